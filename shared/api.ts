@@ -1,0 +1,57 @@
+// The bodies of the HTTP API. A failure is `{error: {code, message}}` with a 4xx or 5xx status.
+import { z } from 'zod';
+import { Status } from './events.ts';
+
+/** `GET /api/conversations` gives `{conversations: Listing[]}`, the most recently active first. */
+export const Listing = z.object({
+  id: z.string(),
+  title: z.string(),
+  workspace: z.string(),
+  state: Status,
+  demo: z.boolean(),
+  updatedAt: z.number(),
+});
+export type Listing = z.infer<typeof Listing>;
+
+/** `GET /api/search?q=` gives `{hits: SearchHit[]}`, the newest first. */
+export interface SearchHit {
+  conversation: string;
+  title: string;
+  seq: number;
+  excerpt: string;
+}
+
+/** `GET /api/status` */
+export interface ServerStatus {
+  workspace: string;
+  /** The default model, or null until one is connected. */
+  model: { baseUrl: string; model: string; source: 'environment' | 'file' } | null;
+}
+
+/** The body of `PUT /api/model`, which saves it, and of `POST /api/model/test`, which gives a `ModelTest`. */
+export const ModelConnection = z.object({
+  baseUrl: z.url({ protocol: /^https?$/ }),
+  apiKey: z.string().trim().optional(),
+  model: z.string().trim().min(1),
+  contextWindow: z.number().int().positive().optional(),
+});
+export type ModelConnection = z.infer<typeof ModelConnection>;
+
+export interface ModelTest {
+  ok: boolean;
+  message: string;
+}
+
+/** `GET /api/roles?workspace=` and `muster roles list --json` */
+export interface RoleList {
+  roles: {
+    id: string;
+    name: string;
+    description: string;
+    tools: string[];
+    model: string | null;
+    file: string;
+    notices: { code: string; message: string }[];
+  }[];
+  refused: { file: string; reason: string }[];
+}

@@ -1,0 +1,72 @@
+import type { EventOf, Mail } from './events.ts';
+import { USER } from './names.ts';
+import { findAgent } from './team-queries.ts';
+import type { Agent, TeamState } from './team-state.ts';
+import { headline } from './text.ts';
+
+type MailEvent = EventOf<`message.${'queued' | 'delivered' | 'edited' | 'withdrawn'}`>;
+
+/** The part of `applyEvent` that keeps inboxes and open requests. */
+export function applyMailEvent(state: TeamState, event: MailEvent): void {
+  if (event.type === 'message.queued') {
+    const { type, ...mail } = event;
+    queue(state, mail);
+    return;
+  }
+  const agent = findAgent(state, event.agent);
+  const mail = agent?.inbox.find((pending) => pending.message === event.message);
+  if (!agent || !mail) return;
+  if (event.type === 'message.edited') mail.text = event.text;
+  else agent.inbox = agent.inbox.filter((pending) => pending !== mail);
+  if (event.type === 'message.delivered') read(state, agent, mail);
+}
+
+export function renewAllowance(agent: Agent): void {
+  agent.turns = agent.elapsed = agent.attempts = 0;
+  agent.retryAt = undefined;
+}
+
+function queue(state: TeamState, mail: Mail): void {
+  state.counts.messages++;
+  const recipient = findAgent(state, mail.to);
+  recipient?.inbox.push({ ...mail, at: state.at });
+
+  if (mail.from === USER) {
+    state.title ||= headline(mail.text, 80);
+    state.spentUnattended = 0;
+  }
+  if (mail.kind === 'task' || mail.kind === 'question') state.requests.push({ ...mail, read: false });
+  if (mail.kind === 'task') {
+    state.counts.tasks++;
+    if (recipient) recipient.unfinished = [];
+  }
+  if (mail.call) {
+    const call = findAgent(state, mail.from)?.calls.find((open) => open.call === mail.call);
+    if (call) call.waitsFor = mail.message;
+  }
+  if (mail.job && recipient) recipient.jobs = recipient.jobs.filter((job) => job.call !== mail.job);
+  if (mail.replyTo) close(state, mail);
+}
+
+function close(state: TeamState, reply: Mail): void {
+  const request = state.requests.find((open) => open.message === reply.replyTo);
+  state.requests = state.requests.filter((open) => open !== request);
+  const asked = request && findAgent(state, request.to);
+  if (!asked) return;
+  if (reply.kind === 'failure') asked.unfinished.push(request);
+  // Closed before it was read: it stays in the inbox as history, but no longer calls for action.
+  const unread = asked.inbox.find((pending) => pending.message === request.message);
+  if (unread) Object.assign(unread, { urgency: 'quiet', call: undefined });
+}
+
+function read(state: TeamState, agent: Agent, mail: Mail): void {
+  agent.inTurn = true;
+  agent.failure = undefined;
+  if (mail.kind === 'user') {
+    agent.owesUser = true;
+    state.requests.push(...agent.unfinished.splice(0).map((task) => ({ ...task, read: true })));
+  }
+  if (mail.kind === 'user' || mail.kind === 'task') renewAllowance(agent);
+  const request = state.requests.find((open) => open.message === mail.message);
+  if (request) request.read = true;
+}

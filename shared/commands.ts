@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { Entry, Permissions, Supervision } from './events.ts';
+import { INPUT_LIMITS } from './limits.ts';
+
+const name = z.string().min(1).max(4096);
+const words = (limit: number) =>
+  z.string().max(limit, `is longer than the limit of ${limit} characters`).regex(/\S/, 'is empty');
+const text = words(INPUT_LIMITS.textLength);
+const seq = z.number().int().nonnegative();
+const Budget = z.object({ tokens: z.number().int().positive().optional(), usd: z.number().positive().optional() });
+export type Budget = z.infer<typeof Budget>;
+
+export const CommandId = z.string().max(200);
+
+const command = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), id: CommandId, ...shape });
+const conversation = name;
+
+export const Command = z.discriminatedUnion('type', [
+  command('create', {
+    role: name.optional(),
+    workspace: name.optional(),
+    permissions: Permissions.optional(),
+    supervision: Supervision.optional(),
+    budget: Budget.optional(),
+    workflow: name.optional(),
+    /** Run the scripted demo model in a temporary workspace. */
+    demo: z.boolean().optional(),
+  }),
+  command('subscribe', { conversation, after: seq.optional() }),
+  command('unsubscribe', { conversation }),
+  /** The page of events that ends just before `before`. */
+  command('history', { conversation, before: seq }),
+  command('send', { conversation, text, to: name.optional(), when: z.enum(['now', 'after']).optional() }),
+  command('edit', { conversation, message: name, text }),
+  command('withdraw', { conversation, message: name }),
+  command('stop', { conversation, agent: name.optional(), dismiss: z.boolean().optional() }),
+  command('resume', { conversation, budget: Budget.optional() }),
+  command('decide', { conversation, approval: name, allow: z.boolean(), comment: text.optional() }),
+  command('rename', { conversation, title: words(INPUT_LIMITS.titleLength) }),
+  command('delete', { conversation }),
+  /** Asks for a `listed` or `deleted` frame whenever any conversation changes its title or state. */
+  command('watch', {}),
+  command('ping', {}),
+]);
+export type Command = z.infer<typeof Command>;
+export type CommandOf<Type extends Command['type']> = Extract<Command, { type: Type }>;
+
+/** What a command adds to its reply. */
+export const Replies = {
+  create: z.object({ conversation: z.string() }),
+  send: z.object({ message: z.string() }),
+  history: z.object({ entries: z.array(Entry) }),
+};
+export type ReplyTo<Type extends Command['type']> = Type extends keyof typeof Replies
+  ? z.infer<(typeof Replies)[Type]>
+  : object;

@@ -1,0 +1,170 @@
+import type { Command, CommandOf, ReplyTo } from './commands.ts';
+import type { FeedFrame, Frame, ListFrame } from './frames.ts';
+import { Refusal } from './refusal.ts';
+import { socketProtocols } from './socket-auth.ts';
+
+export interface Subscriber {
+  /** One server message's frames. Across reconnections no event is missed or repeated. */
+  onFrames(frames: FeedFrame[]): void;
+  /** A subscription is starting, so drafts must be dropped: the server will send them again whole. */
+  onReset?(): void;
+  /** The backlog has arrived, and frames are live from here on. */
+  onLive?(): void;
+  onError?(error: Refusal): void;
+}
+
+export interface ConnectionOptions {
+  /** The server's HTTP address. */
+  url: string;
+  token: string;
+  /** The browser's class, or that of the `ws` package. */
+  WebSocket: new (
+    url: string,
+    protocols: string[],
+  ) => unknown;
+  onOnline?(online: boolean): void;
+  /** Hears of changes to the list of conversations, while online. */
+  onList?(frame: ListFrame): void;
+}
+
+interface Pending {
+  command: Command;
+  sent: boolean;
+  resolve(reply: object): void;
+  reject(error: Refusal): void;
+}
+
+const HEARTBEAT_MS = 15_000;
+const randomId = (): string => crypto.getRandomValues(new BigUint64Array(2)).join('-');
+
+/** The one way that browser, terminal and tests talk to a server. It reconnects until closed. */
+export class Connection {
+  private socket?: WebSocket;
+  private online = false;
+  private failures = 0;
+  private timer?: ReturnType<typeof setTimeout>;
+  private readonly pending = new Map<string, Pending>();
+  private readonly subscriptions = new Map<string, { subscriber: Subscriber; after?: number }>();
+
+  constructor(private readonly options: ConnectionOptions) {
+    this.connect();
+  }
+
+  /** Resolves once the server has stored the command's effect. While offline, it waits for the connection. */
+  request<Type extends Command['type']>(
+    type: Type,
+    fields: Omit<CommandOf<Type>, 'type' | 'id'> & { id?: string },
+  ): Promise<ReplyTo<Type>> {
+    const command = { type, ...fields, id: fields.id ?? randomId() } as Command;
+    return new Promise((resolve, reject) => {
+      const pending = { command, sent: false, resolve, reject } as Pending;
+      this.pending.set(command.id, pending);
+      if (this.online) this.transmit(pending);
+    });
+  }
+
+  /** Follows a conversation from `after`, or from a snapshot, until the returned function is called. */
+  subscribe(conversation: string, subscriber: Subscriber, after?: number): () => void {
+    this.subscriptions.set(conversation, { subscriber, after });
+    if (this.online) this.resubscribe(conversation);
+    return () => {
+      this.subscriptions.delete(conversation);
+      if (this.online) this.notify('unsubscribe', { conversation });
+    };
+  }
+
+  close(): void {
+    this.subscriptions.clear();
+    this.dropSocket(() => false);
+  }
+
+  private connect(): void {
+    const { url, token, WebSocket: Socket } = this.options;
+    const socket = new Socket(new URL('/ws', url).href.replace(/^http/, 'ws'), socketProtocols(token)) as WebSocket;
+    this.socket = socket;
+    socket.onerror = () => {}; // `close` follows every error.
+    socket.onclose = () => this.reconnect();
+    socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
+    socket.onopen = () => {
+      this.online = true;
+      this.failures = 0;
+      for (const pending of this.pending.values()) this.transmit(pending);
+      for (const conversation of this.subscriptions.keys()) this.resubscribe(conversation);
+      if (this.options.onList) this.notify('watch', {});
+      this.beat();
+      this.options.onOnline?.(true);
+    };
+  }
+
+  /** A sleeping laptop leaves a socket that looks open, and pages cannot see WebSocket pings. */
+  private beat(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.notify('ping', {});
+      this.timer = setTimeout(() => this.reconnect(), HEARTBEAT_MS);
+    }, HEARTBEAT_MS);
+  }
+
+  private reconnect(): void {
+    // Only `send` is safe to repeat. Whether another command in flight took effect is unknown.
+    this.dropSocket(({ command, sent }) => !sent || command.type === 'send');
+    this.timer = setTimeout(() => this.connect(), Math.min(100 * 2 ** this.failures++, 3000));
+    this.options.onOnline?.(false);
+  }
+
+  private dropSocket(keep: (pending: Pending) => boolean): void {
+    clearTimeout(this.timer);
+    this.online = false;
+    if (this.socket) Object.assign(this.socket, { onopen: null, onclose: null, onmessage: null }).close();
+    for (const [id, pending] of this.pending) {
+      if (keep(pending)) continue;
+      this.pending.delete(id);
+      pending.reject(new Refusal('disconnected', 'The connection to Muster closed before it replied.'));
+    }
+  }
+
+  private transmit(pending: Pending): void {
+    pending.sent = true;
+    this.socket?.send(JSON.stringify(pending.command));
+  }
+
+  /** Sends a command whose reply does not matter. */
+  private notify(type: 'unsubscribe' | 'watch' | 'ping', fields: object): void {
+    this.socket?.send(JSON.stringify({ type, id: type, ...fields }));
+  }
+
+  private resubscribe(conversation: string): void {
+    const subscription = this.subscriptions.get(conversation);
+    if (!subscription) return;
+    const { subscriber, after } = subscription;
+    subscriber.onReset?.();
+    this.request('subscribe', { conversation, after }).then(
+      () => subscriber.onLive?.(),
+      (error: Refusal) => error.code !== 'disconnected' && subscriber.onError?.(error),
+    );
+  }
+
+  private receive(frames: Frame[]): void {
+    this.beat();
+    const feeds = new Map<string, FeedFrame[]>();
+    for (const frame of frames) {
+      if (frame.type === 'reply') this.settle(frame);
+      else if (frame.type === 'listed' || frame.type === 'deleted') this.options.onList?.(frame);
+      else feeds.get(frame.conversation)?.push(frame) ?? feeds.set(frame.conversation, [frame]);
+    }
+    for (const [conversation, feed] of feeds) {
+      const subscription = this.subscriptions.get(conversation);
+      if (!subscription) continue;
+      subscription.after = feed.findLast((frame) => frame.type === 'event')?.seq ?? subscription.after;
+      subscription.subscriber.onFrames(feed);
+    }
+  }
+
+  private settle(reply: Extract<Frame, { type: 'reply' }>): void {
+    const pending = this.pending.get(reply.id ?? '');
+    if (!pending) return;
+    this.pending.delete(pending.command.id);
+    if (reply.ok) pending.resolve(reply);
+    else pending.reject(new Refusal(reply.error.code, reply.error.message));
+  }
+}

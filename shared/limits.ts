@@ -1,0 +1,18 @@
+/** What the server accepts from clients. Each is far above real use, and refused at once with its name. */
+export const INPUT_LIMITS = {
+  /** One message from a user, in UTF-16 units. */
+  textLength: 200_000,
+  titleLength: 200,
+  /** One WebSocket message or HTTP body. */
+  commandBytes: 1024 * 1024,
+  importBytes: 256 * 1024 * 1024,
+  /** Commands that one socket may send at once, and how many it regains each second. */
+  commandBurst: 2000,
+  commandsPerSecond: 500,
+  sockets: 2000,
+  /** How far a viewer may fall behind before it is closed. */
+  backlogBytes: 8 * 1024 * 1024,
+} as const;
+
+/** Events in one page of history. */
+export const PAGE_SIZE = 500;

@@ -1,0 +1,26 @@
+/** The conversation's first agent, whatever its role. */
+export const LEADER = 'leader';
+export const USER = 'user';
+export const SYSTEM = 'system';
+
+export const LEADER_ROLE = 'team-leader';
+
+/** The tools that a role's `tools` can grant. The team's own tools follow from an agent's place in it. */
+export const WORK_TOOLS = [
+  'read_file',
+  'write_file',
+  'edit_file',
+  'list_files',
+  'search_files',
+  'run_command',
+  'web_fetch',
+  'web_search',
+  'browser',
+] as const;
+export type WorkToolName = (typeof WORK_TOOLS)[number];
+
+export const PERMISSION_MODES = ['readonly', 'ask', 'workspace', 'auto', 'unrestricted'] as const;
+export type PermissionMode = (typeof PERMISSION_MODES)[number];
+
+export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+export const isAgentName = (name: string): boolean => name !== USER && name !== SYSTEM;

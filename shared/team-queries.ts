@@ -1,0 +1,33 @@
+import { USER } from './names.ts';
+import type { Agent, Request, TeamState } from './team-state.ts';
+
+export const findAgent = (state: TeamState, name: string): Agent | undefined =>
+  state.agents.find((agent) => agent.name === name);
+
+export const childrenOf = (state: TeamState, agent: Agent): Agent[] =>
+  state.agents.filter((other) => other.parent === agent.name);
+
+/** The open tasks or questions that `name` has to reply to. */
+export const owedBy = (state: TeamState, name: string, kind: 'task' | 'question'): Request[] =>
+  state.requests.filter((request) => request.to === name && request.kind === kind);
+
+/** Whom the agent waits on: those it asked or gave a task, and the user if an approval is pending. */
+export function waitsOn(state: TeamState, agent: Agent): string[] {
+  const names = state.requests.filter((request) => request.from === agent.name).map((request) => request.to);
+  if (state.approvals.some((approval) => approval.agent === agent.name)) names.push(USER);
+  return [...new Set(names)];
+}
+
+function awaitsPerson(state: TeamState, agent: Agent): boolean {
+  return waitsOn(state, agent).includes(USER) || childrenOf(state, agent).some((child) => awaitsPerson(state, child));
+}
+
+/** Whether time counts against the agent's `timeout`: not while it is queued, paused or waiting for a person. */
+export const isOnTheClock = (state: TeamState, agent: Agent): boolean =>
+  (agent.state === 'working' || agent.state === 'waiting') && !state.paused && !awaitsPerson(state, agent);
+
+/** The agent's limits: its newest task's where that sets them, otherwise its role's. */
+export function allowanceOf(state: TeamState, agent: Agent): Agent['allowance'] {
+  const task = state.requests.findLast((request) => request.to === agent.name && request.kind === 'task');
+  return task?.allowance ? { ...agent.allowance, ...task.allowance } : agent.allowance;
+}

@@ -1,0 +1,10 @@
+/** The first `length` units of `text`, with an ellipsis where it was cut, and never half a character. */
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
+}
+
+/** The start of `text` on one line. */
+export const headline = (text: string, length: number): string =>
+  clip(text.trimStart(), length).replace(/\s+/g, ' ').trimEnd();
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
