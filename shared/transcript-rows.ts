@@ -1,0 +1,68 @@
+import type { Call, EventOf, Mail, Outcome } from './events.ts';
+
+/** Where a row began. `key` stays the same when the transcript is rebuilt from an earlier entry. */
+interface Place {
+  key: string;
+  seq: number;
+  at: number;
+}
+
+export interface SentMail extends Mail {
+  status: 'queued' | 'read' | 'withdrawn';
+  edited?: boolean;
+}
+
+export interface MessageRow extends Place {
+  type: 'message';
+  mail: SentMail;
+}
+
+export interface RoundCall extends Call {
+  status: 'pending' | 'running' | Outcome;
+  output?: string;
+  job?: EventOf<'tool.finished'>['job'];
+  /** `expired`: the call was dropped before anyone decided. */
+  approval?: { id: string; status: 'pending' | 'allowed' | 'refused' | 'expired'; comment?: string };
+}
+
+export interface RoundRow extends Place {
+  type: 'round';
+  agent: string;
+  round: number;
+  status: 'streaming' | 'done' | 'interrupted' | 'discarded';
+  /** The agent is condensing its history. */
+  summary: boolean;
+  /** Empty while streaming, and for a discarded round or a summary. */
+  text: string;
+  reasoning?: string;
+  error?: string;
+  retryAt?: number;
+  calls: RoundCall[];
+  /** The messages that repeat this round's text. They have no rows of their own. */
+  sent: SentMail[];
+}
+
+/** Something that happened to the conversation, or to `agent`. */
+export interface NoticeRow extends Place {
+  type: 'notice';
+  kind: 'paused' | 'resumed' | 'recovered' | 'stopped' | 'failed' | 'dismissed' | 'compacted';
+  agent?: string;
+  /** The reason, or the summary of a compaction. */
+  detail?: string;
+}
+
+export type Row = MessageRow | RoundRow | NoticeRow;
+
+const NOTICE_WORDS: Record<NoticeRow['kind'], string> = {
+  paused: 'The team paused',
+  resumed: 'The team resumed',
+  recovered: 'Muster restarted',
+  stopped: 'was stopped',
+  failed: 'failed',
+  dismissed: 'was dismissed',
+  compacted: 'condensed its history',
+};
+
+/** A notice in words, without its detail. */
+export const noticeTitle = ({ agent, kind }: NoticeRow): string =>
+  agent ? `${agent} ${NOTICE_WORDS[kind]}` : NOTICE_WORDS[kind];

@@ -1,0 +1,123 @@
+import type { Entry, EventOf } from './events.ts';
+import type { NoticeRow, RoundCall, RoundRow, Row, SentMail } from './transcript-rows.ts';
+
+/** A conversation as people read it. A row that changes is replaced, so a view can compare rows by identity. */
+export interface Transcript {
+  rows: Row[];
+  /** The index of the row that holds each round, message, call and approval. */
+  places: Map<string, number>;
+  /** The index of the row that each entry made or changed. */
+  rowOfSeq: Map<number, number>;
+}
+
+export function transcriptOf(entries: Iterable<Entry>): Transcript {
+  const transcript: Transcript = { rows: [], places: new Map(), rowOfSeq: new Map() };
+  for (const entry of entries) extendTranscript(transcript, entry);
+  return transcript;
+}
+
+/** Moves `transcript` past one entry, in place. News of a call or message from before its start is left out. */
+export function extendTranscript(transcript: Transcript, entry: Entry): void {
+  const row = rowAfter(transcript, entry);
+  if (!row) return;
+  const { rows, places, rowOfSeq } = transcript;
+  const index = places.get(row.key) ?? rows.length;
+  rows[index] = row;
+  rowOfSeq.set(entry.seq, index);
+  for (const key of [row.key, ...keysOpenedBy(entry)]) places.set(key, index);
+}
+
+function keysOpenedBy({ event }: Entry): string[] {
+  if (event.type === 'message.queued') return [`message ${event.message}`];
+  if (event.type === 'approval.requested') return [`approval ${event.approval}`];
+  return event.type === 'round.finished' ? event.calls.map(({ call }) => `call ${call}`) : [];
+}
+
+/** The row that an entry makes, or the new form of the one that it changes. */
+function rowAfter({ rows, places }: Transcript, { seq, at, event }: Entry): Row | undefined {
+  const find = (key: string) => rows[places.get(key) ?? -1];
+  const notice = (kind: NoticeRow['kind'], agent?: string, detail?: string): NoticeRow => {
+    return { type: 'notice', key: `notice ${seq}`, seq, at, kind, agent, detail };
+  };
+  const newRound = (agent: string, round: number, summary = false): RoundRow => {
+    const place = { key: `round ${round}`, seq, at };
+    return { type: 'round', ...place, agent, round, summary, status: 'streaming', text: '', calls: [], sent: [] };
+  };
+
+  switch (event.type) {
+    case 'round.started':
+      return newRound(event.agent, event.round, event.summary);
+    case 'round.finished': {
+      const started = find(`round ${event.round}`);
+      return finishRound(started?.type === 'round' ? started : newRound(event.agent, event.round), event);
+    }
+    case 'message.queued': {
+      const { type, ...fields } = event;
+      const mail: SentMail = { ...fields, status: 'queued' };
+      const round = find(`round ${mail.round}`);
+      if (round?.type === 'round') return { ...round, sent: [...round.sent, mail] };
+      return { type: 'message', key: `message ${mail.message}`, seq, at, mail };
+    }
+    case 'message.delivered':
+      return changeMail(find(`message ${event.message}`), event.message, { status: 'read' });
+    case 'message.withdrawn':
+      return changeMail(find(`message ${event.message}`), event.message, { status: 'withdrawn' });
+    case 'message.edited':
+      return changeMail(find(`message ${event.message}`), event.message, { text: event.text, edited: true });
+    case 'tool.started':
+      return changeCall(find(`call ${event.call}`), ({ call }) => call === event.call, { status: 'running' });
+    case 'tool.finished': {
+      const change = { status: event.outcome, output: event.output, job: event.job };
+      return changeCall(find(`call ${event.call}`), ({ call }) => call === event.call, change);
+    }
+    case 'approval.requested': {
+      const approval = { id: event.approval, status: 'pending' } as const;
+      return changeCall(find(`call ${event.call}`), ({ call }) => call === event.call, { approval });
+    }
+    case 'approval.decided': {
+      const { approval: id, allow, by, comment } = event;
+      const status = by === 'system' ? 'expired' : allow ? 'allowed' : 'refused';
+      return changeCall(find(`approval ${id}`), (call) => call.approval?.id === id, {
+        approval: { id, status, comment },
+      });
+    }
+    case 'conversation.state':
+      return event.state === 'paused' ? notice('paused', undefined, event.reason) : undefined;
+    case 'conversation.resumed':
+      return notice('resumed');
+    case 'conversation.recovered':
+      return notice('recovered');
+    case 'agent.stopped':
+      return notice(event.failed ? 'failed' : 'stopped', event.agent, event.reason);
+    case 'agent.state':
+      return event.state === 'dismissed' ? notice('dismissed', event.agent) : undefined;
+    case 'context.compacted':
+      return notice('compacted', event.agent, event.summary);
+    default:
+      return undefined;
+  }
+}
+
+function finishRound(row: RoundRow, event: EventOf<'round.finished'>): RoundRow {
+  const { text, reasoning, error, retryAt } = event;
+  if (event.discarded) return { ...row, status: 'discarded', error, retryAt };
+  const status = event.interrupted ? 'interrupted' : 'done';
+  if (row.summary) return { ...row, status };
+  const calls = event.calls.map((call): RoundCall => ({ ...call, status: 'pending' }));
+  return { ...row, status, text, reasoning, error, calls };
+}
+
+function changeMail(row: Row | undefined, message: string, change: Partial<SentMail>): Row | undefined {
+  const update = (mail: SentMail) => (mail.message === message ? { ...mail, ...change } : mail);
+  if (row?.type === 'round') return { ...row, sent: row.sent.map(update) };
+  return row?.type === 'message' ? { ...row, mail: update(row.mail) } : undefined;
+}
+
+function changeCall(
+  row: Row | undefined,
+  matches: (call: RoundCall) => boolean,
+  change: Partial<RoundCall>,
+): Row | undefined {
+  if (row?.type !== 'round') return undefined;
+  return { ...row, calls: row.calls.map((call) => (matches(call) ? { ...call, ...change } : call)) };
+}
