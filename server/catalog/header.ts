@@ -1,0 +1,98 @@
+// Splits a Markdown file into its YAML header and its body. What cannot be read throws; it is never an empty header.
+import matter from 'gray-matter';
+import { parse, YAMLParseError } from 'yaml';
+import { fieldOf, limitsTools } from './fields.ts';
+
+// One of gray-matter's patterns costs the header's lines times its length.
+const MAX_HEADER_LINES = 1000;
+const MAX_HEADER_LENGTH = 32_000;
+
+export interface Header {
+  values: object;
+  /** The header was not valid YAML as written. */
+  repaired: boolean;
+}
+
+function refuseLanguage(): never {
+  throw new Error('only YAML front matter is read, so the first line must be just ---');
+}
+
+/** Values stay text, so `name: 007` keeps its zeros. Aliases are refused because they can expand without bound. */
+function parseYaml(yaml: string): object {
+  let header: unknown;
+  try {
+    header = parse(yaml, {
+      schema: 'failsafe',
+      customTags: ['null'],
+      maxAliasCount: 0,
+      prettyErrors: false,
+      logLevel: 'error',
+    });
+  } catch (error) {
+    const where = error instanceof YAMLParseError ? ` at line ${yaml.slice(0, error.pos[0]).split('\n').length}` : '';
+    throw new Error(`the header is not valid YAML${where}: ${(error as Error).message}`);
+  }
+  if (typeof header === 'object' && header && !Array.isArray(header)) return header;
+  throw new Error('the header must be lines of the form "key: value"');
+}
+
+const quoteStar = (yaml: string): string => yaml.replace(/^([\w-]+ *:[ \t]+)\*(?=[ \t]*(#.*)?$)/gm, '$1"*"');
+
+const keyOf = (line: string): string => /^["']?(\w[\w -]*)["']?[:：=]/.exec(line)?.[1] ?? '';
+
+const endsDescription = (line: string): boolean =>
+  /^(?!user:|assistant:)[a-z][\w-]*:(\s|$)/.test(line) || fieldOf(keyOf(line)) !== undefined;
+
+/** Takes the description literally. Every other line keeps its number. */
+function quoteDescription(yaml: string): string {
+  const lines = yaml.split('\n');
+  const start = lines.findIndex((line) => /^description *:/i.test(line));
+  if (start < 0) return yaml;
+  const end = lines.findIndex((line, index) => index > start && endsDescription(line));
+  const taken = lines.slice(start, end < 0 ? undefined : end);
+  // A misplaced `tools` line that vanished into the description would leave the role with every tool.
+  if (taken.some((line) => limitsTools(keyOf(line.trim())))) return yaml;
+  const description = taken.join('\n').replace(/^[^:]*:/, '');
+  lines.fill('', start, start + taken.length);
+  return lines.with(start, `description: ${JSON.stringify(description)}`).join('\n');
+}
+
+function checkSize(yaml: string): void {
+  if (yaml.length > MAX_HEADER_LENGTH) throw new Error(`the header is longer than ${MAX_HEADER_LENGTH} characters`);
+  if (yaml.split('\n').length > MAX_HEADER_LINES) throw new Error(`the header has over ${MAX_HEADER_LINES} lines`);
+}
+
+function parseOrRepair(yaml: string): Header {
+  const starred = quoteStar(yaml);
+  try {
+    return { values: parseYaml(starred), repaired: starred !== yaml };
+  } catch {
+    return { values: parseYaml(quoteDescription(starred)), repaired: true };
+  }
+}
+
+/** For a header that has a file to itself. */
+export function readHeader(yaml: string): Header {
+  checkSize(yaml);
+  return parseOrRepair(yaml);
+}
+
+/** Undoes the indentation of a file that was pasted from inside another document. */
+function dedent(text: string): string {
+  const start = text.search(/\S|$/);
+  const indent = start - (text.lastIndexOf('\n', start) + 1);
+  return text.slice(start).replace(new RegExp(`\\n[ \\t]{0,${indent}}`, 'g'), '\n');
+}
+
+export function readDocument(source: string): { header: Header; body: string } {
+  const text = dedent(source);
+  if (!/^---(?!-)/.test(text)) throw new Error('no front matter: start the file with a header between two --- lines');
+  if (!/^---[ \t]*(ya?ml[ \t]*)?(\n|$)/i.test(text)) refuseLanguage();
+  const end = text.indexOf('\n---');
+  if (end < 0) throw new Error('the header has no closing --- line');
+  checkSize(text.slice(0, end));
+  // Left to its defaults, gray-matter evaluates JavaScript headers and caches every file for good.
+  const { data, content } = matter(text, { engines: { yaml: parseOrRepair, javascript: refuseLanguage } });
+  if (!data.values) throw new Error('the header is empty');
+  return { header: data as Header, body: content };
+}

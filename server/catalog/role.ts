@@ -1,0 +1,66 @@
+// Turns the text of a role's files into a role. Throws, with the cause, when it cannot.
+import { basename, dirname } from 'node:path';
+import { LEADER_ROLE, sameName } from '../../shared/names.ts';
+import type { Role } from '../team/ports.ts';
+import { type Fields, MAX_NAME_LENGTH, readFields, splitNames } from './fields.ts';
+import { grantTools, type Notice } from './grants.ts';
+import { type Header, readDocument, readHeader } from './header.ts';
+
+export interface LoadedRole {
+  file: string;
+  role: Role;
+  model: string | null;
+  notices: Notice[];
+}
+
+const slug = (name: string): string => (name.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? []).join('-');
+
+export const fileStem = (file: string): string =>
+  (/\.md$/i.test(file) ? basename(file).replace(/(\.agent)?\.md$/i, '') : basename(dirname(file)))
+    .normalize()
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .slice(0, MAX_NAME_LENGTH)
+    .trim();
+
+function delegatesOf(fields: Fields, isLeader: boolean): string[] {
+  if (fields.delegates === undefined) return isLeader ? ['*'] : [];
+  const ids = splitNames(fields.delegates.normalize());
+  if (ids.some((id) => /^(true|false)$/i.test(id))) throw new Error('delegates must be a list of role ids, or "*"');
+  return ids;
+}
+
+function toRole(file: string, header: Header, body: string, defaults: Fields = {}): LoadedRole {
+  const fields = { ...defaults, ...readFields(header.values) };
+  const written = fields.id || slug(fields.name ?? '') || fileStem(file);
+  if (!written) throw new Error('the role has no id or name');
+  const isLeader = sameName(written, LEADER_ROLE);
+  const id = isLeader ? LEADER_ROLE : written;
+  const { tools, notices } = grantTools(fields);
+  const model = fields.model && !sameName(fields.model, 'inherit') ? fields.model : null;
+  const role: Role = {
+    id,
+    name: fields.name || id,
+    description: fields.description ?? '',
+    prompt: body.trim(),
+    tools,
+    delegates: delegatesOf(fields, isLeader),
+    delegatable: !isLeader && fields.delegatable !== false && !fields.hidden && fields.mode !== 'primary',
+    maxTurns: fields.maxTurns,
+    timeout: fields.timeout ?? fields.timeoutMins,
+  };
+  const note = (code: string, message: string) => notices.push({ code, message });
+  if (header.repaired) note('repaired', 'The header is not valid YAML, so its description or * was taken literally');
+  if (model) note('unknown-model', `The model ${model} is not configured, so the default model is used`);
+  if (!role.description) note('no-description', 'The leader picks roles by description, and this one has none');
+  if (!role.prompt) note('no-prompt', 'The role has no system prompt');
+  return { file, role, model, notices };
+}
+
+export function markdownRole(file: string, text: string): LoadedRole {
+  const { header, body } = readDocument(text);
+  return toRole(file, header, body);
+}
+
+/** Flocks keeps header and prompt in two files, and grants no tool that is not listed. */
+export const flocksRole = (file: string, yaml: string, prompt: string): LoadedRole =>
+  toRole(file, readHeader(yaml), prompt, { tools: '' });

@@ -1,0 +1,27 @@
+import { join } from 'node:path';
+import { createCatalog } from '../../server/catalog/catalog.ts';
+import { tempFolder } from '../support/folders.ts';
+
+export const roleFile = (header, body = 'You help.') => `---\n${header}\n---\n${body}\n`;
+
+/** A catalog over `files`, whose paths start with built-in/, user/, trusted/, also-trusted/ or workspace/. */
+export function catalogOf(files = {}) {
+  const root = tempFolder(files);
+  const catalog = createCatalog({
+    builtIn: join(root, 'built-in'),
+    user: join(root, 'user'),
+    trusted: [join(root, 'trusted'), join(root, 'also-trusted')],
+  });
+  const workspace = join(root, 'workspace');
+  return { root, catalog, roles: () => catalog.roles(workspace), list: () => catalog.list(workspace) };
+}
+
+/** What one file gives: the role with its model and notice codes, or `{ reason }`. */
+export function read(content, name = 'sample.md') {
+  const { roles, list } = catalogOf({ [`user/${name}`]: content });
+  const [listed] = list().roles;
+  if (!listed) return { reason: list().refused[0].reason };
+  return { ...roles()[0], model: listed.model, notices: listed.notices.map(({ code }) => code) };
+}
+
+export const readHeader = (header) => read(roleFile(`description: Helps.\n${header}`));
