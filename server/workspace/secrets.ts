@@ -10,3 +10,35 @@ export function redact(text: string, secrets: readonly string[]): string {
   found.sort((a, b) => b.length - a.length);
   return found.reduce((result, secret) => result.replaceAll(secret, REDACTED), text);
 }
+
+export const holdsSecret = (text: string, secrets: readonly string[]): boolean =>
+  secrets.some((secret) => isReal(secret) && text.includes(secret));
+
+/** The first place at or after `from` where the rest of `text` may yet grow into a secret. */
+function unfinishedSecretAt(text: string, from: number, secrets: readonly string[]): number {
+  const longest = Math.max(0, ...secrets.map((secret) => secret.length));
+  for (let at = Math.max(from, text.length - longest); at < text.length; at++) {
+    const rest = text.slice(at);
+    if (secrets.some((secret) => secret !== rest && secret.startsWith(rest))) return at;
+  }
+  return text.length;
+}
+
+/** Splits a stream's text so far into what can be redacted now and what must wait for the next chunk. */
+export function splitBeforeSecret(text: string, secrets: readonly string[]): [ready: string, held: string] {
+  const real = secrets.filter(isReal);
+  let cut = unfinishedSecretAt(text, 0, real);
+  // What looks like the start of one secret may be the end of a whole one.
+  for (const secret of real) {
+    const at = text.indexOf(secret, cut - secret.length + 1);
+    if (at >= 0 && at < cut) cut = unfinishedSecretAt(text, at + secret.length, real);
+  }
+  return [text.slice(0, cut), text.slice(cut)];
+}
+
+/** The server's environment, less Muster's own settings and every variable that holds a secret. */
+export function commandEnvironment(secrets: readonly string[]): NodeJS.ProcessEnv {
+  const isPrivate = (name: string, value = '') =>
+    name.startsWith('MUSTER_') || name === 'OPENAI_API_KEY' || holdsSecret(`${name}=${value}`, secrets);
+  return Object.fromEntries(Object.entries(process.env).filter(([name, value]) => !isPrivate(name, value)));
+}

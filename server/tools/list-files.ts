@@ -1,0 +1,40 @@
+import { basename } from 'node:path';
+import { runInNewContext } from 'node:vm';
+import picomatch from 'picomatch';
+import { z } from 'zod';
+import type { Tool } from '../team/ports.ts';
+import { ripgrep } from '../workspace/ripgrep.ts';
+import type { Workbench } from './workbench.ts';
+
+const parameters = z.object({
+  pattern: z.string().describe('Such as src/**/*.ts. Without a slash it matches names at any depth'),
+  path: z.string().optional().describe('Folder to start from'),
+});
+
+/** Ripgrep's own globs are no use here, because they bring ignored files back. */
+function matching(files: string[], start: string, pattern: string): string[] {
+  const isMatch = picomatch(pattern, { dot: true, posix: true });
+  const fromStart = (file: string) => (start ? file.slice(start.length + 1) || basename(file) : file);
+  const nameOf = pattern.includes('/') ? fromStart : basename;
+  const filter = () => files.filter((file) => isMatch(nameOf(file)));
+  try {
+    // A glob can backtrack for hours, and only a script's timeout interrupts that.
+    return runInNewContext('filter()', { filter }, { timeout: 2000 });
+  } catch {
+    throw new Error('The pattern takes too long to match. Use fewer wildcards.');
+  }
+}
+
+export const listFiles = ({ dataFolder, output }: Workbench): Tool<z.infer<typeof parameters>> => ({
+  name: 'list_files',
+  description: 'List the files that match a glob. Skips what .gitignore ignores.',
+  parameters,
+  access: 'read',
+  async run({ pattern, path = '.' }, context) {
+    if (/^(\/|\.\.\/)/.test(pattern)) throw new Error('Give the folder as path, and a pattern relative to it.');
+    const { lines, start, warning } = await ripgrep(['--files'], path, context, dataFolder);
+    const files = matching(lines, start, pattern || '*');
+    const none = `No files match in ${start || 'the workspace'}, which has ${lines.length} that are not ignored.`;
+    return output.firstPage(files.length ? files : [none], warning, context);
+  },
+});

@@ -1,0 +1,20 @@
+import { resolve } from 'node:path';
+import { createFileMemory } from '../workspace/file-memory.ts';
+import { realPath } from '../workspace/paths.ts';
+import { createFileChanger } from '../workspace/shared-files.ts';
+import { createOutput } from './output.ts';
+
+/** What the work tools have in common. */
+export type Workbench = ReturnType<typeof createWorkbench>;
+
+export function createWorkbench(givenDataFolder: string, secrets: () => readonly string[]) {
+  const dataFolder = realPath(resolve(givenDataFolder));
+  const memory = createFileMemory();
+  return {
+    dataFolder,
+    secrets,
+    memory,
+    changeFile: createFileChanger(memory, secrets),
+    output: createOutput(dataFolder, secrets),
+  };
+}

@@ -1,0 +1,85 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Readable } from 'node:stream';
+
+/**
+ * Runs a command beside a watcher, which ends them all when descriptor 3 closes: because the server closed it, or died.
+ * The watcher belongs to the group and session that it signals, so their id cannot have passed to anyone else.
+ * `pkill` also reaches programs that make a group of their own, as `timeout` does.
+ * `cat` makes the output a real pipe, since /dev/stdout cannot be opened on the socket that Node provides.
+ */
+const SUPERVISOR = `
+muster_script=$MUSTER_SCRIPT; unset MUSTER_SCRIPT
+trap '' HUP INT TERM
+(read -u 3; pkill -TERM -s $$ || kill -TERM 0; sleep 1; pkill -KILL -s $$; kill -KILL 0) >/dev/null &
+exec 3<&-
+exec > >(cat)
+(trap - HUP INT TERM; exec bash --norc -c "$muster_script" 2>&1)
+exit $?`;
+
+/** Linux takes no argument over 128 KB. */
+const MAX_COMMAND_BYTES = 120 * 1024;
+/** Past this much output a command is made to wait between chunks, so that `yes` cannot occupy the server. */
+const FULL_SPEED_LENGTH = 8 * 1024 * 1024;
+const WATCHER_DEADLINE_MS = 3000;
+
+interface Command {
+  command: string;
+  folder: string;
+  environment: NodeJS.ProcessEnv;
+  /** Ends the command and all that it started. */
+  signal: AbortSignal;
+  onText(text: string): void;
+}
+
+/** The exit code, `stopped` if the signal came before the exit, or `killed` if something else killed the group. */
+type Ending = number | 'stopped' | 'killed';
+
+/** Resolves once the output is complete. */
+export async function runInGroup({ command, folder, environment, signal, onText }: Command): Promise<Ending> {
+  signal.throwIfAborted();
+  if (command.includes('\0')) throw new Error('A command cannot hold a NUL character. Write it as an escape.');
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
+    throw new Error('The command is over the limit of 120 KB. Save it with write_file and run that file.');
+  }
+  // With -p the supervisor ignores BASH_ENV. With the command out of its arguments, a search by name passes it by.
+  const child = spawn('bash', ['--norc', '-p', '-c', SUPERVISOR], {
+    cwd: folder,
+    env: { ...environment, MUSTER_SCRIPT: command },
+    detached: true,
+    stdio: ['ignore', 'pipe', 'ignore', 'pipe'],
+  });
+  await once(child, 'spawn').catch((error: NodeJS.ErrnoException) => {
+    throw new Error(`Could not start bash in ${folder} (${error.code}). Tell the user.`);
+  });
+  const output = child.stdout as Readable;
+  const isRunning = () => child.exitCode === null && child.signalCode === null;
+
+  let length = 0;
+  output.setEncoding('utf8').on('data', (text: string) => {
+    onText(text);
+    length += text.length;
+    if (length < FULL_SPEED_LENGTH || !isRunning()) return;
+    output.pause();
+    setTimeout(() => output.resume(), 5);
+  });
+
+  let deadline: NodeJS.Timeout | undefined;
+  let stopped = false;
+  function end(): void {
+    stopped ||= isRunning();
+    child.stdio[3]?.destroy();
+    // For a command that stopped or killed its watcher. A child keeps its id until its exit is seen.
+    deadline ??= setTimeout(() => {
+      if (isRunning()) process.kill(-(child.pid as number), 'SIGKILL');
+      output.destroy();
+    }, WATCHER_DEADLINE_MS);
+  }
+  child.once('exit', end);
+  signal.addEventListener('abort', end);
+  if (signal.aborted) end();
+  const [code] = await once(child, 'close');
+  signal.removeEventListener('abort', end);
+  clearTimeout(deadline);
+  return stopped ? 'stopped' : (code ?? 'killed');
+}
