@@ -5,7 +5,11 @@ export const MAX_NAME_LENGTH = 100;
 const MAX_TIMEOUT_DAYS = 7;
 
 /** `maxTurns`, `max_turns` and `Max Turns` are one word. */
-export const fold = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, '');
+export const fold = (word: string): string =>
+  word
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s\p{Cf}_-]/gu, '');
 
 const label = z
   .string()
@@ -13,7 +17,7 @@ const label = z
   .refine((text) => text.length <= MAX_NAME_LENGTH && !/\p{Cc}/u.test(text))
   .describe(`plain text of at most ${MAX_NAME_LENGTH} characters`);
 
-const word = z.string().trim().toLowerCase();
+const word = z.string().normalize('NFKC').trim().toLowerCase();
 const flag = word.pipe(z.stringbool()).describe('true or false');
 
 // Three digits after a point are refused, because 1.000 may mean one or a thousand.
@@ -92,6 +96,7 @@ export function readFields(values: object): Fields {
   const fields: Record<string, unknown> = {};
   const keys = new Map<string, string>();
   for (const [key, value] of Object.entries(values)) {
+    if (/\p{Cc}/u.test(key)) throw new Error(`the key ${JSON.stringify(key)} holds a control character`);
     const field = fieldOf(key);
     if (!field) continue;
     const setting = field === 'timeoutMins' ? 'timeout' : field;

@@ -38,10 +38,10 @@ function parseYaml(yaml: string): object {
 
 const quoteStar = (yaml: string): string => yaml.replace(/^([\w-]+ *:[ \t]+)\*(?=[ \t]*(#.*)?$)/gm, '$1"*"');
 
-const keyOf = (line: string): string => /^["']?(\w[\w -]*)["']?[:：=]/.exec(line)?.[1] ?? '';
+const keyOf = (line: string): string => /^["']?([^\s"':：=][^"':：=]*)["']?[:：=]/.exec(line)?.[1] ?? '';
 
 const endsDescription = (line: string): boolean =>
-  /^(?!user:|assistant:)[a-z][\w-]*:(\s|$)/.test(line) || fieldOf(keyOf(line)) !== undefined;
+  /^(?!user:|assistant:)[a-z][\w-]*:(\s|$)/.test(line) || (!line.startsWith('-') && fieldOf(keyOf(line)) !== undefined);
 
 /** Takes the description literally. Every other line keeps its number. */
 function quoteDescription(yaml: string): string {
@@ -62,7 +62,9 @@ function checkSize(yaml: string): void {
   if (yaml.split('\n').length > MAX_HEADER_LINES) throw new Error(`the header has over ${MAX_HEADER_LINES} lines`);
 }
 
-function parseOrRepair(yaml: string): Header {
+function parseOrRepair(written: string): Header {
+  // Text copied from a web page has no-break spaces, which YAML does not count as spaces.
+  const yaml = written.replaceAll('\u00a0', ' ');
   const starred = quoteStar(yaml);
   try {
     return { values: parseYaml(starred), repaired: starred !== yaml };
