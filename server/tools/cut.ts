@@ -12,7 +12,7 @@ function skipLines(text: string, from: number, count: number): number {
   return at;
 }
 
-export function countLineEnds(text: string): number {
+function countLineEnds(text: string): number {
   let count = 0;
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
   return count;

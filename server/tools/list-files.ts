@@ -13,7 +13,8 @@ const parameters = z.object({
 
 /** Ripgrep's own globs are no use here, because they bring ignored files back. */
 function matching(files: string[], start: string, pattern: string): string[] {
-  const isMatch = picomatch(pattern, { dot: true, posix: true });
+  // Parentheses may be a group, or part of a name such as app/(auth).
+  const isMatch = picomatch([pattern, pattern.replace(/(?<!\\)[()]/g, '\\$&')], { dot: true, posix: true });
   const fromStart = (file: string) => (start ? file.slice(start.length + 1) || basename(file) : file);
   const nameOf = pattern.includes('/') ? fromStart : basename;
   const filter = () => files.filter((file) => isMatch(nameOf(file)));

@@ -12,8 +12,6 @@ const MAX_SAVED_BYTES = 8 * 1024 * 1024;
 const KEPT_LENGTH = MAX_BYTES + 1000;
 const NOT_SAVED = 'The rest could not be saved to disk.';
 
-export type Output = ReturnType<typeof createOutput>;
-
 export function createOutput(dataFolder: string, secrets: () => readonly string[]) {
   const store = createSavedOutput(dataFolder);
   const clean = (text: string) => redact(text, secrets());

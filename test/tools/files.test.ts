@@ -1,0 +1,117 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, readdirSync, readFileSync, statSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { writeFiles } from '../support/folders.ts';
+import { needs } from '../support/programs.ts';
+import { failure, numbered, setUp } from './harness.ts';
+
+test('the tools are brief, with schemas that every provider takes', () => {
+  const specs = setUp().tools.map(({ name, description, parameters }) => {
+    const { properties, required } = z.toJSONSchema(parameters);
+    for (const property of Object.values(properties)) {
+      expect(property.type).toMatch(/^(string|integer|number|boolean)$/);
+      expect(Object.keys(property).join()).not.toMatch(/pattern|maxLength/);
+    }
+    return { name, description, properties, required };
+  });
+  expect(specs).toHaveLength(6);
+  expect(JSON.stringify(specs).length).toBeLessThan(2600);
+});
+
+test('read_file returns text as it is, or the lines asked for', async () => {
+  const { call } = setUp({ 'a.txt': 'één\r\ntwo\nthree', empty: '' });
+  expect(await call('read_file', { path: 'a.txt' })).toBe('één\r\ntwo\nthree');
+  expect(await call('read_file', { path: 'a.txt', offset: 0 })).toBe('één\r\ntwo\nthree');
+  expect(await call('read_file', { path: 'a.txt', offset: 2, limit: 1 })).toMatch(/^two\n\[More.*offset 3\.\]$/);
+  expect(await call('read_file', { path: 'a.txt', offset: 4 })).toContain('ends at line 3');
+  expect(await failure(call('read_file', { path: 'a.txt', offset: 2, column: 9 }))).toContain('before column 9');
+  expect(await call('read_file', { path: 'empty' })).toBe('[The file is empty.]');
+});
+
+test.each([
+  ['many lines', numbered(4500), 3],
+  ['exactly one page', numbered(2000), 1],
+  ['wide lines', `${'é'.repeat(99)}\n`.repeat(600), 3],
+  ['one very long line', `short\nx${'😀'.repeat(40_000)}\nlast`, 5],
+])('a file of %s can be read whole, page by page', async (_, text, count) => {
+  const pages = await setUp({ big: text }).readPages('big');
+  expect(pages).toHaveLength(count);
+  expect(pages.join('')).toBe(text);
+  for (const page of pages) {
+    expect(Buffer.byteLength(page)).toBeLessThanOrEqual(50_000);
+    expect(page).not.toMatch(/\p{Surrogate}/u);
+  }
+});
+
+test('what is not a text file gets a clear answer from every file tool', async (context) => {
+  const { call, workspace } = setUp({ 'folder/a': '', binary: Buffer.from([1, 0, 2]), huge: '' });
+  execFileSync(needs(context, 'mkfifo'), [join(workspace, 'fifo')]);
+  truncateSync(join(workspace, 'huge'), 11 * 1024 * 1024);
+  const causes = { folder: 'a folder', binary: 'binary', huge: '10 MB', fifo: 'pipe', 'binary/a': 'not a folder' };
+  for (const [path, cause] of Object.entries(causes)) {
+    for (const tool of ['read_file', 'write_file', 'edit_file']) {
+      expect(await failure(call(tool, { path, content: 'x', old_text: 'a', new_text: 'b' }))).toContain(cause);
+    }
+  }
+  expect(await failure(call('search_files', { pattern: 'a', path: 'fifo' }))).toContain('regular file');
+  expect(await call('search_files', { pattern: 'a' })).toBe('No matches.');
+  expect(await failure(call('read_file', { path: 'missing' }))).toContain('does not exist');
+});
+
+test('write_file makes folders and leaves nothing else behind', async () => {
+  const { call, onDisk, workspace } = setUp();
+  expect(await call('write_file', { path: 'a/b/c.txt', content: 'é' })).toBe('Created a/b/c.txt (2 bytes).');
+  expect(await call('write_file', { path: 'a/b/c.txt', content: 'new' })).toContain('Replaced');
+  const signal = AbortSignal.abort();
+  await failure(call('write_file', { path: 'a/b/c.txt', content: 'unwanted' }, { signal }));
+  expect(onDisk('a/b/c.txt')).toBe('new');
+  expect(readdirSync(join(workspace, 'a/b'))).toEqual(['c.txt']);
+});
+
+test('edit_file needs one match unless all is set, and takes $ literally', async () => {
+  const { call, onDisk } = setUp({ a: 'x x aaa' });
+  const edit = (old_text, new_text, all = false) => call('edit_file', { path: 'a', old_text, new_text, all });
+  expect(await failure(edit('x', 'y'))).toContain('2 matches');
+  expect(await failure(edit('aa', 'y'))).toContain('overlapping');
+  expect(await failure(edit('z', 'y'))).toContain('not found');
+  expect(await failure(edit('', 'y'))).toContain('empty');
+  expect(await failure(edit('x', 'y'.repeat(6_000_000), true))).toContain('10 MB');
+  expect(await edit('x', "$& $' $$", true)).toBe('Replaced 2 matches in a.');
+  expect(onDisk('a')).toBe("$& $' $$ $& $' $$ aaa");
+});
+
+test('edit_file keeps line ends, the byte order mark and the mode', async () => {
+  const { call, onDisk, workspace } = setUp({ dos: '\uFEFFa\r\nb\r\nc\r\n', mixed: 'a\r\nb\nc\r\nd\n' });
+  chmodSync(join(workspace, 'dos'), 0o751);
+  await call('edit_file', { path: 'dos', old_text: 'a\nb', new_text: 'A\nnew\nB' });
+  await call('edit_file', { path: 'dos', old_text: 'c', new_text: 'c\nd' });
+  await call('edit_file', { path: 'mixed', old_text: 'a\nb\nc', new_text: 'a\nB\nc' });
+  expect(onDisk('dos')).toBe('\uFEFFA\r\nnew\r\nB\r\nc\r\nd\r\n');
+  expect(onDisk('mixed')).toBe('a\r\nB\nc\r\nd\n');
+  expect(statSync(join(workspace, 'dos')).mode & 0o777).toBe(0o751);
+});
+
+test('an edit leaves everything around the match as it was', async () => {
+  const { call, onDisk, workspace } = setUp();
+  const text = fc.string({ unit: fc.constantFrom('a', '\n', '\r\n', '\r', '😀', '\uFEFF', '$') });
+  let count = 0;
+  const property = fc.asyncProperty(text, text, async (before, after) => {
+    const path = `file${count++}`;
+    writeFiles(workspace, { [path]: `${before}<\r\n>${after}` });
+    await call('edit_file', { path, old_text: '<\n>', new_text: '(\n)' });
+    expect(onDisk(path)).toBe(`${before}(\r\n)${after}`);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 50 });
+});
+
+test('a file that is not UTF-8 can be read but not changed', async () => {
+  const bytes = Buffer.from('café au lait', 'latin1');
+  const { call, workspace } = setUp({ old: bytes });
+  expect(await call('read_file', { path: 'old' })).toMatch(/au lait\n.*not UTF-8/);
+  expect(await failure(call('edit_file', { path: 'old', old_text: 'lait', new_text: 'x' }))).toContain('not UTF-8');
+  expect(await failure(call('write_file', { path: 'old', content: 'x' }))).toContain('not UTF-8');
+  expect(readFileSync(join(workspace, 'old'))).toEqual(bytes);
+});
