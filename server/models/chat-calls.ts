@@ -1,0 +1,64 @@
+import type { ModelCall } from '../team/ports.ts';
+import { newCallId } from './call-id.ts';
+import { parseJson } from './json.ts';
+
+/** Any field may be missing, null or empty, which all mean the same. */
+export interface CallFragment {
+  index?: number | null;
+  id?: string | null;
+  function?: { name?: string | null; arguments?: string | object | null } | null;
+}
+
+interface Draft extends ModelCall {
+  index: CallFragment['index'];
+}
+
+/** Whether a fragment that names a tool opens another call, given that some providers repeat the name throughout. */
+function opensAnother(call: Draft, id: string, tool: string, text: string): boolean {
+  if (!tool || !call.tool) return false;
+  if (tool !== call.tool || (id && call.providerId && id !== call.providerId)) return true;
+  return text.startsWith('{') && parseJson(call.arguments) !== undefined;
+}
+
+/** Puts a reply's tool calls together from their fragments. */
+export function collectCalls(): { add(fragment: CallFragment): string; all(): ModelCall[] } {
+  const calls: Draft[] = [];
+  let shown: Draft | undefined;
+
+  function callFor(index: Draft['index'], id: string, tool: string, text: string): Draft {
+    const peers = index == null ? calls : calls.filter((call) => call.index === index);
+    const known = (id && peers.findLast((call) => call.providerId === id)) || peers.at(-1);
+    if (known && !opensAnother(known, id, tool, text)) return known;
+    const call = { index, providerId: '', tool: '', arguments: '' };
+    calls.push(call);
+    return call;
+  }
+
+  return {
+    /** Returns what viewers see of the fragment: each call is a line of its tool, a space and its arguments. */
+    add({ index, id, function: part }) {
+      const sent = part?.arguments ?? '';
+      const text = typeof sent === 'string' ? sent : JSON.stringify(sent);
+      const call = callFor(index, id ?? '', part?.name ?? '', text);
+      call.providerId ||= String(id ?? '');
+      call.tool ||= String(part?.name ?? '');
+      call.arguments += text;
+      if (!call.tool) return '';
+      if (call === shown) return text.replaceAll('\n', ' ');
+      const line = `${shown ? '\n' : ''}${call.tool} ${call.arguments.replaceAll('\n', ' ')}`;
+      shown = call;
+      return line;
+    },
+
+    all() {
+      const taken = new Set(['']);
+      return calls
+        .filter((call) => call.tool || call.arguments)
+        .map((call) => {
+          const providerId = taken.has(call.providerId) ? newCallId() : call.providerId;
+          taken.add(providerId);
+          return { providerId, tool: call.tool, arguments: call.arguments.trim() ? call.arguments : '{}' };
+        });
+    },
+  };
+}

@@ -1,0 +1,74 @@
+// Failures in a user's words: what happened, what the provider said, and what to do.
+import { headline, messageOf } from '../../shared/text.ts';
+import { ModelError } from '../team/ports.ts';
+import { redact } from '../workspace/secrets.ts';
+import { type Endpoint, publicUrl } from './endpoint.ts';
+
+export interface Diagnosis {
+  kind: ModelError['kind'];
+  /** Continues "The model at URL". */
+  what: string;
+  advice: string;
+}
+
+const QUOTE_LENGTH = 500;
+export const TRY_AGAIN = 'Try again in a moment.';
+
+export function failure(endpoint: Endpoint, { kind, what, advice }: Diagnosis, quote = ''): ModelError {
+  const secrets = endpoint.secrets();
+  // Redacted before it is cut, which could leave half a key.
+  const said = headline(redact(quote, secrets), QUOTE_LENGTH);
+  const message = `The model at ${publicUrl(endpoint.baseUrl)} ${what}${said ? `: "${said}"` : ''}. ${advice}`;
+  return new ModelError(kind, redact(message, secrets));
+}
+
+export const silent = (endpoint: Endpoint): ModelError =>
+  failure(endpoint, {
+    kind: 'temporary',
+    what: `was silent for ${endpoint.silenceTimeout} s`,
+    advice: 'Try again, or raise MUSTER_SILENCE_TIMEOUT if it needs longer.',
+  });
+
+export const brokenOff = (endpoint: Endpoint): ModelError =>
+  failure(endpoint, { kind: 'temporary', what: 'broke off before its reply was complete', advice: TRY_AGAIN });
+
+export const garbled = (endpoint: Endpoint, quote: string): ModelError =>
+  failure(endpoint, { kind: 'temporary', what: 'sent something that could not be read', advice: TRY_AGAIN }, quote);
+
+const CONNECTION_FAULTS: [code: RegExp, Diagnosis][] = [
+  [
+    /ECONNREFUSED/,
+    {
+      kind: 'temporary',
+      what: 'refused the connection',
+      advice: 'Check that its server is running and that the base URL is right.',
+    },
+  ],
+  [
+    /CERT|UNABLE_TO_VERIFY/,
+    {
+      kind: 'fatal',
+      what: 'has a certificate that cannot be trusted',
+      advice: 'If it comes from a private authority, name that authority’s file in NODE_EXTRA_CA_CERTS.',
+    },
+  ],
+  [
+    /EPROTO|WRONG_VERSION_NUMBER|^HPE_/,
+    {
+      kind: 'fatal',
+      what: 'speaks another protocol',
+      advice: 'Check the port, and whether the base URL should begin with http: or https:.',
+    },
+  ],
+];
+const OUT_OF_REACH: Diagnosis = {
+  kind: 'temporary',
+  what: 'could not be reached',
+  advice: 'Check the network and the base URL.',
+};
+
+export function unreachable(endpoint: Endpoint, error: NodeJS.ErrnoException): ModelError {
+  const { code = '' } = error;
+  const diagnosis = CONNECTION_FAULTS.find(([pattern]) => pattern.test(code))?.[1] ?? OUT_OF_REACH;
+  return failure(endpoint, diagnosis, messageOf(error) || code);
+}

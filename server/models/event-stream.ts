@@ -1,0 +1,105 @@
+import type { IncomingMessage } from 'node:http';
+import { createParser } from 'eventsource-parser';
+import type { Endpoint } from './endpoint.ts';
+import { brokenOff, garbled, silent, unreachable } from './errors.ts';
+import { notAStream, providerError } from './provider-error.ts';
+
+export type Send = (body: Buffer, signal: AbortSignal) => Promise<IncomingMessage>;
+
+/** An adapter's half of a stream. It throws a `ModelError` to end it. */
+export interface EventReader {
+  /** Returns true for the stream's last event. */
+  read(data: string, name: string | undefined): boolean;
+  /** Follows all the events that arrived together. */
+  flush(): void;
+  /** Whether the provider has said that the reply is complete. */
+  finished(): boolean;
+}
+
+/** In UTF-16 units: how much is read of a body that holds no events, and of one event. */
+const BODY_LIMIT = 64 * 1024;
+const EVENT_LIMIT = 16 * 1024 * 1024;
+/** How long a response may stay open after its last event, in the hope that its socket can be used again. */
+const LINGER_MS = 1000;
+
+/** Makes one request and reads its events. Rejects with a `ModelError`, or with the reason of `signal`. */
+export async function streamEvents(
+  endpoint: Endpoint,
+  send: Send,
+  body: Buffer,
+  reader: EventReader,
+  signal: AbortSignal,
+): Promise<void> {
+  signal.throwIfAborted();
+  const attempt = new AbortController();
+  const abort = (): void => attempt.abort();
+  const silence = setTimeout(abort, endpoint.silenceTimeout * 1000);
+  signal.addEventListener('abort', abort);
+  try {
+    const response = await send(body, attempt.signal).catch((error) => {
+      if (!attempt.signal.aborted) throw unreachable(endpoint, error);
+    });
+    if (response) await readResponse(endpoint, response, reader, silence.refresh());
+    signal.throwIfAborted();
+    // What follows a finished reply is only its usage, which is not worth paying for the reply again.
+    if (!reader.finished()) throw attempt.signal.aborted ? silent(endpoint) : brokenOff(endpoint);
+  } catch (error) {
+    abort();
+    throw signal.aborted ? signal.reason : error;
+  } finally {
+    clearTimeout(silence);
+    signal.removeEventListener('abort', abort);
+  }
+}
+
+/** Resolves when no more events will come, be that because the stream is complete or because it broke. */
+async function readResponse(
+  endpoint: Endpoint,
+  response: IncomingMessage,
+  reader: EventReader,
+  silence: NodeJS.Timeout,
+): Promise<void> {
+  const { statusCode: status = 0, headers } = response;
+  const labelled = status === 200 && headers['content-type']?.includes('text/event-stream');
+  let body = '';
+  let hasEvents = false;
+  let ended = false;
+  const parser = createParser({
+    maxBufferSize: EVENT_LIMIT,
+    onEvent({ data, event }) {
+      hasEvents = true;
+      ended ||= reader.read(data, event);
+    },
+    onError({ type }) {
+      if (type === 'max-buffer-size-exceeded') throw garbled(endpoint, 'an event of over 16 MB');
+    },
+  });
+
+  await new Promise<void>((resolve, reject) => {
+    // Unlike `data`, which fires for each HTTP chunk, `readable` gives all that one network read brought.
+    response.setEncoding('utf8').on('readable', () => {
+      const text: string | null = response.read();
+      if (text === null || ended) return;
+      silence.refresh();
+      try {
+        if (status === 200) parser.feed(text);
+        reader.flush();
+      } catch (error) {
+        ended = true;
+        return reject(error);
+      }
+      if (!hasEvents && !labelled) body += text;
+      if (body.length > BODY_LIMIT && !hasEvents) response.destroy();
+      if (!ended) return;
+      if (!response.complete) setTimeout(() => response.destroy(), LINGER_MS).unref();
+      resolve();
+    });
+    response.on('close', resolve);
+  });
+
+  if (status !== 200) throw providerError(endpoint, { status, headers, body });
+  if (!hasEvents && body) throw notAStream(endpoint, body);
+  // The last event may lack its blank line.
+  if (!ended && response.complete) parser.feed('\n\n');
+  reader.flush();
+}

@@ -1,0 +1,58 @@
+import type { IncomingMessage } from 'node:http';
+import { OpenAI } from 'openai/client';
+import type { Endpoint } from './endpoint.ts';
+import type { Send } from './event-stream.ts';
+import { type Post, post } from './http.ts';
+
+type Built = Awaited<ReturnType<OpenAI['buildRequest']>>;
+/** What the package's `fetch` gives here: Node's own stream, or why there is none, rides along in place of a body. */
+type Carrier = Response & { incoming: Promise<IncomingMessage> };
+
+/** A client for one path. Its requests differ only in their body, so the costly URL and headers are built once. */
+class Client extends OpenAI {
+  private built?: Promise<Built>;
+
+  constructor({ baseUrl, apiKey }: Endpoint) {
+    const url = new URL(baseUrl);
+    const defaultQuery = Object.fromEntries(url.searchParams);
+    url.search = url.hash = '';
+    super({
+      // People often paste the whole address of the API.
+      baseURL: url.href.replace(/(\/chat\/completions)?\/*$/, ''),
+      defaultQuery,
+      apiKey: apiKey || 'none',
+      maxRetries: 0,
+      logLevel: 'off',
+      fetch: fetchOverNode,
+      // Left unset, these are read from the environment and sent to whatever server this is.
+      adminAPIKey: null,
+      organization: null,
+      project: null,
+    });
+    // Assigned afterwards for the same reason: the constructor adds OPENAI_CUSTOM_HEADERS.
+    this._options.defaultHeaders = { 'content-type': 'application/json', ...(!apiKey && { authorization: null }) };
+  }
+
+  override async buildRequest(options: Parameters<OpenAI['buildRequest']>[0]): Promise<Built> {
+    this.built ??= super.buildRequest({ method: options.method, path: options.path });
+    const { req, url, timeout } = await this.built;
+    const headers = req.headers;
+    const request = { url, headers: Object.fromEntries(headers), body: options.body, signal: options.signal };
+    return { url, timeout, req: { headers, request } as Built['req'] };
+  }
+}
+
+const noHeaders = new Headers();
+
+/** Always succeeds, because the package drops the details of some errors and reads their bodies without a limit. */
+async function fetchOverNode(_url: unknown, init?: RequestInit): Promise<Response> {
+  const incoming = post((init as { request: Post }).request);
+  await incoming.catch(() => {});
+  return { ok: true, status: 200, headers: noHeaders, incoming } as Carrier;
+}
+
+/** Posts JSON that is already encoded to one of an endpoint's paths. */
+export function openaiSender(endpoint: Endpoint, path: string): Send {
+  const client = new Client(endpoint);
+  return async (body, signal) => ((await client.post(path, { body, signal }).asResponse()) as Carrier).incoming;
+}

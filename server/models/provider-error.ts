@@ -1,0 +1,111 @@
+// Providers agree on neither the status nor the shape of an error, so its whole text is searched for known phrases.
+import type { IncomingHttpHeaders } from 'node:http';
+import type { ModelError } from '../team/ports.ts';
+import type { Endpoint } from './endpoint.ts';
+import { type Diagnosis, failure, TRY_AGAIN } from './errors.ts';
+import { isRecord, parseJson } from './json.ts';
+
+const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|'), 'i');
+
+const OVERFLOW = anyOf(
+  'context_length_exceeded',
+  'context_window_exceeded',
+  'exceeds the context window',
+  'maximum context length',
+  'prompt (is )?too long',
+  'request_too_large',
+  'input token count.{0,80}exceeds the maximum',
+  'range of input length should be',
+  'exceeded model token limit',
+  'prompt exceeds max length',
+  'more than max tokens allowed',
+  'reduce the length of the messages',
+  'greater than the context length',
+  'exceeds the available context size',
+);
+const NO_CREDIT = anyOf(
+  'insufficient_quota',
+  'exceeded_current_quota_error',
+  '"code":\\s*"?1113\\b',
+  'credit balance',
+  'arrearage',
+  '"quotaId":\\s*"\\w*PerDay',
+);
+/** Qwen says `insufficient_quota` of a mere rate limit. */
+const QWEN = /aliyun|alibabacloud/;
+const RATE_LIMIT = /"code":\s*"?130[25]\b|rate_limit/;
+const FILTERED = /content_filter|content_policy|^sensitive$/;
+const BAD_CALL = /tool_use_failed|malformed_function_call/i;
+
+const temporary = (what: string): Diagnosis => ({ kind: 'temporary', what, advice: TRY_AGAIN });
+const fatal = (what: string, advice: string): Diagnosis => ({ kind: 'fatal', what, advice });
+
+function diagnose({ baseUrl }: Endpoint, status: number | undefined, body: string, mayRetry: boolean): Diagnosis {
+  if (BAD_CALL.test(body)) return temporary('wrote a tool call that could not be read');
+  const spent = status === 402 ? !mayRetry : NO_CREDIT.test(body) && !(status === 429 && QWEN.test(baseUrl + body));
+  if (spent) return fatal('has no credit or quota left', 'Add some with the provider, or connect another model.');
+  if (status === 413 || (status !== 429 && OVERFLOW.test(body))) {
+    const advice = 'If this recurs, set its true context window, or use a model with a larger one.';
+    return { kind: 'overflow', what: 'found the request too long', advice };
+  }
+  if (FILTERED.test(body)) return fatal('was stopped by the provider’s content filter', 'Reword the request.');
+  if (status === 429 || status === 402 || RATE_LIMIT.test(body)) return temporary('is limiting the rate of requests');
+  if (status === 401) return fatal('needs a valid API key', 'Check the key, and that it is for this provider.');
+  if (status === 403) return fatal('denied access', 'Check that the API key may use this model.');
+  if (status === 404 || status === 405)
+    return fatal('was not found', 'Check the model’s name and the base URL, which usually ends in /v1.');
+  const passing = status ? status >= 500 || status === 408 || status === 409 : !body.includes('invalid_request');
+  return passing ? temporary('failed') : fatal('refused the request', 'Check that this model can call tools.');
+}
+
+/** The error itself, out of the array (Gemini) and the `error` field (all but Mistral) that may be around it. */
+function unwrap(value: unknown): unknown {
+  if (Array.isArray(value)) return unwrap(value[0]);
+  return isRecord(value) && value.error ? unwrap(value.error) : value;
+}
+
+function quoteOf(error: unknown, body: string): string {
+  if (typeof error === 'string') return error;
+  if (!isRecord(error)) return /^\s*</.test(body) ? (/<title>([^<]*)/i.exec(body)?.[1] ?? 'a web page') : body;
+  const message = error.message ?? error.detail ?? error;
+  // OpenRouter's own message says only that the provider behind it failed.
+  const parts = [message, isRecord(error.metadata) && error.metadata.raw].filter(Boolean);
+  return parts.map((part) => (typeof part === 'string' ? part : JSON.stringify(part))).join(': ');
+}
+
+function retryAfterMs(headers: IncomingHttpHeaders, body: string): number | undefined {
+  const after = headers['retry-after'] ?? /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1];
+  const readings = [Number(headers['retry-after-ms']), Number(after) * 1000, Date.parse(after ?? '') - Date.now()];
+  const wait = readings.find(Number.isFinite);
+  return wait && Math.max(0, Math.ceil(wait));
+}
+
+/** An error that a provider sent: with a status, or without one in the middle of a stream. */
+export function providerError(
+  endpoint: Endpoint,
+  { status, headers = {}, body }: { status?: number; headers?: IncomingHttpHeaders; body: string },
+): ModelError {
+  if (status && status >= 300 && status < 400)
+    return failure(endpoint, fatal('has moved', 'Change the base URL to match.'), headers.location);
+  const sent = unwrap(parseJson(body));
+  const code = isRecord(sent) ? Number(sent.code) : 0;
+  const wait = retryAfterMs(headers, body);
+  const diagnosis = diagnose(
+    endpoint,
+    status ?? (code >= 400 && code < 600 ? code : undefined),
+    body,
+    wait !== undefined,
+  );
+  if (status) diagnosis.what += ` (HTTP ${status})`;
+  const error = failure(endpoint, diagnosis, quoteOf(sent, body));
+  if (error.kind === 'temporary') error.details.retryAfterMs = wait;
+  return error;
+}
+
+/** A successful response that holds no events. Some gateways send their errors so. */
+export function notAStream(endpoint: Endpoint, body: string): ModelError {
+  const sent = parseJson(body);
+  if (isRecord(sent) && sent.error) return providerError(endpoint, { body });
+  const advice = 'Check that the base URL is that of a Chat Completions API, which usually ends in /v1.';
+  return failure(endpoint, fatal('did not answer with a stream', advice), quoteOf(sent, body));
+}
