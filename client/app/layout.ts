@@ -1,0 +1,6 @@
+import { createStore } from '../ui/store.ts';
+
+/** What lies over the page. Drawers exist only on narrow screens. */
+export const layout = createStore<{ drawer?: 'conversations' | 'team'; dialog?: 'search' | 'model' }>({});
+
+export const closeOverlays = (): void => layout.set({ drawer: undefined, dialog: undefined });

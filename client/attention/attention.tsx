@@ -1,0 +1,32 @@
+import { CircleAlert } from 'lucide-react';
+import { USER } from '../../shared/names.ts';
+import { owedBy } from '../../shared/team-queries.ts';
+import type { TeamState } from '../../shared/team-state.ts';
+import { useLive } from '../conversation/context.ts';
+import { Banner } from '../ui/banner.tsx';
+import { ApprovalCard } from './approval-card.tsx';
+import { PauseCard } from './pause-card.tsx';
+import { QuestionCard } from './question-card.tsx';
+
+/** Everything that holds up the work, each with its next action, just above the composer. */
+export function Attention({ state }: { state: TeamState }) {
+  const problem = useLive((live) => live.problem);
+  return (
+    <section aria-label="Needs you" aria-live="polite" className="max-h-[50dvh] shrink-0 overflow-y-auto">
+      <div className="column space-y-2 py-2 empty:hidden">
+        {problem && (
+          <Banner icon={CircleAlert} tone="bad">
+            {problem}
+          </Banner>
+        )}
+        {state.paused && <PauseCard state={state} />}
+        {state.approvals.map((approval) => (
+          <ApprovalCard key={approval.approval} approval={approval} />
+        ))}
+        {owedBy(state, USER, 'question').map((question) => (
+          <QuestionCard key={question.message} question={question} />
+        ))}
+      </div>
+    </section>
+  );
+}

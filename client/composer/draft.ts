@@ -1,0 +1,61 @@
+import { useRef, useState } from 'react';
+import { INPUT_LIMITS } from '../../shared/limits.ts';
+import { LEADER } from '../../shared/names.ts';
+import { messageOf } from '../../shared/text.ts';
+
+interface Words {
+  text: string;
+  to: string;
+  /** New with every change, and used for the `send`, so that sending again after a reload cannot say it twice. */
+  id: string;
+}
+
+export type Draft = ReturnType<typeof useDraft>;
+
+const storageKey = (place: string) => `muster.draft.${place}`;
+const newId = () => crypto.getRandomValues(new BigUint64Array(2)).join('-');
+
+export function forgetDraft(conversation: string): void {
+  for (const key of Object.keys(localStorage))
+    if (key.startsWith(storageKey(conversation))) localStorage.removeItem(key);
+}
+
+/** What the user is writing at `place`. It is kept in the browser until the server has it. */
+export function useDraft(place: string) {
+  const key = storageKey(place);
+  const [words, setWords] = useState<Words>(
+    () => JSON.parse(localStorage.getItem(key) ?? 'null') ?? { text: '', to: LEADER, id: newId() },
+  );
+  const latest = useRef(words);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const [sending, setSending] = useState(false);
+  const [error, setError] = useState<string>();
+  const sendable = !sending && /\S/.test(words.text);
+
+  function change(fields: Partial<Words>): void {
+    latest.current = { ...latest.current, ...fields, id: newId() };
+    setWords(latest.current);
+    setError(undefined);
+    if (latest.current.text) localStorage.setItem(key, JSON.stringify(latest.current));
+    else localStorage.removeItem(key);
+  }
+
+  async function deliver(send: (words: Words) => Promise<unknown>): Promise<void> {
+    const limit = INPUT_LIMITS.textLength;
+    if (words.text.length > limit) throw new Error(`A message can have at most ${limit.toLocaleString()} characters.`);
+    await send(words);
+    // Whatever was typed in the meantime stays.
+    const { text } = latest.current;
+    if (text.startsWith(words.text)) change({ text: text.slice(words.text.length), to: LEADER });
+  }
+
+  function submit(send: (words: Words) => Promise<unknown>): void {
+    if (!sendable) return;
+    setSending(true);
+    deliver(send)
+      .catch((failure) => setError(`Not sent. ${messageOf(failure)}`))
+      .finally(() => setSending(false));
+  }
+
+  return { ...words, field, sending, sendable, error, change, submit };
+}

@@ -1,0 +1,16 @@
+import { sameName } from '../../shared/names.ts';
+
+/** Splits `@name text` into its recipient and the rest. Names have spaces, so only the roster can say where one ends. */
+export function splitMention(text: string, names: string[]): { to: string; text: string } | undefined {
+  const to = names.find(
+    (name) => sameName(text.slice(0, name.length + 1), `@${name}`) && /^[\s,:]/.test(text.slice(name.length + 1)),
+  );
+  return to ? { to, text: text.slice(to.length + 1).replace(/^[\s,:]+/, '') } : undefined;
+}
+
+/** The names that an unfinished `@…` may mean, those that start with it first. */
+export function completions(text: string, names: string[]): string[] {
+  if (!text.startsWith('@')) return [];
+  const place = (name: string) => name.toLowerCase().indexOf(text.slice(1).toLowerCase());
+  return names.filter((name) => place(name) >= 0).sort((a, b) => Math.sign(place(a)) - Math.sign(place(b)));
+}

@@ -1,0 +1,22 @@
+import { createContext, use, useSyncExternalStore } from 'react';
+import type { CommandOf } from '../../shared/commands.ts';
+import { connection } from '../session/session.ts';
+import { attempt } from '../ui/failure.tsx';
+import type { LiveConversation } from './live-conversation.ts';
+
+export const ConversationContext = createContext(undefined as unknown as LiveConversation);
+
+/** One value of the open conversation. The component renders again only when that value changes. */
+export function useLive<Value>(select: (live: LiveConversation) => Value): Value {
+  const live = use(ConversationContext);
+  return useSyncExternalStore(live.listen, () => select(live));
+}
+
+type Act = 'send' | 'edit' | 'withdraw' | 'stop' | 'resume' | 'decide';
+
+/** Sends a command about the open conversation, and shows its error if it fails. */
+export function useCommand() {
+  const { id } = use(ConversationContext);
+  return <Type extends Act>(type: Type, fields: Omit<CommandOf<Type>, 'type' | 'id' | 'conversation'>): void =>
+    attempt(connection.request(type, { conversation: id, ...fields } as never));
+}

@@ -1,0 +1,117 @@
+import { applyEvent } from '../../shared/apply-event.ts';
+import type { Entry } from '../../shared/events.ts';
+import type { Channel, FeedFrame } from '../../shared/frames.ts';
+import type { TeamState } from '../../shared/team-state.ts';
+import { extendTranscript, transcriptOf } from '../../shared/transcript.ts';
+import { connection } from '../session/session.ts';
+
+export type RoundDraft = Partial<Record<Channel, string>>;
+
+/** How much of a running command's output is kept. */
+const OUTPUT_TAIL = 50_000;
+
+/** One conversation as this page knows it. Frames are applied as they come, and views hear of it once a frame. */
+export class LiveConversation {
+  state?: TeamState;
+  transcript = transcriptOf([]);
+  /** Rounds in progress by number, and the live output of commands by call. */
+  readonly drafts = new Map<number, RoundDraft>();
+  readonly outputs = new Map<string, string>();
+  /** The backlog has arrived. */
+  ready = false;
+  problem?: string;
+  /** Why the conversation cannot be shown. */
+  error?: string;
+  /** Counts every change but tokens and output, because `state` and `transcript` change in place. */
+  revision = 0;
+
+  private entries: Entry[] = [];
+  private loading?: Promise<void>;
+  private frame?: number;
+  private readonly listeners = new Set<() => void>();
+
+  constructor(readonly id: string) {}
+
+  /** Follows the conversation until the returned function is called. */
+  follow(): () => void {
+    return connection.subscribe(this.id, {
+      onFrames: (frames) => {
+        for (const frame of frames) this.apply(frame);
+        this.announce();
+      },
+      onReset: () => {
+        this.drafts.clear();
+        this.outputs.clear();
+        this.change({ problem: undefined });
+      },
+      onLive: () => this.change({ ready: true, error: undefined }),
+      onError: ({ message }) => this.change({ error: message }),
+    });
+  }
+
+  readonly listen = (listener: () => void): (() => void) => {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  };
+
+  get firstSeq(): number {
+    return this.entries[0]?.seq ?? 1;
+  }
+
+  /** Adds pages of history until the entry `seq` is here. */
+  async loadBackTo(seq: number): Promise<void> {
+    while (this.loading) await this.loading;
+    if (this.firstSeq <= Math.max(seq, 1)) return;
+    this.loading = this.fetchBackTo(Math.max(seq, 1)).finally(() => {
+      this.loading = undefined;
+    });
+    await this.loading;
+  }
+
+  private async fetchBackTo(seq: number): Promise<void> {
+    const pages = [];
+    for (let before = this.firstSeq; before > seq; ) {
+      const { entries } = await connection.request('history', { conversation: this.id, before });
+      pages.unshift(entries);
+      before = entries[0]?.seq ?? 0;
+    }
+    this.entries = [...pages.flat(), ...this.entries];
+    // Later entries may speak of calls and messages that only now are known, so the transcript starts again.
+    this.change({ transcript: transcriptOf(this.entries) });
+  }
+
+  private apply(frame: FeedFrame): void {
+    if (frame.type === 'delta') {
+      const draft = this.drafts.get(frame.round);
+      const text = (draft?.[frame.channel] ?? '') + frame.text;
+      this.drafts.set(frame.round, { ...draft, [frame.channel]: text });
+    } else if (frame.type === 'output') {
+      this.outputs.set(frame.call, ((this.outputs.get(frame.call) ?? '') + frame.text).slice(-OUTPUT_TAIL));
+    } else if (frame.type === 'snapshot') this.change({ state: frame.state });
+    else if (frame.type === 'problem') this.change({ problem: frame.message });
+    else this.append(frame);
+  }
+
+  private append(entry: Entry): void {
+    const { seq, event } = entry;
+    this.entries.push(entry);
+    extendTranscript(this.transcript, entry);
+    if (this.state && seq > this.state.seq) applyEvent(this.state, entry);
+    if (event.type === 'round.finished') this.drafts.delete(event.round);
+    if (event.type === 'tool.finished' && !event.job) this.outputs.delete(event.call);
+    this.change({ problem: undefined });
+  }
+
+  private change(fields: Partial<LiveConversation>): void {
+    Object.assign(this, fields);
+    this.revision++;
+    this.announce();
+  }
+
+  private announce(): void {
+    this.frame ??= requestAnimationFrame(() => {
+      this.frame = undefined;
+      for (const listener of this.listeners) listener();
+    });
+  }
+}

@@ -1,0 +1,16 @@
+import { goTo } from '../app/route.ts';
+import { callApi, readApi } from '../session/api.ts';
+
+const EXTENSIONS = { markdown: 'md', jsonl: 'jsonl' };
+
+/** A plain link could not carry the token, so the export is fetched and then saved. */
+export async function exportConversation(id: string, title: string, format: keyof typeof EXTENSIONS): Promise<void> {
+  const response = await callApi(`conversations/${id}/export?format=${format}`);
+  const href = URL.createObjectURL(await response.blob());
+  Object.assign(document.createElement('a'), { href, download: `${title}.${EXTENSIONS[format]}` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export async function importConversation(file: File): Promise<void> {
+  goTo((await readApi<{ conversation: string }>('conversations/import', 'POST', file)).conversation);
+}

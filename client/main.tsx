@@ -1,0 +1,12 @@
+import { createRoot } from 'react-dom/client';
+import { App } from './app/app.tsx';
+import { openSession } from './session/session.ts';
+import { takeLink } from './session/token.ts';
+import './styles.css';
+
+takeLink();
+// Pasting the printed link into an open tab changes only the hash.
+addEventListener('hashchange', () => takeLink() && location.reload());
+void openSession();
+
+createRoot(document.getElementById('root') as HTMLElement).render(<App />);

@@ -1,0 +1,39 @@
+import { Cpu, type LucideIcon, Play } from 'lucide-react';
+import { layout } from '../app/layout.ts';
+import { attempt } from '../ui/failure.tsx';
+import { startDemo } from './start.ts';
+
+export function FirstRun() {
+  return (
+    <>
+      <img src="/icon.svg" alt="" className="mx-auto size-10" />
+      <h1 className="mb-2 text-center text-2xl font-semibold tracking-tight">Welcome to Muster</h1>
+      <p className="mx-auto mb-7 max-w-md text-center text-balance text-muted">
+        Give a leader a job, watch its team work, and redirect anyone in mid-sentence.
+      </p>
+      <div className="grid gap-3 sm:grid-cols-2">
+        <Choice icon={Cpu} title="Connect a model" onClick={() => layout.set({ dialog: 'model' })}>
+          Any service that speaks the OpenAI API, hosted or on this machine.
+        </Choice>
+        <Choice icon={Play} title="Watch the demo" onClick={() => attempt(startDemo())}>
+          A scripted model fixes a sample project with real tools. It needs no key.
+        </Choice>
+      </div>
+    </>
+  );
+}
+
+function Choice(props: { icon: LucideIcon; title: string; onClick(): void; children: string }) {
+  return (
+    <button
+      type="button"
+      onClick={props.onClick}
+      className="flex flex-col gap-1 rounded-xl border bg-raised p-4 text-left shadow-xs transition-colors hover:border-accent/55"
+    >
+      <span className="flex items-center gap-2 font-medium">
+        <props.icon className="text-accent" /> {props.title}
+      </span>
+      <span className="text-sm text-muted">{props.children}</span>
+    </button>
+  );
+}

@@ -1,0 +1,13 @@
+import type { PermissionMode } from '../../shared/names.ts';
+
+const WORKSPACE = 'Edits inside the workspace run unasked. Each command asks first.';
+
+export const MODES: Record<PermissionMode, { label: string; meaning: string }> = {
+  readonly: { label: 'Read only', meaning: 'The team reads files and changes nothing.' },
+  ask: { label: 'Ask first', meaning: 'Each edit and each command asks first.' },
+  workspace: { label: 'Edit workspace', meaning: WORKSPACE },
+  auto: { label: 'Auto', meaning: WORKSPACE },
+  unrestricted: { label: 'Unrestricted', meaning: 'Nothing asks. Commands run with all your rights on this machine.' },
+};
+
+export const OFFERED_MODES: PermissionMode[] = ['readonly', 'ask', 'workspace', 'unrestricted'];

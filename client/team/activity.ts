@@ -1,0 +1,23 @@
+import { USER } from '../../shared/names.ts';
+import { waitsOn } from '../../shared/team-queries.ts';
+import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { describeCall } from '../calls/describe.ts';
+import { displayName } from './identity.tsx';
+
+/** What an agent is doing, where there is more to say than its state. */
+export function activityOf(state: TeamState, agent: Agent): string | undefined {
+  if (agent.failure) return agent.failure;
+  if (state.paused) return undefined;
+  if (agent.state === 'queued') return 'Starts when a place is free';
+  if (agent.round) return agent.round.summary ? 'Condensing its history' : 'Writing';
+  if (agent.retryAt) return 'About to try the model again';
+  const call = agent.calls.find((open) => open.startedAt && !open.waitsFor);
+  if (!call) return agent.jobs.length > 0 ? 'Has a command in the background' : undefined;
+  const { verb, subject } = describeCall(call);
+  return `${verb} ${subject}`;
+}
+
+export function waitOf(state: TeamState, agent: Agent): string | undefined {
+  const names = waitsOn(state, agent).map((name) => (name === USER ? 'you' : displayName(name)));
+  return names.length > 0 ? `Waits on ${names.join(', ')}` : undefined;
+}

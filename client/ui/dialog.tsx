@@ -1,0 +1,34 @@
+import { X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { IconButton } from './button.tsx';
+
+interface Props {
+  title: string;
+  onClose(): void;
+  children: ReactNode;
+}
+
+function show(dialog: HTMLDialogElement | null): void {
+  dialog?.showModal();
+  dialog?.querySelector('input')?.select();
+  dialog?.querySelector('input')?.focus();
+}
+
+/** A modal that is open for as long as it is rendered. */
+export function Dialog({ title, onClose, children }: Props) {
+  return (
+    <dialog
+      ref={show}
+      aria-label={title}
+      closedby="any"
+      onClose={onClose}
+      className="mx-auto mt-[12dvh] max-h-[80dvh] w-[32rem] max-w-[calc(100vw-1.5rem)] rounded-xl border bg-raised p-5 text-ink shadow-2xl backdrop:bg-[#0006]"
+    >
+      <header className="mb-3 flex items-center justify-between">
+        <h2 className="font-semibold">{title}</h2>
+        <IconButton icon={X} label="Close" onClick={(event) => event.currentTarget.closest('dialog')?.close()} />
+      </header>
+      {children}
+    </dialog>
+  );
+}

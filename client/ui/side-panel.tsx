@@ -1,0 +1,37 @@
+import type { ReactNode } from 'react';
+
+const SIDES = {
+  left: { panel: 'left-0 w-64 border-r md:static md:flex', scrim: 'md:hidden' },
+  right: { panel: 'right-0 w-76 border-l xl:static xl:flex', scrim: 'xl:hidden' },
+};
+
+interface Props {
+  side: keyof typeof SIDES;
+  label: string;
+  open: boolean;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** A column on a wide screen, and a drawer on a narrow one. */
+export function SidePanel({ side, label, open, onClose, children }: Props) {
+  const { panel, scrim } = SIDES[side];
+  return (
+    <>
+      {open && (
+        <button
+          type="button"
+          aria-label={`Close ${label}`}
+          onClick={onClose}
+          className={`fixed inset-0 z-20 bg-[#0006] ${scrim}`}
+        />
+      )}
+      <aside
+        aria-label={label}
+        className={`fixed inset-y-0 z-30 shrink-0 flex-col bg-panel ${open ? 'flex' : 'hidden'} ${panel}`}
+      >
+        {children}
+      </aside>
+    </>
+  );
+}
