@@ -1,6 +1,7 @@
 // The bodies of the HTTP API. A failure is `{error: {code, message}}` with a 4xx or 5xx status.
 import { z } from 'zod';
 import { Status } from './events.ts';
+import type { PermissionMode } from './names.ts';
 
 /** `GET /api/conversations` gives `{conversations: Listing[]}`, the most recently active first. */
 export const Listing = z.object({
@@ -24,6 +25,8 @@ export interface SearchHit {
 /** `GET /api/status` */
 export interface ServerStatus {
   workspace: string;
+  /** The mode of a new conversation that names none. */
+  permissions: PermissionMode;
   /** The default model, or null until one is connected. */
   model: { baseUrl: string; model: string; source: 'environment' | 'file' } | null;
 }

@@ -102,6 +102,7 @@ function applyAgentEvent(state: TeamState, agent: Agent, event: AgentEvent): voi
       agent.inTurn = agent.owesUser = false;
       agent.failure = event.failed ? event.reason : undefined;
       renewAllowance(agent);
+      for (const job of agent.jobs) job.awaited = false;
       // A stop must hold, so mail that is already here waits for something else to wake the agent.
       if (!event.failed) for (const mail of agent.inbox) mail.urgency = 'quiet';
       return;

@@ -45,6 +45,8 @@ export class Connection {
   private timer?: ReturnType<typeof setTimeout>;
   private readonly pending = new Map<string, Pending>();
   private readonly subscriptions = new Map<string, { subscriber: Subscriber; after?: number }>();
+  /** Unanswered `unsubscribe`s by id. Until the reply, that conversation's frames belong to the old subscription. */
+  private readonly leaving = new Map<string, string>();
 
   constructor(private readonly options: ConnectionOptions) {
     this.connect();
@@ -69,7 +71,7 @@ export class Connection {
     if (this.online) this.resubscribe(conversation);
     return () => {
       this.subscriptions.delete(conversation);
-      if (this.online) this.notify('unsubscribe', { conversation });
+      if (this.online) this.leave(conversation);
     };
   }
 
@@ -90,7 +92,7 @@ export class Connection {
       this.failures = 0;
       for (const pending of this.pending.values()) this.transmit(pending);
       for (const conversation of this.subscriptions.keys()) this.resubscribe(conversation);
-      if (this.options.onList) this.notify('watch', {});
+      if (this.options.onList) this.notify('watch');
       this.beat();
       this.options.onOnline?.(true);
     };
@@ -100,7 +102,7 @@ export class Connection {
   private beat(): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
-      this.notify('ping', {});
+      this.notify('ping');
       this.timer = setTimeout(() => this.reconnect(), HEARTBEAT_MS);
     }, HEARTBEAT_MS);
   }
@@ -115,6 +117,7 @@ export class Connection {
   private dropSocket(keep: (pending: Pending) => boolean): void {
     clearTimeout(this.timer);
     this.online = false;
+    this.leaving.clear();
     if (this.socket) Object.assign(this.socket, { onopen: null, onclose: null, onmessage: null }).close();
     for (const [id, pending] of this.pending) {
       if (keep(pending)) continue;
@@ -129,8 +132,14 @@ export class Connection {
   }
 
   /** Sends a command whose reply does not matter. */
-  private notify(type: 'unsubscribe' | 'watch' | 'ping', fields: object): void {
-    this.socket?.send(JSON.stringify({ type, id: type, ...fields }));
+  private notify(type: 'watch' | 'ping'): void {
+    this.socket?.send(JSON.stringify({ type, id: type }));
+  }
+
+  private leave(conversation: string): void {
+    const id = randomId();
+    this.leaving.set(id, conversation);
+    this.socket?.send(JSON.stringify({ type: 'unsubscribe', id, conversation }));
   }
 
   private resubscribe(conversation: string): void {
@@ -150,7 +159,8 @@ export class Connection {
     for (const frame of frames) {
       if (frame.type === 'reply') this.settle(frame);
       else if (frame.type === 'listed' || frame.type === 'deleted') this.options.onList?.(frame);
-      else feeds.get(frame.conversation)?.push(frame) ?? feeds.set(frame.conversation, [frame]);
+      else if (![...this.leaving.values()].includes(frame.conversation))
+        feeds.get(frame.conversation)?.push(frame) ?? feeds.set(frame.conversation, [frame]);
     }
     for (const [conversation, feed] of feeds) {
       const subscription = this.subscriptions.get(conversation);
@@ -161,6 +171,7 @@ export class Connection {
   }
 
   private settle(reply: Extract<Frame, { type: 'reply' }>): void {
+    this.leaving.delete(reply.id ?? '');
     const pending = this.pending.get(reply.id ?? '');
     if (!pending) return;
     this.pending.delete(pending.command.id);

@@ -42,8 +42,8 @@ export const Mail = z.object({
   round: count.optional(),
   /** The background command whose end this reports. */
   job: z.string().optional(),
-  /** The id of the `send` that made this, by which a repeat is known. */
-  sendId: z.string().optional(),
+  /** The `send` that made this, by which a repeat is known. */
+  send: z.object({ id: z.string(), digest: z.string() }).optional(),
 });
 export type Mail = z.infer<typeof Mail>;
 
@@ -107,6 +107,8 @@ export const TeamEvent = z.discriminatedUnion('type', [
     round: count,
     /** Facts that changed since the agent was last told them, such as the date and the roles on offer. */
     news: z.string().optional(),
+    /** The agent is about to be stopped for repeating itself. */
+    warning: z.string().optional(),
     /** This round summarises the agent's old history, and has no text of its own. */
     summary: z.boolean().optional(),
   }),
@@ -126,8 +128,8 @@ export const TeamEvent = z.discriminatedUnion('type', [
     overflow: z.boolean().optional(),
     usage: Usage,
   }),
-  /** `summary` replaces the agent's history, except for the last `kept` messages. */
-  event('context.compacted', { agent, summary: z.string(), kept: count }),
+  /** `summary` replaces the agent's history, except for the last `kept` messages and up to `quoteLimit` characters of mail. */
+  event('context.compacted', { agent, summary: z.string(), kept: count, quoteLimit: count }),
 
   event('tool.started', { agent, call: z.string(), tool: z.string() }),
   event('tool.finished', {
@@ -155,5 +157,5 @@ export type TeamEvent = z.infer<typeof TeamEvent>;
 export type EventOf<Type extends TeamEvent['type']> = Extract<TeamEvent, { type: Type }>;
 
 /** An event in its place in the journal. `at` is in milliseconds since 1970. */
-export const Entry = z.object({ seq: count, at: z.number(), event: TeamEvent });
+export const Entry = z.object({ seq: count, at: count.max(8.64e15), event: TeamEvent });
 export type Entry = z.infer<typeof Entry>;

@@ -5,7 +5,7 @@ export const INPUT_LIMITS = {
   titleLength: 200,
   /** One WebSocket message or HTTP body. */
   commandBytes: 1024 * 1024,
-  importBytes: 256 * 1024 * 1024,
+  importBytes: 128 * 1024 * 1024,
   /** Commands that one socket may send at once, and how many it regains each second. */
   commandBurst: 2000,
   commandsPerSecond: 500,
@@ -16,3 +16,6 @@ export const INPUT_LIMITS = {
 
 /** Events in one page of history. */
 export const PAGE_SIZE = 500;
+
+/** The version of the events that this Muster writes, in its store and in exports. */
+export const EVENT_FORMAT = 1;

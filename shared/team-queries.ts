@@ -28,6 +28,7 @@ export const isOnTheClock = (state: TeamState, agent: Agent): boolean =>
 
 /** The agent's limits: its newest task's where that sets them, otherwise its role's. */
 export function allowanceOf(state: TeamState, agent: Agent): Agent['allowance'] {
-  const task = state.requests.findLast((request) => request.to === agent.name && request.kind === 'task');
-  return task?.allowance ? { ...agent.allowance, ...task.allowance } : agent.allowance;
+  const own = state.requests.findLast((request) => request.to === agent.name && request.kind === 'task')?.allowance;
+  if (!own) return agent.allowance;
+  return { maxTurns: own.maxTurns ?? agent.allowance.maxTurns, timeout: own.timeout ?? agent.allowance.timeout };
 }

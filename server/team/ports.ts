@@ -111,9 +111,10 @@ export interface StoredEntry {
 export interface Store {
   /** Atomic and durable. Refuses unless the conversation ends at `expectedSeq`; 0 creates it. */
   append(listing: Listing, expectedSeq: number, entries: StoredEntry[]): Promise<void>;
-  /** Up to `limit` entries that follow `after`. */
+  /** Up to `limit` entries that follow `after`: fewer if they are large, and none only at the end. */
   read(conversation: string, after: number, limit: number): Promise<StoredEntry[]>;
   list(): Promise<Listing[]>;
   search(words: string): Promise<SearchHit[]>;
-  delete(conversation: string): Promise<void>;
+  /** Leaves no trace of it on disk. False if there was none. */
+  delete(conversation: string): Promise<boolean>;
 }

@@ -1,0 +1,72 @@
+import { hash } from 'node:crypto';
+import type { EventOf, Mail, TeamEvent } from '../../shared/events.ts';
+import { isAgentName, USER, WORK_TOOLS } from '../../shared/names.ts';
+import { findAgent } from '../../shared/team-queries.ts';
+import type { TeamState } from '../../shared/team-state.ts';
+
+const RESULTS_REMEMBERED = 2000;
+const workTools: ReadonlySet<string> = new Set(WORK_TOOLS);
+const writeTools: ReadonlySet<string> = new Set(['write_file', 'edit_file']);
+
+/** The projection that notices an agent repeating itself, and a team that talks without getting anywhere. */
+export class LoopGuards {
+  messagesWithoutProgress = 0;
+  /** Restarts with work in flight since a round last completed. The conversation itself may be what stops the server. */
+  fruitlessRecoveries = 0;
+  private readonly streaks = new Map<string, { call: string; result: string; length: number }>();
+  private readonly seenResults = new Set<string>();
+  /** Members that have not yet finished their first task. */
+  private readonly newcomers = new Set<string>();
+
+  /** How many times in a row the agent has made the same call with the same result. */
+  repeats(agent: string): number {
+    return this.streaks.get(agent)?.length ?? 0;
+  }
+
+  /** `state` is from before the event. */
+  apply(state: TeamState, event: TeamEvent): void {
+    if (event.type === 'message.queued') this.countMail(state, event);
+    else if (event.type === 'tool.finished') this.countCall(state, event);
+    else if (event.type === 'agent.spawned' && event.parent) this.newcomers.add(event.agent);
+    else if (event.type === 'agent.stopped') this.streaks.delete(event.agent);
+    else if (event.type === 'conversation.recovered' && state.state === 'working') this.fruitlessRecoveries++;
+    else if (event.type === 'round.finished' && !event.discarded) this.fruitlessRecoveries = 0;
+    else if (event.type === 'conversation.resumed') {
+      this.messagesWithoutProgress = this.fruitlessRecoveries = 0;
+      this.streaks.clear();
+    }
+  }
+
+  private countMail(state: TeamState, { from, to, kind, urgency }: Mail): void {
+    if (from === USER) this.messagesWithoutProgress = 0;
+    if (from === USER || kind === 'task') this.streaks.delete(to);
+    if (urgency === 'quiet' || !isAgentName(from) || !isAgentName(to)) return;
+    const firstTask = kind === 'task' && this.newcomers.has(to) && !state.requests.some((open) => open.to === to);
+    const firstResult = (kind === 'result' || kind === 'failure') && this.newcomers.delete(from);
+    if (!firstTask && !firstResult) this.messagesWithoutProgress++;
+  }
+
+  private countCall(
+    state: TeamState,
+    { agent: name, call: id, tool, outcome, output }: EventOf<'tool.finished'>,
+  ): void {
+    const agent = findAgent(state, name);
+    const open = agent?.calls.find((call) => call.call === id);
+    // A wait's result is its mail, and a live command may fairly be polled.
+    if (!open || open.waitsFor || outcome === 'skipped' || outcome === 'interrupted') {
+      this.streaks.delete(name);
+      return;
+    }
+    const call = `${tool} ${open.arguments}`;
+    const result = hash('sha1', output, 'base64');
+    const last = this.streaks.get(name);
+    const polling = agent?.jobs.length && workTools.has(tool) && !writeTools.has(tool);
+    const repeated = last?.call === call && last.result === result && !polling;
+    this.streaks.set(name, { call, result, length: repeated ? last.length + 1 : 1 });
+
+    const wrote = writeTools.has(tool) && outcome === 'ok';
+    if (wrote || (workTools.has(tool) && !this.seenResults.has(result))) this.messagesWithoutProgress = 0;
+    this.seenResults.add(result);
+    if (this.seenResults.size > RESULTS_REMEMBERED) this.seenResults.clear();
+  }
+}

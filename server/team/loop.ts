@@ -1,0 +1,77 @@
+import type { AgentStatus, Status } from '../../shared/events.ts';
+import { LEADER, USER } from '../../shared/names.ts';
+import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { interruptCalls, startCalls } from './calls.ts';
+import { enforceTimeout, mayCallModel } from './limits.ts';
+import { deliverMail, isWokenByMail } from './mail.ts';
+import { followRoleChanges } from './members.ts';
+import { startRound } from './round.ts';
+import { interruptStream } from './streams.ts';
+import type { Team } from './team.ts';
+import { awaitsSomething } from './turn.ts';
+import { endWaits } from './waits.ts';
+
+/** Steps every agent until none can move, then says where the conversation stands. */
+export function advance(team: Team): void {
+  const { state } = team;
+  for (let seq = -1; seq !== state.seq; ) {
+    seq = state.seq;
+    for (const agent of state.agents) if (agent.state !== 'dismissed') step(team, agent);
+  }
+  if (state.paused) return;
+  const status = statusOf(state);
+  if (status.state !== state.state) team.record({ type: 'conversation.state', ...status });
+}
+
+/** The agent loop, the same for leader and members: one move, chosen from the journal's state alone. */
+function step(team: Team, agent: Agent): void {
+  endWaits(team, agent);
+  if (agent.inbox.some((mail) => mail.urgency === 'now')) {
+    interruptStream(team, agent);
+    interruptCalls(team, agent);
+  }
+  enforceTimeout(team, agent);
+
+  const status = nextStatus(team, agent);
+  if (status !== agent.state) team.record({ type: 'agent.state', agent: agent.name, state: status });
+  if (status !== 'working' || isBusy(agent)) return;
+
+  if (agent.calls.length > 0) {
+    startCalls(team, agent);
+    return;
+  }
+  if (!agent.inTurn) followRoleChanges(team, agent);
+  deliverMail(team, agent);
+  if (mayCallModel(team, agent)) startRound(team, agent);
+}
+
+const isBusy = (agent: Agent): boolean =>
+  agent.round !== undefined || agent.calls.some((call) => call.startedAt !== undefined && !call.waitsFor);
+
+function nextStatus(team: Team, agent: Agent): AgentStatus {
+  const { state } = team;
+  if (isBusy(agent)) return 'working';
+  if (agent.calls.some((call) => call.waitsFor) || state.approvals.some((approval) => approval.agent === agent.name))
+    return 'waiting';
+  if (agent.inTurn || isWokenByMail(team, agent) || isWokenByProgress(team, agent))
+    return state.paused || !hasPlace(team, agent) ? 'queued' : 'working';
+  if (agent.failure) return 'failed';
+  return awaitsSomething(state, agent) ? 'waiting' : 'idle';
+}
+
+const isWokenByProgress = ({ state, journal }: Team, agent: Agent): boolean =>
+  agent.name === LEADER && state.supervision === 'every-round' && journal.contexts.progress.hasNews;
+
+function hasPlace({ state, world }: Team, agent: Agent): boolean {
+  if (agent.name === LEADER || agent.state === 'working') return true;
+  const working = state.agents.filter((other) => other.state === 'working' && other.name !== LEADER);
+  return working.length < world.limits().workingMembers;
+}
+
+function statusOf({ approvals, requests, agents }: TeamState): { state: Status; reason?: string } {
+  const [approval] = approvals;
+  if (approval) return { state: 'needs_user', reason: `${approval.agent} needs approval for ${approval.tool}.` };
+  const question = requests.find((request) => request.to === USER);
+  if (question) return { state: 'needs_user', reason: `${question.from} has a question.` };
+  return { state: agents.every((agent) => agent.state === 'idle' || agent.state === 'failed') ? 'idle' : 'working' };
+}

@@ -1,0 +1,79 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Setup } from '../../shared/events.ts';
+import { LEADER, sameName } from '../../shared/names.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { findAgent } from '../../shared/team-queries.ts';
+import type { Agent, TeamState } from '../../shared/team-state.ts';
+import type { Role } from './ports.ts';
+import { agentNamed, requireAgent, rosterNames, whyNot } from './roster.ts';
+import type { Team } from './team.ts';
+
+export const setupOf = ({ prompt, tools, delegates, maxTurns, timeout }: Role): Setup => ({
+  prompt,
+  tools: [...tools],
+  delegates: [...delegates],
+  allowance: { ...(maxTurns && { maxTurns }), ...(timeout && { timeout }) },
+});
+
+export const findRole = (roles: readonly Role[], name: string): Role | undefined =>
+  roles.find((role) => sameName(role.id, name.trim())) ?? roles.find((role) => sameName(role.name, name.trim()));
+
+/** The roles from which the agent may start members. */
+export function rolesOnOffer(team: Team, agent: Agent): Role[] {
+  const { delegates } = team.historyOf(agent).setup;
+  if (delegates.length === 0) return [];
+  const roles = team.world.catalog.roles(team.state.workspace);
+  return roles.filter((role) => role.delegatable && delegates.some((id) => id === '*' || sameName(id, role.id)));
+}
+
+/** The leader directs every member, and a member only those that it started. */
+export function requireOwnMember(state: TeamState, name: string, director: Agent): Agent {
+  const member = requireAgent(state, name, director);
+  if (director.name === LEADER || member.parent === director.name) return member;
+  throw new Refusal('forbidden', `${member.name} does not work for you. Use ask or tell.`);
+}
+
+/** The name of whoever takes a task addressed to `to`: that member, or a new one of that role. */
+export function findOrStartMember(team: Team, assigner: Agent, to: string): string {
+  const { state } = team;
+  if (agentNamed(state, to)) return requireOwnMember(state, to, assigner).name;
+  const roles = rolesOnOffer(team, assigner);
+  const role = findRole(roles, to);
+  if (!role) {
+    const ids = roles.slice(0, 100).map(({ id }) => id);
+    throw new Refusal(
+      'not_found',
+      `${whyNot(state, to)} Use a role id (${ids.join(', ')}) or a name from the team: ${rosterNames(state)}.`,
+    );
+  }
+
+  const { liveMembers, depth } = team.world.limits();
+  if (state.agents.length > liveMembers)
+    throw new Refusal(
+      'conflict',
+      `The team is at its limit of ${liveMembers} members. Give the task to one of them, or dismiss one with stop_member.`,
+    );
+  if (depthOf(state, assigner) >= depth)
+    throw new Refusal(
+      'conflict',
+      `Delegation is limited to ${depth} levels, and you are at the last. Do this work yourself.`,
+    );
+
+  const names = [...state.agents.map(({ name }) => name), ...state.dismissed];
+  const name = `${role.name}_${names.filter((taken) => sameName(taken.replace(/\d+$/, ''), `${role.name}_`)).length + 1}`;
+  team.record({ type: 'agent.spawned', agent: name, role: role.id, parent: assigner.name, setup: setupOf(role) });
+  return name;
+}
+
+function depthOf(state: TeamState, agent: Agent): number {
+  const parent = agent.parent && findAgent(state, agent.parent);
+  return parent ? depthOf(state, parent) + 1 : 0;
+}
+
+/** An edited role file applies from the agent's next turn. If the file is gone or broken, the agent stays as it was. */
+export function followRoleChanges(team: Team, agent: Agent): void {
+  const role = team.world.catalog.roles(team.state.workspace).find(({ id }) => id === agent.role);
+  const setup = role && setupOf(role);
+  if (setup && !isDeepStrictEqual(setup, team.historyOf(agent).setup))
+    team.record({ type: 'agent.configured', agent: agent.name, setup });
+}

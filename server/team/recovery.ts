@@ -1,0 +1,47 @@
+import { finishCall, finishJob } from './outcomes.ts';
+import { finishRound } from './streams.ts';
+import type { Team } from './team.ts';
+
+/** After a longer gap nobody expects the team to be spending, and the files may have moved on. */
+const CONTINUE_WITHIN_MS = 10 * 60_000;
+const MAX_FRUITLESS_RECOVERIES = 5;
+
+/** Closes what was in flight when a team was last in memory. Waits, mail and approvals are state, and need nothing. */
+export function recover(team: Team, lastAlive: number): void {
+  const { state } = team;
+  const active = state.state === 'working' || state.state === 'needs_user';
+  const inFlight = state.agents.some(
+    ({ round, calls, jobs }) =>
+      round || jobs.length > 0 || calls.some((call) => call.startedAt !== undefined && !call.waitsFor),
+  );
+  if (!active && !inFlight) return;
+  const down = Date.now() - Math.max(state.at, lastAlive);
+  team.record({ type: 'conversation.recovered' });
+
+  for (const agent of state.agents) {
+    if (agent.round) finishRound(team, agent, { discarded: true });
+    for (const call of agent.calls) {
+      if (call.startedAt === undefined || call.waitsFor) continue;
+      const harmless = team.world.tools.find((tool) => tool.name === call.tool)?.access === 'read';
+      if (harmless)
+        finishCall(team, agent.name, call, 'interrupted', 'Muster restarted before this finished. Call it again.');
+      else
+        finishCall(
+          team,
+          agent.name,
+          call,
+          'unknown',
+          'Muster restarted during this call. It may have had all, some or none of its effect, so check before you repeat it.',
+        );
+    }
+    for (const job of agent.jobs)
+      finishJob(team, agent, job, 'It was killed when Muster restarted, and its outcome is unknown.', true);
+  }
+
+  if (!active) return;
+  if (down > CONTINUE_WITHIN_MS) team.pause('Muster was not running for over ten minutes, so the team waits for you.');
+  else if (team.journal.guards.fruitlessRecoveries > MAX_FRUITLESS_RECOVERIES)
+    team.pause(
+      `Muster stopped ${MAX_FRUITLESS_RECOVERIES} times in a row while it tried to continue this conversation, so it was set aside.`,
+    );
+}

@@ -1,0 +1,121 @@
+import type { Channel } from '../../shared/frames.ts';
+import type { Agent } from '../../shared/team-state.ts';
+import { messageOf } from '../../shared/text.ts';
+import { type Compaction, planCompaction } from './compaction.ts';
+import { repeatWarning } from './limits.ts';
+import { notify } from './mail.ts';
+import { ModelError, type ModelReply } from './ports.ts';
+import { newsFor, systemPrompt } from './prompts.ts';
+import { fail } from './stop.ts';
+import { finishRound } from './streams.ts';
+import type { Stream, Team } from './team.ts';
+import { toolsOf } from './toolbox.ts';
+import { endTurn } from './turn.ts';
+
+/** No real reply comes near this many characters, but a broken model can stream for ever. */
+const MAX_REPLY_LENGTH = 2_000_000;
+const MAX_RETRY_MS = 5 * 60_000;
+
+/** Makes one attempt at a model call: the agent's next reply or, if its history is too long, a summary of that. */
+export function startRound(team: Team, agent: Agent): void {
+  const model = team.world.model(team.state);
+  const history = team.historyOf(agent);
+  const compaction = planCompaction(history, model.contextWindow, agent.attempts);
+  const round = team.state.counts.rounds + 1;
+  if (compaction) team.record({ type: 'round.started', agent: agent.name, round, summary: true });
+  else {
+    const news = newsFor(team, agent);
+    const warning = repeatWarning(team, agent);
+    team.record({
+      type: 'round.started',
+      agent: agent.name,
+      round,
+      news: news === history.news ? undefined : news,
+      warning,
+    });
+  }
+  const request = compaction?.request ?? {
+    system: systemPrompt(agent, history.setup),
+    messages: history.messages,
+    tools: toolsOf(team, agent),
+  };
+
+  const draft = { agent: agent.name, round, text: '', reasoning: '', tool: '' };
+  const stream: Stream = { draft, abort: new AbortController(), launched: false };
+  const { signal } = stream.abort;
+  team.streams.set(agent.name, stream);
+
+  // Whoever aborts a stream finishes its round, so nothing that comes from it afterwards counts.
+  const conclude = (conclusion: () => void): void => void (signal.aborted || team.decide(conclusion));
+  const onDelta = (channel: Channel, text: string): void => {
+    if (signal.aborted) return;
+    if (compaction) draft[channel] += text;
+    else team.feed.write(draft, channel, text);
+    if (draft[channel].length <= MAX_REPLY_LENGTH) return;
+    conclude(() =>
+      retryOrFail(team, agent, new ModelError('fatal', 'The model wrote over two million characters in one reply.')),
+    );
+    stream.abort.abort();
+  };
+  team.journal
+    .committed()
+    .then(() => {
+      signal.throwIfAborted();
+      stream.launched = true;
+      return model.stream(request, onDelta, signal);
+    })
+    .then(
+      (reply) =>
+        conclude(() =>
+          compaction ? acceptSummary(team, agent, reply, draft.text, compaction) : acceptReply(team, agent, reply),
+        ),
+      (error: unknown) => conclude(() => retryOrFail(team, agent, error)),
+    );
+}
+
+function acceptReply(team: Team, agent: Agent, { calls, cutOff, usage }: ModelReply): void {
+  if (cutOff) {
+    const error = 'The reply reached the model’s output limit.';
+    finishRound(team, agent, { interrupted: true, error, usage });
+    if (agent.attempts >= team.world.limits().attempts)
+      fail(team, agent, `${error} That happened ${agent.attempts} times in a row.`);
+    else
+      notify(
+        team,
+        agent.name,
+        'Your reply reached the output limit, so none of its calls ran. Go on in smaller steps.',
+      );
+    return;
+  }
+  const { owesUser } = agent;
+  const numbered = calls.map((call, index) => ({ call: `C${agent.round?.number}-${index + 1}`, ...call }));
+  const round = finishRound(team, agent, { calls: numbered, usage });
+  if (calls.length === 0) endTurn(team, agent, round, owesUser);
+}
+
+function acceptSummary(team: Team, agent: Agent, { usage }: ModelReply, text: string, plan: Compaction): void {
+  if (!text.trim()) {
+    retryOrFail(team, agent, new ModelError('temporary', 'The model gave an empty summary of the earlier work.'));
+    return;
+  }
+  finishRound(team, agent, { usage });
+  team.record({ type: 'context.compacted', agent: agent.name, ...plan.outcome(text) });
+}
+
+function retryOrFail(team: Team, agent: Agent, thrown: unknown): void {
+  const { kind, message, details } = thrown instanceof ModelError ? thrown : new ModelError('fatal', messageOf(thrown));
+  const attempt = agent.attempts + 1;
+  const backoff = Math.min(500 * 2 ** (attempt - 1), 30_000) * (1 + Math.random() / 4);
+  const delay = kind === 'overflow' ? 0 : Math.max(details.retryAfterMs ?? 0, backoff);
+  const givesUp = kind === 'fatal' || attempt >= team.world.limits().attempts || delay > MAX_RETRY_MS;
+  finishRound(team, agent, {
+    discarded: true,
+    error: message,
+    overflow: kind === 'overflow' || undefined,
+    retryAt: givesUp ? undefined : Date.now() + Math.ceil(delay),
+    usage: details.refused ? { input: 0, cached: 0, output: 0, estimated: false } : undefined,
+  });
+  if (!givesUp) return;
+  const wait = delay > MAX_RETRY_MS ? ` The provider asks for a wait of ${Math.ceil(delay / 60_000)} minutes.` : '';
+  fail(team, agent, `${message}${wait}${attempt > 1 ? ` (${attempt} attempts)` : ''}`);
+}

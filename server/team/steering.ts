@@ -1,0 +1,85 @@
+// What a user can do to a team. Each runs as one decision, and refuses before it records anything.
+import { hash } from 'node:crypto';
+import type { CommandOf } from '../../shared/commands.ts';
+import type { Mail } from '../../shared/events.ts';
+import { LEADER, sameName, USER } from '../../shared/names.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { findAgent } from '../../shared/team-queries.ts';
+import type { Agent } from '../../shared/team-state.ts';
+import { post, reply } from './mail.ts';
+import { finishCall } from './outcomes.ts';
+import { requireAgent } from './roster.ts';
+import { abortWork, dismiss, stopAgent } from './stop.ts';
+import type { Team } from './team.ts';
+
+type Fields<Type extends 'send' | 'stop' | 'decide'> = Omit<CommandOf<Type>, 'type' | 'conversation' | 'id'>;
+
+/** Returns the id of the message, or of the first when it goes to all. */
+export function send(team: Team, id: string, { text, to = LEADER, when = 'now' }: Fields<'send'>): string {
+  const digest = hash('sha256', JSON.stringify([to.toLowerCase(), when, text]), 'base64url');
+  const earlier = team.journal.sends.get(id);
+  if (earlier?.digest === digest) return earlier.message;
+  if (earlier) throw new Refusal('conflict', `The id "${id}" was already used for a different message.`);
+
+  const recipients = sameName(to, 'all') ? team.state.agents : [requireAgent(team.state, to)];
+  if (team.state.paused) resume(team);
+  const [message = ''] = recipients.map((agent) => sendTo(team, agent, text, { urgency: when, send: { id, digest } }));
+  return message;
+}
+
+function sendTo(team: Team, agent: Agent, text: string, more: Pick<Mail, 'urgency' | 'send'>): string {
+  const question = team.state.requests.find((request) => request.from === agent.name && request.to === USER);
+  if (!question) return post(team, { from: USER, to: agent.name, kind: 'user', text, ...more });
+  // An answer that the agent is blocked on interrupts nothing.
+  const awaited = agent.calls.some((call) => call.waitsFor === question.message);
+  return reply(team, question, 'answer', text, {
+    ...more,
+    urgency: awaited || more.urgency === 'after' ? 'wake' : 'now',
+  });
+}
+
+/** Changes a message that still waits for its recipient's turn to end, or withdraws it. */
+export function revise(team: Team, message: string, text?: string): void {
+  const waiting = (mail: Mail): boolean => mail.message === message && mail.kind === 'user' && mail.urgency !== 'now';
+  const agent = team.state.agents.find(({ inbox }) => inbox.some(waiting))?.name;
+  if (!agent)
+    throw new Refusal('not_found', `${message} is not a queued message of yours. It may already have been read.`);
+  team.record(
+    text === undefined
+      ? { type: 'message.withdrawn', message, agent }
+      : { type: 'message.edited', message, agent, text },
+  );
+}
+
+export function stop(team: Team, { agent: name, dismiss: forGood }: Fields<'stop'>): void {
+  if (name === undefined) {
+    if (forGood) throw new Refusal('invalid', 'Name the member to dismiss.');
+    stopTeam(team, 'You stopped the team.');
+    return;
+  }
+  const agent = requireAgent(team.state, name);
+  if (forGood && agent.name === LEADER) throw new Refusal('invalid', 'The leader cannot be dismissed.');
+  stopAgent(team, agent, `${forGood ? 'Dismissed' : 'Stopped'} by the user.`);
+  if (forGood) dismiss(team, agent);
+}
+
+/** Tasks, questions and turns stay open, for `resume` to continue. */
+export function stopTeam(team: Team, reason: string): void {
+  for (const agent of team.state.agents) abortWork(team, agent);
+  if (team.state.paused !== reason) team.pause(reason);
+}
+
+export function resume(team: Team, budget?: number): void {
+  if (team.state.paused || budget !== undefined) team.record({ type: 'conversation.resumed', budget });
+}
+
+export function decide(team: Team, { approval, allow, comment }: Fields<'decide'>): void {
+  const pending = team.state.approvals.find((open) => open.approval === approval);
+  const call = pending && findAgent(team.state, pending.agent)?.calls.find((open) => open.call === pending.call);
+  if (!call)
+    throw new Refusal('not_found', `The approval ${approval} is not pending. It may already have been decided.`);
+  team.record({ type: 'approval.decided', approval, allow, by: 'user', comment });
+  if (allow) return;
+  const why = comment ? `Their comment: ${comment}` : 'Do not try to reach the same effect another way.';
+  finishCall(team, pending.agent, call, 'denied', `The user refused this call. ${why}`);
+}

@@ -1,0 +1,52 @@
+import { LEADER } from '../../shared/names.ts';
+import { childrenOf } from '../../shared/team-queries.ts';
+import type { Agent } from '../../shared/team-state.ts';
+import { notify, reply } from './mail.ts';
+import { finishCall, skipUnstartedCalls } from './outcomes.ts';
+import { interruptStream } from './streams.ts';
+import type { Team } from './team.ts';
+
+/** Aborts the agent's stream, kills its commands and skips the calls that it had lined up. */
+export function abortWork(team: Team, agent: Agent): void {
+  interruptStream(team, agent);
+  skipUnstartedCalls(team, agent, 'Not run: you were stopped.');
+  for (const run of team.runs.values()) if (run.agent === agent.name) run.abort.abort();
+}
+
+/** Ends the agent's turn and closes all that it owes or asked. It keeps its context. */
+export function stopAgent(team: Team, agent: Agent, reason: string, failed = false): void {
+  // The leader's members report to the user through it whenever they finish. A member's delegates work only for it.
+  if (agent.name !== LEADER)
+    for (const child of childrenOf(team.state, agent))
+      stopAgent(team, child, `${agent.name}, who assigned the task, has stopped.`);
+  abortWork(team, agent);
+  for (const call of agent.calls)
+    if (call.waitsFor) finishCall(team, agent.name, call, 'interrupted', 'You were stopped while you waited.');
+
+  for (const request of team.state.requests) {
+    const { kind, from, to, message: replyTo } = request;
+    if (to === agent.name && kind === 'task') reply(team, request, 'failure', `${reason}\n\n${workSoFar(team, agent)}`);
+    else if (to === agent.name)
+      notify(team, from, `${agent.name} will not answer your question. ${reason}`, { replyTo });
+    else if (from === agent.name && kind === 'question')
+      notify(team, to, `${agent.name} has stopped, and no longer needs an answer.`, { replyTo, urgency: 'quiet' });
+  }
+  team.record({ type: 'agent.stopped', agent: agent.name, reason, failed });
+}
+
+export function dismiss(team: Team, agent: Agent): void {
+  for (const child of childrenOf(team.state, agent)) dismiss(team, child);
+  team.record({ type: 'agent.state', agent: agent.name, state: 'dismissed' });
+}
+
+/** A member that cannot go on reports to its assigner. The leader has only the user, so the conversation pauses. */
+export function fail(team: Team, agent: Agent, reason: string): void {
+  if (agent.name === LEADER) team.pause(reason);
+  else stopAgent(team, agent, reason, true);
+}
+
+function workSoFar(team: Team, agent: Agent): string {
+  const said = team.historyOf(agent).recentRounds(3);
+  const kept = 'Unless dismissed, it keeps its context and can be assigned the rest.';
+  return said ? `Its last steps:\n${said}\n\n${kept}` : kept;
+}

@@ -1,0 +1,43 @@
+import type { EventOf } from '../../shared/events.ts';
+import type { Agent } from '../../shared/team-state.ts';
+import { estimateTokens } from './history.ts';
+import type { Team } from './team.ts';
+
+export type FinishedRound = EventOf<'round.finished'>;
+
+/** Turns the agent's draft into history. Usage that the provider did not report is estimated. */
+export function finishRound(team: Team, agent: Agent, ending: Partial<FinishedRound>): FinishedRound {
+  // After a crash there is no stream, and the request may well have been sent and billed.
+  const { draft, launched } = team.streams.get(agent.name) ?? {
+    draft: { text: '', reasoning: '', tool: '' },
+    launched: true,
+  };
+  team.streams.delete(agent.name);
+  const shown = agent.round?.summary ? undefined : draft;
+  const event: FinishedRound = {
+    type: 'round.finished',
+    agent: agent.name,
+    round: agent.round?.number ?? 0,
+    text: shown?.text ?? '',
+    reasoning: shown?.reasoning || undefined,
+    calls: [],
+    interrupted: false,
+    ...ending,
+    usage: ending.usage ?? {
+      input: launched ? team.historyOf(agent).tokens : 0,
+      cached: 0,
+      output: estimateTokens(draft.text + draft.reasoning + draft.tool),
+      estimated: true,
+    },
+  };
+  team.record(event);
+  return event;
+}
+
+/** Keeps the text so far, and drops half-written calls. */
+export function interruptStream(team: Team, agent: Agent): void {
+  const stream = team.streams.get(agent.name);
+  if (!stream) return;
+  stream.abort.abort();
+  finishRound(team, agent, { interrupted: true });
+}

@@ -1,0 +1,147 @@
+import { z } from 'zod';
+import { LEADER, USER } from '../../shared/names.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { findAgent, owedBy } from '../../shared/team-queries.ts';
+import type { Agent } from '../../shared/team-state.ts';
+import { post, reply } from './mail.ts';
+import { findOrStartMember, requireOwnMember } from './members.ts';
+import type { ToolSpec } from './ports.ts';
+import { describeTeam, requireAgent, requireRecipient } from './roster.ts';
+import { dismiss, stopAgent } from './stop.ts';
+import type { Team } from './team.ts';
+
+/** A tool whose whole effect is events, so that effect and result are committed together. It refuses before it records. */
+export interface TeamTool<Args = unknown> extends ToolSpec<Args> {
+  /** Whether the call blocks until its mail has a reply, which is then its result. */
+  blocks?(args: Args): boolean;
+  run(args: Args, caller: { team: Team; agent: Agent; call: string }): string;
+}
+
+const define = <Args>(tool: TeamTool<Args>): TeamTool => tool;
+const words = z.string().refine((text) => text.trim(), 'is empty');
+
+const assign = define({
+  name: 'assign',
+  description: 'Give a task to a member. Returns at once; the result arrives later as mail.',
+  parameters: z.strictObject({
+    to: z
+      .string()
+      .describe('A role id starts a new member. A member’s name gives that member more work, with its context.'),
+    task: words.describe('All that the member needs to know. It has not seen your conversation.'),
+    wait: z.boolean().optional().describe('Block until the result is in.'),
+    timeout: z.number().positive().optional().describe('Seconds allowed. Normally left out.'),
+    max_turns: z.number().int().positive().optional().describe('Model calls allowed. Normally left out.'),
+  }),
+  blocks: ({ wait }) => wait === true,
+  run({ to, task: text, wait, timeout, max_turns: maxTurns }, { team, agent, call }) {
+    const member = findOrStartMember(team, agent, to);
+    const task = `T${team.state.counts.tasks + 1}`;
+    const allowance = timeout || maxTurns ? { timeout, maxTurns } : undefined;
+    post(team, {
+      from: agent.name,
+      to: member,
+      kind: 'task',
+      text,
+      urgency: 'wake',
+      task,
+      allowance,
+      call: wait ? call : undefined,
+    });
+    return `Assigned ${task} to ${member}.`;
+  },
+});
+
+const stopMember = define({
+  name: 'stop_member',
+  description: 'Stop a member now, kill its commands and close its task. It keeps its context unless dismissed.',
+  parameters: z.object({
+    member: z.string(),
+    dismiss: z.boolean().optional().describe('Also remove it from the team for good.'),
+  }),
+  run(args, { team, agent }) {
+    const member = requireOwnMember(team.state, args.member, agent);
+    stopAgent(team, member, `Stopped by ${agent.name}.`);
+    if (args.dismiss) dismiss(team, member);
+    return `${member.name} was ${args.dismiss ? 'dismissed' : 'stopped'}.`;
+  },
+});
+
+const ask = define({
+  name: 'ask',
+  description: 'Ask a question and wait for the answer, which is this call’s result.',
+  parameters: z.object({
+    to: z.string().describe('An agent’s name, or "user" for a decision that only the user can make.'),
+    question: words,
+  }),
+  blocks: () => true,
+  run({ to, question }, { team, agent, call }) {
+    post(team, {
+      from: agent.name,
+      to: requireRecipient(team.state, to, agent),
+      kind: 'question',
+      text: question,
+      urgency: 'wake',
+      call,
+    });
+    return '';
+  },
+});
+
+const answer = define({
+  name: 'answer',
+  description: 'Answer a question that you were asked, and carry on with your turn.',
+  parameters: z.object({ to: z.string().describe('Who asked.'), text: words }),
+  run({ to, text }, { team, agent }) {
+    const asker = requireRecipient(team.state, to, agent);
+    if (asker === USER) {
+      post(team, { from: agent.name, to: USER, kind: 'answer', text, urgency: 'quiet' });
+      return 'Sent to the user.';
+    }
+    const [question, ...others] = owedBy(team.state, agent.name, 'question').filter(
+      ({ from, read }) => from === asker && read,
+    );
+    if (!question)
+      throw new Refusal(
+        'not_found',
+        `${asker} has no open question for you, so nothing was sent. Use tell for a note.`,
+      );
+    reply(team, question, 'answer', text);
+    return others.length > 0
+      ? `Answered the oldest question from ${asker}, who has ${others.length} more open.`
+      : `Answered ${asker}.`;
+  },
+});
+
+const tell = define({
+  name: 'tell',
+  description: 'Send a note that needs no reply. It is read at the recipient’s next step, and wakes nobody.',
+  parameters: z.object({
+    to: z.string().describe('An agent’s name.'),
+    text: words,
+    urgent: z.boolean().optional().describe('Leader only: interrupt the member at once, to correct its course.'),
+  }),
+  run({ to, text, urgent }, { team, agent }) {
+    const name = requireRecipient(team.state, to, agent);
+    if (urgent && agent.name !== LEADER)
+      throw new Refusal('forbidden', 'Only the leader may interrupt. Leave out urgent, or use ask.');
+    post(team, { from: agent.name, to: name, kind: 'note', text, urgency: urgent ? 'now' : 'quiet' });
+    const asleep = !urgent && findAgent(team.state, name)?.inTurn === false;
+    return asleep ? `Sent. ${name} is idle, and will read it only when something else wakes it.` : `Sent to ${name}.`;
+  },
+});
+
+const teamStatus = define({
+  name: 'team_status',
+  description: 'List the agents with their names, states and tasks. Not for polling: results arrive as mail.',
+  parameters: z.object({ member: z.string().optional().describe('Show this member’s latest rounds instead.') }),
+  run({ member: name }, { team }) {
+    if (!name) return describeTeam(team.state);
+    const member = requireAgent(team.state, name);
+    // The leader's conversation with the user is not for members to read.
+    const rounds = member.name === LEADER ? '' : team.historyOf(member).recentRounds(10);
+    return `${describeTeam(team.state, [member])}\n\n${rounds}`.trim();
+  },
+});
+
+export const leadingTools = [assign, stopMember];
+export const mailTools = [ask, answer, tell, teamStatus];

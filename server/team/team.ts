@@ -1,0 +1,102 @@
+import type { TeamEvent } from '../../shared/events.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Agent, TeamState } from '../../shared/team-state.ts';
+import type { Draft, Feed } from './feed.ts';
+import type { History } from './history.ts';
+import type { Journal } from './journal.ts';
+import type { Tool } from './ports.ts';
+import type { World } from './world.ts';
+
+/** A model call in flight. */
+export interface Stream {
+  draft: Draft;
+  abort: AbortController;
+  /** False while its start is being committed. */
+  launched: boolean;
+}
+
+/** A work tool in flight, in the foreground or the background. */
+export interface Run {
+  agent: string;
+  tool: Tool;
+  abort: AbortController;
+  /** False while its start is being committed. */
+  launched: boolean;
+}
+
+/**
+ * A conversation in memory: its journal, and handles on what is in flight. Nothing else is kept, not even a promise
+ * for a wait, so a team that is replayed from its journal carries on exactly as this one would.
+ */
+export class Team {
+  /** By agent. */
+  readonly streams = new Map<string, Stream>();
+  /** By call. */
+  readonly runs = new Map<string, Run>();
+  readonly state: TeamState;
+  private closed = false;
+  private timer?: NodeJS.Timeout;
+  private dueAt = Infinity;
+
+  constructor(
+    readonly journal: Journal,
+    readonly feed: Feed,
+    readonly world: World,
+    /** Makes every move that the state allows. */
+    private readonly advance: (team: Team) => void,
+  ) {
+    this.state = journal.state;
+  }
+
+  /** Nothing is in flight or due, so only a command can change it. */
+  get isQuiet(): boolean {
+    return this.streams.size === 0 && this.runs.size === 0 && this.dueAt === Infinity;
+  }
+
+  /** The only way in. A decision is synchronous, so it sees one state, and it is committed with all that it causes. */
+  decide<Result>(decision: () => Result): Result | undefined {
+    if (this.closed) return undefined;
+    try {
+      const result = decision();
+      clearTimeout(this.timer);
+      this.dueAt = Infinity;
+      this.advance(this);
+      // A longer delay than setTimeout can hold would fire at once.
+      if (this.dueAt < Infinity)
+        this.timer = setTimeout(() => this.decide(() => {}), Math.min(this.dueAt - Date.now(), 2 ** 30));
+      return result;
+    } catch (error) {
+      if (error instanceof Refusal) throw error;
+      // A fault in one conversation must not take the server, and every other conversation, down with it.
+      this.close();
+      this.journal.abandon(error);
+      return undefined;
+    }
+  }
+
+  record(event: TeamEvent): void {
+    this.journal.record(event);
+  }
+
+  historyOf(agent: Agent): History {
+    return this.journal.contexts.of(agent.name);
+  }
+
+  /** Whether `time` has come. If it has not, the team advances again when it does. */
+  isDue(time: number): boolean {
+    if (time <= Date.now()) return true;
+    this.dueAt = Math.min(this.dueAt, time);
+    return false;
+  }
+
+  pause(reason: string): void {
+    this.record({ type: 'conversation.state', state: 'paused', reason });
+  }
+
+  /** Drops what is in flight and records nothing, as a crash would. Recovery does the rest at the next load. */
+  close(): void {
+    this.closed = true;
+    clearTimeout(this.timer);
+    for (const { abort } of [...this.streams.values(), ...this.runs.values()]) abort.abort();
+  }
+}

@@ -1,0 +1,37 @@
+import { LEADER } from '../../shared/names.ts';
+import { parseOrRefuse } from '../../shared/refusal.ts';
+import type { Agent, OpenCall } from '../../shared/team-state.ts';
+import { clip, messageOf } from '../../shared/text.ts';
+import type { Tool } from './ports.ts';
+import type { Team } from './team.ts';
+import { leadingTools, mailTools, type TeamTool } from './team-tools.ts';
+
+export function toolsOf(team: Team, agent: Agent): (Tool | TeamTool)[] {
+  const { tools, delegates } = team.historyOf(agent).setup;
+  const leads = delegates.length > 0;
+  const solo = agent.name === LEADER && team.state.agents.length === 1 && !leads;
+  return [
+    ...(leads ? leadingTools : []),
+    ...(solo ? mailTools.filter((tool) => tool.name === 'ask') : mailTools),
+    ...team.world.tools.filter((tool) => tools.includes(tool.name)),
+  ];
+}
+
+/** The tool that a call names, with its arguments checked, or what the model must do differently. */
+export function resolveCall(
+  team: Team,
+  agent: Agent,
+  call: OpenCall,
+): { tool: Tool | TeamTool; args: unknown } | string {
+  const tools = toolsOf(team, agent);
+  const tool = tools.find(({ name }) => name === call.tool);
+  if (!tool)
+    return `You have no tool named "${clip(call.tool, 100)}". Your tools are: ${tools.map(({ name }) => name).join(', ')}.`;
+  try {
+    // Models write null for an argument that they mean to leave out.
+    const given = Object.entries(JSON.parse(call.arguments)).filter(([, value]) => value !== null);
+    return { tool, args: parseOrRefuse(tool.parameters, Object.fromEntries(given)) };
+  } catch (error) {
+    return `The arguments of ${tool.name} are not valid: ${messageOf(error)}`;
+  }
+}

@@ -1,0 +1,32 @@
+import { USER } from '../../shared/names.ts';
+import type { Agent, OpenCall } from '../../shared/team-state.ts';
+import { finishCall } from './outcomes.ts';
+import type { Team } from './team.ts';
+
+/** Gives each of the agent's blocked calls its reply, or frees it if blocking any longer could deadlock or ignore the user. */
+export function endWaits(team: Team, agent: Agent): void {
+  for (const call of agent.calls) if (call.waitsFor) endWait(team, agent, call);
+}
+
+function endWait(team: Team, agent: Agent, call: OpenCall): void {
+  const reply = agent.inbox.find((mail) => mail.replyTo === call.waitsFor);
+  if (reply) {
+    team.record({ type: 'message.delivered', message: reply.message, agent: agent.name, call: call.call });
+    finishCall(team, agent.name, call, reply.kind === 'answer' || reply.kind === 'result' ? 'ok' : 'error', '');
+    return;
+  }
+
+  const request = team.state.requests.find((open) => open.message === call.waitsFor);
+  if (!request || team.state.paused) return;
+  const awaited = request.task ? `The result of ${request.task} from ${request.to}` : `The answer from ${request.to}`;
+  const release = (why: string): void =>
+    finishCall(team, agent.name, call, 'interrupted', `${why} ${awaited} will arrive later as mail.`);
+
+  // Mail with a `call` has its sender blocked on this agent.
+  const pressing = agent.inbox.find((mail) => mail.urgency === 'now' || mail.call);
+  const { askSeconds } = team.world.limits();
+  const timed = request.kind === 'question' && request.to !== USER;
+  if (pressing) release(`The wait ended early, because mail from ${pressing.from} needs you now.`);
+  else if (timed && team.isDue((call.startedAt ?? 0) + askSeconds * 1000))
+    release(`No answer came in ${askSeconds} seconds.`);
+}
