@@ -1,0 +1,54 @@
+import { headline } from '../../shared/text.ts';
+import { extendTranscript, transcriptOf } from '../../shared/transcript.ts';
+import { noticeTitle, type RoundCall, type Row, type SentMail } from '../../shared/transcript-rows.ts';
+import type { StoredEntry } from '../team/ports.ts';
+
+/** The transcript for people. Whatever a user, model or tool wrote is fenced, so it cannot become a heading, image or tag. */
+export async function* writeMarkdown(title: string, pages: AsyncIterable<StoredEntry[]>): AsyncGenerator<string> {
+  const transcript = transcriptOf([]);
+  for await (const page of pages)
+    for (const { seq, at, json } of page) extendTranscript(transcript, { seq, at, event: JSON.parse(json) });
+  yield `# ${inline(title || 'Untitled')}\n`;
+  for (let start = 0; start < transcript.rows.length; start += 200)
+    yield transcript.rows
+      .slice(start, start + 200)
+      .flatMap(blocksOf)
+      .map((block) => block && `\n${block}\n`)
+      .join('');
+}
+
+const inline = (text: string): string => headline(text, 300).replace(/[\\`*_[\]<>&#!~|]/g, '\\$&');
+
+function fenced(text: string | undefined): string {
+  if (!text) return '';
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}text\n${text}\n${fence}`;
+}
+
+const address = ({ to, kind, task, status }: SentMail): string =>
+  `to ${inline(to)} (${[kind, task && inline(task), status === 'withdrawn' && status].filter(Boolean).join(', ')})`;
+
+const callBlocks = ({ tool, status, arguments: args, output }: RoundCall): string[] => [
+  `**${inline(tool)}**: ${status}`,
+  fenced(args),
+  fenced(output),
+];
+
+function blocksOf(row: Row): string[] {
+  const heading = (words: string): string => `## ${words}\n\n${new Date(row.at).toISOString()}`;
+  switch (row.type) {
+    case 'message':
+      return [heading(`${inline(row.mail.from)} ${address(row.mail)}`), fenced(row.mail.text)];
+    case 'notice':
+      return [heading(inline(noticeTitle(row))), fenced(row.detail)];
+    case 'round': {
+      if (!row.text && !row.error && row.calls.length === 0) return [];
+      const ending = { done: '', streaming: '', interrupted: '(interrupted)', discarded: '(failed attempt)' }[
+        row.status
+      ];
+      const title = [inline(row.agent), ...row.sent.map(address), ending].filter(Boolean).join(' ');
+      return [heading(title), fenced(row.text), fenced(row.error), ...row.calls.flatMap(callBlocks)];
+    }
+  }
+}

@@ -1,0 +1,27 @@
+import type { TeamEvent } from '../../shared/events.ts';
+import { headline } from '../../shared/text.ts';
+
+/** What people and agents said, and titles. Tool output is mostly the workspace's own files, and is left out. */
+export function searchableText(json: string): string | undefined {
+  let event: TeamEvent;
+  try {
+    event = JSON.parse(json);
+  } catch {
+    return undefined; // One damaged event must not end every search.
+  }
+  const said =
+    (event.type === 'message.queued' && event.round === undefined) ||
+    event.type === 'message.edited' ||
+    (event.type === 'round.finished' && !event.discarded);
+  const text = said
+    ? (event as { text: string }).text
+    : event.type === 'conversation.renamed'
+      ? event.title
+      : undefined;
+  return text?.replaceAll('\0', ' ');
+}
+
+export function excerpt(text: string, [word = '']: string[]): string {
+  const start = Math.max(text.toLowerCase().indexOf(word.toLowerCase()) - 50, 0);
+  return (start > 0 ? '…' : '') + headline(text.slice(start).replace(/^[\uDC00-\uDFFF]/, ''), 200);
+}
