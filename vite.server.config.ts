@@ -11,6 +11,8 @@ export default defineConfig({
     license: { fileName: 'server-licenses.md' },
     rolldownOptions: {
       input: { muster: 'server/cli/muster.ts', 'sqlite-worker': 'server/store/sqlite-worker.ts' },
+      // gray-matter can evaluate a header, but the catalog replaces that engine with a refusal.
+      checks: { eval: false },
       output: { chunkFileNames: '[name].js' },
     },
   },

@@ -1,0 +1,45 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Address, DataFolder } from '../data/data-folder.ts';
+import { tryLock } from '../data/lock.ts';
+import { type Server, type ServerOptions, startServer } from '../main.ts';
+
+export interface Options extends ServerOptions {
+  data: string;
+}
+
+const PATIENCE_MS = 15_000;
+
+/** Starts a server on the data folder or, if another process holds that, finds the one that is running. */
+export async function startOrJoin(options: Options): Promise<{ address: Address; own?: Server }> {
+  const data = new DataFolder(options.data);
+  // The holder may be starting or stopping, with no address to give.
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(100)) {
+    if (tryLock(data.path)) {
+      data.setAddress(undefined);
+      const own = await startServer(data, options);
+      return { address: own, own };
+    }
+    const address = data.address();
+    if (address && (await answers(address))) return { address };
+  }
+  throw new Error(
+    `Another Muster holds ${data.path} and does not answer. End it, or choose another folder with --data.`,
+  );
+}
+
+const answers = ({ url }: Address): Promise<boolean> =>
+  fetch(`${url}/healthz`, { signal: AbortSignal.timeout(2000) }).then(
+    (response) => response.ok,
+    () => false,
+  );
+
+/** Resolves at the first request to stop. From then on, the process has a few seconds at most. */
+export function stopRequest(): Promise<NodeJS.Signals> {
+  return new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
+      process.on(signal, () => {
+        setTimeout(() => process.exit(1), 4000);
+        resolve(signal);
+      });
+  });
+}

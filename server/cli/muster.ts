@@ -1,0 +1,90 @@
+#!/usr/bin/env node
+import { realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { description, version } from '../../package.json';
+import { PERMISSION_MODES } from '../../shared/names.ts';
+import { messageOf } from '../../shared/text.ts';
+import { listRoles } from './roles.ts';
+import { run } from './run.ts';
+import { serve } from './serve.ts';
+import { printable } from './terminal.ts';
+
+function folder(path: string): string {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    throw new InvalidArgumentError('There is no such folder.');
+  return realpathSync(path);
+}
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError('A port is a number from 0 to 65535.');
+  return Number(text);
+}
+
+function task(text: string): string {
+  if (!text.trim()) throw new InvalidArgumentError('The task is empty.');
+  return text;
+}
+
+const program = new Command('muster')
+  .description(description)
+  .version(version)
+  .option('--port <number>', 'port to listen on; 0 takes a free one', port, 4870)
+  .option('--host <address>', 'address to listen on', '127.0.0.1')
+  .addOption(
+    new Option('--workspace <dir>', 'folder that the team works in')
+      .argParser(folder)
+      .default(process.cwd(), 'the current folder'),
+  )
+  .addOption(
+    new Option('--data <dir>', 'folder for conversations and settings').default(
+      join(homedir(), '.muster'),
+      '~/.muster',
+    ),
+  )
+  .addOption(
+    new Option('--roles <dir>', 'folder of roles that shadow all others; repeatable')
+      .argParser((path, earlier: string[]) => [...earlier, folder(path)])
+      .default([], 'none'),
+  )
+  .addOption(new Option('--permissions <mode>', 'what agents may do without asking').choices(PERMISSION_MODES))
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+
+program
+  .command('serve')
+  .description('start the server and print its link')
+  .action((_, command: Command) => serve(command.optsWithGlobals()));
+
+program
+  .command('run')
+  .description('run one conversation in the terminal')
+  .argument('<task>', 'what to do', task)
+  .option('--json', 'print each event frame, one a line')
+  .option('--role <id>', 'the first agent’s role')
+  .action((text: string, _, command: Command) => run(text, command.optsWithGlobals()));
+
+program
+  .command('roles')
+  .description('work with role files')
+  .command('list')
+  .description('list the roles, and the files that were refused')
+  .option('--json', 'print JSON')
+  .action((_, command: Command) => listRoles(command.optsWithGlobals()));
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', () => process.exit(1));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else {
+    console.error(`muster: ${printable(messageOf(error))}`);
+    process.exitCode = 1;
+  }
+}
+// Commands that still run are killed by this process's end, not waited for.
+process.stdout.write('', () => process.exit());

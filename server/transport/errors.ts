@@ -1,0 +1,32 @@
+import { type ErrorCode, Refusal } from '../../shared/refusal.ts';
+import { messageOf } from '../../shared/text.ts';
+
+export const HTTP_STATUS = {
+  invalid: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  rate_limited: 429,
+  internal: 500,
+  disconnected: 503,
+  storage: 507,
+} as const satisfies Record<ErrorCode, number>;
+
+export function describeError(error: unknown, redact: (text: string) => string): { code: ErrorCode; message: string } {
+  if (error instanceof Refusal) return { code: error.code, message: redact(error.message) };
+  console.error(redact(error instanceof Error ? (error.stack ?? error.message) : String(error)));
+  return { code: 'internal', message: redact(messageOf(error)) };
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Refusal('invalid', `This is not JSON: ${messageOf(error)}`);
+  }
+}
+
+export const tooLarge = (what: string, limit: number): Refusal =>
+  new Refusal('too_large', `${what} is larger than the limit of ${limit / 1024 / 1024} MB.`);

@@ -1,0 +1,79 @@
+import type { RawData, WebSocket } from 'ws';
+import { Command, CommandId } from '../../shared/commands.ts';
+import type { Frame } from '../../shared/frames.ts';
+import { INPUT_LIMITS } from '../../shared/limits.ts';
+import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { carryOut } from './commands.ts';
+import { describeError, parseJson, tooLarge } from './errors.ts';
+import { Outbox } from './outbox.ts';
+import type { Services } from './services.ts';
+
+/** Serves one authenticated socket. Every message gets one reply, and no message can harm another client. */
+export function serveSocket(socket: WebSocket, services: Services): void {
+  const { conversations } = services;
+  const outbox = new Outbox(socket);
+  const subscriptions = new Map<string, AbortController>();
+  const takeTurn = rateLimit();
+  const sendFrame = (frame: Frame): void => outbox.send(JSON.stringify(frame));
+
+  async function perform(command: Command): Promise<object | undefined> {
+    switch (command.type) {
+      case 'ping':
+        return;
+      case 'watch':
+        conversations.watchers.add(sendFrame);
+        return;
+      case 'unsubscribe':
+      case 'subscribe': {
+        const { conversation } = command;
+        subscriptions.get(conversation)?.abort();
+        subscriptions.delete(conversation);
+        if (command.type === 'unsubscribe') return;
+        const subscription = new AbortController();
+        subscriptions.set(conversation, subscription);
+        await conversations.subscribe(conversation, outbox, command.after, subscription.signal).catch((error) => {
+          subscription.abort();
+          if (subscriptions.get(conversation) === subscription) subscriptions.delete(conversation);
+          throw error;
+        });
+        return;
+      }
+      default:
+        return carryOut(services, command);
+    }
+  }
+
+  async function receive(data: RawData): Promise<void> {
+    let id: string | null = null;
+    try {
+      const value = parseJson(data.toString());
+      id = CommandId.safeParse((value as { id?: unknown } | null)?.id).data ?? null;
+      if ((data as Buffer).length > INPUT_LIMITS.commandBytes) throw tooLarge('The command', INPUT_LIMITS.commandBytes);
+      takeTurn();
+      const command = parseOrRefuse(Command, value);
+      sendFrame({ type: 'reply', id: command.id, ok: true, ...(await perform(command)) });
+    } catch (error) {
+      sendFrame({ type: 'reply', id, ok: false, error: describeError(error, services.redact) });
+    }
+  }
+
+  socket.on('message', (data) => void receive(data));
+  socket.on('error', () => {}); // `ws` has already closed the socket, with a code that names the fault.
+  socket.on('close', () => {
+    conversations.watchers.delete(sendFrame);
+    for (const subscription of subscriptions.values()) subscription.abort();
+  });
+}
+
+function rateLimit(): () => void {
+  const { commandBurst, commandsPerSecond } = INPUT_LIMITS;
+  let allowed: number = commandBurst;
+  let since = performance.now();
+  return () => {
+    const now = performance.now();
+    allowed = Math.min(allowed + ((now - since) / 1000) * commandsPerSecond, commandBurst);
+    since = now;
+    if (allowed < 1) throw new Refusal('rate_limited', `One socket may send ${commandsPerSecond} commands a second.`);
+    allowed--;
+  };
+}

@@ -1,0 +1,107 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+import WebSocket from 'ws';
+import { Connection } from '../../shared/connection.ts';
+import { tempFolder } from './folders.ts';
+import { startModel } from './model.ts';
+import { watch } from './viewer.ts';
+
+export const MUSTER = fileURLToPath(new URL('../../dist/muster.js', import.meta.url));
+export const TOKEN = 'test-token-0123456789';
+export const API_KEY = 'sk-test-key-9876543210';
+
+export const roleFile = (name, header = '') =>
+  `---\nid: ${name.toLowerCase()}\nname: ${name}\ndescription: Works.\n${header}\n---\nYou work.\n`;
+
+/**
+ * Folders and a scripted model for the built `muster` command. `roles` are files beside the `worker` role, whose
+ * members are `Worker_1` and so on. Without `script`, no model is configured.
+ */
+export async function prepare({ script, files, roles, settings, env } = {}) {
+  const model = script && (await startModel(script));
+  const data = tempFolder(settings && { 'settings.json': JSON.stringify(settings) });
+  const workspace = tempFolder(files);
+  const roleFolder = tempFolder({ 'worker.md': roleFile('Worker'), ...roles });
+  const modelEnv = model && { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: API_KEY, MUSTER_MODEL: 'scripted' };
+  const environment = { PATH: process.env.PATH, HOME: join(data, 'home'), MUSTER_TOKEN: TOKEN, ...modelEnv, ...env };
+  const folders = ['--data', data, '--workspace', workspace, '--roles', roleFolder];
+
+  /** Starts the command. `ended` gives its exit code and output. `wrapper` is a command line to run it through. */
+  function launch(args, wrapper = []) {
+    const [program, ...rest] = [...wrapper, process.execPath, MUSTER, ...folders, ...args];
+    const child = spawn(program, rest, { env: environment, stdio: ['ignore', 'pipe', 'pipe'] });
+    const output = { stdout: '', stderr: '' };
+    for (const name of ['stdout', 'stderr'])
+      child[name].setEncoding('utf8').on('data', (text) => {
+        output[name] += text;
+      });
+    const ended = once(child, 'close').then(([code]) => ({ code, ...output }));
+    onTestFinished(async () => {
+      child.kill('SIGKILL');
+      await ended;
+    });
+    return { child, output, ended };
+  }
+  return { model, data, workspace, roleFolder, environment, folders, launch };
+}
+
+/** A real server process. It takes the options of `prepare`, and `args` for `muster serve`. */
+export async function startMuster({ args = [], wrapper, ...options } = {}) {
+  const place = await prepare(options);
+  const muster = {
+    ...place,
+
+    /** Starts the server, again on the same port after `kill`. */
+    async start(through) {
+      muster.process = place.launch(['serve', '--port', muster.url ? new URL(muster.url).port : '0', ...args], through);
+      const failed = muster.process.ended.then(({ stderr }) =>
+        Promise.reject(new Error(`muster serve ended: ${stderr}`)),
+      );
+      const [line] = await Promise.race([once(createInterface(muster.process.child.stdout), 'line'), failed]);
+      muster.link = line.replace('Muster is ready: ', '');
+      muster.url = new URL(muster.link).origin;
+    },
+
+    kill(signal = 'SIGKILL') {
+      muster.process.child.kill(signal);
+      return muster.process.ended;
+    },
+
+    async restart(signal) {
+      await muster.kill(signal);
+      await muster.start();
+    },
+
+    connect(more) {
+      const connection = new Connection({ url: muster.url, token: TOKEN, WebSocket, ...more });
+      onTestFinished(() => connection.close());
+      return connection;
+    },
+
+    api: (path, init) => fetch(`${muster.url}/api${path}`, { ...init, headers: { authorization: `Bearer ${TOKEN}` } }),
+
+    /** Another viewer of a conversation, on a socket of its own. With `after: undefined` it starts from a snapshot. */
+    watch: (conversation, { after } = { after: 0 }) => watch(muster.connect(), conversation, after),
+
+    /** Creates a conversation and watches it from the start. */
+    async create(fields = {}) {
+      const connection = muster.connect();
+      const { conversation } = await connection.request('create', fields);
+      return watch(connection, conversation, 0);
+    },
+  };
+  await muster.start(wrapper);
+  return muster;
+}
+
+/** A server, and a conversation whose leader has been told `Go`. `create` holds the fields of that command. */
+export async function startTeam({ create, ...options }) {
+  const muster = await startMuster(options);
+  const team = await muster.create(create);
+  await team.send('Go');
+  return { muster, team, model: muster.model };
+}
