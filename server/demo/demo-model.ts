@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
+import type { Channel } from '../../shared/frames.ts';
 import type { Model } from '../team/ports.ts';
-import { nextLine } from './script.ts';
+import { leads, nextLine } from './script.ts';
 import { callId } from './story.ts';
 
 /** In milliseconds: slow enough to read along and to interrupt. */
 const PAUSE_BEFORE_REPLY = 400;
-const PAUSE_BEFORE_WORD = { text: 90, tool: 45 };
+/** Members speak three at once, so each is slower than the leader. */
+const PAUSE_BEFORE_WORD = { leader: 90, member: 190, call: 45 };
 
 /** A scripted model that plays every agent of the demo. */
 export const demoModel: Model = {
@@ -14,9 +16,9 @@ export const demoModel: Model = {
   contextWindow: 100_000_000,
 
   async stream(request, onDelta, signal) {
-    async function speak(channel: 'text' | 'tool', text: string): Promise<void> {
+    async function speak(channel: Channel, text: string, pause: number): Promise<void> {
       for (const word of text.match(/\s*\S+/g) ?? []) {
-        await sleep(PAUSE_BEFORE_WORD[channel], undefined, { signal });
+        await sleep(pause, undefined, { signal });
         onDelta(channel, word);
       }
     }
@@ -28,8 +30,8 @@ export const demoModel: Model = {
       arguments: JSON.stringify(args),
     }));
     await sleep(PAUSE_BEFORE_REPLY, undefined, { signal });
-    await speak('text', line.text);
-    await speak('tool', calls.map((call) => `${call.tool} ${call.arguments}`).join('\n'));
+    await speak('text', line.text, PAUSE_BEFORE_WORD[leads(request) ? 'leader' : 'member']);
+    await speak('tool', calls.map((call) => `${call.tool} ${call.arguments}`).join('\n'), PAUSE_BEFORE_WORD.call);
     return { calls, cutOff: false };
   },
 };

@@ -37,7 +37,9 @@ export function leader({ results, mail, said }: Story): Line {
 
   if (working.length > 0) {
     const tip = 'The team is at work. Try interrupting: write to any of us, even in mid-sentence.';
-    return { text: said.some((text) => text.endsWith(tip)) ? `Waiting for ${working.join(' and ')}.` : tip };
+    if (!said.some((text) => text.endsWith(tip))) return { text: tip };
+    if (endings.length === 0) return { text: 'I will rest until a result comes in, which costs no tokens.' };
+    return { text: `${endings.at(-1)?.from} is back. I am still waiting for ${working.join(' and ')}.` };
   }
 
   // A member that the user stopped and then woke reports twice, which calls for another look.

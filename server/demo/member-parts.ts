@@ -3,7 +3,7 @@ import { LEADER } from '../../shared/names.ts';
 import { FAULTY_LINE, FIXED_LINES, PROMISE, TEST_COMMAND } from './sample-project.ts';
 import { type Line, quote, type Story } from './story.ts';
 
-export const ENGINEER = 'Full-Stack Engineer_1';
+const ENGINEER = 'Full-Stack Engineer_1';
 
 const unreadable = (file: string): Line => ({ text: `I did not find what I expected in \`${file}\`, so I stopped.` });
 

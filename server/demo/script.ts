@@ -5,13 +5,14 @@ import { type Line, quote, readStory } from './story.ts';
 
 const NO_PART: Line = { text: 'The demo has no part for this role. Start it with the Team Leader.' };
 
+export const leads = ({ tools }: ModelRequest): boolean => tools.some(({ name }) => name === 'assign');
+
 /** The next reply of whichever agent made the request. It follows from the request alone. */
-export function nextLine({ messages, tools }: ModelRequest): Line {
-  const story = readStory(messages);
+export function nextLine(request: ModelRequest): Line {
+  const story = readStory(request.messages);
   const task = story.mail.find(({ kind }) => kind === 'task')?.text;
   const member = MEMBERS.find((candidate) => candidate.task === task);
-  const leads = tools.some(({ name }) => name === 'assign');
-  const line = member?.part(story) ?? (leads ? leader(story) : NO_PART);
+  const line = member?.part(story) ?? (leads(request) ? leader(story) : NO_PART);
   if (story.newFromUser.length === 0) return line;
 
   const words = story.newFromUser.map(({ text }) => quote(text)).join(' and ');
