@@ -101,7 +101,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
         ...(await place(command)),
         supervision,
         budget: budget?.tokens,
-        demo: demo || undefined,
+        demo,
       });
     },
     async delete(id) {

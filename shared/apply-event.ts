@@ -33,8 +33,8 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
 
   switch (event.type) {
     case 'conversation.created': {
-      const { type, ...options } = event;
-      Object.assign(state, options);
+      const { type, demo = false, ...options } = event;
+      Object.assign(state, { demo, ...options });
       return;
     }
     case 'conversation.state':
@@ -104,7 +104,8 @@ function applyAgentEvent(state: TeamState, agent: Agent, event: AgentEvent): voi
       renewAllowance(agent);
       for (const job of agent.jobs) job.awaited = false;
       // A stop must hold, so mail that is already here waits for something else to wake the agent.
-      if (!event.failed) for (const mail of agent.inbox) mail.urgency = 'quiet';
+      // Only the user's own words outlast a failure, which the user did not ask for.
+      for (const mail of agent.inbox) if (!event.failed || mail.kind !== 'user') mail.urgency = 'quiet';
       return;
     case 'round.started':
       state.counts.rounds = event.round;

@@ -75,7 +75,7 @@ async function converse(
   let answer = '';
   const ended = new Promise<void>((resolve, reject) => {
     const onFrame = (frame: FeedFrame): void => {
-      if (frame.type === 'delta') tree.onDelta(frame.agent, frame.offset, frame.text);
+      if (frame.type === 'delta' && frame.channel !== 'tool') tree.onDelta(frame.agent, frame.offset, frame.text);
       if (frame.type === 'problem') reject(new Error(frame.message));
       if (frame.type !== 'event') return;
       const { event } = frame;

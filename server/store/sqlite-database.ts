@@ -1,3 +1,4 @@
+import { closeSync, openSync } from 'node:fs';
 import Database from 'libsql';
 import type { Listing, SearchHit } from '../../shared/api.ts';
 import { EVENT_FORMAT } from '../../shared/limits.ts';
@@ -20,6 +21,8 @@ const MAX_HITS = 50;
 
 /** The store's queries. They block, so they run on a thread of their own. Bind only strings and numbers: others abort. */
 export function openDatabase(file: string) {
+  // SQLite gives its log the mode of this file.
+  closeSync(openSync(file, 'a', 0o600));
   const db = new Database(file);
   db.exec(
     'PRAGMA busy_timeout = 2000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON',

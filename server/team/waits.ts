@@ -1,5 +1,5 @@
 import { USER } from '../../shared/names.ts';
-import type { Agent, OpenCall } from '../../shared/team-state.ts';
+import type { Agent, OpenCall, TeamState } from '../../shared/team-state.ts';
 import { finishCall } from './outcomes.ts';
 import type { Team } from './team.ts';
 
@@ -27,6 +27,15 @@ function endWait(team: Team, agent: Agent, call: OpenCall): void {
   const { askSeconds } = team.world.limits();
   const timed = request.kind === 'question' && request.to !== USER;
   if (pressing) release(`The wait ended early, because mail from ${pressing.from} needs you now.`);
+  else if (request.kind === 'task' && dependsOn(team.state, request.to, agent.name))
+    release(`The wait ended early, because ${request.to} cannot finish until you answer the open question.`);
   else if (timed && team.isDue((call.startedAt ?? 0) + askSeconds * 1000))
     release(`No answer came in ${askSeconds} seconds.`);
+}
+
+/** Whether `from` awaits `target`, directly or through others. */
+function dependsOn({ requests }: TeamState, from: string, target: string): boolean {
+  const reached = new Set([from]);
+  for (const name of reached) for (const request of requests) if (request.from === name) reached.add(request.to);
+  return reached.has(target);
 }

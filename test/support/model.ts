@@ -106,3 +106,14 @@ async function stream(response, { text = '', reasoning, calls = [], until, more 
   if (usage !== null) send({ choices: [], usage: usage ?? { prompt_tokens: raw.length >> 2, completion_tokens: 10 } });
   response.end('data: [DONE]\n\n');
 }
+
+/** A call that starts a member of the `worker` role. */
+export const assign = (task, more) => call('assign', { to: 'worker', task, ...more });
+
+/** A leader that makes these replies in order, and then only acknowledges whatever wakes it. */
+export const thenNotes =
+  (...replies) =>
+  ({ step }) =>
+    replies[step] ?? 'Noted.';
+
+export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));

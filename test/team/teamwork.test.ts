@@ -2,11 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../support/folders.ts';
-import { call, gate, hang } from '../support/model.ts';
+import { assign, call, gate, hang, thenNotes, times } from '../support/model.ts';
 import { roleFile, startMuster, startTeam } from '../support/muster.ts';
-
-const assign = (task, more) => call('assign', { to: 'worker', task, ...more });
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 test('a member sees only its task, works with real tools, and its result goes whole to the leader', async () => {
   const report = `Wrote it. ${'Details. '.repeat(2000)}THE END`;
@@ -88,7 +85,7 @@ test('five members work at once, and the rest queue in order', async () => {
   const gates = times(7, gate);
   const { team, model } = await startTeam({
     script: {
-      leader: ({ step }) => (step === 0 ? times(7, () => assign('Work')) : 'Noted.'),
+      leader: thenNotes(times(7, () => assign('Work'))),
       '*': ({ agent }) => ({ text: agent, until: gates[agent.at(-1) - 1] }),
     },
   });
@@ -132,7 +129,7 @@ test('each request extends the one before, and the leader reads of every round a
   const { team, model } = await startTeam({
     files: { 'a.txt': 'alpha' },
     script: {
-      leader: ({ step }) => (step === 0 ? [assign('Ask around'), assign('Stand by')] : 'Noted.'),
+      leader: thenNotes([assign('Ask around'), assign('Stand by')]),
       Worker_1: [
         [{ text: 'Opening the ledger.', until: start }, call('read_file', { path: 'a.txt' })],
         ['Checking with a colleague.', call('ask', { to: 'worker_2', question: 'Which port?' })],

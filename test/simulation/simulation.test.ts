@@ -1,0 +1,221 @@
+import fc from 'fast-check';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { decide, resume, revise, send, stop } from '../../server/team/steering.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { expectSound, finish, seeThrough } from './invariants.ts';
+import { simulate } from './world.ts';
+
+const SEEDS = Number(process.env.SIMULATION_SEEDS ?? 150);
+const NAMES = ['leader', 'worker_1', 'worker_2', 'worker_3', 'foreman_1', 'foreman_2'];
+const CREATED = { workspace: '/', permissions: 'workspace', supervision: 'results' };
+
+beforeEach(() => void vi.useFakeTimers({ now: 1_800_000_000_000 }));
+afterEach(() => void vi.useRealTimers().restoreAllMocks());
+
+/** Whole numbers below `count`, the same for the same seed. */
+function picker(seed) {
+  let state = seed >>> 0;
+  return (count) => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return Math.floor((state / 2 ** 32) * count);
+  };
+}
+
+function randomReply(pick, request) {
+  const one = (...options) => options[pick(options.length)];
+  const words = () => `Words ${pick(1000)}.${' more'.repeat(one(0, 0, 200))}`;
+  const name = () => one(...NAMES, ...NAMES, 'user', 'nobody');
+  const anyCall = () =>
+    one(
+      ['assign', { to: one('worker', 'foreman'), task: words(), wait: one(true, false) }],
+      [
+        'assign',
+        {
+          to: one('worker', name()),
+          task: words(),
+          wait: one(true, false),
+          max_turns: one(2, undefined),
+          timeout: one(1, undefined, undefined),
+        },
+      ],
+      ['ask', { to: name(), question: words() }],
+      ['ask', { to: name(), question: words() }],
+      ['answer', { to: name(), text: words() }],
+      ['tell', { to: name(), text: words(), urgent: one(true, false) }],
+      one(
+        ['stop_member', { member: name(), dismiss: one(true, false) }],
+        ['team_status', {}],
+        ['read_file', '{"broken'],
+        ['no_such_tool', {}],
+      ),
+      ['read_file', { what: words() }],
+      ['write_file', { what: words() }],
+      ['run_command', { what: words(), background: one(true, false, false) }],
+    );
+  const calls = request.tools.length > 0 ? Array.from({ length: one(0, 0, 1, 1, 2, 4) }, anyCall) : [];
+  const mishap =
+    pick(8) === 0 &&
+    one(
+      { error: 'temporary' },
+      { error: 'temporary' },
+      { error: 'fatal' },
+      { error: 'overflow' },
+      { cutOff: true },
+      { lasts: 30_000 },
+    );
+  return { text: one('', words(), words()), calls, ...mishap };
+}
+
+const agent = fc.constantFrom(...NAMES);
+const action = fc.oneof(
+  {
+    weight: 4,
+    arbitrary: fc.record({
+      type: fc.constant('send'),
+      to: fc.oneof(agent, fc.constantFrom('leader', 'all')),
+      when: fc.constantFrom('now', 'after'),
+    }),
+  },
+  { weight: 3, arbitrary: fc.record({ type: fc.constant('decide'), allow: fc.boolean() }) },
+  { weight: 3, arbitrary: fc.record({ type: fc.constantFrom('resume', 'wait', 'wait') }) },
+  {
+    weight: 2,
+    arbitrary: fc.record({
+      type: fc.constant('stop'),
+      agent: fc.option(agent, { nil: undefined }),
+      dismiss: fc.boolean(),
+    }),
+  },
+  { weight: 3, arbitrary: fc.record({ type: fc.constantFrom('crash', 'before', 'after', 'fail', 'withdraw') }) },
+);
+const story = fc.record({
+  seed: fc.integer(),
+  steps: fc.array(fc.tuple(action, fc.nat(1500)), { maxLength: 30, size: 'max' }),
+  workingMembers: fc.integer({ min: 1, max: 5 }),
+  contextWindow: fc.constantFrom(3000, 1_000_000),
+  supervision: fc.constantFrom('results', 'every-round'),
+});
+
+const DECISIONS = {
+  send: (team, { to, when }, id) => send(team, id, { to, when, text: id }),
+  stop: (team, { agent, dismiss }) => stop(team, { agent, dismiss: dismiss && agent !== undefined }),
+  resume: (team) => resume(team),
+  decide: (team, { allow }) => decide(team, { approval: team.state.approvals[0]?.approval, allow }),
+  withdraw: (team) =>
+    revise(team, team.state.agents.flatMap(({ inbox }) => inbox).find(({ kind }) => kind === 'user')?.message),
+};
+
+test('random teams, faults, steering and crashes keep every guarantee', { timeout: 60_000 + SEEDS * 200 }, async () => {
+  const seen = new Set();
+  const play = async ({ seed, steps, workingMembers, contextWindow, supervision }) => {
+    vi.clearAllTimers();
+    const pick = picker(seed);
+    const random = vi.spyOn(Math, 'random').mockImplementation(() => pick(1000) / 1000);
+    let calm = false;
+    const mishaps = [];
+    const reply = (request) => (calm ? { text: 'Done.' } : randomReply(pick, request));
+    const simulation = simulate({
+      pick,
+      reply,
+      contextWindow,
+      limits: { workingMembers },
+      onAppend: () => mishaps.shift(),
+    });
+    const id = await finish(simulation.conversations.create('team-leader', { ...CREATED, supervision }));
+
+    const acknowledged = [];
+    for (const [index, [step, pause]] of [[{ type: 'send' }, 1000], ...steps].entries()) {
+      if (step.type === 'crash') simulation.crash();
+      else if (['before', 'after', 'fail'].includes(step.type)) mishaps.push(step.type);
+      else if (step.type !== 'wait')
+        simulation.conversations
+          .use(id, (team) => DECISIONS[step.type](team, step, `Send ${index}.`))
+          .then(() => step.type === 'send' && acknowledged.push(`Send ${index}.`))
+          .catch((error) => error instanceof Refusal || simulation.faults.push(error.stack));
+      await vi.advanceTimersByTimeAsync(pause);
+    }
+    calm = true;
+    mishaps.length = 0;
+    await expectSound(simulation, await seeThrough(simulation, id), workingMembers);
+    const events = simulation.events();
+    expect(events.map(({ text }) => text)).toEqual(expect.arrayContaining(acknowledged));
+    for (const { type, outcome, kind, state } of events) seen.add(outcome ?? kind ?? state ?? type);
+    random.mockRestore();
+  };
+  await fc.assert(fc.asyncProperty(story, play), { seed: 1, numRuns: SEEDS });
+
+  // The stories must reach what they claim to test.
+  const reached = [
+    'unknown',
+    'skipped',
+    'interrupted',
+    'denied',
+    'question',
+    'answer',
+    'result',
+    'failure',
+    'queued',
+    'dismissed',
+    'failed',
+    'context.compacted',
+    'conversation.recovered',
+  ];
+  expect([...seen]).toEqual(expect.arrayContaining(reached));
+});
+
+test('a team run ends the same when the server restarts at any one of its events', async () => {
+  const reply = ({ messages }) => {
+    const all = messages.map(({ text }) => text).join();
+    const step = messages.filter(({ calls }) => calls?.length).length;
+    const calls = (...rounds) => (rounds[step] ? { text: 'Working.', calls: rounds[step] } : undefined);
+    if (all.includes('name is worker_1'))
+      return (
+        calls(
+          [['ask', { to: 'leader', question: 'Which?' }]],
+          [
+            ['read_file', { what: 'a' }],
+            ['write_file', { what: 'b' }],
+          ],
+        ) ?? { text: 'First result.' }
+      );
+    if (all.includes('name is worker_2'))
+      return (
+        calls([['run_command', { what: 'c' }]], [['tell', { to: 'worker_1', text: 'Note.' }]]) ?? {
+          text: 'Second result.',
+        }
+      );
+    const assignments = [
+      ['assign', { to: 'worker', task: 'One' }],
+      ['assign', { to: 'worker', task: 'Two', wait: true }],
+    ];
+    return (
+      calls(assignments) ?? {
+        text: /First result.*Second result|Second result.*First result/s.test(all) ? 'All done.' : 'That one.',
+      }
+    );
+  };
+  async function play(crashAt, side) {
+    vi.clearAllTimers();
+    const onAppend = (entries) =>
+      simulation.crashes === 0 && entries.some(({ seq }) => seq === crashAt) ? side : undefined;
+    const simulation = simulate({ pick: picker(7), reply, onAppend });
+    const id = await finish(simulation.conversations.create('team-leader', CREATED));
+    // A client sends again until it is acknowledged.
+    while (!(await finish(simulation.conversations.use(id, (team) => send(team, 'go', { text: 'Go' })))));
+    await expectSound(simulation, await seeThrough(simulation, id));
+    const mail = simulation.events().filter(({ type }) => type === 'message.queued');
+    expect(
+      mail
+        .map(({ kind }) => kind)
+        .sort()
+        .join(),
+    ).toBe('answer,note,question,result,result,task,task,user');
+    expect(simulation.events().findLast(({ type }) => type === 'round.finished').text).toBe('All done.');
+    expect(simulation.crashes).toBe(crashAt ? 1 : 0);
+    return simulation.stored.length;
+  }
+  const length = await play();
+  expect(length).toBeGreaterThan(60);
+  // The first two events create the conversation. Each later one is lost with its commit, or stored and not acted on.
+  for (let seq = 3; seq <= length; seq++) for (const side of ['before', 'after']) await play(seq, side);
+});

@@ -1,0 +1,133 @@
+import { expect } from 'vitest';
+import { z } from 'zod';
+import { permit } from '../../server/permissions/permit.ts';
+import { Conversations } from '../../server/team/conversations.ts';
+import { ModelError } from '../../server/team/ports.ts';
+import { Limits } from '../../server/team/world.ts';
+import { historyFault } from '../support/strict-history.ts';
+
+const role = (id, more) => ({
+  id,
+  name: id,
+  description: '',
+  prompt: 'Work.',
+  tools: ['read_file', 'write_file', 'run_command'],
+  delegates: [],
+  delegatable: true,
+  ...more,
+});
+const ROLES = [
+  role('team-leader', { delegates: ['*'], delegatable: false }),
+  role('worker'),
+  role('foreman', { delegates: ['*'], timeout: 20 }),
+];
+
+/** Resolves after `milliseconds` on the fake clock, or rejects on abort. */
+export const delay = (milliseconds, signal) =>
+  new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, milliseconds);
+    signal?.addEventListener('abort', () => {
+      clearTimeout(timer);
+      reject(new Error('Aborted.'));
+    });
+  });
+
+const asChat = ({ system, messages }) => [
+  { role: 'system', content: system },
+  ...messages.map(({ role, text, calls, providerId }) => ({
+    role,
+    content: text,
+    tool_call_id: providerId,
+    tool_calls: calls?.map((call) => ({ id: call.providerId, function: call })),
+  })),
+];
+
+/**
+ * `server/team` with a disk, tools and a model that live on the fake clock. `reply` plays the model, and `pick(n)` makes
+ * every other choice. `onAppend` may return `before` or `after` to crash at that side of a commit, or `fail`.
+ */
+export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onAppend = () => undefined }) {
+  const stored = [];
+  let listing;
+  const faults = [];
+  const effects = [];
+  const events = () => stored.map(({ json }) => JSON.parse(json));
+  const simulation = { stored, events, faults, effects, crashes: 0 };
+
+  const tool = (name, access) => ({
+    name,
+    access,
+    description: '',
+    parameters: z.object({ what: z.string(), background: z.boolean().optional() }),
+    async run({ what, background }, { call, signal, detach, onOutput }) {
+      if (access !== 'read') {
+        if (!stored.some(({ json }) => json.includes('"tool.started"') && json.includes(`"${call}"`)))
+          faults.push(`${call} ran before it was stored`);
+        effects.push(call);
+      }
+      if (access === 'command') onOutput('Running.');
+      if (background && access === 'command') detach('In the background.');
+      await delay(pick(access === 'command' ? 3000 : 20), access === 'write' ? undefined : signal);
+      return `Did ${what}.`;
+    },
+  });
+
+  const model = {
+    contextWindow,
+    async stream(request, onDelta, signal) {
+      const fault = historyFault(asChat(request));
+      if (fault) faults.push(fault);
+      const { text = '', calls = [], error, cutOff = false, lasts = pick(300) } = reply(request);
+      await delay(pick(50), signal);
+      if (text) onDelta('text', text);
+      await delay(lasts, signal);
+      if (error) throw new ModelError(error, 'The provider failed.');
+      const written = calls.map(([tool, args], index) => ({
+        providerId: `p${index}`,
+        tool,
+        arguments: typeof args === 'string' ? args : JSON.stringify(args),
+      }));
+      return { calls: written, cutOff };
+    },
+  };
+
+  function start() {
+    let alive = true;
+    const never = new Promise(() => {});
+    const store = {
+      async append(next, expectedSeq, entries) {
+        await delay(pick(10));
+        if (!alive) return never;
+        const mishap = onAppend(entries);
+        if (mishap === 'fail') throw new Error('The disk is full.');
+        if (mishap !== 'before') {
+          expect(expectedSeq).toBe(stored.length);
+          stored.push(...entries.map(({ seq, at, json }) => ({ seq, at, json })));
+          listing = next;
+        }
+        if (!mishap) return undefined;
+        simulation.crash();
+        return never;
+      },
+      read: async (_, after, limit) => stored.slice(after, after + limit),
+      list: async () => (listing ? [listing] : []),
+    };
+    const tools = [tool('read_file', 'read'), tool('write_file', 'write'), tool('run_command', 'command')];
+    const parsed = Limits.parse(limits ?? {});
+    const world = { store, tools, permit, catalog: { roles: () => ROLES }, model: () => model, limits: () => parsed };
+    const conversations = new Conversations(world, { lastAlive: Date.now(), onRelease() {} });
+    void conversations.recoverAll((error) => faults.push(error.stack));
+    Object.assign(simulation, {
+      conversations,
+      store,
+      crash() {
+        alive = false;
+        simulation.crashes++;
+        void conversations.close();
+        start();
+      },
+    });
+  }
+  start();
+  return simulation;
+}

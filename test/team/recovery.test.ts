@@ -1,0 +1,159 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'libsql';
+import { expect, test } from 'vitest';
+import { assign, call, hang, thenNotes, times } from '../support/model.ts';
+import { startMuster, startTeam } from '../support/muster.ts';
+import { isRunning, pidOf, slowCommand } from '../support/processes.ts';
+import { needs } from '../support/programs.ts';
+
+const run = (command, more) => call('run_command', { command, ...more });
+const halfThenWhole = { leader: [hang('Half'), 'Whole.'] };
+
+function editDatabase(muster, sql) {
+  const db = new Database(join(muster.data, 'muster.db'));
+  db.exec(sql);
+  db.close();
+}
+
+test('scenario 6: a kill with a question, an approval, a command and a stream pending loses nothing and repeats nothing', async () => {
+  const { muster, team, model } = await startTeam({
+    script: {
+      leader: thenNotes(times(4, () => assign('Work'))),
+      Worker_1: [call('ask', { to: 'user', question: 'Which?' }), 'Asked.'],
+      Worker_2: [run('touch approved'), 'Approved.'],
+      Worker_3: [run(`echo once >> count; ${slowCommand('slow')}`), 'Checked.'],
+      Worker_4: [hang('Half'), 'Whole.'],
+    },
+  });
+  await team.decide({
+    approval: (await team.event('approval.requested', { agent: 'Worker_3' })).approval,
+    allow: true,
+  });
+  const pid = await pidOf(muster.workspace, 'slow');
+  const { approval } = await team.event('approval.requested', { agent: 'Worker_2' });
+  await team.event('message.queued', { kind: 'question' });
+  await team.event('round.finished', { text: 'Noted.' });
+  await team.streams('Half');
+  const { spent } = team.state;
+
+  await muster.restart();
+  await expect.poll(() => isRunning(pid)).toBe(false);
+  const tab = await muster.watch(team.conversation, {});
+  expect(tab.state.agents).toHaveLength(5);
+  expect(tab.state.approvals).toMatchObject([{ approval }]);
+  expect(tab.state.spent).toBeGreaterThan(spent);
+  await tab.decide({ approval, allow: true });
+  await tab.send('That one', { to: 'Worker_1' });
+  await team.reaches('idle');
+
+  expect(team.all('tool.finished', { agent: 'Worker_3' })).toMatchObject([{ outcome: 'unknown' }]);
+  expect(readFileSync(join(muster.workspace, 'count'), 'utf8')).toBe('once\n');
+  expect(existsSync(join(muster.workspace, 'approved'))).toBe(true);
+  expect(model.requestsOf('Worker_4')[1].raw).toBe(model.requestsOf('Worker_4')[0].raw);
+  expect(team.all('message.queued', { kind: 'result' })).toHaveLength(4);
+});
+
+test('after SIGTERM the next server continues unasked, with no viewer', async () => {
+  const { muster, team, model } = await startTeam({ script: halfThenWhole });
+  await team.streams('Half');
+  team.connection.close();
+  expect((await muster.kill('SIGTERM')).code).toBe(0);
+  await muster.start();
+  await expect.poll(() => model.requests.length).toBe(2);
+});
+
+test('after Ctrl-C the conversation is paused until it is resumed', async () => {
+  const { muster, team, model } = await startTeam({ script: halfThenWhole });
+  await team.streams('Half');
+  expect((await muster.kill('SIGINT')).code).toBe(0);
+  await muster.start();
+  await team.event('round.finished', { discarded: true });
+  expect(team.state.paused).toBe('Muster was shut down.');
+  expect(model.requests).toHaveLength(1);
+  await team.resume();
+  await team.event('round.finished', { text: 'Whole.' });
+});
+
+test.for([
+  ['was down', 11, 'paused'],
+  ['ran', 1, 'idle'],
+])('a team that was silent for an hour while the server %s', async ([, minutesDown, state]) => {
+  const { muster, team } = await startTeam({ script: halfThenWhole });
+  await team.streams('Half');
+  await muster.kill();
+  editDatabase(muster, 'UPDATE events SET at = at - 3600000');
+  const lastAlive = new Date(Date.now() - minutesDown * 60_000);
+  utimesSync(join(muster.data, 'alive'), lastAlive, lastAlive);
+  await muster.start();
+  expect((await team.reaches(state)).state).toBe(state);
+});
+
+test('a conversation that is in flight at every crash is set aside, and can be resumed', async () => {
+  const { muster, team, model } = await startTeam({ script: { leader: [...times(6, () => hang()), 'At last.'] } });
+  for (let crashes = 1; crashes <= 6; crashes++) {
+    await expect.poll(() => model.requests.length).toBe(crashes);
+    await muster.restart();
+  }
+  expect((await team.reaches('paused')).reason).toContain('set aside');
+  await team.resume();
+  await team.reaches('idle');
+});
+
+test('a damaged conversation is named with its cause, harms no other, and can still be exported and deleted', async () => {
+  const { muster, team } = await startTeam({ script: { leader: ({ step }) => (step < 2 ? hang('Half') : 'Whole.') } });
+  await team.streams('Half');
+  const damaged = await muster.create();
+  await damaged.send('Go');
+  await damaged.streams('Half');
+  damaged.connection.close();
+  await muster.kill();
+  editDatabase(
+    muster,
+    `UPDATE events SET json = '{"type":' WHERE conversation = '${damaged.conversation}' AND seq = 3`,
+  );
+  await muster.start();
+
+  await team.event('round.finished', { text: 'Whole.' });
+  await expect(muster.watch(damaged.conversation)).rejects.toThrow(/cannot be loaded.*JSON/);
+  expect(await (await muster.api(`/conversations/${damaged.conversation}/export?format=jsonl`)).text()).toContain(
+    'round.started',
+  );
+  await team.connection.request('delete', { conversation: damaged.conversation });
+});
+
+test('a full disk acknowledges nothing it did not store, says why, and the conversation resumes once there is room', async (context) => {
+  const prlimit = needs(context, 'prlimit');
+  const muster = await startMuster({ script: { leader: ({ step }) => (step === 0 ? hang('Half') : 'Whole.') } });
+  const limitFiles = (bytes) => execFileSync(prlimit, ['--pid', String(muster.process.child.pid), `--fsize=${bytes}:`]);
+  const team = await muster.create();
+  await team.send('Go');
+  await team.streams('Half');
+
+  limitFiles(1);
+  await expect(team.send('Not stored')).rejects.toMatchObject({ code: 'storage' });
+  await team.until(() =>
+    team.frames.some(({ type, message }) => type === 'problem' && /could not store.*disk/.test(message)),
+  );
+  limitFiles('unlimited');
+  expect((await team.reaches('paused')).reason).toContain('could not store');
+  await team.resume();
+  await team.event('round.finished', { text: 'Whole.' });
+  expect(muster.model.requests.map(({ text }) => text).join()).not.toContain('Not stored');
+  expect(team.all('message.queued', { from: 'user' })).toHaveLength(1);
+});
+
+test('scenario 13: no process of fifty members is left when they are stopped or the server is killed', async () => {
+  const stubborn = (name) => `bash -c 'bash -c "trap \\"\\" TERM; echo \\$\\$ > ${name}.pid; sleep 600; :" & wait'`;
+  const { muster, team } = await startTeam({
+    create: { permissions: 'unrestricted' },
+    settings: { limits: { liveMembers: 50, workingMembers: 50, messagesWithoutProgress: 100 } },
+    script: { leader: thenNotes(times(50, () => assign('Run'))), '*': ({ agent }) => run(stubborn(agent)) },
+  });
+  const pids = await Promise.all(times(50, (index) => pidOf(muster.workspace, `Worker_${index + 1}`)));
+  await Promise.all(times(25, (index) => team.stop({ agent: `Worker_${index + 1}`, dismiss: index % 2 === 0 })));
+  await expect.poll(() => pids.filter(isRunning)).toEqual(pids.slice(25));
+  await muster.kill();
+  await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+});
