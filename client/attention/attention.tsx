@@ -12,8 +12,12 @@ import { QuestionCard } from './question-card.tsx';
 export function Attention({ state }: { state: TeamState }) {
   const problem = useLive((live) => live.problem);
   return (
-    <section aria-label="Needs you" aria-live="polite" className="max-h-[50dvh] shrink-0 overflow-y-auto">
-      <div className="column space-y-2 py-2 empty:hidden">
+    <section
+      aria-label="Needs you"
+      aria-live="polite"
+      className="max-h-[50dvh] shrink-0 overflow-y-auto has-[.column>*]:border-t"
+    >
+      <div className="column space-y-2 pt-3 pb-2 empty:hidden">
         {problem && (
           <Banner icon={CircleAlert} tone="bad">
             {problem}

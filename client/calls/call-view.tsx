@@ -30,8 +30,10 @@ export const CallView = memo(({ call }: { call: RoundCall }) => {
   const title = (
     <>
       {call.status === 'running' ? <Spinner /> : <Icon />}
-      <span className="shrink-0">{verb}</span>
-      {subject && <span className="truncate font-mono text-xs text-ink/80">{subject}</span>}
+      <span className="truncate">
+        {verb}{' '}
+        <span className={`font-mono text-xs text-ink/80 ${isCommand ? 'in-aria-expanded:hidden' : ''}`}>{subject}</span>
+      </span>
       <CallTags call={call} />
     </>
   );

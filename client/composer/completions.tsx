@@ -17,7 +17,7 @@ export function Completions({ id, names, active, onPick }: Props) {
       id={id}
       role="listbox"
       aria-label="Recipients"
-      className="absolute bottom-full z-10 mb-1.5 max-h-72 w-80 max-w-full overflow-y-auto rounded-lg border bg-raised p-1 shadow-lg"
+      className="absolute bottom-full z-10 mb-1.5 max-h-[45dvh] w-80 max-w-full overflow-y-auto rounded-lg border bg-raised p-1 shadow-lg"
     >
       {names.map((name, index) => (
         <div

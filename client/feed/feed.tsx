@@ -49,7 +49,7 @@ export const Feed = memo(({ seq }: { seq?: number }) => {
         aria-label="Feed"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
         tabIndex={0}
-        className="h-full overflow-y-auto outline-none [overflow-anchor:none] [scrollbar-gutter:stable_both-edges]"
+        className="h-full overflow-y-auto outline-none [overflow-anchor:none] sm:[scrollbar-gutter:stable_both-edges]"
       >
         <div className="pb-5">
           <Virtualizer

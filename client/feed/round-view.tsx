@@ -10,6 +10,8 @@ import { Fold } from '../ui/fold.tsx';
 import { Spinner, Tag } from '../ui/marks.tsx';
 import { Speech } from './speech.tsx';
 
+/** Low enough for five streams to fit on a laptop's screen. */
+const STREAM_HEIGHT = 72;
 const LINE = 'flex items-center gap-1.5 py-0.5 text-sm text-muted';
 
 export function RoundView({ row, continues }: { row: RoundRow; continues: boolean }) {
@@ -55,13 +57,20 @@ function Words({ row }: { row: RoundRow }) {
       )}
       {words && (
         <div aria-busy={streaming} className={streaming && !draft?.tool ? 'streaming' : ''}>
-          {whole ? words : <Clamp tail={row.status !== 'done'}>{words}</Clamp>}
+          {whole ? (
+            words
+          ) : (
+            <Clamp height={streaming ? STREAM_HEIGHT : undefined} tail={row.status !== 'done'}>
+              {words}
+            </Clamp>
+          )}
         </div>
       )}
       {streaming && (draft?.tool || !words) && (
         <p className={LINE}>
-          <Spinner />{' '}
-          {draft?.tool ? <span className="truncate font-mono text-xs">{draft.tool.slice(-80)}</span> : 'Thinking'}
+          <Spinner />
+          <span className="shrink-0">{draft?.tool ? 'Writing a call' : 'Thinking'}</span>
+          <span className="truncate font-mono text-xs">{draft?.tool?.slice(-60)}</span>
         </p>
       )}
       {row.status === 'interrupted' && (

@@ -45,7 +45,12 @@ export function ModelDialog({ current }: { current: ServerStatus['model'] }) {
           required
           defaultValue={current?.baseUrl ?? 'https://api.openai.com/v1'}
         />
-        <Field label="API key" name="apiKey" type="password" placeholder="A local server may need none" />
+        <Field
+          label="API key"
+          name="apiKey"
+          type="password"
+          placeholder={current ? 'Enter it again, if the server needs one' : 'A local server may need none'}
+        />
         <Field
           label="Model"
           name="model"

@@ -62,7 +62,7 @@ function NewTeam({ workspace, usualMode }: { workspace: string; usualMode: Permi
           <IconButton icon={ArrowUp} look="primary" label="Start" disabled={!draft.sendable} onClick={start} />
         </div>
       </ComposerFrame>
-      <p className="text-center text-xs leading-5 text-muted">
+      <p className="text-center text-xs leading-5 text-balance text-muted">
         {MODES[permissions].meaning}
         <br />
         The workspace is {workspace}

@@ -1,6 +1,7 @@
 import { USER } from '../../shared/names.ts';
-import { waitsOn } from '../../shared/team-queries.ts';
+import { owedBy, waitsOn } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { headline } from '../../shared/text.ts';
 import { describeCall } from '../calls/describe.ts';
 import { displayName } from './identity.tsx';
 
@@ -15,6 +16,11 @@ export function activityOf(state: TeamState, agent: Agent): string | undefined {
   if (!call) return agent.jobs.length > 0 ? 'Has a command in the background' : undefined;
   const { verb, subject } = describeCall(call);
   return `${verb} ${subject}`;
+}
+
+export function taskOf(state: TeamState, agent: Agent): string {
+  const task = owedBy(state, agent.name, 'task').at(-1);
+  return task ? headline(task.text, 200) : 'No open task';
 }
 
 export function waitOf(state: TeamState, agent: Agent): string | undefined {

@@ -1,17 +1,19 @@
-import { MessageSquare, Square, UserMinus } from 'lucide-react';
+import { CircleStop, MessageSquare, UserMinus } from 'lucide-react';
 import type { AgentStatus } from '../../shared/events.ts';
-import { LEADER } from '../../shared/names.ts';
+import { LEADER, USER } from '../../shared/names.ts';
+import { waitsOn } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { useCommand } from '../conversation/context.ts';
 import { IconButton } from '../ui/button.tsx';
 import { formatTokens } from '../ui/format.ts';
-import { activityOf, waitOf } from './activity.ts';
+import { activityOf, taskOf, waitOf } from './activity.ts';
 import { Avatar, displayName, Name } from './identity.tsx';
 
-const STATES: Record<AgentStatus | 'paused', [label: string, colour: string]> = {
+const STATES: Record<AgentStatus | 'paused' | 'needs_user', [label: string, colour: string]> = {
   working: ['Working', 'text-good'],
-  waiting: ['Waiting', 'text-warn'],
+  waiting: ['Waiting', ''],
   failed: ['Failed', 'text-bad'],
+  needs_user: ['Needs you', 'text-warn'],
   queued: ['Queued', ''],
   idle: ['Idle', ''],
   paused: ['Paused', ''],
@@ -29,7 +31,8 @@ export function AgentCard({ state, agent, onMessage, onDismiss }: Props) {
   const command = useCommand();
   const name = displayName(agent.name);
   const busy = agent.state !== 'idle' && agent.state !== 'failed';
-  const [label, colour] = STATES[busy && state.paused ? 'paused' : agent.state];
+  const needsUser = agent.state === 'waiting' && waitsOn(state, agent).includes(USER);
+  const [label, colour] = STATES[busy && state.paused ? 'paused' : needsUser ? 'needs_user' : agent.state];
   const doing = [activityOf(state, agent), waitOf(state, agent)].filter(Boolean).join(' · ');
   return (
     <li aria-label={name} className="flex gap-2.5 rounded-lg p-2 text-sm hover:bg-wash/60">
@@ -42,13 +45,13 @@ export function AgentCard({ state, agent, onMessage, onDismiss }: Props) {
           </span>
         </div>
         <p title={doing} className="line-clamp-2 min-h-4 text-xs text-muted">
-          {doing || agent.role}
+          {doing || taskOf(state, agent)}
         </p>
         <div className="-mr-1.5 -mb-1.5 flex items-center [&_svg]:size-3.5">
           <span className="flex-1 text-xs text-muted tabular-nums">{formatTokens(agent.usage)}</span>
           {agent.name !== LEADER && <IconButton icon={UserMinus} label={`Dismiss ${name}`} onClick={onDismiss} />}
           <IconButton
-            icon={Square}
+            icon={CircleStop}
             label={`Stop ${name}`}
             disabled={!busy}
             onClick={() => command('stop', { agent: agent.name })}

@@ -11,13 +11,17 @@ const NAMES = new Map([
 export const displayName = (name: string): string => NAMES.get(name) ?? name;
 
 const LEADER_HUE = 278;
-const MEMBER_HUES = [155, 45, 235, 350, 95, 195, 15, 315];
+const MEMBER_HUES = [150, 55, 240, 350, 110, 195, 22, 318];
+
+/** Its constants give each built-in role a colour of its own. */
+const hash = (text: string): number =>
+  Array.from(text).reduce((sum, letter) => (sum * 5 + letter.charCodeAt(0)) % 1009, 0);
 
 /** The colour follows from the name alone, so it is the same in every tab. Members of one role get different ones. */
 function colourOf(name: string): { className: string; style?: CSSProperties } {
   if (name === USER || name === SYSTEM) return { className: '' };
   const [, role = '', number = 0] = name.match(/^(.*)_(\d+)$/) ?? [];
-  const place = Array.from(role).reduce((sum, letter) => sum + letter.charCodeAt(0), Number(number));
+  const place = hash(role) + Number(number);
   const hue = name === LEADER ? LEADER_HUE : MEMBER_HUES[place % MEMBER_HUES.length];
   return { className: 'agent-colour', style: { '--hue': hue } as CSSProperties };
 }

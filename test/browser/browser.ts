@@ -1,0 +1,64 @@
+import { chromium } from 'playwright-core';
+import { expect, onTestFinished } from 'vitest';
+import { needs } from '../support/programs.ts';
+
+const FLAGS = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
+
+/** What Chromium itself logs while a server is down. */
+export const UNREACHABLE = /net::ERR_(CONNECTION_|EMPTY_RESPONSE|SOCKET_NOT)|WebSocket connection to .* failed/;
+
+/** A Chromium profile. Any console error in its tabs fails the test, unless it matches `expected`. */
+export async function startBrowser(context, { expected, ...options } = {}) {
+  const executablePath = needs(context, 'chromium', 'chromium-browser', 'google-chrome');
+  const browser = await chromium.launch({ executablePath, args: FLAGS });
+  const profile = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+  profile.setDefaultTimeout(30_000);
+  const errors = [];
+  profile.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  profile.on('weberror', (error) => errors.push(error.error().stack));
+  onTestFinished(async () => {
+    await browser.close();
+    expect(errors.filter((error) => !expected?.test(error))).toEqual([]);
+  });
+
+  async function open(url) {
+    const page = await profile.newPage();
+    // Tabs close before their server does, which they would report.
+    onTestFinished(() => page.close());
+    await page.goto(url);
+    return tab(page);
+  }
+  return { profile, open };
+}
+
+function tab(page) {
+  const feed = page.getByRole('region', { name: 'Feed' });
+  const composer = page.getByRole('textbox', { name: 'Message', exact: true });
+  const button = (name) => page.getByRole('button', { name, exact: true });
+  return {
+    page,
+    feed,
+    composer,
+    button,
+    // A tab in the background draws one frame a second.
+    click: (name) => page.bringToFront().then(() => button(name).click()),
+    needsYou: page.getByRole('region', { name: 'Needs you' }),
+    agent: (name) => page.getByRole('listitem', { name, exact: true }),
+    from: (name) => feed.getByRole('article', { name: `From ${name}`, exact: true }),
+    sees: (text) => page.getByText(text).first().waitFor(),
+    /** Waits for these words in the feed. */
+    reads: (text) => feed.getByText(text).first().waitFor(),
+    /** How often the feed has these words. */
+    count: async (text) => (await feed.innerText()).split(text).length - 1,
+
+    /** Types a message, and waits until the server has it. */
+    async say(text, key = 'Enter') {
+      await composer.fill(text);
+      await composer.press(key);
+      await feed.waitFor();
+      await expect.poll(() => composer.inputValue()).toBe('');
+    },
+  };
+}
+
+export const linkTo = (muster, conversation) => `${muster.url}/#/c/${conversation}`;

@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { startMuster } from '../support/muster.ts';
+import { startBrowser } from './browser.ts';
+
+test('a conversation is renamed, found, exported, deleted and imported', async (context) => {
+  const { open } = await startBrowser(context);
+  const muster = await startMuster({ script: { leader: ['Quinces ripen in autumn.'] } });
+  const tab = await open(muster.link);
+  await tab.say('Tell me about fruit');
+  await tab.reads('Quinces ripen');
+  const other = await open(tab.page.url());
+  const listed = other.page.getByRole('navigation').getByRole('link');
+  const choose = async (action) => {
+    await tab.click('Conversation actions');
+    await tab.click(action);
+  };
+
+  await choose('Rename');
+  await tab.page.getByLabel('Title').fill('果樹園 notes');
+  await tab.page.keyboard.press('Enter');
+  await expect.poll(() => listed.allInnerTexts()).toEqual(['果樹園 notes']);
+
+  await tab.click('New conversation');
+  await tab.page.keyboard.press('Control+k');
+  await tab.page.getByLabel('Search all conversations').fill('quinces');
+  await tab.page.getByRole('dialog').getByRole('link').click();
+  expect(await tab.feed.locator('[aria-current]').innerText()).toContain('Quinces ripen');
+
+  const download = async (action) => (await Promise.all([tab.page.waitForEvent('download'), choose(action)]))[0].path();
+  expect(readFileSync(await download('Export as Markdown'), 'utf8')).toContain('Quinces ripen in autumn.');
+  const journal = await download('Export as JSON Lines');
+
+  await choose('Delete');
+  await tab.click('Cancel');
+  expect(await listed.count()).toBe(1);
+  await choose('Delete');
+  await tab.click('Delete for good');
+  await other.sees('deleted');
+  await expect.poll(() => listed.count()).toBe(0);
+
+  const [chooser] = await Promise.all([tab.page.waitForEvent('filechooser'), tab.click('Import a conversation')]);
+  await chooser.setFiles(journal);
+  await tab.reads('Quinces ripen in autumn.');
+  await expect.poll(() => listed.allInnerTexts()).toEqual(['果樹園 notes']);
+});
+
+test('a file that is no export is refused in the server’s words', async (context) => {
+  const { open } = await startBrowser(context, { expected: /status of 400/ });
+  const muster = await startMuster();
+  const { error } = await (await muster.api('/conversations/import', { method: 'POST', body: 'nonsense' })).json();
+  const tab = await open(muster.link);
+  const [chooser] = await Promise.all([tab.page.waitForEvent('filechooser'), tab.click('Import a conversation')]);
+  await chooser.setFiles({ name: 'notes.jsonl', mimeType: 'text/plain', buffer: Buffer.from('nonsense') });
+  expect(await tab.page.getByRole('alert').innerText()).toBe(error.message);
+});
