@@ -47,7 +47,7 @@ export type Command = z.infer<typeof Command>;
 export type CommandOf<Type extends Command['type']> = Extract<Command, { type: Type }>;
 
 /** What a command adds to its reply. */
-export const Replies = {
+const Replies = {
   create: z.object({ conversation: z.string() }),
   send: z.object({ message: z.string() }),
   history: z.object({ entries: z.array(Entry) }),

@@ -1,4 +1,5 @@
 import { styleText } from 'node:util';
+import { subjectOf } from '../../shared/call-subject.ts';
 import type { AgentStatus, TeamEvent } from '../../shared/events.ts';
 import { childrenOf, waitsOn } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
@@ -90,7 +91,7 @@ export class AgentTree {
     const action = awaited
       ? `on ${awaited}`
       : call
-        ? `${call.tool} ${call.arguments}`
+        ? `${call.tool} ${subjectOf(call)}`
         : (agent.failure ?? this.tails.get(agent.name));
     const paint = (colour: Parameters<typeof styleText>[0], text: string): string =>
       styleText(colour, text, { stream: process.stderr });

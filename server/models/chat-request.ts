@@ -1,33 +1,31 @@
 /// <reference lib="es2024.string" />
 import type { ChatCompletionMessageParam, ChatCompletionTool } from 'openai/resources/chat/completions';
 import type { Message, ModelRequest, ToolSpec } from '../team/ports.ts';
-import { isRecord, parseJson } from './json.ts';
 import { toolSchema } from './tool-schema.ts';
 
 /** Encodes each item once, with a comma before it, so that a request costs a copy however long its history. */
-function encodeOnce<Item extends object>(toWire: (item: Item) => object | undefined): (item: Item) => Buffer {
+function encodeOnce<Item extends object>(toWire: (item: Item) => object): (item: Item) => Buffer {
   const encoded = new WeakMap<Item, Buffer>();
   return (item) => {
     let bytes = encoded.get(item);
     if (!bytes) {
-      const wire = toWire(item);
-      bytes = Buffer.from(wire ? `,${JSON.stringify(wire)}` : '');
+      bytes = Buffer.from(`,${JSON.stringify(toWire(item))}`);
       encoded.set(item, bytes);
     }
     return bytes;
   };
 }
 
-// Providers refuse half a character, an empty reply and arguments that are no JSON object, in every later request too.
-const encodeMessage = encodeOnce((message: Message): ChatCompletionMessageParam | undefined => {
+// Providers refuse half a character, in every later request too.
+const encodeMessage = encodeOnce((message: Message): ChatCompletionMessageParam => {
   const content = message.text.toWellFormed();
   if (message.role === 'user') return { role: 'user', content };
   if (message.role === 'tool') return { role: 'tool', tool_call_id: message.providerId, content };
-  if (!message.calls.length) return content ? { role: 'assistant', content } : undefined;
+  if (!message.calls.length) return { role: 'assistant', content };
   const calls = message.calls.map(({ providerId, tool, arguments: text }) => ({
     id: providerId,
     type: 'function' as const,
-    function: { name: tool, arguments: isRecord(parseJson(text)) ? text.toWellFormed() : '{}' },
+    function: { name: tool, arguments: text.toWellFormed() },
   }));
   return { role: 'assistant', content: content || null, tool_calls: calls };
 });

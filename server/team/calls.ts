@@ -116,7 +116,10 @@ async function runWorkTool(team: Team, agent: Agent, call: OpenCall, tool: Tool,
     });
   } catch (error) {
     outcome = !run.launched ? 'skipped' : run.abort.signal.aborted ? 'interrupted' : 'error';
-    output = run.launched ? messageOf(error) : 'Not run, because you were interrupted first.';
+    const nothingDone = outcome === 'skipped' || (outcome === 'interrupted' && tool.access === 'read');
+    output = nothingDone
+      ? 'Not run, because you were interrupted. Call it again if you still need it.'
+      : messageOf(error);
   }
   team.runs.delete(call.call);
   team.decide(() => {

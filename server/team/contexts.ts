@@ -44,7 +44,7 @@ export class Contexts {
       }
       case 'round.started':
         if (event.summary) return;
-        if (agent.name === LEADER && this.progress.hasNews) history.tell(this.progress.take());
+        if (agent.name === LEADER && this.progress.hasNews) history.tell(this.progress.take(), 'first');
         if (event.warning) history.tell(fromSystem('notice', event.warning));
         history.seal(event.news);
         return;

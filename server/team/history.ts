@@ -37,8 +37,9 @@ export class History {
     this.tokens = FIXED_TOKENS + estimateTokens(setup.prompt);
   }
 
-  tell(text: string): void {
-    this.unsent.push(text);
+  /** `first` is for background that the waiting mail should be read against. */
+  tell(text: string, place: 'first' | 'last' = 'last'): void {
+    this.unsent.splice(place === 'first' ? 0 : this.unsent.length, 0, text);
     this.tokens += estimateTokens(text);
   }
 
@@ -54,7 +55,7 @@ export class History {
     this.fit = 'fits';
     if (news) {
       this.news = news;
-      this.unsent.unshift(fromSystem('news', news));
+      this.tell(fromSystem('news', news), 'first');
     }
     const last = this.messages.at(-1)?.role;
     if (last === 'assistant' && this.unsent.length === 0)

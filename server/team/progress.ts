@@ -1,5 +1,6 @@
-import type { EventOf, Mail } from '../../shared/events.ts';
-import { LEADER, SYSTEM } from '../../shared/names.ts';
+import { subjectOf } from '../../shared/call-subject.ts';
+import type { Call, EventOf, Mail } from '../../shared/events.ts';
+import { LEADER, SYSTEM, USER } from '../../shared/names.ts';
 import { headline } from '../../shared/text.ts';
 import { fromSystem } from './envelope.ts';
 
@@ -7,6 +8,11 @@ const MAX_LINES = 100;
 
 /** In JSON quotes on one line, a member's words cannot pass for another line of the digest. */
 const quote = (text: string, length: number): string => JSON.stringify(headline(text, length));
+
+function describeCall(call: Call): string {
+  const subject = subjectOf(call);
+  return headline(call.tool, 64) + (subject ? ` ${quote(subject, 80)}` : '');
+}
 
 /** What members did since the leader's last step, as a digest of bounded size. */
 export class Progress {
@@ -20,13 +26,10 @@ export class Progress {
   addRound({ agent, round, text, calls, interrupted }: EventOf<'round.finished'>): void {
     if (!text && calls.length === 0) return;
     const write = (): string => {
-      const used = calls.slice(0, 3).map((call) => `${call.tool} ${call.arguments.slice(0, 60)}`);
-      const parts = [
-        text && quote(text, 120),
-        interrupted && '(interrupted)',
-        used.length && `calls ${headline(used.join(', '), 200)}`,
-      ];
-      return `${agent}: ${parts.filter(Boolean).join(' ')}`;
+      const used =
+        calls.length > 0 &&
+        `calls ${calls.slice(0, 4).map(describeCall).join(', ')}${calls.length > 4 ? ' and more' : ''}`;
+      return `${agent}: ${[text && quote(text, 200), interrupted && '(interrupted)', used].filter(Boolean).join(' ')}`;
     };
     this.add({ round, write });
   }
@@ -35,7 +38,7 @@ export class Progress {
     // A round that became mail is reported as that mail.
     if (round !== undefined && this.lines.at(-1)?.round === round) this.lines.pop();
     if (from === LEADER || to === LEADER || from === SYSTEM) return;
-    this.add({ write: () => `${from} to ${to} (${kind}): ${quote(text, kind === 'user' ? 600 : 200)}` });
+    this.add({ write: () => `${from} to ${to} (${kind}): ${quote(text, from === USER ? 2000 : 300)}` });
   }
 
   take(): string {

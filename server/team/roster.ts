@@ -29,7 +29,7 @@ export const rosterNames = (state: TeamState): string => state.agents.map((agent
 export function describeTeam(state: TeamState, agents: readonly Agent[] = state.agents): string {
   const describe = (agent: Agent): string => {
     const tasks = owedBy(state, agent.name, 'task').map(
-      ({ task, from, text }) => `task ${task} from ${from}: ${JSON.stringify(headline(text, 120))}`,
+      ({ task, from, text }) => `task ${task} from ${from}: ${JSON.stringify(headline(text, 240))}`,
     );
     const awaited = waitsOn(state, agent).join(', ');
     const facts = [agent.state, agent.failure, ...tasks, awaited && `awaits ${awaited}`];

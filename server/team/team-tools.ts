@@ -28,7 +28,12 @@ const assign = define({
       .string()
       .describe('A role id starts a new member. A member’s name gives that member more work, with its context.'),
     task: words.describe('All that the member needs to know. It has not seen your conversation.'),
-    wait: z.boolean().optional().describe('Block until the result is in.'),
+    wait: z
+      .boolean()
+      .optional()
+      .describe(
+        'Block until the result is in. Several such calls in one reply run side by side, and you go on when all are in.',
+      ),
     timeout: z.number().positive().optional().describe('Seconds allowed. Normally left out.'),
     max_turns: z.number().int().positive().optional().describe('Model calls allowed. Normally left out.'),
   }),
@@ -112,23 +117,26 @@ const answer = define({
   },
 });
 
-const tell = define({
+const Note = z.object({ to: z.string().describe('An agent’s name.'), text: words });
+
+const tell = define<z.infer<typeof Note> & { urgent?: boolean }>({
   name: 'tell',
   description: 'Send a note that needs no reply. It is read at the recipient’s next step, and wakes nobody.',
-  parameters: z.object({
-    to: z.string().describe('An agent’s name.'),
-    text: words,
-    urgent: z.boolean().optional().describe('Leader only: interrupt the member at once, to correct its course.'),
-  }),
+  parameters: Note,
   run({ to, text, urgent }, { team, agent }) {
     const name = requireRecipient(team.state, to, agent);
-    if (urgent && agent.name !== LEADER)
-      throw new Refusal('forbidden', 'Only the leader may interrupt. Leave out urgent, or use ask.');
     post(team, { from: agent.name, to: name, kind: 'note', text, urgency: urgent ? 'now' : 'quiet' });
     const asleep = !urgent && findAgent(team.state, name)?.inTurn === false;
     return asleep ? `Sent. ${name} is idle, and will read it only when something else wakes it.` : `Sent to ${name}.`;
   },
 });
+
+const tellUrgently: TeamTool = {
+  ...tell,
+  parameters: Note.extend({
+    urgent: z.boolean().optional().describe('Interrupt the member at once, to correct its course.'),
+  }),
+};
 
 const teamStatus = define({
   name: 'team_status',
@@ -143,5 +151,8 @@ const teamStatus = define({
   },
 });
 
-export const leadingTools = [assign, stopMember];
-export const mailTools = [ask, answer, tell, teamStatus];
+/** The tools that follow from an agent's place in the team. Only the leader may interrupt. */
+export function teamToolsOf(agent: Agent, leads: boolean): TeamTool[] {
+  if (agent.name === LEADER) return leads ? [assign, stopMember, ask, answer, tellUrgently, teamStatus] : [ask];
+  return [...(leads ? [assign, stopMember] : []), ask, answer, tell, teamStatus];
+}

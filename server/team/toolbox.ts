@@ -1,20 +1,13 @@
-import { LEADER } from '../../shared/names.ts';
 import { parseOrRefuse } from '../../shared/refusal.ts';
 import type { Agent, OpenCall } from '../../shared/team-state.ts';
 import { clip, messageOf } from '../../shared/text.ts';
 import type { Tool } from './ports.ts';
 import type { Team } from './team.ts';
-import { leadingTools, mailTools, type TeamTool } from './team-tools.ts';
+import { type TeamTool, teamToolsOf } from './team-tools.ts';
 
 export function toolsOf(team: Team, agent: Agent): (Tool | TeamTool)[] {
   const { tools, delegates } = team.historyOf(agent).setup;
-  const leads = delegates.length > 0;
-  const solo = agent.name === LEADER && team.state.agents.length === 1 && !leads;
-  return [
-    ...(leads ? leadingTools : []),
-    ...(solo ? mailTools.filter((tool) => tool.name === 'ask') : mailTools),
-    ...team.world.tools.filter((tool) => tools.includes(tool.name)),
-  ];
+  return [...teamToolsOf(agent, delegates.length > 0), ...team.world.tools.filter((tool) => tools.includes(tool.name))];
 }
 
 /** The tool that a call names, with its arguments checked, or what the model must do differently. */

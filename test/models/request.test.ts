@@ -65,12 +65,11 @@ test('tool schemas hold nothing that a provider refuses', async () => {
   ]);
 });
 
-test('a history is sent without what providers refuse', async () => {
+test('a history is sent without half characters, which providers refuse', async () => {
   const { model, requests } = await provider();
   const messages = [
     { role: 'user', text: 'Half \uD83D' },
-    { role: 'assistant', text: '', calls: [] },
-    { role: 'assistant', text: 'Reading.', calls: [{ providerId: 'a', tool: 'read', arguments: '{"path":' }] },
+    { role: 'assistant', text: 'Reading.', calls: [{ providerId: 'a', tool: 'read', arguments: '{}' }] },
   ];
   await ask(model, { ...HELLO, messages });
   expect(requests[0].body).toEqual({

@@ -23,7 +23,7 @@ const ROLES = [
 ];
 
 /** Resolves after `milliseconds` on the fake clock, or rejects on abort. */
-export const delay = (milliseconds, signal) =>
+const delay = (milliseconds, signal) =>
   new Promise((resolve, reject) => {
     const timer = setTimeout(resolve, milliseconds);
     signal?.addEventListener('abort', () => {
@@ -91,7 +91,7 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
     },
   };
 
-  function start() {
+  const start = (): void => {
     let alive = true;
     const never = new Promise(() => {});
     const store = {
@@ -127,7 +127,7 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
         start();
       },
     });
-  }
+  };
   start();
   return simulation;
 }

@@ -30,7 +30,8 @@ export const hang = (text = '') => ({ text, until: new Promise(() => {}) });
  * Each request is recorded as `{ agent, step, body, raw, text, last, tools, aborted }`, where `step` counts that agent's
  * requests from 0, `text` is all of its messages and `last` those after its latest reply.
  */
-export async function startModel(script) {
+export async function startModel(script, { record = true } = {}) {
+  const steps = new Map();
   const requests = [];
   const faults = [];
   const requestsOf = (agent) => requests.filter((request) => request.agent === agent);
@@ -43,8 +44,9 @@ export async function startModel(script) {
     const agent = body.tools ? (/Your name is (.+?)\. Today/.exec(text)?.[1] ?? 'unnamed') : 'summary';
     const last = texts.slice(body.messages.findLastIndex((message) => message.role === 'assistant') + 1).join('\n');
     const tools = body.tools?.map((tool) => tool.function.name) ?? [];
-    const request = { agent, step: requestsOf(agent).length, body, raw, text, last, tools, aborted: false };
-    requests.push(request);
+    const request = { agent, step: steps.get(agent) ?? 0, body, raw, text, last, tools, aborted: false };
+    steps.set(agent, request.step + 1);
+    if (record) requests.push(request);
     response.on('close', () => {
       request.aborted = !response.writableEnded;
     });

@@ -21,8 +21,8 @@ export const roleFile = (name, header = '') =>
  * Folders and a scripted model for the built `muster` command. `roles` are files beside the `worker` role, whose
  * members are `Worker_1` and so on. Without `script`, no model is configured.
  */
-export async function prepare({ script, files, roles, settings, env } = {}) {
-  const model = script && (await startModel(script));
+export async function prepare({ script, files, roles, settings, env, record } = {}) {
+  const model = script && (await startModel(script, { record }));
   const data = tempFolder(settings && { 'settings.json': JSON.stringify(settings) });
   const workspace = tempFolder(files);
   const roleFolder = tempFolder({ 'worker.md': roleFile('Worker'), ...roles });
