@@ -1,0 +1,68 @@
+import { once } from 'node:events';
+import { startMuster } from '../../test/support/muster.ts';
+
+/** A real server with its defaults, which also answers `probe()` with its CPU time and its memory after a collection. */
+export async function startMeasured({ env, ...options }) {
+  const NODE_OPTIONS = `--expose-gc --import=${new URL('probe.mjs', import.meta.url)}`;
+  const muster = await startMuster({ record: false, env: { NODE_OPTIONS, ...env }, ...options });
+
+  async function probe() {
+    const { child } = muster.process;
+    child.kill('SIGUSR2');
+    return JSON.parse((await once(child.stdout, 'data'))[0]);
+  }
+
+  /** Wall and server CPU milliseconds of `work`, and the server's memory after it. */
+  async function measure(work) {
+    const before = await probe();
+    const wallMs = await time(work);
+    const { cpuBefore, heapMB, rssMB } = await probe();
+    return { wallMs, cpuMs: cpuBefore - before.cpuAfter, heapMB, rssMB };
+  }
+  return Object.assign(muster, { probe, measure });
+}
+
+export async function time(work) {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))];
+
+/** The median of `count` timings of `work`. */
+export async function medianTime(count, work) {
+  const timings = [];
+  for (let index = 0; index < count; index++) timings.push(await time(() => work(index)));
+  return quantile(timings, 0.5);
+}
+
+/** Sends `text` and resolves when the conversation is idle again. It keeps no frames, so it suits long runs. */
+export function runTurn(connection, conversation, text) {
+  return new Promise((resolve, reject) => {
+    let live = false;
+    const onFrames = (frames) => {
+      for (const { event, seq } of live ? frames : []) {
+        if (event?.type !== 'conversation.state') continue;
+        if (event.state === 'paused') reject(new Error(event.reason));
+        if (event.state !== 'idle') continue;
+        leave();
+        resolve(seq);
+      }
+    };
+    const onLive = () => {
+      live = true;
+      connection.request('send', { conversation, text }).catch(reject);
+    };
+    const leave = connection.subscribe(conversation, { onFrames, onLive, onError: reject });
+  });
+}
+
+/** Prints rows as a Markdown table. */
+export function report(title, rows) {
+  const cell = (value) =>
+    typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(3)) : value;
+  const columns = Object.keys(rows[0]);
+  const lines = [columns, columns.map(() => '---'), ...rows.map((row) => columns.map((column) => cell(row[column])))];
+  console.log(`\n${title}\n\n${lines.map((line) => `| ${line.join(' | ')} |`).join('\n')}\n`);
+}
