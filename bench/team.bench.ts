@@ -29,7 +29,7 @@ test('a team run', async () => {
   const muster = await startMeasured({ script, files });
   const runTeam = async (text) => {
     const connection = muster.connect();
-    await runTurn(connection, (await connection.request('create', {})).conversation, text);
+    await runTurn(connection, (await connection.request('create', { budget: { tokens: 1e12 } })).conversation, text);
     connection.close();
   };
   await runTeam('5 members, 10 rounds');

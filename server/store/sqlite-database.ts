@@ -136,10 +136,24 @@ export function openDatabase(file: string) {
       });
     },
 
+    /** Takes a conversation's newest events out of the index, which is the slow part of deleting it. False when none is left. */
+    unindexSome: (id: string): boolean =>
+      transaction(() => {
+        const [[last] = [0]] = rows<[number]>('SELECT indexed_seq FROM conversations WHERE id = ?', id);
+        const kept = Math.max(last - INDEX_STEP, 0);
+        sql(
+          'DELETE FROM texts WHERE rowid IN (SELECT id FROM events WHERE conversation = ? AND seq > ? AND seq <= ?)',
+        ).run([id, kept, last]);
+        sql('UPDATE conversations SET indexed_seq = ? WHERE id = ?').run([kept, id]);
+        return kept > 0;
+      }),
+
     /** False if there was no such conversation. */
     delete(id: string): boolean {
       const existed = transaction(() => {
-        sql('DELETE FROM texts WHERE rowid IN (SELECT id FROM events WHERE conversation = ?)').run([id]);
+        // A search may have indexed some again since they were taken out.
+        sql(`DELETE FROM texts WHERE rowid IN (SELECT e.id FROM conversations c
+             JOIN events e ON e.conversation = c.id AND e.seq <= c.indexed_seq WHERE c.id = ?)`).run([id]);
         sql('DELETE FROM events WHERE conversation = ?').run([id]);
         return sql('DELETE FROM conversations WHERE id = ?').run([id]).changes > 0;
       });

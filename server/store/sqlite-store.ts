@@ -17,7 +17,8 @@ export class SqliteStore implements Store {
   private fault?: Error;
 
   constructor(file: string, workerScript: URL) {
-    this.worker = new Worker(workerScript, { workerData: file });
+    // The thread keeps nothing, and a heap that is left to grow would only hold garbage and its statements' native memory.
+    this.worker = new Worker(workerScript, { workerData: file, resourceLimits: { maxYoungGenerationSizeMb: 2 } });
     this.worker.on('message', ({ result, error }: { result: never; error?: string }) => {
       const waiter = this.asked.shift();
       if (error === undefined) waiter?.resolve(result);
@@ -63,7 +64,8 @@ export class SqliteStore implements Store {
     return this.ask('search', words);
   }
 
-  delete(conversation: string): Promise<boolean> {
+  async delete(conversation: string): Promise<boolean> {
+    while (await this.ask('unindexSome', conversation));
     return this.ask('delete', conversation);
   }
 
