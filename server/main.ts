@@ -2,26 +2,33 @@
 import { realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { CommandOf } from '../shared/commands.ts';
-import { LEADER_ROLE, type PermissionMode } from '../shared/names.ts';
+import type { PermissionMode } from '../shared/names.ts';
 import { Refusal } from '../shared/refusal.ts';
 import { clip, messageOf } from '../shared/text.ts';
-import { readJsonLines, writeJsonLines } from './archive/jsonl.ts';
-import { writeMarkdown } from './archive/markdown.ts';
 import { createCatalog } from './catalog/catalog.ts';
+import { createCheckpoints } from './checkpoints/checkpoints.ts';
 import type { Address, DataFolder } from './data/data-folder.ts';
-import { readSettings } from './data/settings.ts';
+import { SettingsFile } from './data/settings.ts';
 import { demoModel } from './demo/demo-model.ts';
 import { createDemoWorkspace } from './demo/demo-workspace.ts';
+import { equipFrom, type Feature, type Host } from './feature.ts';
+import { createFiles } from './files/files.ts';
+import { createIsolation } from './isolation/isolation.ts';
+import { createMcp } from './mcp/mcp.ts';
 import { createModels } from './models/models.ts';
 import { permit } from './permissions/permit.ts';
+import { createSandbox } from './sandbox/sandbox.ts';
 import { SqliteStore } from './store/sqlite-store.ts';
-import { Conversations, noSuchConversation } from './team/conversations.ts';
-import { readPages } from './team/journal.ts';
+import { Conversations } from './team/conversations.ts';
+import type { Equipment, ModelLibrary, Scope } from './team/ports.ts';
 import { createWorkTools } from './tools/work-tools.ts';
 import { listen } from './transport/listen.ts';
 import type { Services } from './transport/services.ts';
+import { createWeb } from './web/web.ts';
 import { redact } from './workspace/secrets.ts';
+
+/** Set by the bundler. */
+declare const BUILD_ID: string;
 
 export interface ServerOptions {
   host: string;
@@ -29,6 +36,7 @@ export interface ServerOptions {
   workspace: string;
   roles: string[];
   permissions?: PermissionMode;
+  passing?: boolean;
 }
 
 export interface Server extends Address {
@@ -40,99 +48,100 @@ export interface Server extends Address {
 }
 
 /** A path beside the built server. */
-const built = (path: string): URL => new URL(path, import.meta.url);
+const built = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+const demoModels: ModelLibrary = { choose: () => demoModel, knows: () => false };
 
-export const openCatalog = (dataFolder: string, trusted: string[]): ReturnType<typeof createCatalog> =>
-  createCatalog({ builtIn: fileURLToPath(built('../roles')), user: join(dataFolder, 'roles'), trusted });
+/** The parts that are only files, and need no server. */
+export function openLibraries(data: DataFolder, trusted: string[], secrets: () => readonly string[] = () => []) {
+  const settings = new SettingsFile(data);
+  const models = createModels({ dataFolder: data.path, env: process.env, secrets });
+  const catalog = createCatalog(
+    { builtIn: built('../roles'), user: join(data.path, 'roles'), trusted },
+    { trusts: (workspace) => settings.current.trusted.includes(workspace), knowsModel: models.knows },
+  );
+  return { settings, models, catalog };
+}
 
 /** The caller holds the data folder's lock. */
 export async function startServer(data: DataFolder, options: ServerOptions): Promise<Server> {
-  let settings = readSettings(data);
   const token = process.env.MUSTER_TOKEN?.trim() || data.token();
-  const models = createModels({ dataFolder: data.path, env: process.env });
-  const secrets = (): string[] => [token, ...models.secrets()];
-  const catalog = openCatalog(data.path, options.roles);
-  const work = createWorkTools({ dataFolder: data.path, secrets });
-  const store = new SqliteStore(data.file('muster.db'), built('sqlite-worker.js'));
-  const conversations = new Conversations(
+  const secrets = (): string[] => [token, ...settings.secrets, ...models.secrets(), ...mcp.secrets()];
+  const { settings, models, catalog } = openLibraries(data, options.roles, secrets);
+  const store = new SqliteStore(data.file('muster.db'), built('sqlite-worker.js'), BUILD_ID);
+  const host: Host = {
+    dataFolder: data.path,
+    ownFolders: [...options.roles, built('../roles'), built('.')].map((folder) => resolve(folder)),
+    settings: () => settings.current,
+    secrets,
+    workspaceAt: (path = '') => realFolder(resolve(options.workspace, path)),
+    stateOf: async (id) => (await conversations.get(id).open()).state,
+  };
+
+  const sandbox = createSandbox(host);
+  const work = createWorkTools(host, sandbox);
+  const mcp = createMcp(host);
+  const files = createFiles(host);
+  const checkpoints = createCheckpoints(host);
+  const isolation = createIsolation(host, checkpoints);
+  const equippers: Feature[] = [sandbox, files, work, createWeb(host, sandbox), mcp, isolation];
+  const features = [...equippers, checkpoints];
+
+  async function equip(given: Scope): Promise<Equipment> {
+    const scope = { ...given, workspace: await isolation.workspaceOf(given) };
+    const equipment = await equipFrom(equippers, scope);
+    return { ...equipment, tools: equipment.tools.map(work.guard).map(checkpoints.track) };
+  }
+  const conversations: Conversations = new Conversations(
     {
       store,
       catalog,
-      tools: work.tools,
       permit,
-      model: ({ demo }) => (demo ? demoModel : models.current()),
-      limits: () => settings.limits,
+      equip,
+      models: ({ demo }) => (demo ? demoModels : models),
+      limits: () => settings.current.limits,
     },
-    { lastAlive: data.lastAlive(), onRelease: work.release },
+    {
+      lastAlive: data.lastAlive(),
+      onRelease(id) {
+        for (const feature of features) feature.release?.(id);
+      },
+    },
   );
 
-  function workspaceAt(path = ''): string {
-    const folder = resolve(options.workspace, path);
-    try {
-      if (statSync(folder).isDirectory()) return realpathSync(folder);
-    } catch {}
-    throw new Refusal('invalid', `The workspace ${clip(folder, 300)} is not a folder that Muster can open.`);
-  }
-
-  const place = async ({ workspace, permissions, demo }: Partial<CommandOf<'create'>>) => ({
-    workspace: demo ? await createDemoWorkspace() : workspaceAt(workspace),
-    permissions: permissions ?? options.permissions ?? settings.permissions,
-  });
-
+  const defaultMode = (): PermissionMode => options.permissions ?? settings.current.permissions;
   const services: Services = {
     conversations,
     store,
-    status: () => ({
-      workspace: options.workspace,
-      permissions: options.permissions ?? settings.permissions,
-      model: models.describe(),
-    }),
-    roles: (workspace) => catalog.list(workspaceAt(workspace)),
-    saveModel: models.save,
-    testModel: models.test,
+    settings,
+    checkpoints,
+    routes: [models, ...features].flatMap(({ routes }) => routes ?? []),
+    status: () => ({ workspace: options.workspace, permissions: defaultMode(), model: models.describe() }),
+    roles: (workspace) => catalog.list(host.workspaceAt(workspace)),
+    readAttachments: files.readAttachments,
     redact: (text) => redact(text, secrets()),
-    reloadSettings() {
-      settings = readSettings(data);
-    },
-    async create(command) {
-      const { role = LEADER_ROLE, supervision = settings.supervision, budget, demo, workflow } = command;
-      if (workflow) throw new Refusal('not_found', `There is no workflow "${clip(workflow, 100)}".`);
-      return conversations.create(role, {
-        ...(await place(command)),
-        supervision,
+    erase: async (id) => void (await Promise.all(features.map((feature) => feature.erase?.(id)))),
+    async terms({ workspace, permissions, supervision, budget, model, demo }) {
+      settings.reload();
+      return {
+        workspace: demo ? await createDemoWorkspace() : host.workspaceAt(workspace),
+        permissions: permissions ?? defaultMode(),
+        supervision: supervision ?? settings.current.supervision,
         budget: budget?.tokens,
+        budgetUsd: budget?.usd,
+        model,
         demo,
-      });
-    },
-    async delete(id) {
-      await conversations.delete(id);
-      await work.erase(id);
-    },
-    async export(id, format) {
-      const listing = (await store.list()).find((other) => other.id === id);
-      if (!listing) throw noSuchConversation(id);
-      return format === 'jsonl'
-        ? writeJsonLines(readPages(store, id))
-        : writeMarkdown(listing.title, readPages(store, id));
-    },
-    async import(text, workspace) {
-      const entries = await readJsonLines(redact(text, secrets()));
-      // A file must not choose which folder its team works in, or how freely.
-      const created = entries[0]?.event;
-      if (created?.type === 'conversation.created')
-        Object.assign(created, await place({ workspace, demo: created.demo }));
-      return conversations.import(entries);
+      };
     },
   };
 
   await store.opened();
-  const listener = await listen(services, { ...options, token, clientFolder: fileURLToPath(built('client')) });
-  data.setAddress({ url: listener.url, token });
+  const listener = await listen(services, { ...options, token, clientFolder: built('client') });
+  const address = { url: listener.url, token, passing: options.passing };
+  data.setAddress(address);
   return {
-    url: listener.url,
-    token,
+    ...address,
     clients: listener.clients,
-    recover: async () => {
+    async recover() {
       await conversations.recoverAll((error) => console.error(messageOf(error)));
       data.keepAlive();
     },
@@ -140,7 +149,18 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       data.setAddress(undefined);
       await conversations.close(pauseReason);
       await listener.close();
-      await store.close();
+      const patience = new Promise((resolve) => setTimeout(resolve, 2000));
+      await Promise.all([
+        store.close(),
+        Promise.race([Promise.allSettled(features.map((feature) => feature.close?.())), patience]),
+      ]);
     },
   };
+}
+
+function realFolder(folder: string): string {
+  try {
+    if (statSync(folder).isDirectory()) return realpathSync(folder);
+  } catch {}
+  throw new Refusal('invalid', `The workspace ${clip(folder, 300)} is not a folder that Muster can open.`);
 }

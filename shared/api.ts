@@ -1,7 +1,7 @@
 // The bodies of the HTTP API. A failure is `{error: {code, message}}` with a 4xx or 5xx status.
 import { z } from 'zod';
-import { Status } from './events.ts';
 import type { PermissionMode } from './names.ts';
+import { type Image, Status } from './records.ts';
 
 /** `GET /api/conversations` gives `{conversations: Listing[]}`, the most recently active first. */
 export const Listing = z.object({
@@ -9,6 +9,10 @@ export const Listing = z.object({
   title: z.string(),
   workspace: z.string(),
   state: Status,
+  /** Why it is paused. */
+  reason: z.string().optional(),
+  /** Approvals and questions that await a person. */
+  needs: z.number(),
   demo: z.boolean(),
   updatedAt: z.number(),
 });
@@ -57,4 +61,16 @@ export interface RoleList {
     notices: { code: string; message: string }[];
   }[];
   refused: { file: string; reason: string }[];
+}
+
+/** `GET /api/conversations/ID/context?agent=&seq=`: an agent's latest request, or its latest as of event `seq`. */
+export interface AgentContext {
+  system: string;
+  tools: { name: string; description: string; parameters: unknown }[];
+  messages: {
+    role: 'user' | 'assistant' | 'tool';
+    text: string;
+    images?: readonly Image[];
+    calls?: readonly { tool: string; arguments: string }[];
+  }[];
 }

@@ -1,5 +1,6 @@
-import type { EventOf, Mail } from './events.ts';
+import type { EventOf } from './events.ts';
 import { USER } from './names.ts';
+import type { Mail } from './records.ts';
 import { findAgent } from './team-queries.ts';
 import type { Agent, TeamState } from './team-state.ts';
 import { headline } from './text.ts';
@@ -17,12 +18,12 @@ export function applyMailEvent(state: TeamState, event: MailEvent): void {
   const mail = agent?.inbox.find((pending) => pending.message === event.message);
   if (!agent || !mail) return;
   if (event.type === 'message.edited') mail.text = event.text;
-  else agent.inbox = agent.inbox.filter((pending) => pending !== mail);
+  else agent.inbox.splice(agent.inbox.indexOf(mail), 1);
   if (event.type === 'message.delivered') read(state, agent, mail);
 }
 
 export function renewAllowance(agent: Agent): void {
-  agent.turns = agent.elapsed = agent.attempts = 0;
+  agent.turns = agent.elapsed = agent.attempts = agent.returns = 0;
   agent.retryAt = undefined;
 }
 
@@ -35,6 +36,7 @@ function queue(state: TeamState, mail: Mail): void {
     state.title ||= headline(mail.text, 80);
     state.spentUnattended = 0;
   }
+  if (mail.from === USER || mail.kind === 'task') state.epoch = state.seq;
   if (mail.kind === 'task' || mail.kind === 'question') state.requests.push({ ...mail, read: false });
   if (mail.kind === 'task') {
     state.counts.tasks++;
@@ -53,20 +55,33 @@ function close(state: TeamState, reply: Mail): void {
   state.requests = state.requests.filter((open) => open !== request);
   const asked = request && findAgent(state, request.to);
   if (!asked) return;
+  if (reply.kind === 'result') {
+    asked.offer = undefined;
+    renewAllowance(asked);
+  }
   if (reply.kind === 'failure') asked.unfinished.push(request);
   // Closed before it was read: it stays in the inbox as history, but no longer calls for action.
   const unread = asked.inbox.find((pending) => pending.message === request.message);
-  if (unread) Object.assign(unread, { urgency: 'quiet', call: undefined });
+  if (unread) unread.urgency = 'quiet';
 }
 
 function read(state: TeamState, agent: Agent, mail: Mail): void {
   agent.inTurn = true;
   agent.failure = undefined;
-  if (mail.kind === 'user') {
-    agent.owesUser = true;
-    state.requests.push(...agent.unfinished.splice(0).map((task) => ({ ...task, read: true })));
-  }
-  if (mail.kind === 'user' || mail.kind === 'task') renewAllowance(agent);
+  if (mail.kind === 'user' || (mail.urgency === 'now' && mail.kind === 'note' && !agent.owesWord))
+    agent.owesWord = mail.from;
+  if (mail.kind === 'user') reopenTasks(state, agent);
+  if (mail.from === USER || mail.kind === 'task') renewAllowance(agent);
   const request = state.requests.find((open) => open.message === mail.message);
   if (request) request.read = true;
+}
+
+/** A result needs somewhere to go, so the tasks of whoever assigned these reopen too. */
+function reopenTasks(state: TeamState, agent: Agent): void {
+  for (const task of agent.unfinished.splice(0)) {
+    agent.failure = undefined;
+    state.requests.push({ ...task, read: true });
+    const assigner = findAgent(state, task.from);
+    if (assigner) reopenTasks(state, assigner);
+  }
 }

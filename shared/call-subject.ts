@@ -1,4 +1,4 @@
-import type { Call } from './events.ts';
+import type { Call } from './records.ts';
 
 /** What a call is about, such as its command, path or recipient. Empty if its arguments do not say. */
 export function subjectOf(call: Pick<Call, 'arguments'>): string {

@@ -1,94 +1,62 @@
 import { z } from 'zod';
-import { PERMISSION_MODES } from './names.ts';
-
-const count = z.number().int().nonnegative();
-
-export const Permissions = z.enum(PERMISSION_MODES);
-export const Supervision = z.enum(['results', 'every-round']);
-
-export const Status = z.enum(['working', 'needs_user', 'paused', 'idle']);
-export type Status = z.infer<typeof Status>;
-
-export const AgentStatus = z.enum(['queued', 'working', 'waiting', 'idle', 'failed', 'dismissed']);
-export type AgentStatus = z.infer<typeof AgentStatus>;
-
-export const Outcome = z.enum(['ok', 'error', 'denied', 'skipped', 'interrupted', 'unknown']);
-export type Outcome = z.infer<typeof Outcome>;
-
-/** `input` includes `cached`. */
-export const Usage = z.object({ input: count, cached: count, output: count, estimated: z.boolean() });
-export type Usage = z.infer<typeof Usage>;
-
-/** Model calls, and seconds of work, for one task or user message. */
-export const Allowance = z.object({ maxTurns: count.optional(), timeout: z.number().positive().optional() });
-export type Allowance = z.infer<typeof Allowance>;
-
-export const Mail = z.object({
-  message: z.string(),
-  from: z.string(),
-  to: z.string(),
-  kind: z.enum(['user', 'task', 'note', 'question', 'answer', 'result', 'failure', 'notice']),
-  text: z.string(),
-  /** `now` interrupts the recipient, `wake` wakes it, `after` waits for its turn to end, and `quiet` for its next step. */
-  urgency: z.enum(['now', 'wake', 'after', 'quiet']),
-  /** The id of the task that this opens or closes. */
-  task: z.string().optional(),
-  allowance: Allowance.optional(),
-  /** The task or question, by message id, that this closes. */
-  replyTo: z.string().optional(),
-  /** The sender's call that blocks until the reply comes. */
-  call: z.string().optional(),
-  /** The sender's round whose text this repeats. */
-  round: count.optional(),
-  /** The background command whose end this reports. */
-  job: z.string().optional(),
-  /** The `send` that made this, by which a repeat is known. */
-  send: z.object({ id: z.string(), digest: z.string() }).optional(),
-});
-export type Mail = z.infer<typeof Mail>;
-
-/** `call` is unique in the conversation. Providers reuse their own ids, so those are only echoed back. */
-export const Call = z.object({ call: z.string(), providerId: z.string(), tool: z.string(), arguments: z.string() });
-export type Call = z.infer<typeof Call>;
-
-/** What an agent took from its role. It is logged so that editing the file cannot rewrite a history. */
-export const Setup = z.object({
-  prompt: z.string(),
-  tools: z.array(z.string()),
-  /** Ids of the roles that it may assign work to; `*` is any. */
-  delegates: z.array(z.string()),
-  allowance: Allowance,
-});
-export type Setup = z.infer<typeof Setup>;
-
-export const Approval = z.object({
-  approval: z.string(),
-  agent: z.string(),
-  call: z.string(),
-  tool: z.string(),
-  arguments: z.string(),
-});
+import {
+  AgentStatus,
+  Approval,
+  Call,
+  count,
+  Image,
+  Mail,
+  Outcome,
+  Permissions,
+  Replay,
+  Setup,
+  Status,
+  Supervision,
+  Thinking,
+  Usage,
+} from './records.ts';
+import { TeamPart } from './team-state.ts';
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 const agent = z.string();
 
+const Terms = {
+  workspace: z.string(),
+  permissions: Permissions,
+  supervision: Supervision,
+  budget: count.optional(),
+  budgetUsd: z.number().optional(),
+  /** The model of every agent whose role names none. */
+  model: z.string().optional(),
+  /** The scripted demo model plays every agent. */
+  demo: z.boolean().optional(),
+};
+
 export const TeamEvent = z.discriminatedUnion('type', [
-  event('conversation.created', {
-    workspace: z.string(),
-    permissions: Permissions,
-    supervision: Supervision,
-    budget: count.optional(),
-    /** The scripted demo model plays every agent. */
-    demo: z.boolean().optional(),
-  }),
+  event('conversation.created', Terms),
   event('conversation.state', { state: Status, reason: z.string().optional() }),
-  event('conversation.resumed', { budget: count.optional() }),
+  event('conversation.resumed', { budget: count.optional(), budgetUsd: z.number().optional() }),
+  /** `forget` drops the approvals that were given for the conversation. */
+  event('conversation.configured', { permissions: Permissions.optional(), forget: z.boolean().optional() }),
+  /** Files and agents went back to how they stood after event `to`. Spend and settings stay as they are now. */
+  event('conversation.rewound', { to: count, team: TeamPart, files: z.array(z.string()) }),
+  /** What came before is a fork or an import. It works under these terms, and none of its approvals carries over. */
+  event('conversation.copied', Terms),
   /** The server came back to work that it had left unfinished. */
   event('conversation.recovered', {}),
   event('conversation.renamed', { title: z.string() }),
 
-  event('agent.spawned', { agent, role: z.string(), parent: agent.optional(), setup: Setup }),
+  /** `checkout` names the copy of the workspace that it works in, if it is isolated. */
+  event('agent.spawned', {
+    agent,
+    role: z.string(),
+    parent: agent.optional(),
+    checkout: z.string().regex(/^\d+$/).optional(),
+    setup: Setup,
+  }),
+  /** The user or a task chose the agent's model or thinking mode, over its role's. */
+  event('agent.switched', { agent, model: z.string().optional(), thinking: Thinking.optional() }),
   /** The agent's role file changed. */
   event('agent.configured', { agent, setup: Setup }),
   event('agent.state', { agent, state: AgentStatus }),
@@ -105,8 +73,11 @@ export const TeamEvent = z.discriminatedUnion('type', [
   event('round.started', {
     agent,
     round: count,
+    model: z.string(),
+    /** The model's context window, in tokens. */
+    window: count,
     /** Facts that changed since the agent was last told them, such as the date and the roles on offer. */
-    news: z.string().optional(),
+    news: z.record(z.string(), z.string()).optional(),
     /** The agent is about to be stopped for repeating itself. */
     warning: z.string().optional(),
     /** This round summarises the agent's old history, and has no text of its own. */
@@ -118,6 +89,9 @@ export const TeamEvent = z.discriminatedUnion('type', [
     text: z.string(),
     reasoning: z.string().optional(),
     calls: z.array(Call),
+    replay: Replay.optional(),
+    /** Something that the user should know of a reply that did complete. */
+    warning: z.string().optional(),
     interrupted: z.boolean(),
     /** A failed attempt, kept out of context. */
     discarded: z.boolean().optional(),
@@ -131,24 +105,33 @@ export const TeamEvent = z.discriminatedUnion('type', [
   /** `summary` replaces the agent's history, except for the last `kept` messages and up to `quoteLimit` characters of mail. */
   event('context.compacted', { agent, summary: z.string(), kept: count, quoteLimit: count }),
 
-  event('tool.started', { agent, call: z.string(), tool: z.string() }),
+  /** A member's final reply has gates to pass before it is a result. */
+  event('result.offered', { agent, round: count, text: z.string() }),
+  /** A gate sent it back. */
+  event('result.returned', { agent, reason: z.string() }),
+
+  /** A `harmless` call has no effect that a crash could leave in doubt. */
+  event('tool.started', { agent, call: z.string(), tool: z.string(), harmless: z.boolean().optional() }),
   event('tool.finished', {
     agent,
     call: z.string(),
     tool: z.string(),
     outcome: Outcome,
     output: z.string(),
+    images: z.array(Image).optional(),
     /** The command still runs. An `awaited` one was moved there by the server, and holds back the agent's result. */
     job: z.enum(['background', 'awaited']).optional(),
   }),
 
   event('approval.requested', Approval.shape),
-  /** `by: system` withdraws a request whose call will no longer run. */
+  /** `by: system` withdraws a request that no longer needs a person. */
   event('approval.decided', {
     approval: z.string(),
     allow: z.boolean(),
     by: z.enum(['user', 'system']),
     comment: z.string().optional(),
+    /** It holds for the rest of the conversation. */
+    remember: z.boolean().optional(),
   }),
 
   event('workflow.state', { node: z.string(), status: z.enum(['running', 'done', 'failed', 'left']) }),
@@ -159,3 +142,6 @@ export type EventOf<Type extends TeamEvent['type']> = Extract<TeamEvent, { type:
 /** An event in its place in the journal. `at` is in milliseconds since 1970. */
 export const Entry = z.object({ seq: count, at: count.max(8.64e15), event: TeamEvent });
 export type Entry = z.infer<typeof Entry>;
+
+/** What a conversation starts with. */
+export type Terms = Omit<EventOf<'conversation.created'>, 'type'>;

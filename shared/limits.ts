@@ -3,6 +3,9 @@ export const INPUT_LIMITS = {
   /** One message from a user, in UTF-16 units. */
   textLength: 200_000,
   titleLength: 200,
+  /** Files with one message, and the size of each. */
+  attachments: 10,
+  attachmentBytes: 50 * 1024 * 1024,
   /** One WebSocket message or HTTP body. */
   commandBytes: 1024 * 1024,
   importBytes: 128 * 1024 * 1024,

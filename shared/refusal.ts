@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { messageOf } from './text.ts';
 
 export const ERROR_CODES = [
   'invalid',
@@ -32,4 +33,12 @@ export function parseOrRefuse<Schema extends z.ZodType>(schema: Schema, value: u
     .slice(0, 5)
     .map(({ path, message }) => (path.length ? `${path.join('.')}: ${message}` : message));
   throw new Refusal('invalid', faults.join('; '));
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Refusal('invalid', `This is not JSON: ${messageOf(error)}`);
+  }
 }

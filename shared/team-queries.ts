@@ -26,9 +26,9 @@ function awaitsPerson(state: TeamState, agent: Agent): boolean {
 export const isOnTheClock = (state: TeamState, agent: Agent): boolean =>
   (agent.state === 'working' || agent.state === 'waiting') && !state.paused && !awaitsPerson(state, agent);
 
-/** The agent's limits: its newest task's where that sets them, otherwise its role's. */
+/** The agent's limits: its current task's where that sets them, otherwise its role's. */
 export function allowanceOf(state: TeamState, agent: Agent): Agent['allowance'] {
-  const own = state.requests.findLast((request) => request.to === agent.name && request.kind === 'task')?.allowance;
+  const own = state.requests.find((request) => request.to === agent.name && request.kind === 'task')?.allowance;
   if (!own) return agent.allowance;
   return { maxTurns: own.maxTurns ?? agent.allowance.maxTurns, timeout: own.timeout ?? agent.allowance.timeout };
 }

@@ -1,9 +1,22 @@
 import { z } from 'zod';
-import { AgentStatus, Allowance, Approval, Call, Mail, Permissions, Status, Supervision, Usage } from './events.ts';
+import {
+  AgentStatus,
+  Allowance,
+  Approval,
+  Call,
+  Mail,
+  Permissions,
+  Status,
+  Supervision,
+  Thinking,
+  Usage,
+} from './records.ts';
+import { Rule } from './rules.ts';
 
 /** A call of the agent's latest round that has no outcome yet. */
 const OpenCall = Call.extend({
   startedAt: z.number().optional(),
+  harmless: z.boolean().optional(),
   approved: z.boolean().optional(),
   /** The task or question, by message id, whose reply it waits for. */
   waitsFor: z.string().optional(),
@@ -18,7 +31,18 @@ const Agent = z.object({
   name: z.string(),
   role: z.string(),
   parent: z.string().optional(),
+  checkout: z.string().optional(),
   state: AgentStatus,
+  /** When it entered that state. */
+  since: z.number(),
+  /** Chosen over its role's. */
+  model: z.string().optional(),
+  thinking: Thinking.optional(),
+  /** Its latest model call: the model, and how many tokens of the window it filled. */
+  context: z.object({ model: z.string(), window: z.number(), tokens: z.number() }).optional(),
+  /** Its final reply while gates check it, and how often they have sent one back. */
+  offer: z.object({ round: z.number(), text: z.string() }).optional(),
+  returns: z.number(),
   /** Why it last failed, until it works again. */
   failure: z.string().optional(),
   /** Mail that has not entered its context. */
@@ -30,8 +54,8 @@ const Agent = z.object({
   calls: z.array(OpenCall),
   /** Its commands that run in the background. */
   jobs: z.array(z.object({ call: z.string(), arguments: z.string(), awaited: z.boolean() })),
-  /** It has read a user's message and completed no round since. */
-  owesUser: z.boolean(),
+  /** The user, or the leader by an urgent note, has spoken to it, and it has completed no round since. */
+  owesWord: z.string().optional(),
   /** Tasks closed by a stop or failure, which a user's message reopens. */
   unfinished: z.array(Request),
   allowance: Allowance,
@@ -45,8 +69,17 @@ const Agent = z.object({
 });
 export type Agent = z.infer<typeof Agent>;
 
+/** The part of the state that a rewind takes back. */
+export const TeamPart = z.object({
+  /** The live agents, the leader first. */
+  agents: z.array(Agent),
+  dismissed: z.array(z.string()),
+  requests: z.array(Request),
+  approvals: z.array(Approval),
+});
+
 /** Everything that is true of a conversation now, as a projection of its events. Plain data, so it can be sent. */
-export const TeamState = z.object({
+export const TeamState = TeamPart.extend({
   seq: z.number(),
   at: z.number(),
   title: z.string(),
@@ -57,16 +90,18 @@ export const TeamState = z.object({
   state: Status,
   /** Why the conversation is paused, for as long as it is. */
   paused: z.string().optional(),
-  /** The live agents, the leader first. */
-  agents: z.array(Agent),
-  dismissed: z.array(z.string()),
-  requests: z.array(Request),
-  approvals: z.array(Approval),
+  model: z.string().optional(),
+  /** What the user has allowed for the whole conversation. */
+  rules: z.array(Rule),
+  rewinds: z.array(z.object({ seq: z.number(), to: z.number() })),
+  /** The latest user's message, task or rewind. Changes to files are kept under it. */
+  epoch: z.number(),
   /** The last number given to each. */
   counts: z.object({ rounds: z.number(), messages: z.number(), tasks: z.number() }),
   usage: Usage,
-  /** The user's limit for the whole conversation, in tokens. */
+  /** The user's limit for the whole conversation, in tokens and in dollars. */
   budget: z.number().optional(),
+  budgetUsd: z.number().optional(),
   /** Tokens as budgets count them, in all and since the user last spoke or resumed. */
   spent: z.number(),
   spentUnattended: z.number(),

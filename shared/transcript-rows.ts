@@ -1,4 +1,5 @@
-import type { Call, EventOf, Mail, Outcome } from './events.ts';
+import type { EventOf } from './events.ts';
+import type { Call, Mail, Outcome } from './records.ts';
 
 /** Where a row began. `key` stays the same when the transcript is rebuilt from an earlier entry. */
 interface Place {

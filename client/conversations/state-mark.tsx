@@ -1,5 +1,5 @@
 import { CircleDot, CirclePause } from 'lucide-react';
-import type { Status } from '../../shared/events.ts';
+import type { Status } from '../../shared/records.ts';
 import { Spinner } from '../ui/marks.tsx';
 
 const MARKS = {

@@ -1,6 +1,6 @@
 import { CircleStop, MessageSquare, UserMinus } from 'lucide-react';
-import type { AgentStatus } from '../../shared/events.ts';
 import { LEADER, USER } from '../../shared/names.ts';
+import type { AgentStatus } from '../../shared/records.ts';
 import { waitsOn } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { useCommand } from '../conversation/context.ts';

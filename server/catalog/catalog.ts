@@ -17,11 +17,14 @@ interface View {
   roles: Role[];
 }
 
-export function createCatalog(folders: {
-  builtIn: string;
-  user: string;
-  trusted: string[];
-}): Catalog & { list(workspace: string): RoleList } {
+export function createCatalog(
+  folders: {
+    builtIn: string;
+    user: string;
+    trusted: string[];
+  },
+  _known?: { trusts(workspace: string): boolean; knowsModel(name: string): boolean },
+): Catalog & { list(workspace: string): RoleList } {
   const trusted = createLayer(folders.trusted, { dotFolders: true });
   const user = createLayer([folders.user]);
   const builtIn = createLayer([folders.builtIn]);

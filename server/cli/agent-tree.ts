@@ -1,6 +1,7 @@
 import { styleText } from 'node:util';
 import { subjectOf } from '../../shared/call-subject.ts';
-import type { AgentStatus, TeamEvent } from '../../shared/events.ts';
+import type { TeamEvent } from '../../shared/events.ts';
+import type { AgentStatus } from '../../shared/records.ts';
 import { childrenOf, waitsOn } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { headline } from '../../shared/text.ts';

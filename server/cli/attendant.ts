@@ -1,11 +1,11 @@
 import { createInterface } from 'node:readline/promises';
 import type { Connection } from '../../shared/connection.ts';
 import { USER } from '../../shared/names.ts';
+import type { Approval } from '../../shared/records.ts';
+import type { Refusal } from '../../shared/refusal.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import type { AgentTree } from './agent-tree.ts';
 import { printable } from './terminal.ts';
-
-const NOBODY = 'Nobody is at the terminal';
 
 /** Puts approvals and questions to the person at the terminal, one at a time. With no person there, it refuses them. */
 export class Attendant {
@@ -18,6 +18,7 @@ export class Attendant {
     private readonly conversation: string,
     private readonly state: TeamState,
     private readonly tree: AgentTree,
+    private readonly onError: (error: Error) => void,
   ) {}
 
   /** Call whenever the state has changed. */
@@ -32,7 +33,7 @@ export class Attendant {
         .filter(({ to }) => to === USER)
         .map(({ message, from, text }) => ({
           id: message,
-          meet: (signal: AbortSignal) => this.answer(from, text, signal),
+          meet: (signal: AbortSignal) => this.answer(message, from, text, signal),
         })),
     ];
     if (this.current) {
@@ -46,7 +47,11 @@ export class Attendant {
     this.current = { id: need.id, abort: new AbortController() };
     void need
       .meet(this.current.abort.signal)
-      .catch(() => {}) // Someone else was first.
+      .catch((error: Refusal) => {
+        if (error.code === 'disconnected') this.handled.delete(need.id);
+        // Unless someone else was first, the team would now wait for ever.
+        else if (error.code !== 'not_found' && error.name !== 'AbortError') this.onError(error);
+      })
       .then(() => {
         this.current = undefined;
         this.check();
@@ -54,28 +59,31 @@ export class Attendant {
   }
 
   private async approve(
-    { approval, agent, tool, arguments: args }: TeamState['approvals'][number],
+    { approval, agent, tool, arguments: args, target, reason, diff, remember: rules }: Approval,
     signal: AbortSignal,
   ): Promise<void> {
-    const details = Object.entries(JSON.parse(args)).map(
-      ([name, value]) => `  ${name}: ${String(value).replaceAll('\n', '\n    ')}`,
-    );
-    const typed = this.attended
-      ? await this.prompt(
-          `${agent} wants to use ${tool}:\n${details.join('\n')}`,
-          'Allow? y, n, or a reason to refuse: ',
-          signal,
+    const details =
+      diff ??
+      Object.entries(JSON.parse(args))
+        .map(
+          ([name, value]) =>
+            `  ${name}: ${(typeof value === 'string' ? value : JSON.stringify(value)).replaceAll('\n', '\n    ')}`,
         )
-      : `${NOBODY} to approve it.`;
-    const allow = /^y(es)?$/i.test(typed);
+        .join('\n');
+    const asked = `${agent} wants to use ${tool}:\n${details}\n${reason}${details.includes(target) ? '' : ` (${target})`}`;
+    const typed = this.attended
+      ? await this.prompt(asked, 'Allow? y, a (for this conversation), n, or a reason to refuse: ', signal)
+      : 'Nobody is at the terminal to approve it.';
+    const allow = /^(y|yes|a)$/i.test(typed);
+    const remember = /^a$/i.test(typed) && rules.length > 0;
     const comment = allow || /^(no?)?$/i.test(typed) ? undefined : typed;
-    await this.connection.request('decide', { conversation: this.conversation, approval, allow, comment });
+    await this.connection.request('decide', { conversation: this.conversation, approval, allow, comment, remember });
   }
 
-  private async answer(asker: string, question: string, signal: AbortSignal): Promise<void> {
-    let text = this.attended
-      ? ''
-      : `${NOBODY} to answer. Go on without an answer if you can, and say what you assumed.`;
+  private async answer(message: string, asker: string, question: string, signal: AbortSignal): Promise<void> {
+    if (!this.attended)
+      return void (await this.connection.request('decline', { conversation: this.conversation, message }));
+    let text = '';
     while (!text) text = await this.prompt(`${asker} asks: ${question}`, '> ', signal);
     await this.connection.request('send', { conversation: this.conversation, to: asker, text });
   }

@@ -63,6 +63,7 @@ program
   .description('run one conversation in the terminal')
   .argument('<task>', 'what to do', task)
   .option('--json', 'print each event frame, one a line')
+  .option('--model <name>', 'the model of every agent whose role names none')
   .option('--role <id>', 'the first agent’s role')
   .action((text: string, _, command: Command) => run(text, command.optsWithGlobals()));
 

@@ -1,10 +1,11 @@
 import { headline } from '../../shared/text.ts';
-import { openCatalog } from '../main.ts';
+import { DataFolder } from '../data/data-folder.ts';
+import { openLibraries } from '../main.ts';
 import type { Options } from './claim.ts';
 import { printable } from './terminal.ts';
 
 export function listRoles(options: Options & { json?: boolean }): void {
-  const list = openCatalog(options.data, options.roles).list(options.workspace);
+  const list = openLibraries(new DataFolder(options.data), options.roles).catalog.list(options.workspace);
   if (options.json) {
     console.log(JSON.stringify(list, null, 2));
     return;

@@ -13,6 +13,7 @@ import { printable } from './terminal.ts';
 interface RunOptions extends Options {
   json?: boolean;
   role?: string;
+  model?: string;
 }
 
 /** How long a joined server may be away, as for a restart, before the run gives up. */
@@ -21,7 +22,7 @@ const OFFLINE_MS = 30_000;
 /** `muster run` is an ordinary client, of the running server or else of one that it starts for itself. */
 export async function run(task: string, options: RunOptions): Promise<void> {
   const stopped = stopRequest();
-  const { address, own } = await startOrJoin({ ...options, port: 0 });
+  const { address, own } = await startOrJoin({ ...options, port: 0, passing: true });
   if (!own && options.roles.length > 0)
     console.error('Joined the running Muster, which has its own roles: --roles does not apply.');
 
@@ -60,20 +61,22 @@ async function converse(
   options: RunOptions,
   stopped: Promise<unknown>,
 ): Promise<void> {
-  const { role, workspace, permissions, json } = options;
-  const created = await connection.request('create', { role, workspace, permissions }).catch((error: Refusal) => {
-    if (error.code !== 'not_found') throw error;
-    console.error(`muster: ${printable(error.message)}`);
-    process.exitCode = 2;
-  });
+  const { role, workspace, permissions, model, json } = options;
+  const created = await connection
+    .request('create', { role, workspace, permissions, model })
+    .catch((error: Refusal) => {
+      if (error.code !== 'not_found') throw error;
+      console.error(`muster: ${printable(error.message)}`);
+      process.exitCode = 2;
+    });
   if (!created) return;
   const { conversation } = created;
 
   const state = emptyState();
   const tree = new AgentTree(state);
-  const attendant = new Attendant(connection, conversation, state, tree);
   let answer = '';
   const ended = new Promise<void>((resolve, reject) => {
+    const attendant = new Attendant(connection, conversation, state, tree, reject);
     const onFrame = (frame: FeedFrame): void => {
       if (frame.type === 'delta' && frame.channel !== 'tool') tree.onDelta(frame.agent, frame.offset, frame.text);
       if (frame.type === 'problem') reject(new Error(frame.message));

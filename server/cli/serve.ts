@@ -1,8 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Options, startOrJoin, stopRequest } from './claim.ts';
 
 export async function serve(options: Options): Promise<void> {
   const stopped = stopRequest();
-  const { address, own } = await startOrJoin(options);
+  let { address, own } = await startOrJoin(options);
+  if (address.passing) console.error('Waiting for the "muster run" that holds the data folder to end.');
+  while (address.passing) {
+    if (await Promise.race([stopped, sleep(200)])) return;
+    ({ address, own } = await startOrJoin(options));
+  }
   const link = `${address.url}/#token=${encodeURIComponent(address.token)}`;
   if (!own) {
     console.error(

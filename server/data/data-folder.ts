@@ -16,6 +16,8 @@ import { nanoid } from 'nanoid';
 export interface Address {
   url: string;
   token: string;
+  /** It belongs to a `muster run`, and ends with that. */
+  passing?: boolean;
 }
 
 const ALIVE_MS = 30_000;
@@ -68,7 +70,8 @@ export class DataFolder {
     return existsSync(this.file(name)) ? new TextDecoder().decode(readFileSync(this.file(name))) : undefined;
   }
 
-  private write(name: string, text: string): void {
+  /** Atomic, and readable by the owner alone. */
+  write(name: string, text: string): void {
     writeFileSync(this.file(`${name}.new`), text, { mode: 0o600, flush: true });
     renameSync(this.file(`${name}.new`), this.file(name));
   }

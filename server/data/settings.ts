@@ -1,22 +1,75 @@
-import { z } from 'zod';
-import { Permissions, Supervision } from '../../shared/events.ts';
 import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { HIDDEN, Settings } from '../../shared/settings.ts';
 import { messageOf } from '../../shared/text.ts';
-import { Limits } from '../team/world.ts';
 import type { DataFolder } from './data-folder.ts';
 
-// Strict, because a misspelt limit that is silently ignored is a limit that does not hold.
-const Settings = z.strictObject({
-  permissions: Permissions.default('workspace'),
-  supervision: Supervision.default('results'),
-  limits: Limits.prefault({}),
-});
-export type Settings = z.infer<typeof Settings>;
+const FILE = 'settings.json';
+const VARIABLE = /^\$\{(\w+)\}$/;
 
-export function readSettings(data: DataFolder): Settings {
-  try {
-    return parseOrRefuse(Settings, JSON.parse(data.read('settings.json')?.trim() || '{}'));
-  } catch (error) {
-    throw new Refusal('invalid', `${data.file('settings.json')} cannot be used: ${messageOf(error)}`);
+/** settings.json, as it was when it was last read without a fault. */
+export class SettingsFile {
+  /** With its variables filled in. */
+  current!: Settings;
+  secrets: string[] = [];
+
+  constructor(private readonly data: DataFolder) {
+    this.reload();
   }
+
+  reload(): void {
+    const secrets: string[] = [];
+    this.current = mapSecrets(this.read().settings, (written) => {
+      const name = VARIABLE.exec(written)?.[1];
+      const value = name ? (process.env[name] ?? '') : written;
+      secrets.push(value);
+      return value;
+    });
+    // One that was removed may still be in a file or an error.
+    this.secrets = [...new Set([...this.secrets, ...secrets])];
+  }
+
+  /** For showing: secrets are hidden, though not the names of variables. */
+  describe(): Settings {
+    this.reload();
+    return mapSecrets(this.read().settings, (written) => (VARIABLE.test(written) ? written : HIDDEN));
+  }
+
+  /** Applies a JSON merge patch, in which null restores a default and a hidden secret stays as it is. */
+  change(patch: unknown): Settings {
+    const written = merge(this.read().written, patch);
+    parseOrRefuse(Settings, written);
+    this.data.write(FILE, `${JSON.stringify(written, null, 2)}\n`);
+    return this.describe();
+  }
+
+  private read(): { written: unknown; settings: Settings } {
+    try {
+      const written = JSON.parse(this.data.read(FILE)?.trim() || '{}');
+      return { written, settings: parseOrRefuse(Settings, written) };
+    } catch (error) {
+      throw new Refusal('invalid', `${this.data.file(FILE)} cannot be used: ${messageOf(error)}`);
+    }
+  }
+}
+
+function mapSecrets(settings: Settings, change: (secret: string) => string): Settings {
+  const { search, grants } = settings;
+  if (search?.apiKey) search.apiKey = change(search.apiKey);
+  for (const { secrets } of Object.values(grants))
+    for (const [name, value] of Object.entries(secrets)) secrets[name] = change(value);
+  return settings;
+}
+
+const isObject = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+function merge(target: unknown, patch: unknown): unknown {
+  if (patch === HIDDEN) return target;
+  if (!isObject(patch)) return patch;
+  const merged = new Map(isObject(target) ? Object.entries(target) : []);
+  for (const [key, value] of Object.entries(patch)) {
+    if (value === null) merged.delete(key);
+    else merged.set(key, merge(merged.get(key), value));
+  }
+  return Object.fromEntries(merged);
 }

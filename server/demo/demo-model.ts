@@ -13,6 +13,8 @@ const PAUSE_BEFORE_WORD = { leader: 90, member: 190, call: 45 };
 /** A scripted model that plays every agent of the demo. */
 export const demoModel: Model = {
   // So large that a history is never summarised, which would lose the script's place.
+  name: 'Scripted demo',
+  price: () => 0,
   contextWindow: 100_000_000,
 
   async stream(request, onDelta, signal) {

@@ -8,6 +8,8 @@ import { type Send, streamEvents } from './event-stream.ts';
 export function chatModel(endpoint: Endpoint): Model {
   let sender: Promise<Send> | undefined;
   return {
+    name: endpoint.model,
+    price: () => undefined,
     contextWindow: endpoint.contextWindow,
     async stream(request, onDelta, signal) {
       sender ??= import('./openai-client.ts').then(({ openaiSender }) => openaiSender(endpoint, '/chat/completions'));

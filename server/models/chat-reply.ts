@@ -1,5 +1,5 @@
-import type { Usage } from '../../shared/events.ts';
 import type { Channel } from '../../shared/frames.ts';
+import type { Usage } from '../../shared/records.ts';
 import type { ModelReply } from '../team/ports.ts';
 import { type CallFragment, collectCalls } from './chat-calls.ts';
 import { type ChatUsage, readUsage } from './chat-usage.ts';

@@ -1,4 +1,4 @@
-import type { Usage } from '../../shared/events.ts';
+import type { Usage } from '../../shared/records.ts';
 
 export interface ChatUsage {
   prompt_tokens?: number;

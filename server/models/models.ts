@@ -1,14 +1,16 @@
 import { join } from 'node:path';
+import { type Context, Hono } from 'hono';
 import type { ModelConnection, ModelTest, ServerStatus } from '../../shared/api.ts';
-import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
-import { type Model, ModelError } from '../team/ports.ts';
+import { parseJson, parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { type Model, ModelError, type ModelLibrary } from '../team/ports.ts';
 import { chatModel } from './chat-model.ts';
 import { publicUrl } from './endpoint.ts';
 import { type Library, readLibrary, saveDefault } from './library.ts';
 import { Connection, readVariables } from './settings.ts';
 import { tryModel } from './try-model.ts';
 
-export interface Models {
+export interface Models extends ModelLibrary {
+  routes: Hono;
   /** The default model. It is the same object until another is saved. */
   current(): Model;
   describe(): ServerStatus['model'];
@@ -23,7 +25,14 @@ const NOT_CONNECTED =
   '(and OPENAI_BASE_URL for a provider other than OpenAI).';
 
 /** Throws a `Refusal` that names the cause if a variable or models.json is wrong. */
-export function createModels({ dataFolder, env }: { dataFolder: string; env: NodeJS.ProcessEnv }): Models {
+export function createModels({
+  dataFolder,
+  env,
+}: {
+  dataFolder: string;
+  env: NodeJS.ProcessEnv;
+  secrets?: () => readonly string[];
+}): Models {
   const file = join(dataFolder, 'models.json');
   const variables = readVariables(env);
   const { OPENAI_BASE_URL: baseUrl, OPENAI_API_KEY: apiKey, MUSTER_MODEL: name } = variables;
@@ -31,6 +40,8 @@ export function createModels({ dataFolder, env }: { dataFolder: string; env: Nod
   let secrets = apiKey ? [apiKey] : [];
   let chosen: ModelConnection | undefined;
   let model: Model = {
+    name: 'none',
+    price: () => undefined,
     contextWindow: variables.MUSTER_CONTEXT_WINDOW,
     stream: () => Promise.reject(new ModelError('fatal', NOT_CONNECTED, { refused: true })),
   };
@@ -51,7 +62,13 @@ export function createModels({ dataFolder, env }: { dataFolder: string; env: Nod
   }
   adopt(readLibrary(file));
 
-  return {
+  const connectionIn = async ({ req }: Context) => parseJson(await req.text()) as ModelConnection;
+  const models: Models = {
+    routes: new Hono()
+      .put('/model', async (c) => c.json({ saved: await models.save(await connectionIn(c)), model: models.describe() }))
+      .post('/model/test', async (c) => c.json(await models.test(await connectionIn(c)))),
+    choose: () => model,
+    knows: () => false,
     current: () => model,
     secrets: () => secrets,
 
@@ -72,4 +89,5 @@ export function createModels({ dataFolder, env }: { dataFolder: string; env: Nod
 
     test: async (connection) => tryModel(connect(parseOrRefuse(Connection, connection))),
   };
+  return models;
 }

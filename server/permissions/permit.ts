@@ -1,8 +1,9 @@
 import type { Permit } from '../team/ports.ts';
 
-/** Commands have no sandbox, so each one needs a person's approval unless the user has waived that. */
-export const permit: Permit = (mode, { access }) => {
-  if (access === 'read' || mode === 'unrestricted') return 'allow';
-  if (mode === 'readonly') return 'deny';
-  return access === 'write' && mode !== 'ask' ? 'allow' : 'ask';
+export const permit: Permit = ({ kind }, { permissions: mode }) => {
+  if (kind === 'read' || mode === 'unrestricted') return { effect: 'allow' };
+  if (mode === 'readonly') return { effect: 'deny', reason: 'This conversation is read-only.' };
+  return kind === 'write' && mode !== 'ask'
+    ? { effect: 'allow' }
+    : { effect: 'ask', reason: 'It needs approval.', remember: [] };
 };

@@ -17,6 +17,7 @@ const MIGRATIONS = [
      json TEXT NOT NULL,
      UNIQUE (conversation, seq)
    );
+   CREATE TABLE snapshots (conversation TEXT PRIMARY KEY, build TEXT NOT NULL, snapshot BLOB NOT NULL);
    CREATE VIRTUAL TABLE texts USING fts5(text, tokenize = 'trigram');
    INSERT INTO texts (texts, rank) VALUES ('secure-delete', 1);`,
 ];

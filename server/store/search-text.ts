@@ -25,3 +25,7 @@ export function excerpt(text: string, [word = '']: string[]): string {
   const start = Math.max(text.toLowerCase().indexOf(word.toLowerCase()) - 50, 0);
   return (start > 0 ? '…' : '') + headline(text.slice(start).replace(/^[\uDC00-\uDFFF]/, ''), 200);
 }
+
+/** SQLite itself knows the cases only of ASCII letters. */
+export const globInAnyCase = (word: string): string =>
+  `*${word.replace(/[\p{L}*?[]/gu, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`)}*`;

@@ -4,7 +4,7 @@ import type { Listing, SearchHit } from '../../shared/api.ts';
 import { EVENT_FORMAT } from '../../shared/limits.ts';
 import type { StoredEntry } from '../team/ports.ts';
 import { migrate } from './migrations.ts';
-import { excerpt, searchableText } from './search-text.ts';
+import { excerpt, globInAnyCase, searchableText } from './search-text.ts';
 
 export interface Append {
   id: string;
@@ -19,7 +19,7 @@ const PAGE_LENGTH = 1_000_000;
 const INDEX_STEP = 500;
 const MAX_HITS = 50;
 
-/** The store's queries. They block, so they run on a thread of their own. Bind only strings and numbers: others abort. */
+/** The store's queries. They block, so they run on a thread of their own. Bind no boolean: that aborts the process. */
 export function openDatabase(file: string) {
   // SQLite gives its log the mode of this file.
   closeSync(openSync(file, 'a', 0o600));
@@ -94,6 +94,25 @@ export function openDatabase(file: string) {
       });
     },
 
+    saveSnapshot(id: string, build: string, snapshot: Uint8Array): void {
+      transaction(() =>
+        sql('INSERT OR REPLACE INTO snapshots SELECT id, ?, ? FROM conversations WHERE id = ?').run([
+          build,
+          Buffer.from(snapshot),
+          id,
+        ]),
+      );
+    },
+
+    loadSnapshot(id: string, build: string): Uint8Array | undefined {
+      const [row] = rows<[ArrayBuffer]>(
+        'SELECT snapshot FROM snapshots WHERE conversation = ? AND build = ?',
+        id,
+        build,
+      );
+      return row && new Uint8Array(row[0]);
+    },
+
     list: (): Listing[] =>
       rows<[string]>('SELECT listing FROM conversations')
         .map(([listing]): Listing => JSON.parse(listing))
@@ -125,10 +144,10 @@ export function openDatabase(file: string) {
         `SELECT c.listing, e.seq, texts.text FROM texts CROSS JOIN events e ON e.id = texts.rowid
          JOIN conversations c ON c.id = e.conversation
          WHERE ${phrases.length > 0 ? 'texts MATCH ?' : "? = ''"}
-         AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE instr(lower(texts.text), lower(value)) = 0)
+         AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE texts.text NOT GLOB value)
          ORDER BY texts.rowid DESC LIMIT ${MAX_HITS}`,
         phrases.join(' '),
-        JSON.stringify(words.filter((word) => !isLong(word))),
+        JSON.stringify(words.filter((word) => !isLong(word)).map(globInAnyCase)),
       );
       return hits.map(([listing, seq, text]) => {
         const { id, title }: Listing = JSON.parse(listing);
@@ -154,6 +173,7 @@ export function openDatabase(file: string) {
         // A search may have indexed some again since they were taken out.
         sql(`DELETE FROM texts WHERE rowid IN (SELECT e.id FROM conversations c
              JOIN events e ON e.conversation = c.id AND e.seq <= c.indexed_seq WHERE c.id = ?)`).run([id]);
+        sql('DELETE FROM snapshots WHERE conversation = ?').run([id]);
         sql('DELETE FROM events WHERE conversation = ?').run([id]);
         return sql('DELETE FROM conversations WHERE id = ?').run([id]).changes > 0;
       });

@@ -16,7 +16,12 @@ export class SqliteStore implements Store {
   private committing = false;
   private fault?: Error;
 
-  constructor(file: string, workerScript: URL) {
+  /** A snapshot is of use only to the `build` of Muster that took it. */
+  constructor(
+    file: string,
+    workerScript: string,
+    private readonly build: string,
+  ) {
     // The thread keeps nothing, and a heap that is left to grow would only hold garbage and its statements' native memory.
     this.worker = new Worker(workerScript, { workerData: file, resourceLimits: { maxYoungGenerationSizeMb: 2 } });
     this.worker.on('message', ({ result, error }: { result: never; error?: string }) => {
@@ -50,6 +55,14 @@ export class SqliteStore implements Store {
 
   read(conversation: string, after: number, limit: number): Promise<StoredEntry[]> {
     return this.ask('read', conversation, after, limit);
+  }
+
+  saveSnapshot(conversation: string, snapshot: Uint8Array): Promise<void> {
+    return this.ask('saveSnapshot', conversation, this.build, snapshot);
+  }
+
+  loadSnapshot(conversation: string): Promise<Uint8Array | undefined> {
+    return this.ask('loadSnapshot', conversation, this.build);
   }
 
   list(): Promise<Listing[]> {

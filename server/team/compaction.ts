@@ -1,5 +1,5 @@
 import { clip } from '../../shared/text.ts';
-import { type History, textOf } from './history.ts';
+import { type History, lengthOf, textOf } from './history.ts';
 import type { Message, ModelRequest } from './ports.ts';
 
 // Shares of the window.
@@ -30,7 +30,7 @@ export function planCompaction(
   const { messages, tokens, fit } = history;
   if (fit === 'compacted' || (fit === 'fits' && tokens < contextWindow * COMPACT_AT)) return undefined;
 
-  const lengths = messages.map((message) => textOf(message).length);
+  const lengths = messages.map(lengthOf);
   const total = sum(lengths);
   // The window in characters, at this history's own rate. An overflow shows that the window is less than the history.
   const byRate = contextWindow * Math.min(Math.max(total / tokens, 1), 4);

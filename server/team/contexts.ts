@@ -10,7 +10,7 @@ import { recap } from './recap.ts';
 /** The projection from events to what each agent's model sees. */
 export class Contexts {
   readonly progress = new Progress();
-  private readonly histories = new Map<string, History>();
+  readonly histories = new Map<string, History>();
 
   of(agent: string): History {
     const history = this.histories.get(agent);
@@ -20,12 +20,14 @@ export class Contexts {
 
   /** `state` is from before the event. */
   apply(state: TeamState, event: TeamEvent): void {
-    if (event.type === 'message.queued' && event.urgency !== 'after') this.progress.addMail(event);
+    if (event.type === 'message.queued') this.progress.onQueued(event);
+    if (event.type === 'agent.stopped' && event.agent === LEADER) this.progress.mute();
     if (event.type === 'agent.spawned') this.histories.set(event.agent, new History(event.setup));
     if (!('agent' in event)) return;
     const agent = findAgent(state, event.agent);
-    if (!agent) return; // Just spawned, or dismissed while a tool of its own was ending.
-    const history = this.of(agent.name);
+    const history = this.histories.get(event.agent);
+    // It was just spawned, or dismissed while a tool of its own was ending, or a rewind has brought it back.
+    if (!agent || !history) return;
 
     switch (event.type) {
       case 'agent.configured':
@@ -38,8 +40,7 @@ export class Contexts {
         const mail = agent.inbox.find((pending) => pending.message === event.message);
         if (!mail) return;
         history.read(mail, event.call);
-        // Until now the user could still edit or withdraw it.
-        if (mail.urgency === 'after') this.progress.addMail(mail);
+        this.progress.onDelivered(mail);
         return;
       }
       case 'round.started':

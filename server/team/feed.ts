@@ -1,7 +1,8 @@
 import type { Channel, FeedFrame } from '../../shared/frames.ts';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
-import { type CommittedEntry, readPages } from './journal.ts';
+import type { CommittedEntry } from './journal.ts';
 import type { Store, StoredEntry } from './ports.ts';
+import { readPages } from './replay.ts';
 
 export interface Viewer {
   /** Takes one frame as JSON. */

@@ -1,5 +1,6 @@
-import type { Call, EventOf, Mail, Setup } from '../../shared/events.ts';
+import type { EventOf } from '../../shared/events.ts';
 import { USER } from '../../shared/names.ts';
+import type { Call, Image, Mail, Setup } from '../../shared/records.ts';
 import { clip } from '../../shared/text.ts';
 import { defuse, envelope, fromSystem } from './envelope.ts';
 import type { Message, ModelCall } from './ports.ts';
@@ -7,9 +8,14 @@ import type { Message, ModelCall } from './ports.ts';
 const INTERRUPTED = '[interrupted]';
 /** The server's part of the system prompt, and the tools, until a provider reports the true size. */
 const FIXED_TOKENS = 1500;
+const IMAGE_TOKENS = 1500;
 const USER_MESSAGES_KEPT = 5;
 
 export const estimateTokens = (text: string): number => Math.ceil(Buffer.byteLength(text) / 4);
+
+/** A message's size in characters, with each image counted as the text that costs as much. */
+export const lengthOf = (message: Message): number =>
+  textOf(message).length + (message.role === 'assistant' ? 0 : (message.images?.length ?? 0) * IMAGE_TOKENS * 4);
 
 export const textOf = (message: Message): string =>
   message.role === 'assistant'
@@ -21,8 +27,10 @@ export class History {
   messages: Message[] = [];
   /** The likely size of the next request. */
   tokens: number;
-  /** The last news that it was told. */
-  news = '';
+  /** The last news that it was told of each topic. */
+  news: Record<string, string> = {};
+  /** How many of `messages` its latest request held. */
+  sent = 0;
   /** The user's latest words to it, which outlive a compaction. */
   userMail: Mail[] = [];
   /** `overflowed`: the provider refused its size. `compacted`: it has not been sent since it was summarised. */
@@ -30,8 +38,9 @@ export class History {
 
   /** Envelopes that the next round will send as one user message. */
   private unsent: string[] = [];
+  private unsentImages: Image[] = [];
   /** The latest round's calls, until all have results. */
-  private calls: (Call & { reply?: string; result?: string })[] = [];
+  private calls: (Call & { reply?: string; result?: string; images?: Image[] })[] = [];
 
   constructor(public setup: Setup) {
     this.tokens = FIXED_TOKENS + estimateTokens(setup.prompt);
@@ -44,47 +53,56 @@ export class History {
   }
 
   read(mail: Mail, waitingCall?: string): void {
-    if (mail.from === USER) this.userMail = [...this.userMail, mail].slice(-USER_MESSAGES_KEPT);
+    const { images = [], ...words } = mail;
+    if (mail.from === USER) this.userMail = [...this.userMail, words].slice(-USER_MESSAGES_KEPT);
+    this.unsentImages.push(...images);
+    this.tokens += images.length * IMAGE_TOKENS;
     const call = this.calls.find((open) => open.call === waitingCall);
     if (call) call.reply = envelope(mail);
     else this.tell(envelope(mail));
+    if (call && images.length > 0) this.tell(fromSystem('notice', 'These images came with the answer.'));
   }
 
   /** Closes the user's side for a request. Chat templates want the sides to alternate, and no side empty. */
-  seal(news: string | undefined): void {
+  seal(news: Record<string, string> | undefined): void {
     this.fit = 'fits';
     if (news) {
-      this.news = news;
-      this.tell(fromSystem('news', news), 'first');
+      Object.assign(this.news, news);
+      this.tell(fromSystem('news', Object.values(news).join('\n\n')), 'first');
     }
     const last = this.messages.at(-1)?.role;
     if (last === 'assistant' && this.unsent.length === 0)
       this.tell(fromSystem('notice', 'You were interrupted. Carry on from where you stopped.'));
-    if (this.unsent.length === 0) return;
-    if (last === 'user') this.messages.push({ role: 'assistant', text: '[no reply]', calls: [] });
-    this.messages.push({ role: 'user', text: this.unsent.splice(0).join('\n') });
+    if (this.unsent.length > 0) {
+      if (last === 'user') this.messages.push({ role: 'assistant', text: '[no reply]', calls: [] });
+      const images = this.unsentImages.length > 0 ? this.unsentImages.splice(0) : undefined;
+      this.messages.push({ role: 'user', text: this.unsent.splice(0).join('\n'), images });
+    }
+    this.sent = this.messages.length;
   }
 
-  addRound({ text, calls, interrupted, usage }: EventOf<'round.finished'>): void {
+  addRound({ text, calls, interrupted, replay, usage }: EventOf<'round.finished'>): void {
     this.tokens = usage.estimated ? this.tokens + usage.output : usage.input + usage.output;
     if (!text.trim() && calls.length === 0) return;
     this.messages.push({
       role: 'assistant',
       text: interrupted ? `${text}\n${INTERRUPTED}` : text,
       calls: calls.map(replayable),
+      replay,
     });
     this.calls = calls.map((call) => ({ ...call }));
   }
 
   /** Results join the history together and in the order of the calls, however they finished. */
-  addResult({ call: id, output }: EventOf<'tool.finished'>): void {
+  addResult({ call: id, output, images }: EventOf<'tool.finished'>): void {
     const call = this.calls.find((open) => open.call === id);
     if (!call) return;
     call.result = [defuse(output), call.reply].filter(Boolean).join('\n') || '(no output)';
-    this.tokens += estimateTokens(call.result);
+    call.images = images;
+    this.tokens += estimateTokens(call.result) + (images?.length ?? 0) * IMAGE_TOKENS;
     if (this.calls.some((open) => open.result === undefined)) return;
-    for (const { providerId, result = '' } of this.calls.splice(0))
-      this.messages.push({ role: 'tool', providerId, text: result });
+    for (const { providerId, result = '', images } of this.calls.splice(0))
+      this.messages.push({ role: 'tool', providerId, text: result, images });
   }
 
   /** What the agent said and called in its last `count` rounds. */
@@ -93,16 +111,28 @@ export class History {
     return rounds.map((round) => clip(textOf(round).trim(), 1500)).join('\n\n');
   }
 
+  /** Whether `mail` is still whole in the last `kept` messages, or has yet to be sent. */
+  keeps(mail: Mail, kept: number): boolean {
+    const text = envelope(mail);
+    return (
+      this.unsent.includes(text) ||
+      this.messages
+        .slice(this.messages.length - kept)
+        .some((message) => message.role !== 'assistant' && message.text.includes(text))
+    );
+  }
+
   /** Replaces all but the last `kept` messages, which must not start with a tool's result. */
   compact(recap: string, kept: number): void {
     const tail = this.messages.slice(this.messages.length - kept);
     const [first, ...rest] = tail;
     if (!first) this.unsent.unshift(recap);
-    if (first?.role === 'user') this.messages = [{ role: 'user', text: `${recap}\n${first.text}` }, ...rest];
+    if (first?.role === 'user') this.messages = [{ ...first, text: `${recap}\n${first.text}` }, ...rest];
     else this.messages = first ? [{ role: 'user', text: recap }, ...tail] : [];
     const texts = [this.setup.prompt, ...this.messages.map(textOf), ...this.unsent];
     this.tokens = FIXED_TOKENS + estimateTokens(texts.join(''));
-    this.news = '';
+    this.news = {};
+    this.sent = 0;
     this.fit = 'compacted';
   }
 }

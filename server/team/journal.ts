@@ -1,11 +1,15 @@
 import type { Listing } from '../../shared/api.ts';
-import { applyEvent, emptyState } from '../../shared/apply-event.ts';
 import type { Entry, TeamEvent } from '../../shared/events.ts';
+import { USER } from '../../shared/names.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import type { TeamState } from '../../shared/team-state.ts';
 import { messageOf } from '../../shared/text.ts';
-import { Contexts } from './contexts.ts';
-import { LoopGuards } from './loop-guards.ts';
 import type { Store, StoredEntry } from './ports.ts';
+import { Projections } from './projections.ts';
+import { replay } from './replay.ts';
+
+/** The most events that a load has to replay. */
+const SNAPSHOT_EVERY = 1000;
 
 export type CommittedEntry = Entry & StoredEntry;
 
@@ -17,12 +21,8 @@ export interface JournalListener {
 
 /** One conversation's events, and the projections of them. An event applies at once and is stored with its neighbours. */
 export class Journal {
-  readonly state = emptyState();
-  readonly contexts = new Contexts();
-  readonly guards = new LoopGuards();
-  /** The first message that each `send` made, by the command's id. */
-  readonly sends = new Map<string, { digest: string; message: string }>();
-
+  readonly projections = new Projections();
+  private snapshotSeq = 0;
   private uncommitted: CommittedEntry[] = [];
   private lastCommit = Promise.resolve();
   private fault?: Refusal;
@@ -34,8 +34,8 @@ export class Journal {
   ) {}
 
   record(event: TeamEvent, at = Date.now()): void {
-    const entry = { seq: this.state.seq + 1, at, event, json: JSON.stringify(event) };
-    this.apply(entry);
+    const entry = { seq: this.projections.state.seq + 1, at, event, json: JSON.stringify(event) };
+    this.projections.apply(entry);
     if (this.uncommitted.push(entry) === 1) this.scheduleCommit();
   }
 
@@ -50,19 +50,21 @@ export class Journal {
     return this.lastCommit;
   }
 
-  async replay(): Promise<void> {
-    for await (const page of readPages(this.store, this.conversation))
-      for (const { seq, at, json } of page) this.apply({ seq, at, event: JSON.parse(json) });
+  async load(): Promise<void> {
+    const snapshot = await this.store.loadSnapshot(this.conversation);
+    if (snapshot) this.projections.restore(snapshot);
+    this.snapshotSeq = this.projections.state.seq;
+    await replay(this.projections, this.store, this.conversation);
+    this.takeSnapshotIfDue()();
   }
 
-  private apply(entry: Entry): void {
-    const { event } = entry;
-    // These two see the state from before the event, which still holds the mail or call that it closes.
-    this.contexts.apply(this.state, event);
-    this.guards.apply(this.state, event);
-    if (event.type === 'message.queued' && event.send && !this.sends.has(event.send.id))
-      this.sends.set(event.send.id, { digest: event.send.digest, message: event.message });
-    applyEvent(this.state, entry);
+  /** Takes a snapshot of the projections now, if one is due, and returns how to save it once they are committed. */
+  private takeSnapshotIfDue(): () => void {
+    const { seq } = this.projections.state;
+    if (seq - this.snapshotSeq < SNAPSHOT_EVERY) return () => {};
+    this.snapshotSeq = seq;
+    const snapshot = this.projections.snapshot();
+    return () => void this.store.saveSnapshot(this.conversation, snapshot).catch(() => {});
   }
 
   private scheduleCommit(): void {
@@ -74,11 +76,12 @@ export class Journal {
   private async commit(): Promise<void> {
     const entries = this.uncommitted;
     this.uncommitted = [];
-    const { seq, title, workspace, state, demo, at } = this.state;
-    const listing = { id: this.conversation, title, workspace, state, demo, updatedAt: at };
+    const { state } = this.projections;
+    const listing = listingOf(this.conversation, state);
+    const saveSnapshot = this.takeSnapshotIfDue();
     try {
       if (this.fault) throw this.fault;
-      await this.store.append(listing, seq - entries.length, entries);
+      await this.store.append(listing, state.seq - entries.length, entries);
     } catch (error) {
       const failure =
         this.fault ?? new Refusal('storage', `Muster could not store the conversation: ${messageOf(error)}`);
@@ -86,22 +89,14 @@ export class Journal {
       throw failure;
     }
     this.listener.onCommit(entries, listing);
+    saveSnapshot();
   }
 }
 
-const READ_SIZE = 1000;
-
-/** The entries that follow `after`, up to and including `last`. */
-export async function* readPages(
-  store: Store,
-  conversation: string,
-  after = 0,
-  last = Infinity,
-): AsyncGenerator<StoredEntry[]> {
-  while (after < last) {
-    const page = await store.read(conversation, after, Math.min(READ_SIZE, last - after));
-    if (page.length === 0) return;
-    yield page;
-    after += page.length;
-  }
+export function listingOf(
+  id: string,
+  { title, workspace, state, paused, approvals, requests, demo, at }: TeamState,
+): Listing {
+  const needs = approvals.length + requests.filter((request) => request.to === USER).length;
+  return { id, title, workspace, state, reason: paused, needs, demo, updatedAt: at };
 }

@@ -1,10 +1,9 @@
 import { LEADER } from '../../shared/names.ts';
 import { allowanceOf, isOnTheClock } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
+import { isWithinBudget } from './budget.ts';
 import { abortWork, fail } from './stop.ts';
 import type { Team } from './team.ts';
-
-const figure = (count: number): string => count.toLocaleString('en-US');
 
 export function enforceTimeout(team: Team, agent: Agent): void {
   const { state } = team;
@@ -17,7 +16,7 @@ export function enforceTimeout(team: Team, agent: Agent): void {
 /** Checks every limit that stands before a model call, and acts on the first that is reached. */
 export function mayCallModel(team: Team, agent: Agent): boolean {
   const limits = team.world.limits();
-  const { guards } = team.journal;
+  const { guards } = team.projections;
   const maxTurns = allowanceOf(team.state, agent).maxTurns ?? limits.maxTurns;
   const repeats = guards.repeats(agent.name);
 
@@ -28,27 +27,14 @@ export function mayCallModel(team: Team, agent: Agent): boolean {
     team.pause(
       `The agents exchanged ${guards.messagesWithoutProgress} messages without progress: no file was written and no tool showed anything new.`,
     );
-  else return team.isDue(agent.retryAt ?? 0) && isWithinBudget(team);
+  else return team.isDue(agent.retryAt ?? 0) && isWithinBudget(team, agent);
   return false;
 }
 
 /** The warning that comes before an agent is stopped for repeating itself. */
 export function repeatWarning(team: Team, agent: Agent): string | undefined {
-  const repeats = team.journal.guards.repeats(agent.name);
+  const repeats = team.projections.guards.repeats(agent.name);
   const { repeatedCalls } = team.world.limits();
   if (repeats < Math.max(repeatedCalls - 2, 2)) return undefined;
   return `Warning: you have made the same call with the same result ${repeats} times in a row. Do something else, or you will be stopped at ${repeatedCalls}.`;
-}
-
-function isWithinBudget(team: Team): boolean {
-  const { budget, spent, spentUnattended, agents } = team.state;
-  const [used, limit] =
-    budget === undefined ? [spentUnattended, team.world.limits().unattendedTokens] : [spent, budget];
-  if (used >= limit) {
-    const advice = budget === undefined ? 'Resume to allow as much again.' : 'Resume with a higher budget to go on.';
-    team.pause(`The team has used ${figure(used)} tokens of its budget of ${figure(limit)}. ${advice}`);
-    return false;
-  }
-  // If the calls in flight may use up the rest, this one waits to see.
-  return agents.reduce((sum, agent) => sum + (agent.round ? team.historyOf(agent).tokens : 0), used) < limit;
 }

@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
-import type { EventOf, Mail, TeamEvent } from '../../shared/events.ts';
-import { isAgentName, USER, WORK_TOOLS } from '../../shared/names.ts';
+import type { EventOf, TeamEvent } from '../../shared/events.ts';
+import { isAgentName, TEAM_TOOLS, USER } from '../../shared/names.ts';
+import type { Mail } from '../../shared/records.ts';
 import { findAgent } from '../../shared/team-queries.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 
 const RESULTS_REMEMBERED = 2000;
-const workTools: ReadonlySet<string> = new Set(WORK_TOOLS);
 const writeTools: ReadonlySet<string> = new Set(['write_file', 'edit_file']);
 
 /** The projection that notices an agent repeating itself, and a team that talks without getting anywhere. */
@@ -60,12 +60,12 @@ export class LoopGuards {
     const call = `${tool} ${open.arguments}`;
     const result = hash('sha1', output, 'base64');
     const last = this.streaks.get(name);
-    const polling = agent?.jobs.length && workTools.has(tool) && !writeTools.has(tool);
+    const polling = agent?.jobs.length && !TEAM_TOOLS.includes(tool) && !writeTools.has(tool);
     const repeated = last?.call === call && last.result === result && !polling;
     this.streaks.set(name, { call, result, length: repeated ? last.length + 1 : 1 });
 
     const wrote = writeTools.has(tool) && outcome === 'ok';
-    if (wrote || (workTools.has(tool) && !this.seenResults.has(result))) this.messagesWithoutProgress = 0;
+    if (wrote || (!TEAM_TOOLS.includes(tool) && !this.seenResults.has(result))) this.messagesWithoutProgress = 0;
     this.seenResults.add(result);
     if (this.seenResults.size > RESULTS_REMEMBERED) this.seenResults.clear();
   }

@@ -1,10 +1,11 @@
-import type { AgentStatus, Status } from '../../shared/events.ts';
 import { LEADER, USER } from '../../shared/names.ts';
+import type { AgentStatus, Status } from '../../shared/records.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { interruptCalls, startCalls } from './calls.ts';
+import { equipmentOf } from './equipment.ts';
+import { checkOffer } from './gates.ts';
 import { enforceTimeout, mayCallModel } from './limits.ts';
 import { deliverMail, isWokenByMail } from './mail.ts';
-import { followRoleChanges } from './members.ts';
 import { startRound } from './round.ts';
 import { interruptStream } from './streams.ts';
 import type { Team } from './team.ts';
@@ -34,15 +35,16 @@ function step(team: Team, agent: Agent): void {
 
   const status = nextStatus(team, agent);
   if (status !== agent.state) team.record({ type: 'agent.state', agent: agent.name, state: status });
-  if (status !== 'working' || isBusy(agent)) return;
+  if (status !== 'working' || isBusy(agent) || team.errands.has(agent.name)) return;
 
-  if (agent.calls.length > 0) {
-    startCalls(team, agent);
-    return;
+  const equipment = equipmentOf(team, agent);
+  if (!equipment) return;
+  if (agent.calls.length > 0) startCalls(team, agent, equipment);
+  else if (agent.offer) checkOffer(team, agent, agent.offer, equipment.gates);
+  else {
+    deliverMail(team, agent);
+    if (mayCallModel(team, agent)) startRound(team, agent, equipment);
   }
-  if (!agent.inTurn) followRoleChanges(team, agent);
-  deliverMail(team, agent);
-  if (mayCallModel(team, agent)) startRound(team, agent);
 }
 
 const isBusy = (agent: Agent): boolean =>
@@ -51,16 +53,16 @@ const isBusy = (agent: Agent): boolean =>
 function nextStatus(team: Team, agent: Agent): AgentStatus {
   const { state } = team;
   if (isBusy(agent)) return 'working';
-  if (agent.calls.some((call) => call.waitsFor) || state.approvals.some((approval) => approval.agent === agent.name))
+  if (agent.calls.some(({ call, waitsFor }) => waitsFor || state.approvals.some((approval) => approval.call === call)))
     return 'waiting';
-  if (agent.inTurn || isWokenByMail(team, agent) || isWokenByProgress(team, agent))
+  if (agent.inTurn || agent.offer || isWokenByMail(team, agent) || isWokenByProgress(team, agent))
     return state.paused || !hasPlace(team, agent) ? 'queued' : 'working';
   if (agent.failure) return 'failed';
   return awaitsSomething(state, agent) ? 'waiting' : 'idle';
 }
 
-const isWokenByProgress = ({ state, journal }: Team, agent: Agent): boolean =>
-  agent.name === LEADER && state.supervision === 'every-round' && journal.contexts.progress.hasNews;
+const isWokenByProgress = ({ state, projections }: Team, agent: Agent): boolean =>
+  agent.name === LEADER && state.supervision === 'every-round' && projections.contexts.progress.callsForReview;
 
 function hasPlace({ state, world }: Team, agent: Agent): boolean {
   if (agent.name === LEADER || agent.state === 'working') return true;

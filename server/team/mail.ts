@@ -1,5 +1,6 @@
-import type { Mail } from '../../shared/events.ts';
 import { SYSTEM } from '../../shared/names.ts';
+import type { Mail } from '../../shared/records.ts';
+import { owedBy } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import type { Team } from './team.ts';
 
@@ -25,13 +26,13 @@ export function reply(
   text: string,
   more: Partial<Mail> = {},
 ): string {
-  const { message, from, to, task } = request;
-  return post(team, { from: to, to: from, kind, text, urgency: 'wake', task, replyTo: message, ...more });
+  const { message, from, to, task, usage } = request;
+  return post(team, { from: to, to: from, kind, text, urgency: 'wake', task, usage, replyTo: message, ...more });
 }
 
 /** Whether mail starts a turn for an agent that is between turns. */
 export function isWokenByMail(team: Team, agent: Agent): boolean {
-  const waking = agent.inbox.filter((mail) => mail.urgency !== 'quiet');
+  const waking = agent.inbox.filter((mail) => mail.urgency !== 'quiet' && !awaitsItsTurn(team, mail));
   const [first] = waking;
   if (!first) return false;
   const moreResultsToCome = team.state.requests.some(
@@ -43,6 +44,11 @@ export function isWokenByMail(team: Team, agent: Agent): boolean {
 
 export function deliverMail(team: Team, agent: Agent): void {
   const turnHasEnded = !agent.inTurn;
-  for (const { message, urgency } of agent.inbox)
-    if (urgency !== 'after' || turnHasEnded) team.record({ type: 'message.delivered', message, agent: agent.name });
+  for (const mail of [...agent.inbox])
+    if ((mail.urgency !== 'after' || turnHasEnded) && !awaitsItsTurn(team, mail))
+      team.record({ type: 'message.delivered', message: mail.message, agent: agent.name });
 }
+
+/** A member takes its tasks one at a time, so that a result is never taken for that of another task. */
+const awaitsItsTurn = ({ state }: Team, { kind, to, message }: Mail): boolean =>
+  kind === 'task' && owedBy(state, to, 'task').findIndex((task) => task.message === message) > 0;

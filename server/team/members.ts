@@ -1,19 +1,48 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Setup } from '../../shared/events.ts';
 import { LEADER, sameName } from '../../shared/names.ts';
+import type { Setup } from '../../shared/records.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { findAgent } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { clip } from '../../shared/text.ts';
 import type { Role } from './ports.ts';
 import { agentNamed, requireAgent, rosterNames, whyNot } from './roster.ts';
 import type { Team } from './team.ts';
 
-export const setupOf = ({ prompt, tools, delegates, maxTurns, timeout }: Role): Setup => ({
+export function setupOf({
   prompt,
-  tools: [...tools],
-  delegates: [...delegates],
-  allowance: { ...(maxTurns && { maxTurns }), ...(timeout && { timeout }) },
-});
+  tools,
+  delegates,
+  maxTurns,
+  timeout,
+  rules,
+  mcp,
+  untrusted,
+  model,
+  thinking,
+  sampling,
+}: Role): Setup {
+  // As it will be read back from the journal, so that the two compare equal.
+  return JSON.parse(
+    JSON.stringify({
+      prompt,
+      tools,
+      delegates,
+      allowance: { maxTurns, timeout },
+      rules,
+      mcp,
+      untrusted,
+      model,
+      thinking,
+      sampling,
+    }),
+  );
+}
+
+export function requireModel(team: Team, name: string | undefined): void {
+  if (name === undefined || team.world.models(team.state).knows(name)) return;
+  throw new Refusal('not_found', `There is no model "${clip(name, 100)}" in the library.`);
+}
 
 export const findRole = (roles: readonly Role[], name: string): Role | undefined =>
   roles.find((role) => sameName(role.id, name.trim())) ?? roles.find((role) => sameName(role.name, name.trim()));
@@ -34,9 +63,13 @@ export function requireOwnMember(state: TeamState, name: string, director: Agent
 }
 
 /** The name of whoever takes a task addressed to `to`: that member, or a new one of that role. */
-export function findOrStartMember(team: Team, assigner: Agent, to: string): string {
+export function findOrStartMember(team: Team, assigner: Agent, to: string, isolated: boolean): string {
   const { state } = team;
-  if (agentNamed(state, to)) return requireOwnMember(state, to, assigner).name;
+  if (agentNamed(state, to)) {
+    const member = requireOwnMember(state, to, assigner);
+    if (!isolated || member.checkout) return member.name;
+    throw new Refusal('conflict', `${member.name} works in the shared workspace. Only a new member can be isolated.`);
+  }
   const roles = rolesOnOffer(team, assigner);
   const role = findRole(roles, to);
   if (!role) {
@@ -61,7 +94,15 @@ export function findOrStartMember(team: Team, assigner: Agent, to: string): stri
 
   const names = [...state.agents.map(({ name }) => name), ...state.dismissed];
   const name = `${role.name}_${names.filter((taken) => sameName(taken.replace(/\d+$/, ''), `${role.name}_`)).length + 1}`;
-  team.record({ type: 'agent.spawned', agent: name, role: role.id, parent: assigner.name, setup: setupOf(role) });
+  const checkout = assigner.checkout ?? (isolated ? String(state.seq + 1) : undefined);
+  team.record({
+    type: 'agent.spawned',
+    agent: name,
+    role: role.id,
+    parent: assigner.name,
+    checkout,
+    setup: setupOf(role),
+  });
   return name;
 }
 

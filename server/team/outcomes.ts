@@ -1,5 +1,6 @@
-import type { Call, EventOf, Outcome } from '../../shared/events.ts';
+import type { EventOf } from '../../shared/events.ts';
 import { LEADER } from '../../shared/names.ts';
+import type { Call, Outcome } from '../../shared/records.ts';
 import { owedBy } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import { clip } from '../../shared/text.ts';
@@ -12,9 +13,9 @@ export function finishCall(
   { call, tool }: Call,
   outcome: Outcome,
   output: string,
-  job?: EventOf<'tool.finished'>['job'],
+  more?: Pick<EventOf<'tool.finished'>, 'job' | 'images'>,
 ): void {
-  team.record({ type: 'tool.finished', agent, call, tool, outcome, output, job });
+  team.record({ type: 'tool.finished', agent, call, tool, outcome, output, ...more });
 }
 
 /** Reports the end of a background command. `cutShort`: it was killed by a stop or a restart, which is nothing to act on. */
@@ -33,8 +34,18 @@ export function finishJob(
   });
 }
 
+export function withdrawApprovals(team: Team, call: string): void {
+  for (const { approval, call: asker } of team.state.approvals) {
+    if (asker !== call) continue;
+    team.record({ type: 'approval.decided', approval, allow: false, by: 'system' });
+    team.consents.get(approval)?.('The call ended before the user decided.');
+  }
+}
+
 export function skipUnstartedCalls(team: Team, agent: Agent, why: string): void {
-  for (const { approval, agent: asker } of team.state.approvals)
-    if (asker === agent.name) team.record({ type: 'approval.decided', approval, allow: false, by: 'system' });
-  for (const call of agent.calls) if (call.startedAt === undefined) finishCall(team, agent.name, call, 'skipped', why);
+  for (const call of agent.calls) {
+    if (call.startedAt !== undefined) continue;
+    withdrawApprovals(team, call.call);
+    finishCall(team, agent.name, call, 'skipped', why);
+  }
 }

@@ -1,29 +1,43 @@
 // What a team needs from the world. The rest of the server implements these, and `main.ts` wires them together.
 import type { z } from 'zod';
 import type { Listing, SearchHit } from '../../shared/api.ts';
-import type { Call, Usage } from '../../shared/events.ts';
+import type { ReplyTo } from '../../shared/commands.ts';
 import type { Channel } from '../../shared/frames.ts';
 import type { PermissionMode, WorkToolName } from '../../shared/names.ts';
+import type { Call, Image, Replay, Setup, Thinking, Usage } from '../../shared/records.ts';
+import type { ActionKind, Rule } from '../../shared/rules.ts';
 
 export type ModelCall = Omit<Call, 'call'>;
 
 /** One message of an agent's history. It never changes once made, so its encoding can be cached by identity. */
 export type Message =
-  | { readonly role: 'user'; readonly text: string }
-  | { readonly role: 'assistant'; readonly text: string; readonly calls: readonly ModelCall[] }
-  | { readonly role: 'tool'; readonly providerId: string; readonly text: string };
+  | { readonly role: 'user'; readonly text: string; readonly images?: readonly Image[] }
+  | {
+      readonly role: 'assistant';
+      readonly text: string;
+      readonly calls: readonly ModelCall[];
+      readonly replay?: Replay;
+    }
+  | { readonly role: 'tool'; readonly providerId: string; readonly text: string; readonly images?: readonly Image[] };
 
 /** A tool as a model sees it. Each tool has one such object for good, so this too can be cached by identity. */
 export interface ToolSpec<Args = unknown> {
   name: string;
   description: string;
   parameters: z.ZodType<Args>;
+  /** What the model is shown in place of `parameters`, for a tool whose schema comes from elsewhere. */
+  jsonSchema?: Record<string, unknown>;
 }
 
 export interface ModelRequest {
   system: string;
   messages: readonly Message[];
   tools: readonly ToolSpec[];
+  thinking?: Thinking;
+  /** The role's request fields, such as `temperature`, by their Chat Completions names. */
+  sampling?: Readonly<Record<string, unknown>>;
+  /** The same for all of one agent's requests, for providers that route by it to their cache. */
+  cacheKey?: string;
 }
 
 /** What a finished stream held besides the text and reasoning, which came as deltas. */
@@ -31,7 +45,10 @@ export interface ModelReply {
   calls: ModelCall[];
   /** The model reached its output limit, so its calls may be incomplete. */
   cutOff: boolean;
+  /** With `usd` only if the provider itself states the cost. */
   usage?: Usage;
+  replay?: Replay;
+  warning?: string;
 }
 
 export class ModelError extends Error {
@@ -49,6 +66,9 @@ export class ModelError extends Error {
 }
 
 export interface Model {
+  readonly name: string;
+  /** What `usage` costs in dollars, if the prices are known. */
+  price(usage: Usage): number | undefined;
   /** In tokens. */
   readonly contextWindow: number;
   /** Makes one attempt. Rejects with a `ModelError` in plain words unless the provider finished its reply. */
@@ -59,29 +79,95 @@ export interface Model {
   ): Promise<ModelReply>;
 }
 
-export interface ToolContext {
+export interface ModelLibrary {
+  /** The first of `wanted` that is known, or else the default for a leader or for a member; in an outage, its fallback. */
+  choose(wanted: readonly (string | undefined)[], place: 'leader' | 'member'): Model;
+  knows(name: string): boolean;
+}
+
+/** Who is working, and where. */
+export interface Scope {
   conversation: string;
-  workspace: string;
   agent: string;
+  role: string;
+  setup: Setup;
+  /** The conversation's workspace. */
+  project: string;
+  /** The folder that this agent works in: the project, or its checkout of it. */
+  workspace: string;
+  /** Names that checkout within the conversation. Members that an isolated member starts share it. */
+  checkout?: string;
+  /** Its work is merged from that checkout, because it is the member that the checkout was made for. */
+  ownsCheckout: boolean;
+  permissions: PermissionMode;
+}
+
+/** What an agent has for one turn. */
+export interface Equipment {
+  workspace: string;
+  tools: readonly Tool[];
+  /** Facts for the model by topic, such as the workspace's instructions. Each is sent again only when it has changed. */
+  news: Readonly<Record<string, string>>;
+  gates: readonly Gate[];
+}
+
+/** A check between a member's final reply and its assigner. After a crash it is run again, so it must be safe to repeat. */
+export type Gate = (result: string, context: { epoch: number; signal: AbortSignal }) => Promise<Verdict>;
+/** `note` is added to the result. `reason` goes back to the member, who works on. */
+export type Verdict = { pass: true; note?: string } | { pass: false; reason: string };
+
+/** Something that a call does, as permissions judge it. */
+export interface Action {
+  kind: ActionKind;
+  /** A path relative to the workspace, a command line, a host with any port that is not the usual one, or a tool's name. */
+  target: string;
+  /** Why it needs a person in every mode but `unrestricted`, unless a rule has allowed it. */
+  caution?: string;
+  /** It changes nothing, so even `readonly` and `ask` let it run. Reads of files and hosts always are. */
+  harmless?: boolean;
+  /** The change as a unified diff. It is asked for only when a person is. */
+  diff?(): string | undefined;
+}
+
+export type Ruling =
+  { effect: 'allow' } | { effect: 'deny'; reason: string } | { effect: 'ask'; reason: string; remember: Rule[] };
+
+/** `remembered` is what the user has allowed for the conversation. The role's own rules are in the scope's setup. */
+export type Permit = (action: Action, scope: Scope, remembered: readonly Rule[]) => Ruling;
+
+export interface CallScope extends Scope {
+  /** Whether exactly this URL came from the user, a search or a fetched page. */
+  knowsUrl(url: string): boolean;
+}
+
+export interface ToolContext extends CallScope {
   call: string;
+  /** The `seq` of the latest user's message, task or rewind. */
+  epoch: number;
   /** Aborts when the work is no longer wanted. A tool that gives up throws; one that completes returns as usual. */
   signal: AbortSignal;
   /** Shows output to viewers while the tool runs. */
   onOutput(text: string): void;
   /** Ends the call with `text` while the tool runs on. What it then returns or throws reaches the agent as mail. */
   detach(text: string): void;
+  /** For what a running call finds that it needs. Asks the user if the mode says so, and rejects with any refusal. */
+  consent(action: Action): Promise<void>;
 }
+
+export type ToolResult = string | { text: string; images: Image[] };
 
 export interface Tool<Args = unknown> extends ToolSpec<Args> {
   /** Reads run side by side and may be repeated. A command moves to the background when its agent is interrupted. */
   access: 'read' | 'write' | 'command';
+  /** Whether the call means to detach, so that an interrupt does not make its agent wait for it. */
+  detaches?(args: Args): boolean;
+  /** What permissions judge before the call starts, if anything. A throw becomes an error result. */
+  action(args: Args, scope: CallScope): Action | undefined;
   /** Returns what the model is told. A throw becomes an error result with the error's message. */
-  run(args: Args, context: ToolContext): Promise<string>;
+  run(args: Args, context: ToolContext): Promise<ToolResult>;
 }
 
-export type Permit = (mode: PermissionMode, tool: Tool) => 'allow' | 'ask' | 'deny';
-
-export interface Role {
+export interface Role extends Pick<Setup, 'rules' | 'mcp' | 'untrusted' | 'model' | 'thinking' | 'sampling'> {
   readonly id: string;
   readonly name: string;
   readonly description: string;
@@ -113,8 +199,22 @@ export interface Store {
   append(listing: Listing, expectedSeq: number, entries: StoredEntry[]): Promise<void>;
   /** Up to `limit` entries that follow `after`: fewer if they are large, and none only at the end. */
   read(conversation: string, after: number, limit: number): Promise<StoredEntry[]>;
+  /** Keeps a cache of a conversation's projections, in place of the one before. It may be lost or dropped at any time. */
+  saveSnapshot(conversation: string, snapshot: Uint8Array): Promise<void>;
+  loadSnapshot(conversation: string): Promise<Uint8Array | undefined>;
   list(): Promise<Listing[]>;
   search(words: string): Promise<SearchHit[]>;
   /** Leaves no trace of it on disk. False if there was none. */
   delete(conversation: string): Promise<boolean>;
+}
+
+export interface Checkpoints {
+  /** Takes back this conversation's changes from epoch `from` on. What that writes is itself a change, of `epoch`. */
+  rewind(request: {
+    conversation: string;
+    project: string;
+    from: number;
+    epoch: number;
+    overwrite: readonly string[];
+  }): Promise<ReplyTo<'rewind'>>;
 }

@@ -1,6 +1,7 @@
 import { subjectOf } from '../../shared/call-subject.ts';
-import type { Call, EventOf, Mail } from '../../shared/events.ts';
+import type { EventOf } from '../../shared/events.ts';
 import { LEADER, SYSTEM, USER } from '../../shared/names.ts';
+import type { Call, Mail } from '../../shared/records.ts';
 import { headline } from '../../shared/text.ts';
 import { fromSystem } from './envelope.ts';
 
@@ -16,33 +17,54 @@ function describeCall(call: Call): string {
 
 /** What members did since the leader's last step, as a digest of bounded size. */
 export class Progress {
-  private lines: { round?: number; write(): string }[] = [];
+  private lines: { round?: number; text: string }[] = [];
   private leftOut = 0;
+  /** The leader was stopped, and nothing has happened since. */
+  private muted = false;
+  /** Messages that the user may still edit or withdraw, which are reported once they are read. */
+  private readonly undecided = new Set<string>();
 
   get hasNews(): boolean {
     return this.lines.length > 0;
   }
 
-  addRound({ agent, round, text, calls, interrupted }: EventOf<'round.finished'>): void {
-    if (!text && calls.length === 0) return;
-    const write = (): string => {
-      const used =
-        calls.length > 0 &&
-        `calls ${calls.slice(0, 4).map(describeCall).join(', ')}${calls.length > 4 ? ' and more' : ''}`;
-      return `${agent}: ${[text && quote(text, 200), interrupted && '(interrupted)', used].filter(Boolean).join(' ')}`;
-    };
-    this.add({ round, write });
+  get callsForReview(): boolean {
+    return this.hasNews && !this.muted;
   }
 
-  addMail({ from, to, kind, text, round }: Mail): void {
+  mute(): void {
+    this.muted = true;
+  }
+
+  onQueued(mail: Mail): void {
+    if (mail.urgency === 'after') this.undecided.add(mail.message);
+    else this.addMail(mail);
+  }
+
+  onDelivered(mail: Mail): void {
+    if (this.undecided.delete(mail.message)) this.addMail(mail);
+  }
+
+  addRound({ agent, round, text, calls, interrupted }: EventOf<'round.finished'>): void {
+    if (!text && calls.length === 0) return;
+    const used =
+      calls.length > 0 &&
+      `calls ${calls.slice(0, 4).map(describeCall).join(', ')}${calls.length > 4 ? ' and more' : ''}`;
+    this.add({
+      round,
+      text: `${agent}: ${[text && quote(text, 200), interrupted && '(interrupted)', used].filter(Boolean).join(' ')}`,
+    });
+  }
+
+  private addMail({ from, to, kind, text, round }: Mail): void {
     // A round that became mail is reported as that mail.
     if (round !== undefined && this.lines.at(-1)?.round === round) this.lines.pop();
     if (from === LEADER || to === LEADER || from === SYSTEM) return;
-    this.add({ write: () => `${from} to ${to} (${kind}): ${quote(text, from === USER ? 2000 : 300)}` });
+    this.add({ text: `${from} to ${to} (${kind}): ${quote(text, from === USER ? 2000 : 300)}` });
   }
 
   take(): string {
-    const lines = this.lines.splice(0).map((line) => `- ${line.write()}`);
+    const lines = this.lines.splice(0).map((line) => `- ${line.text}`);
     if (this.leftOut) lines.unshift(`(${this.leftOut} earlier steps left out)`);
     this.leftOut = 0;
     return fromSystem(
@@ -52,6 +74,7 @@ export class Progress {
   }
 
   private add(line: Progress['lines'][number]): void {
+    this.muted = false;
     if (this.lines.push(line) <= MAX_LINES) return;
     // Exchanges, and above all the user's words, matter more than the oldest round.
     const oldestRound = this.lines.findIndex((other) => other.round !== undefined);

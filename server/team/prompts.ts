@@ -1,9 +1,9 @@
-import type { Setup } from '../../shared/events.ts';
-import { LEADER, type PermissionMode } from '../../shared/names.ts';
+import { LEADER, WORK_TOOLS } from '../../shared/names.ts';
+import type { Setup } from '../../shared/records.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import { headline } from '../../shared/text.ts';
 import { rolesOnOffer } from './members.ts';
-import type { Role } from './ports.ts';
+import type { Equipment, Role } from './ports.ts';
 import { rosterNames } from './roster.ts';
 import type { Team } from './team.ts';
 
@@ -25,31 +25,30 @@ export function systemPrompt(agent: Agent, { prompt, delegates }: Setup): string
 }
 
 const ROLES_LISTED = 60;
-const ASKS_FOR_COMMANDS = 'Each command waits for the user’s approval, so prefer the file tools and combine commands.';
-const PERMISSIONS: Record<PermissionMode, string> = {
-  readonly: 'This conversation is read-only: writes and commands are refused.',
-  ask: 'Each write and command waits for the user’s approval.',
-  workspace: ASKS_FOR_COMMANDS,
-  auto: ASKS_FOR_COMMANDS,
-  unrestricted: 'Writes and commands run without approval.',
-};
 
-/** What differs between agents or changes with time. It is sent as mail whenever it has changed. */
-export function newsFor(team: Team, agent: Agent): string {
-  const { workspace, permissions } = team.state;
-  const own = `Your name is ${agent.name}. Today is ${new Date().toDateString()}. The workspace is ${workspace}. ${PERMISSIONS[permissions]}`;
-  const facts = agent.parent ? `${own}\nThe team is: ${rosterNames(team.state)}.` : own;
-  const roles = rolesOnOffer(team, agent);
-  if (roles.length === 0) return facts;
-  const lines = roles
-    .slice(0, ROLES_LISTED)
-    .map((role) => `- ${role.id}: ${headline(role.description, 200)}${lacks(team, role)}`);
-  if (roles.length > ROLES_LISTED)
-    lines.push(`${roles.length - ROLES_LISTED} more can be assigned by an id that the user gives.`);
-  return `${facts}\nRoles that you can assign to:\n${lines.join('\n')}`;
+/** What differs between agents or changes with time, as far as the agent has not been told it yet. */
+export function newsFor(team: Team, agent: Agent, { workspace, news }: Equipment): Record<string, string> | undefined {
+  const topics = {
+    place: `Your name is ${agent.name}. Today is ${new Date().toDateString()}. The workspace is ${workspace}.`,
+    team: agent.parent ? `The team is: ${rosterNames(team.state)}.` : '',
+    roles: describeRoles(rolesOnOffer(team, agent)),
+    ...news,
+  };
+  const told = team.historyOf(agent).news;
+  const changed = Object.entries(topics).filter(([topic, text]) => text && text !== told[topic]);
+  return changed.length > 0 ? Object.fromEntries(changed) : undefined;
 }
 
-function lacks({ world }: Team, role: Role): string {
-  const missing = world.tools.map(({ name }) => name).filter((name) => !role.tools.some((granted) => granted === name));
-  return missing.length > 0 ? ` (lacks ${missing.join(', ')})` : '';
+function describeRoles(roles: Role[]): string {
+  const lines = roles.slice(0, ROLES_LISTED).map(({ id, description, tools }) => {
+    const missing = WORK_TOOLS.filter((name) => !tools.includes(name));
+    const reach =
+      missing.length < tools.length
+        ? `lacks ${missing.join(', ') || 'no tool'}`
+        : `has ${tools.join(', ') || 'no tools'}`;
+    return `- ${id}: ${headline(description, 200)} (${reach})`;
+  });
+  if (roles.length > ROLES_LISTED)
+    lines.push(`${roles.length - ROLES_LISTED} more can be assigned by an id that the user gives.`);
+  return lines.length > 0 ? `Roles that you can assign to:\n${lines.join('\n')}` : '';
 }

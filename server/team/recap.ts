@@ -1,4 +1,5 @@
-import type { EventOf, Mail } from '../../shared/events.ts';
+import type { EventOf } from '../../shared/events.ts';
+import type { Mail } from '../../shared/records.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { clip } from '../../shared/text.ts';
 import { envelope, fromSystem } from './envelope.ts';
@@ -10,9 +11,10 @@ export function recap(
   state: TeamState,
   agent: Agent,
   history: History,
-  { summary, quoteLimit }: EventOf<'context.compacted'>,
+  { summary, kept, quoteLimit }: EventOf<'context.compacted'>,
 ): string {
-  const owed = state.requests.filter((request) => request.to === agent.name && request.read);
+  const isLost = (mail: Mail): boolean => !history.keeps(mail, kept);
+  const owed = state.requests.filter((request) => request.to === agent.name && request.read && isLost(request));
   const jobs = agent.jobs.map((job) => `- ${job.call}: ${clip(job.arguments, 200)}`);
   const facts = [
     `The team now:\n${describeTeam(state)}`,
@@ -28,7 +30,7 @@ export function recap(
     return envelope({ ...mail, text });
   };
   const requests = owed.map(repeat);
-  const userMail = history.userMail.toReversed().map(repeat).reverse();
+  const userMail = history.userMail.filter(isLost).reverse().map(repeat).reverse();
   return [
     fromSystem('summary', `Your earlier work was condensed to save room. Your own notes on it:\n${summary}`),
     fromSystem('notice', facts.filter(Boolean).join('\n\n')),

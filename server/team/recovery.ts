@@ -1,4 +1,4 @@
-import { finishCall, finishJob } from './outcomes.ts';
+import { finishCall, finishJob, withdrawApprovals } from './outcomes.ts';
 import { finishRound } from './streams.ts';
 import type { Team } from './team.ts';
 
@@ -18,12 +18,25 @@ export function recover(team: Team, lastAlive: number): void {
   const down = Date.now() - Math.max(state.at, lastAlive);
   team.record({ type: 'conversation.recovered' });
 
+  closeLooseEnds(team);
+
+  if (!active) return;
+  if (down > CONTINUE_WITHIN_MS) team.pause('Muster was not running for over ten minutes, so the team waits for you.');
+  else if (team.projections.guards.fruitlessRecoveries > MAX_FRUITLESS_RECOVERIES)
+    team.pause(
+      `Muster stopped ${MAX_FRUITLESS_RECOVERIES} times in a row while it tried to continue this conversation, so it was set aside.`,
+    );
+}
+
+/** Gives an outcome to each round, call and command that the state has in flight, when none really is. */
+export function closeLooseEnds(team: Team): void {
+  const { state } = team;
   for (const agent of state.agents) {
     if (agent.round) finishRound(team, agent, { discarded: true });
     for (const call of agent.calls) {
       if (call.startedAt === undefined || call.waitsFor) continue;
-      const harmless = team.world.tools.find((tool) => tool.name === call.tool)?.access === 'read';
-      if (harmless)
+      withdrawApprovals(team, call.call);
+      if (call.harmless)
         finishCall(team, agent.name, call, 'interrupted', 'Muster restarted before this finished. Call it again.');
       else
         finishCall(
@@ -34,14 +47,9 @@ export function recover(team: Team, lastAlive: number): void {
           'Muster restarted during this call. It may have had all, some or none of its effect, so check before you repeat it.',
         );
     }
-    for (const job of agent.jobs)
+    for (const job of agent.jobs) {
+      withdrawApprovals(team, job.call);
       finishJob(team, agent, job, 'It was killed when Muster restarted, and its outcome is unknown.', true);
+    }
   }
-
-  if (!active) return;
-  if (down > CONTINUE_WITHIN_MS) team.pause('Muster was not running for over ten minutes, so the team waits for you.');
-  else if (team.journal.guards.fruitlessRecoveries > MAX_FRUITLESS_RECOVERIES)
-    team.pause(
-      `Muster stopped ${MAX_FRUITLESS_RECOVERIES} times in a row while it tried to continue this conversation, so it was set aside.`,
-    );
 }

@@ -4,7 +4,7 @@ import { messageOf } from '../../shared/text.ts';
 import { type Compaction, planCompaction } from './compaction.ts';
 import { repeatWarning } from './limits.ts';
 import { notify } from './mail.ts';
-import { ModelError, type ModelReply } from './ports.ts';
+import { type Equipment, ModelError, type ModelReply, type ModelRequest } from './ports.ts';
 import { newsFor, systemPrompt } from './prompts.ts';
 import { fail } from './stop.ts';
 import { finishRound } from './streams.ts';
@@ -17,31 +17,34 @@ const MAX_REPLY_LENGTH = 2_000_000;
 const MAX_RETRY_MS = 5 * 60_000;
 
 /** Makes one attempt at a model call: the agent's next reply or, if its history is too long, a summary of that. */
-export function startRound(team: Team, agent: Agent): void {
-  const model = team.world.model(team.state);
+export function startRound(team: Team, agent: Agent, equipment: Equipment): void {
+  const model = team.modelOf(agent);
   const history = team.historyOf(agent);
   const compaction = planCompaction(history, model.contextWindow, agent.attempts);
   const round = team.state.counts.rounds + 1;
-  if (compaction) team.record({ type: 'round.started', agent: agent.name, round, summary: true });
-  else {
-    const news = newsFor(team, agent);
-    const warning = repeatWarning(team, agent);
-    team.record({
-      type: 'round.started',
-      agent: agent.name,
-      round,
-      news: news === history.news ? undefined : news,
-      warning,
-    });
-  }
-  const request = compaction?.request ?? {
-    system: systemPrompt(agent, history.setup),
-    messages: history.messages,
-    tools: toolsOf(team, agent),
+  const opening = compaction
+    ? { summary: true }
+    : { news: newsFor(team, agent, equipment), warning: repeatWarning(team, agent) };
+  team.record({
+    type: 'round.started',
+    agent: agent.name,
+    round,
+    model: model.name,
+    window: model.contextWindow,
+    ...opening,
+  });
+  const { setup, messages } = history;
+  const request: ModelRequest = compaction?.request ?? {
+    system: systemPrompt(agent, setup),
+    messages,
+    tools: toolsOf(agent, setup, equipment),
+    thinking: agent.thinking ?? setup.thinking,
+    sampling: setup.sampling,
+    cacheKey: `${team.journal.conversation} ${agent.name}`,
   };
 
   const draft = { agent: agent.name, round, text: '', reasoning: '', tool: '' };
-  const stream: Stream = { draft, abort: new AbortController(), launched: false };
+  const stream: Stream = { draft, model, abort: new AbortController(), launched: false };
   const { signal } = stream.abort;
   team.streams.set(agent.name, stream);
 
@@ -73,7 +76,7 @@ export function startRound(team: Team, agent: Agent): void {
     );
 }
 
-function acceptReply(team: Team, agent: Agent, { calls, cutOff, usage }: ModelReply): void {
+function acceptReply(team: Team, agent: Agent, { calls, cutOff, usage, replay, warning }: ModelReply): void {
   if (cutOff) {
     const error = 'The reply reached the model’s output limit.';
     finishRound(team, agent, { interrupted: true, error, usage });
@@ -87,15 +90,15 @@ function acceptReply(team: Team, agent: Agent, { calls, cutOff, usage }: ModelRe
       );
     return;
   }
-  const { owesUser } = agent;
+  const { owesWord } = agent;
   const numbered = calls.map((call, index) => ({ call: `C${agent.round?.number}-${index + 1}`, ...call }));
-  const round = finishRound(team, agent, { calls: numbered, usage });
-  if (calls.length === 0) endTurn(team, agent, round, owesUser);
+  const round = finishRound(team, agent, { calls: numbered, usage, replay, warning });
+  if (calls.length === 0) endTurn(team, agent, round, owesWord);
 }
 
-function acceptSummary(team: Team, agent: Agent, { usage }: ModelReply, text: string, plan: Compaction): void {
-  if (!text.trim()) {
-    retryOrFail(team, agent, new ModelError('temporary', 'The model gave an empty summary of the earlier work.'));
+function acceptSummary(team: Team, agent: Agent, { usage, cutOff }: ModelReply, text: string, plan: Compaction): void {
+  if (cutOff || !text.trim()) {
+    retryOrFail(team, agent, new ModelError('temporary', 'The model gave no complete summary of the earlier work.'));
     return;
   }
   finishRound(team, agent, { usage });

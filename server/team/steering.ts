@@ -1,33 +1,46 @@
 // What a user can do to a team. Each runs as one decision, and refuses before it records anything.
 import { hash } from 'node:crypto';
-import type { CommandOf } from '../../shared/commands.ts';
-import type { Mail } from '../../shared/events.ts';
+import type { Budget, Command, CommandOf } from '../../shared/commands.ts';
 import { LEADER, sameName, USER } from '../../shared/names.ts';
+import type { Image, Mail } from '../../shared/records.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { findAgent } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
-import { post, reply } from './mail.ts';
-import { finishCall } from './outcomes.ts';
+import { reconsiderApprovals, settleApproval } from './approvals.ts';
+import { notify, post, reply } from './mail.ts';
+import { requireModel } from './members.ts';
 import { requireAgent } from './roster.ts';
+import { KILLED } from './runs.ts';
 import { abortWork, dismiss, stopAgent } from './stop.ts';
 import type { Team } from './team.ts';
 
-type Fields<Type extends 'send' | 'stop' | 'decide'> = Omit<CommandOf<Type>, 'type' | 'conversation' | 'id'>;
+type Fields<Type extends Command['type']> = Omit<CommandOf<Type>, 'type' | 'conversation' | 'id'>;
 
 /** Returns the id of the message, or of the first when it goes to all. */
-export function send(team: Team, id: string, { text, to = LEADER, when = 'now' }: Fields<'send'>): string {
-  const digest = hash('sha256', JSON.stringify([to.toLowerCase(), when, text]), 'base64url');
-  const earlier = team.journal.sends.get(id);
+export function send(
+  team: Team,
+  id: string,
+  { text, to = LEADER, when = 'now', attachments }: Fields<'send'>,
+  images?: Image[],
+): string {
+  const digest = hash('sha256', JSON.stringify([to.toLowerCase(), when, text, attachments]), 'base64url');
+  const earlier = team.projections.sends.get(id);
   if (earlier?.digest === digest) return earlier.message;
   if (earlier) throw new Refusal('conflict', `The id "${id}" was already used for a different message.`);
 
   const recipients = sameName(to, 'all') ? team.state.agents : [requireAgent(team.state, to)];
   if (team.state.paused) resume(team);
-  const [message = ''] = recipients.map((agent) => sendTo(team, agent, text, { urgency: when, send: { id, digest } }));
+  const [message = ''] = recipients.map((agent) =>
+    sendTo(team, agent, text, { urgency: when, attachments, images, send: { id, digest } }),
+  );
   return message;
 }
 
-function sendTo(team: Team, agent: Agent, text: string, more: Pick<Mail, 'urgency' | 'send'>): string {
+function sendTo(
+  team: Team,
+  agent: Agent,
+  text: string,
+  more: Pick<Mail, 'urgency' | 'attachments' | 'images' | 'send'>,
+): string {
   const question = team.state.requests.find((request) => request.from === agent.name && request.to === USER);
   if (!question) return post(team, { from: USER, to: agent.name, kind: 'user', text, ...more });
   // An answer that the agent is blocked on interrupts nothing.
@@ -69,17 +82,47 @@ export function stopTeam(team: Team, reason: string): void {
   if (team.state.paused !== reason) team.pause(reason);
 }
 
-export function resume(team: Team, budget?: number): void {
-  if (team.state.paused || budget !== undefined) team.record({ type: 'conversation.resumed', budget });
+export function resume(team: Team, { tokens, usd }: Budget = {}): void {
+  if (team.state.paused || tokens || usd) team.record({ type: 'conversation.resumed', budget: tokens, budgetUsd: usd });
 }
 
-export function decide(team: Team, { approval, allow, comment }: Fields<'decide'>): void {
+export function decide(team: Team, { approval, allow, comment, remember }: Fields<'decide'>): void {
   const pending = team.state.approvals.find((open) => open.approval === approval);
-  const call = pending && findAgent(team.state, pending.agent)?.calls.find((open) => open.call === pending.call);
-  if (!call)
+  if (!pending)
     throw new Refusal('not_found', `The approval ${approval} is not pending. It may already have been decided.`);
-  team.record({ type: 'approval.decided', approval, allow, by: 'user', comment });
-  if (allow) return;
+  if (allow && remember && pending.remember.length === 0)
+    throw new Refusal('invalid', 'This can only be allowed once.');
   const why = comment ? `Their comment: ${comment}` : 'Do not try to reach the same effect another way.';
-  finishCall(team, pending.agent, call, 'denied', `The user refused this call. ${why}`);
+  settleApproval(team, pending, { allow, by: 'user', comment, remember }, `The user refused this call. ${why}`);
+  if (allow && remember) reconsiderApprovals(team);
+}
+
+export function configure(team: Team, { permissions, forget }: Fields<'configure'>): void {
+  team.record({ type: 'conversation.configured', permissions, forget });
+  // Each agent's news describes the mode.
+  team.equipment.clear();
+  reconsiderApprovals(team);
+}
+
+export function switchModel(team: Team, { agent: name, model, thinking }: Fields<'switch'>): void {
+  const agent = requireAgent(team.state, name).name;
+  requireModel(team, model);
+  team.record({ type: 'agent.switched', agent, model, thinking });
+}
+
+export function kill(team: Team, call: string): void {
+  const run = team.runs.get(call);
+  if (!run) throw new Refusal('not_found', `${call} is not running.`);
+  run.abort.abort(KILLED);
+}
+
+export function decline(team: Team, message: string): void {
+  const question = team.state.requests.find((request) => request.message === message && request.to === USER);
+  if (!question) throw new Refusal('not_found', `${message} is not an open question to you.`);
+  notify(
+    team,
+    question.from,
+    'No answer will come from the user. Go on without one if you can, and say what you assumed.',
+    { replyTo: message },
+  );
 }

@@ -11,6 +11,7 @@ export function abortWork(team: Team, agent: Agent): void {
   interruptStream(team, agent);
   skipUnstartedCalls(team, agent, 'Not run: you were stopped.');
   for (const run of team.runs.values()) if (run.agent === agent.name) run.abort.abort();
+  team.errands.get(agent.name)?.abort();
 }
 
 /** Ends the agent's turn and closes all that it owes or asked. It keeps its context. */
@@ -31,6 +32,7 @@ export function stopAgent(team: Team, agent: Agent, reason: string, failed = fal
     else if (from === agent.name && kind === 'question')
       notify(team, to, `${agent.name} has stopped, and no longer needs an answer.`, { replyTo, urgency: 'quiet' });
   }
+  team.equipment.delete(agent.name);
   team.record({ type: 'agent.stopped', agent: agent.name, reason, failed });
 }
 

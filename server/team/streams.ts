@@ -1,6 +1,8 @@
 import type { EventOf } from '../../shared/events.ts';
+import type { Usage } from '../../shared/records.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import { estimateTokens } from './history.ts';
+import type { Model } from './ports.ts';
 import type { Team } from './team.ts';
 
 export type FinishedRound = EventOf<'round.finished'>;
@@ -8,12 +10,16 @@ export type FinishedRound = EventOf<'round.finished'>;
 /** Turns the agent's draft into history. Usage that the provider did not report is estimated. */
 export function finishRound(team: Team, agent: Agent, ending: Partial<FinishedRound>): FinishedRound {
   // After a crash there is no stream, and the request may well have been sent and billed.
-  const { draft, launched } = team.streams.get(agent.name) ?? {
-    draft: { text: '', reasoning: '', tool: '' },
-    launched: true,
-  };
+  const lost = { draft: { text: '', reasoning: '', tool: '' }, model: team.modelOf(agent), launched: true };
+  const { draft, model, launched } = team.streams.get(agent.name) ?? lost;
   team.streams.delete(agent.name);
   const shown = agent.round?.summary ? undefined : draft;
+  const usage = ending.usage ?? {
+    input: launched ? team.historyOf(agent).tokens : 0,
+    cached: 0,
+    output: estimateTokens(draft.text + draft.reasoning + draft.tool),
+    estimated: true,
+  };
   const event: FinishedRound = {
     type: 'round.finished',
     agent: agent.name,
@@ -23,15 +29,15 @@ export function finishRound(team: Team, agent: Agent, ending: Partial<FinishedRo
     calls: [],
     interrupted: false,
     ...ending,
-    usage: ending.usage ?? {
-      input: launched ? team.historyOf(agent).tokens : 0,
-      cached: 0,
-      output: estimateTokens(draft.text + draft.reasoning + draft.tool),
-      estimated: true,
-    },
+    usage: priced(usage, model),
   };
   team.record(event);
   return event;
+}
+
+function priced(usage: Usage, model: Model): Usage {
+  const usd = usage.usd ?? model.price(usage);
+  return usd === undefined ? { ...usage, unpriced: usage.input + usage.output > 0 } : { ...usage, usd };
 }
 
 /** Keeps the text so far, and drops half-written calls. */

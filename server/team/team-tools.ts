@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { LEADER, USER } from '../../shared/names.ts';
+import { Thinking } from '../../shared/records.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { findAgent, owedBy } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import { post, reply } from './mail.ts';
-import { findOrStartMember, requireOwnMember } from './members.ts';
+import { findOrStartMember, requireModel, requireOwnMember } from './members.ts';
 import type { ToolSpec } from './ports.ts';
 import { describeTeam, requireAgent, requireRecipient } from './roster.ts';
 import { dismiss, stopAgent } from './stop.ts';
@@ -34,12 +35,25 @@ const assign = define({
       .describe(
         'Block until the result is in. Several such calls in one reply run side by side, and you go on when all are in.',
       ),
+    isolated: z
+      .boolean()
+      .optional()
+      .describe(
+        'A new member works in its own copy of the workspace, merged back with its result. For work that would clash.',
+      ),
+    model: z.string().optional().describe('Only if the user names one.'),
+    thinking_mode: Thinking.optional(),
     timeout: z.number().positive().optional().describe('Seconds allowed. Normally left out.'),
     max_turns: z.number().int().positive().optional().describe('Model calls allowed. Normally left out.'),
   }),
   blocks: ({ wait }) => wait === true,
-  run({ to, task: text, wait, timeout, max_turns: maxTurns }, { team, agent, call }) {
-    const member = findOrStartMember(team, agent, to);
+  run(
+    { to, task: text, wait, isolated = false, model, thinking_mode: thinking, timeout, max_turns: maxTurns },
+    { team, agent, call },
+  ) {
+    requireModel(team, model);
+    const member = findOrStartMember(team, agent, to, isolated);
+    if (model || thinking) team.record({ type: 'agent.switched', agent: member, model, thinking });
     const task = `T${team.state.counts.tasks + 1}`;
     const allowance = timeout || maxTurns ? { timeout, maxTurns } : undefined;
     post(team, {
@@ -52,7 +66,8 @@ const assign = define({
       allowance,
       call: wait ? call : undefined,
     });
-    return `Assigned ${task} to ${member}.`;
+    const [current] = owedBy(team.state, member, 'task');
+    return `Assigned ${task} to ${member}.${current?.task === task ? '' : ` It starts after ${current?.task}; to change that task, use tell.`}`;
   },
 });
 

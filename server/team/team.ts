@@ -4,12 +4,14 @@ import type { Agent, TeamState } from '../../shared/team-state.ts';
 import type { Draft, Feed } from './feed.ts';
 import type { History } from './history.ts';
 import type { Journal } from './journal.ts';
-import type { Tool } from './ports.ts';
+import type { Equipment, Model, Tool } from './ports.ts';
+import type { Projections } from './projections.ts';
 import type { World } from './world.ts';
 
 /** A model call in flight. */
 export interface Stream {
   draft: Draft;
+  model: Model;
   abort: AbortController;
   /** False while its start is being committed. */
   launched: boolean;
@@ -19,6 +21,7 @@ export interface Stream {
 export interface Run {
   agent: string;
   tool: Tool;
+  args: unknown;
   abort: AbortController;
   /** False while its start is being committed. */
   launched: boolean;
@@ -33,6 +36,13 @@ export class Team {
   readonly streams = new Map<string, Stream>();
   /** By call. */
   readonly runs = new Map<string, Run>();
+  /** By agent, for the length of a turn. */
+  readonly equipment = new Map<string, Equipment>();
+  /** By agent: getting its equipment, or taking its result through the gates. */
+  readonly errands = new Map<string, AbortController>();
+  /** By approval: how to tell the running call that asked. No refusal is consent. */
+  readonly consents = new Map<string, (refusal?: string) => void>();
+  readonly projections: Projections;
   readonly state: TeamState;
   private closed = false;
   private timer?: NodeJS.Timeout;
@@ -45,12 +55,13 @@ export class Team {
     /** Makes every move that the state allows. */
     private readonly advance: (team: Team) => void,
   ) {
-    this.state = journal.state;
+    this.projections = journal.projections;
+    this.state = journal.projections.state;
   }
 
   /** Nothing is in flight or due, so only a command can change it. */
   get isQuiet(): boolean {
-    return this.streams.size === 0 && this.runs.size === 0 && this.dueAt === Infinity;
+    return this.streams.size + this.runs.size + this.errands.size === 0 && this.dueAt === Infinity;
   }
 
   /** The only way in. A decision is synchronous, so it sees one state, and it is committed with all that it causes. */
@@ -79,7 +90,12 @@ export class Team {
   }
 
   historyOf(agent: Agent): History {
-    return this.journal.contexts.of(agent.name);
+    return this.projections.contexts.of(agent.name);
+  }
+
+  modelOf(agent: Agent): Model {
+    const wanted = [agent.model, this.historyOf(agent).setup.model, this.state.model];
+    return this.world.models(this.state).choose(wanted, agent.parent ? 'member' : 'leader');
   }
 
   /** Whether `time` has come. If it has not, the team advances again when it does. */
@@ -98,5 +114,6 @@ export class Team {
     this.closed = true;
     clearTimeout(this.timer);
     for (const { abort } of [...this.streams.values(), ...this.runs.values()]) abort.abort();
+    for (const errand of this.errands.values()) errand.abort();
   }
 }

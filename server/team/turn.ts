@@ -12,27 +12,47 @@ export const awaitsSomething = (state: TeamState, agent: Agent): boolean =>
   agent.inbox.some((mail) => mail.urgency !== 'quiet' && (mail.replyTo || mail.job));
 
 /** Decides what a reply without calls is: an answer, a word to the user, a result, or none of these. */
-export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound, owesUser: boolean): void {
+export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound, owesWord?: string): void {
   const { state } = team;
   const owed = (kind: 'task' | 'question') => owedBy(state, agent.name, kind).filter((request) => request.read);
   const words = text.trim() ? text : `(${agent.name} ended its turn without a word.)`;
 
+  const gated = Boolean(team.equipment.get(agent.name)?.gates.length);
+  team.equipment.delete(agent.name);
+
   const questions = owed('question');
   for (const question of questions) reply(team, question, 'answer', words, { round });
   // All that the leader says is for the user, so only a member's words need sending.
-  if (owesUser && agent.name !== LEADER && text.trim())
-    post(team, { from: agent.name, to: USER, kind: 'answer', text, urgency: 'quiet', round });
+  const listener = agent.name !== LEADER && !questions.some(({ from }) => from === owesWord) && owesWord;
+  if (listener && text.trim())
+    post(team, {
+      from: agent.name,
+      to: listener,
+      kind: listener === USER ? 'answer' : 'note',
+      text,
+      urgency: 'quiet',
+      round,
+    });
 
   const tasks = owed('task');
   if (tasks.length === 0 || awaitsSomething(state, agent)) return;
-  if (questions.length === 0 && !owesUser) {
-    for (const task of tasks) reply(team, task, 'result', words, { round });
+  if (questions.length === 0 && !owesWord) {
+    if (gated) team.record({ type: 'result.offered', agent: agent.name, round, text: words });
+    else giveResult(team, agent, words, round);
     return;
   }
-  const reader = questions[0]?.from ?? 'the user';
+  const reader = questions[0]?.from ?? owesWord;
   notify(
     team,
     agent.name,
     `That reply went to ${reader}, and your task is still open. Carry on, or give your full result if it is done.`,
   );
+}
+
+/** Closes the agent's current task. `round` is the one whose text this is, word for word. */
+export function giveResult(team: Team, agent: Agent, text: string, round?: number): void {
+  const [task, next] = owedBy(team.state, agent.name, 'task');
+  if (task) reply(team, task, 'result', text, { round });
+  // Tasks that were reopened together have all been read, so no mail would start the next.
+  if (next?.read) notify(team, agent.name, `${task?.task} is closed. Go on with ${next.task}.`);
 }

@@ -22,8 +22,9 @@ function endWait(team: Team, agent: Agent, call: OpenCall): void {
   const release = (why: string): void =>
     finishCall(team, agent.name, call, 'interrupted', `${why} ${awaited} will arrive later as mail.`);
 
-  // Mail with a `call` has its sender blocked on this agent.
-  const pressing = agent.inbox.find((mail) => mail.urgency === 'now' || mail.call);
+  const pressing = agent.inbox.find(
+    (mail) => mail.urgency === 'now' || (mail.kind === 'question' && mail.urgency === 'wake'),
+  );
   const { askSeconds } = team.world.limits();
   const timed = request.kind === 'question' && request.to !== USER;
   if (pressing) release(`The wait ended early, because mail from ${pressing.from} needs you now.`);

@@ -38,6 +38,7 @@ export const editFile = ({ dataFolder, changeFile }: Workbench): Tool<z.infer<ty
     'Replace old_text with new_text in a file. old_text must match exactly, and only once unless all is set.',
   parameters,
   access: 'write',
+  action: ({ path }) => ({ kind: 'write', target: path }),
   async run({ path, old_text, new_text, all }, context) {
     const [target, replacement] = [withLf(old_text), withLf(new_text)];
     if (!target) throw new Error('old_text is empty. Give the text to replace, or create a file with write_file.');

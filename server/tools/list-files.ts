@@ -31,6 +31,7 @@ export const listFiles = ({ dataFolder, output }: Workbench): Tool<z.infer<typeo
   description: 'List the files that match a glob. Skips what .gitignore ignores.',
   parameters,
   access: 'read',
+  action: () => undefined,
   async run({ pattern, path = '.' }, context) {
     if (/^(\/|\.\.\/)/.test(pattern)) throw new Error('Give the folder as path, and a pattern relative to it.');
     const { lines, start, warning } = await ripgrep(['--files'], path, context, dataFolder);

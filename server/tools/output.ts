@@ -1,4 +1,5 @@
 // Everything that a tool says passes through here. Text is redacted before it is cut, so no cut leaves half a secret.
+import { Refusal } from '../../shared/refusal.ts';
 import { clip } from '../../shared/text.ts';
 import type { Tool, ToolContext } from '../team/ports.ts';
 import { explain } from '../workspace/paths.ts';
@@ -83,9 +84,13 @@ export function createOutput(dataFolder: string, secrets: () => readonly string[
     guard: <Args>(tool: Tool<Args>): Tool<Args> => ({
       ...tool,
       run: (args, context) =>
-        tool.run(args, context).then(clean, (error: unknown) => {
-          throw new Error(clip(clean(error instanceof Error ? explain(error) : String(error)), KEPT_LENGTH));
-        }),
+        tool.run(args, context).then(
+          (result) => (typeof result === 'string' ? clean(result) : { ...result, text: clean(result.text) }),
+          (error: unknown) => {
+            if (error instanceof Refusal) throw new Refusal(error.code, clean(error.message));
+            throw new Error(clip(clean(error instanceof Error ? explain(error) : String(error)), KEPT_LENGTH));
+          },
+        ),
     }),
   };
 }

@@ -19,6 +19,7 @@ export const readFile = ({ dataFolder, memory, output }: Workbench): Tool<z.infe
   description: 'Read a text file, up to 2,000 lines or 50 KB at a time.',
   parameters,
   access: 'read',
+  action: ({ path }) => ({ kind: 'read', target: path }),
   async run(args, context) {
     const { path } = args;
     if (path.startsWith(OUTPUT_PREFIX)) {

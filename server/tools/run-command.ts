@@ -26,6 +26,8 @@ export const runCommand = ({ secrets, output }: Workbench): Tool<z.infer<typeof 
     'Run a command in a new bash in the workspace, with no input. Returns its output and exit code. Whatever it leaves running is killed, so start servers with background, not &.',
   parameters,
   access: 'command',
+  action: ({ command }) => ({ kind: 'escalate', target: command }),
+  detaches: ({ background }) => background === true,
   async run({ command, background, timeout = background ? undefined : FOREGROUND_SECONDS }, context) {
     const captured = output.capture(context);
     const expiry = new AbortController();

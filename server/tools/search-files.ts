@@ -16,6 +16,7 @@ export const searchFiles = ({ dataFolder, output }: Workbench): Tool<z.infer<typ
   description: 'Find lines that match a regular expression, as path:line:text. Skips what .gitignore ignores.',
   parameters,
   access: 'read',
+  action: () => undefined,
   async run({ pattern, path = '.' }, context) {
     const { lines, warning } = await ripgrep([...OPTIONS, '--regexp', pattern], path, context, dataFolder);
     return output.firstPage(lines.length ? lines : ['No matches.'], warning, context);

@@ -11,6 +11,7 @@ export const writeFile = ({ dataFolder, changeFile }: Workbench): Tool<z.infer<t
   description: 'Create a file and its folders, or replace a file that you have read in full.',
   parameters,
   access: 'write',
+  action: ({ path }) => ({ kind: 'write', target: path }),
   async run({ path, content }, context) {
     if (path.startsWith(OUTPUT_PREFIX)) throw new Error('Saved output cannot be written. Use another path.');
     if (path.endsWith('/')) throw new Error(`${path} names a folder. Name a file; its folders are made for you.`);

@@ -1,70 +1,88 @@
-import type { Budget, Command, ReplyTo } from '../../shared/commands.ts';
-import type { Entry } from '../../shared/events.ts';
+import type { Command, CommandOf, ReplyTo } from '../../shared/commands.ts';
 import { PAGE_SIZE } from '../../shared/limits.ts';
+import { LEADER_ROLE } from '../../shared/names.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { readPages } from '../team/journal.ts';
-import { decide, resume, revise, send, stop } from '../team/steering.ts';
+import { clip, messageOf } from '../../shared/text.ts';
+import { readEntries } from '../team/replay.ts';
+import { rewind } from '../team/rewind.ts';
+import { configure, decide, decline, kill, resume, revise, send, stop, switchModel } from '../team/steering.ts';
+import type { Team } from '../team/team.ts';
 import type { Services } from './services.ts';
 
-type SocketCommand = Extract<Command, { type: 'subscribe' | 'unsubscribe' | 'watch' | 'ping' }>;
+type TeamCommand = Exclude<Command, { type: 'subscribe' | 'unsubscribe' | 'watch' | 'ping' }>;
+type Handlers = { [Type in TeamCommand['type']]: (command: CommandOf<Type>) => Promise<ReplyTo<Type>> };
 
-/** Carries out a command that does not concern the socket itself, and gives what its reply adds. */
-export async function carryOut(
-  services: Services,
-  command: Exclude<Command, SocketCommand>,
-): Promise<object | undefined> {
-  const { conversations, redact } = services;
-  if (command.type === 'create' || command.type === 'send' || command.type === 'resume') services.reloadSettings();
-  if (command.type === 'create' || command.type === 'resume') refuseMoney(command.budget);
-  if (command.type === 'create') return { conversation: await services.create(command) } satisfies ReplyTo<'create'>;
+/** Returns how to carry out each command that does not concern the socket itself. It resolves with what the reply adds. */
+export function commandHandler(services: Services): (command: TeamCommand) => Promise<object> {
+  const { conversations, store, settings, redact } = services;
+  const deciding =
+    <Given extends { conversation: string }>(decision: (team: Team, command: Given) => void) =>
+    async (command: Given): Promise<object> => {
+      await conversations.use(command.conversation, (team) => decision(team, command));
+      return {};
+    };
 
-  const { conversation: id } = command;
-  switch (command.type) {
-    case 'send': {
-      const message = await conversations.use(id, (team) =>
-        send(team, command.id, { ...command, text: redact(command.text) }),
+  const handlers: Handlers = {
+    async create(command) {
+      if (command.workflow) throw new Refusal('not_found', `There is no workflow "${clip(command.workflow, 100)}".`);
+      return { conversation: await conversations.create(command.role ?? LEADER_ROLE, await services.terms(command)) };
+    },
+    async send(command) {
+      try {
+        settings.reload();
+      } catch (error) {
+        console.error(messageOf(error)); // A typo there must not stop the user from steering a running team.
+      }
+      const { id, conversation, text, attachments } = command;
+      return conversations.use(conversation, (team) => {
+        const repeated = team.projections.sends.has(id);
+        const images =
+          attachments && !repeated ? services.readAttachments(team.state.workspace, attachments) : undefined;
+        return { message: send(team, id, { ...command, text: redact(text) }, images) };
+      });
+    },
+    async history({ conversation, before }) {
+      const last = Math.min(before - 1, await conversations.use(conversation, (team) => team.state.seq));
+      return { entries: await readEntries(store, conversation, Math.max(last - PAGE_SIZE, 0), last) };
+    },
+    async fork({ conversation, seq = Infinity }) {
+      const { workspace, permissions, supervision, budget, budgetUsd, model, demo, ...state } = await conversations.use(
+        conversation,
+        (team) => ({ ...team.state }),
       );
-      return { message } satisfies ReplyTo<'send'>;
-    }
-    case 'history': {
-      const last = Math.min(command.before - 1, await conversations.use(id, (team) => team.state.seq));
-      const entries: Entry[] = [];
-      for await (const page of readPages(services.store, id, Math.max(last - PAGE_SIZE, 0), last))
-        entries.push(...page.map(({ seq, at, json }) => ({ seq, at, event: JSON.parse(json) })));
-      return { entries } satisfies ReplyTo<'history'>;
-    }
-    case 'edit':
-      await conversations.use(id, (team) => revise(team, command.message, redact(command.text)));
-      return;
-    case 'withdraw':
-      await conversations.use(id, (team) => revise(team, command.message));
-      return;
-    case 'stop':
-      await conversations.use(id, (team) => stop(team, command));
-      return;
-    case 'resume':
-      await conversations.use(id, (team) => resume(team, command.budget?.tokens));
-      return;
-    case 'decide':
-      await conversations.use(id, (team) =>
-        decide(team, { ...command, comment: command.comment && redact(command.comment) }),
-      );
-      return;
-    case 'rename':
-      await conversations.use(id, (team) =>
-        team.record({ type: 'conversation.renamed', title: redact(command.title.trim()) }),
-      );
-      return;
-    case 'delete':
-      await services.delete(id);
-      return;
-    default:
-      return command satisfies never;
-  }
-}
-
-/** A budget that could not be enforced must not look as if it were. */
-function refuseMoney(budget: Budget | undefined): void {
-  if (budget?.usd)
-    throw new Refusal('invalid', 'budget.usd: Muster does not know the model’s prices. Set budget.tokens.');
+      if (seq < 3) throw new Refusal('invalid', 'seq: the first two events create the conversation');
+      const entries = await readEntries(store, conversation, 0, Math.min(seq - 1, state.seq));
+      const terms = { workspace, permissions, supervision, budget, budgetUsd, model, demo };
+      return {
+        conversation: await conversations.copy(
+          entries,
+          terms,
+          'This conversation was forked while its team was at work.',
+        ),
+      };
+    },
+    async delete({ conversation }) {
+      await conversations.delete(conversation);
+      await services.erase(conversation);
+      return {};
+    },
+    rewind: (command) =>
+      conversations.get(command.conversation).hold((team) => rewind(team, services.checkpoints, command)),
+    resume: deciding((team, { budget }) => {
+      settings.reload();
+      resume(team, budget);
+    }),
+    decide: deciding((team, command) =>
+      decide(team, { ...command, comment: command.comment && redact(command.comment) }),
+    ),
+    decline: deciding((team, { message }) => decline(team, message)),
+    edit: deciding((team, { message, text }) => revise(team, message, redact(text))),
+    withdraw: deciding((team, { message }) => revise(team, message)),
+    rename: deciding((team, { title }) => team.record({ type: 'conversation.renamed', title: redact(title.trim()) })),
+    kill: deciding((team, { call }) => kill(team, call)),
+    stop: deciding<CommandOf<'stop'>>(stop),
+    configure: deciding<CommandOf<'configure'>>(configure),
+    switch: deciding<CommandOf<'switch'>>(switchModel),
+  };
+  return (command) => handlers[command.type](command as never);
 }

@@ -20,13 +20,5 @@ export function describeError(error: unknown, redact: (text: string) => string):
   return { code: 'internal', message: redact(messageOf(error)) };
 }
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new Refusal('invalid', `This is not JSON: ${messageOf(error)}`);
-  }
-}
-
 export const tooLarge = (what: string, limit: number): Refusal =>
   new Refusal('too_large', `${what} is larger than the limit of ${limit / 1024 / 1024} MB.`);

@@ -1,21 +1,27 @@
-import type { ModelConnection, ModelTest, RoleList, ServerStatus } from '../../shared/api.ts';
+import type { Hono } from 'hono';
+import type { RoleList, ServerStatus } from '../../shared/api.ts';
 import type { CommandOf } from '../../shared/commands.ts';
+import type { Terms } from '../../shared/events.ts';
+import type { Image } from '../../shared/records.ts';
+import type { SettingsFile } from '../data/settings.ts';
 import type { Conversations } from '../team/conversations.ts';
-import type { Store } from '../team/ports.ts';
+import type { Checkpoints, Store } from '../team/ports.ts';
 
 /** What the HTTP routes and the WebSocket commands call on. */
 export interface Services {
   conversations: Conversations;
   store: Store;
+  settings: SettingsFile;
+  checkpoints: Checkpoints;
+  /** The routes that other parts bring, to be mounted under `/api`. */
+  routes: Hono[];
   status(): ServerStatus;
-  create(command: CommandOf<'create'>): Promise<string>;
-  delete(conversation: string): Promise<void>;
-  export(conversation: string, format: 'markdown' | 'jsonl'): Promise<AsyncIterable<string>>;
-  import(text: string, workspace?: string): Promise<string>;
+  /** A new conversation's terms: those asked for, and the defaults for the rest. */
+  terms(asked: Partial<CommandOf<'create'>>): Promise<Terms>;
+  /** Removes what is kept for a deleted conversation outside the store. */
+  erase(conversation: string): Promise<void>;
+  /** Checks the paths that a user attached, and gives the content of those that are images. */
+  readAttachments(workspace: string, paths: string[]): Image[];
   roles(workspace?: string): RoleList;
-  saveModel(connection: ModelConnection): Promise<void>;
-  testModel(connection: ModelConnection): Promise<ModelTest>;
-  /** Reads settings.json again, so that a user can raise a limit and resume. */
-  reloadSettings(): void;
   redact(text: string): string;
 }

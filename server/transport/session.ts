@@ -2,9 +2,9 @@ import type { RawData, WebSocket } from 'ws';
 import { Command, CommandId } from '../../shared/commands.ts';
 import type { Frame } from '../../shared/frames.ts';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
-import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
-import { carryOut } from './commands.ts';
-import { describeError, parseJson, tooLarge } from './errors.ts';
+import { parseJson, parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { commandHandler } from './commands.ts';
+import { describeError, tooLarge } from './errors.ts';
 import { Outbox } from './outbox.ts';
 import type { Services } from './services.ts';
 
@@ -13,6 +13,7 @@ export function serveSocket(socket: WebSocket, services: Services): void {
   const { conversations } = services;
   const outbox = new Outbox(socket);
   const subscriptions = new Map<string, AbortController>();
+  const carryOut = commandHandler(services);
   const takeTurn = rateLimit();
   const sendFrame = (frame: Frame): void => outbox.send(JSON.stringify(frame));
 
@@ -39,7 +40,7 @@ export function serveSocket(socket: WebSocket, services: Services): void {
         return;
       }
       default:
-        return carryOut(services, command);
+        return carryOut(command);
     }
   }
 

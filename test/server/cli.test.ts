@@ -30,7 +30,7 @@ test('without a terminal, approvals and questions are refused rather than awaite
   const calls = [call('run_command', { command: 'touch ran' }), call('ask', { to: 'user', question: 'Sure?' })];
   const { launch, model, workspace } = await prepare({ script: { leader: [calls, 'Could not.'] } });
   expect((await launch(['run', 'Go']).ended).code).toBe(0);
-  expect(model.requests[1].last.match(/Nobody is at the terminal/g)).toHaveLength(2);
+  expect(model.requests[1].last).toMatch(/Nobody is at the terminal.*from="system".*No answer will come/s);
   expect(readdirSync(workspace)).toEqual([]);
 });
 
@@ -155,11 +155,33 @@ test('on a terminal, run shows the live tree and takes an approval and an answer
 
   await expect.poll(screen).toMatch(/leader waiting on Worker_1\n└─ Worker_1 working Digging deep/);
   finish.open();
-  await expect.poll(screen).toMatch(/command: touch ran\nAllow\?/);
+  await expect.poll(screen).toMatch(/command: touch ran\n.*Allow\?/s);
   tmux('send-keys', 'y', 'Enter');
   await expect.poll(screen).toMatch(/Worker_1 asks: Deeper\?\n>/);
   tmux('send-keys', 'No deeper', 'Enter');
   await expect.poll(screen).toMatch(/leader idle\n└─ Worker_1 idle\nThe answer\.\nexit 0/);
   expect(readdirSync(workspace)).toEqual(['ran']);
   expect(model.requestsOf('Worker_1')[1].last).toContain('No deeper');
+});
+
+test('serve waits for a lone run to end rather than print a link that would die', async () => {
+  const finish = gate();
+  const { launch, model } = await prepare({ script: { leader: [{ text: 'Done.', until: finish }] } });
+  const running = launch(['run', 'Go']);
+  await expect.poll(() => model.requests.length).toBe(1);
+  const serving = launch(['serve', '--port', '0']);
+  await expect.poll(() => serving.output.stderr).toContain('Waiting');
+  finish.open();
+  await running.ended;
+  await expect.poll(() => serving.output.stdout).toContain('Muster is ready');
+  expect((await fetch(new URL('/healthz', serving.output.stdout.split(' ').at(-1)))).ok).toBe(true);
+});
+
+test('run ends when its conversation is deleted', async () => {
+  const muster = await startMuster({ script: { leader: [hang()] } });
+  const running = muster.launch(['run', 'Go']);
+  await expect.poll(() => muster.model.requests.length).toBe(1);
+  const [{ id }] = (await (await muster.api('/conversations')).json()).conversations;
+  await muster.connect().request('delete', { conversation: id });
+  expect(await running.ended).toMatchObject({ code: 1, stderr: expect.stringContaining('was deleted') });
 });

@@ -13,11 +13,11 @@ const importing = (muster, body) => json(muster.api('/conversations/import', { m
 
 test('search finds what was said, in any case and script, and treats the query as text', async () => {
   const { muster, team } = await startTeam({
-    script: { leader: ['The Überprüfung of 潮汐记录 is 100% "done".', 'Later words.'] },
+    script: { leader: ['Да, the Überprüfung of 潮汐记录 is 100% "done".', 'Later words.'] },
   });
   await team.reaches('idle');
   await team.request('rename', { title: 'Harbour survey' });
-  for (const query of ['überprüfung', 'DONE prüf', '潮汐', '汐记录', '100%', '"done"', 'of'])
+  for (const query of ['überprüfung', 'DONE prüf', '潮汐', '汐记录', '100%', '"done"', 'of', 'да'])
     expect(await search(muster, query), query).toMatchObject([
       { conversation: team.conversation, title: 'Harbour survey', excerpt: expect.stringContaining('潮汐') },
     ]);
@@ -85,7 +85,7 @@ test('an export imports whole on another server, however it was saved, and goes 
   const other = await startMuster({ script: { leader: ['Still here.'] } });
   const { conversation } = await importing(other, `\uFEFF${lines.replaceAll('\n', '\r\n\r\n')}`);
   const copy = await other.watch(conversation);
-  expect(copy.events.slice(1)).toEqual(team.events.slice(1));
+  expect(copy.events.slice(0, -2)).toEqual(team.events);
   await copy.send('And now?');
   await copy.event('round.finished', { text: 'Still here.' });
   expect(other.model.requests[0].raw.startsWith(model.requests.at(-1).raw.slice(0, -2))).toBe(true);
@@ -112,7 +112,7 @@ test('an imported file chooses neither workspace nor mode, and its approvals run
     paused: 'This conversation was imported.',
   });
   await copy.resume();
-  await copy.reaches('idle');
+  await copy.reaches('needs_user');
   expect(existsSync(join(muster.workspace, 'ran'))).toBe(false);
 });
 

@@ -28,7 +28,7 @@ test('each bad command gets a reply that names its fault, and the socket goes on
     [{ id: 'a', type: 'create', role: 'wizard' }, 'a', 'not_found', 'no role "wizard"'],
     [{ id: 'a', type: 'create', workspace: '/no/such/folder' }, 'a', 'invalid', 'not a folder'],
     [{ id: 'a', type: 'create', workflow: 'w' }, 'a', 'not_found', 'no workflow'],
-    [{ id: 'a', type: 'create', budget: { usd: 1 } }, 'a', 'invalid', 'prices'],
+    [{ id: 'a', type: 'create', model: 'oracle' }, 'a', 'not_found', 'no model "oracle"'],
   ]) {
     socket.send(typeof command === 'string' || Buffer.isBuffer(command) ? command : JSON.stringify(command));
     await once(socket, 'message');

@@ -1,5 +1,6 @@
 import { expect, vi } from 'vitest';
-import { Journal } from '../../server/team/journal.ts';
+import { Projections } from '../../server/team/projections.ts';
+import { replay } from '../../server/team/replay.ts';
 import { decide, resume, send } from '../../server/team/steering.ts';
 import { applyEvent, emptyState } from '../../shared/apply-event.ts';
 import { TeamEvent } from '../../shared/events.ts';
@@ -15,20 +16,20 @@ export async function finish(promise) {
   return settled ? result : undefined;
 }
 
-/** Plays a patient user, who approves, answers and resumes until the team is at rest. Returns the live journal. */
+/** Plays a patient user, who approves, answers and resumes until the team is at rest. Returns the live projections. */
 export async function seeThrough(simulation, id) {
   for (let turn = 0; turn < 300; turn++) {
     const attend = (team) => {
       const { state } = team;
-      if (state.state === 'idle' && team.isQuiet) return team.journal;
+      if (state.state === 'idle' && team.isQuiet) return team.projections;
       resume(team);
       for (const { approval } of state.approvals) decide(team, { approval, allow: true });
       for (const { to, from } of state.requests)
         if (to === 'user') send(team, `answer ${state.seq}`, { to: from, text: 'Yes.' });
       return false;
     };
-    const journal = await finish(simulation.conversations.use(id, attend)).catch(() => false);
-    if (journal) return journal;
+    const live = await finish(simulation.conversations.use(id, attend)).catch(() => false);
+    if (live) return live;
     await vi.advanceTimersByTimeAsync(1500);
   }
   throw new Error(
@@ -86,6 +87,9 @@ export async function expectSound(simulation, live, workingMembers = 5) {
       ({ kind, message }) => (kind === 'question' || kind === 'task') && !replied.includes(message),
     ),
   ).toEqual([]);
+  const results = all('message.queued').filter(({ kind, round }) => kind === 'result' && round);
+  expect(duplicates(results.map(({ round }) => round))).toEqual([]);
+  expect(all('conversation.recovered').length).toBeLessThanOrEqual(simulation.crashes + simulation.failures);
   expect(live.state).toMatchObject({ requests: [], approvals: [] });
 
   const state = emptyState();
@@ -97,8 +101,8 @@ export async function expectSound(simulation, live, workingMembers = 5) {
       throw new Error(`event ${index + 1} overfills the places`);
   }
 
-  const replayed = new Journal(live.conversation, simulation.store, {});
-  await replayed.replay();
+  const replayed = new Projections();
+  await replay(replayed, simulation.store, '');
   expect(state).toEqual(live.state);
   expect(replayed.guards).toEqual(live.guards);
   for (const { name } of state.agents) expect(replayed.contexts.of(name)).toEqual(live.contexts.of(name));

@@ -27,7 +27,7 @@ function randomReply(pick, request) {
   const name = () => one(...NAMES, ...NAMES, 'user', 'nobody');
   const anyCall = () =>
     one(
-      ['assign', { to: one('worker', 'foreman'), task: words(), wait: one(true, false) }],
+      ['assign', { to: one('worker', 'foreman'), task: words(), wait: one(true, false), isolated: one(true, false) }],
       [
         'assign',
         {
@@ -158,6 +158,7 @@ test('random teams, faults, steering and crashes keep every guarantee', { timeou
     'dismissed',
     'failed',
     'context.compacted',
+    'result.returned',
     'conversation.recovered',
   ];
   expect([...seen]).toEqual(expect.arrayContaining(reached));

@@ -1,9 +1,8 @@
 import { expect } from 'vitest';
 import { z } from 'zod';
-import { permit } from '../../server/permissions/permit.ts';
 import { Conversations } from '../../server/team/conversations.ts';
 import { ModelError } from '../../server/team/ports.ts';
-import { Limits } from '../../server/team/world.ts';
+import { Limits } from '../../shared/settings.ts';
 import { historyFault } from '../support/strict-history.ts';
 
 const role = (id, more) => ({
@@ -32,6 +31,17 @@ const delay = (milliseconds, signal) =>
     });
   });
 
+const permit = ({ kind }, { permissions }, remembered) =>
+  (kind !== 'command' && kind !== 'host') ||
+  permissions === 'unrestricted' ||
+  remembered.some((rule) => rule.kind === kind)
+    ? { effect: 'allow' }
+    : {
+        effect: 'ask',
+        reason: 'It is risky.',
+        remember: kind === 'host' ? [{ kind, pattern: '*', effect: 'allow' }] : [],
+      };
+
 const asChat = ({ system, messages }) => [
   { role: 'system', content: system },
   ...messages.map(({ role, text, calls, providerId }) => ({
@@ -52,14 +62,17 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
   const faults = [];
   const effects = [];
   const events = () => stored.map(({ json }) => JSON.parse(json));
-  const simulation = { stored, events, faults, effects, crashes: 0 };
+  const simulation = { stored, events, faults, effects, crashes: 0, failures: 0 };
 
   const tool = (name, access) => ({
     name,
     access,
     description: '',
     parameters: z.object({ what: z.string(), background: z.boolean().optional() }),
-    async run({ what, background }, { call, signal, detach, onOutput }) {
+    action: ({ what }) => ({ kind: access, target: what }),
+    detaches: ({ background }) => background,
+    async run({ what, background }, { call, signal, detach, onOutput, consent }) {
+      if (background !== undefined && pick(3) === 0) await consent({ kind: 'host', target: what });
       if (access !== 'read') {
         if (!stored.some(({ json }) => json.includes('"tool.started"') && json.includes(`"${call}"`)))
           faults.push(`${call} ran before it was stored`);
@@ -73,10 +86,15 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
   });
 
   const model = {
+    name: 'simulated',
+    price: () => undefined,
     contextWindow,
     async stream(request, onDelta, signal) {
       const fault = historyFault(asChat(request));
       if (fault) faults.push(fault);
+      const sends = request.messages.flatMap(({ text }) => text.match(/kind="(user|answer)">\nSend \d+\./g) ?? []);
+      if (request.tools.length > 0 && new Set(sends).size < sends.length)
+        faults.push(`a message is there twice: ${sends}`);
       const { text = '', calls = [], error, cutOff = false, lasts = pick(300) } = reply(request);
       await delay(pick(50), signal);
       if (text) onDelta('text', text);
@@ -99,6 +117,7 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
         await delay(pick(10));
         if (!alive) return never;
         const mishap = onAppend(entries);
+        if (mishap === 'fail') simulation.failures++;
         if (mishap === 'fail') throw new Error('The disk is full.');
         if (mishap !== 'before') {
           expect(expectedSeq).toBe(stored.length);
@@ -110,11 +129,22 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
         return never;
       },
       read: async (_, after, limit) => stored.slice(after, after + limit),
+      saveSnapshot: async () => {},
+      loadSnapshot: async () => undefined,
       list: async () => (listing ? [listing] : []),
     };
     const tools = [tool('read_file', 'read'), tool('write_file', 'write'), tool('run_command', 'command')];
     const parsed = Limits.parse(limits ?? {});
-    const world = { store, tools, permit, catalog: { roles: () => ROLES }, model: () => model, limits: () => parsed };
+    const gate = async (_, { signal }) => {
+      await delay(pick(200), signal);
+      return pick(3) === 0 ? { pass: false, reason: 'It clashes.' } : { pass: true };
+    };
+    const equip = async ({ project, ownsCheckout }) => {
+      await delay(pick(20));
+      return { workspace: project, tools, news: {}, gates: ownsCheckout ? [gate] : [] };
+    };
+    const models = () => ({ choose: () => model, knows: () => true });
+    const world = { store, equip, models, permit, catalog: { roles: () => ROLES }, limits: () => parsed };
     const conversations = new Conversations(world, { lastAlive: Date.now(), onRelease() {} });
     void conversations.recoverAll((error) => faults.push(error.stack));
     Object.assign(simulation, {

@@ -39,7 +39,9 @@ export async function startModel(script, { record = true } = {}) {
   async function answer(incoming, response) {
     const raw = await readText(incoming);
     const body = JSON.parse(raw);
-    const texts = body.messages.map((message) => message.content ?? '');
+    const texts = body.messages.map(({ content }) =>
+      Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? ''),
+    );
     const text = texts.join('\n');
     const agent = body.tools ? (/Your name is (.+?)\. Today/.exec(text)?.[1] ?? 'unnamed') : 'summary';
     const last = texts.slice(body.messages.findLastIndex((message) => message.role === 'assistant') + 1).join('\n');

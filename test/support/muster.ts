@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
@@ -27,7 +26,7 @@ export async function prepare({ script, files, roles, settings, env, record } = 
   const workspace = tempFolder(files);
   const roleFolder = tempFolder({ 'worker.md': roleFile('Worker'), ...roles });
   const modelEnv = model && { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: API_KEY, MUSTER_MODEL: 'scripted' };
-  const environment = { PATH: process.env.PATH, HOME: join(data, 'home'), MUSTER_TOKEN: TOKEN, ...modelEnv, ...env };
+  const environment = { PATH: process.env.PATH, HOME: tempFolder(), MUSTER_TOKEN: TOKEN, ...modelEnv, ...env };
   const folders = ['--data', data, '--workspace', workspace, '--roles', roleFolder];
 
   /** Starts the command. `ended` gives its exit code and output. `wrapper` is a command line to run it through. */

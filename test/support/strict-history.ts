@@ -11,7 +11,8 @@ export function historyFault(messages) {
     if (unanswered.length > 0) return `a call before message ${index} has no result`;
     if (message.role === messages[index - 1]?.role) return `message ${index} does not alternate`;
     const calls = message.tool_calls ?? [];
-    if (!message.content?.trim() && calls.length === 0) return `message ${index} is empty`;
+    if (!(Array.isArray(message.content) || message.content?.trim()) && calls.length === 0)
+      return `message ${index} is empty`;
     for (const call of calls) {
       try {
         JSON.parse(call.function.arguments);

@@ -184,7 +184,7 @@ test('roster size and depth are refused with their cause, and a raised limit app
   expect(model.requestsOf('leader')[2].last).toContain('limit of 3 members');
 
   writeFiles(muster.data, { 'settings.json': '{"limits": {"liveMember": 4}}' });
-  await expect(team.send('Again')).rejects.toThrow(/settings\.json.*liveMember/);
+  await expect(team.resume()).rejects.toThrow(/settings\.json.*liveMember/);
   writeFiles(muster.data, { 'settings.json': '\uFEFF{"limits": {"liveMembers": 4}}\r\n' });
   await team.send('Again');
   await team.event('agent.spawned', { agent: 'Worker_2' });

@@ -104,8 +104,8 @@ describe('scenario 7', () => {
           call('assign', { to: 'Worker_1', task: 'B', wait: true }),
           'That one.',
         ),
-        Worker_1: ({ step, last }) =>
-          step === 0 ? ask('leader', 'Which?') : last.includes('That one.') ? 'Both done.' : 'Waiting.',
+        Worker_1: ({ step, text }) =>
+          step === 0 ? ask('leader', 'Which?') : text.includes('That one.') ? 'Both done.' : 'Waiting.',
       },
     });
     await team.reaches('idle');
@@ -193,4 +193,47 @@ test('a question closes when the one asked is stopped, and stops blocking after 
   await team.stop({ agent: 'Worker_1' });
   await team.reaches('idle');
   expect(model.requestsOf('leader')[2].last).toContain('Worker_1 will not answer your question');
+});
+
+test('a busy member takes a second task only after the first, so each result is its own', async () => {
+  const { team, model } = await startTeam({
+    script: {
+      leader: thenNotes([assign('First', { max_turns: 2 }), call('assign', { to: 'Worker_1', task: 'Second' })]),
+      Worker_1: [call('list_files', { pattern: '*' }), 'One done.', 'Two done.'],
+    },
+  });
+  await team.reaches('idle');
+  expect(model.requestsOf('leader')[1].last).toContain('It starts after T1');
+  expect(model.requestsOf('Worker_1')[1].text).not.toContain('Second');
+  expect(team.all('message.queued', { kind: 'result' })).toMatchObject([
+    { task: 'T1', text: 'One done.' },
+    { task: 'T2', text: 'Two done.' },
+  ]);
+});
+
+test('a member that used all its turns on a task can still be asked about it', async () => {
+  const { team } = await startTeam({
+    roles: { 'brief.md': roleFile('Brief', 'max_turns: 1') },
+    script: {
+      leader: thenNotes(call('assign', { to: 'brief', task: 'Say', wait: true }), ask('Brief_1', 'Why?')),
+      Brief_1: ['Said.', 'Because.'],
+    },
+  });
+  await team.event('message.queued', { kind: 'answer', text: 'Because.' });
+});
+
+test('a user who restarts a stopped delegate reopens the tasks above it, so its result reaches the leader', async () => {
+  const { team } = await startTeam({
+    roles: { 'foreman.md': roleFile('Foreman', 'delegates: [worker]') },
+    script: {
+      leader: thenNotes(call('assign', { to: 'foreman', task: 'Get it dug' })),
+      Foreman_1: [assign('Dig', { wait: true }), 'It is dug.'],
+      Worker_1: [hang('Digging'), 'Going on.', 'Dug.'],
+    },
+  });
+  await team.streams('Digging');
+  await team.stop({ agent: 'Foreman_1' });
+  await team.reaches('idle');
+  await team.send('Carry on', { to: 'Worker_1' });
+  await team.event('message.queued', { kind: 'result', to: 'leader', text: 'It is dug.' });
 });

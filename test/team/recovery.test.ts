@@ -157,3 +157,24 @@ test('scenario 13: no process of fifty members is left when they are stopped or 
   await muster.kill();
   await expect.poll(() => pids.filter(isRunning)).toEqual([]);
 });
+
+test('a long conversation comes back from its snapshot exactly as from its events', async () => {
+  const filler = times(300, (index) => call('team_status', { member: `nobody ${index}` }));
+  const { muster, team, model } = await startTeam({
+    script: { leader: [filler, filler, 'Done.', 'Again.', 'And again.'] },
+  });
+  await team.reaches('idle');
+  for (const [step, keepsSnapshot] of [
+    [3, true],
+    [4, false],
+  ]) {
+    await muster.kill('SIGTERM');
+    // With an early event unreadable, only the snapshot can bring the conversation back.
+    if (keepsSnapshot) editDatabase(muster, "UPDATE events SET json = '!' || json WHERE seq = 3");
+    else editDatabase(muster, 'UPDATE events SET json = substr(json, 2) WHERE seq = 3; DELETE FROM snapshots');
+    await muster.start();
+    await team.send('More');
+    await team.until(() => model.requests[step] && team.all('round.finished').length === step + 1);
+    expect(model.requests[step].raw.startsWith(model.requests[step - 1].raw.slice(0, -2))).toBe(true);
+  }
+});

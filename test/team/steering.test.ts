@@ -206,3 +206,36 @@ test('a background command does not hold up its agent, and its end wakes the lea
   await team.event('round.finished', { text: 'It ended.' });
   expect(model.requests[2].last).toContain('bg ended');
 });
+
+test('a command that was meant for the background is not awaited, however early the interrupt comes', async () => {
+  const { muster, team } = await startTeam({
+    create,
+    script: {
+      leader: thenNotes(assign('Serve')),
+      Worker_1: [
+        call('run_command', { command: slowCommand('server'), background: true }),
+        ...times(3, () => 'It serves.'),
+      ],
+    },
+  });
+  await pidOf(muster.workspace, 'server');
+  await team.send('Hello', { to: 'Worker_1' });
+  await team.event('message.queued', { kind: 'result' });
+});
+
+test('a stop of the leader holds under every-round supervision, although it has progress to read', async () => {
+  const { team, model } = await startTeam({
+    create: { supervision: 'every-round' },
+    script: {
+      leader: [assign('Dig'), hang('Musing')],
+      Worker_1: [
+        async () => (await team.streams('Musing')) && ['Looking.', call('list_files', { pattern: '*' })],
+        hang('Digging'),
+      ],
+    },
+  });
+  await team.streams('Digging');
+  await team.stop({ agent: 'leader' });
+  await team.event('agent.state', { agent: 'leader', state: 'waiting' });
+  expect(model.requestsOf('leader')).toHaveLength(2);
+});

@@ -182,6 +182,7 @@ test('with supervision every-round, the leader corrects a member in mid-task', a
       Worker_1: [
         ['I will write it in French.', call('list_files', { pattern: '*' })],
         hang('Bonjour'),
+        'Understood.',
         call('write_file', { path: 'greeting.txt', content: 'Hello' }),
         'Written.',
       ],
@@ -190,6 +191,7 @@ test('with supervision every-round, the leader corrects a member in mid-task', a
   await team.reaches('idle');
   expect(model.requestsOf('Worker_1')[1].aborted).toBe(true);
   expect(model.requestsOf('Worker_1')[2].last).toContain('English, please.');
+  expect(team.all('message.queued', { kind: 'result' })).toMatchObject([{ text: 'Written.' }]);
   expect(readFileSync(join(muster.workspace, 'greeting.txt'), 'utf8')).toBe('Hello');
 });
 

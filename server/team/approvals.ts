@@ -1,0 +1,77 @@
+import type { EventOf } from '../../shared/events.ts';
+import type { Approval, Call } from '../../shared/records.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { findAgent } from '../../shared/team-queries.ts';
+import type { Agent } from '../../shared/team-state.ts';
+import { finishCall } from './outcomes.ts';
+import type { Action, Ruling } from './ports.ts';
+import { scopeOf } from './scope.ts';
+import type { Team } from './team.ts';
+
+export const judge = (team: Team, agent: Agent, action: Action): Ruling =>
+  team.world.permit(action, scopeOf(team, agent), team.state.rules);
+
+/** Returns the approval's id. */
+export function requestApproval(
+  team: Team,
+  agent: Agent,
+  call: Call,
+  action: Action,
+  { reason, remember }: Extract<Ruling, { effect: 'ask' }>,
+): string {
+  const approval = `A${team.state.seq + 1}`;
+  const { kind, target, caution, harmless } = action;
+  const asked = { kind, target, caution, harmless, reason, remember, diff: action.diff?.() };
+  team.record({
+    type: 'approval.requested',
+    approval,
+    agent: agent.name,
+    call: call.call,
+    tool: call.tool,
+    arguments: call.arguments,
+    ...asked,
+  });
+  return approval;
+}
+
+/** For a call that is already running. Resolves once any approval is stored, and rejects with a refusal. */
+export async function obtainConsent(
+  team: Team,
+  agent: Agent,
+  call: Call,
+  action: Action,
+  signal: AbortSignal,
+): Promise<void> {
+  signal.throwIfAborted();
+  if (!team.runs.has(call.call)) throw new Refusal('forbidden', 'The call has ended.');
+  const ruling = judge(team, agent, action);
+  if (ruling.effect === 'allow') return;
+  if (ruling.effect === 'deny') throw new Refusal('forbidden', ruling.reason);
+  const approval = team.decide(() => requestApproval(team, agent, call, action, ruling)) ?? '';
+  const refusal = await new Promise<string | undefined>((resolve) => {
+    team.consents.set(approval, resolve);
+    signal.addEventListener('abort', () => resolve('The call was stopped before the user decided.'));
+  });
+  team.consents.delete(approval);
+  if (refusal) throw new Refusal('forbidden', refusal);
+  await team.journal.committed();
+}
+
+type Decision = Omit<EventOf<'approval.decided'>, 'type' | 'approval'>;
+
+export function settleApproval(team: Team, pending: Approval, decision: Decision, refusal: string): void {
+  team.record({ type: 'approval.decided', approval: pending.approval, ...decision });
+  const call = findAgent(team.state, pending.agent)?.calls.find((open) => open.call === pending.call);
+  if (call && call.startedAt === undefined && !decision.allow) finishCall(team, pending.agent, call, 'denied', refusal);
+  team.consents.get(pending.approval)?.(decision.allow ? undefined : refusal);
+}
+
+/** After a change of mode or rules, settles the approvals that no longer need a person. */
+export function reconsiderApprovals(team: Team): void {
+  for (const pending of team.state.approvals) {
+    const agent = findAgent(team.state, pending.agent);
+    const ruling = agent && judge(team, agent, { ...pending, diff: undefined });
+    if (ruling?.effect === 'allow') settleApproval(team, pending, { allow: true, by: 'system' }, '');
+    if (ruling?.effect === 'deny') settleApproval(team, pending, { allow: false, by: 'system' }, ruling.reason);
+  }
+}

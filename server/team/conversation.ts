@@ -1,0 +1,144 @@
+import type { Listing } from '../../shared/api.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { clip, messageOf } from '../../shared/text.ts';
+import { Feed } from './feed.ts';
+import { Journal } from './journal.ts';
+import { advance } from './loop.ts';
+import { recover } from './recovery.ts';
+import { Team } from './team.ts';
+import type { World } from './world.ts';
+
+const MAX_RELOAD_MS = 30_000;
+
+export const noSuchConversation = (id: string): Refusal =>
+  new Refusal('not_found', `There is no conversation "${clip(id, 100)}".`);
+
+/** A conversation's place in memory. After a failed commit its team is loaded again, and its viewers stay. */
+export class Conversation {
+  readonly feed: Feed;
+  private team?: Team;
+  private loading?: Promise<Team>;
+  /** Whatever has the conversation to itself. Other uses wait for it. */
+  private holder?: Promise<unknown>;
+  /** Why the last commit failed, until one succeeds. */
+  private failure?: string;
+  private failures = 0;
+  private announced = '';
+  private usedAt = Date.now();
+  private closed = false;
+
+  constructor(
+    private readonly id: string,
+    private readonly world: World,
+    private readonly host: { lastAlive: number; onListing(listing: Listing): void },
+  ) {
+    this.feed = new Feed(id, world.store);
+  }
+
+  /** Nothing has needed it for `milliseconds`, and nothing will until a command comes. */
+  isUnused(milliseconds: number): boolean {
+    const { team, feed } = this;
+    // One that awaits a person stays: its tools remember what its agents have read.
+    const settled = team
+      ? team.isQuiet && team.state.state !== 'needs_user' && feed.seq === team.state.seq
+      : !this.loading && !this.failure;
+    return settled && !this.holder && !feed.isWatched && Date.now() - this.usedAt >= milliseconds;
+  }
+
+  async open(): Promise<Team> {
+    this.usedAt = Date.now();
+    while (this.holder) await this.holder;
+    this.loading ??= this.load();
+    return this.loading;
+  }
+
+  /** Makes a decision, and resolves with its result once that is durable. */
+  async use<Result>(decision: (team: Team) => Result): Promise<Result> {
+    const team = await this.open();
+    const made = team.decide(() => ({ result: decision(team) }));
+    await team.journal.committed();
+    if (!made) throw new Refusal('conflict', 'The conversation was closed meanwhile.');
+    return made.result;
+  }
+
+  /** For work of several steps that no other command may come between. */
+  async hold<Result>(work: (team: Team) => Promise<Result>): Promise<Result> {
+    const team = await this.open();
+    if (this.holder) return this.hold(work);
+    const result = work(team);
+    const release = (): void => {
+      this.holder = undefined;
+    };
+    this.holder = result.then(release, release);
+    return result;
+  }
+
+  /** Starts a new conversation with what `begin` records. */
+  start(begin: (team: Team) => void): Promise<void> {
+    this.team = this.newTeam();
+    this.loading = Promise.resolve(this.team);
+    return this.use(begin);
+  }
+
+  /** With a reason, work is paused first. Resolves when nothing more will be stored. */
+  async close(pauseReason?: string): Promise<void> {
+    const { team } = this;
+    this.closed = true;
+    if (pauseReason && team && team.state.state !== 'idle' && !team.state.paused) team.pause(pauseReason);
+    team?.close();
+    await team?.journal.committed().catch(() => {});
+  }
+
+  private async load(): Promise<Team> {
+    const team = this.newTeam();
+    try {
+      await team.journal.load();
+      if (team.state.seq === 0) {
+        this.failure = undefined;
+        throw noSuchConversation(this.id);
+      }
+      await this.feed.catchUp(team.state.seq);
+      if (this.closed) throw new Refusal('disconnected', 'The conversation was closed meanwhile.');
+      this.team = team;
+      team.decide(() => {
+        recover(team, this.host.lastAlive);
+        if (this.failure) team.pause(this.failure);
+      });
+      return team;
+    } catch (error) {
+      this.loading = undefined;
+      if (this.failure) this.reloadSoon();
+      throw error instanceof Refusal
+        ? error
+        : new Refusal('storage', `The conversation ${this.id} cannot be loaded: ${messageOf(error)}`);
+    }
+  }
+
+  private newTeam(): Team {
+    const journal = new Journal(this.id, this.world.store, {
+      onCommit: (entries, listing) => {
+        this.feed.publish(entries);
+        Object.assign(this, { failure: undefined, failures: 0, usedAt: Date.now() });
+        const headline = `${listing.state} ${listing.needs} ${listing.reason} ${listing.title}`;
+        if (headline !== this.announced) this.host.onListing(listing);
+        this.announced = headline;
+      },
+      onFailure: ({ message }) => {
+        team.close();
+        Object.assign(this, { failure: message, loading: undefined, team: undefined });
+        this.feed.report(message);
+        this.reloadSoon();
+      },
+    });
+    const team = new Team(journal, this.feed, this.world, advance);
+    return team;
+  }
+
+  /** Loading records the pause, which is tried again until the store takes it. */
+  private reloadSoon(): void {
+    setTimeout(
+      () => this.closed || this.open().catch(() => {}),
+      Math.min(250 * 2 ** this.failures++, MAX_RELOAD_MS),
+    ).unref();
+  }
+}

@@ -1,0 +1,48 @@
+import type { Agent } from '../../shared/team-state.ts';
+import { messageOf } from '../../shared/text.ts';
+import { deliverMail } from './mail.ts';
+import { followRoleChanges } from './members.ts';
+import type { Equipment } from './ports.ts';
+import { scopeOf } from './scope.ts';
+import { fail } from './stop.ts';
+import type { Team } from './team.ts';
+
+/** Does something slow for an agent between its rounds, and decides on the outcome unless the agent was stopped meanwhile. */
+export function runErrand<Result>(
+  team: Team,
+  agent: Agent,
+  errand: (signal: AbortSignal) => Promise<Result>,
+  then: (result: Result) => void,
+): void {
+  const abort = new AbortController();
+  team.errands.set(agent.name, abort);
+  const conclude = (conclusion: () => void): void => {
+    team.errands.delete(agent.name);
+    team.decide(() => abort.signal.aborted || conclusion());
+  };
+  errand(abort.signal).then(
+    (result) => conclude(() => then(result)),
+    (error: unknown) =>
+      conclude(() => {
+        // Unread, the mail that started this turn would only start it again.
+        if (agent.calls.length === 0) deliverMail(team, agent);
+        fail(team, agent, messageOf(error));
+      }),
+  );
+}
+
+/** What the agent has for this turn, or nothing while that is being fetched. */
+export function equipmentOf(team: Team, agent: Agent): Equipment | undefined {
+  const equipment = team.equipment.get(agent.name);
+  if (equipment) return equipment;
+  if (!agent.inTurn && !agent.offer) followRoleChanges(team, agent);
+  const scope = scopeOf(team, agent);
+  // If the mode changed meanwhile, so has the news of it, and the next step fetches again.
+  runErrand(
+    team,
+    agent,
+    () => team.world.equip(scope),
+    (fetched) => scope.permissions === team.state.permissions && team.equipment.set(agent.name, fetched),
+  );
+  return undefined;
+}

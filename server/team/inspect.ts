@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import type { AgentContext } from '../../shared/api.ts';
+import { systemPrompt } from './prompts.ts';
+import { projectAt } from './replay.ts';
+import { requireAgent } from './roster.ts';
+import { scopeOf } from './scope.ts';
+import type { Team } from './team.ts';
+import { toolsOf } from './toolbox.ts';
+
+/** What the agent's model was last sent, as of event `seq` or now. The tools are described as they are now. */
+export async function contextOf(team: Team, name: string, seq?: number): Promise<AgentContext> {
+  const { world, journal } = team;
+  const { state, contexts } =
+    seq === undefined ? team.projections : await projectAt(world.store, journal.conversation, team.state.rewinds, seq);
+  const agent = requireAgent(state, name);
+  const { setup, messages, sent } = contexts.of(agent.name);
+  const leaders = scopeOf(team, requireAgent(team.state, 'leader'));
+  const equipment =
+    team.equipment.get(agent.name) ?? (await world.equip({ ...leaders, agent: agent.name, role: agent.role, setup }));
+  return {
+    system: systemPrompt(agent, setup),
+    tools: toolsOf(agent, setup, equipment).map(({ name, description, parameters, jsonSchema }) => ({
+      name,
+      description,
+      parameters: jsonSchema ?? z.toJSONSchema(parameters, { io: 'input' }),
+    })),
+    messages: messages.slice(0, sent),
+  };
+}

@@ -1,0 +1,56 @@
+import type { Entry } from '../../shared/events.ts';
+import { liveSpans, type Rewind } from '../../shared/rewinds.ts';
+import type { Store, StoredEntry } from './ports.ts';
+import { Projections } from './projections.ts';
+
+const READ_SIZE = 1000;
+
+export const parseEntry = ({ seq, at, json }: StoredEntry): Entry => ({ seq, at, event: JSON.parse(json) });
+
+/** The entries that follow `after`, up to and including `last`. */
+export async function* readPages(
+  store: Store,
+  conversation: string,
+  after = 0,
+  last = Infinity,
+): AsyncGenerator<StoredEntry[]> {
+  while (after < last) {
+    const page = await store.read(conversation, after, Math.min(READ_SIZE, last - after));
+    if (page.length === 0) return;
+    yield page;
+    after += page.length;
+  }
+}
+
+export async function readEntries(store: Store, conversation: string, after: number, last: number): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  for await (const page of readPages(store, conversation, after, last)) entries.push(...page.map(parseEntry));
+  return entries;
+}
+
+/** The agents as they stood after event `last`. Events that a rewind had undone by then are left out. */
+export async function projectAt(
+  store: Store,
+  conversation: string,
+  rewinds: readonly Rewind[],
+  last: number,
+): Promise<Projections> {
+  const past = new Projections();
+  for (const span of liveSpans(rewinds, last))
+    for await (const page of readPages(store, conversation, ...span))
+      for (const entry of page) past.apply(parseEntry(entry));
+  return past;
+}
+
+/** Brings `projections` up to the end of the stored journal. */
+export async function replay(projections: Projections, store: Store, conversation: string): Promise<void> {
+  const { state } = projections;
+  let rewound = false;
+  for await (const page of readPages(store, conversation, state.seq))
+    for (const entry of page.map(parseEntry)) {
+      // Histories cannot go backwards, so after a rewind they are made again from the events that still count.
+      rewound ||= entry.event.type === 'conversation.rewound';
+      projections.apply(entry);
+    }
+  if (rewound) projections.adopt(await projectAt(store, conversation, state.rewinds, state.seq));
+}

@@ -1,0 +1,70 @@
+import type { CommandOf, ReplyTo } from '../../shared/commands.ts';
+import { USER } from '../../shared/names.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Checkpoints } from './ports.ts';
+import type { Projections } from './projections.ts';
+import { closeLooseEnds } from './recovery.ts';
+import { projectAt, readEntries } from './replay.ts';
+import { stopTeam } from './steering.ts';
+import { abortWork } from './stop.ts';
+import type { Team } from './team.ts';
+
+/** Takes files and agents back together. The caller keeps every other command out meanwhile. */
+export async function rewind(
+  team: Team,
+  checkpoints: Checkpoints,
+  { seq, overwrite = [] }: CommandOf<'rewind'>,
+): Promise<ReplyTo<'rewind'>> {
+  const { state, journal, world } = team;
+  const { conversation } = journal;
+  await journal.committed();
+  const [entry] = await readEntries(world.store, conversation, Math.max(seq - 1, 0), seq);
+  const event = entry?.event;
+  if (event?.type !== 'conversation.rewound' && !(event?.type === 'message.queued' && event.from === USER))
+    throw new Refusal('invalid', `Event ${seq} is neither a message of yours nor a rewind.`);
+
+  // A command that still ran could change files again behind the rewind.
+  team.decide(() => {
+    if (state.state !== 'idle') stopTeam(team, 'The conversation is being rewound.');
+    for (const agent of state.agents) abortWork(team, agent);
+  });
+  while (team.runs.size + team.errands.size > 0) await new Promise((resolve) => setTimeout(resolve, 20));
+  await journal.committed();
+
+  const past = await projectAt(world.store, conversation, state.rewinds, seq - 1);
+  const report = await checkpoints.rewind({
+    conversation,
+    project: state.workspace,
+    from: seq,
+    epoch: state.seq + 1,
+    overwrite,
+  });
+  team.decide(() => {
+    const { agents, dismissed, requests, approvals } = past.state;
+    team.projections.adopt(past);
+    team.record({
+      type: 'conversation.rewound',
+      to: seq - 1,
+      team: { agents, dismissed, requests, approvals },
+      files: report.restored,
+    });
+    team.equipment.clear();
+    closeLooseEnds(team);
+    if (hasUnfinishedWork(team.projections))
+      stopTeam(team, 'The conversation was rewound to a moment when the team was at work.');
+  });
+  await journal.committed();
+  return report;
+}
+
+/** Whether a team would move on by itself. One that was put back in another time or place must wait for the user. */
+export const hasUnfinishedWork = ({ state, contexts }: Projections): boolean =>
+  (state.supervision === 'every-round' && contexts.progress.callsForReview) ||
+  state.agents.some(
+    ({ inTurn, offer, calls, jobs, inbox }) =>
+      inTurn ||
+      offer ||
+      calls.length > 0 ||
+      jobs.some((job) => job.awaited) ||
+      inbox.some((mail) => mail.urgency !== 'quiet'),
+  );

@@ -1,0 +1,17 @@
+import { findAgent } from '../../shared/team-queries.ts';
+import type { Agent } from '../../shared/team-state.ts';
+import type { CallScope } from './ports.ts';
+import type { Team } from './team.ts';
+
+export const scopeOf = (team: Team, agent: Agent): CallScope => ({
+  conversation: team.journal.conversation,
+  agent: agent.name,
+  role: agent.role,
+  setup: team.historyOf(agent).setup,
+  project: team.state.workspace,
+  workspace: team.equipment.get(agent.name)?.workspace ?? team.state.workspace,
+  checkout: agent.checkout,
+  ownsCheckout: agent.checkout !== undefined && !findAgent(team.state, agent.parent ?? '')?.checkout,
+  permissions: team.state.permissions,
+  knowsUrl: (url) => URL.canParse(url) && team.projections.urls.has(new URL(url).href),
+});

@@ -1,0 +1,60 @@
+import type { HttpBindings } from '@hono/node-server';
+import { Hono } from 'hono';
+import { stream } from 'hono/streaming';
+import { z } from 'zod';
+import { parseOrRefuse } from '../../shared/refusal.ts';
+import { readJsonLines, writeJsonLines } from '../archive/jsonl.ts';
+import { writeMarkdown } from '../archive/markdown.ts';
+import { noSuchConversation } from '../team/conversation.ts';
+import { contextOf } from '../team/inspect.ts';
+import { readPages } from '../team/replay.ts';
+import type { Services } from './services.ts';
+
+const SearchQuery = z.object({ q: z.string().max(500) });
+const ExportQuery = z.object({ format: z.enum(['markdown', 'jsonl']).default('markdown') });
+const ContextQuery = z.object({ agent: z.string(), seq: z.coerce.number().int().min(2).optional() });
+const MEDIA_TYPES = { markdown: 'text/markdown; charset=utf-8', jsonl: 'application/jsonl; charset=utf-8' };
+
+export function conversationRoutes({
+  conversations,
+  store,
+  terms,
+  redact,
+}: Services): Hono<{ Bindings: HttpBindings }> {
+  const app = new Hono<{ Bindings: HttpBindings }>();
+  app.get('/conversations', async (c) => c.json({ conversations: await store.list() }));
+  app.get('/search', async (c) => c.json({ hits: await store.search(parseOrRefuse(SearchQuery, c.req.query()).q) }));
+
+  app.get('/conversations/:id/context', async (c) => {
+    const { agent, seq } = parseOrRefuse(ContextQuery, c.req.query());
+    return c.json<object>(await contextOf(await conversations.get(c.req.param('id')).open(), agent, seq));
+  });
+
+  // Straight from the store, so that a conversation that cannot be loaded can still be taken out.
+  app.get('/conversations/:id/export', async (c) => {
+    const { format } = parseOrRefuse(ExportQuery, c.req.query());
+    const id = c.req.param('id');
+    const listing = (await store.list()).find((other) => other.id === id);
+    if (!listing) throw noSuchConversation(id);
+    const parts =
+      format === 'jsonl' ? writeJsonLines(readPages(store, id)) : writeMarkdown(listing.title, readPages(store, id));
+    c.header('Content-Type', MEDIA_TYPES[format]);
+    return stream(
+      c,
+      async (body) => {
+        for await (const part of parts) if (!body.aborted) await body.write(part);
+      },
+      // A download that was cut short must not look complete.
+      async () => void c.env.outgoing.destroy(),
+    );
+  });
+
+  app.post('/conversations/import', async (c) => {
+    const entries = await readJsonLines(redact(await c.req.text()));
+    // A file must not choose which folder its team works in, how freely, or on what budget.
+    const demo = entries.some(({ event }) => event.type === 'conversation.created' && event.demo);
+    const own = await terms({ workspace: c.req.query('workspace'), demo });
+    return c.json({ conversation: await conversations.copy(entries, own, 'This conversation was imported.') });
+  });
+  return app;
+}

@@ -1,0 +1,12 @@
+import { z } from 'zod';
+
+/**
+ * `command` runs in the sandbox and `escalate` outside it. `host` is a public host, and `private-host` a loopback or
+ * private address. `mcp` is a tool by its full name.
+ */
+export const ActionKind = z.enum(['read', 'write', 'command', 'escalate', 'host', 'private-host', 'mcp']);
+export type ActionKind = z.infer<typeof ActionKind>;
+
+/** What a role's scoped grant, or a remembered approval, says of the actions that match `pattern`. */
+export const Rule = z.object({ kind: ActionKind, pattern: z.string(), effect: z.enum(['allow', 'ask', 'deny']) });
+export type Rule = z.infer<typeof Rule>;
