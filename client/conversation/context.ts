@@ -1,5 +1,5 @@
 import { createContext, use, useSyncExternalStore } from 'react';
-import type { CommandOf } from '../../shared/commands.ts';
+import type { Command, CommandOf } from '../../shared/commands.ts';
 import { connection } from '../session/session.ts';
 import { attempt } from '../ui/failure.tsx';
 import type { LiveConversation } from './live-conversation.ts';
@@ -12,7 +12,7 @@ export function useLive<Value>(select: (live: LiveConversation) => Value): Value
   return useSyncExternalStore(live.listen, () => select(live));
 }
 
-type Act = 'send' | 'edit' | 'withdraw' | 'stop' | 'resume' | 'decide';
+type Act = Extract<Command, { conversation: string }>['type'];
 
 /** Sends a command about the open conversation, and shows its error if it fails. */
 export function useCommand() {

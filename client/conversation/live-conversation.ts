@@ -3,9 +3,12 @@ import type { Entry } from '../../shared/events.ts';
 import type { Channel, FeedFrame } from '../../shared/frames.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { extendTranscript, transcriptOf } from '../../shared/transcript.ts';
+import { layout } from '../app/layout.ts';
 import { connection } from '../session/session.ts';
 
 export type RoundDraft = Partial<Record<Channel, string>>;
+
+export type Pane = 'agents' | 'changes' | 'commands' | 'timeline';
 
 /** How much of a running command's output is kept. */
 const OUTPUT_TAIL = 50_000;
@@ -22,6 +25,11 @@ export class LiveConversation {
   problem?: string;
   /** Why the conversation cannot be shown. */
   error?: string;
+  /** What the dock shows, and whether the timeline is open. */
+  pane: Exclude<Pane, 'timeline'> = 'agents';
+  timeline = false;
+  /** Words for the composer to take up, such as a rewound message. Each request is a new object. */
+  draftRequest?: { text: string; to: string };
   /** Counts every change but tokens and output, because `state` and `transcript` change in place. */
   revision = 0;
 
@@ -52,6 +60,12 @@ export class LiveConversation {
   readonly listen = (listener: () => void): (() => void) => {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
+  };
+
+  readonly openPane = (pane: Pane): void => {
+    this.change(pane === 'timeline' ? { timeline: true } : { pane });
+    // On a wide screen the dock is always there, and a drawer would only take the next Escape.
+    if (pane !== 'timeline' && !matchMedia('(width >= 80rem)').matches) layout.set({ drawer: 'team' });
   };
 
   get firstSeq(): number {
@@ -102,7 +116,7 @@ export class LiveConversation {
     this.change({ problem: undefined });
   }
 
-  private change(fields: Partial<LiveConversation>): void {
+  change(fields: Partial<LiveConversation>): void {
     Object.assign(this, fields);
     this.revision++;
     this.announce();
