@@ -1,17 +1,27 @@
 import { useSyncExternalStore } from 'react';
 
-/** `#/c/ID` is a conversation, and `#/c/ID/SEQ` a place in it. Anything else is the start page. */
-export function useRoute(): { conversation?: string; seq?: number } {
-  const [, conversation, seq] = useSyncExternalStore(onHashChange, () => location.hash).match(ROUTE) ?? [];
-  return { conversation, seq: seq ? Number(seq) : undefined };
-}
+/** `#/c/ID` is a conversation, and `#/c/ID/SEQ` the message or round at an event in it. */
+const CONVERSATION = /^#\/c\/([^/]+)(?:\/(\d+))?$/;
+/** `#/PAGE` or `#/PAGE/SECTION`, such as `#/inbox` and `#/settings/models`. */
+const PAGE = /^#\/([a-z]+)(?:\/([\w-]+))?$/;
 
-const ROUTE = /^#\/c\/([^/]+)(?:\/(\d+))?$/;
+/** With neither a conversation nor a page, this is the start page. */
+export function useRoute(): { conversation?: string; seq?: number; page?: string; section?: string } {
+  const hash = useSyncExternalStore(onHashChange, () => location.hash);
+  const [, conversation, seq] = hash.match(CONVERSATION) ?? [];
+  if (conversation) return { conversation, seq: seq ? Number(seq) : undefined };
+  const [, page, section] = hash.match(PAGE) ?? [];
+  return { page, section };
+}
 
 export const linkTo = (conversation?: string, seq?: number): string =>
   conversation ? `#/c/${conversation}${seq ? `/${seq}` : ''}` : '#/';
 
+export const linkToPage = (page: string, section?: string): string => `#/${page}${section ? `/${section}` : ''}`;
+
 export const goTo = (conversation?: string, seq?: number): void => location.assign(linkTo(conversation, seq));
+
+export const goToPage = (page: string, section?: string): void => location.assign(linkToPage(page, section));
 
 function onHashChange(listener: () => void): () => void {
   addEventListener('hashchange', listener);

@@ -1,3 +1,4 @@
+import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 import { needs } from '../support/programs.ts';
@@ -50,6 +51,20 @@ function tab(page) {
     reads: (text) => feed.getByText(text).first().waitFor(),
     /** How often the feed has these words. */
     count: async (text) => (await feed.innerText()).split(text).length - 1,
+
+    /** Fails on any serious or critical axe-core finding in the page as it stands. */
+    async isAccessible() {
+      await page.evaluate(axe.source);
+      const { violations } = await page.evaluate(async () => {
+        // A colour in mid-transition has the contrast of neither end.
+        for (const animation of document.getAnimations()) if (animation instanceof CSSTransition) animation.finish();
+        return window.axe.run({ resultTypes: ['violations'] });
+      });
+      const findings = violations
+        .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+        .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
+      expect(findings).toEqual([]);
+    },
 
     /** Types a message, and waits until the server has it. */
     async say(text, key = 'Enter') {
