@@ -1,0 +1,173 @@
+// The model library: the shapes of models.json, and the bodies of its routes. No response holds a key.
+import { z } from 'zod';
+
+export const PROVIDERS = [
+  'openai',
+  'azure',
+  'anthropic',
+  'gemini',
+  'deepseek',
+  'qwen',
+  'kimi',
+  'glm',
+  'openrouter',
+  'groq',
+  'mistral',
+  'ollama',
+  'lmstudio',
+  'vllm',
+  'llamacpp',
+] as const;
+export type Provider = (typeof PROVIDERS)[number];
+
+/** Fields of a request's body. Null takes one out. */
+const Fields = z.record(z.string(), z.unknown());
+
+/** How an API departs from plain Chat Completions. A provider's preset sets these, and a model may override each. */
+export const Quirks = z
+  .strictObject({
+    api: z.enum(['chat', 'responses', 'messages']),
+    /** Sent with every request, and with those of each `thinking_mode`. */
+    extra: Fields,
+    thinking: Fields,
+    fast: Fields,
+    /** What a role's request fields are called here. Null leaves one out. */
+    rename: z.record(z.string(), z.string().nullable()),
+    /** The form in which Chat Completions takes reasoning back. */
+    replay: z.enum(['none', 'reasoning_content', 'reasoning', 'reasoning_details', 'parts', 'signatures']),
+    /** Every message with calls needs reasoning, even if it had none. */
+    requiresReasoning: z.boolean(),
+    /** The chat template opens `<think>`, so replies hold only the closing tag. */
+    startsInThought: z.boolean(),
+    /** When `tool_choice` may force a call. */
+    forcesTools: z.enum(['always', 'when-fast', 'never']),
+    /** The ids of calls that it takes back: any, up to 40 of `A-Za-z0-9_-`, or nine letters and digits. */
+    callIds: z.enum(['any', 'plain', 'nine']),
+    /** A user's message may not follow a tool's result. */
+    repliesAfterTools: z.boolean(),
+    /** What Chat Completions and Responses need for caching: nothing, `prompt_cache_key` or `cache_control`. */
+    cache: z.enum(['automatic', 'key', 'marks']),
+    images: z.boolean(),
+    maxTools: z.int().positive(),
+  })
+  .partial();
+export type Quirks = z.infer<typeof Quirks>;
+
+const price = z.number().nonnegative();
+/** Dollars for a million tokens. Reads from the cache and writes to it cost as much as `input` unless stated. */
+export const Prices = z.object({ input: price, output: price, cached: price.optional(), written: price.optional() });
+export type Prices = z.infer<typeof Prices>;
+
+export const BaseUrl = z.url({ protocol: /^https?$/, error: 'must be a URL that begins with http:// or https://' });
+/** A key travels in a header. */
+export const ApiKey = z
+  .string()
+  .trim()
+  .regex(/^[ -~]*$/, 'holds a character that no API key has; copy it again');
+const Name = z.string().trim().min(1).max(200);
+
+/** Where models are served: a `provider`, a `baseUrl`, or both. */
+export const Connection = z.object({
+  provider: z.enum(PROVIDERS).optional(),
+  baseUrl: BaseUrl.optional(),
+  /** A key or `${VARIABLE}`. Without one, the provider's usual variable serves at the provider's own address. */
+  apiKey: ApiKey.optional(),
+});
+export type Connection = z.infer<typeof Connection>;
+
+export const ModelEntry = Connection.extend({
+  /** The provider's name for it. */
+  model: Name,
+  contextWindow: z.int().positive().optional(),
+  prices: Prices.optional(),
+  quirks: Quirks.optional(),
+});
+export type ModelEntry = z.infer<typeof ModelEntry>;
+
+/** Each value is the name of an entry, an alias, or `provider/model`. */
+export const ModelChoices = z.object({
+  default: Name.optional(),
+  /** For members and reviewers. Unset: `default`. */
+  memberDefault: Name.optional(),
+  aliases: z.record(Name, Name).default({}),
+  /** By model, those that stand in for it during an outage, in order. */
+  fallbacks: z.record(Name, z.array(Name)).default({}),
+});
+export type ModelChoices = z.infer<typeof ModelChoices>;
+
+export interface ModelInfo {
+  name: string;
+  /** `file`: an entry. `environment`: MUSTER_MODEL. `preset`: a `provider/model` that one of the choices names. */
+  source: 'file' | 'environment' | 'preset';
+  /** As written, to fill a form. `apiKey` is there only when it is a `${VARIABLE}`. */
+  entry: ModelEntry;
+  /** The rest is what is in effect. */
+  provider: Provider | null;
+  baseUrl: string;
+  api: NonNullable<Quirks['api']>;
+  hasKey: boolean;
+  contextWindow: number;
+  /** False if `contextWindow` is only assumed. */
+  windowKnown: boolean;
+  prices: Prices | null;
+  /** Why it cannot be called as it is, such as an unset variable. */
+  problem?: string;
+  /** It is failing, so its fallbacks stand in until this time. */
+  downUntil?: number;
+}
+
+/** `GET /api/models`, and the response to every change. */
+export interface LibraryView extends ModelChoices {
+  models: ModelInfo[];
+  /** MUSTER_MODEL sets `default`, which cannot be changed here. */
+  defaultFromEnvironment: boolean;
+  /** Why models.json cannot be used as it is now. Its last good content is in effect. */
+  problem?: string;
+}
+
+/** `GET /api/models/providers` gives `{providers: ProviderInfo[]}`. */
+export interface ProviderInfo {
+  id: Provider;
+  name: string;
+  /** Null where each account has its own, as on Azure. */
+  baseUrl: string | null;
+  keyVariable: string;
+  /** That variable is set, so no key need be typed. */
+  hasKey: boolean;
+  /** It runs on the user's own machine, and needs no key. */
+  local: boolean;
+}
+
+/**
+ * `PUT /api/models/entry` adds or replaces an entry, which becomes the default if there is none.
+ * `DELETE /api/models/entry?name=` removes one, with the choices that name it.
+ *
+ * Here and below, an absent `apiKey` means the key saved under `name`, as long as the host is the same. "" means none.
+ */
+export const SaveEntry = z.object({ name: Name, entry: ModelEntry });
+export type SaveEntry = z.infer<typeof SaveEntry>;
+
+/** `PUT /api/models/choices` replaces the fields that it is given. Null unsets a default. */
+export const SaveChoices = z
+  .strictObject({
+    default: Name.nullable(),
+    memberDefault: Name.nullable(),
+    aliases: ModelChoices.shape.aliases.unwrap(),
+    fallbacks: ModelChoices.shape.fallbacks.unwrap(),
+  })
+  .partial();
+export type SaveChoices = z.infer<typeof SaveChoices>;
+
+/** `POST /api/models/offered` asks a provider for its models, and gives `OfferedModels`. */
+export const ListOffered = z.object({ name: Name.optional(), entry: Connection });
+export type ListOffered = z.infer<typeof ListOffered>;
+export type OfferedModels = { ok: true; models: string[] } | { ok: false; message: string };
+
+/** `POST /api/models/test` asks `entry`, or else the model `name`, for one tool call, and gives a `ModelTest`. */
+export const TestModel = z.object({ name: Name.optional(), entry: ModelEntry.optional() });
+export type TestModel = z.infer<typeof TestModel>;
+
+export interface ModelTest {
+  ok: boolean;
+  message: string;
+}
