@@ -1,0 +1,78 @@
+// The files of a workspace that need a person: those that git or Muster obeys, and those that hold credentials.
+import { join } from 'node:path';
+import picomatch from 'picomatch';
+import type { Host } from '../feature.ts';
+import { gitPaths } from './git-paths.ts';
+import { realPath } from './paths.ts';
+
+const OBEYED = [
+  '.muster',
+  '.mcp.json',
+  '.vscode/mcp.json',
+  '.claude/agents',
+  '.claude/skills',
+  '.opencode',
+  '.github/agents',
+  '.gemini/agents',
+  '.flocks',
+  '.agents/skills',
+  '.astrion',
+];
+
+/** A path that cannot be followed, such as a loop of links, leads nowhere else. */
+function withDestination(path: string): string[] {
+  try {
+    return [path, realPath(path)];
+  } catch {
+    return [path];
+  }
+}
+
+/** Absolute paths that nothing may write unasked, each also by its real path. They need not exist, and may nest. */
+export function protectedPaths(scope: { project: string; workspace: string }, host: Host): string[] {
+  const paths = [...new Set([scope.project, scope.workspace])].flatMap((root) => [
+    ...OBEYED.map((name) => join(root, name)),
+    ...gitPaths(root),
+  ]);
+  return [...new Set([...paths, ...host.ownFolders].flatMap(withDestination))];
+}
+
+const SENSITIVE = [
+  '**/.env',
+  '**/.env.*',
+  '**/*.env',
+  '**/.envrc',
+  '**/.dev.vars',
+  '**/*.{pem,key,p8,p12,pfx,ppk,jks,keystore}',
+  '**/id_{rsa,dsa,ecdsa,ed25519,ecdsa_sk,ed25519_sk}',
+  '**/.{netrc,pgpass,pypirc,git-credentials,htpasswd}',
+  '**/{credentials,secrets,service-account}.{json,yaml,yml,toml}',
+  '**/*.tfstate',
+  '**/.{ssh,gnupg}/*',
+  '**/.aws/credentials',
+  '**/.kube/config',
+  '**/.docker/config.json',
+];
+const HARMLESS = [
+  '**/*.{example,sample,template,dist,defaults,pub}',
+  '**/{example,sample,template}.env',
+  '**/.env.{example,sample,template}.*',
+  // The public certificates that Python's packages bring.
+  '**/cacert.pem',
+];
+
+/** In ripgrep's syntax, for `--iglob`: a leading `!` makes an exception, and the last glob that matches counts. */
+export const SENSITIVE_GLOBS = [...SENSITIVE, ...HARMLESS.map((glob) => `!${glob}`)];
+
+// A disk may ignore letter case.
+const matchesAny = (globs: string[]): RegExp =>
+  new RegExp(globs.map((glob) => picomatch.makeRe(glob, { dot: true }).source).join('|'), 'is');
+const sensitive = matchesAny(SENSITIVE);
+const harmless = matchesAny(HARMLESS);
+
+/** Whether a file's name says that it holds credentials. */
+export function isSensitive(relativePath: string): boolean {
+  // No glob looks further up than a file's own folder.
+  const end = relativePath.split('/').slice(-2).join('/');
+  return sensitive.test(end) && !harmless.test(end);
+}
