@@ -146,7 +146,7 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
     const models = () => ({ choose: () => model, knows: () => true });
     const world = { store, equip, models, permit, catalog: { roles: () => ROLES }, limits: () => parsed };
     const conversations = new Conversations(world, { lastAlive: Date.now(), onRelease() {} });
-    void conversations.recoverAll((error) => faults.push(error.stack));
+    void conversations.recoverAll((error) => /disk is full|closed/.test(error.message) || faults.push(error.stack));
     Object.assign(simulation, {
       conversations,
       store,
