@@ -1,5 +1,6 @@
 // The one place where implementations are wired together.
 import { realpathSync, statSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { PermissionMode } from '../shared/names.ts';
@@ -13,6 +14,7 @@ import { demoModel } from './demo/demo-model.ts';
 import { createDemoWorkspace } from './demo/demo-workspace.ts';
 import { equipFrom, type Feature, type Host } from './feature.ts';
 import { createFiles } from './files/files.ts';
+import { roleGates } from './gates/role-gates.ts';
 import { createIsolation } from './isolation/isolation.ts';
 import { createMcp } from './mcp/mcp.ts';
 import { createModels } from './models/models.ts';
@@ -83,7 +85,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const files = createFiles(host);
   const checkpoints = createCheckpoints(host);
   const isolation = createIsolation(host, checkpoints);
-  const equippers: Feature[] = [sandbox, files, work, createWeb(host, sandbox), mcp, isolation];
+  const equippers: Feature[] = [sandbox, files, work, createWeb(host, sandbox), mcp, roleGates, isolation];
   const features = [...equippers, checkpoints];
 
   async function equip(given: Scope): Promise<Equipment> {
@@ -98,6 +100,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       permit,
       equip,
       models: ({ demo }) => (demo ? demoModels : models),
+      user: userInfo().username,
       limits: () => settings.current.limits,
     },
     {

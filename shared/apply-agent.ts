@@ -1,10 +1,12 @@
 import { renewAllowance } from './apply-mail.ts';
+import { subjectOf } from './call-subject.ts';
 import type { EventOf, TeamEvent } from './events.ts';
+import type { Usage } from './records.ts';
 import type { Agent, TeamState } from './team-state.ts';
 import { addUsage, noUsage } from './usage.ts';
 
 type AgentEvent = Exclude<
-  EventOf<`${'agent' | 'round' | 'result' | 'tool'}.${string}` & TeamEvent['type']>,
+  EventOf<`${'agent' | 'round' | 'result' | 'review' | 'plan' | 'tool'}.${string}` & TeamEvent['type']>,
   { type: 'agent.spawned' }
 >;
 
@@ -13,6 +15,17 @@ export function applyAgentEvent(state: TeamState, agent: Agent, event: AgentEven
   switch (event.type) {
     case 'agent.configured':
       agent.allowance = event.setup.allowance;
+      agent.role = event.role ?? agent.role;
+      agent.plan = event.setup.plans ? (agent.plan ?? 'needed') : undefined;
+      return;
+    case 'plan.approved':
+      agent.plan = 'approved';
+      return;
+    case 'result.accepted':
+      agent.offer = undefined;
+      return;
+    case 'review.finished':
+      spend(state, agent, event.usage);
       return;
     case 'agent.switched':
       agent.model = event.model ?? agent.model;
@@ -61,6 +74,8 @@ export function applyAgentEvent(state: TeamState, agent: Agent, event: AgentEven
     case 'tool.finished': {
       const call = agent.calls.find((open) => open.call === event.call);
       agent.calls = agent.calls.filter((open) => open !== call);
+      if (call?.tool === 'activate_skill' && event.outcome === 'ok')
+        agent.activated = [...new Set([...agent.activated, subjectOf(call)])];
       if (call && event.job)
         agent.jobs.push({ call: call.call, arguments: call.arguments, awaited: event.job === 'awaited' });
       return;
@@ -78,22 +93,25 @@ function finishRound(state: TeamState, agent: Agent, event: EventOf<'round.finis
   if (event.error) agent.attempts++;
   else if (!summary) agent.attempts = 0;
 
-  agent.usage = addUsage(agent.usage, event.usage);
-  state.usage = addUsage(state.usage, event.usage);
-  const task = state.requests.find(({ to, kind, read }) => to === agent.name && kind === 'task' && read);
-  if (task) task.usage = addUsage(task.usage ?? noUsage(), event.usage);
-  const { input, cached, output } = event.usage;
-  const cost = input - cached + Math.ceil(cached / 10) + output;
-  state.spent += cost;
-  state.spentUnattended += cost;
-
+  spend(state, agent, event.usage);
   if (event.discarded || summary) return;
   agent.turns++;
-  if (agent.context) agent.context.tokens = input + output;
+  if (agent.context) agent.context.tokens = event.usage.input + event.usage.output;
   if (event.interrupted) return;
   agent.calls = event.calls.map((call) => ({ ...call }));
   agent.inTurn = event.calls.length > 0;
   agent.owesWord = undefined;
+}
+
+function spend(state: TeamState, agent: Agent, usage: Usage): void {
+  agent.usage = addUsage(agent.usage, usage);
+  state.usage = addUsage(state.usage, usage);
+  const task = state.requests.find(({ to, kind, read }) => to === agent.name && kind === 'task' && read);
+  if (task) task.usage = addUsage(task.usage ?? noUsage(), usage);
+  const { input, cached, output } = usage;
+  const cost = input - cached + Math.ceil(cached / 10) + output;
+  state.spent += cost;
+  state.spentUnattended += cost;
 }
 
 export const newAgent = ({ agent, role, parent, checkout, setup }: EventOf<'agent.spawned'>, at: number): Agent => ({
@@ -104,6 +122,9 @@ export const newAgent = ({ agent, role, parent, checkout, setup }: EventOf<'agen
   state: 'idle',
   since: at,
   returns: 0,
+  plan: setup.plans ? 'needed' : undefined,
+  skills: [],
+  activated: [],
   failure: undefined,
   inbox: [],
   inTurn: false,

@@ -5,7 +5,7 @@ import { findAgent } from './team-queries.ts';
 import type { Agent, TeamState } from './team-state.ts';
 import { headline } from './text.ts';
 
-type MailEvent = EventOf<`message.${'queued' | 'delivered' | 'edited' | 'withdrawn'}`>;
+type MailEvent = EventOf<`message.${'queued' | 'delivered' | 'screened' | 'edited' | 'withdrawn'}`>;
 
 /** The part of `applyEvent` that keeps inboxes and open requests. */
 export function applyMailEvent(state: TeamState, event: MailEvent): void {
@@ -17,7 +17,8 @@ export function applyMailEvent(state: TeamState, event: MailEvent): void {
   const agent = findAgent(state, event.agent);
   const mail = agent?.inbox.find((pending) => pending.message === event.message);
   if (!agent || !mail) return;
-  if (event.type === 'message.edited') mail.text = event.text;
+  if (event.type === 'message.edited' || event.type === 'message.screened')
+    Object.assign(mail, { text: event.text ?? mail.text, screened: event.type === 'message.screened' });
   else agent.inbox.splice(agent.inbox.indexOf(mail), 1);
   if (event.type === 'message.delivered') read(state, agent, mail);
 }
@@ -32,6 +33,7 @@ function queue(state: TeamState, mail: Mail): void {
   const recipient = findAgent(state, mail.to);
   recipient?.inbox.push({ ...mail, at: state.at });
 
+  if (recipient && mail.skills) recipient.skills = [...new Set([...recipient.skills, ...mail.skills])];
   if (mail.from === USER) {
     state.title ||= headline(mail.text, 80);
     state.spentUnattended = 0;
@@ -59,13 +61,17 @@ function close(state: TeamState, reply: Mail): void {
     asked.offer = undefined;
     renewAllowance(asked);
   }
-  if (reply.kind === 'failure') asked.unfinished.push(request);
   // Closed before it was read: it stays in the inbox as history, but no longer calls for action.
   const unread = asked.inbox.find((pending) => pending.message === request.message);
   if (unread) unread.urgency = 'quiet';
+  // A task that a guardrail kept from it is not its to take up again.
+  if (reply.kind === 'failure' && (request.read || unread)) asked.unfinished.push(request);
 }
 
 function read(state: TeamState, agent: Agent, mail: Mail): void {
+  // A plan is approved for one task, or for the first agent one turn that the user began.
+  const newWork = mail.kind === 'task' || (mail.kind === 'user' && !agent.parent && !agent.inTurn);
+  if (agent.plan && newWork) agent.plan = 'needed';
   agent.inTurn = true;
   agent.failure = undefined;
   if (mail.kind === 'user' || (mail.urgency === 'now' && mail.kind === 'note' && !agent.owesWord))
@@ -73,7 +79,7 @@ function read(state: TeamState, agent: Agent, mail: Mail): void {
   if (mail.kind === 'user') reopenTasks(state, agent);
   if (mail.from === USER || mail.kind === 'task') renewAllowance(agent);
   const request = state.requests.find((open) => open.message === mail.message);
-  if (request) request.read = true;
+  if (request) Object.assign(request, { read: true, text: mail.text });
 }
 
 /** A result needs somewhere to go, so the tasks of whoever assigned these reopen too. */

@@ -54,11 +54,13 @@ export const TeamEvent = z.discriminatedUnion('type', [
     parent: agent.optional(),
     checkout: z.string().regex(/^\d+$/).optional(),
     setup: Setup,
+    /** The values of `{{date}}` and the like in its prompt. */
+    variables: z.record(z.string(), z.string()).optional(),
   }),
   /** The user or a task chose the agent's model or thinking mode, over its role's. */
   event('agent.switched', { agent, model: z.string().optional(), thinking: Thinking.optional() }),
-  /** The agent's role file changed. */
-  event('agent.configured', { agent, setup: Setup }),
+  /** The agent's role file changed or, with `role`, it handed off to another. */
+  event('agent.configured', { agent, setup: Setup, role: z.string().optional() }),
   event('agent.state', { agent, state: AgentStatus }),
   /** The agent's turn was ended for it. It keeps its context. */
   event('agent.stopped', { agent, reason: z.string(), failed: z.boolean() }),
@@ -68,6 +70,8 @@ export const TeamEvent = z.discriminatedUnion('type', [
   event('message.delivered', { message: z.string(), agent, call: z.string().optional() }),
   event('message.edited', { message: z.string(), agent, text: z.string() }),
   event('message.withdrawn', { message: z.string(), agent }),
+  /** The message has passed its recipient's guardrails, as `text` if they changed it. */
+  event('message.screened', { message: z.string(), agent, text: z.string().optional() }),
 
   /** One attempt at a model call. It also marks how far the leader has read the team's progress. */
   event('round.started', {
@@ -107,8 +111,13 @@ export const TeamEvent = z.discriminatedUnion('type', [
 
   /** A member's final reply has gates to pass before it is a result. */
   event('result.offered', { agent, round: count, text: z.string() }),
-  /** A gate sent it back. */
+  /** A gate sent a result or a reply back. */
   event('result.returned', { agent, reason: z.string() }),
+  /** The first agent's final reply passed. A member's passing is its `result` mail. */
+  event('result.accepted', { agent }),
+  /** A role judged something of the agent's for a gate. No `pass` is no verdict. */
+  event('review.finished', { agent, role: z.string(), pass: z.boolean().optional(), reason: z.string(), usage: Usage }),
+  event('plan.approved', { agent }),
 
   /** A `harmless` call has no effect that a crash could leave in doubt. */
   event('tool.started', { agent, call: z.string(), tool: z.string(), harmless: z.boolean().optional() }),

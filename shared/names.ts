@@ -17,7 +17,16 @@ export const WORK_TOOLS = [
   'web_search',
   'browser',
 ] as const;
-export const TEAM_TOOLS: readonly string[] = ['assign', 'stop_member', 'ask', 'answer', 'tell', 'team_status'];
+export const TEAM_TOOLS: readonly string[] = [
+  'assign',
+  'stop_member',
+  'ask',
+  'answer',
+  'tell',
+  'team_status',
+  'submit_plan',
+  'handoff',
+];
 export type WorkToolName = (typeof WORK_TOOLS)[number];
 
 export const PERMISSION_MODES = ['readonly', 'ask', 'workspace', 'auto', 'unrestricted'] as const;

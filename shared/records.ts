@@ -61,6 +61,10 @@ export const Mail = z.object({
   /** Workspace paths of the files that the user attached, and the content of those that are images. */
   attachments: z.array(z.string()).optional(),
   images: z.array(Image).optional(),
+  /** Skills that come with it. */
+  skills: z.array(z.string()).optional(),
+  /** This question is a plan to approve. */
+  plan: z.boolean().optional(),
   /** The id of the task that this opens or closes. */
   task: z.string().optional(),
   allowance: Allowance.optional(),
@@ -83,6 +87,17 @@ export type Mail = z.infer<typeof Mail>;
 export const Call = z.object({ call: z.string(), providerId: z.string(), tool: z.string(), arguments: z.string() });
 export type Call = z.infer<typeof Call>;
 
+/** A check on what an agent reads or says: a regular expression, or the judgement of another role. */
+export const Guardrail = z.object({
+  on: z.enum(['input', 'output']),
+  pattern: z.string().optional(),
+  role: z.string().optional(),
+  /** The rule in words: for that role to judge by, and to say why the guardrail acted. */
+  rule: z.string().optional(),
+  action: z.enum(['block', 'redact', 'ask']),
+});
+export type Guardrail = z.infer<typeof Guardrail>;
+
 /** What an agent took from its role. It is logged so that editing the file cannot rewrite a history. */
 export const Setup = z.object({
   prompt: z.string(),
@@ -96,6 +111,15 @@ export const Setup = z.object({
   mcp: z.array(z.string()).optional(),
   /** The role came from a workspace that the user has not trusted, so the owner's grants to its id do not apply. */
   untrusted: z.boolean().optional(),
+  /** A JSON Schema that its result must meet. */
+  output: z.record(z.string(), z.unknown()).optional(),
+  guardrails: z.array(Guardrail).optional(),
+  /** Ids of the roles that it may become, with its history. */
+  handoffs: z.array(z.string()).optional(),
+  /** It changes nothing until its plan is approved. */
+  plans: z.boolean().optional(),
+  /** Skills that it starts with. */
+  skills: z.array(z.string()).optional(),
   model: z.string().optional(),
   thinking: Thinking.optional(),
   /** Request fields such as `temperature`, by their Chat Completions names. */

@@ -2,9 +2,10 @@ import { z } from 'zod';
 
 /**
  * `command` runs in the sandbox and `escalate` outside it. `host` is a public host, and `private-host` a loopback or
- * private address. `mcp` is a tool by its full name.
+ * private address. `mcp` is a tool by its full name. `review` is text that a gate puts to the user, which no mode or
+ * rule decides.
  */
-export const ActionKind = z.enum(['read', 'write', 'command', 'escalate', 'host', 'private-host', 'mcp']);
+export const ActionKind = z.enum(['read', 'write', 'command', 'escalate', 'host', 'private-host', 'mcp', 'review']);
 export type ActionKind = z.infer<typeof ActionKind>;
 
 /** What a role's scoped grant, or a remembered approval, says of the actions that match `pattern`. */

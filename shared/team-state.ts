@@ -43,10 +43,15 @@ const Agent = z.object({
   /** Its final reply while gates check it, and how often they have sent one back. */
   offer: z.object({ round: z.number(), text: z.string() }).optional(),
   returns: z.number(),
+  /** `needed` until its plan for the current task is approved. Absent if its role makes no plans. */
+  plan: z.enum(['needed', 'approved']).optional(),
+  /** Skills that came with its mail, and those that it activated itself. */
+  skills: z.array(z.string()),
+  activated: z.array(z.string()),
   /** Why it last failed, until it works again. */
   failure: z.string().optional(),
   /** Mail that has not entered its context. */
-  inbox: z.array(Mail.extend({ at: z.number() })),
+  inbox: z.array(Mail.extend({ at: z.number(), screened: z.boolean().optional() })),
   /** Its model owes another reply. */
   inTurn: z.boolean(),
   /** The model call in flight. */

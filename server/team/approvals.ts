@@ -3,7 +3,7 @@ import type { Approval, Call } from '../../shared/records.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { findAgent } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
-import { finishCall } from './outcomes.ts';
+import { finishCall, withdrawApprovals } from './outcomes.ts';
 import type { Action, Ruling } from './ports.ts';
 import { scopeOf } from './scope.ts';
 import type { Team } from './team.ts';
@@ -47,14 +47,37 @@ export async function obtainConsent(
   const ruling = judge(team, agent, action);
   if (ruling.effect === 'allow') return;
   if (ruling.effect === 'deny') throw new Refusal('forbidden', ruling.reason);
-  const approval = team.decide(() => requestApproval(team, agent, call, action, ruling)) ?? '';
+  const refusal = await awaitDecision(team, () => requestApproval(team, agent, call, action, ruling), signal);
+  if (refusal) throw new Refusal('forbidden', refusal);
+}
+
+/** Puts a text to the user for a gate. Resolves with the refusal, if there is one. */
+export async function askUser(
+  team: Team,
+  agent: Agent,
+  text: string,
+  reason: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const call = { call: `gate ${agent.name}`, providerId: '', tool: 'review', arguments: JSON.stringify({ text }) };
+  const request = (): string =>
+    requestApproval(team, agent, call, { kind: 'review', target: '' }, { effect: 'ask', reason, remember: [] });
+  const refusal = await awaitDecision(team, request, signal);
+  if (signal.aborted) team.decide(() => withdrawApprovals(team, call.call));
+  return refusal;
+}
+
+async function awaitDecision(team: Team, request: () => string, signal: AbortSignal): Promise<string | undefined> {
+  signal.throwIfAborted();
+  const approval = team.decide(request) ?? '';
   const refusal = await new Promise<string | undefined>((resolve) => {
     team.consents.set(approval, resolve);
-    signal.addEventListener('abort', () => resolve('The call was stopped before the user decided.'));
+    signal.addEventListener('abort', () => resolve('It was stopped before the user decided.'));
+    if (signal.aborted) resolve('It was stopped before the user decided.');
   });
   team.consents.delete(approval);
-  if (refusal) throw new Refusal('forbidden', refusal);
-  await team.journal.committed();
+  if (!refusal) await team.journal.committed();
+  return refusal;
 }
 
 type Decision = Omit<EventOf<'approval.decided'>, 'type' | 'approval'>;
@@ -70,7 +93,7 @@ export function settleApproval(team: Team, pending: Approval, decision: Decision
 export function reconsiderApprovals(team: Team): void {
   for (const pending of team.state.approvals) {
     const agent = findAgent(team.state, pending.agent);
-    const ruling = agent && judge(team, agent, { ...pending, diff: undefined });
+    const ruling = agent && pending.kind !== 'review' ? judge(team, agent, { ...pending, diff: undefined }) : undefined;
     if (ruling?.effect === 'allow') settleApproval(team, pending, { allow: true, by: 'system' }, '');
     if (ruling?.effect === 'deny') settleApproval(team, pending, { allow: false, by: 'system' }, ruling.reason);
   }

@@ -1,5 +1,6 @@
 import { Refusal } from '../../shared/refusal.ts';
 import type { Agent, OpenCall } from '../../shared/team-state.ts';
+import { requestApproval } from './approvals.ts';
 import { finishCall, skipUnstartedCalls } from './outcomes.ts';
 import type { Equipment } from './ports.ts';
 import { startWorkTool } from './runs.ts';
@@ -47,6 +48,11 @@ export function interruptCalls(team: Team, agent: Agent): void {
 }
 
 function runTeamTool(team: Team, agent: Agent, call: OpenCall, tool: TeamTool, args: unknown): void {
+  const reason = call.approved ? undefined : tool.needsUser?.(agent);
+  if (reason) {
+    requestApproval(team, agent, call, { kind: 'review', target: '' }, { effect: 'ask', reason, remember: [] });
+    return;
+  }
   team.record({ type: 'tool.started', agent: agent.name, call: call.call, tool: call.tool });
   try {
     const output = tool.run(args, { team, agent, call: call.call });

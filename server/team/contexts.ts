@@ -22,7 +22,7 @@ export class Contexts {
   apply(state: TeamState, event: TeamEvent): void {
     if (event.type === 'message.queued') this.progress.onQueued(event);
     if (event.type === 'agent.stopped' && event.agent === LEADER) this.progress.mute();
-    if (event.type === 'agent.spawned') this.histories.set(event.agent, new History(event.setup));
+    if (event.type === 'agent.spawned') this.histories.set(event.agent, new History(event.setup, event.variables));
     if (!('agent' in event)) return;
     const agent = findAgent(state, event.agent);
     const history = this.histories.get(event.agent);

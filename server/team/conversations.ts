@@ -9,7 +9,7 @@ import { clip } from '../../shared/text.ts';
 import { Conversation, noSuchConversation } from './conversation.ts';
 import type { Viewer } from './feed.ts';
 import { listingOf } from './journal.ts';
-import { findRole, setupOf } from './members.ts';
+import { findRole, startingAs } from './members.ts';
 import type { StoredEntry } from './ports.ts';
 import { Projections } from './projections.ts';
 import { hasUnfinishedWork } from './rewind.ts';
@@ -49,7 +49,7 @@ export class Conversations {
     const id = newId();
     await this.get(id).start((team) => {
       team.record({ type: 'conversation.created', ...options });
-      team.record({ type: 'agent.spawned', agent: LEADER, role: role.id, setup: setupOf(role) });
+      team.record({ type: 'agent.spawned', agent: LEADER, ...startingAs(role, this.world, options.workspace) });
     });
     return id;
   }

@@ -33,16 +33,17 @@ export function runErrand<Result>(
 
 /** What the agent has for this turn, or nothing while that is being fetched. */
 export function equipmentOf(team: Team, agent: Agent): Equipment | undefined {
-  const equipment = team.equipment.get(agent.name);
-  if (equipment) return equipment;
-  if (!agent.inTurn && !agent.offer) followRoleChanges(team, agent);
+  const held = team.equipment.get(agent.name);
+  if (!held && !agent.inTurn && !agent.offer) followRoleChanges(team, agent);
   const scope = scopeOf(team, agent);
-  // If the mode changed meanwhile, so has the news of it, and the next step fetches again.
+  // Within a turn, only these change what it is given.
+  const terms = `${scope.role} ${scope.permissions} ${scope.skills}`;
+  if (held?.terms === terms) return held;
   runErrand(
     team,
     agent,
     () => team.world.equip(scope),
-    (fetched) => scope.permissions === team.state.permissions && team.equipment.set(agent.name, fetched),
+    (fetched) => team.equipment.set(agent.name, { ...fetched, terms }),
   );
   return undefined;
 }

@@ -1,46 +1,118 @@
+import { SYSTEM } from '../../shared/names.ts';
 import type { Agent } from '../../shared/team-state.ts';
+import { askUser } from './approvals.ts';
 import { runErrand } from './equipment.ts';
-import { notify } from './mail.ts';
-import type { Gate, Verdict } from './ports.ts';
+import { notify, reply } from './mail.ts';
+import type { Equipment, Gate, Verdict } from './ports.ts';
+import { review } from './review.ts';
 import { fail } from './stop.ts';
 import type { Team } from './team.ts';
 import { giveResult } from './turn.ts';
 
 const MAX_RETURNS = 3;
+const SUBJECTS = { input: 'A message to', output: 'A reply of', result: 'The result of' };
 
-/** Takes a member's final reply through its gates in order. It becomes a result only if all pass; no verdict is a failure. */
+export type Passage = { pass: true; text: string } | { pass: false; reason: string };
+
+export const gatesOn = ({ gates }: Pick<Equipment, 'gates'>, on: Gate['on']): Gate[] =>
+  gates.filter((gate) => gate.on === on);
+
+/** Takes `text` through gates in order. It passes only if all pass it, or the user overrules those that ask. */
+export async function passGates(
+  team: Team,
+  agent: Agent,
+  gates: readonly Gate[],
+  text: string,
+  signal: AbortSignal,
+): Promise<Passage> {
+  const { epoch } = team.state;
+  await team.journal.committed();
+  for (const gate of gates) {
+    signal.throwIfAborted();
+    const verdict: Verdict = await gate.check(text, {
+      epoch,
+      signal,
+      review: (role, question) => review(team, agent, role, question, signal),
+    });
+    if (verdict.pass) text = verdict.text ?? text;
+    else {
+      const reason = verdict.ask
+        ? await askUser(
+            team,
+            agent,
+            text,
+            `${SUBJECTS[gate.on]} ${agent.name} needs your decision. ${verdict.reason}`,
+            signal,
+          )
+        : verdict.reason;
+      if (reason !== undefined) return { pass: false, reason };
+    }
+  }
+  return { pass: true, text };
+}
+
+/** Returns a result or a reply to the agent with the reason, up to a limit. */
+export function sendBack(team: Team, agent: Agent, what: 'result' | 'reply', reason: string): void {
+  const exhausted = agent.returns >= MAX_RETURNS;
+  team.record({ type: 'result.returned', agent: agent.name, reason });
+  if (exhausted)
+    fail(
+      team,
+      agent,
+      `The ${what} of ${agent.name} was sent back ${MAX_RETURNS} times, and still does not pass: ${reason}`,
+    );
+  else
+    notify(
+      team,
+      agent.name,
+      `Your ${what} was not accepted. ${reason}\nPut that right, then give your full ${what} again.`,
+    );
+}
+
 export function checkOffer(
   team: Team,
   agent: Agent,
   { text, round }: NonNullable<Agent['offer']>,
-  gates: readonly Gate[],
+  equipment: Equipment,
 ): void {
-  const { epoch } = team.state;
-  async function check(signal: AbortSignal): Promise<Verdict> {
-    await team.journal.committed();
-    const notes = [];
-    for (const gate of gates) {
-      signal.throwIfAborted();
-      const verdict = await gate(text, { epoch, signal });
-      if (!verdict.pass) return verdict;
-      if (verdict.note) notes.push(verdict.note);
-    }
-    return { pass: true, note: notes.join('\n') };
-  }
-
-  runErrand(team, agent, check, (verdict) => {
+  const check = (signal: AbortSignal): Promise<Passage> =>
+    passGates(team, agent, gatesOn(equipment, 'result'), text, signal);
+  runErrand(team, agent, check, (passage) => {
     team.equipment.delete(agent.name);
-    if (verdict.pass)
-      giveResult(team, agent, verdict.note ? `${text}\n\n${verdict.note}` : text, verdict.note ? undefined : round);
-    else if (agent.returns >= MAX_RETURNS)
-      fail(team, agent, `Its result was sent back ${MAX_RETURNS} times, and still does not pass: ${verdict.reason}`);
-    else {
-      team.record({ type: 'result.returned', agent: agent.name, reason: verdict.reason });
-      notify(
-        team,
-        agent.name,
-        `Your result was not accepted yet. ${verdict.reason}\nThen give your full result again.`,
-      );
-    }
+    if (!passage.pass) sendBack(team, agent, 'result', passage.reason);
+    else if (agent.parent) giveResult(team, agent, passage.text, passage.text === text ? round : undefined);
+    else team.record({ type: 'result.accepted', agent: agent.name });
   });
+}
+
+/** Starts on the first message that has yet to pass the agent's gates. False if there is none. */
+export function screenMail(team: Team, agent: Agent, equipment: Equipment): boolean {
+  const gates = gatesOn(equipment, 'input');
+  const mail = gates.length > 0 && agent.inbox.find(({ from, screened }) => from !== SYSTEM && !screened);
+  if (!mail) return false;
+  const { message, text, from } = mail;
+  const check = (signal: AbortSignal): Promise<Passage> => passGates(team, agent, gates, text, signal);
+  runErrand(team, agent, check, (passage) => {
+    if (!agent.inbox.includes(mail) || mail.text !== text) return; // The user withdrew or edited it meanwhile.
+    if (passage.pass) {
+      team.record({
+        type: 'message.screened',
+        message,
+        agent: agent.name,
+        text: passage.text === text ? undefined : passage.text,
+      });
+      return;
+    }
+    team.record({ type: 'message.withdrawn', message, agent: agent.name });
+    const blocked = `A guardrail of ${agent.name} blocked the message. ${passage.reason}`;
+    const request = team.state.requests.find((open) => open.message === message);
+    if (request?.kind === 'task') reply(team, request, 'failure', blocked);
+    else notify(team, from, blocked, request ? { replyTo: message } : { urgency: 'quiet' });
+    // The agent must not be left waiting for a reply that will not come.
+    if (mail.replyTo)
+      notify(team, agent.name, `A guardrail blocked the reply from ${from}. ${passage.reason}`, {
+        replyTo: mail.replyTo,
+      });
+  });
+  return true;
 }

@@ -42,7 +42,10 @@ export class History {
   /** The latest round's calls, until all have results. */
   private calls: (Call & { reply?: string; result?: string; images?: Image[] })[] = [];
 
-  constructor(public setup: Setup) {
+  constructor(
+    public setup: Setup,
+    readonly variables: Record<string, string> = {},
+  ) {
     this.tokens = FIXED_TOKENS + estimateTokens(setup.prompt);
   }
 

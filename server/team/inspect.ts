@@ -13,12 +13,13 @@ export async function contextOf(team: Team, name: string, seq?: number): Promise
   const { state, contexts } =
     seq === undefined ? team.projections : await projectAt(world.store, journal.conversation, team.state.rewinds, seq);
   const agent = requireAgent(state, name);
-  const { setup, messages, sent } = contexts.of(agent.name);
+  const history = contexts.of(agent.name);
+  const { setup, messages, sent } = history;
   const leaders = scopeOf(team, requireAgent(team.state, 'leader'));
   const equipment =
     team.equipment.get(agent.name) ?? (await world.equip({ ...leaders, agent: agent.name, role: agent.role, setup }));
   return {
-    system: systemPrompt(agent, setup),
+    system: systemPrompt(agent, history),
     tools: toolsOf(agent, setup, equipment).map(({ name, description, parameters, jsonSchema }) => ({
       name,
       description,

@@ -3,7 +3,7 @@ import type { AgentStatus, Status } from '../../shared/records.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { interruptCalls, startCalls } from './calls.ts';
 import { equipmentOf } from './equipment.ts';
-import { checkOffer } from './gates.ts';
+import { checkOffer, screenMail } from './gates.ts';
 import { enforceTimeout, mayCallModel } from './limits.ts';
 import { deliverMail, isWokenByMail } from './mail.ts';
 import { startRound } from './round.ts';
@@ -40,8 +40,8 @@ function step(team: Team, agent: Agent): void {
   const equipment = equipmentOf(team, agent);
   if (!equipment) return;
   if (agent.calls.length > 0) startCalls(team, agent, equipment);
-  else if (agent.offer) checkOffer(team, agent, agent.offer, equipment.gates);
-  else {
+  else if (agent.offer) checkOffer(team, agent, agent.offer, equipment);
+  else if (!screenMail(team, agent, equipment)) {
     deliverMail(team, agent);
     if (mayCallModel(team, agent)) startRound(team, agent, equipment);
   }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { EventOf } from '../../shared/events.ts';
 import { LEADER, sameName } from '../../shared/names.ts';
-import type { Setup } from '../../shared/records.ts';
+import { Setup } from '../../shared/records.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { findAgent } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
@@ -8,36 +9,40 @@ import { clip } from '../../shared/text.ts';
 import type { Role } from './ports.ts';
 import { agentNamed, requireAgent, rosterNames, whyNot } from './roster.ts';
 import type { Team } from './team.ts';
+import type { World } from './world.ts';
 
-export function setupOf({
-  prompt,
-  tools,
-  delegates,
-  maxTurns,
-  timeout,
-  rules,
-  mcp,
-  untrusted,
-  model,
-  thinking,
-  sampling,
-}: Role): Setup {
+const setups = new WeakMap<Role, Setup>();
+
+export function setupOf(role: Role): Setup {
+  const { maxTurns, timeout } = role;
   // As it will be read back from the journal, so that the two compare equal.
-  return JSON.parse(
-    JSON.stringify({
-      prompt,
-      tools,
-      delegates,
-      allowance: { maxTurns, timeout },
-      rules,
-      mcp,
-      untrusted,
-      model,
-      thinking,
-      sampling,
-    }),
-  );
+  const setup =
+    setups.get(role) ?? JSON.parse(JSON.stringify(Setup.parse({ ...role, allowance: { maxTurns, timeout } })));
+  setups.set(role, setup);
+  return setup;
 }
+
+/** What an agent starts with. Variables are filled once, so that its prompt never changes under it. */
+export function startingAs(
+  role: Role,
+  { user }: World,
+  workspace: string,
+): Pick<EventOf<'agent.spawned'>, 'role' | 'setup' | 'variables'> {
+  const used = role.prompt.includes('{{') || role.handoffs?.length;
+  return {
+    role: role.id,
+    setup: setupOf(role),
+    variables: used ? { date: new Date().toDateString(), workspace, user } : undefined,
+  };
+}
+
+/** The skills that `names` mean, or a refusal. */
+export const requireSkills = ({ world, state }: Team, names: string[]): string[] =>
+  names.map((name) => {
+    const skill = world.catalog.skillNamed(state.workspace, name);
+    if (!skill) throw new Refusal('not_found', `There is no enabled skill "${clip(name, 100)}".`);
+    return skill;
+  });
 
 export function requireModel(team: Team, name: string | undefined): void {
   if (name === undefined || team.world.models(team.state).knows(name)) return;
@@ -48,7 +53,7 @@ export const findRole = (roles: readonly Role[], name: string): Role | undefined
   roles.find((role) => sameName(role.id, name.trim())) ?? roles.find((role) => sameName(role.name, name.trim()));
 
 /** The roles from which the agent may start members. */
-export function rolesOnOffer(team: Team, agent: Agent): Role[] {
+function rolesOnOffer(team: Team, agent: Agent): Role[] {
   const { delegates } = team.historyOf(agent).setup;
   if (delegates.length === 0) return [];
   const roles = team.world.catalog.roles(team.state.workspace);
@@ -73,7 +78,7 @@ export function findOrStartMember(team: Team, assigner: Agent, to: string, isola
   const roles = rolesOnOffer(team, assigner);
   const role = findRole(roles, to);
   if (!role) {
-    const ids = roles.slice(0, 100).map(({ id }) => id);
+    const ids = roles.slice(0, 30).map(({ id }) => id);
     throw new Refusal(
       'not_found',
       `${whyNot(state, to)} Use a role id (${ids.join(', ')}) or a name from the team: ${rosterNames(state)}.`,
@@ -98,10 +103,9 @@ export function findOrStartMember(team: Team, assigner: Agent, to: string, isola
   team.record({
     type: 'agent.spawned',
     agent: name,
-    role: role.id,
     parent: assigner.name,
     checkout,
-    setup: setupOf(role),
+    ...startingAs(role, team.world, state.workspace),
   });
   return name;
 }

@@ -99,7 +99,11 @@ export interface Scope {
   checkout?: string;
   /** Its work is merged from that checkout, because it is the member that the checkout was made for. */
   ownsCheckout: boolean;
+  /** The conversation's mode, or `readonly` while a plan awaits approval. */
   permissions: PermissionMode;
+  /** The skills of its role and its mail, and those that it has activated itself. */
+  skills: readonly string[];
+  activated: readonly string[];
 }
 
 /** What an agent has for one turn. */
@@ -111,10 +115,21 @@ export interface Equipment {
   gates: readonly Gate[];
 }
 
-/** A check between a member's final reply and its assigner. After a crash it is run again, so it must be safe to repeat. */
-export type Gate = (result: string, context: { epoch: number; signal: AbortSignal }) => Promise<Verdict>;
-/** `note` is added to the result. `reason` goes back to the member, who works on. */
-export type Verdict = { pass: true; note?: string } | { pass: false; reason: string };
+/** A check on an agent's mail, on all that it says, or on its result. After a crash it runs again, so it must be safe to repeat. */
+export interface Gate {
+  on: 'input' | 'output' | 'result';
+  check(text: string, context: GateContext): Promise<Verdict>;
+}
+
+export interface GateContext {
+  epoch: number;
+  signal: AbortSignal;
+  /** Has a role judge `question` in a fresh context. With no verdict, the user is asked. */
+  review(role: string, question: string): Promise<Verdict>;
+}
+
+/** A pass may change the text. A `reason` goes to whoever wrote it. With `ask`, the user decides. */
+export type Verdict = { pass: true; text?: string } | { pass: false; reason: string; ask?: boolean };
 
 /** Something that a call does, as permissions judge it. */
 export interface Action {
@@ -167,7 +182,7 @@ export interface Tool<Args = unknown> extends ToolSpec<Args> {
   run(args: Args, context: ToolContext): Promise<ToolResult>;
 }
 
-export interface Role extends Pick<Setup, 'rules' | 'mcp' | 'untrusted' | 'model' | 'thinking' | 'sampling'> {
+export interface Role extends Omit<Setup, 'prompt' | 'tools' | 'delegates' | 'allowance'> {
   readonly id: string;
   readonly name: string;
   readonly description: string;
@@ -185,6 +200,8 @@ export interface Role extends Pick<Setup, 'rules' | 'mcp' | 'untrusted' | 'model
 export interface Catalog {
   /** The roles of a workspace, as its files are now. */
   roles(workspace: string): readonly Role[];
+  /** The name, as the skill itself spells it, of an enabled skill. */
+  skillNamed(workspace: string, name: string): string | undefined;
 }
 
 /** An entry with its event still as JSON, so that it is encoded once for the store and all viewers. */

@@ -1,9 +1,7 @@
-import { LEADER, WORK_TOOLS } from '../../shared/names.ts';
-import type { Setup } from '../../shared/records.ts';
+import { LEADER } from '../../shared/names.ts';
 import type { Agent } from '../../shared/team-state.ts';
-import { headline } from '../../shared/text.ts';
-import { rolesOnOffer } from './members.ts';
-import type { Equipment, Role } from './ports.ts';
+import type { History } from './history.ts';
+import type { Equipment } from './ports.ts';
 import { rosterNames } from './roster.ts';
 import type { Team } from './team.ts';
 
@@ -19,36 +17,32 @@ If you are blocked on a decision, use ask on whoever assigned the task. When you
 const LEADING = `Members work side by side. Each is told the workspace, the permission mode and its teammates' names, and can ask them questions. After assigning, end your turn with a short note of what is under way: each result wakes you, and the work is not done until all are in. When a member asks a question it is blocked, so use answer first.
 Mail of kind "progress" needs no reply. Where it quotes the user writing to a member, those are the user's own words, and count toward the goal.`;
 
-/** The same for every agent of a role, so that providers can cache it across members and conversations. */
-export function systemPrompt(agent: Agent, { prompt, delegates }: Setup): string {
-  return `${prompt}\n\n${MAIL}\n${agent.name === LEADER ? FIRST_AGENT : MEMBER}${delegates.length > 0 ? `\n${LEADING}` : ''}`;
-}
+const PLANNING =
+  'Each task starts read-only. Study it, then use submit_plan; you can change things once the plan is approved.';
 
-const ROLES_LISTED = 60;
+/** The same for every agent of a role, so that providers can cache it across members and conversations. */
+export function systemPrompt(agent: Agent, { setup, variables }: History): string {
+  const prompt = setup.prompt.replace(
+    /\{\{ ?(date|workspace|user) ?\}\}/g,
+    (written, name) => variables[name] ?? written,
+  );
+  const duties = [
+    MAIL,
+    agent.name === LEADER ? FIRST_AGENT : MEMBER,
+    setup.delegates.length > 0 && LEADING,
+    setup.plans && PLANNING,
+  ];
+  return `${prompt}\n\n${duties.filter(Boolean).join('\n')}`;
+}
 
 /** What differs between agents or changes with time, as far as the agent has not been told it yet. */
 export function newsFor(team: Team, agent: Agent, { workspace, news }: Equipment): Record<string, string> | undefined {
   const topics = {
     place: `Your name is ${agent.name}. Today is ${new Date().toDateString()}. The workspace is ${workspace}.`,
     team: agent.parent ? `The team is: ${rosterNames(team.state)}.` : '',
-    roles: describeRoles(rolesOnOffer(team, agent)),
     ...news,
   };
   const told = team.historyOf(agent).news;
   const changed = Object.entries(topics).filter(([topic, text]) => text && text !== told[topic]);
   return changed.length > 0 ? Object.fromEntries(changed) : undefined;
-}
-
-function describeRoles(roles: Role[]): string {
-  const lines = roles.slice(0, ROLES_LISTED).map(({ id, description, tools }) => {
-    const missing = WORK_TOOLS.filter((name) => !tools.includes(name));
-    const reach =
-      missing.length < tools.length
-        ? `lacks ${missing.join(', ') || 'no tool'}`
-        : `has ${tools.join(', ') || 'no tools'}`;
-    return `- ${id}: ${headline(description, 200)} (${reach})`;
-  });
-  if (roles.length > ROLES_LISTED)
-    lines.push(`${roles.length - ROLES_LISTED} more can be assigned by an id that the user gives.`);
-  return lines.length > 0 ? `Roles that you can assign to:\n${lines.join('\n')}` : '';
 }

@@ -1,3 +1,4 @@
+import { findAgent } from '../../shared/team-queries.ts';
 import { finishCall, finishJob, withdrawApprovals } from './outcomes.ts';
 import { finishRound } from './streams.ts';
 import type { Team } from './team.ts';
@@ -14,7 +15,7 @@ export function recover(team: Team, lastAlive: number): void {
     ({ round, calls, jobs }) =>
       round || jobs.length > 0 || calls.some((call) => call.startedAt !== undefined && !call.waitsFor),
   );
-  if (!active && !inFlight) return;
+  if (!active && !inFlight && state.approvals.every(({ kind }) => kind !== 'review')) return;
   const down = Date.now() - Math.max(state.at, lastAlive);
   team.record({ type: 'conversation.recovered' });
 
@@ -31,11 +32,14 @@ export function recover(team: Team, lastAlive: number): void {
 /** Gives an outcome to each round, call and command that the state has in flight, when none really is. */
 export function closeLooseEnds(team: Team): void {
   const { state } = team;
+  // An approval outlives a crash only if nothing had begun to wait on it but a call that has yet to start.
+  for (const { agent, call } of state.approvals)
+    if (!findAgent(state, agent)?.calls.some((open) => open.call === call && open.startedAt === undefined))
+      withdrawApprovals(team, call);
   for (const agent of state.agents) {
     if (agent.round) finishRound(team, agent, { discarded: true });
     for (const call of agent.calls) {
       if (call.startedAt === undefined || call.waitsFor) continue;
-      withdrawApprovals(team, call.call);
       if (call.harmless)
         finishCall(team, agent.name, call, 'interrupted', 'Muster restarted before this finished. Call it again.');
       else
@@ -48,7 +52,6 @@ export function closeLooseEnds(team: Team): void {
         );
     }
     for (const job of agent.jobs) {
-      withdrawApprovals(team, job.call);
       finishJob(team, agent, job, 'It was killed when Muster restarted, and its outcome is unknown.', true);
     }
   }

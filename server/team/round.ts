@@ -2,10 +2,12 @@ import type { Channel } from '../../shared/frames.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import { messageOf } from '../../shared/text.ts';
 import { type Compaction, planCompaction } from './compaction.ts';
+import { gatesOn, sendBack } from './gates.ts';
 import { repeatWarning } from './limits.ts';
 import { notify } from './mail.ts';
 import { type Equipment, ModelError, type ModelReply, type ModelRequest } from './ports.ts';
 import { newsFor, systemPrompt } from './prompts.ts';
+import { screenReply } from './screened-reply.ts';
 import { fail } from './stop.ts';
 import { finishRound } from './streams.ts';
 import type { Stream, Team } from './team.ts';
@@ -35,7 +37,7 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
   });
   const { setup, messages } = history;
   const request: ModelRequest = compaction?.request ?? {
-    system: systemPrompt(agent, setup),
+    system: systemPrompt(agent, history),
     messages,
     tools: toolsOf(agent, setup, equipment),
     thinking: agent.thinking ?? setup.thinking,
@@ -44,7 +46,14 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
   };
 
   const draft = { agent: agent.name, round, text: '', reasoning: '', tool: '' };
-  const stream: Stream = { draft, model, abort: new AbortController(), launched: false };
+  const gates = compaction ? [] : gatesOn(equipment, 'output');
+  const stream: Stream = {
+    draft,
+    model,
+    withheld: Boolean(compaction) || gates.length > 0,
+    abort: new AbortController(),
+    launched: false,
+  };
   const { signal } = stream.abort;
   team.streams.set(agent.name, stream);
 
@@ -52,7 +61,7 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
   const conclude = (conclusion: () => void): void => void (signal.aborted || team.decide(conclusion));
   const onDelta = (channel: Channel, text: string): void => {
     if (signal.aborted) return;
-    if (compaction) draft[channel] += text;
+    if (stream.withheld) draft[channel] += text;
     else team.feed.write(draft, channel, text);
     if (draft[channel].length <= MAX_REPLY_LENGTH) return;
     conclude(() =>
@@ -60,20 +69,30 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
     );
     stream.abort.abort();
   };
-  team.journal
-    .committed()
-    .then(() => {
-      signal.throwIfAborted();
-      stream.launched = true;
-      return model.stream(request, onDelta, signal);
-    })
-    .then(
-      (reply) =>
-        conclude(() =>
-          compaction ? acceptSummary(team, agent, reply, draft.text, compaction) : acceptReply(team, agent, reply),
-        ),
-      (error: unknown) => conclude(() => retryOrFail(team, agent, error)),
-    );
+
+  /** Resolves with what is then to be decided. */
+  async function attempt(): Promise<() => void> {
+    await team.journal.committed();
+    signal.throwIfAborted();
+    stream.launched = true;
+    const reply = await model.stream(request, onDelta, signal);
+    if (compaction) return () => acceptSummary(team, agent, reply, draft.text, compaction);
+    if (gates.length === 0 || reply.cutOff) return () => acceptReply(team, agent, reply);
+
+    const screened = await screenReply(team, agent, gates, { text: draft.text, calls: reply.calls }, signal);
+    return () => {
+      if ('blocked' in screened) {
+        finishRound(team, agent, { discarded: true, usage: reply.usage });
+        sendBack(team, agent, 'reply', screened.blocked);
+        return;
+      }
+      // Reasoning is not screened, so neither it nor the provider's copy of the reply is kept.
+      Object.assign(stream, { withheld: false, draft: { ...draft, text: '', reasoning: '' } });
+      if (screened.text) team.feed.write(stream.draft, 'text', screened.text);
+      acceptReply(team, agent, { ...reply, calls: screened.calls, replay: undefined });
+    };
+  }
+  attempt().then(conclude, (error: unknown) => conclude(() => retryOrFail(team, agent, error)));
 }
 
 function acceptReply(team: Team, agent: Agent, { calls, cutOff, usage, replay, warning }: ModelReply): void {

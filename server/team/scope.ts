@@ -1,5 +1,5 @@
 import { findAgent } from '../../shared/team-queries.ts';
-import type { Agent } from '../../shared/team-state.ts';
+import type { Agent, TeamState } from '../../shared/team-state.ts';
 import type { CallScope } from './ports.ts';
 import type { Team } from './team.ts';
 
@@ -12,6 +12,13 @@ export const scopeOf = (team: Team, agent: Agent): CallScope => ({
   workspace: team.equipment.get(agent.name)?.workspace ?? team.state.workspace,
   checkout: agent.checkout,
   ownsCheckout: agent.checkout !== undefined && !findAgent(team.state, agent.parent ?? '')?.checkout,
-  permissions: team.state.permissions,
+  permissions: isPlanning(team.state, agent) ? 'readonly' : team.state.permissions,
+  skills: [...(team.historyOf(agent).setup.skills ?? []), ...agent.skills],
+  activated: agent.activated,
   knowsUrl: (url) => URL.canParse(url) && team.projections.urls.has(new URL(url).href),
 });
+
+/** Its delegates count too, or they could make the changes for it. */
+function isPlanning(state: TeamState, agent: Agent | undefined): boolean {
+  return agent !== undefined && (agent.plan === 'needed' || isPlanning(state, findAgent(state, agent.parent ?? '')));
+}

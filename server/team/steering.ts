@@ -28,9 +28,14 @@ export function send(
   if (earlier) throw new Refusal('conflict', `The id "${id}" was already used for a different message.`);
 
   const recipients = sameName(to, 'all') ? team.state.agents : [requireAgent(team.state, to)];
+  // `//name` brings a skill. Anything else that starts so, such as a comment in code, is only text.
+  const named = [...text.matchAll(/(?<!\S)\/\/([\p{L}\p{N}_-]{1,64})/gu)]
+    .slice(0, 20)
+    .flatMap(([, name = '']) => team.world.catalog.skillNamed(team.state.workspace, name) ?? []);
+  const skills = named.length > 0 ? named : undefined;
   if (team.state.paused) resume(team);
   const [message = ''] = recipients.map((agent) =>
-    sendTo(team, agent, text, { urgency: when, attachments, images, send: { id, digest } }),
+    sendTo(team, agent, text, { urgency: when, skills, attachments, images, send: { id, digest } }),
   );
   return message;
 }
@@ -39,7 +44,7 @@ function sendTo(
   team: Team,
   agent: Agent,
   text: string,
-  more: Pick<Mail, 'urgency' | 'attachments' | 'images' | 'send'>,
+  more: Pick<Mail, 'urgency' | 'skills' | 'attachments' | 'images' | 'send'>,
 ): string {
   const question = team.state.requests.find((request) => request.from === agent.name && request.to === USER);
   if (!question) return post(team, { from: USER, to: agent.name, kind: 'user', text, ...more });
@@ -93,14 +98,17 @@ export function decide(team: Team, { approval, allow, comment, remember }: Field
   if (allow && remember && pending.remember.length === 0)
     throw new Refusal('invalid', 'This can only be allowed once.');
   const why = comment ? `Their comment: ${comment}` : 'Do not try to reach the same effect another way.';
-  settleApproval(team, pending, { allow, by: 'user', comment, remember }, `The user refused this call. ${why}`);
+  settleApproval(
+    team,
+    pending,
+    { allow, by: 'user', comment, remember },
+    `The user refused ${pending.kind === 'review' ? 'it' : 'this call'}. ${why}`,
+  );
   if (allow && remember) reconsiderApprovals(team);
 }
 
 export function configure(team: Team, { permissions, forget }: Fields<'configure'>): void {
   team.record({ type: 'conversation.configured', permissions, forget });
-  // Each agent's news describes the mode.
-  team.equipment.clear();
   reconsiderApprovals(team);
 }
 

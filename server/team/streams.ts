@@ -10,10 +10,15 @@ export type FinishedRound = EventOf<'round.finished'>;
 /** Turns the agent's draft into history. Usage that the provider did not report is estimated. */
 export function finishRound(team: Team, agent: Agent, ending: Partial<FinishedRound>): FinishedRound {
   // After a crash there is no stream, and the request may well have been sent and billed.
-  const lost = { draft: { text: '', reasoning: '', tool: '' }, model: team.modelOf(agent), launched: true };
-  const { draft, model, launched } = team.streams.get(agent.name) ?? lost;
+  const lost = {
+    draft: { text: '', reasoning: '', tool: '' },
+    model: team.modelOf(agent),
+    launched: true,
+    withheld: false,
+  };
+  const { draft, model, launched, withheld } = team.streams.get(agent.name) ?? lost;
   team.streams.delete(agent.name);
-  const shown = agent.round?.summary ? undefined : draft;
+  const shown = withheld ? undefined : draft;
   const usage = ending.usage ?? {
     input: launched ? team.historyOf(agent).tokens : 0,
     cached: 0,
@@ -35,7 +40,7 @@ export function finishRound(team: Team, agent: Agent, ending: Partial<FinishedRo
   return event;
 }
 
-function priced(usage: Usage, model: Model): Usage {
+export function priced(usage: Usage, model: Model): Usage {
   const usd = usage.usd ?? model.price(usage);
   return usd === undefined ? { ...usage, unpriced: usage.input + usage.output > 0 } : { ...usage, usd };
 }

@@ -5,7 +5,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import { findAgent, owedBy } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import { post, reply } from './mail.ts';
-import { findOrStartMember, requireModel, requireOwnMember } from './members.ts';
+import { findOrStartMember, requireModel, requireOwnMember, requireSkills } from './members.ts';
 import type { ToolSpec } from './ports.ts';
 import { describeTeam, requireAgent, requireRecipient } from './roster.ts';
 import { dismiss, stopAgent } from './stop.ts';
@@ -15,11 +15,13 @@ import type { Team } from './team.ts';
 export interface TeamTool<Args = unknown> extends ToolSpec<Args> {
   /** Whether the call blocks until its mail has a reply, which is then its result. */
   blocks?(args: Args): boolean;
+  /** Why the user must approve this agent's call first, if so. */
+  needsUser?(agent: Agent): string | undefined;
   run(args: Args, caller: { team: Team; agent: Agent; call: string }): string;
 }
 
-const define = <Args>(tool: TeamTool<Args>): TeamTool => tool;
-const words = z.string().refine((text) => text.trim(), 'is empty');
+export const define = <Args>(tool: TeamTool<Args>): TeamTool => tool;
+export const words = z.string().refine((text) => text.trim(), 'is empty');
 
 const assign = define({
   name: 'assign',
@@ -41,6 +43,7 @@ const assign = define({
       .describe(
         'A new member works in its own copy of the workspace, merged back with its result. For work that would clash.',
       ),
+    skills: z.array(z.string()).optional(),
     model: z.string().optional().describe('Only if the user names one.'),
     thinking_mode: Thinking.optional(),
     timeout: z.number().positive().optional().describe('Seconds allowed. Normally left out.'),
@@ -48,10 +51,21 @@ const assign = define({
   }),
   blocks: ({ wait }) => wait === true,
   run(
-    { to, task: text, wait, isolated = false, model, thinking_mode: thinking, timeout, max_turns: maxTurns },
+    {
+      to,
+      task: text,
+      wait,
+      isolated = false,
+      skills: named,
+      model,
+      thinking_mode: thinking,
+      timeout,
+      max_turns: maxTurns,
+    },
     { team, agent, call },
   ) {
     requireModel(team, model);
+    const skills = named && requireSkills(team, named);
     const member = findOrStartMember(team, agent, to, isolated);
     if (model || thinking) team.record({ type: 'agent.switched', agent: member, model, thinking });
     const task = `T${team.state.counts.tasks + 1}`;
@@ -64,6 +78,7 @@ const assign = define({
       urgency: 'wake',
       task,
       allowance,
+      skills,
       call: wait ? call : undefined,
     });
     const [current] = owedBy(team.state, member, 'task');
@@ -107,11 +122,13 @@ const ask = define({
   },
 });
 
-const answer = define({
+const Answer = z.object({ to: z.string().describe('Who asked.'), text: words });
+
+const answer = define<z.infer<typeof Answer> & { approve?: boolean }>({
   name: 'answer',
   description: 'Answer a question that you were asked, and carry on with your turn.',
-  parameters: z.object({ to: z.string().describe('Who asked.'), text: words }),
-  run({ to, text }, { team, agent }) {
+  parameters: Answer,
+  run({ to, text, approve }, { team, agent }) {
     const asker = requireRecipient(team.state, to, agent);
     if (asker === USER) {
       post(team, { from: agent.name, to: USER, kind: 'answer', text, urgency: 'quiet' });
@@ -125,12 +142,20 @@ const answer = define({
         'not_found',
         `${asker} has no open question for you, so nothing was sent. Use tell for a note.`,
       );
-    reply(team, question, 'answer', text);
+    if (question.plan && approve) team.record({ type: 'plan.approved', agent: asker });
+    reply(team, question, 'answer', question.plan ? `${approve ? 'Approved' : 'Not approved'}. ${text}` : text);
     return others.length > 0
       ? `Answered the oldest question from ${asker}, who has ${others.length} more open.`
       : `Answered ${asker}.`;
   },
 });
+
+const answerOrApprove: TeamTool = {
+  ...answer,
+  parameters: Answer.extend({
+    approve: z.boolean().optional().describe('Only for a plan: true lets the member carry it out.'),
+  }),
+};
 
 const Note = z.object({ to: z.string().describe('An agent’s name.'), text: words });
 
@@ -168,6 +193,7 @@ const teamStatus = define({
 
 /** The tools that follow from an agent's place in the team. Only the leader may interrupt. */
 export function teamToolsOf(agent: Agent, leads: boolean): TeamTool[] {
-  if (agent.name === LEADER) return leads ? [assign, stopMember, ask, answer, tellUrgently, teamStatus] : [ask];
-  return [...(leads ? [assign, stopMember] : []), ask, answer, tell, teamStatus];
+  if (agent.name === LEADER)
+    return leads ? [assign, stopMember, ask, answerOrApprove, tellUrgently, teamStatus] : [ask];
+  return leads ? [assign, stopMember, ask, answerOrApprove, tell, teamStatus] : [ask, answer, tell, teamStatus];
 }

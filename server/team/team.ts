@@ -12,6 +12,8 @@ import type { World } from './world.ts';
 export interface Stream {
   draft: Draft;
   model: Model;
+  /** Viewers do not get it: it is a summary, or guardrails have yet to pass it. */
+  withheld: boolean;
   abort: AbortController;
   /** False while its start is being committed. */
   launched: boolean;
@@ -37,7 +39,7 @@ export class Team {
   /** By call. */
   readonly runs = new Map<string, Run>();
   /** By agent, for the length of a turn. */
-  readonly equipment = new Map<string, Equipment>();
+  readonly equipment = new Map<string, Equipment & { terms: string }>();
   /** By agent: getting its equipment, or taking its result through the gates. */
   readonly errands = new Map<string, AbortController>();
   /** By approval: how to tell the running call that asked. No refusal is consent. */

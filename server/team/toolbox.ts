@@ -3,10 +3,12 @@ import { parseOrRefuse } from '../../shared/refusal.ts';
 import type { Agent, OpenCall } from '../../shared/team-state.ts';
 import { clip, messageOf } from '../../shared/text.ts';
 import type { Equipment, Tool } from './ports.ts';
+import { roleToolsOf } from './role-tools.ts';
 import { type TeamTool, teamToolsOf } from './team-tools.ts';
 
-export const toolsOf = (agent: Agent, { delegates }: Setup, { tools }: Equipment): (Tool | TeamTool)[] => [
-  ...teamToolsOf(agent, delegates.length > 0),
+export const toolsOf = (agent: Agent, setup: Setup, { tools }: Equipment): (Tool | TeamTool)[] => [
+  ...teamToolsOf(agent, setup.delegates.length > 0),
+  ...roleToolsOf(setup),
   ...tools,
 ];
 

@@ -17,11 +17,14 @@ export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound
   const owed = (kind: 'task' | 'question') => owedBy(state, agent.name, kind).filter((request) => request.read);
   const words = text.trim() ? text : `(${agent.name} ended its turn without a word.)`;
 
-  const gated = Boolean(team.equipment.get(agent.name)?.gates.length);
+  const gated = team.equipment.get(agent.name)?.gates.some((gate) => gate.on === 'result');
   team.equipment.delete(agent.name);
 
   const questions = owed('question');
-  for (const question of questions) reply(team, question, 'answer', words, { round });
+  for (const question of questions) {
+    if (question.plan) reply(team, question, 'answer', `Not approved. ${words}`);
+    else reply(team, question, 'answer', words, { round });
+  }
   // All that the leader says is for the user, so only a member's words need sending.
   const listener = agent.name !== LEADER && !questions.some(({ from }) => from === owesWord) && owesWord;
   if (listener && text.trim())
@@ -34,6 +37,8 @@ export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound
       round,
     });
 
+  if (agent.name === LEADER && gated && questions.length === 0 && !awaitsSomething(state, agent))
+    team.record({ type: 'result.offered', agent: agent.name, round, text });
   const tasks = owed('task');
   if (tasks.length === 0 || awaitsSomething(state, agent)) return;
   if (questions.length === 0 && !owesWord) {

@@ -10,6 +10,11 @@ export function endWaits(team: Team, agent: Agent): void {
 
 function endWait(team: Team, agent: Agent, call: OpenCall): void {
   const reply = agent.inbox.find((mail) => mail.replyTo === call.waitsFor);
+  // Input gates come between steps, so mail that they have to see cannot be a call's result.
+  if (reply && team.historyOf(agent).setup.guardrails?.some(({ on }) => on === 'input')) {
+    finishCall(team, agent.name, call, 'ok', 'The reply follows as mail.');
+    return;
+  }
   if (reply) {
     team.record({ type: 'message.delivered', message: reply.message, agent: agent.name, call: call.call });
     finishCall(team, agent.name, call, reply.kind === 'answer' || reply.kind === 'result' ? 'ok' : 'error', '');

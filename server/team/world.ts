@@ -10,4 +10,6 @@ export interface World {
   equip(scope: Scope): Promise<Equipment>;
   models(conversation: { demo: boolean }): ModelLibrary;
   limits(): Limits;
+  /** The user's name, for prompts. */
+  user: string;
 }

@@ -6,7 +6,7 @@ import { expectSound, finish, seeThrough } from './invariants.ts';
 import { simulate } from './world.ts';
 
 const SEEDS = Number(process.env.SIMULATION_SEEDS ?? 150);
-const NAMES = ['leader', 'worker_1', 'worker_2', 'worker_3', 'foreman_1', 'foreman_2'];
+const NAMES = ['leader', 'worker_1', 'worker_2', 'worker_3', 'foreman_1', 'guarded_1'];
 const CREATED = { workspace: '/', permissions: 'workspace', supervision: 'results' };
 
 beforeEach(() => void vi.useFakeTimers({ now: 1_800_000_000_000 }));
@@ -27,7 +27,10 @@ function randomReply(pick, request) {
   const name = () => one(...NAMES, ...NAMES, 'user', 'nobody');
   const anyCall = () =>
     one(
-      ['assign', { to: one('worker', 'foreman'), task: words(), wait: one(true, false), isolated: one(true, false) }],
+      [
+        'assign',
+        { to: one('worker', 'foreman', 'guarded'), task: words(), wait: one(true, false), isolated: one(true, false) },
+      ],
       [
         'assign',
         {
@@ -47,6 +50,11 @@ function randomReply(pick, request) {
         ['team_status', {}],
         ['read_file', '{"broken'],
         ['no_such_tool', {}],
+      ),
+      one(
+        ['submit_plan', { plan: words() }],
+        ['handoff', { to: 'worker' }],
+        ['answer', { to: 'guarded_1', text: words(), approve: true }],
       ),
       ['read_file', { what: words() }],
       ['write_file', { what: words() }],

@@ -18,6 +18,14 @@ const role = (id, more) => ({
 const ROLES = [
   role('team-leader', { delegates: ['*'], delegatable: false }),
   role('worker'),
+  role('guarded', {
+    plans: true,
+    handoffs: ['worker'],
+    guardrails: [
+      { on: 'input', action: 'block' },
+      { on: 'output', action: 'block' },
+    ],
+  }),
   role('foreman', { delegates: ['*'], timeout: 20 }),
 ];
 
@@ -137,11 +145,19 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
     const parsed = Limits.parse(limits ?? {});
     const gate = async (_, { signal }) => {
       await delay(pick(200), signal);
-      return pick(3) === 0 ? { pass: false, reason: 'It clashes.' } : { pass: true };
+      return pick(3) === 0 ? { pass: false, reason: 'It clashes.', ask: pick(2) === 0 } : { pass: true };
     };
-    const equip = async ({ project, ownsCheckout }) => {
+    const equip = async ({ project, ownsCheckout, setup }) => {
       await delay(pick(20));
-      return { workspace: project, tools, news: {}, gates: ownsCheckout ? [gate] : [] };
+      return {
+        workspace: project,
+        tools,
+        news: {},
+        gates: [
+          ...(ownsCheckout ? [{ on: 'result', check: gate }] : []),
+          ...(setup.guardrails ?? []).map(({ on }) => ({ on, check: gate })),
+        ],
+      };
     };
     const models = () => ({ choose: () => model, knows: () => true });
     const world = { store, equip, models, permit, catalog: { roles: () => ROLES }, limits: () => parsed };

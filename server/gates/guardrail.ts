@@ -1,0 +1,34 @@
+import { runInNewContext } from 'node:vm';
+import type { Guardrail } from '../../shared/records.ts';
+import type { Gate, Verdict } from '../team/ports.ts';
+
+const REDACTED = '[redacted]';
+const PATTERN_MS = 1000;
+
+export const guardrailGate = ({ on, pattern, role, rule, action }: Guardrail): Gate => ({
+  on,
+  async check(text, { review }) {
+    const refuse = (reason: string): Verdict => ({ pass: false, reason, ask: action === 'ask' });
+    if (role) {
+      const verdict = await review(role, `${rule ? `The rule: ${rule}\n\n` : ''}The text to judge:\n${text}`);
+      if (verdict.pass || verdict.ask) return verdict;
+      // A judgement does not say which words are at fault, so all of them go.
+      return action === 'redact' ? { pass: true, text: REDACTED } : refuse(verdict.reason);
+    }
+    const cleaned = withoutMatches(text, pattern ?? '');
+    if (cleaned === undefined)
+      return { pass: false, ask: true, reason: `The pattern ${pattern} took too long to check.` };
+    if (cleaned === text) return { pass: true };
+    return action === 'redact' ? { pass: true, text: cleaned } : refuse(rule ?? `It matches the pattern ${pattern}.`);
+  },
+});
+
+/** A pattern can take for ever on the wrong text, and only a script can be given a time limit. */
+function withoutMatches(text: string, pattern: string): string | undefined {
+  try {
+    const replace = (): string => text.replace(new RegExp(pattern, 'gi'), (match) => match && REDACTED);
+    return runInNewContext('replace()', { replace }, { timeout: PATTERN_MS });
+  } catch {
+    return undefined;
+  }
+}

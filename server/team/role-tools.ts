@@ -1,0 +1,50 @@
+// The team tools that a role asks for in its file.
+import { z } from 'zod';
+import { sameName } from '../../shared/names.ts';
+import type { Setup } from '../../shared/records.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { owedBy } from '../../shared/team-queries.ts';
+import { post } from './mail.ts';
+import { findRole, setupOf } from './members.ts';
+import { define, type TeamTool, words } from './team-tools.ts';
+
+const submitPlan = define({
+  name: 'submit_plan',
+  description:
+    'Put your plan to whoever gave you the task, and wait. If it is not approved, revise it and submit again.',
+  parameters: z.object({ plan: words }),
+  needsUser: (agent) => (agent.parent ? undefined : 'It may change things only once you approve its plan.'),
+  run({ plan }, { team, agent, call }) {
+    if (!agent.parent) {
+      team.record({ type: 'plan.approved', agent: agent.name });
+      return 'Approved.';
+    }
+    const to = owedBy(team.state, agent.name, 'task')[0]?.from ?? agent.parent;
+    const text = `${plan}\n\n(This is a plan. Use answer with approve: true to let it go ahead, or say what must change.)`;
+    post(team, { from: agent.name, to, kind: 'question', text, urgency: 'wake', plan: true, call });
+    return '';
+  },
+});
+
+const handoffTo = (ids: string[]): TeamTool =>
+  define({
+    name: 'handoff',
+    description: `Pass this conversation, with its history, to a role that suits it better: ${ids.join(', ')}.`,
+    parameters: z.object({ to: z.string(), note: z.string().optional().describe('What it should know.') }),
+    run({ to, note }, { team, agent }) {
+      const role = findRole(team.world.catalog.roles(team.state.workspace), to);
+      if (!role || !ids.some((id) => sameName(id, role.id)))
+        throw new Refusal('not_found', `You can hand off only to an existing role among: ${ids.join(', ')}.`);
+      const from = agent.role;
+      team.record({ type: 'agent.configured', agent: agent.name, setup: setupOf(role), role: role.id });
+      return `The role ${from} has handed off to you, ${role.name}. Go on from here.${note ? ` Its note: ${note}` : ''}`;
+    },
+  });
+
+/** One object for each setup, so that its encoding is cached. */
+const handoffs = new WeakMap<Setup, TeamTool>();
+
+export function roleToolsOf(setup: Setup): TeamTool[] {
+  if (setup.handoffs?.length && !handoffs.has(setup)) handoffs.set(setup, handoffTo(setup.handoffs));
+  return [setup.plans && submitPlan, handoffs.get(setup)].filter((tool) => typeof tool === 'object');
+}

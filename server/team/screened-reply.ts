@@ -1,0 +1,42 @@
+import { TEAM_TOOLS } from '../../shared/names.ts';
+import type { Agent } from '../../shared/team-state.ts';
+import { passGates } from './gates.ts';
+import type { Gate, ModelCall } from './ports.ts';
+import type { Team } from './team.ts';
+
+const MAIL_FIELDS = ['task', 'question', 'text', 'plan', 'note'];
+
+/** A reply's text and the mail in its calls as they leave the output gates, or why they may not. */
+export async function screenReply(
+  team: Team,
+  agent: Agent,
+  gates: readonly Gate[],
+  reply: { text: string; calls: ModelCall[] },
+  signal: AbortSignal,
+): Promise<{ text: string; calls: ModelCall[] } | { blocked: string }> {
+  let blocked: string | undefined;
+  async function screen(text: string): Promise<string> {
+    if (blocked !== undefined || !text.trim()) return text;
+    const passage = await passGates(team, agent, gates, text, signal);
+    if (!passage.pass) blocked = passage.reason;
+    return passage.pass ? passage.text : '';
+  }
+
+  const text = await screen(reply.text);
+  const calls: ModelCall[] = [];
+  for (const call of reply.calls) {
+    const args = TEAM_TOOLS.includes(call.tool) ? argumentsOf(call) : undefined;
+    for (const field of MAIL_FIELDS) if (typeof args?.[field] === 'string') args[field] = await screen(args[field]);
+    calls.push(args ? { ...call, arguments: JSON.stringify(args) } : call);
+  }
+  return blocked === undefined ? { text, calls } : { blocked };
+}
+
+/** Arguments that cannot be read cannot be screened either, so they are dropped, and the call fails for lack of them. */
+function argumentsOf(call: ModelCall): Record<string, unknown> {
+  try {
+    return { ...JSON.parse(call.arguments) };
+  } catch {
+    return {};
+  }
+}
