@@ -2,11 +2,12 @@ import { renewAllowance } from './apply-mail.ts';
 import { subjectOf } from './call-subject.ts';
 import type { EventOf, TeamEvent } from './events.ts';
 import type { Usage } from './records.ts';
+import { currentTask } from './team-queries.ts';
 import type { Agent, TeamState } from './team-state.ts';
 import { addUsage, noUsage } from './usage.ts';
 
 type AgentEvent = Exclude<
-  EventOf<`${'agent' | 'round' | 'result' | 'review' | 'plan' | 'tool'}.${string}` & TeamEvent['type']>,
+  EventOf<`${'agent' | 'round' | 'result' | 'verdict' | 'plan' | 'tool'}.${string}` & TeamEvent['type']>,
   { type: 'agent.spawned' }
 >;
 
@@ -24,8 +25,8 @@ export function applyAgentEvent(state: TeamState, agent: Agent, event: AgentEven
     case 'result.accepted':
       agent.offer = undefined;
       return;
-    case 'review.finished':
-      spend(state, agent, event.usage);
+    case 'verdict.given':
+      agent.verdict ??= { pass: event.pass, reason: event.reason };
       return;
     case 'agent.switched':
       agent.model = event.model ?? agent.model;
@@ -103,10 +104,10 @@ function finishRound(state: TeamState, agent: Agent, event: EventOf<'round.finis
   agent.owesWord = undefined;
 }
 
-function spend(state: TeamState, agent: Agent, usage: Usage): void {
+export function spend(state: TeamState, agent: Agent, usage: Usage): void {
   agent.usage = addUsage(agent.usage, usage);
   state.usage = addUsage(state.usage, usage);
-  const task = state.requests.find(({ to, kind, read }) => to === agent.name && kind === 'task' && read);
+  const task = currentTask(state, agent.name);
   if (task) task.usage = addUsage(task.usage ?? noUsage(), usage);
   const { input, cached, output } = usage;
   const cost = input - cached + Math.ceil(cached / 10) + output;
@@ -122,6 +123,7 @@ export const newAgent = ({ agent, role, parent, checkout, setup }: EventOf<'agen
   state: 'idle',
   since: at,
   returns: 0,
+  reviews: setup.reviews,
   plan: setup.plans ? 'needed' : undefined,
   skills: [],
   activated: [],

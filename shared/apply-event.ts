@@ -1,5 +1,6 @@
-import { applyAgentEvent, newAgent } from './apply-agent.ts';
+import { applyAgentEvent, newAgent, spend } from './apply-agent.ts';
 import { applyMailEvent, renewAllowance } from './apply-mail.ts';
+import { applyProcessEvent } from './apply-process.ts';
 import type { Entry } from './events.ts';
 import { allowanceOf, findAgent, isOnTheClock } from './team-queries.ts';
 import type { TeamState } from './team-state.ts';
@@ -17,6 +18,9 @@ export const emptyState = (): TeamState => ({
   rules: [],
   rewinds: [],
   epoch: 0,
+  tasks: [],
+  reviews: [],
+  held: false,
   agents: [],
   dismissed: [],
   requests: [],
@@ -33,6 +37,7 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
   if (event.type !== 'conversation.recovered') runClocks(state, at - state.at);
   state.seq = seq;
   state.at = at;
+  applyProcessEvent(state, event);
 
   switch (event.type) {
     case 'conversation.created':
@@ -69,7 +74,10 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
       if (event.forget) state.rules = [];
       return;
     case 'conversation.rewound':
-      Object.assign(state, structuredClone(event.team), { epoch: seq, paused: undefined });
+      Object.assign(state, { workflow: undefined, goal: undefined }, structuredClone(event.team), {
+        epoch: seq,
+        paused: undefined,
+      });
       state.rewinds.push({ seq, to: event.to });
       return;
     case 'conversation.renamed':
@@ -98,6 +106,20 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
     case 'message.withdrawn':
       applyMailEvent(state, event);
       return;
+    case 'review.finished': {
+      const approval = state.approvals.find((pending) => pending.approval === event.subject);
+      if (approval)
+        Object.assign(approval, { review: false, reason: `${approval.reason} The reviewer: ${event.reason}` });
+      const agent = findAgent(state, event.agent);
+      if (agent && event.usage) spend(state, agent, event.usage);
+      return;
+    }
+    case 'review.started':
+    case 'check.finished':
+    case 'workflow.started':
+    case 'stage.reported':
+    case 'stage.judged':
+    case 'goal.state':
     case 'conversation.recovered':
     case 'context.compacted':
     case 'workflow.state':

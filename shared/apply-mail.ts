@@ -1,3 +1,4 @@
+import { findTask } from './apply-process.ts';
 import type { EventOf } from './events.ts';
 import { USER } from './names.ts';
 import type { Mail } from './records.ts';
@@ -35,13 +36,13 @@ function queue(state: TeamState, mail: Mail): void {
 
   if (recipient && mail.skills) recipient.skills = [...new Set([...recipient.skills, ...mail.skills])];
   if (mail.from === USER) {
-    state.title ||= headline(mail.text, 80);
+    if (recipient) state.title ||= headline(mail.text, 80);
     state.spentUnattended = 0;
   }
   if (mail.from === USER || mail.kind === 'task') state.epoch = state.seq;
   if (mail.kind === 'task' || mail.kind === 'question') state.requests.push({ ...mail, read: false });
   if (mail.kind === 'task') {
-    state.counts.tasks++;
+    if (mail.task) state.counts.tasks++;
     if (recipient) recipient.unfinished = [];
   }
   if (mail.call) {
@@ -65,7 +66,7 @@ function close(state: TeamState, reply: Mail): void {
   const unread = asked.inbox.find((pending) => pending.message === request.message);
   if (unread) unread.urgency = 'quiet';
   // A task that a guardrail kept from it is not its to take up again.
-  if (reply.kind === 'failure' && (request.read || unread)) asked.unfinished.push(request);
+  if (reply.kind === 'failure' && (request.read || (unread && !request.after))) asked.unfinished.push(request);
 }
 
 function read(state: TeamState, agent: Agent, mail: Mail): void {
@@ -87,6 +88,7 @@ function reopenTasks(state: TeamState, agent: Agent): void {
   for (const task of agent.unfinished.splice(0)) {
     agent.failure = undefined;
     state.requests.push({ ...task, read: true });
+    Object.assign(findTask(state, task.task) ?? {}, { state: 'working', closedSeq: undefined });
     const assigner = findAgent(state, task.from);
     if (assigner) reopenTasks(state, assigner);
   }

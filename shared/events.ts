@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { GoalStatus, Review } from './process-state.ts';
 import {
   AgentStatus,
   Approval,
@@ -16,6 +17,7 @@ import {
   Usage,
 } from './records.ts';
 import { TeamPart } from './team-state.ts';
+import { Workflow, WorkflowStatus } from './workflow.ts';
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
@@ -115,8 +117,19 @@ export const TeamEvent = z.discriminatedUnion('type', [
   event('result.returned', { agent, reason: z.string() }),
   /** The first agent's final reply passed. A member's passing is its `result` mail. */
   event('result.accepted', { agent }),
-  /** A role judged something of the agent's for a gate. No `pass` is no verdict. */
-  event('review.finished', { agent, role: z.string(), pass: z.boolean().optional(), reason: z.string(), usage: Usage }),
+  event('check.finished', { agent, task: z.string(), command: z.string(), pass: z.boolean(), output: z.string() }),
+  event('review.started', Review.shape),
+  event('verdict.given', { agent, pass: z.boolean().optional(), reason: z.string() }),
+  /** No `pass` is no verdict. A guardrail's check of `agent` has no reviewer of its own, and so has its `usage` here. */
+  event('review.finished', {
+    agent,
+    role: z.string(),
+    reviewer: z.string().optional(),
+    subject: z.string().optional(),
+    pass: z.boolean().optional(),
+    reason: z.string(),
+    usage: Usage.optional(),
+  }),
   event('plan.approved', { agent }),
 
   /** A `harmless` call has no effect that a crash could leave in doubt. */
@@ -137,13 +150,17 @@ export const TeamEvent = z.discriminatedUnion('type', [
   event('approval.decided', {
     approval: z.string(),
     allow: z.boolean(),
-    by: z.enum(['user', 'system']),
+    by: z.enum(['user', 'reviewer', 'system']),
     comment: z.string().optional(),
     /** It holds for the rest of the conversation. */
     remember: z.boolean().optional(),
   }),
 
-  event('workflow.state', { node: z.string(), status: z.enum(['running', 'done', 'failed', 'left']) }),
+  event('workflow.started', { workflow: Workflow }),
+  event('workflow.state', { node: z.string(), status: WorkflowStatus, reason: z.string().optional() }),
+  event('stage.reported', { node: z.string(), summary: z.string() }),
+  event('stage.judged', { node: z.string(), pass: z.boolean() }),
+  event('goal.state', { text: z.string(), status: GoalStatus, reason: z.string().optional() }),
 ]);
 export type TeamEvent = z.infer<typeof TeamEvent>;
 export type EventOf<Type extends TeamEvent['type']> = Extract<TeamEvent, { type: Type }>;

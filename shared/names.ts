@@ -26,6 +26,9 @@ export const TEAM_TOOLS: readonly string[] = [
   'team_status',
   'submit_plan',
   'handoff',
+  'start_workflow',
+  'report_stage',
+  'verdict',
 ];
 export type WorkToolName = (typeof WORK_TOOLS)[number];
 

@@ -61,6 +61,14 @@ export const Mail = z.object({
   /** Workspace paths of the files that the user attached, and the content of those that are images. */
   attachments: z.array(z.string()).optional(),
   images: z.array(Image).optional(),
+  /** This task starts when those have finished, and is given their results. */
+  after: z.array(z.string()).optional(),
+  /** This task is done only when that command passes. */
+  check: z.string().optional(),
+  /** The workflow's current node waits for the reply to this. */
+  stage: z.boolean().optional(),
+  /** The answers on offer to this question. Send one's `value`, or any other words. */
+  choices: z.array(z.object({ value: z.string(), label: z.string(), hint: z.string() })).optional(),
   /** Skills that come with it. */
   skills: z.array(z.string()).optional(),
   /** This question is a plan to approve. */
@@ -118,6 +126,10 @@ export const Setup = z.object({
   handoffs: z.array(z.string()).optional(),
   /** It changes nothing until its plan is approved. */
   plans: z.boolean().optional(),
+  /** It is a reviewer: it changes nothing, and decides with `verdict`. */
+  reviews: z.boolean().optional(),
+  /** The most seconds that one of its commands may take. */
+  commandTimeout: z.number().positive().optional(),
   /** Skills that it starts with. */
   skills: z.array(z.string()).optional(),
   model: z.string().optional(),
@@ -138,6 +150,8 @@ export const Approval = z.object({
   target: z.string(),
   caution: z.string().optional(),
   harmless: z.boolean().optional(),
+  /** A reviewer has it for now, and the user need not. */
+  review: z.boolean().optional(),
   /** Why it needs a person. */
   reason: z.string(),
   /** The change as a unified diff, for a write. */

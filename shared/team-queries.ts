@@ -1,4 +1,5 @@
 import { USER } from './names.ts';
+import type { Approval } from './records.ts';
 import type { Agent, Request, TeamState } from './team-state.ts';
 
 export const findAgent = (state: TeamState, name: string): Agent | undefined =>
@@ -11,10 +12,20 @@ export const childrenOf = (state: TeamState, agent: Agent): Agent[] =>
 export const owedBy = (state: TeamState, name: string, kind: 'task' | 'question'): Request[] =>
   state.requests.filter((request) => request.to === name && request.kind === kind);
 
+/** A member works on one task at a time. */
+export const currentTask = (state: TeamState, name: string): Request | undefined =>
+  state.requests.find(({ to, kind, read }) => to === name && kind === 'task' && read);
+
+/** The approvals that a person has to decide. */
+export const approvalsForUser = (state: TeamState): Approval[] => state.approvals.filter(({ review }) => !review);
+
 /** Whom the agent waits on: those it asked or gave a task, and the user if an approval is pending. */
 export function waitsOn(state: TeamState, agent: Agent): string[] {
   const names = state.requests.filter((request) => request.from === agent.name).map((request) => request.to);
-  if (state.approvals.some((approval) => approval.agent === agent.name)) names.push(USER);
+  for (const { to, read, after } of state.requests)
+    if (to === agent.name && !read && after)
+      names.push(...state.requests.filter(({ task = '' }) => after.includes(task)).map((earlier) => earlier.to));
+  if (approvalsForUser(state).some((approval) => approval.agent === agent.name)) names.push(USER);
   return [...new Set(names)];
 }
 
@@ -28,7 +39,7 @@ export const isOnTheClock = (state: TeamState, agent: Agent): boolean =>
 
 /** The agent's limits: its current task's where that sets them, otherwise its role's. */
 export function allowanceOf(state: TeamState, agent: Agent): Agent['allowance'] {
-  const own = state.requests.find((request) => request.to === agent.name && request.kind === 'task')?.allowance;
+  const own = currentTask(state, agent.name)?.allowance;
   if (!own) return agent.allowance;
   return { maxTurns: own.maxTurns ?? agent.allowance.maxTurns, timeout: own.timeout ?? agent.allowance.timeout };
 }

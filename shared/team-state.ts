@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ProcessState } from './process-state.ts';
 import {
   AgentStatus,
   Allowance,
@@ -43,6 +44,9 @@ const Agent = z.object({
   /** Its final reply while gates check it, and how often they have sent one back. */
   offer: z.object({ round: z.number(), text: z.string() }).optional(),
   returns: z.number(),
+  /** It is a reviewer, and its decision once it has given one. */
+  reviews: z.boolean().optional(),
+  verdict: z.object({ pass: z.boolean().optional(), reason: z.string() }).optional(),
   /** `needed` until its plan for the current task is approved. Absent if its role makes no plans. */
   plan: z.enum(['needed', 'approved']).optional(),
   /** Skills that came with its mail, and those that it activated itself. */
@@ -75,7 +79,7 @@ const Agent = z.object({
 export type Agent = z.infer<typeof Agent>;
 
 /** The part of the state that a rewind takes back. */
-export const TeamPart = z.object({
+export const TeamPart = ProcessState.extend({
   /** The live agents, the leader first. */
   agents: z.array(Agent),
   dismissed: z.array(z.string()),

@@ -25,10 +25,12 @@ export class Attendant {
   check(): void {
     const { approvals, requests } = this.state;
     const needs = [
-      ...approvals.map((approval) => ({
-        id: approval.approval,
-        meet: (signal: AbortSignal) => this.approve(approval, signal),
-      })),
+      ...approvals
+        .filter(({ review }) => !review)
+        .map((approval) => ({
+          id: approval.approval,
+          meet: (signal: AbortSignal) => this.approve(approval, signal),
+        })),
       ...requests
         .filter(({ to }) => to === USER)
         .map(({ message, from, text }) => ({

@@ -64,6 +64,7 @@ program
   .argument('<task>', 'what to do', task)
   .option('--json', 'print each event frame, one a line')
   .option('--model <name>', 'the model of every agent whose role names none')
+  .option('--workflow <name>', 'a workflow to follow')
   .option('--role <id>', 'the first agent’s role')
   .action((text: string, _, command: Command) => run(text, command.optsWithGlobals()));
 

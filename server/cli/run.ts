@@ -14,6 +14,7 @@ interface RunOptions extends Options {
   json?: boolean;
   role?: string;
   model?: string;
+  workflow?: string;
 }
 
 /** How long a joined server may be away, as for a restart, before the run gives up. */
@@ -61,9 +62,9 @@ async function converse(
   options: RunOptions,
   stopped: Promise<unknown>,
 ): Promise<void> {
-  const { role, workspace, permissions, model, json } = options;
+  const { role, workspace, permissions, model, workflow, json } = options;
   const created = await connection
-    .request('create', { role, workspace, permissions, model })
+    .request('create', { role, workspace, permissions, model, workflow })
     .catch((error: Refusal) => {
       if (error.code !== 'not_found') throw error;
       console.error(`muster: ${printable(error.message)}`);

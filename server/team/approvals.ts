@@ -4,12 +4,12 @@ import { Refusal } from '../../shared/refusal.ts';
 import { findAgent } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import { finishCall, withdrawApprovals } from './outcomes.ts';
-import type { Action, Ruling } from './ports.ts';
+import type { Action, Ruling, Scope } from './ports.ts';
 import { scopeOf } from './scope.ts';
 import type { Team } from './team.ts';
 
-export const judge = (team: Team, agent: Agent, action: Action): Ruling =>
-  team.world.permit(action, scopeOf(team, agent), team.state.rules);
+export const judge = (team: Team, agent: Agent, action: Action, scope: Scope = scopeOf(team, agent)): Ruling =>
+  team.world.permit(action, scope, team.state.rules);
 
 /** Returns the approval's id. */
 export function requestApproval(
@@ -21,7 +21,8 @@ export function requestApproval(
 ): string {
   const approval = `A${team.state.seq + 1}`;
   const { kind, target, caution, harmless } = action;
-  const asked = { kind, target, caution, harmless, reason, remember, diff: action.diff?.() };
+  const review = (team.state.permissions === 'auto' && kind !== 'review' && !agent.reviews) || undefined;
+  const asked = { review, kind, target, caution, harmless, reason, remember, diff: action.diff?.() };
   team.record({
     type: 'approval.requested',
     approval,
@@ -41,10 +42,11 @@ export async function obtainConsent(
   call: Call,
   action: Action,
   signal: AbortSignal,
+  scope?: Scope,
 ): Promise<void> {
   signal.throwIfAborted();
-  if (!team.runs.has(call.call)) throw new Refusal('forbidden', 'The call has ended.');
-  const ruling = judge(team, agent, action);
+  if (!team.runs.has(call.call) && !team.errands.has(agent.name)) throw new Refusal('forbidden', 'The call has ended.');
+  const ruling = judge(team, agent, action, scope);
   if (ruling.effect === 'allow') return;
   if (ruling.effect === 'deny') throw new Refusal('forbidden', ruling.reason);
   const refusal = await awaitDecision(team, () => requestApproval(team, agent, call, action, ruling), signal);

@@ -5,12 +5,12 @@ import { finishCall, skipUnstartedCalls } from './outcomes.ts';
 import type { Equipment } from './ports.ts';
 import { startWorkTool } from './runs.ts';
 import type { Team } from './team.ts';
-import type { TeamTool } from './team-tools.ts';
+import type { TeamTool } from './team-tool.ts';
 import { resolveCall, toolsOf } from './toolbox.ts';
 
 /** Starts the agent's next call, or its next run of reads, or of waits, side by side. */
 export function startCalls(team: Team, agent: Agent, equipment: Equipment): void {
-  const tools = toolsOf(agent, team.historyOf(agent).setup, equipment);
+  const tools = toolsOf(team.state, agent, team.historyOf(agent).setup, equipment);
   let group: string | undefined;
   for (const call of agent.calls) {
     const resolved = resolveCall(tools, call);

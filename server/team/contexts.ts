@@ -1,8 +1,9 @@
 import type { TeamEvent } from '../../shared/events.ts';
 import { LEADER } from '../../shared/names.ts';
+import type { Mail } from '../../shared/records.ts';
 import { findAgent } from '../../shared/team-queries.ts';
 import type { TeamState } from '../../shared/team-state.ts';
-import { fromSystem } from './envelope.ts';
+import { envelope, fromSystem } from './envelope.ts';
 import { History } from './history.ts';
 import { Progress } from './progress.ts';
 import { recap } from './recap.ts';
@@ -11,6 +12,9 @@ import { recap } from './recap.ts';
 export class Contexts {
   readonly progress = new Progress();
   readonly histories = new Map<string, History>();
+
+  /** The whole results of the tasks on the board, for those that come after them. */
+  readonly results = new Map<string, Pick<Mail, 'from' | 'kind' | 'task' | 'text'>>();
 
   of(agent: string): History {
     const history = this.histories.get(agent);
@@ -22,6 +26,8 @@ export class Contexts {
   apply(state: TeamState, event: TeamEvent): void {
     if (event.type === 'message.queued') this.progress.onQueued(event);
     if (event.type === 'agent.stopped' && event.agent === LEADER) this.progress.mute();
+    if (event.type === 'message.queued' && event.kind === 'result' && event.task)
+      this.keepResult(state, event, event.task);
     if (event.type === 'agent.spawned') this.histories.set(event.agent, new History(event.setup, event.variables));
     if (!('agent' in event)) return;
     const agent = findAgent(state, event.agent);
@@ -39,6 +45,10 @@ export class Contexts {
       case 'message.delivered': {
         const mail = agent.inbox.find((pending) => pending.message === event.message);
         if (!mail) return;
+        for (const earlier of mail.after ?? []) {
+          const result = this.results.get(earlier);
+          if (result) history.tell(envelope(result));
+        }
         history.read(mail, event.call);
         this.progress.onDelivered(mail);
         return;
@@ -53,7 +63,7 @@ export class Contexts {
         if (event.overflow) history.fit = 'overflowed';
         if (event.discarded || agent.round?.summary) return;
         history.addRound(event);
-        if (agent.name !== LEADER) this.progress.addRound(event);
+        if (agent.name !== LEADER && !agent.reviews) this.progress.addRound(event);
         return;
       case 'tool.finished':
         history.addResult(event);
@@ -62,5 +72,12 @@ export class Contexts {
         history.compact(recap(state, agent, history, event), event.kept);
         return;
     }
+  }
+
+  private keepResult({ tasks }: TeamState, { from, kind, text }: Mail, task: string): void {
+    this.results.set(task, { from, kind, task, text });
+    if (this.results.size <= tasks.length) return;
+    const onBoard = new Set(tasks.map((listed) => listed.task));
+    for (const id of this.results.keys()) if (!onBoard.has(id)) this.results.delete(id);
   }
 }

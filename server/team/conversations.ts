@@ -40,7 +40,8 @@ export class Conversations {
     private readonly host: Host,
   ) {}
 
-  async create(roleId: string, options: Terms): Promise<string> {
+  async create(roleId: string, options: Terms, workflowName?: string): Promise<string> {
+    const workflow = workflowName === undefined ? undefined : this.world.workflow(options.workspace, workflowName);
     const role = findRole(this.world.catalog.roles(options.workspace), roleId);
     if (!role)
       throw new Refusal('not_found', `There is no role "${clip(roleId, 100)}". Run "muster roles list" to see them.`);
@@ -50,6 +51,7 @@ export class Conversations {
     await this.get(id).start((team) => {
       team.record({ type: 'conversation.created', ...options });
       team.record({ type: 'agent.spawned', agent: LEADER, ...startingAs(role, this.world, options.workspace) });
+      if (workflow) team.record({ type: 'workflow.started', workflow });
     });
     return id;
   }

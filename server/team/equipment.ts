@@ -34,7 +34,7 @@ export function runErrand<Result>(
 /** What the agent has for this turn, or nothing while that is being fetched. */
 export function equipmentOf(team: Team, agent: Agent): Equipment | undefined {
   const held = team.equipment.get(agent.name);
-  if (!held && !agent.inTurn && !agent.offer) followRoleChanges(team, agent);
+  if (!held && !agent.inTurn && !agent.offer && !agent.reviews) followRoleChanges(team, agent);
   const scope = scopeOf(team, agent);
   // Within a turn, only these change what it is given.
   const terms = `${scope.role} ${scope.permissions} ${scope.skills}`;

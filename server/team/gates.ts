@@ -4,6 +4,7 @@ import { askUser } from './approvals.ts';
 import { runErrand } from './equipment.ts';
 import { notify, reply } from './mail.ts';
 import type { Equipment, Gate, Verdict } from './ports.ts';
+import { checkGates } from './process/check.ts';
 import { review } from './review.ts';
 import { fail } from './stop.ts';
 import type { Team } from './team.ts';
@@ -76,7 +77,7 @@ export function checkOffer(
   equipment: Equipment,
 ): void {
   const check = (signal: AbortSignal): Promise<Passage> =>
-    passGates(team, agent, gatesOn(equipment, 'result'), text, signal);
+    passGates(team, agent, [...checkGates(team, agent), ...gatesOn(equipment, 'result')], text, signal);
   runErrand(team, agent, check, (passage) => {
     team.equipment.delete(agent.name);
     if (!passage.pass) sendBack(team, agent, 'result', passage.reason);

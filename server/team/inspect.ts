@@ -20,7 +20,7 @@ export async function contextOf(team: Team, name: string, seq?: number): Promise
     team.equipment.get(agent.name) ?? (await world.equip({ ...leaders, agent: agent.name, role: agent.role, setup }));
   return {
     system: systemPrompt(agent, history),
-    tools: toolsOf(agent, setup, equipment).map(({ name, description, parameters, jsonSchema }) => ({
+    tools: toolsOf(state, agent, setup, equipment).map(({ name, description, parameters, jsonSchema }) => ({
       name,
       description,
       parameters: jsonSchema ?? z.toJSONSchema(parameters, { io: 'input' }),

@@ -97,6 +97,7 @@ export function listingOf(
   id: string,
   { title, workspace, state, paused, approvals, requests, demo, at }: TeamState,
 ): Listing {
-  const needs = approvals.length + requests.filter((request) => request.to === USER).length;
+  const needs =
+    approvals.filter(({ review }) => !review).length + requests.filter((request) => request.to === USER).length;
   return { id, title, workspace, state, reason: paused, needs, demo, updatedAt: at };
 }

@@ -2,6 +2,7 @@ import { LEADER } from '../../shared/names.ts';
 import { allowanceOf, isOnTheClock } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import { isWithinBudget } from './budget.ts';
+import { activeRun } from './process/workflow.ts';
 import { abortWork, fail } from './stop.ts';
 import type { Team } from './team.ts';
 
@@ -19,10 +20,15 @@ export function mayCallModel(team: Team, agent: Agent): boolean {
   const { guards } = team.projections;
   const maxTurns = allowanceOf(team.state, agent).maxTurns ?? limits.maxTurns;
   const repeats = guards.repeats(agent.name);
+  const run = activeRun(team);
 
   if (agent.turns >= maxTurns) fail(team, agent, `${agent.name} reached its max_turns of ${maxTurns} model calls.`);
   else if (repeats >= Math.max(limits.repeatedCalls, 2))
     fail(team, agent, `${agent.name} made the same call with the same result ${repeats} times in a row.`);
+  else if (run && agent.name === LEADER && run.rounds >= run.definition.maxStageRounds)
+    team.pause(
+      `The workflow's stage "${run.node}" has taken its max_stage_rounds of ${run.rounds} model calls. Resume to allow as many again.`,
+    );
   else if (guards.messagesWithoutProgress >= limits.messagesWithoutProgress)
     team.pause(
       `The agents exchanged ${guards.messagesWithoutProgress} messages without progress: no file was written and no tool showed anything new.`,

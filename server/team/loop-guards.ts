@@ -28,6 +28,8 @@ export class LoopGuards {
     if (event.type === 'message.queued') this.countMail(state, event);
     else if (event.type === 'tool.finished') this.countCall(state, event);
     else if (event.type === 'agent.spawned' && event.parent) this.newcomers.add(event.agent);
+    // A goal that is reviewed again and again with nothing new done is a loop too.
+    else if (event.type === 'review.started' && event.purpose === 'goal') this.messagesWithoutProgress += 3;
     else if (event.type === 'agent.stopped') this.streaks.delete(event.agent);
     else if (event.type === 'conversation.recovered' && state.state === 'working') this.fruitlessRecoveries++;
     else if (event.type === 'round.finished' && !event.discarded) this.fruitlessRecoveries = 0;

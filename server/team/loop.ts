@@ -6,6 +6,7 @@ import { equipmentOf } from './equipment.ts';
 import { checkOffer, screenMail } from './gates.ts';
 import { enforceTimeout, mayCallModel } from './limits.ts';
 import { deliverMail, isWokenByMail } from './mail.ts';
+import { prodIdleTeam, stepProcess } from './process/process.ts';
 import { startRound } from './round.ts';
 import { interruptStream } from './streams.ts';
 import type { Team } from './team.ts';
@@ -17,7 +18,9 @@ export function advance(team: Team): void {
   const { state } = team;
   for (let seq = -1; seq !== state.seq; ) {
     seq = state.seq;
+    stepProcess(team);
     for (const agent of state.agents) if (agent.state !== 'dismissed') step(team, agent);
+    if (seq === state.seq && statusOf(state).state === 'idle') prodIdleTeam(team);
   }
   if (state.paused) return;
   const status = statusOf(state);
@@ -40,6 +43,7 @@ function step(team: Team, agent: Agent): void {
   const equipment = equipmentOf(team, agent);
   if (!equipment) return;
   if (agent.calls.length > 0) startCalls(team, agent, equipment);
+  else if (agent.verdict) return;
   else if (agent.offer) checkOffer(team, agent, agent.offer, equipment);
   else if (!screenMail(team, agent, equipment)) {
     deliverMail(team, agent);
@@ -58,20 +62,21 @@ function nextStatus(team: Team, agent: Agent): AgentStatus {
   if (agent.inTurn || agent.offer || isWokenByMail(team, agent) || isWokenByProgress(team, agent))
     return state.paused || !hasPlace(team, agent) ? 'queued' : 'working';
   if (agent.failure) return 'failed';
-  return awaitsSomething(state, agent) ? 'waiting' : 'idle';
+  const hasTaskToCome = agent.inbox.some(({ after, urgency }) => after && urgency !== 'quiet');
+  return hasTaskToCome || awaitsSomething(state, agent) ? 'waiting' : 'idle';
 }
 
 const isWokenByProgress = ({ state, projections }: Team, agent: Agent): boolean =>
   agent.name === LEADER && state.supervision === 'every-round' && projections.contexts.progress.callsForReview;
 
 function hasPlace({ state, world }: Team, agent: Agent): boolean {
-  if (agent.name === LEADER || agent.state === 'working') return true;
-  const working = state.agents.filter((other) => other.state === 'working' && other.name !== LEADER);
+  if (agent.name === LEADER || agent.reviews || agent.state === 'working') return true;
+  const working = state.agents.filter((other) => other.state === 'working' && other.name !== LEADER && !other.reviews);
   return working.length < world.limits().workingMembers;
 }
 
 function statusOf({ approvals, requests, agents }: TeamState): { state: Status; reason?: string } {
-  const [approval] = approvals;
+  const approval = approvals.find(({ review }) => !review);
   if (approval) return { state: 'needs_user', reason: `${approval.agent} needs approval for ${approval.tool}.` };
   const question = requests.find((request) => request.to === USER);
   if (question) return { state: 'needs_user', reason: `${question.from} has a question.` };

@@ -1,6 +1,7 @@
+import { findTask } from '../../shared/apply-process.ts';
 import { SYSTEM } from '../../shared/names.ts';
 import type { Mail } from '../../shared/records.ts';
-import { owedBy } from '../../shared/team-queries.ts';
+import { currentTask, owedBy } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import type { Team } from './team.ts';
 
@@ -49,6 +50,11 @@ export function deliverMail(team: Team, agent: Agent): void {
       team.record({ type: 'message.delivered', message: mail.message, agent: agent.name });
 }
 
-/** A member takes its tasks one at a time, so that a result is never taken for that of another task. */
-const awaitsItsTurn = ({ state }: Team, { kind, to, message }: Mail): boolean =>
-  kind === 'task' && owedBy(state, to, 'task').findIndex((task) => task.message === message) > 0;
+/** A member takes one task at a time, so that a result is never taken for another's, and none before those it comes after. */
+function awaitsItsTurn({ state }: Team, { kind, to, message }: Mail): boolean {
+  if (kind !== 'task') return false;
+  const tasks = owedBy(state, to, 'task');
+  const isReady = ({ after }: Mail): boolean => !after || after.every((id) => findTask(state, id)?.state === 'done');
+  const next = currentTask(state, to) ?? tasks.find(isReady);
+  return next?.message !== message && tasks.some((task) => task.message === message);
+}

@@ -63,7 +63,7 @@ function rolesOnOffer(team: Team, agent: Agent): Role[] {
 /** The leader directs every member, and a member only those that it started. */
 export function requireOwnMember(state: TeamState, name: string, director: Agent): Agent {
   const member = requireAgent(state, name, director);
-  if (director.name === LEADER || member.parent === director.name) return member;
+  if (!member.reviews && (director.name === LEADER || member.parent === director.name)) return member;
   throw new Refusal('forbidden', `${member.name} does not work for you. Use ask or tell.`);
 }
 
@@ -86,7 +86,7 @@ export function findOrStartMember(team: Team, assigner: Agent, to: string, isola
   }
 
   const { liveMembers, depth } = team.world.limits();
-  if (state.agents.length > liveMembers)
+  if (state.agents.length - state.reviews.length > liveMembers)
     throw new Refusal(
       'conflict',
       `The team is at its limit of ${liveMembers} members. Give the task to one of them, or dismiss one with stop_member.`,
@@ -97,8 +97,7 @@ export function findOrStartMember(team: Team, assigner: Agent, to: string, isola
       `Delegation is limited to ${depth} levels, and you are at the last. Do this work yourself.`,
     );
 
-  const names = [...state.agents.map(({ name }) => name), ...state.dismissed];
-  const name = `${role.name}_${names.filter((taken) => sameName(taken.replace(/\d+$/, ''), `${role.name}_`)).length + 1}`;
+  const name = nextName(state, role);
   const checkout = assigner.checkout ?? (isolated ? String(state.seq + 1) : undefined);
   team.record({
     type: 'agent.spawned',
@@ -108,6 +107,11 @@ export function findOrStartMember(team: Team, assigner: Agent, to: string, isola
     ...startingAs(role, team.world, state.workspace),
   });
   return name;
+}
+
+export function nextName(state: TeamState, role: Role): string {
+  const names = [...state.agents.map(({ name }) => name), ...state.dismissed];
+  return `${role.name}_${names.filter((taken) => sameName(taken.replace(/\d+$/, ''), `${role.name}_`)).length + 1}`;
 }
 
 function depthOf(state: TeamState, agent: Agent): number {

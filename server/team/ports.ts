@@ -104,6 +104,8 @@ export interface Scope {
   /** The skills of its role and its mail, and those that it has activated itself. */
   skills: readonly string[];
   activated: readonly string[];
+  /** It is a reviewer, and is to be shown the team's changes from this epoch on. */
+  reviewsSince?: number;
 }
 
 /** What an agent has for one turn. */

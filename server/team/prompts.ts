@@ -2,6 +2,7 @@ import { LEADER } from '../../shared/names.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import type { History } from './history.ts';
 import type { Equipment } from './ports.ts';
+import { activeRun, nodeOf } from './process/workflow.ts';
 import { rosterNames } from './roster.ts';
 import type { Team } from './team.ts';
 
@@ -28,7 +29,7 @@ export function systemPrompt(agent: Agent, { setup, variables }: History): strin
   );
   const duties = [
     MAIL,
-    agent.name === LEADER ? FIRST_AGENT : MEMBER,
+    agent.name === LEADER ? FIRST_AGENT : !agent.reviews && MEMBER,
     setup.delegates.length > 0 && LEADING,
     setup.plans && PLANNING,
   ];
@@ -40,9 +41,21 @@ export function newsFor(team: Team, agent: Agent, { workspace, news }: Equipment
   const topics = {
     place: `Your name is ${agent.name}. Today is ${new Date().toDateString()}. The workspace is ${workspace}.`,
     team: agent.parent ? `The team is: ${rosterNames(team.state)}.` : '',
+    process: agent.parent ? '' : describeProcess(team),
     ...news,
   };
   const told = team.historyOf(agent).news;
   const changed = Object.entries(topics).filter(([topic, text]) => text && text !== told[topic]);
   return changed.length > 0 ? Object.fromEntries(changed) : undefined;
+}
+
+/** Being news, this is told again after a compaction. */
+function describeProcess(team: Team): string {
+  const { goal } = team.state;
+  const run = activeRun(team);
+  const node = run && nodeOf(run);
+  const workflow =
+    run &&
+    `The workflow ${run.definition.name} is at "${node?.name}".${node?.kind === 'stage' ? ` Its goal: ${node.goal}` : ''}`;
+  return [workflow, goal?.status === 'active' && `The standing goal: ${goal.text}`].filter(Boolean).join('\n');
 }

@@ -1,5 +1,6 @@
 import { findAgent } from '../../shared/team-queries.ts';
 import { finishCall, finishJob, withdrawApprovals } from './outcomes.ts';
+import { reviewBehind } from './process/verdicts.ts';
 import { finishRound } from './streams.ts';
 import type { Team } from './team.ts';
 
@@ -15,7 +16,7 @@ export function recover(team: Team, lastAlive: number): void {
     ({ round, calls, jobs }) =>
       round || jobs.length > 0 || calls.some((call) => call.startedAt !== undefined && !call.waitsFor),
   );
-  if (!active && !inFlight && state.approvals.every(({ kind }) => kind !== 'review')) return;
+  if (!active && !inFlight && state.approvals.length === 0) return;
   const down = Date.now() - Math.max(state.at, lastAlive);
   team.record({ type: 'conversation.recovered' });
 
@@ -32,10 +33,13 @@ export function recover(team: Team, lastAlive: number): void {
 /** Gives an outcome to each round, call and command that the state has in flight, when none really is. */
 export function closeLooseEnds(team: Team): void {
   const { state } = team;
-  // An approval outlives a crash only if nothing had begun to wait on it but a call that has yet to start.
-  for (const { agent, call } of state.approvals)
-    if (!findAgent(state, agent)?.calls.some((open) => open.call === call && open.startedAt === undefined))
-      withdrawApprovals(team, call);
+  // An approval is dropped if what waited on it was only in memory.
+  for (const approval of state.approvals) {
+    const unstarted = findAgent(state, approval.agent)?.calls.some(
+      ({ call, startedAt }) => call === approval.call && startedAt === undefined,
+    );
+    if (!unstarted && !reviewBehind(approval)) withdrawApprovals(team, approval.call);
+  }
   for (const agent of state.agents) {
     if (agent.round) finishRound(team, agent, { discarded: true });
     for (const call of agent.calls) {

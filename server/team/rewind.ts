@@ -1,6 +1,7 @@
 import type { CommandOf, ReplyTo } from '../../shared/commands.ts';
 import { USER } from '../../shared/names.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { TeamPart } from '../../shared/team-state.ts';
 import type { Checkpoints } from './ports.ts';
 import type { Projections } from './projections.ts';
 import { closeLooseEnds } from './recovery.ts';
@@ -40,12 +41,11 @@ export async function rewind(
     overwrite,
   });
   team.decide(() => {
-    const { agents, dismissed, requests, approvals } = past.state;
     team.projections.adopt(past);
     team.record({
       type: 'conversation.rewound',
       to: seq - 1,
-      team: { agents, dismissed, requests, approvals },
+      team: TeamPart.parse(past.state),
       files: report.restored,
     });
     team.equipment.clear();
@@ -60,6 +60,8 @@ export async function rewind(
 /** Whether a team would move on by itself. One that was put back in another time or place must wait for the user. */
 export const hasUnfinishedWork = ({ state, contexts }: Projections): boolean =>
   (state.supervision === 'every-round' && contexts.progress.callsForReview) ||
+  (state.workflow?.status === 'running' && state.workflow.node !== undefined) ||
+  state.goal?.status === 'active' ||
   state.agents.some(
     ({ inTurn, offer, calls, jobs, inbox }) =>
       inTurn ||

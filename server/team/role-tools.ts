@@ -6,7 +6,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import { owedBy } from '../../shared/team-queries.ts';
 import { post } from './mail.ts';
 import { findRole, setupOf } from './members.ts';
-import { define, type TeamTool, words } from './team-tools.ts';
+import { define, type TeamTool, words } from './team-tool.ts';
 
 const submitPlan = define({
   name: 'submit_plan',

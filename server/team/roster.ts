@@ -14,8 +14,11 @@ export function requireAgent(state: TeamState, name: string, self?: Agent): Agen
   throw new Refusal('not_found', `${whyNot(state, name, agent)} The team is: ${rosterNames(state)}.`);
 }
 
+/** No agent can write to a reviewer. */
 export const requireRecipient = (state: TeamState, name: string, self: Agent): string =>
-  sameName(name.trim(), USER) ? USER : requireAgent(state, name, self).name;
+  sameName(name.trim(), USER)
+    ? USER
+    : requireAgent({ ...state, agents: state.agents.filter(({ reviews }) => !reviews) }, name, self).name;
 
 export function whyNot(state: TeamState, name: string, self?: Agent): string {
   if (self) return `${self.name} is you.`;

@@ -12,9 +12,11 @@ export const scopeOf = (team: Team, agent: Agent): CallScope => ({
   workspace: team.equipment.get(agent.name)?.workspace ?? team.state.workspace,
   checkout: agent.checkout,
   ownsCheckout: agent.checkout !== undefined && !findAgent(team.state, agent.parent ?? '')?.checkout,
-  permissions: isPlanning(team.state, agent) ? 'readonly' : team.state.permissions,
+  permissions: agent.reviews || isPlanning(team.state, agent) ? 'readonly' : team.state.permissions,
   skills: [...(team.historyOf(agent).setup.skills ?? []), ...agent.skills],
   activated: agent.activated,
+  reviewsSince: team.state.reviews.find(({ reviewer, purpose }) => reviewer === agent.name && purpose !== 'approval')
+    ?.since,
   knowsUrl: (url) => URL.canParse(url) && team.projections.urls.has(new URL(url).href),
 });
 

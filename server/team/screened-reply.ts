@@ -4,7 +4,7 @@ import { passGates } from './gates.ts';
 import type { Gate, ModelCall } from './ports.ts';
 import type { Team } from './team.ts';
 
-const MAIL_FIELDS = ['task', 'question', 'text', 'plan', 'note'];
+const MAIL_FIELDS = ['task', 'question', 'text', 'plan', 'note', 'summary'];
 
 /** A reply's text and the mail in its calls as they leave the output gates, or why they may not. */
 export async function screenReply(

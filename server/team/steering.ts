@@ -1,13 +1,15 @@
 // What a user can do to a team. Each runs as one decision, and refuses before it records anything.
 import { hash } from 'node:crypto';
 import type { Budget, Command, CommandOf } from '../../shared/commands.ts';
-import { LEADER, sameName, USER } from '../../shared/names.ts';
+import { LEADER, SYSTEM, sameName, USER } from '../../shared/names.ts';
 import type { Image, Mail } from '../../shared/records.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import { reconsiderApprovals, settleApproval } from './approvals.ts';
 import { notify, post, reply } from './mail.ts';
 import { requireModel } from './members.ts';
+import { runSlashCommand } from './process/slash.ts';
+import { actOnUsersVerdict } from './process/verdicts.ts';
 import { requireAgent } from './roster.ts';
 import { KILLED } from './runs.ts';
 import { abortWork, dismiss, stopAgent } from './stop.ts';
@@ -28,6 +30,9 @@ export function send(
   if (earlier) throw new Refusal('conflict', `The id "${id}" was already used for a different message.`);
 
   const recipients = sameName(to, 'all') ? team.state.agents : [requireAgent(team.state, to)];
+  const words = sameName(to, LEADER) ? runSlashCommand(team, text) : text;
+  // A command with nothing to say still leaves a message, by which a repeat of it is known.
+  if (!words) return post(team, { from: USER, to: SYSTEM, kind: 'user', text, urgency: 'quiet', send: { id, digest } });
   // `//name` brings a skill. Anything else that starts so, such as a comment in code, is only text.
   const named = [...text.matchAll(/(?<!\S)\/\/([\p{L}\p{N}_-]{1,64})/gu)]
     .slice(0, 20)
@@ -35,7 +40,7 @@ export function send(
   const skills = named.length > 0 ? named : undefined;
   if (team.state.paused) resume(team);
   const [message = ''] = recipients.map((agent) =>
-    sendTo(team, agent, text, { urgency: when, skills, attachments, images, send: { id, digest } }),
+    sendTo(team, agent, words, { urgency: when, skills, attachments, images, send: { id, digest } }),
   );
   return message;
 }
@@ -50,6 +55,9 @@ function sendTo(
   if (!question) return post(team, { from: USER, to: agent.name, kind: 'user', text, ...more });
   // An answer that the agent is blocked on interrupts nothing.
   const awaited = agent.calls.some((call) => call.waitsFor === question.message);
+  // Nor need the choice of a route wake the leader: what follows from it will.
+  if (question.stage && question.choices?.some(({ value }) => value === text))
+    return reply(team, question, 'answer', text, { ...more, urgency: 'quiet' });
   return reply(team, question, 'answer', text, {
     ...more,
     urgency: awaited || more.urgency === 'after' ? 'wake' : 'now',
@@ -104,6 +112,7 @@ export function decide(team: Team, { approval, allow, comment, remember }: Field
     { allow, by: 'user', comment, remember },
     `The user refused ${pending.kind === 'review' ? 'it' : 'this call'}. ${why}`,
   );
+  actOnUsersVerdict(team, pending, allow, comment);
   if (allow && remember) reconsiderApprovals(team);
 }
 

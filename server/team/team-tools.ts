@@ -6,22 +6,10 @@ import { findAgent, owedBy } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import { post, reply } from './mail.ts';
 import { findOrStartMember, requireModel, requireOwnMember, requireSkills } from './members.ts';
-import type { ToolSpec } from './ports.ts';
+import { requireEarlierTasks } from './process/tasks.ts';
 import { describeTeam, requireAgent, requireRecipient } from './roster.ts';
 import { dismiss, stopAgent } from './stop.ts';
-import type { Team } from './team.ts';
-
-/** A tool whose whole effect is events, so that effect and result are committed together. It refuses before it records. */
-export interface TeamTool<Args = unknown> extends ToolSpec<Args> {
-  /** Whether the call blocks until its mail has a reply, which is then its result. */
-  blocks?(args: Args): boolean;
-  /** Why the user must approve this agent's call first, if so. */
-  needsUser?(agent: Agent): string | undefined;
-  run(args: Args, caller: { team: Team; agent: Agent; call: string }): string;
-}
-
-export const define = <Args>(tool: TeamTool<Args>): TeamTool => tool;
-export const words = z.string().refine((text) => text.trim(), 'is empty');
+import { define, type TeamTool, words } from './team-tool.ts';
 
 const assign = define({
   name: 'assign',
@@ -43,6 +31,13 @@ const assign = define({
       .describe(
         'A new member works in its own copy of the workspace, merged back with its result. For work that would clash.',
       ),
+    after: z
+      .array(z.string())
+      .optional()
+      .describe(
+        'Ids of your earlier tasks (T1, T2, in order of assignment). It starts when they finish, and gets their results.',
+      ),
+    check: z.string().optional().describe('A command that must pass before the task counts as done.'),
     skills: z.array(z.string()).optional(),
     model: z.string().optional().describe('Only if the user names one.'),
     thinking_mode: Thinking.optional(),
@@ -54,6 +49,8 @@ const assign = define({
     {
       to,
       task: text,
+      after: earlier,
+      check,
       wait,
       isolated = false,
       skills: named,
@@ -65,6 +62,9 @@ const assign = define({
     { team, agent, call },
   ) {
     requireModel(team, model);
+    if (check && !team.historyOf(agent).setup.tools.includes('run_command'))
+      throw new Refusal('forbidden', 'A check is a command, and you may not run commands.');
+    const after = earlier?.length ? requireEarlierTasks(team.state, agent, earlier) : undefined;
     const skills = named && requireSkills(team, named);
     const member = findOrStartMember(team, agent, to, isolated);
     if (model || thinking) team.record({ type: 'agent.switched', agent: member, model, thinking });
@@ -79,9 +79,13 @@ const assign = define({
       task,
       allowance,
       skills,
+      after,
+      check: check || undefined,
       call: wait ? call : undefined,
     });
-    const [current] = owedBy(team.state, member, 'task');
+    const [current] = owedBy(team.state, member, 'task').filter(
+      (open) => open.read || !open.after || open.task === task,
+    );
     return `Assigned ${task} to ${member}.${current?.task === task ? '' : ` It starts after ${current?.task}; to change that task, use tell.`}`;
   },
 });

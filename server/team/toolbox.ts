@@ -1,16 +1,20 @@
 import type { Setup } from '../../shared/records.ts';
 import { parseOrRefuse } from '../../shared/refusal.ts';
-import type { Agent, OpenCall } from '../../shared/team-state.ts';
+import type { Agent, OpenCall, TeamState } from '../../shared/team-state.ts';
 import { clip, messageOf } from '../../shared/text.ts';
 import type { Equipment, Tool } from './ports.ts';
+import { verdictTool } from './process/verdicts.ts';
+import { activeRun } from './process/workflow.ts';
+import { reportStage, startWorkflowTool } from './process/workflow-tools.ts';
 import { roleToolsOf } from './role-tools.ts';
-import { type TeamTool, teamToolsOf } from './team-tools.ts';
+import type { TeamTool } from './team-tool.ts';
+import { teamToolsOf } from './team-tools.ts';
 
-export const toolsOf = (agent: Agent, setup: Setup, { tools }: Equipment): (Tool | TeamTool)[] => [
-  ...teamToolsOf(agent, setup.delegates.length > 0),
-  ...roleToolsOf(setup),
-  ...tools,
-];
+export function toolsOf(state: TeamState, agent: Agent, setup: Setup, { tools }: Equipment): (Tool | TeamTool)[] {
+  if (agent.reviews) return [verdictTool, ...tools.filter(({ name }) => setup.tools.includes(name))];
+  const workflowTools = agent.parent ? [] : [activeRun({ state }) ? reportStage : startWorkflowTool];
+  return [...teamToolsOf(agent, setup.delegates.length > 0), ...roleToolsOf(setup), ...tools, ...workflowTools];
+}
 
 /** The tool that a call names, with its arguments checked, or what the model must do differently. */
 export function resolveCall(

@@ -1,5 +1,5 @@
 import { LEADER, USER } from '../../shared/names.ts';
-import { owedBy } from '../../shared/team-queries.ts';
+import { currentTask, owedBy } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { notify, post, reply } from './mail.ts';
 import type { FinishedRound } from './streams.ts';
@@ -17,7 +17,8 @@ export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound
   const owed = (kind: 'task' | 'question') => owedBy(state, agent.name, kind).filter((request) => request.read);
   const words = text.trim() ? text : `(${agent.name} ended its turn without a word.)`;
 
-  const gated = team.equipment.get(agent.name)?.gates.some((gate) => gate.on === 'result');
+  const gated =
+    currentTask(state, agent.name)?.check || team.equipment.get(agent.name)?.gates.some((gate) => gate.on === 'result');
   team.equipment.delete(agent.name);
 
   const questions = owed('question');
@@ -41,6 +42,11 @@ export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound
     team.record({ type: 'result.offered', agent: agent.name, round, text });
   const tasks = owed('task');
   if (tasks.length === 0 || awaitsSomething(state, agent)) return;
+  if (agent.reviews && agent.returns === 0) {
+    team.record({ type: 'result.returned', agent: agent.name, reason: 'It gave no verdict.' });
+    notify(team, agent.name, 'Only the verdict tool counts as a decision. Call it now.');
+    return;
+  }
   if (questions.length === 0 && !owesWord) {
     if (gated) team.record({ type: 'result.offered', agent: agent.name, round, text: words });
     else giveResult(team, agent, words, round);
@@ -56,8 +62,10 @@ export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound
 
 /** Closes the agent's current task. `round` is the one whose text this is, word for word. */
 export function giveResult(team: Team, agent: Agent, text: string, round?: number): void {
-  const [task, next] = owedBy(team.state, agent.name, 'task');
-  if (task) reply(team, task, 'result', text, { round });
+  const [task, next] = owedBy(team.state, agent.name, 'task').filter(({ read }) => read);
+  // A chain runs on, and a workflow moves on, without a call to the assigner in between.
+  const passedOn = task?.stage || team.state.requests.some(({ after }) => task?.task && after?.includes(task.task));
+  if (task) reply(team, task, 'result', text, { round, urgency: passedOn ? 'quiet' : 'wake' });
   // Tasks that were reopened together have all been read, so no mail would start the next.
-  if (next?.read) notify(team, agent.name, `${task?.task} is closed. Go on with ${next.task}.`);
+  if (next) notify(team, agent.name, `${task?.task} is closed. Go on with ${next.task}.`);
 }

@@ -1,4 +1,5 @@
 import type { Limits } from '../../shared/settings.ts';
+import type { Workflow } from '../../shared/workflow.ts';
 import type { Catalog, Equipment, ModelLibrary, Permit, Scope, Store } from './ports.ts';
 
 /** Everything outside a team that it can use. */
@@ -9,6 +10,8 @@ export interface World {
   /** Gets an agent ready for a turn, which may mean making its checkout or starting a server. */
   equip(scope: Scope): Promise<Equipment>;
   models(conversation: { demo: boolean }): ModelLibrary;
+  /** Refuses, with the cause, a name that is no valid workflow. */
+  workflow(workspace: string, name: string): Workflow;
   limits(): Limits;
   /** The user's name, for prompts. */
   user: string;

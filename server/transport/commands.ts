@@ -2,7 +2,7 @@ import type { Command, CommandOf, ReplyTo } from '../../shared/commands.ts';
 import { PAGE_SIZE } from '../../shared/limits.ts';
 import { LEADER_ROLE } from '../../shared/names.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { clip, messageOf } from '../../shared/text.ts';
+import { messageOf } from '../../shared/text.ts';
 import { readEntries } from '../team/replay.ts';
 import { rewind } from '../team/rewind.ts';
 import { configure, decide, decline, kill, resume, revise, send, stop, switchModel } from '../team/steering.ts';
@@ -24,8 +24,13 @@ export function commandHandler(services: Services): (command: TeamCommand) => Pr
 
   const handlers: Handlers = {
     async create(command) {
-      if (command.workflow) throw new Refusal('not_found', `There is no workflow "${clip(command.workflow, 100)}".`);
-      return { conversation: await conversations.create(command.role ?? LEADER_ROLE, await services.terms(command)) };
+      return {
+        conversation: await conversations.create(
+          command.role ?? LEADER_ROLE,
+          await services.terms(command),
+          command.workflow,
+        ),
+      };
     },
     async send(command) {
       try {

@@ -77,7 +77,9 @@ export async function expectSound(simulation, live, workingMembers = 5) {
     ...waiting.map(({ message }) => message),
   ];
   expect(duplicates(accounted)).toEqual([]);
-  const expected = all('message.queued').filter(({ to }) => to !== 'user' && !live.state.dismissed.includes(to));
+  const expected = all('message.queued').filter(
+    ({ to }) => to !== 'user' && to !== 'system' && !live.state.dismissed.includes(to),
+  );
   expect(expected.filter(({ message }) => !accounted.includes(message))).toEqual([]);
 
   // Every question and task is settled.
@@ -90,14 +92,23 @@ export async function expectSound(simulation, live, workingMembers = 5) {
   const results = all('message.queued').filter(({ kind, round }) => kind === 'result' && round);
   expect(duplicates(results.map(({ round }) => round))).toEqual([]);
   expect(all('conversation.recovered').length).toBeLessThanOrEqual(simulation.crashes + simulation.failures);
-  expect(live.state).toMatchObject({ requests: [], approvals: [] });
+  expect(live.state).toMatchObject({ requests: [], approvals: [], reviews: [] });
+  expect(live.state.tasks.filter(({ state }) => state === 'pending' || state === 'working')).toEqual([]);
+  if (!live.state.held)
+    expect([live.state.goal?.status, live.state.workflow?.node && live.state.workflow.status]).not.toEqual(
+      expect.arrayContaining([expect.stringMatching(/active|running/)]),
+    );
 
   const state = emptyState();
   for (const [index, event] of events.entries()) {
     if (event.type === 'round.started' && state.paused)
       throw new Error(`event ${index + 1} calls a model while paused`);
+    const started =
+      event.type === 'message.delivered' && state.requests.find(({ message }) => message === event.message);
+    if (started?.after?.some((id) => state.tasks.find(({ task }) => task === id).state !== 'done'))
+      throw new Error(`event ${index + 1} starts a task too early`);
     applyEvent(state, { ...simulation.stored[index], event: TeamEvent.parse(event) });
-    if (state.agents.slice(1).filter((agent) => agent.state === 'working').length > workingMembers)
+    if (state.agents.slice(1).filter((agent) => agent.state === 'working' && !agent.reviews).length > workingMembers)
       throw new Error(`event ${index + 1} overfills the places`);
   }
 

@@ -29,7 +29,14 @@ function randomReply(pick, request) {
     one(
       [
         'assign',
-        { to: one('worker', 'foreman', 'guarded'), task: words(), wait: one(true, false), isolated: one(true, false) },
+        {
+          to: one('worker', 'foreman', 'guarded'),
+          task: words(),
+          wait: one(true, false),
+          isolated: one(true, false),
+          after: one(undefined, [`T${1 + pick(3)}`]),
+          check: one(undefined, undefined, 'test'),
+        },
       ],
       [
         'assign',
@@ -61,6 +68,11 @@ function randomReply(pick, request) {
       ['run_command', { what: words(), background: one(true, false, false) }],
     );
   const calls = request.tools.length > 0 ? Array.from({ length: one(0, 0, 1, 1, 2, 4) }, anyCall) : [];
+  const offered = (name) => request.tools.some((tool) => tool.name === name);
+  if (offered('report_stage') && pick(3) === 0)
+    calls.push(['report_stage', { summary: words(), next: one('end', 'draft') }]);
+  if (offered('verdict') && pick(2) === 0)
+    calls.push(['verdict', { pass: one(true, false), reason: words(), needs_user: one(true, false, false) }]);
   const mishap =
     pick(8) === 0 &&
     one(
@@ -74,6 +86,17 @@ function randomReply(pick, request) {
   return { text: one('', words(), words()), calls, ...mishap };
 }
 
+/** A model that wants only to finish. */
+function calmReply({ tools, messages }) {
+  const due = tools.find(
+    ({ name }) => name === 'verdict' || (name === 'report_stage' && messages.at(-1).role === 'user'),
+  );
+  return {
+    text: 'Done.',
+    calls: due ? [[due.name, { pass: true, reason: 'Good.', summary: 'Done.', next: 'end' }]] : [],
+  };
+}
+
 const agent = fc.constantFrom(...NAMES);
 const action = fc.oneof(
   {
@@ -82,6 +105,13 @@ const action = fc.oneof(
       type: fc.constant('send'),
       to: fc.oneof(agent, fc.constantFrom('leader', 'all')),
       when: fc.constantFrom('now', 'after'),
+    }),
+  },
+  {
+    weight: 1,
+    arbitrary: fc.record({
+      type: fc.constant('command'),
+      text: fc.constantFrom('/workflow flow', '/workflow leave', '/goal Finish', '/goal'),
     }),
   },
   { weight: 3, arbitrary: fc.record({ type: fc.constant('decide'), allow: fc.boolean() }) },
@@ -101,12 +131,15 @@ const story = fc.record({
   steps: fc.array(fc.tuple(action, fc.nat(1500)), { maxLength: 30, size: 'max' }),
   workingMembers: fc.integer({ min: 1, max: 5 }),
   contextWindow: fc.constantFrom(3000, 1_000_000),
+  workflow: fc.constantFrom(undefined, 'flow'),
+  permissions: fc.constantFrom('workspace', 'workspace', 'auto'),
   supervision: fc.constantFrom('results', 'every-round'),
 });
 
 const DECISIONS = {
   send: (team, { to, when }, id) => send(team, id, { to, when, text: id }),
   stop: (team, { agent, dismiss }) => stop(team, { agent, dismiss: dismiss && agent !== undefined }),
+  command: (team, { text }, id) => send(team, id, { text }),
   resume: (team) => resume(team),
   decide: (team, { allow }) => decide(team, { approval: team.state.approvals[0]?.approval, allow }),
   withdraw: (team) =>
@@ -115,13 +148,13 @@ const DECISIONS = {
 
 test('random teams, faults, steering and crashes keep every guarantee', { timeout: 60_000 + SEEDS * 200 }, async () => {
   const seen = new Set();
-  const play = async ({ seed, steps, workingMembers, contextWindow, supervision }) => {
+  const play = async ({ seed, steps, workingMembers, contextWindow, supervision, permissions, workflow }) => {
     vi.clearAllTimers();
     const pick = picker(seed);
     const random = vi.spyOn(Math, 'random').mockImplementation(() => pick(1000) / 1000);
     let calm = false;
     const mishaps = [];
-    const reply = (request) => (calm ? { text: 'Done.' } : randomReply(pick, request));
+    const reply = (request) => (calm ? calmReply(request) : randomReply(pick, request));
     const simulation = simulate({
       pick,
       reply,
@@ -129,7 +162,9 @@ test('random teams, faults, steering and crashes keep every guarantee', { timeou
       limits: { workingMembers },
       onAppend: () => mishaps.shift(),
     });
-    const id = await finish(simulation.conversations.create('team-leader', { ...CREATED, supervision }));
+    const id = await finish(
+      simulation.conversations.create('team-leader', { ...CREATED, supervision, permissions }, workflow),
+    );
 
     const acknowledged = [];
     for (const [index, [step, pause]] of [[{ type: 'send' }, 1000], ...steps].entries()) {
@@ -147,7 +182,8 @@ test('random teams, faults, steering and crashes keep every guarantee', { timeou
     await expectSound(simulation, await seeThrough(simulation, id), workingMembers);
     const events = simulation.events();
     expect(events.map(({ text }) => text)).toEqual(expect.arrayContaining(acknowledged));
-    for (const { type, outcome, kind, state } of events) seen.add(outcome ?? kind ?? state ?? type);
+    for (const { type, outcome, kind, state } of events)
+      seen.add(outcome ?? (type === 'message.queued' ? kind : state) ?? type);
     random.mockRestore();
   };
   await fc.assert(fc.asyncProperty(story, play), { seed: 1, numRuns: SEEDS });
@@ -167,6 +203,10 @@ test('random teams, faults, steering and crashes keep every guarantee', { timeou
     'failed',
     'context.compacted',
     'result.returned',
+    'check.finished',
+    'stage.judged',
+    'goal.state',
+    'verdict.given',
     'conversation.recovered',
   ];
   expect([...seen]).toEqual(expect.arrayContaining(reached));

@@ -15,7 +15,32 @@ const role = (id, more) => ({
   delegatable: true,
   ...more,
 });
+const node = (id, kind, more) => ({ id, name: id, kind, ...more });
+const WORKFLOW = {
+  name: 'flow',
+  description: '',
+  body: '',
+  reviewMode: 'active',
+  maxStageRounds: 20,
+  endConditions: [],
+  nodes: [
+    node('begin', 'start', { next: 'draft' }),
+    node('draft', 'stage', { goal: 'Draft', instructions: '', next: 'build' }),
+    node('build', 'stage', { goal: 'Build', instructions: '', role: 'worker', next: 'check' }),
+    node('check', 'review', { prompt: 'Is it good?', next: 'route', rejectTo: 'build', maxRejects: 2 }),
+    node('route', 'branch', {
+      routes: [
+        { target: 'end', condition: 'Done' },
+        { target: 'draft', condition: 'Again' },
+      ],
+    }),
+    node('end', 'end'),
+  ],
+};
 const ROLES = [
+  ...['workflow', 'goal', 'approval'].map((purpose) =>
+    role(`${purpose}-reviewer`, { delegatable: false, timeout: 20 }),
+  ),
   role('team-leader', { delegates: ['*'], delegatable: false }),
   role('worker'),
   role('guarded', {
@@ -77,11 +102,12 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
     access,
     description: '',
     parameters: z.object({ what: z.string(), background: z.boolean().optional() }),
-    action: ({ what }) => ({ kind: access, target: what }),
+    action: ({ what = 'check' }) => ({ kind: access, target: what }),
     detaches: ({ background }) => background,
     async run({ what, background }, { call, signal, detach, onOutput, consent }) {
       if (background !== undefined && pick(3) === 0) await consent({ kind: 'host', target: what });
-      if (access !== 'read') {
+      // A task's check is the one command that may run again after a crash.
+      if (access !== 'read' && !call.startsWith('check')) {
         if (!stored.some(({ json }) => json.includes('"tool.started"') && json.includes(`"${call}"`)))
           faults.push(`${call} ran before it was stored`);
         effects.push(call);
@@ -89,6 +115,7 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
       if (access === 'command') onOutput('Running.');
       if (background && access === 'command') detach('In the background.');
       await delay(pick(access === 'command' ? 3000 : 20), access === 'write' ? undefined : signal);
+      if (call.startsWith('check') && pick(2) === 0) throw new Error('Exit code 1.');
       return `Did ${what}.`;
     },
   });
@@ -160,7 +187,15 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
       };
     };
     const models = () => ({ choose: () => model, knows: () => true });
-    const world = { store, equip, models, permit, catalog: { roles: () => ROLES }, limits: () => parsed };
+    const world = {
+      store,
+      equip,
+      models,
+      permit,
+      workflow: () => WORKFLOW,
+      catalog: { roles: () => ROLES },
+      limits: () => parsed,
+    };
     const conversations = new Conversations(world, { lastAlive: Date.now(), onRelease() {} });
     void conversations.recoverAll((error) => /disk is full|closed/.test(error.message) || faults.push(error.stack));
     Object.assign(simulation, {

@@ -1,0 +1,50 @@
+import { currentTask, findAgent } from '../../../shared/team-queries.ts';
+import type { Agent } from '../../../shared/team-state.ts';
+import { messageOf } from '../../../shared/text.ts';
+import { obtainConsent } from '../approvals.ts';
+import { withdrawApprovals } from '../outcomes.ts';
+import type { Action, Gate } from '../ports.ts';
+import { scopeOf } from '../scope.ts';
+import type { Team } from '../team.ts';
+
+/** The gate of the agent's current task, if that has a `check`. The command runs with its assigner's rights. */
+export function checkGates(team: Team, agent: Agent): Gate[] {
+  const { check: command, task = '', from = '' } = currentTask(team.state, agent.name) ?? {};
+  const assigner = findAgent(team.state, from);
+  if (!command || !assigner) return [];
+
+  async function run(epoch: number, signal: AbortSignal, assigner: Agent): Promise<string> {
+    const call = {
+      call: `check-${team.state.seq}`,
+      providerId: '',
+      tool: 'run_command',
+      arguments: JSON.stringify({ command }),
+    };
+    const scope = { ...scopeOf(team, agent), setup: team.historyOf(assigner).setup };
+    const tool = (await team.world.equip(scope)).tools.find(({ name }) => name === call.tool);
+    if (!tool) throw new Error(`${from} may not run commands.`);
+    const consent = (action: Action): Promise<void> => obtainConsent(team, agent, call, action, signal, scope);
+    try {
+      const action = tool.action({ command }, scope);
+      if (action) await consent(action);
+      const result = await tool.run(
+        { command },
+        { ...scope, call: call.call, epoch, signal, consent, onOutput() {}, detach() {} },
+      );
+      return typeof result === 'string' ? result : result.text;
+    } finally {
+      team.decide(() => withdrawApprovals(team, call.call));
+    }
+  }
+
+  const check: Gate['check'] = async (_, { epoch, signal }) => {
+    const { pass, output } = await run(epoch, signal, assigner).then(
+      (text) => ({ pass: true, output: text }),
+      (error: unknown) => ({ pass: false, output: messageOf(error) }),
+    );
+    signal.throwIfAborted();
+    team.decide(() => team.record({ type: 'check.finished', agent: agent.name, task, command, pass, output }));
+    return pass ? { pass } : { pass, reason: `The task's check failed: ${command}\n${output}` };
+  };
+  return [{ on: 'result', check }];
+}

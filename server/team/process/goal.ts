@@ -1,0 +1,32 @@
+import { LEADER } from '../../../shared/names.ts';
+import { notify } from '../mail.ts';
+import type { Team } from '../team.ts';
+import { membersResults, startReview, usersWords } from './reviewers.ts';
+
+/** With no text, drops the goal. */
+export function setGoal(team: Team, text: string): void {
+  const { goal } = team.state;
+  if (text) team.record({ type: 'goal.state', text, status: 'active' });
+  else if (goal?.status === 'active') team.record({ type: 'goal.state', text: goal.text, status: 'dropped' });
+}
+
+/** For a team that has come to rest. */
+export function reviewGoal(team: Team): void {
+  const { goal } = team.state;
+  if (goal?.status !== 'active') return;
+  const report = `The leader's last words:\n${JSON.stringify(team.projections.contexts.of(LEADER).recentRounds(2))}`;
+  const brief = [`Is this goal met?\n${goal.text}`, usersWords(team), report, membersResults(team, goal.since)];
+  startReview(
+    team,
+    { purpose: 'goal', subject: String(goal.since), since: goal.since },
+    brief.filter(Boolean).join('\n\n'),
+    true,
+  );
+}
+
+export function judgeGoal(team: Team, status: 'active' | 'met' | 'blocked', reason: string): void {
+  const text = team.state.goal?.text ?? '';
+  if (status === 'active')
+    notify(team, LEADER, `The goal is not met yet: ${text}\nThe review found: ${reason}\nKeep working on it.`);
+  else team.record({ type: 'goal.state', text, status, reason });
+}

@@ -1,0 +1,81 @@
+import { LEADER } from '../../../shared/names.ts';
+import type { WorkflowRun } from '../../../shared/process-state.ts';
+import { clip } from '../../../shared/text.ts';
+import { notify } from '../mail.ts';
+import type { Team } from '../team.ts';
+import { reviewGoal } from './goal.ts';
+import { startReview, usersWords } from './reviewers.ts';
+import { blockDependants } from './tasks.ts';
+import { concludeReviews, reviewBehind, withdrawMootApprovals } from './verdicts.ts';
+import { activeRun, beginReview, describeStage, enter, nodeOf, routeNamed, routesOf } from './workflow.ts';
+
+/** The server's own moves, by which it holds the team to its process. Like an agent's, they follow from the state alone. */
+export function stepProcess(team: Team): void {
+  const { state } = team;
+  blockDependants(team);
+  withdrawMootApprovals(team);
+  if (state.paused) return;
+  concludeReviews(team);
+  reviewApprovals(team);
+  const run = activeRun(team);
+  if (run) stepWorkflow(team, run);
+}
+
+/** What the process has to say to a team that would otherwise be idle. */
+export function prodIdleTeam(team: Team): void {
+  const { state } = team;
+  if (state.paused || state.held || state.reviews.length > 0 || state.approvals.some(reviewBehind)) return;
+  const run = activeRun(team);
+  const node = run && nodeOf(run);
+  if (!run) reviewGoal(team);
+  else if (node?.kind === 'review') beginReview(team, run, node);
+  else if (node?.kind === 'stage')
+    notify(
+      team,
+      LEADER,
+      `${describeStage(run, node)}\n\nThis stage is still open. Finish it and call report_stage, or use ask if you need the user.`,
+    );
+  else if (node?.kind === 'branch')
+    notify(
+      team,
+      LEADER,
+      `Choose the workflow's route by these conditions and anything that the user has said, and call report_stage with it as next:\n${routesOf(node)}`,
+    );
+}
+
+function stepWorkflow(team: Team, run: WorkflowRun): void {
+  const node = nodeOf(run);
+  const [leader] = team.state.agents;
+  const text = run.reply?.text;
+  if (!node) {
+    // A workflow chosen with a new conversation waits for the user to say what it is for.
+    const start = run.definition.nodes.find(({ kind }) => kind === 'start');
+    if (leader?.inTurn || leader?.inbox.some(({ urgency }) => urgency !== 'quiet')) enter(team, run, start?.id ?? '');
+  } else if (node.kind === 'stage' && text !== undefined) {
+    team.record({ type: 'stage.reported', node: node.id, summary: text });
+    enter(team, run, node.next);
+  } else if (node.kind === 'branch' && text !== undefined) {
+    const target = routeNamed(run, node, text);
+    if (target) enter(team, run, target);
+  }
+}
+
+/** In mode `auto`, a reviewer sees each approval before the user does. */
+function reviewApprovals(team: Team): void {
+  for (const { approval, review, agent, tool, arguments: args, kind, target, reason, diff } of team.state.approvals) {
+    if (!review || team.state.reviews.some(({ subject }) => subject === approval)) continue;
+    const task = team.state.requests.find(({ to, kind, read }) => to === agent && kind === 'task' && read);
+    const brief = [
+      `May ${agent} do this? It needs approval because: ${reason}`,
+      JSON.stringify({ kind, target, tool, arguments: args, diff }),
+      task && `Its task, in its assigner's words: ${JSON.stringify(clip(task.text, 4000))}`,
+      usersWords(team),
+    ];
+    startReview(
+      team,
+      { purpose: 'approval', subject: approval, since: team.state.seq },
+      brief.filter(Boolean).join('\n\n'),
+      false,
+    );
+  }
+}

@@ -1,0 +1,64 @@
+// The part of a team's state by which the server holds it to a process: its board, workflow, goal and reviews.
+import { z } from 'zod';
+import { Usage } from './records.ts';
+import { Workflow, WorkflowStatus } from './workflow.ts';
+
+export const Task = z.object({
+  task: z.string(),
+  /** The event that assigned it, and the one that closed it. */
+  seq: z.number(),
+  closedSeq: z.number().optional(),
+  from: z.string(),
+  owner: z.string(),
+  title: z.string(),
+  /** `pending` has not been started. `blocked` never will be, because a task that it came after failed. */
+  state: z.enum(['pending', 'working', 'done', 'failed', 'blocked']),
+  after: z.array(z.string()),
+  check: z.string().optional(),
+  /** The start of its result, or of why it failed. */
+  result: z.string().optional(),
+  usage: Usage.optional(),
+});
+export type Task = z.infer<typeof Task>;
+
+/** A reviewer at work. `subject` is the workflow's node or the approval that it judges. */
+export const Review = z.object({
+  reviewer: z.string(),
+  purpose: z.enum(['workflow', 'goal', 'approval']),
+  subject: z.string(),
+  /** The epoch from which the team's changes are under review. */
+  since: z.number(),
+});
+export type Review = z.infer<typeof Review>;
+
+export const WorkflowRun = z.object({
+  definition: Workflow,
+  status: WorkflowStatus,
+  /** Absent until there is something to work on. */
+  node: z.string().optional(),
+  /** The nodes that it has entered, each once. */
+  visited: z.array(z.string()),
+  /** The leader's model calls in this node. */
+  rounds: z.number(),
+  /** Rejections in a row, by review node. */
+  rejects: z.array(z.object({ node: z.string(), count: z.number() })),
+  /** The stages since the last review that passed, with their reports, and the epoch at which the first began. */
+  reports: z.array(z.object({ node: z.string(), summary: z.string() })),
+  since: z.number(),
+  /** The task or question that this node waits on, and its reply. No text means that none will come. */
+  awaits: z.string().optional(),
+  reply: z.object({ text: z.string().optional() }).optional(),
+});
+export type WorkflowRun = z.infer<typeof WorkflowRun>;
+
+export const GoalStatus = z.enum(['active', 'met', 'blocked', 'dropped']);
+
+export const ProcessState = z.object({
+  /** Every open task, and the latest closed ones. */
+  tasks: z.array(Task),
+  reviews: z.array(Review),
+  workflow: WorkflowRun.optional(),
+  goal: z.object({ text: z.string(), status: GoalStatus, since: z.number() }).optional(),
+  /** The user stopped the leader, so nothing prods it until they write again. */
+  held: z.boolean(),
+});
