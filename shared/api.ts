@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { PermissionMode } from './names.ts';
 import { type Image, Status } from './records.ts';
+import type { Rule } from './rules.ts';
 
 /** `GET /api/conversations` gives `{conversations: Listing[]}`, the most recently active first. */
 export const Listing = z.object({
@@ -51,16 +52,24 @@ export interface ModelTest {
 
 /** `GET /api/roles?workspace=` and `muster roles list --json` */
 export interface RoleList {
+  /** Its real path, as `trusted` in the settings names it. */
+  workspace: string;
   roles: {
     id: string;
     name: string;
     description: string;
     tools: string[];
+    /** The scopes of those tools. The last rule that matches counts. */
+    rules: Rule[];
+    /** Patterns of its MCP tools: `*` is all, and a leading `!` takes away. */
+    mcp: string[];
     model: string | null;
     file: string;
     notices: { code: string; message: string }[];
   }[];
   refused: { file: string; reason: string }[];
+  /** Its overrides of the leader and reviewers, which wait until `PATCH /api/settings` adds it to `trusted`. */
+  needsTrust: { id: string; file: string }[];
 }
 
 /** `GET /api/conversations/ID/context?agent=&seq=`: an agent's latest request, or its latest as of event `seq`. */

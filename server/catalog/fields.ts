@@ -1,5 +1,7 @@
 // The header fields that Muster reads, in every dialect's spelling, and the values that each may hold.
 import { z } from 'zod';
+import { Thinking } from '../../shared/records.ts';
+import { extraFields, flag, SAMPLING } from './sampling.ts';
 
 export const MAX_NAME_LENGTH = 100;
 const MAX_TIMEOUT_DAYS = 7;
@@ -18,7 +20,6 @@ const label = z
   .describe(`plain text of at most ${MAX_NAME_LENGTH} characters`);
 
 const word = z.string().normalize('NFKC').trim().toLowerCase();
-const flag = word.pipe(z.stringbool()).describe('true or false');
 
 // Three digits after a point are refused, because 1.000 may mean one or a thousand.
 const amount = word.regex(/^\d+(\.\d\d?)?$/).transform(Number);
@@ -63,6 +64,9 @@ const FIELDS = {
         .transform((model) => [model.provider_id, model.model_id].filter(Boolean).join('/')),
     ])
     .describe("a model's name, a list of them, or {provider_id, model_id}"),
+  thinkingMode: word.pipe(Thinking).describe('fast or thinking'),
+  ...SAMPLING,
+  extraBody: extraFields,
   tools,
   allowedTools: tools,
   disallowedTools: names.describe('a list of tool names'),
@@ -81,6 +85,8 @@ export type Fields = { [F in Field]?: z.output<(typeof FIELDS)[F]> };
 const SPELLINGS = new Map<string, Field>([
   ...(Object.keys(FIELDS) as Field[]).map((field) => [fold(field), field] as const),
   ['tool', 'tools'],
+  ['extra', 'extraBody'],
+  ['extraparams', 'extraBody'],
   ['permission', 'permissions'],
   ['steps', 'maxTurns'],
   ['maxsteps', 'maxTurns'],
@@ -92,7 +98,7 @@ export const fieldOf = (key: string): Field | undefined => SPELLINGS.get(fold(ke
 export const limitsTools = (key: string): boolean => /tools|permissions/i.test(fieldOf(key) ?? '');
 
 /** Throws on a wrong value. Keys that belong to other tools are passed over. */
-export function readFields(values: object): Fields {
+export function readFields(values: object, typed: (key: string) => unknown): Fields {
   const fields: Record<string, unknown> = {};
   const keys = new Map<string, string>();
   for (const [key, value] of Object.entries(values)) {
@@ -102,7 +108,7 @@ export function readFields(values: object): Fields {
     const setting = field === 'timeoutMins' ? 'timeout' : field;
     if (keys.has(setting)) throw new Error(`keys must be unique, and ${keys.get(setting)} means the same as ${key}`);
     keys.set(setting, key);
-    const result = FIELDS[field].safeParse(value);
+    const result = FIELDS[field].safeParse(field === 'extraBody' ? typed(key) : value);
     if (result.success) fields[field] = result.data;
     else if (value !== null && value !== '') {
       throw new Error(`${key} must be ${FIELDS[field].description}, not ${JSON.stringify(value).slice(0, 120)}`);

@@ -1,80 +1,83 @@
-// Which work tools a header grants. Each field that speaks of tools is a limit, and a tool must pass all of them.
+// Which tools a header grants, and within which scopes. A tool must pass every limit.
 import type { RoleList } from '../../shared/api.ts';
 import { WORK_TOOLS, type WorkToolName } from '../../shared/names.ts';
-import { type Fields, splitNames } from './fields.ts';
-import { toolsDenied, toolsNamed } from './tool-names.ts';
+import type { Rule } from '../../shared/rules.ts';
+import type { Fields } from './fields.ts';
+import { limitsOf, type Statement } from './limits.ts';
+import { FAMILIES } from './patterns.ts';
+import { effectsOf, intersect, isClosed, OPEN, type Policy, toPolicy } from './policy.ts';
+import { mcpPattern, toolsDenied, toolsNamed } from './tool-names.ts';
 
 export type Notice = RoleList['roles'][number]['notices'][number];
 
-/** Every dialect comes down to a list of these, in which the last match wins. */
-type Rule = NonNullable<Fields['permissions']>[number];
+const toolsOf = ({ action, effect }: Statement) => (effect === 'deny' ? toolsDenied : toolsNamed)(action);
+const mcpOf = ({ action, opencode }: Statement) => mcpPattern(action, opencode);
+const isWhole = ({ resource }: Statement): boolean => /^\*+$/.test(resource);
 
-const ALLOW_ALL: Rule = { action: '*', resource: '*', effect: 'allow' };
+const passAll = (policies: Policy[]): Policy | undefined => policies.reduce<Policy | undefined>(intersect, OPEN);
 
-function toRule(entry: string, effect: Rule['effect']): Rule {
-  const [, action = entry, resource = '*'] = /^([^(]*)\((.*)\)$/s.exec(entry) ?? [];
-  return { action: action.trim(), resource, effect };
-}
+/** A base of `allow` needs no rule. */
+const entriesOf = ({ base, exceptions }: Policy): Policy['exceptions'] =>
+  base === 'allow' ? exceptions : [{ pattern: '*', effect: base }, ...exceptions];
 
-/** Spaces separate names too, but prose such as "all except Bash" must grant nothing. */
-function listRules(list: string, effect: 'allow' | 'deny'): Rule[] {
-  return splitNames(list).flatMap((entry) => {
-    const words = (entry.match(/(?:\s?\([^()]*\)|\S)+/g) ?? []).map((word) => toRule(word, effect));
-    const whole = toRule(entry, effect);
-    if (effect === 'deny') return toolsDenied(whole.action) && whole.resource === '*' ? [whole] : words;
-    return !toolsNamed(entry) && words.every((word) => toolsNamed(word.action)) ? words : [whole];
-  });
-}
-
-/** A map that turns tools on lists them. One that only turns tools off leaves the rest. */
-function mapRules(map: Record<string, boolean>): Rule[] {
-  const names = Object.keys(map);
-  const on = names.filter((name) => map[name]).map((name) => toRule(name, 'allow'));
-  const off = names.filter((name) => !map[name]).map((name) => toRule(name, 'deny'));
-  if (on.length === 0 && off.length > 0) return [ALLOW_ALL, ...off];
-  return [...on, ...off.filter((rule) => rule.action !== '*')];
-}
-
-function limitsOf({ tools, allowedTools, disallowedTools, permissions }: Fields): Rule[][] {
-  const lists = [tools, allowedTools].filter((list) => list !== undefined);
-  // In a permission, `edit` stands for every way of changing a file.
-  const withWrite = (rule: Rule) => (/^edit$/i.test(rule.action) ? [rule, { ...rule, action: 'write' }] : [rule]);
-  return [
-    ...lists.map((list) => (typeof list === 'string' ? listRules(list, 'allow') : mapRules(list))),
-    [ALLOW_ALL, ...listRules(disallowedTools ?? '', 'deny')],
-    [ALLOW_ALL, ...(permissions ?? []).flatMap(withWrite)],
-  ];
-}
-
-const toolsOf = (rule: Rule) => (rule.effect === 'deny' ? toolsDenied : toolsNamed)(rule.action);
-
-/** `partly`: allowed for some commands or paths only. */
-function verdict(rules: Rule[], tool: WorkToolName): Rule['effect'] | 'partly' {
-  let result: Rule['effect'] | 'partly' = 'deny';
-  for (const rule of rules.filter((rule) => toolsOf(rule)?.includes(tool))) {
-    if (/^\*+$/.test(rule.resource)) result = rule.effect;
-    else if ((rule.effect === 'deny') !== (result === 'deny')) result = 'partly';
-    else if (rule.effect === 'ask' && result === 'allow') result = 'ask';
+function grantWorkTools(limits: Statement[][]) {
+  const granted = new Set<string>();
+  const withheld: string[] = [];
+  const scopes: string[] = [];
+  const rules: Rule[] = [];
+  for (const { kinds, tools } of FAMILIES) {
+    let shared = OPEN;
+    for (const [tool, translate] of Object.entries(tools)) {
+      const said = limits.map((limit) => limit.filter((one) => toolsOf(one)?.includes(tool as WorkToolName)));
+      const judge = (patternsOf: typeof translate) =>
+        passAll(said.map((limit) => toPolicy(limit, (one, wide) => (isWhole(one) ? ['*'] : patternsOf(one, wide)))));
+      const literally = judge(({ resource }) => [resource]);
+      if (literally && isClosed(literally)) continue;
+      const own = judge(translate);
+      const next = own && intersect(shared, own);
+      if (next && !isClosed(next) && (kinds.length > 0 || entriesOf(next).length === 0)) {
+        shared = next;
+        granted.add(tool);
+      } else withheld.push(tool);
+    }
+    const entries = entriesOf(shared);
+    rules.push(...kinds.flatMap((kind) => entries.map((entry) => ({ kind, ...entry }))));
+    const names = Object.keys(tools).filter((tool) => granted.has(tool));
+    const scope = entries.map(({ effect, pattern }) => `${effect} ${pattern}`).join('; ');
+    if (scope) scopes.push(`${names.join(' and ')} (${scope})`);
   }
-  return result;
+  return { tools: WORK_TOOLS.filter((tool) => granted.has(tool)), withheld, scopes, rules };
 }
 
-export function grantTools(fields: Fields): { tools: WorkToolName[]; notices: Notice[] } {
+function grantMcp(limits: Statement[][]): { mcp: string[]; rules: Rule[]; withheld: string[] } {
+  const policies = limits.map((limit) =>
+    toPolicy(limit.filter(mcpOf), (one) => (isWhole(one) || one.effect !== 'allow' ? [mcpOf(one) ?? ''] : undefined)),
+  );
+  const policy = passAll(policies);
+  if (!policy || isClosed(policy)) return { mcp: [], rules: [], withheld: policy ? [] : ['MCP tools'] };
+  const exceptions = policy.exceptions.map(({ pattern, effect }) => (effect === 'deny' ? `!${pattern}` : pattern));
+  return {
+    mcp: policy.base === 'deny' ? exceptions : ['*', ...exceptions],
+    // A rule sees a tool's name as models do, perhaps shortened, so one that named the tool could miss it.
+    rules: effectsOf(policy).includes('ask') ? [{ kind: 'mcp', pattern: '*', effect: 'ask' }] : [],
+    withheld: [],
+  };
+}
+
+export function grantTools(fields: Fields): { tools: WorkToolName[]; rules: Rule[]; mcp: string[]; notices: Notice[] } {
   const limits = limitsOf(fields);
-  const judged = (...wanted: string[]) =>
-    WORK_TOOLS.filter((tool) => {
-      const verdicts = limits.map((rules) => verdict(rules, tool));
-      const strictest = (['deny', 'partly', 'ask'] as const).find((kind) => verdicts.includes(kind)) ?? 'allow';
-      return wanted.includes(strictest);
-    });
+  const work = grantWorkTools(limits);
+  const { mcp, rules, withheld } = grantMcp(limits);
   const notice = (code: string, names: string[], text: string): Notice[] =>
     names.length > 0 ? [{ code, message: `${text}: ${[...new Set(names)].join(', ')}` }] : [];
-  const unknown = limits.flat().flatMap((rule) => (toolsOf(rule) ? [] : [rule.action]));
+  const unknown = limits.flat().flatMap((one) => (toolsOf(one) || mcpOf(one) ? [] : [one.action]));
   return {
-    tools: judged('allow', 'ask'),
+    tools: work.tools,
+    rules: [...work.rules, ...rules],
+    mcp,
     notices: [
-      ...notice('scoped-tool-withheld', judged('partly'), 'Withheld, since a tool cannot be limited to some uses'),
-      ...notice('ask-follows-mode', judged('ask'), 'The permission mode, not the role, decides when to ask about'),
+      ...notice('scoped-tool', work.scopes, 'Limited by rules, of which the last match counts'),
+      ...notice('scoped-tool-withheld', [...work.withheld, ...withheld], 'Withheld, since no rule can say its limit'),
       ...notice('unknown-tool', unknown, 'Muster has no such tool'),
     ],
   };

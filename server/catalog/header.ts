@@ -9,6 +9,8 @@ const MAX_HEADER_LENGTH = 32_000;
 
 export interface Header {
   values: object;
+  /** The valid YAML that they came from. */
+  yaml: string;
   /** The header was not valid YAML as written. */
   repaired: boolean;
 }
@@ -67,11 +69,16 @@ function parseOrRepair(written: string): Header {
   const yaml = written.replaceAll('\u00a0', ' ');
   const starred = quoteStar(yaml);
   try {
-    return { values: parseYaml(starred), repaired: starred !== yaml };
+    return { values: parseYaml(starred), yaml: starred, repaired: starred !== yaml };
   } catch {
-    return { values: parseYaml(quoteDescription(starred)), repaired: true };
+    const quoted = quoteDescription(starred);
+    return { values: parseYaml(quoted), yaml: quoted, repaired: true };
   }
 }
+
+/** A key's value with YAML's numbers and booleans, for a field whose types only its writer knows. */
+export const typedValue = ({ yaml }: Header, key: string): unknown =>
+  parse(yaml, { maxAliasCount: 0, logLevel: 'error' })[key];
 
 /** For a header that has a file to itself. */
 export function readHeader(yaml: string): Header {

@@ -3,7 +3,7 @@ import { sameName } from '../../shared/names.ts';
 import type { Outcome } from './layer.ts';
 import { fileStem, type LoadedRole } from './role.ts';
 
-const keyOf = ({ role }: LoadedRole): string => role.id.toLowerCase();
+export const keyOf = ({ role }: LoadedRole): string => role.id.toLowerCase();
 
 /** The file that is named after the id keeps it, so a stray copy does not take over. The others get a number. */
 function keepAll(rivals: LoadedRole[], taken: Set<string>): LoadedRole[] {

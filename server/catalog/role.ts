@@ -4,12 +4,12 @@ import { LEADER_ROLE, sameName } from '../../shared/names.ts';
 import type { Role } from '../team/ports.ts';
 import { type Fields, MAX_NAME_LENGTH, readFields, splitNames } from './fields.ts';
 import { grantTools, type Notice } from './grants.ts';
-import { type Header, readDocument, readHeader } from './header.ts';
+import { type Header, readDocument, readHeader, typedValue } from './header.ts';
+import { SAMPLING } from './sampling.ts';
 
 export interface LoadedRole {
   file: string;
   role: Role;
-  model: string | null;
   notices: Notice[];
 }
 
@@ -29,20 +29,30 @@ function delegatesOf(fields: Fields, isLeader: boolean): string[] {
   return ids;
 }
 
+function samplingOf(fields: Fields): Role['sampling'] {
+  const named = Object.entries(fields).filter(([field]) => field in SAMPLING);
+  const sampling = { ...fields.extraBody, ...Object.fromEntries(named) };
+  return Object.keys(sampling).length > 0 ? sampling : undefined;
+}
+
 function toRole(file: string, header: Header, body: string, defaults: Fields = {}): LoadedRole {
-  const fields = { ...defaults, ...readFields(header.values) };
+  const fields = { ...defaults, ...readFields(header.values, (key) => typedValue(header, key)) };
   const written = fields.id || slug(fields.name ?? '') || fileStem(file);
   if (!written) throw new Error('the role has no id or name');
   const isLeader = sameName(written, LEADER_ROLE);
   const id = isLeader ? LEADER_ROLE : written;
-  const { tools, notices } = grantTools(fields);
-  const model = fields.model && !sameName(fields.model, 'inherit') ? fields.model : null;
+  const { tools, rules, mcp, notices } = grantTools(fields);
   const role: Role = {
     id,
     name: fields.name || id,
     description: fields.description ?? '',
     prompt: body.trim(),
     tools,
+    rules: rules.length > 0 ? rules : undefined,
+    mcp,
+    model: fields.model && !sameName(fields.model, 'inherit') ? fields.model : undefined,
+    thinking: fields.thinkingMode,
+    sampling: samplingOf(fields),
     delegates: delegatesOf(fields, isLeader),
     delegatable: !isLeader && fields.delegatable !== false && !fields.hidden && fields.mode !== 'primary',
     maxTurns: fields.maxTurns,
@@ -50,10 +60,9 @@ function toRole(file: string, header: Header, body: string, defaults: Fields = {
   };
   const note = (code: string, message: string) => notices.push({ code, message });
   if (header.repaired) note('repaired', 'The header is not valid YAML, so its description or * was taken literally');
-  if (model) note('unknown-model', `The model ${model} is not configured, so the default model is used`);
   if (!role.description) note('no-description', 'The leader picks roles by description, and this one has none');
   if (!role.prompt) note('no-prompt', 'The role has no system prompt');
-  return { file, role, model, notices };
+  return { file, role, notices };
 }
 
 export function markdownRole(file: string, text: string): LoadedRole {

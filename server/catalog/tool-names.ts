@@ -41,3 +41,20 @@ export function toolsDenied(name: string): readonly WorkToolName[] | undefined {
   const tools = matches.length > 0 ? matches : toolsNamed(name);
   return tools?.includes('edit_file') ? [...tools, 'write_file'] : tools;
 }
+
+/** Permissions of opencode's own that look like an MCP server's tool. */
+const NOT_MCP = ['external_directory', 'doom_loop'];
+
+/**
+ * The MCP tools that a name stands for, as a pattern over `mcp__SERVER__TOOL` or over `mcp_SERVER_TOOL`, which is
+ * Gemini's spelling. opencode writes the second without its prefix.
+ */
+export function mcpPattern(name: string, opencode = false): string | undefined {
+  if (toolsNamed(name) === TOOLS.get('*') || /^mcp_*\*?$/i.test(name)) return '*';
+  if (toolsNamed(name) || COPILOT_SET.test(fold(name)) || !/^[\p{L}\p{N}*][^\s()]*$/u.test(name)) return undefined;
+  if (/^mcp__/i.test(name)) return /^mcp__.+__|\*$/i.test(name) ? name : `${name}__*`;
+  if (/^mcp_/i.test(name)) return name;
+  if (name.includes('/')) return `mcp__${name.replace(/\/(?=[^/]*$)/, '__')}`;
+  if (name.includes('__')) return `mcp__${name}`;
+  return opencode && /[_*]/.test(name) && !NOT_MCP.includes(name) ? `mcp_${name}` : undefined;
+}

@@ -11,15 +11,19 @@ const expected = Object.entries(JSON.parse(readFileSync(join(forms, 'expected.js
 
 function open(builtIn) {
   const empty = tempFolder();
-  const catalog = createCatalog({ builtIn, user: empty, trusted: [] });
+  const catalog = createCatalog(
+    { builtIn, user: empty, trusted: [] },
+    { trusts: () => false, knowsModel: () => false },
+  );
   return { list: catalog.list(empty), roles: catalog.roles(empty) };
 }
 
 test.each(expected)('%s reads as expected', (name, { refused, form, thinking_mode, ...role }) => {
-  const { list } = open(forms);
+  const { list, roles } = open(forms);
   const file = join(forms, name);
   if (refused) return expect(list.refused).toContainEqual({ file, reason: expect.stringContaining(refused) });
-  const found = list.roles.find((role) => role.file === file);
+  const { rules, mcp, ...found } = list.roles.find((role) => role.file === file);
+  expect(roles.find(({ id }) => id === role.id).thinking).toBe(thinking_mode);
   expect({ ...found, notices: found.notices.map(({ code }) => code).sort() }).toEqual({ ...role, file });
 });
 

@@ -5,13 +5,16 @@ import { tempFolder } from '../support/folders.ts';
 export const roleFile = (header, body = 'You help.') => `---\n${header}\n---\n${body}\n`;
 
 /** A catalog over `files`, whose paths start with built-in/, user/, trusted/, also-trusted/ or workspace/. */
-export function catalogOf(files = {}) {
+export function catalogOf(files = {}, known = {}) {
   const root = tempFolder(files);
-  const catalog = createCatalog({
-    builtIn: join(root, 'built-in'),
-    user: join(root, 'user'),
-    trusted: [join(root, 'trusted'), join(root, 'also-trusted')],
-  });
+  const catalog = createCatalog(
+    {
+      builtIn: join(root, 'built-in'),
+      user: join(root, 'user'),
+      trusted: [join(root, 'trusted'), join(root, 'also-trusted')],
+    },
+    { trusts: () => false, knowsModel: () => false, ...known },
+  );
   const workspace = join(root, 'workspace');
   return { root, catalog, roles: () => catalog.roles(workspace), list: () => catalog.list(workspace) };
 }

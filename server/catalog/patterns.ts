@@ -1,0 +1,44 @@
+// Other tools' ways of writing a scope, as the patterns of Muster's rules. Undefined is a scope that no rule can express.
+import type { WorkToolName } from '../../shared/names.ts';
+import type { ActionKind } from '../../shared/rules.ts';
+
+export interface Written {
+  resource: string;
+  /** It is in opencode's dialect, where `*` matches any text, slashes and all. */
+  opencode?: boolean;
+}
+
+/** `wide` asks for the widest reading of a scope, which is the safe one for a denial. */
+type Translate = (written: Written, wide: boolean) => string[] | undefined;
+
+const commands: Translate = ({ resource, opencode }) => {
+  // Rules match the words of one simple command.
+  if (/[|&;<>`$?"'\\]/.test(resource)) return undefined;
+  const patterns = opencode ? [resource] : resource.split(/(?<=\*),/).map((one) => one.replace(/:\*$/, ' *'));
+  return patterns.map((pattern) => pattern.trim().replace(/\s+/g, ' '));
+};
+
+const paths: Translate = ({ resource, opencode }, wide) => {
+  const isOutside = (opencode ? /^\// : /^\/\//).test(resource) || (resource.startsWith('~') && !wide);
+  if (isOutside || /^(!|\.\.\/|\$)|[,\\]/.test(resource.replace(/\{[^{}]*\}/g, ''))) return undefined;
+  let glob = resource.replace(/^[.~]?\//, '').replace(/\/$/, '/**');
+  if (opencode) glob = glob.replace(/\/\*(?=[^*/])/g, '/**/*').replace(/\/\*$/, '/**');
+  const isAnywhere = /^\*[^/]*$/.test(resource) || (wide && /^(~|[^/]*\/?$)/.test(resource));
+  if (isAnywhere || (wide && /^\*(?!\*)/.test(glob))) glob = `**/${glob}`;
+  return wide && !glob.endsWith('/**') ? [glob, `${glob}/**`] : [glob];
+};
+
+const hosts: Translate = ({ resource }) =>
+  /^domain:\s*((?:\*\.)?[\w.-]+(?::\d+)?|\*)$/.exec(resource.toLowerCase())?.slice(1);
+
+/** For a tool that walks folders: a rule judges only where the walk starts. */
+const unscoped: Translate = () => undefined;
+
+/** The tools that are judged by the same rules. */
+export const FAMILIES: { kinds: ActionKind[]; tools: Partial<Record<WorkToolName, Translate>> }[] = [
+  { kinds: ['read'], tools: { read_file: paths, list_files: unscoped, search_files: unscoped } },
+  { kinds: ['write'], tools: { edit_file: paths, write_file: paths } },
+  { kinds: ['command'], tools: { run_command: commands } },
+  { kinds: ['host', 'private-host'], tools: { web_fetch: hosts, browser: hosts } },
+  { kinds: [], tools: { web_search: unscoped } },
+];
