@@ -12,7 +12,7 @@ import { needs } from '../support/programs.ts';
 import { redirect, refOf, serve, startAgent, startSite } from './support.ts';
 
 const FORM = `<title>Order</title>
-  <form action="/done"><input name="who" aria-label="Name"><input type="password" autocomplete="new-password">
+  <form action="/done"><input name="who" aria-label="Name"><input type="password" aria-label="Password">
   <select name="size" aria-label="Size"><option>Small<option>Large</select><button>Send</button></form>
   <button onclick="missing()">Break</button><button onclick="this.textContent = confirm('Sure?')">Delete</button>
   <a href="/done" target="_blank">Tab</a><a href="/file">Save</a><p id="live"></p><p id="depth"></p><div style="height: 3000px"></div>
@@ -47,6 +47,7 @@ test('an agent works a page, and Chromium contacts nothing else', async (context
   expect(await said('click')).toBe('The action click needs ref.');
 
   await browse('type', { ...(await on('Name')), text: 'Zoë' });
+  await browse('type', { ...(await on('Password')), text: 'correct horse' });
   await browse('select', { ...(await on('Size')), text: 'Large' });
   expect(await said('press', { ...(await on('Name')), text: 'Enter' })).toContain('Got /done?who=Zo%C3%AB&size=Large');
   expect(await said('back')).toContain('Order');

@@ -2,7 +2,7 @@
 // private one, and all lead to the loopback. No other name exists, so nothing leaves the machine.
 import dns from 'node:dns/promises';
 import { appendFileSync } from 'node:fs';
-import { Socket } from 'node:net';
+import { isIP, Socket } from 'node:net';
 
 /** Not an address at all, so it counts as neither loopback nor private, and only the patch below can connect to it. */
 const PUBLIC = 'public';
@@ -10,7 +10,8 @@ const seen = new Set();
 
 dns.lookup = async (name) => {
   appendFileSync(process.env.LOOKUP_LOG, `${name}\n`);
-  if (name === '127.0.0.1' || name === 'intranet.test') return [{ address: '127.0.0.1', family: 4 }];
+  if (isIP(name)) return [{ address: name, family: isIP(name) }];
+  if (name === 'intranet.test') return [{ address: '127.0.0.1', family: 4 }];
   // This one changes its answer after the first, to an address where nothing listens.
   if (name === 'fickle.test' && seen.has(name)) return [{ address: '::1', family: 6 }];
   seen.add(name);

@@ -16,7 +16,8 @@ const FLAGS = [
   '--proxy-server=socks5://nowhere.invalid',
   '--proxy-bypass-list=<-loopback>',
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-  '--autofill-server-url=https://nowhere.invalid/',
+  // Autofill would report each form through the profile's proxy. Chromium refuses port 1 before it connects.
+  '--autofill-server-url=https://nowhere.invalid:1/',
   '--disable-quic',
   '--webrtc-ip-handling-policy=disable_non_proxied_udp',
   '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
