@@ -1,11 +1,55 @@
+// The files that pass between the user and a team: instructions, attachments, previews and downloads.
+import { basename } from 'node:path';
+import { Hono } from 'hono';
+import { z } from 'zod';
+import type { Attachment } from '../../shared/api-files.ts';
+import { INPUT_LIMITS } from '../../shared/limits.ts';
 import type { Image } from '../../shared/records.ts';
+import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import type { Feature, Host } from '../feature.ts';
+import { readAttachments, saveAttachment } from './attachments.ts';
+import { createInstructions } from './instructions.ts';
+import { previewOf } from './preview.ts';
 
 export interface Files extends Feature {
   /** Refuses a path that is not a file that the user may attach, and gives the content of those that are images. */
   readAttachments(workspace: string, paths: string[]): Image[];
 }
 
-export function createFiles(_host: Host): Files {
-  return { readAttachments: () => [] };
+const AttachmentQuery = z.object({ name: z.string().min(1).max(1000) });
+const FileQuery = z.object({ path: z.string().min(1).max(4096) });
+
+function checkSize(bytes: number): void {
+  const limit = INPUT_LIMITS.attachmentBytes;
+  if (bytes > limit) throw new Refusal('too_large', `The file is larger than the limit of ${limit / 1024 / 1024} MB.`);
+}
+
+export function createFiles(host: Host): Files {
+  const instructionsFor = createInstructions(host);
+  const routes = new Hono();
+
+  routes.post('/conversations/:id/attachments', async (c) => {
+    const { name } = parseOrRefuse(AttachmentQuery, c.req.query());
+    checkSize(Number(c.req.header('content-length')));
+    const { workspace } = await host.stateOf(c.req.param('id'));
+    const bytes = new Uint8Array(await c.req.arrayBuffer());
+    checkSize(bytes.length);
+    return c.json<Attachment>({ path: await saveAttachment(host, workspace, name, bytes) });
+  });
+
+  routes.get('/conversations/:id/file', async (c) => {
+    const { path } = parseOrRefuse(FileQuery, c.req.query());
+    const { bytes, type } = previewOf(host, (await host.stateOf(c.req.param('id'))).workspace, path);
+    const name = encodeURIComponent(basename(path)).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+    return c.body(bytes as Uint8Array<ArrayBuffer>, 200, {
+      'Content-Type': type,
+      'Content-Disposition': `attachment; filename*=UTF-8''${name}`,
+    });
+  });
+
+  return {
+    routes,
+    equip: (scope) => ({ news: { instructions: instructionsFor(scope) } }),
+    readAttachments: (workspace, paths) => readAttachments(host, workspace, paths),
+  };
 }

@@ -2,6 +2,7 @@
 const MAX_LINES = 2000;
 /** Leaves room within 50 KB for the notes around the text. */
 export const MAX_BYTES = 50_000;
+const WITH_NOTES = { lines: MAX_LINES + 10, bytes: 50 * 1024 };
 
 const encoder = new TextEncoder();
 
@@ -33,6 +34,9 @@ function endOf(text: string, lines: number, bytes: number): string {
   const end = last.toString().replace(/^\uFFFD+/, '');
   return end.slice(skipLines(end, 0, countLines(end) - lines));
 }
+
+/** Whether `text` is no more than one page with its notes. */
+export const fits = (text: string): boolean => startOf(text, WITH_NOTES.lines, WITH_NOTES.bytes).length === text.length;
 
 export const withNote = (text: string, note: string): string =>
   `${text}${text === '' || text.endsWith('\n') ? '' : '\n'}[${note}]`;

@@ -4,6 +4,7 @@ import picomatch from 'picomatch';
 import { z } from 'zod';
 import type { Tool } from '../team/ports.ts';
 import { ripgrep } from '../workspace/ripgrep.ts';
+import { readingOf } from './file-tool.ts';
 import type { Workbench } from './workbench.ts';
 
 const parameters = z.object({
@@ -26,7 +27,7 @@ function matching(files: string[], start: string, pattern: string): string[] {
   }
 }
 
-export const listFiles = ({ dataFolder, output }: Workbench): Tool<z.infer<typeof parameters>> => ({
+export const listFiles = ({ dataFolder }: Workbench): Tool<z.infer<typeof parameters>> => ({
   name: 'list_files',
   description: 'List the files that match a glob. Skips what .gitignore ignores.',
   parameters,
@@ -34,9 +35,12 @@ export const listFiles = ({ dataFolder, output }: Workbench): Tool<z.infer<typeo
   action: () => undefined,
   async run({ pattern, path = '.' }, context) {
     if (/^(\/|\.\.\/)/.test(pattern)) throw new Error('Give the folder as path, and a pattern relative to it.');
-    const { lines, start, warning } = await ripgrep(['--files'], path, context, dataFolder);
-    const files = matching(lines, start, pattern || '*');
-    const none = `No files match in ${start || 'the workspace'}, which has ${lines.length} that are not ignored.`;
-    return output.firstPage(files.length ? files : [none], warning, context);
+    const { output, start, warning } = await ripgrep(['--files'], path, context, dataFolder);
+    const reading = readingOf(context);
+    // What follows the last NUL is nothing, or a name cut short.
+    const found = output.split('\0').slice(0, -1).map((file) => file.slice('./'.length));
+    const files = matching(found, start, pattern || '*').filter((file) => reading(file) !== 'deny');
+    const none = `No files match in ${start || 'the workspace'}. Ignored files are skipped unless path names their folder.`;
+    return warning + (files.sort().join('\n') || none);
   },
 });

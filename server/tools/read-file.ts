@@ -1,8 +1,13 @@
+import { normalize } from 'node:path';
 import { z } from 'zod';
-import type { Tool } from '../team/ports.ts';
+import type { ToolResult } from '../team/ports.ts';
+import { readBytes } from '../workspace/disk.ts';
+import { asImage } from '../workspace/images.ts';
 import { confine } from '../workspace/paths.ts';
-import { readText } from '../workspace/text-files.ts';
+import { ATTACHMENTS } from '../workspace/protected.ts';
+import { decode, isBinary, MAX_FILE_BYTES } from '../workspace/text-files.ts';
 import { withNote } from './cut.ts';
+import { credentialCaution, fileTool } from './file-tool.ts';
 import { OUTPUT_PREFIX } from './saved-output.ts';
 import type { Workbench } from './workbench.ts';
 
@@ -14,26 +19,40 @@ const parameters = z.object({
   column: z.int32().min(0).optional().describe('Only to continue a cut line'),
 });
 
-export const readFile = ({ dataFolder, memory, output }: Workbench): Tool<z.infer<typeof parameters>> => ({
-  name: 'read_file',
-  description: 'Read a text file, up to 2,000 lines or 50 KB at a time.',
-  parameters,
-  access: 'read',
-  action: ({ path }) => ({ kind: 'read', target: path }),
-  async run(args, context) {
-    const { path } = args;
-    if (path.startsWith(OUTPUT_PREFIX)) {
-      return output.page(await output.readSaved(context.conversation, path), path, args).shown || '[No output.]';
-    }
-    const file = confine(path, context.workspace, dataFolder);
-    const found = readText(file, path);
-    if (!found) {
-      memory.forget(file, context);
-      throw new Error(`${path} does not exist. Use list_files to find the right path.`);
-    }
-    const { shown, from, to } = output.page(found.text, path, args);
-    memory.read(file, context, found.text, from, to);
-    if (!found.exact) return withNote(shown, 'This file is not UTF-8. \uFFFD marks bytes that could not be read.');
-    return shown || '[The file is empty.]';
-  },
-});
+const NOT_UTF8 = 'This file is not UTF-8, so each byte is shown as its Latin-1 character. Edits keep the other bytes.';
+
+function showImage(bytes: Buffer, path: string, secrets: readonly string[]): ToolResult {
+  const found = asImage(bytes, secrets);
+  if (!found) throw isBinary(path);
+  if ('fault' in found) throw new Error(`The image ${path} cannot be shown: ${found.fault}`);
+  return { text: `${path} is an image of ${found.width} by ${found.height} pixels.`, images: [found.image] };
+}
+
+export const readFile = ({ dataFolder, host, memory, output }: Workbench) =>
+  fileTool({
+    name: 'read_file',
+    description: 'Read a text file, up to 2,000 lines or 50 KB at a time, or see an image.',
+    parameters,
+    access: 'read',
+    locate({ path }, scope) {
+      if (path.startsWith(OUTPUT_PREFIX)) return undefined;
+      // Git ignores attachments, so a checkout has none of its own.
+      const isAttached = scope.checkout && normalize(path).startsWith(`${ATTACHMENTS}/`);
+      return confine(path, isAttached ? { workspace: scope.project } : scope, dataFolder);
+    },
+    action: (place, { path }) => place && { kind: 'read', target: place.name, caution: credentialCaution(path, place) },
+    async run(place, args, context) {
+      const { path } = args;
+      if (!place) return output.page(await output.readSaved(context.conversation, path), path, args).shown || '[No output.]';
+      const bytes = readBytes(place.file, path, MAX_FILE_BYTES);
+      if (!bytes) {
+        memory.forget(place.file, context);
+        throw new Error(`${path} does not exist. Use list_files to find the right path.`);
+      }
+      const found = decode(bytes);
+      if (!found) return showImage(bytes, path, host.secrets());
+      const { shown, from, to } = output.page(found.text, path, args);
+      memory.read(place.file, context, found.text, from, to);
+      return found.encoding === 'Latin-1' ? withNote(shown, NOT_UTF8) : shown || '[The file is empty.]';
+    },
+  });

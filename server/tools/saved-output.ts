@@ -1,5 +1,5 @@
 // The whole output of calls, kept in the data folder so that an agent can read what was cut.
-import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf } from '../workspace/paths.ts';
@@ -37,6 +37,8 @@ export function createSavedOutput(dataFolder: string) {
       saved.append('');
       return saved;
     },
+
+    has: (conversation: string, call: string): boolean => existsSync(fileOf(conversation, call)),
 
     read: (conversation: string, path: string): Promise<string> =>
       readFile(fileOf(conversation, path.slice(OUTPUT_PREFIX.length)), 'utf8').catch((error: unknown) => {

@@ -1,5 +1,5 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 
 const MAX_LINKS = 40;
 
@@ -21,17 +21,30 @@ export function realPath(path: string, links = 0): string {
   return dangles ? realPath(resolve(folder, readlinkSync(entry)), links + 1) : entry;
 }
 
-/** The real path of what a model called `path`. Refuses anything outside the workspace or in the real `dataFolder`. */
-export function confine(path: string, workspace: string, dataFolder: string): string {
+export interface Place {
+  /** A real path. */
+  file: string;
+  /** The same, relative to the workspace. */
+  name: string;
+}
+
+/** Where `path` really leads. Refuses anything outside the workspace or in the real `dataFolder`. */
+export function confine(
+  path: string,
+  { workspace, checkout }: { workspace: string; checkout?: string },
+  dataFolder: string,
+): Place {
   if (path.includes('\0')) throw new Error('A path cannot hold a NUL character. Send it again without one.');
   if (path.startsWith('~/')) throw outside(path, workspace);
-  const real = realPath(resolve(workspace, path));
+  const file = realPath(resolve(workspace, path));
   // The first test spares system calls in the usual case, where the workspace's own path has no link in it.
-  if (!isInside(workspace, real) && !isInside(realPath(resolve(workspace)), real)) throw outside(path, workspace);
-  if (isInside(dataFolder, real)) {
+  const root = isInside(workspace, file) ? workspace : realPath(resolve(workspace));
+  if (!isInside(root, file)) throw outside(path, workspace);
+  // A member's checkout is the one part of the data folder that is open, and only to those who work in it.
+  if (isInside(dataFolder, file) && !(checkout && isInside(dataFolder, root))) {
     throw new Error(`${path} is in Muster's private data folder, which no tool may use. Work elsewhere.`);
   }
-  return real;
+  return { file, name: relative(root, file) };
 }
 
 const outside = (path: string, workspace: string): Error =>

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import picomatch from 'picomatch';
 import type { Host } from '../feature.ts';
 import { gitPaths } from './git-paths.ts';
-import { realPath } from './paths.ts';
+import { isInside, type Place, realPath } from './paths.ts';
 
 const OBEYED = [
   '.muster',
@@ -37,6 +37,17 @@ export function protectedPaths(scope: { project: string; workspace: string }, ho
   return [...new Set([...paths, ...host.ownFolders].flatMap(withDestination))];
 }
 
+/** A disk may ignore letter case and how accents are composed. */
+const folded = (path: string): string => path.normalize().toUpperCase().toLowerCase();
+
+/** The file tools have no business anywhere in `.git`, where a command may at least commit. */
+export const isProtected = ({ file, name }: Place, scope: { project: string; workspace: string }, host: Host): boolean =>
+  folded(name).split('/').includes('.git') ||
+  protectedPaths(scope, host).some((path) => isInside(folded(path), folded(file)));
+
+/** Where the user's attachments are kept. */
+export const ATTACHMENTS = '.muster/attachments';
+
 const SENSITIVE = [
   '**/.env',
   '**/.env.*',
@@ -64,7 +75,6 @@ const HARMLESS = [
 /** In ripgrep's syntax, for `--iglob`: a leading `!` makes an exception, and the last glob that matches counts. */
 export const SENSITIVE_GLOBS = [...SENSITIVE, ...HARMLESS.map((glob) => `!${glob}`)];
 
-// A disk may ignore letter case.
 const matchesAny = (globs: string[]): RegExp =>
   new RegExp(globs.map((glob) => picomatch.makeRe(glob, { dot: true }).source).join('|'), 'is');
 const sensitive = matchesAny(SENSITIVE);

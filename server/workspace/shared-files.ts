@@ -2,15 +2,15 @@
 import { structuredPatch } from 'diff';
 import { clip } from '../../shared/text.ts';
 import type { Author, FileMemory } from './file-memory.ts';
+import type { Place } from './paths.ts';
+import { isSensitive } from './protected.ts';
 import { holdsSecret, REDACTED, redact } from './secrets.ts';
-import { MAX_FILE_BYTES, readText, tooLarge, writeText } from './text-files.ts';
+import { encode, MAX_FILE_BYTES, readText, tooLarge } from './text-files.ts';
+import { writeBytes } from './disk.ts';
 
 const DIFF_LINES = 40;
 
-interface Change {
-  file: string;
-  /** What the agent calls the file. */
-  name: string;
+interface Change extends Place {
   author: Author & { signal: AbortSignal };
   /** The new text takes the place of all the old, so the agent must have seen all of that. */
   replaces: boolean;
@@ -43,7 +43,7 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
     const other = memory.authorOf(file, now);
     const isTeammate = other?.conversation === author.conversation;
     const who = other ? (isTeammate ? other.agent : 'an agent in another conversation') : stranger;
-    const diff = shortDiff(redact(seen, secrets()), redact(now, secrets()));
+    const diff = isSensitive(name) ? '(not shown)' : shortDiff(redact(seen, secrets()), redact(now, secrets()));
     return new Error(
       `Nothing was written: ${name} was changed by ${who} since you last saw it. Read it again, then make your change on top of this one:\n${diff}`,
     );
@@ -54,9 +54,6 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
     const old = readText(file, name);
     const view = memory.viewOf(file, author);
     const knowsAll = !old || view?.known === Infinity;
-    if (old && !old.exact) {
-      throw new Error(`${name} is not UTF-8, so a change could damage it. Use run_command to change or convert it.`);
-    }
     if (view && view.text !== old?.text) throw conflict(change, view.text, old?.text);
     if (replaces && !knowsAll) {
       throw new Error(
@@ -65,14 +62,14 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
     }
 
     const text = change.apply(old?.text);
-    if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw tooLarge(`The new ${name}`);
-    if (/\p{Surrogate}/u.test(text)) throw new Error('The change leaves half a character. Send whole characters.');
+    const bytes = encode(text, old?.encoding ?? 'UTF-8');
+    if (bytes.length > MAX_FILE_BYTES) throw tooLarge(`The new ${name}`);
     if (old && holdsSecret(old.text, secrets()) && markersIn(text) > markersIn(old.text)) {
       throw new Error(
         `Nothing was written: ${REDACTED} stands for a real secret in ${name}, which would be lost. Use edit_file on the text around it.`,
       );
     }
-    await writeText(file, text, () => {
+    await writeBytes(file, bytes, () => {
       author.signal.throwIfAborted();
       // The lock binds only agents. Anyone else may have written while the new text went to disk.
       const now = readText(file, name)?.text;

@@ -1,77 +1,54 @@
+// Bytes as text and back. Encoding what was decoded always gives the same bytes.
 import { isUtf8 } from 'node:buffer';
-import { randomUUID } from 'node:crypto';
-import { accessSync, closeSync, constants, openSync, readSync, renameSync, statSync } from 'node:fs';
-import { type FileHandle, mkdir, open, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { readBytes } from './disk.ts';
 
 export const MAX_FILE_BYTES = 10 * 1024 * 1024;
 
-export const tooLarge = (name: string): Error =>
-  new Error(`${name} is over the limit of 10 MB. Use search_files or run_command for a file of that size.`);
+export const tooLarge = (name: string): Error => new Error(`${name} is over the limit of 10 MB.`);
+export const isBinary = (name: string): Error =>
+  new Error(`${name} is binary, not text. Use run_command to work with it.`);
+
+/** Latin-1 gives each byte a character of its own, so it also carries any encoding that is not known. */
+type Encoding = 'UTF-8' | 'UTF-8 with BOM' | 'UTF-16LE' | 'UTF-16BE' | 'Latin-1';
 
 export interface TextFile {
+  /** Without the byte order mark. */
   text: string;
-  /** False when the bytes are not UTF-8, so that writing `text` back would damage them. */
-  exact: boolean;
+  encoding: Encoding;
 }
 
-/** Reads a real path, which errors call `name`. Synchronous, since a small file costs less than a hop to a thread. */
+const BOM = '\uFEFF';
+const HALF_A_CHARACTER = /\p{Surrogate}/u;
+
+/** Nothing if the bytes are not text. */
+export function decode(bytes: Buffer): TextFile | undefined {
+  const mark = bytes.length > 0 && bytes.length % 2 === 0 ? bytes.readUInt16BE() : 0;
+  if (mark === 0xfffe || mark === 0xfeff) {
+    const text = (mark === 0xfffe ? bytes : Buffer.from(bytes).swap16()).toString('utf16le', 2);
+    if (text.includes('\0') || HALF_A_CHARACTER.test(text)) return undefined;
+    return { text, encoding: mark === 0xfffe ? 'UTF-16LE' : 'UTF-16BE' };
+  }
+  if (bytes.includes(0)) return undefined;
+  if (!isUtf8(bytes)) return { text: bytes.toString('latin1'), encoding: 'Latin-1' };
+  const text = bytes.toString();
+  return text.startsWith(BOM) ? { text: text.slice(1), encoding: 'UTF-8 with BOM' } : { text, encoding: 'UTF-8' };
+}
+
+export function encode(text: string, encoding: Encoding): Buffer {
+  if (HALF_A_CHARACTER.test(text)) throw new Error('The change leaves half a character. Send whole characters.');
+  if (encoding === 'UTF-8') return Buffer.from(text);
+  if (encoding === 'UTF-8 with BOM') return Buffer.from(BOM + text);
+  if (encoding === 'UTF-16LE') return Buffer.from(BOM + text, 'utf16le');
+  if (encoding === 'UTF-16BE') return Buffer.from(BOM + text, 'utf16le').swap16();
+  const foreign = /[\u0100-\u{10FFFF}]/u.exec(text);
+  if (!foreign) return Buffer.from(text, 'latin1');
+  throw new Error(`The file is not UTF-8 and cannot hold "${foreign[0]}". Do without it, or convert the file first.`);
+}
+
+/** Reads a real path, which errors call `name`. Nothing if there is no such file. */
 export function readText(file: string, name: string): TextFile | undefined {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats) return undefined;
-  if (stats.isDirectory()) throw new Error(`${name} is a folder. Use list_files to see what it holds.`);
-  if (!stats.isFile()) throw new Error(`${name} is a pipe, socket or device. Use a regular file.`);
-  if (stats.size > MAX_FILE_BYTES) throw tooLarge(name);
-
-  const buffer = Buffer.allocUnsafe(stats.size);
-  let size = 0;
-  // The flags keep a pipe or link that has just taken the file's place from blocking or leading elsewhere.
-  const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
-  try {
-    for (let count = -1; count !== 0 && size < buffer.length; size += count) {
-      count = readSync(descriptor, buffer, size, buffer.length - size, size);
-    }
-  } finally {
-    closeSync(descriptor);
-  }
-  const bytes = buffer.subarray(0, size);
-  if (bytes.includes(0)) throw new Error(`${name} is binary, not UTF-8 text. Use run_command to work with it.`);
-  return { text: bytes.toString(), exact: isUtf8(bytes) };
-}
-
-async function flush(opening: Promise<FileHandle>, fill?: (handle: FileHandle) => Promise<void>): Promise<void> {
-  const handle = await opening;
-  try {
-    await fill?.(handle);
-    await handle.sync();
-  } finally {
-    await handle.close();
-  }
-}
-
-/** Replaces a file whole or not at all, and durably. `confirm` runs at the last moment, and may throw to call it off. */
-export async function writeText(file: string, text: string, confirm: () => void): Promise<void> {
-  const old = statSync(file, { throwIfNoEntry: false });
-  // Renaming asks only for the folder's permission, so a read-only file would not object.
-  if (old) accessSync(file, constants.W_OK);
-  const created = await mkdir(dirname(file), { recursive: true });
-  const draft = join(dirname(file), `.muster-${randomUUID()}.tmp`);
-  try {
-    await flush(open(draft, 'wx', old ? 0o600 : 0o666), async (handle) => {
-      await handle.writeFile(text);
-      if (!old) return;
-      // Only a privileged server may give a file away.
-      await handle.chown(old.uid, old.gid).catch(() => {});
-      await handle.chmod(old.mode);
-    });
-    confirm();
-    renameSync(draft, file);
-  } catch (error) {
-    await rm(draft, { force: true });
-    throw error;
-  }
-  // A new name is durable once the folder that lists it is.
-  for (let entry = file; entry.length >= (created ?? file).length; entry = dirname(entry)) {
-    await flush(open(dirname(entry), 'r'));
-  }
+  const bytes = readBytes(file, name, MAX_FILE_BYTES);
+  const found = bytes && decode(bytes);
+  if (bytes && !found) throw isBinary(name);
+  return found;
 }
