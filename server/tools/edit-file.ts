@@ -18,7 +18,13 @@ const MOST_COUNTED = 100;
 
 function edit(text: string | undefined, { path, old_text, new_text, all = false }: z.infer<typeof parameters>) {
   if (text === undefined) throw new Error(`${path} does not exist. Check the path, or create it with write_file.`);
-  const { matches, loose } = findMatches(withLf(text), withLf(old_text), withLf(new_text), all, all ? Infinity : MOST_COUNTED);
+  const { matches, loose } = findMatches(
+    withLf(text),
+    withLf(old_text),
+    withLf(new_text),
+    all,
+    all ? Infinity : MOST_COUNTED,
+  );
   const { length } = matches;
   if (length === 0) {
     const advice = old_text.includes(REDACTED)
@@ -32,7 +38,10 @@ function edit(text: string | undefined, { path, old_text, new_text, all = false 
   }
   if (length * new_text.length > MAX_FILE_BYTES) throw tooLarge(`The new ${path}`);
   const note = loose ? " Its whitespace differed from old_text, so new_text was given the file's indentation." : '';
-  return { text: splice(text, matches), report: `Replaced ${length} ${length === 1 ? 'match' : 'matches'} in ${path}.${note}` };
+  return {
+    text: splice(text, matches),
+    report: `Replaced ${length} ${length === 1 ? 'match' : 'matches'} in ${path}.${note}`,
+  };
 }
 
 export const editFile = (bench: Workbench) =>
@@ -45,7 +54,8 @@ export const editFile = (bench: Workbench) =>
     action(place, args, scope) {
       const { path, old_text, new_text } = args;
       if (!old_text) throw new Error('old_text is empty. Give the text to replace, or create a file with write_file.');
-      if (withLf(old_text) === withLf(new_text)) throw new Error('old_text and new_text are the same. Put the change in new_text.');
+      if (withLf(old_text) === withLf(new_text))
+        throw new Error('old_text and new_text are the same. Put the change in new_text.');
       return writeAction(bench, { path, place, scope }, (text) => edit(text, args).text, [old_text, new_text]);
     },
     async run(place, args, author) {

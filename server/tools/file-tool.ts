@@ -17,7 +17,12 @@ interface FileTool<Args, Where> extends ToolSpec<Args> {
 }
 
 /** A tool whose path is resolved once, so that it acts on the file that was judged even if a link changes meanwhile. */
-export function fileTool<Args extends object, Where>({ locate, action, run, ...spec }: FileTool<Args, Where>): Tool<Args> {
+export function fileTool<Args extends object, Where>({
+  locate,
+  action,
+  run,
+  ...spec
+}: FileTool<Args, Where>): Tool<Args> {
   const judged = new WeakMap<Args, Where>();
   return {
     ...spec,

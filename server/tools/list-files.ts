@@ -38,7 +38,10 @@ export const listFiles = ({ dataFolder }: Workbench): Tool<z.infer<typeof parame
     const { output, start, warning } = await ripgrep(['--files'], path, context, dataFolder);
     const reading = readingOf(context);
     // What follows the last NUL is nothing, or a name cut short.
-    const found = output.split('\0').slice(0, -1).map((file) => file.slice('./'.length));
+    const found = output
+      .split('\0')
+      .slice(0, -1)
+      .map((file) => file.slice('./'.length));
     const files = matching(found, start, pattern || '*').filter((file) => reading(file) !== 'deny');
     const none = `No files match in ${start || 'the workspace'}. Ignored files are skipped unless path names their folder.`;
     return warning + (files.sort().join('\n') || none);

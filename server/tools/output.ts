@@ -117,7 +117,9 @@ export function createOutput(dataFolder: string, secrets: () => readonly string[
       async run(args, context) {
         try {
           const result = await tool.run(args, cleanContext(context));
-          return typeof result === 'string' ? finish(result, context) : { ...result, text: finish(result.text, context) };
+          return typeof result === 'string'
+            ? finish(result, context)
+            : { ...result, text: finish(result.text, context) };
         } catch (error) {
           throw cleanError(error, (text) => finish(text, context));
         }

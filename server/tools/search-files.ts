@@ -33,10 +33,16 @@ export const searchFiles = ({ dataFolder }: Workbench): Tool<z.infer<typeof para
   access: 'read',
   action: () => undefined,
   async run({ pattern, path = '.' }, context) {
-    const { output, start, isFile, warning } = await ripgrep([...OPTIONS, '--regexp', pattern], path, context, dataFolder);
+    const { output, start, isFile, warning } = await ripgrep(
+      [...OPTIONS, '--regexp', pattern],
+      path,
+      context,
+      dataFolder,
+    );
     const reading = readingOf(context);
     const isOpen = (name: string) => !isSensitive(name) && reading(name) === 'allow';
-    if (isFile && (isSensitive(path) || !isOpen(start))) throw new Error(`${path} is closed to searches. Try read_file.`);
+    if (isFile && (isSensitive(path) || !isOpen(start)))
+      throw new Error(`${path} is closed to searches. Try read_file.`);
 
     let text = '';
     for (const [name, lines] of filesIn(output)) {

@@ -17,7 +17,8 @@ export const writeFile = (bench: Workbench) =>
       if (path.endsWith('/')) throw new Error(`${path} names a folder. Name a file; its folders are made for you.`);
       return confine(path, scope, bench.dataFolder);
     },
-    action: (place, { path, content }, scope) => writeAction(bench, { path, place, scope }, () => content, ['', content]),
+    action: (place, { path, content }, scope) =>
+      writeAction(bench, { path, place, scope }, () => content, ['', content]),
     async run(place, { path, content }, author) {
       const isNew = await bench.changeFile({ ...place, author, replaces: true, apply: () => content });
       return `${isNew ? 'Created' : 'Replaced'} ${path} (${Buffer.byteLength(content)} bytes).`;

@@ -1,6 +1,18 @@
 // Reads and writes at real paths. A command may swap a folder for a link at any moment, so what is opened is checked.
 import { randomUUID } from 'node:crypto';
-import { accessSync, closeSync, constants, existsSync, fsync, mkdirSync, openSync, readlinkSync, readSync, renameSync, statSync } from 'node:fs';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  fsync,
+  mkdirSync,
+  openSync,
+  readlinkSync,
+  readSync,
+  renameSync,
+  statSync,
+} from 'node:fs';
 import { open, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';

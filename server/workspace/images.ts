@@ -63,7 +63,8 @@ const FORMATS: { mediaType: Image['mediaType']; start: RegExp; measure: Measure 
   { mediaType: 'image/webp', start: /^RIFF.{4}WEBP/s, measure: measureWebp },
 ];
 
-export const imageFormatOf = (bytes: Buffer) => FORMATS.find(({ start }) => start.test(bytes.toString('latin1', 0, 12)));
+export const imageFormatOf = (bytes: Buffer) =>
+  FORMATS.find(({ start }) => start.test(bytes.toString('latin1', 0, 12)));
 
 function sizeOf(bytes: Buffer, measure: Measure): [number, number] {
   try {

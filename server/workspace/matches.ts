@@ -10,7 +10,8 @@ export const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
 /** The places where `part` starts, at least `step` apart. */
 function placesOf(text: string, part: string, step: number, most: number): number[] {
   const places: number[] = [];
-  for (let at = text.indexOf(part); at >= 0 && places.length < most; at = text.indexOf(part, at + step)) places.push(at);
+  for (let at = text.indexOf(part); at >= 0 && places.length < most; at = text.indexOf(part, at + step))
+    places.push(at);
   return places;
 }
 

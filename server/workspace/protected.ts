@@ -41,7 +41,11 @@ export function protectedPaths(scope: { project: string; workspace: string }, ho
 const folded = (path: string): string => path.normalize().toUpperCase().toLowerCase();
 
 /** The file tools have no business anywhere in `.git`, where a command may at least commit. */
-export const isProtected = ({ file, name }: Place, scope: { project: string; workspace: string }, host: Host): boolean =>
+export const isProtected = (
+  { file, name }: Place,
+  scope: { project: string; workspace: string },
+  host: Host,
+): boolean =>
   folded(name).split('/').includes('.git') ||
   protectedPaths(scope, host).some((path) => isInside(folded(path), folded(file)));
 

@@ -1,12 +1,12 @@
 // The one way in which tools change a file, so that nobody's work is overwritten unseen.
 import { structuredPatch } from 'diff';
 import { clip } from '../../shared/text.ts';
+import { writeBytes } from './disk.ts';
 import type { Author, FileMemory } from './file-memory.ts';
 import type { Place } from './paths.ts';
 import { isSensitive } from './protected.ts';
 import { holdsSecret, REDACTED, redact } from './secrets.ts';
 import { encode, MAX_FILE_BYTES, readText, tooLarge } from './text-files.ts';
-import { writeBytes } from './disk.ts';
 
 const DIFF_LINES = 40;
 

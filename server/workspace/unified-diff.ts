@@ -5,10 +5,16 @@ const linesOf = (text: string): string[] => (text ? text.replace(/\n$/, '').spli
 /** With no `before`, the file is new. A comparison that takes too long is given as a change of every line. */
 export function unifiedDiff(name: string, before: string | undefined, after: string, context: number): string {
   const [oldFileName, newFileName] = [before === undefined ? '/dev/null' : `a/${name}`, `b/${name}`];
-  const patch = structuredPatch(oldFileName, newFileName, before ?? '', after, undefined, undefined, { context, timeout: 200 });
+  const patch = structuredPatch(oldFileName, newFileName, before ?? '', after, undefined, undefined, {
+    context,
+    timeout: 200,
+  });
   if (patch) return formatPatch(patch, FILE_HEADERS_ONLY);
   const [old, now] = [linesOf(before ?? ''), linesOf(after)];
   const lines = [...old.map((line) => `-${line}`), ...now.map((line) => `+${line}`)];
   const hunks = [{ oldStart: 1, oldLines: old.length, newStart: 1, newLines: now.length, lines }];
-  return formatPatch({ oldFileName, newFileName, oldHeader: undefined, newHeader: undefined, hunks }, FILE_HEADERS_ONLY);
+  return formatPatch(
+    { oldFileName, newFileName, oldHeader: undefined, newHeader: undefined, hunks },
+    FILE_HEADERS_ONLY,
+  );
 }
