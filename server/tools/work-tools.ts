@@ -15,7 +15,7 @@ interface WorkTools extends Feature {
 }
 
 export function createWorkTools(host: Host, _sandbox: Sandbox): WorkTools {
-  const bench = createWorkbench(host.dataFolder, host.secrets);
+  const bench = createWorkbench(host.dataFolder, host.secrets, host);
   const tools: Tool[] = [readFile, writeFile, editFile, listFiles, searchFiles, runCommand].map((make) => make(bench));
   const guarded = new WeakMap<Tool, Tool>();
   return {

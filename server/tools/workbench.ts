@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import type { Host } from '../feature.ts';
 import { createFileMemory } from '../workspace/file-memory.ts';
 import { realPath } from '../workspace/paths.ts';
 import { createFileChanger } from '../workspace/shared-files.ts';
@@ -7,10 +8,11 @@ import { createOutput } from './output.ts';
 /** What the work tools have in common. */
 export type Workbench = ReturnType<typeof createWorkbench>;
 
-export function createWorkbench(givenDataFolder: string, secrets: () => readonly string[]) {
+export function createWorkbench(givenDataFolder: string, secrets: () => readonly string[], host: Host) {
   const dataFolder = realPath(resolve(givenDataFolder));
   const memory = createFileMemory();
   return {
+    host,
     dataFolder,
     secrets,
     memory,

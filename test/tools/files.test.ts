@@ -9,7 +9,8 @@ import { needs } from '../support/programs.ts';
 import { failure, numbered, setUp } from './harness.ts';
 
 test('the tools are brief, with schemas that every provider takes', () => {
-  const specs = setUp().tools.map(({ name, description, parameters }) => {
+  const fileTools = setUp().tools.filter(({ name }) => name.includes('_file'));
+  const specs = fileTools.map(({ name, description, parameters }) => {
     const { properties, required } = z.toJSONSchema(parameters);
     for (const property of Object.values(properties)) {
       expect(property.type).toMatch(/^(string|integer|number|boolean)$/);
@@ -17,8 +18,8 @@ test('the tools are brief, with schemas that every provider takes', () => {
     }
     return { name, description, properties, required };
   });
-  expect(specs).toHaveLength(6);
-  expect(JSON.stringify(specs).length).toBeLessThan(2600);
+  expect(specs).toHaveLength(5);
+  expect(JSON.stringify(specs).length).toBeLessThan(2100);
 });
 
 test('read_file returns text as it is, or the lines asked for', async () => {
@@ -75,7 +76,7 @@ test('edit_file needs one match unless all is set, and takes $ literally', async
   const { call, onDisk } = setUp({ a: 'x x aaa' });
   const edit = (old_text, new_text, all = false) => call('edit_file', { path: 'a', old_text, new_text, all });
   expect(await failure(edit('x', 'y'))).toContain('2 matches');
-  expect(await failure(edit('aa', 'y'))).toContain('overlapping');
+  expect(await failure(edit('aa', 'y'))).toContain('2 matches');
   expect(await failure(edit('z', 'y'))).toContain('not found');
   expect(await failure(edit('', 'y'))).toContain('empty');
   expect(await failure(edit('x', 'y'.repeat(6_000_000), true))).toContain('10 MB');
@@ -107,11 +108,75 @@ test('an edit leaves everything around the match as it was', async () => {
   await fc.assert(property, { seed: 1, numRuns: 50 });
 });
 
-test('a file that is not UTF-8 can be read but not changed', async () => {
-  const bytes = Buffer.from('café au lait', 'latin1');
-  const { call, workspace } = setUp({ old: bytes });
-  expect(await call('read_file', { path: 'old' })).toMatch(/au lait\n.*not UTF-8/);
-  expect(await failure(call('edit_file', { path: 'old', old_text: 'lait', new_text: 'x' }))).toContain('not UTF-8');
-  expect(await failure(call('write_file', { path: 'old', content: 'x' }))).toContain('not UTF-8');
-  expect(readFileSync(join(workspace, 'old'))).toEqual(bytes);
+const utf16 = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le');
+
+test.each([
+  ['UTF-8 with a byte order mark', (text) => Buffer.from(`\uFEFF${text}`)],
+  ['UTF-16LE', utf16],
+  ['UTF-16BE', (text) => utf16(text).swap16()],
+  ['Latin-1', (text) => Buffer.from(text, 'latin1')],
+])('a file in %s is read, edited and replaced in that encoding', async (_, encode) => {
+  const { call, workspace } = setUp({ a: encode('café\r\nau lait\r\n') });
+  expect(await call('read_file', { path: 'a' })).toMatch(/^café\r\nau lait\r\n/);
+  await call('edit_file', { path: 'a', old_text: 'é\nau lait', new_text: 'é\ncrème' });
+  expect(readFileSync(join(workspace, 'a'))).toEqual(encode('café\r\ncrème\r\n'));
+  await call('write_file', { path: 'a', content: 'thé' });
+  expect(readFileSync(join(workspace, 'a'))).toEqual(encode('thé'));
+});
+
+test('an edit leaves the bytes of an unknown encoding as they are', async () => {
+  const { call, workspace } = setUp();
+  const bytes = fc.uint8Array({ min: 0x80 });
+  let count = 0;
+  const property = fc.asyncProperty(bytes, bytes, async (before, after) => {
+    const path = `file${count++}`;
+    const around = (word) => Buffer.concat([Buffer.from('#'), before, Buffer.from(word), after]);
+    writeFiles(workspace, { [path]: around('old') });
+    await call('edit_file', { path, old_text: 'old', new_text: 'newer' });
+    expect(readFileSync(join(workspace, path))).toEqual(around('newer'));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 30 });
+
+  writeFiles(workspace, { old: Buffer.from('café', 'latin1') });
+  expect(await call('read_file', { path: 'old' })).toContain('not UTF-8');
+  expect(await failure(call('edit_file', { path: 'old', old_text: 'c', new_text: '茶' }))).toContain(
+    'cannot hold "茶"',
+  );
+});
+
+test.each([
+  [
+    'spaces for tabs',
+    'f\n\tif a:\n\t\tb\ng',
+    '  if a:\n    b',
+    '  if a:\n    if c:\n      b',
+    'f\n\tif a:\n\t\tif c:\n\t\t\tb\ng',
+  ],
+  [
+    'no outer indent',
+    '    if a:\n        b\n',
+    'if a:\n    b\n',
+    'if a:\n    b\n\nc\n',
+    '    if a:\n        b\n\n    c\n',
+  ],
+  ['too much indent', 'a\n  b\n', '    a\n      b', '    a\n      c', 'a\n  c\n'],
+  ['trailing spaces', 'x\r\na  \r\nb\r\n', 'a\nb', 'a\nc', 'x\r\na\r\nc\r\n'],
+  ['inner spaces', 'a   = 1\nb = 2', 'a = 1\n', '', 'b = 2'],
+  ['a last line end that the file lacks', 'a\n  b', 'b\n', 'c', 'a\n  c'],
+  ['an exact match beside a loose one', 'a  b\na b\n', 'a b', 'c', 'a  b\nc\n'],
+])('an edit tolerates %s', async (_, before, old_text, new_text, after) => {
+  const { call, onDisk } = setUp({ a: before });
+  await call('edit_file', { path: 'a', old_text, new_text });
+  expect(onDisk('a')).toBe(after);
+});
+
+test('a loose match must be unique too, and must have the same words and nesting', async () => {
+  const { call, onDisk } = setUp({ a: 'x  y\n\tx   y\nif a:\n  b\nc\n' });
+  const edit = (old_text, all = false) => call('edit_file', { path: 'a', old_text, new_text: 'z', all });
+  expect(await failure(edit('x y'))).toContain('2 matches');
+  for (const text of ['xy', 'if a:\nb', 'if a:\n    b\n    c', ' \n ']) {
+    expect(await failure(edit(text))).toContain('not found');
+  }
+  expect(await edit('x y', true)).toMatch(/2 matches.*whitespace differed/);
+  expect(onDisk('a')).toBe('z\n\tz\nif a:\n  b\nc\n');
 });

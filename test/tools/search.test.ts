@@ -65,7 +65,7 @@ test('a long result is saved for its own conversation until that is erased', asy
 
 test('a search past 8 MB says that it stopped', async () => {
   const { call } = setUp({ wide: `${'x'.repeat(999)}\n`.repeat(9000) });
-  expect(await call('search_files', { pattern: 'x' })).toMatch(/Stopped at 8 MB.*$/);
+  expect(await call('search_files', { pattern: 'x' })).toMatch(/^\[Stopped at 8 MB/);
 });
 
 test('brackets and parentheses in names can be typed as they are', async () => {
