@@ -1,5 +1,5 @@
 import type { EventOf } from './events.ts';
-import type { Call, Mail, Outcome } from './records.ts';
+import type { Call, Image, Mail, Outcome, Usage } from './records.ts';
 
 /** Where a row began. `key` stays the same when the transcript is rebuilt from an earlier entry. */
 interface Place {
@@ -9,7 +9,7 @@ interface Place {
 }
 
 export interface SentMail extends Mail {
-  status: 'queued' | 'read' | 'withdrawn';
+  status: 'queued' | 'read' | 'answered' | 'withdrawn';
   edited?: boolean;
 }
 
@@ -21,6 +21,7 @@ export interface MessageRow extends Place {
 export interface RoundCall extends Call {
   status: 'pending' | 'running' | Outcome;
   output?: string;
+  images?: Image[];
   job?: EventOf<'tool.finished'>['job'];
   /** `expired`: the call was dropped before anyone decided. */
   approval?: { id: string; status: 'pending' | 'allowed' | 'refused' | 'expired'; comment?: string };
@@ -37,7 +38,10 @@ export interface RoundRow extends Place {
   text: string;
   reasoning?: string;
   error?: string;
+  warning?: string;
   retryAt?: number;
+  /** The entry that finished it, and what it used. */
+  end?: { seq: number; at: number; usage: Usage };
   calls: RoundCall[];
   /** The messages that repeat this round's text. They have no rows of their own. */
   sent: SentMail[];
@@ -46,7 +50,7 @@ export interface RoundRow extends Place {
 /** Something that happened to the conversation, or to `agent`. */
 export interface NoticeRow extends Place {
   type: 'notice';
-  kind: 'paused' | 'resumed' | 'recovered' | 'stopped' | 'failed' | 'dismissed' | 'compacted';
+  kind: keyof typeof NOTICE_WORDS;
   agent?: string;
   /** The reason, or the summary of a compaction. */
   detail?: string;
@@ -54,10 +58,14 @@ export interface NoticeRow extends Place {
 
 export type Row = MessageRow | RoundRow | NoticeRow;
 
-const NOTICE_WORDS: Record<NoticeRow['kind'], string> = {
+const NOTICE_WORDS = {
   paused: 'The team paused',
   resumed: 'The team resumed',
   recovered: 'Muster restarted',
+  rewound: 'The conversation was rewound',
+  copied: 'The conversation was copied up to here',
+  switched: 'switched model',
+  returned: 'had its result sent back',
   stopped: 'was stopped',
   failed: 'failed',
   dismissed: 'was dismissed',

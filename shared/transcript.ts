@@ -1,8 +1,12 @@
 import type { Entry, EventOf } from './events.ts';
+import { liveSpans } from './rewinds.ts';
+import { clip } from './text.ts';
 import type { NoticeRow, RoundCall, RoundRow, Row, SentMail } from './transcript-rows.ts';
 
 /** A conversation as people read it. A row that changes is replaced, so a view can compare rows by identity. */
 export interface Transcript {
+  /** Every entry, because undoing a rewind brings back those that it took away. */
+  entries: Entry[];
   rows: Row[];
   /** The index of the row that holds each round, message, call and approval. */
   places: Map<string, number>;
@@ -10,17 +14,40 @@ export interface Transcript {
   rowOfSeq: Map<number, number>;
 }
 
-export function transcriptOf(entries: Iterable<Entry>): Transcript {
-  const transcript: Transcript = { rows: [], places: new Map(), rowOfSeq: new Map() };
-  for (const entry of entries) extendTranscript(transcript, entry);
+export function transcriptOf(entries: Entry[]): Transcript {
+  const transcript: Transcript = { entries: [...entries], rows: [], places: new Map(), rowOfSeq: new Map() };
+  for (const entry of liveEntries(entries)) place(transcript, entry);
   return transcript;
+}
+
+/** Those of a journal's latest entries that no rewind has undone. */
+export function liveEntries(entries: Entry[]): Entry[] {
+  const rewinds = entries.flatMap(({ seq, event }) =>
+    event.type === 'conversation.rewound' ? { seq, to: event.to } : [],
+  );
+  const missing = (entries[0]?.seq ?? 1) - 1;
+  return liveSpans(rewinds, missing + entries.length).flatMap((span) =>
+    entries.slice(...span.map((seq) => Math.max(seq - missing, 0))),
+  );
 }
 
 /** Moves `transcript` past one entry, in place. News of a call or message from before its start is left out. */
 export function extendTranscript(transcript: Transcript, entry: Entry): void {
+  transcript.entries.push(entry);
+  if (entry.event.type === 'conversation.rewound') Object.assign(transcript, transcriptOf(transcript.entries));
+  else place(transcript, entry);
+}
+
+function place(transcript: Transcript, entry: Entry): void {
+  const { rows, places, rowOfSeq } = transcript;
+  const { event } = entry;
+  if (event.type === 'message.queued' && event.replyTo && (event.kind === 'answer' || event.kind === 'result')) {
+    const asked = places.get(`message ${event.replyTo}`) ?? -1;
+    const answered = changeMail(rows[asked], event.replyTo, { status: 'answered' });
+    if (answered) rows[asked] = answered;
+  }
   const row = rowAfter(transcript, entry);
   if (!row) return;
-  const { rows, places, rowOfSeq } = transcript;
   const index = places.get(row.key) ?? rows.length;
   rows[index] = row;
   rowOfSeq.set(entry.seq, index);
@@ -49,7 +76,7 @@ function rowAfter({ rows, places }: Transcript, { seq, at, event }: Entry): Row 
       return newRound(event.agent, event.round, event.summary);
     case 'round.finished': {
       const started = find(`round ${event.round}`);
-      return finishRound(started?.type === 'round' ? started : newRound(event.agent, event.round), event);
+      return finishRound(started?.type === 'round' ? started : newRound(event.agent, event.round), event, { seq, at });
     }
     case 'message.queued': {
       const { type, ...fields } = event;
@@ -67,7 +94,7 @@ function rowAfter({ rows, places }: Transcript, { seq, at, event }: Entry): Row 
     case 'tool.started':
       return changeCall(find(`call ${event.call}`), ({ call }) => call === event.call, { status: 'running' });
     case 'tool.finished': {
-      const change = { status: event.outcome, output: event.output, job: event.job };
+      const change = { status: event.outcome, output: event.output, images: event.images, job: event.job };
       return changeCall(find(`call ${event.call}`), ({ call }) => call === event.call, change);
     }
     case 'approval.requested': {
@@ -87,6 +114,18 @@ function rowAfter({ rows, places }: Transcript, { seq, at, event }: Entry): Row 
       return notice('resumed');
     case 'conversation.recovered':
       return notice('recovered');
+    case 'conversation.rewound':
+      return notice(
+        'rewound',
+        undefined,
+        event.files.length > 0 ? `Restored: ${clip(event.files.join(', '), 300)}` : undefined,
+      );
+    case 'conversation.copied':
+      return notice('copied');
+    case 'agent.switched':
+      return notice('switched', event.agent, [event.model, event.thinking].filter(Boolean).join(', '));
+    case 'result.returned':
+      return notice('returned', event.agent, event.reason);
     case 'agent.stopped':
       return notice(event.failed ? 'failed' : 'stopped', event.agent, event.reason);
     case 'agent.state':
@@ -98,17 +137,19 @@ function rowAfter({ rows, places }: Transcript, { seq, at, event }: Entry): Row 
   }
 }
 
-function finishRound(row: RoundRow, event: EventOf<'round.finished'>): RoundRow {
-  const { text, reasoning, error, retryAt } = event;
+function finishRound(started: RoundRow, event: EventOf<'round.finished'>, when: { seq: number; at: number }): RoundRow {
+  const { text, reasoning, error, warning, retryAt, usage } = event;
+  const row = { ...started, end: { ...when, usage } };
   if (event.discarded) return { ...row, status: 'discarded', error, retryAt };
   const status = event.interrupted ? 'interrupted' : 'done';
   if (row.summary) return { ...row, status };
   const calls = event.calls.map((call): RoundCall => ({ ...call, status: 'pending' }));
-  return { ...row, status, text, reasoning, error, calls };
+  return { ...row, status, text, reasoning, error, warning, calls };
 }
 
 function changeMail(row: Row | undefined, message: string, change: Partial<SentMail>): Row | undefined {
-  const update = (mail: SentMail) => (mail.message === message ? { ...mail, ...change } : mail);
+  const update = (mail: SentMail) =>
+    mail.message === message && mail.status !== 'answered' ? { ...mail, ...change } : mail;
   if (row?.type === 'round') return { ...row, sent: row.sent.map(update) };
   return row?.type === 'message' ? { ...row, mail: update(row.mail) } : undefined;
 }

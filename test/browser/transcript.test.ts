@@ -43,6 +43,24 @@ test('an entry replaces only its own row', () => {
   expect(before[2].calls[0].status).toBe('running');
 });
 
+test('a task is answered by its result, but not by a failure', () => {
+  const reply = (kind) => ({ seq: 3, at: 3, event: { ...mail, message: 'm2', from: agent, kind, replyTo: 'm1' } });
+  const statusAfter = (kind) => transcriptOf([...entries.slice(0, 2), reply(kind)]).rows[0].mail.status;
+  expect(['result', 'failure'].map(statusAfter)).toEqual(['answered', 'read']);
+});
+
+test('a rewind takes rows away and its undoing brings them back, wherever the transcript starts', () => {
+  const rewound = (seq, to) => ({ seq, at: seq, event: { type: 'conversation.rewound', to, files: [] } });
+  for (let start = 0; start < entries.length; start++) {
+    const transcript = transcriptOf(entries.slice(start));
+    const before = [...transcript.rows];
+    extendTranscript(transcript, rewound(15, 4));
+    expect(transcript.rows.slice(0, -1)).toEqual(transcriptOf(entries.slice(start, 4)).rows);
+    extendTranscript(transcript, rewound(16, 14));
+    expect(transcript.rows).toMatchObject([...before, { kind: 'rewound', seq: 16 }]);
+  }
+});
+
 test('wherever a transcript starts, a result is in it once', () => {
   for (let start = 0; start < 13; start++) {
     const texts = transcriptOf(entries.slice(start)).rows.map((row) => row.text ?? row.mail?.text);
