@@ -3,19 +3,21 @@ import { type AnyCall, argumentsOf } from './describe.ts';
 import { Diff } from './diff.tsx';
 import { Exact } from './exact.tsx';
 
-/** All of a call's arguments: a command as a prompt line, a change as a diff, and the rest by name. */
-export const CallInput = memo((call: AnyCall) => {
+/** All of a call's arguments: a command as a prompt line, a change as a diff, and the rest by name. With `titled`, a title has already named the file. */
+export const CallInput = memo(({ titled, ...call }: AnyCall & { titled?: boolean }) => {
   const { main, rest } = split(call.tool, argumentsOf(call));
   return (
     <>
-      {Object.entries(rest).map(([name, value]) => (
-        <div key={name}>
-          <span className="text-muted">
-            <Exact text={name} />:{' '}
-          </span>
-          <Exact text={typeof value === 'string' ? value : JSON.stringify(value)} />
-        </div>
-      ))}
+      {Object.entries(rest)
+        .filter(([name]) => !(titled && main && name === 'path'))
+        .map(([name, value]) => (
+          <div key={name}>
+            <span className="text-muted">
+              <Exact text={name} />:{' '}
+            </span>
+            <Exact text={typeof value === 'string' ? value : JSON.stringify(value)} />
+          </div>
+        ))}
       {main}
     </>
   );

@@ -1,11 +1,16 @@
 import { memo } from 'react';
 import type { RoundCall } from '../../shared/transcript-rows.ts';
-import { useLive } from '../conversation/context.ts';
+import { linkToPage } from '../app/route.ts';
+import { useIsFound, useLive } from '../conversation/context.ts';
+import { Code } from '../markdown/code.tsx';
+import { Markdown } from '../markdown/markdown.tsx';
 import { Clamp } from '../ui/clamp.tsx';
 import { Fold } from '../ui/fold.tsx';
 import { Spinner, Tag, type Tone } from '../ui/marks.tsx';
 import { CallInput } from './call-input.tsx';
 import { describeCall } from './describe.ts';
+import { Pictures } from './pictures.tsx';
+import { screenText } from './terminal.ts';
 
 const OUTCOMES: Partial<Record<RoundCall['status'], [Tone, string]>> = {
   error: ['bad', 'Failed'],
@@ -15,47 +20,70 @@ const OUTCOMES: Partial<Record<RoundCall['status'], [Tone, string]>> = {
   unknown: ['warn', 'Outcome unknown'],
 };
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal colour and cursor codes start with ESC
-const TERMINAL_CODES = /\u001b\[[\d;?]*[A-Za-z]/g;
+const isChange = ({ tool }: RoundCall) => tool === 'edit_file' || tool === 'write_file';
 
 export const CallView = memo(({ call }: { call: RoundCall }) => {
-  const liveOutput = useLive((live) => live.outputs.get(call.call));
-  const { icon: Icon, verb, subject } = describeCall(call);
   const isCommand = call.tool === 'run_command';
-  const isChange = call.tool === 'edit_file' || call.tool === 'write_file';
   const ran = call.status !== 'pending' && call.status !== 'denied' && call.status !== 'skipped';
-  // The diff of a change that worked says all that its result does.
-  const result = isChange && call.status === 'ok' ? undefined : call.output;
-  const output = [result, liveOutput].filter(Boolean).join('\n').replace(TERMINAL_CODES, '').trimEnd();
+  const found = useIsFound(call.arguments, call.output);
   const title = (
     <>
-      {call.status === 'running' ? <Spinner /> : <Icon />}
-      <span className="truncate">
-        {verb}{' '}
-        <span className={`font-mono text-xs text-ink/80 ${isCommand ? 'in-aria-expanded:hidden' : ''}`}>{subject}</span>
-      </span>
+      <CallTitle call={call} />
       <CallTags call={call} />
     </>
   );
   return (
-    <Fold title={title} startsOpen={ran && (isCommand || isChange)}>
-      <div className="code divide-y overflow-clip rounded-lg border bg-panel *:px-3 *:py-1.5">
-        <div>
-          <Clamp>
-            <CallInput tool={call.tool} arguments={call.arguments} />
-          </Clamp>
-        </div>
-        {output && (
-          <div className="text-muted">
-            <Clamp tail={isCommand}>{output}</Clamp>
+    <>
+      <Fold title={title} startsOpen={found || (ran && (isCommand || isChange(call)))}>
+        <div className="code divide-y overflow-clip rounded-lg border bg-panel *:px-3 *:py-1.5">
+          <div>
+            <Clamp>
+              <CallInput tool={call.tool} arguments={call.arguments} titled />
+            </Clamp>
           </div>
-        )}
-      </div>
-    </Fold>
+          <CallOutput call={call} />
+        </div>
+      </Fold>
+      <CallSights call={call} />
+    </>
   );
 });
 
-function CallTags({ call: { approval, status, job } }: { call: RoundCall }) {
+function CallOutput({ call }: { call: RoundCall }) {
+  const liveOutput = useLive((live) => live.outputs.get(call.call));
+  // The diff of a change that worked says all that its result does.
+  const result = isChange(call) && call.status === 'ok' ? undefined : call.output;
+  const output = screenText([result, liveOutput].filter(Boolean).join('\n'));
+  if (!output) return null;
+  const isPage = call.tool.startsWith('web_') && call.status === 'ok';
+  const isJson = call.tool.startsWith('mcp__') && /^[[{]/.test(output);
+  return (
+    <div className={isPage ? 'font-sans text-sm whitespace-normal' : 'text-muted'}>
+      <Clamp tail={call.tool === 'run_command'}>
+        {isPage ? <Markdown text={output} /> : <Code text={output} language={isJson ? 'json' : undefined} />}
+      </Clamp>
+    </div>
+  );
+}
+
+export function CallTitle({ call }: { call: Pick<RoundCall, 'tool' | 'arguments' | 'status'> }) {
+  const { icon: Icon, verb, subject } = describeCall(call);
+  return (
+    <>
+      {call.status === 'running' ? <Spinner /> : <Icon className="size-3.5" />}
+      <span className="truncate">
+        {verb}{' '}
+        <span
+          className={`font-mono text-xs text-ink/80 ${call.tool === 'run_command' ? 'in-aria-expanded:hidden' : ''}`}
+        >
+          {subject}
+        </span>
+      </span>
+    </>
+  );
+}
+
+export function CallTags({ call: { approval, status, job } }: { call: RoundCall }) {
   if (approval?.status === 'pending') return <Tag tone="warn">Needs approval</Tag>;
   const outcome = job ? (['muted', 'Sent to background'] as const) : OUTCOMES[status];
   return (
@@ -63,6 +91,26 @@ function CallTags({ call: { approval, status, job } }: { call: RoundCall }) {
       {approval?.status === 'allowed' && <Tag>Allowed</Tag>}
       {outcome && <Tag tone={outcome[0]}>{outcome[1]}</Tag>}
       {approval?.comment && <q className="truncate">{approval.comment}</q>}
+    </>
+  );
+}
+
+/** What stays in sight even while a call is folded. */
+export function CallSights({ call }: { call: RoundCall }) {
+  return (
+    <>
+      <Pictures images={call.images} label={call.tool === 'browser' ? 'Screenshot' : `Image from ${call.tool}`} />
+      {call.tool === 'web_search' && call.output?.startsWith('No search provider is set up.') && (
+        <p className="py-0.5 text-sm text-muted">
+          The team cannot search the web yet.{' '}
+          <a
+            href={linkToPage('settings', 'search')}
+            className="rounded font-medium text-accent underline decoration-accent/40 underline-offset-2"
+          >
+            Set up search
+          </a>
+        </p>
+      )}
     </>
   );
 }

@@ -1,11 +1,14 @@
 import {
+  AppWindow,
   CircleHelp,
   FilePen,
   FilePlus,
   FileText,
   FolderSearch,
+  Globe,
   type LucideIcon,
   MessageSquare,
+  Plug,
   Reply,
   Search,
   Square,
@@ -14,6 +17,7 @@ import {
   Users,
   Wrench,
 } from 'lucide-react';
+import { subjectOf } from '../../shared/call-subject.ts';
 import { headline } from '../../shared/text.ts';
 
 export interface AnyCall {
@@ -28,6 +32,8 @@ const TOOLS = new Map<string, [icon: LucideIcon, verb: string, subject: string]>
   ['list_files', [FolderSearch, 'List', 'pattern']],
   ['search_files', [Search, 'Search', 'pattern']],
   ['run_command', [SquareTerminal, 'Run', 'command']],
+  ['web_fetch', [Globe, 'Fetch', 'url']],
+  ['web_search', [Globe, 'Search the web', 'query']],
   ['assign', [UserPlus, 'Assign', 'to']],
   ['ask', [CircleHelp, 'Ask', 'to']],
   ['answer', [Reply, 'Answer', 'to']],
@@ -47,7 +53,11 @@ export function argumentsOf(call: AnyCall): Record<string, unknown> {
 
 /** A call in a few words, such as "Edit" and "src/cart.js". */
 export function describeCall(call: AnyCall): { icon: LucideIcon; verb: string; subject: string } {
+  const all = argumentsOf(call);
+  const words = (...values: unknown[]) => headline(values.filter((value) => typeof value === 'string').join(' '), 200);
+  if (call.tool === 'browser') return { icon: AppWindow, verb: 'Browser', subject: words(...Object.values(all)) };
+  const [, server, tool] = call.tool.match(/^mcp__(.+?)__(.+)$/) ?? [];
+  if (server) return { icon: Plug, verb: headline(server, 40), subject: words(tool) };
   const [icon, verb, field] = TOOLS.get(call.tool) ?? [Wrench, headline(call.tool, 40), ''];
-  const subject = argumentsOf(call)[field];
-  return { icon, verb, subject: typeof subject === 'string' ? headline(subject, 200) : '' };
+  return { icon, verb, subject: words(field ? all[field] : subjectOf(call)) };
 }

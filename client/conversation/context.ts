@@ -1,5 +1,6 @@
 import { createContext, use, useSyncExternalStore } from 'react';
 import type { Command, CommandOf } from '../../shared/commands.ts';
+import { wordsOf } from '../feed/story.ts';
 import { connection } from '../session/session.ts';
 import { attempt } from '../ui/failure.tsx';
 import type { LiveConversation } from './live-conversation.ts';
@@ -11,6 +12,10 @@ export function useLive<Value>(select: (live: LiveConversation) => Value): Value
   const live = use(ConversationContext);
   return useSyncExternalStore(live.listen, () => select(live));
 }
+
+/** Whether the open search has a word in these texts, which should then be in sight. */
+export const useIsFound = (...texts: (string | undefined)[]): boolean =>
+  useLive(({ filter }) => wordsOf(filter).some((word) => texts.some((text) => text?.toLowerCase().includes(word))));
 
 type Act = Extract<Command, { conversation: string }>['type'];
 

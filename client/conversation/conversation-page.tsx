@@ -1,5 +1,5 @@
-import { CircleSlash, Users } from 'lucide-react';
-import { useEffect, useState, useSyncExternalStore } from 'react';
+import { ChartGantt, CircleSlash, TextSearch, Users } from 'lucide-react';
+import { lazy, Suspense, use, useEffect, useState, useSyncExternalStore } from 'react';
 import type { TeamState } from '../../shared/team-state.ts';
 import { closeOverlays, layout } from '../app/layout.ts';
 import { goTo } from '../app/route.ts';
@@ -10,12 +10,18 @@ import { useDraft } from '../composer/draft.ts';
 import { ConversationMenu } from '../conversations/conversation-menu.tsx';
 import { titleOf } from '../conversations/state-mark.tsx';
 import { Feed } from '../feed/feed.tsx';
+import { FilterBar } from '../feed/filter-bar.tsx';
 import { session } from '../session/session.ts';
 import { TeamDock } from '../team/team-dock.tsx';
-import { Button } from '../ui/button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
 import { Spinner, Tag } from '../ui/marks.tsx';
 import { ConversationContext } from './context.ts';
 import { LiveConversation } from './live-conversation.ts';
+
+const Timeline = lazy(() => import('../timeline/timeline.tsx'));
+const Inspector = lazy(() => import('../inspector/inspector.tsx'));
+const FileSheet = lazy(() => import('../preview/file-sheet.tsx'));
+const RewindDialog = lazy(() => import('../rewind/rewind-dialog.tsx'));
 
 export function ConversationPage({ id, seq }: { id: string; seq?: number }) {
   const [live] = useState(() => new LiveConversation(id));
@@ -32,7 +38,9 @@ export function ConversationPage({ id, seq }: { id: string; seq?: number }) {
 }
 
 function Conversation({ id, seq, state }: { id: string; seq?: number; state: TeamState }) {
+  const live = use(ConversationContext);
   const draft = useDraft(id);
+  useEffect(() => live.change({ mark: seq ? { seq } : undefined, filter: undefined }), [live, seq]);
   const title = titleOf(state);
   useEffect(() => {
     document.title = `${title} · Muster`;
@@ -54,6 +62,20 @@ function Conversation({ id, seq, state }: { id: string; seq?: number; state: Tea
           <h1 className="truncate text-sm font-medium">{title}</h1>
           {state.demo && <Tag tone="accent">Demo: scripted model</Tag>}
           <span className="flex-1" />
+          <IconButton
+            icon={TextSearch}
+            label="Search and filter"
+            aria-pressed={Boolean(live.filter)}
+            className="aria-pressed:bg-wash aria-pressed:text-ink"
+            onClick={() => live.change({ filter: live.filter ? undefined : {} })}
+          />
+          <IconButton
+            icon={ChartGantt}
+            label="Timeline"
+            aria-pressed={live.timeline}
+            className="aria-pressed:bg-wash aria-pressed:text-ink"
+            onClick={() => live.change({ timeline: !live.timeline })}
+          />
           <Button
             look="quiet"
             aria-label="Show team"
@@ -64,11 +86,16 @@ function Conversation({ id, seq, state }: { id: string; seq?: number; state: Tea
           </Button>
           <ConversationMenu conversation={id} title={title} />
         </TopBar>
-        <Feed seq={seq} />
+        <Suspense>{live.timeline && <Timeline />}</Suspense>
+        {live.filter && <FilterBar filter={live.filter} />}
+        <Feed filter={live.filter} />
         <Attention state={state} />
         <Composer conversation={id} state={state} draft={draft} />
       </main>
       <TeamDock state={state} onMessage={addressTo} />
+      <Suspense>{live.inspected && <Inspector key={live.inspected.seq} state={state} {...live.inspected} />}</Suspense>
+      <Suspense>{live.previewed && <FileSheet {...live.previewed} />}</Suspense>
+      <Suspense>{live.rewinding && <RewindDialog {...live.rewinding} />}</Suspense>
     </>
   );
 }

@@ -1,10 +1,15 @@
+import type { FileChange } from '../../shared/api-changes.ts';
 import { applyEvent } from '../../shared/apply-event.ts';
 import type { Entry } from '../../shared/events.ts';
 import type { Channel, FeedFrame } from '../../shared/frames.ts';
+import { PAGE_SIZE } from '../../shared/limits.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { extendTranscript, transcriptOf } from '../../shared/transcript.ts';
 import { layout } from '../app/layout.ts';
+import { goTo } from '../app/route.ts';
+import type { Filter } from '../feed/story.ts';
 import { connection } from '../session/session.ts';
+import { assignHues } from '../team/hues.ts';
 
 export type RoundDraft = Partial<Record<Channel, string>>;
 
@@ -28,12 +33,21 @@ export class LiveConversation {
   /** What the dock shows, and whether the timeline is open. */
   pane: Exclude<Pane, 'timeline'> = 'agents';
   timeline = false;
+  /** What narrows the feed, while its search bar is open. */
+  filter?: Filter;
+  /** The entry that the feed goes to. Each request is a new object. */
+  mark?: { seq: number };
+  /** What lies over the page: an agent, the rewind to just before an entry, or a workspace file. */
+  inspected?: { agent: string; seq?: number };
+  rewinding?: { seq: number; message?: { text: string; to: string } };
+  previewed?: { path: string; kind?: FileChange['kind'] };
+  /** Each member's colour. */
+  readonly hues = new Map<string, number>();
   /** Words for the composer to take up, such as a rewound message. Each request is a new object. */
   draftRequest?: { text: string; to: string };
   /** Counts every change but tokens and output, because `state` and `transcript` change in place. */
   revision = 0;
 
-  private entries: Entry[] = [];
   private loading?: Promise<void>;
   private frame?: number;
   private readonly listeners = new Set<() => void>();
@@ -52,7 +66,10 @@ export class LiveConversation {
         this.outputs.clear();
         this.change({ problem: undefined });
       },
-      onLive: () => this.change({ ready: true, error: undefined }),
+      onLive: () => {
+        if (this.state) assignHues(this.hues, this.state, this.transcript.entries);
+        this.change({ ready: true, error: undefined });
+      },
       onError: ({ message }) => this.change({ error: message }),
     });
   }
@@ -69,7 +86,18 @@ export class LiveConversation {
   };
 
   get firstSeq(): number {
-    return this.entries[0]?.seq ?? 1;
+    return this.transcript.entries[0]?.seq ?? 1;
+  }
+
+  /** Takes the feed, and the address bar, to an entry. */
+  show(seq: number): void {
+    this.change({ mark: { seq }, filter: undefined, inspected: undefined });
+    goTo(this.id, seq);
+  }
+
+  /** Doubles the history, so that rebuilding the transcript each time costs no more in all than twice the last. */
+  loadOlder(): Promise<void> {
+    return this.loadBackTo(this.firstSeq - Math.max(this.transcript.entries.length, PAGE_SIZE));
   }
 
   /** Adds pages of history until the entry `seq` is here. */
@@ -89,9 +117,8 @@ export class LiveConversation {
       pages.unshift(entries);
       before = entries[0]?.seq ?? 0;
     }
-    this.entries = [...pages.flat(), ...this.entries];
     // Later entries may speak of calls and messages that only now are known, so the transcript starts again.
-    this.change({ transcript: transcriptOf(this.entries) });
+    this.change({ transcript: transcriptOf([...pages.flat(), ...this.transcript.entries]) });
   }
 
   private apply(frame: FeedFrame): void {
@@ -108,9 +135,10 @@ export class LiveConversation {
 
   private append(entry: Entry): void {
     const { seq, event } = entry;
-    this.entries.push(entry);
     extendTranscript(this.transcript, entry);
     if (this.state && seq > this.state.seq) applyEvent(this.state, entry);
+    if (event.type === 'agent.spawned' && this.ready && this.state) assignHues(this.hues, this.state, [entry]);
+    if (event.type === 'message.queued' && event.job) this.outputs.delete(event.job);
     if (event.type === 'round.finished') this.drafts.delete(event.round);
     if (event.type === 'tool.finished' && !event.job) this.outputs.delete(event.call);
     this.change({ problem: undefined });

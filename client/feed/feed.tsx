@@ -3,67 +3,99 @@ import { memo, use, useEffect, useLayoutEffect, useRef } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import type { Row } from '../../shared/transcript-rows.ts';
 import { ConversationContext, useLive } from '../conversation/context.ts';
+import { Empty } from '../conversation/sheet.tsx';
 import { Button } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
-import { MessageView } from './message-view.tsx';
-import { NoticeView } from './notice-view.tsx';
-import { RoundView } from './round-view.tsx';
+import { RowView } from './row-view.tsx';
+import { Stage } from './stage.tsx';
+import { type Filter, matching, narrows, storyOf, wordsOf } from './story.ts';
+import { useFoundWords } from './use-found-words.ts';
 import { useStickyBottom } from './use-sticky-bottom.ts';
 
 const LOAD_MARGIN_PX = 600;
+/** Fewer rows than this may leave nothing to scroll, so older ones load unasked. */
+const SCREENFUL = 12;
 /** Entries to load ahead of a linked one, so that its row is whole and has a past. */
 const CONTEXT_ENTRIES = 100;
 
-/** The story of the conversation. With `seq`, it opens at the row of that entry. */
-export const Feed = memo(({ seq }: { seq?: number }) => {
+/** The story of the conversation, or with `filter` the rows that match, each in full. */
+export const Feed = memo(({ filter, label = 'Feed' }: { filter?: Filter; label?: string }) => {
+  // Other rows have other heights, so each filter gets a list of its own.
+  const narrowed = narrows(filter) ? filter : undefined;
+  return <Rows key={JSON.stringify(narrowed)} filter={narrowed} label={label} />;
+});
+
+function Rows({ filter, label }: { filter?: Filter; label: string }) {
   const live = use(ConversationContext);
   useLive(({ revision }) => revision);
   const { transcript, firstSeq } = live;
-  const rows = [...transcript.rows];
+  const rows = filter ? matching(transcript.rows, filter) : storyOf(transcript.rows);
   const scroller = useRef<HTMLElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const { atBottom, stick, release } = useStickyBottom(scroller);
+  useFoundWords(scroller, wordsOf(filter).join(' '));
 
   const shownFrom = useRef(firstSeq);
   const grewAtTop = firstSeq < shownFrom.current;
   useLayoutEffect(() => {
     shownFrom.current = firstSeq;
   });
+  const short = rows.length < SCREENFUL;
+  useEffect(() => {
+    if (short && firstSeq > 1) attempt(live.loadOlder());
+  }, [live, short, firstSeq]);
 
+  const mark = filter ? undefined : live.mark;
+  const marked = mark && firstSeq <= Math.max(mark.seq - CONTEXT_ENTRIES, 1) ? indexOf(mark.seq) : -1;
+  const reached = useRef<object>(undefined);
   useEffect(() => {
-    if (seq) attempt(live.loadBackTo(seq - CONTEXT_ENTRIES));
-  }, [live, seq]);
-  const marked = seq ? transcript.rowOfSeq.get(seq) : undefined;
-  const markedKey = rows[marked ?? -1]?.key;
+    if (mark) attempt(live.loadBackTo(mark.seq - CONTEXT_ENTRIES));
+  }, [live, mark]);
   useEffect(() => {
-    if (!markedKey) return;
+    if (marked < 0 || reached.current === mark) return;
+    reached.current = mark;
     release();
-    list.current?.scrollToIndex(live.transcript.places.get(markedKey) ?? 0, { align: 'center' });
-  }, [live, markedKey, release]);
+    list.current?.scrollToIndex(marked, { align: 'center' });
+  }, [mark, marked, release]);
 
-  const loadOlder = () => attempt(live.loadBackTo(firstSeq - 1));
+  /** The row of an entry. For one that has none here, the next row, or else the last. */
+  function indexOf(seq: number): number {
+    const own = rows.indexOf(transcript.rows[transcript.rowOfSeq.get(seq) ?? -1] as Row);
+    const near = own < 0 ? rows.findIndex((row) => row.seq >= seq) : own;
+    return near < 0 ? rows.length - 1 : near;
+  }
+
   return (
     <div className="relative min-h-0 flex-1">
       <section
         ref={scroller}
-        aria-label="Feed"
+        aria-label={label}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
         tabIndex={0}
-        className="h-full overflow-y-auto outline-none [overflow-anchor:none] sm:[scrollbar-gutter:stable_both-edges]"
+        className="h-full overflow-y-auto outline-none contain-strict [overflow-anchor:none] sm:[scrollbar-gutter:stable_both-edges]"
       >
-        <div className="pb-5">
+        <div className="pb-4">
           <Virtualizer
             ref={list}
             scrollRef={scroller}
             data={rows}
             shift={grewAtTop}
-            bufferSize={800}
-            onScroll={(offset) => firstSeq > 1 && !atBottom && offset < LOAD_MARGIN_PX && loadOlder()}
+            bufferSize={600}
+            onScroll={(offset) => firstSeq > 1 && !atBottom && offset < LOAD_MARGIN_PX && attempt(live.loadOlder())}
           >
             {(row, index) => (
-              <RowView key={row.key} row={row} continues={continues(row, rows[index - 1])} marked={index === marked} />
+              <RowView
+                key={row.key}
+                row={row}
+                above={rows[index - 1]}
+                marked={index === marked}
+                whole={Boolean(filter)}
+              />
             )}
           </Virtualizer>
+          {!filter && <Stage />}
+          {filter && short && firstSeq > 1 && <Empty>Looking further back…</Empty>}
+          {filter && rows.length === 0 && firstSeq === 1 && <Empty>Nothing matches.</Empty>}
         </div>
       </section>
       {!atBottom && (
@@ -76,21 +108,4 @@ export const Feed = memo(({ seq }: { seq?: number }) => {
       )}
     </div>
   );
-});
-
-/** An agent's rounds in a row read as one, until one of them is addressed to someone. */
-const continues = (row: Row, above?: Row): boolean =>
-  row.type === 'round' &&
-  above?.type === 'round' &&
-  row.agent === above.agent &&
-  row.sent.length + above.sent.length === 0;
-
-const RowView = memo(({ row, continues, marked }: { row: Row; continues: boolean; marked: boolean }) => (
-  <div className={`column ${continues ? '' : 'pt-3'}`}>
-    <div aria-current={marked || undefined} className="-mx-2 rounded-lg px-2 py-0.5 aria-[current]:bg-accent/8">
-      {row.type === 'message' && <MessageView row={row} />}
-      {row.type === 'round' && <RoundView row={row} continues={continues} />}
-      {row.type === 'notice' && <NoticeView row={row} />}
-    </div>
-  </div>
-));
+}

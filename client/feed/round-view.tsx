@@ -1,51 +1,75 @@
-import { Brain, RotateCw } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { Brain, RotateCw, TriangleAlert } from 'lucide-react';
 import { LEADER, USER } from '../../shared/names.ts';
 import type { RoundRow } from '../../shared/transcript-rows.ts';
 import { CallView } from '../calls/call-view.tsx';
-import { useLive } from '../conversation/context.ts';
+import { useIsFound, useLive } from '../conversation/context.ts';
 import { Markdown } from '../markdown/markdown.tsx';
+import { useNow } from '../team/time.tsx';
 import { Clamp } from '../ui/clamp.tsx';
 import { Fold } from '../ui/fold.tsx';
 import { Spinner, Tag } from '../ui/marks.tsx';
 import { Speech } from './speech.tsx';
+import { ownCalls } from './story.ts';
 
-/** Low enough for five streams to fit on a laptop's screen. */
-const STREAM_HEIGHT = 72;
 const LINE = 'flex items-center gap-1.5 py-0.5 text-sm text-muted';
 
-export function RoundView({ row, continues }: { row: RoundRow; continues: boolean }) {
+interface Props {
+  row: RoundRow;
+  continues: boolean;
+  /** Nothing is cut short or left out. */
+  whole: boolean;
+}
+
+export function RoundView({ row, continues, whole }: Props) {
   return (
     <Speech from={row.agent} at={row.at} mail={row.sent} continues={continues}>
+      <RoundBody row={row} whole={whole} />
+    </Speech>
+  );
+}
+
+export function RoundBody({ row, whole }: Omit<Props, 'continues'>) {
+  const calls = whole ? row.calls : ownCalls(row);
+  return (
+    <>
       {row.status === 'discarded' ? (
         <FailedAttempt row={row} />
       ) : row.summary ? (
         <Summary row={row} />
       ) : (
-        <Words row={row} />
+        <Words row={row} whole={whole} />
       )}
-      {row.calls.length > 0 && (
+      <Warning text={row.warning} />
+      {calls.length > 0 && (
         <div>
-          {row.calls.map((call) => (
+          {calls.map((call) => (
             <CallView key={call.call} call={call} />
           ))}
         </div>
       )}
-    </Speech>
+    </>
   );
 }
 
-function Words({ row }: { row: RoundRow }) {
+export const Warning = ({ text }: { text?: string }) =>
+  text && (
+    <p className="flex gap-1.5 py-0.5 text-sm text-warn">
+      <TriangleAlert className="mt-0.5 size-3.5" /> <span className="min-w-0">{text}</span>
+    </p>
+  );
+
+function Words({ row, whole }: Omit<Props, 'continues'>) {
   const draft = useLive((live) => live.drafts.get(row.round));
   const streaming = row.status === 'streaming';
   const { text, reasoning } = (streaming && draft) || row;
-  // Members stream side by side, so each keeps to a few lines. What is meant for the user is shown whole.
-  const whole = row.agent === LEADER || row.sent.some((mail) => mail.to === USER);
+  const found = useIsFound(row.reasoning);
+  const forUser = row.agent === LEADER || row.sent.some((mail) => mail.to === USER);
   const words = text?.trim() && <Markdown text={text} />;
   return (
     <>
       {reasoning && (
         <Fold
+          startsOpen={found}
           title={
             <>
               <Brain /> Reasoning
@@ -57,13 +81,7 @@ function Words({ row }: { row: RoundRow }) {
       )}
       {words && (
         <div aria-busy={streaming} className={streaming && !draft?.tool ? 'streaming' : ''}>
-          {whole ? (
-            words
-          ) : (
-            <Clamp height={streaming ? STREAM_HEIGHT : undefined} tail={row.status !== 'done'}>
-              {words}
-            </Clamp>
-          )}
+          {whole || forUser ? words : <Clamp>{words}</Clamp>}
         </div>
       )}
       {streaming && (draft?.tool || !words) && (
@@ -107,12 +125,7 @@ function FailedAttempt({ row }: { row: RoundRow }) {
 }
 
 function Countdown({ until }: { until: number }) {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    if (now >= until) return;
-    const timer = setTimeout(() => setNow(Date.now()), 500);
-    return () => clearTimeout(timer);
-  }, [now, until]);
+  const now = useNow();
   return (
     now < until && <span className="text-warn tabular-nums">Trying again in {Math.ceil((until - now) / 1000)} s.</span>
   );

@@ -1,8 +1,9 @@
-import { ArrowRight, Check, Clock } from 'lucide-react';
+import { ArrowRight, Check, CheckCheck, Clock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { USER } from '../../shared/names.ts';
 import type { SentMail } from '../../shared/transcript-rows.ts';
 import { Avatar, displayName, Name } from '../team/identity.tsx';
+import { Spend } from '../team/spend.tsx';
 import { formatTime } from '../ui/format.ts';
 import { Tag, type Tone } from '../ui/marks.tsx';
 
@@ -55,7 +56,8 @@ function Address({ mail }: { mail: SentMail }) {
         <Name name={mail.to} />
       </span>
       {kind && <Tag tone={kind[0]}>{[kind[1], mail.task].join(' ').trim()}</Tag>}
-      {mail.to !== USER && <Delivery mail={mail} />}
+      {(mail.to !== USER || mail.status === 'answered') && <Delivery mail={mail} />}
+      {mail.usage && <Spend usage={mail.usage} className="ml-1 text-xs text-muted max-sm:hidden" />}
     </>
   );
 }
@@ -66,7 +68,8 @@ export function Delivery({ mail: { status, urgency } }: { mail: SentMail }) {
     <span className="flex shrink-0 items-center gap-1 text-xs text-muted [&_svg]:size-3">
       {status === 'queued' && <Clock />}
       {status === 'read' && <Check />}
-      {{ queued, read: 'Read', withdrawn: 'Withdrawn' }[status]}
+      {status === 'answered' && <CheckCheck className="text-good" />}
+      {{ queued, read: 'Read', answered: 'Answered', withdrawn: 'Withdrawn' }[status]}
     </span>
   );
 }

@@ -1,5 +1,6 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 import { createElement, Fragment, memo, type ReactNode } from 'react';
+import { CodeBlock } from './code.tsx';
 
 const parser = new MarkdownIt({ html: false, linkify: true, breaks: true, maxNesting: 40 });
 // A file name such as README.md is not an address.
@@ -63,7 +64,7 @@ function leaf(token: Token): ReactNode {
       return <code>{token.content}</code>;
     case 'fence':
     case 'code_block':
-      return <pre className="code">{token.content}</pre>;
+      return <CodeBlock text={token.content} language={token.info.trim().split(/\s/)[0]} />;
     case 'image':
       return <Link href={token.attrGet('src')}>Image: {token.content || token.attrGet('src')}</Link>;
     case 'softbreak':

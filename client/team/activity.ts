@@ -1,9 +1,12 @@
 import { USER } from '../../shared/names.ts';
 import { owedBy, waitsOn } from '../../shared/team-queries.ts';
-import type { Agent, TeamState } from '../../shared/team-state.ts';
+import type { Agent, OpenCall, TeamState } from '../../shared/team-state.ts';
 import { headline } from '../../shared/text.ts';
 import { describeCall } from '../calls/describe.ts';
 import { displayName } from './identity.tsx';
+
+export const runningCall = (agent: Agent): OpenCall | undefined =>
+  agent.calls.find((open) => open.startedAt && !open.waitsFor);
 
 /** What an agent is doing, where there is more to say than its state. */
 export function activityOf(state: TeamState, agent: Agent): string | undefined {
@@ -12,7 +15,8 @@ export function activityOf(state: TeamState, agent: Agent): string | undefined {
   if (agent.state === 'queued') return 'Starts when a place is free';
   if (agent.round) return agent.round.summary ? 'Condensing its history' : 'Writing';
   if (agent.retryAt) return 'About to try the model again';
-  const call = agent.calls.find((open) => open.startedAt && !open.waitsFor);
+  if (agent.offer) return 'Its result is being checked';
+  const call = runningCall(agent);
   if (!call) return agent.jobs.length > 0 ? 'Has a command in the background' : undefined;
   const { verb, subject } = describeCall(call);
   return `${verb} ${subject}`;
@@ -25,5 +29,5 @@ export function taskOf(state: TeamState, agent: Agent): string {
 
 export function waitOf(state: TeamState, agent: Agent): string | undefined {
   const names = waitsOn(state, agent).map((name) => (name === USER ? 'you' : displayName(name)));
-  return names.length > 0 ? `Waits on ${names.join(', ')}` : undefined;
+  return names.length > 0 ? `Waits on ${names.length > 2 ? `${names.length}: ` : ''}${names.join(', ')}` : undefined;
 }

@@ -1,64 +1,63 @@
-import { CircleStop, MessageSquare, UserMinus } from 'lucide-react';
-import { LEADER, USER } from '../../shared/names.ts';
-import type { AgentStatus } from '../../shared/records.ts';
-import { waitsOn } from '../../shared/team-queries.ts';
+import { CircleStop, Cpu, MessageSquare, UserMinus } from 'lucide-react';
+import { use } from 'react';
+import { LEADER } from '../../shared/names.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
-import { useCommand } from '../conversation/context.ts';
+import { ConversationContext, useCommand } from '../conversation/context.ts';
 import { IconButton } from '../ui/button.tsx';
-import { formatTokens } from '../ui/format.ts';
 import { activityOf, taskOf, waitOf } from './activity.ts';
+import { AgentState, isBusy } from './agent-state.tsx';
 import { Avatar, displayName, Name } from './identity.tsx';
-
-const STATES: Record<AgentStatus | 'paused' | 'needs_user', [label: string, colour: string]> = {
-  working: ['Working', 'text-good'],
-  waiting: ['Waiting', ''],
-  failed: ['Failed', 'text-bad'],
-  needs_user: ['Needs you', 'text-warn'],
-  queued: ['Queued', ''],
-  idle: ['Idle', ''],
-  paused: ['Paused', ''],
-  dismissed: ['Dismissed', ''],
-};
+import { ContextUse, Spend } from './spend.tsx';
 
 interface Props {
   state: TeamState;
   agent: Agent;
-  onMessage(): void;
-  onDismiss(): void;
+  onMessage(agent: string): void;
+  onDismiss(agent: string): void;
 }
 
+/** Its height never changes, so that a button stays under the pointer. */
 export function AgentCard({ state, agent, onMessage, onDismiss }: Props) {
+  const live = use(ConversationContext);
   const command = useCommand();
   const name = displayName(agent.name);
-  const busy = agent.state !== 'idle' && agent.state !== 'failed';
-  const needsUser = agent.state === 'waiting' && waitsOn(state, agent).includes(USER);
-  const [label, colour] = STATES[busy && state.paused ? 'paused' : needsUser ? 'needs_user' : agent.state];
-  const doing = [activityOf(state, agent), waitOf(state, agent)].filter(Boolean).join(' · ');
+  const doing = [activityOf(state, agent), waitOf(state, agent)].filter(Boolean).join(' · ') || taskOf(state, agent);
+  const inspect = () => live.change({ inspected: { agent: agent.name } });
   return (
-    <li aria-label={name} className="flex gap-2.5 rounded-lg p-2 text-sm hover:bg-wash/60">
+    <div className="group/agent relative flex gap-2 rounded-lg p-2 text-sm hover:bg-wash/70">
       <Avatar name={agent.name} />
       <div className="min-w-0 flex-1">
         <div className="flex h-6 items-center justify-between gap-2">
-          <Name name={agent.name} />
-          <span className={`flex shrink-0 items-center gap-1.5 text-xs ${colour || 'text-muted'}`}>
-            <span className="size-1.5 rounded-full bg-current" /> {label}
-          </span>
+          <button
+            type="button"
+            aria-label={`Inspect ${name}`}
+            title={`${name}: ${doing}`}
+            onClick={inspect}
+            className="flex min-w-0 rounded after:absolute after:inset-0"
+          >
+            <Name name={agent.name} />
+          </button>
+          <AgentState state={state} agent={agent} />
         </div>
-        <p title={doing} className="line-clamp-2 min-h-4 text-xs text-muted">
-          {doing || taskOf(state, agent)}
+        <p className="flex items-center justify-between gap-2 text-xs text-muted">
+          <span className="truncate text-ink/80">{doing}</span>
+          {agent.context && <ContextUse context={agent.context} />}
         </p>
-        <div className="-mr-1.5 -mb-1.5 flex items-center [&_svg]:size-3.5">
-          <span className="flex-1 text-xs text-muted tabular-nums">{formatTokens(agent.usage)}</span>
-          {agent.name !== LEADER && <IconButton icon={UserMinus} label={`Dismiss ${name}`} onClick={onDismiss} />}
+        <Spend usage={agent.usage} className="mt-0.5 block text-xs text-muted" />
+        <div className="flex [&_svg]:size-3.5 pointer-coarse:relative pointer-coarse:-mb-1 pointer-coarse:-ml-2 pointer-coarse:w-fit not-pointer-coarse:absolute not-pointer-coarse:top-1 not-pointer-coarse:right-1 not-pointer-coarse:rounded-lg not-pointer-coarse:border not-pointer-coarse:bg-raised not-pointer-coarse:opacity-0 not-pointer-coarse:shadow-xs not-pointer-coarse:group-hover/agent:opacity-100 not-pointer-coarse:has-focus-visible:opacity-100">
+          <IconButton icon={MessageSquare} label={`Message ${name}`} onClick={() => onMessage(agent.name)} />
+          <IconButton icon={Cpu} label={`Switch the model of ${name}`} onClick={inspect} />
           <IconButton
             icon={CircleStop}
             label={`Stop ${name}`}
-            disabled={!busy}
+            disabled={!isBusy(agent)}
             onClick={() => command('stop', { agent: agent.name })}
           />
-          <IconButton icon={MessageSquare} label={`Message ${name}`} onClick={onMessage} />
+          {agent.name !== LEADER && (
+            <IconButton icon={UserMinus} label={`Dismiss ${name}`} onClick={() => onDismiss(agent.name)} />
+          )}
         </div>
       </div>
-    </li>
+    </div>
   );
 }

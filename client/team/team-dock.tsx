@@ -1,78 +1,79 @@
-import { Folder, Gauge, Shield, Square } from 'lucide-react';
-import { useState } from 'react';
+import { Folder, Gauge, Square } from 'lucide-react';
+import { lazy, Suspense, use } from 'react';
 import type { TeamState } from '../../shared/team-state.ts';
 import { closeOverlays, layout } from '../app/layout.ts';
-import { useCommand } from '../conversation/context.ts';
-import { MODES } from '../start/modes.ts';
-import { Button } from '../ui/button.tsx';
-import { Dialog } from '../ui/dialog.tsx';
-import { folderName, formatTokens } from '../ui/format.ts';
+import { ConversationContext, useCommand } from '../conversation/context.ts';
+import { Tabs } from '../conversation/tabs.tsx';
+import { IconButton } from '../ui/button.tsx';
+import { folderName } from '../ui/format.ts';
 import { SidePanel } from '../ui/side-panel.tsx';
-import { AgentCard } from './agent-card.tsx';
+import { AgentTree } from './agent-tree.tsx';
+import { formatCost, formatCount, Spend } from './spend.tsx';
+
+const CommandsPane = lazy(() => import('./commands-pane.tsx'));
+const ChangesPane = lazy(() => import('../changes/changes-pane.tsx'));
 
 export const isRunning = ({ state }: TeamState): boolean => state === 'working' || state === 'needs_user';
 
 export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(agent: string): void }) {
+  const live = use(ConversationContext);
   const command = useCommand();
   const open = layout.use('drawer') === 'team';
-  const [leaving, setLeaving] = useState<string>();
-  const close = () => setLeaving(undefined);
-  // Commands in the background outlive a turn, and only a stop ends them.
-  const stoppable = isRunning(state) || state.agents.some((agent) => agent.jobs.length > 0);
+  const jobs = state.agents.flatMap((agent) => agent.jobs).length;
   return (
     <SidePanel side="right" label="Team" open={open} onClose={closeOverlays}>
-      <div className="flex h-12 shrink-0 items-center gap-2 border-b pr-3 pl-4 text-sm">
-        <h2 className="font-medium">Team</h2>
-        <span className="flex-1 text-muted">{state.agents.length}</span>
-        <Button className="h-7! px-2.5!" disabled={!stoppable} onClick={() => command('stop', {})}>
-          <Square className="size-3 fill-current" /> Stop team
-        </Button>
+      <div className="flex h-12 shrink-0 items-center justify-between border-b px-2">
+        <Tabs
+          label="Panes"
+          value={live.pane}
+          onChange={(pane) => live.change({ pane })}
+          tabs={[
+            ['agents', 'Team', state.agents.length],
+            ['commands', 'Commands', jobs],
+            ['changes', 'Changes'],
+          ]}
+        />
+        <IconButton
+          icon={Square}
+          look="plain"
+          label="Stop team"
+          className="[&_svg]:size-3 [&_svg]:fill-current"
+          // Commands in the background outlive a turn, and only a stop ends them.
+          disabled={!isRunning(state) && jobs === 0}
+          onClick={() => command('stop', {})}
+        />
       </div>
-      <div className="min-h-0 flex-1 overflow-y-auto p-2">
-        <ul className="space-y-1">
-          {state.agents.map((agent) => (
-            <AgentCard
-              key={agent.name}
-              state={state}
-              agent={agent}
-              onMessage={() => onMessage(agent.name)}
-              onDismiss={() => setLeaving(agent.name)}
-            />
-          ))}
-        </ul>
-        {state.dismissed.length > 0 && (
-          <p className="p-2 text-xs text-muted">Dismissed: {state.dismissed.join(', ')}</p>
-        )}
+      <div className="min-h-0 flex-1 overflow-y-auto p-1.5">
+        <Suspense>
+          {live.pane === 'agents' && <AgentTree state={state} onMessage={onMessage} />}
+          {live.pane === 'commands' && <CommandsPane state={state} />}
+          {live.pane === 'changes' && <ChangesPane />}
+        </Suspense>
       </div>
       <ul className="space-y-1.5 border-t px-4 py-3 text-xs text-muted *:flex *:items-center *:gap-2 [&_svg]:size-3.5">
         <li title={state.workspace}>
           <Folder /> <span className="truncate">{folderName(state.workspace)}</span>
         </li>
-        <li title={MODES[state.permissions].meaning}>
-          <Shield /> {MODES[state.permissions].label}
+        <li aria-label="Spent in all">
+          <Gauge /> <Spend usage={state.usage} />
         </li>
-        <li>
-          <Gauge /> {formatTokens(state.usage)}
-          {state.budget && `, ${Math.round((100 * state.spent) / state.budget)}% of the budget`}
-        </li>
+        {state.budget && <Budget share={state.spent / state.budget} total={`${formatCount(state.budget)} tokens`} />}
+        {state.budgetUsd && (
+          <Budget share={(state.usage.usd ?? 0) / state.budgetUsd} total={formatCost({ usd: state.budgetUsd })} />
+        )}
       </ul>
-      {leaving && (
-        <Dialog title={`Dismiss ${leaving}?`} onClose={close}>
-          <p className="text-muted">It stops, leaves the team and cannot be messaged again.</p>
-          <div className="mt-4 flex justify-end gap-2">
-            <Button onClick={close}>Cancel</Button>
-            <Button
-              look="danger"
-              onClick={() => {
-                close();
-                command('stop', { agent: leaving, dismiss: true });
-              }}
-            >
-              Dismiss
-            </Button>
-          </div>
-        </Dialog>
-      )}
     </SidePanel>
+  );
+}
+
+function Budget({ share, total }: { share: number; total: string }) {
+  const percent = Math.round(100 * share);
+  return (
+    <li>
+      <span className="h-1 flex-1 overflow-clip rounded-full bg-line">
+        <span style={{ width: `${percent}%` }} className={`block h-full ${percent >= 80 ? 'bg-warn' : 'bg-accent'}`} />
+      </span>
+      {percent}% of {total}
+    </li>
   );
 }

@@ -1,0 +1,45 @@
+import { X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { IconButton } from '../ui/button.tsx';
+
+interface Props {
+  label: string;
+  heading: ReactNode;
+  onClose(): void;
+  children: ReactNode;
+}
+
+function show(dialog: HTMLDialogElement | null): void {
+  dialog?.showModal();
+  dialog?.focus();
+}
+
+/** A modal as tall as the window, for what needs more room than the dock has. It is open while it is rendered. */
+export function Sheet({ label, heading, onClose, children }: Props) {
+  return (
+    <dialog
+      ref={show}
+      aria-label={label}
+      closedby="any"
+      tabIndex={-1}
+      onClose={(event) => event.target === event.currentTarget && onClose()}
+      className="ml-auto h-dvh max-h-none w-[52rem] max-w-full flex-col bg-page text-ink shadow-2xl outline-none backdrop:bg-[#0006] open:flex sm:border-l"
+    >
+      <header className="flex h-12 shrink-0 items-center gap-2 border-b pr-3 pl-4 text-sm sm:pl-6">
+        {heading}
+        <IconButton icon={X} label="Close" onClick={(event) => event.currentTarget.closest('dialog')?.close()} />
+      </header>
+      {children}
+    </dialog>
+  );
+}
+
+/** What a pane says while it has nothing else to show. */
+export const Empty = ({ error, children }: { error?: string; children?: ReactNode }) => (
+  <p
+    role={error ? 'alert' : 'status'}
+    className={`px-6 py-10 text-center text-sm text-balance ${error ? 'text-bad' : 'text-muted'}`}
+  >
+    {error ?? children ?? 'Loading…'}
+  </p>
+);

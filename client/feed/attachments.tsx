@@ -1,0 +1,28 @@
+import { Paperclip } from 'lucide-react';
+import { use } from 'react';
+import type { Mail } from '../../shared/records.ts';
+import { Pictures } from '../calls/pictures.tsx';
+import { ConversationContext } from '../conversation/context.ts';
+import { Button } from '../ui/button.tsx';
+import { folderName } from '../ui/format.ts';
+
+export function Attachments({ mail }: { mail: Mail }) {
+  const live = use(ConversationContext);
+  return (
+    <>
+      <Pictures images={mail.images} label="Attached image" />
+      <div className="mb-1 flex max-w-full flex-wrap justify-end gap-1.5 empty:hidden">
+        {mail.attachments?.map((path) => (
+          <Button
+            key={path}
+            title={path}
+            className="h-7! max-w-full px-2! font-normal!"
+            onClick={() => live.change({ previewed: { path } })}
+          >
+            <Paperclip className="size-3.5 text-muted" /> <span className="truncate">{folderName(path)}</span>
+          </Button>
+        ))}
+      </div>
+    </>
+  );
+}

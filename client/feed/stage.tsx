@@ -1,0 +1,79 @@
+import { use } from 'react';
+import { LEADER } from '../../shared/names.ts';
+import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { screenText } from '../calls/terminal.ts';
+import { ConversationContext, useLive } from '../conversation/context.ts';
+import { activityOf, runningCall, taskOf, waitOf } from '../team/activity.ts';
+import { Avatar, displayName, Name } from '../team/identity.tsx';
+import { Spinner } from '../ui/marks.tsx';
+
+/** The members at work, side by side. Each has a tile of one size from round to round, so their text moves nothing. */
+export function Stage() {
+  const { state } = use(ConversationContext);
+  const members = state?.agents.filter(
+    (agent) => agent.name !== LEADER && (agent.state === 'working' || agent.state === 'waiting'),
+  );
+  if (!state || state.paused || !members?.length) return null;
+  return (
+    <div className="column @container pt-4">
+      <section
+        aria-label="At work"
+        className={`grid gap-2 ${members.length > 1 ? 'grid-cols-2' : ''} ${members.length > 4 || members.length === 3 ? '@xl:grid-cols-3' : ''}`}
+      >
+        {members.map((agent) => (
+          <Tile key={agent.name} state={state} agent={agent} />
+        ))}
+      </section>
+    </div>
+  );
+}
+
+function Tile({ state, agent }: { state: TeamState; agent: Agent }) {
+  const live = use(ConversationContext);
+  const doing = agent.round && !agent.round.summary ? undefined : (activityOf(state, agent) ?? waitOf(state, agent));
+  return (
+    <button
+      type="button"
+      title={`${displayName(agent.name)}: ${taskOf(state, agent)}`}
+      onClick={() => live.change({ inspected: { agent: agent.name } })}
+      className="flex h-20 flex-col gap-1 rounded-xl border bg-panel px-2.5 py-2 text-left text-xs contain-strict hover:border-ink/25 sm:h-25"
+    >
+      <span className="flex w-full items-center gap-2 text-sm">
+        <Avatar name={agent.name} />
+        <span className="flex min-w-0 flex-1">
+          <Name name={agent.name} />
+        </span>
+        {agent.state === 'working' && <Spinner />}
+      </span>
+      {doing && <span className="w-full shrink-0 truncate leading-4.5 text-muted">{doing}</span>}
+      <Tail round={agent.round?.summary ? undefined : agent.round?.number} call={runningCall(agent)?.call} />
+    </button>
+  );
+}
+
+/** Only this renders for each token. */
+function Tail({ round, call }: { round?: number; call?: string }) {
+  const draft = useLive(({ drafts }) => drafts.get(round ?? 0));
+  const output = useLive(({ outputs }) => outputs.get(call ?? ''));
+  const words = draft?.text?.trim() && draft.text;
+  const prose = tailOf(words || draft?.reasoning || (round && !draft?.tool ? 'Thinking…' : ''));
+  return (
+    <span className="flex min-h-0 w-full flex-col justify-end overflow-clip leading-4.5 text-muted *:shrink-0">
+      <span className={`whitespace-pre-wrap wrap-anywhere ${words ? 'text-ink/85' : ''}`}>
+        {prose.replace(MARKS, '').trim()}
+      </span>
+      {draft?.tool && <span className="font-mono text-[11px] break-all">{tailOf(draft.tool)}</span>}
+      {output && <span className="font-mono text-[11px] whitespace-pre">{screenText(tailOf(output))}</span>}
+    </span>
+  );
+}
+
+/** Markdown's commonest marks, and empty lines, which three lines have no room for. */
+const MARKS = /\*\*|`+|\n(?=\n)/g;
+const TAIL = 500;
+
+/** The end of `text`, from a start that seldom moves, because each move wraps every line anew. */
+function tailOf(text: string): string {
+  const start = Math.max(Math.floor(text.length / TAIL) - 1, 0) * TAIL;
+  return text.slice(start);
+}

@@ -1,0 +1,81 @@
+import { LEADER, USER } from '../../shared/names.ts';
+import type { RoundCall, RoundRow, Row, SentMail } from '../../shared/transcript-rows.ts';
+
+const callsOf = (row: Row): RoundCall[] => (row.type === 'round' ? row.calls : []);
+const mailOf = (row: Row): SentMail[] => (row.type === 'message' ? [row.mail] : row.type === 'round' ? row.sent : []);
+const sends = (row: Row, ...kinds: SentMail['kind'][]) => mailOf(row).some(({ kind }) => kinds.includes(kind));
+const uses = (row: Row, tools: RegExp) => callsOf(row).some(({ tool }) => tools.test(tool));
+
+export const KINDS = {
+  Messages: (row: Row) => mailOf(row).length > 0 || (row.type === 'round' && row.agent === LEADER && row.text !== ''),
+  'Your messages': (row: Row) => mailOf(row).some(({ from }) => from === USER),
+  'Tasks and results': (row: Row) => sends(row, 'task', 'result', 'failure'),
+  'Questions and answers': (row: Row) => sends(row, 'question', 'answer'),
+  'Tool calls': (row: Row) => callsOf(row).length > 0,
+  Edits: (row: Row) => uses(row, /^(edit|write)_file$/),
+  Commands: (row: Row) => uses(row, /^run_command$/),
+  Problems: (row: Row) =>
+    sends(row, 'failure') ||
+    callsOf(row).some(({ status }) => status === 'error' || status === 'denied' || status === 'unknown') ||
+    (row.type === 'round' ? Boolean(row.error ?? row.warning) : row.type === 'notice' && row.kind === 'failed'),
+};
+
+export interface Filter {
+  words?: string;
+  agent?: string;
+  kind?: keyof typeof KINDS;
+}
+
+export const narrows = (filter?: Filter): filter is Filter =>
+  Boolean(filter?.words?.trim() || filter?.agent || filter?.kind);
+
+const concerns = (row: Row, agent: string): boolean =>
+  (row.type !== 'message' && row.agent === agent) || mailOf(row).some(({ from, to }) => from === agent || to === agent);
+
+/** A row that changes is replaced, so its text can be kept by its identity. */
+const texts = new WeakMap<Row, string>();
+
+function textOf(row: Row): string {
+  let text = texts.get(row);
+  if (text === undefined) {
+    const own =
+      row.type === 'round'
+        ? [row.text, row.reasoning, row.error, row.warning]
+        : [row.type === 'notice' ? row.detail : row.mail.text];
+    text = [...own, ...callsOf(row).flatMap((call) => [call.arguments, call.output])].join('\n').toLowerCase();
+    texts.set(row, text);
+  }
+  return text;
+}
+
+export const wordsOf = (filter?: Filter): string[] => filter?.words?.toLowerCase().match(/\S+/g) ?? [];
+
+export function matching(rows: Row[], filter: Filter): Row[] {
+  const { agent, kind } = filter;
+  const words = wordsOf(filter);
+  return rows.filter(
+    (row) =>
+      (!agent || concerns(row, agent)) &&
+      (!kind || KINDS[kind](row)) &&
+      words.every((word) => textOf(row).includes(word)),
+  );
+}
+
+const MAIL_TOOLS = ['assign', 'ask', 'answer', 'tell'];
+
+/** A call that sends mail is told by that mail's own row, unless it went wrong. */
+export const ownCalls = (row: RoundRow): RoundCall[] =>
+  row.calls.filter(({ tool, status }) => !MAIL_TOOLS.includes(tool) || !['pending', 'running', 'ok'].includes(status));
+
+export const isMemberRound = (row: Row): boolean => row.type === 'round' && row.agent !== LEADER;
+
+function isTold(row: Row): boolean {
+  if (row.type !== 'round') return true;
+  if (!row.end) return row.agent === LEADER;
+  return Boolean(row.text.trim() || row.reasoning || row.warning) || row.calls.length === 0 || ownCalls(row).length > 0;
+}
+
+const placeOf = (row: Row): number => (row.type === 'round' && isMemberRound(row) && row.end?.seq) || row.seq;
+
+/** The whole team's rows. A member's round joins them when it ends, at the end, so that nothing above it moves. */
+export const storyOf = (rows: Row[]): Row[] => rows.filter(isTold).sort((a, b) => placeOf(a) - placeOf(b));

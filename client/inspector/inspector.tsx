@@ -1,0 +1,72 @@
+import { use, useMemo, useState } from 'react';
+import { findAgent, owedBy } from '../../shared/team-queries.ts';
+import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { ConversationContext } from '../conversation/context.ts';
+import { Sheet } from '../conversation/sheet.tsx';
+import { Tabs } from '../conversation/tabs.tsx';
+import { Feed } from '../feed/feed.tsx';
+import { waitOf } from '../team/activity.ts';
+import { AgentState } from '../team/agent-state.tsx';
+import { Avatar, displayName, Name } from '../team/identity.tsx';
+import { ContextUse, Spend } from '../team/spend.tsx';
+import { Tag } from '../ui/marks.tsx';
+import { ContextView } from './context-view.tsx';
+import { ModelSwitch } from './model-switch.tsx';
+
+/** One agent: its own transcript, and what its model was sent, last or in the round that began at `seq`. */
+export default function Inspector({ state, agent: name, seq }: { state: TeamState; agent: string; seq?: number }) {
+  const live = use(ConversationContext);
+  const [view, setView] = useState(seq ? 'context' : 'transcript');
+  const filter = useMemo(() => ({ agent: name }), [name]);
+  const agent = findAgent(state, name);
+  // A dismissed agent is known only as of a time when it was there.
+  const lastRound = () => live.transcript.rows.findLast((row) => row.type === 'round' && row.agent === name)?.seq;
+  const heading = (
+    <>
+      <Avatar name={name} />
+      <h2 className="flex min-w-0">
+        <Name name={name} />
+      </h2>
+      <span className="max-sm:hidden">{agent ? <AgentState state={state} agent={agent} /> : <Tag>Dismissed</Tag>}</span>
+      <span className="flex-1" />
+      <Tabs
+        label="View"
+        value={view}
+        onChange={setView}
+        tabs={[
+          ['transcript', 'Transcript'],
+          ['context', 'Context'],
+        ]}
+      />
+    </>
+  );
+  return (
+    <Sheet label={displayName(name)} heading={heading} onClose={() => live.change({ inspected: undefined })}>
+      {agent && <Facts state={state} agent={agent} />}
+      {view === 'transcript' ? (
+        <Feed filter={filter} label="Transcript" />
+      ) : (
+        <ContextView agent={name} seq={seq ?? (agent ? undefined : lastRound())} />
+      )}
+    </Sheet>
+  );
+}
+
+function Facts({ state, agent }: { state: TeamState; agent: Agent }) {
+  const task = owedBy(state, agent.name, 'task').find(({ read }) => read);
+  const wait = waitOf(state, agent);
+  return (
+    <div className="flex shrink-0 flex-wrap items-center gap-x-4 gap-y-1 border-b px-4 py-1.5 text-xs text-muted sm:px-6">
+      <ModelSwitch agent={agent} />
+      <Spend usage={agent.usage} />
+      {agent.context && <ContextUse context={agent.context} />}
+      {task?.usage && (
+        <span className="flex min-w-0 items-center gap-1.5">
+          <Tag tone="accent">Task {task.task}</Tag> <Spend usage={task.usage} />
+        </span>
+      )}
+      {agent.checkout && <Tag>Own checkout</Tag>}
+      {wait && <span className="truncate">{wait}</span>}
+    </div>
+  );
+}

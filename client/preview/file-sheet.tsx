@@ -1,0 +1,45 @@
+import { Download } from 'lucide-react';
+import { use, useState } from 'react';
+import type { FileChange } from '../../shared/api-changes.ts';
+import { FileDiffView } from '../changes/file-diff.tsx';
+import { ConversationContext } from '../conversation/context.ts';
+import { Sheet } from '../conversation/sheet.tsx';
+import { Tabs } from '../conversation/tabs.tsx';
+import { IconButton } from '../ui/button.tsx';
+import { attempt } from '../ui/failure.tsx';
+import { download, FileContent, hasLook } from './file-content.tsx';
+
+type View = 'diff' | 'preview' | 'source';
+
+/** A workspace file. `kind` says how the team changed it, if it did. */
+export default function FileSheet({ path, kind }: { path: string; kind?: FileChange['kind'] }) {
+  const live = use(ConversationContext);
+  const exists = kind !== 'deleted';
+  const views: [View, string][] = [];
+  if (kind) views.push(['diff', 'Diff']);
+  if (exists) views.push(['preview', 'Preview']);
+  if (exists && hasLook(path)) views.push(['source', 'Source']);
+  const [view, setView] = useState<View>(kind && kind !== 'added' ? 'diff' : 'preview');
+  const heading = (
+    <>
+      <h2 title={path} className="min-w-0 flex-1 truncate font-medium">
+        <span className="font-normal text-muted max-sm:hidden">{path.slice(0, path.lastIndexOf('/') + 1)}</span>
+        {path.slice(path.lastIndexOf('/') + 1)}
+      </h2>
+      {views.length > 1 && <Tabs<View> label="View" value={view} tabs={views} onChange={setView} />}
+      {exists && <IconButton icon={Download} label="Download" onClick={() => attempt(download(live.id, path))} />}
+    </>
+  );
+  return (
+    <Sheet label={path} heading={heading} onClose={() => live.change({ previewed: undefined })}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it */}
+      <section aria-label="Content" tabIndex={0} className="min-h-0 flex-1 overflow-y-auto outline-none">
+        {view === 'diff' ? (
+          <FileDiffView path={path} />
+        ) : (
+          <FileContent conversation={live.id} path={path} source={view === 'source'} />
+        )}
+      </section>
+    </Sheet>
+  );
+}

@@ -1,0 +1,165 @@
+import { TriangleAlert } from 'lucide-react';
+import { use, useState } from 'react';
+import type { Changes, FileChange } from '../../shared/api-changes.ts';
+import type { ReplyTo } from '../../shared/commands.ts';
+import { headline, messageOf } from '../../shared/text.ts';
+import { FileDiffView } from '../changes/file-diff.tsx';
+import { FileLine } from '../changes/file-line.tsx';
+import { ConversationContext } from '../conversation/context.ts';
+import type { LiveConversation } from '../conversation/live-conversation.ts';
+import { useFresh } from '../conversation/use-fresh.ts';
+import { connection } from '../session/session.ts';
+import { Banner } from '../ui/banner.tsx';
+import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Spinner } from '../ui/marks.tsx';
+
+const LISTED = 200;
+const EFFECTS = { added: 'Remove', changed: 'Revert', deleted: 'Restore' };
+
+/** The preview of going back to just before a message of the user's or, with no `message`, before a rewind. */
+export default function RewindDialog({ seq, message }: NonNullable<LiveConversation['rewinding']>) {
+  const live = use(ConversationContext);
+  const preview = useFresh<Changes>(`changes?seq=${seq}`);
+  const [overwrite, setOverwrite] = useState<string[]>([]);
+  const [busy, setBusy] = useState(false);
+  const [failure, setFailure] = useState<string>();
+  const [surprises, setSurprises] = useState<string[]>();
+  const close = () => live.change({ rewinding: undefined });
+  const { files = [], unrestorable = [] } = preview.body ?? {};
+  const contested = files.filter((file) => file.contested);
+  const error = failure ?? preview.error;
+
+  function finish(report: ReplyTo<'rewind'>): void {
+    live.change({
+      mark: undefined,
+      filter: undefined,
+      ...(message && { draftRequest: { text: message.text, to: message.to } }),
+    });
+    // The workspace can change between the preview and the rewind.
+    const unforeseen = [
+      ...report.kept
+        .filter((path) => !contested.some((file) => file.path === path))
+        .map((path) => `${path} was kept, because someone else may have changed it.`),
+      ...report.unrestorable.filter((sentence) => !unrestorable.includes(sentence)),
+    ];
+    if (unforeseen.length > 0) setSurprises(unforeseen);
+    else close();
+  }
+  function rewind(): void {
+    setBusy(true);
+    connection
+      .request('rewind', { conversation: live.id, seq, overwrite })
+      .then(finish, (refusal) => setFailure(messageOf(refusal)))
+      .finally(() => setBusy(false));
+  }
+
+  if (surprises)
+    return (
+      <Dialog title="Rewound, but not everything" onClose={close}>
+        <Losses sentences={surprises} />
+      </Dialog>
+    );
+  return (
+    <Dialog title={message ? 'Rewind to before this message?' : 'Undo the rewind?'} onClose={close}>
+      <div className="space-y-3 text-sm">
+        {message && <p className="line-clamp-2 border-l-2 pl-3">{headline(message.text, 300)}</p>}
+        <p className="text-muted">
+          {message
+            ? 'The team stops and forgets all that followed. Your message returns to the composer, and you can undo this.'
+            : 'The team and its files return to how they stood before the rewind, and what followed it is set aside.'}
+        </p>
+        {preview.body && files.length === 0 && <p className="text-muted">No file changes.</p>}
+        <Files title="Goes back" files={files.filter((file) => !file.contested)} seq={seq} />
+        <Files
+          title="Someone else may have changed these, so they stay unless you choose"
+          files={contested}
+          seq={seq}
+          overwrite={overwrite}
+          onChoose={(path, chosen) =>
+            setOverwrite(chosen ? [...overwrite, path] : overwrite.filter((other) => other !== path))
+          }
+        />
+        {unrestorable.length > 0 && <Losses sentences={unrestorable} />}
+        {error && (
+          <Banner icon={TriangleAlert} tone="bad">
+            {error}
+          </Banner>
+        )}
+      </div>
+      <div className="mt-4 flex items-center justify-end gap-2">
+        {(busy || (!preview.body && !error)) && <Spinner />}
+        <Button onClick={close}>Cancel</Button>
+        <Button look="primary" disabled={busy || !preview.body} onClick={rewind}>
+          {message ? 'Rewind' : 'Undo rewind'}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
+
+interface FilesProps {
+  title: string;
+  files: FileChange[];
+  seq: number;
+  overwrite?: string[];
+  onChoose?(path: string, chosen: boolean): void;
+}
+
+function Files({ title, files, seq, overwrite, onChoose }: FilesProps) {
+  const [open, setOpen] = useState<string>();
+  const [listed, setListed] = useState(LISTED);
+  if (files.length === 0) return null;
+  return (
+    <section aria-label={title}>
+      <h3 className="mb-1.5 text-xs font-medium text-muted">{title}</h3>
+      <ul className="max-h-64 divide-y overflow-y-auto rounded-lg border">
+        {files.slice(0, listed).map((file) => (
+          <li key={file.path}>
+            <div className="flex h-8 items-center gap-3 px-2.5">
+              <button
+                type="button"
+                aria-expanded={open === file.path}
+                onClick={() => setOpen(open === file.path ? undefined : file.path)}
+                className="flex h-full min-w-0 flex-1 items-center gap-2"
+              >
+                <FileLine file={file} />
+              </button>
+              {onChoose ? (
+                <label className="flex shrink-0 items-center gap-1.5 text-xs font-medium">
+                  <input
+                    type="checkbox"
+                    aria-label={`${EFFECTS[file.kind]} ${file.path}`}
+                    checked={overwrite?.includes(file.path)}
+                    onChange={(event) => onChoose(file.path, event.target.checked)}
+                    className="accent-solid"
+                  />
+                  {EFFECTS[file.kind]}
+                </label>
+              ) : (
+                <span className="w-12 text-right text-xs text-muted">{EFFECTS[file.kind]}</span>
+              )}
+            </div>
+            {open === file.path && <FileDiffView path={file.path} seq={seq} />}
+          </li>
+        ))}
+      </ul>
+      {files.length > listed && (
+        <Button look="quiet" onClick={() => setListed(listed + LISTED)}>
+          {files.length - listed} more
+        </Button>
+      )}
+    </section>
+  );
+}
+
+const Losses = ({ sentences }: { sentences: string[] }) => (
+  <Banner icon={TriangleAlert} tone="warn">
+    <p className="font-medium">Cannot be restored</p>
+    {sentences.map((sentence) => (
+      <p key={sentence} className="mt-0.5 text-muted">
+        {sentence}
+      </p>
+    ))}
+  </Banner>
+);

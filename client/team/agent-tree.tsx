@@ -1,0 +1,62 @@
+import { use, useState } from 'react';
+import { childrenOf, findAgent } from '../../shared/team-queries.ts';
+import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { ConversationContext, useCommand } from '../conversation/context.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Fold } from '../ui/fold.tsx';
+import { AgentCard } from './agent-card.tsx';
+import { displayName, Name } from './identity.tsx';
+
+/** Each agent under the one that started it. */
+export function AgentTree({ state, onMessage }: { state: TeamState; onMessage(agent: string): void }) {
+  const live = use(ConversationContext);
+  const command = useCommand();
+  const [leaving, setLeaving] = useState<string>();
+  const close = () => setLeaving(undefined);
+
+  const branch = (agent: Agent) => (
+    <li key={agent.name} aria-label={displayName(agent.name)}>
+      <AgentCard state={state} agent={agent} onMessage={onMessage} onDismiss={setLeaving} />
+      <ul className="ml-2 border-l pl-0.5 empty:hidden">{childrenOf(state, agent).map(branch)}</ul>
+    </li>
+  );
+  return (
+    <>
+      <ul>{state.agents.filter(({ parent }) => !parent || !findAgent(state, parent)).map(branch)}</ul>
+      {state.dismissed.length > 0 && (
+        <div className="p-2">
+          <Fold title={`${state.dismissed.length} dismissed`}>
+            {state.dismissed.map((agent) => (
+              <button
+                key={agent}
+                type="button"
+                className="flex max-w-full rounded py-0.5 text-sm"
+                onClick={() => live.change({ inspected: { agent } })}
+              >
+                <Name name={agent} />
+              </button>
+            ))}
+          </Fold>
+        </div>
+      )}
+      {leaving && (
+        <Dialog title={`Dismiss ${leaving}?`} onClose={close}>
+          <p className="text-muted">It stops, leaves the team and cannot be messaged again.</p>
+          <div className="mt-4 flex justify-end gap-2">
+            <Button onClick={close}>Cancel</Button>
+            <Button
+              look="danger"
+              onClick={() => {
+                close();
+                command('stop', { agent: leaving, dismiss: true });
+              }}
+            >
+              Dismiss
+            </Button>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+import { CircleStop } from 'lucide-react';
+import { subjectOf } from '../../shared/call-subject.ts';
+import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { headline } from '../../shared/text.ts';
+import { screenText } from '../calls/terminal.ts';
+import { useCommand, useLive } from '../conversation/context.ts';
+import { Empty } from '../conversation/sheet.tsx';
+import { IconButton } from '../ui/button.tsx';
+import { Clamp } from '../ui/clamp.tsx';
+import { Spinner } from '../ui/marks.tsx';
+import { Name } from './identity.tsx';
+
+/** The commands that run in the background, and the servers that they have started. */
+export default function CommandsPane({ state }: { state: TeamState }) {
+  const jobs = state.agents.flatMap((agent) =>
+    agent.jobs.map((job) => <Job key={job.call} agent={agent.name} job={job} />),
+  );
+  if (jobs.length === 0)
+    return <Empty>Nothing runs in the background. Development servers and long commands appear here.</Empty>;
+  return (
+    <div className="space-y-2 p-1">
+      <ul aria-label="Background commands" className="space-y-2">
+        {jobs}
+      </ul>
+    </div>
+  );
+}
+
+function Job({ agent, job }: { agent: string; job: Agent['jobs'][number] }) {
+  const command = useCommand();
+  const output = useLive(({ outputs }) => outputs.get(job.call));
+  const line = subjectOf(job);
+  return (
+    <li className="divide-y rounded-lg border bg-raised">
+      <div className="pr-1 pb-1.5 pl-2.5">
+        <div className="flex h-8 items-center gap-1.5 text-sm">
+          <Spinner /> <Name name={agent} />
+          <IconButton
+            icon={CircleStop}
+            label={`Kill ${headline(line, 60)}`}
+            className="ml-auto [&_svg]:size-3.5"
+            onClick={() => command('kill', { call: job.call })}
+          />
+        </div>
+        <p title={line} className="code line-clamp-3">
+          {line}
+        </p>
+      </div>
+      <div className="code px-2.5 py-1.5 text-[11px] leading-4 text-muted">
+        <Clamp tail height={128}>
+          {screenText(output ?? '') || 'No output yet.'}
+        </Clamp>
+      </div>
+    </li>
+  );
+}
