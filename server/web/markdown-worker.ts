@@ -12,7 +12,9 @@ async function convert(html: string, url: string): Promise<string> {
   Object.assign(document.defaultView ?? {}, { getComputedStyle: () => ({ display: '' }) });
   // With `useAsync` it would call third parties.
   const { title, content } = await Defuddle(document, url, { markdown: true, useAsync: false });
-  return [title && `# ${title}`, content.trim() || '[The page has no text. It may need a browser to run its scripts.]']
+  // An embedded picture is thousands of tokens that say nothing.
+  const text = content.replace(/\]\(data:[^)]*/g, '](data:').trim();
+  return [title && `# ${title}`, text || '[The page has no text. It may need a browser to run its scripts.]']
     .filter(Boolean)
     .join('\n\n');
 }

@@ -129,6 +129,9 @@ test('navigations ask as a fetch does', async (context) => {
 
   const allow = ({ target }) => target.startsWith('docs.test');
   expect((await browse('open', { url: site.at('docs.test', '/go') }, { allow })).outcome).toBe('denied');
+  // Nor does the history lead there.
+  await browse('open', { url: site.at('docs.test') });
+  await browse('back');
   expect(other.hits.map(({ url }) => url)).not.toContain('/');
   expect((await browse('open', { url: site.at('docs.test', '/go') }, { allow: true })).output).toContain('Elsewhere');
 
@@ -149,6 +152,24 @@ test('in readonly it looks, and neither clicks nor types', async (context) => {
     expect(await browse(action, { ref, text: 'Enter' })).toMatchObject({ outcome: 'denied', asked: [] });
   expect((await browse('screenshot')).images).toHaveLength(1);
   expect(site.hits.filter((hit) => hit.url.startsWith('/done'))).toEqual([]);
+});
+
+test('the user is heard at once while a page hangs', async (context) => {
+  needs(context, 'chromium');
+  const site = await startSite({ '/': () => {} });
+  const { muster, team } = await startAgent({
+    create: { permissions: 'unrestricted' },
+    script: {
+      leader: ({ step }) => (step === 0 ? call('browser', { action: 'open', url: site.at('docs.test') }) : 'Yes?'),
+    },
+  });
+  await team.send('Go');
+  await team.until(() => site.hits.length > 0);
+  await team.send('Wait');
+  await team.event('round.finished', { text: 'Yes?' });
+  expect(muster.model.requests[1].last).toContain('runs on in the background');
+  await team.stop();
+  await team.until(() => team.state.agents[0].jobs.length === 0);
 });
 
 test('a page that never yields is closed, and the next one opens', async (context) => {

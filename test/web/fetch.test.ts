@@ -1,16 +1,26 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:https';
+import { join } from 'node:path';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { tempFolder } from '../support/folders.ts';
 import { call } from '../support/model.ts';
+import { needs } from '../support/programs.ts';
 import { redirect, serve, startAgent, startSite } from './support.ts';
 
 const PROSE = 'Otters hold hands while they sleep, so that the current does not part them. '.repeat(8);
 const article = (body) => `<!doctype html><html><head><title>Otters</title></head><body>
   <nav><a href="/shop">Shop menu</a></nav><article><p>${PROSE}</p>${body}</article><script>track()</script></body></html>`;
 const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+const EMBEDDED = `<img alt="Otter" src="data:image/png;base64,${PNG.repeat(30)}">`;
 
 test('each kind of content comes back in its own form', async () => {
   const site = await startSite({
-    '/a/page': article('<h2>Diet</h2><p>See <a href="../fish">the fish</a>.</p><pre><code>eat(1)</code></pre>'),
+    '/a/page': article(
+      '<h2>Diet</h2><p>See <a href="../fish">the fish</a>.</p><pre><code>eat(1)</code></pre>' + EMBEDDED,
+    ),
     '/bare': '<title>Bare</title><p>No body tag.',
     '/app': '<html><body><div id="root"></div></body></html>',
     '/json': serve('application/json', gzipSync('{"a": "<b>é</b>"}'), { 'content-encoding': 'gzip' }),
@@ -28,7 +38,7 @@ test('each kind of content comes back in its own form', async () => {
   expect(asked).toEqual([]);
   expect(output).toMatch(/^# Otters\n\nOtters hold hands/);
   expect(output).toContain(`## Diet\n\nSee [the fish](${site.at('docs.test', '/fish')}).\n\n\`\`\`\neat(1)`);
-  expect(output).not.toMatch(/Shop menu|track/);
+  expect(output).not.toMatch(/Shop menu|track|base64/);
   expect(site.hits[0].headers.host).toBe(`docs.test:${site.port}`);
   expect((await get('/bare')).output).toContain('No body tag.');
   expect((await get('/app')).output).toContain('It may need a browser');
@@ -159,6 +169,22 @@ test('the connection goes to the address that was checked', async () => {
   expect((await agent.fetch(site.at('fickle.test'), { allow: true })).output).toBe('First answer');
   expect(agent.lookups()).toEqual(['fickle.test']);
   expect((await agent.fetch(site.at('fickle.test'))).asked).toEqual([`private-host fickle.test:${site.port}`]);
+});
+
+test('a certificate is checked against the name, not the address', async (context) => {
+  const folder = tempFolder();
+  const [key, cert] = ['key', 'cert'].map((name) => join(folder, name));
+  const request = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=docs.test -addext subjectAltName=DNS:docs.test';
+  execFileSync(needs(context, 'openssl'), [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' });
+  const server = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (_, response) =>
+    response.end('Safe'),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const agent = await startAgent({ create: { permissions: 'unrestricted' }, env: { NODE_EXTRA_CA_CERTS: cert } });
+  const { port } = server.address();
+  expect((await agent.fetch(`https://docs.test:${port}/`)).output).toBe('Safe');
+  expect((await agent.fetch(`https://other.test:${port}/`)).output).toContain('does not match');
 });
 
 test('what ran unasked under unrestricted is asked for once the mode is stricter', async () => {

@@ -69,11 +69,8 @@ export async function open(given: string, seat: Seat, context: ToolContext, rule
       fence.setWary(false);
     });
   } catch (error) {
-    // Left on the error page, the tab could be reloaded into what was just refused.
-    await session
-      .page()
-      ?.goto('about:blank')
-      .catch(() => {});
+    // The tab may yet arrive, or go back to, where the redirect led.
+    if (!known) fence.narrow('approved');
     throw error;
   } finally {
     fence.setWary(false);
