@@ -12,8 +12,12 @@ async function convert(html: string, url: string): Promise<string> {
   Object.assign(document.defaultView ?? {}, { getComputedStyle: () => ({ display: '' }) });
   // With `useAsync` it would call third parties.
   const { title, content } = await Defuddle(document, url, { markdown: true, useAsync: false });
-  // An embedded picture is thousands of tokens that say nothing.
-  const text = content.replace(/\]\(data:[^)]*/g, '](data:').trim();
+  const text = content
+    // An embedded picture is thousands of tokens that say nothing.
+    .replace(/\]\(data:[^)]*/g, '](data:')
+    // A link must read the same to the model as to the team's list of known URLs.
+    .replace(/\]\(https?:\S+/g, (link) => link.replaceAll('\\(', '%28').replaceAll('\\)', '%29'))
+    .trim();
   return [title && `# ${title}`, text || '[The page has no text. It may need a browser to run its scripts.]']
     .filter(Boolean)
     .join('\n\n');

@@ -19,7 +19,7 @@ const EMBEDDED = `<img alt="Otter" src="data:image/png;base64,${PNG.repeat(30)}"
 test('each kind of content comes back in its own form', async () => {
   const site = await startSite({
     '/a/page': article(
-      '<h2>Diet</h2><p>See <a href="../fish">the fish</a>.</p><pre><code>eat(1)</code></pre>' + EMBEDDED,
+      `<h2>Diet</h2><p>See <a href="../fish_(food)">the fish</a>.</p><pre><code>eat(1)</code></pre>${EMBEDDED}`,
     ),
     '/bare': '<title>Bare</title><p>No body tag.',
     '/app': '<html><body><div id="root"></div></body></html>',
@@ -37,7 +37,7 @@ test('each kind of content comes back in its own form', async () => {
   const { output, asked } = await get('/a/page');
   expect(asked).toEqual([]);
   expect(output).toMatch(/^# Otters\n\nOtters hold hands/);
-  expect(output).toContain(`## Diet\n\nSee [the fish](${site.at('docs.test', '/fish')}).\n\n\`\`\`\neat(1)`);
+  expect(output).toContain(`## Diet\n\nSee [the fish](${site.at('docs.test', '/fish_%28food%29')}).\n\n\`\`\`\neat(1)`);
   expect(output).not.toMatch(/Shop menu|track|base64/);
   expect(site.hits[0].headers.host).toBe(`docs.test:${site.port}`);
   expect((await get('/bare')).output).toContain('No body tag.');
