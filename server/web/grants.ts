@@ -1,5 +1,6 @@
 // What the owner has granted a role: hosts that need no consent, and secrets that go only to them.
 import type { Settings } from '../../shared/settings.ts';
+import { matchesHost } from '../permissions/patterns.ts';
 import type { Scope } from '../team/ports.ts';
 import { type Place, targetOf } from './places.ts';
 import { formsOf } from './secret-forms.ts';
@@ -30,12 +31,7 @@ export function grantOf({ grants }: Settings, { role, setup }: Scope): Grant {
   const patterns = [...values.values()].map(formsOf);
   const secretNews = ` For those hosts only, write ${names.join(', ')} in a header, URL or typed text, and the secret is filled in.`;
   return {
-    covers: (place) =>
-      hosts.some((host) =>
-        [targetOf(place), `${place.hostname}:${place.port}`].some((target) =>
-          host.startsWith('*.') ? target.endsWith(host.slice(1)) : target === host,
-        ),
-      ),
+    covers: (place) => hosts.some((host) => matchesHost(host, targetOf(place))),
     fill: (text, encode = String) =>
       text.replace(PLACEHOLDER, (written, name: string) => {
         const value = values.get(name);
