@@ -72,3 +72,22 @@ test('brackets and parentheses in names can be typed as they are', async () => {
   const { call } = setUp({ 'app/(auth)/[id]/page.tsx': '', 'app/page.tsx': '' });
   expect(await call('list_files', { pattern: 'app/(auth)/[id]/*.tsx' })).toBe('app/(auth)/[id]/page.tsx');
 });
+
+test('a binary file that matches does not disturb the files around it', async () => {
+  const { call } = setUp({ a: 'hit', late: `hit\n${numbered(100_000)}\0`, early: 'hit\0', z: 'hit\r\nhit' });
+  expect(await call('search_files', { pattern: 'hit' })).toMatch(/^a:1:hit\nlate:1:hit\nlate:.*binary.*\nz:1:hit\nz:2:hit$/);
+  expect(await call('search_files', { pattern: 'hit', path: 'early' })).toBe('early is binary, and matches.');
+});
+
+test("what a role's rules keep it from reading is not found", async () => {
+  const { call, scope } = setUp({ 'hr/pay': 'word', 'plans/next': 'word', 'src/a': 'word' });
+  const rules = [
+    { kind: 'read', pattern: 'hr/**', effect: 'deny' },
+    { kind: 'read', pattern: 'plans/**', effect: 'ask' },
+  ];
+  const role = { permissions: 'workspace', setup: { ...scope.setup, rules } };
+  expect(await call('list_files', { pattern: '*' }, role)).toBe('plans/next\nsrc/a');
+  expect(await call('list_files', { pattern: '*', path: 'hr' }, role)).toContain('No files match');
+  expect(await call('search_files', { pattern: 'word' }, role)).toBe('src/a:1:word');
+  expect(await failure(call('search_files', { pattern: 'word', path: 'hr/pay' }, role))).toContain('closed');
+});

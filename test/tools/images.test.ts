@@ -1,0 +1,42 @@
+import { expect, test } from 'vitest';
+import { writeFiles } from '../support/folders.ts';
+import { failure, SECRET, setUp } from './harness.ts';
+import { image, pngOf } from './images.ts';
+
+test.each([
+  ['red.png', 'image/png'],
+  ['red.jpg', 'image/jpeg'],
+  ['progressive.jpg', 'image/jpeg'],
+  ['red.gif', 'image/gif'],
+  ['red.webp', 'image/webp'],
+  ['lossless.webp', 'image/webp'],
+  ['clear.webp', 'image/webp'],
+])('%s is known by its content, and refused wherever it is cut short', async (name, mediaType) => {
+  const bytes = image(name);
+  const { call, workspace } = setUp({ 'a.txt': bytes });
+  expect(await call('read_file', { path: 'a.txt' })).toEqual({
+    text: 'a.txt is an image of 3 by 2 pixels.',
+    images: [{ mediaType, data: bytes.toString('base64') }],
+  });
+  for (let length = 12; length < bytes.length; length++) {
+    writeFiles(workspace, { cut: bytes.subarray(0, length) });
+    expect(await failure(call('read_file', { path: 'cut' }))).toContain('damaged');
+  }
+});
+
+test('an image that a provider would refuse, or that holds a secret, is not shown', async () => {
+  const limit = 3.75 * 1024 * 1024;
+  const { call } = setUp({
+    full: pngOf(limit),
+    large: pngOf(limit + 1),
+    wide: image('wide.png'),
+    flipped: image('red.png').fill(7, 45, 46),
+    secret: Buffer.concat([image('red.png'), Buffer.from(SECRET)]),
+    'text.png': 'GIF89a is a format.',
+  });
+  expect((await call('read_file', { path: 'full' })).images).toHaveLength(1);
+  for (const [path, cause] of Object.entries({ large: '3.75 MB', wide: '8,000', flipped: 'damaged', secret: 'secrets' })) {
+    expect(await failure(call('read_file', { path }))).toContain(cause);
+  }
+  expect(await call('read_file', { path: 'text.png' })).toBe('GIF89a is a format.');
+});
