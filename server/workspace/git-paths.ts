@@ -56,18 +56,24 @@ function find(folder: string): { paths: string[]; sources: string[] } {
     ...entriesOf(hooks).filter((hook) => !hook.endsWith('.sample')),
   ];
   const sources = [...paths, ...pointers, hooks, ...['HEAD', 'modules', 'worktrees'].map((name) => join(common, name))];
-  return { paths: [...new Set(paths)], sources: [...new Set([...sources, join(folder, '.git/config')])] };
+  return { paths: [...new Set(paths)], sources: [...new Set(sources)] };
 }
 
-const stampOf = (paths: string[]): string => paths.map((path) => statOf(path)?.ctimeMs).join();
+/** Changes when a repository begins or ends at `folder` or above it. */
+const repositoriesAbove = (folder: string): string =>
+  `${statOf(join(folder, '.git'))?.ino} ${folder === dirname(folder) ? '' : repositoriesAbove(dirname(folder))}`;
+
+const stampOf = (folder: string, sources: string[]): string =>
+  repositoriesAbove(folder) + sources.map((path) => statOf(path)?.ctimeMs).join();
+
 const known = new Map<string, ReturnType<typeof find> & { stamp: string }>();
 
 /** The hooks and configuration of the repository that holds `folder`. Git is asked again only when one has changed. */
 export function gitPaths(folder: string): string[] {
   const last = known.get(folder);
-  if (last && last.stamp === stampOf(last.sources)) return last.paths;
+  if (last && last.stamp === stampOf(folder, last.sources)) return last.paths;
   if (known.size >= MAX_FOLDERS) known.clear();
   const found = find(folder);
-  known.set(folder, { ...found, stamp: stampOf(found.sources) });
+  known.set(folder, { ...found, stamp: stampOf(folder, found.sources) });
   return found.paths;
 }

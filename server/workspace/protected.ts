@@ -1,4 +1,5 @@
 // The files of a workspace that need a person: those that git or Muster obeys, and those that hold credentials.
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
 import type { Host } from '../feature.ts';
@@ -28,10 +29,23 @@ function withDestination(path: string): string[] {
   }
 }
 
+/** The links in a folder, down to `depth`: a role or skill is often kept elsewhere and linked in. */
+function linksIn(folder: string, depth: number): string[] {
+  if (depth === 0 || !existsSync(folder)) return [];
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+      const path = join(folder, entry.name);
+      return entry.isSymbolicLink() ? [path] : entry.isDirectory() ? linksIn(path, depth - 1) : [];
+    });
+  } catch {
+    return [];
+  }
+}
+
 /** Absolute paths that nothing may write unasked, each also by its real path. They need not exist, and may nest. */
 export function protectedPaths(scope: { project: string; workspace: string }, host: Host): string[] {
   const paths = [...new Set([scope.project, scope.workspace])].flatMap((root) => [
-    ...OBEYED.map((name) => join(root, name)),
+    ...OBEYED.map((name) => join(root, name)).flatMap((path) => [path, ...linksIn(path, 2)]),
     ...gitPaths(root),
   ]);
   return [...new Set([...paths, ...host.ownFolders].flatMap(withDestination))];

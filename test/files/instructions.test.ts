@@ -24,7 +24,12 @@ test('AGENTS.md reaches every agent, redacted, and again only when it has change
 });
 
 test('AGENTS.md is bounded, and no link makes it another way to read', () => {
-  const workspace = tempFolder({ '.env': 'private', 'CLAUDE.md': 'Shared.', 'data/token': 'private', long: 'x'.repeat(1e6) });
+  const workspace = tempFolder({
+    '.env': 'private',
+    'CLAUDE.md': 'Shared.',
+    'data/token': 'private',
+    long: 'x'.repeat(1e6),
+  });
   const files = createFiles({ dataFolder: join(workspace, 'data'), secrets: () => [] });
   function linkedTo(target) {
     rmSync(join(workspace, 'AGENTS.md'), { force: true });

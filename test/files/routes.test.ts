@@ -29,7 +29,8 @@ test('an attachment gets a safe name, overwrites nothing and is ignored by git',
     '-rf $(x)\n\0.sh': 'rf_x_.sh',
     [`${'茶'.repeat(300)}.md`]: `${'茶'.repeat(48)}.md`,
   };
-  for (const [given, name] of Object.entries(names)) expect(await attach(given, 'x')).toBe(`.muster/attachments/${name}`);
+  for (const [given, name] of Object.entries(names))
+    expect(await attach(given, 'x')).toBe(`.muster/attachments/${name}`);
 
   const outside = tempFolder();
   link(join(outside, 'new'), '.muster/attachments/a.txt');
@@ -37,7 +38,8 @@ test('an attachment gets a safe name, overwrites nothing and is ignored by git',
   expect(paths.map((path) => readFileSync(join(muster.workspace, path), 'utf8'))).toEqual(['1', '2', '3']);
   expect(readdirSync(outside)).toEqual([]);
 
-  const git = (...args) => execFileSync(needs(context, 'git'), args, { cwd: muster.workspace, stdio: 'pipe' }).toString();
+  const git = (...args) =>
+    execFileSync(needs(context, 'git'), args, { cwd: muster.workspace, stdio: 'pipe' }).toString();
   git('init');
   expect(git('status', '--porcelain')).toBe('');
 });

@@ -29,9 +29,19 @@ test('the target is the real path, however it is spelled', () => {
 });
 
 test('a file of credentials needs a person, by any name, and is never searched', async () => {
-  const closed = ['.env', 'app/.ENV.local', 'prod.env', 'keys/id_ed25519', 'tls.key', '.aws/credentials', 'a\n\nb/.env'];
+  const closed = [
+    '.env',
+    'app/.ENV.local',
+    'prod.env',
+    'keys/id_ed25519',
+    'tls.key',
+    '.aws/credentials',
+    'a\n\nb/.env',
+  ];
   const open = ['.env.example', 'id_rsa.pub', 'src/env.ts', 'src/key.ts'];
-  const { cautionOf, link, call } = setUpJudge(Object.fromEntries([...closed, ...open].map((path) => [path, 'private'])));
+  const { cautionOf, link, call } = setUpJudge(
+    Object.fromEntries([...closed, ...open].map((path) => [path, 'private'])),
+  );
   link('.env', 'notes');
   link('src/env.ts', '.env.test');
   for (const tool of ['read_file', 'edit_file', 'write_file']) {
@@ -43,7 +53,8 @@ test('a file of credentials needs a person, by any name, and is never searched',
   const search = (path) => call('search_files', { pattern: 'private', path });
   expect(await search('.')).toBe(open.map((path) => `${path}:1:private`).join('\n'));
   expect(await search('.aws')).toBe('No matches.');
-  for (const path of ['.env', 'notes', '.env.test']) expect(await failure(search(path))).toContain('closed to searches');
+  for (const path of ['.env', 'notes', '.env.test'])
+    expect(await failure(search(path))).toContain('closed to searches');
   expect(await call('list_files', { pattern: '*.key' })).toBe('tls.key');
 });
 
@@ -56,12 +67,13 @@ test("a conflict does not show a credential that the user has put in an agent's 
 
 test('what Muster or git obeys needs a person, in any letter case and through any link', () => {
   const ownFolders = [];
-  const { unguarded, link, workspace, cautionOf } = setUpJudge({ 'kept/a': '' }, { host: { ownFolders } });
+  const { unguarded, link, workspace, cautionOf } = setUpJudge({ 'kept/a': '', '.flocks/roles/b': '' }, { host: { ownFolders } });
   ownFolders.push(join(workspace, 'team'));
   link('.muster', 'alias');
   link('kept', '.opencode');
+  link('../../linked.md', '.flocks/roles/a.md');
   const obeyed = ['.git', '.git/index', 'lib/.GIT/config', '.Muster/roles/a.md', '.mcp.json', '.vscode/MCP.json'];
-  expect(unguarded([...obeyed, '.claude/agents/a.md', 'team/a.md', 'alias/mcp.json', 'kept/a'])).toEqual([]);
+  expect(unguarded([...obeyed, '.claude/agents/a.md', 'team/a.md', 'alias/mcp.json', 'kept/a', 'linked.md'])).toEqual([]);
   const ordinary = ['.gitignore', '.github/workflows/ci.yml', '.vscode/settings.json', '.mustered', 'teams/a.md'];
   expect(unguarded(ordinary)).toEqual(ordinary);
   expect(cautionOf('read_file', '.mcp.json')).toBeUndefined();
@@ -118,7 +130,9 @@ test('the diff is the change that the call makes', async () => {
   expect(diff).toMatch(/^--- a\/a\n\+\+\+ b\/a\n@@ -7,7 \+7,7 @@\n/);
   await edit.run();
   expect(applyPatch(before, diff)).toBe(onDisk('a'));
-  expect(judge('write_file', { path: 'b', content: 'x\n' }).action.diff()).toMatch(/^--- \/dev\/null\n.*\n@@.*\n\+x\n$/);
+  expect(judge('write_file', { path: 'b', content: 'x\n' }).action.diff()).toMatch(
+    /^--- \/dev\/null\n.*\n@@.*\n\+x\n$/,
+  );
   expect(judge('edit_file', { path: 'a', old_text: 'no\n', new_text: 'yes\n' }).action.diff()).toContain('-no\n+yes');
 });
 
@@ -127,7 +141,9 @@ test('a diff is bounded, and shows no secret and no more of a credential file th
   const diff = judge('write_file', { path: 'a', content: 'y\n'.repeat(50_000) }).action.diff();
   expect(diff).toMatch(/\n-\[redacted secret\]\n[\s\S]*too long to show whole\.\]$/);
   expect(diff.split('\n')).toHaveLength(2001);
-  expect(judge('edit_file', { path: '.env', old_text: 'B=1', new_text: 'B=2' }).action.diff()).toMatch(/@@\n-B=1\n\+B=2\n$/);
+  expect(judge('edit_file', { path: '.env', old_text: 'B=1', new_text: 'B=2' }).action.diff()).toMatch(
+    /@@\n-B=1\n\+B=2\n$/,
+  );
 });
 
 test("a checkout in the data folder is open to its member alone, who can still read the user's attachments", async () => {

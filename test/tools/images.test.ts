@@ -35,7 +35,12 @@ test('an image that a provider would refuse, or that holds a secret, is not show
     'text.png': 'GIF89a is a format.',
   });
   expect((await call('read_file', { path: 'full' })).images).toHaveLength(1);
-  for (const [path, cause] of Object.entries({ large: '3.75 MB', wide: '8,000', flipped: 'damaged', secret: 'secrets' })) {
+  for (const [path, cause] of Object.entries({
+    large: '3.75 MB',
+    wide: '8,000',
+    flipped: 'damaged',
+    secret: 'secrets',
+  })) {
     expect(await failure(call('read_file', { path }))).toContain(cause);
   }
   expect(await call('read_file', { path: 'text.png' })).toBe('GIF89a is a format.');

@@ -75,7 +75,9 @@ test('brackets and parentheses in names can be typed as they are', async () => {
 
 test('a binary file that matches does not disturb the files around it', async () => {
   const { call } = setUp({ a: 'hit', late: `hit\n${numbered(100_000)}\0`, early: 'hit\0', z: 'hit\r\nhit' });
-  expect(await call('search_files', { pattern: 'hit' })).toMatch(/^a:1:hit\nlate:1:hit\nlate:.*binary.*\nz:1:hit\nz:2:hit$/);
+  expect(await call('search_files', { pattern: 'hit' })).toMatch(
+    /^a:1:hit\nlate:1:hit\nlate:.*binary.*\nz:1:hit\nz:2:hit$/,
+  );
   expect(await call('search_files', { pattern: 'hit', path: 'early' })).toBe('early is binary, and matches.');
 });
 
