@@ -67,13 +67,18 @@ test("a conflict does not show a credential that the user has put in an agent's 
 
 test('what Muster or git obeys needs a person, in any letter case and through any link', () => {
   const ownFolders = [];
-  const { unguarded, link, workspace, cautionOf } = setUpJudge({ 'kept/a': '', '.flocks/roles/b': '' }, { host: { ownFolders } });
+  const { unguarded, link, workspace, cautionOf } = setUpJudge(
+    { 'kept/a': '', '.flocks/roles/b': '' },
+    { host: { ownFolders } },
+  );
   ownFolders.push(join(workspace, 'team'));
   link('.muster', 'alias');
   link('kept', '.opencode');
   link('../../linked.md', '.flocks/roles/a.md');
   const obeyed = ['.git', '.git/index', 'lib/.GIT/config', '.Muster/roles/a.md', '.mcp.json', '.vscode/MCP.json'];
-  expect(unguarded([...obeyed, '.claude/agents/a.md', 'team/a.md', 'alias/mcp.json', 'kept/a', 'linked.md'])).toEqual([]);
+  expect(unguarded([...obeyed, '.claude/agents/a.md', 'team/a.md', 'alias/mcp.json', 'kept/a', 'linked.md'])).toEqual(
+    [],
+  );
   const ordinary = ['.gitignore', '.github/workflows/ci.yml', '.vscode/settings.json', '.mustered', 'teams/a.md'];
   expect(unguarded(ordinary)).toEqual(ordinary);
   expect(cautionOf('read_file', '.mcp.json')).toBeUndefined();
