@@ -18,6 +18,9 @@ export type Pane = 'agents' | 'changes' | 'commands' | 'timeline';
 /** How much of a running command's output is kept. */
 const OUTPUT_TAIL = 50_000;
 
+/** By conversation, words that its composer takes up when it opens. */
+export const handedOver = new Map<string, { text: string; to: string }>();
+
 /** One conversation as this page knows it. Frames are applied as they come, and views hear of it once a frame. */
 export class LiveConversation {
   state?: TeamState;
@@ -52,7 +55,10 @@ export class LiveConversation {
   private frame?: number;
   private readonly listeners = new Set<() => void>();
 
-  constructor(readonly id: string) {}
+  constructor(readonly id: string) {
+    this.draftRequest = handedOver.get(id);
+    handedOver.delete(id);
+  }
 
   /** Follows the conversation until the returned function is called. */
   follow(): () => void {

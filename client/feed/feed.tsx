@@ -1,7 +1,6 @@
 import { ArrowDown } from 'lucide-react';
 import { memo, use, useEffect, useLayoutEffect, useRef } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
-import type { Row } from '../../shared/transcript-rows.ts';
 import { ConversationContext, useLive } from '../conversation/context.ts';
 import { Empty } from '../conversation/sheet.tsx';
 import { Button } from '../ui/button.tsx';
@@ -54,15 +53,17 @@ function Rows({ filter, label }: { filter?: Filter; label: string }) {
   useEffect(() => {
     if (marked < 0 || reached.current === mark) return;
     reached.current = mark;
+    if (marked === rows.length) return stick();
     release();
     list.current?.scrollToIndex(marked, { align: 'center' });
-  }, [mark, marked, release]);
+  });
 
-  /** The row of an entry. For one that has none here, the next row, or else the last. */
+  /** The row of an entry. For one that has none, the next row. A round that is still on the stage is past the last. */
   function indexOf(seq: number): number {
-    const own = rows.indexOf(transcript.rows[transcript.rowOfSeq.get(seq) ?? -1] as Row);
-    const near = own < 0 ? rows.findIndex((row) => row.seq >= seq) : own;
-    return near < 0 ? rows.length - 1 : near;
+    const own = transcript.rows[transcript.rowOfSeq.get(seq) ?? -1];
+    if (own && rows.includes(own)) return rows.indexOf(own);
+    const next = own?.type === 'round' && !own.end ? -1 : rows.findIndex((row) => row.seq >= seq);
+    return next < 0 ? rows.length : next;
   }
 
   return (

@@ -4,6 +4,7 @@ import { SYSTEM, USER } from '../../shared/names.ts';
 import type { MessageRow } from '../../shared/transcript-rows.ts';
 import { goTo } from '../app/route.ts';
 import { ConversationContext, useCommand } from '../conversation/context.ts';
+import { handedOver } from '../conversation/live-conversation.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { connection } from '../session/session.ts';
 import { Name } from '../team/identity.tsx';
@@ -41,7 +42,11 @@ function UserMessage({ row: { mail, at, seq } }: { row: MessageRow }) {
   // The editor closes only once the server has the edit, so one that comes too late keeps its words.
   const save = (text: string) =>
     attempt(connection.request('edit', { conversation, message, text }).then(() => setEdited(undefined)));
-  const fork = () => attempt(connection.request('fork', { conversation, seq }).then((copy) => goTo(copy.conversation)));
+  async function fork(): Promise<void> {
+    const copy = await connection.request('fork', { conversation, seq });
+    handedOver.set(copy.conversation, { text: mail.text, to: mail.to });
+    goTo(copy.conversation);
+  }
   return (
     <article aria-label="From You" className="ml-auto flex max-w-[85%] flex-col items-end gap-0.5 pt-1">
       <Attachments mail={mail} />
@@ -57,7 +62,7 @@ function UserMessage({ row: { mail, at, seq } }: { row: MessageRow }) {
             label="Rewind to before this message"
             onClick={() => live.change({ rewinding: { seq, message: mail } })}
           />
-          <IconButton icon={GitFork} label="Fork from before this message" onClick={fork} />
+          <IconButton icon={GitFork} label="Fork from before this message" onClick={() => attempt(fork())} />
           <LinkButton seq={seq} />
         </span>
         <span className="shrink-0">to</span> <Name name={mail.to} />

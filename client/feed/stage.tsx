@@ -5,7 +5,6 @@ import { screenText } from '../calls/terminal.ts';
 import { ConversationContext, useLive } from '../conversation/context.ts';
 import { activityOf, runningCall, taskOf, waitOf } from '../team/activity.ts';
 import { Avatar, displayName, Name } from '../team/identity.tsx';
-import { Spinner } from '../ui/marks.tsx';
 
 /** The members at work, side by side. Each has a tile of one size from round to round, so their text moves nothing. */
 export function Stage() {
@@ -43,7 +42,7 @@ function Tile({ state, agent }: { state: TeamState; agent: Agent }) {
         <span className="flex min-w-0 flex-1">
           <Name name={agent.name} />
         </span>
-        {agent.state === 'working' && <Spinner />}
+        {agent.state === 'working' && <span className="size-1.5 rounded-full bg-good" />}
       </span>
       {doing && <span className="w-full shrink-0 truncate leading-4.5 text-muted">{doing}</span>}
       <Tail round={agent.round?.summary ? undefined : agent.round?.number} call={runningCall(agent)?.call} />
@@ -70,10 +69,10 @@ function Tail({ round, call }: { round?: number; call?: string }) {
 
 /** Markdown's commonest marks, and empty lines, which three lines have no room for. */
 const MARKS = /\*\*|`+|\n(?=\n)/g;
-const TAIL = 500;
+const TAIL = 400;
 
-/** The end of `text`, from a start that seldom moves, because each move wraps every line anew. */
+/** The end of `text`, from the start of a line or else from a place that seldom moves, since a move wraps it anew. */
 function tailOf(text: string): string {
   const start = Math.max(Math.floor(text.length / TAIL) - 1, 0) * TAIL;
-  return text.slice(start);
+  return text.slice(Math.max(start, text.lastIndexOf('\n', text.length - TAIL) + 1));
 }

@@ -1,10 +1,12 @@
-import { CircleStop } from 'lucide-react';
+import { CircleStop, ExternalLink } from 'lucide-react';
+import type { ServerList } from '../../shared/api-sandbox.ts';
 import { subjectOf } from '../../shared/call-subject.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { headline } from '../../shared/text.ts';
 import { screenText } from '../calls/terminal.ts';
 import { useCommand, useLive } from '../conversation/context.ts';
 import { Empty } from '../conversation/sheet.tsx';
+import { useFresh } from '../conversation/use-fresh.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Clamp } from '../ui/clamp.tsx';
 import { Spinner } from '../ui/marks.tsx';
@@ -19,11 +21,29 @@ export default function CommandsPane({ state }: { state: TeamState }) {
     return <Empty>Nothing runs in the background. Development servers and long commands appear here.</Empty>;
   return (
     <div className="space-y-2 p-1">
+      <Servers />
       <ul aria-label="Background commands" className="space-y-2">
         {jobs}
       </ul>
     </div>
   );
+}
+
+function Servers() {
+  const { body } = useFresh<ServerList>('servers');
+  return body?.servers.map(({ port, url }) => (
+    <a
+      key={port}
+      href={url}
+      target="_blank"
+      rel="noreferrer"
+      className="flex h-8 items-center gap-2 rounded-lg border bg-raised px-2.5 text-sm hover:bg-wash"
+    >
+      <span className="shrink-0 font-medium">Port {port}</span>
+      <span className="min-w-0 flex-1 truncate text-xs text-accent">{url}</span>
+      <ExternalLink className="size-3.5 text-muted" />
+    </a>
+  ));
 }
 
 function Job({ agent, job }: { agent: string; job: Agent['jobs'][number] }) {
