@@ -1,11 +1,14 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { rgPath } from '@vscode/ripgrep';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { call, times } from '../test/support/model.ts';
 import { quantile, report, startMeasured, time } from './support/measure.ts';
 
-const ROUNDS = 15;
+// Removing the large workspace takes a while.
+vi.setConfig({ hookTimeout: 120_000 });
+
+const ROUNDS = 11;
 const pathOf = (index) => `src/${index % 50}/${index % 1000}/file${index}.ts`;
 const contentOf = (index) => `export const name${index} = 0;\n${'// A line of a source file.\n'.repeat(70)}`;
 
@@ -32,6 +35,9 @@ test.each([100, 50_000])('the tools on %i files', async (count) => {
     next = call(tool, args);
     const team = await muster.create({ permissions: 'workspace' });
     await team.send('Go');
+    // Where no sandbox works, a command asks first.
+    const { approval } = await team.until(() => team.all('approval.requested')[0] ?? team.all('tool.finished')[0]);
+    if (approval) await team.decide({ approval, allow: true });
     await team.reaches('idle');
     team.connection.close();
     const [started, finished] = team.frames.filter(({ event }) => /^tool\.(started|finished)$/.test(event?.type));

@@ -55,13 +55,12 @@ export function protectedPaths(scope: { project: string; workspace: string }, ho
 const folded = (path: string): string => path.normalize().toUpperCase().toLowerCase();
 
 /** The file tools have no business anywhere in `.git`, where a command may at least commit. */
-export const isProtected = (
-  { file, name }: Place,
-  scope: { project: string; workspace: string },
-  host: Host,
-): boolean =>
-  folded(name).split('/').includes('.git') ||
-  protectedPaths(scope, host).some((path) => isInside(folded(path), folded(file)));
+export function isProtected({ file, name }: Place, scope: { project: string; workspace: string }, host: Host): boolean {
+  // A checkout is kept in the data folder, which may itself be a protected `.muster`.
+  const holdsCheckout = (path: string) => scope.workspace !== scope.project && isInside(path, scope.workspace);
+  const covers = (path: string) => isInside(folded(path), folded(file)) && !holdsCheckout(path);
+  return folded(name).split('/').includes('.git') || protectedPaths(scope, host).some(covers);
+}
 
 /** Where the user's attachments are kept. */
 export const ATTACHMENTS = '.muster/attachments';

@@ -159,4 +159,8 @@ test("a checkout in the data folder is open to its member alone, who can still r
   expect(await call('read_file', { path: '.muster/attachments/a' }, member)).toBe('attached');
   expect(await failure(call('read_file', { path: '../../token' }, member))).toContain('outside');
   expect(await failure(call('read_file', { path: 'token' }, { workspace: dataFolder }))).toContain('data folder');
+
+  const atHome = setUpJudge({ '.muster/checkouts/one/a': '' }, { dataIn: '.muster' });
+  const workspace = join(atHome.dataFolder, 'checkouts/one');
+  expect(atHome.unguarded(['a', '.mcp.json'], { workspace, checkout: 'one' })).toEqual(['a']);
 });
