@@ -1,14 +1,125 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { messageOf } from '../../shared/text.ts';
 import type { Feature, Host } from '../feature.ts';
-import type { Checkpoints, Tool } from '../team/ports.ts';
+import type { Checkpoints, Tool, ToolContext, ToolResult } from '../team/ports.ts';
+import { isInside, realPath } from '../workspace/paths.ts';
+import { type Path, toPath } from './entries.ts';
+import { readJson } from './json-file.ts';
+import { conversationsIn } from './log.ts';
+import { type Author, Recorder } from './recorder.ts';
+import { restore } from './restore.ts';
+import { changeRoutes } from './routes.ts';
 
 export interface FileCheckpoints extends Feature, Checkpoints {
   /** The tool, with the changes that it makes recorded. The same tool always gives the same object. */
   track(tool: Tool): Tool;
+  /** Records what `write` does to `paths` of the project, which nothing else in Muster writes meanwhile. */
+  record<Result>(
+    project: string,
+    author: Author,
+    paths: readonly Path[],
+    write: () => Promise<Result>,
+  ): Promise<Result>;
 }
 
-export function createCheckpoints(_host: Host): FileCheckpoints {
+export function createCheckpoints(host: Host): FileCheckpoints {
+  const folder = join(host.dataFolder, 'checkpoints');
+  const recorders = new Map<string, Recorder>();
+  const tracked = new WeakMap<Tool, Tool>();
+
+  function recorderOf(tree: string): Recorder {
+    const known = recorders.get(tree);
+    if (known) return known;
+    const directory = join(folder, createHash('sha256').update(tree).digest('hex').slice(0, 32));
+    const overlaps = (other: string): boolean => other !== tree && (isInside(tree, other) || isInside(other, tree));
+    const recorder = new Recorder(
+      { directory, tree },
+      {
+        hidden: isInside(tree, host.dataFolder) ? `${toPath(relative(tree, host.dataFolder))}/` : undefined,
+        overlapsSince: (time) => [...recorders].some(([other, its]) => overlaps(other) && its.hasWorkedSince(time)),
+      },
+    );
+    recorders.set(tree, recorder);
+    return recorder;
+  }
+
+  /** The path in the project that a write to `target` lands on. The tool itself says what is wrong with a bad one. */
+  function pathIn({ project, workspace }: ToolContext, target: string): Path | undefined {
+    try {
+      const file = realPath(resolve(workspace, target));
+      const isRecorded = file !== project && isInside(project, file) && !isInside(host.dataFolder, file);
+      return isRecorded ? toPath(relative(project, file)) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  async function run(tool: Tool, args: unknown, context: ToolContext): Promise<ToolResult> {
+    const { conversation, epoch, project, workspace, signal } = context;
+    const action = tool.action(args, context);
+    if (action?.kind === 'write') {
+      const path = pathIn(context, action.target);
+      if (!path) return tool.run(args, context);
+      return recorderOf(project).write({ conversation, epoch }, [path], () => tool.run(args, context));
+    }
+
+    // What a command does in a checkout is recorded when that is merged. An MCP server knows only the project.
+    const isCommand = action?.kind === 'command' || action?.kind === 'escalate';
+    const mayWrite = action?.kind === 'mcp' || (isCommand && workspace === project);
+    if (!mayWrite || action.harmless) return tool.run(args, context);
+
+    const opening = recorderOf(project).watch(
+      { conversation, epoch },
+      tool.detaches?.(args) ?? false,
+      () => context.epoch,
+    );
+    // A first snapshot can take seconds, and a stop does not wait for it.
+    const close = await unlessAborted(opening, signal);
+    if (!close) {
+      void opening.then((closeLate) => closeLate());
+      throw new Error('Not run, because you were stopped.');
+    }
+    try {
+      return await tool.run(args, context);
+    } finally {
+      await close();
+    }
+  }
+
   return {
-    track: (tool) => tool,
-    rewind: async () => ({ restored: [], kept: [], unrestorable: ['No checkpoints are kept.'] }),
+    routes: changeRoutes(host, recorderOf),
+    record: (project, author, paths, write) => recorderOf(project).write(author, paths, write),
+
+    track(tool) {
+      if (tool.access === 'read') return tool;
+      const tracking = tracked.get(tool) ?? { ...tool, run: (args, context) => run(tool, args, context) };
+      tracked.set(tool, tracking);
+      return tracking;
+    },
+
+    rewind: ({ conversation, project, from, epoch, overwrite }) =>
+      restore(recorderOf(project), { conversation, epoch }, from, new Set(overwrite)).catch((error) => ({
+        restored: [],
+        kept: [],
+        unrestorable: [`The checkpoints cannot be read, so no file was restored: ${messageOf(error)}.`],
+      })),
+
+    async erase(conversation) {
+      for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+        if (!conversationsIn(join(folder, name)).includes(conversation)) continue;
+        await recorderOf(readJson(join(folder, name, 'workspace.json'), '')).erase(conversation);
+      }
+    },
   };
+}
+
+function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result | undefined> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => resolve(undefined);
+    if (signal.aborted) giveUp();
+    signal.addEventListener('abort', giveUp);
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', giveUp));
+  });
 }

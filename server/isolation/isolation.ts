@@ -1,12 +1,122 @@
+import { mkdirSync, mkdtempSync, renameSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, isAbsolute, join, relative } from 'node:path';
+import { messageOf } from '../../shared/text.ts';
 import type { FileCheckpoints } from '../checkpoints/checkpoints.ts';
+import { locate, type Path, statEntry, toPath } from '../checkpoints/entries.ts';
+import { scan } from '../checkpoints/git-index.ts';
+import { nameSome } from '../checkpoints/windows.ts';
 import type { Feature, Host } from '../feature.ts';
-import type { Scope } from '../team/ports.ts';
+import type { Scope, Verdict } from '../team/ports.ts';
+import { isInside, realPath } from '../workspace/paths.ts';
+import { protectedPaths } from '../workspace/protected.ts';
+import { type Checkout, checkoutAt, factsOf, isCache, makeCheckout, removeFolder } from './checkout.ts';
+import { holdsDependencies } from './dependencies.ts';
+import { merge, refuseProtected } from './merge.ts';
 
 export interface Isolation extends Feature {
   /** The folder that the agent works in, made now if it is a checkout that does not exist. */
   workspaceOf(scope: Scope): Promise<string>;
 }
 
-export function createIsolation(_host: Host, _checkpoints: FileCheckpoints): Isolation {
-  return { workspaceOf: async ({ project }) => project };
+function checkoutsFolder(): string {
+  const { XDG_STATE_HOME = '' } = process.env;
+  const state = isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), '.local/state');
+  return realPath(join(state, 'muster/checkouts'));
+}
+
+const checkoutOf = ({ conversation, checkout = '', project }: Scope): Checkout =>
+  checkoutAt(join(checkoutsFolder(), conversation, checkout), project);
+
+export function createIsolation(host: Host, checkpoints: FileCheckpoints): Isolation {
+  /** The latest job on each conversation's checkouts. They take turns. */
+  const jobs = new Map<string, Promise<unknown>>();
+
+  async function inTurn<Result>(conversation: string, job: () => Promise<Result>): Promise<Result> {
+    const turn = jobs.get(conversation)?.then(job, job) ?? job();
+    jobs.set(conversation, turn);
+    try {
+      return await turn;
+    } finally {
+      if (jobs.get(conversation) === turn) jobs.delete(conversation);
+    }
+  }
+
+  async function make(checkout: Checkout, project: string): Promise<void> {
+    if (factsOf(checkout)) return;
+    const holder = [project, host.dataFolder].find((folder) => isInside(folder, checkout.folder));
+    if (holder) throw new Error(`it would lie inside ${holder}. Set XDG_STATE_HOME to a folder outside that`);
+    const hidden = isInside(project, host.dataFolder) ? [`${toPath(relative(project, host.dataFolder))}/`] : [];
+    await makeCheckout(checkout, project, hidden);
+  }
+
+  async function mergeBack(scope: Scope, epoch: number, signal: AbortSignal): Promise<Verdict> {
+    const { conversation, project } = scope;
+    const checkout = checkoutOf(scope);
+    if (!factsOf(checkout)) return { pass: true };
+    const { changed, ignored } = await scan(checkout);
+    const paths = [...changed.keys()];
+    signal.throwIfAborted();
+    if (paths.length > 0 && scope.permissions === 'readonly')
+      throw new Error(`The conversation is read-only, so nothing was merged. The work stays in ${checkout.tree}.`);
+
+    const reason =
+      refuseProtected(project, paths, protectedPaths(scope, host)) ??
+      (await checkpoints.record(project, { conversation, epoch }, paths, () => merge(checkout, project, changed)));
+    if (reason) return { pass: false, reason };
+
+    const merged = paths.length > 0 ? `Merged into the project: ${nameSome(paths)}.` : 'There was nothing to merge.';
+    const note = [merged, ...setAside(checkout, ignored)].join(' ');
+    await removeFolder(checkout.folder).catch((error) => console.error(messageOf(error)));
+    return { pass: true, note };
+  }
+
+  return {
+    async workspaceOf(scope) {
+      if (scope.checkout === undefined) return scope.project;
+      const checkout = checkoutOf(scope);
+      if (!factsOf(checkout))
+        await inTurn(scope.conversation, () => make(checkout, scope.project)).catch((error) => {
+          throw new Error(`No isolated checkout could be made: ${messageOf(error)}.`);
+        });
+      return checkout.tree;
+    },
+
+    equip(scope) {
+      if (scope.checkout === undefined) return {};
+      return {
+        news: { checkout: describe(scope) },
+        gates: scope.ownsCheckout
+          ? [(_, { epoch, signal }) => inTurn(scope.conversation, () => mergeBack(scope, epoch, signal))]
+          : [],
+      };
+    },
+
+    erase: (conversation) => inTurn(conversation, () => removeFolder(join(checkoutsFolder(), conversation))),
+  };
+}
+
+function describe(scope: Scope): string {
+  const { at, leftOut = [] } = factsOf(checkoutOf(scope)) ?? {};
+  const when = scope.ownsCheckout ? 'you give your result' : 'the member that it was made for gives its result';
+  return [
+    `You work in an isolated checkout, ${scope.workspace}: a copy of the project ${scope.project} as it was at ${at}.`,
+    `Changes are merged into the project when ${when}, with no need to commit. Ignored files are not.`,
+    "Installed dependencies are links to the project's, and its git history is in the project only.",
+    ...(leftOut.length > 0 ? [`Ignored, and not copied: ${nameSome(leftOut)}.`] : []),
+  ].join(' ');
+}
+
+/** Ignored files are not merged, but they may be work all the same, so they outlast the checkout. Says where. */
+function setAside({ folder, tree }: Checkout, ignored: readonly Path[]): string[] {
+  const made = ignored
+    .map((entry) => entry.replace(/\/$/, ''))
+    .filter((path) => !isCache(path) && !holdsDependencies(path) && statEntry(tree, path));
+  if (made.length === 0) return [];
+  const aside = mkdtempSync(`${folder}-ignored-`);
+  for (const path of made) {
+    mkdirSync(locate(aside, dirname(path)), { recursive: true });
+    renameSync(locate(tree, path), locate(aside, path));
+  }
+  return [`Ignored by git, so not merged but kept in ${aside}: ${nameSome(made)}.`];
 }

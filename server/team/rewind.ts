@@ -1,10 +1,11 @@
 import type { CommandOf, ReplyTo } from '../../shared/commands.ts';
 import { USER } from '../../shared/names.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { owedBy } from '../../shared/team-queries.ts';
 import type { Checkpoints } from './ports.ts';
 import type { Projections } from './projections.ts';
 import { closeLooseEnds } from './recovery.ts';
-import { projectAt, readEntries } from './replay.ts';
+import { parseEntry, projectAt, readEntries, readPages } from './replay.ts';
 import { stopTeam } from './steering.ts';
 import { abortWork } from './stop.ts';
 import type { Team } from './team.ts';
@@ -32,10 +33,12 @@ export async function rewind(
   await journal.committed();
 
   const past = await projectAt(world.store, conversation, state.rewinds, seq - 1);
+  const limits = await whatStays(team, past, seq);
   const report = await checkpoints.rewind({
     conversation,
     project: state.workspace,
-    from: seq,
+    // A rewind's own changes are under the seq that it expected to get, and a timer or a crash may have come between.
+    from: event.type === 'conversation.rewound' ? past.state.epoch + 1 : seq,
     epoch: state.seq + 1,
     overwrite,
   });
@@ -54,7 +57,18 @@ export async function rewind(
       stopTeam(team, 'The conversation was rewound to a moment when the team was at work.');
   });
   await journal.committed();
-  return report;
+  return { ...report, unrestorable: [...report.unrestorable, ...limits] };
+}
+
+/** What the checkpoints of this conversation's workspace know nothing of. */
+async function whatStays({ state, journal, world }: Team, past: Projections, seq: number): Promise<string[]> {
+  const stays = past.state.agents
+    .filter(({ checkout, name }) => checkout && owedBy(past.state, name, 'task').length > 0)
+    .map(({ name }) => `The isolated checkout of ${name} does not go back.`);
+  for await (const page of readPages(world.store, journal.conversation, seq, state.seq))
+    if (page.some((entry) => parseEntry(entry).event.type === 'conversation.copied'))
+      return [...stays, 'What changed before this conversation was forked or imported stays as it is.'];
+  return stays;
 }
 
 /** Whether a team would move on by itself. One that was put back in another time or place must wait for the user. */

@@ -1,0 +1,128 @@
+// A checkout is a folder with the member's copy of the project, and beside that a git directory which only Muster uses.
+// The member has a repository of its own inside the copy. It may have planted anything there, so Muster never opens it.
+import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { constants, existsSync, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
+import { copyFile, cp, rename, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { MAX_KEPT_BYTES } from '../checkpoints/blobs.ts';
+import { isFileOrLink, locate, modeOf, nameOf, type Path, statEntry } from '../checkpoints/entries.ts';
+import { CACHES, createGitDirectory, git, ignore, type Repository, runGit } from '../checkpoints/git.ts';
+import { addToIndex, commitIndex, isIndexable, scan } from '../checkpoints/git-index.ts';
+import { readJson, writeJson } from '../checkpoints/json-file.ts';
+import { codeOf } from '../workspace/paths.ts';
+import { isSensitive } from '../workspace/protected.ts';
+import { borrow, holdsDependencies } from './dependencies.ts';
+
+const COPY_AT_ONCE = 16;
+
+/** The index of its git directory is the base of the merge. */
+export interface Checkout extends Repository {
+  folder: string;
+}
+
+interface Facts {
+  /** When it was made. */
+  at: string;
+  /** The ignored parts of the project that it does not have. */
+  leftOut: Path[];
+}
+
+export const checkoutAt = (folder: string, project: string): Checkout => ({
+  folder,
+  directory: join(folder, 'base.git'),
+  tree: join(folder, 'work', basename(project)).replace(/\/$/, ''),
+});
+
+/** The facts are written last, so a checkout without them is one that a crash left half made. */
+export const factsOf = ({ folder }: Checkout): Facts | undefined => readJson(join(folder, 'facts.json'), undefined);
+
+export const isCache = (path: Path): boolean => CACHES.includes(basename(path));
+
+/** What the user's repository tracks although it is ignored. Of all that its configuration names, this runs only a monitor. */
+async function trackedThoughIgnored(project: string): Promise<Path[]> {
+  const args = ['-C', project, '-c', 'core.fsmonitor=false', 'ls-files', '-zci', '--exclude-standard'];
+  const output = await runGit(args).catch(() => Buffer.alloc(0));
+  return output.toString('latin1').split('\0').slice(0, -1);
+}
+
+/** Whether a file or link was there to be copied. */
+async function copyEntry(project: string, tree: string, path: Path): Promise<boolean> {
+  try {
+    const stats = statEntry(project, path);
+    if (!isFileOrLink(stats) || !isIndexable(path, modeOf(stats))) return false;
+    mkdirSync(locate(tree, dirname(path)), { recursive: true });
+    if (stats.isFile()) await copyFile(locate(project, path), locate(tree, path), constants.COPYFILE_FICLONE);
+    else symlinkSync(readlinkSync(locate(project, path), 'buffer'), locate(tree, path));
+    return true;
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'EACCES') return false;
+    throw error;
+  }
+}
+
+/** `hidden` are folders of the project, with a closing slash, that must not be copied. */
+export async function makeCheckout(checkout: Checkout, project: string, hidden: readonly Path[]): Promise<void> {
+  const { folder, directory, tree } = checkout;
+  await removeFolder(folder);
+  createGitDirectory(directory);
+  mkdirSync(tree, { recursive: true });
+  ignore(directory, hidden);
+  const isShown = (path: Path): boolean => !hidden.some((folder) => path.startsWith(folder));
+
+  const { changed, ignored } = await scan({ directory, tree: project });
+  // The scan left entries for the project's nested repositories, which are plain folders in the copy.
+  await rm(join(directory, 'index'), { force: true });
+  const files = new Set([...changed.keys(), ...(await trackedThoughIgnored(project))].filter(isShown));
+  const [borrowed, leftOut]: [Path[], Path[]] = [[], []];
+  for (const entry of ignored.filter(isShown)) {
+    const path = entry.replace(/\/$/, '');
+    const isSmallFile = path === entry && (statEntry(project, path)?.size ?? 0) <= MAX_KEPT_BYTES;
+    if (path !== entry && holdsDependencies(path)) borrowed.push(path);
+    else if (isSmallFile && !isSensitive(nameOf(path))) files.add(path);
+    else if (!files.has(path) && !isCache(path)) leftOut.push(entry);
+  }
+
+  const paths = [...files];
+  for (let at = 0; at < paths.length; at += COPY_AT_ONCE)
+    await Promise.all(
+      paths
+        .slice(at, at + COPY_AT_ONCE)
+        .map(async (path) => (await copyEntry(project, tree, path)) || files.delete(path)),
+    );
+  // A folder with tracked files in it is there already.
+  const links = borrowed.filter((path) => !statEntry(tree, path));
+  for (const path of links) {
+    mkdirSync(locate(tree, dirname(path)), { recursive: true });
+    borrow(project, tree, path);
+  }
+  ignore(directory, links);
+
+  await addToIndex(checkout, [...files]);
+  await commitIndex(checkout, 'The project as it was when this checkout was made');
+  await giveRepository(checkout);
+  await writeJson(join(folder, 'facts.json'), { at: new Date().toISOString(), leftOut } satisfies Facts);
+}
+
+/** The member's repository starts as a copy of the base, so that its status and diff show just what will be merged. */
+async function giveRepository({ directory, tree }: Checkout): Promise<void> {
+  const own = { directory: join(tree, '.git'), tree };
+  await cp(directory, own.directory, { recursive: true, mode: constants.COPYFILE_FICLONE });
+  await git(own, ['branch', 'isolated']);
+  await writeFile(join(own.directory, 'HEAD'), 'ref: refs/heads/isolated\n');
+  mkdirSync(join(own.directory, 'hooks'));
+  writeFileSync(join(own.directory, 'config'), '[user]\nname = Muster\nemail = muster@localhost\n');
+}
+
+/** The folder's name is free at once, whatever becomes of the rest. */
+export async function removeFolder(folder: string): Promise<void> {
+  if (!existsSync(folder)) return;
+  const doomed = `${folder}.${randomUUID()}.removed`;
+  await rename(folder, doomed);
+  await rm(doomed, { recursive: true, force: true, maxRetries: 2 }).catch(async () => {
+    // Some tools make their folders read-only. On its way down, chmod follows no link.
+    await promisify(execFile)('chmod', ['-R', 'u+rwX', doomed], { cwd: '/' });
+    await rm(doomed, { recursive: true, force: true });
+  });
+}
