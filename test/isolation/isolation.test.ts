@@ -63,7 +63,7 @@ test('two members work apart on the uncommitted tree, both are merged with no co
   writeFiles(workspace, { 'a.txt': LINES, untracked: 'untracked ' });
   const [before, repository] = [contents(workspace), contents(workspace, '.git')];
 
-  const seq = await team.begin('Do it');
+  const seq = await team.begin('Please it');
   await Promise.all([first.asked, second.asked]);
   expect(team.all('tool.finished').filter(({ outcome }) => outcome !== 'ok')).toEqual([]);
   expect(contents(workspace)).toEqual(before);
@@ -109,7 +109,7 @@ test('a conflict changes nothing in the project, and comes back with markers unt
       },
     },
   );
-  await team.begin('Do it');
+  await team.begin('Please it');
   await second.asked;
   first.release();
   await resultOf(team, 'Worker_1');
@@ -145,7 +145,7 @@ test('a checkout outlasts a crash and a stop, a merge that a crash cut short is 
       },
     },
   );
-  await team.begin('Do it');
+  await team.begin('Please it');
   await Promise.all([team.streams('Half'), team.streams('Never')]);
   await team.stop({ agent: 'Worker_2', dismiss: true });
   await muster.kill();
@@ -183,7 +183,7 @@ test('a merge carries nothing to a protected path or through a link, and runs no
       },
     },
   );
-  await team.begin('Do it');
+  await team.begin('Please it');
   await returned.asked;
   expect(team.all('result.returned')[0].reason).toContain('protected, and no merge changes them: .claude, .mcp.json');
   expect(readdirSync(workspace)).toEqual(['lib']);
@@ -205,9 +205,9 @@ test('a second task gets a fresh checkout, with nested repositories in it', asyn
     },
   );
   sh(workspace, `cd nested; git init -q; ${COMMIT}`);
-  await team.say('Do it');
+  await team.say('Please it');
   sh(workspace, 'echo 3 >> nested/a');
-  await team.say('Do again');
+  await team.say('Please again');
   expect(read(workspace, 'nested/a')).toBe('1\n2\n3\n4\n');
 });
 
@@ -215,6 +215,6 @@ test('a checkout that would lie inside the project is refused, with the remedy',
   const state = join(tempFolder(), 'state');
   const { create } = await startDoing({ it: isolated }, { env: { XDG_STATE_HOME: state } });
   const team = await create({ workspace: dirname(state) });
-  await team.say('Do it');
+  await team.say('Please it');
   expect(team.all('message.queued', { kind: 'failure' })[0].text).toContain('Set XDG_STATE_HOME');
 });

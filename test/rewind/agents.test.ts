@@ -18,7 +18,7 @@ async function remembered(team, model) {
     ...model
       .requestsOf('leader')
       .at(-1)
-      .text.matchAll(/Do (\w+)/g),
+      .text.matchAll(/Please (\w+)/g),
   ].map(([, name]) => name);
 }
 
@@ -31,13 +31,13 @@ test.for([false, true])("members' histories go back with their files (restart: %
     },
     { script: { '*': ({ last }) => jobs[/Write (\w+)/.exec(last)?.[1]] ?? 'Finished.' } },
   );
-  await team.say('Do first');
-  await team.rewind(await team.say('Do second'));
+  await team.say('Please first');
+  await team.rewind(await team.say('Please second'));
   expect(read(workspace, 'log')).toBe('alpha\n');
   expect(team.state.agents.map(({ name }) => name)).toEqual(['leader', 'Worker_1']);
   if (restart) await muster.restart();
 
-  await team.say('Do third');
+  await team.say('Please third');
   for (const agent of ['leader', 'Worker_1']) {
     expect(model.requestsOf(agent).at(-1).raw).toContain('alpha');
     expect(model.requestsOf(agent).at(-1).raw).not.toMatch(/beta|Worker_2/);
@@ -47,11 +47,11 @@ test.for([false, true])("members' histories go back with their files (restart: %
 test.for(['before', 'after'])('a rewind holds across a restart with a snapshot from %s it', async (when) => {
   const filler = times(520, (index) => call('read_file', { path: `missing-${index}` }));
   const { muster, team, model } = await startDoing({ ...jobs, filler });
-  await team.say('Do alpha');
-  const seq = await team.say('Do beta');
-  if (when === 'before') await team.say('Do filler');
+  await team.say('Please alpha');
+  const seq = await team.say('Please beta');
+  if (when === 'before') await team.say('Please filler');
   await team.rewind(seq);
-  if (when === 'after') await team.say('Do filler');
+  if (when === 'after') await team.say('Please filler');
   const db = new Database(join(muster.data, 'muster.db'));
   await expect.poll(() => db.prepare('SELECT count(*) AS n FROM snapshots').all()[0].n).toBe(1);
   db.close();
@@ -67,10 +67,10 @@ test('rewinds can be repeated, undone and redone, and reach a message that was u
     await muster.restart();
     expect(await remembered(team, model)).toEqual(words);
   }
-  const alpha = await team.say('Do alpha');
-  const beta = await team.say('Do beta');
+  const alpha = await team.say('Please alpha');
+  const beta = await team.say('Please beta');
   const first = await team.rewind(beta);
-  await team.say('Do gamma');
+  await team.say('Please gamma');
   await expectOnly('alpha', 'gamma');
   const undo = await team.rewind(first.seq);
   await expectOnly('alpha', 'beta');
@@ -92,7 +92,7 @@ test('a rewind in mid-work ends every stream and command, and undoing it leaves 
       },
     },
   );
-  const seq = await team.begin('Do it');
+  const seq = await team.begin('Please it');
   await Promise.all([isWaiting(team), team.streams('Half')]);
   const report = await team.rewind(seq, ['b']);
   expect(report.restored).toEqual(['a', 'b']);
@@ -114,9 +114,9 @@ test('a rewind to a message that came in mid-work brings that work back, paused'
     { it: assign('Run'), beta: jobs.beta },
     { script: { Worker_1: [run(waitIn(signals)), 'Ran.'] } },
   );
-  await team.begin('Do it');
+  await team.begin('Please it');
   await Promise.all([isWaiting(team), team.event('round.finished', { text: 'Done.' })]);
-  const seq = await team.begin('Do beta');
+  const seq = await team.begin('Please beta');
   await team.event('tool.finished', { agent: 'leader', tool: 'run_command' });
   await team.rewind(seq, ['log']);
   await team.reaches('paused');
@@ -128,26 +128,26 @@ test('a rewind to a message that came in mid-work brings that work back, paused'
 
 test('after a rewind an agent can make the same change again', async () => {
   const { team, workspace } = await startDoing({ it: [edit('a', '1', '2'), write('b', 'new')] }, { files: { a: '1' } });
-  await team.rewind(await team.say('Do it'));
-  await team.say('Do it');
+  await team.rewind(await team.say('Please it'));
+  await team.say('Please it');
   expect([read(workspace, 'a'), read(workspace, 'b')]).toEqual(['2', 'new']);
 });
 
 test('a fork has the history up to its point and leaves the files, also when the conversation was rewound', async () => {
   const { muster, team, model, workspace } = await startDoing(jobs);
   const fork = async (seq) => driving(muster, await muster.watch((await team.request('fork', { seq })).conversation));
-  const alpha = await team.say('Do alpha');
-  const beta = await team.say('Do beta');
+  const alpha = await team.say('Please alpha');
+  const beta = await team.say('Please beta');
   expect(await remembered(await fork(beta), model)).toEqual(['alpha']);
   expect(read(workspace, 'log')).toBe('alpha\nbeta\n');
 
   const rewound = await team.rewind(beta);
-  await team.say('Do gamma');
+  await team.say('Please gamma');
   expect(await remembered(await fork(rewound.seq), model)).toEqual(['alpha', 'beta']);
   const whole = await fork();
   expect(await remembered(whole, model)).toEqual(['alpha', 'gamma']);
 
-  await whole.say('Do beta');
+  await whole.say('Please beta');
   const { unrestorable } = await whole.rewind(alpha);
   expect(read(workspace, 'log')).toBe('alpha\ngamma\n');
   expect(unrestorable.join()).toContain('before this conversation was forked');
@@ -157,7 +157,7 @@ test('a fork has the history up to its point and leaves the files, also when the
 
 test('only a message of the user or a rewind can be rewound to', async () => {
   const { team } = await startDoing(jobs);
-  const seq = await team.say('Do alpha');
+  const seq = await team.say('Please alpha');
   for (const wrong of [0, 1, seq + 1, 9999]) await expect(team.rewind(wrong)).rejects.toThrow('is neither a message');
   expect(team.state.state).toBe('idle');
 });

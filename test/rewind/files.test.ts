@@ -40,7 +40,7 @@ test("a rewind restores the team's files byte for byte, keeps the user's edit, a
   sh(workspace, `(cd lib; git init -q; ${COMMIT}) 2>&1; git init -q; ${COMMIT} 2>&1; echo uncommitted >> plain`);
   const before = contents(workspace);
 
-  const seq = await team.say('Do it');
+  const seq = await team.say('Please it');
   expect(team.all('tool.finished').map(({ outcome }) => outcome)).toEqual(['ok', 'ok', 'ok', 'ok']);
   writeFiles(workspace, { 'mine.txt': 'edited', 'also-mine.txt': 'new' });
   const after = contents(workspace);
@@ -61,9 +61,9 @@ test('a file that the user has changed since is kept, unless overwrite names it,
     { one: [edit('a', '1', '2'), edit('b', '1', '2'), edit('c', '1', '2')], two: run('echo 3 >> b') },
     { files: { a: '1\n', b: '1\n', c: '1\n' } },
   );
-  const seq = await team.say('Do one');
+  const seq = await team.say('Please one');
   writeFiles(workspace, { a: 'mine\n', b: '2\nmine\n' });
-  await team.say('Do two');
+  await team.say('Please two');
 
   expect((await team.changes(seq)).files.map(({ contested }) => contested)).toEqual([true, true, false]);
   expect(await team.rewind(seq)).toMatchObject({ restored: ['c'], kept: ['a', 'b'] });
@@ -82,12 +82,12 @@ test("what changes during a background command is uncertain, and another convers
     write: write('other.txt', 'x'),
     command: run('echo x > either.txt'),
   });
-  const seq = await team.say('Do serve');
+  const seq = await team.say('Please serve');
   writeFiles(workspace, { 'user.txt': 'x' });
-  await team.say('Do work');
+  await team.say('Please work');
   const other = await create();
-  await other.say('Do write');
-  await other.say('Do command');
+  await other.say('Please write');
+  await other.say('Please command');
 
   expect((await other.changes()).files).toMatchObject([
     { path: 'either.txt', contested: true },
@@ -103,7 +103,7 @@ test("what changes during a background command is uncertain, and another convers
 test('what the user saves during a long command is not taken back unasked', async () => {
   const signals = tempFolder();
   const { team, workspace } = await startDoing({ it: run(`${waitIn(signals)}; sleep 3`) }, { files: { a: '1' } });
-  const seq = await team.begin('Do it');
+  const seq = await team.begin('Please it');
   await isWaiting(team);
   writeFiles(workspace, { a: 'mine' });
   writeFiles(signals, { go: '' });
@@ -116,7 +116,7 @@ test('a crash in mid-command loses no checkpoint', async () => {
     { it: [edit('a', '1', '2'), run(`rm b; ${waitIn(tempFolder())}`)] },
     { files: { a: '1', b: '1' } },
   );
-  const seq = await team.begin('Do it');
+  const seq = await team.begin('Please it');
   await isWaiting(team);
   await muster.restart();
   await team.event('round.finished', { text: 'Done.' });
@@ -142,8 +142,8 @@ test('a rewind names what has no way back, and never removes what was only ignor
     },
   );
   sh(workspace, `git init -q; ${COMMIT}; truncate -s 11M huge; sleep 0.1`);
-  const seq = await team.say('Do it');
-  await team.say('Do unignore');
+  const seq = await team.say('Please it');
+  await team.say('Please unignore');
   const { restored, kept, unrestorable } = await team.rewind(seq);
   expect({ restored, kept }).toEqual({ restored: ['.gitignore', 'made'], kept: ['saved'] });
   expect(read(workspace, 'c.log')).toBe('c');
@@ -159,8 +159,8 @@ test('a folder with too many new files is left out and named, and many changed f
   });
   sh(workspace, 'mkdir src; for n in {1..80}; do echo $n > src/$n; done; chmod 600 src/7');
   const before = contents(workspace, 'src');
-  const seq = await team.say('Do it');
-  await team.say('Do more');
+  const seq = await team.say('Please it');
+  await team.say('Please more');
   const { unrestorable } = await team.rewind(seq, Object.keys(before));
   expect(contents(workspace, 'src')).toEqual(before);
   expect(unrestorable).toContain('There is too much to keep in out/cache/.');
@@ -172,7 +172,7 @@ test('a rewind never writes through a link', async () => {
     { it: run('rm src/old.txt; echo x > src/made.txt') },
     { files: { 'src/old.txt': 'old' } },
   );
-  const seq = await team.say('Do it');
+  const seq = await team.say('Please it');
   sh(workspace, `rm -r src; ln -s ${outside} src`);
   const before = contents(outside);
   const { restored, unrestorable } = await team.rewind(seq, ['src/old.txt', 'src/made.txt']);
@@ -194,7 +194,7 @@ test("checkpoints run nothing that the workspace or the user's git configuration
   writeFiles(muster.environment.HOME, { '.gitconfig': config });
   writeFiles(workspace, { '.git/config': config, 'nested/.git/config': config });
 
-  expect((await team.rewind(await team.say('Do it'))).restored).toEqual(['a']);
+  expect((await team.rewind(await team.say('Please it'))).restored).toEqual(['a']);
   expect(existsSync(join(traps, 'sprung'))).toBe(false);
   sh(workspace, 'git add a < /dev/null 2>&1');
   expect(existsSync(join(traps, 'sprung'))).toBe(true);
@@ -207,7 +207,7 @@ test("without git, work goes on, a file tool's change goes back, and the rest is
     { it: [edit('a', '1', '2'), run('echo 2 > b')] },
     { files: { a: '1' }, env: { PATH: programs } },
   );
-  const { restored, unrestorable } = await team.rewind(await team.say('Do it'));
+  const { restored, unrestorable } = await team.rewind(await team.say('Please it'));
   expect(restored).toEqual(['a']);
   expect(unrestorable).toContain('Some changes have no checkpoint: git is not installed.');
   expect([read(workspace, 'a'), read(workspace, 'b')]).toEqual(['1', '2\n']);
@@ -223,13 +223,13 @@ test("reading costs no checkpoint, and deleting a conversation removes its own a
     { files: { a: '1' } },
   );
   const folder = join(muster.data, 'checkpoints');
-  await team.say('Do read');
+  await team.say('Please read');
   expect(await team.changes()).toEqual({ files: [], unrestorable: [] });
   expect(existsSync(folder)).toBe(false);
 
-  const seq = await team.say('Do first');
+  const seq = await team.say('Please first');
   const other = await create();
-  await other.say('Do second');
+  await other.say('Please second');
   sh(workspace, 'rm b');
   const stored = () => sh(folder, 'git --git-dir=$(ls) cat-file --batch-all-objects --batch');
   expect(stored()).toMatch(/draft one/);
@@ -246,7 +246,7 @@ test('the changes have line counts and diffs, with nothing secret in them', asyn
     { it: run(`echo 3 >> a; rm gone; echo PIN=2 > .env; printf '\\0' > binary; seq 60000 > long`) },
     { files: { a: `${API_KEY}\n2\n`, gone: '1\n2\n', '.env': 'PIN=1\n' } },
   );
-  const seq = await team.say('Do it');
+  const seq = await team.say('Please it');
   expect((await team.changes()).files.map(({ contested, ...file }) => file)).toEqual([
     { path: '.env', kind: 'changed' },
     { path: 'a', kind: 'changed', lines: { added: 1, removed: 0 } },

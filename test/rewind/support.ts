@@ -12,7 +12,7 @@ export const read = (folder, path) =>
   existsSync(join(folder, path)) ? readFileSync(join(folder, path), 'utf8') : null;
 
 export const sh = (cwd, command) =>
-  execFileSync('bash', ['-ec', command], {
+  execFileSync('bash', ['--norc', '-ec', command], {
     cwd,
     encoding: 'utf8',
     env: { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' },
@@ -66,17 +66,17 @@ export function driving(muster, team) {
 }
 
 /**
- * A server whose leader, told `Do NAME`, makes the calls of `jobs[NAME]` in one round, and answers all else with `Done.`
+ * A server whose leader, told `Please NAME`, makes the calls of `jobs[NAME]` in one round, and answers all else with `Done.`
  * Nothing asks for approval.
  */
 export async function startDoing(jobs, { script, ...options } = {}) {
-  const leader = ({ last }) => jobs[/Do (\w+)/.exec(last)?.[1]] ?? 'Done.';
+  const leader = ({ last }) => jobs[/Please (\w+)/.exec(last)?.[1]] ?? 'Done.';
   const muster = await startMuster({ script: { leader, ...script }, ...options });
   const create = async (fields) => driving(muster, await muster.create({ permissions: 'unrestricted', ...fields }));
   return { muster, create, team: await create(), model: muster.model, workspace: muster.workspace };
 }
 
 /** A command that says it has begun, and ends when the file `go` appears in `signals`. */
-export const waitIn = (signals) => `echo waiting; until [ -e ${signals}/go ]; do sleep 0.05; done`;
+export const waitIn = (signals) => `echo has-'begun'; until [ -e ${signals}/go ]; do sleep 0.05; done`;
 export const isWaiting = (team) =>
-  team.until(() => team.frames.some((frame) => frame.type !== 'event' && frame.text?.includes('waiting')));
+  team.until(() => team.frames.some((frame) => frame.text?.includes('has-begun')));
