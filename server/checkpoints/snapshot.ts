@@ -4,6 +4,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { isSame, keep, MAX_KEPT_BYTES, type Version, versionOf } from './blobs.ts';
 import { type Allowance, crowdedOut } from './crowding.ts';
 import {
+  type Entry,
   isFileOrLink,
   isOlderThan,
   LINK,
@@ -63,6 +64,15 @@ function inspect(root: string, path: Path): Stats | null | undefined {
   }
 }
 
+/** A running program may replace or remove a file just as it is read. Undefined if that happens twice. */
+function readIfStill(root: string, path: Path, attempts = 2): Entry | null | undefined {
+  try {
+    return readEntry(root, path, MAX_KEPT_BYTES);
+  } catch {
+    return attempts > 1 ? readIfStill(root, path, attempts - 1) : undefined;
+  }
+}
+
 export async function snapshot(repository: Repository, { passOver, observer }: Options): Promise<Seen> {
   const { directory, tree } = repository;
   const isFirst = !hasSnapshot(repository);
@@ -114,7 +124,11 @@ export async function snapshot(repository: Repository, { passOver, observer }: O
       modes ??= loadModes(repository);
       before = { ...before, mode: modes.get(path) ?? before.mode };
     }
-    const entry = readEntry(tree, path, MAX_KEPT_BYTES);
+    const entry = readIfStill(tree, path);
+    if (entry === undefined) {
+      recent.set(path, null);
+      return skip(path);
+    }
     const after = isSame(before, versionOf(entry)) ? before : await keep(directory, entry);
     // A file that is no longer ignored is not a new file.
     if (after !== before && (before || !isUnder(wasSkipped, path)))

@@ -25,7 +25,7 @@ export interface Checkout extends Repository {
 interface Facts {
   /** When it was made. */
   at: string;
-  /** The ignored parts of the project that it does not have. */
+  /** The ignored or sensitive parts of the project that it does not have. */
   leftOut: Path[];
 }
 
@@ -40,9 +40,9 @@ export const factsOf = ({ folder }: Checkout): Facts | undefined => readJson(joi
 
 export const isCache = (path: Path): boolean => CACHES.includes(basename(path));
 
-/** What the user's repository tracks although it is ignored. Of all that its configuration names, this runs only a monitor. */
-async function trackedThoughIgnored(project: string): Promise<Path[]> {
-  const args = ['-C', project, '-c', 'core.fsmonitor=false', 'ls-files', '-zci', '--exclude-standard'];
+/** What the user's repository tracks, ignored or not. Of all that its configuration names, this runs only a monitor. */
+async function trackedIn(project: string): Promise<Path[]> {
+  const args = ['-C', project, '-c', 'core.fsmonitor=false', 'ls-files', '-z'];
   const output = await runGit(args).catch(() => Buffer.alloc(0));
   return output.toString('latin1').split('\0').slice(0, -1);
 }
@@ -74,14 +74,16 @@ export async function makeCheckout(checkout: Checkout, project: string, hidden: 
   const { changed, ignored } = await scan({ directory, tree: project });
   // The scan left entries for the project's nested repositories, which are plain folders in the copy.
   await rm(join(directory, 'index'), { force: true });
-  const files = new Set([...changed.keys(), ...(await trackedThoughIgnored(project))].filter(isShown));
+  const files = new Set((await trackedIn(project)).filter(isShown));
   const [borrowed, leftOut]: [Path[], Path[]] = [[], []];
-  for (const entry of ignored.filter(isShown)) {
+  // In the member's repository a secret could be read with git, and nobody would be asked.
+  const take = (path: Path): unknown => (isSensitive(nameOf(path)) ? leftOut.push(path) : files.add(path));
+  for (const path of changed.keys()) if (isShown(path) && !files.has(path)) take(path);
+  for (const entry of ignored.filter((path) => isShown(path) && !files.has(path))) {
     const path = entry.replace(/\/$/, '');
-    const isSmallFile = path === entry && (statEntry(project, path)?.size ?? 0) <= MAX_KEPT_BYTES;
     if (path !== entry && holdsDependencies(path)) borrowed.push(path);
-    else if (isSmallFile && !isSensitive(nameOf(path))) files.add(path);
-    else if (!files.has(path) && !isCache(path)) leftOut.push(entry);
+    else if (path === entry && (statEntry(project, path)?.size ?? 0) <= MAX_KEPT_BYTES) take(path);
+    else if (!isCache(path)) leftOut.push(entry);
   }
 
   const paths = [...files];

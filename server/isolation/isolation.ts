@@ -103,7 +103,7 @@ function describe(scope: Scope): string {
     `You work in an isolated checkout, ${scope.workspace}: a copy of the project ${scope.project} as it was at ${at}.`,
     `Changes are merged into the project when ${when}, with no need to commit. Ignored files are not.`,
     "Installed dependencies are links to the project's, and its git history is in the project only.",
-    ...(leftOut.length > 0 ? [`Ignored, and not copied: ${nameSome(leftOut)}.`] : []),
+    ...(leftOut.length > 0 ? [`Ignored or sensitive, and not copied: ${nameSome(leftOut)}.`] : []),
   ].join(' ');
 }
 

@@ -17,6 +17,7 @@ import {
 import { setIndexed } from '../checkpoints/git-index.ts';
 import { nameSome } from '../checkpoints/windows.ts';
 import { isInside } from '../workspace/paths.ts';
+import { isSensitive } from '../workspace/protected.ts';
 import type { Checkout } from './checkout.ts';
 import { countMarkers, mergeFile } from './merge-file.ts';
 
@@ -79,7 +80,10 @@ export async function merge(
   }
 
   for (const [path, { markers, theirs }] of conflicts) {
-    const shown = markers ?? theirs ?? { mode: 0o644, bytes: Buffer.from('The project has deleted this file.\n') };
+    const words = `The project ${theirs ? 'has another version of' : 'has deleted'} this file.
+`;
+    const shown =
+      markers ?? (theirs && !isSensitive(nameOf(path)) ? theirs : { mode: 0o644, bytes: Buffer.from(words) });
     try {
       await writeEntry(tree, markers ? path : path + OTHER_SIDE, shown);
       // The member has now seen the project's side, so whatever it makes of the file is a change to that.

@@ -60,7 +60,7 @@ test('two members work apart on the uncommitted tree, both are merged with no co
     },
   );
   sh(workspace, `ln -s ../own node_modules/own; git init -q; git add -f dist; ${COMMIT}`);
-  writeFiles(workspace, { 'a.txt': LINES, untracked: 'untracked ' });
+  writeFiles(workspace, { 'a.txt': LINES, untracked: 'untracked ', 'site.key': 'private' });
   const [before, repository] = [contents(workspace), contents(workspace, '.git')];
 
   const seq = await team.begin('Please it');
@@ -70,7 +70,7 @@ test('two members work apart on the uncommitted tree, both are merged with no co
   const { last } = model.requestsOf('Worker_1')[1];
   expect(last).toContain('untracked forcedinstallednew\n M a.txt\n M own/index.js\ndiff');
   expect(last).toContain('+ONE');
-  expect(last).not.toContain('.env');
+  expect(last).not.toMatch(/\.env|site\.key/);
 
   first.release();
   second.release();

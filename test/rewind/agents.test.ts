@@ -25,11 +25,11 @@ async function remembered(team, model) {
 test.for([false, true])("members' histories go back with their files (restart: %s)", async (restart) => {
   const { muster, team, model, workspace } = await startDoing(
     {
-      first: assign('Write alpha', { wait: true }),
-      second: [assign('Write beta', { to: 'Worker_1', wait: true }), assign('Rest', { wait: true })],
+      first: assign('Append alpha', { wait: true }),
+      second: [assign('Append beta', { to: 'Worker_1', wait: true }), assign('Rest', { wait: true })],
       third: assign('Report', { to: 'Worker_1', wait: true }),
     },
-    { script: { '*': ({ last }) => jobs[/Write (\w+)/.exec(last)?.[1]] ?? 'Finished.' } },
+    { script: { '*': ({ last }) => jobs[/Append (\w+)/.exec(last)?.[1]] ?? 'Finished.' } },
   );
   await team.say('Please first');
   await team.rewind(await team.say('Please second'));

@@ -37,7 +37,7 @@ test("a rewind restores the team's files byte for byte, keeps the user's edit, a
     },
   );
   sh(workspace, `chmod 600 private; chmod 750 tool; ln -s mixed.txt link; echo latin > $'caf\\xe9'; mkdir empty`);
-  sh(workspace, `(cd lib; git init -q; ${COMMIT}) 2>&1; git init -q; ${COMMIT} 2>&1; echo uncommitted >> plain`);
+  sh(workspace, `(cd lib; git init -q; ${COMMIT}); git init -q; ${COMMIT}; echo uncommitted >> plain`);
   const before = contents(workspace);
 
   const seq = await team.say('Please it');
@@ -196,7 +196,7 @@ test("checkpoints run nothing that the workspace or the user's git configuration
 
   expect((await team.rewind(await team.say('Please it'))).restored).toEqual(['a']);
   expect(existsSync(join(traps, 'sprung'))).toBe(false);
-  sh(workspace, 'git add a < /dev/null 2>&1');
+  sh(workspace, 'git add a < /dev/null');
   expect(existsSync(join(traps, 'sprung'))).toBe(true);
 });
 

@@ -15,6 +15,7 @@ export const sh = (cwd, command) =>
   execFileSync('bash', ['--norc', '-ec', command], {
     cwd,
     encoding: 'utf8',
+    stdio: 'pipe',
     env: { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' },
   });
 
@@ -77,6 +78,6 @@ export async function startDoing(jobs, { script, ...options } = {}) {
 }
 
 /** A command that says it has begun, and ends when the file `go` appears in `signals`. */
-export const waitIn = (signals) => `echo has-'begun'; until [ -e ${signals}/go ]; do sleep 0.05; done`;
+export const waitIn = (signals) => `echo begun; until [ -e ${signals}/go ]; do sleep 0.05; done`;
 export const isWaiting = (team) =>
-  team.until(() => team.frames.some((frame) => frame.text?.includes('has-begun')));
+  team.until(() => team.frames.some((frame) => frame.type === 'output' && frame.text.includes('begun')));
