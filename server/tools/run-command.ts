@@ -1,8 +1,11 @@
+import type { Writable } from 'node:stream';
 import { z } from 'zod';
-import type { Tool } from '../team/ports.ts';
-import { runInGroup } from '../workspace/processes.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Scope, Tool } from '../team/ports.ts';
+import { type Confinement, runInGroup } from '../workspace/processes.ts';
 import { commandEnvironment } from '../workspace/secrets.ts';
 import { withNote } from './cut.ts';
+import { describeServers, type Job, type Jobs } from './manage-commands.ts';
 import type { Workbench } from './workbench.ts';
 
 const FOREGROUND_SECONDS = 600;
@@ -18,41 +21,81 @@ const parameters = z.object({
     .optional()
     .describe("Return now and get the exit as a message. A member's final reply does not wait for it"),
   timeout: z.number().positive().optional().describe('Seconds. Default 600; none in the background'),
+  escalate: z
+    .preprocess((given) => (typeof given === 'boolean' ? (given ? 'yes' : '') : given), z.string())
+    .optional()
+    .describe('Why it must run outside the sandbox. Asks the user'),
 });
+type Args = z.infer<typeof parameters>;
 
-export const runCommand = ({ secrets, output }: Workbench): Tool<z.infer<typeof parameters>> => ({
+const kindOf = ({ escalate }: Args, { permissions }: Scope, sandbox: Sandbox): Job['kind'] =>
+  escalate || (permissions !== 'unrestricted' && !sandbox.status().available) ? 'escalate' : 'command';
+
+export const runCommand = ({ secrets, output }: Workbench, sandbox: Sandbox, jobs: Jobs): Tool<Args> => ({
   name: 'run_command',
   description:
-    'Run a command in a new bash in the workspace, with no input. Returns its output and exit code. Whatever it leaves running is killed, so start servers with background, not &.',
+    'Run a command in a new bash in the workspace. Returns its output and exit code. Whatever it leaves running is killed, so start servers with background, not &.',
   parameters,
   access: 'command',
-  action: ({ command }) => ({ kind: 'escalate', target: command }),
+  action: (args, scope) => ({ kind: kindOf(args, scope, sandbox), target: args.command }),
   detaches: ({ background }) => background === true,
-  async run({ command, background, timeout = background ? undefined : FOREGROUND_SECONDS }, context) {
+  async run(args, context) {
+    const { command, background, timeout = background ? undefined : FOREGROUND_SECONDS } = args;
+    const { conversation, permissions } = context;
+    const kind = permissions === 'unrestricted' ? 'escalate' : kindOf(args, context, sandbox);
     const captured = output.capture(context);
-    const expiry = new AbortController();
-    const signal = AbortSignal.any([context.signal, expiry.signal]);
-    function detach(): void {
-      const note = `Still running in the background. Its exit will reach you as a message. For its output so far, use read_file with path ${captured.path}.`;
-      if (!signal.aborted) context.detach(withNote(captured.text(), note));
+    const ending = new AbortController();
+    const signal = AbortSignal.any([context.signal, ending.signal]);
+    let ended = false;
+    async function detach(): Promise<void> {
+      const servers = describeServers(await sandbox.servers(conversation).catch(() => []));
+      const note = `Still running in the background as ${context.call}. Its exit will reach you as a message. For its output so far, use read_file with path ${captured.path}.`;
+      if (!signal.aborted && !ended) context.detach(withNote(captured.text(), [note, ...servers].join(' ')));
     }
     const timers = [
       background ? setTimeout(detach, DETACH_AFTER_MS) : undefined,
-      timeout ? setTimeout(() => expiry.abort(), Math.min(timeout * 1000, LONGEST_TIMER_MS)) : undefined,
+      timeout
+        ? setTimeout(
+            () => ending.abort(`Timed out after ${timeout} s. If it needs longer, raise timeout or use background.`),
+            Math.min(timeout * 1000, LONGEST_TIMER_MS),
+          )
+        : undefined,
     ];
 
-    const environment = commandEnvironment(secrets());
-    const running = runInGroup({ command, folder: context.workspace, environment, signal, onText: captured.write });
-    const ending = await running.finally(() => {
-      timers.forEach(clearTimeout);
-      captured.close();
-    });
+    const job: Job = { context, command, kind, kill: () => ending.abort('Killed at your request.') };
+    const onInput = (input: Writable): void => {
+      job.input = input;
+    };
+    const start = (confinement: Confinement) =>
+      runInGroup({
+        ...confinement,
+        command,
+        folder: context.workspace,
+        signal,
+        onText: captured.write,
+        onInput: background ? onInput : undefined,
+      });
+    const noted = new Set<string>();
+    const note = (text: string) => !noted.has(text) && noted.add(text) && captured.write(`[${text}]\n`);
+
+    jobs.add(job);
+    const running =
+      kind === 'command'
+        ? sandbox.confine({ context, note }, start)
+        : start({ environment: commandEnvironment(secrets()) });
+    const exit = await running
+      .catch((error: unknown) => (signal.aborted ? ('stopped' as const) : Promise.reject(error)))
+      .finally(() => {
+        ended = true;
+        jobs.delete(job);
+        timers.forEach(clearTimeout);
+        captured.close();
+      });
 
     const report = (note: string) => withNote(captured.text(), note);
-    if (ending === 0) return report('Exit code 0.');
-    if (ending === 'killed') throw new Error(report('Killed by a signal.'));
-    if (ending !== 'stopped') throw new Error(report(`Exit code ${ending}.`));
-    if (context.signal.aborted) throw new Error(report('Stopped before it finished.'));
-    throw new Error(report(`Timed out after ${timeout} s. If it needs longer, raise timeout or use background.`));
+    if (exit === 0) return report('Exit code 0.');
+    if (exit === 'killed') throw new Error(report('Killed by a signal.'));
+    if (exit !== 'stopped') throw new Error(report(`Exit code ${exit}.`));
+    throw new Error(report(context.signal.aborted ? 'Stopped before it finished.' : ending.signal.reason));
   },
 });

@@ -3,6 +3,7 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Tool } from '../team/ports.ts';
 import { editFile } from './edit-file.ts';
 import { listFiles } from './list-files.ts';
+import { type Jobs, manageCommands } from './manage-commands.ts';
 import { readFile } from './read-file.ts';
 import { runCommand } from './run-command.ts';
 import { searchFiles } from './search-files.ts';
@@ -14,12 +15,19 @@ interface WorkTools extends Feature {
   guard(tool: Tool): Tool;
 }
 
-export function createWorkTools(host: Host, _sandbox: Sandbox): WorkTools {
-  const bench = createWorkbench(host.dataFolder, host.secrets, host);
-  const tools: Tool[] = [readFile, writeFile, editFile, listFiles, searchFiles, runCommand].map((make) => make(bench));
+export function createWorkTools(host: Host, sandbox: Sandbox): WorkTools {
+  const bench = createWorkbench(host);
+  const fileTools: Tool[] = [readFile, writeFile, editFile, listFiles, searchFiles].map((make) => make(bench));
+  const jobs: Jobs = new Set();
+  const commandTools: Tool[] = [runCommand(bench, sandbox, jobs), manageCommands(sandbox, jobs)];
   const guarded = new WeakMap<Tool, Tool>();
   return {
-    equip: ({ setup }) => ({ tools: tools.filter(({ name }) => setup.tools.includes(name)) }),
+    equip: ({ setup }) => ({
+      tools: [
+        ...fileTools.filter(({ name }) => setup.tools.includes(name)),
+        ...(setup.tools.includes('run_command') ? commandTools : []),
+      ],
+    }),
     guard(tool) {
       const safe = guarded.get(tool) ?? bench.output.guard(tool);
       guarded.set(tool, safe);

@@ -8,8 +8,9 @@ import { createOutput } from './output.ts';
 /** What the work tools have in common. */
 export type Workbench = ReturnType<typeof createWorkbench>;
 
-export function createWorkbench(givenDataFolder: string, secrets: () => readonly string[], host: Host) {
-  const dataFolder = realPath(resolve(givenDataFolder));
+export function createWorkbench(host: Host) {
+  const { secrets } = host;
+  const dataFolder = realPath(resolve(host.dataFolder));
   const memory = createFileMemory();
   return {
     host,

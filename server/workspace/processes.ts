@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import type { Readable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 
 /**
  * Runs a command beside a watcher, which ends them all when descriptor 3 closes: because the server closed it, or died.
@@ -11,11 +11,32 @@ import type { Readable } from 'node:stream';
 const SUPERVISOR = `
 muster_script=$MUSTER_SCRIPT; unset MUSTER_SCRIPT
 trap '' HUP INT TERM
+exec 2>/dev/null
 (read -u 3; pkill -TERM -s $$ || kill -TERM 0; sleep 1; pkill -KILL -s $$; kill -KILL 0) >/dev/null &
 exec 3<&-
 exec > >(cat)
 (trap - HUP INT TERM; exec bash --norc -c "$muster_script" 2>&1)
 exit $?`;
+
+/**
+ * The same as the first process of a namespace, where -1 is everyone else. Its own end kills them all at once,
+ * so it first lets them tidy up and lets `cat` finish.
+ */
+const FIRST_PROCESS = `
+muster_script=$MUSTER_SCRIPT; unset MUSTER_SCRIPT
+trap '' HUP INT TERM
+exec 2>/dev/null
+(read -u 3; kill -TERM -1; sleep 1; kill -KILL -1) >/dev/null &
+exec 3<&-
+exec > >(cat)
+muster_copier=$!
+(trap - HUP INT TERM; exec bash --norc -c "$muster_script" 2>&1)
+muster_code=$?
+exec >/dev/null
+kill -TERM -1
+(sleep 1; kill -KILL -1) &
+wait $muster_copier
+exit $muster_code`;
 
 /** Linux takes no argument over 128 KB. */
 const MAX_COMMAND_BYTES = 120 * 1024;
@@ -23,10 +44,20 @@ const MAX_COMMAND_BYTES = 120 * 1024;
 const FULL_SPEED_LENGTH = 8 * 1024 * 1024;
 const WATCHER_DEADLINE_MS = 3000;
 
-interface Command {
+/** Where a command runs, and with what. */
+export interface Confinement {
+  environment: NodeJS.ProcessEnv;
+  /** A command line that runs its further arguments in a sandbox. */
+  wrapper?: string[];
+  /** The sandbox has process ids of its own. */
+  ownsProcesses?: boolean;
+}
+
+interface Command extends Confinement {
   command: string;
   folder: string;
-  environment: NodeJS.ProcessEnv;
+  /** Is given the command's input. Without it there is none. */
+  onInput?(input: Writable): void;
   /** Ends the command and all that it started. */
   signal: AbortSignal;
   onText(text: string): void;
@@ -36,23 +67,28 @@ interface Command {
 type Ending = number | 'stopped' | 'killed';
 
 /** Resolves once the output is complete. */
-export async function runInGroup({ command, folder, environment, signal, onText }: Command): Promise<Ending> {
+export async function runInGroup(options: Command): Promise<Ending> {
+  const { command, folder, environment, wrapper = [], ownsProcesses, signal, onText, onInput } = options;
   signal.throwIfAborted();
   if (command.includes('\0')) throw new Error('A command cannot hold a NUL character. Write it as an escape.');
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
     throw new Error('The command is over the limit of 120 KB. Save it with write_file and run that file.');
   }
   // With -p the supervisor ignores BASH_ENV. With the command out of its arguments, a search by name passes it by.
-  const child = spawn('bash', ['--norc', '-p', '-c', SUPERVISOR], {
+  const [program, ...args] = [...wrapper, 'bash', '--norc', '-p', '-c', ownsProcesses ? FIRST_PROCESS : SUPERVISOR];
+  const child = spawn(program as string, args, {
     cwd: folder,
     env: { ...environment, MUSTER_SCRIPT: command },
     detached: true,
-    stdio: ['ignore', 'pipe', 'ignore', 'pipe'],
+    stdio: [onInput ? 'pipe' : 'ignore', 'pipe', 'pipe', 'pipe'],
   });
   await once(child, 'spawn').catch((error: NodeJS.ErrnoException) => {
     throw new Error(`Could not start bash in ${folder} (${error.code}). Tell the user.`);
   });
   const output = child.stdout as Readable;
+  // Only a sandbox that cannot start writes here.
+  child.stderr?.setEncoding('utf8').on('data', onText);
+  if (child.stdin) onInput?.(child.stdin.on('error', () => {}));
   const isRunning = () => child.exitCode === null && child.signalCode === null;
 
   let length = 0;
@@ -73,6 +109,7 @@ export async function runInGroup({ command, folder, environment, signal, onText 
     deadline ??= setTimeout(() => {
       if (isRunning()) process.kill(-(child.pid as number), 'SIGKILL');
       output.destroy();
+      child.stderr?.destroy();
     }, WATCHER_DEADLINE_MS);
   }
   child.once('exit', end);

@@ -1,0 +1,97 @@
+// What one conversation's commands share, made when the first of them starts.
+import type { Host } from '../feature.ts';
+import type { ToolContext } from '../team/ports.ts';
+import type { Confinement } from '../workspace/processes.ts';
+import { sandboxEnvironment } from '../workspace/secrets.ts';
+import { bubblewrapOptions, SETTINGS_FOLDER } from './bubblewrap.ts';
+import { layoutOf } from './layout.ts';
+import { type Network, startNetwork } from './network.ts';
+import type { createPlaceholders } from './placeholders.ts';
+import { createPrivateFolders, type PrivateFolders } from './private-folders.ts';
+import { seatbeltProfile } from './seatbelt.ts';
+import { SANDBOX_EXEC, type Support } from './support.ts';
+
+/** How long the network outlives its last command, so that the next need not start one. */
+const IDLE_MS = 60_000;
+
+export interface Confined {
+  context: ToolContext;
+  note(text: string): void;
+}
+
+export type Enclosure = ReturnType<typeof createEnclosure>;
+
+export function createEnclosure(
+  host: Host,
+  support: Support,
+  root: string,
+  hold: ReturnType<typeof createPlaceholders>,
+) {
+  const linux = support.kind === 'bubblewrap' ? support : undefined;
+  const seen = new Set<string>();
+  let folders: Promise<PrivateFolders> | undefined;
+  let network: Promise<Network> | undefined;
+  let idle: NodeJS.Timeout | undefined;
+  let commands = 0;
+
+  function stop(): void {
+    clearTimeout(idle);
+    void network?.then((started) => started.stop()).catch(() => {});
+    network = undefined;
+  }
+
+  function openNetwork(): Promise<Network> {
+    const started: Promise<Network> = startNetwork(
+      linux?.bwrap,
+      () => host.settings().hosts,
+      () => network === started && stop(),
+    );
+    return started;
+  }
+
+  async function confine<Result>({ context, note }: Confined, run: (confinement: Confinement) => Promise<Result>) {
+    const { workspace, permissions, signal, consent } = context;
+    const online = permissions !== 'readonly';
+    if (online) network ??= openNetwork();
+    folders ??= createPrivateFolders(root, workspace, linux && SETTINGS_FOLDER).catch((error: unknown) => {
+      folders = undefined;
+      throw error;
+    });
+    const [layout, own, shared] = await Promise.all([
+      layoutOf(context, host, seen, signal),
+      folders,
+      online && network,
+    ]);
+    own.ignore(layout.top, layout.sensitive);
+    const joined = shared ? await shared.join({ consent, note }) : undefined;
+    const environment = { ...sandboxEnvironment(host.secrets()), ...own.environment, ...joined?.environment };
+    let held: ReturnType<typeof hold> | undefined;
+    try {
+      if (!linux) {
+        const wrapper = [SANDBOX_EXEC, '-p', seatbeltProfile(layout, own, joined?.ports ?? [])];
+        return await run({ wrapper, environment: { ...environment, HOME: own.home, TMPDIR: own.tmp } });
+      }
+      held = hold(layout.frozen);
+      const options = bubblewrapOptions({ ...layout, frozen: held.points }, own, workspace);
+      const start = shared
+        ? [linux.nsenter, `--target=${shared.pid}`, '--user', '--net', '--preserve-credentials', linux.bwrap]
+        : [linux.bwrap, '--unshare-net'];
+      return await run({ wrapper: [...start, ...options], environment, ownsProcesses: true });
+    } finally {
+      joined?.leave();
+      held?.release();
+    }
+  }
+
+  return {
+    stop,
+    servers: async () => (await (await network?.catch(() => undefined))?.servers()) ?? [],
+    confine<Result>(command: Confined, run: (confinement: Confinement) => Promise<Result>): Promise<Result> {
+      clearTimeout(idle);
+      commands++;
+      return confine(command, run).finally(() => {
+        if (--commands === 0) idle = setTimeout(stop, IDLE_MS).unref();
+      });
+    },
+  };
+}

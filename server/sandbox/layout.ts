@@ -1,0 +1,88 @@
+// Which files a command may read and write, whatever enforces it.
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Host } from '../feature.ts';
+import type { Scope } from '../team/ports.ts';
+import { isInside } from '../workspace/paths.ts';
+import { protectedPaths } from '../workspace/protected.ts';
+import { type Repository, repositoryOf } from './repository.ts';
+import { sensitiveFiles } from './sensitive.ts';
+import { isTooWide, readableSystem, systemSecrets } from './system.ts';
+
+/** Holds for a path and all below it, unless a deeper area says otherwise. */
+export interface Area {
+  path: string;
+  access: 'read' | 'write' | 'hidden';
+  /** The folder that is shown there, if it is not the host's own. */
+  source?: string;
+}
+
+export interface Layout {
+  areas: Area[];
+  /** Paths in writable areas that must stay as they are, which may be absent. */
+  frozen: string[];
+  /** Files that are hidden for their names. */
+  sensitive: string[];
+  top: string;
+}
+
+/** Of two areas with one path, the later counts. */
+export const byDepth = (areas: Area[]): Area[] => areas.toSorted((a, b) => a.path.length - b.path.length);
+
+export const areaOf = (areas: Area[], path: string): Area | undefined =>
+  byDepth(areas.filter((area) => isInside(area.path, path))).at(-1);
+
+const having = (access: Area['access'], paths: string[]): Area[] =>
+  [...new Set(paths)].filter((path) => existsSync(path)).map((path) => ({ path, access }));
+
+/** Git would obey these if a command made them: a new repository, or a pointer to other configuration. */
+function gitEntrances(workspace: string, repository: Repository | undefined, paths: string[]): string[] {
+  const submodules = paths.filter((path) => basename(path) === 'config' && path.includes('/modules/')).map(dirname);
+  const folders = [...(repository?.folders ?? []), ...submodules];
+  return [
+    ...(repository?.folders.includes(join(workspace, '.git')) ? [] : [join(workspace, '.git')]),
+    ...folders.flatMap((folder) => [join(folder, 'commondir'), join(folder, 'config.worktree')]),
+    ...(repository?.folders.slice(-1) ?? []).flatMap((common) => [join(common, 'config'), join(common, 'hooks')]),
+  ];
+}
+
+/** `seen` collects what was protected for earlier commands, so that breaking a repository for a while frees nothing. */
+export async function layoutOf(scope: Scope, host: Host, seen: Set<string>, signal: AbortSignal): Promise<Layout> {
+  const { workspace, project, permissions } = scope;
+  if (!existsSync(workspace)) throw new Error(`Could not start bash in ${workspace}, which is gone. Tell the user.`);
+  const [repository, original] = [workspace, project].map((folder) => {
+    const found = repositoryOf(folder);
+    return found && (found.top === folder || !isTooWide(found.top)) ? found : undefined;
+  });
+  const top = repository?.top ?? workspace;
+  const trees = [...new Set([top, original?.top ?? project])];
+  const found = await Promise.all(trees.map((tree) => sensitiveFiles(tree, signal)));
+
+  const listed = protectedPaths(scope, host);
+  const paths = [...listed, ...gitEntrances(workspace, repository, listed), ...[...seen].filter(existsSync)];
+  for (const path of listed) seen.add(path);
+  // An isolated member's commits must not reach the user's repository.
+  const isUsers = (folder: string) => workspace !== project && original?.folders.at(-1) === folder;
+  const isFrozen = (folder: string) =>
+    paths.some((path) => isInside(path, folder) && !isInside(path, host.dataFolder)) || permissions === 'readonly';
+  const writable = [workspace, ...(repository?.folders ?? [])].filter((path) => !isUsers(path) && !isFrozen(path));
+
+  const own = [...host.ownFolders, ...['roles', 'skills'].map((name) => join(host.dataFolder, name))];
+  const tools = [...readableSystem(), ...own].filter((path) => !trees.some((tree) => isInside(tree, path)));
+  const gitFolders = [repository, original].flatMap((each) => each?.folders ?? []);
+  const readable = [...tools, ...trees, workspace, ...gitFolders].filter((path) => !writable.includes(path));
+  const areas = [...having('read', readable), ...having('write', writable)];
+  for (const secret of having('hidden', [host.dataFolder, ...systemSecrets(workspace)]).sort(
+    (a, b) => a.path.length - b.path.length,
+  )) {
+    if ((areaOf(areas, secret.path)?.access ?? 'hidden') !== 'hidden') areas.push(secret);
+  }
+
+  const exposed = [...new Set(paths)].filter((path) => areaOf(areas, path)?.access === 'write');
+  return {
+    areas,
+    frozen: exposed.filter((path) => !exposed.some((other) => other !== path && isInside(other, path))),
+    sensitive: found.flat().filter((path) => areaOf(areas, path)?.access !== 'hidden'),
+    top,
+  };
+}

@@ -1,0 +1,81 @@
+// The network that one conversation's commands share.
+import { connect, type Server } from 'node:net';
+import { createForwarding, listenOnHost, portOf } from './forwarding.ts';
+import { type Client, createProxy } from './proxy.ts';
+import { startRelay } from './relay.ts';
+import { splice } from './splice.ts';
+
+const SCAN_MS = 1000;
+/** Programs reach these directly, since that is where the conversation's own servers are. */
+const LOOPBACK = 'localhost,127.0.0.1,::1,0.0.0.0';
+
+/** The listed hosts that are on the host's loopback, by port. */
+function loopbackHosts(hosts: readonly string[]): Map<number, string> {
+  const found = hosts.map((entry) => /^(localhost|127\.0\.0\.1):(\d+)$/.exec(entry));
+  return new Map(found.flatMap((match) => (match ? [[Number(match[2]), match[1] as string]] : [])));
+}
+
+export type Network = Awaited<ReturnType<typeof startNetwork>>;
+
+/** With `bwrap` it is private. Without, it is only a proxy on the host's loopback. `onEnd`: it is of no more use. */
+export async function startNetwork(bwrap: string | undefined, hosts: () => readonly string[], onEnd: () => void) {
+  const relay = bwrap ? await startRelay(bwrap, onEnd) : undefined;
+  const proxy = createProxy(hosts);
+  const entrance = (await (relay?.listen ?? listenOnHost)(0)).on('connection', proxy.accept);
+  const proxyPort = portOf(entrance);
+  const bridges = new Map<number, Promise<Server | undefined>>();
+  const refresh = relay && createForwarding(relay, (port) => port === proxyPort || bridges.has(port));
+  let commands = 0;
+  let scan: NodeJS.Timeout | undefined;
+  const servers = async () => (await refresh?.(() => commands > 0)) ?? [];
+  const rescan = () => void servers().catch(() => {});
+
+  /** A listed port of the host's loopback gets the same port in here. */
+  async function bridge(port: number): Promise<Server | undefined> {
+    const server = await relay?.listen(port).catch(() => void bridges.delete(port));
+    return server?.on('connection', (socket) => {
+      const host = loopbackHosts(hosts()).get(port);
+      if (host) void splice(socket, Promise.resolve(connect(port, host)));
+      else socket.destroy();
+    });
+  }
+
+  return {
+    /** The process whose namespaces a command enters. */
+    pid: relay?.pid,
+    servers,
+
+    /** Admits a command until `leave`. `ports` are those that lead out. */
+    async join(client: Client) {
+      const listed = [...loopbackHosts(hosts()).keys()].filter((port) => port < 65536);
+      for (const port of listed) if (!bridges.has(port)) bridges.set(port, bridge(port));
+      await Promise.all(bridges.values());
+      const { login, leave } = proxy.enrol(client);
+      if (commands++ === 0) scan = setInterval(rescan, SCAN_MS);
+      const url = `http://${login}@127.0.0.1:${proxyPort}`;
+      const variables = Object.entries({ http_proxy: url, https_proxy: url, all_proxy: url, no_proxy: LOOPBACK });
+      return {
+        environment: Object.fromEntries(
+          variables.flatMap(([name, value]) => [
+            [name, value],
+            [name.toUpperCase(), value],
+          ]),
+        ),
+        ports: [proxyPort, ...listed],
+        leave(): void {
+          leave();
+          if (--commands > 0) return;
+          clearInterval(scan);
+          rescan();
+        },
+      };
+    },
+
+    stop(): void {
+      clearInterval(scan);
+      entrance.close();
+      for (const bridged of bridges.values()) void bridged.then((server) => server?.close());
+      relay?.stop();
+    },
+  };
+}

@@ -1,0 +1,67 @@
+// A conversation's own home and temporary folders, and the harmless part of the user's settings for git and npm.
+import { execFile } from 'node:child_process';
+import { appendFileSync, existsSync } from 'node:fs';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join, relative } from 'node:path';
+import { promisify } from 'node:util';
+
+const run = promisify(execFile);
+const GIT_KEYS = '^(user\\.(name|email)|init\\.defaultbranch|core\\.(autocrlf|eol|excludesfile))$';
+const NPM_REGISTRY = /^(@[\w.-]+:)?registry *= *[^@\n]+$/gm;
+
+const textOf = (file: string): Promise<string> => readFile(file, 'utf8').catch(() => '');
+
+export type PrivateFolders = Awaited<ReturnType<typeof createPrivateFolders>>;
+
+/** `shownAt` is where commands find the settings, if that is not where they are. */
+export async function createPrivateFolders(root: string, workspace: string, shownAt = join(root, 'settings')) {
+  const [home, tmp, settings] = [join(root, 'home'), join(root, 'tmp'), join(root, 'settings')];
+  await Promise.all([home, tmp, settings].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
+
+  const query = ['config', '--global', '--includes', '--null', '--get-regexp', GIT_KEYS];
+  const { stdout } = await run('git', query, { cwd: workspace }).catch(() => ({ stdout: '' }));
+  const git = new Map([
+    ['user.name', 'Muster'],
+    ['user.email', 'muster@localhost'],
+    ...[...stdout.matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].map(([, key = '', value = '']) => [key, value] as const),
+  ]);
+  const usersIgnores = git.get('core.excludesfile')?.replace(/^~/, homedir()) ?? join(homedir(), '.config/git/ignore');
+  git.set('core.excludesfile', join(shownAt, 'gitignore'));
+  const entries = [['include.path', '/etc/gitconfig'], ...git].map(
+    ([key = '', value]) => `[${key.replace('.', ']\n')} = ${JSON.stringify(value)}\n`,
+  );
+  const files = {
+    gitconfig: entries.join(''),
+    gitignore: `${await textOf(usersIgnores)}\n`,
+    npmrc: (await textOf(join(homedir(), '.npmrc'))).match(NPM_REGISTRY)?.join('\n') ?? '',
+  };
+  await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(settings, name), text)));
+
+  const ignored = new Set<string>();
+  return {
+    home,
+    tmp,
+    settings,
+    /** Both files rank below a project's own settings. */
+    environment: { GIT_CONFIG_SYSTEM: join(shownAt, 'gitconfig'), npm_config_globalconfig: join(shownAt, 'npmrc') },
+    /** Keeps `git add` away from files that it could not read. */
+    ignore(top: string, hidden: string[]): void {
+      const lines = hidden.map(
+        (file) =>
+          `/${relative(top, file)
+            .replace(/[\\*?[ ]/g, '\\$&')
+            .replaceAll('\n', '?')}\n`,
+      );
+      const added = lines.filter((line) => !ignored.has(line) && ignored.add(line));
+      if (added.length > 0) appendFileSync(join(settings, 'gitignore'), added.join(''));
+    },
+  };
+}
+
+export async function erasePrivateFolders(root: string): Promise<void> {
+  if (!existsSync(root)) return;
+  // Some caches, such as Go's, make their folders read-only.
+  await run('chmod', ['-R', 'u+rwX', root]).catch(() => {});
+  await rm(root, { recursive: true, force: true, maxRetries: 3 });
+}

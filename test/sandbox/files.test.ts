@@ -1,0 +1,147 @@
+import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { tempFolder, writeFiles } from '../support/folders.ts';
+import { API_KEY, TOKEN } from '../support/muster.ts';
+import { needs } from '../support/programs.ts';
+import { failure, setUp } from '../tools/harness.ts';
+import { commitAll, git, startSandbox } from './support.ts';
+
+const read = (...path) => readFileSync(join(...path), 'utf8');
+/** Prints each of the commands that succeeds. */
+const attempts = (...commands) =>
+  `${commands.map((command, index) => `(${command}) >/dev/null 2>&1 && echo crossed ${index}`).join('\n')}\ntrue`;
+const NONE = '[Exit code 0.]';
+
+test('a command writes to the workspace and to folders of its conversation, unasked, and nowhere else', async (context) => {
+  const { muster, team, run, open, workspace } = await startSandbox(context);
+  const outside = tempFolder({ kept: 'mine' });
+  await run(
+    `echo a > a; echo t > /tmp/t; echo h > ~/h; mkdir -p ${outside}; echo x > ${outside}/kept; ln -s ${outside} out; touch out/b`,
+  );
+  expect(await run(attempts(`touch ${muster.roleFolder}/a.md`, `mount -o remount,rw ${muster.roleFolder}`))).toBe(NONE);
+  expect(await run('cat a /tmp/t ~/h')).toBe(`a\nt\nh\n${NONE}`);
+  expect(await (await open()).run(attempts('cat /tmp/t', 'cat ~/h'))).toBe(NONE);
+  expect([readdirSync(outside), read(outside, 'kept')]).toEqual([['kept'], 'mine']);
+  expect(readdirSync(muster.environment.HOME)).toEqual([]);
+  expect(readdirSync(workspace)).toEqual(['a', 'out']);
+  expect(team.all('approval.requested')).toEqual([]);
+});
+
+test("Muster's store and the user's credentials are out of sight, and toolchains and roles are not", async (context) => {
+  const home = tempFolder({
+    '.ssh/id_rsa': 'private-1',
+    '.npmrc': 'registry=http://registry.test/\n//registry.test/:_authToken=private-2',
+    '.cargo/credentials.toml': 'private-3',
+    '.cargo/bin/tool': '#!/bin/sh\necho the tool ran',
+  });
+  chmodSync(join(home, '.cargo/bin/tool'), 0o755);
+  const env = { HOME: home, PATH: `${home}/.cargo/bin:${process.env.PATH}`, GITHUB_TOKEN: 'private-4', KEPT: 'kept' };
+  const { muster, run } = await startSandbox(context, { env });
+  expect(
+    await run(
+      attempts(`ls ${muster.data}/muster.db`, `ls /proc/${muster.process.child.pid}/cwd`, 'touch ~/.cargo/bin/a'),
+    ),
+  ).toBe(NONE);
+  const seen = await run(
+    `grep -rs private- ~ /run; cat /proc/*/environ | tr '\\0' '\\n' | sort -u; tool; cat ${muster.roleFolder}/*; npm config get registry`,
+  );
+  expect(seen).not.toMatch(new RegExp(`private-|redacted|${TOKEN}|${API_KEY}`));
+  for (const text of ['KEPT=kept', 'the tool ran', 'You work.', 'http://registry.test/']) expect(seen).toContain(text);
+});
+
+test('a workspace that holds the home and data folders shows neither', async (context) => {
+  const home = tempFolder({ '.bashrc': 'mine', '.config/gh/hosts.yml': 'private', '.data/a': '', notes: 'plain' });
+  const { run } = await startSandbox(context, {
+    env: { HOME: home },
+    args: ['--workspace', home, '--data', join(home, '.data')],
+  });
+  expect(
+    await run(attempts('echo x >> .bashrc', 'cat .config/gh/hosts.yml', 'cat .data/muster.db', 'mv .data d')),
+  ).toBe(NONE);
+  expect(await run('cat notes')).toBe(`plain\n${NONE}`);
+});
+
+test('.env and key files are unreadable and stay out of commits, unless git holds them already', async (context) => {
+  const { run, workspace } = await startSandbox(context, { files: { 'test/fixture.pem': 'fixture\n' } });
+  commitAll(workspace);
+  writeFiles(workspace, { '.env': 'private', 'a b/server.key': 'private', '.env.example': 'sample\n' });
+  expect(await run(attempts('cat .env', 'cat a*/*.key', 'mv .env e', 'ln .env e', 'echo > .env'))).toBe(NONE);
+  expect(await run('cat test/* .env.example && git add -A && git commit -qm Second')).toBe(`fixture\nsample\n${NONE}`);
+  expect(git(workspace, 'show', '--name-only', '--format=')).toBe('.env.example\n');
+  await run('git update-index --add --cacheinfo 100644,$(git hash-object -w .env.example),.env');
+  expect(await run(attempts('cat .env'))).toBe(NONE);
+});
+
+test('what git and Muster obey cannot be changed, made or swapped', async (context) => {
+  const { run, workspace } = await startSandbox(context, { files: { '.claude/agents/a.md': 'mine', 'mcp.txt': '{}' } });
+  commitAll(workspace);
+  const before = [read(workspace, '.git/config'), readdirSync(workspace)];
+  const crossings = attempts(
+    'echo x > .git/hooks/pre-commit',
+    'git config core.fsmonitor x',
+    'echo ../x > .git/commondir',
+    'mv .git g',
+    'mv .git/hooks .git/h',
+    'echo x > .claude/agents/a.md',
+    'mv .claude c',
+    'mkdir -p .muster/roles',
+    'rm -rf .mcp.json; echo {} > .mcp.json',
+    'mv .github g || mkdir -p .github/agents/a',
+  );
+  expect(await run(crossings)).toBe(NONE);
+  await run('mv .git/HEAD .git/was');
+  expect(await run(`${crossings}; mv .git/was .git/HEAD`)).toBe(NONE);
+  expect([read(workspace, '.git/config'), readdirSync(workspace)]).toEqual(before);
+  expect(existsSync(join(workspace, '.git/commondir'))).toBe(false);
+
+  symlinkSync('mcp.txt', join(workspace, '.mcp.json'));
+  await run('mkdir -p .github/workflows; echo x > mcp.txt; rm .mcp.json; echo x > .mcp.json');
+  expect([readlinkSync(join(workspace, '.mcp.json')), read(workspace, 'mcp.txt')]).toEqual(['mcp.txt', '{}']);
+  expect(readdirSync(join(workspace, '.github'))).toEqual(['workflows']);
+});
+
+test('an absent path stays protected until the last command ends, and a crash leaves no trace of that', async (context) => {
+  const { muster, run, workspace } = await startSandbox(context);
+  const later = `until [ -e go ]; do sleep 0.05; done; ${attempts('mkdir -p .muster/roles', 'git init')} ; echo over; sleep 300`;
+  await run(`{ ${later}; } > log`, { background: true });
+  await run('true');
+  writeFiles(workspace, { go: '' });
+  await expect.poll(() => read(workspace, 'log')).toBe('over\n');
+  await muster.restart();
+  expect(readdirSync(workspace)).toEqual(['go', 'log']);
+});
+
+test.for(['top', 'subfolder', 'worktree'])("git commits under the user's name: %s", async (place, context) => {
+  const home = tempFolder({
+    '.gitconfig': '[user]\nname = Bo "B" Li\nemail = bo@example.test',
+    '.config/git/ignore': '*.tmp',
+  });
+  const { open } = await startSandbox(context, { env: { HOME: home } });
+  const top = tempFolder({ 'sub/a': 'a', other: 'other', '.env': 'private', '.gitignore': '.env' });
+  commitAll(top);
+  const workspace = { top, subfolder: join(top, 'sub'), worktree: join(tempFolder(), 'tree') }[place];
+  if (place === 'worktree') git(top, 'worktree', 'add', '-q', workspace);
+  const { run } = await open({ workspace });
+  expect(
+    await run('touch new a.tmp && git checkout -qb work && git add -A && git commit -qm Second && git status -s'),
+  ).toBe(NONE);
+  expect(git(workspace, 'show', '--name-only', '--format=%an')).toMatch(/^Bo B Li\n\n(sub\/)?new\n$/);
+  const outside =
+    place === 'top' ? [] : [`echo x >> ${top}/.git/config`, `cat ${top}/.env`, 'echo x > .git', 'test -w ../other'];
+  expect(
+    await run(attempts(`touch ${top}/.git/hooks/a`, 'echo x > $(git rev-parse --git-dir)/commondir', ...outside)),
+  ).toBe(NONE);
+});
+
+test('an isolated member reads the project and writes only its checkout', async (context) => {
+  needs(context, 'bwrap');
+  const { call, workspace: project, dataFolder } = setUp({ a: 'a\n' });
+  commitAll(project);
+  writeFiles(dataFolder, { 'checkouts/one/b': '', 'checkouts/two/b': '' });
+  const scope = { permissions: 'workspace', workspace: join(dataFolder, 'checkouts/one') };
+  const run = (command) => call('run_command', { command }, scope);
+  expect(await run(`cp ${project}/a b; cat b`)).toBe(`a\n${NONE}`);
+  expect(await run(attempts(`touch ${project}/b`, `touch ${project}/.git/b`, 'ls ../two'))).toBe(NONE);
+  expect(await failure(run('exit 3'))).toBe('[Exit code 3.]');
+});
