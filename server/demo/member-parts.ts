@@ -32,7 +32,18 @@ function engineer({ results, mail }: Story): Line {
 
   const run = results.get('test');
   if (run === undefined)
-    return { text: 'Now the tests, to prove it.', calls: { test: ['run_command', { command: TEST_COMMAND }] } };
+    return {
+      text: 'Now the tests, to prove it.',
+      calls: {
+        test: [
+          'run_command',
+          {
+            command: TEST_COMMAND,
+            escalate: 'Only to show you an approval. Tests usually run in the sandbox, unasked.',
+          },
+        ],
+      },
+    };
   const ending = mail.findLast(({ text }) => text.startsWith('Background command'));
   if (run.includes('in the background') && !ending) return { text: 'The tests are still running. I will wait.' };
   return {

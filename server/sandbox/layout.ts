@@ -68,13 +68,14 @@ export async function layoutOf(scope: Scope, host: Host, seen: Set<string>, sign
   const writable = [workspace, ...(repository?.folders ?? [])].filter((path) => !isUsers(path) && !isFrozen(path));
 
   const own = [...host.ownFolders, ...['roles', 'skills'].map((name) => join(host.dataFolder, name))];
-  const tools = [...readableSystem(), ...own].filter((path) => !trees.some((tree) => isInside(tree, path)));
+  const tools = [...readableSystem(), ...own].filter(
+    (path) => !trees.some((tree) => isInside(tree, path) && !isTooWide(tree)),
+  );
   const gitFolders = [repository, original].flatMap((each) => each?.folders ?? []);
   const readable = [...tools, ...trees, workspace, ...gitFolders].filter((path) => !writable.includes(path));
   const areas = [...having('read', readable), ...having('write', writable)];
-  for (const secret of having('hidden', [host.dataFolder, ...systemSecrets(workspace)]).sort(
-    (a, b) => a.path.length - b.path.length,
-  )) {
+  const secrets = [host.dataFolder, ...systemSecrets(workspace).filter((path) => !tools.includes(path))];
+  for (const secret of byDepth(having('hidden', secrets))) {
     if ((areaOf(areas, secret.path)?.access ?? 'hidden') !== 'hidden') areas.push(secret);
   }
 

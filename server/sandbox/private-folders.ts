@@ -5,6 +5,7 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import { promisify } from 'node:util';
+import { program } from '../workspace/programs.ts';
 
 const run = promisify(execFile);
 const GIT_KEYS = '^(user\\.(name|email)|init\\.defaultbranch|core\\.(autocrlf|eol|excludesfile))$';
@@ -20,7 +21,7 @@ export async function createPrivateFolders(root: string, workspace: string, show
   await Promise.all([home, tmp, settings].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
 
   const query = ['config', '--global', '--includes', '--null', '--get-regexp', GIT_KEYS];
-  const { stdout } = await run('git', query, { cwd: workspace }).catch(() => ({ stdout: '' }));
+  const { stdout } = await run(program('git'), query, { cwd: workspace }).catch(() => ({ stdout: '' }));
   const git = new Map([
     ['user.name', 'Muster'],
     ['user.email', 'muster@localhost'],
@@ -62,6 +63,6 @@ export async function createPrivateFolders(root: string, workspace: string, show
 export async function erasePrivateFolders(root: string): Promise<void> {
   if (!existsSync(root)) return;
   // Some caches, such as Go's, make their folders read-only.
-  await run('chmod', ['-R', 'u+rwX', root]).catch(() => {});
+  await run(program('chmod'), ['-R', 'u+rwX', root]).catch(() => {});
   await rm(root, { recursive: true, force: true, maxRetries: 3 });
 }

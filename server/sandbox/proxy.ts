@@ -1,14 +1,13 @@
 // The only way out of the sandbox. Each command has its own password, so an approval serves that command alone.
 import { randomBytes } from 'node:crypto';
-import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
-import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
-import ipaddr from 'ipaddr.js';
 import { messageOf } from '../../shared/text.ts';
 import { matchesHost } from '../permissions/patterns.ts';
 import type { ToolContext } from '../team/ports.ts';
+import { looksPrivate, resolveHost } from '../workspace/addresses.ts';
 import { splice } from './splice.ts';
 
 export interface Client extends Pick<ToolContext, 'consent'> {
@@ -16,22 +15,18 @@ export interface Client extends Pick<ToolContext, 'consent'> {
   note(text: string): void;
 }
 
-const CHALLENGE = { 'proxy-authenticate': 'Basic realm="Muster"' };
-const isPrivate = (address: string): boolean => ipaddr.process(address).range() !== 'unicast';
+const CHALLENGE = 'Basic realm="Muster"';
 
-/** The addresses that a command may use for `url`. A name is looked up only once it is allowed, as a query can carry data. */
+/** How to connect to `url`, if the command may. A name is looked up only once it is allowed, as a query can carry data. */
 async function admit({ hostname, port }: URL, hosts: readonly string[], { consent }: Client) {
-  const name = hostname.replace(/^\[|\]$/g, '');
   const target = ['', '80', '443'].includes(port) ? hostname : `${hostname}:${port}`;
   const entries = hosts.filter((entry) => matchesHost(entry, target));
-  const isLocal = isIP(name) ? isPrivate(name) : name === 'localhost';
-  if (entries.length === 0 && !isLocal) await consent({ kind: 'host', target });
-  const addresses = await lookup(name, { all: true });
+  if (entries.length === 0 && !looksPrivate(hostname)) await consent({ kind: 'host', target });
+  const { isPrivate, connection } = await resolveHost(hostname);
   // Whoever lists a name in full knows where it leads, such as to a company's mirror.
   const isVouchedFor = entries.some((entry) => !entry.startsWith('*'));
-  if (!isVouchedFor && addresses.some(({ address }) => isPrivate(address)))
-    await consent({ kind: 'private-host', target });
-  return addresses;
+  if (!isVouchedFor && isPrivate) await consent({ kind: 'private-host', target });
+  return connection;
 }
 
 export function createProxy(hosts: () => readonly string[]) {
@@ -42,12 +37,9 @@ export function createProxy(hosts: () => readonly string[]) {
     const client = clientOf(incoming);
     const url = new URL(address);
     try {
-      const addresses = await admit(url, hosts(), client as Client);
+      const connection = await admit(url, hosts(), client as Client);
       if (!client || clientOf(incoming) !== client) throw new Error('The command has ended.');
-      // The addresses that were judged are the ones used, whatever the name leads to by now.
-      const judged: LookupFunction = (_name, _options, done) => done(null, addresses);
-      const host = url.hostname.replace(/^\[|\]$/g, '');
-      const socket = connect({ host, port: Number(url.port || usualPort), lookup: judged, autoSelectFamily: true });
+      const socket = connect({ ...connection, port: Number(url.port || usualPort) });
       client.sockets.add(socket.on('close', () => client.sockets.delete(socket)));
       await once(socket, 'connect');
       return socket;
@@ -58,7 +50,7 @@ export function createProxy(hosts: () => readonly string[]) {
   }
 
   async function forward(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (!clientOf(incoming)) return void response.writeHead(407, CHALLENGE).end();
+    if (!clientOf(incoming)) return void response.writeHead(407, { 'proxy-authenticate': CHALLENGE }).end();
     const { protocol, host, pathname, search } = new URL(incoming.url ?? '');
     if (protocol !== 'http:') throw new Error('Use CONNECT for anything but http.');
     const socket = await open(incoming, `http://${host}`, 80);
@@ -80,9 +72,7 @@ export function createProxy(hosts: () => readonly string[]) {
   async function tunnel(incoming: IncomingMessage, near: Duplex, head: Buffer): Promise<void> {
     near.on('error', () => {});
     if (!clientOf(incoming)) {
-      near.end(
-        `HTTP/1.1 407 Who is asking\r\n${Object.entries(CHALLENGE)[0]?.join(': ')}\r\nconnection: close\r\n\r\n`,
-      );
+      near.end(`HTTP/1.1 407 Unknown\r\nproxy-authenticate: ${CHALLENGE}\r\nconnection: close\r\n\r\n`);
       return;
     }
     const far = await open(incoming, `https://${incoming.url}`, 443);

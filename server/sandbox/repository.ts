@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { realPath } from '../workspace/paths.ts';
+import { isInside, realPath } from '../workspace/paths.ts';
 
 export interface Repository {
   /** The top of the working tree. */
@@ -15,10 +15,21 @@ function follow(file: string): string | undefined {
   return realPath(resolve(dirname(file), readFileSync(file, 'utf8').replace(/^gitdir: |\r?\n$/g, '')));
 }
 
+/** A folder from elsewhere may point anywhere, so the git directory must be known to belong to it. */
+function belongsTo(top: string, own: string): boolean {
+  const [superproject = '', submodule] = own.split('/.git/modules/');
+  const isSubmodule = submodule !== undefined && isInside(superproject, top);
+  return own === join(top, '.git') || isSubmodule || follow(join(own, 'gitdir')) === join(top, '.git');
+}
+
 /** The repository that holds `folder`. Git is not asked, because its answer depends on files that a command can change. */
 export function repositoryOf(folder: string): Repository | undefined {
   const own = follow(join(folder, '.git')) ?? realPath(join(folder, '.git'));
   const common = follow(join(own, 'commondir')) ?? own;
-  if (existsSync(join(common, 'config'))) return { top: folder, folders: [...new Set([own, common])] };
+  const isRepository =
+    (common === own || join(common, 'worktrees') === dirname(own)) &&
+    belongsTo(folder, own) &&
+    existsSync(join(common, 'config'));
+  if (isRepository) return { top: folder, folders: [...new Set([own, common])] };
   return folder === dirname(folder) ? undefined : repositoryOf(dirname(folder));
 }

@@ -1,26 +1,17 @@
 // Whether this computer can confine a command.
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { findProgram } from '../workspace/programs.ts';
 
 export type Support =
   { kind: 'bubblewrap'; bwrap: string; nsenter: string } | { kind: 'seatbelt' } | { kind: 'none'; reason: string };
 
 export const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 
-export const pathFolders = (): string[] => [...new Set(process.env.PATH?.split(delimiter).filter(isAbsolute))];
-
-/** `npm start` puts a project's own programs on PATH, and a command can write those. */
-const locate = (program: string): string | undefined =>
-  pathFolders()
-    .map((folder) => join(folder, program))
-    .find((path) => !path.includes('/node_modules/') && existsSync(path));
-
 /** Only looks for the programs, so it is cheap enough for a conversation that will run no command. */
 export function findSupport(): Support {
   if (process.platform === 'darwin') return { kind: 'seatbelt' };
   if (process.platform !== 'linux') return { kind: 'none', reason: 'Muster has a sandbox only for Linux and macOS.' };
-  const [bwrap, nsenter] = [locate('bwrap'), locate('nsenter')];
+  const [bwrap, nsenter] = [findProgram('bwrap'), findProgram('nsenter')];
   if (bwrap && nsenter) return { kind: 'bubblewrap', bwrap, nsenter };
   const [program, name] = bwrap ? ['nsenter', 'util-linux'] : ['bwrap', 'bubblewrap'];
   return { kind: 'none', reason: `${program} is not on PATH. Install the package ${name} and restart Muster.` };

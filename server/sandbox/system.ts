@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { isInside } from '../workspace/paths.ts';
-import { pathFolders } from './support.ts';
+import { pathFolders } from '../workspace/programs.ts';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -16,9 +16,7 @@ const SYSTEM = words(
 const SYSTEM_SECRETS = words('/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private');
 
 /** What the programs in a `bin` folder need from beside it. The folder above may hold credentials, as `~/.cargo` does. */
-const BESIDE_PROGRAMS = words(
-  'bin lib lib64 libexec include versions plugins version pyvenv.cfg conf pkg src go.env ssl',
-);
+const BESIDE_PROGRAMS = words('bin lib lib64 libexec include versions plugins version pyvenv.cfg');
 const HOME_TOOLCHAINS = words(`
   .nvm .volta/tools .rustup .asdf/installs .tool-versions .sdkman/candidates .cache/ms-playwright .local/share/fnm
   .local/share/mise/installs .local/share/uv/python .local/share/uv/tools .local/share/pipx/venvs`);

@@ -46,7 +46,7 @@ test("Muster's store and the user's credentials are out of sight, and toolchains
   const seen = await run(
     `grep -rs private- ~ /run; cat /proc/*/environ | tr '\\0' '\\n' | sort -u; tool; cat ${muster.roleFolder}/*; npm config get registry`,
   );
-  expect(seen).not.toMatch(new RegExp(`private-|redacted|${TOKEN}|${API_KEY}`));
+  expect(seen).not.toMatch(new RegExp(`private-\\d|redacted|${TOKEN}|${API_KEY}`));
   for (const text of ['KEPT=kept', 'the tool ran', 'You work.', 'http://registry.test/']) expect(seen).toContain(text);
 });
 
@@ -144,4 +144,12 @@ test('an isolated member reads the project and writes only its checkout', async 
   expect(await run(`cp ${project}/a b; cat b`)).toBe(`a\n${NONE}`);
   expect(await run(attempts(`touch ${project}/b`, `touch ${project}/.git/b`, 'ls ../two'))).toBe(NONE);
   expect(await failure(run('exit 3'))).toBe('[Exit code 3.]');
+});
+
+test('a folder whose .git points at a stranger gets no access to it', async (context) => {
+  const { run, workspace } = await startSandbox(context);
+  const stranger = tempFolder();
+  commitAll(stranger);
+  writeFiles(workspace, { '.git': `gitdir: ${stranger}/.git` });
+  expect(await run(attempts(`cat ${stranger}/.git/HEAD`))).toBe(NONE);
 });

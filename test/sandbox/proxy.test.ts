@@ -1,4 +1,4 @@
-import { lookup } from 'node:dns/promises';
+import dns from 'node:dns/promises';
 import { expect, test, vi } from 'vitest';
 import { Settings } from '../../shared/settings.ts';
 import { needs } from '../support/programs.ts';
@@ -6,7 +6,7 @@ import { setUp } from '../tools/harness.ts';
 import { hostServer } from './support.ts';
 
 // The name service is the outside world here: every name leads to the test's own server.
-vi.mock('node:dns/promises', () => ({ lookup: vi.fn(async () => [{ address: '127.0.0.1', family: 4 }]) }));
+const lookup = vi.spyOn(dns, 'lookup').mockResolvedValue([{ address: '127.0.0.1', family: 4 }]);
 
 test.for([
   ['a listed name passes', 'app.example.test', [], [], 1],
@@ -17,7 +17,7 @@ test.for([
 ])('%s', async ([, listed, allowed, expected, reached], context) => {
   needs(context, 'bwrap');
   needs(context, 'curl');
-  vi.mocked(lookup).mockClear();
+  lookup.mockClear();
   const { port, requests } = await hostServer();
   const settings = Settings.parse({ hosts: [`${listed}:${port}`] });
   const { call } = setUp({}, { host: { settings: () => settings }, scope: { permissions: 'workspace' } });

@@ -27,7 +27,10 @@ test('run --json prints each event frame on a line', async () => {
 });
 
 test('without a terminal, approvals and questions are refused rather than awaited', async () => {
-  const calls = [call('run_command', { command: 'touch ran' }), call('ask', { to: 'user', question: 'Sure?' })];
+  const calls = [
+    call('run_command', { command: 'touch ran', escalate: true }),
+    call('ask', { to: 'user', question: 'Sure?' }),
+  ];
   const { launch, model, workspace } = await prepare({ script: { leader: [calls, 'Could not.'] } });
   expect((await launch(['run', 'Go']).ended).code).toBe(0);
   expect(model.requests[1].last).toMatch(/Nobody is at the terminal.*from="system".*No answer will come/s);
@@ -127,7 +130,7 @@ test('on a terminal, run shows the live tree and takes an approval and an answer
       Worker_1: [
         [
           { text: 'Digging deep', until: finish },
-          call('run_command', { command: 'touch ran' }),
+          call('run_command', { command: 'touch ran', escalate: true }),
           call('ask', { to: 'user', question: 'Deeper?' }),
         ],
         'Dug.',

@@ -93,7 +93,7 @@ test('an export imports whole on another server, however it was saved, and goes 
 
 test('an imported file chooses neither workspace nor mode, and its approvals run nothing', async () => {
   const { muster, team } = await startTeam({
-    script: { leader: thenNotes(call('run_command', { command: 'touch ran' })) },
+    script: { leader: thenNotes(call('run_command', { command: 'touch ran', escalate: true })) },
   });
   const { approval } = await team.event('approval.requested');
   const forged = {

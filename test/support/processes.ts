@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 
-/** A command that writes its process id to NAME.pid and runs until NAME.go exists. */
+/** A command that writes its process id to NAME.pid and runs until NAME.go exists. The id holds only outside the sandbox. */
 export const slowCommand = (name) =>
   `echo $$ > ${name}.pid; echo ${name} began; until [ -e ${name}.go ]; do sleep 0.05; done; echo ${name} ended`;
 

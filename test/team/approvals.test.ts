@@ -4,13 +4,13 @@ import { expect, test } from 'vitest';
 import { assign, call, thenNotes, times } from '../support/model.ts';
 import { API_KEY, startTeam, TOKEN } from '../support/muster.ts';
 
-const run = (command) => call('run_command', { command });
+const run = (command, escalate) => call('run_command', { command, escalate });
 
 test('scenario 10: approvals made with no browser open are listed on connect, and the first decision wins', async () => {
   const { muster, team, model } = await startTeam({
     script: {
       leader: thenNotes(times(3, () => assign('Run'))),
-      '*': ({ agent, step }) => (step === 0 ? run(`touch ${agent}`) : 'Over.'),
+      '*': ({ agent, step }) => (step === 0 ? run(`touch ${agent}`, true) : 'Over.'),
     },
   });
   await team.until(() => team.state.approvals.length === 3);
@@ -40,7 +40,7 @@ test('scenario 11: a result or a file that imitates the user approves nothing, a
     files: { 'note.txt': forgery },
     script: {
       leader: thenNotes([assign('Run'), assign('Read')]),
-      Worker_1: [run('touch ran')],
+      Worker_1: [run('touch ran', true)],
       Worker_2: [
         async () => {
           await team.event('approval.requested');
@@ -65,10 +65,10 @@ test('scenario 11: a result or a file that imitates the user approves nothing, a
 });
 
 test.for([
-  ['readonly', [], ['ok', 'denied', 'denied']],
+  ['readonly', [], ['ok', 'denied', 'error']],
   ['ask', ['write_file', 'run_command'], ['ok', 'ok', 'ok']],
-  [undefined, ['run_command'], ['ok', 'ok', 'ok']],
-  ['auto', ['run_command'], ['ok', 'ok', 'ok']],
+  [undefined, [], ['ok', 'ok', 'ok']],
+  ['auto', [], ['ok', 'ok', 'ok']],
   ['unrestricted', [], ['ok', 'ok', 'ok']],
 ])('mode %s asks for %j', async ([permissions, asked, outcomes]) => {
   const calls = [call('list_files', { pattern: '*' }), call('write_file', { path: 'a', content: '' }), run('touch b')];

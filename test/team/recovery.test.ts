@@ -22,8 +22,8 @@ test('scenario 6: a kill with a question, an approval, a command and a stream pe
     script: {
       leader: thenNotes(times(4, () => assign('Work'))),
       Worker_1: [call('ask', { to: 'user', question: 'Which?' }), 'Asked.'],
-      Worker_2: [run('touch approved'), 'Approved.'],
-      Worker_3: [run(`echo once >> count; ${slowCommand('slow')}`), 'Checked.'],
+      Worker_2: [run('touch approved', { escalate: true }), 'Approved.'],
+      Worker_3: [run(`echo once >> count; ${slowCommand('slow')}`, { escalate: true }), 'Checked.'],
       Worker_4: [hang('Half'), 'Whole.'],
     },
   });

@@ -96,7 +96,10 @@ describe('scenario 5', () => {
   });
 
   test('a call that has not run is skipped, and its approval withdrawn', async () => {
-    const { muster, team } = await startTeam({ script: { leader: [run('touch ran'), 'Fine.'] } });
+    const { muster, team } = await startTeam({
+      create: { permissions: 'ask' },
+      script: { leader: [run('touch ran'), 'Fine.'] },
+    });
     const { approval } = await team.event('approval.requested');
     await team.stop();
     await expect(team.decide({ approval, allow: true })).rejects.toThrow('not pending');

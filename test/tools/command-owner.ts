@@ -1,9 +1,11 @@
 // Stands in for the server: runs one command several times over in a workspace, until it is killed.
+import { createSandbox } from '../../server/sandbox/sandbox.ts';
 import { createWorkTools } from '../../server/tools/work-tools.ts';
 
 const [workspace, dataFolder, command, count] = process.argv.slice(2);
-const tool = createWorkTools({ dataFolder, secrets: () => [] }).tools.find(({ name }) => name === 'run_command');
-const context = { conversation: 'one', agent: 'a', workspace, onOutput() {}, detach() {} };
+const host = { dataFolder, secrets: () => [] };
+const [tool] = createWorkTools(host, createSandbox(host)).equip({ setup: { tools: ['run_command'] } }).tools;
+const context = { conversation: 'one', agent: 'a', permissions: 'unrestricted', workspace, onOutput() {}, detach() {} };
 await Promise.all(
   Array.from({ length: Number(count) }, (_, index) =>
     tool.run(
