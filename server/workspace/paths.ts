@@ -1,5 +1,5 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 
 const MAX_LINKS = 40;
 
@@ -44,7 +44,7 @@ export function confine(
   if (isInside(dataFolder, file) && !(checkout && isInside(dataFolder, root))) {
     throw new Error(`${path} is in Muster's private data folder, which no tool may use. Work elsewhere.`);
   }
-  return { file, name: relative(root, file) };
+  return { file, name: file.slice(root.length).replace(/^\//, '') };
 }
 
 const outside = (path: string, workspace: string): Error =>

@@ -1,7 +1,6 @@
 // The files of a workspace that need a person: those that git or Muster obeys, and those that hold credentials.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import picomatch from 'picomatch';
 import type { Host } from '../feature.ts';
 import { gitPaths } from './git-paths.ts';
 import { isInside, type Place, realPath } from './paths.ts';
@@ -92,14 +91,21 @@ const HARMLESS = [
 /** In ripgrep's syntax, for `--iglob`: a leading `!` makes an exception, and the last glob that matches counts. */
 export const SENSITIVE_GLOBS = [...SENSITIVE, ...HARMLESS.map((glob) => `!${glob}`)];
 
-const matchesAny = (globs: string[]): RegExp =>
-  new RegExp(globs.map((glob) => picomatch.makeRe(glob, { dot: true }).source).join('|'), 'is');
+/** Every read and every search result is tested, and a glob library's general expressions take several times as long. */
+function matchesAny(globs: string[]): RegExp {
+  const ends = globs.map((glob) =>
+    glob
+      .replaceAll('.', '\\.')
+      .replace(/\{(.*?)\}/g, (_, choices: string) => `(?:${choices.replaceAll(',', '|')})`)
+      .replace('**/*', '')
+      .replace('**/', '/')
+      .replaceAll('*', '[^/]*'),
+  );
+  return new RegExp(`(?:${ends.join('|')})$`, 'i');
+}
 const sensitive = matchesAny(SENSITIVE);
 const harmless = matchesAny(HARMLESS);
 
 /** Whether a file's name says that it holds credentials. */
-export function isSensitive(relativePath: string): boolean {
-  // No glob looks further up than a file's own folder.
-  const end = relativePath.split('/').slice(-2).join('/');
-  return sensitive.test(end) && !harmless.test(end);
-}
+export const isSensitive = (relativePath: string): boolean =>
+  sensitive.test(`/${relativePath}`) && !harmless.test(`/${relativePath}`);

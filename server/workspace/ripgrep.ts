@@ -1,5 +1,8 @@
-import { execFile } from 'node:child_process';
-import { existsSync, statSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { closeSync, existsSync, fstatSync, openSync, readSync, statSync, unlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import { confine, isInside, realPath } from './paths.ts';
@@ -19,6 +22,36 @@ interface Found {
 }
 
 const asGlob = (path: string): string => path.replace(/[\\*?[\]{} ]/g, '\\$&');
+
+/** Ripgrep writes once for each file that matches. From a pipe each write would wake the server, so it gets a file. */
+async function collect(args: string[], cwd: string, signal: AbortSignal): Promise<Pick<Found, 'output' | 'warning'>> {
+  const path = join(tmpdir(), `muster-${randomUUID()}`);
+  const file = openSync(path, 'wx+', 0o600);
+  let watch: NodeJS.Timeout | undefined;
+  try {
+    unlinkSync(path);
+    const child = spawn(rgPath, args, { cwd, signal, timeout: TIMEOUT_SECONDS * 1000, stdio: ['ignore', file, 'pipe'] });
+    watch = setInterval(() => fstatSync(file).size > MAX_FOUND_BYTES && child.kill(), 20);
+    let complaint = '';
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+      complaint += text;
+    });
+    const [code] = await once(child, 'close');
+    if (complaint) throw new Error(`${complaint.trim()}\nCorrect the pattern and try again.`);
+
+    const { size } = fstatSync(file);
+    const bytes = Buffer.allocUnsafe(Math.min(size, MAX_FOUND_BYTES));
+    const output = bytes.toString('utf8', 0, readSync(file, bytes, 0, bytes.length, 0));
+    if (size > MAX_FOUND_BYTES) return { output, warning: TOO_MUCH };
+    if (code === null) return { output, warning: `[Stopped after ${TIMEOUT_SECONDS} seconds. Narrow the search.]\n` };
+    return { output, warning: code > 1 ? '[Some files could not be read.]\n' : '' };
+  } catch (error) {
+    throw signal.aborted ? new Error('The search was stopped.') : error;
+  } finally {
+    clearInterval(watch);
+    closeSync(file);
+  }
+}
 
 /** Runs ripgrep over `path` in a workspace. It follows no links, and skips ignored files, .git and the data folder. */
 export async function ripgrep(
@@ -41,17 +74,5 @@ export async function ripgrep(
   if (!existsSync(join(root, '.git'))) args.push('--no-require-git');
   if (isInside(root, dataFolder)) args.push(`--glob=!/${asGlob(relative(root, dataFolder))}`);
   args.push(...options, '--', `./${start}`);
-
-  return new Promise((resolve, reject) => {
-    const limits = { signal, maxBuffer: MAX_FOUND_BYTES, timeout: TIMEOUT_SECONDS * 1000 };
-    execFile(rgPath, args, { cwd: root, ...limits }, (error, output, stderr) => {
-      const finish = (warning: string) => resolve({ output, start, isFile: stats.isFile(), warning });
-      if (!error || error.code === 1) finish('');
-      else if (signal.aborted) reject(new Error('The search was stopped.'));
-      else if (error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') finish(TOO_MUCH);
-      else if (error.killed) finish(`[Stopped after ${TIMEOUT_SECONDS} seconds. Narrow the search.]\n`);
-      else if (error.code === 2 && !stderr) finish('[Some files could not be read.]\n');
-      else reject(new Error(stderr ? `${stderr.trim()}\nCorrect the pattern and try again.` : error.message));
-    });
-  });
+  return { ...(await collect(args, root, signal)), start, isFile: stats.isFile() };
 }
