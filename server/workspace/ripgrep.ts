@@ -30,7 +30,12 @@ async function collect(args: string[], cwd: string, signal: AbortSignal): Promis
   let watch: NodeJS.Timeout | undefined;
   try {
     unlinkSync(path);
-    const child = spawn(rgPath, args, { cwd, signal, timeout: TIMEOUT_SECONDS * 1000, stdio: ['ignore', file, 'pipe'] });
+    const child = spawn(rgPath, args, {
+      cwd,
+      signal,
+      timeout: TIMEOUT_SECONDS * 1000,
+      stdio: ['ignore', file, 'pipe'],
+    });
     watch = setInterval(() => fstatSync(file).size > MAX_FOUND_BYTES && child.kill(), 20);
     let complaint = '';
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
