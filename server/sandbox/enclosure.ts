@@ -62,16 +62,17 @@ export function createEnclosure(
       folders,
       online && network,
     ]);
-    own.ignore(layout.top, layout.sensitive);
     const joined = shared ? await shared.join({ consent, note }) : undefined;
     const environment = { ...sandboxEnvironment(host.secrets()), ...own.environment, ...joined?.environment };
     let held: ReturnType<typeof hold> | undefined;
     try {
       if (!linux) {
+        own.ignore(layout.top, layout.sensitive);
         const wrapper = [SANDBOX_EXEC, '-p', seatbeltProfile(layout, own, joined?.ports ?? [])];
         return await run({ wrapper, environment: { ...environment, HOME: own.home, TMPDIR: own.tmp } });
       }
       held = hold(layout.frozen);
+      own.ignore(layout.top, [...layout.sensitive, ...held.made]);
       const options = bubblewrapOptions({ ...layout, frozen: held.points }, own, workspace);
       const start = shared
         ? [linux.nsenter, `--target=${shared.pid}`, '--user', '--net', '--preserve-credentials', linux.bwrap]

@@ -38,7 +38,7 @@ export function createPlaceholders(ledger: string) {
   const record = () => writeFileSync(ledger, [...users.keys()].join('\0'));
   if (entryAt(ledger)) deepestFirst(readFileSync(ledger, 'utf8').split('\0')).forEach(remove);
 
-  /** Returns what to mount on in order to freeze `paths`, and `release` for when the command has ended. */
+  /** Returns what to mount on in order to freeze `paths`, which of those it made, and `release` for when the command has ended. */
   return function hold(paths: string[]) {
     const held: string[] = [];
     const links = new Map<string, string>();
@@ -83,6 +83,10 @@ export function createPlaceholders(ledger: string) {
       }
       if (held.length > 0) record();
     }
-    return { points: points.filter((path) => !links.has(path)), release };
+    return {
+      points: points.filter((path) => !links.has(path)),
+      made: points.filter((path) => users.has(path)),
+      release,
+    };
   };
 }

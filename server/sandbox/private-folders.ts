@@ -1,6 +1,6 @@
 // A conversation's own home and temporary folders, and the harmless part of the user's settings for git and npm.
 import { execFile } from 'node:child_process';
-import { appendFileSync, existsSync } from 'node:fs';
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
@@ -34,28 +34,32 @@ export async function createPrivateFolders(root: string, workspace: string, show
   );
   const files = {
     gitconfig: entries.join(''),
-    gitignore: `${await textOf(usersIgnores)}\n`,
     npmrc: (await textOf(join(homedir(), '.npmrc'))).match(NPM_REGISTRY)?.join('\n') ?? '',
   };
   await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(settings, name), text)));
 
-  const ignored = new Set<string>();
+  const usual = await textOf(usersIgnores);
+  const ignored = new Map<string, string>();
   return {
     home,
     tmp,
     settings,
     /** Both files rank below a project's own settings. */
     environment: { GIT_CONFIG_SYSTEM: join(shownAt, 'gitconfig'), npm_config_globalconfig: join(shownAt, 'npmrc') },
-    /** Keeps `git add` away from files that it could not read. */
-    ignore(top: string, hidden: string[]): void {
-      const lines = hidden.map(
-        (file) =>
-          `/${relative(top, file)
-            .replace(/[\\*?[ ]/g, '\\$&')
-            .replaceAll('\n', '?')}\n`,
-      );
-      const added = lines.filter((line) => !ignored.has(line) && ignored.add(line));
-      if (added.length > 0) appendFileSync(join(settings, 'gitignore'), added.join(''));
+    /** Keeps `git add` from files that it cannot read, and `git clean` from folders that it cannot remove. */
+    ignore(top: string, paths: string[]): void {
+      const asPattern = (path: string) =>
+        relative(top, path)
+          .replace(/[\\*?[ ]/g, '\\$&')
+          .replaceAll('\n', '?');
+      const lines = paths
+        .map((path) => `/${asPattern(path)}`)
+        .sort()
+        .join('\n');
+      if (ignored.get(top) === lines) return;
+      ignored.set(top, lines);
+      writeFileSync(join(settings, 'draft'), [usual, ...ignored.values(), ''].join('\n'));
+      renameSync(join(settings, 'draft'), join(settings, 'gitignore'));
     },
   };
 }

@@ -153,3 +153,15 @@ test('a folder whose .git points at a stranger gets no access to it', async (con
   writeFiles(workspace, { '.git': `gitdir: ${stranger}/.git` });
   expect(await run(attempts(`cat ${stranger}/.git/HEAD`))).toBe(NONE);
 });
+
+test('git stashes, cleans and adds as if nothing stood in for the protected paths', async (context) => {
+  const { run, workspace } = await startSandbox(context);
+  commitAll(workspace);
+  expect(await run('touch a && git stash -qu && git clean -fd && git stash pop >/dev/null && git status -s')).toBe(
+    `?? a\n${NONE}`,
+  );
+  writeFiles(workspace, { '.muster/roles/mine.md': '' });
+  expect(await run('mkdir .github/workflows && touch .github/workflows/ci && git add -A && git status -s')).toBe(
+    `A  .github/workflows/ci\nA  .muster/roles/mine.md\nA  a\n${NONE}`,
+  );
+});

@@ -61,7 +61,7 @@ test('npm installs from a listed registry, and runs the tests, unasked', async (
 
 test("a server is reachable by the conversation's next command and by the user, and by no other conversation", async (context) => {
   needs(context, 'curl');
-  const { muster, team, run, open } = await startSandbox(context);
+  const { muster, team, run, use, open } = await startSandbox(context);
   const taken = await hostServer();
   const servers = async () => (await (await muster.api(`/conversations/${team.conversation}/servers`)).json()).servers;
   await run(`${serve(taken.port, '0.0.0.0')} & ${serve(0, 'localhost')}`, { background: true });
@@ -70,6 +70,7 @@ test("a server is reachable by the conversation's next command and by the user, 
     expect(hostPort === port).toBe(port !== taken.port);
     expect(await (await fetch(url)).text()).toBe('inside');
     expect(await run(`curl -s localhost:${port}`)).toBe('inside\n[Exit code 0.]');
+    expect((await use('web_fetch', { url: `http://localhost:${port}/` })).output).toContain('inside');
     expect(await (await open()).run(`curl -s localhost:${port}`)).toBe('[Exit code 7.]');
   }
   const [{ url }] = await servers();
