@@ -2,7 +2,7 @@
 import type { Hono } from 'hono';
 import type { Settings } from '../shared/settings.ts';
 import type { TeamState } from '../shared/team-state.ts';
-import type { Equipment, Scope } from './team/ports.ts';
+import type { Equipment, Scope, Store } from './team/ports.ts';
 
 export interface Host {
   /** A real path. */
@@ -15,6 +15,8 @@ export interface Host {
   secrets(): readonly string[];
   /** The real path of a workspace that a request names, or of the default one. Refuses what is no folder. */
   workspaceAt(path?: string): string;
+  /** For reading journals. Only a conversation's own journal appends. */
+  store: Pick<Store, 'list' | 'read'>;
   /** Refuses an unknown conversation. */
   stateOf(conversation: string): Promise<TeamState>;
 }
@@ -43,4 +45,23 @@ export async function equipFrom(features: readonly Feature[], scope: Scope): Pro
     gates: parts.flatMap(({ gates }) => gates ?? []),
     news: Object.assign({}, ...parts.map(({ news }) => news)),
   };
+}
+
+/** A kind of Markdown file that users write: roles, skills or workflows. One editor and one proposing tool serve all. */
+export interface Shelf {
+  kind: 'role' | 'skill' | 'workflow';
+  /** Where a new one goes, below the data folder or a workspace's `.muster`, such as `roles/NAME.md`. */
+  pathFor(name: string): string;
+  /** Reads a file's text as if it were saved in this workspace. Throws a `Refusal` that names the fault. */
+  check(text: string, workspace: string): { name: string; notices: string[] };
+  /** Those in effect, as the files are now, and the files that could not be read. */
+  list(workspace: string): { items: { name: string; description: string; file: string }[]; refused: { file: string; reason: string }[] };
+}
+
+/** Where a shelf's files come from, besides the workspace. */
+export interface ShelfFolders {
+  builtIn: string;
+  user: string;
+  /** From the command line. These shadow all others. */
+  trusted: string[];
 }

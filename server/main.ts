@@ -3,7 +3,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { PermissionMode } from '../shared/names.ts';
+import { LEADER_ROLE, type PermissionMode } from '../shared/names.ts';
 import { Refusal } from '../shared/refusal.ts';
 import { clip, messageOf } from '../shared/text.ts';
 import { createCatalog } from './catalog/catalog.ts';
@@ -12,7 +12,7 @@ import type { Address, DataFolder } from './data/data-folder.ts';
 import { SettingsFile } from './data/settings.ts';
 import { demoModel } from './demo/demo-model.ts';
 import { createDemoWorkspace } from './demo/demo-workspace.ts';
-import { equipFrom, type Feature, type Host } from './feature.ts';
+import { equipFrom, type Feature, type Host, type ShelfFolders } from './feature.ts';
 import { createFiles } from './files/files.ts';
 import { roleGates } from './gates/role-gates.ts';
 import { createIsolation } from './isolation/isolation.ts';
@@ -23,6 +23,15 @@ import { createSandbox } from './sandbox/sandbox.ts';
 import { SqliteStore } from './store/sqlite-store.ts';
 import { Conversations } from './team/conversations.ts';
 import type { Equipment, ModelLibrary, Scope } from './team/ports.ts';
+import { roleShelf } from './catalog/role-shelf.ts';
+import { createKnowledge } from './knowledge/knowledge.ts';
+import { createResults } from './results/results.ts';
+import { createSchedules } from './schedules/schedules.ts';
+import { createSkills } from './skills/skills.ts';
+import { createStudio } from './studio/studio.ts';
+import { decline, send } from './team/steering.ts';
+import { createEvidence } from './workflows/evidence.ts';
+import { createWorkflows } from './workflows/workflows.ts';
 import { createWorkTools } from './tools/work-tools.ts';
 import { listen } from './transport/listen.ts';
 import type { Services } from './transport/services.ts';
@@ -37,6 +46,8 @@ export interface ServerOptions {
   port: number;
   workspace: string;
   roles: string[];
+  skills: string[];
+  workflows: string[];
   permissions?: PermissionMode;
   passing?: boolean;
 }
@@ -54,27 +65,31 @@ const built = (path: string): string => fileURLToPath(new URL(path, import.meta.
 const demoModels: ModelLibrary = { choose: () => demoModel, knows: () => false };
 
 /** The parts that are only files, and need no server. */
-export function openLibraries(data: DataFolder, trusted: string[], secrets: () => readonly string[] = () => []) {
+export function openLibraries(data: DataFolder, options: ServerOptions, secrets: () => readonly string[] = () => []) {
   const settings = new SettingsFile(data);
   const models = createModels({ dataFolder: data.path, env: process.env, secrets });
+  const foldersOf = (kind: 'roles' | 'skills' | 'workflows'): ShelfFolders => ({ builtIn: built(`../${kind}`), user: join(data.path, kind), trusted: options[kind] });
   const catalog = createCatalog(
-    { builtIn: built('../roles'), user: join(data.path, 'roles'), trusted },
+    foldersOf('roles'),
     { trusts: (workspace) => settings.current.trusted.includes(workspace), knowsModel: models.knows },
   );
-  return { settings, models, catalog };
+  const skills = createSkills(foldersOf('skills'), () => settings.current);
+  const workflows = createWorkflows(foldersOf('workflows'));
+  return { settings, models, catalog, skills, workflows, shelves: [roleShelf(catalog), skills, workflows] };
 }
 
 /** The caller holds the data folder's lock. */
 export async function startServer(data: DataFolder, options: ServerOptions): Promise<Server> {
   const token = process.env.MUSTER_TOKEN?.trim() || data.token();
   const secrets = (): string[] => [token, ...settings.secrets, ...models.secrets(), ...mcp.secrets()];
-  const { settings, models, catalog } = openLibraries(data, options.roles, secrets);
+  const { settings, models, catalog, skills, workflows, shelves } = openLibraries(data, options, secrets);
   const store = new SqliteStore(data.file('muster.db'), built('sqlite-worker.js'), BUILD_ID);
   const host: Host = {
     dataFolder: data.path,
-    ownFolders: [...options.roles, built('../roles'), built('.')].map((folder) => resolve(folder)),
+    ownFolders: [...options.roles, ...options.skills, ...options.workflows, ...['../roles', '../skills', '../workflows', '.'].map(built)].map((folder) => resolve(folder)),
     settings: () => settings.current,
     secrets,
+    store,
     workspaceAt: (path = '') => realFolder(resolve(options.workspace, path)),
     stateOf: async (id) => (await conversations.get(id).open()).state,
   };
@@ -85,13 +100,25 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const files = createFiles(host);
   const checkpoints = createCheckpoints(host);
   const isolation = createIsolation(host, checkpoints);
-  const equippers: Feature[] = [sandbox, files, work, createWeb(host, sandbox), mcp, roleGates, isolation];
+  const knowledge = createKnowledge(host);
+  const studio = createStudio(host, shelves, { mcp, onRoleDeleted: knowledge.forget });
+  const schedules = createSchedules(host, {
+    create: async (fields) => conversations.create(fields.role ?? LEADER_ROLE, await services.terms(fields), fields.workflow),
+    send: (id, sendId, text) => conversations.use(id, (team) => void send(team, sendId, { text })),
+    decline: (id, message) => conversations.use(id, (team) => decline(team, message)),
+    watch: (listener) => queueMicrotask(() => conversations.watchers.add(listener)),
+  });
+  const equippers: Feature[] = [
+    ...[sandbox, files, work, createWeb(host, sandbox), mcp],
+    ...[...shelves, knowledge, createResults(host), studio, schedules],
+    ...[createEvidence(host, checkpoints), roleGates, isolation],
+  ];
   const features = [...equippers, checkpoints];
 
   async function equip(given: Scope): Promise<Equipment> {
     const scope = { ...given, workspace: await isolation.workspaceOf(given) };
     const equipment = await equipFrom(equippers, scope);
-    return { ...equipment, tools: equipment.tools.map(work.guard).map(checkpoints.track) };
+    return { ...equipment, tools: equipment.tools.map(skills.guard).map(work.guard).map(checkpoints.track) };
   }
   const conversations: Conversations = new Conversations(
     {
@@ -100,6 +127,8 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       permit,
       equip,
       models: ({ demo }) => (demo ? demoModels : models),
+      skillNamed: skills.named,
+      workflow: workflows.require,
       user: userInfo().username,
       limits: () => settings.current.limits,
     },
@@ -147,6 +176,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     async recover() {
       await conversations.recoverAll((error) => console.error(messageOf(error)));
       data.keepAlive();
+      schedules.start();
     },
     async close(pauseReason) {
       data.setAddress(undefined);

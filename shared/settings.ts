@@ -71,6 +71,15 @@ export const Settings = z.strictObject({
   grants: z
     .record(z.string(), z.strictObject({ hosts: hosts.default([]), secrets: z.record(z.string(), secret).default({}) }))
     .default({}),
+  skills: z
+    .strictObject({
+      disabled: z.array(z.string()).default([]),
+      /** Point out to agents the skills that seem to fit their work. */
+      suggest: z.boolean().default(false),
+      /** By tool name or pattern: the skill that must be activated before it is used. */
+      guards: z.record(z.string(), z.string()).default({}),
+    })
+    .prefault({}),
   /** Workspaces whose own MCP servers, and whose overrides of the leader, take effect. */
   trusted: z.array(z.string()).default([]),
 });

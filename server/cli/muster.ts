@@ -28,6 +28,9 @@ function task(text: string): string {
   return text;
 }
 
+const shelfOption = (kind: string): Option =>
+  new Option(`--${kind} <dir>`, `folder of ${kind} that shadow all others; repeatable`).argParser((path, earlier: string[]) => [...earlier, folder(path)]).default([], 'none');
+
 const program = new Command('muster')
   .description(description)
   .version(version)
@@ -44,11 +47,9 @@ const program = new Command('muster')
       '~/.muster',
     ),
   )
-  .addOption(
-    new Option('--roles <dir>', 'folder of roles that shadow all others; repeatable')
-      .argParser((path, earlier: string[]) => [...earlier, folder(path)])
-      .default([], 'none'),
-  )
+  .addOption(shelfOption('roles'))
+  .addOption(shelfOption('skills'))
+  .addOption(shelfOption('workflows'))
   .addOption(new Option('--permissions <mode>', 'what agents may do without asking').choices(PERMISSION_MODES))
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();

@@ -5,7 +5,7 @@ import type { Options } from './claim.ts';
 import { printable } from './terminal.ts';
 
 export function listRoles(options: Options & { json?: boolean }): void {
-  const list = openLibraries(new DataFolder(options.data), options.roles).catalog.list(options.workspace);
+  const list = openLibraries(new DataFolder(options.data), options).catalog.list(options.workspace);
   if (options.json) {
     console.log(JSON.stringify(list, null, 2));
     return;

@@ -39,7 +39,7 @@ export function startingAs(
 /** The skills that `names` mean, or a refusal. */
 export const requireSkills = ({ world, state }: Team, names: string[]): string[] =>
   names.map((name) => {
-    const skill = world.catalog.skillNamed(state.workspace, name);
+    const skill = world.skillNamed(state.workspace, name);
     if (!skill) throw new Refusal('not_found', `There is no enabled skill "${clip(name, 100)}".`);
     return skill;
   });

@@ -104,6 +104,8 @@ export interface Scope {
   /** The skills of its role and its mail, and those that it has activated itself. */
   skills: readonly string[];
   activated: readonly string[];
+  /** The start of the mail that begins this turn. */
+  occasion: string;
   /** It is a reviewer, and is to be shown the team's changes from this epoch on. */
   reviewsSince?: number;
 }
@@ -202,8 +204,6 @@ export interface Role extends Omit<Setup, 'prompt' | 'tools' | 'delegates' | 'al
 export interface Catalog {
   /** The roles of a workspace, as its files are now. */
   roles(workspace: string): readonly Role[];
-  /** The name, as the skill itself spells it, of an enabled skill. */
-  skillNamed(workspace: string, name: string): string | undefined;
 }
 
 /** An entry with its event still as JSON, so that it is encoded once for the store and all viewers. */

@@ -36,7 +36,7 @@ export function send(
   // `//name` brings a skill. Anything else that starts so, such as a comment in code, is only text.
   const named = [...text.matchAll(/(?<!\S)\/\/([\p{L}\p{N}_-]{1,64})/gu)]
     .slice(0, 20)
-    .flatMap(([, name = '']) => team.world.catalog.skillNamed(team.state.workspace, name) ?? []);
+    .flatMap(([, name = '']) => team.world.skillNamed(team.state.workspace, name) ?? []);
   const skills = named.length > 0 ? named : undefined;
   if (team.state.paused) resume(team);
   const [message = ''] = recipients.map((agent) =>

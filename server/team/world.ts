@@ -10,6 +10,8 @@ export interface World {
   /** Gets an agent ready for a turn, which may mean making its checkout or starting a server. */
   equip(scope: Scope): Promise<Equipment>;
   models(conversation: { demo: boolean }): ModelLibrary;
+  /** The name, as the skill itself spells it, of an enabled skill. */
+  skillNamed(workspace: string, name: string): string | undefined;
   /** Refuses, with the cause, a name that is no valid workflow. */
   workflow(workspace: string, name: string): Workflow;
   limits(): Limits;

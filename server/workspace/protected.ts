@@ -1,9 +1,9 @@
 // The files of a workspace that need a person: those that git or Muster obeys, and those that hold credentials.
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import picomatch from 'picomatch';
 import type { Host } from '../feature.ts';
 import { gitPaths } from './git-paths.ts';
-import { realPath } from './paths.ts';
+import { isInside, type Place, realPath } from './paths.ts';
 
 const OBEYED = [
   '.muster',
@@ -28,14 +28,41 @@ function withDestination(path: string): string[] {
   }
 }
 
+/** The links in a folder, down to `depth`: a role or skill is often kept elsewhere and linked in. */
+function linksIn(folder: string, depth: number): string[] {
+  if (depth === 0 || !existsSync(folder)) return [];
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+      const path = join(folder, entry.name);
+      return entry.isSymbolicLink() ? [path] : entry.isDirectory() ? linksIn(path, depth - 1) : [];
+    });
+  } catch {
+    return [];
+  }
+}
+
 /** Absolute paths that nothing may write unasked, each also by its real path. They need not exist, and may nest. */
 export function protectedPaths(scope: { project: string; workspace: string }, host: Host): string[] {
   const paths = [...new Set([scope.project, scope.workspace])].flatMap((root) => [
-    ...OBEYED.map((name) => join(root, name)),
+    ...OBEYED.map((name) => join(root, name)).flatMap((path) => [path, ...linksIn(path, 2)]),
     ...gitPaths(root),
   ]);
   return [...new Set([...paths, ...host.ownFolders].flatMap(withDestination))];
 }
+
+/** A disk may ignore letter case and how accents are composed. */
+const folded = (path: string): string => path.normalize().toUpperCase().toLowerCase();
+
+/** The file tools have no business anywhere in `.git`, where a command may at least commit. */
+export function isProtected({ file, name }: Place, scope: { project: string; workspace: string }, host: Host): boolean {
+  // A checkout is kept in the data folder, which may itself be a protected `.muster`.
+  const holdsCheckout = (path: string) => scope.workspace !== scope.project && isInside(path, scope.workspace);
+  const covers = (path: string) => isInside(folded(path), folded(file)) && !holdsCheckout(path);
+  return folded(name).split('/').includes('.git') || protectedPaths(scope, host).some(covers);
+}
+
+/** Where the user's attachments are kept. */
+export const ATTACHMENTS = '.muster/attachments';
 
 const SENSITIVE = [
   '**/.env',
@@ -64,15 +91,21 @@ const HARMLESS = [
 /** In ripgrep's syntax, for `--iglob`: a leading `!` makes an exception, and the last glob that matches counts. */
 export const SENSITIVE_GLOBS = [...SENSITIVE, ...HARMLESS.map((glob) => `!${glob}`)];
 
-// A disk may ignore letter case.
-const matchesAny = (globs: string[]): RegExp =>
-  new RegExp(globs.map((glob) => picomatch.makeRe(glob, { dot: true }).source).join('|'), 'is');
+/** Every read and every search result is tested, and a glob library's general expressions take several times as long. */
+function matchesAny(globs: string[]): RegExp {
+  const ends = globs.map((glob) =>
+    glob
+      .replaceAll('.', '\\.')
+      .replace(/\{(.*?)\}/g, (_, choices: string) => `(?:${choices.replaceAll(',', '|')})`)
+      .replace('**/*', '')
+      .replace('**/', '/')
+      .replaceAll('*', '[^/]*'),
+  );
+  return new RegExp(`(?:${ends.join('|')})$`, 'i');
+}
 const sensitive = matchesAny(SENSITIVE);
 const harmless = matchesAny(HARMLESS);
 
 /** Whether a file's name says that it holds credentials. */
-export function isSensitive(relativePath: string): boolean {
-  // No glob looks further up than a file's own folder.
-  const end = relativePath.split('/').slice(-2).join('/');
-  return sensitive.test(end) && !harmless.test(end);
-}
+export const isSensitive = (relativePath: string): boolean =>
+  sensitive.test(`/${relativePath}`) && !harmless.test(`/${relativePath}`);
