@@ -24,8 +24,9 @@ const paths: Translate = ({ resource, opencode }, wide) => {
   let glob = resource.replace(/^[.~]?\//, '').replace(/\/$/, '/**');
   if (opencode) glob = glob.replace(/\/\*(?=[^*/])/g, '/**/*').replace(/\/\*$/, '/**');
   const isAnywhere = /^\*[^/]*$/.test(resource) || (wide && /^(~|[^/]*\/?$)/.test(resource));
-  if (isAnywhere || (wide && /^\*(?!\*)/.test(glob))) glob = `**/${glob}`;
-  return wide && !glob.endsWith('/**') ? [glob, `${glob}/**`] : [glob];
+  if (isAnywhere || (wide && /^\*(?!\*)/.test(glob))) return [`**/${glob}`];
+  // A rule with no slash would match in every folder.
+  return [glob.includes('/') ? glob : `./${glob}`];
 };
 
 const hosts: Translate = ({ resource }) =>

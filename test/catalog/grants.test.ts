@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { permit } from '../../server/permissions/permit.ts';
 import { readHeader } from './support.ts';
 
 const rulesOf = (header) =>
@@ -22,10 +23,7 @@ test.each([
     'permission: {edit: {"*": deny, "docs/*": allow, "a/*.md": ask}}',
     ['write deny *', 'write allow docs/**', 'write ask a/**/*.md'],
   ],
-  [
-    'disallowedTools: Read(.env), Read(~/.ssh/**)',
-    ['read deny **/.env', 'read deny **/.env/**', 'read deny **/.ssh/**'],
-  ],
+  ['disallowedTools: Read(.env), Read(~/.ssh/**)', ['read deny **/.env', 'read deny **/.ssh/**']],
   [
     'tools: WebFetch(domain:Docs.example)',
     ['host deny *', 'host allow docs.example', 'private-host deny *', 'private-host allow docs.example'],
@@ -65,4 +63,15 @@ test.each([
   ['permission: {"*": deny, read: allow}', []],
 ])('%j grants the MCP tools %j', (header, mcp) => {
   expect(readHeader(header).mcp).toEqual(mcp);
+});
+
+test.each([
+  ['tools: Bash(git log:*)', 'command', 'git log', 'git log && git push'],
+  ['tools: Edit(./README.md)', 'write', 'README.md', 'docs/README.md'],
+  ['permission: {edit: {"*": deny, "docs/*": allow}}', 'write', 'docs/a/b.md', 'src/docs/b.md'],
+  ['disallowedTools: Read(notes)', 'read', 'notes.md', 'a/notes/b.md'],
+  ['disallowedTools: WebFetch(domain:a.example)', 'host', 'b.example', 'a.example:8080'],
+])('the rules of %j mean the same to permissions', (header, kind, within, beyond) => {
+  const scope = { permissions: 'unrestricted', setup: readHeader(header) };
+  expect([within, beyond].map((target) => permit({ kind, target }, scope, []).effect)).toEqual(['allow', 'deny']);
 });

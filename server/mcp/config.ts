@@ -1,0 +1,91 @@
+// The servers that a configuration file declares.
+import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import type { McpEntry, McpList } from '../../shared/api-mcp.ts';
+import { clip, messageOf } from '../../shared/text.ts';
+import { fold } from '../catalog/fields.ts';
+import { causeOf, readText, type Stamp, stampOf } from '../catalog/files.ts';
+import { readEntry } from './entry.ts';
+
+const MAX_SERVERS = 100;
+
+export interface Config {
+  file: string;
+  entries: Map<string, McpEntry>;
+  refused: McpList['refused'];
+}
+
+/** Where a server is written: under its name in a map, or as an item of a list. */
+export interface Slot {
+  name: string;
+  node: Node;
+}
+
+/** A map's properties as `[key, value]`. */
+export const propertiesOf = (node?: Node): [string, Node][] =>
+  node?.type === 'object'
+    ? (node.children ?? []).map(({ children = [] }) => [children[0]?.value, children[1] as Node])
+    : [];
+
+function slotsIn(container: Node): Slot[] {
+  if (container.type === 'object') return propertiesOf(container).map(([name, node]) => ({ name, node }));
+  return (container.children ?? []).map((node) => {
+    const fields = new Map(propertiesOf(node));
+    return { name: String((fields.get('id') ?? fields.get('name'))?.value ?? ''), node };
+  });
+}
+
+/** Takes comments and trailing commas. A fault's message quotes nothing, since the file may hold secrets. */
+export function parseConfig(text: string): { containers: Node[]; slots: Slot[] } {
+  const faults: ParseError[] = [];
+  // Text copied from a web page is indented with no-break spaces.
+  const spaced = text.replace(/"(?:[^"\\\n]|\\.)*"?|\u00a0/g, (found) => (found === '\u00a0' ? ' ' : found));
+  const root = parseTree(spaced, faults, { allowTrailingComma: true, allowEmptyContent: true });
+  const [fault] = faults;
+  if (fault) {
+    const cause = printParseErrorCode(fault.error).replace(/\B[A-Z]/g, ' $&');
+    throw new Error(
+      `it is not valid JSON at line ${text.slice(0, fault.offset).split('\n').length}: ${cause.toLowerCase()}`,
+    );
+  }
+  const properties = propertiesOf(root).filter(([, node]) => node.type !== 'null');
+  const containers = properties.filter(([key]) => /^(mcp)?servers$/.test(fold(key))).map(([, node]) => node);
+  const isMisplaced = containers.length === 0 && properties.some(([, node]) => node.type === 'object');
+  if ((root && root.type !== 'object') || isMisplaced || containers.some((node) => !node.children))
+    throw new Error('it must have the form {"mcpServers": {"NAME": {...}}}');
+  const slots = containers.flatMap(slotsIn);
+  if (slots.length > MAX_SERVERS) throw new Error(`it has more than ${MAX_SERVERS} servers`);
+  return { containers, slots };
+}
+
+export function checkName(name: string): void {
+  if (!/^[^\p{Cc}]{1,100}$/u.test(name) || !name.trim())
+    throw new Error('its name must be 1 to 100 characters of plain text');
+}
+
+function readConfig(file: string, isMissing: boolean): Config {
+  const config: Config = { file, entries: new Map(), refused: [] };
+  try {
+    for (const { name, node } of isMissing ? [] : parseConfig(readText(file)).slots) {
+      try {
+        checkName(name);
+        if (config.entries.has(name)) throw new Error('an earlier server in this file has the same name');
+        config.entries.set(name, readEntry(getNodeValue(node)));
+      } catch (error) {
+        config.refused.push({ file, name: clip(name, 100), reason: messageOf(error) });
+      }
+    }
+  } catch (error) {
+    config.refused.push({ file, reason: causeOf(error) });
+  }
+  return config;
+}
+
+/** Gives the same object for as long as the file is unchanged, at the cost of one `stat`. */
+export function followConfig(file: string): () => Config {
+  let last: { stamp: Stamp; config: Config } | undefined;
+  return () => {
+    const stamp = stampOf(file);
+    if (last?.stamp !== stamp) last = { stamp, config: readConfig(file, stamp === 'missing') };
+    return last.config;
+  };
+}

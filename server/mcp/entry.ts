@@ -1,0 +1,57 @@
+// One server's entry in a configuration file, in any tool's dialect.
+import { McpEntry } from '../../shared/api-mcp.ts';
+import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { fold } from '../catalog/fields.ts';
+
+type Field = keyof McpEntry;
+export const FIELDS = Object.keys(McpEntry.shape) as Field[];
+
+const SPELLINGS = new Map<string, Field>([
+  ...FIELDS.map((field) => [fold(field), field] as const),
+  ['httpurl', 'url'],
+  ['serverurl', 'url'],
+  ['disabled', 'enabled'],
+]);
+
+export const fieldOf = (key: string): Field | undefined => SPELLINGS.get(fold(key));
+
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** A port or a switch is often written without quotes. */
+const asText = (value: unknown): unknown =>
+  typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+
+function normalise(key: string, value: unknown): unknown {
+  if (fold(key) === 'disabled') return typeof value === 'boolean' ? !value : value;
+  if (Array.isArray(value)) return value.map(asText);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([name, item]) => (item === null ? [] : [[name, asText(item)]])),
+  );
+}
+
+function checkTransport(transport: string, { command, url }: McpEntry): void {
+  const refuse = (reason: string): never => {
+    throw new Refusal('invalid', reason);
+  };
+  if (!command && !url) refuse('it needs a command or a url');
+  if (command && url) refuse('it has both a command and a url, and needs only one');
+  if (url && !/^(https?:\/\/|\$\{)/i.test(url)) refuse('its url must start with http:// or https://');
+  if (transport === 'sse') refuse("the SSE transport is not supported: use the server's streamable HTTP address");
+}
+
+/** Refuses with the cause. Keys that belong to other tools are passed over. */
+export function readEntry(written: unknown): McpEntry {
+  if (!isObject(written)) throw new Refusal('invalid', 'it must be an object with a command or a url');
+  const given = Object.entries(written).filter(([, value]) => (value ?? '') !== '');
+  if (given.some(([key]) => fold(key) === 'envfile'))
+    throw new Refusal('invalid', 'envFile is not read: put its variables in env');
+  const fields = given.flatMap(([key, value]) => (fieldOf(key) ? [[fieldOf(key), normalise(key, value)]] : []));
+  const entry = parseOrRefuse(McpEntry, Object.fromEntries(fields));
+  const transport = fold(String(written.type ?? written.transport ?? ''));
+  // A file that a form wrote may keep the other transport's field.
+  if (entry.command && entry.url && transport) delete entry[transport === 'stdio' ? 'url' : 'command'];
+  checkTransport(transport, entry);
+  return entry;
+}

@@ -1,0 +1,79 @@
+// A server's process as a transport. The SDK's own leaves a process behind when Muster is killed.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
+import type { McpEntry } from '../../shared/api-mcp.ts';
+import { commandEnvironment, redact } from '../workspace/secrets.ts';
+
+/** Runs the server beside a watcher, which ends their group when descriptor 3 closes: because Muster closed it, or died. */
+const SUPERVISOR = `
+( (trap '' HUP INT TERM; read -u 3; kill -TERM 0; command -p sleep 1; kill -KILL 0) >/dev/null 2>&1 & )
+exec 3<&-
+exec -- "$@"`;
+
+const KEPT_LENGTH = 20_000;
+const SHOWN_LENGTH = 600;
+/** For its last words to arrive. A program that it left behind may hold the pipes open for good. */
+const DRAIN_MS = 200;
+
+/** `fault` says why the process ended, if it did so by itself. */
+export function processTransport(
+  { command = '', args = [], env, cwd = '' }: McpEntry,
+  secrets: () => readonly string[],
+): Transport & { fault?: string } {
+  let child: ChildProcess | undefined;
+  let errors = '';
+  let ended = false;
+
+  function end(cause?: string): void {
+    if (ended) return;
+    ended = true;
+    transport.fault = cause && `${cause}. ${redact(errors, secrets()).trim().slice(-SHOWN_LENGTH)}`.trim();
+    for (const stream of child?.stdio ?? []) stream?.destroy();
+    transport.onclose?.();
+  }
+
+  const buffer = new ReadBuffer();
+  function receive(chunk: Buffer): void {
+    try {
+      buffer.append(chunk);
+    } catch {
+      end('It sent a message of over 10 MB');
+    }
+    while (!ended) {
+      try {
+        const message = buffer.readMessage();
+        if (!message) return;
+        transport.onmessage?.(message);
+      } catch {
+        // Many servers log to their standard output.
+      }
+    }
+  }
+
+  const transport: Transport & { fault?: string } = {
+    async start() {
+      if (!existsSync(cwd)) throw new Error(`Its folder ${cwd} does not exist`);
+      child = spawn('bash', ['--norc', '-p', '-c', SUPERVISOR, 'muster', command, ...args], {
+        cwd,
+        env: { ...commandEnvironment(secrets()), ...env },
+        detached: true,
+        stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+      });
+      // A broken pipe means that the process has ended, which is reported below.
+      for (const stream of child.stdio) stream?.on('error', () => {});
+      child.stdout?.on('data', receive);
+      child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+        errors = (errors + text).slice(-KEPT_LENGTH);
+      });
+      child.once('exit', (code, signal) =>
+        setTimeout(end, DRAIN_MS, `Its process ended with ${signal ?? `code ${code}`}`),
+      );
+      await once(child, 'spawn');
+    },
+    send: async (message) => void child?.stdin?.write(serializeMessage(message)),
+    close: async () => end(),
+  };
+  return transport;
+}
