@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { program } from './programs.ts';
 
 const MAX_FOLDERS = 256;
 
@@ -20,7 +21,7 @@ const entriesOf = (folder: string): string[] =>
   isFolder(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
 
 const git = (cwd: string, ...args: string[]): string =>
-  spawnSync('git', ['-c', 'safe.directory=*', ...args], { cwd, encoding: 'utf8', timeout: 5000 }).stdout ?? '';
+  spawnSync(program('git'), ['-c', 'safe.directory=*', ...args], { cwd, encoding: 'utf8', timeout: 5000 }).stdout ?? '';
 
 /** Every file that git takes configuration from, and those that it would include if they were there. */
 function configurationOf(top: string): string[] {
