@@ -55,7 +55,10 @@ export interface Shelf {
   /** Reads a file's text as if it were saved in this workspace. Throws a `Refusal` that names the fault. */
   check(text: string, workspace: string): { name: string; notices: string[] };
   /** Those in effect, as the files are now, and the files that could not be read. */
-  list(workspace: string): { items: { name: string; description: string; file: string }[]; refused: { file: string; reason: string }[] };
+  list(workspace: string): {
+    items: { name: string; description: string; file: string }[];
+    refused: { file: string; reason: string }[];
+  };
 }
 
 /** Where a shelf's files come from, besides the workspace. */

@@ -7,6 +7,7 @@ import { LEADER_ROLE, type PermissionMode } from '../shared/names.ts';
 import { Refusal } from '../shared/refusal.ts';
 import { clip, messageOf } from '../shared/text.ts';
 import { createCatalog } from './catalog/catalog.ts';
+import { roleShelf } from './catalog/role-shelf.ts';
 import { createCheckpoints } from './checkpoints/checkpoints.ts';
 import type { Address, DataFolder } from './data/data-folder.ts';
 import { SettingsFile } from './data/settings.ts';
@@ -16,26 +17,25 @@ import { equipFrom, type Feature, type Host, type ShelfFolders } from './feature
 import { createFiles } from './files/files.ts';
 import { roleGates } from './gates/role-gates.ts';
 import { createIsolation } from './isolation/isolation.ts';
+import { createKnowledge } from './knowledge/knowledge.ts';
 import { createMcp } from './mcp/mcp.ts';
 import { createModels } from './models/models.ts';
 import { permit } from './permissions/permit.ts';
-import { createSandbox } from './sandbox/sandbox.ts';
-import { SqliteStore } from './store/sqlite-store.ts';
-import { Conversations } from './team/conversations.ts';
-import type { Equipment, ModelLibrary, Scope } from './team/ports.ts';
-import { roleShelf } from './catalog/role-shelf.ts';
-import { createKnowledge } from './knowledge/knowledge.ts';
 import { createResults } from './results/results.ts';
+import { createSandbox } from './sandbox/sandbox.ts';
 import { createSchedules } from './schedules/schedules.ts';
 import { createSkills } from './skills/skills.ts';
+import { SqliteStore } from './store/sqlite-store.ts';
 import { createStudio } from './studio/studio.ts';
+import { Conversations } from './team/conversations.ts';
+import type { Equipment, ModelLibrary, Scope } from './team/ports.ts';
 import { decline, send } from './team/steering.ts';
-import { createEvidence } from './workflows/evidence.ts';
-import { createWorkflows } from './workflows/workflows.ts';
 import { createWorkTools } from './tools/work-tools.ts';
 import { listen } from './transport/listen.ts';
 import type { Services } from './transport/services.ts';
 import { createWeb } from './web/web.ts';
+import { createEvidence } from './workflows/evidence.ts';
+import { createWorkflows } from './workflows/workflows.ts';
 import { redact } from './workspace/secrets.ts';
 
 /** Set by the bundler. */
@@ -68,11 +68,15 @@ const demoModels: ModelLibrary = { choose: () => demoModel, knows: () => false }
 export function openLibraries(data: DataFolder, options: ServerOptions, secrets: () => readonly string[] = () => []) {
   const settings = new SettingsFile(data);
   const models = createModels({ dataFolder: data.path, env: process.env, secrets });
-  const foldersOf = (kind: 'roles' | 'skills' | 'workflows'): ShelfFolders => ({ builtIn: built(`../${kind}`), user: join(data.path, kind), trusted: options[kind] });
-  const catalog = createCatalog(
-    foldersOf('roles'),
-    { trusts: (workspace) => settings.current.trusted.includes(workspace), knowsModel: models.knows },
-  );
+  const foldersOf = (kind: 'roles' | 'skills' | 'workflows'): ShelfFolders => ({
+    builtIn: built(`../${kind}`),
+    user: join(data.path, kind),
+    trusted: options[kind],
+  });
+  const catalog = createCatalog(foldersOf('roles'), {
+    trusts: (workspace) => settings.current.trusted.includes(workspace),
+    knowsModel: models.knows,
+  });
   const skills = createSkills(foldersOf('skills'), () => settings.current);
   const workflows = createWorkflows(foldersOf('workflows'));
   return { settings, models, catalog, skills, workflows, shelves: [roleShelf(catalog), skills, workflows] };
@@ -86,7 +90,12 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const store = new SqliteStore(data.file('muster.db'), built('sqlite-worker.js'), BUILD_ID);
   const host: Host = {
     dataFolder: data.path,
-    ownFolders: [...options.roles, ...options.skills, ...options.workflows, ...['../roles', '../skills', '../workflows', '.'].map(built)].map((folder) => resolve(folder)),
+    ownFolders: [
+      ...options.roles,
+      ...options.skills,
+      ...options.workflows,
+      ...['../roles', '../skills', '../workflows', '.'].map(built),
+    ].map((folder) => resolve(folder)),
     settings: () => settings.current,
     secrets,
     store,
@@ -103,7 +112,8 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const knowledge = createKnowledge(host);
   const studio = createStudio(host, shelves, { mcp, onRoleDeleted: knowledge.forget });
   const schedules = createSchedules(host, {
-    create: async (fields) => conversations.create(fields.role ?? LEADER_ROLE, await services.terms(fields), fields.workflow),
+    create: async (fields) =>
+      conversations.create(fields.role ?? LEADER_ROLE, await services.terms(fields), fields.workflow),
     send: (id, sendId, text) => conversations.use(id, (team) => void send(team, sendId, { text })),
     decline: (id, message) => conversations.use(id, (team) => decline(team, message)),
     watch: (listener) => queueMicrotask(() => conversations.watchers.add(listener)),

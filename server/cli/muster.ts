@@ -29,7 +29,9 @@ function task(text: string): string {
 }
 
 const shelfOption = (kind: string): Option =>
-  new Option(`--${kind} <dir>`, `folder of ${kind} that shadow all others; repeatable`).argParser((path, earlier: string[]) => [...earlier, folder(path)]).default([], 'none');
+  new Option(`--${kind} <dir>`, `folder of ${kind} that shadow all others; repeatable`)
+    .argParser((path, earlier: string[]) => [...earlier, folder(path)])
+    .default([], 'none');
 
 const program = new Command('muster')
   .description(description)

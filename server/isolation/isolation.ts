@@ -87,7 +87,12 @@ export function createIsolation(host: Host, checkpoints: FileCheckpoints): Isola
       return {
         news: { checkout: describe(scope) },
         gates: scope.ownsCheckout
-          ? [{ on: 'result', check: (result, context) => inTurn(scope.conversation, () => mergeBack(scope, result, context)) }]
+          ? [
+              {
+                on: 'result',
+                check: (result, context) => inTurn(scope.conversation, () => mergeBack(scope, result, context)),
+              },
+            ]
           : [],
       };
     },

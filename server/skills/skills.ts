@@ -10,5 +10,12 @@ export interface Skills extends Shelf, Feature {
 }
 
 export function createSkills(_folders: ShelfFolders, _settings: () => Settings): Skills {
-  return { kind: 'skill', pathFor: (name) => `skills/${name}/SKILL.md`, check: () => ({ name: '', notices: [] }), list: () => ({ items: [], refused: [] }), named: () => undefined, guard: (tool) => tool };
+  return {
+    kind: 'skill',
+    pathFor: (name) => `skills/${name}/SKILL.md`,
+    check: () => ({ name: '', notices: [] }),
+    list: () => ({ items: [], refused: [] }),
+    named: () => undefined,
+    guard: (tool) => tool,
+  };
 }

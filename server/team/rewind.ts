@@ -1,8 +1,8 @@
 import type { CommandOf, ReplyTo } from '../../shared/commands.ts';
 import { USER } from '../../shared/names.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { TeamPart } from '../../shared/team-state.ts';
 import { owedBy } from '../../shared/team-queries.ts';
+import { TeamPart } from '../../shared/team-state.ts';
 import type { Checkpoints } from './ports.ts';
 import type { Projections } from './projections.ts';
 import { closeLooseEnds } from './recovery.ts';

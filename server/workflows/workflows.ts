@@ -9,7 +9,10 @@ export interface Workflows extends Shelf, Feature {
 
 export function createWorkflows(_folders: ShelfFolders): Workflows {
   return {
-    kind: 'workflow', pathFor: (name) => `workflows/${name}/WORKFLOW.md`, check: () => ({ name: '', notices: [] }), list: () => ({ items: [], refused: [] }),
+    kind: 'workflow',
+    pathFor: (name) => `workflows/${name}/WORKFLOW.md`,
+    check: () => ({ name: '', notices: [] }),
+    list: () => ({ items: [], refused: [] }),
     require(_, name) {
       throw new Refusal('not_found', `There is no workflow "${name}".`);
     },
