@@ -17,6 +17,7 @@ const QUESTIONS: Record<ActionKind, string | undefined> = {
   host: 'This host is not on the list of allowed hosts.',
   'private-host': 'This address is on your computer or your private network.',
   mcp: 'This tool is not marked read-only.',
+  review: 'Only you can decide this.',
 };
 
 const changesThings = ({ kind, harmless }: Action): boolean =>

@@ -28,6 +28,8 @@ function commandSubject(command: SimpleCommand, exact: boolean): Subject {
 
 export function subjectsOf({ kind, target, caution }: Action): Subject[] {
   switch (kind) {
+    case 'review':
+      return [];
     case 'command':
     case 'escalate':
       return commandsIn(target).map((command) => commandSubject(command, kind === 'escalate' || !!caution));
