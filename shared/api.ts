@@ -68,6 +68,8 @@ export interface RoleList {
     notices: { code: string; message: string }[];
   }[];
   refused: { file: string; reason: string }[];
+  /** The files that are not in force, because the file `by` has the same id and a higher rank. */
+  shadowed: { id: string; file: string; by: string }[];
   /** Its overrides of the leader and reviewers, which wait until `PATCH /api/settings` adds it to `trusted`. */
   needsTrust: { id: string; file: string }[];
 }

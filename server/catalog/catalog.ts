@@ -1,75 +1,61 @@
 // The roles of each workspace, as their files are now.
-import { resolve } from 'node:path';
 import type { RoleList } from '../../shared/api.ts';
+import type { ShelfFolders } from '../feature.ts';
 import type { Catalog, Role } from '../team/ports.ts';
-import { createLayer, type Layer, sameItems } from './layer.ts';
+import { IN_HOME, IN_WORKSPACE, ROLE_FORMAT } from './dialects.ts';
+import { createLibrary, type Ranked } from './library.ts';
 import { mergeLayers } from './merge.ts';
 import type { LoadedRole } from './role.ts';
-import { type Layers, mergeUntrusted } from './trust.ts';
+import { withoutTrust } from './trust.ts';
+import type { Refusal } from './walk.ts';
 
-const MAX_WORKSPACES = 256;
-
-/** A workspace's roles, and what they were merged from. */
-interface Merged extends Pick<RoleList, 'needsTrust'> {
-  layers: Layers;
-  isTrusted: boolean;
+interface Merged extends Pick<RoleList, 'needsTrust' | 'refused' | 'shadowed'> {
   loaded: LoadedRole[];
   roles: Role[];
 }
 
-interface View {
-  own: Layer;
-  merged?: Merged;
+export interface RoleCatalog extends Catalog {
+  list(workspace: string): RoleList;
+}
+
+function merge(all: Ranked<LoadedRole>[], refused: Refusal[], isTrusted: boolean): Merged {
+  const { layers, needsTrust } = isTrusted ? { layers: all, needsTrust: [] } : withoutTrust(all);
+  const { loaded, shadowed } = mergeLayers(layers);
+  return { loaded, roles: loaded.map(({ role }) => role), refused, shadowed, needsTrust };
 }
 
 export function createCatalog(
-  folders: {
-    builtIn: string;
-    user: string;
-    trusted: string[];
-  },
+  folders: ShelfFolders,
   known: { trusts(workspace: string): boolean; knowsModel(name: string): boolean },
-): Catalog & { list(workspace: string): RoleList } {
-  const trusted = createLayer(folders.trusted, { dotFolders: true });
-  const user = createLayer([folders.user]);
-  const builtIn = createLayer([folders.builtIn]);
-  const views = new Map<string, View>();
+): RoleCatalog {
+  const library = createLibrary({
+    folders,
+    inWorkspace: IN_WORKSPACE,
+    inHome: IN_HOME,
+    format: ROLE_FORMAT,
+    merge: (layers, refused) => ({ layers, refused, byTrust: new Map<boolean, Merged>() }),
+  });
 
-  function open(workspace: string): View {
-    const view: View = { own: createLayer([resolve(workspace, '.muster', 'roles')]) };
-    const [oldest] = views.keys();
-    if (oldest !== undefined && views.size >= MAX_WORKSPACES) views.delete(oldest);
-    views.set(workspace, view);
-    return view;
-  }
-
-  function current(workspace: string): Merged {
-    const view = views.get(workspace) ?? open(workspace);
-    const layers: Layers = [trusted(), view.own(), user(), builtIn()];
+  function current(workspace: string, thorough = false): Merged {
+    const { layers, refused, byTrust } = library(workspace, thorough);
     const isTrusted = known.trusts(workspace);
-    if (view.merged?.isTrusted === isTrusted && sameItems(layers, view.merged.layers)) return view.merged;
-    const { loaded, needsTrust } = isTrusted ? { loaded: mergeLayers(layers), needsTrust: [] } : mergeUntrusted(layers);
-    view.merged = { layers, isTrusted, loaded, needsTrust, roles: loaded.map(({ role }) => role) };
-    return view.merged;
-  }
-
-  function describe({ role, file, notices }: LoadedRole): RoleList['roles'][number] {
-    const { id, name, description, tools, rules = [], mcp = [], model = null } = role;
-    const unknown = { code: 'unknown-model', message: `The model ${model} is not configured, so the default is used` };
-    const all = model && !known.knowsModel(model) ? [...notices, unknown] : notices;
-    return { id, name, description, tools: [...tools], rules, mcp, model, file, notices: all };
+    const merged = byTrust.get(isTrusted) ?? merge(layers, refused, isTrusted);
+    byTrust.set(isTrusted, merged);
+    return merged;
   }
 
   function list(workspace: string): RoleList {
-    const { loaded, layers, needsTrust } = current(workspace);
-    const refusals = layers.flat().filter((outcome) => 'reason' in outcome);
-    return {
-      workspace,
-      roles: loaded.map(describe),
-      // One folder can serve two layers, as when the workspace is the home folder.
-      refused: [...new Map(refusals.map((refusal) => [refusal.file, refusal])).values()],
-      needsTrust,
-    };
+    const { loaded, refused, shadowed, needsTrust } = current(workspace, true);
+    function describe({ role, file, notices }: LoadedRole): RoleList['roles'][number] {
+      const { id, name, description, tools, rules = [], mcp = [], model = null } = role;
+      const all = [...notices];
+      if (model && !known.knowsModel(model))
+        all.push({ code: 'unknown-model', message: `The model ${model} is not configured, so the default is used` });
+      for (const held of needsTrust.filter((held) => held.id.toLowerCase() === id.toLowerCase()))
+        all.push({ code: 'needs-trust', message: `${held.file} replaces this role once you trust the workspace` });
+      return { id, name, description, tools: [...tools], rules, mcp, model, file, notices: all };
+    }
+    return { workspace, roles: loaded.map(describe), refused, shadowed, needsTrust };
   }
 
   return { roles: (workspace) => current(workspace).roles, list };

@@ -1,67 +1,83 @@
-// A layer is the roles of some folders of equal rank, kept current at the cost of one `stat` for each path.
+// A layer is what some folders of equal rank hold: roles, skills or workflows, kept current by `stat`.
+//
+// To load a kind of file, describe it as a `Format` and hand that to `createLibrary` in library.ts:
+//
+//   const skillsOf = createLibrary({
+//     folders, inWorkspace: ['.muster/skills', '.claude/skills'], inHome: ['.claude/skills'],
+//     format: { main: 'SKILL.md', read: (file, text) => ({ file, ...readDocument(text) }) },
+//     merge: (layers) => ...,
+//   });
+//
+// `readDocument` in header.ts gives `{ header: { values }, body }`, with every scalar as text, or throws the cause.
 import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { causeOf, readText, type Stamp, stampOf } from './files.ts';
-import { flocksRole, type LoadedRole, markdownRole } from './role.ts';
-import { type Refusal, type RoleFile, walk } from './walk.ts';
+import { causeOf, readText, stampOf } from './files.ts';
+import { type Found, type Layout, type Refusal, type Stamps, type Walk, walk } from './walk.ts';
 
-export type Outcome = LoadedRole | Refusal;
+/** Up to this many files are looked at on every call. More are looked at once in `STALE_MS`, and their folders always. */
+const FEW_FILES = 100;
+const STALE_MS = 2000;
+
+export interface Format<Item> extends Layout {
+  /** What it throws becomes the reason of a refusal. `companion` is that file's text, for an item that is a folder. */
+  read(file: string, text: string, companion?: string): Item;
+}
 
 /** Gives the same array, and the same object for a file, for as long as they read the same. */
-export type Layer = () => readonly Outcome[];
+export type Layer<Item> = (thorough?: boolean) => readonly (Item | Refusal)[];
 
-function readPrompt(path: string): string {
+function readCompanion(path: string): string {
   try {
     return existsSync(path) ? readText(path) : '';
   } catch (error) {
-    throw new Error(`its prompt.md cannot be read: ${causeOf(error)}`);
-  }
-}
-
-function load({ file, promptFile }: RoleFile): Outcome {
-  try {
-    const text = readText(file);
-    return promptFile ? flocksRole(file, text, readPrompt(promptFile)) : markdownRole(file, text);
-  } catch (error) {
-    return { file, reason: causeOf(error) };
+    throw new Error(`its ${basename(path)} cannot be read: ${causeOf(error)}`);
   }
 }
 
 export const sameItems = <T>(a: readonly T[], b: readonly T[]): boolean =>
   a.length === b.length && a.every((item, index) => item === b[index]);
 
-export function createLayer(folders: readonly string[], { dotFolders = false } = {}): Layer {
-  let stamps: Map<string, Stamp> | undefined;
-  let outcomes: readonly Outcome[] = [];
-  let checked = false;
+function hasChanged(stamps: Stamps): boolean {
+  for (const [path, stamp] of stamps) if (stampOf(path) !== stamp) return true;
+  return false;
+}
 
-  function hasChanged(): boolean {
-    for (const [path, stamp] of stamps ?? []) if (stampOf(path) !== stamp) return true;
-    return !stamps;
+export function createLayer<Item extends { file: string }>(
+  roots: readonly string[],
+  format: Format<Item>,
+  { dotFolders = false } = {},
+): Layer<Item> {
+  let last: Walk | undefined;
+  let outcomes: readonly (Item | Refusal)[] = [];
+  let filesSeenAt = 0;
+
+  function load({ file, companion }: Found): Item | Refusal {
+    try {
+      return format.read(file, readText(file), companion && readCompanion(companion));
+    } catch (error) {
+      return { file, reason: causeOf(error) };
+    }
   }
 
   function reload(): void {
-    const now = walk(folders, dotFolders);
+    const now = walk(roots, format, dotFolders);
     const before = new Map(outcomes.map((outcome) => [outcome.file, outcome]));
-    const unchanged = (path?: string) => !path || stamps?.get(path) === now.stamps.get(path);
+    const unchanged = (path?: string) => !path || last?.files.get(path) === now.files.get(path);
     const next = now.found.map((found) => {
       const old = before.get(found.file);
-      if (old && !('reason' in found) && unchanged(found.file) && unchanged(found.promptFile)) return old;
+      if (old && !('reason' in found) && unchanged(found.file) && unchanged(found.companion)) return old;
       const outcome = 'reason' in found ? found : load(found);
       return old && isDeepStrictEqual(old, outcome) ? old : outcome;
     });
-    stamps = now.stamps;
+    last = now;
     if (!sameItems(next, outcomes)) outcomes = next;
   }
 
-  return () => {
-    if (checked) return outcomes;
-    if (hasChanged()) reload();
-    // One check serves until the running callback ends. No news of a change can arrive sooner.
-    checked = true;
-    process.nextTick(() => {
-      checked = false;
-    });
+  return (thorough = false) => {
+    const filesAreDue = thorough || !last || last.files.size <= FEW_FILES || performance.now() - filesSeenAt > STALE_MS;
+    if (!last || hasChanged(last.folders) || (filesAreDue && hasChanged(last.files))) reload();
+    if (filesAreDue) filesSeenAt = performance.now();
     return outcomes;
   };
 }

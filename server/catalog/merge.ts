@@ -1,6 +1,8 @@
 // One set of roles from several layers: a stronger layer shadows a weaker one, and equals both stay.
+
+import type { RoleList } from '../../shared/api.ts';
 import { sameName } from '../../shared/names.ts';
-import type { Outcome } from './layer.ts';
+import type { Ranked } from './library.ts';
 import { fileStem, type LoadedRole } from './role.ts';
 
 export const keyOf = ({ role }: LoadedRole): string => role.id.toLowerCase();
@@ -26,17 +28,20 @@ function keepAll(rivals: LoadedRole[], taken: Set<string>): LoadedRole[] {
 }
 
 /** Takes the strongest layer first, and gives the roles in the order of their ids. */
-export function mergeLayers(layers: readonly (readonly Outcome[])[]): LoadedRole[] {
-  const byId = new Map<string, { layer: readonly Outcome[]; rivals: LoadedRole[] }>();
+export function mergeLayers(layers: Ranked<LoadedRole>[]): Pick<RoleList, 'shadowed'> & { loaded: LoadedRole[] } {
+  const byId = new Map<string, { layer: Ranked<LoadedRole>; rivals: [LoadedRole, ...LoadedRole[]] }>();
+  const shadowed: RoleList['shadowed'] = [];
   for (const layer of layers) {
-    for (const loaded of layer.filter((outcome) => 'role' in outcome)) {
-      const claim = byId.get(keyOf(loaded)) ?? { layer, rivals: [] };
-      if (claim.layer === layer) claim.rivals.push(loaded);
-      byId.set(keyOf(loaded), claim);
+    for (const loaded of layer.items) {
+      const claim = byId.get(keyOf(loaded));
+      if (!claim) byId.set(keyOf(loaded), { layer, rivals: [loaded] });
+      else if (claim.layer === layer) claim.rivals.push(loaded);
+      // One folder can serve two layers.
+      else if (claim.rivals.every(({ file }) => file !== loaded.file))
+        shadowed.push({ id: loaded.role.id, file: loaded.file, by: claim.rivals[0].file });
     }
   }
   const taken = new Set(byId.keys());
-  return [...byId.values()]
-    .flatMap(({ rivals }) => keepAll(rivals, taken))
-    .sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+  const loaded = [...byId.values()].flatMap(({ rivals }) => keepAll(rivals, taken));
+  return { loaded: loaded.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)), shadowed };
 }

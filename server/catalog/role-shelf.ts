@@ -1,8 +1,11 @@
 import type { Feature, Shelf } from '../feature.ts';
-import type { createCatalog } from './catalog.ts';
+import type { Equipment, Role } from '../team/ports.ts';
+import type { RoleCatalog } from './catalog.ts';
+import { offerOf } from './offer.ts';
 
 /** The catalog as a shelf, and as the feature that tells agents of the roles on offer. */
-export function roleShelf(catalog: ReturnType<typeof createCatalog>): Shelf & Feature {
+export function roleShelf(catalog: RoleCatalog): Shelf & Feature {
+  const offers = new WeakMap<readonly Role[], Map<string, Partial<Equipment>>>();
   return {
     kind: 'role',
     pathFor: (name) => `roles/${name}.md`,
@@ -10,6 +13,14 @@ export function roleShelf(catalog: ReturnType<typeof createCatalog>): Shelf & Fe
     list(workspace) {
       const { roles, refused } = catalog.list(workspace);
       return { items: roles.map(({ id, description, file }) => ({ name: id, description, file })), refused };
+    },
+    equip({ project, setup: { delegates } }) {
+      if (delegates.length === 0) return {};
+      const roles = catalog.roles(project);
+      const made = offers.get(roles) ?? new Map<string, Partial<Equipment>>();
+      const offer = made.get(`${delegates}`) ?? offerOf(roles, delegates);
+      offers.set(roles, made.set(`${delegates}`, offer));
+      return offer;
     },
   };
 }

@@ -1,12 +1,14 @@
 import { join } from 'node:path';
+import { vi } from 'vitest';
 import { createCatalog } from '../../server/catalog/catalog.ts';
 import { tempFolder } from '../support/folders.ts';
 
 export const roleFile = (header, body = 'You help.') => `---\n${header}\n---\n${body}\n`;
 
-/** A catalog over `files`, whose paths start with built-in/, user/, trusted/, also-trusted/ or workspace/. */
+/** A catalog over `files`, whose paths start with built-in/, user/, home/, trusted/, also-trusted/ or workspace/. */
 export function catalogOf(files = {}, known = {}) {
   const root = tempFolder(files);
+  vi.stubEnv('HOME', join(root, 'home'));
   const catalog = createCatalog(
     {
       builtIn: join(root, 'built-in'),
