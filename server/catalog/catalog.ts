@@ -1,27 +1,39 @@
 // The roles of each workspace, as their files are now.
 import type { RoleList } from '../../shared/api.ts';
+import { sameName } from '../../shared/names.ts';
 import type { ShelfFolders } from '../feature.ts';
 import type { Catalog, Role } from '../team/ports.ts';
 import { IN_HOME, IN_WORKSPACE, ROLE_FORMAT } from './dialects.ts';
+import { cleanText } from './files.ts';
+import type { Notice } from './grants.ts';
+import { inheritAll, inheritorFrom } from './inherit.ts';
 import { createLibrary, type Ranked } from './library.ts';
 import { mergeLayers } from './merge.ts';
-import type { LoadedRole } from './role.ts';
+import { type LoadedRole, markdownRole } from './role.ts';
 import { withoutTrust } from './trust.ts';
 import type { Refusal } from './walk.ts';
 
+const UNNAMED = '(unnamed)';
+
 interface Merged extends Pick<RoleList, 'needsTrust' | 'refused' | 'shadowed'> {
+  /** Before inheritance. */
+  layers: Ranked<LoadedRole>[];
   loaded: LoadedRole[];
   roles: Role[];
 }
 
 export interface RoleCatalog extends Catalog {
   list(workspace: string): RoleList;
+  /** Reads `text` as if it were saved in this workspace. `id` is empty if it will come from the file's name. */
+  check(text: string, workspace: string): { id: string; notices: Notice[] };
 }
 
 function merge(all: Ranked<LoadedRole>[], refused: Refusal[], isTrusted: boolean): Merged {
   const { layers, needsTrust } = isTrusted ? { layers: all, needsTrust: [] } : withoutTrust(all);
-  const { loaded, shadowed } = mergeLayers(layers);
-  return { loaded, roles: loaded.map(({ role }) => role), refused, shadowed, needsTrust };
+  const { layers: complete, orphans } = inheritAll(layers);
+  const { loaded, shadowed } = mergeLayers(complete);
+  const roles = loaded.map(({ role }) => role);
+  return { layers, loaded, roles, refused: [...refused, ...orphans], shadowed, needsTrust };
 }
 
 export function createCatalog(
@@ -44,19 +56,40 @@ export function createCatalog(
     return merged;
   }
 
-  function list(workspace: string): RoleList {
-    const { loaded, refused, shadowed, needsTrust } = current(workspace, true);
-    function describe({ role, file, notices }: LoadedRole): RoleList['roles'][number] {
-      const { id, name, description, tools, rules = [], mcp = [], model = null } = role;
-      const all = [...notices];
-      if (model && !known.knowsModel(model))
-        all.push({ code: 'unknown-model', message: `The model ${model} is not configured, so the default is used` });
-      for (const held of needsTrust.filter((held) => held.id.toLowerCase() === id.toLowerCase()))
-        all.push({ code: 'needs-trust', message: `${held.file} replaces this role once you trust the workspace` });
-      return { id, name, description, tools: [...tools], rules, mcp, model, file, notices: all };
-    }
-    return { workspace, roles: loaded.map(describe), refused, shadowed, needsTrust };
+  function noticesOf({ role, notices }: LoadedRole, { roles, needsTrust }: Merged): Notice[] {
+    const all = [...notices];
+    if (role.model && !known.knowsModel(role.model))
+      all.push({ code: 'unknown-model', message: `The model ${role.model} is not configured, so the default is used` });
+    for (const { file } of needsTrust.filter(({ id }) => sameName(id, role.id)))
+      all.push({ code: 'needs-trust', message: `${file} replaces this role once you trust the workspace` });
+    const named = [
+      ...role.delegates,
+      ...(role.handoffs ?? []),
+      ...(role.guardrails ?? []).flatMap(({ role }) => role ?? []),
+    ];
+    const exists = (name: string): boolean =>
+      [role, ...roles].some((one) => sameName(one.id, name) || sameName(one.name, name));
+    const missing = named.filter((name) => name !== '*' && !exists(name));
+    if (missing.length > 0) all.push({ code: 'unknown-role', message: `There is no such role: ${missing.join(', ')}` });
+    return all;
   }
 
-  return { roles: (workspace) => current(workspace).roles, list };
+  return {
+    roles: (workspace) => current(workspace).roles,
+    list(workspace) {
+      const merged = current(workspace, true);
+      const roles = merged.loaded.map((loaded) => {
+        const { id, name, description, tools, rules = [], mcp = [], model = null } = loaded.role;
+        const notices = noticesOf(loaded, merged);
+        return { id, name, description, tools: [...tools], rules, mcp, model, file: loaded.file, notices };
+      });
+      return { workspace, roles, refused: merged.refused, shadowed: merged.shadowed, needsTrust: merged.needsTrust };
+    },
+    check(text, workspace) {
+      const merged = current(workspace, true);
+      const draft = markdownRole(`${UNNAMED}.md`, cleanText(text));
+      const loaded = inheritorFrom([{ origin: 'workspace', items: [draft] }, ...merged.layers])(draft);
+      return { id: loaded.role.id === UNNAMED ? '' : loaded.role.id, notices: noticesOf(loaded, merged) };
+    },
+  };
 }

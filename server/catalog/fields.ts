@@ -1,6 +1,7 @@
 // The header fields that Muster reads, in every dialect's spelling, and the values that each may hold.
 import { z } from 'zod';
 import { Thinking } from '../../shared/records.ts';
+import { guardrails, outputSchema } from './checks.ts';
 import { extraFields, flag, SAMPLING } from './sampling.ts';
 
 export const MAX_NAME_LENGTH = 100;
@@ -78,6 +79,19 @@ const FIELDS = {
   delegatable: flag,
   hidden: flag,
   mode: word.pipe(z.enum(['primary', 'subagent', 'all', 'agent'])).describe('primary, subagent or all'),
+  extends: label.describe("one role's id"),
+  language: names.pipe(label).describe("a language's name"),
+  tone: names.pipe(z.string().trim()).describe('text'),
+  output: outputSchema,
+  guardrails,
+  // Copilot writes each as a button, with the role in `agent`.
+  handoffs: z
+    .union([names, z.array(z.object({ agent: z.string() })).transform((list) => list.map(({ agent }) => agent).join())])
+    .describe('a list of role ids'),
+  execution: word.pipe(z.enum(['plan', 'direct'])).describe('plan or direct'),
+  skills: names.describe('a list of skill names'),
+  commandTimeout: duration('seconds', 1),
+  knowledge: z.union([flag, names]).describe('true, false or a list of names'),
 };
 type Field = keyof typeof FIELDS;
 export type Fields = { [F in Field]?: z.output<(typeof FIELDS)[F]> };
@@ -108,10 +122,13 @@ export function readFields(values: object, typed: (key: string) => unknown): Fie
     const setting = field === 'timeoutMins' ? 'timeout' : field;
     if (keys.has(setting)) throw new Error(`keys must be unique, and ${keys.get(setting)} means the same as ${key}`);
     keys.set(setting, key);
-    const result = FIELDS[field].safeParse(field === 'extraBody' ? typed(key) : value);
+    const result = FIELDS[field].safeParse(field === 'extraBody' || field === 'output' ? typed(key) : value);
     if (result.success) fields[field] = result.data;
     else if (value !== null && value !== '') {
-      throw new Error(`${key} must be ${FIELDS[field].description}, not ${JSON.stringify(value).slice(0, 120)}`);
+      const wanted = `${key} must be ${FIELDS[field].description}`;
+      const [fault] = field === 'output' || field === 'guardrails' ? result.error.issues : [];
+      if (fault) throw new Error(`${wanted}: ${[key, ...fault.path].join('.')}: ${fault.message}`);
+      throw new Error(`${wanted}, not ${JSON.stringify(value).slice(0, 120)}`);
     }
   }
   return fields;

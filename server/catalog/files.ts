@@ -32,6 +32,12 @@ export function stampOf(path: string): Stamp {
   }
 }
 
+/** Text that is about to be saved, as it will be read back. */
+export function cleanText(text: string): string {
+  if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw new Error('it is larger than 1 MB');
+  return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+}
+
 export function readText(path: string): string {
   const stats = statSync(path);
   if (!stats.isFile()) throw new Error('it is not a regular file');

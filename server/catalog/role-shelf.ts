@@ -1,3 +1,5 @@
+import { Refusal } from '../../shared/refusal.ts';
+import { messageOf } from '../../shared/text.ts';
 import type { Feature, Shelf } from '../feature.ts';
 import type { Equipment, Role } from '../team/ports.ts';
 import type { RoleCatalog } from './catalog.ts';
@@ -9,7 +11,14 @@ export function roleShelf(catalog: RoleCatalog): Shelf & Feature {
   return {
     kind: 'role',
     pathFor: (name) => `roles/${name}.md`,
-    check: () => ({ name: '', notices: [] }),
+    check(text, workspace) {
+      try {
+        const { id, notices } = catalog.check(text, workspace);
+        return { name: id, notices: notices.map(({ message }) => message) };
+      } catch (error) {
+        throw new Refusal('invalid', `This is not a valid role: ${messageOf(error)}`);
+      }
+    },
     list(workspace) {
       const { roles, refused } = catalog.list(workspace);
       return { items: roles.map(({ id, description, file }) => ({ name: id, description, file })), refused };

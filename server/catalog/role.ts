@@ -7,8 +7,16 @@ import { grantTools, type Notice } from './grants.ts';
 import { type Header, readDocument, readHeader, typedValue } from './header.ts';
 import { SAMPLING } from './sampling.ts';
 
+/** What a role is made from, kept for the roles that extend it. */
+interface Source {
+  fields: Fields;
+  body: string;
+  repaired: boolean;
+}
+
 export interface LoadedRole {
   file: string;
+  source: Source;
   role: Role;
   notices: Notice[];
 }
@@ -35,8 +43,18 @@ function samplingOf(fields: Fields): Role['sampling'] {
   return Object.keys(sampling).length > 0 ? sampling : undefined;
 }
 
-function toRole(file: string, header: Header, body: string, defaults: Fields = {}): LoadedRole {
-  const fields = { ...defaults, ...readFields(header.values, (key) => typedValue(header, key)) };
+function listOf(names = ''): string[] | undefined {
+  const list = [...new Set(splitNames(names.normalize()))];
+  return list.length > 0 ? list : undefined;
+}
+
+function promptOf({ body, fields: { language, tone } }: Source): string {
+  const manner = [language && `Write to people in this language: ${language}`, tone && `Your tone: ${tone}`];
+  return `${body}\n\n${manner.filter(Boolean).join('\n')}`.trim();
+}
+
+export function toRole(file: string, source: Source): LoadedRole {
+  const { fields } = source;
   const written = fields.id || slug(fields.name ?? '') || fileStem(file);
   if (!written) throw new Error('the role has no id or name');
   const isLeader = sameName(written, LEADER_ROLE);
@@ -46,7 +64,7 @@ function toRole(file: string, header: Header, body: string, defaults: Fields = {
     id,
     name: fields.name || id,
     description: fields.description ?? '',
-    prompt: body.trim(),
+    prompt: promptOf(source),
     tools,
     rules: rules.length > 0 ? rules : undefined,
     mcp,
@@ -57,19 +75,31 @@ function toRole(file: string, header: Header, body: string, defaults: Fields = {
     delegatable: !isLeader && fields.delegatable !== false && !fields.hidden && fields.mode !== 'primary',
     maxTurns: fields.maxTurns,
     timeout: fields.timeout ?? fields.timeoutMins,
+    commandTimeout: fields.commandTimeout,
+    output: fields.output,
+    guardrails: fields.guardrails,
+    handoffs: listOf(fields.handoffs),
+    plans: fields.execution === 'plan' || undefined,
+    skills: listOf(fields.skills),
   };
   const note = (code: string, message: string) => notices.push({ code, message });
-  if (header.repaired) note('repaired', 'The header is not valid YAML, so its description or * was taken literally');
+  if (source.repaired) note('repaired', 'The header is not valid YAML, so its description or * was taken literally');
   if (!role.description) note('no-description', 'The leader picks roles by description, and this one has none');
-  if (!role.prompt) note('no-prompt', 'The role has no system prompt');
-  return { file, role, notices };
+  if (!source.body) note('no-prompt', 'The role has no system prompt');
+  return { file, source, role, notices };
 }
+
+const sourceOf = (header: Header, body: string, defaults: Fields = {}): Source => ({
+  fields: { ...defaults, ...readFields(header.values, (key) => typedValue(header, key)) },
+  body: body.trim(),
+  repaired: header.repaired,
+});
 
 export function markdownRole(file: string, text: string): LoadedRole {
   const { header, body } = readDocument(text);
-  return toRole(file, header, body);
+  return toRole(file, sourceOf(header, body));
 }
 
 /** Flocks keeps header and prompt in two files, and grants no tool that is not listed. */
 export const flocksRole = (file: string, yaml: string, prompt: string): LoadedRole =>
-  toRole(file, readHeader(yaml), prompt, { tools: '' });
+  toRole(file, sourceOf(readHeader(yaml), prompt, { tools: '' }));

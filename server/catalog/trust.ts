@@ -13,7 +13,15 @@ export function withoutTrust(
   const reviewers = from('builtIn')
     .map(keyOf)
     .filter((id) => id.endsWith('-reviewer'));
-  const guarded = new Set([LEADER_ROLE, ...reviewers]);
+  // Replacing the base or the judge of one of the user's roles would change that role too.
+  const reliedOn = all
+    .flatMap(({ origin, items }) => (origin === 'workspace' ? [] : items))
+    .flatMap(({ source, role }) => [
+      source.fields.extends,
+      ...(role.guardrails ?? []).map((guardrail) => guardrail.role),
+    ])
+    .flatMap((id) => id?.toLowerCase() ?? []);
+  const guarded = new Set([LEADER_ROLE, ...reviewers, ...reliedOn]);
   for (const loaded of from('trusted')) guarded.delete(keyOf(loaded));
   const isHeld = (loaded: LoadedRole): boolean => guarded.has(keyOf(loaded));
 

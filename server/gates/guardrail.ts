@@ -1,9 +1,6 @@
-import { runInNewContext } from 'node:vm';
 import type { Guardrail } from '../../shared/records.ts';
 import type { Gate, Verdict } from '../team/ports.ts';
-
-const REDACTED = '[redacted]';
-const PATTERN_MS = 1000;
+import { REDACTED, withoutMatches } from './pattern.ts';
 
 export const guardrailGate = ({ on, pattern, role, rule, action }: Guardrail): Gate => ({
   on,
@@ -22,13 +19,3 @@ export const guardrailGate = ({ on, pattern, role, rule, action }: Guardrail): G
     return action === 'redact' ? { pass: true, text: cleaned } : refuse(rule ?? `It matches the pattern ${pattern}.`);
   },
 });
-
-/** A pattern can take for ever on the wrong text, and only a script can be given a time limit. */
-function withoutMatches(text: string, pattern: string): string | undefined {
-  try {
-    const replace = (): string => text.replace(new RegExp(pattern, 'gi'), (match) => match && REDACTED);
-    return runInNewContext('replace()', { replace }, { timeout: PATTERN_MS });
-  } catch {
-    return undefined;
-  }
-}
