@@ -3,18 +3,19 @@ import { Refusal } from '../../shared/refusal.ts';
 import { messageOf } from '../../shared/text.ts';
 import type { Tool, ToolContext } from '../team/ports.ts';
 import { placeOf, targetOf } from './places.ts';
-import type { Rules } from './rules.ts';
+import type { Route, Rules } from './rules.ts';
 
 /** Refuses to send a secret anywhere but to a granted host, or in the clear across the internet. */
-export async function checkSecretsMayGo(url: URL, context: ToolContext, rules: Rules): Promise<void> {
+export async function routeForSecret(url: URL, context: ToolContext, rules: Rules): Promise<Route> {
   const place = placeOf(url);
   const refuse = (why: string): never => {
     throw new Refusal('forbidden', `No secret is sent to ${targetOf(place)}: ${why}.`);
   };
   if (!rules.grantOf(context).covers(place)) refuse('it is not a host that your role was granted');
-  const { zone } = await rules.admit(place, context, false);
-  if (zone === 'own') refuse('the team’s own command is serving that port');
-  if (zone === 'public' && url.protocol !== 'https:') refuse('a public host needs https');
+  const route = await rules.admit(place, context, false);
+  if (route.zone === 'own') refuse('the team’s own command is serving that port');
+  if (route.zone === 'public' && url.protocol !== 'https:') refuse('a public host needs https');
+  return route;
 }
 
 /** `url` with its secrets filled in, or `url` itself if it names none. */
@@ -23,7 +24,7 @@ export async function withSecrets(url: URL, context: ToolContext, rules: Rules):
   const filled = grant.fill(url.href, encodeURIComponent);
   if (filled === url.href) return url;
   if (grant.fill(url.host) !== url.host) throw new Refusal('forbidden', 'A secret cannot be part of a host’s name.');
-  await checkSecretsMayGo(url, context, rules);
+  await routeForSecret(url, context, rules);
   return new URL(filled);
 }
 

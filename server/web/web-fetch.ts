@@ -8,7 +8,7 @@ import { type Download, download } from './download.ts';
 import { toMarkdown } from './markdown.ts';
 import { placeOf, webUrl } from './places.ts';
 import type { Rules } from './rules.ts';
-import { checkSecretsMayGo, withSecrets } from './secrets.ts';
+import { routeForSecret, withSecrets } from './secrets.ts';
 import { disownEchoes, disownForeign } from './vouch.ts';
 
 const parameters = z.object({ url: z.string(), headers: z.object({}).catchall(z.string()).optional() });
@@ -31,17 +31,20 @@ async function follow({ url: given, headers: written = {} }: Args, context: Tool
     Object.entries(written).map(([name, value]) => [name.toLowerCase(), grant.fill(value)]),
   );
   let url = await withSecrets(first, context, rules);
-  const secret = url !== first || Object.values(written).some((value) => grant.fill(value) !== value);
-  if (secret) await checkSecretsMayGo(first, context, rules);
+  const secretInHeaders = Object.values(written).some((value) => grant.fill(value) !== value);
+  const usesSecret = secretInHeaders || url !== first;
 
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const route = await rules.request(placeOf(url), context, known);
-    const response = await download(url, route, url.origin === first.origin ? headers : {}, context.signal);
+    const atHome = url.origin === first.origin;
+    const holdsSecret = (atHome && secretInHeaders) || (usesSecret && grant.hide(url.href) !== url.href);
+    const route = await (holdsSecret
+      ? routeForSecret(url, context, rules)
+      : rules.request(placeOf(url), context, known));
+    const response = await download(url, route, atHome ? headers : {}, context.signal);
     if (!response.location) return { response, url, zone: route.zone, redirects, known };
     // The team's own server could send a known URL on to one that the team made up.
     known &&= route.zone === 'public';
     url = webUrl(response.location, url);
-    if (grant.hide(url.href) !== url.href) await checkSecretsMayGo(url, context, rules);
   }
   throw new Error(`Gave up after ${MAX_REDIRECTS} redirects.`);
 }

@@ -7,6 +7,8 @@ import { isIP, Socket } from 'node:net';
 /** Not an address at all, so it counts as neither loopback nor private, and only the patch below can connect to it. */
 const PUBLIC = 'public';
 const seen = new Set();
+// Commands inherit the server's environment, and must not load this.
+delete process.env.NODE_OPTIONS;
 
 dns.lookup = async (name) => {
   appendFileSync(process.env.LOOKUP_LOG, `${name}\n`);

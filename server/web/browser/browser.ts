@@ -6,7 +6,7 @@ import { messageOf } from '../../../shared/text.ts';
 import type { Tool, ToolContext, ToolResult } from '../../team/ports.ts';
 import { placeOf, webUrl } from '../places.ts';
 import type { Rules } from '../rules.ts';
-import { checkSecretsMayGo } from '../secrets.ts';
+import { routeForSecret } from '../secrets.ts';
 import { navigating, open } from './navigation.ts';
 import { promptly } from './promptly.ts';
 import { describeErrors, describePage, screenshot } from './report.ts';
@@ -83,7 +83,7 @@ async function act(args: Args, session: Session, page: Page, context: ToolContex
       const url = await addressOf(field);
       if (text === args.text) await consentToWords(url);
       else {
-        await checkSecretsMayGo(url, context, rules);
+        await routeForSecret(url, context, rules);
         fence.narrow('granted');
       }
       return field.fill(text, { signal });
