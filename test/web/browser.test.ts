@@ -108,6 +108,7 @@ test('navigations ask as a fetch does', async (context) => {
   });
   const site = await startSite({
     '/': `<script src="${other.at('cdn.test', '/lib.js')}"></script><input aria-label="Note">
+      <a target="_blank" href="${inner.at('127.0.0.1')}">Pop up</a>
       <form method="post" action="${inner.at('127.0.0.1')}"><button name="a" value="1">Enter</button></form>`,
     '/go': redirect(other.at('other.test')),
   });
@@ -126,6 +127,10 @@ test('navigations ask as a fetch does', async (context) => {
     asked: inward,
   });
   expect(inner.connections()).toBe(0);
+
+  expect((await browse('open', { url })).outcome).toBe('ok');
+  const popUp = { ref: refOf((await browse('read')).output, 'Pop up') };
+  expect(await browse('click', popUp)).toMatchObject({ outcome: 'denied', asked: inward });
 
   const allow = ({ target }) => target.startsWith('docs.test');
   expect((await browse('open', { url: site.at('docs.test', '/go') }, { allow })).outcome).toBe('denied');

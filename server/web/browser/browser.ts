@@ -98,7 +98,8 @@ async function act(args: Args, session: Session, page: Page, context: ToolContex
           );
         await consentToWords(args.ref ? await addressOf(await element()) : webUrl(page.url()));
       }
-      return args.ref ? (await element()).press(key, { signal }) : promptly(page, page.keyboard.press(key));
+      // The root takes no focus, so the key goes where the focus is. Unlike the keyboard, it awaits a navigation.
+      return (args.ref ? await element() : page.locator(':root')).press(key, { signal });
     }
     case 'scroll': {
       if (args.ref) return (await element()).scrollIntoViewIfNeeded({ signal });
@@ -136,7 +137,9 @@ export const browser = (sessions: Sessions, rules: Rules): Tool<Args> => ({
     if (context.permissions === 'readonly' && CHANGING.includes(args.action))
       throw new Refusal('forbidden', 'This conversation is read-only, so the browser can only look.');
     return sessions.use(context, (seat) =>
-      perform(args, seat, context, rules).catch((error: unknown) => {
+      perform(args, seat, context, rules).catch(async (error: unknown) => {
+        const page = seat.session?.page();
+        if (page && error instanceof Error && error.name === 'TimeoutError') await promptly(page, page.title());
         throw error instanceof Refusal ? error : new Error(stripVTControlCharacters(messageOf(error)));
       }),
     );

@@ -1,6 +1,6 @@
 import type { Page } from 'playwright-core';
 
-const SECONDS = 15;
+const SECONDS = 10;
 
 /** For the steps that Playwright does not time. A page whose script never yields would hold them for ever. */
 export async function promptly<Result>(page: Page, step: Promise<Result>): Promise<Result> {

@@ -1,6 +1,6 @@
 // One agent's browser: a profile, its fence, and what its pages have done.
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Page, Request } from 'playwright-core';
+import type { Frame, Page, Request } from 'playwright-core';
 import { clip } from '../../../shared/text.ts';
 import type { Scope } from '../../team/ports.ts';
 import type { Rules } from '../rules.ts';
@@ -30,14 +30,16 @@ const MAX_LINES = 50;
 const QUIET_MS = 100;
 const SETTLE_MS = 3000;
 
-function opensTab(request: Request): boolean {
+/** The first request of a pop-up has no frame yet. */
+function frameOf(request: Request): Frame | undefined {
   try {
-    return request.isNavigationRequest() && !request.frame().parentFrame();
+    return request.frame();
   } catch {
-    // The first request of a pop-up has no frame yet.
-    return true;
+    return undefined;
   }
 }
+
+const opensTab = (request: Request): boolean => request.isNavigationRequest() && !frameOf(request)?.parentFrame();
 
 export async function startSession(scope: Scope, rules: Rules): Promise<Session> {
   const fence = await createFence(scope, rules);
@@ -46,6 +48,7 @@ export async function startSession(scope: Scope, rules: Rules): Promise<Session>
     throw error;
   });
   const loading = new Set<Request>();
+  let errorPage: Promise<unknown> | undefined;
   const session: Session = {
     fence,
     page: () => profile.pages().at(-1),
@@ -58,6 +61,7 @@ export async function startSession(scope: Scope, rules: Rules): Promise<Session>
       while (loading.size > 0 && Date.now() < deadline);
       // A request that stays open must not hold up every later action.
       loading.clear();
+      await errorPage;
     },
     async close() {
       fence.close();
@@ -82,7 +86,12 @@ export async function startSession(scope: Scope, rules: Rules): Promise<Session>
   profile.on('requestfinished', (request) => loading.delete(request));
   profile.on('requestfailed', (request) => {
     loading.delete(request);
-    if (opensTab(request) && request.failure()?.errorText.includes('SOCKS')) session.failed = request.url();
+    if (!opensTab(request) || !request.failure()?.errorText.includes('SOCKS')) return;
+    session.failed = request.url();
+    // The tab cannot be reloaded until its error page has arrived.
+    const frame = frameOf(request);
+    const arrival = frame?.page().waitForEvent('framenavigated', (moved) => moved === frame);
+    errorPage = (arrival ?? profile.waitForEvent('page')).catch(() => {});
   });
   profile.on('console', (message) => {
     const { url, lineNumber } = message.location();
