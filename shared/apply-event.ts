@@ -1,7 +1,7 @@
 import { applyAgentEvent, newAgent } from './apply-agent.ts';
 import { applyMailEvent, renewAllowance } from './apply-mail.ts';
 import type { Entry } from './events.ts';
-import { allowanceOf, findAgent, isOnTheClock } from './team-queries.ts';
+import { allowanceOf, findAgent, isOnTheClock, keyOf } from './team-queries.ts';
 import type { TeamState } from './team-state.ts';
 import { noUsage } from './usage.ts';
 
@@ -87,7 +87,7 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
       const approval = state.approvals.find((pending) => pending.approval === event.approval);
       state.approvals = state.approvals.filter((pending) => pending !== approval);
       const call = approval && findAgent(state, approval.agent)?.calls.find((open) => open.call === approval.call);
-      if (call) call.approved = event.allow;
+      if (call && event.allow && call.startedAt === undefined) call.approved = keyOf(approval);
       if (approval && event.allow && event.remember) state.rules.push(...approval.remember);
       return;
     }

@@ -32,3 +32,6 @@ export function allowanceOf(state: TeamState, agent: Agent): Agent['allowance'] 
   if (!own) return agent.allowance;
   return { maxTurns: own.maxTurns ?? agent.allowance.maxTurns, timeout: own.timeout ?? agent.allowance.timeout };
 }
+
+/** What an action is the same as another by. */
+export const keyOf = ({ kind, target }: { kind: string; target: string }): string => `${kind} ${target}`;

@@ -17,7 +17,8 @@ import { Rule } from './rules.ts';
 const OpenCall = Call.extend({
   startedAt: z.number().optional(),
   harmless: z.boolean().optional(),
-  approved: z.boolean().optional(),
+  /** The action that the user allowed. If the call would now do another, it asks again. */
+  approved: z.string().optional(),
   /** The task or question, by message id, whose reply it waits for. */
   waitsFor: z.string().optional(),
 });

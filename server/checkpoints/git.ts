@@ -1,7 +1,9 @@
 // Git on a directory of Muster's own. It reads nobody else's configuration, so it runs no hook, filter or monitor.
+
 import { execFile } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { program } from '../workspace/programs.ts';
 import type { Path } from './entries.ts';
 
 const TIMEOUT_MS = 60_000;
@@ -67,7 +69,7 @@ export function runGit(args: readonly string[], input = ''): Promise<Buffer> {
   // From the root, a relative entry in PATH cannot lead to a program in the workspace.
   const options = { cwd: '/', env, encoding: 'buffer', maxBuffer: 2 ** 29, timeout: TIMEOUT_MS } as const;
   return new Promise((resolve, reject) => {
-    const child = execFile('git', args, options, (error, output, complaint) => {
+    const child = execFile(program('git'), args, options, (error, output, complaint) => {
       if (!error) return resolve(output);
       if (error.code === 'ENOENT') return reject(new GitError('git is not installed', {}));
       if (error.killed) return reject(new GitError('git took too long over this folder', { timedOut: true }));

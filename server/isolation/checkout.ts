@@ -1,5 +1,6 @@
 // A checkout is a folder with the member's copy of the project, and beside that a git directory which only Muster uses.
 // The member has a repository of its own inside the copy. It may have planted anything there, so Muster never opens it.
+
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { constants, existsSync, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
@@ -12,6 +13,7 @@ import { CACHES, createGitDirectory, git, ignore, type Repository, runGit } from
 import { addToIndex, commitIndex, isIndexable, scan } from '../checkpoints/git-index.ts';
 import { readJson, writeJson } from '../checkpoints/json-file.ts';
 import { codeOf } from '../workspace/paths.ts';
+import { program } from '../workspace/programs.ts';
 import { isSensitive } from '../workspace/protected.ts';
 import { borrow, holdsDependencies } from './dependencies.ts';
 
@@ -124,7 +126,7 @@ export async function removeFolder(folder: string): Promise<void> {
   await rename(folder, doomed);
   await rm(doomed, { recursive: true, force: true, maxRetries: 2 }).catch(async () => {
     // Some tools make their folders read-only. On its way down, chmod follows no link.
-    await promisify(execFile)('chmod', ['-R', 'u+rwX', doomed], { cwd: '/' });
+    await promisify(execFile)(program('chmod'), ['-R', 'u+rwX', doomed], { cwd: '/' });
     await rm(doomed, { recursive: true, force: true });
   });
 }

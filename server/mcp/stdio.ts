@@ -1,9 +1,11 @@
 // A server's process as a transport. The SDK's own leaves a process behind when Muster is killed.
+
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import type { McpEntry } from '../../shared/api-mcp.ts';
+import { program } from '../workspace/programs.ts';
 import { commandEnvironment, redact } from '../workspace/secrets.ts';
 
 /** Runs the server beside a watcher, which ends their group when descriptor 3 closes: because Muster closed it, or died. */
@@ -55,7 +57,7 @@ export function processTransport(
   const transport: Transport & { fault?: string } = {
     async start() {
       if (!existsSync(cwd)) throw new Error(`Its folder ${cwd} does not exist`);
-      child = spawn('bash', ['--norc', '-p', '-c', SUPERVISOR, 'muster', command, ...args], {
+      child = spawn(program('bash'), ['--norc', '-p', '-c', SUPERVISOR, 'muster', command, ...args], {
         cwd,
         env: { ...commandEnvironment(secrets()), ...env },
         detached: true,

@@ -1,5 +1,6 @@
 import type { Outcome } from '../../shared/records.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { keyOf } from '../../shared/team-queries.ts';
 import type { Agent, OpenCall } from '../../shared/team-state.ts';
 import { messageOf } from '../../shared/text.ts';
 import { judge, obtainConsent, requestApproval } from './approvals.ts';
@@ -19,7 +20,8 @@ export function startWorkTool(team: Team, agent: Agent, call: OpenCall, tool: To
   }
   const ruling = action && judge(team, agent, action);
   if (ruling?.effect === 'deny') finishCall(team, agent.name, call, 'denied', ruling.reason);
-  else if (action && ruling?.effect === 'ask' && !call.approved) requestApproval(team, agent, call, action, ruling);
+  else if (action && ruling?.effect === 'ask' && call.approved !== keyOf(action))
+    requestApproval(team, agent, call, action, ruling);
   else {
     team.record({
       type: 'tool.started',
@@ -28,22 +30,15 @@ export function startWorkTool(team: Team, agent: Agent, call: OpenCall, tool: To
       tool: call.tool,
       harmless: tool.access === 'read' || undefined,
     });
-    void runWorkTool(team, agent, call, tool, args, action);
+    void runWorkTool(team, agent, call, tool, args);
   }
 }
 
-async function runWorkTool(
-  team: Team,
-  agent: Agent,
-  call: OpenCall,
-  tool: Tool,
-  args: unknown,
-  allowed?: Action,
-): Promise<void> {
+async function runWorkTool(team: Team, agent: Agent, call: OpenCall, tool: Tool, args: unknown): Promise<void> {
   const run: Run = { agent: agent.name, tool, args, abort: new AbortController(), launched: false };
   const { signal } = run.abort;
   team.runs.set(call.call, run);
-  const context = contextFor(team, agent, call, signal, allowed);
+  const context = contextFor(team, agent, call, signal);
 
   let outcome: Outcome = 'ok';
   let result: ToolResult;
@@ -78,10 +73,9 @@ export const KILLED = 'The user ended this command.';
 const jobOf = (agent: Agent, { call }: OpenCall): Agent['jobs'][number] | undefined =>
   agent.jobs.find((job) => job.call === call);
 
-function contextFor(team: Team, agent: Agent, call: OpenCall, signal: AbortSignal, allowed?: Action): ToolContext {
+function contextFor(team: Team, agent: Agent, call: OpenCall, signal: AbortSignal): ToolContext {
   // One decision holds for the whole call, however many connections it opens.
   const decided = new Map<string, Promise<void>>();
-  const keyOf = ({ kind, target }: Action): string => `${kind} ${target}`;
   return {
     ...scopeOf(team, agent),
     call: call.call,
@@ -93,7 +87,7 @@ function contextFor(team: Team, agent: Agent, call: OpenCall, signal: AbortSigna
         team.decide(() => finishCall(team, agent.name, call, 'ok', text, { job: 'background' }));
     },
     async consent(action) {
-      if (call.approved && allowed && keyOf(allowed) === keyOf(action)) return;
+      if (call.approved === keyOf(action)) return;
       const key = `${keyOf(action)} ${action.caution}`;
       if (!decided.has(key)) decided.set(key, obtainConsent(team, agent, call, action, signal));
       return decided.get(key);

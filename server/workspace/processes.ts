@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
+import { program } from './programs.ts';
 
 /**
  * Runs a command beside a watcher, which ends them all when descriptor 3 closes: because the server closed it, or died.
@@ -75,8 +76,15 @@ export async function runInGroup(options: Command): Promise<Ending> {
     throw new Error('The command is over the limit of 120 KB. Save it with write_file and run that file.');
   }
   // With -p the supervisor ignores BASH_ENV. With the command out of its arguments, a search by name passes it by.
-  const [program, ...args] = [...wrapper, 'bash', '--norc', '-p', '-c', ownsProcesses ? FIRST_PROCESS : SUPERVISOR];
-  const child = spawn(program as string, args, {
+  const [file, ...args] = [
+    ...wrapper,
+    wrapper.length > 0 ? 'bash' : program('bash'),
+    '--norc',
+    '-p',
+    '-c',
+    ownsProcesses ? FIRST_PROCESS : SUPERVISOR,
+  ];
+  const child = spawn(file as string, args, {
     cwd: folder,
     env: { ...environment, MUSTER_SCRIPT: command },
     detached: true,

@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { assign, call, thenNotes, times } from '../support/model.ts';
-import { API_KEY, startTeam, TOKEN } from '../support/muster.ts';
+import { API_KEY, startMuster, startTeam, TOKEN } from '../support/muster.ts';
 
 const run = (command, escalate) => call('run_command', { command, escalate });
 
@@ -118,4 +118,21 @@ test('scenario 12: of two members that read a file, the second to write it is to
   await team.reaches('idle');
   expect(readFileSync(join(muster.workspace, 'plan.txt'), 'utf8')).toBe('first\n');
   expect(model.requestsOf('Worker_2')[2].last).toMatch(/Worker_1.*\+first/s);
+});
+
+test('an approval is for the file that was shown, not for wherever its link leads by then', async () => {
+  const muster = await startMuster({
+    files: { 'shown.txt': 'old', 'other.txt': 'old' },
+    script: { leader: [call('edit_file', { path: 'link', old_text: 'old', new_text: 'new' })] },
+  });
+  const link = join(muster.workspace, 'link');
+  symlinkSync('shown.txt', link);
+  const team = await muster.create({ permissions: 'ask' });
+  await team.send('Go');
+  const { approval } = await team.event('approval.requested', { target: 'shown.txt' });
+  rmSync(link);
+  symlinkSync('other.txt', link);
+  await team.decide({ approval, allow: true });
+  await team.event('approval.requested', { target: 'other.txt' });
+  expect(readFileSync(join(muster.workspace, 'other.txt'), 'utf8')).toBe('old');
 });
