@@ -32,13 +32,13 @@ test('checkpoints', async () => {
       timings.status.push(await time(() => promisify(execFile)('git', ['status'], { cwd: tree })));
       timings.before.push(await time(open));
       timings.after.push(await time(close));
-    }
-    for (let round = 0; round < 9; round++) {
       await open();
       writeFiles(tree, { [nameOf(round)]: `changed ${round}` });
       timings.changed.push(await time(close));
     }
-    expect((await recorder.plan(author.conversation, 0)).steps).toHaveLength(9);
+    expect((await recorder.plan(author.conversation, 0)).steps).toHaveLength(15);
+    // The clean-up after a test has too little time for so many files.
+    sh(tree, 'rm -rf src .git');
 
     const [status, before, after, changed] = Object.values(timings).map((values) => quantile(values, 0.5));
     rows.push({

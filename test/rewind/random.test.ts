@@ -61,7 +61,7 @@ test('whatever commands do, a rewind to any of them gives the files of that time
   }
   await fc.assert(fc.asyncProperty(commands, play), {
     seed: 4,
-    numRuns: Number(process.env.RUNS ?? 15),
+    numRuns: 15,
     endOnFailure: true,
     examples: [[[[to('a', 'file')], [to('a/a', 'repository')]]], [[[to('a/b', 'file')], [to('a', 'link')]]]],
   });
