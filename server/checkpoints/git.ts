@@ -29,7 +29,7 @@ export const INSTALLED = ['node_modules', 'bower_components', '.venv'];
 export const CACHES = ['__pycache__', '.pytest_cache', '.mypy_cache', '.ruff_cache', '.tox', '.gradle', '.next'];
 
 /** What is ignored even where no .gitignore says so. The last is a file tool's draft. */
-export const ALWAYS_IGNORED = [...INSTALLED, ...CACHES, '.muster-*.tmp'].map((name) => `${name}\n`).join('');
+const ALWAYS_IGNORED = [...INSTALLED, ...CACHES, '.muster-*.tmp'].map((name) => `${name}\n`).join('');
 
 /** A git directory, and the folder whose files it describes. */
 export interface Repository {

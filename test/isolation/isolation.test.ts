@@ -22,11 +22,13 @@ function held(text) {
   return { asked, reply, release: until.open };
 }
 
-test('two members work apart on the uncommitted tree, both are merged with no commit, and a rewind covers it', async () => {
+test('two members work apart on the uncommitted tree, both are merged with no commit, and a rewind covers it', async (context) => {
+  needs(context, 'bwrap', 'sandbox-exec');
   const [first, second] = [held('First.'), held('Second.')];
   const { team, model, workspace } = await startDoing(
     { it: [isolated, isolated] },
     {
+      permissions: 'workspace',
       files: {
         '.gitignore': 'node_modules\ndist/\n.env\n',
         'a.txt': 'old',

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { tempFolder, writeFiles } from '../support/folders.ts';
@@ -9,7 +9,8 @@ import { COMMIT, contents, edit, isWaiting, read, run, sh, startDoing, waitIn, w
 
 beforeEach((context) => void needs(context, 'git'));
 
-test("a rewind restores the team's files byte for byte, keeps the user's edit, and can be undone", async () => {
+test("a rewind restores the team's files byte for byte, keeps the user's edit, and can be undone", async (context) => {
+  needs(context, 'bwrap', 'sandbox-exec');
   const { team, workspace } = await startDoing(
     {
       it: [
@@ -23,6 +24,7 @@ test("a rewind restores the team's files byte for byte, keeps the user's edit, a
       ],
     },
     {
+      permissions: 'workspace',
       files: {
         '.gitattributes': '* text=auto eol=lf ident\n',
         '.gitignore': '*.log\n',
@@ -200,16 +202,16 @@ test("checkpoints run nothing that the workspace or the user's git configuration
   expect(existsSync(join(traps, 'sprung'))).toBe(true);
 });
 
-test("without git, work goes on, a file tool's change goes back, and the rest is named", async (context) => {
-  const programs = tempFolder();
-  for (const name of ['bash', 'cat', 'sleep']) symlinkSync(needs(context, name), join(programs, name));
+test("when git fails, work goes on, a file tool's change goes back, and the rest is named", async () => {
+  const programs = tempFolder({ git: '#!/bin/sh\necho git is broken >&2; exit 1\n' });
+  sh(programs, 'chmod +x git');
   const { team, workspace } = await startDoing(
     { it: [edit('a', '1', '2'), run('echo 2 > b')] },
-    { files: { a: '1' }, env: { PATH: programs } },
+    { files: { a: '1' }, env: { PATH: `${programs}:${process.env.PATH}` } },
   );
   const { restored, unrestorable } = await team.rewind(await team.say('Please it'));
   expect(restored).toEqual(['a']);
-  expect(unrestorable).toContain('Some changes have no checkpoint: git is not installed.');
+  expect(unrestorable).toContain('Some changes have no checkpoint: git is broken.');
   expect([read(workspace, 'a'), read(workspace, 'b')]).toEqual(['1', '2\n']);
 });
 

@@ -68,12 +68,12 @@ export function driving(muster, team) {
 
 /**
  * A server whose leader, told `Please NAME`, makes the calls of `jobs[NAME]` in one round, and answers all else with `Done.`
- * Nothing asks for approval.
+ * By default nothing is sandboxed, so commands can reach the test's other folders.
  */
-export async function startDoing(jobs, { script, ...options } = {}) {
+export async function startDoing(jobs, { script, permissions = 'unrestricted', ...options } = {}) {
   const leader = ({ last }) => jobs[/Please (\w+)/.exec(last)?.[1]] ?? 'Done.';
   const muster = await startMuster({ script: { leader, ...script }, ...options });
-  const create = async (fields) => driving(muster, await muster.create({ permissions: 'unrestricted', ...fields }));
+  const create = async (fields) => driving(muster, await muster.create({ permissions, ...fields }));
   return { muster, create, team: await create(), model: muster.model, workspace: muster.workspace };
 }
 
