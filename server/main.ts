@@ -113,7 +113,10 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     conversations,
     store,
     settings,
-    checkpoints,
+    // What agents remember of files is of the time that was undone.
+    checkpoints: {
+      rewind: (request) => checkpoints.rewind(request).finally(() => work.release?.(request.conversation)),
+    },
     routes: [models, ...features].flatMap(({ routes }) => routes ?? []),
     status: () => ({ workspace: options.workspace, permissions: defaultMode(), model: models.describe() }),
     roles: (workspace) => catalog.list(host.workspaceAt(workspace)),

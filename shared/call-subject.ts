@@ -3,8 +3,8 @@ import type { Call } from './records.ts';
 /** What a call is about, such as its command, path or recipient. Empty if its arguments do not say. */
 export function subjectOf(call: Pick<Call, 'arguments'>): string {
   try {
-    const { command, url, query, pattern, path, to, member } = JSON.parse(call.arguments);
-    const subject = command ?? url ?? query ?? pattern ?? path ?? to ?? member;
+    const { command, url, query, pattern, path, to, member, action } = JSON.parse(call.arguments);
+    const subject = command ?? url ?? query ?? pattern ?? path ?? to ?? member ?? action;
     return typeof subject === 'string' ? subject : '';
   } catch {
     return '';

@@ -79,7 +79,10 @@ function contextFor(team: Team, agent: Agent, call: OpenCall, signal: AbortSigna
   return {
     ...scopeOf(team, agent),
     call: call.call,
-    epoch: team.state.epoch,
+    // A background command can outlive the message that led to it.
+    get epoch() {
+      return team.state.epoch;
+    },
     signal,
     onOutput: (text) => team.feed.output(call.call, text),
     detach(text) {
