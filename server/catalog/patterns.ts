@@ -32,14 +32,14 @@ const paths: Translate = ({ resource, opencode }, wide) => {
 const hosts: Translate = ({ resource }) =>
   /^domain:\s*((?:\*\.)?[\w.-]+(?::\d+)?|\*)$/.exec(resource.toLowerCase())?.slice(1);
 
-/** For a tool that walks folders: a rule judges only where the walk starts. */
-const unscoped: Translate = () => undefined;
+/** opencode's scope for a search is the text that is sought, which no rule judges. */
+const searches: Translate = (written, wide) => (written.opencode ? undefined : paths(written, wide));
 
 /** The tools that are judged by the same rules. */
 export const FAMILIES: { kinds: ActionKind[]; tools: Partial<Record<WorkToolName, Translate>> }[] = [
-  { kinds: ['read'], tools: { read_file: paths, list_files: unscoped, search_files: unscoped } },
+  { kinds: ['read'], tools: { read_file: paths, list_files: searches, search_files: searches } },
   { kinds: ['write'], tools: { edit_file: paths, write_file: paths } },
   { kinds: ['command'], tools: { run_command: commands } },
   { kinds: ['host', 'private-host'], tools: { web_fetch: hosts, browser: hosts } },
-  { kinds: [], tools: { web_search: unscoped } },
+  { kinds: [], tools: { web_search: () => undefined } },
 ];

@@ -24,6 +24,7 @@ const asText = (value: unknown): unknown =>
 
 function normalise(key: string, value: unknown): unknown {
   if (fold(key) === 'disabled') return typeof value === 'boolean' ? !value : value;
+  if (fieldOf(key) === 'timeoutSeconds' && /^\d+$/.test(String(value))) return Number(value);
   if (Array.isArray(value)) return value.map(asText);
   if (!isObject(value)) return value;
   return Object.fromEntries(

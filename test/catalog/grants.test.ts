@@ -18,6 +18,7 @@ test.each([
   ['permission: {bash: {"ls *": allow, "*": deny}}', []],
   ['tools: Bash(ls), Bash(ls | wc)', ['command deny *', 'command allow ls']],
   ['tools: Edit(./src/**), Write(/src/**)', ['write deny *', 'write allow src/**']],
+  ['tools: Read(src/**), Grep(src/**)', ['read deny *', 'read allow src/**']],
   ['tools: Edit(*.md), Write', ['write deny *', 'write allow **/*.md']],
   [
     'permission: {edit: {"*": deny, "docs/*": allow, "a/*.md": ask}}',
@@ -38,7 +39,7 @@ test.each([
   ['tools: Bash(git:*)\nallowedTools: Bash(npm:*)', []],
   ['tools: Edit(src/**), Write(docs/**)', ['edit_file']],
   ['tools: Read(//etc/**)', []],
-  ['tools: Read, Grep\ndisallowedTools: Grep(private/**)', ['read_file']],
+  ['tools: Read, Grep\npermission: {grep: {"password*": deny}}', ['read_file']],
   ['tools: WebFetch(https://a.example/docs/*)', []],
   ['tools: WebSearch\npermission: {websearch: ask}', []],
 ])('%j is withheld where no rule can say it', (header, tools) => {

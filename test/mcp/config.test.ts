@@ -14,7 +14,7 @@ test("every tool's form is read from every file, and a bad entry is named", asyn
     command: '',
     url: 'https://c.example',
     enabled: false,
-    timeout_seconds: 9,
+    timeout_seconds: '9',
     include_tools: ['x'],
   };
   const files = {
