@@ -33,10 +33,10 @@ export const Quirks = z
     fast: Fields,
     /** What a role's request fields are called here. Null leaves one out. */
     rename: z.record(z.string(), z.string().nullable()),
-    /** The form in which Chat Completions takes reasoning back. */
-    replay: z.enum(['none', 'reasoning_content', 'reasoning', 'reasoning_details', 'parts', 'signatures']),
-    /** Every message with calls needs reasoning, even if it had none. */
-    requiresReasoning: z.boolean(),
+    /** Reasoning goes back in the form that it came in: `always`, `never`, or only while all before it is `unchanged`. */
+    replay: z.enum(['always', 'unchanged', 'never']),
+    /** What every message with calls must hold, even one that another model wrote. */
+    requires: z.enum(['nothing', 'reasoning_content', 'thought_signature']),
     /** The chat template opens `<think>`, so replies hold only the closing tag. */
     startsInThought: z.boolean(),
     /** When `tool_choice` may force a call. */
@@ -47,6 +47,7 @@ export const Quirks = z
     repliesAfterTools: z.boolean(),
     /** What Chat Completions and Responses need for caching: nothing, `prompt_cache_key` or `cache_control`. */
     cache: z.enum(['automatic', 'key', 'marks']),
+    /** False: it gets a note in place of each image, without being offered the image first. */
     images: z.boolean(),
     maxTools: z.int().positive(),
   })

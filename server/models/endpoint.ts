@@ -1,11 +1,15 @@
-import type { ModelConnection } from '../../shared/api.ts';
+import type { Provider, Quirks } from '../../shared/api-models.ts';
 
 /** Everything that an adapter needs to call one model. */
-export interface Endpoint extends ModelConnection {
-  contextWindow: number;
+export interface Endpoint {
+  provider?: Provider;
+  baseUrl: string;
+  apiKey?: string;
+  model: string;
+  quirks: Required<Quirks>;
   /** In seconds. */
   silenceTimeout: number;
-  /** The keys that no error may show. */
+  /** What no reply or error may show. */
   secrets(): string[];
 }
 
@@ -13,4 +17,12 @@ export interface Endpoint extends ModelConnection {
 export function publicUrl(baseUrl: string): string {
   const { origin, pathname } = new URL(baseUrl);
   return origin + pathname.replace(/\/$/, '');
+}
+
+/** What paths are added to, and the query that follows them. People often paste the whole address of an API. */
+export function splitUrl(baseUrl: string): { root: string; query: Record<string, string> } {
+  const url = new URL(baseUrl);
+  const query = Object.fromEntries(url.searchParams);
+  url.search = url.hash = '';
+  return { root: url.href.replace(/(\/chat\/completions|\/responses|\/messages)?\/*$/, ''), query };
 }

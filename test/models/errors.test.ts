@@ -124,7 +124,7 @@ test('a redirect is not followed with the key', async () => {
 
 test('https to a plain server names the cause', async () => {
   const { baseUrl } = await startProvider(() => {});
-  const error = await failureOf(modelsFor(baseUrl.replace('http:', 'https:')).current());
+  const error = await failureOf(modelsFor(baseUrl.replace('http:', 'https:')).choose([], 'leader'));
   expect(error.kind).toBe('fatal');
   expect(error.message).toContain('http: or https:');
 });

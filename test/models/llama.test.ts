@@ -4,7 +4,10 @@ import { startLlamaServer } from './llama-server.ts';
 import { ask, failureOf, HELLO, modelsFor } from './provider.ts';
 
 const tiny = async (context, options) =>
-  modelsFor(await startLlamaServer(context, options), { MUSTER_MODEL: 'tiny', OPENAI_API_KEY: '' }).current();
+  modelsFor(await startLlamaServer(context, options), { MUSTER_MODEL: 'tiny', OPENAI_API_KEY: '' }).choose(
+    [],
+    'leader',
+  );
 
 const SENTENCE = /^\S+ \S+ \S+ \S+ .+\.$/;
 

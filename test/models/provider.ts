@@ -37,7 +37,7 @@ export async function startProvider(handle, env = {}) {
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => server.close().closeAllConnections());
   const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
-  return { baseUrl, requests, server, model: modelsFor(baseUrl, env).current() };
+  return { baseUrl, requests, server, model: modelsFor(baseUrl, env).choose([], 'leader') };
 }
 
 /** Makes one attempt, and gives the reply with what was streamed on each channel. */

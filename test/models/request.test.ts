@@ -94,7 +94,7 @@ test.for([
   ['?api-version=1', '?api-version=1'],
 ])('a base URL may end in %s', async ([ending, query]) => {
   const { baseUrl, requests } = await provider();
-  await ask(modelsFor(baseUrl + ending).current());
+  await ask(modelsFor(baseUrl + ending).choose([], 'leader'));
   expect(requests[0].url).toBe(`/v1/chat/completions${query}`);
 });
 

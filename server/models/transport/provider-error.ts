@@ -1,9 +1,9 @@
 // Providers agree on neither the status nor the shape of an error, so its whole text is searched for known phrases.
 import type { IncomingHttpHeaders } from 'node:http';
-import type { ModelError } from '../team/ports.ts';
-import type { Endpoint } from './endpoint.ts';
-import { type Diagnosis, failure, TRY_AGAIN } from './errors.ts';
-import { isRecord, parseJson } from './json.ts';
+import type { ModelError } from '../../team/ports.ts';
+import type { Endpoint } from '../endpoint.ts';
+import { isRecord, parseJson } from '../json.ts';
+import { type Diagnosis, failure, NO_CREDIT_LEFT, TRY_AGAIN } from './errors.ts';
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|'), 'i');
 
@@ -28,22 +28,24 @@ const NO_CREDIT = anyOf(
   'exceeded_current_quota_error',
   '"code":\\s*"?1113\\b',
   'credit balance',
+  'billing_error',
+  'spend_limit_reached',
   'arrearage',
   '"quotaId":\\s*"\\w*PerDay',
 );
-/** Qwen says `insufficient_quota` of a mere rate limit. */
-const QWEN = /aliyun|alibabacloud/;
 const RATE_LIMIT = /"code":\s*"?130[25]\b|rate_limit/;
-const FILTERED = /content_filter|content_policy|^sensitive$/;
+const FILTERED = /content_filter|content_policy|^(sensitive|refusal)$/;
 const BAD_CALL = /tool_use_failed|malformed_function_call/i;
 
 const temporary = (what: string): Diagnosis => ({ kind: 'temporary', what, advice: TRY_AGAIN });
 const fatal = (what: string, advice: string): Diagnosis => ({ kind: 'fatal', what, advice });
 
-function diagnose({ baseUrl }: Endpoint, status: number | undefined, body: string, mayRetry: boolean): Diagnosis {
+function diagnose({ provider }: Endpoint, status: number | undefined, body: string, mayRetry: boolean): Diagnosis {
   if (BAD_CALL.test(body)) return temporary('wrote a tool call that could not be read');
-  const spent = status === 402 ? !mayRetry : NO_CREDIT.test(body) && !(status === 429 && QWEN.test(baseUrl + body));
-  if (spent) return fatal('has no credit or quota left', 'Add some with the provider, or connect another model.');
+  // Qwen says `insufficient_quota` of a mere rate limit.
+  const onlyLimited = status === 429 && (provider === 'qwen' || /aliyun|alibabacloud/.test(body));
+  const spent = status === 402 ? !mayRetry : NO_CREDIT.test(body) && !onlyLimited;
+  if (spent) return fatal(NO_CREDIT_LEFT, 'Add some with the provider, or connect another model.');
   if (status === 413 || (status !== 429 && OVERFLOW.test(body))) {
     const advice = 'If this recurs, set its true context window, or use a model with a larger one.';
     return { kind: 'overflow', what: 'found the request too long', advice };
@@ -51,6 +53,7 @@ function diagnose({ baseUrl }: Endpoint, status: number | undefined, body: strin
   if (FILTERED.test(body)) return fatal('was stopped by the provider’s content filter', 'Reword the request.');
   if (status === 429 || status === 402 || RATE_LIMIT.test(body)) return temporary('is limiting the rate of requests');
   if (status === 401) return fatal('needs a valid API key', 'Check the key, and that it is for this provider.');
+  if (status === 407) return fatal('is behind a proxy that wants a login', 'Put it in the proxy’s URL.');
   if (status === 403) return fatal('denied access', 'Check that the API key may use this model.');
   if (status === 404 || status === 405)
     return fatal('was not found', 'Check the model’s name and the base URL, which usually ends in /v1.');
@@ -106,6 +109,6 @@ export function providerError(
 export function notAStream(endpoint: Endpoint, body: string): ModelError {
   const sent = parseJson(body);
   if (isRecord(sent) && sent.error) return providerError(endpoint, { body });
-  const advice = 'Check that the base URL is that of a Chat Completions API, which usually ends in /v1.';
+  const advice = 'Check that the base URL is that of the provider’s API, which usually ends in /v1.';
   return failure(endpoint, fatal('did not answer with a stream', advice), quoteOf(sent, body));
 }

@@ -1,10 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import { createParser } from 'eventsource-parser';
-import type { Endpoint } from './endpoint.ts';
+import type { Endpoint } from '../endpoint.ts';
 import { brokenOff, garbled, silent, unreachable } from './errors.ts';
 import { notAStream, providerError } from './provider-error.ts';
 
-export type Send = (body: Buffer, signal: AbortSignal) => Promise<IncomingMessage>;
+/** Without a body, the request is a GET. */
+export type Send = (body: Buffer | undefined, signal: AbortSignal) => Promise<IncomingMessage>;
 
 /** An adapter's half of a stream. It throws a `ModelError` to end it. */
 export interface EventReader {

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { OpenAI } from 'openai/client';
-import type { Endpoint } from './endpoint.ts';
+import { type Endpoint, splitUrl } from '../endpoint.ts';
 import type { Send } from './event-stream.ts';
 import { type Post, post } from './http.ts';
 
@@ -13,13 +13,10 @@ class Client extends OpenAI {
   private built?: Promise<Built>;
 
   constructor({ baseUrl, apiKey }: Endpoint) {
-    const url = new URL(baseUrl);
-    const defaultQuery = Object.fromEntries(url.searchParams);
-    url.search = url.hash = '';
+    const { root, query } = splitUrl(baseUrl);
     super({
-      // People often paste the whole address of the API.
-      baseURL: url.href.replace(/(\/chat\/completions)?\/*$/, ''),
-      defaultQuery,
+      baseURL: root,
+      defaultQuery: query,
       apiKey: apiKey || 'none',
       maxRetries: 0,
       logLevel: 'off',
@@ -51,7 +48,7 @@ async function fetchOverNode(_url: unknown, init?: RequestInit): Promise<Respons
   return { ok: true, status: 200, headers: noHeaders, incoming } as Carrier;
 }
 
-/** Posts JSON that is already encoded to one of an endpoint's paths. */
+/** Sends JSON that is already encoded to one of an endpoint's paths. */
 export function openaiSender(endpoint: Endpoint, path: string): Send {
   const client = new Client(endpoint);
   return async (body, signal) => ((await client.post(path, { body, signal }).asResponse()) as Carrier).incoming;

@@ -1,16 +1,19 @@
-import type { ModelCall } from '../team/ports.ts';
-import { newCallId } from './call-id.ts';
-import { parseJson } from './json.ts';
+import type { Message, ModelCall } from '../../team/ports.ts';
+import { newCallId } from '../call-id.ts';
+import { parseJson } from '../json.ts';
 
 /** Any field may be missing, null or empty, which all mean the same. */
 export interface CallFragment {
   index?: number | null;
   id?: string | null;
   function?: { name?: string | null; arguments?: string | object | null } | null;
+  /** Gemini's signature. */
+  extra_content?: unknown;
 }
 
 interface Draft extends ModelCall {
   index: CallFragment['index'];
+  extra?: unknown;
 }
 
 /** Whether a fragment that names a tool opens another call, given that some providers repeat the name throughout. */
@@ -21,7 +24,7 @@ function opensAnother(call: Draft, id: string, tool: string, text: string): bool
 }
 
 /** Puts a reply's tool calls together from their fragments. */
-export function collectCalls(): { add(fragment: CallFragment): string; all(): ModelCall[] } {
+export function collectCalls(): { add(fragment: CallFragment): string; all(): Draft[] } {
   const calls: Draft[] = [];
   let shown: Draft | undefined;
 
@@ -36,13 +39,14 @@ export function collectCalls(): { add(fragment: CallFragment): string; all(): Mo
 
   return {
     /** Returns what viewers see of the fragment: each call is a line of its tool, a space and its arguments. */
-    add({ index, id, function: part }) {
+    add({ index, id, function: part, extra_content }) {
       const sent = part?.arguments ?? '';
       const text = typeof sent === 'string' ? sent : JSON.stringify(sent);
       const call = callFor(index, id ?? '', part?.name ?? '', text);
       call.providerId ||= String(id ?? '');
       call.tool ||= String(part?.name ?? '');
       call.arguments += text;
+      call.extra ??= extra_content;
       if (!call.tool) return '';
       if (call === shown) return text.replaceAll('\n', ' ');
       const line = `${shown ? '\n' : ''}${call.tool} ${call.arguments.replaceAll('\n', ' ')}`;
@@ -50,15 +54,22 @@ export function collectCalls(): { add(fragment: CallFragment): string; all(): Mo
       return line;
     },
 
-    all() {
-      const taken = new Set(['']);
-      return calls
-        .filter((call) => call.tool || call.arguments)
-        .map((call) => {
-          const providerId = taken.has(call.providerId) ? newCallId() : call.providerId;
-          taken.add(providerId);
-          return { providerId, tool: call.tool, arguments: call.arguments.trim() ? call.arguments : '{}' };
-        });
-    },
+    all: () => calls.filter((call) => call.tool || call.arguments),
   };
+}
+
+/** Gives each call an id that no other in the history has. Some providers send none, or the same in every reply. */
+export function withUniqueIds(calls: readonly ModelCall[], history: readonly Message[]): ModelCall[] {
+  const unique: ModelCall[] = [];
+  const isTaken = (id: string): boolean =>
+    unique.some((call) => call.providerId === id) ||
+    history.some((message) => message.role === 'tool' && message.providerId === id);
+  for (const call of calls) {
+    let id = call.providerId;
+    // Kimi reads its own ids, such as `functions.read:0`, so those keep their form.
+    for (let number = history.length; !id || isTaken(id); number++)
+      id = /:\d+$/.test(id) ? id.replace(/\d+$/, String(number)) : newCallId();
+    unique.push({ providerId: id, tool: call.tool, arguments: call.arguments.trim() ? call.arguments : '{}' });
+  }
+  return unique;
 }

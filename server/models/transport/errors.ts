@@ -1,8 +1,8 @@
 // Failures in a user's words: what happened, what the provider said, and what to do.
-import { headline, messageOf } from '../../shared/text.ts';
-import { ModelError } from '../team/ports.ts';
-import { redact } from '../workspace/secrets.ts';
-import { type Endpoint, publicUrl } from './endpoint.ts';
+import { headline, messageOf } from '../../../shared/text.ts';
+import { ModelError } from '../../team/ports.ts';
+import { redact } from '../../workspace/secrets.ts';
+import { type Endpoint, publicUrl } from '../endpoint.ts';
 
 export interface Diagnosis {
   kind: ModelError['kind'];
@@ -10,6 +10,9 @@ export interface Diagnosis {
   what: string;
   advice: string;
 }
+
+/** The account can pay for no more requests, though another model's may. */
+export const NO_CREDIT_LEFT = 'has no credit or quota left';
 
 const QUOTE_LENGTH = 500;
 export const TRY_AGAIN = 'Try again in a moment.';

@@ -1,0 +1,189 @@
+import { statSync } from 'node:fs';
+import { type Connection, type ModelEntry, PROVIDERS } from '../../../shared/api-models.ts';
+import { messageOf } from '../../../shared/text.ts';
+import { type Model, ModelError } from '../../team/ports.ts';
+import type { Endpoint } from '../endpoint.ts';
+import { streamFrom } from '../model.ts';
+import { addressOf, providerAt } from './address.ts';
+import { type Content, own, readContent, splitName, writeContent } from './file.ts';
+import { Outage } from './outage.ts';
+import { PRESETS } from './presets.ts';
+import { costOf, listedWindow } from './prices.ts';
+import { quirksOf } from './quirks.ts';
+import { type Environment, variableIn } from './variables.ts';
+
+const ASSUMED_WINDOW = 128_000;
+const RECHECK_MS = 500;
+
+/** A model that a name stands for. */
+export interface Known extends Model {
+  entry: ModelEntry;
+  endpoint: Endpoint;
+  problem?: string;
+  /** The window, if it is more than an assumption. */
+  readonly knownWindow: number | undefined;
+  outage: Outage;
+}
+
+/** Turns names into models, by the environment and by models.json as it is now. */
+export class Library {
+  content: Content;
+  /** Why the file, as it is now, is not in effect. */
+  problem?: string;
+  /** Every key known since the start, in use or not. */
+  keys: string[];
+  private known = new Map<string, Known | undefined>();
+  private version: string;
+  private checkedAt = Date.now();
+
+  /** Throws a `Refusal` if the file is wrong. */
+  constructor(
+    private readonly file: string,
+    readonly environment: Environment,
+    private readonly otherSecrets: () => readonly string[],
+  ) {
+    this.keys = PROVIDERS.flatMap((provider) => environment.keysOf(provider));
+    this.version = this.fileVersion();
+    this.content = this.adopt(readContent(file));
+  }
+
+  get defaultName(): string | undefined {
+    return this.environment.settings.MUSTER_MODEL ?? this.content.default;
+  }
+
+  /** Takes in an edit of the file. Unless `now`, it looks at most twice a second. */
+  refresh(now = false): void {
+    if (!now && Math.abs(Date.now() - this.checkedAt) < RECHECK_MS) return;
+    this.checkedAt = Date.now();
+    const version = this.fileVersion();
+    if (version === this.version) return;
+    this.version = version;
+    try {
+      this.content = this.adopt(readContent(this.file));
+    } catch (error) {
+      this.problem = messageOf(error);
+      console.error(this.problem);
+    }
+  }
+
+  change(edit: (content: Content) => Content): void {
+    writeContent(this.file, edit(readContent(this.file)));
+    this.version = '';
+    this.refresh(true);
+  }
+
+  find(given: string): Known | undefined {
+    const name = own(this.content.aliases, given) ?? given;
+    if (!this.known.has(name)) {
+      const entry = this.entryOf(name);
+      this.known.set(name, entry && this.connect(name, entry));
+    }
+    return this.known.get(name);
+  }
+
+  /** The first of a model's fallbacks that is working. */
+  standIn(model: Known): Known | undefined {
+    return Object.entries(this.content.fallbacks)
+      .flatMap(([name, others]) => (this.find(name) === model ? others : []))
+      .map((name) => this.find(name))
+      .find((other) => other && !other.problem && !other.outage.active);
+  }
+
+  connect(name: string, entry: ModelEntry): Known {
+    const { MUSTER_MODEL, MUSTER_CONTEXT_WINDOW, MUSTER_SILENCE_TIMEOUT } = this.environment.settings;
+    const { problem, ...address } = addressOf(entry, this.environment);
+    const { provider, apiKey } = address;
+    const endpoint: Endpoint = {
+      ...address,
+      model: entry.model,
+      quirks: quirksOf(provider, entry.model, entry.quirks),
+      silenceTimeout: MUSTER_SILENCE_TIMEOUT,
+      secrets: () => [...new Set([...this.keys, ...this.otherSecrets(), apiKey ?? ''])].filter(Boolean),
+    };
+    const isNamedByVariable = MUSTER_MODEL && (own(this.content.aliases, MUSTER_MODEL) ?? MUSTER_MODEL) === name;
+    let window = (isNamedByVariable && MUSTER_CONTEXT_WINDOW) || entry.contextWindow;
+    const stream = streamFrom(endpoint);
+    const outage = new Outage();
+    const model: Known = {
+      name,
+      entry,
+      endpoint,
+      problem,
+      outage,
+      get knownWindow() {
+        window ??= listedWindow(provider, entry.model) ?? 0;
+        return window || undefined;
+      },
+      get contextWindow() {
+        return this.knownWindow ?? MUSTER_CONTEXT_WINDOW ?? ASSUMED_WINDOW;
+      },
+      price: (usage) => costOf(provider, entry, usage),
+      stream: async (request, onDelta, signal) => {
+        if (problem) throw new ModelError('fatal', `The model ${name} cannot be called. ${problem}`, { refused: true });
+        try {
+          const reply = await stream(request, onDelta, signal);
+          outage.succeeded();
+          return reply;
+        } catch (error) {
+          const next = error instanceof ModelError && outage.failed(error) && this.relief(model);
+          if (!next) throw error;
+          // The next attempt goes elsewhere, so it need not wait or give up.
+          const { refused } = error.details;
+          throw new ModelError('temporary', `${error.message} ${next.name} stands in for now.`, { refused });
+        }
+      },
+    };
+    return model;
+  }
+
+  /** Who takes over from `model`, be that its own fallback or the next of the model that it stands in for. */
+  private relief(model: Known): Known | undefined {
+    const relieved = Object.entries(this.content.fallbacks).flatMap(([name, others]) => {
+      const first = this.find(name);
+      return first?.outage.active && others.some((other) => this.find(other) === model) ? [first] : [];
+    });
+    return [model, ...relieved].map((each) => this.standIn(each)).find(Boolean);
+  }
+
+  private entryOf(name: string): ModelEntry | undefined {
+    const { MUSTER_MODEL, OPENAI_BASE_URL } = this.environment.settings;
+    const saved = own(this.content.models, name);
+    // At an address of the user's own, a name such as `openai/gpt-oss-120b` is the model's whole name.
+    if (name === MUSTER_MODEL && (OPENAI_BASE_URL || !(saved || splitName(name))))
+      return { provider: 'openai', model: name };
+    if (saved) return saved;
+    const named = splitName(name);
+    if (named) return { ...this.savedConnection(named), ...named };
+    return Object.values(this.content.models).find(({ model }) => model === name);
+  }
+
+  /** Unless variables say where a provider is, its other models are reached as its first saved one is. */
+  private savedConnection({ provider }: Required<Pick<Connection, 'provider'>>): Connection {
+    const { environment } = this;
+    if (environment.urlOf(provider) || (environment.keysOf(provider)[0] && PRESETS[provider].baseUrl)) return {};
+    const entries = Object.values(this.content.models);
+    const { baseUrl, apiKey } =
+      entries.find((entry) => (entry.provider ?? providerAt(entry.baseUrl)) === provider) ?? {};
+    return { baseUrl, apiKey };
+  }
+
+  private adopt(content: Content): Content {
+    const keys = Object.values(content.models).flatMap(({ apiKey }) => {
+      const variable = variableIn(apiKey);
+      return (variable ? this.environment.get(variable) : apiKey) || [];
+    });
+    this.keys = [...new Set([...this.keys, ...keys])];
+    this.known = new Map();
+    this.problem = undefined;
+    return content;
+  }
+
+  private fileVersion(): string {
+    try {
+      const { ino, size, mtimeMs } = statSync(this.file, { throwIfNoEntry: false }) ?? {};
+      return `${ino} ${size} ${mtimeMs}`;
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+}

@@ -1,0 +1,31 @@
+import type { ModelError } from '../../team/ports.ts';
+import { NO_CREDIT_LEFT } from '../transport/errors.ts';
+
+/** Two failures each leave a model and two fallbacks a try within a round's five attempts. */
+const FAILURES = 2;
+const LONG_WAIT_MS = 30_000;
+const DOWN_MS = 5 * 60_000;
+
+/** Whether one model is failing. */
+export class Outage {
+  /** When the model is worth trying again. */
+  until = 0;
+  private failures = 0;
+
+  get active(): boolean {
+    return this.until > 0 && this.until > Date.now();
+  }
+
+  succeeded(): void {
+    this.failures = this.until = 0;
+  }
+
+  /** Returns whether the failure is one of an outage. */
+  failed({ kind, message, details: { retryAfterMs = 0 } }: ModelError): boolean {
+    const spent = kind === 'fatal' && message.includes(NO_CREDIT_LEFT);
+    if (kind !== 'temporary' && !spent) return false;
+    if (++this.failures < FAILURES && !spent && retryAfterMs < LONG_WAIT_MS) return false;
+    this.until = Date.now() + Math.max(DOWN_MS, retryAfterMs);
+    return true;
+  }
+}

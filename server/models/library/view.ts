@@ -1,0 +1,67 @@
+// What the page is told, which is never a key.
+import { type LibraryView, type ModelInfo, PROVIDERS, type ProviderInfo } from '../../../shared/api-models.ts';
+import { publicUrl } from '../endpoint.ts';
+import { own } from './file.ts';
+import type { Known, Library } from './library.ts';
+import { PRESETS } from './presets.ts';
+import { listedPrices } from './prices.ts';
+import { type Environment, variableIn } from './variables.ts';
+
+export const shownUrl = (baseUrl = ''): string => (URL.canParse(baseUrl) ? publicUrl(baseUrl) : '');
+
+function infoOf(model: Known, source: ModelInfo['source']): ModelInfo {
+  const { name, entry, endpoint, problem, outage } = model;
+  const { provider, baseUrl, apiKey, contextWindow, prices, quirks } = entry;
+  return {
+    name,
+    source,
+    entry: {
+      provider,
+      baseUrl: baseUrl && shownUrl(baseUrl),
+      apiKey: variableIn(apiKey) && apiKey,
+      model: entry.model,
+      contextWindow,
+      prices,
+      quirks,
+    },
+    provider: endpoint.provider ?? null,
+    baseUrl: shownUrl(endpoint.baseUrl),
+    api: endpoint.quirks.api,
+    hasKey: Boolean(endpoint.apiKey),
+    contextWindow: model.contextWindow,
+    windowKnown: model.knownWindow !== undefined,
+    prices: prices ?? listedPrices(endpoint.provider, entry.model) ?? null,
+    problem,
+    downUntil: outage.active ? outage.until : undefined,
+  };
+}
+
+export function viewOf(library: Library): LibraryView {
+  const { models, memberDefault, aliases, fallbacks } = library.content;
+  const { MUSTER_MODEL } = library.environment.settings;
+  const chosen = [library.defaultName, memberDefault, ...Object.values(aliases), ...Object.entries(fallbacks).flat(2)];
+  const all = new Set([...Object.keys(models), ...chosen].flatMap((name) => (name && library.find(name)) || []));
+  const sourceOf = ({ name, entry }: Known): ModelInfo['source'] => {
+    if (own(models, name) === entry) return 'file';
+    return name === MUSTER_MODEL ? 'environment' : 'preset';
+  };
+  return {
+    default: library.defaultName,
+    memberDefault,
+    aliases,
+    fallbacks,
+    models: [...all].map((model) => infoOf(model, sourceOf(model))),
+    defaultFromEnvironment: MUSTER_MODEL !== undefined,
+    problem: library.problem,
+  };
+}
+
+export const providersOf = (environment: Environment): ProviderInfo[] =>
+  PROVIDERS.map((id) => ({
+    id,
+    name: PRESETS[id].name,
+    baseUrl: shownUrl(environment.homeOf(id)) || null,
+    keyVariable: `${PRESETS[id].prefix}_API_KEY`,
+    hasKey: environment.keysOf(id).length > 0,
+    local: PRESETS[id].local ?? false,
+  }));

@@ -1,0 +1,32 @@
+import { BaseAnthropic, type ClientOptions } from '@anthropic-ai/sdk/client';
+import type { Adapter } from '../adapter.ts';
+import { type Endpoint, splitUrl } from '../endpoint.ts';
+import { post } from '../transport/http.ts';
+import { messagesReader } from './reply.ts';
+import { messagesEncoder } from './request.ts';
+
+class Client extends BaseAnthropic {
+  constructor({ baseUrl, apiKey }: Endpoint) {
+    const { root, query } = splitUrl(baseUrl);
+    // Given no key, the package would look for one in the environment and the home folder.
+    super({ baseURL: root.replace(/\/v1$/, ''), defaultQuery: query, apiKey: apiKey || 'none', logLevel: 'off' });
+    // Assigned afterwards, because the constructor adds ANTHROPIC_CUSTOM_HEADERS whatever server this is.
+    const { _options: options } = this as unknown as { _options: ClientOptions };
+    options.defaultHeaders = { 'content-type': 'application/json', ...(!apiKey && { 'x-api-key': null }) };
+  }
+}
+
+/** Anthropic's Messages API. Its package addresses, versions and signs a request, which then takes the shared transport. */
+export const adapter: Adapter = {
+  path: '/messages',
+  sender(endpoint, path) {
+    let built: ReturnType<Client['buildRequest']> | undefined;
+    return async (body, signal) => {
+      built ??= new Client(endpoint).buildRequest({ method: 'post', path: `/v1${path}` });
+      const { url, req } = await built;
+      return post({ url, headers: Object.fromEntries(req.headers), body, signal });
+    };
+  },
+  encoder: messagesEncoder,
+  reader: messagesReader,
+};

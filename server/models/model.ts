@@ -1,0 +1,66 @@
+import type { Channel } from '../../shared/frames.ts';
+import { type Model, ModelError, type ModelReply, type ModelRequest } from '../team/ports.ts';
+import { holdsSecret, redact } from '../workspace/secrets.ts';
+import { ADAPTERS } from './adapter.ts';
+import type { Endpoint } from './endpoint.ts';
+import { withUniqueIds } from './reply/calls.ts';
+import { Output } from './reply/output.ts';
+import { eventReader } from './reply/read-events.ts';
+import { truncationCheck } from './reply/truncation.ts';
+import { withImageNotes } from './request/images.ts';
+import { garbled } from './transport/errors.ts';
+import { streamEvents } from './transport/event-stream.ts';
+
+const CUT_OFF = /length|max_tokens|max_output_tokens/i;
+
+/** The `stream` of a model, whichever API it is behind. Its adapter is loaded on first use. */
+export function streamFrom(endpoint: Endpoint): Model['stream'] {
+  const { api, replay, maxTools } = endpoint.quirks;
+  const truncation = truncationCheck();
+  const load = async () => {
+    const { adapter } = await ADAPTERS[api]();
+    return { adapter, send: adapter.sender(endpoint, adapter.path), encode: adapter.encoder(endpoint) };
+  };
+  let loaded: ReturnType<typeof load> | undefined;
+
+  async function attempt(
+    request: ModelRequest,
+    onDelta: (channel: Channel, text: string) => void,
+    signal: AbortSignal,
+  ): Promise<ModelReply> {
+    loaded ??= load();
+    const { adapter, send, encode } = await loaded;
+    const excess = request.tools.length - maxTools;
+    const { body, stamp } = encode(excess > 0 ? { ...request, tools: request.tools.slice(0, maxTools) } : request);
+    const secrets = endpoint.secrets();
+    const output = new Output(endpoint.quirks.startsInThought, secrets, (channel, text) => {
+      if (!signal.aborted) onDelta(channel, text);
+    });
+    const reader = adapter.reader(endpoint, output);
+    try {
+      await streamEvents(endpoint, send, body, eventReader(endpoint, reader, output), signal);
+    } catch (error) {
+      if (error instanceof ModelError) error.details.refused = !output.began;
+      throw error;
+    }
+    output.end();
+
+    const { reason = '', usage } = reader.ending;
+    const cutOff = CUT_OFF.test(reason);
+    const written = output.calls.all();
+    const calls = withUniqueIds(
+      written.filter((call) => call.tool),
+      request.messages,
+    ).map((call) => ({ ...call, tool: redact(call.tool, secrets), arguments: redact(call.arguments, secrets) }));
+    if (calls.length < written.length && !cutOff) throw garbled(endpoint, 'a tool call without a name');
+
+    const reply: ModelReply = { calls, cutOff, usage };
+    const data = replay === 'never' ? undefined : reader.replay();
+    // Signed reasoning cannot be redacted, so it is left out whole.
+    if (data && !holdsSecret(JSON.stringify(data), secrets)) reply.replay = { for: stamp, data };
+    if (excess > 0) reply.warning = `This model takes ${maxTools} tools at most, so the last ${excess} were left out.`;
+    else if (usage && api === 'chat') reply.warning = truncation(request, usage.input);
+    return reply;
+  }
+  return withImageNotes(attempt, endpoint.quirks.images);
+}
