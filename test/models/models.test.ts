@@ -1,29 +1,36 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { Hono } from 'hono';
 import { expect, test } from 'vitest';
 import { createModels } from '../../server/models/models.ts';
 import { tempFolder, writeFiles } from '../support/folders.ts';
 import { ask, delta, failureOf, finish, KEY, startProvider, streaming } from './provider.ts';
 
-const create = (env = {}, dataFolder = tempFolder()) => createModels({ dataFolder, env });
+function create(env = {}, library = undefined) {
+  const folder = tempFolder(library && { 'models.json': JSON.stringify(library) });
+  const models = createModels({ dataFolder: folder, env });
+  const app = new Hono().route('/', models.routes).onError((error, c) => c.json({ error: error.message }, 400));
+  const api = async (method, path = '', body = undefined) =>
+    (await app.request(`/models${path}`, { method, body: JSON.stringify(body) })).json();
+  const saved = () => readFileSync(join(folder, 'models.json'), 'utf8');
+  return { models, folder, api, saved, pick: (...wanted) => models.choose(wanted, 'leader') };
+}
 const local = { baseUrl: 'http://127.0.0.1:1/v1', model: 'local', apiKey: 'key-from-the-file' };
-const saved = (folder) => readFileSync(join(folder, 'models.json'), 'utf8');
+const variable = (name) => `\${${name}}`;
 
 test('with no model, a request says how to connect one', async () => {
-  const models = create({ OPENAI_API_KEY: KEY, MUSTER_MODEL: ' ' });
+  const { models, pick } = create({ OPENAI_API_KEY: KEY, MUSTER_MODEL: ' ' });
   expect(models.describe()).toBeNull();
-  const error = await failureOf(models.current());
-  expect(error.kind).toBe('fatal');
-  expect(error.message).toContain('MUSTER_MODEL');
+  expect(await failureOf(pick())).toMatchObject({ kind: 'fatal', message: expect.stringContaining('MUSTER_MODEL') });
 });
 
 test('the environment comes before the file, and cannot be saved over', async () => {
-  const folder = tempFolder({ 'models.json': JSON.stringify({ default: 'a', models: { a: local } }) });
-  const models = create({ MUSTER_MODEL: 'big', OPENAI_API_KEY: `${KEY}\n`, MUSTER_CONTEXT_WINDOW: '9000' }, folder);
+  const env = { MUSTER_MODEL: 'big', OPENAI_API_KEY: `${KEY}\n`, MUSTER_CONTEXT_WINDOW: '9000' };
+  const { models, pick, api } = create(env, { default: 'a', models: { a: local } });
   expect(models.describe()).toEqual({ baseUrl: 'https://api.openai.com/v1', model: 'big', source: 'environment' });
-  expect(models.current().contextWindow).toBe(9000);
+  expect(pick().contextWindow).toBe(9000);
   expect(models.secrets()).toEqual([KEY, local.apiKey]);
-  await expect(models.save(local)).rejects.toThrow('MUSTER_MODEL');
+  expect((await api('PUT', '/choices', { default: 'a' })).error).toContain('MUSTER_MODEL');
 });
 
 test.for([
@@ -37,31 +44,89 @@ test.for([
   expect(() => create({ [name]: value })).toThrow(new RegExp(`^${name}: (must|holds)`));
 });
 
-test('a saved model is used at once and after a restart, without the key of the environment', async () => {
-  const { baseUrl, requests } = await startProvider(streaming(finish()));
-  const folder = join(tempFolder(), 'new');
-  const env = { OPENAI_API_KEY: KEY };
-  const first = create(env, folder);
-  await first.save({ baseUrl, model: 'small', contextWindow: 4096 });
-  for (const models of [first, create(env, folder)]) {
-    expect(models.describe()).toEqual({ baseUrl, model: 'small', source: 'file' });
-    expect(models.current()).toBe(models.current());
-    expect(models.current().contextWindow).toBe(4096);
-    await ask(models.current());
-  }
-  expect(requests.map(({ headers }) => headers.authorization)).toEqual([undefined, undefined]);
-  expect(readdirSync(folder)).toEqual(['models.json']);
-  expect(statSync(join(folder, 'models.json')).mode & 0o777).toBe(0o600);
+test('provider/model and the usual variable give an address, an API, a window and prices', async () => {
+  const { api, models } = create({ MUSTER_MODEL: 'anthropic/claude-haiku-4-5', ANTHROPIC_API_KEY: KEY });
+  expect((await api('GET')).models).toMatchObject([
+    {
+      baseUrl: 'https://api.anthropic.com',
+      api: 'messages',
+      hasKey: true,
+      contextWindow: 200_000,
+      prices: { input: 1 },
+    },
+  ]);
+  const names = ['anthropic/other', 'ollama/qwen3', 'openai/gpt-5', 'azure/mine', 'sonnet', 'constructor'];
+  expect(names.filter(models.knows)).toEqual(['anthropic/other', 'ollama/qwen3']);
+  const { providers } = await api('GET', '/providers');
+  expect(providers.filter(({ hasKey }) => hasKey).map(({ id }) => id)).toEqual(['anthropic']);
 });
 
-test('a save keeps the rest of the file, and a replaced key stays secret', async () => {
-  const library = { default: 'local', models: { local, other: { ...local, price: 1, apiKey: '' } }, note: 'mine' };
-  const folder = tempFolder({ 'models.json': `\uFEFF${JSON.stringify(library)}\r\n` });
-  const models = create({}, folder);
-  const changed = { ...local, apiKey: KEY };
-  await models.save(changed);
-  expect(JSON.parse(saved(folder))).toEqual({ ...library, models: { ...library.models, local: changed } });
-  expect(models.secrets()).toEqual([local.apiKey, KEY]);
+test('a key variable goes only to the address that it is meant for', async () => {
+  const [home, other] = [await startProvider(streaming(finish())), await startProvider(streaming(finish()))];
+  const env = {
+    GROQ_API_KEY: KEY,
+    GROQ_BASE_URL: home.baseUrl,
+    OPENAI_API_KEY: 'sk-for-openai-only',
+    MINE: 'my-own-key',
+  };
+  const elsewhere = { baseUrl: other.baseUrl, model: 'm' };
+  const models = { a: { ...elsewhere, provider: 'groq' }, b: elsewhere, c: { ...elsewhere, apiKey: variable('MINE') } };
+  const { pick } = create(env, { models });
+  for (const name of ['groq/openai/gpt-oss-120b', 'a', 'b', 'c']) await ask(pick(name));
+  expect(home.requests).toMatchObject([
+    { headers: { authorization: `Bearer ${KEY}` }, body: { model: 'openai/gpt-oss-120b' } },
+  ]);
+  expect(other.requests.map(({ headers }) => headers.authorization)).toEqual([
+    undefined,
+    undefined,
+    'Bearer my-own-key',
+  ]);
+});
+
+test('at OPENAI_BASE_URL a name with a slash is the model’s own, and OpenAI itself does not get the key', async () => {
+  const { model, requests, baseUrl } = await startProvider(streaming(finish()), { MUSTER_MODEL: 'qwen/qwen3' });
+  await ask(model);
+  expect(requests).toMatchObject([{ url: '/v1/chat/completions', body: { model: 'qwen/qwen3' } }]);
+  const models = { real: { baseUrl: 'https://api.openai.com/v1', model: 'gpt-5' } };
+  const { api } = create({ OPENAI_BASE_URL: baseUrl, OPENAI_API_KEY: KEY }, { models });
+  expect((await api('GET')).models[0]).toMatchObject({ hasKey: false, problem: expect.stringContaining('no API key') });
+});
+
+test('a saved key is private, outlives an edit, and does not follow its entry to another host', async () => {
+  const { api, folder, saved, models } = create({}, { note: 'mine' });
+  const view = await api('PUT', '/entry', { name: 'a', entry: local });
+  expect(view).toMatchObject({ default: 'a', models: [{ hasKey: true, prices: null, windowKnown: false }] });
+  expect(JSON.stringify(view)).not.toContain(local.apiKey);
+  expect(readdirSync(folder)).toEqual(['models.json']);
+  expect(statSync(join(folder, 'models.json')).mode & 0o777).toBe(0o600);
+
+  const { entry } = view.models[0];
+  await api('PUT', '/entry', { name: 'a', entry: { ...entry, contextWindow: 4096 } });
+  expect(JSON.parse(saved())).toMatchObject({ note: 'mine', models: { a: { ...local, contextWindow: 4096 } } });
+  await api('PUT', '/entry', { name: 'a', entry: { ...entry, baseUrl: 'http://127.0.0.1:2/v1' } });
+  expect(saved()).not.toContain(local.apiKey);
+  expect(models.secrets()).toEqual([local.apiKey]);
+});
+
+test('defaults and aliases choose models, and go with the entry that they name', async () => {
+  const { api, models, pick } = create({}, { default: 'a', models: { a: local, b: local } });
+  await api('PUT', '/choices', { memberDefault: 'fast', aliases: { fast: 'b' }, fallbacks: { a: ['fast'] } });
+  expect([pick(), pick(undefined, 'opus', 'fast'), models.choose(['opus'], 'member')].map(({ name }) => name)).toEqual([
+    'a',
+    'b',
+    'b',
+  ]);
+  expect((await api('PUT', '/choices', { aliases: { fast: 'gone' } })).error).toContain('aliases.fast: must be');
+  const { memberDefault, aliases, fallbacks } = await api('DELETE', '/entry?name=b');
+  expect([memberDefault, aliases, fallbacks]).toEqual([undefined, {}, { a: [] }]);
+});
+
+test('an edit of the file applies without a restart, and an unset variable is named', async () => {
+  const { folder, pick } = create();
+  const library = { default: 'a', models: { a: { ...local, apiKey: variable('UNSET') } } };
+  writeFiles(folder, { 'models.json': `\uFEFF${JSON.stringify(library)}\r\n` });
+  await expect.poll(() => pick().name).toBe('a');
+  expect((await failureOf(pick())).message).toContain('UNSET, which is not set');
 });
 
 test.for([
@@ -69,13 +134,13 @@ test.for([
   [`{"apiKey": ${KEY}}`, 'not valid JSON. Correct'],
   ['{"default": "gone", "models": {}}', 'default: must be one of'],
   ['{"models": {"a": {"model": "a"}}}', 'models.a.baseUrl'],
-])('a broken file is named with its cause and never overwritten: %j', async ([text, cause]) => {
-  const folder = tempFolder();
-  const models = create({}, folder);
+])('a broken file is named with its cause, changes nothing and is never overwritten: %j', async ([text, cause]) => {
+  const { folder, api, saved, pick } = create({}, { default: 'a', models: { a: local } });
   writeFiles(folder, { 'models.json': text });
-  expect(() => create({}, folder)).toThrow(join(folder, 'models.json'));
-  await expect(models.save(local)).rejects.toThrow(cause);
-  expect(saved(folder)).toBe(text);
+  expect(() => createModels({ dataFolder: folder, env: {} })).toThrow(join(folder, 'models.json'));
+  expect((await api('GET')).problem).toContain(cause);
+  expect((await api('PUT', '/entry', { name: 'b', entry: local })).error).toContain(cause);
+  expect([saved(), pick().name]).toEqual([text, 'a']);
 });
 
 test('a connection passes its test only by calling the tool', async () => {
@@ -83,21 +148,31 @@ test('a connection passes its test only by calling the tool', async () => {
     const call = { tool_calls: [{ id: 'a', function: { name: body.tools[0].function.name, arguments: '{}' } }] };
     streaming(delta(body.model === 'able' ? call : { content: 'Ready' }), finish())(response);
   });
-  const models = create();
-  expect((await models.test({ baseUrl, model: 'able' })).ok).toBe(true);
-  expect(await models.test({ baseUrl, model: 'weak' })).toEqual({
-    ok: false,
-    message: expect.stringContaining('did not call a tool'),
-  });
-  expect(models.describe()).toBeNull();
+  const { api } = create({}, { models: { saved: { baseUrl, model: 'able' } } });
+  expect((await api('POST', '/test', { name: 'saved' })).ok).toBe(true);
+  const weak = await api('POST', '/test', { entry: { baseUrl, model: 'weak' } });
+  expect(weak).toEqual({ ok: false, message: expect.stringContaining('did not call a tool') });
 });
 
-test('a failed test does not show the key that was tried', async () => {
+test.for(['/test', '/offered'])('a failed %s does not show the key that was tried', async (path) => {
   const { baseUrl } = await startProvider((response, { headers }) =>
     response.writeHead(401).end(headers.authorization),
   );
-  expect(await create().test({ baseUrl, model: 'small', apiKey: KEY })).toEqual({
-    ok: false,
-    message: expect.stringContaining('"Bearer [redacted secret]"'),
+  const outcome = await create().api('POST', path, { entry: { baseUrl, model: 'small', apiKey: KEY } });
+  expect(outcome).toEqual({ ok: false, message: expect.stringContaining('"Bearer [redacted secret]"') });
+});
+
+test.for([
+  ['gemini', '/v1/models'],
+  ['anthropic', '/v1/models?limit=1000'],
+])('%s lists its models', async ([provider, url]) => {
+  const { baseUrl, requests } = await startProvider((response) =>
+    response.end('{"data":[{"id":"models/gemini-3"},{"id":"a"}]}'),
+  );
+  expect(await create().api('POST', '/offered', { entry: { provider, baseUrl } })).toEqual({
+    ok: true,
+    models: ['a', 'gemini-3'],
   });
+  expect(requests[0].url).toBe(url);
+  expect(requests[0].headers.authorization).toBeUndefined();
 });

@@ -30,7 +30,7 @@ export async function startProvider(handle, env = {}) {
   const server = createServer(async (incoming, response) => {
     const { url, headers, socket } = incoming;
     const text = Buffer.concat(await incoming.toArray()).toString();
-    const request = { url, headers, socket, text, body: JSON.parse(text) };
+    const request = { url, headers, socket, text, body: text && JSON.parse(text) };
     requests.push(request);
     handle(response, request);
   });
@@ -56,3 +56,10 @@ export const failureOf = (model, request = HELLO) =>
     (reply) => Promise.reject(new Error(`Expected a failure, and got ${JSON.stringify(reply)}`)),
     (error) => error,
   );
+
+/** The model of one entry in models.json. */
+export const modelOf = (entry, env = {}) =>
+  createModels({
+    dataFolder: tempFolder({ 'models.json': JSON.stringify({ default: 'it', models: { it: entry } }) }),
+    env,
+  }).choose([], 'leader');

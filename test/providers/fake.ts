@@ -44,10 +44,11 @@ export async function startFake(provider, script) {
     requests.push({ agent, body, raw });
     const replies = script[agent] ?? script['*'];
     const planned = typeof replies === 'function' ? replies(step) : replies?.[step];
-    const { authorization, 'x-api-key': apiKey, 'anthropic-version': version } = incoming.headers;
+    const { authorization, 'anthropic-version': version } = incoming.headers;
     const fault = [
       incoming.url !== (PATHS[provider] ?? '/v1/chat/completions') && `nothing is at ${incoming.url}`,
-      (provider === 'anthropic' ? !version || apiKey !== key : authorization !== `Bearer ${key}`) && 'the key is wrong',
+      authorization !== `Bearer ${key}` && 'the key is wrong',
+      provider === 'anthropic' && !version && 'anthropic-version is required',
       ...REFUSALS[provider].map((rule) => rule(body)),
       !planned && 'the script has no such reply',
     ].find(Boolean);

@@ -34,6 +34,7 @@ async function startRelay(target) {
     else if (incoming.url.endsWith('/messages'))
       delete body.tools; // This API passes on no bias.
     else body.logit_bias = { [CALL]: -100 };
+    if (step > 0) body.temperature = 0;
     if (agent === 'Reader_1' && step === 2) return response.writeHead(400).end('exceeds the available context size');
 
     const holds = agent === 'Reader_1' && step === 1;

@@ -12,7 +12,7 @@ class Client extends BaseAnthropic {
     super({ baseURL: root.replace(/\/v1$/, ''), defaultQuery: query, apiKey: apiKey || 'none', logLevel: 'off' });
     // Assigned afterwards, because the constructor adds ANTHROPIC_CUSTOM_HEADERS whatever server this is.
     const { _options: options } = this as unknown as { _options: ClientOptions };
-    options.defaultHeaders = { 'content-type': 'application/json', ...(!apiKey && { 'x-api-key': null }) };
+    options.defaultHeaders = { 'content-type': 'application/json', ...(!apiKey && { authorization: null }) };
   }
 }
 
