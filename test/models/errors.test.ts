@@ -21,6 +21,16 @@ test.for([
   ['Qwen rate', 429, said({ code: 'insufficient_quota', see: 'help.aliyun.com' }), 'temporary', 'rate'],
   ['Gemini rate', 429, gemini('GenerateRequestsPerMinutePerProject'), 'temporary', 'rate'],
   ['GLM rate', 400, said({ code: '1302' }), 'temporary', 'rate'],
+  ['GLM overload', 429, said({ code: '1305' }), 'temporary', 'rate'],
+  ['OpenAI and Kimi rate', 429, said({ type: 'rate_limit_reached_error' }), 'temporary', 'rate'],
+  ['DeepSeek and OpenRouter outage', 503, said(), 'temporary', 'HTTP 503'],
+  [
+    'Anthropic spend limit',
+    429,
+    said({ details: { error_code: 'enforced_spend_limit_reached' } }),
+    'fatal',
+    'no credit',
+  ],
   ['Groq bad call', 400, said({ code: 'tool_use_failed' }), 'temporary', 'tool call'],
   ['Groq allowance', 413, said({ code: 'rate_limit_exceeded' }), 'overflow', 'too long'],
   ['overload', 529, said(), 'temporary', 'HTTP 529'],
@@ -124,7 +134,7 @@ test('a redirect is not followed with the key', async () => {
 
 test('https to a plain server names the cause', async () => {
   const { baseUrl } = await startProvider(() => {});
-  const error = await failureOf(modelsFor(baseUrl.replace('http:', 'https:')).current());
+  const error = await failureOf(modelsFor(baseUrl.replace('http:', 'https:')).choose([], 'leader'));
   expect(error.kind).toBe('fatal');
   expect(error.message).toContain('http: or https:');
 });

@@ -30,14 +30,14 @@ export async function startProvider(handle, env = {}) {
   const server = createServer(async (incoming, response) => {
     const { url, headers, socket } = incoming;
     const text = Buffer.concat(await incoming.toArray()).toString();
-    const request = { url, headers, socket, text, body: JSON.parse(text) };
+    const request = { url, headers, socket, text, body: text && JSON.parse(text) };
     requests.push(request);
     handle(response, request);
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => server.close().closeAllConnections());
   const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
-  return { baseUrl, requests, server, model: modelsFor(baseUrl, env).current() };
+  return { baseUrl, requests, server, model: modelsFor(baseUrl, env).choose([], 'leader') };
 }
 
 /** Makes one attempt, and gives the reply with what was streamed on each channel. */
@@ -56,3 +56,10 @@ export const failureOf = (model, request = HELLO) =>
     (reply) => Promise.reject(new Error(`Expected a failure, and got ${JSON.stringify(reply)}`)),
     (error) => error,
   );
+
+/** The model of one entry in models.json. */
+export const modelOf = (entry, env = {}) =>
+  createModels({
+    dataFolder: tempFolder({ 'models.json': JSON.stringify({ default: 'it', models: { it: entry } }) }),
+    env,
+  }).choose([], 'leader');

@@ -6,7 +6,7 @@ import { messageOf } from '../../../shared/text.ts';
 import type { Tool, ToolContext, ToolResult } from '../../team/ports.ts';
 import { placeOf, webUrl } from '../places.ts';
 import type { Rules } from '../rules.ts';
-import { checkSecretsMayGo } from '../secrets.ts';
+import { routeForSecret } from '../secrets.ts';
 import { navigating, open } from './navigation.ts';
 import { promptly } from './promptly.ts';
 import { describeErrors, describePage, screenshot } from './report.ts';
@@ -83,7 +83,7 @@ async function act(args: Args, session: Session, page: Page, context: ToolContex
       const url = await addressOf(field);
       if (text === args.text) await consentToWords(url);
       else {
-        await checkSecretsMayGo(url, context, rules);
+        await routeForSecret(url, context, rules);
         fence.narrow('granted');
       }
       return field.fill(text, { signal });
@@ -98,7 +98,8 @@ async function act(args: Args, session: Session, page: Page, context: ToolContex
           );
         await consentToWords(args.ref ? await addressOf(await element()) : webUrl(page.url()));
       }
-      return args.ref ? (await element()).press(key, { signal }) : promptly(page, page.keyboard.press(key));
+      // The root takes no focus, so the key goes where the focus is. Unlike the keyboard, it awaits a navigation.
+      return (args.ref ? await element() : page.locator(':root')).press(key, { signal });
     }
     case 'scroll': {
       if (args.ref) return (await element()).scrollIntoViewIfNeeded({ signal });
@@ -136,7 +137,9 @@ export const browser = (sessions: Sessions, rules: Rules): Tool<Args> => ({
     if (context.permissions === 'readonly' && CHANGING.includes(args.action))
       throw new Refusal('forbidden', 'This conversation is read-only, so the browser can only look.');
     return sessions.use(context, (seat) =>
-      perform(args, seat, context, rules).catch((error: unknown) => {
+      perform(args, seat, context, rules).catch(async (error: unknown) => {
+        const page = seat.session?.page();
+        if (page && error instanceof Error && error.name === 'TimeoutError') await promptly(page, page.title());
         throw error instanceof Refusal ? error : new Error(stripVTControlCharacters(messageOf(error)));
       }),
     );
