@@ -68,6 +68,7 @@ const demoModels: ModelLibrary = { choose: () => demoModel, knows: () => false }
 export function openLibraries(data: DataFolder, options: ServerOptions, secrets: () => readonly string[] = () => []) {
   const settings = new SettingsFile(data);
   const models = createModels({ dataFolder: data.path, env: process.env, secrets });
+  const workspaceAt = (path = ''): string => realFolder(resolve(options.workspace, path));
   const foldersOf = (kind: 'roles' | 'skills' | 'workflows'): ShelfFolders => ({
     builtIn: built(`../${kind}`),
     user: join(data.path, kind),
@@ -77,7 +78,7 @@ export function openLibraries(data: DataFolder, options: ServerOptions, secrets:
     trusts: (workspace) => settings.current.trusted.includes(workspace),
     knowsModel: models.knows,
   });
-  const skills = createSkills(foldersOf('skills'), () => settings.current);
+  const skills = createSkills(foldersOf('skills'), () => settings.current, { catalog, secrets, workspaceAt });
   const workflows = createWorkflows(foldersOf('workflows'));
   return { settings, models, catalog, skills, workflows, shelves: [roleShelf(catalog), skills, workflows] };
 }

@@ -56,7 +56,11 @@ export async function layoutOf(scope: Scope, host: Host, seen: Set<string>, sign
   });
   const top = repository?.top ?? workspace;
   const trees = [...new Set([top, original?.top ?? project])];
-  const found = await Promise.all(trees.map((tree) => sensitiveFiles(tree, signal)));
+  const brought = [...new Set(scope.readable)].filter(
+    (path) => existsSync(path) && !isTooWide(path) && !isInside(host.dataFolder, path),
+  );
+  const searched = [...trees, ...brought.filter((path) => basename(path) !== 'node_modules')];
+  const found = await Promise.all(searched.map((tree) => sensitiveFiles(tree, signal)));
 
   const listed = protectedPaths(scope, host);
   const paths = [...listed, ...gitEntrances(workspace, repository, listed), ...[...seen].filter(existsSync)];
@@ -68,7 +72,7 @@ export async function layoutOf(scope: Scope, host: Host, seen: Set<string>, sign
   const writable = [workspace, ...(repository?.folders ?? [])].filter((path) => !isUsers(path) && !isFrozen(path));
 
   const own = [...host.ownFolders, ...['roles', 'skills'].map((name) => join(host.dataFolder, name))];
-  const tools = [...readableSystem(), ...own].filter(
+  const tools = [...readableSystem(), ...own, ...brought].filter(
     (path) => !trees.some((tree) => isInside(tree, path) && !isTooWide(tree)),
   );
   const gitFolders = [repository, original].flatMap((each) => each?.folders ?? []);
@@ -83,7 +87,7 @@ export async function layoutOf(scope: Scope, host: Host, seen: Set<string>, sign
   return {
     areas,
     frozen: exposed.filter((path) => !exposed.some((other) => other !== path && isInside(other, path))),
-    sensitive: found.flat().filter((path) => areaOf(areas, path)?.access !== 'hidden'),
+    sensitive: [...new Set(found.flat())].filter((path) => areaOf(areas, path)?.access !== 'hidden'),
     top,
   };
 }

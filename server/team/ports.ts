@@ -104,6 +104,8 @@ export interface Scope {
   /** The skills of its role and its mail, and those that it has activated itself. */
   skills: readonly string[];
   activated: readonly string[];
+  /** For a command: the folders of its active skills and its role, which it may read. */
+  readable?: readonly string[];
   /** The start of the mail that begins this turn. */
   occasion: string;
   /** It is a reviewer, and is to be shown the team's changes from this epoch on. */

@@ -1,0 +1,31 @@
+// The folders that an agent's commands may read because of its skills and its role.
+import { createRequire } from 'node:module';
+import { basename, join } from 'node:path';
+import type { RoleCatalog } from '../catalog/catalog.ts';
+import type { Role, Scope } from '../team/ports.ts';
+import type { Shelved } from './collection.ts';
+import { folderOf } from './contents.ts';
+
+/** The built-in skills' scripts import Muster's own packages, which a package manager may keep beside it or above it. */
+const packageFolders = (builtIn: string): string[] => [
+  join(builtIn, '..', 'node_modules'),
+  createRequire(join(builtIn, 'x'))
+    .resolve('docx')
+    .replace(/(?<=\/node_modules)\/.*/, ''),
+];
+
+export const skillFolders = (active: readonly Shelved[], builtIn: string): string[] => [
+  ...active.map(folderOf),
+  ...(active.some(({ source }) => source === 'builtIn') ? packageFolders(builtIn) : []),
+];
+
+/** Listing looks at every file, so it is done again only when the roles have changed. */
+const rolesWithFolders = new WeakMap<readonly Role[], { id: string; file: string }[]>();
+
+export function roleFolders(catalog: RoleCatalog, { project, role }: Scope): string[] {
+  const roles = catalog.roles(project);
+  const found =
+    rolesWithFolders.get(roles) ?? catalog.list(project).roles.filter(({ file }) => basename(file) === 'agent.yaml');
+  rolesWithFolders.set(roles, found);
+  return found.filter(({ id }) => id === role).map(folderOf);
+}

@@ -1,0 +1,55 @@
+// Finds skills by the words of their names and descriptions. The index makes it cheap enough to run for every turn.
+import type { Skill } from './skill.ts';
+
+const FILLERS = new Set(
+  'a an and any are as at be by can do for from how i if in into is it me my of on or please that the this to use used we when with you your'.split(
+    ' ',
+  ),
+);
+/** Scripts without spaces are matched by overlapping pairs of characters. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]+/gu;
+
+function wordsOf(text: string): Set<string> {
+  const spaced = text
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(UNSPACED, (run) => ` ${[...run].map((first, index, all) => first + (all[index + 1] ?? '')).join(' ')} `);
+  const words = (spaced.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).filter((word) => !FILLERS.has(word));
+  return new Set(words.map((word) => word.replace(/(?<=.{3})(ing|ed|es|e|s)$/, '')));
+}
+
+/** Gives the best first. `least` is the weight that a match needs: 2 for each word in a name, and 1 in a description. */
+export type Search = (query: string, limit: number, least?: number) => Skill[];
+
+function indexOf(skills: readonly Skill[]): Map<string, { skill: Skill; weight: number }[]> {
+  const index: ReturnType<typeof indexOf> = new Map();
+  for (const skill of skills) {
+    const inName = wordsOf(skill.name);
+    for (const word of wordsOf(`${skill.name} ${skill.description}`)) {
+      if (!index.has(word)) index.set(word, []);
+      index.get(word)?.push({ skill, weight: inName.has(word) ? 2 : 1 });
+    }
+  }
+  return index;
+}
+
+export function createSearch(skills: readonly Skill[]): Search {
+  let index: ReturnType<typeof indexOf> | undefined;
+  return (query, limit, least = 1) => {
+    index ??= indexOf(skills);
+    const matches = new Map<Skill, { weight: number; score: number }>();
+    for (const word of wordsOf(query)) {
+      const hits = index.get(word) ?? [];
+      const rarity = Math.log(1 + skills.length / hits.length);
+      for (const { skill, weight } of hits) {
+        const before = matches.get(skill) ?? { weight: 0, score: 0 };
+        matches.set(skill, { weight: before.weight + weight, score: before.score + weight * rarity });
+      }
+    }
+    return [...matches]
+      .filter(([, { weight }]) => weight >= least)
+      .sort(([, a], [, b]) => b.score - a.score)
+      .slice(0, limit)
+      .map(([skill]) => skill);
+  };
+}
