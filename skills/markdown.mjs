@@ -39,7 +39,7 @@ function imageAt({ image, alt }, folder) {
 /** Each column's share of the width: more for longer text, but never so little that short words break. */
 function sharesOf(rows) {
   const wants = rows[0].map((_, column) =>
-    rows.reduce((most, row) => Math.max(most, Math.min(plainText(row[column]).length, 45) + 6), 0),
+    rows.reduce((most, row) => Math.max(most, Math.min(plainText(row[column]).length, 32) + 6), 0),
   );
   const total = wants.reduce((sum, want) => sum + want);
   return wants.map((want) => want / total);
@@ -61,10 +61,10 @@ function blocksOf(tokens, folder, within = {}) {
       case 'list': {
         const list = { ordered: token.ordered, start: token.start === '' ? 1 : token.start };
         const level = (within.level ?? -1) + 1;
-        return token.items.flatMap((item, index) => {
+        return token.items.flatMap((item) => {
           const [first, ...rest] = blocksOf(item.tokens, folder, { ...within, level });
           if (item.task) first?.runs?.unshift({ text: item.checked ? '☑ ' : '☐ ' });
-          return first ? [{ ...first, list, index }, ...rest] : [];
+          return first ? [{ ...first, list }, ...rest] : [];
         });
       }
       case 'blockquote':

@@ -1,5 +1,6 @@
 // node make-pptx.mjs INPUT.md OUTPUT.pptx
 import { createRequire } from 'node:module';
+import JSZip from 'jszip';
 import { convert, plainText } from '../../markdown.mjs';
 
 // Its ES module build does not load in every Node 20.
@@ -49,8 +50,8 @@ const heightOf = (runs, width, size) =>
 /** A part has a `height` and can `draw` itself. Consecutive paragraphs make one. */
 function textPart(blocks, width, size, color) {
   const heights = blocks.map(({ runs, level = -1 }) => heightOf(runs, width - (level + 1) * 0.4, size) + size / 144);
-  const runs = blocks.flatMap(({ kind, runs, list, index, level, quote }) => {
-    const bullet = list && (list.ordered ? { type: 'number', startAt: list.start + index } : true);
+  const runs = blocks.flatMap(({ kind, runs, list, level, quote }) => {
+    const bullet = list && (list.ordered ? { type: 'number', numberStartAt: list.start, indent: 32 } : { indent: 22 });
     const parts = inline(runs, { ...(kind === 'heading' && { bold: true }), ...(quote && { italic: true }) });
     if (parts.length === 0) return [];
     Object.assign(parts[0].options, { bullet, indentLevel: level, paraSpaceAfter: size / 2 });
@@ -142,7 +143,17 @@ function addSlide(deck, { title, blocks }) {
     drawImage(slide, image, { ...frame, [start]: frame[start] + index * step, [length]: step - GAP });
 }
 
-await convert('.pptx', (blocks) => {
+/** The library repeats a paragraph's properties before each run, and the repeats take its bullet away. */
+async function withoutRepeats(bytes) {
+  const zip = await JSZip.loadAsync(bytes);
+  for (const slide of zip.file(/^ppt\/slides\/slide\d+\.xml$/)) {
+    const xml = await slide.async('string');
+    zip.file(slide.name, xml.replace(/(?<=<\/a:r>|<a:br\/>)<a:pPr[^>]*?(\/>|>.*?<\/a:pPr>)/g, ''));
+  }
+  return zip.generateAsync({ type: 'nodebuffer', compression: 'DEFLATE' });
+}
+
+await convert('.pptx', async (blocks) => {
   const slides = [{ blocks: [] }];
   for (const block of blocks) {
     if (block.kind === 'break') slides.push({ blocks: [] });
@@ -152,8 +163,8 @@ await convert('.pptx', (blocks) => {
   const filled = slides.filter(({ title, blocks }) => title || blocks.length > 0);
   const deck = Object.assign(new Deck(), { layout: 'LAYOUT_WIDE', author: '', company: '', subject: '' });
   deck.title = plainText(filled[0]?.title?.runs ?? []);
-  deck.theme = { headFontFace: 'Calibri', bodyFontFace: 'Calibri' };
+  deck.theme = { headFontFace: 'Arial', bodyFontFace: 'Arial' };
   for (const master of MASTERS) deck.defineSlideMaster(master);
   for (const slide of filled) addSlide(deck, slide);
-  return deck.write({ outputType: 'nodebuffer' });
+  return withoutRepeats(await deck.write({ outputType: 'nodebuffer' }));
 });

@@ -16,7 +16,7 @@ const heading = (size, before) => ({
 const style = (id, run, paragraph) => ({ id, name: id, basedOn: 'Normal', run, paragraph });
 const STYLES = {
   default: {
-    document: { run: { font: 'Calibri', size: 22 } },
+    document: { run: { font: 'Arial', size: 21 } },
     title: heading(52, 0),
     ...Object.fromEntries(
       [32, 26, 23, 22, 22, 22].map((size, index) => [`heading${index + 1}`, heading(size, index ? 240 : 360)]),
