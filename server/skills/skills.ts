@@ -111,7 +111,10 @@ export function createSkills(folders: ShelfFolders, settings: () => Settings, wo
     equip(scope) {
       if (scope.setup.reviews) return {};
       const offer = offerIn(scope.project);
-      return { news: newsOf(offer, scope), tools: offer.isEmpty ? [] : offer.isPartial ? [activate, find] : [activate] };
+      return {
+        news: newsOf(offer, scope),
+        tools: offer.isEmpty ? [] : offer.isPartial ? [activate, find] : [activate],
+      };
     },
     guard(tool) {
       const wrapped = guarded.get(tool) ?? wrap(tool);

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import JSZip from 'jszip';
 import { expect, test } from 'vitest';
+import { writeFiles } from '../support/folders.ts';
 import { needs } from '../support/programs.ts';
 import { chart } from './chart.ts';
 import { startSkills } from './support.ts';
@@ -14,7 +15,7 @@ async function follow(context, name, source) {
   const { muster, use, run } = await startSkills({ files: { 'outputs/chart.png': chart() } });
   const [command, input, output] = /^node ".*" (\S+) (\S+)$/m.exec((await use('activate_skill', { name })).output);
   async function make(content) {
-    await use('write_file', { path: input, content });
+    writeFiles(muster.workspace, { [input]: content });
     return run(command);
   }
   expect(await make(source)).toContain(`Wrote ${output}`);
@@ -26,7 +27,9 @@ async function follow(context, name, source) {
 test('the Word skill makes a document with headings, a table and an image', async (context) => {
   const { make, part } = await follow(context, 'word-documents', `\ufeff${report.replaceAll('\n', '\r\n')}`);
   const xml = await part('word/document.xml');
-  expect(xml.match(/(?<=pStyle w:val=")(Title|Heading\d)/g).join()).toBe('Title,Heading1,Heading1,Heading1,Heading1,Heading2');
+  expect(xml.match(/(?<=pStyle w:val=")(Title|Heading\d)/g).join()).toBe(
+    'Title,Heading1,Heading1,Heading1,Heading1,Heading2',
+  );
   expect(xml).toMatch(/&lt;1% of trips.*<w:tbl>.*Île Verte.*<\/w:tbl>.*<w:drawing>/s);
   expect(await make('![Gone](gone.png)')).toMatch(/no such file.*gone\.png/);
 });

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { encode } from 'gpt-tokenizer';
 import { expect, test } from 'vitest';
-import { Settings } from '../../shared/settings.ts';
 import { createSkills } from '../../server/skills/skills.ts';
+import { Settings } from '../../shared/settings.ts';
 import { tempFolder, writeFiles } from '../support/folders.ts';
 import { times } from '../support/model.ts';
 import { API_KEY, roleFile } from '../support/muster.ts';
@@ -155,7 +155,9 @@ test('commands can read the folder of an active skill and of their role, and cha
   });
   const { use, run } = await startSkills({ env: { HOME }, create: { role: 'cook' } });
   const tea = join(HOME, '.claude/skills/tea');
-  expect(await run(`sh ${tea}/brew.sh; cat ${HOME}/.flocks/plugins/agents/cook/menu.txt`)).toMatch(/No such file.*Soup/s);
+  expect(await run(`sh ${tea}/brew.sh; cat ${HOME}/.flocks/plugins/agents/cook/menu.txt`)).toMatch(
+    /No such file.*Soup/s,
+  );
   expect((await use('activate_skill', { name: 'tea' })).output).toContain(`Run ${tea}/brew.sh`);
   const output = await run(`sh ${tea}/brew.sh; touch ${tea}/new; cat ${tea}/.env ${tea}/../pie/SKILL.md`);
   expect(output).toMatch(/brewed.*Read-only/s);

@@ -20,14 +20,30 @@ const MASTERS = [
     title: 'Cover',
     background: { color: ACCENT },
     objects: [
-      placeholder('title', 'title', { ...BODY, y: 1.4, h: 2.4, fontSize: 44, bold: true, color: 'FFFFFF', valign: 'bottom' }),
+      placeholder('title', 'title', {
+        ...BODY,
+        y: 1.4,
+        h: 2.4,
+        fontSize: 44,
+        bold: true,
+        color: 'FFFFFF',
+        valign: 'bottom',
+      }),
     ],
   },
   {
     title: 'Content',
     objects: [
       { rect: { x: 0, y: 0, w: 0.18, h: 7.5, fill: { color: ACCENT } } },
-      placeholder('title', 'title', { ...BODY, y: 0.35, h: 1.1, fontSize: 30, bold: true, color: ACCENT, valign: 'middle' }),
+      placeholder('title', 'title', {
+        ...BODY,
+        y: 0.35,
+        h: 1.1,
+        fontSize: 30,
+        bold: true,
+        color: ACCENT,
+        valign: 'middle',
+      }),
     ],
     slideNumber: { x: 12.3, y: 6.95, fontSize: 12, color: MUTED },
   },

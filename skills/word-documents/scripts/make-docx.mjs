@@ -113,7 +113,9 @@ await convert('.docx', (blocks) => {
     note: () => [],
   };
   const number = new TextRun({ children: [docx.PageNumber.CURRENT], size: 18, color: '64748B' });
-  const footers = { default: new docx.Footer({ children: [new Paragraph({ alignment: 'center', children: [number] })] }) };
+  const footers = {
+    default: new docx.Footer({ children: [new Paragraph({ alignment: 'center', children: [number] })] }),
+  };
   const children = blocks.flatMap((block) => write[block.kind](block));
   return docx.Packer.toBuffer(
     new docx.Document({
