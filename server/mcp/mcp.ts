@@ -1,6 +1,7 @@
 // Gives each agent the tools of the MCP servers that its role grants.
 import type { Feature, Host } from '../feature.ts';
 import type { Equipment } from '../team/ports.ts';
+import { type ServerEditor, serverEditor } from './editor.ts';
 import { grantsTool, mayGrant, nameTools } from './names.ts';
 import { createRegistry, type Server, type View } from './registry.ts';
 import { mcpRoutes } from './routes.ts';
@@ -27,7 +28,7 @@ function newsOfFiles({ servers, refused }: View): string {
   return notes.filter(Boolean).join(' ');
 }
 
-export function createMcp(host: Host): Feature & { secrets(): readonly string[] } {
+export function createMcp(host: Host): Feature & { secrets(): readonly string[]; editor: ServerEditor } {
   const registry = createRegistry(host);
   const toolFor = createTools(host, registry);
 
@@ -54,6 +55,7 @@ export function createMcp(host: Host): Feature & { secrets(): readonly string[] 
       return isEmpty || !view.enabled || patterns.length === 0 ? {} : equipFrom(view, patterns);
     },
     routes: mcpRoutes(host, registry),
+    editor: serverEditor(registry.userFile, host.secrets),
     secrets: registry.secrets,
     close: async () => registry.close(),
   };

@@ -49,7 +49,7 @@ export function createRoutes(
     return next();
   });
 
-  app.use('/api/*', (c, next) => (/\/(import|attachments)$/.test(c.req.path) ? large : small)(c, next));
+  app.use('/api/*', (c, next) => (/\/(import|attachments|knowledge)$/.test(c.req.path) ? large : small)(c, next));
 
   app.get('/api/status', (c) => c.json(services.status()));
   app.get('/api/roles', (c) => c.json(services.roles(c.req.query('workspace'))));

@@ -1,0 +1,35 @@
+// Takes the text out of one PDF or Word file, on a thread that can be ended. Import it dynamically, to keep it a file of its own.
+import { dirname } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parentPort, workerData } from 'node:worker_threads';
+
+export const file = new URL(import.meta.url);
+
+async function pagesOfPdf(data: Uint8Array): Promise<string[]> {
+  // It stays out of the bundle, since it loads files that lie beside it.
+  const { getDocument }: typeof import('pdfjs-dist') = await import(
+    import.meta.resolve('pdfjs-dist/legacy/build/pdf.mjs')
+  );
+  // Many CJK files name a standard character map in place of holding their own.
+  const cMapUrl = `${dirname(fileURLToPath(import.meta.resolve('pdfjs-dist/package.json')))}/cmaps/`;
+  const pdf = await getDocument({ data, cMapUrl, isEvalSupported: false, verbosity: 0 }).promise;
+  const pages: string[] = [];
+  for (let number = 1; number <= pdf.numPages; number++) {
+    const { items } = await (await pdf.getPage(number)).getTextContent();
+    pages.push(items.map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : '')).join(''));
+  }
+  return pages;
+}
+
+async function textOfWord(data: Uint8Array): Promise<string[]> {
+  const { default: mammoth } = await import('mammoth');
+  return [(await mammoth.extractRawText({ buffer: Buffer.from(data) })).value];
+}
+
+if (parentPort) {
+  const extract = workerData.isPdf ? pagesOfPdf : textOfWord;
+  void extract(workerData.bytes).then(
+    (pages) => parentPort?.postMessage({ pages }),
+    (error) => parentPort?.postMessage({ fault: String(error?.message) }),
+  );
+}

@@ -1,0 +1,64 @@
+// What one conversation's journal says of findings and runs. It is read only when someone asks, and each event once.
+import type { Listing } from '../../shared/api.ts';
+import { type Finding, FindingFields } from '../../shared/api-studio.ts';
+import type { Entry } from '../../shared/events.ts';
+import { PAGE_SIZE } from '../../shared/limits.ts';
+import { liveSpans, type Rewind } from '../../shared/rewinds.ts';
+import type { Host } from '../feature.ts';
+import { Runs } from './runs.ts';
+
+export const RECORD_FINDING = 'record_finding';
+
+function fieldsIn(written: string) {
+  try {
+    return FindingFields.parse(JSON.parse(written, (_, value) => value ?? undefined));
+  } catch {
+    // An imported journal may hold anything.
+    return undefined;
+  }
+}
+
+export class Ledger {
+  readonly runs = new Runs();
+  private seq = 0;
+  private readonly rewinds: Rewind[] = [];
+  /** The arguments of each call of the tool. A rewind can reopen one. */
+  private readonly calls = new Map<string, string>();
+  private readonly recorded: Omit<Finding, 'conversation' | 'conversationTitle'>[] = [];
+
+  constructor(public listing: Listing) {}
+
+  async catchUp(store: Host['store']): Promise<void> {
+    for (;;) {
+      const page = await store.read(this.listing.id, this.seq, PAGE_SIZE);
+      if (page.length === 0) return;
+      // Another request may have read the same page meanwhile.
+      for (const { seq, at, json } of page) if (seq > this.seq) this.apply({ seq, at, event: JSON.parse(json) });
+    }
+  }
+
+  get link() {
+    return { conversation: this.listing.id, conversationTitle: this.listing.title };
+  }
+
+  /** Those that no rewind has taken back. */
+  findings(): Finding[] {
+    const spans = liveSpans(this.rewinds, this.seq);
+    return this.recorded
+      .filter(({ seq }) => spans.some(([after, last]) => seq > after && seq <= last))
+      .map((finding) => ({ ...finding, ...this.link }));
+  }
+
+  private apply(entry: Entry): void {
+    const { seq, at, event } = entry;
+    this.seq = seq;
+    this.runs.apply(entry);
+    if (event.type === 'conversation.rewound') this.rewinds.push({ seq, to: event.to });
+    if (event.type === 'round.finished')
+      for (const call of event.calls) if (call.tool === RECORD_FINDING) this.calls.set(call.call, call.arguments);
+    if (event.type !== 'tool.finished' || event.tool !== RECORD_FINDING || event.outcome !== 'ok') return;
+    const { agent, call } = event;
+    const fields = fieldsIn(this.calls.get(call) ?? '');
+    if (fields) this.recorded.push({ ...fields, agent, role: this.runs.roles.get(agent) ?? '', seq, at });
+  }
+}
