@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { LEADER_ROLE, type PermissionMode } from '../shared/names.ts';
 import { Refusal } from '../shared/refusal.ts';
+import type { TeamState } from '../shared/team-state.ts';
 import { clip, messageOf } from '../shared/text.ts';
 import { createCatalog } from './catalog/catalog.ts';
 import { roleShelf } from './catalog/role-shelf.ts';
@@ -81,6 +82,29 @@ export function openLibraries(data: DataFolder, options: ServerOptions, secrets:
   const skills = createSkills(foldersOf('skills'), () => settings.current, { catalog, secrets, workspaceAt });
   const workflows = createWorkflows(foldersOf('workflows'));
   return { settings, models, catalog, skills, workflows, shelves: [roleShelf(catalog), skills, workflows] };
+}
+
+/** The libraries, and the tools that need no team, for one conversation that no store holds. */
+export function openTools(data: DataFolder, options: ServerOptions, state: TeamState, holdsLock = false) {
+  const token = process.env.MUSTER_TOKEN?.trim() || data.token();
+  const secrets = (): string[] => [token, ...settings.secrets, ...models.secrets(), ...mcp.secrets()];
+  const { settings, models, catalog, shelves } = openLibraries(data, options, secrets);
+  const builtIn = ['../roles', '../skills', '../workflows', '.'].map(built);
+  const host: Host = {
+    dataFolder: data.path,
+    ownFolders: [...options.roles, ...options.skills, ...options.workflows, ...builtIn].map((path) => resolve(path)),
+    settings: () => settings.current,
+    secrets,
+    store: { list: async () => [], read: async () => [] },
+    workspaceAt: () => options.workspace,
+    stateOf: async () => state,
+  };
+  // A new sandbox clears up after the last, which may be a running server's. So without the lock, run no command in it.
+  const sandbox = createSandbox(holdsLock ? host : { ...host, dataFolder: data.file('unused') });
+  const work = createWorkTools(host, sandbox);
+  const mcp = createMcp(host);
+  const features: Feature[] = [sandbox, work, createWeb(host, sandbox), mcp, ...shelves, createKnowledge(host)];
+  return { host, models, catalog, shelves, sandbox, features, guard: work.guard };
 }
 
 /** The caller holds the data folder's lock. */

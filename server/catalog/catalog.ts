@@ -20,9 +20,12 @@ interface Merged extends Pick<RoleList, 'needsTrust' | 'refused' | 'shadowed'> {
   layers: Ranked<LoadedRole>[];
   loaded: LoadedRole[];
   roles: Role[];
+  prominent: Role[];
 }
 
 export interface RoleCatalog extends Catalog {
+  /** The same roles, those of the smallest folders first: the presets and a few of one's own before a large library. */
+  prominent(workspace: string): readonly Role[];
   list(workspace: string): RoleList;
   /** Reads `text` as if it were saved in this workspace. `id` is empty if it will come from the file's name. */
   check(text: string, workspace: string): { id: string; notices: Notice[] };
@@ -33,7 +36,11 @@ function merge(all: Ranked<LoadedRole>[], refused: Refusal[], isTrusted: boolean
   const { layers: complete, orphans } = inheritAll(layers);
   const { loaded, shadowed } = mergeLayers(complete);
   const roles = loaded.map(({ role }) => role);
-  return { layers, loaded, roles, refused: [...refused, ...orphans], shadowed, needsTrust };
+  const crowds = new Map(layers.flatMap(({ items }) => items.map(({ file }) => [file, items.length])));
+  const prominent = loaded
+    .toSorted((a, b) => (crowds.get(a.file) ?? 0) - (crowds.get(b.file) ?? 0))
+    .map(({ role }) => role);
+  return { layers, loaded, roles, prominent, refused: [...refused, ...orphans], shadowed, needsTrust };
 }
 
 export function createCatalog(
@@ -76,6 +83,7 @@ export function createCatalog(
 
   return {
     roles: (workspace) => current(workspace).roles,
+    prominent: (workspace) => current(workspace).prominent,
     list(workspace) {
       const merged = current(workspace, true);
       const roles = merged.loaded.map((loaded) => {

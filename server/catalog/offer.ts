@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { headline } from '../../shared/text.ts';
 import type { Equipment, Role, Tool } from '../team/ports.ts';
 
-const MAX_LISTED = 12;
+const MAX_LISTED = 20;
+const LISTED_OF_MANY = 10;
 const MAX_FOUND = 10;
 
 function limitsOf({ tools }: Role): string {
@@ -50,7 +51,9 @@ const findRoles = (roles: readonly Role[]): Tool<{ query: string }> => ({
 export function offerOf(roles: readonly Role[], delegates: readonly string[]): Partial<Equipment> {
   const ids = new Set(delegates.map((id) => id.toLowerCase()));
   const offered = roles.filter((role) => role.delegatable && (ids.has('*') || ids.has(role.id.toLowerCase())));
-  const lines = offered.slice(0, MAX_LISTED).map((role) => lineOf(role, 200));
+  const lines = (offered.length > MAX_LISTED ? offered.slice(0, LISTED_OF_MANY) : offered).map((role) =>
+    lineOf(role, 200),
+  );
   const more = offered.length - lines.length;
   if (more > 0) lines.push(`find_roles searches these and ${more} more.`);
   return {

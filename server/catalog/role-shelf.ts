@@ -25,7 +25,7 @@ export function roleShelf(catalog: RoleCatalog): Shelf & Feature {
     },
     equip({ project, setup: { delegates } }) {
       if (delegates.length === 0) return {};
-      const roles = catalog.roles(project);
+      const roles = catalog.prominent(project);
       const made = offers.get(roles) ?? new Map<string, Partial<Equipment>>();
       const offer = made.get(`${delegates}`) ?? offerOf(roles, delegates);
       offers.set(roles, made.set(`${delegates}`, offer));

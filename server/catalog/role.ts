@@ -21,7 +21,8 @@ export interface LoadedRole {
   notices: Notice[];
 }
 
-const slug = (name: string): string => (name.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? []).join('-');
+export const slug = (name: string): string =>
+  (name.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? []).join('-');
 
 export const fileStem = (file: string): string =>
   (/\.md$/i.test(file) ? basename(file).replace(/(\.agent)?\.md$/i, '') : basename(dirname(file)))

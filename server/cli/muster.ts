@@ -6,10 +6,14 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { description, version } from '../../package.json';
 import { PERMISSION_MODES } from '../../shared/names.ts';
 import { messageOf } from '../../shared/text.ts';
-import { listRoles } from './roles.ts';
+import { check } from './check.ts';
+import { debugRole } from './debug.ts';
+import { createRole, listRoles, showRole } from './roles.ts';
 import { run } from './run.ts';
 import { serve } from './serve.ts';
+import { listSkills } from './skills.ts';
 import { printable } from './terminal.ts';
+import { WrongUsage } from './usage.ts';
 
 function folder(path: string): string {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
@@ -26,6 +30,14 @@ function port(text: string): number {
 function task(text: string): string {
   if (!text.trim()) throw new InvalidArgumentError('The task is empty.');
   return text;
+}
+
+function jsonObject(text: string): object {
+  try {
+    const value = JSON.parse(text);
+    if (value?.constructor === Object) return value;
+  } catch {}
+  throw new InvalidArgumentError('It must be a JSON object, such as \'{"path": "README.md"}\'.');
 }
 
 const shelfOption = (kind: string): Option =>
@@ -71,13 +83,52 @@ program
   .option('--role <id>', 'the first agent’s role')
   .action((text: string, _, command: Command) => run(text, command.optsWithGlobals()));
 
-program
-  .command('roles')
-  .description('work with role files')
+const roles = program.command('roles').description('work with role files');
+
+roles
   .command('list')
   .description('list the roles, and the files that were refused')
   .option('--json', 'print JSON')
   .action((_, command: Command) => listRoles(command.optsWithGlobals()));
+
+roles
+  .command('show')
+  .description('show a role as it is in force, with its prompt')
+  .argument('<id>', 'the role')
+  .option('--json', 'print JSON')
+  .action((id: string, _, command: Command) => showRole(id, command.optsWithGlobals()));
+
+roles
+  .command('create')
+  .description('write a new role file in the workspace, and print its path')
+  .argument('<name>', 'what its members are named after')
+  .requiredOption('--description <text>', 'the line by which the leader picks it')
+  .option('--prompt <text>', 'its system prompt; by default made from the description')
+  .option('--tools <names>', 'its tools, with commas; by default those that read files')
+  .option('--extends <id>', 'a role to build on, whose tools it takes')
+  .option('--user', 'write it in the data folder, for every workspace')
+  .action((name: string, _, command: Command) => createRole(name, command.optsWithGlobals()));
+
+roles
+  .command('debug')
+  .description('run one tool as this role would, without a model')
+  .argument('<id>', 'the role')
+  .requiredOption('--tool <name>', 'the tool')
+  .option('--params <json>', 'its arguments', jsonObject, {})
+  .action((id: string, _, command: Command) => debugRole(id, command.optsWithGlobals()));
+
+program
+  .command('skills')
+  .description('work with skills')
+  .command('list')
+  .description('list the skills, and the files that were refused')
+  .option('--json', 'print JSON')
+  .action((_, command: Command) => listSkills(command.optsWithGlobals()));
+
+program
+  .command('check')
+  .description('validate all files, and say what is missing on this machine')
+  .action((_, command: Command) => check(command.optsWithGlobals()));
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => process.exit(1));
@@ -88,7 +139,7 @@ try {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
     console.error(`muster: ${printable(messageOf(error))}`);
-    process.exitCode = 1;
+    process.exitCode = error instanceof WrongUsage ? 2 : 1;
   }
 }
 // Commands that still run are killed by this process's end, not waited for.

@@ -1,15 +1,28 @@
-import { headline } from '../../shared/text.ts';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { stringify } from 'yaml';
+import { headline, messageOf } from '../../shared/text.ts';
+import type { RoleCatalog } from '../catalog/catalog.ts';
+import { slug } from '../catalog/role.ts';
+import { roleShelf } from '../catalog/role-shelf.ts';
 import { DataFolder } from '../data/data-folder.ts';
 import { openLibraries } from '../main.ts';
+import { findRole } from '../team/members.ts';
+import type { Role } from '../team/ports.ts';
 import type { Options } from './claim.ts';
 import { printable } from './terminal.ts';
+import { WrongUsage } from './usage.ts';
+
+const catalogOf = (options: Options): RoleCatalog => openLibraries(new DataFolder(options.data), options).catalog;
+
+export function requireRole(catalog: RoleCatalog, workspace: string, id: string): Role {
+  const role = findRole(catalog.roles(workspace), id);
+  if (!role) throw new WrongUsage(`There is no role "${id}". "muster roles list" shows them, and any refused files.`);
+  return role;
+}
 
 export function listRoles(options: Options & { json?: boolean }): void {
-  const list = openLibraries(new DataFolder(options.data), options).catalog.list(options.workspace);
-  if (options.json) {
-    console.log(JSON.stringify(list, null, 2));
-    return;
-  }
+  const list = catalogOf(options).list(options.workspace);
   const roles = list.roles.map(({ id, name, description, tools, notices }) =>
     [
       `${id} (${name})`,
@@ -20,6 +33,49 @@ export function listRoles(options: Options & { json?: boolean }): void {
       .filter(Boolean)
       .join('\n'),
   );
+  const shadowed = list.shadowed.map(({ file, by }) => `Shadowed: ${file}\n  by ${by}`);
   const refused = list.refused.map(({ file, reason }) => `Refused: ${file}\n  ${reason}`);
-  console.log(printable([...roles, ...refused].join('\n\n')));
+  console.log(
+    options.json ? JSON.stringify(list, null, 2) : printable([...roles, ...shadowed, ...refused].join('\n\n')),
+  );
+}
+
+export function showRole(id: string, options: Options & { json?: boolean }): void {
+  const catalog = catalogOf(options);
+  const { prompt, ...role } = requireRole(catalog, options.workspace, id);
+  const { roles, shadowed } = catalog.list(options.workspace);
+  const { file, notices } = roles.find((listed) => listed.id === role.id) ?? {};
+  const facts = { ...role, file, shadows: shadowed.filter(({ by }) => by === file).map(({ file }) => file), notices };
+  const text = `${stringify(facts, { lineWidth: 0 })}\n${prompt}`;
+  console.log(options.json ? JSON.stringify({ ...facts, prompt }, null, 2) : printable(text));
+}
+
+interface NewRole {
+  description: string;
+  prompt?: string;
+  tools?: string;
+  extends?: string;
+  user?: boolean;
+}
+
+export function createRole(name: string, options: Options & NewRole): void {
+  const { description, extends: base, prompt = `You are ${name}. ${description}`, workspace } = options;
+  const id = slug(name.normalize());
+  if (!id) throw new WrongUsage('The name needs a letter or a digit.');
+  const tools = options.tools ?? (base ? undefined : 'read_file, list_files, search_files');
+  const text = `---\n${stringify({ id, name, description, extends: base, tools }, { lineWidth: 0 })}---\n${prompt}\n`;
+  const catalog = catalogOf(options);
+  const shelf = roleShelf(catalog);
+  let notices: string[];
+  try {
+    ({ notices } = shelf.check(text, workspace));
+  } catch (error) {
+    throw new WrongUsage(messageOf(error));
+  }
+  const file = join(options.user ? options.data : join(workspace, '.muster'), shelf.pathFor(id));
+  if (existsSync(file)) throw new Error(`${file} already exists.`);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, text, { flag: 'wx' });
+  for (const notice of notices) console.error(printable(`Notice: ${notice}`));
+  console.log(printable(file));
 }

@@ -10,7 +10,9 @@ export const guardrailGate = ({ on, pattern, role, rule, action }: Guardrail): G
       const verdict = await review(role, `${rule ? `The rule: ${rule}\n\n` : ''}The text to judge:\n${text}`);
       if (verdict.pass || verdict.ask) return verdict;
       // A judgement does not say which words are at fault, so all of them go.
-      return action === 'redact' ? { pass: true, text: REDACTED } : refuse(verdict.reason);
+      return action === 'redact'
+        ? { pass: true, text: REDACTED }
+        : refuse([verdict.reason, rule && `The rule: ${rule}`].filter(Boolean).join(' '));
     }
     const cleaned = withoutMatches(text, pattern ?? '');
     if (cleaned === undefined)

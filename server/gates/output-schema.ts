@@ -1,11 +1,13 @@
 import { messageOf } from '../../shared/text.ts';
 import type { Gate } from '../team/ports.ts';
 
-export const outputGate = (schema: Record<string, unknown>): Gate => ({
+/** A member's result is mail, which can be tidied. The first agent's has been shown as it is, so it must be `bare`. */
+export const outputGate = (schema: Record<string, unknown>, bare: boolean): Gate => ({
   on: 'result',
   async check(reply) {
     // Models put JSON in a fence however they are asked.
     const text = reply.trim().replace(/^```\w*\n(.*)\n```$/s, '$1');
+    if (bare && text !== reply.trim()) return { pass: false, reason: 'It must be JSON without a code fence.' };
     let value: unknown;
     try {
       value = JSON.parse(text);

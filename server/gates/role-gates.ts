@@ -1,13 +1,21 @@
 // The gates that a role asks for in its file.
+import { LEADER } from '../../shared/names.ts';
+import type { Guardrail } from '../../shared/records.ts';
 import type { Feature } from '../feature.ts';
 import { guardrailGate } from './guardrail.ts';
 import { outputGate } from './output-schema.ts';
 
+/** Neither a judge nor the user is shown what a pattern would have removed, and no redaction hides what should block. */
+const rankOf = ({ action, role }: Guardrail): number => ({ block: 0, redact: 1, ask: 4 })[action] + (role ? 2 : 0);
+
 export const roleGates: Feature = {
-  equip: ({ setup: { guardrails = [], output } }) => ({
-    gates: [...guardrails.map(guardrailGate), ...(output ? [outputGate(output)] : [])],
+  equip: ({ agent, setup: { guardrails = [], output } }) => ({
+    gates: [
+      ...guardrails.toSorted((a, b) => rankOf(a) - rankOf(b)).map(guardrailGate),
+      ...(output ? [outputGate(output, agent === LEADER)] : []),
+    ],
     news: output && {
-      output: `Your final reply must be JSON alone, and meet this JSON Schema:\n${JSON.stringify(output)}`,
+      output: `Your final reply must be JSON alone, with no code fence, and meet this JSON Schema:\n${JSON.stringify(output)}`,
     },
   }),
 };

@@ -33,7 +33,7 @@ export async function passGates(
     const verdict: Verdict = await gate.check(text, {
       epoch,
       signal,
-      review: (role, question) => review(team, agent, role, question, signal),
+      review: (role, question) => review(team, agent, { role, question, confidential: gate.on === 'output' }, signal),
     });
     if (verdict.pass) text = verdict.text ?? text;
     else {

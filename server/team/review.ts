@@ -20,15 +20,24 @@ const verdictTool: ToolSpec = {
   parameters: Decision,
 };
 
+function readDecision(json: string): z.infer<typeof Decision> {
+  try {
+    return Decision.parse(JSON.parse(json));
+  } catch {
+    // The parser's own message would quote the judge.
+    throw new Error('its verdict could not be read');
+  }
+}
+
 /**
  * One model call in which a role judges a text. It is not a member with mail and rounds, because those would show
- * viewers the very text that is being held back from them.
+ * viewers the very text that is being held back from them. For a `confidential` text, the judge's own words are
+ * dropped too, since they may quote it.
  */
 export async function review(
   team: Team,
   agent: Agent,
-  roleId: string,
-  question: string,
+  { role: roleId, question, confidential }: { role: string; question: string; confidential: boolean },
   signal: AbortSignal,
 ): Promise<Verdict> {
   let usage: Usage = noUsage();
@@ -50,7 +59,8 @@ export async function review(
     );
     const call = reply.calls.find(({ tool }) => tool === verdictTool.name);
     if (!call) throw new Error('it did not call verdict');
-    decision = Decision.parse(JSON.parse(call.arguments));
+    const { pass, reason } = readDecision(call.arguments);
+    decision = { pass, reason: confidential ? `The check by ${roleId} ${pass ? 'passed' : 'failed'}.` : reason };
   } catch (error) {
     signal.throwIfAborted();
     decision = { reason: `The check by ${roleId} gave no verdict: ${messageOf(error)}` };

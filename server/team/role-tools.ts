@@ -1,6 +1,5 @@
 // The team tools that a role asks for in its file.
 import { z } from 'zod';
-import { sameName } from '../../shared/names.ts';
 import type { Setup } from '../../shared/records.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { owedBy } from '../../shared/team-queries.ts';
@@ -32,12 +31,16 @@ const handoffTo = (ids: string[]): TeamTool =>
     description: `Pass this conversation, with its history, to a role that suits it better: ${ids.join(', ')}.`,
     parameters: z.object({ to: z.string(), note: z.string().optional().describe('What it should know.') }),
     run({ to, note }, { team, agent }) {
-      const role = findRole(team.world.catalog.roles(team.state.workspace), to);
-      if (!role || !ids.some((id) => sameName(id, role.id)))
+      // As a role without plans, it could change things that nobody has approved.
+      if (agent.plan === 'needed') throw new Refusal('forbidden', 'You can hand off only once your plan is approved.');
+      const roles = team.world.catalog.roles(team.state.workspace);
+      const role = findRole(roles, to);
+      if (!role || !ids.some((id) => findRole(roles, id) === role))
         throw new Refusal('not_found', `You can hand off only to an existing role among: ${ids.join(', ')}.`);
       const from = agent.role;
+      const freed = team.historyOf(agent).setup.output && !role.output ? ' Your reply need no longer be JSON.' : '';
       team.record({ type: 'agent.configured', agent: agent.name, setup: setupOf(role), role: role.id });
-      return `The role ${from} has handed off to you, ${role.name}. Go on from here.${note ? ` Its note: ${note}` : ''}`;
+      return `The role ${from} has handed off to you, ${role.name}. Go on from here.${freed}${note ? ` Its note: ${note}` : ''}`;
     },
   });
 

@@ -4,7 +4,8 @@ import { passGates } from './gates.ts';
 import type { Gate, ModelCall } from './ports.ts';
 import type { Team } from './team.ts';
 
-const MAIL_FIELDS = ['task', 'question', 'text', 'plan', 'note', 'summary'];
+/** The arguments that are names or commands. Any other may be read by someone, even one that the tool does not take. */
+const NOT_WORDS = ['to', 'member', 'name', 'model', 'thinking_mode', 'after', 'skills', 'check'];
 
 /** A reply's text and the mail in its calls as they leave the output gates, or why they may not. */
 export async function screenReply(
@@ -26,7 +27,11 @@ export async function screenReply(
   const calls: ModelCall[] = [];
   for (const call of reply.calls) {
     const args = TEAM_TOOLS.includes(call.tool) ? argumentsOf(call) : undefined;
-    for (const field of MAIL_FIELDS) if (typeof args?.[field] === 'string') args[field] = await screen(args[field]);
+    for (const [field, value] of Object.entries(args ?? {})) {
+      if (!args || NOT_WORDS.includes(field)) continue;
+      if (typeof value === 'string') args[field] = await screen(value);
+      else if (typeof value === 'object') delete args[field];
+    }
     calls.push(args ? { ...call, arguments: JSON.stringify(args) } : call);
   }
   return blocked === undefined ? { text, calls } : { blocked };
@@ -35,7 +40,8 @@ export async function screenReply(
 /** Arguments that cannot be read cannot be screened either, so they are dropped, and the call fails for lack of them. */
 function argumentsOf(call: ModelCall): Record<string, unknown> {
   try {
-    return { ...JSON.parse(call.arguments) };
+    const args = JSON.parse(call.arguments);
+    return args.constructor === Object ? args : {};
   } catch {
     return {};
   }

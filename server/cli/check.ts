@@ -1,0 +1,79 @@
+// `muster check`: faults in the files that Muster reads, and what this machine lacks.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { emptyState } from '../../shared/apply-event.ts';
+import { messageOf } from '../../shared/text.ts';
+import { DataFolder } from '../data/data-folder.ts';
+import { openTools } from '../main.ts';
+import { createRegistry } from '../mcp/registry.ts';
+import { findProgram, pathFolders } from '../workspace/programs.ts';
+import type { Options } from './claim.ts';
+import { printable } from './terminal.ts';
+
+type Parts = ReturnType<typeof openTools>;
+/** Only a fault fails the check. What is missing limits Muster, and does not stop it. */
+type Finding = [level: 'ok' | 'notice' | 'missing' | 'fault', text: string];
+
+function* checkShelves({ shelves, catalog }: Parts, workspace: string): Generator<Finding> {
+  for (const shelf of shelves) {
+    const { items, refused } = shelf.list(workspace);
+    yield ['ok', `${items.length} ${shelf.kind}${items.length === 1 ? '' : 's'}`];
+    for (const { file, reason } of refused) yield ['fault', `${file}: ${reason}`];
+  }
+  const skills = shelves.find(({ kind }) => kind === 'skill')?.list(workspace).items ?? [];
+  const known = new Set(skills.map(({ name }) => name.toLowerCase()));
+  for (const { file, notices } of catalog.list(workspace).roles)
+    for (const { message } of notices) yield ['notice', `${file}: ${message}`];
+  for (const { id, skills = [] } of catalog.roles(workspace))
+    for (const skill of skills)
+      if (!known.has(skill.toLowerCase())) yield ['missing', `The skill ${skill}, which the role ${id} names`];
+}
+
+/** No server is started. */
+function* checkMcp({ host }: Parts, workspace: string): Generator<Finding> {
+  const { servers, refused } = createRegistry(host).viewOf(workspace);
+  yield ['ok', `${servers.length} MCP server${servers.length === 1 ? '' : 's'}`];
+  for (const { file, name, reason } of refused) yield ['fault', [file, name, reason].filter(Boolean).join(': ')];
+  const isAbsent = (program: string): boolean =>
+    /^[\w.-]+$/.test(program) && !pathFolders().some((folder) => existsSync(join(folder, program)));
+  for (const { name, entry, held, error, link } of servers) {
+    if (error) yield ['missing', `The MCP server ${name}: ${error}`];
+    if (held === 'needs-trust') yield ['notice', `The MCP server ${name} stays off until you trust the workspace`];
+    if (link && entry.command && isAbsent(entry.command))
+      yield ['missing', `The program ${entry.command}, which the MCP server ${name} runs`];
+  }
+}
+
+function* checkMachine({ models, sandbox }: Parts): Generator<Finding> {
+  const model = models.describe();
+  yield model
+    ? ['ok', `The model ${model.model}`]
+    : ['missing', 'A model. Connect one on Muster’s page, or set MUSTER_MODEL and OPENAI_API_KEY.'];
+  const status = sandbox.status();
+  yield status.available
+    ? ['ok', `The sandbox (${status.kind})`]
+    : ['missing', `A sandbox, so every command asks first: ${status.reason}`];
+  yield findProgram('git') ? ['ok', 'git'] : ['missing', 'git, which rewinding and isolated members need'];
+}
+
+function* checkAll(options: Options): Generator<Finding> {
+  let parts: Parts;
+  try {
+    parts = openTools(new DataFolder(options.data), options, emptyState());
+  } catch (error) {
+    yield ['fault', messageOf(error)];
+    yield ['notice', 'The other checks depend on this. Mend it and check again.'];
+    return;
+  }
+  yield ['ok', 'Settings and the model library'];
+  yield* checkShelves(parts, options.workspace);
+  yield* checkMcp(parts, options.workspace);
+  yield* checkMachine(parts);
+}
+
+export function check(options: Options): void {
+  for (const [level, text] of checkAll(options)) {
+    console.log(printable(`${level.padEnd(8)}${text}`));
+    if (level === 'fault') process.exitCode = 1;
+  }
+}

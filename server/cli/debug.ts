@@ -1,0 +1,95 @@
+// Runs one real tool as an agent of a role would: with its grants and scopes, under the permission mode.
+import { randomUUID } from 'node:crypto';
+import { createInterface } from 'node:readline/promises';
+import { emptyState } from '../../shared/apply-event.ts';
+import { LEADER } from '../../shared/names.ts';
+import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { messageOf } from '../../shared/text.ts';
+import { DataFolder } from '../data/data-folder.ts';
+import { tryLock } from '../data/lock.ts';
+import { equipFrom } from '../feature.ts';
+import { openTools } from '../main.ts';
+import { permit } from '../permissions/permit.ts';
+import { setupOf } from '../team/members.ts';
+import type { Action, CallScope, Tool } from '../team/ports.ts';
+import { type Options, stopRequest } from './claim.ts';
+import { requireRole } from './roles.ts';
+import { printable } from './terminal.ts';
+import { WrongUsage } from './usage.ts';
+
+async function obtainConsent(action: Action, scope: CallScope, signal: AbortSignal): Promise<void> {
+  const ruling = permit(action, scope, []);
+  if (ruling.effect === 'allow') return;
+  if (ruling.effect === 'deny') throw new Refusal('forbidden', ruling.reason);
+  const question = `${action.kind} ${action.target}: ${ruling.reason}`;
+  if (!process.stdin.isTTY) throw new Refusal('forbidden', `${question} There is no terminal to ask you on.`);
+  const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
+  const answer = await terminal.question(`${printable(question)} Allow? [y/N] `, { signal });
+  terminal.close();
+  if (!/^y(es)?$/i.test(answer.trim())) throw new Refusal('forbidden', 'You refused it.');
+}
+
+function argumentsFor(tool: Tool, params: object): unknown {
+  try {
+    return parseOrRefuse(tool.parameters, params);
+  } catch (error) {
+    throw new WrongUsage(`The arguments of ${tool.name} are not valid: ${messageOf(error)}`);
+  }
+}
+
+async function runTool(tool: Tool, args: unknown, scope: CallScope): Promise<void> {
+  const abort = new AbortController();
+  const { signal } = abort;
+  void stopRequest().then(() => abort.abort());
+  const decided = new Map<string, Promise<void>>();
+  async function consent(action: Action): Promise<void> {
+    const key = `${action.kind} ${action.target} ${action.caution}`;
+    if (!decided.has(key)) decided.set(key, obtainConsent(action, scope, signal));
+    return decided.get(key);
+  }
+  const action = tool.action(args, scope);
+  if (action) await consent(action);
+  const detach = (text: string): void => console.error(printable(text));
+  const result = await tool.run(args, { ...scope, call: 'C1', epoch: 1, signal, onOutput() {}, detach, consent });
+  const text = typeof result === 'string' ? result : `${result.text}\n(Images: ${result.images.length})`;
+  console.log(process.stdout.isTTY ? printable(text) : text);
+}
+
+export async function debugRole(id: string, options: Options & { tool: string; params: object }): Promise<void> {
+  const { workspace } = options;
+  const state = emptyState();
+  const data = new DataFolder(options.data);
+  const runsCommand = options.tool === 'run_command';
+  if (runsCommand && !tryLock(data.path))
+    throw new Error(`A running Muster has the sandbox of ${data.path}. Stop it first, or try the role on its page.`);
+  const { host, catalog, features, guard } = openTools(data, options, state, runsCommand);
+  const role = requireRole(catalog, workspace, id);
+  const permissions = options.permissions ?? host.settings().permissions;
+  Object.assign(state, { workspace, permissions });
+  const scope: CallScope = {
+    conversation: `debug-${randomUUID()}`,
+    agent: LEADER,
+    role: role.id,
+    setup: setupOf(role),
+    project: workspace,
+    workspace,
+    ownsCheckout: false,
+    permissions,
+    skills: role.skills ?? [],
+    activated: [],
+    occasion: '',
+    // The user has typed whatever address the arguments hold.
+    knowsUrl: () => true,
+  };
+  try {
+    const { tools } = await equipFrom(features, scope);
+    const tool = tools.find(({ name }) => name === options.tool);
+    const names = tools.map(({ name }) => name).join(', ') || 'none';
+    if (!tool)
+      throw new Error(`The role ${role.id} has no tool "${options.tool}" that can run alone. It has: ${names}.`);
+    await runTool(guard(tool), argumentsFor(tool, options.params), scope);
+  } finally {
+    await Promise.allSettled(features.map((feature) => feature.erase?.(scope.conversation)));
+    await Promise.allSettled(features.map((feature) => feature.close?.()));
+  }
+}
