@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Workflow } from './workflow.ts';
 
-/** `GET /api/workflows?workspace=DIR`: those in effect, by name, and the files that could not be read. */
+/** `GET /api/workflows?workspace=DIR` (required, absolute): those in effect, and the files that could not be read. */
 export interface WorkflowList {
   workflows: (Workflow & { file: string })[];
   refused: { file: string; reason: string }[];
@@ -22,4 +22,6 @@ export interface WorkflowFault {
 export interface ParsedWorkflow {
   workflow?: Workflow;
   faults: WorkflowFault[];
+  /** What is ignored or never runs, which does not stop it from being used. */
+  notices: string[];
 }

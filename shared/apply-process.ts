@@ -17,7 +17,10 @@ export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
       if (event.task) trackTask(state, event, event.task);
       if (run && event.stage) run.awaits = event.message;
       if (run?.awaits && event.replyTo === run.awaits)
-        run.reply = { text: event.kind === 'result' || event.kind === 'answer' ? event.text : undefined };
+        run.reply = {
+          from: event.from,
+          text: event.kind === 'result' || event.kind === 'answer' ? event.text : undefined,
+        };
       return;
     case 'message.delivered': {
       const mail = findAgent(state, event.agent)?.inbox.find(({ message }) => message === event.message);
@@ -55,7 +58,7 @@ export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
       if (run)
         run.reports = [
           ...run.reports.filter(({ node }) => node !== event.node),
-          { node: event.node, summary: event.summary },
+          { node: event.node, summary: event.summary, member: run.reply?.from, passed: false },
         ];
       return;
     case 'stage.judged': {
@@ -66,7 +69,7 @@ export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
         { node: event.node, count: event.pass ? 0 : count + 1 },
       ];
       if (!event.pass) return;
-      run.reports = [];
+      for (const report of run.reports) report.passed = true;
       run.since = state.epoch = state.seq;
       return;
     }

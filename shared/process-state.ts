@@ -42,12 +42,15 @@ export const WorkflowRun = z.object({
   rounds: z.number(),
   /** Rejections in a row, by review node. */
   rejects: z.array(z.object({ node: z.string(), count: z.number() })),
-  /** The stages since the last review that passed, with their reports, and the epoch at which the first began. */
-  reports: z.array(z.object({ node: z.string(), summary: z.string() })),
+  /** Each stage's latest report, oldest first, with the member who ran it, and whether a review has passed it. */
+  reports: z.array(
+    z.object({ node: z.string(), summary: z.string(), member: z.string().optional(), passed: z.boolean() }),
+  ),
+  /** The epoch at which the work that no review has passed began. */
   since: z.number(),
   /** The task or question that this node waits on, and its reply. No text means that none will come. */
   awaits: z.string().optional(),
-  reply: z.object({ text: z.string().optional() }).optional(),
+  reply: z.object({ from: z.string(), text: z.string().optional() }).optional(),
 });
 export type WorkflowRun = z.infer<typeof WorkflowRun>;
 

@@ -64,7 +64,8 @@ export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound
 export function giveResult(team: Team, agent: Agent, text: string, round?: number): void {
   const [task, next] = owedBy(team.state, agent.name, 'task').filter(({ read }) => read);
   // A chain runs on, and a workflow moves on, without a call to the assigner in between.
-  const passedOn = task?.stage || team.state.requests.some(({ after }) => task?.task && after?.includes(task.task));
+  const isStage = task?.message === team.state.workflow?.awaits;
+  const passedOn = isStage || team.state.requests.some(({ after }) => task?.task && after?.includes(task.task));
   if (task) reply(team, task, 'result', text, { round, urgency: passedOn ? 'quiet' : 'wake' });
   // Tasks that were reopened together have all been read, so no mail would start the next.
   if (next) notify(team, agent.name, `${task?.task} is closed. Go on with ${next.task}.`);

@@ -40,7 +40,11 @@ export const runCommand = ({ secrets, output }: Workbench, sandbox: Sandbox, job
   action: (args, scope) => ({ kind: kindOf(args, scope, sandbox), target: args.command }),
   detaches: ({ background }) => background === true,
   async run(args, context) {
-    const { command, background, timeout = background ? undefined : FOREGROUND_SECONDS } = args;
+    const { command, background, timeout: wanted = background ? undefined : FOREGROUND_SECONDS } = args;
+    const cap = context.setup.commandTimeout;
+    const timeout = cap ? Math.min(wanted ?? cap, cap) : wanted;
+    const advice =
+      timeout === cap ? 'Your role allows no longer.' : 'If it needs longer, raise timeout or use background.';
     const { conversation, permissions } = context;
     const kind = permissions === 'unrestricted' ? 'escalate' : kindOf(args, context, sandbox);
     const captured = output.capture(context);
@@ -56,7 +60,7 @@ export const runCommand = ({ secrets, output }: Workbench, sandbox: Sandbox, job
       background ? setTimeout(detach, DETACH_AFTER_MS) : undefined,
       timeout
         ? setTimeout(
-            () => ending.abort(`Timed out after ${timeout} s. If it needs longer, raise timeout or use background.`),
+            () => ending.abort(`Timed out after ${timeout} s. ${advice}`),
             Math.min(timeout * 1000, LONGEST_TIMER_MS),
           )
         : undefined,

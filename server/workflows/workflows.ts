@@ -1,20 +1,109 @@
-import { Refusal } from '../../shared/refusal.ts';
+// The workflows of each workspace, as their files are now.
+import { basename, dirname, isAbsolute } from 'node:path';
+import { Hono } from 'hono';
+import { z } from 'zod';
+import { type ParsedWorkflow, type WorkflowList, WorkflowText } from '../../shared/api-workflows.ts';
+import { LEADER } from '../../shared/names.ts';
+import { parseJson, parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { clip } from '../../shared/text.ts';
 import type { Workflow } from '../../shared/workflow.ts';
+import { fold } from '../catalog/fields.ts';
+import { createLibrary, type Ranked } from '../catalog/library.ts';
 import type { Feature, Shelf, ShelfFolders } from '../feature.ts';
+import { parseWorkflow } from './parse.ts';
+
+const MAX_NAMES = 20;
+const MAX_FAULTS = 10;
+
+const ListQuery = z.object({ workspace: z.string().refine(isAbsolute, 'must be an absolute path') });
 
 export interface Workflows extends Shelf, Feature {
   /** Refuses, with the cause, a name that is no valid workflow. */
   require(workspace: string, name: string): Workflow;
 }
 
-export function createWorkflows(_folders: ShelfFolders): Workflows {
+interface Loaded {
+  file: string;
+  workflow: Workflow;
+}
+
+const folderOf = (file: string): string => basename(dirname(file));
+
+function orRefuse({ workflow, faults }: ParsedWorkflow): Workflow {
+  if (workflow) return workflow;
+  const messages = faults.slice(0, MAX_FAULTS).map(({ message }) => message);
+  throw new Refusal('invalid', messages.join('; '));
+}
+
+/** A stronger layer shadows a weaker one. Among equals, the folder that is named after a workflow keeps the name. */
+function merge(layers: Ranked<Loaded>[], unreadable: WorkflowList['refused']) {
+  const byName = new Map<string, Loaded>();
+  const refused = [...unreadable];
+  const isAtHome = ({ file, workflow }: Loaded): number => Number(fold(folderOf(file)) === fold(workflow.name));
+  for (const { items } of layers)
+    for (const item of items.toSorted((a, b) => isAtHome(b) - isAtHome(a))) {
+      const holder = byName.get(fold(item.workflow.name));
+      if (!holder) byName.set(fold(item.workflow.name), item);
+      else if (items.includes(holder))
+        refused.push({ file: item.file, reason: `${holder.file} already has the name ${holder.workflow.name}` });
+    }
+  const loaded = [...byName].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, item]) => item);
+  const listed = loaded.slice(0, MAX_NAMES).map(({ workflow }) => workflow.name);
+  const names = `${listed.join(', ') || 'none'}${loaded.length > MAX_NAMES ? ' and more' : ''}`;
+  return { byName, loaded, refused, unreadable, names };
+}
+
+export function createWorkflows(folders: ShelfFolders): Workflows {
+  const libraryOf = createLibrary({
+    folders,
+    inWorkspace: ['.muster/workflows'],
+    format: {
+      main: 'WORKFLOW.md',
+      read: (file, text): Loaded => ({ file, workflow: orRefuse(parseWorkflow(text, folderOf(file))) }),
+    },
+    merge,
+  });
+
   return {
     kind: 'workflow',
     pathFor: (name) => `workflows/${name}/WORKFLOW.md`,
-    check: () => ({ name: '', notices: [] }),
-    list: () => ({ items: [], refused: [] }),
-    require(_, name) {
-      throw new Refusal('not_found', `There is no workflow "${name}".`);
+
+    check(text) {
+      const parsed = parseWorkflow(text);
+      return { name: orRefuse(parsed).name, notices: parsed.notices };
     },
+
+    list(workspace) {
+      const { loaded, refused } = libraryOf(workspace, true);
+      return {
+        items: loaded.map(({ file, workflow: { name, description } }) => ({ name, description, file })),
+        refused,
+      };
+    },
+
+    require(workspace, name) {
+      const { byName, loaded, unreadable, names } = libraryOf(workspace, true);
+      const isInFolder = ({ file }: { file: string }): boolean => fold(folderOf(file)) === fold(name);
+      // Whoever broke their own copy of a workflow does not mean to run the one that it shadows.
+      const broken = unreadable.find(isInFolder);
+      if (broken) throw new Refusal('invalid', `The workflow in ${broken.file} cannot be used: ${broken.reason}.`);
+      const found = byName.get(fold(name)) ?? loaded.find(isInFolder);
+      if (found) return found.workflow;
+      const lack = name ? `There is no workflow "${clip(name, 100)}"` : 'Name a workflow';
+      throw new Refusal('not_found', `${lack}. The workflows are: ${names}.`);
+    },
+
+    equip: ({ agent, project }) =>
+      agent === LEADER ? { news: { workflows: `Workflows: ${libraryOf(project).names}.` } } : {},
+
+    routes: new Hono()
+      .get('/workflows', (c) => {
+        const { loaded, refused } = libraryOf(parseOrRefuse(ListQuery, c.req.query()).workspace, true);
+        const workflows = loaded.map(({ file, workflow }) => ({ ...workflow, file }));
+        return c.json({ workflows, refused } satisfies WorkflowList);
+      })
+      .post('/workflows/parse', async (c) =>
+        c.json(parseWorkflow(parseOrRefuse(WorkflowText, parseJson(await c.req.text())).text)),
+      ),
   };
 }

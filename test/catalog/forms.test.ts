@@ -46,7 +46,7 @@ test("the dialects' prompts and limits reach the role", () => {
   });
 });
 
-test('the presets load cleanly, and the leader can assign to all the others', () => {
+test('the presets load cleanly, and the leader can assign to all but the server’s reviewers', () => {
   const { list, roles } = open(presets);
   expect(list.refused).toEqual([]);
   expect(list.roles.flatMap((role) => role.notices)).toEqual([]);

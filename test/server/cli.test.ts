@@ -106,14 +106,17 @@ test('roles list gives the roles and the refused files, and exits with 0', async
   const { roles, refused } = JSON.parse(stdout);
   expect(code).toBe(0);
   expect(roles.map(({ id }) => id)).toEqual([
+    'approval-reviewer',
     'brainstormer',
     'code-reviewer',
     'full-stack-engineer',
     'generalist',
+    'goal-reviewer',
     'researcher',
     'team-leader',
     'ui-operator',
     'worker',
+    'workflow-reviewer',
   ]);
   expect(refused).toMatchObject([{ file: expect.stringContaining('bad.md') }]);
   expect((await launch(['roles', 'list']).ended).stdout).toMatch(

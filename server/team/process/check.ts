@@ -13,7 +13,7 @@ export function checkGates(team: Team, agent: Agent): Gate[] {
   const assigner = findAgent(team.state, from);
   if (!command || !assigner) return [];
 
-  async function run(epoch: number, signal: AbortSignal, assigner: Agent): Promise<string> {
+  async function run(epoch: number, signal: AbortSignal, assigner: Agent): Promise<{ pass: boolean; output: string }> {
     const call = {
       call: `check-${team.state.seq}`,
       providerId: '',
@@ -27,21 +27,21 @@ export function checkGates(team: Team, agent: Agent): Gate[] {
     try {
       const action = tool.action({ command }, scope);
       if (action) await consent(action);
-      const result = await tool.run(
-        { command },
-        { ...scope, call: call.call, epoch, signal, consent, onOutput() {}, detach() {} },
+      const context = { ...scope, call: call.call, epoch, signal, consent, onOutput() {}, detach() {} };
+      return await tool.run({ command }, context).then(
+        (result) => ({ pass: true, output: typeof result === 'string' ? result : result.text }),
+        (error: unknown) => ({ pass: false, output: messageOf(error) }),
       );
-      return typeof result === 'string' ? result : result.text;
+    } catch (error) {
+      // The member cannot put a refusal right, so the task fails at once, and the user is not asked again and again.
+      throw new Error(`The task's check (${command}) was not run, so its result is unchecked. ${messageOf(error)}`);
     } finally {
       team.decide(() => withdrawApprovals(team, call.call));
     }
   }
 
   const check: Gate['check'] = async (_, { epoch, signal }) => {
-    const { pass, output } = await run(epoch, signal, assigner).then(
-      (text) => ({ pass: true, output: text }),
-      (error: unknown) => ({ pass: false, output: messageOf(error) }),
-    );
+    const { pass, output } = await run(epoch, signal, assigner);
     signal.throwIfAborted();
     team.decide(() => team.record({ type: 'check.finished', agent: agent.name, task, command, pass, output }));
     return pass ? { pass } : { pass, reason: `The task's check failed: ${command}\n${output}` };

@@ -7,7 +7,7 @@ import { reviewGoal } from './goal.ts';
 import { startReview, usersWords } from './reviewers.ts';
 import { blockDependants } from './tasks.ts';
 import { concludeReviews, reviewBehind, withdrawMootApprovals } from './verdicts.ts';
-import { activeRun, beginReview, describeStage, enter, nodeOf, routeNamed, routesOf } from './workflow.ts';
+import { activeRun, beginReview, describeStage, enter, howToChoose, nodeOf, routeNamed } from './workflow.ts';
 
 /** The server's own moves, by which it holds the team to its process. Like an agent's, they follow from the state alone. */
 export function stepProcess(team: Team): void {
@@ -35,12 +35,7 @@ export function prodIdleTeam(team: Team): void {
       LEADER,
       `${describeStage(run, node)}\n\nThis stage is still open. Finish it and call report_stage, or use ask if you need the user.`,
     );
-  else if (node?.kind === 'branch')
-    notify(
-      team,
-      LEADER,
-      `Choose the workflow's route by these conditions and anything that the user has said, and call report_stage with it as next:\n${routesOf(node)}`,
-    );
+  else if (node?.kind === 'branch') notify(team, LEADER, `The workflow still needs a route, so ${howToChoose(node)}`);
 }
 
 function stepWorkflow(team: Team, run: WorkflowRun): void {
@@ -49,8 +44,10 @@ function stepWorkflow(team: Team, run: WorkflowRun): void {
   const text = run.reply?.text;
   if (!node) {
     // A workflow chosen with a new conversation waits for the user to say what it is for.
-    const start = run.definition.nodes.find(({ kind }) => kind === 'start');
-    if (leader?.inTurn || leader?.inbox.some(({ urgency }) => urgency !== 'quiet')) enter(team, run, start?.id ?? '');
+    if (!leader?.inTurn && !leader?.inbox.some(({ urgency }) => urgency !== 'quiet')) return;
+    const { name, body, nodes } = run.definition;
+    if (body) notify(team, LEADER, `The workflow ${name} has started.\n${clip(body, 12_000)}`, { urgency: 'quiet' });
+    enter(team, run, nodes.find(({ kind }) => kind === 'start')?.id ?? '');
   } else if (node.kind === 'stage' && text !== undefined) {
     team.record({ type: 'stage.reported', node: node.id, summary: text });
     enter(team, run, node.next);

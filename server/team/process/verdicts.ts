@@ -41,7 +41,8 @@ export function concludeReviews(team: Team): void {
 }
 
 function isMoot({ state }: Team, { purpose, subject }: Pick<Review, 'purpose' | 'subject'>): boolean {
-  if (purpose === 'approval') return !state.approvals.some(({ approval }) => approval === subject);
+  if (purpose === 'approval')
+    return state.permissions !== 'auto' || !state.approvals.some(({ approval }) => approval === subject);
   if (purpose === 'goal') return state.goal?.status !== 'active' || String(state.goal.since) !== subject;
   return state.workflow?.status !== 'running' || state.workflow.node !== subject;
 }

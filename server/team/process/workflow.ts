@@ -1,10 +1,12 @@
 import { LEADER, sameName, USER } from '../../../shared/names.ts';
 import type { WorkflowRun } from '../../../shared/process-state.ts';
 import { Refusal } from '../../../shared/refusal.ts';
+import { findAgent } from '../../../shared/team-queries.ts';
 import { clip } from '../../../shared/text.ts';
 import type { WorkflowNode } from '../../../shared/workflow.ts';
 import { notify, post } from '../mail.ts';
 import { findRole, nextName, startingAs } from '../members.ts';
+import type { Role } from '../ports.ts';
 import type { Team } from '../team.ts';
 import { membersResults, startReview, usersWords } from './reviewers.ts';
 
@@ -65,11 +67,20 @@ export function enter(team: Team, run: WorkflowRun, id: string, feedback = '', p
     }));
     const text = `${node.name}: which way next?\n${routesOf(node)}${feedback && `\n\n${feedback}`}`;
     post(team, { from: LEADER, to: USER, kind: 'question', text, urgency: 'wake', choices, stage: true });
+    notify(
+      team,
+      LEADER,
+      `The workflow is asking the user for its route, so end your turn. If they answer in other words or not at all, ${howToChoose(node)}`,
+      { urgency: 'quiet' },
+    );
   }
 }
 
+export const howToChoose = (node: Node<'branch'>): string =>
+  `choose by these conditions and anything that the user has said, and call report_stage with the route as next:\n${routesOf(node)}`;
+
 export const routesOf = ({ routes }: Node<'branch'>): string =>
-  routes.map(({ target, condition }, index) => `${index + 1}. ${target}: ${condition}`).join('\n');
+  routes.map(({ target, condition }, index) => `${index + 1}. ${target}${condition && `: ${condition}`}`).join('\n');
 
 /** The route that an answer names, by its node's id or name or by its number. */
 export function routeNamed(run: WorkflowRun, { routes }: Node<'branch'>, answer: string): string | undefined {
@@ -83,18 +94,25 @@ export const describeStage = ({ definition }: WorkflowRun, { name, goal, instruc
   `Workflow ${definition.name}, stage "${name}".\nGoal: ${goal}${instructions && `\nInstructions: ${instructions}`}`;
 
 function reportsOf(run: WorkflowRun): string {
-  const lines = run.reports.map(({ node: id, summary }) => {
+  const lines = run.reports.map(({ node: id, summary, passed }) => {
     const node = nodeOf(run, id);
-    return `- Stage "${node?.name}", with the goal ${JSON.stringify(node?.kind === 'stage' ? node.goal : '')}, reported: ${JSON.stringify(clip(summary, 12_000))}`;
+    return `- Stage "${node?.name}"${passed ? ' (already reviewed)' : ''}, with the goal ${JSON.stringify(node?.kind === 'stage' ? node.goal : '')}, reported: ${JSON.stringify(clip(summary, 12_000))}`;
   });
   return lines.join('\n');
 }
 
+/** A workflow gives the first agent no reach that its own role lacks. */
+function roleFor(team: Team, name: string): Role | undefined {
+  const role = findRole(team.world.catalog.roles(team.state.workspace), name);
+  const { delegates } = team.projections.contexts.of(LEADER).setup;
+  return role?.delegatable && delegates.some((id) => id === '*' || sameName(id, role.id)) ? role : undefined;
+}
+
 function beginStage(team: Team, run: WorkflowRun, node: Node<'stage'>, feedback: string): void {
   const brief = [describeStage(run, node), feedback].filter(Boolean).join('\n\n');
-  const role = node.role && findRole(team.world.catalog.roles(team.state.workspace), node.role);
+  const role = node.role && roleFor(team, node.role);
   if (!role) {
-    const missing = node.role ? ` Its role, ${node.role}, does not exist, so it falls to you.` : '';
+    const missing = node.role ? ` Its role, ${node.role}, is not one that you can assign to, so it falls to you.` : '';
     notify(
       team,
       LEADER,
@@ -102,9 +120,8 @@ function beginStage(team: Team, run: WorkflowRun, node: Node<'stage'>, feedback:
     );
     return;
   }
-  const earlier = team.state.agents.find(
-    (agent) => agent.role === role.id && agent.parent === LEADER && feedback && agent.state === 'idle',
-  );
+  // A stage that comes round again goes back to the member who knows it.
+  const earlier = findAgent(team.state, run.reports.find((report) => report.node === node.id)?.member ?? '');
   const member = earlier?.name ?? nextName(team.state, role);
   if (!earlier)
     team.record({
