@@ -4,7 +4,7 @@ import type { Task } from './process-state.ts';
 import type { Mail } from './records.ts';
 import { findAgent } from './team-queries.ts';
 import type { TeamState } from './team-state.ts';
-import { headline } from './text.ts';
+import { clip, headline } from './text.ts';
 
 const TASKS_KEPT = 2000;
 
@@ -26,6 +26,8 @@ export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
       const mail = findAgent(state, event.agent)?.inbox.find(({ message }) => message === event.message);
       const task = mail?.kind === 'task' ? findTask(state, mail.task) : undefined;
       if (task?.state === 'pending') task.state = 'working';
+      if (run && mail?.from === USER && mail.to === LEADER)
+        run.request ??= { message: mail.message, text: clip(mail.text, 6000) };
       return;
     }
     case 'agent.stopped':

@@ -36,6 +36,8 @@ export const WorkflowRun = z.object({
   status: WorkflowStatus,
   /** Absent until there is something to work on. */
   node: z.string().optional(),
+  /** The start of the user's first message in this run, which later ones must not crowd out. */
+  request: z.object({ message: z.string(), text: z.string() }).optional(),
   /** The nodes that it has entered, each once. */
   visited: z.array(z.string()),
   /** The leader's model calls in this node. */

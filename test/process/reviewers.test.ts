@@ -17,7 +17,11 @@ const first =
     replies[request.step] ?? diligent(request);
 
 test('a reviewer sees the condition, the reports, the results and the real diff, without secrets', async () => {
-  const work = [write('notes.md', `Version 2\nkey ${API_KEY}\n`), assign('Count', { wait: true })];
+  const work = [
+    call('read_file', { path: 'notes.md' }),
+    write('notes.md', `Version 2\nkey ${API_KEY}\n`),
+    assign('Count', { wait: true }),
+  ];
   const { team, model } = await startFlow({
     files: { 'notes.md': 'Version 1\n' },
     script: { leader: first(['Thinking aloud.', ...work], report('All sourced.')), Worker_1: ['Seven commits'] },
@@ -221,4 +225,27 @@ test('leaving mode auto takes an approval from its reviewer', async () => {
   await team.request('configure', { permissions: 'ask' });
   await team.reaches('needs_user');
   expect(team.state.reviews).toEqual([]);
+});
+
+test('an approval reviewer sees what the user told the member that asks', async () => {
+  const escalation = call('run_command', { command: 'true', escalate: 'To publish' });
+  const { team, model } = await startTeam({
+    create: { permissions: 'auto' },
+    script: {
+      leader: thenNotes(assign('Build')),
+      Worker_1: [hang('Building'), escalation, 'Published'],
+      '*': () => pass(),
+    },
+  });
+  await team.streams('Building');
+  await team.send('Publish it too', { to: 'Worker_1' });
+  await team.reaches('idle');
+  expect(model.requestsOf('Approval Reviewer_1')[0].text).toMatch(/to Worker_1, oldest first:\n- "Publish it too"/);
+});
+
+test('a reviewer still sees the user’s request after many later messages', async () => {
+  const { team, model } = await startFlow();
+  for (let count = 1; count <= 6; count++) await menu(team, count).then(() => team.send('draft'));
+  await menu(team, 7);
+  expect(model.requestsOf('Workflow Reviewer_7')[0].text).toContain('Write release notes');
 });

@@ -1,5 +1,6 @@
 import { LEADER } from '../../../shared/names.ts';
 import type { WorkflowRun } from '../../../shared/process-state.ts';
+import { findAgent } from '../../../shared/team-queries.ts';
 import { clip } from '../../../shared/text.ts';
 import { notify } from '../mail.ts';
 import type { Team } from '../team.ts';
@@ -67,6 +68,7 @@ function reviewApprovals(team: Team): void {
       JSON.stringify({ kind, target, tool, arguments: args, diff }),
       task && `Its task, in its assigner's words: ${JSON.stringify(clip(task.text, 4000))}`,
       usersWords(team),
+      agent !== LEADER && findAgent(team.state, agent) && usersWords(team, agent),
     ];
     startReview(
       team,

@@ -1,5 +1,5 @@
 import type { EventOf } from '../../../shared/events.ts';
-import { LEADER, SYSTEM } from '../../../shared/names.ts';
+import { LEADER, SYSTEM, USER } from '../../../shared/names.ts';
 import type { Review } from '../../../shared/process-state.ts';
 import { findAgent } from '../../../shared/team-queries.ts';
 import { clip } from '../../../shared/text.ts';
@@ -69,12 +69,20 @@ export function closeReview(team: Team, { reviewer, purpose, subject }: Review, 
   dismiss(team, agent);
 }
 
-/** What the user has said to the leader, as evidence of what they want. */
-export function usersWords(team: Team): string {
-  const words = team.projections.contexts
-    .of(LEADER)
-    .userMail.map(({ text }) => `- ${JSON.stringify(clip(text, EVIDENCE_LENGTH))}`);
-  return `The user's latest messages, oldest first:\n${words.join('\n')}`;
+/** What the user has said to an agent, as evidence of what they want. */
+export function usersWords({ state, projections }: Team, agent = LEADER): string {
+  const { userMail, setup } = projections.contexts.of(agent);
+  const isGuarded = setup.guardrails?.some(({ on }) => on === 'input');
+  // A workflow's first stage begins before the leader has read what it is for.
+  const unread = findAgent(state, agent)?.inbox.filter(
+    ({ from, screened }) => from === USER && (screened || !isGuarded),
+  );
+  const latest = [...userMail, ...(unread ?? [])].map(({ text }) => clip(text, EVIDENCE_LENGTH));
+  const request = agent === LEADER && state.workflow?.status === 'running' && state.workflow.request;
+  const words =
+    request && !userMail.some(({ message }) => message === request.message) ? [request.text, ...latest] : latest;
+  if (words.length === 0) return '';
+  return `The user's messages to ${agent}, oldest first:\n${words.map((text) => `- ${JSON.stringify(text)}`).join('\n')}`;
 }
 
 /** The members' results from epoch `since` on. They are claims, and the reviewer is told so. */
