@@ -29,6 +29,7 @@ import { createSkills } from './skills/skills.ts';
 import { SqliteStore } from './store/sqlite-store.ts';
 import { createStudio } from './studio/studio.ts';
 import { Conversations } from './team/conversations.ts';
+import { findRole } from './team/members.ts';
 import type { Equipment, ModelLibrary, Scope } from './team/ports.ts';
 import { decline, send } from './team/steering.ts';
 import { createWorkTools } from './tools/work-tools.ts';
@@ -137,11 +138,23 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const knowledge = createKnowledge(host);
   const studio = createStudio(host, shelves, { mcp, onRoleDeleted: knowledge.forget });
   const schedules = createSchedules(host, {
-    create: async (fields) =>
-      conversations.create(fields.role ?? LEADER_ROLE, await services.terms(fields), fields.workflow),
-    send: (id, sendId, text) => conversations.use(id, (team) => void send(team, sendId, { text })),
+    check({ role = LEADER_ROLE, workflow, model, permissions = defaultMode(), ...fields }) {
+      const workspace = host.workspaceAt(fields.workspace);
+      if (!findRole(catalog.roles(workspace), role)) throw new Refusal('not_found', `There is no role "${role}".`);
+      if (model && !models.knows(model)) throw new Refusal('not_found', `There is no model "${model}" in the library.`);
+      if (workflow) workflows.require(workspace, workflow);
+      return { workspace, permissions };
+    },
+    create: async (schedule) =>
+      conversations.create(schedule.role ?? LEADER_ROLE, await services.terms(schedule), schedule.workflow),
+    send: (conversation, { id, title, text }) =>
+      conversations.use(conversation, (team) => {
+        send(team, id, { text });
+        team.record({ type: 'conversation.renamed', title });
+      }),
+    stateOf: (id) => conversations.use(id, (team) => structuredClone(team.state)),
     decline: (id, message) => conversations.use(id, (team) => decline(team, message)),
-    watch: (listener) => queueMicrotask(() => conversations.watchers.add(listener)),
+    watch: (listener) => conversations.watchers.add(listener),
   });
   const equippers: Feature[] = [
     ...[sandbox, files, work, createWeb(host, sandbox), mcp],

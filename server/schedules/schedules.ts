@@ -1,18 +1,34 @@
-import type { CommandOf } from '../../shared/commands.ts';
-import type { ListFrame } from '../../shared/frames.ts';
+import { LEADER, type PermissionMode } from '../../shared/names.ts';
+import { messageOf } from '../../shared/text.ts';
 import type { Feature, Host } from '../feature.ts';
+import { createEdits } from './edits.ts';
+import { scheduleRoutes } from './routes.ts';
+import type { Runner } from './runner.ts';
+import { ScheduleFile } from './schedule-file.ts';
+import { Scheduler } from './scheduler.ts';
+import { scheduleTool } from './tool.ts';
 
-/** How a schedule starts and follows its runs. */
-export interface Runner {
-  create(fields: Omit<CommandOf<'create'>, 'type' | 'id'>): Promise<string>;
-  /** Safe to repeat with the same `id`. */
-  send(conversation: string, id: string, text: string): Promise<void>;
-  /** Closes a question to the user with no answer. */
-  decline(conversation: string, message: string): Promise<void>;
-  watch(listener: (frame: ListFrame) => void): void;
-}
+/** The modes in which a caution is put to the user in person. */
+const ASKING_MODES: readonly PermissionMode[] = ['ask', 'workspace'];
 
 /** `start` is called by `muster serve` once it has recovered, and never by `muster run`. */
-export function createSchedules(_host: Host, _runner: Runner): Feature & { start(): void } {
-  return { start() {} };
+export function createSchedules(host: Host, runner: Runner): Feature & { start(): void } {
+  const file = new ScheduleFile(host.dataFolder);
+  const scheduler = new Scheduler(file, runner, host.store);
+  const edits = createEdits(host, runner, file, () => scheduler.wake());
+  const forLeader = { tools: [scheduleTool(host, edits)] };
+  return {
+    equip: ({ agent, permissions }) => (agent === LEADER && ASKING_MODES.includes(permissions) ? forLeader : {}),
+    routes: scheduleRoutes(file, edits, scheduler),
+    start: () => scheduler.start(),
+    async erase(conversation) {
+      try {
+        scheduler.forget(conversation);
+        scheduler.wake();
+      } catch (error) {
+        console.error(messageOf(error)); // The conversation is gone all the same.
+      }
+    },
+    close: async () => scheduler.stop(),
+  };
 }
