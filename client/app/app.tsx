@@ -1,45 +1,74 @@
-import { useEffect } from 'react';
+import { lazy, Suspense, useEffect } from 'react';
 import { ConversationPage } from '../conversation/conversation-page.tsx';
 import { SearchDialog } from '../conversations/search-dialog.tsx';
 import { Sidebar } from '../conversations/sidebar.tsx';
+import { titleOf } from '../conversations/state-mark.tsx';
+import { useNeeds, useNotifications } from '../inbox/alerts.ts';
 import { session } from '../session/session.ts';
 import { TokenScreen } from '../session/token-screen.tsx';
-import { ModelDialog } from '../start/model-dialog.tsx';
 import { StartPage } from '../start/start-page.tsx';
+import { Loading } from '../ui/empty.tsx';
 import { FailureToast } from '../ui/failure.tsx';
+import { Boundary } from './boundary.tsx';
 import { closeOverlays, layout } from './layout.ts';
+import { PAGES } from './pages.ts';
 import { useRoute } from './route.ts';
+import { onShortcut } from './shortcuts.ts';
+import { ShortcutsDialog } from './shortcuts-dialog.tsx';
+
+const ModelDialog = lazy(async () => ({ default: (await import('../settings/model-dialog.tsx')).ModelDialog }));
 
 export function App() {
-  const status = session.use('status');
+  const connected = Boolean(session.use('status'));
   const barrier = session.use('barrier');
-  const dialog = layout.use('dialog');
-  const { conversation, seq } = useRoute();
+  const { conversation, seq, page: id, section } = useRoute();
+  const page = PAGES.find((other) => other.id === id);
   useEffect(() => {
     addEventListener('keydown', onShortcut);
     return () => removeEventListener('keydown', onShortcut);
   }, []);
 
   if (barrier) return <TokenScreen reason={barrier} />;
-  if (!status) return null;
+  if (!connected) return <Loading />;
   return (
     <div className="flex h-dvh overflow-clip">
-      <Sidebar current={conversation} />
-      {conversation ? (
-        <ConversationPage key={conversation} id={conversation} seq={seq} />
-      ) : (
-        <StartPage status={status} />
-      )}
-      {dialog === 'search' && <SearchDialog />}
-      {dialog === 'model' && <ModelDialog current={status.model} />}
+      <Tab conversation={conversation} title={page?.title} />
+      <Sidebar current={conversation} page={page?.id} />
+      <Boundary key={conversation ?? page?.id}>
+        {conversation ? (
+          <ConversationPage id={conversation} seq={seq} />
+        ) : page ? (
+          <page.View section={section} />
+        ) : (
+          <StartPage />
+        )}
+      </Boundary>
+      <Dialogs />
       <FailureToast />
     </div>
   );
 }
 
-function onShortcut(event: KeyboardEvent): void {
-  if (event.key === 'Escape' && layout.get().drawer) closeOverlays();
-  if (event.key !== 'k' || !(event.metaKey || event.ctrlKey)) return;
-  event.preventDefault();
-  layout.set({ dialog: 'search' });
+function Dialogs() {
+  const dialog = layout.use('dialog');
+  return (
+    <Suspense>
+      {dialog === 'search' && <SearchDialog />}
+      {dialog === 'shortcuts' && <ShortcutsDialog />}
+      {dialog === 'model' && <ModelDialog onClose={closeOverlays} />}
+    </Suspense>
+  );
+}
+
+/** What shows from outside the page: the tab's title, with the number of things that wait, and notifications. */
+function Tab({ conversation, title }: { conversation?: string; title?: string }) {
+  const listing = session.use('conversations').find(({ id }) => id === conversation);
+  const needs = useNeeds();
+  useNotifications();
+  const place = listing ? titleOf(listing) : title;
+  const text = `${needs ? `(${needs}) ` : ''}${place ? `${place} · ` : ''}Muster`;
+  useEffect(() => {
+    document.title = text;
+  });
+  return null;
 }

@@ -1,18 +1,23 @@
 import { PanelLeft, WifiOff } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useNeeds } from '../inbox/alerts.ts';
 import { session } from '../session/session.ts';
 import { IconButton } from '../ui/button.tsx';
 import { layout } from './layout.ts';
 
+/** On a phone the inbox is out of sight. */
+const DOT = 'after:absolute after:top-0.5 after:right-0.5 after:size-2 after:rounded-full after:bg-warn';
+
 export function TopBar({ children }: { children?: ReactNode }) {
   const offline = session.use('offline');
+  const needs = useNeeds();
   return (
     <header className="shrink-0">
       <div className={`flex h-12 items-center gap-2 px-3 md:pl-5 ${children ? 'border-b' : ''}`}>
         <IconButton
           icon={PanelLeft}
           label="Show conversations"
-          className="md:hidden"
+          className={`relative md:hidden ${needs > 0 ? DOT : ''}`}
           onClick={() => layout.set({ drawer: 'conversations' })}
         />
         {children}

@@ -1,43 +1,76 @@
+import { TriangleAlert } from 'lucide-react';
 import { type MouseEvent, useState } from 'react';
-import type { TeamState } from '../../shared/team-state.ts';
-import { CallInput } from '../calls/call-input.tsx';
-import { useCommand } from '../conversation/context.ts';
+import type { Approval } from '../../shared/records.ts';
+import type { ActionKind } from '../../shared/rules.ts';
+import { isEnter } from '../composer/draft-field.tsx';
+import { connection } from '../session/session.ts';
 import { Button } from '../ui/button.tsx';
+import { ErrorText } from '../ui/field.tsx';
+import { useAction } from '../ui/use-action.ts';
+import { ApprovalSubject } from './approval-subject.tsx';
 import { Card } from './card.tsx';
+import { RuleList } from './rule-list.tsx';
 
-const WISHES = new Map([
-  ['run_command', 'wants to run a command'],
-  ['edit_file', 'wants to edit a file'],
-  ['write_file', 'wants to write a whole file'],
-]);
+const WISHES: Record<ActionKind, string> = {
+  read: 'wants to read a file',
+  write: 'wants to change a file',
+  command: 'wants to run a command',
+  escalate: 'wants to run a command outside the sandbox',
+  host: 'wants to reach a host',
+  'private-host': 'wants to reach a private address',
+  mcp: 'wants to use an MCP tool',
+};
 
-/** The call is never cut or folded, and the buttons come after it, so all of it is passed on the way to Allow. */
-export function ApprovalCard({ approval }: { approval: TeamState['approvals'][number] }) {
-  const command = useCommand();
+/** The buttons come after what is asked for, so all of it is passed on the way to Allow. */
+export function ApprovalCard({ conversation, approval }: { conversation: string; approval: Approval }) {
+  const { busy, error, run } = useAction();
   const [comment, setComment] = useState('');
-  const decide = (allow: boolean) => (event: MouseEvent) => {
+  const { agent, kind, reason, caution, remember: rules } = approval;
+  const decide = (decision: { allow: boolean; remember?: boolean; comment?: string }) =>
+    run(() => connection.request('decide', { conversation, approval: approval.approval, ...decision }));
+  const refusal = { allow: false, comment: comment.trim() || undefined };
+  const deciding = (decision: Parameters<typeof decide>[0]) => ({
+    disabled: busy,
     // The second half of a double click would land on the next approval, which takes this one's place.
-    if (event.detail <= 1)
-      command('decide', { approval: approval.approval, allow, comment: comment.trim() || undefined });
-  };
+    onClick: (event: MouseEvent) => event.detail <= 1 && decide(decision),
+  });
   return (
-    <Card agent={approval.agent} wants={WISHES.get(approval.tool) ?? `wants to use ${approval.tool}`}>
-      <div className="code overflow-clip rounded-lg border bg-panel px-3 py-2">
-        <CallInput tool={approval.tool} arguments={approval.arguments} />
-      </div>
-      <div className="flex gap-2">
-        <input
-          aria-label="Comment"
-          placeholder="Comment (optional)"
-          value={comment}
-          onChange={(event) => setComment(event.target.value)}
-          className="field text-sm"
-        />
-        <Button onClick={decide(false)}>Refuse</Button>
-        <Button look="primary" onClick={decide(true)}>
+    <Card agent={agent} wants={WISHES[kind]}>
+      <p className="text-sm text-muted">{reason}</p>
+      {caution && !reason.includes(caution) && (
+        <p className="flex gap-1.5 text-sm text-warn">
+          <TriangleAlert className="mt-px" /> <span className="min-w-0">{caution}</span>
+        </p>
+      )}
+      <ApprovalSubject approval={approval} />
+      {rules.length > 0 && (
+        <div className="flex flex-wrap gap-x-1.5">
+          <p className="text-xs leading-5 text-muted">If allowed for this conversation, any agent may:</p>
+          <RuleList rules={rules} />
+        </div>
+      )}
+      <div className="flex flex-wrap justify-end gap-2">
+        <div className="flex grow basis-64 gap-2">
+          <input
+            aria-label="Comment"
+            placeholder="Say what to do instead"
+            value={comment}
+            onChange={(event) => setComment(event.target.value)}
+            onKeyDown={(event) => isEnter(event) && refusal.comment && decide(refusal)}
+            className="field text-sm"
+          />
+          <Button {...deciding(refusal)}>Refuse</Button>
+        </div>
+        {rules.length > 0 && (
+          <Button className="max-sm:grow" {...deciding({ allow: true, remember: true })}>
+            Allow for this conversation
+          </Button>
+        )}
+        <Button look="primary" className="max-sm:grow" title="Allow this once" {...deciding({ allow: true })}>
           Allow
         </Button>
       </div>
+      <ErrorText>{error}</ErrorText>
     </Card>
   );
 }

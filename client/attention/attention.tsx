@@ -10,12 +10,14 @@ import { QuestionCard } from './question-card.tsx';
 
 /** Everything that holds up the work, each with its next action, just above the composer. */
 export function Attention({ state }: { state: TeamState }) {
+  const conversation = useLive((live) => live.id);
   const problem = useLive((live) => live.problem);
+  const waiting = state.approvals.length + owedBy(state, USER, 'question').length;
   return (
     <section
       aria-label="Needs you"
       aria-live="polite"
-      className="max-h-[50dvh] shrink-0 overflow-y-auto has-[.column>*]:border-t"
+      className="max-h-[50dvh] shrink-0 overflow-y-auto mask-b-from-[calc(100%-0.5rem)] has-[.column>*]:border-t"
     >
       <div className="column space-y-2 pt-3 pb-2 empty:hidden">
         {problem && (
@@ -23,14 +25,23 @@ export function Attention({ state }: { state: TeamState }) {
             {problem}
           </Banner>
         )}
-        {state.paused && <PauseCard state={state} />}
-        {state.approvals.map((approval) => (
-          <ApprovalCard key={approval.approval} approval={approval} />
-        ))}
-        {owedBy(state, USER, 'question').map((question) => (
-          <QuestionCard key={question.message} question={question} />
-        ))}
+        {waiting > 1 && <p className="text-xs font-medium text-muted">{waiting} requests wait for you</p>}
+        <Requests conversation={conversation} state={state} />
       </div>
     </section>
+  );
+}
+
+export function Requests({ conversation, state }: { conversation: string; state: TeamState }) {
+  return (
+    <>
+      {state.paused && <PauseCard conversation={conversation} state={state} />}
+      {state.approvals.map((approval) => (
+        <ApprovalCard key={approval.approval} conversation={conversation} approval={approval} />
+      ))}
+      {owedBy(state, USER, 'question').map((question) => (
+        <QuestionCard key={question.message} conversation={conversation} question={question} />
+      ))}
+    </>
   );
 }

@@ -1,38 +1,80 @@
 import { CirclePause } from 'lucide-react';
 import type { TeamState } from '../../shared/team-state.ts';
-import { useCommand } from '../conversation/context.ts';
+import { openDialog } from '../app/layout.ts';
+import { goToPage } from '../app/route.ts';
+import { connection, session } from '../session/session.ts';
+import { ModelChip } from '../start/model-chip.tsx';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
+import { ErrorText, numberIn } from '../ui/field.tsx';
+import { useAction } from '../ui/use-action.ts';
 
-export function PauseCard({ state: { paused, budget, spent } }: { state: TeamState }) {
-  const command = useCommand();
-  function resume(form: FormData): void {
-    const tokens = Number(form.get('tokens'));
-    command('resume', tokens ? { budget: { tokens } } : {});
+/** Why the team has stopped, and whatever would let it go on. */
+export function PauseCard({ conversation, state }: { conversation: string; state: TeamState }) {
+  const { paused = '', budget, budgetUsd, spent, usage, agents, demo } = state;
+  const { busy, error, run, submit } = useAction();
+  const unconnected = !session.use('status')?.model && !demo;
+  const spentUsd = usage.usd ?? 0;
+  // Its last model call failed, and no other attempt is due.
+  const failing = agents.find(({ attempts, retryAt }) => attempts > 0 && !retryAt);
+  const unpriced = budgetUsd !== undefined && /\bprices\b/.test(paused);
+
+  const resume = (form: FormData) =>
+    connection.request('resume', {
+      conversation,
+      budget: { tokens: numberIn(form, 'tokens'), usd: numberIn(form, 'usd') },
+    });
+  async function switchTo(agent: string, model: string): Promise<void> {
+    await connection.request('switch', { conversation, agent, model });
+    await connection.request('resume', { conversation });
   }
+
   return (
     <Banner icon={CirclePause} tone="warn">
-      <form action={resume} className="flex flex-wrap items-center justify-end gap-x-3 gap-y-2">
-        <p className="min-w-0 grow basis-52 self-start">
+      <form onSubmit={submit(resume)} className="flex flex-wrap items-center justify-end gap-x-2 gap-y-4">
+        <p className="min-w-0 grow self-start">
           <span className="font-medium">Paused.</span> {paused}
         </p>
-        {budget !== undefined && spent >= budget && (
-          <label className="flex items-center gap-2 whitespace-nowrap text-muted">
-            New total in tokens
-            <input
-              name="tokens"
-              type="number"
-              required
-              min={spent + 1}
-              defaultValue={spent + budget}
-              className="field w-28 text-ink"
+        <div className="-my-1.5 flex min-w-0 flex-wrap items-center justify-end gap-2">
+          {budget !== undefined && spent >= budget && (
+            <NewTotal name="tokens" unit="tokens" min={spent + 1} value={budget * (1 + Math.floor(spent / budget))} />
+          )}
+          {budgetUsd !== undefined && spentUsd >= budgetUsd && (
+            <NewTotal
+              name="usd"
+              unit="dollars"
+              min={spentUsd}
+              value={Number((budgetUsd * (1 + Math.floor(spentUsd / budgetUsd))).toFixed(4))}
             />
-          </label>
-        )}
-        <Button type="submit" look="primary" className="-my-1.5">
-          Resume
-        </Button>
+          )}
+          {unconnected && <Button onClick={() => openDialog('model')}>Connect a model</Button>}
+          {failing && !unconnected && (
+            <ModelChip none="Switch model" onChange={(model) => run(() => switchTo(failing.name, model))} />
+          )}
+          {unpriced && <Button onClick={() => goToPage('settings', 'models')}>Set prices</Button>}
+          <Button type="submit" look="primary" disabled={busy}>
+            Resume
+          </Button>
+        </div>
       </form>
+      <ErrorText>{error}</ErrorText>
     </Banner>
+  );
+}
+
+function NewTotal({ name, unit, min, value }: { name: string; unit: string; min: number; value: number }) {
+  return (
+    <label className="flex items-center gap-2 whitespace-nowrap text-muted">
+      New total in {unit}
+      <input
+        name={name}
+        type="number"
+        required
+        min={min}
+        step={name === 'usd' ? 'any' : 1}
+        defaultValue={value}
+        className="field h-8 w-24 text-ink sm:w-28"
+      />
+    </label>
   );
 }

@@ -1,49 +1,73 @@
-import { ArrowUp, AtSign, ListEnd, Square } from 'lucide-react';
-import { type KeyboardEvent, useId, useState } from 'react';
+import { ArrowUp, AtSign, ListEnd, Square, Users } from 'lucide-react';
+import { type KeyboardEvent, use, useEffect, useEffectEvent, useState } from 'react';
 import { LEADER } from '../../shared/names.ts';
+import type { Mail } from '../../shared/records.ts';
 import type { TeamState } from '../../shared/team-state.ts';
-import { useCommand } from '../conversation/context.ts';
+import { RuleList } from '../attention/rule-list.tsx';
+import { ConversationContext, useCommand, useLive } from '../conversation/context.ts';
 import { connection } from '../session/session.ts';
-import { displayName } from '../team/identity.tsx';
-import { isRunning } from '../team/team-dock.tsx';
+import { Avatar, displayName } from '../team/identity.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Spinner } from '../ui/marks.tsx';
 import { Picker } from '../ui/picker.tsx';
-import { Completions } from './completions.tsx';
+import { PopoverHeading } from '../ui/popover.tsx';
+import { AttachButton } from './attachment-list.tsx';
+import { useAttachments, withFiles } from './attachments.ts';
+import { commandCompletions, commandsOf, runCommand } from './commands.tsx';
+import { useCompletions } from './completions.tsx';
 import { ComposerFrame } from './composer-frame.tsx';
-import type { Draft } from './draft.ts';
+import { canSend, type Draft } from './draft.ts';
 import { DraftField } from './draft-field.tsx';
-import { completions, splitMention } from './mentions.ts';
+import { matching, splitMention } from './mentions.ts';
+import { ModeChip } from './mode-chip.tsx';
+import { Queue, QueueEditor, queuedIn } from './queue.tsx';
 
 export function Composer({ conversation, state, draft }: { conversation: string; state: TeamState; draft: Draft }) {
   const command = useCommand();
-  const listId = useId();
-  /** The highlighted completion, or -1 once Escape has closed the list. */
-  const [active, setActive] = useState(0);
-  const names = [...state.agents.map((agent) => agent.name), 'all'];
-  const offered = active < 0 ? [] : completions(draft.text, names);
-  const running = isRunning(state);
+  const commands = commandsOf(use(ConversationContext));
+  const attachments = useAttachments(conversation);
+  const [editing, setEditing] = useState<Mail>();
+  useDraftRequests(draft);
 
-  const pick = (to: string) => draft.change({ to, text: '' });
-  const send = (when: 'now' | 'after') =>
-    draft.submit(({ id, text, to }) =>
-      connection.request('send', { id: `${id}-${when}`, conversation, text, to, when }),
-    );
+  const recipients = [...state.agents, { name: 'all', state: 'Every agent gets a copy' }];
+  const names = recipients.map(({ name }) => name);
+  const queued = queuedIn(state);
+  const running = state.state === 'working' || state.state === 'needs_user';
+  const { files } = attachments;
+  const sendable = canSend(draft, attachments);
+  const completions = useCompletions(draft.text, [
+    ...commandCompletions(commands, draft),
+    ...matching(draft.text, '@', recipients).map(({ name, state }) => ({
+      label: displayName(name),
+      hint: state,
+      icon: name === 'all' ? <Users /> : <Avatar name={name} />,
+      pick: () => draft.change({ to: name, text: '' }),
+    })),
+  ]);
+
+  function send(when: 'now' | 'after'): void {
+    if (!sendable || runCommand(commands, draft)) return;
+    draft.submit(async ({ id, text, to }) => {
+      const content = await withFiles(conversation, text, files);
+      // Each upload gives new paths, so a message with files is never a repeat.
+      await connection.request('send', {
+        id: files[0] ? undefined : `${id}-${when}`,
+        conversation,
+        to,
+        when,
+        ...content,
+      });
+      attachments.remove(files);
+    });
+  }
 
   function onKeyDown(event: KeyboardEvent): void {
-    const choice = offered[active];
-    const action = choice
-      ? {
-          ArrowDown: () => setActive((active + 1) % offered.length),
-          ArrowUp: () => setActive((active + offered.length - 1) % offered.length),
-          Enter: () => pick(choice),
-          Tab: () => pick(choice),
-          Escape: () => setActive(-1),
-        }[event.key]
-      : {
-          Escape: running && !event.repeat && (() => command('stop', {})),
-          Backspace: !draft.text && (() => pick(LEADER)),
-        }[event.key];
+    if (completions.takeKey(event) || event.altKey) return;
+    const action = {
+      Escape: running && !event.repeat && (() => command('stop', {})),
+      Backspace: !draft.text && (() => draft.change({ to: LEADER })),
+      ArrowUp: !draft.text && (() => setEditing(queued.at(-1))),
+    }[event.key];
     if (!action) return;
     event.preventDefault();
     action();
@@ -51,24 +75,23 @@ export function Composer({ conversation, state, draft }: { conversation: string;
 
   return (
     <div className="column shrink-0 pb-3 sm:pb-4">
-      <ComposerFrame error={draft.error}>
-        {offered.length > 0 && <Completions id={listId} names={offered} active={active} onPick={pick} />}
+      <Queue queued={queued} onEdit={(mail) => setEditing(mail)} />
+      <ComposerFrame attachments={attachments} error={draft.error}>
+        {completions.list}
         <DraftField
+          id="message"
           draft={draft}
           autoFocus={matchMedia('(pointer: fine)').matches}
           aria-label="Message"
-          aria-controls={offered.length > 0 ? listId : undefined}
-          aria-activedescendant={offered.length > 0 ? `${listId}-${active}` : undefined}
-          placeholder={running ? 'Redirect the team, or @ a member' : 'Write a message, or @ a member'}
-          onChange={({ target: { value } }) => {
-            setActive(0);
-            draft.change(splitMention(value, names) ?? { text: value });
-          }}
+          {...completions.fieldProps}
+          placeholder={`${running ? 'Redirect the team' : 'Write a message'}, @ a member, / for commands`}
+          onChange={({ target: { value } }) => draft.change(splitMention(value, names) ?? { text: value })}
           onKeyDown={onKeyDown}
           onEnter={(event) => send(event.altKey ? 'after' : 'now')}
-          className="px-3.5 pt-3 pb-1 outline-none"
+          className="px-3.5 pt-3 pb-1 outline-none placeholder:truncate"
         />
-        <div className="flex items-center gap-1.5 p-2">
+        <div className="flex items-center gap-1 p-2">
+          <AttachButton attachments={attachments} />
           <Picker
             icon={AtSign}
             label="Recipient"
@@ -77,24 +100,25 @@ export function Composer({ conversation, state, draft }: { conversation: string;
             onChange={(to) => draft.change({ to })}
             marked={draft.to !== LEADER}
           />
+          <Permissions state={state} />
           <span className="flex-1" />
-          {draft.sending && <Spinner />}
+          {(draft.sending || attachments.busy) && <Spinner />}
           {running && (
             <>
               <Button
                 look="quiet"
                 title="Deliver when the turn ends (Alt+Enter)"
                 className="h-7! px-2!"
-                disabled={!draft.sendable}
+                disabled={!sendable}
                 onClick={() => send('after')}
               >
-                <ListEnd /> Queue
+                <ListEnd /> <span className="max-sm:sr-only">Queue</span>
               </Button>
               <IconButton
                 icon={Square}
                 look="plain"
                 label="Stop (Esc)"
-                className="[&_svg]:size-3 [&_svg]:fill-current"
+                className="mr-0.5 [&_svg]:size-3 [&_svg]:fill-current"
                 onClick={() => command('stop', {})}
               />
             </>
@@ -103,11 +127,41 @@ export function Composer({ conversation, state, draft }: { conversation: string;
             icon={ArrowUp}
             look="primary"
             label={running ? 'Send now, interrupting' : 'Send'}
-            disabled={!draft.sendable}
+            disabled={!sendable}
             onClick={() => send('now')}
           />
         </div>
       </ComposerFrame>
+      {editing && <QueueEditor conversation={conversation} mail={editing} onClose={() => setEditing(undefined)} />}
     </div>
+  );
+}
+
+/** Takes up words that the page hands over, such as a rewound message, ahead of any that are already there. */
+function useDraftRequests(draft: Draft): void {
+  const request = useLive((live) => live.draftRequest);
+  const take = useEffectEvent(({ text, to }: { text: string; to: string }) => {
+    draft.change({ to, text: [...new Set([text, draft.text])].filter(Boolean).join('\n\n') });
+    draft.field.current?.focus();
+  });
+  useEffect(() => request && take(request), [request]);
+}
+
+function Permissions({ state: { permissions, rules } }: { state: TeamState }) {
+  const command = useCommand();
+  return (
+    <ModeChip terse mode={permissions} onChange={(permissions) => command('configure', { permissions })}>
+      {rules.length > 0 && (
+        <>
+          <PopoverHeading>Allowed for this conversation</PopoverHeading>
+          <div className="space-y-2 px-2 pt-1 pb-2">
+            <RuleList rules={rules} />
+            <Button data-closes className="h-7! w-full" onClick={() => command('configure', { forget: true })}>
+              Forget these
+            </Button>
+          </div>
+        </>
+      )}
+    </ModeChip>
   );
 }

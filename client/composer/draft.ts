@@ -2,6 +2,7 @@ import { useRef, useState } from 'react';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
 import { LEADER } from '../../shared/names.ts';
 import { messageOf } from '../../shared/text.ts';
+import type { Attachments } from './attachments.ts';
 
 interface Words {
   text: string;
@@ -14,6 +15,10 @@ export type Draft = ReturnType<typeof useDraft>;
 
 const storageKey = (place: string) => `muster.draft.${place}`;
 const newId = () => crypto.getRandomValues(new BigUint64Array(2)).join('-');
+
+/** Files can go without words, once they are ready. */
+export const canSend = (draft: Draft, { busy, files }: Attachments): boolean =>
+  !busy && (draft.sendable || (files.length > 0 && !draft.sending));
 
 export function forgetDraft(conversation: string): void {
   for (const key of Object.keys(localStorage))
@@ -50,7 +55,6 @@ export function useDraft(place: string) {
   }
 
   function submit(send: (words: Words) => Promise<unknown>): void {
-    if (!sendable) return;
     setSending(true);
     deliver(send)
       .catch((failure) => setError(`Not sent. ${messageOf(failure)}`))

@@ -8,9 +8,10 @@ export function splitMention(text: string, names: string[]): { to: string; text:
   return to ? { to, text: text.slice(to.length + 1).replace(/^[\s,:]+/, '') } : undefined;
 }
 
-/** The names that an unfinished `@…` may mean, those that start with it first. */
-export function completions(text: string, names: string[]): string[] {
-  if (!text.startsWith('@')) return [];
-  const place = (name: string) => name.toLowerCase().indexOf(text.slice(1).toLowerCase());
-  return names.filter((name) => place(name) >= 0).sort((a, b) => Math.sign(place(a)) - Math.sign(place(b)));
+/** What an unfinished `@…` or `/…` may mean, those that start with it first. */
+export function matching<Item extends { name: string }>(text: string, sign: '@' | '/', items: Item[]): Item[] {
+  if (!text.startsWith(sign)) return [];
+  const typed = text.slice(1).toLowerCase();
+  const place = ({ name }: Item) => name.toLowerCase().indexOf(typed);
+  return items.filter((item) => place(item) >= 0).sort((a, b) => Math.sign(place(a)) - Math.sign(place(b)));
 }

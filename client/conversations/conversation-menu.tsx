@@ -1,60 +1,60 @@
-import { Ellipsis, FileJson, FileText, Pencil, Trash2 } from 'lucide-react';
-import { useId, useState } from 'react';
+import { Ellipsis, FileJson, FileText, GitFork, Pencil, Trash2 } from 'lucide-react';
+import { useState } from 'react';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
-import { goTo } from '../app/route.ts';
+import { goTo, linkTo } from '../app/route.ts';
+import { forgetAttachments } from '../composer/attachments.ts';
 import { forgetDraft } from '../composer/draft.ts';
 import { connection } from '../session/session.ts';
 import { Button, IconButton, MenuItem } from '../ui/button.tsx';
+import { Confirm } from '../ui/confirm.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { attempt } from '../ui/failure.tsx';
-import { exportConversation } from './transfer.ts';
+import { Popover } from '../ui/popover.tsx';
+import { exportConversation, forkConversation } from './transfer.ts';
 
-export function ConversationMenu({ conversation, title }: { conversation: string; title: string }) {
-  const menu = useId();
+interface Props {
+  conversation: string;
+  title: string;
+  label?: string;
+}
+
+export function ConversationMenu({ conversation, title, label = 'Conversation actions' }: Props) {
   const [dialog, setDialog] = useState<'rename' | 'delete'>();
   const close = () => setDialog(undefined);
-  const closesMenu = { popoverTarget: menu, popoverTargetAction: 'hide' } as const;
+  const save = (format: 'markdown' | 'jsonl') => () => attempt(exportConversation(conversation, title, format));
+  const actions = [
+    { icon: Pencil, name: 'Rename', run: () => setDialog('rename') },
+    { icon: GitFork, name: 'Fork', run: () => attempt(forkConversation(conversation, title)) },
+    { icon: FileText, name: 'Export as Markdown', run: save('markdown') },
+    { icon: FileJson, name: 'Export as JSON Lines', run: save('jsonl') },
+    { icon: Trash2, name: 'Delete', run: () => setDialog('delete') },
+  ];
 
   function rename(form: FormData): void {
     close();
     attempt(connection.request('rename', { conversation, title: String(form.get('title')).trim() }));
   }
   async function remove(): Promise<void> {
-    close();
     await connection.request('delete', { conversation });
     forgetDraft(conversation);
-    goTo();
+    if (location.hash.startsWith(linkTo(conversation))) goTo();
+    await forgetAttachments(conversation);
   }
 
   return (
     <>
-      <IconButton icon={Ellipsis} label="Conversation actions" popoverTarget={menu} />
-      <div
-        id={menu}
-        popover="auto"
-        className="top-11 right-3 left-auto w-52 rounded-lg border bg-raised p-1 text-ink shadow-lg xl:right-79"
+      <Popover
+        label={label}
+        align="end"
+        className="sm:w-52"
+        button={(props) => <IconButton icon={Ellipsis} label={label} {...props} />}
       >
-        <MenuItem icon={Pencil} {...closesMenu} onClick={() => setDialog('rename')}>
-          Rename
-        </MenuItem>
-        <MenuItem
-          icon={FileText}
-          {...closesMenu}
-          onClick={() => attempt(exportConversation(conversation, title, 'markdown'))}
-        >
-          Export as Markdown
-        </MenuItem>
-        <MenuItem
-          icon={FileJson}
-          {...closesMenu}
-          onClick={() => attempt(exportConversation(conversation, title, 'jsonl'))}
-        >
-          Export as JSON Lines
-        </MenuItem>
-        <MenuItem icon={Trash2} {...closesMenu} onClick={() => setDialog('delete')}>
-          Delete
-        </MenuItem>
-      </div>
+        {actions.map(({ icon, name, run }) => (
+          <MenuItem key={name} icon={icon} data-closes onClick={run}>
+            {name}
+          </MenuItem>
+        ))}
+      </Popover>
       {dialog === 'rename' && (
         <Dialog title="Rename conversation" onClose={close}>
           <form action={rename} className="flex gap-2">
@@ -73,17 +73,12 @@ export function ConversationMenu({ conversation, title }: { conversation: string
         </Dialog>
       )}
       {dialog === 'delete' && (
-        <Dialog title="Delete this conversation?" onClose={close}>
-          <p className="text-muted">
-            The team stops and <span className="text-ink">{title}</span> is erased for good.
+        <Confirm title="Delete this conversation?" verb="Delete for good" onConfirm={remove} onClose={close}>
+          <p>
+            The team stops and <span className="text-ink">{title}</span> is erased for good. The files in its workspace
+            stay as they are.
           </p>
-          <div className="mt-4 flex justify-end gap-2">
-            <Button onClick={close}>Cancel</Button>
-            <Button look="danger" onClick={() => attempt(remove())}>
-              Delete for good
-            </Button>
-          </div>
-        </Dialog>
+        </Confirm>
       )}
     </>
   );

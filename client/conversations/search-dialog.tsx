@@ -1,51 +1,83 @@
-import { type KeyboardEvent, useState } from 'react';
+import { type LucideIcon, MessageSquare, TextSearch } from 'lucide-react';
+import { useState } from 'react';
 import type { SearchHit } from '../../shared/api.ts';
 import { closeOverlays } from '../app/layout.ts';
-import { linkTo } from '../app/route.ts';
+import { PAGES } from '../app/pages.ts';
+import { linkTo, linkToPage } from '../app/route.ts';
+import { isEnter } from '../composer/draft-field.tsx';
+import { session } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { Dialog } from '../ui/dialog.tsx';
+import { moveFocus } from '../ui/popover.tsx';
 import { titleOf } from './state-mark.tsx';
 
+interface Result {
+  href: string;
+  icon: LucideIcon;
+  title: string;
+  excerpt?: string;
+}
+
+/** Finds conversations and pages by title, and messages by their words. Enter opens the first. */
 export function SearchDialog() {
   const [words, setWords] = useState('');
-  const path = words.trim() && `search?q=${encodeURIComponent(words)}`;
-  const { body, error } = useApi<{ hits: SearchHit[] }>(path, 150);
+  const wanted = words.trim().toLowerCase();
+  const { body, error } = useApi<{ hits: SearchHit[] }>(wanted && `search?q=${encodeURIComponent(words)}`, 150);
+  const named = ({ title }: Result) => title.toLowerCase().includes(wanted);
+  const results: Result[] = [
+    ...session
+      .use('conversations')
+      .map((listing) => ({ href: linkTo(listing.id), icon: MessageSquare, title: titleOf(listing) }))
+      .filter(named)
+      .slice(0, 6),
+    ...PAGES.map(({ id, icon, title }) => ({ href: linkToPage(id), icon, title })).filter(named),
+    ...(body?.hits ?? []).map((hit) => ({
+      href: linkTo(hit.conversation, hit.seq),
+      icon: TextSearch,
+      title: titleOf(hit),
+      excerpt: hit.excerpt,
+    })),
+  ];
+
+  function openFirst(): void {
+    if (!results[0]) return;
+    location.assign(results[0].href);
+    closeOverlays();
+  }
+
   return (
     <Dialog title="Search" onClose={closeOverlays}>
       <search onKeyDown={moveFocus}>
         <input
           aria-label="Search all conversations"
-          placeholder="Words from any conversation"
+          placeholder="A title, or words from any conversation"
           value={words}
+          maxLength={500}
           onChange={(event) => setWords(event.target.value)}
+          onKeyDown={(event) => isEnter(event) && openFirst()}
           className="field py-1.5"
         />
         <ul className="-mx-2 mt-2 max-h-[50dvh] overflow-y-auto empty:hidden">
-          {body?.hits.map((hit) => (
-            <li key={`${hit.conversation} ${hit.seq}`}>
+          {results.map(({ href, icon: Icon, title, excerpt }) => (
+            <li key={href}>
               <a
-                href={linkTo(hit.conversation, hit.seq)}
+                href={href}
                 onClick={closeOverlays}
-                className="block rounded-md px-2 py-1.5 text-sm hover:bg-wash"
+                className="flex gap-2.5 rounded-md px-2 py-1.5 text-sm hover:bg-wash"
               >
-                <span className="block truncate font-medium">{titleOf(hit)}</span>
-                <span className="line-clamp-2 text-muted">{hit.excerpt}</span>
+                <Icon className="mt-px text-muted" />
+                <span className="min-w-0">
+                  <span className="block truncate font-medium">{title}</span>
+                  <span className="line-clamp-2 text-muted">{excerpt}</span>
+                </span>
               </a>
             </li>
           ))}
         </ul>
         <p role="status" className="mt-3 text-sm text-muted empty:hidden">
-          {error ?? (body?.hits.length === 0 ? 'Nothing matches.' : '')}
+          {error ?? (body && results.length === 0 ? 'Nothing matches.' : '')}
         </p>
       </search>
     </Dialog>
   );
-}
-
-function moveFocus(event: KeyboardEvent<HTMLElement>): void {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (!step || event.nativeEvent.isComposing) return;
-  event.preventDefault();
-  const stops = Array.from(event.currentTarget.querySelectorAll<HTMLElement>('input, a'));
-  stops[stops.indexOf(event.target as HTMLElement) + step]?.focus();
 }

@@ -1,5 +1,9 @@
+import { INPUT_LIMITS } from '../../shared/limits.ts';
+import { clip } from '../../shared/text.ts';
+import { closeOverlays } from '../app/layout.ts';
 import { goTo } from '../app/route.ts';
 import { callApi, readApi } from '../session/api.ts';
+import { connection } from '../session/session.ts';
 
 const EXTENSIONS = { markdown: 'md', jsonl: 'jsonl' };
 
@@ -9,6 +13,14 @@ export async function exportConversation(id: string, title: string, format: keyo
   const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement('a'), { href, download: `${title}.${EXTENSIONS[format]}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** The copy gets a title of its own, so that the two can be told apart. */
+export async function forkConversation(id: string, title: string): Promise<void> {
+  const { conversation } = await connection.request('fork', { conversation: id });
+  await connection.request('rename', { conversation, title: clip(`Fork of ${title}`, INPUT_LIMITS.titleLength) });
+  closeOverlays();
+  goTo(conversation);
 }
 
 export async function importConversation(file: File): Promise<void> {

@@ -6,7 +6,7 @@ import { messageOf } from '../../shared/text.ts';
 import { attempt } from '../ui/failure.tsx';
 import { createStore } from '../ui/store.ts';
 import { readApi } from './api.ts';
-import { savedToken } from './token.ts';
+import { linkedWorkspace, savedToken } from './token.ts';
 
 interface Session {
   status?: ServerStatus;
@@ -15,11 +15,13 @@ interface Session {
   offline: boolean;
   /** The most recently active first. */
   conversations: Listing[];
+  /** That list has arrived. */
+  listed: boolean;
   /** The conversations deleted while this page was open. */
   deleted: string[];
 }
 
-export const session = createStore<Session>({ offline: false, conversations: [], deleted: [] });
+export const session = createStore<Session>({ offline: false, conversations: [], listed: false, deleted: [] });
 
 /** Open before the app is shown. */
 export let connection: Connection;
@@ -37,6 +39,12 @@ export async function openSession(): Promise<void> {
   } catch (error) {
     session.set({ barrier: isUnauthorized(error) ? WRONG_TOKEN : messageOf(error) });
   }
+}
+
+/** The workspace that this tab's link named, or else the server's. */
+export function useWorkspace(): string {
+  const status = session.use('status');
+  return linkedWorkspace() ?? status?.workspace ?? '';
 }
 
 export const refreshStatus = async (): Promise<void> => session.set({ status: await readApi('status') });
@@ -61,7 +69,7 @@ async function refreshList(): Promise<void> {
   const { conversations } = await readApi<{ conversations: Listing[] }>('conversations');
   if (heard !== changes) return;
   heard = undefined;
-  session.set({ conversations: changes.reduce(changeList, conversations) });
+  session.set({ conversations: changes.reduce(changeList, conversations), listed: true });
 }
 
 function onList(frame: ListFrame): void {

@@ -1,10 +1,12 @@
-import { useEffect, useState } from 'react';
+import { useCallback, useEffect, useState } from 'react';
 import { messageOf } from '../../shared/text.ts';
 import { readApi } from './api.ts';
 
 /** What a GET of `path` gives. The last answer stays until the next one comes. */
-export function useApi<Body>(path: string | undefined, delayMs = 0): { body?: Body; error?: string } {
+export function useApi<Body>(path: string | undefined, delayMs = 0) {
   const [answer, setAnswer] = useState<{ body?: Body; error?: string }>({});
+  // Each change of this asks again.
+  const [asked, setAsked] = useState(0);
   useEffect(() => {
     if (!path) return setAnswer({});
     let wanted = true;
@@ -19,6 +21,7 @@ export function useApi<Body>(path: string | undefined, delayMs = 0): { body?: Bo
       wanted = false;
       clearTimeout(timer);
     };
-  }, [path, delayMs]);
-  return answer;
+  }, [path, delayMs, asked]);
+  const reload = useCallback(() => setAsked((count) => count + 1), []);
+  return { ...answer, reload, replace: (body: Body) => setAnswer({ body }) };
 }

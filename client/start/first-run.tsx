@@ -1,5 +1,5 @@
 import { Cpu, type LucideIcon, Play } from 'lucide-react';
-import { layout } from '../app/layout.ts';
+import { openDialog } from '../app/layout.ts';
 import { attempt } from '../ui/failure.tsx';
 import { startDemo } from './start.ts';
 
@@ -12,8 +12,8 @@ export function FirstRun() {
         Give a leader a job, watch its team work, and redirect anyone in mid-sentence.
       </p>
       <div className="grid gap-3 sm:grid-cols-2">
-        <Choice icon={Cpu} title="Connect a model" onClick={() => layout.set({ dialog: 'model' })}>
-          Any service that speaks the OpenAI API, hosted or on this machine.
+        <Choice icon={Cpu} title="Connect a model" onClick={() => openDialog('model')}>
+          OpenAI, Anthropic, Gemini and a dozen more, or a server on this machine.
         </Choice>
         <Choice icon={Play} title="Watch the demo" onClick={() => attempt(startDemo())}>
           A scripted model fixes a sample project with real tools. It needs no key.

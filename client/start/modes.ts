@@ -1,6 +1,6 @@
 import type { PermissionMode } from '../../shared/names.ts';
 
-const WORKSPACE = 'Edits inside the workspace run unasked. Each command asks first.';
+const WORKSPACE = 'Edits and sandboxed commands run unasked. Anything beyond the workspace asks first.';
 
 export const MODES: Record<PermissionMode, { label: string; meaning: string }> = {
   readonly: { label: 'Read only', meaning: 'The team reads files and changes nothing.' },
@@ -10,4 +10,7 @@ export const MODES: Record<PermissionMode, { label: string; meaning: string }> =
   unrestricted: { label: 'Unrestricted', meaning: 'Nothing asks. Commands run with all your rights on this machine.' },
 };
 
-export const OFFERED_MODES: PermissionMode[] = ['readonly', 'ask', 'workspace', 'unrestricted'];
+/** `auto` does what `workspace` does, so it is listed only where it is the current one. */
+export const offeredModes = (current: PermissionMode): PermissionMode[] => [
+  ...new Set<PermissionMode>(['readonly', 'ask', 'workspace', 'unrestricted', current]),
+];

@@ -1,87 +1,125 @@
-import { ArrowUp, Folder, Shield, TriangleAlert } from 'lucide-react';
+import { ArrowUp, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import type { RoleList, ServerStatus } from '../../shared/api.ts';
-import type { PermissionMode } from '../../shared/names.ts';
+import { goTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
+import { AttachButton } from '../composer/attachment-list.tsx';
+import { useAttachments } from '../composer/attachments.ts';
 import { ComposerFrame } from '../composer/composer-frame.tsx';
-import { useDraft } from '../composer/draft.ts';
+import { canSend, useDraft } from '../composer/draft.ts';
 import { DraftField } from '../composer/draft-field.tsx';
-import { linkedWorkspace } from '../session/token.ts';
+import { ModeChip } from '../composer/mode-chip.tsx';
+import { session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { Banner } from '../ui/banner.tsx';
 import { IconButton } from '../ui/button.tsx';
-import { folderName } from '../ui/format.ts';
-import { Picker } from '../ui/picker.tsx';
+import { Spinner } from '../ui/marks.tsx';
+import { BudgetChip, RoleChip, WorkspaceChip } from './chips.tsx';
 import { FirstRun } from './first-run.tsx';
-import { MODES, OFFERED_MODES } from './modes.ts';
-import { startConversation } from './start.ts';
+import { ModelChip } from './model-chip.tsx';
+import { MODES } from './modes.ts';
+import { RefusedFiles, SandboxNotice } from './notices.tsx';
+import { type Choices, startConversation } from './start.ts';
+import { TrustOffer } from './trust-offer.tsx';
 
-export function StartPage({ status }: { status: ServerStatus }) {
-  const workspace = linkedWorkspace() ?? status.workspace;
+/** Choices last as long as the draft that they go with: a reload must not turn a read-only job into another kind. */
+const CHOICES = 'muster.choices';
+
+export function StartPage() {
+  const status = session.use('status') as ServerStatus;
+  const [chosen, setChosen] = useState<Choices>(() => JSON.parse(sessionStorage.getItem(CHOICES) ?? '{}'));
+  const choices = { workspace: useWorkspace(), permissions: status.permissions, ...chosen };
+  const roles = useApi<RoleList>(`roles?workspace=${encodeURIComponent(choices.workspace)}`);
+  function choose(change: Choices): void {
+    sessionStorage.setItem(CHOICES, JSON.stringify({ ...chosen, ...change }));
+    setChosen({ ...chosen, ...change });
+  }
   return (
     <main className="flex min-w-0 flex-1 flex-col">
       <TopBar />
       <div className="flex-1 overflow-y-auto">
-        <div className="column max-w-[44rem] space-y-4 pt-[8dvh] pb-8 sm:pt-[20dvh]">
-          {status.model ? <NewTeam workspace={workspace} usualMode={status.permissions} /> : <FirstRun />}
-          <RefusedRoles workspace={workspace} />
+        <div className="column max-w-[46rem] space-y-3 pt-[8dvh] pb-8 sm:pt-[20dvh]">
+          {status.model ? (
+            <NewConversation choices={choices} choose={choose} roles={roles.body?.roles ?? []} />
+          ) : (
+            <FirstRun />
+          )}
+          {roles.error && (
+            <Banner icon={TriangleAlert} tone="bad">
+              {roles.error}
+            </Banner>
+          )}
+          <SandboxNotice />
+          {roles.body && (
+            <TrustOffer key={roles.body.workspace} workspace={roles.body.workspace} onTrusted={roles.reload} />
+          )}
+          <RefusedFiles title="These role files were not loaded" refused={roles.body?.refused} />
         </div>
       </div>
     </main>
   );
 }
 
-function NewTeam({ workspace, usualMode }: { workspace: string; usualMode: PermissionMode }) {
+interface Props {
+  choices: Choices & Required<Pick<Choices, 'workspace' | 'permissions'>>;
+  choose(change: Choices): void;
+  roles: RoleList['roles'];
+}
+
+function NewConversation({ choices, choose, roles }: Props) {
+  const { role, workspace, permissions, model, budget } = choices;
   const draft = useDraft('new');
-  const [permissions, setPermissions] = useState(usualMode);
-  const start = () => draft.submit(({ text }) => startConversation({ workspace, permissions }, text));
+  const attachments = useAttachments('new');
+  const sendable = canSend(draft, attachments);
+  const solo = roles.find(({ id }) => id === role)?.name;
+  function start(): void {
+    if (!sendable) return;
+    draft.submit(async ({ text }) => {
+      const conversation = await startConversation(choices, text, attachments.files);
+      sessionStorage.removeItem(CHOICES);
+      attachments.remove(attachments.files);
+      goTo(conversation);
+    });
+  }
   return (
     <>
-      <h1 className="mb-6 text-center text-2xl font-semibold tracking-tight">What should the team do?</h1>
-      <ComposerFrame error={draft.error}>
-        <DraftField
-          draft={draft}
-          autoFocus
-          aria-label="Message"
-          placeholder="Give the leader a job"
-          onEnter={start}
-          className="min-h-20 px-3.5 pt-3 pb-1 outline-none"
-        />
-        <div className="flex items-center gap-2 p-2">
-          <Picker
-            icon={Shield}
-            label="Permission mode"
-            value={permissions}
-            options={[...new Set([...OFFERED_MODES, usualMode])].map((mode) => [mode, MODES[mode].label])}
-            onChange={(mode) => setPermissions(mode as PermissionMode)}
-            marked={permissions === 'unrestricted'}
+      <h1 className="mb-6 text-center text-2xl font-semibold tracking-tight">What should the {solo ?? 'team'} do?</h1>
+      <div>
+        <ComposerFrame attachments={attachments} error={draft.error}>
+          <DraftField
+            id="message"
+            draft={draft}
+            autoFocus
+            aria-label="Message"
+            placeholder={solo ? 'Describe the job' : 'Give the leader a job'}
+            onEnter={start}
+            className="min-h-20 px-3.5 pt-3 pb-1 outline-none"
           />
-          <span title={workspace} className="flex min-w-0 flex-1 items-center gap-1.5 text-sm text-muted">
-            <Folder className="size-3.5" /> <span className="truncate">{folderName(workspace)}</span>
-          </span>
-          <IconButton icon={ArrowUp} look="primary" label="Start" disabled={!draft.sendable} onClick={start} />
+          <div className="flex items-center gap-1 p-2">
+            <AttachButton attachments={attachments} />
+            <RoleChip roles={roles} value={role} onChange={(role) => choose({ role })} />
+            <ModeChip mode={permissions} onChange={(permissions) => choose({ permissions })} />
+            <span className="flex-1" />
+            {(draft.sending || attachments.busy) && <Spinner />}
+            <IconButton icon={ArrowUp} look="primary" label="Start" disabled={!sendable} onClick={start} />
+          </div>
+        </ComposerFrame>
+        <div className="mx-2.5 flex flex-wrap items-center gap-x-1 rounded-b-lg border border-t-0 bg-panel p-1">
+          <WorkspaceChip value={workspace} onChange={(workspace) => choose({ workspace })} />
+          <ModelChip
+            value={model}
+            none="Default model"
+            onChange={(model) => choose({ model })}
+            onClear={() => choose({ model: undefined })}
+          />
+          <BudgetChip value={budget} onChange={(budget) => choose({ budget })} />
         </div>
-      </ComposerFrame>
-      <p className="text-center text-xs leading-5 text-balance text-muted">
+      </div>
+      <p className="pt-1 pb-3 text-center text-xs leading-5 text-balance text-muted">
         {MODES[permissions].meaning}
         <br />
         The workspace is {workspace}
       </p>
     </>
-  );
-}
-
-function RefusedRoles({ workspace }: { workspace: string }) {
-  const { body, error } = useApi<RoleList>(`roles?workspace=${encodeURIComponent(workspace)}`);
-  if (!error && !body?.refused.length) return null;
-  return (
-    <Banner icon={TriangleAlert} tone="warn">
-      <p className="font-medium">{error ?? 'These role files were not loaded'}</p>
-      {body?.refused.map(({ file, reason }) => (
-        <p key={file} className="mt-1.5 text-muted">
-          <span className="code block text-ink">{file}</span> {reason}
-        </p>
-      ))}
-    </Banner>
   );
 }

@@ -1,15 +1,22 @@
 import type { CommandOf } from '../../shared/commands.ts';
 import { goTo } from '../app/route.ts';
+import { withFiles } from '../composer/attachments.ts';
 import { connection } from '../session/session.ts';
 
-export async function startConversation(
-  options: Omit<CommandOf<'create'>, 'type' | 'id'>,
-  text: string,
-): Promise<void> {
-  const { conversation } = await connection.request('create', options);
-  await connection.request('send', { conversation, text });
-  goTo(conversation);
+export type Choices = Omit<CommandOf<'create'>, 'type' | 'id'>;
+
+export async function startConversation(choices: Choices, text: string, files: File[] = []): Promise<string> {
+  const { conversation } = await connection.request('create', choices);
+  try {
+    await connection.request('send', { conversation, ...(await withFiles(conversation, text, files)) });
+  } catch (error) {
+    // The draft stays, and trying again must not leave empty conversations behind.
+    await connection.request('delete', { conversation });
+    throw error;
+  }
+  return conversation;
 }
 
-export const startDemo = (): Promise<void> =>
-  startConversation({ demo: true }, 'The tests in this project fail. Find out why, fix it and have the fix reviewed.');
+const DEMO_JOB = 'The tests in this project fail. Find out why, fix it and have the fix reviewed.';
+
+export const startDemo = async (): Promise<void> => goTo(await startConversation({ demo: true }, DEMO_JOB));

@@ -1,5 +1,5 @@
 import type { LucideIcon } from 'lucide-react';
-import type { ComponentProps } from 'react';
+import type { ComponentProps, ReactNode } from 'react';
 
 const BASE =
   'inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md text-sm font-medium transition-colors disabled:opacity-45';
@@ -27,13 +27,17 @@ export function IconButton({ icon: Icon, label, look = 'quiet', className = '', 
   );
 }
 
+type ItemProps = ComponentProps<'button'> & { icon: LucideIcon; badge?: ReactNode };
+
 /** A full-width line of a menu or sidebar. */
-export function MenuItem({ icon: Icon, children, ...props }: ComponentProps<'button'> & { icon: LucideIcon }) {
-  const style = 'flex h-8 w-full shrink-0 items-center gap-2 rounded-md px-2 text-left text-sm enabled:hover:bg-wash';
+export function MenuItem({ icon: Icon, badge, children, ...props }: ItemProps) {
+  const style =
+    'flex h-8 w-full shrink-0 items-center gap-2 rounded-md px-2 text-left text-sm enabled:hover:bg-wash aria-[current]:bg-line/70';
   return (
     <button type="button" className={style} {...props}>
       <Icon className="text-muted" />
-      <span className="truncate">{children}</span>
+      <span className="flex-1 truncate">{children}</span>
+      {badge}
     </button>
   );
 }

@@ -8,10 +8,13 @@ interface Props {
   children: ReactNode;
 }
 
-function show(dialog: HTMLDialogElement | null): void {
-  dialog?.showModal();
-  dialog?.querySelector('input')?.select();
-  dialog?.querySelector('input')?.focus();
+function show(dialog: HTMLDialogElement): () => void {
+  const opener = document.activeElement as HTMLElement | null;
+  dialog.showModal();
+  dialog.querySelector('input')?.select();
+  dialog.querySelector<HTMLElement>('input, select, textarea')?.focus();
+  // A dialog that is removed while open does not give the focus back by itself.
+  return () => queueMicrotask(() => document.activeElement === document.body && opener?.focus());
 }
 
 /** A modal that is open for as long as it is rendered. */
@@ -21,11 +24,11 @@ export function Dialog({ title, onClose, children }: Props) {
       ref={show}
       aria-label={title}
       closedby="any"
-      onClose={onClose}
-      className="mx-auto mt-[12dvh] max-h-[80dvh] w-[32rem] max-w-[calc(100vw-1.5rem)] rounded-xl border bg-raised p-5 text-ink shadow-2xl backdrop:bg-[#0006]"
+      onClose={(event) => event.target === event.currentTarget && onClose()}
+      className="mx-auto mt-[12dvh] max-h-[80dvh] w-[32rem] max-w-[calc(100vw-1.5rem)] rounded-xl border bg-raised p-5 text-base text-ink shadow-2xl backdrop:bg-[#0006]"
     >
       <header className="mb-3 flex items-center justify-between">
-        <h2 className="font-semibold">{title}</h2>
+        <h2 className="min-w-0 font-semibold">{title}</h2>
         <IconButton icon={X} label="Close" onClick={(event) => event.currentTarget.closest('dialog')?.close()} />
       </header>
       {children}

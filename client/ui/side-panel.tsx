@@ -13,6 +13,13 @@ interface Props {
   children: ReactNode;
 }
 
+/** The keyboard follows a drawer in, and comes back when it closes. */
+function takeFocus(drawer: HTMLElement): () => void {
+  const opener = document.activeElement as HTMLElement | null;
+  drawer.focus();
+  return () => drawer.contains(document.activeElement) && opener?.focus();
+}
+
 /** A column on a wide screen, and a drawer on a narrow one. */
 export function SidePanel({ side, label, open, onClose, children }: Props) {
   const { panel, scrim } = SIDES[side];
@@ -27,8 +34,10 @@ export function SidePanel({ side, label, open, onClose, children }: Props) {
         />
       )}
       <aside
+        ref={open ? takeFocus : undefined}
+        tabIndex={-1}
         aria-label={label}
-        className={`fixed inset-y-0 z-30 shrink-0 flex-col bg-panel ${open ? 'flex' : 'hidden'} ${panel}`}
+        className={`fixed inset-y-0 z-30 outline-none shrink-0 flex-col bg-panel ${open ? 'flex' : 'hidden'} ${panel}`}
       >
         {children}
       </aside>

@@ -43,6 +43,13 @@ function tab(page) {
     button,
     // A tab in the background draws one frame a second.
     click: (name) => page.bringToFront().then(() => button(name).click()),
+    /** Opens the chip with this label, and picks one of its choices. */
+    async choose(label, choice) {
+      await page.getByRole('button', { name: `${label}: ` }).click();
+      await page.getByRole('dialog', { name: label }).getByRole('button', { name: choice }).first().click();
+    },
+    field: (label) => page.getByLabel(label, { exact: true }),
+    region: (name) => page.getByRole('region', { name, exact: true }),
     needsYou: page.getByRole('region', { name: 'Needs you' }),
     agent: (name) => page.getByRole('listitem', { name, exact: true }),
     from: (name) => feed.getByRole('article', { name: `From ${name}`, exact: true }),

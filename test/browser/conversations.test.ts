@@ -54,3 +54,72 @@ test('a file that is no export is refused in the server’s words', async (conte
   await chooser.setFiles({ name: 'notes.jsonl', mimeType: 'text/plain', buffer: Buffer.from('nonsense') });
   expect(await tab.page.getByRole('alert').innerText()).toBe(error.message);
 });
+
+test('the sidebar forks and deletes a conversation that is not open', async (context) => {
+  const { open } = await startBrowser(context);
+  const muster = await startMuster({ script: { leader: ['Quinces.', 'Medlars.'] } });
+  const tab = await open(muster.link);
+  await tab.say('Name a fruit');
+  await tab.reads('Quinces.');
+  const listed = tab.page.getByRole('navigation').getByRole('link');
+  async function act(title, action) {
+    await tab.page.getByRole('link', { name: title, exact: true }).hover();
+    await tab.click(`Actions for ${title}`);
+    await tab.button(action).waitFor();
+    await tab.isAccessible();
+    await tab.click(action);
+  }
+
+  await act('Name a fruit', 'Fork');
+  await tab.page.getByRole('heading', { name: 'Fork of Name a fruit' }).waitFor();
+  await tab.say('Another');
+  await tab.reads('Medlars.');
+  expect(muster.model.requests[1].text).toContain('Quinces.');
+
+  await act('Name a fruit', 'Delete');
+  await tab.click('Delete for good');
+  await expect.poll(() => listed.allInnerTexts()).toEqual(['Fork of Name a fruit']);
+  await tab.reads('Medlars.');
+});
+
+test('the keyboard alone reaches pages, conversations and menus', async (context) => {
+  const { open } = await startBrowser(context);
+  const muster = await startMuster({ script: { leader: () => 'Noted.' } });
+  const tab = await open(muster.link);
+  const press = (keys) => tab.page.keyboard.press(keys);
+  const heading = (name) => tab.page.getByRole('heading', { name, exact: true }).waitFor();
+  const focus = () => tab.page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
+  for (const title of ['First', 'Second']) {
+    await tab.say(title);
+    await tab.reads('Noted.');
+    await press('Control+Shift+O');
+    await heading('What should the team do?');
+  }
+  await press('Alt+ArrowDown');
+  await heading('Second');
+  await press('Alt+ArrowDown');
+  await heading('First');
+
+  await press('Control+/');
+  await heading('Keyboard shortcuts');
+  await tab.isAccessible();
+  await press('Escape');
+  await expect.poll(focus).toBe('Message');
+
+  await tab.button('Conversation actions').press('Enter');
+  await expect.poll(focus).toBe('Rename');
+  await press('ArrowUp');
+  expect(await focus()).toBe('Delete');
+  await press('Escape');
+  await expect.poll(focus).toBe('Conversation actions');
+  await press('Control+j');
+  expect(await focus()).toBe('Message');
+
+  await press('Control+i');
+  await tab.sees('Nothing waits for you');
+  await press('Control+k');
+  await tab.field('Search all conversations').fill('seco');
+  await tab.isAccessible();
+  await press('Enter');
+  await heading('Second');
+});

@@ -11,7 +11,10 @@ test('a model is tested, saved and used', async (context) => {
   });
   const muster = await startMuster();
   const tab = await open(muster.link);
+  await tab.sees('Welcome to Muster');
+  await tab.isAccessible();
   await tab.page.getByRole('main').getByRole('button', { name: 'Connect a model' }).click();
+  await tab.field('Provider').selectOption('');
   await tab.page.getByLabel('Base URL').fill(model.url);
   await tab.page.getByLabel('API key').fill('sk-typed-in-the-form');
   await tab.page.getByLabel('Model', { exact: true }).fill('small-one');
@@ -20,12 +23,12 @@ test('a model is tested, saved and used', async (context) => {
 
   await tab.click('Test');
   await tab.sees('can call tools');
+  await tab.isAccessible();
   expect((await (await muster.api('/status')).json()).model).toBeNull();
   await tab.click('Save');
   await tab.say('Hi');
   await tab.reads('Hello from the model.');
   expect(model.requestsOf('leader')[0].body.model).toBe('small-one');
-  await tab.button('Model: small-one').waitFor();
 });
 
 test('the demo is labelled and runs to its end on a phone', async (context) => {
@@ -54,9 +57,8 @@ test('the start page names refused role files and starts in the chosen mode', as
   await tab.sees('broken.md');
   await tab.sees(refused[0].reason);
 
-  const mode = tab.page.getByLabel('Permission mode');
-  expect(await mode.inputValue()).toBe('readonly');
-  await mode.selectOption('ask');
+  await tab.button('Permission mode: Read only').waitFor();
+  await tab.choose('Permission mode', 'Ask first');
   await tab.say('Go');
   const team = await muster.watch(tab.page.url().split('/').at(-1));
   await team.event('conversation.created', { permissions: 'ask' });

@@ -19,6 +19,7 @@ test('a team fixes a failing test, the user redirects a member, and a second tab
   const { open } = await startBrowser(context, { viewport: { width: 1440, height: 1600 } });
   const muster = await startMuster({
     files: project,
+    args: ['--permissions', 'ask'],
     script: {
       leader: ({ step, text }) => {
         if (step === 0) return call('assign', { to: 'full-stack-engineer', task: 'Make the test pass.' });
@@ -46,7 +47,9 @@ test('a team fixes a failing test, the user redirects a member, and a second tab
   await first.say('Keep the test. Fix the code.');
   await second.from(ENGINEER).filter({ hasText: 'to delete the' }).getByText('Interrupted').waitFor();
 
-  await second.needsYou.getByText('node --test').waitFor();
+  await second.needsYou.getByText('a + b').waitFor();
+  await second.click('Allow');
+  await second.needsYou.getByText('node --test').first().waitFor();
   await second.click('Allow');
   for (const tab of [first, second]) await tab.reads('The sum is fixed.');
 

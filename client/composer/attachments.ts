@@ -1,0 +1,67 @@
+import { del, get, set } from 'idb-keyval';
+import { useEffect, useRef, useState } from 'react';
+import type { Attachment } from '../../shared/api-files.ts';
+import { INPUT_LIMITS } from '../../shared/limits.ts';
+import { readApi } from '../session/api.ts';
+import { attempt } from '../ui/failure.tsx';
+import { useAction } from '../ui/use-action.ts';
+import { scaledDown } from './scale-image.ts';
+
+export type Attachments = ReturnType<typeof useAttachments>;
+
+const storageKey = (place: string) => `muster.files.${place}`;
+
+export const forgetAttachments = (place: string): Promise<void> => del(storageKey(place));
+
+/** The files of the draft at `place`. They stay in the browser until it is sent, so one that is removed leaves no trace. */
+export function useAttachments(place: string) {
+  const [files, setFiles] = useState<File[]>([]);
+  const latest = useRef(files);
+  const { busy, error, run } = useAction();
+
+  function change(next: File[]): Promise<void> {
+    latest.current = next;
+    setFiles(next);
+    return next.length > 0 ? set(storageKey(place), next) : forgetAttachments(place);
+  }
+  useEffect(() => {
+    attempt(get<File[]>(storageKey(place)).then((kept) => kept && change([...kept, ...latest.current])));
+  }, [place]);
+
+  async function add(given: File[]): Promise<void> {
+    const { attachments, attachmentBytes } = INPUT_LIMITS;
+    if (files.length + given.length > attachments) throw new Error(`A message can have at most ${attachments} files.`);
+    const ready = await Promise.all(given.map(scaledDown));
+    await change([...latest.current, ...ready.filter(({ size }) => size <= attachmentBytes)]);
+    const huge = ready.find(({ size }) => size > attachmentBytes);
+    if (huge) throw new Error(`${huge.name} is larger than the limit of ${attachmentBytes / 2 ** 20} MB.`);
+  }
+
+  return {
+    files,
+    busy,
+    error,
+    add: (given: File[]): void => run(() => add(given)),
+    remove(gone: File[]): void {
+      if (gone.length > 0) run(() => change(latest.current.filter((file) => !gone.includes(file))));
+    },
+  };
+}
+
+/** Puts files in a conversation's workspace, and gives the fields of the `send` that carries them. */
+export async function withFiles(
+  conversation: string,
+  text: string,
+  files: File[],
+): Promise<{ text: string; attachments?: string[] }> {
+  if (files.length === 0) return { text };
+  const upload = (file: File) =>
+    readApi<Attachment>(
+      `conversations/${conversation}/attachments?name=${encodeURIComponent(file.name)}`,
+      'POST',
+      file,
+    );
+  const attachments = (await Promise.all(files.map(upload))).map(({ path }) => path);
+  // A message needs words, and the names are the least that can be said.
+  return { text: /\S/.test(text) ? text : files.map(({ name }) => name).join(', '), attachments };
+}

@@ -1,0 +1,34 @@
+import { Shield, ShieldAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { PermissionMode } from '../../shared/names.ts';
+import { MODES, offeredModes } from '../start/modes.ts';
+import { Chip, Option, PopoverHeading } from '../ui/popover.tsx';
+
+interface Props {
+  mode: PermissionMode;
+  onChange(mode: PermissionMode): void;
+  terse?: boolean;
+  /** More for its panel. */
+  children?: ReactNode;
+}
+
+export function ModeChip({ mode, onChange, terse, children }: Props) {
+  const free = mode === 'unrestricted';
+  return (
+    <Chip
+      icon={free ? ShieldAlert : Shield}
+      label="Permission mode"
+      value={MODES[mode].label}
+      marked={free}
+      terse={terse}
+    >
+      <PopoverHeading>What the team may do</PopoverHeading>
+      {offeredModes(mode).map((other) => (
+        <Option key={other} chosen={other === mode} hint={MODES[other].meaning} onClick={() => onChange(other)}>
+          {MODES[other].label}
+        </Option>
+      ))}
+      {children}
+    </Chip>
+  );
+}

@@ -1,0 +1,47 @@
+import { useEffect, useRef } from 'react';
+import type { Listing } from '../../shared/api.ts';
+import { preferences } from '../app/preferences.ts';
+import { goTo } from '../app/route.ts';
+import { titleOf } from '../conversations/state-mark.tsx';
+import { session } from '../session/session.ts';
+
+/** How many approvals and questions wait, in all conversations. */
+export const useNeeds = (): number => session.use('conversations').reduce((sum, { needs }) => sum + needs, 0);
+
+/** Browsers have notifications only on localhost and over HTTPS. */
+export const canNotify = (): boolean => isSecureContext && 'Notification' in window;
+
+/** Tells a user who is looking elsewhere that a team needs them, has stopped or has finished. */
+export function useNotifications(): void {
+  const conversations = session.use('conversations');
+  const previous = useRef(conversations);
+  useEffect(() => {
+    const earlier = previous.current;
+    previous.current = conversations;
+    if (!preferences.get().notifications || !canNotify() || document.hasFocus()) return;
+    const byId = new Map(earlier.map((listing) => [listing.id, listing]));
+    for (const listing of conversations) {
+      const before = byId.get(listing.id);
+      const body = before && newsOf(before, listing);
+      if (body) notify(listing, body);
+    }
+  }, [conversations]);
+}
+
+function newsOf(before: Listing, now: Listing): string | undefined {
+  if (now.needs > before.needs) return 'An approval or a question waits for you.';
+  if (now.state === before.state) return undefined;
+  if (now.state === 'paused') return `Paused. ${now.reason ?? ''}`;
+  return now.state === 'idle' && before.state === 'working' ? 'The team has finished.' : undefined;
+}
+
+function notify(listing: Listing, body: string): void {
+  // The tag makes one notification of those from several tabs.
+  const tag = `${listing.id} ${listing.updatedAt}`;
+  const notification = new Notification(titleOf(listing), { body, tag, icon: '/icon.svg' });
+  notification.onclick = () => {
+    focus();
+    goTo(listing.id);
+    notification.close();
+  };
+}

@@ -1,0 +1,138 @@
+import { type ComponentProps, type ReactNode, useId, useState } from 'react';
+import { ErrorText } from '../ui/field.tsx';
+import { useAction } from '../ui/use-action.ts';
+
+/** A titled card of rows. */
+export function Group(props: { title: string; about?: ReactNode; action?: ReactNode; children: ReactNode }) {
+  return (
+    <section aria-label={props.title}>
+      <header className="mb-2.5 flex items-end gap-4">
+        <div className="min-w-0 flex-1">
+          <h3 className="font-medium">{props.title}</h3>
+          {props.about && <p className="text-sm text-muted">{props.about}</p>}
+        </div>
+        {props.action}
+      </header>
+      <div className="divide-y rounded-xl border bg-raised text-sm *:px-4 *:py-3">{props.children}</div>
+    </section>
+  );
+}
+
+interface Setting<Value> {
+  label: string;
+  hint?: string;
+  value: Value;
+  save(value: Value): Promise<unknown>;
+}
+
+/** One setting that is saved as soon as it changes. Its control shows the new value while that is on its way. */
+function Row<Value>({
+  label,
+  hint,
+  value,
+  save,
+  control,
+}: Setting<Value> & {
+  control(shown: Value, change: (value: Value) => void, ids: { id: string; 'aria-describedby': string }): ReactNode;
+}) {
+  const id = useId();
+  const { busy, error, run } = useAction();
+  const [wanted, setWanted] = useState(value);
+  function change(next: Value): void {
+    setWanted(next);
+    run(() => save(next));
+  }
+  return (
+    <div className="space-y-1">
+      <div className="flex items-center gap-4">
+        <div className="min-w-0 flex-1">
+          <label htmlFor={id} className="font-medium">
+            {label}
+          </label>
+          <p id={`${id}-hint`} className="text-muted">
+            {hint}
+          </p>
+        </div>
+        {control(busy ? wanted : value, change, { id, 'aria-describedby': `${id}-hint` })}
+      </div>
+      <ErrorText>{error}</ErrorText>
+    </div>
+  );
+}
+
+export const SwitchRow = ({ disabled, ...setting }: Setting<boolean> & { disabled?: boolean }) => (
+  <Row
+    {...setting}
+    control={(on, change, ids) => (
+      <button
+        {...ids}
+        type="button"
+        role="switch"
+        aria-checked={on}
+        disabled={disabled}
+        onClick={() => change(!on)}
+        className="h-5 w-9 shrink-0 rounded-full bg-muted/45 p-0.5 outline-offset-2 transition-colors after:block after:size-4 after:rounded-full after:bg-on-solid after:shadow-xs after:transition-transform disabled:opacity-45 aria-checked:bg-solid aria-checked:after:translate-x-4"
+      />
+    )}
+  />
+);
+
+export type Options<Value = string> = (readonly [value: Value, label: string])[];
+
+export const Select = ({ options, className = '', ...props }: ComponentProps<'select'> & { options: Options }) => (
+  <select className={`field h-8 truncate ${className}`} {...props}>
+    {options.map(([value, label]) => (
+      <option key={value} value={value}>
+        {label}
+      </option>
+    ))}
+  </select>
+);
+
+export function SelectRow<Value extends string>({
+  options,
+  disabled,
+  ...setting
+}: Setting<Value> & { options: Options<Value>; disabled?: boolean }) {
+  return (
+    <Row
+      {...setting}
+      control={(value, change, ids) => (
+        <Select
+          {...ids}
+          options={options}
+          disabled={disabled}
+          value={value}
+          onChange={({ target }) => change(target.value as Value)}
+          className="w-36 sm:w-52"
+        />
+      )}
+    />
+  );
+}
+
+/** Saved on Enter or on leaving the field. Null, for an emptied field, restores the default. */
+export const NumberRow = (setting: Setting<number | null>) => (
+  <Row {...setting} control={(value, change, ids) => <NumberInput {...ids} saved={value} onSave={change} />} />
+);
+
+function NumberInput({ saved, onSave, ...ids }: { saved: number | null; onSave(value: number | null): void }) {
+  const [typed, setTyped] = useState<string>();
+  function commit(input: HTMLInputElement): void {
+    if (typed === undefined || !input.reportValidity()) return;
+    setTyped(undefined);
+    onSave(typed === '' ? null : Number(typed));
+  }
+  return (
+    <input
+      {...ids}
+      type="number"
+      min={1}
+      value={typed ?? saved ?? ''}
+      onChange={({ target }) => setTyped(target.value)}
+      onBlur={({ target }) => target.validity.valid && commit(target)}
+      onKeyDown={({ key, currentTarget }) => key === 'Enter' && commit(currentTarget)}
+      className="field h-8 w-28 tabular-nums invalid:border-bad"
+    />
+  );
+}

@@ -1,0 +1,150 @@
+import { Pencil, Plug, Plus, Trash2 } from 'lucide-react';
+import { useState } from 'react';
+import type { McpList, McpServer } from '../../shared/api-mcp.ts';
+import { Exact } from '../calls/exact.tsx';
+import { callApi } from '../session/api.ts';
+import { useWorkspace } from '../session/session.ts';
+import { RefusedFiles } from '../start/notices.tsx';
+import { TrustOffer } from '../start/trust-offer.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Confirm } from '../ui/confirm.tsx';
+import { Empty } from '../ui/empty.tsx';
+import { ErrorText } from '../ui/field.tsx';
+import { Fold } from '../ui/fold.tsx';
+import { folderName } from '../ui/format.ts';
+import { Tag, type Tone } from '../ui/marks.tsx';
+import { useAction } from '../ui/use-action.ts';
+import { Group, SwitchRow } from './controls.tsx';
+import { McpDialog } from './mcp-dialog.tsx';
+import { Resource } from './resource.tsx';
+
+/** A request about the server `name`, to its own route or to one below it. */
+type Ask = (name: string, method: string, body?: object, below?: string) => Promise<void>;
+
+export function McpServers() {
+  const workspace = useWorkspace();
+  const query = `?workspace=${encodeURIComponent(workspace)}`;
+  const [adding, setAdding] = useState(false);
+  return (
+    <Resource<McpList> path={`mcp${query}`}>
+      {({ enabled, servers, refused }, write, reload) => {
+        const ask: Ask = (name, method, body, below = '') =>
+          write(`mcp/${encodeURIComponent(name)}${below}${query}`, method, body);
+        return (
+          <>
+            <Group title="Tools from other programs">
+              <SwitchRow
+                label="Use MCP servers"
+                hint="While this is off, none runs and no agent has their tools."
+                value={enabled}
+                save={(enabled) => callApi('settings', 'PATCH', { mcp: { enabled } }).then(() => write(`mcp${query}`))}
+              />
+            </Group>
+            <TrustOffer key={String(enabled)} workspace={workspace} onTrusted={reload} />
+            <Group
+              title="Servers"
+              about={`Yours, and those of the workspace ${folderName(workspace)}.`}
+              action={
+                <Button onClick={() => setAdding(true)}>
+                  <Plus className="size-3.5" /> Add a server
+                </Button>
+              }
+            >
+              {servers.length === 0 && (
+                <Empty icon={Plug} title="No server yet">
+                  Add a command or an address. Roles that are granted its tools get them at once.
+                </Empty>
+              )}
+              {servers.map((server) => (
+                <Server key={`${server.file} ${server.name}`} server={server} ask={ask} />
+              ))}
+            </Group>
+            <RefusedFiles
+              title="These could not be used"
+              refused={refused.map(({ file, name, reason }) => ({
+                file,
+                reason: name ? `${name}: ${reason}` : reason,
+              }))}
+            />
+            {adding && (
+              <McpDialog
+                save={async (name, entry) => {
+                  if (servers.some((other) => other.source === 'user' && other.name === name))
+                    throw new Error(`You already have a server named ${name}.`);
+                  await ask(name, 'PUT', entry);
+                }}
+                onClose={() => setAdding(false)}
+              />
+            )}
+          </>
+        );
+      }}
+    </Resource>
+  );
+}
+
+const STATES: Record<McpServer['state'], [Tone, string]> = {
+  idle: ['muted', 'Starts when needed'],
+  connecting: ['accent', 'Connecting'],
+  connected: ['good', 'Connected'],
+  failed: ['bad', 'Failed'],
+  'needs-trust': ['warn', 'Needs trust'],
+  disabled: ['muted', 'Off'],
+  shadowed: ['muted', 'Replaced by another'],
+};
+
+function Server({ server, ask }: { server: McpServer; ask: Ask }) {
+  const { name, source, file, state, runs, tools } = server;
+  const [dialog, setDialog] = useState<'edit' | 'remove'>();
+  const { busy, error, run } = useAction();
+  const close = () => setDialog(undefined);
+  const [tone, words] = STATES[busy ? 'connecting' : state];
+  return (
+    <section aria-label={name} className="space-y-1">
+      <div className="flex items-center gap-1">
+        <h4 className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2 font-medium">
+          <span className="min-w-0">{name}</span> <Tag tone={tone}>{words}</Tag>
+        </h4>
+        {['idle', 'connecting', 'connected', 'failed'].includes(state) && (
+          <Button
+            look="quiet"
+            className="h-7! px-2!"
+            disabled={busy}
+            onClick={() => run(() => ask(name, 'POST', undefined, '/connect'))}
+          >
+            {state === 'connected' ? 'Restart' : 'Connect'}
+          </Button>
+        )}
+        {source === 'user' && (
+          <>
+            <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => setDialog('edit')} />
+            <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setDialog('remove')} />
+          </>
+        )}
+      </div>
+      <p className="code text-muted">
+        <Exact text={runs} />
+      </p>
+      {source === 'workspace' && <p className="text-xs text-muted">From {file}</p>}
+      <ErrorText>{error ?? server.error}</ErrorText>
+      {tools.length > 0 && (
+        <Fold title={tools.length === 1 ? '1 tool' : `${tools.length} tools`}>
+          <ul className="space-y-2">
+            {tools.map((tool) => (
+              <li key={tool.name}>
+                <span className="code">{tool.name}</span> {tool.readOnly && <Tag>Read only</Tag>}
+                <p className="line-clamp-2 text-xs text-muted">{tool.description}</p>
+              </li>
+            ))}
+          </ul>
+        </Fold>
+      )}
+      {dialog === 'edit' && <McpDialog server={server} save={(_, entry) => ask(name, 'PUT', entry)} onClose={close} />}
+      {dialog === 'remove' && (
+        <Confirm title={`Remove ${name}?`} verb="Remove" onConfirm={() => ask(name, 'DELETE')} onClose={close}>
+          <p>It stops, and agents lose its tools.</p>
+        </Confirm>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,74 @@
+import type { LibraryView, SaveChoices } from '../../shared/api-models.ts';
+import { Group, type Options, Select, SelectRow } from './controls.tsx';
+import { List, ListInput } from './list.tsx';
+
+const without = <Value,>(record: Record<string, Value>, gone: string) =>
+  Object.fromEntries(Object.entries(record).filter(([key]) => key !== gone));
+
+/** Which model serves when: the defaults, aliases and fallbacks. */
+export function ModelChoices({ library, save }: { library: LibraryView; save(choices: SaveChoices): Promise<void> }) {
+  const { aliases, fallbacks, defaultFromEnvironment } = library;
+  const models: Options = library.models.map(({ name }) => [name, name]);
+  const named: Options = [...models, ...Object.keys(aliases).map((name) => [name, name] as const)];
+  return (
+    <>
+      <Group title="Defaults" about="A role that names no model follows these, also when they change.">
+        <SelectRow
+          label="Default model"
+          hint={
+            defaultFromEnvironment
+              ? 'MUSTER_MODEL sets it. Start Muster without that to choose here.'
+              : 'For the leader, and for solo work.'
+          }
+          disabled={defaultFromEnvironment}
+          value={library.default ?? ''}
+          options={library.default ? named : [['', 'None'], ...named]}
+          save={(name) => save({ default: name || null })}
+        />
+        <SelectRow
+          label="Members and reviewers"
+          hint="A cheaper model here saves the most."
+          value={library.memberDefault ?? ''}
+          options={[['', 'The default'], ...named]}
+          save={(name) => save({ memberDefault: name || null })}
+        />
+      </Group>
+      <Group title="Aliases" about="Names such as sonnet or fast, for role files to use.">
+        <List
+          noun="alias"
+          items={Object.entries(aliases).map(([key, model]) => ({ key, text: `${key} → ${model}` }))}
+          add={(read) => save({ aliases: { ...aliases, [read('alias')]: read('model') } })}
+          remove={(alias) => save({ aliases: without(aliases, alias) })}
+        >
+          <ListInput name="alias" label="Alias" />
+          <Select
+            name="model"
+            aria-label="Model that it names"
+            required
+            options={[['', 'For which model'], ...models]}
+          />
+        </List>
+      </Group>
+      <Group title="Fallbacks" about="While a model’s provider is down, these stand in for it, in order.">
+        <List
+          noun="fallback"
+          items={Object.entries(fallbacks).map(([key, others]) => ({ key, text: [key, ...others].join(' → ') }))}
+          add={async (read) => {
+            const [model, other] = [read('model'), read('other')];
+            if (model === other) throw new Error('A model cannot stand in for itself.');
+            await save({ fallbacks: { ...fallbacks, [model]: [...new Set([...(fallbacks[model] ?? []), other])] } });
+          }}
+          remove={(model) => save({ fallbacks: without(fallbacks, model) })}
+        >
+          <Select
+            name="model"
+            aria-label="Model that is down"
+            required
+            options={[['', 'If this is down'], ...models]}
+          />
+          <Select name="other" aria-label="Model that stands in" required options={[['', 'Use this'], ...models]} />
+        </List>
+      </Group>
+    </>
+  );
+}

@@ -1,0 +1,35 @@
+// What the fields of the model dialog say, as the API takes it.
+import type { Connection, ModelEntry, Prices, Provider } from '../../shared/api-models.ts';
+import { parseJson } from '../../shared/refusal.ts';
+import { numberIn, textIn } from '../ui/field.tsx';
+
+export const PRICE_LABELS: Record<keyof Prices, string> = {
+  input: 'Input',
+  output: 'Output',
+  cached: 'Cache read',
+  written: 'Cache write',
+};
+
+export const connectionIn = (form: FormData): Connection => ({
+  provider: textIn(form, 'provider') as Provider | undefined,
+  baseUrl: textIn(form, 'baseUrl'),
+  apiKey: textIn(form, 'apiKey'),
+});
+
+export function entryIn(form: FormData): ModelEntry {
+  const quirks = textIn(form, 'quirks');
+  return {
+    ...connectionIn(form),
+    model: textIn(form, 'model') ?? '',
+    contextWindow: numberIn(form, 'contextWindow'),
+    prices: pricesIn(form),
+    quirks: quirks ? (parseJson(quirks) as ModelEntry['quirks']) : undefined,
+  };
+}
+
+function pricesIn(form: FormData): Prices | undefined {
+  const [input, output, cached, written] = Object.keys(PRICE_LABELS).map((name) => numberIn(form, name));
+  if (input !== undefined && output !== undefined) return { input, output, cached, written };
+  if ((input ?? output ?? cached ?? written) === undefined) return undefined;
+  throw new Error('Give the prices of both input and output, or none.');
+}

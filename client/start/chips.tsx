@@ -1,0 +1,115 @@
+import { Folder, Gauge, User, Users } from 'lucide-react';
+import type { SubmitEvent } from 'react';
+import type { RoleList } from '../../shared/api.ts';
+import type { Budget } from '../../shared/commands.ts';
+import { LEADER_ROLE } from '../../shared/names.ts';
+import { readApi } from '../session/api.ts';
+import { session } from '../session/session.ts';
+import { Button } from '../ui/button.tsx';
+import { ErrorText, Field, numberIn, textIn } from '../ui/field.tsx';
+import { folderName } from '../ui/format.ts';
+import { Chip, Option, PopoverHeading } from '../ui/popover.tsx';
+import { useAction } from '../ui/use-action.ts';
+
+interface Choice<Value> {
+  value: Value;
+  onChange(value: Value): void;
+}
+
+export function RoleChip({ value, onChange, roles }: Choice<string | undefined> & { roles: RoleList['roles'] }) {
+  const name = roles.find(({ id }) => id === value)?.name ?? value;
+  return (
+    <Chip
+      icon={value ? User : Users}
+      label="Who works"
+      value={name ?? 'Team'}
+      marked={Boolean(value)}
+      className="sm:w-96"
+    >
+      <Option
+        chosen={!value}
+        hint="A leader plans the job and assigns it to members."
+        onClick={() => onChange(undefined)}
+      >
+        Team
+      </Option>
+      <PopoverHeading>Solo</PopoverHeading>
+      {roles
+        .filter(({ id }) => id !== LEADER_ROLE)
+        .map(({ id, name, description }) => (
+          <Option key={id} chosen={id === value} hint={description} onClick={() => onChange(id)}>
+            {name}
+          </Option>
+        ))}
+    </Chip>
+  );
+}
+
+export function WorkspaceChip({ value, onChange }: Choice<string>) {
+  return (
+    <Chip icon={Folder} label="Workspace" value={folderName(value)} className="sm:w-96">
+      <Workspaces value={value} onChange={onChange} />
+    </Chip>
+  );
+}
+
+function Workspaces({ value, onChange }: Choice<string>) {
+  const { error, submit } = useAction();
+  const used = session.use('conversations').flatMap(({ demo, workspace }) => (demo ? [] : workspace));
+  const known = [...new Set([value, session.use('status')?.workspace ?? value, ...used])].slice(0, 6);
+  function open(event: SubmitEvent<HTMLFormElement>): void {
+    const form = event.currentTarget;
+    submit(async (fields) => {
+      // The server refuses a folder that it cannot open, and gives the real path of any other.
+      const path = encodeURIComponent(textIn(fields, 'path') ?? '');
+      onChange((await readApi<RoleList>(`roles?workspace=${path}`)).workspace);
+      close(form);
+    })(event);
+  }
+  return (
+    <>
+      {known.map((path) => (
+        <Option key={path} chosen={path === value} hint={path} onClick={() => onChange(path)}>
+          {folderName(path)}
+        </Option>
+      ))}
+      <form onSubmit={open} className="mt-1 space-y-2 border-t p-2">
+        <div className="grid grid-cols-[1fr_auto] items-end gap-2">
+          <Field label="Another folder" name="path" required placeholder="Its path on Muster’s machine" />
+          <Button type="submit">Use</Button>
+        </div>
+        <ErrorText>{error}</ErrorText>
+      </form>
+    </>
+  );
+}
+
+export function BudgetChip({ value = {}, onChange }: Choice<Budget | undefined>) {
+  const { tokens, usd } = value;
+  const parts = [
+    usd && `$${usd.toLocaleString('en', { maximumFractionDigits: 6 })}`,
+    tokens && `${tokens.toLocaleString('en')} tokens`,
+  ].filter(Boolean);
+  function set(event: SubmitEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const form = new FormData(event.currentTarget);
+    onChange({ tokens: numberIn(form, 'tokens'), usd: numberIn(form, 'usd') });
+    close(event.currentTarget);
+  }
+  return (
+    <Chip icon={Gauge} label="Budget" value={parts.join(' or ') || 'No budget'} marked={parts.length > 0}>
+      <form onSubmit={set} className="grid grid-cols-2 gap-2 p-2">
+        <Field label="Dollars" name="usd" type="number" min={0.0001} step="any" defaultValue={usd} />
+        <Field label="Tokens" name="tokens" type="number" min={1} defaultValue={tokens} />
+        <p className="col-span-2 text-xs text-muted">
+          The team pauses at whichever comes first, and you can raise it. Dollars need the model’s prices.
+        </p>
+        <Button type="submit" className="col-span-2">
+          Set budget
+        </Button>
+      </form>
+    </Chip>
+  );
+}
+
+const close = (inside: Element): void => inside.closest<HTMLElement>('[popover]')?.hidePopover();

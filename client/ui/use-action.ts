@@ -1,0 +1,28 @@
+import { type SubmitEvent, useState } from 'react';
+import { messageOf } from '../../shared/text.ts';
+
+/** Runs what a button or form does, and keeps its error to show beside it. */
+export function useAction() {
+  const [busy, setBusy] = useState(false);
+  const [error, setError] = useState<string>();
+
+  function run(action: () => Promise<unknown>): void {
+    setBusy(true);
+    setError(undefined);
+    Promise.resolve()
+      .then(action)
+      .catch((failure) => setError(messageOf(failure)))
+      .finally(() => setBusy(false));
+  }
+
+  /** For `onSubmit`. Unlike a form's `action`, it leaves what was typed in place after a failure. */
+  const submit =
+    (action: (form: FormData) => Promise<unknown>) =>
+    (event: SubmitEvent<HTMLFormElement>): void => {
+      event.preventDefault();
+      const form = new FormData(event.currentTarget, event.nativeEvent.submitter);
+      run(() => action(form));
+    };
+
+  return { busy, error, run, submit };
+}
