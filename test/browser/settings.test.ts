@@ -7,6 +7,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startMuster } from '../support/muster.ts';
 import { startBrowser } from './browser.ts';
 
+const require = createRequire(import.meta.url);
+
 async function openSettings(context, section, options) {
   const { open } = await startBrowser(context, options);
   const muster = await startMuster();
@@ -81,7 +83,7 @@ test('the library lists a provider’s models, keeps a key through an edit, and 
 
 test('an MCP server is added, connected, edited with its secret kept, switched off and removed', async (context) => {
   const { tab, saved } = await openSettings(context, 'MCP servers');
-  const everything = createRequire(import.meta.url).resolve('@modelcontextprotocol/server-everything/dist/index.js');
+  const everything = require.resolve('@modelcontextprotocol/server-everything/dist/index.js');
   await tab.click('Add a server');
   await tab.field('Name').fill('everything');
   await tab.field('Command or address').fill(`node "${everything} stdio`);
