@@ -7,6 +7,11 @@ import { linkTo, startBrowser } from './browser.ts';
 
 const run = (command) => call('run_command', { command });
 
+function addModel(muster, name) {
+  const entry = { baseUrl: muster.model.url, model: name };
+  return muster.api('/models/entry', { method: 'PUT', body: JSON.stringify({ name, entry }) });
+}
+
 test('an approval is refused with a comment, remembered, forgotten, and settled by a change of mode', async (context) => {
   const { open } = await startBrowser(context);
   const write = (content) => call('write_file', { path: 'notes.txt', content });
@@ -106,12 +111,13 @@ test('a budget in dollars leads to the prices, and is then raised', async (conte
   const muster = await startMuster({
     script: { leader: [[call('list_files', { pattern: '*' }), { usage }], 'All done.'] },
   });
-  const team = await muster.create({ budget: { usd: 1 } });
+  await addModel(muster, 'house');
+  const team = await muster.create({ model: 'house', budget: { usd: 1 } });
   const tab = await open(muster.link);
   await tab.page.goto(linkTo(muster, team.conversation));
   await tab.say('Go');
   await tab.click('Set prices');
-  await tab.click('Edit scripted');
+  await tab.click('Edit house');
   await tab.field('Context window').fill('10000000');
   await tab.field('Input').fill('2');
   await tab.field('Output').fill('8');
@@ -132,8 +138,7 @@ test('a model that fails can be switched where the team paused', async (context)
   const muster = await startMuster({
     script: { leader: ({ body }) => (body.model === 'spare' ? 'Spare here.' : { status: 401, error: 'Key revoked.' }) },
   });
-  const entry = { baseUrl: muster.model.url, model: 'spare' };
-  await muster.api('/models/entry', { method: 'PUT', body: JSON.stringify({ name: 'spare', entry }) });
+  await addModel(muster, 'spare');
   const tab = await open(muster.link);
   await tab.say('Go');
   await tab.needsYou.getByText('Key revoked.').waitFor();
