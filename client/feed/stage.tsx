@@ -35,9 +35,9 @@ function Tile({ state, agent }: { state: TeamState; agent: Agent }) {
       type="button"
       title={`${displayName(agent.name)}: ${taskOf(state, agent)}`}
       onClick={() => live.change({ inspected: { agent: agent.name } })}
-      className="flex h-20 flex-col gap-1 rounded-xl border bg-panel px-2.5 py-2 text-left text-xs contain-strict hover:border-ink/25 sm:h-25"
+      className="flex h-20.5 flex-col rounded-xl border bg-panel px-2.5 py-2 text-left text-xs contain-strict hover:border-ink/25 sm:h-25"
     >
-      <span className="flex w-full items-center gap-2 text-sm">
+      <span className="mb-1 flex w-full items-center gap-2 text-sm">
         <Avatar name={agent.name} />
         <span className="flex min-w-0 flex-1">
           <Name name={agent.name} />
