@@ -2,16 +2,16 @@ import { use } from 'react';
 import { VList } from 'virtua';
 import type { Changes } from '../../shared/api-changes.ts';
 import { ConversationContext } from '../conversation/context.ts';
-import { Empty } from '../conversation/sheet.tsx';
+import { Blank } from '../conversation/sheet.tsx';
 import { useFresh } from '../conversation/use-fresh.ts';
 import { FileLine, LineCounts } from './file-line.tsx';
 
 export default function ChangesPane() {
   const live = use(ConversationContext);
   const { body, error } = useFresh<Changes>('changes');
-  if (!body) return <Empty error={error} />;
+  if (!body) return <Blank error={error} />;
   const { files } = body;
-  if (files.length === 0) return <Empty>No file has changed. What the team adds, edits or deletes appears here.</Empty>;
+  if (files.length === 0) return <Blank>No file has changed. What the team adds, edits or deletes appears here.</Blank>;
   const total = (side: 'added' | 'removed') => files.reduce((sum, { lines }) => sum + (lines?.[side] ?? 0), 0);
   return (
     <section aria-label="Changed files" className="flex h-full flex-col">

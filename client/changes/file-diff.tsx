@@ -1,7 +1,7 @@
 import type { FileDiff } from '../../shared/api-changes.ts';
 import { Exact } from '../calls/exact.tsx';
 import { useLive } from '../conversation/context.ts';
-import { Empty } from '../conversation/sheet.tsx';
+import { Blank } from '../conversation/sheet.tsx';
 import { useApi } from '../session/use-api.ts';
 
 const WITHHELD = {
@@ -16,8 +16,8 @@ export function FileDiffView({ path, seq }: { path: string; seq?: number }) {
   const { body, error } = useApi<FileDiff>(
     `conversations/${id}/diff?${new URLSearchParams({ path, ...(seq && { seq: String(seq) }) })}`,
   );
-  if (!body) return <Empty error={error} />;
-  if (!body.diff) return <Empty>{body.withheld ? WITHHELD[body.withheld] : 'No line differs.'}</Empty>;
+  if (!body) return <Blank error={error} />;
+  if (!body.diff) return <Blank>{body.withheld ? WITHHELD[body.withheld] : 'No line differs.'}</Blank>;
   return (
     <div className="code">
       {linesOf(body.diff).map(({ sign, text, before, after }, place) => {

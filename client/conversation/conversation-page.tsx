@@ -42,12 +42,6 @@ function Conversation({ id, seq, state }: { id: string; seq?: number; state: Tea
   const draft = useDraft(id);
   useEffect(() => live.change({ mark: seq ? { seq } : undefined, filter: undefined }), [live, seq]);
   const title = titleOf(state);
-  useEffect(() => {
-    document.title = `${title} · Muster`;
-    return () => {
-      document.title = 'Muster';
-    };
-  }, [title]);
 
   function addressTo(to: string): void {
     closeOverlays();

@@ -35,7 +35,7 @@ export function Sheet({ label, heading, onClose, children }: Props) {
 }
 
 /** What a pane says while it has nothing else to show. */
-export const Empty = ({ error, children }: { error?: string; children?: ReactNode }) => (
+export const Blank = ({ error, children }: { error?: string; children?: ReactNode }) => (
   <p
     role={error ? 'alert' : 'status'}
     className={`px-6 py-10 text-center text-sm text-balance ${error ? 'text-bad' : 'text-muted'}`}

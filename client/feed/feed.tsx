@@ -2,7 +2,7 @@ import { ArrowDown } from 'lucide-react';
 import { memo, use, useEffect, useLayoutEffect, useRef } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import { ConversationContext, useLive } from '../conversation/context.ts';
-import { Empty } from '../conversation/sheet.tsx';
+import { Blank } from '../conversation/sheet.tsx';
 import { Button } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { RowView } from './row-view.tsx';
@@ -95,8 +95,8 @@ function Rows({ filter, label }: { filter?: Filter; label: string }) {
             )}
           </Virtualizer>
           {!filter && <Stage />}
-          {filter && short && firstSeq > 1 && <Empty>Looking further back…</Empty>}
-          {filter && rows.length === 0 && firstSeq === 1 && <Empty>Nothing matches.</Empty>}
+          {filter && short && firstSeq > 1 && <Blank>Looking further back…</Blank>}
+          {filter && rows.length === 0 && firstSeq === 1 && <Blank>Nothing matches.</Blank>}
         </div>
       </section>
       {!atBottom && (

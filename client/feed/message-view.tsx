@@ -1,14 +1,17 @@
-import { GitFork, History, Pencil, Undo2 } from 'lucide-react';
-import { use, useState } from 'react';
+import { GitFork, History } from 'lucide-react';
+import { use } from 'react';
+import { INPUT_LIMITS } from '../../shared/limits.ts';
 import { SYSTEM, USER } from '../../shared/names.ts';
+import { clip } from '../../shared/text.ts';
 import type { MessageRow } from '../../shared/transcript-rows.ts';
 import { goTo } from '../app/route.ts';
-import { ConversationContext, useCommand } from '../conversation/context.ts';
+import { ConversationContext } from '../conversation/context.ts';
 import { handedOver } from '../conversation/live-conversation.ts';
+import { titleOf } from '../conversations/state-mark.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { connection } from '../session/session.ts';
 import { Name } from '../team/identity.tsx';
-import { Button, IconButton } from '../ui/button.tsx';
+import { IconButton } from '../ui/button.tsx';
 import { Clamp } from '../ui/clamp.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { Attachments } from './attachments.tsx';
@@ -33,17 +36,12 @@ export function MessageView({ row }: { row: MessageRow }) {
 }
 
 function UserMessage({ row: { mail, at, seq } }: { row: MessageRow }) {
-  const command = useCommand();
   const live = use(ConversationContext);
   const conversation = live.id;
-  const [edited, setEdited] = useState<string>();
-  const { message } = mail;
-  const changeable = mail.status === 'queued' && mail.urgency === 'after';
-  // The editor closes only once the server has the edit, so one that comes too late keeps its words.
-  const save = (text: string) =>
-    attempt(connection.request('edit', { conversation, message, text }).then(() => setEdited(undefined)));
   async function fork(): Promise<void> {
     const copy = await connection.request('fork', { conversation, seq });
+    const title = clip(`Fork of ${titleOf(live.state ?? { title: '' })}`, INPUT_LIMITS.titleLength);
+    await connection.request('rename', { conversation: copy.conversation, title });
     handedOver.set(copy.conversation, { text: mail.text, to: mail.to });
     goTo(copy.conversation);
   }
@@ -69,28 +67,7 @@ function UserMessage({ row: { mail, at, seq } }: { row: MessageRow }) {
         <Delivery mail={mail} />
         {mail.edited && <span>Edited</span>}
         <Time at={at} />
-        {changeable && (
-          <>
-            <IconButton icon={Pencil} label="Edit message" onClick={() => setEdited(mail.text)} />
-            <IconButton icon={Undo2} label="Withdraw message" onClick={() => command('withdraw', { message })} />
-          </>
-        )}
       </footer>
-      {edited !== undefined && (
-        <div className="flex w-full flex-wrap justify-end gap-2">
-          <textarea
-            aria-label="Edited message"
-            value={edited}
-            onChange={(event) => setEdited(event.target.value)}
-            rows={3}
-            className="field"
-          />
-          <Button onClick={() => setEdited(undefined)}>Cancel</Button>
-          <Button look="primary" onClick={() => save(edited)}>
-            Save
-          </Button>
-        </div>
-      )}
     </article>
   );
 }

@@ -4,7 +4,7 @@ import type { AgentContext } from '../../shared/api.ts';
 import { Exact } from '../calls/exact.tsx';
 import { Pictures } from '../calls/pictures.tsx';
 import { useLive } from '../conversation/context.ts';
-import { Empty } from '../conversation/sheet.tsx';
+import { Blank } from '../conversation/sheet.tsx';
 import { Code, CopyButton } from '../markdown/code.tsx';
 import { useApi } from '../session/use-api.ts';
 import { Clamp } from '../ui/clamp.tsx';
@@ -15,7 +15,7 @@ export const ContextView = memo(({ agent, seq }: { agent: string; seq?: number }
   const id = useLive((live) => live.id);
   const query = new URLSearchParams({ agent, ...(seq && { seq: String(seq) }) });
   const { body, error } = useApi<AgentContext>(`conversations/${id}/context?${query}`);
-  if (!body) return <Empty error={error} />;
+  if (!body) return <Blank error={error} />;
   const { system, tools, messages } = body;
   return (
     <VList role="region" aria-label="Context" tabIndex={0} className="flex-1 outline-none">

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { messageOf } from '../../shared/text.ts';
-import { Empty } from '../conversation/sheet.tsx';
+import { Blank } from '../conversation/sheet.tsx';
 import { Code } from '../markdown/code.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { callApi } from '../session/api.ts';
@@ -49,7 +49,7 @@ export function FileContent({ conversation, path, source }: { conversation: stri
   useEffect(() => () => void (image && URL.revokeObjectURL(image)), [image]);
 
   if (image) return <img src={image} alt={path} className="size-full bg-panel object-scale-down p-4" />;
-  if (text === undefined) return <Empty error={error}>{note}</Empty>;
+  if (text === undefined) return <Blank error={error}>{note}</Blank>;
   if (!source && PAGE.test(path))
     return (
       <div className="flex h-full flex-col">

@@ -2,7 +2,7 @@ import { TriangleAlert } from 'lucide-react';
 import { use, useState } from 'react';
 import type { Changes, FileChange } from '../../shared/api-changes.ts';
 import type { ReplyTo } from '../../shared/commands.ts';
-import { headline, messageOf } from '../../shared/text.ts';
+import { headline } from '../../shared/text.ts';
 import { FileDiffView } from '../changes/file-diff.tsx';
 import { FileLine } from '../changes/file-line.tsx';
 import { ConversationContext } from '../conversation/context.ts';
@@ -13,6 +13,7 @@ import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Spinner } from '../ui/marks.tsx';
+import { useAction } from '../ui/use-action.ts';
 
 const LISTED = 200;
 const EFFECTS = { added: 'Remove', changed: 'Revert', deleted: 'Restore' };
@@ -22,8 +23,7 @@ export default function RewindDialog({ seq, message }: NonNullable<LiveConversat
   const live = use(ConversationContext);
   const preview = useFresh<Changes>(`changes?seq=${seq}`);
   const [overwrite, setOverwrite] = useState<string[]>([]);
-  const [busy, setBusy] = useState(false);
-  const [failure, setFailure] = useState<string>();
+  const { busy, error: failure, run } = useAction();
   const [surprises, setSurprises] = useState<string[]>();
   const close = () => live.change({ rewinding: undefined });
   const { files = [], unrestorable = [] } = preview.body ?? {};
@@ -46,13 +46,7 @@ export default function RewindDialog({ seq, message }: NonNullable<LiveConversat
     if (unforeseen.length > 0) setSurprises(unforeseen);
     else close();
   }
-  function rewind(): void {
-    setBusy(true);
-    connection
-      .request('rewind', { conversation: live.id, seq, overwrite })
-      .then(finish, (refusal) => setFailure(messageOf(refusal)))
-      .finally(() => setBusy(false));
-  }
+  const rewind = () => run(() => connection.request('rewind', { conversation: live.id, seq, overwrite }).then(finish));
 
   if (surprises)
     return (

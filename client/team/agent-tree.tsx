@@ -1,9 +1,9 @@
 import { use, useState } from 'react';
 import { childrenOf, findAgent } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
-import { ConversationContext, useCommand } from '../conversation/context.ts';
-import { Button } from '../ui/button.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { ConversationContext } from '../conversation/context.ts';
+import { connection } from '../session/session.ts';
+import { Confirm } from '../ui/confirm.tsx';
 import { Fold } from '../ui/fold.tsx';
 import { AgentCard } from './agent-card.tsx';
 import { displayName, Name } from './identity.tsx';
@@ -11,9 +11,7 @@ import { displayName, Name } from './identity.tsx';
 /** Each agent under the one that started it. */
 export function AgentTree({ state, onMessage }: { state: TeamState; onMessage(agent: string): void }) {
   const live = use(ConversationContext);
-  const command = useCommand();
   const [leaving, setLeaving] = useState<string>();
-  const close = () => setLeaving(undefined);
 
   const branch = (agent: Agent) => (
     <li key={agent.name} aria-label={displayName(agent.name)}>
@@ -41,21 +39,14 @@ export function AgentTree({ state, onMessage }: { state: TeamState; onMessage(ag
         </div>
       )}
       {leaving && (
-        <Dialog title={`Dismiss ${leaving}?`} onClose={close}>
-          <p className="text-muted">It stops, leaves the team and cannot be messaged again.</p>
-          <div className="mt-4 flex justify-end gap-2">
-            <Button onClick={close}>Cancel</Button>
-            <Button
-              look="danger"
-              onClick={() => {
-                close();
-                command('stop', { agent: leaving, dismiss: true });
-              }}
-            >
-              Dismiss
-            </Button>
-          </div>
-        </Dialog>
+        <Confirm
+          title={`Dismiss ${leaving}?`}
+          verb="Dismiss"
+          onClose={() => setLeaving(undefined)}
+          onConfirm={() => connection.request('stop', { conversation: live.id, agent: leaving, dismiss: true })}
+        >
+          <p>It stops, leaves the team and cannot be messaged again.</p>
+        </Confirm>
       )}
     </>
   );

@@ -5,7 +5,7 @@ import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { headline } from '../../shared/text.ts';
 import { screenText } from '../calls/terminal.ts';
 import { useCommand, useLive } from '../conversation/context.ts';
-import { Empty } from '../conversation/sheet.tsx';
+import { Blank } from '../conversation/sheet.tsx';
 import { useFresh } from '../conversation/use-fresh.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Clamp } from '../ui/clamp.tsx';
@@ -18,7 +18,7 @@ export default function CommandsPane({ state }: { state: TeamState }) {
     agent.jobs.map((job) => <Job key={job.call} agent={agent.name} job={job} />),
   );
   if (jobs.length === 0)
-    return <Empty>Nothing runs in the background. Development servers and long commands appear here.</Empty>;
+    return <Blank>Nothing runs in the background. Development servers and long commands appear here.</Blank>;
   return (
     <div className="space-y-2 p-1">
       <Servers />

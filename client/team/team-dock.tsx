@@ -13,7 +13,7 @@ import { formatCost, formatCount, Spend } from './spend.tsx';
 const CommandsPane = lazy(() => import('./commands-pane.tsx'));
 const ChangesPane = lazy(() => import('../changes/changes-pane.tsx'));
 
-export const isRunning = ({ state }: TeamState): boolean => state === 'working' || state === 'needs_user';
+const isRunning = ({ state }: TeamState): boolean => state === 'working' || state === 'needs_user';
 
 export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(agent: string): void }) {
   const live = use(ConversationContext);

@@ -76,11 +76,11 @@ test('a queued message can be edited or withdrawn, and Escape stops the team', a
   await tab.say('Go');
   await tab.reads('Working on it.');
   await tab.say('Never mind this.', 'Alt+Enter');
-  await tab.click('Withdraw message');
+  await tab.click('Withdraw queued message');
   await tab.reads('Withdrawn');
   await tab.say('Then the docs.', 'Alt+Enter');
-  await tab.click('Edit message');
-  await tab.page.getByLabel('Edited message').fill('Then the changelog.');
+  await tab.click('Edit queued message');
+  await tab.page.getByRole('textbox', { name: 'Queued message' }).fill('Then the changelog.');
   await tab.click('Save');
   await tab.reads('Edited');
 
