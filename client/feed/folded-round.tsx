@@ -6,6 +6,7 @@ import { CallSights, CallTags, CallTitle } from '../calls/call-view.tsx';
 import { Avatar, displayName, Name } from '../team/identity.tsx';
 import { Tag } from '../ui/marks.tsx';
 import { RoundBody, Warning } from './round-view.tsx';
+import { RowTools } from './row-tools.tsx';
 import { ownCalls } from './story.ts';
 
 /** A member's finished round as one line, which opens to show all of it. */
@@ -39,6 +40,7 @@ export function FoldedRound({ row, startsOpen }: { row: RoundRow; startsOpen: bo
           </>
         )}
       </div>
+      {open && <RowTools row={row} />}
     </article>
   );
 }

@@ -45,7 +45,9 @@ export const RowView = memo(({ row, above, marked, whole }: Props) => {
             <RoundView row={row} continues={joined} whole={whole} />
           ))}
         {row.type === 'notice' && <NoticeView row={row} />}
-        {(row.type === 'round' || (row.type === 'message' && row.mail.from !== USER)) && <RowTools row={row} />}
+        {((row.type === 'round' && !folded) || (row.type === 'message' && row.mail.from !== USER)) && (
+          <RowTools row={row} />
+        )}
       </div>
     </div>
   );

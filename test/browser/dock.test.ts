@@ -33,7 +33,7 @@ test('the dock is a tree with what each agent does, spends and waits on', async 
 });
 
 test('an agent opens to its transcript and exact context, and its model can be switched', async (context) => {
-  const { open } = await startBrowser(context);
+  const { open } = await startBrowser(context, { viewport: { width: 1440, height: 1400 } });
   const turn = gate();
   const muster = await startMuster({
     script: {
@@ -69,7 +69,7 @@ test('an agent opens to its transcript and exact context, and its model can be s
   await tab.click('Context');
   const sent = sheet.getByRole('region', { name: 'Context' });
   await sent.getByText('Dig a hole.').waitFor();
-  for (const { content } of body.messages) expect(await sent.textContent()).toContain(content);
+  for (const { content } of body.messages) await expect.poll(() => sent.textContent()).toContain(content);
   await tab.isAccessible();
 
   await tab.click('Close');
