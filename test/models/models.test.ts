@@ -110,6 +110,7 @@ test('a saved key is private, outlives an edit, and does not follow its entry to
 
 test('defaults and aliases choose models, and go with the entry that they name', async () => {
   const { api, models, pick } = create({}, { default: 'a', models: { a: local, b: local } });
+  expect(models.choose(['local'], 'member')).toBe(pick('a'));
   await api('PUT', '/choices', { memberDefault: 'fast', aliases: { fast: 'b' }, fallbacks: { a: ['fast'] } });
   expect([pick(), pick(undefined, 'opus', 'fast'), models.choose(['opus'], 'member')].map(({ name }) => name)).toEqual([
     'a',

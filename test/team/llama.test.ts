@@ -26,6 +26,7 @@ async function startRelay(target) {
       const tool = body.tools.find((offered) => (offered.function ?? offered).name === name);
       const schema = tool.input_schema ?? (tool.function ?? tool).parameters;
       schema.properties = Object.fromEntries(Object.entries(values).map(([key, value]) => [key, { enum: [value] }]));
+      schema.required = Object.keys(values);
       Object.assign(body, { tools: [tool], tool_choice: tool.input_schema ? { type: 'any' } : 'required' });
     };
     if (agent === 'leader' && step === 0)
@@ -34,7 +35,6 @@ async function startRelay(target) {
     else if (incoming.url.endsWith('/messages'))
       delete body.tools; // This API passes on no bias.
     else body.logit_bias = { [CALL]: -100 };
-    if (step > 0) body.temperature = 0;
     if (agent === 'Reader_1' && step === 2) return response.writeHead(400).end('exceeds the available context size');
 
     const holds = agent === 'Reader_1' && step === 1;

@@ -32,7 +32,7 @@ export function addressOf(connection: Connection, environment: Environment): Add
     };
   }
 
-  const usual = [provider, named]
+  const usual = [named, provider]
     .flatMap((id) => (id && sameOrigin(baseUrl, environment.homeOf(id)) ? environment.keysOf(id) : []))
     .at(0);
   const variable = variableIn(connection.apiKey);
@@ -43,6 +43,8 @@ export function addressOf(connection: Connection, environment: Environment): Add
   else if (!ApiKey.safeParse(apiKey ?? '').success)
     problem = 'Its key holds a character that no API key has. Copy it again.';
   else if (!apiKey && preset && !preset.local)
-    problem = `It has no API key. Set ${preset.prefix}_API_KEY, or add the model with its key to the library.`;
+    problem = sameOrigin(baseUrl, environment.homeOf(provider))
+      ? `It has no API key. Set ${preset.prefix}_API_KEY, or add the model with its key to the library.`
+      : `It has no API key, and ${preset.prefix}_API_KEY is not meant for this address. Give it a key in the library.`;
   return { provider, baseUrl, apiKey, problem };
 }

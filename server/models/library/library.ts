@@ -76,7 +76,7 @@ export class Library {
     const name = own(this.content.aliases, given) ?? given;
     if (!this.known.has(name)) {
       const entry = this.entryOf(name);
-      this.known.set(name, entry && this.connect(name, entry));
+      this.known.set(name, entry ? this.connect(name, entry) : this.savedAs(name));
     }
     return this.known.get(name);
   }
@@ -145,6 +145,13 @@ export class Library {
     return [model, ...relieved].map((each) => this.standIn(each)).find(Boolean);
   }
 
+  /** The saved model that its provider calls `model`. */
+  private savedAs(model: string): Known | undefined {
+    const { models, aliases } = this.content;
+    const name = Object.keys(models).find((key) => models[key]?.model === model && !own(aliases, key));
+    return name === undefined ? undefined : this.find(name);
+  }
+
   private entryOf(name: string): ModelEntry | undefined {
     const { MUSTER_MODEL, OPENAI_BASE_URL } = this.environment.settings;
     const saved = own(this.content.models, name);
@@ -153,8 +160,7 @@ export class Library {
       return { provider: 'openai', model: name };
     if (saved) return saved;
     const named = splitName(name);
-    if (named) return { ...this.savedConnection(named), ...named };
-    return Object.values(this.content.models).find(({ model }) => model === name);
+    return named && { ...this.savedConnection(named), ...named };
   }
 
   /** Unless variables say where a provider is, its other models are reached as its first saved one is. */

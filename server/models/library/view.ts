@@ -62,6 +62,6 @@ export const providersOf = (environment: Environment): ProviderInfo[] =>
     name: PRESETS[id].name,
     baseUrl: shownUrl(environment.homeOf(id)) || null,
     keyVariable: `${PRESETS[id].prefix}_API_KEY`,
-    hasKey: environment.keysOf(id).length > 0,
+    hasKey: environment.keysOf(id).length > 0 && environment.homeOf(id) !== undefined,
     local: PRESETS[id].local ?? false,
   }));
