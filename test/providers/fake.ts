@@ -7,7 +7,7 @@ import { startMuster } from '../support/muster.ts';
 import { REFUSALS } from './refusals.ts';
 import { HOLD, STREAMS } from './streams.ts';
 
-export const MODELS = {
+const MODELS = {
   openai: 'gpt-6-astra',
   azure: 'my-deployment',
   anthropic: 'claude-sonnet-5-5',

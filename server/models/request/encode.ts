@@ -17,7 +17,7 @@ function json(value: unknown): string {
 /** Members of a JSON array, each with a comma before it. */
 export const items = (...values: unknown[]): Buffer => Buffer.from(values.map((value) => `,${json(value)}`).join(''));
 
-export function once<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
+function once<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
   const made = new WeakMap<Key, Value>();
   return (key) => {
     let value = made.get(key);
