@@ -4,7 +4,7 @@ import type { ComponentProps, ReactNode } from 'react';
 const BASE =
   'inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md text-sm font-medium transition-colors disabled:opacity-45';
 const LOOKS = {
-  primary: 'bg-solid text-on-solid enabled:hover:bg-solid/85 focus-visible:outline-offset-1',
+  primary: 'bg-solid text-on-solid enabled:hover:brightness-90 focus-visible:outline-offset-1',
   plain: 'border bg-raised enabled:hover:bg-wash',
   danger: 'border border-bad/40 text-bad enabled:hover:bg-bad/10',
   quiet: 'text-muted enabled:hover:bg-wash enabled:hover:text-ink',

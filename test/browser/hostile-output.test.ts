@@ -46,7 +46,10 @@ test('model output stays text and makes no request', async (context) => {
 test('an approval shows the whole command with its invisible characters, and a refusal carries its comment', async (context) => {
   const { open } = await startBrowser(context);
   const command = `echo safe\u202E\u200B\r${'\n'.repeat(200)}touch hidden`;
-  const muster = await startMuster({ script: { leader: [call('run_command', { command }), 'Very well.'] } });
+  const muster = await startMuster({
+    args: ['--permissions', 'ask'],
+    script: { leader: [call('run_command', { command }), 'Very well.'] },
+  });
   const tab = await open(muster.link);
   await tab.say('Go');
   await tab.button('Refuse').waitFor();
