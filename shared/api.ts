@@ -36,20 +36,6 @@ export interface ServerStatus {
   model: { baseUrl: string; model: string; source: 'environment' | 'file' } | null;
 }
 
-/** The body of `PUT /api/model`, which saves it, and of `POST /api/model/test`, which gives a `ModelTest`. */
-export const ModelConnection = z.object({
-  baseUrl: z.url({ protocol: /^https?$/ }),
-  apiKey: z.string().trim().optional(),
-  model: z.string().trim().min(1),
-  contextWindow: z.number().int().positive().optional(),
-});
-export type ModelConnection = z.infer<typeof ModelConnection>;
-
-export interface ModelTest {
-  ok: boolean;
-  message: string;
-}
-
 /** `GET /api/roles?workspace=` and `muster roles list --json` */
 export interface RoleList {
   /** Its real path, as `trusted` in the settings names it. */

@@ -1,10 +1,8 @@
 import { join } from 'node:path';
 import type { Hono } from 'hono';
-import { ModelConnection, type ServerStatus } from '../../shared/api.ts';
-import { parseJson, parseOrRefuse } from '../../shared/refusal.ts';
+import type { ServerStatus } from '../../shared/api.ts';
 import { type Model, ModelError, type ModelLibrary } from '../team/ports.ts';
 import { type Known, Library } from './library/library.ts';
-import { tryModel } from './library/try-model.ts';
 import { Environment } from './library/variables.ts';
 import { shownUrl } from './library/view.ts';
 import { modelRoutes } from './routes.ts';
@@ -50,21 +48,8 @@ export function createModels({
     return name ? library.find(name) : undefined;
   }
 
-  const models: Models = {
-    routes: modelRoutes(library)
-      .put('/model', async (c) => {
-        const entry = parseOrRefuse(ModelConnection, parseJson(await c.req.text()));
-        library.change((content) => ({
-          ...content,
-          default: entry.model,
-          models: { ...content.models, [entry.model]: entry },
-        }));
-        return c.json({ model: models.describe() });
-      })
-      .post('/model/test', async (c) => {
-        const entry = parseOrRefuse(ModelConnection, parseJson(await c.req.text()));
-        return c.json(await tryModel(library.connect(entry.model, entry)));
-      }),
+  return {
+    routes: modelRoutes(library),
 
     choose(wanted, place) {
       library.refresh();
@@ -91,5 +76,4 @@ export function createModels({
       return { baseUrl: shownUrl(endpoint.baseUrl), model: endpoint.model, source };
     },
   };
-  return models;
 }
