@@ -51,7 +51,7 @@ test('a flood or a huge message costs only its own socket', async () => {
   flooder.send('x'.repeat(5_000_000));
   expect((await once(flooder, 'close'))[0]).toBe(1009);
 
-  const response = await muster.api('/model', { method: 'PUT', body: 'x'.repeat(2_000_000) });
+  const response = await muster.api('/models/entry', { method: 'PUT', body: 'x'.repeat(2_000_000) });
   expect([response.status, (await response.json()).error.code]).toEqual([413, 'too_large']);
   await team.send('Still there?');
 });

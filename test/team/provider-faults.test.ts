@@ -19,7 +19,10 @@ test('with no model, the pause says how to connect one, and the same conversatio
   const { model } = await startMuster({ script: { leader: ['Connected.'] } });
   const { muster, team } = await startTeam({});
   expect((await team.reaches('paused')).reason).toContain('No model is connected');
-  await muster.api('/model', { method: 'PUT', body: JSON.stringify({ baseUrl: model.url, model: 'scripted' }) });
+  await muster.api('/models/entry', {
+    method: 'PUT',
+    body: JSON.stringify({ name: 'scripted', entry: { baseUrl: model.url, model: 'scripted' } }),
+  });
   await team.resume();
   await team.event('round.finished', { text: 'Connected.' });
 });
