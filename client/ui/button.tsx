@@ -1,10 +1,10 @@
 import type { LucideIcon } from 'lucide-react';
-import type { ComponentProps } from 'react';
+import type { ComponentProps, ReactNode } from 'react';
 
 const BASE =
   'inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md text-sm font-medium transition-colors disabled:opacity-45';
 const LOOKS = {
-  primary: 'bg-solid text-on-solid enabled:hover:bg-solid/85 focus-visible:outline-offset-1',
+  primary: 'bg-solid text-on-solid enabled:hover:brightness-90 focus-visible:outline-offset-1',
   plain: 'border bg-raised enabled:hover:bg-wash',
   danger: 'border border-bad/40 text-bad enabled:hover:bg-bad/10',
   quiet: 'text-muted enabled:hover:bg-wash enabled:hover:text-ink',
@@ -27,13 +27,17 @@ export function IconButton({ icon: Icon, label, look = 'quiet', className = '', 
   );
 }
 
+type ItemProps = ComponentProps<'button'> & { icon: LucideIcon; badge?: ReactNode };
+
 /** A full-width line of a menu or sidebar. */
-export function MenuItem({ icon: Icon, children, ...props }: ComponentProps<'button'> & { icon: LucideIcon }) {
-  const style = 'flex h-8 w-full shrink-0 items-center gap-2 rounded-md px-2 text-left text-sm enabled:hover:bg-wash';
+export function MenuItem({ icon: Icon, badge, children, ...props }: ItemProps) {
+  const style =
+    'flex h-8 w-full shrink-0 items-center gap-2 rounded-md px-2 text-left text-sm enabled:hover:bg-wash aria-[current]:bg-line/70';
   return (
     <button type="button" className={style} {...props}>
       <Icon className="text-muted" />
-      <span className="truncate">{children}</span>
+      <span className="flex-1 truncate">{children}</span>
+      {badge}
     </button>
   );
 }

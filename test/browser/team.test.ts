@@ -19,6 +19,7 @@ test('a team fixes a failing test, the user redirects a member, and a second tab
   const { open } = await startBrowser(context, { viewport: { width: 1440, height: 1600 } });
   const muster = await startMuster({
     files: project,
+    args: ['--permissions', 'ask'],
     script: {
       leader: ({ step, text }) => {
         if (step === 0) return call('assign', { to: 'full-stack-engineer', task: 'Make the test pass.' });
@@ -46,7 +47,9 @@ test('a team fixes a failing test, the user redirects a member, and a second tab
   await first.say('Keep the test. Fix the code.');
   await second.from(ENGINEER).filter({ hasText: 'to delete the' }).getByText('Interrupted').waitFor();
 
-  await second.needsYou.getByText('node --test').waitFor();
+  await second.needsYou.getByText('a + b').waitFor();
+  await second.click('Allow');
+  await second.needsYou.getByText('node --test').first().waitFor();
   await second.click('Allow');
   for (const tab of [first, second]) await tab.reads('The sum is fixed.');
 
@@ -73,11 +76,11 @@ test('a queued message can be edited or withdrawn, and Escape stops the team', a
   await tab.say('Go');
   await tab.reads('Working on it.');
   await tab.say('Never mind this.', 'Alt+Enter');
-  await tab.click('Withdraw message');
+  await tab.click('Withdraw queued message');
   await tab.reads('Withdrawn');
   await tab.say('Then the docs.', 'Alt+Enter');
-  await tab.click('Edit message');
-  await tab.page.getByLabel('Edited message').fill('Then the changelog.');
+  await tab.click('Edit queued message');
+  await tab.page.getByRole('textbox', { name: 'Queued message' }).fill('Then the changelog.');
   await tab.click('Save');
   await tab.reads('Edited');
 
