@@ -21,6 +21,7 @@ export const slugOf = (name: string): string =>
 export function readSkill(file: string, text: string): Skill {
   const { header, body } = readDocument(text);
   const entries = Object.entries(header.values).map(([key, value]) => ({ key: fold(key), value }));
+  if (entries.some(({ key }) => /\p{Cc}/u.test(key))) throw new Error('a key holds a control character');
   function field(name: string): string {
     const [first, second] = entries.filter(({ key }) => key === fold(name));
     if (second) throw new Error(`keys must be unique, and ${name} is there twice`);

@@ -54,6 +54,7 @@ test.each([
   ['---\nname: ../..\n---\n', 'needs a name'],
   ['---\nname: [a]\n---\n', 'name must be text'],
   ['---\nname: a\nName: b\n---\n', 'twice'],
+  ['---\nname: a\n\u001b[1mdescription: b\n---\n', 'control character'],
 ])('a draft %j is refused', (text, cause) => expect(() => shelfOf().check(text)).toThrow(cause));
 
 test('descriptions come first, the body on activation, and files only from its folder', async () => {
