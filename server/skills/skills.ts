@@ -2,6 +2,7 @@
 import { dirname } from 'node:path';
 import { Hono } from 'hono';
 import type { SkillList } from '../../shared/api-skills.ts';
+import { LEADER } from '../../shared/names.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { clip, messageOf } from '../../shared/text.ts';
@@ -60,7 +61,7 @@ export function createSkills(folders: ShelfFolders, settings: () => Settings, wo
   }
 
   function newsOf(offer: Offer, scope: Scope): Record<string, string> {
-    const news: Record<string, string> = { skills: offer.news };
+    const news: Record<string, string> = { skills: offer.news[scope.agent === LEADER ? 'leader' : 'member'] };
     for (const name of scope.skills) {
       const skill = offer.find(name);
       news[`skill ${skill?.name ?? name}`] = skill

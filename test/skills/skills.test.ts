@@ -13,7 +13,7 @@ import { skillFile, startSkills } from './support.ts';
 const BUILT_IN = join(import.meta.dirname, '../../skills');
 const shelfOf = (trusted = []) =>
   createSkills({ builtIn: BUILT_IN, user: tempFolder(), trusted }, () => Settings.parse({}), { secrets: () => [] });
-const scope = () => ({ project: tempFolder(), setup: {}, skills: [], activated: [] });
+const scope = () => ({ agent: 'leader', project: tempFolder(), setup: {}, skills: [], activated: [] });
 
 test('every folder is read, stronger ones shadow, and changes count at once', async () => {
   const trusted = tempFolder({ '.deep/a/SKILL.md': skillFile('a') });
@@ -101,7 +101,7 @@ test('//name, a role and a task each give a skill whole, without secrets', async
   await use('assign', { to: 'cook', task: 'Cook', skills: ['pie'], wait: true });
   const [{ text }] = muster.model.requestsOf('Cook_1');
   expect(text).toMatch(/Steps of soup.*gone is missing.*Steps of pie/s);
-  expect(text).not.toContain('Boil water');
+  expect(text).not.toMatch(/Boil water|building-agents/);
 });
 
 test('a guarded tool is refused until its skill is active', async () => {
