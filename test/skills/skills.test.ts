@@ -13,7 +13,7 @@ import { skillFile, startSkills } from './support.ts';
 const BUILT_IN = join(import.meta.dirname, '../../skills');
 const shelfOf = (trusted = []) =>
   createSkills({ builtIn: BUILT_IN, user: tempFolder(), trusted }, () => Settings.parse({}), { secrets: () => [] });
-const scope = () => ({ project: tempFolder(), setup: {}, skills: [], activated: [] });
+const scope = () => ({ agent: 'leader', project: tempFolder(), setup: {}, skills: [], activated: [] });
 
 test('every folder is read, stronger ones shadow, and changes count at once', async () => {
   const trusted = tempFolder({ '.deep/a/SKILL.md': skillFile('a') });
@@ -54,6 +54,7 @@ test.each([
   ['---\nname: ../..\n---\n', 'needs a name'],
   ['---\nname: [a]\n---\n', 'name must be text'],
   ['---\nname: a\nName: b\n---\n', 'twice'],
+  ['---\nname: a\n\u001b[1mdescription: b\n---\n', 'control character'],
 ])('a draft %j is refused', (text, cause) => expect(() => shelfOf().check(text)).toThrow(cause));
 
 test('descriptions come first, the body on activation, and files only from its folder', async () => {
@@ -100,7 +101,7 @@ test('//name, a role and a task each give a skill whole, without secrets', async
   await use('assign', { to: 'cook', task: 'Cook', skills: ['pie'], wait: true });
   const [{ text }] = muster.model.requestsOf('Cook_1');
   expect(text).toMatch(/Steps of soup.*gone is missing.*Steps of pie/s);
-  expect(text).not.toContain('Boil water');
+  expect(text).not.toMatch(/Boil water|building-agents/);
 });
 
 test('a guarded tool is refused until its skill is active', async () => {
