@@ -137,12 +137,18 @@ test('eight streams at 100 tokens a second', async (context) => {
   await tab.say('Go');
   await expect.poll(() => tab.feed.getByRole('button', { name: /remainder/ }).count()).toBe(STREAMS);
 
+  // The page's own CPU time says how much room a frame has left, even on a machine that is busy with other things.
+  const devtools = await tab.page.context().newCDPSession(tab.page);
+  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
+  const cpuMs = async () =>
+    (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value * 1000;
+
   const rows = [];
   async function measure(view) {
     await tab.composer.fill('');
     await sleep(1000);
     await tab.page.evaluate(recordFrames);
-    const [began, sent] = [performance.now(), model.sent];
+    const [cpu, began, sent] = [await cpuMs(), performance.now(), model.sent];
     await tab.page.keyboard.type('Keep the tests as they are. '.repeat(3), { delay: 80 });
     const { gaps, work, keys } = await tab.page.evaluate(() => window.record);
     rows.push({
@@ -150,6 +156,7 @@ test('eight streams at 100 tokens a second', async (context) => {
       'tokens a second': ((model.sent - sent) * 1000) / (performance.now() - began),
       frames: gaps.length,
       '% under 17 ms': (100 * gaps.filter((gap) => gap < 17).length) / gaps.length,
+      'page CPU ms a frame': ((await cpuMs()) - cpu) / gaps.length,
       'due to painted p95 ms': quantile(work, 0.95),
       'key to paint p50 ms': quantile(keys, 0.5),
       'key to paint p95 ms': quantile(keys, 0.95),
