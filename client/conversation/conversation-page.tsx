@@ -72,7 +72,7 @@ function Conversation({ id, seq, state }: { id: string; seq?: number; state: Tea
           />
           <Button
             look="quiet"
-            aria-label="Show team"
+            aria-label={`Show team of ${state.agents.length}`}
             className="px-2! xl:hidden"
             onClick={() => layout.set({ drawer: 'team' })}
           >

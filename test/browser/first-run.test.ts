@@ -41,7 +41,7 @@ test('the demo is labelled and runs to its end on a phone', async (context) => {
   await tab.reads('That was the demo.');
   await tab.reads(/All \d+ tests pass/);
   expect(await tab.feed.evaluate((feed) => feed.scrollWidth - feed.clientWidth)).toBe(0);
-  await tab.click('Show team');
+  await tab.click(/^Show team/);
   await tab.agent('Code Reviewer_1').waitFor();
 }, 150_000);
 

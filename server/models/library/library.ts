@@ -157,7 +157,7 @@ export class Library {
     const saved = own(this.content.models, name);
     // At an address of the user's own, a name such as `openai/gpt-oss-120b` is the model's whole name.
     if (name === MUSTER_MODEL && (OPENAI_BASE_URL || !(saved || splitName(name))))
-      return { provider: 'openai', model: name };
+      return { ...saved, provider: 'openai', baseUrl: undefined, apiKey: undefined, model: name };
     if (saved) return saved;
     const named = splitName(name);
     return named && { ...this.savedConnection(named), ...named };
