@@ -15,34 +15,20 @@ const assign = define({
   name: 'assign',
   description: 'Give a task to a member. Returns at once; the result arrives later as mail.',
   parameters: z.strictObject({
-    to: z
-      .string()
-      .describe('A role id starts a new member. A member’s name gives that member more work, with its context.'),
-    task: words.describe('All that the member needs to know. It has not seen your conversation.'),
-    wait: z
-      .boolean()
-      .optional()
-      .describe(
-        'Block until the result is in. Several such calls in one reply run side by side, and you go on when all are in.',
-      ),
-    isolated: z
-      .boolean()
-      .optional()
-      .describe(
-        'A new member works in its own copy of the workspace, merged back with its result. For work that would clash.',
-      ),
+    to: z.string().describe('A role id starts a new member; a member’s name gives it more work.'),
+    task: words,
+    wait: z.boolean().optional().describe('Block for the result. Several in one reply run side by side.'),
+    isolated: z.boolean().optional().describe('Work in a copy of the workspace, merged back at the end.'),
     after: z
       .array(z.string())
       .optional()
-      .describe(
-        'Ids of your earlier tasks (T1, T2, in order of assignment). It starts when they finish, and gets their results.',
-      ),
+      .describe('Your earlier tasks (T1, T2… in order). It starts when they finish, with their results.'),
     check: z.string().optional().describe('A command that must pass before the task counts as done.'),
     skills: z.array(z.string()).optional(),
     model: z.string().optional().describe('Only if the user names one.'),
     thinking_mode: Thinking.optional(),
-    timeout: z.number().positive().optional().describe('Seconds allowed. Normally left out.'),
-    max_turns: z.number().int().positive().optional().describe('Model calls allowed. Normally left out.'),
+    timeout: z.number().positive().optional().describe('Seconds. Rarely needed.'),
+    max_turns: z.number().int().positive().optional().describe('Rarely needed.'),
   }),
   blocks: ({ wait }) => wait === true,
   run(

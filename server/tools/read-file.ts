@@ -14,9 +14,9 @@ import type { Workbench } from './workbench.ts';
 // Models often send 0 for "from the start", so it is taken as 1.
 const parameters = z.object({
   path: z.string().describe('Relative to the workspace'),
-  offset: z.int32().min(0).optional().describe('First line, from 1'),
-  limit: z.int32().min(1).optional().describe('Number of lines'),
-  column: z.int32().min(0).optional().describe('Only to continue a cut line'),
+  offset: z.int().min(0).optional().describe('First line, from 1'),
+  limit: z.int().min(1).optional().describe('Number of lines'),
+  column: z.int().min(0).optional().describe('Only to continue a cut line'),
 });
 
 const NOT_UTF8 = 'This file is not UTF-8, so each byte is shown as its Latin-1 character. Edits keep the other bytes.';

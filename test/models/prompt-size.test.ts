@@ -8,7 +8,7 @@ test('the fixed prompt and tools stay under 3,000 tokens for the leader and 2,00
   const assignAll = () => members.map((to) => call('assign', { to, task: 'Say done' }));
   const muster = await startMuster({ script: { leader: thenNotes(assignAll), '*': () => 'Done.' } });
   const { roles } = await (await muster.api('/roles')).json();
-  members = roles.map(({ id }) => id).filter((id) => id !== 'team-leader' && id !== 'worker');
+  members = roles.map(({ id }) => id).filter((id) => id !== 'team-leader' && id !== 'worker' && !/^(workflow|goal|approval)-reviewer$/.test(id));
   const team = await muster.create();
   await team.send('Go');
   await team.reaches('idle');

@@ -214,7 +214,15 @@ test('a role’s tools are enforced, and a bad call gets an error that the model
   });
   await team.reaches('idle');
   const [first, second] = model.requestsOf('Reader_1');
-  expect(first.tools).toEqual(['ask', 'answer', 'tell', 'team_status', 'read_file']);
+  expect(first.tools).toEqual([
+    'ask',
+    'answer',
+    'tell',
+    'team_status',
+    'read_file',
+    'activate_skill',
+    'record_finding',
+  ]);
   expect(existsSync(join(muster.workspace, 'b.txt'))).toBe(false);
   expect(team.all('tool.finished', { agent: 'Reader_1' }).map(({ outcome }) => outcome)).toEqual([
     'error',
