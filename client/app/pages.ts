@@ -1,4 +1,4 @@
-import { Inbox, type LucideIcon, Settings } from 'lucide-react';
+import { CalendarClock, Inbox, type LucideIcon, Settings } from 'lucide-react';
 import { type ComponentType, lazy } from 'react';
 
 interface Page {
@@ -19,6 +19,13 @@ export const PAGES: Page[] = [
     icon: Inbox,
     place: 'top',
     View: lazy(async () => ({ default: (await import('../inbox/inbox-page.tsx')).InboxPage })),
+  },
+  {
+    id: 'schedules',
+    title: 'Schedules',
+    icon: CalendarClock,
+    place: 'top',
+    View: lazy(async () => ({ default: (await import('../schedules/schedules-page.tsx')).SchedulesPage })),
   },
   {
     id: 'settings',

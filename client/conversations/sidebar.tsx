@@ -5,6 +5,7 @@ import { closeOverlays, layout, openDialog } from '../app/layout.ts';
 import { PAGES } from '../app/pages.ts';
 import { goTo, goToPage, linkTo } from '../app/route.ts';
 import { useNeeds } from '../inbox/alerts.ts';
+import { UnreadBadge } from '../schedules/unread-badge.tsx';
 import { session } from '../session/session.ts';
 import { startDemo } from '../start/start.ts';
 import { IconButton, MenuItem } from '../ui/button.tsx';
@@ -33,7 +34,7 @@ export function Sidebar({ current, page }: { current?: string; page?: string }) 
         key={id}
         icon={icon}
         aria-current={id === page ? 'page' : undefined}
-        badge={id === 'inbox' && needs > 0 && <Tag tone="warn">{needs}</Tag>}
+        badge={id === 'schedules' ? <UnreadBadge /> : id === 'inbox' && needs > 0 && <Tag tone="warn">{needs}</Tag>}
         onClick={leavingDrawer(() => goToPage(id))}
       >
         {title}

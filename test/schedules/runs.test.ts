@@ -91,6 +91,32 @@ test('questions are declined, an approval waits, and a due run waits for the one
   expect(await runsAre('done', 'done')).toMatchObject([{ summary: 'Second.', dueAt: 1 }, { summary: 'First.' }]);
 });
 
+test('at the branch of a workflow, the agent picks the route', async () => {
+  const workflow = `---
+name: notes
+description: Writes notes
+nodes:
+  - {id: begin, kind: start, next: route}
+  - {id: route, kind: branch, next: [{target: migrate, condition: It breaks}, {target: done, condition: It does not}]}
+  - {id: migrate, kind: stage, goal: Write upgrade steps, next: done}
+  - {id: done, kind: end}
+---
+`;
+  const leader = ({ last }) => {
+    if (last.includes('Goal: Write upgrade steps')) return call('report_stage', { summary: 'Written' });
+    if (last.includes('report_stage')) return call('report_stage', { summary: 'It breaks', next: 'migrate' });
+    return 'Noted.';
+  };
+  const { muster, request, create, runsAre } = await startSchedules({
+    script: { leader },
+    files: { '.muster/workflows/notes/WORKFLOW.md': workflow },
+  });
+  await request('POST', `/${(await create({ workflow: 'notes' })).id}/run`);
+  const [{ conversation }] = await runsAre('done');
+  const { state } = await muster.watch(conversation);
+  expect(state.workflow).toMatchObject({ status: 'done', visited: expect.arrayContaining(['migrate']) });
+});
+
 test('a paused run holds its schedule until its conversation is deleted', async () => {
   const { muster, request, create, runsAre } = await startSchedules({ script: { leader: [hang('So'), 'Next.'] } });
   const { id } = await create();

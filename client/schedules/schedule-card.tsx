@@ -1,0 +1,84 @@
+import { CheckCheck, Pause, Pencil, Play, Trash2, Zap } from 'lucide-react';
+import { useState } from 'react';
+import type { Run, Schedule } from '../../shared/api-schedules.ts';
+import { MODES } from '../start/modes.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Confirm } from '../ui/confirm.tsx';
+import { ErrorText } from '../ui/field.tsx';
+import { folderName } from '../ui/format.ts';
+import { Tag } from '../ui/marks.tsx';
+import { useAction } from '../ui/use-action.ts';
+import { History } from './history.tsx';
+import { describeWhen, formatMoment } from './rules.ts';
+import { changeSchedules } from './use-schedules.ts';
+
+const HOLDS: Partial<Record<Run['state'], string>> = {
+  needs_user: 'The last run awaits your approval. No other starts until it has ended.',
+  paused: 'The last run is paused. No other starts until you resume or delete its conversation.',
+};
+
+function describeNext({ paused, nextAt, timeZone }: Schedule, open: Run | undefined): string | undefined {
+  if (paused) return undefined;
+  if (nextAt === undefined) return 'No more runs are due';
+  const moment = formatMoment(nextAt, timeZone);
+  return open && nextAt < Date.now() ? `Due since ${moment}, after the last run` : `Next on ${moment}`;
+}
+
+export function ScheduleCard({ schedule, onEdit }: { schedule: Schedule; onEdit(): void }) {
+  const { id, name, task, when, timeZone, paused, role, workflow, workspace, permissions, runs } = schedule;
+  const [deleting, setDeleting] = useState(false);
+  const { busy, error, run } = useAction();
+  const post = (verb: string) => () => run(() => changeSchedules(`/${id}/${verb}`));
+  const open = runs.find(({ endedAt }) => endedAt === undefined);
+  const hold = open && HOLDS[open.state];
+  const terms = [role, workflow, MODES[permissions].label, folderName(workspace)].filter(Boolean).join(' · ');
+  return (
+    <section aria-label={name} className="overflow-clip rounded-xl border bg-raised text-sm">
+      <div className="space-y-1.5 px-4 py-3">
+        <div className="flex items-start gap-1">
+          <h2 className="flex min-h-7 min-w-0 flex-1 flex-wrap items-center gap-x-2 text-base font-medium">
+            <span className="min-w-0">{name}</span> {paused && <Tag>Paused</Tag>}
+          </h2>
+          <IconButton
+            icon={paused ? Play : Pause}
+            label={`${paused ? 'Resume' : 'Pause'} ${name}`}
+            onClick={post(paused ? 'resume' : 'pause')}
+          />
+          <IconButton icon={Pencil} label={`Edit ${name}`} onClick={onEdit} />
+          <IconButton icon={Trash2} label={`Delete ${name}`} onClick={() => setDeleting(true)} />
+        </div>
+        <p className="line-clamp-2">{task}</p>
+        <div className="flex flex-wrap items-end gap-2">
+          <div className="min-w-0 flex-1 basis-72 text-muted">
+            <p>
+              {describeWhen(when)} ({timeZone})
+            </p>
+            <p>{describeNext(schedule, open)}</p>
+            <p title={workspace}>{terms}</p>
+          </div>
+          <Button disabled={busy || open !== undefined} onClick={post('run')}>
+            <Zap className="size-3.5" /> Run now
+          </Button>
+          {runs.some(({ unread }) => unread) && (
+            <Button onClick={post('read')}>
+              <CheckCheck className="size-3.5" /> Mark read
+            </Button>
+          )}
+        </div>
+        {hold && <p className="text-warn">{hold}</p>}
+        <ErrorText>{error}</ErrorText>
+      </div>
+      <History schedule={schedule} />
+      {deleting && (
+        <Confirm
+          title={`Delete ${name}?`}
+          verb="Delete"
+          onConfirm={() => changeSchedules(`/${id}`, 'DELETE')}
+          onClose={() => setDeleting(false)}
+        >
+          <p>No more runs start. The conversations of its runs stay, and one that is at work goes on.</p>
+        </Confirm>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,89 @@
+import { useEffect, useId, useState } from 'react';
+import type { Timing } from '../../shared/api-schedules.ts';
+import { messageOf } from '../../shared/text.ts';
+import { readApi } from '../session/api.ts';
+import type { Options } from '../settings/controls.tsx';
+import { SelectField } from '../settings/fields.tsx';
+import { Field } from '../ui/field.tsx';
+import { formatMoment, REPEATS, type Rule, ruleOf, WEEKDAYS, whenOf } from './rules.ts';
+
+const TYPING_MS = 300;
+const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone')];
+/** Only days that every month has. */
+const DAYS: Options = [
+  ...Array.from({ length: 28 }, (_, index) => [`${index + 1}`, `Day ${index + 1}`] as const),
+  ['L', 'The last day'],
+];
+
+/** Gives its form the fields `when` and `timeZone`. */
+export function TimingFields({ saved }: { saved?: Timing }) {
+  const [rule, setRule] = useState(() => ruleOf(saved?.when ?? '0 9 * * *'));
+  const [timeZone, setTimeZone] = useState(saved?.timeZone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone);
+  const zones = useId();
+  const when = whenOf(rule);
+  const { repeat } = rule;
+  const bind = (part: keyof Rule) => ({
+    required: true,
+    value: rule[part],
+    onChange: ({ target }: { target: { value: string } }) =>
+      setRule({ ...rule, cron: repeat === 'once' ? rule.cron : when, [part]: target.value }),
+  });
+  return (
+    <>
+      <input type="hidden" name="when" value={when} />
+      <div className="grid grid-cols-2 gap-3">
+        <SelectField label="Repeat" options={[...REPEATS]} {...bind('repeat')} />
+        {repeat === 'weekly' && (
+          <SelectField label="On" options={WEEKDAYS.map((name, index) => [`${index}`, name])} {...bind('weekday')} />
+        )}
+        {repeat === 'monthly' && <SelectField label="On" options={DAYS} {...bind('day')} />}
+        {repeat === 'once' && <Field label="At" type="datetime-local" {...bind('once')} />}
+        {repeat === 'cron' && <Field label="Cron rule" hint="Minute, hour, day, month, weekday" {...bind('cron')} />}
+        {!['once', 'cron', 'hourly'].includes(repeat) && <Field label="At" type="time" {...bind('time')} />}
+        <Field
+          label="Time zone"
+          name="timeZone"
+          required
+          list={zones}
+          value={timeZone}
+          onChange={({ target }) => setTimeZone(target.value)}
+        />
+      </div>
+      <datalist id={zones}>
+        {[...new Set(ZONES)].map((zone) => (
+          <option key={zone} value={zone} />
+        ))}
+      </datalist>
+      <Preview when={when} timeZone={timeZone.trim()} />
+    </>
+  );
+}
+
+function Preview({ when, timeZone }: Timing) {
+  const [shown, setShown] = useState<{ times?: string[]; fault?: string }>({});
+  useEffect(() => {
+    if (!when || !timeZone) return setShown({});
+    let wanted = true;
+    const timer = setTimeout(async () => {
+      const answer = await readApi<{ next: number[] }>('schedules/preview', 'POST', { when, timeZone })
+        .then(({ next }) => ({ times: next.slice(0, 4).map((at) => formatMoment(at, timeZone)) }))
+        .catch((error) => ({ fault: messageOf(error) }));
+      if (wanted) setShown(answer);
+    }, TYPING_MS);
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
+  }, [when, timeZone]);
+  return (
+    <div role="status" aria-label="Next runs" className="min-h-19 rounded-lg bg-wash px-3 py-2 text-sm">
+      <p className="text-xs font-medium text-muted">Next runs</p>
+      {shown.fault && <p className="text-bad">{shown.fault}</p>}
+      <ol className="grid grid-cols-2 gap-x-3 tabular-nums">
+        {shown.times?.map((time, index) => (
+          <li key={index}>{time}</li>
+        ))}
+      </ol>
+    </div>
+  );
+}

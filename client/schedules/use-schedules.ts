@@ -1,0 +1,29 @@
+import { useEffect } from 'react';
+import { callApi } from '../session/api.ts';
+import { session } from '../session/session.ts';
+import { useApi } from '../session/use-api.ts';
+import { createStore } from '../ui/store.ts';
+
+/** A run that cannot start has no conversation to tell of it. */
+const POLL_MS = 60_000;
+const SETTLE_MS = 50;
+
+const edits = createStore({ count: 0 });
+
+/** Makes a change at `/api/schedules` or below, and has everything that shows schedules follow. */
+export async function changeSchedules(below: string, method = 'POST', body?: object): Promise<void> {
+  await callApi(`schedules${below}`, method, body).finally(() => edits.set({ count: edits.get().count + 1 }));
+}
+
+/** What a GET there gives. A run is a conversation, so it is asked again whenever one of those changes its state. */
+export function useSchedules<Body>(below = '') {
+  const { body, error, reload } = useApi<Body>(`schedules${below}`, SETTLE_MS);
+  const conversations = session.use('conversations');
+  const count = edits.use('count');
+  useEffect(() => {
+    reload();
+    const timer = setInterval(() => session.get().offline || reload(), POLL_MS);
+    return () => clearInterval(timer);
+  }, [reload, conversations, count]);
+  return { body, error };
+}

@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { startSchedules } from '../schedules/support.ts';
+import { call } from '../support/model.ts';
+import { startBrowser } from './browser.ts';
+
+test('a schedule is made, run, read, edited, paused and deleted', async (context) => {
+  const write = call('write_file', { path: 'digest.md', content: 'News' });
+  const { muster, list, runsAre } = await startSchedules({
+    script: { leader: ['Three <b>issues</b> are new, and none is urgent.', write, 'Saved the digest.'] },
+  });
+  const browser = await startBrowser(context, { timezoneId: 'Europe/Berlin', locale: 'en-GB' });
+  const { page, click, field, sees, reads, button, region, isAccessible } = await browser.open(muster.link);
+  await click('Schedules');
+  await sees('No schedule yet');
+
+  await click('New schedule');
+  await field('Name').fill('Digest');
+  await field('Task').fill('Summarise the issues that were opened since last week.');
+  await field('Repeat').selectOption('Every week');
+  await field('On').selectOption('Friday');
+  await field('At').fill('17:30');
+  await field('Run by').selectOption('Generalist');
+  await field('Mode').selectOption('Ask first');
+  await expect.poll(() => field('Next runs').innerText()).toMatch(/Fri.*17:30/);
+  await isAccessible();
+  await click('Save');
+  await sees('Every Friday at 17:30 (Europe/Berlin)');
+  // Nothing but the test starts a run from here on.
+  await click('Pause Digest');
+  await button('Resume Digest').waitFor();
+
+  await click('Run now');
+  await sees('Three <b>issues</b> are new');
+  await button('Schedules 1 unread').waitFor();
+  await click('Run now');
+  await sees('The last run awaits your approval');
+  expect(await button('Run now').isDisabled()).toBe(true);
+  await isAccessible();
+
+  await region('Digest').getByRole('link', { name: 'Unread' }).click();
+  await reads('and none is urgent');
+  await click('Schedules');
+  const [{ conversation }] = await runsAre('needs_user', 'done');
+  const team = await muster.watch(conversation);
+  await team.decide({ approval: team.state.approvals[0].approval, allow: true });
+  await sees('Saved the digest.');
+  await click('Mark read');
+  await button('Schedules').waitFor();
+
+  await click('Edit Digest');
+  await field('Repeat').selectOption('By a cron rule');
+  expect(await field('Cron rule').inputValue()).toBe('30 17 * * 5');
+  await field('Cron rule').fill('0 6 1 1,7 *');
+  await click('Save');
+  await sees('By the rule 0 6 1 1,7 *');
+  expect(await list()).toMatchObject([{ role: 'generalist', permissions: 'ask', paused: true }]);
+
+  await click('Delete Digest');
+  await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click();
+  await sees('No schedule yet');
+});
