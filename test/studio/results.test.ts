@@ -43,7 +43,7 @@ test('a rewind takes findings back, undoing it restores them, and deleting the c
   await team.event('conversation.rewound');
   await team.request('rewind', { seq: lastSeq('conversation.rewound') });
   expect(await listed()).toEqual(['First', 'Second']);
-  await muster.api(`/conversations/${team.conversation}`, { method: 'DELETE' });
+  await muster.connect().request('delete', { conversation: team.conversation });
   expect(await listed()).toEqual([]);
 });
 
