@@ -93,8 +93,11 @@ export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
   }
 }
 
-export const findTask = (state: TeamState, id: string | undefined): Task | undefined =>
-  state.tasks.findLast(({ task }) => task === id);
+export function findTask({ tasks, counts }: TeamState, id = ''): Task | undefined {
+  // Tasks are numbered in order, so each is this far from the end until a later one is dropped from the board.
+  const likely = tasks[tasks.length - 1 - (counts.tasks - Number(id.slice(1)))];
+  return likely?.task === id ? likely : tasks.findLast(({ task }) => task === id);
+}
 
 function trackTask(state: TeamState, { kind, from, to, text, after = [], check, usage }: Mail, id: string): void {
   const task = kind === 'task' ? undefined : findTask(state, id);

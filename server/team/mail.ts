@@ -1,7 +1,7 @@
 import { findTask } from '../../shared/apply-process.ts';
 import { SYSTEM } from '../../shared/names.ts';
 import type { Mail } from '../../shared/records.ts';
-import { currentTask, owedBy } from '../../shared/team-queries.ts';
+import { owedBy } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import type { Team } from './team.ts';
 
@@ -33,7 +33,7 @@ export function reply(
 
 /** Whether mail starts a turn for an agent that is between turns. */
 export function isWokenByMail(team: Team, agent: Agent): boolean {
-  const waking = agent.inbox.filter((mail) => mail.urgency !== 'quiet' && !awaitsItsTurn(team, mail));
+  const waking = dueMail(team, agent).filter((mail) => mail.urgency !== 'quiet');
   const [first] = waking;
   if (!first) return false;
   const moreResultsToCome = team.state.requests.some(
@@ -45,16 +45,17 @@ export function isWokenByMail(team: Team, agent: Agent): boolean {
 
 export function deliverMail(team: Team, agent: Agent): void {
   const turnHasEnded = !agent.inTurn;
-  for (const mail of [...agent.inbox])
-    if ((mail.urgency !== 'after' || turnHasEnded) && !awaitsItsTurn(team, mail))
+  for (const mail of dueMail(team, agent))
+    if (mail.urgency !== 'after' || turnHasEnded)
       team.record({ type: 'message.delivered', message: mail.message, agent: agent.name });
 }
 
 /** A member takes one task at a time, so that a result is never taken for another's, and none before those it comes after. */
-function awaitsItsTurn({ state }: Team, { kind, to, message }: Mail): boolean {
-  if (kind !== 'task') return false;
-  const tasks = owedBy(state, to, 'task');
+function dueMail({ state }: Team, { name, inbox }: Agent): Agent['inbox'] {
+  if (!inbox.some(({ kind }) => kind === 'task')) return [...inbox];
+  const tasks = owedBy(state, name, 'task');
   const isReady = ({ after }: Mail): boolean => !after || after.every((id) => findTask(state, id)?.state === 'done');
-  const next = currentTask(state, to) ?? tasks.find(isReady);
-  return next?.message !== message && tasks.some((task) => task.message === message);
+  const next = tasks.find(({ read }) => read) ?? tasks.find(isReady);
+  const later = new Set(tasks.filter((task) => task !== next).map(({ message }) => message));
+  return inbox.filter(({ message }) => !later.has(message));
 }

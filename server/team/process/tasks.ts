@@ -1,4 +1,5 @@
 import { findTask } from '../../../shared/apply-process.ts';
+import type { Task } from '../../../shared/process-state.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import type { Agent, TeamState } from '../../../shared/team-state.ts';
 import { clip } from '../../../shared/text.ts';
@@ -25,7 +26,9 @@ export const requireEarlierTasks = (state: TeamState, assigner: Agent, ids: stri
 /** Closes the tasks that came after one that failed. That failure has already woken their assigner. */
 export function blockDependants(team: Team): void {
   const { state } = team;
-  const hasFailed = (id: string): boolean => ['failed', 'blocked'].includes(findTask(state, id)?.state ?? '');
+  const isLost = (task?: Task): boolean => task?.state === 'failed' || task?.state === 'blocked';
+  if (!state.tasks.some(isLost)) return;
+  const hasFailed = (id: string): boolean => isLost(findTask(state, id));
   for (const request of state.requests) {
     const failed = !request.read && request.after?.find(hasFailed);
     if (!failed) continue;
