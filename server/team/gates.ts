@@ -1,4 +1,6 @@
+import { findTask } from '../../shared/apply-process.ts';
 import { SYSTEM } from '../../shared/names.ts';
+import type { Mail } from '../../shared/records.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import { askUser } from './approvals.ts';
 import { runErrand } from './equipment.ts';
@@ -86,13 +88,28 @@ export function checkOffer(
   });
 }
 
+/** A task is read with the results of those that it comes after, so it is screened once they are in, or it is closed. */
+const isComplete = ({ state }: Team, { message, after = [] }: Mail): boolean =>
+  after.every((task) => findTask(state, task)?.state === 'done') ||
+  !state.requests.some((open) => open.message === message);
+
 /** Starts on the first message that has yet to pass the agent's gates. False if there is none. */
 export function screenMail(team: Team, agent: Agent, equipment: Equipment): boolean {
   const gates = gatesOn(equipment, 'input');
-  const mail = gates.length > 0 && agent.inbox.find(({ from, screened }) => from !== SYSTEM && !screened);
+  const mail =
+    gates.length > 0 && agent.inbox.find((mail) => mail.from !== SYSTEM && !mail.screened && isComplete(team, mail));
   if (!mail) return false;
-  const { message, text, from } = mail;
-  const check = (signal: AbortSignal): Promise<Passage> => passGates(team, agent, gates, text, signal);
+  const { message, text, from, after = [] } = mail;
+  async function check(signal: AbortSignal): Promise<Passage> {
+    for (const task of after) {
+      const result = team.projections.contexts.results.get(task)?.text;
+      const passage = result === undefined ? undefined : await passGates(team, agent, gates, result, signal);
+      // Other tasks are given the same result, so it cannot be changed for this one.
+      if (passage && !(passage.pass && passage.text === result))
+        return { pass: false, reason: `The result of ${task} does not pass. Put what is needed of it in a new task.` };
+    }
+    return passGates(team, agent, gates, text, signal);
+  }
   runErrand(team, agent, check, (passage) => {
     if (!agent.inbox.includes(mail) || mail.text !== text) return; // The user withdrew or edited it meanwhile.
     if (passage.pass) {

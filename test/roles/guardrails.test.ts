@@ -181,13 +181,21 @@ describe('input', () => {
     expect(model.requests).toEqual([]);
   });
 
-  test.fails('the result of a task that another comes after is screened', async () => {
+  test('the result of a task that another comes after is screened', async () => {
     const { team, model } = await guarded([`on: input, action: redact, ${PATTERN}`], {
-      leader: thenNotes([assign('Find', { to: 'judge' }), assign('Use it', { after: ['T1'] })]),
+      leader: thenNotes([
+        assign('Find', { to: 'judge' }),
+        assign('Find', { to: 'judge' }),
+        assign('Use it', { after: ['T1'] }),
+        assign('Use it', { to: 'Worker_1', after: ['T2'] }),
+      ]),
       Judge_1: [SECRET],
+      Judge_2: ['A coin.'],
       Worker_1: ['Used.'],
     });
     await team.reaches('idle');
+    expect(mailOf(team, 'failure')).toEqual([expect.stringContaining('The result of T1 does not pass')]);
+    expect(heardBy(model, 'Worker_1')).toContain('A coin.');
     expect(heardBy(model, 'Worker_1')).not.toContain('4417');
   });
 });
