@@ -3,6 +3,8 @@ import { readFileSync, type Stats, statSync } from 'node:fs';
 
 const MAX_FILE_BYTES = 1024 * 1024;
 
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
 const CAUSES: Record<string, string> = {
   EACCES: 'permission to read it is denied',
   ELOOP: 'it is a link that leads in a circle',
@@ -44,5 +46,5 @@ export function readText(path: string): string {
   if (stats.size > MAX_FILE_BYTES) throw new Error('it is larger than 1 MB');
   // Some system files claim to be empty and never end.
   if (stats.size === 0) return '';
-  return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)).replace(/\r\n?/g, '\n');
+  return utf8.decode(readFileSync(path)).replace(/\r\n?/g, '\n');
 }

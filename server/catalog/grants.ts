@@ -64,7 +64,27 @@ function grantMcp(limits: Statement[][]): { mcp: string[]; rules: Rule[]; withhe
   };
 }
 
-export function grantTools(fields: Fields): { tools: WorkToolName[]; rules: Rule[]; mcp: string[]; notices: Notice[] } {
+interface Grant {
+  tools: WorkToolName[];
+  rules: Rule[];
+  mcp: string[];
+  notices: readonly Notice[];
+}
+
+/** The roles of a library share a few lists of tools between them. */
+const grants = new Map<string, Grant>();
+const MAX_GRANTS = 1000;
+
+export function grantTools({ tools, allowedTools, disallowedTools, permissions }: Fields): Grant {
+  const said = { tools, allowedTools, disallowedTools, permissions };
+  const key = JSON.stringify(said);
+  if (grants.size >= MAX_GRANTS) grants.clear();
+  const grant = grants.get(key) ?? grantOf(said);
+  grants.set(key, grant);
+  return grant;
+}
+
+function grantOf(fields: Fields): Grant {
   const limits = limitsOf(fields);
   const work = grantWorkTools(limits);
   const { mcp, rules, withheld } = grantMcp(limits);

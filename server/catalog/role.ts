@@ -60,7 +60,8 @@ export function toRole(file: string, source: Source): LoadedRole {
   if (!written) throw new Error('the role has no id or name');
   const isLeader = sameName(written, LEADER_ROLE);
   const id = isLeader ? LEADER_ROLE : written;
-  const { tools, rules, mcp, notices } = grantTools(fields);
+  const { tools, rules, mcp, notices: ofTools } = grantTools(fields);
+  const notices = [...ofTools];
   const role: Role = {
     id,
     name: fields.name || id,

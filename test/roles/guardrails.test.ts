@@ -3,8 +3,8 @@ import { assign, call, hang, thenNotes } from '../support/model.ts';
 import { roleFile } from '../support/muster.ts';
 import { decide, mailOf, startWith } from './support.ts';
 
-const SECRET = 'CARD-4417';
-const PATTERN = 'pattern: "card-[0-9]+"';
+const SECRET = 'CARD-plumtree';
+const PATTERN = 'pattern: "card-[a-z]+"';
 const JUDGE = 'role: judge, rule: No card numbers';
 
 /** A judge that quotes what it objects to. Its requests have no agent's name. */
@@ -38,8 +38,8 @@ describe('output', () => {
     });
     await team.reaches('idle');
     expect(mailOf(team, 'result')).toEqual([result]);
-    expect(framesOf(team)).not.toContain('4417');
-    expect(model.requestsOf('leader').at(-1).raw).not.toContain('4417');
+    expect(framesOf(team)).not.toContain('plumtree');
+    expect(model.requestsOf('leader').at(-1).raw).not.toContain('plumtree');
     if (action === 'block') expect(model.requestsOf('Worker_1')[1].last).toMatch(/card/);
   });
 
@@ -59,7 +59,7 @@ describe('output', () => {
     });
     await team.reaches('idle');
     expect(mailOf(team, 'note')).toEqual(['Use [redacted]']);
-    expect(framesOf(team)).not.toContain('4417');
+    expect(framesOf(team)).not.toContain('plumtree');
   });
 
   test('an interrupted reply shows nothing', async () => {
@@ -69,7 +69,7 @@ describe('output', () => {
     await team.send('Stop');
     await team.reaches('idle');
     expect(said(team)).toEqual(['Stopped.']);
-    expect(framesOf(team)).not.toContain('4417');
+    expect(framesOf(team)).not.toContain('plumtree');
   });
 
   test.each([PATTERN, JUDGE])('%s with ask leaves it to the user', async (check) => {
@@ -88,7 +88,7 @@ describe('output', () => {
     await decide(team, 0, true);
     await team.reaches('idle');
     expect(said(team)).toEqual(['It is [redacted], sir.']);
-    expect(framesOf(team)).not.toContain('4417');
+    expect(framesOf(team)).not.toContain('plumtree');
   });
 
   test.each([
@@ -108,7 +108,7 @@ describe('output', () => {
   test('an agent that keeps saying it is paused', async () => {
     const { team } = await guarded([`on: output, ${PATTERN}`], { leader: () => leak }, { solo: true });
     expect((await team.reaches('paused')).reason).toContain('sent back 3 times');
-    expect(framesOf(team)).not.toContain('4417');
+    expect(framesOf(team)).not.toContain('plumtree');
   });
 });
 
@@ -127,7 +127,7 @@ describe('input', () => {
     await team.reaches('idle');
     expect(mailOf(team, 'failure')).toEqual([expect.stringContaining('blocked the message')]);
     expect(mailOf(team, 'result')).toEqual(['Waved.']);
-    expect(heardBy(model, 'Worker_1')).not.toContain('4417');
+    expect(heardBy(model, 'Worker_1')).not.toContain('plumtree');
   });
 
   test.each([
@@ -140,7 +140,7 @@ describe('input', () => {
     });
     await team.reaches('idle');
     expect(heardBy(model, 'Worker_1')).toContain(read);
-    expect(heardBy(model, 'Worker_1')).not.toContain('4417');
+    expect(heardBy(model, 'Worker_1')).not.toContain('plumtree');
   });
 
   test('a user’s message that is blocked reaches no model, and the user is told', async () => {
@@ -150,7 +150,7 @@ describe('input', () => {
     expect((await team.event('message.queued', { to: 'user' })).text).toContain('blocked the message');
     await team.send('Still there?');
     await team.event('round.finished', { text: 'Yes.' });
-    expect(heardBy(model, 'leader')).not.toContain('4417');
+    expect(heardBy(model, 'leader')).not.toContain('plumtree');
   });
 
   test('an answer is screened too', async () => {
@@ -196,6 +196,6 @@ describe('input', () => {
     await team.reaches('idle');
     expect(mailOf(team, 'failure')).toEqual([expect.stringContaining('The result of T1 does not pass')]);
     expect(heardBy(model, 'Worker_1')).toContain('A coin.');
-    expect(heardBy(model, 'Worker_1')).not.toContain('4417');
+    expect(heardBy(model, 'Worker_1')).not.toContain('plumtree');
   });
 });
