@@ -17,7 +17,7 @@ const QUESTIONS: Record<ActionKind, string | undefined> = {
   host: 'This host is not on the list of allowed hosts.',
   'private-host': 'This address is on your computer or your private network.',
   mcp: 'This tool is not marked read-only.',
-  review: 'Only you can decide this.',
+  review: undefined,
 };
 
 const changesThings = ({ kind, harmless }: Action): boolean =>
@@ -46,6 +46,7 @@ function denial({ kind, pattern }: Rule, rules: readonly Rule[]): Ruling {
 
 export const permit: Permit = (action, { permissions: mode, setup: { rules = [] } }, remembered) => {
   const { kind, caution } = action;
+  if (kind === 'review') return { effect: 'ask', reason: caution ?? 'Only you can decide this.', remember: [] };
   if (mode === 'readonly' && changesThings(action))
     return { effect: 'deny', reason: 'This conversation is read-only.' };
   const question = questionOf(action, mode);

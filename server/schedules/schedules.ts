@@ -1,4 +1,4 @@
-import { LEADER, type PermissionMode } from '../../shared/names.ts';
+import { LEADER } from '../../shared/names.ts';
 import { messageOf } from '../../shared/text.ts';
 import type { Feature, Host } from '../feature.ts';
 import { createEdits } from './edits.ts';
@@ -8,9 +8,6 @@ import { ScheduleFile } from './schedule-file.ts';
 import { Scheduler } from './scheduler.ts';
 import { scheduleTool } from './tool.ts';
 
-/** The modes in which a caution is put to the user in person. */
-const ASKING_MODES: readonly PermissionMode[] = ['ask', 'workspace'];
-
 /** `start` is called by `muster serve` once it has recovered, and never by `muster run`. */
 export function createSchedules(host: Host, runner: Runner): Feature & { start(): void } {
   const file = new ScheduleFile(host.dataFolder);
@@ -18,7 +15,7 @@ export function createSchedules(host: Host, runner: Runner): Feature & { start()
   const edits = createEdits(host, runner, file, () => scheduler.wake());
   const forLeader = { tools: [scheduleTool(host, edits)] };
   return {
-    equip: ({ agent, permissions }) => (agent === LEADER && ASKING_MODES.includes(permissions) ? forLeader : {}),
+    equip: ({ agent }) => (agent === LEADER ? forLeader : {}),
     routes: scheduleRoutes(file, edits, scheduler),
     start: () => scheduler.start(),
     async erase(conversation) {

@@ -42,9 +42,8 @@ export const scheduleTool = (host: Host, edits: Edits): Tool<Args> => ({
     const who = `${draft.role}${draft.workflow ? ` with the workflow ${draft.workflow}` : ''}`;
     const terms = `in ${draft.workspace}, in the mode ${draft.permissions}`;
     return {
-      kind: 'mcp',
-      // No rule can be made of a target with a `*`, so this is allowed once and never remembered.
-      target: `schedule * ${who} ${terms}`,
+      kind: 'review',
+      target: `Schedule ${who} ${terms}`,
       caution: `This task will run unattended as ${who}, ${terms}, each time with this conversation's model and budget. ${describeTimes(draft)}`,
     };
   },

@@ -27,16 +27,16 @@ test('the leader schedules on its own terms, and the user approves each time', a
   expect(countTokens(JSON.stringify(tool))).toBeLessThan(120);
 });
 
-test('no member has the tool, nor has a leader whose user would not be asked', async () => {
-  const { muster } = await startSchedules({ script: { leader: thenNotes(assign('Work')), '*': () => 'Done.' } });
-  for (const permissions of ['workspace', 'readonly', 'auto', 'unrestricted']) {
-    const team = await muster.create({ permissions });
-    await team.send(`Go in ${permissions}`);
-    await team.reaches('idle');
-  }
-  const { requests, requestsOf } = muster.model;
-  expect(requestsOf('Worker_1')).toHaveLength(1);
-  expect(requests.filter(({ tools }) => tools.includes('schedule'))).toEqual(
-    requestsOf('leader').filter(({ text }) => text.includes('Go in workspace')),
-  );
+test.each(['readonly', 'auto', 'unrestricted'])('in the mode %s too, only the user approves', async (permissions) => {
+  const { muster, list } = await startSchedules({
+    script: { leader: thenNotes([assign('Work'), call('schedule', YEARLY)]), '*': () => 'Done.' },
+  });
+  const team = await muster.create({ permissions });
+  await team.send('Go');
+  const { approval, review } = await team.event('approval.requested');
+  expect(review).toBeUndefined();
+  await team.decide({ approval, allow: true });
+  await team.reaches('idle');
+  expect(await list()).toMatchObject([{ permissions }]);
+  expect(muster.model.requestsOf('Worker_1')[0].tools).not.toContain('schedule');
 });
