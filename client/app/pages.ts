@@ -1,4 +1,4 @@
-import { CalendarClock, Inbox, type LucideIcon, Settings } from 'lucide-react';
+import { CalendarClock, Inbox, type LucideIcon, Settings, Shapes } from 'lucide-react';
 import { type ComponentType, lazy } from 'react';
 
 interface Page {
@@ -26,6 +26,13 @@ export const PAGES: Page[] = [
     icon: CalendarClock,
     place: 'top',
     View: lazy(async () => ({ default: (await import('../schedules/schedules-page.tsx')).SchedulesPage })),
+  },
+  {
+    id: 'studio',
+    title: 'Studio',
+    icon: Shapes,
+    place: 'top',
+    View: lazy(async () => ({ default: (await import('../studio/studio-page.tsx')).StudioPage })),
   },
   {
     id: 'settings',

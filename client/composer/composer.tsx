@@ -21,6 +21,7 @@ import { DraftField } from './draft-field.tsx';
 import { matching, splitMention } from './mentions.ts';
 import { ModeChip } from './mode-chip.tsx';
 import { Queue, QueueEditor, queuedIn } from './queue.tsx';
+import { useSkillCompletions } from './skill-completions.tsx';
 
 export function Composer({ conversation, state, draft }: { conversation: string; state: TeamState; draft: Draft }) {
   const command = useCommand();
@@ -37,6 +38,7 @@ export function Composer({ conversation, state, draft }: { conversation: string;
   const sendable = canSend(draft, attachments);
   const completions = useCompletions(draft.text, [
     ...commandCompletions(commands, draft),
+    ...useSkillCompletions(draft, state.workspace),
     ...matching(draft.text, '@', recipients).map(({ name, state }) => ({
       label: displayName(name),
       hint: state,

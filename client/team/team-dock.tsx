@@ -11,6 +11,7 @@ import { AgentTree } from './agent-tree.tsx';
 import { formatCost, formatCount, Spend } from './spend.tsx';
 
 const CommandsPane = lazy(() => import('./commands-pane.tsx'));
+const ResultsPane = lazy(() => import('../results/results-pane.tsx'));
 const ChangesPane = lazy(() => import('../changes/changes-pane.tsx'));
 
 const isRunning = ({ state }: TeamState): boolean => state === 'working' || state === 'needs_user';
@@ -22,7 +23,7 @@ export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(age
   const jobs = state.agents.flatMap((agent) => agent.jobs).length;
   return (
     <SidePanel side="right" label="Team" open={open} onClose={closeOverlays}>
-      <div className="flex h-12 shrink-0 items-center justify-between border-b px-2">
+      <div className="flex h-12 shrink-0 items-center justify-between border-b px-1.5 [&>fieldset>*]:px-[5px]">
         <Tabs
           label="Panes"
           value={live.pane}
@@ -31,6 +32,7 @@ export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(age
             ['agents', 'Team', state.agents.length],
             ['commands', 'Commands', jobs],
             ['changes', 'Changes'],
+            ['results', 'Results'],
           ]}
         />
         <IconButton
@@ -48,6 +50,7 @@ export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(age
           {live.pane === 'agents' && <AgentTree state={state} onMessage={onMessage} />}
           {live.pane === 'commands' && <CommandsPane state={state} />}
           {live.pane === 'changes' && <ChangesPane />}
+          {live.pane === 'results' && <ResultsPane />}
         </Suspense>
       </div>
       <ul className="space-y-1.5 border-t px-4 py-3 text-xs text-muted *:flex *:items-center *:gap-2 [&_svg]:size-3.5">

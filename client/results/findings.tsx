@@ -1,0 +1,119 @@
+import { Download, Lightbulb } from 'lucide-react';
+import type { Finding } from '../../shared/api-studio.ts';
+import { closeOverlays } from '../app/layout.ts';
+import { linkTo } from '../app/route.ts';
+import { Blank } from '../conversation/sheet.tsx';
+import { Markdown } from '../markdown/markdown.tsx';
+import { callApi } from '../session/api.ts';
+import { useApi } from '../session/use-api.ts';
+import { Group } from '../settings/controls.tsx';
+import { displayName } from '../team/identity.tsx';
+import { Button, MenuItem } from '../ui/button.tsx';
+import { Clamp } from '../ui/clamp.tsx';
+import { Empty } from '../ui/empty.tsx';
+import { attempt } from '../ui/failure.tsx';
+import { Tag } from '../ui/marks.tsx';
+import { Popover } from '../ui/popover.tsx';
+
+const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+export const formatMoment = (at: number): string => moment.format(at);
+
+const STATUSES = {
+  confirmed: <Tag tone="accent">Confirmed</Tag>,
+  suspected: <Tag tone="warn">Suspected</Tag>,
+  resolved: <Tag tone="good">Resolved</Tag>,
+};
+
+/** One round can record several, so its event does not tell them apart. */
+export const newestFirst = (findings: Finding[]) => findings.map((finding, key) => ({ finding, key })).reverse();
+
+/** Its files can be opened only inside its conversation, where `onOpen` is given. */
+export function FindingView({ finding, onOpen }: { finding: Finding; onOpen?(path: string): void }) {
+  const { title, evidence, files, status, conversation, conversationTitle, seq, agent, at } = finding;
+  return (
+    <article aria-label={title} className="space-y-1.5 text-sm">
+      <a href={linkTo(conversation, seq)} onClick={closeOverlays} className="block rounded font-medium hover:underline">
+        {title}
+      </a>
+      <Clamp height={96}>
+        <div className="text-muted">
+          <Markdown text={evidence} />
+        </div>
+      </Clamp>
+      {[...new Set(files)].map((path) =>
+        onOpen ? (
+          <button
+            key={path}
+            type="button"
+            onClick={() => onOpen(path)}
+            className="code block rounded text-left text-accent hover:underline"
+          >
+            {path}
+          </button>
+        ) : (
+          <p key={path} className="code">
+            {path}
+          </p>
+        ),
+      )}
+      <p className="flex items-center gap-2 pt-0.5 text-xs text-muted">
+        {STATUSES[status]}
+        {!onOpen && finding.deliverable && <Tag>Deliverable</Tag>}
+        <span className="truncate">{onOpen ? displayName(agent) : `${formatMoment(at)} · ${conversationTitle}`}</span>
+      </p>
+    </article>
+  );
+}
+
+/** A plain link could not carry the token. */
+async function download(route: string, name: string): Promise<void> {
+  const href = URL.createObjectURL(await (await callApi(route)).blob());
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export function ExportFindings({ route, ...button }: { route: string; look?: 'quiet'; className?: string }) {
+  const item = (name: string, format: string, extension: string) => (
+    <MenuItem
+      icon={Download}
+      data-closes
+      onClick={() => attempt(download(`${route}?format=${format}`, `findings.${extension}`))}
+    >
+      {name}
+    </MenuItem>
+  );
+  return (
+    <Popover
+      label="Export findings"
+      align="end"
+      className="sm:w-44"
+      button={(props) => (
+        <Button {...button} {...props}>
+          <Download className="size-3.5" /> Export
+        </Button>
+      )}
+    >
+      {item('As Markdown', 'markdown', 'md')}
+      {item('As JSON', 'json', 'json')}
+    </Popover>
+  );
+}
+
+export function RoleFindings({ role }: { role: string }) {
+  const route = `roles/${encodeURIComponent(role)}/findings`;
+  const { body, error } = useApi<Finding[]>(route);
+  if (!body) return <Blank error={error} />;
+  if (body.length === 0)
+    return (
+      <Empty icon={Lightbulb} title="No findings yet">
+        What this role finds and delivers, in any conversation, is kept here.
+      </Empty>
+    );
+  return (
+    <Group title="Findings and deliverables" action={<ExportFindings route={route} />}>
+      {newestFirst(body).map(({ finding, key }) => (
+        <FindingView key={key} finding={finding} />
+      ))}
+    </Group>
+  );
+}

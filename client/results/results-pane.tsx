@@ -1,0 +1,36 @@
+import { use } from 'react';
+import type { Finding } from '../../shared/api-studio.ts';
+import { ConversationContext } from '../conversation/context.ts';
+import { Blank } from '../conversation/sheet.tsx';
+import { useFresh } from '../conversation/use-fresh.ts';
+import { ExportFindings, FindingView, newestFirst } from './findings.tsx';
+
+export default function ResultsPane() {
+  const live = use(ConversationContext);
+  const { body, error } = useFresh<Finding[]>('findings');
+  if (!body) return <Blank error={error} />;
+  if (body.length === 0) return <Blank>Nothing yet. The team’s findings and deliverables appear here.</Blank>;
+  const groups = Object.entries({
+    Deliverables: body.filter(({ deliverable }) => deliverable),
+    Findings: body.filter(({ deliverable }) => !deliverable),
+  }).filter(([, findings]) => findings.length > 0);
+  return (
+    <section aria-label="Results" className="relative space-y-2">
+      {groups.map(([title, findings]) => (
+        <div key={title} className="space-y-1.5">
+          <h2 className="flex h-8 items-center px-2.5 text-xs font-medium text-muted">{title}</h2>
+          {newestFirst(findings).map(({ finding, key }) => (
+            <div key={key} className="rounded-lg border bg-raised p-2.5">
+              <FindingView finding={finding} onOpen={(path) => live.change({ previewed: { path } })} />
+            </div>
+          ))}
+        </div>
+      ))}
+      <ExportFindings
+        route={`conversations/${live.id}/findings`}
+        look="quiet"
+        className="absolute top-0.5 right-0 h-7! px-2! text-xs"
+      />
+    </section>
+  );
+}

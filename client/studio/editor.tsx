@@ -1,0 +1,125 @@
+import { Folder, TriangleAlert } from 'lucide-react';
+import { useState } from 'react';
+import { Place, type ShelfFile } from '../../shared/api-studio.ts';
+import { readApi } from '../session/api.ts';
+import { Banner } from '../ui/banner.tsx';
+import { Button } from '../ui/button.tsx';
+import { Confirm } from '../ui/confirm.tsx';
+import { ErrorText } from '../ui/field.tsx';
+import { Fold } from '../ui/fold.tsx';
+import { Picker } from '../ui/picker.tsx';
+import { useAction } from '../ui/use-action.ts';
+import { drafts, keepDraft } from './drafts.ts';
+import type { Shelf } from './shelf.ts';
+import { PLACES } from './shelf-list.tsx';
+import { SourceField } from './source-field.tsx';
+import { useChecked, Verdict } from './verdict.tsx';
+import { WorkflowPreview } from './workflow-preview.tsx';
+
+interface Props {
+  shelf: Shelf;
+  file: string;
+  /** Absent for a new file. */
+  saved?: ShelfFile;
+  onSaved(file: ShelfFile): void;
+  /** The file may have changed under the draft. */
+  onFailed(): void;
+}
+
+export function Editor({ shelf: { kind, workspace, route }, file, saved, onSaved, onFailed }: Props) {
+  const draft = drafts.use('byFile')[file];
+  const text = draft?.text ?? saved?.text ?? '';
+  const checked = useChecked(route('/check'), text, saved);
+  const [place, setPlace] = useState<Place>('user');
+  const [discarding, setDiscarding] = useState(false);
+  const { busy, error, run } = useAction();
+  const version = draft?.version ?? saved?.version;
+  const outdated = saved && version !== saved.version;
+  const savable = draft && !busy && !outdated && checked?.ok !== false;
+
+  const edit = (next: string) =>
+    keepDraft(file, next === saved?.text ? undefined : { kind, workspace, text: next, version });
+
+  async function save(): Promise<void> {
+    const request = saved
+      ? readApi<ShelfFile>(route('/file', { file }), 'PUT', { text, version })
+      : readApi<ShelfFile>(route(), 'POST', { text, place });
+    request.catch(onFailed);
+    const next = await request;
+    // Whatever was typed in the meantime stays.
+    const latest = drafts.get().byFile[file];
+    keepDraft(file);
+    if (latest && latest.text !== text) keepDraft(next.file, { ...latest, version: next.version });
+    onSaved(next);
+  }
+
+  return (
+    <>
+      {outdated && (
+        <div className="shrink-0 border-b p-3">
+          <Banner icon={TriangleAlert} tone="warn">
+            <p>This file has changed since you began to edit it.</p>
+            <Fold title="Show it as it is now">
+              <textarea readOnly aria-label="The file as it is now" value={saved.text} className="field code h-40" />
+            </Fold>
+            <Button
+              className="mt-1.5"
+              onClick={() => keepDraft(file, { kind, workspace, text, version: saved.version })}
+            >
+              Keep my text
+            </Button>
+          </Banner>
+        </div>
+      )}
+      <div className="flex min-h-0 flex-1 max-xl:flex-col">
+        <SourceField text={text} isNew={!saved} onChange={edit} onSave={() => savable && run(save)} />
+        {kind === 'workflow' && (
+          <section
+            aria-label="Preview"
+            className="min-w-0 shrink-0 basis-2/5 overflow-auto bg-panel max-xl:border-t xl:border-l"
+          >
+            <WorkflowPreview text={text} />
+          </section>
+        )}
+      </div>
+      <footer className="flex shrink-0 flex-wrap items-end gap-x-4 gap-y-1 border-t px-3 py-2 lg:px-5">
+        <div className="min-w-0 flex-1 basis-64 space-y-1 py-1.5">
+          <Verdict checked={checked} fine={draft ? 'Valid, and not saved yet' : 'Valid'} />
+          {!outdated && draft && <ErrorText>{error}</ErrorText>}
+          {draft && saved && !saved.place && (
+            <p className="text-sm text-muted">Saving makes a copy of your own. The original stays as it is.</p>
+          )}
+        </div>
+        <div className="ml-auto flex items-center gap-1.5">
+          {!saved && (
+            <Picker
+              icon={Folder}
+              label="Save in"
+              value={place}
+              options={Object.entries(PLACES)}
+              onChange={(next) => setPlace(Place.parse(next))}
+            />
+          )}
+          {draft && (
+            <Button look="quiet" onClick={() => setDiscarding(true)}>
+              Discard
+            </Button>
+          )}
+          <Button look="primary" disabled={!savable} onClick={() => run(save)}>
+            Save
+          </Button>
+        </div>
+      </footer>
+      {discarding && (
+        <Confirm
+          title="Discard your text?"
+          verb="Discard for good"
+          onConfirm={async () => keepDraft(file)}
+          onClose={() => setDiscarding(false)}
+        >
+          <p>What you have not saved is erased.</p>
+        </Confirm>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,94 @@
+import { Copy, Ellipsis, Trash2 } from 'lucide-react';
+import { useState } from 'react';
+import type { ShelfFile } from '../../shared/api-studio.ts';
+import { callApi, readApi } from '../session/api.ts';
+import { SelectField } from '../settings/fields.tsx';
+import { Button, IconButton, MenuItem } from '../ui/button.tsx';
+import { Confirm } from '../ui/confirm.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { ErrorText, Field } from '../ui/field.tsx';
+import { Popover } from '../ui/popover.tsx';
+import { useAction } from '../ui/use-action.ts';
+import { keepDraft } from './drafts.ts';
+import type { Shelf } from './shelf.ts';
+
+const ERASED_TOO = {
+  role: 'So are its knowledge documents, unless another role takes its place.',
+  skill: 'So are the other files in its folder.',
+  workflow: 'So are the other files in its folder.',
+};
+
+interface Props {
+  shelf: Shelf;
+  name: string;
+  saved: ShelfFile;
+  onOpen(file: string): void;
+}
+
+export function FileMenu({ shelf: { kind, route, reload }, name, saved: { file, place }, onOpen }: Props) {
+  const [dialog, setDialog] = useState<'duplicate' | 'delete'>();
+  const { busy, error, submit } = useAction();
+  const close = () => setDialog(undefined);
+
+  async function duplicate(form: FormData): Promise<void> {
+    const copy = await readApi<ShelfFile>(route('/duplicate'), 'POST', { file, ...Object.fromEntries(form) });
+    reload();
+    onOpen(copy.file);
+  }
+
+  async function remove(): Promise<void> {
+    await callApi(route('/file', { file }), 'DELETE');
+    keepDraft(file);
+    reload();
+    onOpen('');
+  }
+
+  return (
+    <>
+      <Popover
+        label="File actions"
+        align="end"
+        className="sm:w-44"
+        button={(props) => <IconButton icon={Ellipsis} label="File actions" {...props} />}
+      >
+        <MenuItem icon={Copy} data-closes onClick={() => setDialog('duplicate')}>
+          Duplicate…
+        </MenuItem>
+        {place && (
+          <MenuItem icon={Trash2} data-closes onClick={() => setDialog('delete')}>
+            Delete…
+          </MenuItem>
+        )}
+      </Popover>
+      {dialog === 'duplicate' && (
+        <Dialog title={`Duplicate ${name}`} onClose={close}>
+          <form onSubmit={submit(duplicate)} className="space-y-3">
+            <Field label="Name" name="name" required maxLength={100} defaultValue={`${name}-copy`} />
+            <SelectField
+              label="Available in"
+              name="place"
+              options={[
+                ['user', 'Every workspace'],
+                ['workspace', 'This workspace'],
+              ]}
+            />
+            <ErrorText>{error}</ErrorText>
+            <div className="flex justify-end gap-2 pt-1">
+              <Button onClick={close}>Cancel</Button>
+              <Button type="submit" look="primary" disabled={busy}>
+                Duplicate
+              </Button>
+            </div>
+          </form>
+        </Dialog>
+      )}
+      {dialog === 'delete' && (
+        <Confirm title={`Delete this ${kind}?`} verb="Delete for good" onConfirm={remove} onClose={close}>
+          <p>
+            The file of <span className="text-ink">{name}</span> is erased for good. {ERASED_TOO[kind]}
+          </p>
+        </Confirm>
+      )}
+    </>
+  );
+}

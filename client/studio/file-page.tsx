@@ -1,0 +1,96 @@
+import { ChevronLeft, Layers, TriangleAlert } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import type { ShelfFile } from '../../shared/api-studio.ts';
+import { Tabs } from '../conversation/tabs.tsx';
+import { RoleFindings } from '../results/findings.tsx';
+import { useApi } from '../session/use-api.ts';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Empty, Loading } from '../ui/empty.tsx';
+import { Dashboard } from './dashboard.tsx';
+import { Editor } from './editor.tsx';
+import { FileMenu } from './file-menu.tsx';
+import { Knowledge } from './knowledge.tsx';
+import type { Entry, Shelf } from './shelf.ts';
+import { SkillSwitch } from './skill-settings.tsx';
+import { TryRole } from './try-role.tsx';
+
+const ROLE_VIEWS = { Dashboard, Findings: RoleFindings, Knowledge };
+
+interface Props {
+  shelf: Shelf;
+  entry: Entry;
+  /** The empty text opens none. */
+  onOpen(file: string): void;
+}
+
+export function FilePage({ shelf, entry, onOpen }: Props) {
+  const { file, name, state, by } = entry;
+  const saved = useApi<ShelfFile>(state === 'new' ? undefined : shelf.route('/file', { file }));
+  const [tab, setTab] = useState<'File' | keyof typeof ROLE_VIEWS>('File');
+  const isRole = shelf.kind === 'role' && state === 'active';
+  const RoleView = isRole && tab !== 'File' && ROLE_VIEWS[tab];
+  useEffect(() => {
+    addEventListener('focus', saved.reload);
+    return () => removeEventListener('focus', saved.reload);
+  }, [saved.reload]);
+
+  function onSaved(next: ShelfFile): void {
+    if (next.file === file) saved.replace(next);
+    shelf.reload();
+    onOpen(next.file);
+  }
+
+  return (
+    <section aria-label={name} className="flex min-w-0 flex-1 flex-col">
+      <header className="shrink-0 border-b px-3 lg:px-5">
+        <div className="flex items-center gap-2 py-3">
+          <IconButton icon={ChevronLeft} label="Back to the list" className="lg:hidden" onClick={() => onOpen('')} />
+          <div className="min-w-0 flex-1">
+            <h2 className="truncate text-lg leading-6 font-semibold tracking-tight">{name}</h2>
+            {/* The end of a path says the most, so its start is what gets cut. */}
+            <p dir="rtl" title={state === 'new' ? undefined : file} className="truncate text-left text-xs text-muted">
+              <bdi dir="ltr">{state === 'new' ? `A new ${shelf.kind}` : file}</bdi>
+            </p>
+          </div>
+          {isRole && <TryRole role={name} workspace={shelf.workspace} />}
+          {shelf.kind === 'skill' && (state === 'active' || state === 'disabled') && (
+            <SkillSwitch name={name} enabled={state === 'active'} onChanged={shelf.reload} />
+          )}
+          {saved.body && <FileMenu shelf={shelf} name={name} saved={saved.body} onOpen={onOpen} />}
+        </div>
+        {isRole && (
+          <div className="pb-2 lg:-ml-2">
+            <Tabs<typeof tab>
+              label="View"
+              value={tab}
+              tabs={(['File', 'Dashboard', 'Findings', 'Knowledge'] as const).map((one) => [one, one])}
+              onChange={setTab}
+            />
+          </div>
+        )}
+      </header>
+      {RoleView ? (
+        <div className="min-h-0 flex-1 overflow-y-auto">
+          <div className="column space-y-7 py-6">
+            <RoleView role={name} />
+          </div>
+        </div>
+      ) : saved.body || state === 'new' ? (
+        <Editor shelf={shelf} file={file} saved={saved.body} onSaved={onSaved} onFailed={saved.reload} />
+      ) : !saved.error ? (
+        <Loading />
+      ) : by ? (
+        <Empty icon={Layers} title="This file is shadowed">
+          <p>Another {shelf.kind} has the same name and a higher rank.</p>
+          <Button className="mt-4 text-ink" onClick={() => onOpen(by)}>
+            Open the one in effect
+          </Button>
+        </Empty>
+      ) : (
+        <Empty icon={TriangleAlert} title="This file cannot be opened">
+          <p role="alert">{state === 'refused' ? entry.about : saved.error}</p>
+        </Empty>
+      )}
+    </section>
+  );
+}

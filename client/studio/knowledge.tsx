@@ -1,0 +1,82 @@
+import { FileText, Trash2, Upload } from 'lucide-react';
+import { useState } from 'react';
+import { KNOWLEDGE_EXTENSIONS, KNOWLEDGE_LIMITS, type KnowledgeDocument } from '../../shared/api-studio.ts';
+import { messageOf } from '../../shared/text.ts';
+import { Blank } from '../conversation/sheet.tsx';
+import { formatMoment } from '../results/findings.tsx';
+import { readApi } from '../session/api.ts';
+import { useApi } from '../session/use-api.ts';
+import { Group } from '../settings/controls.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
+import { chooseFiles } from '../ui/choose-files.ts';
+import { Confirm } from '../ui/confirm.tsx';
+import { ErrorText } from '../ui/field.tsx';
+import { Spinner } from '../ui/marks.tsx';
+import { useAction } from '../ui/use-action.ts';
+
+const LARGEST = `${KNOWLEDGE_LIMITS.fileBytes / 2 ** 20} MB`;
+
+export function Knowledge({ role }: { role: string }) {
+  const route = `roles/${encodeURIComponent(role)}/knowledge`;
+  const { body, error, replace } = useApi<KnowledgeDocument[]>(route);
+  const uploading = useAction();
+  const [removing, setRemoving] = useState<string>();
+  const change = async (method: string, name: string, file?: File) =>
+    replace(await readApi(`${route}?${new URLSearchParams({ name })}`, method, file));
+
+  /** One bad file does not hold up the others. */
+  async function upload(files: File[]): Promise<void> {
+    const faults: string[] = [];
+    for (const file of files)
+      if (file.size > KNOWLEDGE_LIMITS.fileBytes) faults.push(`${file.name} is larger than ${LARGEST}.`);
+      else await change('POST', file.name, file).catch((failure) => faults.push(messageOf(failure)));
+    if (faults.length > 0) throw new Error(faults.join(' '));
+  }
+  const choose = () =>
+    chooseFiles({ accept: KNOWLEDGE_EXTENSIONS.join(), multiple: true }, (files) => uploading.run(() => upload(files)));
+
+  if (!body) return <Blank error={error} />;
+  return (
+    <>
+      <Group
+        title="Documents"
+        about="Only this role can search them."
+        action={
+          <Button disabled={uploading.busy} onClick={choose}>
+            {uploading.busy ? <Spinner /> : <Upload className="size-3.5" />} Upload
+          </Button>
+        }
+      >
+        <ErrorText>{uploading.error}</ErrorText>
+        {body.length === 0 && (
+          <p className="text-muted">None yet. Upload text, Markdown, PDF or Word files of up to {LARGEST}.</p>
+        )}
+        {body.map(({ name, bytes, passages, at }) => (
+          <div key={name} className="flex items-center gap-3">
+            <FileText className="text-muted" />
+            <div className="min-w-0 flex-1">
+              <p className="truncate font-medium">{name}</p>
+              <p className="text-xs text-muted">
+                {Math.ceil(bytes / 1024).toLocaleString()} KB · {passages.toLocaleString()}{' '}
+                {passages === 1 ? 'passage' : 'passages'} · {formatMoment(at)}
+              </p>
+            </div>
+            <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(name)} />
+          </div>
+        ))}
+      </Group>
+      {removing && (
+        <Confirm
+          title="Remove this document?"
+          verb="Remove"
+          onConfirm={() => change('DELETE', removing)}
+          onClose={() => setRemoving(undefined)}
+        >
+          <p>
+            The role can no longer search <span className="text-ink">{removing}</span>.
+          </p>
+        </Confirm>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,83 @@
+import { Search } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { VList } from 'virtua';
+import { Blank } from '../conversation/sheet.tsx';
+import { drafts } from './drafts.ts';
+import type { Entry, Shelf } from './shelf.ts';
+
+export const PLACES = { user: 'Yours', workspace: 'Workspace' };
+
+const sourceOf = ({ place }: Entry): string => (place ? PLACES[place] : 'Provided');
+
+interface Props {
+  shelf: Shelf;
+  current: string;
+  onOpen(file: string): void;
+  /** Buttons beside the search. */
+  children: ReactNode;
+}
+
+export function ShelfList({ shelf: { kind, entries, error }, current, onOpen, children }: Props) {
+  const [query, setQuery] = useState('');
+  const unsaved = drafts.use('byFile');
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const found = entries?.filter((entry) =>
+    words.every((word) =>
+      `${entry.name} ${entry.about} ${entry.state} ${sourceOf(entry)}`.toLowerCase().includes(word),
+    ),
+  );
+  return (
+    <>
+      <div className="flex h-12 shrink-0 items-center gap-1.5 px-2">
+        <div className="relative min-w-0 flex-1">
+          <Search className="pointer-events-none absolute top-2 left-2 text-muted" />
+          <input
+            type="search"
+            aria-label={`Search ${kind}s`}
+            placeholder={`Search ${kind}s`}
+            value={query}
+            onChange={({ target }) => setQuery(target.value)}
+            onKeyDown={({ key }) => key === 'Enter' && found?.[0] && onOpen(found[0].file)}
+            className="field h-8 pl-8 text-sm pointer-coarse:text-[1rem]"
+          />
+        </div>
+        {children}
+      </div>
+      <nav aria-label="Files" className="min-h-0 flex-1">
+        {found?.length ? (
+          <VList key={query} data={found} className="px-2 pb-2">
+            {(entry) => (
+              <button
+                key={entry.file}
+                type="button"
+                aria-current={entry.file === current || undefined}
+                onClick={() => onOpen(entry.file)}
+                className="mb-px block w-full rounded-lg px-2.5 py-2 text-left hover:bg-wash aria-[current]:bg-wash"
+              >
+                <span className="flex h-5 items-center gap-2">
+                  <span className="flex-1 truncate text-sm font-medium">{entry.name}</span>
+                  {entry.file in unsaved ? (
+                    <span className="text-xs font-medium text-accent">Unsaved</span>
+                  ) : (
+                    <Standing entry={entry} />
+                  )}
+                </span>
+                <span className="mt-0.5 block truncate text-xs text-muted">{entry.about}</span>
+              </button>
+            )}
+          </VList>
+        ) : (
+          <Blank error={error}>{found && `No ${kind} matches.`}</Blank>
+        )}
+      </nav>
+    </>
+  );
+}
+
+/** Why a file is not in effect, or else where it comes from. */
+function Standing({ entry }: { entry: Entry }) {
+  if (entry.state === 'refused') return <span className="text-xs font-medium text-bad">Refused</span>;
+  if (entry.state === 'shadowed') return <span className="text-xs font-medium text-warn">Shadowed</span>;
+  if (entry.state === 'disabled') return <span className="text-xs font-medium text-warn">Disabled</span>;
+  return <span className="text-xs text-muted">{sourceOf(entry)}</span>;
+}

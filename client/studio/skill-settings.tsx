@@ -1,0 +1,54 @@
+import { sameName } from '../../shared/names.ts';
+import type { Settings } from '../../shared/settings.ts';
+import { callApi, readApi } from '../session/api.ts';
+import { Group, Select, SwitchRow } from '../settings/controls.tsx';
+import { List, ListInput } from '../settings/list.tsx';
+import { WithSettings } from '../settings/resource.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import type { Shelf } from './shelf.ts';
+
+export function SkillSwitch({ name, enabled, onChanged }: { name: string; enabled: boolean; onChanged(): void }) {
+  async function save(on: boolean): Promise<void> {
+    const others = (await readApi<Settings>('settings')).skills.disabled.filter((other) => !sameName(other, name));
+    await callApi('settings', 'PATCH', { skills: { disabled: on ? others : [...others, name] } });
+    onChanged();
+  }
+  return (
+    <div className="mr-1 text-sm [&_.flex]:gap-2">
+      <SwitchRow label="Enabled" value={enabled} save={save} />
+    </div>
+  );
+}
+
+export function SkillSettings({ shelf, onClose }: { shelf: Shelf; onClose(): void }) {
+  const active = shelf.entries?.filter(({ state }) => state === 'active') ?? [];
+  return (
+    <Dialog title="Suggestions and guards" onClose={onClose}>
+      <WithSettings>
+        {({ skills: { suggest, guards } }, change) => (
+          <div className="space-y-5">
+            <div className="rounded-xl border px-4 py-3 text-sm">
+              <SwitchRow
+                label="Suggest skills"
+                hint="Point out to agents the skills that seem to fit their work."
+                value={suggest}
+                save={(suggest) => change({ skills: { suggest } })}
+              />
+            </div>
+            <Group title="Guards" about="An agent must read the skill before it uses the tool.">
+              <List
+                noun="guard"
+                items={Object.entries(guards).map(([key, skill]) => ({ key, text: `${key} needs ${skill}` }))}
+                add={(read) => change({ skills: { guards: { [read('tool')]: read('skill') } } })}
+                remove={(tool) => change({ skills: { guards: { [tool]: null } } })}
+              >
+                <ListInput name="tool" label="Tool or pattern" />
+                <Select name="skill" aria-label="Skill" required options={active.map(({ name }) => [name, name])} />
+              </List>
+            </Group>
+          </div>
+        )}
+      </WithSettings>
+    </Dialog>
+  );
+}

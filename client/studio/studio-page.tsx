@@ -1,0 +1,100 @@
+import { Plus, SlidersHorizontal } from 'lucide-react';
+import { useEffect, useEffectEvent, useState } from 'react';
+import { ShelfKind } from '../../shared/api-studio.ts';
+import { goToPage } from '../app/route.ts';
+import { TopBar } from '../app/top-bar.tsx';
+import { Tabs } from '../conversation/tabs.tsx';
+import { useWorkspace } from '../session/session.ts';
+import { WorkspaceChip } from '../start/chips.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Empty } from '../ui/empty.tsx';
+import { keepDraft } from './drafts.ts';
+import { FilePage } from './file-page.tsx';
+import { KINDS } from './kinds.ts';
+import { useShelf } from './shelf.ts';
+import { ShelfList } from './shelf-list.tsx';
+import { SkillSettings } from './skill-settings.tsx';
+
+/** A choice that outlasts a reload of this tab. */
+function useRemembered(name: string) {
+  const key = `muster.studio.${name}`;
+  const [value, setValue] = useState(() => sessionStorage.getItem(key) ?? '');
+  function remember(next: string): void {
+    sessionStorage.setItem(key, next);
+    setValue(next);
+  }
+  return [value, remember] as const;
+}
+
+/** Its routes are `#/studio/roles`, `#/studio/skills` and `#/studio/workflows`. */
+export function StudioPage({ section }: { section?: string }) {
+  const kind = ShelfKind.options.find((one) => `${one}s` === section) ?? 'role';
+  const usual = useWorkspace();
+  const [chosen, choose] = useRemembered('workspace');
+  const workspace = chosen || usual;
+  return (
+    <main className="flex min-w-0 flex-1 flex-col">
+      <TopBar>
+        <h1 className="mr-2 text-sm font-medium max-sm:sr-only">Studio</h1>
+        <Tabs
+          label="Kind"
+          value={kind}
+          tabs={ShelfKind.options.map((one) => [one, KINDS[one].title])}
+          onChange={(next) => goToPage('studio', `${next}s`)}
+        />
+        <div className="flex min-w-0 flex-1 justify-end">
+          <WorkspaceChip value={workspace} onChange={choose} />
+        </div>
+      </TopBar>
+      <ShelfView key={kind + workspace} kind={kind} workspace={workspace} />
+    </main>
+  );
+}
+
+function ShelfView({ kind, workspace }: { kind: ShelfKind; workspace: string }) {
+  const shelf = useShelf(kind, workspace);
+  const [file, open] = useRemembered(kind);
+  const [tuning, setTuning] = useState(false);
+  const entry = shelf.entries?.find((one) => one.file === file);
+  const { icon, title, about, template } = KINDS[kind];
+
+  // The files are the truth, and other programs write them too.
+  const reload = useEffectEvent(shelf.reload);
+  useEffect(() => {
+    const onFocus = () => reload();
+    addEventListener('focus', onFocus);
+    return () => removeEventListener('focus', onFocus);
+  }, []);
+
+  function create(): void {
+    const name = `new-${Date.now()}`;
+    keepDraft(name, { kind, workspace, text: template });
+    open(name);
+  }
+
+  return (
+    <div className="flex min-h-0 flex-1">
+      <div className={`flex min-w-0 flex-col max-lg:flex-1 lg:w-72 lg:border-r ${entry ? 'max-lg:hidden' : ''}`}>
+        <ShelfList shelf={shelf} current={file} onOpen={open}>
+          {kind === 'skill' && (
+            <IconButton icon={SlidersHorizontal} label="Suggestions and guards" onClick={() => setTuning(true)} />
+          )}
+          <IconButton icon={Plus} look="plain" label={`New ${kind}`} className="size-8" onClick={create} />
+        </ShelfList>
+      </div>
+      {entry ? (
+        <FilePage key={file} shelf={shelf} entry={entry} onOpen={open} />
+      ) : (
+        <div className="grid flex-1 place-items-center pb-24 max-lg:hidden">
+          <Empty icon={icon} title={title}>
+            <p>{about} Choose one to edit, or write your own.</p>
+            <Button look="primary" className="mt-4" onClick={create}>
+              Create a {kind}
+            </Button>
+          </Empty>
+        </div>
+      )}
+      {tuning && <SkillSettings shelf={shelf} onClose={() => setTuning(false)} />}
+    </div>
+  );
+}
