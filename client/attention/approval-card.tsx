@@ -4,10 +4,12 @@ import type { Approval } from '../../shared/records.ts';
 import type { ActionKind } from '../../shared/rules.ts';
 import { isEnter } from '../composer/draft-field.tsx';
 import { connection } from '../session/session.ts';
+import { displayName } from '../team/identity.tsx';
 import { Button } from '../ui/button.tsx';
 import { ErrorText } from '../ui/field.tsx';
+import { Spinner } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { ApprovalSubject } from './approval-subject.tsx';
+import { ApprovalSubject, ReviewSubject } from './approval-subject.tsx';
 import { Card } from './card.tsx';
 import { RuleList } from './rule-list.tsx';
 
@@ -19,13 +21,28 @@ const WISHES: Record<ActionKind, string> = {
   host: 'wants to reach a host',
   'private-host': 'wants to reach a private address',
   mcp: 'wants to use an MCP tool',
+  review: 'needs your decision',
 };
+
+/** A request that a reviewer has for now. */
+export function WithReviewer({ approval: { agent, kind, target } }: { approval: Approval }) {
+  return (
+    <p className="flex items-center gap-2 px-1 text-sm text-muted">
+      <Spinner />
+      <span className="shrink-0">With a reviewer:</span>
+      <span title={target} className="truncate">
+        {displayName(agent)} {WISHES[kind]} <code className="font-mono text-xs">{target}</code>
+      </span>
+    </p>
+  );
+}
 
 /** The buttons come after what is asked for, so all of it is passed on the way to Allow. */
 export function ApprovalCard({ conversation, approval }: { conversation: string; approval: Approval }) {
   const { busy, error, run } = useAction();
   const [comment, setComment] = useState('');
   const { agent, kind, reason, caution, remember: rules } = approval;
+  const judging = kind === 'review';
   const decide = (decision: { allow: boolean; remember?: boolean; comment?: string }) =>
     run(() => connection.request('decide', { conversation, approval: approval.approval, ...decision }));
   const refusal = { allow: false, comment: comment.trim() || undefined };
@@ -42,7 +59,7 @@ export function ApprovalCard({ conversation, approval }: { conversation: string;
           <TriangleAlert className="mt-px" /> <span className="min-w-0">{caution}</span>
         </p>
       )}
-      <ApprovalSubject approval={approval} />
+      {judging ? <ReviewSubject approval={approval} /> : <ApprovalSubject approval={approval} />}
       {rules.length > 0 && (
         <div className="flex flex-wrap gap-x-1.5">
           <p className="text-xs leading-5 text-muted">If allowed for this conversation, any agent may:</p>
@@ -53,21 +70,26 @@ export function ApprovalCard({ conversation, approval }: { conversation: string;
         <div className="flex grow basis-64 gap-2">
           <input
             aria-label="Comment"
-            placeholder="Say what to do instead"
+            placeholder={judging ? 'Say what must change' : 'Say what to do instead'}
             value={comment}
             onChange={(event) => setComment(event.target.value)}
             onKeyDown={(event) => isEnter(event) && refusal.comment && decide(refusal)}
             className="field text-sm"
           />
-          <Button {...deciding(refusal)}>Refuse</Button>
+          <Button {...deciding(refusal)}>{judging ? 'Reject' : 'Refuse'}</Button>
         </div>
         {rules.length > 0 && (
           <Button className="max-sm:grow" {...deciding({ allow: true, remember: true })}>
             Allow for this conversation
           </Button>
         )}
-        <Button look="primary" className="max-sm:grow" title="Allow this once" {...deciding({ allow: true })}>
-          Allow
+        <Button
+          look="primary"
+          className="max-sm:grow"
+          title={judging ? undefined : 'Allow this once'}
+          {...deciding({ allow: true })}
+        >
+          {judging ? 'Approve' : 'Allow'}
         </Button>
       </div>
       <ErrorText>{error}</ErrorText>

@@ -1,6 +1,8 @@
 import type { Approval } from '../../shared/records.ts';
 import { CallInput } from '../calls/call-input.tsx';
+import { argumentsOf } from '../calls/describe.ts';
 import { Exact } from '../calls/exact.tsx';
+import { Markdown } from '../markdown/markdown.tsx';
 
 /** Exactly what is asked for. It is never cut or folded. */
 export function ApprovalSubject({ approval: { kind, target, diff, tool, arguments: input } }: { approval: Approval }) {
@@ -19,6 +21,22 @@ export function ApprovalSubject({ approval: { kind, target, diff, tool, argument
         <div className="px-3 py-2 empty:hidden">
           <CallInput tool={tool} arguments={input} />
         </div>
+      )}
+    </div>
+  );
+}
+
+/** A plan is there to be read. Any other text passes on just as it is, so it is shown just as it is. */
+export function ReviewSubject({ approval }: { approval: Approval }) {
+  const { plan, text = '' } = argumentsOf(approval);
+  return (
+    <div className="overflow-clip rounded-lg border bg-panel px-3 py-2 text-sm">
+      {typeof plan === 'string' ? (
+        <Markdown text={plan} />
+      ) : (
+        <p className="whitespace-pre-wrap">
+          <Exact text={String(text)} />
+        </p>
       )}
     </div>
   );

@@ -1,10 +1,10 @@
 import { CircleAlert } from 'lucide-react';
 import { USER } from '../../shared/names.ts';
-import { owedBy } from '../../shared/team-queries.ts';
+import { approvalsForUser, owedBy } from '../../shared/team-queries.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { useLive } from '../conversation/context.ts';
 import { Banner } from '../ui/banner.tsx';
-import { ApprovalCard } from './approval-card.tsx';
+import { ApprovalCard, WithReviewer } from './approval-card.tsx';
 import { PauseCard } from './pause-card.tsx';
 import { QuestionCard } from './question-card.tsx';
 
@@ -12,7 +12,7 @@ import { QuestionCard } from './question-card.tsx';
 export function Attention({ state }: { state: TeamState }) {
   const conversation = useLive((live) => live.id);
   const problem = useLive((live) => live.problem);
-  const waiting = state.approvals.length + owedBy(state, USER, 'question').length;
+  const waiting = approvalsForUser(state).length + owedBy(state, USER, 'question').length;
   return (
     <section
       aria-label="Needs you"
@@ -27,6 +27,9 @@ export function Attention({ state }: { state: TeamState }) {
         )}
         {waiting > 1 && <p className="text-xs font-medium text-muted">{waiting} requests wait for you</p>}
         <Requests conversation={conversation} state={state} />
+        {state.approvals.map(
+          (approval) => approval.review && <WithReviewer key={approval.approval} approval={approval} />,
+        )}
       </div>
     </section>
   );
@@ -36,7 +39,7 @@ export function Requests({ conversation, state }: { conversation: string; state:
   return (
     <>
       {state.paused && <PauseCard conversation={conversation} state={state} />}
-      {state.approvals.map((approval) => (
+      {approvalsForUser(state).map((approval) => (
         <ApprovalCard key={approval.approval} conversation={conversation} approval={approval} />
       ))}
       {owedBy(state, USER, 'question').map((question) => (

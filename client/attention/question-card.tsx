@@ -1,3 +1,4 @@
+import { ArrowRight } from 'lucide-react';
 import type { Request } from '../../shared/team-state.ts';
 import { useDraft } from '../composer/draft.ts';
 import { DraftField } from '../composer/draft-field.tsx';
@@ -6,22 +7,53 @@ import { connection } from '../session/session.ts';
 import { Button } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { ErrorText } from '../ui/field.tsx';
+import { moveFocus } from '../ui/popover.tsx';
+import { useAction } from '../ui/use-action.ts';
 import { Card } from './card.tsx';
 
+/** The text lists the choices too, for clients that have no menu. */
+const withoutChoices = (text: string): string => text.replace(/(\n\d+\. .*)+/, '');
+
 export function QuestionCard({ conversation, question }: { conversation: string; question: Request }) {
-  const { message, from } = question;
+  const { message, from, text, choices } = question;
+  const { busy, error, run } = useAction();
   const draft = useDraft(`${conversation}.${message}`);
   const answer = () =>
     draft.sendable && draft.submit(({ id, text }) => connection.request('send', { id, conversation, text, to: from }));
+  const choose = (value: string) => run(() => connection.request('send', { conversation, text: value, to: from }));
   return (
     <Card agent={from} wants="has a question for you">
-      <Markdown text={question.text} />
+      <Markdown text={choices ? withoutChoices(text) : text} />
+      {choices && (
+        <fieldset
+          aria-label="Choices"
+          onKeyDown={moveFocus}
+          className="min-w-0 divide-y overflow-clip rounded-lg border"
+        >
+          {choices.map(({ value, label, hint }, place) => (
+            <button
+              key={place}
+              type="button"
+              disabled={busy}
+              // The second half of a double click would land on the next menu.
+              onClick={(event) => event.detail <= 1 && choose(value)}
+              className="flex w-full items-center gap-3 px-3 py-2 text-left text-sm -outline-offset-2 hover:bg-wash"
+            >
+              <span className="min-w-0 flex-1">
+                <span className="block font-medium">{label}</span>
+                <span className="text-muted">{hint}</span>
+              </span>
+              <ArrowRight className="size-3.5 text-muted" />
+            </button>
+          ))}
+        </fieldset>
+      )}
       <div className="flex items-end gap-2">
         <DraftField
           draft={draft}
           onEnter={answer}
           aria-label="Your answer"
-          placeholder="Your answer"
+          placeholder={choices ? 'Or in your words' : 'Your answer'}
           className="field min-h-8 py-1.5 text-sm"
         />
         <Button
@@ -30,11 +62,11 @@ export function QuestionCard({ conversation, question }: { conversation: string;
         >
           Skip
         </Button>
-        <Button look="primary" disabled={!draft.sendable} onClick={answer}>
+        <Button look={choices ? 'plain' : 'primary'} disabled={!draft.sendable} onClick={answer}>
           Answer
         </Button>
       </div>
-      <ErrorText>{draft.error}</ErrorText>
+      <ErrorText>{draft.error ?? error}</ErrorText>
     </Card>
   );
 }

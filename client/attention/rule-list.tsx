@@ -9,6 +9,7 @@ const VERBS: Record<ActionKind, string> = {
   host: 'Reach',
   'private-host': 'Reach the private address',
   mcp: 'Use',
+  review: 'Approve',
 };
 
 /** How a command's pattern ends when it covers more than the one line. */

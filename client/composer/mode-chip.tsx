@@ -1,7 +1,7 @@
 import { Shield, ShieldAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { PermissionMode } from '../../shared/names.ts';
-import { MODES, offeredModes } from '../start/modes.ts';
+import { PERMISSION_MODES, type PermissionMode } from '../../shared/names.ts';
+import { MODES } from '../start/modes.ts';
 import { Chip, Option, PopoverHeading } from '../ui/popover.tsx';
 
 interface Props {
@@ -23,7 +23,7 @@ export function ModeChip({ mode, onChange, terse, children }: Props) {
       terse={terse}
     >
       <PopoverHeading>What the team may do</PopoverHeading>
-      {offeredModes(mode).map((other) => (
+      {PERMISSION_MODES.map((other) => (
         <Option key={other} chosen={other === mode} hint={MODES[other].meaning} onClick={() => onChange(other)}>
           {MODES[other].label}
         </Option>

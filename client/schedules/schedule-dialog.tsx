@@ -3,12 +3,12 @@ import type { RoleList } from '../../shared/api.ts';
 import type { LibraryView } from '../../shared/api-models.ts';
 import type { Schedule } from '../../shared/api-schedules.ts';
 import type { WorkflowList } from '../../shared/api-workflows.ts';
-import { LEADER_ROLE, type PermissionMode } from '../../shared/names.ts';
+import { LEADER_ROLE, PERMISSION_MODES, type PermissionMode } from '../../shared/names.ts';
 import { session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import type { Options } from '../settings/controls.tsx';
 import { More, SelectField } from '../settings/fields.tsx';
-import { MODES, offeredModes } from '../start/modes.ts';
+import { MODES } from '../start/modes.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { ErrorText, Field, numberIn, textIn } from '../ui/field.tsx';
@@ -68,7 +68,7 @@ export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose()
             name="permissions"
             value={mode}
             onChange={({ target }) => setMode(target.value as PermissionMode)}
-            options={offeredModes(saved?.permissions ?? usual).map((each) => [each, MODES[each].label])}
+            options={PERMISSION_MODES.map((each) => [each, MODES[each].label])}
           />
         </div>
         <p className="-mt-2 text-xs text-muted">{MODES[mode].meaning}</p>

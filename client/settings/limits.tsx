@@ -1,6 +1,7 @@
+import { PERMISSION_MODES } from '../../shared/names.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { session } from '../session/session.ts';
-import { MODES, offeredModes } from '../start/modes.ts';
+import { MODES } from '../start/modes.ts';
 import { Group, NumberRow, SelectRow } from './controls.tsx';
 import { WithSettings } from './resource.tsx';
 
@@ -31,7 +32,7 @@ export function Limits() {
                   : MODES[permissions].meaning
               }
               value={permissions}
-              options={offeredModes(permissions).map((mode) => [mode, MODES[mode].label])}
+              options={PERMISSION_MODES.map((mode) => [mode, MODES[mode].label])}
               save={(permissions) => change({ permissions })}
             />
             <SelectRow
