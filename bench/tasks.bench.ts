@@ -51,7 +51,6 @@ test('a board of 1,000 tasks', async () => {
     );
     const muster = await startMeasured({
       env: { MUSTER_CONTEXT_WINDOW: '1000000' },
-      settings: { limits: { messagesWithoutProgress: tasks } },
       script: {
         leader: ({ step }) => (step === 0 ? board : 'Noted.'),
         '*': ({ agent, step }) =>

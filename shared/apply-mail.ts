@@ -34,6 +34,7 @@ function queue(state: TeamState, mail: Mail): void {
   const recipient = findAgent(state, mail.to);
   recipient?.inbox.push({ ...mail, at: state.at });
 
+  if (recipient && mail.allowance) recipient.hadLimitedTask = true;
   if (recipient && mail.skills) recipient.skills = [...new Set([...recipient.skills, ...mail.skills])];
   if (mail.from === USER) {
     if (recipient) state.title ||= headline(mail.text, 80);

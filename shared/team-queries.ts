@@ -39,7 +39,8 @@ export const isOnTheClock = (state: TeamState, agent: Agent): boolean =>
 
 /** The agent's limits: its current task's where that sets them, otherwise its role's. */
 export function allowanceOf(state: TeamState, agent: Agent): Agent['allowance'] {
-  const own = currentTask(state, agent.name)?.allowance;
+  // This runs for every agent at every event, and most have never had a task with limits.
+  const own = agent.hadLimitedTask ? currentTask(state, agent.name)?.allowance : undefined;
   if (!own) return agent.allowance;
   return { maxTurns: own.maxTurns ?? agent.allowance.maxTurns, timeout: own.timeout ?? agent.allowance.timeout };
 }

@@ -69,6 +69,7 @@ const Agent = z.object({
   /** Tasks closed by a stop or failure, which a user's message reopens. */
   unfinished: z.array(Request),
   allowance: Allowance,
+  hadLimitedTask: z.boolean().optional(),
   /** Model calls and milliseconds used of its allowance. */
   turns: z.number(),
   elapsed: z.number(),

@@ -1,7 +1,9 @@
 // Splits a Markdown file into its YAML header and its body. What cannot be read throws; it is never an empty header.
+import matter from 'gray-matter';
 import { parse, YAMLParseError } from 'yaml';
 import { fieldOf, limitsTools } from './fields.ts';
 
+// One of gray-matter's patterns costs the header's lines times its length.
 const MAX_HEADER_LINES = 1000;
 const MAX_HEADER_LENGTH = 32_000;
 
@@ -87,16 +89,19 @@ function dedent(text: string): string {
   return indent === 0 ? text.slice(start) : text.slice(start).replace(new RegExp(`\\n[ \\t]{0,${indent}}`, 'g'), '\n');
 }
 
+function refuseLanguage(): never {
+  throw new Error('only YAML front matter is read, so the first line must be just ---');
+}
+
 export function readDocument(source: string): { header: Header; body: string } {
   const text = dedent(source);
   if (!/^---(?!-)/.test(text)) throw new Error('no front matter: start the file with a header between two --- lines');
-  if (!/^---[ \t]*(ya?ml[ \t]*)?(\n|$)/i.test(text))
-    throw new Error('only YAML front matter is read, so the first line must be just ---');
+  if (!/^---[ \t]*(ya?ml[ \t]*)?(\n|$)/i.test(text)) refuseLanguage();
   const end = text.indexOf('\n---');
   if (end < 0) throw new Error('the header has no closing --- line');
   checkSize(text.slice(0, end));
-  // The first line stays, empty, so that a fault's line number is the file's.
-  const yaml = text.slice(text.indexOf('\n'), end);
-  if (!/^[ \t]*[^\s#]/m.test(yaml)) throw new Error('the header is empty');
-  return { header: parseOrRepair(yaml), body: text.slice(end + '\n---'.length).replace(/^\n/, '') };
+  if (!/\n[ \t]*[^\s#]/.test(text.slice(0, end))) throw new Error('the header is empty');
+  // Left to its defaults, gray-matter evaluates JavaScript headers and caches every file for good.
+  const { data, content } = matter(text, { engines: { yaml: parseOrRepair, javascript: refuseLanguage } });
+  return { header: data as Header, body: content };
 }

@@ -61,9 +61,11 @@ export class Attendant {
   }
 
   private async approve(
-    { approval, agent, tool, arguments: args, target, reason, diff, remember: rules }: Approval,
+    { approval, agent, call, tool, arguments: args, target, reason, diff, remember: rules }: Approval,
     signal: AbortSignal,
   ): Promise<void> {
+    // Where a reviewer gave no verdict, a refusal would count as a rejection that nobody made.
+    if (!this.attended && call.startsWith('verdict ')) throw new Error(`A review needs a person. ${reason}`);
     const details =
       diff ??
       Object.entries(JSON.parse(args))

@@ -1,4 +1,5 @@
 // `muster check`: faults in the files that Muster reads, and what this machine lacks.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { emptyState } from '../../shared/apply-event.ts';
@@ -6,6 +7,7 @@ import { messageOf } from '../../shared/text.ts';
 import { DataFolder } from '../data/data-folder.ts';
 import { openTools } from '../main.ts';
 import { createRegistry } from '../mcp/registry.ts';
+import { findChromium } from '../web/browser/chromium.ts';
 import { findProgram, pathFolders } from '../workspace/programs.ts';
 import type { Options } from './claim.ts';
 import { printable } from './terminal.ts';
@@ -54,6 +56,11 @@ function* checkMachine({ models, sandbox }: Parts): Generator<Finding> {
     ? ['ok', `The sandbox (${status.kind})`]
     : ['missing', `A sandbox, so every command asks first: ${status.reason}`];
   yield findProgram('git') ? ['ok', 'git'] : ['missing', 'git, which rewinding and isolated members need'];
+  try {
+    yield ['ok', `The browser ${findChromium()}`];
+  } catch {
+    yield ['missing', 'A browser. Install Chromium or Chrome, or set MUSTER_BROWSER.'];
+  }
 }
 
 function* checkAll(options: Options): Generator<Finding> {

@@ -102,4 +102,6 @@ async function converse(
   });
   await ended.finally(() => tree.finish());
   if (!json) console.log(process.stdout.isTTY ? printable(answer) : answer);
+  if (state.workflow?.status === 'failed') throw new Error(`The workflow ${state.workflow.definition.name} failed.`);
+  if (state.goal?.status === 'blocked') throw new Error('The goal is blocked.');
 }

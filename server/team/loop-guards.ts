@@ -39,10 +39,11 @@ export class LoopGuards {
     }
   }
 
-  private countMail(state: TeamState, { from, to, kind, urgency }: Mail): void {
+  private countMail(state: TeamState, { from, to, kind, urgency, after }: Mail): void {
     if (from === USER) this.messagesWithoutProgress = 0;
     if (from === USER || kind === 'task') this.streaks.delete(to);
-    if (urgency === 'quiet' || !isAgentName(from) || !isAgentName(to)) return;
+    // A task that comes after another wakes nobody yet.
+    if (urgency === 'quiet' || after || !isAgentName(from) || !isAgentName(to)) return;
     const firstTask = kind === 'task' && this.newcomers.has(to) && !state.requests.some((open) => open.to === to);
     const firstResult = (kind === 'result' || kind === 'failure') && this.newcomers.delete(from);
     if (!firstTask && !firstResult) this.messagesWithoutProgress++;

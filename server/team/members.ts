@@ -28,11 +28,10 @@ export function startingAs(
   { user }: World,
   workspace: string,
 ): Pick<EventOf<'agent.spawned'>, 'role' | 'setup' | 'variables'> {
-  const used = role.prompt.includes('{{') || role.handoffs?.length;
   return {
     role: role.id,
     setup: setupOf(role),
-    variables: used ? { date: new Date().toDateString(), workspace, user } : undefined,
+    variables: { date: new Date().toDateString(), workspace, user },
   };
 }
 

@@ -24,7 +24,7 @@ const FLAGS = [
   '--disable-gpu',
 ];
 
-function findChromium(): string {
+export function findChromium(): string {
   const { MUSTER_BROWSER: chosen, PATH = '' } = process.env;
   // A relative folder could be the workspace, which agents write to.
   const onPath = (name: string): string[] =>
