@@ -1,6 +1,6 @@
 import { Folder, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
-import { Place, type ShelfFile } from '../../shared/api-studio.ts';
+import type { Place, ShelfFile } from '../../shared/api-studio.ts';
 import { readApi } from '../session/api.ts';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
@@ -97,7 +97,7 @@ export function Editor({ shelf: { kind, workspace, route }, file, saved, onSaved
               label="Save in"
               value={place}
               options={Object.entries(PLACES)}
-              onChange={(next) => setPlace(Place.parse(next))}
+              onChange={(next) => setPlace(next as Place)}
             />
           )}
           {draft && (

@@ -1,6 +1,6 @@
 import { FileText, Trash2, Upload } from 'lucide-react';
 import { useState } from 'react';
-import { KNOWLEDGE_EXTENSIONS, KNOWLEDGE_LIMITS, type KnowledgeDocument } from '../../shared/api-studio.ts';
+import type { KnowledgeDocument } from '../../shared/api-studio.ts';
 import { messageOf } from '../../shared/text.ts';
 import { Blank } from '../conversation/sheet.tsx';
 import { formatMoment } from '../results/findings.tsx';
@@ -14,8 +14,6 @@ import { ErrorText } from '../ui/field.tsx';
 import { Spinner } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
 
-const LARGEST = `${KNOWLEDGE_LIMITS.fileBytes / 2 ** 20} MB`;
-
 export function Knowledge({ role }: { role: string }) {
   const route = `roles/${encodeURIComponent(role)}/knowledge`;
   const { body, error, replace } = useApi<KnowledgeDocument[]>(route);
@@ -27,13 +25,10 @@ export function Knowledge({ role }: { role: string }) {
   /** One bad file does not hold up the others. */
   async function upload(files: File[]): Promise<void> {
     const faults: string[] = [];
-    for (const file of files)
-      if (file.size > KNOWLEDGE_LIMITS.fileBytes) faults.push(`${file.name} is larger than ${LARGEST}.`);
-      else await change('POST', file.name, file).catch((failure) => faults.push(messageOf(failure)));
+    for (const file of files) await change('POST', file.name, file).catch((failure) => faults.push(messageOf(failure)));
     if (faults.length > 0) throw new Error(faults.join(' '));
   }
-  const choose = () =>
-    chooseFiles({ accept: KNOWLEDGE_EXTENSIONS.join(), multiple: true }, (files) => uploading.run(() => upload(files)));
+  const choose = () => chooseFiles({ multiple: true }, (files) => uploading.run(() => upload(files)));
 
   if (!body) return <Blank error={error} />;
   return (
@@ -48,9 +43,7 @@ export function Knowledge({ role }: { role: string }) {
         }
       >
         <ErrorText>{uploading.error}</ErrorText>
-        {body.length === 0 && (
-          <p className="text-muted">None yet. Upload text, Markdown, PDF or Word files of up to {LARGEST}.</p>
-        )}
+        {body.length === 0 && <p className="text-muted">None yet. Upload text, Markdown, PDF or Word files.</p>}
         {body.map(({ name, bytes, passages, at }) => (
           <div key={name} className="flex items-center gap-3">
             <FileText className="text-muted" />

@@ -1,6 +1,6 @@
 import { Plus, SlidersHorizontal } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
-import { ShelfKind } from '../../shared/api-studio.ts';
+import type { ShelfKind } from '../../shared/api-studio.ts';
 import { goToPage } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { Tabs } from '../conversation/tabs.tsx';
@@ -15,6 +15,8 @@ import { useShelf } from './shelf.ts';
 import { ShelfList } from './shelf-list.tsx';
 import { SkillSettings } from './skill-settings.tsx';
 
+const ORDER = Object.keys(KINDS) as ShelfKind[];
+
 /** A choice that outlasts a reload of this tab. */
 function useRemembered(name: string) {
   const key = `muster.studio.${name}`;
@@ -28,7 +30,7 @@ function useRemembered(name: string) {
 
 /** Its routes are `#/studio/roles`, `#/studio/skills` and `#/studio/workflows`. */
 export function StudioPage({ section }: { section?: string }) {
-  const kind = ShelfKind.options.find((one) => `${one}s` === section) ?? 'role';
+  const kind = ORDER.find((one) => `${one}s` === section) ?? 'role';
   const usual = useWorkspace();
   const [chosen, choose] = useRemembered('workspace');
   const workspace = chosen || usual;
@@ -39,7 +41,7 @@ export function StudioPage({ section }: { section?: string }) {
         <Tabs
           label="Kind"
           value={kind}
-          tabs={ShelfKind.options.map((one) => [one, KINDS[one].title])}
+          tabs={ORDER.map((one) => [one, KINDS[one].title])}
           onChange={(next) => goToPage('studio', `${next}s`)}
         />
         <div className="flex min-w-0 flex-1 justify-end">
