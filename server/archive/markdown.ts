@@ -1,4 +1,4 @@
-import { headline } from '../../shared/text.ts';
+import { fenced, inline } from '../../shared/markdown-text.ts';
 import { extendTranscript, transcriptOf } from '../../shared/transcript.ts';
 import { noticeTitle, type RoundCall, type Row, type SentMail } from '../../shared/transcript-rows.ts';
 import type { StoredEntry } from '../team/ports.ts';
@@ -15,15 +15,6 @@ export async function* writeMarkdown(title: string, pages: AsyncIterable<StoredE
       .flatMap(blocksOf)
       .map((block) => block && `\n${block}\n`)
       .join('');
-}
-
-const inline = (text: string): string => headline(text, 300).replace(/[\\`*_[\]<>&#!~|]/g, '\\$&');
-
-function fenced(text: string | undefined): string {
-  if (!text) return '';
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}text\n${text}\n${fence}`;
 }
 
 const address = ({ to, kind, task, status }: SentMail): string =>

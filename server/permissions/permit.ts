@@ -56,6 +56,7 @@ export const permit: Permit = (action, { permissions: mode, setup: { rules = [] 
   const denying = judged.flatMap(({ by }) => by).find(({ effect }) => effect === 'deny');
   if (denying) return denial(denying, rules);
   if (mode === 'unrestricted') return ALLOW;
+  if (action.configures && question) return { effect: 'ask', reason: question, remember: [] };
 
   // A caution is about one target, so no wider rule answers it.
   const isRemembered = (subject: Subject) =>

@@ -1,7 +1,7 @@
 // Ledgers as people read them: a role's dashboard and findings, and findings as a document.
 import type { Finding, RoleDashboard } from '../../shared/api-studio.ts';
+import { fenced, inline } from '../../shared/markdown-text.ts';
 import { sameName } from '../../shared/names.ts';
-import { headline } from '../../shared/text.ts';
 import { addUsage, noUsage } from '../../shared/usage.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -38,13 +38,6 @@ export function findingsOf(id: string, ledgers: Ledger[]): Finding[] {
   // A fork repeats the findings of its original.
   const distinct = new Map(all.map((finding) => [`${finding.at} ${finding.seq} ${finding.title}`, finding]));
   return [...distinct.values()].sort((a, b) => a.at - b.at || a.seq - b.seq);
-}
-
-const inline = (text: string): string => headline(text, 300).replace(/[\\`*_[\]<>&#!~|]/g, '\\$&');
-
-function fenced(text: string): string {
-  const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2) + 1);
-  return text && `${fence}text\n${text}\n${fence}`;
 }
 
 /** What a model wrote is escaped or fenced, so it cannot become a heading, image or tag. */

@@ -6,7 +6,7 @@ import { clip } from '../../shared/text.ts';
 import type { ServerEditor } from '../mcp/editor.ts';
 import type { Scope, Tool } from '../team/ports.ts';
 import { unifiedDiff } from '../workspace/unified-diff.ts';
-import { changedMeanwhile, versionOf } from './disk.ts';
+import { changedMeanwhile } from './disk.ts';
 import type { Editor } from './editor.ts';
 
 const Args = z.object({
@@ -25,7 +25,7 @@ const CAUTIONS: Record<Args['kind'], string> = {
 
 export function proposeTool(editorOf: (kind: ShelfKind, workspace: string) => Editor, servers: ServerEditor) {
   /** By conversation: the diff that the user was last asked about. */
-  const asked = new Map<string, { target: string; before?: string }>();
+  const asked = new Map<string, { content: string; before?: string }>();
 
   function current({ kind, name }: Args, { project }: Scope): string {
     if (!name) throw new Refusal('invalid', 'Give content to propose a file, or a name to read one.');
@@ -37,9 +37,7 @@ export function proposeTool(editorOf: (kind: ShelfKind, workspace: string) => Ed
   }
 
   function draftOf(kind: Args['kind'], content: string, { project }: Scope) {
-    const draft = kind === 'mcp' ? servers.draft(content) : editorOf(kind, project).draft(content);
-    // With the version in it, an approval covers this text and no later one.
-    return { ...draft, target: `${draft.file} (${versionOf(draft.after).slice(0, 12)})` };
+    return kind === 'mcp' ? servers.draft(content) : editorOf(kind, project).draft(content);
   }
 
   const tool: Tool<Args> = {
@@ -50,21 +48,21 @@ export function proposeTool(editorOf: (kind: ShelfKind, workspace: string) => Ed
     access: 'write',
     action({ kind, content }, scope) {
       if (!content) return undefined;
-      const { file, target, before, after } = draftOf(kind, content, scope);
-      function diff(): string {
-        asked.set(scope.conversation, { target, before });
+      const { file, before, after } = draftOf(kind, content, scope);
+      const diff = (): string => {
+        asked.set(scope.conversation, { content, before });
         return unifiedDiff(file.replace(/^\//, ''), before, after, 3);
-      }
-      return { kind: 'write', target, caution: CAUTIONS[kind], diff };
+      };
+      return { kind: 'write', target: file, caution: CAUTIONS[kind], configures: true, diff };
     },
     async run(args, context) {
       if (!args.content) return current(args, context);
-      const { file, target, before, save } = draftOf(args.kind, args.content, context);
+      const { file, before, save } = draftOf(args.kind, args.content, context);
       const shown = asked.get(context.conversation);
       asked.delete(context.conversation);
-      if (shown?.target === target && shown.before !== before) throw changedMeanwhile(file);
+      if (shown?.content === args.content && shown.before !== before) throw changedMeanwhile(file);
       const checked = (await save())?.checked;
-      if (!checked?.ok) return `Saved in ${file}. Agents whose roles grant its tools have them from their next turn.`;
+      if (!checked?.ok) return `Saved in ${file}. Agents whose roles grant its tools now have them.`;
       return [`Saved the ${args.kind} ${checked.name} as ${file}.`, ...checked.notices].join('\n');
     },
   };

@@ -21,7 +21,8 @@ export function requestApproval(
 ): string {
   const approval = `A${team.state.seq + 1}`;
   const { kind, target, caution, harmless } = action;
-  const review = (team.state.permissions === 'auto' && kind !== 'review' && !agent.reviews) || undefined;
+  const review =
+    (team.state.permissions === 'auto' && kind !== 'review' && !action.configures && !agent.reviews) || undefined;
   const asked = { review, kind, target, caution, harmless, reason, remember, diff: action.diff?.() };
   team.record({
     type: 'approval.requested',

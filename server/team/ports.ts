@@ -146,6 +146,8 @@ export interface Action {
   caution?: string;
   /** It changes nothing, so even `readonly` and `ask` let it run. Reads of files and hosts always are. */
   harmless?: boolean;
+  /** It changes Muster's own setup. Only the user allows it, for this call alone, and the agent is then equipped anew. */
+  configures?: boolean;
   /** The change as a unified diff. It is asked for only when a person is. */
   diff?(): string | undefined;
 }

@@ -54,8 +54,12 @@ function describeProcess(team: Team): string {
   const { goal } = team.state;
   const run = activeRun(team);
   const node = run && nodeOf(run);
-  const workflow =
-    run &&
-    `The workflow ${run.definition.name} is at "${node?.name}".${node?.kind === 'stage' ? ` Its goal: ${node.goal}` : ''}`;
+  const duty =
+    node?.kind === 'stage'
+      ? ` Its goal: ${node.goal}`
+      : node?.kind === 'review'
+        ? ' A reviewer is at work, so end your turn.'
+        : '';
+  const workflow = run && `The workflow ${run.definition.name} is at "${node?.name}".${duty}`;
   return [workflow, goal?.status === 'active' && `The standing goal: ${goal.text}`].filter(Boolean).join('\n');
 }

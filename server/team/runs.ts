@@ -30,6 +30,7 @@ export function startWorkTool(team: Team, agent: Agent, call: OpenCall, tool: To
       tool: call.tool,
       harmless: tool.access === 'read' || undefined,
     });
+    if (action?.configures) team.equipment.delete(agent.name);
     void runWorkTool(team, agent, call, tool, args);
   }
 }

@@ -33,7 +33,8 @@ test('each proposal needs its own approval, and overwrites no edit that its diff
   );
   const { muster, team } = await startTeam({ script: { leader } });
   const first = await asked(team);
-  await team.decide({ approval: first.approval, allow: true, remember: first.remember.length > 0 });
+  expect(first.remember).toEqual([]);
+  await team.decide({ approval: first.approval, allow: true });
   const { approval, diff } = await asked(team, 1);
   expect(outputs(team, 'propose')[1]).toBe(roleFile('Scout'));
   expect(diff).toContain('+tone: dry');
@@ -44,6 +45,18 @@ test('each proposal needs its own approval, and overwrites no edit that its diff
   await team.reaches('idle');
   expect(outputs(team, 'propose')[2]).toContain('has changed since it was read');
   expect(readFileSync(file, 'utf8')).toContain('tone: warm');
+});
+
+test('in mode auto the user still decides, and a new skill is on offer in the same turn', async () => {
+  const skill = '---\nname: tidy\ndescription: Tidies.\n---\nFold the towels.\n';
+  const leader = thenNotes(propose(skill, 'skill'), call('activate_skill', { name: 'tidy' }));
+  const { team, model } = await startTeam({ script: { leader }, create: { permissions: 'auto' } });
+  const { approval, review } = await asked(team);
+  expect(review).toBeUndefined();
+  await team.decide({ approval, allow: true });
+  await team.reaches('idle');
+  expect(model.requests[1].last).toContain('tidy: Tidies.');
+  expect(outputs(team, 'activate_skill')).toEqual([expect.stringContaining('Fold the towels.')]);
 });
 
 test('a read-only conversation saves nothing', async () => {

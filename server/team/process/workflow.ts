@@ -70,7 +70,7 @@ export function enter(team: Team, run: WorkflowRun, id: string, feedback = '', p
     notify(
       team,
       LEADER,
-      `The workflow is asking the user for its route, so end your turn. If they answer in other words or not at all, ${howToChoose(node)}`,
+      `The user is being shown a menu of the routes below. End your turn now. Only if later mail brings an answer in other words, or says that none will come, ${howToChoose(node)}`,
       { urgency: 'quiet' },
     );
   }
