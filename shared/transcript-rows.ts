@@ -11,6 +11,8 @@ interface Place {
 export interface SentMail extends Mail {
   status: 'queued' | 'read' | 'answered' | 'withdrawn';
   edited?: boolean;
+  /** A guardrail changed its text. */
+  screened?: boolean;
 }
 
 export interface MessageRow extends Place {
@@ -24,7 +26,7 @@ export interface RoundCall extends Call {
   images?: Image[];
   job?: EventOf<'tool.finished'>['job'];
   /** `expired`: the call was dropped before anyone decided. */
-  approval?: { id: string; status: 'pending' | 'allowed' | 'refused' | 'expired'; comment?: string };
+  approval?: { id: string; status: 'reviewing' | 'pending' | 'allowed' | 'refused' | 'expired'; comment?: string };
 }
 
 export interface RoundRow extends Place {
@@ -52,12 +54,15 @@ export interface NoticeRow extends Place {
   type: 'notice';
   kind: keyof typeof NOTICE_WORDS;
   agent?: string;
-  /** The reason, or the summary of a compaction. */
+  /** What it is about, such as a task, a role or a workflow. */
+  subject?: string;
+  /** The reason, the evidence, or the summary of a compaction. */
   detail?: string;
 }
 
 export type Row = MessageRow | RoundRow | NoticeRow;
 
+/** `#` stands for the subject. */
 const NOTICE_WORDS = {
   paused: 'The team paused',
   resumed: 'The team resumed',
@@ -70,8 +75,27 @@ const NOTICE_WORDS = {
   failed: 'failed',
   dismissed: 'was dismissed',
   compacted: 'condensed its history',
+  checked: 'passed the check of #',
+  unchecked: 'failed the check of #',
+  passed: 'passed #',
+  rejected: 'rejected #',
+  undecided: 'gave no verdict on #',
+  cleared: 'passed a guardrail, judged by #',
+  caught: 'did not pass a guardrail, judged by #',
+  planned: 'had its plan approved',
+  handoff: 'handed off to #',
+  stage: '#',
+  reported: 'Report on #',
+  'workflow running': 'The workflow # started',
+  'workflow done': 'The workflow is done',
+  'workflow failed': 'The workflow failed',
+  'workflow left': 'You left the workflow',
+  'goal active': 'A goal was set',
+  'goal met': 'The goal is met',
+  'goal blocked': 'The goal is blocked',
+  'goal dropped': 'The goal was dropped',
 };
 
 /** A notice in words, without its detail. */
-export const noticeTitle = ({ agent, kind }: NoticeRow): string =>
-  agent ? `${agent} ${NOTICE_WORDS[kind]}` : NOTICE_WORDS[kind];
+export const noticeTitle = ({ agent, kind, subject = '' }: NoticeRow): string =>
+  `${agent ? `${agent} ` : ''}${NOTICE_WORDS[kind].replace('#', () => subject)}`;

@@ -1,7 +1,10 @@
 import type { Entry, EventOf } from './events.ts';
+import { SYSTEM } from './names.ts';
 import { liveSpans } from './rewinds.ts';
 import { clip } from './text.ts';
+import { processNotice } from './transcript-process.ts';
 import type { NoticeRow, RoundCall, RoundRow, Row, SentMail } from './transcript-rows.ts';
+import type { Workflow } from './workflow.ts';
 
 /** A conversation as people read it. A row that changes is replaced, so a view can compare rows by identity. */
 export interface Transcript {
@@ -12,6 +15,8 @@ export interface Transcript {
   places: Map<string, number>;
   /** The index of the row that each entry made or changed. */
   rowOfSeq: Map<number, number>;
+  /** The workflow that started last, which has the names of its nodes. */
+  workflow?: Workflow;
 }
 
 export function transcriptOf(entries: Entry[]): Transcript {
@@ -34,7 +39,8 @@ export function liveEntries(entries: Entry[]): Entry[] {
 /** Moves `transcript` past one entry, in place. News of a call or message from before its start is left out. */
 export function extendTranscript(transcript: Transcript, entry: Entry): void {
   transcript.entries.push(entry);
-  if (entry.event.type === 'conversation.rewound') Object.assign(transcript, transcriptOf(transcript.entries));
+  if (entry.event.type === 'conversation.rewound')
+    Object.assign(transcript, { workflow: undefined }, transcriptOf(transcript.entries));
   else place(transcript, entry);
 }
 
@@ -45,6 +51,15 @@ function place(transcript: Transcript, entry: Entry): void {
     const asked = places.get(`message ${event.replyTo}`) ?? -1;
     const answered = changeMail(rows[asked], event.replyTo, { status: 'answered' });
     if (answered) rows[asked] = answered;
+  }
+  if (event.type === 'workflow.started') transcript.workflow = event.workflow;
+  if (event.type === 'review.finished' && event.subject) {
+    // Unless a decision follows, the approval that it judged is now the user's.
+    const { subject: id } = event;
+    const asked = places.get(`approval ${id}`) ?? -1;
+    const isHeld = ({ approval }: RoundCall) => approval?.id === id && approval.status === 'reviewing';
+    const handed = changeCall(rows[asked], isHeld, { approval: { id, status: 'pending' } });
+    if (handed) rows[asked] = handed;
   }
   const row = rowAfter(transcript, entry);
   if (!row) return;
@@ -57,11 +72,12 @@ function place(transcript: Transcript, entry: Entry): void {
 function keysOpenedBy({ event }: Entry): string[] {
   if (event.type === 'message.queued') return [`message ${event.message}`];
   if (event.type === 'approval.requested') return [`approval ${event.approval}`];
+  if (event.type === 'review.finished' && event.reviewer) return [`verdict ${event.reviewer}`];
   return event.type === 'round.finished' ? event.calls.map(({ call }) => `call ${call}`) : [];
 }
 
 /** The row that an entry makes, or the new form of the one that it changes. */
-function rowAfter({ rows, places }: Transcript, { seq, at, event }: Entry): Row | undefined {
+function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: Entry): Row | undefined {
   const find = (key: string) => rows[places.get(key) ?? -1];
   const notice = (kind: NoticeRow['kind'], agent?: string, detail?: string): NoticeRow => {
     return { type: 'notice', key: `notice ${seq}`, seq, at, kind, agent, detail };
@@ -70,6 +86,8 @@ function rowAfter({ rows, places }: Transcript, { seq, at, event }: Entry): Row 
     const place = { key: `round ${round}`, seq, at };
     return { type: 'round', ...place, agent, round, summary, status: 'streaming', text: '', calls: [], sent: [] };
   };
+  // A verdict says all that there is to say of its reviewer's result, stop and dismissal.
+  const hasJudged = (agent: string) => places.has(`verdict ${agent}`);
 
   switch (event.type) {
     case 'round.started':
@@ -79,6 +97,7 @@ function rowAfter({ rows, places }: Transcript, { seq, at, event }: Entry): Row 
       return finishRound(started?.type === 'round' ? started : newRound(event.agent, event.round), event, { seq, at });
     }
     case 'message.queued': {
+      if (event.to === SYSTEM && hasJudged(event.from)) return undefined;
       const { type, ...fields } = event;
       const mail: SentMail = { ...fields, status: 'queued' };
       const round = find(`round ${mail.round}`);
@@ -91,6 +110,9 @@ function rowAfter({ rows, places }: Transcript, { seq, at, event }: Entry): Row 
       return changeMail(find(`message ${event.message}`), event.message, { status: 'withdrawn' });
     case 'message.edited':
       return changeMail(find(`message ${event.message}`), event.message, { text: event.text, edited: true });
+    case 'message.screened':
+      if (event.text === undefined) return undefined;
+      return changeMail(find(`message ${event.message}`), event.message, { text: event.text, screened: true });
     case 'tool.started':
       return changeCall(find(`call ${event.call}`), ({ call }) => call === event.call, { status: 'running' });
     case 'tool.finished': {
@@ -98,7 +120,7 @@ function rowAfter({ rows, places }: Transcript, { seq, at, event }: Entry): Row 
       return changeCall(find(`call ${event.call}`), ({ call }) => call === event.call, change);
     }
     case 'approval.requested': {
-      const approval = { id: event.approval, status: 'pending' } as const;
+      const approval = { id: event.approval, status: event.review ? 'reviewing' : 'pending' } as const;
       return changeCall(find(`call ${event.call}`), ({ call }) => call === event.call, { approval });
     }
     case 'approval.decided': {
@@ -127,13 +149,17 @@ function rowAfter({ rows, places }: Transcript, { seq, at, event }: Entry): Row 
     case 'result.returned':
       return notice('returned', event.agent, event.reason);
     case 'agent.stopped':
-      return notice(event.failed ? 'failed' : 'stopped', event.agent, event.reason);
+      return hasJudged(event.agent)
+        ? undefined
+        : notice(event.failed ? 'failed' : 'stopped', event.agent, event.reason);
     case 'agent.state':
-      return event.state === 'dismissed' ? notice('dismissed', event.agent) : undefined;
+      return event.state === 'dismissed' && !hasJudged(event.agent) ? notice('dismissed', event.agent) : undefined;
     case 'context.compacted':
       return notice('compacted', event.agent, event.summary);
-    default:
-      return undefined;
+    default: {
+      const told = processNotice(event, workflow);
+      return told && { ...notice(told.kind), ...told };
+    }
   }
 }
 

@@ -4,6 +4,7 @@ import { approvalsForUser, owedBy } from '../../shared/team-queries.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { useLive } from '../conversation/context.ts';
 import { Banner } from '../ui/banner.tsx';
+import { ProcessBar } from '../workflow/process-bar.tsx';
 import { ApprovalCard, WithReviewer } from './approval-card.tsx';
 import { PauseCard } from './pause-card.tsx';
 import { QuestionCard } from './question-card.tsx';
@@ -14,24 +15,27 @@ export function Attention({ state }: { state: TeamState }) {
   const problem = useLive((live) => live.problem);
   const waiting = approvalsForUser(state).length + owedBy(state, USER, 'question').length;
   return (
-    <section
-      aria-label="Needs you"
-      aria-live="polite"
-      className="max-h-[50dvh] shrink-0 overflow-y-auto mask-b-from-[calc(100%-0.5rem)] has-[.column>*]:border-t"
-    >
-      <div className="column space-y-2 pt-3 pb-2 empty:hidden">
-        {problem && (
-          <Banner icon={CircleAlert} tone="bad">
-            {problem}
-          </Banner>
-        )}
-        {waiting > 1 && <p className="text-xs font-medium text-muted">{waiting} requests wait for you</p>}
-        <Requests conversation={conversation} state={state} />
-        {state.approvals.map(
-          (approval) => approval.review && <WithReviewer key={approval.approval} approval={approval} />,
-        )}
-      </div>
-    </section>
+    <>
+      <section
+        aria-label="Needs you"
+        aria-live="polite"
+        className="max-h-[50dvh] shrink-0 overflow-y-auto mask-b-from-[calc(100%-0.5rem)] has-[.column>*]:border-t"
+      >
+        <div className="column space-y-2 pt-3 pb-2 empty:hidden">
+          {problem && (
+            <Banner icon={CircleAlert} tone="bad">
+              {problem}
+            </Banner>
+          )}
+          {waiting > 1 && <p className="text-xs font-medium text-muted">{waiting} requests wait for you</p>}
+          <Requests conversation={conversation} state={state} />
+          {state.approvals.map(
+            (approval) => approval.review && <WithReviewer key={approval.approval} approval={approval} />,
+          )}
+        </div>
+      </section>
+      <ProcessBar state={state} />
+    </>
   );
 }
 

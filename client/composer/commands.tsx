@@ -4,15 +4,20 @@ import {
   FileDiff,
   GitFork,
   Keyboard,
+  ListChecks,
+  LogOut,
   type LucideIcon,
   Pencil,
   Play,
   Square,
   SquarePen,
   SquareTerminal,
+  Target,
   Users,
+  Workflow,
 } from 'lucide-react';
 import { sameName } from '../../shared/names.ts';
+import type { TeamState } from '../../shared/team-state.ts';
 import { openDialog } from '../app/layout.ts';
 import { PAGES } from '../app/pages.ts';
 import { goTo, goToPage } from '../app/route.ts';
@@ -21,6 +26,7 @@ import { titleOf } from '../conversations/state-mark.tsx';
 import { exportConversation, forkConversation } from '../conversations/transfer.ts';
 import { connection } from '../session/session.ts';
 import { attempt } from '../ui/failure.tsx';
+import { useWorkflows } from '../workflow/use-workflows.ts';
 import type { Completion } from './completions.tsx';
 import type { Draft } from './draft.ts';
 import { matching } from './mentions.ts';
@@ -31,13 +37,17 @@ interface SlashCommand {
   takes?: string;
   does: string;
   icon: LucideIcon;
-  run(argument: string): unknown;
+  /** Without this it is sent as a message, which the server carries out. */
+  run?(argument: string): unknown;
 }
 
 export function commandsOf({ id: conversation, openPane, state }: LiveConversation): SlashCommand[] {
   const title = titleOf(state ?? { title: '' });
   return [
     { name: 'agents', does: 'Show the team', icon: Users, run: () => openPane('agents') },
+    { name: 'tasks', does: 'Show the task board', icon: ListChecks, run: () => openPane('tasks') },
+    { name: 'workflow', takes: 'name', does: 'Start a workflow, or leave one', icon: Workflow },
+    { name: 'goal', takes: 'text', does: 'Work until a reviewer finds this met', icon: Target },
     { name: 'changes', does: 'Show the changed files', icon: FileDiff, run: () => openPane('changes') },
     { name: 'commands', does: 'Show running commands', icon: SquareTerminal, run: () => openPane('commands') },
     { name: 'timeline', does: 'Show who did what when', icon: ChartGantt, run: () => openPane('timeline') },
@@ -71,7 +81,7 @@ export function commandsOf({ id: conversation, openPane, state }: LiveConversati
 function perform(command: SlashCommand, argument: string, draft: Draft): void {
   const incomplete = command.takes && !argument;
   draft.change({ text: incomplete ? `/${command.name} ` : '' });
-  if (!incomplete) attempt(Promise.resolve(command.run(argument)));
+  if (!incomplete) attempt(Promise.resolve(command.run?.(argument)));
 }
 
 export const commandCompletions = (commands: SlashCommand[], draft: Draft): Completion[] =>
@@ -82,10 +92,25 @@ export const commandCompletions = (commands: SlashCommand[], draft: Draft): Comp
     pick: (key) => (key === 'Tab' ? draft.change({ text: `/${command.name} ` }) : perform(command, '', draft)),
   }));
 
+/** What may follow `/workflow`. A name that is already whole is not offered, so that Enter sends it. */
+export function useWorkflowCompletions({ workspace, workflow }: TeamState, draft: Draft): Completion[] {
+  const typed = draft.text.match(/^\/workflow (\S*)$/)?.[1];
+  const { workflows } = useWorkflows(typed === undefined ? undefined : workspace);
+  const running = workflow?.status === 'running';
+  const offered = running ? [{ name: 'leave', description: `Leave ${workflow.definition.name}` }] : workflows;
+  if (typed === undefined || offered.some(({ name }) => name === typed)) return [];
+  return matching(`/${typed}`, '/', offered).map(({ name, description }) => ({
+    label: name,
+    hint: description,
+    icon: running ? <LogOut /> : <Workflow />,
+    pick: () => draft.change({ text: `/workflow ${name} ` }),
+  }));
+}
+
 /** Runs the draft if it is a command. Anything else, such as `/etc/hosts is wrong` or `/new is a 404`, is a message. */
 export function runCommand(commands: SlashCommand[], draft: Draft): boolean {
   const [, name = '', argument = ''] = draft.text.match(/^\/(\S+)\s*(.*)$/s) ?? [];
-  const command = commands.find((other) => sameName(other.name, name) && (other.takes || !argument));
+  const command = commands.find((other) => other.run && sameName(other.name, name) && (other.takes || !argument));
   if (command) perform(command, argument.trim(), draft);
   return Boolean(command);
 }

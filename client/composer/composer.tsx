@@ -13,7 +13,7 @@ import { Picker } from '../ui/picker.tsx';
 import { PopoverHeading } from '../ui/popover.tsx';
 import { AttachButton } from './attachment-list.tsx';
 import { useAttachments, withFiles } from './attachments.ts';
-import { commandCompletions, commandsOf, runCommand } from './commands.tsx';
+import { commandCompletions, commandsOf, runCommand, useWorkflowCompletions } from './commands.tsx';
 import { useCompletions } from './completions.tsx';
 import { ComposerFrame } from './composer-frame.tsx';
 import { canSend, type Draft } from './draft.ts';
@@ -38,6 +38,7 @@ export function Composer({ conversation, state, draft }: { conversation: string;
   const sendable = canSend(draft, attachments);
   const completions = useCompletions(draft.text, [
     ...commandCompletions(commands, draft),
+    ...useWorkflowCompletions(state, draft),
     ...useSkillCompletions(draft, state.workspace),
     ...matching(draft.text, '@', recipients).map(({ name, state }) => ({
       label: displayName(name),

@@ -13,7 +13,7 @@ import { assignHues } from '../team/hues.ts';
 
 export type RoundDraft = Partial<Record<Channel, string>>;
 
-export type Pane = 'agents' | 'changes' | 'commands' | 'results' | 'timeline';
+export type Pane = 'agents' | 'tasks' | 'workflow' | 'changes' | 'commands' | 'results' | 'timeline';
 
 /** How much of a running command's output is kept. */
 const OUTPUT_TAIL = 50_000;

@@ -1,19 +1,20 @@
-import { GitFork, History } from 'lucide-react';
+import { GitFork, History, Info } from 'lucide-react';
 import { use } from 'react';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
 import { SYSTEM, USER } from '../../shared/names.ts';
-import { clip } from '../../shared/text.ts';
+import { clip, headline } from '../../shared/text.ts';
 import type { MessageRow } from '../../shared/transcript-rows.ts';
 import { goTo } from '../app/route.ts';
-import { ConversationContext } from '../conversation/context.ts';
+import { ConversationContext, useIsFound } from '../conversation/context.ts';
 import { handedOver } from '../conversation/live-conversation.ts';
 import { titleOf } from '../conversations/state-mark.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { connection } from '../session/session.ts';
-import { Name } from '../team/identity.tsx';
+import { displayName, Name } from '../team/identity.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Clamp } from '../ui/clamp.tsx';
 import { attempt } from '../ui/failure.tsx';
+import { Fold } from '../ui/fold.tsx';
 import { Attachments } from './attachments.tsx';
 import { LinkButton } from './row-tools.tsx';
 import { Delivery, Speech, Time } from './speech.tsx';
@@ -21,6 +22,7 @@ import { Delivery, Speech, Time } from './speech.tsx';
 export function MessageView({ row }: { row: MessageRow }) {
   const { mail, at } = row;
   if (mail.from === USER) return <UserMessage row={row} />;
+  if (mail.from === SYSTEM && mail.to !== USER && !mail.job) return <Briefing row={row} />;
   // The server's notices quote commands and their output, which are not Markdown.
   const text =
     mail.from === SYSTEM ? (
@@ -32,6 +34,25 @@ export function MessageView({ row }: { row: MessageRow }) {
     <Speech from={mail.from} at={at} mail={[mail]}>
       {mail.to === USER ? text : <Clamp height={112}>{text}</Clamp>}
     </Speech>
+  );
+}
+
+/** What the server tells an agent mostly repeats the rows around it, so it is one line until opened. */
+function Briefing({ row: { mail } }: { row: MessageRow }) {
+  const title = (
+    <span className="truncate">
+      <span className="font-medium">To {displayName(mail.to)}:</span> {headline(mail.text, 200)}
+    </span>
+  );
+  return (
+    <article aria-label={`From ${displayName(SYSTEM)}`} className="flex gap-2.5 text-sm text-muted">
+      <Info className="m-[5px] size-3.5" />
+      <div className="min-w-0 flex-1">
+        <Fold title={title} startsOpen={useIsFound(mail.text)}>
+          <p className="whitespace-pre-wrap">{mail.text}</p>
+        </Fold>
+      </div>
+    </article>
   );
 }
 

@@ -1,56 +1,97 @@
 import {
+  ArrowRightLeft,
   CircleAlert,
+  CircleCheck,
+  CircleHelp,
   CirclePause,
   CirclePlay,
+  CircleX,
+  ClipboardCheck,
+  ClipboardList,
   CornerUpLeft,
   Cpu,
+  Flag,
   FoldVertical,
   GitFork,
   History,
+  LogOut,
+  type LucideIcon,
   RotateCw,
+  ShieldAlert,
+  ShieldCheck,
   Square,
+  Target,
   UserMinus,
+  Workflow,
 } from 'lucide-react';
 import { use } from 'react';
 import { type NoticeRow, noticeTitle } from '../../shared/transcript-rows.ts';
-import { ConversationContext } from '../conversation/context.ts';
+import { screenText } from '../calls/terminal.ts';
+import { ConversationContext, useIsFound } from '../conversation/context.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { displayName } from '../team/identity.tsx';
+import { Clamp } from '../ui/clamp.tsx';
 import { Fold } from '../ui/fold.tsx';
 
-const ICONS = {
-  paused: CirclePause,
-  resumed: CirclePlay,
-  recovered: RotateCw,
-  rewound: History,
-  copied: GitFork,
-  switched: Cpu,
-  returned: CornerUpLeft,
-  stopped: Square,
-  failed: CircleAlert,
-  dismissed: UserMinus,
-  compacted: FoldVertical,
+/** How the detail is shown: after the title, as evidence under it, or folded away as prose or as a command's output. */
+type Form = 'line' | 'evidence' | 'prose' | 'output';
+
+const LOOKS: Record<Exclude<NoticeRow['kind'], 'stage'>, [icon: LucideIcon, form: Form, colour?: string]> = {
+  paused: [CirclePause, 'line'],
+  resumed: [CirclePlay, 'line'],
+  recovered: [RotateCw, 'line'],
+  rewound: [History, 'line'],
+  copied: [GitFork, 'line'],
+  switched: [Cpu, 'line'],
+  returned: [CornerUpLeft, 'prose'],
+  stopped: [Square, 'line'],
+  failed: [CircleAlert, 'line', 'text-bad'],
+  dismissed: [UserMinus, 'line'],
+  compacted: [FoldVertical, 'prose'],
+  checked: [CircleCheck, 'output', 'text-good'],
+  unchecked: [CircleX, 'output', 'text-bad'],
+  passed: [CircleCheck, 'evidence', 'text-good'],
+  rejected: [CircleX, 'evidence', 'text-warn'],
+  undecided: [CircleHelp, 'evidence', 'text-warn'],
+  cleared: [ShieldCheck, 'prose'],
+  caught: [ShieldAlert, 'evidence', 'text-warn'],
+  planned: [ClipboardCheck, 'line'],
+  handoff: [ArrowRightLeft, 'line'],
+  reported: [ClipboardList, 'evidence'],
+  'workflow running': [Workflow, 'evidence', 'text-accent'],
+  'workflow done': [Flag, 'line', 'text-good'],
+  'workflow failed': [CircleAlert, 'evidence', 'text-bad'],
+  'workflow left': [LogOut, 'line'],
+  'goal active': [Target, 'evidence', 'text-accent'],
+  'goal met': [Target, 'evidence', 'text-good'],
+  'goal blocked': [Target, 'evidence', 'text-warn'],
+  'goal dropped': [Target, 'line'],
 };
 
 export function NoticeView({ row }: { row: NoticeRow }) {
-  const Icon = ICONS[row.kind];
   const live = use(ConversationContext);
+  const found = useIsFound(row.detail);
+  const { kind, detail = '' } = row;
+  // Until the page with the workflow's start is loaded, a row knows its node only by id.
+  const isOfNode = !live.transcript.workflow && (kind === 'stage' || kind === 'reported');
+  const node = isOfNode ? live.state?.workflow?.definition.nodes.find(({ id }) => id === row.subject) : undefined;
   const rewinds = live.state?.rewinds ?? [];
   const to = rewinds.find(({ seq }) => seq === row.seq)?.to;
   const undoes = rewinds.some(({ seq }) => seq - 1 === to);
-  const title = undoes ? 'The rewind was undone' : noticeTitle({ ...row, agent: row.agent && displayName(row.agent) });
+  const title = undoes
+    ? 'The rewind was undone'
+    : noticeTitle({ ...row, agent: row.agent && displayName(row.agent), subject: node?.name ?? row.subject });
+  if (kind === 'stage') return <StageHeading name={title} goal={detail} />;
+
+  const [Icon, form, colour = 'text-muted'] = LOOKS[kind];
   return (
-    <div className={`flex gap-2.5 text-sm ${row.kind === 'failed' ? 'text-bad' : 'text-muted'}`}>
-      <Icon className="m-[5px] size-3.5" />
+    <div className="flex gap-2.5 text-sm">
+      <Icon className={`m-[5px] size-3.5 ${colour}`} />
       <div className="min-w-0 flex-1">
-        {row.kind === 'compacted' || row.kind === 'returned' ? (
-          <Fold title={title}>
-            <Markdown text={row.detail ?? ''} />
-          </Fold>
-        ) : (
-          <p className="py-0.5">
-            <span className="font-medium">{title}.</span> {row.detail}{' '}
-            {row.kind === 'rewound' && !undoes && (
+        {form === 'line' && (
+          <p className={`py-0.5 ${colour}`}>
+            <span className="font-medium">{title}.</span> {detail}{' '}
+            {kind === 'rewound' && !undoes && (
               <button
                 type="button"
                 className="rounded font-medium text-accent"
@@ -61,7 +102,41 @@ export function NoticeView({ row }: { row: NoticeRow }) {
             )}
           </p>
         )}
+        {form === 'evidence' && (
+          <>
+            <p className={`py-0.5 font-medium ${colour}`}>{title}</p>
+            <Clamp height={112}>
+              <Markdown text={detail} />
+            </Clamp>
+          </>
+        )}
+        {form === 'prose' && (
+          <Fold title={title} startsOpen={found}>
+            <Markdown text={detail} />
+          </Fold>
+        )}
+        {form === 'output' && (
+          <Fold title={title} startsOpen={found || kind === 'unchecked'}>
+            <div className="code rounded-lg border bg-panel px-3 py-1.5 text-muted">
+              <Clamp>{screenText(detail)}</Clamp>
+            </div>
+          </Fold>
+        )}
       </div>
+    </div>
+  );
+}
+
+function StageHeading({ name, goal }: { name: string; goal: string }) {
+  return (
+    <div className="flex items-center gap-2.5 pt-2 text-sm">
+      <h2 className="max-w-2/3 shrink-0 truncate rounded-full bg-accent/10 px-2.5 py-0.5 font-medium text-accent">
+        {name}
+      </h2>
+      <p title={goal} className="truncate text-muted empty:hidden">
+        {goal}
+      </p>
+      <hr className="min-w-4 flex-1" />
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { ArrowRight, Check, CheckCheck, Clock } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { USER } from '../../shared/names.ts';
+import { SYSTEM, USER } from '../../shared/names.ts';
 import type { SentMail } from '../../shared/transcript-rows.ts';
 import { Avatar, displayName, Name } from '../team/identity.tsx';
 import { Spend } from '../team/spend.tsx';
@@ -62,7 +62,9 @@ function Address({ mail }: { mail: SentMail }) {
   );
 }
 
-export function Delivery({ mail: { status, urgency } }: { mail: SentMail }) {
+export function Delivery({ mail: { status, urgency, to, screened } }: { mail: SentMail }) {
+  // The server acts on a command at once.
+  if (to === SYSTEM) return null;
   const queued = urgency === 'after' ? 'Queued for later' : 'Queued';
   return (
     <span className="flex shrink-0 items-center gap-1 text-xs text-muted [&_svg]:size-3">
@@ -70,6 +72,7 @@ export function Delivery({ mail: { status, urgency } }: { mail: SentMail }) {
       {status === 'read' && <Check />}
       {status === 'answered' && <CheckCheck className="text-good" />}
       {{ queued, read: 'Read', answered: 'Answered', withdrawn: 'Withdrawn' }[status]}
+      {screened && <Tag tone="warn">Changed by a guardrail</Tag>}
     </span>
   );
 }

@@ -1,23 +1,29 @@
 import { LEADER, USER } from '../../shared/names.ts';
-import type { RoundCall, RoundRow, Row, SentMail } from '../../shared/transcript-rows.ts';
+import type { NoticeRow, RoundCall, RoundRow, Row, SentMail } from '../../shared/transcript-rows.ts';
 
 const callsOf = (row: Row): RoundCall[] => (row.type === 'round' ? row.calls : []);
 const mailOf = (row: Row): SentMail[] => (row.type === 'message' ? [row.mail] : row.type === 'round' ? row.sent : []);
 const sends = (row: Row, ...kinds: SentMail['kind'][]) => mailOf(row).some(({ kind }) => kinds.includes(kind));
+const tells = (row: Row, ...kinds: NoticeRow['kind'][]) => row.type === 'notice' && kinds.includes(row.kind);
 const uses = (row: Row, tools: RegExp) => callsOf(row).some(({ tool }) => tools.test(tool));
+
+const SETBACKS = ['unchecked', 'rejected', 'undecided', 'caught', 'returned'] as const;
 
 export const KINDS = {
   Messages: (row: Row) => mailOf(row).length > 0 || (row.type === 'round' && row.agent === LEADER && row.text !== ''),
   'Your messages': (row: Row) => mailOf(row).some(({ from }) => from === USER),
   'Tasks and results': (row: Row) => sends(row, 'task', 'result', 'failure'),
   'Questions and answers': (row: Row) => sends(row, 'question', 'answer'),
+  'Checks and verdicts': (row: Row) => tells(row, 'checked', 'passed', 'cleared', ...SETBACKS),
   'Tool calls': (row: Row) => callsOf(row).length > 0,
   Edits: (row: Row) => uses(row, /^(edit|write)_file$/),
   Commands: (row: Row) => uses(row, /^run_command$/),
   Problems: (row: Row) =>
     sends(row, 'failure') ||
     callsOf(row).some(({ status }) => status === 'error' || status === 'denied' || status === 'unknown') ||
-    (row.type === 'round' ? Boolean(row.error ?? row.warning) : row.type === 'notice' && row.kind === 'failed'),
+    (row.type === 'round'
+      ? Boolean(row.error ?? row.warning)
+      : tells(row, 'failed', 'workflow failed', 'goal blocked', ...SETBACKS)),
 };
 
 export interface Filter {
@@ -41,7 +47,9 @@ function textOf(row: Row): string {
     const own =
       row.type === 'round'
         ? [row.text, row.reasoning, row.error, row.warning]
-        : [row.type === 'notice' ? row.detail : row.mail.text];
+        : row.type === 'notice'
+          ? [row.subject, row.detail]
+          : [row.mail.text];
     text = [...own, ...callsOf(row).flatMap((call) => [call.arguments, call.output])].join('\n').toLowerCase();
     texts.set(row, text);
   }
@@ -61,11 +69,11 @@ export function matching(rows: Row[], filter: Filter): Row[] {
   );
 }
 
-const MAIL_TOOLS = ['assign', 'ask', 'answer', 'tell'];
+const TOLD_TOOLS = ['assign', 'ask', 'answer', 'tell', 'report_stage', 'verdict'];
 
-/** A call that sends mail is told by that mail's own row, unless it went wrong. */
+/** A call that sends mail, a report or a verdict is told by the row of that, unless it went wrong. */
 export const ownCalls = (row: RoundRow): RoundCall[] =>
-  row.calls.filter(({ tool, status }) => !MAIL_TOOLS.includes(tool) || !['pending', 'running', 'ok'].includes(status));
+  row.calls.filter(({ tool, status }) => !TOLD_TOOLS.includes(tool) || !['pending', 'running', 'ok'].includes(status));
 
 export const isMemberRound = (row: Row): boolean => row.type === 'round' && row.agent !== LEADER;
 

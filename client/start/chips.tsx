@@ -1,6 +1,7 @@
-import { Folder, Gauge, User, Users } from 'lucide-react';
+import { Folder, Gauge, User, Users, Workflow } from 'lucide-react';
 import type { SubmitEvent } from 'react';
 import type { RoleList } from '../../shared/api.ts';
+import type { WorkflowList } from '../../shared/api-workflows.ts';
 import type { Budget } from '../../shared/commands.ts';
 import { LEADER_ROLE } from '../../shared/names.ts';
 import { readApi } from '../session/api.ts';
@@ -41,6 +42,26 @@ export function RoleChip({ value, onChange, roles }: Choice<string | undefined> 
             {name}
           </Option>
         ))}
+    </Chip>
+  );
+}
+
+export function WorkflowChip({
+  value,
+  onChange,
+  workflows,
+}: Choice<string | undefined> & Pick<WorkflowList, 'workflows'>) {
+  return (
+    <Chip icon={Workflow} label="Workflow" value={value ?? 'No workflow'} marked={Boolean(value)} className="sm:w-96">
+      <Option chosen={!value} hint="The team decides how to go about the job." onClick={() => onChange(undefined)}>
+        No workflow
+      </Option>
+      <PopoverHeading>Stages and reviews that Muster holds the team to</PopoverHeading>
+      {workflows.map(({ name, description }) => (
+        <Option key={name} chosen={name === value} hint={description} onClick={() => onChange(name)}>
+          {name}
+        </Option>
+      ))}
     </Chip>
   );
 }

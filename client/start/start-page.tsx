@@ -1,6 +1,7 @@
 import { ArrowUp, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import type { RoleList, ServerStatus } from '../../shared/api.ts';
+import type { WorkflowList } from '../../shared/api-workflows.ts';
 import { goTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { AttachButton } from '../composer/attachment-list.tsx';
@@ -14,7 +15,8 @@ import { useApi } from '../session/use-api.ts';
 import { Banner } from '../ui/banner.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Spinner } from '../ui/marks.tsx';
-import { BudgetChip, RoleChip, WorkspaceChip } from './chips.tsx';
+import { useWorkflows } from '../workflow/use-workflows.ts';
+import { BudgetChip, RoleChip, WorkflowChip, WorkspaceChip } from './chips.tsx';
 import { FirstRun } from './first-run.tsx';
 import { ModelChip } from './model-chip.tsx';
 import { MODES } from './modes.ts';
@@ -30,6 +32,7 @@ export function StartPage() {
   const [chosen, setChosen] = useState<Choices>(() => JSON.parse(sessionStorage.getItem(CHOICES) ?? '{}'));
   const choices = { workspace: useWorkspace(), permissions: status.permissions, ...chosen };
   const roles = useApi<RoleList>(`roles?workspace=${encodeURIComponent(choices.workspace)}`);
+  const { workflows, refused, reload } = useWorkflows(choices.workspace);
   function choose(change: Choices): void {
     sessionStorage.setItem(CHOICES, JSON.stringify({ ...chosen, ...change }));
     setChosen({ ...chosen, ...change });
@@ -40,7 +43,7 @@ export function StartPage() {
       <div className="flex-1 overflow-y-auto">
         <div className="column max-w-[46rem] space-y-3 pt-[8dvh] pb-8 sm:pt-[20dvh]">
           {status.model ? (
-            <NewConversation choices={choices} choose={choose} roles={roles.body?.roles ?? []} />
+            <NewConversation choices={choices} choose={choose} roles={roles.body?.roles ?? []} workflows={workflows} />
           ) : (
             <FirstRun />
           )}
@@ -51,9 +54,17 @@ export function StartPage() {
           )}
           <SandboxNotice />
           {roles.body && (
-            <TrustOffer key={roles.body.workspace} workspace={roles.body.workspace} onTrusted={roles.reload} />
+            <TrustOffer
+              key={roles.body.workspace}
+              workspace={roles.body.workspace}
+              onTrusted={() => {
+                roles.reload();
+                reload();
+              }}
+            />
           )}
           <RefusedFiles title="These role files were not loaded" refused={roles.body?.refused} />
+          <RefusedFiles title="These workflows were not loaded" refused={refused} />
         </div>
       </div>
     </main>
@@ -64,10 +75,11 @@ interface Props {
   choices: Choices & Required<Pick<Choices, 'workspace' | 'permissions'>>;
   choose(change: Choices): void;
   roles: RoleList['roles'];
+  workflows: WorkflowList['workflows'];
 }
 
-function NewConversation({ choices, choose, roles }: Props) {
-  const { role, workspace, permissions, model, budget } = choices;
+function NewConversation({ choices, choose, roles, workflows }: Props) {
+  const { role, workspace, permissions, model, budget, workflow } = choices;
   const draft = useDraft('new');
   const attachments = useAttachments('new');
   const sendable = canSend(draft, attachments);
@@ -112,6 +124,7 @@ function NewConversation({ choices, choose, roles }: Props) {
             onChange={(model) => choose({ model })}
             onClear={() => choose({ model: undefined })}
           />
+          <WorkflowChip workflows={workflows} value={workflow} onChange={(workflow) => choose({ workflow })} />
           <BudgetChip value={budget} onChange={(budget) => choose({ budget })} />
         </div>
       </div>

@@ -1,4 +1,4 @@
-import { Folder, Gauge, Square } from 'lucide-react';
+import { FileDiff, Folder, Gauge, ListChecks, Square, SquareTerminal, Users, Workflow } from 'lucide-react';
 import { lazy, Suspense, use } from 'react';
 import type { TeamState } from '../../shared/team-state.ts';
 import { closeOverlays, layout } from '../app/layout.ts';
@@ -12,6 +12,8 @@ import { formatCost, formatCount, Spend } from './spend.tsx';
 
 const CommandsPane = lazy(() => import('./commands-pane.tsx'));
 const ResultsPane = lazy(() => import('../results/results-pane.tsx'));
+const BoardPane = lazy(() => import('../board/board-pane.tsx'));
+const WorkflowPane = lazy(() => import('../workflow/workflow-pane.tsx'));
 const ChangesPane = lazy(() => import('../changes/changes-pane.tsx'));
 
 const isRunning = ({ state }: TeamState): boolean => state === 'working' || state === 'needs_user';
@@ -29,9 +31,11 @@ export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(age
           value={live.pane}
           onChange={(pane) => live.change({ pane })}
           tabs={[
-            ['agents', 'Team', state.agents.length],
-            ['commands', 'Commands', jobs],
-            ['changes', 'Changes'],
+            ['agents', 'Team', state.agents.length, Users],
+            ['tasks', 'Tasks', 0, ListChecks],
+            ['workflow', 'Workflow', 0, Workflow],
+            ['commands', 'Commands', jobs, SquareTerminal],
+            ['changes', 'Changes', 0, FileDiff],
             ['results', 'Results'],
           ]}
         />
@@ -48,6 +52,8 @@ export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(age
       <div className="min-h-0 flex-1 overflow-y-auto p-1.5">
         <Suspense>
           {live.pane === 'agents' && <AgentTree state={state} onMessage={onMessage} />}
+          {live.pane === 'tasks' && <BoardPane state={state} />}
+          {live.pane === 'workflow' && <WorkflowPane state={state} />}
           {live.pane === 'commands' && <CommandsPane state={state} />}
           {live.pane === 'changes' && <ChangesPane />}
           {live.pane === 'results' && <ResultsPane />}

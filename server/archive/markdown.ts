@@ -26,8 +26,8 @@ function fenced(text: string | undefined): string {
   return `${fence}text\n${text}\n${fence}`;
 }
 
-const address = ({ to, kind, task, status }: SentMail): string =>
-  `to ${inline(to)} (${[kind, task && inline(task), status === 'withdrawn' && status].filter(Boolean).join(', ')})`;
+const address = ({ to, kind, task, status, screened }: SentMail): string =>
+  `to ${inline(to)} (${[kind, task && inline(task), status === 'withdrawn' && status, screened && 'changed by a guardrail'].filter(Boolean).join(', ')})`;
 
 const callBlocks = ({ tool, status, arguments: args, output }: RoundCall): string[] => [
   `**${inline(tool)}**: ${status}`,
@@ -41,7 +41,7 @@ function blocksOf(row: Row): string[] {
     case 'message':
       return [heading(`${inline(row.mail.from)} ${address(row.mail)}`), fenced(row.mail.text)];
     case 'notice':
-      return [heading(inline(noticeTitle(row))), fenced(row.detail)];
+      return [heading(`${row.kind === 'stage' ? 'Stage: ' : ''}${inline(noticeTitle(row))}`), fenced(row.detail)];
     case 'round': {
       if (!row.text && !row.error && row.calls.length === 0) return [];
       const ending = { done: '', streaming: '', interrupted: '(interrupted)', discarded: '(failed attempt)' }[

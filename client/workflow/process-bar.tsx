@@ -1,0 +1,43 @@
+import { ChevronRight, Target, Workflow } from 'lucide-react';
+import { use } from 'react';
+import type { TeamState } from '../../shared/team-state.ts';
+import { ConversationContext, useCommand } from '../conversation/context.ts';
+import { Button } from '../ui/button.tsx';
+
+/** What the team is being held to, just above the composer. */
+export function ProcessBar({ state: { workflow: run, goal } }: { state: TeamState }) {
+  const { openPane } = use(ConversationContext);
+  const command = useCommand();
+  const node = run?.definition.nodes.find(({ id }) => id === run.node);
+  return (
+    <div className="column flex shrink-0 flex-wrap items-center gap-x-3 pb-1 text-sm text-muted empty:hidden [&_svg]:size-3.5">
+      {run?.status === 'running' && (
+        <Button
+          look="quiet"
+          title="Show the workflow"
+          className="h-7! max-w-full px-2!"
+          onClick={() => openPane('workflow')}
+        >
+          <Workflow className="text-accent" />
+          <span className="truncate">{run.definition.name}</span>
+          {node && (
+            <>
+              <ChevronRight className="-mx-0.5 opacity-60" /> <span className="truncate text-ink">{node.name}</span>
+            </>
+          )}
+        </Button>
+      )}
+      {goal?.status === 'active' && (
+        <section aria-label="Goal" className="flex min-w-0 grow basis-64 items-center gap-1.5 pl-2">
+          <Target className="text-accent" /> <span className="font-medium">Goal</span>
+          <span title={goal.text} className="truncate text-ink">
+            {goal.text}
+          </span>
+          <Button look="quiet" className="ml-auto h-7! px-2!" onClick={() => command('send', { text: '/goal' })}>
+            Drop
+          </Button>
+        </section>
+      )}
+    </div>
+  );
+}
