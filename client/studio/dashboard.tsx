@@ -59,9 +59,9 @@ export function Dashboard({ role }: { role: string }) {
                     className="block h-full bg-solid"
                   />
                 </span>
-                <span className="w-20 text-right text-xs text-muted tabular-nums">
+                <span className="min-w-20 text-right sm:min-w-28 text-xs text-muted tabular-nums">
+                  {errors > 0 && <span className="text-bad">{formatCount(errors)} failed of </span>}
                   {formatCount(calls)}
-                  {errors > 0 && <span className="text-bad"> · {formatCount(errors)} failed</span>}
                 </span>
               </li>
             ))}

@@ -10,8 +10,8 @@ import { Fold } from '../ui/fold.tsx';
 import { Picker } from '../ui/picker.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { drafts, keepDraft } from './drafts.ts';
+import { PLACES } from './kinds.ts';
 import type { Shelf } from './shelf.ts';
-import { PLACES } from './shelf-list.tsx';
 import { SourceField } from './source-field.tsx';
 import { useChecked, Verdict } from './verdict.tsx';
 import { WorkflowPreview } from './workflow-preview.tsx';
@@ -26,7 +26,7 @@ interface Props {
   onFailed(): void;
 }
 
-export function Editor({ shelf: { kind, workspace, route }, file, saved, onSaved, onFailed }: Props) {
+export function Editor({ shelf: { kind, workspace, route, reload }, file, saved, onSaved, onFailed }: Props) {
   const draft = drafts.use('byFile')[file];
   const text = draft?.text ?? saved?.text ?? '';
   const checked = useChecked(route('/check'), text, saved);
@@ -45,7 +45,7 @@ export function Editor({ shelf: { kind, workspace, route }, file, saved, onSaved
       ? readApi<ShelfFile>(route('/file', { file }), 'PUT', { text, version })
       : readApi<ShelfFile>(route(), 'POST', { text, place });
     request.catch(onFailed);
-    const next = await request;
+    const next = await request.finally(reload);
     // Whatever was typed in the meantime stays.
     const latest = drafts.get().byFile[file];
     keepDraft(file);
@@ -86,17 +86,15 @@ export function Editor({ shelf: { kind, workspace, route }, file, saved, onSaved
         <div className="min-w-0 flex-1 basis-64 space-y-1 py-1.5">
           <Verdict checked={checked} fine={draft ? 'Valid, and not saved yet' : 'Valid'} />
           {!outdated && draft && <ErrorText>{error}</ErrorText>}
-          {draft && saved && !saved.place && (
-            <p className="text-sm text-muted">Saving makes a copy of your own. The original stays as it is.</p>
-          )}
+          {draft && saved && !saved.place && <p className="text-sm text-muted">Saving makes a copy of your own.</p>}
         </div>
         <div className="ml-auto flex items-center gap-1.5">
           {!saved && (
             <Picker
               icon={Folder}
-              label="Save in"
+              label="Available in"
               value={place}
-              options={Object.entries(PLACES)}
+              options={PLACES}
               onChange={(next) => setPlace(next as Place)}
             />
           )}

@@ -10,6 +10,7 @@ import { ErrorText, Field } from '../ui/field.tsx';
 import { Popover } from '../ui/popover.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { keepDraft } from './drafts.ts';
+import { PLACES } from './kinds.ts';
 import type { Shelf } from './shelf.ts';
 
 const ERASED_TOO = {
@@ -32,14 +33,14 @@ export function FileMenu({ shelf: { kind, route, reload }, name, saved: { file, 
 
   async function duplicate(form: FormData): Promise<void> {
     const copy = await readApi<ShelfFile>(route('/duplicate'), 'POST', { file, ...Object.fromEntries(form) });
-    reload();
+    await reload();
     onOpen(copy.file);
   }
 
   async function remove(): Promise<void> {
     await callApi(route('/file', { file }), 'DELETE');
     keepDraft(file);
-    reload();
+    await reload();
     onOpen('');
   }
 
@@ -64,14 +65,7 @@ export function FileMenu({ shelf: { kind, route, reload }, name, saved: { file, 
         <Dialog title={`Duplicate ${name}`} onClose={close}>
           <form onSubmit={submit(duplicate)} className="space-y-3">
             <Field label="Name" name="name" required maxLength={100} defaultValue={`${name}-copy`} />
-            <SelectField
-              label="Available in"
-              name="place"
-              options={[
-                ['user', 'Every workspace'],
-                ['workspace', 'This workspace'],
-              ]}
-            />
+            <SelectField label="Available in" name="place" options={PLACES} />
             <ErrorText>{error}</ErrorText>
             <div className="flex justify-end gap-2 pt-1">
               <Button onClick={close}>Cancel</Button>

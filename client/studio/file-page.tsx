@@ -1,5 +1,5 @@
 import { ChevronLeft, Layers, TriangleAlert } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useState } from 'react';
 import type { ShelfFile } from '../../shared/api-studio.ts';
 import { Tabs } from '../conversation/tabs.tsx';
 import { RoleFindings } from '../results/findings.tsx';
@@ -7,10 +7,11 @@ import { useApi } from '../session/use-api.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';
 import { Dashboard } from './dashboard.tsx';
+import { drafts } from './drafts.ts';
 import { Editor } from './editor.tsx';
 import { FileMenu } from './file-menu.tsx';
 import { Knowledge } from './knowledge.tsx';
-import type { Entry, Shelf } from './shelf.ts';
+import { type Entry, reread, type Shelf, useOnReturn } from './shelf.ts';
 import { SkillSwitch } from './skill-settings.tsx';
 import { TryRole } from './try-role.tsx';
 
@@ -25,18 +26,17 @@ interface Props {
 
 export function FilePage({ shelf, entry, onOpen }: Props) {
   const { file, name, state, by } = entry;
-  const saved = useApi<ShelfFile>(state === 'new' ? undefined : shelf.route('/file', { file }));
+  const path = state === 'new' ? undefined : shelf.route('/file', { file });
+  const saved = useApi<ShelfFile>(path);
+  const reload = () => reread(path, saved.replace);
+  const hasDraft = file in drafts.use('byFile');
   const [tab, setTab] = useState<'File' | keyof typeof ROLE_VIEWS>('File');
   const isRole = shelf.kind === 'role' && state === 'active';
   const RoleView = isRole && tab !== 'File' && ROLE_VIEWS[tab];
-  useEffect(() => {
-    addEventListener('focus', saved.reload);
-    return () => removeEventListener('focus', saved.reload);
-  }, [saved.reload]);
+  useOnReturn(reload);
 
   function onSaved(next: ShelfFile): void {
     if (next.file === file) saved.replace(next);
-    shelf.reload();
     onOpen(next.file);
   }
 
@@ -75,8 +75,8 @@ export function FilePage({ shelf, entry, onOpen }: Props) {
             <RoleView role={name} />
           </div>
         </div>
-      ) : saved.body || state === 'new' ? (
-        <Editor shelf={shelf} file={file} saved={saved.body} onSaved={onSaved} onFailed={saved.reload} />
+      ) : saved.body || state === 'new' || (saved.error && hasDraft) ? (
+        <Editor shelf={shelf} file={file} saved={saved.body} onSaved={onSaved} onFailed={reload} />
       ) : !saved.error ? (
         <Loading />
       ) : by ? (

@@ -1,5 +1,10 @@
 import { BookOpen, type LucideIcon, UserRound, Workflow } from 'lucide-react';
-import type { ShelfKind } from '../../shared/api-studio.ts';
+import type { Place, ShelfKind } from '../../shared/api-studio.ts';
+
+export const PLACES: [Place, string][] = [
+  ['user', 'Every workspace'],
+  ['workspace', 'This workspace'],
+];
 
 interface Kind {
   title: string;

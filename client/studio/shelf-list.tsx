@@ -5,9 +5,9 @@ import { Blank } from '../conversation/sheet.tsx';
 import { drafts } from './drafts.ts';
 import type { Entry, Shelf } from './shelf.ts';
 
-export const PLACES = { user: 'Yours', workspace: 'Workspace' };
+const SOURCES = { user: 'Yours', workspace: 'Workspace' };
 
-const sourceOf = ({ place }: Entry): string => (place ? PLACES[place] : 'Provided');
+const sourceOf = ({ place }: Entry): string => (place ? SOURCES[place] : 'Provided');
 
 interface Props {
   shelf: Shelf;

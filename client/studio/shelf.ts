@@ -1,11 +1,12 @@
-import { useMemo } from 'react';
+import { useEffect, useEffectEvent, useMemo } from 'react';
 import type { RoleList } from '../../shared/api.ts';
 import type { SkillList } from '../../shared/api-skills.ts';
-import type { ShelfEntry, ShelfKind, ShelfList } from '../../shared/api-studio.ts';
+import type { ShelfFile, ShelfKind, ShelfList } from '../../shared/api-studio.ts';
+import { readApi } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
 import { drafts } from './drafts.ts';
 
-export interface Entry extends ShelfEntry {
+export interface Entry extends Pick<ShelfFile, 'file' | 'place'> {
   name: string;
   /** Its description, or why it is not in effect. */
   about: string;
@@ -25,9 +26,8 @@ const nameInText = (text: string): string => text.match(/^name: *(\S.*)$/im)?.[1
 export function useShelf(kind: ShelfKind, workspace: string) {
   const route = (path = '', query = {}) => `studio/${kind}${path}?${new URLSearchParams({ workspace, ...query })}`;
   const list = useApi<ShelfList>(route());
-  const details = useApi<RoleList | SkillList>(
-    kind === 'workflow' ? undefined : `${kind}s?${new URLSearchParams({ workspace })}`,
-  );
+  const detailsRoute = kind === 'workflow' ? undefined : `${kind}s?${new URLSearchParams({ workspace })}`;
+  const details = useApi<RoleList | SkillList>(detailsRoute);
   const files = useMemo(() => list.body && entriesOf(list.body, details.body), [list.body, details.body]);
   const isListed = files && (kind === 'workflow' || details.body || details.error);
   const unfiled = Object.entries(drafts.use('byFile'))
@@ -40,10 +40,7 @@ export function useShelf(kind: ShelfKind, workspace: string) {
     route,
     entries: isListed ? [...unfiled, ...files] : undefined,
     error: list.error,
-    reload(): void {
-      list.reload();
-      details.reload();
-    },
+    reload: () => Promise.all([reread(route(), list.replace), reread(detailsRoute, details.replace)]),
   };
 }
 
@@ -69,4 +66,19 @@ function entriesOf({ items, refused }: ShelfList, details?: RoleList | SkillList
   ];
   // The two lists are read a moment apart, so a file that has just changed can be in both.
   return [...new Map(entries.map((entry) => [entry.file, entry])).values()];
+}
+
+/** After a failure the last answer stays, so that a lost connection does not take the editor away. */
+export async function reread<Body>(path: string | undefined, take: (body: Body) => void): Promise<void> {
+  if (path) await readApi<Body>(path).then(take, () => {});
+}
+
+/** Runs when the user comes back to this window, perhaps from another program that wrote the files. */
+export function useOnReturn(action: () => unknown): void {
+  const act = useEffectEvent(action);
+  useEffect(() => {
+    const onFocus = () => act();
+    addEventListener('focus', onFocus);
+    return () => removeEventListener('focus', onFocus);
+  }, []);
 }

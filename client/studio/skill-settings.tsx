@@ -7,11 +7,19 @@ import { WithSettings } from '../settings/resource.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import type { Shelf } from './shelf.ts';
 
-export function SkillSwitch({ name, enabled, onChanged }: { name: string; enabled: boolean; onChanged(): void }) {
+export function SkillSwitch({
+  name,
+  enabled,
+  onChanged,
+}: {
+  name: string;
+  enabled: boolean;
+  onChanged(): Promise<unknown>;
+}) {
   async function save(on: boolean): Promise<void> {
     const others = (await readApi<Settings>('settings')).skills.disabled.filter((other) => !sameName(other, name));
     await callApi('settings', 'PATCH', { skills: { disabled: on ? others : [...others, name] } });
-    onChanged();
+    await onChanged();
   }
   return (
     <div className="mr-1 text-sm [&_.flex]:gap-2">
@@ -42,7 +50,7 @@ export function SkillSettings({ shelf, onClose }: { shelf: Shelf; onClose(): voi
                 add={(read) => change({ skills: { guards: { [read('tool')]: read('skill') } } })}
                 remove={(tool) => change({ skills: { guards: { [tool]: null } } })}
               >
-                <ListInput name="tool" label="Tool or pattern" />
+                <ListInput name="tool" label="Tool or pattern" placeholder="Tool" />
                 <Select name="skill" aria-label="Skill" required options={active.map(({ name }) => [name, name])} />
               </List>
             </Group>

@@ -1,5 +1,5 @@
 import { Plus, SlidersHorizontal } from 'lucide-react';
-import { useEffect, useEffectEvent, useState } from 'react';
+import { useState } from 'react';
 import type { ShelfKind } from '../../shared/api-studio.ts';
 import { goToPage } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
@@ -11,7 +11,7 @@ import { Empty } from '../ui/empty.tsx';
 import { keepDraft } from './drafts.ts';
 import { FilePage } from './file-page.tsx';
 import { KINDS } from './kinds.ts';
-import { useShelf } from './shelf.ts';
+import { useOnReturn, useShelf } from './shelf.ts';
 import { ShelfList } from './shelf-list.tsx';
 import { SkillSettings } from './skill-settings.tsx';
 
@@ -37,7 +37,7 @@ export function StudioPage({ section }: { section?: string }) {
   return (
     <main className="flex min-w-0 flex-1 flex-col">
       <TopBar>
-        <h1 className="mr-2 text-sm font-medium max-sm:sr-only">Studio</h1>
+        <h1 className="mr-1 text-sm font-medium max-sm:sr-only sm:border-r sm:pr-4">Studio</h1>
         <Tabs
           label="Kind"
           value={kind}
@@ -60,13 +60,7 @@ function ShelfView({ kind, workspace }: { kind: ShelfKind; workspace: string }) 
   const entry = shelf.entries?.find((one) => one.file === file);
   const { icon, title, about, template } = KINDS[kind];
 
-  // The files are the truth, and other programs write them too.
-  const reload = useEffectEvent(shelf.reload);
-  useEffect(() => {
-    const onFocus = () => reload();
-    addEventListener('focus', onFocus);
-    return () => removeEventListener('focus', onFocus);
-  }, []);
+  useOnReturn(shelf.reload);
 
   function create(): void {
     const name = `new-${Date.now()}`;

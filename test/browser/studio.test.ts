@@ -1,9 +1,9 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call, thenNotes } from '../support/model.ts';
 import { roleFile, startMuster } from '../support/muster.ts';
-import { startBrowser } from './browser.ts';
+import { startBrowser, UNREACHABLE } from './browser.ts';
 
 const AUDITOR = roleFile('Auditor');
 
@@ -109,6 +109,25 @@ test('a draft outlives a change to its file, and a role takes documents and is t
   await tab.click('Start');
   await tab.reads('Alone and well.');
   expect((await (await muster.api('/roles/auditor/dashboard')).json()).runs).toBe(1);
+});
+
+test('unsaved text stays while the server is down, and when its file is deleted elsewhere', async (context) => {
+  const { muster, tab, entry, save, text } = await openStudio(
+    context,
+    { files: { '.muster/roles/auditor.md': AUDITOR } },
+    { expected: new RegExp(`404|${UNREACHABLE.source}`) },
+  );
+  await entry('auditor').click();
+  await text.fill(`${AUDITOR}Mine.`);
+  await muster.kill();
+  await tab.click('Save');
+  await tab.page.getByRole('alert').getByText('cannot be reached').waitFor();
+  rmSync(join(muster.workspace, '.muster/roles/auditor.md'));
+  await muster.start();
+  await tab.click('Save');
+  await tab.field('Available in').waitFor();
+  await save();
+  expect(readFileSync(join(muster.data, 'roles/auditor.md'), 'utf8')).toBe(`${AUDITOR}Mine.`);
 });
 
 test('a library of 2,000 is searched, and shows what is refused or shadowed', async (context) => {
