@@ -6,7 +6,7 @@ import type { Author, FileMemory } from './file-memory.ts';
 import type { Place } from './paths.ts';
 import { isSensitive } from './protected.ts';
 import { holdsSecret, REDACTED, redact } from './secrets.ts';
-import { encode, MAX_FILE_BYTES, readText, tooLarge } from './text-files.ts';
+import { encode, MAX_FILE_BYTES, readText, tooLarge, withoutMark } from './text-files.ts';
 
 const DIFF_LINES = 40;
 
@@ -61,8 +61,9 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
       );
     }
 
-    const text = change.apply(old?.text);
-    const bytes = encode(text, old?.encoding ?? 'UTF-8');
+    const given = { text: change.apply(old?.text), encoding: old?.encoding ?? 'UTF-8' };
+    const { text, encoding } = replaces || given.encoding === 'UTF-8' ? withoutMark(given) : given;
+    const bytes = encode(text, encoding);
     if (bytes.length > MAX_FILE_BYTES) throw tooLarge(`The new ${name}`);
     if (old && holdsSecret(old.text, secrets()) && markersIn(text) > markersIn(old.text)) {
       throw new Error(

@@ -30,8 +30,13 @@ export function decode(bytes: Buffer): TextFile | undefined {
   }
   if (bytes.includes(0)) return undefined;
   if (!isUtf8(bytes)) return { text: bytes.toString('latin1'), encoding: 'Latin-1' };
-  const text = bytes.toString();
-  return text.startsWith(BOM) ? { text: text.slice(1), encoding: 'UTF-8 with BOM' } : { text, encoding: 'UTF-8' };
+  return withoutMark({ text: bytes.toString(), encoding: 'UTF-8' });
+}
+
+/** Takes a byte order mark at the start of the text as part of the encoding. */
+export function withoutMark({ text, encoding }: TextFile): TextFile {
+  if (!text.startsWith(BOM) || encoding === 'Latin-1') return { text, encoding };
+  return { text: text.slice(1), encoding: encoding === 'UTF-8' ? 'UTF-8 with BOM' : encoding };
 }
 
 export function encode(text: string, encoding: Encoding): Buffer {

@@ -86,3 +86,11 @@ test('past its capacity the memory forgets the oldest file, which must be read a
   await call('read_file', { path });
   expect(await call('write_file', { path, content: 'two' })).toContain('Replaced');
 });
+
+test('content that starts with a byte order mark is saved with one mark, and can be written again', async () => {
+  const { call, onDisk } = setUp();
+  await call('write_file', { path, content: '\uFEFFone' });
+  await call('write_file', { path, content: '\uFEFFtwo' });
+  await call('edit_file', { path, old_text: 'two', new_text: 'three' });
+  expect(onDisk(path)).toBe('\uFEFFthree');
+});
