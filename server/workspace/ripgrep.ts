@@ -23,6 +23,10 @@ interface Found {
 
 const asGlob = (path: string): string => path.replace(/[\\*?[\]{} ]/g, '\\$&');
 
+/** An empty `.git` is only what the sandbox puts there while a command runs. */
+const isRepository = (folder: string): boolean =>
+  existsSync(join(folder, '.git/HEAD')) || statSync(join(folder, '.git'), { throwIfNoEntry: false })?.isFile() === true;
+
 /** Ripgrep writes once for each file that matches. From a pipe each write would wake the server, so it gets a file. */
 async function collect(args: string[], cwd: string, signal: AbortSignal): Promise<Pick<Found, 'output' | 'warning'>> {
   const path = join(tmpdir(), `muster-${randomUUID()}`);
@@ -76,7 +80,7 @@ export async function ripgrep(
   // Asking ripgrep to sort would leave it one thread.
   const args = ['--no-config', '--no-messages', '--no-ignore-messages', '--hidden', '--null', '--glob=!.git'];
   // This flag also lets in rules from above a repository, so it is only for a workspace that is not one.
-  if (!existsSync(join(root, '.git'))) args.push('--no-require-git');
+  if (!isRepository(root)) args.push('--no-require-git');
   if (isInside(root, dataFolder)) args.push(`--glob=!/${asGlob(relative(root, dataFolder))}`);
   args.push(...options, '--', `./${start}`);
   return { ...(await collect(args, root, signal)), start, isFile: stats.isFile() };

@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { failure, numbered, setUp } from './harness.ts';
@@ -32,6 +33,12 @@ test.each([
 test('a workspace that its parent repository ignores is still listed', async () => {
   const { call, workspace } = setUp({ '.git/HEAD': '', '.gitignore': '/workspace/\n', 'workspace/src/a.ts': '' });
   expect(await call('list_files', { pattern: '*' }, { workspace: join(workspace, 'workspace') })).toBe('src/a.ts');
+});
+
+test("in a repository's subfolder, the sandbox's empty .git brings no ignored file back", async () => {
+  const { call, workspace } = setUp({ '.git/HEAD': '', '.gitignore': 'dist\n', 'app/a.ts': '', 'app/dist/a.js': '' });
+  mkdirSync(join(workspace, 'app/.git'));
+  expect(await call('list_files', { pattern: '*' }, { workspace: join(workspace, 'app') })).toBe('a.ts');
 });
 
 test('patterns and paths are never options, and the ripgrep configuration is not read', async () => {
