@@ -1,7 +1,10 @@
 export const REDACTED = '[redacted secret]';
 
+/** Keys and passwords that manuals tell everyone to use. To redact them would garble ordinary files. */
+const WELL_KNOWN = new Set(['lm-studio', 'not-needed', 'anything', 'postgres', 'password', 'changeme']);
+
 /** Anything shorter is a placeholder for a server that wants no key, such as "ollama". */
-const isReal = (secret: string): boolean => secret.length >= 8;
+const isReal = (secret: string): boolean => secret.length >= 8 && !WELL_KNOWN.has(secret);
 
 /** `text` with a marker in place of each secret. */
 export function redact(text: string, secrets: readonly string[]): string {

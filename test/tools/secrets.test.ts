@@ -8,6 +8,11 @@ test('placeholders are left alone, and a secret that holds another goes whole', 
   expect(redact('ollama 12345678-more', ['ollama', '', '12345678', '12345678-more'])).toBe(`ollama ${REDACTED}`);
 });
 
+test('a key or password that everyone uses is an ordinary word', () => {
+  const text = 'image: postgres:16, provider: lm-studio, login: ';
+  expect(redact(`${text}postgres-4f9a`, ['postgres', 'lm-studio', 'postgres-4f9a'])).toBe(text + REDACTED);
+});
+
 test('a stream is redacted alike wherever its chunks end', () => {
   const secrets = [SECRET, `${SECRET}-longer`, 'token-99'];
   const text = fc.string({ unit: fc.constantFrom(...secrets, 'sk-live ', ' s ', '\n') });
