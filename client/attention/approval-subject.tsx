@@ -1,5 +1,6 @@
 import type { Approval } from '../../shared/records.ts';
 import { CallInput } from '../calls/call-input.tsx';
+import { Patch } from '../calls/diff.tsx';
 import { Exact } from '../calls/exact.tsx';
 
 /** Exactly what is asked for. It is never cut or folded. */
@@ -14,34 +15,14 @@ export function ApprovalSubject({ approval: { kind, target, diff, tool, argument
         </p>
       )}
       {diff ? (
-        <Patch diff={diff} />
+        <div>
+          <Patch diff={diff} />
+        </div>
       ) : (
         <div className="px-3 py-2 empty:hidden">
           <CallInput tool={tool} arguments={input} />
         </div>
       )}
-    </div>
-  );
-}
-
-const LOOKS = { '+': ['ins', 'bg-good/10'], '-': ['del', 'bg-bad/10'], ' ': ['div', ''] } as const;
-
-/** A unified diff of one file, from its first hunk on. */
-function Patch({ diff }: { diff: string }) {
-  const lines = diff
-    .slice(Math.max(diff.search(/^@@/m), 0))
-    .replace(/\n$/, '')
-    .split(/\r?\n/);
-  return (
-    <div className="py-1.5">
-      {lines.map((line, place) => {
-        const [Line, look] = LOOKS[line[0] as keyof typeof LOOKS] ?? ['div', 'text-muted'];
-        return (
-          <Line key={place} className={`block pr-3 pl-7 -indent-4 no-underline ${look}`}>
-            <Exact text={line} />
-          </Line>
-        );
-      })}
     </div>
   );
 }

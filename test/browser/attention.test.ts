@@ -31,7 +31,7 @@ test('an approval is refused with a comment, remembered, forgotten, and settled 
   await tab.field('Comment').press('Enter');
 
   const card = tab.region('Leader wants to change a file');
-  expect(await card.locator('ins').innerText()).toBe('+one');
+  expect(await card.locator('ins bdo').innerText()).toBe('one');
   expect(await card.getByRole('listitem').innerText()).toBe('Change ./notes.txt');
   expect(muster.model.requests[1].last).toContain('Write a note instead.');
   expect(existsSync(join(muster.workspace, 'made'))).toBe(false);
@@ -45,7 +45,7 @@ test('an approval is refused with a comment, remembered, forgotten, and settled 
   await tab.isAccessible();
   await tab.click('Forget these');
   await tab.say('Once more');
-  expect(await card.locator('del').innerText()).toBe('-two');
+  expect(await card.locator('del bdo').innerText()).toBe('two');
   await tab.choose('Permission mode', 'Edit workspace');
   await tab.reads('Again.');
   expect(notes()).toBe('three\n');
