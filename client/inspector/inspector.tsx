@@ -1,14 +1,17 @@
+import { CircleStop, MessageSquare } from 'lucide-react';
 import { use, useMemo, useState } from 'react';
 import { findAgent, owedBy } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
-import { ConversationContext } from '../conversation/context.ts';
+import { closeOverlays } from '../app/layout.ts';
+import { ConversationContext, useCommand } from '../conversation/context.ts';
 import { Sheet } from '../conversation/sheet.tsx';
 import { Tabs } from '../conversation/tabs.tsx';
 import { Feed } from '../feed/feed.tsx';
 import { waitOf } from '../team/activity.ts';
-import { AgentState } from '../team/agent-state.tsx';
+import { AgentState, isBusy } from '../team/agent-state.tsx';
 import { Avatar, displayName, Name } from '../team/identity.tsx';
 import { ContextUse, Spend } from '../team/spend.tsx';
+import { Button } from '../ui/button.tsx';
 import { Tag } from '../ui/marks.tsx';
 import { ContextView } from './context-view.tsx';
 import { ModelSwitch } from './model-switch.tsx';
@@ -48,6 +51,7 @@ export default function Inspector({ state, agent: name, seq }: { state: TeamStat
       ) : (
         <ContextView agent={name} seq={seq ?? (agent ? undefined : lastRound())} />
       )}
+      {agent && <Steering agent={agent} />}
     </Sheet>
   );
 }
@@ -68,5 +72,25 @@ function Facts({ state, agent }: { state: TeamState; agent: Agent }) {
       {agent.checkout && <Tag>Own checkout</Tag>}
       {wait && <span className="truncate">{wait}</span>}
     </div>
+  );
+}
+
+/** The sheet covers the composer and the dock, just where the user sees an agent go wrong. */
+function Steering({ agent }: { agent: Agent }) {
+  const live = use(ConversationContext);
+  const command = useCommand();
+  function write(): void {
+    closeOverlays();
+    live.change({ inspected: undefined, draftRequest: { text: '', to: agent.name } });
+  }
+  return (
+    <footer className="flex shrink-0 justify-end gap-2 border-t px-4 py-2 sm:px-6">
+      <Button disabled={!isBusy(agent)} onClick={() => command('stop', { agent: agent.name })}>
+        <CircleStop /> Stop
+      </Button>
+      <Button look="primary" onClick={write}>
+        <MessageSquare /> Message
+      </Button>
+    </footer>
   );
 }

@@ -15,7 +15,7 @@ test('the dock is a tree with what each agent does, spends and waits on', async 
     roles: { 'manager.md': roleFile('Manager', 'delegates: [worker]') },
     script: {
       leader: thenNotes(call('assign', { to: 'manager', task: 'Manage.' })),
-      Manager_1: [[assign('Dig.', { wait: true }), { usage }]],
+      Manager_1: thenNotes([assign('Dig.', { wait: true }), { usage }]),
       Worker_1: [hang('Digging')],
     },
   });
@@ -30,6 +30,15 @@ test('the dock is a tree with what each agent does, spends and waits on', async 
     await manager.getByText(words).waitFor();
   await tab.click('Message Worker_1');
   expect(await tab.page.getByLabel('Recipient').inputValue()).toBe('Worker_1');
+
+  await tab.click('Inspect Manager_1');
+  await tab.click('Message');
+  await expect.poll(() => tab.page.getByLabel('Recipient').inputValue()).toBe('Manager_1');
+  await tab.page.keyboard.type('Hurry');
+  expect(await tab.composer.inputValue()).toBe('Hurry');
+  await tab.click('Inspect Worker_1');
+  await tab.click('Stop');
+  await expect.poll(() => muster.model.requestsOf('Worker_1')[0].aborted).toBe(true);
 });
 
 test('an agent opens to its transcript and exact context, and its model can be switched', async (context) => {
