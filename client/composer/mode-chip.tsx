@@ -19,7 +19,7 @@ export function ModeChip({ mode, onChange, terse, children }: Props) {
       icon={free ? ShieldAlert : Shield}
       label="Permission mode"
       value={MODES[mode].label}
-      marked={free}
+      risky={free}
       terse={terse}
     >
       <PopoverHeading>What the team may do</PopoverHeading>

@@ -7,7 +7,10 @@ export const MODES: Record<PermissionMode, { label: string; meaning: string }> =
   ask: { label: 'Ask first', meaning: 'Each edit and each command asks first.' },
   workspace: { label: 'Edit workspace', meaning: WORKSPACE },
   auto: { label: 'Auto', meaning: WORKSPACE },
-  unrestricted: { label: 'Unrestricted', meaning: 'Nothing asks. Commands run with all your rights on this machine.' },
+  unrestricted: {
+    label: 'Unrestricted',
+    meaning: 'Nothing needs approval. Commands run with all your rights on this machine.',
+  },
 };
 
 /** `auto` does what `workspace` does, so it is listed only where it is the current one. */

@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { ReactNode, SyntheticEvent } from 'react';
 import { IconButton } from './button.tsx';
 
 interface Props {
@@ -17,6 +17,11 @@ function show(dialog: HTMLDialogElement): () => void {
   return () => queueMicrotask(() => document.activeElement === document.body && opener?.focus());
 }
 
+/** Once a form has been typed in, a stray click outside must not throw it away. */
+function keepOpen({ target, currentTarget }: SyntheticEvent): void {
+  if ((target as Element).closest('form')) currentTarget.setAttribute('closedby', 'closerequest');
+}
+
 /** A modal that is open for as long as it is rendered. */
 export function Dialog({ title, onClose, children }: Props) {
   return (
@@ -24,6 +29,7 @@ export function Dialog({ title, onClose, children }: Props) {
       ref={show}
       aria-label={title}
       closedby="any"
+      onInput={keepOpen}
       onClose={(event) => event.target === event.currentTarget && onClose()}
       className="mx-auto mt-[12dvh] max-h-[80dvh] w-[32rem] max-w-[calc(100vw-1.5rem)] rounded-xl border bg-raised p-5 text-base text-ink shadow-2xl backdrop:bg-[#0006]"
     >

@@ -57,12 +57,14 @@ type ChipProps = Omit<Props, 'button'> & {
   value: string;
   /** Draws the eye to a choice that is not the usual one. */
   marked?: boolean;
+  /** Warns of a choice that is dangerous. */
+  risky?: boolean;
   /** On a phone, the icon alone. */
   terse?: boolean;
 };
 
 /** A small button that shows a choice, and opens the panel where it is made. */
-export function Chip({ icon: Icon, value, marked, terse, className = 'sm:w-80', ...popover }: ChipProps) {
+export function Chip({ icon: Icon, value, marked, risky, terse, className = 'sm:w-80', ...popover }: ChipProps) {
   const look = marked ? 'bg-accent/12 text-accent' : 'text-muted hover:bg-wash hover:text-ink aria-expanded:bg-wash';
   return (
     <Popover
@@ -72,7 +74,7 @@ export function Chip({ icon: Icon, value, marked, terse, className = 'sm:w-80', 
         <button
           type="button"
           aria-label={`${popover.label}: ${value}`}
-          className={`flex h-7 max-w-52 items-center gap-1.5 rounded-md px-1.5 text-sm font-medium pointer-coarse:h-8 [&_svg]:size-3.5 ${terse ? 'max-sm:shrink-0' : ''} min-w-0 ${look}`}
+          className={`flex h-7 max-w-52 items-center gap-1.5 rounded-md px-1.5 text-sm font-medium pointer-coarse:h-8 [&_svg]:size-3.5 ${terse ? 'max-sm:shrink-0' : ''} min-w-0 ${risky ? 'bg-warn/10 text-warn' : look}`}
           {...props}
         >
           <Icon />

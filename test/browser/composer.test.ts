@@ -63,7 +63,8 @@ test('@all reaches everyone, and the queue above the composer edits and withdraw
   await tab.isAccessible();
   await tab.composer.press('ArrowUp');
   await tab.field('Queued message').fill('Then varnish it.');
-  await tab.page.keyboard.press('Enter');
+  await tab.page.mouse.click(5, 500);
+  await tab.field('Queued message').press('Enter');
   await tab.field('Queued messages').getByText('Then varnish it.').waitFor();
 
   turn.open();
