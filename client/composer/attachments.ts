@@ -2,8 +2,9 @@ import { del, get, set } from 'idb-keyval';
 import { useEffect, useRef, useState } from 'react';
 import type { Attachment } from '../../shared/api-files.ts';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
-import { readApi } from '../session/api.ts';
+import { fetchFile, readApi } from '../session/api.ts';
 import { attempt } from '../ui/failure.tsx';
+import { folderName } from '../ui/format.ts';
 import { useAction } from '../ui/use-action.ts';
 import { scaledDown } from './scale-image.ts';
 
@@ -37,11 +38,22 @@ export function useAttachments(place: string) {
     if (huge) throw new Error(`${huge.name} is larger than the limit of ${attachmentBytes / 2 ** 20} MB.`);
   }
 
+  async function takeBack(conversation: string, paths: string[]): Promise<void> {
+    const missing = paths.filter((path) => !files.some(({ name }) => name === folderName(path)));
+    const fetchOne = async (path: string) => {
+      const content = await fetchFile(conversation, path);
+      return new File([content], folderName(path), { type: content.type });
+    };
+    await add(await Promise.all(missing.map(fetchOne)));
+  }
+
   return {
     files,
     busy,
     error,
     add: (given: File[]): void => run(() => add(given)),
+    /** Attaches again the files of a message that was sent. */
+    takeBack: (conversation: string, paths: string[]): void => run(() => takeBack(conversation, paths)),
     remove(gone: File[]): void {
       if (gone.length > 0) run(() => change(latest.current.filter((file) => !gone.includes(file))));
     },

@@ -5,6 +5,7 @@ import type { Mail } from '../../shared/records.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { RuleList } from '../attention/rule-list.tsx';
 import { ConversationContext, useCommand, useLive } from '../conversation/context.ts';
+import type { DraftRequest } from '../conversation/live-conversation.ts';
 import { connection } from '../session/session.ts';
 import { Avatar, displayName } from '../team/identity.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -12,7 +13,7 @@ import { Spinner } from '../ui/marks.tsx';
 import { Picker } from '../ui/picker.tsx';
 import { PopoverHeading } from '../ui/popover.tsx';
 import { AttachButton } from './attachment-list.tsx';
-import { useAttachments, withFiles } from './attachments.ts';
+import { type Attachments, useAttachments, withFiles } from './attachments.ts';
 import { commandCompletions, commandsOf, runCommand } from './commands.tsx';
 import { useCompletions } from './completions.tsx';
 import { ComposerFrame } from './composer-frame.tsx';
@@ -27,7 +28,7 @@ export function Composer({ conversation, state, draft }: { conversation: string;
   const commands = commandsOf(use(ConversationContext));
   const attachments = useAttachments(conversation);
   const [editing, setEditing] = useState<Mail>();
-  useDraftRequests(draft);
+  useDraftRequests(conversation, draft, attachments);
 
   const recipients = [...state.agents, { name: 'all', state: 'Every agent gets a copy' }];
   const names = recipients.map(({ name }) => name);
@@ -138,10 +139,11 @@ export function Composer({ conversation, state, draft }: { conversation: string;
 }
 
 /** Takes up words that the page hands over, such as a rewound message, ahead of any that are already there. */
-function useDraftRequests(draft: Draft): void {
+function useDraftRequests(conversation: string, draft: Draft, attachments: Attachments): void {
   const request = useLive((live) => live.draftRequest);
-  const take = useEffectEvent(({ text, to }: { text: string; to: string }) => {
+  const take = useEffectEvent(({ text, to, attachments: paths }: DraftRequest) => {
     draft.change({ to, text: [...new Set([text, draft.text])].filter(Boolean).join('\n\n') });
+    if (paths?.length) attachments.takeBack(conversation, paths);
     draft.field.current?.focus();
   });
   useEffect(() => request && take(request), [request]);

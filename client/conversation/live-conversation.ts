@@ -3,6 +3,7 @@ import { applyEvent } from '../../shared/apply-event.ts';
 import type { Entry } from '../../shared/events.ts';
 import type { Channel, FeedFrame } from '../../shared/frames.ts';
 import { PAGE_SIZE } from '../../shared/limits.ts';
+import type { Mail } from '../../shared/records.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { extendTranscript, transcriptOf } from '../../shared/transcript.ts';
 import { layout } from '../app/layout.ts';
@@ -18,8 +19,11 @@ export type Pane = 'agents' | 'changes' | 'commands' | 'timeline';
 /** How much of a running command's output is kept. */
 const OUTPUT_TAIL = 50_000;
 
+/** A message for the composer to take up. Its attachments are paths in the workspace. */
+export type DraftRequest = Pick<Mail, 'text' | 'to' | 'attachments'>;
+
 /** By conversation, words that its composer takes up when it opens. */
-export const handedOver = new Map<string, { text: string; to: string }>();
+export const handedOver = new Map<string, DraftRequest>();
 
 /** One conversation as this page knows it. Frames are applied as they come, and views hear of it once a frame. */
 export class LiveConversation {
@@ -42,12 +46,12 @@ export class LiveConversation {
   mark?: { seq: number };
   /** What lies over the page: an agent, the rewind to just before an entry, or a workspace file. */
   inspected?: { agent: string; seq?: number };
-  rewinding?: { seq: number; message?: { text: string; to: string } };
+  rewinding?: { seq: number; message?: DraftRequest };
   previewed?: { path: string; kind?: FileChange['kind'] };
   /** Each member's colour. */
   readonly hues = new Map<string, number>();
   /** Words for the composer to take up, such as a rewound message. Each request is a new object. */
-  draftRequest?: { text: string; to: string };
+  draftRequest?: DraftRequest;
   /** Counts every change but tokens and output, because `state` and `transcript` change in place. */
   revision = 0;
 

@@ -1,7 +1,9 @@
 import { INPUT_LIMITS } from '../../shared/limits.ts';
 import { clip } from '../../shared/text.ts';
+import type { MessageRow } from '../../shared/transcript-rows.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { goTo } from '../app/route.ts';
+import { handedOver } from '../conversation/live-conversation.ts';
 import { callApi, readApi } from '../session/api.ts';
 import { connection } from '../session/session.ts';
 
@@ -15,10 +17,11 @@ export async function exportConversation(id: string, title: string, format: keyo
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** The copy gets a title of its own, so that the two can be told apart. */
-export async function forkConversation(id: string, title: string): Promise<void> {
-  const { conversation } = await connection.request('fork', { conversation: id });
+/** The copy gets a title of its own, so that the two can be told apart. With `before`, it ends ahead of that message. */
+export async function forkConversation(id: string, title: string, before?: MessageRow): Promise<void> {
+  const { conversation } = await connection.request('fork', { conversation: id, seq: before?.seq });
   await connection.request('rename', { conversation, title: clip(`Fork of ${title}`, INPUT_LIMITS.titleLength) });
+  if (before) handedOver.set(conversation, before.mail);
   closeOverlays();
   goTo(conversation);
 }

@@ -44,6 +44,12 @@ function Rows({ filter, label }: { filter?: Filter; label: string }) {
     if (short && firstSeq > 1) attempt(live.loadOlder());
   }, [live, short, firstSeq]);
 
+  // A rewind takes away the place that the user had scrolled to.
+  const rewinds = live.state?.rewinds.length;
+  useEffect(() => {
+    if (rewinds) stick();
+  }, [rewinds, stick]);
+
   const mark = filter ? undefined : live.mark;
   const marked = mark && firstSeq <= Math.max(mark.seq - CONTEXT_ENTRIES, 1) ? indexOf(mark.seq) : -1;
   const reached = useRef<object>(undefined);

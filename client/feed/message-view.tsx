@@ -1,15 +1,11 @@
 import { GitFork, History } from 'lucide-react';
 import { use } from 'react';
-import { INPUT_LIMITS } from '../../shared/limits.ts';
 import { SYSTEM, USER } from '../../shared/names.ts';
-import { clip } from '../../shared/text.ts';
 import type { MessageRow } from '../../shared/transcript-rows.ts';
-import { goTo } from '../app/route.ts';
 import { ConversationContext } from '../conversation/context.ts';
-import { handedOver } from '../conversation/live-conversation.ts';
 import { titleOf } from '../conversations/state-mark.tsx';
+import { forkConversation } from '../conversations/transfer.ts';
 import { Markdown } from '../markdown/markdown.tsx';
-import { connection } from '../session/session.ts';
 import { Name } from '../team/identity.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Clamp } from '../ui/clamp.tsx';
@@ -35,16 +31,10 @@ export function MessageView({ row }: { row: MessageRow }) {
   );
 }
 
-function UserMessage({ row: { mail, at, seq } }: { row: MessageRow }) {
+function UserMessage({ row }: { row: MessageRow }) {
   const live = use(ConversationContext);
-  const conversation = live.id;
-  async function fork(): Promise<void> {
-    const copy = await connection.request('fork', { conversation, seq });
-    const title = clip(`Fork of ${titleOf(live.state ?? { title: '' })}`, INPUT_LIMITS.titleLength);
-    await connection.request('rename', { conversation: copy.conversation, title });
-    handedOver.set(copy.conversation, { text: mail.text, to: mail.to });
-    goTo(copy.conversation);
-  }
+  const { mail, at, seq } = row;
+  const fork = () => forkConversation(live.id, titleOf(live.state ?? { title: '' }), row);
   return (
     <article aria-label="From You" className="ml-auto flex max-w-[85%] flex-col items-end gap-0.5 pt-1">
       <Attachments mail={mail} />

@@ -3,7 +3,7 @@ import { messageOf } from '../../shared/text.ts';
 import { Blank } from '../conversation/sheet.tsx';
 import { Code } from '../markdown/code.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
-import { callApi } from '../session/api.ts';
+import { fetchFile } from '../session/api.ts';
 import { folderName } from '../ui/format.ts';
 
 const LARGEST_TEXT_BYTES = 1024 * 1024;
@@ -12,9 +12,6 @@ const PROSE = /\.(md|markdown)$/i;
 
 /** Whether a file looks other than its source. */
 export const hasLook = (path: string): boolean => PAGE.test(path) || PROSE.test(path);
-
-const fetchFile = async (conversation: string, path: string): Promise<Blob> =>
-  (await callApi(`conversations/${conversation}/file?${new URLSearchParams({ path })}`)).blob();
 
 export async function download(conversation: string, path: string): Promise<void> {
   // With the type of text, a browser would add `.txt` to a name such as Makefile.

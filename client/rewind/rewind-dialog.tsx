@@ -34,7 +34,7 @@ export default function RewindDialog({ seq, message }: NonNullable<LiveConversat
     live.change({
       mark: undefined,
       filter: undefined,
-      ...(message && { draftRequest: { text: message.text, to: message.to } }),
+      ...(message && { draftRequest: { ...message } }),
     });
     // The workspace can change between the preview and the rewind.
     const unforeseen = [

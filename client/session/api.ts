@@ -18,3 +18,7 @@ export async function callApi(path: string, method = 'GET', body?: object): Prom
 
 export const readApi = async <Body>(...request: Parameters<typeof callApi>): Promise<Body> =>
   (await callApi(...request)).json();
+
+/** A file of a conversation's workspace. */
+export const fetchFile = async (conversation: string, path: string): Promise<Blob> =>
+  (await callApi(`conversations/${conversation}/file?${new URLSearchParams({ path })}`)).blob();

@@ -37,16 +37,19 @@ test('changed files have diffs, previews that run no script, and downloads', asy
   expect(readFileSync(await download.path(), 'utf8')).toBe(html);
 });
 
-test('attachments show on their message, and open', async (context) => {
+test('attachments show on their message, open, and return with it after a rewind', async (context) => {
   const { open } = await startBrowser(context);
   const muster = await startMuster({
     files: { 'brief.md': 'A **clear** brief', 'dot.png': Buffer.from(PIXEL.data, 'base64') },
-    script: { leader: ['Seen.'] },
+    script: { leader: () => 'Seen.\n\n'.repeat(60) },
   });
   const team = await muster.create();
   await team.send('Look', { attachments: ['brief.md', 'dot.png'] });
   const tab = await open(muster.link);
   await tab.page.goto(linkTo(muster, team.conversation));
+  await tab.reads('Seen.');
+  await tab.feed.hover();
+  await expect.poll(() => tab.page.mouse.wheel(0, -4000).then(() => tab.button('Latest').count())).toBe(1);
   await tab.from('You').getByRole('img', { name: 'Attached image' }).waitFor();
   await tab.click('brief.md');
   expect(await tab.page.getByRole('dialog').locator('strong').innerText()).toBe('clear');
@@ -60,6 +63,16 @@ test('attachments show on their message, and open', async (context) => {
         .evaluate((image) => image.naturalWidth),
     )
     .toBe(1);
+  await tab.click('Close');
+
+  await tab.from('You').getByRole('button', { name: 'Rewind' }).click();
+  await tab.click('Rewind');
+  await tab.button('Remove dot.png').waitFor();
+  await tab.button('Latest').waitFor({ state: 'detached' });
+  await tab.say('Look again');
+  const { attachments, images } = await team.event('message.queued', { text: 'Look again' });
+  expect(readFileSync(join(muster.workspace, attachments[0]), 'utf8')).toBe('A **clear** brief');
+  expect(images).toEqual([PIXEL]);
 });
 
 async function afterTwoMessages(context) {
