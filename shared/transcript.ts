@@ -140,7 +140,7 @@ function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: En
       return notice(
         'rewound',
         undefined,
-        event.files.length > 0 ? `Restored: ${clip(event.files.join(', '), 300)}` : undefined,
+        event.files.length > 0 ? `Put back as they were: ${clip(event.files.join(', '), 300)}.` : undefined,
       );
     case 'conversation.copied':
       return notice('copied');

@@ -8,5 +8,8 @@ export const MODES: Record<PermissionMode, { label: string; meaning: string }> =
     meaning: 'Edits and sandboxed commands run unasked. Anything beyond the workspace asks first.',
   },
   auto: { label: 'Auto', meaning: 'A reviewer judges what goes beyond the workspace, and asks you when in doubt.' },
-  unrestricted: { label: 'Unrestricted', meaning: 'Nothing asks. Commands run with all your rights on this machine.' },
+  unrestricted: {
+    label: 'Unrestricted',
+    meaning: 'Nothing needs approval. Commands run with all your rights on this machine.',
+  },
 };
