@@ -1,4 +1,4 @@
-import { FileDiff, Folder, Gauge, ListChecks, Square, SquareTerminal, Users, Workflow } from 'lucide-react';
+import { FileDiff, Folder, Gauge, Lightbulb, ListChecks, Square, SquareTerminal, Users, Workflow } from 'lucide-react';
 import { lazy, Suspense, use } from 'react';
 import type { TeamState } from '../../shared/team-state.ts';
 import { closeOverlays, layout } from '../app/layout.ts';
@@ -25,7 +25,7 @@ export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(age
   const jobs = state.agents.flatMap((agent) => agent.jobs).length;
   return (
     <SidePanel side="right" label="Team" open={open} onClose={closeOverlays}>
-      <div className="flex h-12 shrink-0 items-center justify-between border-b px-1.5 [&>fieldset>*]:px-[5px]">
+      <div className="flex h-12 shrink-0 items-center justify-between border-b px-2">
         <Tabs
           label="Panes"
           value={live.pane}
@@ -36,7 +36,7 @@ export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(age
             ['workflow', 'Workflow', 0, Workflow],
             ['commands', 'Commands', jobs, SquareTerminal],
             ['changes', 'Changes', 0, FileDiff],
-            ['results', 'Results'],
+            ['results', 'Results', 0, Lightbulb],
           ]}
         />
         <IconButton
