@@ -65,7 +65,7 @@ function UserMessage({ row }: { row: MessageRow }) {
       >
         {mail.text}
       </p>
-      <footer className="flex max-w-full items-center gap-1.5 text-xs text-muted [&_svg]:size-3">
+      <footer className="flex max-w-full flex-wrap items-center justify-end gap-1.5 text-xs text-muted [&_svg]:size-3">
         <span className="flex opacity-0 transition-opacity group-hover/row:opacity-100 focus-within:opacity-100 pointer-coarse:opacity-100 [&_svg]:size-3.5!">
           <IconButton
             icon={History}

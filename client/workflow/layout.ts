@@ -20,6 +20,9 @@ const GAP = 32;
 const sizeOf = ({ kind }: WorkflowNode) =>
   kind === 'start' || kind === 'end' ? { width: 104, height: 28 } : { width: 156, height: 46 };
 
+/** The layout keeps its nodes in plain objects, where an id such as `constructor` is taken. */
+const keyOf = (id: string): string => `#${id}`;
+
 function linksOf(node: WorkflowNode): Link[] {
   const from = node.id;
   if (node.kind === 'end') return [];
@@ -33,10 +36,14 @@ export function arrange(nodes: WorkflowNode[]) {
   const graph = new Graph({ multigraph: true });
   const top = Math.max(0, ...nodes.map((node) => (node.position ? node.position.y + sizeOf(node).height + GAP : 0)));
   graph.setGraph({ ranksep: GAP, nodesep: 16, edgesep: 20, marginy: top });
-  for (const node of nodes) if (!node.position) graph.setNode(node.id, sizeOf(node));
+  for (const node of nodes) if (!node.position) graph.setNode(keyOf(node.id), sizeOf(node));
   // The way back from a review goes round the side, so that the way forward stays straight.
-  for (const [index, { from, to, rejects }] of links.entries())
-    if (!rejects && from !== to && graph.hasNode(from) && graph.hasNode(to)) graph.setEdge(from, to, {}, `${index}`);
+  const ahead = new Set(links.flatMap(({ to, rejects }) => (rejects ? [] : to)));
+  for (const [index, link] of links.entries()) {
+    const [from, to] = [keyOf(link.from), keyOf(link.to)];
+    const goesBack = from === to || (link.rejects && ahead.has(link.to));
+    if (!goesBack && graph.hasNode(from) && graph.hasNode(to)) graph.setEdge(from, to, {}, `${index}`);
+  }
   if (graph.nodeCount() > 0) layout(graph);
 
   const boxes = new Map<string, Box>();
@@ -45,13 +52,14 @@ export function arrange(nodes: WorkflowNode[]) {
     const size = sizeOf(node);
     const { x, y } = position
       ? { x: position.x + size.width / 2, y: position.y + size.height / 2 }
-      : graph.node(node.id);
+      : graph.node(keyOf(node.id));
     boxes.set(node.id, { node, x, y, ...size });
   }
+  const [left, breadth] = spanOf([...boxes.values()].map((box) => box.x));
   const arrows = links.map((link, index) => {
-    const laid: Point[] | undefined = graph.edge(link.from, link.to, `${index}`)?.points;
+    const laid: Point[] | undefined = graph.edge(keyOf(link.from), keyOf(link.to), `${index}`)?.points;
     const [from, to] = [boxes.get(link.from), boxes.get(link.to)] as [Box, Box];
-    return { ...link, points: laid ?? route(from, to, link.rejects) };
+    return { ...link, points: laid ?? route(from, to, from.x > left + breadth / 2 + 1 ? 1 : -1, link.rejects) };
   });
 
   const corners = [...boxes.values()].flatMap(({ x, y, width, height }) =>
@@ -68,13 +76,13 @@ function spanOf(values: number[]): [start: number, length: number] {
   return [start, Math.max(...values) + MARGIN - start];
 }
 
-/** A straight line, or for a way back a detour: to the left of a column, or under a row. */
-function route(from: Box, to: Box, back = false): Point[] {
+/** A straight line, or for a way back a detour: on the `outside` of a column (1 is right), or under a row. */
+function route(from: Box, to: Box, outside: 1 | -1, back = false): Point[] {
   if (!back && from !== to) return [edgeOf(from, to), edgeOf(to, from)];
   const [across, size, side] =
     Math.abs(to.x - from.x) > Math.abs(to.y - from.y) * 2
       ? (['y', 'height', 1] as const)
-      : (['x', 'width', -1] as const);
+      : (['x', 'width', outside] as const);
   const rim = (box: Box, shift: number): Point => ({
     x: box.x + shift,
     y: box.y + shift,
