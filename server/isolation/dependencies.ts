@@ -24,3 +24,12 @@ export function borrow(project: string, tree: string, path: Path): void {
     for (const name of readdirSync(source, 'latin1')) if (!CACHE.test(name)) borrow(project, tree, `${path}/${name}`);
   } else symlinkSync(source, target);
 }
+
+/** The packages in a checkout's folder of dependencies that are not borrowed, or the folder if all of it is new. */
+export function installedIn(tree: string, path: Path): Path[] {
+  if (!statEntry(tree, path)?.isDirectory()) return [];
+  if (!/(^|\/)node_modules(\/@[^/]+)?$/.test(path)) return [path];
+  return readdirSync(locate(tree, path), 'latin1')
+    .filter((name) => !CACHE.test(name) && name !== '.bin')
+    .flatMap((name) => installedIn(tree, `${path}/${name}`));
+}

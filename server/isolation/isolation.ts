@@ -11,7 +11,7 @@ import type { Scope, Verdict } from '../team/ports.ts';
 import { isInside, realPath } from '../workspace/paths.ts';
 import { protectedPaths } from '../workspace/protected.ts';
 import { type Checkout, checkoutAt, factsOf, isCache, makeCheckout, removeFolder } from './checkout.ts';
-import { holdsDependencies } from './dependencies.ts';
+import { holdsDependencies, installedIn } from './dependencies.ts';
 import { merge, refuseProtected } from './merge.ts';
 
 export interface Isolation extends Feature {
@@ -66,7 +66,7 @@ export function createIsolation(host: Host, checkpoints: FileCheckpoints): Isola
     if (reason) return { pass: false, reason };
 
     const merged = paths.length > 0 ? `Merged into the project: ${nameSome(paths)}.` : 'There was nothing to merge.';
-    const note = [merged, ...setAside(checkout, ignored)].join(' ');
+    const note = [merged, ...droppedPackages(checkout, ignored), ...setAside(checkout, ignored)].join(' ');
     await removeFolder(checkout.folder).catch((error) => console.error(messageOf(error)));
     return { pass: true, note };
   }
@@ -105,6 +105,15 @@ function describe(scope: Scope): string {
     "Installed dependencies are links to the project's, and its git history is in the project only.",
     ...(leftOut.length > 0 ? [`Ignored or sensitive, and not copied: ${nameSome(leftOut)}.`] : []),
   ].join(' ');
+}
+
+function droppedPackages({ tree }: Checkout, ignored: readonly Path[]): string[] {
+  const installed = ignored
+    .map((entry) => entry.replace(/\/$/, ''))
+    .filter(holdsDependencies)
+    .flatMap((path) => installedIn(tree, path));
+  if (installed.length === 0) return [];
+  return [`Packages installed in the checkout were dropped, so install them in the project: ${nameSome(installed)}.`];
 }
 
 /** Ignored files are not merged, but they may be work all the same, so they outlast the checkout. Says where. */

@@ -1,12 +1,11 @@
 // Fills in an entry's variables.
 import { homedir } from 'node:os';
 import type { McpEntry } from '../../shared/api-mcp.ts';
+import { CREDENTIAL_NAME } from '../workspace/secrets.ts';
 import { credentialsIn, isPath, mapValues } from './credentials.ts';
 
 /** `${NAME}`, `${NAME:-default}`, and VS Code's `${env:NAME}` and `${input:NAME}`. */
 const VARIABLE = /\$\{(?:(env|input):)?([\w-]+?)(?::-([^{}]*))?\}/g;
-/** Their values turn up in ordinary text, which redaction would garble. */
-const EVERYDAY = ['HOME', 'PATH', 'PWD', 'TMPDIR', 'USER', 'LOGNAME', 'SHELL', 'LANG', 'NODE_ENV'];
 
 interface Filled {
   entry: McpEntry;
@@ -35,7 +34,8 @@ export function fillVariables(written: McpEntry, project: string, isMusters: (va
     if (!value) return fallback ?? value ?? refuse(`the variable ${name} is not set`);
     if (name.startsWith('MUSTER_') || isMusters(value))
       return refuse(`${name} is one of Muster's own secrets: give the server a key of its own`);
-    if (!EVERYDAY.includes(name) && !isPath(value)) secrets.push(value);
+    // Other values, such as a region, turn up in ordinary text, which redaction would garble.
+    if (CREDENTIAL_NAME.test(name) && !isPath(value)) secrets.push(value);
     return value;
   }
 

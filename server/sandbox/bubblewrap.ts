@@ -50,8 +50,10 @@ export function bubblewrapOptions(layout: Layout, folders: PrivateFolders, works
   ];
   const areas = [...own, ...layout.areas, ...layout.frozen.map((path): Area => ({ path, access: 'read' }))];
   const covers = layout.sensitive.map((path): Area => ({ path, access: 'hidden' }));
-  const emptied = areas.filter(({ path, access }) => access === 'hidden' && isFolder(path));
-  const mounts = byDepth([...pinsFor(areas), ...areas, ...covers]);
+  const emptied = [...areas, ...covers].filter(({ path, access }) => access === 'hidden' && isFolder(path));
+  const mounts = byDepth([...pinsFor([...areas, ...covers]), ...areas, ...covers]);
+  // Git would take the files of a folder that looks empty for deleted.
+  const shut = covers.filter(({ path }) => isFolder(path));
   const depth = mounts.findIndex(({ path }) => path !== '/');
   return [
     ...ISOLATE,
@@ -59,6 +61,7 @@ export function bubblewrapOptions(layout: Layout, folders: PrivateFolders, works
     ...mounts.slice(0, depth).flatMap(mount),
     ...['--proc', '/proc', '--dev', '/dev'],
     ...mounts.slice(depth).flatMap(mount),
+    ...shut.flatMap(({ path }) => ['--chmod', '0000', path]),
     ...[...emptied, { path: '/' }].flatMap(({ path }) => ['--remount-ro', path]),
   ];
 }

@@ -1,13 +1,17 @@
 // What one conversation's commands share, made when the first of them starts.
 import type { Host } from '../feature.ts';
 import type { ToolContext } from '../team/ports.ts';
+import { isInside } from '../workspace/paths.ts';
 import type { Confinement } from '../workspace/processes.ts';
 import { sandboxEnvironment } from '../workspace/secrets.ts';
+import { createAuthorship } from './authorship.ts';
 import { bubblewrapOptions, SETTINGS_FOLDER } from './bubblewrap.ts';
 import { layoutOf } from './layout.ts';
 import { type Network, startNetwork } from './network.ts';
 import type { createPlaceholders } from './placeholders.ts';
 import { createPrivateFolders, type PrivateFolders } from './private-folders.ts';
+import { createRefusalCheck, REFUSAL_HINT } from './refusals.ts';
+import { watchReplacements } from './replacements.ts';
 import { seatbeltProfile } from './seatbelt.ts';
 import { SANDBOX_EXEC, type Support } from './support.ts';
 
@@ -28,7 +32,8 @@ export function createEnclosure(
   hold: ReturnType<typeof createPlaceholders>,
 ) {
   const linux = support.kind === 'bubblewrap' ? support : undefined;
-  const seen = new Set<string>();
+  const { ran, isOwn } = createAuthorship();
+  const memory = { isOwn, protected: new Set<string>(), hidden: new Set<string>() };
   let folders: Promise<PrivateFolders> | undefined;
   let network: Promise<Network> | undefined;
   let idle: NodeJS.Timeout | undefined;
@@ -58,13 +63,16 @@ export function createEnclosure(
       throw error;
     });
     const [layout, own, shared] = await Promise.all([
-      layoutOf(context, host, seen, signal),
+      layoutOf(context, host, memory, signal),
       folders,
       online && network,
     ]);
     const joined = shared ? await shared.join({ consent, note }) : undefined;
     const environment = { ...sandboxEnvironment(host.secrets()), ...own.environment, ...joined?.environment };
     let held: ReturnType<typeof hold> | undefined;
+    const [ended, breach] = [new AbortController(), new AbortController()];
+    const refusals = createRefusalCheck();
+    const began = Date.now();
     try {
       if (!linux) {
         own.ignore(layout.top, layout.sensitive);
@@ -77,8 +85,23 @@ export function createEnclosure(
       const start = shared
         ? [linux.nsenter, `--target=${shared.pid}`, '--user', '--net', '--preserve-credentials', linux.bwrap]
         : [linux.bwrap, '--unshare-net'];
-      return await run({ wrapper: [...start, ...options], environment, ownsProcesses: true });
+      const hidden = layout.areas.filter(({ path, access }) => access === 'hidden' && isInside(workspace, path));
+      watchReplacements(
+        [...held.points, ...layout.sensitive, ...hidden.map(({ path }) => path)],
+        ended.signal,
+        (path) => {
+          breach.abort();
+          note(
+            `Ended because ${path} was replaced or removed outside the sandbox, which left it unprotected. Run the command again.`,
+          );
+        },
+      );
+      const wrapper = [...start, ...options];
+      return await run({ wrapper, environment, ownsProcesses: true, breach: breach.signal, overhear: refusals.read });
     } finally {
+      ended.abort();
+      if (!breach.signal.aborted) ran(began);
+      if (refusals.found() && permissions !== 'readonly') note(REFUSAL_HINT);
       joined?.leave();
       held?.release();
     }

@@ -3,10 +3,11 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Host } from '../feature.ts';
 import type { Scope } from '../team/ports.ts';
+import { gitPaths } from '../workspace/git-paths.ts';
 import { isInside } from '../workspace/paths.ts';
-import { protectedPaths } from '../workspace/protected.ts';
+import { protectedPaths, withDestination } from '../workspace/protected.ts';
 import { type Repository, repositoryOf } from './repository.ts';
-import { sensitiveFiles } from './sensitive.ts';
+import { type Memory, survey } from './sensitive.ts';
 import { isTooWide, readableSystem, systemSecrets } from './system.ts';
 
 /** Holds for a path and all below it, unless a deeper area says otherwise. */
@@ -21,7 +22,7 @@ export interface Layout {
   areas: Area[];
   /** Paths in writable areas that must stay as they are, which may be absent. */
   frozen: string[];
-  /** Files that are hidden for their names. */
+  /** Files that are hidden for their names, and folders that are full of such. */
   sensitive: string[];
   top: string;
 }
@@ -46,8 +47,7 @@ function gitEntrances(workspace: string, repository: Repository | undefined, pat
   ];
 }
 
-/** `seen` collects what was protected for earlier commands, so that breaking a repository for a while frees nothing. */
-export async function layoutOf(scope: Scope, host: Host, seen: Set<string>, signal: AbortSignal): Promise<Layout> {
+export async function layoutOf(scope: Scope, host: Host, memory: Memory, signal: AbortSignal): Promise<Layout> {
   const { workspace, project, permissions } = scope;
   if (!existsSync(workspace)) throw new Error(`Could not start bash in ${workspace}, which is gone. Tell the user.`);
   const [repository, original] = [workspace, project].map((folder) => {
@@ -56,16 +56,26 @@ export async function layoutOf(scope: Scope, host: Host, seen: Set<string>, sign
   });
   const top = repository?.top ?? workspace;
   const trees = [...new Set([top, original?.top ?? project])];
-  const found = await Promise.all(trees.map((tree) => sensitiveFiles(tree, signal)));
+  const found = await Promise.all(trees.map((tree) => survey(tree, memory, signal)));
 
-  const listed = protectedPaths(scope, host);
-  const paths = [...listed, ...gitEntrances(workspace, repository, listed), ...[...seen].filter(existsSync)];
-  for (const path of listed) seen.add(path);
+  const nested = found
+    .flatMap(({ repositories }) => repositories)
+    .filter((folder) => folder !== workspace && isInside(workspace, folder));
+  const listed = [...protectedPaths(scope, host), ...nested.flatMap(gitPaths).flatMap(withDestination)];
+  const paths = [
+    ...listed,
+    ...gitEntrances(workspace, repository, listed),
+    ...nested.flatMap((folder) => gitEntrances(folder, repositoryOf(folder), [])),
+    ...[...memory.protected].filter(existsSync),
+  ];
+  for (const path of listed) memory.protected.add(path);
   // An isolated member's commits must not reach the user's repository.
   const isUsers = (folder: string) => workspace !== project && original?.folders.at(-1) === folder;
   const isFrozen = (folder: string) =>
     paths.some((path) => isInside(path, folder) && !isInside(path, host.dataFolder)) || permissions === 'readonly';
-  const writable = [workspace, ...(repository?.folders ?? [])].filter((path) => !isUsers(path) && !isFrozen(path));
+  const writable = [workspace, ...(repository?.folders ?? [])].filter(
+    (path) => isInside(workspace, path) && !isUsers(path) && !isFrozen(path),
+  );
 
   const own = [...host.ownFolders, ...['roles', 'skills'].map((name) => join(host.dataFolder, name))];
   const tools = [...readableSystem(), ...own].filter(
@@ -83,7 +93,7 @@ export async function layoutOf(scope: Scope, host: Host, seen: Set<string>, sign
   return {
     areas,
     frozen: exposed.filter((path) => !exposed.some((other) => other !== path && isInside(other, path))),
-    sensitive: found.flat().filter((path) => areaOf(areas, path)?.access !== 'hidden'),
+    sensitive: found.flatMap(({ sensitive }) => sensitive).filter((path) => areaOf(areas, path)?.access !== 'hidden'),
     top,
   };
 }

@@ -8,10 +8,16 @@ import { promisify } from 'node:util';
 import { program } from '../workspace/programs.ts';
 
 const run = promisify(execFile);
-const GIT_KEYS = '^(user\\.(name|email)|init\\.defaultbranch|core\\.(autocrlf|eol|excludesfile))$';
+/** Without its filter, such as LFS, git would silently stage a file as it is. */
+const GIT_KEYS =
+  '^(user\\.(name|email)|init\\.defaultbranch|core\\.(autocrlf|eol|(excludes|attributes)file)|filter\\..*)$';
 const NPM_REGISTRY = /^(@[\w.-]+:)?registry *= *[^@\n]+$/gm;
 
 const textOf = (file: string): Promise<string> => readFile(file, 'utf8').catch(() => '');
+
+/** A key as a configuration file has it, under its section and subsection. */
+const headed = (key: string): string =>
+  key.replace(/^([^.]+)(?:\.(.*))?\./, (_, section, sub) => `[${section}${sub ? ` ${JSON.stringify(sub)}` : ''}]\n`);
 
 export type PrivateFolders = Awaited<ReturnType<typeof createPrivateFolders>>;
 
@@ -25,20 +31,26 @@ export async function createPrivateFolders(root: string, workspace: string, show
   const git = new Map([
     ['user.name', 'Muster'],
     ['user.email', 'muster@localhost'],
-    ...[...stdout.matchAll(/([^\n\0]+)\n([^\0]*)\0/g)].map(([, key = '', value = '']) => [key, value] as const),
+    ...[...stdout.matchAll(/([^\n\0]+)(?:\n([^\0]*))?\0/g)].map(
+      ([, key = '', value = 'true']) => [key, value] as const,
+    ),
   ]);
-  const usersIgnores = git.get('core.excludesfile')?.replace(/^~/, homedir()) ?? join(homedir(), '.config/git/ignore');
+  const usersFile = (key: string, name: string) =>
+    textOf(git.get(key)?.replace(/^~/, homedir()) ?? join(homedir(), '.config/git', name));
+  const usual = await usersFile('core.excludesfile', 'ignore');
+  const gitattributes = await usersFile('core.attributesfile', 'attributes');
+  git.set('core.attributesfile', join(shownAt, 'gitattributes'));
   git.set('core.excludesfile', join(shownAt, 'gitignore'));
   const entries = [['include.path', '/etc/gitconfig'], ...git].map(
-    ([key = '', value]) => `[${key.replace('.', ']\n')} = ${JSON.stringify(value)}\n`,
+    ([key = '', value]) => `${headed(key)} = ${JSON.stringify(value)}\n`,
   );
   const files = {
+    gitattributes,
     gitconfig: entries.join(''),
     npmrc: (await textOf(join(homedir(), '.npmrc'))).match(NPM_REGISTRY)?.join('\n') ?? '',
   };
   await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(settings, name), text)));
 
-  const usual = await textOf(usersIgnores);
   const ignored = new Map<string, string>();
   return {
     home,

@@ -1,15 +1,24 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { realpathSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
+import { isInside } from '../workspace/paths.ts';
 import { program } from '../workspace/programs.ts';
-import { SENSITIVE_GLOBS } from '../workspace/protected.ts';
+import { isSensitive, SENSITIVE_GLOBS } from '../workspace/protected.ts';
+import type { Authorship } from './authorship.ts';
 
 /** Packages bring certificates and test keys that they need, and that are nobody's secret. */
 const GLOBS = [...SENSITIVE_GLOBS, '!node_modules/', '!site-packages/', '!.git/'].map((glob) => `--iglob=${glob}`);
+const SEARCH = ['--no-config', '--files', '--null', '--hidden', '--no-ignore', ...GLOBS];
+/** Ripgrep lists neither links nor folders. */
+const LINKS_AND_REPOSITORIES =
+  '. ( -name node_modules -o -name site-packages ) -prune -o -name .git -print0 -prune -o -type l -print0'.split(' ');
+/** Each is a mount, and bubblewrap's time grows with the square of their number. */
+const MAX_COVERS = 500;
 
-/** The entries of a program's NUL-separated output. Both programs use exit codes for "nothing found". */
+/** The entries of a program's NUL-separated output. These programs use exit codes for "nothing found". */
 const entriesFrom = (file: string, args: string[], cwd: string, signal: AbortSignal): Promise<string[]> =>
   new Promise((resolve, reject) => {
     execFile(file, args, { cwd, signal, maxBuffer: 64 * 1024 * 1024 }, (error, stdout) =>
@@ -22,19 +31,65 @@ async function blobId(file: string): Promise<string> {
   return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
 }
 
-/**
- * The `.env` and key files in `folder` that commands must not read. One whose content git holds is left out:
- * `git show` gives it away anyhow, and hidden it would look changed and make `git add` fail.
- */
-export async function sensitiveFiles(folder: string, signal: AbortSignal): Promise<string[]> {
-  const search = ['--no-config', '--files', '--null', '--hidden', '--no-ignore', ...GLOBS];
-  const names = await entriesFrom(rgPath, search, folder, signal);
-  if (names.length === 0) return [];
-  const list = ['-c', 'core.fsmonitor=false', '--literal-pathspecs', 'ls-files', '--stage', '-z', '--', ...names];
-  const hidden = new Set(names);
+/** `git show` gives away what git holds anyhow, and hidden it would look changed and make `git add` fail. */
+async function notInGit(folder: string, files: string[], signal: AbortSignal): Promise<string[]> {
+  if (files.length === 0) return [];
+  const hidden = new Set(files.map((file) => relative(folder, file)));
+  const list = ['-c', 'core.fsmonitor=false', '--literal-pathspecs', 'ls-files', '--stage', '-z', '--', ...hidden];
   for (const entry of await entriesFrom(program('git'), list, folder, signal).catch(() => [])) {
     const [, id, name = ''] = /^\d+ (\w+) \d\t(.*)$/s.exec(entry) ?? [];
     if (hidden.has(name) && id === (await blobId(join(folder, name)).catch(() => ''))) hidden.delete(name);
   }
   return [...hidden].map((name) => join(folder, name));
+}
+
+function fileBehind(path: string): string[] {
+  try {
+    return statSync(path).isFile() ? [realpathSync.native(path)] : [];
+  } catch {
+    return [];
+  }
+}
+
+/** Where there are too many files to cover, the deepest folder that holds most of them stands for those. */
+function fewEnough(top: string, paths: string[]): string[] {
+  if (paths.length <= MAX_COVERS) return paths;
+  const counts = new Map<string, number>();
+  for (const path of paths)
+    for (let folder = dirname(path); folder !== top; folder = dirname(folder))
+      counts.set(folder, (counts.get(folder) ?? 0) + 1);
+  const most = [...counts.values()].reduce((a, b) => Math.max(a, b), 0);
+  const [crowded] = [...counts]
+    .flatMap(([folder, count]) => (count > Math.max(most / 2, 20) ? [folder] : []))
+    .sort((a, b) => b.length - a.length);
+  if (crowded) return fewEnough(top, [crowded, ...paths.filter((path) => !isInside(crowded, path))]);
+  throw new Error(
+    `The sandbox can hide ${MAX_COVERS} .env and key files, and ${top} has more. Ask the user to move them into one folder, or use escalate.`,
+  );
+}
+
+/** What a conversation remembers from one command to the next, so that no command frees anything for a later one. */
+export interface Memory extends Pick<Authorship, 'isOwn'> {
+  protected: Set<string>;
+  hidden: Set<string>;
+}
+
+/** The `.env` and key files in `top` that commands must not read, and the repositories that they did not make. */
+export async function survey(top: string, { hidden, isOwn }: Memory, signal: AbortSignal) {
+  const pathsFrom = async (file: string, args: string[]) =>
+    (await entriesFrom(file, args, top, signal)).map((name) => join(top, name)).filter((path) => !isOwn(path));
+  const [files, others] = await Promise.all([
+    pathsFrom(rgPath, SEARCH),
+    pathsFrom(program('find'), LINKS_AND_REPOSITORIES),
+  ]);
+  const links = others.filter((path) => isSensitive(relative(top, path)));
+  const earlier = [...hidden].filter((path) => isInside(top, path));
+  const behind = [...links, ...earlier].flatMap(fileBehind).filter((path) => isInside(top, path));
+  const secret = await notInGit(top, [...files, ...behind], signal);
+  for (const path of earlier) hidden.delete(path);
+  for (const path of secret) hidden.add(path);
+  return {
+    sensitive: fewEnough(top, secret),
+    repositories: others.filter((path) => basename(path) === '.git').map((path) => dirname(path)),
+  };
 }

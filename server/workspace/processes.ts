@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { program } from './programs.ts';
+import { REDACTED } from './secrets.ts';
 
 /**
  * Runs a command beside a watcher, which ends them all when descriptor 3 closes: because the server closed it, or died.
@@ -52,6 +53,10 @@ export interface Confinement {
   wrapper?: string[];
   /** The sandbox has process ids of its own. */
   ownsProcesses?: boolean;
+  /** The sandbox no longer holds, so the command is killed with no time to tidy up. */
+  breach?: AbortSignal;
+  /** Is given the output too. */
+  overhear?(text: string): void;
 }
 
 interface Command extends Confinement {
@@ -69,9 +74,22 @@ type Ending = number | 'stopped' | 'killed';
 
 /** Resolves once the output is complete. */
 export async function runInGroup(options: Command): Promise<Ending> {
-  const { command, folder, environment, wrapper = [], ownsProcesses, signal, onText, onInput } = options;
+  const {
+    command,
+    folder,
+    environment,
+    wrapper = [],
+    ownsProcesses,
+    breach,
+    overhear,
+    signal,
+    onText,
+    onInput,
+  } = options;
   signal.throwIfAborted();
   if (command.includes('\0')) throw new Error('A command cannot hold a NUL character. Write it as an escape.');
+  if (command.includes(REDACTED))
+    throw new Error(`Nothing was run: ${REDACTED} stands for a secret, which a command cannot be given. Leave it out.`);
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
     throw new Error('The command is over the limit of 120 KB. Save it with write_file and run that file.');
   }
@@ -102,6 +120,7 @@ export async function runInGroup(options: Command): Promise<Ending> {
   let length = 0;
   output.setEncoding('utf8').on('data', (text: string) => {
     onText(text);
+    overhear?.(text);
     length += text.length;
     if (length < FULL_SPEED_LENGTH || !isRunning()) return;
     output.pause();
@@ -121,6 +140,7 @@ export async function runInGroup(options: Command): Promise<Ending> {
     }, WATCHER_DEADLINE_MS);
   }
   child.once('exit', end);
+  breach?.addEventListener('abort', () => isRunning() && process.kill(-(child.pid as number), 'SIGKILL'));
   signal.addEventListener('abort', end);
   if (signal.aborted) end();
   const [code] = await once(child, 'close');

@@ -20,7 +20,7 @@ const OBEYED = [
 ];
 
 /** A path that cannot be followed, such as a loop of links, leads nowhere else. */
-function withDestination(path: string): string[] {
+export function withDestination(path: string): string[] {
   try {
     return [path, realPath(path)];
   } catch {

@@ -46,7 +46,8 @@ export function commandEnvironment(secrets: readonly string[]): NodeJS.ProcessEn
   return Object.fromEntries(Object.entries(process.env).filter(([name, value]) => !isPrivate(name, value)));
 }
 
-const CREDENTIAL_NAME = /TOKEN(?!IZER)|SECRET|PASSW(OR)?D|CREDENTIAL|APIKEY|(^|_)(KEY|AUTH|PASS|PAT|DSN)(_ID)?$/i;
+export const CREDENTIAL_NAME =
+  /TOKEN(?!IZER)|SECRET|PASSW(OR)?D|PASSPHRASE|WEBHOOK|CREDENTIAL|APIKEY|(^|_)(KEY|AUTH|PASS|PAT|DSN)(_ID)?$/i;
 const ADDRESS_WITH_LOGIN = /:\/\/[^/\s]*:[^/\s]*@/;
 /** These name folders, sockets and proxies of the host, which a sandbox does not have. */
 const HOST_PLACE =

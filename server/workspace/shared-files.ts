@@ -5,7 +5,7 @@ import { writeBytes } from './disk.ts';
 import type { Author, FileMemory } from './file-memory.ts';
 import type { Place } from './paths.ts';
 import { isSensitive } from './protected.ts';
-import { holdsSecret, REDACTED, redact } from './secrets.ts';
+import { REDACTED, redact } from './secrets.ts';
 import { encode, MAX_FILE_BYTES, readText, tooLarge, withoutMark } from './text-files.ts';
 
 const DIFF_LINES = 40;
@@ -65,9 +65,9 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
     const { text, encoding } = replaces || given.encoding === 'UTF-8' ? withoutMark(given) : given;
     const bytes = encode(text, encoding);
     if (bytes.length > MAX_FILE_BYTES) throw tooLarge(`The new ${name}`);
-    if (old && holdsSecret(old.text, secrets()) && markersIn(text) > markersIn(old.text)) {
+    if (markersIn(text) > markersIn(old?.text ?? '')) {
       throw new Error(
-        `Nothing was written: ${REDACTED} stands for a real secret in ${name}, which would be lost. Use edit_file on the text around it.`,
+        `Nothing was written: ${REDACTED} stands for a real secret, and ${name} would get the marker in its place. Leave it out, or use edit_file on the text around it.`,
       );
     }
     await writeBytes(file, bytes, () => {

@@ -220,3 +220,17 @@ test('a checkout that would lie inside the project is refused, with the remedy',
   await team.say('Please it');
   expect(team.all('message.queued', { kind: 'failure' })[0].text).toContain('Set XDG_STATE_HOME');
 });
+
+test('a merge names the packages that it drops', async () => {
+  const { team } = await startDoing(
+    { it: isolated },
+    {
+      files: { '.gitignore': 'node_modules\n', 'node_modules/@a/old/index.js': '' },
+      script: { Worker_1: [run('cd node_modules; mkdir @a/new .cache; touch @a/new/index.js .cache/a'), 'Done.'] },
+    },
+  );
+  await team.say('Please it');
+  expect((await resultOf(team, 'Worker_1')).text).toMatch(
+    /dropped, so install them in the project: node_modules\/@a\/new\.$/,
+  );
+});

@@ -48,7 +48,8 @@ test('an HTTP server that restarts, or is down for a while, is reconnected', asy
 
 test("a server's process gets its own variables and none of Muster's secrets", async () => {
   const env = {
-    FROM: '${SHED_WORD}',
+    FROM: '${SHED_SECRET}',
+    REGION: '${SHED_REGION}',
     TOWN: '${NO_TOWN:-Springfield}',
     SHED_TOKEN: 'written-in-the-file',
     PORT: 80,
@@ -56,12 +57,24 @@ test("a server's process gets its own variables and none of Muster's secrets", a
   };
   const muster = await startWith(
     { all: everything({ env }), other: everything({ enabled: false, env: { KEY: '${OTHER_WORD}' } }) },
-    { env: { SHED_WORD: 'from-a-variable', OTHER_WORD: 'for-another-server', COPY: API_KEY } },
+    {
+      env: {
+        SHED_REGION: 'us-east-1',
+        SHED_SECRET: 'from-a-variable',
+        OTHER_WORD: 'for-another-server',
+        COPY: API_KEY,
+      },
+    },
   );
   await muster.connectTo('all');
   const { results, team } = await muster.run([call('mcp__all__get-env')]);
   const seen = JSON.parse(results[0]);
-  expect(seen).toMatchObject({ TOWN: 'Springfield', PORT: '80', AT: `${muster.environment.HOME}/x` });
+  expect(seen).toMatchObject({
+    REGION: 'us-east-1',
+    TOWN: 'Springfield',
+    PORT: '80',
+    AT: `${muster.environment.HOME}/x`,
+  });
   expect(
     Object.keys(seen)
       .filter((name) => seen[name] === '[redacted secret]')

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tempFolder, writeFiles } from '../support/folders.ts';
@@ -112,26 +112,103 @@ test('an absent path stays protected until the last command ends, and a crash le
   expect(readdirSync(workspace)).toEqual(['go', 'log']);
 });
 
-test.for(['top', 'subfolder', 'worktree'])("git commits under the user's name: %s", async (place, context) => {
+test("git commits under the user's name", async (context) => {
   const home = tempFolder({
     '.gitconfig': '[user]\nname = Bo "B" Li\nemail = bo@example.test',
     '.config/git/ignore': '*.tmp',
   });
-  const { open } = await startSandbox(context, { env: { HOME: home } });
-  const top = tempFolder({ 'sub/a': 'a', other: 'other', '.env': 'private', '.gitignore': '.env' });
-  commitAll(top);
-  const workspace = { top, subfolder: join(top, 'sub'), worktree: join(tempFolder(), 'tree') }[place];
-  if (place === 'worktree') git(top, 'worktree', 'add', '-q', workspace);
-  const { run } = await open({ workspace });
+  const { run, workspace } = await startSandbox(context, { env: { HOME: home } });
+  commitAll(workspace);
   expect(
     await run('touch new a.tmp && git checkout -qb work && git add -A && git commit -qm Second && git status -s'),
   ).toBe(NONE);
-  expect(git(workspace, 'show', '--name-only', '--format=%an')).toMatch(/^Bo B Li\n\n(sub\/)?new\n$/);
-  const outside =
-    place === 'top' ? [] : [`echo x >> ${top}/.git/config`, `cat ${top}/.env`, 'echo x > .git', 'test -w ../other'];
-  expect(
-    await run(attempts(`touch ${top}/.git/hooks/a`, 'echo x > $(git rev-parse --git-dir)/commondir', ...outside)),
-  ).toBe(NONE);
+  expect(git(workspace, 'show', '--name-only', '--format=%an')).toBe('Bo B Li\n\nnew\n');
+});
+
+test.for(['subfolder', 'worktree'])('a repository outside the workspace is only read: %s', async (place, context) => {
+  const { muster, open } = await startSandbox(context);
+  const top = tempFolder({ 'sub/a': 'a', other: 'other', '.env': 'private', '.gitignore': '.env' });
+  commitAll(top);
+  const workspace = place === 'subfolder' ? join(top, 'sub') : join(tempFolder(), 'tree');
+  if (place === 'worktree') git(top, 'worktree', 'add', '-q', workspace);
+  const { run } = await open({ workspace });
+  expect(await run('touch new; git status -s')).toBe(`?? new\n${NONE}`);
+  expect(await run('git add new')).toMatch(/Read-only file system\n\[.*with escalate\.\]\n\[Exit code 128/);
+  expect(muster.model.requests[0].text).toContain('git add and commit need it too');
+  const crossings = [`rm -rf ${top}/.git/objects`, `cat ${top}/.env`, 'echo x > .git', 'test -w ../other'];
+  expect(await run(attempts(...crossings, 'echo x > $(git rev-parse --git-dir)/commondir'))).toBe(NONE);
+});
+
+test("a nested repository's hooks and configuration are protected, unless a command made it", async (context) => {
+  const { run, workspace } = await startSandbox(context, { files: { 'deep/lib/a': 'a' } });
+  commitAll(join(workspace, 'deep/lib'));
+  const crossings = attempts(
+    'echo x > deep/lib/.git/hooks/pre-commit',
+    'git -C deep/lib config core.fsmonitor x',
+    'echo ../x > deep/lib/.git/commondir',
+    'mv deep/lib/.git deep/lib/g',
+    'mv deep node_modules',
+  );
+  expect(await run(crossings)).toBe(NONE);
+  expect(await run('git init -q made; cd deep/lib; echo b > a; git commit -qam Second')).toBe(NONE);
+  expect(await run('git -C made config a.b c && rm -r made')).toBe(NONE);
+});
+
+test.for(['.env', '.git/config'])('a command ends when %s is replaced from outside', async (name, context) => {
+  const { run, workspace } = await startSandbox(context);
+  commitAll(workspace);
+  writeFiles(workspace, { '.env': 'private' });
+  const running = run('touch up; sleep 300');
+  await expect.poll(() => existsSync(join(workspace, 'up'))).toBe(true);
+  writeFiles(workspace, { draft: read(workspace, name) });
+  renameSync(join(workspace, 'draft'), join(workspace, name));
+  expect(await running).toContain(`${name} was replaced or removed outside the sandbox`);
+  expect(await run(attempts('cat .env', 'echo >> .git/config'))).toBe(NONE);
+});
+
+test('a secret stays hidden behind a link, and its folder cannot be moved out of the search', async (context) => {
+  const { run, workspace } = await startSandbox(context, { files: { 'api/.env': 'private', 'conf/local': 'private' } });
+  symlinkSync('conf/local', join(workspace, '.env'));
+  expect(await run(attempts('mkdir node_modules; mv api node_modules/', 'cat .env', 'cat conf/local'))).toBe(NONE);
+  await run('rm .env');
+  expect(await run(attempts('grep -r private .'))).toBe(NONE);
+});
+
+test('commands use and remove the key files that they made, until the user writes to one', async (context) => {
+  const { run, open, workspace } = await startSandbox(context);
+  await run('echo A=1 > .env; echo made > a.key');
+  expect(await (await open()).run(attempts('cat .env'))).toBe(NONE);
+  expect(await run('cat .env a.key && rm a.key')).toBe(`A=1\nmade\n${NONE}`);
+  writeFiles(workspace, { '.env': 'A=private' });
+  expect(await run(attempts('cat .env'))).toBe(NONE);
+});
+
+test('a folder with thousands of key files is shut whole', async (context) => {
+  const { run, workspace } = await startSandbox(context, { files: { 'test/a': 'a\n', 'test/keys/notes': 'n' } });
+  commitAll(workspace);
+  writeFiles(workspace, Object.fromEntries(Array.from({ length: 3100 }, (_, n) => [`test/keys/${n}.pem`, 'private'])));
+  expect(await run(`cat test/a; ${attempts('cat test/keys/7.pem', 'chmod 700 test/keys')}`)).toBe(`a\n${NONE}`);
+  await run('git add -A');
+  expect(git(workspace, 'diff', '--cached', '--name-only')).toBe('');
+});
+
+test("the user's git filters run, and a required one that cannot fails", async (context) => {
+  const home = tempFolder({
+    '.gitconfig': '[filter "Up.per"]\nclean = tr a-z A-Z\n[filter "gone"]\nclean = no-such-program\nrequired',
+    '.config/git/attributes': '*.big filter=gone',
+  });
+  const files = { '.gitattributes': '*.bin filter=Up.per' };
+  const { run, workspace } = await startSandbox(context, { env: { HOME: home }, files });
+  commitAll(workspace);
+  expect(await run('echo raw > a.bin; git add a.bin; git show :a.bin')).toBe(`RAW\n${NONE}`);
+  expect(await run('echo raw > a.big; git add a.big')).toContain("clean filter 'gone' failed");
+});
+
+test('a write or command that redaction altered is refused', async (context) => {
+  const { use, run, workspace } = await startSandbox(context);
+  expect((await use('write_file', { path: 'a', content: `key: ${API_KEY}` })).output).toContain('Nothing was written');
+  expect(await run(`echo ${API_KEY} > a`)).toContain('Nothing was run');
+  expect(readdirSync(workspace)).toEqual([]);
 });
 
 test('an isolated member reads the project and writes only its checkout', async (context) => {
