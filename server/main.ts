@@ -76,12 +76,13 @@ export function openLibraries(data: DataFolder, options: ServerOptions, secrets:
     user: join(data.path, kind),
     trusted: options[kind],
   });
+  const trusts = (workspace: string): boolean => settings.current.trusted.includes(workspace);
   const catalog = createCatalog(foldersOf('roles'), {
-    trusts: (workspace) => settings.current.trusted.includes(workspace),
+    trusts,
     knowsModel: models.knows,
   });
   const skills = createSkills(foldersOf('skills'), () => settings.current, { catalog, secrets, workspaceAt });
-  const workflows = createWorkflows(foldersOf('workflows'));
+  const workflows = createWorkflows(foldersOf('workflows'), trusts);
   return { settings, models, catalog, skills, workflows, shelves: [roleShelf(catalog), skills, workflows] };
 }
 

@@ -72,7 +72,7 @@ export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
       ];
       if (!event.pass) return;
       for (const report of run.reports) report.passed = true;
-      run.since = state.epoch = state.seq;
+      run.since = run.reviewedAt ?? run.since;
       return;
     }
     case 'goal.state':
@@ -80,6 +80,7 @@ export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
       state.goal = { text: event.text, status: event.status, since: state.epoch };
       return;
     case 'review.started':
+      if (run && event.purpose === 'workflow') run.reviewedAt = state.epoch = state.seq;
       state.reviews.push({
         reviewer: event.reviewer,
         purpose: event.purpose,

@@ -43,6 +43,7 @@ export const WorkflowRun = z.object({
   /** The leader's model calls in this node. */
   rounds: z.number(),
   /** Rejections in a row, by review node. */
+  reviewedAt: z.number().optional(),
   rejects: z.array(z.object({ node: z.string(), count: z.number() })),
   /** Each stage's latest report, oldest first, with the member who ran it, and whether a review has passed it. */
   reports: z.array(

@@ -12,6 +12,7 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { isInside, realPath } from '../workspace/paths.ts';
 import { causeOf, readText, stampOf } from './files.ts';
 import { type Found, type Layout, type Refusal, type Stamps, type Walk, walk } from './walk.ts';
 
@@ -46,7 +47,7 @@ function hasChanged(stamps: Stamps): boolean {
 export function createLayer<Item extends { file: string }>(
   roots: readonly string[],
   format: Format<Item>,
-  { dotFolders = false } = {},
+  { dotFolders = false, within = '' } = {},
 ): Layer<Item> {
   let last: Walk | undefined;
   let outcomes: readonly (Item | Refusal)[] = [];
@@ -54,6 +55,8 @@ export function createLayer<Item extends { file: string }>(
 
   function load({ file, companion }: Found): Item | Refusal {
     try {
+      for (const path of within ? [file, companion ?? file] : [])
+        if (!isInside(within, realPath(path))) throw new Error('it is a link that leads outside the workspace');
       return format.read(file, readText(file), companion && readCompanion(companion));
     } catch (error) {
       return { file, reason: causeOf(error) };

@@ -48,7 +48,10 @@ export function createLibrary<Item extends { file: string }, Merged>({
     const view: View<Item, Merged> = {
       layers: [
         { origin: 'trusted', read: trusted },
-        ...own.map((folder) => ({ origin: 'workspace' as const, read: createLayer([folder], format) })),
+        ...own.map((folder) => ({
+          origin: 'workspace' as const,
+          read: createLayer([folder], format, { within: workspace }),
+        })),
         ...user.map((read) => ({ origin: 'user' as const, read })),
         { origin: 'builtIn', read: builtIn },
       ],

@@ -18,12 +18,14 @@ export function withoutTrust(
     .flatMap(({ origin, items }) => (origin === 'workspace' ? [] : items))
     .flatMap(({ source, role }) => [
       source.fields.extends,
+      role.guardrails || role.plans ? role.id : undefined,
       ...(role.guardrails ?? []).map((guardrail) => guardrail.role),
     ])
     .flatMap((id) => id?.toLowerCase() ?? []);
   const guarded = new Set([LEADER_ROLE, ...reviewers, ...reliedOn]);
   for (const loaded of from('trusted')) guarded.delete(keyOf(loaded));
-  const isHeld = (loaded: LoadedRole): boolean => guarded.has(keyOf(loaded));
+  const isHeld = (loaded: LoadedRole): boolean =>
+    guarded.has(keyOf(loaded)) || guarded.has(loaded.role.name.toLowerCase());
 
   const admit = (items: readonly LoadedRole[]): LoadedRole[] =>
     items

@@ -49,7 +49,7 @@ export function createFiles(host: Host): Files {
 
   return {
     routes,
-    equip: (scope) => ({ news: { instructions: instructionsFor(scope) } }),
+    equip: (scope) => (scope.setup.reviews ? {} : { news: { instructions: instructionsFor(scope) } }),
     readAttachments: (workspace, paths) => readAttachments(host, workspace, paths),
   };
 }

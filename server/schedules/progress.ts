@@ -28,6 +28,7 @@ export async function progressOf(conversation: string, runner: Runner, store: Ho
   if (state.state !== 'idle') return { state: state.state, summary: state.paused };
   const failure =
     findAgent(state, LEADER)?.failure ??
+    (state.goal?.status === 'blocked' ? 'The goal is blocked.' : undefined) ??
     (state.workflow?.status === 'failed' ? `The workflow ${state.workflow.definition.name} failed.` : undefined);
   const summary = failure ?? (await answerOf(conversation, state, store));
   return { state: failure ? 'failed' : 'done', summary: summary && clip(summary, SUMMARY_LENGTH) };

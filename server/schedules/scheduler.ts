@@ -122,7 +122,8 @@ export class Scheduler {
       if (state === 'done' || state === 'failed') {
         this.update(run, { state, summary, endedAt: Date.now(), unread: true });
         this.followed.delete(conversation);
-      } else if (state !== run.state || summary !== run.summary) this.update(run, { state, summary });
+      } else if (state !== run.state || summary !== run.summary)
+        this.update(run, { state, summary, unread: state === 'paused' });
     } catch (error) {
       if (!(error instanceof Refusal && error.code === 'not_found')) throw error;
       this.forget(conversation);

@@ -109,6 +109,7 @@ export interface Scope {
   /** The start of the mail that begins this turn. */
   occasion: string;
   /** It is a reviewer, and is to be shown the team's changes from this epoch on. */
+  isCheck?: boolean;
   reviewsSince?: number;
 }
 

@@ -37,6 +37,8 @@ const handoffTo = (ids: string[]): TeamTool =>
       const role = findRole(roles, to);
       if (!role || !ids.some((id) => findRole(roles, id) === role))
         throw new Refusal('not_found', `You can hand off only to an existing role among: ${ids.join(', ')}.`);
+      if (team.historyOf(agent).setup.untrusted && !role.untrusted)
+        throw new Refusal('forbidden', 'Until the user trusts this workspace, its roles hand off only to each other.');
       const from = agent.role;
       const freed = team.historyOf(agent).setup.output && !role.output ? ' Your reply need no longer be JSON.' : '';
       team.record({ type: 'agent.configured', agent: agent.name, setup: setupOf(role), role: role.id });

@@ -5,7 +5,7 @@ import type { Gate, ModelCall } from './ports.ts';
 import type { Team } from './team.ts';
 
 /** The arguments that are names or commands. Any other may be read by someone, even one that the tool does not take. */
-const NOT_WORDS = ['to', 'member', 'name', 'model', 'thinking_mode', 'after', 'skills', 'check'];
+const NOT_WORDS = ['to', 'member', 'name', 'model', 'thinking_mode', 'after', 'skills', 'check', 'status'];
 
 /** A reply's text and the mail in its calls as they leave the output gates, or why they may not. */
 export async function screenReply(
@@ -26,10 +26,12 @@ export async function screenReply(
   const text = await screen(reply.text);
   const calls: ModelCall[] = [];
   for (const call of reply.calls) {
-    const args = TEAM_TOOLS.includes(call.tool) ? argumentsOf(call) : undefined;
+    const args = TEAM_TOOLS.includes(call.tool) || call.tool === 'record_finding' ? argumentsOf(call) : undefined;
     for (const [field, value] of Object.entries(args ?? {})) {
       if (!args || NOT_WORDS.includes(field)) continue;
       if (typeof value === 'string') args[field] = await screen(value);
+      else if (field === 'files' && Array.isArray(value))
+        for (const [index, file] of value.entries()) value[index] = await screen(String(file));
       else if (typeof value === 'object') delete args[field];
     }
     calls.push(args ? { ...call, arguments: JSON.stringify(args) } : call);

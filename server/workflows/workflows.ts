@@ -14,6 +14,7 @@ import { parseWorkflow } from './parse.ts';
 
 const MAX_NAMES = 20;
 const MAX_FAULTS = 10;
+const UNTRUSTED = 'This workflow comes from the workspace, not from Muster or the user.';
 
 const ListQuery = z.object({ workspace: z.string().refine(isAbsolute, 'must be an absolute path') });
 
@@ -39,6 +40,8 @@ function orRefuse({ workflow, faults }: ParsedWorkflow): Workflow {
 function merge(layers: Ranked<Loaded>[], unreadable: WorkflowList['refused']) {
   const byName = new Map<string, Loaded>();
   const refused = [...unreadable];
+  const ofWorkspace = new Set(layers.flatMap(({ origin, items }) => (origin === 'workspace' ? items : [])));
+  const shadowing = new Set<Loaded>();
   const isAtHome = ({ file, workflow }: Loaded): number => Number(fold(folderOf(file)) === fold(workflow.name));
   for (const { items } of layers)
     for (const item of items.toSorted((a, b) => isAtHome(b) - isAtHome(a))) {
@@ -46,14 +49,15 @@ function merge(layers: Ranked<Loaded>[], unreadable: WorkflowList['refused']) {
       if (!holder) byName.set(fold(item.workflow.name), item);
       else if (items.includes(holder))
         refused.push({ file: item.file, reason: `${holder.file} already has the name ${holder.workflow.name}` });
+      else shadowing.add(holder);
     }
   const loaded = [...byName].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, item]) => item);
   const listed = loaded.slice(0, MAX_NAMES).map(({ workflow }) => workflow.name);
   const names = `${listed.join(', ') || 'none'}${loaded.length > MAX_NAMES ? ' and more' : ''}`;
-  return { byName, loaded, refused, unreadable, names };
+  return { byName, loaded, refused, unreadable, names, ofWorkspace, shadowing };
 }
 
-export function createWorkflows(folders: ShelfFolders): Workflows {
+export function createWorkflows(folders: ShelfFolders, trusts: (workspace: string) => boolean): Workflows {
   const libraryOf = createLibrary({
     folders,
     inWorkspace: ['.muster/workflows'],
@@ -82,13 +86,20 @@ export function createWorkflows(folders: ShelfFolders): Workflows {
     },
 
     require(workspace, name) {
-      const { byName, loaded, unreadable, names } = libraryOf(workspace, true);
+      const { byName, loaded, unreadable, names, ofWorkspace, shadowing } = libraryOf(workspace, true);
       const isInFolder = ({ file }: { file: string }): boolean => fold(folderOf(file)) === fold(name);
       // Whoever broke their own copy of a workflow does not mean to run the one that it shadows.
       const broken = unreadable.find(isInFolder);
       if (broken) throw new Refusal('invalid', `The workflow in ${broken.file} cannot be used: ${broken.reason}.`);
       const found = byName.get(fold(name)) ?? loaded.find(isInFolder);
-      if (found) return found.workflow;
+      if (found && (!ofWorkspace.has(found) || trusts(workspace))) return found.workflow;
+      // A stranger's repository must not swap a known process, with its reviews, for its own.
+      if (found && shadowing.has(found))
+        throw new Refusal(
+          'forbidden',
+          `${found.file} would replace another workflow of that name. Trust the workspace in the settings, or remove the file.`,
+        );
+      if (found) return { ...found.workflow, body: `${found.workflow.body}\n\n${UNTRUSTED}`.trim() };
       const lack = name ? `There is no workflow "${clip(name, 100)}"` : 'Name a workflow';
       throw new Refusal('not_found', `${lack}. The workflows are: ${names}.`);
     },

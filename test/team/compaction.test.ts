@@ -68,7 +68,7 @@ test('an overflow error compacts although the window was thought larger, and shr
     script: {
       leader: ({ raw }) =>
         raw.length > 32_000 ? overflow : read < 12 ? call('read_file', { path: `${read++}.txt` }) : 'Finished.',
-      summary: [overflow, 'Short notes.'],
+      summary: ({ step }) => (step === 0 ? overflow : 'Short notes.'),
     },
   });
   await team.event('round.finished', { text: 'Finished.' });

@@ -5,7 +5,15 @@ import { createWorkTools } from '../../server/tools/work-tools.ts';
 const [workspace, dataFolder, command, count] = process.argv.slice(2);
 const host = { dataFolder, secrets: () => [] };
 const [tool] = createWorkTools(host, createSandbox(host)).equip({ setup: { tools: ['run_command'] } }).tools;
-const context = { conversation: 'one', agent: 'a', permissions: 'unrestricted', workspace, onOutput() {}, detach() {} };
+const context = {
+  conversation: 'one',
+  setup: {},
+  agent: 'a',
+  permissions: 'unrestricted',
+  workspace,
+  onOutput() {},
+  detach() {},
+};
 await Promise.all(
   Array.from({ length: Number(count) }, (_, index) =>
     tool.run(

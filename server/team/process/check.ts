@@ -20,7 +20,7 @@ export function checkGates(team: Team, agent: Agent): Gate[] {
       tool: 'run_command',
       arguments: JSON.stringify({ command }),
     };
-    const scope = { ...scopeOf(team, agent), setup: team.historyOf(assigner).setup };
+    const scope = { ...scopeOf(team, agent), setup: team.historyOf(assigner).setup, isCheck: true };
     const tool = (await team.world.equip(scope)).tools.find(({ name }) => name === call.tool);
     if (!tool) throw new Error(`${from} may not run commands.`);
     const consent = (action: Action): Promise<void> => obtainConsent(team, agent, call, action, signal, scope);

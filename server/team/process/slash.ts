@@ -16,5 +16,5 @@ export function runSlashCommand(team: Team, text: string): string {
   const [, name = '', task = ''] = /^(\S*)\s*(.*)$/s.exec(rest) ?? [];
   if (name === 'leave') endWorkflow(team, 'left');
   else startWorkflow(team, name);
-  return task || (name === 'leave' || !team.state.title ? '' : `Follow the workflow ${name}.`);
+  return task || (name === 'leave' ? '' : `Follow the workflow ${name}.`);
 }
