@@ -17,7 +17,7 @@ export type ShelfKind = z.infer<typeof ShelfKind>;
 export const Place = z.enum(['user', 'workspace']);
 export type Place = z.infer<typeof Place>;
 
-export interface ShelfEntry {
+interface ShelfEntry {
   file: string;
   /**
    * Absent for a file that lies elsewhere, such as a built-in one. That cannot be deleted, and saving it makes a copy
