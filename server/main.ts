@@ -83,60 +83,68 @@ export function openLibraries(data: DataFolder, options: ServerOptions, secrets:
   });
   const skills = createSkills(foldersOf('skills'), () => settings.current, { catalog, secrets, workspaceAt });
   const workflows = createWorkflows(foldersOf('workflows'), trusts);
-  return { settings, models, catalog, skills, workflows, shelves: [roleShelf(catalog), skills, workflows] };
+  return {
+    workspaceAt,
+    settings,
+    models,
+    catalog,
+    skills,
+    workflows,
+    shelves: [roleShelf(catalog), skills, workflows],
+  };
 }
 
-/** The libraries, and the tools that need no team, for one conversation that no store holds. */
-export function openTools(data: DataFolder, options: ServerOptions, state: TeamState, holdsLock = false) {
+/** The libraries, and the tools that need no team. Without the data folder's lock, no command may be run. */
+function openParts(
+  data: DataFolder,
+  options: ServerOptions,
+  given: Pick<Host, 'store' | 'stateOf'>,
+  holdsLock: boolean,
+) {
   const token = process.env.MUSTER_TOKEN?.trim() || data.token();
-  const secrets = (): string[] => [token, ...settings.secrets, ...models.secrets(), ...mcp.secrets()];
-  const { settings, models, catalog, shelves } = openLibraries(data, options, secrets);
+  const secrets = (): string[] => [
+    token,
+    ...libraries.settings.secrets,
+    ...libraries.models.secrets(),
+    ...mcp.secrets(),
+  ];
+  const libraries = openLibraries(data, options, secrets);
   const builtIn = ['../roles', '../skills', '../workflows', '.'].map(built);
   const host: Host = {
     dataFolder: data.path,
     ownFolders: [...options.roles, ...options.skills, ...options.workflows, ...builtIn].map((path) => resolve(path)),
-    settings: () => settings.current,
+    settings: () => libraries.settings.current,
     secrets,
-    store: { list: async () => [], read: async () => [] },
-    workspaceAt: () => options.workspace,
-    stateOf: async () => state,
+    workspaceAt: libraries.workspaceAt,
+    ...given,
   };
-  // A new sandbox clears up after the last, which may be a running server's. So without the lock, run no command in it.
+  // A new sandbox clears up after the last, which may be a running server's.
   const sandbox = createSandbox(holdsLock ? host : { ...host, dataFolder: data.file('unused') });
   const work = createWorkTools(host, sandbox);
   const mcp = createMcp(host);
-  const features: Feature[] = [sandbox, work, createWeb(host, sandbox), mcp, ...shelves, createKnowledge(host)];
-  return { host, models, catalog, shelves, sandbox, features, guard: work.guard };
+  const knowledge = createKnowledge(host);
+  const features: Feature[] = [sandbox, work, createWeb(host, sandbox), mcp, ...libraries.shelves, knowledge];
+  return { ...libraries, token, host, sandbox, work, mcp, knowledge, features, guard: work.guard };
 }
+
+/** For one conversation that no store holds. */
+export const openTools = (data: DataFolder, options: ServerOptions, state: TeamState, holdsLock = false) =>
+  openParts(
+    data,
+    options,
+    { store: { list: async () => [], read: async () => [] }, stateOf: async () => state },
+    holdsLock,
+  );
 
 /** The caller holds the data folder's lock. */
 export async function startServer(data: DataFolder, options: ServerOptions): Promise<Server> {
-  const token = process.env.MUSTER_TOKEN?.trim() || data.token();
-  const secrets = (): string[] => [token, ...settings.secrets, ...models.secrets(), ...mcp.secrets()];
-  const { settings, models, catalog, skills, workflows, shelves } = openLibraries(data, options, secrets);
   const store = new SqliteStore(data.file('muster.db'), built('sqlite-worker.js'), BUILD_ID);
-  const host: Host = {
-    dataFolder: data.path,
-    ownFolders: [
-      ...options.roles,
-      ...options.skills,
-      ...options.workflows,
-      ...['../roles', '../skills', '../workflows', '.'].map(built),
-    ].map((folder) => resolve(folder)),
-    settings: () => settings.current,
-    secrets,
-    store,
-    workspaceAt: (path = '') => realFolder(resolve(options.workspace, path)),
-    stateOf: async (id) => (await conversations.get(id).open()).state,
-  };
-
-  const sandbox = createSandbox(host);
-  const work = createWorkTools(host, sandbox);
-  const mcp = createMcp(host);
+  const stateOf: Host['stateOf'] = async (id) => (await conversations.get(id).open()).state;
+  const parts = openParts(data, options, { store, stateOf }, true);
+  const { token, host, settings, models, catalog, skills, workflows, shelves, work, mcp, knowledge } = parts;
   const files = createFiles(host);
   const checkpoints = createCheckpoints(host);
   const isolation = createIsolation(host, checkpoints);
-  const knowledge = createKnowledge(host);
   const studio = createStudio(host, shelves, { mcp, onRoleDeleted: knowledge.forget });
   const schedules = createSchedules(host, {
     check({ role = LEADER_ROLE, workflow, model, permissions = defaultMode(), ...fields }) {
@@ -158,9 +166,14 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     watch: (listener) => conversations.watchers.add(listener),
   });
   const equippers: Feature[] = [
-    ...[sandbox, files, work, createWeb(host, sandbox), mcp],
-    ...[...shelves, knowledge, createResults(host), studio, schedules],
-    ...[createEvidence(host, checkpoints), roleGates, isolation],
+    ...parts.features,
+    files,
+    createResults(host),
+    studio,
+    schedules,
+    createEvidence(host, checkpoints),
+    roleGates,
+    isolation,
   ];
   const features = [...equippers, checkpoints];
 
@@ -202,7 +215,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     status: () => ({ workspace: options.workspace, permissions: defaultMode(), model: models.describe() }),
     roles: (workspace) => catalog.list(host.workspaceAt(workspace)),
     readAttachments: files.readAttachments,
-    redact: (text) => redact(text, secrets()),
+    redact: (text) => redact(text, host.secrets()),
     erase: async (id) => void (await Promise.all(features.map((feature) => feature.erase?.(id)))),
     async terms({ workspace, permissions, supervision, budget, model, demo }) {
       settings.reload();

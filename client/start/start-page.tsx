@@ -6,10 +6,12 @@ import { goTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { AttachButton } from '../composer/attachment-list.tsx';
 import { useAttachments } from '../composer/attachments.ts';
+import { useCompletions } from '../composer/completions.tsx';
 import { ComposerFrame } from '../composer/composer-frame.tsx';
 import { canSend, useDraft } from '../composer/draft.ts';
 import { DraftField } from '../composer/draft-field.tsx';
 import { ModeChip } from '../composer/mode-chip.tsx';
+import { useSkillCompletions } from '../composer/skill-completions.tsx';
 import { session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { Banner } from '../ui/banner.tsx';
@@ -82,6 +84,7 @@ function NewConversation({ choices, choose, roles, workflows }: Props) {
   const { role, workspace, permissions, model, budget, workflow } = choices;
   const draft = useDraft('new');
   const attachments = useAttachments('new');
+  const completions = useCompletions(draft.text, useSkillCompletions(draft, workspace));
   const sendable = canSend(draft, attachments);
   const solo = roles.find(({ id }) => id === role)?.name;
   function start(): void {
@@ -98,12 +101,15 @@ function NewConversation({ choices, choose, roles, workflows }: Props) {
       <h1 className="mb-6 text-center text-2xl font-semibold tracking-tight">What should the {solo ?? 'team'} do?</h1>
       <div>
         <ComposerFrame attachments={attachments} error={draft.error}>
+          {completions.list}
           <DraftField
             id="message"
             draft={draft}
             autoFocus
             aria-label="Message"
             placeholder={solo ? 'Describe the job' : 'Give the leader a job'}
+            {...completions.fieldProps}
+            onKeyDown={completions.takeKey}
             onEnter={start}
             className="min-h-20 px-3.5 pt-3 pb-1 outline-none"
           />
