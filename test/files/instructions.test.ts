@@ -34,7 +34,7 @@ test('AGENTS.md is bounded, and no link makes it another way to read', () => {
   function linkedTo(target) {
     rmSync(join(workspace, 'AGENTS.md'), { force: true });
     symlinkSync(target, join(workspace, 'AGENTS.md'));
-    return files.equip({ workspace }).news.instructions;
+    return files.equip({ workspace, setup: {} }).news.instructions;
   }
   expect(linkedTo('nothing')).toBe('');
   expect(linkedTo('CLAUDE.md')).toContain('Shared.');

@@ -60,7 +60,7 @@ test('the workspace shadows the user, who shadows the built-in ones, and a broke
     'research-report/WORKFLOW.md': described('research-report', 'user'),
   });
   const workspace = tempFolder({ [FLOW_PATH]: described('Flow', 'workspace') });
-  const workflows = createWorkflows({ builtIn, user, trusted: [] });
+  const workflows = createWorkflows({ builtIn, user, trusted: [] }, () => true);
   expect(workflows.require(workspace, 'flow').description).toBe('workspace');
   expect(workflows.require(workspace, 'Research Report').description).toBe('user');
   expect(workflows.list(workspace).refused).toMatchObject([{ file: join(user, 'b/WORKFLOW.md') }]);

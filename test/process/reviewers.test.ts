@@ -19,11 +19,11 @@ const first =
 test('a reviewer sees the condition, the reports, the results and the real diff, without secrets', async () => {
   const work = [
     call('read_file', { path: 'notes.md' }),
-    write('notes.md', `Version 2\nkey ${API_KEY}\n`),
+    call('edit_file', { path: 'notes.md', old_text: 'Version 1', new_text: 'Version 2' }),
     assign('Count', { wait: true }),
   ];
   const { team, model } = await startFlow({
-    files: { 'notes.md': 'Version 1\n' },
+    files: { 'notes.md': `Version 1\nkey ${API_KEY}\n` },
     script: { leader: first(['Thinking aloud.', ...work], report('All sourced.')), Worker_1: ['Seven commits'] },
   });
   await menu(team);
