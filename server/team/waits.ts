@@ -1,4 +1,5 @@
 import { USER } from '../../shared/names.ts';
+import { findAgent, waitsOn } from '../../shared/team-queries.ts';
 import type { Agent, OpenCall, TeamState } from '../../shared/team-state.ts';
 import { finishCall } from './outcomes.ts';
 import type { Team } from './team.ts';
@@ -40,8 +41,11 @@ function endWait(team: Team, agent: Agent, call: OpenCall): void {
 }
 
 /** Whether `from` awaits `target`, directly or through others. */
-function dependsOn({ requests }: TeamState, from: string, target: string): boolean {
+function dependsOn(state: TeamState, from: string, target: string): boolean {
   const reached = new Set([from]);
-  for (const name of reached) for (const request of requests) if (request.from === name) reached.add(request.to);
+  for (const name of reached) {
+    const agent = findAgent(state, name);
+    for (const awaited of agent ? waitsOn(state, agent) : []) reached.add(awaited);
+  }
   return reached.has(target);
 }

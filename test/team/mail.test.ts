@@ -237,3 +237,16 @@ test('a user who restarts a stopped delegate reopens the tasks above it, so its 
   await team.send('Carry on', { to: 'Worker_1' });
   await team.event('message.queued', { kind: 'result', to: 'leader', text: 'It is dug.' });
 });
+
+test('a leader that waits on a task which comes after its asker’s is freed to answer', async () => {
+  const { team, model } = await startTeam({
+    script: {
+      leader: thenNotes(assign('A', { wait: true }), assign('B', { after: ['T1'], wait: true }), 'That one.'),
+      Worker_1: [ask('leader', 'Which?'), 'A is done.'],
+      Worker_2: ['B is done.'],
+    },
+  });
+  await team.reaches('idle');
+  expect(model.requestsOf('leader')[2].last).toContain('cannot finish until you answer');
+  expect(results(team)).toHaveLength(2);
+});
