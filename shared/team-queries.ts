@@ -22,9 +22,8 @@ export const approvalsForUser = (state: TeamState): Approval[] => state.approval
 /** Whom the agent waits on: those it asked or gave a task, and the user if an approval is pending. */
 export function waitsOn(state: TeamState, agent: Agent): string[] {
   const names = state.requests.filter((request) => request.from === agent.name).map((request) => request.to);
-  for (const { to, read, after } of state.requests)
-    if (to === agent.name && !read && after)
-      names.push(...state.requests.filter(({ task = '' }) => after.includes(task)).map((earlier) => earlier.to));
+  const earlier = new Set(state.requests.flatMap(({ to, read, after }) => (to === agent.name && !read && after) || []));
+  for (const { task = '', to } of state.requests) if (earlier.has(task)) names.push(to);
   if (approvalsForUser(state).some((approval) => approval.agent === agent.name)) names.push(USER);
   return [...new Set(names)];
 }
