@@ -88,9 +88,8 @@ function randomReply(pick, request) {
 
 /** A model that wants only to finish. */
 function calmReply({ tools, messages }) {
-  const due = tools.find(
-    ({ name }) => name === 'verdict' || (name === 'report_stage' && messages.at(-1).role === 'user'),
-  );
+  const hasJustCalled = messages.findLast(({ role }) => role === 'assistant')?.calls.length > 0;
+  const due = tools.find(({ name }) => name === 'verdict' || (name === 'report_stage' && !hasJustCalled));
   return {
     text: 'Done.',
     calls: due ? [[due.name, { pass: true, reason: 'Good.', summary: 'Done.', next: 'end' }]] : [],
