@@ -4,18 +4,13 @@ import type { MessageRow } from '../../shared/transcript-rows.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { goTo } from '../app/route.ts';
 import { handedOver } from '../conversation/live-conversation.ts';
-import { callApi, readApi } from '../session/api.ts';
+import { download, readApi } from '../session/api.ts';
 import { connection } from '../session/session.ts';
 
 const EXTENSIONS = { markdown: 'md', jsonl: 'jsonl' };
 
-/** A plain link could not carry the token, so the export is fetched and then saved. */
-export async function exportConversation(id: string, title: string, format: keyof typeof EXTENSIONS): Promise<void> {
-  const response = await callApi(`conversations/${id}/export?format=${format}`);
-  const href = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement('a'), { href, download: `${title}.${EXTENSIONS[format]}` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
+export const exportConversation = (id: string, title: string, format: keyof typeof EXTENSIONS): Promise<void> =>
+  download(`conversations/${id}/export?format=${format}`, `${title}.${EXTENSIONS[format]}`);
 
 /** The copy gets a title of its own, so that the two can be told apart. With `before`, it ends ahead of that message. */
 export async function forkConversation(id: string, title: string, before?: MessageRow): Promise<void> {

@@ -4,7 +4,7 @@ import { closeOverlays } from '../app/layout.ts';
 import { linkTo } from '../app/route.ts';
 import { Blank } from '../conversation/sheet.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
-import { callApi } from '../session/api.ts';
+import { download } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
 import { Group } from '../settings/controls.tsx';
 import { displayName } from '../team/identity.tsx';
@@ -63,13 +63,6 @@ export function FindingView({ finding, onOpen }: { finding: Finding; onOpen?(pat
       </p>
     </article>
   );
-}
-
-/** A plain link could not carry the token. */
-async function download(route: string, name: string): Promise<void> {
-  const href = URL.createObjectURL(await (await callApi(route)).blob());
-  Object.assign(document.createElement('a'), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 export function ExportFindings({ route, ...button }: { route: string; look?: 'quiet'; className?: string }) {

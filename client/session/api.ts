@@ -22,3 +22,10 @@ export const readApi = async <Body>(...request: Parameters<typeof callApi>): Pro
 /** A file of a conversation's workspace. */
 export const fetchFile = async (conversation: string, path: string): Promise<Blob> =>
   (await callApi(`conversations/${conversation}/file?${new URLSearchParams({ path })}`)).blob();
+
+/** A plain link could not carry the token. */
+export async function download(route: string, name: string): Promise<void> {
+  const href = URL.createObjectURL(await (await callApi(route)).blob());
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
