@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { LEADER_ROLE, type PermissionMode } from '../shared/names.ts';
 import { Refusal } from '../shared/refusal.ts';
 import type { TeamState } from '../shared/team-state.ts';
-import { clip, messageOf } from '../shared/text.ts';
+import { clip } from '../shared/text.ts';
 import { createCatalog } from './catalog/catalog.ts';
 import { roleShelf } from './catalog/role-shelf.ts';
 import { createCheckpoints } from './checkpoints/checkpoints.ts';
@@ -19,12 +19,14 @@ import { createFiles } from './files/files.ts';
 import { roleGates } from './gates/role-gates.ts';
 import { createIsolation } from './isolation/isolation.ts';
 import { createKnowledge } from './knowledge/knowledge.ts';
+import { log } from './log.ts';
 import { createMcp } from './mcp/mcp.ts';
 import { createModels } from './models/models.ts';
 import { permit } from './permissions/permit.ts';
 import { createResults } from './results/results.ts';
 import { createSandbox } from './sandbox/sandbox.ts';
 import { createSchedules } from './schedules/schedules.ts';
+import { localSignals } from './signals.ts';
 import { createSkills } from './skills/skills.ts';
 import { SqliteStore } from './store/sqlite-store.ts';
 import { createStudio } from './studio/studio.ts';
@@ -33,6 +35,7 @@ import { findRole } from './team/members.ts';
 import type { Equipment, ModelLibrary, Scope } from './team/ports.ts';
 import { decline, send } from './team/steering.ts';
 import { createWorkTools } from './tools/work-tools.ts';
+import { localDesk } from './transport/commands.ts';
 import { listen } from './transport/listen.ts';
 import type { Services } from './transport/services.ts';
 import { createWeb } from './web/web.ts';
@@ -139,7 +142,8 @@ export const openTools = (data: DataFolder, options: ServerOptions, state: TeamS
 /** The caller holds the data folder's lock. */
 export async function startServer(data: DataFolder, options: ServerOptions): Promise<Server> {
   const store = new SqliteStore(data.file('muster.db'), built('sqlite-worker.js'), BUILD_ID);
-  const stateOf: Host['stateOf'] = async (id) => (await conversations.get(id).open()).state;
+  const stateOf: Host['stateOf'] = (id) => services.desk.stateOf(id);
+  const signals = localSignals();
   const parts = openParts(data, options, { store, stateOf }, true);
   const { token, host, settings, models, catalog, skills, workflows, shelves, work, mcp, knowledge } = parts;
   const files = createFiles(host);
@@ -163,7 +167,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       }),
     stateOf: (id) => conversations.use(id, (team) => structuredClone(team.state)),
     decline: (id, message) => conversations.use(id, (team) => decline(team, message)),
-    watch: (listener) => conversations.watchers.add(listener),
+    watch: (listener) => signals.on('list', listener),
   });
   const equippers: Feature[] = [
     ...parts.features,
@@ -196,6 +200,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     },
     {
       lastAlive: data.lastAlive(),
+      announce: (frame) => signals.emit('list', frame),
       onRelease(id) {
         for (const feature of features) feature.release?.(id);
       },
@@ -203,8 +208,10 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   );
 
   const defaultMode = (): PermissionMode => options.permissions ?? settings.current.permissions;
-  const services: Services = {
+  const own: Omit<Services, 'desk'> = {
     conversations,
+    signals,
+    checkReady: () => store.opened(),
     store,
     settings,
     // What agents remember of files is of the time that was undone.
@@ -230,6 +237,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       };
     },
   };
+  const services: Services = { ...own, desk: localDesk(own) };
 
   await store.opened();
   const listener = await listen(services, { ...options, token, clientFolder: built('client') });
@@ -239,7 +247,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     ...address,
     clients: listener.clients,
     async recover() {
-      await conversations.recoverAll((error) => console.error(messageOf(error)));
+      await conversations.recoverAll(log.error);
       data.keepAlive();
       schedules.start();
     },

@@ -7,6 +7,7 @@ import { locate, type Path, statEntry, toPath } from '../checkpoints/entries.ts'
 import { scan } from '../checkpoints/git-index.ts';
 import { nameSome } from '../checkpoints/windows.ts';
 import type { Feature, Host } from '../feature.ts';
+import { log } from '../log.ts';
 import type { GateContext, Scope, Verdict } from '../team/ports.ts';
 import { isInside, realPath } from '../workspace/paths.ts';
 import { protectedPaths } from '../workspace/protected.ts';
@@ -67,7 +68,7 @@ export function createIsolation(host: Host, checkpoints: FileCheckpoints): Isola
 
     const merged = paths.length > 0 ? `Merged into the project: ${nameSome(paths)}.` : 'There was nothing to merge.';
     const note = [merged, ...droppedPackages(checkout, ignored), ...setAside(checkout, ignored)].join(' ');
-    await removeFolder(checkout.folder).catch((error) => console.error(messageOf(error)));
+    await removeFolder(checkout.folder).catch(log.error);
     return { pass: true, text: `${result}\n\n${note}` };
   }
 

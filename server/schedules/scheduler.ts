@@ -1,9 +1,10 @@
 // Starts runs when they are due, and follows them. Each step is stored before the next, and any step may be repeated.
+
 import { nanoid } from 'nanoid';
 import { SCHEDULE_LIMITS } from '../../shared/api-schedules.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { messageOf } from '../../shared/text.ts';
 import type { Host } from '../feature.ts';
+import { log } from '../log.ts';
 import { progressOf } from './progress.ts';
 import type { Runner } from './runner.ts';
 import type { KeptRun, KeptSchedule, ScheduleFile } from './schedule-file.ts';
@@ -138,6 +139,6 @@ export class Scheduler {
   }
 
   private report(error: unknown): void {
-    if (!(error instanceof Refusal && error.code === 'disconnected')) console.error(messageOf(error));
+    if (!(error instanceof Refusal && error.code === 'disconnected')) log.error(error);
   }
 }

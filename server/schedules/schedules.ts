@@ -1,6 +1,6 @@
 import { LEADER } from '../../shared/names.ts';
-import { messageOf } from '../../shared/text.ts';
 import type { Feature, Host } from '../feature.ts';
+import { log } from '../log.ts';
 import { createEdits } from './edits.ts';
 import { scheduleRoutes } from './routes.ts';
 import type { Runner } from './runner.ts';
@@ -23,7 +23,7 @@ export function createSchedules(host: Host, runner: Runner): Feature & { start()
         scheduler.forget(conversation);
         scheduler.wake();
       } catch (error) {
-        console.error(messageOf(error)); // The conversation is gone all the same.
+        log.error(error); // The conversation is gone all the same.
       }
     },
     close: async () => scheduler.stop(),

@@ -20,6 +20,13 @@ const MIGRATIONS = [
    CREATE TABLE snapshots (conversation TEXT PRIMARY KEY, build TEXT NOT NULL, snapshot BLOB NOT NULL);
    CREATE VIRTUAL TABLE texts USING fts5(text, tokenize = 'trigram');
    INSERT INTO texts (texts, rank) VALUES ('secure-delete', 1);`,
+  `CREATE TABLE records (
+     kind TEXT NOT NULL,
+     id TEXT NOT NULL,
+     version INTEGER NOT NULL,
+     json TEXT NOT NULL,
+     PRIMARY KEY (kind, id)
+   );`,
 ];
 
 export function migrate(db: Database.Database): void {

@@ -2,7 +2,7 @@ import { closeSync, openSync } from 'node:fs';
 import Database from 'libsql';
 import type { Listing, SearchHit } from '../../shared/api.ts';
 import { EVENT_FORMAT } from '../../shared/limits.ts';
-import type { StoredEntry } from '../team/ports.ts';
+import type { StoredEntry, StoredRecord } from '../team/ports.ts';
 import { migrate } from './migrations.ts';
 import { excerpt, globInAnyCase, searchableText } from './search-text.ts';
 
@@ -117,6 +117,31 @@ export function openDatabase(file: string) {
       rows<[string]>('SELECT listing FROM conversations')
         .map(([listing]): Listing => JSON.parse(listing))
         .sort((a, b) => b.updatedAt - a.updatedAt),
+
+    find: (id: string): Listing | undefined =>
+      rows<[string]>('SELECT listing FROM conversations WHERE id = ?', id).map(([listing]) => JSON.parse(listing))[0],
+
+    records: (kind: string): StoredRecord[] =>
+      rows<[string, number, string]>('SELECT id, version, json FROM records WHERE kind = ? ORDER BY id', kind).map(
+        ([id, version, json]) => ({ id, version, json }),
+      ),
+
+    putRecord: (kind: string, id: string, json: string, expected: number): boolean =>
+      transaction(
+        () =>
+          (expected
+            ? sql('UPDATE records SET version = version + 1, json = ? WHERE kind = ? AND id = ? AND version = ?').run([
+                json,
+                kind,
+                id,
+                expected,
+              ])
+            : sql('INSERT OR IGNORE INTO records VALUES (?, ?, 1, ?)').run([kind, id, json])
+          ).changes > 0,
+      ),
+
+    removeRecord: (kind: string, id: string): boolean =>
+      transaction(() => sql('DELETE FROM records WHERE kind = ? AND id = ?').run([kind, id]).changes > 0),
 
     /** Indexes some events that no search has seen yet, so that running teams never pay for it. False when none is left. */
     indexSome: (): boolean =>

@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import type { Listing, SearchHit } from '../../shared/api.ts';
-import type { Store, StoredEntry } from '../team/ports.ts';
+import type { Records, Store, StoredEntry, StoredRecord } from '../team/ports.ts';
 import type { Append, Queries } from './sqlite-database.ts';
 
 interface Waiter<Result> {
@@ -9,7 +9,7 @@ interface Waiter<Result> {
 }
 
 /** SQLite on a worker thread, so that a slow disk never holds up the relay of tokens. */
-export class SqliteStore implements Store {
+export class SqliteStore implements Store, Records {
   private readonly worker: Worker;
   private readonly asked: Waiter<never>[] = [];
   private waiting: (Waiter<void> & { append: Append })[] = [];
@@ -67,6 +67,22 @@ export class SqliteStore implements Store {
 
   list(): Promise<Listing[]> {
     return this.ask('list');
+  }
+
+  find(conversation: string): Promise<Listing | undefined> {
+    return this.ask('find', conversation);
+  }
+
+  records(kind: string): Promise<StoredRecord[]> {
+    return this.ask('records', kind);
+  }
+
+  putRecord(kind: string, id: string, json: string, expectedVersion: number): Promise<boolean> {
+    return this.ask('putRecord', kind, id, json, expectedVersion);
+  }
+
+  removeRecord(kind: string, id: string): Promise<boolean> {
+    return this.ask('removeRecord', kind, id);
   }
 
   async search(query: string): Promise<SearchHit[]> {

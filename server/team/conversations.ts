@@ -23,13 +23,14 @@ const SWEEP_MS = 5000;
 interface Host {
   /** When a server last ran the conversations in this store. */
   lastAlive: number;
+  /** A conversation has changed its title or state, or is gone. */
+  announce(frame: ListFrame): void;
   /** A conversation has left memory. */
   onRelease(conversation: string): void;
 }
 
 /** Every conversation in the store. Each is loaded when used, and leaves memory when quiet and unwatched. */
 export class Conversations {
-  readonly watchers = new Set<(frame: ListFrame) => void>();
   private readonly loaded = new Map<string, Conversation>();
   private readonly deleting = new Set<string>();
   private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS);
@@ -77,7 +78,7 @@ export class Conversations {
 
     const listing = listingOf(newId(), projections.state);
     await this.world.store.append(listing, 0, stored);
-    this.announce({ type: 'listed', conversation: listing.id, listing });
+    this.host.announce({ type: 'listed', conversation: listing.id, listing });
     return listing.id;
   }
 
@@ -88,7 +89,7 @@ export class Conversations {
   get(id: string): Conversation {
     if (this.closed) throw new Refusal('disconnected', 'Muster is shutting down.');
     if (this.deleting.has(id)) throw noSuchConversation(id);
-    const onListing = (listing: Listing): void => this.announce({ type: 'listed', conversation: id, listing });
+    const onListing = (listing: Listing): void => this.host.announce({ type: 'listed', conversation: id, listing });
     const conversation =
       this.loaded.get(id) ?? new Conversation(id, this.world, { lastAlive: this.host.lastAlive, onListing });
     this.loaded.set(id, conversation);
@@ -123,7 +124,7 @@ export class Conversations {
     } finally {
       this.deleting.delete(id);
     }
-    this.announce({ type: 'deleted', conversation: id });
+    this.host.announce({ type: 'deleted', conversation: id });
   }
 
   /** With a reason, working conversations are paused. Without one, they continue when a server next starts. */
@@ -142,9 +143,5 @@ export class Conversations {
     this.loaded.delete(id);
     this.host.onRelease(id);
     await closing;
-  }
-
-  private announce(frame: ListFrame): void {
-    for (const watcher of this.watchers) watcher(frame);
   }
 }

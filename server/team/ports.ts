@@ -227,9 +227,26 @@ export interface Store {
   saveSnapshot(conversation: string, snapshot: Uint8Array): Promise<void>;
   loadSnapshot(conversation: string): Promise<Uint8Array | undefined>;
   list(): Promise<Listing[]>;
+  find(conversation: string): Promise<Listing | undefined>;
   search(words: string): Promise<SearchHit[]>;
   /** Leaves no trace of it on disk. False if there was none. */
   delete(conversation: string): Promise<boolean>;
+}
+
+export interface StoredRecord {
+  id: string;
+  version: number;
+  json: string;
+}
+
+/** Small documents that belong to no journal, such as tokens and schedules, by kind and id. */
+export interface Records {
+  /** In the order of their ids. */
+  records(kind: string): Promise<StoredRecord[]>;
+  /** Durable. False unless the record is at `expectedVersion`; 0 creates it. Its version is then one higher. */
+  putRecord(kind: string, id: string, json: string, expectedVersion: number): Promise<boolean>;
+  /** False if there was none. */
+  removeRecord(kind: string, id: string): Promise<boolean>;
 }
 
 export interface Checkpoints {

@@ -1,19 +1,20 @@
-import type { Command, CommandOf, ReplyTo } from '../../shared/commands.ts';
+import type { CommandOf, ReplyTo } from '../../shared/commands.ts';
 import { PAGE_SIZE } from '../../shared/limits.ts';
 import { LEADER_ROLE } from '../../shared/names.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { messageOf } from '../../shared/text.ts';
+import type { Desk, TeamCommand } from '../desk.ts';
+import { log } from '../log.ts';
+import { contextOf } from '../team/inspect.ts';
 import { readEntries } from '../team/replay.ts';
 import { rewind } from '../team/rewind.ts';
 import { configure, decide, decline, kill, resume, revise, send, stop, switchModel } from '../team/steering.ts';
 import type { Team } from '../team/team.ts';
 import type { Services } from './services.ts';
 
-type TeamCommand = Exclude<Command, { type: 'subscribe' | 'unsubscribe' | 'watch' | 'ping' }>;
 type Handlers = { [Type in TeamCommand['type']]: (command: CommandOf<Type>) => Promise<ReplyTo<Type>> };
 
-/** Returns how to carry out each command that does not concern the socket itself. It resolves with what the reply adds. */
-export function commandHandler(services: Services): (command: TeamCommand) => Promise<object> {
+/** The desk of the conversations that this server holds. */
+export function localDesk(services: Omit<Services, 'desk'>): Desk {
   const { conversations, store, settings, redact } = services;
   const deciding =
     <Given extends { conversation: string }>(decision: (team: Team, command: Given) => void) =>
@@ -36,7 +37,7 @@ export function commandHandler(services: Services): (command: TeamCommand) => Pr
       try {
         settings.reload();
       } catch (error) {
-        console.error(messageOf(error)); // A typo there must not stop the user from steering a running team.
+        log.error(error); // A typo there must not stop the user from steering a running team.
       }
       const { id, conversation, text, attachments } = command;
       return conversations.use(conversation, (team) => {
@@ -89,5 +90,10 @@ export function commandHandler(services: Services): (command: TeamCommand) => Pr
     configure: deciding<CommandOf<'configure'>>(configure),
     switch: deciding<CommandOf<'switch'>>(switchModel),
   };
-  return (command) => handlers[command.type](command as never);
+  return {
+    perform: (command) => handlers[command.type](command as never),
+    subscribe: (id, viewer, after, signal) => conversations.subscribe(id, viewer, after, signal),
+    stateOf: async (id) => (await conversations.get(id).open()).state,
+    contextOf: async (id, agent, seq) => contextOf(await conversations.get(id).open(), agent, seq),
+  };
 }

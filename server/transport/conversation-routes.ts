@@ -6,7 +6,6 @@ import { parseOrRefuse } from '../../shared/refusal.ts';
 import { readJsonLines, writeJsonLines } from '../archive/jsonl.ts';
 import { writeMarkdown } from '../archive/markdown.ts';
 import { noSuchConversation } from '../team/conversation.ts';
-import { contextOf } from '../team/inspect.ts';
 import { readPages } from '../team/replay.ts';
 import type { Services } from './services.ts';
 
@@ -17,6 +16,7 @@ const MEDIA_TYPES = { markdown: 'text/markdown; charset=utf-8', jsonl: 'applicat
 
 export function conversationRoutes({
   conversations,
+  desk,
   store,
   terms,
   redact,
@@ -27,14 +27,14 @@ export function conversationRoutes({
 
   app.get('/conversations/:id/context', async (c) => {
     const { agent, seq } = parseOrRefuse(ContextQuery, c.req.query());
-    return c.json<object>(await contextOf(await conversations.get(c.req.param('id')).open(), agent, seq));
+    return c.json<object>(await desk.contextOf(c.req.param('id'), agent, seq));
   });
 
   // Straight from the store, so that a conversation that cannot be loaded can still be taken out.
   app.get('/conversations/:id/export', async (c) => {
     const { format } = parseOrRefuse(ExportQuery, c.req.query());
     const id = c.req.param('id');
-    const listing = (await store.list()).find((other) => other.id === id);
+    const listing = await store.find(id);
     if (!listing) throw noSuchConversation(id);
     const parts =
       format === 'jsonl' ? writeJsonLines(readPages(store, id)) : writeMarkdown(listing.title, readPages(store, id));

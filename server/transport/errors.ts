@@ -1,5 +1,6 @@
 import { type ErrorCode, Refusal } from '../../shared/refusal.ts';
 import { messageOf } from '../../shared/text.ts';
+import { log } from '../log.ts';
 
 export const HTTP_STATUS = {
   invalid: 400,
@@ -16,7 +17,7 @@ export const HTTP_STATUS = {
 
 export function describeError(error: unknown, redact: (text: string) => string): { code: ErrorCode; message: string } {
   if (error instanceof Refusal) return { code: error.code, message: redact(error.message) };
-  console.error(redact(error instanceof Error ? (error.stack ?? error.message) : String(error)));
+  log.error(redact(error instanceof Error ? (error.stack ?? error.message) : String(error)));
   return { code: 'internal', message: redact(messageOf(error)) };
 }
 

@@ -38,6 +38,12 @@ export function createRoutes(
   const large = upTo(INPUT_LIMITS.importBytes);
 
   app.get('/healthz', (c) => c.json({ ok: true }));
+  app.get('/readyz', (c) =>
+    services.checkReady().then(
+      () => c.json({ ok: true }),
+      () => c.json({ ok: false }, 503),
+    ),
+  );
   app.use(secureHeaders({ contentSecurityPolicy: POLICY, strictTransportSecurity: false }), (c, next) => {
     access.checkSite(c.env.incoming.headers);
     // Built files carry a hash of their content in their names.

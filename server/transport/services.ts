@@ -4,17 +4,24 @@ import type { CommandOf } from '../../shared/commands.ts';
 import type { Terms } from '../../shared/events.ts';
 import type { Image } from '../../shared/records.ts';
 import type { SettingsFile } from '../data/settings.ts';
+import type { Desk } from '../desk.ts';
+import type { Signals } from '../signals.ts';
 import type { Conversations } from '../team/conversations.ts';
-import type { Checkpoints, Store } from '../team/ports.ts';
+import type { Checkpoints, Records, Store } from '../team/ports.ts';
 
 /** What the HTTP routes and the WebSocket commands call on. */
 export interface Services {
+  /** Those that this server holds. Only its own desk uses them, but for storing an import. */
   conversations: Conversations;
-  store: Store;
+  desk: Desk;
+  signals: Signals;
+  store: Store & Records;
   settings: SettingsFile;
   checkpoints: Checkpoints;
   /** The routes that other parts bring, to be mounted under `/api`. */
   routes: Hono[];
+  /** Rejects, with the cause, while this server should be sent no work. */
+  checkReady(): Promise<void>;
   status(): ServerStatus;
   /** A new conversation's terms: those asked for, and the defaults for the rest. */
   terms(asked: Partial<CommandOf<'create'>>): Promise<Terms>;

@@ -2,18 +2,17 @@ import type { RawData, WebSocket } from 'ws';
 import { Command, CommandId } from '../../shared/commands.ts';
 import type { Frame } from '../../shared/frames.ts';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
+import { OWNER } from '../../shared/people.ts';
 import { parseJson, parseOrRefuse, Refusal } from '../../shared/refusal.ts';
-import { commandHandler } from './commands.ts';
 import { describeError, tooLarge } from './errors.ts';
 import { Outbox } from './outbox.ts';
 import type { Services } from './services.ts';
 
 /** Serves one authenticated socket. Every message gets one reply, and no message can harm another client. */
 export function serveSocket(socket: WebSocket, services: Services): void {
-  const { conversations } = services;
+  const { desk, signals } = services;
   const outbox = new Outbox(socket);
   const subscriptions = new Map<string, AbortController>();
-  const carryOut = commandHandler(services);
   const takeTurn = rateLimit();
   const sendFrame = (frame: Frame): void => outbox.send(JSON.stringify(frame));
 
@@ -22,7 +21,8 @@ export function serveSocket(socket: WebSocket, services: Services): void {
       case 'ping':
         return;
       case 'watch':
-        conversations.watchers.add(sendFrame);
+        signals.off('list', sendFrame);
+        signals.on('list', sendFrame);
         return;
       case 'unsubscribe':
       case 'subscribe': {
@@ -32,7 +32,7 @@ export function serveSocket(socket: WebSocket, services: Services): void {
         if (command.type === 'unsubscribe') return;
         const subscription = new AbortController();
         subscriptions.set(conversation, subscription);
-        await conversations.subscribe(conversation, outbox, command.after, subscription.signal).catch((error) => {
+        await desk.subscribe(conversation, outbox, command.after, subscription.signal, OWNER).catch((error) => {
           subscription.abort();
           if (subscriptions.get(conversation) === subscription) subscriptions.delete(conversation);
           throw error;
@@ -40,7 +40,7 @@ export function serveSocket(socket: WebSocket, services: Services): void {
         return;
       }
       default:
-        return carryOut(command);
+        return desk.perform(command, OWNER);
     }
   }
 
@@ -61,7 +61,7 @@ export function serveSocket(socket: WebSocket, services: Services): void {
   socket.on('message', (data) => void receive(data));
   socket.on('error', () => {}); // `ws` has already closed the socket, with a code that names the fault.
   socket.on('close', () => {
-    conversations.watchers.delete(sendFrame);
+    signals.off('list', sendFrame);
     for (const subscription of subscriptions.values()) subscription.abort();
   });
 }

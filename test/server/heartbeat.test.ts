@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket, { WebSocketServer } from 'ws';
+import { localSignals } from '../../server/signals.ts';
 import { listen } from '../../server/transport/listen.ts';
 import { Connection } from '../../shared/connection.ts';
 import { tempFolder } from '../support/folders.ts';
@@ -9,7 +10,7 @@ afterEach(() => void vi.useRealTimers());
 
 test('the server closes a socket that stops answering pings, and keeps one that answers', async () => {
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
-  const services = { routes: [], conversations: { watchers: new Set() } };
+  const services = { routes: [], signals: localSignals() };
   const listener = await listen(services, { host: '127.0.0.1', port: 0, token: 'token', clientFolder: tempFolder() });
   onTestFinished(listener.close);
   const [alive, dead] = [true, false].map(

@@ -196,7 +196,7 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
       catalog: { roles: () => ROLES },
       limits: () => parsed,
     };
-    const conversations = new Conversations(world, { lastAlive: Date.now(), onRelease() {} });
+    const conversations = new Conversations(world, { lastAlive: Date.now(), announce() {}, onRelease() {} });
     void conversations.recoverAll((error) => /disk is full|closed/.test(error.message) || faults.push(error.stack));
     Object.assign(simulation, {
       conversations,

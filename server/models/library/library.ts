@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { type Connection, type ModelEntry, PROVIDERS } from '../../../shared/api-models.ts';
 import { messageOf } from '../../../shared/text.ts';
+import { log } from '../../log.ts';
 import { type Model, ModelError } from '../../team/ports.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { streamFrom } from '../model.ts';
@@ -62,7 +63,7 @@ export class Library {
       this.content = this.adopt(readContent(this.file));
     } catch (error) {
       this.problem = messageOf(error);
-      console.error(this.problem);
+      log.error(this.problem);
     }
   }
 
