@@ -6,6 +6,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { description, version } from '../../package.json';
 import { PERMISSION_MODES } from '../../shared/names.ts';
 import { messageOf } from '../../shared/text.ts';
+import { startServerLog } from '../log.ts';
 import { check } from './check.ts';
 import { debugRole } from './debug.ts';
 import { createRole, listRoles, showRole } from './roles.ts';
@@ -71,6 +72,7 @@ const program = new Command('muster')
 program
   .command('serve')
   .description('start the server and print its link')
+  .hook('preAction', startServerLog)
   .action((_, command: Command) => serve(command.optsWithGlobals()));
 
 program

@@ -1,4 +1,6 @@
+import type { Entry } from '../../shared/events.ts';
 import type { Limits } from '../../shared/settings.ts';
+import type { TeamState } from '../../shared/team-state.ts';
 import type { Workflow } from '../../shared/workflow.ts';
 import type { Catalog, Equipment, ModelLibrary, Permit, Scope, Store } from './ports.ts';
 
@@ -15,6 +17,8 @@ export interface World {
   /** Refuses, with the cause, a name that is no valid workflow. */
   workflow(workspace: string, name: string): Workflow;
   limits(): Limits;
+  /** Hears of each commit, with the state as it is by then. */
+  observe?(conversation: string, entries: readonly Entry[], state: TeamState): void;
   /** The user's name, for prompts. */
   user: string;
 }
