@@ -2,7 +2,7 @@ import { defineConfig } from 'vite';
 
 // The server is bundled because a few files load much faster than hundreds of modules.
 export default defineConfig({
-  ssr: { noExternal: true, external: ['libsql', '@vscode/ripgrep', 'playwright-core'] },
+  ssr: { noExternal: true, external: ['libsql', '@vscode/ripgrep', 'playwright-core', 'pg', 'bullmq'] },
   define: { BUILD_ID: JSON.stringify(crypto.randomUUID()) },
   build: {
     ssr: true,
