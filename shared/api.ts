@@ -1,6 +1,7 @@
 // The bodies of the HTTP API. A failure is `{error: {code, message}}` with a 4xx or 5xx status.
 import { z } from 'zod';
 import type { PermissionMode } from './names.ts';
+import type { Person } from './people.ts';
 import { type Image, Status } from './records.ts';
 import type { Rule } from './rules.ts';
 
@@ -15,6 +16,8 @@ export const Listing = z.object({
   /** Approvals and questions that await a person. */
   needs: z.number(),
   demo: z.boolean(),
+  creator: z.string().optional(),
+  shared: z.boolean().optional(),
   updatedAt: z.number(),
 });
 export type Listing = z.infer<typeof Listing>;
@@ -29,6 +32,8 @@ export interface SearchHit {
 
 /** `GET /api/status` */
 export interface ServerStatus {
+  /** Who asks. The workspace and the mode are the defaults for this person. */
+  you: Person;
   workspace: string;
   /** The mode of a new conversation that names none. */
   permissions: PermissionMode;

@@ -2,6 +2,7 @@ import { applyAgentEvent, newAgent, spend } from './apply-agent.ts';
 import { applyMailEvent, renewAllowance } from './apply-mail.ts';
 import { applyProcessEvent } from './apply-process.ts';
 import type { Entry } from './events.ts';
+import { isSandboxed, liftsSandbox } from './rights.ts';
 import { allowanceOf, findAgent, isOnTheClock, keyOf } from './team-queries.ts';
 import type { TeamState } from './team-state.ts';
 import { noUsage } from './usage.ts';
@@ -42,7 +43,7 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
   switch (event.type) {
     case 'conversation.created':
     case 'conversation.copied': {
-      const { workspace, permissions, supervision, budget, budgetUsd, model, demo = false } = event;
+      const { workspace, permissions, supervision, budget, budgetUsd, model, creator, demo = false } = event;
       Object.assign(state, {
         workspace,
         permissions,
@@ -51,9 +52,12 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
         budgetUsd,
         model,
         demo,
-        rules: [],
+        creator,
+        shared: undefined,
         approvals: [],
       });
+      forgetRules(state);
+      if (!isSandboxed(permissions)) state.lifted ??= 'earlier';
       for (const { calls } of state.agents) for (const call of calls) call.approved = undefined;
       return;
     }
@@ -71,7 +75,11 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
       return;
     case 'conversation.configured':
       state.permissions = event.permissions ?? state.permissions;
-      if (event.forget) state.rules = [];
+      if (event.forget) forgetRules(state);
+      if (!isSandboxed(state.permissions)) state.lifted ??= 'earlier';
+      return;
+    case 'conversation.shared':
+      state.shared = event.shared;
       return;
     case 'conversation.rewound':
       Object.assign(state, { workflow: undefined, goal: undefined }, structuredClone(event.team), {
@@ -97,6 +105,8 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
       const call = approval && findAgent(state, approval.agent)?.calls.find((open) => open.call === approval.call);
       if (call && event.allow && call.startedAt === undefined) call.approved = keyOf(approval);
       if (approval && event.allow && event.remember) state.rules.push(...approval.remember);
+      if (approval && event.allow && liftsSandbox(approval))
+        state.lifted = event.remember ? 'now' : (state.lifted ?? 'earlier');
       return;
     }
     case 'message.queued':
@@ -129,6 +139,11 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
       if (agent) applyAgentEvent(state, agent, event);
     }
   }
+}
+
+function forgetRules(state: TeamState): void {
+  state.rules = [];
+  if (state.lifted) state.lifted = 'earlier';
 }
 
 function runClocks(state: TeamState, milliseconds: number): void {

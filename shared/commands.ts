@@ -68,6 +68,8 @@ export const Command = z.discriminatedUnion('type', [
   /** Copies the conversation up to just before event `seq`, or whole. Files stay as they are. */
   command('fork', { conversation, seq: seq.optional() }),
   command('rename', { conversation, title: words(INPUT_LIMITS.titleLength) }),
+  /** Shows it to everyone with a token, or hides it again. */
+  command('share', { conversation, shared: z.boolean() }),
   command('delete', { conversation }),
   /** Asks for a `listed` or `deleted` frame whenever any conversation changes its title or state. */
   command('watch', {}),

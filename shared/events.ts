@@ -9,6 +9,7 @@ import {
   Mail,
   Outcome,
   Permissions,
+  person,
   Replay,
   Setup,
   Status,
@@ -33,21 +34,23 @@ const Terms = {
   model: z.string().optional(),
   /** The scripted demo model plays every agent. */
   demo: z.boolean().optional(),
+  creator: z.string().optional(),
 };
 
 export const TeamEvent = z.discriminatedUnion('type', [
   event('conversation.created', Terms),
-  event('conversation.state', { state: Status, reason: z.string().optional() }),
-  event('conversation.resumed', { budget: count.optional(), budgetUsd: z.number().optional() }),
+  event('conversation.state', { state: Status, reason: z.string().optional(), person }),
+  event('conversation.resumed', { budget: count.optional(), budgetUsd: z.number().optional(), person }),
   /** `forget` drops the approvals that were given for the conversation. */
-  event('conversation.configured', { permissions: Permissions.optional(), forget: z.boolean().optional() }),
+  event('conversation.configured', { permissions: Permissions.optional(), forget: z.boolean().optional(), person }),
+  event('conversation.shared', { shared: z.boolean(), person }),
   /** Files and agents went back to how they stood after event `to`. Spend and settings stay as they are now. */
-  event('conversation.rewound', { to: count, team: TeamPart, files: z.array(z.string()) }),
+  event('conversation.rewound', { to: count, team: TeamPart, files: z.array(z.string()), person }),
   /** What came before is a fork or an import. It works under these terms, and none of its approvals carries over. */
   event('conversation.copied', Terms),
   /** The server came back to work that it had left unfinished. */
   event('conversation.recovered', {}),
-  event('conversation.renamed', { title: z.string() }),
+  event('conversation.renamed', { title: z.string(), person }),
 
   /** `checkout` names the copy of the workspace that it works in, if it is isolated. */
   event('agent.spawned', {
@@ -60,18 +63,18 @@ export const TeamEvent = z.discriminatedUnion('type', [
     variables: z.record(z.string(), z.string()).optional(),
   }),
   /** The user or a task chose the agent's model or thinking mode, over its role's. */
-  event('agent.switched', { agent, model: z.string().optional(), thinking: Thinking.optional() }),
+  event('agent.switched', { agent, model: z.string().optional(), thinking: Thinking.optional(), person }),
   /** The agent's role file changed or, with `role`, it handed off to another. */
   event('agent.configured', { agent, setup: Setup, role: z.string().optional() }),
   event('agent.state', { agent, state: AgentStatus }),
   /** The agent's turn was ended for it. It keeps its context. */
-  event('agent.stopped', { agent, reason: z.string(), failed: z.boolean() }),
+  event('agent.stopped', { agent, reason: z.string(), failed: z.boolean(), person }),
 
   event('message.queued', Mail.shape),
   /** With `call`, the message is that waiting call's result. */
   event('message.delivered', { message: z.string(), agent, call: z.string().optional() }),
-  event('message.edited', { message: z.string(), agent, text: z.string() }),
-  event('message.withdrawn', { message: z.string(), agent }),
+  event('message.edited', { message: z.string(), agent, text: z.string(), person }),
+  event('message.withdrawn', { message: z.string(), agent, person }),
   /** The message has passed its recipient's guardrails, as `text` if they changed it. */
   event('message.screened', { message: z.string(), agent, text: z.string().optional() }),
 
@@ -151,6 +154,7 @@ export const TeamEvent = z.discriminatedUnion('type', [
     approval: z.string(),
     allow: z.boolean(),
     by: z.enum(['user', 'reviewer', 'system']),
+    person,
     comment: z.string().optional(),
     /** It holds for the rest of the conversation. */
     remember: z.boolean().optional(),

@@ -21,6 +21,8 @@ const FeedFrame = z.discriminatedUnion('type', [
   frame('output', { call: z.string(), text: z.string() }),
   /** The journal cannot be written, so this could not be an event. It holds until the next event. */
   frame('problem', { message: z.string() }),
+  /** Who is subscribed, you included: the first 50 names, and how many people there are. */
+  frame('presence', { people: z.array(z.string()), count: z.number() }),
 ]);
 export type FeedFrame = z.infer<typeof FeedFrame>;
 

@@ -5,6 +5,8 @@ import { ActionKind, Rule } from './rules.ts';
 
 export const count = z.number().int().nonnegative();
 
+export const person = z.string().optional().describe('The name of the person who did this.');
+
 export const Permissions = z.enum(PERMISSION_MODES);
 export const Supervision = z.enum(['results', 'every-round']);
 
@@ -54,6 +56,7 @@ export const Mail = z.object({
   message: z.string(),
   from: z.string(),
   to: z.string(),
+  person,
   kind: z.enum(['user', 'task', 'note', 'question', 'answer', 'result', 'failure', 'notice']),
   text: z.string(),
   /** `now` interrupts the recipient, `wake` wakes it, `after` waits for its turn to end, and `quiet` for its next step. */

@@ -98,6 +98,12 @@ export const TeamState = TeamPart.extend({
   permissions: Permissions,
   supervision: Supervision,
   demo: z.boolean(),
+  /** Who started, forked or imported it. With none, it is the owner's. */
+  creator: z.string().optional(),
+  /** Everyone with a token sees it. */
+  shared: z.boolean().optional(),
+  /** It could reach past the sandbox `earlier`, or can `now` by an approval that is remembered. */
+  lifted: z.enum(['earlier', 'now']).optional(),
   state: Status,
   /** Why the conversation is paused, for as long as it is. */
   paused: z.string().optional(),

@@ -26,7 +26,12 @@ export interface RoundCall extends Call {
   images?: Image[];
   job?: EventOf<'tool.finished'>['job'];
   /** `expired`: the call was dropped before anyone decided. */
-  approval?: { id: string; status: 'reviewing' | 'pending' | 'allowed' | 'refused' | 'expired'; comment?: string };
+  approval?: {
+    id: string;
+    status: 'reviewing' | 'pending' | 'allowed' | 'refused' | 'expired';
+    comment?: string;
+    person?: string;
+  };
 }
 
 export interface RoundRow extends Place {
@@ -54,6 +59,8 @@ export interface NoticeRow extends Place {
   type: 'notice';
   kind: keyof typeof NOTICE_WORDS;
   agent?: string;
+  /** Who brought it about. */
+  person?: string;
   /** What it is about, such as a task, a role or a workflow. */
   subject?: string;
   /** The reason, the evidence, or the summary of a compaction. */
@@ -69,6 +76,8 @@ const NOTICE_WORDS = {
   recovered: 'Muster restarted',
   rewound: 'The conversation was rewound',
   copied: 'The conversation was copied up to here',
+  shared: 'The conversation was shared',
+  unshared: 'The conversation is no longer shared',
   switched: 'switched model',
   returned: 'had its result sent back',
   stopped: 'was stopped',

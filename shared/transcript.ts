@@ -80,7 +80,8 @@ function keysOpenedBy({ event }: Entry): string[] {
 function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: Entry): Row | undefined {
   const find = (key: string) => rows[places.get(key) ?? -1];
   const notice = (kind: NoticeRow['kind'], agent?: string, detail?: string): NoticeRow => {
-    return { type: 'notice', key: `notice ${seq}`, seq, at, kind, agent, detail };
+    const person = 'person' in event ? event.person : undefined;
+    return { type: 'notice', key: `notice ${seq}`, seq, at, kind, agent, detail, person };
   };
   const newRound = (agent: string, round: number, summary = false): RoundRow => {
     const place = { key: `round ${round}`, seq, at };
@@ -124,10 +125,10 @@ function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: En
       return changeCall(find(`call ${event.call}`), ({ call }) => call === event.call, { approval });
     }
     case 'approval.decided': {
-      const { approval: id, allow, by, comment } = event;
+      const { approval: id, allow, by, comment, person } = event;
       const status = by === 'system' ? 'expired' : allow ? 'allowed' : 'refused';
       return changeCall(find(`approval ${id}`), (call) => call.approval?.id === id, {
-        approval: { id, status, comment },
+        approval: { id, status, comment, person },
       });
     }
     case 'conversation.state':
@@ -142,6 +143,8 @@ function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: En
         undefined,
         event.files.length > 0 ? `Put back as they were: ${clip(event.files.join(', '), 300)}.` : undefined,
       );
+    case 'conversation.shared':
+      return notice(event.shared ? 'shared' : 'unshared');
     case 'conversation.copied':
       return notice('copied');
     case 'agent.switched':

@@ -85,6 +85,7 @@ export function localDesk(services: Omit<Services, 'desk'>): Desk {
     edit: deciding((team, { message, text }) => revise(team, message, redact(text))),
     withdraw: deciding((team, { message }) => revise(team, message)),
     rename: deciding((team, { title }) => team.record({ type: 'conversation.renamed', title: redact(title.trim()) })),
+    share: deciding((team, { shared }) => team.record({ type: 'conversation.shared', shared })),
     kill: deciding((team, { call }) => kill(team, call)),
     stop: deciding<CommandOf<'stop'>>(stop),
     configure: deciding<CommandOf<'configure'>>(configure),

@@ -17,7 +17,7 @@ export const HTTP_STATUS = {
 
 export function describeError(error: unknown, redact: (text: string) => string): { code: ErrorCode; message: string } {
   if (error instanceof Refusal) return { code: error.code, message: redact(error.message) };
-  log.error(redact(error instanceof Error ? (error.stack ?? error.message) : String(error)));
+  log.error(error, { stack: error instanceof Error ? error.stack : undefined });
   return { code: 'internal', message: redact(messageOf(error)) };
 }
 

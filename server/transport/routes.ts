@@ -4,6 +4,7 @@ import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
+import { OWNER } from '../../shared/people.ts';
 import { parseJson, Refusal } from '../../shared/refusal.ts';
 import type { Access } from './access.ts';
 import { conversationRoutes } from './conversation-routes.ts';
@@ -57,7 +58,7 @@ export function createRoutes(
 
   app.use('/api/*', (c, next) => (/\/(import|attachments|knowledge)$/.test(c.req.path) ? large : small)(c, next));
 
-  app.get('/api/status', (c) => c.json(services.status()));
+  app.get('/api/status', (c) => c.json({ ...services.status(), you: OWNER }));
   app.get('/api/roles', (c) => c.json(services.roles(c.req.query('workspace'))));
   app.get('/api/settings', (c) => c.json(services.settings.describe()));
   app.patch('/api/settings', async (c) => c.json(services.settings.change(parseJson(await c.req.text()))));

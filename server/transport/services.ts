@@ -22,7 +22,7 @@ export interface Services {
   routes: Hono[];
   /** Rejects, with the cause, while this server should be sent no work. */
   checkReady(): Promise<void>;
-  status(): ServerStatus;
+  status(): Omit<ServerStatus, 'you'>;
   /** A new conversation's terms: those asked for, and the defaults for the rest. */
   terms(asked: Partial<CommandOf<'create'>>): Promise<Terms>;
   /** Removes what is kept for a deleted conversation outside the store. */
