@@ -228,7 +228,8 @@ export interface Store {
   loadSnapshot(conversation: string): Promise<Uint8Array | undefined>;
   list(): Promise<Listing[]>;
   find(conversation: string): Promise<Listing | undefined>;
-  search(words: string): Promise<SearchHit[]>;
+  /** With `among`, only in those conversations. */
+  search(words: string, among?: readonly string[]): Promise<SearchHit[]>;
   /** Leaves no trace of it on disk. False if there was none. */
   delete(conversation: string): Promise<boolean>;
 }
