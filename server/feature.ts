@@ -44,6 +44,7 @@ export async function equipFrom(features: readonly Feature[], scope: Scope): Pro
     tools: parts.flatMap(({ tools }) => tools ?? []),
     gates: parts.flatMap(({ gates }) => gates ?? []),
     news: Object.assign({}, ...parts.map(({ news }) => news)),
+    fault: parts.find(({ fault }) => fault)?.fault,
   };
 }
 

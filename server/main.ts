@@ -2,6 +2,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { LEADER_ROLE, type PermissionMode } from '../shared/names.ts';
 import { Refusal } from '../shared/refusal.ts';
@@ -14,12 +15,13 @@ import type { Address, DataFolder } from './data/data-folder.ts';
 import { SettingsFile } from './data/settings.ts';
 import { demoModel } from './demo/demo-model.ts';
 import { createDemoWorkspace } from './demo/demo-workspace.ts';
+import { environmentSecrets } from './environment-secrets.ts';
 import { equipFrom, type Feature, type Host, type ShelfFolders } from './feature.ts';
 import { createFiles } from './files/files.ts';
 import { roleGates } from './gates/role-gates.ts';
 import { createIsolation } from './isolation/isolation.ts';
 import { createKnowledge } from './knowledge/knowledge.ts';
-import { log } from './log.ts';
+import { log, redactLog } from './log.ts';
 import { createMcp } from './mcp/mcp.ts';
 import { createModels } from './models/models.ts';
 import { permit } from './permissions/permit.ts';
@@ -34,9 +36,10 @@ import { Conversations } from './team/conversations.ts';
 import { findRole } from './team/members.ts';
 import type { Equipment, ModelLibrary, Scope } from './team/ports.ts';
 import { decline, send } from './team/steering.ts';
+import { startTelemetry } from './telemetry/telemetry.ts';
 import { createWorkTools } from './tools/work-tools.ts';
 import { localDesk } from './transport/commands.ts';
-import { listen } from './transport/listen.ts';
+import { type Listener, listen } from './transport/listen.ts';
 import type { Services } from './transport/services.ts';
 import { createWeb } from './web/web.ts';
 import { createEvidence } from './workflows/evidence.ts';
@@ -55,6 +58,9 @@ export interface ServerOptions {
   workflows: string[];
   permissions?: PermissionMode;
   passing?: boolean;
+  /** From a program that embeds Muster: its own features, and variables to read in place of the process's. */
+  features?: Feature[];
+  env?: NodeJS.ProcessEnv;
 }
 
 export interface Server extends Address {
@@ -72,7 +78,7 @@ const demoModels: ModelLibrary = { choose: () => demoModel, knows: () => false }
 /** The parts that are only files, and need no server. */
 export function openLibraries(data: DataFolder, options: ServerOptions, secrets: () => readonly string[] = () => []) {
   const settings = new SettingsFile(data);
-  const models = createModels({ dataFolder: data.path, env: process.env, secrets });
+  const models = createModels({ dataFolder: data.path, env: options.env ?? process.env, secrets });
   const workspaceAt = (path = ''): string => realFolder(resolve(options.workspace, path));
   const foldersOf = (kind: 'roles' | 'skills' | 'workflows'): ShelfFolders => ({
     builtIn: built(`../${kind}`),
@@ -104,9 +110,11 @@ function openParts(
   given: Pick<Host, 'store' | 'stateOf'>,
   holdsLock: boolean,
 ) {
-  const token = process.env.MUSTER_TOKEN?.trim() || data.token();
+  const { env = process.env } = options;
+  const token = env.MUSTER_TOKEN?.trim() || data.token();
+  const credentials = [token, ...environmentSecrets(env)];
   const secrets = (): string[] => [
-    token,
+    ...credentials,
     ...libraries.settings.secrets,
     ...libraries.models.secrets(),
     ...mcp.secrets(),
@@ -146,6 +154,10 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const signals = localSignals();
   const parts = openParts(data, options, { store, stateOf }, true);
   const { token, host, settings, models, catalog, skills, workflows, shelves, work, mcp, knowledge } = parts;
+  const hideSecrets = (text: string): string => redact(text, host.secrets());
+  const stopRedacting = redactLog(hideSecrets);
+  let listener: Listener | undefined;
+  const telemetry = await startTelemetry({ endpointOf: models.endpointOf, sockets: () => listener?.clients() ?? 0 });
   const files = createFiles(host);
   const checkpoints = createCheckpoints(host);
   const isolation = createIsolation(host, checkpoints);
@@ -177,9 +189,10 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     schedules,
     createEvidence(host, checkpoints),
     roleGates,
+    ...(options.features ?? []),
     isolation,
   ];
-  const features = [...equippers, checkpoints];
+  const features = [...equippers, checkpoints, telemetry];
 
   async function equip(given: Scope): Promise<Equipment> {
     const scope = { ...given, workspace: await isolation.workspaceOf(given) };
@@ -196,6 +209,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       skillNamed: skills.named,
       workflow: workflows.require,
       user: userInfo().username,
+      observe: telemetry.observe,
       limits: () => settings.current.limits,
     },
     {
@@ -222,7 +236,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     status: () => ({ workspace: options.workspace, permissions: defaultMode(), model: models.describe() }),
     roles: (workspace) => catalog.list(host.workspaceAt(workspace)),
     readAttachments: files.readAttachments,
-    redact: (text) => redact(text, host.secrets()),
+    redact: hideSecrets,
     erase: async (id) => void (await Promise.all(features.map((feature) => feature.erase?.(id)))),
     async terms({ workspace, permissions, supervision, budget, model, demo }) {
       settings.reload();
@@ -239,10 +253,27 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   };
   const services: Services = { ...own, desk: localDesk(own) };
 
-  await store.opened();
-  const listener = await listen(services, { ...options, token, clientFolder: built('client') });
+  async function close(pauseReason?: string): Promise<void> {
+    data.setAddress(undefined);
+    await conversations.close(pauseReason);
+    await listener?.close();
+    const closed = Promise.allSettled(features.map((feature) => feature.close?.()));
+    const patience = new AbortController();
+    await Promise.all([store.close(), Promise.race([closed, sleep(2000, undefined, patience).catch(() => {})])]);
+    patience.abort();
+    stopRedacting();
+  }
+
+  try {
+    await store.opened();
+    listener = await listen(services, { ...options, token, clientFolder: built('client') });
+  } catch (error) {
+    await close();
+    throw error;
+  }
   const address = { url: listener.url, token, passing: options.passing };
   data.setAddress(address);
+  log.info('Muster is listening.', { url: listener.url });
   return {
     ...address,
     clients: listener.clients,
@@ -251,16 +282,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       data.keepAlive();
       schedules.start();
     },
-    async close(pauseReason) {
-      data.setAddress(undefined);
-      await conversations.close(pauseReason);
-      await listener.close();
-      const patience = new Promise((resolve) => setTimeout(resolve, 2000));
-      await Promise.all([
-        store.close(),
-        Promise.race([Promise.allSettled(features.map((feature) => feature.close?.())), patience]),
-      ]);
-    },
+    close: (pauseReason) => close(pauseReason).then(() => log.info('Muster has stopped.')),
   };
 }
 

@@ -10,6 +10,7 @@ import { modelRoutes } from './routes.ts';
 export interface Models extends ModelLibrary {
   routes: Hono;
   describe(): ServerStatus['model'];
+  endpointOf(name: string): Known['endpoint'] | undefined;
   /** Every key known since the start, in use or not. */
   secrets(): string[];
 }
@@ -62,6 +63,8 @@ export function createModels({
       library.refresh();
       return usable(name) !== undefined;
     },
+
+    endpointOf: (name) => library.find(name)?.endpoint,
 
     secrets() {
       library.refresh();

@@ -120,6 +120,8 @@ export interface Equipment {
   /** Facts for the model by topic, such as the workspace's instructions. Each is sent again only when it has changed. */
   news: Readonly<Record<string, string>>;
   gates: readonly Gate[];
+  /** Why the agent cannot take this turn. Its mail still passes its gates first. */
+  fault?: string;
 }
 
 /** A check on an agent's mail, on all that it says, or on its result. After a crash it runs again, so it must be safe to repeat. */
