@@ -58,8 +58,8 @@ export interface ServerOptions {
   workflows: string[];
   permissions?: PermissionMode;
   passing?: boolean;
-  /** From a program that embeds Muster: its own features, and variables to read in place of the process's. */
-  features?: Feature[];
+  /** From a program that embeds Muster: its own feature, and variables to read in place of the process's. */
+  extend?(host: Host): Feature;
   env?: NodeJS.ProcessEnv;
 }
 
@@ -189,7 +189,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     schedules,
     createEvidence(host, checkpoints),
     roleGates,
-    ...(options.features ?? []),
+    ...(options.extend ? [options.extend(host)] : []),
     isolation,
   ];
   const features = [...equippers, checkpoints, telemetry];
