@@ -1,17 +1,88 @@
-import type { Schedule, ScheduleFields } from '../../shared/api-schedules.ts';
-import type { ListFrame } from '../../shared/frames.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+// One run, from its start to its end. Each step is stored before the next, and any server may repeat any step.
+import { nanoid } from 'nanoid';
+import { SCHEDULE_LIMITS } from '../../shared/api-schedules.ts';
+import type { ReplyTo } from '../../shared/commands.ts';
+import { OWNER } from '../../shared/people.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Desk } from '../desk.ts';
+import type { Book } from './book.ts';
+import { type KeptRun, type KeptSchedule, openRun } from './kept.ts';
+import { progressOf } from './progress.ts';
 
-/** How a schedule starts and follows its runs. */
-export interface Runner {
-  /** Refuses a workspace, role, workflow or model that does not exist, and fills in the server's defaults. */
-  check(fields: ScheduleFields): Pick<Schedule, 'workspace' | 'permissions'>;
-  create(schedule: Schedule): Promise<string>;
-  /** Safe to repeat with the same `id` and `text`. */
-  send(conversation: string, message: { id: string; title: string; text: string }): Promise<void>;
-  /** Resolves when all that led to this state is stored. */
-  stateOf(conversation: string): Promise<TeamState>;
-  /** Closes a question to the user with no answer. */
-  decline(conversation: string, message: string): Promise<void>;
-  watch(listener: (frame: ListFrame) => void): void;
+export type RunDesk = Pick<Desk, 'perform' | 'stateOf'>;
+export type Runner = ReturnType<typeof createRunner>;
+
+export function withNewRun(schedule: KeptSchedule, dueAt?: number): KeptSchedule {
+  const { task, runs } = schedule;
+  const run: KeptRun = { id: nanoid(), dueAt, startedAt: Date.now(), state: 'starting', unread: false, task };
+  return { ...schedule, runs: [run, ...runs].slice(0, SCHEDULE_LIMITS.history) };
+}
+
+export function createRunner(book: Book, desk: RunDesk) {
+  /** Changes a run that is still open, as it is now. Gives it as it then is. */
+  async function update(id: string, { id: run }: KeptRun, changesOf: (run: KeptRun) => Partial<KeptRun> | false) {
+    const { runs } = await book.change(id, (schedule) => {
+      const open = openRun(schedule);
+      const changes = open?.id === run && changesOf(open);
+      if (!changes) return schedule;
+      return { ...schedule, runs: schedule.runs.map((each) => (each === open ? { ...each, ...changes } : each)) };
+    });
+    return runs.find((each) => each.id === run);
+  }
+
+  async function conversationFor(schedule: KeptSchedule, run: KeptRun): Promise<string | undefined> {
+    const { role, workflow, model, workspace, permissions, budget } = schedule;
+    const terms = { role, workflow, model, workspace, permissions, budget };
+    const { conversation } = (await desk.perform({ type: 'create', id: run.id, ...terms }, OWNER)) as ReplyTo<'create'>;
+    const stored = await update(schedule.id, run, (now) => !now.conversation && { conversation });
+    if (stored?.conversation === conversation) return conversation;
+    // Another server was quicker, and goes on with its own.
+    await desk.perform({ type: 'delete', id: run.id, conversation }, OWNER);
+    return undefined;
+  }
+
+  /** A deleted conversation leaves no trace in a history either. */
+  async function forget(conversation: string): Promise<void> {
+    const isOther = (run: KeptRun): boolean => run.conversation !== conversation;
+    for (const { id, runs } of await book.all())
+      if (!runs.every(isOther))
+        await book.change(id, (schedule) => ({ ...schedule, runs: schedule.runs.filter(isOther) }));
+  }
+
+  return {
+    forget,
+
+    /** Sends the task of the schedule's open run, unless that is known to be done. */
+    async launch(schedule: KeptSchedule): Promise<void> {
+      const run = openRun(schedule);
+      if (run?.state !== 'starting') return;
+      const { id, task: text = '' } = run;
+      let outcome: Partial<KeptRun> = { state: 'working' };
+      try {
+        const conversation = run.conversation ?? (await conversationFor(schedule, run));
+        if (!conversation) return;
+        await desk.perform({ type: 'rename', id, conversation, title: schedule.name }, OWNER);
+        // The run's id makes a repeat the same message.
+        await desk.perform({ type: 'send', id, conversation, text }, OWNER);
+      } catch (error) {
+        // Anything else, such as a full disk or a shutdown, is tried again.
+        if (!(error instanceof Refusal && ['invalid', 'not_found', 'conflict'].includes(error.code))) throw error;
+        outcome = { state: 'failed', summary: error.message, endedAt: Date.now(), unread: true };
+      }
+      await update(schedule.id, run, (now) => now.state === 'starting' && { ...outcome, task: undefined });
+    },
+
+    /** Stores how a run's conversation stands. */
+    async follow(id: string, run: KeptRun, conversation: string): Promise<void> {
+      const progress = await progressOf(conversation, desk).catch((error: unknown) => {
+        if (!(error instanceof Refusal && error.code === 'not_found')) throw error;
+      });
+      if (!progress) return forget(conversation);
+      const { state, summary } = progress;
+      await update(id, run, (now) => {
+        if (state === 'done' || state === 'failed') return { state, summary, endedAt: Date.now(), unread: true };
+        return (state !== now.state || summary !== now.summary) && { state, summary, unread: state === 'paused' };
+      });
+    },
+  };
 }

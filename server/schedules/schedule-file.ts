@@ -1,66 +1,31 @@
+// The migration of schedules.json, where earlier releases kept schedules.
+import { renameSync } from 'node:fs';
 import { z } from 'zod';
-import { Run, Schedule } from '../../shared/api-schedules.ts';
 import { parseJson, parseOrRefuse, Refusal } from '../../shared/refusal.ts';
-import { clip, messageOf } from '../../shared/text.ts';
+import { messageOf } from '../../shared/text.ts';
 import { DataFolder } from '../data/data-folder.ts';
+import type { Records } from '../team/ports.ts';
+import { codeOf } from '../workspace/paths.ts';
+import { KeptSchedule, KIND, type ScheduleRecord } from './kept.ts';
 
 const NAME = 'schedules.json';
-const FORMAT = 1;
-
-/** A run keeps its `task` until that is sent, so that a repeat after a crash is the same message even after an edit. */
-const KeptRun = Run.extend({ task: z.string().optional() });
-export type KeptRun = z.infer<typeof KeptRun>;
-const KeptSchedule = Schedule.extend({ runs: z.array(KeptRun) });
-export type KeptSchedule = z.infer<typeof KeptSchedule>;
 
 const Contents = z.object({
-  format: z.literal(FORMAT, `is not ${FORMAT}, so another version of Muster wrote this`),
+  format: z.literal(1, 'is not 1, so another version of Muster wrote this'),
   schedules: z.array(KeptSchedule),
 });
 
-/** Every schedule with its history. What is in memory is always what is on disk. */
-export class ScheduleFile {
-  private kept?: readonly KeptSchedule[];
-
-  constructor(private readonly dataFolder: string) {}
-
-  /** Refuses a file that it cannot read, which is therefore never written over. */
-  get all(): readonly KeptSchedule[] {
-    if (this.kept) return this.kept;
-    const folder = new DataFolder(this.dataFolder);
-    try {
-      const text = folder.read(NAME);
-      this.kept = text === undefined ? [] : parseOrRefuse(Contents, parseJson(text)).schedules;
-      return this.kept;
-    } catch (error) {
-      throw new Refusal('storage', `No schedule runs, because ${folder.file(NAME)} is unreadable. ${messageOf(error)}`);
-    }
-  }
-
-  get(id: string): KeptSchedule {
-    const schedule = this.all.find((each) => each.id === id);
-    if (!schedule) throw new Refusal('not_found', `There is no schedule "${clip(id, 100)}".`);
-    return schedule;
-  }
-
-  /** Adds a schedule, or replaces the one with its id. */
-  put(schedule: KeptSchedule): KeptSchedule {
-    const index = this.all.findIndex(({ id }) => id === schedule.id);
-    this.save(index < 0 ? [...this.all, schedule] : this.all.map((each, at) => (at === index ? schedule : each)));
-    return schedule;
-  }
-
-  remove(id: string): void {
-    const removed = this.get(id);
-    this.save(this.all.filter((schedule) => schedule !== removed));
-  }
-
-  private save(schedules: readonly KeptSchedule[]): void {
-    try {
-      new DataFolder(this.dataFolder).write(NAME, JSON.stringify({ format: FORMAT, schedules }));
-    } catch (error) {
-      throw new Refusal('storage', `Muster could not store the schedules: ${messageOf(error)}`);
-    }
-    this.kept = schedules;
+/** Safe to repeat, and for several servers at once. It refuses a file that it cannot read, and leaves that as it is. */
+export async function importScheduleFile(dataFolder: string, records: Records): Promise<void> {
+  const folder = new DataFolder(dataFolder);
+  try {
+    const text = folder.read(NAME);
+    if (text === undefined) return;
+    for (const [rank, schedule] of parseOrRefuse(Contents, parseJson(text)).schedules.entries())
+      await records.putRecord(KIND, schedule.id, JSON.stringify({ rank, schedule } satisfies ScheduleRecord), 0);
+    renameSync(folder.file(NAME), folder.file(`${NAME}.imported`));
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return; // Another server was quicker.
+    throw new Refusal('storage', `The schedules in ${folder.file(NAME)} cannot be imported. ${messageOf(error)}`);
   }
 }

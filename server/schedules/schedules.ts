@@ -1,31 +1,37 @@
 import { LEADER } from '../../shared/names.ts';
 import type { Feature, Host } from '../feature.ts';
 import { log } from '../log.ts';
-import { createEdits } from './edits.ts';
+import type { Signals } from '../signals.ts';
+import type { Records } from '../team/ports.ts';
+import type { Alarms } from './alarms.ts';
+import { createBook } from './book.ts';
+import { type Check, createEdits } from './edits.ts';
 import { scheduleRoutes } from './routes.ts';
-import type { Runner } from './runner.ts';
-import { ScheduleFile } from './schedule-file.ts';
-import { Scheduler } from './scheduler.ts';
+import { createRunner, type RunDesk } from './runner.ts';
+import { createScheduler } from './scheduler.ts';
 import { scheduleTool } from './tool.ts';
 
+interface Needs {
+  records: Records;
+  signals: Signals;
+  alarms: Alarms;
+  desk: RunDesk;
+  check: Check;
+}
+
 /** `start` is called by `muster serve` once it has recovered, and never by `muster run`. */
-export function createSchedules(host: Host, runner: Runner): Feature & { start(): void } {
-  const file = new ScheduleFile(host.dataFolder);
-  const scheduler = new Scheduler(file, runner, host.store);
-  const edits = createEdits(host, runner, file, () => scheduler.wake());
+export function createSchedules(host: Host, needs: Needs): Feature & { start(): void } {
+  const book = createBook(needs.records, needs.signals, host.dataFolder);
+  const runner = createRunner(book, needs.desk);
+  const scheduler = createScheduler(book, runner, needs.alarms, needs.signals);
+  const edits = createEdits(host, needs.check, book);
   const forLeader = { tools: [scheduleTool(host, edits)] };
   return {
     equip: ({ agent }) => (agent === LEADER ? forLeader : {}),
-    routes: scheduleRoutes(file, edits, scheduler),
-    start: () => scheduler.start(),
-    async erase(conversation) {
-      try {
-        scheduler.forget(conversation);
-        scheduler.wake();
-      } catch (error) {
-        log.error(error); // The conversation is gone all the same.
-      }
-    },
+    routes: scheduleRoutes(book, edits, scheduler),
+    start: scheduler.start,
+    // If this fails, the conversation is gone all the same.
+    erase: (conversation) => runner.forget(conversation).catch((error) => log.error(error)),
     close: async () => scheduler.stop(),
   };
 }

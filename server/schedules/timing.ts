@@ -32,7 +32,7 @@ function timesAfter({ when, timeZone }: Timing, after: number, count: number): n
   }
 }
 
-export const nextTime = (timing: Timing): number | undefined => timesAfter(timing, Date.now(), 1)[0];
+export const nextTime = (timing: Timing, after = Date.now()): number | undefined => timesAfter(timing, after, 1)[0];
 
 /** Refuses a timing that will never come. */
 export function comingTimes(timing: Timing, count: number): number[] {

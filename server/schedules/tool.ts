@@ -49,7 +49,7 @@ export const scheduleTool = (host: Host, edits: Edits): Tool<Args> => ({
   },
   async run(args, context) {
     const { model, budget: tokens, budgetUsd: usd } = await host.stateOf(context.conversation);
-    const schedule = edits.create({ ...fieldsOf(args, context), model, budget: { tokens, usd } });
+    const schedule = await edits.create({ ...fieldsOf(args, context), model, budget: { tokens, usd } });
     return `Scheduled. ${describeTimes(schedule)} The user manages it on the Schedules page.`;
   },
 });
