@@ -36,6 +36,8 @@ export async function progressOf(conversation: string, desk: Pick<Desk, 'perform
 async function answerOf(conversation: string, seq: number, desk: Pick<Desk, 'perform'>): Promise<string | undefined> {
   const page = await desk.perform({ type: 'history', id: conversation, conversation, before: seq + 1 }, OWNER);
   return (page as ReplyTo<'history'>).entries
-    .map(({ event }) => (event.type === 'round.finished' && event.agent === LEADER && !event.discarded ? event.text.trim() : ''))
+    .map(({ event }) =>
+      event.type === 'round.finished' && event.agent === LEADER && !event.discarded ? event.text.trim() : '',
+    )
     .findLast(Boolean);
 }

@@ -48,10 +48,14 @@ export function createScheduler(book: Book, runner: Runner, alarms: Alarms, sign
   async function attend(schedule: KeptSchedule): Promise<void> {
     const run = openRun(schedule);
     if (run?.conversation && run.state !== 'starting') {
-      const hasNews = (followed.get(run.conversation) ?? 'changed') === 'changed';
-      followed.set(run.conversation, run.state === 'paused' ? 'paused' : 'seen');
-      if (hasNews) await runner.follow(schedule.id, run, run.conversation);
-      return;
+      const { conversation } = run;
+      const hasNews = (followed.get(conversation) ?? 'changed') === 'changed';
+      followed.set(conversation, run.state === 'paused' ? 'paused' : 'seen');
+      if (!hasNews) return;
+      return runner.follow(schedule.id, run, conversation).catch((error: unknown) => {
+        followed.set(conversation, 'changed');
+        throw error;
+      });
     }
     const at = run ? run.startedAt + LAUNCH_MS : dueTime(schedule);
     if (at < Date.now() + 2 * ROUND_MS) await alarms.set(schedule.id, at);

@@ -1,24 +1,43 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { localAlarms } from '../../server/schedules/alarms.ts';
 import { createSchedules } from '../../server/schedules/schedules.ts';
+import { localSignals } from '../../server/signals.ts';
 import { emptyState } from '../../shared/apply-event.ts';
 import { tempFolder } from '../support/folders.ts';
 
 const HOUR = 3_600_000;
 
-/** Schedules on a fake clock, whose runs end at once. Returns the times at which a task was sent, in UTC. */
-async function startAt(now, when, timeZone) {
-  vi.useFakeTimers({ now: new Date(now), toFake: ['Date', 'setTimeout', 'clearTimeout'] });
-  const sent = [];
-  const runner = {
-    check: () => ({ workspace: '/', permissions: 'ask' }),
-    create: async () => `c${sent.length}`,
-    send: async () => void sent.push(new Date().toISOString().slice(5, 16)),
-    stateOf: async () => emptyState(),
-    watch() {},
+function recordsInMemory() {
+  const kept = new Map();
+  return {
+    records: async () => [...kept.values()],
+    putRecord: async (_, id, json, version) =>
+      (kept.get(id)?.version ?? 0) === version && Boolean(kept.set(id, { id, json, version: version + 1 })),
   };
-  const schedules = createSchedules({ dataFolder: tempFolder(), secrets: () => [] }, runner);
-  onTestFinished(() => schedules.close().then(vi.useRealTimers));
-  schedules.start();
+}
+
+/** Schedules on a fake clock, whose runs end at once. Returns the times at which a task was sent, in UTC. */
+async function startAt(now, when, timeZone, servers = 1) {
+  vi.useFakeTimers({
+    now: new Date(now),
+    toFake: ['Date', 'setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'],
+  });
+  const sent = [];
+  const desk = {
+    stateOf: async () => emptyState(),
+    async perform({ type }) {
+      if (type === 'send') sent.push(new Date().toISOString().slice(5, 16));
+      return { conversation: crypto.randomUUID(), entries: [] };
+    },
+  };
+  const check = () => ({ workspace: '/', permissions: 'ask' });
+  const shared = { records: recordsInMemory(), signals: localSignals(), desk, check };
+  const all = Array.from({ length: servers }, () =>
+    createSchedules({ dataFolder: tempFolder(), secrets: () => [] }, { ...shared, alarms: localAlarms() }),
+  );
+  onTestFinished(() => Promise.all(all.map((each) => each.close())).then(vi.useRealTimers));
+  for (const each of all) each.start();
+  const [schedules] = all;
   const body = JSON.stringify({ name: 'Nightly', task: 'Go', when, timeZone });
   expect((await schedules.routes.request('/schedules', { method: 'POST', body })).status).toBe(200);
   return sent;
@@ -50,4 +69,10 @@ test('a rule for every minute keeps running past the length of its history', asy
   await vi.advanceTimersByTimeAsync(HOUR);
   expect(new Set(sent).size).toBe(60);
   expect(sent).toHaveLength(60);
+});
+
+test('an alarm that rings on three servers at once starts one run', async () => {
+  const sent = await startAt('2027-06-01T10:00Z', '* * * * *', 'UTC', 3);
+  await vi.advanceTimersByTimeAsync(3 * 60_000);
+  expect(sent).toEqual(['06-01T10:01', '06-01T10:02', '06-01T10:03']);
 });

@@ -1,4 +1,3 @@
-import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { tempFolder } from '../support/folders.ts';
 import { call, hang } from '../support/model.ts';
@@ -138,7 +137,7 @@ test('a run that cannot start fails with the cause', async () => {
 });
 
 test('a schedule is checked, changed and deleted, and keeps no secret', async () => {
-  const { request, create, list, file } = await startSchedules({ script: {} });
+  const { request, create, list } = await startSchedules({ script: {} });
   for (const [fields, cause] of [
     [{ when: '61 * * * *' }, 'minute: 61'],
     [{ when: '* * * * * *' }, 'five fields'],
@@ -155,7 +154,7 @@ test('a schedule is checked, changed and deleted, and keeps no secret', async ()
     expect((await create(fields)).error.message).toContain(cause);
 
   const { id } = await create({ task: `Use ${API_KEY}` });
-  expect(readFileSync(file, 'utf8')).not.toContain(API_KEY);
+  expect(JSON.stringify(await list())).not.toContain(API_KEY);
   const timing = { when: '2999-05-01 09:00', timeZone: 'Asia/Tokyo' };
   const nextAt = Date.parse('2999-05-01T00:00Z');
   expect(await request('POST', '/preview', timing)).toEqual({ next: [nextAt] });
@@ -163,14 +162,4 @@ test('a schedule is checked, changed and deleted, and keeps no secret', async ()
   await request('DELETE', `/${id}`);
   expect(await list()).toEqual([]);
   expect((await request('POST', `/${id}/run`)).error.code).toBe('not_found');
-});
-
-test('a file of a later format is reported and left alone', async () => {
-  const { muster, create, file } = await startSchedules({ script: {} });
-  await muster.kill();
-  const later = '{"format":2,"schedules":[]}';
-  writeFileSync(file, later);
-  await muster.start();
-  expect((await create()).error.message).toContain('another version of Muster');
-  expect(readFileSync(file, 'utf8')).toBe(later);
 });

@@ -1,5 +1,5 @@
-import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import Database from 'libsql';
 import { vi } from 'vitest';
 import { startMuster } from '../support/muster.ts';
 
@@ -9,11 +9,9 @@ export async function startSchedules(options) {
   const muster = await startMuster(options);
   const request = async (method, path, body) =>
     (await muster.api(`/schedules${path}`, { method, body: body && JSON.stringify(body) })).json();
-  const file = join(muster.data, 'schedules.json');
   const list = async () => (await request('GET', '')).schedules;
   return {
     muster,
-    file,
     request,
     list,
     create: (fields) => request('POST', '', { ...YEARLY, ...fields }),
@@ -29,9 +27,11 @@ export async function startSchedules(options) {
     /** Kills the server, and starts it on the first schedule as `change` leaves it. */
     async restartWith(change) {
       await muster.kill();
-      const contents = JSON.parse(readFileSync(file, 'utf8'));
-      change(contents.schedules[0]);
-      writeFileSync(file, JSON.stringify(contents));
+      const db = new Database(join(muster.data, 'muster.db'));
+      const record = JSON.parse(db.prepare("SELECT json FROM records WHERE kind = 'schedule'").get([]).json);
+      change(record.schedule);
+      db.prepare('UPDATE records SET json = ? WHERE id = ?').run([JSON.stringify(record), record.schedule.id]);
+      db.close();
       await muster.start();
     },
   };
