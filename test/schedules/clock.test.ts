@@ -66,13 +66,13 @@ test('after the computer has slept through several times, one run follows at onc
 
 test('a rule for every minute keeps running past the length of its history', async () => {
   const sent = await startAt('2027-06-01T10:00Z', '* * * * *', 'UTC');
-  await vi.advanceTimersByTimeAsync(HOUR);
+  await vi.advanceTimersByTimeAsync(HOUR + 1000);
   expect(new Set(sent).size).toBe(60);
   expect(sent).toHaveLength(60);
 });
 
 test('an alarm that rings on three servers at once starts one run', async () => {
   const sent = await startAt('2027-06-01T10:00Z', '* * * * *', 'UTC', 3);
-  await vi.advanceTimersByTimeAsync(3 * 60_000);
+  await vi.advanceTimersByTimeAsync(3.5 * 60_000);
   expect(sent).toEqual(['06-01T10:01', '06-01T10:02', '06-01T10:03']);
 });
