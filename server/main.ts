@@ -27,6 +27,7 @@ import { createModels } from './models/models.ts';
 import { permit } from './permissions/permit.ts';
 import { createResults } from './results/results.ts';
 import { createSandbox } from './sandbox/sandbox.ts';
+import { localAlarms } from './schedules/alarms.ts';
 import { createSchedules } from './schedules/schedules.ts';
 import { localSignals } from './signals.ts';
 import { createSkills } from './skills/skills.ts';
@@ -35,7 +36,6 @@ import { createStudio } from './studio/studio.ts';
 import { Conversations } from './team/conversations.ts';
 import { findRole } from './team/members.ts';
 import type { Equipment, ModelLibrary, Scope } from './team/ports.ts';
-import { decline, send } from './team/steering.ts';
 import { startTelemetry } from './telemetry/telemetry.ts';
 import { createWorkTools } from './tools/work-tools.ts';
 import { localDesk } from './transport/commands.ts';
@@ -170,16 +170,10 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       if (workflow) workflows.require(workspace, workflow);
       return { workspace, permissions };
     },
-    create: async (schedule) =>
-      conversations.create(schedule.role ?? LEADER_ROLE, await services.terms(schedule), schedule.workflow),
-    send: (conversation, { id, title, text }) =>
-      conversations.use(conversation, (team) => {
-        send(team, id, { text });
-        team.record({ type: 'conversation.renamed', title });
-      }),
-    stateOf: (id) => conversations.use(id, (team) => structuredClone(team.state)),
-    decline: (id, message) => conversations.use(id, (team) => decline(team, message)),
-    watch: (listener) => signals.on('list', listener),
+    records: store,
+    signals,
+    alarms: localAlarms(),
+    desk: { stateOf, perform: (command, by) => services.desk.perform(command, by) },
   });
   const equippers: Feature[] = [
     ...parts.features,
