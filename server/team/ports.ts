@@ -220,8 +220,11 @@ export interface StoredEntry {
   json: string;
 }
 
+/** Another server has written to the conversation, or has deleted it. */
+export class StaleJournal extends Error {}
+
 export interface Store {
-  /** Atomic and durable. Refuses unless the conversation ends at `expectedSeq`; 0 creates it. */
+  /** Atomic and durable. Rejects with `StaleJournal` unless the conversation ends at `expectedSeq`; 0 creates it. */
   append(listing: Listing, expectedSeq: number, entries: StoredEntry[]): Promise<void>;
   /** Up to `limit` entries that follow `after`: fewer if they are large, and none only at the end. */
   read(conversation: string, after: number, limit: number): Promise<StoredEntry[]>;
@@ -232,7 +235,7 @@ export interface Store {
   find(conversation: string): Promise<Listing | undefined>;
   /** With `among`, only in those conversations. */
   search(words: string, among?: readonly string[]): Promise<SearchHit[]>;
-  /** Leaves no trace of it on disk. False if there was none. */
+  /** Leaves no trace of it in the data folder. False if there was none. */
   delete(conversation: string): Promise<boolean>;
 }
 
