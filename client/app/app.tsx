@@ -2,7 +2,7 @@ import { lazy, Suspense, useEffect } from 'react';
 import { ConversationPage } from '../conversation/conversation-page.tsx';
 import { SearchDialog } from '../conversations/search-dialog.tsx';
 import { Sidebar } from '../conversations/sidebar.tsx';
-import { titleOf } from '../conversations/state-mark.tsx';
+import { titleOf } from '../conversations/title.ts';
 import { useNeeds, useNotifications } from '../inbox/alerts.ts';
 import { session } from '../session/session.ts';
 import { TokenScreen } from '../session/token-screen.tsx';

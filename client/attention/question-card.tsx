@@ -7,7 +7,7 @@ import { connection } from '../session/session.ts';
 import { Button } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { ErrorText } from '../ui/field.tsx';
-import { moveFocus } from '../ui/popover.tsx';
+import { moveFocus } from '../ui/keys.ts';
 import { useAction } from '../ui/use-action.ts';
 import { Card } from './card.tsx';
 

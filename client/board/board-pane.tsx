@@ -1,7 +1,7 @@
 import { VList } from 'virtua';
 import type { Task } from '../../shared/process-state.ts';
 import type { TeamState } from '../../shared/team-state.ts';
-import { Blank } from '../conversation/sheet.tsx';
+import { Blank } from '../ui/empty.tsx';
 import { STATES, TaskCard } from './task-card.tsx';
 
 /** The tasks by state, those at work first. Only the rows in sight are drawn. */

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { Image } from '../../shared/records.ts';
-import { Sheet } from '../conversation/sheet.tsx';
+import { Sheet } from '../ui/sheet.tsx';
 
 /** Thumbnails of a fixed height, so that decoding one moves nothing. A click shows it whole. */
 export function Pictures({ images, label }: { images?: readonly Image[]; label: string }) {

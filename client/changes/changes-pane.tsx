@@ -2,8 +2,9 @@ import { use } from 'react';
 import { VList } from 'virtua';
 import type { Changes } from '../../shared/api-changes.ts';
 import { ConversationContext } from '../conversation/context.ts';
-import { Blank } from '../conversation/sheet.tsx';
 import { useFresh } from '../conversation/use-fresh.ts';
+import { Blank } from '../ui/empty.tsx';
+import { counted } from '../ui/format.ts';
 import { FileLine, LineCounts } from './file-line.tsx';
 
 export default function ChangesPane() {
@@ -16,7 +17,7 @@ export default function ChangesPane() {
   return (
     <section aria-label="Changed files" className="flex h-full flex-col">
       <p className="flex h-8 shrink-0 items-center justify-between px-2.5 text-xs text-muted">
-        {files.length} {files.length === 1 ? 'file' : 'files'}
+        {counted(files.length, 'file')}
         <LineCounts added={total('added')} removed={total('removed')} />
       </p>
       <VList data={files} className="flex-1">

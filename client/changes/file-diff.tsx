@@ -1,8 +1,8 @@
 import type { FileDiff } from '../../shared/api-changes.ts';
 import { Patch } from '../calls/diff.tsx';
 import { useLive } from '../conversation/context.ts';
-import { Blank } from '../conversation/sheet.tsx';
 import { useApi } from '../session/use-api.ts';
+import { Blank } from '../ui/empty.tsx';
 
 const WITHHELD = {
   sensitive: 'This file may hold secrets, so its changes are not shown.',

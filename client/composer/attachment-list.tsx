@@ -2,6 +2,7 @@ import { FileText, Paperclip, X } from 'lucide-react';
 import { useCallback } from 'react';
 import { IconButton } from '../ui/button.tsx';
 import { chooseFiles } from '../ui/choose-files.ts';
+import { formatSize } from '../ui/format.ts';
 import type { Attachments } from './attachments.ts';
 
 export const AttachButton = ({ attachments }: { attachments: Attachments }) => (
@@ -27,9 +28,6 @@ export function AttachmentList({ attachments: { files, remove } }: { attachments
     </ul>
   );
 }
-
-const formatSize = (bytes: number): string =>
-  bytes < 2 ** 20 ? `${Math.ceil(bytes / 1024)} kB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
 
 function Thumbnail({ file }: { file: File }) {
   const show = useCallback(

@@ -22,7 +22,7 @@ import { openDialog } from '../app/layout.ts';
 import { PAGES } from '../app/pages.ts';
 import { goTo, goToPage } from '../app/route.ts';
 import type { LiveConversation } from '../conversation/live-conversation.ts';
-import { titleOf } from '../conversations/state-mark.tsx';
+import { titleOf } from '../conversations/title.ts';
 import { exportConversation, forkConversation } from '../conversations/transfer.ts';
 import { connection } from '../session/session.ts';
 import { attempt } from '../ui/failure.tsx';
@@ -42,7 +42,7 @@ interface SlashCommand {
 }
 
 export function commandsOf({ id: conversation, openPane, state }: LiveConversation): SlashCommand[] {
-  const title = titleOf(state ?? { title: '' });
+  const title = titleOf(state);
   return [
     { name: 'agents', does: 'Show the team', icon: Users, run: () => openPane('agents') },
     { name: 'tasks', does: 'Show the task board', icon: ListChecks, run: () => openPane('tasks') },

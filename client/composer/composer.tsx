@@ -7,6 +7,7 @@ import { RuleList } from '../attention/rule-list.tsx';
 import { ConversationContext, useCommand, useLive } from '../conversation/context.ts';
 import type { DraftRequest } from '../conversation/live-conversation.ts';
 import { connection } from '../session/session.ts';
+import { isRunning } from '../team/activity.ts';
 import { Avatar, displayName } from '../team/identity.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Spinner } from '../ui/marks.tsx';
@@ -34,7 +35,7 @@ export function Composer({ conversation, state, draft }: { conversation: string;
   const recipients = [...state.agents, { name: 'all', state: 'Every agent gets a copy' }];
   const names = recipients.map(({ name }) => name);
   const queued = queuedIn(state);
-  const running = state.state === 'working' || state.state === 'needs_user';
+  const running = isRunning(state);
   const { files } = attachments;
   const sendable = canSend(draft, attachments);
   const completions = useCompletions(draft.text, [
@@ -112,7 +113,7 @@ export function Composer({ conversation, state, draft }: { conversation: string;
               <Button
                 look="quiet"
                 title="Deliver when the turn ends (Alt+Enter)"
-                className="h-7! px-2!"
+                small
                 disabled={!sendable}
                 onClick={() => send('after')}
               >
@@ -161,7 +162,7 @@ function Permissions({ state: { permissions, rules } }: { state: TeamState }) {
           <PopoverHeading>Allowed for this conversation</PopoverHeading>
           <div className="space-y-2 px-2 pt-1 pb-2">
             <RuleList rules={rules} />
-            <Button data-closes className="h-7! w-full" onClick={() => command('configure', { forget: true })}>
+            <Button data-closes small className="w-full" onClick={() => command('configure', { forget: true })}>
               Forget these
             </Button>
           </div>

@@ -1,14 +1,8 @@
 import type { ComponentProps, KeyboardEvent } from 'react';
+import { isComposing, isEnter } from '../ui/keys.ts';
 import type { Draft } from './draft.ts';
 
 type Props = ComponentProps<'textarea'> & { draft: Draft; onEnter(event: KeyboardEvent): void };
-
-// Safari ends the composition before it reports the key, and marks that key only by this code.
-const isComposing = (event: KeyboardEvent): boolean => event.nativeEvent.isComposing || event.keyCode === 229;
-
-/** The Enter that submits, and not one that breaks a line or confirms an input method's choice. */
-export const isEnter = (event: KeyboardEvent): boolean =>
-  event.key === 'Enter' && !event.shiftKey && !isComposing(event);
 
 /** A field that grows with its text. Enter submits, unless `onKeyDown` took the key or an input method is using it. */
 export function DraftField({ draft, onEnter, onKeyDown, className, ...props }: Props) {

@@ -2,7 +2,8 @@ import { Shield, ShieldAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { PERMISSION_MODES, type PermissionMode } from '../../shared/names.ts';
 import { MODES } from '../start/modes.ts';
-import { Chip, Option, PopoverHeading } from '../ui/popover.tsx';
+import { Chip, Option } from '../ui/chip.tsx';
+import { PopoverHeading } from '../ui/popover.tsx';
 
 interface Props {
   mode: PermissionMode;

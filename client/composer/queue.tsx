@@ -5,11 +5,9 @@ import type { TeamState } from '../../shared/team-state.ts';
 import { useCommand } from '../conversation/context.ts';
 import { connection } from '../session/session.ts';
 import { Name } from '../team/identity.tsx';
-import { Button, IconButton } from '../ui/button.tsx';
-import { Dialog } from '../ui/dialog.tsx';
-import { ErrorText } from '../ui/field.tsx';
-import { useAction } from '../ui/use-action.ts';
-import { isEnter } from './draft-field.tsx';
+import { IconButton } from '../ui/button.tsx';
+import { FormDialog } from '../ui/form-dialog.tsx';
+import { isEnter } from '../ui/keys.ts';
 
 /** The user's messages that wait for a turn to end, the oldest first. */
 export const queuedIn = ({ agents }: TeamState): Mail[] =>
@@ -54,35 +52,24 @@ export function Queue({ queued, onEdit }: { queued: Mail[]; onEdit(mail: Mail): 
   );
 }
 
-/** It closes only once the server has the edit, so one that comes too late keeps its words. */
 export function QueueEditor({ conversation, mail, onClose }: { conversation: string; mail: Mail; onClose(): void }) {
-  const { busy, error, submit } = useAction();
   const save = (form: FormData) =>
-    connection.request('edit', { conversation, message: mail.message, text: String(form.get('text')) }).then(onClose);
+    connection.request('edit', { conversation, message: mail.message, text: String(form.get('text')) });
   return (
-    <Dialog title="Edit queued message" onClose={onClose}>
-      <form onSubmit={submit(save)} className="space-y-3">
-        <textarea
-          name="text"
-          aria-label="Queued message"
-          required
-          defaultValue={mail.text}
-          onFocus={({ target }) => target.setSelectionRange(mail.text.length, mail.text.length)}
-          onKeyDown={(event) => {
-            if (!isEnter(event)) return;
-            event.preventDefault();
-            event.currentTarget.form?.requestSubmit();
-          }}
-          className="field block max-h-[40dvh] min-h-20 resize-none py-2 field-sizing-content"
-        />
-        <ErrorText>{error}</ErrorText>
-        <div className="flex justify-end gap-2">
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" look="primary" disabled={busy}>
-            Save
-          </Button>
-        </div>
-      </form>
-    </Dialog>
+    <FormDialog title="Edit queued message" onSubmit={save} onClose={onClose}>
+      <textarea
+        name="text"
+        aria-label="Queued message"
+        required
+        defaultValue={mail.text}
+        onFocus={({ target }) => target.setSelectionRange(mail.text.length, mail.text.length)}
+        onKeyDown={(event) => {
+          if (!isEnter(event)) return;
+          event.preventDefault();
+          event.currentTarget.form?.requestSubmit();
+        }}
+        className="field block max-h-[40dvh] min-h-20 resize-none py-2 field-sizing-content"
+      />
+    </FormDialog>
   );
 }

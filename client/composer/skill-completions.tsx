@@ -1,5 +1,6 @@
 import { BookOpen } from 'lucide-react';
 import type { SkillList } from '../../shared/api-skills.ts';
+import { inWorkspace } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
 import type { Completion } from './completions.tsx';
 import type { Draft } from './draft.ts';
@@ -10,7 +11,7 @@ const MOST = 50;
 /** The skills that a `//…` at the end of the draft may mean. They are not read until one is typed. */
 export function useSkillCompletions(draft: Draft, workspace: string): Completion[] {
   const typed = draft.text.match(/(?:^|\s)\/\/([^\s/]*)$/)?.[1];
-  const { body } = useApi<SkillList>(typed === undefined ? undefined : `skills?${new URLSearchParams({ workspace })}`);
+  const { body } = useApi<SkillList>(typed === undefined ? undefined : inWorkspace('skills', workspace));
   if (typed === undefined || !body) return [];
   const enabled = body.skills
     .filter((skill) => skill.enabled)

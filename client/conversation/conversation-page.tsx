@@ -8,7 +8,7 @@ import { Attention } from '../attention/attention.tsx';
 import { Composer } from '../composer/composer.tsx';
 import { useDraft } from '../composer/draft.ts';
 import { ConversationMenu } from '../conversations/conversation-menu.tsx';
-import { titleOf } from '../conversations/state-mark.tsx';
+import { titleOf } from '../conversations/title.ts';
 import { Feed } from '../feed/feed.tsx';
 import { FilterBar } from '../feed/filter-bar.tsx';
 import { session } from '../session/session.ts';

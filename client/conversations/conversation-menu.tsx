@@ -5,10 +5,10 @@ import { goTo, linkTo } from '../app/route.ts';
 import { forgetAttachments } from '../composer/attachments.ts';
 import { forgetDraft } from '../composer/draft.ts';
 import { connection } from '../session/session.ts';
-import { Button, IconButton, MenuItem } from '../ui/button.tsx';
-import { Confirm } from '../ui/confirm.tsx';
-import { Dialog } from '../ui/dialog.tsx';
+import { IconButton, MenuItem } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
+import { Field } from '../ui/field.tsx';
+import { Confirm, FormDialog } from '../ui/form-dialog.tsx';
 import { Popover } from '../ui/popover.tsx';
 import { exportConversation, forkConversation } from './transfer.ts';
 
@@ -30,10 +30,8 @@ export function ConversationMenu({ conversation, title, label = 'Conversation ac
     { icon: Trash2, name: 'Delete', run: () => setDialog('delete') },
   ];
 
-  function rename(form: FormData): void {
-    close();
-    attempt(connection.request('rename', { conversation, title: String(form.get('title')).trim() }));
-  }
+  const rename = (form: FormData) =>
+    connection.request('rename', { conversation, title: String(form.get('title')).trim() });
   async function remove(): Promise<void> {
     await connection.request('delete', { conversation });
     forgetDraft(conversation);
@@ -56,21 +54,9 @@ export function ConversationMenu({ conversation, title, label = 'Conversation ac
         ))}
       </Popover>
       {dialog === 'rename' && (
-        <Dialog title="Rename conversation" onClose={close}>
-          <form action={rename} className="flex gap-2">
-            <input
-              name="title"
-              aria-label="Title"
-              required
-              defaultValue={title}
-              maxLength={INPUT_LIMITS.titleLength}
-              className="field"
-            />
-            <Button type="submit" look="primary">
-              Save
-            </Button>
-          </form>
-        </Dialog>
+        <FormDialog title="Rename conversation" onSubmit={rename} onClose={close}>
+          <Field label="Title" name="title" required defaultValue={title} maxLength={INPUT_LIMITS.titleLength} />
+        </FormDialog>
       )}
       {dialog === 'delete' && (
         <Confirm title="Delete this conversation?" verb="Delete for good" onConfirm={remove} onClose={close}>

@@ -4,12 +4,11 @@ import type { SearchHit } from '../../shared/api.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { PAGES } from '../app/pages.ts';
 import { linkTo, linkToPage } from '../app/route.ts';
-import { isEnter } from '../composer/draft-field.tsx';
 import { session } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { Dialog } from '../ui/dialog.tsx';
-import { moveFocus } from '../ui/popover.tsx';
-import { titleOf } from './state-mark.tsx';
+import { isEnter, moveFocus } from '../ui/keys.ts';
+import { titleOf } from './title.ts';
 
 interface Result {
   href: string;

@@ -14,7 +14,8 @@ import { attempt } from '../ui/failure.tsx';
 import { Tag } from '../ui/marks.tsx';
 import { SidePanel } from '../ui/side-panel.tsx';
 import { ConversationMenu } from './conversation-menu.tsx';
-import { StateMark, titleOf } from './state-mark.tsx';
+import { StateMark } from './state-mark.tsx';
+import { titleOf } from './title.ts';
 import { importConversation } from './transfer.ts';
 
 const leavingDrawer = (action: () => void) => () => {

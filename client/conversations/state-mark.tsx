@@ -17,5 +17,3 @@ export function StateMark({ state }: { state: Status }) {
     </span>
   );
 }
-
-export const titleOf = ({ title }: { title: string }): string => title || 'New conversation';

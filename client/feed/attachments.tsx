@@ -16,7 +16,8 @@ export function Attachments({ mail }: { mail: Mail }) {
           <Button
             key={path}
             title={path}
-            className="h-7! max-w-full px-2! font-normal!"
+            small
+            className="max-w-full font-normal!"
             onClick={() => live.change({ previewed: { path } })}
           >
             <Paperclip className="size-3.5 text-muted" /> <span className="truncate">{folderName(path)}</span>

@@ -4,7 +4,7 @@ import { SYSTEM, USER } from '../../shared/names.ts';
 import { headline } from '../../shared/text.ts';
 import type { MessageRow } from '../../shared/transcript-rows.ts';
 import { ConversationContext, useIsFound } from '../conversation/context.ts';
-import { titleOf } from '../conversations/state-mark.tsx';
+import { titleOf } from '../conversations/title.ts';
 import { forkConversation } from '../conversations/transfer.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { displayName, Name } from '../team/identity.tsx';
@@ -56,7 +56,7 @@ function Briefing({ row: { mail } }: { row: MessageRow }) {
 function UserMessage({ row }: { row: MessageRow }) {
   const live = use(ConversationContext);
   const { mail, at, seq } = row;
-  const fork = () => forkConversation(live.id, titleOf(live.state ?? { title: '' }), row);
+  const fork = () => forkConversation(live.id, titleOf(live.state), row);
   return (
     <article aria-label="From You" className="ml-auto flex max-w-[85%] flex-col items-end gap-0.5 pt-1">
       <Attachments mail={mail} />

@@ -2,10 +2,10 @@ import { Link, ScanText } from 'lucide-react';
 import { use } from 'react';
 import type { MessageRow, RoundRow } from '../../shared/transcript-rows.ts';
 import { ConversationContext } from '../conversation/context.ts';
-import { CopyButton } from '../markdown/code.tsx';
 import { Spend } from '../team/spend.tsx';
 import { formatSpan } from '../team/time.tsx';
 import { IconButton } from '../ui/button.tsx';
+import { CopyButton } from '../ui/copy-button.tsx';
 import { attempt } from '../ui/failure.tsx';
 
 /** What a row cost and what can be done with it. It shows under the pointer, or after a tap. */

@@ -2,7 +2,7 @@ import { useEffect, useRef } from 'react';
 import type { Listing } from '../../shared/api.ts';
 import { preferences } from '../app/preferences.ts';
 import { goTo } from '../app/route.ts';
-import { titleOf } from '../conversations/state-mark.tsx';
+import { titleOf } from '../conversations/title.ts';
 import { session } from '../session/session.ts';
 
 /** How many approvals and questions wait, in all conversations. */

@@ -5,7 +5,7 @@ import { preferences } from '../app/preferences.ts';
 import { goToPage, linkTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { Requests } from '../attention/attention.tsx';
-import { titleOf } from '../conversations/state-mark.tsx';
+import { titleOf } from '../conversations/title.ts';
 import { session } from '../session/session.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';
@@ -25,7 +25,7 @@ export function InboxPage() {
       <TopBar>
         <h1 className="flex-1 text-sm font-medium">Inbox</h1>
         {!notifying && canNotify() && (
-          <Button look="quiet" className="h-7! px-2!" onClick={() => goToPage('settings', 'appearance')}>
+          <Button look="quiet" small onClick={() => goToPage('settings', 'appearance')}>
             <Bell /> Notify me
           </Button>
         )}

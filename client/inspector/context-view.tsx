@@ -4,10 +4,11 @@ import type { AgentContext } from '../../shared/api.ts';
 import { Exact } from '../calls/exact.tsx';
 import { Pictures } from '../calls/pictures.tsx';
 import { useLive } from '../conversation/context.ts';
-import { Blank } from '../conversation/sheet.tsx';
-import { Code, CopyButton } from '../markdown/code.tsx';
+import { Code } from '../markdown/code.tsx';
 import { useApi } from '../session/use-api.ts';
 import { Clamp } from '../ui/clamp.tsx';
+import { CopyButton } from '../ui/copy-button.tsx';
+import { Blank } from '../ui/empty.tsx';
 import { Fold } from '../ui/fold.tsx';
 
 /** A request to the model, word for word. It holds still while it is read. */

@@ -1,7 +1,5 @@
-import { Check, Copy } from 'lucide-react';
-import { lazy, memo, Suspense, useDeferredValue, useState } from 'react';
-import { IconButton } from '../ui/button.tsx';
-import { attempt } from '../ui/failure.tsx';
+import { lazy, memo, Suspense, useDeferredValue } from 'react';
+import { CopyButton } from '../ui/copy-button.tsx';
 
 const Highlighted = lazy(() => import('./highlighted.tsx'));
 
@@ -37,18 +35,3 @@ export const CodeBlock = memo((props: Props) => (
     />
   </div>
 ));
-
-export function CopyButton({ label, text, className }: { label: string; text: string; className?: string }) {
-  const [copied, setCopied] = useState(false);
-  // Browsers offer the clipboard only to localhost and HTTPS.
-  if (!navigator.clipboard) return null;
-  return (
-    <IconButton
-      icon={copied ? Check : Copy}
-      label={label}
-      className={`[&_svg]:size-3.5 ${className}`}
-      onClick={() => attempt(navigator.clipboard.writeText(text).then(() => setCopied(true)))}
-      onBlur={() => setCopied(false)}
-    />
-  );
-}

@@ -1,9 +1,9 @@
 import { useEffect, useState } from 'react';
 import { messageOf } from '../../shared/text.ts';
-import { Blank } from '../conversation/sheet.tsx';
 import { Code } from '../markdown/code.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { fetchFile } from '../session/api.ts';
+import { Blank } from '../ui/empty.tsx';
 import { folderName } from '../ui/format.ts';
 
 const LARGEST_TEXT_BYTES = 1024 * 1024;
@@ -12,15 +12,6 @@ const PROSE = /\.(md|markdown)$/i;
 
 /** Whether a file looks other than its source. */
 export const hasLook = (path: string): boolean => PAGE.test(path) || PROSE.test(path);
-
-export async function download(conversation: string, path: string): Promise<void> {
-  // With the type of text, a browser would add `.txt` to a name such as Makefile.
-  const href = URL.createObjectURL(
-    new Blob([await fetchFile(conversation, path)], { type: 'application/octet-stream' }),
-  );
-  Object.assign(document.createElement('a'), { href, download: folderName(path) }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
 
 interface Content {
   text?: string;

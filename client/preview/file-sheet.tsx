@@ -3,11 +3,13 @@ import { use, useState } from 'react';
 import type { FileChange } from '../../shared/api-changes.ts';
 import { FileDiffView } from '../changes/file-diff.tsx';
 import { ConversationContext } from '../conversation/context.ts';
-import { Sheet } from '../conversation/sheet.tsx';
-import { Tabs } from '../conversation/tabs.tsx';
+import { download, fileRoute } from '../session/api.ts';
 import { IconButton } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
-import { download, FileContent, hasLook } from './file-content.tsx';
+import { folderName } from '../ui/format.ts';
+import { Sheet } from '../ui/sheet.tsx';
+import { Tabs } from '../ui/tabs.tsx';
+import { FileContent, hasLook } from './file-content.tsx';
 
 type View = 'diff' | 'preview' | 'source';
 
@@ -27,7 +29,13 @@ export default function FileSheet({ path, kind }: { path: string; kind?: FileCha
         {path.slice(path.lastIndexOf('/') + 1)}
       </h2>
       {views.length > 1 && <Tabs<View> label="View" value={view} tabs={views} onChange={setView} />}
-      {exists && <IconButton icon={Download} label="Download" onClick={() => attempt(download(live.id, path))} />}
+      {exists && (
+        <IconButton
+          icon={Download}
+          label="Download"
+          onClick={() => attempt(download(fileRoute(live.id, path), folderName(path)))}
+        />
+      )}
     </>
   );
   return (

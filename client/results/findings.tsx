@@ -1,22 +1,16 @@
-import { Download, Lightbulb } from 'lucide-react';
+import { Download } from 'lucide-react';
 import type { Finding } from '../../shared/api-studio.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { linkTo } from '../app/route.ts';
-import { Blank } from '../conversation/sheet.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { download } from '../session/api.ts';
-import { useApi } from '../session/use-api.ts';
-import { Group } from '../settings/controls.tsx';
 import { displayName } from '../team/identity.tsx';
 import { Button, MenuItem } from '../ui/button.tsx';
 import { Clamp } from '../ui/clamp.tsx';
-import { Empty } from '../ui/empty.tsx';
 import { attempt } from '../ui/failure.tsx';
+import { formatMoment } from '../ui/format.ts';
 import { Tag } from '../ui/marks.tsx';
 import { Popover } from '../ui/popover.tsx';
-
-const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-export const formatMoment = (at: number): string => moment.format(at);
 
 const STATUSES = {
   confirmed: <Tag tone="accent">Confirmed</Tag>,
@@ -65,7 +59,15 @@ export function FindingView({ finding, onOpen }: { finding: Finding; onOpen?(pat
   );
 }
 
-export function ExportFindings({ route, ...button }: { route: string; look?: 'quiet'; className?: string }) {
+export function ExportFindings({
+  route,
+  ...button
+}: {
+  route: string;
+  look?: 'quiet';
+  small?: boolean;
+  className?: string;
+}) {
   const item = (name: string, format: string, extension: string) => (
     <MenuItem
       icon={Download}
@@ -89,24 +91,5 @@ export function ExportFindings({ route, ...button }: { route: string; look?: 'qu
       {item('As Markdown', 'markdown', 'md')}
       {item('As JSON', 'json', 'json')}
     </Popover>
-  );
-}
-
-export function RoleFindings({ role }: { role: string }) {
-  const route = `roles/${encodeURIComponent(role)}/findings`;
-  const { body, error } = useApi<Finding[]>(route);
-  if (!body) return <Blank error={error} />;
-  if (body.length === 0)
-    return (
-      <Empty icon={Lightbulb} title="No findings yet">
-        What this role finds and delivers, in any conversation, is kept here.
-      </Empty>
-    );
-  return (
-    <Group title="Findings and deliverables" action={<ExportFindings route={route} />}>
-      {newestFirst(body).map(({ finding, key }) => (
-        <FindingView key={key} finding={finding} />
-      ))}
-    </Group>
   );
 }

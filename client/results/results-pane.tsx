@@ -1,8 +1,8 @@
 import { use } from 'react';
 import type { Finding } from '../../shared/api-studio.ts';
 import { ConversationContext } from '../conversation/context.ts';
-import { Blank } from '../conversation/sheet.tsx';
 import { useFresh } from '../conversation/use-fresh.ts';
+import { Blank } from '../ui/empty.tsx';
 import { ExportFindings, FindingView, newestFirst } from './findings.tsx';
 
 export default function ResultsPane() {
@@ -29,7 +29,8 @@ export default function ResultsPane() {
       <ExportFindings
         route={`conversations/${live.id}/findings`}
         look="quiet"
-        className="absolute top-0.5 right-0 h-7! px-2! text-xs"
+        small
+        className="absolute top-0.5 right-0 text-xs"
       />
     </section>
   );

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import type { Run, Schedule } from '../../shared/api-schedules.ts';
 import { linkTo } from '../app/route.ts';
 import { Tag, type Tone } from '../ui/marks.tsx';
-import { formatMoment } from './rules.ts';
+import { formatInZone } from './rules.ts';
 
 const SHOWN_AT_FIRST = 3;
 
@@ -46,7 +46,7 @@ function RunLine({ run, timeZone }: { run: Run; timeZone: string }) {
     <span className="min-w-0 flex-1">
       <span className="flex flex-wrap items-center gap-x-2">
         <span className={`tabular-nums ${run.unread ? 'font-medium' : ''}`}>
-          {formatMoment(run.startedAt, timeZone)}
+          {formatInZone(run.startedAt, timeZone)}
         </span>
         <Tag tone={tone}>{words}</Tag>
         {run.unread && <Tag tone="accent">Unread</Tag>}

@@ -65,7 +65,7 @@ export function describeWhen(when: string): string {
 }
 
 /** As the clocks of the schedule's zone show it. */
-export const formatMoment = (at: number, timeZone: string): string =>
+export const formatInZone = (at: number, timeZone: string): string =>
   new Date(at).toLocaleString(undefined, {
     timeZone,
     weekday: 'short',

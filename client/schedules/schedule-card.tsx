@@ -3,13 +3,13 @@ import { useState } from 'react';
 import type { Run, Schedule } from '../../shared/api-schedules.ts';
 import { MODES } from '../start/modes.ts';
 import { Button, IconButton } from '../ui/button.tsx';
-import { Confirm } from '../ui/confirm.tsx';
 import { ErrorText } from '../ui/field.tsx';
+import { Confirm } from '../ui/form-dialog.tsx';
 import { folderName } from '../ui/format.ts';
 import { Tag } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { History } from './history.tsx';
-import { describeWhen, formatMoment } from './rules.ts';
+import { describeWhen, formatInZone } from './rules.ts';
 import { changeSchedules } from './use-schedules.ts';
 
 const HOLDS: Partial<Record<Run['state'], string>> = {
@@ -20,7 +20,7 @@ const HOLDS: Partial<Record<Run['state'], string>> = {
 function describeNext({ paused, nextAt, timeZone }: Schedule, open: Run | undefined): string | undefined {
   if (paused) return undefined;
   if (nextAt === undefined) return 'No more runs are due';
-  const moment = formatMoment(nextAt, timeZone);
+  const moment = formatInZone(nextAt, timeZone);
   return open && nextAt < Date.now() ? `Due since ${moment}, after the last run` : `Next on ${moment}`;
 }
 

@@ -1,18 +1,15 @@
-import { useId, useState } from 'react';
+import { useState } from 'react';
 import type { RoleList } from '../../shared/api.ts';
 import type { LibraryView } from '../../shared/api-models.ts';
 import type { Schedule } from '../../shared/api-schedules.ts';
-import type { WorkflowList } from '../../shared/api-workflows.ts';
 import { LEADER_ROLE, PERMISSION_MODES, type PermissionMode } from '../../shared/names.ts';
+import { inWorkspace } from '../session/api.ts';
 import { session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
-import type { Options } from '../settings/controls.tsx';
-import { More, SelectField } from '../settings/fields.tsx';
 import { MODES } from '../start/modes.ts';
-import { Button } from '../ui/button.tsx';
-import { Dialog } from '../ui/dialog.tsx';
-import { ErrorText, Field, numberIn, textIn } from '../ui/field.tsx';
-import { useAction } from '../ui/use-action.ts';
+import { Field, LinesField, More, numberIn, type Options, SelectField, textIn } from '../ui/field.tsx';
+import { FormDialog } from '../ui/form-dialog.tsx';
+import { useWorkflows } from '../workflow/use-workflows.ts';
 import { TimingFields } from './timing-fields.tsx';
 import { changeSchedules } from './use-schedules.ts';
 
@@ -29,78 +26,62 @@ export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose()
   const usual = session.use('status')?.permissions ?? 'workspace';
   const [workspace, setWorkspace] = useState(saved?.workspace ?? here);
   const [mode, setMode] = useState(saved?.permissions ?? usual);
-  const query = `?workspace=${encodeURIComponent(workspace)}`;
-  const roles = useApi<RoleList>(`roles${query}`).body?.roles ?? [];
-  const workflows = useApi<WorkflowList>(`workflows${query}`).body?.workflows ?? [];
+  const roles = useApi<RoleList>(inWorkspace('roles', workspace)).body?.roles ?? [];
+  const { workflows } = useWorkflows(workspace);
   const models = useApi<LibraryView>('models').body?.models ?? [];
-  const { busy, error, submit } = useAction();
-  const task = useId();
   const save = (form: FormData) =>
     saved ? changeSchedules(`/${saved.id}`, 'PUT', fieldsIn(form)) : changeSchedules('', 'POST', fieldsIn(form));
   return (
-    <Dialog title={saved ? `Edit ${saved.name}` : 'New schedule'} onClose={onClose}>
-      <form onSubmit={submit((form) => save(form).then(onClose))} className="space-y-3">
-        <Field label="Name" name="name" required maxLength={100} defaultValue={saved?.name} />
-        <div className="text-sm">
-          <label htmlFor={task} className="mb-1 block font-medium">
-            Task
-          </label>
-          <textarea
-            id={task}
-            name="task"
-            required
-            defaultValue={saved?.task}
-            placeholder="Say all that it needs: nobody will answer its questions."
-            className="field block max-h-48 min-h-16 resize-none field-sizing-content"
-          />
-        </div>
-        <TimingFields saved={saved} />
+    <FormDialog title={saved ? `Edit ${saved.name}` : 'New schedule'} onSubmit={save} onClose={onClose}>
+      <Field label="Name" name="name" required maxLength={100} defaultValue={saved?.name} />
+      <LinesField
+        prose
+        label="Task"
+        name="task"
+        required
+        defaultValue={saved?.task}
+        placeholder="Say all that it needs: nobody will answer its questions."
+      />
+      <TimingFields saved={saved} />
+      <div className="grid grid-cols-2 gap-3">
+        <Choice
+          label="Run by"
+          name="role"
+          saved={saved?.role === LEADER_ROLE ? undefined : saved?.role}
+          none="The whole team"
+          options={roles.filter(({ id }) => id !== LEADER_ROLE).map(({ id, name }) => [id, name])}
+        />
+        <SelectField
+          label="Mode"
+          name="permissions"
+          value={mode}
+          onChange={({ target }) => setMode(target.value as PermissionMode)}
+          options={PERMISSION_MODES.map((each) => [each, MODES[each].label])}
+        />
+      </div>
+      <p className="-mt-2 text-xs text-muted">{MODES[mode].meaning}</p>
+      <More>
+        <Field
+          label="Workspace"
+          name="workspace"
+          defaultValue={workspace}
+          onBlur={({ target }) => setWorkspace(target.value.trim())}
+        />
         <div className="grid grid-cols-2 gap-3">
-          <Choice
-            label="Run by"
-            name="role"
-            saved={saved?.role === LEADER_ROLE ? undefined : saved?.role}
-            none="The whole team"
-            options={roles.filter(({ id }) => id !== LEADER_ROLE).map(({ id, name }) => [id, name])}
-          />
-          <SelectField
-            label="Mode"
-            name="permissions"
-            value={mode}
-            onChange={({ target }) => setMode(target.value as PermissionMode)}
-            options={PERMISSION_MODES.map((each) => [each, MODES[each].label])}
-          />
-        </div>
-        <p className="-mt-2 text-xs text-muted">{MODES[mode].meaning}</p>
-        <More>
+          <Choice label="Workflow" name="workflow" saved={saved?.workflow} none="None" options={named(workflows)} />
+          <Choice label="Model" name="model" saved={saved?.model} none="The default" options={named(models)} />
+          <Field label="Tokens for a run" name="tokens" type="number" min={1} defaultValue={saved?.budget?.tokens} />
           <Field
-            label="Workspace"
-            name="workspace"
-            defaultValue={workspace}
-            onBlur={({ target }) => setWorkspace(target.value.trim())}
+            label="Dollars for a run"
+            name="usd"
+            type="number"
+            min={0}
+            step="any"
+            defaultValue={saved?.budget?.usd}
           />
-          <div className="grid grid-cols-2 gap-3">
-            <Choice label="Workflow" name="workflow" saved={saved?.workflow} none="None" options={named(workflows)} />
-            <Choice label="Model" name="model" saved={saved?.model} none="The default" options={named(models)} />
-            <Field label="Tokens for a run" name="tokens" type="number" min={1} defaultValue={saved?.budget?.tokens} />
-            <Field
-              label="Dollars for a run"
-              name="usd"
-              type="number"
-              min={0}
-              step="any"
-              defaultValue={saved?.budget?.usd}
-            />
-          </div>
-        </More>
-        <ErrorText>{error}</ErrorText>
-        <div className="flex justify-end">
-          <Button type="submit" look="primary" disabled={busy}>
-            Save
-          </Button>
         </div>
-      </form>
-    </Dialog>
+      </More>
+    </FormDialog>
   );
 }
 

@@ -1,13 +1,9 @@
-import { useEffect, useId, useState } from 'react';
+import { useId, useMemo, useState } from 'react';
 import type { Timing } from '../../shared/api-schedules.ts';
-import { messageOf } from '../../shared/text.ts';
-import { readApi } from '../session/api.ts';
-import type { Options } from '../settings/controls.tsx';
-import { SelectField } from '../settings/fields.tsx';
-import { Field } from '../ui/field.tsx';
-import { formatMoment, REPEATS, type Rule, ruleOf, WEEKDAYS, whenOf } from './rules.ts';
+import { useAnswerTo } from '../session/use-api.ts';
+import { Field, type Options, SelectField } from '../ui/field.tsx';
+import { formatInZone, REPEATS, type Rule, ruleOf, WEEKDAYS, whenOf } from './rules.ts';
 
-const TYPING_MS = 300;
 const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone')];
 /** Only days that every month has. */
 const DAYS: Options = [
@@ -60,27 +56,15 @@ export function TimingFields({ saved }: { saved?: Timing }) {
 }
 
 function Preview({ when, timeZone }: Timing) {
-  const [shown, setShown] = useState<{ times?: string[]; fault?: string }>({});
-  useEffect(() => {
-    if (!when || !timeZone) return setShown({});
-    let wanted = true;
-    const timer = setTimeout(async () => {
-      const answer = await readApi<{ next: number[] }>('schedules/preview', 'POST', { when, timeZone })
-        .then(({ next }) => ({ times: next.slice(0, 4).map((at) => formatMoment(at, timeZone)) }))
-        .catch((error) => ({ fault: messageOf(error) }));
-      if (wanted) setShown(answer);
-    }, TYPING_MS);
-    return () => {
-      wanted = false;
-      clearTimeout(timer);
-    };
-  }, [when, timeZone]);
+  const { body, error } = useAnswerTo<{ next: number[] }>(when && timeZone && 'schedules/preview', { when, timeZone });
+  // The zone that counts is the one that was asked about: what is typed since may be none.
+  const times = useMemo(() => body?.next.slice(0, 4).map((at) => formatInZone(at, timeZone)), [body]);
   return (
     <div role="status" aria-label="Next runs" className="min-h-19 rounded-lg bg-wash px-3 py-2 text-sm">
       <p className="text-xs font-medium text-muted">Next runs</p>
-      {shown.fault && <p className="text-bad">{shown.fault}</p>}
+      {error && <p className="text-bad">{error}</p>}
       <ol className="grid grid-cols-2 gap-x-3 tabular-nums">
-        {shown.times?.map((time, index) => (
+        {times?.map((time, index) => (
           <li key={index}>{time}</li>
         ))}
       </ol>

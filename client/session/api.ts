@@ -1,3 +1,4 @@
+import type { RoleList } from '../../shared/api.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { savedToken } from './token.ts';
 
@@ -19,13 +20,27 @@ export async function callApi(path: string, method = 'GET', body?: object): Prom
 export const readApi = async <Body>(...request: Parameters<typeof callApi>): Promise<Body> =>
   (await callApi(...request)).json();
 
+/** A route that is about one workspace. */
+export const inWorkspace = (route: string, workspace: string): string =>
+  `${route}?${new URLSearchParams({ workspace })}`;
+
+/** The server refuses a folder that it cannot open, and gives the real path of any other. */
+export const realWorkspace = async (path: string): Promise<string> =>
+  (await readApi<RoleList>(inWorkspace('roles', path))).workspace;
+
 /** A file of a conversation's workspace. */
+export const fileRoute = (conversation: string, path: string): string =>
+  `conversations/${conversation}/file?${new URLSearchParams({ path })}`;
+
 export const fetchFile = async (conversation: string, path: string): Promise<Blob> =>
-  (await callApi(`conversations/${conversation}/file?${new URLSearchParams({ path })}`)).blob();
+  (await callApi(fileRoute(conversation, path))).blob();
 
 /** A plain link could not carry the token. */
 export async function download(route: string, name: string): Promise<void> {
-  const href = URL.createObjectURL(await (await callApi(route)).blob());
+  // With the type of text, a browser would add `.txt` to a name such as Makefile.
+  const href = URL.createObjectURL(
+    new Blob([await (await callApi(route)).blob()], { type: 'application/octet-stream' }),
+  );
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -1,21 +1,20 @@
 import { Trash2 } from 'lucide-react';
 import type { RoleList } from '../../shared/api.ts';
 import type { Settings } from '../../shared/settings.ts';
-import { readApi } from '../session/api.ts';
+import { inWorkspace, realWorkspace } from '../session/api.ts';
 import { useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { IconButton } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
-import { Group, Select } from './controls.tsx';
-import { isVariable } from './fields.tsx';
+import { Select } from '../ui/field.tsx';
+import { Group } from '../ui/group.tsx';
 import { HostList } from './hosts.tsx';
+import { isVariable } from './key-field.tsx';
 import { List, ListInput } from './list.tsx';
 import { type Change, WithSettings } from './resource.tsx';
 
-const rolesIn = (workspace: string) => `roles?workspace=${encodeURIComponent(workspace)}`;
-
 export function Access() {
-  const roles = useApi<RoleList>(rolesIn(useWorkspace())).body?.roles ?? [];
+  const roles = useApi<RoleList>(inWorkspace('roles', useWorkspace())).body?.roles ?? [];
   return (
     <WithSettings>
       {({ trusted, grants }, change) => (
@@ -29,7 +28,7 @@ export function Access() {
               items={trusted.map((key) => ({ key }))}
               add={async (read) => {
                 // Trust goes by real path.
-                const { workspace } = await readApi<RoleList>(rolesIn(read('path')));
+                const workspace = await realWorkspace(read('path'));
                 await change({ trusted: [...new Set([...trusted, workspace])] });
               }}
               remove={(gone) => change({ trusted: trusted.filter((path) => path !== gone) })}

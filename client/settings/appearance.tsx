@@ -1,6 +1,7 @@
 import { prefer, preferences } from '../app/preferences.ts';
 import { canNotify } from '../inbox/alerts.ts';
-import { Group, SelectRow, SwitchRow } from './controls.tsx';
+import { Group } from '../ui/group.tsx';
+import { SelectRow, SwitchRow } from './rows.tsx';
 
 async function setNotifications(notifications: boolean): Promise<void> {
   if (notifications && (await Notification.requestPermission()) !== 'granted')

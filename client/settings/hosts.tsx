@@ -1,7 +1,7 @@
 import { SandboxNotice } from '../start/notices.tsx';
 import { Button } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
-import { Group } from './controls.tsx';
+import { Group } from '../ui/group.tsx';
 import { List, ListInput } from './list.tsx';
 import { WithSettings } from './resource.tsx';
 

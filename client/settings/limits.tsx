@@ -2,8 +2,9 @@ import { PERMISSION_MODES } from '../../shared/names.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { session } from '../session/session.ts';
 import { MODES } from '../start/modes.ts';
-import { Group, NumberRow, SelectRow } from './controls.tsx';
+import { Group } from '../ui/group.tsx';
 import { WithSettings } from './resource.tsx';
+import { NumberRow, SelectRow } from './rows.tsx';
 
 const LIMITS: Record<keyof Settings['limits'], [label: string, hint: string]> = {
   workingMembers: ['Members at work', 'How many work at once. The rest queue.'],

@@ -1,10 +1,7 @@
 import { useState } from 'react';
 import type { McpEntry, McpServer } from '../../shared/api-mcp.ts';
-import { Button } from '../ui/button.tsx';
-import { Dialog } from '../ui/dialog.tsx';
-import { ErrorText, Field, textIn } from '../ui/field.tsx';
-import { useAction } from '../ui/use-action.ts';
-import { LinesField, More } from './fields.tsx';
+import { Field, LinesField, More, textIn } from '../ui/field.tsx';
+import { FormDialog } from '../ui/form-dialog.tsx';
 import { entryIn, isAddress, linesOf, targetOf } from './mcp-form.ts';
 
 interface Props {
@@ -17,80 +14,72 @@ interface Props {
 export function McpDialog({ server, save, onClose }: Props) {
   const entry = server?.entry ?? {};
   const [target, setTarget] = useState(targetOf(entry));
-  const { busy, error, submit } = useAction();
   // A saved address may begin with a variable.
   const remote = isAddress(target) || (entry.url !== undefined && target.startsWith('$'));
   return (
-    <Dialog title={server ? `Edit ${server.name}` : 'Add an MCP server'} onClose={onClose}>
-      <form
-        onSubmit={submit((form) => save(textIn(form, 'name') ?? '', entryIn(form, remote)).then(onClose))}
-        className="space-y-3"
-      >
-        {!server && (
-          <Field label="Name" name="name" required pattern=".*\S.*" hint="Its tools are called mcp__NAME__TOOL." />
-        )}
-        <Field
-          label="Command or address"
-          name="target"
-          required
-          value={target}
-          onChange={(event) => setTarget(event.target.value)}
-          placeholder="npx -y some-server, or https://example.com/mcp"
-          hint={
-            remote
-              ? 'Muster connects over streamable HTTP.'
-              : 'A command runs outside the sandbox, with all your rights.'
-          }
+    <FormDialog
+      title={server ? `Edit ${server.name}` : 'Add an MCP server'}
+      aside={
+        <label className="flex items-center gap-2 text-sm">
+          <input
+            type="checkbox"
+            name="enabled"
+            defaultChecked={entry.enabled !== false}
+            className="size-4 accent-solid"
+          />
+          Enabled
+        </label>
+      }
+      onSubmit={(form) => save(textIn(form, 'name') ?? '', entryIn(form, remote))}
+      onClose={onClose}
+    >
+      {!server && (
+        <Field label="Name" name="name" required pattern=".*\S.*" hint="Its tools are called mcp__NAME__TOOL." />
+      )}
+      <Field
+        label="Command or address"
+        name="target"
+        required
+        value={target}
+        onChange={(event) => setTarget(event.target.value)}
+        placeholder="npx -y some-server, or https://example.com/mcp"
+        hint={
+          remote ? 'Muster connects over streamable HTTP.' : 'A command runs outside the sandbox, with all your rights.'
+        }
+      />
+      {remote ? (
+        <LinesField
+          key="headers"
+          label="Headers"
+          name="headers"
+          defaultValue={linesOf(entry.headers, ': ')}
+          placeholder="Authorization: Bearer …"
         />
-        {remote ? (
-          <LinesField
-            key="headers"
-            label="Headers"
-            name="headers"
-            defaultValue={linesOf(entry.headers, ': ')}
-            placeholder="Authorization: Bearer …"
+      ) : (
+        <LinesField
+          key="env"
+          label="Environment"
+          name="env"
+          defaultValue={linesOf(entry.env, '=')}
+          placeholder="NAME=value, one to a line"
+        />
+      )}
+      <More>
+        <div className="grid grid-cols-2 gap-3">
+          <Field label="Only these tools" name="includeTools" defaultValue={entry.includeTools?.join(', ')} />
+          <Field label="Not these tools" name="excludeTools" defaultValue={entry.excludeTools?.join(', ')} />
+          <Field
+            label="Seconds for a call"
+            name="timeoutSeconds"
+            type="number"
+            min={0}
+            step="any"
+            defaultValue={entry.timeoutSeconds}
+            placeholder="25"
           />
-        ) : (
-          <LinesField
-            key="env"
-            label="Environment"
-            name="env"
-            defaultValue={linesOf(entry.env, '=')}
-            placeholder="NAME=value, one to a line"
-          />
-        )}
-        <More>
-          <div className="grid grid-cols-2 gap-3">
-            <Field label="Only these tools" name="includeTools" defaultValue={entry.includeTools?.join(', ')} />
-            <Field label="Not these tools" name="excludeTools" defaultValue={entry.excludeTools?.join(', ')} />
-            <Field
-              label="Seconds for a call"
-              name="timeoutSeconds"
-              type="number"
-              min={0}
-              step="any"
-              defaultValue={entry.timeoutSeconds}
-              placeholder="25"
-            />
-            {!remote && <Field label="Working folder" name="cwd" defaultValue={entry.cwd} />}
-          </div>
-        </More>
-        <ErrorText>{error}</ErrorText>
-        <div className="flex items-center justify-between pt-1">
-          <label className="flex items-center gap-2 text-sm">
-            <input
-              type="checkbox"
-              name="enabled"
-              defaultChecked={entry.enabled !== false}
-              className="size-4 accent-solid"
-            />
-            Enabled
-          </label>
-          <Button type="submit" look="primary" disabled={busy}>
-            Save
-          </Button>
+          {!remote && <Field label="Working folder" name="cwd" defaultValue={entry.cwd} />}
         </div>
-      </form>
-    </Dialog>
+      </More>
+    </FormDialog>
   );
 }

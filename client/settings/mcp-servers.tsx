@@ -2,34 +2,35 @@ import { Pencil, Plug, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { McpList, McpServer } from '../../shared/api-mcp.ts';
 import { Exact } from '../calls/exact.tsx';
-import { callApi } from '../session/api.ts';
+import { callApi, inWorkspace } from '../session/api.ts';
 import { useWorkspace } from '../session/session.ts';
 import { RefusedFiles } from '../start/notices.tsx';
 import { TrustOffer } from '../start/trust-offer.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
-import { Confirm } from '../ui/confirm.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { ErrorText } from '../ui/field.tsx';
 import { Fold } from '../ui/fold.tsx';
-import { folderName } from '../ui/format.ts';
+import { Confirm } from '../ui/form-dialog.tsx';
+import { counted, folderName } from '../ui/format.ts';
+import { Group } from '../ui/group.tsx';
 import { Tag, type Tone } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { Group, SwitchRow } from './controls.tsx';
 import { McpDialog } from './mcp-dialog.tsx';
 import { Resource } from './resource.tsx';
+import { SwitchRow } from './rows.tsx';
 
 /** A request about the server `name`, to its own route or to one below it. */
 type Ask = (name: string, method: string, body?: object, below?: string) => Promise<void>;
 
 export function McpServers() {
   const workspace = useWorkspace();
-  const query = `?workspace=${encodeURIComponent(workspace)}`;
+  const list = inWorkspace('mcp', workspace);
   const [adding, setAdding] = useState(false);
   return (
-    <Resource<McpList> path={`mcp${query}`}>
+    <Resource<McpList> path={list}>
       {({ enabled, servers, refused }, write, reload) => {
         const ask: Ask = (name, method, body, below = '') =>
-          write(`mcp/${encodeURIComponent(name)}${below}${query}`, method, body);
+          write(inWorkspace(`mcp/${encodeURIComponent(name)}${below}`, workspace), method, body);
         return (
           <>
             <Group title="Tools from other programs">
@@ -37,7 +38,7 @@ export function McpServers() {
                 label="Use MCP servers"
                 hint="While this is off, none runs and no agent has their tools."
                 value={enabled}
-                save={(enabled) => callApi('settings', 'PATCH', { mcp: { enabled } }).then(() => write(`mcp${query}`))}
+                save={(enabled) => callApi('settings', 'PATCH', { mcp: { enabled } }).then(() => write(list))}
               />
             </Group>
             <TrustOffer key={String(enabled)} workspace={workspace} onTrusted={reload} />
@@ -108,7 +109,7 @@ function Server({ server, ask }: { server: McpServer; ask: Ask }) {
         {['idle', 'connecting', 'connected', 'failed'].includes(state) && (
           <Button
             look="quiet"
-            className="h-7! px-2!"
+            small
             disabled={busy}
             onClick={() => run(() => ask(name, 'POST', undefined, '/connect'))}
           >
@@ -128,7 +129,7 @@ function Server({ server, ask }: { server: McpServer; ask: Ask }) {
       {source === 'workspace' && <p className="text-xs text-muted">From {file}</p>}
       <ErrorText>{error ?? server.error}</ErrorText>
       {tools.length > 0 && (
-        <Fold title={tools.length === 1 ? '1 tool' : `${tools.length} tools`}>
+        <Fold title={counted(tools.length, 'tool')}>
           <ul className="space-y-2">
             {tools.map((tool) => (
               <li key={tool.name}>

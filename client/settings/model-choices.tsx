@@ -1,6 +1,8 @@
 import type { LibraryView, SaveChoices } from '../../shared/api-models.ts';
-import { Group, type Options, Select, SelectRow } from './controls.tsx';
+import { type Options, Select } from '../ui/field.tsx';
+import { Group } from '../ui/group.tsx';
 import { List, ListInput } from './list.tsx';
+import { SelectRow } from './rows.tsx';
 
 const without = <Value,>(record: Record<string, Value>, gone: string) =>
   Object.fromEntries(Object.entries(record).filter(([key]) => key !== gone));

@@ -11,12 +11,12 @@ import { callApi, readApi } from '../session/api.ts';
 import { refreshStatus } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { Button } from '../ui/button.tsx';
+import { Option } from '../ui/chip.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { ErrorText, Field, textIn } from '../ui/field.tsx';
+import { ErrorText, Field, LinesField, More, SelectField, textIn } from '../ui/field.tsx';
 import { Spinner } from '../ui/marks.tsx';
-import { Option } from '../ui/popover.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { KeyField, LinesField, More, SelectField } from './fields.tsx';
+import { KeyField } from './key-field.tsx';
 import { connectionIn, entryIn, PRICE_LABELS } from './model-form.ts';
 import type { Write } from './resource.tsx';
 

@@ -2,15 +2,16 @@ import { Cpu, Pencil, Plus, Trash2, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import type { LibraryView, ModelInfo, ModelTest } from '../../shared/api-models.ts';
 import { readApi } from '../session/api.ts';
+import { formatCount } from '../team/spend.tsx';
 import { Banner } from '../ui/banner.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
-import { Confirm } from '../ui/confirm.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { ErrorText } from '../ui/field.tsx';
+import { Confirm } from '../ui/form-dialog.tsx';
 import { formatTime } from '../ui/format.ts';
+import { Group } from '../ui/group.tsx';
 import { Spinner, Tag } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { Group } from './controls.tsx';
 import { ModelChoices } from './model-choices.tsx';
 import { ModelDialog, TestResult } from './model-dialog.tsx';
 import { Resource, type Write } from './resource.tsx';
@@ -54,8 +55,6 @@ export function Models() {
   );
 }
 
-const compact = new Intl.NumberFormat('en', { notation: 'compact' });
-
 function Model({ model, isDefault, write }: { model: ModelInfo; isDefault: boolean; write: Write }) {
   const { name, source, baseUrl, contextWindow, windowKnown, prices, problem, downUntil } = model;
   const [dialog, setDialog] = useState<'edit' | 'remove'>();
@@ -64,7 +63,7 @@ function Model({ model, isDefault, write }: { model: ModelInfo; isDefault: boole
   const close = () => setDialog(undefined);
   const facts = [
     baseUrl.replace(/^\w+:\/\/|\/.*/g, ''),
-    `${compact.format(contextWindow)} window${windowKnown ? '' : ' (assumed)'}`,
+    `${formatCount(contextWindow)} window${windowKnown ? '' : ' (assumed)'}`,
     prices ? `$${prices.input} in, $${prices.output} out` : 'Prices unknown',
   ];
   return (
@@ -82,7 +81,7 @@ function Model({ model, isDefault, write }: { model: ModelInfo; isDefault: boole
         {busy && <Spinner />}
         <Button
           look="quiet"
-          className="h-7! px-2!"
+          small
           disabled={busy}
           onClick={() => run(async () => setTest(await readApi('models/test', 'POST', { name })))}
         >

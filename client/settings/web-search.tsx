@@ -1,10 +1,10 @@
 import { useState } from 'react';
 import type { Settings } from '../../shared/settings.ts';
 import { Button } from '../ui/button.tsx';
-import { ErrorText, Field, textIn } from '../ui/field.tsx';
+import { ErrorText, Field, SelectField, textIn } from '../ui/field.tsx';
+import { Group } from '../ui/group.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { Group } from './controls.tsx';
-import { isVariable, KeyField, SelectField } from './fields.tsx';
+import { isVariable, KeyField } from './key-field.tsx';
 import { type Change, WithSettings } from './resource.tsx';
 
 export const WebSearch = () => (

@@ -4,12 +4,13 @@ import type { RoleList } from '../../shared/api.ts';
 import type { WorkflowList } from '../../shared/api-workflows.ts';
 import type { Budget } from '../../shared/commands.ts';
 import { LEADER_ROLE } from '../../shared/names.ts';
-import { readApi } from '../session/api.ts';
+import { realWorkspace } from '../session/api.ts';
 import { session } from '../session/session.ts';
 import { Button } from '../ui/button.tsx';
+import { Chip, Option } from '../ui/chip.tsx';
 import { ErrorText, Field, numberIn, textIn } from '../ui/field.tsx';
 import { folderName } from '../ui/format.ts';
-import { Chip, Option, PopoverHeading } from '../ui/popover.tsx';
+import { PopoverHeading } from '../ui/popover.tsx';
 import { useAction } from '../ui/use-action.ts';
 
 interface Choice<Value> {
@@ -81,9 +82,7 @@ function Workspaces({ value, onChange }: Choice<string>) {
   function open(event: SubmitEvent<HTMLFormElement>): void {
     const form = event.currentTarget;
     submit(async (fields) => {
-      // The server refuses a folder that it cannot open, and gives the real path of any other.
-      const path = encodeURIComponent(textIn(fields, 'path') ?? '');
-      onChange((await readApi<RoleList>(`roles?workspace=${path}`)).workspace);
+      onChange(await realWorkspace(textIn(fields, 'path') ?? ''));
       close(form);
     })(event);
   }

@@ -3,7 +3,7 @@ import type { LibraryView } from '../../shared/api-models.ts';
 import { goToPage } from '../app/route.ts';
 import { useApi } from '../session/use-api.ts';
 import { MenuItem } from '../ui/button.tsx';
-import { Chip, Option } from '../ui/popover.tsx';
+import { Chip, Option } from '../ui/chip.tsx';
 
 interface Props {
   value?: string;

@@ -12,6 +12,7 @@ import { canSend, useDraft } from '../composer/draft.ts';
 import { DraftField } from '../composer/draft-field.tsx';
 import { ModeChip } from '../composer/mode-chip.tsx';
 import { useSkillCompletions } from '../composer/skill-completions.tsx';
+import { inWorkspace } from '../session/api.ts';
 import { session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { Banner } from '../ui/banner.tsx';
@@ -33,7 +34,7 @@ export function StartPage() {
   const status = session.use('status') as ServerStatus;
   const [chosen, setChosen] = useState<Choices>(() => JSON.parse(sessionStorage.getItem(CHOICES) ?? '{}'));
   const choices = { workspace: useWorkspace(), permissions: status.permissions, ...chosen };
-  const roles = useApi<RoleList>(`roles?workspace=${encodeURIComponent(choices.workspace)}`);
+  const roles = useApi<RoleList>(inWorkspace('roles', choices.workspace));
   const { workflows, refused, reload } = useWorkflows(choices.workspace);
   function choose(change: Choices): void {
     sessionStorage.setItem(CHOICES, JSON.stringify({ ...chosen, ...change }));

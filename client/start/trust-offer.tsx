@@ -4,17 +4,16 @@ import type { RoleList } from '../../shared/api.ts';
 import type { McpList } from '../../shared/api-mcp.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { Exact } from '../calls/exact.tsx';
-import { callApi, readApi } from '../session/api.ts';
+import { callApi, inWorkspace, readApi } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
-import { Confirm } from '../ui/confirm.tsx';
+import { Confirm } from '../ui/form-dialog.tsx';
 
 /** Offers to trust a workspace that has something held back, and shows what that would put into effect. */
 export function TrustOffer({ workspace, onTrusted }: { workspace: string; onTrusted(): void }) {
-  const query = `?workspace=${encodeURIComponent(workspace)}`;
-  const roles = useApi<RoleList>(`roles${query}`);
-  const mcp = useApi<McpList>(`mcp${query}`);
+  const roles = useApi<RoleList>(inWorkspace('roles', workspace));
+  const mcp = useApi<McpList>(inWorkspace('mcp', workspace));
   const [reviewing, setReviewing] = useState(false);
   if (!roles.body || !mcp.body) return null;
   const path = mcp.body.workspace;

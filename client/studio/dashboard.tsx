@@ -1,13 +1,12 @@
 import { ChartColumn } from 'lucide-react';
 import type { RoleDashboard, RoleRun } from '../../shared/api-studio.ts';
 import { linkTo } from '../app/route.ts';
-import { Blank } from '../conversation/sheet.tsx';
-import { formatMoment } from '../results/findings.tsx';
 import { useApi } from '../session/use-api.ts';
-import { Group } from '../settings/controls.tsx';
 import { formatCost, formatCount, Spend } from '../team/spend.tsx';
 import { formatSpan } from '../team/time.tsx';
-import { Empty } from '../ui/empty.tsx';
+import { Blank, Empty } from '../ui/empty.tsx';
+import { counted, formatMoment } from '../ui/format.ts';
+import { Group } from '../ui/group.tsx';
 import { Tag } from '../ui/marks.tsx';
 
 const OUTCOMES = {
@@ -89,7 +88,7 @@ const Run = ({ run }: { run: RoleRun }) => (
         {formatMoment(run.at)} · {run.conversationTitle}
       </span>
       <span>
-        {formatSpan(run.ms)} · {run.toolCalls} {run.toolCalls === 1 ? 'call' : 'calls'} · <Spend usage={run.usage} />
+        {formatSpan(run.ms)} · {counted(run.toolCalls, 'call')} · <Spend usage={run.usage} />
       </span>
     </span>
   </a>

@@ -2,13 +2,10 @@ import { Copy, Ellipsis, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { ShelfFile } from '../../shared/api-studio.ts';
 import { callApi, readApi } from '../session/api.ts';
-import { SelectField } from '../settings/fields.tsx';
-import { Button, IconButton, MenuItem } from '../ui/button.tsx';
-import { Confirm } from '../ui/confirm.tsx';
-import { Dialog } from '../ui/dialog.tsx';
-import { ErrorText, Field } from '../ui/field.tsx';
+import { IconButton, MenuItem } from '../ui/button.tsx';
+import { Field, SelectField } from '../ui/field.tsx';
+import { Confirm, FormDialog } from '../ui/form-dialog.tsx';
 import { Popover } from '../ui/popover.tsx';
-import { useAction } from '../ui/use-action.ts';
 import { keepDraft } from './drafts.ts';
 import { PLACES } from './kinds.ts';
 import type { Shelf } from './shelf.ts';
@@ -28,7 +25,6 @@ interface Props {
 
 export function FileMenu({ shelf: { kind, route, reload }, name, saved: { file, place }, onOpen }: Props) {
   const [dialog, setDialog] = useState<'duplicate' | 'delete'>();
-  const { busy, error, submit } = useAction();
   const close = () => setDialog(undefined);
 
   async function duplicate(form: FormData): Promise<void> {
@@ -62,19 +58,10 @@ export function FileMenu({ shelf: { kind, route, reload }, name, saved: { file, 
         )}
       </Popover>
       {dialog === 'duplicate' && (
-        <Dialog title={`Duplicate ${name}`} onClose={close}>
-          <form onSubmit={submit(duplicate)} className="space-y-3">
-            <Field label="Name" name="name" required maxLength={100} defaultValue={`${name}-copy`} />
-            <SelectField label="Available in" name="place" options={PLACES} />
-            <ErrorText>{error}</ErrorText>
-            <div className="flex justify-end gap-2 pt-1">
-              <Button onClick={close}>Cancel</Button>
-              <Button type="submit" look="primary" disabled={busy}>
-                Duplicate
-              </Button>
-            </div>
-          </form>
-        </Dialog>
+        <FormDialog title={`Duplicate ${name}`} verb="Duplicate" onSubmit={duplicate} onClose={close}>
+          <Field label="Name" name="name" required maxLength={100} defaultValue={`${name}-copy`} />
+          <SelectField label="Available in" name="place" options={PLACES} />
+        </FormDialog>
       )}
       {dialog === 'delete' && (
         <Confirm title={`Delete this ${kind}?`} verb="Delete for good" onConfirm={remove} onClose={close}>

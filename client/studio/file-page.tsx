@@ -1,16 +1,16 @@
 import { ChevronLeft, Layers, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import type { ShelfFile } from '../../shared/api-studio.ts';
-import { Tabs } from '../conversation/tabs.tsx';
-import { RoleFindings } from '../results/findings.tsx';
 import { useApi } from '../session/use-api.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';
+import { Tabs } from '../ui/tabs.tsx';
 import { Dashboard } from './dashboard.tsx';
 import { drafts } from './drafts.ts';
 import { Editor } from './editor.tsx';
 import { FileMenu } from './file-menu.tsx';
 import { Knowledge } from './knowledge.tsx';
+import { RoleFindings } from './role-findings.tsx';
 import { type Entry, reread, type Shelf, useOnReturn } from './shelf.ts';
 import { SkillSwitch } from './skill-settings.tsx';
 import { TryRole } from './try-role.tsx';

@@ -2,15 +2,15 @@ import { FileText, Trash2, Upload } from 'lucide-react';
 import { useState } from 'react';
 import type { KnowledgeDocument } from '../../shared/api-studio.ts';
 import { messageOf } from '../../shared/text.ts';
-import { Blank } from '../conversation/sheet.tsx';
-import { formatMoment } from '../results/findings.tsx';
 import { readApi } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
-import { Group } from '../settings/controls.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { chooseFiles } from '../ui/choose-files.ts';
-import { Confirm } from '../ui/confirm.tsx';
+import { Blank } from '../ui/empty.tsx';
 import { ErrorText } from '../ui/field.tsx';
+import { Confirm } from '../ui/form-dialog.tsx';
+import { counted, formatMoment, formatSize } from '../ui/format.ts';
+import { Group } from '../ui/group.tsx';
 import { Spinner } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
 
@@ -50,8 +50,7 @@ export function Knowledge({ role }: { role: string }) {
             <div className="min-w-0 flex-1">
               <p className="truncate font-medium">{name}</p>
               <p className="text-xs text-muted">
-                {Math.ceil(bytes / 1024).toLocaleString()} KB · {passages.toLocaleString()}{' '}
-                {passages === 1 ? 'passage' : 'passages'} · {formatMoment(at)}
+                {formatSize(bytes)} · {counted(passages, 'passage')} · {formatMoment(at)}
               </p>
             </div>
             <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setRemoving(name)} />

@@ -1,7 +1,7 @@
 import { Search } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { VList } from 'virtua';
-import { Blank } from '../conversation/sheet.tsx';
+import { Blank } from '../ui/empty.tsx';
 import { drafts } from './drafts.ts';
 import type { Entry, Shelf } from './shelf.ts';
 

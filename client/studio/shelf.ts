@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent, useMemo } from 'react';
 import type { RoleList } from '../../shared/api.ts';
 import type { SkillList } from '../../shared/api-skills.ts';
 import type { ShelfFile, ShelfKind, ShelfList } from '../../shared/api-studio.ts';
-import { readApi } from '../session/api.ts';
+import { inWorkspace, readApi } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
 import { drafts } from './drafts.ts';
 
@@ -26,7 +26,7 @@ const nameInText = (text: string): string => text.match(/^name: *(\S.*)$/im)?.[1
 export function useShelf(kind: ShelfKind, workspace: string) {
   const route = (path = '', query = {}) => `studio/${kind}${path}?${new URLSearchParams({ workspace, ...query })}`;
   const list = useApi<ShelfList>(route());
-  const detailsRoute = kind === 'workflow' ? undefined : `${kind}s?${new URLSearchParams({ workspace })}`;
+  const detailsRoute = kind === 'workflow' ? undefined : inWorkspace(`${kind}s`, workspace);
   const details = useApi<RoleList | SkillList>(detailsRoute);
   const files = useMemo(() => list.body && entriesOf(list.body, details.body), [list.body, details.body]);
   const isListed = files && (kind === 'workflow' || details.body || details.error);

@@ -1,10 +1,12 @@
 import { sameName } from '../../shared/names.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { callApi, readApi } from '../session/api.ts';
-import { Group, Select, SwitchRow } from '../settings/controls.tsx';
 import { List, ListInput } from '../settings/list.tsx';
 import { WithSettings } from '../settings/resource.tsx';
+import { SwitchRow } from '../settings/rows.tsx';
 import { Dialog } from '../ui/dialog.tsx';
+import { Select } from '../ui/field.tsx';
+import { Group } from '../ui/group.tsx';
 import type { Shelf } from './shelf.ts';
 
 export function SkillSwitch({

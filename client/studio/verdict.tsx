@@ -1,34 +1,9 @@
 import { CircleAlert, CircleCheck, TriangleAlert } from 'lucide-react';
-import { useEffect, useState } from 'react';
 import type { Checked, ShelfFile } from '../../shared/api-studio.ts';
-import { messageOf } from '../../shared/text.ts';
-import { readApi } from '../session/api.ts';
-
-const PAUSE_MS = 250;
-
-/** What a route says of a text, asked whenever the typing pauses. The last answer stays until the next one comes. */
-export function useAnswerTo<Body>(path: string | undefined, text: string): { body?: Body; error?: string } {
-  const [answer, setAnswer] = useState({});
-  useEffect(() => {
-    if (!path) return setAnswer({});
-    let wanted = true;
-    const timer = setTimeout(async () => {
-      const next = await readApi<Body>(path, 'POST', { text }).then(
-        (body) => ({ body }),
-        (error) => ({ error: messageOf(error) }),
-      );
-      if (wanted) setAnswer(next);
-    }, PAUSE_MS);
-    return () => {
-      wanted = false;
-      clearTimeout(timer);
-    };
-  }, [path, text]);
-  return answer;
-}
+import { useAnswerTo } from '../session/use-api.ts';
 
 export function useChecked(path: string, text: string, saved?: ShelfFile): Checked | undefined {
-  const { body, error } = useAnswerTo<Checked>(text === saved?.text ? undefined : path, text);
+  const { body, error } = useAnswerTo<Checked>(text === saved?.text ? undefined : path, { text });
   // A check that could not be made must not stand in the way of saving.
   return error ? { ok: true, name: '', notices: [`Not checked. ${error}`] } : (body ?? saved?.checked);
 }

@@ -1,11 +1,11 @@
 import type { ParsedWorkflow } from '../../shared/api-workflows.ts';
-import { Blank } from '../conversation/sheet.tsx';
+import { useAnswerTo } from '../session/use-api.ts';
+import { Blank } from '../ui/empty.tsx';
 import WorkflowGraph from '../workflow/graph.tsx';
-import { useAnswerTo } from './verdict.tsx';
 
 /** The workflow that a text describes, as it is typed. It fills the room beside the editor. */
 export function WorkflowPreview({ text }: { text: string }) {
-  const { body, error } = useAnswerTo<ParsedWorkflow>('workflows/parse', text);
+  const { body, error } = useAnswerTo<ParsedWorkflow>('workflows/parse', { text });
   if (!body?.workflow) return <Blank error={error}>{body && 'The preview appears once the text is valid.'}</Blank>;
   return (
     <div className="p-5">

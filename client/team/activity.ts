@@ -5,6 +5,10 @@ import { headline } from '../../shared/text.ts';
 import { describeCall } from '../calls/describe.ts';
 import { displayName } from './identity.tsx';
 
+export const isRunning = ({ state }: TeamState): boolean => state === 'working' || state === 'needs_user';
+
+export const isBusy = (agent: Agent): boolean => agent.state !== 'idle' && agent.state !== 'failed';
+
 export const runningCall = (agent: Agent): OpenCall | undefined =>
   agent.calls.find((open) => open.startedAt && !open.waitsFor);
 

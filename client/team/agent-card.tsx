@@ -4,8 +4,8 @@ import { LEADER } from '../../shared/names.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { ConversationContext, useCommand } from '../conversation/context.ts';
 import { IconButton } from '../ui/button.tsx';
-import { activityOf, taskOf, waitOf } from './activity.ts';
-import { AgentState, isBusy } from './agent-state.tsx';
+import { activityOf, isBusy, taskOf, waitOf } from './activity.ts';
+import { AgentState } from './agent-state.tsx';
 import { Avatar, displayName, Name } from './identity.tsx';
 import { ContextUse, Spend } from './spend.tsx';
 

@@ -2,6 +2,7 @@ import { USER } from '../../shared/names.ts';
 import type { AgentStatus } from '../../shared/records.ts';
 import { waitsOn } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { isBusy } from './activity.ts';
 import { Elapsed } from './time.tsx';
 
 const STATES: Record<AgentStatus | 'paused' | 'needs_user', [label: string, colour?: string]> = {
@@ -14,8 +15,6 @@ const STATES: Record<AgentStatus | 'paused' | 'needs_user', [label: string, colo
   paused: ['Paused'],
   dismissed: ['Dismissed'],
 };
-
-export const isBusy = (agent: Agent): boolean => agent.state !== 'idle' && agent.state !== 'failed';
 
 /** An agent's state, and for how long a busy one has been in it. */
 export function AgentState({ state, agent }: { state: TeamState; agent: Agent }) {

@@ -3,8 +3,8 @@ import { childrenOf, findAgent } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { ConversationContext } from '../conversation/context.ts';
 import { connection } from '../session/session.ts';
-import { Confirm } from '../ui/confirm.tsx';
 import { Fold } from '../ui/fold.tsx';
+import { Confirm } from '../ui/form-dialog.tsx';
 import { AgentCard } from './agent-card.tsx';
 import { displayName, Name } from './identity.tsx';
 

@@ -5,10 +5,10 @@ import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { headline } from '../../shared/text.ts';
 import { screenText } from '../calls/terminal.ts';
 import { useCommand, useLive } from '../conversation/context.ts';
-import { Blank } from '../conversation/sheet.tsx';
 import { useFresh } from '../conversation/use-fresh.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Clamp } from '../ui/clamp.tsx';
+import { Blank } from '../ui/empty.tsx';
 import { Spinner } from '../ui/marks.tsx';
 import { Name } from './identity.tsx';
 

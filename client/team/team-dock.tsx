@@ -3,10 +3,11 @@ import { lazy, Suspense, use } from 'react';
 import type { TeamState } from '../../shared/team-state.ts';
 import { closeOverlays, layout } from '../app/layout.ts';
 import { ConversationContext, useCommand } from '../conversation/context.ts';
-import { Tabs } from '../conversation/tabs.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { folderName } from '../ui/format.ts';
 import { SidePanel } from '../ui/side-panel.tsx';
+import { Tabs } from '../ui/tabs.tsx';
+import { isRunning } from './activity.ts';
 import { AgentTree } from './agent-tree.tsx';
 import { formatCost, formatCount, Spend } from './spend.tsx';
 
@@ -15,8 +16,6 @@ const ResultsPane = lazy(() => import('../results/results-pane.tsx'));
 const BoardPane = lazy(() => import('../board/board-pane.tsx'));
 const WorkflowPane = lazy(() => import('../workflow/workflow-pane.tsx'));
 const ChangesPane = lazy(() => import('../changes/changes-pane.tsx'));
-
-const isRunning = ({ state }: TeamState): boolean => state === 'working' || state === 'needs_user';
 
 export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(agent: string): void }) {
   const live = use(ConversationContext);

@@ -12,8 +12,9 @@ const LOOKS = {
 
 type Props = ComponentProps<'button'> & { look?: keyof typeof LOOKS };
 
-export function Button({ look = 'plain', className = '', ...props }: Props) {
-  return <button type="button" className={`${BASE} h-8 px-3 ${LOOKS[look]} ${className}`} {...props} />;
+export function Button({ look = 'plain', small, className = '', ...props }: Props & { small?: boolean }) {
+  const size = small ? 'h-7 px-2' : 'h-8 px-3';
+  return <button type="button" className={`${BASE} ${size} ${LOOKS[look]} ${className}`} {...props} />;
 }
 
 type IconProps = Props & { icon: LucideIcon; label: string };

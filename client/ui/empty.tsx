@@ -24,3 +24,13 @@ export const Loading = () => (
     <Spinner /> Loading…
   </p>
 );
+
+/** What a pane says while it has nothing else to show. */
+export const Blank = ({ error, children }: { error?: string; children?: ReactNode }) => (
+  <p
+    role={error ? 'alert' : 'status'}
+    className={`px-6 py-10 text-center text-sm text-balance ${error ? 'text-bad' : 'text-muted'}`}
+  >
+    {error ?? children ?? 'Loading…'}
+  </p>
+);

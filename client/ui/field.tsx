@@ -1,21 +1,21 @@
+import { ChevronRight } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useId } from 'react';
 
-/** A text field under its label. */
-export function Field({ label, hint, ...input }: ComponentProps<'input'> & { label: string; hint?: ReactNode }) {
+interface Words {
+  label: string;
+  hint?: ReactNode;
+}
+
+/** A control between its label and its hint. */
+function Labelled({ label, hint, control }: Words & { control(ids: { id: string }): ReactNode }) {
   const id = useId();
+  const ids = { id, 'aria-describedby': hint ? `${id}-hint` : undefined };
   return (
     <div className="min-w-0 text-sm">
-      <label htmlFor={id} className="font-medium">
+      <label htmlFor={id} className="mb-1 block font-medium">
         {label}
       </label>
-      <input
-        id={id}
-        aria-describedby={hint ? `${id}-hint` : undefined}
-        autoComplete="off"
-        spellCheck={false}
-        className="field mt-1 h-8"
-        {...input}
-      />
+      {control(ids)}
       {hint && (
         <p id={`${id}-hint`} className="mt-1 text-xs text-muted">
           {hint}
@@ -24,6 +24,57 @@ export function Field({ label, hint, ...input }: ComponentProps<'input'> & { lab
     </div>
   );
 }
+
+export const Field = ({ label, hint, ...input }: ComponentProps<'input'> & Words) => (
+  <Labelled
+    label={label}
+    hint={hint}
+    control={(ids) => <input {...ids} autoComplete="off" spellCheck={false} className="field h-8" {...input} />}
+  />
+);
+
+/** It grows with its text, which is code unless it is `prose`. */
+export function LinesField({
+  label,
+  hint,
+  prose = false,
+  ...area
+}: ComponentProps<'textarea'> & Words & { prose?: boolean }) {
+  const style = `field block max-h-48 min-h-14 resize-none field-sizing-content ${prose ? '' : 'code'}`;
+  return (
+    <Labelled
+      label={label}
+      hint={hint}
+      control={(ids) => <textarea {...ids} spellCheck={prose} className={style} {...area} />}
+    />
+  );
+}
+
+export type Options<Value = string> = (readonly [value: Value, label: string])[];
+
+export const Select = ({ options, className = '', ...props }: ComponentProps<'select'> & { options: Options }) => (
+  <select className={`field h-8 truncate ${className}`} {...props}>
+    {options.map(([value, label]) => (
+      <option key={value} value={value}>
+        {label}
+      </option>
+    ))}
+  </select>
+);
+
+export const SelectField = ({ label, hint, ...select }: ComponentProps<typeof Select> & Words) => (
+  <Labelled label={label} hint={hint} control={(ids) => <Select {...ids} {...select} />} />
+);
+
+/** Fields that most people leave alone. They are part of the form even while it is closed. */
+export const More = ({ startsOpen, children }: { startsOpen?: boolean; children: ReactNode }) => (
+  <details open={startsOpen} className="group">
+    <summary className="flex w-fit list-none items-center gap-1 rounded text-sm text-muted hover:text-ink">
+      More <ChevronRight className="size-3.5 transition-transform group-open:rotate-90" />
+    </summary>
+    <div className="mt-3 space-y-3">{children}</div>
+  </details>
+);
 
 export const ErrorText = ({ children }: { children?: string }) =>
   children ? (

@@ -1,5 +1,14 @@
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 export const formatTime = (at: number): string => clock.format(at);
+
+export const formatMoment = (at: number): string => calendar.format(at);
+
+export const formatSize = (bytes: number): string =>
+  bytes < 2 ** 20 ? `${Math.ceil(bytes / 1024)} kB` : `${(bytes / 2 ** 20).toFixed(1)} MB`;
+
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`;
 
 export const folderName = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;

@@ -15,7 +15,8 @@ export function ProcessBar({ state: { workflow: run, goal } }: { state: TeamStat
         <Button
           look="quiet"
           title="Show the workflow"
-          className="h-7! max-w-full px-2!"
+          small
+          className="max-w-full"
           onClick={() => openPane('workflow')}
         >
           <Workflow className="text-accent" />
@@ -33,7 +34,7 @@ export function ProcessBar({ state: { workflow: run, goal } }: { state: TeamStat
           <span title={goal.text} className="truncate text-ink">
             {goal.text}
           </span>
-          <Button look="quiet" className="ml-auto h-7! px-2!" onClick={() => command('send', { text: '/goal' })}>
+          <Button look="quiet" small className="ml-auto" onClick={() => command('send', { text: '/goal' })}>
             Drop
           </Button>
         </section>

@@ -2,10 +2,10 @@ import { use, useState } from 'react';
 import type { WorkflowRun } from '../../shared/process-state.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { ConversationContext } from '../conversation/context.ts';
-import { Blank } from '../conversation/sheet.tsx';
 import { connection } from '../session/session.ts';
 import { Button } from '../ui/button.tsx';
-import { Confirm } from '../ui/confirm.tsx';
+import { Blank } from '../ui/empty.tsx';
+import { Confirm } from '../ui/form-dialog.tsx';
 import { Tag, type Tone } from '../ui/marks.tsx';
 import WorkflowGraph from './graph.tsx';
 

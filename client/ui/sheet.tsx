@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { IconButton } from '../ui/button.tsx';
+import { IconButton } from './button.tsx';
 
 interface Props {
   label: string;
@@ -33,13 +33,3 @@ export function Sheet({ label, heading, onClose, children }: Props) {
     </dialog>
   );
 }
-
-/** What a pane says while it has nothing else to show. */
-export const Blank = ({ error, children }: { error?: string; children?: ReactNode }) => (
-  <p
-    role={error ? 'alert' : 'status'}
-    className={`px-6 py-10 text-center text-sm text-balance ${error ? 'text-bad' : 'text-muted'}`}
-  >
-    {error ?? children ?? 'Loading…'}
-  </p>
-);

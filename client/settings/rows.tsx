@@ -1,22 +1,6 @@
-import { type ComponentProps, type ReactNode, useId, useState } from 'react';
-import { ErrorText } from '../ui/field.tsx';
+import { type ReactNode, useId, useState } from 'react';
+import { ErrorText, type Options, Select } from '../ui/field.tsx';
 import { useAction } from '../ui/use-action.ts';
-
-/** A titled card of rows. */
-export function Group(props: { title: string; about?: ReactNode; action?: ReactNode; children: ReactNode }) {
-  return (
-    <section aria-label={props.title}>
-      <header className="mb-2.5 flex items-end gap-4">
-        <div className="min-w-0 flex-1">
-          <h3 className="font-medium">{props.title}</h3>
-          {props.about && <p className="text-sm text-muted">{props.about}</p>}
-        </div>
-        {props.action}
-      </header>
-      <div className="divide-y rounded-xl border bg-raised text-sm *:px-4 *:py-3">{props.children}</div>
-    </section>
-  );
-}
 
 interface Setting<Value> {
   label: string;
@@ -75,18 +59,6 @@ export const SwitchRow = ({ disabled, ...setting }: Setting<boolean> & { disable
       />
     )}
   />
-);
-
-export type Options<Value = string> = (readonly [value: Value, label: string])[];
-
-export const Select = ({ options, className = '', ...props }: ComponentProps<'select'> & { options: Options }) => (
-  <select className={`field h-8 truncate ${className}`} {...props}>
-    {options.map(([value, label]) => (
-      <option key={value} value={value}>
-        {label}
-      </option>
-    ))}
-  </select>
 );
 
 export function SelectRow<Value extends string>({

@@ -1,0 +1,1 @@
+export const titleOf = (named?: { title: string }): string => named?.title || 'New conversation';
