@@ -35,6 +35,8 @@ export class LiveConversation {
   /** The backlog has arrived. */
   ready = false;
   problem?: string;
+  /** Who has it open. */
+  presence?: { people: string[]; count: number };
   /** Why the conversation cannot be shown. */
   error?: string;
   /** What the dock shows, and whether the timeline is open. */
@@ -140,6 +142,7 @@ export class LiveConversation {
       this.outputs.set(frame.call, ((this.outputs.get(frame.call) ?? '') + frame.text).slice(-OUTPUT_TAIL));
     } else if (frame.type === 'snapshot') this.change({ state: frame.state });
     else if (frame.type === 'problem') this.change({ problem: frame.message });
+    else if (frame.type === 'presence') this.change({ presence: frame });
     else this.append(frame);
   }
 

@@ -14,6 +14,7 @@ import {
   FoldVertical,
   GitFork,
   History,
+  Lock,
   LogOut,
   type LucideIcon,
   RotateCw,
@@ -22,6 +23,7 @@ import {
   Square,
   Target,
   UserMinus,
+  Users,
   Workflow,
 } from 'lucide-react';
 import { use } from 'react';
@@ -42,6 +44,8 @@ const LOOKS: Record<Exclude<NoticeRow['kind'], 'stage'>, [icon: LucideIcon, form
   recovered: [RotateCw, 'line'],
   rewound: [History, 'line'],
   copied: [GitFork, 'line'],
+  shared: [Users, 'line'],
+  unshared: [Lock, 'line'],
   switched: [Cpu, 'line'],
   returned: [CornerUpLeft, 'prose'],
   stopped: [Square, 'line'],
