@@ -1,31 +1,39 @@
 // What a team has changed in its workspace, and what a rewind would do. Paths are relative to the workspace.
+import { z } from 'zod';
+import { response } from './response.ts';
 
-export interface FileChange {
-  path: string;
-  kind: 'added' | 'changed' | 'deleted';
-  /** Left out for a file that is binary, sensitive or too different to compare. */
-  lines?: { added: number; removed: number };
-  /** Someone else may have changed it too. A rewind keeps such a file unless `overwrite` names it. */
-  contested: boolean;
-}
+export const ChangesQuery = z.object({
+  seq: z.coerce
+    .number()
+    .int()
+    .nonnegative()
+    .default(0)
+    .describe('Only since this event: the preview of a rewind to it.'),
+});
+export const DiffQuery = ChangesQuery.extend({ path: z.string() });
 
-/**
- * `GET /api/conversations/:id/changes`: all that the team has changed.
- *
- * `GET /api/conversations/:id/changes?seq=N`: what it has changed since event N, which is the preview of a rewind to N.
- * That rewind removes what was `added` and brings back what was `deleted`.
- */
-export interface Changes {
-  files: FileChange[];
-  /** Sentences that name what has no way back. */
-  unrestorable: string[];
-}
+const FileChange = response(() => ({
+  path: z.string(),
+  kind: z.enum(['added', 'changed', 'deleted']).describe('A rewind removes the first and brings back the last.'),
+  lines: z
+    .object({ added: z.number(), removed: z.number() })
+    .optional()
+    .describe('Left out for a file that is binary, sensitive or too different to compare.'),
+  contested: z
+    .boolean()
+    .describe('Someone else may have changed it too. A rewind keeps such a file unless `overwrite` names it.'),
+}));
+export type FileChange = z.infer<typeof FileChange>;
 
-/** `GET /api/conversations/:id/diff?path=P`, with `seq` as above: from before the team's changes to the file as it is now. */
-export interface FileDiff {
-  /** A unified diff. It is empty if `withheld` says why. */
-  diff: string;
-  withheld?: 'sensitive' | 'binary' | 'too_large';
-  /** Only its start is given. */
-  cut: boolean;
-}
+export const Changes = response(() => ({
+  files: z.array(FileChange),
+  unrestorable: z.array(z.string()).describe('Sentences that name what has no way back.'),
+}));
+export type Changes = z.infer<typeof Changes>;
+
+export const FileDiff = response(() => ({
+  diff: z.string().describe('A unified diff. It is empty if `withheld` says why.'),
+  withheld: z.enum(['sensitive', 'binary', 'too_large']).optional(),
+  cut: z.boolean().describe('Only its start is given.'),
+}));
+export type FileDiff = z.infer<typeof FileDiff>;

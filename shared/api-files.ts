@@ -1,18 +1,25 @@
-// The HTTP API for files in a conversation's workspace.
+// The files in a conversation's workspace.
+import { z } from 'zod';
+import { response } from './response.ts';
+
+export const AttachmentQuery = z.object({ name: z.string().min(1).max(1000) });
+export const Attachment = response(() => ({
+  path: z.string().describe('Relative to the workspace, for the `attachments` of a `send`.'),
+}));
+export type Attachment = z.infer<typeof Attachment>;
+
+export const FileQuery = z.object({ path: z.string().min(1).max(4096) });
 
 /**
- * `POST /api/conversations/ID/attachments?name=NAME` takes a file's bytes as its body, up to
- * `INPUT_LIMITS.attachmentBytes`, and gives this.
+ * What a file is served as. HTML and SVG come as plain text, so that neither the response nor a blob of it can run
+ * script: a page shows them in a sandboxed frame.
  */
-export interface Attachment {
-  /** Relative to the workspace, for the `attachments` of a `send`. */
-  path: string;
-}
-
-/**
- * `GET /api/conversations/ID/file?path=PATH` gives a file's bytes, up to `INPUT_LIMITS.attachmentBytes`, as a download
- * with one of these as its `Content-Type`. HTML and SVG come as plain text, so that neither the response nor a blob of
- * it can run script: a page shows them in a sandboxed frame.
- */
-export type FileType =
-  'text/plain; charset=utf-8' | 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp' | 'application/octet-stream';
+export const FILE_TYPES = [
+  'text/plain; charset=utf-8',
+  'image/png',
+  'image/jpeg',
+  'image/gif',
+  'image/webp',
+  'application/octet-stream',
+] as const;
+export type FileType = (typeof FILE_TYPES)[number];

@@ -1,10 +1,6 @@
-// The routes for MCP servers. Each takes `?workspace=` and answers with that workspace's `McpList`.
-//   GET    /api/mcp
-//   PUT    /api/mcp/NAME          adds or changes a server in the user's mcp.json; the body is an `McpEntry`
-//   DELETE /api/mcp/NAME          removes it from that file
-//   POST   /api/mcp/NAME/connect  starts or restarts it, and answers once it is connected or has failed
-// The master switch (`mcp.enabled`) and trust (`trusted`) are set with `PATCH /api/settings`.
+// MCP servers. The master switch (`mcp.enabled`) and trust (`trusted`) are in the settings.
 import { z } from 'zod';
+import { response } from './response.ts';
 
 const texts = z.record(z.string().min(1), z.string());
 
@@ -27,32 +23,35 @@ export const McpEntry = z.strictObject({
 });
 export type McpEntry = z.infer<typeof McpEntry>;
 
-export interface McpServer {
-  name: string;
-  /** Only the user's servers can be changed through the API. */
-  source: 'user' | 'workspace';
-  file: string;
-  /**
-   * `idle` starts when it is needed. `needs-trust` is held back only because the workspace is not trusted, `disabled` by
-   * its entry or the master switch, and `shadowed` by a server of the same name in a stronger file.
-   */
-  state: 'idle' | 'connecting' | 'connected' | 'failed' | 'needs-trust' | 'disabled' | 'shadowed';
-  /** Why it failed. */
-  error?: string;
-  /** The command line that it runs, with its `env`, or the address that it contacts. Show it when asking for trust. */
-  runs: string;
-  entry: McpEntry;
-  /** As last seen, under the names that models call. Empty until it has once connected. */
-  tools: { name: string; description: string; readOnly: boolean }[];
-}
+const McpServer = response(() => ({
+  name: z.string(),
+  source: z.enum(['user', 'workspace']).describe("Only the user's servers can be changed through the API."),
+  file: z.string(),
+  state: z
+    .enum(['idle', 'connecting', 'connected', 'failed', 'needs-trust', 'disabled', 'shadowed'])
+    .describe(
+      '`idle` starts when it is needed. `needs-trust` is held back only because the workspace is not trusted, `disabled` by its entry or the master switch, and `shadowed` by a server of the same name in a stronger file.',
+    ),
+  error: z.string().optional().describe('Why it failed.'),
+  runs: z
+    .string()
+    .describe(
+      'The command line that it runs, with its `env`, or the address that it contacts. Show it when asking for trust.',
+    ),
+  entry: McpEntry,
+  tools: z
+    .array(z.object({ name: z.string(), description: z.string(), readOnly: z.boolean() }))
+    .describe('As last seen, under the names that models call. Empty until it has once connected.'),
+}));
+export type McpServer = z.infer<typeof McpServer>;
 
-export interface McpList {
-  /** Its real path, as `trusted` in the settings names it. */
-  workspace: string;
-  trusted: boolean;
-  /** The master switch. */
-  enabled: boolean;
-  servers: McpServer[];
-  /** Files that cannot be read, and entries (with a `name`) that cannot be used. */
-  refused: { file: string; name?: string; reason: string }[];
-}
+export const McpList = response(() => ({
+  workspace: z.string().describe('Its real path, as `trusted` in the settings names it.'),
+  trusted: z.boolean(),
+  enabled: z.boolean().describe('The master switch.'),
+  servers: z.array(McpServer),
+  refused: z
+    .array(z.object({ file: z.string(), name: z.string().optional(), reason: z.string() }))
+    .describe('Files that cannot be read, and entries (with a `name`) that cannot be used.'),
+}));
+export type McpList = z.infer<typeof McpList>;

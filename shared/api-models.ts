@@ -1,5 +1,6 @@
 // The model library: the shapes of models.json, and the bodies of its routes. No response holds a key.
 import { z } from 'zod';
+import { response } from './response.ts';
 
 export const PROVIDERS = [
   'openai',
@@ -96,59 +97,53 @@ export const ModelChoices = z.object({
 });
 export type ModelChoices = z.infer<typeof ModelChoices>;
 
-export interface ModelInfo {
-  name: string;
-  /** `file`: an entry. `environment`: MUSTER_MODEL. `preset`: a `provider/model` that one of the choices names. */
-  source: 'file' | 'environment' | 'preset';
-  /** As written, to fill a form. `apiKey` is there only when it is a `${VARIABLE}`. */
-  entry: ModelEntry;
-  /** The rest is what is in effect. */
-  provider: Provider | null;
-  baseUrl: string;
-  api: NonNullable<Quirks['api']>;
-  hasKey: boolean;
-  contextWindow: number;
-  /** False if `contextWindow` is only assumed. */
-  windowKnown: boolean;
-  prices: Prices | null;
-  /** Why it cannot be called as it is, such as an unset variable. */
-  problem?: string;
-  /** It is failing, so its fallbacks stand in until this time. */
-  downUntil?: number;
-}
+const ModelInfo = response(() => ({
+  name: z.string(),
+  source: z
+    .enum(['file', 'environment', 'preset'])
+    .describe(
+      '`file`: an entry. `environment`: MUSTER_MODEL. `preset`: a `provider/model` that one of the choices names.',
+    ),
+  entry: ModelEntry.describe(
+    'As written, to fill a form. `apiKey` is there only when it names a variable. The other fields are what is in effect.',
+  ),
+  provider: z.enum(PROVIDERS).nullable(),
+  baseUrl: z.string(),
+  api: Quirks.shape.api.unwrap(),
+  hasKey: z.boolean(),
+  contextWindow: z.number(),
+  windowKnown: z.boolean().describe('False if `contextWindow` is only assumed.'),
+  prices: Prices.nullable(),
+  problem: z.string().optional().describe('Why it cannot be called as it is, such as an unset variable.'),
+  downUntil: z.number().optional().describe('It is failing, so its fallbacks stand in until this time.'),
+}));
+export type ModelInfo = z.infer<typeof ModelInfo>;
 
-/** `GET /api/models`, and the response to every change. */
-export interface LibraryView extends ModelChoices {
-  models: ModelInfo[];
-  /** MUSTER_MODEL sets `default`, which cannot be changed here. */
-  defaultFromEnvironment: boolean;
-  /** Why models.json cannot be used as it is now. Its last good content is in effect. */
-  problem?: string;
-}
+export const LibraryView = response(() => ({
+  ...ModelChoices.shape,
+  models: z.array(ModelInfo),
+  defaultFromEnvironment: z.boolean().describe('MUSTER_MODEL sets `default`, which cannot be changed here.'),
+  problem: z
+    .string()
+    .optional()
+    .describe('Why models.json cannot be used as it is now. Its last good content is in effect.'),
+}));
+export type LibraryView = z.infer<typeof LibraryView>;
 
-/** `GET /api/models/providers` gives `{providers: ProviderInfo[]}`. */
-export interface ProviderInfo {
-  id: Provider;
-  name: string;
-  /** Null where each account has its own, as on Azure. */
-  baseUrl: string | null;
-  keyVariable: string;
-  /** That variable is set, so no key need be typed. */
-  hasKey: boolean;
-  /** It runs on the user's own machine, and needs no key. */
-  local: boolean;
-}
+export const ProviderInfo = response(() => ({
+  id: z.enum(PROVIDERS),
+  name: z.string(),
+  baseUrl: z.string().nullable().describe('Null where each account has its own, as on Azure.'),
+  keyVariable: z.string(),
+  hasKey: z.boolean().describe('That variable is set, so no key need be typed.'),
+  local: z.boolean().describe("It runs on the user's own machine, and needs no key."),
+}));
+export type ProviderInfo = z.infer<typeof ProviderInfo>;
 
-/**
- * `PUT /api/models/entry` adds or replaces an entry, which becomes the default if there is none.
- * `DELETE /api/models/entry?name=` removes one, with the choices that name it.
- *
- * Here and below, an absent `apiKey` means the key saved under `name`, as long as the host is the same. "" means none.
- */
+/** Here and below, an absent `apiKey` means the key saved under `name`, as long as the host is the same. "" means none. */
 export const SaveEntry = z.object({ name: Name, entry: ModelEntry });
 export type SaveEntry = z.infer<typeof SaveEntry>;
 
-/** `PUT /api/models/choices` replaces the fields that it is given. Null unsets a default. */
 export const SaveChoices = z
   .strictObject({
     default: Name.nullable(),
@@ -159,16 +154,18 @@ export const SaveChoices = z
   .partial();
 export type SaveChoices = z.infer<typeof SaveChoices>;
 
-/** `POST /api/models/offered` asks a provider for its models, and gives `OfferedModels`. */
 export const ListOffered = z.object({ name: Name.optional(), entry: Connection });
 export type ListOffered = z.infer<typeof ListOffered>;
-export type OfferedModels = { ok: true; models: string[] } | { ok: false; message: string };
+export const OfferedModels = z.lazy(() =>
+  z.discriminatedUnion('ok', [
+    z.object({ ok: z.literal(true), models: z.array(z.string()) }),
+    z.object({ ok: z.literal(false), message: z.string() }),
+  ]),
+);
+export type OfferedModels = z.infer<typeof OfferedModels>;
 
-/** `POST /api/models/test` asks `entry`, or else the model `name`, for one tool call, and gives a `ModelTest`. */
 export const TestModel = z.object({ name: Name.optional(), entry: ModelEntry.optional() });
 export type TestModel = z.infer<typeof TestModel>;
 
-export interface ModelTest {
-  ok: boolean;
-  message: string;
-}
+export const ModelTest = response(() => ({ ok: z.boolean(), message: z.string() }));
+export type ModelTest = z.infer<typeof ModelTest>;

@@ -1,8 +1,18 @@
-/** `GET /api/sandbox`. Where no sandbox works, `reason` says why, and every command asks. */
-export type SandboxStatus = { available: true; kind: 'bubblewrap' | 'seatbelt' } | { available: false; reason: string };
+import { z } from 'zod';
 
-/** `GET /api/conversations/ID/servers`: what the conversation's sandboxed commands listen on now. */
-export interface ServerList {
-  /** `port` is the one that commands know. The user reaches it at `url`, on the host's loopback port `hostPort`. */
-  servers: { port: number; hostPort: number; url: string }[];
-}
+export const SandboxStatus = z.discriminatedUnion('available', [
+  z.object({ available: z.literal(true), kind: z.enum(['bubblewrap', 'seatbelt']) }),
+  z.object({ available: z.literal(false), reason: z.string().describe('Why none works. Every command then asks.') }),
+]);
+export type SandboxStatus = z.infer<typeof SandboxStatus>;
+
+export const ServerList = z.object({
+  servers: z.array(
+    z.object({
+      port: z.number().describe('The one that commands know.'),
+      hostPort: z.number().describe("The one on the host's loopback, where `url` leads."),
+      url: z.string(),
+    }),
+  ),
+});
+export type ServerList = z.infer<typeof ServerList>;

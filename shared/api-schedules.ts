@@ -1,13 +1,13 @@
 // Schedules and the history of their runs. Times are in milliseconds since 1970.
 import { z } from 'zod';
 import { Permissions } from './records.ts';
+import { response } from './response.ts';
 
 export const SCHEDULE_LIMITS = { schedules: 200, history: 50, taskLength: 20_000 } as const;
 
 const words = (limit: number) =>
   z.string().trim().min(1, 'is empty').max(limit, `is longer than the limit of ${limit} characters`);
 
-/** The body of `POST /api/schedules/preview`, which gives `{next: number[]}`: its next five times at most. */
 export const Timing = z.object({
   /** A cron rule of five fields, or one date and time such as `2030-05-01T09:00`. */
   when: words(200),
@@ -16,7 +16,6 @@ export const Timing = z.object({
 });
 export type Timing = z.infer<typeof Timing>;
 
-/** The body of `POST /api/schedules` and `PUT /api/schedules/ID`, which give the `Schedule`. */
 export const ScheduleFields = z.strictObject({
   ...Timing.shape,
   name: words(100),
@@ -49,10 +48,6 @@ export const Run = z.object({
 });
 export type Run = z.infer<typeof Run>;
 
-/**
- * `GET /api/schedules` gives `{schedules: Schedule[]}`. `POST /api/schedules/ID/pause`, `/resume`, `/run` and `/read`
- * give the `Schedule`, and `DELETE /api/schedules/ID` gives `{}`.
- */
 export const Schedule = ScheduleFields.required({ workspace: true, permissions: true }).extend({
   id: z.string(),
   paused: z.boolean(),
@@ -63,10 +58,10 @@ export const Schedule = ScheduleFields.required({ workspace: true, permissions: 
 });
 export type Schedule = z.infer<typeof Schedule>;
 
-/** The body of `POST /api/schedules/ID/read`, which may be empty. Without `run`, it marks all of them. */
+/** Without `run`, it marks all of them. */
 export const ReadMark = z.object({ run: z.string().optional() });
 
-/** `GET /api/schedules/unread` */
-export interface UnreadRuns {
-  unread: { schedule: string; run: string; conversation?: string }[];
-}
+export const UnreadRuns = response(() => ({
+  unread: z.array(z.object({ schedule: z.string(), run: z.string(), conversation: z.string().optional() })),
+}));
+export type UnreadRuns = z.infer<typeof UnreadRuns>;

@@ -1,21 +1,22 @@
 // A workspace's skills. Enabling, suggestions and guards are `skills` in the settings.
+import { z } from 'zod';
+import { RefusedFile } from './response.ts';
 
-export interface ListedSkill {
-  name: string;
-  description: string;
-  /** Its SKILL.md. */
-  file: string;
-  /** `trusted` is a `--skills` folder. */
-  source: 'trusted' | 'workspace' | 'user' | 'builtIn';
-  /** False while its name is in `skills.disabled`. */
-  enabled: boolean;
-  notices: string[];
-}
+const ListedSkill = z.object({
+  name: z.string(),
+  description: z.string(),
+  file: z.string().describe('Its SKILL.md.'),
+  source: z.enum(['trusted', 'workspace', 'user', 'builtIn']).describe('`trusted` is a `--skills` folder.'),
+  enabled: z.boolean().describe('False while its name is in `skills.disabled`.'),
+  notices: z.array(z.string()),
+});
+export type ListedSkill = z.infer<typeof ListedSkill>;
 
-/** `GET /api/skills?workspace=DIR`: those in effect, by name, those that they shadow, and the files that could not be read. */
-export interface SkillList {
-  skills: ListedSkill[];
-  /** `by` is the file that is in effect instead. */
-  shadowed: { name: string; file: string; by: string }[];
-  refused: { file: string; reason: string }[];
-}
+export const SkillList = z.object({
+  skills: z.array(ListedSkill).describe('Those in effect, by name.'),
+  shadowed: z
+    .array(z.object({ name: z.string(), file: z.string(), by: z.string() }))
+    .describe('`by` is the file that is in effect instead.'),
+  refused: z.array(RefusedFile),
+});
+export type SkillList = z.infer<typeof SkillList>;

@@ -1,44 +1,42 @@
-// The routes of the studio: files that users write, a role's knowledge and dashboard, and findings.
+// The studio: files that users write, a role's knowledge and dashboard, and findings.
 import { z } from 'zod';
-import type { Usage } from './records.ts';
+import { Usage } from './records.ts';
+import { response } from './response.ts';
 
-// KIND is a `ShelfKind`. Each of these takes `?workspace=`.
-//   GET    /api/studio/KIND                 `ShelfList`
-//   GET    /api/studio/KIND/file?file=FILE  `ShelfFile`; FILE is one that the list gives, refused ones included
-//   POST   /api/studio/KIND/check           `CheckFile` gives `Checked`, with status 200 for a faulty text too
-//   POST   /api/studio/KIND                 `CreateFile` gives `ShelfFile`; 409 if that place has the name already
-//   PUT    /api/studio/KIND/file?file=FILE  `SaveFile` gives `ShelfFile`; 409 if the file changed since it was read
-//   POST   /api/studio/KIND/duplicate       `DuplicateFile` gives `ShelfFile`
-//   DELETE /api/studio/KIND/file?file=FILE  `ShelfList`
 export const ShelfKind = z.enum(['role', 'skill', 'workflow']);
 export type ShelfKind = z.infer<typeof ShelfKind>;
 
-/** The data folder, or the workspace's `.muster`. */
-export const Place = z.enum(['user', 'workspace']);
+export const Place = z.enum(['user', 'workspace']).describe("The data folder, or the workspace's `.muster`.");
 export type Place = z.infer<typeof Place>;
 
-interface ShelfEntry {
-  file: string;
-  /**
-   * Absent for a file that lies elsewhere, such as a built-in one. That cannot be deleted, and saving it makes a copy
-   * that shadows it, so the answer names another `file`.
-   */
-  place?: Place;
-}
+const shelfEntry = () => ({
+  file: z.string(),
+  place: Place.optional().describe(
+    'Absent for a file that lies elsewhere, such as a built-in one. That cannot be deleted, and saving it makes a copy that shadows it, so the answer names another `file`.',
+  ),
+});
 
-export interface ShelfList {
-  items: (ShelfEntry & { name: string; description: string })[];
-  refused: (ShelfEntry & { reason: string })[];
-}
+export const ShelfList = response(() => ({
+  items: z.array(z.object({ ...shelfEntry(), name: z.string(), description: z.string() })),
+  refused: z.array(z.object({ ...shelfEntry(), reason: z.string() })),
+}));
+export type ShelfList = z.infer<typeof ShelfList>;
 
-export interface ShelfFile extends ShelfEntry {
-  text: string;
-  /** Send it back with a save. */
-  version: string;
-  checked: Checked;
-}
+export const Checked = z.lazy(() =>
+  z.discriminatedUnion('ok', [
+    z.object({ ok: z.literal(true), name: z.string(), notices: z.array(z.string()) }),
+    z.object({ ok: z.literal(false), fault: z.string() }),
+  ]),
+);
+export type Checked = z.infer<typeof Checked>;
 
-export type Checked = { ok: true; name: string; notices: string[] } | { ok: false; fault: string };
+export const ShelfFile = response(() => ({
+  ...shelfEntry(),
+  text: z.string(),
+  version: z.string().describe('Send it back with a save.'),
+  checked: Checked,
+}));
+export type ShelfFile = z.infer<typeof ShelfFile>;
 
 export const CheckFile = z.strictObject({ text: z.string() });
 /** The name is the one in the text. */
@@ -50,19 +48,16 @@ export const DuplicateFile = z.strictObject({
   place: Place.default('user'),
 });
 
-// ROLE is a role's id.
-//   GET    /api/roles/ROLE/knowledge            `KnowledgeDocument[]`
-//   POST   /api/roles/ROLE/knowledge?name=NAME  takes a file's bytes, in place of any of that name; gives the list
-//   DELETE /api/roles/ROLE/knowledge?name=NAME  gives the list
 export const KNOWLEDGE_LIMITS = { fileBytes: 20 * 2 ** 20, characters: 5_000_000, documents: 200 };
 export const KNOWLEDGE_EXTENSIONS = ['.txt', '.md', '.markdown', '.pdf', '.docx'];
 
-export interface KnowledgeDocument {
-  name: string;
-  bytes: number;
-  passages: number;
-  at: number;
-}
+export const KnowledgeDocument = response(() => ({
+  name: z.string(),
+  bytes: z.number(),
+  passages: z.number(),
+  at: z.number(),
+}));
+export type KnowledgeDocument = z.infer<typeof KnowledgeDocument>;
 
 export const FindingFields = z.object({
   title: z.string().trim().min(1),
@@ -73,42 +68,39 @@ export const FindingFields = z.object({
 });
 
 /** Where something happened: event `seq` of a conversation. */
-interface Link {
-  conversation: string;
-  /** The conversation's title. */
-  conversationTitle: string;
-  agent: string;
-  seq: number;
-  at: number;
-}
+const link = () => ({
+  conversation: z.string(),
+  conversationTitle: z.string(),
+  agent: z.string(),
+  seq: z.number(),
+  at: z.number(),
+});
 
-/**
- * `GET /api/conversations/ID/findings` and `GET /api/roles/ROLE/findings` give `Finding[]`, oldest first. With
- * `?format=markdown` or `?format=json` they give a download. `files` are relative to the conversation's workspace.
- */
-export type Finding = z.infer<typeof FindingFields> & Link & { role: string };
+/** `files` are relative to the conversation's workspace. */
+export const Finding = response(() => ({ ...FindingFields.shape, ...link(), role: z.string() }));
+export type Finding = z.infer<typeof Finding>;
 
 /** An agent's work on one task or, for a first agent, from a user's message until it rests. */
-export interface RoleRun extends Link {
-  /** The start of the task or message. */
-  subject: string;
-  outcome: 'running' | 'done' | 'failed' | 'stopped';
-  /** Why it failed or was stopped. */
-  reason?: string;
-  /** From its start to its latest event. */
-  ms: number;
-  toolCalls: number;
-  usage: Usage;
-}
+const RoleRun = response(() => ({
+  ...link(),
+  subject: z.string().describe('The start of the task or message.'),
+  outcome: z.enum(['running', 'done', 'failed', 'stopped']),
+  reason: z.string().optional().describe('Why it failed or was stopped.'),
+  ms: z.number().describe('From its start to its latest event.'),
+  toolCalls: z.number(),
+  usage: Usage,
+}));
+export type RoleRun = z.infer<typeof RoleRun>;
 
-/** `GET /api/roles/ROLE/dashboard`, over all conversations. Work that was rewound counts, since it was paid for. */
-export interface RoleDashboard {
-  runs: number;
-  failures: number;
-  ms: number;
-  usage: Usage;
-  /** The most used first. */
-  tools: { tool: string; calls: number; errors: number }[];
-  /** The latest hundred, newest first. */
-  recent: RoleRun[];
-}
+/** Work that was rewound counts, since it was paid for. */
+export const RoleDashboard = response(() => ({
+  runs: z.number(),
+  failures: z.number(),
+  ms: z.number(),
+  usage: Usage,
+  tools: z
+    .array(z.object({ tool: z.string(), calls: z.number(), errors: z.number() }))
+    .describe('The most used first.'),
+  recent: z.array(RoleRun).describe('The latest hundred, newest first.'),
+}));
+export type RoleDashboard = z.infer<typeof RoleDashboard>;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Access, Person } from './people.ts';
+import { response } from './response.ts';
 
 export const MAX_TOKENS = 1000;
 
@@ -19,19 +20,22 @@ export const NewToken = z.strictObject({
     .array(z.string().min(1).max(4096))
     .max(100)
     .optional()
-    .describe('An operator needs at least one, and nobody else has any. Their subfolders do not count.'),
+    .describe(
+      'Absolute paths. An operator needs at least one, and nobody else has any. Their subfolders do not count.',
+    ),
 });
 export type NewToken = z.infer<typeof NewToken>;
 
-export const TokenInfo = Person.extend({ createdAt: z.number(), createdBy: z.string() });
+const TokenInfo = Person.extend({ createdAt: z.number(), createdBy: z.string() });
 export type TokenInfo = z.infer<typeof TokenInfo>;
 
 /** By name. The server's own token is not among them. */
-export const TokenList = z.object({ tokens: z.array(TokenInfo) });
+export const TokenList = response(() => ({ tokens: z.array(TokenInfo) }));
 export type TokenList = z.infer<typeof TokenList>;
 
-export const IssuedToken = TokenInfo.extend({
+export const IssuedToken = response(() => ({
+  ...TokenInfo.shape,
   token: z.string().describe('It is shown only this once.'),
   link: z.string().describe('Opens the page with this token.'),
-});
+}));
 export type IssuedToken = z.infer<typeof IssuedToken>;

@@ -1,27 +1,26 @@
 // A workspace's workflows as graphs. Their files are saved through the same editor as roles and skills.
 import { z } from 'zod';
-import type { Workflow } from './workflow.ts';
+import { RefusedFile, response } from './response.ts';
+import { Workflow } from './workflow.ts';
 
-/** `GET /api/workflows?workspace=DIR` (required, absolute): those in effect, and the files that could not be read. */
-export interface WorkflowList {
-  workflows: (Workflow & { file: string })[];
-  refused: { file: string; reason: string }[];
-}
+export const WorkflowList = response(() => ({
+  workflows: z.array(Workflow.extend({ file: z.string() })),
+  refused: z.array(RefusedFile),
+}));
+export type WorkflowList = z.infer<typeof WorkflowList>;
 
-/** The body of `POST /api/workflows/parse`: the text of a WORKFLOW.md, which need not be saved. */
+/** The text of a WORKFLOW.md, which need not be saved. */
 export const WorkflowText = z.object({ text: z.string() });
 
-export interface WorkflowFault {
-  /** The id of the node at fault, if one is. */
-  node?: string;
-  /** A sentence that stands alone: it names that node too. */
-  message: string;
-}
+const WorkflowFault = response(() => ({
+  node: z.string().optional().describe('The id of the node at fault, if one is.'),
+  message: z.string().describe('A sentence that stands alone: it names that node too.'),
+}));
+export type WorkflowFault = z.infer<typeof WorkflowFault>;
 
-/** The reply to `POST /api/workflows/parse`. It has a `workflow` exactly when it has no `faults`. */
-export interface ParsedWorkflow {
-  workflow?: Workflow;
-  faults: WorkflowFault[];
-  /** What is ignored or never runs, which does not stop it from being used. */
-  notices: string[];
-}
+export const ParsedWorkflow = response(() => ({
+  workflow: Workflow.optional().describe('It is there exactly when there are no `faults`.'),
+  faults: z.array(WorkflowFault),
+  notices: z.array(z.string()).describe('What is ignored or never runs, which does not stop it from being used.'),
+}));
+export type ParsedWorkflow = z.infer<typeof ParsedWorkflow>;

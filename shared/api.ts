@@ -1,78 +1,89 @@
-// The bodies of the HTTP API. A failure is `{error: {code, message}}` with a 4xx or 5xx status.
+// The bodies and queries of the routes for the server, its conversations and its roles. routes.ts lists every route.
 import { z } from 'zod';
-import type { PermissionMode } from './names.ts';
-import type { Person } from './people.ts';
-import { type Image, Status } from './records.ts';
-import type { Rule } from './rules.ts';
+import { Person } from './people.ts';
+import { Image, Permissions, Status } from './records.ts';
+import { RefusedFile, response } from './response.ts';
+import { Rule } from './rules.ts';
 
-/** `GET /api/conversations` gives `{conversations: Listing[]}`, the most recently active first. */
 export const Listing = z.object({
   id: z.string(),
   title: z.string(),
   workspace: z.string(),
   state: Status,
-  /** Why it is paused. */
-  reason: z.string().optional(),
-  /** Approvals and questions that await a person. */
-  needs: z.number(),
+  reason: z.string().optional().describe('Why it is paused.'),
+  needs: z.number().describe('Approvals and questions that await a person.'),
   demo: z.boolean(),
-  creator: z.string().optional(),
-  shared: z.boolean().optional(),
+  creator: z.string().optional().describe("Who started it. With none, it is the owner's."),
+  shared: z.boolean().optional().describe('Everyone with a token sees it.'),
   updatedAt: z.number(),
 });
 export type Listing = z.infer<typeof Listing>;
 
-/** `GET /api/search?q=` gives `{hits: SearchHit[]}`, the newest first. */
-export interface SearchHit {
-  conversation: string;
-  title: string;
-  seq: number;
-  excerpt: string;
-}
+export const SearchQuery = z.object({ q: z.string().max(500) });
+export const SearchHit = response(() => ({
+  conversation: z.string(),
+  title: z.string(),
+  seq: z.number(),
+  excerpt: z.string(),
+}));
+export type SearchHit = z.infer<typeof SearchHit>;
 
-/** `GET /api/status` */
-export interface ServerStatus {
-  /** Who asks. The workspace and the mode are the defaults for this person. */
-  you: Person;
-  workspace: string;
-  /** The mode of a new conversation that names none. */
-  permissions: PermissionMode;
-  /** The default model, or null until one is connected. */
-  model: { baseUrl: string; model: string; source: 'environment' | 'file' } | null;
-}
+export const ExportQuery = z.object({ format: z.enum(['markdown', 'jsonl']).default('markdown') });
 
-/** `GET /api/roles?workspace=` and `muster roles list --json` */
-export interface RoleList {
-  /** Its real path, as `trusted` in the settings names it. */
-  workspace: string;
-  roles: {
-    id: string;
-    name: string;
-    description: string;
-    tools: string[];
-    /** The scopes of those tools. The last rule that matches counts. */
-    rules: Rule[];
-    /** Patterns of its MCP tools: `*` is all, and a leading `!` takes away. */
-    mcp: string[];
-    model: string | null;
-    file: string;
-    notices: { code: string; message: string }[];
-  }[];
-  refused: { file: string; reason: string }[];
-  /** The files that are not in force, because the file `by` has the same id and a higher rank. */
-  shadowed: { id: string; file: string; by: string }[];
-  /** Its overrides of the leader and reviewers, which wait until `PATCH /api/settings` adds it to `trusted`. */
-  needsTrust: { id: string; file: string }[];
-}
+export const ServerStatus = response(() => ({
+  you: Person,
+  workspace: z.string().describe('That of a new conversation of yours that names none. Empty for a viewer.'),
+  permissions: Permissions.describe('The mode of a new conversation of yours that names none.'),
+  model: z
+    .object({ baseUrl: z.string(), model: z.string(), source: z.enum(['environment', 'file']) })
+    .nullable()
+    .describe('The default model, or null until one is connected.'),
+}));
+export type ServerStatus = z.infer<typeof ServerStatus>;
 
-/** `GET /api/conversations/ID/context?agent=&seq=`: an agent's latest request, or its latest as of event `seq`. */
-export interface AgentContext {
-  system: string;
-  tools: { name: string; description: string; parameters: unknown }[];
-  messages: {
-    role: 'user' | 'assistant' | 'tool';
-    text: string;
-    images?: readonly Image[];
-    calls?: readonly { tool: string; arguments: string }[];
-  }[];
-}
+/** Also what `muster roles list --json` prints. */
+export const RoleList = response(() => ({
+  workspace: z.string().describe('Its real path, as `trusted` in the settings names it.'),
+  roles: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      description: z.string(),
+      tools: z.array(z.string()),
+      rules: z.array(Rule).describe('The scopes of those tools. The last rule that matches counts.'),
+      mcp: z.array(z.string()).describe('Patterns of its MCP tools: `*` is all, and a leading `!` takes away.'),
+      model: z.string().nullable(),
+      file: z.string(),
+      notices: z.array(z.object({ code: z.string(), message: z.string() })),
+    }),
+  ),
+  refused: z.array(RefusedFile),
+  shadowed: z
+    .array(z.object({ id: z.string(), file: z.string(), by: z.string() }))
+    .describe('The files that are not in force, because the file `by` has the same id and a higher rank.'),
+  needsTrust: z
+    .array(z.object({ id: z.string(), file: z.string() }))
+    .describe('Its overrides of the leader and reviewers, which wait until the settings list it in `trusted`.'),
+}));
+export type RoleList = z.infer<typeof RoleList>;
+
+export const ContextQuery = z.object({
+  agent: z.string(),
+  seq: z.coerce.number().int().min(2).optional().describe('Its latest request as of this event.'),
+});
+export const AgentContext = response(() => ({
+  system: z.string(),
+  tools: z.array(z.object({ name: z.string(), description: z.string(), parameters: z.unknown() })),
+  messages: z.array(
+    z.object({
+      role: z.enum(['user', 'assistant', 'tool']),
+      text: z.string(),
+      images: z.array(Image).readonly().optional(),
+      calls: z
+        .array(z.object({ tool: z.string(), arguments: z.string() }))
+        .readonly()
+        .optional(),
+    }),
+  ),
+}));
+export type AgentContext = z.infer<typeof AgentContext>;

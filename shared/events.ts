@@ -49,7 +49,7 @@ export const TeamEvent = z.discriminatedUnion('type', [
   /** What came before is a fork or an import. It works under these terms, and none of its approvals carries over. */
   event('conversation.copied', Terms),
   /** The server came back to work that it had left unfinished. */
-  event('conversation.recovered', {}),
+  event('conversation.recovered', { handedOver: z.boolean().optional() }),
   event('conversation.renamed', { title: z.string(), person }),
 
   /** `checkout` names the copy of the workspace that it works in, if it is isolated. */

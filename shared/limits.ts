@@ -20,5 +20,8 @@ export const INPUT_LIMITS = {
 /** Events in one page of history. */
 export const PAGE_SIZE = 500;
 
+/** Names in one presence frame. */
+export const PRESENCE_NAMES = 50;
+
 /** The version of the events that this Muster writes, in its store and in exports. */
 export const EVENT_FORMAT = 1;

@@ -15,13 +15,14 @@ import { KILLED } from './runs.ts';
 import { abortWork, dismiss, stopAgent } from './stop.ts';
 import type { Team } from './team.ts';
 
-type Fields<Type extends Command['type']> = Omit<CommandOf<Type>, 'type' | 'conversation' | 'id'>;
+/** `person` is the name of whoever sent the command. */
+type Fields<Type extends Command['type']> = Omit<CommandOf<Type>, 'type' | 'conversation' | 'id'> & { person?: string };
 
 /** Returns the id of the message, or of the first when it goes to all. */
 export function send(
   team: Team,
   id: string,
-  { text, to = LEADER, when = 'now', attachments }: Fields<'send'>,
+  { text, to = LEADER, when = 'now', attachments, person }: Fields<'send'>,
   images?: Image[],
 ): string {
   const digest = hash('sha256', JSON.stringify([to.toLowerCase(), when, text, attachments]), 'base64url');
@@ -32,15 +33,16 @@ export function send(
   const recipients = sameName(to, 'all') ? team.state.agents : [requireAgent(team.state, to)];
   const words = sameName(to, LEADER) ? runSlashCommand(team, text) : text;
   // A command with nothing to say still leaves a message, by which a repeat of it is known.
-  if (!words) return post(team, { from: USER, to: SYSTEM, kind: 'user', text, urgency: 'quiet', send: { id, digest } });
+  if (!words)
+    return post(team, { from: USER, to: SYSTEM, person, kind: 'user', text, urgency: 'quiet', send: { id, digest } });
   // `//name` brings a skill. Anything else that starts so, such as a comment in code, is only text.
   const named = [...text.matchAll(/(?<!\S)\/\/([\p{L}\p{N}_-]{1,64})/gu)]
     .slice(0, 20)
     .flatMap(([, name = '']) => team.world.skillNamed(team.state.workspace, name) ?? []);
   const skills = named.length > 0 ? named : undefined;
-  if (team.state.paused) resume(team);
+  if (team.state.paused) resume(team, {}, person);
   const [message = ''] = recipients.map((agent) =>
-    sendTo(team, agent, words, { urgency: when, skills, attachments, images, send: { id, digest } }),
+    sendTo(team, agent, words, { person, urgency: when, skills, attachments, images, send: { id, digest } }),
   );
   return message;
 }
@@ -49,7 +51,7 @@ function sendTo(
   team: Team,
   agent: Agent,
   text: string,
-  more: Pick<Mail, 'urgency' | 'skills' | 'attachments' | 'images' | 'send'>,
+  more: Pick<Mail, 'person' | 'urgency' | 'skills' | 'attachments' | 'images' | 'send'>,
 ): string {
   const question = team.state.requests.find((request) => request.from === agent.name && request.to === USER);
   if (!question) return post(team, { from: USER, to: agent.name, kind: 'user', text, ...more });
@@ -65,41 +67,42 @@ function sendTo(
 }
 
 /** Changes a message that still waits for its recipient's turn to end, or withdraws it. */
-export function revise(team: Team, message: string, text?: string): void {
+export function revise(team: Team, message: string, text?: string, person?: string): void {
   const waiting = (mail: Mail): boolean => mail.message === message && mail.kind === 'user' && mail.urgency !== 'now';
   const agent = team.state.agents.find(({ inbox }) => inbox.some(waiting))?.name;
   if (!agent)
     throw new Refusal('not_found', `${message} is not a queued message of yours. It may already have been read.`);
   team.record(
     text === undefined
-      ? { type: 'message.withdrawn', message, agent }
-      : { type: 'message.edited', message, agent, text },
+      ? { type: 'message.withdrawn', message, agent, person }
+      : { type: 'message.edited', message, agent, text, person },
   );
 }
 
-export function stop(team: Team, { agent: name, dismiss: forGood }: Fields<'stop'>): void {
+export function stop(team: Team, { agent: name, dismiss: forGood, person }: Fields<'stop'>): void {
   if (name === undefined) {
     if (forGood) throw new Refusal('invalid', 'Name the member to dismiss.');
-    stopTeam(team, 'You stopped the team.');
+    stopTeam(team, 'You stopped the team.', person);
     return;
   }
   const agent = requireAgent(team.state, name);
   if (forGood && agent.name === LEADER) throw new Refusal('invalid', 'The leader cannot be dismissed.');
-  stopAgent(team, agent, `${forGood ? 'Dismissed' : 'Stopped'} by the user.`);
+  stopAgent(team, agent, `${forGood ? 'Dismissed' : 'Stopped'} by the user.`, false, person);
   if (forGood) dismiss(team, agent);
 }
 
 /** Tasks, questions and turns stay open, for `resume` to continue. */
-export function stopTeam(team: Team, reason: string): void {
+export function stopTeam(team: Team, reason: string, person?: string): void {
   for (const agent of team.state.agents) abortWork(team, agent);
-  if (team.state.paused !== reason) team.pause(reason);
+  if (team.state.paused !== reason) team.record({ type: 'conversation.state', state: 'paused', reason, person });
 }
 
-export function resume(team: Team, { tokens, usd }: Budget = {}): void {
-  if (team.state.paused || tokens || usd) team.record({ type: 'conversation.resumed', budget: tokens, budgetUsd: usd });
+export function resume(team: Team, { tokens, usd }: Budget = {}, person?: string): void {
+  if (team.state.paused || tokens || usd)
+    team.record({ type: 'conversation.resumed', budget: tokens, budgetUsd: usd, person });
 }
 
-export function decide(team: Team, { approval, allow, comment, remember }: Fields<'decide'>): void {
+export function decide(team: Team, { approval, allow, comment, remember, person }: Fields<'decide'>): void {
   const pending = team.state.approvals.find((open) => open.approval === approval);
   if (!pending)
     throw new Refusal('not_found', `The approval ${approval} is not pending. It may already have been decided.`);
@@ -109,22 +112,22 @@ export function decide(team: Team, { approval, allow, comment, remember }: Field
   settleApproval(
     team,
     pending,
-    { allow, by: 'user', comment, remember },
+    { allow, by: 'user', person, comment, remember },
     `The user refused ${pending.kind === 'review' ? 'it' : 'this call'}. ${why}`,
   );
   actOnUsersVerdict(team, pending, allow, comment);
   if (allow && remember) reconsiderApprovals(team);
 }
 
-export function configure(team: Team, { permissions, forget }: Fields<'configure'>): void {
-  team.record({ type: 'conversation.configured', permissions, forget });
+export function configure(team: Team, { permissions, forget, person }: Fields<'configure'>): void {
+  team.record({ type: 'conversation.configured', permissions, forget, person });
   reconsiderApprovals(team);
 }
 
-export function switchModel(team: Team, { agent: name, model, thinking }: Fields<'switch'>): void {
+export function switchModel(team: Team, { agent: name, model, thinking, person }: Fields<'switch'>): void {
   const agent = requireAgent(team.state, name).name;
   requireModel(team, model);
-  team.record({ type: 'agent.switched', agent, model, thinking });
+  team.record({ type: 'agent.switched', agent, model, thinking, person });
 }
 
 export function kill(team: Team, call: string): void {
@@ -133,13 +136,13 @@ export function kill(team: Team, call: string): void {
   run.abort.abort(KILLED);
 }
 
-export function decline(team: Team, message: string): void {
+export function decline(team: Team, message: string, person?: string): void {
   const question = team.state.requests.find((request) => request.message === message && request.to === USER);
   if (!question) throw new Refusal('not_found', `${message} is not an open question to you.`);
   notify(
     team,
     question.from,
     'No answer will come from the user. Go on without one if you can, and say what you assumed.',
-    { replyTo: message },
+    { replyTo: message, person },
   );
 }

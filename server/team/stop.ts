@@ -15,7 +15,7 @@ export function abortWork(team: Team, agent: Agent): void {
 }
 
 /** Ends the agent's turn and closes all that it owes or asked. It keeps its context. */
-export function stopAgent(team: Team, agent: Agent, reason: string, failed = false): void {
+export function stopAgent(team: Team, agent: Agent, reason: string, failed = false, person?: string): void {
   // The leader's members report to the user through it whenever they finish. A member's delegates work only for it.
   if (agent.name !== LEADER)
     for (const child of childrenOf(team.state, agent))
@@ -33,7 +33,7 @@ export function stopAgent(team: Team, agent: Agent, reason: string, failed = fal
       notify(team, to, `${agent.name} has stopped, and no longer needs an answer.`, { replyTo, urgency: 'quiet' });
   }
   team.equipment.delete(agent.name);
-  team.record({ type: 'agent.stopped', agent: agent.name, reason, failed });
+  team.record({ type: 'agent.stopped', agent: agent.name, reason, failed, person });
 }
 
 export function dismiss(team: Team, agent: Agent): void {

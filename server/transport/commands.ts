@@ -1,9 +1,21 @@
 import type { CommandOf, ReplyTo } from '../../shared/commands.ts';
 import { PAGE_SIZE } from '../../shared/limits.ts';
 import { LEADER_ROLE } from '../../shared/names.ts';
+import type { Person } from '../../shared/people.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { isOwner, maySee, whyNotAttend } from '../../shared/rights.ts';
 import type { Desk, TeamCommand } from '../desk.ts';
 import { log } from '../log.ts';
+import { Audience } from '../people/audience.ts';
+import {
+  type ConversationCommand,
+  checkCommand,
+  checkCreate,
+  modeFor,
+  refuseIf,
+  workspaceFor,
+} from '../people/command-rights.ts';
+import { noSuchConversation } from '../team/conversation.ts';
 import { contextOf } from '../team/inspect.ts';
 import { readEntries } from '../team/replay.ts';
 import { rewind } from '../team/rewind.ts';
@@ -11,54 +23,72 @@ import { configure, decide, decline, kill, resume, revise, send, stop, switchMod
 import type { Team } from '../team/team.ts';
 import type { Services } from './services.ts';
 
-type Handlers = { [Type in TeamCommand['type']]: (command: CommandOf<Type>) => Promise<ReplyTo<Type>> };
+type Handlers = { [Type in TeamCommand['type']]: (command: CommandOf<Type>, by: Person) => Promise<ReplyTo<Type>> };
 
 /** The desk of the conversations that this server holds. */
 export function localDesk(services: Omit<Services, 'desk'>): Desk {
   const { conversations, store, settings, redact } = services;
+  const audience = new Audience();
+  const ifAllowed = <Result>(command: ConversationCommand, by: Person, decision: (team: Team) => Result) =>
+    conversations.use(command.conversation, (team) => {
+      checkCommand(by, command, team.state);
+      return decision(team);
+    });
   const deciding =
-    <Given extends { conversation: string }>(decision: (team: Team, command: Given) => void) =>
-    async (command: Given): Promise<object> => {
-      await conversations.use(command.conversation, (team) => decision(team, command));
+    <Given extends ConversationCommand>(decision: (team: Team, command: Given & { person: string }) => void) =>
+    async (command: Given, by: Person): Promise<object> => {
+      await ifAllowed(command, by, (team) => decision(team, { ...command, person: by.name }));
       return {};
     };
 
   const handlers: Handlers = {
-    async create(command) {
-      return {
-        conversation: await conversations.create(
-          command.role ?? LEADER_ROLE,
-          await services.terms(command),
-          command.workflow,
-        ),
-      };
+    async create(command, by) {
+      checkCreate(by, command);
+      const workspace = command.workspace ?? (isOwner(by) ? undefined : workspaceFor(by, services.status().workspace));
+      const asked = await services.terms({ ...command, workspace });
+      // A listed folder may since have been replaced by a link to another.
+      refuseIf(whyNotAttend(by, { workspace: asked.workspace, demo: Boolean(asked.demo) }));
+      const terms = { ...asked, permissions: modeFor(by, asked.permissions), creator: by.name };
+      return { conversation: await conversations.create(command.role ?? LEADER_ROLE, terms, command.workflow) };
     },
-    async send(command) {
+    async send(command, by) {
       try {
         settings.reload();
       } catch (error) {
         log.error(error); // A typo there must not stop the user from steering a running team.
       }
-      const { id, conversation, text, attachments } = command;
-      return conversations.use(conversation, (team) => {
+      const { id, text, attachments } = command;
+      return ifAllowed(command, by, (team) => {
         const repeated = team.projections.sends.has(id);
         const images =
           attachments && !repeated ? services.readAttachments(team.state.workspace, attachments) : undefined;
-        return { message: send(team, id, { ...command, text: redact(text) }, images) };
+        return { message: send(team, id, { ...command, text: redact(text), person: by.name }, images) };
       });
     },
-    async history({ conversation, before }) {
-      const last = Math.min(before - 1, await conversations.use(conversation, (team) => team.state.seq));
+    async history(command, by) {
+      const { conversation, before } = command;
+      const last = Math.min(before - 1, await ifAllowed(command, by, (team) => team.state.seq));
       return { entries: await readEntries(store, conversation, Math.max(last - PAGE_SIZE, 0), last) };
     },
-    async fork({ conversation, seq = Infinity }) {
-      const { workspace, permissions, supervision, budget, budgetUsd, model, demo, ...state } = await conversations.use(
-        conversation,
+    async fork(command, by) {
+      const { conversation, seq = Infinity } = command;
+      const { workspace, permissions, supervision, budget, budgetUsd, model, demo, ...state } = await ifAllowed(
+        command,
+        by,
         (team) => ({ ...team.state }),
       );
       if (seq < 3) throw new Refusal('invalid', 'seq: the first two events create the conversation');
       const entries = await readEntries(store, conversation, 0, Math.min(seq - 1, state.seq));
-      const terms = { workspace, permissions, supervision, budget, budgetUsd, model, demo };
+      const terms = {
+        workspace,
+        permissions: modeFor(by, permissions),
+        supervision,
+        budget,
+        budgetUsd,
+        model,
+        demo,
+        creator: by.name,
+      };
       return {
         conversation: await conversations.copy(
           entries,
@@ -67,33 +97,48 @@ export function localDesk(services: Omit<Services, 'desk'>): Desk {
         ),
       };
     },
-    async delete({ conversation }) {
+    async delete(command, by) {
+      const { conversation } = command;
+      // An owner can delete even one that cannot be loaded.
+      if (!isOwner(by)) await ifAllowed(command, by, () => {});
       await conversations.delete(conversation);
       await services.erase(conversation);
       return {};
     },
-    rewind: (command) =>
-      conversations.get(command.conversation).hold((team) => rewind(team, services.checkpoints, command)),
-    resume: deciding((team, { budget }) => {
+    rewind: (command, by) =>
+      conversations.get(command.conversation).hold(async (team) => {
+        checkCommand(by, command, team.state);
+        return rewind(team, services.checkpoints, command);
+      }),
+    resume: deciding((team, { budget, person }) => {
       settings.reload();
-      resume(team, budget);
+      resume(team, budget, person);
     }),
     decide: deciding((team, command) =>
       decide(team, { ...command, comment: command.comment && redact(command.comment) }),
     ),
-    decline: deciding((team, { message }) => decline(team, message)),
-    edit: deciding((team, { message, text }) => revise(team, message, redact(text))),
-    withdraw: deciding((team, { message }) => revise(team, message)),
-    rename: deciding((team, { title }) => team.record({ type: 'conversation.renamed', title: redact(title.trim()) })),
-    share: deciding((team, { shared }) => team.record({ type: 'conversation.shared', shared })),
+    decline: deciding((team, { message, person }) => decline(team, message, person)),
+    edit: deciding((team, { message, text, person }) => revise(team, message, redact(text), person)),
+    withdraw: deciding((team, { message, person }) => revise(team, message, undefined, person)),
+    rename: deciding((team, { title, person }) =>
+      team.record({ type: 'conversation.renamed', title: redact(title.trim()), person }),
+    ),
+    share: deciding((team, { conversation, shared, person }) => {
+      if (shared !== Boolean(team.state.shared)) team.record({ type: 'conversation.shared', shared, person });
+      audience.dismiss(conversation, team.state);
+    }),
     kill: deciding((team, { call }) => kill(team, call)),
     stop: deciding<CommandOf<'stop'>>(stop),
     configure: deciding<CommandOf<'configure'>>(configure),
     switch: deciding<CommandOf<'switch'>>(switchModel),
   };
   return {
-    perform: (command) => handlers[command.type](command as never),
-    subscribe: (id, viewer, after, signal) => conversations.subscribe(id, viewer, after, signal),
+    perform: (command, by) => handlers[command.type](command as never, by),
+    async subscribe(id, viewer, after, signal, by) {
+      const team = isOwner(by) ? undefined : await conversations.get(id).open();
+      if (team && !maySee(by, team.state)) throw noSuchConversation(id);
+      await audience.admit(id, { by, viewer, signal }, (until) => conversations.subscribe(id, viewer, after, until));
+    },
     stateOf: async (id) => (await conversations.get(id).open()).state,
     contextOf: async (id, agent, seq) => contextOf(await conversations.get(id).open(), agent, seq),
   };

@@ -1,17 +1,16 @@
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { stream } from 'hono/streaming';
-import { z } from 'zod';
+import { ContextQuery, ExportQuery, SearchQuery } from '../../shared/api.ts';
 import { parseOrRefuse } from '../../shared/refusal.ts';
+import { isOwner } from '../../shared/rights.ts';
 import { readJsonLines, writeJsonLines } from '../archive/jsonl.ts';
 import { writeMarkdown } from '../archive/markdown.ts';
+import { visibleTo } from '../people/list-view.ts';
 import { noSuchConversation } from '../team/conversation.ts';
 import { readPages } from '../team/replay.ts';
 import type { Services } from './services.ts';
 
-const SearchQuery = z.object({ q: z.string().max(500) });
-const ExportQuery = z.object({ format: z.enum(['markdown', 'jsonl']).default('markdown') });
-const ContextQuery = z.object({ agent: z.string(), seq: z.coerce.number().int().min(2).optional() });
 const MEDIA_TYPES = { markdown: 'text/markdown; charset=utf-8', jsonl: 'application/jsonl; charset=utf-8' };
 
 export function conversationRoutes({
@@ -22,8 +21,13 @@ export function conversationRoutes({
   redact,
 }: Services): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
-  app.get('/conversations', async (c) => c.json({ conversations: await store.list() }));
-  app.get('/search', async (c) => c.json({ hits: await store.search(parseOrRefuse(SearchQuery, c.req.query()).q) }));
+  app.get('/conversations', async (c) => c.json({ conversations: await visibleTo(c.get('person'), store) }));
+  app.get('/search', async (c) => {
+    const { q } = parseOrRefuse(SearchQuery, c.req.query());
+    const by = c.get('person');
+    const among = isOwner(by) ? undefined : (await visibleTo(by, store)).map(({ id }) => id);
+    return c.json({ hits: await store.search(q, among) });
+  });
 
   app.get('/conversations/:id/context', async (c) => {
     const { agent, seq } = parseOrRefuse(ContextQuery, c.req.query());
@@ -53,7 +57,7 @@ export function conversationRoutes({
     const entries = await readJsonLines(redact(await c.req.text()));
     // A file must not choose which folder its team works in, how freely, or on what budget.
     const demo = entries.some(({ event }) => event.type === 'conversation.created' && event.demo);
-    const own = await terms({ workspace: c.req.query('workspace'), demo });
+    const own = { ...(await terms({ workspace: c.req.query('workspace'), demo })), creator: c.get('person').name };
     return c.json({ conversation: await conversations.copy(entries, own, 'This conversation was imported.') });
   });
   return app;

@@ -1,20 +1,25 @@
 import { once } from 'node:events';
-import { createServer, STATUS_CODES } from 'node:http';
+import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { SOCKET_PROTOCOL } from '../../shared/socket-auth.ts';
-import { createAccess, hostInUrl } from './access.ts';
+import { Tokens } from '../people/tokens.ts';
+import { tokenIn } from './bearer.ts';
 import { describeError, HTTP_STATUS } from './errors.ts';
 import { createRoutes } from './routes.ts';
 import type { Services } from './services.ts';
 import { serveSocket } from './session.ts';
+import { createSite, hostInUrl } from './site.ts';
 
 export interface Listener {
   url: string;
+  /** Where a reverse proxy serves it. */
+  publicUrl?: string;
   /** How many sockets are open. */
   clients(): number;
   close(): Promise<void>;
@@ -23,6 +28,7 @@ export interface Listener {
 interface ListenOptions {
   host: string;
   port: number;
+  publicUrl?: string;
   token: string;
   clientFolder: string;
 }
@@ -31,10 +37,11 @@ const HEARTBEAT_MS = 30_000;
 
 export async function listen(
   services: Services,
-  { host, port, token, clientFolder }: ListenOptions,
+  { host, port, publicUrl, token, clientFolder }: ListenOptions,
 ): Promise<Listener> {
-  const access = createAccess(token, host);
-  const routes = createRoutes(services, access, clientFolder);
+  const site = createSite(host, publicUrl);
+  const tokens = new Tokens(token, services.store, services.signals);
+  const routes = createRoutes(services, site, tokens, clientFolder);
   const server = createServer(getRequestListener(routes.fetch));
   const sockets = new WebSocketServer({
     noServer: true,
@@ -50,25 +57,37 @@ export async function listen(
       else socket.ping();
       silent.add(socket);
     }
+    void tokens.review(); // The store may have failed when a revocation was signalled.
   }, HEARTBEAT_MS).unref();
 
+  async function upgrade(request: IncomingMessage, connection: Duplex, head: Buffer): Promise<void> {
+    site.check(request.headers);
+    const closed = new AbortController();
+    connection.on('close', () => closed.abort());
+    let onRevoked = (): void => void connection.destroy();
+    const by = await tokens.identify(tokenIn(request.headers), { until: closed.signal, onRevoked: () => onRevoked() });
+    if (request.url?.split('?')[0] !== '/ws') throw new Refusal('not_found', 'The WebSocket is at /ws.');
+    if (!server.listening) throw new Refusal('disconnected', 'Muster is shutting down.');
+    if (sockets.clients.size >= INPUT_LIMITS.sockets)
+      throw new Refusal('rate_limited', `Muster is at its limit of ${INPUT_LIMITS.sockets} sockets.`);
+    sockets.handleUpgrade(request, connection, head, (socket) => {
+      onRevoked = () => {
+        socket.close(1008, 'The token was revoked.');
+        connection.end(() => connection.destroy()); // Whether or not the client answers.
+      };
+      socket.on('pong', () => silent.delete(socket));
+      serveSocket(socket, services, by);
+    });
+  }
+
   server.on('upgrade', (request, connection, head) => {
-    try {
-      access.checkSite(request.headers);
-      access.checkToken(request.headers);
-      if (request.url?.split('?')[0] !== '/ws') throw new Refusal('not_found', 'The WebSocket is at /ws.');
-      if (sockets.clients.size >= INPUT_LIMITS.sockets)
-        throw new Refusal('rate_limited', `Muster is at its limit of ${INPUT_LIMITS.sockets} sockets.`);
-      sockets.handleUpgrade(request, connection, head, (socket) => {
-        socket.on('pong', () => silent.delete(socket));
-        serveSocket(socket, services);
-      });
-    } catch (thrown) {
+    connection.on('error', () => {});
+    upgrade(request, connection, head).catch((thrown) => {
       const error = describeError(thrown, services.redact);
       const status = HTTP_STATUS[error.code];
       const response = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Type: application/json\r\n\r\n`;
-      connection.on('error', () => {}).end(response + JSON.stringify({ error }), () => connection.destroy());
-    }
+      connection.end(response + JSON.stringify({ error }), () => connection.destroy());
+    });
   });
 
   await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
@@ -79,6 +98,7 @@ export async function listen(
   const reachableHost = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host;
   return {
     url: `http://${hostInUrl(reachableHost)}:${(server.address() as AddressInfo).port}`,
+    publicUrl: site.publicUrl,
     clients: () => sockets.clients.size,
     async close() {
       await setImmediate(); // The last frames leave first.

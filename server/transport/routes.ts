@@ -3,13 +3,26 @@ import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
+import type { ServerStatus } from '../../shared/api.ts';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
-import { OWNER } from '../../shared/people.ts';
+import type { Person } from '../../shared/people.ts';
 import { parseJson, Refusal } from '../../shared/refusal.ts';
-import type { Access } from './access.ts';
+import { isOwner } from '../../shared/rights.ts';
+import { modeFor, workspaceFor } from '../people/command-rights.ts';
+import { tokenRoutes } from '../people/token-routes.ts';
+import type { Tokens } from '../people/tokens.ts';
+import { tokenIn } from './bearer.ts';
 import { conversationRoutes } from './conversation-routes.ts';
 import { describeError, HTTP_STATUS, tooLarge } from './errors.ts';
 import type { Services } from './services.ts';
+import type { Site } from './site.ts';
+
+declare module 'hono' {
+  interface ContextVariableMap {
+    /** Who calls a route under `/api`. */
+    person: Person;
+  }
+}
 
 /** Even if model output became markup, it could run no script and load nothing from elsewhere. */
 const POLICY = {
@@ -31,7 +44,8 @@ const upTo = (maxSize: number) =>
 
 export function createRoutes(
   services: Services,
-  access: Access,
+  site: Site,
+  tokens: Tokens,
   clientFolder: string,
 ): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
@@ -45,24 +59,45 @@ export function createRoutes(
       () => c.json({ ok: false }, 503),
     ),
   );
-  app.use(secureHeaders({ contentSecurityPolicy: POLICY, strictTransportSecurity: false }), (c, next) => {
-    access.checkSite(c.env.incoming.headers);
-    // Built files carry a hash of their content in their names.
-    c.header('Cache-Control', c.req.path.startsWith('/assets/') ? 'max-age=31536000, immutable' : 'no-store');
-    return next();
-  });
-  app.use('/api/*', (c, next) => {
-    access.checkToken(c.env.incoming.headers);
+  // Not every browser takes `wss:` to be covered by 'self'.
+  const connectSrc = ["'self'", ...(site.publicUrl ? [site.publicUrl.replace(/^http/, 'ws')] : [])];
+  app.use(
+    secureHeaders({ contentSecurityPolicy: { ...POLICY, connectSrc }, strictTransportSecurity: false }),
+    (c, next) => {
+      site.check(c.env.incoming.headers);
+      // Built files carry a hash of their content in their names.
+      c.header('Cache-Control', c.req.path.startsWith('/assets/') ? 'max-age=31536000, immutable' : 'no-store');
+      return next();
+    },
+  );
+  app.use('/api/*', async (c, next) => {
+    const by = await tokens.identify(tokenIn(c.env.incoming.headers));
+    c.set('person', by);
+    if (!isOwner(by)) {
+      const { checkRoute } = await import('../people/route-rights.ts');
+      await checkRoute(c, by, services.store, services.status().workspace);
+    }
     return next();
   });
 
   app.use('/api/*', (c, next) => (/\/(import|attachments|knowledge)$/.test(c.req.path) ? large : small)(c, next));
 
-  app.get('/api/status', (c) => c.json({ ...services.status(), you: OWNER }));
+  app.get('/api/status', (c) => {
+    const { workspace, permissions, model } = services.status();
+    const you = c.get('person');
+    return c.json<ServerStatus>({
+      you,
+      workspace: workspaceFor(you, workspace),
+      permissions: modeFor(you, permissions),
+      model,
+    });
+  });
+  app.get('/api/openapi.json', async (c) => c.json((await import('./openapi.ts')).openApiDocument()));
   app.get('/api/roles', (c) => c.json(services.roles(c.req.query('workspace'))));
   app.get('/api/settings', (c) => c.json(services.settings.describe()));
   app.patch('/api/settings', async (c) => c.json(services.settings.change(parseJson(await c.req.text()))));
   app.route('/api', conversationRoutes(services));
+  app.route('/api', tokenRoutes(tokens, site.publicUrl));
   for (const routes of services.routes) app.route('/api', routes);
 
   app.get('*', serveStatic({ root: clientFolder }));

@@ -2,27 +2,43 @@ import type { RawData, WebSocket } from 'ws';
 import { Command, CommandId } from '../../shared/commands.ts';
 import type { Frame } from '../../shared/frames.ts';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
-import { OWNER } from '../../shared/people.ts';
+import type { Person } from '../../shared/people.ts';
 import { parseJson, parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { isOwner } from '../../shared/rights.ts';
+import { screenCommand } from '../people/command-rights.ts';
+import { watchList } from '../people/list-view.ts';
 import { describeError, tooLarge } from './errors.ts';
 import { Outbox } from './outbox.ts';
 import type { Services } from './services.ts';
 
 /** Serves one authenticated socket. Every message gets one reply, and no message can harm another client. */
-export function serveSocket(socket: WebSocket, services: Services): void {
-  const { desk, signals } = services;
+export function serveSocket(socket: WebSocket, services: Services, by: Person): void {
+  const { desk, store } = services;
   const outbox = new Outbox(socket);
   const subscriptions = new Map<string, AbortController>();
+  let watching: AbortController | undefined;
+  let screening = Promise.resolve();
   const takeTurn = rateLimit();
   const sendFrame = (frame: Frame): void => outbox.send(JSON.stringify(frame));
+
+  /** One at a time, so that commands keep their order. */
+  function screen(command: Command): Promise<void> {
+    const screened = screening.then(async () => {
+      await screenCommand(store, by, command);
+      if (socket.readyState !== socket.OPEN) throw new Refusal('disconnected', 'The socket has closed.');
+    });
+    screening = screened.catch(() => {});
+    return screened;
+  }
 
   async function perform(command: Command): Promise<object | undefined> {
     switch (command.type) {
       case 'ping':
         return;
       case 'watch':
-        signals.off('list', sendFrame);
-        signals.on('list', sendFrame);
+        watching?.abort();
+        watching = new AbortController();
+        await watchList(services, by, sendFrame, watching.signal);
         return;
       case 'unsubscribe':
       case 'subscribe': {
@@ -32,7 +48,7 @@ export function serveSocket(socket: WebSocket, services: Services): void {
         if (command.type === 'unsubscribe') return;
         const subscription = new AbortController();
         subscriptions.set(conversation, subscription);
-        await desk.subscribe(conversation, outbox, command.after, subscription.signal, OWNER).catch((error) => {
+        await desk.subscribe(conversation, outbox, command.after, subscription.signal, by).catch((error) => {
           subscription.abort();
           if (subscriptions.get(conversation) === subscription) subscriptions.delete(conversation);
           throw error;
@@ -40,7 +56,7 @@ export function serveSocket(socket: WebSocket, services: Services): void {
         return;
       }
       default:
-        return desk.perform(command, OWNER);
+        return desk.perform(command, by);
     }
   }
 
@@ -52,16 +68,18 @@ export function serveSocket(socket: WebSocket, services: Services): void {
       if ((data as Buffer).length > INPUT_LIMITS.commandBytes) throw tooLarge('The command', INPUT_LIMITS.commandBytes);
       takeTurn();
       const command = parseOrRefuse(Command, value);
+      if (!isOwner(by)) await screen(command);
       sendFrame({ type: 'reply', id: command.id, ok: true, ...(await perform(command)) });
     } catch (error) {
       sendFrame({ type: 'reply', id, ok: false, error: describeError(error, services.redact) });
     }
   }
 
-  socket.on('message', (data) => void receive(data));
+  // A socket that is closing, as for a revoked token, can still bring messages.
+  socket.on('message', (data) => socket.readyState === socket.OPEN && void receive(data));
   socket.on('error', () => {}); // `ws` has already closed the socket, with a code that names the fault.
   socket.on('close', () => {
-    signals.off('list', sendFrame);
+    watching?.abort();
     for (const subscription of subscriptions.values()) subscription.abort();
   });
 }

@@ -1,0 +1,57 @@
+import type { IssuedToken, NewToken, TokenList } from '../../shared/api-tokens.ts';
+import type { ErrorCode } from '../../shared/refusal.ts';
+import { type Options, startOrJoin } from './claim.ts';
+import { printable } from './terminal.ts';
+import { WrongUsage } from './usage.ts';
+
+interface TokenOptions extends Options {
+  json?: boolean;
+}
+
+/** As a client of the running server, or else of one that lasts for this request. Either way, every server hears of it. */
+async function request<Body>(options: Options, method: string, path: string, body?: NewToken) {
+  const { address, own } = await startOrJoin({ ...options, host: '127.0.0.1', port: 0, passing: true });
+  try {
+    const headers = { authorization: `Bearer ${address.token}` };
+    const response = await fetch(`${address.url}/api/tokens${path}`, { method, headers, body: JSON.stringify(body) });
+    const answer = (await response.json()) as Body & { error?: { code: ErrorCode; message: string } };
+    if (answer.error) throw new (answer.error.code === 'invalid' ? WrongUsage : Error)(answer.error.message);
+    return { answer, passing: address.passing };
+  } finally {
+    await own?.close();
+  }
+}
+
+export async function createToken(
+  name: string,
+  options: TokenOptions & Pick<NewToken, 'access'> & { in?: string[] },
+): Promise<void> {
+  const fields = { name, access: options.access, workspaces: options.in };
+  const { answer, passing } = await request<IssuedToken>(options, 'POST', '', fields);
+  // The port of a passing server leads nowhere afterwards.
+  const link = passing && !options.publicUrl ? undefined : answer.link;
+  if (options.json) return console.log(JSON.stringify({ ...answer, link }));
+  console.log(answer.token);
+  const how = link ? `Their link: ${link}` : "Their link is the server's address with /#token=TOKEN.";
+  console.error(`This is the token of ${answer.name}, and it is not shown again. ${how}`);
+}
+
+export async function listTokens(options: TokenOptions): Promise<void> {
+  const { answer } = await request<TokenList>(options, 'GET', '');
+  if (options.json) return console.log(JSON.stringify(answer));
+  if (answer.tokens.length === 0) console.error('There are no named tokens. Make one with "muster tokens create".');
+  const width = Math.max(...answer.tokens.map(({ name }) => name.length));
+  for (const { name, access, createdAt, workspaces = [] } of answer.tokens) {
+    const columns = [
+      name.padEnd(width),
+      access.padEnd(8),
+      new Date(createdAt).toISOString().slice(0, 10),
+      ...workspaces,
+    ];
+    console.log(printable(columns.join('  ')));
+  }
+}
+
+export async function revokeToken(name: string, options: Options): Promise<void> {
+  await request(options, 'DELETE', `/${encodeURIComponent(name)}`);
+}

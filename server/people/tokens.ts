@@ -1,0 +1,146 @@
+import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { realpathSync, statSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { MAX_TOKENS, type NewToken, type TokenInfo } from '../../shared/api-tokens.ts';
+import { SYSTEM, sameName, USER } from '../../shared/names.ts';
+import { OWNER, type Person } from '../../shared/people.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { clip } from '../../shared/text.ts';
+import { log } from '../log.ts';
+import type { Signals } from '../signals.ts';
+import type { Records } from '../team/ports.ts';
+import { isInside } from '../workspace/paths.ts';
+
+const KIND = 'token';
+const PREFIX = 'muster_';
+
+/** A token is 256 random bits, so a fast hash of it cannot be guessed back. */
+const digestOf = (token: string): string => hash('sha256', token, 'hex');
+const idOf = (name: string): string => name.normalize().toLowerCase();
+
+interface Kept {
+  digest: string;
+  info: TokenInfo;
+}
+
+/** The server's own token and the named ones. Those are read from the store at each use, so no server is ever behind. */
+export class Tokens {
+  private readonly ownDigest: Buffer;
+  private readonly held = new Set<{ digest: string; onRevoked(): void }>();
+
+  constructor(
+    own: string,
+    private readonly store: Records,
+    private readonly signals: Signals,
+  ) {
+    this.ownDigest = Buffer.from(digestOf(own));
+    signals.on('records', ({ kind = KIND }) => kind === KIND && this.review());
+  }
+
+  /** With `holding`, for something that lasts: `onRevoked` is called if the token goes before `until` aborts. */
+  async identify(token: string, holding?: { until: AbortSignal; onRevoked(): void }): Promise<Person> {
+    const digest = digestOf(token);
+    if (timingSafeEqual(Buffer.from(digest), this.ownDigest)) return OWNER;
+    if (holding) {
+      // Before the read, so that no revocation falls between the two.
+      const hold = { digest, onRevoked: holding.onRevoked };
+      this.held.add(hold);
+      holding.until.addEventListener('abort', () => this.held.delete(hold));
+    }
+    const records = token.startsWith(PREFIX) ? await this.store.records(KIND) : [];
+    const record = records.find(({ json }) => json.includes(digest));
+    if (!record)
+      throw new Refusal(
+        'unauthorized',
+        'The token is missing, wrong or revoked. Use the link that Muster printed when it started, or ask its owner for one.',
+      );
+    const { name, access, workspaces } = (JSON.parse(record.json) as Kept).info;
+    return { name, access, workspaces };
+  }
+
+  async list(): Promise<TokenInfo[]> {
+    return (await this.read()).map(({ info }) => info);
+  }
+
+  async create({ name, access, workspaces = [] }: NewToken, by: Person): Promise<TokenInfo & { token: string }> {
+    if ([OWNER.name, USER, SYSTEM].some((taken) => sameName(taken, name)))
+      throw new Refusal('invalid', `The name "${name}" is reserved.`);
+    if (access === 'operator' && workspaces.length === 0)
+      throw new Refusal('invalid', 'An operator needs at least one workspace.');
+    if (access !== 'operator' && workspaces.length > 0)
+      throw new Refusal('invalid', 'Only an operator has a list of workspaces.');
+    const others = await this.list();
+    if (others.length >= MAX_TOKENS) throw new Refusal('too_large', `Muster is at its limit of ${MAX_TOKENS} tokens.`);
+    const folders = [...new Set(workspaces.map(realFolder))];
+    refuseNesting(
+      folders,
+      others.flatMap((other) => other.workspaces ?? []),
+    );
+
+    const token = PREFIX + randomBytes(32).toString('base64url');
+    const info = {
+      name,
+      access,
+      workspaces: access === 'operator' ? folders : undefined,
+      createdAt: Date.now(),
+      createdBy: by.name,
+    };
+    if (
+      !(await this.store.putRecord(
+        KIND,
+        idOf(name),
+        JSON.stringify({ digest: digestOf(token), info } satisfies Kept),
+        0,
+      ))
+    )
+      throw new Refusal('conflict', `${name} already has a token. Revoke it first.`);
+    log.info('A token was made.', { name, access, by: by.name });
+    return { ...info, token };
+  }
+
+  async revoke(name: string, by: Person): Promise<void> {
+    if (sameName(name, OWNER.name))
+      throw new Refusal(
+        'invalid',
+        "The server's own token changes with MUSTER_TOKEN, or with the data folder's token file.",
+      );
+    if (!(await this.store.removeRecord(KIND, idOf(name))))
+      throw new Refusal('not_found', `There is no token named "${clip(name, 100)}".`);
+    log.info('A token was revoked.', { name, by: by.name });
+    this.signals.emit('records', { kind: KIND });
+  }
+
+  /** Tells the holders of tokens that are gone. */
+  async review(): Promise<void> {
+    const held = [...this.held];
+    if (held.length === 0) return;
+    try {
+      const valid = new Set((await this.read()).map(({ digest }) => digest));
+      for (const { digest, onRevoked } of held) if (!valid.has(digest)) onRevoked();
+    } catch (error) {
+      log.error(error);
+    }
+  }
+
+  private async read(): Promise<Kept[]> {
+    return (await this.store.records(KIND)).map(({ json }) => JSON.parse(json));
+  }
+}
+
+function realFolder(path: string): string {
+  try {
+    if (isAbsolute(path) && statSync(path).isDirectory()) return realpathSync(path);
+  } catch {}
+  throw new Refusal('invalid', `The workspace ${clip(path, 300)} is not the absolute path of a folder.`);
+}
+
+/** From the outer one, a team could rewrite the inner one's roles, or put a link to any folder in its place. */
+function refuseNesting(folders: string[], listed: string[]): void {
+  for (const folder of folders) {
+    const other = [...folders, ...listed].find(
+      (each) => each !== folder && (isInside(each, folder) || isInside(folder, each)),
+    );
+    if (other)
+      throw new Refusal('conflict', `Operators cannot have both ${folder} and ${other}, since one holds the other.`);
+  }
+}
