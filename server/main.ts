@@ -52,6 +52,8 @@ declare const BUILD_ID: string;
 export interface ServerOptions {
   host: string;
   port: number;
+  /** Where a reverse proxy serves it. */
+  publicUrl?: string;
   workspace: string;
   roles: string[];
   skills: string[];
@@ -265,7 +267,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     await close();
     throw error;
   }
-  const address = { url: listener.url, token, passing: options.passing };
+  const address = { url: listener.url, publicUrl: listener.publicUrl, token, passing: options.passing };
   data.setAddress(address);
   log.info('Muster is listening.', { url: listener.url });
   return {

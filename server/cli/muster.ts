@@ -5,8 +5,10 @@ import { join } from 'node:path';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { description, version } from '../../package.json';
 import { PERMISSION_MODES } from '../../shared/names.ts';
+import { Access } from '../../shared/people.ts';
 import { messageOf } from '../../shared/text.ts';
 import { startServerLog } from '../log.ts';
+import { originOf } from '../transport/site.ts';
 import { check } from './check.ts';
 import { debugRole } from './debug.ts';
 import { createRole, listRoles, showRole } from './roles.ts';
@@ -14,6 +16,7 @@ import { run } from './run.ts';
 import { serve } from './serve.ts';
 import { listSkills } from './skills.ts';
 import { printable } from './terminal.ts';
+import { createToken, listTokens, revokeToken } from './tokens.ts';
 import { WrongUsage } from './usage.ts';
 
 function folder(path: string): string {
@@ -26,6 +29,14 @@ function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535)
     throw new InvalidArgumentError('A port is a number from 0 to 65535.');
   return Number(text);
+}
+
+function publicUrl(text: string): string {
+  try {
+    return text && originOf(text);
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
 }
 
 function task(text: string): string {
@@ -51,6 +62,11 @@ const program = new Command('muster')
   .version(version)
   .option('--port <number>', 'port to listen on; 0 takes a free one', port, 4870)
   .option('--host <address>', 'address to listen on', '127.0.0.1')
+  .addOption(
+    new Option('--public-url <url>', 'where a reverse proxy serves Muster')
+      .env('MUSTER_PUBLIC_URL')
+      .argParser(publicUrl),
+  )
   .addOption(
     new Option('--workspace <dir>', 'folder that the team works in')
       .argParser(folder)
@@ -126,6 +142,32 @@ program
   .description('list the skills, and the files that were refused')
   .option('--json', 'print JSON')
   .action((_, command: Command) => listSkills(command.optsWithGlobals()));
+
+const tokens = program.command('tokens').description('give other people access');
+
+tokens
+  .command('create')
+  .description('make a token, and print it this once')
+  .argument('<name>', 'whose it is')
+  .addOption(new Option('--access <kind>', 'what they may do').choices(Access.options).makeOptionMandatory())
+  .option('--in <dir>', 'a workspace for an operator; repeatable', (path, earlier: string[] = []) => [
+    ...earlier,
+    folder(path),
+  ])
+  .option('--json', 'print JSON')
+  .action((name: string, _, command: Command) => createToken(name, command.optsWithGlobals()));
+
+tokens
+  .command('list')
+  .description('list the named tokens')
+  .option('--json', 'print JSON')
+  .action((_, command: Command) => listTokens(command.optsWithGlobals()));
+
+tokens
+  .command('revoke')
+  .description('revoke a token, and close its sockets')
+  .argument('<name>', 'whose it is')
+  .action((name: string, _, command: Command) => revokeToken(name, command.optsWithGlobals()));
 
 program
   .command('check')
