@@ -12,11 +12,20 @@ const PATIENCE_MS = 15_000;
 /** Starts a server on the data folder or, if another process holds that, finds the one that is running. */
 export async function startOrJoin(options: Options): Promise<{ address: Address; own?: Server }> {
   const data = new DataFolder(options.data);
+  // Any number of servers on PostgreSQL may share a folder.
+  if ((options.env ?? process.env).MUSTER_DATABASE_URL?.trim()) {
+    const own = await startServer(data, options);
+    return { address: own, own };
+  }
   // The holder may be starting or stopping, with no address to give.
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(100)) {
     if (tryLock(data.path)) {
       data.setAddress(undefined);
-      const own = await startServer(data, options);
+      const server = await startServer(data, options).catch((error: unknown) => {
+        data.release();
+        throw error;
+      });
+      const own: Server = { ...server, close: (reason) => server.close(reason).finally(() => data.release()) };
       return { address: own, own };
     }
     const address = data.address();

@@ -11,6 +11,7 @@ import {
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { nanoid } from 'nanoid';
+import { unlock } from './lock.ts';
 
 /** Where the process that holds a data folder can be reached. */
 export interface Address {
@@ -25,6 +26,7 @@ const ALIVE_MS = 30_000;
 /** Muster's own small files in the data folder. */
 export class DataFolder {
   readonly path: string;
+  private alive?: NodeJS.Timeout;
 
   constructor(path: string) {
     mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -63,7 +65,13 @@ export class DataFolder {
     // A disk that refuses this is reported by the journal.
     const touch = (): void => void writeFile(this.file('alive'), '').catch(() => {});
     touch();
-    setInterval(touch, ALIVE_MS).unref();
+    this.alive = setInterval(touch, ALIVE_MS).unref();
+  }
+
+  /** Lets another server have the folder, in this process or any other. */
+  release(): void {
+    clearInterval(this.alive);
+    unlock(this.path);
   }
 
   read(name: string): string | undefined {
@@ -72,7 +80,13 @@ export class DataFolder {
 
   /** Atomic, and readable by the owner alone. */
   write(name: string, text: string): void {
-    writeFileSync(this.file(`${name}.new`), text, { mode: 0o600, flush: true });
-    renameSync(this.file(`${name}.new`), this.file(name));
+    // Several servers may share the folder.
+    const draft = this.file(`${name}.${nanoid(8)}.new`);
+    try {
+      writeFileSync(draft, text, { mode: 0o600, flush: true });
+      renameSync(draft, this.file(name));
+    } finally {
+      rmSync(draft, { force: true });
+    }
   }
 }

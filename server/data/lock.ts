@@ -1,22 +1,27 @@
 import { join } from 'node:path';
 import Database from 'libsql';
 
-/** Locks are held until the process ends, so their connections must never be collected. */
-const held: Database.Database[] = [];
+/** By folder. A connection that was collected would give up its lock. */
+const held = new Map<string, Database.Database>();
 
 /**
- * Claims a data folder for the life of this process, unless another has it. The system releases SQLite's file lock
- * however a process ends, so there is never a stale one to guess about.
+ * Claims a data folder until `unlock` or this process's end, unless another has it. The system releases SQLite's file
+ * lock however a process ends, so there is never a stale one to guess about.
  */
 export function tryLock(folder: string): boolean {
   const db = new Database(join(folder, 'lock'));
   try {
     db.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
-    held.push(db);
+    held.set(folder, db);
     return true;
   } catch (error) {
     db.close();
     if ((error as { code?: string }).code === 'SQLITE_BUSY') return false;
     throw error;
   }
+}
+
+export function unlock(folder: string): void {
+  held.get(folder)?.close();
+  held.delete(folder);
 }
