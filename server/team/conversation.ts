@@ -4,7 +4,8 @@ import { clip, messageOf } from '../../shared/text.ts';
 import { Feed } from './feed.ts';
 import { Journal } from './journal.ts';
 import { advance } from './loop.ts';
-import { recover } from './recovery.ts';
+import type { Store } from './ports.ts';
+import { type Absence, recover } from './recovery.ts';
 import { Team } from './team.ts';
 import type { World } from './world.ts';
 
@@ -12,6 +13,15 @@ const MAX_RELOAD_MS = 30_000;
 
 export const noSuchConversation = (id: string): Refusal =>
   new Refusal('not_found', `There is no conversation "${clip(id, 100)}".`);
+
+/** The time for which one server of several holds a conversation. */
+export interface Tenure {
+  absence: Absence;
+  /** It refuses to append once the tenure is over. */
+  store: Store;
+  /** Releases the conversation, for whichever server holds it next to recover. */
+  giveUp(): void;
+}
 
 /** A conversation's place in memory. After a failed commit its team is loaded again, and its viewers stay. */
 export class Conversation {
@@ -30,7 +40,7 @@ export class Conversation {
   constructor(
     private readonly id: string,
     private readonly world: World,
-    private readonly host: { lastAlive: number; onListing(listing: Listing): void },
+    private readonly host: { lastAlive: number; tenure?: Tenure; onListing(listing: Listing): void },
   ) {
     this.feed = new Feed(id, world.store);
   }
@@ -101,7 +111,7 @@ export class Conversation {
       if (this.closed) throw new Refusal('disconnected', 'The conversation was closed meanwhile.');
       this.team = team;
       team.decide(() => {
-        recover(team, this.host.lastAlive);
+        recover(team, this.host.tenure?.absence ?? this.host);
         if (this.failure) team.pause(this.failure);
       });
       return team;
@@ -115,16 +125,20 @@ export class Conversation {
   }
 
   private newTeam(): Team {
-    const journal = new Journal(this.id, this.world.store, {
+    const { tenure } = this.host;
+    const journal = new Journal(this.id, tenure?.store ?? this.world.store, {
       onCommit: (entries, listing) => {
         this.feed.publish(entries);
+        this.world.observe?.(this.id, entries, team.state);
         Object.assign(this, { failure: undefined, failures: 0, usedAt: Date.now() });
-        const headline = `${listing.state} ${listing.needs} ${listing.reason} ${listing.title}`;
+        const headline = `${listing.state} ${listing.needs} ${listing.reason} ${listing.shared} ${listing.title}`;
         if (headline !== this.announced) this.host.onListing(listing);
         this.announced = headline;
       },
-      onFailure: ({ message }) => {
+      onFailure: ({ code, message }) => {
         team.close();
+        // Another server has written, or the database is away. Neither is a reason to pause.
+        if (tenure && code === 'storage') return tenure.giveUp();
         Object.assign(this, { failure: message, loading: undefined, team: undefined });
         this.feed.report(message);
         this.reloadSoon();

@@ -6,7 +6,7 @@ import { PAGE_SIZE } from '../../shared/limits.ts';
 import { LEADER } from '../../shared/names.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { clip } from '../../shared/text.ts';
-import { Conversation, noSuchConversation } from './conversation.ts';
+import { Conversation, noSuchConversation, type Tenure } from './conversation.ts';
 import type { Viewer } from './feed.ts';
 import { listingOf } from './journal.ts';
 import { findRole, startingAs } from './members.ts';
@@ -20,7 +20,17 @@ import type { World } from './world.ts';
 const newId = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 16);
 const SWEEP_MS = 5000;
 
+export const isAtWork = ({ state }: Listing): boolean => state === 'working' || state === 'needs_user';
+
+/** Where there are several servers, a conversation is in the memory of one at a time. */
+export interface Placement {
+  /** Refuses a conversation that this server does not hold. */
+  tenureOf(conversation: string): Tenure;
+  onRelease(conversation: string): void;
+}
+
 interface Host {
+  placement?: Placement;
   /** When a server last ran the conversations in this store. */
   lastAlive: number;
   /** A conversation has changed its title or state, or is gone. */
@@ -48,50 +58,54 @@ export class Conversations {
       throw new Refusal('not_found', `There is no role "${clip(roleId, 100)}". Run "muster roles list" to see them.`);
     if (options.model && !this.world.models({ demo: Boolean(options.demo) }).knows(options.model))
       throw new Refusal('not_found', `There is no model "${clip(options.model, 100)}" in the library.`);
+    const events: TeamEvent[] = [
+      { type: 'conversation.created', ...options },
+      { type: 'agent.spawned', agent: LEADER, ...startingAs(role, this.world, options.workspace) },
+    ];
+    if (workflow) events.push({ type: 'workflow.started', workflow });
+    // Another server may be the one to hold it.
+    if (this.host.placement)
+      return this.storeNew((add) => {
+        for (const event of events) add(event);
+      });
     const id = newId();
     await this.get(id).start((team) => {
-      team.record({ type: 'conversation.created', ...options });
-      team.record({ type: 'agent.spawned', agent: LEADER, ...startingAs(role, this.world, options.workspace) });
-      if (workflow) team.record({ type: 'workflow.started', workflow });
+      for (const event of events) team.record(event);
     });
     return id;
   }
 
   /** Stores `entries` as a new conversation. Unfinished work in it is paused with `reason`. */
-  async copy(entries: readonly Entry[], terms: Terms, reason: string): Promise<string> {
-    const projections = new Projections();
-    const stored: StoredEntry[] = [];
-    const add = (event: TeamEvent, at = Date.now()): void => {
-      const seq = stored.length + 1;
-      stored.push({ seq, at, json: JSON.stringify(event) });
-      projections.apply({ seq, at, event });
-    };
-    for (const [index, { event, at }] of entries.entries()) {
-      if (index % 500 === 499) await new Promise(setImmediate); // Other conversations go on streaming meanwhile.
-      add(event, at);
-    }
-    add({ type: 'conversation.copied', ...terms });
-    add({
-      type: 'conversation.state',
-      ...(hasUnfinishedWork(projections) ? { state: 'paused', reason } : { state: 'idle' }),
+  copy(entries: readonly Entry[], terms: Terms, reason: string): Promise<string> {
+    return this.storeNew(async (add, projections) => {
+      for (const [index, { event, at }] of entries.entries()) {
+        if (index % 500 === 499) await new Promise(setImmediate); // Other conversations go on streaming meanwhile.
+        add(event, at);
+      }
+      add({ type: 'conversation.copied', ...terms });
+      add({
+        type: 'conversation.state',
+        ...(hasUnfinishedWork(projections) ? { state: 'paused', reason } : { state: 'idle' }),
+      });
     });
-
-    const listing = listingOf(newId(), projections.state);
-    await this.world.store.append(listing, 0, stored);
-    this.host.announce({ type: 'listed', conversation: listing.id, listing });
-    return listing.id;
   }
 
   async use<Result>(id: string, decision: (team: Team) => Result): Promise<Result> {
     return this.get(id).use(decision);
   }
 
+  has(id: string): boolean {
+    return this.loaded.has(id);
+  }
+
   get(id: string): Conversation {
     if (this.closed) throw new Refusal('disconnected', 'Muster is shutting down.');
     if (this.deleting.has(id)) throw noSuchConversation(id);
     const onListing = (listing: Listing): void => this.host.announce({ type: 'listed', conversation: id, listing });
+    const { lastAlive, placement } = this.host;
     const conversation =
-      this.loaded.get(id) ?? new Conversation(id, this.world, { lastAlive: this.host.lastAlive, onListing });
+      this.loaded.get(id) ??
+      new Conversation(id, this.world, { lastAlive, tenure: placement?.tenureOf(id), onListing });
     this.loaded.set(id, conversation);
     return conversation;
   }
@@ -110,8 +124,8 @@ export class Conversations {
 
   /** Continues the conversations that were at work. One that cannot be loaded is reported, and harms no other. */
   async recoverAll(onError: (error: unknown) => void): Promise<void> {
-    for (const { id, state } of await this.world.store.list())
-      if (!this.closed && (state === 'working' || state === 'needs_user')) await this.use(id, () => {}).catch(onError);
+    for (const listing of await this.world.store.list())
+      if (!this.closed && isAtWork(listing)) await this.use(listing.id, () => {}).catch(onError);
   }
 
   async delete(id: string): Promise<void> {
@@ -134,14 +148,33 @@ export class Conversations {
     await Promise.all([...this.loaded.values()].map((conversation) => conversation.close(pauseReason)));
   }
 
-  private sweep(): void {
-    for (const [id, conversation] of this.loaded) if (conversation.isUnused(SWEEP_MS)) void this.release(id);
-  }
-
-  private async release(id: string): Promise<void> {
+  /** Takes a conversation out of memory, and drops what it has in flight. */
+  async release(id: string): Promise<void> {
     const closing = this.loaded.get(id)?.close();
     this.loaded.delete(id);
     this.host.onRelease(id);
     await closing;
+    this.host.placement?.onRelease(id);
+  }
+
+  private sweep(): void {
+    for (const [id, conversation] of this.loaded) if (conversation.isUnused(SWEEP_MS)) void this.release(id);
+  }
+
+  /** Stores the events that `write` adds as a new conversation, without loading it. */
+  private async storeNew(
+    write: (add: (event: TeamEvent, at?: number) => void, projections: Projections) => void | Promise<void>,
+  ): Promise<string> {
+    const projections = new Projections();
+    const stored: StoredEntry[] = [];
+    await write((event, at = Date.now()) => {
+      const seq = stored.length + 1;
+      stored.push({ seq, at, json: JSON.stringify(event) });
+      projections.apply({ seq, at, event });
+    }, projections);
+    const listing = listingOf(newId(), projections.state);
+    await this.world.store.append(listing, 0, stored);
+    this.host.announce({ type: 'listed', conversation: listing.id, listing });
+    return listing.id;
   }
 }

@@ -8,8 +8,16 @@ import type { Team } from './team.ts';
 const CONTINUE_WITHIN_MS = 10 * 60_000;
 const MAX_FRUITLESS_RECOVERIES = 5;
 
+/** The time for which no server held a conversation. */
+export interface Absence {
+  /** When a server last did. */
+  lastAlive: number;
+  /** That server let go of its own accord, so the conversation is not what stopped it. */
+  handedOver?: boolean;
+}
+
 /** Closes what was in flight when a team was last in memory. Waits, mail and approvals are state, and need nothing. */
-export function recover(team: Team, lastAlive: number): void {
+export function recover(team: Team, { lastAlive }: Absence): void {
   const { state } = team;
   const active = state.state === 'working' || state.state === 'needs_user';
   const inFlight = state.agents.some(

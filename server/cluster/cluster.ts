@@ -1,0 +1,141 @@
+// Makes this server one of several on a PostgreSQL store. Nothing in this folder loads without a database URL.
+import { nanoid } from 'nanoid';
+import { Refusal } from '../../shared/refusal.ts';
+import type { DataFolder } from '../data/data-folder.ts';
+import type { Desk } from '../desk.ts';
+import type { Alarms } from '../schedules/alarms.ts';
+import type { Signals } from '../signals.ts';
+import { noSuchConversation } from '../team/conversation.ts';
+import { type Conversations, isAtWork, type Placement } from '../team/conversations.ts';
+import type { Records, Store } from '../team/ports.ts';
+import { queuedAlarms } from './alarms.ts';
+import { Bus } from './bus.ts';
+import { openQueuePool, reportFault } from './database.ts';
+import { Directory } from './directory.ts';
+import { Exchanges } from './exchanges.ts';
+import { Holder } from './holder.ts';
+import { Jobs } from './jobs.ts';
+import { News, sharedSignals } from './news.ts';
+import { type Answer, Moved } from './request.ts';
+import { routingDesk } from './routing-desk.ts';
+
+export interface Cluster {
+  signals: Signals;
+  alarms: Alarms;
+  placement: Placement;
+  /** The owner's token on every server: that of the first to ask. */
+  token(data: DataFolder): Promise<string>;
+  /** Turns the desk of this server's conversations into one for all. Call it once, before any of what follows. */
+  desk(local: Desk, conversations: Conversations): Desk;
+  /** Begins to take conversations from the queue. */
+  start(): Promise<void>;
+  checkReady(): void;
+  /** Hands this server's conversations over. With a reason, they are paused if no server is left to take them. */
+  leave(pauseReason?: string): Promise<void>;
+}
+
+/** How far one server's clock may be from another's, and how long a dead connection may go unnoticed. */
+const SLACK_MS = 60_000;
+
+/** A `passing` server holds the conversations that it creates, and no others. */
+export async function joinCluster(url: string, store: Store & Records, passing = false): Promise<Cluster> {
+  const pool = await openQueuePool(url, passing ? 2 : 5);
+  const bus = new Bus(url);
+  const jobs = new Jobs(pool, passing);
+  await Promise.all([bus.connect(), jobs.opened()]);
+  const news = new News(bus);
+  const signals = sharedSignals(news);
+  const alarms = queuedAlarms(pool);
+  const closing = new AbortController();
+  const own = new Set<string>();
+  let holder: Holder;
+  let taking = Promise.resolve();
+
+  async function place(id: string): Promise<void> {
+    if (closing.signal.aborted) return;
+    if (!own.has(id)) return jobs.add(id);
+    const attempt = taking.then(async () => {
+      const lockedAt = Date.now();
+      const job = holder.tenures.has(id) ? undefined : await jobs.take(id);
+      if (job) await holder.hold(job, lockedAt);
+    });
+    taking = attempt.catch(() => {});
+    return attempt;
+  }
+  const directory = new Directory(bus, news, async (id) => {
+    if (!(await store.find(id))) throw noSuchConversation(id);
+    await place(id);
+  });
+  const exchanges = new Exchanges(bus, news, (...asked) => holder.answer(...asked), closing.signal);
+
+  const route: Answer = async (request, stream) => {
+    const server = await directory.holderOf(request.conversation);
+    if (stream?.signal.aborted) return;
+    try {
+      return await (server === bus.self ? holder.answer(request, stream) : exchanges.ask(server, request, stream));
+    } catch (error) {
+      if (error instanceof Moved) directory.forget(request.conversation, server);
+      throw error;
+    }
+  };
+
+  // Those who watch the list missed what changed while this server was cut off.
+  let downAt = 0;
+  async function relist(): Promise<void> {
+    for (const listing of await store.list())
+      if (listing.updatedAt > downAt - SLACK_MS)
+        signals.emit('list', { type: 'listed', conversation: listing.id, listing });
+  }
+  bus.on('down', () => {
+    downAt = Date.now();
+  });
+  bus.on('up', () => void relist().catch(reportFault));
+
+  return {
+    signals,
+    alarms,
+    placement: {
+      tenureOf(id) {
+        const tenure = holder.tenures.get(id);
+        if (!tenure) throw new Refusal('disconnected', 'The conversation has moved to another server.');
+        return tenure;
+      },
+      onRelease: (id) => holder.endIfUnused(id),
+    },
+    async token(data) {
+      const kept = async (): Promise<string | undefined> => (await store.records('owner'))[0]?.json;
+      const inFolder = data.read('token')?.trim();
+      await store.putRecord('owner', 'token', JSON.stringify(inFolder || nanoid(32)), 0);
+      const token: string = JSON.parse((await kept()) ?? '');
+      if (!inFolder) data.write('token', `${token}\n`);
+      return token;
+    },
+    desk(local, conversations) {
+      holder = new Holder(jobs, news, store, conversations, local);
+      const onCreated = (id: string): void => {
+        if (passing) own.add(id);
+        Promise.resolve(directory.holderOf(id)).catch(() => {}); // Whoever uses it is told.
+      };
+      return routingDesk(local, route, onCreated, closing.signal);
+    },
+    async start() {
+      void jobs.takeAll(
+        () => holder.tenures.size,
+        (job, lockedAt) => void holder.hold(job, lockedAt),
+      );
+      // A store that was migrated or restored has teams at work, and no jobs.
+      for (const listing of await store.list()) if (isAtWork(listing)) await place(listing.id);
+    },
+    checkReady() {
+      if (closing.signal.aborted) throw new Error('The server is shutting down.');
+      if (!bus.isUp) throw new Error('The server is cut off from the database.');
+    },
+    async leave(pauseReason) {
+      const pauses = pauseReason && (passing || (await jobs.isOnlyServer().catch(() => false)));
+      closing.abort();
+      await Promise.all([holder.leave(pauses ? pauseReason : undefined), alarms.close()]);
+      await Promise.all([bus.close(), jobs.close()]);
+      await pool.end();
+    },
+  };
+}

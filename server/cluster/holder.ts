@@ -1,0 +1,165 @@
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Desk } from '../desk.ts';
+import { log } from '../log.ts';
+import { type Conversations, isAtWork } from '../team/conversations.ts';
+import type { Store } from '../team/ports.ts';
+import { beforeRetry, reportFault } from './database.ts';
+import { type Job, type Jobs, LOCK_MS, TICK_MS } from './jobs.ts';
+import type { News } from './news.ts';
+import { answerAt, Moved, type Request, type Stream } from './request.ts';
+import { JobTenure } from './tenure.ts';
+
+/** Commands outlast a quick restart of the database. After this long, another server must be taken to have their job. */
+const CUT_OFF_MS = 10_000;
+const MARK_MS = 60_000;
+
+/** The conversations that this server holds: each is in its memory for just as long as it has the job. */
+export class Holder {
+  readonly tenures = new Map<string, JobTenure>();
+  private readonly endings = new Set<Promise<unknown>>();
+  private readonly watchdog = setInterval(() => this.watch(), TICK_MS);
+  private leaving = false;
+  private left = false;
+
+  constructor(
+    private readonly jobs: Jobs,
+    private readonly news: News,
+    private readonly store: Store,
+    private readonly conversations: Conversations,
+    private readonly desk: Desk,
+  ) {
+    news.on('sought', (_, id) => {
+      const tenure = this.tenures.get(id);
+      if (tenure?.open && tenure.isLocked && !this.leaving) news.tell('held', id);
+    });
+    void this.keepLocks();
+  }
+
+  async hold(job: Job, lockedAt: number): Promise<void> {
+    const { id, stalledCounter, data } = job;
+    if (this.leaving) return this.track(job.moveToWait(job.token));
+    this.tenures.get(id)?.giveUp();
+    const tenure = new JobTenure(job, lockedAt, {
+      store: this.store,
+      renew: (one) => this.renew([one]),
+      giveUp: (one) => this.giveUp(one),
+    });
+    this.tenures.set(id, tenure);
+    log[stalledCounter || data.handedOver ? 'info' : 'debug']('This server holds a conversation.', {
+      conversation: id,
+    });
+    // Recovery's first event fences a former holder. If the load fails, requests try it again and are told why.
+    await this.conversations
+      .use(id, () => {})
+      .catch((error) => tenure.over || error.code === 'not_found' || log.error(error, { conversation: id }));
+    if (tenure.over || this.leaving) return;
+    if (data.handedOver) this.mark(tenure);
+    tenure.open = true;
+    this.news.tell('held', id);
+    this.endIfUnused(id);
+  }
+
+  async answer(request: Request, stream?: Stream): Promise<unknown> {
+    const tenure = this.tenures.get(request.conversation);
+    if (!tenure?.open || this.leaving) throw new Moved(false);
+    // Once this has settled, the next holder sends the frames.
+    const abort = new AbortController();
+    const own = stream && { ...stream, signal: abort.signal };
+    if (stream?.signal.aborted) abort.abort();
+    stream?.signal.addEventListener('abort', () => abort.abort());
+    try {
+      return await tenure.during(() => answerAt(this.desk, request, own));
+    } catch (error) {
+      throw this.leaving && error instanceof Refusal ? new Moved(true) : error;
+    } finally {
+      if (stream) abort.abort();
+      this.endIfUnused(request.conversation);
+    }
+  }
+
+  /** A job ends only if the store says that its team is at rest, so no working team is ever without one. */
+  endIfUnused(id: string): void {
+    const tenure = this.tenures.get(id);
+    if (!tenure || tenure.isBusy || this.conversations.has(id)) return;
+    this.end(tenure, async ({ job }) => {
+      const listing = await this.store.find(id);
+      await (listing && isAtWork(listing) ? job.moveToWait(job.token) : job.moveToCompleted(null, job.token, false));
+    });
+  }
+
+  /** Stores what is pending, and puts every job back for the other servers, or for the next to start. */
+  async leave(pauseReason?: string): Promise<void> {
+    this.leaving = true;
+    clearInterval(this.watchdog);
+    await this.jobs.stopTaking();
+    await this.conversations.close(pauseReason);
+    await setImmediate(); // Commands that were stored are answered first.
+    for (const tenure of this.tenures.values())
+      this.end(tenure, async ({ job }) => {
+        await job.updateData({ lastAlive: Date.now(), handedOver: true });
+        await job.moveToWait(job.token);
+      });
+    while (this.endings.size > 0) await Promise.all(this.endings);
+    this.left = true;
+  }
+
+  /** Drops the conversation as a crash would. Whoever gets the job next, this server or another, recovers it. */
+  private giveUp(tenure: JobTenure): void {
+    if (tenure.over) return;
+    const { id, token } = tenure.job;
+    log.warn('This server has let go of a conversation, for the queue to place again.', { conversation: id });
+    this.end(tenure, ({ job }) => beforeRetry().then(() => job.moveToWait(token)));
+    void this.conversations.release(id);
+  }
+
+  private end(tenure: JobTenure, settleJob: (tenure: JobTenure) => Promise<unknown>): void {
+    this.tenures.delete(tenure.job.id);
+    tenure.end();
+    this.track(settleJob(tenure).finally(() => this.news.tell('released', tenure.job.id)));
+  }
+
+  /** If this fails, the job is another server's already, or its lock runs out and it returns to the queue. */
+  private track(ending: Promise<unknown>): void {
+    const tracked: Promise<unknown> = ending
+      .catch((error) => log.debug(error))
+      .then(() => this.endings.delete(tracked));
+    this.endings.add(tracked);
+  }
+
+  private async keepLocks(): Promise<void> {
+    for (let steadySince = 0, last = Date.now(); !this.left; )
+      try {
+        const began = Date.now();
+        await this.renew([...this.tenures.values()]);
+        // After an outage every lock has run out, so all servers get the time to renew theirs before any is judged.
+        if (Date.now() - last > LOCK_MS) steadySince = Date.now();
+        last = Date.now();
+        if (last - steadySince > LOCK_MS / 2) await this.jobs.requeueStalled();
+        await sleep(Math.max(began + TICK_MS - Date.now(), 0), undefined, { ref: false });
+      } catch (error) {
+        reportFault(error);
+        await beforeRetry();
+      }
+  }
+
+  private async renew(tenures: JobTenure[]): Promise<void> {
+    const askedAt = Date.now();
+    const lost = new Set(await this.jobs.renew(tenures.map(({ job }) => job)));
+    for (const tenure of tenures)
+      if (lost.has(tenure.job.id)) tenure.giveUp();
+      else tenure.lockedAt = Math.max(tenure.lockedAt, askedAt);
+  }
+
+  private watch(): void {
+    for (const tenure of this.tenures.values())
+      if (Date.now() - tenure.lockedAt > CUT_OFF_MS) tenure.giveUp();
+      else if (Date.now() - tenure.markedAt > MARK_MS) this.mark(tenure);
+  }
+
+  /** A team may rightly be silent for long, so its own events cannot tell the next holder how long it lay unheld. */
+  private mark(tenure: JobTenure): void {
+    tenure.markedAt = Date.now();
+    tenure.job.updateData({ lastAlive: tenure.markedAt }).catch((error) => tenure.over || reportFault(error));
+  }
+}

@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Job as AnyJob, createPostgresBackend, Queue, Worker } from 'bullmq';
+import { nanoid } from 'nanoid';
+import type pg from 'pg';
+import type { Absence } from '../team/recovery.ts';
+import { beforeRetry, reportFault } from './database.ts';
+
+/** A dead server's jobs move within this and one more tick. */
+export const LOCK_MS = 3000;
+export const TICK_MS = 1000;
+const QUEUE = 'conversations';
+const WAIT_SECONDS = 5;
+
+export type Job = AnyJob<Partial<Absence>> & { id: string; token: string };
+
+/** The queue, in which each conversation in use is one job. Jobs last for hours, so they are fetched and renewed by hand. */
+export class Jobs {
+  private readonly queue;
+  private readonly worker;
+  private taking = true;
+
+  constructor(
+    private readonly pool: pg.Pool,
+    passing: boolean,
+  ) {
+    const defaultJobOptions = { removeOnComplete: true };
+    this.queue = new Queue(QUEUE, { connection: pool, defaultJobOptions }, createPostgresBackend);
+    this.worker = new Worker(
+      QUEUE,
+      null,
+      {
+        connection: pool,
+        name: passing ? 'run' : 'server',
+        lockDuration: LOCK_MS,
+        // The queue skips a check that comes sooner than this after any server's last.
+        stalledInterval: TICK_MS * 0.8,
+        maxStalledCount: 2 ** 30,
+      },
+      createPostgresBackend,
+    );
+    this.queue.on('error', reportFault);
+    this.worker.on('error', reportFault);
+  }
+
+  async opened(): Promise<void> {
+    await Promise.all([this.queue.waitUntilReady(), this.worker.waitUntilReady()]);
+  }
+
+  /** Does nothing if the conversation has a job. */
+  async add(conversation: string, lifo = false): Promise<void> {
+    await this.queue.add('hold', {}, { jobId: conversation, lifo });
+  }
+
+  /** Takes jobs until stopped. All servers hear of a job at once, and the one that holds least reaches for it first. */
+  async takeAll(held: () => number, onJob: (job: Job, lockedAt: number) => void): Promise<void> {
+    while (this.taking)
+      try {
+        const lockedAt = Date.now();
+        const job = await this.next();
+        if (job) onJob(job, lockedAt);
+        else {
+          await this.worker.getBackend().waitForJob(WAIT_SECONDS);
+          if (held() > 0) await sleep(2 * Math.sqrt(held()));
+        }
+      } catch (error) {
+        reportFault(error);
+        await beforeRetry();
+      }
+  }
+
+  /**
+   * Takes one conversation's job and no other, unless a server has it. No other worker sees the job before the commit.
+   * The pool must have a single connection to give.
+   */
+  async take(conversation: string): Promise<Job | undefined> {
+    let job: Job | undefined;
+    await this.pool.query('BEGIN');
+    try {
+      await this.queue.remove(conversation);
+      await this.add(conversation, true);
+      job = await this.next();
+    } finally {
+      await this.pool.query(job?.id === conversation ? 'COMMIT' : 'ROLLBACK');
+    }
+    return job?.id === conversation ? job : undefined;
+  }
+
+  /** Resolves with the ids of those whose lock is lost. */
+  renew(jobs: Job[]): Promise<string[]> {
+    const ids = jobs.map(({ id }) => id);
+    const tokens = jobs.map(({ token }) => token);
+    return this.worker.extendJobLocks(ids, tokens, LOCK_MS);
+  }
+
+  async requeueStalled(): Promise<void> {
+    await this.worker.getBackend().moveStalledJobsToWait();
+  }
+
+  async isOnlyServer(): Promise<boolean> {
+    return (await this.queue.getWorkers()).filter(({ rawname }) => rawname?.endsWith(':w:server')).length <= 1;
+  }
+
+  async stopTaking(): Promise<void> {
+    this.taking = false;
+    await this.worker.getBackend().disconnectBlocking();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.worker.close(true), this.queue.close()]);
+  }
+
+  private async next(): Promise<Job | undefined> {
+    return (await this.worker.getNextJob(nanoid(), { block: false })) as Job | undefined;
+  }
+}

@@ -1,0 +1,45 @@
+import type { Person } from '../../shared/people.ts';
+import type { Desk, TeamCommand } from '../desk.ts';
+import type { Viewer } from '../team/feed.ts';
+
+/** A call on a desk, as data. */
+export type Request = { conversation: string } & (
+  | { kind: 'perform'; command: TeamCommand; by: Person }
+  | { kind: 'subscribe'; after?: number; by: Person }
+  | { kind: 'state' }
+  | { kind: 'context'; agent: string; seq?: number }
+);
+
+/** Where a subscription's frames go, until `signal` aborts. */
+export interface Stream extends Viewer {
+  signal: AbortSignal;
+  caughtUp(): void;
+}
+
+/** Has a server answer a request. A subscription has no answer: it lasts until it is aborted, or rejects with `Moved`. */
+export type Answer = (request: Request, stream?: Stream) => Promise<unknown>;
+
+/** The server does not hold the conversation, or can no longer be reached. */
+export class Moved extends Error {
+  constructor(readonly mayHaveActed: boolean) {
+    super('The conversation has moved to another server.');
+  }
+}
+
+export function answerAt(desk: Desk, request: Request, stream?: Stream): Promise<unknown> {
+  const { conversation } = request;
+  switch (request.kind) {
+    case 'perform':
+      return desk.perform(request.command, request.by);
+    case 'state':
+      return desk.stateOf(conversation);
+    case 'context':
+      return desk.contextOf(conversation, request.agent, request.seq);
+    case 'subscribe':
+      return new Promise((resolve, reject) => {
+        if (!stream || stream.signal.aborted) return resolve(undefined);
+        stream.signal.addEventListener('abort', () => resolve(undefined));
+        desk.subscribe(conversation, stream, request.after, stream.signal, request.by).then(stream.caughtUp, reject);
+      });
+  }
+}
