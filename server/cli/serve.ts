@@ -9,7 +9,7 @@ export async function serve(options: Options): Promise<void> {
     if (await Promise.race([stopped, sleep(200)])) return;
     ({ address, own } = await startOrJoin(options));
   }
-  const link = `${address.url}/#token=${encodeURIComponent(address.token)}`;
+  const link = `${address.publicUrl ?? address.url}/#token=${encodeURIComponent(address.token)}`;
   if (!own) {
     console.error(
       `Muster already runs on ${options.data}. This link opens that server, with its settings, on this workspace.`,

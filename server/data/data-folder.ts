@@ -16,6 +16,8 @@ import { unlock } from './lock.ts';
 /** Where the process that holds a data folder can be reached. */
 export interface Address {
   url: string;
+  /** Where people reach it, if that is through a reverse proxy. */
+  publicUrl?: string;
   token: string;
   /** It belongs to a `muster run`, and ends with that. */
   passing?: boolean;

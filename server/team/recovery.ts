@@ -17,7 +17,7 @@ export interface Absence {
 }
 
 /** Closes what was in flight when a team was last in memory. Waits, mail and approvals are state, and need nothing. */
-export function recover(team: Team, { lastAlive }: Absence): void {
+export function recover(team: Team, { lastAlive, handedOver }: Absence): void {
   const { state } = team;
   const active = state.state === 'working' || state.state === 'needs_user';
   const inFlight = state.agents.some(
@@ -26,7 +26,7 @@ export function recover(team: Team, { lastAlive }: Absence): void {
   );
   if (!active && !inFlight && state.approvals.length === 0) return;
   const down = Date.now() - Math.max(state.at, lastAlive);
-  team.record({ type: 'conversation.recovered' });
+  team.record({ type: 'conversation.recovered', handedOver });
 
   closeLooseEnds(team);
 
