@@ -11,7 +11,11 @@ export default defineConfig({
     emptyOutDir: false,
     license: { fileName: 'server-licenses.md' },
     rolldownOptions: {
-      input: { muster: 'server/cli/muster.ts', 'sqlite-worker': 'server/store/sqlite-worker.ts' },
+      input: {
+        muster: 'server/cli/muster.ts',
+        embed: 'server/embed/index.ts',
+        'sqlite-worker': 'server/store/sqlite-worker.ts',
+      },
       // gray-matter can evaluate a header, but the catalog replaces that engine with a refusal.
       checks: { eval: false },
       output: { chunkFileNames: '[name].js' },

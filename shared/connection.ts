@@ -10,6 +10,7 @@ export interface Subscriber {
   onReset?(): void;
   /** The backlog has arrived, and frames are live from here on. */
   onLive?(): void;
+  /** The subscription is over: the server refused it, or the connection closed for a reason. */
   onError?(error: Refusal): void;
 }
 
@@ -25,6 +26,8 @@ export interface ConnectionOptions {
   onOnline?(online: boolean): void;
   /** Hears of changes to the list of conversations, while online. */
   onList?(frame: ListFrame): void;
+  /** The server does not accept the token, or no longer does, so the connection has closed for good. */
+  onRefused?(error: Refusal): void;
 }
 
 interface Pending {
@@ -35,13 +38,29 @@ interface Pending {
 }
 
 const HEARTBEAT_MS = 15_000;
+const PROBE_MS = 3000;
 const randomId = (): string => crypto.getRandomValues(new BigUint64Array(2)).join('-');
 
-/** The one way that browser, terminal and tests talk to a server. It reconnects until closed. */
+/** A page cannot see why a socket did not open, so the server is asked over HTTP. Only its own word counts. */
+async function refusalOf(url: string, token: string): Promise<Refusal | undefined> {
+  try {
+    const response = await fetch(new URL('/api/status', url), {
+      headers: { authorization: `Bearer ${token}` },
+      signal: AbortSignal.timeout(PROBE_MS),
+    });
+    const { error } = await response.json();
+    return ['unauthorized', 'forbidden'].includes(error?.code) ? new Refusal(error.code, error.message) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The one way that browser, terminal and tests talk to a server. It reconnects until closed or refused. */
 export class Connection {
   private socket?: WebSocket;
   private online = false;
   private failures = 0;
+  protected closed?: Refusal;
   private timer?: ReturnType<typeof setTimeout>;
   private readonly pending = new Map<string, Pending>();
   private readonly subscriptions = new Map<string, { subscriber: Subscriber; after?: number }>();
@@ -57,6 +76,7 @@ export class Connection {
     type: Type,
     fields: Omit<CommandOf<Type>, 'type' | 'id'> & { id?: string },
   ): Promise<ReplyTo<Type>> {
+    if (this.closed) return Promise.reject(this.closed);
     const command = { type, ...fields, id: fields.id ?? randomId() } as Command;
     return new Promise((resolve, reject) => {
       const pending = { command, sent: false, resolve, reject } as Pending;
@@ -67,7 +87,8 @@ export class Connection {
 
   /** Follows a conversation from `after`, or from a snapshot, until the returned function is called. */
   subscribe(conversation: string, subscriber: Subscriber, after?: number): () => void {
-    this.subscriptions.set(conversation, { subscriber, after });
+    if (this.closed) subscriber.onError?.(this.closed);
+    else this.subscriptions.set(conversation, { subscriber, after });
     if (this.online) this.resubscribe(conversation);
     return () => {
       this.subscriptions.delete(conversation);
@@ -75,9 +96,13 @@ export class Connection {
     };
   }
 
-  close(): void {
+  /** Requests fail from now on. Subscribers are told only if there is a `reason`. */
+  close(reason?: Refusal): void {
+    this.closed ??= reason ?? new Refusal('disconnected', 'The connection to Muster is closed.');
+    const ended = [...this.subscriptions.values()];
     this.subscriptions.clear();
     this.dropSocket(() => false);
+    if (reason) for (const { subscriber } of ended) subscriber.onError?.(reason);
   }
 
   private connect(): void {
@@ -85,7 +110,13 @@ export class Connection {
     const socket = new Socket(new URL('/ws', url).href.replace(/^http/, 'ws'), socketProtocols(token)) as WebSocket;
     this.socket = socket;
     socket.onerror = () => {}; // `close` follows every error.
-    socket.onclose = () => this.reconnect();
+    socket.onclose = async () => {
+      const refusal = this.online ? undefined : await refusalOf(url, token);
+      if (this.closed) return;
+      if (!refusal) return this.reconnect();
+      this.close(refusal);
+      this.options.onRefused?.(refusal);
+    };
     socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
     socket.onopen = () => {
       this.online = true;
@@ -122,7 +153,7 @@ export class Connection {
     for (const [id, pending] of this.pending) {
       if (keep(pending)) continue;
       this.pending.delete(id);
-      pending.reject(new Refusal('disconnected', 'The connection to Muster closed before it replied.'));
+      pending.reject(this.closed ?? new Refusal('disconnected', 'The connection to Muster closed before it replied.'));
     }
   }
 
@@ -149,7 +180,7 @@ export class Connection {
     subscriber.onReset?.();
     this.request('subscribe', { conversation, after }).then(
       () => subscriber.onLive?.(),
-      (error: Refusal) => error.code !== 'disconnected' && subscriber.onError?.(error),
+      (error: Refusal) => !this.closed && error.code !== 'disconnected' && subscriber.onError?.(error),
     );
   }
 

@@ -1,0 +1,20 @@
+import { Writable } from 'node:stream';
+import { type Options, stopRequest } from './claim.ts';
+import { createVisits } from './visits.ts';
+
+/** `muster mcp` offers the team over stdio, until its client leaves. */
+export async function mcp(options: Options & { role?: string; model?: string }): Promise<void> {
+  const { role, model, workspace, permissions } = options;
+  const { stdout, stderr } = process;
+  // Whatever a library prints would break the protocol.
+  const write = stdout.write.bind(stdout);
+  const output = new Writable({ write: (chunk, _, done) => write(chunk, done) });
+  stdout.write = stderr.write.bind(stderr);
+
+  const signalled = stopRequest();
+  const { offerTeam } = await import('../mcp-server/server.ts');
+  const { visit, over } = createVisits(options, signalled);
+  await offerTeam({ visit, terms: { role, model, workspace, permissions }, output, stopped: signalled });
+  await over();
+  stdout.write = write;
+}

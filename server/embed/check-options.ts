@@ -1,0 +1,68 @@
+import { realpathSync, statSync } from 'node:fs';
+import { z } from 'zod';
+import { Permissions } from '../../shared/records.ts';
+import { parseOrRefuse } from '../../shared/refusal.ts';
+import type { MusterOptions } from './api.ts';
+
+const Folder = z
+  .string()
+  .refine((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory(), 'there is no such folder')
+  .transform((path) => realpathSync(path));
+const Folders = z.array(Folder).default([]);
+const Seconds = z
+  .number()
+  .positive()
+  .max(7 * 24 * 3600)
+  .optional();
+const Callback = z.custom((value) => typeof value === 'function', 'must be a function');
+
+function isShowable(schema: z.ZodType): boolean {
+  try {
+    return z.toJSONSchema(schema, { io: 'input' }).type === 'object';
+  } catch {
+    return false;
+  }
+}
+
+const Tool = z.strictObject({
+  name: z.string().regex(/^[\w-]{1,50}$/, 'must be 1 to 50 letters, digits, _ or -'),
+  description: z.string().min(1).max(1024),
+  parameters: z.custom<z.ZodType>().refine(isShowable, 'must be a zod 4 object that JSON Schema can express'),
+  readOnly: z.boolean().optional(),
+  timeout: Seconds,
+  run: Callback,
+});
+
+// Strict, because a misspelt `guardrails` must not pass for none.
+const Options = z.strictObject({
+  data: z.string().min(1),
+  workspace: Folder.prefault('.'),
+  port: z.number().int().min(0).max(65_535).default(0),
+  host: z.string().default('127.0.0.1'),
+  permissions: Permissions.optional(),
+  roles: Folders,
+  skills: Folders,
+  workflows: Folders,
+  env: z.custom<NodeJS.ProcessEnv>().optional(),
+  tools: z
+    .array(Tool)
+    .refine((tools) => new Set(tools.map(({ name }) => name.toLowerCase())).size === tools.length, 'two have one name')
+    .optional(),
+  guardrails: z
+    .array(
+      z.strictObject({
+        on: z.enum(['input', 'output', 'result']),
+        roles: z.array(z.string()).optional(),
+        check: Callback,
+      }),
+    )
+    .optional(),
+  instructions: Callback.optional(),
+  timeout: Seconds,
+});
+
+/** Refuses a wrong option by name, and gives those that the server itself takes. */
+export function checkOptions(options: MusterOptions) {
+  const { tools, guardrails, instructions, timeout, env, ...server } = parseOrRefuse(Options, options);
+  return { ...server, env: { ...process.env, ...env } };
+}

@@ -1,0 +1,116 @@
+// One message to a team, followed to its answer. `muster run`, `muster mcp` and programs all use this.
+import { applyEvent, emptyState } from './apply-event.ts';
+import { type Attendance, Attendant } from './attendant.ts';
+import type { CommandOf } from './commands.ts';
+import type { Connection } from './connection.ts';
+import type { TeamEvent } from './events.ts';
+import type { FeedFrame } from './frames.ts';
+import { type Ending, judgeOf } from './run-ending.ts';
+import type { TeamState } from './team-state.ts';
+import { messageOf } from './text.ts';
+
+export interface RunOptions extends Attendance, Omit<CommandOf<'create'>, 'type' | 'id'> {
+  /** Continues this one. The fields of `create` then do not apply. */
+  conversation?: string;
+  /** Stops the team. */
+  signal?: AbortSignal;
+  /** Hears each frame, once `state` has moved past it. */
+  onFrame?(frame: FeedFrame, state: TeamState): void;
+}
+
+export interface RunResult {
+  conversation: string;
+  /** The leader's last words. */
+  answer: string;
+  state: TeamState;
+}
+
+/** The work did not end well. Its conversation is kept. */
+export class RunError extends Error {
+  override readonly name = 'RunError';
+  constructor(
+    cause: unknown,
+    readonly conversation: string,
+    /** Only if the team did come to its end, as after a workflow that failed. */
+    readonly answer?: string,
+  ) {
+    super(messageOf(cause), cause instanceof Error ? { cause } : undefined);
+  }
+}
+
+/** It subscribes to the conversation, so nothing else on `connection` may follow that. */
+export async function run(connection: Connection, text: string, options: RunOptions): Promise<RunResult> {
+  const { conversation: given, signal, onFrame, onApproval, onQuestion, ...fields } = options;
+  signal?.throwIfAborted();
+  const conversation = given ?? (await connection.request('create', fields)).conversation;
+  const state = emptyState();
+  /** Those that are yet to be judged. A message's events can come before the reply that names it. */
+  const events: TeamEvent[] = [];
+  const { promise: ended, resolve, reject } = settleable<Ending>();
+  const attendant = new Attendant(connection, conversation, state, options, reject);
+  let judge: ReturnType<typeof judgeOf> | undefined;
+
+  function proceed(): void {
+    if (!judge) return;
+    const ending = events.splice(0).map(judge).find(Boolean);
+    if (ending) resolve(ending);
+    else attendant.check();
+  }
+
+  function take(frame: FeedFrame): void {
+    if (frame.type === 'problem') throw new Error(frame.message);
+    if (frame.type === 'snapshot') Object.assign(state, frame.state);
+    if (frame.type === 'event') {
+      if (frame.seq <= state.seq) return;
+      applyEvent(state, structuredClone(frame));
+      events.push(frame.event);
+    }
+    onFrame?.(frame, state);
+  }
+
+  function onFrames(frames: FeedFrame[]): void {
+    try {
+      frames.forEach(take);
+      proceed();
+    } catch (error) {
+      reject(error);
+    }
+  }
+
+  const stop = (): void => void connection.request('stop', { conversation }).catch(reject);
+  const live = settleable<void>();
+  const leave = connection.subscribe(
+    conversation,
+    { onFrames, onLive: live.resolve, onError: reject },
+    given ? undefined : 0,
+  );
+  try {
+    await Promise.race([live.promise, ended]);
+    signal?.throwIfAborted();
+    signal?.addEventListener('abort', stop);
+    const sent = connection.request('send', { conversation, text });
+    sent.then(({ message }) => {
+      judge = judgeOf(message, state);
+      proceed();
+    }, reject);
+    const { answer, fault } = await ended;
+    if (fault !== undefined) throw new RunError(fault, conversation, answer);
+    return { conversation, answer: answer ?? '', state };
+  } catch (error) {
+    throw error instanceof RunError ? error : new RunError(error, conversation);
+  } finally {
+    signal?.removeEventListener('abort', stop);
+    attendant.leave();
+    leave();
+  }
+}
+
+/** `Promise.withResolvers`, which Node 20 lacks. */
+function settleable<Value>() {
+  let resolve: (value: Value) => void = () => {};
+  let reject: (error: unknown) => void = () => {};
+  const promise = new Promise<Value>((...settlers) => {
+    [resolve, reject] = settlers;
+  });
+  return { promise, resolve, reject };
+}

@@ -1,0 +1,58 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { connect } from '../../server/embed/client.ts';
+import { call, gate } from '../support/model.ts';
+import { startMuster, TOKEN } from '../support/muster.ts';
+
+async function connected(target) {
+  const client = await connect(target);
+  onTestFinished(() => client.close());
+  return client;
+}
+
+test('the printed link is enough, and a run leaves a subscription to its conversation alone', async () => {
+  const muster = await startMuster({
+    script: { leader: [call('ask', { to: 'user', question: 'Colour?' }), 'Blue it is.'] },
+  });
+  const client = await connected(muster.link);
+  const { conversation } = await client.request('create', {});
+  const frames = [];
+  client.subscribe(conversation, { onFrames: (more) => frames.push(...more) }, 0);
+  const { answer } = await client.run('Paint it', { conversation, onQuestion: ({ text }) => `${text} Blue.` });
+  expect(answer).toBe('Blue it is.');
+  expect(muster.model.requests[1].last).toContain('Colour? Blue.');
+  await client.request('rename', { conversation, title: 'Later' });
+  await expect.poll(() => frames.at(-1).event?.title).toBe('Later');
+  await expect(client.run('Hi', { conversation: 'none' })).rejects.toThrow(/no conversation/i);
+});
+
+test('a run outlasts a crash of the server', async () => {
+  const muster = await startMuster({ script: { leader: [{ text: 'Half', until: gate() }, 'Whole.'] } });
+  const running = (await connected(muster.link)).run('Go');
+  await expect.poll(() => muster.model.requests.length).toBe(1);
+  await muster.restart();
+  expect((await running).answer).toBe('Whole.');
+});
+
+test('a wrong token, address or server is an error at once', async () => {
+  const muster = await startMuster();
+  await expect(connect({ url: muster.url, token: 'wrong' })).rejects.toMatchObject({ code: 'unauthorized' });
+  await expect(connect(muster.url)).rejects.toThrow('Give a token');
+  await expect(connect('localhost:4870')).rejects.toThrow('Give the address');
+  await muster.kill();
+  await expect(connect(muster.link)).rejects.toMatchObject({ code: 'disconnected' });
+});
+
+test('a token that stops working ends requests and subscriptions with the cause', async () => {
+  const muster = await startMuster();
+  const [onRefused, onError] = [vi.fn(), vi.fn()];
+  const client = await connected({ url: muster.url, token: TOKEN, onRefused });
+  const { conversation } = await client.request('create', {});
+  client.subscribe(conversation, { onFrames() {}, onError });
+  await muster.kill();
+  const waiting = client.request('send', { conversation, text: 'Hi' }).catch((error) => error);
+  muster.environment.MUSTER_TOKEN = 'another-token-0123456789';
+  await muster.start();
+  expect(await waiting).toMatchObject({ code: 'unauthorized' });
+  for (const told of [onRefused, onError]) expect(told.mock.calls).toMatchObject([[{ code: 'unauthorized' }]]);
+  await expect(client.request('ping', {})).rejects.toMatchObject({ code: 'unauthorized' });
+});

@@ -1,0 +1,87 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { createMuster } from '../../dist/embed.js';
+import { tempFolder } from '../support/folders.ts';
+import { call, hang } from '../support/model.ts';
+import { prepare } from '../support/muster.ts';
+import { embed } from './support.ts';
+
+test('two run side by side, each with its own model, and a folder has one at a time', async () => {
+  const a = await embed({ script: { leader: ['From A', 'A again'] } });
+  const b = await embed({ script: { leader: ['From B', 'B again'] } });
+  const [first, second] = await Promise.all([a.muster.run('Go'), b.muster.run('Go')]);
+  expect([first.answer, second.answer]).toEqual(['From A', 'From B']);
+  await expect(a.reopen()).rejects.toThrow('Another Muster holds');
+
+  await a.muster.close();
+  await expect(a.muster.run('Go')).rejects.toThrow('shut down');
+  expect((await b.muster.run('More', { conversation: second.conversation })).answer).toBe('B again');
+  const reopened = await a.reopen();
+  expect((await reopened.run('More', { conversation: first.conversation })).answer).toBe('A again');
+  expect(a.model.requests[1].text).toContain('From A');
+});
+
+test('a signal stops the team, and closing ends a run and pauses its conversation', async () => {
+  const { muster, model, reopen } = await embed({ script: { leader: [hang('One'), hang('Two')] } });
+  const stop = new AbortController();
+  const stopped = muster.run('Go', { signal: stop.signal }).catch((error) => error);
+  await expect.poll(() => model.requests.length).toBe(1);
+  stop.abort();
+  expect((await stopped).message).toMatch(/paused.*stopped/);
+  await expect.poll(() => model.requests[0].aborted).toBe(true);
+
+  const cut = muster.run('Go').catch((error) => error);
+  await expect.poll(() => model.requests.length).toBe(2);
+  await muster.close();
+  expect(await cut).toMatchObject({ name: 'RunError', message: 'Muster was shut down.' });
+  const { state } = await (await reopen()).client.read((await cut).conversation);
+  expect(state.paused).toBe('Muster was shut down.');
+});
+
+test('a wrong option is refused by name', async () => {
+  const data = tempFolder();
+  const tool = { name: 'a', description: 'A.', parameters: z.object({}), run() {} };
+  for (const [options, words] of [
+    [{ guardRails: [] }, 'guardRails'],
+    [{ workspace: join(data, 'none') }, 'workspace: there is no such folder'],
+    [{ tools: [{ ...tool, name: 'a b' }] }, 'tools.0.name'],
+    [{ tools: [{ ...tool, parameters: z.object({ at: z.date() }) }] }, 'tools.0.parameters'],
+    [{ tools: [tool, tool] }, 'two have one name'],
+    [{ guardrails: [{ on: 'reply', check() {} }] }, 'guardrails.0.on'],
+  ])
+    await expect(createMuster({ data, ...options })).rejects.toThrow(words);
+});
+
+test('a program ends by itself after a failed start, real work and close(), and keeps its signals', async () => {
+  const { data, workspace, environment } = await prepare({
+    script: {
+      leader: [
+        call('write_file', { path: 'a.txt', content: 'a' }),
+        call('run_command', { command: 'sleep 1000', background: true }),
+        call('app__hangs'),
+      ],
+    },
+  });
+  const program = `
+    import { createServer } from 'node:net';
+    import { createMuster } from ${JSON.stringify(new URL('../../dist/embed.js', import.meta.url))};
+    import { z } from 'zod';
+    const options = ${JSON.stringify({ data, workspace })};
+    const taken = createServer();
+    await new Promise((listening) => taken.listen(0, '127.0.0.1', listening));
+    await createMuster({ ...options, port: taken.address().port }).catch((error) => console.log(error.message));
+    taken.close();
+    const run = () => new Promise(() => void muster.close());
+    const tools = [{ name: 'hangs', description: 'Hangs.', parameters: z.object({}), timeout: 1000, run }];
+    const muster = await createMuster({ ...options, tools });
+    await muster.run('Go', { onApproval: () => true }).catch((error) => console.log(error.message));
+    console.log(['SIGINT', 'SIGTERM', 'SIGHUP'].flatMap((name) => process.listeners(name)).length);`;
+  const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', program], {
+    env: environment,
+    timeout: 45_000,
+  });
+  expect(stdout).toMatch(/^Port \d+ is in use.*\nMuster was shut down.\n0\n$/);
+});
