@@ -53,7 +53,7 @@ export async function offerTeam({ visit, terms, output, stopped }: Offer): Promi
         .finally(progress?.end);
     });
   }
-  const look = async (client: Client, id: string) => resultOf(reportOf(id, await client.read(id)));
+  const look = async (client: Client, id: string) => reportOf(id, await client.read(id));
 
   server.registerTool(
     'run_task',
@@ -93,7 +93,7 @@ export async function offerTeam({ visit, terms, output, stopped }: Offer): Promi
       outputSchema: Report,
       annotations: { readOnlyHint: true },
     },
-    ({ conversation }) => visit((client) => look(client, conversation)),
+    async ({ conversation }) => resultOf(await visit((client) => look(client, conversation))),
   );
   server.registerTool(
     'stop_task',
@@ -104,8 +104,10 @@ export async function offerTeam({ visit, terms, output, stopped }: Offer): Promi
       outputSchema: Report,
       annotations: { destructiveHint: false, idempotentHint: true },
     },
-    ({ conversation }) =>
-      visit((client) => client.request('stop', { conversation }).then(() => look(client, conversation))),
+    async ({ conversation }) =>
+      resultOf(
+        await visit((client) => client.request('stop', { conversation }).then(() => look(client, conversation))),
+      ),
   );
 
   const left = new Promise<void>((resolve) => {
