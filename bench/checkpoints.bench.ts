@@ -2,8 +2,7 @@ import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { Recorder } from '../server/checkpoints/recorder.ts';
-import { COMMIT, sh } from '../test/rewind/support.ts';
+import { COMMIT, recorderFor, sh } from '../test/rewind/support.ts';
 import { tempFolder, writeFiles } from '../test/support/folders.ts';
 import { times } from '../test/support/model.ts';
 import { quantile, report, time } from './support/measure.ts';
@@ -19,7 +18,7 @@ test('checkpoints', async () => {
     // Git reads again each file that is as young as its index.
     await sleep(1100);
     sh(tree, `git init -q; git config gc.auto 0; ${COMMIT}`);
-    const recorder = new Recorder({ directory: tempFolder(), tree }, { overlapsSince: () => false });
+    const recorder = recorderFor(tree);
 
     let close;
     const open = async () => {

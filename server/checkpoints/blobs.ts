@@ -59,8 +59,10 @@ export async function* withEntries<Item>(
     let packed: Promise<Map<string, Buffer>> | undefined;
 
     async function bytesOf(blob: string): Promise<Buffer> {
-      if (existsSync(fileOf(directory, blob))) {
-        const object = await promisify(inflate)(await readFile(fileOf(directory, blob)));
+      // Pruning may move it into a pack at any moment.
+      const loose = await readFile(fileOf(directory, blob)).catch(() => undefined);
+      if (loose) {
+        const object = await promisify(inflate)(loose);
         return object.subarray(object.indexOf(0) + 1);
       }
       packed ??= readPacked(directory, blobs);

@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { PAGE_SIZE } from '../../shared/limits.ts';
 import { messageOf } from '../../shared/text.ts';
 import type { Feature, Host } from '../feature.ts';
 import type { Checkpoints, Tool, ToolContext, ToolResult } from '../team/ports.ts';
+import { neighboursIn } from '../workspace/neighbours.ts';
 import { isInside, realPath } from '../workspace/paths.ts';
 import { type Path, toPath } from './entries.ts';
-import { readJson } from './json-file.ts';
 import { conversationsIn } from './log.ts';
+import { createOverlaps, directoriesIn, treeOf } from './overlaps.ts';
 import { type Author, Recorder } from './recorder.ts';
 import { restore } from './restore.ts';
 import { changeRoutes } from './routes.ts';
@@ -28,17 +29,25 @@ export function createCheckpoints(host: Host): FileCheckpoints {
   const folder = join(host.dataFolder, 'checkpoints');
   const recorders = new Map<string, Recorder>();
   const tracked = new WeakMap<Tool, Tool>();
+  const neighbours = neighboursIn(host.dataFolder);
+  const overlapsSince = createOverlaps(folder, neighbours);
+
+  async function lastSeq(conversation: string, known: number): Promise<number> {
+    const last = (await host.store.read(conversation, known, PAGE_SIZE)).at(-1);
+    return last ? lastSeq(conversation, last.seq) : known;
+  }
 
   function recorderOf(tree: string): Recorder {
     const known = recorders.get(tree);
     if (known) return known;
     const directory = join(folder, createHash('sha256').update(tree).digest('hex').slice(0, 32));
-    const overlaps = (other: string): boolean => other !== tree && (isInside(tree, other) || isInside(other, tree));
     const recorder = new Recorder(
       { directory, tree },
       {
         hidden: isInside(tree, host.dataFolder) ? `${toPath(relative(tree, host.dataFolder))}/` : undefined,
-        overlapsSince: (time) => [...recorders].some(([other, its]) => overlaps(other) && its.hasWorkedSince(time)),
+        overlapsSince: (time) => overlapsSince(tree, time),
+        neighbours,
+        lastSeq,
       },
     );
     recorders.set(tree, recorder);
@@ -107,10 +116,8 @@ export function createCheckpoints(host: Host): FileCheckpoints {
       })),
 
     async erase(conversation) {
-      for (const name of existsSync(folder) ? readdirSync(folder) : []) {
-        if (!conversationsIn(join(folder, name)).includes(conversation)) continue;
-        await recorderOf(readJson(join(folder, name, 'workspace.json'), '')).erase(conversation);
-      }
+      for (const directory of directoriesIn(folder))
+        if (conversationsIn(directory).includes(conversation)) await recorderOf(treeOf(directory)).erase(conversation);
     },
   };
 }

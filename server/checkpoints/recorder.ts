@@ -1,18 +1,26 @@
 // The checkpoints of one workspace. Its conversations share one git directory, and each has a log of its own changes.
-import { rmSync } from 'node:fs';
+// Servers take turns at the directory, and each turn starts from what is on disk.
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { nanoid } from 'nanoid';
 import { messageOf } from '../../shared/text.ts';
+import { FROZEN_MS, frozenNeighbour, type Neighbours } from '../workspace/neighbours.ts';
 import { keep, MAX_KEPT_BYTES, prune, type Version } from './blobs.ts';
 import { type Path, readEntry } from './entries.ts';
 import { createGitDirectory, GitError, ignore, type Repository } from './git.ts';
-import { readJson, writeJson } from './json-file.ts';
+import { writeJson } from './json-file.ts';
 import { appendLines, type Change, conversationsIn, type Line, logFile, readLines } from './log.ts';
 import { cannotRestore, type Plan, planRewind } from './plan.ts';
 import { forgetSeen, hasSnapshot, loadSeen, type Seen, saveSeen, settle } from './seen.ts';
 import { type Findings, snapshot } from './snapshot.ts';
-import { attribute, nameSome, type Window } from './windows.ts';
+import { attribute, loadWindows, nameSome, saveWindows, type Window } from './windows.ts';
+import { beginWrite, pathsInWrite } from './writes.ts';
 
+const POLL_MS = 20;
+/** How long a git that has outlived its server may need the index. */
+const ORPHAN_MS = 2000;
 const OTHER_EFFECTS =
   'Whatever commands and MCP tools did beyond the files of the workspace stays, such as installs, requests and changes inside ignored folders.';
 
@@ -26,19 +34,21 @@ interface Surroundings {
   hidden?: Path;
   /** Whether a workspace that holds this one, or lies in it, has been worked in since then. */
   overlapsSince(time: number): boolean;
+  neighbours: Neighbours;
+  /** Where a conversation's journal ends, which is not before `known`. */
+  lastSeq(conversation: string, known: number): Promise<number>;
 }
 
 export class Recorder {
+  /** Those of all servers, during a turn. */
   private windows: Window[] = [];
+  /** What only this server knows of its own windows, by their ids. */
+  private readonly runs = new Map<string | undefined, { began: number; ended?: number; latestEpoch(): number }>();
   /** Paths that a write has to itself, or waits to begin on. */
   private readonly claimed = new Map<Path, Promise<unknown>>();
-  /** Paths in mid-write, which snapshots pass over. */
-  private readonly writing = new Set<Path>();
   /** Losses that the disk would not take, by conversation. */
   private readonly unlogged = new Map<string, Line[]>();
   private queue: Promise<unknown> = Promise.resolve();
-  private ready = false;
-  private workedAt = 0;
   /** A folder that was too much for git once is not made to wait again. */
   private tooSlow?: GitError;
 
@@ -47,21 +57,17 @@ export class Recorder {
     private readonly surroundings: Surroundings,
   ) {}
 
-  hasWorkedSince(time: number): boolean {
-    return this.workedAt >= time || this.claimed.size > 0 || this.windows.some(({ run }) => run);
-  }
-
   /** Records what `write` does to `paths`, which nothing else in Muster writes meanwhile. */
   async write<Result>(author: Author, paths: readonly Path[], write: () => Promise<Result>): Promise<Result> {
     if (paths.length === 0) return write();
     const earlier = paths.map((path) => this.claimed.get(path));
     const turn = Promise.allSettled(earlier).then(async () => {
-      const announced = await this.safely(author, () => this.announce(author, paths));
+      const announced = await this.announceWhenFree(author, paths).catch((error) => this.logFailure(author, error));
       try {
         return await write();
       } finally {
-        await this.safely(author, () => this.complete(author, announced ?? []));
-        for (const path of paths) this.writing.delete(path);
+        if (announced) await this.safely(author, () => this.complete(author, announced.changes));
+        announced?.end();
       }
     });
     for (const path of paths) this.claimed.set(path, turn);
@@ -69,33 +75,35 @@ export class Recorder {
       return await turn;
     } finally {
       for (const path of paths) if (this.claimed.get(path) === turn) this.claimed.delete(path);
-      this.workedAt = Date.now();
     }
   }
 
   /** Takes a snapshot and opens a window. Resolves with how to close it, which takes another. */
   async watch(author: Author, background: boolean, latestEpoch: () => number): Promise<() => Promise<void>> {
     const { conversation, epoch } = author;
-    const window = await this.safely(author, async () => {
+    const id = nanoid();
+    const run = await this.safely(author, async () => {
       await this.log(conversation, [{ epoch, lost: OTHER_EFFECTS }], { durably: false });
       const opened = Date.now();
       const { crowded } = await this.look();
       if (crowded.length > 0)
         await this.log(conversation, [{ epoch, lost: `There is too much to keep in ${nameSome(crowded)}.` }]);
-      const run: Window['run'] = { began: opened, background, latestEpoch };
-      const opening = { conversation, epoch, opened, run };
-      await this.setWindows([...this.windows, opening]);
-      run.began = Date.now();
-      return opening;
+      const server = this.surroundings.neighbours.self();
+      await this.setWindows([
+        ...this.windows,
+        { conversation, epoch, opened, server, id, background, began: Date.now() },
+      ]);
+      this.runs.set(id, { began: Date.now(), latestEpoch });
+      return this.runs.get(id);
     });
     return async () => {
-      if (!window) return;
-      window.run.ended = Date.now();
+      if (!run) return;
+      run.ended = Date.now();
       await this.safely(author, async () => {
-        if (!this.windows.includes(window)) return;
-        await this.look().finally(() => this.setWindows(this.windows.filter((other) => other !== window)));
+        if (!this.windows.some((window) => window.id === id)) return;
+        await this.look().finally(() => this.setWindows(this.windows.filter((window) => window.id !== id)));
       });
-      this.workedAt = Date.now();
+      this.runs.delete(id);
     };
   }
 
@@ -118,10 +126,7 @@ export class Recorder {
       await this.setWindows(this.windows.filter((window) => window.conversation !== conversation));
       this.unlogged.delete(conversation);
       const others = conversationsIn(directory).filter((other) => other !== conversation);
-      if (others.length === 0) {
-        this.ready = false;
-        return rm(directory, { recursive: true });
-      }
+      if (others.length === 0) return rm(directory, { recursive: true });
       // The latest snapshot may hold what the conversation wrote and the workspace no longer has.
       try {
         if (hasSnapshot(repository)) await settle(repository, await this.look());
@@ -135,16 +140,26 @@ export class Recorder {
     });
   }
 
-  private async announce({ conversation, epoch }: Author, paths: readonly Path[]): Promise<Change[]> {
+  /** Waits for another server's write to any of the paths. */
+  private async announceWhenFree(author: Author, paths: readonly Path[]) {
+    for (const deadline = Date.now() + FROZEN_MS; ; await sleep(POLL_MS)) {
+      const announced = await this.inTurn(async () => {
+        const taken = pathsInWrite(this.repository.directory, this.surroundings.neighbours);
+        return paths.some((path) => taken.has(path)) ? undefined : this.announce(author, paths);
+      });
+      if (announced) return announced;
+      if (Date.now() > deadline) throw frozenNeighbour();
+    }
+  }
+
+  private async announce({ conversation, epoch }: Author, paths: readonly Path[]) {
     await this.catchUp();
     const at = Date.now();
     const lines: Line[] = [];
-    for (const path of paths) {
-      this.writing.add(path);
-      lines.push(await this.lineFor(epoch, path, (before) => ({ epoch, path, before, at })));
-    }
+    for (const path of paths) lines.push(await this.lineFor(epoch, path, (before) => ({ epoch, path, before, at })));
     await this.log(conversation, lines);
-    return lines.filter((line) => 'path' in line);
+    const end = beginWrite(this.repository.directory, this.surroundings.neighbours, paths);
+    return { changes: lines.filter((line) => 'path' in line), end };
   }
 
   private async complete({ conversation, epoch }: Author, announced: readonly Change[]): Promise<void> {
@@ -180,17 +195,20 @@ export class Recorder {
 
   private async look(): Promise<Seen> {
     const { repository, windows } = this;
-    const { hidden, overlapsSince } = this.surroundings;
+    const { hidden, overlapsSince, neighbours } = this.surroundings;
     const since = Math.min(...windows.map(({ opened }) => opened));
     const note = async (findings: Findings): Promise<void> => {
+      if (findings.changes.length + findings.lost.length === 0) return;
+      for (const window of windows) window.until = await this.latestEpochOf(window);
       const alone = !overlapsSince(windows.at(-1)?.opened ?? since);
       for (const [conversation, lines] of attribute(windows, findings, alone)) await this.log(conversation, lines);
     };
-    const crashed = windows.filter(({ run }) => !run);
+    const crashed = windows.filter(({ server }) => !server);
+    const writing = pathsInWrite(repository.directory, neighbours);
     try {
       if (this.tooSlow) throw this.tooSlow;
       return await snapshot(repository, {
-        passOver: (path) => this.writing.has(path) || (hidden !== undefined && path.startsWith(hidden)),
+        passOver: (path) => writing.has(path) || (hidden !== undefined && path.startsWith(hidden)),
         observer: windows.length > 0 && hasSnapshot(repository) ? { since, note } : undefined,
       });
     } catch (error) {
@@ -198,17 +216,18 @@ export class Recorder {
       for (const window of crashed) await this.logFailure(window, error);
       throw error;
     } finally {
-      if (crashed.length > 0) await this.setWindows(windows.filter(({ run }) => run));
+      if (crashed.length > 0) await this.setWindows(windows.filter(({ server }) => server));
     }
   }
 
+  /** For another server's command, the end of its journal serves: every later epoch is beyond that. */
+  private async latestEpochOf({ id, server, conversation, epoch, until = epoch }: Window): Promise<number> {
+    if (!server) return until;
+    return this.runs.get(id)?.latestEpoch() ?? this.surroundings.lastSeq(conversation, until).catch(() => until);
+  }
+
   private async setWindows(windows: Window[]): Promise<void> {
-    const file = join(this.repository.directory, 'windows.json');
-    this.windows = this.windows.filter((window) => windows.includes(window));
-    await writeJson(
-      file,
-      windows.map(({ run, ...window }) => window),
-    );
+    await saveWindows(this.repository.directory, windows);
     this.windows = windows;
   }
 
@@ -229,20 +248,30 @@ export class Recorder {
   }
 
   private inTurn<Result>(job: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(() => (this.ready ? undefined : this.prepare())).then(job);
+    const name = `checkpoints-${basename(this.repository.directory)}`;
+    const result = this.queue.then(() => this.surroundings.neighbours.alone(name, () => this.prepare().then(job)));
     this.queue = result.catch(() => {});
     return result;
   }
 
   private async prepare(): Promise<void> {
     const { directory, tree } = this.repository;
-    createGitDirectory(directory);
-    await writeJson(join(directory, 'workspace.json'), tree);
-    const { hidden } = this.surroundings;
-    if (hidden && !hasSnapshot(this.repository)) ignore(directory, [hidden]);
-    // One server has the data folder to itself, so a lock is what a crash left.
-    rmSync(join(directory, 'index.lock'), { force: true });
-    this.windows = readJson<Window[]>(join(directory, 'windows.json'), []);
-    this.ready = true;
+    const { hidden, neighbours } = this.surroundings;
+    if (!existsSync(join(directory, 'workspace.json'))) {
+      createGitDirectory(directory);
+      if (hidden) ignore(directory, [hidden]);
+      await writeJson(join(directory, 'workspace.json'), tree);
+    }
+    // No other server has its turn, so a lock of git's is what a crash left.
+    const lock = join(directory, 'index.lock');
+    const age = (): number => Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    while (Math.abs(age()) < ORPHAN_MS) await sleep(POLL_MS);
+    rmSync(lock, { force: true });
+
+    this.windows = loadWindows(directory).map(({ server, ...window }) => {
+      const run = this.runs.get(window.id);
+      if (run) return { ...window, server, began: run.began, ended: run.ended };
+      return server && server !== neighbours.self() && neighbours.isAlive(server) ? { ...window, server } : window;
+    });
   }
 }

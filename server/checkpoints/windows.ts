@@ -1,5 +1,7 @@
 // While a command runs, a window is open. What a snapshot finds belongs to the windows that were open since the last one.
+import { join } from 'node:path';
 import { nameOf, type Path } from './entries.ts';
+import { readJson, writeJson } from './json-file.ts';
 import type { Line } from './log.ts';
 import type { Findings } from './snapshot.ts';
 
@@ -12,12 +14,23 @@ export interface Window {
   epoch: number;
   /** When the snapshot before it began. */
   opened: number;
-  /** A window that a crash left open has none. */
-  run?: { began: number; ended?: number; background: boolean; latestEpoch(): number };
+  /** The latest epoch that its command is known to have run in. */
+  until?: number;
+  /** Who runs its command. A window that a crash left open has none. */
+  server?: string;
+  id?: string;
+  background?: boolean;
+  began?: number;
+  ended?: number;
 }
 
-const isBrief = ({ run }: Window): boolean =>
-  run !== undefined && !run.background && (run.ended ?? Date.now()) - run.began < BRIEF_MS;
+export const windowsFile = (directory: string): string => join(directory, 'windows.json');
+export const loadWindows = (directory: string): Window[] => readJson(windowsFile(directory), []);
+export const saveWindows = (directory: string, windows: readonly Window[]): Promise<void> =>
+  writeJson(windowsFile(directory), windows);
+
+const isBrief = ({ server, background, began = 0, ended = Date.now() }: Window): boolean =>
+  server !== undefined && !background && ended - began < BRIEF_MS;
 
 export function nameSome(paths: readonly Path[]): string {
   const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : '';
@@ -43,10 +56,10 @@ export function attribute(
 ): Map<string, Line[]> {
   const latest = new Map(windows.map((window) => [window.conversation, window]));
   const logs = new Map<string, Line[]>();
-  for (const [conversation, { epoch, opened, run }] of latest) {
+  for (const [conversation, { epoch, opened, until }] of latest) {
     const own = windows.filter((window) => window.conversation === conversation);
     const certain = alone && latest.size === 1 && own.some(isBrief);
-    const when = { epoch, until: run?.latestEpoch() };
+    const when = { epoch, until };
     logs.set(conversation, [
       ...changes.map(({ foreign, ...change }) => ({ ...when, ...change, at: opened, uncertain: foreign || !certain })),
       ...describeLost(lost).map((sentence) => ({ ...when, lost: sentence })),

@@ -1,5 +1,5 @@
 // Each role's documents, in a database of its own. Queries block, so they have a thread. Import it dynamically, to keep it a file of its own.
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
 import Database from 'libsql';
 import type { KnowledgeDocument } from '../../shared/api-studio.ts';
@@ -9,20 +9,29 @@ export const file = new URL(import.meta.url);
 
 const MAX_HITS = 6;
 const SCHEMA = `
+  PRAGMA busy_timeout = 10000;
   PRAGMA secure_delete = ON;
   CREATE TABLE IF NOT EXISTS documents (name TEXT PRIMARY KEY, bytes INTEGER, passages INTEGER, at INTEGER);
   CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(
     terms, text UNINDEXED, name UNINDEXED, place UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2'
   );`;
 
-const databases = new Map<string, Database.Database>();
+const databases = new Map<string, { db: Database.Database; identity: string }>();
 
+function identityOf(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return `${stats?.ino} ${stats?.birthtimeMs}`;
+}
+
+/** Another server may have erased the file, and made a new one. */
 function open(path: string): Database.Database {
   const known = databases.get(path);
-  if (known) return known;
+  if (known?.identity === identityOf(path)) return known.db;
+  known?.db.close();
+  databases.delete(path);
   const db = new Database(path);
   db.exec(SCHEMA);
-  databases.set(path, db);
+  databases.set(path, { db, identity: identityOf(path) });
   return db;
 }
 
@@ -57,7 +66,7 @@ const operations = {
   },
 
   erase(path: string): void {
-    databases.get(path)?.close();
+    databases.get(path)?.db.close();
     databases.delete(path);
     rmSync(path, { force: true });
   },

@@ -9,6 +9,7 @@ import { KNOWLEDGE_LIMITS } from '../../shared/api-studio.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Feature, Host } from '../feature.ts';
 import type { Tool } from '../team/ports.ts';
+import { neighboursIn } from '../workspace/neighbours.ts';
 import { extractText } from './extract.ts';
 import { inIndex } from './index-thread.ts';
 
@@ -29,13 +30,12 @@ export function createKnowledge(host: Host): Feature & { forget(role: string): P
   const folder = join(host.dataFolder, 'knowledge');
   const pathOf = (role: string): string =>
     join(folder, `${createHash('sha256').update(role.normalize().toLowerCase()).digest('hex').slice(0, 32)}.db`);
-  /** By role. Its database exists only while it has documents. */
-  const hasDocuments = new Map<string, boolean>();
+  const neighbours = neighboursIn(host.dataFolder);
   let changes: Promise<unknown> = Promise.resolve();
 
-  /** One at a time, which bounds memory and keeps an upload from outliving its role's deletion. */
+  /** One at a time on all servers, which bounds memory and keeps an upload from outliving its role's deletion. */
   function change(work: () => Promise<void>): Promise<void> {
-    const done = changes.then(work).finally(() => hasDocuments.clear());
+    const done = changes.then(() => neighbours.alone('knowledge', work));
     changes = done.catch(() => {});
     return done;
   }
@@ -83,10 +83,8 @@ export function createKnowledge(host: Host): Feature & { forget(role: string): P
 
   return {
     routes,
-    equip({ role, setup }) {
-      if (!hasDocuments.has(role)) hasDocuments.set(role, existsSync(pathOf(role)));
-      return hasDocuments.get(role) && !setup.untrusted ? { tools: [search] } : {};
-    },
+    // A role's database exists only while it has documents.
+    equip: ({ role, setup }) => (!setup.untrusted && existsSync(pathOf(role)) ? { tools: [search] } : {}),
     forget: (role) => change(async () => (existsSync(pathOf(role)) ? inIndex('erase', pathOf(role)) : undefined)),
   };
 }

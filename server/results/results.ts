@@ -42,7 +42,11 @@ export function createResults({ store }: Host): Feature {
   /** One at a time, so that the commits of working teams wait behind one read at most. */
   async function allLedgers(): Promise<Ledger[]> {
     const all: Ledger[] = [];
-    for (const listing of await store.list()) if (!listing.demo) all.push(await ledgerOf(listing));
+    const listings = await store.list();
+    // Another server may have deleted some.
+    const ids = new Set(listings.map(({ id }) => id));
+    for (const id of ledgers.keys()) if (!ids.has(id)) ledgers.delete(id);
+    for (const listing of listings) if (!listing.demo) all.push(await ledgerOf(listing));
     return all;
   }
 

@@ -8,7 +8,7 @@ import { createAuthorship } from './authorship.ts';
 import { bubblewrapOptions, SETTINGS_FOLDER } from './bubblewrap.ts';
 import { layoutOf } from './layout.ts';
 import { type Network, startNetwork } from './network.ts';
-import type { createPlaceholders } from './placeholders.ts';
+import type { Hold } from './placeholders.ts';
 import { createPrivateFolders, type PrivateFolders } from './private-folders.ts';
 import { createRefusalCheck, REFUSAL_HINT } from './refusals.ts';
 import { watchReplacements } from './replacements.ts';
@@ -25,12 +25,7 @@ export interface Confined {
 
 export type Enclosure = ReturnType<typeof createEnclosure>;
 
-export function createEnclosure(
-  host: Host,
-  support: Support,
-  root: string,
-  hold: ReturnType<typeof createPlaceholders>,
-) {
+export function createEnclosure(host: Host, support: Support, root: string, hold: Hold) {
   const linux = support.kind === 'bubblewrap' ? support : undefined;
   const { ran, isOwn } = createAuthorship();
   const memory = { isOwn, protected: new Set<string>(), hidden: new Set<string>() };
@@ -69,7 +64,7 @@ export function createEnclosure(
     ]);
     const joined = shared ? await shared.join({ consent, note }) : undefined;
     const environment = { ...sandboxEnvironment(host.secrets()), ...own.environment, ...joined?.environment };
-    let held: ReturnType<typeof hold> | undefined;
+    let held: Awaited<ReturnType<Hold>> | undefined;
     const [ended, breach] = [new AbortController(), new AbortController()];
     const refusals = createRefusalCheck();
     const began = Date.now();
@@ -79,7 +74,7 @@ export function createEnclosure(
         const wrapper = [SANDBOX_EXEC, '-p', seatbeltProfile(layout, own, joined?.ports ?? [])];
         return await run({ wrapper, environment: { ...environment, HOME: own.home, TMPDIR: own.tmp } });
       }
-      held = hold(layout.frozen);
+      held = await hold(layout.frozen);
       own.ignore(layout.top, [...layout.sensitive, ...held.made]);
       const options = bubblewrapOptions({ ...layout, frozen: held.points }, own, workspace);
       const start = shared
@@ -103,7 +98,7 @@ export function createEnclosure(
       if (!breach.signal.aborted) ran(began);
       if (refusals.found() && permissions !== 'readonly') note(REFUSAL_HINT);
       joined?.leave();
-      held?.release();
+      await held?.release();
     }
   }
 

@@ -1,8 +1,10 @@
 // A mount needs something to cover. So while commands run, a placeholder stands at each protected path that is absent.
 // Most are empty folders, which git does not see.
 import {
+  existsSync,
   lstatSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   readlinkSync,
   renameSync,
@@ -11,7 +13,9 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { log } from '../log.ts';
+import type { Neighbours } from '../workspace/neighbours.ts';
 
 /** Git reads these if they exist, so they must be files, and say nothing new. */
 const FILES = new Map([
@@ -31,15 +35,38 @@ function remove(path: string): void {
 
 const deepestFirst = (paths: string[]): string[] => paths.toSorted((a, b) => b.length - a.length);
 
-/** `ledger` is a file that lists them, so that the next server can clear up after one that was killed. */
-export function createPlaceholders(ledger: string) {
+export type Hold = ReturnType<typeof createPlaceholders>;
+
+/** In `ledgers` each server lists those that its commands need, so that no other removes one until that server is gone. */
+export function createPlaceholders(ledgers: string, neighbours: Neighbours) {
   /** Removing one takes away the mounts on it, so it stays until its last command has ended. */
   const users = new Map<string, number>();
-  const record = () => writeFileSync(ledger, [...users.keys()].join('\0'));
-  if (entryAt(ledger)) deepestFirst(readFileSync(ledger, 'utf8').split('\0')).forEach(remove);
+  const servers = (): string[] => (existsSync(ledgers) ? readdirSync(ledgers) : []);
+  const listedBy = (server: string): string[] => readFileSync(join(ledgers, server), 'utf8').split('\0');
 
-  /** Returns what to mount on in order to freeze `paths`, which of those it made, and `release` for when the command has ended. */
-  return function hold(paths: string[]) {
+  function record(): void {
+    const file = join(ledgers, neighbours.self());
+    mkdirSync(ledgers, { recursive: true, mode: 0o700 });
+    if (users.size > 0) writeFileSync(file, [...users.keys()].join('\0'));
+    else rmSync(file, { force: true });
+  }
+
+  /** Clears up after servers that were killed, then gives `job` the placeholders that the living need. */
+  const inTurn = <Result>(job: (theirs: Set<string>) => Result): Promise<Result> =>
+    neighbours.alone('placeholders', () => {
+      const others = servers().filter((server) => server !== neighbours.self());
+      const dead = others.filter((server) => !neighbours.isAlive(server));
+      const theirs = new Set(others.filter((server) => !dead.includes(server)).flatMap(listedBy));
+      for (const path of deepestFirst(dead.flatMap(listedBy))) if (!theirs.has(path) && !users.has(path)) remove(path);
+      for (const server of dead) rmSync(join(ledgers, server));
+      return job(theirs);
+    });
+  if (servers().length > 0) inTurn(() => {}).catch((error) => log.error(error));
+
+  /** Gives what to mount on in order to freeze `paths`, which of those are placeholders, and `release` for when the command has ended. */
+  return (paths: string[]) => inTurn((theirs) => hold(paths, theirs));
+
+  function hold(paths: string[], theirs: Set<string>) {
     const held: string[] = [];
     const links = new Map<string, string>();
 
@@ -59,7 +86,7 @@ export function createPlaceholders(ledger: string) {
         }
         users.set(path, users.get(path) ?? 0);
       }
-      const count = users.get(path);
+      const count = users.get(path) ?? (theirs.has(path) ? 0 : undefined);
       if (count === undefined) return path;
       users.set(path, count + 1);
       held.push(path);
@@ -70,23 +97,26 @@ export function createPlaceholders(ledger: string) {
     for (const path of points) if (entryAt(path)?.isSymbolicLink()) links.set(path, readlinkSync(path));
     if (held.length > 0) record();
 
-    function release(): void {
+    async function release(): Promise<void> {
       // Nothing can be mounted on a link itself, so one that was replaced is put back.
       for (const [path, target] of links) {
         if (entryAt(path)?.isSymbolicLink() && readlinkSync(path) === target) continue;
         if (entryAt(path)) renameSync(path, `${path}.refused-${Date.now()}`);
         symlinkSync(target, path);
       }
-      for (const path of deepestFirst(held)) {
-        users.set(path, (users.get(path) ?? 1) - 1);
-        if (users.get(path) === 0 && users.delete(path)) remove(path);
-      }
-      if (held.length > 0) record();
+      if (held.length === 0) return;
+      await inTurn((needed) => {
+        for (const path of deepestFirst(held)) {
+          users.set(path, (users.get(path) ?? 1) - 1);
+          if (users.get(path) === 0 && users.delete(path) && !needed.has(path)) remove(path);
+        }
+        record();
+      }).catch((error) => log.error(error));
     }
     return {
       points: points.filter((path) => !links.has(path)),
       made: points.filter((path) => users.has(path)),
       release,
     };
-  };
+  }
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { Hono } from 'hono';
 import type { SandboxStatus, ServerList } from '../../shared/api-sandbox.ts';
 import type { Feature, Host } from '../feature.ts';
+import { neighboursIn } from '../workspace/neighbours.ts';
 import type { Confinement } from '../workspace/processes.ts';
 import type { Confined, Enclosure } from './enclosure.ts';
 import { permissionNews } from './news.ts';
@@ -22,7 +23,7 @@ export interface Sandbox extends Feature {
 export function createSandbox(host: Host): Sandbox {
   const folder = join(host.dataFolder, 'sandbox');
   const rootOf = (conversation: string) => join(folder, encodeURIComponent(conversation).replaceAll('.', '%2E'));
-  const hold = createPlaceholders(join(folder, '.placeholders'));
+  const hold = createPlaceholders(join(folder, '.ledgers'), neighboursIn(host.dataFolder));
   const enclosures = new Map<string, Enclosure>();
   const running = new Set<Promise<unknown>>();
   const found = findSupport();

@@ -3,11 +3,10 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parentsOf, statEntry } from '../../server/checkpoints/entries.ts';
-import { Recorder } from '../../server/checkpoints/recorder.ts';
 import { restore } from '../../server/checkpoints/restore.ts';
 import { tempFolder } from '../support/folders.ts';
 import { needs } from '../support/programs.ts';
-import { contents, sh } from './support.ts';
+import { contents, recorderFor, sh } from './support.ts';
 
 // Few names, so that files, links, folders and repositories keep taking each other's places.
 const step = fc.record({
@@ -42,7 +41,7 @@ test('whatever commands do, a rewind to any of them gives the files of that time
   const commands = fc.array(fc.array(step, { minLength: 1, maxLength: 3 }), { minLength: 2, maxLength: 4 });
   async function play([setUp, ...rest]) {
     const tree = tempFolder();
-    const recorder = new Recorder({ directory: tempFolder(), tree }, { overlapsSince: () => false });
+    const recorder = recorderFor(tree);
     for (const one of setUp) apply(tree, one);
     const states = [];
     for (const [epoch, steps] of rest.entries()) {

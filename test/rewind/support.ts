@@ -1,12 +1,21 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { Recorder } from '../../server/checkpoints/recorder.ts';
+import { neighboursIn } from '../../server/workspace/neighbours.ts';
+import { tempFolder } from '../support/folders.ts';
 import { call } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';
 
 export const run = (command, more) => call('run_command', { command, ...more });
 export const write = (path, content) => call('write_file', { path, content });
 export const edit = (path, old_text, new_text) => call('edit_file', { path, old_text, new_text });
+
+export const recorderFor = (tree) =>
+  new Recorder(
+    { directory: tempFolder(), tree },
+    { overlapsSince: () => false, neighbours: neighboursIn(tempFolder()) },
+  );
 
 export const read = (folder, path) =>
   existsSync(join(folder, path)) ? readFileSync(join(folder, path), 'utf8') : null;
