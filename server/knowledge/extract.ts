@@ -13,7 +13,11 @@ const MAX_GROWTH = 2 ** 30;
 
 async function inWorker(bytes: Buffer, isPdf: boolean): Promise<string[]> {
   const { file } = await import('./extract-worker.ts');
-  const worker = new Worker(file, { workerData: { bytes, isPdf }, resourceLimits: { maxOldGenerationSizeMb: 768 } });
+  const worker = new Worker(file, {
+    execArgv: [],
+    workerData: { bytes, isPdf },
+    resourceLimits: { maxOldGenerationSizeMb: 768 },
+  });
   const stop = new AbortController();
   const [deadline, ceiling] = [Date.now() + SECONDS * 1000, process.memoryUsage.rss() + MAX_GROWTH];
   // A thread's own limit does not count buffers, and a small file can unpack into gigabytes.

@@ -6,7 +6,7 @@ import type { Operations } from './index-worker.ts';
 let worker: Worker | undefined;
 
 function start(file: URL): Worker {
-  const started = new Worker(file).on('error', () => {
+  const started = new Worker(file, { execArgv: [] }).on('error', () => {
     worker = undefined;
   });
   started.unref();
