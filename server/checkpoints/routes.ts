@@ -2,8 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { FILE_HEADERS_ONLY, formatPatch, type StructuredPatch, structuredPatch } from 'diff';
 import { Hono } from 'hono';
-import { z } from 'zod';
-import type { Changes, FileChange, FileDiff } from '../../shared/api-changes.ts';
+import { type Changes, ChangesQuery, DiffQuery, type FileChange, type FileDiff } from '../../shared/api-changes.ts';
 import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import { clip } from '../../shared/text.ts';
 import type { Host } from '../feature.ts';
@@ -19,9 +18,6 @@ const MAX_EDITED_LINES = 2000;
 const MAX_DIFF_LENGTH = 200_000;
 /** The files that remain after this long are listed without their line counts. */
 const COUNTING_MS = 5000;
-
-const ChangesQuery = z.object({ seq: z.coerce.number().int().nonnegative().default(0) });
-const DiffQuery = ChangesQuery.extend({ path: z.string() });
 
 type Comparison = StructuredPatch | NonNullable<FileDiff['withheld']>;
 

@@ -2,7 +2,9 @@ import { type Context, Hono } from 'hono';
 import type { z } from 'zod';
 import type { Listing } from '../../shared/api.ts';
 import { type Finding, FindingFields } from '../../shared/api-studio.ts';
+import type { Person } from '../../shared/people.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { maySee } from '../../shared/rights.ts';
 import type { Feature, Host } from '../feature.ts';
 import type { Tool } from '../team/ports.ts';
 import { Ledger, RECORD_FINDING } from './ledger.ts';
@@ -40,13 +42,13 @@ export function createResults({ store }: Host): Feature {
   }
 
   /** One at a time, so that the commits of working teams wait behind one read at most. */
-  async function allLedgers(): Promise<Ledger[]> {
+  async function ledgersFor(person: Person): Promise<Ledger[]> {
     const all: Ledger[] = [];
     const listings = await store.list();
     // Another server may have deleted some.
     const ids = new Set(listings.map(({ id }) => id));
     for (const id of ledgers.keys()) if (!ids.has(id)) ledgers.delete(id);
-    for (const listing of listings) if (!listing.demo) all.push(await ledgerOf(listing));
+    for (const listing of listings) if (!listing.demo && maySee(person, listing)) all.push(await ledgerOf(listing));
     return all;
   }
 
@@ -57,9 +59,11 @@ export function createResults({ store }: Host): Feature {
       return respond(c, listing.title, (await ledgerOf(listing)).findings());
     })
     .get('/roles/:role/findings', async (c) =>
-      respond(c, c.req.param('role'), findingsOf(c.req.param('role'), await allLedgers())),
+      respond(c, c.req.param('role'), findingsOf(c.req.param('role'), await ledgersFor(c.get('person')))),
     )
-    .get('/roles/:role/dashboard', async (c) => c.json(dashboardOf(c.req.param('role'), await allLedgers())));
+    .get('/roles/:role/dashboard', async (c) =>
+      c.json(dashboardOf(c.req.param('role'), await ledgersFor(c.get('person')))),
+    );
 
   const equipment = { tools: [recordFinding] };
   return {
