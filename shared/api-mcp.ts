@@ -16,8 +16,7 @@ export const McpEntry = z.strictObject({
   url: z.string().trim().min(1).optional(),
   headers: texts.optional(),
   enabled: z.boolean().optional(),
-  /** For one call. 25 unless given. */
-  timeoutSeconds: z.number().positive().max(86_400).optional(),
+  timeoutSeconds: z.number().positive().max(86_400).optional().describe('For one call. 25 unless given.'),
   includeTools: z.array(z.string()).optional(),
   excludeTools: z.array(z.string()).optional(),
 });

@@ -28,28 +28,34 @@ const Fields = z.record(z.string(), z.unknown());
 export const Quirks = z
   .strictObject({
     api: z.enum(['chat', 'responses', 'messages']),
-    /** Sent with every request, and with those of each `thinking_mode`. */
-    extra: Fields,
+    extra: Fields.describe('Sent with every request, as `thinking` and `fast` are with those of each `thinking_mode`.'),
     thinking: Fields,
     fast: Fields,
-    /** What a role's request fields are called here. Null leaves one out. */
-    rename: z.record(z.string(), z.string().nullable()),
-    /** Reasoning goes back in the form that it came in: `always`, `never`, or only while all before it is `unchanged`. */
-    replay: z.enum(['always', 'unchanged', 'never']),
-    /** What every message with calls must hold, even one that another model wrote. */
-    requires: z.enum(['nothing', 'reasoning_content', 'thought_signature']),
-    /** The chat template opens `<think>`, so replies hold only the closing tag. */
-    startsInThought: z.boolean(),
-    /** When `tool_choice` may force a call. */
-    forcesTools: z.enum(['always', 'when-fast', 'never']),
-    /** The ids of calls that it takes back: any, up to 40 of `A-Za-z0-9_-`, or nine letters and digits. */
-    callIds: z.enum(['any', 'plain', 'nine']),
-    /** A user's message may not follow a tool's result. */
-    repliesAfterTools: z.boolean(),
-    /** What Chat Completions and Responses need for caching: nothing, `prompt_cache_key` or `cache_control`. */
-    cache: z.enum(['automatic', 'key', 'marks']),
-    /** False: it gets a note in place of each image, without being offered the image first. */
-    images: z.boolean(),
+    rename: z
+      .record(z.string(), z.string().nullable())
+      .describe("What a role's request fields are called here. Null leaves one out."),
+    replay: z
+      .enum(['always', 'unchanged', 'never'])
+      .describe(
+        'Reasoning goes back in the form that it came in: `always`, `never`, or only while all before it is `unchanged`.',
+      ),
+    requires: z
+      .enum(['nothing', 'reasoning_content', 'thought_signature'])
+      .describe('What every message with calls must hold, even one that another model wrote.'),
+    startsInThought: z.boolean().describe('The chat template opens `<think>`, so replies hold only the closing tag.'),
+    forcesTools: z.enum(['always', 'when-fast', 'never']).describe('When `tool_choice` may force a call.'),
+    callIds: z
+      .enum(['any', 'plain', 'nine'])
+      .describe('The ids of calls that it takes back: any, up to 40 of `A-Za-z0-9_-`, or nine letters and digits.'),
+    repliesAfterTools: z.boolean().describe("A user's message may not follow a tool's result."),
+    cache: z
+      .enum(['automatic', 'key', 'marks'])
+      .describe(
+        'What Chat Completions and Responses need for caching: nothing, `prompt_cache_key` or `cache_control`.',
+      ),
+    images: z
+      .boolean()
+      .describe('False: it gets a note in place of each image, without being offered the image first.'),
     maxTools: z.int().positive(),
   })
   .partial();
@@ -78,8 +84,7 @@ export const Connection = z.object({
 export type Connection = z.infer<typeof Connection>;
 
 export const ModelEntry = Connection.extend({
-  /** The provider's name for it. */
-  model: Name,
+  model: Name.describe("The provider's name for it."),
   contextWindow: z.int().positive().optional(),
   prices: Prices.optional(),
   quirks: Quirks.optional(),
@@ -89,11 +94,12 @@ export type ModelEntry = z.infer<typeof ModelEntry>;
 /** Each value is the name of an entry, an alias, or `provider/model`. */
 export const ModelChoices = z.object({
   default: Name.optional(),
-  /** For members and reviewers. Unset: `default`. */
-  memberDefault: Name.optional(),
+  memberDefault: Name.optional().describe('For members and reviewers. Unset: `default`.'),
   aliases: z.record(Name, Name).default({}),
-  /** By model, those that stand in for it during an outage, in order. */
-  fallbacks: z.record(Name, z.array(Name)).default({}),
+  fallbacks: z
+    .record(Name, z.array(Name))
+    .default({})
+    .describe('By model, those that stand in for it during an outage, in order.'),
 });
 export type ModelChoices = z.infer<typeof ModelChoices>;
 

@@ -9,41 +9,37 @@ const words = (limit: number) =>
   z.string().trim().min(1, 'is empty').max(limit, `is longer than the limit of ${limit} characters`);
 
 export const Timing = z.object({
-  /** A cron rule of five fields, or one date and time such as `2030-05-01T09:00`. */
-  when: words(200),
-  /** An IANA name such as `Europe/Berlin`. */
-  timeZone: words(100),
+  when: words(200).describe('A cron rule of five fields, or one date and time such as `2030-05-01T09:00`.'),
+  timeZone: words(100).describe('An IANA name such as `Europe/Berlin`.'),
 });
 export type Timing = z.infer<typeof Timing>;
 
 export const ScheduleFields = z.strictObject({
   ...Timing.shape,
   name: words(100),
-  /** The first message of each run. */
-  task: words(SCHEDULE_LIMITS.taskLength),
-  /** The first agent's role. Without one, the Team Leader leads the team. */
-  role: words(200).optional(),
+  task: words(SCHEDULE_LIMITS.taskLength).describe('The first message of each run.'),
+  role: words(200).optional().describe("The first agent's role. Without one, the Team Leader leads the team."),
   workflow: words(200).optional(),
   model: words(200).optional(),
-  /** These two default to the server's, as they are when the schedule is saved. */
-  workspace: words(4096).optional(),
+  workspace: words(4096)
+    .optional()
+    .describe("This and `permissions` default to the server's, as they are when the schedule is saved."),
   permissions: Permissions.optional(),
-  /** For each run. */
-  budget: z.strictObject({ tokens: z.int().positive().optional(), usd: z.number().positive().optional() }).optional(),
+  budget: z
+    .strictObject({ tokens: z.int().positive().optional(), usd: z.number().positive().optional() })
+    .optional()
+    .describe('For each run.'),
 });
 export type ScheduleFields = z.infer<typeof ScheduleFields>;
 
 export const Run = z.object({
   id: z.string(),
-  /** When it was due. Absent if the user started it. */
-  dueAt: z.number().optional(),
+  dueAt: z.number().optional().describe('When it was due. Absent if the user started it.'),
   startedAt: z.number(),
-  /** Until it has ended, no other run of its schedule starts. */
-  endedAt: z.number().optional(),
+  endedAt: z.number().optional().describe('Until it has ended, no other run of its schedule starts.'),
   conversation: z.string().optional(),
   state: z.enum(['starting', 'working', 'needs_user', 'paused', 'done', 'failed']),
-  /** The start of its answer, or why it paused or failed. */
-  summary: z.string().optional(),
+  summary: z.string().optional().describe('The start of its answer, or why it paused or failed.'),
   unread: z.boolean(),
 });
 export type Run = z.infer<typeof Run>;
@@ -51,10 +47,11 @@ export type Run = z.infer<typeof Run>;
 export const Schedule = ScheduleFields.required({ workspace: true, permissions: true }).extend({
   id: z.string(),
   paused: z.boolean(),
-  /** In the past while a due run waits for the one before it. Absent when no time is left. */
-  nextAt: z.number().optional(),
-  /** The newest first. */
-  runs: z.array(Run),
+  nextAt: z
+    .number()
+    .optional()
+    .describe('In the past while a due run waits for the one before it. Absent when no time is left.'),
+  runs: z.array(Run).describe('The newest first.'),
 });
 export type Schedule = z.infer<typeof Schedule>;
 

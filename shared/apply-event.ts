@@ -64,6 +64,7 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
     case 'conversation.state':
       state.state = event.state;
       state.paused = event.state === 'paused' ? (event.reason ?? 'Paused.') : undefined;
+      state.unpriced = event.unpriced;
       return;
     case 'conversation.resumed':
       state.paused = undefined;
@@ -96,6 +97,9 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
       return;
     case 'approval.requested': {
       const { type, ...approval } = event;
+      // Stores written before `verdictOn` tell it only in the call's id.
+      if (approval.call.startsWith('verdict '))
+        approval.verdictOn ??= approval.call.startsWith('verdict goal ') ? 'goal' : 'workflow';
       state.approvals.push(approval);
       return;
     }

@@ -13,80 +13,114 @@ export type Budget = z.infer<typeof Budget>;
 
 export const CommandId = z.string().max(200);
 
-const command = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), id: CommandId, ...shape });
+const command = <Type extends string, Shape extends z.ZodRawShape>(type: Type, description: string, shape: Shape) =>
+  z.object({ type: z.literal(type), id: CommandId, ...shape }).register(z.globalRegistry, { description });
 const conversation = name;
 
 export const Command = z.discriminatedUnion('type', [
-  command('create', {
-    role: name.optional(),
-    workspace: name.optional(),
+  command('create', 'Starts a conversation, which waits for its first message.', {
+    role: name.optional().describe('That of the first agent; by default `team-leader`.'),
+    workspace: name.optional().describe("By default the server's. An operator names one of theirs exactly."),
     permissions: Permissions.optional(),
     supervision: Supervision.optional(),
     budget: Budget.optional(),
-    model: name.optional(),
+    model: name.optional().describe('For every agent whose role names none.'),
     workflow: name.optional(),
-    /** Run the scripted demo model in a temporary workspace. */
-    demo: z.boolean().optional(),
+    demo: z.boolean().optional().describe('Run the scripted demo model in a temporary workspace.'),
   }),
-  command('subscribe', { conversation, after: seq.optional() }),
-  command('unsubscribe', { conversation }),
-  /** The page of events that ends just before `before`. */
-  command('history', { conversation, before: seq }),
-  command('send', {
+  command('subscribe', 'Follows a conversation. The reply comes when you have caught up.', {
+    conversation,
+    after: seq.optional().describe('The last event that you have. Without it, you start from a snapshot.'),
+  }),
+  command('unsubscribe', 'Stops following it.', { conversation }),
+  command('history', 'Gives the 500 events that end just before `before`.', { conversation, before: seq }),
+  command('send', 'Sends a message, or answers the question that its recipient has asked. It resumes a paused team.', {
     conversation,
     text,
-    to: name.optional(),
-    when: z.enum(['now', 'after']).optional(),
-    /** Workspace paths, as uploading gives them. */
-    attachments: z.array(name).max(INPUT_LIMITS.attachments).optional(),
+    to: name.optional().describe('An agent, or `all`; by default `leader`.'),
+    when: z
+      .enum(['now', 'after'])
+      .optional()
+      .describe('`now`, the default, interrupts. `after` waits for the turn to end.'),
+    attachments: z
+      .array(name)
+      .max(INPUT_LIMITS.attachments)
+      .optional()
+      .describe('Workspace paths, as uploading gives them.'),
   }),
-  command('edit', { conversation, message: name, text }),
-  command('withdraw', { conversation, message: name }),
-  command('stop', { conversation, agent: name.optional(), dismiss: z.boolean().optional() }),
-  command('resume', { conversation, budget: Budget.optional() }),
-  command('decide', {
+  command('edit', "Changes a message that still waits for its recipient's turn to end.", {
+    conversation,
+    message: name,
+    text,
+  }),
+  command('withdraw', 'Takes such a message back.', { conversation, message: name }),
+  command('stop', 'Stops one agent, or pauses the whole team.', {
+    conversation,
+    agent: name.optional(),
+    dismiss: z.boolean().optional().describe('The member leaves the team.'),
+  }),
+  command('resume', 'Continues a paused team.', { conversation, budget: Budget.optional().describe('The new total.') }),
+  command('decide', 'Allows or refuses a pending approval. The first decision wins.', {
     conversation,
     approval: name,
     allow: z.boolean(),
     comment: text.optional(),
-    remember: z.boolean().optional(),
+    remember: z.boolean().optional().describe('Allow it for the rest of the conversation.'),
   }),
-  /** Closes a question to the user with no answer. It is not the user speaking, so it renews no limit. */
-  command('decline', { conversation, message: name }),
-  /** Changes the permission mode, or forgets the approvals that were given for the conversation. */
-  command('configure', { conversation, permissions: Permissions.optional(), forget: z.boolean().optional() }),
-  /** Changes an agent's model or thinking mode, from its next round. */
-  command('switch', { conversation, agent: name, model: name.optional(), thinking: Thinking.optional() }),
-  /** Ends one running command. */
-  command('kill', { conversation, call: name }),
-  /**
-   * Goes back to just before event `seq`: a user's message, or a rewind to undo it. A file that someone else may have
-   * changed since is left alone unless `overwrite` names it.
-   */
-  command('rewind', { conversation, seq, overwrite: z.array(name).optional() }),
-  /** Copies the conversation up to just before event `seq`, or whole. Files stay as they are. */
-  command('fork', { conversation, seq: seq.optional() }),
-  command('rename', { conversation, title: words(INPUT_LIMITS.titleLength) }),
-  /** Shows it to everyone with a token, or hides it again. */
-  command('share', { conversation, shared: z.boolean() }),
-  command('delete', { conversation }),
-  /** Asks for a `listed` or `deleted` frame whenever any conversation changes its title or state. */
-  command('watch', {}),
-  command('ping', {}),
+  command(
+    'decline',
+    'Closes a question to the user with no answer. It is not the user speaking, so it renews no limit.',
+    { conversation, message: name },
+  ),
+  command('configure', 'Changes the permission mode, or forgets the approvals that were given for the conversation.', {
+    conversation,
+    permissions: Permissions.optional(),
+    forget: z.boolean().optional(),
+  }),
+  command('switch', "Changes an agent's model or thinking mode, from its next round.", {
+    conversation,
+    agent: name,
+    model: name.optional(),
+    thinking: Thinking.optional(),
+  }),
+  command('kill', 'Ends one running command.', { conversation, call: name }),
+  command(
+    'rewind',
+    "Takes files and agents back to just before event `seq`: a user's message, or a rewind to undo it.",
+    {
+      conversation,
+      seq,
+      overwrite: z
+        .array(name)
+        .optional()
+        .describe('Files to take back though someone else may have changed them since.'),
+    },
+  ),
+  command('fork', 'Copies the conversation up to just before event `seq`, or whole. Files stay as they are.', {
+    conversation,
+    seq: seq.optional(),
+  }),
+  command('rename', 'Changes the title.', { conversation, title: words(INPUT_LIMITS.titleLength) }),
+  command('share', 'Shows it to everyone with a token, or hides it again.', { conversation, shared: z.boolean() }),
+  command('delete', 'Removes it for good.', { conversation }),
+  command(
+    'watch',
+    'Asks for a `listed` or `deleted` frame whenever a conversation that you see changes its title or state.',
+    {},
+  ),
+  command('ping', 'Only replies.', {}),
 ]);
 export type Command = z.infer<typeof Command>;
 export type CommandOf<Type extends Command['type']> = Extract<Command, { type: Type }>;
 
-/** Paths that went back, those left as they are because someone else may have changed them, and what has no way back. */
 const RewindReport = z.object({
-  restored: z.array(z.string()),
-  kept: z.array(z.string()),
-  unrestorable: z.array(z.string()),
+  restored: z.array(z.string()).describe('Paths that went back.'),
+  kept: z.array(z.string()).describe('Those left as they are, because someone else may have changed them.'),
+  unrestorable: z.array(z.string()).describe('What has no way back.'),
 });
 
 /** What a command adds to its reply. */
-const Replies = {
+export const Replies = {
   create: z.object({ conversation: z.string() }),
   fork: z.object({ conversation: z.string() }),
   rewind: RewindReport,

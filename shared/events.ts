@@ -20,157 +20,245 @@ import {
 import { TeamPart } from './team-state.ts';
 import { Workflow, WorkflowStatus } from './workflow.ts';
 
-const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), ...shape });
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, description: string, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape }).register(z.globalRegistry, { description });
 const agent = z.string();
 
 const Terms = {
   workspace: z.string(),
   permissions: Permissions,
   supervision: Supervision,
-  budget: count.optional(),
+  budget: count.optional().describe('In tokens.'),
   budgetUsd: z.number().optional(),
-  /** The model of every agent whose role names none. */
-  model: z.string().optional(),
-  /** The scripted demo model plays every agent. */
-  demo: z.boolean().optional(),
-  creator: z.string().optional(),
+  model: z.string().optional().describe('The model of every agent whose role names none.'),
+  demo: z.boolean().optional().describe('The scripted demo model plays every agent.'),
+  creator: z.string().optional().describe('Who started, forked or imported it.'),
 };
 
 export const TeamEvent = z.discriminatedUnion('type', [
-  event('conversation.created', Terms),
-  event('conversation.state', { state: Status, reason: z.string().optional(), person }),
-  event('conversation.resumed', { budget: count.optional(), budgetUsd: z.number().optional(), person }),
-  /** `forget` drops the approvals that were given for the conversation. */
-  event('conversation.configured', { permissions: Permissions.optional(), forget: z.boolean().optional(), person }),
-  event('conversation.shared', { shared: z.boolean(), person }),
-  /** Files and agents went back to how they stood after event `to`. Spend and settings stay as they are now. */
-  event('conversation.rewound', { to: count, team: TeamPart, files: z.array(z.string()), person }),
-  /** What came before is a fork or an import. It works under these terms, and none of its approvals carries over. */
-  event('conversation.copied', Terms),
-  /** The server came back to work that it had left unfinished. */
-  event('conversation.recovered', { handedOver: z.boolean().optional() }),
-  event('conversation.renamed', { title: z.string(), person }),
+  event('conversation.created', 'The first event, with the terms that the team works under.', Terms),
+  event(
+    'conversation.state',
+    '`needs_user` awaits an approval or an answer. `idle` follows work only when every agent is at rest and no waking mail is left.',
+    {
+      state: Status,
+      reason: z.string().optional().describe('Why it is paused.'),
+      unpriced: z
+        .boolean()
+        .optional()
+        .describe('It is paused because the budget is in dollars and a model has no prices.'),
+      person,
+    },
+  ),
+  event('conversation.resumed', 'A pause ended, or the budget was given a new total.', {
+    budget: count.optional(),
+    budgetUsd: z.number().optional(),
+    person,
+  }),
+  event(
+    'conversation.configured',
+    'The mode changed, or `forget` dropped the approvals that were given for the conversation.',
+    { permissions: Permissions.optional(), forget: z.boolean().optional(), person },
+  ),
+  event('conversation.shared', 'It was shared or unshared.', { shared: z.boolean(), person }),
+  event(
+    'conversation.rewound',
+    'Files and agents went back to how they stood after event `to`. Spend and settings stay as they are now.',
+    { to: count, team: TeamPart, files: z.array(z.string()), person },
+  ),
+  event(
+    'conversation.copied',
+    'What came before is a fork or an import. It works under these terms, unshared, and none of its approvals carries over.',
+    Terms,
+  ),
+  event(
+    'conversation.recovered',
+    'A server came to work that was left unfinished. With `handedOver`, the one before left in good order.',
+    { handedOver: z.boolean().optional() },
+  ),
+  event('conversation.renamed', 'The title changed.', { title: z.string(), person }),
 
-  /** `checkout` names the copy of the workspace that it works in, if it is isolated. */
-  event('agent.spawned', {
+  event(
+    'agent.spawned',
+    'An agent joined. `checkout` names the copy of the workspace that it works in, if it is isolated.',
+    {
+      agent,
+      role: z.string(),
+      parent: agent.optional(),
+      checkout: z.string().regex(/^\d+$/).optional(),
+      setup: Setup,
+      variables: z
+        .record(z.string(), z.string())
+        .optional()
+        .describe('The values of `{{date}}` and the like in its prompt.'),
+    },
+  ),
+  event('agent.switched', "The user or a task chose the agent's model or thinking mode, over its role's.", {
     agent,
-    role: z.string(),
-    parent: agent.optional(),
-    checkout: z.string().regex(/^\d+$/).optional(),
+    model: z.string().optional(),
+    thinking: Thinking.optional(),
+    person,
+  }),
+  event('agent.configured', "The agent's role file changed or, with `role`, it handed off to another.", {
+    agent,
     setup: Setup,
-    /** The values of `{{date}}` and the like in its prompt. */
-    variables: z.record(z.string(), z.string()).optional(),
+    role: z.string().optional(),
   }),
-  /** The user or a task chose the agent's model or thinking mode, over its role's. */
-  event('agent.switched', { agent, model: z.string().optional(), thinking: Thinking.optional(), person }),
-  /** The agent's role file changed or, with `role`, it handed off to another. */
-  event('agent.configured', { agent, setup: Setup, role: z.string().optional() }),
-  event('agent.state', { agent, state: AgentStatus }),
-  /** The agent's turn was ended for it. It keeps its context. */
-  event('agent.stopped', { agent, reason: z.string(), failed: z.boolean(), person }),
-
-  event('message.queued', Mail.shape),
-  /** With `call`, the message is that waiting call's result. */
-  event('message.delivered', { message: z.string(), agent, call: z.string().optional() }),
-  event('message.edited', { message: z.string(), agent, text: z.string(), person }),
-  event('message.withdrawn', { message: z.string(), agent, person }),
-  /** The message has passed its recipient's guardrails, as `text` if they changed it. */
-  event('message.screened', { message: z.string(), agent, text: z.string().optional() }),
-
-  /** One attempt at a model call. It also marks how far the leader has read the team's progress. */
-  event('round.started', {
+  event('agent.state', "An agent's state changed.", { agent, state: AgentStatus }),
+  event('agent.stopped', "The agent's turn was ended for it. It keeps its context.", {
     agent,
-    round: count,
-    model: z.string(),
-    /** The model's context window, in tokens. */
-    window: count,
-    /** Facts that changed since the agent was last told them, such as the date and the roles on offer. */
-    news: z.record(z.string(), z.string()).optional(),
-    /** The agent is about to be stopped for repeating itself. */
-    warning: z.string().optional(),
-    /** This round summarises the agent's old history, and has no text of its own. */
-    summary: z.boolean().optional(),
+    reason: z.string(),
+    failed: z.boolean(),
+    person,
   }),
-  event('round.finished', {
+
+  event('message.queued', "Mail is in its recipient's inbox.", Mail.shape),
+  event('message.delivered', "It has entered the recipient's context. With `call`, it is that waiting call's result.", {
+    message: z.string(),
+    agent,
+    call: z.string().optional(),
+  }),
+  event('message.edited', 'A queued message was changed.', { message: z.string(), agent, text: z.string(), person }),
+  event('message.withdrawn', 'A queued message was taken back.', { message: z.string(), agent, person }),
+  event('message.screened', "The message has passed its recipient's guardrails, as `text` if they changed it.", {
+    message: z.string(),
+    agent,
+    text: z.string().optional(),
+  }),
+
+  event(
+    'round.started',
+    "One attempt at a model call. It also marks how far the leader has read the team's progress.",
+    {
+      agent,
+      round: count,
+      model: z.string(),
+      window: count.describe("The model's context window, in tokens."),
+      news: z
+        .record(z.string(), z.string())
+        .optional()
+        .describe('Facts that changed since the agent was last told them, such as the date and the roles on offer.'),
+      warning: z.string().optional().describe('The agent is about to be stopped for repeating itself.'),
+      summary: z
+        .boolean()
+        .optional()
+        .describe("This round summarises the agent's old history, and has no text of its own."),
+    },
+  ),
+  event('round.finished', 'The attempt ended. Its text takes the place of its deltas.', {
     agent,
     round: count,
     text: z.string(),
     reasoning: z.string().optional(),
     calls: z.array(Call),
     replay: Replay.optional(),
-    /** Something that the user should know of a reply that did complete. */
-    warning: z.string().optional(),
+    warning: z.string().optional().describe('Something that the user should know of a reply that did complete.'),
     interrupted: z.boolean(),
-    /** A failed attempt, kept out of context. */
-    discarded: z.boolean().optional(),
+    discarded: z.boolean().optional().describe('A failed attempt, kept out of context.'),
     error: z.string().optional(),
-    /** When the next attempt is due. */
-    retryAt: z.number().optional(),
-    /** The request was too long for the model. */
-    overflow: z.boolean().optional(),
+    retryAt: z.number().optional().describe('When the next attempt is due.'),
+    overflow: z.boolean().optional().describe('The request was too long for the model.'),
     usage: Usage,
   }),
-  /** `summary` replaces the agent's history, except for the last `kept` messages and up to `quoteLimit` characters of mail. */
-  event('context.compacted', { agent, summary: z.string(), kept: count, quoteLimit: count }),
+  event(
+    'context.compacted',
+    "`summary` replaces the agent's history, except for the last `kept` messages and up to `quoteLimit` characters of mail.",
+    { agent, summary: z.string(), kept: count, quoteLimit: count },
+  ),
 
-  /** A member's final reply has gates to pass before it is a result. */
-  event('result.offered', { agent, round: count, text: z.string() }),
-  /** A gate sent a result or a reply back. */
-  event('result.returned', { agent, reason: z.string() }),
-  /** The first agent's final reply passed. A member's passing is its `result` mail. */
-  event('result.accepted', { agent }),
-  event('check.finished', { agent, task: z.string(), command: z.string(), pass: z.boolean(), output: z.string() }),
-  event('review.started', Review.shape),
-  event('verdict.given', { agent, pass: z.boolean().optional(), reason: z.string() }),
-  /** No `pass` is no verdict. A guardrail's check of `agent` has no reviewer of its own, and so has its `usage` here. */
-  event('review.finished', {
+  event('result.offered', "A member's final reply has gates to pass before it is a result.", {
     agent,
-    role: z.string(),
-    reviewer: z.string().optional(),
-    subject: z.string().optional(),
+    round: count,
+    text: z.string(),
+  }),
+  event('result.returned', 'A gate sent a result or a reply back.', { agent, reason: z.string() }),
+  event('result.accepted', "The first agent's final reply passed. A member's passing is its `result` mail.", { agent }),
+  event('check.finished', "A task's `check` command ran.", {
+    agent,
+    task: z.string(),
+    command: z.string(),
+    pass: z.boolean(),
+    output: z.string(),
+  }),
+  event(
+    'review.started',
+    "A reviewer began. `subject` is the workflow's node, the goal or the approval that it judges.",
+    Review.shape,
+  ),
+  event('verdict.given', 'A reviewer decided or, with no `pass`, left it to the user.', {
+    agent,
     pass: z.boolean().optional(),
     reason: z.string(),
-    usage: Usage.optional(),
   }),
-  event('plan.approved', { agent }),
+  event(
+    'review.finished',
+    "No `pass` is no verdict. A guardrail's check of `agent` has no reviewer of its own, and so has its `usage` here.",
+    {
+      agent,
+      role: z.string(),
+      reviewer: z.string().optional(),
+      subject: z.string().optional(),
+      pass: z.boolean().optional(),
+      reason: z.string(),
+      usage: Usage.optional(),
+    },
+  ),
+  event('plan.approved', 'The agent may now change things.', { agent }),
 
-  /** A `harmless` call has no effect that a crash could leave in doubt. */
-  event('tool.started', { agent, call: z.string(), tool: z.string(), harmless: z.boolean().optional() }),
-  event('tool.finished', {
+  event('tool.started', 'A call began. A `harmless` one has no effect that a crash could leave in doubt.', {
+    agent,
+    call: z.string(),
+    tool: z.string(),
+    harmless: z.boolean().optional(),
+  }),
+  event('tool.finished', 'A call has its one outcome.', {
     agent,
     call: z.string(),
     tool: z.string(),
     outcome: Outcome,
     output: z.string(),
     images: z.array(Image).optional(),
-    /** The command still runs. An `awaited` one was moved there by the server, and holds back the agent's result. */
-    job: z.enum(['background', 'awaited']).optional(),
+    job: z
+      .enum(['background', 'awaited'])
+      .optional()
+      .describe(
+        "The command still runs. An `awaited` one was moved there by the server, and holds back the agent's result.",
+      ),
   }),
 
-  event('approval.requested', Approval.shape),
-  /** `by: system` withdraws a request that no longer needs a person. */
-  event('approval.decided', {
+  event('approval.requested', 'A call, a gate or a review needs a decision.', Approval.shape),
+  event('approval.decided', '`by: system` settles a request that no longer needs a person.', {
     approval: z.string(),
     allow: z.boolean(),
     by: z.enum(['user', 'reviewer', 'system']),
     person,
     comment: z.string().optional(),
-    /** It holds for the rest of the conversation. */
-    remember: z.boolean().optional(),
+    remember: z.boolean().optional().describe('It holds for the rest of the conversation.'),
   }),
 
-  event('workflow.started', { workflow: Workflow }),
-  event('workflow.state', { node: z.string(), status: WorkflowStatus, reason: z.string().optional() }),
-  event('stage.reported', { node: z.string(), summary: z.string() }),
-  event('stage.judged', { node: z.string(), pass: z.boolean() }),
-  event('goal.state', { text: z.string(), status: GoalStatus, reason: z.string().optional() }),
+  event('workflow.started', 'A workflow began, as its file was then.', { workflow: Workflow }),
+  event('workflow.state', '`running` on entering each node, and one of the others at the end.', {
+    node: z.string(),
+    status: WorkflowStatus,
+    reason: z.string().optional(),
+  }),
+  event('stage.reported', "A stage's work was reported.", { node: z.string(), summary: z.string() }),
+  event('stage.judged', 'A review node passed or rejected the work.', { node: z.string(), pass: z.boolean() }),
+  event('goal.state', 'A goal was set, or its status changed.', {
+    text: z.string(),
+    status: GoalStatus,
+    reason: z.string().optional(),
+  }),
 ]);
 export type TeamEvent = z.infer<typeof TeamEvent>;
 export type EventOf<Type extends TeamEvent['type']> = Extract<TeamEvent, { type: Type }>;
 
-/** An event in its place in the journal. `at` is in milliseconds since 1970. */
-export const Entry = z.object({ seq: count, at: count.max(8.64e15), event: TeamEvent });
+/** An event in its place in the journal. */
+export const Entry = z.object({
+  seq: count.describe('From 1, with no gaps.'),
+  at: count.max(8.64e15).describe('Milliseconds since 1970.'),
+  event: TeamEvent,
+});
 export type Entry = z.infer<typeof Entry>;
 
 /** What a conversation starts with. */

@@ -7,36 +7,59 @@ import { TeamState } from './team-state.ts';
 export const Channel = z.enum(['text', 'reasoning', 'tool']);
 export type Channel = z.infer<typeof Channel>;
 
-const frame = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), conversation: z.string(), ...shape });
+const frame = <Type extends string, Shape extends z.ZodRawShape>(type: Type, description: string, shape: Shape) =>
+  z.object({ type: z.literal(type), conversation: z.string(), ...shape }).register(z.globalRegistry, { description });
 
 /** What a subscriber to one conversation receives. */
 const FeedFrame = z.discriminatedUnion('type', [
-  /** The state as of `state.seq`. The events that follow start earlier, to fill the transcript. */
-  frame('snapshot', { state: TeamState }),
-  frame('event', Entry.shape),
-  /** Part of a round in progress. The `tool` channel carries its calls as the model writes them. */
-  frame('delta', { agent: z.string(), round: z.number(), channel: Channel, offset: z.number(), text: z.string() }),
-  /** Live output of a running command. A new subscriber gets only the latest part. */
-  frame('output', { call: z.string(), text: z.string() }),
-  /** The journal cannot be written, so this could not be an event. It holds until the next event. */
-  frame('problem', { message: z.string() }),
-  /** Who is subscribed, you included: the first 50 names, and how many people there are. */
-  frame('presence', { people: z.array(z.string()), count: z.number() }),
+  frame('snapshot', 'The state as of `state.seq`. The events that follow start earlier, to fill the transcript.', {
+    state: TeamState,
+  }),
+  frame('event', 'An event, once it is stored.', Entry.shape),
+  frame('delta', 'Part of a round in progress. The `tool` channel carries its calls as the model writes them.', {
+    agent: z.string(),
+    round: z.number(),
+    channel: Channel,
+    offset: z.number().describe('UTF-16 units before it in that round and channel.'),
+    text: z.string(),
+  }),
+  frame('output', 'Live output of a running command. A new subscriber gets only the latest part.', {
+    call: z.string(),
+    text: z.string(),
+  }),
+  frame(
+    'problem',
+    'The journal cannot be written, or the conversation was deleted or is no longer shared. It holds until the next event.',
+    { message: z.string() },
+  ),
+  frame('presence', 'Who is subscribed, you included. It comes when you have caught up, and when it changes.', {
+    people: z.array(z.string()).describe('The first 50 names.'),
+    count: z.number(),
+  }),
 ]);
 export type FeedFrame = z.infer<typeof FeedFrame>;
 
-const ListFrame = z.discriminatedUnion('type', [frame('listed', { listing: Listing }), frame('deleted', {})]);
+const ListFrame = z.discriminatedUnion('type', [
+  frame('listed', 'After `watch`: a conversation is new or has changed.', { listing: Listing }),
+  frame('deleted', 'After `watch`: a conversation is gone, or you no longer see it.', {}),
+]);
 export type ListFrame = z.infer<typeof ListFrame>;
 
+/** Why a command or a request was refused, or failed. */
+export const Fault = z.object({ code: z.enum(ERROR_CODES), message: z.string() });
+
 const ReplyFrame = z.discriminatedUnion('ok', [
-  z.looseObject({ type: z.literal('reply'), id: z.string(), ok: z.literal(true) }),
-  z.object({
-    type: z.literal('reply'),
-    id: z.string().nullable(),
-    ok: z.literal(false),
-    error: z.object({ code: z.enum(ERROR_CODES), message: z.string() }),
-  }),
+  z
+    .looseObject({ type: z.literal('reply'), id: z.string(), ok: z.literal(true) })
+    .describe('A command took effect. Some commands add fields.'),
+  z
+    .object({
+      type: z.literal('reply'),
+      id: z.string().nullable().describe('Null if it could not be read.'),
+      ok: z.literal(false),
+      error: Fault,
+    })
+    .describe('A command was refused, or failed.'),
 ]);
 
 /** A server message is an array of these. */

@@ -20,17 +20,13 @@ export const Outcome = z.enum(['ok', 'error', 'denied', 'skipped', 'interrupted'
 export type Outcome = z.infer<typeof Outcome>;
 
 export const Usage = z.object({
-  /** Includes `cached` and `written`. */
-  input: count,
+  input: count.describe('Includes `cached` and `written`.'),
   cached: count,
-  /** Input that was written to the provider's cache, where that has its own price. */
-  written: count.optional(),
+  written: count.optional().describe("Input that was written to the provider's cache, where that has its own price."),
   output: count,
   estimated: z.boolean(),
-  /** The cost, as far as prices are known. */
-  usd: z.number().optional(),
-  /** Some of it has no known price. */
-  unpriced: z.boolean().optional(),
+  usd: z.number().optional().describe('The cost, as far as prices are known.'),
+  unpriced: z.boolean().optional().describe('Some of it has no known price.'),
 });
 export type Usage = z.infer<typeof Usage>;
 
@@ -59,38 +55,41 @@ export const Mail = z.object({
   person,
   kind: z.enum(['user', 'task', 'note', 'question', 'answer', 'result', 'failure', 'notice']),
   text: z.string(),
-  /** `now` interrupts the recipient, `wake` wakes it, `after` waits for its turn to end, and `quiet` for its next step. */
-  urgency: z.enum(['now', 'wake', 'after', 'quiet']),
-  /** Workspace paths of the files that the user attached, and the content of those that are images. */
-  attachments: z.array(z.string()).optional(),
+  urgency: z
+    .enum(['now', 'wake', 'after', 'quiet'])
+    .describe(
+      '`now` interrupts the recipient, `wake` wakes it, `after` waits for its turn to end, and `quiet` for its next step.',
+    ),
+  attachments: z
+    .array(z.string())
+    .optional()
+    .describe(
+      'Workspace paths of the files that the user attached. `images` has the content of those that are images.',
+    ),
   images: z.array(Image).optional(),
-  /** This task starts when those have finished, and is given their results. */
-  after: z.array(z.string()).optional(),
-  /** This task is done only when that command passes. */
-  check: z.string().optional(),
-  /** The workflow's current node waits for the reply to this. */
-  stage: z.boolean().optional(),
-  /** The answers on offer to this question. Send one's `value`, or any other words. */
-  choices: z.array(z.object({ value: z.string(), label: z.string(), hint: z.string() })).optional(),
-  /** Skills that come with it. */
-  skills: z.array(z.string()).optional(),
-  /** This question is a plan to approve. */
-  plan: z.boolean().optional(),
-  /** The id of the task that this opens or closes. */
-  task: z.string().optional(),
+  after: z
+    .array(z.string())
+    .optional()
+    .describe('This task starts when those have finished, and is given their results.'),
+  check: z.string().optional().describe('This task is done only when that command passes.'),
+  stage: z.boolean().optional().describe("The workflow's current node waits for the reply to this."),
+  choices: z
+    .array(z.object({ value: z.string(), label: z.string(), hint: z.string() }))
+    .optional()
+    .describe("The answers on offer to this question. Send one's `value`, or any other words."),
+  skills: z.array(z.string()).optional().describe('Skills that come with it.'),
+  plan: z.boolean().optional().describe('This question is a plan to approve.'),
+  task: z.string().optional().describe('The id of the task that this opens or closes.'),
   allowance: Allowance.optional(),
-  /** What the member spent on the task that this closes. */
-  usage: Usage.optional(),
-  /** The task or question, by message id, that this closes. */
-  replyTo: z.string().optional(),
-  /** The sender's call that blocks until the reply comes. */
-  call: z.string().optional(),
-  /** The sender's round whose text this repeats. */
-  round: count.optional(),
-  /** The background command whose end this reports. */
-  job: z.string().optional(),
-  /** The `send` that made this, by which a repeat is known. */
-  send: z.object({ id: z.string(), digest: z.string() }).optional(),
+  usage: Usage.optional().describe('What the member spent on the task that this closes.'),
+  replyTo: z.string().optional().describe('The task or question, by message id, that this closes.'),
+  call: z.string().optional().describe("The sender's call that blocks until the reply comes."),
+  round: count.optional().describe("The sender's round whose text this repeats."),
+  job: z.string().optional().describe('The background command whose end this reports.'),
+  send: z
+    .object({ id: z.string(), digest: z.string() })
+    .optional()
+    .describe('The `send` that made this, by which a repeat is known.'),
 });
 export type Mail = z.infer<typeof Mail>;
 
@@ -103,8 +102,10 @@ export const Guardrail = z.object({
   on: z.enum(['input', 'output']),
   pattern: z.string().optional(),
   role: z.string().optional(),
-  /** The rule in words: for that role to judge by, and to say why the guardrail acted. */
-  rule: z.string().optional(),
+  rule: z
+    .string()
+    .optional()
+    .describe('The rule in words: for that role to judge by, and to say why the guardrail acted.'),
   action: z.enum(['block', 'redact', 'ask']),
 });
 export type Guardrail = z.infer<typeof Guardrail>;
@@ -113,32 +114,32 @@ export type Guardrail = z.infer<typeof Guardrail>;
 export const Setup = z.object({
   prompt: z.string(),
   tools: z.array(z.string()),
-  /** Ids of the roles that it may assign work to; `*` is any. */
-  delegates: z.array(z.string()),
+  delegates: z.array(z.string()).describe('Ids of the roles that it may assign work to; `*` is any.'),
   allowance: Allowance,
-  /** Narrows what its tools may do. The last rule that matches counts. */
-  rules: z.array(Rule).optional(),
-  /** Patterns of the MCP tools that it gets; a leading `!` takes them away. The last that matches counts. */
-  mcp: z.array(z.string()).optional(),
-  /** The role came from a workspace that the user has not trusted, so the owner's grants to its id do not apply. */
-  untrusted: z.boolean().optional(),
-  /** A JSON Schema that its result must meet. */
-  output: z.record(z.string(), z.unknown()).optional(),
+  rules: z.array(Rule).optional().describe('Narrows what its tools may do. The last rule that matches counts.'),
+  mcp: z
+    .array(z.string())
+    .optional()
+    .describe('Patterns of the MCP tools that it gets; a leading `!` takes them away. The last that matches counts.'),
+  untrusted: z
+    .boolean()
+    .optional()
+    .describe(
+      "The role came from a workspace that the user has not trusted, so the owner's grants to its id do not apply.",
+    ),
+  output: z.record(z.string(), z.unknown()).optional().describe('A JSON Schema that its result must meet.'),
   guardrails: z.array(Guardrail).optional(),
-  /** Ids of the roles that it may become, with its history. */
-  handoffs: z.array(z.string()).optional(),
-  /** It changes nothing until its plan is approved. */
-  plans: z.boolean().optional(),
-  /** It is a reviewer: it changes nothing, and decides with `verdict`. */
-  reviews: z.boolean().optional(),
-  /** The most seconds that one of its commands may take. */
-  commandTimeout: z.number().positive().optional(),
-  /** Skills that it starts with. */
-  skills: z.array(z.string()).optional(),
+  handoffs: z.array(z.string()).optional().describe('Ids of the roles that it may become, with its history.'),
+  plans: z.boolean().optional().describe('It changes nothing until its plan is approved.'),
+  reviews: z.boolean().optional().describe('It is a reviewer: it changes nothing, and decides with `verdict`.'),
+  commandTimeout: z.number().positive().optional().describe('The most seconds that one of its commands may take.'),
+  skills: z.array(z.string()).optional().describe('Skills that it starts with.'),
   model: z.string().optional(),
   thinking: Thinking.optional(),
-  /** Request fields such as `temperature`, by their Chat Completions names. */
-  sampling: z.record(z.string(), z.unknown()).optional(),
+  sampling: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe('Request fields such as `temperature`, by their Chat Completions names.'),
 });
 export type Setup = z.infer<typeof Setup>;
 
@@ -148,18 +149,19 @@ export const Approval = z.object({
   call: z.string(),
   tool: z.string(),
   arguments: z.string(),
-  /** What is asked for. A running call can ask too, as when a command reaches for a host. */
-  kind: ActionKind,
+  kind: ActionKind.describe('What is asked for. A running call can ask too, as when a command reaches for a host.'),
   target: z.string(),
   caution: z.string().optional(),
   harmless: z.boolean().optional(),
-  /** A reviewer has it for now, and the user need not. */
-  review: z.boolean().optional(),
-  /** Why it needs a person. */
-  reason: z.string(),
-  /** The change as a unified diff, for a write. */
-  diff: z.string().optional(),
-  /** What allowing it for the conversation would allow. Empty if it can be allowed only once. */
-  remember: z.array(Rule),
+  review: z.boolean().optional().describe('A reviewer has it for now, and the user need not.'),
+  verdictOn: z
+    .enum(['goal', 'workflow'])
+    .optional()
+    .describe("It stands in for a reviewer who gave no verdict on the goal, or on the workflow's node `target`."),
+  reason: z.string().describe('Why it needs a person.'),
+  diff: z.string().optional().describe('The change as a unified diff, for a write.'),
+  remember: z
+    .array(Rule)
+    .describe('What allowing it for the conversation would allow. Empty if it can be allowed only once.'),
 });
 export type Approval = z.infer<typeof Approval>;

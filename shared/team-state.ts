@@ -107,6 +107,8 @@ export const TeamState = TeamPart.extend({
   state: Status,
   /** Why the conversation is paused, for as long as it is. */
   paused: z.string().optional(),
+  /** The latest pause is for want of a model's prices. */
+  unpriced: z.boolean().optional(),
   model: z.string().optional(),
   /** What the user has allowed for the whole conversation. */
   rules: z.array(Rule),

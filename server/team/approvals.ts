@@ -18,12 +18,13 @@ export function requestApproval(
   call: Call,
   action: Action,
   { reason, remember }: Extract<Ruling, { effect: 'ask' }>,
+  verdictOn?: Approval['verdictOn'],
 ): string {
   const approval = `A${team.state.seq + 1}`;
   const { kind, target, caution, harmless } = action;
   const review =
     (team.state.permissions === 'auto' && kind !== 'review' && !action.configures && !agent.reviews) || undefined;
-  const asked = { review, kind, target, caution, harmless, reason, remember, diff: action.diff?.() };
+  const asked = { review, verdictOn, kind, target, caution, harmless, reason, remember, diff: action.diff?.() };
   team.record({
     type: 'approval.requested',
     approval,

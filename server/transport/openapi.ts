@@ -1,13 +1,35 @@
 import { z } from 'zod';
 import { version } from '../../package.json';
-import { ERROR_CODES } from '../../shared/refusal.ts';
+import * as api from '../../shared/api.ts';
+import * as changes from '../../shared/api-changes.ts';
+import * as mcp from '../../shared/api-mcp.ts';
+import * as models from '../../shared/api-models.ts';
+import * as schedules from '../../shared/api-schedules.ts';
+import * as studio from '../../shared/api-studio.ts';
+import * as tokens from '../../shared/api-tokens.ts';
+import { Fault } from '../../shared/frames.ts';
+import { Usage } from '../../shared/records.ts';
 import { type Content, ROUTES, type Route } from '../../shared/routes.ts';
+import { Settings } from '../../shared/settings.ts';
 
-const Failure = z.object({ error: z.object({ code: z.enum(ERROR_CODES), message: z.string() }) });
+type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-/** A request may leave out what has a default. Responses are described the same way, so that they may gain fields. */
-function jsonSchema(schema: z.ZodType): z.core.JSONSchema.JSONSchema {
-  const { $schema, ...rest } = z.toJSONSchema(schema, { io: 'input' });
+const exported = { ...api, ...changes, ...mcp, ...models, ...schedules, ...studio, ...tokens, Fault, Settings, Usage };
+const names = new Map<unknown, string>(Object.entries(exported).map(([name, schema]) => [schema, name]));
+const schemas: Record<string, JsonSchema> = {};
+
+/** Moves a schema that has a name to `schemas`, and leaves a reference in its place. */
+function refer({ zodSchema, jsonSchema }: { zodSchema: unknown; jsonSchema: JsonSchema }): void {
+  const name = names.get(zodSchema);
+  if (!name) return;
+  schemas[name] = structuredClone(jsonSchema);
+  for (const key of Object.keys(jsonSchema)) delete jsonSchema[key];
+  jsonSchema.$ref = `#/components/schemas/${name}`;
+}
+
+/** As input, so that a request may leave out what has a default, and a response may gain fields. */
+function jsonSchema(schema: z.ZodType, override?: typeof refer): JsonSchema {
+  const { $schema, ...rest } = z.toJSONSchema(schema, { io: 'input', override });
   return rest;
 }
 
@@ -15,7 +37,7 @@ const contentOf = (given: Content | Content[]): object =>
   Object.fromEntries(
     [given]
       .flat()
-      .map((one) => (typeof one === 'string' ? [one, {}] : ['application/json', { schema: jsonSchema(one) }])),
+      .map((one) => (typeof one === 'string' ? [one, {}] : ['application/json', { schema: jsonSchema(one, refer) }])),
   );
 
 function operationOf(topic: string, path: string, { who, summary, query, body, response }: Route): object {
@@ -74,7 +96,8 @@ export function openApiDocument(): object {
     paths,
     components: {
       securitySchemes: { token },
-      responses: { Failure: { description: 'Refused or failed.', content: contentOf(Failure) } },
+      schemas,
+      responses: { Failure: { description: 'Refused or failed.', content: contentOf(z.object({ error: Fault })) } },
     },
   };
 }
