@@ -93,6 +93,7 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
       state.title = event.title;
       return;
     case 'agent.spawned':
+      state.role ??= event.role;
       state.agents.push(newAgent(event, at));
       return;
     case 'approval.requested': {

@@ -98,6 +98,8 @@ export const TeamState = TeamPart.extend({
   permissions: Permissions,
   supervision: Supervision,
   demo: z.boolean(),
+  /** The role that its first agent began with, which a handoff leaves as it is. */
+  role: z.string().optional(),
   /** Who started, forked or imported it. With none, it is the owner's. */
   creator: z.string().optional(),
   /** Everyone with a token sees it. */

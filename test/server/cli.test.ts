@@ -33,7 +33,7 @@ test('without a terminal, approvals and questions are refused rather than awaite
   ];
   const { launch, model, workspace } = await prepare({ script: { leader: [calls, 'Could not.'] } });
   expect((await launch(['run', 'Go']).ended).code).toBe(0);
-  expect(model.requests[1].last).toMatch(/Nobody is at the terminal.*from="system".*No answer will come/s);
+  expect(model.requests[1].last).toMatch(/Nobody is there.*from="system".*No answer will come/s);
   expect(readdirSync(workspace)).toEqual([]);
 });
 
