@@ -11,6 +11,7 @@ import { startServerLog } from '../log.ts';
 import { originOf } from '../transport/site.ts';
 import { check } from './check.ts';
 import { debugRole } from './debug.ts';
+import { mcp } from './mcp.ts';
 import { createRole, listRoles, showRole } from './roles.ts';
 import { run } from './run.ts';
 import { serve } from './serve.ts';
@@ -100,6 +101,13 @@ program
   .option('--workflow <name>', 'a workflow to follow')
   .option('--role <id>', 'the first agent’s role')
   .action((text: string, _, command: Command) => run(text, command.optsWithGlobals()));
+
+program
+  .command('mcp')
+  .description('offer the team as an MCP server over stdio')
+  .option('--model <name>', 'the model of every agent whose role names none')
+  .option('--role <id>', 'the first agent’s role')
+  .action((_, command: Command) => mcp(command.optsWithGlobals()));
 
 const roles = program.command('roles').description('work with role files');
 
