@@ -69,7 +69,7 @@ export class Holder {
     if (stream?.signal.aborted) abort.abort();
     stream?.signal.addEventListener('abort', () => abort.abort());
     try {
-      return await tenure.during(() => answerAt(this.desk, request, own));
+      return await tenure.during(request.kind, () => answerAt(this.desk, request, own));
     } catch (error) {
       throw this.leaving && error instanceof Refusal ? new Moved(true) : error;
     } finally {

@@ -2,7 +2,7 @@ import type { Tenure } from '../team/conversation.ts';
 import type { Store } from '../team/ports.ts';
 import type { Absence } from '../team/recovery.ts';
 import { type Job, LOCK_MS } from './jobs.ts';
-import { Moved } from './request.ts';
+import { Moved, type Request } from './request.ts';
 
 interface Keeper {
   store: Store;
@@ -22,6 +22,8 @@ export class JobTenure implements Tenure {
   markedAt = Date.now();
   /** How to cut each request in flight short. */
   private readonly requests = new Set<() => void>();
+  /** These last until the tenure ends, so it cannot wait for them. */
+  private readonly subscriptions = new Set<() => void>();
 
   constructor(
     readonly job: Job,
@@ -57,15 +59,16 @@ export class JobTenure implements Tenure {
   }
 
   /** Rejects with `Moved` if the tenure ends first. */
-  async during<Result>(work: () => Promise<Result>): Promise<Result> {
+  async during(kind: Request['kind'], work: () => Promise<unknown>): Promise<unknown> {
+    const cuts = kind === 'subscribe' ? this.subscriptions : this.requests;
     await this.confirm();
     if (this.over) throw new Moved(false);
     let cut = (): void => {};
-    return new Promise<Result>((resolve, reject) => {
+    return new Promise((resolve, reject) => {
       cut = () => reject(new Moved(true));
-      this.requests.add(cut);
+      cuts.add(cut);
       work().then(resolve, reject);
-    }).finally(() => this.requests.delete(cut));
+    }).finally(() => cuts.delete(cut));
   }
 
   giveUp(): void {
@@ -74,6 +77,6 @@ export class JobTenure implements Tenure {
 
   end(): void {
     this.over = true;
-    for (const cut of this.requests) cut();
+    for (const cut of [...this.requests, ...this.subscriptions]) cut();
   }
 }
