@@ -111,9 +111,10 @@ function openParts(
   options: ServerOptions,
   given: Pick<Host, 'store' | 'stateOf'>,
   holdsLock: boolean,
+  sharedToken?: string,
 ) {
   const { env = process.env } = options;
-  const token = env.MUSTER_TOKEN?.trim() || data.token();
+  const token = env.MUSTER_TOKEN?.trim() || sharedToken || data.token();
   const credentials = [token, ...environmentSecrets(env)];
   const secrets = (): string[] => [
     ...credentials,
@@ -153,8 +154,18 @@ export const openTools = (data: DataFolder, options: ServerOptions, state: TeamS
 export async function startServer(data: DataFolder, options: ServerOptions): Promise<Server> {
   const store = new SqliteStore(data.file('muster.db'), built('sqlite-worker.js'), BUILD_ID);
   const stateOf: Host['stateOf'] = (id) => services.desk.stateOf(id);
-  const signals = localSignals();
-  const parts = openParts(data, options, { store, stateOf }, true);
+  const { env = process.env } = options;
+  const databaseUrl = env.MUSTER_DATABASE_URL?.trim();
+  const cluster = databaseUrl
+    ? await store
+        .opened()
+        .then(() => import('./cluster/cluster.ts'))
+        .then(({ joinCluster }) => joinCluster(databaseUrl, store, options.passing))
+        .catch((error) => store.close().then(() => Promise.reject(error)))
+    : undefined;
+  const signals = cluster?.signals ?? localSignals();
+  const sharedToken = env.MUSTER_TOKEN?.trim() ? undefined : await cluster?.token(data);
+  const parts = openParts(data, options, { store, stateOf }, true, sharedToken);
   const { token, host, settings, models, catalog, skills, workflows, shelves, work, mcp, knowledge } = parts;
   const hideSecrets = (text: string): string => redact(text, host.secrets());
   const stopRedacting = redactLog(hideSecrets);
@@ -174,7 +185,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     },
     records: store,
     signals,
-    alarms: localAlarms(),
+    alarms: cluster?.alarms ?? localAlarms(),
     desk: { stateOf, perform: (command, by) => services.desk.perform(command, by) },
   });
   const equippers: Feature[] = [
@@ -209,6 +220,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       limits: () => settings.current.limits,
     },
     {
+      placement: cluster?.placement,
       lastAlive: data.lastAlive(),
       announce: (frame) => signals.emit('list', frame),
       onRelease(id) {
@@ -221,7 +233,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const own: Omit<Services, 'desk'> = {
     conversations,
     signals,
-    checkReady: () => store.opened(),
+    checkReady: () => store.opened().then(() => cluster?.checkReady()),
     store,
     settings,
     // What agents remember of files is of the time that was undone.
@@ -247,11 +259,11 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       };
     },
   };
-  const services: Services = { ...own, desk: localDesk(own) };
+  const services: Services = { ...own, desk: cluster?.desk(localDesk(own), conversations) ?? localDesk(own) };
 
   async function close(pauseReason?: string): Promise<void> {
-    data.setAddress(undefined);
-    await conversations.close(pauseReason);
+    if (!cluster) data.setAddress(undefined);
+    await (cluster ? cluster.leave(pauseReason) : conversations.close(pauseReason));
     await listener?.close();
     const closed = Promise.allSettled(features.map((feature) => feature.close?.()));
     const patience = new AbortController();
@@ -268,14 +280,13 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     throw error;
   }
   const address = { url: listener.url, publicUrl: listener.publicUrl, token, passing: options.passing };
-  data.setAddress(address);
+  if (!cluster) data.setAddress(address);
   log.info('Muster is listening.', { url: listener.url });
   return {
     ...address,
     clients: listener.clients,
     async recover() {
-      await conversations.recoverAll(log.error);
-      data.keepAlive();
+      await (cluster ? cluster.start() : conversations.recoverAll(log.error).then(() => data.keepAlive()));
       schedules.start();
     },
     close: (pauseReason) => close(pauseReason).then(() => log.info('Muster has stopped.')),
