@@ -18,13 +18,13 @@ export const createMuster: typeof api.createMuster = async (options) => {
     throw error;
   });
 
-  const { url, token } = own;
+  const { url, publicUrl = url, token } = own;
   const client = new Client({ url, token, WebSocket });
   let closing: Promise<void> | undefined;
   return {
     url,
     token,
-    link: `${url}/#token=${encodeURIComponent(token)}`,
+    link: `${publicUrl}/#token=${encodeURIComponent(token)}`,
     client,
     run: (text, runOptions) => client.run(text, runOptions),
     close() {

@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { checkJson, checkMarkdown, checkYaml } from './files.ts';
+import { pages } from './pages.ts';
+import { checkProgram } from './program.ts';
+import { checkShell } from './shell.ts';
+
+const CHECKS = {
+  sh: checkShell,
+  ts: checkProgram,
+  json: checkJson,
+  jsonc: checkJson,
+  markdown: checkMarkdown,
+  yaml: checkYaml,
+};
+
+/** Why the blocks of a page and language are not checked here. */
+const UNCHECKED = {};
+
+const keyOf = ({ page, language }) => `${page} ${language}`;
+const blocks = pages.flatMap(({ blocks }) => blocks);
+const checked = blocks.filter((block) => !UNCHECKED[keyOf(block)]);
+
+test.for(checked.map((block) => [block.place, block]))('the example at %s works', async ([, block]) => {
+  expect(Object.keys(CHECKS), 'Give it a language with a check, or list it in UNCHECKED').toContain(block.language);
+  await CHECKS[block.language](block);
+});
+
+test('no reason outlives its block', () => {
+  expect(blocks.map(keyOf)).toEqual(expect.arrayContaining(Object.keys(UNCHECKED)));
+});
+
+test.for([
+  ['sh', 'A=1 npx muster run "Go" --colour | cat', /unknown option/],
+  ['sh', 'cd x && muster rules list', /unknown command/],
+  ['sh', 'npm start -- --permissions all', /Allowed choices/],
+  ['sh', 'npm install -g muster-team', /no registry/],
+  ['sh', 'MUSTER_MODLE=x npm start', /MUSTER_MODLE/],
+  ['json', '{"permissions": "all"}', /fault/],
+  ['json', '{"colour": "red"}', /No check knows/],
+  ['yaml', 'max_turns: many\n', /fault/],
+])('a wrong %s example fails: %s', async ([language, text, cause]) => {
+  const error = await CHECKS[language]({ language, text }).catch((thrown) => thrown);
+  expect(`${error.message} ${error.actual}`).toMatch(cause);
+});

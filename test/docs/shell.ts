@@ -1,0 +1,68 @@
+// Shell examples start servers and name other hosts, so they are parsed by the real command and never run.
+import { readdirSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Command } from 'commander';
+import { forEachChild, parse } from 'unbash';
+import { expect, vi } from 'vitest';
+import manifest from '../../package.json';
+import { ROOT } from './pages.ts';
+
+/** The `muster` command with all its parsing, and with no actions. */
+async function inertProgram() {
+  const { action } = Command.prototype;
+  const spies = [
+    vi.spyOn(Command.prototype, 'action').mockImplementation(function () {
+      return action.call(this, () => {});
+    }),
+    vi.spyOn(process.stdout, 'write').mockReturnValue(true), // Its last write would end the process.
+  ];
+  const started = vi.spyOn(Command.prototype, 'parseAsync').mockResolvedValue();
+  await import('../../server/cli/muster.ts');
+  const [program] = started.mock.contexts;
+  for (const spy of [...spies, started]) spy.mockRestore();
+  return program;
+}
+const program = await inertProgram();
+
+const FOLDER_FLAGS = program.options.filter(({ flags }) => flags.endsWith('<dir>')).map(({ long }) => long);
+const source = readdirSync(join(ROOT, 'server'), { recursive: true })
+  .filter((file) => file.endsWith('.ts'))
+  .map((file) => readFileSync(join(ROOT, 'server', file), 'utf8'))
+  .concat(readFileSync(join(ROOT, 'compose.yaml'), 'utf8'), readFileSync(join(ROOT, 'vitest.config.ts'), 'utf8'))
+  .join('\n');
+
+export async function checkArguments(args) {
+  const words = args.map((word, index) => (FOLDER_FLAGS.includes(args[index - 1]) ? tmpdir() : word));
+  await program.parseAsync(words, { from: 'user' }).catch((error) => {
+    if (error.exitCode !== 0) throw new Error(`muster ${args.join(' ')}: ${error.message}`);
+  });
+}
+
+function commandsIn(node, found = []) {
+  if (node.type === 'Command' && node.name) found.push([node.name, ...node.args].map((word) => word.value));
+  forEachChild(node, (child) => void commandsIn(child, found));
+  return found;
+}
+
+async function checkCommand(words) {
+  const [name, verb, ...rest] = words;
+  const line = words.join(' ');
+  expect(line, 'Muster is on no registry').not.toMatch(/^(npx|npm (i|install|add|exec))\b.* muster-team(@\S*)?( |$)/);
+  for (const [tarball] of line.matchAll(/muster-team-[\d.]+tgz/g))
+    expect(tarball).toBe(`muster-team-${manifest.version}.tgz`);
+  if (name === 'muster') await checkArguments(words.slice(1));
+  if ((name === 'npx' && verb === 'muster') || (name === 'node' && verb?.endsWith('muster.js')))
+    await checkArguments(rest);
+  if (name === 'npm' && verb === 'start') await checkArguments(['serve', ...rest.slice(1)]);
+  if (name === 'npm' && verb === 'run') expect(Object.keys(manifest.scripts)).toContain(rest[0]);
+}
+
+/** It must be valid shell, and all that it says of Muster's command, scripts and variables must hold. */
+export async function checkShell({ text }) {
+  const script = parse(text);
+  expect(script.errors ?? []).toEqual([]);
+  for (const words of commandsIn(script)) await checkCommand(words);
+  const variables = text.match(/\bMUSTER_\w+(?==)/g) ?? [];
+  expect(variables.filter((name) => !new RegExp(`\\b${name}\\b`).test(source))).toEqual([]);
+}

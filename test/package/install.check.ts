@@ -1,0 +1,155 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { join, relative } from 'node:path';
+import { createInterface } from 'node:readline';
+import { chromium } from 'playwright-core';
+import { build } from 'vite';
+import { expect, onTestFinished, test } from 'vitest';
+import manifest from '../../package.json';
+import { pages, ROOT } from '../docs/pages.ts';
+import { compile, execute } from '../docs/program.ts';
+import { tempFolder, writeFiles } from '../support/folders.ts';
+import { call, thenNotes } from '../support/model.ts';
+import { prepare } from '../support/muster.ts';
+import { needs } from '../support/programs.ts';
+
+/** Without what `npm run` and vitest set, which would point npm at this checkout and make a development build. */
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) => !/^(npm_config_(local|global)_prefix|npm_package_.*|NODE_ENV)$/.test(name),
+  ),
+);
+const npm = (cwd, ...args) => execute('npm', [...args, '--no-audit', '--no-fund', '--prefer-offline'], { cwd, env });
+
+/** The source as it is now, committed or not. */
+function copyOfSource() {
+  const folder = tempFolder();
+  const made = ['.git', '.tools', 'dist', 'node_modules', 'workspace'];
+  cpSync(ROOT, folder, { recursive: true, filter: (path) => !made.includes(relative(ROOT, path)) });
+  return folder;
+}
+
+async function tarball() {
+  const source = copyOfSource();
+  symlinkSync(join(ROOT, 'node_modules'), join(source, 'node_modules'));
+  await npm(source, 'pack');
+  return join(source, `muster-team-${manifest.version}.tgz`);
+}
+
+async function gitUrl() {
+  const cwd = copyOfSource();
+  const author = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
+  for (const args of [['init'], ['add', '.'], [...author, 'commit', '-qm', 'All']]) await execute('git', args, { cwd });
+  return `git+file://${cwd}`;
+}
+
+/** Runs the command that a built-in skill's instructions give. */
+const useSkill = (name) => [
+  call('activate_skill', { name }),
+  ({ last }) => call('run_command', { command: /^node ".*"/m.exec(last)[0] + ` report.md ${name}.zip` }),
+];
+
+/** The command serves the page, and a team of built-in roles uses the sandbox, ripgrep and the skills' scripts. */
+async function checkCommand(context, command, workspace) {
+  needs(context, 'bwrap');
+  const { data, environment, model } = await prepare({
+    script: {
+      leader: thenNotes(call('assign', { to: 'generalist', task: 'Write it up', wait: true }), 'Written.'),
+      Generalist_1: [
+        call('search_files', { pattern: 'ferries' }),
+        ...useSkill('word-documents'),
+        ...useSkill('slide-decks'),
+        'Done.',
+      ],
+    },
+  });
+  writeFiles(workspace, { 'report.md': '# Harbour ferries\n\n## Trips\n\nMany.\n' });
+  const options = { cwd: workspace, env: environment };
+  const server = spawn(command, ['serve', '--port', '0', '--data', data], {
+    ...options,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  onTestFinished(() => server.kill());
+  const [ready] = await once(createInterface(server.stdout), 'line');
+
+  const { stdout } = await execute(command, ['run', 'Go', '--data', data], options);
+  expect(stdout).toBe('Written.\n');
+  expect(model.requestsOf('Generalist_1').at(-1).text).toMatch(
+    /Harbour ferries.*Wrote word-documents.*Wrote slide-decks/s,
+  );
+
+  const browser = await chromium.launch({ executablePath: needs(context, 'chromium') });
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage();
+  const link = ready.replace('Muster is ready: ', '');
+  await page.goto(link);
+  await page.getByText('Go', { exact: true }).first().waitFor();
+  return { page, link, environment };
+}
+
+/** The manual's programs compile with the declarations checked too, and run. So does the client in a browser. */
+async function checkExports(project, { page, link, environment }) {
+  const programs = pages.flatMap(({ blocks }) => blocks).filter(({ language }) => language === 'ts');
+  expect(programs.map(({ text }) => text).join()).toMatch(/'muster-team\/client'.*'muster-team'/s);
+  for (const { text } of programs) {
+    const typed = "// @ts-expect-error\ntype Wrong = import('muster-team/client').EventOf<'agent.spawned'>['none'];";
+    writeFiles(project, { 'example.ts': `${text}\n${typed}` });
+    await compile(project);
+    const { stdout } = await execute(process.execPath, ['example.js'], {
+      cwd: project,
+      env: { ...environment, LINK: link },
+    });
+    expect(stdout).toContain('Noted.');
+  }
+
+  writeFiles(project, { 'page.js': "export { connect } from 'muster-team/client';" });
+  const lib = { entry: 'page.js', formats: ['iife'], name: 'bundled' };
+  const [{ output }] = await build({
+    root: project,
+    configFile: false,
+    logLevel: 'error',
+    build: { lib, write: false },
+  });
+  const script = `${output[0].code}; bundled.connect(${JSON.stringify(link)}).then((client) => client.run('Go'))`;
+  expect(await page.evaluate(script)).toMatchObject({ answer: 'Noted.' });
+}
+
+/** Whatever the bundle loads at run time is a dependency, and whatever it holds has its notice. */
+function checkContents(folder) {
+  const read = (name) => readFileSync(join(folder, 'dist', name), 'utf8');
+  const code = readdirSync(join(folder, 'dist'))
+    .filter((name) => name.endsWith('.js'))
+    .map(read)
+    .join('\n');
+  const loaded = [
+    ...code.matchAll(
+      /(?:^import .* from |\bimport\(|\bimport\.meta\.resolve\(|\brequire(?:\$\d+)?\()"((?:@[\w-]+\/)?\w[\w:-]*)/gm,
+    ),
+  ];
+  const own = Object.keys(manifest.devDependencies);
+  expect(loaded.map(([, name]) => name).filter((name) => !isBuiltin(name) && own.includes(name))).toEqual([]);
+  expect(read('server-licenses.md')).toContain('## commander');
+  expect(read('client-licenses.md')).toContain('## react');
+  expect(existsSync(join(folder, 'LICENSE'))).toBe(true);
+}
+
+test.for([
+  ['a tarball', tarball],
+  ['a git URL', gitUrl],
+])(
+  'installed in a project from %s, it serves the page, runs a team and can be imported',
+  async ([, source], context) => {
+    const project = tempFolder({ 'package.json': '{"type": "module"}', '.gitignore': 'node_modules\n' });
+    await npm(project, 'install', await source());
+    checkContents(join(project, 'node_modules/muster-team'));
+    await checkExports(project, await checkCommand(context, join(project, 'node_modules/.bin/muster'), project));
+  },
+);
+
+test('installed globally from a tarball, it serves the page and runs a team', async (context) => {
+  const prefix = tempFolder();
+  await npm(prefix, 'install', '--global', '--prefix', prefix, await tarball());
+  await checkCommand(context, join(prefix, 'bin/muster'), tempFolder());
+});
