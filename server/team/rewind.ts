@@ -16,6 +16,7 @@ export async function rewind(
   team: Team,
   checkpoints: Checkpoints,
   { seq, overwrite = [] }: CommandOf<'rewind'>,
+  person?: string,
 ): Promise<ReplyTo<'rewind'>> {
   const { state, journal, world } = team;
   const { conversation } = journal;
@@ -50,6 +51,7 @@ export async function rewind(
       to: seq - 1,
       team: TeamPart.parse(past.state),
       files: report.restored,
+      person,
     });
     team.equipment.clear();
     closeLooseEnds(team);
