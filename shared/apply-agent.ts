@@ -1,4 +1,4 @@
-import { renewAllowance } from './apply-mail.ts';
+import { quieten, renewAllowance } from './apply-mail.ts';
 import { subjectOf } from './call-subject.ts';
 import type { EventOf, TeamEvent } from './events.ts';
 import type { Usage } from './records.ts';
@@ -56,7 +56,7 @@ export function applyAgentEvent(state: TeamState, agent: Agent, event: AgentEven
       for (const job of agent.jobs) job.awaited = false;
       // A stop must hold, so mail that is already here waits for something else to wake the agent.
       // Only the user's own words outlast a failure, which the user did not ask for.
-      for (const mail of agent.inbox) if (!event.failed || mail.kind !== 'user') mail.urgency = 'quiet';
+      quieten(agent, (mail) => !event.failed || mail.kind !== 'user');
       return;
     case 'round.started':
       state.counts.rounds = event.round;

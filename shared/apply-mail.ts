@@ -8,7 +8,7 @@ import { headline } from './text.ts';
 
 type MailEvent = EventOf<`message.${'queued' | 'delivered' | 'screened' | 'edited' | 'withdrawn'}`>;
 
-/** The part of `applyEvent` that keeps inboxes and open requests. */
+/** The part of `applyEvent` that keeps inboxes and open requests. It replaces each list that changes, for `oncePerList`. */
 export function applyMailEvent(state: TeamState, event: MailEvent): void {
   if (event.type === 'message.queued') {
     const { type, ...mail } = event;
@@ -20,7 +20,7 @@ export function applyMailEvent(state: TeamState, event: MailEvent): void {
   if (!agent || !mail) return;
   if (event.type === 'message.edited' || event.type === 'message.screened')
     Object.assign(mail, { text: event.text ?? mail.text, screened: event.type === 'message.screened' });
-  else agent.inbox.splice(agent.inbox.indexOf(mail), 1);
+  else agent.inbox = agent.inbox.toSpliced(agent.inbox.indexOf(mail), 1);
   if (event.type === 'message.delivered') read(state, agent, mail);
 }
 
@@ -29,11 +29,15 @@ export function renewAllowance(agent: Agent): void {
   agent.retryAt = undefined;
 }
 
+export function quieten(agent: Agent, matches: (mail: Mail) => boolean): void {
+  for (const mail of agent.inbox) if (matches(mail)) mail.urgency = 'quiet';
+  agent.inbox = [...agent.inbox];
+}
+
 function queue(state: TeamState, mail: Mail): void {
   state.counts.messages++;
   const recipient = findAgent(state, mail.to);
-  recipient?.inbox.push({ ...mail, at: state.at });
-
+  if (recipient) recipient.inbox = [...recipient.inbox, { at: state.at, ...mail }];
   if (recipient && mail.allowance) recipient.hadLimitedTask = true;
   if (recipient && mail.skills) recipient.skills = [...new Set([...recipient.skills, ...mail.skills])];
   if (mail.from === USER) {
@@ -41,7 +45,7 @@ function queue(state: TeamState, mail: Mail): void {
     state.spentUnattended = 0;
   }
   if (mail.from === USER || mail.kind === 'task') state.epoch = state.seq;
-  if (mail.kind === 'task' || mail.kind === 'question') state.requests.push({ ...mail, read: false });
+  if (mail.kind === 'task' || mail.kind === 'question') state.requests = [...state.requests, { read: false, ...mail }];
   if (mail.kind === 'task') {
     if (mail.task) state.counts.tasks++;
     if (recipient) recipient.unfinished = [];
@@ -65,7 +69,7 @@ function close(state: TeamState, reply: Mail): void {
   }
   // Closed before it was read: it stays in the inbox as history, but no longer calls for action.
   const unread = asked.inbox.find((pending) => pending.message === request.message);
-  if (unread) unread.urgency = 'quiet';
+  if (unread) quieten(asked, (mail) => mail === unread);
   // A task that a guardrail kept from it is not its to take up again.
   if (reply.kind === 'failure' && (request.read || (unread && !request.after))) asked.unfinished.push(request);
 }
@@ -81,14 +85,16 @@ function read(state: TeamState, agent: Agent, mail: Mail): void {
   if (mail.kind === 'user') reopenTasks(state, agent);
   if (mail.from === USER || mail.kind === 'task') renewAllowance(agent);
   const request = state.requests.find((open) => open.message === mail.message);
-  if (request) Object.assign(request, { read: true, text: mail.text });
+  if (!request) return;
+  Object.assign(request, { read: true, text: mail.text });
+  state.requests = [...state.requests];
 }
 
 /** A result needs somewhere to go, so the tasks of whoever assigned these reopen too. */
 function reopenTasks(state: TeamState, agent: Agent): void {
   for (const task of agent.unfinished.splice(0)) {
     agent.failure = undefined;
-    state.requests.push({ ...task, read: true });
+    state.requests = [...state.requests, { ...task, read: true }];
     Object.assign(findTask(state, task.task) ?? {}, { state: 'working', closedSeq: undefined });
     const assigner = findAgent(state, task.from);
     if (assigner) reopenTasks(state, assigner);

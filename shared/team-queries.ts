@@ -8,22 +8,58 @@ export const findAgent = (state: TeamState, name: string): Agent | undefined =>
 export const childrenOf = (state: TeamState, agent: Agent): Agent[] =>
   state.agents.filter((other) => other.parent === agent.name);
 
+/**
+ * Derives something from a list only once. The open requests and each inbox are replaced whenever they change, so a
+ * step of the agent loop costs the same however many tasks are open.
+ */
+export function oncePerList<List extends readonly unknown[], Rest extends unknown[], Value extends object>(
+  derive: (list: List, ...rest: Rest) => Value,
+): (list: List, ...rest: Rest) => Value {
+  const known = new WeakMap<List, Value>();
+  return (list, ...rest) => {
+    const value = known.get(list) ?? derive(list, ...rest);
+    known.set(list, value);
+    return value;
+  };
+}
+
+const NONE: readonly Request[] = [];
+
+const indexed = oncePerList((requests: readonly Request[]) => {
+  const [task, question, made] = [
+    new Map<string, Request[]>(),
+    new Map<string, Request[]>(),
+    new Map<string, Request[]>(),
+  ];
+  const add = (lists: typeof made, name: string, request: Request) =>
+    lists.get(name)?.push(request) ?? lists.set(name, [request]);
+  for (const request of requests) {
+    add(request.kind === 'task' ? task : question, request.to, request);
+    add(made, request.from, request);
+  }
+  return { task, question, made };
+});
+
 /** The open tasks or questions that `name` has to reply to. */
-export const owedBy = (state: TeamState, name: string, kind: 'task' | 'question'): Request[] =>
-  state.requests.filter((request) => request.to === name && request.kind === kind);
+export const owedBy = (state: TeamState, name: string, kind: 'task' | 'question'): readonly Request[] =>
+  indexed(state.requests)[kind].get(name) ?? NONE;
+
+/** The open tasks and questions that `name` has put to others. */
+export const owedTo = (state: TeamState, name: string): readonly Request[] =>
+  indexed(state.requests).made.get(name) ?? NONE;
 
 /** A member works on one task at a time. */
 export const currentTask = (state: TeamState, name: string): Request | undefined =>
-  state.requests.find(({ to, kind, read }) => to === name && kind === 'task' && read);
+  owedBy(state, name, 'task').find(({ read }) => read);
 
 /** The approvals that a person has to decide. */
 export const approvalsForUser = (state: TeamState): Approval[] => state.approvals.filter(({ review }) => !review);
 
 /** Whom the agent waits on: those it asked or gave a task, and the user if an approval is pending. */
 export function waitsOn(state: TeamState, agent: Agent): string[] {
-  const names = state.requests.filter((request) => request.from === agent.name).map((request) => request.to);
-  const earlier = new Set(state.requests.flatMap(({ to, read, after }) => (to === agent.name && !read && after) || []));
-  for (const { task = '', to } of state.requests) if (earlier.has(task)) names.push(to);
+  const names = owedTo(state, agent.name).map((request) => request.to);
+  const earlier = new Set(owedBy(state, agent.name, 'task').flatMap(({ read, after }) => (!read && after) || []));
+  if (earlier.size > 0) for (const { task = '', to } of state.requests) if (earlier.has(task)) names.push(to);
   if (approvalsForUser(state).some((approval) => approval.agent === agent.name)) names.push(USER);
   return [...new Set(names)];
 }

@@ -1,8 +1,8 @@
 import { findTask } from '../../shared/apply-process.ts';
 import { SYSTEM } from '../../shared/names.ts';
 import type { Mail } from '../../shared/records.ts';
-import { owedBy } from '../../shared/team-queries.ts';
-import type { Agent } from '../../shared/team-state.ts';
+import { oncePerList, owedBy, owedTo } from '../../shared/team-queries.ts';
+import type { Agent, Request, TeamState } from '../../shared/team-state.ts';
 import type { Team } from './team.ts';
 
 /** While others still work, results gather this long before they wake their assigner. */
@@ -31,31 +31,42 @@ export function reply(
   return post(team, { from: to, to: from, kind, text, urgency: 'wake', task, usage, replyTo: message, ...more });
 }
 
+const sorted = oncePerList((inbox: Agent['inbox']) => {
+  const waking = inbox.filter(({ urgency }) => urgency !== 'quiet');
+  return { tasks: waking.filter(({ kind }) => kind === 'task'), others: waking.filter(({ kind }) => kind !== 'task') };
+});
+
+/** The agent's unread mail that calls for action. */
+export const wakingMail = ({ inbox }: Agent): Record<'tasks' | 'others', Agent['inbox']> => sorted(inbox);
+
 /** Whether mail starts a turn for an agent that is between turns. */
 export function isWokenByMail(team: Team, agent: Agent): boolean {
-  const waking = dueMail(team, agent).filter((mail) => mail.urgency !== 'quiet');
-  const [first] = waking;
+  const { tasks, others } = wakingMail(agent);
+  const next = tasks.length > 0 && nextTask(team.state, agent);
+  if (next && tasks.some(({ message }) => message === next.message)) return true;
+  const [first] = others;
   if (!first) return false;
-  const moreResultsToCome = team.state.requests.some(
-    (request) => request.from === agent.name && request.kind === 'task',
-  );
-  const gathering = moreResultsToCome && waking.every((mail) => mail.kind === 'result');
+  const moreResultsToCome = owedTo(team.state, agent.name).some(({ kind }) => kind === 'task');
+  const gathering = moreResultsToCome && others.every((mail) => mail.kind === 'result');
   return !gathering || team.isDue(first.at + GATHER_MS);
 }
 
 export function deliverMail(team: Team, agent: Agent): void {
   const turnHasEnded = !agent.inTurn;
-  for (const mail of dueMail(team, agent))
-    if (mail.urgency !== 'after' || turnHasEnded)
-      team.record({ type: 'message.delivered', message: mail.message, agent: agent.name });
+  const next = nextTask(team.state, agent)?.message;
+  // A task that is quiet but still open waits its turn too. One that has closed is only history.
+  const open = new Set(owedBy(team.state, agent.name, 'task').map(({ message }) => message));
+  for (const { message, urgency } of agent.inbox)
+    if ((message === next || !open.has(message)) && (urgency !== 'after' || turnHasEnded))
+      team.record({ type: 'message.delivered', message, agent: agent.name });
 }
 
-/** A member takes one task at a time, so that a result is never taken for another's, and none before those it comes after. */
-function dueMail({ state }: Team, { name, inbox }: Agent): Agent['inbox'] {
-  if (!inbox.some(({ kind }) => kind === 'task')) return [...inbox];
-  const tasks = owedBy(state, name, 'task');
+// A task becomes ready only when another closes, which changes the open requests.
+const choose = oncePerList((tasks: readonly Request[], state: TeamState) => {
   const isReady = ({ after }: Mail): boolean => !after || after.every((id) => findTask(state, id)?.state === 'done');
-  const next = tasks.find(({ read }) => read) ?? tasks.find(isReady);
-  const later = new Set(tasks.filter((task) => task !== next).map(({ message }) => message));
-  return inbox.filter(({ message }) => !later.has(message));
-}
+  return { next: tasks.find(({ read }) => read) ?? tasks.find(isReady) };
+});
+
+/** A member takes one task at a time, so that a result is never taken for another's, and none before those it comes after. */
+const nextTask = (state: TeamState, { name }: Agent): Request | undefined =>
+  choose(owedBy(state, name, 'task'), state).next;

@@ -1,7 +1,8 @@
 import { findTask } from '../../../shared/apply-process.ts';
 import type { Task } from '../../../shared/process-state.ts';
 import { Refusal } from '../../../shared/refusal.ts';
-import type { Agent, TeamState } from '../../../shared/team-state.ts';
+import { oncePerList } from '../../../shared/team-queries.ts';
+import type { Agent, Request, TeamState } from '../../../shared/team-state.ts';
 import { clip } from '../../../shared/text.ts';
 import { reply } from '../mail.ts';
 import type { Team } from '../team.ts';
@@ -23,15 +24,23 @@ export const requireEarlierTasks = (state: TeamState, assigner: Agent, ids: stri
     return task.task;
   });
 
+const doomed = oncePerList((requests: readonly Request[], state: TeamState) => {
+  const isLost = (task?: Task): boolean => task?.state === 'failed' || task?.state === 'blocked';
+  const lost = new Set(state.tasks.filter(isLost).map(({ task }) => task));
+  const found: { request: Request; failed: string }[] = [];
+  // Each task comes after earlier ones only, so one pass finds a whole chain.
+  for (const request of lost.size > 0 ? requests : []) {
+    const failed = !request.read && request.after?.find((id) => lost.has(id));
+    if (!failed) continue;
+    found.push({ request, failed });
+    if (request.task) lost.add(request.task);
+  }
+  return found;
+});
+
 /** Closes the tasks that came after one that failed. That failure has already woken their assigner. */
 export function blockDependants(team: Team): void {
-  const { state } = team;
-  const isLost = (task?: Task): boolean => task?.state === 'failed' || task?.state === 'blocked';
-  if (!state.tasks.some(isLost)) return;
-  const hasFailed = (id: string): boolean => isLost(findTask(state, id));
-  for (const request of state.requests) {
-    const failed = !request.read && request.after?.find(hasFailed);
-    if (!failed) continue;
+  for (const { request, failed } of doomed(team.state.requests, team.state)) {
     team.record({ type: 'message.withdrawn', message: request.message, agent: request.to });
     reply(
       team,
