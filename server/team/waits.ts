@@ -1,6 +1,7 @@
 import { USER } from '../../shared/names.ts';
-import { findAgent, waitsOn } from '../../shared/team-queries.ts';
-import type { Agent, OpenCall, TeamState } from '../../shared/team-state.ts';
+import { findAgent, owedTo, waitsOn } from '../../shared/team-queries.ts';
+import type { Agent, OpenCall, Request, TeamState } from '../../shared/team-state.ts';
+import { wakingMail } from './mail.ts';
 import { finishCall } from './outcomes.ts';
 import type { Team } from './team.ts';
 
@@ -22,13 +23,13 @@ function endWait(team: Team, agent: Agent, call: OpenCall): void {
     return;
   }
 
-  const request = team.state.requests.find((open) => open.message === call.waitsFor);
+  const request = owedTo(team.state, agent.name).find((open) => open.message === call.waitsFor);
   if (!request || team.state.paused) return;
   const awaited = request.task ? `The result of ${request.task} from ${request.to}` : `The answer from ${request.to}`;
   const release = (why: string): void =>
     finishCall(team, agent.name, call, 'interrupted', `${why} ${awaited} will arrive later as mail.`);
 
-  const pressing = agent.inbox.find(
+  const pressing = wakingMail(agent).others.find(
     (mail) => mail.urgency === 'now' || (mail.kind === 'question' && mail.urgency === 'wake'),
   );
   const { askSeconds } = team.world.limits();
@@ -38,6 +39,18 @@ function endWait(team: Team, agent: Agent, call: OpenCall): void {
     release(`The wait ended early, because ${request.to} cannot finish until you answer the open question.`);
   else if (timed && team.isDue((call.startedAt ?? 0) + askSeconds * 1000))
     release(`No answer came in ${askSeconds} seconds.`);
+}
+
+/**
+ * Whether `task` was assigned with `wait` in one reply with another that is still open. Its assigner wants those results
+ * together, so if a question has ended the wait, only the last of them wakes it.
+ */
+export function isAwaitedWithOthers(state: TeamState, task: Request): boolean {
+  // A call's id is its round and its place there, as in C12-3.
+  const roundOf = ({ call }: Request) => call?.split('-')[0];
+  const round = roundOf(task);
+  const isBeside = (other: Request) => other !== task && other.kind === 'task' && roundOf(other) === round;
+  return round !== undefined && owedTo(state, task.from).some(isBeside);
 }
 
 /** Whether `from` awaits `target`, directly or through others. */
