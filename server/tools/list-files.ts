@@ -27,6 +27,12 @@ function matching(files: string[], start: string, pattern: string): string[] {
   }
 }
 
+/** A file type does respect ignore rules. It lets ripgrep drop most names itself, where both read the glob alike. */
+function typeOptions(pattern: string): string[] {
+  const [, name] = /^(?:[\w.*-]+\/)*([\w.*-]+(?:\{\w+(?:,\w+)+\})?)$/.exec(pattern) ?? [];
+  return name && !name.includes('**') ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];
+}
+
 export const listFiles = ({ dataFolder }: Workbench): Tool<z.infer<typeof parameters>> => ({
   name: 'list_files',
   description: 'List the files that match a glob. Skips what .gitignore ignores.',
@@ -35,7 +41,7 @@ export const listFiles = ({ dataFolder }: Workbench): Tool<z.infer<typeof parame
   action: () => undefined,
   async run({ pattern, path = '.' }, context) {
     if (/^(\/|\.\.\/)/.test(pattern)) throw new Error('Give the folder as path, and a pattern relative to it.');
-    const { output, start, warning } = await ripgrep(['--files'], path, context, dataFolder);
+    const { output, start, warning } = await ripgrep(['--files', ...typeOptions(pattern)], path, context, dataFolder);
     const reading = readingOf(context);
     // What follows the last NUL is nothing, or a name cut short.
     const found = output

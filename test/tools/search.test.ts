@@ -22,6 +22,8 @@ test.each([
   const list = async (pattern, path = '.') => (await call('list_files', { pattern, path })).split('\n');
   expect(await list('**/*')).toEqual(['.env.example', '.gitignore', 'a.ts', 'src/b.ts', 'src/deep/c.ts']);
   expect(await list('*.ts')).toEqual(['a.ts', 'src/b.ts', 'src/deep/c.ts']);
+  expect(await list('**/*.{ts,log}')).toEqual(['a.ts', 'src/b.ts', 'src/deep/c.ts']);
+  expect(await list('.*')).toEqual(['.env.example', '.gitignore']);
   expect(await list('./*.ts')).toEqual(['a.ts']);
   expect(await list('src/*.ts')).toEqual(['src/b.ts']);
   expect(await list('*', 'src')).toEqual(['src/b.ts', 'src/deep/c.ts']);
@@ -54,7 +56,7 @@ test('a bad pattern, a missing folder and a stop are errors', async () => {
   const { call, start } = setUp({ ['a'.repeat(200)]: '' });
   expect(await failure(call('search_files', { pattern: 'f(' }))).toContain('unclosed group');
   expect(await failure(call('list_files', { pattern: '*', path: 'nope' }))).toContain('no folder');
-  expect(await failure(call('list_files', { pattern: `${'*a'.repeat(20)}b` }))).toContain('fewer wildcards');
+  expect(await failure(call('list_files', { pattern: `${'*a'.repeat(20)}[bc]` }))).toContain('fewer wildcards');
   const search = start('search_files', { pattern: 'a' });
   search.stop();
   expect(await failure(search.result)).toContain('stopped');
