@@ -2,19 +2,31 @@ import { fenced, inline } from '../../shared/markdown-text.ts';
 import { extendTranscript, transcriptOf } from '../../shared/transcript.ts';
 import { noticeTitle, type RoundCall, type Row, type SentMail } from '../../shared/transcript-rows.ts';
 import type { StoredEntry } from '../team/ports.ts';
+import { parseEntry } from '../team/replay.ts';
 
 /** The transcript for people. Whatever a user, model or tool wrote is fenced, so it cannot become a heading, image or tag. */
 export async function* writeMarkdown(title: string, pages: AsyncIterable<StoredEntry[]>): AsyncGenerator<string> {
-  const transcript = transcriptOf([]);
-  for await (const page of pages)
-    for (const { seq, at, json } of page) extendTranscript(transcript, { seq, at, event: JSON.parse(json) });
+  const rows = await rowsOf(pages);
   yield `# ${inline(title || 'Untitled')}\n`;
-  for (let start = 0; start < transcript.rows.length; start += 200)
-    yield transcript.rows
+  for (let start = 0; start < rows.length; start += 200)
+    yield rows
       .slice(start, start + 200)
       .flatMap(blocksOf)
       .map((block) => block && `\n${block}\n`)
       .join('');
+}
+
+async function rowsOf(pages: AsyncIterable<StoredEntry[]>): Promise<Row[]> {
+  const transcript = transcriptOf([]);
+  let rewound = false;
+  for await (const page of pages)
+    for (const entry of page.map(parseEntry)) {
+      // Each rewind would make all the rows again, so that is done once, at the end.
+      rewound ||= entry.event.type === 'conversation.rewound';
+      if (rewound) transcript.entries.push(entry);
+      else extendTranscript(transcript, entry);
+    }
+  return (rewound ? transcriptOf(transcript.entries) : transcript).rows;
 }
 
 const address = ({ to, kind, task, status, screened }: SentMail): string =>

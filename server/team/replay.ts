@@ -14,11 +14,14 @@ export async function* readPages(
   after = 0,
   last = Infinity,
 ): AsyncGenerator<StoredEntry[]> {
-  while (after < last) {
-    const page = await store.read(conversation, after, Math.min(READ_SIZE, last - after));
-    if (page.length === 0) return;
-    yield page;
+  const read = async () => (after < last ? store.read(conversation, after, Math.min(READ_SIZE, last - after)) : []);
+  for (let page = await read(); page.length > 0; ) {
     after += page.length;
+    // The store reads on while this page is used. If the reader leaves early, nobody needs to hear of a failure.
+    const next = read();
+    next.catch(() => {});
+    yield page;
+    page = await next;
   }
 }
 
