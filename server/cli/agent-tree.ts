@@ -1,6 +1,7 @@
 import { styleText } from 'node:util';
 import { subjectOf } from '../../shared/call-subject.ts';
 import type { TeamEvent } from '../../shared/events.ts';
+import { LEADER } from '../../shared/names.ts';
 import type { AgentStatus } from '../../shared/records.ts';
 import { childrenOf, waitsOn } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
@@ -31,7 +32,9 @@ export class AgentTree {
 
   onDelta(agent: string, offset: number, text: string): void {
     this.tails.set(agent, ((offset > 0 ? this.tails.get(agent) : '') + text).slice(-60));
-    this.drawSoon();
+    // The first words of a reply are what the user is waiting for.
+    if (offset === 0 && agent === LEADER) this.draw();
+    else this.drawSoon();
   }
 
   onEvent(event: TeamEvent): void {
