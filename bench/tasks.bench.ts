@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest';
+import { FLOW_PATH, pass, workflowFile } from '../test/process/support.ts';
 import { assign, call, times } from '../test/support/model.ts';
 import { startMuster } from '../test/support/muster.ts';
-import { report, runTurn, startMeasured, time } from './support/measure.ts';
+import { converse, fetchText } from './support/drive.ts';
+import { report, startMeasured } from './support/measure.ts';
+import { commandCost, tenfold } from './support/tenfold.ts';
 
 const STEPS = 5;
 const result = 'a few words that a member might report '.repeat(50);
-const budget = { tokens: 1e12 };
 
 const leaders = {
   // The cheapest way without `after`: each result is copied into the next task, in the call that it wakes.
@@ -40,10 +42,9 @@ test('a five-task chain', async () => {
 });
 
 /** Ten members, each with a chain of tasks, all assigned at once. Each task writes, as real work would. */
-test('a board of 1,000 tasks', async () => {
-  const MEMBERS = 10;
-  const rows = [];
-  for (const tasks of [250, 1000]) {
+test('a board of tasks', () =>
+  tenfold('tasks assigned at once', 100, async (tasks, note) => {
+    const MEMBERS = 10;
     const board = times(tasks, (index) =>
       index < MEMBERS
         ? assign(`Task ${index}`)
@@ -51,21 +52,48 @@ test('a board of 1,000 tasks', async () => {
     );
     const muster = await startMeasured({
       env: { MUSTER_CONTEXT_WINDOW: '1000000' },
+      settings: { limits: { unattendedTokens: 1e12 } },
       script: {
-        leader: ({ step }) => (step === 0 ? board : 'Noted.'),
+        leader: ({ body }) => (body.messages.length === 2 ? board : 'Noted.'),
         '*': ({ agent, step }) =>
           step % 2 ? 'Written.' : call('write_file', { path: `${agent}/${step}`, content: 'x' }),
       },
     });
-    const connection = muster.connect();
-    const { conversation } = await connection.request('create', { budget });
-    const { wallMs, cpuMs } = await muster.measure(() => runTurn(connection, conversation, 'Go'));
+    const { conversation, say } = await converse(muster);
+    note('from assignment until all is done', 'WebSocket', await muster.cost(() => say('Go')));
     let viewer;
-    const openMs = await time(async () => {
+    const open = async () => {
       viewer = await muster.watch(conversation, { after: undefined });
-    });
+    };
+    note('open', 'WebSocket', await muster.cost(open));
     expect(viewer.state.tasks.filter(({ state }) => state === 'done')).toHaveLength(tasks);
-    rows.push({ tasks, 'wall ms': wallMs, 'server CPU ms': cpuMs, 'CPU ms a task': cpuMs / tasks, 'open ms': openMs });
-  }
-  report('A board, from assignment until all is done', rows);
-});
+    note('from assignment until all is done', 'terminal', await commandCost(muster, ['run', 'Go']));
+  }));
+
+/** The leader and members take the stages in turn, which uses `start_workflow`, `report_stage` and `verdict`. */
+test('a workflow', () =>
+  tenfold('stages in a workflow, each with a review', 3, async (stages, note) => {
+    const nodes = times(stages, (index) => [
+      `id: s${index}, goal: Write part ${index}, next: r${index}${index % 2 ? ', role: worker' : ''}`,
+      `id: r${index}, kind: review, prompt: It is written, next: s${index + 1}, reject_to: s${index}`,
+    ]);
+    const text = workflowFile(['id: begin, kind: start, next: s0', ...nodes.flat(), `id: s${stages}, kind: end`]);
+    let ends = 0;
+    const muster = await startMeasured({
+      files: { [FLOW_PATH]: text },
+      script: {
+        leader({ last, step }) {
+          if (last.includes('flow is done')) ends++;
+          if (last.includes('Start it')) return call('start_workflow', { name: 'flow' });
+          return last.includes('then call report_stage') ? call('report_stage', { summary: `Step ${step}` }) : 'Noted.';
+        },
+        '*': ({ tools }) => (tools.includes('verdict') ? pass() : result),
+      },
+    });
+    const parse = { method: 'POST', body: JSON.stringify({ text }) };
+    note('parse', 'HTTP', await muster.cost(() => fetchText(muster, '/workflows/parse', parse), 5));
+    note('run', 'WebSocket', await muster.cost(async () => (await converse(muster)).say('Start it'), 3));
+    await muster.kill('SIGTERM');
+    note('run', 'terminal', await commandCost(muster, ['run', '--workflow', 'flow', 'Go']));
+    expect(ends).toBe(4);
+  }));

@@ -6,11 +6,23 @@ export async function startMeasured({ env, ...options }) {
   const NODE_OPTIONS = `--expose-gc --import=${new URL('probe.mjs', import.meta.url)}`;
   const muster = await startMuster({ record: false, env: { NODE_OPTIONS, ...env }, ...options });
 
-  async function probe() {
+  async function ask(signal) {
     const { child } = muster.process;
-    child.kill('SIGUSR2');
+    child.kill(signal);
     return JSON.parse((await once(child.stdout, 'data'))[0]);
   }
+  const probe = () => ask('SIGUSR2');
+
+  /** The server's CPU milliseconds so far, in all its threads but without the programs that it starts. */
+  const cpuMs = () => ask('SIGWINCH');
+
+  /** The median wall and server CPU milliseconds of `count` runs of `work`. It forces no collection. */
+  const cost = (work, count = 1) =>
+    medianCost(count, async (index) => {
+      const before = await cpuMs();
+      const wallMs = await time(() => work(index));
+      return { wallMs, cpuMs: (await cpuMs()) - before };
+    });
 
   /** Wall and server CPU milliseconds of `work`, and the server's memory after it. */
   async function measure(work) {
@@ -19,7 +31,7 @@ export async function startMeasured({ env, ...options }) {
     const { cpuBefore, heapMB, rssMB } = await probe();
     return { wallMs, cpuMs: cpuBefore - before.cpuAfter, heapMB, rssMB };
   }
-  return Object.assign(muster, { probe, measure });
+  return Object.assign(muster, { probe, cpuMs, cost, measure });
 }
 
 export async function time(work) {
@@ -35,6 +47,18 @@ export async function medianTime(count, work) {
   const timings = [];
   for (let index = 0; index < count; index++) timings.push(await time(() => work(index)));
   return quantile(timings, 0.5);
+}
+
+/** The median of each figure of `count` costs. */
+export async function medianCost(count, costOf) {
+  const costs = [];
+  for (let index = 0; index < count; index++) costs.push(await costOf(index));
+  const median = (key) =>
+    quantile(
+      costs.map((cost) => cost[key]),
+      0.5,
+    );
+  return { wallMs: median('wallMs'), cpuMs: median('cpuMs') };
 }
 
 /** Sends `text` and resolves when the conversation is idle again. It keeps no frames, so it suits long runs. */

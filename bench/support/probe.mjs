@@ -1,9 +1,11 @@
 // Preloaded into the server under measurement, to report its own CPU time and memory when signalled.
 import { isMainThread } from 'node:worker_threads';
 
-if (isMainThread)
+const cpu = () => Object.values(process.cpuUsage()).reduce((user, system) => (user + system) / 1000);
+
+if (isMainThread) {
+  process.on('SIGWINCH', () => console.log(cpu()));
   process.on('SIGUSR2', () => {
-    const cpu = () => Object.values(process.cpuUsage()).reduce((user, system) => (user + system) / 1000);
     const cpuBefore = cpu();
     for (let pass = 0; pass < 3; pass++) globalThis.gc();
     const { heapUsed, arrayBuffers, rss } = process.memoryUsage();
@@ -11,3 +13,4 @@ if (isMainThread)
       JSON.stringify({ cpuBefore, cpuAfter: cpu(), heapMB: (heapUsed + arrayBuffers) / 2 ** 20, rssMB: rss / 2 ** 20 }),
     );
   });
+}
