@@ -1,8 +1,7 @@
 // The files that pass between the user and a team: instructions, attachments, previews and downloads.
 import { basename } from 'node:path';
 import { Hono } from 'hono';
-import { z } from 'zod';
-import type { Attachment } from '../../shared/api-files.ts';
+import { type Attachment, AttachmentQuery, FileQuery } from '../../shared/api-files.ts';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
 import type { Image } from '../../shared/records.ts';
 import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
@@ -15,9 +14,6 @@ export interface Files extends Feature {
   /** Refuses a path that is not a file that the user may attach, and gives the content of those that are images. */
   readAttachments(workspace: string, paths: string[]): Image[];
 }
-
-const AttachmentQuery = z.object({ name: z.string().min(1).max(1000) });
-const FileQuery = z.object({ path: z.string().min(1).max(4096) });
 
 function checkSize(bytes: number): void {
   const limit = INPUT_LIMITS.attachmentBytes;
