@@ -10,8 +10,6 @@ import { judgeGoal } from './goal.ts';
 import { closeReview, type Finding } from './reviewers.ts';
 import { judgeStage } from './workflow.ts';
 
-const HANDED_OVER = 'verdict ';
-
 export const verdictTool = define({
   name: 'verdict',
   description: 'Give your decision, which ends your review. This is the only way to.',
@@ -67,13 +65,20 @@ function conclude(team: Team, review: Review, { pass, reason }: Finding, failed 
     const text =
       purpose === 'goal' ? `Is this goal met? ${team.state.goal?.text}` : `Does the work pass the review "${subject}"?`;
     const call = {
-      call: `${HANDED_OVER}${purpose} ${subject}`,
+      call: `verdict ${purpose} ${subject}`,
       providerId: '',
       tool: 'review',
       arguments: JSON.stringify({ text }),
     };
     if (leader)
-      requestApproval(team, leader, call, { kind: 'review', target: subject }, { effect: 'ask', reason, remember: [] });
+      requestApproval(
+        team,
+        leader,
+        call,
+        { kind: 'review', target: subject },
+        { effect: 'ask', reason, remember: [] },
+        purpose,
+      );
   }
 }
 
@@ -83,10 +88,8 @@ function judge(team: Team, purpose: string, pass: boolean, reason: string): void
 }
 
 /** The review that an approval stands in for, if it does. Nothing in memory waits on such a one. */
-export function reviewBehind({ call, target }: Approval): Pick<Review, 'purpose' | 'subject'> | undefined {
-  return call.startsWith(HANDED_OVER)
-    ? { purpose: call.startsWith(`${HANDED_OVER}goal `) ? 'goal' : 'workflow', subject: target }
-    : undefined;
+export function reviewBehind({ verdictOn, target }: Approval): Pick<Review, 'purpose' | 'subject'> | undefined {
+  return verdictOn && { purpose: verdictOn, subject: target };
 }
 
 export function actOnUsersVerdict(team: Team, approval: Approval, pass: boolean, comment = 'The user decided.'): void {
