@@ -19,7 +19,12 @@ async function convert(html: string, url: URL, stop: AbortSignal): Promise<strin
   clearTimeout(idle);
   const { file } = await import('./markdown-worker.ts');
   // Its output is dropped, because the libraries log what they find odd in a page.
-  worker ??= new Worker(file, { stdout: true, stderr: true, resourceLimits: { maxOldGenerationSizeMb: 512 } });
+  worker ??= new Worker(file, {
+    execArgv: [],
+    stdout: true,
+    stderr: true,
+    resourceLimits: { maxOldGenerationSizeMb: 512 },
+  });
   worker.stdout.resume();
   worker.stderr.resume();
   worker.postMessage({ html, url: url.href });
