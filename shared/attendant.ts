@@ -92,9 +92,9 @@ export class Attendant {
   }
 }
 
-function refuse({ call, reason }: Approval): Decision {
+function refuse({ verdictOn, reason }: Approval): Decision {
   // Where a reviewer gave no verdict, a refusal would count as a rejection that nobody made.
-  if (call.startsWith('verdict ')) throw new Error(`A review needs a person. ${reason}`);
+  if (verdictOn) throw new Error(`A review needs a person. ${reason}`);
   return { allow: false, comment: 'Nobody is there to approve it.' };
 }
 

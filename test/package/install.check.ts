@@ -48,7 +48,7 @@ async function gitUrl() {
 /** Runs the command that a built-in skill's instructions give. */
 const useSkill = (name) => [
   call('activate_skill', { name }),
-  ({ last }) => call('run_command', { command: /^node ".*"/m.exec(last)[0] + ` report.md ${name}.zip` }),
+  ({ last }) => call('run_command', { command: `${/^node ".*"/m.exec(last)[0]} report.md ${name}.zip` }),
 ];
 
 /** The command serves the page, and a team of built-in roles uses the sandbox, ripgrep and the skills' scripts. */
@@ -131,7 +131,7 @@ function checkContents(folder) {
   const own = Object.keys(manifest.devDependencies);
   expect(loaded.map(([, name]) => name).filter((name) => !isBuiltin(name) && own.includes(name))).toEqual([]);
   expect(read('server-licenses.md')).toContain('## commander');
-  expect(read('client-licenses.md')).toContain('## react');
+  expect(read('client/licenses.md')).toContain('## react');
   expect(existsSync(join(folder, 'LICENSE'))).toBe(true);
 }
 
