@@ -65,7 +65,13 @@ export function ignore(directory: string, paths: readonly Path[]): void {
 
 /** `input` is a string of bytes, as a `Path` is. */
 export function runGit(args: readonly string[], input = ''): Promise<Buffer> {
-  const env = { PATH: process.env.PATH, LC_ALL: 'C', GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
+  const env = {
+    PATH: process.env.PATH,
+    LC_ALL: 'C',
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_ATTR_NOSYSTEM: '1',
+    GIT_ALLOW_PROTOCOL: 'none',
+  };
   // From the root, a relative entry in PATH cannot lead to a program in the workspace.
   const options = { cwd: '/', env, encoding: 'buffer', maxBuffer: 2 ** 29, timeout: TIMEOUT_MS } as const;
   return new Promise((resolve, reject) => {

@@ -1,11 +1,24 @@
-import { mkdtemp, realpath, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Listing } from '../../shared/api.ts';
+import type { Feature, Host } from '../feature.ts';
+import { isInside } from '../workspace/paths.ts';
+import { stateFolder } from '../workspace/state-folder.ts';
 import { SAMPLE_FILES } from './sample-project.ts';
 
-/** A new temporary folder that holds the sample project. */
+/** A new folder that holds the sample project. */
 export async function createDemoWorkspace(): Promise<string> {
-  const folder = await realpath(await mkdtemp(join(tmpdir(), 'muster-demo-')));
+  await mkdir(stateFolder('demos'), { recursive: true });
+  const folder = await mkdtemp(join(stateFolder('demos'), 'muster-demo-'));
   await Promise.all(Object.entries(SAMPLE_FILES).map(([name, text]) => writeFile(join(folder, name), text)));
   return folder;
 }
+
+/** Removes a demo's workspace with its conversation, unless another works there, as a fork does. */
+export const demoWorkspaces = ({ store }: Host): Feature => ({
+  async erase(_, listing?: Listing) {
+    if (!listing?.demo || dirname(listing.workspace) !== stateFolder('demos')) return;
+    if ((await store.list()).some(({ workspace }) => isInside(listing.workspace, workspace))) return;
+    await rm(listing.workspace, { recursive: true, force: true, maxRetries: 2 });
+  },
+});

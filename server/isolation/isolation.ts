@@ -1,6 +1,5 @@
 import { mkdirSync, mkdtempSync, renameSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, isAbsolute, join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { messageOf } from '../../shared/text.ts';
 import type { FileCheckpoints } from '../checkpoints/checkpoints.ts';
 import { locate, type Path, statEntry, toPath } from '../checkpoints/entries.ts';
@@ -9,8 +8,9 @@ import { nameSome } from '../checkpoints/windows.ts';
 import type { Feature, Host } from '../feature.ts';
 import { log } from '../log.ts';
 import type { GateContext, Scope, Verdict } from '../team/ports.ts';
-import { isInside, realPath } from '../workspace/paths.ts';
+import { isInside } from '../workspace/paths.ts';
 import { protectedPaths } from '../workspace/protected.ts';
+import { stateFolder } from '../workspace/state-folder.ts';
 import { type Checkout, checkoutAt, factsOf, isCache, makeCheckout, removeFolder } from './checkout.ts';
 import { holdsDependencies, installedIn } from './dependencies.ts';
 import { merge, refuseProtected } from './merge.ts';
@@ -20,14 +20,8 @@ export interface Isolation extends Feature {
   workspaceOf(scope: Scope): Promise<string>;
 }
 
-function checkoutsFolder(): string {
-  const { XDG_STATE_HOME = '' } = process.env;
-  const state = isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), '.local/state');
-  return realPath(join(state, 'muster/checkouts'));
-}
-
 const checkoutOf = ({ conversation, checkout = '', project }: Scope): Checkout =>
-  checkoutAt(join(checkoutsFolder(), conversation, checkout), project);
+  checkoutAt(join(stateFolder('checkouts'), conversation, checkout), project);
 
 export function createIsolation(host: Host, checkpoints: FileCheckpoints): Isolation {
   /** The latest job on each conversation's checkouts. They take turns. */
@@ -98,7 +92,7 @@ export function createIsolation(host: Host, checkpoints: FileCheckpoints): Isola
       };
     },
 
-    erase: (conversation) => inTurn(conversation, () => removeFolder(join(checkoutsFolder(), conversation))),
+    erase: (conversation) => inTurn(conversation, () => removeFolder(join(stateFolder('checkouts'), conversation))),
   };
 }
 

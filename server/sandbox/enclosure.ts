@@ -6,6 +6,7 @@ import type { Confinement } from '../workspace/processes.ts';
 import { sandboxEnvironment } from '../workspace/secrets.ts';
 import { createAuthorship } from './authorship.ts';
 import { bubblewrapOptions, SETTINGS_FOLDER } from './bubblewrap.ts';
+import { disarmGitlinks } from './disarm.ts';
 import { layoutOf } from './layout.ts';
 import { type Network, startNetwork } from './network.ts';
 import type { Hold } from './placeholders.ts';
@@ -99,6 +100,7 @@ export function createEnclosure(host: Host, support: Support, root: string, hold
       if (refusals.found() && permissions !== 'readonly') note(REFUSAL_HINT);
       joined?.leave();
       await held?.release();
+      if (permissions !== 'readonly') await disarmGitlinks(workspace, layout, note);
     }
   }
 

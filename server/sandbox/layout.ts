@@ -1,11 +1,13 @@
 // Which files a command may read and write, whatever enforces it.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { nameOf, type Path } from '../checkpoints/entries.ts';
 import type { Host } from '../feature.ts';
 import type { Scope } from '../team/ports.ts';
 import { gitPaths } from '../workspace/git-paths.ts';
 import { isInside } from '../workspace/paths.ts';
 import { protectedPaths, withDestination } from '../workspace/protected.ts';
+import { leadsOut, walkGitlinks } from './gitlinks.ts';
 import { type Repository, repositoryOf } from './repository.ts';
 import { type Memory, survey } from './sensitive.ts';
 import { isTooWide, readableSystem, systemSecrets } from './system.ts';
@@ -25,6 +27,10 @@ export interface Layout {
   /** Files that are hidden for their names, and folders that are full of such. */
   sensitive: string[];
   top: string;
+  /** The nested repositories whose configuration and hooks are frozen. */
+  repositories: string[];
+  /** The folders of the repositories that an index names. */
+  gitlinks: Set<Path>;
 }
 
 /** Of two areas with one path, the later counts. */
@@ -62,9 +68,14 @@ export async function layoutOf(scope: Scope, host: Host, memory: Memory, signal:
   const searched = [...trees, ...brought.filter((path) => basename(path) !== 'node_modules')];
   const found = await Promise.all(searched.map((tree) => survey(tree, memory, signal)));
 
-  const nested = found
-    .flatMap(({ repositories }) => repositories)
-    .filter((folder) => folder !== workspace && isInside(workspace, folder));
+  const isNested = (folder: string) => folder !== workspace && isInside(workspace, folder);
+  const surveyed = found.flatMap(({ repositories }) => repositories).filter(isNested);
+  const gitlinks = new Set<Path>();
+  await walkGitlinks([top, ...surveyed], (link) => gitlinks.add(link.folder) && !leadsOut(link));
+  // A submodule may be where the survey does not look.
+  const isUsersLink = (folder: string) =>
+    isNested(folder) && existsSync(join(folder, '.git')) && !memory.isOwn(join(folder, '.git'));
+  const nested = [...new Set([...surveyed, ...[...gitlinks].map(nameOf).filter(isUsersLink)])];
   const listed = [...protectedPaths(scope, host), ...nested.flatMap(gitPaths).flatMap(withDestination)];
   const paths = [
     ...listed,
@@ -101,5 +112,7 @@ export async function layoutOf(scope: Scope, host: Host, memory: Memory, signal:
       (path) => areaOf(areas, path)?.access !== 'hidden',
     ),
     top,
+    repositories: nested,
+    gitlinks,
   };
 }
