@@ -1,5 +1,6 @@
 // The shape of a part that gives agents tools. `main.ts` makes each from a `Host`, and calls whichever hooks it has.
 import type { Hono } from 'hono';
+import type { Listing } from '../shared/api.ts';
 import type { Settings } from '../shared/settings.ts';
 import type { TeamState } from '../shared/team-state.ts';
 import type { Equipment, Scope, Store } from './team/ports.ts';
@@ -30,8 +31,8 @@ export interface Feature {
   secrets?(): readonly string[];
   /** A conversation has left memory, with nothing running. */
   release?(conversation: string): void;
-  /** A conversation was deleted. */
-  erase?(conversation: string): Promise<void>;
+  /** A conversation was deleted. `listing` is how it last stood. */
+  erase?(conversation: string, listing?: Listing): Promise<void>;
   /** The server is ending, and waits two seconds at most. */
   close?(): Promise<void>;
 }

@@ -4,6 +4,7 @@ import { userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import type { Listing } from '../shared/api.ts';
 import { LEADER_ROLE, type PermissionMode } from '../shared/names.ts';
 import { Refusal } from '../shared/refusal.ts';
 import type { TeamState } from '../shared/team-state.ts';
@@ -14,7 +15,7 @@ import { createCheckpoints } from './checkpoints/checkpoints.ts';
 import type { Address, DataFolder } from './data/data-folder.ts';
 import { SettingsFile } from './data/settings.ts';
 import { demoModel } from './demo/demo-model.ts';
-import { createDemoWorkspace } from './demo/demo-workspace.ts';
+import { createDemoWorkspace, demoWorkspaces } from './demo/demo-workspace.ts';
 import { environmentSecrets } from './environment-secrets.ts';
 import { equipFrom, type Feature, type Host, type ShelfFolders } from './feature.ts';
 import { createFiles } from './files/files.ts';
@@ -171,6 +172,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const stopRedacting = redactLog(hideSecrets);
   let listener: Listener | undefined;
   const telemetry = await startTelemetry({ endpointOf: models.endpointOf, sockets: () => listener?.clients() ?? 0 });
+  settings.follow(signals);
   const files = createFiles(host);
   const checkpoints = createCheckpoints(host);
   const isolation = createIsolation(host, checkpoints);
@@ -199,7 +201,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     ...(options.extend ? [options.extend(host)] : []),
     isolation,
   ];
-  const features = [...equippers, checkpoints, telemetry];
+  const features = [...equippers, checkpoints, demoWorkspaces(host), telemetry];
 
   async function equip(given: Scope): Promise<Equipment> {
     const scope = { ...given, workspace: await isolation.workspaceOf(given) };
@@ -245,7 +247,8 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     roles: (workspace) => catalog.list(host.workspaceAt(workspace)),
     readAttachments: files.readAttachments,
     redact: hideSecrets,
-    erase: async (id) => void (await Promise.all(features.map((feature) => feature.erase?.(id)))),
+    erase: async (id, listing?: Listing) =>
+      void (await Promise.all(features.map((feature) => feature.erase?.(id, listing)))),
     async terms({ workspace, permissions, supervision, budget, model, demo }) {
       settings.reload();
       return {

@@ -1,6 +1,8 @@
 import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import { HIDDEN, Settings } from '../../shared/settings.ts';
 import { messageOf } from '../../shared/text.ts';
+import { log } from '../log.ts';
+import type { Signals } from '../signals.ts';
 import type { DataFolder } from './data-folder.ts';
 
 const FILE = 'settings.json';
@@ -11,9 +13,22 @@ export class SettingsFile {
   /** With its variables filled in. */
   current!: Settings;
   secrets: string[] = [];
+  private signals?: Signals;
 
   constructor(private readonly data: DataFolder) {
     this.reload();
+  }
+
+  /** Keeps in step with the other servers on the data folder. */
+  follow(signals: Signals): void {
+    this.signals = signals;
+    signals.on('records', ({ kind = FILE }) => {
+      try {
+        if (kind === FILE) this.reload();
+      } catch (error) {
+        log.error(error);
+      }
+    });
   }
 
   reload(): void {
@@ -39,6 +54,7 @@ export class SettingsFile {
     const written = merge(this.read().written, patch);
     parseOrRefuse(Settings, written);
     this.data.write(FILE, `${JSON.stringify(written, null, 2)}\n`);
+    this.signals?.emit('records', { kind: FILE });
     return this.describe();
   }
 
