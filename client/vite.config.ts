@@ -6,7 +6,7 @@ export default defineConfig({
   build: {
     outDir: '../dist/client',
     emptyOutDir: true,
-    license: { fileName: '../client-licenses.md' },
+    license: { fileName: 'licenses.md' },
     // The page's policy refuses fonts in data: URLs.
     assetsInlineLimit: 0,
     // Libraries say "use client", which means nothing without server rendering.
