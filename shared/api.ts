@@ -1,7 +1,7 @@
 // The bodies and queries of the routes for the server, its conversations and its roles. routes.ts lists every route.
 import { z } from 'zod';
 import { Person } from './people.ts';
-import { Image, Permissions, Status } from './records.ts';
+import { Image, Permissions, Replay, Status } from './records.ts';
 import { RefusedFile, response } from './response.ts';
 import { Rule } from './rules.ts';
 
@@ -78,9 +78,11 @@ export const AgentContext = response(() => ({
     z.object({
       role: z.enum(['user', 'assistant', 'tool']),
       text: z.string(),
+      providerId: z.string().optional().describe('The call whose result this is.'),
+      replay: Replay.optional(),
       images: z.array(Image).readonly().optional(),
       calls: z
-        .array(z.object({ tool: z.string(), arguments: z.string() }))
+        .array(z.object({ providerId: z.string(), tool: z.string(), arguments: z.string() }))
         .readonly()
         .optional(),
     }),

@@ -108,7 +108,7 @@ export function localDesk(services: Omit<Services, 'desk'>): Desk {
     rewind: (command, by) =>
       conversations.get(command.conversation).hold(async (team) => {
         checkCommand(by, command, team.state);
-        return rewind(team, services.checkpoints, command);
+        return rewind(team, services.checkpoints, command, by.name);
       }),
     resume: deciding((team, { budget, person }) => {
       settings.reload();
