@@ -1,10 +1,13 @@
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { createMuster } from '../../dist/embed.js';
-import { tempFolder } from '../support/folders.ts';
+import { tempFolder, writeFiles } from '../support/folders.ts';
 import { call, hang } from '../support/model.ts';
 import { prepare } from '../support/muster.ts';
 import { embed } from './support.ts';
@@ -56,15 +59,26 @@ test('a wrong option is refused by name', async () => {
 });
 
 test('a program ends by itself after a failed start, real work and close(), and keeps its signals', async () => {
-  const { data, workspace, environment } = await prepare({
+  const site = createServer((_, response) => response.setHeader('content-type', 'text/html').end('<p>A page</p>'));
+  await once(site.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => site.close());
+  const { data, workspace, environment, model } = await prepare({
     script: {
       leader: [
         call('write_file', { path: 'a.txt', content: 'a' }),
         call('run_command', { command: 'sleep 1000', background: true }),
+        call('web_fetch', { url: `http://127.0.0.1:${site.address().port}/` }),
+        call('mcp__shed__count'),
         call('app__hangs'),
       ],
     },
   });
+  const shed = {
+    command: process.execPath,
+    args: [fileURLToPath(new URL('../mcp/small-server.mjs', import.meta.url))],
+    env: { LOG: join(workspace, 'log'), OPTIONS: '{}' },
+  };
+  writeFiles(data, { 'mcp.json': JSON.stringify({ mcpServers: { shed } }) });
   const program = `
     import { createServer } from 'node:net';
     import { createMuster } from ${JSON.stringify(new URL('../../dist/embed.js', import.meta.url))};
@@ -84,4 +98,5 @@ test('a program ends by itself after a failed start, real work and close(), and 
     timeout: 45_000,
   });
   expect(stdout).toMatch(/^Port \d+ is in use.*\nMuster was shut down.\n0\n$/);
+  expect(model.requests.at(-1).text).toMatch(/A page.*Counted by nobody/s);
 });

@@ -46,9 +46,9 @@ async function gitUrl() {
 }
 
 /** Runs the command that a built-in skill's instructions give. */
-const useSkill = (name) => [
+const useSkill = (name, extension) => [
   call('activate_skill', { name }),
-  ({ last }) => call('run_command', { command: `${/^node ".*"/m.exec(last)[0]} report.md ${name}.zip` }),
+  ({ last }) => call('run_command', { command: `${/^node ".*"/m.exec(last)[0]} report.md ${name}.${extension}` }),
 ];
 
 /** The command serves the page, and a team of built-in roles uses the sandbox, ripgrep and the skills' scripts. */
@@ -59,8 +59,8 @@ async function checkCommand(context, command, workspace) {
       leader: thenNotes(call('assign', { to: 'generalist', task: 'Write it up', wait: true }), 'Written.'),
       Generalist_1: [
         call('search_files', { pattern: 'ferries' }),
-        ...useSkill('word-documents'),
-        ...useSkill('slide-decks'),
+        ...useSkill('word-documents', 'docx'),
+        ...useSkill('slide-decks', 'pptx'),
         'Done.',
       ],
     },
