@@ -8,7 +8,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import { clip } from '../../shared/text.ts';
 import { log } from '../log.ts';
 import type { Signals } from '../signals.ts';
-import type { Records } from '../team/ports.ts';
+import type { Records, StoredRecord } from '../team/ports.ts';
 import { isInside } from '../workspace/paths.ts';
 
 const KIND = 'token';
@@ -22,6 +22,8 @@ interface Kept {
   digest: string;
   info: TokenInfo;
 }
+
+const parse = ({ json }: StoredRecord): Kept => JSON.parse(json);
 
 /** The server's own token and the named ones. Those are read from the store at each use, so no server is ever behind. */
 export class Tokens {
@@ -48,13 +50,17 @@ export class Tokens {
       holding.until.addEventListener('abort', () => this.held.delete(hold));
     }
     const records = token.startsWith(PREFIX) ? await this.store.records(KIND) : [];
-    const record = records.find(({ json }) => json.includes(digest));
-    if (!record)
+    // Only a likely record is parsed, since there may be a thousand.
+    const kept = records
+      .filter(({ json }) => json.includes(digest))
+      .map(parse)
+      .find((one) => one.digest === digest);
+    if (!kept)
       throw new Refusal(
         'unauthorized',
         'The token is missing, wrong or revoked. Use the link that Muster printed when it started, or ask its owner for one.',
       );
-    const { name, access, workspaces } = (JSON.parse(record.json) as Kept).info;
+    const { name, access, workspaces } = kept.info;
     return { name, access, workspaces };
   }
 
@@ -123,7 +129,7 @@ export class Tokens {
   }
 
   private async read(): Promise<Kept[]> {
-    return (await this.store.records(KIND)).map(({ json }) => JSON.parse(json));
+    return (await this.store.records(KIND)).map(parse);
   }
 }
 

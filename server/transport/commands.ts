@@ -101,8 +101,9 @@ export function localDesk(services: Omit<Services, 'desk'>): Desk {
       const { conversation } = command;
       // An owner can delete even one that cannot be loaded.
       if (!isOwner(by)) await ifAllowed(command, by, () => {});
+      const listing = await store.find(conversation);
       await conversations.delete(conversation);
-      await services.erase(conversation);
+      await services.erase(conversation, listing);
       return {};
     },
     rewind: (command, by) =>

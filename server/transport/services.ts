@@ -1,5 +1,5 @@
 import type { Hono } from 'hono';
-import type { RoleList, ServerStatus } from '../../shared/api.ts';
+import type { Listing, RoleList, ServerStatus } from '../../shared/api.ts';
 import type { CommandOf } from '../../shared/commands.ts';
 import type { Terms } from '../../shared/events.ts';
 import type { Image } from '../../shared/records.ts';
@@ -26,7 +26,7 @@ export interface Services {
   /** A new conversation's terms: those asked for, and the defaults for the rest. */
   terms(asked: Partial<CommandOf<'create'>>): Promise<Terms>;
   /** Removes what is kept for a deleted conversation outside the store. */
-  erase(conversation: string): Promise<void>;
+  erase(conversation: string, listing?: Listing): Promise<void>;
   /** Checks the paths that a user attached, and gives the content of those that are images. */
   readAttachments(workspace: string, paths: string[]): Image[];
   roles(workspace?: string): RoleList;
