@@ -1,49 +1,41 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'vitest';
-import { createMcp } from '../server/mcp/mcp.ts';
-import { Settings } from '../shared/settings.ts';
-import { everything, everythingOverHttp } from '../test/mcp/support.ts';
-import { tempFolder } from '../test/support/folders.ts';
-import { medianTime, report, time } from './support/measure.ts';
+import { everything, everythingOverHttp, smallServer } from '../test/mcp/support.ts';
+import { writeFiles } from '../test/support/folders.ts';
+import { times } from '../test/support/model.ts';
+import { converse, fetchText, startCaller } from './support/drive.ts';
+import { commandCost, tenfold } from './support/tenfold.ts';
 
-async function open(dataFolder) {
-  const settings = Settings.parse({});
-  const mcp = createMcp({ dataFolder, settings: () => settings, secrets: () => [] });
-  const scope = { project: tempFolder(), setup: { mcp: ['*'] }, signal: new AbortController().signal };
-  // A file that was written a moment ago is always read again.
-  await new Promise((resolve) => setTimeout(resolve, 100));
-  return { mcp, scope, equip: () => mcp.equip(scope) };
+const asWorker = { role: 'worker', permissions: 'unrestricted' };
+
+async function startWith(mcpServers) {
+  const muster = await startCaller();
+  writeFiles(muster.data, { 'mcp.json': JSON.stringify({ mcpServers }) });
+  const connectTo = (name) => muster.cost(() => fetchText(muster, `/mcp/${name}/connect`, { method: 'POST' }));
+  return Object.assign(muster, { connectTo });
 }
 
-test('MCP', async () => {
-  const bare = await open(tempFolder());
-  report('With no server', [{ 'equip, ms': await medianTime(2000, bare.equip) }]);
+test('MCP calls', () =>
+  tenfold('characters in an MCP call and its result', 2000, async (length, note) => {
+    const servers = { stdio: everything(), http: { url: (await everythingOverHttp()).url } };
+    const muster = await startWith(servers);
+    const args = { message: 'Some words'.repeat(length / 10) };
+    for (const name of Object.keys(servers)) {
+      note(`connect over ${name}`, 'HTTP', await muster.connectTo(name));
+      const cost = await muster.callCost(`mcp__${name}__echo`, args, { ...asWorker, count: 9 });
+      note(`a turn with a call over ${name}`, 'WebSocket', cost);
+    }
+    await muster.kill('SIGTERM');
+    const debug = ['roles', 'debug', 'worker', '--permissions', 'unrestricted', '--tool', 'mcp__http__echo'];
+    note('a call over http', 'terminal', await commandCost(muster, [...debug, '--params', JSON.stringify(args)]));
+  }));
 
-  const rows = [];
-  const entries = { stdio: everything(), 'streamable HTTP': { url: (await everythingOverHttp()).url } };
-  for (const [transport, entry] of Object.entries(entries)) {
-    const data = tempFolder();
-    writeFileSync(join(data, 'mcp.json'), JSON.stringify({ mcpServers: { all: entry } }));
-    const first = await open(data);
-    const discovery = await time(async () => {
-      while ((await first.equip()).tools.length === 0) await new Promise((resolve) => setTimeout(resolve, 10));
-    });
-    await first.mcp.close();
-
-    const { mcp, scope, equip } = await open(data);
-    const remembered = await time(equip);
-    const echo = (await equip()).tools.find(({ name }) => name === 'mcp__all__echo');
-    const call = () => echo.run({ message: 'Hello' }, scope);
-    rows.push({
-      transport,
-      'first equip ever, ms': discovery,
-      'first equip after a restart, ms': remembered,
-      'equip, ms': await medianTime(500, equip),
-      'first call, ms': await time(call),
-      'call, ms': await medianTime(200, call),
-    });
-    await mcp.close();
-  }
-  report('With server-everything', rows);
-});
+test('MCP tools', () =>
+  tenfold('tools on an MCP server', 12, async (count, note) => {
+    const muster = await startWith({ small: smallServer({ more: times(count, (index) => `tool${index}`) }).entry });
+    note('connect', 'HTTP', await muster.connectTo('small'));
+    note('list', 'HTTP', await muster.cost(() => fetchText(muster, '/mcp'), 5));
+    note('a turn with a call', 'WebSocket', await muster.callCost('mcp__small__count', {}, asWorker));
+    await muster.restart('SIGTERM');
+    const { say } = await converse(muster, asWorker);
+    note('the first turn after a restart', 'WebSocket', await muster.cost(() => say('Go')));
+  }));

@@ -46,8 +46,9 @@ test('the work tools in a large workspace', () =>
     note('search_files, every file matches', 'ripgrep alone', await ripgrep('--line-number', 'export'));
     const first = await muster.callCost('run_command', { command: 'true' }, { count: 1 });
     note('the workspace’s first run_command', 'WebSocket', first);
+    const { say } = await converse(muster);
+    note('a turn with no call, for comparison', 'WebSocket', await muster.cost(() => say('Go'), 5));
     await noteCalls(muster, note, [
-      ['team_status, for comparison', 'team_status', {}],
       ['read_file', 'read_file', (index) => ({ path: pathOf(index) }), ALONE],
       ['edit_file', 'edit_file', (index) => ({ path: pathOf(index), old_text: '= 0', new_text: '= 1' }), ALONE],
       ['write_file', 'write_file', (index) => ({ path: `new${index}.ts`, content: contentOf(index) }), ALONE],
@@ -86,6 +87,7 @@ test('the tools on large texts', () =>
       ['write_file', 'write_file', (index) => ({ path: `new${index}.ts`, content: text })],
       ['run_command cat', 'run_command', (index) => ({ command: `cat ${index}.ts` })],
       ['search_knowledge', 'search_knowledge', { query: 'compute value77' }],
+      ['record_finding', 'record_finding', { title: 'Slow', evidence: text.slice(0, count), status: 'confirmed' }],
       ['activate_skill', 'activate_skill', { name: 'long' }],
       ['propose, with its approval', 'propose', proposal],
       [
@@ -105,8 +107,8 @@ test('the team tools', () =>
         'desk.md': roleFile('Desk', 'handoffs: [worker]'),
       },
       script: {
-        '*'({ last }) {
-          if (last.includes('kind="question"')) return call('answer', { to: 'leader', text: 'Yes.' });
+        '*'({ last, step }) {
+          if (last.includes('kind="question"')) return call('answer', { to: 'leader', text: `Up to step ${step}.` });
           if (last.includes('Plan it')) return call('submit_plan', { plan: 'Read, then write.' });
           return last.includes('Pass it on') ? call('handoff', { to: 'worker' }) : 'Done.';
         },
