@@ -2,12 +2,13 @@ import { createRoot } from 'react-dom/client';
 import { App } from './app/app.tsx';
 import { applyPreferences } from './app/preferences.ts';
 import { openSession } from './session/session.ts';
-import { takeLink } from './session/token.ts';
+import { followToken, takeLink } from './session/token.ts';
 import './styles.css';
 
 applyPreferences();
 // Another tab has changed them.
 addEventListener('storage', applyPreferences);
+addEventListener('storage', followToken);
 takeLink();
 // Pasting the printed link into an open tab changes only the hash.
 addEventListener('hashchange', () => takeLink() && location.reload());

@@ -4,6 +4,8 @@ import { SearchDialog } from '../conversations/search-dialog.tsx';
 import { Sidebar } from '../conversations/sidebar.tsx';
 import { titleOf } from '../conversations/title.ts';
 import { useNeeds, useNotifications } from '../inbox/alerts.ts';
+import { ViewerHome } from '../people/watching.tsx';
+import { youAreAtLeast } from '../people/you.ts';
 import { session } from '../session/session.ts';
 import { TokenScreen } from '../session/token-screen.tsx';
 import { StartPage } from '../start/start-page.tsx';
@@ -11,7 +13,7 @@ import { Loading } from '../ui/empty.tsx';
 import { FailureToast } from '../ui/failure.tsx';
 import { Boundary } from './boundary.tsx';
 import { closeOverlays, layout } from './layout.ts';
-import { PAGES } from './pages.ts';
+import { yourPages } from './pages.ts';
 import { useRoute } from './route.ts';
 import { onShortcut } from './shortcuts.ts';
 import { ShortcutsDialog } from './shortcuts-dialog.tsx';
@@ -21,15 +23,18 @@ const ModelDialog = lazy(async () => ({ default: (await import('../settings/mode
 export function App() {
   const connected = Boolean(session.use('status'));
   const barrier = session.use('barrier');
+  if (barrier) return <TokenScreen reason={barrier} />;
+  return connected ? <Shell /> : <Loading />;
+}
+
+function Shell() {
   const { conversation, seq, page: id, section } = useRoute();
-  const page = PAGES.find((other) => other.id === id);
+  const page = yourPages().find((other) => other.id === id);
   useEffect(() => {
     addEventListener('keydown', onShortcut);
     return () => removeEventListener('keydown', onShortcut);
   }, []);
 
-  if (barrier) return <TokenScreen reason={barrier} />;
-  if (!connected) return <Loading />;
   return (
     <div className="flex h-dvh overflow-clip">
       <Tab conversation={conversation} title={page?.title} />
@@ -39,8 +44,10 @@ export function App() {
           <ConversationPage id={conversation} seq={seq} />
         ) : page ? (
           <page.View section={section} />
-        ) : (
+        ) : youAreAtLeast('operator') ? (
           <StartPage />
+        ) : (
+          <ViewerHome />
         )}
       </Boundary>
       <Dialogs />

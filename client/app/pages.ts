@@ -1,5 +1,7 @@
 import { CalendarClock, Inbox, type LucideIcon, Settings, Shapes } from 'lucide-react';
 import { type ComponentType, lazy } from 'react';
+import type { Access } from '../../shared/people.ts';
+import { youAreAtLeast } from '../people/you.ts';
 
 interface Page {
   /** Its route is `#/ID`. */
@@ -8,16 +10,19 @@ interface Page {
   icon: LucideIcon;
   /** Whether the sidebar lists it above the conversations or below them. */
   place: 'top' | 'bottom';
+  /** The least that a person must be to open it. */
+  access: Access;
   View: ComponentType<{ section?: string }>;
 }
 
 /** Every page but the start page and the conversations. Each loads when it is first opened. */
-export const PAGES: Page[] = [
+const PAGES: Page[] = [
   {
     id: 'inbox',
     title: 'Inbox',
     icon: Inbox,
     place: 'top',
+    access: 'operator',
     View: lazy(async () => ({ default: (await import('../inbox/inbox-page.tsx')).InboxPage })),
   },
   {
@@ -25,6 +30,7 @@ export const PAGES: Page[] = [
     title: 'Schedules',
     icon: CalendarClock,
     place: 'top',
+    access: 'owner',
     View: lazy(async () => ({ default: (await import('../schedules/schedules-page.tsx')).SchedulesPage })),
   },
   {
@@ -32,6 +38,7 @@ export const PAGES: Page[] = [
     title: 'Studio',
     icon: Shapes,
     place: 'top',
+    access: 'owner',
     View: lazy(async () => ({ default: (await import('../studio/studio-page.tsx')).StudioPage })),
   },
   {
@@ -39,6 +46,9 @@ export const PAGES: Page[] = [
     title: 'Settings',
     icon: Settings,
     place: 'bottom',
+    access: 'viewer',
     View: lazy(async () => ({ default: (await import('../settings/settings-page.tsx')).SettingsPage })),
   },
 ];
+
+export const yourPages = (): Page[] => PAGES.filter(({ access }) => youAreAtLeast(access));

@@ -1,24 +1,23 @@
+import { youAreAtLeast } from '../people/you.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { closeOverlays } from './layout.ts';
-import { keyCaps, SHORTCUTS } from './shortcuts.ts';
+import { keyCaps, yourShortcuts } from './shortcuts.ts';
 
-const GROUPS = {
-  Anywhere: SHORTCUTS,
-  'In the message box': [
-    { keys: 'Enter', does: 'Send now, interrupting' },
-    { keys: 'Alt+Enter', does: 'Queue until the turn ends' },
-    { keys: 'Shift+Enter', does: 'New line' },
-    { keys: 'ArrowUp', does: 'Edit the last queued message' },
-    { keys: 'Esc', does: 'Stop the team' },
-    { keys: '@', does: 'Choose a recipient' },
-    { keys: '/', does: 'Run a command' },
-  ],
-};
+const WRITING = [
+  { keys: 'Enter', does: 'Send now, interrupting' },
+  { keys: 'Alt+Enter', does: 'Queue until the turn ends' },
+  { keys: 'Shift+Enter', does: 'New line' },
+  { keys: 'ArrowUp', does: 'Edit the last queued message' },
+  { keys: 'Esc', does: 'Stop the team' },
+  { keys: '@', does: 'Choose a recipient' },
+  { keys: '/', does: 'Run a command' },
+];
 
 export function ShortcutsDialog() {
+  const groups = { Anywhere: yourShortcuts(), ...(youAreAtLeast('operator') && { 'In the message box': WRITING }) };
   return (
     <Dialog title="Keyboard shortcuts" onClose={closeOverlays}>
-      {Object.entries(GROUPS).map(([title, shortcuts]) => (
+      {Object.entries(groups).map(([title, shortcuts]) => (
         <section key={title} className="mt-3">
           <h3 className="mb-1 text-xs font-medium text-muted">{title}</h3>
           <dl className="text-sm">

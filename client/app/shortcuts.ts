@@ -1,18 +1,21 @@
+import { youAreAtLeast } from '../people/you.ts';
 import { session } from '../session/session.ts';
 import { closeOverlays, layout, openDialog } from './layout.ts';
 import { goTo, goToPage, linkTo } from './route.ts';
 
-/** `Mod` is ⌘ on Apple's keyboards and Ctrl on others. */
-export const SHORTCUTS = [
+/** `Mod` is ⌘ on Apple's keyboards and Ctrl on others. One that `works` is not for viewers. */
+const SHORTCUTS = [
   { keys: 'Mod+K', does: 'Search', run: () => openDialog('search') },
-  { keys: 'Mod+Shift+O', does: 'New conversation', run: () => goTo() },
-  { keys: 'Mod+I', does: 'Inbox', run: () => goToPage('inbox') },
+  { keys: 'Mod+Shift+O', does: 'New conversation', works: true, run: () => goTo() },
+  { keys: 'Mod+I', does: 'Inbox', works: true, run: () => goToPage('inbox') },
   { keys: 'Mod+,', does: 'Settings', run: () => goToPage('settings') },
-  { keys: 'Mod+J', does: 'Go to the message box', run: () => document.getElementById('message')?.focus() },
+  { keys: 'Mod+J', does: 'Go to the message box', works: true, run: () => document.getElementById('message')?.focus() },
   { keys: 'Alt+ArrowUp', does: 'Previous conversation', run: () => step(-1) },
   { keys: 'Alt+ArrowDown', does: 'Next conversation', run: () => step(1) },
   { keys: 'Mod+/', does: 'Keyboard shortcuts', run: () => openDialog('shortcuts') },
 ];
+
+export const yourShortcuts = () => SHORTCUTS.filter(({ works }) => !works || youAreAtLeast('operator'));
 
 const APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
 const SIGNS: Record<string, string> = {
@@ -32,7 +35,7 @@ export function onShortcut(event: KeyboardEvent): void {
   // Some layouts need Shift to type a sign.
   const shift = event.shiftKey && /^\w/.test(event.key);
   const pressed = [mod && 'Mod', event.altKey && 'Alt', shift && 'Shift', event.key].filter(Boolean).join('+');
-  const shortcut = SHORTCUTS.find(({ keys }) => keys.toLowerCase() === pressed.toLowerCase());
+  const shortcut = yourShortcuts().find(({ keys }) => keys.toLowerCase() === pressed.toLowerCase());
   if (!shortcut) return;
   event.preventDefault();
   closeOverlays();

@@ -1,9 +1,12 @@
-import { TriangleAlert } from 'lucide-react';
+import { KeyRound, TriangleAlert } from 'lucide-react';
 import { type MouseEvent, useState } from 'react';
 import type { Approval } from '../../shared/records.ts';
+import { whyNotAllow, whyNotSteer } from '../../shared/rights.ts';
 import type { ActionKind } from '../../shared/rules.ts';
+import type { TeamState } from '../../shared/team-state.ts';
+import { isInYourCare, you } from '../people/you.ts';
 import { connection } from '../session/session.ts';
-import { displayName } from '../team/identity.tsx';
+import { useDisplayName } from '../team/naming.tsx';
 import { Button } from '../ui/button.tsx';
 import { ErrorText } from '../ui/field.tsx';
 import { isEnter } from '../ui/keys.ts';
@@ -26,6 +29,7 @@ const WISHES: Record<ActionKind, string> = {
 
 /** A request that a reviewer has for now. */
 export function WithReviewer({ approval: { agent, kind, target } }: { approval: Approval }) {
+  const displayName = useDisplayName();
   return (
     <p className="flex items-center gap-2 px-1 text-sm text-muted">
       <Spinner />
@@ -37,12 +41,37 @@ export function WithReviewer({ approval: { agent, kind, target } }: { approval: 
   );
 }
 
+interface Props {
+  conversation: string;
+  state: TeamState;
+  approval: Approval;
+}
+
 /** The buttons come after what is asked for, so all of it is passed on the way to Allow. */
-export function ApprovalCard({ conversation, approval }: { conversation: string; approval: Approval }) {
+export function ApprovalCard(props: Props) {
+  const { state, approval } = props;
+  const { agent, kind, reason, caution } = approval;
+  const yours = isInYourCare(state);
+  return (
+    <Card agent={agent} wants={kind === 'review' && !yours ? 'needs a decision' : WISHES[kind]} yours={yours}>
+      <p className="text-sm text-muted">{reason}</p>
+      {caution && !reason.includes(caution) && (
+        <p className="flex gap-1.5 text-sm text-warn">
+          <TriangleAlert className="mt-px" /> <span className="min-w-0">{caution}</span>
+        </p>
+      )}
+      {kind === 'review' ? <ReviewSubject approval={approval} /> : <ApprovalSubject approval={approval} />}
+      {yours && <Decision {...props} />}
+    </Card>
+  );
+}
+
+function Decision({ conversation, state, approval }: Props) {
   const { busy, error, run } = useAction();
   const [comment, setComment] = useState('');
-  const { agent, kind, reason, caution, remember: rules } = approval;
-  const judging = kind === 'review';
+  const judging = approval.kind === 'review';
+  const whyNot = whyNotAllow(you(), state, approval);
+  const rules = whyNot ? [] : approval.remember;
   const decide = (decision: { allow: boolean; remember?: boolean; comment?: string }) =>
     run(() => connection.request('decide', { conversation, approval: approval.approval, ...decision }));
   const refusal = { allow: false, comment: comment.trim() || undefined };
@@ -52,14 +81,12 @@ export function ApprovalCard({ conversation, approval }: { conversation: string;
     onClick: (event: MouseEvent) => event.detail <= 1 && decide(decision),
   });
   return (
-    <Card agent={agent} wants={WISHES[kind]}>
-      <p className="text-sm text-muted">{reason}</p>
-      {caution && !reason.includes(caution) && (
-        <p className="flex gap-1.5 text-sm text-warn">
-          <TriangleAlert className="mt-px" /> <span className="min-w-0">{caution}</span>
+    <>
+      {whyNot && (
+        <p className="flex gap-1.5 text-sm font-medium">
+          <KeyRound className="mt-px text-muted" /> <span className="min-w-0">{whyNot}</span>
         </p>
       )}
-      {judging ? <ReviewSubject approval={approval} /> : <ApprovalSubject approval={approval} />}
       {rules.length > 0 && (
         <div className="flex flex-wrap gap-x-1.5">
           <p className="text-xs leading-5 text-muted">If allowed for this conversation, any agent may:</p>
@@ -67,15 +94,17 @@ export function ApprovalCard({ conversation, approval }: { conversation: string;
         </div>
       )}
       <div className="flex flex-wrap justify-end gap-2">
-        <div className="flex grow basis-64 gap-2">
-          <input
-            aria-label="Comment"
-            placeholder={judging ? 'Say what must change' : 'Say what to do instead'}
-            value={comment}
-            onChange={(event) => setComment(event.target.value)}
-            onKeyDown={(event) => isEnter(event) && refusal.comment && decide(refusal)}
-            className="field text-sm"
-          />
+        <div className="flex grow basis-64 justify-end gap-2">
+          {!whyNotSteer(you(), state) && (
+            <input
+              aria-label="Comment"
+              placeholder={judging ? 'Say what must change' : 'Say what to do instead'}
+              value={comment}
+              onChange={(event) => setComment(event.target.value)}
+              onKeyDown={(event) => isEnter(event) && refusal.comment && decide(refusal)}
+              className="field text-sm"
+            />
+          )}
           <Button {...deciding(refusal)}>{judging ? 'Reject' : 'Refuse'}</Button>
         </div>
         {rules.length > 0 && (
@@ -83,16 +112,18 @@ export function ApprovalCard({ conversation, approval }: { conversation: string;
             Allow for this conversation
           </Button>
         )}
-        <Button
-          look="primary"
-          className="max-sm:grow"
-          title={judging ? undefined : 'Allow this once'}
-          {...deciding({ allow: true })}
-        >
-          {judging ? 'Approve' : 'Allow'}
-        </Button>
+        {!whyNot && (
+          <Button
+            look="primary"
+            className="max-sm:grow"
+            title={judging ? undefined : 'Allow this once'}
+            {...deciding({ allow: true })}
+          >
+            {judging ? 'Approve' : 'Allow'}
+          </Button>
+        )}
       </div>
       <ErrorText>{error}</ErrorText>
-    </Card>
+    </>
   );
 }

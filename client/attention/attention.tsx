@@ -3,6 +3,7 @@ import { USER } from '../../shared/names.ts';
 import { approvalsForUser, owedBy } from '../../shared/team-queries.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { useLive } from '../conversation/context.ts';
+import { isInYourCare } from '../people/you.ts';
 import { Banner } from '../ui/banner.tsx';
 import { ProcessBar } from '../workflow/process-bar.tsx';
 import { ApprovalCard, WithReviewer } from './approval-card.tsx';
@@ -17,7 +18,7 @@ export function Attention({ state }: { state: TeamState }) {
   return (
     <>
       <section
-        aria-label="Needs you"
+        aria-label={isInYourCare(state) ? 'Needs you' : 'Waiting for a person'}
         aria-live="polite"
         className="max-h-[50dvh] shrink-0 overflow-y-auto mask-b-from-[calc(100%-0.5rem)] has-[.column>*]:border-t"
       >
@@ -27,7 +28,9 @@ export function Attention({ state }: { state: TeamState }) {
               {problem}
             </Banner>
           )}
-          {waiting > 1 && <p className="text-xs font-medium text-muted">{waiting} requests wait for you</p>}
+          {waiting > 1 && isInYourCare(state) && (
+            <p className="text-xs font-medium text-muted">{waiting} requests wait for you</p>
+          )}
           <Requests conversation={conversation} state={state} />
           {state.approvals.map(
             (approval) => approval.review && <WithReviewer key={approval.approval} approval={approval} />,
@@ -44,10 +47,10 @@ export function Requests({ conversation, state }: { conversation: string; state:
     <>
       {state.paused && <PauseCard conversation={conversation} state={state} />}
       {approvalsForUser(state).map((approval) => (
-        <ApprovalCard key={approval.approval} conversation={conversation} approval={approval} />
+        <ApprovalCard key={approval.approval} conversation={conversation} state={state} approval={approval} />
       ))}
       {owedBy(state, USER, 'question').map((question) => (
-        <QuestionCard key={question.message} conversation={conversation} question={question} />
+        <QuestionCard key={question.message} conversation={conversation} state={state} question={question} />
       ))}
     </>
   );

@@ -1,7 +1,9 @@
 import { CirclePause } from 'lucide-react';
+import { whyNotSteer } from '../../shared/rights.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { openDialog } from '../app/layout.ts';
 import { goToPage } from '../app/route.ts';
+import { retold, you, youAreAtLeast } from '../people/you.ts';
 import { connection, session } from '../session/session.ts';
 import { ModelChip } from '../start/model-chip.tsx';
 import { Banner } from '../ui/banner.tsx';
@@ -11,13 +13,12 @@ import { useAction } from '../ui/use-action.ts';
 
 /** Why the team has stopped, and whatever would let it go on. */
 export function PauseCard({ conversation, state }: { conversation: string; state: TeamState }) {
-  const { paused = '', budget, budgetUsd, spent, usage, agents, demo } = state;
+  const { paused = '', budget, budgetUsd, spent, usage, agents, demo, unpriced } = state;
   const { busy, error, run, submit } = useAction();
   const unconnected = !session.use('status')?.model && !demo;
   const spentUsd = usage.usd ?? 0;
   // Its last model call failed, and no other attempt is due.
   const failing = agents.find(({ attempts, retryAt }) => attempts > 0 && !retryAt);
-  const unpriced = budgetUsd !== undefined && /\bprices\b/.test(paused);
 
   const resume = (form: FormData) =>
     connection.request('resume', {
@@ -29,12 +30,22 @@ export function PauseCard({ conversation, state }: { conversation: string; state
     await connection.request('resume', { conversation });
   }
 
+  const reason = (
+    <p className="min-w-0 grow self-start">
+      <span className="font-medium">Paused.</span> {retold(paused, state)}
+    </p>
+  );
+  if (whyNotSteer(you(), state))
+    return (
+      <Banner icon={CirclePause} tone="warn">
+        {reason}
+      </Banner>
+    );
+  const owns = youAreAtLeast('owner');
   return (
     <Banner icon={CirclePause} tone="warn">
       <form onSubmit={submit(resume)} className="flex flex-wrap items-center justify-end gap-x-2 gap-y-4">
-        <p className="min-w-0 grow self-start">
-          <span className="font-medium">Paused.</span> {paused}
-        </p>
+        {reason}
         <div className="-my-1.5 flex min-w-0 flex-wrap items-center justify-end gap-2">
           {budget !== undefined && spent >= budget && (
             <NewTotal name="tokens" unit="tokens" min={spent + 1} value={budget * (1 + Math.floor(spent / budget))} />
@@ -47,11 +58,11 @@ export function PauseCard({ conversation, state }: { conversation: string; state
               value={Number((budgetUsd * (1 + Math.floor(spentUsd / budgetUsd))).toFixed(4))}
             />
           )}
-          {unconnected && <Button onClick={() => openDialog('model')}>Connect a model</Button>}
+          {unconnected && owns && <Button onClick={() => openDialog('model')}>Connect a model</Button>}
           {failing && !unconnected && (
             <ModelChip none="Switch model" onChange={(model) => run(() => switchTo(failing.name, model))} />
           )}
-          {unpriced && <Button onClick={() => goToPage('settings', 'models')}>Set prices</Button>}
+          {unpriced && owns && <Button onClick={() => goToPage('settings', 'models')}>Set prices</Button>}
           <Button type="submit" look="primary" disabled={busy}>
             Resume
           </Button>

@@ -1,8 +1,10 @@
 import { ArrowRight } from 'lucide-react';
-import type { Request } from '../../shared/team-state.ts';
+import { whyNotSteer } from '../../shared/rights.ts';
+import type { Request, TeamState } from '../../shared/team-state.ts';
 import { useDraft } from '../composer/draft.ts';
 import { DraftField } from '../composer/draft-field.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
+import { isInYourCare, you } from '../people/you.ts';
 import { connection } from '../session/session.ts';
 import { Button } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
@@ -14,15 +16,36 @@ import { Card } from './card.tsx';
 /** The text lists the choices too, for clients that have no menu. */
 const withoutChoices = (text: string): string => text.replace(/(\n\d+\. .*)+/, '');
 
-export function QuestionCard({ conversation, question }: { conversation: string; question: Request }) {
+interface Props {
+  conversation: string;
+  state: TeamState;
+  question: Request;
+}
+
+export function QuestionCard({ conversation, state, question }: Props) {
   const { message, from, text, choices } = question;
   const { busy, error, run } = useAction();
   const draft = useDraft(`${conversation}.${message}`);
   const answer = () =>
     draft.sendable && draft.submit(({ id, text }) => connection.request('send', { id, conversation, text, to: from }));
   const choose = (value: string) => run(() => connection.request('send', { conversation, text: value, to: from }));
+  const skip = (
+    <Button
+      title="Let it go on without an answer"
+      onClick={() => attempt(connection.request('decline', { conversation, message }))}
+    >
+      Skip
+    </Button>
+  );
+  if (whyNotSteer(you(), state))
+    return (
+      <Card agent={from} wants="has a question" yours={false}>
+        <Markdown text={text} />
+        {isInYourCare(state) && skip}
+      </Card>
+    );
   return (
-    <Card agent={from} wants="has a question for you">
+    <Card agent={from} wants="has a question for you" yours>
       <Markdown text={choices ? withoutChoices(text) : text} />
       {choices && (
         <fieldset
@@ -56,12 +79,7 @@ export function QuestionCard({ conversation, question }: { conversation: string;
           placeholder={choices ? 'Or in your words' : 'Your answer'}
           className="field min-h-8 py-1.5 text-sm"
         />
-        <Button
-          title="Let it go on without an answer"
-          onClick={() => attempt(connection.request('decline', { conversation, message }))}
-        >
-          Skip
-        </Button>
+        {skip}
         <Button look={choices ? 'plain' : 'primary'} disabled={!draft.sendable} onClick={answer}>
           Answer
         </Button>

@@ -4,6 +4,7 @@ import { linkToPage } from '../app/route.ts';
 import { useIsFound, useLive } from '../conversation/context.ts';
 import { Code } from '../markdown/code.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
+import { isYou, personName, youAreAtLeast } from '../people/you.ts';
 import { Clamp } from '../ui/clamp.tsx';
 import { Fold } from '../ui/fold.tsx';
 import { Spinner, Tag, type Tone } from '../ui/marks.tsx';
@@ -85,11 +86,17 @@ export function CallTitle({ call }: { call: Pick<RoundCall, 'tool' | 'arguments'
 
 export function CallTags({ call: { approval, status, job } }: { call: RoundCall }) {
   if (approval?.status === 'pending') return <Tag tone="warn">Needs approval</Tag>;
+  const by = approval?.person && !isYou(approval.person) ? ` by ${personName(approval.person)}` : '';
   const outcome = job ? (['muted', 'Sent to background'] as const) : OUTCOMES[status];
   return (
     <>
-      {approval?.status === 'allowed' && <Tag>Allowed</Tag>}
-      {outcome && <Tag tone={outcome[0]}>{outcome[1]}</Tag>}
+      {approval?.status === 'allowed' && <Tag>Allowed{by}</Tag>}
+      {outcome && (
+        <Tag tone={outcome[0]}>
+          {outcome[1]}
+          {status === 'denied' && by}
+        </Tag>
+      )}
       {approval?.comment && <q className="truncate">{approval.comment}</q>}
     </>
   );
@@ -103,12 +110,14 @@ export function CallSights({ call }: { call: RoundCall }) {
       {call.tool === 'web_search' && call.output?.startsWith('No search provider is set up.') && (
         <p className="py-0.5 text-sm text-muted">
           The team cannot search the web yet.{' '}
-          <a
-            href={linkToPage('settings', 'search')}
-            className="rounded font-medium text-accent underline decoration-accent/40 underline-offset-2"
-          >
-            Set up search
-          </a>
+          {youAreAtLeast('owner') && (
+            <a
+              href={linkToPage('settings', 'search')}
+              className="rounded font-medium text-accent underline decoration-accent/40 underline-offset-2"
+            >
+              Set up search
+            </a>
+          )}
         </p>
       )}
     </>

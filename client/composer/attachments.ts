@@ -1,4 +1,3 @@
-import { del, get, set } from 'idb-keyval';
 import { useEffect, useRef, useState } from 'react';
 import type { Attachment } from '../../shared/api-files.ts';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
@@ -6,13 +5,10 @@ import { fetchFile, readApi } from '../session/api.ts';
 import { attempt } from '../ui/failure.tsx';
 import { folderName } from '../ui/format.ts';
 import { useAction } from '../ui/use-action.ts';
+import { keepFiles, keptFiles } from './kept-files.ts';
 import { scaledDown } from './scale-image.ts';
 
 export type Attachments = ReturnType<typeof useAttachments>;
-
-const storageKey = (place: string) => `muster.files.${place}`;
-
-export const forgetAttachments = (place: string): Promise<void> => del(storageKey(place));
 
 /** The files of the draft at `place`. They stay in the browser until it is sent, so one that is removed leaves no trace. */
 export function useAttachments(place: string) {
@@ -21,12 +17,13 @@ export function useAttachments(place: string) {
   const { busy, error, run } = useAction();
 
   function change(next: File[]): Promise<void> {
+    const before = latest.current;
     latest.current = next;
     setFiles(next);
-    return next.length > 0 ? set(storageKey(place), next) : forgetAttachments(place);
+    return keepFiles(place, before, next);
   }
   useEffect(() => {
-    attempt(get<File[]>(storageKey(place)).then((kept) => kept && change([...kept, ...latest.current])));
+    attempt(keptFiles(place).then((kept) => (kept.length > 0 ? change([...kept, ...latest.current]) : undefined)));
   }, [place]);
 
   async function add(given: File[]): Promise<void> {

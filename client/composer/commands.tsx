@@ -19,7 +19,7 @@ import {
 import { sameName } from '../../shared/names.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { openDialog } from '../app/layout.ts';
-import { PAGES } from '../app/pages.ts';
+import { yourPages } from '../app/pages.ts';
 import { goTo, goToPage } from '../app/route.ts';
 import type { LiveConversation } from '../conversation/live-conversation.ts';
 import { titleOf } from '../conversations/title.ts';
@@ -73,7 +73,7 @@ export function commandsOf({ id: conversation, openPane, state }: LiveConversati
       run: () => exportConversation(conversation, title, 'markdown'),
     },
     { name: 'new', does: 'Start a new conversation', icon: SquarePen, run: () => goTo() },
-    ...PAGES.map(({ id, title, icon }) => ({ name: id, does: `Go to ${title}`, icon, run: () => goToPage(id) })),
+    ...yourPages().map(({ id, title, icon }) => ({ name: id, does: `Go to ${title}`, icon, run: () => goToPage(id) })),
     { name: 'help', does: 'List the keyboard shortcuts', icon: Keyboard, run: () => openDialog('shortcuts') },
   ];
 }

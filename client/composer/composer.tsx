@@ -6,9 +6,11 @@ import type { TeamState } from '../../shared/team-state.ts';
 import { RuleList } from '../attention/rule-list.tsx';
 import { ConversationContext, useCommand, useLive } from '../conversation/context.ts';
 import type { DraftRequest } from '../conversation/live-conversation.ts';
+import { isYou } from '../people/you.ts';
 import { connection } from '../session/session.ts';
 import { isRunning } from '../team/activity.ts';
-import { Avatar, displayName } from '../team/identity.tsx';
+import { Avatar } from '../team/identity.tsx';
+import { useDisplayName } from '../team/naming.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Spinner } from '../ui/marks.tsx';
 import { Picker } from '../ui/picker.tsx';
@@ -26,6 +28,7 @@ import { Queue, QueueEditor, queuedIn } from './queue.tsx';
 import { useSkillCompletions } from './skill-completions.tsx';
 
 export function Composer({ conversation, state, draft }: { conversation: string; state: TeamState; draft: Draft }) {
+  const displayName = useDisplayName();
   const command = useCommand();
   const commands = commandsOf(use(ConversationContext));
   const attachments = useAttachments(conversation);
@@ -71,7 +74,7 @@ export function Composer({ conversation, state, draft }: { conversation: string;
     const action = {
       Escape: running && !event.repeat && (() => command('stop', {})),
       Backspace: !draft.text && (() => draft.change({ to: LEADER })),
-      ArrowUp: !draft.text && (() => setEditing(queued.at(-1))),
+      ArrowUp: !draft.text && (() => setEditing(queued.findLast(({ person }) => isYou(person)))),
     }[event.key];
     if (!action) return;
     event.preventDefault();

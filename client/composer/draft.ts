@@ -3,34 +3,19 @@ import { INPUT_LIMITS } from '../../shared/limits.ts';
 import { LEADER } from '../../shared/names.ts';
 import { messageOf } from '../../shared/text.ts';
 import type { Attachments } from './attachments.ts';
-
-interface Words {
-  text: string;
-  to: string;
-  /** New with every change, and used for the `send`, so that sending again after a reload cannot say it twice. */
-  id: string;
-}
+import { keepWords, keptWords, type Words } from './kept-words.ts';
 
 export type Draft = ReturnType<typeof useDraft>;
 
-const storageKey = (place: string) => `muster.draft.${place}`;
 const newId = () => crypto.getRandomValues(new BigUint64Array(2)).join('-');
 
 /** Files can go without words, once they are ready. */
 export const canSend = (draft: Draft, { busy, files }: Attachments): boolean =>
   !busy && (draft.sendable || (files.length > 0 && !draft.sending));
 
-export function forgetDraft(conversation: string): void {
-  for (const key of Object.keys(localStorage))
-    if (key.startsWith(storageKey(conversation))) localStorage.removeItem(key);
-}
-
 /** What the user is writing at `place`. It is kept in the browser until the server has it. */
 export function useDraft(place: string) {
-  const key = storageKey(place);
-  const [words, setWords] = useState<Words>(
-    () => JSON.parse(localStorage.getItem(key) ?? 'null') ?? { text: '', to: LEADER, id: newId() },
-  );
+  const [words, setWords] = useState<Words>(() => keptWords(place) ?? { text: '', to: LEADER, id: newId() });
   const latest = useRef(words);
   const field = useRef<HTMLTextAreaElement>(null);
   const [sending, setSending] = useState(false);
@@ -38,11 +23,11 @@ export function useDraft(place: string) {
   const sendable = !sending && /\S/.test(words.text);
 
   function change(fields: Partial<Words>): void {
-    latest.current = { ...latest.current, ...fields, id: newId() };
+    const before = latest.current;
+    latest.current = { ...before, ...fields, id: newId() };
     setWords(latest.current);
     setError(undefined);
-    if (latest.current.text) localStorage.setItem(key, JSON.stringify(latest.current));
-    else localStorage.removeItem(key);
+    keepWords(place, before, latest.current);
   }
 
   async function deliver(send: (words: Words) => Promise<unknown>): Promise<void> {

@@ -1,6 +1,8 @@
 import { Shield, ShieldAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { PERMISSION_MODES, type PermissionMode } from '../../shared/names.ts';
+import type { PermissionMode } from '../../shared/names.ts';
+import { modesFor } from '../../shared/rights.ts';
+import { you } from '../people/you.ts';
 import { MODES } from '../start/modes.ts';
 import { Chip, Option } from '../ui/chip.tsx';
 import { PopoverHeading } from '../ui/popover.tsx';
@@ -24,7 +26,7 @@ export function ModeChip({ mode, onChange, terse, children }: Props) {
       terse={terse}
     >
       <PopoverHeading>What the team may do</PopoverHeading>
-      {PERMISSION_MODES.map((other) => (
+      {modesFor(you()).map((other) => (
         <Option key={other} chosen={other === mode} hint={MODES[other].meaning} onClick={() => onChange(other)}>
           {MODES[other].label}
         </Option>

@@ -1,20 +1,23 @@
 import { ListEnd, Pencil, X } from 'lucide-react';
 import { USER } from '../../shared/names.ts';
 import type { Mail } from '../../shared/records.ts';
+import { whyNotRevise } from '../../shared/rights.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { useCommand } from '../conversation/context.ts';
+import { you } from '../people/you.ts';
 import { connection } from '../session/session.ts';
 import { Name } from '../team/identity.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { isEnter } from '../ui/keys.ts';
 
-/** The user's messages that wait for a turn to end, the oldest first. */
-export const queuedIn = ({ agents }: TeamState): Mail[] =>
-  agents
+/** The messages that wait for a turn to end and that you may still change, the oldest first. */
+export const queuedIn = (state: TeamState): Mail[] =>
+  state.agents
     .flatMap(({ inbox }) =>
       inbox.filter(({ from, kind, urgency }) => from === USER && kind === 'user' && urgency !== 'now'),
     )
+    .filter((mail) => !whyNotRevise(you(), state, mail))
     .sort((a, b) => a.at - b.at);
 
 /** They stay in reach here while a busy feed carries them out of sight. */

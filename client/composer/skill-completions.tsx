@@ -1,5 +1,7 @@
 import { BookOpen } from 'lucide-react';
 import type { SkillList } from '../../shared/api-skills.ts';
+import { whyNotWorkIn } from '../../shared/rights.ts';
+import { you } from '../people/you.ts';
 import { inWorkspace } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
 import type { Completion } from './completions.tsx';
@@ -11,7 +13,9 @@ const MOST = 50;
 /** The skills that a `//…` at the end of the draft may mean. They are not read until one is typed. */
 export function useSkillCompletions(draft: Draft, workspace: string): Completion[] {
   const typed = draft.text.match(/(?:^|\s)\/\/([^\s/]*)$/)?.[1];
-  const { body } = useApi<SkillList>(typed === undefined ? undefined : inWorkspace('skills', workspace));
+  const { body } = useApi<SkillList>(
+    typed === undefined || whyNotWorkIn(you(), workspace) ? undefined : inWorkspace('skills', workspace),
+  );
   if (typed === undefined || !body) return [];
   const enabled = body.skills
     .filter((skill) => skill.enabled)

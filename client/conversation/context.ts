@@ -1,6 +1,9 @@
 import { createContext, use, useSyncExternalStore } from 'react';
 import type { Command, CommandOf } from '../../shared/commands.ts';
+import type { Person } from '../../shared/people.ts';
+import type { TeamState } from '../../shared/team-state.ts';
 import { wordsOf } from '../feed/story.ts';
+import { you } from '../people/you.ts';
 import { connection } from '../session/session.ts';
 import { attempt } from '../ui/failure.tsx';
 import type { LiveConversation } from './live-conversation.ts';
@@ -12,6 +15,10 @@ export function useLive<Value>(select: (live: LiveConversation) => Value): Value
   const live = use(ConversationContext);
   return useSyncExternalStore(live.listen, () => select(live));
 }
+
+/** Whether you may do in the open conversation what one of the rules in `shared/rights.ts` is about. */
+export const useMay = (whyNot: (person: Person, state: TeamState) => string | undefined): boolean =>
+  useLive(({ state }) => Boolean(state && !whyNot(you(), state)));
 
 /** Whether the open search has a word in these texts, which should then be in sight. */
 export const useIsFound = (...texts: (string | undefined)[]): boolean =>

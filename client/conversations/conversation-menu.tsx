@@ -1,42 +1,56 @@
-import { Ellipsis, FileJson, FileText, GitFork, Pencil, Trash2 } from 'lucide-react';
+import { Ellipsis, FileJson, FileText, GitFork, Lock, Pencil, Trash2, Users } from 'lucide-react';
 import { useState } from 'react';
+import type { Listing } from '../../shared/api.ts';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
+import { whyNotManage, whyNotSteer } from '../../shared/rights.ts';
+import type { TeamState } from '../../shared/team-state.ts';
 import { goTo, linkTo } from '../app/route.ts';
-import { forgetAttachments } from '../composer/attachments.ts';
-import { forgetDraft } from '../composer/draft.ts';
+import { forgetFiles } from '../composer/kept-files.ts';
+import { forgetWords } from '../composer/kept-words.ts';
+import { isInYourCare, you, youAreAtLeast } from '../people/you.ts';
 import { connection } from '../session/session.ts';
 import { IconButton, MenuItem } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { Field } from '../ui/field.tsx';
 import { Confirm, FormDialog } from '../ui/form-dialog.tsx';
 import { Popover } from '../ui/popover.tsx';
+import { titleOf } from './title.ts';
 import { exportConversation, forkConversation } from './transfer.ts';
 
 interface Props {
   conversation: string;
-  title: string;
+  about: Listing | TeamState;
   label?: string;
 }
 
-export function ConversationMenu({ conversation, title, label = 'Conversation actions' }: Props) {
-  const [dialog, setDialog] = useState<'rename' | 'delete'>();
+export function ConversationMenu({ conversation, about, label = 'Conversation actions' }: Props) {
+  const title = titleOf(about);
+  const [dialog, setDialog] = useState<'rename' | 'share' | 'delete'>();
   const close = () => setDialog(undefined);
   const save = (format: 'markdown' | 'jsonl') => () => attempt(exportConversation(conversation, title, format));
+  const share = (shared: boolean) => connection.request('share', { conversation, shared });
+  const manages = !whyNotManage(you(), about);
+  // Whether someone but an owner may steer takes the whole state to tell, which the list does not have.
+  const renames = 'agents' in about ? !whyNotSteer(you(), about) : youAreAtLeast('owner');
   const actions = [
-    { icon: Pencil, name: 'Rename', run: () => setDialog('rename') },
-    { icon: GitFork, name: 'Fork', run: () => attempt(forkConversation(conversation, title)) },
+    renames && { icon: Pencil, name: 'Rename', run: () => setDialog('rename') },
+    manages &&
+      (about.shared
+        ? { icon: Lock, name: 'Stop sharing', run: () => attempt(share(false)) }
+        : { icon: Users, name: 'Share', run: () => setDialog('share') }),
+    isInYourCare(about) && { icon: GitFork, name: 'Fork', run: () => attempt(forkConversation(conversation, title)) },
     { icon: FileText, name: 'Export as Markdown', run: save('markdown') },
     { icon: FileJson, name: 'Export as JSON Lines', run: save('jsonl') },
-    { icon: Trash2, name: 'Delete', run: () => setDialog('delete') },
-  ];
+    manages && { icon: Trash2, name: 'Delete', run: () => setDialog('delete') },
+  ].filter((action) => action !== false);
 
   const rename = (form: FormData) =>
     connection.request('rename', { conversation, title: String(form.get('title')).trim() });
   async function remove(): Promise<void> {
     await connection.request('delete', { conversation });
-    forgetDraft(conversation);
+    forgetWords(conversation);
     if (location.hash.startsWith(linkTo(conversation))) goTo();
-    await forgetAttachments(conversation);
+    await forgetFiles(conversation);
   }
 
   return (
@@ -57,6 +71,20 @@ export function ConversationMenu({ conversation, title, label = 'Conversation ac
         <FormDialog title="Rename conversation" onSubmit={rename} onClose={close}>
           <Field label="Title" name="title" required defaultValue={title} maxLength={INPUT_LIMITS.titleLength} />
         </FormDialog>
+      )}
+      {dialog === 'share' && (
+        <Confirm
+          title="Share this conversation?"
+          verb="Share with everyone"
+          look="primary"
+          onConfirm={() => share(true)}
+          onClose={close}
+        >
+          <p>
+            Everyone with a token can then read all of <span className="text-ink">{title}</span>, with its changes and
+            whatever its agents have read. Operators who have its workspace can also steer it.
+          </p>
+        </Confirm>
       )}
       {dialog === 'delete' && (
         <Confirm title="Delete this conversation?" verb="Delete for good" onConfirm={remove} onClose={close}>

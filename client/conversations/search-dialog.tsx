@@ -2,7 +2,7 @@ import { type LucideIcon, MessageSquare, TextSearch } from 'lucide-react';
 import { useState } from 'react';
 import type { SearchHit } from '../../shared/api.ts';
 import { closeOverlays } from '../app/layout.ts';
-import { PAGES } from '../app/pages.ts';
+import { yourPages } from '../app/pages.ts';
 import { linkTo, linkToPage } from '../app/route.ts';
 import { session } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
@@ -29,7 +29,9 @@ export function SearchDialog() {
       .map((listing) => ({ href: linkTo(listing.id), icon: MessageSquare, title: titleOf(listing) }))
       .filter(named)
       .slice(0, 6),
-    ...PAGES.map(({ id, icon, title }) => ({ href: linkToPage(id), icon, title })).filter(named),
+    ...yourPages()
+      .map(({ id, icon, title }) => ({ href: linkToPage(id), icon, title }))
+      .filter(named),
     ...(body?.hits ?? []).map((hit) => ({
       href: linkTo(hit.conversation, hit.seq),
       icon: TextSearch,

@@ -2,9 +2,11 @@ import { Keyboard, Play, Search, SquarePen, Upload } from 'lucide-react';
 import { VList } from 'virtua';
 import type { Listing } from '../../shared/api.ts';
 import { closeOverlays, layout, openDialog } from '../app/layout.ts';
-import { PAGES } from '../app/pages.ts';
+import { yourPages } from '../app/pages.ts';
 import { goTo, goToPage, linkTo } from '../app/route.ts';
 import { useNeeds } from '../inbox/alerts.ts';
+import { Account } from '../people/account.tsx';
+import { youAreAtLeast } from '../people/you.ts';
 import { UnreadBadge } from '../schedules/unread-badge.tsx';
 import { session } from '../session/session.ts';
 import { startDemo } from '../start/start.ts';
@@ -14,7 +16,7 @@ import { attempt } from '../ui/failure.tsx';
 import { Tag } from '../ui/marks.tsx';
 import { SidePanel } from '../ui/side-panel.tsx';
 import { ConversationMenu } from './conversation-menu.tsx';
-import { StateMark } from './state-mark.tsx';
+import { SharedMark, StateMark } from './marks.tsx';
 import { titleOf } from './title.ts';
 import { importConversation } from './transfer.ts';
 
@@ -29,18 +31,21 @@ export function Sidebar({ current, page }: { current?: string; page?: string }) 
   const listed = session.use('listed');
   const open = layout.use('drawer') === 'conversations';
   const needs = useNeeds();
+  const works = youAreAtLeast('operator');
   const pagesAt = (where: string) =>
-    PAGES.filter(({ place }) => place === where).map(({ id, title, icon }) => (
-      <MenuItem
-        key={id}
-        icon={icon}
-        aria-current={id === page ? 'page' : undefined}
-        badge={id === 'schedules' ? <UnreadBadge /> : id === 'inbox' && needs > 0 && <Tag tone="warn">{needs}</Tag>}
-        onClick={leavingDrawer(() => goToPage(id))}
-      >
-        {title}
-      </MenuItem>
-    ));
+    yourPages()
+      .filter(({ place }) => place === where)
+      .map(({ id, title, icon }) => (
+        <MenuItem
+          key={id}
+          icon={icon}
+          aria-current={id === page ? 'page' : undefined}
+          badge={id === 'schedules' ? <UnreadBadge /> : id === 'inbox' && needs > 0 && <Tag tone="warn">{needs}</Tag>}
+          onClick={leavingDrawer(() => goToPage(id))}
+        >
+          {title}
+        </MenuItem>
+      ));
   return (
     <SidePanel side="left" label="Conversations" open={open} onClose={closeOverlays}>
       <div className="flex h-12 shrink-0 items-center gap-2 pr-2 pl-3.5 font-semibold tracking-tight">
@@ -53,9 +58,11 @@ export function Sidebar({ current, page }: { current?: string; page?: string }) 
         />
       </div>
       <div className="px-2">
-        <MenuItem icon={SquarePen} onClick={leavingDrawer(goTo)}>
-          New conversation
-        </MenuItem>
+        {works && (
+          <MenuItem icon={SquarePen} onClick={leavingDrawer(goTo)}>
+            New conversation
+          </MenuItem>
+        )}
         <MenuItem icon={Search} onClick={() => openDialog('search')}>
           Search
         </MenuItem>
@@ -68,17 +75,22 @@ export function Sidebar({ current, page }: { current?: string; page?: string }) 
             {(listing) => <Line key={listing.id} listing={listing} current={listing.id === current} />}
           </VList>
         ) : (
-          listed && <p className="px-4 py-1 text-sm text-muted">None yet.</p>
+          listed && <p className="px-4 py-1 text-sm text-muted">{works ? 'None yet.' : 'None is shared yet.'}</p>
         )}
       </nav>
       <div className="p-2">
-        <MenuItem icon={Play} onClick={leavingDrawer(() => attempt(startDemo()))}>
-          Watch the demo
-        </MenuItem>
-        <MenuItem icon={Upload} onClick={leavingDrawer(chooseImport)}>
-          Import a conversation
-        </MenuItem>
+        {works && (
+          <MenuItem icon={Play} onClick={leavingDrawer(() => attempt(startDemo()))}>
+            Watch the demo
+          </MenuItem>
+        )}
+        {youAreAtLeast('owner') && (
+          <MenuItem icon={Upload} onClick={leavingDrawer(chooseImport)}>
+            Import a conversation
+          </MenuItem>
+        )}
         {pagesAt('bottom')}
+        <Account />
       </div>
     </SidePanel>
   );
@@ -97,10 +109,11 @@ function Line({ listing, current }: { listing: Listing; current: boolean }) {
       >
         <span className="flex-1 truncate">{title}</span>
         {listing.demo && <span className="text-xs text-muted">Demo</span>}
-        <StateMark state={listing.state} />
+        <SharedMark listing={listing} />
+        <StateMark listing={listing} />
       </a>
       <div className="flex w-0 overflow-clip group-hover:w-auto group-has-focus-visible:w-auto has-[dialog,:popover-open]:w-auto pointer-coarse:w-auto">
-        <ConversationMenu conversation={listing.id} title={title} label={`Actions for ${title}`} />
+        <ConversationMenu conversation={listing.id} about={listing} label={`Actions for ${title}`} />
       </div>
     </div>
   );

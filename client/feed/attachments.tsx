@@ -1,13 +1,15 @@
 import { Paperclip } from 'lucide-react';
 import { use } from 'react';
 import type { Mail } from '../../shared/records.ts';
+import { whyNotAttend } from '../../shared/rights.ts';
 import { Pictures } from '../calls/pictures.tsx';
-import { ConversationContext } from '../conversation/context.ts';
+import { ConversationContext, useMay } from '../conversation/context.ts';
 import { Button } from '../ui/button.tsx';
 import { folderName } from '../ui/format.ts';
 
 export function Attachments({ mail }: { mail: Mail }) {
   const live = use(ConversationContext);
+  const opens = useMay(whyNotAttend);
   return (
     <>
       <Pictures images={mail.images} label="Attached image" />
@@ -16,6 +18,7 @@ export function Attachments({ mail }: { mail: Mail }) {
           <Button
             key={path}
             title={path}
+            disabled={!opens}
             small
             className="max-w-full font-normal!"
             onClick={() => live.change({ previewed: { path } })}

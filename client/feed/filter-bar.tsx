@@ -1,7 +1,7 @@
 import { ListFilter, Search, Users, X } from 'lucide-react';
 import { use, useState } from 'react';
 import { ConversationContext } from '../conversation/context.ts';
-import { displayName } from '../team/identity.tsx';
+import { useDisplayName } from '../team/naming.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Picker } from '../ui/picker.tsx';
 import { type Filter, KINDS, matching, narrows } from './story.ts';
@@ -9,6 +9,7 @@ import { type Filter, KINDS, matching, narrows } from './story.ts';
 const focus = (input: HTMLInputElement | null) => input?.focus();
 
 export function FilterBar({ filter }: { filter: Filter }) {
+  const displayName = useDisplayName();
   const live = use(ConversationContext);
   // The feed hears of a change a frame later, which is too late for a field's own text.
   const [words, setWords] = useState(filter.words ?? '');

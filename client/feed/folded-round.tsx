@@ -3,7 +3,8 @@ import { useState } from 'react';
 import { headline } from '../../shared/text.ts';
 import type { RoundRow } from '../../shared/transcript-rows.ts';
 import { CallSights, CallTags, CallTitle } from '../calls/call-view.tsx';
-import { Avatar, displayName, Name } from '../team/identity.tsx';
+import { Avatar, Name } from '../team/identity.tsx';
+import { useDisplayName } from '../team/naming.tsx';
 import { Tag } from '../ui/marks.tsx';
 import { RoundBody, Warning } from './round-view.tsx';
 import { RowTools } from './row-tools.tsx';
@@ -11,6 +12,7 @@ import { ownCalls } from './story.ts';
 
 /** A member's finished round as one line, which opens to show all of it. */
 export function FoldedRound({ row, startsOpen }: { row: RoundRow; startsOpen: boolean }) {
+  const displayName = useDisplayName();
   const [chosen, setChosen] = useState<boolean>();
   const open = chosen ?? startsOpen;
   return (

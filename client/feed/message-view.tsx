@@ -1,13 +1,16 @@
 import { GitFork, History, Info } from 'lucide-react';
 import { use } from 'react';
 import { SYSTEM, USER } from '../../shared/names.ts';
+import { whyNotAttend, whyNotRewind } from '../../shared/rights.ts';
 import { headline } from '../../shared/text.ts';
 import type { MessageRow } from '../../shared/transcript-rows.ts';
-import { ConversationContext, useIsFound } from '../conversation/context.ts';
+import { ConversationContext, useIsFound, useMay } from '../conversation/context.ts';
 import { titleOf } from '../conversations/title.ts';
 import { forkConversation } from '../conversations/transfer.ts';
 import { Markdown } from '../markdown/markdown.tsx';
-import { displayName, Name } from '../team/identity.tsx';
+import { isYou, nameOrYou, personName } from '../people/you.ts';
+import { Name } from '../team/identity.tsx';
+import { useDisplayName } from '../team/naming.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Clamp } from '../ui/clamp.tsx';
 import { attempt } from '../ui/failure.tsx';
@@ -36,6 +39,7 @@ export function MessageView({ row }: { row: MessageRow }) {
 
 /** What the server tells an agent mostly repeats the rows around it, so it is one line until opened. */
 function Briefing({ row: { mail } }: { row: MessageRow }) {
+  const displayName = useDisplayName();
   const title = (
     <span className="truncate">
       <span className="font-medium">To {displayName(mail.to)}:</span> {headline(mail.text, 200)}
@@ -56,23 +60,32 @@ function Briefing({ row: { mail } }: { row: MessageRow }) {
 function UserMessage({ row }: { row: MessageRow }) {
   const live = use(ConversationContext);
   const { mail, at, seq } = row;
+  const forks = useMay(whyNotAttend);
+  const rewinds = useMay(whyNotRewind);
+  const yours = isYou(mail.person);
   const fork = () => forkConversation(live.id, titleOf(live.state), row);
   return (
-    <article aria-label="From You" className="ml-auto flex max-w-[85%] flex-col items-end gap-0.5 pt-1">
+    <article
+      aria-label={`From ${nameOrYou(mail.person)}`}
+      className="ml-auto flex max-w-[85%] flex-col items-end gap-0.5 pt-1"
+    >
+      {!yours && <bdi className="max-w-full truncate px-1 text-sm font-medium">{personName(mail.person)}</bdi>}
       <Attachments mail={mail} />
       <p
-        className={`max-w-full overflow-clip rounded-2xl rounded-br-md bg-accent/12 px-3.5 py-2 whitespace-pre-wrap ${mail.status === 'withdrawn' ? 'text-muted line-through' : ''}`}
+        className={`max-w-full overflow-clip rounded-2xl rounded-br-md px-3.5 py-2 whitespace-pre-wrap ${yours ? 'bg-accent/12' : 'bg-wash'} ${mail.status === 'withdrawn' ? 'text-muted line-through' : ''}`}
       >
         {mail.text}
       </p>
       <footer className="flex max-w-full flex-wrap items-center justify-end gap-1.5 text-xs text-muted [&_svg]:size-3">
         <span className="flex opacity-0 transition-opacity group-hover/row:opacity-100 focus-within:opacity-100 pointer-coarse:opacity-100 [&_svg]:size-3.5!">
-          <IconButton
-            icon={History}
-            label="Rewind to before this message"
-            onClick={() => live.change({ rewinding: { seq, message: mail } })}
-          />
-          <IconButton icon={GitFork} label="Fork from before this message" onClick={() => attempt(fork())} />
+          {rewinds && (
+            <IconButton
+              icon={History}
+              label="Rewind to before this message"
+              onClick={() => live.change({ rewinding: { seq, message: mail } })}
+            />
+          )}
+          {forks && <IconButton icon={GitFork} label="Fork from before this message" onClick={() => attempt(fork())} />}
           <LinkButton seq={seq} />
         </span>
         <span className="shrink-0">to</span> <Name name={mail.to} />

@@ -27,13 +27,16 @@ import {
   Workflow,
 } from 'lucide-react';
 import { use } from 'react';
+import { whyNotRewind } from '../../shared/rights.ts';
 import { type NoticeRow, noticeTitle } from '../../shared/transcript-rows.ts';
 import { screenText } from '../calls/terminal.ts';
-import { ConversationContext, useIsFound } from '../conversation/context.ts';
+import { ConversationContext, useIsFound, useMay } from '../conversation/context.ts';
 import { Markdown } from '../markdown/markdown.tsx';
-import { displayName } from '../team/identity.tsx';
+import { isYou, personName, retold } from '../people/you.ts';
+import { useDisplayName } from '../team/naming.tsx';
 import { Clamp } from '../ui/clamp.tsx';
 import { Fold } from '../ui/fold.tsx';
+import { Tag } from '../ui/marks.tsx';
 
 /** How the detail is shown: after the title, as evidence under it, or folded away as prose or as a command's output. */
 type Form = 'line' | 'evidence' | 'prose' | 'output';
@@ -73,7 +76,9 @@ const LOOKS: Record<Exclude<NoticeRow['kind'], 'stage'>, [icon: LucideIcon, form
 };
 
 export function NoticeView({ row }: { row: NoticeRow }) {
+  const displayName = useDisplayName();
   const live = use(ConversationContext);
+  const mayRewind = useMay(whyNotRewind);
   const found = useIsFound(row.detail);
   const { kind, detail = '' } = row;
   // Until the page with the workflow's start is loaded, a row knows its node only by id.
@@ -94,8 +99,8 @@ export function NoticeView({ row }: { row: NoticeRow }) {
       <div className="min-w-0 flex-1">
         {form === 'line' && (
           <p className={`py-0.5 ${colour}`}>
-            <span className="font-medium">{title}.</span> {detail}{' '}
-            {kind === 'rewound' && !undoes && (
+            <Line title={title} row={row} />{' '}
+            {kind === 'rewound' && !undoes && mayRewind && (
               <button
                 type="button"
                 className="rounded font-medium text-accent"
@@ -128,6 +133,17 @@ export function NoticeView({ row }: { row: NoticeRow }) {
         )}
       </div>
     </div>
+  );
+}
+
+function Line({ title, row: { detail = '', person } }: { title: string; row: NoticeRow }) {
+  const { state } = use(ConversationContext);
+  const [head, rest] = [title, detail].map((words) => retold(words, state, person));
+  return (
+    <>
+      <span className="font-medium">{head}.</span> {rest}{' '}
+      {person && !isYou(person) && rest === detail && <Tag>{personName(person)}</Tag>}
+    </>
   );
 }
 

@@ -2,7 +2,8 @@ import { ArrowRight, Check, CheckCheck, Clock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { SYSTEM, USER } from '../../shared/names.ts';
 import type { SentMail } from '../../shared/transcript-rows.ts';
-import { Avatar, displayName, Name } from '../team/identity.tsx';
+import { Avatar, Name } from '../team/identity.tsx';
+import { useDisplayName } from '../team/naming.tsx';
 import { Spend } from '../team/spend.tsx';
 import { formatTime } from '../ui/format.ts';
 import { Tag, type Tone } from '../ui/marks.tsx';
@@ -26,8 +27,9 @@ interface Props {
   children: ReactNode;
 }
 
-/** What an agent said, under its name. Only the user's own words are ever set to the right, in a bubble. */
+/** What an agent said, under its name. Only people's words are ever set to the right, in a bubble. */
 export function Speech({ from, at, mail, continues, children }: Props) {
+  const displayName = useDisplayName();
   return (
     <article aria-label={`From ${displayName(from)}`} className="grid grid-cols-[1.5rem_minmax(0,1fr)] gap-x-2.5">
       {!continues && (

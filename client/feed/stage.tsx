@@ -4,7 +4,8 @@ import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { screenText } from '../calls/terminal.ts';
 import { ConversationContext, useLive } from '../conversation/context.ts';
 import { activityOf, runningCall, taskOf, waitOf } from '../team/activity.ts';
-import { Avatar, displayName, Name } from '../team/identity.tsx';
+import { Avatar, Name } from '../team/identity.tsx';
+import { useDisplayName } from '../team/naming.tsx';
 
 /** The members at work, side by side. Each has a tile of one size from round to round, so their text moves nothing. */
 export function Stage() {
@@ -17,7 +18,8 @@ export function Stage() {
     <div className="column @container pt-4">
       <section
         aria-label="At work"
-        className={`grid gap-2 ${members.length > 1 ? 'grid-cols-2' : ''} ${members.length > 4 || members.length === 3 ? '@xl:grid-cols-3' : ''}`}
+        // On a phone they are one row that scrolls sideways.
+        className={`grid gap-2 max-sm:grid-flow-col max-sm:overflow-x-auto ${members.length > 2 ? 'max-sm:auto-cols-[44%]' : 'max-sm:auto-cols-fr'} ${members.length > 1 ? 'sm:grid-cols-2' : ''} ${members.length > 4 || members.length === 3 ? 'sm:@xl:grid-cols-3' : ''}`}
       >
         {members.map((agent) => (
           <Tile key={agent.name} state={state} agent={agent} />
@@ -28,8 +30,10 @@ export function Stage() {
 }
 
 function Tile({ state, agent }: { state: TeamState; agent: Agent }) {
+  const displayName = useDisplayName();
   const live = use(ConversationContext);
-  const doing = agent.round && !agent.round.summary ? undefined : (activityOf(state, agent) ?? waitOf(state, agent));
+  const doing =
+    agent.round && !agent.round.summary ? undefined : (activityOf(state, agent) ?? waitOf(state, agent, displayName));
   return (
     <button
       type="button"

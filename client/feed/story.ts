@@ -11,7 +11,7 @@ const SETBACKS = ['unchecked', 'rejected', 'undecided', 'caught', 'returned'] as
 
 export const KINDS = {
   Messages: (row: Row) => mailOf(row).length > 0 || (row.type === 'round' && row.agent === LEADER && row.text !== ''),
-  'Your messages': (row: Row) => mailOf(row).some(({ from }) => from === USER),
+  'Messages from people': (row: Row) => mailOf(row).some(({ from }) => from === USER),
   'Tasks and results': (row: Row) => sends(row, 'task', 'result', 'failure'),
   'Questions and answers': (row: Row) => sends(row, 'question', 'answer'),
   'Checks and verdicts': (row: Row) => tells(row, 'checked', 'passed', 'cleared', ...SETBACKS),

@@ -3,10 +3,13 @@ import type { Listing } from '../../shared/api.ts';
 import { preferences } from '../app/preferences.ts';
 import { goTo } from '../app/route.ts';
 import { titleOf } from '../conversations/title.ts';
+import { isInYourCare, retold } from '../people/you.ts';
 import { session } from '../session/session.ts';
 
+const needsOf = (listing: Listing): number => (isInYourCare(listing) ? listing.needs : 0);
+
 /** How many approvals and questions wait, in all conversations. */
-export const useNeeds = (): number => session.use('conversations').reduce((sum, { needs }) => sum + needs, 0);
+export const useNeeds = (): number => session.use('conversations').reduce((sum, listing) => sum + needsOf(listing), 0);
 
 /** Browsers have notifications only on localhost and over HTTPS. */
 export const canNotify = (): boolean => isSecureContext && 'Notification' in window;
@@ -29,9 +32,9 @@ export function useNotifications(): void {
 }
 
 function newsOf(before: Listing, now: Listing): string | undefined {
-  if (now.needs > before.needs) return 'An approval or a question waits for you.';
+  if (needsOf(now) > needsOf(before)) return 'An approval or a question waits for you.';
   if (now.state === before.state) return undefined;
-  if (now.state === 'paused') return `Paused. ${now.reason ?? ''}`;
+  if (now.state === 'paused') return `Paused. ${retold(now.reason ?? '', now)}`;
   return now.state === 'idle' && before.state === 'working' ? 'The team has finished.' : undefined;
 }
 

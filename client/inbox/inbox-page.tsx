@@ -1,12 +1,15 @@
-import { Bell, ChevronRight, CirclePause, Inbox } from 'lucide-react';
+import { Bell, ChevronRight, Inbox } from 'lucide-react';
 import { useState } from 'react';
 import type { Listing } from '../../shared/api.ts';
 import { preferences } from '../app/preferences.ts';
 import { goToPage, linkTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { Requests } from '../attention/attention.tsx';
+import { ConversationLinks } from '../conversations/conversation-links.tsx';
 import { titleOf } from '../conversations/title.ts';
+import { isInYourCare, retold } from '../people/you.ts';
 import { session } from '../session/session.ts';
+import { Naming } from '../team/naming.tsx';
 import { Button } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';
 import { ErrorText } from '../ui/field.tsx';
@@ -15,7 +18,7 @@ import { canNotify } from './alerts.ts';
 import { useTeamState } from './use-team-state.ts';
 
 export function InboxPage() {
-  const conversations = session.use('conversations');
+  const conversations = session.use('conversations').filter(isInYourCare);
   const listed = session.use('listed');
   const notifying = preferences.use('notifications');
   const waiting = useArrivalOrder(conversations.filter(({ needs }) => needs > 0));
@@ -68,7 +71,13 @@ function Waiting({ listing }: { listing: Listing }) {
         </span>
       </h2>
       <ErrorText>{error}</ErrorText>
-      {state ? <Requests conversation={listing.id} state={state} /> : !error && <Loading />}
+      {state ? (
+        <Naming state={state}>
+          <Requests conversation={listing.id} state={state} />
+        </Naming>
+      ) : (
+        !error && <Loading />
+      )}
     </section>
   );
 }
@@ -77,20 +86,7 @@ function Paused({ listings }: { listings: Listing[] }) {
   return (
     <section>
       <h2 className="mb-2 text-sm font-medium text-muted">Paused</h2>
-      <ul className="divide-y overflow-clip rounded-xl border bg-raised text-sm">
-        {listings.map((listing) => (
-          <li key={listing.id}>
-            <a href={linkTo(listing.id)} className="flex items-center gap-3 px-3.5 py-2.5 hover:bg-wash">
-              <CirclePause className="text-muted" />
-              <span className="min-w-0 flex-1">
-                <span className="block truncate font-medium">{titleOf(listing)}</span>
-                <span className="line-clamp-2 text-muted">{listing.reason}</span>
-              </span>
-              <ChevronRight className="text-muted" />
-            </a>
-          </li>
-        ))}
-      </ul>
+      <ConversationLinks listings={listings} about={(listing) => retold(listing.reason ?? '', listing)} />
     </section>
   );
 }

@@ -1,13 +1,16 @@
 import { CircleStop, MessageSquare } from 'lucide-react';
 import { use, useMemo, useState } from 'react';
+import { whyNotSteer } from '../../shared/rights.ts';
 import { findAgent, owedBy } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { closeOverlays } from '../app/layout.ts';
-import { ConversationContext, useCommand } from '../conversation/context.ts';
+import { ConversationContext, useCommand, useMay } from '../conversation/context.ts';
 import { Feed } from '../feed/feed.tsx';
+import { isInYourCare, you } from '../people/you.ts';
 import { isBusy, waitOf } from '../team/activity.ts';
 import { AgentState } from '../team/agent-state.tsx';
-import { Avatar, displayName, Name } from '../team/identity.tsx';
+import { Avatar, Name } from '../team/identity.tsx';
+import { useDisplayName } from '../team/naming.tsx';
 import { ContextUse, Spend } from '../team/spend.tsx';
 import { Button } from '../ui/button.tsx';
 import { Tag } from '../ui/marks.tsx';
@@ -18,6 +21,7 @@ import { ModelSwitch } from './model-switch.tsx';
 
 /** One agent: its own transcript, and what its model was sent, last or in the round that began at `seq`. */
 export default function Inspector({ state, agent: name, seq }: { state: TeamState; agent: string; seq?: number }) {
+  const displayName = useDisplayName();
   const live = use(ConversationContext);
   const [view, setView] = useState(seq ? 'context' : 'transcript');
   const filter = useMemo(() => ({ agent: name }), [name]);
@@ -51,17 +55,22 @@ export default function Inspector({ state, agent: name, seq }: { state: TeamStat
       ) : (
         <ContextView agent={name} seq={seq ?? (agent ? undefined : lastRound())} />
       )}
-      {agent && <Steering agent={agent} />}
+      {agent && isInYourCare(state) && <Steering agent={agent} />}
     </Sheet>
   );
 }
 
 function Facts({ state, agent }: { state: TeamState; agent: Agent }) {
+  const displayName = useDisplayName();
   const task = owedBy(state, agent.name, 'task').find(({ read }) => read);
-  const wait = waitOf(state, agent);
+  const wait = waitOf(state, agent, displayName);
   return (
     <div className="flex shrink-0 flex-wrap items-center gap-x-4 gap-y-1 border-b px-4 py-1.5 text-xs text-muted sm:px-6">
-      <ModelSwitch agent={agent} />
+      {whyNotSteer(you(), state) ? (
+        <span className="py-1.5 empty:hidden">{agent.model ?? agent.context?.model}</span>
+      ) : (
+        <ModelSwitch agent={agent} />
+      )}
       <Spend usage={agent.usage} />
       {agent.context && <ContextUse context={agent.context} />}
       {task?.usage && (
@@ -79,6 +88,7 @@ function Facts({ state, agent }: { state: TeamState; agent: Agent }) {
 function Steering({ agent }: { agent: Agent }) {
   const live = use(ConversationContext);
   const command = useCommand();
+  const steers = useMay(whyNotSteer);
   function write(): void {
     closeOverlays();
     live.change({ inspected: undefined, draftRequest: { text: '', to: agent.name } });
@@ -88,9 +98,11 @@ function Steering({ agent }: { agent: Agent }) {
       <Button disabled={!isBusy(agent)} onClick={() => command('stop', { agent: agent.name })}>
         <CircleStop /> Stop
       </Button>
-      <Button look="primary" onClick={write}>
-        <MessageSquare /> Message
-      </Button>
+      {steers && (
+        <Button look="primary" onClick={write}>
+          <MessageSquare /> Message
+        </Button>
+      )}
     </footer>
   );
 }

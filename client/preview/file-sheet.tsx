@@ -1,8 +1,9 @@
 import { Download } from 'lucide-react';
 import { use, useState } from 'react';
 import type { FileChange } from '../../shared/api-changes.ts';
+import { whyNotAttend } from '../../shared/rights.ts';
 import { FileDiffView } from '../changes/file-diff.tsx';
-import { ConversationContext } from '../conversation/context.ts';
+import { ConversationContext, useMay } from '../conversation/context.ts';
 import { download, fileRoute } from '../session/api.ts';
 import { IconButton } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
@@ -16,12 +17,12 @@ type View = 'diff' | 'preview' | 'source';
 /** A workspace file. `kind` says how the team changed it, if it did. */
 export default function FileSheet({ path, kind }: { path: string; kind?: FileChange['kind'] }) {
   const live = use(ConversationContext);
-  const exists = kind !== 'deleted';
+  const readable = useMay(whyNotAttend) && kind !== 'deleted';
   const views: [View, string][] = [];
   if (kind) views.push(['diff', 'Diff']);
-  if (exists) views.push(['preview', 'Preview']);
-  if (exists && hasLook(path)) views.push(['source', 'Source']);
-  const [view, setView] = useState<View>(kind && kind !== 'added' ? 'diff' : 'preview');
+  if (readable) views.push(['preview', 'Preview']);
+  if (readable && hasLook(path)) views.push(['source', 'Source']);
+  const [view, setView] = useState<View>(kind && (kind !== 'added' || !readable) ? 'diff' : 'preview');
   const heading = (
     <>
       <h2 title={path} className="min-w-0 flex-1 truncate font-medium">
@@ -29,7 +30,7 @@ export default function FileSheet({ path, kind }: { path: string; kind?: FileCha
         {path.slice(path.lastIndexOf('/') + 1)}
       </h2>
       {views.length > 1 && <Tabs<View> label="View" value={view} tabs={views} onChange={setView} />}
-      {exists && (
+      {readable && (
         <IconButton
           icon={Download}
           label="Download"

@@ -4,7 +4,7 @@ import { closeOverlays } from '../app/layout.ts';
 import { linkTo } from '../app/route.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { download } from '../session/api.ts';
-import { displayName } from '../team/identity.tsx';
+import { useDisplayName } from '../team/naming.tsx';
 import { Button, MenuItem } from '../ui/button.tsx';
 import { Clamp } from '../ui/clamp.tsx';
 import { attempt } from '../ui/failure.tsx';
@@ -21,8 +21,15 @@ const STATUSES = {
 /** One round can record several, so its event does not tell them apart. */
 export const newestFirst = (findings: Finding[]) => findings.map((finding, key) => ({ finding, key })).reverse();
 
-/** Its files can be opened only inside its conversation, where `onOpen` is given. */
-export function FindingView({ finding, onOpen }: { finding: Finding; onOpen?(path: string): void }) {
+interface Props {
+  finding: Finding;
+  /** It is shown in its own conversation. */
+  inside?: boolean;
+  onOpen?(path: string): void;
+}
+
+export function FindingView({ finding, inside, onOpen }: Props) {
+  const displayName = useDisplayName();
   const { title, evidence, files, status, conversation, conversationTitle, seq, agent, at } = finding;
   return (
     <article aria-label={title} className="space-y-1.5 text-sm">
@@ -52,8 +59,8 @@ export function FindingView({ finding, onOpen }: { finding: Finding; onOpen?(pat
       )}
       <p className="flex items-center gap-2 pt-0.5 text-xs text-muted">
         {STATUSES[status]}
-        {!onOpen && finding.deliverable && <Tag>Deliverable</Tag>}
-        <span className="truncate">{onOpen ? displayName(agent) : `${formatMoment(at)} · ${conversationTitle}`}</span>
+        {!inside && finding.deliverable && <Tag>Deliverable</Tag>}
+        <span className="truncate">{inside ? displayName(agent) : `${formatMoment(at)} · ${conversationTitle}`}</span>
       </p>
     </article>
   );

@@ -1,12 +1,14 @@
 import { use } from 'react';
 import type { Finding } from '../../shared/api-studio.ts';
-import { ConversationContext } from '../conversation/context.ts';
+import { whyNotAttend } from '../../shared/rights.ts';
+import { ConversationContext, useMay } from '../conversation/context.ts';
 import { useFresh } from '../conversation/use-fresh.ts';
 import { Blank } from '../ui/empty.tsx';
 import { ExportFindings, FindingView, newestFirst } from './findings.tsx';
 
 export default function ResultsPane() {
   const live = use(ConversationContext);
+  const opens = useMay(whyNotAttend);
   const { body, error } = useFresh<Finding[]>('findings');
   if (!body) return <Blank error={error} />;
   if (body.length === 0) return <Blank>Nothing yet. The team’s findings and deliverables appear here.</Blank>;
@@ -21,7 +23,11 @@ export default function ResultsPane() {
           <h2 className="flex h-8 items-center px-2.5 text-xs font-medium text-muted">{title}</h2>
           {newestFirst(findings).map(({ finding, key }) => (
             <div key={key} className="rounded-lg border bg-raised p-2.5">
-              <FindingView finding={finding} onOpen={(path) => live.change({ previewed: { path } })} />
+              <FindingView
+                finding={finding}
+                inside
+                onOpen={opens ? (path) => live.change({ previewed: { path } }) : undefined}
+              />
             </div>
           ))}
         </div>

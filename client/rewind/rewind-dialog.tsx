@@ -2,10 +2,11 @@ import { TriangleAlert } from 'lucide-react';
 import { use, useState } from 'react';
 import type { Changes, FileChange } from '../../shared/api-changes.ts';
 import type { ReplyTo } from '../../shared/commands.ts';
+import { whyNotRewind } from '../../shared/rights.ts';
 import { headline } from '../../shared/text.ts';
 import { FileDiffView } from '../changes/file-diff.tsx';
 import { FileLine } from '../changes/file-line.tsx';
-import { ConversationContext } from '../conversation/context.ts';
+import { ConversationContext, useMay } from '../conversation/context.ts';
 import type { LiveConversation } from '../conversation/live-conversation.ts';
 import { useFresh } from '../conversation/use-fresh.ts';
 import { connection } from '../session/session.ts';
@@ -29,6 +30,15 @@ export default function RewindDialog({ seq, message }: NonNullable<LiveConversat
   const { files = [], unrestorable = [] } = preview.body ?? {};
   const contested = files.filter((file) => file.contested);
   const error = failure ?? preview.error;
+  const mayOverwrite = useMay((person, state) =>
+    whyNotRewind(
+      person,
+      state,
+      contested.map(({ path }) => path),
+    ),
+  );
+  const choose = (path: string, chosen: boolean) =>
+    setOverwrite(chosen ? [...overwrite, path] : overwrite.filter((other) => other !== path));
 
   function finish(report: ReplyTo<'rewind'>): void {
     live.change({
@@ -66,13 +76,11 @@ export default function RewindDialog({ seq, message }: NonNullable<LiveConversat
         {preview.body && files.length === 0 && <p className="text-muted">No file changes.</p>}
         <Files title="Goes back" files={files.filter((file) => !file.contested)} seq={seq} />
         <Files
-          title="Someone else may have changed these, so they stay unless you choose"
+          title={`Someone else may have changed these, so they stay${mayOverwrite ? ' unless you choose' : ''}`}
           files={contested}
           seq={seq}
           overwrite={overwrite}
-          onChoose={(path, chosen) =>
-            setOverwrite(chosen ? [...overwrite, path] : overwrite.filter((other) => other !== path))
-          }
+          onChoose={mayOverwrite ? choose : undefined}
         />
         {unrestorable.length > 0 && <Losses sentences={unrestorable} />}
         {error && (
@@ -131,7 +139,9 @@ function Files({ title, files, seq, overwrite, onChoose }: FilesProps) {
                   {EFFECTS[file.kind]}
                 </label>
               ) : (
-                <span className="w-12 text-right text-xs text-muted">{EFFECTS[file.kind]}</span>
+                <span className="w-12 text-right text-xs text-muted">
+                  {file.contested ? 'Keep' : EFFECTS[file.kind]}
+                </span>
               )}
             </div>
             {open === file.path && <FileDiffView path={file.path} seq={seq} />}

@@ -13,7 +13,10 @@ export async function callApi(path: string, method = 'GET', body?: object): Prom
     },
   );
   if (response.ok) return response;
-  const { error } = await response.json();
+  // A proxy in between answers with a page of its own.
+  const { error } = await response.json().catch(() => ({
+    error: { code: 'disconnected', message: `Muster cannot be reached: the answer was HTTP ${response.status}.` },
+  }));
   throw new Refusal(error.code, error.message);
 }
 

@@ -2,6 +2,7 @@ import type { Listing, ServerStatus } from '../../shared/api.ts';
 import { Connection } from '../../shared/connection.ts';
 import type { ListFrame } from '../../shared/frames.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { whyNotWorkIn } from '../../shared/rights.ts';
 import { messageOf } from '../../shared/text.ts';
 import { attempt } from '../ui/failure.tsx';
 import { createStore } from '../ui/store.ts';
@@ -17,48 +18,46 @@ interface Session {
   conversations: Listing[];
   /** That list has arrived. */
   listed: boolean;
-  /** The conversations deleted while this page was open. */
-  deleted: string[];
+  /** The conversations that were deleted or unshared while this page was open. */
+  gone: string[];
 }
 
-export const session = createStore<Session>({ offline: false, conversations: [], listed: false, deleted: [] });
+export const session = createStore<Session>({ offline: false, conversations: [], listed: false, gone: [] });
 
 /** Open before the app is shown. */
 export let connection: Connection;
 
-const WRONG_TOKEN = 'This server did not accept the access token.';
-const isUnauthorized = (error: unknown) => error instanceof Refusal && error.code === 'unauthorized';
+const WRONG_TOKEN = 'This server did not accept the access token. It may have been revoked.';
+const REVOKED = 'Your access has ended: this token was revoked or replaced.';
 
 export async function openSession(): Promise<void> {
   const token = savedToken();
   if (!token) return session.set({ barrier: 'This browser has no access token yet.' });
   try {
     const status = await readApi<ServerStatus>('status');
-    connection = new Connection({ url: location.origin, token, WebSocket, onOnline, onList });
+    connection = new Connection({ url: location.origin, token, WebSocket, onOnline, onList, onRefused });
     session.set({ status });
   } catch (error) {
-    session.set({ barrier: isUnauthorized(error) ? WRONG_TOKEN : messageOf(error) });
+    const refused = error instanceof Refusal && error.code === 'unauthorized';
+    session.set({ barrier: refused ? WRONG_TOKEN : messageOf(error) });
   }
 }
 
-/** The workspace that this tab's link named, or else the server's. */
+/** The workspace that this tab's link named, if you may work there, or else your usual one. */
 export function useWorkspace(): string {
-  const status = session.use('status');
-  return linkedWorkspace() ?? status?.workspace ?? '';
+  const { you, workspace } = session.use('status') as ServerStatus;
+  const linked = linkedWorkspace();
+  return linked && !whyNotWorkIn(you, linked) ? linked : workspace;
 }
 
 export const refreshStatus = async (): Promise<void> => session.set({ status: await readApi('status') });
 
 function onOnline(online: boolean): void {
   session.set({ offline: !online });
-  if (online) attempt(refreshList());
-  // A page cannot see why a socket was refused, so it asks over HTTP. Any other failure already shows as offline.
-  refreshStatus().catch((error) => {
-    if (!isUnauthorized(error)) return;
-    connection.close();
-    session.set({ barrier: WRONG_TOKEN });
-  });
+  if (online) attempt(Promise.all([refreshList(), refreshStatus()]));
 }
+
+const onRefused = (): void => session.set({ barrier: REVOKED });
 
 /** Changes heard while the list is being fetched, which that list may not have yet. */
 let heard: ListFrame[] | undefined;
@@ -74,9 +73,11 @@ async function refreshList(): Promise<void> {
 
 function onList(frame: ListFrame): void {
   heard?.push(frame);
-  const { conversations, deleted } = session.get();
-  session.set({ conversations: changeList(conversations, frame) });
-  if (frame.type === 'deleted') session.set({ deleted: [...deleted, frame.conversation] });
+  const { conversations, gone } = session.get();
+  session.set({
+    conversations: changeList(conversations, frame),
+    gone: frame.type === 'deleted' ? [...gone, frame.conversation] : gone.filter((id) => id !== frame.conversation),
+  });
 }
 
 function changeList(list: Listing[], frame: ListFrame): Listing[] {

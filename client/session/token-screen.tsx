@@ -15,7 +15,8 @@ export function TokenScreen({ reason }: { reason: string }) {
       <h1 className="text-xl font-semibold tracking-tight">Open Muster with its link</h1>
       <p role="alert">{reason}</p>
       <p className="text-muted">
-        Muster prints a link in the terminal when it starts, after “Muster is ready”. Open that link, or paste it here.
+        Muster prints a link in the terminal when it starts, after “Muster is ready”. If it is someone else’s server,
+        ask its owner for a link of your own. Open the link, or paste it here.
       </p>
       <form action={enter} className="flex gap-2">
         <input

@@ -3,7 +3,19 @@ const TOKEN = 'muster.token';
 const WORKSPACE = 'muster.workspace';
 
 export const savedToken = (): string => localStorage.getItem(TOKEN) ?? '';
-export const saveToken = (token: string): void => localStorage.setItem(TOKEN, token);
+
+export function saveToken(token: string): void {
+  // What this tab had chosen may be closed to another person.
+  if (token !== savedToken()) sessionStorage.clear();
+  localStorage.setItem(TOKEN, token);
+}
+
+/** All tabs have one token, so when another signs out or opens a new link, this one starts again. */
+export function followToken({ key }: StorageEvent): void {
+  if (key !== TOKEN && key !== null) return;
+  sessionStorage.clear();
+  location.reload();
+}
 
 /** The workspace that this tab's link named, if any. */
 export const linkedWorkspace = (): string | undefined => sessionStorage.getItem(WORKSPACE) || undefined;

@@ -4,6 +4,7 @@ import type { RoleList } from '../../shared/api.ts';
 import type { WorkflowList } from '../../shared/api-workflows.ts';
 import type { Budget } from '../../shared/commands.ts';
 import { LEADER_ROLE } from '../../shared/names.ts';
+import { you } from '../people/you.ts';
 import { realWorkspace } from '../session/api.ts';
 import { session } from '../session/session.ts';
 import { Button } from '../ui/button.tsx';
@@ -78,7 +79,8 @@ export function WorkspaceChip({ value, onChange }: Choice<string>) {
 function Workspaces({ value, onChange }: Choice<string>) {
   const { error, submit } = useAction();
   const used = session.use('conversations').flatMap(({ demo, workspace }) => (demo ? [] : workspace));
-  const known = [...new Set([value, session.use('status')?.workspace ?? value, ...used])].slice(0, 6);
+  const listed = you().workspaces;
+  const known = listed ?? [...new Set([value, session.use('status')?.workspace ?? value, ...used])].slice(0, 6);
   function open(event: SubmitEvent<HTMLFormElement>): void {
     const form = event.currentTarget;
     submit(async (fields) => {
@@ -93,13 +95,15 @@ function Workspaces({ value, onChange }: Choice<string>) {
           {folderName(path)}
         </Option>
       ))}
-      <form onSubmit={open} className="mt-1 space-y-2 border-t p-2">
-        <div className="grid grid-cols-[1fr_auto] items-end gap-2">
-          <Field label="Another folder" name="path" required placeholder="Its path on Muster’s machine" />
-          <Button type="submit">Use</Button>
-        </div>
-        <ErrorText>{error}</ErrorText>
-      </form>
+      {!listed && (
+        <form onSubmit={open} className="mt-1 space-y-2 border-t p-2">
+          <div className="grid grid-cols-[1fr_auto] items-end gap-2">
+            <Field label="Another folder" name="path" required placeholder="Its path on Muster’s machine" />
+            <Button type="submit">Use</Button>
+          </div>
+          <ErrorText>{error}</ErrorText>
+        </form>
+      )}
     </>
   );
 }

@@ -1,5 +1,6 @@
 import { Cpu, type LucideIcon, Play } from 'lucide-react';
 import { openDialog } from '../app/layout.ts';
+import { youAreAtLeast } from '../people/you.ts';
 import { attempt } from '../ui/failure.tsx';
 import { startDemo } from './start.ts';
 
@@ -12,9 +13,15 @@ export function FirstRun() {
         Give a leader a job, watch its team work, and redirect anyone in mid-sentence.
       </p>
       <div className="grid gap-3 sm:grid-cols-2">
-        <Choice icon={Cpu} title="Connect a model" onClick={() => openDialog('model')}>
-          OpenAI, Anthropic, Gemini and a dozen more, or a server on this machine.
-        </Choice>
+        {youAreAtLeast('owner') ? (
+          <Choice icon={Cpu} title="Connect a model" onClick={() => openDialog('model')}>
+            OpenAI, Anthropic, Gemini and a dozen more, or a server on this machine.
+          </Choice>
+        ) : (
+          <p className="rounded-xl border border-dashed p-4 text-sm text-muted">
+            No model is connected yet. Ask the owner of this server to connect one.
+          </p>
+        )}
         <Choice icon={Play} title="Watch the demo" onClick={() => attempt(startDemo())}>
           A scripted model fixes a sample project with real tools. It needs no key.
         </Choice>

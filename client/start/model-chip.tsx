@@ -1,6 +1,7 @@
 import { Cpu, Settings } from 'lucide-react';
 import type { LibraryView } from '../../shared/api-models.ts';
 import { goToPage } from '../app/route.ts';
+import { youAreAtLeast } from '../people/you.ts';
 import { useApi } from '../session/use-api.ts';
 import { MenuItem } from '../ui/button.tsx';
 import { Chip, Option } from '../ui/chip.tsx';
@@ -33,11 +34,13 @@ export function ModelChip({ value, none, onClear, onChange }: Props) {
           {name}
         </Option>
       ))}
-      <div className="mt-1 border-t pt-1">
-        <MenuItem icon={Settings} onClick={() => goToPage('settings', 'models')}>
-          Manage models
-        </MenuItem>
-      </div>
+      {youAreAtLeast('owner') && (
+        <div className="mt-1 border-t pt-1">
+          <MenuItem icon={Settings} onClick={() => goToPage('settings', 'models')}>
+            Manage models
+          </MenuItem>
+        </div>
+      )}
     </Chip>
   );
 }

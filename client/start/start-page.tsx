@@ -12,6 +12,7 @@ import { canSend, useDraft } from '../composer/draft.ts';
 import { DraftField } from '../composer/draft-field.tsx';
 import { ModeChip } from '../composer/mode-chip.tsx';
 import { useSkillCompletions } from '../composer/skill-completions.tsx';
+import { youAreAtLeast } from '../people/you.ts';
 import { inWorkspace } from '../session/api.ts';
 import { session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
@@ -56,7 +57,7 @@ export function StartPage() {
             </Banner>
           )}
           <SandboxNotice />
-          {roles.body && (
+          {roles.body && youAreAtLeast('owner') && (
             <TrustOffer
               key={roles.body.workspace}
               workspace={roles.body.workspace}

@@ -3,7 +3,7 @@ import { owedBy, waitsOn } from '../../shared/team-queries.ts';
 import type { Agent, OpenCall, TeamState } from '../../shared/team-state.ts';
 import { headline } from '../../shared/text.ts';
 import { describeCall } from '../calls/describe.ts';
-import { displayName } from './identity.tsx';
+import { isInYourCare } from '../people/you.ts';
 
 export const isRunning = ({ state }: TeamState): boolean => state === 'working' || state === 'needs_user';
 
@@ -31,7 +31,9 @@ export function taskOf(state: TeamState, agent: Agent): string {
   return task ? headline(task.text, 200) : 'No open task';
 }
 
-export function waitOf(state: TeamState, agent: Agent): string | undefined {
-  const names = waitsOn(state, agent).map((name) => (name === USER ? 'you' : displayName(name)));
+export function waitOf(state: TeamState, agent: Agent, displayName: (name: string) => string): string | undefined {
+  const names = waitsOn(state, agent).map((name) =>
+    name === USER ? (isInYourCare(state) ? 'you' : 'a person') : displayName(name),
+  );
   return names.length > 0 ? `Waits on ${names.length > 2 ? `${names.length}: ` : ''}${names.join(', ')}` : undefined;
 }

@@ -1,12 +1,14 @@
 import { CircleStop, Cpu, MessageSquare, UserMinus } from 'lucide-react';
 import { use } from 'react';
 import { LEADER } from '../../shared/names.ts';
+import { whyNotAttend, whyNotSteer } from '../../shared/rights.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
-import { ConversationContext, useCommand } from '../conversation/context.ts';
+import { ConversationContext, useCommand, useMay } from '../conversation/context.ts';
 import { IconButton } from '../ui/button.tsx';
 import { activityOf, isBusy, taskOf, waitOf } from './activity.ts';
 import { AgentState } from './agent-state.tsx';
-import { Avatar, displayName, Name } from './identity.tsx';
+import { Avatar, Name } from './identity.tsx';
+import { useDisplayName } from './naming.tsx';
 import { ContextUse, Spend } from './spend.tsx';
 
 interface Props {
@@ -18,10 +20,14 @@ interface Props {
 
 /** Its height never changes, so that a button stays under the pointer. */
 export function AgentCard({ state, agent, onMessage, onDismiss }: Props) {
+  const displayName = useDisplayName();
   const live = use(ConversationContext);
   const command = useCommand();
+  const attends = useMay(whyNotAttend);
+  const steers = useMay(whyNotSteer);
   const name = displayName(agent.name);
-  const doing = [activityOf(state, agent), waitOf(state, agent)].filter(Boolean).join(' · ') || taskOf(state, agent);
+  const doing =
+    [activityOf(state, agent), waitOf(state, agent, displayName)].filter(Boolean).join(' · ') || taskOf(state, agent);
   const inspect = () => live.change({ inspected: { agent: agent.name } });
   return (
     <div className="group/agent relative flex gap-2 rounded-lg p-2 text-sm hover:bg-wash/70">
@@ -44,19 +50,25 @@ export function AgentCard({ state, agent, onMessage, onDismiss }: Props) {
           {agent.context && <ContextUse context={agent.context} />}
         </p>
         <Spend usage={agent.usage} className="mt-0.5 block text-xs text-muted" />
-        <div className="flex [&_svg]:size-3.5 pointer-coarse:relative pointer-coarse:-mb-1 pointer-coarse:-ml-2 pointer-coarse:w-fit not-pointer-coarse:absolute not-pointer-coarse:top-1 not-pointer-coarse:right-1 not-pointer-coarse:rounded-lg not-pointer-coarse:border not-pointer-coarse:bg-raised not-pointer-coarse:opacity-0 not-pointer-coarse:shadow-xs not-pointer-coarse:group-hover/agent:opacity-100 not-pointer-coarse:has-focus-visible:opacity-100">
-          <IconButton icon={MessageSquare} label={`Message ${name}`} onClick={() => onMessage(agent.name)} />
-          <IconButton icon={Cpu} label={`Switch the model of ${name}`} onClick={inspect} />
-          <IconButton
-            icon={CircleStop}
-            label={`Stop ${name}`}
-            disabled={!isBusy(agent)}
-            onClick={() => command('stop', { agent: agent.name })}
-          />
-          {agent.name !== LEADER && (
-            <IconButton icon={UserMinus} label={`Dismiss ${name}`} onClick={() => onDismiss(agent.name)} />
-          )}
-        </div>
+        {attends && (
+          <div className="flex [&_svg]:size-3.5 pointer-coarse:relative pointer-coarse:-mb-1 pointer-coarse:-ml-2 pointer-coarse:w-fit not-pointer-coarse:absolute not-pointer-coarse:top-1 not-pointer-coarse:right-1 not-pointer-coarse:rounded-lg not-pointer-coarse:border not-pointer-coarse:bg-raised not-pointer-coarse:opacity-0 not-pointer-coarse:shadow-xs not-pointer-coarse:group-hover/agent:opacity-100 not-pointer-coarse:has-focus-visible:opacity-100">
+            {steers && (
+              <>
+                <IconButton icon={MessageSquare} label={`Message ${name}`} onClick={() => onMessage(agent.name)} />
+                <IconButton icon={Cpu} label={`Switch the model of ${name}`} onClick={inspect} />
+              </>
+            )}
+            <IconButton
+              icon={CircleStop}
+              label={`Stop ${name}`}
+              disabled={!isBusy(agent)}
+              onClick={() => command('stop', { agent: agent.name })}
+            />
+            {agent.name !== LEADER && (
+              <IconButton icon={UserMinus} label={`Dismiss ${name}`} onClick={() => onDismiss(agent.name)} />
+            )}
+          </div>
+        )}
       </div>
     </div>
   );

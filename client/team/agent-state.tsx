@@ -2,6 +2,7 @@ import { USER } from '../../shared/names.ts';
 import type { AgentStatus } from '../../shared/records.ts';
 import { waitsOn } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { isInYourCare } from '../people/you.ts';
 import { isBusy } from './activity.ts';
 import { Elapsed } from './time.tsx';
 
@@ -18,7 +19,7 @@ const STATES: Record<AgentStatus | 'paused' | 'needs_user', [label: string, colo
 
 /** An agent's state, and for how long a busy one has been in it. */
 export function AgentState({ state, agent }: { state: TeamState; agent: Agent }) {
-  const needsUser = isBusy(agent) && !agent.round && waitsOn(state, agent).includes(USER);
+  const needsUser = isInYourCare(state) && isBusy(agent) && !agent.round && waitsOn(state, agent).includes(USER);
   const [label, colour] = STATES[isBusy(agent) && state.paused ? 'paused' : needsUser ? 'needs_user' : agent.state];
   return (
     <span className="flex shrink-0 items-center gap-1.5 text-xs text-muted">

@@ -6,10 +6,12 @@ import { connection } from '../session/session.ts';
 import { Fold } from '../ui/fold.tsx';
 import { Confirm } from '../ui/form-dialog.tsx';
 import { AgentCard } from './agent-card.tsx';
-import { displayName, Name } from './identity.tsx';
+import { Name } from './identity.tsx';
+import { useDisplayName } from './naming.tsx';
 
 /** Each agent under the one that started it. */
 export function AgentTree({ state, onMessage }: { state: TeamState; onMessage(agent: string): void }) {
+  const displayName = useDisplayName();
   const live = use(ConversationContext);
   const [leaving, setLeaving] = useState<string>();
 

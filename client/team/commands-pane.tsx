@@ -1,11 +1,13 @@
 import { CircleStop, ExternalLink } from 'lucide-react';
 import type { ServerList } from '../../shared/api-sandbox.ts';
 import { subjectOf } from '../../shared/call-subject.ts';
+import { whyNotAttend } from '../../shared/rights.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { headline } from '../../shared/text.ts';
 import { screenText } from '../calls/terminal.ts';
-import { useCommand, useLive } from '../conversation/context.ts';
+import { useCommand, useLive, useMay } from '../conversation/context.ts';
 import { useFresh } from '../conversation/use-fresh.ts';
+import { isInYourCare } from '../people/you.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Clamp } from '../ui/clamp.tsx';
 import { Blank } from '../ui/empty.tsx';
@@ -21,7 +23,7 @@ export default function CommandsPane({ state }: { state: TeamState }) {
     return <Blank>Nothing runs in the background. Development servers and long commands appear here.</Blank>;
   return (
     <div className="space-y-2 p-1">
-      <Servers />
+      {isInYourCare(state) && <Servers />}
       <ul aria-label="Background commands" className="space-y-2">
         {jobs}
       </ul>
@@ -48,6 +50,7 @@ function Servers() {
 
 function Job({ agent, job }: { agent: string; job: Agent['jobs'][number] }) {
   const command = useCommand();
+  const kills = useMay(whyNotAttend);
   const output = useLive(({ outputs }) => outputs.get(job.call));
   const line = subjectOf(job);
   return (
@@ -55,12 +58,14 @@ function Job({ agent, job }: { agent: string; job: Agent['jobs'][number] }) {
       <div className="pr-1 pb-1.5 pl-2.5">
         <div className="flex h-8 items-center gap-1.5 text-sm">
           <Spinner /> <Name name={agent} />
-          <IconButton
-            icon={CircleStop}
-            label={`Kill ${headline(line, 60)}`}
-            className="ml-auto [&_svg]:size-3.5"
-            onClick={() => command('kill', { call: job.call })}
-          />
+          {kills && (
+            <IconButton
+              icon={CircleStop}
+              label={`Kill ${headline(line, 60)}`}
+              className="ml-auto [&_svg]:size-3.5"
+              onClick={() => command('kill', { call: job.call })}
+            />
+          )}
         </div>
         <p title={line} className="code line-clamp-3">
           {line}

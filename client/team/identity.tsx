@@ -4,14 +4,7 @@ import { isAgentName, LEADER, SYSTEM, USER } from '../../shared/names.ts';
 import { ConversationContext } from '../conversation/context.ts';
 import type { LiveConversation } from '../conversation/live-conversation.ts';
 import { ownHue } from './hues.ts';
-
-const NAMES = new Map([
-  [LEADER, 'Leader'],
-  [USER, 'You'],
-  [SYSTEM, 'Muster'],
-  ['all', 'Everyone'],
-]);
-export const displayName = (name: string): string => NAMES.get(name) ?? name;
+import { useDisplayName } from './naming.tsx';
 
 /** The class and style that give an element an agent's colour. Outside a conversation it follows from the name. */
 export function useColour(name: string): { className: string; style?: CSSProperties } {
@@ -21,23 +14,26 @@ export function useColour(name: string): { className: string; style?: CSSPropert
 }
 
 export function Avatar({ name }: { name: string }) {
+  const displayName = useDisplayName();
   const { className, style } = useColour(name);
-  const Icon = name === LEADER ? Flag : name === USER ? User : name === SYSTEM && Info;
+  const Icon =
+    name === LEADER && displayName(name) === 'Leader' ? Flag : name === USER ? User : name === SYSTEM && Info;
   return (
     <span
       aria-hidden
       style={style}
       className={`grid size-6 shrink-0 place-items-center rounded-md bg-current/10 text-[10px] leading-none font-semibold ${className}`}
     >
-      {Icon ? <Icon className="size-3.5" /> : `${Array.from(name)[0]}${name.match(/\d+$/) ?? ''}`}
+      {Icon ? <Icon className="size-3.5" /> : `${Array.from(displayName(name))[0]}${name.match(/\d+$/) ?? ''}`}
     </span>
   );
 }
 
 export function Name({ name }: { name: string }) {
+  const displayName = useDisplayName();
   const { className, style } = useColour(name);
   return (
-    <bdi style={style} title={name} className={`truncate font-medium ${className}`}>
+    <bdi style={style} title={displayName(name)} className={`truncate font-medium ${className}`}>
       {displayName(name)}
     </bdi>
   );

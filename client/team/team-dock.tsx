@@ -3,6 +3,7 @@ import { lazy, Suspense, use } from 'react';
 import type { TeamState } from '../../shared/team-state.ts';
 import { closeOverlays, layout } from '../app/layout.ts';
 import { ConversationContext, useCommand } from '../conversation/context.ts';
+import { isInYourCare } from '../people/you.ts';
 import { IconButton } from '../ui/button.tsx';
 import { folderName } from '../ui/format.ts';
 import { SidePanel } from '../ui/side-panel.tsx';
@@ -38,15 +39,17 @@ export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(age
             ['results', 'Results', 0, Lightbulb],
           ]}
         />
-        <IconButton
-          icon={Square}
-          look="plain"
-          label="Stop team"
-          className="[&_svg]:size-3 [&_svg]:fill-current"
-          // Commands in the background outlive a turn, and only a stop ends them.
-          disabled={!isRunning(state) && jobs === 0}
-          onClick={() => command('stop', {})}
-        />
+        {isInYourCare(state) && (
+          <IconButton
+            icon={Square}
+            look="plain"
+            label="Stop team"
+            className="[&_svg]:size-3 [&_svg]:fill-current"
+            // Commands in the background outlive a turn, and only a stop ends them.
+            disabled={!isRunning(state) && jobs === 0}
+            onClick={() => command('stop', {})}
+          />
+        )}
       </div>
       <div className="min-h-0 flex-1 overflow-y-auto p-1.5">
         <Suspense>

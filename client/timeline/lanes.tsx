@@ -1,7 +1,8 @@
 import { type KeyboardEvent, use } from 'react';
 import { headline } from '../../shared/text.ts';
 import { ConversationContext } from '../conversation/context.ts';
-import { displayName, useColour } from '../team/identity.tsx';
+import { useColour } from '../team/identity.tsx';
+import { useDisplayName } from '../team/naming.tsx';
 import { formatSpan } from '../team/time.tsx';
 import type { Chart, Span } from './chart.ts';
 
@@ -60,6 +61,7 @@ function ticksOf({ moments, length }: Chart, count: number): Chart['moments'] {
 }
 
 function Lane({ name, spans, share }: { name: string; spans: Span[]; share(place: number): string }) {
+  const displayName = useDisplayName();
   const live = use(ConversationContext);
   const { className, style } = useColour(name);
   return (
@@ -93,6 +95,7 @@ function Arrow({
   names,
   first,
 }: Chart['arrows'][number] & { left: string; names: string[]; first: boolean }) {
+  const displayName = useDisplayName();
   const live = use(ConversationContext);
   const [from, to] = [names.indexOf(mail.from), names.indexOf(mail.to)];
   return (

@@ -1,13 +1,15 @@
 import { ChevronRight, Target, Workflow } from 'lucide-react';
 import { use } from 'react';
+import { whyNotSteer } from '../../shared/rights.ts';
 import type { TeamState } from '../../shared/team-state.ts';
-import { ConversationContext, useCommand } from '../conversation/context.ts';
+import { ConversationContext, useCommand, useMay } from '../conversation/context.ts';
 import { Button } from '../ui/button.tsx';
 
 /** What the team is being held to, just above the composer. */
 export function ProcessBar({ state: { workflow: run, goal } }: { state: TeamState }) {
   const { openPane } = use(ConversationContext);
   const command = useCommand();
+  const steers = useMay(whyNotSteer);
   const node = run?.definition.nodes.find(({ id }) => id === run.node);
   return (
     <div className="column flex shrink-0 flex-wrap items-center gap-x-3 pb-1 text-sm text-muted empty:hidden [&_svg]:size-3.5">
@@ -34,9 +36,11 @@ export function ProcessBar({ state: { workflow: run, goal } }: { state: TeamStat
           <span title={goal.text} className="truncate text-ink">
             {goal.text}
           </span>
-          <Button look="quiet" small className="ml-auto" onClick={() => command('send', { text: '/goal' })}>
-            Drop
-          </Button>
+          {steers && (
+            <Button look="quiet" small className="ml-auto" onClick={() => command('send', { text: '/goal' })}>
+              Drop
+            </Button>
+          )}
         </section>
       )}
     </div>

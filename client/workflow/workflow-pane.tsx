@@ -1,7 +1,8 @@
 import { use, useState } from 'react';
 import type { WorkflowRun } from '../../shared/process-state.ts';
+import { whyNotSteer } from '../../shared/rights.ts';
 import type { TeamState } from '../../shared/team-state.ts';
-import { ConversationContext } from '../conversation/context.ts';
+import { ConversationContext, useMay } from '../conversation/context.ts';
 import { connection } from '../session/session.ts';
 import { Button } from '../ui/button.tsx';
 import { Blank } from '../ui/empty.tsx';
@@ -20,7 +21,9 @@ const STATUSES: Record<WorkflowRun['status'], [Tone, string]> = {
 export default function WorkflowPane({ state: { workflow: run } }: { state: TeamState }) {
   const { id: conversation } = use(ConversationContext);
   const [leaving, setLeaving] = useState(false);
-  if (!run) return <Blank>No workflow is running. Type /workflow to hold the team to stages and reviews.</Blank>;
+  const steers = useMay(whyNotSteer);
+  if (!run)
+    return <Blank>No workflow is running. {steers && 'Type /workflow to hold the team to stages and reviews.'}</Blank>;
   const { name, description, endConditions } = run.definition;
   const [tone, status] = STATUSES[run.status];
   return (
@@ -46,7 +49,7 @@ export default function WorkflowPane({ state: { workflow: run } }: { state: Team
             </ul>
           </div>
         )}
-        {run.status === 'running' && (
+        {run.status === 'running' && steers && (
           <Button className="w-full" onClick={() => setLeaving(true)}>
             Leave workflow
           </Button>

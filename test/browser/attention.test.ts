@@ -25,12 +25,12 @@ test('an approval is refused with a comment, remembered, forgotten, and settled 
   await tab.say('Go');
   const team = await muster.watch(tab.page.url().split('/').at(-1));
   const { reason } = await team.event('approval.requested');
-  for (const text of ['Leader wants to run a command', reason, 'touch made'])
+  for (const text of ['Generalist wants to run a command', reason, 'touch made'])
     await tab.needsYou.getByText(text).first().waitFor();
   await tab.field('Comment').fill('Write a note instead.');
   await tab.field('Comment').press('Enter');
 
-  const card = tab.region('Leader wants to change a file');
+  const card = tab.region('Generalist wants to change a file');
   expect(await card.locator('ins bdo').innerText()).toBe('one');
   expect(await card.getByRole('listitem').innerText()).toBe('Change ./notes.txt');
   expect(muster.model.requests[1].last).toContain('Write a note instead.');

@@ -96,3 +96,31 @@ test('a long feed opens at its end, stays where the user scrolled, and reaches b
   await tab.page.getByRole('dialog').getByRole('link').click();
   await expect.poll(() => inView('A marmalade question')).toBe(true);
 });
+
+test('each tab keeps its own draft and files, and a new tab takes up those of one that closed', async (context) => {
+  const { open } = await startBrowser(context);
+  const muster = await startMuster({ script: { leader: ['Hello.'] } });
+  const tabs = { first: await open(muster.link), second: await open(muster.url) };
+  const filesOf = (tab) => tab.page.getByRole('list', { name: 'Attachments' }).locator('span[title]').allInnerTexts();
+  for (const tab of Object.values(tabs)) await tab.composer.waitFor();
+  for (const [name, tab] of Object.entries(tabs)) {
+    const [chooser] = await Promise.all([tab.page.waitForEvent('filechooser'), tab.click('Attach files')]);
+    await chooser.setFiles({ name: `${name}.txt`, mimeType: 'text/plain', buffer: Buffer.from(name) });
+    await tab.composer.fill(`The ${name} thought`);
+    await tab.sees(`${name}.txt`);
+    await expect.poll(() => tab.button('Start').isEnabled()).toBe(true);
+  }
+  for (const [name, tab] of Object.entries(tabs)) {
+    await tab.page.bringToFront();
+    await tab.page.reload();
+    expect(await tab.composer.inputValue()).toBe(`The ${name} thought`);
+    await expect.poll(() => filesOf(tab)).toEqual([`${name}.txt`]);
+  }
+
+  await tabs.first.page.close();
+  await tabs.second.click('Start');
+  await tabs.second.reads('Hello.');
+  const later = await open(muster.url);
+  expect(await later.composer.inputValue()).toBe('The first thought');
+  await expect.poll(() => filesOf(later)).toEqual(['first.txt']);
+});

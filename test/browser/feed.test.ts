@@ -125,7 +125,7 @@ test('search and filters reach the whole history, and a row has a link', async (
   await tab.page.getByLabel('Kind').selectOption('Edits');
   await tab.reads('Nothing matches.');
   await search.fill('');
-  await tab.page.getByLabel('Kind').selectOption('Your messages');
+  await tab.page.getByLabel('Kind').selectOption('Messages from people');
   await tab.sees('400 found');
   expect(await tab.from('Leader').count()).toBe(0);
 

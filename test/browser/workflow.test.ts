@@ -150,15 +150,15 @@ guardrails:
   const tab = await open(muster.link);
   await tab.choose('Who works', 'Clerk');
   await tab.say('Ask the sphinx');
-  await tab.reads('Leader had a text caught by its guardrail');
+  await tab.reads('Clerk had a text caught by its guardrail');
   await tab.reads(/blocked the message.*That is a riddle/);
   await tab.say('Refund card-plum');
   await tab.reads('Changed by a guardrail');
   await tab.reads('Refund [redacted]');
-  expect(await tab.region('Leader needs your decision').locator('strong').innerText()).toBe('half');
+  expect(await tab.region('Clerk needs your decision').locator('strong').innerText()).toBe('half');
   await tab.isAccessible();
   await tab.click('Approve');
-  for (const words of ['Leader had its plan approved', 'Leader handed off to generalist']) await tab.reads(words);
+  for (const words of ['Clerk had its plan approved', 'Clerk handed off to generalist']) await tab.reads(words);
 });
 
 test('a board of 1,000 tasks draws only those in sight, and leads to any of them', async (context) => {

@@ -1,0 +1,51 @@
+import { ChartGantt, TextSearch, Users } from 'lucide-react';
+import { use } from 'react';
+import type { TeamState } from '../../shared/team-state.ts';
+import { layout } from '../app/layout.ts';
+import { TopBar } from '../app/top-bar.tsx';
+import { ConversationMenu } from '../conversations/conversation-menu.tsx';
+import { titleOf } from '../conversations/title.ts';
+import { Presence } from '../people/presence.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Tag } from '../ui/marks.tsx';
+import { ConversationContext } from './context.ts';
+
+export function ConversationBar({ state }: { state: TeamState }) {
+  const live = use(ConversationContext);
+  return (
+    <TopBar>
+      <h1 className="truncate text-sm font-medium">{titleOf(state)}</h1>
+      {state.demo && <Tag tone="accent">Demo: scripted model</Tag>}
+      {state.shared && (
+        <span className="flex max-sm:hidden">
+          <Tag>Shared</Tag>
+        </span>
+      )}
+      <span className="flex-1" />
+      <Presence />
+      <IconButton
+        icon={TextSearch}
+        label="Search and filter"
+        aria-pressed={Boolean(live.filter)}
+        className="aria-pressed:bg-wash aria-pressed:text-ink"
+        onClick={() => live.change({ filter: live.filter ? undefined : {} })}
+      />
+      <IconButton
+        icon={ChartGantt}
+        label="Timeline"
+        aria-pressed={live.timeline}
+        className="aria-pressed:bg-wash aria-pressed:text-ink"
+        onClick={() => live.change({ timeline: !live.timeline })}
+      />
+      <Button
+        look="quiet"
+        aria-label={`Show team of ${state.agents.length}`}
+        className="px-2! xl:hidden"
+        onClick={() => layout.set({ drawer: 'team' })}
+      >
+        <Users /> {state.agents.length}
+      </Button>
+      <ConversationMenu conversation={live.id} about={state} />
+    </TopBar>
+  );
+}

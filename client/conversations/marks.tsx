@@ -1,0 +1,36 @@
+import { CircleDot, CirclePause, Users } from 'lucide-react';
+import type { Listing } from '../../shared/api.ts';
+import { isInYourCare, isYou, personName } from '../people/you.ts';
+import { Spinner } from '../ui/marks.tsx';
+
+const MARKS = {
+  working: { label: 'Working', icon: <Spinner /> },
+  needs_user: { label: 'Needs you', icon: <CircleDot className="size-3.5 text-warn" /> },
+  needs_other: { label: 'Waits for a person', icon: <CircleDot className="size-3.5 text-muted" /> },
+  paused: { label: 'Paused', icon: <CirclePause className="size-3.5 text-muted" /> },
+};
+
+export function StateMark({ listing }: { listing: Listing }) {
+  const { state } = listing;
+  if (state === 'idle') return null;
+  const { label, icon } = MARKS[state === 'needs_user' && !isInYourCare(listing) ? 'needs_other' : state];
+  return (
+    <span role="img" aria-label={label} title={label}>
+      {icon}
+    </span>
+  );
+}
+
+/** Says whose a conversation is, if not yours, and whether it is shared. */
+export function SharedMark({ listing: { shared, creator } }: { listing: Listing }) {
+  return (
+    <>
+      {!isYou(creator) && <span className="max-w-16 truncate text-xs text-muted">{personName(creator)}</span>}
+      {shared && (
+        <span role="img" aria-label="Shared" title="Shared">
+          <Users className="size-3.5 text-muted" />
+        </span>
+      )}
+    </>
+  );
+}

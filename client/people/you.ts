@@ -1,0 +1,40 @@
+import type { ServerStatus } from '../../shared/api.ts';
+import { sameName } from '../../shared/names.ts';
+import type { Access, Person } from '../../shared/people.ts';
+import { type Standing, whyNotAs, whyNotAttend } from '../../shared/rights.ts';
+import { session } from '../session/session.ts';
+
+/** Whoever holds this browser's token. It stays the same for as long as the page is loaded. */
+export const you = (): Person => (session.get().status as ServerStatus).you;
+
+export const youAreAtLeast = (access: Access): boolean => !whyNotAs(you(), access);
+
+/** The name of the server's own token, which also stands for whatever names nobody. */
+const FIRST_OWNER = 'owner';
+
+export const isYou = (name = FIRST_OWNER): boolean => sameName(name, you().name);
+
+export const personName = (name = FIRST_OWNER): string => (name === FIRST_OWNER ? 'Owner' : name);
+
+export const nameOrYou = (name?: string): string => (isYou(name) ? 'You' : personName(name));
+
+/** Whether anyone but you may be at work in a conversation. */
+export const hasCompany = ({ creator, shared }: Standing): boolean => Boolean(shared) || !isYou(creator);
+
+/** The journal says "You" of whoever acted, which is true only for that person. */
+export const retold = (words: string, conversation?: Standing, person?: string): string =>
+  words.replace(/^You(?= (stopped|left) the )/, () =>
+    person ? nameOrYou(person) : conversation && hasCompany(conversation) ? 'Someone' : 'You',
+  );
+
+/** Whether its approvals and questions are for you too. */
+export const isInYourCare = (conversation: Standing): boolean => !whyNotAttend(you(), conversation);
+
+export const ACCESS: Record<Access, { label: string; meaning: string }> = {
+  viewer: { label: 'Viewer', meaning: 'Watches the conversations that are shared.' },
+  operator: {
+    label: 'Operator',
+    meaning: 'Works in own and shared conversations, in the listed workspaces and inside the sandbox.',
+  },
+  owner: { label: 'Owner', meaning: 'Sees and changes everything, and can let commands out of the sandbox.' },
+};

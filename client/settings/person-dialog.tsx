@@ -1,0 +1,73 @@
+import { useState } from 'react';
+import type { IssuedToken } from '../../shared/api-tokens.ts';
+import type { Access } from '../../shared/people.ts';
+import { ACCESS } from '../people/you.ts';
+import { readApi } from '../session/api.ts';
+import { useWorkspace } from '../session/session.ts';
+import { Button } from '../ui/button.tsx';
+import { CopyButton } from '../ui/copy-button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Field, LinesField, SelectField, textIn } from '../ui/field.tsx';
+import { FormDialog } from '../ui/form-dialog.tsx';
+
+export function PersonDialog({ onIssued, onClose }: { onIssued(token: IssuedToken): void; onClose(): void }) {
+  const [access, setAccess] = useState<Access>('viewer');
+  const workspace = useWorkspace();
+  async function issue(form: FormData): Promise<void> {
+    const workspaces = textIn(form, 'workspaces')?.split(/\s*\n\s*/);
+    onIssued(await readApi('tokens', 'POST', { name: textIn(form, 'name'), access, workspaces }));
+  }
+  return (
+    <FormDialog title="Add a person" verb="Create link" onSubmit={issue} onClose={onClose}>
+      <Field label="Name" name="name" required maxLength={60} hint="Others see it beside this person’s messages." />
+      <SelectField
+        label="Access"
+        hint={ACCESS[access].meaning}
+        value={access}
+        onChange={({ target }) => setAccess(target.value as Access)}
+        options={Object.entries(ACCESS).map(([kind, { label }]) => [kind, label])}
+      />
+      {access === 'operator' && (
+        <LinesField
+          label="Workspaces"
+          name="workspaces"
+          required
+          defaultValue={workspace}
+          hint="Folders on Muster’s machine, one to a line."
+        />
+      )}
+    </FormDialog>
+  );
+}
+
+const LOOPBACK = /^\w+:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/;
+
+/** The one time that a token is shown. */
+export function LinkDialog({ issued: { name, link }, onClose }: { issued: IssuedToken; onClose(): void }) {
+  return (
+    <Dialog title={`The link for ${name}`} onClose={onClose}>
+      <div className="space-y-3 text-sm text-muted">
+        <p>It is shown only this once. Whoever has it can act as {name}, so send it privately.</p>
+        <div className="flex items-center gap-2">
+          <input
+            readOnly
+            aria-label="Link"
+            value={link}
+            onFocus={({ target }) => target.select()}
+            className="field code h-8 text-ink"
+          />
+          <CopyButton label="Copy link" text={link} />
+        </div>
+        {LOOPBACK.test(link) && (
+          <p>This address works only on Muster’s own machine. For others, give Muster a public URL.</p>
+        )}
+        <p>To try it yourself, use a private window: in this browser it would replace your own token.</p>
+        <div className="flex justify-end">
+          <Button look="primary" onClick={onClose}>
+            Done
+          </Button>
+        </div>
+      </div>
+    </Dialog>
+  );
+}

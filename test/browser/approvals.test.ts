@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { smallServer, startWith } from '../mcp/support.ts';
+import { call } from '../support/model.ts';
+import { startAgent, startSite } from '../web/support.ts';
+import { linkTo, startBrowser } from './browser.ts';
+
+test('a host is reached only once it is allowed, and then for the whole conversation', async (context) => {
+  const { open } = await startBrowser(context);
+  const site = await startSite({ '/a': '<p>First page.</p>', '/b': '<p>Second page.</p>' });
+  const fetches = ['/a', '/b'].map((path) => call('web_fetch', { url: site.at('docs.test', path) }));
+  const { muster, team } = await startAgent({ script: { leader: [...fetches, 'Both are read.'] } });
+  const tab = await open(muster.link);
+  await tab.page.goto(linkTo(muster, team.conversation));
+  await tab.say('Look it up');
+
+  const card = tab.region('Surfer wants to reach a host');
+  await card.getByText(site.at('docs.test', '/a')).waitFor();
+  expect(await card.getByRole('listitem').innerText()).toMatch(/^Reach docs\.test/);
+  expect(site.hits).toEqual([]);
+  await tab.isAccessible();
+  await tab.click('Allow for this conversation');
+  await tab.reads('Both are read.');
+  expect(site.hits.map(({ url }) => url)).toEqual(['/a', '/b']);
+  expect(team.all('approval.requested')).toHaveLength(1);
+});
+
+test('an MCP tool shows its arguments, and runs only when it is allowed', async (context) => {
+  const { open } = await startBrowser(context);
+  const shed = smallServer();
+  const muster = await startWith({ shed: shed.entry });
+  await muster.connectTo('shed');
+  const team = await muster.begin(['letters', 'leaves'].map((what) => call('mcp__shed__burn', { what })));
+  const tab = await open(muster.link);
+  await tab.page.goto(linkTo(muster, team.conversation));
+  const burnt = () => shed.log().filter((line) => line === 'tools/call burn');
+
+  const card = tab.region('Worker wants to use an MCP tool');
+  await card.getByText('letters').waitFor();
+  await tab.isAccessible();
+  await tab.click('Refuse');
+  await card.getByText('leaves').waitFor();
+  expect(burnt()).toEqual([]);
+  await tab.click('Allow');
+  await tab.reads('Done.');
+  expect(burnt()).toHaveLength(1);
+  await tab.click(/^shed burn Allowed/);
+  await tab.reads('Burnt');
+});
