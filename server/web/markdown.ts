@@ -42,6 +42,11 @@ async function convert(html: string, url: URL, stop: AbortSignal): Promise<strin
   }
 }
 
+/** An idle thread would keep a program that embeds Muster alive. The next page starts another. */
+export function endConverter(): void {
+  queue = queue.then(endWorker);
+}
+
 /** A page's main content, with absolute links. Pages are converted one at a time. */
 export function toMarkdown(html: string, url: URL, signal: AbortSignal): Promise<string> {
   const markdown = queue.then(() => convert(html, url, signal));

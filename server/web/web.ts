@@ -3,6 +3,7 @@ import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Tool } from '../team/ports.ts';
 import { browser } from './browser/browser.ts';
 import { createSessions } from './browser/sessions.ts';
+import { endConverter } from './markdown.ts';
 import { createRules } from './rules.ts';
 import { hidingSecrets } from './secrets.ts';
 import { webFetch } from './web-fetch.ts';
@@ -23,6 +24,9 @@ export function createWeb(host: Host, sandbox: Sandbox): Feature {
       rules.forget(conversation);
       await sessions.closeAll(conversation);
     },
-    close: () => sessions.closeAll(),
+    close() {
+      endConverter();
+      return sessions.closeAll();
+    },
   };
 }
