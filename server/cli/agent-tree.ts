@@ -1,6 +1,7 @@
 import { styleText } from 'node:util';
 import { subjectOf } from '../../shared/call-subject.ts';
 import type { TeamEvent } from '../../shared/events.ts';
+import { logLine } from '../../shared/log-line.ts';
 import { LEADER } from '../../shared/names.ts';
 import type { AgentStatus } from '../../shared/records.ts';
 import { childrenOf, waitsOn } from '../../shared/team-queries.ts';
@@ -107,15 +108,4 @@ export class AgentTree {
     );
     return [line, ...children];
   }
-}
-
-/** Without a live tree, the log also says what the tree would have shown. */
-function logLine(event: TeamEvent, live: boolean): string | undefined {
-  if (event.type === 'message.queued')
-    return `${event.from} → ${event.to} (${event.kind}): ${headline(event.text, 100)}`;
-  if (event.type === 'round.finished' && event.retryAt)
-    return `${event.agent} will try again: ${headline(event.error ?? '', 300)}`;
-  if (live) return undefined;
-  if (event.type === 'agent.state') return `${event.agent} is ${event.state}`;
-  return event.type === 'tool.finished' ? `${event.agent}: ${headline(event.tool, 60)} ${event.outcome}` : undefined;
 }
