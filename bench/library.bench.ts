@@ -23,7 +23,7 @@ const filesOf = (count) =>
     times(count, (index) => [
       [
         `roles/group-${index % 20}/role-${index}.md`,
-        `---\nname: Role ${index}\ndescription: ${description(index)}\ntools: ${TOOLS[index % 4]}\nmodel: inherit\n---\n${body}`,
+        `---\nname: Role ${index}\ndescription: ${description(index)}\ntools: ${TOOLS[index % 4]}\nmodel: inherit\ndelegates: [role-${count - 1 - index}]\n---\n${body}`,
       ],
       [`skills/skill-${index}/SKILL.md`, `---\nname: skill-${index}\ndescription: ${description(index)}\n---\n${body}`],
     ]).flat(),

@@ -21,6 +21,8 @@ interface Merged extends Pick<RoleList, 'needsTrust' | 'refused' | 'shadowed'> {
   loaded: LoadedRole[];
   roles: Role[];
   prominent: Role[];
+  /** Every id and name, in lower case. */
+  names: Set<string>;
 }
 
 export interface RoleCatalog extends Catalog {
@@ -40,7 +42,8 @@ function merge(all: Ranked<LoadedRole>[], refused: Refusal[], isTrusted: boolean
   const prominent = loaded
     .toSorted((a, b) => (crowds.get(a.file) ?? 0) - (crowds.get(b.file) ?? 0))
     .map(({ role }) => role);
-  return { layers, loaded, roles, prominent, refused: [...refused, ...orphans], shadowed, needsTrust };
+  const names = new Set(roles.flatMap(({ id, name }) => [id.toLowerCase(), name.toLowerCase()]));
+  return { layers, loaded, roles, prominent, names, refused: [...refused, ...orphans], shadowed, needsTrust };
 }
 
 export function createCatalog(
@@ -63,7 +66,7 @@ export function createCatalog(
     return merged;
   }
 
-  function noticesOf({ role, notices }: LoadedRole, { roles, needsTrust }: Merged): Notice[] {
+  function noticesOf({ role, notices }: LoadedRole, { names, needsTrust }: Merged): Notice[] {
     const all = [...notices];
     if (role.model && !known.knowsModel(role.model))
       all.push({ code: 'unknown-model', message: `The model ${role.model} is not configured, so the default is used` });
@@ -75,7 +78,7 @@ export function createCatalog(
       ...(role.guardrails ?? []).flatMap(({ role }) => role ?? []),
     ];
     const exists = (name: string): boolean =>
-      [role, ...roles].some((one) => sameName(one.id, name) || sameName(one.name, name));
+      names.has(name.toLowerCase()) || sameName(role.id, name) || sameName(role.name, name);
     const missing = named.filter((name) => name !== '*' && !exists(name));
     if (missing.length > 0) all.push({ code: 'unknown-role', message: `There is no such role: ${missing.join(', ')}` });
     return all;

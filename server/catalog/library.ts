@@ -25,7 +25,7 @@ interface Sources<Item, Merged> {
 interface View<Item, Merged> {
   layers: { origin: Ranked<Item>['origin']; read: Layer<Item> }[];
   last?: { outcomes: ReturnType<Layer<Item>>[]; merged: Merged };
-  checked?: boolean;
+  checked?: 'quickly' | 'thoroughly';
 }
 
 /** A new or removed file always counts at once. In a large library, so does an edit only if the call is `thorough`. */
@@ -64,7 +64,7 @@ export function createLibrary<Item extends { file: string }, Merged>({
 
   return (workspace, thorough = false) => {
     const view = views.get(workspace) ?? open(workspace);
-    if (view.last && view.checked && !thorough) return view.last.merged;
+    if (view.last && view.checked && (view.checked === 'thoroughly' || !thorough)) return view.last.merged;
     const outcomes = view.layers.map(({ read }) => read(thorough));
     if (!view.last || !sameItems(outcomes, view.last.outcomes)) {
       const layers = view.layers.map(({ origin }, rank) => ({
@@ -77,9 +77,9 @@ export function createLibrary<Item extends { file: string }, Merged>({
       view.last = { outcomes, merged: merge(layers, refused) };
     }
     // One check serves until the running callback ends. No news of a change can arrive sooner.
-    view.checked = true;
+    view.checked = thorough ? 'thoroughly' : 'quickly';
     process.nextTick(() => {
-      view.checked = false;
+      view.checked = undefined;
     });
     return view.last.merged;
   };
