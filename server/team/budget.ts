@@ -34,9 +34,8 @@ export function isWithinBudget(team: Team, agent: Agent): boolean {
   const priceOf = (other: Agent): number | undefined =>
     team.modelOf(other).price({ input: inputOf(other), cached: 0, output: 0, estimated: true });
   if (priceOf(agent) === undefined) {
-    team.pause(
-      `The budget is in dollars, but the prices of ${team.modelOf(agent).name} are not known. Set them in the model library, then resume.`,
-    );
+    const reason = `The budget is in dollars, but the prices of ${team.modelOf(agent).name} are not known. Set them in the model library, then resume.`;
+    team.record({ type: 'conversation.state', state: 'paused', reason, unpriced: true });
     return false;
   }
   const used = usage.usd ?? 0;

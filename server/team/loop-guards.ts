@@ -31,7 +31,8 @@ export class LoopGuards {
     // A goal that is reviewed again and again with nothing new done is a loop too.
     else if (event.type === 'review.started' && event.purpose === 'goal') this.messagesWithoutProgress += 3;
     else if (event.type === 'agent.stopped') this.streaks.delete(event.agent);
-    else if (event.type === 'conversation.recovered' && state.state === 'working') this.fruitlessRecoveries++;
+    else if (event.type === 'conversation.recovered' && state.state === 'working' && !event.handedOver)
+      this.fruitlessRecoveries++;
     else if (event.type === 'round.finished' && !event.discarded) this.fruitlessRecoveries = 0;
     else if (event.type === 'conversation.resumed') {
       this.messagesWithoutProgress = this.fruitlessRecoveries = 0;

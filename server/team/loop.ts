@@ -1,13 +1,15 @@
 import { LEADER, USER } from '../../shared/names.ts';
 import type { AgentStatus, Status } from '../../shared/records.ts';
+import { owedBy } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { interruptCalls, startCalls } from './calls.ts';
 import { equipmentOf } from './equipment.ts';
 import { checkOffer, screenMail } from './gates.ts';
 import { enforceTimeout, mayCallModel } from './limits.ts';
-import { deliverMail, isWokenByMail } from './mail.ts';
+import { deliverMail, isWokenByMail, wakingMail } from './mail.ts';
 import { prodIdleTeam, stepProcess } from './process/process.ts';
 import { startRound } from './round.ts';
+import { fail } from './stop.ts';
 import { interruptStream } from './streams.ts';
 import type { Team } from './team.ts';
 import { awaitsSomething } from './turn.ts';
@@ -30,7 +32,7 @@ export function advance(team: Team): void {
 /** The agent loop, the same for leader and members: one move, chosen from the journal's state alone. */
 function step(team: Team, agent: Agent): void {
   endWaits(team, agent);
-  if (agent.inbox.some((mail) => mail.urgency === 'now')) {
+  if (wakingMail(agent).others.some((mail) => mail.urgency === 'now')) {
     interruptStream(team, agent);
     interruptCalls(team, agent);
   }
@@ -47,7 +49,10 @@ function step(team: Team, agent: Agent): void {
   else if (agent.offer) checkOffer(team, agent, agent.offer, equipment);
   else if (!screenMail(team, agent, equipment)) {
     deliverMail(team, agent);
-    if (mayCallModel(team, agent)) startRound(team, agent, equipment);
+    if (equipment.fault) {
+      team.equipment.delete(agent.name);
+      fail(team, agent, equipment.fault);
+    } else if (mayCallModel(team, agent)) startRound(team, agent, equipment);
   }
 }
 
@@ -62,7 +67,7 @@ function nextStatus(team: Team, agent: Agent): AgentStatus {
   if (agent.inTurn || agent.offer || isWokenByMail(team, agent) || isWokenByProgress(team, agent))
     return state.paused || !hasPlace(team, agent) ? 'queued' : 'working';
   if (agent.failure) return 'failed';
-  const hasTaskToCome = agent.inbox.some(({ after, urgency }) => after && urgency !== 'quiet');
+  const hasTaskToCome = wakingMail(agent).tasks.some(({ after }) => after);
   return hasTaskToCome || awaitsSomething(state, agent) ? 'waiting' : 'idle';
 }
 
@@ -75,10 +80,11 @@ function hasPlace({ state, world }: Team, agent: Agent): boolean {
   return working.length < world.limits().workingMembers;
 }
 
-function statusOf({ approvals, requests, agents }: TeamState): { state: Status; reason?: string } {
+function statusOf(state: TeamState): { state: Status; reason?: string } {
+  const { approvals, agents } = state;
   const approval = approvals.find(({ review }) => !review);
   if (approval) return { state: 'needs_user', reason: `${approval.agent} needs approval for ${approval.tool}.` };
-  const question = requests.find((request) => request.to === USER);
+  const [question] = owedBy(state, USER, 'question');
   if (question) return { state: 'needs_user', reason: `${question.from} has a question.` };
   return { state: agents.every((agent) => agent.state === 'idle' || agent.state === 'failed') ? 'idle' : 'working' };
 }

@@ -1,15 +1,16 @@
 import { LEADER, USER } from '../../shared/names.ts';
-import { currentTask, owedBy } from '../../shared/team-queries.ts';
+import { currentTask, owedBy, owedTo } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
-import { notify, post, reply } from './mail.ts';
+import { notify, post, reply, wakingMail } from './mail.ts';
 import type { FinishedRound } from './streams.ts';
 import type { Team } from './team.ts';
+import { isAwaitedWithOthers } from './waits.ts';
 
 /** Whether the agent has yet to read an answer, a result or the end of a command that it was waiting for. */
 export const awaitsSomething = (state: TeamState, agent: Agent): boolean =>
-  state.requests.some((request) => request.from === agent.name) ||
+  owedTo(state, agent.name).length > 0 ||
   agent.jobs.some((job) => job.awaited) ||
-  agent.inbox.some((mail) => mail.urgency !== 'quiet' && (mail.replyTo || mail.job));
+  wakingMail(agent).others.some((mail) => mail.replyTo || mail.job);
 
 /** Decides what a reply without calls is: an answer, a word to the user, a result, or none of these. */
 export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound, owesWord?: string): void {
@@ -66,7 +67,8 @@ export function giveResult(team: Team, agent: Agent, text: string, round?: numbe
   // A chain runs on, and a workflow moves on, without a call to the assigner in between.
   const isStage = task?.message === team.state.workflow?.awaits;
   const passedOn = isStage || team.state.requests.some(({ after }) => task?.task && after?.includes(task.task));
-  if (task) reply(team, task, 'result', text, { round, urgency: passedOn ? 'quiet' : 'wake' });
+  const isQuiet = passedOn || (task && isAwaitedWithOthers(team.state, task));
+  if (task) reply(team, task, 'result', text, { round, urgency: isQuiet ? 'quiet' : 'wake' });
   // Tasks that were reopened together have all been read, so no mail would start the next.
   if (next) notify(team, agent.name, `${task?.task} is closed. Go on with ${next.task}.`);
 }
