@@ -9,9 +9,10 @@ RUN apt-get update \
   && apt-get install -y --no-install-recommends bubblewrap ca-certificates git tini \
   && rm -rf /var/lib/apt/lists/*
 COPY --from=build /packed /packed
-RUN npm install --global /packed/*.tgz && rm -r /packed && install -d -o node -g node /data /workspace
+RUN npm install --global /packed/*.tgz && rm -r /packed && install -d -o node -g node /data /state /workspace
 USER node
-VOLUME /data /workspace
+ENV XDG_STATE_HOME=/state
+VOLUME /data /state /workspace
 EXPOSE 4870
 HEALTHCHECK CMD node -e "fetch('http://127.0.0.1:4870/readyz').then((response) => process.exit(response.ok ? 0 : 1))"
 ENTRYPOINT ["tini", "--", "muster", "--host", "0.0.0.0", "--data", "/data", "--workspace", "/workspace"]

@@ -27,6 +27,7 @@ services:
       MUSTER_DATABASE_URL: postgres://muster:${DATABASE_PASSWORD}@database/muster
     volumes:
       - data:/data
+      - state:/state
       - workspace:/workspace
     # Bubblewrap makes namespaces and mounts /proc, which Docker's defaults forbid. Without these, every command asks.
     security_opt:
@@ -65,4 +66,5 @@ configs:
 volumes:
   database:
   data:
+  state:
   workspace:
