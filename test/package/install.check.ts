@@ -132,6 +132,7 @@ function checkContents(folder) {
   expect(loaded.map(([, name]) => name).filter((name) => !isBuiltin(name) && own.includes(name))).toEqual([]);
   expect(read('server-licenses.md')).toContain('## commander');
   expect(read('client/licenses.md')).toContain('## react');
+  expect(read('client/font-license.txt')).toContain('Open Font License');
   expect(existsSync(join(folder, 'LICENSE'))).toBe(true);
 }
 
