@@ -28,12 +28,18 @@ export const modeOf = (stats: fs.Stats): number => (stats.isSymbolicLink() ? LIN
 export const isFileOrLink = (stats?: fs.Stats): stats is fs.Stats =>
   Boolean(stats?.isFile() || stats?.isSymbolicLink());
 
-/** What has this very path. Nothing does if a link or a file stands where one of its folders should. */
-export function statEntry(root: string, path: Path): fs.Stats | undefined {
+/**
+ * What has this very path. Nothing does if a link or a file stands where one of its folders should.
+ * `checked` collects the folders where none did, for a caller that looks at many paths and reads none.
+ */
+export function statEntry(root: string, path: Path, checked?: Set<Path>): fs.Stats | undefined {
   try {
     const stats = fs.lstatSync(locate(root, path), { throwIfNoEntry: false });
+    if (!stats || checked?.has(dirname(path))) return stats;
     const folder = locate(root, dirname(path));
-    return stats && fs.realpathSync.native(folder, 'buffer').equals(folder) ? stats : undefined;
+    if (!fs.realpathSync.native(folder, 'buffer').equals(folder)) return undefined;
+    checked?.add(dirname(path));
+    return stats;
   } catch (error) {
     if (['ENOENT', 'ENOTDIR', 'ELOOP'].includes(codeOf(error) ?? '')) return undefined;
     throw error;

@@ -8,6 +8,15 @@ import type { Path } from './entries.ts';
 
 const TIMEOUT_MS = 60_000;
 
+const ENVIRONMENT = {
+  LC_ALL: 'C',
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_ATTR_NOSYSTEM: '1',
+  GIT_ALLOW_PROTOCOL: 'none',
+  // Otherwise glibc hands zlib's memory back after each file, which takes most of a first snapshot's time.
+  MALLOC_TOP_PAD_: String(4 * 2 ** 20),
+};
+
 const CONFIG = `[core]
 repositoryformatversion = 0
 hooksPath = /dev/null
@@ -15,6 +24,7 @@ protectNTFS = false
 protectHFS = false
 compression = 1
 fsync = objects,index
+fsyncMethod = batch
 [gc]
 auto = 0
 [user]
@@ -65,13 +75,7 @@ export function ignore(directory: string, paths: readonly Path[]): void {
 
 /** `input` is a string of bytes, as a `Path` is. */
 export function runGit(args: readonly string[], input = ''): Promise<Buffer> {
-  const env = {
-    PATH: process.env.PATH,
-    LC_ALL: 'C',
-    GIT_CONFIG_NOSYSTEM: '1',
-    GIT_ATTR_NOSYSTEM: '1',
-    GIT_ALLOW_PROTOCOL: 'none',
-  };
+  const env = { PATH: process.env.PATH, ...ENVIRONMENT };
   // From the root, a relative entry in PATH cannot lead to a program in the workspace.
   const options = { cwd: '/', env, encoding: 'buffer', maxBuffer: 2 ** 29, timeout: TIMEOUT_MS } as const;
   return new Promise((resolve, reject) => {

@@ -23,6 +23,7 @@ const NEW_BETWEEN_COMMANDS: Allowance = { files: 100_000, bytes: 512 * 2 ** 20 }
 const NEW_DURING_COMMANDS: Allowance = { files: 5000, bytes: 128 * 2 ** 20 };
 /** Recent files are read again by every snapshot, so past this they move into the index. */
 const RECENT: Allowance = { files: 32, bytes: 2 ** 20 };
+const USER_ID = process.getuid?.();
 const MAX_STAMPS = 2000;
 const KEEP_AT_ONCE = 16;
 
@@ -53,11 +54,12 @@ function stampAt(root: string, path: Path): string {
 }
 
 /** The file or link at `path`, null if there is none, and undefined if it cannot be kept. */
-function inspect(root: string, path: Path): Stats | null | undefined {
+function inspect(root: string, path: Path, checked: Set<Path>): Stats | null | undefined {
   try {
-    const stats = statEntry(root, path);
+    const stats = statEntry(root, path, checked);
     if (!isFileOrLink(stats)) return null;
-    if (stats.isFile()) accessSync(locate(root, path), constants.R_OK);
+    const isOursToRead = stats.uid === USER_ID && stats.mode & 0o400;
+    if (stats.isFile() && !isOursToRead) accessSync(locate(root, path), constants.R_OK);
     return stats.size <= MAX_KEPT_BYTES && isIndexable(path, modeOf(stats)) ? stats : undefined;
   } catch {
     return undefined;
@@ -84,11 +86,12 @@ export async function snapshot(repository: Repository, { passOver, observer }: O
   for (const folder of ['', ...nested]) skip(`${folder}.git/logs/HEAD`);
 
   const suspects = new Map<Path, Stats | null>();
+  const checked = new Set<Path>();
   const newSizes = new Map<Path, number>();
   for (const path of new Set([...changed.keys(), ...recent.keys()])) {
     if (passOver(path)) continue;
     if (suspects.size % 1000 === 999) await breathe();
-    const stats = inspect(tree, path);
+    const stats = inspect(tree, path, checked);
     const isKept = recent.has(path) ? recent.get(path) : changed.get(path);
     if (stats === undefined) {
       skip(path);

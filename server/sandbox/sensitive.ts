@@ -2,23 +2,16 @@ import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { realpathSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { basename, dirname, join, relative } from 'node:path';
-import { rgPath } from '@vscode/ripgrep';
+import { dirname, join, relative } from 'node:path';
 import { isInside } from '../workspace/paths.ts';
 import { program } from '../workspace/programs.ts';
-import { isSensitive, SENSITIVE_GLOBS } from '../workspace/protected.ts';
 import type { Authorship } from './authorship.ts';
+import { walk } from './walk.ts';
 
-/** Packages bring certificates and test keys that they need, and that are nobody's secret. */
-const GLOBS = [...SENSITIVE_GLOBS, '!node_modules/', '!site-packages/', '!.git/'].map((glob) => `--iglob=${glob}`);
-const SEARCH = ['--no-config', '--files', '--null', '--hidden', '--no-ignore', ...GLOBS];
-/** Ripgrep lists neither links nor folders. */
-const LINKS_AND_REPOSITORIES =
-  '. ( -name node_modules -o -name site-packages ) -prune -o -name .git -print0 -prune -o -type l -print0'.split(' ');
 /** Each is a mount, and bubblewrap's time grows with the square of their number. */
 const MAX_COVERS = 500;
 
-/** The entries of a program's NUL-separated output. These programs use exit codes for "nothing found". */
+/** The entries of a program's NUL-separated output. An exit code means that it found nothing. */
 const entriesFrom = (file: string, args: string[], cwd: string, signal: AbortSignal): Promise<string[]> =>
   new Promise((resolve, reject) => {
     execFile(file, args, { cwd, signal, maxBuffer: 64 * 1024 * 1024 }, (error, stdout) =>
@@ -76,20 +69,15 @@ export interface Memory extends Pick<Authorship, 'isOwn'> {
 
 /** The `.env` and key files in `top` that commands must not read, and the repositories that they did not make. */
 export async function survey(top: string, { hidden, isOwn }: Memory, signal: AbortSignal) {
-  const pathsFrom = async (file: string, args: string[]) =>
-    (await entriesFrom(file, args, top, signal)).map((name) => join(top, name)).filter((path) => !isOwn(path));
-  const [files, others] = await Promise.all([
-    pathsFrom(rgPath, SEARCH),
-    pathsFrom(program('find'), LINKS_AND_REPOSITORIES),
-  ]);
-  const links = others.filter((path) => isSensitive(relative(top, path)));
+  const found = await walk(top, signal);
+  const strangers = (paths: string[]): string[] => paths.filter((path) => !isOwn(path));
   const earlier = [...hidden].filter((path) => isInside(top, path));
-  const behind = [...links, ...earlier].flatMap(fileBehind).filter((path) => isInside(top, path));
-  const secret = await notInGit(top, [...files, ...behind], signal);
+  const behind = [...strangers(found.links), ...earlier].flatMap(fileBehind).filter((path) => isInside(top, path));
+  const secret = await notInGit(top, [...strangers(found.files), ...behind], signal);
   for (const path of earlier) hidden.delete(path);
   for (const path of secret) hidden.add(path);
   return {
     sensitive: fewEnough(top, secret),
-    repositories: others.filter((path) => basename(path) === '.git').map((path) => dirname(path)),
+    repositories: strangers(found.gits).map((path) => dirname(path)),
   };
 }

@@ -88,9 +88,6 @@ const HARMLESS = [
   '**/cacert.pem',
 ];
 
-/** In ripgrep's syntax, for `--iglob`: a leading `!` makes an exception, and the last glob that matches counts. */
-export const SENSITIVE_GLOBS = [...SENSITIVE, ...HARMLESS.map((glob) => `!${glob}`)];
-
 /** Every read and every search result is tested, and a glob library's general expressions take several times as long. */
 function matchesAny(globs: string[]): RegExp {
   const ends = globs.map((glob) =>
