@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { customAlphabet } from 'nanoid';
 import pg from 'pg';
+import { log } from '../log.ts';
 import { beforeRetry, connectionTo, reportFault } from './database.ts';
 
 export const EVERYONE = 'all';
@@ -140,7 +141,13 @@ export class Bus extends EventEmitter<BusEvents> {
     const text = (this.unfinished.get(from) ?? '') + payload.slice(from.length + toCome.length + 2);
     this.unfinished.delete(from);
     if (toCome !== '0') this.unfinished.set(from, text);
-    else for (const line of text.split('\n')) this.deliver(channel, from, line);
+    else
+      for (const line of text.split('\n'))
+        try {
+          this.deliver(channel, from, line);
+        } catch (error) {
+          log.error(error); // A throw would end the process, from within the driver.
+        }
   }
 
   private deliver(channel: string, from: string, line: string): void {

@@ -39,7 +39,7 @@ const SLACK_MS = 60_000;
 
 /** A `passing` server holds the conversations that it creates, and no others. */
 export async function joinCluster(url: string, store: Store & Records, passing = false): Promise<Cluster> {
-  const pool = await openQueuePool(url, passing ? 2 : 5);
+  const pool = await openQueuePool(url, passing ? 1 : 5);
   const bus = new Bus(url);
   const jobs = new Jobs(pool, passing);
   await Promise.all([bus.connect(), jobs.opened()]);
@@ -66,7 +66,7 @@ export async function joinCluster(url: string, store: Store & Records, passing =
     if (!(await store.find(id))) throw noSuchConversation(id);
     await place(id);
   });
-  const exchanges = new Exchanges(bus, news, (...asked) => holder.answer(...asked), closing.signal);
+  const exchanges = new Exchanges(bus, news, (...asked) => holder.answer(...asked));
 
   const route: Answer = async (request, stream) => {
     const server = await directory.holderOf(request.conversation);
@@ -134,6 +134,7 @@ export async function joinCluster(url: string, store: Store & Records, passing =
       const pauses = pauseReason && (passing || (await jobs.isOnlyServer().catch(() => false)));
       closing.abort();
       await Promise.all([holder.leave(pauses ? pauseReason : undefined), alarms.close()]);
+      exchanges.close();
       await Promise.all([bus.close(), jobs.close()]);
       await pool.end();
     },

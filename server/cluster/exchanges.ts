@@ -40,27 +40,23 @@ interface Peer {
 /** Requests to other servers and from them. When lines may have been lost, an exchange ends at both ends. */
 export class Exchanges {
   private readonly peers = new Map<string, Peer>();
+  private readonly beats = setInterval(() => this.beat(), BEAT_MS);
   private lastId = 0;
 
   constructor(
     private readonly bus: Bus,
     news: News,
     private readonly answer: Answer,
-    signal: AbortSignal,
   ) {
     bus.on('message', (from, message) => this.receive(from, message as Message));
     bus.on('frame', (from, id, frame) => this.peers.get(from)?.asked.get(id)?.stream?.send(frame));
-    bus.on('down', () => {
-      for (const server of this.peers.keys()) this.breakOff(server);
-    });
+    bus.on('down', () => this.breakOffAll());
     news.on('back', (server) => this.breakOff(server));
     news.on('held', (holder, conversation) => {
       for (const [server, { asked }] of this.peers)
         for (const [id, each] of server === holder ? [] : asked)
           if (each.conversation === conversation) this.cancel(server, id)?.reject(new Moved(true));
     });
-    const beats = setInterval(() => this.beat(), BEAT_MS);
-    signal.addEventListener('abort', () => clearInterval(beats));
   }
 
   ask(server: string, request: Request, stream?: Stream): Promise<unknown> {
@@ -71,6 +67,11 @@ export class Exchanges {
       this.tell(server, { is: 'request', id, request });
       stream?.signal.addEventListener('abort', () => this.cancel(server, id)?.resolve(undefined));
     });
+  }
+
+  close(): void {
+    clearInterval(this.beats);
+    this.breakOffAll();
   }
 
   private receive(from: string, message: Message): void {
@@ -105,6 +106,7 @@ export class Exchanges {
     const abort = new AbortController();
     const serving: Serving = { abort };
     const { signal } = abort;
+    const subscribes = request.kind === 'subscribe';
     peer.serving.set(id, serving);
     signal.addEventListener('abort', () => serving.onReady?.());
     const stream: Stream = {
@@ -127,13 +129,14 @@ export class Exchanges {
       caughtUp: () => this.tell(to, { is: 'caught-up', id }),
     };
     try {
-      const result = await this.answer(request, request.kind === 'subscribe' ? stream : undefined);
+      const result = await this.answer(request, subscribes ? stream : undefined);
       this.tell(to, { is: 'result', id, result });
     } catch (error) {
       const code = error instanceof Refusal ? error.code : undefined;
       if (error instanceof Moved) this.tell(to, { is: 'moved', id, mayHaveActed: error.mayHaveActed });
       else this.tell(to, { is: 'error', id, message: messageOf(error), code });
     }
+    if (subscribes) abort.abort();
     peer.serving.delete(id);
   }
 
@@ -142,6 +145,10 @@ export class Exchanges {
     const cancelled = asked?.get(id);
     if (asked?.delete(id)) this.tell(server, { is: 'cancel', id });
     return cancelled;
+  }
+
+  private breakOffAll(): void {
+    for (const server of this.peers.keys()) this.breakOff(server);
   }
 
   private breakOff(server: string): void {

@@ -13,6 +13,7 @@ import { JobTenure } from './tenure.ts';
 /** Commands outlast a quick restart of the database. After this long, another server must be taken to have their job. */
 const CUT_OFF_MS = 10_000;
 const MARK_MS = 60_000;
+const LOCK_LOST = 'Its lock ran out.';
 
 /** The conversations that this server holds: each is in its memory for just as long as it has the job. */
 export class Holder {
@@ -39,11 +40,11 @@ export class Holder {
   async hold(job: Job, lockedAt: number): Promise<void> {
     const { id, stalledCounter, data } = job;
     if (this.leaving) return this.track(job.moveToWait(job.token));
-    this.tenures.get(id)?.giveUp();
+    this.tenures.get(id)?.giveUp(LOCK_LOST);
     const tenure = new JobTenure(job, lockedAt, {
       store: this.store,
       renew: (one) => this.renew([one]),
-      giveUp: (one) => this.giveUp(one),
+      giveUp: (one, cause) => this.giveUp(one, cause),
     });
     this.tenures.set(id, tenure);
     log[stalledCounter || data.handedOver ? 'info' : 'debug']('This server holds a conversation.', {
@@ -63,17 +64,11 @@ export class Holder {
   async answer(request: Request, stream?: Stream): Promise<unknown> {
     const tenure = this.tenures.get(request.conversation);
     if (!tenure?.open || this.leaving) throw new Moved(false);
-    // Once this has settled, the next holder sends the frames.
-    const abort = new AbortController();
-    const own = stream && { ...stream, signal: abort.signal };
-    if (stream?.signal.aborted) abort.abort();
-    stream?.signal.addEventListener('abort', () => abort.abort());
     try {
-      return await tenure.during(request.kind, () => answerAt(this.desk, request, own));
+      return await tenure.during(request.kind, () => answerAt(this.desk, request, stream));
     } catch (error) {
       throw this.leaving && error instanceof Refusal ? new Moved(true) : error;
     } finally {
-      if (stream) abort.abort();
       this.endIfUnused(request.conversation);
     }
   }
@@ -96,8 +91,8 @@ export class Holder {
     await this.conversations.close(pauseReason);
     await setImmediate(); // Commands that were stored are answered first.
     for (const tenure of this.tenures.values())
-      this.end(tenure, async ({ job }) => {
-        await job.updateData({ lastAlive: Date.now(), handedOver: true });
+      this.end(tenure, async ({ job, open }) => {
+        if (open) await job.updateData({ lastAlive: Date.now(), handedOver: true });
         await job.moveToWait(job.token);
       });
     while (this.endings.size > 0) await Promise.all(this.endings);
@@ -105,11 +100,12 @@ export class Holder {
   }
 
   /** Drops the conversation as a crash would. Whoever gets the job next, this server or another, recovers it. */
-  private giveUp(tenure: JobTenure): void {
+  private giveUp(tenure: JobTenure, cause: string): void {
     if (tenure.over) return;
     const { id, token } = tenure.job;
-    log.warn('This server has let go of a conversation, for the queue to place again.', { conversation: id });
-    this.end(tenure, ({ job }) => beforeRetry().then(() => job.moveToWait(token)));
+    log.warn('This server has let go of a conversation, for the queue to place again.', { conversation: id, cause });
+    // A store that refuses even recovery's events must not be asked without a break.
+    this.end(tenure, ({ job, open }) => sleep(open ? 0 : TICK_MS).then(() => job.moveToWait(token)));
     void this.conversations.release(id);
   }
 
@@ -147,13 +143,13 @@ export class Holder {
     const askedAt = Date.now();
     const lost = new Set(await this.jobs.renew(tenures.map(({ job }) => job)));
     for (const tenure of tenures)
-      if (lost.has(tenure.job.id)) tenure.giveUp();
+      if (lost.has(tenure.job.id)) tenure.giveUp(LOCK_LOST);
       else tenure.lockedAt = Math.max(tenure.lockedAt, askedAt);
   }
 
   private watch(): void {
     for (const tenure of this.tenures.values())
-      if (Date.now() - tenure.lockedAt > CUT_OFF_MS) tenure.giveUp();
+      if (Date.now() - tenure.lockedAt > CUT_OFF_MS) tenure.giveUp('Its lock could not be renewed.');
       else if (Date.now() - tenure.markedAt > MARK_MS) this.mark(tenure);
   }
 

@@ -10,8 +10,12 @@ export const LOCK_MS = 3000;
 export const TICK_MS = 1000;
 const QUEUE = 'conversations';
 const WAIT_SECONDS = 5;
+const ANY_LAPSED = "SELECT FROM job WHERE queue = $1 AND state = 'active' AND locked_until_ms < $2 LIMIT 1";
 
 export type Job = AnyJob<Partial<Absence>> & { id: string; token: string };
+
+/** A passing server waits for no job, so it needs no connection to listen on, and does not count as a worker. */
+const withoutListening: typeof createPostgresBackend = (name, options) => createPostgresBackend(name, options);
 
 /** The queue, in which each conversation in use is one job. Jobs last for hours, so they are fetched and renewed by hand. */
 export class Jobs {
@@ -30,13 +34,12 @@ export class Jobs {
       null,
       {
         connection: pool,
-        name: passing ? 'run' : 'server',
         lockDuration: LOCK_MS,
         // The queue skips a check that comes sooner than this after any server's last.
-        stalledInterval: TICK_MS * 0.8,
+        stalledInterval: 1,
         maxStalledCount: 2 ** 30,
       },
-      createPostgresBackend,
+      passing ? withoutListening : createPostgresBackend,
     );
     this.queue.on('error', reportFault);
     this.worker.on('error', reportFault);
@@ -92,12 +95,18 @@ export class Jobs {
     return this.worker.extendJobLocks(ids, tokens, LOCK_MS);
   }
 
+  /** The queue's own check rewrites every active job, so it runs only if a lock has run out: once to mark, once to move. */
   async requeueStalled(): Promise<void> {
-    await this.worker.getBackend().moveStalledJobsToWait();
+    const { rowCount } = await this.pool.query(ANY_LAPSED, [QUEUE, Date.now()]);
+    if (!rowCount) return;
+    const backend = this.worker.getBackend();
+    await backend.moveStalledJobsToWait();
+    await sleep(2);
+    await backend.moveStalledJobsToWait();
   }
 
   async isOnlyServer(): Promise<boolean> {
-    return (await this.queue.getWorkers()).filter(({ rawname }) => rawname?.endsWith(':w:server')).length <= 1;
+    return (await this.queue.getWorkersCount()) <= 1;
   }
 
   async stopTaking(): Promise<void> {

@@ -10,7 +10,7 @@ export type Request = { conversation: string } & (
   | { kind: 'context'; agent: string; seq?: number }
 );
 
-/** Where a subscription's frames go, until `signal` aborts. */
+/** Where a subscription's frames go, until `signal` aborts. Its maker aborts it once the request has settled. */
 export interface Stream extends Viewer {
   signal: AbortSignal;
   caughtUp(): void;
@@ -39,7 +39,9 @@ export function answerAt(desk: Desk, request: Request, stream?: Stream): Promise
       return new Promise((resolve, reject) => {
         if (!stream || stream.signal.aborted) return resolve(undefined);
         stream.signal.addEventListener('abort', () => resolve(undefined));
-        desk.subscribe(conversation, stream, request.after, stream.signal, request.by).then(stream.caughtUp, reject);
+        desk
+          .subscribe(conversation, stream, request.after, stream.signal, request.by)
+          .then(() => stream.signal.aborted || stream.caughtUp(), reject);
       });
   }
 }

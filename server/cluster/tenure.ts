@@ -1,3 +1,4 @@
+import { messageOf } from '../../shared/text.ts';
 import type { Tenure } from '../team/conversation.ts';
 import type { Store } from '../team/ports.ts';
 import type { Absence } from '../team/recovery.ts';
@@ -8,7 +9,7 @@ interface Keeper {
   store: Store;
   /** Ends the tenure if its lock is lost. */
   renew(tenure: JobTenure): Promise<void>;
-  giveUp(tenure: JobTenure): void;
+  giveUp(tenure: JobTenure, cause: string): void;
 }
 
 /** The time for which this server has a conversation's job. */
@@ -54,7 +55,7 @@ export class JobTenure implements Tenure {
 
   /** Rejects unless the job is still this server's. That costs nothing while the lock is fresh. */
   async confirm(): Promise<void> {
-    if (!this.over && !this.isLocked) await this.keeper.renew(this).catch(() => this.giveUp());
+    if (!this.over && !this.isLocked) await this.keeper.renew(this).catch((error) => this.giveUp(messageOf(error)));
     if (this.over) throw new Moved(false);
   }
 
@@ -71,8 +72,8 @@ export class JobTenure implements Tenure {
     }).finally(() => cuts.delete(cut));
   }
 
-  giveUp(): void {
-    this.keeper.giveUp(this);
+  giveUp(cause: string): void {
+    this.keeper.giveUp(this, cause);
   }
 
   end(): void {

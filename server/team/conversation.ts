@@ -20,7 +20,7 @@ export interface Tenure {
   /** It refuses to append once the tenure is over. */
   store: Store;
   /** Releases the conversation, for whichever server holds it next to recover. */
-  giveUp(): void;
+  giveUp(cause: string): void;
 }
 
 /** A conversation's place in memory. After a failed commit its team is loaded again, and its viewers stay. */
@@ -138,7 +138,7 @@ export class Conversation {
       onFailure: ({ code, message }) => {
         team.close();
         // Another server has written, or the database is away. Neither is a reason to pause.
-        if (tenure && code === 'storage') return tenure.giveUp();
+        if (tenure && code === 'storage') return tenure.giveUp(message);
         Object.assign(this, { failure: message, loading: undefined, team: undefined });
         this.feed.report(message);
         this.reloadSoon();
