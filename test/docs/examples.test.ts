@@ -14,7 +14,10 @@ const CHECKS = {
 };
 
 /** Why the blocks of a page and language are not checked here. */
-const UNCHECKED = {};
+const UNCHECKED = {
+  'docs/people.md nginx': 'test/people/proxy.test.ts runs it in a real nginx.',
+  'docs/protocol.md text': 'It is a shortened transcript.',
+};
 
 const keyOf = ({ page, language }) => `${page} ${language}`;
 const blocks = pages.flatMap(({ blocks }) => blocks);

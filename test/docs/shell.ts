@@ -20,12 +20,16 @@ async function inertProgram() {
   const started = vi.spyOn(Command.prototype, 'parseAsync').mockResolvedValue();
   await import('../../server/cli/muster.ts');
   const [program] = started.mock.contexts;
+  program.configureOutput({ writeErr() {} });
   for (const spy of [...spies, started]) spy.mockRestore();
   return program;
 }
 const program = await inertProgram();
 
-const FOLDER_FLAGS = program.options.filter(({ flags }) => flags.endsWith('<dir>')).map(({ long }) => long);
+const optionsOf = ({ options, commands }) => [...options, ...commands.flatMap(optionsOf)];
+const FOLDER_FLAGS = optionsOf(program)
+  .filter(({ flags }) => flags.endsWith('<dir>'))
+  .map(({ long }) => long);
 const source = readdirSync(join(ROOT, 'server'), { recursive: true })
   .filter((file) => file.endsWith('.ts'))
   .map((file) => readFileSync(join(ROOT, 'server', file), 'utf8'))
