@@ -1,8 +1,18 @@
+import { readFileSync } from 'node:fs';
 import tailwindcss from '@tailwindcss/vite';
-import { defineConfig } from 'vite';
+import { defineConfig, type Plugin } from 'vite';
+
+/** `license` covers only scripts, and the font must come with its licence too. */
+const fontLicense: Plugin = {
+  name: 'font-license',
+  generateBundle() {
+    const source = readFileSync(new URL('../node_modules/@fontsource-variable/inter/LICENSE', import.meta.url));
+    this.emitFile({ type: 'asset', fileName: 'font-license.txt', source });
+  },
+};
 
 export default defineConfig({
-  plugins: [tailwindcss()],
+  plugins: [tailwindcss(), fontLicense],
   build: {
     outDir: '../dist/client',
     emptyOutDir: true,

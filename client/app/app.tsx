@@ -4,7 +4,6 @@ import { SearchDialog } from '../conversations/search-dialog.tsx';
 import { Sidebar } from '../conversations/sidebar.tsx';
 import { titleOf } from '../conversations/title.ts';
 import { useNeeds, useNotifications } from '../inbox/alerts.ts';
-import { ViewerHome } from '../people/watching.tsx';
 import { youAreAtLeast } from '../people/you.ts';
 import { session } from '../session/session.ts';
 import { TokenScreen } from '../session/token-screen.tsx';
@@ -16,8 +15,9 @@ import { closeOverlays, layout } from './layout.ts';
 import { yourPages } from './pages.ts';
 import { useRoute } from './route.ts';
 import { onShortcut } from './shortcuts.ts';
-import { ShortcutsDialog } from './shortcuts-dialog.tsx';
 
+const ViewerHome = lazy(() => import('../start/viewer-home.tsx'));
+const ShortcutsDialog = lazy(() => import('./shortcuts-dialog.tsx'));
 const ModelDialog = lazy(async () => ({ default: (await import('../settings/model-dialog.tsx')).ModelDialog }));
 
 export function App() {

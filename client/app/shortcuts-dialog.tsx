@@ -13,7 +13,7 @@ const WRITING = [
   { keys: '/', does: 'Run a command' },
 ];
 
-export function ShortcutsDialog() {
+export default function ShortcutsDialog() {
   const groups = { Anywhere: yourShortcuts(), ...(youAreAtLeast('operator') && { 'In the message box': WRITING }) };
   return (
     <Dialog title="Keyboard shortcuts" onClose={closeOverlays}>

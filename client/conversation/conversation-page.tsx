@@ -10,7 +10,7 @@ import { Composer } from '../composer/composer.tsx';
 import { useDraft } from '../composer/draft.ts';
 import { Feed } from '../feed/feed.tsx';
 import { FilterBar } from '../feed/filter-bar.tsx';
-import { OnlyWatching } from '../people/watching.tsx';
+import { OnlyWatching } from '../people/only-watching.tsx';
 import { you, youAreAtLeast } from '../people/you.ts';
 import { session } from '../session/session.ts';
 import { Naming } from '../team/naming.tsx';

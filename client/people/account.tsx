@@ -27,13 +27,8 @@ export function Account() {
         label="Your access"
         className="sm:w-64"
         button={(props) => (
-          <MenuItem
-            icon={CircleUser}
-            aria-label={`Signed in as ${shown}`}
-            badge={shown !== label && <Tag>{label}</Tag>}
-            {...props}
-          >
-            {shown}
+          <MenuItem icon={CircleUser} badge={shown !== label && <Tag>{label}</Tag>} {...props}>
+            <span className="sr-only">Signed in as</span> {shown}
           </MenuItem>
         )}
       >

@@ -39,7 +39,7 @@ test('the owner makes a link, which is shown once and works until it is revoked'
   expect(await owner.page.content()).not.toContain(link.split('=')[1]);
 
   const guest = await guests.open(link);
-  await guest.button('Signed in as Zoë Okafor').waitFor();
+  await guest.button('Signed in as Zoë Okafor Operator').waitFor();
   await owner.click('Revoke Zoë Okafor');
   await owner.click('Revoke');
   await owner.sees('Only you so far');
@@ -61,7 +61,12 @@ test('a viewer watches what is shared, for as long as it is, and is offered noth
   const viewer = await arrive(context, muster, { name: 'Vera', access: 'viewer' });
   await viewer.sees('Nothing is shared yet');
   await viewer.isAccessible();
-  expect(await buttonsOf(viewer.page)).toEqual(['Keyboard shortcuts', 'Search', 'Settings', 'Signed in as Vera']);
+  expect(await buttonsOf(viewer.page)).toEqual([
+    'Keyboard shortcuts',
+    'Search',
+    'Settings',
+    expect.stringMatching(/^Signed in as Vera/),
+  ]);
 
   const owner = await open(muster.link);
   await owner.say('Take notes');

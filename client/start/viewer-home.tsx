@@ -1,13 +1,13 @@
 import { Eye } from 'lucide-react';
 import { TopBar } from '../app/top-bar.tsx';
 import { ConversationLinks } from '../conversations/conversation-links.tsx';
+import { nameOrYou } from '../people/you.ts';
 import { session } from '../session/session.ts';
 import { Empty, Loading } from '../ui/empty.tsx';
 import { formatMoment } from '../ui/format.ts';
-import { nameOrYou, youAreAtLeast } from './you.ts';
 
 /** A viewer's start page. */
-export function ViewerHome() {
+export default function ViewerHome() {
   const conversations = session.use('conversations');
   const listed = session.use('listed');
   return (
@@ -35,15 +35,3 @@ export function ViewerHome() {
     </main>
   );
 }
-
-/** Stands where the composer would, for someone who may not write. */
-export const OnlyWatching = ({ why }: { why: string }) => (
-  <div className="column shrink-0 pb-3 sm:pb-4">
-    <p className="flex justify-center gap-2 rounded-xl bg-wash px-3 py-2.5 text-sm text-muted">
-      <Eye className="mt-px" />{' '}
-      <span className="min-w-0">
-        {youAreAtLeast('operator') ? `You are watching. ${why}` : 'You are watching as a viewer.'}
-      </span>
-    </p>
-  </div>
-);
