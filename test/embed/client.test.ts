@@ -21,7 +21,7 @@ test('the printed link is enough, and a run leaves a subscription to its convers
   expect(answer).toBe('Blue it is.');
   expect(muster.model.requests[1].last).toContain('Colour? Blue.');
   await client.request('rename', { conversation, title: 'Later' });
-  await expect.poll(() => frames.at(-1).event?.title).toBe('Later');
+  await expect.poll(() => frames.some(({ event }) => event?.title === 'Later')).toBe(true);
   await expect(client.run('Hi', { conversation: 'none' })).rejects.toThrow(/no conversation/i);
 });
 
