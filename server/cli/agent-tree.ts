@@ -3,11 +3,11 @@ import { subjectOf } from '../../shared/call-subject.ts';
 import type { TeamEvent } from '../../shared/events.ts';
 import { logLine } from '../../shared/log-line.ts';
 import { LEADER } from '../../shared/names.ts';
+import { printable } from '../../shared/printable.ts';
 import type { AgentStatus } from '../../shared/records.ts';
 import { childrenOf, waitsOn } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import { headline } from '../../shared/text.ts';
-import { printable } from './terminal.ts';
 
 const COLOURS = {
   working: 'green',

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { type Attendance, describeApproval } from '../../shared/attendant.ts';
+import { printable } from '../../shared/printable.ts';
 import type { AgentTree } from './agent-tree.ts';
-import { printable } from './terminal.ts';
 
 /** Puts approvals and questions to the person at the terminal, if there is one. */
 export function attendTerminal(tree: () => AgentTree | undefined): Attendance {

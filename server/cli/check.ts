@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { emptyState } from '../../shared/apply-event.ts';
+import { printable } from '../../shared/printable.ts';
 import { messageOf } from '../../shared/text.ts';
 import { DataFolder } from '../data/data-folder.ts';
 import { openTools } from '../main.ts';
@@ -10,7 +11,6 @@ import { createRegistry } from '../mcp/registry.ts';
 import { findChromium } from '../web/browser/chromium.ts';
 import { findProgram, pathFolders } from '../workspace/programs.ts';
 import type { Options } from './claim.ts';
-import { printable } from './terminal.ts';
 
 type Parts = ReturnType<typeof openTools>;
 /** Only a fault fails the check. What is missing limits Muster, and does not stop it. */

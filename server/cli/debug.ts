@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline/promises';
 import { emptyState } from '../../shared/apply-event.ts';
 import { LEADER } from '../../shared/names.ts';
+import { printable } from '../../shared/printable.ts';
 import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import { messageOf } from '../../shared/text.ts';
 import { DataFolder } from '../data/data-folder.ts';
@@ -14,7 +15,6 @@ import { setupOf } from '../team/members.ts';
 import type { Action, CallScope, Tool } from '../team/ports.ts';
 import { type Options, stopRequest } from './claim.ts';
 import { requireRole } from './roles.ts';
-import { printable } from './terminal.ts';
 import { WrongUsage } from './usage.ts';
 
 async function obtainConsent(action: Action, scope: CallScope, signal: AbortSignal): Promise<void> {

@@ -6,6 +6,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { description, version } from '../../package.json';
 import { PERMISSION_MODES } from '../../shared/names.ts';
 import { Access } from '../../shared/people.ts';
+import { printable } from '../../shared/printable.ts';
 import { messageOf } from '../../shared/text.ts';
 import { startServerLog } from '../log.ts';
 import { originOf } from '../transport/site.ts';
@@ -16,7 +17,6 @@ import { createRole, listRoles, showRole } from './roles.ts';
 import { run } from './run.ts';
 import { serve } from './serve.ts';
 import { listSkills } from './skills.ts';
-import { printable } from './terminal.ts';
 import { createToken, listTokens, revokeToken } from './tokens.ts';
 import { WrongUsage } from './usage.ts';
 

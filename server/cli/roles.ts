@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
+import { printable } from '../../shared/printable.ts';
 import { headline, messageOf } from '../../shared/text.ts';
 import type { RoleCatalog } from '../catalog/catalog.ts';
 import { slug } from '../catalog/role.ts';
@@ -10,7 +11,6 @@ import { openLibraries } from '../main.ts';
 import { findRole } from '../team/members.ts';
 import type { Role } from '../team/ports.ts';
 import type { Options } from './claim.ts';
-import { printable } from './terminal.ts';
 import { WrongUsage } from './usage.ts';
 
 const catalogOf = (options: Options): RoleCatalog => openLibraries(new DataFolder(options.data), options).catalog;

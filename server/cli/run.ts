@@ -1,11 +1,11 @@
 import type { FeedFrame } from '../../shared/frames.ts';
+import { printable } from '../../shared/printable.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { RunError } from '../../shared/run.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { AgentTree } from './agent-tree.ts';
 import { attendTerminal } from './attendant.ts';
 import { type Options, stopRequest } from './claim.ts';
-import { printable } from './terminal.ts';
 import { WrongUsage } from './usage.ts';
 import { createVisits } from './visits.ts';
 

@@ -1,8 +1,8 @@
+import { printable } from '../../shared/printable.ts';
 import { headline } from '../../shared/text.ts';
 import { DataFolder } from '../data/data-folder.ts';
 import { openLibraries } from '../main.ts';
 import type { Options } from './claim.ts';
-import { printable } from './terminal.ts';
 
 export function listSkills(options: Options & { json?: boolean }): void {
   const { items, refused } = openLibraries(new DataFolder(options.data), options).skills.list(options.workspace);

@@ -1,5 +1,6 @@
 import type { ElicitRequestFormParams, McpServer } from '@modelcontextprotocol/server';
 import { type Attendance, describeApproval } from '../../shared/attendant.ts';
+import { printable } from '../../shared/printable.ts';
 
 type Form = ElicitRequestFormParams['requestedSchema'];
 
@@ -26,7 +27,7 @@ export function attendByElicitation({ server }: McpServer): Attendance {
 
   async function ask(message: string, requestedSchema: Form, signal: AbortSignal) {
     const { action, content } = await server.elicitInput(
-      { message, requestedSchema },
+      { message: printable(message), requestedSchema },
       { signal, timeout: PATIENCE_MS },
     );
     return action === 'accept' ? content : undefined;

@@ -88,7 +88,7 @@ test('on a running server, cancelling a call or leaving stops its team', async (
 
 const write = (path) => call('write_file', { path, content: 'hello' });
 const needsAPerson = {
-  leader: thenNotes(write('a.txt'), write('b.txt'), call('ask', { to: 'user', question: 'Colour?' })),
+  leader: thenNotes(write('a.txt'), write('b.txt'), call('ask', { to: 'user', question: 'Colour?\x1b[2J' })),
 };
 
 test('approvals and questions go to the user as forms', async () => {
@@ -102,7 +102,7 @@ test('approvals and questions go to the user as forms', async () => {
   const onForm = ({ message }) => replies[asked.push(message) - 1];
   const { use } = await editor(place, { args: ['--permissions', 'ask'], onForm });
   expect(await use('run_task', { task: 'Go' })).toMatchObject({ state: 'idle' });
-  expect(asked.join('\n')).toMatch(/leader wants to use write_file.*\+hello.*b\.txt.*leader asks: Colour\?/s);
+  expect(asked.join('\n')).toMatch(/leader wants to use write_file.*\+hello.*b\.txt.*leader asks: Colour\?\\u\{1b\}/s);
   expect(['a.txt', 'b.txt'].map((name) => existsSync(join(place.workspace, name)))).toEqual([true, false]);
   expect(place.model.requests[3].last).toContain('Blue');
 });
