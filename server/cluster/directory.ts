@@ -19,7 +19,7 @@ export class Directory {
   private readonly searches = new Map<string, Search>();
 
   constructor(
-    bus: Bus,
+    private readonly bus: Bus,
     private readonly news: News,
     /** Sees that the conversation has a job, and refuses one that does not exist. */
     private readonly place: (conversation: string) => Promise<void>,
@@ -48,7 +48,7 @@ export class Directory {
   private search(conversation: string): Search {
     const ask = (): void => {
       this.news.tell('sought', conversation);
-      if (this.searches.get(conversation) === search)
+      if (this.bus.isUp && this.searches.get(conversation) === search)
         this.place(conversation).catch((error) =>
           error instanceof Refusal && error.code === 'not_found' ? search.end(error) : reportFault(error),
         );
