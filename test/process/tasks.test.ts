@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { assign, call, hang, thenNotes } from '../support/model.ts';
+import { assign, call, gate, hang, thenNotes } from '../support/model.ts';
 import { startTeam } from '../support/muster.ts';
 
 const board = (team) => team.state.tasks.map(({ task, state }) => `${task} ${state}`);
@@ -29,6 +29,28 @@ test('a failure blocks all that comes after it and wakes the leader', async () =
   expect(board(team)).toEqual(['T1 failed', 'T2 blocked', 'T3 blocked']);
   expect(model.requestsOf('leader').at(-1).text).toMatch(/No such model.*Not started: it comes after T1/s);
   expect(team.all('round.started').filter(({ agent }) => /Worker_[23]/.test(agent))).toEqual([]);
+});
+
+test('results that were awaited together still come together after a question has ended the wait', async () => {
+  const [first, second] = [gate(), gate()];
+  const { team, model } = await startTeam({
+    script: {
+      leader: [
+        [assign('First', { wait: true }), assign('Second', { wait: true })],
+        call('answer', { to: 'Worker_1', text: 'Red.' }),
+        'Waiting.',
+        'Done.',
+      ],
+      Worker_1: [call('ask', { to: 'leader', question: 'Which?' }), { text: 'Apples', until: first }],
+      Worker_2: [{ text: 'Pears', until: second }],
+    },
+  });
+  await team.event('round.finished', { text: 'Waiting.' });
+  first.open();
+  expect(await team.event('message.queued', { kind: 'result' })).toMatchObject({ text: 'Apples', urgency: 'quiet' });
+  second.open();
+  await team.reaches('idle');
+  expect(model.requestsOf('leader')[3].last).toMatch(/Apples.*Pears/s);
 });
 
 test('a chain survives a kill', async () => {
