@@ -1,5 +1,4 @@
 // Makes this server one of several on a PostgreSQL store. Nothing in this folder loads without a database URL.
-import { nanoid } from 'nanoid';
 import { Refusal } from '../../shared/refusal.ts';
 import type { DataFolder } from '../data/data-folder.ts';
 import type { Desk } from '../desk.ts';
@@ -10,14 +9,16 @@ import { type Conversations, isAtWork, type Placement } from '../team/conversati
 import type { Records, Store } from '../team/ports.ts';
 import { queuedAlarms } from './alarms.ts';
 import { Bus } from './bus.ts';
-import { openQueuePool, reportFault } from './database.ts';
+import { openQueuePool } from './database.ts';
 import { Directory } from './directory.ts';
 import { Exchanges } from './exchanges.ts';
 import { Holder } from './holder.ts';
 import { Jobs } from './jobs.ts';
-import { News, sharedSignals } from './news.ts';
+import { News } from './news.ts';
 import { type Answer, Moved } from './request.ts';
 import { routingDesk } from './routing-desk.ts';
+import { sharedSignals } from './shared-signals.ts';
+import { sharedToken } from './shared-token.ts';
 
 export interface Cluster {
   signals: Signals;
@@ -34,9 +35,6 @@ export interface Cluster {
   leave(pauseReason?: string): Promise<void>;
 }
 
-/** How far one server's clock may be from another's, and how long a dead connection may go unnoticed. */
-const SLACK_MS = 60_000;
-
 /** A `passing` server holds the conversations that it creates, and no others. */
 export async function joinCluster(url: string, store: Store & Records, passing = false): Promise<Cluster> {
   const pool = await openQueuePool(url, passing ? 1 : 5);
@@ -44,13 +42,14 @@ export async function joinCluster(url: string, store: Store & Records, passing =
   const jobs = new Jobs(pool, passing);
   await Promise.all([bus.connect(), jobs.opened()]);
   const news = new News(bus);
-  const signals = sharedSignals(news);
+  const signals = sharedSignals(bus, news, store);
   const alarms = queuedAlarms(pool);
   const closing = new AbortController();
   const own = new Set<string>();
   let holder: Holder;
   let taking = Promise.resolve();
 
+  /** Sees that a conversation has a job. A passing server takes those of its own, one at a time. */
   async function place(id: string): Promise<void> {
     if (closing.signal.aborted) return;
     if (!own.has(id)) return jobs.add(id);
@@ -79,18 +78,6 @@ export async function joinCluster(url: string, store: Store & Records, passing =
     }
   };
 
-  // Those who watch the list missed what changed while this server was cut off.
-  let downAt = 0;
-  async function relist(): Promise<void> {
-    for (const listing of await store.list())
-      if (listing.updatedAt > downAt - SLACK_MS)
-        signals.emit('list', { type: 'listed', conversation: listing.id, listing });
-  }
-  bus.on('down', () => {
-    downAt = Date.now();
-  });
-  bus.on('up', () => void relist().catch(reportFault));
-
   return {
     signals,
     alarms,
@@ -102,14 +89,7 @@ export async function joinCluster(url: string, store: Store & Records, passing =
       },
       onRelease: (id) => holder.endIfUnused(id),
     },
-    async token(data) {
-      const kept = async (): Promise<string | undefined> => (await store.records('owner'))[0]?.json;
-      const inFolder = data.read('token')?.trim();
-      await store.putRecord('owner', 'token', JSON.stringify(inFolder || nanoid(32)), 0);
-      const token: string = JSON.parse((await kept()) ?? '');
-      if (!inFolder) data.write('token', `${token}\n`);
-      return token;
-    },
+    token: (data) => sharedToken(store, data),
     desk(local, conversations) {
       holder = new Holder(jobs, news, store, conversations, local);
       const onCreated = (id: string): void => {

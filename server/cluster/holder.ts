@@ -124,18 +124,18 @@ export class Holder {
   }
 
   private async keepLocks(): Promise<void> {
-    for (let steadySince = 0, last = Date.now(); !this.left; )
+    for (let renewedAt = Date.now(), steadySince = 0; !this.left; await beforeRetry())
       try {
-        const began = Date.now();
-        await this.renew([...this.tenures.values()]);
-        // After an outage every lock has run out, so all servers get the time to renew theirs before any is judged.
-        if (Date.now() - last > LOCK_MS) steadySince = Date.now();
-        last = Date.now();
-        if (last - steadySince > LOCK_MS / 2) await this.jobs.requeueStalled();
-        await sleep(Math.max(began + TICK_MS - Date.now(), 0), undefined, { ref: false });
+        if (Date.now() - renewedAt >= TICK_MS) {
+          const askedAt = Date.now();
+          await this.renew([...this.tenures.values()]);
+          // After an outage every lock has run out, so all servers get the time to renew theirs before any is judged.
+          if (Date.now() - renewedAt > LOCK_MS) steadySince = Date.now();
+          renewedAt = askedAt;
+        }
+        if (renewedAt - steadySince > TICK_MS) await this.jobs.requeueStalled();
       } catch (error) {
         reportFault(error);
-        await beforeRetry();
       }
   }
 

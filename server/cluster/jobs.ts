@@ -5,7 +5,7 @@ import type pg from 'pg';
 import type { Absence } from '../team/recovery.ts';
 import { beforeRetry, reportFault } from './database.ts';
 
-/** A dead server's jobs move within this and one more tick. */
+/** A dead server's jobs move this long after it last renewed their locks, which it does each tick. */
 export const LOCK_MS = 3000;
 export const TICK_MS = 1000;
 const QUEUE = 'conversations';

@@ -1,5 +1,4 @@
 import { EventEmitter } from 'node:events';
-import type { Signals } from '../signals.ts';
 import { type Bus, EVERYONE } from './bus.ts';
 
 interface Topics {
@@ -29,15 +28,4 @@ export class News {
   on<Topic extends keyof Topics>(topic: Topic, listener: (from: string, ...facts: Topics[Topic]) => void): void {
     this.listeners.on(topic, listener as (...facts: unknown[]) => void);
   }
-}
-
-export function sharedSignals(news: News): Signals {
-  const heard = new EventEmitter().setMaxListeners(0);
-  news.on('signal', (_, topic, signal) => heard.emit(topic, signal));
-  news.on('back', () => heard.emit('records', {}));
-  return {
-    emit: (topic, signal) => news.tell('signal', topic, signal),
-    on: (topic, listener) => heard.on(topic, listener),
-    off: (topic, listener) => heard.off(topic, listener),
-  };
 }
