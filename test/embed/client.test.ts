@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../server/embed/client.ts';
-import { call, gate } from '../support/model.ts';
+import { invite } from '../people/support.ts';
+import { call, hang } from '../support/model.ts';
 import { startMuster, TOKEN } from '../support/muster.ts';
 
 async function connected(target) {
@@ -26,7 +27,7 @@ test('the printed link is enough, and a run leaves a subscription to its convers
 });
 
 test('a run outlasts a crash of the server', async () => {
-  const muster = await startMuster({ script: { leader: [{ text: 'Half', until: gate() }, 'Whole.'] } });
+  const muster = await startMuster({ script: { leader: [hang('Half'), 'Whole.'] } });
   const running = (await connected(muster.link)).run('Go');
   await expect.poll(() => muster.model.requests.length).toBe(1);
   await muster.restart();
@@ -55,4 +56,13 @@ test('a token that stops working ends requests and subscriptions with the cause'
   expect(await waiting).toMatchObject({ code: 'unauthorized' });
   for (const told of [onRefused, onError]) expect(told.mock.calls).toMatchObject([[{ code: 'unauthorized' }]]);
   await expect(client.request('ping', {})).rejects.toMatchObject({ code: 'unauthorized' });
+});
+
+test('revoking a token ends its run with the cause', async () => {
+  const muster = await startMuster({ script: { leader: [hang('Half')] } });
+  const { token } = await invite(muster, 'Olga', 'operator');
+  const running = (await connected({ url: muster.url, token })).run('Go').catch((error) => error);
+  await expect.poll(() => muster.model.requests.length).toBe(1);
+  await muster.api('/tokens/Olga', { method: 'DELETE' });
+  expect(await running).toMatchObject({ name: 'RunError', cause: { code: 'unauthorized' } });
 });
