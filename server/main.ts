@@ -32,7 +32,8 @@ import { localAlarms } from './schedules/alarms.ts';
 import { createSchedules } from './schedules/schedules.ts';
 import { localSignals } from './signals.ts';
 import { createSkills } from './skills/skills.ts';
-import { SqliteStore } from './store/sqlite-store.ts';
+import { openStore } from './store/open-store.ts';
+import { databaseUrlIn } from './store/postgres-url.ts';
 import { createStudio } from './studio/studio.ts';
 import { Conversations } from './team/conversations.ts';
 import { findRole } from './team/members.ts';
@@ -153,10 +154,15 @@ export const openTools = (data: DataFolder, options: ServerOptions, state: TeamS
 
 /** The caller holds the data folder's lock. */
 export async function startServer(data: DataFolder, options: ServerOptions): Promise<Server> {
-  const store = new SqliteStore(data.file('muster.db'), built('sqlite-worker.js'), BUILD_ID);
   const stateOf: Host['stateOf'] = (id) => services.desk.stateOf(id);
   const { env = process.env } = options;
-  const databaseUrl = env.MUSTER_DATABASE_URL?.trim();
+  const databaseUrl = databaseUrlIn(env);
+  const store = await openStore({
+    url: databaseUrl,
+    file: data.file('muster.db'),
+    workerScript: built('sqlite-worker.js'),
+    build: BUILD_ID,
+  });
   const cluster = databaseUrl
     ? await store
         .opened()

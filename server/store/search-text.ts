@@ -21,11 +21,17 @@ export function searchableText(json: string): string | undefined {
   return text?.replaceAll('\0', ' ');
 }
 
+/** One form for all letter cases, made here because databases disagree about cases and refuse half a character. */
+export const fold = (text: string): string =>
+  text
+    .toLowerCase()
+    .replaceAll('ς', 'σ')
+    .replaceAll('i\u0307', 'i')
+    .replace(/\p{Surrogate}/gu, '\uFFFD');
+
+export const likePattern = (word: string): string => `%${word.replace(/[%_\\]/g, '\\$&')}%`;
+
 export function excerpt(text: string, [word = '']: string[]): string {
-  const start = Math.max(text.toLowerCase().indexOf(word.toLowerCase()) - 50, 0);
+  const start = Math.max(fold(text).indexOf(word) - 50, 0);
   return (start > 0 ? '…' : '') + headline(text.slice(start).replace(/^[\uDC00-\uDFFF]/, ''), 200);
 }
-
-/** SQLite itself knows the cases only of ASCII letters. */
-export const globInAnyCase = (word: string): string =>
-  `*${word.replace(/[\p{L}*?[]/gu, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`)}*`;

@@ -1,13 +1,14 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../../shared/text.ts';
-import { openDatabase, type Queries } from './sqlite-database.ts';
+import { type Queries, queriesOn } from './queries.ts';
+import { openSqlite } from './sqlite-database.ts';
 
-const queries = openDatabase(workerData);
+const queries = queriesOn(openSqlite(workerData));
 
-// Each request gets one answer, in order.
-parentPort?.on('message', ([name, ...args]: [keyof Queries, ...unknown[]]) => {
+// A query never waits for anything outside this thread, so it is answered before the next message is read.
+parentPort?.on('message', async ([name, ...args]: [keyof Queries, ...unknown[]]) => {
   try {
-    parentPort?.postMessage({ result: Reflect.apply(queries[name], undefined, args) });
+    parentPort?.postMessage({ result: await Reflect.apply(queries[name], undefined, args) });
   } catch (error) {
     parentPort?.postMessage({ error: messageOf(error) });
   }

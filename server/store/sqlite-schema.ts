@@ -1,4 +1,5 @@
 import type Database from 'libsql';
+import { refuseNewer } from './database.ts';
 
 /** Entry N takes a database from format N to format N + 1. A released entry never changes. */
 const MIGRATIONS = [
@@ -27,14 +28,26 @@ const MIGRATIONS = [
      json TEXT NOT NULL,
      PRIMARY KEY (kind, id)
    );`,
+  // The next search builds the index anew.
+  `DROP TABLE texts;
+   ALTER TABLE conversations DROP COLUMN indexed_seq;
+   CREATE TABLE indexed (conversation TEXT PRIMARY KEY, seq INTEGER NOT NULL) WITHOUT ROWID;
+   CREATE VIRTUAL TABLE texts USING fts5(
+     conversation UNINDEXED, seq UNINDEXED, text, tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0
+   );
+   INSERT INTO texts (texts, rank) VALUES ('secure-delete', 1);
+   CREATE TRIGGER cascade AFTER DELETE ON conversations BEGIN
+     DELETE FROM texts WHERE rowid IN
+       (SELECT e.id FROM indexed i JOIN events e USING (conversation) WHERE conversation = old.id AND e.seq <= i.seq);
+     DELETE FROM indexed WHERE conversation = old.id;
+     DELETE FROM snapshots WHERE conversation = old.id;
+     DELETE FROM events WHERE conversation = old.id;
+   END`,
 ];
 
 export function migrate(db: Database.Database): void {
   const [format] = db.prepare('PRAGMA user_version').raw().get() as [number];
-  if (format > MIGRATIONS.length)
-    throw new Error(
-      `it has format ${format}, from a newer Muster. This one reads up to format ${MIGRATIONS.length}, so upgrade it.`,
-    );
+  refuseNewer(format, MIGRATIONS.length);
   for (const [index, migration] of MIGRATIONS.entries())
     if (index >= format) db.exec(`BEGIN; ${migration}; PRAGMA user_version = ${index + 1}; COMMIT`);
 }

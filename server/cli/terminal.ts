@@ -1,6 +1,0 @@
-/** Text with its control and direction-changing characters spelled out, so that it cannot drive or fool a terminal. */
-export const printable = (text: string): string =>
-  text.replace(
-    /(?!\r\n)[^\P{Cc}\n\t]|\p{Bidi_Control}/gu,
-    (character) => `\\u{${character.charCodeAt(0).toString(16)}}`,
-  );
