@@ -4,19 +4,21 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { text as readText } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { fileName, fileText } from './script.mjs';
 import { warmUp } from './workloads.mjs';
 
 /** Starts a server. `url` is the first URL that it prints. */
 export function launch(command, args, settings) {
-  const child = spawn(command, args, { ...settings, stdio: ['ignore', 'pipe', 'inherit'] });
+  const child = spawn(command, args, { ...settings, stdio: ['ignore', 'pipe', 'pipe'] });
+  const log = readText(child.stderr);
   const kill = () => child.kill('SIGKILL');
   process.on('exit', kill);
   const ended = new Promise((resolve) => child.on('exit', resolve).on('error', resolve));
   const url = new Promise((resolve, reject) => {
     createInterface(child.stdout).on('line', (line) => /http:\S+/.test(line) && resolve(/http:\S+/.exec(line)[0]));
-    void ended.then(() => reject(new Error(`${command} ended before it listened`)));
+    void ended.then(async () => reject(new Error(`${command} ended before it listened: ${await log}`)));
   });
   async function stop() {
     child.kill();
