@@ -83,11 +83,9 @@ export class Feed {
   }
 
   write(draft: Draft, channel: Channel, text: string): void {
-    const { agent, round } = draft;
-    if (this.isWatched)
-      this.broadcast(this.frame({ type: 'delta', agent, round, channel, offset: draft[channel].length, text }));
+    if (this.isWatched) this.broadcast(this.deltaFrame(draft, channel, text));
     draft[channel] += text;
-    this.drafts.set(round, draft);
+    this.drafts.set(draft.round, draft);
   }
 
   output(call: string, text: string): void {
@@ -118,6 +116,12 @@ export class Feed {
     for (const [call, text] of this.outputs) frames.push({ type: 'output', call, text });
     if (this.problem) frames.push({ type: 'problem', message: this.problem });
     return frames.map((fields) => this.frame(fields));
+  }
+
+  /** Written out, because there is one for every token. */
+  private deltaFrame(draft: Draft, channel: Channel, text: string): string {
+    const place = `"round":${draft.round},"channel":"${channel}","offset":${draft[channel].length}`;
+    return `{"type":"delta","conversation":"${this.conversation}","agent":${JSON.stringify(draft.agent)},${place},"text":${JSON.stringify(text)}}`;
   }
 
   private eventFrame({ seq, at, json }: StoredEntry): string {

@@ -76,7 +76,7 @@ export async function listen(
         connection.end(() => connection.destroy()); // Whether or not the client answers.
       };
       socket.on('pong', () => silent.delete(socket));
-      serveSocket(socket, services, by);
+      serveSocket(socket, connection, services, by);
     });
   }
 

@@ -1,3 +1,4 @@
+import type { Writable } from 'node:stream';
 import type { RawData, WebSocket } from 'ws';
 import { Command, CommandId } from '../../shared/commands.ts';
 import type { Frame } from '../../shared/frames.ts';
@@ -12,9 +13,9 @@ import { Outbox } from './outbox.ts';
 import type { Services } from './services.ts';
 
 /** Serves one authenticated socket. Every message gets one reply, and no message can harm another client. */
-export function serveSocket(socket: WebSocket, services: Services, by: Person): void {
+export function serveSocket(socket: WebSocket, connection: Writable, services: Services, by: Person): void {
   const { desk, store } = services;
-  const outbox = new Outbox(socket);
+  const outbox = new Outbox(socket, connection);
   const subscriptions = new Map<string, AbortController>();
   let watching: AbortController | undefined;
   let screening = Promise.resolve();
