@@ -9,7 +9,7 @@ export interface Adapter {
   path: string;
   sender(endpoint: Endpoint, path: string): Send;
   /** `stamp` names the requests that may be sent the reply's reasoning. */
-  encoder(endpoint: Endpoint): (request: ModelRequest) => { body: Buffer; stamp: string };
+  encoder(endpoint: Endpoint): (request: ModelRequest) => { body: Buffer[]; stamp: string };
   reader(endpoint: Endpoint, output: Output): Reader;
 }
 

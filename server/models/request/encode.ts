@@ -17,6 +17,9 @@ function json(value: unknown): string {
 /** Members of a JSON array, each with a comma before it. */
 export const items = (...values: unknown[]): Buffer => Buffer.from(values.map((value) => `,${json(value)}`).join(''));
 
+/** A small buffer is a slice of Node's pool, and would keep all its dead neighbours for as long as a history lasts. */
+const unpooled = (bytes: Buffer): Buffer => Buffer.allocUnsafeSlow(bytes.length).fill(bytes);
+
 function once<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
   const made = new WeakMap<Key, Value>();
   return (key) => {
@@ -32,12 +35,12 @@ function once<Key extends object, Value>(make: (key: Key) => Value): (key: Key) 
 const END = Buffer.from(']}');
 const list = ([first, ...rest]: Buffer[]): Buffer[] => (first ? [first.subarray(1), ...rest] : []);
 
-/** An object of `fields`, then `tools` if there are any, then `history` under its name. */
-export function encodeBody(fields: object, tools: Buffer[], name: string, history: Buffer[]): Buffer {
+/** The pieces of an object of `fields`, then `tools` if there are any, then `history` under its name. */
+export function encodeBody(fields: object, tools: Buffer[], name: string, history: Buffer[]): Buffer[] {
   const head = json(fields).slice(0, -1);
-  if (tools.length === 0) return Buffer.concat([Buffer.from(`${head},"${name}":[`), ...list(history), END]);
+  if (tools.length === 0) return [Buffer.from(`${head},"${name}":[`), ...list(history), END];
   const middle = Buffer.from(`],"${name}":[`);
-  return Buffer.concat([Buffer.from(`${head},"tools":[`), ...list(tools), middle, ...list(history), END]);
+  return [Buffer.from(`${head},"tools":[`), ...list(tools), middle, ...list(history), END];
 }
 
 export interface Wire {
@@ -61,9 +64,9 @@ export function historyEncoder(endpoint: Endpoint, wire: Wire): (request: ModelR
   const owner = `${endpoint.quirks.api} ${publicUrl(endpoint.baseUrl)} ${endpoint.model}`;
   const { replay } = endpoint.quirks;
   const tool = once((spec: ToolSpec) => items(wire.tool(spec)));
-  const plain = once((message: Message) => items(...wire.message(message, undefined as never)));
+  const plain = once((message: Message) => unpooled(items(...wire.message(message, undefined as never))));
   const replayed = once((message: Message & { role: 'assistant' }) =>
-    items(...wire.message(message, message.replay?.data as never)),
+    unpooled(items(...wire.message(message, message.replay?.data as never))),
   );
 
   return ({ system, tools: specs, messages }) => {

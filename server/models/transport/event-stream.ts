@@ -5,7 +5,7 @@ import { brokenOff, garbled, silent, unreachable } from './errors.ts';
 import { notAStream, providerError } from './provider-error.ts';
 
 /** Without a body, the request is a GET. */
-export type Send = (body: Buffer | undefined, signal: AbortSignal) => Promise<IncomingMessage>;
+export type Send = (body: Buffer[] | undefined, signal: AbortSignal) => Promise<IncomingMessage>;
 
 /** An adapter's half of a stream. It throws a `ModelError` to end it. */
 export interface EventReader {
@@ -27,7 +27,7 @@ const LINGER_MS = 1000;
 export async function streamEvents(
   endpoint: Endpoint,
   send: Send,
-  body: Buffer,
+  body: Buffer[],
   reader: EventReader,
   signal: AbortSignal,
 ): Promise<void> {
@@ -77,23 +77,30 @@ async function readResponse(
   });
 
   await new Promise<void>((resolve, reject) => {
-    // Unlike `data`, which fires for each HTTP chunk, `readable` gives all that one network read brought.
-    response.setEncoding('utf8').on('readable', () => {
-      const text: string | null = response.read();
-      if (text === null || ended) return;
+    let arrived = '';
+    function readArrived(): void {
+      const text = arrived;
+      arrived = '';
+      if (ended) return;
       silence.refresh();
       try {
         if (status === 200) parser.feed(text);
         reader.flush();
       } catch (error) {
         ended = true;
-        return reject(error);
+        reject(error);
+        return;
       }
       if (!hasEvents && !labelled) body += text;
       if (body.length > BODY_LIMIT && !hasEvents) response.destroy();
       if (!ended) return;
       if (!response.complete) setTimeout(() => response.destroy(), LINGER_MS).unref();
       resolve();
+    }
+    // `data` fires for each HTTP chunk, and the next tick comes after all that one network read brought.
+    response.setEncoding('utf8').on('data', (text: string) => {
+      if (!arrived) process.nextTick(readArrived);
+      arrived += text;
     });
     response.on('close', resolve);
   });

@@ -6,8 +6,8 @@ import { getProxyForUrl } from 'proxy-from-env';
 export interface Post {
   url: string;
   headers: Record<string, string>;
-  /** Without one, the request is a GET. */
-  body?: Buffer;
+  /** Joined only to be written, so that no copy of a history outlasts the write. Without one, the request is a GET. */
+  body?: Buffer[];
   /** Closes the socket, before or after the response has begun. */
   signal: AbortSignal;
 }
@@ -53,7 +53,7 @@ export async function post({ url, headers, body, signal }: Post): Promise<Incomi
         if (outgoing.reusedSocket && !answered && !signal.aborted) send(fresh());
         else reject(error);
       });
-      outgoing.end(body);
+      outgoing.end(body && Buffer.concat(body));
     };
     signal.throwIfAborted();
     send(pool);

@@ -5,8 +5,10 @@ import type { Send } from './event-stream.ts';
 import { type Post, post } from './http.ts';
 
 type Built = Awaited<ReturnType<OpenAI['buildRequest']>>;
-/** What the package's `fetch` gives here: Node's own stream, or why there is none, rides along in place of a body. */
+/** What a fetch gives here: Node's own stream, or why there is none, rides along in place of a body. */
 type Carrier = Response & { incoming: Promise<IncomingMessage> };
+
+const noHeaders = new Headers();
 
 /** A client for one path. Its requests differ only in their body, so the costly URL and headers are built once. */
 class Client extends OpenAI {
@@ -20,7 +22,6 @@ class Client extends OpenAI {
       apiKey: apiKey || 'none',
       maxRetries: 0,
       logLevel: 'off',
-      fetch: fetchOverNode,
       // Left unset, these are read from the environment and sent to whatever server this is.
       adminAPIKey: null,
       organization: null,
@@ -37,15 +38,16 @@ class Client extends OpenAI {
     const request = { url, headers: Object.fromEntries(headers), body: options.body, signal: options.signal };
     return { url, timeout, req: { headers, request } as Built['req'] };
   }
-}
 
-const noHeaders = new Headers();
-
-/** Always succeeds, because the package drops the details of some errors and reads their bodies without a limit. */
-async function fetchOverNode(_url: unknown, init?: RequestInit): Promise<Response> {
-  const incoming = post((init as { request: Post }).request);
-  await incoming.catch(() => {});
-  return { ok: true, status: 200, headers: noHeaders, incoming } as Carrier;
+  /**
+   * Always succeeds, because the package drops the details of some errors and reads their bodies without a limit.
+   * The caller watches for silence, so the package's own timer and signal are spared.
+   */
+  override async fetchWithTimeout(_url: unknown, init?: RequestInit): Promise<Response> {
+    const incoming = post((init as { request: Post }).request);
+    await incoming.catch(() => {});
+    return { ok: true, status: 200, headers: noHeaders, incoming } as Carrier;
+  }
 }
 
 /** Sends JSON that is already encoded to one of an endpoint's paths. */
