@@ -1,4 +1,4 @@
-import { lazy, Suspense, useEffect } from 'react';
+import { lazy, useEffect } from 'react';
 import { ConversationPage } from '../conversation/conversation-page.tsx';
 import { SearchDialog } from '../conversations/search-dialog.tsx';
 import { Sidebar } from '../conversations/sidebar.tsx';
@@ -10,6 +10,7 @@ import { TokenScreen } from '../session/token-screen.tsx';
 import { StartPage } from '../start/start-page.tsx';
 import { Loading } from '../ui/empty.tsx';
 import { FailureToast } from '../ui/failure.tsx';
+import { Late } from '../ui/late.tsx';
 import { Boundary } from './boundary.tsx';
 import { closeOverlays, layout } from './layout.ts';
 import { yourPages } from './pages.ts';
@@ -59,11 +60,11 @@ function Shell() {
 function Dialogs() {
   const dialog = layout.use('dialog');
   return (
-    <Suspense>
+    <Late key={dialog}>
       {dialog === 'search' && <SearchDialog />}
       {dialog === 'shortcuts' && <ShortcutsDialog />}
       {dialog === 'model' && <ModelDialog onClose={closeOverlays} />}
-    </Suspense>
+    </Late>
   );
 }
 

@@ -5,6 +5,7 @@ import { closeOverlays } from '../app/layout.ts';
 import { ConversationContext } from '../conversation/context.ts';
 import { Name } from '../team/identity.tsx';
 import { Spend } from '../team/spend.tsx';
+import { unmarked } from '../ui/format.ts';
 
 export const STATES = {
   working: { label: 'In progress', Icon: CircleDot, colour: 'text-accent' },
@@ -31,11 +32,11 @@ export const TaskCard = memo(({ task, seq, closedSeq, title, owner, state, after
       <Icon role="img" aria-label={label} className={`mt-0.5 size-3.5 ${colour}`} />
       <span className="min-w-0 flex-1 space-y-1">
         <span className="line-clamp-2 text-sm text-ink">
-          <span className="mr-0.5 text-muted tabular-nums">{task}</span> {title}
+          <span className="mr-0.5 text-muted tabular-nums">{task}</span> {unmarked(title)}
         </span>
-        <span className="flex justify-between gap-2">
+        <span className="flex flex-wrap justify-between gap-x-2">
           <Name name={owner} />
-          {usage && usage.input + usage.output > 0 && <Spend usage={usage} className="max-w-3/4 shrink-0" />}
+          {usage && usage.input + usage.output > 0 && <Spend usage={usage} />}
         </span>
         {after.length > 0 && (
           <span className="flex gap-1.5">
@@ -49,7 +50,7 @@ export const TaskCard = memo(({ task, seq, closedSeq, title, owner, state, after
         )}
         {result && (
           <span title={result} className="line-clamp-2 border-l-2 pl-2">
-            {result}
+            {unmarked(result)}
           </span>
         )}
       </span>

@@ -1,5 +1,5 @@
 import { CircleSlash } from 'lucide-react';
-import { lazy, Suspense, use, useEffect, useState, useSyncExternalStore } from 'react';
+import { lazy, use, useEffect, useState, useSyncExternalStore } from 'react';
 import { whyNotSteer } from '../../shared/rights.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { closeOverlays } from '../app/layout.ts';
@@ -16,6 +16,7 @@ import { session } from '../session/session.ts';
 import { Naming } from '../team/naming.tsx';
 import { TeamDock } from '../team/team-dock.tsx';
 import { Button } from '../ui/button.tsx';
+import { Late } from '../ui/late.tsx';
 import { Spinner } from '../ui/marks.tsx';
 import { ConversationContext } from './context.ts';
 import { ConversationBar } from './conversation-bar.tsx';
@@ -70,16 +71,16 @@ function Conversation({ id, seq, state }: { id: string; seq?: number; state: Tea
     <>
       <main className="flex min-w-0 flex-1 flex-col">
         <ConversationBar state={state} />
-        <Suspense>{live.timeline && <Timeline />}</Suspense>
+        <Late>{live.timeline && <Timeline />}</Late>
         {live.filter && <FilterBar filter={live.filter} />}
         <Feed filter={live.filter} />
         <Attention state={state} />
         {whyNotWrite ? <OnlyWatching why={whyNotWrite} /> : <Composer conversation={id} state={state} draft={draft} />}
       </main>
       <TeamDock state={state} onMessage={addressTo} />
-      <Suspense>{live.inspected && <Inspector key={live.inspected.seq} state={state} {...live.inspected} />}</Suspense>
-      <Suspense>{live.previewed && <FileSheet {...live.previewed} />}</Suspense>
-      <Suspense>{live.rewinding && <RewindDialog {...live.rewinding} />}</Suspense>
+      <Late>{live.inspected && <Inspector key={live.inspected.seq} state={state} {...live.inspected} />}</Late>
+      <Late>{live.previewed && <FileSheet {...live.previewed} />}</Late>
+      <Late>{live.rewinding && <RewindDialog {...live.rewinding} />}</Late>
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { Ellipsis, FileJson, FileText, GitFork, Lock, Pencil, Trash2, Users } from 'lucide-react';
+import { Ellipsis, FileJson, FileText, GitFork, Lock, Pencil, Share2, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { Listing } from '../../shared/api.ts';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
@@ -37,7 +37,7 @@ export function ConversationMenu({ conversation, about, label = 'Conversation ac
     manages &&
       (about.shared
         ? { icon: Lock, name: 'Stop sharing', run: () => attempt(share(false)) }
-        : { icon: Users, name: 'Share', run: () => setDialog('share') }),
+        : { icon: Share2, name: 'Share', run: () => setDialog('share') }),
     isInYourCare(about) && { icon: GitFork, name: 'Fork', run: () => attempt(forkConversation(conversation, title)) },
     { icon: FileText, name: 'Export as Markdown', run: save('markdown') },
     { icon: FileJson, name: 'Export as JSON Lines', run: save('jsonl') },

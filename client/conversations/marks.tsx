@@ -1,4 +1,4 @@
-import { CircleDot, CirclePause, Users } from 'lucide-react';
+import { CircleDot, CirclePause, Share2 } from 'lucide-react';
 import type { Listing } from '../../shared/api.ts';
 import { isInYourCare, isYou, personName } from '../people/you.ts';
 import { Spinner } from '../ui/marks.tsx';
@@ -28,7 +28,7 @@ export function SharedMark({ listing: { shared, creator } }: { listing: Listing 
       {!isYou(creator) && <span className="max-w-16 truncate text-xs text-muted">{personName(creator)}</span>}
       {shared && (
         <span role="img" aria-label="Shared" title="Shared">
-          <Users className="size-3.5 text-muted" />
+          <Share2 className="size-3.5 text-muted" />
         </span>
       )}
     </>

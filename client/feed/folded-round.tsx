@@ -5,6 +5,7 @@ import type { RoundRow } from '../../shared/transcript-rows.ts';
 import { CallSights, CallTags, CallTitle } from '../calls/call-view.tsx';
 import { Avatar, Name } from '../team/identity.tsx';
 import { useDisplayName } from '../team/naming.tsx';
+import { unmarked } from '../ui/format.ts';
 import { Tag } from '../ui/marks.tsx';
 import { RoundBody, Warning } from './round-view.tsx';
 import { RowTools } from './row-tools.tsx';
@@ -23,7 +24,7 @@ export function FoldedRound({ row, startsOpen }: { row: RoundRow; startsOpen: bo
         onClick={() => setChosen(!open)}
         className="flex h-6 max-w-full items-center gap-1.5 rounded text-left text-sm text-muted hover:text-ink"
       >
-        <span className="mr-1 flex max-w-[40vw] shrink-0 items-center gap-2.5 sm:max-w-56">
+        <span className="mr-1 flex max-w-[32vw] shrink-0 items-center gap-2.5 sm:max-w-56">
           <Avatar name={row.agent} />
           <Name name={row.agent} />
         </span>
@@ -59,7 +60,7 @@ function Gist({ row }: { row: RoundRow }) {
         <CallTags call={call} />
       </>
     );
-  const words = headline(row.text || (row.reasoning ?? ''), 200).replace(/\*\*|`/g, '');
+  const words = unmarked(headline(row.text || (row.reasoning ?? ''), 200));
   return (
     <>
       <span className="truncate">

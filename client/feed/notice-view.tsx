@@ -18,12 +18,12 @@ import {
   LogOut,
   type LucideIcon,
   RotateCw,
+  Share2,
   ShieldAlert,
   ShieldCheck,
   Square,
   Target,
   UserMinus,
-  Users,
   Workflow,
 } from 'lucide-react';
 import { use } from 'react';
@@ -47,7 +47,7 @@ const LOOKS: Record<Exclude<NoticeRow['kind'], 'stage'>, [icon: LucideIcon, form
   recovered: [RotateCw, 'line'],
   rewound: [History, 'line'],
   copied: [GitFork, 'line'],
-  shared: [Users, 'line'],
+  shared: [Share2, 'line'],
   unshared: [Lock, 'line'],
   switched: [Cpu, 'line'],
   returned: [CornerUpLeft, 'prose'],

@@ -6,6 +6,7 @@ import { ConversationContext, useLive } from '../conversation/context.ts';
 import { activityOf, runningCall, taskOf, waitOf } from '../team/activity.ts';
 import { Avatar, Name } from '../team/identity.tsx';
 import { useDisplayName } from '../team/naming.tsx';
+import { unmarked } from '../ui/format.ts';
 
 /** The members at work, side by side. Each has a tile of one size from round to round, so their text moves nothing. */
 export function Stage() {
@@ -63,7 +64,7 @@ function Tail({ round, call }: { round?: number; call?: string }) {
   return (
     <span className="flex min-h-0 w-full flex-col justify-end overflow-clip leading-4.5 text-muted *:shrink-0">
       <span className={`whitespace-pre-wrap wrap-anywhere ${words ? 'text-ink/85' : ''}`}>
-        {prose.replace(MARKS, '').trim()}
+        {unmarked(prose).replace(EMPTY_LINES, '').trim()}
       </span>
       {draft?.tool && <span className="font-mono text-[11px] break-all">{tailOf(draft.tool)}</span>}
       {output && <span className="font-mono text-[11px] whitespace-pre">{screenText(tailOf(output))}</span>}
@@ -71,8 +72,8 @@ function Tail({ round, call }: { round?: number; call?: string }) {
   );
 }
 
-/** Markdown's commonest marks, and empty lines, which three lines have no room for. */
-const MARKS = /\*\*|`+|\n(?=\n)/g;
+/** Three lines have no room for them. */
+const EMPTY_LINES = /\n(?=\n)/g;
 const TAIL = 400;
 
 /** The end of `text`, from the start of a line or else from a place that seldom moves, since a move wraps it anew. */

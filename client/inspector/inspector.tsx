@@ -65,7 +65,7 @@ function Facts({ state, agent }: { state: TeamState; agent: Agent }) {
   const task = owedBy(state, agent.name, 'task').find(({ read }) => read);
   const wait = waitOf(state, agent, displayName);
   return (
-    <div className="flex shrink-0 flex-wrap items-center gap-x-4 gap-y-1 border-b px-4 py-1.5 text-xs text-muted sm:px-6">
+    <div className="flex shrink-0 flex-wrap items-center gap-x-3 gap-y-1 border-b px-4 py-1.5 text-xs text-muted sm:px-6">
       {whyNotSteer(you(), state) ? (
         <span className="py-1.5 empty:hidden">{agent.model ?? agent.context?.model}</span>
       ) : (

@@ -1,7 +1,10 @@
-import { lazy, memo, Suspense, useDeferredValue } from 'react';
+import { type ComponentType, lazy, memo, Suspense, useDeferredValue } from 'react';
 import { CopyButton } from '../ui/copy-button.tsx';
 
-const Highlighted = lazy(() => import('./highlighted.tsx'));
+// Code that cannot be coloured, as when the page is offline, is still worth reading.
+const Highlighted = lazy<ComponentType<Required<Props>>>(() =>
+  import('./highlighted.tsx').catch(() => ({ default: ({ text }: Props) => text })),
+);
 
 /** Longer code stays plain, because colouring it would hold up the page. */
 const LONGEST_HIGHLIGHTED = 30_000;

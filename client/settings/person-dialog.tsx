@@ -45,7 +45,7 @@ const LOOPBACK = /^\w+:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/;
 /** The one time that a token is shown. */
 export function LinkDialog({ issued: { name, link }, onClose }: { issued: IssuedToken; onClose(): void }) {
   return (
-    <Dialog title={`The link for ${name}`} onClose={onClose}>
+    <Dialog precious title={`The link for ${name}`} onClose={onClose}>
       <div className="space-y-3 text-sm text-muted">
         <p>It is shown only this once. Whoever has it can act as {name}, so send it privately.</p>
         <div className="flex items-center gap-2">
@@ -59,7 +59,10 @@ export function LinkDialog({ issued: { name, link }, onClose }: { issued: Issued
           <CopyButton label="Copy link" text={link} />
         </div>
         {LOOPBACK.test(link) && (
-          <p>This address works only on Muster’s own machine. For others, give Muster a public URL.</p>
+          <p>
+            This address works only on Muster’s own machine. For others, start Muster behind a proxy with{' '}
+            <code className="code whitespace-nowrap">--public-url</code>.
+          </p>
         )}
         <p>To try it yourself, use a private window: in this browser it would replace your own token.</p>
         <div className="flex justify-end">

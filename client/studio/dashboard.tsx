@@ -5,7 +5,7 @@ import { useApi } from '../session/use-api.ts';
 import { formatCost, formatCount, Spend } from '../team/spend.tsx';
 import { formatSpan } from '../team/time.tsx';
 import { Blank, Empty } from '../ui/empty.tsx';
-import { counted, formatMoment } from '../ui/format.ts';
+import { counted, formatMoment, unmarked } from '../ui/format.ts';
 import { Group } from '../ui/group.tsx';
 import { Tag } from '../ui/marks.tsx';
 
@@ -79,7 +79,7 @@ export function Dashboard({ role }: { role: string }) {
 const Run = ({ run }: { run: RoleRun }) => (
   <a href={linkTo(run.conversation, run.seq)} className="block first:rounded-t-xl last:rounded-b-xl hover:bg-wash">
     <span className="flex items-center gap-3">
-      <span className="flex-1 truncate font-medium">{run.subject}</span>
+      <span className="flex-1 truncate font-medium">{unmarked(run.subject)}</span>
       {OUTCOMES[run.outcome]}
     </span>
     {run.reason && <span className="line-clamp-2">{run.reason}</span>}

@@ -4,6 +4,7 @@ import type { Agent, OpenCall, TeamState } from '../../shared/team-state.ts';
 import { headline } from '../../shared/text.ts';
 import { describeCall } from '../calls/describe.ts';
 import { isInYourCare } from '../people/you.ts';
+import { unmarked } from '../ui/format.ts';
 
 export const isRunning = ({ state }: TeamState): boolean => state === 'working' || state === 'needs_user';
 
@@ -28,7 +29,7 @@ export function activityOf(state: TeamState, agent: Agent): string | undefined {
 
 export function taskOf(state: TeamState, agent: Agent): string {
   const task = owedBy(state, agent.name, 'task').at(-1);
-  return task ? headline(task.text, 200) : 'No open task';
+  return task ? unmarked(headline(task.text, 200)) : 'No open task';
 }
 
 export function waitOf(state: TeamState, agent: Agent, displayName: (name: string) => string): string | undefined {

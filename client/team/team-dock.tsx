@@ -1,11 +1,12 @@
 import { FileDiff, Folder, Gauge, Lightbulb, ListChecks, Square, SquareTerminal, Users, Workflow } from 'lucide-react';
-import { lazy, Suspense, use } from 'react';
+import { lazy, use } from 'react';
 import type { TeamState } from '../../shared/team-state.ts';
 import { closeOverlays, layout } from '../app/layout.ts';
 import { ConversationContext, useCommand } from '../conversation/context.ts';
 import { isInYourCare } from '../people/you.ts';
 import { IconButton } from '../ui/button.tsx';
 import { folderName } from '../ui/format.ts';
+import { Late } from '../ui/late.tsx';
 import { SidePanel } from '../ui/side-panel.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { isRunning } from './activity.ts';
@@ -52,14 +53,14 @@ export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(age
         )}
       </div>
       <div className="min-h-0 flex-1 overflow-y-auto p-1.5">
-        <Suspense>
+        <Late key={live.pane}>
           {live.pane === 'agents' && <AgentTree state={state} onMessage={onMessage} />}
           {live.pane === 'tasks' && <BoardPane state={state} />}
           {live.pane === 'workflow' && <WorkflowPane state={state} />}
           {live.pane === 'commands' && <CommandsPane state={state} />}
           {live.pane === 'changes' && <ChangesPane />}
           {live.pane === 'results' && <ResultsPane />}
-        </Suspense>
+        </Late>
       </div>
       <ul className="space-y-1.5 border-t px-4 py-3 text-xs text-muted *:flex *:items-center *:gap-2 [&_svg]:size-3.5">
         <li title={state.workspace}>

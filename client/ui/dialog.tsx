@@ -4,6 +4,8 @@ import { IconButton } from './button.tsx';
 
 interface Props {
   title: string;
+  /** What it shows cannot be had again, so a click outside does not close it. */
+  precious?: boolean;
   onClose(): void;
   children: ReactNode;
 }
@@ -23,15 +25,15 @@ function keepOpen({ target, currentTarget }: SyntheticEvent): void {
 }
 
 /** A modal that is open for as long as it is rendered. */
-export function Dialog({ title, onClose, children }: Props) {
+export function Dialog({ title, precious, onClose, children }: Props) {
   return (
     <dialog
       ref={show}
       aria-label={title}
-      closedby="any"
+      closedby={precious ? 'closerequest' : 'any'}
       onInput={keepOpen}
       onClose={(event) => event.target === event.currentTarget && onClose()}
-      className="mx-auto mt-[12dvh] max-h-[80dvh] w-[32rem] max-w-[calc(100vw-1.5rem)] rounded-xl border bg-raised p-5 text-base text-ink shadow-2xl backdrop:bg-[#0006]"
+      className="mx-auto mt-3 max-h-[calc(100dvh-1.5rem)] sm:mt-[12dvh] sm:max-h-[84dvh] w-[32rem] max-w-[calc(100vw-1.5rem)] rounded-xl border bg-raised p-5 text-base text-ink shadow-2xl backdrop:bg-[#0006]"
     >
       <header className="mb-3 flex items-center justify-between">
         <h2 className="min-w-0 font-semibold">{title}</h2>

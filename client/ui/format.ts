@@ -12,3 +12,6 @@ export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString()} ${noun}${count === 1 ? '' : 's'}`;
 
 export const folderName = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+/** Without Markdown's commonest marks, for where it is shown as a line or two of plain text. */
+export const unmarked = (text: string): string => text.replace(/\*\*|`+/g, '');

@@ -1,15 +1,16 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { invite } from '../people/support.ts';
 import { tempFolder } from '../support/folders.ts';
 import { assign, call, hang, thenNotes } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';
 import { linkTo, startBrowser, UNREACHABLE } from './browser.ts';
 
 /** A tab of a new person, in a browser of their own. A request that is refused is a console error there. */
-async function arrive(context, muster, person, options) {
-  const { link } = await (await muster.api('/tokens', { method: 'POST', body: JSON.stringify(person) })).json();
-  return (await startBrowser(context, options)).open(link);
+async function arrive(context, muster, ...person) {
+  const { link } = await invite(muster, ...person);
+  return (await startBrowser(context)).open(link);
 }
 
 const buttonsOf = (place) =>
@@ -58,7 +59,7 @@ test('a viewer watches what is shared, for as long as it is, and is offered noth
       ],
     },
   });
-  const viewer = await arrive(context, muster, { name: 'Vera', access: 'viewer' });
+  const viewer = await arrive(context, muster, 'Vera', 'viewer');
   await viewer.sees('Nothing is shared yet');
   await viewer.isAccessible();
   expect(await buttonsOf(viewer.page)).toEqual([
@@ -133,7 +134,7 @@ test('an operator works in the listed workspaces, and leaves to the owner what l
     },
   });
   const workspaces = [tempFolder(), tempFolder()].map((folder) => realpathSync(folder));
-  const operator = await arrive(context, muster, { name: 'Omar', access: 'operator', workspaces });
+  const operator = await arrive(context, muster, 'Omar', 'operator', workspaces);
   await operator.click(/^Workspace: /);
   const folders = operator.page.getByRole('dialog', { name: 'Workspace' });
   await folders.getByText(workspaces[0]).waitFor();
@@ -166,6 +167,11 @@ test('an operator works in the listed workspaces, and leaves to the owner what l
   await owner.say('Go on');
   await operator.click('Stop team');
   await owner.reads('Omar stopped the team.');
+
+  await operator.click('Conversation actions');
+  await operator.click('Fork');
+  await operator.page.getByRole('heading', { name: 'Fork of Publish' }).waitFor();
+  await operator.button('Permission mode: Edit workspace').waitFor();
 });
 
 test('signing out forgets the token and the drafts, in every tab', async (context) => {
