@@ -10,6 +10,7 @@ import { createMuster } from '../../dist/embed.js';
 import { tempFolder, writeFiles } from '../support/folders.ts';
 import { call, hang } from '../support/model.ts';
 import { prepare } from '../support/muster.ts';
+import { freshDatabase } from '../support/postgres.ts';
 import { embed } from './support.ts';
 
 test('two run side by side, each with its own model, and a folder has one at a time', async () => {
@@ -58,32 +59,35 @@ test('a wrong option is refused by name', async () => {
     await expect(createMuster({ data, ...options })).rejects.toThrow(words);
 });
 
-test('a program ends by itself after a failed start, real work and close(), and keeps its signals', async () => {
-  const site = createServer((_, response) => response.setHeader('content-type', 'text/html').end('<p>A page</p>'));
-  await once(site.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => site.close());
-  const { data, workspace, environment, model } = await prepare({
-    script: {
-      leader: [
-        call('write_file', { path: 'a.txt', content: 'a' }),
-        call('run_command', { command: 'sleep 1000', background: true }),
-        call('web_fetch', { url: `http://127.0.0.1:${site.address().port}/` }),
-        call('mcp__shed__count'),
-        call('app__hangs'),
-      ],
-    },
-  });
-  const shed = {
-    command: process.execPath,
-    args: [fileURLToPath(new URL('../mcp/small-server.mjs', import.meta.url))],
-    env: { LOG: join(workspace, 'log'), OPTIONS: '{}' },
-  };
-  writeFiles(data, { 'mcp.json': JSON.stringify({ mcpServers: { shed } }) });
-  const program = `
+test.for(['SQLite', 'PostgreSQL'])(
+  'on %s, a program keeps its signals and ends by itself after a failed start, work and close()',
+  async (store, context) => {
+    const env = { MUSTER_DATABASE_URL: store === 'PostgreSQL' ? await freshDatabase(context) : '' };
+    const site = createServer((_, response) => response.setHeader('content-type', 'text/html').end('<p>A page</p>'));
+    await once(site.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => site.close());
+    const { data, workspace, environment, model } = await prepare({
+      script: {
+        leader: [
+          call('write_file', { path: 'a.txt', content: 'a' }),
+          call('run_command', { command: 'sleep 1000', background: true }),
+          call('web_fetch', { url: `http://127.0.0.1:${site.address().port}/` }),
+          call('mcp__shed__count'),
+          call('app__hangs'),
+        ],
+      },
+    });
+    const shed = {
+      command: process.execPath,
+      args: [fileURLToPath(new URL('../mcp/small-server.mjs', import.meta.url))],
+      env: { LOG: join(workspace, 'log'), OPTIONS: '{}' },
+    };
+    writeFiles(data, { 'mcp.json': JSON.stringify({ mcpServers: { shed } }) });
+    const program = `
     import { createServer } from 'node:net';
     import { createMuster } from ${JSON.stringify(new URL('../../dist/embed.js', import.meta.url))};
     import { z } from 'zod';
-    const options = ${JSON.stringify({ data, workspace })};
+    const options = ${JSON.stringify({ data, workspace, env })};
     const taken = createServer();
     await new Promise((listening) => taken.listen(0, '127.0.0.1', listening));
     await createMuster({ ...options, port: taken.address().port }).catch((error) => console.log(error.message));
@@ -93,10 +97,11 @@ test('a program ends by itself after a failed start, real work and close(), and 
     const muster = await createMuster({ ...options, tools });
     await muster.run('Go', { onApproval: () => true }).catch((error) => console.log(error.message));
     console.log(['SIGINT', 'SIGTERM', 'SIGHUP'].flatMap((name) => process.listeners(name)).length);`;
-  const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', program], {
-    env: environment,
-    timeout: 45_000,
-  });
-  expect(stdout).toMatch(/^Port \d+ is in use.*\nMuster was shut down.\n0\n$/);
-  expect(model.requests.at(-1).text).toMatch(/A page.*Counted by nobody/s);
-});
+    const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', program], {
+      env: environment,
+      timeout: 45_000,
+    });
+    expect(stdout).toMatch(/^Port \d+ is in use.*\nMuster was shut down.\n0\n$/);
+    expect(model.requests.at(-1).text).toMatch(/A page.*Counted by nobody/s);
+  },
+);
