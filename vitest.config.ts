@@ -1,11 +1,21 @@
 import { defineConfig } from 'vitest/config';
 
+const patience = { testTimeout: 60_000, hookTimeout: 60_000, expect: { poll: { timeout: 15_000 } } };
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/postgres.ts',
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
-    expect: { poll: { timeout: 15_000 } },
+    projects: [
+      { test: { ...patience, name: 'all', include: ['test/**/*.test.ts'] } },
+      {
+        test: {
+          ...patience,
+          name: 'postgres',
+          include: ['test/team/*.test.ts', 'test/server/viewers.test.ts'],
+          exclude: ['**/llama.test.ts', '**/data-folder-faults.test.ts'],
+          setupFiles: 'test/support/on-postgres.ts',
+        },
+      },
+    ],
   },
 });

@@ -16,6 +16,7 @@ import type { Address, DataFolder } from './data/data-folder.ts';
 import { SettingsFile } from './data/settings.ts';
 import { demoModel } from './demo/demo-model.ts';
 import { createDemoWorkspace, demoWorkspaces } from './demo/demo-workspace.ts';
+import type { Desk } from './desk.ts';
 import { environmentSecrets } from './environment-secrets.ts';
 import { equipFrom, type Feature, type Host, type ShelfFolders } from './feature.ts';
 import { createFiles } from './files/files.ts';
@@ -27,12 +28,13 @@ import { createMcp } from './mcp/mcp.ts';
 import { createModels } from './models/models.ts';
 import { permit } from './permissions/permit.ts';
 import { createResults } from './results/results.ts';
+import { createRetention } from './retention.ts';
 import { createSandbox } from './sandbox/sandbox.ts';
 import { localAlarms } from './schedules/alarms.ts';
 import { createSchedules } from './schedules/schedules.ts';
 import { localSignals } from './signals.ts';
 import { createSkills } from './skills/skills.ts';
-import { openStore } from './store/open-store.ts';
+import { openStore, SQLITE_FILE } from './store/open-store.ts';
 import { databaseUrlIn } from './store/postgres-url.ts';
 import { createStudio } from './studio/studio.ts';
 import { Conversations } from './team/conversations.ts';
@@ -78,6 +80,10 @@ export interface Server extends Address {
 /** A path beside the built server. */
 const built = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 const demoModels: ModelLibrary = { choose: () => demoModel, knows: () => false };
+
+/** The data folder's store or, with a `url`, that database's. */
+export const storeOf = (data: DataFolder, url?: string) =>
+  openStore({ url, file: data.file(SQLITE_FILE), workerScript: built('sqlite-worker.js'), build: BUILD_ID });
 
 /** The parts that are only files, and need no server. */
 export function openLibraries(data: DataFolder, options: ServerOptions, secrets: () => readonly string[] = () => []) {
@@ -157,12 +163,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const stateOf: Host['stateOf'] = (id) => services.desk.stateOf(id);
   const { env = process.env } = options;
   const databaseUrl = databaseUrlIn(env);
-  const store = await openStore({
-    url: databaseUrl,
-    file: data.file('muster.db'),
-    workerScript: built('sqlite-worker.js'),
-    build: BUILD_ID,
-  });
+  const store = await storeOf(data, databaseUrl);
   const cluster = databaseUrl
     ? await store
         .opened()
@@ -183,6 +184,8 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const checkpoints = createCheckpoints(host);
   const isolation = createIsolation(host, checkpoints);
   const studio = createStudio(host, shelves, { mcp, onRoleDeleted: knowledge.forget });
+  const perform: Desk['perform'] = (command, by) => services.desk.perform(command, by);
+  const retention = createRetention(host, store, perform);
   const schedules = createSchedules(host, {
     check({ role = LEADER_ROLE, workflow, model, permissions = defaultMode(), ...fields }) {
       const workspace = host.workspaceAt(fields.workspace);
@@ -194,7 +197,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     records: store,
     signals,
     alarms: cluster?.alarms ?? localAlarms(),
-    desk: { stateOf, perform: (command, by) => services.desk.perform(command, by) },
+    desk: { stateOf, perform },
   });
   const equippers: Feature[] = [
     ...parts.features,
@@ -207,7 +210,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     ...(options.extend ? [options.extend(host)] : []),
     isolation,
   ];
-  const features = [...equippers, checkpoints, demoWorkspaces(host), telemetry];
+  const features = [...equippers, checkpoints, demoWorkspaces(host), retention, telemetry];
 
   async function equip(given: Scope): Promise<Equipment> {
     const scope = { ...given, workspace: await isolation.workspaceOf(given) };
@@ -297,6 +300,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     async recover() {
       await (cluster ? cluster.start() : conversations.recoverAll(log.error).then(() => data.keepAlive()));
       schedules.start();
+      retention.start();
     },
     close: (pauseReason) => close(pauseReason).then(() => log.info('Muster has stopped.')),
   };

@@ -80,6 +80,8 @@ export const Settings = z.strictObject({
       guards: z.record(z.string(), z.string()).default({}),
     })
     .prefault({}),
+  /** A conversation with no event for this many days is deleted, unless it is working. */
+  retentionDays: z.number().int().positive().optional(),
   /** Workspaces whose own MCP servers, and whose overrides of the leader, take effect. */
   trusted: z.array(z.string()).default([]),
 });

@@ -10,9 +10,11 @@ import { printable } from '../../shared/printable.ts';
 import { messageOf } from '../../shared/text.ts';
 import { startServerLog } from '../log.ts';
 import { originOf } from '../transport/site.ts';
+import { backup } from './backup.ts';
 import { check } from './check.ts';
 import { debugRole } from './debug.ts';
 import { mcp } from './mcp.ts';
+import { migrate } from './migrate.ts';
 import { createRole, listRoles, showRole } from './roles.ts';
 import { run } from './run.ts';
 import { serve } from './serve.ts';
@@ -181,6 +183,17 @@ program
   .command('check')
   .description('validate all files, and say what is missing on this machine')
   .action((_, command: Command) => check(command.optsWithGlobals()));
+
+program
+  .command('backup')
+  .description('write a consistent copy of the SQLite store, also while a server runs')
+  .argument('<file>', 'a new file')
+  .action((file: string, _, command: Command) => backup(file, command.optsWithGlobals()));
+
+program
+  .command('migrate')
+  .description('copy the SQLite store into MUSTER_DATABASE_URL, and verify the copy')
+  .action((_, command: Command) => migrate(command.optsWithGlobals()));
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => process.exit(1));

@@ -1,6 +1,9 @@
 import { sqliteThread } from './sqlite-thread.ts';
 import { SqlStore } from './store.ts';
 
+/** Its name in the data folder. */
+export const SQLITE_FILE = 'muster.db';
+
 interface StoreOptions {
   /** Of a PostgreSQL database. Without it, the store is the SQLite `file`. */
   url?: string;

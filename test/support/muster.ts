@@ -26,7 +26,8 @@ export async function prepare({ script, files, roles, settings, env, record } = 
   const workspace = tempFolder(files);
   const roleFolder = tempFolder({ 'worker.md': roleFile('Worker'), ...roles });
   const modelEnv = model && { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: API_KEY, MUSTER_MODEL: 'scripted' };
-  const environment = { PATH: process.env.PATH, HOME: tempFolder(), MUSTER_TOKEN: TOKEN, ...modelEnv, ...env };
+  const { PATH, TEST_DATABASE_URL: MUSTER_DATABASE_URL } = process.env;
+  const environment = { PATH, HOME: tempFolder(), MUSTER_TOKEN: TOKEN, MUSTER_DATABASE_URL, ...modelEnv, ...env };
   const folders = ['--data', data, '--workspace', workspace, '--roles', roleFolder];
 
   /** Starts the command. `ended` gives its exit code and output. `wrapper` is a command line to run it through. */

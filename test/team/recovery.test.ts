@@ -1,21 +1,13 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, utimesSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'libsql';
 import { expect, test } from 'vitest';
+import { editDatabase } from '../support/database.ts';
 import { assign, call, hang, thenNotes, times } from '../support/model.ts';
 import { startMuster, startTeam } from '../support/muster.ts';
 import { isRunning, pidOf, slowCommand } from '../support/processes.ts';
-import { needs } from '../support/programs.ts';
 
 const run = (command, more) => call('run_command', { command, ...more });
 const halfThenWhole = { leader: [hang('Half'), 'Whole.'] };
-
-function editDatabase(muster, sql) {
-  const db = new Database(join(muster.data, 'muster.db'));
-  db.exec(sql);
-  db.close();
-}
 
 test('scenario 6: a kill with a question, an approval, a command and a stream pending loses nothing and repeats nothing', async () => {
   const { muster, team, model } = await startTeam({
@@ -76,20 +68,6 @@ test('after Ctrl-C the conversation is paused until it is resumed', async () => 
   await team.event('round.finished', { text: 'Whole.' });
 });
 
-test.for([
-  ['was down', 11, 'paused'],
-  ['ran', 1, 'idle'],
-])('a team that was silent for an hour while the server %s', async ([, minutesDown, state]) => {
-  const { muster, team } = await startTeam({ script: halfThenWhole });
-  await team.streams('Half');
-  await muster.kill();
-  editDatabase(muster, 'UPDATE events SET at = at - 3600000');
-  const lastAlive = new Date(Date.now() - minutesDown * 60_000);
-  utimesSync(join(muster.data, 'alive'), lastAlive, lastAlive);
-  await muster.start();
-  expect((await team.reaches(state)).state).toBe(state);
-});
-
 test('a conversation that is in flight at every crash is set aside, and can be resumed', async () => {
   const { muster, team, model } = await startTeam({ script: { leader: [...times(6, () => hang()), 'At last.'] } });
   for (let crashes = 1; crashes <= 6; crashes++) {
@@ -109,7 +87,7 @@ test('a damaged conversation is named with its cause, harms no other, and can st
   await damaged.streams('Half');
   damaged.connection.close();
   await muster.kill();
-  editDatabase(
+  await editDatabase(
     muster,
     `UPDATE events SET json = '{"type":' WHERE conversation = '${damaged.conversation}' AND seq = 3`,
   );
@@ -121,27 +99,6 @@ test('a damaged conversation is named with its cause, harms no other, and can st
     'round.started',
   );
   await team.connection.request('delete', { conversation: damaged.conversation });
-});
-
-test('a full disk acknowledges nothing it did not store, says why, and the conversation resumes once there is room', async (context) => {
-  const prlimit = needs(context, 'prlimit');
-  const muster = await startMuster({ script: { leader: ({ step }) => (step === 0 ? hang('Half') : 'Whole.') } });
-  const limitFiles = (bytes) => execFileSync(prlimit, ['--pid', String(muster.process.child.pid), `--fsize=${bytes}:`]);
-  const team = await muster.create();
-  await team.send('Go');
-  await team.streams('Half');
-
-  limitFiles(1);
-  await expect(team.send('Not stored')).rejects.toMatchObject({ code: 'storage' });
-  await team.until(() =>
-    team.frames.some(({ type, message }) => type === 'problem' && /could not store.*disk/.test(message)),
-  );
-  limitFiles('unlimited');
-  expect((await team.reaches('paused')).reason).toContain('could not store');
-  await team.resume();
-  await team.event('round.finished', { text: 'Whole.' });
-  expect(muster.model.requests.map(({ text }) => text).join()).not.toContain('Not stored');
-  expect(team.all('message.queued', { from: 'user' })).toHaveLength(1);
 });
 
 test('scenario 13: no process of fifty members is left when they are stopped or the server is killed', async () => {
@@ -170,8 +127,8 @@ test('a long conversation comes back from its snapshot exactly as from its event
   ]) {
     await muster.kill('SIGTERM');
     // With an early event unreadable, only the snapshot can bring the conversation back.
-    if (keepsSnapshot) editDatabase(muster, "UPDATE events SET json = '!' || json WHERE seq = 3");
-    else editDatabase(muster, 'UPDATE events SET json = substr(json, 2) WHERE seq = 3; DELETE FROM snapshots');
+    if (keepsSnapshot) await editDatabase(muster, "UPDATE events SET json = '!' || json WHERE seq = 3");
+    else await editDatabase(muster, 'UPDATE events SET json = substr(json, 2) WHERE seq = 3; DELETE FROM snapshots');
     await muster.start();
     await team.send('More');
     await team.until(() => model.requests[step] && team.all('round.finished').length === step + 1);

@@ -1,0 +1,29 @@
+import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import Database from 'libsql';
+import { DataFolder } from '../data/data-folder.ts';
+import { SQLITE_FILE } from '../store/open-store.ts';
+import { databaseUrlIn } from '../store/postgres-url.ts';
+import type { Options } from './claim.ts';
+import { WrongUsage } from './usage.ts';
+
+/** Reads one moment of the database, so a server may go on writing meanwhile. */
+export function backup(file: string, options: Options): void {
+  if (databaseUrlIn(process.env))
+    throw new WrongUsage('MUSTER_DATABASE_URL is set, so the store is PostgreSQL. Back it up with pg_dump.');
+  const database = new DataFolder(options.data).file(SQLITE_FILE);
+  if (!existsSync(database)) throw new Error(`There is no ${database}. Name its folder with --data.`);
+  if (existsSync(file)) throw new Error(`${file} exists already.`);
+
+  // An interrupted backup must not look like a whole one.
+  const partial = `${file}.partial`;
+  writeFileSync(partial, '', { mode: 0o600 });
+  const db = new Database(database);
+  try {
+    db.exec('PRAGMA busy_timeout = 10000; PRAGMA synchronous = FULL');
+    db.prepare('VACUUM INTO ?').run([partial]);
+    renameSync(partial, file);
+  } finally {
+    db.close();
+    rmSync(partial, { force: true });
+  }
+}

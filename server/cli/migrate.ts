@@ -1,0 +1,31 @@
+import { existsSync } from 'node:fs';
+import { DataFolder } from '../data/data-folder.ts';
+import { tryLock } from '../data/lock.ts';
+import { storeOf } from '../main.ts';
+import { importScheduleFile } from '../schedules/schedule-file.ts';
+import { copyStore } from '../store/copy.ts';
+import { SQLITE_FILE } from '../store/open-store.ts';
+import { databaseUrlIn } from '../store/postgres-url.ts';
+import type { Options } from './claim.ts';
+import { WrongUsage } from './usage.ts';
+
+export async function migrate(options: Options): Promise<void> {
+  const url = databaseUrlIn(process.env);
+  if (!url) throw new WrongUsage('Set MUSTER_DATABASE_URL to the PostgreSQL database to copy into.');
+  const data = new DataFolder(options.data);
+  if (!existsSync(data.file(SQLITE_FILE)))
+    throw new Error(`There is no ${data.file(SQLITE_FILE)}. Name its folder with --data.`);
+  if (!tryLock(data.path)) throw new Error(`A running Muster holds ${data.path}. Stop it first.`);
+
+  const [from, to] = await Promise.all([storeOf(data), storeOf(data, url)]);
+  try {
+    await Promise.all([from.opened(), to.opened()]);
+    await importScheduleFile(data.path, from);
+    const { conversations, events, records } = await copyStore(from, to);
+    console.log(
+      `Copied and verified. Conversations: ${conversations}. Events: ${events}. Tokens and schedules: ${records}.`,
+    );
+  } finally {
+    await Promise.all([from.close(), to.close()]);
+  }
+}
