@@ -174,6 +174,9 @@ export class Conversations {
     }, projections);
     const listing = listingOf(newId(), projections.state);
     await this.world.store.append(listing, 0, stored);
+    // This spares its first opening a replay. After a rewind, only a replay gives the right histories.
+    if (stored.length >= PAGE_SIZE && projections.state.rewinds.length === 0)
+      await this.world.store.saveSnapshot(listing.id, projections.snapshot()).catch(() => {});
     this.host.announce({ type: 'listed', conversation: listing.id, listing });
     return listing.id;
   }
