@@ -91,6 +91,8 @@ export function CallTags({ call: { approval, status, job } }: { call: RoundCall 
   return (
     <>
       {approval?.status === 'allowed' && <Tag>Allowed{by}</Tag>}
+      {/* A call that was already running goes on without what it was refused. */}
+      {approval?.status === 'refused' && status !== 'denied' && <Tag tone="warn">Request refused{by}</Tag>}
       {outcome && (
         <Tag tone={outcome[0]}>
           {outcome[1]}

@@ -72,6 +72,10 @@ test('a busy team has distinct colours, highlighted code and no accessibility fa
   }
   await tab.page.reload();
   expect(await colours()).toEqual(before);
+
+  await tab.page.setViewportSize({ width: 390, height: 760 });
+  expect((await tab.region('At work').boundingBox()).height).toBeLessThan(120);
+  expect(await tab.feed.evaluate((feed) => feed.scrollWidth - feed.clientWidth)).toBe(0);
 });
 
 test('calls show as what they are', async (context) => {
