@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { editDatabase } from '../support/database.ts';
 import { assign, call, hang, thenNotes, times } from '../support/model.ts';
-import { startMuster, startTeam } from '../support/muster.ts';
+import { startTeam } from '../support/muster.ts';
 import { isRunning, pidOf, slowCommand } from '../support/processes.ts';
 
 const run = (command, more) => call('run_command', { command, ...more });
