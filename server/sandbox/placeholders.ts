@@ -8,12 +8,13 @@ import {
   readFileSync,
   readlinkSync,
   renameSync,
-  rmdirSync,
   rmSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
+import { rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { Refusal } from '../../shared/refusal.ts';
 import { log } from '../log.ts';
 import type { Neighbours } from '../workspace/neighbours.ts';
 
@@ -25,10 +26,10 @@ const FILES = new Map([
 
 const entryAt = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 
-/** Leaves alone whatever someone has put there meanwhile. */
-function remove(path: string): void {
+/** Leaves alone whatever someone has put there meanwhile. Removing a recent mount point can take milliseconds. */
+async function remove(path: string): Promise<void> {
   try {
-    if (!FILES.has(basename(path))) rmdirSync(path);
+    if (!FILES.has(basename(path))) await rmdir(path);
     else if (readFileSync(path, 'utf8') === FILES.get(basename(path))) rmSync(path);
   } catch {}
 }
@@ -41,6 +42,7 @@ export type Hold = ReturnType<typeof createPlaceholders>;
 export function createPlaceholders(ledgers: string, neighbours: Neighbours) {
   /** Removing one takes away the mounts on it, so it stays until its last command has ended. */
   const users = new Map<string, number>();
+  let queue: Promise<unknown> = Promise.resolve();
   const servers = (): string[] => (existsSync(ledgers) ? readdirSync(ledgers) : []);
   const listedBy = (server: string): string[] => readFileSync(join(ledgers, server), 'utf8').split('\0');
 
@@ -51,16 +53,28 @@ export function createPlaceholders(ledgers: string, neighbours: Neighbours) {
     else rmSync(file, { force: true });
   }
 
-  /** Clears up after servers that were killed, then gives `job` the placeholders that the living need. */
-  const inTurn = <Result>(job: (theirs: Set<string>) => Result): Promise<Result> =>
-    neighbours.alone('placeholders', () => {
-      const others = servers().filter((server) => server !== neighbours.self());
-      const dead = others.filter((server) => !neighbours.isAlive(server));
-      const theirs = new Set(others.filter((server) => !dead.includes(server)).flatMap(listedBy));
-      for (const path of deepestFirst(dead.flatMap(listedBy))) if (!theirs.has(path) && !users.has(path)) remove(path);
-      for (const server of dead) rmSync(join(ledgers, server));
-      return job(theirs);
-    });
+  /** Clears up after servers that were killed, and gives the placeholders that the living need. */
+  async function neededByOthers(): Promise<Set<string>> {
+    const others = servers().filter((server) => server !== neighbours.self());
+    const dead = others.filter((server) => !neighbours.isAlive(server));
+    const theirs = new Set(others.filter((server) => !dead.includes(server)).flatMap(listedBy));
+    for (const path of deepestFirst(dead.flatMap(listedBy)))
+      if (!theirs.has(path) && !users.has(path)) await remove(path);
+    for (const server of dead) rmSync(join(ledgers, server), { force: true });
+    return theirs;
+  }
+
+  function inTurn<Result>(job: (theirs: Set<string>) => Result | Promise<Result>): Promise<Result> {
+    const work = () => neededByOthers().then(job);
+    // A frozen server must not stop all commands. If it wakes and removes a placeholder, that ends whichever needs it.
+    const result = queue.then(() =>
+      neighbours
+        .alone('placeholders', work)
+        .catch((error) => (error instanceof Refusal ? work() : Promise.reject(error))),
+    );
+    queue = result.catch(() => {});
+    return result;
+  }
   if (servers().length > 0) inTurn(() => {}).catch((error) => log.error(error));
 
   /** Gives what to mount on in order to freeze `paths`, which of those are placeholders, and `release` for when the command has ended. */
@@ -105,10 +119,10 @@ export function createPlaceholders(ledgers: string, neighbours: Neighbours) {
         symlinkSync(target, path);
       }
       if (held.length === 0) return;
-      await inTurn((needed) => {
+      await inTurn(async (needed) => {
         for (const path of deepestFirst(held)) {
           users.set(path, (users.get(path) ?? 1) - 1);
-          if (users.get(path) === 0 && users.delete(path) && !needed.has(path)) remove(path);
+          if (users.get(path) === 0 && users.delete(path) && !needed.has(path)) await remove(path);
         }
         record();
       }).catch((error) => log.error(error));

@@ -109,7 +109,7 @@ test('an absent path stays protected until the last command ends, and a crash le
   writeFiles(workspace, { go: '' });
   await expect.poll(() => read(workspace, 'log')).toBe('over\n');
   await muster.restart();
-  expect(readdirSync(workspace)).toEqual(['go', 'log']);
+  await expect.poll(() => readdirSync(workspace)).toEqual(['go', 'log']);
 });
 
 test("git commits under the user's name", async (context) => {
