@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { FROZEN_MS, neighboursIn } from '../../server/workspace/neighbours.ts';
+import { tempFolder } from '../support/folders.ts';
+
+function twoServers() {
+  const folder = tempFolder();
+  return [neighboursIn(folder), neighboursIn(folder)];
+}
+
+test('a server that is always busy lets another have its turn', async () => {
+  const [busy, other] = twoServers();
+  let [inside, served] = [false, false];
+  async function work() {
+    inside = true;
+    await sleep(2);
+    inside = false;
+  }
+  const working = (async () => {
+    while (!served) await busy.alone('job', work);
+  })();
+  expect(await other.alone('job', () => inside)).toBe(false);
+  served = true;
+  await working;
+});
+
+test('a frozen server keeps its lock, and the others give up waiting', async () => {
+  // With no interval the holder shows no life.
+  vi.useFakeTimers({ toFake: ['Date', 'setInterval', 'clearInterval'] });
+  onTestFinished(vi.useRealTimers);
+  const [frozen, other] = twoServers();
+  await frozen.alone('job', async () => {
+    const refused = expect(other.alone('job', () => 'ran')).rejects.toThrow('another server has stopped');
+    await sleep(1);
+    vi.setSystemTime(Date.now() + FROZEN_MS + 1);
+    await refused;
+  });
+  expect(await other.alone('job', () => 'ran')).toBe('ran');
+});
