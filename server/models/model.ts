@@ -6,6 +6,7 @@ import type { Endpoint } from './endpoint.ts';
 import { withUniqueIds } from './reply/calls.ts';
 import { Output } from './reply/output.ts';
 import { eventReader } from './reply/read-events.ts';
+import { stagger } from './reply/stagger.ts';
 import { truncationCheck } from './reply/truncation.ts';
 import { withImageNotes } from './request/images.ts';
 import { garbled } from './transport/errors.ts';
@@ -44,6 +45,7 @@ export function streamFrom(endpoint: Endpoint): Model['stream'] {
       throw error;
     }
     output.end();
+    await stagger();
 
     const { reason = '', usage } = reader.ending;
     const cutOff = CUT_OFF.test(reason);
