@@ -78,6 +78,8 @@ const NOTICE_WORDS = {
   copied: 'The conversation was copied up to here',
   shared: 'The conversation was shared',
   unshared: 'The conversation is no longer shared',
+  approved: 'The decision was to approve',
+  refused: 'The decision was to reject',
   switched: 'switched model',
   returned: 'had its result sent back',
   stopped: 'was stopped',

@@ -53,6 +53,8 @@ function place(transcript: Transcript, entry: Entry): void {
     if (answered) rows[asked] = answered;
   }
   if (event.type === 'workflow.started') transcript.workflow = event.workflow;
+  // What a gate asks belongs to no call, so its decision needs a row of its own.
+  if (event.type === 'approval.requested' && event.tool === 'review') places.set(`gate ${event.approval}`, -1);
   if (event.type === 'review.finished' && event.subject) {
     // Unless a decision follows, the approval that it judged is now the user's.
     const { subject: id } = event;
@@ -126,6 +128,7 @@ function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: En
     }
     case 'approval.decided': {
       const { approval: id, allow, by, comment, person } = event;
+      if (by === 'user' && places.has(`gate ${id}`)) return notice(allow ? 'approved' : 'refused', undefined, comment);
       const status = by === 'system' ? 'expired' : allow ? 'allowed' : 'refused';
       return changeCall(find(`approval ${id}`), (call) => call.approval?.id === id, {
         approval: { id, status, comment, person },

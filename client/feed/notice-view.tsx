@@ -41,10 +41,7 @@ import { Tag } from '../ui/marks.tsx';
 /** How the detail is shown: after the title, as evidence under it, or folded away as prose or as a command's output. */
 type Form = 'line' | 'evidence' | 'prose' | 'output';
 
-const LOOKS: Record<
-  Exclude<NoticeRow['kind'], 'stage'> | 'approved' | 'refused',
-  [icon: LucideIcon, form: Form, colour?: string]
-> = {
+const LOOKS: Record<Exclude<NoticeRow['kind'], 'stage'>, [icon: LucideIcon, form: Form, colour?: string]> = {
   paused: [CirclePause, 'line'],
   resumed: [CirclePlay, 'line'],
   recovered: [RotateCw, 'line'],

@@ -4,6 +4,7 @@ import { session } from '../session/session.ts';
 import { MODES } from '../start/modes.ts';
 import { Group } from '../ui/group.tsx';
 import { WithSettings } from './resource.tsx';
+import { Retention } from './retention.tsx';
 import { NumberRow, SelectRow } from './rows.tsx';
 
 const LIMITS: Record<keyof Settings['limits'], [label: string, hint: string]> = {
@@ -22,7 +23,7 @@ export function Limits() {
   const inEffect = session.use('status')?.permissions;
   return (
     <WithSettings>
-      {({ permissions, supervision, limits }, change) => (
+      {({ permissions, supervision, limits, retentionDays }, change) => (
         <>
           <Group title="New conversations">
             <SelectRow
@@ -61,6 +62,7 @@ export function Limits() {
               />
             ))}
           </Group>
+          <Retention days={retentionDays} change={change} />
         </>
       )}
     </WithSettings>

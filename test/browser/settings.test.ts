@@ -177,3 +177,20 @@ test('the chosen theme overrides the system’s, in every tab', async (context) 
   await tab.field('Theme').selectOption('dark');
   await expect.poll(() => background(other)).toBe(dark);
 });
+
+test('a period for keeping conversations takes effect only once it is confirmed', async (context) => {
+  const { open } = await startBrowser(context);
+  const muster = await startMuster({ settings: { retentionDays: 45 } });
+  const days = async () => (await (await muster.api('/settings')).json()).retentionDays;
+  const tab = await open(muster.link);
+  await tab.page.goto(`${muster.url}/#/settings/limits`);
+  const period = tab.field('Keep them');
+  await period.selectOption('For 7 days');
+  await tab.click('Cancel');
+  expect([await period.inputValue(), await days()]).toEqual(['45', 45]);
+  await period.selectOption('For 30 days');
+  await tab.click('Delete older ones');
+  await expect.poll(days).toBe(30);
+  await period.selectOption('For ever');
+  await expect.poll(days).toBeUndefined();
+});

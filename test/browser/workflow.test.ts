@@ -98,6 +98,7 @@ test('the user judges where a reviewer cannot, leaves a workflow, and sets and d
   await litNode(tab).waitFor();
   await tab.isAccessible();
   await tab.click('Approve');
+  await tab.reads('The decision was to approve');
   await tab.needsYou.getByRole('group', { name: 'Choices' }).waitFor();
   await tab.click('Leave workflow');
   await tab.click('Leave');
