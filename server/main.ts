@@ -1,73 +1,36 @@
-// The one place where implementations are wired together.
-import { realpathSync, statSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import type { Listing } from '../shared/api.ts';
 import { LEADER_ROLE, type PermissionMode } from '../shared/names.ts';
 import { Refusal } from '../shared/refusal.ts';
-import type { TeamState } from '../shared/team-state.ts';
-import { clip } from '../shared/text.ts';
-import { createCatalog } from './catalog/catalog.ts';
-import { roleShelf } from './catalog/role-shelf.ts';
 import { createCheckpoints } from './checkpoints/checkpoints.ts';
 import type { Address, DataFolder } from './data/data-folder.ts';
-import { SettingsFile } from './data/settings.ts';
 import { demoModel } from './demo/demo-model.ts';
 import { createDemoWorkspace, demoWorkspaces } from './demo/demo-workspace.ts';
 import type { Desk } from './desk.ts';
-import { environmentSecrets } from './environment-secrets.ts';
-import { equipFrom, type Feature, type Host, type ShelfFolders } from './feature.ts';
+import { equipFrom, type Feature, type Host } from './feature.ts';
 import { createFiles } from './files/files.ts';
 import { roleGates } from './gates/role-gates.ts';
 import { createIsolation } from './isolation/isolation.ts';
-import { createKnowledge } from './knowledge/knowledge.ts';
 import { log, redactLog } from './log.ts';
-import { createMcp } from './mcp/mcp.ts';
-import { createModels } from './models/models.ts';
+import { built, openParts, type ServerOptions, storeOf } from './parts.ts';
 import { permit } from './permissions/permit.ts';
 import { createResults } from './results/results.ts';
 import { createRetention } from './retention.ts';
-import { createSandbox } from './sandbox/sandbox.ts';
 import { localAlarms } from './schedules/alarms.ts';
 import { createSchedules } from './schedules/schedules.ts';
 import { localSignals } from './signals.ts';
-import { createSkills } from './skills/skills.ts';
-import { openStore, SQLITE_FILE } from './store/open-store.ts';
 import { databaseUrlIn } from './store/postgres-url.ts';
 import { createStudio } from './studio/studio.ts';
 import { Conversations } from './team/conversations.ts';
 import { findRole } from './team/members.ts';
 import type { Equipment, ModelLibrary, Scope } from './team/ports.ts';
 import { startTelemetry } from './telemetry/telemetry.ts';
-import { createWorkTools } from './tools/work-tools.ts';
 import { localDesk } from './transport/commands.ts';
 import { type Listener, listen } from './transport/listen.ts';
 import type { Services } from './transport/services.ts';
-import { createWeb } from './web/web.ts';
 import { createEvidence } from './workflows/evidence.ts';
-import { createWorkflows } from './workflows/workflows.ts';
 import { redact } from './workspace/secrets.ts';
-
-/** Set by the bundler. */
-declare const BUILD_ID: string;
-
-export interface ServerOptions {
-  host: string;
-  port: number;
-  /** Where a reverse proxy serves it. */
-  publicUrl?: string;
-  workspace: string;
-  roles: string[];
-  skills: string[];
-  workflows: string[];
-  permissions?: PermissionMode;
-  passing?: boolean;
-  /** From a program that embeds Muster: its own feature, and variables to read in place of the process's. */
-  extend?(host: Host): Feature;
-  env?: NodeJS.ProcessEnv;
-}
 
 export interface Server extends Address {
   /** Continues the conversations that an earlier server left at work. */
@@ -77,88 +40,9 @@ export interface Server extends Address {
   close(pauseReason?: string): Promise<void>;
 }
 
-/** A path beside the built server. */
-const built = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 const demoModels: ModelLibrary = { choose: () => demoModel, knows: () => false };
 
-/** The data folder's store or, with a `url`, that database's. */
-export const storeOf = (data: DataFolder, url?: string) =>
-  openStore({ url, file: data.file(SQLITE_FILE), workerScript: built('sqlite-worker.js'), build: BUILD_ID });
-
-/** The parts that are only files, and need no server. */
-export function openLibraries(data: DataFolder, options: ServerOptions, secrets: () => readonly string[] = () => []) {
-  const settings = new SettingsFile(data);
-  const models = createModels({ dataFolder: data.path, env: options.env ?? process.env, secrets });
-  const workspaceAt = (path = ''): string => realFolder(resolve(options.workspace, path));
-  const foldersOf = (kind: 'roles' | 'skills' | 'workflows'): ShelfFolders => ({
-    builtIn: built(`../${kind}`),
-    user: join(data.path, kind),
-    trusted: options[kind],
-  });
-  const trusts = (workspace: string): boolean => settings.current.trusted.includes(workspace);
-  const catalog = createCatalog(foldersOf('roles'), {
-    trusts,
-    knowsModel: models.knows,
-  });
-  const skills = createSkills(foldersOf('skills'), () => settings.current, { catalog, secrets, workspaceAt });
-  const workflows = createWorkflows(foldersOf('workflows'), trusts);
-  return {
-    workspaceAt,
-    settings,
-    models,
-    catalog,
-    skills,
-    workflows,
-    shelves: [roleShelf(catalog), skills, workflows],
-  };
-}
-
-/** The libraries, and the tools that need no team. Without the data folder's lock, no command may be run. */
-function openParts(
-  data: DataFolder,
-  options: ServerOptions,
-  given: Pick<Host, 'store' | 'stateOf'>,
-  holdsLock: boolean,
-  sharedToken?: string,
-) {
-  const { env = process.env } = options;
-  const token = env.MUSTER_TOKEN?.trim() || sharedToken || data.token();
-  const credentials = [token, ...environmentSecrets(env)];
-  const secrets = (): string[] => [
-    ...credentials,
-    ...libraries.settings.secrets,
-    ...libraries.models.secrets(),
-    ...mcp.secrets(),
-  ];
-  const libraries = openLibraries(data, options, secrets);
-  const builtIn = ['../roles', '../skills', '../workflows', '.'].map(built);
-  const host: Host = {
-    dataFolder: data.path,
-    ownFolders: [...options.roles, ...options.skills, ...options.workflows, ...builtIn].map((path) => resolve(path)),
-    settings: () => libraries.settings.current,
-    secrets,
-    workspaceAt: libraries.workspaceAt,
-    ...given,
-  };
-  // A new sandbox clears up after the last, which may be a running server's.
-  const sandbox = createSandbox(holdsLock ? host : { ...host, dataFolder: data.file('unused') });
-  const work = createWorkTools(host, sandbox);
-  const mcp = createMcp(host);
-  const knowledge = createKnowledge(host);
-  const features: Feature[] = [sandbox, work, createWeb(host, sandbox), mcp, ...libraries.shelves, knowledge];
-  return { ...libraries, token, host, sandbox, work, mcp, knowledge, features, guard: work.guard };
-}
-
-/** For one conversation that no store holds. */
-export const openTools = (data: DataFolder, options: ServerOptions, state: TeamState, holdsLock = false) =>
-  openParts(
-    data,
-    options,
-    { store: { list: async () => [], read: async () => [] }, stateOf: async () => state },
-    holdsLock,
-  );
-
-/** The caller holds the data folder's lock. */
+/** On SQLite, the caller holds the data folder's lock. */
 export async function startServer(data: DataFolder, options: ServerOptions): Promise<Server> {
   const stateOf: Host['stateOf'] = (id) => services.desk.stateOf(id);
   const { env = process.env } = options;
@@ -173,7 +57,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     : undefined;
   const signals = cluster?.signals ?? localSignals();
   const sharedToken = env.MUSTER_TOKEN?.trim() ? undefined : await cluster?.token(data);
-  const parts = openParts(data, options, { store, stateOf }, true, sharedToken);
+  const parts = openParts(data, options, { store, stateOf }, sharedToken);
   const { token, host, settings, models, catalog, skills, workflows, shelves, work, mcp, knowledge } = parts;
   const hideSecrets = (text: string): string => redact(text, host.secrets());
   const stopRedacting = redactLog(hideSecrets);
@@ -304,11 +188,4 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     },
     close: (pauseReason) => close(pauseReason).then(() => log.info('Muster has stopped.')),
   };
-}
-
-function realFolder(folder: string): string {
-  try {
-    if (statSync(folder).isDirectory()) return realpathSync(folder);
-  } catch {}
-  throw new Refusal('invalid', `The workspace ${clip(folder, 300)} is not a folder that Muster can open.`);
 }

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Address, DataFolder } from '../data/data-folder.ts';
 import { tryLock } from '../data/lock.ts';
-import { type Server, type ServerOptions, startServer } from '../main.ts';
+import { type Server, startServer } from '../main.ts';
+import type { ServerOptions } from '../parts.ts';
 
 export interface Options extends ServerOptions {
   data: string;

@@ -7,9 +7,8 @@ import { printable } from '../../shared/printable.ts';
 import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import { messageOf } from '../../shared/text.ts';
 import { DataFolder } from '../data/data-folder.ts';
-import { tryLock } from '../data/lock.ts';
 import { equipFrom } from '../feature.ts';
-import { openTools } from '../main.ts';
+import { openTools } from '../parts.ts';
 import { permit } from '../permissions/permit.ts';
 import { setupOf } from '../team/members.ts';
 import type { Action, CallScope, Tool } from '../team/ports.ts';
@@ -59,10 +58,7 @@ export async function debugRole(id: string, options: Options & { tool: string; p
   const { workspace } = options;
   const state = emptyState();
   const data = new DataFolder(options.data);
-  const runsCommand = options.tool === 'run_command';
-  if (runsCommand && !tryLock(data.path))
-    throw new Error(`A running Muster has the sandbox of ${data.path}. Stop it first, or try the role on its page.`);
-  const { host, catalog, features, guard } = openTools(data, options, state, runsCommand);
+  const { host, catalog, features, guard } = openTools(data, options, state);
   const role = requireRole(catalog, workspace, id);
   const permissions = options.permissions ?? host.settings().permissions;
   Object.assign(state, { workspace, permissions });

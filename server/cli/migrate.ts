@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { DataFolder } from '../data/data-folder.ts';
 import { tryLock } from '../data/lock.ts';
-import { storeOf } from '../main.ts';
+import { storeOf } from '../parts.ts';
 import { importScheduleFile } from '../schedules/schedule-file.ts';
 import { copyStore } from '../store/copy.ts';
 import { SQLITE_FILE } from '../store/open-store.ts';

@@ -7,7 +7,7 @@ import type { RoleCatalog } from '../catalog/catalog.ts';
 import { slug } from '../catalog/role.ts';
 import { roleShelf } from '../catalog/role-shelf.ts';
 import { DataFolder } from '../data/data-folder.ts';
-import { openLibraries } from '../main.ts';
+import { openLibraries } from '../parts.ts';
 import { findRole } from '../team/members.ts';
 import type { Role } from '../team/ports.ts';
 import type { Options } from './claim.ts';

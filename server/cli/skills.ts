@@ -1,7 +1,7 @@
 import { printable } from '../../shared/printable.ts';
 import { headline } from '../../shared/text.ts';
 import { DataFolder } from '../data/data-folder.ts';
-import { openLibraries } from '../main.ts';
+import { openLibraries } from '../parts.ts';
 import type { Options } from './claim.ts';
 
 export function listSkills(options: Options & { json?: boolean }): void {
