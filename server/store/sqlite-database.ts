@@ -5,6 +5,8 @@ import type { Append, Database, Value } from './database.ts';
 import { migrate } from './sqlite-schema.ts';
 
 const SHED_STEP = 500;
+/** Past this share of the index, writing the rest anew is quicker than erasing each text in place. */
+const REWRITE_SHARE = 1 / 50;
 const INSERT_EVENT = `INSERT INTO events (conversation, seq, at, format, json) VALUES ($1, $2, $3, ${EVENT_FORMAT}, $4)`;
 
 /** Its calls block, so it belongs on a thread of its own. Bind no boolean: that aborts the process. */
@@ -79,11 +81,18 @@ export function openSqlite(file: string): Database {
     shed: (id) =>
       together(() => {
         const [[last] = [0]] = rows<[number]>('SELECT seq FROM indexed WHERE conversation = $1', id);
-        const kept = Math.max(last - SHED_STEP, 0);
+        const [[all] = [0]] = rows<[number]>('SELECT total(seq) FROM indexed');
+        const rewrites = last > SHED_STEP && last > all * REWRITE_SHARE;
+        const kept = rewrites ? 0 : Math.max(last - SHED_STEP, 0);
+        if (rewrites) db.exec(`INSERT INTO texts (texts, rank) VALUES ('secure-delete', 0)`);
         change(
           'DELETE FROM texts WHERE rowid IN (SELECT id FROM events WHERE conversation = $1 AND seq > $2 AND seq <= $3)',
           [id, kept, last],
         );
+        if (rewrites)
+          db.exec(
+            `INSERT INTO texts (texts) VALUES ('optimize'); INSERT INTO texts (texts, rank) VALUES ('secure-delete', 1)`,
+          );
         change('UPDATE indexed SET seq = $2 WHERE conversation = $1', [id, kept]);
         return kept > 0;
       }),

@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { expect, test } from 'vitest';
-import { assign, call, thenNotes } from '../support/model.ts';
+import { assign, call, thenNotes, times } from '../support/model.ts';
 import { prepare, startMuster, startTeam } from '../support/muster.ts';
 
 const json = async (response) => (await response).json();
@@ -31,11 +31,16 @@ test('search finds what was said, in any case and script, and treats the query a
   expect(await search(muster, 'harbour')).toHaveLength(1);
 });
 
-test('a deleted conversation is in no file of the data folder, and others are untouched', async () => {
+test.each([0, 300])('a deleted conversation is in no data file, and others are untouched (%i reads)', async (count) => {
+  const reads = times(count, (index) => call('read_file', { path: `${index}.txt` }));
   const { muster, team } = await startTeam({
     create: { permissions: 'unrestricted' },
     script: {
-      leader: [['zqxjkvw', call('run_command', { command: 'yes zqxjkvw | head -5000' })], 'Done.', 'Other words.'],
+      leader: [
+        ['zqxjkvw', call('run_command', { command: 'yes zqxjkvw | head -5000' }), ...reads],
+        'Done.',
+        'Other words.',
+      ],
     },
   });
   await team.reaches('idle');
