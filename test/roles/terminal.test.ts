@@ -46,15 +46,15 @@ test('roles debug runs a tool under the role’s grants and the mode, beside a r
       write('out/d.txt', '--permissions', 'readonly'),
       write('out/e.txt', '--permissions', 'ask'),
       debug('web_search', { query: 'tea' }),
-      debug('run_command', { command: 'true' }),
+      debug('run_command', { command: 'true' }, '--permissions', 'unrestricted'),
       debug('read_file', {}),
     ].map((args) => launch(args).ended),
   );
-  expect(ended.map(({ code }) => code)).toEqual([0, 0, 1, 1, 1, 1, 1, 2]);
+  expect(ended.map(({ code }) => code)).toEqual([0, 0, 1, 1, 1, 1, 0, 2]);
   expect(ended[0].stdout).toContain('Hello');
   expect(ended[0].stdout).not.toContain(API_KEY);
   expect(ended.map(({ stderr }) => stderr).join('')).toMatch(
-    /forbids.*read-only.*no terminal.*no tool.*running Muster.*path/s,
+    /forbids.*read-only.*no terminal.*no tool.*path/s,
   );
   expect(readdirSync(workspace, { recursive: true }).sort()).toEqual(['a.txt', 'out', 'out/b.txt']);
 });

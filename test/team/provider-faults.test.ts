@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { assign, call, hang, thenNotes } from '../support/model.ts';
-import { startMuster, startTeam } from '../support/muster.ts';
+import { assign, call, hang, startModel, thenNotes } from '../support/model.ts';
+import { startTeam } from '../support/muster.ts';
 
 const write = call('write_file', { path: 'a.txt', content: 'x' });
 
@@ -16,7 +16,7 @@ test('a provider error pauses with its cause in plain words, and the conversatio
 });
 
 test('with no model, the pause says how to connect one, and the same conversation goes on once it is', async () => {
-  const { model } = await startMuster({ script: { leader: ['Connected.'] } });
+  const model = await startModel({ leader: ['Connected.'] });
   const { muster, team } = await startTeam({});
   expect((await team.reaches('paused')).reason).toContain('No model is connected');
   await muster.api('/models/entry', {
