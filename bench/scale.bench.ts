@@ -164,7 +164,7 @@ test('compaction', () =>
     const team = await converse(muster);
     for (let tokens = 0; tokens < window * 0.6; tokens += page.length / 4) await team.say(page);
     note('a turn with the window two thirds full', 'WebSocket', await muster.cost(() => team.say('Go on'), 3));
-    overflows = true;
+    [overflows, summaries] = [true, 0];
     note('the same, refused as too long and compacted', 'WebSocket', await muster.cost(() => team.say('Go on')));
     expect(summaries).toBe(1);
   }));
