@@ -3,6 +3,8 @@ import { defineConfig } from 'vite';
 // The server is bundled because a few files load much faster than hundreds of modules.
 export default defineConfig({
   ssr: { noExternal: true, external: ['libsql', '@vscode/ripgrep', 'playwright-core', 'pg', 'bullmq'] },
+  // gray-matter's own YAML engine, which the catalog replaces, would load this JavaScript parser at every start.
+  resolve: { alias: { esprima: 'data:text/javascript,export {}' } },
   define: { BUILD_ID: JSON.stringify(crypto.randomUUID()) },
   build: {
     ssr: true,
