@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
 import { type Options, startOrJoin, stopRequest } from './claim.ts';
+import { keepHeapSmall } from './heap.ts';
 
 export async function serve(options: Options): Promise<void> {
   const stopped = stopRequest();
@@ -19,9 +19,7 @@ export async function serve(options: Options): Promise<void> {
     return;
   }
   console.log(`Muster is ready: ${link}`);
-  // Each round outlives V8's young generation, and by default their garbage may reach three times the live heap.
-  // Set after the start, because Node's own modules load more slowly once any flag has changed.
-  setFlagsFromString('--heap-growing-percent=30');
+  keepHeapSmall();
   await Promise.race([own.recover(), stopped]);
   // SIGTERM comes from a supervisor, which will start Muster again. The others come from a person who is leaving.
   await own.close((await stopped) === 'SIGTERM' ? undefined : 'Muster was shut down.');
