@@ -19,7 +19,10 @@ export async function checkRoute(
   const { method = '', path = '' } = matchedRoutes(c).find((matched) => matched.method !== 'ALL') ?? {};
   const { who = 'owner', query } = routeNamed(`${method} ${path}`) ?? {};
   if (who !== 'anyone') refuseIf(whyNotAs(by, who));
-  if (query?.shape.workspace) refuseIf(whyNotWorkIn(by, c.req.query('workspace') || usualWorkspace));
+  // A handler may read the query either way, and the two differ where the name comes twice in different spellings.
+  if (query?.shape.workspace)
+    for (const named of [c.req.query('workspace'), c.req.query().workspace])
+      refuseIf(whyNotWorkIn(by, named || usualWorkspace));
   if (!path.startsWith(IN_CONVERSATION)) return;
   const listing = await findVisible(store, by, c.req.path.split('/')[3] ?? '');
   if (who === 'operator') refuseIf(whyNotAttend(by, listing));

@@ -6,8 +6,8 @@ import { parseOrRefuse } from '../../shared/refusal.ts';
 import { isOwner } from '../../shared/rights.ts';
 import { readJsonLines, writeJsonLines } from '../archive/jsonl.ts';
 import { writeMarkdown } from '../archive/markdown.ts';
+import { findVisible } from '../people/command-rights.ts';
 import { visibleTo } from '../people/list-view.ts';
-import { noSuchConversation } from '../team/conversation.ts';
 import { readPages } from '../team/replay.ts';
 import type { Services } from './services.ts';
 
@@ -38,15 +38,20 @@ export function conversationRoutes({
   app.get('/conversations/:id/export', async (c) => {
     const { format } = parseOrRefuse(ExportQuery, c.req.query());
     const id = c.req.param('id');
-    const listing = await store.find(id);
-    if (!listing) throw noSuchConversation(id);
+    const by = c.get('person');
+    const listing = await findVisible(store, by, id);
     const parts =
       format === 'jsonl' ? writeJsonLines(readPages(store, id)) : writeMarkdown(listing.title, readPages(store, id));
     c.header('Content-Type', MEDIA_TYPES[format]);
     return stream(
       c,
       async (body) => {
-        for await (const part of parts) if (!body.aborted) await body.write(part);
+        for await (const part of parts) {
+          if (body.aborted) return;
+          // A slow reader would otherwise get what was said after it was unshared, or half of what was deleted.
+          await findVisible(store, by, id);
+          await body.write(part);
+        }
       },
       // A download that was cut short must not look complete.
       async () => void c.env.outgoing.destroy(),

@@ -63,15 +63,21 @@ export function createRoutes(
   const connectSrc = ["'self'", ...(site.publicUrl ? [site.publicUrl.replace(/^http/, 'ws')] : [])];
   app.use(
     secureHeaders({ contentSecurityPolicy: { ...POLICY, connectSrc }, strictTransportSecurity: false }),
-    (c, next) => {
+    async (c, next) => {
       site.check(c.env.incoming.headers);
-      // Built files carry a hash of their content in their names.
-      c.header('Cache-Control', c.req.path.startsWith('/assets/') ? 'max-age=31536000, immutable' : 'no-store');
-      return next();
+      await next();
+      // Built files carry a hash of their content in their names. One that is missing may be on a newer server.
+      const lasts = c.req.path.startsWith('/assets/') && c.res.ok;
+      c.res.headers.set('Cache-Control', lasts ? 'max-age=31536000, immutable' : 'no-store');
     },
   );
   app.use('/api/*', async (c, next) => {
-    const by = await tokens.identify(tokenIn(c.env.incoming.headers));
+    const { incoming, outgoing } = c.env;
+    const ended = new AbortController();
+    outgoing.on('close', () => ended.abort());
+    // A client can draw out an upload or a download. What the server has whole, such as a revocation, is answered.
+    const onRevoked = (): void => void ((!incoming.complete || outgoing.headersSent) && outgoing.destroy());
+    const by = await tokens.identify(tokenIn(incoming.headers), { until: ended.signal, onRevoked });
     c.set('person', by);
     if (!isOwner(by)) {
       const { checkRoute } = await import('../people/route-rights.ts');

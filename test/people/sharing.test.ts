@@ -84,6 +84,26 @@ test('unsharing ends the subscriptions of others and takes it from their list, w
     .toMatchObject({ type: 'listed', listing: { title: 'Secret', creator: 'Olga', shared: true } });
 });
 
+test('an export that is read slowly ends when the conversation is unshared', async () => {
+  const muster = await startMuster();
+  const vera = await invite(muster, 'Vera', 'viewer');
+  const { conversation } = await muster.connect().request('create', {});
+  const owner = bearer(muster, TOKEN);
+  // More than the sockets between the two can hold, in several pages.
+  const start = await (await owner.api(`/conversations/${conversation}/export?format=jsonl`)).text();
+  const event = { type: 'stage.reported', node: 'one', summary: 'x'.repeat(10_000) };
+  const lines = Array.from({ length: 3000 }, (_, n) => JSON.stringify({ seq: n + 3, at: 1, event }));
+  const long = await (
+    await owner.api('/conversations/import', { method: 'POST', body: start + lines.join('\n') })
+  ).json();
+  await owner.request('share', { ...long, shared: true });
+
+  const download = await vera.api(`/conversations/${long.conversation}/export?format=jsonl`);
+  await owner.request('share', { ...long, shared: false });
+  await owner.request('rename', { ...long, title: 'Secret' });
+  await expect(download.text()).rejects.toThrow('terminated');
+});
+
 test('a conversation shows who is watching, and more tabs of one person tell nobody anything', async () => {
   const muster = await startMuster();
   const vera = await invite(muster, 'Vera', 'viewer');

@@ -48,6 +48,10 @@ test('the page is served without a token or a cookie, under a strict policy, and
     /default-src 'self'; img-src 'self' data:.*frame-ancestors 'none'/,
   );
   expect(headers['set-cookie']).toBeUndefined();
+  const [script] = /\/assets\/[^"]+/.exec(await (await fetch(muster.url)).text());
+  expect((await request(muster, script)).headers['cache-control']).toContain('immutable');
+  for (const path of ['/', '/assets/missing.js', '/api/status'])
+    expect((await request(muster, path)).headers['cache-control']).toBe('no-store');
   for (const path of ['/../muster.js', '/..%2fmuster.js', '/%2e%2e/muster.js'])
     expect((await request(muster, path)).statusCode).toBeOneOf([400, 404]);
 });
