@@ -14,7 +14,7 @@ export const NewToken = z.strictObject({
       /^[\p{L}\p{N}][\p{L}\p{M}\p{N} .'@_-]*$/u,
       "must be letters and digits, with any of . ' @ _ - or spaces after the first",
     )
-    .describe("The person's name. Conversations belong to it, so a later token of the same name has them too."),
+    .describe("The person's name. Conversations belong to it."),
   access: Access,
   workspaces: z
     .array(z.string().min(1).max(4096))
@@ -22,6 +22,12 @@ export const NewToken = z.strictObject({
     .optional()
     .describe(
       'Absolute paths. An operator needs at least one, and nobody else has any. Their subfolders do not count.',
+    ),
+  inherit: z
+    .boolean()
+    .optional()
+    .describe(
+      'This is the person who had the name before. Without it, an operator is refused a name that has conversations.',
     ),
 });
 export type NewToken = z.infer<typeof NewToken>;

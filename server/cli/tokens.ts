@@ -24,9 +24,9 @@ async function request<Body>(options: Options, method: string, path: string, bod
 
 export async function createToken(
   name: string,
-  options: TokenOptions & Pick<NewToken, 'access'> & { in?: string[] },
+  options: TokenOptions & Pick<NewToken, 'access' | 'inherit'> & { in?: string[] },
 ): Promise<void> {
-  const fields = { name, access: options.access, workspaces: options.in };
+  const fields = { name, access: options.access, workspaces: options.in, inherit: options.inherit };
   const { answer, passing } = await request<IssuedToken>(options, 'POST', '', fields);
   // The port of a passing server leads nowhere afterwards.
   const link = passing && !options.publicUrl ? undefined : answer.link;

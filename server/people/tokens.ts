@@ -1,22 +1,25 @@
 import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { realpathSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import type { Listing } from '../../shared/api.ts';
 import { MAX_TOKENS, type NewToken, type TokenInfo } from '../../shared/api-tokens.ts';
+import { namedTokensIn, TOKEN_ID_DIGITS, TOKEN_PREFIX, TOKEN_RANDOM_BYTES } from '../../shared/named-token.ts';
 import { SYSTEM, sameName, USER } from '../../shared/names.ts';
 import { OWNER, type Person } from '../../shared/people.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { clip } from '../../shared/text.ts';
 import { log } from '../log.ts';
 import type { Signals } from '../signals.ts';
-import type { Records, StoredRecord } from '../team/ports.ts';
+import type { Records, Store, StoredRecord } from '../team/ports.ts';
 import { isInside } from '../workspace/paths.ts';
 
 const KIND = 'token';
-const PREFIX = 'muster_';
 
 /** A token is 256 random bits, so a fast hash of it cannot be guessed back. */
 const digestOf = (token: string): string => hash('sha256', token, 'hex');
-const idOf = (name: string): string => name.normalize().toLowerCase();
+/** A name has one record, and its token says which. */
+const idOf = (name: string): string => digestOf(name.normalize().toLowerCase()).slice(0, TOKEN_ID_DIGITS);
+const idIn = (token: string): string => token.slice(TOKEN_PREFIX.length, TOKEN_PREFIX.length + TOKEN_ID_DIGITS);
 
 interface Kept {
   digest: string;
@@ -32,7 +35,7 @@ export class Tokens {
 
   constructor(
     own: string,
-    private readonly store: Records,
+    private readonly store: Records & Pick<Store, 'list'>,
     private readonly signals: Signals,
   ) {
     this.ownDigest = Buffer.from(digestOf(own));
@@ -49,13 +52,12 @@ export class Tokens {
       this.held.add(hold);
       holding.until.addEventListener('abort', () => this.held.delete(hold));
     }
-    const records = token.startsWith(PREFIX) ? await this.store.records(KIND) : [];
-    // Only a likely record is parsed, since there may be a thousand.
-    const kept = records
-      .filter(({ json }) => json.includes(digest))
-      .map(parse)
-      .find((one) => one.digest === digest);
-    if (!kept)
+    const record =
+      namedTokensIn(token)[0] === token
+        ? (await this.store.records(KIND)).find(({ id }) => id === idIn(token))
+        : undefined;
+    const kept = record && parse(record);
+    if (kept?.digest !== digest)
       throw new Refusal(
         'unauthorized',
         'The token is missing, wrong or revoked. Use the link that Muster printed when it started, or ask its owner for one.',
@@ -65,25 +67,32 @@ export class Tokens {
   }
 
   async list(): Promise<TokenInfo[]> {
-    return (await this.read()).map(({ info }) => info);
+    return (await this.read()).map(({ info }) => info).sort((a, b) => a.name.localeCompare(b.name));
   }
 
-  async create({ name, access, workspaces = [] }: NewToken, by: Person): Promise<TokenInfo & { token: string }> {
-    if ([OWNER.name, USER, SYSTEM].some((taken) => sameName(taken, name)))
+  async create(
+    { name, access, workspaces = [], inherit }: NewToken,
+    by: Person,
+  ): Promise<TokenInfo & { token: string }> {
+    if ([OWNER.name, USER, SYSTEM].some((reserved) => sameName(reserved, name)))
       throw new Refusal('invalid', `The name "${name}" is reserved.`);
     if (access === 'operator' && workspaces.length === 0)
       throw new Refusal('invalid', 'An operator needs at least one workspace.');
     if (access !== 'operator' && workspaces.length > 0)
       throw new Refusal('invalid', 'Only an operator has a list of workspaces.');
     const others = await this.list();
+    if (others.some((other) => sameName(other.name, name))) throw taken(name);
     if (others.length >= MAX_TOKENS) throw new Refusal('too_large', `Muster is at its limit of ${MAX_TOKENS} tokens.`);
     const folders = [...new Set(workspaces.map(realFolder))];
     refuseNesting(
       folders,
       others.flatMap((other) => other.workspaces ?? []),
     );
+    // Only for an operator does it matter who created a conversation.
+    if (access === 'operator' && !inherit) refuseInheritance(name, await this.store.list());
 
-    const token = PREFIX + randomBytes(32).toString('base64url');
+    const id = idOf(name);
+    const token = TOKEN_PREFIX + id + randomBytes(TOKEN_RANDOM_BYTES).toString('hex');
     const info = {
       name,
       access,
@@ -91,15 +100,8 @@ export class Tokens {
       createdAt: Date.now(),
       createdBy: by.name,
     };
-    if (
-      !(await this.store.putRecord(
-        KIND,
-        idOf(name),
-        JSON.stringify({ digest: digestOf(token), info } satisfies Kept),
-        0,
-      ))
-    )
-      throw new Refusal('conflict', `${name} already has a token. Revoke it first.`);
+    const kept: Kept = { digest: digestOf(token), info };
+    if (!(await this.store.putRecord(KIND, id, JSON.stringify(kept), 0))) throw taken(name);
     log.info('A token was made.', { name, access, by: by.name });
     return { ...info, token };
   }
@@ -131,6 +133,18 @@ export class Tokens {
   private async read(): Promise<Kept[]> {
     return (await this.store.records(KIND)).map(parse);
   }
+}
+
+const taken = (name: string): Refusal => new Refusal('conflict', `${name} already has a token. Revoke it first.`);
+
+/** Conversations belong to a name, and a newcomer must not get those of a namesake by chance. */
+function refuseInheritance(name: string, listings: Listing[]): void {
+  const { length } = listings.filter(({ creator }) => creator && sameName(creator, name));
+  if (length > 0)
+    throw new Refusal(
+      'conflict',
+      `An earlier token of ${name} left ${length} conversation${length > 1 ? 's' : ''}. For the same person, let the new token inherit (--inherit). For someone else, choose another name.`,
+    );
 }
 
 function realFolder(path: string): string {

@@ -38,8 +38,12 @@ export async function invite(
   name,
   access,
   workspaces = access === 'operator' ? [muster.workspace] : undefined,
+  more = {},
 ) {
-  const response = await muster.api('/tokens', { method: 'POST', body: JSON.stringify({ name, access, workspaces }) });
+  const response = await muster.api('/tokens', {
+    method: 'POST',
+    body: JSON.stringify({ name, access, workspaces, ...more }),
+  });
   const made = await response.json();
   expect(made).toHaveProperty('token');
   return { ...made, ...bearer(muster, made.token) };
