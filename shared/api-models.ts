@@ -147,6 +147,7 @@ export const ProviderInfo = response(() => ({
 export type ProviderInfo = z.infer<typeof ProviderInfo>;
 
 /** Here and below, an absent `apiKey` means the key saved under `name`, as long as the host is the same. "" means none. */
+export const EntryQuery = z.object({ name: z.string() });
 export const SaveEntry = z.object({ name: Name, entry: ModelEntry });
 export type SaveEntry = z.infer<typeof SaveEntry>;
 

@@ -1,5 +1,6 @@
 // The studio: files that users write, a role's knowledge and dashboard, and findings.
 import { z } from 'zod';
+import { InWorkspace } from './api.ts';
 import { Usage } from './records.ts';
 import { response } from './response.ts';
 
@@ -38,6 +39,7 @@ export const ShelfFile = response(() => ({
 }));
 export type ShelfFile = z.infer<typeof ShelfFile>;
 
+export const ShelfFileQuery = InWorkspace.extend({ file: z.string().describe('As the list gives it.') });
 export const CheckFile = z.strictObject({ text: z.string() });
 /** The name is the one in the text. */
 export const CreateFile = z.strictObject({ text: z.string(), place: Place.default('user') });
@@ -50,6 +52,15 @@ export const DuplicateFile = z.strictObject({
 
 export const KNOWLEDGE_LIMITS = { fileBytes: 20 * 2 ** 20, characters: 5_000_000, documents: 200 };
 export const KNOWLEDGE_EXTENSIONS = ['.txt', '.md', '.markdown', '.pdf', '.docx'];
+
+const NAME_IT = "Give the document's name, in 1 to 255 characters of plain text.";
+export const DocumentQuery = z.object({
+  name: z
+    .string(NAME_IT)
+    .trim()
+    .normalize()
+    .regex(/^\P{Cc}{1,255}$/u, NAME_IT),
+});
 
 export const KnowledgeDocument = response(() => ({
   name: z.string(),
@@ -65,6 +76,10 @@ export const FindingFields = z.object({
   files: z.array(z.string()).optional(),
   status: z.enum(['confirmed', 'suspected', 'resolved']),
   deliverable: z.boolean().optional(),
+});
+
+export const FindingsQuery = z.object({
+  format: z.enum(['markdown', 'json']).optional().describe('Makes it a download.'),
 });
 
 /** Where something happened: event `seq` of a conversation. */

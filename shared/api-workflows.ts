@@ -3,6 +3,13 @@ import { z } from 'zod';
 import { RefusedFile, response } from './response.ts';
 import { Workflow } from './workflow.ts';
 
+export const WorkflowsQuery = z.object({
+  workspace: z
+    .string()
+    .regex(/^([A-Za-z]:)?[\\/]/, 'must be an absolute path')
+    .describe('An absolute path.'),
+});
+
 export const WorkflowList = response(() => ({
   workflows: z.array(Workflow.extend({ file: z.string() })),
   refused: z.array(RefusedFile),

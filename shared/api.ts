@@ -19,6 +19,13 @@ export const Listing = z.object({
 });
 export type Listing = z.infer<typeof Listing>;
 
+export const InWorkspace = z.object({
+  workspace: z
+    .string()
+    .optional()
+    .describe("A folder; by default the server's. An operator names one of theirs exactly."),
+});
+
 export const SearchQuery = z.object({ q: z.string().max(500) });
 export const SearchHit = response(() => ({
   conversation: z.string(),

@@ -224,6 +224,7 @@ export const TeamEvent = z.discriminatedUnion('type', [
       .describe(
         "The command still runs. An `awaited` one was moved there by the server, and holds back the agent's result.",
       ),
+    person: person.describe('Who ended it with `kill`.'),
   }),
 
   event('approval.requested', 'A call, a gate or a review needs a decision.', Approval.shape),

@@ -5,6 +5,7 @@ import {
   AgentContext,
   ContextQuery,
   ExportQuery,
+  InWorkspace,
   Listing,
   RoleList,
   SearchHit,
@@ -15,6 +16,7 @@ import { Changes, ChangesQuery, DiffQuery, FileDiff } from './api-changes.ts';
 import { Attachment, AttachmentQuery, FILE_TYPES, FileQuery } from './api-files.ts';
 import { McpEntry, McpList } from './api-mcp.ts';
 import {
+  EntryQuery,
   LibraryView,
   ListOffered,
   ModelTest,
@@ -31,16 +33,19 @@ import {
   Checked,
   CheckFile,
   CreateFile,
+  DocumentQuery,
   DuplicateFile,
   Finding,
+  FindingsQuery,
   KnowledgeDocument,
   RoleDashboard,
   SaveFile,
   ShelfFile,
+  ShelfFileQuery,
   ShelfList,
 } from './api-studio.ts';
 import { IssuedToken, NewToken, TokenList } from './api-tokens.ts';
-import { ParsedWorkflow, WorkflowList, WorkflowText } from './api-workflows.ts';
+import { ParsedWorkflow, WorkflowList, WorkflowsQuery, WorkflowText } from './api-workflows.ts';
 import type { Access } from './people.ts';
 import { Settings } from './settings.ts';
 
@@ -72,19 +77,9 @@ const [anyone, viewer, operator, owner] = [route('anyone'), route('viewer'), rou
 
 const BYTES = 'application/octet-stream';
 const Health = z.object({ ok: z.boolean() });
-const InWorkspace = z.object({
-  workspace: z
-    .string()
-    .optional()
-    .describe("A folder; by default the server's. An operator names one of theirs exactly."),
-});
 const inWorkspace = { query: InWorkspace };
-const OneFile = InWorkspace.extend({ file: z.string().describe('As the list gives it.') });
-const named = { query: z.object({ name: z.string() }) };
 const findings = [z.array(Finding), 'text/markdown'];
-const asDownload = {
-  query: z.object({ format: z.enum(['markdown', 'json']).optional().describe('Makes it a download.') }),
-};
+const asDownload = { query: FindingsQuery };
 const Documents = z.array(KnowledgeDocument);
 
 /** By topic, then by method and path. */
@@ -149,14 +144,12 @@ export const ROUTES: Record<string, Record<string, Route>> = {
     'GET /api/roles/:role/findings': viewer('Its findings in them, oldest first', findings, asDownload),
     'GET /api/roles/:role/knowledge': owner("A role's documents", Documents),
     'POST /api/roles/:role/knowledge': owner('Add a document, in place of any of that name', Documents, {
-      ...named,
+      query: DocumentQuery,
       body: BYTES,
     }),
-    'DELETE /api/roles/:role/knowledge': owner('Remove a document', Documents, named),
+    'DELETE /api/roles/:role/knowledge': owner('Remove a document', Documents, { query: DocumentQuery }),
     'GET /api/skills': operator("A workspace's skills", SkillList, inWorkspace),
-    'GET /api/workflows': operator("A workspace's workflows", WorkflowList, {
-      query: z.object({ workspace: z.string().describe('An absolute path.') }),
-    }),
+    'GET /api/workflows': operator("A workspace's workflows", WorkflowList, { query: WorkflowsQuery }),
     'POST /api/workflows/parse': owner('Read the text of a WORKFLOW.md', ParsedWorkflow, { body: WorkflowText }),
   },
   Studio: {
@@ -173,12 +166,12 @@ export const ROUTES: Record<string, Record<string, Route>> = {
       ...inWorkspace,
       body: DuplicateFile,
     }),
-    'GET /api/studio/:kind/file': owner('Read a file', ShelfFile, { query: OneFile }),
+    'GET /api/studio/:kind/file': owner('Read a file', ShelfFile, { query: ShelfFileQuery }),
     'PUT /api/studio/:kind/file': owner('Save a file; 409 if it changed since it was read', ShelfFile, {
-      query: OneFile,
+      query: ShelfFileQuery,
       body: SaveFile,
     }),
-    'DELETE /api/studio/:kind/file': owner('Delete a file', ShelfList, { query: OneFile }),
+    'DELETE /api/studio/:kind/file': owner('Delete a file', ShelfList, { query: ShelfFileQuery }),
   },
   Models: {
     'GET /api/models': operator('The model library, without keys', LibraryView),
@@ -189,7 +182,9 @@ export const ROUTES: Record<string, Record<string, Route>> = {
     'PUT /api/models/entry': owner('Add or replace an entry. The first becomes the default', LibraryView, {
       body: SaveEntry,
     }),
-    'DELETE /api/models/entry': owner('Remove an entry, and the choices that name it', LibraryView, named),
+    'DELETE /api/models/entry': owner('Remove an entry, and the choices that name it', LibraryView, {
+      query: EntryQuery,
+    }),
     'PUT /api/models/choices': owner('Replace the given choices. Null unsets a default', LibraryView, {
       body: SaveChoices,
     }),

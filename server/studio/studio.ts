@@ -1,7 +1,7 @@
 // The file editor of shared/api-studio.ts, and the first agent's `propose` tool.
 import { type Context, Hono } from 'hono';
 import type { z } from 'zod';
-import { CheckFile, CreateFile, DuplicateFile, SaveFile } from '../../shared/api-studio.ts';
+import { CheckFile, CreateFile, DuplicateFile, SaveFile, ShelfFileQuery } from '../../shared/api-studio.ts';
 import { LEADER } from '../../shared/names.ts';
 import { parseJson, parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import type { Feature, Host, Shelf } from '../feature.ts';
@@ -24,7 +24,7 @@ export function createStudio(
     return openEditor(shelf, host.dataFolder, workspace);
   }
   const editor = (c: Context): Editor => editorOf(c.req.param('kind'), host.workspaceAt(c.req.query('workspace')));
-  const fileOf = (c: Context): string => c.req.query('file') ?? '';
+  const fileOf = (c: Context): string => parseOrRefuse(ShelfFileQuery, c.req.query()).file;
 
   const routes = new Hono()
     .get('/studio/:kind', (c) => c.json(editor(c).list()))

@@ -1,8 +1,7 @@
 // The workflows of each workspace, as their files are now.
-import { basename, dirname, isAbsolute } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { Hono } from 'hono';
-import { z } from 'zod';
-import { type ParsedWorkflow, type WorkflowList, WorkflowText } from '../../shared/api-workflows.ts';
+import { type ParsedWorkflow, type WorkflowList, WorkflowsQuery, WorkflowText } from '../../shared/api-workflows.ts';
 import { LEADER } from '../../shared/names.ts';
 import { parseJson, parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import { clip } from '../../shared/text.ts';
@@ -15,8 +14,6 @@ import { parseWorkflow } from './parse.ts';
 const MAX_NAMES = 20;
 const MAX_FAULTS = 10;
 const UNTRUSTED = 'This workflow comes from the workspace, not from Muster or the user.';
-
-const ListQuery = z.object({ workspace: z.string().refine(isAbsolute, 'must be an absolute path') });
 
 export interface Workflows extends Shelf, Feature {
   /** Refuses, with the cause, a name that is no valid workflow. */
@@ -109,7 +106,7 @@ export function createWorkflows(folders: ShelfFolders, trusts: (workspace: strin
 
     routes: new Hono()
       .get('/workflows', (c) => {
-        const { loaded, refused } = libraryOf(parseOrRefuse(ListQuery, c.req.query()).workspace, true);
+        const { loaded, refused } = libraryOf(parseOrRefuse(WorkflowsQuery, c.req.query()).workspace, true);
         const workflows = loaded.map(({ file, workflow }) => ({ ...workflow, file }));
         return c.json({ workflows, refused } satisfies WorkflowList);
       })
