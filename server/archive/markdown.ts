@@ -1,4 +1,5 @@
 import { fenced, inline } from '../../shared/markdown-text.ts';
+import { OWNER } from '../../shared/people.ts';
 import { extendTranscript, transcriptOf } from '../../shared/transcript.ts';
 import { noticeTitle, type RoundCall, type Row, type SentMail } from '../../shared/transcript-rows.ts';
 import type { StoredEntry } from '../team/ports.ts';
@@ -32,6 +33,9 @@ async function rowsOf(pages: AsyncIterable<StoredEntry[]>): Promise<Row[]> {
 const address = ({ to, kind, task, status, screened }: SentMail): string =>
   `to ${inline(to)} (${[kind, task && inline(task), status === 'withdrawn' && status, screened && 'changed by a guardrail'].filter(Boolean).join(', ')})`;
 
+/** Someone who works alone has no need to read their own name. */
+const by = ({ person }: { person?: string }): string => (person && person !== OWNER.name ? ` (${inline(person)})` : '');
+
 const callBlocks = ({ tool, status, arguments: args, output }: RoundCall): string[] => [
   `**${inline(tool)}**: ${status}`,
   fenced(args),
@@ -42,9 +46,12 @@ function blocksOf(row: Row): string[] {
   const heading = (words: string): string => `## ${words}\n\n${new Date(row.at).toISOString()}`;
   switch (row.type) {
     case 'message':
-      return [heading(`${inline(row.mail.from)} ${address(row.mail)}`), fenced(row.mail.text)];
+      return [heading(`${inline(row.mail.from)}${by(row.mail)} ${address(row.mail)}`), fenced(row.mail.text)];
     case 'notice':
-      return [heading(`${row.kind === 'stage' ? 'Stage: ' : ''}${inline(noticeTitle(row))}`), fenced(row.detail)];
+      return [
+        heading(`${row.kind === 'stage' ? 'Stage: ' : ''}${inline(noticeTitle(row))}${by(row)}`),
+        fenced(row.detail),
+      ];
     case 'round': {
       if (!row.text && !row.error && row.calls.length === 0) return [];
       const ending = { done: '', streaming: '', interrupted: '(interrupted)', discarded: '(failed attempt)' }[
