@@ -164,6 +164,7 @@ tokens
     ...earlier,
     folder(path),
   ])
+  .option('--inherit', 'give an operator the conversations of a revoked token of this name')
   .option('--json', 'print JSON')
   .action((name: string, _, command: Command) => createToken(name, command.optsWithGlobals()));
 
