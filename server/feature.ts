@@ -3,6 +3,7 @@ import type { Hono } from 'hono';
 import type { Listing } from '../shared/api.ts';
 import type { Settings } from '../shared/settings.ts';
 import type { TeamState } from '../shared/team-state.ts';
+import { messageOf } from '../shared/text.ts';
 import type { Equipment, Scope, Store } from './team/ports.ts';
 
 export interface Host {
@@ -23,8 +24,13 @@ export interface Host {
 }
 
 export interface Feature {
-  /** What it adds for one turn of an agent. It is called for every turn, so the usual case must be cheap. */
+  /**
+   * What it adds for one turn of an agent. It is called for every turn, so the usual case must be cheap. A throw fails
+   * the turn, after mail has passed the other features' gates, so input gates belong in a feature that cannot throw.
+   */
   equip?(scope: Scope): Partial<Equipment> | Promise<Partial<Equipment>>;
+  /** Whether it gives this role an input gate, which its file does not show. */
+  screensMailOf?(role: string): boolean;
   /** Mounted under `/api`, behind the token. A thrown `Refusal` becomes the error response. */
   routes?: Hono;
   /** Secrets of its own, for `Host.secrets`. */
@@ -37,15 +43,25 @@ export interface Feature {
   close?(): Promise<void>;
 }
 
-/** What all the features give an agent, in their order. */
-export async function equipFrom(features: readonly Feature[], scope: Scope): Promise<Equipment> {
-  const parts = await Promise.all(features.map(async (feature) => (await feature.equip?.(scope)) ?? {}));
+/** What all the features give an agent, in their order. If anything fails, that is a `fault`, and there are no tools. */
+export async function equipFrom(
+  features: readonly Feature[],
+  given: Scope,
+  workspaceOf = async ({ workspace }: Scope): Promise<string> => workspace,
+): Promise<Equipment> {
+  let fault: string | undefined;
+  const failed = (error: unknown): undefined => {
+    fault ??= messageOf(error);
+  };
+  const scope = { ...given, workspace: (await workspaceOf(given).catch(failed)) ?? given.workspace };
+  const asked = features.map(async (feature) => feature.equip?.(scope));
+  const parts = await Promise.all(asked.map((part) => part.catch(failed)));
   return {
     workspace: scope.workspace,
-    tools: parts.flatMap(({ tools }) => tools ?? []),
-    gates: parts.flatMap(({ gates }) => gates ?? []),
-    news: Object.assign({}, ...parts.map(({ news }) => news)),
-    fault: parts.find(({ fault }) => fault)?.fault,
+    tools: fault === undefined ? parts.flatMap((part) => part?.tools ?? []) : [],
+    gates: parts.flatMap((part) => part?.gates ?? []),
+    news: Object.assign({}, ...parts.map((part) => part?.news)),
+    fault,
   };
 }
 

@@ -4,6 +4,7 @@ import type { Listing } from '../shared/api.ts';
 import { LEADER_ROLE, type PermissionMode } from '../shared/names.ts';
 import { Refusal } from '../shared/refusal.ts';
 import { createCheckpoints } from './checkpoints/checkpoints.ts';
+import type { Cluster } from './cluster/cluster.ts';
 import type { Address, DataFolder } from './data/data-folder.ts';
 import { demoModel } from './demo/demo-model.ts';
 import { createDemoWorkspace, demoWorkspaces } from './demo/demo-workspace.ts';
@@ -42,27 +43,38 @@ export interface Server extends Address {
 
 const demoModels: ModelLibrary = { choose: () => demoModel, knows: () => false };
 
+/** What refuses a wrong file, variable or database. It then leaves nothing open, since the process may go on. */
+async function open(data: DataFolder, options: ServerOptions, stateOf: Host['stateOf'], sockets: () => number) {
+  const { env = process.env } = options;
+  const url = databaseUrlIn(env);
+  const store = await storeOf(data, url);
+  let cluster: Cluster | undefined;
+  try {
+    if (url) {
+      await store.opened();
+      const { joinCluster } = await import('./cluster/cluster.ts');
+      cluster = await joinCluster(url, store, options.passing);
+    }
+    const sharedToken = env.MUSTER_TOKEN?.trim() ? undefined : await cluster?.token(data);
+    const parts = openParts(data, options, { store, stateOf }, sharedToken);
+    const telemetry = await startTelemetry(env, { endpointOf: parts.models.endpointOf, sockets });
+    return { store, cluster, parts, telemetry };
+  } catch (error) {
+    await cluster?.leave();
+    await store.close();
+    throw error;
+  }
+}
+
 /** On SQLite, the caller holds the data folder's lock. */
 export async function startServer(data: DataFolder, options: ServerOptions): Promise<Server> {
   const stateOf: Host['stateOf'] = (id) => services.desk.stateOf(id);
-  const { env = process.env } = options;
-  const databaseUrl = databaseUrlIn(env);
-  const store = await storeOf(data, databaseUrl);
-  const cluster = databaseUrl
-    ? await store
-        .opened()
-        .then(() => import('./cluster/cluster.ts'))
-        .then(({ joinCluster }) => joinCluster(databaseUrl, store, options.passing))
-        .catch((error) => store.close().then(() => Promise.reject(error)))
-    : undefined;
+  let listener: Listener | undefined;
+  const { store, cluster, parts, telemetry } = await open(data, options, stateOf, () => listener?.clients() ?? 0);
   const signals = cluster?.signals ?? localSignals();
-  const sharedToken = env.MUSTER_TOKEN?.trim() ? undefined : await cluster?.token(data);
-  const parts = openParts(data, options, { store, stateOf }, sharedToken);
   const { token, host, settings, models, catalog, skills, workflows, shelves, work, mcp, knowledge } = parts;
   const hideSecrets = (text: string): string => redact(text, host.secrets());
   const stopRedacting = redactLog(hideSecrets);
-  let listener: Listener | undefined;
-  const telemetry = await startTelemetry({ endpointOf: models.endpointOf, sockets: () => listener?.clients() ?? 0 });
   settings.follow(signals);
   const files = createFiles(host);
   const checkpoints = createCheckpoints(host);
@@ -91,14 +103,13 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     schedules,
     createEvidence(host, checkpoints),
     roleGates,
-    ...(options.extend ? [options.extend(host)] : []),
+    ...(options.extend?.(host) ?? []),
     isolation,
   ];
   const features = [...equippers, checkpoints, demoWorkspaces(host), retention, telemetry];
 
-  async function equip(given: Scope): Promise<Equipment> {
-    const scope = { ...given, workspace: await isolation.workspaceOf(given) };
-    const equipment = await equipFrom(equippers, scope);
+  async function equip(scope: Scope): Promise<Equipment> {
+    const equipment = await equipFrom(equippers, scope, isolation.workspaceOf);
     return { ...equipment, tools: equipment.tools.map(skills.guard).map(work.guard).map(checkpoints.track) };
   }
   const conversations: Conversations = new Conversations(
@@ -107,6 +118,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       catalog,
       permit,
       equip,
+      screensMailOf: (role) => equippers.some((feature) => feature.screensMailOf?.(role)),
       models: ({ demo }) => (demo ? demoModels : models),
       skillNamed: skills.named,
       workflow: workflows.require,

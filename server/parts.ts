@@ -36,8 +36,8 @@ export interface ServerOptions {
   workflows: string[];
   permissions?: PermissionMode;
   passing?: boolean;
-  /** From a program that embeds Muster: its own feature, and variables to read in place of the process's. */
-  extend?(host: Host): Feature;
+  /** From a program that embeds Muster: its own features, and variables to read in place of the process's. */
+  extend?(host: Host): Feature[];
   env?: NodeJS.ProcessEnv;
 }
 

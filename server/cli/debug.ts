@@ -78,7 +78,8 @@ export async function debugRole(id: string, options: Options & { tool: string; p
     knowsUrl: () => true,
   };
   try {
-    const { tools } = await equipFrom(features, scope);
+    const { tools, fault } = await equipFrom(features, scope);
+    if (fault !== undefined) throw new Error(fault);
     const tool = tools.find(({ name }) => name === options.tool);
     const names = tools.map(({ name }) => name).join(', ') || 'none';
     if (!tool)

@@ -113,7 +113,8 @@ export async function joinCluster(url: string, store: Store & Records, passing =
     async leave(pauseReason) {
       const pauses = pauseReason && (passing || (await jobs.isOnlyServer().catch(() => false)));
       closing.abort();
-      await Promise.all([holder.leave(pauses ? pauseReason : undefined), alarms.close()]);
+      // A start that failed has made no holder.
+      await Promise.all([holder?.leave(pauses ? pauseReason : undefined), alarms.close()]);
       exchanges.close();
       await Promise.all([bus.close(), jobs.close()]);
       await pool.end();

@@ -1,4 +1,4 @@
-// A program's own functions, as one more feature.
+// A program's own functions, as features.
 import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
 import { sameName } from '../../shared/names.ts';
@@ -20,7 +20,7 @@ const Verdict = z.union([
 export function createAdditions(
   host: Host,
   { tools = [], guardrails = [], instructions, timeout = 60 }: Additions,
-): Feature {
+): Feature[] {
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const clean = (text: string): string => redact(text, host.secrets());
@@ -89,21 +89,24 @@ export function createAdditions(
       if (typeof text !== 'string') throw new Error('It must return text, or nothing.');
       return { news: { application: clean(text) } };
     } catch (error) {
-      return { fault: `The instructions function failed: ${clean(messageOf(error))}` };
+      throw new Error(`The instructions function failed: ${clean(messageOf(error))}`);
     }
   }
 
   const offered = tools.map((custom) => ({ tool: toolOf(custom), remote: { name: custom.name, inputSchema: {} } }));
-  return {
-    equip: async (scope) => ({
-      tools: offered
-        .filter(({ tool, remote }) => grantsTool(scope.setup.mcp ?? [], { name: tool.name, server: SERVER, remote }))
-        .map(({ tool }) => tool),
-      gates: guardrails
-        .filter(({ roles }) => roles?.some((role) => sameName(role, scope.role)) ?? true)
-        .map((guardrail) => gateOf(guardrail, scope)),
-      ...(await instruct(scope)),
-    }),
-    close: async () => closing.abort(),
-  };
+  const guardrailsOf = (role: string): CustomGuardrail[] =>
+    guardrails.filter(({ roles }) => roles?.some((bound) => sameName(bound, role)) ?? true);
+  return [
+    {
+      equip: (scope) => ({
+        tools: offered
+          .filter(({ tool, remote }) => grantsTool(scope.setup.mcp ?? [], { name: tool.name, server: SERVER, remote }))
+          .map(({ tool }) => tool),
+        gates: guardrailsOf(scope.role).map((guardrail) => gateOf(guardrail, scope)),
+      }),
+      screensMailOf: (role) => guardrailsOf(role).some(({ on }) => on === 'input'),
+    },
+    // Apart, so that the guardrails hold when this fails.
+    { equip: instruct, close: async () => closing.abort() },
+  ];
 }

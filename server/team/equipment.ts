@@ -1,6 +1,5 @@
 import type { Agent } from '../../shared/team-state.ts';
 import { messageOf } from '../../shared/text.ts';
-import { deliverMail } from './mail.ts';
 import { followRoleChanges } from './members.ts';
 import type { Equipment } from './ports.ts';
 import { scopeOf } from './scope.ts';
@@ -22,12 +21,7 @@ export function runErrand<Result>(
   };
   errand(abort.signal).then(
     (result) => conclude(() => then(result)),
-    (error: unknown) =>
-      conclude(() => {
-        // Unread, the mail that started this turn would only start it again.
-        if (agent.calls.length === 0) deliverMail(team, agent);
-        fail(team, agent, messageOf(error));
-      }),
+    (error: unknown) => conclude(() => fail(team, agent, messageOf(error))),
   );
 }
 

@@ -2,6 +2,7 @@ import { findTask } from '../../shared/apply-process.ts';
 import { SYSTEM } from '../../shared/names.ts';
 import type { Mail } from '../../shared/records.ts';
 import type { Agent } from '../../shared/team-state.ts';
+import { messageOf } from '../../shared/text.ts';
 import { askUser } from './approvals.ts';
 import { runErrand } from './equipment.ts';
 import { notify, reply } from './mail.ts';
@@ -110,7 +111,10 @@ export function screenMail(team: Team, agent: Agent, equipment: Equipment): bool
     }
     return passGates(team, agent, gates, text, signal);
   }
-  runErrand(team, agent, check, (passage) => {
+  // Left in the inbox, it would wake the agent to the same fault for ever.
+  const refuse = (error: unknown): Passage => ({ pass: false, reason: messageOf(error) });
+  const screen = (signal: AbortSignal): Promise<Passage> => check(signal).catch(refuse);
+  runErrand(team, agent, screen, (passage) => {
     if (!agent.inbox.includes(mail) || mail.text !== text) return; // The user withdrew or edited it meanwhile.
     if (passage.pass) {
       team.record({

@@ -7,6 +7,7 @@ import { equipmentOf } from './equipment.ts';
 import { checkOffer, screenMail } from './gates.ts';
 import { enforceTimeout, mayCallModel } from './limits.ts';
 import { deliverMail, isWokenByMail, wakingMail } from './mail.ts';
+import type { Equipment } from './ports.ts';
 import { prodIdleTeam, stepProcess } from './process/process.ts';
 import { startRound } from './round.ts';
 import { fail } from './stop.ts';
@@ -44,16 +45,24 @@ function step(team: Team, agent: Agent): void {
 
   const equipment = equipmentOf(team, agent);
   if (!equipment) return;
-  if (agent.calls.length > 0) startCalls(team, agent, equipment);
+  if (equipment.fault !== undefined) failTurn(team, agent, equipment, equipment.fault);
+  else if (agent.calls.length > 0) startCalls(team, agent, equipment);
   else if (agent.verdict) return;
   else if (agent.offer) checkOffer(team, agent, agent.offer, equipment);
   else if (!screenMail(team, agent, equipment)) {
     deliverMail(team, agent);
-    if (equipment.fault) {
-      team.equipment.delete(agent.name);
-      fail(team, agent, equipment.fault);
-    } else if (mayCallModel(team, agent)) startRound(team, agent, equipment);
+    if (mayCallModel(team, agent)) startRound(team, agent, equipment);
   }
+}
+
+function failTurn(team: Team, agent: Agent, equipment: Equipment, fault: string): void {
+  // Unread, the mail that started this turn would only start it again.
+  if (agent.calls.length === 0 && !agent.offer) {
+    if (screenMail(team, agent, equipment)) return;
+    deliverMail(team, agent);
+  }
+  team.equipment.delete(agent.name);
+  fail(team, agent, fault);
 }
 
 const isBusy = (agent: Agent): boolean =>

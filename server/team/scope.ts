@@ -25,3 +25,10 @@ export const scopeOf = (team: Team, agent: Agent): CallScope => ({
 function isPlanning(state: TeamState, agent: Agent | undefined): boolean {
   return agent !== undefined && (agent.plan === 'needed' || isPlanning(state, findAgent(state, agent.parent ?? '')));
 }
+
+/** Whether its mail must pass an input gate. Unlike its equipment, this is known between turns too. */
+export const isScreened = ({ projections, state, world }: Team, agent: string): boolean =>
+  Boolean(
+    projections.contexts.of(agent).setup.guardrails?.some(({ on }) => on === 'input') ||
+      world.screensMailOf?.(findAgent(state, agent)?.role ?? ''),
+  );

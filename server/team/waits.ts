@@ -3,6 +3,7 @@ import { findAgent, owedTo, waitsOn } from '../../shared/team-queries.ts';
 import type { Agent, OpenCall, Request, TeamState } from '../../shared/team-state.ts';
 import { wakingMail } from './mail.ts';
 import { finishCall } from './outcomes.ts';
+import { isScreened } from './scope.ts';
 import type { Team } from './team.ts';
 
 /** Gives each of the agent's blocked calls its reply, or frees it if blocking any longer could deadlock or ignore the user. */
@@ -13,7 +14,7 @@ export function endWaits(team: Team, agent: Agent): void {
 function endWait(team: Team, agent: Agent, call: OpenCall): void {
   const reply = agent.inbox.find((mail) => mail.replyTo === call.waitsFor);
   // Input gates come between steps, so mail that they have to see cannot be a call's result.
-  if (reply && team.historyOf(agent).setup.guardrails?.some(({ on }) => on === 'input')) {
+  if (reply && isScreened(team, agent.name)) {
     finishCall(team, agent.name, call, 'ok', 'The reply follows as mail.');
     return;
   }

@@ -9,8 +9,10 @@ export interface World {
   store: Store;
   catalog: Catalog;
   permit: Permit;
-  /** Gets an agent ready for a turn, which may mean making its checkout or starting a server. */
+  /** Gets an agent ready for a turn, which may mean making its checkout or starting a server. It never rejects. */
   equip(scope: Scope): Promise<Equipment>;
+  /** Whether `equip` gives this role an input gate besides those of its file. */
+  screensMailOf?(role: string): boolean;
   models(conversation: { demo: boolean }): ModelLibrary;
   /** The name, as the skill itself spells it, of an enabled skill. */
   skillNamed(workspace: string, name: string): string | undefined;

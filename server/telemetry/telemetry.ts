@@ -11,11 +11,11 @@ export interface Telemetry extends Feature {
 }
 
 /** OpenTelemetry is loaded only if the environment names a collector. */
-export async function startTelemetry(sources: Sources): Promise<Telemetry> {
+export async function startTelemetry(env: NodeJS.ProcessEnv, sources: Sources): Promise<Telemetry> {
   const isSent = (signal: 'TRACES' | 'METRICS'): boolean =>
-    Boolean(process.env[`OTEL_EXPORTER_OTLP_${signal}_ENDPOINT`] || process.env.OTEL_EXPORTER_OTLP_ENDPOINT) &&
-    process.env[`OTEL_${signal}_EXPORTER`] !== 'none' &&
-    process.env.OTEL_SDK_DISABLED?.toLowerCase() !== 'true';
+    Boolean(env[`OTEL_EXPORTER_OTLP_${signal}_ENDPOINT`] || env.OTEL_EXPORTER_OTLP_ENDPOINT) &&
+    env[`OTEL_${signal}_EXPORTER`] !== 'none' &&
+    env.OTEL_SDK_DISABLED?.toLowerCase() !== 'true';
   const sent = { traces: isSent('TRACES'), metrics: isSent('METRICS') };
   const exporting = sent.traces || sent.metrics ? (await import('./export.ts')).startExport(sent, sources) : undefined;
   return {

@@ -1,5 +1,6 @@
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
+import { tempFolder } from '../support/folders.ts';
 import { assign, call, thenNotes } from '../support/model.ts';
 import { API_KEY, roleFile } from '../support/muster.ts';
 import { embed, eventsOf } from './support.ts';
@@ -149,4 +150,38 @@ test('instructions that fail pause the team, and let no mail past a guardrail', 
   expect(message).toContain('The instructions function failed: No database');
   expect((await muster.run('Again', { conversation })).answer).toBe('Fine.');
   expect(model.requests[0].text).toMatch(/^(?!.*apple)(?=.*Be brief).*An \*\*\*/s);
+});
+
+const hideApples = [{ on: 'input', check: (text) => ({ pass: true, text: text.replace('apple', '***') }) }];
+
+test('a result that the leader waits for passes its input guardrail, and a goal cannot go round it', async () => {
+  const { muster, model } = await embed({
+    script: { leader: thenNotes(assign('Name a fruit', { wait: true })), Worker_1: ['An apple'] },
+    guardrails: hideApples,
+  });
+  const { conversation } = await muster.run('Go');
+  expect(model.requestsOf('leader').at(-1).text).toMatch(/^(?!.*apple).*An \*\*\*/s);
+  await expect(muster.run('/goal An apple', { conversation })).rejects.toThrow('cannot take a goal');
+});
+
+test('a member whose checkout cannot be made fails, and its task has passed the guardrail when it is read', async () => {
+  const { muster, model, workspace } = await embed({
+    script: {
+      leader: [
+        assign('Peel an apple', { wait: true, isolated: true }),
+        'It failed.',
+        assign('Try again', { to: 'Worker_1', wait: true }),
+        'Peeled.',
+      ],
+      Worker_1: ['Done.'],
+    },
+    guardrails: hideApples.map((guardrail) => ({ ...guardrail, roles: ['worker'] })),
+  });
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('XDG_STATE_HOME', workspace);
+  const { conversation } = await muster.run('Go');
+  expect(model.requests[1].last).toContain('No isolated checkout could be made');
+  vi.stubEnv('XDG_STATE_HOME', tempFolder());
+  await muster.run('Again', { conversation });
+  expect(model.requestsOf('Worker_1')[0].text).toMatch(/^(?!.*apple).*Peel an \*\*\*/s);
 });

@@ -12,7 +12,7 @@ export async function embed({ script, roles, files, ...options }) {
     onTestFinished(() => muster.close());
     return muster;
   }
-  return { muster: await reopen(), model, reopen };
+  return { muster: await reopen(), model, workspace, reopen };
 }
 
 export const eventsOf = async (muster, conversation, type) =>

@@ -21,8 +21,9 @@ export function checkGates(team: Team, agent: Agent): Gate[] {
       arguments: JSON.stringify({ command }),
     };
     const scope = { ...scopeOf(team, agent), setup: team.historyOf(assigner).setup, isCheck: true };
-    const tool = (await team.world.equip(scope)).tools.find(({ name }) => name === call.tool);
-    if (!tool) throw new Error(`${from} may not run commands.`);
+    const { tools, fault } = await team.world.equip(scope);
+    const tool = tools.find(({ name }) => name === call.tool);
+    if (!tool) throw new Error(fault ?? `${from} may not run commands.`);
     const consent = (action: Action): Promise<void> => obtainConsent(team, agent, call, action, signal, scope);
     try {
       const action = tool.action({ command }, scope);

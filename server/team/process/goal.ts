@@ -1,6 +1,7 @@
 import { LEADER } from '../../../shared/names.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import { notify } from '../mail.ts';
+import { isScreened } from '../scope.ts';
 import type { Team } from '../team.ts';
 import { membersResults, startReview, usersWords } from './reviewers.ts';
 
@@ -8,7 +9,7 @@ import { membersResults, startReview, usersWords } from './reviewers.ts';
 export function setGoal(team: Team, text: string): void {
   const { goal } = team.state;
   // A goal reaches the leader and its reviewers as news, which no guardrail sees.
-  if (text && team.projections.contexts.of(LEADER).setup.guardrails?.some(({ on }) => on === 'input'))
+  if (text && isScreened(team, LEADER))
     throw new Refusal('forbidden', 'A role with an input guardrail cannot take a goal.');
   if (text) team.record({ type: 'goal.state', text, status: 'active' });
   else if (goal?.status === 'active') team.record({ type: 'goal.state', text: goal.text, status: 'dropped' });

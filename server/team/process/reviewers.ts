@@ -5,6 +5,7 @@ import { findAgent } from '../../../shared/team-queries.ts';
 import { clip } from '../../../shared/text.ts';
 import { post } from '../mail.ts';
 import { findRole, nextName, startingAs } from '../members.ts';
+import { isScreened } from '../scope.ts';
 import { dismiss, stopAgent } from '../stop.ts';
 import type { Team } from '../team.ts';
 
@@ -70,9 +71,10 @@ export function closeReview(team: Team, { reviewer, purpose, subject }: Review, 
 }
 
 /** What the user has said to an agent, as evidence of what they want. */
-export function usersWords({ state, projections }: Team, agent = LEADER): string {
-  const { userMail, setup } = projections.contexts.of(agent);
-  const isGuarded = setup.guardrails?.some(({ on }) => on === 'input');
+export function usersWords(team: Team, agent = LEADER): string {
+  const { state, projections } = team;
+  const { userMail } = projections.contexts.of(agent);
+  const isGuarded = isScreened(team, agent);
   // A workflow's first stage begins before the leader has read what it is for.
   const unread = findAgent(state, agent)?.inbox.filter(
     ({ from, screened }) => from === USER && (screened || !isGuarded),
