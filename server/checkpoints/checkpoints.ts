@@ -7,9 +7,9 @@ import type { Checkpoints, Tool, ToolContext, ToolResult } from '../team/ports.t
 import { neighboursIn } from '../workspace/neighbours.ts';
 import { isInside, realPath } from '../workspace/paths.ts';
 import { type Path, toPath } from './entries.ts';
-import { conversationsIn } from './log.ts';
+import { type Author, conversationsIn } from './log.ts';
 import { createOverlaps, directoriesIn, treeOf } from './overlaps.ts';
-import { type Author, Recorder } from './recorder.ts';
+import { Recorder } from './recorder.ts';
 import { restore } from './restore.ts';
 import { changeRoutes } from './routes.ts';
 

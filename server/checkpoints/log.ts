@@ -1,9 +1,15 @@
 // What one conversation has changed, in order: a line of JSON for each change.
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
-import { open, readFile } from 'node:fs/promises';
+import { open, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { messageOf } from '../../shared/text.ts';
 import type { Version } from './blobs.ts';
 import type { Path } from './entries.ts';
+
+export interface Author {
+  conversation: string;
+  epoch: number;
+}
 
 /** It happened in `epoch`, or at any time from then up to the epoch `until`. */
 interface When {
@@ -29,31 +35,57 @@ interface Loss extends When {
 
 export type Line = Change | Loss;
 
-export const logFile = (directory: string, conversation: string): string => join(directory, 'changes', conversation);
-
 export const conversationsIn = (directory: string): string[] =>
   existsSync(join(directory, 'changes')) ? readdirSync(join(directory, 'changes')) : [];
 
-export async function appendLines(file: string, lines: readonly Line[], { durably = true } = {}): Promise<void> {
-  if (lines.length === 0) return;
-  mkdirSync(dirname(file), { recursive: true });
-  const handle = await open(file, 'a', 0o600);
-  try {
-    // The break comes first, so that a line that a crash cut short cannot spoil the next.
-    await handle.writeFile(lines.map((line) => `\n${JSON.stringify(line)}`).join(''));
-    if (durably) await handle.datasync();
-  } finally {
-    await handle.close();
+/** The logs of the conversations that share a directory. */
+export class Logs {
+  /** Losses that the disk would not take, by conversation. */
+  private readonly unlogged = new Map<string, Line[]>();
+
+  constructor(private readonly directory: string) {}
+
+  async append(conversation: string, lines: readonly Line[], { durably = true } = {}): Promise<void> {
+    if (lines.length === 0) return;
+    const file = this.fileOf(conversation);
+    mkdirSync(dirname(file), { recursive: true });
+    const handle = await open(file, 'a', 0o600);
+    try {
+      // The break comes first, so that a line that a crash cut short cannot spoil the next.
+      await handle.writeFile(lines.map((line) => `\n${JSON.stringify(line)}`).join(''));
+      if (durably) await handle.datasync();
+    } finally {
+      await handle.close();
+    }
+  }
+
+  async noteFailure({ conversation, epoch }: Author, error: unknown): Promise<void> {
+    const line = { epoch, lost: `Some changes have no checkpoint: ${messageOf(error)}.` };
+    await this.append(conversation, [line]).catch(() =>
+      this.unlogged.set(conversation, [...(this.unlogged.get(conversation) ?? []), line]),
+    );
+  }
+
+  async read(conversation: string): Promise<Line[]> {
+    const file = this.fileOf(conversation);
+    const texts = existsSync(file) ? (await readFile(file, 'utf8')).split('\n') : [];
+    return [...texts.flatMap(lineIn), ...(this.unlogged.get(conversation) ?? [])];
+  }
+
+  async remove(conversation: string): Promise<void> {
+    this.unlogged.delete(conversation);
+    await rm(this.fileOf(conversation), { force: true });
+  }
+
+  private fileOf(conversation: string): string {
+    return join(this.directory, 'changes', conversation);
   }
 }
 
-export async function readLines(file: string): Promise<Line[]> {
-  if (!existsSync(file)) return [];
-  return (await readFile(file, 'utf8')).split('\n').flatMap((text) => {
-    try {
-      return text ? [JSON.parse(text)] : [];
-    } catch {
-      return [];
-    }
-  });
+function lineIn(text: string): Line[] {
+  try {
+    return text ? [JSON.parse(text)] : [];
+  } catch {
+    return [];
+  }
 }

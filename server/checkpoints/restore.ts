@@ -1,8 +1,9 @@
 import type { ReplyTo } from '../../shared/commands.ts';
 import { isSame, MAX_KEPT_BYTES, versionOf, withEntries } from './blobs.ts';
 import { isOlderThan, nameOf, readEntry, removeEmptyParents, writeEntry } from './entries.ts';
+import type { Author } from './log.ts';
 import { cannotRestore } from './plan.ts';
-import type { Author, Recorder } from './recorder.ts';
+import type { Recorder } from './recorder.ts';
 
 /** Takes back the author's changes from epoch `from` on. That is one more change, so it can be taken back too. */
 export async function restore(

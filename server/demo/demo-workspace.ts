@@ -1,8 +1,9 @@
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Listing } from '../../shared/api.ts';
 import type { Feature, Host } from '../feature.ts';
 import { isInside } from '../workspace/paths.ts';
+import { removeFolder } from '../workspace/remove-folder.ts';
 import { stateFolder } from '../workspace/state-folder.ts';
 import { SAMPLE_FILES } from './sample-project.ts';
 
@@ -19,6 +20,6 @@ export const demoWorkspaces = ({ store }: Host): Feature => ({
   async erase(_, listing?: Listing) {
     if (!listing?.demo || dirname(listing.workspace) !== stateFolder('demos')) return;
     if ((await store.list()).some(({ workspace }) => isInside(listing.workspace, workspace))) return;
-    await rm(listing.workspace, { recursive: true, force: true, maxRetries: 2 });
+    await removeFolder(listing.workspace);
   },
 });

@@ -1,20 +1,17 @@
 // A checkout is a folder with the member's copy of the project, and beside that a git directory which only Muster uses.
 // The member has a repository of its own inside the copy. It may have planted anything there, so Muster never opens it.
 
-import { execFile } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
-import { constants, existsSync, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
-import { copyFile, cp, rename, rm, writeFile } from 'node:fs/promises';
+import { constants, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
+import { copyFile, cp, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { promisify } from 'node:util';
 import { MAX_KEPT_BYTES } from '../checkpoints/blobs.ts';
 import { isFileOrLink, locate, modeOf, nameOf, type Path, statEntry } from '../checkpoints/entries.ts';
 import { CACHES, createGitDirectory, git, ignore, type Repository, runGit } from '../checkpoints/git.ts';
 import { addToIndex, commitIndex, isIndexable, scan } from '../checkpoints/git-index.ts';
 import { readJson, writeJson } from '../checkpoints/json-file.ts';
 import { codeOf } from '../workspace/paths.ts';
-import { program } from '../workspace/programs.ts';
 import { isSensitive } from '../workspace/protected.ts';
+import { removeFolder } from '../workspace/remove-folder.ts';
 import { borrow, holdsDependencies } from './dependencies.ts';
 
 const COPY_AT_ONCE = 16;
@@ -117,16 +114,4 @@ async function giveRepository({ directory, tree }: Checkout): Promise<void> {
   await writeFile(join(own.directory, 'HEAD'), 'ref: refs/heads/isolated\n');
   mkdirSync(join(own.directory, 'hooks'));
   writeFileSync(join(own.directory, 'config'), '[user]\nname = Muster\nemail = muster@localhost\n');
-}
-
-/** The folder's name is free at once, whatever becomes of the rest. */
-export async function removeFolder(folder: string): Promise<void> {
-  if (!existsSync(folder)) return;
-  const doomed = `${folder}.${randomUUID()}.removed`;
-  await rename(folder, doomed);
-  await rm(doomed, { recursive: true, force: true, maxRetries: 2 }).catch(async () => {
-    // Some tools make their folders read-only. On its way down, chmod follows no link.
-    await promisify(execFile)(program('chmod'), ['-R', 'u+rwX', doomed], { cwd: '/' });
-    await rm(doomed, { recursive: true, force: true });
-  });
 }

@@ -10,8 +10,10 @@ import { log } from '../log.ts';
 import type { GateContext, Scope, Verdict } from '../team/ports.ts';
 import { isInside } from '../workspace/paths.ts';
 import { protectedPaths } from '../workspace/protected.ts';
+import { removeFolder } from '../workspace/remove-folder.ts';
 import { stateFolder } from '../workspace/state-folder.ts';
-import { type Checkout, checkoutAt, factsOf, isCache, makeCheckout, removeFolder } from './checkout.ts';
+import { createTurns } from '../workspace/turns.ts';
+import { type Checkout, checkoutAt, factsOf, isCache, makeCheckout } from './checkout.ts';
 import { holdsDependencies, installedIn } from './dependencies.ts';
 import { merge, refuseProtected } from './merge.ts';
 
@@ -24,18 +26,9 @@ const checkoutOf = ({ conversation, checkout = '', project }: Scope): Checkout =
   checkoutAt(join(stateFolder('checkouts'), conversation, checkout), project);
 
 export function createIsolation(host: Host, checkpoints: FileCheckpoints): Isolation {
-  /** The latest job on each conversation's checkouts. They take turns. */
-  const jobs = new Map<string, Promise<unknown>>();
-
-  async function inTurn<Result>(conversation: string, job: () => Promise<Result>): Promise<Result> {
-    const turn = jobs.get(conversation)?.then(job, job) ?? job();
-    jobs.set(conversation, turn);
-    try {
-      return await turn;
-    } finally {
-      if (jobs.get(conversation) === turn) jobs.delete(conversation);
-    }
-  }
+  /** The jobs on one conversation's checkouts take turns. */
+  const turns = createTurns();
+  const inTurn = <Result>(conversation: string, job: () => Promise<Result>) => turns(job, [conversation]);
 
   async function make(checkout: Checkout, project: string): Promise<void> {
     if (factsOf(checkout)) return;

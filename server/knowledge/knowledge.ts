@@ -31,14 +31,9 @@ export function createKnowledge(host: Host): Feature & { forget(role: string): P
   const pathOf = (role: string): string =>
     join(folder, `${createHash('sha256').update(role.normalize().toLowerCase()).digest('hex').slice(0, 32)}.db`);
   const neighbours = neighboursIn(host.dataFolder);
-  let changes: Promise<unknown> = Promise.resolve();
 
   /** One at a time on all servers, which bounds memory and keeps an upload from outliving its role's deletion. */
-  function change(work: () => Promise<void>): Promise<void> {
-    const done = changes.then(() => neighbours.alone('knowledge', work));
-    changes = done.catch(() => {});
-    return done;
-  }
+  const change = (work: () => Promise<void>): Promise<void> => neighbours.alone('knowledge', work);
 
   async function add(path: string, name: string, bytes: Buffer): Promise<void> {
     const others = (await inIndex('list', path)).filter((document) => document.name !== name);

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { type AddressInfo, createServer, type Server } from 'node:net';
 import type { ServerList } from '../../shared/api-sandbox.ts';
+import { createTurns } from '../workspace/turns.ts';
 import type { Relay } from './relay.ts';
 import { splice } from './splice.ts';
 
@@ -25,7 +26,7 @@ async function listeningPorts(pid: number): Promise<number[]> {
 /** `isOwn` tells the ports that Muster itself listens on in there. */
 export function createForwarding(relay: Relay, isOwn: (port: number) => boolean) {
   const forwards = new Map<number, Server>();
-  let latest: Promise<unknown> = Promise.resolve();
+  const inTurn = createTurns();
 
   async function follow(ports: number[]): Promise<ServerList['servers']> {
     for (const [port, server] of forwards) if (!ports.includes(port) && forwards.delete(port)) server.close();
@@ -46,9 +47,5 @@ export function createForwarding(relay: Relay, isOwn: (port: number) => boolean)
   }
 
   /** Brings the forwarded ports up to date and lists them. With no command running there are none. */
-  return function refresh(inUse: () => boolean): Promise<ServerList['servers']> {
-    const servers = latest.then(async () => follow(inUse() ? await listeningPorts(relay.pid) : []));
-    latest = servers.catch(() => {});
-    return servers;
-  };
+  return (inUse: () => boolean) => inTurn(async () => follow(inUse() ? await listeningPorts(relay.pid) : []));
 }

@@ -17,6 +17,7 @@ import { basename, dirname, join } from 'node:path';
 import { Refusal } from '../../shared/refusal.ts';
 import { log } from '../log.ts';
 import type { Neighbours } from '../workspace/neighbours.ts';
+import { createTurns } from '../workspace/turns.ts';
 
 /** Git reads these if they exist, so they must be files, and say nothing new. */
 const FILES = new Map([
@@ -42,7 +43,7 @@ export type Hold = ReturnType<typeof createPlaceholders>;
 export function createPlaceholders(ledgers: string, neighbours: Neighbours) {
   /** Removing one takes away the mounts on it, so it stays until its last command has ended. */
   const users = new Map<string, number>();
-  let queue: Promise<unknown> = Promise.resolve();
+  const turns = createTurns();
   const servers = (): string[] => (existsSync(ledgers) ? readdirSync(ledgers) : []);
   const listedBy = (server: string): string[] => readFileSync(join(ledgers, server), 'utf8').split('\0');
 
@@ -67,13 +68,11 @@ export function createPlaceholders(ledgers: string, neighbours: Neighbours) {
   function inTurn<Result>(job: (theirs: Set<string>) => Result | Promise<Result>): Promise<Result> {
     const work = () => neededByOthers().then(job);
     // A frozen server must not stop all commands. If it wakes and removes a placeholder, that ends whichever needs it.
-    const result = queue.then(() =>
+    return turns(() =>
       neighbours
         .alone('placeholders', work)
         .catch((error) => (error instanceof Refusal ? work() : Promise.reject(error))),
     );
-    queue = result.catch(() => {});
-    return result;
   }
   if (servers().length > 0) inTurn(() => {}).catch((error) => log.error(error));
 

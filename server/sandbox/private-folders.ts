@@ -1,7 +1,7 @@
 // A conversation's own home and temporary folders, and the harmless part of the user's settings for git and npm.
 import { execFile } from 'node:child_process';
-import { existsSync, renameSync, writeFileSync } from 'node:fs';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { renameSync, writeFileSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import { promisify } from 'node:util';
@@ -74,11 +74,4 @@ export async function createPrivateFolders(root: string, workspace: string, show
       renameSync(join(settings, 'draft'), join(settings, 'gitignore'));
     },
   };
-}
-
-export async function erasePrivateFolders(root: string): Promise<void> {
-  if (!existsSync(root)) return;
-  // Some caches, such as Go's, make their folders read-only.
-  await run(program('chmod'), ['-R', 'u+rwX', root]).catch(() => {});
-  await rm(root, { recursive: true, force: true, maxRetries: 3 });
 }

@@ -4,10 +4,10 @@ import type { SandboxStatus, ServerList } from '../../shared/api-sandbox.ts';
 import type { Feature, Host } from '../feature.ts';
 import { neighboursIn } from '../workspace/neighbours.ts';
 import type { Confinement } from '../workspace/processes.ts';
+import { removeFolder } from '../workspace/remove-folder.ts';
 import type { Confined, Enclosure } from './enclosure.ts';
 import { permissionNews } from './news.ts';
 import { createPlaceholders } from './placeholders.ts';
-import { erasePrivateFolders } from './private-folders.ts';
 import { findSupport, type Support, trySupport } from './support.ts';
 
 export interface Sandbox extends Feature {
@@ -69,7 +69,7 @@ export function createSandbox(host: Host): Sandbox {
       }),
     erase(conversation) {
       release(conversation);
-      return erasePrivateFolders(rootOf(conversation));
+      return removeFolder(rootOf(conversation));
     },
     async close() {
       [...enclosures.keys()].forEach(release);

@@ -3,6 +3,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import { clip } from '../../shared/text.ts';
 import type { Signals } from '../signals.ts';
 import type { Records } from '../team/ports.ts';
+import { createTurns } from '../workspace/turns.ts';
 import { inBatches } from './in-batches.ts';
 import { type KeptSchedule, KIND, type ScheduleRecord } from './kept.ts';
 import { importScheduleFile } from './schedule-file.ts';
@@ -14,7 +15,7 @@ const noSuchSchedule = (id: string): Refusal => new Refusal('not_found', `There 
 /** Every schedule with its history. Any server may change one at any time, so nothing is cached. */
 export function createBook(records: Records, signals: Signals, dataFolder: string) {
   let imported = false;
-  let adding: Promise<unknown> = Promise.resolve();
+  const inTurn = createTurns();
 
   const read = inBatches(async () => {
     if (!imported) await importScheduleFile(dataFolder, records);
@@ -49,11 +50,7 @@ export function createBook(records: Records, signals: Signals, dataFolder: strin
     get: async (id: string): Promise<KeptSchedule> => (await find(id)).schedule,
 
     /** One at a time, so that each counts those before it. */
-    add(schedule: KeptSchedule): Promise<KeptSchedule> {
-      const added = adding.then(() => addNow(schedule));
-      adding = added.catch(() => {});
-      return added;
-    },
+    add: (schedule: KeptSchedule): Promise<KeptSchedule> => inTurn(() => addNow(schedule)),
 
     /** `edit` is called again if someone else wrote meanwhile. It changes nothing by returning what it was given. */
     async change(id: string, edit: (schedule: KeptSchedule) => KeptSchedule): Promise<KeptSchedule> {

@@ -1,11 +1,12 @@
 // The other servers on a data folder. It all rests on SQLite's file locks, which the system releases however a process ends.
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'libsql';
 import { nanoid } from 'nanoid';
 import { Refusal } from '../../shared/refusal.ts';
 import { codeOf } from './paths.ts';
+import { createTurns } from './turns.ts';
 
 const LOCK = 'PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE';
 const KEPT_OPEN = 32;
@@ -35,6 +36,14 @@ function touch(file: string): void {
   } catch {} // Whoever waits gives up sooner.
 }
 
+const sharedMark = (dataFolder: string): string => join(dataFolder, 'locks/shared');
+
+/** From now on every server on this data folder takes locks, which one that has it to itself is spared. */
+export function shareDataFolder(dataFolder: string): void {
+  mkdirSync(join(dataFolder, 'locks'), { recursive: true, mode: 0o700 });
+  writeFileSync(sharedMark(dataFolder), '');
+}
+
 export type Neighbours = ReturnType<typeof neighboursIn>;
 
 /** It touches no file until it is used. */
@@ -45,6 +54,7 @@ export function neighboursIn(dataFolder: string) {
   const pulses = new Map<string, { touched: number; seen: number }>();
   /** Opening a file costs several times as much as locking it. */
   const spare = new Map<string, Database.Database>();
+  const inTurn = createTurns();
   let own: { id: string; mark: unknown } | undefined;
 
   function isAlive(server: string): boolean {
@@ -101,6 +111,18 @@ export function neighboursIn(dataFolder: string) {
     }
   }
 
+  async function locked<Result>(name: string, job: () => Result | Promise<Result>): Promise<Result> {
+    // Whoever waits holds a second lock, so that a busy server cannot take one turn after another.
+    const leaveLine = await lock(join(folder, `${name}.next`));
+    const release = await lock(join(folder, name)).finally(leaveLine);
+    if (!release) throw frozenNeighbour();
+    try {
+      return await job();
+    } finally {
+      release();
+    }
+  }
+
   return {
     isAlive,
 
@@ -110,17 +132,8 @@ export function neighboursIn(dataFolder: string) {
       return own.id;
     },
 
-    /** Runs `job` while no server runs another under this name. */
-    async alone<Result>(name: string, job: () => Result | Promise<Result>): Promise<Result> {
-      // Whoever waits holds a second lock, so that a busy server cannot take one turn after another.
-      const leaveLine = await lock(join(folder, `${name}.next`));
-      const release = await lock(join(folder, name)).finally(leaveLine);
-      if (!release) throw frozenNeighbour();
-      try {
-        return await job();
-      } finally {
-        release();
-      }
-    },
+    /** Runs `job` while no server, this one included, runs another under this name. */
+    alone: <Result>(name: string, job: () => Result | Promise<Result>): Promise<Result> =>
+      inTurn(() => locked(name, job), [name]),
   };
 }

@@ -7,6 +7,7 @@ import type { Place } from './paths.ts';
 import { isSensitive } from './protected.ts';
 import { REDACTED, redact } from './secrets.ts';
 import { encode, MAX_FILE_BYTES, readText, tooLarge, withoutMark } from './text-files.ts';
+import { createTurns } from './turns.ts';
 
 const DIFF_LINES = 40;
 
@@ -30,7 +31,7 @@ const markersIn = (text: string): number => text.split(REDACTED).length - 1;
 
 /** Returns a function that makes a change, and resolves to whether the file is new. */
 export function createFileChanger(memory: FileMemory, secrets: () => readonly string[]) {
-  const locks = new Map<string, Promise<unknown>>();
+  const inTurn = createTurns();
 
   function conflict({ file, name, author }: Change, seen: string, now: string | undefined): Error {
     const stranger = 'someone outside Muster or a command';
@@ -80,14 +81,5 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
     return !old;
   }
 
-  return async (change: Change): Promise<boolean> => {
-    const run = () => checkAndWrite(change);
-    const turn = locks.get(change.file)?.then(run, run) ?? run();
-    locks.set(change.file, turn);
-    try {
-      return await turn;
-    } finally {
-      if (locks.get(change.file) === turn) locks.delete(change.file);
-    }
-  };
+  return (change: Change): Promise<boolean> => inTurn(() => checkAndWrite(change), [change.file]);
 }
