@@ -31,6 +31,7 @@ import { localDesk } from './transport/commands.ts';
 import { type Listener, listen } from './transport/listen.ts';
 import type { Services } from './transport/services.ts';
 import { createEvidence } from './workflows/evidence.ts';
+import { shareDataFolder } from './workspace/neighbours.ts';
 import { redact } from './workspace/secrets.ts';
 
 export interface Server extends Address {
@@ -71,6 +72,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const stateOf: Host['stateOf'] = (id) => services.desk.stateOf(id);
   let listener: Listener | undefined;
   const { store, cluster, parts, telemetry } = await open(data, options, stateOf, () => listener?.clients() ?? 0);
+  if (cluster) shareDataFolder(data.path);
   const signals = cluster?.signals ?? localSignals();
   const { token, host, settings, models, catalog, skills, workflows, shelves, work, mcp, knowledge } = parts;
   const hideSecrets = (text: string): string => redact(text, host.secrets());
