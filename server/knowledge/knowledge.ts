@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
-import { KNOWLEDGE_LIMITS } from '../../shared/api-studio.ts';
-import { Refusal } from '../../shared/refusal.ts';
+import { DocumentQuery, KNOWLEDGE_LIMITS } from '../../shared/api-studio.ts';
+import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import type { Feature, Host } from '../feature.ts';
 import type { Tool } from '../team/ports.ts';
 import { neighboursIn } from '../workspace/neighbours.ts';
@@ -20,11 +20,7 @@ const withinLimit = bodyLimit({
   },
 });
 
-function nameIn(c: Context): string {
-  const name = c.req.query('name')?.trim().normalize() ?? '';
-  if (/^\P{Cc}{1,255}$/u.test(name)) return name;
-  throw new Refusal('invalid', "Give the document's name, in 1 to 255 characters of plain text.");
-}
+const nameIn = (c: Context): string => parseOrRefuse(DocumentQuery, c.req.query()).name;
 
 export function createKnowledge(host: Host): Feature & { forget(role: string): Promise<void> } {
   const folder = join(host.dataFolder, 'knowledge');

@@ -1,9 +1,9 @@
 import { type Context, Hono } from 'hono';
 import type { z } from 'zod';
 import type { Listing } from '../../shared/api.ts';
-import { type Finding, FindingFields } from '../../shared/api-studio.ts';
+import { type Finding, FindingFields, FindingsQuery } from '../../shared/api-studio.ts';
 import type { Person } from '../../shared/people.ts';
-import { Refusal } from '../../shared/refusal.ts';
+import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import { maySee } from '../../shared/rights.ts';
 import type { Feature, Host } from '../feature.ts';
 import type { Tool } from '../team/ports.ts';
@@ -21,9 +21,8 @@ const recordFinding: Tool<z.infer<typeof FindingFields>> = {
 };
 
 function respond(c: Context, title: string, findings: Finding[]): Response {
-  const format = c.req.query('format');
+  const { format } = parseOrRefuse(FindingsQuery, c.req.query());
   if (!format) return c.json(findings);
-  if (format !== 'json' && format !== 'markdown') throw new Refusal('invalid', 'format must be markdown or json.');
   c.header('Content-Disposition', `attachment; filename="findings.${format === 'json' ? 'json' : 'md'}"`);
   if (format === 'json') return c.json(findings);
   return c.body(findingsAsMarkdown(title, findings), 200, { 'Content-Type': 'text/markdown; charset=utf-8' });

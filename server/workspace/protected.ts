@@ -1,6 +1,6 @@
 // The files of a workspace that need a person: those that git or Muster obeys, and those that hold credentials.
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Host } from '../feature.ts';
 import { gitPaths } from './git-paths.ts';
 import { isInside, type Place, realPath } from './paths.ts';
@@ -43,7 +43,13 @@ function linksIn(folder: string, depth: number): string[] {
 
 /** Absolute paths that nothing may write unasked, each also by its real path. They need not exist, and may nest. */
 export function protectedPaths(scope: { project: string; workspace: string }, host: Host): string[] {
-  const paths = [...new Set([scope.project, scope.workspace])].flatMap((root) => [
+  // Muster would start the MCP servers of a trusted workspace that lies within this one.
+  const inner = host.settings().trusted.filter((folder) => isInside(scope.project, folder));
+  const roots = [scope.project, scope.workspace].flatMap((root) => [
+    root,
+    ...inner.map((folder) => join(root, relative(scope.project, folder))),
+  ]);
+  const paths = [...new Set(roots)].flatMap((root) => [
     ...OBEYED.map((name) => join(root, name)).flatMap((path) => [path, ...linksIn(path, 2)]),
     ...gitPaths(root),
   ]);
