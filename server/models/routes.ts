@@ -1,6 +1,13 @@
 import { type Context, Hono } from 'hono';
 import type { z } from 'zod';
-import { type Connection, ListOffered, SaveChoices, SaveEntry, TestModel } from '../../shared/api-models.ts';
+import {
+  type Connection,
+  EntryQuery,
+  ListOffered,
+  SaveChoices,
+  SaveEntry,
+  TestModel,
+} from '../../shared/api-models.ts';
 import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import { parseJson } from './json.ts';
 import { addressOf, sameOrigin } from './library/address.ts';
@@ -47,7 +54,9 @@ export function modelRoutes(library: Library): Hono {
         return { ...content, default: content.default ?? name, models: { ...content.models, [name]: whole } };
       });
     })
-    .delete('/models/entry', (c) => respond(c, (content) => without(content, c.req.query('name') ?? '')))
+    .delete('/models/entry', (c) =>
+      respond(c, (content) => without(content, parseOrRefuse(EntryQuery, c.req.query()).name)),
+    )
     .put('/models/choices', async (c) => {
       const choices = await bodyOf(SaveChoices, c);
       const { MUSTER_MODEL } = library.environment.settings;

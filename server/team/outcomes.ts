@@ -13,7 +13,7 @@ export function finishCall(
   { call, tool }: Call,
   outcome: Outcome,
   output: string,
-  more?: Pick<EventOf<'tool.finished'>, 'job' | 'images'>,
+  more?: Pick<EventOf<'tool.finished'>, 'job' | 'images' | 'person'>,
 ): void {
   team.record({ type: 'tool.finished', agent, call, tool, outcome, output, ...more });
 }
@@ -25,12 +25,14 @@ export function finishJob(
   job: Agent['jobs'][number],
   output: string,
   cutShort: boolean,
+  person?: string,
 ): void {
   const atWork = agent.name === LEADER || owedBy(team.state, agent.name, 'task').length > 0;
   const urgency = job.awaited || (atWork && !cutShort) ? 'wake' : 'quiet';
   notify(team, agent.name, `Background command ${job.call} has ended: ${clip(job.arguments, 200)}\n${output}`, {
     job: job.call,
     urgency,
+    person,
   });
 }
 

@@ -64,8 +64,8 @@ async function runWorkTool(team: Team, agent: Agent, call: OpenCall, tool: Tool,
   team.decide(() => {
     withdrawApprovals(team, call.call);
     const job = jobOf(agent, call);
-    if (job) finishJob(team, agent, job, output, outcome === 'interrupted');
-    else finishCall(team, agent.name, call, outcome, output, { images });
+    if (job) finishJob(team, agent, job, output, outcome === 'interrupted', run.killedBy);
+    else finishCall(team, agent.name, call, outcome, output, { images, person: run.killedBy });
   });
 }
 

@@ -27,6 +27,8 @@ export interface Run {
   abort: AbortController;
   /** False while its start is being committed. */
   launched: boolean;
+  /** The person who ended it. */
+  killedBy?: string;
 }
 
 /**

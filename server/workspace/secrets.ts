@@ -1,3 +1,5 @@
+import { mayGrowIntoToken, namedTokensIn, TOKEN_LENGTH } from '../../shared/named-token.ts';
+
 export const REDACTED = '[redacted secret]';
 
 /** Keys and passwords that manuals tell everyone to use. To redact them would garble ordinary files. */
@@ -6,23 +8,26 @@ const WELL_KNOWN = new Set(['lm-studio', 'not-needed', 'anything', 'postgres', '
 /** Anything shorter is a placeholder for a server that wants no key, such as "ollama". */
 const isReal = (secret: string): boolean => secret.length >= 8 && !WELL_KNOWN.has(secret);
 
+/** The secrets that `text` holds: known ones, and whatever has the form of a person's token. */
+const secretsIn = (text: string, secrets: readonly string[]): string[] =>
+  secrets.filter((secret) => isReal(secret) && text.includes(secret)).concat(namedTokensIn(text));
+
 /** `text` with a marker in place of each secret. */
 export function redact(text: string, secrets: readonly string[]): string {
-  const found = secrets.filter((secret) => isReal(secret) && text.includes(secret));
+  const found = secretsIn(text, secrets);
   // Longest first, because one secret may contain another.
   found.sort((a, b) => b.length - a.length);
   return found.reduce((result, secret) => result.replaceAll(secret, REDACTED), text);
 }
 
-export const holdsSecret = (text: string, secrets: readonly string[]): boolean =>
-  secrets.some((secret) => isReal(secret) && text.includes(secret));
+export const holdsSecret = (text: string, secrets: readonly string[]): boolean => secretsIn(text, secrets).length > 0;
 
 /** The first place at or after `from` where the rest of `text` may yet grow into a secret. */
 function unfinishedSecretAt(text: string, from: number, secrets: readonly string[]): number {
-  const longest = Math.max(0, ...secrets.map((secret) => secret.length));
+  const longest = Math.max(TOKEN_LENGTH, ...secrets.map((secret) => secret.length));
   for (let at = Math.max(from, text.length - longest); at < text.length; at++) {
     const rest = text.slice(at);
-    if (secrets.some((secret) => secret !== rest && secret.startsWith(rest))) return at;
+    if (mayGrowIntoToken(rest) || secrets.some((secret) => secret !== rest && secret.startsWith(rest))) return at;
   }
   return text.length;
 }
@@ -32,7 +37,7 @@ export function splitBeforeSecret(text: string, secrets: readonly string[]): [re
   const real = secrets.filter(isReal);
   let cut = unfinishedSecretAt(text, 0, real);
   // What looks like the start of one secret may be the end of a whole one.
-  for (const secret of real) {
+  for (const secret of secretsIn(text, real)) {
     const at = text.indexOf(secret, cut - secret.length + 1);
     if (at >= 0 && at < cut) cut = unfinishedSecretAt(text, at + secret.length, real);
   }

@@ -4,6 +4,8 @@ import { REDACTED, redact, splitBeforeSecret } from '../../server/workspace/secr
 import { writeFiles } from '../support/folders.ts';
 import { failure, SECRET, setUp } from './harness.ts';
 
+const NAMED = `muster_${'0123456789abcdef'.repeat(5)}`;
+
 test('placeholders are left alone, and a secret that holds another goes whole', () => {
   expect(redact('ollama 12345678-more', ['ollama', '', '12345678', '12345678-more'])).toBe(`ollama ${REDACTED}`);
 });
@@ -13,9 +15,14 @@ test('a key or password that everyone uses is an ordinary word', () => {
   expect(redact(`${text}postgres-4f9a`, ['postgres', 'lm-studio', 'postgres-4f9a'])).toBe(text + REDACTED);
 });
 
+test("a person's token is told by its form", () => {
+  const name = 'muster_a_name_that_is_only_very_long_'.repeat(3);
+  expect(redact(`/#token=${NAMED}, ${name}`, [])).toBe(`/#token=${REDACTED}, ${name}`);
+});
+
 test('a stream is redacted alike wherever its chunks end', () => {
-  const secrets = [SECRET, `${SECRET}-longer`, 'token-99'];
-  const text = fc.string({ unit: fc.constantFrom(...secrets, 'sk-live ', ' s ', '\n') });
+  const secrets = [SECRET, `${SECRET}-longer`, 'token-99', 'f-follows-a-token'];
+  const text = fc.string({ unit: fc.constantFrom(...secrets, NAMED, 'muster_0', 'sk-live ', ' s ', '\n') });
   const property = fc.property(text, fc.integer({ min: 1, max: 40 }), (whole, size) => {
     let [shown, held] = ['', ''];
     for (let at = 0; at < whole.length; at += size) {
