@@ -42,8 +42,7 @@ export async function listen(
   const site = createSite(host, publicUrl);
   const tokens = new Tokens(token, services.store, services.signals);
   const routes = createRoutes(services, site, tokens, clientFolder);
-  // With the library's own global `Response`, what `fetch` gives a program that embeds Muster is no instance of it.
-  const server = createServer(getRequestListener(routes.fetch, { overrideGlobalObjects: false }));
+  const server = createServer(getRequestListener(routes.fetch));
   const sockets = new WebSocketServer({
     noServer: true,
     // Between the limit and this, a command gets a reply that names the limit. Past it, the socket closes with 1009.

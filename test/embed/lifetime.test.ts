@@ -60,7 +60,7 @@ test('a wrong option is refused by name', async () => {
 });
 
 test.for(['SQLite', 'PostgreSQL'])(
-  'on %s, a program keeps its signals and globals, and ends by itself after failed starts, work and close()',
+  'on %s, a program keeps its signals, and ends by itself after failed starts, work and close()',
   async (store, context) => {
     const env = { MUSTER_DATABASE_URL: store === 'PostgreSQL' ? await freshDatabase(context) : '' };
     const site = createServer((_, response) => response.setHeader('content-type', 'text/html').end('<p>A page</p>'));
@@ -88,7 +88,6 @@ test.for(['SQLite', 'PostgreSQL'])(
     import { createMuster } from ${JSON.stringify(new URL('../../dist/embed.js', import.meta.url))};
     import { z } from 'zod';
     const options = ${JSON.stringify({ data, workspace, env })};
-    const { Response } = globalThis;
     const mistyped = ${JSON.stringify(tempFolder({ 'settings.json': '{' }))};
     await createMuster({ ...options, data: mistyped }).catch((error) => console.log(/settings.json/.test(error.message)));
     const taken = createServer();
@@ -99,12 +98,12 @@ test.for(['SQLite', 'PostgreSQL'])(
     const tools = [{ name: 'hangs', description: 'Hangs.', parameters: z.object({}), timeout: 1000, run }];
     const muster = await createMuster({ ...options, tools });
     await muster.run('Go', { onApproval: () => true }).catch((error) => console.log(error.message));
-    console.log(['SIGINT', 'SIGTERM', 'SIGHUP'].flatMap((name) => process.listeners(name)).length, Response === globalThis.Response);`;
+    console.log(['SIGINT', 'SIGTERM', 'SIGHUP'].flatMap((name) => process.listeners(name)).length);`;
     const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', program], {
       env: environment,
       timeout: 45_000,
     });
-    expect(stdout).toMatch(/^true\nPort \d+ is in use.*\nMuster was shut down.\n0 true\n$/);
+    expect(stdout).toMatch(/^true\nPort \d+ is in use.*\nMuster was shut down.\n0\n$/);
     expect(model.requests.at(-1).text).toMatch(/A page.*Counted by nobody/s);
   },
 );
