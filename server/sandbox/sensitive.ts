@@ -73,7 +73,10 @@ export async function survey(top: string, { hidden, isOwn }: Memory, signal: Abo
   const strangers = (paths: string[]): string[] => paths.filter((path) => !isOwn(path));
   const earlier = [...hidden].filter((path) => isInside(top, path));
   const behind = [...strangers(found.links), ...earlier].flatMap(fileBehind).filter((path) => isInside(top, path));
-  const secret = await notInGit(top, [...strangers(found.files), ...behind], signal);
+  // Nobody can tell what a closed folder holds, so it is shut whole.
+  const shut = found.closed.filter((folder) => !isOwn(folder) || earlier.some((path) => isInside(folder, path)));
+  const files = [...strangers(found.files), ...behind].filter((path) => !shut.some((folder) => isInside(folder, path)));
+  const secret = [...shut, ...(await notInGit(top, files, signal))];
   for (const path of earlier) hidden.delete(path);
   for (const path of secret) hidden.add(path);
   return {

@@ -1,5 +1,5 @@
 // Every command needs to know where the key files and repositories are. A folder is read again only when it has changed.
-import { closeSync, constants, fstatSync, openSync, readdirSync } from 'node:fs';
+import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { codeOf } from '../workspace/paths.ts';
@@ -19,6 +19,8 @@ export interface Finds {
   links: string[];
   /** Whatever is named `.git`. */
   gits: string[];
+  /** Folders that their owner may not search. A command could open one with chmod. */
+  closed: string[];
 }
 
 interface Folder extends Finds {
@@ -26,14 +28,22 @@ interface Folder extends Finds {
   folders: string[];
 }
 
+function statFolder(top: string, path: string): Stats {
+  const flags = constants.O_RDONLY | constants.O_DIRECTORY | (path === top ? 0 : constants.O_NOFOLLOW);
+  try {
+    // Opening it makes a network's file system ask its server.
+    const descriptor = openSync(path, flags);
+    const stats = fstatSync(descriptor);
+    closeSync(descriptor);
+    return stats;
+  } catch (error) {
+    if (codeOf(error) === 'EACCES') return lstatSync(path);
+    throw error;
+  }
+}
+
 function read(top: string, path: string, known?: Folder): Folder {
-  // Opening it makes a network's file system ask its server.
-  const descriptor = openSync(
-    path,
-    constants.O_RDONLY | constants.O_DIRECTORY | (path === top ? 0 : constants.O_NOFOLLOW),
-  );
-  const { ino, ctimeMs } = fstatSync(descriptor);
-  closeSync(descriptor);
+  const { ino, ctimeMs, uid, mode } = statFolder(top, path);
   const stamp = `${ino} ${ctimeMs}`;
   if (known?.stamp === stamp) return known;
 
@@ -43,7 +53,9 @@ function read(top: string, path: string, known?: Folder): Folder {
     files: [],
     links: [],
     gits: [],
+    closed: [],
   };
+  if (uid === process.getuid?.() && (mode & 0o500) !== 0o500) return { ...folder, closed: [path] };
   const within = path.slice(top.length);
   for (const entry of readdirSync(path, { withFileTypes: true })) {
     const { name } = entry;
@@ -78,5 +90,5 @@ export async function walk(top: string, signal: AbortSignal): Promise<Finds> {
   walks.set(top, folders);
   if (walks.size > MAX_TOPS) walks.delete(walks.keys().next().value as string);
   const all = (kind: keyof Finds): string[] => [...folders.values()].flatMap((folder) => folder[kind]);
-  return { files: all('files'), links: all('links'), gits: all('gits') };
+  return { files: all('files'), links: all('links'), gits: all('gits'), closed: all('closed') };
 }

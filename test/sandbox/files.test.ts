@@ -192,6 +192,17 @@ test('a folder with thousands of key files is shut whole', async (context) => {
   expect(git(workspace, 'diff', '--cached', '--name-only')).toBe('');
 });
 
+test('closing a folder does not hide its key files from the search', async (context) => {
+  const { run, open, workspace } = await startSandbox(context, { files: { 'app/.env': 'private' } });
+  await run('chmod 000 app; mkdir -m 000 own');
+  const reopen = attempts('chmod 700 app', 'cat app/.env');
+  expect(await run(`rmdir own; ${reopen}`)).toBe(NONE);
+  expect(await (await open()).run(reopen)).toBe(NONE);
+  chmodSync(join(workspace, 'app'), 0o700);
+  expect(await run(`ls -A . app; ${attempts('cat app/.env')}`)).toMatch(/app:\n\.env\n\[Exit/);
+  expect(readdirSync(workspace)).toEqual(['app']);
+});
+
 test("the user's git filters run, and a required one that cannot fails", async (context) => {
   const home = tempFolder({
     '.gitconfig': '[filter "Up.per"]\nclean = tr a-z A-Z\n[filter "gone"]\nclean = no-such-program\nrequired',
