@@ -4,11 +4,14 @@ import { lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { mkdtemp, rmdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { nameOf, type Path, toPath } from '../checkpoints/entries.ts';
 import { runGit } from '../checkpoints/git.ts';
 import { repositoryOf } from './repository.ts';
 
 const MAX_INDEXES = 256;
+/** An editor or another command may have the index locked for a moment. */
+const LOCK_WAITS = { count: 20, ms: 100 };
 const GITLINK = '\x00160000 ';
 const NOTHING_RUNS = ['-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null'];
 
@@ -42,9 +45,11 @@ export function isPlain(path: Path): boolean {
 export async function removeGitlink({ owner, name }: Gitlink): Promise<void> {
   const empty = await mkdtemp(join(tmpdir(), 'muster-'));
   const place = ['-C', empty, `--git-dir=${owner}`, `--work-tree=${empty}`];
-  await runGit([...NOTHING_RUNS, ...place, 'update-index', '--force-remove', '-z', '--stdin'], `${name}\0`).finally(
-    () => rmdir(empty),
-  );
+  const remove = (waits: number): Promise<unknown> =>
+    runGit([...NOTHING_RUNS, ...place, 'update-index', '--force-remove', '-z', '--stdin'], `${name}\0`).catch(
+      (error) => (waits > 0 ? sleep(LOCK_WAITS.ms).then(() => remove(waits - 1)) : Promise.reject(error)),
+    );
+  await remove(LOCK_WAITS.count).finally(() => rmdir(empty));
 }
 
 const known = new Map<string, { stamp: string; names: Path[] }>();

@@ -1,7 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { removeGitlink } from '../../server/sandbox/gitlinks.ts';
 import { tempFolder } from '../support/folders.ts';
 import { commitAll, git, startSandbox } from './support.ts';
 
@@ -92,6 +94,20 @@ test("a repository that counts as the user's is never changed, and is only kept 
   expect(await other.run('git add b')).toBe('[Exit code 0.]');
   expect(git(workspace, 'ls-files')).toBe('a\nb\nlib\n');
   expect(config()).toBe(before);
+});
+
+test('an index that is locked for a moment is waited for', async () => {
+  const workspace = tempFolder({ a: 'a', 'lib/b': 'b' });
+  commitAll(join(workspace, 'lib'));
+  git(workspace, 'init', '-q');
+  git(workspace, 'add', '--no-warn-embedded-repo', 'a', 'lib');
+  const lock = join(workspace, '.git/index.lock');
+  writeFileSync(lock, '');
+  await Promise.all([
+    removeGitlink({ owner: join(workspace, '.git'), name: 'lib' }),
+    sleep(300).then(() => rmSync(lock)),
+  ]);
+  expect(git(workspace, 'ls-files')).toBe('a\n');
 });
 
 test('a command can check out a submodule, but not plant a repository in its place', async (context) => {
