@@ -1,5 +1,6 @@
 import type { Command, CommandOf, ReplyTo } from './commands.ts';
 import type { FeedFrame, Frame, ListFrame } from './frames.ts';
+import { INPUT_LIMITS } from './limits.ts';
 import { Refusal } from './refusal.ts';
 import { socketProtocols } from './socket-auth.ts';
 
@@ -32,6 +33,7 @@ export interface ConnectionOptions {
 
 interface Pending {
   command: Command;
+  json: string;
   sent: boolean;
   resolve(reply: object): void;
   reject(error: Refusal): void;
@@ -79,18 +81,30 @@ export class Connection {
     if (this.closed) return Promise.reject(this.closed);
     const command = { type, ...fields, id: fields.id ?? randomId() } as Command;
     return new Promise((resolve, reject) => {
-      const pending = { command, sent: false, resolve, reject } as Pending;
+      const json = JSON.stringify(command);
+      // Far past the limit, the server closes the socket with no reply, and a `send` would be repeated for ever.
+      if (json.length > INPUT_LIMITS.commandBytes)
+        throw new Refusal(
+          'too_large',
+          `The command is larger than the limit of ${INPUT_LIMITS.commandBytes / 2 ** 20} MB.`,
+        );
+      if (this.pending.has(command.id))
+        throw new Refusal('conflict', `The request with the id ${command.id} has yet to be answered.`);
+      const pending = { command, json, sent: false, resolve, reject } as Pending;
       this.pending.set(command.id, pending);
       if (this.online) this.transmit(pending);
     });
   }
 
-  /** Follows a conversation from `after`, or from a snapshot, until the returned function is called. */
+  /** Follows a conversation from `after` or a snapshot, until the returned function is called or another subscribes. */
   subscribe(conversation: string, subscriber: Subscriber, after?: number): () => void {
+    const subscription = { subscriber, after };
+    if (this.online && this.subscriptions.has(conversation)) this.leave(conversation);
     if (this.closed) subscriber.onError?.(this.closed);
-    else this.subscriptions.set(conversation, { subscriber, after });
+    else this.subscriptions.set(conversation, subscription);
     if (this.online) this.resubscribe(conversation);
     return () => {
+      if (this.subscriptions.get(conversation) !== subscription) return;
       this.subscriptions.delete(conversation);
       if (this.online) this.leave(conversation);
     };
@@ -109,8 +123,11 @@ export class Connection {
     const { url, token, WebSocket: Socket } = this.options;
     const socket = new Socket(new URL('/ws', url).href.replace(/^http/, 'ws'), socketProtocols(token)) as WebSocket;
     this.socket = socket;
+    // A server that has frozen accepts a connection, and never answers it.
+    this.timer = setTimeout(() => this.reconnect(), HEARTBEAT_MS);
     socket.onerror = () => {}; // `close` follows every error.
     socket.onclose = async () => {
+      clearTimeout(this.timer);
       const refusal = this.online ? undefined : await refusalOf(url, token);
       if (this.closed) return;
       if (!refusal) return this.reconnect();
@@ -159,7 +176,7 @@ export class Connection {
 
   private transmit(pending: Pending): void {
     pending.sent = true;
-    this.socket?.send(JSON.stringify(pending.command));
+    this.socket?.send(pending.json);
   }
 
   /** Sends a command whose reply does not matter. */
@@ -178,9 +195,10 @@ export class Connection {
     if (!subscription) return;
     const { subscriber, after } = subscription;
     subscriber.onReset?.();
+    const holds = (): boolean => this.subscriptions.get(conversation) === subscription;
     this.request('subscribe', { conversation, after }).then(
-      () => subscriber.onLive?.(),
-      (error: Refusal) => !this.closed && error.code !== 'disconnected' && subscriber.onError?.(error),
+      () => holds() && subscriber.onLive?.(),
+      (error: Refusal) => holds() && error.code !== 'disconnected' && subscriber.onError?.(error),
     );
   }
 

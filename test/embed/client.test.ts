@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../server/embed/client.ts';
 import { invite } from '../people/support.ts';
@@ -65,4 +67,37 @@ test('revoking a token ends its run with the cause', async () => {
   await expect.poll(() => muster.model.requests.length).toBe(1);
   await muster.api('/tokens/Olga', { method: 'DELETE' });
   expect(await running).toMatchObject({ name: 'RunError', cause: { code: 'unauthorized' } });
+});
+
+test('a message far past the limit, or an id in use, is refused, and the client works on', async () => {
+  const client = await connected((await startMuster({ script: { leader: ['Fine.'] } })).link);
+  await expect(client.run('x'.repeat(5_000_000))).rejects.toMatchObject({ cause: { code: 'too_large' } });
+  const [first, second] = await Promise.allSettled([1, 2].map(() => client.request('ping', { id: 'same' })));
+  expect([first.value.ok, second.reason.code]).toEqual([true, 'conflict']);
+  expect((await client.run('Go')).answer).toBe('Fine.');
+});
+
+test('a subscriber that takes over hears each event once, and the first cannot end its subscription', async () => {
+  const client = await connected((await startMuster()).link);
+  const { conversation } = await client.request('create', {});
+  const events = [];
+  const leave = client.subscribe(conversation, { onFrames() {} }, 0);
+  client.subscribe(conversation, { onFrames: (frames) => events.push(...frames.filter(({ seq }) => seq)) }, 0);
+  leave();
+  await client.request('rename', { conversation, title: 'Later' });
+  await expect.poll(() => events.at(-1)?.event.title).toBe('Later');
+  expect(events.map(({ seq }) => seq)).toEqual(events.map((_, index) => index + 1));
+});
+
+test('a server that accepts a connection and never answers is given up', async () => {
+  const silent = createServer();
+  await once(silent.listen(0, '127.0.0.1'), 'listening');
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const outcome = connect({ url: `http://127.0.0.1:${silent.address().port}`, token: TOKEN }).catch((error) => error);
+  const [socket] = await once(silent, 'connection');
+  vi.advanceTimersByTime(15_000);
+  expect(await outcome).toMatchObject({ code: 'disconnected' });
+  socket.destroy();
+  silent.close();
 });
