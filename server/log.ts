@@ -1,3 +1,4 @@
+import { printable } from '../shared/printable.ts';
 import { messageOf } from '../shared/text.ts';
 
 export type LogFields = Record<string, string | number | boolean | undefined>;
@@ -34,7 +35,7 @@ const at =
     if (LEVELS.indexOf(level) < LEVELS.indexOf(least)) return;
     const message = messageOf(subject);
     if (asJson) console.error(JSON.stringify({ time: new Date(), level, message, ...fields }, redacted));
-    else console.error([redacted('', message), fields && JSON.stringify(fields, redacted)].join(' ').trim());
+    else console.error(printable([redacted('', message), fields && JSON.stringify(fields, redacted)].join(' ').trim()));
   };
 
 /** What the server tells its operator, as words or a thrown error. It goes to stderr, since stdout is the command's. */

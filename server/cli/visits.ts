@@ -25,8 +25,9 @@ export function createVisits(options: Options, stopped: Promise<unknown>): Visit
   async function arrive(): ReturnType<typeof startOrJoin> {
     await closed;
     const found = await startOrJoin({ ...options, port: 0, passing: true });
-    if (!found.own && options.roles.length > 0)
-      console.error('Joined the running Muster, which has its own roles: --roles does not apply.');
+    for (const kind of ['roles', 'skills', 'workflows'] as const)
+      if (!found.own && options[kind].length > 0)
+        console.error(`Joined the running Muster, which has its own ${kind}: --${kind} does not apply.`);
     return found;
   }
 
