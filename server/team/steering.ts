@@ -130,9 +130,10 @@ export function switchModel(team: Team, { agent: name, model, thinking, person }
   team.record({ type: 'agent.switched', agent, model, thinking, person });
 }
 
-export function kill(team: Team, call: string): void {
+export function kill(team: Team, call: string, person: string): void {
   const run = team.runs.get(call);
   if (!run) throw new Refusal('not_found', `${call} is not running.`);
+  if (!run.abort.signal.aborted) run.killedBy = person;
   run.abort.abort(KILLED);
 }
 

@@ -128,7 +128,7 @@ export function localDesk(services: Omit<Services, 'desk'>): Desk {
       if (shared !== Boolean(team.state.shared)) team.record({ type: 'conversation.shared', shared, person });
       audience.dismiss(conversation, team.state);
     }),
-    kill: deciding((team, { call }) => kill(team, call)),
+    kill: deciding((team, { call, person }) => kill(team, call, person)),
     stop: deciding<CommandOf<'stop'>>(stop),
     configure: deciding<CommandOf<'configure'>>(configure),
     switch: deciding<CommandOf<'switch'>>(switchModel),

@@ -28,6 +28,8 @@ test('an operator works only in a listed workspace, named exactly', async () => 
       expect((await olga.api(`/${route}?${new URLSearchParams({ workspace })}`)).status).toBe(403);
   }
   expect((await olga.api('/roles')).status).toBe(403);
+  for (const route of ['roles', 'skills', 'workflows'])
+    expect((await olga.api(`/${route}?%77orkspace=${muster.workspace}&workspace=${mine}`)).status).toBe(403);
 
   renameSync(mine, `${mine}-old`);
   symlinkSync(muster.workspace, mine);
@@ -91,6 +93,33 @@ test('an operator can refuse what leaves the sandbox or changes the setup, and o
   }
   await team.reaches('idle');
   expect(['escaped', '.muster/roles/x.md'].filter((name) => existsSync(join(muster.workspace, name)))).toEqual([]);
+});
+
+test('an operator cannot give MCP servers to a trusted workspace that lies within theirs', async () => {
+  const write = call('write_file', { path: 'inner/.mcp.json', content: '{}' });
+  const muster = await startMuster({ script: { leader: [write, 'Done.'] }, files: { 'inner/a': '' } });
+  const body = { trusted: [join(muster.workspace, 'inner')] };
+  await bearer(muster, TOKEN).api('/settings', { method: 'PATCH', body });
+  const team = await (await invite(muster, 'Olga', 'operator')).create();
+  await team.send('Go');
+  await refused(team.decide({ approval: (await pending(team)).approval, allow: true }));
+});
+
+test('ending a command records who did it', async () => {
+  const sleep = (background) => call('run_command', { command: 'sleep 600', background });
+  const muster = await startMuster({ script: { leader: [sleep(true), sleep(false), 'Done.', 'Seen.'] } });
+  const team = await muster.create({ permissions: 'unrestricted' });
+  await team.request('share', { shared: true });
+  await team.send('Go');
+  await team.until(() => team.all('tool.started').length === 2);
+  const [job, foreground] = team.all('tool.started').map((started) => started.call);
+  const olga = await invite(muster, 'Olga', 'operator');
+  for (const ended of [foreground, job]) await olga.request('kill', { conversation: team.conversation, call: ended });
+  expect(await team.event('tool.finished', { call: foreground })).toMatchObject({ person: 'Olga' });
+  expect(await team.event('message.queued', { job })).toMatchObject({
+    person: 'Olga',
+    text: expect.stringContaining('The user ended this command.'),
+  });
 });
 
 test('an operator allows what stays inside, and rewinds it', async () => {

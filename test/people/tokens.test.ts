@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { request } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tempFolder } from '../support/folders.ts';
+import { tempFolder, writeFiles } from '../support/folders.ts';
+import { call } from '../support/model.ts';
 import { startMuster, TOKEN } from '../support/muster.ts';
 import { rawSocket } from '../support/raw-socket.ts';
 import { bearer, invite } from './support.ts';
@@ -23,7 +25,7 @@ test('a token is shown once, is stored only as a hash, and outlasts a restart', 
   expect((await bearer(muster, `${olga.token}x`).api('/status')).status).toBe(401);
 });
 
-test("revoking closes that token's sockets and no others, and a new token of the name has its conversations", async () => {
+test("revoking closes that token's sockets and no others, and a new token of the name inherits only if told to", async () => {
   const muster = await startMuster();
   const [olga, owen, vera] = [
     await invite(muster, 'Ólga B', 'operator'),
@@ -42,8 +44,41 @@ test("revoking closes that token's sockets and no others, and a new token of the
   kept.command({ type: 'ping' });
   await expect.poll(() => kept.frames).toMatchObject([{ ok: true }]);
 
-  const again = await invite(muster, 'Ólga B', 'operator');
+  const body = JSON.stringify({ name: 'ÓLGA B', access: 'operator', workspaces: [muster.workspace] });
+  const { error } = await (await muster.api('/tokens', { method: 'POST', body })).json();
+  expect(error).toMatchObject({ code: 'conflict', message: expect.stringContaining('left 1 conversation.') });
+  const again = await invite(muster, 'Ólga B', 'operator', [muster.workspace], { inherit: true });
+  expect((await olga.api('/status')).status).toBe(401);
   expect((await again.get('/conversations')).conversations).toMatchObject([{ id: conversation }]);
+});
+
+test('a request that is drawn out ends with its token, and an owner who revokes their own is answered', async () => {
+  const muster = await startMuster();
+  const owen = await invite(muster, 'Owen', 'owner');
+  const headers = { authorization: `Bearer ${owen.token}`, expect: '100-continue' };
+  const slow = request(`${muster.url}/api/tokens`, { method: 'POST', headers });
+  const outcome = once(slow, 'response').then(
+    ([response]) => response.statusCode,
+    ({ code }) => code,
+  );
+  await once(slow, 'continue');
+  slow.write('{"name": "Spare", ');
+  expect((await owen.api('/tokens/Owen', { method: 'DELETE' })).status).toBe(200);
+  slow.end('"access": "owner"}');
+  expect(await outcome).toBeOneOf(['ECONNRESET', 'EPIPE']);
+  expect(await bearer(muster, TOKEN).get('/tokens')).toEqual({ tokens: [] });
+});
+
+test('a token that is pasted or lies in a file reaches neither the journal nor the model', async () => {
+  const muster = await startMuster({ script: { leader: [call('read_file', { path: 'links.txt' }), 'Done.'] } });
+  const { token, link } = await invite(muster, 'Vera', 'viewer');
+  writeFiles(muster.workspace, { 'links.txt': link });
+  const team = await muster.create();
+  await team.send(`Mail ${token} to Vera.`);
+  await team.reaches('idle');
+  expect((await team.event('message.queued')).text).toBe('Mail [redacted secret] to Vera.');
+  expect((await team.event('tool.finished')).output).toContain('#token=[redacted secret]');
+  expect(JSON.stringify([team.frames, muster.model.requests])).not.toContain(token);
 });
 
 test('a bad request for a token is refused with its cause, and a workspace is kept by its real path', async () => {
