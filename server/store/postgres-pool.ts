@@ -4,6 +4,8 @@ import { migrate } from './postgres-schema.ts';
 
 /** How long a statement waits for a database that is restarting. */
 const PATIENCE_MS = 30_000;
+/** A connection that died in silence, as in a failover, would otherwise hold up every commit for a quarter of an hour. */
+const ANSWER_MS = 15_000;
 
 /** What Muster relies on, whatever the database's defaults are. A stricter `synchronous_commit` stays. */
 const SESSION = `SET search_path = muster, public;
@@ -79,7 +81,8 @@ export function openPool(url: string) {
         try {
           const { rows, rowCount } = await using((client) => {
             sent = true;
-            return client.query<Row>({ name, text, values, rowMode: 'array' });
+            const statement = { name, text, values, rowMode: 'array', query_timeout: ANSWER_MS };
+            return client.query<Row>(statement);
           });
           return { rows, changed: Boolean(rowCount), inDoubt };
         } catch (error) {

@@ -163,6 +163,16 @@ describe.for([
     expect(await found(store, 'later')).toEqual(['c0-2']);
   });
 
+  test('a search among some conversations finds theirs, however many newer hits the others have', async (context) => {
+    const store = await fresh(context);
+    for (const id of ['a', 'b']) await say(store, id, 0, 'word');
+    await say(store, 'busy', 0, ...times(60, () => 'word'));
+    const among = async (...ids) => (await store.search('word', ids)).map(({ conversation }) => conversation);
+    expect(await among('a', 'b', 'absent')).toEqual(['b', 'a']);
+    expect(await among()).toEqual([]);
+    expect(await among('%', 'A', '"')).toEqual([]);
+  });
+
   test('a delete takes all of one conversation, and fences its writer', async (context) => {
     const store = await fresh(context);
     await say(store, 'kept', 0, 'word');
