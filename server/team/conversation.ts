@@ -65,6 +65,7 @@ export class Conversation {
   /** Makes a decision, and resolves with its result once that is durable. */
   async use<Result>(decision: (team: Team) => Result): Promise<Result> {
     const team = await this.open();
+    if (this.holder) return this.use(decision);
     const made = team.decide(() => ({ result: decision(team) }));
     await team.journal.committed();
     if (!made) throw new Refusal('conflict', 'The conversation was closed meanwhile.');
@@ -97,6 +98,13 @@ export class Conversation {
     if (pauseReason && team && team.state.state !== 'idle' && !team.state.paused) team.pause(pauseReason);
     team?.close();
     await team?.journal.committed().catch(() => {});
+  }
+
+  /** Takes back a `close`. The team is recovered, and its viewers stay. */
+  reopen(): void {
+    this.closed = false;
+    if (this.team) Object.assign(this, { team: undefined, loading: undefined });
+    this.open().catch(() => {}); // Whoever uses it is told.
   }
 
   private async load(): Promise<Team> {

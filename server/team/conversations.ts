@@ -131,10 +131,14 @@ export class Conversations {
   async delete(id: string): Promise<void> {
     this.deleting.add(id);
     try {
-      const feed = this.loaded.get(id)?.feed;
+      await this.loaded.get(id)?.close();
+      const existed = await this.world.store.delete(id).catch((error) => {
+        if (!this.closed) this.loaded.get(id)?.reopen();
+        throw error;
+      });
+      this.loaded.get(id)?.feed.report('The conversation was deleted.');
       await this.release(id);
-      if (!(await this.world.store.delete(id))) throw noSuchConversation(id);
-      feed?.report('The conversation was deleted.');
+      if (!existed) throw noSuchConversation(id);
     } finally {
       this.deleting.delete(id);
     }

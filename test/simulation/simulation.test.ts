@@ -267,3 +267,15 @@ test('a team run ends the same when the server restarts at any one of its events
   // The first two events create the conversation. Each later one is lost with its commit, or stored and not acted on.
   for (let seq = 3; seq <= length; seq++) for (const side of ['before', 'after']) await play(seq, side);
 });
+
+test('a command that comes just after a hold waits for its end', async () => {
+  const { conversations } = simulate({ pick: picker(1), reply: calmReply });
+  const conversation = conversations.get(await finish(conversations.create('team-leader', CREATED)));
+  const order = [];
+  const held = conversation.hold(async () => {
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    order.push('hold');
+  });
+  await finish(Promise.all([held, ...[1, 2].map((each) => conversation.use(() => order.push(each)))]));
+  expect(order).toEqual(['hold', 1, 2]);
+});
