@@ -21,15 +21,15 @@ const MIGRATIONS = [
    CREATE TABLE snapshots (conversation TEXT PRIMARY KEY, build TEXT NOT NULL, snapshot BLOB NOT NULL);
    CREATE VIRTUAL TABLE texts USING fts5(text, tokenize = 'trigram');
    INSERT INTO texts (texts, rank) VALUES ('secure-delete', 1);`,
+  // The next search builds the index anew.
   `CREATE TABLE records (
      kind TEXT NOT NULL,
      id TEXT NOT NULL,
      version INTEGER NOT NULL,
      json TEXT NOT NULL,
      PRIMARY KEY (kind, id)
-   );`,
-  // The next search builds the index anew.
-  `DROP TABLE texts;
+   );
+   DROP TABLE texts;
    ALTER TABLE conversations DROP COLUMN indexed_seq;
    CREATE TABLE indexed (conversation TEXT PRIMARY KEY, seq INTEGER NOT NULL) WITHOUT ROWID;
    CREATE VIRTUAL TABLE texts USING fts5(

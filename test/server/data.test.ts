@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { expect, test } from 'vitest';
-import { assign, call, thenNotes, times } from '../support/model.ts';
+import { assign, call, hang, thenNotes, times } from '../support/model.ts';
 import { prepare, startMuster, startTeam } from '../support/muster.ts';
 
 const json = async (response) => (await response).json();
@@ -59,6 +59,16 @@ test.each([0, 300])('a deleted conversation is in no data file, and others are u
   await expect(team.send('Hello?')).rejects.toMatchObject({ code: 'not_found' });
   expect((await json(muster.api('/conversations'))).conversations).toMatchObject([{ title: 'Keep this' }]);
   expect(await search(muster, 'other words')).toHaveLength(1);
+});
+
+test('after a delete that fails, the team works on and its viewers see that', async () => {
+  const { muster, team } = await startTeam({ script: { leader: [hang('Half'), 'Whole.'] } });
+  await team.streams('Half');
+  const db = new Database(join(muster.data, 'muster.db'));
+  db.exec(`CREATE TRIGGER full BEFORE DELETE ON conversations BEGIN SELECT raise(FAIL, 'disk is full'); END`);
+  db.close();
+  await expect(team.request('delete')).rejects.toThrow('disk is full');
+  await team.event('round.finished', { text: 'Whole.' });
 });
 
 test('the Markdown export tells the story, and fences whatever could be markup', async () => {
@@ -138,14 +148,18 @@ test('a bad import names its line and cause, and stores nothing', async () => {
 
 const STORES = new URL('../fixtures/stores/', import.meta.url);
 
+async function startOnStored(name) {
+  const muster = await startMuster({ script: { leader: ['Going on.'] } });
+  await muster.kill('SIGTERM');
+  copyFileSync(new URL(name, STORES), join(muster.data, 'muster.db'));
+  await muster.start();
+  return muster;
+}
+
 test.for(readdirSync(STORES).filter((name) => name.endsWith('.db')))(
   'the stored database %s opens whole and can go on',
   async (name) => {
-    const muster = await startMuster({ script: { leader: ['Going on.'] } });
-    await muster.kill('SIGTERM');
-    copyFileSync(new URL(name, STORES), join(muster.data, 'muster.db'));
-    await muster.start();
-
+    const muster = await startOnStored(name);
     const [{ id }] = (await json(muster.api('/conversations'))).conversations;
     expect(await exported(muster, { conversation: id }, 'markdown')).toBe(
       readFileSync(new URL(name.replace('.db', '.md'), STORES), 'utf8'),
@@ -157,6 +171,14 @@ test.for(readdirSync(STORES).filter((name) => name.endsWith('.db')))(
     expect(muster.model.requests[0].text).toContain('tide table');
   },
 );
+
+test('a stored database keeps its schedule, and its token still works', async () => {
+  const { token, tokens, schedules } = JSON.parse(readFileSync(new URL('format-2.json', STORES), 'utf8'));
+  const muster = await startOnStored('format-2.db');
+  expect(await json(muster.api('/tokens'))).toMatchObject({ tokens });
+  expect(await json(muster.api('/schedules'))).toMatchObject({ schedules });
+  expect((await fetch(`${muster.url}/api/status`, { headers: { authorization: `Bearer ${token}` } })).status).toBe(200);
+});
 
 test('a database from a newer Muster is refused, and left as it was', async () => {
   const { data, launch } = await prepare();
