@@ -1,4 +1,5 @@
 import {
+  appendFileSync,
   existsSync,
   mkdirSync,
   readFileSync,
@@ -41,9 +42,15 @@ export class DataFolder {
 
   /** The owner's token, made on first use. */
   token(): string {
-    const kept = this.read('token')?.trim();
+    const firstLine = (): string =>
+      this.read('token')
+        ?.trim()
+        .split(/[\r\n]/)[0] ?? '';
+    const kept = firstLine();
     if (kept) return kept;
-    const token = nanoid(32);
+    // Servers that start together each add a line, and all take the first.
+    appendFileSync(this.file('token'), `${nanoid(32)}\n`, { mode: 0o600 });
+    const token = firstLine();
     this.write('token', `${token}\n`);
     return token;
   }

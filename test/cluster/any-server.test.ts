@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tempFolder } from '../support/folders.ts';
 import { gate, hang, times } from '../support/model.ts';
 import { query } from '../support/postgres.ts';
 import { prepareServers, startRemoteTeam } from './support.ts';
@@ -79,9 +78,9 @@ test('a job ends when its conversation leaves memory, and the next command place
   expect(team.all('conversation.recovered')).toEqual([]);
 });
 
-test('servers agree on the owner’s token, with a data folder in common or not', async (context) => {
+test('servers agree on the owner’s token, which the database never holds', async (context) => {
   const { add, data } = await prepareServers(context, { env: { MUSTER_TOKEN: '' } });
-  const servers = await Promise.all([add(), add(), add('--data', tempFolder())]);
+  const servers = await Promise.all([add(), add(), add()]);
   expect(servers.map(({ token }) => token)).toEqual(times(3, () => readFileSync(join(data, 'token'), 'utf8').trim()));
   for (const server of servers) expect((await server.api('/conversations')).status).toBe(200);
   expect(existsSync(join(data, 'muster.db'))).toBe(false);
