@@ -32,7 +32,8 @@ export class Bookmark {
 
   private note({ conversation, seq, event }: Extract<FeedFrame, { type: 'event' }>): void {
     this.seq = seq;
-    if (event.type === 'tool.finished') this.outputs.delete(event.call);
+    if (event.type === 'tool.finished' && !event.job) this.outputs.delete(event.call);
+    if (event.type === 'message.queued' && event.job) this.outputs.delete(event.job);
     if (event.type !== 'round.finished') return;
     const { agent, round, text } = event;
     // The viewer has kept up, so it is owed the round's text as deltas.

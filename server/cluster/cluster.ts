@@ -15,8 +15,8 @@ import { Exchanges } from './exchanges.ts';
 import { Holder } from './holder.ts';
 import { Jobs } from './jobs.ts';
 import { News } from './news.ts';
-import { type Answer, Moved } from './request.ts';
-import { routingDesk } from './routing-desk.ts';
+import { type Answer, answerAt, Moved, type Questions } from './request.ts';
+import { askHolder, routingDesk } from './routing-desk.ts';
 import { sharedSignals } from './shared-signals.ts';
 import { sharedToken } from './shared-token.ts';
 
@@ -26,6 +26,8 @@ export interface Cluster {
   placement: Placement;
   /** The owner's token on every server: that of the first to ask. */
   token(data: DataFolder): Promise<string>;
+  /** Makes `answer` run on the server that holds the conversation. Every server must give it the same `name`. */
+  atHolder<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
   /** Turns the desk of this server's conversations into one for all. Call it once, before any of what follows. */
   desk(local: Desk, conversations: Conversations): Desk;
   /** Begins to take conversations from the queue. */
@@ -46,6 +48,7 @@ export async function joinCluster(url: string, store: Store & Records, passing =
   const alarms = queuedAlarms(pool);
   const closing = new AbortController();
   const own = new Set<string>();
+  const questions: Questions = new Map();
   let holder: Holder;
   let taking = Promise.resolve();
 
@@ -90,8 +93,12 @@ export async function joinCluster(url: string, store: Store & Records, passing =
       onRelease: (id) => holder.endIfUnused(id),
     },
     token: (data) => sharedToken(store, data),
+    atHolder(name, answer) {
+      questions.set(name, answer);
+      return (conversation) => askHolder(route, closing.signal, { kind: 'question', conversation, name });
+    },
     desk(local, conversations) {
-      holder = new Holder(jobs, news, store, conversations, local);
+      holder = new Holder(jobs, news, store, conversations, (...asked) => answerAt(local, questions, ...asked));
       const onCreated = (id: string): void => {
         if (passing) own.add(id);
         Promise.resolve(directory.holderOf(id)).catch(() => {}); // Whoever uses it is told.

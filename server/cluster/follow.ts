@@ -1,8 +1,12 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../shared/refusal.ts';
+import { messageOf } from '../../shared/text.ts';
 import type { Desk } from '../desk.ts';
 import { Bookmark } from './bookmark.ts';
-import { beforeRetry } from './database.ts';
 import { type Answer, Moved } from './request.ts';
+
+/** Each attempt may replay a journal that cannot be loaded. */
+const RETRY_MS = 2000;
 
 /** Resolves when the viewer has caught up. It then follows its conversation from server to server until either is gone. */
 export function follow(
@@ -45,12 +49,10 @@ export function follow(
         if (error instanceof Moved) continue;
         const code = error instanceof Refusal && error.code;
         if (!live || code === 'not_found' || code === 'forbidden') throw error;
-        // A search for the holder has gone on for long by the time that it fails.
-        if (code === 'disconnected' && !reported && !signal.aborted) {
-          viewer.send(JSON.stringify({ type: 'problem', conversation, message: (error as Refusal).message }));
-          reported = true;
-        }
-        await beforeRetry();
+        if (!reported && !signal.aborted)
+          viewer.send(JSON.stringify({ type: 'problem', conversation, message: messageOf(error) }));
+        reported = true;
+        await sleep(RETRY_MS, undefined, { ref: false });
       }
     }
   }

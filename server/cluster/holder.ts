@@ -1,13 +1,12 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../shared/refusal.ts';
-import type { Desk } from '../desk.ts';
 import { log } from '../log.ts';
 import { type Conversations, isAtWork } from '../team/conversations.ts';
 import type { Store } from '../team/ports.ts';
 import { beforeRetry, reportFault } from './database.ts';
 import { type Job, type Jobs, LOCK_MS, TICK_MS } from './jobs.ts';
 import type { News } from './news.ts';
-import { answerAt, Moved, type Request, type Stream } from './request.ts';
+import { type Answer, Moved, type Request, type Stream } from './request.ts';
 import { JobTenure } from './tenure.ts';
 
 /** Commands outlast a quick restart of the database. After this long, another server must be taken to have their job. */
@@ -28,7 +27,7 @@ export class Holder {
     private readonly news: News,
     private readonly store: Store,
     private readonly conversations: Conversations,
-    private readonly desk: Desk,
+    private readonly answerHere: Answer,
   ) {
     news.on('sought', (_, id) => {
       const tenure = this.tenures.get(id);
@@ -65,7 +64,7 @@ export class Holder {
     const tenure = this.tenures.get(request.conversation);
     if (!tenure?.open || this.leaving) throw new Moved(false);
     try {
-      return await tenure.during(request.kind, () => answerAt(this.desk, request, stream));
+      return await tenure.during(request.kind, () => this.answerHere(request, stream));
     } catch (error) {
       throw this.leaving && error instanceof Refusal ? new Moved(true) : error;
     } finally {
@@ -78,8 +77,7 @@ export class Holder {
     const tenure = this.tenures.get(id);
     if (!tenure || tenure.isBusy || this.conversations.has(id)) return;
     this.end(tenure, async ({ job }) => {
-      const listing = await this.store.find(id);
-      await (listing && isAtWork(listing) ? job.moveToWait(job.token) : job.moveToCompleted(null, job.token, false));
+      await ((await this.isAtWork(id)) ? job.moveToWait(job.token) : job.moveToCompleted(null, job.token, false));
     });
   }
 
@@ -106,7 +104,17 @@ export class Holder {
     log.warn('This server has let go of a conversation, for the queue to place again.', { conversation: id, cause });
     // A store that refuses even recovery's events must not be asked without a break.
     this.end(tenure, ({ job, open }) => sleep(open ? 0 : TICK_MS).then(() => job.moveToWait(token)));
-    void this.conversations.release(id);
+    // A commit that was on its way may yet set the team to work, after another server found it at rest and ended the job.
+    this.conversations
+      .release(id)
+      .then(() => this.isAtWork(id))
+      .then((atWork) => (atWork ? this.jobs.add(id) : undefined))
+      .catch((error) => this.leaving || reportFault(error));
+  }
+
+  private async isAtWork(id: string): Promise<boolean> {
+    const listing = await this.store.find(id);
+    return listing !== undefined && isAtWork(listing);
   }
 
   private end(tenure: JobTenure, settleJob: (tenure: JobTenure) => Promise<unknown>): void {
@@ -150,7 +158,7 @@ export class Holder {
   private watch(): void {
     for (const tenure of this.tenures.values())
       if (Date.now() - tenure.lockedAt > CUT_OFF_MS) tenure.giveUp('Its lock could not be renewed.');
-      else if (Date.now() - tenure.markedAt > MARK_MS) this.mark(tenure);
+      else if (tenure.open && Date.now() - tenure.markedAt > MARK_MS) this.mark(tenure);
   }
 
   /** A team may rightly be silent for long, so its own events cannot tell the next holder how long it lay unheld. */

@@ -7,6 +7,7 @@ export type Request = { conversation: string } & (
   | { kind: 'perform'; command: TeamCommand; by: Person }
   | { kind: 'subscribe'; after?: number; by: Person }
   | { kind: 'state' }
+  | { kind: 'question'; name: string }
   | { kind: 'context'; agent: string; seq?: number }
 );
 
@@ -26,13 +27,18 @@ export class Moved extends Error {
   }
 }
 
-export function answerAt(desk: Desk, request: Request, stream?: Stream): Promise<unknown> {
+/** What features know of a conversation only on the server that holds it, by name. */
+export type Questions = Map<string, (conversation: string) => Promise<unknown>>;
+
+export async function answerAt(desk: Desk, questions: Questions, request: Request, stream?: Stream): Promise<unknown> {
   const { conversation } = request;
   switch (request.kind) {
     case 'perform':
       return desk.perform(request.command, request.by);
     case 'state':
       return desk.stateOf(conversation);
+    case 'question':
+      return questions.get(request.name)?.(conversation);
     case 'context':
       return desk.contextOf(conversation, request.agent, request.seq);
     case 'subscribe':

@@ -9,25 +9,25 @@ const MAX_MOVES = 10;
 /** A `send` is applied once for its id. */
 const REPEATABLE: readonly TeamCommand['type'][] = ['send', 'history'];
 
+/** Follows the conversation if it moves meanwhile. */
+export async function askHolder<Result>(route: Answer, closed: AbortSignal, request: Request): Promise<Result> {
+  const repeatable = request.kind !== 'perform' || REPEATABLE.includes(request.command.type);
+  for (let moves = 0; moves < MAX_MOVES && !closed.aborted; moves++)
+    try {
+      return (await route(request)) as Result;
+    } catch (error) {
+      if (!(error instanceof Moved)) throw error;
+      if (error.mayHaveActed && !repeatable) break;
+    }
+  throw new Refusal('disconnected', 'The server that held the conversation went away before it replied.');
+}
+
 /** A desk for every conversation. `route` carries a request to whichever server holds its conversation. */
 export function routingDesk(local: Desk, route: Answer, onCreated: (id: string) => void, closed: AbortSignal): Desk {
-  async function ask<Result>(request: Request, repeatable = true): Promise<Result> {
-    for (let moves = 0; moves < MAX_MOVES && !closed.aborted; moves++)
-      try {
-        return (await route(request)) as Result;
-      } catch (error) {
-        if (!(error instanceof Moved)) throw error;
-        if (error.mayHaveActed && !repeatable) break;
-      }
-    throw new Refusal('disconnected', 'The server that held the conversation went away before it replied.');
-  }
-
+  const ask = <Result>(request: Request): Promise<Result> => askHolder(route, closed, request);
   return {
     async perform(command, by) {
-      if (command.type !== 'create') {
-        const { conversation, type } = command;
-        return ask({ kind: 'perform', conversation, command, by }, REPEATABLE.includes(type));
-      }
+      if (command.type !== 'create') return ask({ kind: 'perform', conversation: command.conversation, command, by });
       const reply = (await local.perform(command, by)) as { conversation: string };
       onCreated(reply.conversation);
       return reply;

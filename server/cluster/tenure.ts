@@ -20,7 +20,7 @@ export class JobTenure implements Tenure {
   open = false;
   over = false;
   /** When the job was last marked as having a live holder. */
-  markedAt = Date.now();
+  markedAt: number;
   /** How to cut each request in flight short. */
   private readonly requests = new Set<() => void>();
   /** These last until the tenure ends, so it cannot wait for them. */
@@ -33,6 +33,7 @@ export class JobTenure implements Tenure {
     private readonly keeper: Keeper,
   ) {
     this.absence = { lastAlive: 0, ...job.data };
+    this.markedAt = job.data.lastAlive ?? Date.now();
     const { store } = keeper;
     // The second check is for a server that froze before it heard of its commit, and would now start the command.
     const append: Store['append'] = async (...entries) => {

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call, gate, hang, thenNotes, times } from '../support/model.ts';
-import { query, startPostgres } from '../support/postgres.ts';
+import { freshDatabase, query, startPostgres } from '../support/postgres.ts';
+import { startProxy } from '../support/postgres-proxy.ts';
 import { isRunning, pidOf, slowCommand } from '../support/processes.ts';
 import { prepareServers, startRemoteTeam } from './support.ts';
 
@@ -101,24 +102,68 @@ test('handovers do not count as failed recoveries', async (context) => {
   await (await server.watch(team.conversation)).event('round.finished', { text: 'At last.' });
 });
 
-test.for([
-  ['no server held it', 11, 'paused'],
-  ['a server held it', 1, 'idle'],
-])('a team that was silent for an hour while %s', async ([, minutesDown, state], context) => {
-  const { add, url } = await prepareServers(context, { script: halfThenWhole });
-  const server = await add();
-  const team = await server.create();
-  await team.send('Go');
-  await team.streams('Half');
-  await server.kill('SIGTERM');
+/** Makes every event an hour older, and says that its server was last alive some minutes earlier than it was. */
+async function age(url, minutes) {
   await query(url, 'UPDATE muster.events SET at = at - 3600000');
   await query(
     url,
     "UPDATE bullmq.job SET data = data || jsonb_build_object('lastAlive', (data->>'lastAlive')::bigint - $1)",
-    [minutesDown * 60_000],
+    [minutes * 60_000],
   );
-  const viewer = await (await add()).watch(team.conversation);
-  expect((await viewer.reaches(state)).state).toBe(state);
+}
+
+test('a silent team continues while its servers say that they are alive, and is paused after ten minutes without one', async (context) => {
+  const { add, url, model } = await prepareServers(context, { script: { leader: () => hang() } });
+  const lastAlive = async () => (await query(url, 'SELECT data FROM bullmq.job'))[0].data.lastAlive;
+  const asks = (count) => expect.poll(() => model.requests.length).toBe(count);
+  let server = await add();
+  const { conversation, send } = await server.create();
+  await send('Go');
+  await asks(1);
+
+  // After a crash only the mark that is due each minute is made, and without it nine minutes twice would be too long.
+  for (const [index, signal] of ['SIGTERM', 'SIGKILL', 'SIGKILL'].entries()) {
+    await server.kill(signal);
+    await age(url, 9);
+    const since = Date.now();
+    server = await add();
+    await asks(index + 2);
+    await expect.poll(lastAlive).toBeGreaterThan(since);
+  }
+  await server.kill();
+  await age(url, 11);
+  expect((await (await add()).watch(conversation)).state.paused).toContain('over ten minutes');
+  expect(model.requests).toHaveLength(4);
+});
+
+test('a team gets a job when a commit sets it to work after its job has ended', async (context) => {
+  const url = await freshDatabase(context);
+  const proxy = await startProxy(url);
+  const { add, model } = await prepareServers(context, { url: proxy.url, script: halfThenWhole });
+  const server = await add();
+  const team = await server.create();
+  await team.send('Go');
+  await team.streams('Half');
+  await team.stop();
+  await team.request('unsubscribe');
+  const delayed = proxy.delay('conversation.state');
+  const resumed = team.resume().catch(({ code }) => code);
+  const deliver = await delayed;
+  // As if the job had moved to a server that found the team at rest.
+  await query(url, 'DELETE FROM bullmq.job');
+  expect(await resumed).toBe('disconnected');
+  deliver();
+  await expect.poll(() => model.requests.length).toBe(2);
+});
+
+test('a viewer is told when the next holder cannot load its team, and carries on once it can', async (context) => {
+  const { holder, team, url } = await startRemoteTeam(context, { script: halfThenWhole });
+  await team.streams('Half');
+  await query(url, 'UPDATE muster.events SET format = format + 100');
+  await holder.kill('SIGTERM');
+  await team.until(() => team.frames.some(({ type, message }) => type === 'problem' && /newer Muster/.test(message)));
+  await query(url, 'UPDATE muster.events SET format = format - 100');
+  await team.event('round.finished', { text: 'Whole.' });
 });
 
 test('a team at work that has no job, as after a migration, continues when a server starts', async (context) => {
