@@ -23,9 +23,9 @@ const keyOf = ({ page, language }) => `${page} ${language}`;
 const blocks = pages.flatMap(({ blocks }) => blocks);
 const checked = blocks.filter((block) => !UNCHECKED[keyOf(block)]);
 
-test.for(checked.map((block) => [block.place, block]))('the example at %s works', async ([, block]) => {
+test.for(checked.map((block) => [block.place, block]))('the example at %s works', async ([, block], context) => {
   expect(Object.keys(CHECKS), 'Give it a language with a check, or list it in UNCHECKED').toContain(block.language);
-  await CHECKS[block.language](block);
+  await CHECKS[block.language](block, context);
 });
 
 test('no reason outlives its block', () => {
@@ -38,6 +38,7 @@ test.for([
   ['sh', 'npm start -- --permissions all', /Allowed choices/],
   ['sh', 'npm install -g muster-team', /no registry/],
   ['sh', 'MUSTER_MODLE=x npm start', /MUSTER_MODLE/],
+  ['sh', 'muster roles show nobody', /There is no role/],
   ['json', '{"permissions": "all"}', /fault/],
   ['json', '{"colour": "red"}', /No check knows/],
   ['yaml', 'max_turns: many\n', /fault/],

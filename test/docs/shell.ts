@@ -1,4 +1,4 @@
-// Shell examples start servers and name other hosts, so they are parsed by the real command and never run.
+// Every line of a shell example is parsed by the real command, and those that need nothing from outside are run.
 import { readdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -7,6 +7,7 @@ import { forEachChild, parse } from 'unbash';
 import { expect, vi } from 'vitest';
 import manifest from '../../package.json';
 import { ROOT } from './pages.ts';
+import { runShell } from './run-shell.ts';
 
 /** The `muster` command with all its parsing, and with no actions. */
 async function inertProgram() {
@@ -63,10 +64,11 @@ async function checkCommand(words) {
 }
 
 /** It must be valid shell, and all that it says of Muster's command, scripts and variables must hold. */
-export async function checkShell({ text }) {
+export async function checkShell({ text }, context) {
   const script = parse(text);
   expect(script.errors ?? []).toEqual([]);
   for (const words of commandsIn(script)) await checkCommand(words);
   const variables = text.match(/\bMUSTER_\w+(?==)/g) ?? [];
   expect(variables.filter((name) => !new RegExp(`\\b${name}\\b`).test(source))).toEqual([]);
+  await runShell(text, context);
 }
