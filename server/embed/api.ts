@@ -57,6 +57,8 @@ export interface MusterOptions extends Additions {
   /** By default, a free one. */
   port?: number;
   host?: string;
+  /** Where a reverse proxy serves it. */
+  publicUrl?: string;
   permissions?: PermissionMode;
   /** Folders whose files shadow all others. */
   roles?: readonly string[];

@@ -39,6 +39,7 @@ const Options = z.strictObject({
   workspace: Folder.prefault('.'),
   port: z.number().int().min(0).max(65_535).default(0),
   host: z.string().default('127.0.0.1'),
+  publicUrl: z.string().optional(),
   permissions: Permissions.optional(),
   roles: Folders,
   skills: Folders,

@@ -45,6 +45,12 @@ test('a signal stops the team, and closing ends a run and pauses its conversatio
   expect(state.paused).toBe('Muster was shut down.');
 });
 
+test('behind a reverse proxy, the link is the public one', async () => {
+  const { muster } = await embed({ script: {}, publicUrl: 'https://muster.example.com' });
+  expect(muster.link).toBe(`https://muster.example.com/#token=${muster.token}`);
+  expect((await muster.client.request('ping', {})).ok).toBe(true);
+});
+
 test('a wrong option is refused by name', async () => {
   const data = tempFolder();
   const tool = { name: 'a', description: 'A.', parameters: z.object({}), run() {} };
