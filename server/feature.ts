@@ -21,6 +21,8 @@ export interface Host {
   store: Pick<Store, 'list' | 'read'>;
   /** Refuses an unknown conversation. */
   stateOf(conversation: string): Promise<TeamState>;
+  /** Makes `answer`, whose result is plain data, run on the server that holds the conversation. `name` is unique. */
+  atHolder<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
 }
 
 export interface Feature {

@@ -56,8 +56,7 @@ async function open(data: DataFolder, options: ServerOptions, stateOf: Host['sta
       const { joinCluster } = await import('./cluster/cluster.ts');
       cluster = await joinCluster(url, store, options.passing);
     }
-    const sharedToken = env.MUSTER_TOKEN?.trim() ? undefined : await cluster?.token(data);
-    const parts = openParts(data, options, { store, stateOf }, sharedToken);
+    const parts = openParts(data, options, { store, stateOf }, cluster?.atHolder);
     const telemetry = await startTelemetry(env, { endpointOf: parts.models.endpointOf, sockets });
     return { store, cluster, parts, telemetry };
   } catch (error) {

@@ -81,10 +81,10 @@ export function openParts(
   data: DataFolder,
   options: ServerOptions,
   given: Pick<Host, 'store' | 'stateOf'>,
-  sharedToken?: string,
+  atHolder: Host['atHolder'] = (_, answer) => answer,
 ) {
   const { env = process.env } = options;
-  const token = env.MUSTER_TOKEN?.trim() || sharedToken || data.token();
+  const token = env.MUSTER_TOKEN?.trim() || data.token();
   const credentials = [token, ...environmentSecrets(env)];
   const secrets = (): string[] => [
     ...credentials,
@@ -100,6 +100,7 @@ export function openParts(
     settings: () => libraries.settings.current,
     secrets,
     workspaceAt: libraries.workspaceAt,
+    atHolder,
     ...given,
   };
   const sandbox = createSandbox(host);
