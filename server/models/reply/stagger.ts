@@ -1,12 +1,12 @@
 const waiting: (() => void)[] = [];
-/** The share of the waiting replies that go on in one turn of the event loop, so that a long queue still drains. */
-const SHARE = 1 / 16;
+/** How many go on in one turn of the event loop: enough to share a commit, and more if the queue is long. */
+const perTurn = (): number => Math.max(4, waiting.length / 16);
 let busy = false;
 
 function nextTurn(): void {
   busy = waiting.length > 0;
   if (busy) setImmediate(nextTurn);
-  for (const resolve of waiting.splice(0, Math.ceil(waiting.length * SHARE))) resolve();
+  for (const resolve of waiting.splice(0, perTurn())) resolve();
 }
 
 /**
