@@ -1,9 +1,9 @@
 import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
-import { Image } from '../../shared/records.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { clip } from '../../shared/text.ts';
 import type { Tool, ToolContext } from '../team/ports.ts';
+import { asImage } from '../workspace/images.ts';
 import { type Download, download } from './download.ts';
 import { toMarkdown } from './markdown.ts';
 import { placeOf, webUrl } from './places.ts';
@@ -15,8 +15,6 @@ const parameters = z.object({ url: z.string(), headers: z.object({}).catchall(z.
 type Args = z.infer<typeof parameters>;
 
 const MAX_REDIRECTS = 10;
-/** As base64 this is 5 MB, which is the most that some providers take. */
-const MAX_IMAGE_BYTES = 3.75 * 1024 * 1024;
 
 /** Follows redirects, and puts each step to the rules. */
 async function follow({ url: given, headers: written = {} }: Args, context: ToolContext, rules: Rules) {
@@ -61,7 +59,7 @@ async function textOf({ type, body }: Download, url: URL, context: ToolContext, 
   return isHtml ? toMarkdown(hide(text), url, context.signal) : hide(text);
 }
 
-export const webFetch = (rules: Rules): Tool<Args> => ({
+export const webFetch = (rules: Rules, secrets: () => readonly string[]): Tool<Args> => ({
   name: 'web_fetch',
   description: 'Read a URL as Markdown.',
   parameters,
@@ -69,16 +67,14 @@ export const webFetch = (rules: Rules): Tool<Args> => ({
   action: () => undefined,
   async run(args, context) {
     const { response, url, zone, redirects, known } = await follow(args, context, rules);
-    const { status, type, body } = response;
+    const { status, body } = response;
     if (status >= 300) {
       const said = await textOf(response, url, context, rules).catch(() => '');
       throw new Error(`${url.host} answered ${status} ${STATUS_CODES[status] ?? ''}.\n${clip(said, 1000)}`.trim());
     }
-    const { data: mediaType } = Image.shape.mediaType.safeParse(type.split(';')[0]?.trim().toLowerCase());
-    if (mediaType) {
-      if (body.length > MAX_IMAGE_BYTES) throw new Error('The image is over the limit of 3.75 MB.');
-      return { text: `An image of ${body.length} bytes.`, images: [{ mediaType, data: body.toString('base64') }] };
-    }
+    const found = asImage(body, secrets());
+    if (found && 'fault' in found) throw new Error(`The image cannot be shown: ${found.fault}`);
+    if (found) return { text: `An image of ${body.length} bytes.`, images: [found.image] };
     const content = (await textOf(response, url, context, rules)) || '[The response is empty.]';
     const text = redirects > 0 ? `[Redirected to ${url.href} ]\n\n${content}` : content;
     if (zone !== 'public') return disownForeign(text, url);

@@ -12,7 +12,7 @@ import { webSearch } from './web-search.ts';
 export function createWeb(host: Host, sandbox: Sandbox): Feature {
   const rules = createRules(host, sandbox);
   const sessions = createSessions(rules);
-  const plain: Tool[] = [webFetch(rules), webSearch(host.settings), browser(sessions, rules)];
+  const plain: Tool[] = [webFetch(rules, host.secrets), webSearch(host.settings), browser(sessions, rules)];
   const all = plain.map((tool) => hidingSecrets(tool, rules));
   return {
     equip(scope) {

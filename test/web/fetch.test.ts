@@ -29,6 +29,8 @@ test('each kind of content comes back in its own form', async () => {
     }),
     '/meta': serve('text/html', Buffer.from('<meta charset="gbk"><body><p>\xc4\xe3\xba\xc3</p></body>', 'latin1')),
     '/dot': serve('image/png', Buffer.from(PNG, 'base64')),
+    '/misnamed': serve('image/jpeg', Buffer.from(PNG, 'base64')),
+    '/torn': serve('image/png', Buffer.from(PNG, 'base64').subarray(0, 40)),
     '/zip': serve('application/zip', Buffer.from('PK\x03\x04\0\0')),
   });
   const agent = await startAgent({ create: { permissions: 'unrestricted' } });
@@ -46,6 +48,8 @@ test('each kind of content comes back in its own form', async () => {
   expect((await get('/latin')).output).toBe('€é');
   expect((await get('/meta')).output).toContain('你好');
   expect((await get('/dot')).images).toEqual([{ mediaType: 'image/png', data: PNG }]);
+  expect((await get('/misnamed')).images).toEqual([{ mediaType: 'image/png', data: PNG }]);
+  expect(await get('/torn')).toMatchObject({ outcome: 'error', output: expect.stringContaining('damaged') });
   expect(await get('/zip')).toMatchObject({ outcome: 'error', output: expect.stringContaining('binary file') });
   expect(await get('/lost')).toMatchObject({
     outcome: 'error',
