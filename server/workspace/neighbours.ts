@@ -134,6 +134,6 @@ export function neighboursIn(dataFolder: string) {
 
     /** Runs `job` while no server, this one included, runs another under this name. */
     alone: <Result>(name: string, job: () => Result | Promise<Result>): Promise<Result> =>
-      inTurn(() => locked(name, job), [name]),
+      inTurn(() => (existsSync(sharedMark(dataFolder)) ? locked(name, job) : job()), [name]),
   };
 }

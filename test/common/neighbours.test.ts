@@ -1,12 +1,31 @@
+import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { FROZEN_MS, neighboursIn } from '../../server/workspace/neighbours.ts';
+import { FROZEN_MS, neighboursIn, shareDataFolder } from '../../server/workspace/neighbours.ts';
 import { tempFolder } from '../support/folders.ts';
 
 function twoServers() {
   const folder = tempFolder();
+  shareDataFolder(folder);
   return [neighboursIn(folder), neighboursIn(folder)];
 }
+
+test('a server that has the folder to itself takes turns with no lock, until another shares it', async () => {
+  const folder = tempFolder();
+  const server = neighboursIn(folder);
+  const order = [];
+  const job = (name) => async () => {
+    order.push(name);
+    await sleep(1);
+    order.push(name);
+  };
+  await Promise.all([server.alone('job', job('a')), server.alone('job', job('b'))]);
+  expect([order, readdirSync(folder)]).toEqual([['a', 'a', 'b', 'b'], []]);
+
+  shareDataFolder(folder);
+  await Promise.all([server.alone('job', job('c')), neighboursIn(folder).alone('job', job('d'))]);
+  expect(order.slice(4).join('')).toMatch(/^(ccdd|ddcc)$/);
+});
 
 test('a server that is always busy lets another have its turn', async () => {
   const [busy, other] = twoServers();
