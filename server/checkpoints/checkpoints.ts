@@ -6,6 +6,7 @@ import type { Feature, Host } from '../feature.ts';
 import type { Checkpoints, Tool, ToolContext, ToolResult } from '../team/ports.ts';
 import { neighboursIn } from '../workspace/neighbours.ts';
 import { isInside, realPath } from '../workspace/paths.ts';
+import { unlessAborted } from '../workspace/unless-aborted.ts';
 import { type Path, toPath } from './entries.ts';
 import { type Author, conversationsIn } from './log.ts';
 import { createOverlaps, directoriesIn, treeOf } from './overlaps.ts';
@@ -85,11 +86,10 @@ export function createCheckpoints(host: Host): FileCheckpoints {
       () => context.epoch,
     );
     // A first snapshot can take seconds, and a stop does not wait for it.
-    const close = await unlessAborted(opening, signal);
-    if (!close) {
+    const close = await unlessAborted(opening, signal).catch(() => {
       void opening.then((closeLate) => closeLate());
       throw new Error('Not run, because you were stopped.');
-    }
+    });
     try {
       return await tool.run(args, context);
     } finally {
@@ -120,13 +120,4 @@ export function createCheckpoints(host: Host): FileCheckpoints {
         if (conversationsIn(directory).includes(conversation)) await recorderOf(treeOf(directory)).erase(conversation);
     },
   };
-}
-
-function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result | undefined> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => resolve(undefined);
-    if (signal.aborted) giveUp();
-    signal.addEventListener('abort', giveUp);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', giveUp));
-  });
 }

@@ -6,6 +6,7 @@ import type { McpEntry } from '../../shared/api-mcp.ts';
 import { clip, messageOf } from '../../shared/text.ts';
 import type { Host } from '../feature.ts';
 import { redact } from '../workspace/secrets.ts';
+import { unlessAborted } from '../workspace/unless-aborted.ts';
 import { parseTools, type RemoteTool, recallTools, rememberTools } from './remembered.ts';
 import type { Session } from './session.ts';
 
@@ -99,14 +100,4 @@ export class Link {
     this.tools = tools;
     rememberTools(this.host.dataFolder, this.key, tools);
   }
-}
-
-/** Gives up waiting, while others may still wait for the same thing. */
-function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort);
-    promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
 }

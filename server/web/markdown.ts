@@ -1,13 +1,15 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../shared/text.ts';
+import { createTurns } from '../workspace/turns.ts';
+import { unlessAborted } from '../workspace/unless-aborted.ts';
 
 const SECONDS = 20;
 const IDLE_MS = 60_000;
 
 let worker: Worker | undefined;
 let idle: NodeJS.Timeout | undefined;
-let queue: Promise<unknown> = Promise.resolve();
+const inTurn = createTurns();
 
 function endWorker(): void {
   void worker?.terminate();
@@ -44,12 +46,13 @@ async function convert(html: string, url: URL, stop: AbortSignal): Promise<strin
 
 /** An idle thread would keep a program that embeds Muster alive. The next page starts another. */
 export function endConverter(): void {
-  queue = queue.then(endWorker);
+  void inTurn(endWorker);
 }
 
 /** A page's main content, with absolute links. Pages are converted one at a time. */
 export function toMarkdown(html: string, url: URL, signal: AbortSignal): Promise<string> {
-  const markdown = queue.then(() => convert(html, url, signal));
-  queue = markdown.catch(() => {});
-  return Promise.race([markdown, once(signal, 'abort').then(() => Promise.reject(signal.reason))]);
+  return unlessAborted(
+    inTurn(() => convert(html, url, signal)),
+    signal,
+  );
 }
