@@ -34,6 +34,7 @@ export function createSandbox(host: Host): Sandbox {
     return tried.kind === 'none' ? { available: false, reason: tried.reason } : { available: true, kind: tried.kind };
   }
   const servers: Sandbox['servers'] = async (conversation) => (await enclosures.get(conversation)?.servers()) ?? [];
+  const serversAtHolder = host.atHolder('servers', servers);
   function release(conversation: string): void {
     enclosures.get(conversation)?.stop();
     enclosures.delete(conversation);
@@ -65,7 +66,7 @@ export function createSandbox(host: Host): Sandbox {
       .get('/sandbox', (c) => c.json(status()))
       .get('/conversations/:id/servers', async (c) => {
         await host.stateOf(c.req.param('id'));
-        return c.json({ servers: await servers(c.req.param('id')) } satisfies ServerList);
+        return c.json({ servers: await serversAtHolder(c.req.param('id')) } satisfies ServerList);
       }),
     erase(conversation) {
       release(conversation);

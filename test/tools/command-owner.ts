@@ -3,7 +3,7 @@ import { createSandbox } from '../../server/sandbox/sandbox.ts';
 import { createWorkTools } from '../../server/tools/work-tools.ts';
 
 const [workspace, dataFolder, command, count] = process.argv.slice(2);
-const host = { dataFolder, secrets: () => [] };
+const host = { dataFolder, secrets: () => [], atHolder: (_, answer) => answer };
 const [tool] = createWorkTools(host, createSandbox(host)).equip({ setup: { tools: ['run_command'] } }).tools;
 const context = {
   conversation: 'one',

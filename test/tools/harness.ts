@@ -19,7 +19,14 @@ export function setUp(files = {}, { dataIn = '', host: ownHost = {}, scope: ownS
   const workspace = tempFolder(files);
   const dataFolder = dataIn ? join(workspace, dataIn) : tempFolder();
   const settings = Settings.parse({});
-  const host = { dataFolder, ownFolders: [], settings: () => settings, secrets: () => [SECRET, 'ollama'], ...ownHost };
+  const host = {
+    dataFolder,
+    atHolder: (_, answer) => answer,
+    ownFolders: [],
+    settings: () => settings,
+    secrets: () => [SECRET, 'ollama'],
+    ...ownHost,
+  };
   const sandbox = createSandbox(host);
   const work = createWorkTools(host, sandbox);
   onTestFinished(async () => void (await Promise.all([work.close?.(), sandbox.close?.()])));
