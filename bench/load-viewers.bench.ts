@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import WebSocket from 'ws';
 import { times } from '../test/support/model.ts';
@@ -68,7 +68,7 @@ async function throughBareWs({ pid, url }) {
 
 test('many viewers', () =>
   withMuster(async (server) => {
-    const bare = launch(process.execPath, [join(import.meta.dirname, 'load/broadcast.mjs')]);
+    const bare = launch(process.execPath, [fileURLToPath(new URL('load/broadcast.mjs', import.meta.url))]);
     onTestFinished(bare.stop);
     const costs = { muster: [], bare: [] };
     for (let turn = 0; turn < 3; turn++) {

@@ -2,7 +2,7 @@
 import { expected, nowUs, prompt, STAMP, WAITING } from './script.mjs';
 import { cpuMs, peakMemoryMB } from './usage.mjs';
 
-export const quantile = (values, share) => Float64Array.from(values).sort()[Math.floor(share * values.length)];
+const quantile = (values, share) => Float64Array.from(values).sort()[Math.floor(share * values.length)];
 
 async function checkedTeam(runTeam, workload, wanted, delays) {
   const got = {};

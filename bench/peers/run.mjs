@@ -12,7 +12,7 @@ import { launchModel, withServer } from './stage.mjs';
 import { memoryMB } from './usage.mjs';
 import { parseWorkload, warmUp, workloads } from './workloads.mjs';
 
-const USAGE = 'npm start -- [WORKLOAD,...] [CONTENDER,...] [--samples 3] [--profile DIR]';
+const USAGE = 'npm run bench:peers -- [WORKLOAD,...] [CONTENDER,...] [--samples 3] [--profile DIR]';
 const CONTENDERS = { muster, pi, opencode };
 /** It is slow, so unless it is asked for by name it runs only these. */
 const FOR_OPENCODE = ['W1', 'W3', 'W4'];
