@@ -13,9 +13,9 @@ export const answerIn = (event: TeamEvent): string | undefined =>
     ? event.text
     : undefined;
 
-/** Reads events in order, and says when and how the work that `message` asked for has ended. */
-export function judgeOf(message: string, state: TeamState): (event: TeamEvent) => Ending | undefined {
-  let stage: 'unsent' | 'sent' | 'blocked' = 'unsent';
+/** Reads events in order, and says when and how the work that `message` asked for has ended. With none, it is under way. */
+export function judgeOf(message: string | undefined, state: TeamState): (event: TeamEvent) => Ending | undefined {
+  let stage: 'unsent' | 'sent' | 'blocked' = message ? 'unsent' : 'sent';
   let answer = '';
   let fault: string | undefined;
   return (event) => {

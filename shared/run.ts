@@ -5,6 +5,7 @@ import type { CommandOf } from './commands.ts';
 import type { Connection } from './connection.ts';
 import type { TeamEvent } from './events.ts';
 import type { FeedFrame } from './frames.ts';
+import { Refusal } from './refusal.ts';
 import { type Ending, judgeOf } from './run-ending.ts';
 import type { TeamState } from './team-state.ts';
 import { messageOf } from './text.ts';
@@ -38,8 +39,32 @@ export class RunError extends Error {
   }
 }
 
+const OPTIONS: Record<keyof RunOptions, true> = {
+  conversation: true,
+  signal: true,
+  onFrame: true,
+  onApproval: true,
+  onQuestion: true,
+  role: true,
+  workspace: true,
+  permissions: true,
+  supervision: true,
+  budget: true,
+  model: true,
+  workflow: true,
+  demo: true,
+};
+
+/** The server ignores what it does not know, so a misspelt `permissions` or `budget` would pass for none. */
+function refuseUnknown(given: object, known: object, of: string): void {
+  const stray = Object.keys(given).find((key) => !(key in known));
+  if (stray) throw new Refusal('invalid', `${of} has no "${stray}". It takes ${Object.keys(known).join(', ')}.`);
+}
+
 /** It subscribes to the conversation, so nothing else on `connection` may follow that. */
 export async function run(connection: Connection, text: string, options: RunOptions): Promise<RunResult> {
+  refuseUnknown(options, OPTIONS, 'A run');
+  refuseUnknown(options.budget ?? {}, { tokens: true, usd: true }, 'A budget');
   const { conversation: given, signal, onFrame, onApproval, onQuestion, ...fields } = options;
   signal?.throwIfAborted();
   const conversation = given ?? (await connection.request('create', fields)).conversation;
