@@ -10,10 +10,10 @@ export interface Telemetry extends Feature {
   observe(conversation: string, entries: readonly Entry[], state: TeamState): void;
 }
 
-/** OpenTelemetry is loaded only if the environment names a collector. */
+/** OpenTelemetry is loaded only if the process names a collector, where the SDK looks. `env` can turn it off. */
 export async function startTelemetry(env: NodeJS.ProcessEnv, sources: Sources): Promise<Telemetry> {
   const isSent = (signal: 'TRACES' | 'METRICS'): boolean =>
-    Boolean(env[`OTEL_EXPORTER_OTLP_${signal}_ENDPOINT`] || env.OTEL_EXPORTER_OTLP_ENDPOINT) &&
+    Boolean(process.env[`OTEL_EXPORTER_OTLP_${signal}_ENDPOINT`] || process.env.OTEL_EXPORTER_OTLP_ENDPOINT) &&
     env[`OTEL_${signal}_EXPORTER`] !== 'none' &&
     env.OTEL_SDK_DISABLED?.toLowerCase() !== 'true';
   const sent = { traces: isSent('TRACES'), metrics: isSent('METRICS') };

@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { log } from '../../server/log.ts';
+import { embed } from '../embed/support.ts';
 import { assign, call, hang, thenNotes } from '../support/model.ts';
 import { API_KEY, prepare, startMuster, startTeam, TOKEN } from '../support/muster.ts';
 
@@ -139,6 +141,25 @@ test('the log is JSON lines without secrets or what anyone said', async () => {
   });
   expect(lines.map(({ level }) => level)).toContain('debug');
   expect(stderr).not.toMatch(new RegExp(`private|${API_KEY}|${TOKEN}`));
+});
+
+test('as text, the log cannot drive a terminal', () => {
+  const printed = vi.spyOn(console, 'error').mockImplementation(() => {});
+  onTestFinished(() => printed.mockRestore());
+  log.error(new Error('The provider said \x1b[2J'));
+  expect(printed.mock.calls).toEqual([['The provider said \\u{1b}[2J']]);
+});
+
+test('a program that has its own collector can keep an embedded Muster from it', async () => {
+  const collector = await startCollector();
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('OTEL_EXPORTER_OTLP_ENDPOINT', collector.env.OTEL_EXPORTER_OTLP_ENDPOINT);
+  for (const OTEL_SDK_DISABLED of ['true', 'false']) {
+    const { muster } = await embed({ script: { leader: ['Done.'] }, variables: { OTEL_SDK_DISABLED } });
+    await muster.run('Go');
+    await muster.close();
+    expect(collector.posts.length > 0).toBe(OTEL_SDK_DISABLED === 'false');
+  }
 });
 
 test.each([
