@@ -44,7 +44,10 @@ const Options = z.strictObject({
   roles: Folders,
   skills: Folders,
   workflows: Folders,
-  env: z.custom<NodeJS.ProcessEnv>().optional(),
+  env: z
+    .custom<NodeJS.ProcessEnv>()
+    .refine((env) => Object.values(env).every((value) => typeof (value ?? '') === 'string'), 'each value must be text')
+    .optional(),
   tools: z
     .array(Tool)
     .refine((tools) => new Set(tools.map(({ name }) => name.toLowerCase())).size === tools.length, 'two have one name')

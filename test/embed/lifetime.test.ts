@@ -59,6 +59,7 @@ test('a wrong option is refused by name', async () => {
     [{ workspace: join(data, 'none') }, 'workspace: there is no such folder'],
     [{ tools: [{ ...tool, name: 'a b' }] }, 'tools.0.name'],
     [{ tools: [{ ...tool, parameters: z.object({ at: z.date() }) }] }, 'tools.0.parameters'],
+    [{ env: { MUSTER_CONTEXT_WINDOW: 32_000 } }, 'env: each value must be text'],
     [{ tools: [tool, tool] }, 'two have one name'],
     [{ guardrails: [{ on: 'reply', check() {} }] }, 'guardrails.0.on'],
   ])
