@@ -2,7 +2,9 @@
 export function createTurns() {
   const latest = new Map<string, Promise<unknown>>();
   return async <Result>(job: () => Result | Promise<Result>, keys: readonly string[] = ['']): Promise<Result> => {
-    const turn = Promise.allSettled(keys.map((key) => latest.get(key))).then(() => job());
+    const earlier = keys.flatMap((key) => latest.get(key) ?? []);
+    const run = async (): Promise<Result> => job();
+    const turn = earlier.length > 0 ? Promise.allSettled(earlier).then(run) : run();
     for (const key of keys) latest.set(key, turn);
     try {
       return await turn;
