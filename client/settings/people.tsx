@@ -82,7 +82,7 @@ function Holder({ token: { name, access, workspaces, createdAt }, write }: { tok
         >
           <p>
             The link stops working at once, also in pages that are open. The conversations stay, and a new token of the
-            same name has them again.
+            same name can inherit them.
           </p>
         </Confirm>
       )}

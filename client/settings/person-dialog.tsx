@@ -15,7 +15,8 @@ export function PersonDialog({ onIssued, onClose }: { onIssued(token: IssuedToke
   const workspace = useWorkspace();
   async function issue(form: FormData): Promise<void> {
     const workspaces = textIn(form, 'workspaces')?.split(/\s*\n\s*/);
-    onIssued(await readApi('tokens', 'POST', { name: textIn(form, 'name'), access, workspaces }));
+    const inherit = form.has('inherit');
+    onIssued(await readApi('tokens', 'POST', { name: textIn(form, 'name'), access, workspaces, inherit }));
   }
   return (
     <FormDialog title="Add a person" verb="Create link" onSubmit={issue} onClose={onClose}>
@@ -35,6 +36,12 @@ export function PersonDialog({ onIssued, onClose }: { onIssued(token: IssuedToke
           defaultValue={workspace}
           hint="Folders on Muster’s machine, one to a line."
         />
+      )}
+      {access === 'operator' && (
+        <label className="flex items-center gap-2 text-sm">
+          <input type="checkbox" name="inherit" className="size-4 accent-solid" />
+          Inherit the conversations of an earlier token of this name
+        </label>
       )}
     </FormDialog>
   );
