@@ -92,6 +92,12 @@ export function queriesOn(db: Database) {
         )
       ).map(([id, version, json]) => ({ id, version, json })),
 
+    async record(kind: string, id: string): Promise<StoredRecord | undefined> {
+      const sql = 'SELECT version, json FROM records WHERE kind = $1 AND id = $2';
+      const [row] = await db.rows<[number, string]>(sql, kind, id);
+      return row && { id, version: row[0], json: row[1] };
+    },
+
     putRecord(kind: string, id: string, json: string, expected: number): Promise<boolean> {
       const values = [kind, id, expected + 1, json];
       const stored = 'SELECT 1 FROM records WHERE kind = $1 AND id = $2 AND version = $3 AND json = $4';

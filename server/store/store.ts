@@ -69,6 +69,10 @@ export class SqlStore implements Store, Records {
     return this.ask('records', kind);
   }
 
+  record(kind: string, id: string): Promise<StoredRecord | undefined> {
+    return this.ask('record', kind, id);
+  }
+
   putRecord(kind: string, id: string, json: string, expectedVersion: number): Promise<boolean> {
     return this.ask('putRecord', kind, id, json, expectedVersion);
   }

@@ -106,6 +106,8 @@ describe.for([
     const rivals = await Promise.all(times(5, () => store.putRecord('kind', 'b', json, 1)));
     expect(rivals.filter(Boolean)).toHaveLength(1);
     expect([await store.removeRecord('kind', '_'), await store.removeRecord('kind', '_')]).toEqual([true, false]);
+    expect(await store.record('kind', 'b')).toEqual({ id: 'b', version: 2, json });
+    expect(await store.record('kind', '_')).toBeUndefined();
     expect(await store.records('kind')).toEqual([
       { id: 'B', version: 1, json: '{}' },
       { id: 'b', version: 2, json },
