@@ -159,9 +159,18 @@ async function startWaitingTeams(context, teams) {
     const next = await add();
     await sleep(1000);
     const expected = requests + teams;
+    const [before, from] = [await probe(next), await databaseTotals(postgres)];
     holder.child.kill(signal);
     holder = next;
-    return { signal, teams, seconds: (await time(() => untilRequests(expected))) / 1000 };
+    const seconds = (await time(() => untilRequests(expected))) / 1000;
+    const [after, to] = [await probe(next), await databaseTotals(postgres)];
+    return {
+      signal,
+      teams,
+      seconds,
+      'server CPU ms a team': (after.cpuBefore - before.cpuAfter) / teams,
+      'PostgreSQL CPU ms a team': (to.cpuMs - from.cpuMs) / teams,
+    };
   }
   return { postgres, server: holder, empty, takeOver };
 }
@@ -187,7 +196,7 @@ test('a thousand teams', async (context) => {
       'server CPU ms a second': (after.cpuBefore - before.cpuAfter) / seconds,
       'PostgreSQL CPU ms a second': (to.cpuMs - from.cpuMs) / seconds,
       'WAL kB a second': (to.wal - from.wal) / seconds / 1000,
-      'seconds to take all over after SIGKILL': (await takeOver('SIGKILL')).seconds,
     },
   ]);
+  report('Takeover of them all', [await takeOver('SIGKILL')]);
 });

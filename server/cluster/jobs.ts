@@ -10,6 +10,7 @@ export const LOCK_MS = 3000;
 export const TICK_MS = 1000;
 const QUEUE = 'conversations';
 const WAIT_SECONDS = 5;
+const AT_ONCE = 8;
 const ANY_LAPSED = "SELECT FROM job WHERE queue = $1 AND state = 'active' AND locked_until_ms < $2 LIMIT 1";
 
 export type Job = AnyJob<Partial<Absence>> & { id: string; token: string };
@@ -56,12 +57,18 @@ export class Jobs {
 
   /** Takes jobs until stopped. All servers hear of a job at once, and the one that holds least reaches for it first. */
   async takeAll(held: () => number, onJob: (job: Job, lockedAt: number) => void): Promise<void> {
-    while (this.taking)
+    const takeOne = async (): Promise<boolean> => {
+      const lockedAt = Date.now();
+      const job = await this.next();
+      if (job) onJob(job, lockedAt);
+      return job !== undefined;
+    };
+    for (let streak = 0; this.taking; )
       try {
-        const lockedAt = Date.now();
-        const job = await this.next();
-        if (job) onJob(job, lockedAt);
-        else {
+        // A long run of jobs is a takeover. Those that are taken together share their commits.
+        const taken = await Promise.all(Array.from({ length: streak < AT_ONCE ? 1 : AT_ONCE }, takeOne));
+        streak = taken.every(Boolean) ? streak + 1 : 0;
+        if (streak === 0) {
           await this.worker.getBackend().waitForJob(WAIT_SECONDS);
           if (held() > 0) await sleep(2 * Math.sqrt(held()));
         }
