@@ -1,6 +1,5 @@
 // Makes this server one of several on a PostgreSQL store. Nothing in this folder loads without a database URL.
 import { Refusal } from '../../shared/refusal.ts';
-import type { DataFolder } from '../data/data-folder.ts';
 import type { Desk } from '../desk.ts';
 import type { Alarms } from '../schedules/alarms.ts';
 import type { Signals } from '../signals.ts';
@@ -18,14 +17,11 @@ import { News } from './news.ts';
 import { type Answer, answerAt, Moved, type Questions } from './request.ts';
 import { askHolder, routingDesk } from './routing-desk.ts';
 import { sharedSignals } from './shared-signals.ts';
-import { sharedToken } from './shared-token.ts';
 
 export interface Cluster {
   signals: Signals;
   alarms: Alarms;
   placement: Placement;
-  /** The owner's token on every server: that of the first to ask. */
-  token(data: DataFolder): Promise<string>;
   /** Makes `answer` run on the server that holds the conversation. Every server must give it the same `name`. */
   atHolder<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
   /** Turns the desk of this server's conversations into one for all. Call it once, before any of what follows. */
@@ -92,7 +88,6 @@ export async function joinCluster(url: string, store: Store & Records, passing =
       },
       onRelease: (id) => holder.endIfUnused(id),
     },
-    token: (data) => sharedToken(store, data),
     atHolder(name, answer) {
       questions.set(name, answer);
       return (conversation) => askHolder(route, closing.signal, { kind: 'question', conversation, name });

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { gate, hang, times } from '../support/model.ts';
+import { call, gate, hang, thenNotes, times } from '../support/model.ts';
 import { query } from '../support/postgres.ts';
+import { needs } from '../support/programs.ts';
 import { prepareServers, startRemoteTeam } from './support.ts';
 
 const jobsIn = async (url) =>
@@ -32,6 +33,17 @@ test('a server that does not hold a team shows it live, steers it and reads its 
   await Promise.all(times(20, (index) => team.request('rename', { title: `Title ${index}` })));
   await team.event('conversation.renamed', { title: 'Title 19' });
   expect(team.all('conversation.renamed').map(({ title }) => title)).toEqual(times(20, (index) => `Title ${index}`));
+});
+
+test('every server lists what a team’s commands listen on', async (context) => {
+  needs(context, 'bwrap');
+  const command = `node -e "require('http').createServer().listen(0, 'localhost')"`;
+  const { holder, other, team } = await startRemoteTeam(context, {
+    script: { leader: thenNotes(call('run_command', { command, background: true })) },
+  });
+  const listedBy = async (server) => (await server.api(`/conversations/${team.conversation}/servers`)).json();
+  await expect.poll(async () => (await listedBy(holder)).servers).toHaveLength(1);
+  expect(await listedBy(other)).toEqual(await listedBy(holder));
 });
 
 test('fork, import and delete work from any server, and every server’s list hears of them', async (context) => {
@@ -79,11 +91,12 @@ test('a job ends when its conversation leaves memory, and the next command place
 });
 
 test('servers agree on the owner’s token, which the database never holds', async (context) => {
-  const { add, data } = await prepareServers(context, { env: { MUSTER_TOKEN: '' } });
+  const { add, data, url } = await prepareServers(context, { env: { MUSTER_TOKEN: '' } });
   const servers = await Promise.all([add(), add(), add()]);
   expect(servers.map(({ token }) => token)).toEqual(times(3, () => readFileSync(join(data, 'token'), 'utf8').trim()));
   for (const server of servers) expect((await server.api('/conversations')).status).toBe(200);
   expect(existsSync(join(data, 'muster.db'))).toBe(false);
+  expect(await query(url, 'SELECT * FROM muster.records')).toEqual([]);
 });
 
 test('muster run holds its own conversation, where servers can show it, and takes on no other', async (context) => {
