@@ -249,6 +249,7 @@ export interface StoredRecord {
 export interface Records {
   /** In the order of their ids. */
   records(kind: string): Promise<StoredRecord[]>;
+  record(kind: string, id: string): Promise<StoredRecord | undefined>;
   /** Durable. False unless the record is at `expectedVersion`; 0 creates it. Its version is then one higher. */
   putRecord(kind: string, id: string, json: string, expectedVersion: number): Promise<boolean>;
   /** False if there was none. */
