@@ -13,6 +13,7 @@ import { compile, execute } from '../docs/program.ts';
 import { tempFolder, writeFiles } from '../support/folders.ts';
 import { call, thenNotes } from '../support/model.ts';
 import { prepare } from '../support/muster.ts';
+import { freshDatabase, query } from '../support/postgres.ts';
 import { needs } from '../support/programs.ts';
 
 /** Without what `npm run` and vitest set, which would point npm at this checkout and make a development build. */
@@ -52,9 +53,10 @@ const useSkill = (name, extension) => [
 ];
 
 /** The command serves the page, and a team of built-in roles uses the sandbox, ripgrep and the skills' scripts. */
-async function checkCommand(context, command, workspace) {
+async function checkCommand(context, command, workspace, variables) {
   needs(context, 'bwrap');
   const { data, environment, model } = await prepare({
+    env: variables,
     script: {
       leader: thenNotes(call('assign', { to: 'generalist', task: 'Write it up', wait: true }), 'Written.'),
       Generalist_1: [
@@ -72,7 +74,8 @@ async function checkCommand(context, command, workspace) {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   onTestFinished(() => server.kill());
-  const [ready] = await once(createInterface(server.stdout), 'line');
+  const failed = once(server, 'exit').then(([code]) => Promise.reject(new Error(`muster serve ended with ${code}.`)));
+  const [ready] = await Promise.race([once(createInterface(server.stdout), 'line'), failed]);
 
   const { stdout } = await execute(command, ['run', 'Go', '--data', data], options);
   expect(stdout).toBe('Written.\n');
@@ -149,8 +152,12 @@ test.for([
   },
 );
 
-test('installed globally from a tarball, it serves the page and runs a team', async (context) => {
+test('installed globally from a tarball, it serves the page and runs a team, on SQLite and on PostgreSQL', async (context) => {
   const prefix = tempFolder();
   await npm(prefix, 'install', '--global', '--prefix', prefix, await tarball());
-  await checkCommand(context, join(prefix, 'bin/muster'), tempFolder());
+  const command = join(prefix, 'bin/muster');
+  await checkCommand(context, command, tempFolder());
+  const url = await freshDatabase(context);
+  await checkCommand(context, command, tempFolder(), { MUSTER_DATABASE_URL: url });
+  expect(await query(url, 'SELECT id FROM muster.conversations')).toHaveLength(1);
 });
