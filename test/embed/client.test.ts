@@ -101,3 +101,11 @@ test('a server that accepts a connection and never answers is given up', async (
   socket.destroy();
   silent.close();
 });
+
+test('a misspelt limit is refused before anything starts', async () => {
+  const muster = await startMuster();
+  const client = await connected(muster.link);
+  await expect(client.run('Go', { permission: 'readonly' })).rejects.toThrow('A run has no "permission"');
+  await expect(client.run('Go', { budget: { dollars: 1 } })).rejects.toThrow('A budget has no "dollars"');
+  expect((await (await muster.api('/conversations')).json()).conversations).toEqual([]);
+});
