@@ -1,8 +1,9 @@
 // What every tool returns.
 import { z } from 'zod';
 import type { Entry } from '../../shared/events.ts';
+import { USER } from '../../shared/names.ts';
 import { Status } from '../../shared/records.ts';
-import { answerIn } from '../../shared/run-ending.ts';
+import { answerIn, judgeOf } from '../../shared/run-ending.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { liveEntries } from '../../shared/transcript.ts';
 
@@ -16,12 +17,21 @@ export const Report = z.object({
 export type Report = z.infer<typeof Report>;
 
 export function reportOf(conversation: string, { state, entries }: { state: TeamState; entries: Entry[] }): Report {
-  const answers = liveEntries(entries).flatMap(({ event }) => answerIn(event) ?? []);
+  const events = liveEntries(entries).map(({ event }) => event);
+  const request = events
+    .flatMap((event) => (event.type === 'message.queued' && event.from === USER ? [event] : []))
+    .at(-1);
+  // What came before the last request is no answer to it, and an idle team has been resumed from any pause.
+  const since = events
+    .slice(request && events.indexOf(request))
+    .filter((event) => event.type !== 'conversation.state' || event.state !== 'paused');
+  const isIdle = state.state === 'idle';
+  const fault = isIdle ? since.map(judgeOf(request?.message, state)).find(Boolean)?.fault : undefined;
   return {
     conversation,
-    state: state.state,
-    reason: state.paused,
-    answer: state.state === 'idle' ? answers.at(-1) : undefined,
+    state: fault ? 'failed' : state.state,
+    reason: fault ?? state.paused,
+    answer: isIdle ? since.map(answerIn).findLast(Boolean) : undefined,
     agents: state.agents.map(({ name, state }) => ({ name, state })),
   };
 }

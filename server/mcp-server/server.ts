@@ -70,7 +70,8 @@ export async function offerTeam({ visit, terms, output, stopped }: Offer): Promi
       }),
       outputSchema: Report,
     },
-    async ({ task, workflow, wait }, context) => resultOf(await work(task, { ...terms, workflow }, wait, context)),
+    async ({ task, workflow, wait }, context) =>
+      resultOf(await work(task, { ...terms, workflow: workflow || undefined }, wait, context)),
   );
   server.registerTool(
     'follow_up',

@@ -4,7 +4,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { assign, call, gate, hang, thenNotes } from '../support/model.ts';
-import { MUSTER, prepare, startMuster } from '../support/muster.ts';
+import { MUSTER, prepare, roleFile, startMuster } from '../support/muster.ts';
 
 /** The official client on `muster mcp`. Anything but protocol on stdout fails the test. */
 async function editor({ folders, environment }, { args = [], onForm, ...options } = {}) {
@@ -121,4 +121,15 @@ test('a team that cannot go on is an error that names the cause and the conversa
     isError: true,
     structuredContent: { conversation: expect.any(String), reason: expect.stringContaining('No model is connected') },
   });
+});
+
+test('work that was not awaited and did not end well is no success, with no earlier answer for its own', async () => {
+  const roles = { 'wary.md': roleFile('Wary', 'guardrails: [{on: input, pattern: apple, action: block}]') };
+  const { use } = await editor(await prepare({ script: { leader: ['Plums.'] }, roles }), { args: ['--role', 'wary'] });
+  const { conversation } = await use('run_task', { task: 'Name a fruit', workflow: '' });
+  expect(await use('check_task', { conversation })).toMatchObject({ state: 'idle', answer: 'Plums.' });
+  await use('follow_up', { conversation, message: 'And an apple?', wait: false });
+  await expect
+    .poll(() => use('check_task', { conversation }))
+    .toEqual({ conversation, state: 'failed', reason: expect.stringContaining('blocked'), agents: expect.any(Array) });
 });
