@@ -52,10 +52,7 @@ export class Tokens {
       this.held.add(hold);
       holding.until.addEventListener('abort', () => this.held.delete(hold));
     }
-    const record =
-      namedTokensIn(token)[0] === token
-        ? (await this.store.records(KIND)).find(({ id }) => id === idIn(token))
-        : undefined;
+    const record = namedTokensIn(token)[0] === token ? await this.store.record(KIND, idIn(token)) : undefined;
     const kept = record && parse(record);
     if (kept?.digest !== digest)
       throw new Refusal(

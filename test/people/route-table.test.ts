@@ -45,7 +45,7 @@ test('the table holds exactly the routes that the server has', async () => {
 
 test('a route that the table lacks answers only an owner', async () => {
   const { Hono } = await import('hono');
-  const muster = await start(() => ({ routes: new Hono().get('/extra', (c) => c.json({})) }));
+  const muster = await start(() => [{ routes: new Hono().get('/extra', (c) => c.json({})) }]);
   expect((await muster.api('/extra')).status).toBe(200);
   expect((await (await invite(muster, 'Olga', 'operator')).api('/extra')).status).toBe(403);
 });
