@@ -1,4 +1,5 @@
 // The servers that a configuration file declares.
+import { readdirSync, statSync } from 'node:fs';
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import type { McpEntry, McpList } from '../../shared/api-mcp.ts';
 import { clip, messageOf } from '../../shared/text.ts';
@@ -62,10 +63,13 @@ export function checkName(name: string): void {
     throw new Error('its name must be 1 to 100 characters of plain text');
 }
 
+/** While a command runs, the sandbox keeps an empty folder in the place of a file that is absent. */
+const isPlaceholder = (file: string): boolean => statSync(file).isDirectory() && readdirSync(file).length === 0;
+
 function readConfig(file: string, isMissing: boolean): Config {
   const config: Config = { file, entries: new Map(), refused: [] };
   try {
-    for (const { name, node } of isMissing ? [] : parseConfig(readText(file)).slots) {
+    for (const { name, node } of isMissing || isPlaceholder(file) ? [] : parseConfig(readText(file)).slots) {
       try {
         checkName(name);
         if (config.entries.has(name)) throw new Error('an earlier server in this file has the same name');
