@@ -24,7 +24,12 @@ export function useStickyBottom(scroller: RefObject<HTMLElement | null>) {
       last = now;
     };
     const observer = new ResizeObserver(() => {
-      if (sticks.current) view.scrollTop = view.scrollHeight;
+      if (sticks.current) {
+        view.scrollTop = view.scrollHeight;
+        // A virtual list corrects for resized rows from the last offset that it heard of. Were that a frame old, it
+        // would scroll back there, which looks like the user.
+        view.dispatchEvent(new Event('scroll'));
+      }
       last = measure();
     });
     for (const element of [view, ...Array.from(view.children)]) observer.observe(element);

@@ -79,6 +79,20 @@ test('a long feed opens at its end, stays where the user scrolled, and reaches b
   await expect.poll(() => inView('Reply 150.')).toBe(true);
   expect(await tab.feed.getByRole('article').count()).toBeLessThan(100);
 
+  // In one frame the end grows, and so does a row above the view, for which the list scrolls by itself.
+  const gap = await tab.feed.evaluate(async (feed) => {
+    const frames = async (count) => count && new Promise(requestAnimationFrame).then(() => frames(count - 1));
+    const grow = (element, height) =>
+      element.appendChild(document.createElement('div')).style.setProperty('height', height);
+    grow(feed.firstChild, '100px');
+    await frames(5);
+    grow(feed.firstChild, '100px');
+    grow(feed.querySelector('article'), '10px');
+    await frames(5);
+    return feed.scrollHeight - feed.scrollTop - feed.clientHeight;
+  });
+  expect(gap).toBeLessThan(1);
+
   await tab.feed.hover();
   await tab.page.mouse.wheel(0, -300);
   await tab.button('Latest').waitFor();
