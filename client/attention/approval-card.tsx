@@ -1,10 +1,10 @@
 import { KeyRound, TriangleAlert } from 'lucide-react';
 import { type MouseEvent, useState } from 'react';
 import type { Approval } from '../../shared/records.ts';
-import { whyNotAllow, whyNotSteer } from '../../shared/rights.ts';
+import { liftsSandbox, whyNotAllow, whyNotSteer } from '../../shared/rights.ts';
 import type { ActionKind } from '../../shared/rules.ts';
 import type { TeamState } from '../../shared/team-state.ts';
-import { isInYourCare, you } from '../people/you.ts';
+import { hasCompany, isInYourCare, you } from '../people/you.ts';
 import { connection } from '../session/session.ts';
 import { useDisplayName } from '../team/naming.tsx';
 import { Button } from '../ui/button.tsx';
@@ -91,6 +91,9 @@ function Decision({ conversation, state, approval }: Props) {
         <div className="flex flex-wrap gap-x-1.5">
           <p className="text-xs leading-5 text-muted">If allowed for this conversation, any agent may:</p>
           <RuleList rules={rules} />
+          {liftsSandbox(approval) && hasCompany(state) && (
+            <p className="w-full text-xs leading-5 text-muted">From then on, only an owner could steer it.</p>
+          )}
         </div>
       )}
       <div className="flex flex-wrap justify-end gap-2">

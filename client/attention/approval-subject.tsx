@@ -29,8 +29,9 @@ export function ApprovalSubject({ approval: { kind, target, diff, tool, argument
   );
 }
 
-/** A plan is there to be read. Any other text passes on just as it is, so it is shown just as it is. */
+/** A plan is there to be read. A text passes on just as it is, so it is shown just as it is, and so is any other call. */
 export function ReviewSubject({ approval }: { approval: Approval }) {
+  if (approval.tool !== 'submit_plan' && approval.tool !== 'review') return <ApprovalSubject approval={approval} />;
   const { plan, text = '' } = argumentsOf(approval);
   return (
     <div className="overflow-clip rounded-lg border bg-panel px-3 py-2 text-sm">

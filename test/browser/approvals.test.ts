@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { smallServer, startWith } from '../mcp/support.ts';
 import { call } from '../support/model.ts';
+import { startMuster } from '../support/muster.ts';
 import { startAgent, startSite } from '../web/support.ts';
 import { linkTo, startBrowser } from './browser.ts';
 
@@ -45,4 +46,15 @@ test('an MCP tool shows its arguments, and runs only when it is allowed', async 
   expect(burnt()).toHaveLength(1);
   await tab.click(/^shed burn Allowed/);
   await tab.reads('Burnt');
+});
+
+test('a proposed schedule shows the task that would run', async (context) => {
+  const { open } = await startBrowser(context);
+  const schedule = { name: 'Nightly', task: 'Sweep the yard', when: '0 2 * * *' };
+  const muster = await startMuster({ script: { leader: [call('schedule', schedule), 'It is set.'] } });
+  const tab = await open(muster.link);
+  await tab.say('Keep it tidy');
+  for (const text of [...Object.values(schedule), 'will run unattended']) await tab.needsYou.getByText(text).waitFor();
+  await tab.click('Approve');
+  await tab.reads('It is set.');
 });

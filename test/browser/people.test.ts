@@ -156,6 +156,7 @@ test('an operator works in the listed workspaces, and leaves to the owner what l
   await owner.page.goto(linkTo(muster, operator.page.url().split('/').at(-1)));
   await owner.from('Omar').getByText('Publish').waitFor();
   await owner.reads('Allowed by Omar');
+  await owner.needsYou.getByText('only an owner could steer it').waitFor();
   await owner.click('Allow');
   await operator.reads('Allowed by Owner');
   await operator.reads('Published.');
