@@ -7,6 +7,7 @@ import { inWorkspace } from '../session/api.ts';
 import { session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { MODES } from '../start/modes.ts';
+import { soloRoles } from '../start/solo-roles.ts';
 import { Field, LinesField, More, numberIn, type Options, SelectField, textIn } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { useWorkflows } from '../workflow/use-workflows.ts';
@@ -49,7 +50,7 @@ export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose()
           name="role"
           saved={saved?.role === LEADER_ROLE ? undefined : saved?.role}
           none="The whole team"
-          options={roles.filter(({ id }) => id !== LEADER_ROLE).map(({ id, name }) => [id, name])}
+          options={soloRoles(roles).map(({ id, name }) => [id, name])}
         />
         <SelectField
           label="Mode"

@@ -3,7 +3,6 @@ import type { SubmitEvent } from 'react';
 import type { RoleList } from '../../shared/api.ts';
 import type { WorkflowList } from '../../shared/api-workflows.ts';
 import type { Budget } from '../../shared/commands.ts';
-import { LEADER_ROLE } from '../../shared/names.ts';
 import { you } from '../people/you.ts';
 import { realWorkspace } from '../session/api.ts';
 import { session } from '../session/session.ts';
@@ -13,6 +12,7 @@ import { ErrorText, Field, numberIn, textIn } from '../ui/field.tsx';
 import { folderName } from '../ui/format.ts';
 import { PopoverHeading } from '../ui/popover.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { soloRoles } from './solo-roles.ts';
 
 interface Choice<Value> {
   value: Value;
@@ -37,13 +37,11 @@ export function RoleChip({ value, onChange, roles }: Choice<string | undefined> 
         Team
       </Option>
       <PopoverHeading>Solo</PopoverHeading>
-      {roles
-        .filter(({ id }) => id !== LEADER_ROLE)
-        .map(({ id, name, description }) => (
-          <Option key={id} chosen={id === value} hint={description} onClick={() => onChange(id)}>
-            {name}
-          </Option>
-        ))}
+      {soloRoles(roles).map(({ id, name, description }) => (
+        <Option key={id} chosen={id === value} hint={description} onClick={() => onChange(id)}>
+          {name}
+        </Option>
+      ))}
     </Chip>
   );
 }

@@ -1,5 +1,5 @@
 import { ArrowUp, TriangleAlert } from 'lucide-react';
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import type { RoleList, ServerStatus } from '../../shared/api.ts';
 import type { WorkflowList } from '../../shared/api-workflows.ts';
 import { goTo } from '../app/route.ts';
@@ -14,7 +14,7 @@ import { ModeChip } from '../composer/mode-chip.tsx';
 import { useSkillCompletions } from '../composer/skill-completions.tsx';
 import { youAreAtLeast } from '../people/you.ts';
 import { inWorkspace } from '../session/api.ts';
-import { session, useWorkspace } from '../session/session.ts';
+import { refreshStatus, session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { Banner } from '../ui/banner.tsx';
 import { IconButton } from '../ui/button.tsx';
@@ -37,6 +37,13 @@ export function StartPage() {
   const choices = { workspace: useWorkspace(), permissions: status.permissions, ...chosen };
   const roles = useApi<RoleList>(inWorkspace('roles', choices.workspace));
   const { workflows, refused, reload } = useWorkflows(choices.workspace);
+  useEffect(() => {
+    // The model and the default mode also change in other tabs, and in files. The top bar says if the server is away.
+    const refresh = () => void refreshStatus().catch(() => {});
+    refresh();
+    addEventListener('focus', refresh);
+    return () => removeEventListener('focus', refresh);
+  }, []);
   function choose(change: Choices): void {
     sessionStorage.setItem(CHOICES, JSON.stringify({ ...chosen, ...change }));
     setChosen({ ...chosen, ...change });

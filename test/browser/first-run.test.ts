@@ -31,12 +31,32 @@ test('a model is tested, saved and used', async (context) => {
   expect(model.requestsOf('leader')[0].body.model).toBe('small-one');
 });
 
+test('a model that was connected elsewhere is there when you come back to the tab', async (context) => {
+  const { open } = await startBrowser(context);
+  const muster = await startMuster();
+  const waiting = await open(muster.link);
+  await waiting.sees('Welcome to Muster');
+  const other = await open(`${muster.url}/#/settings/models`);
+  await other.page.getByRole('button', { name: 'Add a model' }).first().click();
+  await other.field('Provider').selectOption('ollama');
+  await other.field('Model').fill('small-one');
+  await other.click('Save');
+  await other.region('Defaults').getByLabel('Default model').waitFor();
+  await other.page.getByRole('dialog').waitFor({ state: 'detached' });
+
+  // Every tab that Playwright drives believes that it always has the focus.
+  await waiting.page.evaluate(() => dispatchEvent(new Event('focus')));
+  await waiting.sees('What should the team do?');
+});
+
 test('the demo is labelled and runs to its end on a phone', async (context) => {
-  const { open } = await startBrowser(context, { viewport: { width: 390, height: 800 } });
+  const { open } = await startBrowser(context, { viewport: { width: 360, height: 720 } });
   const muster = await startMuster();
   const tab = await open(muster.link);
   await tab.page.getByRole('main').getByRole('button', { name: 'Watch the demo' }).click();
-  await tab.sees('scripted model');
+  const bar = tab.page.getByRole('main').locator('header').first();
+  await bar.getByText(/^Demo/).waitFor();
+  expect(await bar.evaluate((bar) => bar.scrollWidth - bar.clientWidth)).toBe(0);
   await tab.button('Allow').click({ timeout: 90_000 });
   await tab.reads('That was the demo.');
   await tab.reads(/All \d+ tests pass/);

@@ -18,7 +18,10 @@ test('the role, workspace, mode, model and budget outlast a reload and start the
   await tab.isAccessible();
   await tab.field('Another folder').fill(workspace);
   await tab.click('Use');
-  await tab.choose('Who works', 'Translator');
+  await tab.click('Who works: Team');
+  await tab.button(/^Translator/).waitFor();
+  expect(await tab.button(/^\w+ Reviewer/).allInnerTexts()).toEqual([expect.stringMatching(/^Code Reviewer/)]);
+  await tab.click(/^Translator/);
   await tab.choose('Permission mode', 'Read only');
   await tab.choose('Model', 'small');
   await tab.click('Budget: No budget');

@@ -1,0 +1,9 @@
+import type { RoleList } from '../../shared/api.ts';
+import { LEADER_ROLE } from '../../shared/names.ts';
+
+/** The leader stands for the team. These reviewers only give verdicts, on what the server hands them. */
+const NEVER_ALONE = [LEADER_ROLE, 'approval-reviewer', 'goal-reviewer', 'workflow-reviewer'];
+
+/** The roles to offer for a job of their own. */
+export const soloRoles = (roles: RoleList['roles']): RoleList['roles'] =>
+  roles.filter(({ id }) => !NEVER_ALONE.includes(id));
