@@ -13,7 +13,7 @@ export function TopBar({ children }: { children?: ReactNode }) {
   const needs = useNeeds();
   return (
     <header className="shrink-0">
-      <div className={`flex h-12 items-center gap-2 px-3 md:pl-5 ${children ? 'border-b' : ''}`}>
+      <div className={`flex h-12 items-center gap-1 px-3 sm:gap-2 md:pl-5 ${children ? 'border-b' : ''}`}>
         <IconButton
           icon={PanelLeft}
           label="Show conversations"

@@ -54,7 +54,8 @@ function CallOutput({ call }: { call: RoundCall }) {
   const liveOutput = useLive((live) => live.outputs.get(call.call));
   // The diff of a change that worked says all that its result does.
   const result = isChange(call) && call.status === 'ok' ? undefined : call.output;
-  const output = screenText([result, liveOutput].filter(Boolean).join('\n'));
+  // The result of a command that went to the background only repeats the start of what is live.
+  const output = screenText(liveOutput || result || '');
   if (!output) return null;
   const isPage = call.tool.startsWith('web_') && call.status === 'ok';
   const isJson = call.tool.startsWith('mcp__') && /^[[{]/.test(output);

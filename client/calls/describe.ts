@@ -1,7 +1,10 @@
 import {
   AppWindow,
+  ArrowRightLeft,
   BookOpen,
+  CalendarClock,
   CircleHelp,
+  ClipboardList,
   FilePen,
   FilePlus,
   FileText,
@@ -13,12 +16,14 @@ import {
   MessageSquare,
   Plug,
   Reply,
+  Scale,
   Search,
   Shapes,
   Square,
   SquareTerminal,
   UserPlus,
   Users,
+  Workflow,
   Wrench,
 } from 'lucide-react';
 import { subjectOf } from '../../shared/call-subject.ts';
@@ -49,6 +54,13 @@ const TOOLS = new Map<string, [icon: LucideIcon, verb: string, subject: string]>
   ['activate_skill', [BookOpen, 'Read the skill', 'name']],
   ['search_knowledge', [Library, 'Search knowledge', 'query']],
   ['record_finding', [Lightbulb, 'Record', 'title']],
+  ['manage_commands', [SquareTerminal, 'Commands', 'action']],
+  ['schedule', [CalendarClock, 'Schedule', 'name']],
+  ['submit_plan', [ClipboardList, 'Submit a plan', '']],
+  ['handoff', [ArrowRightLeft, 'Hand off', 'to']],
+  ['start_workflow', [Workflow, 'Start the workflow', 'name']],
+  ['report_stage', [Workflow, 'Report the stage', '']],
+  ['verdict', [Scale, 'Give a verdict', '']],
   ['team_status', [Users, 'Check the team', 'member']],
 ]);
 

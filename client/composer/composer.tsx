@@ -27,6 +27,8 @@ import { ModeChip } from './mode-chip.tsx';
 import { Queue, QueueEditor, queuedIn } from './queue.tsx';
 import { useSkillCompletions } from './skill-completions.tsx';
 
+const hasMouse = matchMedia('(pointer: fine)').matches;
+
 export function Composer({ conversation, state, draft }: { conversation: string; state: TeamState; draft: Draft }) {
   const displayName = useDisplayName();
   const command = useCommand();
@@ -89,10 +91,10 @@ export function Composer({ conversation, state, draft }: { conversation: string;
         <DraftField
           id="message"
           draft={draft}
-          autoFocus={matchMedia('(pointer: fine)').matches}
+          autoFocus={hasMouse}
           aria-label="Message"
           {...completions.fieldProps}
-          placeholder={`${running ? 'Redirect the team' : 'Write a message'}, @ a member, / for commands`}
+          placeholder={`${running ? 'Redirect the team' : 'Write a message'}${hasMouse ? ', @ a member, / for commands' : ''}`}
           onChange={({ target: { value } }) => draft.change(splitMention(value, names) ?? { text: value })}
           onKeyDown={onKeyDown}
           onEnter={(event) => send(event.altKey ? 'after' : 'now')}

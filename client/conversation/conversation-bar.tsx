@@ -15,7 +15,13 @@ export function ConversationBar({ state }: { state: TeamState }) {
   return (
     <TopBar>
       <h1 className="truncate text-sm font-medium">{titleOf(state)}</h1>
-      {state.demo && <Tag tone="accent">Demo: scripted model</Tag>}
+      {state.demo && (
+        <Tag tone="accent">
+          <span>
+            Demo<span className="max-sm:hidden">: scripted model</span>
+          </span>
+        </Tag>
+      )}
       {state.shared && (
         <span className="flex max-sm:hidden">
           <Tag>Shared</Tag>

@@ -7,6 +7,7 @@ import { linkTo, linkToPage } from '../app/route.ts';
 import { session } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { Dialog } from '../ui/dialog.tsx';
+import { unmarked } from '../ui/format.ts';
 import { isEnter, moveFocus } from '../ui/keys.ts';
 import { titleOf } from './title.ts';
 
@@ -36,7 +37,7 @@ export function SearchDialog() {
       href: linkTo(hit.conversation, hit.seq),
       icon: TextSearch,
       title: titleOf(hit),
-      excerpt: hit.excerpt,
+      excerpt: unmarked(hit.excerpt),
     })),
   ];
 

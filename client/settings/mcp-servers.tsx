@@ -44,7 +44,7 @@ export function McpServers() {
             <TrustOffer key={String(enabled)} workspace={workspace} onTrusted={reload} />
             <Group
               title="Servers"
-              about={`Yours, and those of the workspace ${folderName(workspace)}.`}
+              about={`Yours, and those that come with the folder “${folderName(workspace)}”.`}
               action={
                 <Button onClick={() => setAdding(true)}>
                   <Plus className="size-3.5" /> Add a server

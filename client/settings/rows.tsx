@@ -28,16 +28,16 @@ function Row<Value>({
   }
   return (
     <div className="space-y-1">
-      <div className="flex items-center gap-4">
-        <div className="min-w-0 flex-1">
-          <label htmlFor={id} className="font-medium">
-            {label}
-          </label>
-          <p id={`${id}-hint`} className="text-muted">
-            {hint}
-          </p>
+      <div className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4">
+        <label htmlFor={id} className={`justify-self-start font-medium ${hint ? '' : 'sm:row-span-2'}`}>
+          {label}
+        </label>
+        <div className="flex sm:row-span-2">
+          {control(busy ? wanted : value, change, { id, 'aria-describedby': `${id}-hint` })}
         </div>
-        {control(busy ? wanted : value, change, { id, 'aria-describedby': `${id}-hint` })}
+        <p id={`${id}-hint`} className="text-muted empty:hidden max-sm:col-span-2 max-sm:mt-1">
+          {hint}
+        </p>
       </div>
       <ErrorText>{error}</ErrorText>
     </div>

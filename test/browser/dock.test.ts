@@ -104,6 +104,8 @@ test('a background command shows its live output and can be killed', async (cont
   await commands.getByText('No output yet.').waitFor();
   writeFileSync(join(muster.workspace, 'go'), '');
   await commands.getByText('now 42').waitFor();
+  await tab.reads('now 42');
+  expect(await tab.count('Still running')).toBe(0);
   await tab.isAccessible();
   await commands.getByRole('button', { name: /^Kill/ }).click();
   await tab.sees('Nothing runs in the background.');
