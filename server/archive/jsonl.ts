@@ -32,6 +32,8 @@ export async function readJsonLines(text: string): Promise<Entry[]> {
       if (header.format > EVENT_FORMAT)
         throw new Error(`format ${header.format} is from a newer Muster, and this one reads up to ${EVENT_FORMAT}`);
     } catch (error) {
+      if (!header && error instanceof SyntaxError)
+        throw new Refusal('invalid', 'This is not JSON Lines. Only what "Export as JSON Lines" wrote can be imported.');
       throw new Refusal('invalid', `Line ${index + 1} cannot be imported: ${messageOf(error)}`);
     }
   }
