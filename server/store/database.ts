@@ -9,7 +9,7 @@ export interface Append {
 }
 
 /** Says whether the work of a statement is in the database. It is asked when a connection broke before the answer came. */
-export type Landed = () => Promise<boolean>;
+type Landed = () => Promise<boolean>;
 
 /** All that differs between SQLite and PostgreSQL. In both, deleting a conversation's row deletes all that it owns. */
 export interface Database {

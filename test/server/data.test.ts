@@ -138,6 +138,7 @@ test('a bad import names its line and cause, and stores nothing', async () => {
   for (const [file, words] of [
     [[], 'holds no conversation'],
     [['{"a": 1}'], 'not a conversation that Muster exported'],
+    [['# A Markdown export'], 'This is not JSON Lines'],
     [lines.with(0, '{"muster":"conversation","format":99}'), 'newer Muster'],
     [lines.toSpliced(4, 1), 'Line 5 cannot be imported: event 4 is missing'],
     [lines.with(5, lines[5].slice(0, 20)), 'Line 6'],

@@ -124,8 +124,10 @@ test.for(['SQLite', 'PostgreSQL'])(
 
     const ids = async () => (await listed(muster)).map(({ id }) => id);
     await muster.restart('SIGTERM');
-    await muster.api('/settings', { method: 'PATCH', body: '{"retentionDays": 30}' });
+    // The first pass follows recovery.
+    await team.event('conversation.recovered');
     expect(await ids()).toContain('old');
+    await muster.api('/settings', { method: 'PATCH', body: '{"retentionDays": 30}' });
     await muster.restart('SIGTERM');
     await expect.poll(ids).toEqual([team.conversation, 'recent']);
     expect(await readAll(store, 'old')).toEqual([]);
