@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { ListFrame } from '../shared/frames.ts';
 
 /** What every server on a store hears of, by topic. Each is plain data. */
-export interface Topics {
+interface Topics {
   list: ListFrame;
   /** Records of this kind have changed or, with none, any may have: signals were missed. */
   records: { kind?: string };

@@ -26,7 +26,7 @@ export const Command = z.discriminatedUnion('type', [
     budget: Budget.optional(),
     model: name.optional().describe('For every agent whose role names none.'),
     workflow: name.optional(),
-    demo: z.boolean().optional().describe('Run the scripted demo model in a temporary workspace.'),
+    demo: z.boolean().optional().describe('Run the scripted demo model in a workspace of its own.'),
   }),
   command('subscribe', 'Follows a conversation. The reply comes when you have caught up.', {
     conversation,

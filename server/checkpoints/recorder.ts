@@ -35,13 +35,17 @@ export class Recorder {
     this.observer = new Observer(repository, this.logs, surroundings);
   }
 
-  /** Records what `write` does to `paths`, which nothing else in Muster writes meanwhile. */
-  async write<Result>(author: Author, paths: readonly Path[], write: () => Promise<Result>): Promise<Result> {
-    if (paths.length === 0) return write();
+  /** Records what `write` does to `paths`, which nothing else in Muster writes meanwhile. It is told which have a way back. */
+  async write<Result>(
+    author: Author,
+    paths: readonly Path[],
+    write: (recorded: Set<Path>) => Promise<Result>,
+  ): Promise<Result> {
+    if (paths.length === 0) return write(new Set());
     return this.claiming(async () => {
       const announced = await this.safely(author, this.announceWhenFree(author, paths));
       try {
-        return await write();
+        return await write(new Set(announced?.changes.map(({ path }) => path)));
       } finally {
         if (announced) await this.safely(author, this.complete(author, announced.changes));
         announced?.end();

@@ -1,6 +1,6 @@
 import type { ReplyTo } from '../../shared/commands.ts';
 import { isSame, MAX_KEPT_BYTES, versionOf, withEntries } from './blobs.ts';
-import { isOlderThan, nameOf, readEntry, removeEmptyParents, writeEntry } from './entries.ts';
+import { isOlderThan, nameOf, type Path, readEntry, removeEmptyParents, writeEntry } from './entries.ts';
 import type { Author } from './log.ts';
 import { cannotRestore } from './plan.ts';
 import type { Recorder } from './recorder.ts';
@@ -18,12 +18,13 @@ export async function restore(
   const kept = new Set(steps.map(({ path }) => path));
   const restored: string[] = [];
 
-  async function writeAll(): Promise<void> {
+  async function writeAll(recorded: Set<Path>): Promise<void> {
     // Removals go first, since a file may have to take the place of a folder, or a folder that of a file.
     const ordered = wanted.toSorted((a, b) => Number(a.original !== null) - Number(b.original !== null));
     for await (const [step, load] of withEntries(directory, ordered, ({ original }) => original)) {
       const { path, current, since } = step;
       try {
+        if (step.contested && !recorded.has(path)) throw new Error('its present content could not be saved first');
         const entry = await load();
         if (!isSame(current, versionOf(readEntry(tree, path, MAX_KEPT_BYTES)))) continue;
         await writeEntry(tree, path, entry);

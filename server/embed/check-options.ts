@@ -1,7 +1,10 @@
 import { realpathSync, statSync } from 'node:fs';
 import { z } from 'zod';
+import { sameName } from '../../shared/names.ts';
 import { Permissions } from '../../shared/records.ts';
-import { parseOrRefuse } from '../../shared/refusal.ts';
+import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { DataFolder } from '../data/data-folder.ts';
+import { openLibraries } from '../parts.ts';
 import type { MusterOptions } from './api.ts';
 
 const Folder = z
@@ -68,5 +71,12 @@ const Options = z.strictObject({
 /** Refuses a wrong option by name, and gives those that the server itself takes. */
 export function checkOptions(options: MusterOptions) {
   const { tools, guardrails, instructions, timeout, env, ...server } = parseOrRefuse(Options, options);
-  return { ...server, env: { ...process.env, ...env } };
+  const checked = { ...server, env: { ...process.env, ...env } };
+  // Nor must a misspelt role leave a guardrail that binds nobody.
+  const bound = guardrails?.flatMap(({ roles }) => roles ?? []) ?? [];
+  if (bound.length === 0) return checked;
+  const known = openLibraries(new DataFolder(checked.data), checked).catalog.roles(checked.workspace);
+  const unknown = bound.find((name) => !known.some(({ id }) => sameName(id, name)));
+  if (unknown !== undefined) throw new Refusal('invalid', `guardrails: no role has the id "${unknown}"`);
+  return checked;
 }

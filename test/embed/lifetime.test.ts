@@ -62,6 +62,7 @@ test('a wrong option is refused by name', async () => {
     [{ env: { MUSTER_CONTEXT_WINDOW: 32_000 } }, 'env: each value must be text'],
     [{ tools: [tool, tool] }, 'two have one name'],
     [{ guardrails: [{ on: 'reply', check() {} }] }, 'guardrails.0.on'],
+    [{ guardrails: [{ on: 'input', roles: ['team-leadr'], check() {} }] }, 'no role has the id "team-leadr"'],
   ])
     await expect(createMuster({ data, ...options })).rejects.toThrow(words);
 });

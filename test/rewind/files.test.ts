@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
+import { versionOf } from '../../server/checkpoints/blobs.ts';
 import { tempFolder, writeFiles } from '../support/folders.ts';
 import { call } from '../support/model.ts';
 import { API_KEY } from '../support/muster.ts';
@@ -265,4 +266,19 @@ test('the changes have line counts and diffs, with nothing secret in them', asyn
   expect(await statusOf(`${team.conversation}/diff?path=../other`)).toBe(404);
   expect(await statusOf(`${team.conversation}/changes?seq=soon`)).toBe(400);
   expect(await statusOf('unknown/changes')).toBe(404);
+});
+
+test('an edit of the user’s that cannot be saved first is not overwritten', async () => {
+  const { muster, team, workspace } = await startDoing({ one: edit('a', '1', '2') }, { files: { a: '1\n' } });
+  const seq = await team.say('Please one');
+  writeFiles(workspace, { a: 'mine\n' });
+  // A file lies where its copy needs a folder.
+  const { blob } = versionOf({ bytes: Buffer.from('mine\n') });
+  const [directory] = readdirSync(join(muster.data, 'checkpoints'));
+  writeFiles(join(muster.data, 'checkpoints', directory, 'objects'), { [blob.slice(0, 2)]: '' });
+  expect(await team.rewind(seq, ['a'])).toMatchObject({
+    restored: [],
+    unrestorable: [expect.stringContaining('could not be saved first')],
+  });
+  expect(read(workspace, 'a')).toBe('mine\n');
 });

@@ -53,9 +53,7 @@ test('roles debug runs a tool under the role’s grants and the mode, beside a r
   expect(ended.map(({ code }) => code)).toEqual([0, 0, 1, 1, 1, 1, 0, 2]);
   expect(ended[0].stdout).toContain('Hello');
   expect(ended[0].stdout).not.toContain(API_KEY);
-  expect(ended.map(({ stderr }) => stderr).join('')).toMatch(
-    /forbids.*read-only.*no terminal.*no tool.*path/s,
-  );
+  expect(ended.map(({ stderr }) => stderr).join('')).toMatch(/forbids.*read-only.*no terminal.*no tool.*path/s);
   expect(readdirSync(workspace, { recursive: true }).sort()).toEqual(['a.txt', 'out', 'out/b.txt']);
 });
 
