@@ -10,6 +10,8 @@ import { modelRoutes } from './routes.ts';
 export interface Models extends ModelLibrary {
   routes: Hono;
   describe(): ServerStatus['model'];
+  /** Why the default model cannot be called, such as a missing key. */
+  defaultProblem(): string | undefined;
   endpointOf(name: string): Known['endpoint'] | undefined;
   /** Every key known since the start, in use or not. */
   secrets(): string[];
@@ -63,6 +65,8 @@ export function createModels({
       library.refresh();
       return usable(name) !== undefined;
     },
+
+    defaultProblem: () => defaultFor('leader')?.problem,
 
     endpointOf: (name) => library.find(name)?.endpoint,
 
