@@ -1,4 +1,5 @@
 import { USER } from '../../shared/names.ts';
+import type { Mail } from '../../shared/records.ts';
 import { findAgent, owedTo, waitsOn } from '../../shared/team-queries.ts';
 import type { Agent, OpenCall, Request, TeamState } from '../../shared/team-state.ts';
 import { wakingMail } from './mail.ts';
@@ -6,12 +7,23 @@ import { finishCall } from './outcomes.ts';
 import { isScreened } from './scope.ts';
 import type { Team } from './team.ts';
 
-/** Gives each of the agent's blocked calls its reply, or frees it if blocking any longer could deadlock or ignore the user. */
+/**
+ * Gives each of the agent's blocked calls its reply, or frees it if blocking any longer could deadlock, ignore the user
+ * or hide a failure.
+ */
 export function endWaits(team: Team, agent: Agent): void {
-  for (const call of agent.calls) if (call.waitsFor) endWait(team, agent, call);
+  const blocked = agent.calls.filter(({ waitsFor }) => waitsFor);
+  if (blocked.length === 0) return;
+  // Of tasks that it does not wait for, only a fault counts: it may have stopped their member itself, in this round.
+  const failure = wakingMail(agent).others.find(
+    ({ kind, from, replyTo }) =>
+      kind === 'failure' &&
+      (blocked.some(({ waitsFor }) => waitsFor === replyTo) || findAgent(team.state, from)?.failure),
+  );
+  for (const call of blocked) endWait(team, agent, call, failure);
 }
 
-function endWait(team: Team, agent: Agent, call: OpenCall): void {
+function endWait(team: Team, agent: Agent, call: OpenCall, failure?: Mail): void {
   const reply = agent.inbox.find((mail) => mail.replyTo === call.waitsFor);
   // Input gates come between steps, so mail that they have to see cannot be a call's result.
   if (reply && isScreened(team, agent.name)) {
@@ -25,10 +37,15 @@ function endWait(team: Team, agent: Agent, call: OpenCall): void {
   }
 
   const request = owedTo(team.state, agent.name).find((open) => open.message === call.waitsFor);
-  if (!request || team.state.paused) return;
+  if (!request) return;
   const awaited = request.task ? `The result of ${request.task} from ${request.to}` : `The answer from ${request.to}`;
   const release = (why: string): void =>
     finishCall(team, agent.name, call, 'interrupted', `${why} ${awaited} will arrive later as mail.`);
+  if (failure && request.kind === 'task') {
+    release(`The wait ended early, because ${failure.from} did not finish ${failure.task}.`);
+    return;
+  }
+  if (team.state.paused) return;
 
   const pressing = wakingMail(agent).others.find(
     (mail) => mail.urgency === 'now' || (mail.kind === 'question' && mail.urgency === 'wake'),
@@ -44,7 +61,7 @@ function endWait(team: Team, agent: Agent, call: OpenCall): void {
 
 /**
  * Whether `task` was assigned with `wait` in one reply with another that is still open. Its assigner wants those results
- * together, so if a question has ended the wait, only the last of them wakes it.
+ * together, so if the wait has ended early, only the last of them wakes it.
  */
 export function isAwaitedWithOthers(state: TeamState, task: Request): boolean {
   // A call's id is its round and its place there, as in C12-3.
