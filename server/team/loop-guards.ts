@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { EventOf, TeamEvent } from '../../shared/events.ts';
-import { isAgentName, TEAM_TOOLS, USER } from '../../shared/names.ts';
+import { isAgentName, LEADER, TEAM_TOOLS, USER } from '../../shared/names.ts';
 import type { Mail } from '../../shared/records.ts';
 import { findAgent } from '../../shared/team-queries.ts';
 import type { TeamState } from '../../shared/team-state.ts';
@@ -31,6 +31,7 @@ export class LoopGuards {
     // A goal that is reviewed again and again with nothing new done is a loop too.
     else if (event.type === 'review.started' && event.purpose === 'goal') this.messagesWithoutProgress += 3;
     else if (event.type === 'agent.stopped') this.streaks.delete(event.agent);
+    else if (event.type === 'workflow.state') this.streaks.delete(LEADER);
     else if (event.type === 'conversation.recovered' && state.state === 'working' && !event.handedOver)
       this.fruitlessRecoveries++;
     else if (event.type === 'round.finished' && !event.discarded) this.fruitlessRecoveries = 0;
@@ -40,9 +41,11 @@ export class LoopGuards {
     }
   }
 
-  private countMail(state: TeamState, { from, to, kind, urgency, after }: Mail): void {
+  private countMail(state: TeamState, { from, to, kind, urgency, after, replyTo }: Mail): void {
     if (from === USER) this.messagesWithoutProgress = 0;
     if (from === USER || kind === 'task') this.streaks.delete(to);
+    // The same words in reply to another question are no repeat.
+    if (replyTo) this.streaks.delete(from);
     // A task that comes after another wakes nobody yet.
     if (urgency === 'quiet' || after || !isAgentName(from) || !isAgentName(to)) return;
     const firstTask = kind === 'task' && this.newcomers.has(to) && !state.requests.some((open) => open.to === to);

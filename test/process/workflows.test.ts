@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { writeFiles } from '../support/folders.ts';
-import { call, gate, hang, thenNotes } from '../support/model.ts';
+import { call, gate, hang, thenNotes, times } from '../support/model.ts';
 import { prepare, startMuster } from '../support/muster.ts';
 import {
   diligent,
@@ -242,4 +242,11 @@ test('a run carries on after a kill in a stage, at a gate and at a branch', asyn
   await ends(team);
   expect(pathOf(team)).toEqual([...TO_BRANCH, 'migrate', 'done', 'DONE']);
   expect(team.all('review.started')).toHaveLength(1);
+});
+
+test('the same summary of one stage after another is no repeat', async () => {
+  const stages = times(6, (index) => `id: s${index}, goal: Do part ${index}, next: s${index + 1}`);
+  const { team } = await startFlow({ nodes: ['id: begin, kind: start, next: s0', ...stages, 'id: s6, kind: end'] });
+  await ends(team);
+  expect(team.all('round.started').filter(({ warning }) => warning)).toEqual([]);
 });
