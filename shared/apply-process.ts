@@ -125,7 +125,7 @@ function trackTask(state: TeamState, { kind, from, to, text, after = [], check, 
   });
   if (state.tasks.length <= TASKS_KEPT) return;
   const needed = (old: Task): boolean =>
-    !old.closedSeq || state.requests.some((open) => open.after?.includes(old.task));
+    !old.closedSeq || after.includes(old.task) || state.requests.some((open) => open.after?.includes(old.task));
   const oldest = state.tasks.findIndex((old) => !needed(old));
   if (oldest >= 0) state.tasks.splice(oldest, 1);
 }

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { assign, call, gate, hang, thenNotes } from '../support/model.ts';
+import { applyEvent, emptyState } from '../../shared/apply-event.ts';
+import { assign, call, gate, hang, thenNotes, times } from '../support/model.ts';
 import { startTeam } from '../support/muster.ts';
 
 const board = (team) => team.state.tasks.map(({ task, state }) => `${task} ${state}`);
@@ -113,4 +114,18 @@ test.each([
   await team.reaches('idle');
   expect([board(team), hasRun()]).toEqual([[outcome], allow]);
   expect(team.all('approval.requested')).toHaveLength(1);
+});
+
+test('a full board keeps the old task that a new one comes after', () => {
+  const state = emptyState();
+  const queue = (mail) => {
+    const event = { type: 'message.queued', message: `M${state.seq}`, text: '', urgency: 'wake', ...mail };
+    applyEvent(state, { seq: state.seq + 1, at: 0, event });
+    return event.message;
+  };
+  const give = (task, after) => queue({ from: 'leader', to: 'Worker_1', kind: 'task', task, after });
+  for (const task of times(2000, (index) => `T${index + 1}`))
+    queue({ from: 'Worker_1', to: 'leader', kind: 'result', task, replyTo: give(task) });
+  give('T2001', ['T1']);
+  expect(board({ state }).slice(0, 2)).toEqual(['T1 done', 'T3 done']);
 });
