@@ -1,9 +1,8 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
-import { expect, onTestFinished } from 'vitest';
+import { expect } from 'vitest';
 import { writeFiles } from '../support/folders.ts';
 import { startMuster } from '../support/muster.ts';
+import { agentOf, serveProvider } from '../support/provider-server.ts';
 import { REFUSALS } from './refusals.ts';
 import { HOLD, STREAMS } from './streams.ts';
 
@@ -39,7 +38,7 @@ export async function startFake(provider, script) {
   async function answer(incoming, response) {
     const raw = await readText(incoming);
     const body = JSON.parse(raw);
-    const agent = body.tools ? (/Your name is (.+?)\. Today/.exec(raw)?.[1] ?? 'unnamed') : 'summary';
+    const agent = agentOf(body, raw);
     const step = requestsOf(agent).length;
     requests.push({ agent, body, raw });
     const replies = script[agent] ?? script['*'];
@@ -68,18 +67,7 @@ export async function startFake(provider, script) {
     response.end();
   }
 
-  const server = createServer((incoming, response) =>
-    answer(incoming, response).catch((error) => {
-      if (incoming.complete) faults.push(error.stack);
-      response.destroy();
-    }),
-  );
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
-    server.close().closeAllConnections();
-    expect(faults).toEqual([]);
-  });
-  const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
+  const baseUrl = await serveProvider(answer, faults);
   return { requests, requestsOf, entry: { provider, baseUrl, apiKey: key, model: MODELS[provider] } };
 }
 

@@ -1,7 +1,5 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
-import { expect, onTestFinished } from 'vitest';
+import { agentOf, serveProvider } from './provider-server.ts';
 import { historyFault } from './strict-history.ts';
 
 /** A reply that calls one tool. Replies in an array are joined into one: `['Looking.', call(…), call(…)]`. */
@@ -43,7 +41,7 @@ export async function startModel(script, { record = true } = {}) {
       Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? ''),
     );
     const text = texts.join('\n');
-    const agent = body.tools ? (/Your name is (.+?)\. Today/.exec(text)?.[1] ?? 'unnamed') : 'summary';
+    const agent = agentOf(body, text);
     const last = texts.slice(body.messages.findLastIndex((message) => message.role === 'assistant') + 1).join('\n');
     const tools = body.tools?.map((tool) => tool.function.name) ?? [];
     const request = { agent, step: steps.get(agent) ?? 0, body, raw, text, last, tools, aborted: false };
@@ -64,18 +62,7 @@ export async function startModel(script, { record = true } = {}) {
     response.end(JSON.stringify({ error: { message: reply.error ?? 'The provider is down.' } }));
   }
 
-  const server = createServer((incoming, response) => {
-    answer(incoming, response).catch((error) => {
-      if (incoming.complete) faults.push(error.stack);
-      response.destroy();
-    });
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => {
-    server.close().closeAllConnections();
-    expect(faults).toEqual([]);
-  });
-  return { url: `http://127.0.0.1:${server.address().port}/v1`, requests, requestsOf };
+  return { url: await serveProvider(answer, faults), requests, requestsOf };
 }
 
 async function resolve(reply, request) {
