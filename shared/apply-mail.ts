@@ -8,7 +8,7 @@ import { headline } from './text.ts';
 
 type MailEvent = EventOf<`message.${'queued' | 'delivered' | 'screened' | 'edited' | 'withdrawn'}`>;
 
-/** The part of `applyEvent` that keeps inboxes and open requests. It replaces each list that changes, for `oncePerList`. */
+/** The part of `applyEvent` that keeps inboxes and open requests. It replaces each list that changes, for `oncePer`. */
 export function applyMailEvent(state: TeamState, event: MailEvent): void {
   if (event.type === 'message.queued') {
     const { type, ...mail } = event;

@@ -1,4 +1,5 @@
 import { USER } from './names.ts';
+import { oncePer } from './once.ts';
 import type { Approval } from './records.ts';
 import type { Agent, Request, TeamState } from './team-state.ts';
 
@@ -8,24 +9,10 @@ export const findAgent = (state: TeamState, name: string): Agent | undefined =>
 export const childrenOf = (state: TeamState, agent: Agent): Agent[] =>
   state.agents.filter((other) => other.parent === agent.name);
 
-/**
- * Derives something from a list only once. The open requests and each inbox are replaced whenever they change, so a
- * step of the agent loop costs the same however many tasks are open.
- */
-export function oncePerList<List extends readonly unknown[], Rest extends unknown[], Value extends object>(
-  derive: (list: List, ...rest: Rest) => Value,
-): (list: List, ...rest: Rest) => Value {
-  const known = new WeakMap<List, Value>();
-  return (list, ...rest) => {
-    const value = known.get(list) ?? derive(list, ...rest);
-    known.set(list, value);
-    return value;
-  };
-}
-
 const NONE: readonly Request[] = [];
 
-const indexed = oncePerList((requests: readonly Request[]) => {
+// The open requests are replaced whenever they change, so a step of the agent loop costs the same however many there are.
+const indexed = oncePer((requests: readonly Request[]) => {
   const [task, question, made] = [
     new Map<string, Request[]>(),
     new Map<string, Request[]>(),

@@ -1,6 +1,8 @@
 // The folders that an agent's commands may read because of its skills and its role.
+
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
+import { oncePer } from '../../shared/once.ts';
 import type { RoleCatalog } from '../catalog/catalog.ts';
 import type { Role, Scope } from '../team/ports.ts';
 import type { Shelved } from './collection.ts';
@@ -20,12 +22,11 @@ export const skillFolders = (active: readonly Shelved[], builtIn: string): strin
 ];
 
 /** Listing looks at every file, so it is done again only when the roles have changed. */
-const rolesWithFolders = new WeakMap<readonly Role[], { id: string; file: string }[]>();
+const rolesWithFolders = oncePer((_roles: readonly Role[], catalog: RoleCatalog, project: string) =>
+  catalog.list(project).roles.filter(({ file }) => basename(file) === 'agent.yaml'),
+);
 
-export function roleFolders(catalog: RoleCatalog, { project, role }: Scope): string[] {
-  const roles = catalog.roles(project);
-  const found =
-    rolesWithFolders.get(roles) ?? catalog.list(project).roles.filter(({ file }) => basename(file) === 'agent.yaml');
-  rolesWithFolders.set(roles, found);
-  return found.filter(({ id }) => id === role).map(folderOf);
-}
+export const roleFolders = (catalog: RoleCatalog, { project, role }: Scope): string[] =>
+  rolesWithFolders(catalog.roles(project), catalog, project)
+    .filter(({ id }) => id === role)
+    .map(folderOf);

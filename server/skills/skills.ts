@@ -1,8 +1,10 @@
 // Skills as a shelf, and as the feature that brings them to agents.
+
 import { dirname } from 'node:path';
 import { Hono } from 'hono';
 import type { SkillList } from '../../shared/api-skills.ts';
 import { LEADER } from '../../shared/names.ts';
+import { oncePer } from '../../shared/once.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { clip, messageOf } from '../../shared/text.ts';
@@ -38,7 +40,6 @@ interface Surroundings {
 export function createSkills(folders: ShelfFolders, settings: () => Settings, world: Surroundings): Skills {
   const collectionIn = createCollections(folders);
   const offers = new WeakMap<Collection, { disabled: string; offer: Offer }>();
-  const guarded = new WeakMap<Tool, Tool>();
   const activate: Tool = activateSkill(offerIn, dirname(folders.user));
   const find: Tool = findSkills(offerIn);
 
@@ -117,10 +118,6 @@ export function createSkills(folders: ShelfFolders, settings: () => Settings, wo
         tools: offer.isEmpty ? [] : offer.isPartial ? [activate, find] : [activate],
       };
     },
-    guard(tool) {
-      const wrapped = guarded.get(tool) ?? wrap(tool);
-      guarded.set(tool, wrapped);
-      return wrapped;
-    },
+    guard: oncePer(wrap),
   };
 }

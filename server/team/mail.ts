@@ -1,7 +1,8 @@
 import { findTask } from '../../shared/apply-process.ts';
 import { SYSTEM } from '../../shared/names.ts';
+import { oncePer } from '../../shared/once.ts';
 import type { Mail } from '../../shared/records.ts';
-import { oncePerList, owedBy, owedTo } from '../../shared/team-queries.ts';
+import { owedBy, owedTo } from '../../shared/team-queries.ts';
 import type { Agent, Request, TeamState } from '../../shared/team-state.ts';
 import type { Team } from './team.ts';
 
@@ -31,7 +32,7 @@ export function reply(
   return post(team, { from: to, to: from, kind, text, urgency: 'wake', task, usage, replyTo: message, ...more });
 }
 
-const sorted = oncePerList((inbox: Agent['inbox']) => {
+const sorted = oncePer((inbox: Agent['inbox']) => {
   const waking = inbox.filter(({ urgency }) => urgency !== 'quiet');
   return { tasks: waking.filter(({ kind }) => kind === 'task'), others: waking.filter(({ kind }) => kind !== 'task') };
 });
@@ -62,7 +63,7 @@ export function deliverMail(team: Team, agent: Agent): void {
 }
 
 // A task becomes ready only when another closes, which changes the open requests.
-const choose = oncePerList((tasks: readonly Request[], state: TeamState) => {
+const choose = oncePer((tasks: readonly Request[], state: TeamState) => {
   const isReady = ({ after }: Mail): boolean => !after || after.every((id) => findTask(state, id)?.state === 'done');
   return { next: tasks.find(({ read }) => read) ?? tasks.find(isReady) };
 });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { EventOf } from '../../shared/events.ts';
 import { LEADER, sameName } from '../../shared/names.ts';
+import { oncePer } from '../../shared/once.ts';
 import { Setup } from '../../shared/records.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { findAgent } from '../../shared/team-queries.ts';
@@ -11,16 +12,11 @@ import { agentNamed, requireAgent, rosterNames, whyNot } from './roster.ts';
 import type { Team } from './team.ts';
 import type { World } from './world.ts';
 
-const setups = new WeakMap<Role, Setup>();
-
-export function setupOf(role: Role): Setup {
+/** As it will be read back from the journal, so that the two compare equal. */
+export const setupOf = oncePer((role: Role): Setup => {
   const { maxTurns, timeout } = role;
-  // As it will be read back from the journal, so that the two compare equal.
-  const setup =
-    setups.get(role) ?? JSON.parse(JSON.stringify(Setup.parse({ ...role, allowance: { maxTurns, timeout } })));
-  setups.set(role, setup);
-  return setup;
-}
+  return JSON.parse(JSON.stringify(Setup.parse({ ...role, allowance: { maxTurns, timeout } })));
+});
 
 /** What an agent starts with. Variables are filled once, so that its prompt never changes under it. */
 export function startingAs(

@@ -1,5 +1,6 @@
 // The team tools that a role asks for in its file.
 import { z } from 'zod';
+import { oncePer } from '../../shared/once.ts';
 import type { Setup } from '../../shared/records.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { owedBy } from '../../shared/team-queries.ts';
@@ -46,10 +47,8 @@ const handoffTo = (ids: string[]): TeamTool =>
     },
   });
 
-/** One object for each setup, so that its encoding is cached. */
-const handoffs = new WeakMap<Setup, TeamTool>();
-
-export function roleToolsOf(setup: Setup): TeamTool[] {
-  if (setup.handoffs?.length && !handoffs.has(setup)) handoffs.set(setup, handoffTo(setup.handoffs));
-  return [setup.plans && submitPlan, handoffs.get(setup)].filter((tool) => typeof tool === 'object');
-}
+/** The same objects for each setup, so that their encoding is cached. */
+export const roleToolsOf = oncePer(({ plans, handoffs = [] }: Setup): readonly TeamTool[] => [
+  ...(plans ? [submitPlan] : []),
+  ...(handoffs.length > 0 ? [handoffTo(handoffs)] : []),
+]);

@@ -1,7 +1,9 @@
 /// <reference lib="es2024.string" />
 // Each message and tool is encoded once, so that a request costs a copy however long its history. The history comes
 // last in a body, so that each request extends the one before byte for byte.
+
 import { createHash } from 'node:crypto';
+import { oncePer } from '../../../shared/once.ts';
 import type { Image } from '../../../shared/records.ts';
 import type { Message, ModelRequest, ToolSpec } from '../../team/ports.ts';
 import { type Endpoint, publicUrl } from '../endpoint.ts';
@@ -19,18 +21,6 @@ export const items = (...values: unknown[]): Buffer => Buffer.from(values.map((v
 
 /** A small buffer is a slice of Node's pool, and would keep all its dead neighbours for as long as a history lasts. */
 const unpooled = (bytes: Buffer): Buffer => Buffer.allocUnsafeSlow(bytes.length).fill(bytes);
-
-function once<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
-  const made = new WeakMap<Key, Value>();
-  return (key) => {
-    let value = made.get(key);
-    if (value === undefined) {
-      value = make(key);
-      made.set(key, value);
-    }
-    return value;
-  };
-}
 
 const END = Buffer.from(']}');
 const list = ([first, ...rest]: Buffer[]): Buffer[] => (first ? [first.subarray(1), ...rest] : []);
@@ -56,16 +46,15 @@ export interface Encoded {
   stamp: string;
 }
 
-const digest = (bytes: Buffer | string): string => createHash('sha1').update(bytes).digest('base64url');
-const digestOnce = once<Buffer, string>(digest);
+const digestOnce = oncePer((bytes: Buffer) => createHash('sha1').update(bytes).digest('base64url'));
 
 /** Encodes tools and messages, giving reasoning back only to the model that made it. */
 export function historyEncoder(endpoint: Endpoint, wire: Wire): (request: ModelRequest) => Encoded {
   const owner = `${endpoint.quirks.api} ${publicUrl(endpoint.baseUrl)} ${endpoint.model}`;
   const { replay } = endpoint.quirks;
-  const tool = once((spec: ToolSpec) => items(wire.tool(spec)));
-  const plain = once((message: Message) => unpooled(items(...wire.message(message, undefined as never))));
-  const replayed = once((message: Message & { role: 'assistant' }) =>
+  const tool = oncePer((spec: ToolSpec) => items(wire.tool(spec)));
+  const plain = oncePer((message: Message) => unpooled(items(...wire.message(message, undefined as never))));
+  const replayed = oncePer((message: Message & { role: 'assistant' }) =>
     unpooled(items(...wire.message(message, message.replay?.data as never))),
   );
 

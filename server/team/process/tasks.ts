@@ -1,7 +1,7 @@
 import { findTask } from '../../../shared/apply-process.ts';
+import { oncePer } from '../../../shared/once.ts';
 import type { Task } from '../../../shared/process-state.ts';
 import { Refusal } from '../../../shared/refusal.ts';
-import { oncePerList } from '../../../shared/team-queries.ts';
 import type { Agent, Request, TeamState } from '../../../shared/team-state.ts';
 import { clip } from '../../../shared/text.ts';
 import { reply } from '../mail.ts';
@@ -24,7 +24,7 @@ export const requireEarlierTasks = (state: TeamState, assigner: Agent, ids: stri
     return task.task;
   });
 
-const doomed = oncePerList((requests: readonly Request[], state: TeamState) => {
+const doomed = oncePer((requests: readonly Request[], state: TeamState) => {
   const isLost = (task?: Task): boolean => task?.state === 'failed' || task?.state === 'blocked';
   const lost = new Set(state.tasks.filter(isLost).map(({ task }) => task));
   const found: { request: Request; failed: string }[] = [];
