@@ -13,7 +13,7 @@ import { define, type TeamTool, words } from './team-tool.ts';
 
 const assign = define({
   name: 'assign',
-  description: 'Give a task to a member. Returns at once; the result arrives later as mail.',
+  description: 'Give a task to a member. Unless you wait, it returns at once, and the result comes as mail.',
   parameters: z.strictObject({
     to: z.string().describe('A role id starts a new member; a member’s name gives it more work.'),
     task: words,

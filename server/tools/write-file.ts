@@ -9,7 +9,7 @@ const parameters = z.object({ path: z.string(), content: z.string() });
 export const writeFile = (bench: Workbench) =>
   fileTool({
     name: 'write_file',
-    description: 'Create a file and its folders, or replace a file that you have read in full.',
+    description: 'Create a file and its folders, or replace a file that you have read in full with read_file.',
     parameters,
     access: 'write',
     locate({ path }, scope) {
