@@ -48,9 +48,10 @@ function* checkMcp({ host }: Parts, workspace: string): Generator<Finding> {
 
 function* checkMachine({ models, sandbox }: Parts): Generator<Finding> {
   const model = models.describe();
-  yield model
-    ? ['ok', `The model ${model.model}`]
-    : ['missing', 'A model. Connect one on Muster’s page, or set MUSTER_MODEL and OPENAI_API_KEY.'];
+  const problem = models.defaultProblem();
+  if (!model) yield ['missing', 'A model. Connect one on Muster’s page, or set MUSTER_MODEL and OPENAI_API_KEY.'];
+  else if (problem) yield ['missing', `The model ${model.model} cannot be called. ${problem}`];
+  else yield ['ok', `The model ${model.model}`];
   const status = sandbox.status();
   yield status.available
     ? ['ok', `The sandbox (${status.kind})`]

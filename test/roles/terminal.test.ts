@@ -89,6 +89,10 @@ test('check names what is missing, and fails only on a fault', async () => {
     /no such role: nobody.*missing The skill oolong.*missing The program no-such-pot.*missing A model/s,
   );
 
+  const keyless = { provider: 'openai', model: 'big', apiKey: `$\{NO_SUCH_KEY}` };
+  writeFiles(data, { 'models.json': JSON.stringify({ default: 'big', models: { big: keyless } }) });
+  expect((await launch(['check']).ended).stdout).toMatch(/missing The model big cannot be called.*NO_SUCH_KEY/);
+
   writeFiles(data, { 'roles/bad.md': roleFile('Bad', 'execution: soon'), 'mcp.json': '{' });
   const faulty = await launch(['check']).ended;
   expect(faulty.code).toBe(1);
