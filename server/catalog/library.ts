@@ -25,7 +25,7 @@ interface Sources<Item, Merged> {
 interface View<Item, Merged> {
   layers: { origin: Ranked<Item>['origin']; read: Layer<Item> }[];
   last?: { outcomes: ReturnType<Layer<Item>>[]; merged: Merged };
-  checked?: 'quickly' | 'thoroughly';
+  checked?: boolean;
 }
 
 /** A new or removed file always counts at once. In a large library, so does an edit only if the call is `thorough`. */
@@ -64,7 +64,7 @@ export function createLibrary<Item extends { file: string }, Merged>({
 
   return (workspace, thorough = false) => {
     const view = views.get(workspace) ?? open(workspace);
-    if (view.last && view.checked && (view.checked === 'thoroughly' || !thorough)) return view.last.merged;
+    if (view.last && view.checked && !thorough) return view.last.merged;
     const outcomes = view.layers.map(({ read }) => read(thorough));
     if (!view.last || !sameItems(outcomes, view.last.outcomes)) {
       const layers = view.layers.map(({ origin }, rank) => ({
@@ -76,10 +76,10 @@ export function createLibrary<Item extends { file: string }, Merged>({
       const refused = [...new Map(refusals.map((refusal) => [refusal.file, refusal])).values()];
       view.last = { outcomes, merged: merge(layers, refused) };
     }
-    // One check serves until the running callback ends. No news of a change can arrive sooner.
-    view.checked = thorough ? 'thoroughly' : 'quickly';
+    // Quick calls share one check until the running callback ends. A thorough one may follow its caller's own write.
+    view.checked = true;
     process.nextTick(() => {
-      view.checked = undefined;
+      view.checked = false;
     });
     return view.last.merged;
   };

@@ -9,7 +9,9 @@ import { liveEntries } from '../../shared/transcript.ts';
 
 export const Report = z.object({
   conversation: z.string(),
-  state: z.enum([...Status.options, 'failed']).describe('idle: the team is done.'),
+  state: z
+    .enum([...Status.options, 'failed'])
+    .describe('idle: the team is done. needs_user: it awaits a person. paused: follow_up continues it.'),
   reason: z.string().optional(),
   answer: z.string().optional(),
   agents: z.array(z.object({ name: z.string(), state: z.string() })).optional(),
