@@ -9,7 +9,7 @@ export const EVERYONE = 'all';
 /** PostgreSQL refuses a payload of 8,000 bytes, and each has a header. */
 const PART_BYTES = 7900;
 /** Lines that can wait leave at most this often, so that a statement carries many tokens. */
-const GATHER_MS = 20;
+const GATHER_MS = 50;
 const SEPARATOR = '\x01';
 const NOTIFY = {
   name: 'notify',

@@ -1,6 +1,6 @@
 const waiting: (() => void)[] = [];
 /** How many go on in one turn of the event loop: enough to share a commit, and more if the queue is long. */
-const perTurn = (): number => Math.max(4, waiting.length / 16);
+const perTurn = (): number => Math.max(4, waiting.length / 48);
 let busy = false;
 
 function nextTurn(): void {
