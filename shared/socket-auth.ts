@@ -6,3 +6,6 @@ export function socketProtocols(token: string): string[] {
   const hex = Array.from(new TextEncoder().encode(token), (byte) => byte.toString(16).padStart(2, '0')).join('');
   return [SOCKET_PROTOCOL, TOKEN_PROTOCOL_PREFIX + hex];
 }
+
+/** The link that opens the page. Browsers do not send what follows the `#`. */
+export const linkTo = (url: string, token: string): string => `${url}/#token=${encodeURIComponent(token)}`;

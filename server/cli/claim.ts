@@ -3,6 +3,7 @@ import { type Address, DataFolder } from '../data/data-folder.ts';
 import { tryLock } from '../data/lock.ts';
 import { type Server, startServer } from '../main.ts';
 import type { ServerOptions } from '../parts.ts';
+import { databaseUrlIn } from '../store/postgres-url.ts';
 
 export interface Options extends ServerOptions {
   data: string;
@@ -14,7 +15,7 @@ const PATIENCE_MS = 15_000;
 export async function startOrJoin(options: Options): Promise<{ address: Address; own?: Server }> {
   const data = new DataFolder(options.data);
   // Any number of servers on PostgreSQL may share a folder.
-  if ((options.env ?? process.env).MUSTER_DATABASE_URL?.trim()) {
+  if (databaseUrlIn(options.env ?? process.env)) {
     const own = await startServer(data, options);
     return { address: own, own };
   }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { linkTo } from '../../shared/socket-auth.ts';
 import { type Options, startOrJoin, stopRequest } from './claim.ts';
 import { keepHeapSmall } from './heap.ts';
 
@@ -10,7 +11,7 @@ export async function serve(options: Options): Promise<void> {
     if (await Promise.race([stopped, sleep(200)])) return;
     ({ address, own } = await startOrJoin(options));
   }
-  const link = `${address.publicUrl ?? address.url}/#token=${encodeURIComponent(address.token)}`;
+  const link = linkTo(address.publicUrl ?? address.url, address.token);
   if (!own) {
     console.error(
       `Muster already runs on ${options.data}. This link opens that server, with its settings, on this workspace.`,

@@ -2,6 +2,7 @@
 import WebSocket from 'ws';
 import { Client } from '../../shared/client.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { linkTo } from '../../shared/socket-auth.ts';
 import { startOrJoin } from '../cli/claim.ts';
 import { createAdditions } from './additions.ts';
 import type * as api from './api.ts';
@@ -24,7 +25,7 @@ export const createMuster: typeof api.createMuster = async (options) => {
   return {
     url,
     token,
-    link: `${publicUrl}/#token=${encodeURIComponent(token)}`,
+    link: linkTo(publicUrl, token),
     client,
     run: (text, runOptions) => client.run(text, runOptions),
     close() {
