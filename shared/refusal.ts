@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { messageOf } from './text.ts';
+import { describeFaults, type FieldFault, validate } from './field-faults.ts';
 
 export const ERROR_CODES = [
   'invalid',
@@ -20,25 +20,28 @@ export class Refusal extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
+    /** The faults that the message tells of, so that a form can tell them again with its own labels. */
+    readonly fields?: FieldFault[],
   ) {
     super(message);
   }
 }
 
+export const invalidFields = (...faults: FieldFault[]): Refusal =>
+  new Refusal('invalid', describeFaults(faults), faults);
+
 /** Checks `value`, or refuses it with the field and the cause of each fault. */
 export function parseOrRefuse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
-  const { data, error } = schema.safeParse(value);
-  if (!error) return data as z.infer<Schema>;
-  const faults = error.issues
-    .slice(0, 5)
-    .map(({ path, message }) => (path.length ? `${path.join('.')}: ${message}` : message));
-  throw new Refusal('invalid', faults.join('; '));
+  const { data, faults } = validate(schema, value);
+  if (faults) throw invalidFields(...faults);
+  return data;
 }
 
+/** For what programs send. The parser's own message is not passed on, because it quotes text that may hold a key. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
-  } catch (error) {
-    throw new Refusal('invalid', `This is not JSON: ${messageOf(error)}`);
+  } catch {
+    throw new Refusal('invalid', 'This is not JSON. Check its quotation marks, commas and brackets.');
   }
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Permissions, Supervision } from './records.ts';
+import { clip } from './text.ts';
 
 const limit = (value: number) => z.number().int().positive().default(value);
 
@@ -46,7 +47,10 @@ const hosts = z.array(
     .string()
     .trim()
     .toLowerCase()
-    .regex(/^(\*\.)?([\w.-]+|\[[\da-f:]+\])(:\d+)?$/, 'is not a host name'),
+    .regex(/^(\*\.)?([\w.-]+|\[[\da-f:]+\])(:\d+)?$/, {
+      error: ({ input }) =>
+        `must be a name such as example.com, *.example.com or example.com:8443, not "${clip(String(input), 60)}"`,
+    }),
 );
 /** A value, or `${VARIABLE}`. */
 const secret = z.string().min(1);
@@ -62,7 +66,7 @@ export const Settings = z.strictObject({
   search: z
     .strictObject({
       provider: z.enum(['searxng', 'brave', 'tavily']),
-      url: z.url({ protocol: /^https?$/ }).optional(),
+      url: z.url({ protocol: /^https?$/, error: 'must begin with http:// or https://' }).optional(),
       apiKey: secret.optional(),
     })
     .optional(),

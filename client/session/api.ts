@@ -17,7 +17,7 @@ export async function callApi(path: string, method = 'GET', body?: object): Prom
   const { error } = await response.json().catch(() => ({
     error: { code: 'disconnected', message: `Muster cannot be reached: the answer was HTTP ${response.status}.` },
   }));
-  throw new Refusal(error.code, error.message);
+  throw new Refusal(error.code, error.message, error.fields);
 }
 
 export const readApi = async <Body>(...request: Parameters<typeof callApi>): Promise<Body> =>

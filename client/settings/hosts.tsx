@@ -38,7 +38,7 @@ export function HostList({ hosts, save }: { hosts: string[]; save(hosts: string[
         save([
           ...new Set([
             ...hosts,
-            ...read('host')
+            ...read('hosts')
               .split(/[\s,]+/)
               .filter(Boolean)
               .map(hostOf),
@@ -47,7 +47,7 @@ export function HostList({ hosts, save }: { hosts: string[]; save(hosts: string[
       }
       remove={(gone) => save(hosts.filter((host) => host !== gone))}
     >
-      <ListInput name="host" label="Host" placeholder="example.com, *.example.com or example.com:8443" />
+      <ListInput name="hosts" label="Host" placeholder="example.com, *.example.com or example.com:8443" />
     </List>
   );
 }

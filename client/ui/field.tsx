@@ -1,5 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useId } from 'react';
+import { describeFaults, type FieldFault, pathName } from '../../shared/field-faults.ts';
+import { Refusal } from '../../shared/refusal.ts';
 
 interface Words {
   label: string;
@@ -91,3 +93,28 @@ export function numberIn(form: FormData, name: string): number | undefined {
   const text = textIn(form, name);
   return text === undefined ? undefined : Number(text);
 }
+
+/** The same failure, with each field that it tells of named by `nameOf`. */
+export const renamed = (failure: unknown, nameOf: (path: FieldFault['path']) => string): unknown =>
+  failure instanceof Refusal && failure.fields
+    ? new Refusal(failure.code, describeFaults(failure.fields, nameOf))
+    : failure;
+
+/**
+ * The same failure, with each field named by its label in `form`. A control stands for the field that has its `name`,
+ * and for those that it lists in `data-fields`.
+ */
+export const labelled = (failure: unknown, form: HTMLFormElement): unknown =>
+  renamed(failure, (path) => {
+    const controls = [...form.querySelectorAll<HTMLInputElement>('input, select, textarea')];
+    for (const [index, step] of path.entries()) {
+      const control = controls.find(({ name, dataset }) =>
+        [name, ...(dataset.fields?.split(' ') ?? [])].includes(String(step)),
+      );
+      const label = control?.labels?.[0]?.textContent ?? control?.getAttribute('aria-label');
+      if (!label) continue;
+      const inside = pathName(path.slice(index + 1).filter((part) => part && typeof part === 'string'));
+      return inside ? `${inside} in “${label}”` : `“${label}”`;
+    }
+    return pathName(path);
+  });

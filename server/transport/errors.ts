@@ -1,6 +1,6 @@
 import { type ErrorCode, Refusal } from '../../shared/refusal.ts';
-import { messageOf } from '../../shared/text.ts';
 import { log } from '../log.ts';
+import { explain } from '../system-errors.ts';
 
 export const HTTP_STATUS = {
   invalid: 400,
@@ -15,10 +15,19 @@ export const HTTP_STATUS = {
   storage: 507,
 } as const satisfies Record<ErrorCode, number>;
 
-export function describeError(error: unknown, redact: (text: string) => string): { code: ErrorCode; message: string } {
-  if (error instanceof Refusal) return { code: error.code, message: redact(error.message) };
+export function describeError(
+  error: unknown,
+  redact: (text: string) => string,
+): Pick<Refusal, 'code' | 'message' | 'fields'> {
+  if (error instanceof Refusal) {
+    const fields = error.fields?.map(({ path, problem }) => ({
+      path: path.map((step) => (typeof step === 'string' ? redact(step) : step)),
+      problem: redact(problem),
+    }));
+    return { code: error.code, message: redact(error.message), fields };
+  }
   log.error(error, { stack: error instanceof Error ? error.stack : undefined });
-  return { code: 'internal', message: redact(messageOf(error)) };
+  return { code: 'internal', message: redact(explain(error)) };
 }
 
 export const tooLarge = (what: string, limit: number): Refusal =>

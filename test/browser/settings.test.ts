@@ -129,7 +129,7 @@ test('limits, hosts, search, grants and trust are saved as they change', async (
 
   await go('Allowed hosts');
   await enter(tab.field('Host'), 'not!a!host');
-  await tab.sees('is not a host name');
+  await tab.sees('“Host” must be a name such as');
   await enter(tab.field('Host'), 'https://Docs.Example.test/guide');
   await tab.button('Remove docs.example.test').waitFor();
   await tab.click('Remove pypi.org');

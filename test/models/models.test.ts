@@ -117,7 +117,7 @@ test('defaults and aliases choose models, and go with the entry that they name',
     'b',
     'b',
   ]);
-  expect((await api('PUT', '/choices', { aliases: { fast: 'gone' } })).error).toContain('aliases.fast: must be');
+  expect((await api('PUT', '/choices', { aliases: { fast: 'gone' } })).error).toContain('aliases.fast must be');
   const { memberDefault, aliases, fallbacks } = await api('DELETE', '/entry?name=b');
   expect([memberDefault, aliases, fallbacks]).toEqual([undefined, {}, { a: [] }]);
 });
@@ -133,7 +133,7 @@ test('an edit of the file applies without a restart, and an unset variable is na
 test.for([
   ['{\n"models": {},\n}', 'not valid JSON on line 3'],
   [`{"apiKey": ${KEY}}`, 'not valid JSON. Correct'],
-  ['{"default": "gone", "models": {}}', 'default: must be one of'],
+  ['{"default": "gone", "models": {}}', 'default must be one of'],
   ['{"models": {"a": {"model": "a"}}}', 'models.a.baseUrl'],
 ])('a broken file is named with its cause, changes nothing and is never overwritten: %j', async ([text, cause]) => {
   const { folder, api, saved, pick } = create({}, { default: 'a', models: { a: local } });

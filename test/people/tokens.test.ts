@@ -90,8 +90,8 @@ test('a bad request for a token is refused with its cause, and a workspace is ke
   for (const [body, cause] of [
     [{ name: 'OLGA', access: 'viewer' }, 'already has a token'],
     [{ name: 'Owner', access: 'viewer' }, 'reserved'],
-    [{ name: 'a\nb', access: 'viewer' }, 'name: must be letters'],
-    [{ name: 'Nina', access: 'admin' }, 'access:'],
+    [{ name: 'a\nb', access: 'viewer' }, 'name must be letters'],
+    [{ name: 'Nina', access: 'admin' }, 'access must be'],
     [{ name: 'Nina', access: 'operator' }, 'at least one workspace'],
     [{ name: 'Nina', access: 'viewer', workspaces: [link] }, 'Only an operator'],
     [{ name: 'Nina', access: 'operator', workspaces: ['.'] }, 'absolute path'],

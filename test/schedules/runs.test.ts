@@ -144,7 +144,7 @@ test('a schedule is checked, changed and deleted, and keeps no secret', async ()
     [{ when: '2020-01-01 09:00' }, 'no time in the future'],
     [{ when: '0 0 31 2 *' }, 'no time in the future'],
     [{ timeZone: 'Mars/Base' }, 'not a time zone'],
-    [{ task: ' ' }, 'task: is empty'],
+    [{ task: ' ' }, 'task is empty'],
     [{ role: 'nobody' }, 'no role'],
     [{ workflow: 'nothing' }, 'no workflow'],
     [{ model: 'none' }, 'no model'],
