@@ -225,6 +225,6 @@ export class Connection {
     if (!pending) return;
     this.pending.delete(pending.command.id);
     if (reply.ok) pending.resolve(reply);
-    else pending.reject(new Refusal(reply.error.code, reply.error.message));
+    else pending.reject(new Refusal(reply.error.code, reply.error.message, reply.error.fields));
   }
 }

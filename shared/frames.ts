@@ -46,7 +46,14 @@ const ListFrame = z.discriminatedUnion('type', [
 export type ListFrame = z.infer<typeof ListFrame>;
 
 /** Why a command or a request was refused, or failed. */
-export const Fault = z.object({ code: z.enum(ERROR_CODES), message: z.string() });
+export const Fault = z.object({
+  code: z.enum(ERROR_CODES),
+  message: z.string(),
+  fields: z
+    .array(z.object({ path: z.array(z.union([z.string(), z.number()])), problem: z.string() }))
+    .optional()
+    .describe('The fields that failed validation. Each `problem` continues the name of its field, as in "is empty".'),
+});
 
 const ReplyFrame = z.discriminatedUnion('ok', [
   z
