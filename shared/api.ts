@@ -15,6 +15,10 @@ export const Listing = z.object({
   demo: z.boolean(),
   creator: z.string().optional().describe("Who started it. With none, it is the owner's."),
   shared: z.boolean().optional().describe('Everyone with a token sees it.'),
+  rewinds: z
+    .array(z.object({ seq: z.number(), to: z.number() }))
+    .optional()
+    .describe('Each went back from event `seq` to how things stood after event `to`.'),
   updatedAt: z.number(),
 });
 export type Listing = z.infer<typeof Listing>;

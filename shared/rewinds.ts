@@ -4,9 +4,12 @@ export interface Rewind {
   to: number;
 }
 
-/** The spans `(after, last]` of events that still count as of event `last`, oldest first. Undoing a rewind is one more. */
-export function liveSpans(rewinds: readonly Rewind[], last: number): [after: number, last: number][] {
-  const spans: [number, number][] = [];
+/** The events that follow `after`, up to and including `last`. */
+export type Span = [after: number, last: number];
+
+/** The spans of events that still count as of event `last`, oldest first. Undoing a rewind is one more. */
+export function liveSpans(rewinds: readonly Rewind[], last: number): Span[] {
+  const spans: Span[] = [];
   for (const { seq, to } of rewinds.toReversed()) {
     if (seq > last) continue;
     spans.unshift([seq - 1, last]);
@@ -14,3 +17,12 @@ export function liveSpans(rewinds: readonly Rewind[], last: number): [after: num
   }
   return [[0, last], ...spans];
 }
+
+/** The spans of events that are rewound now: the gaps between those that still count. */
+export function rewoundSpans(rewinds: readonly Rewind[]): Span[] {
+  const live = liveSpans(rewinds, Infinity);
+  return live.slice(1).map(([after], index) => [live[index]?.[1] ?? 0, after]);
+}
+
+export const isWithin = (spans: readonly Span[], seq: number): boolean =>
+  spans.some(([after, last]) => seq > after && seq <= last);
