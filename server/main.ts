@@ -123,6 +123,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       models: ({ demo }) => (demo ? demoModels : models),
       skillNamed: skills.named,
       workflow: workflows.require,
+      workflowNames: (workspace) => workflows.list(workspace).items.map(({ name }) => name),
       user: userInfo().username,
       observe: telemetry.observe,
       limits: () => settings.current.limits,

@@ -4,7 +4,7 @@ import type { Task } from './process-state.ts';
 import type { Mail } from './records.ts';
 import { findAgent } from './team-queries.ts';
 import type { TeamState } from './team-state.ts';
-import { clip, headline } from './text.ts';
+import { headline } from './text.ts';
 
 const TASKS_KEPT = 2000;
 
@@ -19,15 +19,19 @@ export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
       if (run?.awaits && event.replyTo === run.awaits)
         run.reply = {
           from: event.from,
-          text: event.kind === 'result' || event.kind === 'answer' ? event.text : undefined,
+          text: event.kind === 'result' || event.kind === 'answer' ? withRemarks(event) : undefined,
         };
       return;
     case 'message.delivered': {
       const mail = findAgent(state, event.agent)?.inbox.find(({ message }) => message === event.message);
       const task = mail?.kind === 'task' ? findTask(state, mail.task) : undefined;
       if (task?.state === 'pending') task.state = 'working';
-      if (run && mail?.from === USER && mail.to === LEADER)
-        run.request ??= { message: mail.message, text: clip(mail.text, 6000) };
+      if (run && mail?.from === USER && mail.to === LEADER) run.request ??= { message: mail.message, text: mail.text };
+      return;
+    }
+    case 'check.finished': {
+      const task = findTask(state, event.task);
+      if (task) task.checks = { failed: (task.checks?.failed ?? 0) + (event.pass ? 0 : 1), passed: event.pass };
       return;
     }
     case 'agent.stopped':
@@ -93,6 +97,10 @@ export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
       return;
   }
 }
+
+/** All that a reply says, as one text. */
+export const withRemarks = ({ text, remarks = [] }: Pick<Mail, 'text' | 'remarks'>): string =>
+  [text, ...remarks].join('\n\n');
 
 export function findTask({ tasks, counts }: TeamState, id = ''): Task | undefined {
   // Tasks are numbered in order, so each is this far from the end until a later one is dropped from the board.

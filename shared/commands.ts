@@ -34,7 +34,7 @@ export const Command = z.discriminatedUnion('type', [
   }),
   command('unsubscribe', 'Stops following it.', { conversation }),
   command('history', 'Gives the 500 events that end just before `before`.', { conversation, before: seq }),
-  command('send', 'Sends a message, or answers the question that its recipient has asked. It resumes a paused team.', {
+  command('send', 'Sends a message, or answers a question. It resumes a paused team.', {
     conversation,
     text,
     to: name.optional().describe('An agent, or `all`; by default `leader`.'),
@@ -42,6 +42,12 @@ export const Command = z.discriminatedUnion('type', [
       .enum(['now', 'after'])
       .optional()
       .describe('`now`, the default, interrupts. `after` waits for the turn to end.'),
+    answers: name
+      .nullable()
+      .optional()
+      .describe(
+        "The `message` of the question that this answers, or null if it is no answer. Without it, a `now` message to one agent answers that agent's only open question, and is refused if it has several.",
+      ),
     attachments: z
       .array(name)
       .max(INPUT_LIMITS.attachments)
@@ -64,7 +70,7 @@ export const Command = z.discriminatedUnion('type', [
     conversation,
     approval: name,
     allow: z.boolean(),
-    comment: text.optional(),
+    comment: text.optional().describe('Goes to the agent that asked.'),
     remember: z.boolean().optional().describe('Allow it for the rest of the conversation.'),
   }),
   command(

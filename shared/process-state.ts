@@ -15,6 +15,8 @@ export const Task = z.object({
   state: z.enum(['pending', 'working', 'done', 'failed', 'blocked']),
   after: z.array(z.string()),
   check: z.string().optional(),
+  /** How often its check has failed, and whether the latest run passed. Absent until it has run. */
+  checks: z.object({ failed: z.number(), passed: z.boolean() }).optional(),
   /** The start of its result, or of why it failed. */
   result: z.string().optional(),
   usage: Usage.optional(),
@@ -36,7 +38,7 @@ export const WorkflowRun = z.object({
   status: WorkflowStatus,
   /** Absent until there is something to work on. */
   node: z.string().optional(),
-  /** The start of the user's first message in this run, which later ones must not crowd out. */
+  /** The user's first message in this run, which later ones must not crowd out. */
   request: z.object({ message: z.string(), text: z.string() }).optional(),
   /** The nodes that it has entered, each once. */
   visited: z.array(z.string()),

@@ -67,6 +67,10 @@ export const Mail = z.object({
       'Workspace paths of the files that the user attached. `images` has the content of those that are images.',
     ),
   images: z.array(Image).optional(),
+  remarks: z
+    .array(z.string())
+    .optional()
+    .describe("The server's own words beside a result, such as that its check passed. `text` is the member's alone."),
   after: z
     .array(z.string())
     .optional()

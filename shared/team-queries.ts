@@ -1,4 +1,4 @@
-import { USER } from './names.ts';
+import { sameName, USER } from './names.ts';
 import { oncePer } from './once.ts';
 import type { Approval } from './records.ts';
 import type { Agent, Request, TeamState } from './team-state.ts';
@@ -38,6 +38,19 @@ export const owedTo = (state: TeamState, name: string): readonly Request[] =>
 /** A member works on one task at a time. */
 export const currentTask = (state: TeamState, name: string): Request | undefined =>
   owedBy(state, name, 'task').find(({ read }) => read);
+
+/** The open questions that an agent has put to the user, oldest first. */
+export const questionsFrom = (state: TeamState, name: string): Request[] =>
+  owedBy(state, USER, 'question').filter(({ from }) => sameName(from, name.trim()));
+
+/**
+ * The question that a message answers if it names none: the only open one of its recipient. A message that is queued,
+ * or goes to all, is never an answer.
+ */
+export function questionAnsweredBy(state: TeamState, to: string, when: 'now' | 'after'): Request | undefined {
+  const questions = when === 'now' ? questionsFrom(state, to) : [];
+  return questions.length === 1 ? questions[0] : undefined;
+}
 
 /** The approvals that a person has to decide. */
 export const approvalsForUser = (state: TeamState): Approval[] => state.approvals.filter(({ review }) => !review);

@@ -38,7 +38,7 @@ export function createIsolation(host: Host, checkpoints: FileCheckpoints): Isola
     await makeCheckout(checkout, project, hidden);
   }
 
-  async function mergeBack(scope: Scope, result: string, { epoch, signal }: GateContext): Promise<Verdict> {
+  async function mergeBack(scope: Scope, { epoch, signal }: GateContext): Promise<Verdict> {
     const { conversation, project } = scope;
     const checkout = checkoutOf(scope);
     if (!factsOf(checkout)) return { pass: true };
@@ -54,9 +54,9 @@ export function createIsolation(host: Host, checkpoints: FileCheckpoints): Isola
     if (reason) return { pass: false, reason };
 
     const merged = paths.length > 0 ? `Merged into the project: ${nameSome(paths)}.` : 'There was nothing to merge.';
-    const note = [merged, ...droppedPackages(checkout, ignored), ...setAside(checkout, ignored)].join(' ');
+    const remark = [merged, ...droppedPackages(checkout, ignored), ...setAside(checkout, ignored)].join(' ');
     await removeFolder(checkout.folder).catch(log.error);
-    return { pass: true, text: `${result}\n\n${note}` };
+    return { pass: true, remark };
   }
 
   return {
@@ -78,7 +78,7 @@ export function createIsolation(host: Host, checkpoints: FileCheckpoints): Isola
           ? [
               {
                 on: 'result',
-                check: (result, context) => inTurn(scope.conversation, () => mergeBack(scope, result, context)),
+                check: (_, context) => inTurn(scope.conversation, () => mergeBack(scope, context)),
               },
             ]
           : [],

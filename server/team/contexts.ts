@@ -7,14 +7,16 @@ import { envelope, fromSystem } from './envelope.ts';
 import { History } from './history.ts';
 import { Progress } from './progress.ts';
 import { recap } from './recap.ts';
+import { Redirects } from './redirects.ts';
 
 /** The projection from events to what each agent's model sees. */
 export class Contexts {
   readonly progress = new Progress();
+  readonly redirects = new Redirects();
   readonly histories = new Map<string, History>();
 
   /** The whole results of the tasks on the board, for those that come after them. */
-  readonly results = new Map<string, Pick<Mail, 'from' | 'kind' | 'task' | 'text'>>();
+  readonly results = new Map<string, Pick<Mail, 'from' | 'kind' | 'task' | 'text' | 'remarks'>>();
 
   of(agent: string): History {
     const history = this.histories.get(agent);
@@ -51,6 +53,7 @@ export class Contexts {
         }
         history.read(mail, event.call);
         this.progress.onDelivered(mail);
+        this.redirects.onDelivered(state, agent, mail);
         return;
       }
       case 'round.started':
@@ -74,10 +77,11 @@ export class Contexts {
     }
   }
 
-  private keepResult({ tasks }: TeamState, { from, kind, text }: Mail, task: string): void {
-    this.results.set(task, { from, kind, task, text });
+  private keepResult({ tasks }: TeamState, { from, kind, text, remarks }: Mail, task: string): void {
+    this.results.set(task, { from, kind, task, text, remarks });
     if (this.results.size <= tasks.length) return;
     const onBoard = new Set(tasks.map((listed) => listed.task));
     for (const id of this.results.keys()) if (!onBoard.has(id)) this.results.delete(id);
+    this.redirects.keepOnly(onBoard);
   }
 }

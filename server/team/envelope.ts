@@ -6,17 +6,16 @@ export const defuse = (text: string): string => text.replace(/<(?=[\s/]{0,8}must
 
 const attribute = (value: string): string => value.replace(/["<>]/g, "'");
 
-/** Mail as a model reads it. */
-export function envelope({
-  from,
-  kind,
-  task,
-  text,
-  attachments,
-}: Pick<Mail, 'from' | 'task' | 'text' | 'attachments'> & { kind: string }): string {
+type Enveloped = Pick<Mail, 'from' | 'task' | 'text' | 'attachments' | 'remarks'> & { kind: string; message?: string };
+
+/** Mail as a model reads it. Remarks follow in an envelope of their own, since they are not the sender's words. */
+export function envelope({ message, from, kind, task, text, attachments, remarks }: Enveloped): string {
   const files = attachments ? `\n\nAttached files:\n${attachments.join('\n')}` : '';
-  const stamp = `from="${attribute(from)}" kind="${kind}"${task ? ` task="${attribute(task)}"` : ''}`;
-  return `<muster-mail ${stamp}>\n${defuse(text + files)}\n</muster-mail>`;
+  const stamp = Object.entries({ id: kind === 'question' && message, from, kind, task })
+    .flatMap(([name, value]) => (value ? `${name}="${attribute(value)}"` : []))
+    .join(' ');
+  const mail = `<muster-mail ${stamp}>\n${defuse(text + files)}\n</muster-mail>`;
+  return remarks ? `${mail}\n${envelope({ from: SYSTEM, kind: 'notice', task, text: remarks.join('\n') })}` : mail;
 }
 
 export const fromSystem = (kind: string, text: string): string => envelope({ from: SYSTEM, kind, text });

@@ -1,4 +1,4 @@
-import { findTask } from '../../shared/apply-process.ts';
+import { findTask, withRemarks } from '../../shared/apply-process.ts';
 import { SYSTEM } from '../../shared/names.ts';
 import type { Mail } from '../../shared/records.ts';
 import type { Agent } from '../../shared/team-state.ts';
@@ -16,7 +16,7 @@ import { giveResult } from './turn.ts';
 const MAX_RETURNS = 3;
 const SUBJECTS = { input: 'A message to', output: 'A reply of', result: 'The result of' };
 
-export type Passage = { pass: true; text: string } | { pass: false; reason: string };
+export type Passage = { pass: true; text: string; remarks: string[] } | { pass: false; reason: string };
 
 export const gatesOn = ({ gates }: Pick<Equipment, 'gates'>, on: Gate['on']): Gate[] =>
   gates.filter((gate) => gate.on === on);
@@ -30,6 +30,7 @@ export async function passGates(
   signal: AbortSignal,
 ): Promise<Passage> {
   const { epoch } = team.state;
+  const remarks: string[] = [];
   await team.journal.committed();
   for (const gate of gates) {
     signal.throwIfAborted();
@@ -38,8 +39,10 @@ export async function passGates(
       signal,
       review: (role, question) => review(team, agent, { role, question, confidential: gate.on === 'output' }, signal),
     });
-    if (verdict.pass) text = verdict.text ?? text;
-    else {
+    if (verdict.pass) {
+      text = verdict.text ?? text;
+      if (verdict.remark) remarks.push(verdict.remark);
+    } else {
       const reason = verdict.ask
         ? await askUser(
             team,
@@ -52,7 +55,7 @@ export async function passGates(
       if (reason !== undefined) return { pass: false, reason };
     }
   }
-  return { pass: true, text };
+  return { pass: true, text, remarks };
 }
 
 /** Returns a result or a reply to the agent with the reason, up to a limit. */
@@ -84,7 +87,8 @@ export function checkOffer(
   runErrand(team, agent, check, (passage) => {
     team.equipment.delete(agent.name);
     if (!passage.pass) sendBack(team, agent, 'result', passage.reason);
-    else if (agent.parent) giveResult(team, agent, passage.text, passage.text === text ? round : undefined);
+    else if (agent.parent)
+      giveResult(team, agent, passage.text, passage.text === text ? round : undefined, passage.remarks);
     else team.record({ type: 'result.accepted', agent: agent.name });
   });
 }
@@ -100,15 +104,20 @@ export function screenMail(team: Team, agent: Agent, equipment: Equipment): bool
   const mail =
     gates.length > 0 && agent.inbox.find((mail) => mail.from !== SYSTEM && !mail.screened && isComplete(team, mail));
   if (!mail) return false;
-  const { message, text, from, after = [] } = mail;
+  const { message, text, from, after = [], remarks } = mail;
+  async function passesUnchanged(words: string, signal: AbortSignal): Promise<boolean> {
+    const passage = await passGates(team, agent, gates, words, signal);
+    return passage.pass && passage.text === words;
+  }
   async function check(signal: AbortSignal): Promise<Passage> {
     for (const task of after) {
-      const result = team.projections.contexts.results.get(task)?.text;
-      const passage = result === undefined ? undefined : await passGates(team, agent, gates, result, signal);
+      const earlier = team.projections.contexts.results.get(task);
       // Other tasks are given the same result, so it cannot be changed for this one.
-      if (passage && !(passage.pass && passage.text === result))
+      if (earlier && !(await passesUnchanged(withRemarks(earlier), signal)))
         return { pass: false, reason: `The result of ${task} does not pass. Put what is needed of it in a new task.` };
     }
+    if (remarks && !(await passesUnchanged(remarks.join('\n'), signal)))
+      return { pass: false, reason: 'What the server remarked on the result does not pass.' };
     return passGates(team, agent, gates, text, signal);
   }
   // Left in the inbox, it would wake the agent to the same fault for ever.

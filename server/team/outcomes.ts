@@ -1,3 +1,4 @@
+import { subjectOf } from '../../shared/call-subject.ts';
 import type { EventOf } from '../../shared/events.ts';
 import { LEADER } from '../../shared/names.ts';
 import type { Call, Outcome } from '../../shared/records.ts';
@@ -29,7 +30,7 @@ export function finishJob(
 ): void {
   const atWork = agent.name === LEADER || owedBy(team.state, agent.name, 'task').length > 0;
   const urgency = job.awaited || (atWork && !cutShort) ? 'wake' : 'quiet';
-  notify(team, agent.name, `Background command ${job.call} has ended: ${clip(job.arguments, 200)}\n${output}`, {
+  notify(team, agent.name, `Background command ${job.call} has ended: ${clip(subjectOf(job), 200)}\n${output}`, {
     job: job.call,
     urgency,
     person,

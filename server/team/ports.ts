@@ -137,8 +137,11 @@ export interface GateContext {
   review(role: string, question: string): Promise<Verdict>;
 }
 
-/** A pass may change the text. A `reason` goes to whoever wrote it. With `ask`, the user decides. */
-export type Verdict = { pass: true; text?: string } | { pass: false; reason: string; ask?: boolean };
+/**
+ * A pass may change the text, or add a `remark` for whoever reads the result. A `reason` goes to whoever wrote the text.
+ * With `ask`, the user decides.
+ */
+export type Verdict = { pass: true; text?: string; remark?: string } | { pass: false; reason: string; ask?: boolean };
 
 /** Something that a call does, as permissions judge it. */
 export interface Action {
@@ -168,6 +171,8 @@ export interface CallScope extends Scope {
 
 export interface ToolContext extends CallScope {
   call: string;
+  /** What permissions judged. Asking the tool again could give another action, if a link has moved since. */
+  action?: Action;
   /** The `seq` of the latest user's message, task or rewind. */
   epoch: number;
   /** Aborts when the work is no longer wanted. A tool that gives up throws; one that completes returns as usual. */

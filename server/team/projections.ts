@@ -6,6 +6,7 @@ import { Contexts } from './contexts.ts';
 import { History } from './history.ts';
 import { LoopGuards } from './loop-guards.ts';
 import { Progress } from './progress.ts';
+import { Redirects } from './redirects.ts';
 
 const URLS_REMEMBERED = 5000;
 
@@ -45,6 +46,7 @@ export class Projections {
     Object.setPrototypeOf(guards, LoopGuards.prototype);
     Object.setPrototypeOf(contexts, Contexts.prototype);
     Object.setPrototypeOf(contexts.progress, Progress.prototype);
+    Object.setPrototypeOf(contexts.redirects, Redirects.prototype);
     for (const history of contexts.histories.values()) Object.setPrototypeOf(history, History.prototype);
     Object.assign(this.state, state);
     Object.assign(this, { contexts, guards, sends, urls });

@@ -31,15 +31,26 @@ export function startWorkTool(team: Team, agent: Agent, call: OpenCall, tool: To
       harmless: tool.access === 'read' || undefined,
     });
     if (action?.configures) team.equipment.delete(agent.name);
-    void runWorkTool(team, agent, call, tool, args);
+    void runWorkTool(team, agent, call, { tool, args, action });
   }
 }
 
-async function runWorkTool(team: Team, agent: Agent, call: OpenCall, tool: Tool, args: unknown): Promise<void> {
+interface JudgedCall {
+  tool: Tool;
+  args: unknown;
+  action?: Action;
+}
+
+async function runWorkTool(
+  team: Team,
+  agent: Agent,
+  call: OpenCall,
+  { tool, args, action }: JudgedCall,
+): Promise<void> {
   const run: Run = { agent: agent.name, tool, args, abort: new AbortController(), launched: false };
   const { signal } = run.abort;
   team.runs.set(call.call, run);
-  const context = contextFor(team, agent, call, signal);
+  const context = contextFor(team, agent, call, action, signal);
 
   let outcome: Outcome = 'ok';
   let result: ToolResult;
@@ -74,12 +85,19 @@ export const KILLED = 'The user ended this command.';
 const jobOf = (agent: Agent, { call }: OpenCall): Agent['jobs'][number] | undefined =>
   agent.jobs.find((job) => job.call === call);
 
-function contextFor(team: Team, agent: Agent, call: OpenCall, signal: AbortSignal): ToolContext {
+function contextFor(
+  team: Team,
+  agent: Agent,
+  call: OpenCall,
+  judged: Action | undefined,
+  signal: AbortSignal,
+): ToolContext {
   // One decision holds for the whole call, however many connections it opens.
   const decided = new Map<string, Promise<void>>();
   return {
     ...scopeOf(team, agent),
     call: call.call,
+    action: judged,
     // A background command can outlive the message that led to it.
     get epoch() {
       return team.state.epoch;

@@ -4,7 +4,7 @@ import type { Budget, Command, CommandOf } from '../../shared/commands.ts';
 import { LEADER, SYSTEM, sameName, USER } from '../../shared/names.ts';
 import type { Image, Mail } from '../../shared/records.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import type { Agent } from '../../shared/team-state.ts';
+import { questionFor, urgencyOfAnswer } from './answers.ts';
 import { reconsiderApprovals, settleApproval } from './approvals.ts';
 import { notify, post, reply } from './mail.ts';
 import { requireModel } from './members.ts';
@@ -19,51 +19,37 @@ import type { Team } from './team.ts';
 type Fields<Type extends Command['type']> = Omit<CommandOf<Type>, 'type' | 'conversation' | 'id'> & { person?: string };
 
 /** Returns the id of the message, or of the first when it goes to all. */
-export function send(
-  team: Team,
-  id: string,
-  { text, to = LEADER, when = 'now', attachments, person }: Fields<'send'>,
-  images?: Image[],
-): string {
-  const digest = hash('sha256', JSON.stringify([to.toLowerCase(), when, text, attachments]), 'base64url');
+export function send(team: Team, id: string, fields: Fields<'send'>, images?: Image[]): string {
+  const { text, to = LEADER, when = 'now', answers, attachments, person } = fields;
+  const content = [to.toLowerCase(), when, text, attachments, ...(answers ? [answers] : [])];
+  const digest = hash('sha256', JSON.stringify(content), 'base64url');
   const earlier = team.projections.sends.get(id);
   if (earlier?.digest === digest) return earlier.message;
   if (earlier) throw new Refusal('conflict', `The id "${id}" was already used for a different message.`);
 
-  const recipients = sameName(to, 'all') ? team.state.agents : [requireAgent(team.state, to)];
-  const words = sameName(to, LEADER) ? runSlashCommand(team, text) : text;
+  const { state } = team;
+  const recipients = sameName(to, 'all') ? state.agents : [requireAgent(state, to)];
+  const commandWords = sameName(to, LEADER) && !answers ? runSlashCommand(team, text) : undefined;
+  const sent = { person, send: { id, digest } };
   // A command with nothing to say still leaves a message, by which a repeat of it is known.
-  if (!words)
-    return post(team, { from: USER, to: SYSTEM, person, kind: 'user', text, urgency: 'quiet', send: { id, digest } });
-  // `//name` brings a skill. Anything else that starts so, such as a comment in code, is only text.
-  const named = [...text.matchAll(/(?<!\S)\/\/([\p{L}\p{N}_-]{1,64})/gu)]
-    .slice(0, 20)
-    .flatMap(([, name = '']) => team.world.skillNamed(team.state.workspace, name) ?? []);
-  const skills = named.length > 0 ? named : undefined;
-  if (team.state.paused) resume(team, {}, person);
-  const [message = ''] = recipients.map((agent) =>
-    sendTo(team, agent, words, { person, urgency: when, skills, attachments, images, send: { id, digest } }),
-  );
-  return message;
+  if (commandWords === '') return post(team, { from: USER, to: SYSTEM, kind: 'user', text, urgency: 'quiet', ...sent });
+
+  const question = commandWords === undefined ? questionFor(state, fields) : undefined;
+  const more = { ...sent, skills: skillsNamedIn(team, text), attachments, images };
+  if (state.paused) resume(team, {}, person);
+  if (question)
+    return reply(team, question, 'answer', text, { ...more, urgency: urgencyOfAnswer(state, question, text) });
+  const mail = { from: USER, kind: 'user', text: commandWords ?? text, urgency: when, ...more } as const;
+  const [first = ''] = recipients.map(({ name }) => post(team, { ...mail, to: name }));
+  return first;
 }
 
-function sendTo(
-  team: Team,
-  agent: Agent,
-  text: string,
-  more: Pick<Mail, 'person' | 'urgency' | 'skills' | 'attachments' | 'images' | 'send'>,
-): string {
-  const question = team.state.requests.find((request) => request.from === agent.name && request.to === USER);
-  if (!question) return post(team, { from: USER, to: agent.name, kind: 'user', text, ...more });
-  // An answer that the agent is blocked on interrupts nothing.
-  const awaited = agent.calls.some((call) => call.waitsFor === question.message);
-  // Nor need the choice of a route wake the leader: what follows from it will.
-  if (question.stage && question.choices?.some(({ value }) => value === text))
-    return reply(team, question, 'answer', text, { ...more, urgency: 'quiet' });
-  return reply(team, question, 'answer', text, {
-    ...more,
-    urgency: awaited || more.urgency === 'after' ? 'wake' : 'now',
-  });
+/** `//name` brings a skill. Anything else that starts so, such as a comment in code, is only text. */
+function skillsNamedIn({ world, state }: Team, text: string): string[] | undefined {
+  const named = [...text.matchAll(/(?<!\S)\/\/([\p{L}\p{N}_-]{1,64})/gu)]
+    .slice(0, 20)
+    .flatMap(([, name = '']) => world.skillNamed(state.workspace, name) ?? []);
+  return named.length > 0 ? named : undefined;
 }
 
 /** Changes a message that still waits for its recipient's turn to end, or withdraws it. */
@@ -115,6 +101,9 @@ export function decide(team: Team, { approval, allow, comment, remember, person 
     { allow, by: 'user', person, comment, remember },
     `The user refused ${pending.kind === 'review' ? 'it' : 'this call'}. ${why}`,
   );
+  // A refusal carries the comment itself. This mail must not interrupt, or it would cancel the call that was allowed.
+  if (allow && comment)
+    post(team, { from: USER, to: pending.agent, person, kind: 'user', text: comment, urgency: 'wake' });
   actOnUsersVerdict(team, pending, allow, comment);
   if (allow && remember) reconsiderApprovals(team);
 }

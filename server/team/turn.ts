@@ -62,13 +62,19 @@ export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound
 }
 
 /** Closes the agent's current task. `round` is the one whose text this is, word for word. */
-export function giveResult(team: Team, agent: Agent, text: string, round?: number): void {
+export function giveResult(team: Team, agent: Agent, text: string, round?: number, gateRemarks: string[] = []): void {
   const [task, next] = owedBy(team.state, agent.name, 'task').filter(({ read }) => read);
   // A chain runs on, and a workflow moves on, without a call to the assigner in between.
   const isStage = task?.message === team.state.workflow?.awaits;
   const passedOn = isStage || team.state.requests.some(({ after }) => task?.task && after?.includes(task.task));
   const isQuiet = passedOn || (task && isAwaitedWithOthers(team.state, task));
-  if (task) reply(team, task, 'result', text, { round, urgency: isQuiet ? 'quiet' : 'wake' });
+  const remarks = [...gateRemarks, ...team.projections.contexts.redirects.remarksOn(task?.task)];
+  if (task)
+    reply(team, task, 'result', text, {
+      round,
+      remarks: remarks.length > 0 ? remarks : undefined,
+      urgency: isQuiet ? 'quiet' : 'wake',
+    });
   // Tasks that were reopened together have all been read, so no mail would start the next.
   if (next) notify(team, agent.name, `${task?.task} is closed. Go on with ${next.task}.`);
 }

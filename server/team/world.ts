@@ -18,6 +18,7 @@ export interface World {
   skillNamed(workspace: string, name: string): string | undefined;
   /** Refuses, with the cause, a name that is no valid workflow. */
   workflow(workspace: string, name: string): Workflow;
+  workflowNames(workspace: string): string[];
   limits(): Limits;
   /** Hears of each commit, with the state as it is by then. */
   observe?(conversation: string, entries: readonly Entry[], state: TeamState): void;

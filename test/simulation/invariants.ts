@@ -24,8 +24,8 @@ export async function seeThrough(simulation, id) {
       if (state.state === 'idle' && team.isQuiet) return team.projections;
       resume(team);
       for (const { approval } of state.approvals) decide(team, { approval, allow: true });
-      for (const { to, from } of state.requests)
-        if (to === 'user') send(team, `answer ${state.seq}`, { to: from, text: 'Yes.' });
+      for (const { to, message } of state.requests)
+        if (to === 'user') send(team, `answer ${state.seq}`, { answers: message, text: `Answer to ${message}.` });
       return false;
     };
     const live = await finish(simulation.conversations.use(id, attend)).catch(() => false);

@@ -193,6 +193,7 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
       models,
       permit,
       workflow: () => WORKFLOW,
+      workflowNames: () => [WORKFLOW.name],
       catalog: { roles: () => ROLES },
       limits: () => parsed,
     };

@@ -28,7 +28,7 @@ export function checkGates(team: Team, agent: Agent): Gate[] {
     try {
       const action = tool.action({ command }, scope);
       if (action) await consent(action);
-      const context = { ...scope, call: call.call, epoch, signal, consent, onOutput() {}, detach() {} };
+      const context = { ...scope, call: call.call, action, epoch, signal, consent, onOutput() {}, detach() {} };
       return await tool.run({ command }, context).then(
         (result) => ({ pass: true, output: typeof result === 'string' ? result : result.text }),
         (error: unknown) => ({ pass: false, output: messageOf(error) }),
@@ -45,7 +45,9 @@ export function checkGates(team: Team, agent: Agent): Gate[] {
     const { pass, output } = await run(epoch, signal, assigner);
     signal.throwIfAborted();
     team.decide(() => team.record({ type: 'check.finished', agent: agent.name, task, command, pass, output }));
-    return pass ? { pass } : { pass, reason: `The task's check failed: ${command}\n${output}` };
+    return pass
+      ? { pass, remark: `The task's check passed: ${command}` }
+      : { pass, reason: `The task's check failed: ${command}\n${output}` };
   };
   return [{ on: 'result', check }];
 }
