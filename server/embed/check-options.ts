@@ -9,7 +9,7 @@ import type { MusterOptions } from './api.ts';
 
 const Folder = z
   .string()
-  .refine((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory(), 'there is no such folder')
+  .refine((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory(), 'is not a folder')
   .transform((path) => realpathSync(path));
 const Folders = z.array(Folder).default([]);
 const Seconds = z
@@ -49,11 +49,11 @@ const Options = z.strictObject({
   workflows: Folders,
   env: z
     .custom<NodeJS.ProcessEnv>()
-    .refine((env) => Object.values(env).every((value) => typeof (value ?? '') === 'string'), 'each value must be text')
+    .refine((env) => Object.values(env).every((value) => typeof (value ?? '') === 'string'), 'must hold only text')
     .optional(),
   tools: z
     .array(Tool)
-    .refine((tools) => new Set(tools.map(({ name }) => name.toLowerCase())).size === tools.length, 'two have one name')
+    .refine((tools) => new Set(tools.map(({ name }) => name.toLowerCase())).size === tools.length, 'must each have a name of their own')
     .optional(),
   guardrails: z
     .array(

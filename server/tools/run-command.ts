@@ -2,6 +2,7 @@ import type { Writable } from 'node:stream';
 import { z } from 'zod';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Scope, Tool } from '../team/ports.ts';
+import { requireWorkspace } from '../workspace/paths.ts';
 import { type Confinement, runInGroup } from '../workspace/processes.ts';
 import { commandEnvironment } from '../workspace/secrets.ts';
 import { withNote } from './cut.ts';
@@ -37,9 +38,13 @@ export const runCommand = ({ secrets, output }: Workbench, sandbox: Sandbox, job
     'Run a command in a new bash in the workspace. Returns its output and exit code. Whatever it leaves running is killed, so start servers with background, not &.',
   parameters,
   access: 'command',
-  action: (args, scope) => ({ kind: kindOf(args, scope, sandbox), target: args.command }),
+  action(args, scope) {
+    requireWorkspace(scope.workspace);
+    return { kind: kindOf(args, scope, sandbox), target: args.command };
+  },
   detaches: ({ background }) => background === true,
   async run(args, context) {
+    requireWorkspace(context.workspace);
     const { command, background, timeout: wanted = background ? undefined : FOREGROUND_SECONDS } = args;
     const cap = context.setup.commandTimeout;
     const timeout = cap ? Math.min(wanted ?? cap, cap) : wanted;

@@ -1,5 +1,6 @@
-import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
+import { Refusal } from '../../shared/refusal.ts';
 
 const MAX_LINKS = 40;
 
@@ -21,6 +22,15 @@ export function realPath(path: string, links = 0): string {
   return dangles ? realPath(resolve(folder, readlinkSync(entry)), links + 1) : entry;
 }
 
+/** Call it just before work in a workspace. Muster never makes a missing one again, since the project is elsewhere. */
+export function requireWorkspace(folder: string): void {
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
+  throw new Refusal(
+    'conflict',
+    `The workspace folder ${folder} has been moved, renamed or deleted. The user must put it back, or start a new conversation in its new place.`,
+  );
+}
+
 export interface Place {
   /** A real path. */
   file: string;
@@ -35,6 +45,7 @@ export function confine(
   dataFolder: string,
 ): Place {
   if (path.includes('\0')) throw new Error('A path cannot hold a NUL character. Send it again without one.');
+  requireWorkspace(workspace);
   if (path.startsWith('~/')) throw outside(path, workspace);
   const file = realPath(resolve(workspace, path));
   // The first test spares system calls in the usual case, where the workspace's own path has no link in it.

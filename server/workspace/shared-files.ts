@@ -3,7 +3,7 @@ import { structuredPatch } from 'diff';
 import { clip } from '../../shared/text.ts';
 import { writeBytes } from './disk.ts';
 import type { Author, FileMemory } from './file-memory.ts';
-import type { Place } from './paths.ts';
+import { type Place, requireWorkspace } from './paths.ts';
 import { isSensitive } from './protected.ts';
 import { REDACTED, redact } from './secrets.ts';
 import { encode, MAX_FILE_BYTES, readText, tooLarge, withoutMark } from './text-files.ts';
@@ -12,7 +12,7 @@ import { createTurns } from './turns.ts';
 const DIFF_LINES = 40;
 
 interface Change extends Place {
-  author: Author & { signal: AbortSignal };
+  author: Author & { workspace: string; signal: AbortSignal };
   /** The new text takes the place of all the old, so the agent must have seen all of that. */
   replaces: boolean;
   /** The new text, given the old one if there is such a file. */
@@ -52,6 +52,8 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
 
   async function checkAndWrite(change: Change): Promise<boolean> {
     const { file, name, author, replaces } = change;
+    // It may have gone while the call awaited approval or its turn.
+    requireWorkspace(author.workspace);
     const old = readText(file, name);
     const view = memory.viewOf(file, author);
     const knowsAll = !old || view?.known === Infinity;
