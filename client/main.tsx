@@ -3,6 +3,7 @@ import { App } from './app/app.tsx';
 import { applyPreferences } from './app/preferences.ts';
 import { openSession } from './session/session.ts';
 import { followToken, takeLink } from './session/token.ts';
+import { ignoreRepeatedPresses } from './ui/press-once.ts';
 import './styles.css';
 
 applyPreferences();
@@ -12,6 +13,7 @@ addEventListener('storage', followToken);
 takeLink();
 // Pasting the printed link into an open tab changes only the hash.
 addEventListener('hashchange', () => takeLink() && location.reload());
+ignoreRepeatedPresses();
 void openSession();
 
 createRoot(document.getElementById('root') as HTMLElement).render(<App />);

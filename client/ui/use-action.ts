@@ -1,5 +1,6 @@
 import { type SubmitEvent, useState } from 'react';
 import { messageOf } from '../../shared/text.ts';
+import { holdPress } from './press-once.ts';
 
 /** Runs what a button or form does, and keeps its error to show beside it. */
 export function useAction() {
@@ -9,10 +10,11 @@ export function useAction() {
   function run(action: () => Promise<unknown>): void {
     setBusy(true);
     setError(undefined);
-    Promise.resolve()
+    const ended = Promise.resolve()
       .then(action)
       .catch((failure) => setError(messageOf(failure)))
       .finally(() => setBusy(false));
+    holdPress(ended);
   }
 
   /** For `onSubmit`. Unlike a form's `action`, it leaves what was typed in place after a failure. */
