@@ -1,7 +1,8 @@
 // Unsent files. Those of all tabs are in IndexedDB, and a tab's sessionStorage says which are its own.
 import { del, get, update } from 'idb-keyval';
+import { ownKey } from '../session/own-key.ts';
 
-const keyOf = (place: string): string => `muster.files.${place}`;
+const keyOf = (place: string): string => ownKey(`files.${place}`);
 const markOf = ({ name, size, lastModified }: File): string => `${size} ${lastModified} ${name}`;
 
 /** A tab that has had none of its own takes up those that others left. */

@@ -1,5 +1,6 @@
 // Unsent words. A tab's own are in its sessionStorage. Each version is also in localStorage, under its id so that no tab
 // writes over another's, for a tab that has none of its own to take up.
+import { ownKey } from '../session/own-key.ts';
 
 export interface Words {
   text: string;
@@ -8,7 +9,7 @@ export interface Words {
   id: string;
 }
 
-const keyOf = (place: string): string => `muster.draft.${place}`;
+const keyOf = (place: string): string => ownKey(`draft.${place}`);
 
 export function keptWords(place: string): Words | undefined {
   const key = keyOf(place);

@@ -15,3 +15,6 @@ export function matching<Item extends { name: string }>(text: string, sign: '@' 
   const place = ({ name }: Item) => name.toLowerCase().indexOf(typed);
   return items.filter((item) => place(item) >= 0).sort((a, b) => Math.sign(place(a)) - Math.sign(place(b)));
 }
+
+/** The word after the `@` that a message starts with, if it does. */
+export const openingMention = (text: string): string | undefined => text.match(/^\s*@([^\s,:]+)/)?.[1];

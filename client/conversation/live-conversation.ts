@@ -20,7 +20,10 @@ export type Pane = 'agents' | 'tasks' | 'workflow' | 'changes' | 'commands' | 'r
 const OUTPUT_TAIL = 50_000;
 
 /** A message for the composer to take up. Its attachments are paths in the workspace. */
-export type DraftRequest = Pick<Mail, 'text' | 'to' | 'attachments'>;
+export type DraftRequest = Pick<Mail, 'text' | 'to' | 'attachments'> & {
+  /** The message's `seq`, if a rewind gave it back. */
+  rewound?: number;
+};
 
 /** By conversation, words that its composer takes up when it opens. */
 export const handedOver = new Map<string, DraftRequest>();
