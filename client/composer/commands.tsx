@@ -21,7 +21,7 @@ import type { TeamState } from '../../shared/team-state.ts';
 import { openDialog } from '../app/layout.ts';
 import { yourPages } from '../app/pages.ts';
 import { goTo, goToPage } from '../app/route.ts';
-import type { LiveConversation } from '../conversation/live-conversation.ts';
+import type { LiveConversation, Pane } from '../conversation/live-conversation.ts';
 import { titleOf } from '../conversations/title.ts';
 import { exportConversation, forkConversation } from '../conversations/transfer.ts';
 import { connection } from '../session/session.ts';
@@ -41,40 +41,35 @@ interface SlashCommand {
   run?(argument: string): unknown;
 }
 
-export function commandsOf({ id: conversation, openPane, state }: LiveConversation): SlashCommand[] {
-  const title = titleOf(state);
+/** The commands that need no conversation. */
+export const generalCommands = (): SlashCommand[] => [
+  { name: 'new', does: 'Start a new conversation', icon: SquarePen, run: () => goTo() },
+  ...yourPages().map(({ id, title, icon }) => ({ name: id, does: `Go to ${title}`, icon, run: () => goToPage(id) })),
+  { name: 'help', does: 'List the keyboard shortcuts', icon: Keyboard, run: () => openDialog('shortcuts') },
+];
+
+export function commandsOf(live?: LiveConversation): SlashCommand[] {
+  const here = (run: (live: LiveConversation, argument: string) => unknown) => (argument: string) =>
+    live ? run(live, argument) : Promise.reject(new Error('That command needs a conversation. Start or open one first.'));
+  const open = (pane: Pane) => here(({ openPane }) => openPane(pane));
+  const request = (type: 'stop' | 'resume') => here(({ id }) => connection.request(type, { conversation: id }));
+  const rename = here(({ id }, title) => connection.request('rename', { conversation: id, title }));
+  const fork = here(({ id, state }) => forkConversation(id, titleOf(state)));
+  const save = here(({ id, state }) => exportConversation(id, titleOf(state), 'markdown'));
   return [
-    { name: 'agents', does: 'Show the team', icon: Users, run: () => openPane('agents') },
-    { name: 'tasks', does: 'Show the task board', icon: ListChecks, run: () => openPane('tasks') },
+    { name: 'agents', does: 'Show the team', icon: Users, run: open('agents') },
+    { name: 'tasks', does: 'Show the task board', icon: ListChecks, run: open('tasks') },
     { name: 'workflow', takes: 'name', does: 'Start a workflow, or leave one', icon: Workflow },
     { name: 'goal', takes: 'text', does: 'Work until a reviewer finds this met', icon: Target },
-    { name: 'changes', does: 'Show the changed files', icon: FileDiff, run: () => openPane('changes') },
-    { name: 'commands', does: 'Show running commands', icon: SquareTerminal, run: () => openPane('commands') },
-    { name: 'timeline', does: 'Show who did what when', icon: ChartGantt, run: () => openPane('timeline') },
-    { name: 'stop', does: 'Stop the team', icon: Square, run: () => connection.request('stop', { conversation }) },
-    {
-      name: 'resume',
-      does: 'Go on after a pause',
-      icon: Play,
-      run: () => connection.request('resume', { conversation }),
-    },
-    {
-      name: 'rename',
-      takes: 'title',
-      does: 'Rename this conversation',
-      icon: Pencil,
-      run: (title) => connection.request('rename', { conversation, title }),
-    },
-    { name: 'fork', does: 'Go on in a copy', icon: GitFork, run: () => forkConversation(conversation, title) },
-    {
-      name: 'export',
-      does: 'Save as Markdown',
-      icon: Download,
-      run: () => exportConversation(conversation, title, 'markdown'),
-    },
-    { name: 'new', does: 'Start a new conversation', icon: SquarePen, run: () => goTo() },
-    ...yourPages().map(({ id, title, icon }) => ({ name: id, does: `Go to ${title}`, icon, run: () => goToPage(id) })),
-    { name: 'help', does: 'List the keyboard shortcuts', icon: Keyboard, run: () => openDialog('shortcuts') },
+    { name: 'changes', does: 'Show the changed files', icon: FileDiff, run: open('changes') },
+    { name: 'commands', does: 'Show running commands', icon: SquareTerminal, run: open('commands') },
+    { name: 'timeline', does: 'Show who did what when', icon: ChartGantt, run: open('timeline') },
+    { name: 'stop', does: 'Stop the team', icon: Square, run: request('stop') },
+    { name: 'resume', does: 'Go on after a pause', icon: Play, run: request('resume') },
+    { name: 'rename', takes: 'title', does: 'Rename this conversation', icon: Pencil, run: rename },
+    { name: 'fork', does: 'Go on in a copy', icon: GitFork, run: fork },
+    { name: 'export', does: 'Save as Markdown', icon: Download, run: save },
+    ...generalCommands(),
   ];
 }
 

@@ -12,7 +12,8 @@ import type { Filter } from '../feed/story.ts';
 import { connection } from '../session/session.ts';
 import { assignHues } from '../team/hues.ts';
 
-export type RoundDraft = Partial<Record<Channel, string>>;
+/** `at` is when the latest of it arrived. */
+export type RoundDraft = Partial<Record<Channel, string>> & { at: number };
 
 export type Pane = 'agents' | 'tasks' | 'workflow' | 'changes' | 'commands' | 'results' | 'timeline';
 
@@ -140,7 +141,7 @@ export class LiveConversation {
     if (frame.type === 'delta') {
       const draft = this.drafts.get(frame.round);
       const text = (draft?.[frame.channel] ?? '') + frame.text;
-      this.drafts.set(frame.round, { ...draft, [frame.channel]: text });
+      this.drafts.set(frame.round, { ...draft, [frame.channel]: text, at: Date.now() });
     } else if (frame.type === 'output') {
       this.outputs.set(frame.call, ((this.outputs.get(frame.call) ?? '') + frame.text).slice(-OUTPUT_TAIL));
     } else if (frame.type === 'snapshot') this.change({ state: frame.state });
