@@ -7,7 +7,7 @@ import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import { messageOf } from '../../shared/text.ts';
 import type { StoredEntry } from '../team/ports.ts';
 
-const Header = z.object({
+export const Header = z.object({
   muster: z.literal('conversation', 'this is not a conversation that Muster exported'),
   format: z.number(),
 });

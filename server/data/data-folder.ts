@@ -12,6 +12,7 @@ import {
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { nanoid } from 'nanoid';
+import { explainFullDisk } from './full-disk.ts';
 import { unlock } from './lock.ts';
 
 /** Where the process that holds a data folder can be reached. */
@@ -48,8 +49,12 @@ export class DataFolder {
         .split(/[\r\n]/)[0] ?? '';
     const kept = firstLine();
     if (kept) return kept;
-    // Servers that start together each add a line, and all take the first.
-    appendFileSync(this.file('token'), `${nanoid(32)}\n`, { mode: 0o600 });
+    try {
+      // Servers that start together each add a line, and all take the first.
+      appendFileSync(this.file('token'), `${nanoid(32)}\n`, { mode: 0o600 });
+    } catch (error) {
+      throw explainFullDisk(error, this.path);
+    }
     const token = firstLine();
     this.write('token', `${token}\n`);
     return token;
@@ -94,6 +99,8 @@ export class DataFolder {
     try {
       writeFileSync(draft, text, { mode: 0o600, flush: true });
       renameSync(draft, this.file(name));
+    } catch (error) {
+      throw explainFullDisk(error, this.path);
     } finally {
       rmSync(draft, { force: true });
     }

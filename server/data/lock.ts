@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import Database from 'libsql';
+import { explainFullDisk } from './full-disk.ts';
 
 /** By folder. A connection that was collected would give up its lock. */
 const held = new Map<string, Database.Database>();
@@ -9,15 +10,16 @@ const held = new Map<string, Database.Database>();
  * lock however a process ends, so there is never a stale one to guess about.
  */
 export function tryLock(folder: string): boolean {
-  const db = new Database(join(folder, 'lock'));
+  let db: Database.Database | undefined;
   try {
+    db = new Database(join(folder, 'lock'));
     db.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
     held.set(folder, db);
     return true;
   } catch (error) {
-    db.close();
+    db?.close();
     if ((error as { code?: string }).code === 'SQLITE_BUSY') return false;
-    throw error;
+    throw explainFullDisk(error, folder);
   }
 }
 

@@ -75,6 +75,9 @@ export function queriesOn(db: Database) {
 
     listing: (id: string): Promise<string | undefined> => first('SELECT listing FROM conversations WHERE id = $1', id),
 
+    relist: (id: string, from: string, to: string): Promise<boolean> =>
+      db.change('UPDATE conversations SET listing = $3 WHERE id = $1 AND listing = $2', [id, from, to]),
+
     /** False if there was no such conversation. */
     async delete(id: string): Promise<boolean> {
       const existed = await remove('DELETE FROM conversations WHERE id = $1', id);

@@ -61,6 +61,10 @@ export class SqlStore implements Store, Records {
     return listing && JSON.parse(listing);
   }
 
+  async relist(from: Listing, to: Listing): Promise<void> {
+    await this.ask('relist', from.id, JSON.stringify(from), JSON.stringify(to));
+  }
+
   recordKinds(): Promise<string[]> {
     return this.ask('recordKinds');
   }
