@@ -18,6 +18,7 @@ import { createModels } from './models/models.ts';
 import { createSandbox } from './sandbox/sandbox.ts';
 import { createSkills } from './skills/skills.ts';
 import { openStore, SQLITE_FILE } from './store/open-store.ts';
+import type { Tool } from './team/ports.ts';
 import { createWorkTools } from './tools/work-tools.ts';
 import { createWeb } from './web/web.ts';
 import { createWorkflows } from './workflows/workflows.ts';
@@ -108,7 +109,9 @@ export function openParts(
   const mcp = createMcp(host);
   const knowledge = createKnowledge(host);
   const features: Feature[] = [sandbox, work, createWeb(host, sandbox), mcp, ...libraries.shelves, knowledge];
-  return { ...libraries, token, host, sandbox, work, mcp, knowledge, features, guard: work.guard };
+  /** What every tool passes through before anyone calls it. */
+  const guard = (tool: Tool): Tool => work.guard(libraries.skills.guard(tool));
+  return { ...libraries, token, host, sandbox, work, mcp, knowledge, features, guard };
 }
 
 /** For one conversation that no store holds. */
