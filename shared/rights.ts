@@ -3,10 +3,11 @@
 import { PERMISSION_MODES, type PermissionMode, sameName, TEAM_TOOLS } from './names.ts';
 import type { Access, Person } from './people.ts';
 import type { Approval, Mail } from './records.ts';
+import { isWithin, type Rewind, rewoundSpans, type Span } from './rewinds.ts';
 import type { TeamState } from './team-state.ts';
 
 /** What a listing and a state both tell of a conversation. */
-export type Standing = Pick<TeamState, 'creator' | 'shared' | 'workspace' | 'demo'>;
+export type Standing = Pick<TeamState, 'creator' | 'shared' | 'workspace' | 'demo'> & { rewinds?: Rewind[] };
 
 const RANKS: Record<Access, number> = { viewer: 0, operator: 1, owner: 2 };
 const SANDBOXED_MODES: readonly PermissionMode[] = ['readonly', 'ask', 'workspace'];
@@ -25,8 +26,25 @@ export const isSandboxed = (mode: PermissionMode): boolean => SANDBOXED_MODES.in
 export const modesFor = (person: Person): readonly PermissionMode[] =>
   isOwner(person) ? PERMISSION_MODES : SANDBOXED_MODES;
 
-export const maySee = (person: Person, { creator, shared }: Standing): boolean =>
-  isOwner(person) || shared === true || (person.access === 'operator' && isNamed(person, creator));
+const isCreatorOrOwner = (person: Person, { creator }: Standing): boolean =>
+  isOwner(person) || (person.access === 'operator' && isNamed(person, creator));
+
+export const maySee = (person: Person, standing: Standing): boolean =>
+  standing.shared === true || isCreatorOrOwner(person, standing);
+
+/** To read what was rewound, or to bring it back by undoing the rewind. */
+export const whyNotSeeRewound = (person: Person, standing: Standing): string | undefined =>
+  isCreatorOrOwner(person, standing)
+    ? undefined
+    : "That part of the conversation was rewound. Only the conversation's creator or an owner can see it or bring it back.";
+
+/** The events of a conversation that somebody is not shown. */
+export const withheldFrom = (person: Person, standing: Standing): Span[] =>
+  whyNotSeeRewound(person, standing) ? rewoundSpans(standing.rewinds ?? []) : [];
+
+/** To inspect, fork or return to the conversation as it stood after event `seq`. */
+export const whyNotGoTo = (person: Person, standing: Standing, seq: number): string | undefined =>
+  isWithin(withheldFrom(person, standing), seq) ? whyNotSeeRewound(person, standing) : undefined;
 
 /** Only the listed path itself counts: from a subfolder such as `.git`, what protects a workspace would not apply. */
 export function whyNotWorkIn(person: Person, workspace: string): string | undefined {
@@ -58,9 +76,9 @@ export function whyNotRewind(person: Person, state: TeamState, overwrite: readon
 }
 
 /** To share, unshare or delete it. */
-export const whyNotManage = (person: Person, { creator }: Standing): string | undefined =>
+export const whyNotManage = (person: Person, standing: Standing): string | undefined =>
   whyNotAs(person, 'operator') ??
-  (isOwner(person) || isNamed(person, creator) ? undefined : 'Only its creator or an owner can do this.');
+  (isCreatorOrOwner(person, standing) ? undefined : 'Only its creator or an owner can do this.');
 
 /** To edit or withdraw a queued message. */
 export const whyNotRevise = (person: Person, state: TeamState, mail: Pick<Mail, 'person'>): string | undefined =>

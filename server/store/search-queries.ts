@@ -1,4 +1,5 @@
 import type { Listing, SearchHit } from '../../shared/api.ts';
+import type { Span } from '../../shared/rewinds.ts';
 import type { Database } from './database.ts';
 import { excerpt, fold, likePattern, searchableText } from './search-text.ts';
 
@@ -59,13 +60,18 @@ export const searchQueries = (db: Database) => ({
     }),
 
   /** The newest texts that hold every one of the folded `words`. */
-  async search(words: string[], among?: readonly string[]): Promise<SearchHit[]> {
+  async search(words: string[], among?: readonly string[], except: Record<string, Span[]> = {}): Promise<SearchHit[]> {
+    const leftOut = Object.entries(except).flatMap(([id, spans]) => spans.map((span) => [id, ...span]));
     const [condition, value] = db.narrow(words);
     const hits = await db.rows<[string, number, string]>(
       `SELECT c.listing, e.seq, e.json FROM (
          SELECT rowid AS position, conversation, seq FROM texts WHERE ${condition}
          AND NOT EXISTS (SELECT 1 FROM json_each($2) j WHERE texts.text NOT LIKE j.key ESCAPE '\\')
          AND ($3 = '' OR conversation IN (SELECT j.key FROM json_each($4) j))
+         AND NOT EXISTS (
+           SELECT 1 FROM json_each($5) j WHERE j.value ->> 0 = texts.conversation
+           AND texts.seq > CAST(j.value ->> 1 AS bigint) AND texts.seq <= CAST(j.value ->> 2 AS bigint)
+         )
          ORDER BY rowid DESC LIMIT ${MAX_HITS}
        ) t CROSS JOIN events e CROSS JOIN conversations c
        WHERE e.conversation = t.conversation AND e.seq = t.seq AND c.id = t.conversation ORDER BY t.position DESC`,
@@ -73,6 +79,7 @@ export const searchQueries = (db: Database) => ({
       asJson(words.map((word) => [likePattern(word), 0])),
       among ? 'some' : '',
       asJson((among ?? []).map((id) => [id, 0])),
+      asJson(leftOut.entries()),
     );
     return hits.map(([listing, seq, json]) => {
       const { id, title }: Listing = JSON.parse(listing);
