@@ -10,6 +10,8 @@ import { folderName } from '../ui/format.ts';
 export function Attachments({ mail }: { mail: Mail }) {
   const live = use(ConversationContext);
   const opens = useMay(whyNotAttend);
+  const pictures = mail.attachments?.filter((path) => /\.(png|jpe?g|gif|webp)$/i.test(path)) ?? [];
+  const unseen = pictures.length - (mail.images?.length ?? 0);
   return (
     <>
       <Pictures images={mail.images} label="Attached image" />
@@ -27,6 +29,12 @@ export function Attachments({ mail }: { mail: Mail }) {
           </Button>
         ))}
       </div>
+      {unseen > 0 && (
+        <p className="mb-1 text-right text-xs text-warn">
+          The model was not shown {unseen === 1 ? 'one image' : `${unseen} images`}: a message holds 3.75 MB of images,
+          and none that is damaged. The team has every file, and you can send a smaller copy.
+        </p>
+      )}
     </>
   );
 }

@@ -122,7 +122,7 @@ export function BudgetChip({ value = {}, onChange }: Choice<Budget | undefined>)
     <Chip icon={Gauge} label="Budget" value={parts.join(' or ') || 'No budget'} marked={parts.length > 0}>
       <form onSubmit={set} className="grid grid-cols-2 gap-2 p-2">
         <Field label="Dollars" name="usd" type="number" min={0.0001} step="any" defaultValue={usd} />
-        <Field label="Tokens" name="tokens" type="number" min={1} defaultValue={tokens} />
+        <Field label="Tokens" name="tokens" max={Number.MAX_SAFE_INTEGER} type="number" min={1} defaultValue={tokens} />
         <p className="col-span-2 text-xs text-muted">
           The team pauses at whichever comes first, and you can raise it. Dollars need the model’s prices.
         </p>

@@ -6,14 +6,17 @@ import { goTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { AttachButton } from '../composer/attachment-list.tsx';
 import { useAttachments } from '../composer/attachments.ts';
+import { commandCompletions, commandsOf, generalCommands, runCommand } from '../composer/commands.tsx';
 import { useCompletions } from '../composer/completions.tsx';
 import { ComposerFrame } from '../composer/composer-frame.tsx';
 import { canSend, useDraft } from '../composer/draft.ts';
 import { DraftField } from '../composer/draft-field.tsx';
+import { useFirstMention } from '../composer/first-mention.ts';
 import { ModeChip } from '../composer/mode-chip.tsx';
 import { useSkillCompletions } from '../composer/skill-completions.tsx';
 import { youAreAtLeast } from '../people/you.ts';
 import { inWorkspace } from '../session/api.ts';
+import { ownKey } from '../session/own-key.ts';
 import { refreshStatus, session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { Banner } from '../ui/banner.tsx';
@@ -29,11 +32,11 @@ import { type Choices, startConversation } from './start.ts';
 import { TrustOffer } from './trust-offer.tsx';
 
 /** Choices last as long as the draft that they go with: a reload must not turn a read-only job into another kind. */
-const CHOICES = 'muster.choices';
+const choicesKey = (): string => ownKey('choices');
 
 export function StartPage() {
   const status = session.use('status') as ServerStatus;
-  const [chosen, setChosen] = useState<Choices>(() => JSON.parse(sessionStorage.getItem(CHOICES) ?? '{}'));
+  const [chosen, setChosen] = useState<Choices>(() => JSON.parse(sessionStorage.getItem(choicesKey()) ?? '{}'));
   const choices = { workspace: useWorkspace(), permissions: status.permissions, ...chosen };
   const roles = useApi<RoleList>(inWorkspace('roles', choices.workspace));
   const { workflows, refused, reload } = useWorkflows(choices.workspace);
@@ -45,7 +48,7 @@ export function StartPage() {
     return () => removeEventListener('focus', refresh);
   }, []);
   function choose(change: Choices): void {
-    sessionStorage.setItem(CHOICES, JSON.stringify({ ...chosen, ...change }));
+    sessionStorage.setItem(choicesKey(), JSON.stringify({ ...chosen, ...change }));
     setChosen({ ...chosen, ...change });
   }
   return (
@@ -93,14 +96,20 @@ function NewConversation({ choices, choose, roles, workflows }: Props) {
   const { role, workspace, permissions, model, budget, workflow } = choices;
   const draft = useDraft('new');
   const attachments = useAttachments('new');
-  const completions = useCompletions(draft.text, useSkillCompletions(draft, workspace));
+  const completions = useCompletions(draft.text, [
+    ...commandCompletions(generalCommands(), draft),
+    ...useSkillCompletions(draft, workspace),
+  ]);
   const sendable = canSend(draft, attachments);
   const solo = roles.find(({ id }) => id === role)?.name;
+  const mention = useFirstMention(draft, solo);
+  function send(): void {
+    if (sendable && !runCommand(commandsOf(), draft)) mention.check(start);
+  }
   function start(): void {
-    if (!sendable) return;
     draft.submit(async ({ text }) => {
       const conversation = await startConversation(choices, text, attachments.files);
-      sessionStorage.removeItem(CHOICES);
+      sessionStorage.removeItem(choicesKey());
       attachments.remove(attachments.files);
       goTo(conversation);
     });
@@ -119,16 +128,17 @@ function NewConversation({ choices, choose, roles, workflows }: Props) {
             placeholder={solo ? 'Describe the job' : 'Give the leader a job'}
             {...completions.fieldProps}
             onKeyDown={completions.takeKey}
-            onEnter={start}
+            onEnter={send}
             className="min-h-20 px-3.5 pt-3 pb-1 outline-none"
           />
+          {mention.panel}
           <div className="flex items-center gap-1 p-2">
             <AttachButton attachments={attachments} />
             <RoleChip roles={roles} value={role} onChange={(role) => choose({ role })} />
             <ModeChip mode={permissions} onChange={(permissions) => choose({ permissions })} />
             <span className="flex-1" />
             {(draft.sending || attachments.busy) && <Spinner />}
-            <IconButton icon={ArrowUp} look="primary" label="Start" disabled={!sendable} onClick={start} />
+            <IconButton icon={ArrowUp} look="primary" label="Start" disabled={!sendable} onClick={send} />
           </div>
         </ComposerFrame>
         <div className="mx-2.5 flex flex-wrap items-center gap-x-1 rounded-b-lg border border-t-0 bg-panel p-1">

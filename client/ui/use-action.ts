@@ -1,5 +1,6 @@
 import { type SubmitEvent, useState } from 'react';
 import { messageOf } from '../../shared/text.ts';
+import { labelled } from './field.tsx';
 import { holdPress } from './press-once.ts';
 
 /** Runs what a button or form does, and keeps its error to show beside it. */
@@ -22,8 +23,15 @@ export function useAction() {
     (action: (form: FormData) => Promise<unknown>) =>
     (event: SubmitEvent<HTMLFormElement>): void => {
       event.preventDefault();
-      const form = new FormData(event.currentTarget, event.nativeEvent.submitter);
-      run(() => action(form));
+      const form = event.currentTarget;
+      const fields = new FormData(form, event.nativeEvent.submitter);
+      run(async () => {
+        try {
+          await action(fields);
+        } catch (failure) {
+          throw labelled(failure, form);
+        }
+      });
     };
 
   return { busy, error, run, submit };
