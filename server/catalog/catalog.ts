@@ -48,7 +48,11 @@ function merge(all: Ranked<LoadedRole>[], refused: Refusal[], isTrusted: boolean
 
 export function createCatalog(
   folders: ShelfFolders,
-  known: { trusts(workspace: string): boolean; knowsModel(name: string): boolean },
+  known: {
+    trusts(workspace: string): boolean;
+    knowsModel(name: string): boolean;
+    knowsSkill?(workspace: string, name: string): boolean;
+  },
 ): RoleCatalog {
   const library = createLibrary({
     folders,

@@ -22,7 +22,10 @@ const withinLimit = bodyLimit({
 
 const nameIn = (c: Context): string => parseOrRefuse(DocumentQuery, c.req.query()).name;
 
-export function createKnowledge(host: Host): Feature & { forget(role: string): Promise<void> } {
+export function createKnowledge(
+  host: Host,
+  _catalog?: unknown,
+): Feature & { migrate(): Promise<void>; forget(role: string): Promise<void> } {
   const folder = join(host.dataFolder, 'knowledge');
   const pathOf = (role: string): string =>
     join(folder, `${createHash('sha256').update(role.normalize().toLowerCase()).digest('hex').slice(0, 32)}.db`);
@@ -74,6 +77,7 @@ export function createKnowledge(host: Host): Feature & { forget(role: string): P
 
   return {
     routes,
+    migrate: async () => {},
     // A role's database exists only while it has documents.
     equip: ({ role, setup }) => (!setup.untrusted && existsSync(pathOf(role)) ? { tools: [search] } : {}),
     forget: (role) => change(async () => (existsSync(pathOf(role)) ? inIndex('erase', pathOf(role)) : undefined)),

@@ -29,7 +29,7 @@ function respond(c: Context, title: string, findings: Finding[]): Response {
 }
 
 /** Findings and deliverables, and each role's record of runs. */
-export function createResults({ store }: Host): Feature {
+export function createResults({ store }: Host, _catalog?: unknown): Feature {
   const ledgers = new Map<string, Ledger>();
 
   async function ledgerOf(listing: Listing): Promise<Ledger> {

@@ -16,7 +16,16 @@ const bodyOf = async <Schema extends z.ZodType>(c: Context, schema: Schema): Pro
 export function createStudio(
   host: Host,
   shelves: readonly Shelf[],
-  { mcp, onRoleDeleted }: { mcp: { editor: ServerEditor }; onRoleDeleted(id: string): Promise<void> },
+  {
+    mcp,
+    knowledge,
+    onRoleDeleted = knowledge?.forget,
+  }: {
+    mcp: { editor: ServerEditor };
+    knowledge?: { forget(id: string): Promise<void> };
+    settings?: unknown;
+    onRoleDeleted?(id: string): Promise<void>;
+  },
 ): Feature {
   function editorOf(kind: string | undefined, workspace: string): Editor {
     const shelf = shelves.find((one) => one.kind === kind);
@@ -44,7 +53,7 @@ export function createStudio(
     })
     .delete('/studio/:kind/file', async (c) => {
       const gone = await editor(c).remove(fileOf(c));
-      if (gone && c.req.param('kind') === 'role') await onRoleDeleted(gone);
+      if (gone && c.req.param('kind') === 'role') await onRoleDeleted?.(gone);
       return c.json(editor(c).list());
     });
 

@@ -54,7 +54,11 @@ function merge(layers: Ranked<Loaded>[], unreadable: WorkflowList['refused']) {
   return { byName, loaded, refused, unreadable, names, ofWorkspace, shadowing };
 }
 
-export function createWorkflows(folders: ShelfFolders, trusts: (workspace: string) => boolean): Workflows {
+export function createWorkflows(
+  folders: ShelfFolders,
+  trusts: (workspace: string) => boolean,
+  _catalog?: unknown,
+): Workflows {
   const libraryOf = createLibrary({
     folders,
     inWorkspace: ['.muster/workflows'],
