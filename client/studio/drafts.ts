@@ -1,5 +1,6 @@
 // Unsaved text. It stays in the browser, one key a file, until it is saved or discarded.
 import type { ShelfKind } from '../../shared/api-studio.ts';
+import { ownKey } from '../session/own-key.ts';
 import { createStore } from '../ui/store.ts';
 
 export interface Draft {
@@ -10,7 +11,7 @@ export interface Draft {
   version?: string;
 }
 
-const PREFIX = 'muster.studio.';
+const PREFIX = ownKey('studio.');
 
 const read = (): Record<string, Draft> =>
   Object.fromEntries(

@@ -3,6 +3,7 @@ import { useState } from 'react';
 import type { ShelfKind } from '../../shared/api-studio.ts';
 import { goToPage } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
+import { ownKey } from '../session/own-key.ts';
 import { useWorkspace } from '../session/session.ts';
 import { WorkspaceChip } from '../start/chips.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -19,7 +20,7 @@ const ORDER = Object.keys(KINDS) as ShelfKind[];
 
 /** A choice that outlasts a reload of this tab. */
 function useRemembered(name: string) {
-  const key = `muster.studio.${name}`;
+  const key = ownKey(`studio.${name}`);
   const [value, setValue] = useState(() => sessionStorage.getItem(key) ?? '');
   function remember(next: string): void {
     sessionStorage.setItem(key, next);
