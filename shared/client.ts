@@ -1,4 +1,5 @@
 import { applyEvent, emptyState } from './apply-event.ts';
+import { type Countdown, countDown } from './clock.ts';
 import { Connection, type ConnectionOptions } from './connection.ts';
 import type { Entry } from './events.ts';
 import type { FeedFrame } from './frames.ts';
@@ -50,12 +51,12 @@ export class Client extends Connection {
   /** A socket follows a conversation once only, so this work gets its own and leaves subscriptions undisturbed. */
   private async aside<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result> {
     if (this.closed) throw this.closed;
-    let offline: ReturnType<typeof setTimeout> | undefined;
+    let offline: Countdown | undefined;
     const giveUp = (): void =>
       connection.close(new Refusal('disconnected', 'The server went away. The conversation is kept.'));
     const onOnline = (online: boolean): void => {
-      if (online) clearTimeout(offline);
-      offline = online ? undefined : (offline ?? setTimeout(giveUp, OFFLINE_MS));
+      if (online) offline?.cancel();
+      offline = online ? undefined : (offline ?? countDown(OFFLINE_MS, giveUp));
     };
     const { url, token, WebSocket } = this.address;
     const connection = new Connection({ url, token, WebSocket, onOnline });
@@ -63,7 +64,7 @@ export class Client extends Connection {
     try {
       return await work(connection);
     } finally {
-      clearTimeout(offline);
+      offline?.cancel();
       this.errands.delete(connection);
       connection.close();
     }

@@ -16,12 +16,17 @@ export interface Countdown {
 export function countDown(milliseconds: number, onEnd: () => void): Countdown {
   const steps = Math.max(Math.ceil(milliseconds / LONGEST_STEP_MS), 10);
   let stepsLeft = steps;
+  let steppedAt = performance.now();
   const timer = setInterval(() => {
-    if (--stepsLeft > 0) return;
+    const took = performance.now() - steppedAt;
+    steppedAt += took;
+    // After a suspension, timers run before the news of what ended meanwhile. That news must come first.
+    if (--stepsLeft > 0 || (stepsLeft === 0 && took > milliseconds / steps + LONGEST_STEP_MS)) return;
     clearInterval(timer);
     onEnd();
   }, milliseconds / steps);
-  timer.unref();
+  // A browser's timer is only a number.
+  Object(timer).unref?.();
   return {
     restart() {
       // The step that is under way began before this moment, so it does not count.
@@ -29,4 +34,11 @@ export function countDown(milliseconds: number, onEnd: () => void): Countdown {
     },
     cancel: () => clearInterval(timer),
   };
+}
+
+/** `AbortSignal.timeout` in running time. */
+export function timeoutSignal(milliseconds: number): AbortSignal {
+  const controller = new AbortController();
+  countDown(milliseconds, () => controller.abort(new DOMException('It took too long.', 'TimeoutError')));
+  return controller.signal;
 }

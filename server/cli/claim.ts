@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { timeoutSignal } from '../../shared/clock.ts';
 import { type Address, DataFolder } from '../data/data-folder.ts';
 import { tryLock } from '../data/lock.ts';
 import { type Server, startServer } from '../main.ts';
@@ -20,7 +21,7 @@ export async function startOrJoin(options: Options): Promise<{ address: Address;
     return { address: own, own };
   }
   // The holder may be starting or stopping, with no address to give.
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(100)) {
+  for (const late = timeoutSignal(PATIENCE_MS); !late.aborted; await sleep(100)) {
     if (tryLock(data.path)) {
       data.setAddress(undefined);
       const server = await startServer(data, options).catch((error: unknown) => {
@@ -39,7 +40,7 @@ export async function startOrJoin(options: Options): Promise<{ address: Address;
 }
 
 const answers = ({ url }: Address): Promise<boolean> =>
-  fetch(`${url}/healthz`, { signal: AbortSignal.timeout(2000) }).then(
+  fetch(`${url}/healthz`, { signal: timeoutSignal(2000) }).then(
     (response) => response.ok,
     () => false,
   );

@@ -49,7 +49,8 @@ async function runTool(tool: Tool, args: unknown, scope: CallScope): Promise<voi
   const action = tool.action(args, scope);
   if (action) await consent(action);
   const detach = (text: string): void => console.error(printable(text));
-  const result = await tool.run(args, { ...scope, call: 'C1', epoch: 1, signal, onOutput() {}, detach, consent });
+  const context = { ...scope, action, call: 'C1', epoch: 1, signal, onOutput() {}, detach, consent };
+  const result = await tool.run(args, context);
   const text = typeof result === 'string' ? result : `${result.text}\n(Images: ${result.images.length})`;
   console.log(process.stdout.isTTY ? printable(text) : text);
 }

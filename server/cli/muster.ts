@@ -9,6 +9,7 @@ import { Access } from '../../shared/people.ts';
 import { printable } from '../../shared/printable.ts';
 import { messageOf } from '../../shared/text.ts';
 import { startServerLog } from '../log.ts';
+import { explain } from '../system-errors.ts';
 import { originOf } from '../transport/site.ts';
 import { backup } from './backup.ts';
 import { check } from './check.ts';
@@ -204,7 +205,7 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
-    console.error(`muster: ${printable(messageOf(error))}`);
+    console.error(`muster: ${printable(explain(error))}`);
     process.exitCode = error instanceof WrongUsage ? 2 : 1;
   }
 }

@@ -1,6 +1,8 @@
 // A program's own functions, as features.
+
 import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
+import { countDown } from '../../shared/clock.ts';
 import { sameName } from '../../shared/names.ts';
 import { messageOf } from '../../shared/text.ts';
 import type { Feature, Host } from '../feature.ts';
@@ -35,14 +37,14 @@ export function createAdditions(
     const abort = new AbortController();
     const { signal } = abort;
     const giveUp = (): void => abort.abort(unwanted.reason);
-    const timer = setTimeout(() => abort.abort(new Error(`It took over ${seconds} seconds.`)), seconds * 1000);
+    const timer = countDown(seconds * 1000, () => abort.abort(new Error(`It took over ${seconds} seconds.`)));
     unwanted.addEventListener('abort', giveUp);
     return new Promise<Result>((resolve, reject) => {
       unwanted.throwIfAborted();
       signal.addEventListener('abort', () => reject(signal.reason));
       Promise.resolve(work({ conversation, agent, role, workspace, signal })).then(resolve, reject);
     }).finally(() => {
-      clearTimeout(timer);
+      timer.cancel();
       unwanted.removeEventListener('abort', giveUp);
     });
   }

@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream';
 import { z } from 'zod';
+import { countDown } from '../../shared/clock.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Scope, Tool } from '../team/ports.ts';
 import { requireWorkspace } from '../workspace/paths.ts';
@@ -12,8 +13,6 @@ import type { Workbench } from './workbench.ts';
 const FOREGROUND_SECONDS = 600;
 /** Long enough for a command that fails at once to say so in its own result. */
 const DETACH_AFTER_MS = 1000;
-/** Node runs a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const parameters = z.object({
   command: z.string(),
@@ -61,15 +60,10 @@ export const runCommand = ({ secrets, output }: Workbench, sandbox: Sandbox, job
       const note = `Still running in the background as ${context.call}. Its exit will reach you as a message. For its output so far, use read_file with path ${captured.path}.`;
       if (!signal.aborted && !ended) context.detach(withNote(captured.text(), [note, ...servers].join(' ')));
     }
-    const timers = [
-      background ? setTimeout(detach, DETACH_AFTER_MS) : undefined,
-      timeout
-        ? setTimeout(
-            () => ending.abort(`Timed out after ${timeout} s. ${advice}`),
-            Math.min(timeout * 1000, LONGEST_TIMER_MS),
-          )
-        : undefined,
-    ];
+    const detaching = background ? setTimeout(detach, DETACH_AFTER_MS) : undefined;
+    const limit = timeout
+      ? countDown(timeout * 1000, () => ending.abort(`Timed out after ${timeout} s. ${advice}`))
+      : undefined;
 
     const job: Job = { context, command, kind, kill: () => ending.abort('Killed at your request.') };
     const onInput = (input: Writable): void => {
@@ -97,7 +91,8 @@ export const runCommand = ({ secrets, output }: Workbench, sandbox: Sandbox, job
       .finally(() => {
         ended = true;
         jobs.delete(job);
-        timers.forEach(clearTimeout);
+        clearTimeout(detaching);
+        limit?.cancel();
         captured.close();
       });
 

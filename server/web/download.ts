@@ -1,9 +1,11 @@
 // One GET, bounded in size and time. Node's own client is used because it can be told which address to connect to.
+
 import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { addAbortSignal, pipeline, type Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import { timeoutSignal } from '../../shared/clock.ts';
 import { messageOf } from '../../shared/text.ts';
 import type { Route } from './rules.ts';
 
@@ -35,7 +37,7 @@ export async function download(
   headers: Record<string, string>,
   stop: AbortSignal,
 ): Promise<Download> {
-  const late = AbortSignal.timeout(SECONDS * 1000);
+  const late = timeoutSignal(SECONDS * 1000);
   const signal = AbortSignal.any([stop, late]);
   try {
     const request = (url.protocol === 'https:' ? https : http).get(url, {

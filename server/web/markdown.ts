@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { timeoutSignal } from '../../shared/clock.ts';
 import { messageOf } from '../../shared/text.ts';
 import { createTurns } from '../workspace/turns.ts';
 import { unlessAborted } from '../workspace/unless-aborted.ts';
@@ -30,7 +31,7 @@ async function convert(html: string, url: URL, stop: AbortSignal): Promise<strin
   worker.stdout.resume();
   worker.stderr.resume();
   worker.postMessage({ html, url: url.href });
-  const late = AbortSignal.timeout(SECONDS * 1000);
+  const late = timeoutSignal(SECONDS * 1000);
   try {
     const [markdown] = await once(worker, 'message', { signal: AbortSignal.any([stop, late]) });
     idle = setTimeout(endWorker, IDLE_MS).unref();

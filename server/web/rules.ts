@@ -1,7 +1,9 @@
 // Where the web tools may connect, and who is asked first.
+
 import { once } from 'node:events';
 import type { TcpNetConnectOpts } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
+import { timeoutSignal } from '../../shared/clock.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Host } from '../feature.ts';
 import { permit } from '../permissions/permit.ts';
@@ -95,7 +97,7 @@ export function createRules(host: Host, sandbox: Sandbox): Rules {
   async function awaitOwnServer({ port }: Place, { conversation, signal }: ToolContext): Promise<void> {
     const { agents } = await host.stateOf(conversation);
     if (!agents.some(({ jobs }) => jobs.length > 0)) return;
-    for (const deadline = Date.now() + STARTUP_MS; Date.now() < deadline; await delay(100, undefined, { signal }))
+    for (const late = timeoutSignal(STARTUP_MS); !late.aborted; await delay(100, undefined, { signal }))
       if (await sandbox.forwardedPort(conversation, port)) return;
   }
 

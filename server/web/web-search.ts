@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { timeoutSignal } from '../../shared/clock.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { headline } from '../../shared/text.ts';
 import type { Tool } from '../team/ports.ts';
@@ -75,7 +76,7 @@ async function ask(provider: Provider, url: URL, apiKey: string, query: string, 
     body: body && JSON.stringify(body),
     // A redirect would take the key along, and SearXNG answers a query such as `!!g words` with one to another site.
     redirect: 'manual',
-    signal: AbortSignal.any([stop, AbortSignal.timeout(SECONDS * 1000)]),
+    signal: AbortSignal.any([stop, timeoutSignal(SECONDS * 1000)]),
   });
   const text = await response.text();
   if (!response.ok)

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
+import { type Countdown, countDown } from '../../shared/clock.ts';
 import { program } from './programs.ts';
 import { REDACTED } from './secrets.ts';
 
@@ -127,17 +128,17 @@ export async function runInGroup(options: Command): Promise<Ending> {
     setTimeout(() => output.resume(), 5);
   });
 
-  let deadline: NodeJS.Timeout | undefined;
+  let deadline: Countdown | undefined;
   let stopped = false;
   function end(): void {
     stopped ||= isRunning();
     child.stdio[3]?.destroy();
     // For a command that stopped or killed its watcher. A child keeps its id until its exit is seen.
-    deadline ??= setTimeout(() => {
+    deadline ??= countDown(WATCHER_DEADLINE_MS, () => {
       if (isRunning()) process.kill(-(child.pid as number), 'SIGKILL');
       output.destroy();
       child.stderr?.destroy();
-    }, WATCHER_DEADLINE_MS);
+    });
   }
   child.once('exit', end);
   breach?.addEventListener('abort', () => isRunning() && process.kill(-(child.pid as number), 'SIGKILL'));
@@ -145,6 +146,6 @@ export async function runInGroup(options: Command): Promise<Ending> {
   if (signal.aborted) end();
   const [code] = await once(child, 'close');
   signal.removeEventListener('abort', end);
-  clearTimeout(deadline);
+  deadline?.cancel();
   return stopped ? 'stopped' : (code ?? 'killed');
 }

@@ -5,6 +5,7 @@ import { closeSync, existsSync, fstatSync, openSync, readSync, statSync, unlinkS
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
+import { type Countdown, countDown } from '../../shared/clock.ts';
 import { confine, isInside, realPath } from './paths.ts';
 
 export const MAX_FOUND_BYTES = 8 * 1024 * 1024;
@@ -32,14 +33,11 @@ async function collect(args: string[], cwd: string, signal: AbortSignal): Promis
   const path = join(tmpdir(), `muster-${randomUUID()}`);
   const file = openSync(path, 'wx+', 0o600);
   let watch: NodeJS.Timeout | undefined;
+  let limit: Countdown | undefined;
   try {
     unlinkSync(path);
-    const child = spawn(rgPath, args, {
-      cwd,
-      signal,
-      timeout: TIMEOUT_SECONDS * 1000,
-      stdio: ['ignore', file, 'pipe'],
-    });
+    const child = spawn(rgPath, args, { cwd, signal, stdio: ['ignore', file, 'pipe'] });
+    limit = countDown(TIMEOUT_SECONDS * 1000, () => child.kill());
     watch = setInterval(() => fstatSync(file).size > MAX_FOUND_BYTES && child.kill(), 20);
     let complaint = '';
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
@@ -58,6 +56,7 @@ async function collect(args: string[], cwd: string, signal: AbortSignal): Promis
     throw signal.aborted ? new Error('The search was stopped.') : error;
   } finally {
     clearInterval(watch);
+    limit?.cancel();
     closeSync(file);
   }
 }

@@ -56,12 +56,12 @@ test('a wrong option is refused by name', async () => {
   const tool = { name: 'a', description: 'A.', parameters: z.object({}), run() {} };
   for (const [options, words] of [
     [{ guardRails: [] }, 'guardRails'],
-    [{ workspace: join(data, 'none') }, 'workspace: there is no such folder'],
-    [{ tools: [{ ...tool, name: 'a b' }] }, 'tools.0.name'],
-    [{ tools: [{ ...tool, parameters: z.object({ at: z.date() }) }] }, 'tools.0.parameters'],
-    [{ env: { MUSTER_CONTEXT_WINDOW: 32_000 } }, 'env: each value must be text'],
-    [{ tools: [tool, tool] }, 'two have one name'],
-    [{ guardrails: [{ on: 'reply', check() {} }] }, 'guardrails.0.on'],
+    [{ workspace: join(data, 'none') }, 'workspace is not a folder'],
+    [{ tools: [{ ...tool, name: 'a b' }] }, 'tools[0].name'],
+    [{ tools: [{ ...tool, parameters: z.object({ at: z.date() }) }] }, 'tools[0].parameters'],
+    [{ env: { MUSTER_CONTEXT_WINDOW: 32_000 } }, 'env must hold only text'],
+    [{ tools: [tool, tool] }, 'a name of their own'],
+    [{ guardrails: [{ on: 'reply', check() {} }] }, 'guardrails[0].on'],
     [{ guardrails: [{ on: 'input', roles: ['team-leadr'], check() {} }] }, 'no role has the id "team-leadr"'],
   ])
     await expect(createMuster({ data, ...options })).rejects.toThrow(words);

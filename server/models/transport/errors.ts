@@ -38,6 +38,11 @@ export const brokenOff = (endpoint: Endpoint): ModelError =>
 export const garbled = (endpoint: Endpoint, quote: string): ModelError =>
   failure(endpoint, { kind: 'temporary', what: 'sent something that could not be read', advice: TRY_AGAIN }, quote);
 
+const OUT_OF_REACH: Diagnosis = {
+  kind: 'temporary',
+  what: 'could not be reached',
+  advice: 'Check the network and the base URL.',
+};
 const CONNECTION_FAULTS: [code: RegExp, Diagnosis][] = [
   [
     /ECONNREFUSED/,
@@ -63,15 +68,14 @@ const CONNECTION_FAULTS: [code: RegExp, Diagnosis][] = [
       advice: 'Check the port, and whether the base URL should begin with http: or https:.',
     },
   ],
+  [/ENOTFOUND|EAI_AGAIN/, { ...OUT_OF_REACH, what: 'could not be reached, because no host has that name' }],
+  [/ECONNRESET|EPIPE/, { ...OUT_OF_REACH, what: 'could not be reached, because the connection was closed' }],
+  [/UNREACH|ETIMEDOUT/, { ...OUT_OF_REACH, what: 'could not be reached, because its host does not answer' }],
 ];
-const OUT_OF_REACH: Diagnosis = {
-  kind: 'temporary',
-  what: 'could not be reached',
-  advice: 'Check the network and the base URL.',
-};
 
 export function unreachable(endpoint: Endpoint, error: NodeJS.ErrnoException): ModelError {
   const { code = '' } = error;
-  const diagnosis = CONNECTION_FAULTS.find(([pattern]) => pattern.test(code))?.[1] ?? OUT_OF_REACH;
-  return failure(endpoint, diagnosis, messageOf(error) || code);
+  const diagnosis = CONNECTION_FAULTS.find(([pattern]) => pattern.test(code))?.[1];
+  // The system's own words help only where there is no diagnosis.
+  return diagnosis ? failure(endpoint, diagnosis) : failure(endpoint, OUT_OF_REACH, messageOf(error) || code);
 }

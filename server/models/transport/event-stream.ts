@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { createParser } from 'eventsource-parser';
+import { type Countdown, countDown } from '../../../shared/clock.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { brokenOff, garbled, silent, unreachable } from './errors.ts';
 import { notAStream, providerError } from './provider-error.ts';
@@ -34,13 +35,14 @@ export async function streamEvents(
   signal.throwIfAborted();
   const attempt = new AbortController();
   const abort = (): void => attempt.abort();
-  const silence = setTimeout(abort, endpoint.silenceTimeout * 1000);
+  const silence = countDown(endpoint.silenceTimeout * 1000, abort);
   signal.addEventListener('abort', abort);
   try {
     const response = await send(body, attempt.signal).catch((error) => {
       if (!attempt.signal.aborted) throw unreachable(endpoint, error);
     });
-    if (response) await readResponse(endpoint, response, reader, silence.refresh());
+    silence.restart();
+    if (response) await readResponse(endpoint, response, reader, silence);
     signal.throwIfAborted();
     // What follows a finished reply is only its usage, which is not worth paying for the reply again.
     if (!reader.finished()) throw attempt.signal.aborted ? silent(endpoint) : brokenOff(endpoint);
@@ -48,7 +50,7 @@ export async function streamEvents(
     abort();
     throw signal.aborted ? signal.reason : error;
   } finally {
-    clearTimeout(silence);
+    silence.cancel();
     signal.removeEventListener('abort', abort);
   }
 }
@@ -58,7 +60,7 @@ async function readResponse(
   endpoint: Endpoint,
   response: IncomingMessage,
   reader: EventReader,
-  silence: NodeJS.Timeout,
+  silence: Countdown,
 ): Promise<void> {
   const { statusCode: status = 0, headers } = response;
   const labelled = status === 200 && headers['content-type']?.includes('text/event-stream');
@@ -82,7 +84,7 @@ async function readResponse(
       const text = arrived;
       arrived = '';
       if (ended) return;
-      silence.refresh();
+      silence.restart();
       try {
         if (status === 200) parser.feed(text);
         reader.flush();

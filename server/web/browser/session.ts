@@ -1,6 +1,8 @@
 // One agent's browser: a profile, its fence, and what its pages have done.
+
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Frame, Page, Request } from 'playwright-core';
+import { timeoutSignal } from '../../../shared/clock.ts';
 import { clip } from '../../../shared/text.ts';
 import type { Scope } from '../../team/ports.ts';
 import type { Rules } from '../rules.ts';
@@ -56,9 +58,9 @@ export async function startSession(scope: Scope, rules: Rules): Promise<Session>
     unseen: 0,
     notes: [],
     async settle() {
-      const deadline = Date.now() + SETTLE_MS;
+      const late = timeoutSignal(SETTLE_MS);
       do await delay(QUIET_MS);
-      while (loading.size > 0 && Date.now() < deadline);
+      while (loading.size > 0 && !late.aborted);
       // A request that stays open must not hold up every later action.
       loading.clear();
       await errorPage;
