@@ -34,6 +34,7 @@ export const emptyState = (): TeamState => ({
 
 /** Moves `state` past one entry, in place. It depends on nothing else, so a replay always gives the live state. */
 export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
+  if (event.type === 'clock.skipped') moveTimes(state, event.milliseconds);
   // The time before a recovery is time that the server was down.
   if (event.type !== 'conversation.recovered') runClocks(state, at - state.at);
   state.seq = seq;
@@ -136,6 +137,8 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
     case 'stage.judged':
     case 'goal.state':
     case 'conversation.recovered':
+    case 'clock.skipped':
+    case 'context.summarised':
     case 'context.compacted':
     case 'workflow.state':
       return;
@@ -149,6 +152,17 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
 function forgetRules(state: TeamState): void {
   state.rules = [];
   if (state.lifted) state.lifted = 'earlier';
+}
+
+/** Moves every moment that a time limit counts from, so that the limit has as long to run as it had. */
+function moveTimes(state: TeamState, milliseconds: number): void {
+  state.at += milliseconds;
+  for (const agent of state.agents) {
+    agent.since += milliseconds;
+    if (agent.retryAt !== undefined) agent.retryAt += milliseconds;
+    for (const mail of agent.inbox) mail.at += milliseconds;
+    for (const call of agent.calls) if (call.startedAt !== undefined) call.startedAt += milliseconds;
+  }
 }
 
 function runClocks(state: TeamState, milliseconds: number): void {

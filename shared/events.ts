@@ -76,6 +76,11 @@ export const TeamEvent = z.discriminatedUnion('type', [
     'A server came to work that was left unfinished. With `handedOver`, the one before left in good order.',
     { handedOver: z.boolean().optional() },
   ),
+  event(
+    'clock.skipped',
+    'The machine slept, or its clock was set, so these milliseconds count toward no time limit. They are negative if it was set back.',
+    { milliseconds: z.number() },
+  ),
   event('conversation.renamed', 'The title changed.', { title: z.string(), person }),
 
   event(
@@ -160,6 +165,11 @@ export const TeamEvent = z.discriminatedUnion('type', [
     overflow: z.boolean().optional().describe('The request was too long for the model.'),
     usage: Usage,
   }),
+  event(
+    'context.summarised',
+    'A history too long for one request is summarised in parts. These are the notes on its first `through` characters.',
+    { agent, summary: z.string(), through: count },
+  ),
   event(
     'context.compacted',
     "`summary` replaces the agent's history, except for the last `kept` messages and up to `quoteLimit` characters of mail.",

@@ -1,10 +1,11 @@
+// Which question an answer is for.
 import type { CommandOf } from '../../shared/commands.ts';
 import { LEADER, sameName, USER } from '../../shared/names.ts';
 import type { Mail } from '../../shared/records.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { findAgent, owedBy, questionAnsweredBy, questionsFrom } from '../../shared/team-queries.ts';
-import type { Request, TeamState } from '../../shared/team-state.ts';
-import { clip } from '../../shared/text.ts';
+import type { Agent, Request, TeamState } from '../../shared/team-state.ts';
+import { clip, headline } from '../../shared/text.ts';
 
 type Address = Pick<CommandOf<'send'>, 'to' | 'when' | 'answers'>;
 
@@ -36,4 +37,15 @@ export function urgencyOfAnswer(state: TeamState, question: Request, answer: str
   // An answer that the agent is blocked on interrupts nothing.
   const isAwaited = findAgent(state, question.from)?.calls.some(({ waitsFor }) => waitsFor === question.message);
   return isAwaited ? 'wake' : 'now';
+}
+
+/** The question that an agent's answer to `asker` is for: the one with that id, or else the only one that it has read. */
+export function questionMeant(state: TeamState, agent: Agent, asker: string, id?: string): Request {
+  const open = owedBy(state, agent.name, 'question').filter(({ from, read }) => from === asker && read);
+  if (open.length === 0)
+    throw new Refusal('not_found', `${asker} has no open question for you, so nothing was sent. Use tell for a note.`);
+  const [question, another] = id ? open.filter(({ message }) => sameName(message, id.trim())) : open;
+  if (question && !another) return question;
+  const choices = open.map(({ message, text }) => `- ${message}: ${JSON.stringify(headline(text, 200))}`);
+  throw new Refusal('conflict', `Nothing was sent. Set id to the question that this answers:\n${choices.join('\n')}`);
 }

@@ -71,6 +71,9 @@ export class Contexts {
       case 'tool.finished':
         history.addResult(event);
         return;
+      case 'context.summarised':
+        history.partSummary = { summary: event.summary, through: event.through };
+        return;
       case 'context.compacted':
         history.compact(recap(state, agent, history, event), event.kept);
         return;

@@ -9,7 +9,9 @@ const INTERRUPTED = '[interrupted]';
 /** The server's part of the system prompt, and the tools, until a provider reports the true size. */
 const FIXED_TOKENS = 1500;
 const IMAGE_TOKENS = 1500;
-const USER_MESSAGES_KEPT = 5;
+const ENVELOPE_LENGTH = 60;
+/** In characters. */
+export const USER_MAIL_KEPT = 80_000;
 
 export const estimateTokens = (text: string): number => Math.ceil(Buffer.byteLength(text) / 4);
 
@@ -21,6 +23,16 @@ export const textOf = (message: Message): string =>
   message.role === 'assistant'
     ? [message.text, ...message.calls.map((call) => `${call.tool} ${call.arguments}`)].join('\n')
     : message.text;
+
+/** The newest of `mail` that together fit in `room` characters, oldest first. The very newest is always among them. */
+export function latestWithin<Item extends { text: string }>(mail: readonly Item[], room: number): Item[] {
+  let used = 0;
+  const firstLeftOut = mail.findLastIndex(({ text }) => {
+    used += text.length + ENVELOPE_LENGTH;
+    return used > room;
+  });
+  return mail.slice(Math.min(firstLeftOut + 1, mail.length - 1));
+}
 
 /** What one agent's model is sent. `messages` only grows until a compaction, and is valid for every provider. */
 export class History {
@@ -35,12 +47,16 @@ export class History {
   userMail: Mail[] = [];
   /** `overflowed`: the provider refused its size. `compacted`: it has not been sent since it was summarised. */
   fit: 'fits' | 'overflowed' | 'compacted' = 'fits';
+  /** While it is summarised in parts: the notes so far, and how many characters of its transcript they cover. */
+  partSummary?: { summary: string; through: number };
+  /** The tool results that hold an awaited reply or a refusal. Those are somebody's words, not a tool's output. */
+  readonly resultsWithMail = new Set<Message>();
 
   /** Envelopes that the next round will send as one user message. */
   private unsent: string[] = [];
   private unsentImages: Image[] = [];
   /** The latest round's calls, until all have results. */
-  private calls: (Call & { reply?: string; result?: string; images?: Image[] })[] = [];
+  private calls: (Call & { reply?: string; refused?: boolean; result?: string; images?: Image[] })[] = [];
 
   constructor(
     public setup: Setup,
@@ -57,7 +73,7 @@ export class History {
 
   read(mail: Mail, waitingCall?: string): void {
     const { images = [], ...words } = mail;
-    if (mail.from === USER) this.userMail = [...this.userMail, words].slice(-USER_MESSAGES_KEPT);
+    if (mail.from === USER) this.userMail = latestWithin([...this.userMail, words], USER_MAIL_KEPT);
     this.unsentImages.push(...images);
     this.tokens += images.length * IMAGE_TOKENS;
     const call = this.calls.find((open) => open.call === waitingCall);
@@ -69,6 +85,7 @@ export class History {
   /** Closes the user's side for a request. Chat templates want the sides to alternate, and no side empty. */
   seal(news: Record<string, string> | undefined): void {
     this.fit = 'fits';
+    this.partSummary = undefined;
     if (news) {
       Object.assign(this.news, news);
       this.tell(fromSystem('news', Object.values(news).join('\n\n')), 'first');
@@ -97,15 +114,19 @@ export class History {
   }
 
   /** Results join the history together and in the order of the calls, however they finished. */
-  addResult({ call: id, output, images }: EventOf<'tool.finished'>): void {
+  addResult({ call: id, outcome, output, images }: EventOf<'tool.finished'>): void {
     const call = this.calls.find((open) => open.call === id);
     if (!call) return;
     call.result = [defuse(output), call.reply].filter(Boolean).join('\n') || '(no output)';
     call.images = images;
+    call.refused = outcome === 'denied';
     this.tokens += estimateTokens(call.result) + (images?.length ?? 0) * IMAGE_TOKENS;
     if (this.calls.some((open) => open.result === undefined)) return;
-    for (const { providerId, result = '', images } of this.calls.splice(0))
-      this.messages.push({ role: 'tool', providerId, text: result, images });
+    for (const { providerId, result = '', images, reply, refused } of this.calls.splice(0)) {
+      const message: Message = { role: 'tool', providerId, text: result, images };
+      this.messages.push(message);
+      if (reply || refused) this.resultsWithMail.add(message);
+    }
   }
 
   /** What the agent said and called in its last `count` rounds. */
@@ -128,6 +149,7 @@ export class History {
   /** Replaces all but the last `kept` messages, which must not start with a tool's result. */
   compact(recap: string, kept: number): void {
     const tail = this.messages.slice(this.messages.length - kept);
+    for (const message of this.messages.slice(0, this.messages.length - kept)) this.resultsWithMail.delete(message);
     const [first, ...rest] = tail;
     if (!first) this.unsent.unshift(recap);
     if (first?.role === 'user') this.messages = [{ ...first, text: `${recap}\n${first.text}` }, ...rest];
@@ -137,6 +159,7 @@ export class History {
     this.news = {};
     this.sent = 0;
     this.fit = 'compacted';
+    this.partSummary = undefined;
   }
 }
 

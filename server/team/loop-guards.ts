@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
+import { subjectOf } from '../../shared/call-subject.ts';
 import type { EventOf, TeamEvent } from '../../shared/events.ts';
 import { isAgentName, LEADER, TEAM_TOOLS, USER } from '../../shared/names.ts';
-import type { Mail } from '../../shared/records.ts';
+import type { Call, Mail } from '../../shared/records.ts';
 import { findAgent } from '../../shared/team-queries.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 
@@ -59,7 +60,7 @@ export class LoopGuards {
   ): void {
     const agent = findAgent(state, name);
     const open = agent?.calls.find((call) => call.call === id);
-    // A wait's result is its mail, and a live command may fairly be polled.
+    // A wait's result is its mail.
     if (!open || open.waitsFor || outcome === 'skipped' || outcome === 'interrupted') {
       this.streaks.delete(name);
       return;
@@ -67,8 +68,7 @@ export class LoopGuards {
     const call = `${tool} ${open.arguments}`;
     const result = hash('sha1', output, 'base64');
     const last = this.streaks.get(name);
-    const polling = agent?.jobs.length && !TEAM_TOOLS.includes(tool) && !writeTools.has(tool);
-    const repeated = last?.call === call && last.result === result && !polling;
+    const repeated = last?.call === call && last.result === result && !pollsLiveCommand(state, open);
     this.streaks.set(name, { call, result, length: repeated ? last.length + 1 : 1 });
 
     const wrote = writeTools.has(tool) && outcome === 'ok';
@@ -76,4 +76,10 @@ export class LoopGuards {
     this.seenResults.add(result);
     if (this.seenResults.size > RESULTS_REMEMBERED) this.seenResults.clear();
   }
+}
+
+/** Looking at a command that still runs may fairly give the same result again and again. */
+function pollsLiveCommand({ agents }: TeamState, call: Call): boolean {
+  const jobs = agents.flatMap((agent) => agent.jobs);
+  return jobs.some((job) => call.tool === 'manage_commands' || subjectOf(call) === `output:${job.call}`);
 }

@@ -4,7 +4,7 @@ import { LEADER } from '../../shared/names.ts';
 import type { Call, Outcome } from '../../shared/records.ts';
 import { owedBy } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
-import { clip } from '../../shared/text.ts';
+import { headline } from '../../shared/text.ts';
 import { notify } from './mail.ts';
 import type { Team } from './team.ts';
 
@@ -30,7 +30,7 @@ export function finishJob(
 ): void {
   const atWork = agent.name === LEADER || owedBy(team.state, agent.name, 'task').length > 0;
   const urgency = job.awaited || (atWork && !cutShort) ? 'wake' : 'quiet';
-  notify(team, agent.name, `Background command ${job.call} has ended: ${clip(subjectOf(job), 200)}\n${output}`, {
+  notify(team, agent.name, `Background command ${job.call} has ended: ${headline(subjectOf(job), 200)}\n${output}`, {
     job: job.call,
     urgency,
     person,

@@ -116,12 +116,16 @@ function acceptReply(team: Team, agent: Agent, { calls, cutOff, usage, replay, w
 }
 
 function acceptSummary(team: Team, agent: Agent, { usage, cutOff }: ModelReply, text: string, plan: Compaction): void {
-  if (cutOff || !text.trim()) {
-    retryOrFail(team, agent, new ModelError('temporary', 'The model gave no complete summary of the earlier work.'));
+  if (cutOff || !text.trim() || text.length > plan.longestSummary) {
+    retryOrFail(
+      team,
+      agent,
+      new ModelError('temporary', 'The model gave no complete summary of the earlier work in the room that it has.'),
+    );
     return;
   }
   finishRound(team, agent, { usage });
-  team.record({ type: 'context.compacted', agent: agent.name, ...plan.outcome(text) });
+  team.record(plan.outcome(agent.name, text));
 }
 
 function retryOrFail(team: Team, agent: Agent, thrown: unknown): void {

@@ -5,7 +5,7 @@ import type { Gate, ModelCall } from './ports.ts';
 import type { Team } from './team.ts';
 
 /** The arguments that are names or commands. Any other may be read by someone, even one that the tool does not take. */
-const NOT_WORDS = ['to', 'member', 'name', 'model', 'thinking_mode', 'after', 'skills', 'check', 'status'];
+const NOT_WORDS = ['to', 'id', 'member', 'name', 'model', 'thinking_mode', 'after', 'skills', 'check', 'status'];
 
 /** A reply's text and the mail in its calls as they leave the output gates, or why they may not. */
 export async function screenReply(

@@ -1,6 +1,8 @@
-import { LEADER } from '../../shared/names.ts';
+import { LEADER, USER } from '../../shared/names.ts';
+import type { Mail } from '../../shared/records.ts';
 import { childrenOf } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
+import { headline } from '../../shared/text.ts';
 import { notify, reply } from './mail.ts';
 import { finishCall, skipUnstartedCalls } from './outcomes.ts';
 import { interruptStream } from './streams.ts';
@@ -32,12 +34,30 @@ export function stopAgent(team: Team, agent: Agent, reason: string, failed = fal
     else if (from === agent.name && kind === 'question')
       notify(team, to, `${agent.name} has stopped, and no longer needs an answer.`, { replyTo, urgency: 'quiet' });
   }
+  // After a failure, which nobody asked for, the user's words wake the agent instead.
+  if (!failed) returnUnreadMail(team, agent, 'stopped');
   team.equipment.delete(agent.name);
   team.record({ type: 'agent.stopped', agent: agent.name, reason, failed, person });
 }
 
+export const unreadUserMail = ({ inbox }: Agent): Mail[] => inbox.filter(({ from }) => from === USER);
+
+/** Nothing will wake the agent to read the user's messages, so they go back with the reason. */
+function returnUnreadMail(team: Team, agent: Agent, cause: 'stopped' | 'dismissed'): void {
+  for (const { message, text } of unreadUserMail(agent)) {
+    team.record({ type: 'message.withdrawn', message, agent: agent.name });
+    notify(
+      team,
+      USER,
+      `${agent.name} was ${cause} before it read your message: "${headline(text, 200)}". Send it again if it still applies.`,
+      { urgency: 'quiet' },
+    );
+  }
+}
+
 export function dismiss(team: Team, agent: Agent): void {
   for (const child of childrenOf(team.state, agent)) dismiss(team, child);
+  returnUnreadMail(team, agent, 'dismissed');
   team.record({ type: 'agent.state', agent: agent.name, state: 'dismissed' });
 }
 

@@ -4,11 +4,12 @@ import { Thinking } from '../../shared/records.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { findAgent, owedBy } from '../../shared/team-queries.ts';
 import type { Agent } from '../../shared/team-state.ts';
+import { questionMeant } from './answers.ts';
 import { post, reply } from './mail.ts';
 import { findOrStartMember, requireModel, requireOwnMember, requireSkills } from './members.ts';
 import { requireEarlierTasks } from './process/tasks.ts';
 import { describeTeam, requireAgent, requireRecipient } from './roster.ts';
-import { dismiss, stopAgent } from './stop.ts';
+import { dismiss, stopAgent, unreadUserMail } from './stop.ts';
 import { define, type TeamTool, words } from './team-tool.ts';
 
 const assign = define({
@@ -85,9 +86,12 @@ const stopMember = define({
   }),
   run(args, { team, agent }) {
     const member = requireOwnMember(team.state, args.member, agent);
+    const unread = unreadUserMail(member).map(
+      ({ text }) => `\nIt had yet to read this from the user: ${JSON.stringify(text)}`,
+    );
     stopAgent(team, member, `Stopped by ${agent.name}.`);
     if (args.dismiss) dismiss(team, member);
-    return `${member.name} was ${args.dismiss ? 'dismissed' : 'stopped'}.`;
+    return `${member.name} was ${args.dismiss ? 'dismissed' : 'stopped'}.${unread.join('')}`;
   },
 });
 
@@ -112,31 +116,26 @@ const ask = define({
   },
 });
 
-const Answer = z.object({ to: z.string().describe('Who asked.'), text: words });
+const Answer = z.object({
+  to: z.string().describe('Who asked.'),
+  text: words,
+  id: z.string().optional().describe('Of the question, if several.'),
+});
 
 const answer = define<z.infer<typeof Answer> & { approve?: boolean }>({
   name: 'answer',
   description: 'Answer a question that you were asked, and carry on with your turn.',
   parameters: Answer,
-  run({ to, text, approve }, { team, agent }) {
+  run({ to, text, id, approve }, { team, agent }) {
     const asker = requireRecipient(team.state, to, agent);
     if (asker === USER) {
       post(team, { from: agent.name, to: USER, kind: 'answer', text, urgency: 'quiet' });
       return 'Sent to the user.';
     }
-    const [question, ...others] = owedBy(team.state, agent.name, 'question').filter(
-      ({ from, read }) => from === asker && read,
-    );
-    if (!question)
-      throw new Refusal(
-        'not_found',
-        `${asker} has no open question for you, so nothing was sent. Use tell for a note.`,
-      );
+    const question = questionMeant(team.state, agent, asker, id);
     if (question.plan && approve) team.record({ type: 'plan.approved', agent: asker });
     reply(team, question, 'answer', question.plan ? `${approve ? 'Approved' : 'Not approved'}. ${text}` : text);
-    return others.length > 0
-      ? `Answered the oldest question from ${asker}, who has ${others.length} more open.`
-      : `Answered ${asker}.`;
+    return `Answered ${asker}.`;
   },
 });
 

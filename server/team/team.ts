@@ -1,6 +1,7 @@
 import type { TeamEvent } from '../../shared/events.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { Alarm } from './alarm.ts';
 import type { Draft, Feed } from './feed.ts';
 import type { History } from './history.ts';
 import type { Journal } from './journal.ts';
@@ -49,8 +50,7 @@ export class Team {
   readonly projections: Projections;
   readonly state: TeamState;
   private closed = false;
-  private timer?: NodeJS.Timeout;
-  private dueAt = Infinity;
+  private readonly alarm = new Alarm(() => this.decide(() => {}));
 
   constructor(
     readonly journal: Journal,
@@ -65,20 +65,19 @@ export class Team {
 
   /** Nothing is in flight or due, so only a command can change it. */
   get isQuiet(): boolean {
-    return this.streams.size + this.runs.size + this.errands.size === 0 && this.dueAt === Infinity;
+    return this.streams.size + this.runs.size + this.errands.size === 0 && !this.alarm.isSet;
   }
 
   /** The only way in. A decision is synchronous, so it sees one state, and it is committed with all that it causes. */
   decide<Result>(decision: () => Result): Result | undefined {
     if (this.closed) return undefined;
     try {
+      const skipped = this.alarm.skippedTime();
+      if (skipped !== 0) this.record({ type: 'clock.skipped', milliseconds: skipped });
       const result = decision();
-      clearTimeout(this.timer);
-      this.dueAt = Infinity;
+      this.alarm.clear();
       this.advance(this);
-      // A longer delay than setTimeout can hold would fire at once.
-      if (this.dueAt < Infinity)
-        this.timer = setTimeout(() => this.decide(() => {}), Math.min(this.dueAt - Date.now(), 2 ** 30));
+      this.alarm.start();
       return result;
     } catch (error) {
       if (error instanceof Refusal) throw error;
@@ -105,7 +104,7 @@ export class Team {
   /** Whether `time` has come. If it has not, the team advances again when it does. */
   isDue(time: number): boolean {
     if (time <= Date.now()) return true;
-    this.dueAt = Math.min(this.dueAt, time);
+    this.alarm.setNoLaterThan(time);
     return false;
   }
 
@@ -116,7 +115,7 @@ export class Team {
   /** Drops what is in flight and records nothing, as a crash would. Recovery does the rest at the next load. */
   close(): void {
     this.closed = true;
-    clearTimeout(this.timer);
+    this.alarm.clear();
     for (const { abort } of [...this.streams.values(), ...this.runs.values()]) abort.abort();
     for (const errand of this.errands.values()) errand.abort();
   }

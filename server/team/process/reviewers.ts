@@ -3,6 +3,7 @@ import { LEADER, SYSTEM, USER } from '../../../shared/names.ts';
 import type { Review } from '../../../shared/process-state.ts';
 import { findAgent } from '../../../shared/team-queries.ts';
 import { clip } from '../../../shared/text.ts';
+import { latestWithin } from '../history.ts';
 import { post } from '../mail.ts';
 import { findRole, nextName, startingAs } from '../members.ts';
 import { isScreened } from '../scope.ts';
@@ -11,6 +12,7 @@ import type { Team } from '../team.ts';
 
 const READING_TOOLS = ['read_file', 'list_files', 'search_files'];
 const EVIDENCE_LENGTH = 6000;
+const USERS_WORDS_LENGTH = 30_000;
 
 export type Finding = Pick<EventOf<'review.finished'>, 'pass' | 'reason'>;
 
@@ -70,7 +72,7 @@ export function closeReview(team: Team, { reviewer, purpose, subject }: Review, 
   dismiss(team, agent);
 }
 
-/** What the user has said to an agent, as evidence of what they want. */
+/** What the user has said to an agent, as evidence of what they want. No message is cut, since any line may be a rule. */
 export function usersWords(team: Team, agent = LEADER): string {
   const { state, projections } = team;
   const { userMail } = projections.contexts.of(agent);
@@ -79,12 +81,11 @@ export function usersWords(team: Team, agent = LEADER): string {
   const unread = findAgent(state, agent)?.inbox.filter(
     ({ from, screened }) => from === USER && (screened || !isGuarded),
   );
-  const latest = [...userMail, ...(unread ?? [])].map(({ text }) => clip(text, EVIDENCE_LENGTH));
+  const latest = latestWithin([...userMail, ...(unread ?? [])], USERS_WORDS_LENGTH);
   const request = agent === LEADER && state.workflow?.status === 'running' && state.workflow.request;
-  const words =
-    request && !userMail.some(({ message }) => message === request.message) ? [request.text, ...latest] : latest;
+  const words = request && !latest.some(({ message }) => message === request.message) ? [request, ...latest] : latest;
   if (words.length === 0) return '';
-  return `The user's messages to ${agent}, oldest first:\n${words.map((text) => `- ${JSON.stringify(text)}`).join('\n')}`;
+  return `The user's messages to ${agent}, oldest first:\n${words.map(({ text }) => `- ${JSON.stringify(text)}`).join('\n')}`;
 }
 
 /** The members' results from epoch `since` on. They are claims, and the reviewer is told so. */
