@@ -80,7 +80,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const files = createFiles(host);
   const checkpoints = createCheckpoints(host);
   const isolation = createIsolation(host, checkpoints);
-  const studio = createStudio(host, shelves, { mcp, onRoleDeleted: knowledge.forget });
+  const studio = createStudio(host, shelves, { mcp, knowledge, settings });
   const perform: Desk['perform'] = (command, by) => services.desk.perform(command, by);
   const retention = createRetention(host, store, perform);
   const schedules = createSchedules(host, {
@@ -99,7 +99,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const equippers: Feature[] = [
     ...parts.features,
     files,
-    createResults(host),
+    createResults(host, catalog),
     studio,
     schedules,
     createEvidence(host, checkpoints),
@@ -111,7 +111,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
 
   async function equip(scope: Scope): Promise<Equipment> {
     const equipment = await equipFrom(equippers, scope, isolation.workspaceOf);
-    return { ...equipment, tools: equipment.tools.map(skills.guard).map(work.guard).map(checkpoints.track) };
+    return { ...equipment, tools: equipment.tools.map(parts.guard).map(checkpoints.track) };
   }
   const conversations: Conversations = new Conversations(
     {
@@ -154,8 +154,12 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     roles: (workspace) => catalog.list(host.workspaceAt(workspace)),
     readAttachments: files.readAttachments,
     redact: hideSecrets,
-    erase: async (id, listing?: Listing) =>
-      void (await Promise.all(features.map((feature) => feature.erase?.(id, listing)))),
+    async erase(id, listing?: Listing) {
+      const erasures = features.map((feature) => feature.erase?.(id, listing));
+      // One that fails must not be reported while the others are still at work.
+      await Promise.allSettled(erasures);
+      await Promise.all(erasures);
+    },
     async terms({ workspace, permissions, supervision, budget, model, demo }) {
       settings.reload();
       return {
@@ -184,6 +188,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
 
   try {
     await store.opened();
+    await knowledge.migrate().catch(log.error);
     listener = await listen(services, { ...options, token, clientFolder: built('client') });
   } catch (error) {
     await close();

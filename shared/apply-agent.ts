@@ -106,9 +106,14 @@ function finishRound(state: TeamState, agent: Agent, event: EventOf<'round.finis
 
 export function spend(state: TeamState, agent: Agent, usage: Usage): void {
   agent.usage = addUsage(agent.usage, usage);
-  state.usage = addUsage(state.usage, usage);
   const task = currentTask(state, agent.name);
   if (task) task.usage = addUsage(task.usage ?? noUsage(), usage);
+  spendInAll(state, usage);
+}
+
+/** The conversation's own totals, which no rewind takes back. */
+export function spendInAll(state: TeamState, usage: Usage): void {
+  state.usage = addUsage(state.usage, usage);
   const { input, cached, output } = usage;
   const cost = input - cached + Math.ceil(cached / 10) + output;
   state.spent += cost;

@@ -1,4 +1,4 @@
-import { applyAgentEvent, newAgent, spend } from './apply-agent.ts';
+import { applyAgentEvent, newAgent, spend, spendInAll } from './apply-agent.ts';
 import { applyMailEvent, renewAllowance } from './apply-mail.ts';
 import { applyProcessEvent } from './apply-process.ts';
 import type { Entry } from './events.ts';
@@ -89,9 +89,19 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
         paused: undefined,
       });
       state.rewinds.push({ seq, to: event.to });
+      if (!state.renamed) state.title = event.title ?? state.title;
+      return;
+    case 'event.withheld':
+      if (event.usage) spendInAll(state, event.usage);
+      state.counts.rounds = event.round ?? state.counts.rounds;
+      if (event.mail) state.counts.messages++;
+      if (event.mail === 'task') state.counts.tasks++;
+      if (event.mail === 'user') state.spentUnattended = 0;
+      if (event.to !== undefined) state.rewinds.push({ seq, to: event.to });
       return;
     case 'conversation.renamed':
       state.title = event.title;
+      state.renamed = true;
       return;
     case 'agent.spawned':
       state.role ??= event.role;

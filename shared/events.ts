@@ -64,7 +64,23 @@ export const TeamEvent = z.discriminatedUnion('type', [
   event(
     'conversation.rewound',
     'Files and agents went back to how they stood after event `to`. Spend and settings stay as they are now.',
-    { to: count, team: TeamPart, files: z.array(z.string()), person },
+    {
+      to: count,
+      team: TeamPart,
+      title: z.string().optional().describe('The title as it was then. One that a person gave stays instead.'),
+      files: z.array(z.string()).describe('The files that went back. Empty for those who do not see what was rewound.'),
+      person,
+    },
+  ),
+  event(
+    'event.withheld',
+    'Stands for an event that was rewound, which only the creator and the owners see. It has just what a rewind does not take back.',
+    {
+      usage: Usage.optional().describe('What it spent.'),
+      round: count.optional().describe('The round that it began.'),
+      mail: z.enum(['user', 'task', 'other']).optional().describe('It was mail, and so used a message id.'),
+      to: count.optional().describe('It was itself a rewind, to this event.'),
+    },
   ),
   event(
     'conversation.copied',

@@ -131,6 +131,7 @@ export const Setup = z.object({
     .describe(
       "The role came from a workspace that the user has not trusted, so the owner's grants to its id do not apply.",
     ),
+  source: z.string().optional().describe("A digest of the path of the role's file, which tells namesakes apart."),
   output: z.record(z.string(), z.unknown()).optional().describe('A JSON Schema that its result must meet.'),
   guardrails: z.array(Guardrail).optional(),
   handoffs: z.array(z.string()).optional().describe('Ids of the roles that it may become, with its history.'),

@@ -94,6 +94,8 @@ export const TeamState = TeamPart.extend({
   seq: z.number(),
   at: z.number(),
   title: z.string(),
+  /** A person gave the title, so no rewind takes it back. */
+  renamed: z.boolean().optional(),
   workspace: z.string(),
   permissions: Permissions,
   supervision: Supervision,

@@ -8,7 +8,7 @@ import { nameSome } from '../checkpoints/windows.ts';
 import type { Feature, Host } from '../feature.ts';
 import { log } from '../log.ts';
 import type { GateContext, Scope, Verdict } from '../team/ports.ts';
-import { isInside } from '../workspace/paths.ts';
+import { isInside, requireWorkspace } from '../workspace/paths.ts';
 import { protectedPaths } from '../workspace/protected.ts';
 import { removeFolder } from '../workspace/remove-folder.ts';
 import { stateFolder } from '../workspace/state-folder.ts';
@@ -32,6 +32,7 @@ export function createIsolation(host: Host, checkpoints: FileCheckpoints): Isola
 
   async function make(checkout: Checkout, project: string): Promise<void> {
     if (factsOf(checkout)) return;
+    requireWorkspace(project);
     const holder = [project, host.dataFolder].find((folder) => isInside(folder, checkout.folder));
     if (holder) throw new Error(`it would lie inside ${holder}. Set XDG_STATE_HOME to a folder outside that`);
     const hidden = isInside(project, host.dataFolder) ? [`${toPath(relative(project, host.dataFolder))}/`] : [];

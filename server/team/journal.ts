@@ -95,9 +95,21 @@ export class Journal {
 
 export function listingOf(
   id: string,
-  { title, workspace, state, paused, approvals, requests, demo, creator, shared, at }: TeamState,
+  { title, workspace, state, paused, approvals, requests, demo, creator, shared, rewinds, at }: TeamState,
 ): Listing {
   const needs =
     approvals.filter(({ review }) => !review).length + requests.filter((request) => request.to === USER).length;
-  return { id, title, workspace, state, reason: paused, needs, demo, creator, shared, updatedAt: at };
+  return {
+    id,
+    title,
+    workspace,
+    state,
+    reason: paused,
+    needs,
+    demo,
+    creator,
+    shared,
+    rewinds: [...rewinds],
+    updatedAt: at,
+  };
 }

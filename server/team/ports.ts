@@ -5,6 +5,7 @@ import type { ReplyTo } from '../../shared/commands.ts';
 import type { Channel } from '../../shared/frames.ts';
 import type { PermissionMode, WorkToolName } from '../../shared/names.ts';
 import type { Call, Image, Replay, Setup, Thinking, Usage } from '../../shared/records.ts';
+import type { Span } from '../../shared/rewinds.ts';
 import type { ActionKind, Rule } from '../../shared/rules.ts';
 
 export type ModelCall = Omit<Call, 'call'>;
@@ -167,6 +168,8 @@ export type Permit = (action: Action, scope: Scope, remembered: readonly Rule[])
 export interface CallScope extends Scope {
   /** Whether exactly this URL came from the user, a search or a fetched page. */
   knowsUrl(url: string): boolean;
+  /** Whether a rewind has taken back this call or check. */
+  wasRewound?(call: string): boolean;
 }
 
 export interface ToolContext extends CallScope {
@@ -238,8 +241,10 @@ export interface Store {
   loadSnapshot(conversation: string): Promise<Uint8Array | undefined>;
   list(): Promise<Listing[]>;
   find(conversation: string): Promise<Listing | undefined>;
-  /** With `among`, only in those conversations. */
-  search(words: string, among?: readonly string[]): Promise<SearchHit[]>;
+  /** Replaces a listing without an event, unless it is no longer `from`. */
+  relist(from: Listing, to: Listing): Promise<void>;
+  /** With `among`, only in those conversations. `except` has, by conversation, the events to leave out. */
+  search(words: string, among?: readonly string[], except?: Record<string, Span[]>): Promise<SearchHit[]>;
   /** Leaves no trace of it in the data folder. False if there was none. */
   delete(conversation: string): Promise<boolean>;
 }

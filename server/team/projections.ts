@@ -19,6 +19,8 @@ export class Projections {
   readonly sends = new Map<string, { digest: string; message: string }>();
   /** URLs that an agent cannot have made up, oldest first. */
   readonly urls = new Set<string>();
+  /** The event at which each call began. */
+  readonly calls = new Map<string, number>();
 
   apply(entry: Entry): void {
     const { event } = entry;
@@ -27,6 +29,7 @@ export class Projections {
     this.guards.apply(this.state, event);
     if (event.type === 'message.queued' && event.send && !this.sends.has(event.send.id))
       this.sends.set(event.send.id, { digest: event.send.digest, message: event.message });
+    if (event.type === 'tool.started') this.calls.set(event.call, entry.seq);
     this.noteUrls(event);
     applyEvent(this.state, entry);
   }
@@ -41,7 +44,7 @@ export class Projections {
   }
 
   restore(snapshot: Uint8Array): void {
-    const { state, contexts, guards, sends, urls }: Projections = deserialize(snapshot);
+    const { state, contexts, guards, sends, urls, calls }: Projections = deserialize(snapshot);
     // Serialising keeps the data of an object, but not its class.
     Object.setPrototypeOf(guards, LoopGuards.prototype);
     Object.setPrototypeOf(contexts, Contexts.prototype);
@@ -49,7 +52,7 @@ export class Projections {
     Object.setPrototypeOf(contexts.redirects, Redirects.prototype);
     for (const history of contexts.histories.values()) Object.setPrototypeOf(history, History.prototype);
     Object.assign(this.state, state);
-    Object.assign(this, { contexts, guards, sends, urls });
+    Object.assign(this, { contexts, guards, sends, urls, calls });
   }
 
   private noteUrls(event: TeamEvent): void {

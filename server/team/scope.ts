@@ -1,3 +1,4 @@
+import { isWithin, rewoundSpans } from '../../shared/rewinds.ts';
 import { findAgent } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
 import type { CallScope } from './ports.ts';
@@ -19,6 +20,11 @@ export const scopeOf = (team: Team, agent: Agent): CallScope => ({
   reviewsSince: team.state.reviews.find(({ reviewer, purpose }) => reviewer === agent.name && purpose !== 'approval')
     ?.since,
   knowsUrl: (url) => URL.canParse(url) && team.projections.urls.has(new URL(url).href),
+  wasRewound(call) {
+    // A check is no event until it ends, so it is named after the event at which it began.
+    const began = team.projections.calls.get(call) ?? Number(call.replace('check-', ''));
+    return isWithin(rewoundSpans(team.state.rewinds), began);
+  },
 });
 
 /** Its delegates count too, or they could make the changes for it. */

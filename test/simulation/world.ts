@@ -166,6 +166,7 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
       read: async (_, after, limit) => stored.slice(after, after + limit),
       saveSnapshot: async () => {},
       loadSnapshot: async () => undefined,
+      find: async () => undefined,
       list: async () => (listing ? [listing] : []),
     };
     const tools = [tool('read_file', 'read'), tool('write_file', 'write'), tool('run_command', 'command')];
