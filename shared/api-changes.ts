@@ -28,11 +28,16 @@ export type FileChange = z.infer<typeof FileChange>;
 export const Changes = response(() => ({
   files: z.array(FileChange),
   unrestorable: z.array(z.string()).describe('Sentences that name what has no way back.'),
+  unlisted: z.array(z.string()).optional().describe('Sentences about changes that `files` lacks, if there are any.'),
 }));
 export type Changes = z.infer<typeof Changes>;
 
 export const FileDiff = response(() => ({
-  diff: z.string().describe('A unified diff. It is empty if `withheld` says why.'),
+  diff: z.string().describe('A unified diff. It is empty if no line differs, or if `withheld` says why.'),
+  modes: z
+    .object({ before: z.string().nullable(), after: z.string().nullable() })
+    .optional()
+    .describe('Given where no line differs: its permissions in octal, or null on the side where it does not exist.'),
   withheld: z.enum(['sensitive', 'binary', 'too_large']).optional(),
   cut: z.boolean().describe('Only its start is given.'),
 }));

@@ -44,7 +44,7 @@ export default function RewindDialog({ seq, message }: NonNullable<LiveConversat
     live.change({
       mark: undefined,
       filter: undefined,
-      ...(message && { draftRequest: { ...message } }),
+      ...(message && { draftRequest: { ...message, rewound: seq } }),
     });
     // The workspace can change between the preview and the rewind.
     const unforeseen = [

@@ -67,8 +67,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
   }
 
   async function run(tool: Tool, args: unknown, context: ToolContext): Promise<ToolResult> {
-    const { conversation, epoch, project, workspace, signal } = context;
-    const action = tool.action(args, context);
+    const { conversation, epoch, project, workspace, signal, action } = context;
     if (action?.kind === 'write') {
       const path = pathIn(context, action.target);
       if (!path) return tool.run(args, context);

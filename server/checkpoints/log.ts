@@ -24,7 +24,10 @@ export interface Change extends When {
   after?: Version;
   /** When the work began. */
   at: number;
-  /** It may be someone else's. */
+  /**
+   * Set where a snapshot found the change after a command, which only makes it likely that the command made it.
+   * True if it may well be someone else's.
+   */
   uncertain?: boolean;
 }
 

@@ -10,7 +10,7 @@ import { type Findings, snapshot } from './snapshot.ts';
 import { attribute, loadWindows, nameSome, saveWindows, type Window } from './windows.ts';
 import { pathsInWrite } from './writes.ts';
 
-const OTHER_EFFECTS =
+export const OTHER_EFFECTS =
   'Whatever commands and MCP tools did beyond the files of the workspace stays, such as installs, requests and changes inside ignored folders.';
 
 export interface Surroundings {

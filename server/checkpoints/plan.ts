@@ -12,6 +12,8 @@ export interface Step {
   current: Version;
   /** Going back to the original may take away someone else's work. */
   contested: boolean;
+  /** Muster itself wrote every one of its changes, so the difference holds nothing of anyone else's. */
+  certain: boolean;
   /** When its changes began. */
   since: number;
 }
@@ -46,7 +48,9 @@ function stepFor(lines: Change[], from: number, current: Version): Step | undefi
     left = after;
   }
   if (isSame(original, left) || isSame(original, current)) return undefined;
-  return { path: first.path, original, current, contested: contested || !isSame(left, current), since: first.at };
+  contested ||= !isSame(left, current);
+  const certain = !contested && changes.every(({ uncertain }) => uncertain === undefined);
+  return { path: first.path, original, current, contested, certain, since: first.at };
 }
 
 /** How to take back the changes in `lines` from epoch `from` on, given the files in `root` as they are now. */

@@ -67,9 +67,10 @@ export class Recorder {
     };
   }
 
-  async plan(conversation: string, from: number): Promise<Plan> {
+  /** How to take back the conversation's changes from epoch `from` on, as far as `counts` accepts their lines. */
+  async plan(conversation: string, from: number, counts: (line: Line) => boolean = () => true): Promise<Plan> {
     const { directory, tree } = this.repository;
-    const read = () => this.logs.read(conversation);
+    const read = async () => (await this.logs.read(conversation)).filter(counts);
     const hasLog = conversationsIn(directory).includes(conversation);
     return planRewind(tree, await (hasLog ? this.inTurn(() => this.observer.catchUp().then(read)) : read()), from);
   }
