@@ -1,3 +1,4 @@
+import { TOKEN_PREFIX } from '../../../shared/named-token.ts';
 import { redact, splitBeforeSecret } from '../../workspace/secrets.ts';
 
 /** So much of a possible secret is shown at once. Otherwise every word that ends in the "s" of "sk-" would lag. */
@@ -9,10 +10,15 @@ export class StreamRedactor {
   private held = '';
   private shown = '';
 
-  constructor(private readonly secrets: readonly string[]) {}
+  /** A secret is in a text only where one of these is. Of a named token, Muster knows just how it starts. */
+  private readonly telltales: string[];
+
+  constructor(private readonly secrets: readonly string[]) {
+    this.telltales = [...secrets, TOKEN_PREFIX];
+  }
 
   next(piece: string, last: boolean): string {
-    if (!this.held && !this.secrets.some((secret) => touches(piece, secret))) return piece;
+    if (!this.held && !this.telltales.some((telltale) => touches(piece, telltale))) return piece;
     const text = this.held + piece;
     const [ready, held] = last ? [text, ''] : splitBeforeSecret(text, this.secrets);
     const shown = held.slice(0, HARMLESS);
