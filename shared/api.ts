@@ -65,6 +65,7 @@ export const RoleList = response(() => ({
       mcp: z.array(z.string()).describe('Patterns of its MCP tools: `*` is all, and a leading `!` takes away.'),
       model: z.string().nullable(),
       file: z.string(),
+      untrusted: z.boolean().optional().describe('It is the own role of a workspace that is not trusted.'),
       notices: z.array(z.object({ code: z.string(), message: z.string() })),
     }),
   ),

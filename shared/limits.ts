@@ -9,10 +9,15 @@ export const INPUT_LIMITS = {
   /** One WebSocket message or HTTP body. */
   commandBytes: 1024 * 1024,
   importBytes: 128 * 1024 * 1024,
-  /** Commands that one socket may send at once, and how many it regains each second. */
+  /** Commands that a token, or one socket of an owner's, may send at once, and how many it regains each second. */
   commandBurst: 2000,
   commandsPerSecond: 500,
   sockets: 2000,
+  /** Every token can open this many, even when others have reached that limit. */
+  socketsAssured: 20,
+  /** The HTTP requests and reads of history that a viewer or an operator has in progress, and those that wait. */
+  requestsAtOnce: 16,
+  requestsWaiting: 2000,
   /** How far a viewer may fall behind before it is closed. */
   backlogBytes: 8 * 1024 * 1024,
 } as const;

@@ -22,7 +22,7 @@ export async function checkRoute(
   // A handler may read the query either way, and the two differ where the name comes twice in different spellings.
   if (query?.shape.workspace)
     for (const named of [c.req.query('workspace'), c.req.query().workspace])
-      refuseIf(whyNotWorkIn(by, named || usualWorkspace));
+      if (named || who !== 'viewer') refuseIf(whyNotWorkIn(by, named || usualWorkspace));
   if (!path.startsWith(IN_CONVERSATION)) return;
   const listing = await findVisible(store, by, c.req.path.split('/')[3] ?? '');
   if (who === 'operator') refuseIf(whyNotAttend(by, listing));

@@ -8,6 +8,8 @@ import { type WebSocket, WebSocketServer } from 'ws';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { SOCKET_PROTOCOL } from '../../shared/socket-auth.ts';
+import { createQuotas } from '../people/quota.ts';
+import { SocketShares } from '../people/socket-shares.ts';
 import { Tokens } from '../people/tokens.ts';
 import { tokenIn } from './bearer.ts';
 import { describeError, HTTP_STATUS } from './errors.ts';
@@ -41,7 +43,9 @@ export async function listen(
 ): Promise<Listener> {
   const site = createSite(host, publicUrl);
   const tokens = new Tokens(token, services.store, services.signals);
-  const routes = createRoutes(services, site, tokens, clientFolder);
+  const quotaOf = createQuotas();
+  const shares = new SocketShares();
+  const routes = createRoutes(services, site, tokens, quotaOf, clientFolder);
   const server = createServer(getRequestListener(routes.fetch));
   const sockets = new WebSocketServer({
     noServer: true,
@@ -68,15 +72,14 @@ export async function listen(
     const by = await tokens.identify(tokenIn(request.headers), { until: closed.signal, onRevoked: () => onRevoked() });
     if (request.url?.split('?')[0] !== '/ws') throw new Refusal('not_found', 'The WebSocket is at /ws.');
     if (!server.listening) throw new Refusal('disconnected', 'Muster is shutting down.');
-    if (sockets.clients.size >= INPUT_LIMITS.sockets)
-      throw new Refusal('rate_limited', `Muster is at its limit of ${INPUT_LIMITS.sockets} sockets.`);
+    shares.take(by, closed.signal);
     sockets.handleUpgrade(request, connection, head, (socket) => {
       onRevoked = () => {
         socket.close(1008, 'The token was revoked.');
         connection.end(() => connection.destroy()); // Whether or not the client answers.
       };
       socket.on('pong', () => silent.delete(socket));
-      serveSocket(socket, connection, services, by);
+      serveSocket(socket, connection, services, by, quotaOf(by));
     });
   }
 

@@ -4,11 +4,14 @@ import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import type { ServerStatus } from '../../shared/api.ts';
+import { KNOWLEDGE_LIMITS } from '../../shared/api-studio.ts';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
 import type { Person } from '../../shared/people.ts';
 import { parseJson, Refusal } from '../../shared/refusal.ts';
 import { isOwner } from '../../shared/rights.ts';
+import { explainFullDisk } from '../data/full-disk.ts';
 import { modeFor, workspaceFor } from '../people/command-rights.ts';
+import type { QuotaOf } from '../people/quota.ts';
 import { tokenRoutes } from '../people/token-routes.ts';
 import type { Tokens } from '../people/tokens.ts';
 import { tokenIn } from './bearer.ts';
@@ -34,6 +37,13 @@ const POLICY = {
   frameAncestors: ["'none'"],
 };
 
+/** The routes that take a file, by the last part of their path. */
+const UPLOAD_BYTES = new Map<string, number>([
+  ['import', INPUT_LIMITS.importBytes],
+  ['attachments', INPUT_LIMITS.attachmentBytes],
+  ['knowledge', KNOWLEDGE_LIMITS.fileBytes],
+]);
+
 const upTo = (maxSize: number) =>
   bodyLimit({
     maxSize,
@@ -46,11 +56,10 @@ export function createRoutes(
   services: Services,
   site: Site,
   tokens: Tokens,
+  quotaOf: QuotaOf,
   clientFolder: string,
 ): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
-  const small = upTo(INPUT_LIMITS.commandBytes);
-  const large = upTo(INPUT_LIMITS.importBytes);
 
   app.get('/healthz', (c) => c.json({ ok: true }));
   app.get('/readyz', (c) =>
@@ -74,19 +83,30 @@ export function createRoutes(
   app.use('/api/*', async (c, next) => {
     const { incoming, outgoing } = c.env;
     const ended = new AbortController();
-    outgoing.on('close', () => ended.abort());
+    const closed = new Promise((resolve) => outgoing.on('close', resolve)).then(() => ended.abort());
+    let begun = false;
     // A client can draw out an upload or a download. What the server has whole, such as a revocation, is answered.
-    const onRevoked = (): void => void ((!incoming.complete || outgoing.headersSent) && outgoing.destroy());
+    const onRevoked = (): void => void ((!begun || !incoming.complete || outgoing.headersSent) && outgoing.destroy());
     const by = await tokens.identify(tokenIn(incoming.headers), { until: ended.signal, onRevoked });
     c.set('person', by);
-    if (!isOwner(by)) {
-      const { checkRoute } = await import('../people/route-rights.ts');
-      await checkRoute(c, by, services.store, services.status().workspace);
+    const endTurn = await quotaOf(by).takeTurn();
+    begun = true;
+    try {
+      if (outgoing.destroyed) throw new Refusal('disconnected', 'The request was closed while it waited.');
+      if (!isOwner(by)) {
+        const { checkRoute } = await import('../people/route-rights.ts');
+        await checkRoute(c, by, services.store, services.status().workspace);
+      }
+      await next();
+    } finally {
+      // A download goes on after its handler has returned, and a handler after its client has left.
+      void closed.then(endTurn);
     }
-    return next();
   });
 
-  app.use('/api/*', (c, next) => (/\/(import|attachments|knowledge)$/.test(c.req.path) ? large : small)(c, next));
+  app.use('/api/*', (c, next) =>
+    upTo(UPLOAD_BYTES.get(c.req.path.split('/').at(-1) ?? '') ?? INPUT_LIMITS.commandBytes)(c, next),
+  );
 
   app.get('/api/status', (c) => {
     const { workspace, permissions, model } = services.status();
@@ -111,7 +131,7 @@ export function createRoutes(
     throw new Refusal('not_found', `There is no ${c.req.method} ${c.req.path}.`);
   });
   app.onError((thrown, c) => {
-    const error = describeError(thrown, services.redact);
+    const error = describeError(explainFullDisk(thrown, services.dataFolder), services.redact);
     return c.json({ error }, HTTP_STATUS[error.code]);
   });
   return app;

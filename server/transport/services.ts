@@ -15,6 +15,7 @@ export interface Services {
   conversations: Conversations;
   desk: Desk;
   signals: Signals;
+  dataFolder: string;
   store: Store & Records;
   settings: SettingsFile;
   checkpoints: Checkpoints;

@@ -6,36 +6,60 @@ import { INPUT_LIMITS } from '../../shared/limits.ts';
 import type { Person } from '../../shared/people.ts';
 import { parseJson, parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import { isOwner } from '../../shared/rights.ts';
+import { explainFullDisk } from '../data/full-disk.ts';
 import { screenCommand } from '../people/command-rights.ts';
 import { watchList } from '../people/list-view.ts';
+import type { Quota } from '../people/quota.ts';
 import { describeError, tooLarge } from './errors.ts';
 import { Outbox } from './outbox.ts';
 import type { Services } from './services.ts';
 
 /** Serves one authenticated socket. Every message gets one reply, and no message can harm another client. */
-export function serveSocket(socket: WebSocket, connection: Writable, services: Services, by: Person): void {
+export function serveSocket(
+  socket: WebSocket,
+  connection: Writable,
+  services: Services,
+  by: Person,
+  quota: Quota,
+): void {
   const { desk, store } = services;
   const outbox = new Outbox(socket, connection);
   const subscriptions = new Map<string, AbortController>();
   let watching: AbortController | undefined;
   let screening = Promise.resolve();
-  const takeTurn = rateLimit();
   const sendFrame = (frame: Frame): void => outbox.send(JSON.stringify(frame));
+
+  function refuseIfClosed(): void {
+    if (socket.readyState !== socket.OPEN) throw new Refusal('disconnected', 'The socket has closed.');
+  }
 
   /** One at a time, so that commands keep their order. */
   function screen(command: Command): Promise<void> {
     const screened = screening.then(async () => {
       await screenCommand(store, by, command);
-      if (socket.readyState !== socket.OPEN) throw new Refusal('disconnected', 'The socket has closed.');
+      refuseIfClosed();
     });
     screening = screened.catch(() => {});
     return screened;
+  }
+
+  /** What reads much of the store takes turns. A turn lasts until its reply has left, so that unread ones cannot pile up. */
+  async function inTurn<Result>(read: () => Promise<Result>): Promise<Result> {
+    const endTurn = await quota.takeTurn();
+    try {
+      refuseIfClosed();
+      return await read();
+    } finally {
+      setImmediate(() => outbox.ready().then(endTurn));
+    }
   }
 
   async function perform(command: Command): Promise<object | undefined> {
     switch (command.type) {
       case 'ping':
         return;
+      case 'history':
+        return inTurn(() => desk.perform(command, by));
       case 'watch':
         watching?.abort();
         watching = new AbortController();
@@ -49,11 +73,13 @@ export function serveSocket(socket: WebSocket, connection: Writable, services: S
         if (command.type === 'unsubscribe') return;
         const subscription = new AbortController();
         subscriptions.set(conversation, subscription);
-        await desk.subscribe(conversation, outbox, command.after, subscription.signal, by).catch((error) => {
-          subscription.abort();
-          if (subscriptions.get(conversation) === subscription) subscriptions.delete(conversation);
-          throw error;
-        });
+        await inTurn(() => desk.subscribe(conversation, outbox, command.after, subscription.signal, by)).catch(
+          (error) => {
+            subscription.abort();
+            if (subscriptions.get(conversation) === subscription) subscriptions.delete(conversation);
+            throw error;
+          },
+        );
         return;
       }
       default:
@@ -67,12 +93,17 @@ export function serveSocket(socket: WebSocket, connection: Writable, services: S
       const value = parseJson(data.toString());
       id = CommandId.safeParse((value as { id?: unknown } | null)?.id).data ?? null;
       if ((data as Buffer).length > INPUT_LIMITS.commandBytes) throw tooLarge('The command', INPUT_LIMITS.commandBytes);
-      takeTurn();
+      quota.countCommand();
       const command = parseOrRefuse(Command, value);
       if (!isOwner(by)) await screen(command);
       sendFrame({ type: 'reply', id: command.id, ok: true, ...(await perform(command)) });
     } catch (error) {
-      sendFrame({ type: 'reply', id, ok: false, error: describeError(error, services.redact) });
+      sendFrame({
+        type: 'reply',
+        id,
+        ok: false,
+        error: describeError(explainFullDisk(error, services.dataFolder), services.redact),
+      });
     }
   }
 
@@ -83,17 +114,4 @@ export function serveSocket(socket: WebSocket, connection: Writable, services: S
     watching?.abort();
     for (const subscription of subscriptions.values()) subscription.abort();
   });
-}
-
-function rateLimit(): () => void {
-  const { commandBurst, commandsPerSecond } = INPUT_LIMITS;
-  let allowed: number = commandBurst;
-  let since = performance.now();
-  return () => {
-    const now = performance.now();
-    allowed = Math.min(allowed + ((now - since) / 1000) * commandsPerSecond, commandBurst);
-    since = now;
-    if (allowed < 1) throw new Refusal('rate_limited', `One socket may send ${commandsPerSecond} commands a second.`);
-    allowed--;
-  };
 }
