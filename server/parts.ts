@@ -15,6 +15,7 @@ import type { Feature, Host, ShelfFolders } from './feature.ts';
 import { createKnowledge } from './knowledge/knowledge.ts';
 import { createMcp } from './mcp/mcp.ts';
 import { createModels } from './models/models.ts';
+import { upgradingListings } from './old-listings.ts';
 import { createSandbox } from './sandbox/sandbox.ts';
 import { createSkills } from './skills/skills.ts';
 import { openStore, SQLITE_FILE } from './store/open-store.ts';
@@ -47,7 +48,9 @@ export const built = (path: string): string => fileURLToPath(new URL(path, impor
 
 /** The data folder's store or, with a `url`, that database's. */
 export const storeOf = (data: DataFolder, url?: string) =>
-  openStore({ url, file: data.file(SQLITE_FILE), workerScript: built('sqlite-worker.js'), build: BUILD_ID });
+  openStore({ url, file: data.file(SQLITE_FILE), workerScript: built('sqlite-worker.js'), build: BUILD_ID }).then(
+    upgradingListings,
+  );
 
 /** The parts that are only files, and need no server. */
 export function openLibraries(data: DataFolder, options: ServerOptions, secrets: () => readonly string[] = () => []) {
@@ -63,9 +66,10 @@ export function openLibraries(data: DataFolder, options: ServerOptions, secrets:
   const catalog = createCatalog(foldersOf('roles'), {
     trusts,
     knowsModel: models.knows,
+    knowsSkill: (workspace, name): boolean => skills.named(workspace, name) !== undefined,
   });
   const skills = createSkills(foldersOf('skills'), () => settings.current, { catalog, secrets, workspaceAt });
-  const workflows = createWorkflows(foldersOf('workflows'), trusts);
+  const workflows = createWorkflows(foldersOf('workflows'), trusts, catalog);
   return {
     workspaceAt,
     settings,
@@ -107,7 +111,7 @@ export function openParts(
   const sandbox = createSandbox(host);
   const work = createWorkTools(host, sandbox);
   const mcp = createMcp(host);
-  const knowledge = createKnowledge(host);
+  const knowledge = createKnowledge(host, libraries.catalog);
   const features: Feature[] = [sandbox, work, createWeb(host, sandbox), mcp, ...libraries.shelves, knowledge];
   /** What every tool passes through before anyone calls it. */
   const guard = (tool: Tool): Tool => work.guard(libraries.skills.guard(tool));

@@ -11,6 +11,7 @@ import {
   whyNotAllow,
   whyNotAs,
   whyNotAttend,
+  whyNotGoTo,
   whyNotManage,
   whyNotRevise,
   whyNotRewind,
@@ -58,8 +59,9 @@ function whyNot(by: Person, command: ConversationCommand, state: TeamState): str
     case 'stop':
     case 'kill':
     case 'decline':
-    case 'fork':
       return whyNotAttend(by, state);
+    case 'fork':
+      return whyNotAttend(by, state) ?? whyNotGoTo(by, state, (command.seq ?? Infinity) - 1);
     case 'send':
     case 'resume':
     case 'switch':
@@ -79,7 +81,7 @@ function whyNot(by: Person, command: ConversationCommand, state: TeamState): str
       return command.comment ? whyNotSteer(by, state) : whyNotAttend(by, state);
     }
     case 'rewind':
-      return whyNotRewind(by, state, command.overwrite);
+      return whyNotRewind(by, state, command.overwrite) ?? whyNotGoTo(by, state, command.seq - 1);
     case 'share':
     case 'delete':
       return whyNotManage(by, state);

@@ -4,14 +4,17 @@ import type { Entry, TeamEvent, Terms } from '../../shared/events.ts';
 import type { ListFrame } from '../../shared/frames.ts';
 import { PAGE_SIZE } from '../../shared/limits.ts';
 import { LEADER } from '../../shared/names.ts';
+import type { Person } from '../../shared/people.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { clip } from '../../shared/text.ts';
+import { shownTo } from '../../shared/withheld.ts';
 import { Conversation, noSuchConversation, type Tenure } from './conversation.ts';
 import type { Viewer } from './feed.ts';
 import { listingOf } from './journal.ts';
 import { findRole, startingAs } from './members.ts';
 import type { StoredEntry } from './ports.ts';
 import { Projections } from './projections.ts';
+import { forgetRewound } from './replay.ts';
 import { hasUnfinishedWork } from './rewind.ts';
 import type { Team } from './team.ts';
 import type { World } from './world.ts';
@@ -111,15 +114,22 @@ export class Conversations {
   }
 
   /** Resolves when the viewer has caught up. Without `after`, it starts from a snapshot and the newest page. */
-  async subscribe(id: string, viewer: Viewer, after: number | undefined, signal: AbortSignal): Promise<void> {
+  async subscribe(
+    id: string,
+    viewer: Viewer,
+    after: number | undefined,
+    signal: AbortSignal,
+    by: Person,
+  ): Promise<void> {
     const { feed, state, journal } = await this.get(id).open();
+    const show = shownTo(by, state);
     if (after === undefined) {
       const snapshot = feed.frame({ type: 'snapshot', state });
       after = Math.max(state.seq - PAGE_SIZE, 0);
       await journal.committed();
       if (!signal.aborted) viewer.send(snapshot);
     } else if (after > feed.seq) throw new Refusal('invalid', `after: the conversation ends at ${feed.seq}`);
-    await feed.follow(viewer, after, signal);
+    await feed.follow(viewer, after, signal, show);
   }
 
   /** Continues the conversations that were at work. One that cannot be loaded is reported, and harms no other. */
@@ -176,10 +186,13 @@ export class Conversations {
       stored.push({ seq, at, json: JSON.stringify(event) });
       projections.apply({ seq, at, event });
     }, projections);
-    const listing = listingOf(newId(), projections.state);
+    const id = newId();
+    const read = async (_: string, after: number, limit: number) => stored.slice(after, after + limit);
+    if (projections.state.rewinds.length > 0) await forgetRewound(projections, { read }, id);
+    const listing = listingOf(id, projections.state);
     await this.world.store.append(listing, 0, stored);
-    // This spares its first opening a replay. After a rewind, only a replay gives the right histories.
-    if (stored.length >= PAGE_SIZE && projections.state.rewinds.length === 0)
+    // This spares its first opening a replay.
+    if (stored.length >= PAGE_SIZE)
       await this.world.store.saveSnapshot(listing.id, projections.snapshot()).catch(() => {});
     this.host.announce({ type: 'listed', conversation: listing.id, listing });
     return listing.id;

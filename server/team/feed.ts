@@ -1,5 +1,6 @@
 import type { Channel, FeedFrame } from '../../shared/frames.ts';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
+import type { Show } from '../../shared/withheld.ts';
 import type { CommittedEntry } from './journal.ts';
 import type { Store, StoredEntry } from './ports.ts';
 import { readPages } from './replay.ts';
@@ -22,7 +23,7 @@ const OUTPUT_KEPT = 8000;
 export class Feed {
   /** The last committed event. */
   seq = 0;
-  private readonly followers = new Set<(frame: string) => void>();
+  private readonly followers = new Set<(frame: string, entry?: StoredEntry) => void>();
   private readonly drafts = new Map<number, Draft>();
   private readonly outputs = new Map<string, string>();
   private problem?: string;
@@ -37,12 +38,14 @@ export class Feed {
   }
 
   /** Sends every event past `after`, then the work in progress, then live frames until `signal` aborts. */
-  async follow(viewer: Viewer, after: number, signal: AbortSignal): Promise<void> {
+  async follow(viewer: Viewer, after: number, signal: AbortSignal, show: Show): Promise<void> {
     if (signal.aborted) return;
     // Live frames wait here while the stored ones are read.
     let held: string[] | undefined = this.inProgress();
     let heldLength = 0;
-    const follower = (frame: string): void => {
+    const follower = (common: string, entry?: StoredEntry): void => {
+      const shown = entry && show(entry);
+      const frame = shown && shown !== entry ? this.eventFrame(shown) : common;
       if (!held) viewer.send(frame);
       else if (heldLength > INPUT_LIMITS.backlogBytes) viewer.drop();
       else {
@@ -55,7 +58,7 @@ export class Feed {
 
     for await (const page of readPages(this.store, this.conversation, after, this.seq)) {
       if (signal.aborted) return;
-      for (const entry of page) viewer.send(this.eventFrame(entry));
+      for (const entry of page) viewer.send(this.eventFrame(show(entry)));
       await viewer.ready();
     }
     if (!signal.aborted) for (const frame of held) viewer.send(frame);
@@ -70,7 +73,7 @@ export class Feed {
       if (event.type === 'tool.finished' && !event.job) this.outputs.delete(event.call);
       if (event.type === 'message.queued' && event.job) this.outputs.delete(event.job);
       this.seq = entry.seq;
-      if (this.isWatched) this.broadcast(this.eventFrame(entry));
+      if (this.isWatched) this.broadcast(this.eventFrame(entry), entry);
     }
   }
 
@@ -128,7 +131,7 @@ export class Feed {
     return `{"type":"event","conversation":"${this.conversation}","seq":${seq},"at":${at},"event":${json}}`;
   }
 
-  private broadcast(frame: string): void {
-    for (const follower of this.followers) follower(frame);
+  private broadcast(frame: string, entry?: StoredEntry): void {
+    for (const follower of this.followers) follower(frame, entry);
   }
 }

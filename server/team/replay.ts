@@ -1,15 +1,23 @@
 import type { Entry } from '../../shared/events.ts';
 import { liveSpans, type Rewind } from '../../shared/rewinds.ts';
+import type { Show } from '../../shared/withheld.ts';
 import type { Store, StoredEntry } from './ports.ts';
 import { Projections } from './projections.ts';
 
 const READ_SIZE = 1000;
 
+type Reader = Pick<Store, 'read'>;
+
+/** The store as one person reads a conversation in it. */
+export const readingAs = (show: Show, store: Reader): Reader => ({
+  read: async (...page) => (await store.read(...page)).map(show),
+});
+
 export const parseEntry = ({ seq, at, json }: StoredEntry): Entry => ({ seq, at, event: JSON.parse(json) });
 
 /** The entries that follow `after`, up to and including `last`. */
 export async function* readPages(
-  store: Store,
+  store: Reader,
   conversation: string,
   after = 0,
   last = Infinity,
@@ -25,7 +33,7 @@ export async function* readPages(
   }
 }
 
-export async function readEntries(store: Store, conversation: string, after: number, last: number): Promise<Entry[]> {
+export async function readEntries(store: Reader, conversation: string, after: number, last: number): Promise<Entry[]> {
   const entries: Entry[] = [];
   for await (const page of readPages(store, conversation, after, last)) entries.push(...page.map(parseEntry));
   return entries;
@@ -33,7 +41,7 @@ export async function readEntries(store: Store, conversation: string, after: num
 
 /** The agents as they stood after event `last`. Events that a rewind had undone by then are left out. */
 export async function projectAt(
-  store: Store,
+  store: Reader,
   conversation: string,
   rewinds: readonly Rewind[],
   last: number,
@@ -46,14 +54,22 @@ export async function projectAt(
 }
 
 /** Brings `projections` up to the end of the stored journal. */
-export async function replay(projections: Projections, store: Store, conversation: string): Promise<void> {
+export async function replay(projections: Projections, store: Reader, conversation: string): Promise<void> {
   const { state } = projections;
   let rewound = false;
   for await (const page of readPages(store, conversation, state.seq))
     for (const entry of page.map(parseEntry)) {
-      // Histories cannot go backwards, so after a rewind they are made again from the events that still count.
       rewound ||= entry.event.type === 'conversation.rewound';
       projections.apply(entry);
     }
-  if (rewound) projections.adopt(await projectAt(store, conversation, state.rewinds, state.seq));
+  if (rewound) await forgetRewound(projections, store, conversation);
+}
+
+/** Histories cannot go backwards, so after a rewind they are made again from the events that still count. */
+export async function forgetRewound(projections: Projections, store: Reader, conversation: string): Promise<void> {
+  const { state } = projections;
+  const live = await projectAt(store, conversation, state.rewinds, state.seq);
+  projections.adopt(live);
+  // The rewinds that an earlier Muster stored do not say what the title went back to.
+  if (!state.renamed) state.title = live.state.title;
 }

@@ -3,7 +3,10 @@ import { PAGE_SIZE } from '../../shared/limits.ts';
 import { LEADER_ROLE } from '../../shared/names.ts';
 import type { Person } from '../../shared/people.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { isOwner, maySee, whyNotAttend } from '../../shared/rights.ts';
+import { isOwner, maySee, whyNotAttend, whyNotManage } from '../../shared/rights.ts';
+import type { TeamState } from '../../shared/team-state.ts';
+import { shownTo } from '../../shared/withheld.ts';
+import { isFullDisk } from '../data/full-disk.ts';
 import type { Desk, TeamCommand } from '../desk.ts';
 import { log } from '../log.ts';
 import { Audience } from '../people/audience.ts';
@@ -11,13 +14,14 @@ import {
   type ConversationCommand,
   checkCommand,
   checkCreate,
+  findVisible,
   modeFor,
   refuseIf,
   workspaceFor,
 } from '../people/command-rights.ts';
 import { noSuchConversation } from '../team/conversation.ts';
 import { contextOf } from '../team/inspect.ts';
-import { readEntries } from '../team/replay.ts';
+import { readEntries, readingAs } from '../team/replay.ts';
 import { rewind } from '../team/rewind.ts';
 import { configure, decide, decline, kill, resume, revise, send, stop, switchModel } from '../team/steering.ts';
 import type { Team } from '../team/team.ts';
@@ -34,12 +38,19 @@ export function localDesk(services: Omit<Services, 'desk'>): Desk {
       checkCommand(by, command, team.state);
       return decision(team);
     });
+  /** A copy, since the state changes in place while the journal is read. */
+  const stateIfAllowed = (command: ConversationCommand, by: Person): Promise<TeamState> =>
+    ifAllowed(command, by, ({ state }) => ({ ...state, rewinds: [...state.rewinds] }));
   const deciding =
     <Given extends ConversationCommand>(decision: (team: Team, command: Given & { person: string }) => void) =>
     async (command: Given, by: Person): Promise<object> => {
       await ifAllowed(command, by, (team) => decision(team, { ...command, person: by.name }));
       return {};
     };
+
+  /** The events that follow `after`, up to and including `last`, as `by` is shown them in this state. */
+  const entriesFor = (by: Person, id: string, state: TeamState, after: number, last: number) =>
+    readEntries(readingAs(shownTo(by, state), store), id, after, last);
 
   const handlers: Handlers = {
     async create(command, by) {
@@ -67,18 +78,16 @@ export function localDesk(services: Omit<Services, 'desk'>): Desk {
     },
     async history(command, by) {
       const { conversation, before } = command;
-      const last = Math.min(before - 1, await ifAllowed(command, by, (team) => team.state.seq));
-      return { entries: await readEntries(store, conversation, Math.max(last - PAGE_SIZE, 0), last) };
+      const state = await stateIfAllowed(command, by);
+      const last = Math.min(before - 1, state.seq);
+      return { entries: await entriesFor(by, conversation, state, Math.max(last - PAGE_SIZE, 0), last) };
     },
     async fork(command, by) {
       const { conversation, seq = Infinity } = command;
-      const { workspace, permissions, supervision, budget, budgetUsd, model, demo, ...state } = await ifAllowed(
-        command,
-        by,
-        (team) => ({ ...team.state }),
-      );
+      const state = await stateIfAllowed(command, by);
+      const { workspace, permissions, supervision, budget, budgetUsd, model, demo } = state;
       if (seq < 3) throw new Refusal('invalid', 'seq: the first two events create the conversation');
-      const entries = await readEntries(store, conversation, 0, Math.min(seq - 1, state.seq));
+      const entries = await entriesFor(by, conversation, state, 0, Math.min(seq - 1, state.seq));
       const terms = {
         workspace,
         permissions: modeFor(by, permissions),
@@ -97,12 +106,16 @@ export function localDesk(services: Omit<Services, 'desk'>): Desk {
         ),
       };
     },
-    async delete(command, by) {
-      const { conversation } = command;
-      // An owner can delete even one that cannot be loaded.
-      if (!isOwner(by)) await ifAllowed(command, by, () => {});
-      const listing = await store.find(conversation);
-      await conversations.delete(conversation);
+    async delete({ conversation }, by) {
+      // By its listing, so that even one that cannot be loaded can be deleted.
+      const listing = await findVisible(store, by, conversation);
+      refuseIf(whyNotManage(by, listing));
+      await conversations.delete(conversation).catch(async (error: unknown) => {
+        if (!isFullDisk(error)) throw error;
+        // The store needs room even to delete, so the conversation's files go first. What fails is tried again below.
+        await services.erase(conversation, listing).catch(() => {});
+        await conversations.delete(conversation);
+      });
       await services.erase(conversation, listing);
       return {};
     },
@@ -138,7 +151,9 @@ export function localDesk(services: Omit<Services, 'desk'>): Desk {
     async subscribe(id, viewer, after, signal, by) {
       const team = isOwner(by) ? undefined : await conversations.get(id).open();
       if (team && !maySee(by, team.state)) throw noSuchConversation(id);
-      await audience.admit(id, { by, viewer, signal }, (until) => conversations.subscribe(id, viewer, after, until));
+      await audience.admit(id, { by, viewer, signal }, (until) =>
+        conversations.subscribe(id, viewer, after, until, by),
+      );
     },
     stateOf: async (id) => (await conversations.get(id).open()).state,
     contextOf: async (id, agent, seq) => contextOf(await conversations.get(id).open(), agent, seq),

@@ -1,14 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { stream } from 'hono/streaming';
 import { ContextQuery, ExportQuery, SearchQuery } from '../../shared/api.ts';
-import { parseOrRefuse } from '../../shared/refusal.ts';
-import { isOwner } from '../../shared/rights.ts';
-import { readJsonLines, writeJsonLines } from '../archive/jsonl.ts';
+import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { isOwner, whyNotAttend, whyNotGoTo, withheldFrom } from '../../shared/rights.ts';
+import { shownTo } from '../../shared/withheld.ts';
+import { readExport } from '../archive/import.ts';
+import { writeJsonLines } from '../archive/jsonl.ts';
 import { writeMarkdown } from '../archive/markdown.ts';
-import { findVisible } from '../people/command-rights.ts';
+import { findVisible, refuseIf } from '../people/command-rights.ts';
 import { visibleTo } from '../people/list-view.ts';
-import { readPages } from '../team/replay.ts';
+import { readingAs, readPages } from '../team/replay.ts';
 import type { Services } from './services.ts';
 
 const MEDIA_TYPES = { markdown: 'text/markdown; charset=utf-8', jsonl: 'application/jsonl; charset=utf-8' };
@@ -25,13 +28,23 @@ export function conversationRoutes({
   app.get('/search', async (c) => {
     const { q } = parseOrRefuse(SearchQuery, c.req.query());
     const by = c.get('person');
-    const among = isOwner(by) ? undefined : (await visibleTo(by, store)).map(({ id }) => id);
-    return c.json({ hits: await store.search(q, among) });
+    if (isOwner(by)) return c.json({ hits: await store.search(q) });
+    const visible = await visibleTo(by, store);
+    const withheld = Object.fromEntries(visible.map((listing) => [listing.id, withheldFrom(by, listing)]));
+    return c.json({ hits: await store.search(q, Object.keys(withheld), withheld) });
   });
 
   app.get('/conversations/:id/context', async (c) => {
     const { agent, seq } = parseOrRefuse(ContextQuery, c.req.query());
-    return c.json<object>(await desk.contextOf(c.req.param('id'), agent, seq));
+    const id = c.req.param('id');
+    const by = c.get('person');
+    const listing = await findVisible(store, by, id);
+    if (seq !== undefined) refuseIf(whyNotGoTo(by, listing, seq));
+    const context = await desk.contextOf(id, agent, seq);
+    const isReviewers = context.tools.some(({ name }) => name === 'verdict');
+    if (isReviewers && whyNotAttend(by, listing))
+      refuseIf("A reviewer's context holds files of the workspace, so only those who work there can see it.");
+    return c.json<object>(context);
   });
 
   // Straight from the store, so that a conversation that cannot be loaded can still be taken out.
@@ -40,16 +53,19 @@ export function conversationRoutes({
     const id = c.req.param('id');
     const by = c.get('person');
     const listing = await findVisible(store, by, id);
-    const parts =
-      format === 'jsonl' ? writeJsonLines(readPages(store, id)) : writeMarkdown(listing.title, readPages(store, id));
+    const pages = readPages(readingAs(shownTo(by, listing), store), id);
+    const parts = format === 'jsonl' ? writeJsonLines(pages) : writeMarkdown(listing.title, pages);
     c.header('Content-Type', MEDIA_TYPES[format]);
     return stream(
       c,
       async (body) => {
         for await (const part of parts) {
           if (body.aborted) return;
-          // A slow reader would otherwise get what was said after it was unshared, or half of what was deleted.
-          await findVisible(store, by, id);
+          // A slow reader would otherwise get what was said after it was unshared, what has been rewound, or half of what
+          // was deleted.
+          const now = await findVisible(store, by, id);
+          if (!isDeepStrictEqual(withheldFrom(by, now), withheldFrom(by, listing)))
+            throw new Refusal('conflict', 'The conversation was rewound during the export.');
           await body.write(part);
         }
       },
@@ -59,7 +75,7 @@ export function conversationRoutes({
   });
 
   app.post('/conversations/import', async (c) => {
-    const entries = await readJsonLines(redact(await c.req.text()));
+    const entries = await readExport(c.req.raw.body, redact);
     // A file must not choose which folder its team works in, how freely, or on what budget.
     const demo = entries.some(({ event }) => event.type === 'conversation.created' && event.demo);
     const own = { ...(await terms({ workspace: c.req.query('workspace'), demo })), creator: c.get('person').name };
