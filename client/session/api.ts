@@ -38,12 +38,14 @@ export const fileRoute = (conversation: string, path: string): string =>
 export const fetchFile = async (conversation: string, path: string): Promise<Blob> =>
   (await callApi(fileRoute(conversation, path))).blob();
 
-/** A plain link could not carry the token. */
-export async function download(route: string, name: string): Promise<void> {
+/** A plain link could not carry the token. It gives the response's headers. */
+export async function download(route: string, name: string): Promise<Headers> {
+  const response = await callApi(route);
   // With the type of text, a browser would add `.txt` to a name such as Makefile.
   const href = URL.createObjectURL(
-    new Blob([await (await callApi(route)).blob()], { type: 'application/octet-stream' }),
+    new Blob([await response.blob()], { type: 'application/octet-stream' }),
   );
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return response.headers;
 }

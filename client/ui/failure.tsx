@@ -1,12 +1,14 @@
 import { CircleAlert, X } from 'lucide-react';
 import { messageOf } from '../../shared/text.ts';
 import { IconButton } from './button.tsx';
+import { holdPress } from './press-once.ts';
 import { createStore } from './store.ts';
 
 const failure = createStore({ message: '' });
 
 /** Runs an action that has no place of its own for an error. */
 export function attempt(action: Promise<unknown>): void {
+  holdPress(action);
   failure.set({ message: '' });
   action.catch((error) => failure.set({ message: messageOf(error) }));
 }
