@@ -57,6 +57,7 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
         shared: undefined,
         approvals: [],
       });
+      if (event.type === 'conversation.copied') state.copiedAt = seq;
       forgetRules(state);
       if (!isSandboxed(permissions)) state.lifted ??= 'earlier';
       for (const { calls } of state.agents) for (const call of calls) call.approved = undefined;

@@ -117,6 +117,8 @@ export const TeamState = TeamPart.extend({
   /** What the user has allowed for the whole conversation. */
   rules: z.array(Rule),
   rewinds: z.array(z.object({ seq: z.number(), to: z.number() })),
+  /** The `seq` at which it was last forked or imported. */
+  copiedAt: z.number().optional(),
   /** The latest user's message, task or rewind. Changes to files are kept under it. */
   epoch: z.number(),
   /** The last number given to each. */

@@ -40,7 +40,7 @@ export function stopAgent(team: Team, agent: Agent, reason: string, failed = fal
   team.record({ type: 'agent.stopped', agent: agent.name, reason, failed, person });
 }
 
-export const unreadUserMail = ({ inbox }: Agent): Mail[] => inbox.filter(({ from }) => from === USER);
+export const unreadUserMail = ({ inbox }: Agent): Mail[] => inbox.filter(({ kind }) => kind === 'user');
 
 /** Nothing will wake the agent to read the user's messages, so they go back with the reason. */
 function returnUnreadMail(team: Team, agent: Agent, cause: 'stopped' | 'dismissed'): void {
