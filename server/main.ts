@@ -142,6 +142,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const own: Omit<Services, 'desk'> = {
     conversations,
     signals,
+    dataFolder: data.path,
     checkReady: () => store.opened().then(() => cluster?.checkReady()),
     store,
     settings,

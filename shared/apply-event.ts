@@ -78,6 +78,7 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
       return;
     case 'conversation.configured':
       state.permissions = event.permissions ?? state.permissions;
+      state.model = event.model ?? state.model;
       if (event.forget) forgetRules(state);
       if (!isSandboxed(state.permissions)) state.lifted ??= 'earlier';
       return;

@@ -88,6 +88,10 @@ export const Command = z.discriminatedUnion('type', [
     agent: name,
     model: name.optional(),
     thinking: Thinking.optional(),
+    everywhere: z
+      .boolean()
+      .optional()
+      .describe("Also moves every other agent that is on this agent's model, and the members that would start on it."),
   }),
   command('kill', 'Ends one running command.', { conversation, call: name }),
   command(

@@ -57,8 +57,8 @@ export const TeamEvent = z.discriminatedUnion('type', [
   }),
   event(
     'conversation.configured',
-    'The mode changed, or `forget` dropped the approvals that were given for the conversation.',
-    { permissions: Permissions.optional(), forget: z.boolean().optional(), person },
+    'The mode or the default model changed, or `forget` dropped the approvals that were given for the conversation.',
+    { permissions: Permissions.optional(), model: Terms.model, forget: z.boolean().optional(), person },
   ),
   event('conversation.shared', 'It was shared or unshared.', { shared: z.boolean(), person }),
   event(

@@ -113,10 +113,16 @@ export function configure(team: Team, { permissions, forget, person }: Fields<'c
   reconsiderApprovals(team);
 }
 
-export function switchModel(team: Team, { agent: name, model, thinking, person }: Fields<'switch'>): void {
-  const agent = requireAgent(team.state, name).name;
+export function switchModel(team: Team, { agent: name, model, thinking, everywhere, person }: Fields<'switch'>): void {
+  const { state, world } = team;
+  const named = requireAgent(state, name);
   requireModel(team, model);
-  team.record({ type: 'agent.switched', agent, model, thinking, person });
+  const left = team.modelOf(named).name;
+  const moved = everywhere ? state.agents.filter((agent) => team.modelOf(agent).name === left) : [named];
+  for (const agent of moved) team.record({ type: 'agent.switched', agent: agent.name, model, thinking, person });
+
+  const newMembersWouldUseIt = world.models(state).choose([state.model], 'member').name === left;
+  if (everywhere && model && newMembersWouldUseIt) team.record({ type: 'conversation.configured', model, person });
 }
 
 export function kill(team: Team, call: string, person: string): void {

@@ -82,6 +82,18 @@ export async function expectSound(simulation, live, workingMembers = 5) {
   );
   expect(expected.filter(({ message }) => !accounted.includes(message))).toEqual([]);
 
+  // No message of a person is stranded, even with a member that was stopped or dismissed.
+  const settled = [...ids('message.delivered', 'message'), ...ids('message.withdrawn', 'message')];
+  const fromPeople = all('message.queued').filter(({ kind, to }) => kind === 'user' && to !== 'system');
+  expect(fromPeople.filter(({ message }) => !settled.includes(message))).toEqual([]);
+
+  // Every answer reaches its own question, and a queued or broadcast message answers none.
+  for (const { from, text, replyTo } of all('message.queued')) {
+    const meant = /^(?:Not approved\. )?Answer to (M\d+)\./.exec(text)?.[1];
+    if (meant) expect(replyTo).toBe(meant);
+    if (from === 'user' && /^Send \d+\. (all|\w+ after) /.test(text)) expect(replyTo).toBeUndefined();
+  }
+
   // Every question and task is settled.
   const replied = ids('message.queued', 'replyTo');
   expect(
@@ -107,6 +119,9 @@ export async function expectSound(simulation, live, workingMembers = 5) {
       event.type === 'message.delivered' && state.requests.find(({ message }) => message === event.message);
     if (started?.after?.some((id) => state.tasks.find(({ task }) => task === id).state !== 'done'))
       throw new Error(`event ${index + 1} starts a task too early`);
+    const rivals = state.requests.filter(({ from, to }) => from === event.to && to === 'user');
+    if (event.replyTo && event.from === 'user' && event.text.startsWith('Send') && rivals.length > 1)
+      throw new Error(`event ${index + 1} guesses which question it answers`);
     applyEvent(state, { ...simulation.stored[index], event: TeamEvent.parse(event) });
     if (state.agents.slice(1).filter((agent) => agent.state === 'working' && !agent.reviews).length > workingMembers)
       throw new Error(`event ${index + 1} overfills the places`);

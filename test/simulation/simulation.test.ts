@@ -3,6 +3,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { decide, resume, revise, send, stop } from '../../server/team/steering.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { expectSound, finish, seeThrough } from './invariants.ts';
+import { summaryOf, wordsOf } from './words.ts';
 import { simulate } from './world.ts';
 
 const SEEDS = Number(process.env.SIMULATION_SEEDS ?? 150);
@@ -21,10 +22,18 @@ function picker(seed) {
   };
 }
 
+const summarise = ({ messages }) => summaryOf(messages[0].text);
+
 function randomReply(pick, request) {
   const one = (...options) => options[pick(options.length)];
   const words = () => `Words ${pick(1000)}.${' more'.repeat(one(0, 0, 200))}`;
   const name = () => one(...NAMES, ...NAMES, 'user', 'nobody');
+  // An agent names one of the questions that it has read, or none.
+  const questions = request.messages.flatMap(({ text }) => [...text.matchAll(/id="(M\d+)" from="(\w+)"/g)]).slice(-3);
+  const answer = () => {
+    const [, id, to] = one(...questions, [null, undefined, name()]);
+    return ['answer', { to, id, text: id ? `Answer to ${id}.` : words() }];
+  };
   const anyCall = () =>
     one(
       [
@@ -50,7 +59,7 @@ function randomReply(pick, request) {
       ],
       ['ask', { to: name(), question: words() }],
       ['ask', { to: name(), question: words() }],
-      ['answer', { to: name(), text: words() }],
+      answer(),
       ['tell', { to: name(), text: words(), urgent: one(true, false) }],
       one(
         ['stop_member', { member: name(), dismiss: one(true, false) }],
@@ -68,6 +77,10 @@ function randomReply(pick, request) {
       ['run_command', { what: words(), background: one(true, false, false) }],
     );
   const calls = request.tools.length > 0 ? Array.from({ length: one(0, 0, 1, 1, 2, 4) }, anyCall) : [];
+  if (calls.length > 0 && pick(6) === 0) {
+    const to = one('user', 'user', 'leader');
+    calls.unshift(['ask', { to, question: words() }], ['ask', { to, question: words() }]);
+  }
   const offered = (name) => request.tools.some((tool) => tool.name === name);
   if (offered('report_stage') && pick(3) === 0)
     calls.push(['report_stage', { summary: words(), next: one('end', 'draft') }]);
@@ -83,11 +96,12 @@ function randomReply(pick, request) {
       { cutOff: true },
       { lasts: 30_000 },
     );
-  return { text: one('', words(), words()), calls, ...mishap };
+  return { text: request.tools.length > 0 ? one('', words(), words()) : summarise(request), calls, ...mishap };
 }
 
 /** A model that wants only to finish. */
 function calmReply({ tools, messages }) {
+  if (tools.length === 0) return { text: summarise({ messages }) };
   const hasJustCalled = messages.findLast(({ role }) => role === 'assistant')?.calls.length > 0;
   const due = tools.find(({ name }) => name === 'verdict' || (name === 'report_stage' && !hasJustCalled));
   return {
@@ -97,6 +111,8 @@ function calmReply({ tools, messages }) {
 }
 
 const agent = fc.constantFrom(...NAMES);
+/** In words. The longest is more than the small window holds. */
+const length = fc.constantFrom(3, 3, 300, 1500);
 const action = fc.oneof(
   {
     weight: 4,
@@ -104,8 +120,10 @@ const action = fc.oneof(
       type: fc.constant('send'),
       to: fc.oneof(agent, fc.constantFrom('leader', 'all')),
       when: fc.constantFrom('now', 'after'),
+      length,
     }),
   },
+  { weight: 2, arbitrary: fc.record({ type: fc.constant('answer'), newest: fc.boolean(), length }) },
   {
     weight: 1,
     arbitrary: fc.record({
@@ -113,7 +131,7 @@ const action = fc.oneof(
       text: fc.constantFrom('/workflow flow', '/workflow leave', '/goal Finish', '/goal'),
     }),
   },
-  { weight: 3, arbitrary: fc.record({ type: fc.constant('decide'), allow: fc.boolean() }) },
+  { weight: 3, arbitrary: fc.record({ type: fc.constant('decide'), allow: fc.boolean(), length }) },
   { weight: 3, arbitrary: fc.record({ type: fc.constantFrom('resume', 'wait', 'wait') }) },
   {
     weight: 2,
@@ -136,14 +154,38 @@ const story = fc.record({
 });
 
 const DECISIONS = {
-  send: (team, { to, when }, id) => send(team, id, { to, when, text: id }),
+  send: (team, { to, when }, id, words) => send(team, id, { to, when, text: `${id} ${to} ${when} ${words}` }),
+  answer(team, { newest }, id, words) {
+    const answers = team.state.requests.filter(({ to }) => to === 'user').at(newest ? -1 : 0)?.message ?? 'M0';
+    send(team, id, { answers, text: `Answer to ${answers}. ${words}` });
+  },
   stop: (team, { agent, dismiss }) => stop(team, { agent, dismiss: dismiss && agent !== undefined }),
   command: (team, { text }, id) => send(team, id, { text }),
   resume: (team) => resume(team),
-  decide: (team, { allow }) => decide(team, { approval: team.state.approvals[0]?.approval, allow }),
+  decide: (team, { allow }, _, comment) => decide(team, { approval: team.state.approvals[0]?.approval, allow, comment }),
   withdraw: (team) =>
     revise(team, team.state.agents.flatMap(({ inbox }) => inbox).find(({ kind }) => kind === 'user')?.message),
 };
+
+/** The situations in a story that the guarantees about people's words are for. */
+function* situationsIn(events) {
+  let open = [];
+  const compacted = new Set();
+  for (const event of events) {
+    const { type, kind, from, to, text, agent, replyTo } = event;
+    if (type === 'context.compacted' && compacted.has(agent)) yield 'a second compaction';
+    if (type === 'context.compacted') compacted.add(agent);
+    if (type !== 'message.queued') continue;
+    const asked = open.filter((question) => question.from === to);
+    if (from === 'user' && asked.findIndex(({ message }) => message === replyTo) > 0)
+      yield 'an answer to the later of two questions';
+    if (kind === 'user' && asked.length > 0 && text.includes(' after ')) yield 'a queued message beside an open question';
+    if (kind === 'user' && asked.length > 0 && text.includes(' all ')) yield 'a broadcast beside an open question';
+    if (text.includes('was dismissed before it read')) yield 'a message to a member that was then dismissed';
+    open = open.filter(({ message }) => message !== replyTo);
+    if (kind === 'question' && to === 'user') open.push(event);
+  }
+}
 
 test('random teams, faults, steering and crashes keep every guarantee', { timeout: 60_000 + SEEDS * 200 }, async () => {
   const seen = new Set();
@@ -166,12 +208,12 @@ test('random teams, faults, steering and crashes keep every guarantee', { timeou
     );
 
     const acknowledged = [];
-    for (const [index, [step, pause]] of [[{ type: 'send' }, 1000], ...steps].entries()) {
+    for (const [index, [step, pause]] of [[{ type: 'send', length: 300 }, 1000], ...steps].entries()) {
       if (step.type === 'crash') simulation.crash();
       else if (['before', 'after', 'fail'].includes(step.type)) mishaps.push(step.type);
       else if (step.type !== 'wait')
         simulation.conversations
-          .use(id, (team) => DECISIONS[step.type](team, step, `Send ${index}.`))
+          .use(id, (team) => DECISIONS[step.type](team, step, `Send ${index}.`, wordsOf(index, step.length)))
           .then(() => step.type === 'send' && acknowledged.push(`Send ${index}.`))
           .catch((error) => error instanceof Refusal || simulation.faults.push(error.stack));
       await vi.advanceTimersByTimeAsync(pause);
@@ -180,9 +222,10 @@ test('random teams, faults, steering and crashes keep every guarantee', { timeou
     mishaps.length = 0;
     await expectSound(simulation, await seeThrough(simulation, id), workingMembers);
     const events = simulation.events();
-    expect(events.map(({ text }) => text)).toEqual(expect.arrayContaining(acknowledged));
+    expect(events.map(({ text }) => text?.match(/^Send \d+\./)?.[0])).toEqual(expect.arrayContaining(acknowledged));
     for (const { type, outcome, kind, state } of events)
       seen.add(outcome ?? (type === 'message.queued' ? kind : state) ?? type);
+    for (const situation of situationsIn(events)) seen.add(situation);
     random.mockRestore();
   };
   await fc.assert(fc.asyncProperty(story, play), { seed: 1, numRuns: SEEDS });
@@ -200,7 +243,12 @@ test('random teams, faults, steering and crashes keep every guarantee', { timeou
     'queued',
     'dismissed',
     'failed',
-    'context.compacted',
+    'context.summarised',
+    'a second compaction',
+    'an answer to the later of two questions',
+    'a queued message beside an open question',
+    'a broadcast beside an open question',
+    'a message to a member that was then dismissed',
     'result.returned',
     'check.finished',
     'stage.judged',

@@ -4,6 +4,7 @@ import { Conversations } from '../../server/team/conversations.ts';
 import { ModelError } from '../../server/team/ports.ts';
 import { Limits } from '../../shared/settings.ts';
 import { historyFault } from '../support/strict-history.ts';
+import { lostWords } from './words.ts';
 
 const role = (id, more) => ({
   id,
@@ -97,6 +98,15 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
   const events = () => stored.map(({ json }) => JSON.parse(json));
   const simulation = { stored, events, faults, effects, crashes: 0, failures: 0 };
 
+  /** All that people have said to each agent, as far as it has entered that agent's context. */
+  const heard = new Map();
+  const unheard = new Map();
+  function listen({ type, message, from, text, agent, outcome, output }) {
+    if (type === 'message.queued' && from === 'user') unheard.set(message, text);
+    const words = type === 'message.delivered' ? unheard.get(message) : outcome === 'denied' && output;
+    if (words) heard.set(agent, `${heard.get(agent) ?? ''} ${words}`);
+  }
+
   const tool = (name, access) => ({
     name,
     access,
@@ -130,6 +140,9 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
       const sends = request.messages.flatMap(({ text }) => text.match(/kind="(user|answer)">\nSend \d+\./g) ?? []);
       if (request.tools.length > 0 && new Set(sends).size < sends.length)
         faults.push(`a message is there twice: ${sends}`);
+      const agent = request.cacheKey?.split(' ')[1];
+      const lost = lostWords(heard.get(agent) ?? '', request.messages.map(({ text }) => text).join('\n'));
+      if (lost) faults.push(`${agent} has lost a person's words. ${lost}`);
       const { text = '', calls = [], error, cutOff = false, lasts = pick(300) } = reply(request);
       await delay(pick(50), signal);
       if (text) onDelta('text', text);
@@ -157,6 +170,7 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
         if (mishap !== 'before') {
           expect(expectedSeq).toBe(stored.length);
           stored.push(...entries.map(({ seq, at, json }) => ({ seq, at, json })));
+          for (const { json } of entries) listen(JSON.parse(json));
           listing = next;
         }
         if (!mishap) return undefined;

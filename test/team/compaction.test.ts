@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { assign, call, gate, hang, thenNotes, times } from '../support/model.ts';
-import { startTeam } from '../support/muster.ts';
+import { startMuster, startTeam } from '../support/muster.ts';
 
 const WINDOW = 12_000;
 const env = { MUSTER_CONTEXT_WINDOW: String(WINDOW) };
@@ -95,4 +95,63 @@ test('a message during a summary is not kept waiting or lost', async () => {
   await team.send('Enough');
   await team.event('round.finished', { text: 'Stopping.' });
   expect(model.requests.at(-1).text).not.toContain('So far');
+});
+
+/** A summariser that keeps every rule and fact that it is shown, and nothing else. */
+const faithful = ({ text }) => `Notes: ${[...new Set(text.match(/(RULE|FACT)-\d+\./g))].join(' ')}`;
+const numbered = (name, count, padding) => times(count, (index) => `${name}-${index}. ${padding}`);
+const missing = (lines, text) => lines.map((line) => line.split(' ')[0]).filter((name) => !text.includes(name));
+
+test('the summariser is shown all 30 rules of a first message, with many messages and reads after it', async () => {
+  const rules = numbered('RULE', 30, 'Mind this too. '.repeat(15));
+  let read = 0;
+  const muster = await startMuster({
+    env,
+    files,
+    script: {
+      leader: ({ text }) => (text.includes('Now read') && read < 60 ? call('read_file', { path: `${read++}.txt` }) : 'Yes.'),
+      summary: faithful,
+    },
+  });
+  const team = await muster.create();
+  for (const [index, text] of [rules.join('\n'), ...times(11, (index) => `Follow-up ${index}`), 'Now read'].entries()) {
+    await team.send(text);
+    await team.until(() => team.all('round.finished', { text: 'Yes.' }).length > index);
+  }
+  expect(team.all('context.compacted').length).toBeGreaterThan(2);
+  for (const { text } of muster.model.requestsOf('summary')) expect(missing(rules, text)).toEqual([]);
+});
+
+test('each summary is shown the whole of the one before', async () => {
+  const facts = numbered('FACT', 40, 'It was found with care. '.repeat(6));
+  const { team, model } = await startTeam({
+    env,
+    files,
+    script: { leader: reads(60, 'Read.'), summary: () => facts.join('\n') },
+  });
+  await team.event('round.finished', { text: 'Read.' });
+  const [, ...later] = model.requestsOf('summary');
+  expect(later.length).toBeGreaterThan(1);
+  for (const { text } of later) expect(text).toContain(facts.join('\n'));
+});
+
+test('what people said beyond one request is summarised in parts, an answer and a restart included', async () => {
+  const rules = numbered('RULE', 400, 'Mind this too. '.repeat(20));
+  const { muster, team, model } = await startTeam({
+    env,
+    script: {
+      leader: thenNotes(call('ask', { to: 'user', question: 'Which rules hold?' })),
+      summary: (request) => (request.step === 1 ? hang() : faithful(request)),
+    },
+  });
+  await team.reaches('needs_user');
+  await team.send(rules.join('\n'));
+  await expect.poll(() => model.requestsOf('summary').length, { timeout: 5000 }).toBe(2);
+  await muster.restart();
+  await team.event('round.finished', { text: 'Noted.' });
+
+  expect(missing(rules, team.all('context.compacted')[0].summary)).toEqual([]);
+  expect(Math.max(...model.requests.map(({ raw }) => raw.length / 4))).toBeLessThan(WINDOW);
+  // The first part was not asked for again.
+  expect(model.requestsOf('summary').filter(({ text }) => text.includes(rules[0]))).toHaveLength(1);
 });
