@@ -4,6 +4,7 @@ import type { Approval } from './records.ts';
 import { Refusal } from './refusal.ts';
 import { approvalsForUser } from './team-queries.ts';
 import type { Request, TeamState } from './team-state.ts';
+import { headline } from './text.ts';
 
 export type Decision = boolean | { allow: boolean; comment?: string; remember?: boolean };
 
@@ -16,6 +17,8 @@ export interface Attendance {
 
 /** Puts a conversation's approvals and questions to a person, one at a time. */
 export class Attendant {
+  /** What was refused because there was no person to put it to, a line for each. */
+  readonly refused: string[] = [];
   private readonly handled = new Set<string>();
   private current?: { id: string; abort: AbortController };
   private left = false;
@@ -81,14 +84,20 @@ export class Attendant {
       comment: comment?.trim() || undefined,
       remember: remember && approval.remember.length > 0,
     });
+    if (onApproval === refuse)
+      this.refused.push(
+        `${approval.agent} wanted to use ${approval.tool} (${headline(approval.target, 200)}). ${approval.reason}`,
+      );
   }
 
   private async answer(question: Request, signal: AbortSignal): Promise<void> {
     const { connection, conversation } = this;
+    const { from, message } = question;
     const text = await this.attendance.onQuestion?.(question, signal);
     signal.throwIfAborted();
-    if (text?.trim()) await connection.request('send', { conversation, to: question.from, text });
-    else await connection.request('decline', { conversation, message: question.message });
+    if (text?.trim()) await connection.request('send', { conversation, to: from, text, answers: message });
+    else await connection.request('decline', { conversation, message });
+    if (!this.attendance.onQuestion) this.refused.push(`${from} asked: ${headline(question.text, 200)}`);
   }
 }
 
@@ -97,6 +106,9 @@ function refuse({ verdictOn, reason }: Approval): Decision {
   if (verdictOn) throw new Error(`A review needs a person. ${reason}`);
   return { allow: false, comment: 'Nobody is there to approve it.' };
 }
+
+export const describeRefused = (refused: readonly string[]): string =>
+  ['Refused, because there was no person to ask:', ...refused].join('\n  ');
 
 /** An approval in plain text, for a person who has no page. */
 export function describeApproval({ agent, tool, arguments: args, target, reason, diff }: Approval): string {

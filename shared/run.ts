@@ -3,18 +3,23 @@ import { applyEvent, emptyState } from './apply-event.ts';
 import { type Attendance, Attendant } from './attendant.ts';
 import type { CommandOf } from './commands.ts';
 import type { Connection } from './connection.ts';
-import type { TeamEvent } from './events.ts';
 import type { FeedFrame } from './frames.ts';
 import { Refusal } from './refusal.ts';
-import { type Ending, judgeOf } from './run-ending.ts';
+import type { Ending } from './run-ending.ts';
+import { Progress } from './run-progress.ts';
 import type { TeamState } from './team-state.ts';
 import { messageOf } from './text.ts';
+
+/** Sends a further message to the leader, or to the agent named. It never counts as the answer to a question. */
+export type Send = (text: string, to?: string) => Promise<void>;
 
 export interface RunOptions extends Attendance, Omit<CommandOf<'create'>, 'type' | 'id'> {
   /** Continues this one. The fields of `create` then do not apply. */
   conversation?: string;
   /** Stops the team. */
   signal?: AbortSignal;
+  /** Is called once the team has the task. The run also waits for the work that further messages cause. */
+  onStart?(send: Send): void;
   /** Hears each frame, once `state` has moved past it. */
   onFrame?(frame: FeedFrame, state: TeamState): void;
 }
@@ -23,6 +28,8 @@ export interface RunResult {
   conversation: string;
   /** The leader's last words. */
   answer: string;
+  /** The approvals and questions that were refused for want of `onApproval` or `onQuestion`, in words. */
+  refused: string[];
   state: TeamState;
 }
 
@@ -42,6 +49,7 @@ export class RunError extends Error {
 const OPTIONS: Record<keyof RunOptions, true> = {
   conversation: true,
   signal: true,
+  onStart: true,
   onFrame: true,
   onApproval: true,
   onQuestion: true,
@@ -65,21 +73,24 @@ function refuseUnknown(given: object, known: object, of: string): void {
 export async function run(connection: Connection, text: string, options: RunOptions): Promise<RunResult> {
   refuseUnknown(options, OPTIONS, 'A run');
   refuseUnknown(options.budget ?? {}, { tokens: true, usd: true }, 'A budget');
-  const { conversation: given, signal, onFrame, onApproval, onQuestion, ...fields } = options;
+  const { conversation: given, signal, onStart, onFrame, onApproval, onQuestion, ...fields } = options;
   signal?.throwIfAborted();
   const conversation = given ?? (await connection.request('create', fields)).conversation;
   const state = emptyState();
-  /** Those that are yet to be judged. A message's events can come before the reply that names it. */
-  const events: TeamEvent[] = [];
+  const progress = new Progress(state);
   const { promise: ended, resolve, reject } = settleable<Ending>();
   const attendant = new Attendant(connection, conversation, state, options, reject);
-  let judge: ReturnType<typeof judgeOf> | undefined;
+  let isOver = false;
 
   function proceed(): void {
-    if (!judge) return;
-    const ending = events.splice(0).map(judge).find(Boolean);
+    const ending = progress.ending();
     if (ending) resolve(ending);
-    else attendant.check();
+    else if (progress.hasBegun) attendant.check();
+  }
+
+  async function send(message: Pick<CommandOf<'send'>, 'text' | 'to' | 'answers'>): Promise<void> {
+    if (isOver) throw new Refusal('conflict', 'The run has ended.');
+    await progress.follow(connection.request('send', { conversation, ...message })).finally(proceed);
   }
 
   function take(frame: FeedFrame): void {
@@ -88,7 +99,7 @@ export async function run(connection: Connection, text: string, options: RunOpti
     if (frame.type === 'event') {
       if (frame.seq <= state.seq) return;
       applyEvent(state, structuredClone(frame));
-      events.push(frame.event);
+      progress.hear(frame.event);
     }
     onFrame?.(frame, state);
   }
@@ -113,17 +124,16 @@ export async function run(connection: Connection, text: string, options: RunOpti
     await Promise.race([live.promise, ended]);
     signal?.throwIfAborted();
     signal?.addEventListener('abort', stop);
-    const sent = connection.request('send', { conversation, text });
-    sent.then(({ message }) => {
-      judge = judgeOf(message, state);
-      proceed();
-    }, reject);
+    send({ text })
+      .then(() => onStart?.((more, to) => send({ text: more, to, answers: null })))
+      .catch(reject);
     const { answer, fault } = await ended;
     if (fault !== undefined) throw new RunError(fault, conversation, answer);
-    return { conversation, answer: answer ?? '', state };
+    return { conversation, answer: answer ?? '', refused: attendant.refused, state };
   } catch (error) {
     throw error instanceof RunError ? error : new RunError(error, conversation);
   } finally {
+    isOver = true;
     signal?.removeEventListener('abort', stop);
     attendant.leave();
     leave();

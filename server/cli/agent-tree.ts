@@ -1,6 +1,8 @@
 import { styleText } from 'node:util';
+import { emptyState } from '../../shared/apply-event.ts';
 import { subjectOf } from '../../shared/call-subject.ts';
 import type { TeamEvent } from '../../shared/events.ts';
+import type { FeedFrame } from '../../shared/frames.ts';
 import { logLine } from '../../shared/log-line.ts';
 import { LEADER } from '../../shared/names.ts';
 import { printable } from '../../shared/printable.ts';
@@ -28,22 +30,32 @@ export class AgentTree {
   private timer?: NodeJS.Timeout;
   /** While a person types, the screen is theirs and lines wait here. */
   private held?: string[];
+  private state = emptyState();
 
-  constructor(private readonly state: TeamState) {}
+  onFrame(frame: FeedFrame, state: TeamState): void {
+    this.state = state;
+    if (frame.type === 'delta' && frame.channel !== 'tool') this.onDelta(frame.agent, frame.offset, frame.text);
+    if (frame.type === 'event') this.onEvent(frame.event);
+  }
 
-  onDelta(agent: string, offset: number, text: string): void {
+  log(line: string): void {
+    if (this.held) this.held.push(line);
+    else this.print([line]);
+    this.drawSoon();
+  }
+
+  private onDelta(agent: string, offset: number, text: string): void {
     this.tails.set(agent, ((offset > 0 ? this.tails.get(agent) : '') + text).slice(-60));
     // The first words of a reply are what the user is waiting for.
     if (offset === 0 && agent === LEADER) this.draw();
     else this.drawSoon();
   }
 
-  onEvent(event: TeamEvent): void {
+  private onEvent(event: TeamEvent): void {
     if (event.type === 'round.finished') this.tails.delete(event.agent);
     const line = logLine(event, this.live);
-    if (line && this.held) this.held.push(line);
-    else if (line) this.print([line]);
-    this.drawSoon();
+    if (line) this.log(line);
+    else this.drawSoon();
   }
 
   hold(): void {

@@ -4,6 +4,7 @@ import { McpServer, type ServerContext } from '@modelcontextprotocol/server';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
 import { version } from '../../package.json';
+import { describeRefused } from '../../shared/attendant.ts';
 import type { Client } from '../../shared/client.ts';
 import type { FeedFrame } from '../../shared/frames.ts';
 import { RunError, type RunOptions } from '../../shared/run.ts';
@@ -31,10 +32,13 @@ const wait = z
 export async function offerTeam({ visit, terms, output, stopped }: Offer): Promise<void> {
   const server = new McpServer({ name: 'muster', version });
   const leaving = new AbortController();
+  /** What each conversation's latest work was refused, because this client cannot ask its user. */
+  const refusals = new Map<string, string>();
 
   function work(text: string, fields: RunOptions, waits: boolean, context: ServerContext): Promise<Report> {
     const progress = waits ? reportProgress(context) : undefined;
     const signal = waits ? AbortSignal.any([leaving.signal, context.mcpReq.signal]) : leaving.signal;
+    if (fields.conversation) refusals.delete(fields.conversation);
     return new Promise((resolve, reject) => {
       let accepted = false;
       function onFrame(frame: FeedFrame): void {
@@ -44,7 +48,10 @@ export async function offerTeam({ visit, terms, output, stopped }: Offer): Promi
         if (accepted && !waits) resolve({ conversation: frame.conversation, state: 'working' });
       }
       visit((client) => client.run(text, { ...fields, ...attendByElicitation(server), signal, onFrame }))
-        .then(({ conversation, answer }) => resolve({ conversation, state: 'idle', answer }))
+        .then(({ conversation, answer, refused }) => {
+          if (refused.length > 0) refusals.set(conversation, describeRefused(refused));
+          resolve({ conversation, state: 'idle', answer, reason: refusals.get(conversation) });
+        })
         .catch((error: unknown) => {
           if (accepted && !waits) log.error(error);
           if (!(error instanceof RunError)) return reject(error);
@@ -53,7 +60,11 @@ export async function offerTeam({ visit, terms, output, stopped }: Offer): Promi
         .finally(progress?.end);
     });
   }
-  const look = async (client: Client, id: string) => reportOf(id, await client.read(id));
+
+  async function look(client: Client, id: string): Promise<Report> {
+    const report = reportOf(id, await client.read(id));
+    return { ...report, reason: report.reason ?? refusals.get(id) };
+  }
 
   server.registerTool(
     'run_task',

@@ -105,8 +105,8 @@ export function neighboursIn(dataFolder: string) {
         };
       }
       const [last, touched] = [pulses.get(file), touchedAt(file)];
-      if (last?.touched !== touched) pulses.set(file, { touched, seen: Date.now() });
-      else if (Date.now() - last.seen > FROZEN_MS) return void putAside(file, db);
+      if (last?.touched !== touched) pulses.set(file, { touched, seen: performance.now() });
+      else if (performance.now() - last.seen > FROZEN_MS) return void putAside(file, db);
       await sleep(POLL_MS);
     }
   }

@@ -110,7 +110,10 @@ test('approvals and questions go to the user as forms', async () => {
 test('a client without forms has them refused, and cannot choose the mode', async () => {
   const place = await prepare({ script: needsAPerson });
   const { use } = await editor(place, { args: ['--permissions', 'ask'] });
-  expect(await use('run_task', { task: 'Go', permissions: 'unrestricted' })).toMatchObject({ state: 'idle' });
+  const { conversation, state, reason } = await use('run_task', { task: 'Go', permissions: 'unrestricted' });
+  expect(state).toBe('idle');
+  expect(reason).toMatch(/no person.*write_file \(a\.txt\).*leader asked: Colour/s);
+  expect(await use('check_task', { conversation })).toMatchObject({ reason });
   expect(existsSync(join(place.workspace, 'a.txt'))).toBe(false);
   expect(place.model.requests[3].text).toMatch(/Nobody is there.*No answer will come/s);
 });

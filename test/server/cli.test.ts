@@ -32,7 +32,11 @@ test('without a terminal, approvals and questions are refused rather than awaite
     call('ask', { to: 'user', question: 'Sure?' }),
   ];
   const { launch, model, workspace } = await prepare({ script: { leader: [calls, 'Could not.'] } });
-  expect((await launch(['run', 'Go']).ended).code).toBe(0);
+  const { code, stdout, stderr } = await launch(['run', 'Go']).ended;
+  expect({ code, stdout }).toEqual({ code: 1, stdout: 'Could not.\n' });
+  expect(stderr).toMatch(
+    /no person to ask:\n {2}leader wanted to use run_command \(touch ran\).*\n {2}leader asked: Sure\?/,
+  );
   expect(model.requests[1].last).toMatch(/Nobody is there.*from="system".*No answer will come/s);
   expect(readdirSync(workspace)).toEqual([]);
 });

@@ -1,0 +1,132 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import { tempFolder } from '../support/folders.ts';
+import { assign, call, gate, hang, thenNotes } from '../support/model.ts';
+import { MUSTER, prepare } from '../support/muster.ts';
+import { needs } from '../support/programs.ts';
+
+const after = (producer) => ['sh', '-c', `${producer} | "$@"`, 'sh'];
+
+/** Runs it as a program does that leaves stdin open. */
+function withOpenPipe({ folders, environment }) {
+  const child = spawn(process.execPath, [MUSTER, ...folders, 'run', 'Review'], { env: environment });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const ended = Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
+  return { stdin: child.stdin, ended: ended.then(([[code], stdout, stderr]) => ({ code, stdout, stderr })) };
+}
+
+/** Runs `line` in a real terminal, with `"$@"` for the command. The shell then shows the next line that it reads. */
+function inTerminal(context, { folders, environment }, line = '"$@"') {
+  const program = needs(context, 'tmux');
+  const socket = `${tempFolder()}/tmux`;
+  const tmux = (...args) =>
+    execFileSync(program, ['-u', '-S', socket, ...args], { env: environment, encoding: 'utf8' });
+  const script = `${line}; echo "exit $?"; read next; echo "the shell got: $next"; read next`;
+  const command = [process.execPath, MUSTER, ...folders, 'run', 'Go'];
+  tmux('new-session', '-d', '-x', '160', '-y', '50', 'bash', '-c', script, 'bash', ...command);
+  onTestFinished(() => tmux('kill-server'));
+  const screen = () => tmux('capture-pane', '-p');
+  return { screen, type: (...keys) => tmux('send-keys', ...keys), shows: (text) => expect.poll(screen).toMatch(text) };
+}
+
+test.each([
+  ['at once', 'echo "+ café"'],
+  ['after a wait', '(sleep 2; echo "+ café")'],
+])('input that is piped in %s joins the task', async (_, producer) => {
+  const { launch, model } = await prepare({ script: { leader: ['Fine.'] } });
+  expect(await launch(['run', 'Review'], after(producer)).ended).toMatchObject({ code: 0, stdout: 'Fine.\n' });
+  expect(model.requests[0].last).toContain('Review\n\n+ café');
+});
+
+test('endless input is refused, with the limit and what to do', async () => {
+  const { launch } = await prepare({ script: {} });
+  expect(await launch(['run', 'Review'], after('yes')).ended).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/200000 characters.*Save it as a file/),
+  });
+});
+
+test('a pipe that stays open and silent holds nothing up, and is mentioned', async () => {
+  const { ended } = withOpenPipe(await prepare({ script: { leader: ['Fine.'] } }));
+  expect(await ended).toEqual({ code: 0, stdout: 'Fine.\n', stderr: expect.stringContaining('before its input did') });
+});
+
+test('input that comes after the team has begun reaches it', async () => {
+  const place = await prepare({ script: { leader: [hang('Looking'), 'Fine.'] } });
+  const { stdin, ended } = withOpenPipe(place);
+  await expect.poll(() => place.model.requests).toHaveLength(1);
+  stdin.end('+ late line\n');
+  expect(await ended).toEqual({ code: 0, stdout: 'Fine.\n', stderr: expect.not.stringContaining('before its input') });
+  expect(place.model.requests[1].last).toContain('+ late line');
+});
+
+test.for([
+  ['alone', '"$@"'],
+  ['after a pipe', 'echo notes | "$@"'],
+])('a line typed while it runs %s goes to the team and not to the shell', async ([, line], context) => {
+  const place = await prepare({ script: { leader: [hang('Using tabs'), 'Spaces it is.'] } });
+  const { type, shows } = inTerminal(context, place, line);
+  await shows('Using tabs');
+  type('Use spaces', 'Enter');
+  await shows(/leader idle\nSpaces it is\.\nexit 0/);
+  expect(place.model.requests[1].last).toContain('Use spaces');
+  type('next', 'Enter');
+  await shows('the shell got: next');
+});
+
+test('a typed line can name a member, a wrong name is refused, and Ctrl-C stops the team', async (context) => {
+  const place = await prepare({
+    script: { leader: thenNotes(assign('Dig', { wait: true })), Worker_1: [hang('Digging'), hang('Going left')] },
+  });
+  const { type, shows } = inTerminal(context, place);
+  await shows('Digging');
+  type('@Nobody go right', 'Enter');
+  await shows('Not sent: @Nobody go right');
+  type('@Worker_1 go left', 'Enter');
+  await shows('Going left');
+  expect(place.model.requestsOf('Worker_1')[1].last).toContain('go left');
+  type('half a thou', 'C-c');
+  await shows(/Not sent, because the run ended first: half a thou.*You stopped the team.*exit 1/s);
+});
+
+test('a line that was begun before a question is not its answer, and each answer goes to its own', async (context) => {
+  const asking = gate();
+  const ask = (question) => call('ask', { to: 'user', question });
+  const place = await prepare({
+    script: {
+      leader: thenNotes(assign('Dig', { wait: true })),
+      Worker_1: thenNotes([{ text: 'Thinking', until: asking }, ask('Drop the database?'), ask('Add a README?')]),
+    },
+  });
+  const { type, shows, screen } = inTerminal(context, place, `"$@" --json > ${place.workspace}/events`);
+  await shows('Thinking');
+  type('yes');
+  await shows('Message: yes');
+  asking.open();
+  await shows(/The team needs you.*: yes/);
+  expect(screen()).not.toContain('Drop the database?');
+  type('Enter');
+  await shows(/asks: Drop the database\?\n>/);
+  type('Never', 'Enter');
+  await shows(/asks: Add a README\?\n>/);
+  type('Please', 'Enter');
+  await shows('exit 0');
+
+  const lines = readFileSync(`${place.workspace}/events`, 'utf8').trim().split('\n');
+  const mail = lines.map((line) => JSON.parse(line).event).filter(({ type }) => type === 'message.queued');
+  const repliedTo = ({ replyTo }) => mail.find(({ message }) => message === replyTo)?.text;
+  expect(mail.filter(({ from }) => from === 'user').map((one) => [one.text, repliedTo(one)])).toEqual([
+    ['Go', undefined],
+    ['yes', undefined],
+    ['Never', 'Drop the database?'],
+    ['Please', 'Add a README?'],
+  ]);
+});
+
+test('a background job leaves the keyboard to the shell', async (context) => {
+  const place = await prepare({ script: { leader: ['Fine.'] } });
+  await inTerminal(context, place, 'set -m; "$@" & wait $!').shows(/Fine\..*exit 0/s);
+});
