@@ -44,7 +44,7 @@ export const readFile = ({ dataFolder, host, memory, output }: Workbench) =>
     async run(place, args, context) {
       const { path } = args;
       if (!place)
-        return output.page(await output.readSaved(context.conversation, path), path, args).shown || '[No output.]';
+        return output.page(await output.readSaved(context, path), path, args).shown || '[No output.]';
       const bytes = readBytes(place.file, path, MAX_FILE_BYTES);
       if (!bytes) {
         memory.forget(place.file, context);

@@ -2,6 +2,7 @@
 import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { CallScope } from '../team/ports.ts';
 import { codeOf } from '../workspace/paths.ts';
 
 export const OUTPUT_PREFIX = 'output:';
@@ -40,11 +41,15 @@ export function createSavedOutput(dataFolder: string) {
 
     has: (conversation: string, call: string): boolean => existsSync(fileOf(conversation, call)),
 
-    read: (conversation: string, path: string): Promise<string> =>
-      readFile(fileOf(conversation, path.slice(OUTPUT_PREFIX.length)), 'utf8').catch((error: unknown) => {
-        if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'EISDIR') throw error;
-        throw new Error(`There is no ${path} in this conversation. Use the path exactly as a result gave it.`);
-      }),
+    async read({ conversation, wasRewound }: CallScope, path: string): Promise<string> {
+      const name = path.slice(OUTPUT_PREFIX.length);
+      const missing = new Error(`There is no ${path} in this conversation. Use the path exactly as a result gave it.`);
+      // The file stays, because an undo brings the call back.
+      if (wasRewound?.(name.replace(/-result$/, ''))) throw missing;
+      return readFile(fileOf(conversation, name), 'utf8').catch((error: unknown) => {
+        throw codeOf(error) === 'ENOENT' || codeOf(error) === 'EISDIR' ? missing : error;
+      });
+    },
 
     erase: (conversation: string): Promise<void> => rm(folderOf(conversation), { recursive: true, force: true }),
   };

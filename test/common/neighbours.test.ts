@@ -45,13 +45,14 @@ test('a server that is always busy lets another have its turn', async () => {
 
 test('a frozen server keeps its lock, and the others give up waiting', async () => {
   // With no interval the holder shows no life.
-  vi.useFakeTimers({ toFake: ['Date', 'setInterval', 'clearInterval'] });
+  vi.useFakeTimers({ toFake: ['performance', 'setInterval', 'clearInterval'] });
   onTestFinished(vi.useRealTimers);
   const [frozen, other] = twoServers();
   await frozen.alone('job', async () => {
     const refused = expect(other.alone('job', () => 'ran')).rejects.toThrow('another server has stopped');
     await sleep(1);
-    vi.setSystemTime(Date.now() + FROZEN_MS + 1);
+    vi.clearAllTimers();
+    vi.advanceTimersByTime(FROZEN_MS + 1);
     await refused;
   });
   expect(await other.alone('job', () => 'ran')).toBe('ran');
