@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Permissions } from './records.ts';
 import { response } from './response.ts';
 
-export const SCHEDULE_LIMITS = { schedules: 200, history: 50, taskLength: 20_000 } as const;
+export const SCHEDULE_LIMITS = { schedules: 200, history: 50, taskLength: 20_000, unanswered: 10 } as const;
 
 const words = (limit: number) =>
   z.string().trim().min(1, 'is empty').max(limit, `is longer than the limit of ${limit} characters`);
@@ -36,10 +36,16 @@ export const Run = z.object({
   id: z.string(),
   dueAt: z.number().optional().describe('When it was due. Absent if the user started it.'),
   startedAt: z.number(),
-  endedAt: z.number().optional().describe('Until it has ended, no other run of its schedule starts.'),
+  endedAt: z.number().optional().describe('Until it has ended or paused, no other run of its schedule starts.'),
   conversation: z.string().optional(),
-  state: z.enum(['starting', 'working', 'needs_user', 'paused', 'done', 'failed']),
-  summary: z.string().optional().describe('The start of its answer, or why it paused or failed.'),
+  state: z
+    .enum(['starting', 'working', 'needs_user', 'paused', 'stopped', 'done', 'failed'])
+    .describe('A run is `stopped` if it was still paused when the next one started.'),
+  summary: z.string().optional().describe('The start of its answer, what it waits for, or why it paused or failed.'),
+  unanswered: z
+    .array(z.object({ message: z.string(), text: z.string() }))
+    .optional()
+    .describe('The first of its questions to the user, which were declined because nobody attends a run.'),
   unread: z.boolean(),
 });
 export type Run = z.infer<typeof Run>;

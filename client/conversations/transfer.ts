@@ -4,12 +4,12 @@ import type { MessageRow } from '../../shared/transcript-rows.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { goTo } from '../app/route.ts';
 import { handedOver } from '../conversation/live-conversation.ts';
-import { download, readApi } from '../session/api.ts';
-import { connection } from '../session/session.ts';
+import { download, inWorkspace, readApi } from '../session/api.ts';
+import { connection, tabWorkspace } from '../session/session.ts';
 
 const EXTENSIONS = { markdown: 'md', jsonl: 'jsonl' };
 
-export const exportConversation = (id: string, title: string, format: keyof typeof EXTENSIONS): Promise<void> =>
+export const exportConversation = (id: string, title: string, format: keyof typeof EXTENSIONS): Promise<unknown> =>
   download(`conversations/${id}/export?format=${format}`, `${title}.${EXTENSIONS[format]}`);
 
 /** The copy gets a title of its own, so that the two can be told apart. With `before`, it ends ahead of that message. */
@@ -22,5 +22,6 @@ export async function forkConversation(id: string, title: string, before?: Messa
 }
 
 export async function importConversation(file: File): Promise<void> {
-  goTo((await readApi<{ conversation: string }>('conversations/import', 'POST', file)).conversation);
+  const route = inWorkspace('conversations/import', tabWorkspace());
+  goTo((await readApi<{ conversation: string }>(route, 'POST', file)).conversation);
 }

@@ -3,6 +3,7 @@ import { useState } from 'react';
 import type { Run, Schedule } from '../../shared/api-schedules.ts';
 import { linkTo } from '../app/route.ts';
 import { Tag, type Tone } from '../ui/marks.tsx';
+import { plainText } from './plain-text.ts';
 import { formatInZone } from './rules.ts';
 
 const SHOWN_AT_FIRST = 3;
@@ -12,6 +13,7 @@ const STATES: Record<Run['state'], [Tone, string]> = {
   working: ['accent', 'Working'],
   needs_user: ['warn', 'Needs you'],
   paused: ['warn', 'Paused'],
+  stopped: ['warn', 'Stopped'],
   done: ['good', 'Done'],
   failed: ['bad', 'Failed'],
 };
@@ -41,6 +43,7 @@ export function History({ schedule: { runs, timeZone } }: { schedule: Schedule }
 
 function RunLine({ run, timeZone }: { run: Run; timeZone: string }) {
   const [tone, words] = STATES[run.state];
+  const { summary = '', unanswered = [] } = run;
   const style = 'flex items-center gap-3 px-4 py-2.5';
   const content = (
     <span className="min-w-0 flex-1">
@@ -51,7 +54,12 @@ function RunLine({ run, timeZone }: { run: Run; timeZone: string }) {
         <Tag tone={tone}>{words}</Tag>
         {run.unread && <Tag tone="accent">Unread</Tag>}
       </span>
-      <span className="line-clamp-2 text-muted">{run.summary}</span>
+      <span className="line-clamp-2 text-muted">{run.state === 'done' ? plainText(summary) : summary}</span>
+      {unanswered.map(({ message, text }) => (
+        <span key={message} className="line-clamp-2 text-warn">
+          Nobody was there to answer: {plainText(text)}
+        </span>
+      ))}
     </span>
   );
   if (!run.conversation) return <div className={style}>{content}</div>;

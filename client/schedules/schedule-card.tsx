@@ -13,15 +13,15 @@ import { describeWhen, formatInZone } from './rules.ts';
 import { changeSchedules } from './use-schedules.ts';
 
 const HOLDS: Partial<Record<Run['state'], string>> = {
-  needs_user: 'The last run awaits your approval. No other starts until it has ended.',
-  paused: 'The last run is paused. No other starts until you resume or delete its conversation.',
+  needs_user: 'The last run awaits your approval. No other starts until you decide, or stop it.',
+  paused: 'The last run is paused. Unless you resume it, the next run takes its place.',
 };
 
-function describeNext({ paused, nextAt, timeZone }: Schedule, open: Run | undefined): string | undefined {
+function describeNext({ paused, nextAt, timeZone }: Schedule, waits: boolean): string | undefined {
   if (paused) return undefined;
   if (nextAt === undefined) return 'No more runs are due';
   const moment = formatInZone(nextAt, timeZone);
-  return open && nextAt < Date.now() ? `Due since ${moment}, after the last run` : `Next on ${moment}`;
+  return waits && nextAt < Date.now() ? `Due since ${moment}, after the last run` : `Next on ${moment}`;
 }
 
 export function ScheduleCard({ schedule, onEdit }: { schedule: Schedule; onEdit(): void }) {
@@ -30,6 +30,7 @@ export function ScheduleCard({ schedule, onEdit }: { schedule: Schedule; onEdit(
   const { busy, error, run } = useAction();
   const post = (verb: string) => () => run(() => changeSchedules(`/${id}/${verb}`));
   const open = runs.find(({ endedAt }) => endedAt === undefined);
+  const waits = open !== undefined && open.state !== 'paused';
   const hold = open && HOLDS[open.state];
   const terms = [role, workflow, MODES[permissions].label, folderName(workspace)].filter(Boolean).join(' · ');
   return (
@@ -53,10 +54,10 @@ export function ScheduleCard({ schedule, onEdit }: { schedule: Schedule; onEdit(
             <p>
               {describeWhen(when)} ({timeZone})
             </p>
-            <p>{describeNext(schedule, open)}</p>
+            <p>{describeNext(schedule, waits)}</p>
             <p title={workspace}>{terms}</p>
           </div>
-          <Button disabled={busy || open !== undefined} onClick={post('run')}>
+          <Button disabled={busy || waits} onClick={post('run')}>
             <Zap className="size-3.5" /> Run now
           </Button>
           {runs.some(({ unread }) => unread) && (

@@ -34,7 +34,9 @@ export function TimingFields({ saved }: { saved?: Timing }) {
         )}
         {repeat === 'monthly' && <SelectField label="On" options={DAYS} {...bind('day')} />}
         {repeat === 'once' && <Field label="At" type="datetime-local" {...bind('once')} />}
-        {repeat === 'cron' && <Field label="Cron rule" hint="Minute, hour, day, month, weekday" {...bind('cron')} />}
+        {repeat === 'cron' && (
+          <Field label="Cron rule" data-fields="when" hint="Minute, hour, day, month, weekday" {...bind('cron')} />
+        )}
         {!['once', 'cron', 'hourly'].includes(repeat) && <Field label="At" type="time" {...bind('time')} />}
         <Field
           label="Time zone"

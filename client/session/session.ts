@@ -44,10 +44,15 @@ export async function openSession(): Promise<void> {
 }
 
 /** The workspace that this tab's link named, if you may work there, or else your usual one. */
-export function useWorkspace(): string {
-  const { you, workspace } = session.use('status') as ServerStatus;
+export function tabWorkspace(): string {
+  const { you, workspace } = session.get().status as ServerStatus;
   const linked = linkedWorkspace();
   return linked && !whyNotWorkIn(you, linked) ? linked : workspace;
+}
+
+export function useWorkspace(): string {
+  session.use('status');
+  return tabWorkspace();
 }
 
 export const refreshStatus = async (): Promise<void> => session.set({ status: await readApi('status') });

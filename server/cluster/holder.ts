@@ -49,7 +49,7 @@ export class Holder {
     log[stalledCounter || data.handedOver ? 'info' : 'debug']('This server holds a conversation.', {
       conversation: id,
     });
-    // Recovery's first event fences a former holder. If the load fails, requests try it again and are told why.
+    // Recovery's first event fences a former holder. One that cannot be loaded is set aside, which ends its job.
     await this.conversations
       .use(id, () => {})
       .catch((error) => tenure.over || error.code === 'not_found' || log.error(error, { conversation: id }));
@@ -131,14 +131,15 @@ export class Holder {
     this.endings.add(tracked);
   }
 
+  /** Locks run out by the wall clock, which servers share. Renewing them must go on even if that is set back. */
   private async keepLocks(): Promise<void> {
-    for (let renewedAt = Date.now(), steadySince = 0; !this.left; await beforeRetry())
+    for (let renewedAt = performance.now(), steadySince = -Infinity; !this.left; await beforeRetry())
       try {
-        if (Date.now() - renewedAt >= TICK_MS) {
-          const askedAt = Date.now();
+        if (performance.now() - renewedAt >= TICK_MS) {
+          const askedAt = performance.now();
           await this.renew([...this.tenures.values()]);
           // After an outage every lock has run out, so all servers get the time to renew theirs before any is judged.
-          if (Date.now() - renewedAt > LOCK_MS) steadySince = Date.now();
+          if (performance.now() - renewedAt > LOCK_MS) steadySince = performance.now();
           renewedAt = askedAt;
         }
         if (renewedAt - steadySince > TICK_MS) await this.jobs.requeueStalled();

@@ -74,7 +74,7 @@ const walks = new Map<string, Map<string, Folder>>();
 export async function walk(top: string, signal: AbortSignal): Promise<Finds> {
   const [last, folders] = [walks.get(top), new Map<string, Folder>()];
   const waiting = [top];
-  for (let path = waiting.pop(), breathed = Date.now(); path; path = waiting.pop()) {
+  for (let path = waiting.pop(), breathed = performance.now(); path; path = waiting.pop()) {
     try {
       folders.set(path, read(top, path, last?.get(path)));
     } catch (error) {
@@ -82,9 +82,9 @@ export async function walk(top: string, signal: AbortSignal): Promise<Finds> {
       if (!['ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES', 'EPERM', 'ENAMETOOLONG'].includes(codeOf(error) ?? '')) throw error;
     }
     for (const folder of folders.get(path)?.folders ?? []) waiting.push(folder);
-    if (Date.now() - breathed < BREATH_MS) continue;
+    if (performance.now() - breathed < BREATH_MS) continue;
     await breathe(undefined, { signal });
-    breathed = Date.now();
+    breathed = performance.now();
   }
   walks.delete(top);
   walks.set(top, folders);

@@ -5,7 +5,7 @@ import type { Signals } from '../signals.ts';
 import type { Records } from '../team/ports.ts';
 import { createTurns } from '../workspace/turns.ts';
 import { inBatches } from './in-batches.ts';
-import { type KeptSchedule, KIND, type ScheduleRecord } from './kept.ts';
+import { type KeptRun, type KeptSchedule, KIND, openRun, type ScheduleRecord } from './kept.ts';
 import { importScheduleFile } from './schedule-file.ts';
 
 export type Book = ReturnType<typeof createBook>;
@@ -45,6 +45,15 @@ export function createBook(records: Records, signals: Signals, dataFolder: strin
     return schedule;
   }
 
+  /** `edit` is called again if someone else wrote meanwhile. It changes nothing by returning what it was given. */
+  async function change(id: string, edit: (schedule: KeptSchedule) => KeptSchedule): Promise<KeptSchedule> {
+    for (;;) {
+      const { version, rank, schedule: old } = await find(id);
+      const schedule = edit(old);
+      if (schedule === old || (await put({ rank, schedule }, version))) return schedule;
+    }
+  }
+
   return {
     all: async (): Promise<KeptSchedule[]> => (await read()).map(({ schedule }) => schedule),
     get: async (id: string): Promise<KeptSchedule> => (await find(id)).schedule,
@@ -52,13 +61,17 @@ export function createBook(records: Records, signals: Signals, dataFolder: strin
     /** One at a time, so that each counts those before it. */
     add: (schedule: KeptSchedule): Promise<KeptSchedule> => inTurn(() => addNow(schedule)),
 
-    /** `edit` is called again if someone else wrote meanwhile. It changes nothing by returning what it was given. */
-    async change(id: string, edit: (schedule: KeptSchedule) => KeptSchedule): Promise<KeptSchedule> {
-      for (;;) {
-        const { version, rank, schedule: old } = await find(id);
-        const schedule = edit(old);
-        if (schedule === old || (await put({ rank, schedule }, version))) return schedule;
-      }
+    change,
+
+    /** Changes a run that is still open, as it is now. Gives it as it then is. */
+    async changeRun(id: string, { id: run }: KeptRun, changesOf: (run: KeptRun) => Partial<KeptRun> | false) {
+      const { runs } = await change(id, (schedule) => {
+        const open = openRun(schedule);
+        const changes = open?.id === run && changesOf(open);
+        if (!changes) return schedule;
+        return { ...schedule, runs: schedule.runs.map((each) => (each === open ? { ...each, ...changes } : each)) };
+      });
+      return runs.find((each) => each.id === run);
     },
 
     async remove(id: string): Promise<void> {

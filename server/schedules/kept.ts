@@ -19,3 +19,9 @@ export interface ScheduleRecord {
 
 export const openRun = ({ runs }: KeptSchedule): KeptRun | undefined =>
   runs.find(({ endedAt }) => endedAt === undefined);
+
+/** The run that the next one has to wait for. A paused one may never be resumed, so it holds up nothing. */
+export function activeRun(schedule: KeptSchedule): KeptRun | undefined {
+  const run = openRun(schedule);
+  return run?.state === 'paused' ? undefined : run;
+}

@@ -1,27 +1,28 @@
 import type { Run } from '../../shared/api-schedules.ts';
 import type { ReplyTo } from '../../shared/commands.ts';
-import { LEADER, USER } from '../../shared/names.ts';
+import { LEADER } from '../../shared/names.ts';
 import { OWNER } from '../../shared/people.ts';
-import { Refusal } from '../../shared/refusal.ts';
 import { findAgent } from '../../shared/team-queries.ts';
-import { clip } from '../../shared/text.ts';
+import type { TeamState } from '../../shared/team-state.ts';
+import { clip, headline } from '../../shared/text.ts';
 import type { Desk } from '../desk.ts';
 
-type Progress = Pick<Run, 'state' | 'summary'>;
+export type Progress = Pick<Run, 'state' | 'summary'>;
 
 const SUMMARY_LENGTH = 400;
 
-/** How a run stands. Nobody attends it, so its questions to the user are declined first. */
-export async function progressOf(conversation: string, desk: Pick<Desk, 'perform' | 'stateOf'>): Promise<Progress> {
-  const state = await desk.stateOf(conversation);
-  const question = state.requests.find(({ to }) => to === USER);
-  if (question) {
-    const { message } = question;
-    await desk.perform({ type: 'decline', id: message, conversation, message }, OWNER).catch((error: unknown) => {
-      // The user may have been quicker.
-      if (!(error instanceof Refusal && error.code === 'not_found')) throw error;
-    });
-    return progressOf(conversation, desk);
+export async function progressOf(
+  conversation: string,
+  state: TeamState,
+  desk: Pick<Desk, 'perform'>,
+): Promise<Progress> {
+  const approval = state.approvals.find(({ review }) => !review);
+  if (state.state === 'needs_user' && approval) {
+    const { agent, tool, target } = approval;
+    return {
+      state: 'needs_user',
+      summary: headline(`${agent} waits for your approval: ${tool} ${target}`, SUMMARY_LENGTH),
+    };
   }
   if (state.state !== 'idle') return { state: state.state, summary: state.paused };
   const failure =

@@ -5,36 +5,31 @@ import type { ReplyTo } from '../../shared/commands.ts';
 import { OWNER } from '../../shared/people.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Desk } from '../desk.ts';
+import type { Host } from '../feature.ts';
 import type { Book } from './book.ts';
+import { createFollower } from './follower.ts';
 import { type KeptRun, type KeptSchedule, openRun } from './kept.ts';
-import { progressOf } from './progress.ts';
 
 export type RunDesk = Pick<Desk, 'perform' | 'stateOf'>;
 export type Runner = ReturnType<typeof createRunner>;
 
+/** It takes the place of a paused run, whose conversation stays as it is. */
 export function withNewRun(schedule: KeptSchedule, dueAt?: number): KeptSchedule {
-  const { task, runs } = schedule;
+  const { task } = schedule;
+  const paused = openRun(schedule);
+  const runs = schedule.runs.map(
+    (run): KeptRun => (run === paused ? { ...run, state: 'stopped', endedAt: Date.now() } : run),
+  );
   const run: KeptRun = { id: nanoid(), dueAt, startedAt: Date.now(), state: 'starting', unread: false, task };
   return { ...schedule, runs: [run, ...runs].slice(0, SCHEDULE_LIMITS.history) };
 }
 
-export function createRunner(book: Book, desk: RunDesk) {
-  /** Changes a run that is still open, as it is now. Gives it as it then is. */
-  async function update(id: string, { id: run }: KeptRun, changesOf: (run: KeptRun) => Partial<KeptRun> | false) {
-    const { runs } = await book.change(id, (schedule) => {
-      const open = openRun(schedule);
-      const changes = open?.id === run && changesOf(open);
-      if (!changes) return schedule;
-      return { ...schedule, runs: schedule.runs.map((each) => (each === open ? { ...each, ...changes } : each)) };
-    });
-    return runs.find((each) => each.id === run);
-  }
-
+export function createRunner(book: Book, desk: RunDesk, store: Host['store']) {
   async function conversationFor(schedule: KeptSchedule, run: KeptRun): Promise<string | undefined> {
     const { role, workflow, model, workspace, permissions, budget } = schedule;
     const terms = { role, workflow, model, workspace, permissions, budget };
     const { conversation } = (await desk.perform({ type: 'create', id: run.id, ...terms }, OWNER)) as ReplyTo<'create'>;
-    const stored = await update(schedule.id, run, (now) => !now.conversation && { conversation });
+    const stored = await book.changeRun(schedule.id, run, (now) => !now.conversation && { conversation });
     if (stored?.conversation === conversation) return conversation;
     // Another server was quicker, and goes on with its own.
     await desk.perform({ type: 'delete', id: run.id, conversation }, OWNER);
@@ -69,20 +64,9 @@ export function createRunner(book: Book, desk: RunDesk) {
         if (!(error instanceof Refusal && ['invalid', 'not_found', 'conflict'].includes(error.code))) throw error;
         outcome = { state: 'failed', summary: error.message, endedAt: Date.now(), unread: true };
       }
-      await update(schedule.id, run, (now) => now.state === 'starting' && { ...outcome, task: undefined });
+      await book.changeRun(schedule.id, run, (now) => now.state === 'starting' && { ...outcome, task: undefined });
     },
 
-    /** Stores how a run's conversation stands. */
-    async follow(id: string, run: KeptRun, conversation: string): Promise<void> {
-      const progress = await progressOf(conversation, desk).catch((error: unknown) => {
-        if (!(error instanceof Refusal && error.code === 'not_found')) throw error;
-      });
-      if (!progress) return forget(conversation);
-      const { state, summary } = progress;
-      await update(id, run, (now) => {
-        if (state === 'done' || state === 'failed') return { state, summary, endedAt: Date.now(), unread: true };
-        return (state !== now.state || summary !== now.summary) && { state, summary, unread: state === 'paused' };
-      });
-    },
+    follow: createFollower(book, desk, store, forget),
   };
 }

@@ -6,7 +6,7 @@ import type { Signals } from '../signals.ts';
 import type { Alarms } from './alarms.ts';
 import type { Book } from './book.ts';
 import { inBatches } from './in-batches.ts';
-import { type KeptRun, type KeptSchedule, KIND, openRun } from './kept.ts';
+import { activeRun, type KeptRun, type KeptSchedule, KIND, openRun } from './kept.ts';
 import { type Runner, withNewRun } from './runner.ts';
 import { nextTime } from './timing.ts';
 
@@ -17,13 +17,8 @@ const LAUNCH_MS = 5000;
 /** Timers and the clocks of servers differ by less than this. */
 const EARLY_MS = 1000;
 
-const STILL: Partial<Record<KeptRun['state'], string>> = {
-  paused: 'is paused. Resume or delete its conversation first',
-  needs_user: 'awaits your approval',
-};
-
 const dueTime = (schedule: KeptSchedule): number =>
-  schedule.paused || openRun(schedule) ? Infinity : (schedule.nextAt ?? Infinity);
+  schedule.paused || activeRun(schedule) ? Infinity : (schedule.nextAt ?? Infinity);
 
 /** One write both records the run and moves the schedule on. However many times have passed, they make one run. */
 function withDueRun(schedule: KeptSchedule): KeptSchedule {
@@ -45,19 +40,20 @@ export function createScheduler(book: Book, runner: Runner, alarms: Alarms, sign
   let rounds: NodeJS.Timeout | undefined;
   let settled: Promise<unknown> = Promise.resolve();
 
+  async function follow(id: string, run: KeptRun, conversation: string): Promise<void> {
+    const hasNews = (followed.get(conversation) ?? 'changed') === 'changed';
+    followed.set(conversation, run.state === 'paused' ? 'paused' : 'seen');
+    if (!hasNews) return;
+    await runner.follow(id, run, conversation).catch((error: unknown) => {
+      followed.set(conversation, 'changed');
+      report(error);
+    });
+  }
+
   async function attend(schedule: KeptSchedule): Promise<void> {
     const run = openRun(schedule);
-    if (run?.conversation && run.state !== 'starting') {
-      const { conversation } = run;
-      const hasNews = (followed.get(conversation) ?? 'changed') === 'changed';
-      followed.set(conversation, run.state === 'paused' ? 'paused' : 'seen');
-      if (!hasNews) return;
-      return runner.follow(schedule.id, run, conversation).catch((error: unknown) => {
-        followed.set(conversation, 'changed');
-        throw error;
-      });
-    }
-    const at = run ? run.startedAt + LAUNCH_MS : dueTime(schedule);
+    if (run?.conversation && run.state !== 'starting') await follow(schedule.id, run, run.conversation);
+    const at = run?.state === 'starting' ? run.startedAt + LAUNCH_MS : dueTime(schedule);
     if (at < Date.now() + 2 * ROUND_MS) await alarms.set(schedule.id, at);
   }
 
@@ -109,9 +105,13 @@ export function createScheduler(book: Book, runner: Runner, alarms: Alarms, sign
 
     async runNow(id: string): Promise<void> {
       const begun = await book.change(id, (schedule) => {
-        const open = openRun(schedule);
-        if (!open) return withNewRun(schedule);
-        throw new Refusal('conflict', `Runs do not overlap, and the last one ${STILL[open.state] ?? 'is at work'}.`);
+        const active = activeRun(schedule);
+        if (!active) return withNewRun(schedule);
+        const still = active.state === 'needs_user' ? 'awaits your approval' : 'is at work';
+        throw new Refusal(
+          'conflict',
+          `Runs do not overlap, and the last one ${still}. Stop it in its conversation to get past it.`,
+        );
       });
       if (rounds) await runner.launch(begun).catch(report);
     },

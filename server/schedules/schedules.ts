@@ -22,7 +22,7 @@ interface Needs {
 /** `start` is called by `muster serve` once it has recovered, and never by `muster run`. */
 export function createSchedules(host: Host, needs: Needs): Feature & { start(): void } {
   const book = createBook(needs.records, needs.signals, host.dataFolder);
-  const runner = createRunner(book, needs.desk);
+  const runner = createRunner(book, needs.desk, host.store);
   const scheduler = createScheduler(book, runner, needs.alarms, needs.signals);
   const edits = createEdits(host, needs.check, book);
   const forLeader = { tools: [scheduleTool(host, edits)] };

@@ -1,7 +1,6 @@
 import { createRequire } from 'node:module';
 import type { Timing } from '../../shared/api-schedules.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { messageOf } from '../../shared/text.ts';
 
 const require = createRequire(import.meta.url);
 
@@ -23,11 +22,10 @@ function timesAfter({ when, timeZone }: Timing, after: number, count: number): n
       times.push(next.getTime());
     }
     return times;
-  } catch (error) {
-    const cause = messageOf(error).replace(/^Cron\w+: /, '');
+  } catch {
     throw new Refusal(
       'invalid',
-      `"${when}" is neither a cron rule of five fields nor a time such as 2030-05-01T09:00. ${cause}`,
+      `"${when}" is neither a cron rule of five fields nor a time such as 2030-05-01T09:00. A rule gives the minute (0-59), hour (0-23), day (1-31), month (1-12) and weekday (0-7), with * for any, as in "0 9 * * 1-5".`,
     );
   }
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
+import { timeoutSignal } from '../../shared/clock.ts';
 import { migrate } from './postgres-schema.ts';
 
 /** How long a statement waits for a database that is restarting. */
@@ -75,7 +76,7 @@ export function openPool(url: string) {
       const name = names.get(text) ?? `muster${names.size}`;
       names.set(text, name);
       let inDoubt = false;
-      let deadline: number | undefined;
+      let late: AbortSignal | undefined;
       for (let pause = 25; ; pause = Math.min(pause * 2, 400)) {
         let sent = false;
         try {
@@ -86,9 +87,9 @@ export function openPool(url: string) {
           });
           return { rows, changed: Boolean(rowCount), inDoubt };
         } catch (error) {
-          deadline ??= Date.now() + PATIENCE_MS;
+          late ??= timeoutSignal(PATIENCE_MS);
           if (pool.ending) throw new Error('The store is closed.');
-          if (!(isOutage(error) || isRace(error)) || Date.now() > deadline) unusable(error);
+          if (!(isOutage(error) || isRace(error)) || late.aborted) unusable(error);
           inDoubt ||= sent && isOutage(error);
           await sleep(pause);
         }

@@ -1,4 +1,5 @@
 import type { Listing, SearchHit } from '../../shared/api.ts';
+import type { Span } from '../../shared/rewinds.ts';
 import { type Records, StaleJournal, type Store, type StoredEntry, type StoredRecord } from '../team/ports.ts';
 import type { Append } from './database.ts';
 import type { Ask } from './queries.ts';
@@ -85,12 +86,12 @@ export class SqlStore implements Store, Records {
     return this.ask('removeRecord', kind, id);
   }
 
-  async search(query: string, among?: readonly string[]): Promise<SearchHit[]> {
+  async search(query: string, among?: readonly string[], except?: Record<string, Span[]>): Promise<SearchHit[]> {
     const words = fold(query).match(/[^\s\0]+/g);
     if (!words) return [];
     // In steps, so that commits go on between them.
     for (let from: string | undefined = ''; from !== undefined; ) from = await this.ask('indexSome', from);
-    return this.ask('search', words, among);
+    return this.ask('search', words, among, except);
   }
 
   async delete(conversation: string): Promise<boolean> {

@@ -1,11 +1,13 @@
 import type { Listing } from '../../shared/api.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { isSetAside, setAside, whyNotLoaded } from '../../shared/set-aside.ts';
 import { clip, messageOf } from '../../shared/text.ts';
 import { Feed } from './feed.ts';
-import { Journal } from './journal.ts';
+import { Journal, listingOf } from './journal.ts';
 import { advance } from './loop.ts';
 import type { Store } from './ports.ts';
 import { type Absence, recover } from './recovery.ts';
+import { interruptStreams } from './streams.ts';
 import { Team } from './team.ts';
 import type { World } from './world.ts';
 
@@ -34,7 +36,7 @@ export class Conversation {
   private failure?: string;
   private failures = 0;
   private announced = '';
-  private usedAt = Date.now();
+  private usedAt = performance.now();
   private closed = false;
 
   constructor(
@@ -52,11 +54,11 @@ export class Conversation {
     const settled = team
       ? team.isQuiet && team.state.state !== 'needs_user' && feed.seq === team.state.seq
       : !this.loading && !this.failure;
-    return settled && !this.holder && !feed.isWatched && Date.now() - this.usedAt >= milliseconds;
+    return settled && !this.holder && !feed.isWatched && performance.now() - this.usedAt >= milliseconds;
   }
 
   async open(): Promise<Team> {
-    this.usedAt = Date.now();
+    this.usedAt = performance.now();
     while (this.holder) await this.holder;
     this.loading ??= this.load();
     return this.loading;
@@ -96,6 +98,7 @@ export class Conversation {
     const { team } = this;
     this.closed = true;
     if (pauseReason && team && team.state.state !== 'idle' && !team.state.paused) team.pause(pauseReason);
+    if (team) interruptStreams(team);
     team?.close();
     await team?.journal.committed().catch(() => {});
   }
@@ -116,6 +119,7 @@ export class Conversation {
         throw noSuchConversation(this.id);
       }
       await this.feed.catchUp(team.state.seq);
+      await this.relist((listing) => isSetAside(listing) && listingOf(this.id, team.state));
       if (this.closed) throw new Refusal('disconnected', 'The conversation was closed meanwhile.');
       this.team = team;
       team.decide(() => {
@@ -124,12 +128,27 @@ export class Conversation {
       });
       return team;
     } catch (error) {
+      const refusal = error instanceof Refusal ? error : new Refusal('storage', whyNotLoaded(messageOf(error)));
+      if (refusal !== error && !this.closed)
+        await this.relist((listing) => !isSetAside(listing) && setAside(listing, refusal.message));
       this.loading = undefined;
       if (this.failure) this.reloadSoon();
-      throw error instanceof Refusal
-        ? error
-        : new Refusal('storage', `The conversation ${this.id} cannot be loaded: ${messageOf(error)}`);
+      throw refusal;
     }
+  }
+
+  /** Changes the listing without an event. If the store refuses that, the next load tries again. */
+  private async relist(change: (listing: Listing) => Listing | false): Promise<void> {
+    const { store } = this.world;
+    try {
+      const listing = await store.find(this.id);
+      const changed = listing && change(listing);
+      if (!changed) return;
+      await store.relist(listing, changed);
+      // A commit or a deletion may have come first.
+      const stored = await store.find(this.id);
+      if (stored) this.host.onListing(stored);
+    } catch {}
   }
 
   private newTeam(): Team {
@@ -138,7 +157,7 @@ export class Conversation {
       onCommit: (entries, listing) => {
         this.feed.publish(entries);
         this.world.observe?.(this.id, entries, team.state);
-        Object.assign(this, { failure: undefined, failures: 0, usedAt: Date.now() });
+        Object.assign(this, { failure: undefined, failures: 0, usedAt: performance.now() });
         const headline = `${listing.state} ${listing.needs} ${listing.reason} ${listing.shared} ${listing.title}`;
         if (headline !== this.announced) this.host.onListing(listing);
         this.announced = headline;

@@ -116,14 +116,13 @@ nodes:
   expect(state.workflow).toMatchObject({ status: 'done', visited: expect.arrayContaining(['migrate']) });
 });
 
-test('a paused run holds its schedule until its conversation is deleted', async () => {
+test('a run leaves the history when its conversation is deleted', async () => {
   const { muster, request, create, runsAre } = await startSchedules({ script: { leader: [hang('So'), 'Next.'] } });
   const { id } = await create();
   const team = await muster.watch((await request('POST', `/${id}/run`)).runs[0].conversation);
   await team.streams('So');
   await team.stop();
   expect(await runsAre('paused')).toMatchObject([{ summary: 'You stopped the team.' }]);
-  expect((await request('POST', `/${id}/run`)).error.message).toContain('is paused');
   await team.request('delete');
   await request('POST', `/${id}/run`);
   await runsAre('done');
@@ -139,7 +138,7 @@ test('a run that cannot start fails with the cause', async () => {
 test('a schedule is checked, changed and deleted, and keeps no secret', async () => {
   const { request, create, list } = await startSchedules({ script: {} });
   for (const [fields, cause] of [
-    [{ when: '61 * * * *' }, 'minute: 61'],
+    [{ when: '61 * * * *' }, 'minute (0-59)'],
     [{ when: '* * * * * *' }, 'five fields'],
     [{ when: '2020-01-01 09:00' }, 'no time in the future'],
     [{ when: '0 0 31 2 *' }, 'no time in the future'],
