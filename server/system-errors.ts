@@ -10,6 +10,7 @@ const CAUSES: [code: RegExp, words: (path: string) => string][] = [
   [/^(ENOTDIR|EEXIST)$/, (path) => `A file stands in the way of ${path}. Move it away, or use another name.`],
   [/^ELOOP$/, (path) => `The links to ${path} lead in a circle. Correct or remove them.`],
   [/^ENAMETOOLONG$/, () => 'The name is too long for a file or folder. Use a shorter one.'],
+  [/^ERR_ENCODING_INVALID/, () => 'It is not UTF-8 text. Save it as UTF-8.'],
   [/^E[MN]FILE$/, () => 'Too many files are open. Raise the limit with `ulimit -n`, then start Muster again.'],
   [/^ECONNREFUSED$/, () => 'The connection was refused. Check the address, and that its server is running.'],
   [/^(ENOTFOUND|EAI_AGAIN)$/, () => 'No host has that name. Check the address and the network.'],

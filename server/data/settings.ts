@@ -1,6 +1,8 @@
-import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { isObject } from '../../shared/jsonc.ts';
+import { parseOrRefuse } from '../../shared/refusal.ts';
 import { HIDDEN, Settings } from '../../shared/settings.ts';
-import { messageOf } from '../../shared/text.ts';
+import { withValue } from '../jsonc/edit.ts';
+import { editJsonFile, readJsonFile } from '../jsonc/file.ts';
 import { log } from '../log.ts';
 import type { Signals } from '../signals.ts';
 import type { DataFolder } from './data-folder.ts';
@@ -33,7 +35,7 @@ export class SettingsFile {
 
   reload(): void {
     const secrets: string[] = [];
-    this.current = mapSecrets(this.read().settings, (written) => {
+    this.current = mapSecrets(this.read().checked, (written) => {
       const name = VARIABLE.exec(written)?.[1];
       const value = name ? (process.env[name] ?? '') : written;
       secrets.push(value);
@@ -46,25 +48,20 @@ export class SettingsFile {
   /** For showing: secrets are hidden, though not the names of variables. */
   describe(): Settings {
     this.reload();
-    return mapSecrets(this.read().settings, (written) => (VARIABLE.test(written) ? written : HIDDEN));
+    return mapSecrets(this.read().checked, (written) => (VARIABLE.test(written) ? written : HIDDEN));
   }
 
   /** Applies a JSON merge patch, in which null restores a default and a hidden secret stays as it is. */
   change(patch: unknown): Settings {
     const written = merge(this.read().written, patch);
     parseOrRefuse(Settings, written);
-    this.data.write(FILE, `${JSON.stringify(written, null, 2)}\n`);
+    editJsonFile(this.data.file(FILE), (text) => withValue(text, written));
     this.signals?.emit('records', { kind: FILE });
     return this.describe();
   }
 
-  private read(): { written: unknown; settings: Settings } {
-    try {
-      const written = JSON.parse(this.data.read(FILE)?.trim() || '{}');
-      return { written, settings: parseOrRefuse(Settings, written) };
-    } catch (error) {
-      throw new Refusal('invalid', `${this.data.file(FILE)} cannot be used: ${messageOf(error)}`);
-    }
+  private read(): { written: unknown; checked: Settings } {
+    return readJsonFile(this.data.file(FILE), Settings);
   }
 }
 
@@ -75,9 +72,6 @@ function mapSecrets(settings: Settings, change: (secret: string) => string): Set
     for (const [name, value] of Object.entries(secrets)) secrets[name] = change(value);
   return settings;
 }
-
-const isObject = (value: unknown): value is object =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 function merge(target: unknown, patch: unknown): unknown {
   if (patch === HIDDEN) return target;

@@ -1,7 +1,9 @@
 // The servers that a configuration file declares.
 import { readdirSync, statSync } from 'node:fs';
-import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { getNodeValue, type Node } from 'jsonc-parser';
 import type { McpEntry, McpList } from '../../shared/api-mcp.ts';
+import { propertiesOf, treeOf } from '../../shared/jsonc.ts';
+import { invalidFields } from '../../shared/refusal.ts';
 import { clip, messageOf } from '../../shared/text.ts';
 import { fold } from '../catalog/fields.ts';
 import { causeOf, readText, type Stamp, stampOf } from '../catalog/files.ts';
@@ -21,12 +23,6 @@ export interface Slot {
   node: Node;
 }
 
-/** A map's properties as `[key, value]`. */
-export const propertiesOf = (node?: Node): [string, Node][] =>
-  node?.type === 'object'
-    ? (node.children ?? []).map(({ children = [] }) => [children[0]?.value, children[1] as Node])
-    : [];
-
 function slotsIn(container: Node): Slot[] {
   if (container.type === 'object') return propertiesOf(container).map(([name, node]) => ({ name, node }));
   return (container.children ?? []).map((node) => {
@@ -35,19 +31,8 @@ function slotsIn(container: Node): Slot[] {
   });
 }
 
-/** Takes comments and trailing commas. A fault's message quotes nothing, since the file may hold secrets. */
 export function parseConfig(text: string): { containers: Node[]; slots: Slot[] } {
-  const faults: ParseError[] = [];
-  // Text copied from a web page is indented with no-break spaces.
-  const spaced = text.replace(/"(?:[^"\\\n]|\\.)*"?|\u00a0/g, (found) => (found === '\u00a0' ? ' ' : found));
-  const root = parseTree(spaced, faults, { allowTrailingComma: true, allowEmptyContent: true });
-  const [fault] = faults;
-  if (fault) {
-    const cause = printParseErrorCode(fault.error).replace(/\B[A-Z]/g, ' $&');
-    throw new Error(
-      `it is not valid JSON at line ${text.slice(0, fault.offset).split('\n').length}: ${cause.toLowerCase()}`,
-    );
-  }
+  const root = treeOf(text);
   const properties = propertiesOf(root).filter(([, node]) => node.type !== 'null');
   const containers = properties.filter(([key]) => /^(mcp)?servers$/.test(fold(key))).map(([, node]) => node);
   const isMisplaced = containers.length === 0 && properties.some(([, node]) => node.type === 'object');
@@ -60,7 +45,7 @@ export function parseConfig(text: string): { containers: Node[]; slots: Slot[] }
 
 export function checkName(name: string): void {
   if (!/^[^\p{Cc}]{1,100}$/u.test(name) || !name.trim())
-    throw new Error('its name must be 1 to 100 characters of plain text');
+    throw invalidFields({ path: ['name'], problem: 'must be 1 to 100 characters of plain text' });
 }
 
 /** While a command runs, the sandbox keeps an empty folder in the place of a file that is absent. */

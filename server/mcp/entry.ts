@@ -1,6 +1,7 @@
 // One server's entry in a configuration file, in any tool's dialect.
 import { McpEntry } from '../../shared/api-mcp.ts';
-import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { isObject } from '../../shared/jsonc.ts';
+import { invalidFields, parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import { fold } from '../catalog/fields.ts';
 
 type Field = keyof McpEntry;
@@ -14,9 +15,6 @@ const SPELLINGS = new Map<string, Field>([
 ]);
 
 export const fieldOf = (key: string): Field | undefined => SPELLINGS.get(fold(key));
-
-const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** A port or a switch is often written without quotes. */
 const asText = (value: unknown): unknown =>
@@ -32,13 +30,22 @@ function normalise(key: string, value: unknown): unknown {
   );
 }
 
-function checkTransport(transport: string, { command, url }: McpEntry): void {
+function checkTransport(transport: string, { command, url, headers = {} }: McpEntry): void {
   const refuse = (reason: string): never => {
     throw new Refusal('invalid', reason);
   };
   if (!command && !url) refuse('it needs a command or a url');
   if (command && url) refuse('it has both a command and a url, and needs only one');
-  if (url && !/^(https?:\/\/|\$\{)/i.test(url)) refuse('its url must start with http:// or https://');
+  if (url && !/^(https?:\/\/|\$\{)/i.test(url))
+    throw invalidFields({ path: ['url'], problem: 'must start with http:// or https://' });
+  if (url && !url.includes('${') && !URL.canParse(url))
+    throw invalidFields({ path: ['url'], problem: 'must be a whole address, such as https://example.com/mcp' });
+  for (const [name, value] of Object.entries(headers)) {
+    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name))
+      throw invalidFields({ path: ['headers'], problem: 'must have names of one word, such as X-Api-Key' });
+    if (/[^\t -\xff]/.test(value.trim()))
+      throw invalidFields({ path: ['headers', name], problem: 'holds a character that no header has. Copy it again' });
+  }
   if (transport === 'sse') refuse("the SSE transport is not supported: use the server's streamable HTTP address");
 }
 

@@ -33,9 +33,9 @@ test("every tool's form is read from every file, and a bad entry is named", asyn
     u: { command: 'u', env: { A: 'b' } },
   });
   expect(list.refused.map(({ name, reason }) => `${name}: ${reason}`)).toEqual([
-    expect.stringMatching(/^: its name must be/),
+    expect.stringMatching(/^: name must be/),
     expect.stringMatching(/^c: an earlier server/),
-    expect.stringMatching(/^b: args: .*array/),
+    expect.stringMatching(/^b: args must be a list/),
     expect.stringMatching(/^old: the SSE transport/),
     'none: it needs a command or a url',
   ]);
@@ -44,7 +44,7 @@ test("every tool's form is read from every file, and a bad entry is named", asyn
 test('a file that cannot be read is named, and is never overwritten', async () => {
   const muster = await startWith();
   for (const [text, reason] of [
-    ['{"mcpServers": {\n"a": {"command": "a"}\n"b": {}}}', 'line 3: comma expected'],
+    ['{"mcpServers": {\n"a": {"command": "a"}\n"b": {}}}', 'line 3 is not valid JSON: a comma is missing'],
     ['{"a": {"command": "a"}}', 'must have the form'],
     ['[]', 'must have the form'],
   ]) {

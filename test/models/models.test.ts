@@ -41,7 +41,7 @@ test.for([
   ['MUSTER_SILENCE_TIMEOUT', '-1'],
   ['MUSTER_SILENCE_TIMEOUT', '9999999999'],
 ])('%s=%s is refused by name', ([name, value]) => {
-  expect(() => create({ [name]: value })).toThrow(new RegExp(`^${name}: (must|holds)`));
+  expect(() => create({ [name]: value })).toThrow(new RegExp(`^${name} (must|holds)`));
 });
 
 test('provider/model and the usual variable give an address, an API, a window and prices', async () => {
@@ -131,8 +131,8 @@ test('an edit of the file applies without a restart, and an unset variable is na
 });
 
 test.for([
-  ['{\n"models": {},\n}', 'not valid JSON on line 3'],
-  [`{"apiKey": ${KEY}}`, 'not valid JSON. Correct'],
+  ['{\n"models": {}\n"default": "a"}', 'line 3 is not valid JSON'],
+  [`{"apiKey": ${KEY}}`, 'need straight double quotes'],
   ['{"default": "gone", "models": {}}', 'default must be one of'],
   ['{"models": {"a": {"model": "a"}}}', 'models.a.baseUrl'],
 ])('a broken file is named with its cause, changes nothing and is never overwritten: %j', async ([text, cause]) => {

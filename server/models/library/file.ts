@@ -1,10 +1,9 @@
-// models.json. Reading and writing are synchronous, so that two saves cannot interleave.
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+// models.json.
 import { z } from 'zod';
 import { ModelChoices, ModelEntry, PROVIDERS, type Provider } from '../../../shared/api-models.ts';
-import { parseOrRefuse, Refusal } from '../../../shared/refusal.ts';
-import { messageOf } from '../../../shared/text.ts';
+import { parseOrRefuse } from '../../../shared/refusal.ts';
+import { withValue } from '../../jsonc/edit.ts';
+import { editJsonFile, readJsonFile } from '../../jsonc/file.ts';
 
 const Entry = ModelEntry.loose().refine(({ provider, baseUrl }) => provider ?? baseUrl, {
   path: ['baseUrl'],
@@ -40,33 +39,9 @@ const Checked = Fields.superRefine(({ models, aliases, fallbacks, ...defaults },
   for (const [key, names] of Object.entries(fallbacks)) for (const name of names) check(['fallbacks', key], name);
 });
 
-/** The parser's own message quotes the text around the fault, which may be a key. */
-function syntaxFault(text: string, { message }: SyntaxError): string {
-  const position = /at position (\d+)/.exec(message)?.[1];
-  const line = position ? ` on line ${text.slice(0, Number(position)).split('\n').length}` : '';
-  return `it is not valid JSON${line}`;
-}
-
-export function readContent(file: string): Content {
-  let text = '';
-  try {
-    if (existsSync(file)) text = new TextDecoder().decode(readFileSync(file));
-    return parseOrRefuse(Checked, JSON.parse(text.trim() ? text : '{}'));
-  } catch (error) {
-    const cause = error instanceof SyntaxError ? syntaxFault(text, error) : messageOf(error);
-    throw new Refusal('invalid', `${file} cannot be used: ${cause}. Correct or delete it.`);
-  }
-}
+export const readContent = (file: string): Content => readJsonFile(file, Checked).checked;
 
 export function writeContent(file: string, content: Content): void {
-  const text = `${JSON.stringify(parseOrRefuse(Checked, content), null, 2)}\n`;
-  const draft = `${file}.${process.pid}.tmp`;
-  try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, text, { mode: 0o600, flush: true });
-    renameSync(draft, file);
-  } catch (error) {
-    if (existsSync(draft)) rmSync(draft);
-    throw new Refusal('storage', `${file} could not be saved: ${messageOf(error)}`);
-  }
+  const checked = parseOrRefuse(Checked, content);
+  editJsonFile(file, (text) => withValue(text, checked));
 }

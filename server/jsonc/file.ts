@@ -1,0 +1,42 @@
+// JSON files that both people and Muster write. All is synchronous, so that two saves cannot interleave.
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import type { z } from 'zod';
+import { parseJsonc, withPlainSpaces } from '../../shared/jsonc.ts';
+import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { DataFolder } from '../data/data-folder.ts';
+import { explain } from '../system-errors.ts';
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+const textIn = (file: string): string => (existsSync(file) ? utf8.decode(readFileSync(file)) : '');
+
+/** The file's value as it is written and as `schema` gives it. A file that is missing or empty holds `{}`. */
+export function readJsonFile<Schema extends z.ZodType>(
+  file: string,
+  schema: Schema,
+): { written: unknown; checked: z.infer<Schema> } {
+  try {
+    const written = parseJsonc(textIn(file)) ?? {};
+    return { written, checked: parseOrRefuse(schema, written) };
+  } catch (error) {
+    throw new Refusal('invalid', `${file} cannot be used: ${explain(error)} Correct the file, then try again.`);
+  }
+}
+
+/** Replaces the file's text with what `edit` makes of it. */
+export function editJsonFile(file: string, edit: (text: string) => string): void {
+  let text: string;
+  try {
+    text = edit(withPlainSpaces(textIn(file)));
+    parseJsonc(text);
+  } catch (error) {
+    throw error instanceof Refusal ? error : new Refusal('invalid', `${file} was not changed: ${explain(error)}`);
+  }
+  try {
+    // The file may be a link into a collection of dotfiles.
+    const real = existsSync(file) ? realpathSync(file) : file;
+    new DataFolder(dirname(real)).write(basename(real), text);
+  } catch (error) {
+    throw new Refusal('storage', `${file} could not be saved. ${explain(error)}`);
+  }
+}
