@@ -23,7 +23,7 @@ export class Link {
   wasMissed = false;
   private current?: { session: Promise<Session>; abort: AbortController };
   private firstTry?: Promise<unknown>;
-  private failedAt = 0;
+  private failedAt = -Infinity;
 
   /** `key` stands for all that decides which program answers. */
   constructor(
@@ -37,7 +37,7 @@ export class Link {
   /** Asks the server for its tools if they are unknown. Only the first attempt is waited for, and briefly. */
   async discover(): Promise<void> {
     if (this.tools) return;
-    if (Date.now() - this.failedAt > RETRY_MS) {
+    if (performance.now() - this.failedAt > RETRY_MS) {
       const attempt = this.connect().catch(() => {});
       this.firstTry ??= Promise.race([attempt, sleep(PATIENCE_MS, undefined, { ref: false })]);
     }
@@ -90,7 +90,7 @@ export class Link {
     this.current = undefined;
     this.state = fault ? 'failed' : 'idle';
     this.error = fault && clip(redact(fault, this.host.secrets()), 800);
-    this.failedAt = fault ? Date.now() : 0;
+    this.failedAt = fault ? performance.now() : -Infinity;
   }
 
   private learn(listed: RemoteTool[]): void {

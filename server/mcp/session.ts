@@ -1,16 +1,15 @@
-// One connection to a server. Only this file and stdio.ts use the SDK, so that it loads on first use.
+// One connection to a server. Only this file, faults.ts and stdio.ts use the SDK, so that it loads on first use.
 import {
   type CallToolResult,
   Client,
-  SdkError,
-  SdkErrorCode,
   SdkHttpError,
   StreamableHTTPClientTransport,
   type Transport,
 } from '@modelcontextprotocol/client';
 import { version } from '../../package.json';
 import type { McpEntry } from '../../shared/api-mcp.ts';
-import { messageOf } from '../../shared/text.ts';
+import { countDown } from '../../shared/clock.ts';
+import { faultOf, isUnreachable } from './faults.ts';
 import type { RemoteTool } from './remembered.ts';
 import { processTransport } from './stdio.ts';
 
@@ -32,8 +31,28 @@ interface Options {
   onEnd(fault?: string): void;
 }
 
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** Gives a request `seconds` of running time. The SDK's own timeout would also count a laptop's sleep. */
+async function within<Result>(
+  seconds: number,
+  request: (options: { signal: AbortSignal; timeout: number }) => Promise<Result>,
+): Promise<Result> {
+  const late = new AbortController();
+  const countdown = countDown(seconds * 1000, () => late.abort());
+  try {
+    return await request({ signal: late.signal, timeout: LONGEST_TIMEOUT_MS });
+  } catch (error) {
+    throw late.signal.aborted ? new Error(`It gave no answer within ${seconds} s`) : error;
+  } finally {
+    countdown.cancel();
+  }
+}
+
 export async function openSession(entry: McpEntry, { secrets, signal, onTools, onEnd }: Options): Promise<Session> {
   signal.throwIfAborted();
+  if (entry.url && !URL.canParse(entry.url))
+    throw new Error('Its address is not valid once its variables are filled in. Check their values');
   const transport: Transport & { fault?: string } = entry.url
     ? new StreamableHTTPClientTransport(new URL(entry.url), { requestInit: { headers: entry.headers } })
     : processTransport(entry, secrets);
@@ -44,24 +63,21 @@ export async function openSession(entry: McpEntry, { secrets, signal, onTools, o
   const close = (): void => void client.close().catch(() => {});
   signal.addEventListener('abort', close);
 
-  function explain(error: unknown, seconds: number): Error {
+  function explain(error: unknown): Error {
     if (transport.fault) return new Error(transport.fault);
     if (signal.aborted) return new Error('It was stopped or restarted');
-    if (error instanceof SdkHttpError) return new Error(`It answered HTTP ${error.status}. ${error.message}`);
-    if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout)
-      return new Error(`It gave no answer within ${seconds} s`);
-    return new Error(isUnreachable(error) ? `It cannot be reached: ${messageOf(error.cause)}` : messageOf(error));
+    return new Error(faultOf(error));
   }
 
   try {
-    await client.connect(transport, { timeout: START_SECONDS * 1000 });
+    await within(START_SECONDS, (limit) => client.connect(transport, limit));
     const { tools } = client.getServerCapabilities()?.tools
-      ? await client.listTools(undefined, { timeout: START_SECONDS * 1000 })
+      ? await within(START_SECONDS, (limit) => client.listTools(undefined, limit))
       : { tools: [] };
     onTools(tools);
   } catch (error) {
     close();
-    throw explain(error, START_SECONDS);
+    throw explain(error);
   }
   client.onclose = () => onEnd(transport.fault);
 
@@ -86,15 +102,17 @@ export async function openSession(entry: McpEntry, { secrets, signal, onTools, o
     async call(name, args, cancel) {
       calls++;
       try {
-        return await client.callTool({ name, arguments: args }, { signal: cancel, timeout: seconds * 1000 });
+        return await within(seconds, (limit) =>
+          client.callTool({ name, arguments: args }, { ...limit, signal: AbortSignal.any([cancel, limit.signal]) }),
+        );
       } catch (error) {
         cancel.throwIfAborted();
         if (isForgotten(error) || isUnreachable(error)) {
           isSpent = true;
-          onEnd(isForgotten(error) ? undefined : explain(error, seconds).message);
+          onEnd(isForgotten(error) ? undefined : explain(error).message);
         }
         if (isForgotten(error)) return undefined;
-        throw explain(error, seconds);
+        throw explain(error);
       } finally {
         // The calls beside this one must each hear their own answer.
         if (--calls === 0 && isSpent) close();
@@ -102,5 +120,3 @@ export async function openSession(entry: McpEntry, { secrets, signal, onTools, o
     },
   };
 }
-
-const isUnreachable = (error: unknown): error is TypeError => error instanceof TypeError && error.cause !== undefined;

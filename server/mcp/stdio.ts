@@ -2,7 +2,8 @@
 
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
 import { ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import type { McpEntry } from '../../shared/api-mcp.ts';
 import { program } from '../workspace/programs.ts';
@@ -31,7 +32,8 @@ export function processTransport(
   function end(cause?: string): void {
     if (ended) return;
     ended = true;
-    transport.fault = cause && `${cause}. ${redact(errors, secrets()).trim().slice(-SHOWN_LENGTH)}`.trim();
+    transport.fault =
+      cause && `${cause}. ${redact(stripVTControlCharacters(errors), secrets()).trim().slice(-SHOWN_LENGTH)}`.trim();
     for (const stream of child?.stdio ?? []) stream?.destroy();
     transport.onclose?.();
   }
@@ -56,7 +58,8 @@ export function processTransport(
 
   const transport: Transport & { fault?: string } = {
     async start() {
-      if (!existsSync(cwd)) throw new Error(`Its folder ${cwd} does not exist`);
+      if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+        throw new Error(`Its folder ${cwd} does not exist. Make it, or name another working folder`);
       child = spawn(program('bash'), ['--norc', '-p', '-c', SUPERVISOR, 'muster', command, ...args], {
         cwd,
         env: { ...commandEnvironment(secrets()), ...env },
@@ -70,7 +73,13 @@ export function processTransport(
         errors = (errors + text).slice(-KEPT_LENGTH);
       });
       child.once('exit', (code, signal) =>
-        setTimeout(end, DRAIN_MS, `Its process ended with ${signal ?? `code ${code}`}`),
+        setTimeout(() => {
+          // The supervisor's shell complains under the name that it was given.
+          const wasNotRun = (code === 126 || code === 127) && errors.startsWith('muster: ');
+          if (!wasNotRun) return end(`Its process ended with ${signal ?? `code ${code}`}`);
+          errors = '';
+          end(`The program ${command} was not found, or cannot be run. Install it, or give its full path`);
+        }, DRAIN_MS),
       );
       await once(child, 'spawn');
     },

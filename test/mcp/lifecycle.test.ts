@@ -66,7 +66,7 @@ test('broken servers are explained without their secrets, and are not started ag
     .poll(errors)
     .toEqual([
       'Its process ended with code 3. The key [redacted secret] was refused',
-      expect.stringContaining('no-such-program: not found'),
+      expect.stringContaining('no-such-program was not found'),
       expect.stringContaining('gone does not exist'),
       expect.stringMatching(/HTTP 401.*Not Bearer \[redacted secret\]/),
       'the variable NO_SUCH is not set',

@@ -12,7 +12,7 @@ test('each bad command gets a reply that names its fault, and the socket goes on
   const send = { id: 'a', type: 'send', conversation, text: 'Hi' };
   for (const [command, id, code, words] of [
     ['{', null, 'invalid', 'not JSON'],
-    ['null', null, 'invalid', 'expected object'],
+    ['null', null, 'invalid', 'must be an object'],
     [Buffer.from([0xff, 0]), null, 'invalid', 'not JSON'],
     ['['.repeat(100_000), null, 'invalid', 'not JSON'],
     [{ type: 'create' }, null, 'invalid', 'id is missing'],

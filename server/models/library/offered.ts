@@ -1,4 +1,5 @@
 import type { OfferedModels } from '../../../shared/api-models.ts';
+import { timeoutSignal } from '../../../shared/clock.ts';
 import { messageOf } from '../../../shared/text.ts';
 import { ADAPTERS } from '../adapter.ts';
 import type { Endpoint } from '../endpoint.ts';
@@ -11,7 +12,7 @@ const BODY_LIMIT = 16 * 1024 * 1024;
 
 /** Asks a provider for the names of its models. */
 export async function offeredAt(endpoint: Endpoint): Promise<OfferedModels> {
-  const signal = AbortSignal.timeout(TIME_LIMIT_SECONDS * 1000);
+  const signal = timeoutSignal(TIME_LIMIT_SECONDS * 1000);
   try {
     const { api } = endpoint.quirks;
     const { adapter } = await ADAPTERS[api]();

@@ -8,16 +8,21 @@ const DOWN_MS = 5 * 60_000;
 
 /** Whether one model is failing. */
 export class Outage {
-  /** When the model is worth trying again. */
-  until = 0;
+  /** When the model is worth trying again, on a clock that cannot be set. */
+  private endsAt = 0;
   private failures = 0;
 
   get active(): boolean {
-    return this.until > 0 && this.until > Date.now();
+    return this.endsAt > 0 && this.endsAt > performance.now();
+  }
+
+  /** The same moment as a time of day. */
+  get until(): number {
+    return Math.round(Date.now() + this.endsAt - performance.now());
   }
 
   succeeded(): void {
-    this.failures = this.until = 0;
+    this.failures = this.endsAt = 0;
   }
 
   /** Returns whether the failure is one of an outage. */
@@ -25,7 +30,7 @@ export class Outage {
     const spent = kind === 'fatal' && message.includes(NO_CREDIT_LEFT);
     if (kind !== 'temporary' && !spent) return false;
     if (++this.failures < FAILURES && !spent && retryAfterMs < LONG_WAIT_MS) return false;
-    this.until = Date.now() + Math.max(DOWN_MS, retryAfterMs);
+    this.endsAt = performance.now() + Math.max(DOWN_MS, retryAfterMs);
     return true;
   }
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { ModelTest } from '../../../shared/api-models.ts';
+import { timeoutSignal } from '../../../shared/clock.ts';
 import { messageOf } from '../../../shared/text.ts';
 import type { Model, ModelRequest } from '../../team/ports.ts';
 
@@ -13,7 +14,7 @@ const REQUEST: ModelRequest = {
 
 /** Checks that a model answers and calls tools, without which it cannot be part of a team. */
 export async function tryModel(model: Model): Promise<ModelTest> {
-  const signal = AbortSignal.timeout(TIME_LIMIT_SECONDS * 1000);
+  const signal = timeoutSignal(TIME_LIMIT_SECONDS * 1000);
   try {
     const { calls } = await model.stream(REQUEST, () => {}, signal);
     if (calls.some((call) => call.tool === 'confirm'))
