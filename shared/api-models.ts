@@ -117,6 +117,10 @@ const ModelInfo = response(() => ({
   baseUrl: z.string(),
   api: Quirks.shape.api.unwrap(),
   hasKey: z.boolean(),
+  hidden: z
+    .object({ origin: z.string(), key: z.boolean() })
+    .optional()
+    .describe('A `key`, or a password or query in the base URL, is saved for `origin` and left out of `entry`.'),
   contextWindow: z.number(),
   windowKnown: z.boolean().describe('False if `contextWindow` is only assumed.'),
   prices: Prices.nullable(),
@@ -146,9 +150,11 @@ export const ProviderInfo = response(() => ({
 }));
 export type ProviderInfo = z.infer<typeof ProviderInfo>;
 
-/** Here and below, an absent `apiKey` means the key saved under `name`, as long as the host is the same. "" means none. */
+const keepKey = z.boolean().optional().describe('Use the key saved under `name` although the host is another.');
+
 export const EntryQuery = z.object({ name: z.string() });
-export const SaveEntry = z.object({ name: Name, entry: ModelEntry });
+/** Here and below, an absent `apiKey` means the key saved under `name`, as long as the host is the same. "" means none. */
+export const SaveEntry = z.object({ name: Name, entry: ModelEntry, keepKey });
 export type SaveEntry = z.infer<typeof SaveEntry>;
 
 export const SaveChoices = z
@@ -161,7 +167,7 @@ export const SaveChoices = z
   .partial();
 export type SaveChoices = z.infer<typeof SaveChoices>;
 
-export const ListOffered = z.object({ name: Name.optional(), entry: Connection });
+export const ListOffered = z.object({ name: Name.optional(), entry: Connection, keepKey });
 export type ListOffered = z.infer<typeof ListOffered>;
 export const OfferedModels = z.lazy(() =>
   z.discriminatedUnion('ok', [
@@ -171,7 +177,7 @@ export const OfferedModels = z.lazy(() =>
 );
 export type OfferedModels = z.infer<typeof OfferedModels>;
 
-export const TestModel = z.object({ name: Name.optional(), entry: ModelEntry.optional() });
+export const TestModel = z.object({ name: Name.optional(), entry: ModelEntry.optional(), keepKey });
 export type TestModel = z.infer<typeof TestModel>;
 
 export const ModelTest = response(() => ({ ok: z.boolean(), message: z.string() }));

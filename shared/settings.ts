@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PACKAGE_REGISTRIES } from './package-registries.ts';
 import { Permissions, Supervision } from './records.ts';
 import { clip } from './text.ts';
 
@@ -24,22 +25,6 @@ export const Limits = z.strictObject({
   askSeconds: limit(600),
 });
 export type Limits = z.infer<typeof Limits>;
-
-const PACKAGE_REGISTRIES = [
-  'registry.npmjs.org',
-  'registry.yarnpkg.com',
-  'pypi.org',
-  'files.pythonhosted.org',
-  'index.crates.io',
-  'static.crates.io',
-  'proxy.golang.org',
-  'sum.golang.org',
-  'rubygems.org',
-  'index.rubygems.org',
-  'repo.maven.apache.org',
-  'repo1.maven.org',
-  'api.nuget.org',
-];
 
 /** A host's name, `*.` and a name for its subdomains, or either with `:PORT`. */
 const hosts = z.array(

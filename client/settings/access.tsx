@@ -8,10 +8,11 @@ import { IconButton } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { Select } from '../ui/field.tsx';
 import { Group } from '../ui/group.tsx';
+import { askFirst } from './ask-first.tsx';
 import { HostList } from './hosts.tsx';
 import { isVariable } from './key-field.tsx';
 import { List, ListInput } from './list.tsx';
-import { type Change, WithSettings } from './resource.tsx';
+import { type Patch, WithSettings } from './resource.tsx';
 
 export function Access() {
   const roles = useApi<RoleList>(inWorkspace('roles', useWorkspace())).body?.roles ?? [];
@@ -29,9 +30,9 @@ export function Access() {
               add={async (read) => {
                 // Trust goes by real path.
                 const workspace = await realWorkspace(read('path'));
-                await change({ trusted: [...new Set([...trusted, workspace])] });
+                await change((now) => ({ trusted: [...new Set([...now.trusted, workspace])] }));
               }}
-              remove={(gone) => change({ trusted: trusted.filter((path) => path !== gone) })}
+              remove={(gone) => change((now) => ({ trusted: now.trusted.filter((path) => path !== gone) }))}
             >
               <ListInput name="path" label="Folder to trust" pattern=".*\S.*" />
             </List>
@@ -45,7 +46,7 @@ export function Access() {
                 key={id}
                 name={roles.find((role) => role.id === id)?.name ?? id}
                 grant={grant}
-                change={(patch) => change({ grants: { [id]: patch } })}
+                change={(edit) => change(async (now) => ({ grants: { [id]: await edit(now.grants[id] ?? NO_GRANT) } }))}
               />
             ))}
             <List noun="grant" items={[]} add={(read) => change({ grants: { [read('role')]: {} } })}>
@@ -66,31 +67,54 @@ export function Access() {
   );
 }
 
+type Granted = Settings['grants'][string];
+const NO_GRANT: Granted = { hosts: [], secrets: {} };
+
 interface GrantProps {
   name: string;
-  grant: Settings['grants'][string];
-  change(patch: object | null): ReturnType<Change>;
+  grant: Granted;
+  /** `edit` makes a patch from the grant as it is now. Null removes it. */
+  change(edit: (now: Granted) => Promise<Patch | null>): Promise<void>;
 }
 
+const GONE_FOR_GOOD = 'Its saved value is erased, and cannot be brought back.';
+
 function Grant({ name, grant: { hosts, secrets }, change }: GrantProps) {
+  async function removeGrant(now: Granted): Promise<null> {
+    const lost = [...now.hosts, ...Object.keys(now.secrets).map((key) => `the secret ${key}`)];
+    if (lost.length > 0)
+      await askFirst({
+        title: `Remove the grant to ${name}?`,
+        verb: 'Remove',
+        text: `This erases ${lost.join(', ')}.`,
+      });
+    return null;
+  }
+  const setSecret = (key: string, value: string | null) =>
+    change(async (now) => {
+      const verb = value === null ? 'Remove' : 'Replace';
+      if (Object.hasOwn(now.secrets, key))
+        await askFirst({ title: `${verb} the secret ${key}?`, verb, text: GONE_FOR_GOOD });
+      return { secrets: { [key]: value } };
+    });
   return (
     <section aria-label={name} className="space-y-2.5">
       <header className="flex items-center justify-between gap-2">
         <h4 className="min-w-0 font-medium">{name}</h4>
-        <IconButton icon={Trash2} label={`Remove the grant to ${name}`} onClick={() => attempt(change(null))} />
+        <IconButton icon={Trash2} label={`Remove the grant to ${name}`} onClick={() => attempt(change(removeGrant))} />
       </header>
-      <HostList hosts={hosts} save={(hosts) => change({ hosts })} />
+      <HostList hosts={hosts} save={(edit) => change(async (now) => ({ hosts: edit(now.hosts) }))} />
       <List
         noun="secret"
         items={Object.entries(secrets).map(([key, value]) => ({
           key,
           text: `${key} = ${isVariable(value) ? value : '••••••'}`,
         }))}
-        add={(read) => change({ secrets: { [read('name')]: read('value') } })}
-        remove={(key) => change({ secrets: { [key]: null } })}
+        add={(read) => setSecret(read('name'), read('value'))}
+        remove={(key) => setSecret(key, null)}
       >
         <ListInput name="name" label="Secret’s name" pattern="\s*\w+\s*" title="Letters, digits and underscores" />
-        <ListInput name="value" label="Its value" type="password" />
+        <ListInput name="value" label="Its value" type="password" pattern=".*\S.*" />
       </List>
     </section>
   );

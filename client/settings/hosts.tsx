@@ -1,9 +1,24 @@
+import { PACKAGE_REGISTRIES } from '../../shared/package-registries.ts';
+import type { Settings } from '../../shared/settings.ts';
 import { SandboxNotice } from '../start/notices.tsx';
 import { Button } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { Group } from '../ui/group.tsx';
+import { askFirst } from './ask-first.tsx';
 import { List, ListInput } from './list.tsx';
-import { WithSettings } from './resource.tsx';
+import { type Patch, WithSettings } from './resource.tsx';
+
+async function restoreDefaults({ hosts }: Settings): Promise<Patch> {
+  const added = hosts.filter((host) => !PACKAGE_REGISTRIES.includes(host));
+  const removed = PACKAGE_REGISTRIES.filter((host) => !hosts.includes(host));
+  const effects = [
+    added.length > 0 && `This removes ${added.join(', ')}.`,
+    removed.length > 0 && `Commands will again reach ${removed.join(', ')} unasked.`,
+  ].filter(Boolean);
+  if (effects.length > 0)
+    await askFirst({ title: 'Restore the default hosts?', verb: 'Restore', text: effects.join(' ') });
+  return { hosts: null };
+}
 
 export const Hosts = () => (
   <WithSettings>
@@ -13,9 +28,9 @@ export const Hosts = () => (
         <Group
           title="Reached without asking"
           about="By commands in the sandbox. Any other host needs your approval."
-          action={<Button onClick={() => attempt(change({ hosts: null }))}>Restore defaults</Button>}
+          action={<Button onClick={() => attempt(change(restoreDefaults))}>Restore defaults</Button>}
         >
-          <HostList hosts={hosts} save={(hosts) => change({ hosts })} />
+          <HostList hosts={hosts} save={(edit) => change((now) => ({ hosts: edit(now.hosts) }))} />
         </Group>
       </>
     )}
@@ -29,15 +44,20 @@ const hostOf = (text: string): string =>
     .replace(/\/.*/, '')
     .toLowerCase();
 
-export function HostList({ hosts, save }: { hosts: string[]; save(hosts: string[]): Promise<unknown> }) {
+interface HostListProps {
+  hosts: string[];
+  save(edit: (hosts: string[]) => string[]): Promise<unknown>;
+}
+
+export function HostList({ hosts, save }: HostListProps) {
   return (
     <List
       noun="host"
       items={hosts.map((key) => ({ key }))}
       add={(read) =>
-        save([
+        save((now) => [
           ...new Set([
-            ...hosts,
+            ...now,
             ...read('hosts')
               .split(/[\s,]+/)
               .filter(Boolean)
@@ -45,7 +65,7 @@ export function HostList({ hosts, save }: { hosts: string[]; save(hosts: string[
           ]),
         ])
       }
-      remove={(gone) => save(hosts.filter((host) => host !== gone))}
+      remove={(gone) => save((now) => now.filter((host) => host !== gone))}
     >
       <ListInput name="hosts" label="Host" placeholder="example.com, *.example.com or example.com:8443" />
     </List>

@@ -2,6 +2,7 @@ import { useState } from 'react';
 import type { McpEntry, McpServer } from '../../shared/api-mcp.ts';
 import { Field, LinesField, More, textIn } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
+import { askFirst } from './ask-first.tsx';
 import { entryIn, isAddress, linesOf, targetOf } from './mcp-form.ts';
 
 interface Props {
@@ -11,11 +12,39 @@ interface Props {
   onClose(): void;
 }
 
+const hostOf = (url = ''): string => url.replace(/^(\w+:\/\/)(?:[^/?#]*@)?([^/?#]*).*/, '$1$2');
+
+/** Asks about what an edit does besides what the form shows. */
+async function askAboutSecrets(before: McpEntry, after: McpEntry): Promise<void> {
+  const switches = !before.url !== !after.url;
+  const lost = Object.keys((before.url ? before.headers : before.env) ?? {}).join(', ');
+  if (switches && lost) {
+    const [what, why] = before.url
+      ? ['headers', 'A command has no headers']
+      : ['environment', 'An address has no environment'];
+    await askFirst({
+      title: `Erase the saved ${what}?`,
+      verb: 'Erase and save',
+      text: `${why}, so this erases ${lost}.`,
+    });
+  }
+  const carried = Object.entries(after.headers ?? {}).filter(([name, value]) => before.headers?.[name] === value);
+  if (after.url && carried.length > 0 && hostOf(before.url) !== hostOf(after.url)) {
+    const text = `The values of ${carried.map(([name]) => name).join(', ')} were saved for ${hostOf(before.url)}.`;
+    await askFirst({ title: `Send the saved headers to ${hostOf(after.url)}?`, verb: 'Send them there', text });
+  }
+}
+
 export function McpDialog({ server, save, onClose }: Props) {
   const entry = server?.entry ?? {};
   const [target, setTarget] = useState(targetOf(entry));
   // A saved address may begin with a variable.
   const remote = isAddress(target) || (entry.url !== undefined && target.startsWith('$'));
+  async function submit(form: FormData): Promise<void> {
+    const edited = entryIn(form, remote, entry);
+    await askAboutSecrets(entry, edited);
+    await save(textIn(form, 'name') ?? '', edited);
+  }
   return (
     <FormDialog
       title={server ? `Edit ${server.name}` : 'Add an MCP server'}
@@ -30,7 +59,7 @@ export function McpDialog({ server, save, onClose }: Props) {
           Enabled
         </label>
       }
-      onSubmit={(form) => save(textIn(form, 'name') ?? '', entryIn(form, remote))}
+      onSubmit={submit}
       onClose={onClose}
     >
       {!server && (
@@ -39,6 +68,7 @@ export function McpDialog({ server, save, onClose }: Props) {
       <Field
         label="Command or address"
         name="target"
+        data-fields="command args url"
         required
         value={target}
         onChange={(event) => setTarget(event.target.value)}
@@ -52,7 +82,7 @@ export function McpDialog({ server, save, onClose }: Props) {
           key="headers"
           label="Headers"
           name="headers"
-          defaultValue={linesOf(entry.headers, ': ')}
+          defaultValue={linesOf(entry, 'headers')}
           placeholder="Authorization: Bearer …"
         />
       ) : (
@@ -60,7 +90,7 @@ export function McpDialog({ server, save, onClose }: Props) {
           key="env"
           label="Environment"
           name="env"
-          defaultValue={linesOf(entry.env, '=')}
+          defaultValue={linesOf(entry, 'env')}
           placeholder="NAME=value, one to a line"
         />
       )}

@@ -10,21 +10,38 @@ export const targetOf = ({ url, command, args = [] }: McpEntry): string =>
 
 export const isAddress = (target: string): boolean => /^\s*https?:\/\//i.test(target);
 
-export const linesOf = (pairs: Record<string, string> = {}, sign: string): string =>
-  Object.entries(pairs)
-    .map((pair) => pair.join(sign))
+const PAIRS = {
+  env: { label: 'Environment', sign: '=' },
+  headers: { label: 'Headers', sign: ': ' },
+};
+
+export const linesOf = (entry: McpEntry, field: keyof typeof PAIRS): string =>
+  Object.entries(entry[field] ?? {})
+    .map((pair) => pair.join(PAIRS[field].sign))
     .join('\n');
 
-export function entryIn(form: FormData, remote: boolean): McpEntry {
+/** Text cannot hold every entry exactly, so a field whose text is unchanged keeps its `saved` value. */
+export function entryIn(form: FormData, remote: boolean, saved: McpEntry): McpEntry {
   const target = textIn(form, 'target') ?? '';
-  const names = (field: string) =>
-    textIn(form, field)
-      ?.split(/[\s,]+/)
-      .filter(Boolean);
+  // A control drops or rewrites the line breaks in its text.
+  const shows = (field: string, text = ''): boolean =>
+    String(form.get(field)).replace(/[\r\n]/g, '') === text.replace(/[\r\n]/g, '');
+  const names = (field: 'includeTools' | 'excludeTools') =>
+    shows(field, saved[field]?.join(', '))
+      ? saved[field]
+      : textIn(form, field)
+          ?.split(/[\s,]+/)
+          .filter(Boolean);
+  const pairs = (field: keyof typeof PAIRS) =>
+    shows(field, linesOf(saved, field)) ? saved[field] : pairsIn(form, field);
+  const local = (): McpEntry => ({
+    ...(shows('target', targetOf(saved)) ? {} : commandIn(target)),
+    env: pairs('env'),
+    cwd: textIn(form, 'cwd'),
+  });
   return {
-    ...(remote
-      ? { url: target, headers: pairsIn(form, 'headers', ':') }
-      : { ...commandIn(target), env: pairsIn(form, 'env', '='), cwd: textIn(form, 'cwd') }),
+    ...(remote === (saved.url !== undefined) && saved),
+    ...(remote ? { url: target, headers: pairs('headers') } : local()),
     enabled: form.has('enabled') && undefined,
     timeoutSeconds: numberIn(form, 'timeoutSeconds'),
     includeTools: names('includeTools'),
@@ -33,18 +50,20 @@ export function entryIn(form: FormData, remote: boolean): McpEntry {
 }
 
 function commandIn(line: string): Pick<McpEntry, 'command' | 'args'> {
-  if (line.replace(WORD, '').trim()) throw new Error('The command has a quotation mark that is not closed.');
+  if (line.replace(WORD, '').trim())
+    throw new Error('“Command or address” has a quotation mark that is not closed. Close or remove it.');
   const [command, ...args] = (line.match(WORD) ?? []).map((word) => word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'));
   return { command, args };
 }
 
-function pairsIn(form: FormData, field: string, sign: string): Record<string, string> | undefined {
+function pairsIn(form: FormData, field: keyof typeof PAIRS): Record<string, string> | undefined {
+  const { label, sign } = PAIRS[field];
   const lines = textIn(form, field)
     ?.split('\n')
     .filter((line) => line.trim());
   const pairs = lines?.map((line) => {
-    const at = line.indexOf(sign);
-    if (at < 1) throw new Error(`Each line needs a name, “${sign}” and a value.`);
+    const at = line.indexOf(sign.trim());
+    if (at < 1) throw new Error(`Each line of “${label}” must have the form NAME${sign}value.`);
     return [
       line.slice(0, at).trim(),
       line

@@ -2,12 +2,13 @@ import { Pencil, Plug, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { McpList, McpServer } from '../../shared/api-mcp.ts';
 import { Exact } from '../calls/exact.tsx';
-import { callApi, inWorkspace } from '../session/api.ts';
+import { callApi, inWorkspace, readApi } from '../session/api.ts';
 import { useWorkspace } from '../session/session.ts';
 import { RefusedFiles } from '../start/notices.tsx';
 import { TrustOffer } from '../start/trust-offer.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Empty } from '../ui/empty.tsx';
+import { attempt } from '../ui/failure.tsx';
 import { ErrorText } from '../ui/field.tsx';
 import { Fold } from '../ui/fold.tsx';
 import { Confirm } from '../ui/form-dialog.tsx';
@@ -19,8 +20,8 @@ import { McpDialog } from './mcp-dialog.tsx';
 import { Resource } from './resource.tsx';
 import { SwitchRow } from './rows.tsx';
 
-/** A request about the server `name`, to its own route or to one below it. */
-type Ask = (name: string, method: string, body?: object, below?: string) => Promise<void>;
+/** A change to the server `name`. */
+type Ask = (name: string, method: string, body?: object) => Promise<void>;
 
 export function McpServers() {
   const workspace = useWorkspace();
@@ -28,9 +29,9 @@ export function McpServers() {
   const [adding, setAdding] = useState(false);
   return (
     <Resource<McpList> path={list}>
-      {({ enabled, servers, refused }, write, reload) => {
-        const ask: Ask = (name, method, body, below = '') =>
-          write(inWorkspace(`mcp/${encodeURIComponent(name)}${below}`, workspace), method, body);
+      {({ enabled, servers, refused }, write, show) => {
+        const routeOf = (name: string, below = '') => inWorkspace(`mcp/${encodeURIComponent(name)}${below}`, workspace);
+        const ask: Ask = (name, method, body) => write(routeOf(name), method, body);
         return (
           <>
             <Group title="Tools from other programs">
@@ -41,7 +42,7 @@ export function McpServers() {
                 save={(enabled) => callApi('settings', 'PATCH', { mcp: { enabled } }).then(() => write(list))}
               />
             </Group>
-            <TrustOffer key={String(enabled)} workspace={workspace} onTrusted={reload} />
+            <TrustOffer key={String(enabled)} workspace={workspace} onTrusted={() => attempt(show(list))} />
             <Group
               title="Servers"
               about={`Yours, and those that come with the folder “${folderName(workspace)}”.`}
@@ -57,7 +58,12 @@ export function McpServers() {
                 </Empty>
               )}
               {servers.map((server) => (
-                <Server key={`${server.file} ${server.name}`} server={server} ask={ask} />
+                <Server
+                  key={`${server.file} ${server.name}`}
+                  server={server}
+                  ask={ask}
+                  connect={() => show(routeOf(server.name, '/connect'), 'POST')}
+                />
               ))}
             </Group>
             <RefusedFiles
@@ -70,8 +76,13 @@ export function McpServers() {
             {adding && (
               <McpDialog
                 save={async (name, entry) => {
-                  if (servers.some((other) => other.source === 'user' && other.name === name))
-                    throw new Error(`You already have a server named ${name}.`);
+                  // Saving under a name that is taken would replace that entry.
+                  const now = await readApi<McpList>(list);
+                  const taken = [...now.servers.filter(({ source }) => source === 'user'), ...now.refused].find(
+                    (other) => other.name === name,
+                  );
+                  if (taken)
+                    throw new Error(`${taken.file} already has a server named ${name}. Choose another “Name”.`);
                   await ask(name, 'PUT', entry);
                 }}
                 onClose={() => setAdding(false)}
@@ -94,7 +105,7 @@ const STATES: Record<McpServer['state'], [Tone, string]> = {
   shadowed: ['muted', 'Replaced by another'],
 };
 
-function Server({ server, ask }: { server: McpServer; ask: Ask }) {
+function Server({ server, ask, connect }: { server: McpServer; ask: Ask; connect(): Promise<void> }) {
   const { name, source, file, state, runs, tools } = server;
   const [dialog, setDialog] = useState<'edit' | 'remove'>();
   const { busy, error, run } = useAction();
@@ -107,12 +118,7 @@ function Server({ server, ask }: { server: McpServer; ask: Ask }) {
           <span className="min-w-0">{name}</span> <Tag tone={tone}>{words}</Tag>
         </h4>
         {['idle', 'connecting', 'connected', 'failed'].includes(state) && (
-          <Button
-            look="quiet"
-            small
-            disabled={busy}
-            onClick={() => run(() => ask(name, 'POST', undefined, '/connect'))}
-          >
+          <Button look="quiet" small disabled={busy} onClick={() => run(connect)}>
             {state === 'connected' ? 'Restart' : 'Connect'}
           </Button>
         )}
@@ -143,7 +149,7 @@ function Server({ server, ask }: { server: McpServer; ask: Ask }) {
       {dialog === 'edit' && <McpDialog server={server} save={(_, entry) => ask(name, 'PUT', entry)} onClose={close} />}
       {dialog === 'remove' && (
         <Confirm title={`Remove ${name}?`} verb="Remove" onConfirm={() => ask(name, 'DELETE')} onClose={close}>
-          <p>It stops, and agents lose its tools.</p>
+          <p>It stops, and agents lose its tools. Its entry is erased, with any keys in it.</p>
         </Confirm>
       )}
     </section>

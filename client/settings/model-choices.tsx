@@ -1,17 +1,38 @@
 import type { LibraryView, SaveChoices } from '../../shared/api-models.ts';
+import { readApi } from '../session/api.ts';
 import { type Options, Select } from '../ui/field.tsx';
 import { Group } from '../ui/group.tsx';
+import { askFirst } from './ask-first.tsx';
 import { List, ListInput } from './list.tsx';
 import { SelectRow } from './rows.tsx';
 
 const without = <Value,>(record: Record<string, Value>, gone: string) =>
   Object.fromEntries(Object.entries(record).filter(([key]) => key !== gone));
 
+/** A save replaces all aliases or fallbacks, and another tab or an editor may have added to them. */
+const libraryNow = () => readApi<LibraryView>('models');
+
 /** Which model serves when: the defaults, aliases and fallbacks. */
 export function ModelChoices({ library, save }: { library: LibraryView; save(choices: SaveChoices): Promise<void> }) {
   const { aliases, fallbacks, defaultFromEnvironment } = library;
   const models: Options = library.models.map(({ name }) => [name, name]);
   const named: Options = [...models, ...Object.keys(aliases).map((name) => [name, name] as const)];
+  async function addAlias(alias: string, model: string): Promise<void> {
+    const now = await libraryNow();
+    if (now.models.some(({ name }) => name === alias))
+      throw new Error(`“Alias” must not be the name of a model, which it would hide. Choose another than ${alias}.`);
+    if (Object.hasOwn(now.aliases, alias) && now.aliases[alias] !== model) {
+      const text = `It names ${now.aliases[alias]} now. Whatever uses it will get ${model}.`;
+      await askFirst({ title: `Replace the alias ${alias}?`, verb: 'Replace', text });
+    }
+    await save({ aliases: { ...now.aliases, [alias]: model } });
+  }
+  async function removeAlias(alias: string): Promise<void> {
+    const now = await libraryNow();
+    if ([now.default, now.memberDefault, ...Object.values(now.fallbacks).flat()].includes(alias))
+      throw new Error(`${alias} is in use under “Defaults” or “Fallbacks”. Choose another model there first.`);
+    await save({ aliases: without(now.aliases, alias) });
+  }
   return (
     <>
       <Group title="Defaults" about="A role that names no model follows these, also when they change.">
@@ -39,10 +60,10 @@ export function ModelChoices({ library, save }: { library: LibraryView; save(cho
         <List
           noun="alias"
           items={Object.entries(aliases).map(([key, model]) => ({ key, text: `${key} → ${model}` }))}
-          add={(read) => save({ aliases: { ...aliases, [read('alias')]: read('model') } })}
-          remove={(alias) => save({ aliases: without(aliases, alias) })}
+          add={(read) => addAlias(read('alias'), read('model'))}
+          remove={removeAlias}
         >
-          <ListInput name="alias" label="Alias" />
+          <ListInput name="alias" label="Alias" data-fields="aliases" pattern=".*\S.*" maxLength={200} />
           <Select
             name="model"
             aria-label="Model that it names"
@@ -57,10 +78,11 @@ export function ModelChoices({ library, save }: { library: LibraryView; save(cho
           items={Object.entries(fallbacks).map(([key, others]) => ({ key, text: [key, ...others].join(' → ') }))}
           add={async (read) => {
             const [model, other] = [read('model'), read('other')];
-            if (model === other) throw new Error('A model cannot stand in for itself.');
-            await save({ fallbacks: { ...fallbacks, [model]: [...new Set([...(fallbacks[model] ?? []), other])] } });
+            if (model === other) throw new Error('A model cannot stand in for itself. Choose two different ones.');
+            const now = (await libraryNow()).fallbacks;
+            await save({ fallbacks: { ...now, [model]: [...new Set([...(now[model] ?? []), other])] } });
           }}
-          remove={(model) => save({ fallbacks: without(fallbacks, model) })}
+          remove={async (model) => save({ fallbacks: without((await libraryNow()).fallbacks, model) })}
         >
           <Select
             name="model"

@@ -1,23 +1,17 @@
 import { useState } from 'react';
-import type {
-  LibraryView,
-  ModelInfo,
-  ModelTest,
-  OfferedModels,
-  Prices,
-  ProviderInfo,
-} from '../../shared/api-models.ts';
+import type { LibraryView, ModelInfo, ModelTest, Prices, ProviderInfo } from '../../shared/api-models.ts';
 import { callApi, readApi } from '../session/api.ts';
 import { refreshStatus } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { Button } from '../ui/button.tsx';
-import { Option } from '../ui/chip.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { ErrorText, Field, LinesField, More, SelectField, textIn } from '../ui/field.tsx';
 import { Spinner } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { KeyField } from './key-field.tsx';
-import { connectionIn, entryIn, PRICE_LABELS } from './model-form.ts';
+import { askFirst } from './ask-first.tsx';
+import { ConnectionFields, hiddenName, leavesHost } from './connection-fields.tsx';
+import { ModelField } from './model-field.tsx';
+import { entryIn, PRICE_LABELS } from './model-form.ts';
 import type { Write } from './resource.tsx';
 
 interface Props {
@@ -56,12 +50,18 @@ function ModelForm({ model, providers, write, onClose }: Props & { providers: Pr
 
   async function save(form: FormData): Promise<void> {
     const entry = entryIn(form);
+    const keepKey = form.has('keepKey');
     setTest(undefined);
-    if (form.has('test')) return setTest(await readApi('models/test', 'POST', { name: model?.name, entry }));
+    if (form.has('test')) return setTest(await readApi('models/test', 'POST', { name: model?.name, entry, keepKey }));
     const name = model?.name ?? textIn(form, 'name') ?? entry.model;
     if (!model && (await readApi<LibraryView>('models')).models.some((other) => other.name === name))
       throw new Error(`The library already has ${name}. Give this one another name, under More.`);
-    await write('models/entry', 'PUT', { name, entry });
+    const hidden = model?.hidden;
+    if (leavesHost(hidden, entry.baseUrl ?? provider?.baseUrl) && !keepKey && !entry.apiKey) {
+      const text = `It was saved for ${hidden?.origin}, and does not go to another host unless you say so.`;
+      await askFirst({ title: `Erase the saved ${hiddenName(hidden)}?`, verb: 'Erase and save', text });
+    }
+    await write('models/entry', 'PUT', { name, entry, keepKey });
     onClose();
   }
 
@@ -75,20 +75,8 @@ function ModelForm({ model, providers, write, onClose }: Props & { providers: Pr
         options={[...providers.map(({ id, name }) => [id, name] as const), ['', 'Another that speaks the OpenAI API']]}
       />
       <div key={id} className="space-y-3">
-        <Field
-          label="Base URL"
-          name="baseUrl"
-          type="url"
-          required={!provider?.baseUrl}
-          defaultValue={saved?.entry.baseUrl}
-          placeholder={provider?.baseUrl ?? 'https://…/v1'}
-        />
-        <KeyField
-          saved={saved?.hasKey && !provider?.hasKey}
-          variable={saved?.entry.apiKey}
-          placeholder={keyAdvice(provider)}
-        />
-        <ModelField saved={saved} />
+        <ConnectionFields provider={provider} saved={saved?.entry} hidden={model?.hidden} />
+        <ModelField entryName={model?.name} saved={saved} />
       </div>
       <More startsOpen={Boolean(model)}>
         <div className="grid grid-cols-2 gap-3">
@@ -145,57 +133,6 @@ function ModelForm({ model, providers, write, onClose }: Props & { providers: Pr
         {busy && <Spinner />}
       </div>
     </form>
-  );
-}
-
-function keyAdvice(provider?: ProviderInfo): string | undefined {
-  if (!provider || provider.local) return 'A local server may need none';
-  return provider.hasKey ? `Not needed: ${provider.keyVariable} is set` : undefined;
-}
-
-/** The model's name, typed or picked from those that the provider lists. */
-function ModelField({ saved }: { saved?: ModelInfo }) {
-  const [name, setName] = useState(saved?.entry.model ?? '');
-  const [offered, setOffered] = useState<string[]>();
-  const { busy, error, run } = useAction();
-  const shown = offered?.filter(
-    (other) => offered.includes(name) || other.toLowerCase().includes(name.trim().toLowerCase()),
-  );
-  async function list(form: HTMLFormElement): Promise<void> {
-    const answer = await readApi<OfferedModels>('models/offered', 'POST', {
-      name: saved?.name,
-      entry: connectionIn(new FormData(form)),
-    });
-    if (!answer.ok) throw new Error(answer.message);
-    setOffered(answer.models);
-  }
-  return (
-    <div className="space-y-2">
-      <div className="grid grid-cols-[1fr_auto] items-end gap-2">
-        <Field
-          label="Model"
-          name="model"
-          required
-          value={name}
-          onChange={({ target }) => setName(target.value)}
-          placeholder="Its name at the provider"
-        />
-        <Button disabled={busy} onClick={({ currentTarget: { form } }) => form && run(() => list(form))}>
-          {busy && <Spinner />} List models
-        </Button>
-      </div>
-      <ErrorText>{error}</ErrorText>
-      {shown && (
-        <div className="max-h-40 overflow-y-auto rounded-lg border p-1">
-          {shown.map((other) => (
-            <Option key={other} chosen={other === name} onClick={() => setName(other)}>
-              {other}
-            </Option>
-          ))}
-          {shown.length === 0 && <p className="px-2 py-1 text-sm text-muted">The provider lists no such model.</p>}
-        </div>
-      )}
-    </div>
   );
 }
 

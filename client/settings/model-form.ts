@@ -1,6 +1,7 @@
 // What the fields of the model dialog say, as the API takes it.
 import type { Connection, ModelEntry, Prices, Provider } from '../../shared/api-models.ts';
-import { parseJson } from '../../shared/refusal.ts';
+import { parseJsonc } from '../../shared/jsonc.ts';
+import { messageOf } from '../../shared/text.ts';
 import { numberIn, textIn } from '../ui/field.tsx';
 
 export const PRICE_LABELS: Record<keyof Prices, string> = {
@@ -17,19 +18,26 @@ export const connectionIn = (form: FormData): Connection => ({
 });
 
 export function entryIn(form: FormData): ModelEntry {
-  const quirks = textIn(form, 'quirks');
   return {
     ...connectionIn(form),
     model: textIn(form, 'model') ?? '',
     contextWindow: numberIn(form, 'contextWindow'),
     prices: pricesIn(form),
-    quirks: quirks ? (parseJson(quirks) as ModelEntry['quirks']) : undefined,
+    quirks: quirksIn(form),
   };
+}
+
+function quirksIn(form: FormData): ModelEntry['quirks'] {
+  try {
+    return parseJsonc(String(form.get('quirks'))) as ModelEntry['quirks'];
+  } catch (error) {
+    throw new Error(`In “Quirks, as JSON”, ${messageOf(error)}`);
+  }
 }
 
 function pricesIn(form: FormData): Prices | undefined {
   const [input, output, cached, written] = Object.keys(PRICE_LABELS).map((name) => numberIn(form, name));
   if (input !== undefined && output !== undefined) return { input, output, cached, written };
   if ((input ?? output ?? cached ?? written) === undefined) return undefined;
-  throw new Error('Give the prices of both input and output, or none.');
+  throw new Error('Give the prices of both “Input” and “Output”, or none.');
 }

@@ -4,6 +4,7 @@ import type { IssuedToken, TokenInfo, TokenList } from '../../shared/api-tokens.
 import { ACCESS, isYou } from '../people/you.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty } from '../ui/empty.tsx';
+import { attempt } from '../ui/failure.tsx';
 import { Confirm } from '../ui/form-dialog.tsx';
 import { formatMoment } from '../ui/format.ts';
 import { Group } from '../ui/group.tsx';
@@ -17,7 +18,7 @@ export function People() {
   return (
     <>
       <Resource<TokenList> path="tokens">
-        {({ tokens }, write, reload) => (
+        {({ tokens }, write, show) => (
           <>
             <Group
               title="Tokens"
@@ -41,7 +42,7 @@ export function People() {
               <PersonDialog
                 onIssued={(token) => {
                   setIssued(token);
-                  reload();
+                  attempt(show('tokens'));
                 }}
                 onClose={() => setAdding(false)}
               />

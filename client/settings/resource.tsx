@@ -8,26 +8,34 @@ import { Button } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';
 import { createStore } from '../ui/store.ts';
 
-/** Counts what has been saved, for the page to say so. */
-export const saves = createStore({ count: 0 });
+/** The last change that was saved, for as long as the page says so. */
+export const saves = createStore<{ last?: symbol }>({});
+
+/** "Saved" must not stand beside the outcome of whatever is tried next. */
+export const forgetSave = (): void => saves.set({ last: undefined });
 
 /** Makes a change at a route that answers with the resource as it then stands. */
 export type Write = (...request: Parameters<typeof readApi>) => Promise<void>;
 
 interface Props<Body> {
   path: string;
-  children(body: Body, write: Write, reload: () => void): ReactNode;
+  /** `show` is `write` for a request that saves nothing. */
+  children(body: Body, write: Write, show: Write): ReactNode;
 }
 
 /** Shows what a GET of `path` gives, once it has come. */
 export function Resource<Body>({ path, children }: Props<Body>) {
   const { body, error, replace, reload } = useApi<Body>(path);
-  const write: Write = async (...request) => {
+  const show: Write = async (...request) => {
+    forgetSave();
     replace(await readApi<Body>(...request));
-    saves.set({ count: saves.get().count + 1 });
+  };
+  const write: Write = async (...request) => {
+    await show(...request);
+    saves.set({ last: Symbol() });
     await refreshStatus();
   };
-  if (body) return children(body, write, reload);
+  if (body) return children(body, write, show);
   if (!error) return <Loading />;
   return (
     <Empty icon={CircleAlert} title="These settings could not be read">
@@ -39,11 +47,19 @@ export function Resource<Body>({ path, children }: Props<Body>) {
   );
 }
 
-/** Takes a JSON merge patch of the settings, in which null restores a default. */
-export type Change = (patch: object) => Promise<void>;
+/**
+ * Takes a JSON merge patch of the settings, in which null restores a default. A patch replaces a list whole, so one
+ * that changes a list is made from the settings as they are now: another tab or an editor may have added to it.
+ */
+export type Change = (patch: Patch | ((now: Settings) => Patch | Promise<Patch>)) => Promise<void>;
+export type Patch = Record<string, unknown>;
 
 export const WithSettings = ({ children }: { children(settings: Settings, change: Change): ReactNode }) => (
   <Resource<Settings> path="settings">
-    {(settings, write) => children(settings, (patch) => write('settings', 'PATCH', patch))}
+    {(settings, write) =>
+      children(settings, async (patch) =>
+        write('settings', 'PATCH', typeof patch === 'function' ? await patch(await readApi('settings')) : patch),
+      )
+    }
   </Resource>
 );

@@ -1,5 +1,5 @@
 import { type ReactNode, useId, useState } from 'react';
-import { ErrorText, type Options, Select } from '../ui/field.tsx';
+import { ErrorText, type Options, renamed, Select } from '../ui/field.tsx';
 import { useAction } from '../ui/use-action.ts';
 
 interface Setting<Value> {
@@ -24,7 +24,7 @@ function Row<Value>({
   const [wanted, setWanted] = useState(value);
   function change(next: Value): void {
     setWanted(next);
-    run(() => save(next));
+    run(() => save(next).catch((failure) => Promise.reject(renamed(failure, () => `“${label}”`))));
   }
   return (
     <div className="space-y-1">

@@ -1,16 +1,17 @@
 import { Check, Cpu, Gauge, Globe, KeyRound, Plug, Search, SunMoon, Users } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useEffect } from 'react';
 import { linkToPage } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { youAreAtLeast } from '../people/you.ts';
 import { Access } from './access.tsx';
 import { Appearance } from './appearance.tsx';
+import { OpenQuestion } from './ask-first.tsx';
 import { Hosts } from './hosts.tsx';
 import { Limits } from './limits.tsx';
 import { McpServers } from './mcp-servers.tsx';
 import { Models } from './models.tsx';
 import { People } from './people.tsx';
-import { saves } from './resource.tsx';
+import { forgetSave, saves } from './resource.tsx';
 import { WebSearch } from './web-search.tsx';
 
 const BROWSER = { id: 'appearance', title: 'This browser', icon: SunMoon, View: Appearance };
@@ -64,20 +65,20 @@ export function SettingsPage({ section }: { section?: string }) {
           </div>
         </div>
       </div>
+      <OpenQuestion />
     </main>
   );
 }
 
 function Saved() {
-  const count = saves.use('count');
-  const [told, setTold] = useState(count);
+  const last = saves.use('last');
   useEffect(() => {
-    const timer = setTimeout(() => setTold(count), 2500);
+    const timer = last && setTimeout(forgetSave, 2500);
     return () => clearTimeout(timer);
-  }, [count]);
+  }, [last]);
   return (
     <p role="status" className="flex items-center gap-1 pr-2 text-sm text-good">
-      {count > told && (
+      {last && (
         <>
           <Check /> Saved
         </>

@@ -4,6 +4,7 @@ import { Button } from '../ui/button.tsx';
 import { ErrorText, Field, SelectField, textIn } from '../ui/field.tsx';
 import { Group } from '../ui/group.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { askFirst } from './ask-first.tsx';
 import { isVariable, KeyField } from './key-field.tsx';
 import { type Change, WithSettings } from './resource.tsx';
 
@@ -17,30 +18,32 @@ export const WebSearch = () => (
   </WithSettings>
 );
 
+const PROVIDERS = { searxng: 'SearXNG', brave: 'Brave', tavily: 'Tavily' };
+
 function Search({ search, change }: { search: Settings['search']; change: Change }) {
   const [provider, setProvider] = useState<string>(search?.provider ?? '');
   const { busy, error, submit } = useAction();
   // One provider's key and address must never go to another.
   const saved = provider === search?.provider ? search : undefined;
   const hidden = saved?.apiKey !== undefined && !isVariable(saved.apiKey);
-  function save(form: FormData): Promise<void> {
-    const url = textIn(form, 'url') ?? saved?.url ?? null;
-    return change({
-      search: provider ? { provider, url, apiKey: textIn(form, 'apiKey') ?? saved?.apiKey ?? null } : null,
+  const save = (form: FormData): Promise<void> =>
+    change(async ({ search: now }) => {
+      const kept = provider === now?.provider ? now : undefined;
+      const lost = kept ? [] : [now?.apiKey && 'its API key', now?.url && `its address, ${now.url}`].filter(Boolean);
+      if (now && lost.length > 0) {
+        const text = `This erases ${lost.join(' and ')}.`;
+        await askFirst({ title: `Stop using ${PROVIDERS[now.provider]}?`, verb: 'Erase and save', text });
+      }
+      const url = textIn(form, 'url') ?? kept?.url ?? null;
+      return { search: provider ? { provider, url, apiKey: textIn(form, 'apiKey') ?? kept?.apiKey ?? null } : null };
     });
-  }
   return (
     <form onSubmit={submit(save)} className="space-y-3">
       <SelectField
         label="Search provider"
         value={provider}
         onChange={({ target }) => setProvider(target.value)}
-        options={[
-          ['', 'None'],
-          ['searxng', 'SearXNG'],
-          ['brave', 'Brave'],
-          ['tavily', 'Tavily'],
-        ]}
+        options={[['', 'None'], ...Object.entries(PROVIDERS)]}
       />
       {provider === 'searxng' ? (
         <Field

@@ -1,42 +1,20 @@
 import { type Context, Hono } from 'hono';
 import type { z } from 'zod';
-import {
-  type Connection,
-  EntryQuery,
-  ListOffered,
-  SaveChoices,
-  SaveEntry,
-  TestModel,
-} from '../../shared/api-models.ts';
-import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
-import { parseJson } from './json.ts';
-import { addressOf, sameOrigin } from './library/address.ts';
+import { EntryQuery, ListOffered, SaveChoices, SaveEntry, TestModel } from '../../shared/api-models.ts';
+import { parseJson, parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import { type Content, own } from './library/file.ts';
+import { completed, otherFieldsOf } from './library/hidden.ts';
 import type { Library } from './library/library.ts';
 import { offeredAt } from './library/offered.ts';
 import { tryModel } from './library/try-model.ts';
-import { providersOf, shownUrl, viewOf } from './library/view.ts';
+import { providersOf, viewOf } from './library/view.ts';
 
-/** The parser's own message is not passed on, because it quotes the text, which may hold a key. */
-async function bodyOf<Schema extends z.ZodType>(schema: Schema, { req }: Context): Promise<z.infer<Schema>> {
-  const body = parseJson(await req.text());
-  if (body === undefined) throw new Refusal('invalid', 'The body is not JSON.');
-  return parseOrRefuse(schema, body);
-}
+const bodyOf = async <Schema extends z.ZodType>(schema: Schema, { req }: Context): Promise<z.infer<Schema>> =>
+  parseOrRefuse(schema, parseJson(await req.text()));
 
 const unknown = (name: string): Refusal => new Refusal('not_found', `The library has no model named "${name}".`);
 
 export function modelRoutes(library: Library): Hono {
-  /** The page is never told a saved key or a URL's private parts, so what it sends back is completed with them. */
-  function completed<Entry extends Connection>(entry: Entry, name = ''): Entry {
-    library.refresh(true);
-    const saved = own(library.content.models, name);
-    const [before, after] = [saved ?? {}, entry].map((each) => addressOf(each, library.environment).baseUrl);
-    if (!saved || !sameOrigin(before, after)) return entry;
-    const baseUrl = entry.baseUrl === shownUrl(saved.baseUrl) ? saved.baseUrl : entry.baseUrl;
-    return { ...entry, baseUrl, apiKey: entry.apiKey ?? saved.apiKey };
-  }
-
   function respond(c: Context, edit?: (content: Content) => Content): Response {
     if (edit) library.change(edit);
     else library.refresh(true);
@@ -47,10 +25,16 @@ export function modelRoutes(library: Library): Hono {
     .get('/models', (c) => respond(c))
     .get('/models/providers', (c) => c.json({ providers: providersOf(library.environment) }))
     .put('/models/entry', async (c) => {
-      const { name, entry } = await bodyOf(SaveEntry, c);
-      const whole = completed(entry, name);
+      const body = await bodyOf(SaveEntry, c);
+      const { name } = body;
+      const entry = completed(library, body);
       return respond(c, (content) => {
-        if (own(content.aliases, name)) throw new Refusal('conflict', `"${name}" is already an alias.`);
+        if (own(content.aliases, name))
+          throw new Refusal(
+            'conflict',
+            `"${name}" is already an alias. Give the model another name, or remove the alias.`,
+          );
+        const whole = { ...entry, ...otherFieldsOf(own(content.models, name)) };
         return { ...content, default: content.default ?? name, models: { ...content.models, [name]: whole } };
       });
     })
@@ -67,14 +51,14 @@ export function modelRoutes(library: Library): Hono {
       return respond(c, (content) => ({ ...content, ...Object.fromEntries(given) }));
     })
     .post('/models/offered', async (c) => {
-      const { name, entry } = await bodyOf(ListOffered, c);
-      const { endpoint, problem } = library.connect('', { ...completed(entry, name), model: '' });
+      const entry = completed(library, await bodyOf(ListOffered, c));
+      const { endpoint, problem } = library.connect('', { ...entry, model: '' });
       return c.json(problem ? { ok: false, message: problem } : await offeredAt(endpoint));
     })
     .post('/models/test', async (c) => {
-      const { name = '', entry } = await bodyOf(TestModel, c);
+      const { name = '', entry, keepKey } = await bodyOf(TestModel, c);
       library.refresh(true);
-      const tried = entry ? completed(entry, name) : library.find(name)?.entry;
+      const tried = entry ? completed(library, { name, entry, keepKey }) : library.find(name)?.entry;
       if (!tried) throw unknown(name);
       // Connected afresh, so that a test is no part of the model's record of failures.
       return c.json(await tryModel(library.connect(name || tried.model, tried)));

@@ -144,6 +144,7 @@ test('limits, hosts, search, grants and trust are saved as they change', async (
   await tab.isAccessible();
   await tab.field('Search provider').selectOption('searxng');
   await enter(tab.field('Address'), 'http://search.example.test');
+  await tab.click('Erase and save');
   await expect.poll(() => saved().search).toEqual({ provider: 'searxng', url: 'http://search.example.test' });
 
   await go('Trust and grants');
@@ -160,6 +161,7 @@ test('limits, hosts, search, grants and trust are saved as they change', async (
   });
   await tab.isAccessible();
   await tab.click('Remove the grant to Researcher');
+  await tab.click('Remove');
   await expect.poll(() => saved().grants).toEqual({});
 });
 

@@ -2,6 +2,7 @@
 import { type LibraryView, type ModelInfo, PROVIDERS, type ProviderInfo } from '../../../shared/api-models.ts';
 import { publicUrl } from '../endpoint.ts';
 import { own } from './file.ts';
+import { hiddenIn } from './hidden.ts';
 import type { Known, Library } from './library.ts';
 import { PRESETS } from './presets.ts';
 import { listedPrices } from './prices.ts';
@@ -50,7 +51,7 @@ export function viewOf(library: Library): LibraryView {
     memberDefault,
     aliases,
     fallbacks,
-    models: [...all].map((model) => infoOf(model, sourceOf(model))),
+    models: [...all].map((model) => ({ ...infoOf(model, sourceOf(model)), hidden: hiddenIn(library, model.name) })),
     defaultFromEnvironment: MUSTER_MODEL !== undefined,
     problem: library.problem,
   };
