@@ -108,7 +108,11 @@ export function findTask({ tasks, counts }: TeamState, id = ''): Task | undefine
   return likely?.task === id ? likely : tasks.findLast(({ task }) => task === id);
 }
 
-function trackTask(state: TeamState, { kind, from, to, text, after = [], check, usage }: Mail, id: string): void {
+function trackTask(
+  state: TeamState,
+  { kind, from, to, text, after = [], check, usage, remarks }: Mail,
+  id: string,
+): void {
   const task = kind === 'task' ? undefined : findTask(state, id);
   if (task) {
     const blocked =
@@ -117,6 +121,7 @@ function trackTask(state: TeamState, { kind, from, to, text, after = [], check, 
       state: kind === 'result' ? 'done' : blocked ? 'blocked' : 'failed',
       closedSeq: state.seq,
       result: headline(text, 200),
+      remarks: remarks?.map((remark) => headline(remark, 200)),
       usage,
     });
   }

@@ -19,6 +19,8 @@ export const Task = z.object({
   checks: z.object({ failed: z.number(), passed: z.boolean() }).optional(),
   /** The start of its result, or of why it failed. */
   result: z.string().optional(),
+  /** The start of each of the server's remarks on that result. */
+  remarks: z.array(z.string()).optional(),
   usage: Usage.optional(),
 });
 export type Task = z.infer<typeof Task>;
