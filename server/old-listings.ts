@@ -1,9 +1,9 @@
 // A listing that an earlier Muster stored lacks its `rewinds`, by which readers are kept from what was rewound, and
 // may have a rewound message as its title. Each is made again from its journal when it is first read.
 import type { Listing } from '../shared/api.ts';
+import type { Rewind } from '../shared/rewinds.ts';
 import { isOfType } from '../shared/withheld.ts';
 import { log } from './log.ts';
-import { listingOf } from './team/journal.ts';
 import type { Store } from './team/ports.ts';
 import { Projections } from './team/projections.ts';
 import { readPages, replay } from './team/replay.ts';
@@ -15,9 +15,12 @@ export function upgradingListings<Given extends Store>(store: Given): Given {
 
   async function upgrade(old: Listing): Promise<Listing> {
     const stored = await find(old.id);
-    if (!stored || stored.rewinds) return stored ?? { ...old, shared: undefined };
-    const { listing, seq } = await relist(store, stored);
-    // On a full disk, or if the conversation has moved on, the answer is right all the same.
+    // Another request may have upgraded or deleted it meanwhile.
+    if (!stored || stored.rewinds) return stored ?? unshared(old);
+    const { seq, ...fields } = await readJournal(store, old.id);
+    // Read again, so that it is no older than event `seq`. If it is newer, the store refuses it.
+    const listing = { ...((await find(old.id)) ?? stored), ...fields };
+    // On a full disk the answer is right all the same.
     if (seq > 0) await store.append(listing, seq, []).catch(() => {});
     return listing;
   }
@@ -29,8 +32,7 @@ export function upgradingListings<Given extends Store>(store: Given): Given {
       .then(() => upgrade(listing))
       .catch((error): Listing => {
         log.error(error);
-        // Nobody can tell what was rewound in a journal that cannot be read, so it is not shown to others.
-        return { ...listing, shared: undefined };
+        return unshared(listing);
       });
     queue = upgraded;
     return upgraded;
@@ -42,19 +44,20 @@ export function upgradingListings<Given extends Store>(store: Given): Given {
   });
 }
 
-/** The listing as of event `seq`. Only a journal that holds a rewind needs a replay. */
-async function relist(store: Store, old: Listing): Promise<{ listing: Listing; seq: number }> {
+/** Nobody can tell what was rewound in a journal that cannot be read, so others are shown none of it. */
+const unshared = (listing: Listing): Listing => ({ ...listing, shared: undefined });
+
+/** What a listing lacks, as of the last event. Only a journal that holds a rewind needs a replay. */
+async function readJournal(store: Store, id: string): Promise<{ seq: number; rewinds: Rewind[]; title?: string }> {
   let seq = 0;
-  let at = old.updatedAt;
-  let rewound = false;
-  for await (const page of readPages(store, old.id)) {
-    rewound ||= page.some(({ json }) => isOfType(json, 'conversation.rewound'));
+  for await (const page of readPages(store, id)) {
+    if (page.some(({ json }) => isOfType(json, 'conversation.rewound'))) {
+      const projections = new Projections();
+      await replay(projections, store, id);
+      const { seq, rewinds, title } = projections.state;
+      return { seq, rewinds, title };
+    }
     seq += page.length;
-    at = page.at(-1)?.at ?? at;
   }
-  const hasMovedOn = at > old.updatedAt;
-  if (!rewound && !hasMovedOn) return { listing: { ...old, rewinds: [] }, seq };
-  const projections = new Projections();
-  await replay(projections, store, old.id);
-  return { listing: listingOf(old.id, projections.state), seq: projections.state.seq };
+  return { seq, rewinds: [] };
 }

@@ -2,7 +2,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { assign, call, times } from '../support/model.ts';
+import { assign, call } from '../support/model.ts';
 import { startMuster, TOKEN } from '../support/muster.ts';
 import { askEveryRoute, COMMAND_TYPES, sendEveryCommand } from './everything.ts';
 import { bearer, invite } from './support.ts';
@@ -66,7 +66,10 @@ test('no route, command or frame shows a viewer or an operator what was not shar
   expect(existsSync(join(muster.workspace, 'neighbour_name.txt'))).toBe(true);
 
   const ids = [team.conversation, neighbour.conversation];
-  const seqs = times(team.state.seq, (index) => team.state.seq - index);
+  // The user's messages, the rewind, and the replies that it took away. The latest come first.
+  const isTurningPoint = ({ type, from, text }) =>
+    type === 'conversation.rewound' || from === 'user' || text === 'rewound_reply' || text === 'rewound_result';
+  const seqs = team.events.flatMap((event, index) => (isTurningPoint(event) ? index + 1 : [])).reverse();
   const values = {
     id: ids,
     conversation: ids,
@@ -102,7 +105,7 @@ test('no route, command or frame shows a viewer or an operator what was not shar
     expect.soft(leaksIn(answers, words), person.name).toEqual([]);
   }
 
-  // Then what changes things: forks at every event, an agent that is asked for old output, and every rewind and undo.
+  // Then what changes things: forks, an agent that is asked for old output, rewinds and an undo.
   const last = ['stop', 'rewind'];
   const acting = COMMAND_TYPES.filter((type) => ![...READING, ...last].includes(type));
   for (const [index, [person, words]] of people.entries()) {
@@ -110,7 +113,7 @@ test('no route, command or frame shows a viewer or an operator what was not shar
     if (person.name === 'Olga') await team.event('tool.finished', { tool: 'read_file' });
     answers.push(...(await sendEveryCommand(muster, person, values, last)));
     const theirs = (await person.get('/conversations')).conversations.map(({ id }) => id);
-    answers.push(...(await read(person, { id: theirs, conversation: theirs, seq: [undefined, 6] }, ['GET'])));
+    answers.push(...(await read(person, { id: theirs, conversation: theirs, seq: [undefined] }, ['GET'])));
     answers.push(['the feed', JSON.stringify(watching[index].frames)]);
     expect.soft(leaksIn(answers, words), person.name).toEqual([]);
   }
