@@ -31,7 +31,7 @@ export function explainFullDisk(error: unknown, folder: string): unknown {
   return new Refusal('storage', `${FULL} ${recent.advice}`);
 }
 
-function hasRoom(folder: string): boolean {
+export function hasRoom(folder: string): boolean {
   if (!existsSync(folder)) return true;
   const { bavail, bsize, files, ffree } = statfsSync(folder);
   // A disk can also run out of inodes, unless it keeps no count of them.

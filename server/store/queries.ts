@@ -80,6 +80,8 @@ export function queriesOn(db: Database) {
 
     /** False if there was no such conversation. */
     async delete(id: string): Promise<boolean> {
+      // On a full disk this makes room, or else fails while nothing is deleted yet.
+      await db.scrub();
       const existed = await remove('DELETE FROM conversations WHERE id = $1', id);
       await db.scrub();
       return existed;

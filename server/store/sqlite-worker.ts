@@ -3,13 +3,17 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../../shared/text.ts';
 import { explainFullDisk } from '../data/full-disk.ts';
 import { type Queries, queriesOn } from './queries.ts';
+import { keepReserve } from './reserve.ts';
 import { openSqlite } from './sqlite-database.ts';
 
-const causeOf = (error: unknown): string => messageOf(explainFullDisk(error, dirname(workerData)));
+const folder = dirname(workerData);
+const causeOf = (error: unknown): string => messageOf(explainFullDisk(error, folder));
 
 function open(): Queries {
   try {
-    return queriesOn(openSqlite(workerData));
+    const all = queriesOn(openSqlite(workerData));
+    const withReserve = keepReserve(folder);
+    return { ...all, shed: (id) => withReserve(() => all.shed(id)), delete: (id) => withReserve(() => all.delete(id)) };
   } catch (error) {
     throw new Error(causeOf(error));
   }

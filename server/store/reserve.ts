@@ -1,0 +1,30 @@
+// SQLite needs room even to delete, so a file beside the database holds some back for that.
+import { randomBytes } from 'node:crypto';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { explainFullDisk, hasRoom, isFullDisk } from '../data/full-disk.ts';
+
+/** What SQLite's log grows to between two checkpoints. */
+const RESERVE_BYTES = 4 * 1024 * 1024;
+const REFILL_MS = 60_000;
+
+/** Gives a function that runs `work`, and on a full disk runs it once more with the room that was held back. */
+export function keepReserve(folder: string): <Result>(work: () => Promise<Result>) => Promise<Result> {
+  const file = join(folder, 'reserve');
+
+  function refill(): void {
+    try {
+      // Zeros would take no room on a disk that compresses.
+      if (!existsSync(file) && hasRoom(folder)) writeFileSync(file, randomBytes(RESERVE_BYTES), { mode: 0o600 });
+    } catch {} // The store works without it.
+  }
+  refill();
+  setInterval(refill, REFILL_MS).unref();
+
+  return (work) =>
+    work().catch((error: unknown) => {
+      if (!isFullDisk(explainFullDisk(error, folder))) throw error;
+      rmSync(file, { force: true });
+      return work();
+    });
+}
