@@ -3,6 +3,7 @@ import { App } from './app/app.tsx';
 import { applyPreferences } from './app/preferences.ts';
 import { openSession } from './session/session.ts';
 import { followToken, takeLink } from './session/token.ts';
+import { keepFocus } from './ui/focus.ts';
 import { ignoreRepeatedPresses } from './ui/press-once.ts';
 import './styles.css';
 
@@ -14,6 +15,7 @@ takeLink();
 // Pasting the printed link into an open tab changes only the hash.
 addEventListener('hashchange', () => takeLink() && location.reload());
 ignoreRepeatedPresses();
+keepFocus();
 void openSession();
 
 createRoot(document.getElementById('root') as HTMLElement).render(<App />);

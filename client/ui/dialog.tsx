@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import type { ReactNode, SyntheticEvent } from 'react';
 import { IconButton } from './button.tsx';
+import { borrowFocus } from './focus.ts';
 
 interface Props {
   title: string;
@@ -11,12 +12,11 @@ interface Props {
 }
 
 function show(dialog: HTMLDialogElement): () => void {
-  const opener = document.activeElement as HTMLElement | null;
+  const giveBack = borrowFocus();
   dialog.showModal();
   dialog.querySelector('input')?.select();
   dialog.querySelector<HTMLElement>('input, select, textarea')?.focus();
-  // A dialog that is removed while open does not give the focus back by itself.
-  return () => queueMicrotask(() => document.activeElement === document.body && opener?.focus());
+  return giveBack;
 }
 
 /** Once a form has been typed in, a stray click outside must not throw it away. */

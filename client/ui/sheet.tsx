@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { IconButton } from './button.tsx';
+import { borrowFocus } from './focus.ts';
 
 interface Props {
   label: string;
@@ -9,9 +10,11 @@ interface Props {
   children: ReactNode;
 }
 
-function show(dialog: HTMLDialogElement | null): void {
-  dialog?.showModal();
-  dialog?.focus();
+function show(dialog: HTMLDialogElement): () => void {
+  const giveBack = borrowFocus();
+  dialog.showModal();
+  dialog.focus();
+  return giveBack;
 }
 
 /** A modal as tall as the window, for what needs more room than the dock has. It is open while it is rendered. */

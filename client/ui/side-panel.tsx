@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { borrowFocus } from './focus.ts';
 
 const SIDES = {
   left: { panel: 'left-0 w-64 border-r md:static md:flex', scrim: 'md:hidden' },
@@ -15,9 +16,12 @@ interface Props {
 
 /** The keyboard follows a drawer in, and comes back when it closes. */
 function takeFocus(drawer: HTMLElement): () => void {
-  const opener = document.activeElement as HTMLElement | null;
+  const giveBack = borrowFocus();
   drawer.focus();
-  return () => drawer.contains(document.activeElement) && opener?.focus();
+  return () => {
+    if (drawer.contains(document.activeElement)) (document.activeElement as HTMLElement).blur();
+    giveBack();
+  };
 }
 
 /** A column on a wide screen, and a drawer on a narrow one. */
