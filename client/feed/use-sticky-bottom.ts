@@ -14,16 +14,20 @@ export function useStickyBottom(scroller: RefObject<HTMLElement | null>) {
   useLayoutEffect(() => {
     const view = scroller.current;
     if (!view) return;
-    let last = { top: 0, gap: 0 };
-    const measure = () => ({ top: view.scrollTop, gap: view.scrollHeight - view.scrollTop - view.clientHeight });
+    const measure = () => ({
+      top: view.scrollTop,
+      height: view.clientHeight,
+      gap: view.scrollHeight - view.scrollTop - view.clientHeight,
+    });
+    let last = { top: 0, height: 0, gap: 0 };
     const onScroll = () => {
       const now = measure();
-      // Content that shrinks also lowers `top`, but only the user moves away from the end by doing so.
-      if (now.top < last.top && now.gap > last.gap + 1) setSticks(false);
+      // Content that shrinks and a view that grows also lower `top`, and neither is the user scrolling up.
+      if (now.top < last.top && now.gap > last.gap + 1 && now.height === last.height) setSticks(false);
       else if (now.top > last.top && now.gap < NEAR_PX) setSticks(true);
       last = now;
     };
-    const observer = new ResizeObserver(() => {
+    const follow = () => {
       if (sticks.current) {
         view.scrollTop = view.scrollHeight;
         // A virtual list corrects for resized rows from the last offset that it heard of. Were that a frame old, it
@@ -31,12 +35,16 @@ export function useStickyBottom(scroller: RefObject<HTMLElement | null>) {
         view.dispatchEvent(new Event('scroll'));
       }
       last = measure();
-    });
+    };
+    const observer = new ResizeObserver(follow);
     for (const element of [view, ...Array.from(view.children)]) observer.observe(element);
     view.addEventListener('scroll', onScroll);
+    // In mid-edit a field can be a line shorter for an instant. That pulls the view up, and no observer hears of it.
+    addEventListener('input', follow);
     return () => {
       observer.disconnect();
       view.removeEventListener('scroll', onScroll);
+      removeEventListener('input', follow);
     };
   }, [scroller, setSticks]);
 
