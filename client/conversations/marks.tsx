@@ -15,7 +15,7 @@ export function StateMark({ listing }: { listing: Listing }) {
   if (state === 'idle') return null;
   const { label, icon } = MARKS[state === 'needs_user' && !isInYourCare(listing) ? 'needs_other' : state];
   return (
-    <span role="img" aria-label={label} title={label}>
+    <span role="img" aria-label={label} title={listing.reason ?? label}>
       {icon}
     </span>
   );

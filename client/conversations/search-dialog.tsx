@@ -4,9 +4,11 @@ import type { SearchHit } from '../../shared/api.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { yourPages } from '../app/pages.ts';
 import { linkTo, linkToPage } from '../app/route.ts';
+import { readApi } from '../session/api.ts';
 import { session } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { Dialog } from '../ui/dialog.tsx';
+import { attempt } from '../ui/failure.tsx';
 import { unmarked } from '../ui/format.ts';
 import { isEnter, moveFocus } from '../ui/keys.ts';
 import { titleOf } from './title.ts';
@@ -18,13 +20,26 @@ interface Result {
   excerpt?: string;
 }
 
+interface Hits {
+  hits: SearchHit[];
+}
+
+const resultsOf = (found?: Hits): Result[] =>
+  (found?.hits ?? []).map((hit) => ({
+    href: linkTo(hit.conversation, hit.seq),
+    icon: TextSearch,
+    title: titleOf(hit),
+    excerpt: unmarked(hit.excerpt),
+  }));
+
 /** Finds conversations and pages by title, and messages by their words. Enter opens the first. */
 export function SearchDialog() {
   const [words, setWords] = useState('');
   const wanted = words.trim().toLowerCase();
-  const { body, error } = useApi<{ hits: SearchHit[] }>(wanted && `search?q=${encodeURIComponent(words)}`, 150);
+  const route = wanted && `search?q=${encodeURIComponent(words)}`;
+  const { body, error } = useApi<Hits>(route, 150);
   const named = ({ title }: Result) => title.toLowerCase().includes(wanted);
-  const results: Result[] = [
+  const byTitle: Result[] = [
     ...session
       .use('conversations')
       .map((listing) => ({ href: linkTo(listing.id), icon: MessageSquare, title: titleOf(listing) }))
@@ -33,17 +48,14 @@ export function SearchDialog() {
     ...yourPages()
       .map(({ id, icon, title }) => ({ href: linkToPage(id), icon, title }))
       .filter(named),
-    ...(body?.hits ?? []).map((hit) => ({
-      href: linkTo(hit.conversation, hit.seq),
-      icon: TextSearch,
-      title: titleOf(hit),
-      excerpt: unmarked(hit.excerpt),
-    })),
   ];
+  const results = [...byTitle, ...resultsOf(body)];
 
-  function openFirst(): void {
-    if (!results[0]) return;
-    location.assign(results[0].href);
+  /** The hits in sight may still be those of earlier words, so it asks for these. */
+  async function openFirst(field: HTMLInputElement): Promise<void> {
+    const first = byTitle[0] ?? resultsOf(await readApi<Hits>(route))[0];
+    if (!first || !field.isConnected || field.value !== words) return;
+    location.assign(first.href);
     closeOverlays();
   }
 
@@ -56,7 +68,7 @@ export function SearchDialog() {
           value={words}
           maxLength={500}
           onChange={(event) => setWords(event.target.value)}
-          onKeyDown={(event) => isEnter(event) && openFirst()}
+          onKeyDown={(event) => isEnter(event) && attempt(openFirst(event.currentTarget))}
           className="field py-1.5"
         />
         <ul className="-mx-2 mt-2 max-h-[50dvh] overflow-y-auto empty:hidden">
