@@ -47,6 +47,8 @@ export interface RoundRow extends Place {
   error?: string;
   warning?: string;
   retryAt?: number;
+  /** The entry of the urgent message that interrupted it. */
+  interruptedBy?: number;
   /** The entry that finished it, and what it used. */
   end?: { seq: number; at: number; usage: Usage };
   calls: RoundCall[];
@@ -68,6 +70,10 @@ export interface NoticeRow extends Place {
 }
 
 export type Row = MessageRow | RoundRow | NoticeRow;
+
+/** The failed attempt after which no other is made. The pause or failure that follows it gives its error. */
+export const isLastAttempt = (row: Row): boolean =>
+  row.type === 'round' && row.status === 'discarded' && row.error !== undefined && row.retryAt === undefined;
 
 /** `#` stands for the subject. */
 const NOTICE_WORDS = {

@@ -2,6 +2,7 @@ import type { Entry, EventOf } from './events.ts';
 import { SYSTEM } from './names.ts';
 import { liveSpans } from './rewinds.ts';
 import { clip } from './text.ts';
+import { hasReported, urgentMessageDuring } from './transcript-causes.ts';
 import { processNotice } from './transcript-process.ts';
 import type { NoticeRow, RoundCall, RoundRow, Row, SentMail } from './transcript-rows.ts';
 import type { Workflow } from './workflow.ts';
@@ -97,7 +98,9 @@ function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: En
       return newRound(event.agent, event.round, event.summary);
     case 'round.finished': {
       const started = find(`round ${event.round}`);
-      return finishRound(started?.type === 'round' ? started : newRound(event.agent, event.round), event, { seq, at });
+      const row = started?.type === 'round' ? started : newRound(event.agent, event.round);
+      const interruptedBy = event.interrupted ? urgentMessageDuring(row, rows)?.seq : undefined;
+      return { ...finishRound(row, event, { seq, at }), interruptedBy };
     }
     case 'message.queued': {
       if (event.to === SYSTEM && hasJudged(event.from)) return undefined;
@@ -155,9 +158,9 @@ function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: En
     case 'result.returned':
       return notice('returned', event.agent, event.reason);
     case 'agent.stopped':
-      return hasJudged(event.agent)
-        ? undefined
-        : notice(event.failed ? 'failed' : 'stopped', event.agent, event.reason);
+      if (hasJudged(event.agent)) return undefined;
+      if (!event.failed) return notice('stopped', event.agent, event.reason);
+      return notice('failed', event.agent, hasReported(rows, event) ? undefined : event.reason);
     case 'agent.state':
       return event.state === 'dismissed' && !hasJudged(event.agent) ? notice('dismissed', event.agent) : undefined;
     case 'context.compacted':

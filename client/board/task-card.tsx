@@ -5,7 +5,7 @@ import { closeOverlays } from '../app/layout.ts';
 import { ConversationContext } from '../conversation/context.ts';
 import { Name } from '../team/identity.tsx';
 import { Spend } from '../team/spend.tsx';
-import { unmarked } from '../ui/format.ts';
+import { counted, unmarked } from '../ui/format.ts';
 
 export const STATES = {
   working: { label: 'In progress', Icon: CircleDot, colour: 'text-accent' },
@@ -16,7 +16,8 @@ export const STATES = {
 };
 
 /** A task changes in place, so this takes its fields. A click goes to its result in the feed, or to its assignment. */
-export const TaskCard = memo(({ task, seq, closedSeq, title, owner, state, after, check, result, usage }: Task) => {
+export const TaskCard = memo((props: Task) => {
+  const { task, seq, closedSeq, title, owner, state, after, check, checks, result, remarks, usage } = props;
   const live = use(ConversationContext);
   const { label, Icon, colour } = STATES[state];
   function show(): void {
@@ -48,12 +49,28 @@ export const TaskCard = memo(({ task, seq, closedSeq, title, owner, state, after
             <SquareTerminal className="size-3" /> Check <code className="truncate font-mono text-[11px]">{check}</code>
           </span>
         )}
+        {checks && <Checks {...checks} />}
         {result && (
           <span title={result} className="line-clamp-2 border-l-2 pl-2">
             {unmarked(result)}
+          </span>
+        )}
+        {remarks && (
+          <span title={remarks.join('\n')} className="line-clamp-3 whitespace-pre-line">
+            {remarks.join('\n')}
           </span>
         )}
       </span>
     </button>
   );
 });
+
+function Checks({ failed, passed }: NonNullable<Task['checks']>) {
+  const Icon = passed ? CircleCheck : CircleX;
+  const after = failed > 0 ? ` after ${counted(failed, 'failure')}` : '';
+  return (
+    <span className={`flex items-center gap-1.5 ${passed ? 'text-good' : 'text-bad'}`}>
+      <Icon className="size-3" /> {passed ? `Check passed${after}` : `Check failed ${counted(failed, 'time')}`}
+    </span>
+  );
+}

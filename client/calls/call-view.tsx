@@ -1,4 +1,5 @@
 import { memo } from 'react';
+import { screenText } from '../../shared/screen-text.ts';
 import type { RoundCall } from '../../shared/transcript-rows.ts';
 import { linkToPage } from '../app/route.ts';
 import { useIsFound, useLive } from '../conversation/context.ts';
@@ -11,7 +12,6 @@ import { Spinner, Tag, type Tone } from '../ui/marks.tsx';
 import { CallInput } from './call-input.tsx';
 import { describeCall } from './describe.ts';
 import { Pictures } from './pictures.tsx';
-import { screenText } from './terminal.ts';
 
 const OUTCOMES: Partial<Record<RoundCall['status'], [Tone, string]>> = {
   error: ['bad', 'Failed'],

@@ -2,6 +2,7 @@ import { GitFork, History, Info } from 'lucide-react';
 import { use } from 'react';
 import { SYSTEM, USER } from '../../shared/names.ts';
 import { whyNotAttend, whyNotRewind } from '../../shared/rights.ts';
+import { screenText } from '../../shared/screen-text.ts';
 import { headline } from '../../shared/text.ts';
 import type { MessageRow } from '../../shared/transcript-rows.ts';
 import { ConversationContext, useIsFound, useMay } from '../conversation/context.ts';
@@ -22,7 +23,8 @@ import { Delivery, Speech, Time } from './speech.tsx';
 export function MessageView({ row }: { row: MessageRow }) {
   const { mail, at } = row;
   if (mail.from === USER) return <UserMessage row={row} />;
-  if (mail.from === SYSTEM && mail.to !== USER && !mail.job) return <Briefing row={row} />;
+  if (mail.job) return <CommandEnd row={row} />;
+  if (mail.from === SYSTEM && mail.to !== USER) return <Briefing row={row} />;
   // The server's notices quote commands and their output, which are not Markdown.
   const text =
     mail.from === SYSTEM ? (
@@ -33,6 +35,21 @@ export function MessageView({ row }: { row: MessageRow }) {
   return (
     <Speech from={mail.from} at={at} mail={[mail]}>
       {mail.to === USER ? text : <Clamp height={112}>{text}</Clamp>}
+    </Speech>
+  );
+}
+
+/** The first line names a background command, and the rest is its output, which closes with how it ended. */
+function CommandEnd({ row: { mail, at } }: { row: MessageRow }) {
+  const [title, ...output] = screenText(mail.text).split('\n');
+  return (
+    <Speech from={mail.from} at={at} mail={[mail]}>
+      <p className="text-sm text-muted">{title}</p>
+      <div className="code rounded-lg border bg-panel px-3 py-1.5 text-muted">
+        <Clamp tail height={112}>
+          {output.join('\n')}
+        </Clamp>
+      </div>
     </Speech>
   );
 }
@@ -50,7 +67,7 @@ function Briefing({ row: { mail } }: { row: MessageRow }) {
       <Info className="m-[5px] size-3.5" />
       <div className="min-w-0 flex-1">
         <Fold title={title} startsOpen={useIsFound(mail.text)}>
-          <p className="whitespace-pre-wrap">{mail.text}</p>
+          <p className="whitespace-pre-wrap">{screenText(mail.text)}</p>
         </Fold>
       </div>
     </article>

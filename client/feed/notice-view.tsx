@@ -27,12 +27,13 @@ import {
   Workflow,
 } from 'lucide-react';
 import { use } from 'react';
-import { whyNotRewind } from '../../shared/rights.ts';
+import { whyNotRewind, whyNotSeeRewound } from '../../shared/rights.ts';
+import { screenText } from '../../shared/screen-text.ts';
 import { type NoticeRow, noticeTitle } from '../../shared/transcript-rows.ts';
-import { screenText } from '../calls/terminal.ts';
-import { ConversationContext, useIsFound, useMay } from '../conversation/context.ts';
+import { ConversationContext, useIsFound, useLive, useMay } from '../conversation/context.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { isYou, personName, retold } from '../people/you.ts';
+import { isUndo } from '../rewind/undo.ts';
 import { useDisplayName } from '../team/naming.tsx';
 import { Clamp } from '../ui/clamp.tsx';
 import { Fold } from '../ui/fold.tsx';
@@ -80,15 +81,13 @@ const LOOKS: Record<Exclude<NoticeRow['kind'], 'stage'>, [icon: LucideIcon, form
 export function NoticeView({ row }: { row: NoticeRow }) {
   const displayName = useDisplayName();
   const live = use(ConversationContext);
-  const mayRewind = useMay(whyNotRewind);
+  const mayUndo = useMay((person, state) => whyNotRewind(person, state) ?? whyNotSeeRewound(person, state));
   const found = useIsFound(row.detail);
   const { kind, detail = '' } = row;
   // Until the page with the workflow's start is loaded, a row knows its node only by id.
   const isOfNode = !live.transcript.workflow && (kind === 'stage' || kind === 'reported');
   const node = isOfNode ? live.state?.workflow?.definition.nodes.find(({ id }) => id === row.subject) : undefined;
-  const rewinds = live.state?.rewinds ?? [];
-  const to = rewinds.find(({ seq }) => seq === row.seq)?.to;
-  const undoes = rewinds.some(({ seq }) => seq - 1 === to);
+  const undoes = isUndo(live.state?.rewinds ?? [], row.seq);
   const title = undoes
     ? 'The rewind was undone'
     : noticeTitle({ ...row, agent: row.agent && displayName(row.agent), subject: node?.name ?? row.subject });
@@ -102,13 +101,13 @@ export function NoticeView({ row }: { row: NoticeRow }) {
         {form === 'line' && (
           <p className={`py-0.5 ${colour}`}>
             <Line title={title} row={row} />{' '}
-            {kind === 'rewound' && !undoes && mayRewind && (
+            {kind === 'rewound' && mayUndo && (
               <button
                 type="button"
                 className="rounded font-medium text-accent"
                 onClick={() => live.change({ rewinding: { seq: row.seq } })}
               >
-                Undo
+                {undoes ? 'Redo' : 'Undo'}
               </button>
             )}
           </p>
@@ -138,12 +137,14 @@ export function NoticeView({ row }: { row: NoticeRow }) {
   );
 }
 
-function Line({ title, row: { detail = '', person } }: { title: string; row: NoticeRow }) {
+function Line({ title, row: { kind, detail = '', person } }: { title: string; row: NoticeRow }) {
   const { state } = use(ConversationContext);
   const [head, rest] = [title, detail].map((words) => retold(words, state, person));
+  // While the pause lasts, its card gives the reason.
+  const onCard = useLive((live) => kind === 'paused' && !person && live.state?.paused === detail);
   return (
     <>
-      <span className="font-medium">{head}.</span> {rest}{' '}
+      <span className="font-medium">{head}.</span> {!onCard && rest}{' '}
       {person && !isYou(person) && rest === detail && <Tag>{personName(person)}</Tag>}
     </>
   );

@@ -4,6 +4,7 @@ import type { RoundRow } from '../../shared/transcript-rows.ts';
 import { CallView } from '../calls/call-view.tsx';
 import { useIsFound, useLive } from '../conversation/context.ts';
 import { Markdown } from '../markdown/markdown.tsx';
+import { useSilence } from '../team/silence.ts';
 import { useNow } from '../team/time.tsx';
 import { Clamp } from '../ui/clamp.tsx';
 import { Fold } from '../ui/fold.tsx';
@@ -61,6 +62,7 @@ export const Warning = ({ text }: { text?: string }) =>
 function Words({ row, whole }: Omit<Props, 'continues'>) {
   const draft = useLive((live) => live.drafts.get(row.round));
   const streaming = row.status === 'streaming';
+  const silence = useSilence(streaming ? row.round : undefined);
   const { text, reasoning } = (streaming && draft) || row;
   const found = useIsFound(row.reasoning);
   const forUser = row.agent === LEADER || row.sent.some((mail) => mail.to === USER);
@@ -80,14 +82,14 @@ function Words({ row, whole }: Omit<Props, 'continues'>) {
         </Fold>
       )}
       {words && (
-        <div aria-busy={streaming} className={streaming && !draft?.tool ? 'streaming' : ''}>
+        <div aria-busy={streaming} className={streaming && !draft?.tool && !silence ? 'streaming' : ''}>
           {whole || forUser ? words : <Clamp>{words}</Clamp>}
         </div>
       )}
-      {streaming && (draft?.tool || !words) && (
+      {streaming && (silence || draft?.tool || !words) && (
         <p className={LINE}>
           <Spinner />
-          <span className="shrink-0">{draft?.tool ? 'Writing a call' : 'Thinking'}</span>
+          <span className="shrink-0">{silence ?? (draft?.tool ? 'Writing a call' : 'Thinking')}</span>
           <span className="truncate font-mono text-xs">{draft?.tool?.slice(-60)}</span>
         </p>
       )}

@@ -7,6 +7,7 @@ import { useDisplayName } from '../team/naming.tsx';
 import { Spend } from '../team/spend.tsx';
 import { formatTime } from '../ui/format.ts';
 import { Tag, type Tone } from '../ui/marks.tsx';
+import { Remarks } from './remarks.tsx';
 
 const KINDS: Partial<Record<SentMail['kind'], [Tone, string]>> = {
   task: ['accent', 'Task'],
@@ -44,7 +45,10 @@ export function Speech({ from, at, mail, continues, children }: Props) {
           </header>
         </>
       )}
-      <div className="col-start-2 space-y-1 overflow-y-clip">{children}</div>
+      <div className="col-start-2 space-y-1 overflow-y-clip">
+        {children}
+        <Remarks mail={mail} />
+      </div>
     </article>
   );
 }

@@ -1,11 +1,12 @@
 import { use } from 'react';
 import { LEADER } from '../../shared/names.ts';
+import { screenText } from '../../shared/screen-text.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
-import { screenText } from '../calls/terminal.ts';
 import { ConversationContext, useLive } from '../conversation/context.ts';
-import { activityOf, runningCall, taskOf, waitOf } from '../team/activity.ts';
+import { activityOf, runningCall, taskOf, waitOf, writingRound } from '../team/activity.ts';
 import { Avatar, Name } from '../team/identity.tsx';
 import { useDisplayName } from '../team/naming.tsx';
+import { useSilence } from '../team/silence.ts';
 import { unmarked } from '../ui/format.ts';
 
 /** The members at work, side by side. Each has a tile of one size from round to round, so their text moves nothing. */
@@ -33,8 +34,9 @@ export function Stage() {
 function Tile({ state, agent }: { state: TeamState; agent: Agent }) {
   const displayName = useDisplayName();
   const live = use(ConversationContext);
-  const doing =
-    agent.round && !agent.round.summary ? undefined : (activityOf(state, agent) ?? waitOf(state, agent, displayName));
+  const round = writingRound(agent);
+  const silence = useSilence(round);
+  const doing = round ? silence : (activityOf(state, agent) ?? waitOf(state, agent, displayName));
   return (
     <button
       type="button"
@@ -50,7 +52,7 @@ function Tile({ state, agent }: { state: TeamState; agent: Agent }) {
         {agent.state === 'working' && <span className="size-1.5 rounded-full bg-good" />}
       </span>
       {doing && <span className="w-full shrink-0 truncate leading-4.5 text-muted">{doing}</span>}
-      <Tail round={agent.round?.summary ? undefined : agent.round?.number} call={runningCall(agent)?.call} />
+      <Tail round={round} call={runningCall(agent)?.call} />
     </button>
   );
 }
@@ -60,7 +62,7 @@ function Tail({ round, call }: { round?: number; call?: string }) {
   const draft = useLive(({ drafts }) => drafts.get(round ?? 0));
   const output = useLive(({ outputs }) => outputs.get(call ?? ''));
   const words = draft?.text?.trim() && draft.text;
-  const prose = tailOf(words || draft?.reasoning || (round && !draft?.tool ? 'Thinking…' : ''));
+  const prose = tailOf(words || draft?.reasoning || '');
   return (
     <span className="flex min-h-0 w-full flex-col justify-end overflow-clip leading-4.5 text-muted *:shrink-0">
       <span className={`whitespace-pre-wrap wrap-anywhere ${words ? 'text-ink/85' : ''}`}>

@@ -1,5 +1,12 @@
 import { LEADER, USER } from '../../shared/names.ts';
-import type { NoticeRow, RoundCall, RoundRow, Row, SentMail } from '../../shared/transcript-rows.ts';
+import {
+  isLastAttempt,
+  type NoticeRow,
+  type RoundCall,
+  type RoundRow,
+  type Row,
+  type SentMail,
+} from '../../shared/transcript-rows.ts';
 
 const callsOf = (row: Row): RoundCall[] => (row.type === 'round' ? row.calls : []);
 const mailOf = (row: Row): SentMail[] => (row.type === 'message' ? [row.mail] : row.type === 'round' ? row.sent : []);
@@ -50,7 +57,10 @@ function textOf(row: Row): string {
         : row.type === 'notice'
           ? [row.subject, row.detail]
           : [row.mail.text];
-    text = [...own, ...callsOf(row).flatMap((call) => [call.arguments, call.output])].join('\n').toLowerCase();
+    const remarks = mailOf(row).flatMap((mail) => mail.remarks ?? []);
+    text = [...own, ...remarks, ...callsOf(row).flatMap((call) => [call.arguments, call.output])]
+      .join('\n')
+      .toLowerCase();
     texts.set(row, text);
   }
   return text;
@@ -80,10 +90,16 @@ export const isMemberRound = (row: Row): boolean => row.type === 'round' && row.
 function isTold(row: Row): boolean {
   if (row.type !== 'round') return true;
   if (!row.end) return row.agent === LEADER;
+  if (isLastAttempt(row)) return false;
   return Boolean(row.text.trim() || row.reasoning || row.warning) || row.calls.length === 0 || ownCalls(row).length > 0;
 }
 
-const placeOf = (row: Row): number => (row.type === 'round' && isMemberRound(row) && row.end?.seq) || row.seq;
+function placeOf(row: Row): number {
+  if (row.type !== 'round' || !isMemberRound(row)) return row.seq;
+  // Its words were written before the message that cut them off.
+  if (row.interruptedBy) return row.interruptedBy - 0.5;
+  return row.end?.seq ?? row.seq;
+}
 
 /** The whole team's rows. A member's round joins them when it ends, at the end, so that nothing above it moves. */
 export const storyOf = (rows: Row[]): Row[] => rows.filter(isTold).sort((a, b) => placeOf(a) - placeOf(b));

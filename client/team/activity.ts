@@ -13,6 +13,9 @@ export const isBusy = (agent: Agent): boolean => agent.state !== 'idle' && agent
 export const runningCall = (agent: Agent): OpenCall | undefined =>
   agent.calls.find((open) => open.startedAt && !open.waitsFor);
 
+/** The round that viewers see being written. A summary's words are never shown. */
+export const writingRound = ({ round }: Agent): number | undefined => (round?.summary ? undefined : round?.number);
+
 /** What an agent is doing, where there is more to say than its state. */
 export function activityOf(state: TeamState, agent: Agent): string | undefined {
   if (agent.failure) return agent.failure;

@@ -11,7 +11,7 @@ export function useNow(ticking = true): number {
   return now;
 }
 
-function formatDuration(milliseconds: number): string {
+export function formatDuration(milliseconds: number): string {
   const seconds = Math.max(Math.floor(milliseconds / 1000), 0);
   if (seconds < 60) return `${seconds}s`;
   const minutes = Math.floor(seconds / 60);

@@ -1,6 +1,6 @@
 import type { Entry } from '../../shared/events.ts';
 import { SYSTEM, USER } from '../../shared/names.ts';
-import type { Call, Mail } from '../../shared/records.ts';
+import type { AgentStatus, Call, Mail } from '../../shared/records.ts';
 import type { Agent } from '../../shared/team-state.ts';
 import { headline } from '../../shared/text.ts';
 import { describeCall } from '../calls/describe.ts';
@@ -30,6 +30,8 @@ export interface Chart {
 /** A stretch with no work takes no more room than this many milliseconds, so a night's pause hides nothing. */
 const LONGEST_LULL = 2000;
 
+const WAITS: Partial<Record<AgentStatus, string>> = { waiting: 'Waiting', queued: 'Queued' };
+
 /** Lays entries out in time. `present` brings what is still going on up to now. */
 export function chartOf(entries: Entry[], present?: { now: number; agents: Agent[] }): Chart {
   const chart: Chart = { lanes: new Map([[USER, []]]), arrows: [], breaks: [], moments: [], length: 0 };
@@ -38,6 +40,8 @@ export function chartOf(entries: Entry[], present?: { now: number; agents: Agent
   const [start] = entries;
   if (!start) return chart;
   let clock = start.at;
+  const states = new Map<string, AgentStatus>();
+  let paused = false;
 
   const lane = (agent: string): Span[] => chart.lanes.get(agent) ?? (chart.lanes.set(agent, []).get(agent) as Span[]);
   function advance(at: number, down = false): void {
@@ -54,13 +58,23 @@ export function chartOf(entries: Entry[], present?: { now: number; agents: Agent
     open.set(key, span);
     lane(agent).push(span);
   }
+  /** Ends the agent's wait, and begins another if it still waits. In a pause, that is all that anyone waits for. */
+  function drawWait(agent: string, seq: number): void {
+    open.delete(`wait ${agent}`);
+    const label = WAITS[states.get(agent) ?? 'idle'];
+    if (label) begin(`wait ${agent}`, agent, 'waiting', paused ? 'Paused' : label, seq);
+  }
   /** What was under way before the first entry is drawn from the chart's edge. */
   const beganEarlier = (agent: string, kind: Span['kind'], label: string, seq: number) =>
     lane(agent).unshift({ kind, label, seq, from: 0, to: chart.length, began: start.at, ended: clock });
 
   for (const { seq, at, event } of entries) {
     advance(at, event.type === 'conversation.recovered' || event.type === 'conversation.rewound');
-    if (event.type === 'conversation.rewound') open.clear();
+    if (event.type === 'conversation.rewound') {
+      open.clear();
+      states.clear();
+      paused = false;
+    }
     if (event.type === 'agent.spawned') lane(event.agent);
     if (event.type === 'round.started') begin(`round ${event.round}`, event.agent, 'model', event.model, seq);
     if (event.type === 'round.finished') {
@@ -73,9 +87,12 @@ export function chartOf(entries: Entry[], present?: { now: number; agents: Agent
     }
     if (event.type === 'tool.finished') open.delete(`call ${event.call}`);
     if (event.type === 'agent.state') {
-      open.delete(`wait ${event.agent}`);
-      if (event.state === 'waiting' || event.state === 'queued')
-        begin(`wait ${event.agent}`, event.agent, 'waiting', event.state === 'queued' ? 'Queued' : 'Waiting', seq);
+      states.set(event.agent, event.state);
+      drawWait(event.agent, seq);
+    }
+    if (event.type === 'conversation.resumed' || (event.type === 'conversation.state' && event.state === 'paused')) {
+      paused = event.type === 'conversation.state';
+      for (const agent of states.keys()) drawWait(agent, seq);
     }
     if (event.type === 'message.queued' && event.from !== SYSTEM) {
       // A call that waits for a reply is waiting, and no tool's time.

@@ -33,7 +33,7 @@ export function Lanes({ chart, zoom }: { chart: Chart; zoom: number }) {
         {chart.breaks.map((place) => (
           <span
             key={place}
-            title="A pause, cut short"
+            title="A stretch with no work, cut short"
             style={{ left: share(place) }}
             className="absolute top-5 bottom-0 w-1 border-x border-dashed border-muted/50"
           />

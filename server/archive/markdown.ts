@@ -1,7 +1,9 @@
 import { fenced, inline } from '../../shared/markdown-text.ts';
+import { SYSTEM } from '../../shared/names.ts';
 import { OWNER } from '../../shared/people.ts';
+import { screenText } from '../../shared/screen-text.ts';
 import { extendTranscript, transcriptOf } from '../../shared/transcript.ts';
-import { noticeTitle, type RoundCall, type Row, type SentMail } from '../../shared/transcript-rows.ts';
+import { isLastAttempt, noticeTitle, type RoundCall, type Row, type SentMail } from '../../shared/transcript-rows.ts';
 import type { StoredEntry } from '../team/ports.ts';
 import { parseEntry } from '../team/replay.ts';
 
@@ -36,29 +38,48 @@ const address = ({ to, kind, task, status, screened }: SentMail): string =>
 /** Someone who works alone has no need to read their own name. */
 const by = ({ person }: { person?: string }): string => (person && person !== OWNER.name ? ` (${inline(person)})` : '');
 
-const callBlocks = ({ tool, status, arguments: args, output }: RoundCall): string[] => [
+const callBlocks = ({ tool, status, arguments: args, output = '', images }: RoundCall): string[] => [
   `**${inline(tool)}**: ${status}`,
   fenced(args),
-  fenced(output),
+  fenced(tool === 'run_command' ? screenText(output) : output),
+  images?.length ? `Images in the result, which only the JSON Lines export holds: ${images.length}` : '',
+];
+
+const listed = (title: string, lines: string[] = []): string[] =>
+  lines.length > 0 ? [`**${title}**`, fenced(lines.join('\n'))] : [];
+
+/** What comes with a message, beside its text. */
+const enclosures = ({ attachments, remarks }: SentMail): string[] => [
+  ...listed('Attached files', attachments),
+  ...listed('From Muster', remarks),
 ];
 
 function blocksOf(row: Row): string[] {
   const heading = (words: string): string => `## ${words}\n\n${new Date(row.at).toISOString()}`;
   switch (row.type) {
-    case 'message':
-      return [heading(`${inline(row.mail.from)}${by(row.mail)} ${address(row.mail)}`), fenced(row.mail.text)];
+    case 'message': {
+      const { mail } = row;
+      const text = mail.from === SYSTEM ? screenText(mail.text) : mail.text;
+      return [heading(`${inline(mail.from)}${by(mail)} ${address(mail)}`), fenced(text), ...enclosures(mail)];
+    }
     case 'notice':
       return [
         heading(`${row.kind === 'stage' ? 'Stage: ' : ''}${inline(noticeTitle(row))}${by(row)}`),
-        fenced(row.detail),
+        fenced(row.kind === 'checked' || row.kind === 'unchecked' ? screenText(row.detail ?? '') : row.detail),
       ];
     case 'round': {
-      if (!row.text && !row.error && row.calls.length === 0) return [];
+      if (isLastAttempt(row) || (!row.text && !row.error && row.calls.length === 0)) return [];
       const ending = { done: '', streaming: '', interrupted: '(interrupted)', discarded: '(failed attempt)' }[
         row.status
       ];
       const title = [inline(row.agent), ...row.sent.map(address), ending].filter(Boolean).join(' ');
-      return [heading(title), fenced(row.text), fenced(row.error), ...row.calls.flatMap(callBlocks)];
+      return [
+        heading(title),
+        fenced(row.text),
+        fenced(row.error),
+        ...row.sent.flatMap(enclosures),
+        ...row.calls.flatMap(callBlocks),
+      ];
     }
   }
 }
