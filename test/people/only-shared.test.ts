@@ -2,7 +2,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { assign, call } from '../support/model.ts';
+import { assign, call, gate, hang } from '../support/model.ts';
 import { startMuster, TOKEN } from '../support/muster.ts';
 import { askEveryRoute, COMMAND_TYPES, sendEveryCommand } from './everything.ts';
 import { bearer, invite } from './support.ts';
@@ -117,4 +117,31 @@ test('no route, command or frame shows a viewer or an operator what was not shar
     answers.push(['the feed', JSON.stringify(watching[index].frames)]);
     expect.soft(leaksIn(answers, words), person.name).toEqual([]);
   }
+});
+
+test("the diff that a reviewer is handed does not show a viewer the owner's edits", async () => {
+  const saved = gate();
+  const muster = await startMuster({
+    script: {
+      leader: [call('write_file', { path: 'poem.txt', content: 'Rain\n' }), { text: 'Done.', until: saved }],
+      'Goal Reviewer_1': [hang('Reading.')],
+    },
+  });
+  const vera = await invite(muster, 'Vera', 'viewer');
+  const team = await muster.create();
+  await team.request('share', { shared: true });
+  const hers = await vera.watch(team.conversation);
+  await team.send('/goal There is a poem');
+  await team.streams('Done.');
+  writeFileSync(join(muster.workspace, 'poem.txt'), 'Rain\nnotes_content\n');
+  saved.open();
+  await Promise.all([team.streams('Reading.'), hers.streams('Reading.')]);
+
+  const paths = ['export?format=jsonl', 'context?agent=Goal Reviewer_1'];
+  async function finds(person, { frames }) {
+    const texts = paths.map(async (path) => (await person.api(`/conversations/${team.conversation}/${path}`)).text());
+    return [JSON.stringify(frames), ...(await Promise.all(texts))].map((text) => text.includes('notes_content'));
+  }
+  expect(await finds(muster, team)).toEqual([true, true, true]);
+  expect(await finds(vera, hers)).toEqual([false, false, false]);
 });
