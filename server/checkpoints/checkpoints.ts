@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { join, relative, resolve } from 'node:path';
 import { PAGE_SIZE } from '../../shared/limits.ts';
-import { messageOf } from '../../shared/text.ts';
 import type { Feature, Host } from '../feature.ts';
+import { log } from '../log.ts';
 import type { Checkpoints, Tool, ToolContext, ToolResult } from '../team/ports.ts';
+import { parseEntry, readPages } from '../team/replay.ts';
 import { neighboursIn } from '../workspace/neighbours.ts';
-import { isInside, realPath } from '../workspace/paths.ts';
+import { isInside, realPath, requireWorkspace } from '../workspace/paths.ts';
 import { unlessAborted } from '../workspace/unless-aborted.ts';
 import { type Path, toPath } from './entries.ts';
 import { type Author, conversationsIn } from './log.ts';
@@ -13,17 +14,20 @@ import { createOverlaps, directoriesIn, treeOf } from './overlaps.ts';
 import { Recorder } from './recorder.ts';
 import { restore } from './restore.ts';
 import { changeRoutes } from './routes.ts';
+import { type Begin, hasTransactions } from './transactions.ts';
 
 export interface FileCheckpoints extends Feature, Checkpoints {
   /** The tool, with the changes that it makes recorded. The same tool always gives the same object. */
   track(tool: Tool): Tool;
-  /** Records what `write` does to `paths` of the project, which nothing else in Muster writes meanwhile. */
+  /** Records what `write` does to `paths` of the project, which nothing else in Muster writes meanwhile. It happens whole or not at all. */
   record<Result>(
     project: string,
     author: Author,
     paths: readonly Path[],
-    write: () => Promise<Result>,
+    write: (begin: Begin) => Promise<Result>,
   ): Promise<Result>;
+  /** Takes back the rewinds and merges that a crash cut short. */
+  recover(): Promise<void>;
 }
 
 export function createCheckpoints(host: Host): FileCheckpoints {
@@ -38,6 +42,12 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     return last ? lastSeq(conversation, last.seq) : known;
   }
 
+  async function wasRewound(conversation: string, seq: number): Promise<boolean> {
+    for await (const page of readPages(host.store, conversation, seq - 1))
+      if (page.some((entry) => parseEntry(entry).event.type === 'conversation.rewound')) return true;
+    return false;
+  }
+
   function recorderOf(tree: string): Recorder {
     const known = recorders.get(tree);
     if (known) return known;
@@ -49,6 +59,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
         overlapsSince: (time) => overlapsSince(tree, time),
         neighbours,
         lastSeq,
+        wasRewound,
       },
     );
     recorders.set(tree, recorder);
@@ -98,7 +109,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
 
   return {
     routes: changeRoutes(host, recorderOf),
-    record: (project, author, paths, write) => recorderOf(project).write(author, paths, write),
+    record: (project, author, paths, write) => recorderOf(project).transact(author, paths, { isRewind: false }, write),
 
     track(tool) {
       if (tool.access === 'read') return tool;
@@ -107,12 +118,15 @@ export function createCheckpoints(host: Host): FileCheckpoints {
       return tracking;
     },
 
-    rewind: ({ conversation, project, from, epoch, overwrite }) =>
-      restore(recorderOf(project), { conversation, epoch }, from, new Set(overwrite)).catch((error) => ({
-        restored: [],
-        kept: [],
-        unrestorable: [`The checkpoints cannot be read, so no file was restored: ${messageOf(error)}.`],
-      })),
+    async rewind({ conversation, project, from, epoch, overwrite, commit }) {
+      requireWorkspace(project);
+      return restore(recorderOf(project), { conversation, epoch }, from, new Set(overwrite), commit);
+    },
+
+    async recover() {
+      for (const directory of directoriesIn(folder).filter(hasTransactions))
+        await recorderOf(treeOf(directory)).recover().catch(log.error);
+    },
 
     async erase(conversation) {
       for (const directory of directoriesIn(folder))

@@ -63,10 +63,16 @@ export function readEntry(root: string, path: Path, maxBytes: number): Entry | n
   }
 }
 
-/** Puts `entry` at `file`, whole or not at all, and durably. */
-export async function replaceFile(file: Buffer | string, { mode, bytes }: Entry): Promise<void> {
+export const draftName = (id: string): string => `.muster-${id}.tmp`;
+
+/** Puts `entry` at `file`, whole or not at all, and durably. With `draftId`, the draft that a crash leaves can be found. */
+export async function replaceFile(
+  file: Buffer | string,
+  { mode, bytes }: Entry,
+  draftId: string = randomUUID(),
+): Promise<void> {
   const folder = dirname(Buffer.from(file).toString('latin1'));
-  const draft = Buffer.from(join(folder, `.muster-${randomUUID()}.tmp`), 'latin1');
+  const draft = Buffer.from(join(folder, draftName(draftId)), 'latin1');
   try {
     if (mode === LINK) await symlink(bytes, draft);
     else {
@@ -95,7 +101,7 @@ function removeEmptyFolders(root: string, path: Path): void {
 }
 
 /** Null removes the file or link. */
-export async function writeEntry(root: string, path: Path, entry: Entry | null): Promise<void> {
+export async function writeEntry(root: string, path: Path, entry: Entry | null, draftId?: string): Promise<void> {
   const stats = statEntry(root, path);
   if (!entry) return isFileOrLink(stats) ? fs.unlinkSync(locate(root, path)) : undefined;
   if (stats?.isDirectory()) removeEmptyFolders(root, path);
@@ -105,7 +111,7 @@ export async function writeEntry(root: string, path: Path, entry: Entry | null):
     else if (!found.isDirectory()) throw new Error(`${nameOf(parent)} is no longer a folder`);
   }
   if (fs.realpathSync.native(root) !== root) throw new Error('a link has taken the place of the workspace');
-  await replaceFile(locate(root, path), entry);
+  await replaceFile(locate(root, path), entry, draftId);
 }
 
 /** Removes the folders of `path` that are empty, as far up as `isUnwanted` agrees. */

@@ -3,6 +3,7 @@
 import { execFile } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { countDown } from '../../shared/clock.ts';
 import { program } from '../workspace/programs.ts';
 import type { Path } from './entries.ts';
 
@@ -39,7 +40,7 @@ export const INSTALLED = ['node_modules', 'bower_components', '.venv'];
 export const CACHES = ['__pycache__', '.pytest_cache', '.mypy_cache', '.ruff_cache', '.tox', '.gradle', '.next'];
 
 /** What is ignored even where no .gitignore says so. The last is a file tool's draft. */
-const ALWAYS_IGNORED = [...INSTALLED, ...CACHES, '.muster-*.tmp'].map((name) => `${name}\n`).join('');
+export const ALWAYS_IGNORED = [...INSTALLED, ...CACHES, '.muster-*.tmp'];
 
 /** A git directory, and the folder whose files it describes. */
 export interface Repository {
@@ -64,7 +65,7 @@ export function createGitDirectory(directory: string): void {
     mkdirSync(join(directory, folder), { recursive: true, mode: 0o700 });
   writeFileSync(join(directory, 'config'), CONFIG);
   writeFileSync(join(directory, 'info/attributes'), ATTRIBUTES);
-  writeFileSync(join(directory, 'info/exclude'), ALWAYS_IGNORED);
+  writeFileSync(join(directory, 'info/exclude'), `${ALWAYS_IGNORED.join('\n')}\n`);
   writeFileSync(join(directory, 'HEAD'), 'ref: refs/heads/none\n');
 }
 
@@ -77,15 +78,17 @@ export function ignore(directory: string, paths: readonly Path[]): void {
 export function runGit(args: readonly string[], input = ''): Promise<Buffer> {
   const env = { PATH: process.env.PATH, ...ENVIRONMENT };
   // From the root, a relative entry in PATH cannot lead to a program in the workspace.
-  const options = { cwd: '/', env, encoding: 'buffer', maxBuffer: 2 ** 29, timeout: TIMEOUT_MS } as const;
+  const options = { cwd: '/', env, encoding: 'buffer', maxBuffer: 2 ** 29 } as const;
   return new Promise((resolve, reject) => {
     const child = execFile(program('git'), args, options, (error, output, complaint) => {
+      limit.cancel();
       if (!error) return resolve(output);
       if (error.code === 'ENOENT') return reject(new GitError('git is not installed', {}));
       if (error.killed) return reject(new GitError('git took too long over this folder', { timedOut: true }));
       const exitCode = typeof error.code === 'number' ? error.code : undefined;
       reject(new GitError(complaint.toString().trim().split('\n').at(-1) || error.message, { exitCode, output }));
     });
+    const limit = countDown(TIMEOUT_MS, () => child.kill());
     child.stdin?.on('error', () => {}).end(input, 'latin1');
   });
 }

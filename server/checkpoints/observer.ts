@@ -21,6 +21,8 @@ export interface Surroundings {
   neighbours: Neighbours;
   /** Where a conversation's journal ends, which is not before `known`. */
   lastSeq(conversation: string, known: number): Promise<number>;
+  /** Whether a conversation's journal has a rewind at `seq` or later. */
+  wasRewound(conversation: string, seq: number): Promise<boolean>;
 }
 
 export class Observer {

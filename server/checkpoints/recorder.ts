@@ -3,9 +3,11 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { timeoutSignal } from '../../shared/clock.ts';
 import { FROZEN_MS, frozenNeighbour } from '../workspace/neighbours.ts';
 import { removeFolder } from '../workspace/remove-folder.ts';
 import { createTurns } from '../workspace/turns.ts';
+import { settleTransaction } from './abandoned.ts';
 import { keep, MAX_KEPT_BYTES, prune, type Version } from './blobs.ts';
 import { type Path, readEntry } from './entries.ts';
 import { createGitDirectory, ignore, type Repository } from './git.ts';
@@ -14,6 +16,7 @@ import { type Author, type Change, conversationsIn, type Line, Logs } from './lo
 import { Observer, type Surroundings } from './observer.ts';
 import { cannotRestore, type Plan, planRewind } from './plan.ts';
 import { forgetSeen, hasSnapshot, settle } from './seen.ts';
+import { type Begin, Transactions } from './transactions.ts';
 import { beginWrite, pathsInWrite } from './writes.ts';
 
 const POLL_MS = 20;
@@ -25,6 +28,7 @@ const changesIn = (lines: readonly Line[]): Change[] => lines.filter((line) => '
 export class Recorder {
   private readonly logs: Logs;
   private readonly observer: Observer;
+  private readonly transactions: Transactions;
   private readonly claiming = createTurns();
 
   constructor(
@@ -33,6 +37,7 @@ export class Recorder {
   ) {
     this.logs = new Logs(repository.directory);
     this.observer = new Observer(repository, this.logs, surroundings);
+    this.transactions = new Transactions(repository, surroundings.neighbours);
   }
 
   /** Records what `write` does to `paths`, which nothing else in Muster writes meanwhile. It is told which have a way back. */
@@ -51,6 +56,30 @@ export class Recorder {
         announced?.end();
       }
     }, paths);
+  }
+
+  /** A `write` that is taken back if it throws, or if the server dies in it. */
+  async transact<Result>(
+    author: Author,
+    paths: readonly Path[],
+    { isRewind }: { isRewind: boolean },
+    write: (begin: Begin, recorded: Set<Path>) => Promise<Result>,
+  ): Promise<Result> {
+    const { begin, abandon, end } = this.transactions.create(author, isRewind);
+    try {
+      const result = await this.write(author, paths, (recorded) => write(begin, recorded));
+      end();
+      return result;
+    } catch (error) {
+      abandon();
+      await this.safely(author, this.recover());
+      throw error;
+    }
+  }
+
+  /** Settles the transactions that nobody will finish, as every turn does first. */
+  recover(): Promise<void> {
+    return this.inTurn(async () => {});
   }
 
   /** Takes a snapshot and opens a window. Resolves with how to close it, which takes another. */
@@ -100,13 +129,14 @@ export class Recorder {
 
   /** Waits for another server's write to any of the paths. */
   private async announceWhenFree(author: Author, paths: readonly Path[]) {
-    for (const deadline = Date.now() + FROZEN_MS; ; await sleep(POLL_MS)) {
+    for (let patience: AbortSignal | undefined; ; await sleep(POLL_MS)) {
       const announced = await this.inTurn(async () => {
         const taken = pathsInWrite(this.repository.directory, this.surroundings.neighbours);
         return paths.some((path) => taken.has(path)) ? undefined : this.announce(author, paths);
       });
       if (announced) return announced;
-      if (Date.now() > deadline) throw frozenNeighbour();
+      patience ??= timeoutSignal(FROZEN_MS);
+      if (patience.aborted) throw frozenNeighbour();
     }
   }
 
@@ -165,5 +195,9 @@ export class Recorder {
       rmSync(lock, { force: true });
     }
     this.observer.load();
+    await this.transactions.settleAbandoned(async (intent) => {
+      const happened = intent.isRewind && (await this.surroundings.wasRewound(intent.conversation, intent.epoch));
+      await this.observer.excuse(await settleTransaction(this.repository, this.logs, intent, happened));
+    });
   }
 }

@@ -1,10 +1,16 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { Hono } from 'hono';
 import { type Changes, ChangesQuery, DiffQuery, type FileChange } from '../../shared/api-changes.ts';
+import { timeoutSignal } from '../../shared/clock.ts';
 import type { Person } from '../../shared/people.ts';
 import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { whyNotGoTo, whyNotRewind } from '../../shared/rights.ts';
+import type { TeamState } from '../../shared/team-state.ts';
 import { clip } from '../../shared/text.ts';
 import type { Host } from '../feature.ts';
+import { projectAt } from '../team/replay.ts';
+import { whatStays } from '../team/rewind.ts';
+import { requireWorkspace } from '../workspace/paths.ts';
 import { withEntries } from './blobs.ts';
 import { compare, countLines, diffOf } from './diffs.ts';
 import { nameOf } from './entries.ts';
@@ -17,19 +23,32 @@ const COUNTING_MS = 5000;
 export function changeRoutes(host: Host, recorderOf: (project: string) => Recorder): Hono {
   async function planOf(conversation: string, from: number, person?: Person) {
     const state = await host.stateOf(conversation);
+    requireWorkspace(state.workspace);
     const recorder = recorderOf(state.workspace);
     const plan = await planShown(host, recorder, { conversation, state, from, person });
-    return { ...recorder.repository, ...plan };
+    return { ...recorder.repository, ...plan, state };
+  }
+
+  /** An open preview asks again and again about one moment, which costs a replay and never changes. */
+  let past: { key: string; state: TeamState } | undefined;
+  async function staysAfterRewind(conversation: string, state: TeamState, seq: number, person?: Person) {
+    if (!person || seq === 0 || (whyNotRewind(person, state) ?? whyNotGoTo(person, state, seq - 1))) return [];
+    const key = `${conversation} ${Math.min(seq - 1, state.seq)}`;
+    if (past?.key !== key)
+      past = { key, state: (await projectAt(host.store, conversation, state.rewinds, seq - 1)).state };
+    return whatStays(state, past.state, seq);
   }
 
   const app = new Hono();
   app.get('/conversations/:id/changes', async (c) => {
     const { seq } = parseOrRefuse(ChangesQuery, c.req.query());
-    const { directory, tree, steps, unrestorable, unlisted } = await planOf(c.req.param('id'), seq, c.get('person'));
-    const deadline = Date.now() + COUNTING_MS;
+    const [id, person] = [c.req.param('id'), c.get('person')];
+    const { directory, tree, state, steps, unrestorable, unlisted } = await planOf(id, seq, person);
+    unrestorable.push(...(await staysAfterRewind(id, state, seq, person)));
+    const late = timeoutSignal(COUNTING_MS);
     const files: FileChange[] = [];
     for await (const [step, original] of withEntries(directory, steps, (step) => step.original)) {
-      const patch = Date.now() < deadline && (await compare(tree, step, original, host.secrets()).catch(() => false));
+      const patch = !late.aborted && (await compare(tree, step, original, host.secrets()).catch(() => false));
       files.push({
         path: nameOf(step.path),
         kind: !step.original ? 'added' : step.current ? 'changed' : 'deleted',

@@ -18,6 +18,7 @@ import {
 import { ignore, type Repository } from './git.ts';
 import { isIndexable, scan } from './git-index.ts';
 import { hasSnapshot, loadModes, loadSeen, type Seen, saveSeen, settle } from './seen.ts';
+import { trackedThoughIgnored } from './tracked.ts';
 
 const NEW_BETWEEN_COMMANDS: Allowance = { files: 100_000, bytes: 512 * 2 ** 20 };
 const NEW_DURING_COMMANDS: Allowance = { files: 5000, bytes: 128 * 2 ** 20 };
@@ -80,6 +81,10 @@ export async function snapshot(repository: Repository, { passOver, observer }: O
   const isFirst = !hasSnapshot(repository);
   const { recent, skipped: wasSkipped, crowded } = loadSeen(repository);
   const { changed, ignored, nested } = await scan(repository);
+  // What the user's git tracks is kept even where it is ignored. Once it is in the index, no scan calls it ignored.
+  const [isIgnored, isCrowded] = [new Set(ignored), new Set(crowded)];
+  for (const path of ignored.length > 0 ? await trackedThoughIgnored(tree, nested) : [])
+    if (isUnder(isIgnored, path) && !isUnder(isCrowded, path)) changed.set(path, null);
   const seen: Seen = { recent, skipped: new Map(), crowded };
   const skip = (path: Path): void =>
     void seen.skipped.set(path, seen.skipped.size < MAX_STAMPS ? stampAt(tree, path) : '');
@@ -106,7 +111,7 @@ export async function snapshot(repository: Repository, { passOver, observer }: O
     for (const path of newSizes.keys()) if (isUnder(left, path)) suspects.delete(path);
     seen.crowded = [...crowded, ...left];
   }
-  for (const path of [...left, ...ignored])
+  for (const path of [...left, ...ignored.filter((entry) => !changed.has(entry))])
     if (!recent.get(path) && !passOver(path) && !/\.muster-[^/]*\.tmp$/.test(path)) skip(path);
 
   if (!observer && (isFirst || suspects.size > RECENT.files)) {
@@ -150,6 +155,8 @@ export async function snapshot(repository: Repository, { passOver, observer }: O
         change.foreign = isOlderThan(stats, observer.since) && !knownBlobs.has(change.after?.blob);
     }
     const lost = [...new Set([...wasSkipped.keys(), ...seen.skipped.keys()])].filter((path) => {
+      // Once one file of an ignored folder is kept, the others are listed one by one. That is no change to them.
+      if (!wasSkipped.has(path) && isUnder(wasSkipped, path)) return false;
       const [was = stampOf(), is = stampAt(tree, path)] = [wasSkipped.get(path), seen.skipped.get(path)];
       return was && is && was !== is && !passOver(path);
     });

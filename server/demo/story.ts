@@ -27,7 +27,7 @@ export interface Line {
 
 const ENVELOPE = /<muster-mail from="([^"]*)" kind="([^"]*)"[^>]*>\n(.*?)\n<\/muster-mail>/gs;
 const INCOMPLETE = /\[(interrupted|no reply)\]$/;
-const NOT_DONE = /^(Not run|Muster restarted before)/;
+const NOT_DONE = /^(Not run|[\w ]+ before this finished\.)/;
 
 export const callId = (step: string, historyLength: number): string => `${step}-${historyLength}`;
 

@@ -15,8 +15,9 @@ import {
   writeEntry,
 } from '../checkpoints/entries.ts';
 import { setIndexed } from '../checkpoints/git-index.ts';
+import type { Begin } from '../checkpoints/transactions.ts';
 import { nameSome } from '../checkpoints/windows.ts';
-import { isInside } from '../workspace/paths.ts';
+import { isInside, requireWorkspace } from '../workspace/paths.ts';
 import { isSensitive } from '../workspace/protected.ts';
 import type { Checkout } from './checkout.ts';
 import { countMarkers, mergeFile } from './merge-file.ts';
@@ -55,7 +56,9 @@ export async function merge(
   checkout: Checkout,
   project: string,
   changed: Map<Path, Version>,
+  begin: Begin = async () => (path, entry) => writeEntry(project, path, entry),
 ): Promise<string | undefined> {
+  requireWorkspace(project);
   const { folder, directory, tree } = checkout;
   const writes = new Map<Path, Entry | null>();
   const conflicts = new Map<Path, { markers?: Entry; theirs: Entry | null }>();
@@ -110,10 +113,11 @@ export async function merge(
   if (faults.length > 0)
     return `Nothing was merged into the project, and all your work is still in your checkout.\n${faults.slice(0, 50).join('\n')}`;
 
+  const put = await begin(new Map([...writes].map(([path, entry]) => [path, versionOf(entry)])));
   for (const path of removed) {
-    await writeEntry(project, path, null);
+    await put(path, null);
     removeEmptyParents(project, path, (parent) => !statEntry(tree, parent));
   }
-  for (const [path, entry] of writes) if (entry) await writeEntry(project, path, entry);
+  for (const [path, entry] of writes) if (entry) await put(path, entry);
   return undefined;
 }

@@ -1,12 +1,13 @@
 import type { CommandOf, ReplyTo } from '../../shared/commands.ts';
+import type { EventOf } from '../../shared/events.ts';
 import { USER } from '../../shared/names.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { owedBy } from '../../shared/team-queries.ts';
-import { TeamPart } from '../../shared/team-state.ts';
+import { TeamPart, type TeamState } from '../../shared/team-state.ts';
 import type { Checkpoints } from './ports.ts';
 import type { Projections } from './projections.ts';
-import { closeLooseEnds } from './recovery.ts';
-import { parseEntry, projectAt, readEntries, readPages } from './replay.ts';
+import { BEING_REWOUND, closeFailedRewind, closeLooseEnds } from './recovery.ts';
+import { projectAt, readEntries } from './replay.ts';
 import { stopTeam } from './steering.ts';
 import { abortWork } from './stop.ts';
 import type { Team } from './team.ts';
@@ -28,48 +29,55 @@ export async function rewind(
 
   // A command that still ran could change files again behind the rewind.
   team.decide(() => {
-    if (state.state !== 'idle') stopTeam(team, 'The conversation is being rewound.');
+    if (state.state !== 'idle') stopTeam(team, BEING_REWOUND);
     for (const agent of state.agents) abortWork(team, agent);
   });
   while (team.runs.size + team.errands.size > 0) await new Promise((resolve) => setTimeout(resolve, 20));
   await journal.committed();
 
-  const past = await projectAt(world.store, conversation, state.rewinds, seq - 1);
-  const limits = await whatStays(team, past, seq);
-  const report = await checkpoints.rewind({
-    conversation,
-    project: state.workspace,
-    // A rewind's own changes are under the seq that it expected to get, and a timer or a crash may have come between.
-    from: event.type === 'conversation.rewound' ? past.state.epoch + 1 : seq,
-    epoch: state.seq + 1,
-    overwrite,
-  });
-  team.decide(() => {
-    team.projections.adopt(past);
-    team.record({
-      type: 'conversation.rewound',
-      to: seq - 1,
-      team: TeamPart.parse(past.state),
-      files: report.restored,
-      person,
+  try {
+    const past = await projectAt(world.store, conversation, state.rewinds, seq - 1);
+    const report = await checkpoints.rewind({
+      conversation,
+      project: state.workspace,
+      // A rewind's own changes are under the seq that it expected to get, and a timer may have come between.
+      from: event.type === 'conversation.rewound' ? past.state.epoch + 1 : seq,
+      epoch: state.seq + 1,
+      overwrite,
+      commit: ({ restored }) => goBack(team, past, { to: seq - 1, files: restored, person }),
     });
-    team.equipment.clear();
-    closeLooseEnds(team);
-    if (hasUnfinishedWork(team.projections))
-      stopTeam(team, 'The conversation was rewound to a moment when the team was at work.');
-  });
-  await journal.committed();
-  return { ...report, unrestorable: [...report.unrestorable, ...limits] };
+    return { ...report, unrestorable: [...report.unrestorable, ...whatStays(state, past.state, seq)] };
+  } catch (error) {
+    team.decide(() => closeFailedRewind(team));
+    throw error;
+  }
 }
 
-/** What the checkpoints of this conversation's workspace know nothing of. */
-async function whatStays({ state, journal, world }: Team, past: Projections, seq: number): Promise<string[]> {
-  const stays = past.state.agents
-    .filter(({ checkout, name }) => checkout && owedBy(past.state, name, 'task').length > 0)
+/** Takes the agents back, and resolves once that is stored. */
+async function goBack(
+  team: Team,
+  past: Projections,
+  fields: Pick<EventOf<'conversation.rewound'>, 'to' | 'files' | 'person'>,
+): Promise<void> {
+  const isRecorded = team.decide(() => {
+    team.projections.adopt(past);
+    team.record({ type: 'conversation.rewound', ...fields, team: TeamPart.parse(past.state), title: past.state.title });
+    team.equipment.clear();
+    closeLooseEnds(team, 'rewind');
+    if (hasUnfinishedWork(team.projections))
+      stopTeam(team, 'The conversation was rewound to a moment when the team was at work.');
+    return true;
+  });
+  await team.journal.committed();
+  if (!isRecorded) throw new Refusal('conflict', 'The conversation was closed meanwhile, so nothing was rewound.');
+}
+
+/** What a rewind to `seq` leaves, although the workspace's checkpoints know nothing of it. `past` is the state then. */
+export function whatStays({ copiedAt = 0 }: TeamState, past: TeamState, seq: number): string[] {
+  const stays = past.agents
+    .filter(({ checkout, name }) => checkout && owedBy(past, name, 'task').length > 0)
     .map(({ name }) => `The isolated checkout of ${name} does not go back.`);
-  for await (const page of readPages(world.store, journal.conversation, seq, state.seq))
-    if (page.some((entry) => parseEntry(entry).event.type === 'conversation.copied'))
-      return [...stays, 'What changed before this conversation was forked or imported stays as it is.'];
+  if (seq < copiedAt) stays.push('What changed before this conversation was forked or imported stays as it is.');
   return stays;
 }
 
