@@ -189,6 +189,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
 
   try {
     await store.opened();
+    await checkpoints.recover();
     await knowledge.migrate().catch(log.error);
     listener = await listen(services, { ...options, token, clientFolder: built('client') });
   } catch (error) {

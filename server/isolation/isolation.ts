@@ -51,7 +51,9 @@ export function createIsolation(host: Host, checkpoints: FileCheckpoints): Isola
 
     const reason =
       refuseProtected(project, paths, protectedPaths(scope, host)) ??
-      (await checkpoints.record(project, { conversation, epoch }, paths, () => merge(checkout, project, changed)));
+      (await checkpoints.record(project, { conversation, epoch }, paths, (begin) =>
+        merge(checkout, project, changed, begin),
+      ));
     if (reason) return { pass: false, reason };
 
     const merged = paths.length > 0 ? `Merged into the project: ${nameSome(paths)}.` : 'There was nothing to merge.';

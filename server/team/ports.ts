@@ -274,5 +274,7 @@ export interface Checkpoints {
     from: number;
     epoch: number;
     overwrite: readonly string[];
+    /** Stores the rewind's event, once the files have gone back. If that event is never stored, they return. */
+    commit(report: ReplyTo<'rewind'>): Promise<void>;
   }): Promise<ReplyTo<'rewind'>>;
 }
