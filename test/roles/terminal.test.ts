@@ -64,6 +64,17 @@ test('roles debug runs a command', async () => {
   expect(readFileSync(join(workspace, 'made.txt'), 'utf8')).toBe('made\n');
 });
 
+test('roles debug holds a tool to the skill that guards it, as the server does', async () => {
+  const { launch } = await prepare({
+    files: { 'a.txt': 'Hello', '.claude/skills/tea/SKILL.md': '---\nname: tea\ndescription: Brews.\n---\nBoil.' },
+    settings: { skills: { guards: { read_file: 'tea' } } },
+  });
+  expect(await launch(debug('read_file', { path: 'a.txt' })).ended).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('needs the skill tea'),
+  });
+});
+
 test('skills list gives the skills and the refused files', async () => {
   const { launch, workspace } = await prepare({
     files: {

@@ -224,13 +224,13 @@ test('a write or command that redaction altered is refused', async (context) => 
 
 test('an isolated member reads the project and writes only its checkout', async (context) => {
   needs(context, 'bwrap');
-  const { call, workspace: project, dataFolder } = setUp({ a: 'a\n' });
+  const { hire, workspace: project } = await setUp({ a: 'a\n' }, { create: { permissions: 'workspace' } });
   commitAll(project);
-  writeFiles(dataFolder, { 'checkouts/one/b': '', 'checkouts/two/b': '' });
-  const scope = { permissions: 'workspace', workspace: join(dataFolder, 'checkouts/one') };
-  const run = (command) => call('run_command', { command }, scope);
+  const [one, other] = [await hire({ isolated: true }), await hire({ isolated: true })];
+  const [elsewhere] = (await other.call('run_command', { command: 'pwd' })).split('\n');
+  const run = (command) => one.call('run_command', { command });
   expect(await run(`cp ${project}/a b; cat b`)).toBe(`a\n${NONE}`);
-  expect(await run(attempts(`touch ${project}/b`, `touch ${project}/.git/b`, 'ls ../two'))).toBe(NONE);
+  expect(await run(attempts(`touch ${project}/b`, `touch ${project}/.git/b`, `ls ${elsewhere}/a`))).toBe(NONE);
   expect(await failure(run('exit 3'))).toBe('[Exit code 3.]');
 });
 

@@ -5,7 +5,7 @@ import { needs } from '../support/programs.ts';
 import { failure, numbered, setUp } from '../tools/harness.ts';
 import { startSandbox } from './support.ts';
 
-const scope = { permissions: 'workspace' };
+const create = { permissions: 'workspace' };
 
 /** A program that leaves its session and ignores SIGTERM, and a way to count it from outside. */
 function stubborn(context) {
@@ -21,25 +21,25 @@ function stubborn(context) {
 
 test('a sandboxed command gives all its output and its exit code, and leaves nothing behind', async (context) => {
   const { start, count } = stubborn(context);
-  const { call, readPages } = setUp({}, { scope });
+  const { call, team, readPages } = await setUp({}, { create });
   const command = `${start} until [ -e up ]; do sleep 0.05; done; cat; seq 30000 > /dev/stderr; exit 3`;
   expect(await failure(call('run_command', { command }))).toMatch(/\n30000\n\[Exit code 3\.\]$/);
-  expect((await readPages('output:c1')).join('')).toBe(numbered(30_000));
+  expect((await readPages(`output:${team.all('tool.finished')[0].call}`)).join('')).toBe(numbered(30_000));
   expect(count()).toBe(0);
 });
 
 test('a stop asks a sandboxed command politely first, and ends one that is suspended', async (context) => {
   needs(context, 'bwrap');
-  const { start } = setUp({}, { scope });
+  const { start, team } = await setUp({}, { create });
   for (const [command, said] of [
     ['trap "echo tidied; exit" TERM; echo up; sleep 300 & wait', 'up\ntidied\n'],
     ['echo up; sleep 0.2; kill -STOP 0', ''],
   ]) {
-    const running = start('run_command', { command });
-    await expect.poll(() => running.live[0]).toMatch(/^up\n/);
+    const running = await start('run_command', { command });
+    await expect.poll(() => running.live()[0]).toMatch(/^up\n/);
     if (!said) await new Promise((resolve) => setTimeout(resolve, 500));
-    running.stop();
-    expect(await failure(running.result)).toContain(`${said}[Stopped before it finished.]`);
+    await team.stop();
+    expect(await failure(running.result())).toContain(`${said}[Stopped before it finished.]`);
   }
 });
 

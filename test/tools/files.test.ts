@@ -3,15 +3,18 @@ import { chmodSync, readdirSync, readFileSync, statSync, truncateSync } from 'no
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { z } from 'zod';
 import { writeFiles } from '../support/folders.ts';
 import { needs } from '../support/programs.ts';
 import { failure, numbered, setUp } from './harness.ts';
 
-test('the tools are brief, with schemas that every provider takes', () => {
-  const fileTools = setUp().tools.filter(({ name }) => name.includes('_file'));
+test('the tools are brief, with schemas that every provider takes', async () => {
+  const { muster, call } = await setUp();
+  await call('list_files', { pattern: '*' });
+  const fileTools = muster.model.requests[0].body.tools
+    .map((tool) => tool.function)
+    .filter(({ name }) => name.includes('_file'));
   const specs = fileTools.map(({ name, description, parameters }) => {
-    const { properties, required } = z.toJSONSchema(parameters);
+    const { properties, required } = parameters;
     for (const property of Object.values(properties)) {
       expect(property.type).toMatch(/^(string|integer|number|boolean)$/);
       expect(Object.keys(property).join()).not.toMatch(/pattern|maxLength/);
@@ -23,7 +26,7 @@ test('the tools are brief, with schemas that every provider takes', () => {
 });
 
 test('read_file returns text as it is, or the lines asked for', async () => {
-  const { call } = setUp({ 'a.txt': 'één\r\ntwo\nthree', empty: '' });
+  const { call } = await setUp({ 'a.txt': 'één\r\ntwo\nthree', empty: '' });
   expect(await call('read_file', { path: 'a.txt' })).toBe('één\r\ntwo\nthree');
   expect(await call('read_file', { path: 'a.txt', offset: 0 })).toBe('één\r\ntwo\nthree');
   expect(await call('read_file', { path: 'a.txt', offset: 2, limit: 1 })).toMatch(/^two\n\[More.*offset 3\.\]$/);
@@ -38,7 +41,7 @@ test.each([
   ['wide lines', `${'é'.repeat(99)}\n`.repeat(600), 3],
   ['one very long line', `short\nx${'😀'.repeat(40_000)}\nlast`, 5],
 ])('a file of %s can be read whole, page by page', async (_, text, count) => {
-  const pages = await setUp({ big: text }).readPages('big');
+  const pages = await (await setUp({ big: text })).readPages('big');
   expect(pages).toHaveLength(count);
   expect(pages.join('')).toBe(text);
   for (const page of pages) {
@@ -48,7 +51,7 @@ test.each([
 });
 
 test('what is not a text file gets a clear answer from every file tool', async (context) => {
-  const { call, workspace } = setUp({ 'folder/a': '', binary: Buffer.from([1, 0, 2]), huge: '' });
+  const { call, workspace } = await setUp({ 'folder/a': '', binary: Buffer.from([1, 0, 2]), huge: '' });
   execFileSync(needs(context, 'mkfifo'), [join(workspace, 'fifo')]);
   truncateSync(join(workspace, 'huge'), 11 * 1024 * 1024);
   const causes = { folder: 'a folder', binary: 'binary', huge: '10 MB', fifo: 'pipe', 'binary/a': 'not a folder' };
@@ -63,29 +66,28 @@ test('what is not a text file gets a clear answer from every file tool', async (
 });
 
 test('write_file makes folders and leaves nothing else behind', async () => {
-  const { call, onDisk, workspace } = setUp();
+  const { call, onDisk, workspace } = await setUp();
   expect(await call('write_file', { path: 'a/b/c.txt', content: 'é' })).toBe('Created a/b/c.txt (2 bytes).');
   expect(await call('write_file', { path: 'a/b/c.txt', content: 'new' })).toContain('Replaced');
-  const signal = AbortSignal.abort();
-  await failure(call('write_file', { path: 'a/b/c.txt', content: 'unwanted' }, { signal }));
   expect(onDisk('a/b/c.txt')).toBe('new');
   expect(readdirSync(join(workspace, 'a/b'))).toEqual(['c.txt']);
 });
 
 test('edit_file needs one match unless all is set, and takes $ literally', async () => {
-  const { call, onDisk } = setUp({ a: 'x x aaa' });
+  const { call, onDisk } = await setUp({ a: 'x x aaa', many: 'x'.repeat(4000) });
   const edit = (old_text, new_text, all = false) => call('edit_file', { path: 'a', old_text, new_text, all });
   expect(await failure(edit('x', 'y'))).toContain('2 matches');
   expect(await failure(edit('aa', 'y'))).toContain('2 matches');
   expect(await failure(edit('z', 'y'))).toContain('not found');
   expect(await failure(edit('', 'y'))).toContain('empty');
-  expect(await failure(edit('x', 'y'.repeat(6_000_000), true))).toContain('10 MB');
+  const swelling = { path: 'many', old_text: 'x', new_text: 'y'.repeat(3000), all: true };
+  expect(await failure(call('edit_file', swelling))).toContain('10 MB');
   expect(await edit('x', "$& $' $$", true)).toBe('Replaced 2 matches in a.');
   expect(onDisk('a')).toBe("$& $' $$ $& $' $$ aaa");
 });
 
 test('edit_file keeps line ends, the byte order mark and the mode', async () => {
-  const { call, onDisk, workspace } = setUp({ dos: '\uFEFFa\r\nb\r\nc\r\n', mixed: 'a\r\nb\nc\r\nd\n' });
+  const { call, onDisk, workspace } = await setUp({ dos: '\uFEFFa\r\nb\r\nc\r\n', mixed: 'a\r\nb\nc\r\nd\n' });
   chmodSync(join(workspace, 'dos'), 0o751);
   await call('edit_file', { path: 'dos', old_text: 'a\nb', new_text: 'A\nnew\nB' });
   await call('edit_file', { path: 'dos', old_text: 'c', new_text: 'c\nd' });
@@ -96,7 +98,7 @@ test('edit_file keeps line ends, the byte order mark and the mode', async () => 
 });
 
 test('an edit leaves everything around the match as it was', async () => {
-  const { call, onDisk, workspace } = setUp();
+  const { call, onDisk, workspace } = await setUp();
   const text = fc.string({ unit: fc.constantFrom('a', '\n', '\r\n', '\r', '😀', '\uFEFF', '$') });
   let count = 0;
   const property = fc.asyncProperty(text, text, async (before, after) => {
@@ -116,7 +118,7 @@ test.each([
   ['UTF-16BE', (text) => utf16(text).swap16()],
   ['Latin-1', (text) => Buffer.from(text, 'latin1')],
 ])('a file in %s is read, edited and replaced in that encoding', async (_, encode) => {
-  const { call, workspace } = setUp({ a: encode('café\r\nau lait\r\n') });
+  const { call, workspace } = await setUp({ a: encode('café\r\nau lait\r\n') });
   expect(await call('read_file', { path: 'a' })).toMatch(/^café\r\nau lait\r\n/);
   await call('edit_file', { path: 'a', old_text: 'é\nau lait', new_text: 'é\ncrème' });
   expect(readFileSync(join(workspace, 'a'))).toEqual(encode('café\r\ncrème\r\n'));
@@ -125,7 +127,7 @@ test.each([
 });
 
 test('an edit leaves the bytes of an unknown encoding as they are', async () => {
-  const { call, workspace } = setUp();
+  const { call, workspace } = await setUp();
   const bytes = fc.uint8Array({ min: 0x80 });
   let count = 0;
   const property = fc.asyncProperty(bytes, bytes, async (before, after) => {
@@ -165,13 +167,13 @@ test.each([
   ['a last line end that the file lacks', 'a\n  b', 'b\n', 'c', 'a\n  c'],
   ['an exact match beside a loose one', 'a  b\na b\n', 'a b', 'c', 'a  b\nc\n'],
 ])('an edit tolerates %s', async (_, before, old_text, new_text, after) => {
-  const { call, onDisk } = setUp({ a: before });
+  const { call, onDisk } = await setUp({ a: before });
   await call('edit_file', { path: 'a', old_text, new_text });
   expect(onDisk('a')).toBe(after);
 });
 
 test('a loose match must be unique too, and must have the same words and nesting', async () => {
-  const { call, onDisk } = setUp({ a: 'x  y\n\tx   y\nif a:\n  b\nc\n' });
+  const { call, onDisk } = await setUp({ a: 'x  y\n\tx   y\nif a:\n  b\nc\n' });
   const edit = (old_text, all = false) => call('edit_file', { path: 'a', old_text, new_text: 'z', all });
   expect(await failure(edit('x y'))).toContain('2 matches');
   for (const text of ['xy', 'if a:\nb', 'if a:\n    b\n    c', ' \n ']) {

@@ -1,15 +1,22 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { createOutput } from '../../server/tools/output.ts';
 import { REDACTED } from '../../server/workspace/secrets.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { failure, numbered, SECRET, setUp } from './harness.ts';
+import { tempFolder } from '../support/folders.ts';
+import { failure, numbered, SECRET } from './harness.ts';
 
-/** Guards a tool from elsewhere, such as the web or an MCP server. */
+/** The wrapper alone, around a tool that says what no built-in one can be made to. */
 function guarded(parts) {
-  const bench = setUp();
-  const tool = bench.guard({ name: 'other', parameters: z.object({}), access: 'read', ...parts });
-  const run = (context = {}) => tool.run({}, { ...bench.scope, call: 'x1', ...context });
-  return { ...bench, run, action: () => tool.action({}, bench.scope) };
+  const output = createOutput(tempFolder(), () => [SECRET]);
+  const tool = output.guard({ name: 'other', parameters: z.object({}), access: 'read', ...parts });
+  const scope = { conversation: 'one', call: 'x1', onOutput() {} };
+  return {
+    run: (context) => tool.run({}, { ...scope, ...context }),
+    action: () => tool.action({}, scope),
+    capture: () => output.capture(scope),
+    saved: (path) => output.readSaved(scope, path),
+  };
 }
 
 test.each([
@@ -17,14 +24,14 @@ test.each([
   ['one long line', `${'x'.repeat(49_990)}${SECRET}${'é'.repeat(60_000)}`],
 ])('any result of %s is redacted and cut, and can be read whole', async (_, text) => {
   const images = [{ mediaType: 'image/png', data: 'AAAA' }];
-  const { run, readPages } = guarded({ run: async () => ({ text, images }) });
+  const { run, saved } = guarded({ run: async () => ({ text, images }) });
   const result = await run();
   expect(result.images).toEqual(images);
   expect(result.text).toMatch(/Continue with read_file, path output:x1/);
   expect(result.text).not.toContain('sk-');
   expect(result.text.split('\n').length).toBeLessThanOrEqual(2001);
   expect(Buffer.byteLength(result.text)).toBeLessThanOrEqual(50 * 1024);
-  expect((await readPages('output:x1')).join('')).toBe(text.replace(SECRET, REDACTED));
+  expect(await saved('output:x1')).toBe(text.replace(SECRET, REDACTED));
 });
 
 test('a long error is cut too, and a refusal stays one', async () => {
@@ -34,10 +41,12 @@ test('a long error is cut too, and a refusal stays one', async () => {
 });
 
 test('what a call saved is not overwritten by its result', async () => {
-  const { run, call, readPages } = guarded({ run: async () => 'y'.repeat(60_000) });
-  await call('run_command', { command: 'echo kept' }, { call: 'x1' });
+  const { run, capture, saved } = guarded({ run: async () => 'y'.repeat(60_000) });
+  const captured = capture();
+  captured.write('kept\n');
+  captured.close();
   expect(await run()).toContain('output:x1-result');
-  expect(await readPages('output:x1')).toEqual(['kept\n']);
+  expect(await saved('output:x1')).toBe('kept\n');
 });
 
 test('whatever else a tool says is redacted', async () => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { writeFiles } from '../support/folders.ts';
+import { times } from '../support/model.ts';
 import { failure, SECRET, setUp } from './harness.ts';
 import { image, pngOf } from './images.ts';
 
@@ -13,20 +14,20 @@ test.each([
   ['clear.webp', 'image/webp'],
 ])('%s is known by its content, and refused wherever it is cut short', async (name, mediaType) => {
   const bytes = image(name);
-  const { call, workspace } = setUp({ 'a.txt': bytes });
+  const { call, startAll, workspace } = await setUp({ 'a.txt': bytes });
   expect(await call('read_file', { path: 'a.txt' })).toEqual({
     text: 'a.txt is an image of 3 by 2 pixels.',
     images: [{ mediaType, data: bytes.toString('base64') }],
   });
-  for (let length = 12; length < bytes.length; length++) {
-    writeFiles(workspace, { cut: bytes.subarray(0, length) });
-    expect(await failure(call('read_file', { path: 'cut' }))).toContain('damaged');
-  }
+  const cuts = times(bytes.length - 12, (index) => [`cut${index}`, bytes.subarray(0, 12 + index)]);
+  writeFiles(workspace, Object.fromEntries(cuts));
+  for (const { result } of await startAll(cuts.map(([path]) => ['read_file', { path }])))
+    expect(await failure(result())).toContain('damaged');
 });
 
 test('an image that a provider would refuse, or that holds a secret, is not shown', async () => {
   const limit = 3.75 * 1024 * 1024;
-  const { call } = setUp({
+  const { call } = await setUp({
     full: pngOf(limit),
     large: pngOf(limit + 1),
     wide: image('wide.png'),

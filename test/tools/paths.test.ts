@@ -8,7 +8,7 @@ const PATH_TOOLS = ['read_file', 'write_file', 'edit_file', 'list_files', 'searc
 const OTHER_ARGUMENTS = { content: 'x', old_text: 'private', new_text: 'x', pattern: '.*' };
 
 test('no path leads out of the workspace', async () => {
-  const { call, workspace } = setUp({ mine: 'public' });
+  const { call, workspace } = await setUp({ mine: 'public' });
   const outside = tempFolder({ file: 'private' });
   const links = { file: join(outside, 'file'), folder: outside, dangling: join(outside, 'new'), chain: 'dangling' };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, join(workspace, name));
@@ -25,7 +25,7 @@ test('no path leads out of the workspace', async () => {
 });
 
 test('links that stay inside are followed and kept, and a loop is an error', async () => {
-  const { call, workspace, onDisk } = setUp({ real: 'a' });
+  const { call, workspace, onDisk } = await setUp({ real: 'a' });
   const links = { link: 'real', later: 'made/later', loop: 'loop', sly: 'nowhere/../sly' };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, join(workspace, name));
   await call('read_file', { path: join(workspace, 'real') });
@@ -37,17 +37,18 @@ test('links that stay inside are followed and kept, and a loop is an error', asy
 });
 
 test('a workspace may itself be reached through a link', async () => {
-  const { call, workspace: real } = setUp({ 'src/a': 'text' });
+  const { open, workspace: real } = await setUp({ 'src/a': 'text' });
   const workspace = join(tempFolder(), 'link');
   symlinkSync(real, workspace);
-  expect(await call('read_file', { path: 'src/a' }, { workspace })).toBe('text');
-  expect(await call('list_files', { pattern: '*', path: 'src' }, { workspace })).toBe('src/a');
+  const { call } = await open({ workspace });
+  expect(await call('read_file', { path: 'src/a' })).toBe('text');
+  expect(await call('list_files', { pattern: '*', path: 'src' })).toBe('src/a');
 });
 
 test('the data folder is closed even inside the workspace', async () => {
   const dataIn = 'home/my [data] {1}';
   const files = { [`${dataIn}/token`]: 'private', 'home/mine': 'public', '.gitignore': '!home/**' };
-  const { call, workspace } = setUp(files, { dataIn });
+  const { call, workspace } = await setUp(files, { dataIn });
   symlinkSync(dataIn, join(workspace, 'link'));
   for (const path of [dataIn, `${dataIn}/token`, `${dataIn}/new`, 'link/token']) {
     for (const tool of PATH_TOOLS) {

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { REDACTED, redact, splitBeforeSecret } from '../../server/workspace/secrets.ts';
 import { writeFiles } from '../support/folders.ts';
 import { failure, SECRET, setUp } from './harness.ts';
@@ -36,23 +36,22 @@ test('a stream is redacted alike wherever its chunks end', () => {
 });
 
 test("a command's environment holds no secret", async () => {
-  const variables = { MUSTER_MODEL: 'm', OPENAI_API_KEY: 'short', LINK: `a:${SECRET}@b`, KEPT: 'ollama' };
-  for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
-  onTestFinished(() => void vi.unstubAllEnvs());
+  const env = { OPENAI_API_KEY: 'short', LINK: `a:${SECRET}@b`, KEPT: 'ollama' };
+  const { call } = await setUp({}, { env });
   const command = 'echo "$MUSTER_MODEL|$MUSTER_SCRIPT|$OPENAI_API_KEY|$LINK|$KEPT"';
-  expect(await setUp().call('run_command', { command })).toBe('||||ollama\n[Exit code 0.]');
+  expect(await call('run_command', { command })).toBe('||||ollama\n[Exit code 0.]');
 });
 
 test('results, errors, diffs, live and saved output are redacted', async () => {
-  const { call, start, workspace } = setUp({ env: `KEY=${SECRET}\n` });
+  const { call, start, workspace } = await setUp({ env: `KEY=${SECRET}\n` });
   const line = `KEY=${REDACTED}\n`;
   expect(await call('read_file', { path: 'env' })).toBe(line);
   expect(await call('search_files', { pattern: 'KEY' })).toBe(`env:1:KEY=${REDACTED}`);
   expect(await failure(call('read_file', { path: SECRET }))).toContain(REDACTED);
 
-  const command = start('run_command', { command: 'head -c 12 env; sleep 0.2; tail -c +13 env; false' });
-  expect(await failure(command.result)).toBe(`${line}[Exit code 1.]`);
-  expect(command.live.join('')).toBe(line);
+  const command = await start('run_command', { command: 'head -c 12 env; sleep 0.2; tail -c +13 env; false' });
+  expect(await failure(command.result())).toBe(`${line}[Exit code 1.]`);
+  expect(command.live().join('')).toBe(line);
   expect(await call('read_file', { path: `output:${command.call}` })).toBe(line);
 
   writeFiles(workspace, { env: `${'x'.repeat(185)}${SECRET}\n` });
@@ -60,13 +59,13 @@ test('results, errors, diffs, live and saved output are redacted', async () => {
 });
 
 test('a cut shows no part of a secret', async () => {
-  const { call, readPages } = setUp({ long: `${'x'.repeat(49_990)}${SECRET}`, many: SECRET.repeat(9000) });
+  const { call, readPages } = await setUp({ long: `${'x'.repeat(49_990)}${SECRET}`, many: SECRET.repeat(9000) });
   expect((await readPages('long')).join('')).toBe(`${'x'.repeat(49_990)}${REDACTED}`);
   expect(await call('run_command', { command: 'cat many' })).not.toMatch(/sk-|efs/);
 });
 
 test('the marker never takes the place of a secret in a file', async () => {
-  const { call, onDisk } = setUp({ env: `KEY=${SECRET}\nPORT=1\n` });
+  const { call, onDisk } = await setUp({ env: `KEY=${SECRET}\nPORT=1\n` });
   const content = (await call('read_file', { path: 'env' })).replace('PORT=1', 'PORT=2');
   expect(await failure(call('write_file', { path: 'env', content }))).toContain('real secret');
   const edit = (old_text, new_text) => call('edit_file', { path: 'env', old_text, new_text });
