@@ -11,9 +11,9 @@ import { useCompletions } from '../composer/completions.tsx';
 import { ComposerFrame } from '../composer/composer-frame.tsx';
 import { canSend, useDraft } from '../composer/draft.ts';
 import { DraftField } from '../composer/draft-field.tsx';
-import { useFirstMention } from '../composer/first-mention.ts';
 import { ModeChip } from '../composer/mode-chip.tsx';
 import { useSkillCompletions } from '../composer/skill-completions.tsx';
+import { useStartMention } from '../composer/start-mention.tsx';
 import { youAreAtLeast } from '../people/you.ts';
 import { inWorkspace } from '../session/api.ts';
 import { ownKey } from '../session/own-key.ts';
@@ -102,9 +102,9 @@ function NewConversation({ choices, choose, roles, workflows }: Props) {
   ]);
   const sendable = canSend(draft, attachments);
   const solo = roles.find(({ id }) => id === role)?.name;
-  const mention = useFirstMention(draft, solo);
+  const mention = useStartMention(draft, start, solo);
   function send(): void {
-    if (sendable && !runCommand(commandsOf(), draft)) mention.check(start);
+    if (sendable && !runCommand(commandsOf(), draft)) mention.check();
   }
   function start(): void {
     draft.submit(async ({ text }) => {
