@@ -18,10 +18,18 @@ function httpFault({ status, data }: SdkHttpError): string {
   return `It answered HTTP ${status}${said}. ${advice}`;
 }
 
+/** What `fetch` refuses by itself has no code, only its message. */
+const REFUSED_ADDRESSES: [message: RegExp, words: string][] = [
+  [/^bad port$/, 'Its port is reserved for another protocol. Check the address, or serve it on another port'],
+  [/URL that includes credentials/, 'Its address holds a password. Put that in an Authorization header instead'],
+];
+
 export function faultOf(error: unknown): string {
   if (error instanceof SdkHttpError) return httpFault(error);
+  const message = messageOf(isUnreachable(error) ? error.cause : error);
+  const refused = REFUSED_ADDRESSES.find(([pattern]) => pattern.test(message));
+  if (refused) return refused[1];
   if (isUnreachable(error)) return `It cannot be reached. ${explain(error.cause)}`;
-  const message = messageOf(error);
   const isForeign =
     error instanceof SyntaxError || Object(error).name === 'ZodError' || message.startsWith('Unexpected content type');
   return isForeign ? `Its answer is not that of an MCP server. ${CHECK_ADDRESS}` : explain(error);

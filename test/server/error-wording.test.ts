@@ -51,6 +51,7 @@ test('an MCP server that cannot be used says why and what to do', async () => {
   expect(await faultOf({ url: `${at}/locked` })).toContain('said "No entry". Check the key');
   for (const path of ['/page', '/other', '/torn'])
     expect(await faultOf({ url: at + path })).toMatch(/^Its answer is not that of an MCP server. Check/);
+  expect(await faultOf({ url: `${at.replace('//', '//me:word@')}/page` })).toMatch(/^Its address holds a password/);
   await once(site.close(), 'close');
   expect(await faultOf({ url: at })).toMatch(/^It cannot be reached. The connection was refused. Check/);
 });

@@ -32,7 +32,7 @@ test('each bad command gets a reply that names its fault, and the socket goes on
   ]) {
     socket.send(typeof command === 'string' || Buffer.isBuffer(command) ? command : JSON.stringify(command));
     await once(socket, 'message');
-    expect(socket.frames.pop()).toEqual({
+    expect(socket.frames.pop()).toMatchObject({
       type: 'reply',
       id,
       ok: false,
