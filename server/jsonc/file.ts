@@ -2,10 +2,12 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { z } from 'zod';
+import { describeFaults, pathName, validate } from '../../shared/field-faults.ts';
 import { parseJsonc, withPlainSpaces } from '../../shared/jsonc.ts';
-import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { Refusal } from '../../shared/refusal.ts';
 import { DataFolder } from '../data/data-folder.ts';
 import { explain } from '../system-errors.ts';
+import { mend } from './mend.ts';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 const textIn = (file: string): string => (existsSync(file) ? utf8.decode(readFileSync(file)) : '');
@@ -17,7 +19,10 @@ export function readJsonFile<Schema extends z.ZodType>(
 ): { written: unknown; checked: z.infer<Schema> } {
   try {
     const written = parseJsonc(textIn(file)) ?? {};
-    return { written, checked: parseOrRefuse(schema, written) };
+    mend(written, schema);
+    const { data, faults } = validate(schema, written);
+    if (faults) throw new Error(describeFaults(faults, (path) => pathName(path) || 'it'));
+    return { written, checked: data };
   } catch (error) {
     throw new Refusal('invalid', `${file} cannot be used: ${explain(error)} Correct the file, then try again.`);
   }

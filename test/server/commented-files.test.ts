@@ -115,3 +115,20 @@ test('a broken file is refused with its line and cause, is not quoted, and is no
     expect(readFileSync(file)).toEqual(Buffer.from(written));
   }
 });
+
+test('a number in quotes, a keyword in capitals and a null are read as they were meant', async () => {
+  const settings = { permissions: ' Ask', limits: { depth: '2', attempts: null }, mcp: { enabled: 'false' } };
+  const { muster, json } = await startWith('settings.json', JSON.stringify(settings));
+  expect(await json('GET', '/settings')).toMatchObject({
+    permissions: 'ask',
+    limits: { depth: 2, attempts: 5 },
+    mcp: { enabled: false },
+  });
+  const entry = { provider: 'Ollama', model: '7', contextWindow: '4096', apiKey: null };
+  writeFileSync(join(muster.data, 'models.json'), JSON.stringify({ models: { a: entry } }));
+  expect((await json('GET', '/models')).models[0].entry).toEqual({
+    provider: 'ollama',
+    model: '7',
+    contextWindow: 4096,
+  });
+});
