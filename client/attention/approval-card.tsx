@@ -1,9 +1,10 @@
 import { KeyRound, TriangleAlert } from 'lucide-react';
-import { type MouseEvent, useState } from 'react';
+import type { MouseEvent } from 'react';
 import type { Approval } from '../../shared/records.ts';
 import { liftsSandbox, whyNotAllow, whyNotSteer } from '../../shared/rights.ts';
 import type { ActionKind } from '../../shared/rules.ts';
 import type { TeamState } from '../../shared/team-state.ts';
+import { useDraft } from '../composer/draft.ts';
 import { hasCompany, isInYourCare, you } from '../people/you.ts';
 import { connection } from '../session/session.ts';
 import { useDisplayName } from '../team/naming.tsx';
@@ -68,13 +69,17 @@ export function ApprovalCard(props: Props) {
 
 function Decision({ conversation, state, approval }: Props) {
   const { busy, error, run } = useAction();
-  const [comment, setComment] = useState('');
+  const draft = useDraft(`${conversation}.${approval.approval}`);
   const judging = approval.kind === 'review';
   const whyNot = whyNotAllow(you(), state, approval);
   const rules = whyNot ? [] : approval.remember;
-  const decide = (decision: { allow: boolean; remember?: boolean; comment?: string }) =>
-    run(() => connection.request('decide', { conversation, approval: approval.approval, ...decision }));
-  const refusal = { allow: false, comment: comment.trim() || undefined };
+  const comment = draft.text.trim() || undefined;
+  const decide = (decision: { allow: boolean; remember?: boolean }) =>
+    run(async () => {
+      await connection.request('decide', { conversation, approval: approval.approval, comment, ...decision });
+      draft.change({ text: '' });
+    });
+  const refusal = { allow: false };
   const deciding = (decision: Parameters<typeof decide>[0]) => ({
     disabled: busy,
     // The second half of a double click would land on the next approval, which takes this one's place.
@@ -101,10 +106,10 @@ function Decision({ conversation, state, approval }: Props) {
           {!whyNotSteer(you(), state) && (
             <input
               aria-label="Comment"
-              placeholder={judging ? 'Say what must change' : 'Say what to do instead'}
-              value={comment}
-              onChange={(event) => setComment(event.target.value)}
-              onKeyDown={(event) => isEnter(event) && refusal.comment && decide(refusal)}
+              placeholder={`Add a comment (Enter ${judging ? 'rejects' : 'refuses'})`}
+              value={draft.text}
+              onChange={(event) => draft.change({ text: event.target.value })}
+              onKeyDown={(event) => isEnter(event) && comment && decide(refusal)}
               className="field text-sm"
             />
           )}

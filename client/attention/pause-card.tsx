@@ -26,7 +26,7 @@ export function PauseCard({ conversation, state }: { conversation: string; state
       budget: { tokens: numberIn(form, 'tokens'), usd: numberIn(form, 'usd') },
     });
   async function switchTo(agent: string, model: string): Promise<void> {
-    await connection.request('switch', { conversation, agent, model });
+    await connection.request('switch', { conversation, agent, model, everywhere: true });
     await connection.request('resume', { conversation });
   }
 

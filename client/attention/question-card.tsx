@@ -26,9 +26,10 @@ export function QuestionCard({ conversation, state, question }: Props) {
   const { message, from, text, choices } = question;
   const { busy, error, run } = useAction();
   const draft = useDraft(`${conversation}.${message}`);
-  const answer = () =>
-    draft.sendable && draft.submit(({ id, text }) => connection.request('send', { id, conversation, text, to: from }));
-  const choose = (value: string) => run(() => connection.request('send', { conversation, text: value, to: from }));
+  const reply = (text: string, id?: string) =>
+    connection.request('send', { id, conversation, text, to: from, answers: message });
+  const answer = () => draft.sendable && draft.submit(({ id, text }) => reply(text, id));
+  const choose = (value: string) => run(() => reply(value));
   const skip = (
     <Button
       title="Let it go on without an answer"

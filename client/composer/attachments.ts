@@ -1,20 +1,26 @@
 import { useEffect, useRef, useState } from 'react';
 import type { Attachment } from '../../shared/api-files.ts';
+import { MAX_IMAGE_BYTES } from '../../shared/image-limit.ts';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
-import { fetchFile, readApi } from '../session/api.ts';
+import { readApi } from '../session/api.ts';
 import { attempt } from '../ui/failure.tsx';
 import { folderName } from '../ui/format.ts';
 import { useAction } from '../ui/use-action.ts';
+import type { Draft } from './draft.ts';
 import { keepFiles, keptFiles } from './kept-files.ts';
-import { scaledDown } from './scale-image.ts';
+import { isPicture, scaledCopy } from './scale-image.ts';
 
 export type Attachments = ReturnType<typeof useAttachments>;
 
-/** The files of the draft at `place`. They stay in the browser until it is sent, so one that is removed leaves no trace. */
-export function useAttachments(place: string) {
+/**
+ * The files of the draft at `place`. They stay in the browser until it is sent, so one that is removed leaves no trace.
+ * A `draft` that was sent before also has files that are already in the workspace.
+ */
+export function useAttachments(place: string, draft?: Draft) {
   const [files, setFiles] = useState<File[]>([]);
   const latest = useRef(files);
   const { busy, error, run } = useAction();
+  const paths = draft?.attached ?? [];
 
   function change(next: File[]): Promise<void> {
     const before = latest.current;
@@ -28,49 +34,45 @@ export function useAttachments(place: string) {
 
   async function add(given: File[]): Promise<void> {
     const { attachments, attachmentBytes } = INPUT_LIMITS;
-    if (files.length + given.length > attachments) throw new Error(`A message can have at most ${attachments} files.`);
-    const ready = await Promise.all(given.map(scaledDown));
-    await change([...latest.current, ...ready.filter(({ size }) => size <= attachmentBytes)]);
-    const huge = ready.find(({ size }) => size > attachmentBytes);
-    if (huge) throw new Error(`${huge.name} is larger than the limit of ${attachmentBytes / 2 ** 20} MB.`);
-  }
-
-  async function takeBack(conversation: string, paths: string[]): Promise<void> {
-    const missing = paths.filter((path) => !files.some(({ name }) => name === folderName(path)));
-    const fetchOne = async (path: string) => {
-      const content = await fetchFile(conversation, path);
-      return new File([content], folderName(path), { type: content.type });
-    };
-    await add(await Promise.all(missing.map(fetchOne)));
+    if (paths.length + latest.current.length + given.length > attachments)
+      throw new Error(`A message can have at most ${attachments} files.`);
+    await change([...latest.current, ...given.filter(({ size }) => size <= attachmentBytes)]);
+    const huge = given.filter(({ size }) => size > attachmentBytes).map(({ name }) => name);
+    if (huge.length > 0)
+      throw new Error(`Larger than the limit of ${attachmentBytes / 2 ** 20} MB, so left out: ${huge.join(', ')}.`);
   }
 
   return {
     files,
+    paths,
     busy,
     error,
     add: (given: File[]): void => run(() => add(given)),
-    /** Attaches again the files of a message that was sent. */
-    takeBack: (conversation: string, paths: string[]): void => run(() => takeBack(conversation, paths)),
     remove(gone: File[]): void {
       if (gone.length > 0) run(() => change(latest.current.filter((file) => !gone.includes(file))));
     },
+    removePath: (gone: string): void => draft?.change({ attached: paths.filter((path) => path !== gone) }),
   };
 }
 
-/** Puts files in a conversation's workspace, and gives the fields of the `send` that carries them. */
+/** Puts files in a conversation's workspace, and gives the fields of the `send` that carries them and the `paths`. */
 export async function withFiles(
   conversation: string,
   text: string,
   files: File[],
+  paths: string[] = [],
 ): Promise<{ text: string; attachments?: string[] }> {
-  if (files.length === 0) return { text };
-  const upload = (file: File) =>
-    readApi<Attachment>(
-      `conversations/${conversation}/attachments?name=${encodeURIComponent(file.name)}`,
-      'POST',
-      file,
-    );
-  const attachments = (await Promise.all(files.map(upload))).map(({ path }) => path);
+  const post = (query: Record<string, string>, content: Blob) =>
+    readApi<Attachment>(`conversations/${conversation}/attachments?${new URLSearchParams(query)}`, 'POST', content);
+  const roomForEachPicture = MAX_IMAGE_BYTES / files.filter(isPicture).length;
+  async function upload(file: File): Promise<string> {
+    const { path } = await post({ name: file.name }, file);
+    const copy = await scaledCopy(file, roomForEachPicture);
+    if (copy) await post({ name: folderName(path), scaled: 'true' }, copy);
+    return path;
+  }
+  const attachments = [...paths, ...(await Promise.all(files.map(upload)))];
+  if (attachments.length === 0) return { text };
   // A message needs words, and the names are the least that can be said.
-  return { text: /\S/.test(text) ? text : files.map(({ name }) => name).join(', '), attachments };
+  return { text: /\S/.test(text) ? text : attachments.map(folderName).join(', '), attachments };
 }

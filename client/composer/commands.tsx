@@ -50,7 +50,9 @@ export const generalCommands = (): SlashCommand[] => [
 
 export function commandsOf(live?: LiveConversation): SlashCommand[] {
   const here = (run: (live: LiveConversation, argument: string) => unknown) => (argument: string) =>
-    live ? run(live, argument) : Promise.reject(new Error('That command needs a conversation. Start or open one first.'));
+    live
+      ? run(live, argument)
+      : Promise.reject(new Error('That command needs a conversation. Start or open one first.'));
   const open = (pane: Pane) => here(({ openPane }) => openPane(pane));
   const request = (type: 'stop' | 'resume') => here(({ id }) => connection.request(type, { conversation: id }));
   const rename = here(({ id }, title) => connection.request('rename', { conversation: id, title }));
@@ -73,6 +75,9 @@ export function commandsOf(live?: LiveConversation): SlashCommand[] {
   ];
 }
 
+/** Whether it is one of the commands that go as a message, for the server to carry out. */
+export const isServerCommand = (text: string): boolean => /^\s*\/(goal|workflow)(\s|$)/.test(text);
+
 function perform(command: SlashCommand, argument: string, draft: Draft): void {
   const incomplete = command.takes && !argument;
   draft.change({ text: incomplete ? `/${command.name} ` : '' });
@@ -89,11 +94,11 @@ export const commandCompletions = (commands: SlashCommand[], draft: Draft): Comp
 
 /** What may follow `/workflow`. A name that is already whole is not offered, so that Enter sends it. */
 export function useWorkflowCompletions({ workspace, workflow }: TeamState, draft: Draft): Completion[] {
-  const typed = draft.text.match(/^\/workflow (\S*)$/)?.[1];
+  const typed = draft.text.match(/^\/workflow (.*)$/)?.[1];
   const { workflows } = useWorkflows(typed === undefined ? undefined : workspace);
   const running = workflow?.status === 'running';
   const offered = running ? [{ name: 'leave', description: `Leave ${workflow.definition.name}` }] : workflows;
-  if (typed === undefined || offered.some(({ name }) => name === typed)) return [];
+  if (typed === undefined || offered.some(({ name }) => name === typed.trimEnd())) return [];
   return matching(`/${typed}`, '/', offered).map(({ name, description }) => ({
     label: name,
     hint: description,

@@ -9,9 +9,12 @@ export type Draft = ReturnType<typeof useDraft>;
 
 const newId = () => crypto.getRandomValues(new BigUint64Array(2)).join('-');
 
+/** A draft after its message has gone: nothing that was chosen for that one holds for the next. */
+const PLAIN = { to: LEADER, when: undefined, noAnswer: undefined, attached: undefined, rewound: undefined };
+
 /** Files can go without words, once they are ready. */
-export const canSend = (draft: Draft, { busy, files }: Attachments): boolean =>
-  !busy && (draft.sendable || (files.length > 0 && !draft.sending));
+export const canSend = (draft: Draft, { busy, files, paths }: Attachments): boolean =>
+  !busy && (draft.sendable || (files.length + paths.length > 0 && !draft.sending));
 
 /** What the user is writing at `place`. It is kept in the browser until the server has it. */
 export function useDraft(place: string) {
@@ -36,7 +39,7 @@ export function useDraft(place: string) {
     await send(words);
     // Whatever was typed in the meantime stays.
     const { text } = latest.current;
-    if (text.startsWith(words.text)) change({ text: text.slice(words.text.length), to: LEADER });
+    if (text.startsWith(words.text)) change({ ...PLAIN, text: text.slice(words.text.length) });
   }
 
   function submit(send: (words: Words) => Promise<unknown>): void {

@@ -7,6 +7,14 @@ export interface Words {
   to: string;
   /** New with every change, and used for the `send`, so that sending again after a reload cannot say it twice. */
   id: string;
+  /** It was taken out of the queue, and Enter puts it back there. */
+  when?: 'after';
+  /** The writer has said that it does not answer the open question. */
+  noAnswer?: boolean;
+  /** The workspace paths of the files that came back with a message that had been sent. */
+  attached?: string[];
+  /** The message that a rewind gave back, with the draft's recipient before that and how many rewinds there were. */
+  rewound?: { seq: number; text: string; attachments: string[]; formerTo: string; rewinds: number };
 }
 
 const keyOf = (place: string): string => ownKey(`draft.${place}`);

@@ -1,12 +1,36 @@
 import { sameName } from '../../shared/names.ts';
 
-/** Splits `@name text` into its recipient and the rest. Names have spaces, so only the roster can say where one ends. */
-export function splitMention(text: string, names: string[]): { to: string; text: string } | undefined {
-  const to = names.find(
-    (name) => sameName(text.slice(0, name.length + 1), `@${name}`) && /^[\s,:]/.test(text.slice(name.length + 1)),
-  );
-  return to ? { to, text: text.slice(to.length + 1).replace(/^[\s,:]+/, '') } : undefined;
+/** Someone whom a message can go to, and the other names that people would call them by. */
+export interface Recipient {
+  name: string;
+  aliases: string[];
 }
+
+/** The word after the `@` that a message starts with, if it does. */
+export const openingMention = (text: string): string | undefined => text.match(/^\s*@([^\s,:]+)/)?.[1];
+
+const namesOf = ({ name, aliases }: Recipient): string[] => [name, ...aliases];
+
+/**
+ * Those whom the `@name` at the start of a text may mean, and the words after it. Names have spaces, so only the roster
+ * can say where one ends: the longest that fits counts.
+ */
+export function readMention(text: string, recipients: Recipient[]): { meant: string[]; rest: string } | undefined {
+  const typed = text.match(/^\s*@(.*)$/s)?.[1] ?? '';
+  const fits = (name: string) =>
+    sameName(typed.slice(0, name.length), name) && /^[\s,:]/.test(typed.slice(name.length));
+  const [longest] = recipients
+    .flatMap(namesOf)
+    .filter(fits)
+    .sort((a, b) => b.length - a.length);
+  if (!longest) return undefined;
+  const called = recipients.filter((recipient) => namesOf(recipient).some((name) => sameName(name, longest)));
+  return { meant: called.map(({ name }) => name), rest: typed.slice(longest.length).replace(/^[\s,:]+/, '') };
+}
+
+/** Whether more typing could still make the whole text a mention, as `@Code ` may become `@Code Reviewer_1`. */
+export const isUnfinishedMention = (text: string, recipients: Recipient[]): boolean =>
+  recipients.flatMap(namesOf).some((name) => `@${name}`.toLowerCase().startsWith(text.toLowerCase()));
 
 /** What an unfinished `@…` or `/…` may mean, those that start with it first. */
 export function matching<Item extends { name: string }>(text: string, sign: '@' | '/', items: Item[]): Item[] {
@@ -15,6 +39,3 @@ export function matching<Item extends { name: string }>(text: string, sign: '@' 
   const place = ({ name }: Item) => name.toLowerCase().indexOf(typed);
   return items.filter((item) => place(item) >= 0).sort((a, b) => Math.sign(place(a)) - Math.sign(place(b)));
 }
-
-/** The word after the `@` that a message starts with, if it does. */
-export const openingMention = (text: string): string | undefined => text.match(/^\s*@([^\s,:]+)/)?.[1];

@@ -3,26 +3,58 @@ import { USER } from '../../shared/names.ts';
 import type { Mail } from '../../shared/records.ts';
 import { whyNotRevise } from '../../shared/rights.ts';
 import type { TeamState } from '../../shared/team-state.ts';
-import { useCommand } from '../conversation/context.ts';
 import { you } from '../people/you.ts';
 import { connection } from '../session/session.ts';
 import { Name } from '../team/identity.tsx';
 import { IconButton } from '../ui/button.tsx';
-import { FormDialog } from '../ui/form-dialog.tsx';
-import { isEnter } from '../ui/keys.ts';
+import { attempt } from '../ui/failure.tsx';
+import type { Attachments } from './attachments.ts';
+import type { Draft } from './draft.ts';
+
+/** What one `send` left waiting. A message to all has a copy for each agent, and they are changed together. */
+type Queued = Mail & { copies: string[] };
 
 /** The messages that wait for a turn to end and that you may still change, the oldest first. */
-export const queuedIn = (state: TeamState): Mail[] =>
-  state.agents
-    .flatMap(({ inbox }) =>
-      inbox.filter(({ from, kind, urgency }) => from === USER && kind === 'user' && urgency !== 'now'),
-    )
+function queuedIn(state: TeamState): Queued[] {
+  const waiting = state.agents
+    .flatMap(({ inbox }) => inbox)
+    .filter(({ from, kind, urgency }) => from === USER && kind === 'user' && urgency === 'after')
     .filter((mail) => !whyNotRevise(you(), state, mail))
     .sort((a, b) => a.at - b.at);
+  const bySend = new Map<string, Queued>();
+  for (const mail of waiting) {
+    const key = mail.send?.id ?? mail.message;
+    const copies = [...(bySend.get(key)?.copies ?? []), mail.message];
+    bySend.set(key, { ...mail, copies, to: copies.length > 1 ? 'all' : mail.to });
+  }
+  return [...bySend.values()];
+}
+
+export function useQueue(conversation: string, state: TeamState, draft: Draft, { files }: Attachments) {
+  const withdraw = ({ copies }: Queued) =>
+    Promise.all(copies.map((message) => connection.request('withdraw', { conversation, message })));
+
+  /** The message leaves the queue, so that its old words cannot go meanwhile, and becomes a draft like any other. */
+  async function edit(mail: Queued): Promise<void> {
+    if (draft.text.trim() || files.length > 0 || draft.attached?.length)
+      throw new Error('A queued message is edited in the message box. Send or clear what is there first.');
+    // The draft comes first, so that a reload at any moment finds the words.
+    draft.change({ text: mail.text, to: mail.to, attached: mail.attachments, when: 'after' });
+    draft.field.current?.focus();
+    await withdraw(mail).catch((error) => {
+      draft.change({ when: undefined });
+      throw error;
+    });
+  }
+  return {
+    queued: queuedIn(state),
+    edit: (mail: Queued): void => attempt(edit(mail)),
+    withdraw: (mail: Queued): void => attempt(withdraw(mail)),
+  };
+}
 
 /** They stay in reach here while a busy feed carries them out of sight. */
-export function Queue({ queued, onEdit }: { queued: Mail[]; onEdit(mail: Mail): void }) {
-  const command = useCommand();
+export function Queue({ queued, edit, withdraw }: ReturnType<typeof useQueue>) {
   if (queued.length === 0) return null;
   return (
     <ul
@@ -32,7 +64,7 @@ export function Queue({ queued, onEdit }: { queued: Mail[]; onEdit(mail: Mail): 
       {queued.map((mail) => (
         <li key={mail.message} className="flex items-center gap-2 py-0.5 pr-1 pl-2.5 text-sm">
           <ListEnd className="size-3.5 text-muted" />
-          <span className="flex max-w-1/3 shrink-0">
+          <span className="flex max-w-1/2 shrink-0">
             <Name name={mail.to} />
           </span>
           <span className="min-w-0 flex-1 truncate text-muted">{mail.text}</span>
@@ -41,38 +73,12 @@ export function Queue({ queued, onEdit }: { queued: Mail[]; onEdit(mail: Mail): 
               icon={Pencil}
               label="Edit queued message"
               className="[&_svg]:size-3.5"
-              onClick={() => onEdit(mail)}
+              onClick={() => edit(mail)}
             />
-            <IconButton
-              icon={X}
-              label="Withdraw queued message"
-              onClick={() => command('withdraw', { message: mail.message })}
-            />
+            <IconButton icon={X} label="Withdraw queued message" onClick={() => withdraw(mail)} />
           </span>
         </li>
       ))}
     </ul>
-  );
-}
-
-export function QueueEditor({ conversation, mail, onClose }: { conversation: string; mail: Mail; onClose(): void }) {
-  const save = (form: FormData) =>
-    connection.request('edit', { conversation, message: mail.message, text: String(form.get('text')) });
-  return (
-    <FormDialog title="Edit queued message" onSubmit={save} onClose={onClose}>
-      <textarea
-        name="text"
-        aria-label="Queued message"
-        required
-        defaultValue={mail.text}
-        onFocus={({ target }) => target.setSelectionRange(mail.text.length, mail.text.length)}
-        onKeyDown={(event) => {
-          if (!isEnter(event)) return;
-          event.preventDefault();
-          event.currentTarget.form?.requestSubmit();
-        }}
-        className="field block max-h-[40dvh] min-h-20 resize-none py-2 field-sizing-content"
-      />
-    </FormDialog>
   );
 }

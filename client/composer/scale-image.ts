@@ -1,26 +1,35 @@
 /** Providers shrink anything larger themselves. */
 const LONGEST_SIDE = 2000;
-/** The images of one message share a few megabytes. */
+/** An image goes to the model again with every round, so it stays well below what one message may hold. */
 const MAX_BYTES = 1024 * 1024;
 
-/** A large picture made small enough for a model. Any other file comes back as it is. */
-export async function scaledDown(file: File): Promise<File> {
-  const image = /^image\/(png|jpeg|webp)$/.test(file.type) && (await createImageBitmap(file).catch(() => undefined));
-  if (!image) return file;
-  const scale = Math.min(LONGEST_SIDE / Math.max(image.width, image.height), 1);
-  if (scale === 1 && file.size <= MAX_BYTES) return file;
+export const isPicture = ({ type }: File): boolean => /^image\/(png|jpeg|gif|webp)$/.test(type);
 
-  const canvas = new OffscreenCanvas(Math.ceil(image.width * scale - 0.01), Math.ceil(image.height * scale - 0.01));
+/** A copy of a large picture for the model to be shown, of at most `room` bytes. Any other file needs none. */
+export async function scaledCopy(file: File, room: number): Promise<Blob | undefined> {
+  const image = isPicture(file) && (await createImageBitmap(file).catch(() => undefined));
+  if (!image) return undefined;
+  const limit = Math.min(room, MAX_BYTES);
+  const largest = Math.min(LONGEST_SIDE / Math.max(image.width, image.height), 1);
+  if (largest === 1 && file.size <= limit) return undefined;
+  for (let scale = largest; ; scale *= 0.7) {
+    const copy = await draw(image, scale, file.type === 'image/png' ? limit : 0);
+    if (copy.size <= limit) return copy;
+  }
+}
+
+/** A PNG, which keeps a screenshot's text sharp, if it has at most `pngLimit` bytes. Otherwise a JPEG. */
+async function draw(image: ImageBitmap, scale: number, pngLimit: number): Promise<Blob> {
+  const side = (length: number) => Math.max(Math.round(length * scale), 1);
+  const canvas = new OffscreenCanvas(side(image.width), side(image.height));
   const brush = canvas.getContext('2d') as OffscreenCanvasRenderingContext2D;
   brush.imageSmoothingQuality = 'high';
   brush.drawImage(image, 0, 0, canvas.width, canvas.height);
-  // PNG keeps a screenshot's text sharp.
-  const png = file.type === 'image/png' && (await canvas.convertToBlob());
-  if (png && png.size <= MAX_BYTES) return new File([png], file.name, { type: png.type });
+  const png = pngLimit > 0 && (await canvas.convertToBlob());
+  if (png && png.size <= pngLimit) return png;
 
   // JPEG would turn what is transparent black.
   Object.assign(brush, { globalCompositeOperation: 'destination-over', fillStyle: 'white' });
   brush.fillRect(0, 0, canvas.width, canvas.height);
-  const jpeg = await canvas.convertToBlob({ type: 'image/jpeg', quality: 0.85 });
-  return new File([jpeg], file.name.replace(/\.(png|webp)$/i, '.jpg'), { type: jpeg.type });
+  return canvas.convertToBlob({ type: 'image/jpeg', quality: 0.85 });
 }

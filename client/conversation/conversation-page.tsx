@@ -28,7 +28,9 @@ const FileSheet = lazy(() => import('../preview/file-sheet.tsx'));
 const RewindDialog = lazy(() => import('../rewind/rewind-dialog.tsx'));
 
 export function ConversationPage({ id, seq }: { id: string; seq?: number }) {
-  if (!session.use('gone').includes(id)) return <Following id={id} seq={seq} />;
+  const listed = session.use('conversations').some((listing) => listing.id === id);
+  const gone = session.use('gone').includes(id);
+  if (listed || !gone) return <Following id={id} seq={seq} listed={listed} />;
   // The server tells nobody what became of a conversation that they may not see.
   return (
     <Placeholder
@@ -41,11 +43,16 @@ export function ConversationPage({ id, seq }: { id: string; seq?: number }) {
   );
 }
 
-function Following({ id, seq }: { id: string; seq?: number }) {
-  const [live] = useState(() => new LiveConversation(id));
+function Following({ id, seq, listed }: { id: string; seq?: number; listed: boolean }) {
+  const [live, setLive] = useState(() => new LiveConversation(id));
   useEffect(() => live.follow(), [live]);
+  const retry = () => setLive(new LiveConversation(id));
+  // One that was refused is tried again when it appears in the list, as it does on being shared.
+  useEffect(() => {
+    if (listed && live.error) retry();
+  }, [listed]);
   useSyncExternalStore(live.listen, () => live.revision);
-  if (live.error || !live.ready || !live.state) return <Placeholder error={live.error} />;
+  if (live.error || !live.ready || !live.state) return <Placeholder error={live.error} onRetry={retry} />;
   return (
     <ConversationContext value={live}>
       <Naming state={live.state}>
@@ -85,13 +92,14 @@ function Conversation({ id, seq, state }: { id: string; seq?: number; state: Tea
   );
 }
 
-function Placeholder({ error }: { error?: string }) {
+function Placeholder({ error, onRetry }: { error?: string; onRetry?(): void }) {
   return (
     <main className="flex min-w-0 flex-1 flex-col">
       <TopBar />
       <div className="m-auto flex max-w-full flex-col items-center gap-3 p-6 pb-24 text-center text-muted">
         {error ? <CircleSlash className="size-6" /> : <Spinner />}
         <p role={error ? 'alert' : 'status'}>{error ?? 'Opening…'}</p>
+        {error && onRetry && <Button onClick={onRetry}>Try again</Button>}
         {error && (
           <Button onClick={() => goTo()}>
             {youAreAtLeast('operator') ? 'Start a new conversation' : 'See what is shared'}

@@ -5,7 +5,7 @@ import type { Channel, FeedFrame } from '../../shared/frames.ts';
 import { PAGE_SIZE } from '../../shared/limits.ts';
 import type { Mail } from '../../shared/records.ts';
 import type { TeamState } from '../../shared/team-state.ts';
-import { extendTranscript, transcriptOf } from '../../shared/transcript.ts';
+import { extendTranscript, liveEntries, transcriptOf } from '../../shared/transcript.ts';
 import { layout } from '../app/layout.ts';
 import { goTo } from '../app/route.ts';
 import type { Filter } from '../feed/story.ts';
@@ -19,6 +19,8 @@ export type Pane = 'agents' | 'tasks' | 'workflow' | 'changes' | 'commands' | 'r
 
 /** How much of a running command's output is kept. */
 const OUTPUT_TAIL = 50_000;
+
+const isWithheld = ({ event }: Entry): boolean => event.type === 'event.withheld';
 
 /** A message for the composer to take up. Its attachments are paths in the workspace. */
 export type DraftRequest = Pick<Mail, 'text' | 'to' | 'attachments'> & {
@@ -85,6 +87,7 @@ export class LiveConversation {
       onLive: () => {
         if (this.state) assignHues(this.hues, this.state, this.transcript.entries);
         this.change({ ready: true, error: undefined });
+        void this.fetchRestored();
       },
       onError: ({ message }) => this.change({ error: message }),
     });
@@ -111,6 +114,11 @@ export class LiveConversation {
     goTo(this.id, seq);
   }
 
+  /** Takes the feed to its end, where it follows what comes. */
+  showLatest(): void {
+    this.change({ mark: { seq: Number.POSITIVE_INFINITY } });
+  }
+
   /** Doubles the history, so that rebuilding the transcript each time costs no more in all than twice the last. */
   loadOlder(): Promise<void> {
     return this.loadBackTo(this.firstSeq - Math.max(this.transcript.entries.length, PAGE_SIZE));
@@ -126,15 +134,33 @@ export class LiveConversation {
     await this.loading;
   }
 
-  private async fetchBackTo(seq: number): Promise<void> {
+  /** The entries from `seq` up to `before`, in whole pages. */
+  private async fetchEntries(seq: number, before: number): Promise<Entry[]> {
     const pages = [];
-    for (let before = this.firstSeq; before > seq; ) {
+    while (before > seq) {
       const { entries } = await connection.request('history', { conversation: this.id, before });
       pages.unshift(entries);
       before = entries[0]?.seq ?? 0;
     }
+    return pages.flat();
+  }
+
+  private async fetchBackTo(seq: number): Promise<void> {
+    const older = await this.fetchEntries(seq, this.firstSeq);
     // Later entries may speak of calls and messages that only now are known, so the transcript starts again.
-    this.change({ transcript: transcriptOf([...pages.flat(), ...this.transcript.entries]) });
+    this.change({ transcript: transcriptOf([...older, ...this.transcript.entries]) });
+    void this.fetchRestored();
+  }
+
+  /** An undo brings back events that were withheld from this reader while they were rewound. */
+  private async fetchRestored(): Promise<void> {
+    const { entries } = this.transcript;
+    const first = liveEntries(entries).find(isWithheld);
+    if (!first) return;
+    // If the connection drops, this runs again when it is back.
+    const fetched = await this.fetchEntries(first.seq, this.firstSeq + entries.length).catch(() => []);
+    const restored = new Map(fetched.filter((entry) => !isWithheld(entry)).map((entry) => [entry.seq, entry]));
+    this.change({ transcript: transcriptOf(this.transcript.entries.map((entry) => restored.get(entry.seq) ?? entry)) });
   }
 
   private apply(frame: FeedFrame): void {
@@ -156,6 +182,7 @@ export class LiveConversation {
     if (this.state && seq > this.state.seq) applyEvent(this.state, entry);
     if (event.type === 'agent.spawned' && this.ready && this.state) assignHues(this.hues, this.state, [entry]);
     if (event.type === 'message.queued' && event.job) this.outputs.delete(event.job);
+    if (event.type === 'conversation.rewound' && this.ready) void this.fetchRestored();
     if (event.type === 'round.finished') this.drafts.delete(event.round);
     if (event.type === 'tool.finished' && !event.job) this.outputs.delete(event.call);
     this.change({ problem: undefined });

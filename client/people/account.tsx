@@ -1,16 +1,18 @@
-import { clear } from 'idb-keyval';
+import { delMany, keys } from 'idb-keyval';
 import { CircleUser, LogOut } from 'lucide-react';
 import { useState } from 'react';
+import { isSomeoneElses } from '../session/own-key.ts';
 import { MenuItem } from '../ui/button.tsx';
 import { Confirm } from '../ui/form-dialog.tsx';
 import { Tag } from '../ui/marks.tsx';
 import { Popover } from '../ui/popover.tsx';
 import { ACCESS, personName, you } from './you.ts';
 
-/** Whoever uses this browser next finds neither the token nor any draft. */
+/** Whoever uses this browser next finds neither the token nor any draft of yours. Other people's drafts wait for them. */
 async function signOut(): Promise<void> {
-  await clear();
-  localStorage.clear();
+  const toForget = (key: string): boolean => !isSomeoneElses(key);
+  await delMany((await keys<string>()).filter(toForget));
+  for (const key of Object.keys(localStorage).filter(toForget)) localStorage.removeItem(key);
   sessionStorage.clear();
   location.replace(location.pathname);
 }

@@ -20,7 +20,7 @@ export function Button({ look = 'plain', small, className = '', ...props }: Prop
 type IconProps = Props & { icon: LucideIcon; label: string };
 
 export function IconButton({ icon: Icon, label, look = 'quiet', className = '', ...props }: IconProps) {
-  const style = `${BASE} size-7 pointer-coarse:size-8 ${LOOKS[look]} ${className}`;
+  const style = `${BASE} size-7 ${LOOKS[look]} ${className}`;
   return (
     <button type="button" aria-label={label} title={label} className={style} {...props}>
       <Icon />

@@ -24,7 +24,7 @@ export function Chip({ icon: Icon, value, marked, risky, terse, className = 'sm:
         <button
           type="button"
           aria-label={`${popover.label}: ${value}`}
-          className={`flex h-7 max-w-52 items-center gap-1.5 rounded-md px-1.5 text-sm font-medium pointer-coarse:h-8 [&_svg]:size-3.5 ${terse ? 'max-sm:shrink-0' : ''} min-w-0 ${risky ? 'bg-warn/10 text-warn' : look}`}
+          className={`flex h-7 max-w-52 items-center gap-1.5 rounded-md px-1.5 text-sm font-medium [&_svg]:size-3.5 ${terse ? 'max-sm:shrink-0' : ''} min-w-0 ${risky ? 'bg-warn/10 text-warn' : look}`}
           {...props}
         >
           <Icon />

@@ -6,7 +6,7 @@ import { INPUT_LIMITS } from '../../shared/limits.ts';
 import type { Image } from '../../shared/records.ts';
 import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import type { Feature, Host } from '../feature.ts';
-import { readAttachments, saveAttachment } from './attachments.ts';
+import { readAttachments, saveAttachment, saveScaledCopy } from './attachments.ts';
 import { createInstructions } from './instructions.ts';
 import { previewOf } from './preview.ts';
 
@@ -25,21 +25,23 @@ export function createFiles(host: Host): Files {
   const routes = new Hono();
 
   routes.post('/conversations/:id/attachments', async (c) => {
-    const { name } = parseOrRefuse(AttachmentQuery, c.req.query());
+    const { name, scaled } = parseOrRefuse(AttachmentQuery, c.req.query());
     checkSize(Number(c.req.header('content-length')));
     const { workspace } = await host.stateOf(c.req.param('id'));
     const bytes = new Uint8Array(await c.req.arrayBuffer());
     checkSize(bytes.length);
-    return c.json<Attachment>({ path: await saveAttachment(host, workspace, name, bytes) });
+    const save = scaled ? saveScaledCopy : saveAttachment;
+    return c.json<Attachment>({ path: await save(host, workspace, name, bytes) });
   });
 
   routes.get('/conversations/:id/file', async (c) => {
     const { path } = parseOrRefuse(FileQuery, c.req.query());
-    const { bytes, type } = previewOf(host, (await host.stateOf(c.req.param('id'))).workspace, path);
+    const { bytes, type, redacted } = previewOf(host, (await host.stateOf(c.req.param('id'))).workspace, path);
     const name = encodeURIComponent(basename(path)).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
     return c.body(bytes as Uint8Array<ArrayBuffer>, 200, {
       'Content-Type': type,
       'Content-Disposition': `attachment; filename*=UTF-8''${name}`,
+      ...(redacted && { 'Muster-Redacted': 'true' }),
     });
   });
 

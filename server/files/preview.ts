@@ -12,7 +12,11 @@ import { decode, encode } from '../workspace/text-files.ts';
 import { locate, noSuchFile } from './locate.ts';
 
 /** The type follows from the content, and is never one that a browser runs. */
-export function previewOf(host: Host, workspace: string, path: string): { bytes: Buffer; type: FileType } {
+export function previewOf(
+  host: Host,
+  workspace: string,
+  path: string,
+): { bytes: Buffer; type: FileType; redacted?: boolean } {
   const { file, name } = locate(host, workspace, path);
   if (isSensitive(name) || isSensitive(path)) {
     throw new Refusal('forbidden', `${path} may hold credentials, so Muster does not serve it.`);
@@ -22,7 +26,8 @@ export function previewOf(host: Host, workspace: string, path: string): { bytes:
   const found = decode(bytes);
   if (found) {
     const type = isUtf8(bytes) ? 'text/plain; charset=utf-8' : 'application/octet-stream';
-    return { bytes: encode(redact(found.text, host.secrets()), found.encoding), type };
+    const text = redact(found.text, host.secrets());
+    return { bytes: encode(text, found.encoding), type, redacted: text !== found.text };
   }
   if (holdsSecret(bytes.toString('latin1'), host.secrets())) {
     throw new Refusal('forbidden', `${path} holds one of Muster's secrets, so Muster does not serve it.`);

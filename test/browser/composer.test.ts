@@ -62,9 +62,7 @@ test('@all reaches everyone, and the queue above the composer edits and withdraw
   await tab.field('Queued messages').getByText('Then sand it').waitFor();
   await tab.isAccessible();
   await tab.composer.press('ArrowUp');
-  await tab.field('Queued message').fill('Then varnish it.');
-  await tab.page.mouse.click(5, 500);
-  await tab.field('Queued message').press('Enter');
+  await tab.say('Then varnish it.');
   await tab.field('Queued messages').getByText('Then varnish it.').waitFor();
 
   turn.open();
@@ -111,6 +109,7 @@ test('files come by button, paste and drop, outlast a reload, and large pictures
   expect(readFileSync(join(muster.workspace, attachments[0]), 'utf8')).toBe('The spec.');
   expect(readdirSync(join(muster.workspace, attachments[0], '..')).sort()).toEqual([
     '.gitignore',
+    '.shot.png.scaled',
     'dropped.csv',
     'shot.png',
     '仕様.txt',

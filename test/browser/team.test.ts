@@ -80,9 +80,7 @@ test('a queued message can be edited or withdrawn, and Escape stops the team', a
   await tab.reads('Withdrawn');
   await tab.say('Then the docs.', 'Alt+Enter');
   await tab.click('Edit queued message');
-  await tab.page.getByRole('textbox', { name: 'Queued message' }).fill('Then the changelog.');
-  await tab.click('Save');
-  await tab.reads('Edited');
+  await tab.say('Then the changelog.');
 
   turn.open();
   await tab.reads('On to the next.');
