@@ -60,10 +60,10 @@ function Lines({ lines, numbered }: { lines: Line[]; numbered?: boolean }) {
 /** The lines of a unified diff's hunks, each with its numbers on both sides. */
 function linesOf(diff: string): Line[] {
   let [before, after] = [0, 0];
-  const lines = diff
-    .slice(Math.max(diff.search(/^@@/m), 0))
-    .replace(/\n$/, '')
-    .split(/\r?\n/);
+  // The names of the two sides are no content, also where no hunk follows them.
+  const start = diff.search(/^@@/m);
+  const hunks = start >= 0 ? diff.slice(start) : diff.replace(/^--- .*\n\+\+\+ .*\n?/, '');
+  const lines = hunks ? hunks.replace(/\n$/, '').split(/\r?\n/) : [];
   return lines.map((line) => {
     const sign = line.charAt(0);
     const hunk = line.match(/^@@ -(\d+)\S* \+(\d+)/);

@@ -1,7 +1,6 @@
 import type { FileDiff } from '../../shared/api-changes.ts';
 import { Patch } from '../calls/diff.tsx';
-import { useLive } from '../conversation/context.ts';
-import { useApi } from '../session/use-api.ts';
+import { useFresh } from '../conversation/use-fresh.ts';
 import { Blank } from '../ui/empty.tsx';
 
 const WITHHELD = {
@@ -10,14 +9,19 @@ const WITHHELD = {
   too_large: 'This file is too large to compare.',
 };
 
+function whyNoLines({ withheld, modes }: FileDiff): string {
+  if (withheld) return WITHHELD[withheld];
+  if (!modes || modes.before === modes.after) return 'No line differs.';
+  if (modes.before === null) return 'This is a new, empty file.';
+  if (modes.after === null) return 'This file was empty, and has been deleted.';
+  return `Only its permissions changed, from ${modes.before} to ${modes.after}.`;
+}
+
 /** What the team did to a file: in all, or since entry `seq`. */
 export function FileDiffView({ path, seq }: { path: string; seq?: number }) {
-  const id = useLive((live) => live.id);
-  const { body, error } = useApi<FileDiff>(
-    `conversations/${id}/diff?${new URLSearchParams({ path, ...(seq && { seq: String(seq) }) })}`,
-  );
+  const { body, error } = useFresh<FileDiff>(`diff?${new URLSearchParams({ path, ...(seq && { seq: String(seq) }) })}`);
   if (!body) return <Blank error={error} />;
-  if (!body.diff) return <Blank>{body.withheld ? WITHHELD[body.withheld] : 'No line differs.'}</Blank>;
+  if (!body.diff) return <Blank>{whyNoLines(body)}</Blank>;
   return (
     <div className="code *:[contain-intrinsic-size:auto_20px] *:[content-visibility:auto]">
       <Patch diff={body.diff} />

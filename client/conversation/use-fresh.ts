@@ -1,31 +1,26 @@
-import { use, useEffect, useState } from 'react';
-import { type Answer, answerTo } from '../session/use-api.ts';
+import { use } from 'react';
+import type { TeamState } from '../../shared/team-state.ts';
+import { readApi } from '../session/api.ts';
+import { type Answer, useAnswer } from '../session/use-api.ts';
 import { ConversationContext } from './context.ts';
 
 const PAUSE_MS = 1500;
+/** People and other conversations change files too, with no event here. */
+const QUIET_PAUSE_MS = 5000;
 
-/** What a route of the open conversation gives, read again for as long as events come or commands run. */
-export function useFresh<Body>(route: string): Answer<Body> {
+const isRunningSomething = (state?: TeamState): boolean =>
+  Boolean(state?.agents.some(({ jobs, calls }) => jobs.length > 0 || calls.some((call) => call.startedAt)));
+
+/** What a route of the open conversation gives, kept up to date while the page is in sight. */
+export function useFresh<Body>(route: string, read: (path: string) => Promise<Body> = readApi): Answer<Body> {
   const live = use(ConversationContext);
-  const [answer, setAnswer] = useState<Answer<Body>>({});
-  useEffect(() => {
-    let wanted = true;
-    let timer: ReturnType<typeof setTimeout>;
-    let readAt: number | undefined;
-    async function refresh(): Promise<void> {
-      const { state } = live;
-      if (state?.seq !== readAt || state?.agents.some(({ jobs }) => jobs.length > 0)) {
-        readAt = state?.seq;
-        const next = await answerTo<Body>(`conversations/${live.id}/${route}`);
-        if (wanted) setAnswer(next);
-      }
-      if (wanted) timer = setTimeout(refresh, PAUSE_MS);
-    }
-    void refresh();
-    return () => {
-      wanted = false;
-      clearTimeout(timer);
-    };
-  }, [live, route]);
-  return answer;
+  const path = `conversations/${live.id}/${route}`;
+
+  function staleness(): () => boolean {
+    const [seq, askedAt] = [live.state?.seq, performance.now()];
+    return () =>
+      !document.hidden &&
+      (live.state?.seq !== seq || isRunningSomething(live.state) || performance.now() - askedAt > QUIET_PAUSE_MS);
+  }
+  return useAnswer(path, { read: () => read(path), refresh: { everyMs: PAUSE_MS, staleness } });
 }

@@ -1,12 +1,13 @@
-import { useEffect, useState } from 'react';
-import { messageOf } from '../../shared/text.ts';
+import { useFresh } from '../conversation/use-fresh.ts';
 import { Code } from '../markdown/code.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
-import { fetchFile } from '../session/api.ts';
+import { callApi } from '../session/api.ts';
 import { Blank } from '../ui/empty.tsx';
 import { folderName } from '../ui/format.ts';
+import { isRedacted } from './redaction.tsx';
 
 const LARGEST_TEXT_BYTES = 1024 * 1024;
+const TOO_LARGE = 'This file is over 1 MB. Download it to read it.';
 const PAGE = /\.(html?|svg)$/i;
 const PROSE = /\.(md|markdown)$/i;
 
@@ -15,26 +16,47 @@ export const hasLook = (path: string): boolean => PAGE.test(path) || PROSE.test(
 
 interface Content {
   text?: string;
+  /** A data URL, which stays the same for as long as the file does. */
   image?: string;
   note?: string;
-  error?: string;
 }
 
-async function contentOf(file: Blob): Promise<Content> {
-  if (file.type.startsWith('image/')) return { image: URL.createObjectURL(file) };
-  if (!file.type.startsWith('text/')) return { note: 'This kind of file has no preview. Download it to open it.' };
-  if (file.size > LARGEST_TEXT_BYTES) return { note: 'This file is over 1 MB. Download it to read it.' };
+const dataUrlOf = (file: Blob): Promise<string> =>
+  new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+
+async function contentOf(response: Response): Promise<Content> {
+  const type = response.headers.get('Content-Type') ?? '';
+  if (type.startsWith('image/')) return { image: await dataUrlOf(await response.blob()) };
+  const isText = type.startsWith('text/');
+  if (!isText || Number(response.headers.get('Content-Length')) > LARGEST_TEXT_BYTES) {
+    // The file is asked for again and again, so what cannot be shown is not fetched.
+    await response.body?.cancel();
+    return { note: isText ? TOO_LARGE : 'This kind of file has no preview. Download it to open it.' };
+  }
+  const file = await response.blob();
+  if (file.size > LARGEST_TEXT_BYTES) return { note: TOO_LARGE };
   return file.size > 0 ? { text: await file.text() } : { note: 'This file is empty.' };
 }
 
-export function FileContent({ conversation, path, source }: { conversation: string; path: string; source: boolean }) {
-  const [{ text, image, note, error }, setContent] = useState<Content>({});
-  useEffect(() => {
-    fetchFile(conversation, path)
-      .then(contentOf)
-      .then(setContent, (failure) => setContent({ error: messageOf(failure) }));
-  }, [conversation, path]);
-  useEffect(() => () => void (image && URL.revokeObjectURL(image)), [image]);
+interface Props {
+  path: string;
+  source: boolean;
+  /** Told, each time the file is read, whether a secret in it was replaced. */
+  onRedacted(redacted: boolean): void;
+}
+
+export function FileContent({ path, source, onRedacted }: Props) {
+  const { body, error } = useFresh(`file?${new URLSearchParams({ path })}`, async (route) => {
+    const response = await callApi(route);
+    onRedacted(isRedacted(response.headers));
+    return contentOf(response);
+  });
+  const { text, image, note } = body ?? {};
 
   if (image) return <img src={image} alt={path} className="size-full bg-panel object-scale-down p-4" />;
   if (text === undefined) return <Blank error={error}>{note}</Blank>;

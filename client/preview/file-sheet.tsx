@@ -11,6 +11,7 @@ import { folderName } from '../ui/format.ts';
 import { Sheet } from '../ui/sheet.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { FileContent, hasLook } from './file-content.tsx';
+import { isRedacted, RedactionNotice } from './redaction.tsx';
 
 type View = 'diff' | 'preview' | 'source';
 
@@ -23,6 +24,8 @@ export default function FileSheet({ path, kind }: { path: string; kind?: FileCha
   if (readable) views.push(['preview', 'Preview']);
   if (readable && hasLook(path)) views.push(['source', 'Source']);
   const [view, setView] = useState<View>(kind && (kind !== 'added' || !readable) ? 'diff' : 'preview');
+  const [redacted, setRedacted] = useState(false);
+  const save = async () => setRedacted(isRedacted(await download(fileRoute(live.id, path), folderName(path))));
   const heading = (
     <>
       <h2 title={path} className="min-w-0 flex-1 truncate font-medium">
@@ -34,19 +37,20 @@ export default function FileSheet({ path, kind }: { path: string; kind?: FileCha
         <IconButton
           icon={Download}
           label="Download"
-          onClick={() => attempt(download(fileRoute(live.id, path), folderName(path)))}
+          onClick={() => attempt(save())}
         />
       )}
     </>
   );
   return (
     <Sheet label={path} heading={heading} onClose={() => live.change({ previewed: undefined })}>
+      {redacted && <RedactionNotice />}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it */}
       <section aria-label="Content" tabIndex={0} className="min-h-0 flex-1 overflow-y-auto outline-none">
         {view === 'diff' ? (
           <FileDiffView path={path} />
         ) : (
-          <FileContent conversation={live.id} path={path} source={view === 'source'} />
+          <FileContent path={path} source={view === 'source'} onRedacted={setRedacted} />
         )}
       </section>
     </Sheet>

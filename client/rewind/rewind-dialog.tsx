@@ -1,11 +1,9 @@
 import { TriangleAlert } from 'lucide-react';
 import { use, useState } from 'react';
-import type { Changes, FileChange } from '../../shared/api-changes.ts';
+import type { Changes } from '../../shared/api-changes.ts';
 import type { ReplyTo } from '../../shared/commands.ts';
-import { whyNotRewind } from '../../shared/rights.ts';
+import { whyNotRewind, whyNotSeeRewound } from '../../shared/rights.ts';
 import { headline } from '../../shared/text.ts';
-import { FileDiffView } from '../changes/file-diff.tsx';
-import { FileLine } from '../changes/file-line.tsx';
 import { ConversationContext, useMay } from '../conversation/context.ts';
 import type { LiveConversation } from '../conversation/live-conversation.ts';
 import { useFresh } from '../conversation/use-fresh.ts';
@@ -13,11 +11,12 @@ import { connection } from '../session/session.ts';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
+import { counted } from '../ui/format.ts';
 import { Spinner } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
-
-const LISTED = 200;
-const EFFECTS = { added: 'Remove', changed: 'Revert', deleted: 'Restore' };
+import { Files } from './files.tsx';
+import { LaterWork } from './later-work.tsx';
+import { isUndo } from './undo.ts';
 
 /** The preview of going back to just before a message of the user's or, with no `message`, before a rewind. */
 export default function RewindDialog({ seq, message }: NonNullable<LiveConversation['rewinding']>) {
@@ -37,6 +36,9 @@ export default function RewindDialog({ seq, message }: NonNullable<LiveConversat
       contested.map(({ path }) => path),
     ),
   );
+  const mayUndo = useMay(whyNotSeeRewound);
+  const reversal = isUndo(live.state?.rewinds ?? [], seq) ? 'Redo' : 'Undo';
+  const running = live.state?.agents.flatMap(({ jobs }) => jobs).length ?? 0;
   const choose = (path: string, chosen: boolean) =>
     setOverwrite(chosen ? [...overwrite, path] : overwrite.filter((other) => other !== path));
 
@@ -65,14 +67,16 @@ export default function RewindDialog({ seq, message }: NonNullable<LiveConversat
       </Dialog>
     );
   return (
-    <Dialog title={message ? 'Rewind to before this message?' : 'Undo the rewind?'} onClose={close}>
+    <Dialog title={message ? 'Rewind to before this message?' : `${reversal} the rewind?`} onClose={close}>
       <div className="space-y-3 text-sm">
         {message && <p className="line-clamp-2 border-l-2 pl-3">{headline(message.text, 300)}</p>}
         <p className="text-muted">
           {message
-            ? 'The team stops and forgets all that followed. Your message returns to the composer, and you can undo this.'
-            : 'The team and its files return to how they stood before the rewind, and what followed it is set aside.'}
+            ? `The team stops and forgets all that followed, and the message returns to the composer. ${mayUndo ? 'You' : "Only the conversation's creator or an owner"} can undo this.`
+            : `The team and its files return to how they stood before the rewind${reversal === 'Redo' ? ' was undone' : ''}.`}
+          {running > 0 && ` This ends ${counted(running, 'background command')} for good.`}
         </p>
+        {!message && <LaterWork seq={seq} />}
         {preview.body && files.length === 0 && <p className="text-muted">No file changes.</p>}
         <Files title="Goes back" files={files.filter((file) => !file.contested)} seq={seq} />
         <Files
@@ -93,67 +97,10 @@ export default function RewindDialog({ seq, message }: NonNullable<LiveConversat
         {(busy || (!preview.body && !error)) && <Spinner />}
         <Button onClick={close}>Cancel</Button>
         <Button look="primary" disabled={busy || !preview.body} onClick={rewind}>
-          {message ? 'Rewind' : 'Undo rewind'}
+          {message ? 'Rewind' : `${reversal} rewind`}
         </Button>
       </div>
     </Dialog>
-  );
-}
-
-interface FilesProps {
-  title: string;
-  files: FileChange[];
-  seq: number;
-  overwrite?: string[];
-  onChoose?(path: string, chosen: boolean): void;
-}
-
-function Files({ title, files, seq, overwrite, onChoose }: FilesProps) {
-  const [open, setOpen] = useState<string>();
-  const [listed, setListed] = useState(LISTED);
-  if (files.length === 0) return null;
-  return (
-    <section aria-label={title}>
-      <h3 className="mb-1.5 text-xs font-medium text-muted">{title}</h3>
-      <ul className="max-h-64 divide-y overflow-y-auto rounded-lg border">
-        {files.slice(0, listed).map((file) => (
-          <li key={file.path}>
-            <div className="flex h-8 items-center gap-3 px-2.5">
-              <button
-                type="button"
-                aria-expanded={open === file.path}
-                onClick={() => setOpen(open === file.path ? undefined : file.path)}
-                className="flex h-full min-w-0 flex-1 items-center gap-2"
-              >
-                <FileLine file={file} />
-              </button>
-              {onChoose ? (
-                <label className="flex shrink-0 items-center gap-1.5 text-xs font-medium">
-                  <input
-                    type="checkbox"
-                    aria-label={`${EFFECTS[file.kind]} ${file.path}`}
-                    checked={overwrite?.includes(file.path)}
-                    onChange={(event) => onChoose(file.path, event.target.checked)}
-                    className="accent-solid"
-                  />
-                  {EFFECTS[file.kind]}
-                </label>
-              ) : (
-                <span className="w-12 text-right text-xs text-muted">
-                  {file.contested ? 'Keep' : EFFECTS[file.kind]}
-                </span>
-              )}
-            </div>
-            {open === file.path && <FileDiffView path={file.path} seq={seq} />}
-          </li>
-        ))}
-      </ul>
-      {files.length > listed && (
-        <Button look="quiet" onClick={() => setListed(listed + LISTED)}>
-          {files.length - listed} more
-        </Button>
-      )}
-    </section>
   );
 }
 

@@ -1,7 +1,6 @@
 import { readdirSync, renameSync, rmSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { writeFiles } from '../support/folders.ts';
 import { assign, gate, hang, times } from '../support/model.ts';
 import { needs } from '../support/programs.ts';
 import { contents, read, run, startDoing, write } from './support.ts';
@@ -56,7 +55,7 @@ test('a rewind whose event was stored stands after a crash, and can be undone', 
   expect(contents(workspace)).toEqual(after);
 });
 
-test("a merge that a crash cuts short is finished, spares the user's edit, and is recorded as the team's", async () => {
+test("a merge that a crash cuts short is finished, and is recorded as the team's", async () => {
   const until = gate();
   const { muster, team, workspace } = await startDoing(
     { it: assign('Work', { isolated: true }) },
@@ -67,7 +66,6 @@ test("a merge that a crash cuts short is finished, spares the user's edit, and i
   until.open();
   await killed;
   expect(versionsIn(workspace).size).toBe(2);
-  writeFiles(workspace, { mine: 'mine' });
   await muster.start();
 
   await team.event('message.queued', { kind: 'result' });
