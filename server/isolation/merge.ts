@@ -56,7 +56,7 @@ export async function merge(
   checkout: Checkout,
   project: string,
   changed: Map<Path, Version>,
-  begin: Begin = async () => (path, entry) => writeEntry(project, path, entry),
+  begin: Begin,
 ): Promise<string | undefined> {
   requireWorkspace(project);
   const { folder, directory, tree } = checkout;

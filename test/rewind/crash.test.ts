@@ -14,7 +14,11 @@ const CHANGE_ALL = 'for f in src/*; do echo new > $f; done; mkdir made; echo new
 /** Resolves when the server has been killed, as soon as it had replaced one of the first files. */
 const killMidway = (muster) =>
   new Promise((resolve) => {
-    const watcher = watch(join(muster.workspace, 'src'), (_, name) => name === '005' && resolve(muster.kill()));
+    const watcher = watch(join(muster.workspace, 'src'), (_, name) => {
+      if (name !== '005') return;
+      watcher.close();
+      resolve(muster.kill());
+    });
     onTestFinished(() => watcher.close());
   });
 
