@@ -20,7 +20,7 @@ export function Attention({ state }: { state: TeamState }) {
       <section
         aria-label={isInYourCare(state) ? 'Needs you' : 'Waiting for a person'}
         aria-live="polite"
-        className="max-h-[60dvh] shrink-0 overflow-y-auto mask-b-from-[calc(100%-0.5rem)] has-[.column>*]:border-t sm:max-h-[50dvh]"
+        className="max-h-[60dvh] overflow-y-auto mask-b-from-[calc(100%-0.5rem)] has-[.column>*]:border-t sm:max-h-[50dvh]"
       >
         <div className="column space-y-2 pt-3 pb-2 empty:hidden">
           {problem && (

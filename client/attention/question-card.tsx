@@ -78,7 +78,7 @@ export function QuestionCard({ conversation, state, question }: Props) {
           onEnter={answer}
           aria-label="Your answer"
           placeholder={choices ? 'Or in your words' : 'Your answer'}
-          className="field min-h-8 py-1.5 text-sm"
+          className="field py-1.5 text-sm pointer-coarse:py-2.5"
         />
         {skip}
         <Button look={choices ? 'plain' : 'primary'} disabled={!draft.sendable} onClick={answer}>

@@ -39,7 +39,7 @@ export function useRecipients(state: TeamState, draft: Draft) {
     const mention = openingMention(text) ?? '';
     const { meant = [], rest = text } = readMention(text, recipients) ?? {};
     const dismissed = state.dismissed.some((name) => sameName(name, mention));
-    const unknown = dismissed ? `${mention} was dismissed.` : `Nobody on the team is called ${mention}.`;
+    const unknown = dismissed ? `${mention} was dismissed.` : `Nobody on the team is called “${mention}”.`;
     const others = (meant.length > 1 ? meant : names).filter((name) => name !== draft.to);
     return {
       question: `${meant.length > 0 ? 'This could be for more than one agent.' : unknown} Who should get it?`,

@@ -11,7 +11,7 @@ export function useStartMention(draft: Draft, send: () => void, agent = 'Leader'
   const reachesAgent = !mention || readMention(draft.text, [{ name: LEADER, aliases: [agent, 'all', 'everyone'] }]);
   const panel = !reachesAgent && heldDraft === draft.id && (
     <ChoicePanel
-      question={`Nobody is called ${mention} yet. A conversation starts with one agent, which you choose below.`}
+      question={`Nobody is called “${mention}” yet. A conversation starts with one agent, which you choose below.`}
       options={[{ label: `${agent}, as written`, pick: send }]}
     />
   );

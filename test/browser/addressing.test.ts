@@ -92,7 +92,7 @@ test('a first message that mentions someone who is not there yet waits for the w
   const muster = await startMuster({ script: { leader: ['Noted.'] } });
   const tab = await open(muster.link);
   await enter(tab, '@Researcher find the cause');
-  await choices(tab).getByText('Nobody is called Researcher yet').waitFor();
+  await choices(tab).getByText('Nobody is called “Researcher” yet').waitFor();
   await tab.choose('Permission mode', 'Read only');
   await pick(tab, 'Leader, as written');
   await tab.reads('Noted.');
