@@ -1,10 +1,7 @@
 import { ArrowDown } from 'lucide-react';
-import { memo, use, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { memo, use, useEffect, useLayoutEffect, useRef } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
-import { USER } from '../../shared/names.ts';
-import type { Row } from '../../shared/transcript-rows.ts';
 import { ConversationContext, useLive } from '../conversation/context.ts';
-import { isYou } from '../people/you.ts';
 import { Button } from '../ui/button.tsx';
 import { Blank } from '../ui/empty.tsx';
 import { attempt } from '../ui/failure.tsx';
@@ -19,8 +16,6 @@ const LOAD_MARGIN_PX = 600;
 const SCREENFUL = 12;
 /** Entries to load ahead of a linked one, so that its row is whole and has a past. */
 const CONTEXT_ENTRIES = 100;
-
-const isYourMessage = (row: Row): boolean => row.type === 'message' && row.mail.from === USER && isYou(row.mail.person);
 
 /** The story of the conversation, or with `filter` the rows that match, each in full. */
 export const Feed = memo(({ filter, label = 'Feed' }: { filter?: Filter; label?: string }) => {
@@ -54,13 +49,6 @@ function Rows({ filter, label }: { filter?: Filter; label: string }) {
   useEffect(() => {
     if (rewinds) stick();
   }, [rewinds, stick]);
-
-  // Whoever sends a message wants to see it, and what comes of it.
-  const [openedAt] = useState(live.state?.seq ?? 0);
-  const sent = rows.findLast(isYourMessage)?.seq ?? 0;
-  useEffect(() => {
-    if (sent > openedAt) stick();
-  }, [sent, openedAt, stick]);
 
   const mark = filter ? undefined : live.mark;
   const marked = mark && firstSeq <= Math.max(mark.seq - CONTEXT_ENTRIES, 1) ? indexOf(mark.seq) : -1;

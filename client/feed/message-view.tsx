@@ -57,9 +57,10 @@ function CommandEnd({ row: { mail, at } }: { row: MessageRow }) {
 /** What the server tells an agent mostly repeats the rows around it, so it is one line until opened. */
 function Briefing({ row: { mail } }: { row: MessageRow }) {
   const displayName = useDisplayName();
+  const text = screenText(mail.text);
   const title = (
     <span className="truncate">
-      <span className="font-medium">To {displayName(mail.to)}:</span> {headline(mail.text, 200)}
+      <span className="font-medium">To {displayName(mail.to)}:</span> {headline(text, 200)}
     </span>
   );
   return (
@@ -67,7 +68,7 @@ function Briefing({ row: { mail } }: { row: MessageRow }) {
       <Info className="m-[5px] size-3.5" />
       <div className="min-w-0 flex-1">
         <Fold title={title} startsOpen={useIsFound(mail.text)}>
-          <p className="whitespace-pre-wrap">{screenText(mail.text)}</p>
+          <p className="whitespace-pre-wrap">{text}</p>
         </Fold>
       </div>
     </article>
