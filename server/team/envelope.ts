@@ -11,7 +11,7 @@ type Enveloped = Pick<Mail, 'from' | 'task' | 'text' | 'attachments' | 'remarks'
 /** Mail as a model reads it. Remarks follow in an envelope of their own, since they are not the sender's words. */
 export function envelope({ message, from, kind, task, text, attachments, remarks }: Enveloped): string {
   const files = attachments ? `\n\nAttached files:\n${attachments.join('\n')}` : '';
-  const stamp = Object.entries({ id: kind === 'question' && message, from, kind, task })
+  const stamp = Object.entries({ from, kind, task, id: kind === 'question' && message })
     .flatMap(([name, value]) => (value ? `${name}="${attribute(value)}"` : []))
     .join(' ');
   const mail = `<muster-mail ${stamp}>\n${defuse(text + files)}\n</muster-mail>`;

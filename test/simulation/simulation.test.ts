@@ -29,9 +29,9 @@ function randomReply(pick, request) {
   const words = () => `Words ${pick(1000)}.${' more'.repeat(one(0, 0, 200))}`;
   const name = () => one(...NAMES, ...NAMES, 'user', 'nobody');
   // An agent names one of the questions that it has read, or none.
-  const questions = request.messages.flatMap(({ text }) => [...text.matchAll(/id="(M\d+)" from="(\w+)"/g)]).slice(-3);
+  const questions = request.messages.flatMap(({ text }) => [...text.matchAll(/from="(\w+)" kind="question" id="(M\d+)"/g)]).slice(-3);
   const answer = () => {
-    const [, id, to] = one(...questions, [null, undefined, name()]);
+    const [, to, id] = one(...questions, [null, name()]);
     return ['answer', { to, id, text: id ? `Answer to ${id}.` : words() }];
   };
   const anyCall = () =>
