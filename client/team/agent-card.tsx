@@ -34,7 +34,7 @@ export function AgentCard({ state, agent, onMessage, onDismiss }: Props) {
     <div className="group/agent relative flex gap-2 rounded-lg p-2 text-sm hover:bg-wash/70">
       <Avatar name={agent.name} />
       <div className="min-w-0 flex-1">
-        <div className="flex h-6 items-center justify-between gap-2">
+        <div className="flex min-h-6 items-center justify-between gap-2">
           <button
             type="button"
             aria-label={`Inspect ${name}`}

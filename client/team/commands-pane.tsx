@@ -56,7 +56,7 @@ function Job({ agent, job }: { agent: string; job: Agent['jobs'][number] }) {
   return (
     <li className="divide-y rounded-lg border bg-raised">
       <div className="pr-1 pb-1.5 pl-2.5">
-        <div className="flex h-8 items-center gap-1.5 text-sm">
+        <div className="flex min-h-8 items-center gap-1.5 text-sm">
           <Spinner /> <Name name={agent} />
           {kills && (
             <IconButton

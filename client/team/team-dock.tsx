@@ -26,7 +26,7 @@ export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(age
   const jobs = state.agents.flatMap((agent) => agent.jobs).length;
   return (
     <SidePanel side="right" label="Team" open={open} onClose={closeOverlays}>
-      <div className="flex h-12 shrink-0 items-center justify-between border-b px-2 [&>fieldset>*]:px-1.5">
+      <div className="flex min-h-12 shrink-0 flex-wrap items-center justify-between border-b px-2 [&>fieldset>*]:px-1.5">
         <Tabs
           label="Panes"
           value={live.pane}

@@ -81,7 +81,7 @@ function Lane({ name, spans, share }: { name: string; spans: Span[]; share(place
           data-kind={kind}
           onClick={() => live.show(seq)}
           style={{ left: share(from), width: `calc(${share(to - from)} - 1px)` }}
-          className={`absolute min-w-[3px] rounded-xs outline-offset-1 hover:outline ${LOOKS[kind]}`}
+          className={`absolute min-h-0 min-w-[3px] rounded-xs outline-offset-1 hover:outline ${LOOKS[kind]}`}
         />
       ))}
     </div>
@@ -105,7 +105,7 @@ function Arrow({
       title={`${displayName(mail.from)} to ${displayName(mail.to)}: ${headline(mail.text, 80)}`}
       onClick={() => live.show(seq)}
       style={{ left, marginTop: (Math.min(from, to) + 0.5) * LANE_PX, height: Math.abs(from - to) * LANE_PX }}
-      className={`absolute top-5 -ml-[3.5px] flex w-[7px] flex-col items-center text-ink/55 hover:text-accent ${to < from ? 'rotate-180' : ''}`}
+      className={`absolute top-5 -ml-[3.5px] flex min-h-0 w-[7px] min-w-0 flex-col items-center text-ink/55 hover:text-accent ${to < from ? 'rotate-180' : ''}`}
     >
       <span className="size-[3px] rounded-full bg-current" />
       <span className="w-px flex-1 bg-current" />

@@ -3,7 +3,7 @@ import { borrowFocus } from './focus.ts';
 
 const SIDES = {
   left: { panel: 'left-0 w-64 border-r md:static md:flex', scrim: 'md:hidden' },
-  right: { panel: 'right-0 w-76 border-l xl:static xl:flex', scrim: 'xl:hidden' },
+  right: { panel: 'right-0 w-76 max-sm:pointer-coarse:w-[88vw] border-l xl:static xl:flex', scrim: 'xl:hidden' },
 };
 
 interface Props {
