@@ -63,7 +63,10 @@ export class SqlStore implements Store, Records {
   }
 
   async relist(from: Listing, to: Listing): Promise<void> {
-    await this.ask('relist', from.id, JSON.stringify(from), JSON.stringify(to));
+    const stored = await this.ask('listing', from.id);
+    // The time of the last event tells whether it has moved on. Its text may differ from what a reader was given.
+    if (stored && JSON.parse(stored).updatedAt === from.updatedAt)
+      await this.ask('relist', from.id, stored, JSON.stringify(to));
   }
 
   recordKinds(): Promise<string[]> {

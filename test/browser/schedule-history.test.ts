@@ -13,7 +13,7 @@ test('a history shows an answer without its Markdown, and the questions that nob
   await click('Run now');
   await sees('is fixed');
   const history = await page.getByRole('list', { name: 'History' }).innerText();
-  expect(history).toContain('Digest Three issues are new a_b is fixed');
+  expect(history).toContain('Digest · Three issues are new · a_b is fixed');
   expect(history).toContain('Nobody was there to answer: Shall I close stale issues?');
 });
 

@@ -20,6 +20,8 @@ test.for([
     team.connection.close();
     await first.kill();
     await editDatabase(place, `UPDATE events SET json = '!' || json WHERE seq = 3`);
+    // As an earlier Muster listed a shared conversation.
+    await editDatabase(place, `UPDATE conversations SET listing = replace(listing, '"rewinds":[]', '"shared":true')`);
 
     const server = await place.add();
     const listing = async () => (await (await server.api('/conversations')).json()).conversations[0];
