@@ -8,6 +8,7 @@ import { attempt } from '../ui/failure.tsx';
 import { createStore } from '../ui/store.ts';
 import { readApi } from './api.ts';
 import { linkedWorkspace, savedToken } from './token.ts';
+import { adoptUnnamedDrafts } from './unnamed-drafts.ts';
 
 interface Session {
   status?: ServerStatus;
@@ -35,6 +36,7 @@ export async function openSession(): Promise<void> {
   if (!token) return session.set({ barrier: 'This browser has no access token yet.' });
   try {
     const status = await readApi<ServerStatus>('status');
+    await adoptUnnamedDrafts(status.you);
     connection = new Connection({ url: location.origin, token, WebSocket, onOnline, onList, onRefused });
     session.set({ status });
   } catch (error) {

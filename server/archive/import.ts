@@ -46,7 +46,9 @@ async function readEntries(pieces: AsyncIterable<string>, redact: (text: string)
 
 function checkHeader(line: string): void {
   if (line.length > MAX_HEADER_LENGTH) throw new SyntaxError('it is too long for a header');
-  const { format } = parseOrRefuse(Header, JSON.parse(line));
+  const format = Header.safeParse(JSON.parse(line)).data?.format;
+  if (format === undefined)
+    throw new Error('this is not a conversation that Muster exported. Choose a file that "Export as JSON Lines" wrote.');
   if (format > EVENT_FORMAT)
     throw new Error(`format ${format} is from a newer Muster, and this one reads up to ${EVENT_FORMAT}`);
 }

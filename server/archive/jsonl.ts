@@ -3,7 +3,7 @@ import { EVENT_FORMAT } from '../../shared/limits.ts';
 import type { StoredEntry } from '../team/ports.ts';
 
 export const Header = z.object({
-  muster: z.literal('conversation', 'this is not a conversation that Muster exported'),
+  muster: z.literal('conversation'),
   format: z.number(),
 });
 

@@ -1,5 +1,4 @@
 // SQLite needs room even to delete, so a file beside the database holds some back for that.
-import { randomBytes } from 'node:crypto';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { explainFullDisk, hasRoom, isFullDisk } from '../data/full-disk.ts';
@@ -14,8 +13,7 @@ export function keepReserve(folder: string): <Result>(work: () => Promise<Result
 
   function refill(): void {
     try {
-      // Zeros would take no room on a disk that compresses.
-      if (!existsSync(file) && hasRoom(folder)) writeFileSync(file, randomBytes(RESERVE_BYTES), { mode: 0o600 });
+      if (!existsSync(file) && hasRoom(folder)) writeFileSync(file, Buffer.alloc(RESERVE_BYTES), { mode: 0o600 });
     } catch {} // The store works without it.
   }
   refill();
