@@ -5,7 +5,7 @@ import { Banner } from '../ui/banner.tsx';
 export const isRedacted = (headers: Headers): boolean => headers.has('Muster-Redacted');
 
 export const RedactionNotice = () => (
-  <div className="px-4 pt-3 sm:px-6">
+  <div className="px-4 py-3 sm:px-6">
     <Banner icon={EyeOff} tone="warn">
       This file holds one of Muster's secrets, which is replaced by a marker here and in a download. The file in the
       workspace is unchanged.

@@ -26,12 +26,12 @@ export function Files({ title, files, seq, overwrite, onChoose }: FilesProps) {
       <ul className="max-h-64 divide-y overflow-y-auto rounded-lg border">
         {files.slice(0, listed).map((file) => (
           <li key={file.path}>
-            <div className="flex h-8 items-center gap-3 px-2.5">
+            <div className="flex min-h-8 items-center gap-3 px-2.5">
               <button
                 type="button"
                 aria-expanded={open === file.path}
                 onClick={() => setOpen(open === file.path ? undefined : file.path)}
-                className="flex h-full min-w-0 flex-1 items-center gap-2"
+                className="flex min-w-0 flex-1 self-stretch items-center gap-2"
               >
                 <FileLine file={file} />
               </button>

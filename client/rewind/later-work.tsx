@@ -24,7 +24,7 @@ export function LaterWork({ seq }: { seq: number }) {
           {headline(text, 200)}
         </p>
       ))}
-      <p className="mt-1 text-muted">Nothing is deleted. The notice that this leaves in the feed can bring it back.</p>
+      <p className="mt-1 text-muted">You can bring it back from the notice that this leaves in the feed.</p>
     </Banner>
   );
 }

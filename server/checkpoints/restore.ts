@@ -20,7 +20,7 @@ export async function restore(
   author: Author,
   from: number,
   overwrite: ReadonlySet<string>,
-  commit?: (report: ReplyTo<'rewind'>) => Promise<void>,
+  commit: (report: ReplyTo<'rewind'>) => Promise<void>,
 ): Promise<ReplyTo<'rewind'>> {
   const { steps, unrestorable } = await recorder.plan(author.conversation, from).catch(unreadable);
   const wanted = steps.filter(({ path, contested }) => !contested || overwrite.has(nameOf(path)));
@@ -41,7 +41,7 @@ export async function restore(
       kept: steps.filter(({ path }) => !settled.has(path)).map(({ path }) => nameOf(path)),
       unrestorable: [...unrestorable, ...[...failed].map(([path, error]) => cannotRestore(path, error))],
     };
-    await commit?.(report);
+    await commit(report);
     return report;
   });
 }

@@ -54,7 +54,7 @@ test('whatever commands do, a rewind to any of them gives the files of that time
     sh(tree, 'find . -name .git -prune -exec rm -rf {} +');
     for (const [from, files] of [...states.entries()].reverse()) {
       const overwrite = new Set((await recorder.plan('c', from)).steps.map(({ path }) => path));
-      await restore(recorder, { conversation: 'c', epoch: 100 - from }, from, overwrite);
+      await restore(recorder, { conversation: 'c', epoch: 100 - from }, from, overwrite, async () => {});
       expect(filesOf(tree)).toEqual(files);
     }
   }
