@@ -33,13 +33,7 @@ export default function FileSheet({ path, kind }: { path: string; kind?: FileCha
         {path.slice(path.lastIndexOf('/') + 1)}
       </h2>
       {views.length > 1 && <Tabs<View> label="View" value={view} tabs={views} onChange={setView} />}
-      {readable && (
-        <IconButton
-          icon={Download}
-          label="Download"
-          onClick={() => attempt(save())}
-        />
-      )}
+      {readable && <IconButton icon={Download} label="Download" onClick={() => attempt(save())} />}
     </>
   );
   return (

@@ -16,7 +16,7 @@ const copies = {
 const serving = () => startDoing({ serve: run(waitIn(tempFolder()), { background: true }) });
 const endOfJob = async (team) => (await team.event('message.queued', { kind: 'notice' })).text;
 
-test.for(['fork', 'import'])('a background command that a %s lacks is not blamed on a restart', async (how) => {
+test.for(['fork', 'import'])('a background command that a copy lacks is not blamed on a restart (%s)', async (how) => {
   const place = await serving();
   await place.team.say('Please serve');
   const copy = await place.muster.watch(await copies[how](place));

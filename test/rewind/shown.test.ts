@@ -34,7 +34,11 @@ test.for([true, false])(
     const [viewer, operator] = [await invite(muster, 'Vera', 'viewer'), await invite(muster, 'Otto', 'operator')];
     await team.begin('Please work');
     await isWaiting(team);
-    writeFiles(workspace, { 'private-notes.txt': 'private thought\n', 'private.log': 'x', 'both.txt': 'private edit\n' });
+    writeFiles(workspace, {
+      'private-notes.txt': 'private thought\n',
+      'private.log': 'x',
+      'both.txt': 'private edit\n',
+    });
     await (await create()).say('Please other');
     if (!background) {
       writeFiles(signals, { go: '' });
