@@ -1,10 +1,9 @@
 // A provider refuses every request whose history holds a broken image, so an image's structure is checked first.
 import { crc32 } from 'node:zlib';
+import { MAX_IMAGE_BYTES } from '../../shared/image-limit.ts';
 import type { Image } from '../../shared/records.ts';
 import { holdsSecret } from './secrets.ts';
 
-/** 5 MB once in base64, which is the most that every provider takes. */
-export const MAX_IMAGE_BYTES = 3.75 * 1024 * 1024;
 const MAX_SIDE = 8000;
 
 /** Width and height, if the image is whole. Reading past the end throws, which means the same as no answer. */

@@ -55,3 +55,13 @@ test.each([
   expect((await team.event('tool.finished')).output).toContain(CAUSE);
   expect(readdirSync(parent)).toEqual(['renamed']);
 });
+
+test('a rewind in a renamed workspace is refused', async () => {
+  const { team, parent, rename } = await startIn('workspace', write);
+  await team.send('Go');
+  await team.reaches('idle');
+  rename('project', 'renamed');
+  const seq = team.events.findIndex(({ type }) => type === 'message.queued') + 1;
+  await expect(team.request('rewind', { seq })).rejects.toThrow(CAUSE);
+  expect([readdirSync(parent), team.all('conversation.rewound')]).toEqual([['renamed'], []]);
+});
