@@ -11,6 +11,7 @@ export const Listing = z.object({
   workspace: z.string(),
   state: Status,
   reason: z.string().optional().describe('Why it is paused.'),
+  setAside: z.boolean().optional().describe('It could not be loaded. It is listed as paused until it can be.'),
   needs: z.number().describe('Approvals and questions that await a person.'),
   demo: z.boolean(),
   creator: z.string().optional().describe("Who started it. With none, it is the owner's."),
