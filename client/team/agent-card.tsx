@@ -34,13 +34,13 @@ export function AgentCard({ state, agent, onMessage, onDismiss }: Props) {
     <div className="group/agent relative flex gap-2 rounded-lg p-2 text-sm hover:bg-wash/70">
       <Avatar name={agent.name} />
       <div className="min-w-0 flex-1">
-        <div className="flex min-h-6 items-center justify-between gap-2">
+        <div className="flex h-6 items-center justify-between gap-2">
           <button
             type="button"
             aria-label={`Inspect ${name}`}
             title={`${name}: ${doing}`}
             onClick={inspect}
-            className="flex min-w-0 rounded after:absolute after:inset-0"
+            className="flex min-w-0 items-center rounded after:absolute after:inset-0"
           >
             <Name name={agent.name} />
           </button>

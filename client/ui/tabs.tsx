@@ -19,7 +19,7 @@ export function Tabs<Value extends string>({ label, value, tabs, onChange }: Pro
           title={Icon && title}
           aria-pressed={tab === value}
           onClick={() => onChange(tab)}
-          className="relative flex h-7 items-center gap-1 rounded-md px-2 text-sm font-medium text-muted hover:text-ink aria-pressed:bg-wash aria-pressed:text-ink"
+          className="relative flex h-7 items-center justify-center gap-1 rounded-md px-2 text-sm font-medium text-muted hover:text-ink aria-pressed:bg-wash aria-pressed:text-ink"
         >
           {Icon && tab !== value && <Icon />}
           <span className={Icon && tab !== value ? 'sr-only' : ''}>{title}</span>{' '}
