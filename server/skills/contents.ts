@@ -11,11 +11,20 @@ import type { Shelved } from './collection.ts';
 const MAX_BODY_LENGTH = 100_000;
 const MAX_NAMES = 100;
 
+/** Where instructions run one of the skill's own scripts with Node. */
+const NODE_SCRIPT = /\bnode (?=["']?(\{baseDir\}|\$\{CLAUDE_SKILL_DIR\}))/g;
+/** Lets that script use Muster's packages. It lies with the built-in skills, beside the built server. */
+const PACKAGES_HOOK = new URL('../skills/packages.mjs', import.meta.url).href;
+
+export const runsNode = ({ body }: Shelved): boolean => body.search(NODE_SCRIPT) >= 0;
+
 export const folderOf = ({ file }: { file: string }): string => realPath(dirname(file));
 
 export function instructionsOf(skill: Shelved): string {
   const folder = folderOf(skill);
-  const body = skill.body.replace(/\{baseDir\}|\$\{CLAUDE_SKILL_DIR\}/g, () => folder);
+  const body = skill.body
+    .replace(NODE_SCRIPT, () => `node "--import=${PACKAGES_HOOK}" `)
+    .replace(/\{baseDir\}|\$\{CLAUDE_SKILL_DIR\}/g, () => folder);
   const caveat = skill.source === 'workspace' ? ' It comes from the workspace, not from Muster or the user.' : '';
   const rest = body.length > MAX_BODY_LENGTH ? '\n[More follows. Read its file SKILL.md for the rest.]' : '';
   return `The skill ${skill.name} is active.${caveat} Its files are in ${folder}: read them with activate_skill, or use them in commands.\n\n${clip(body, MAX_BODY_LENGTH)}${rest}`;

@@ -6,9 +6,9 @@ import { oncePer } from '../../shared/once.ts';
 import type { RoleCatalog } from '../catalog/catalog.ts';
 import type { Role, Scope } from '../team/ports.ts';
 import type { Shelved } from './collection.ts';
-import { folderOf } from './contents.ts';
+import { folderOf, runsNode } from './contents.ts';
 
-/** The built-in skills' scripts import Muster's own packages, which a package manager may keep beside it or above it. */
+/** A skill's Node scripts can import Muster's own packages, which a package manager may keep beside it or above it. */
 const packageFolders = (builtIn: string): string[] => [
   join(builtIn, '..', 'node_modules'),
   createRequire(join(builtIn, 'x'))
@@ -18,7 +18,7 @@ const packageFolders = (builtIn: string): string[] => [
 
 export const skillFolders = (active: readonly Shelved[], builtIn: string): string[] => [
   ...active.map(folderOf),
-  ...(active.some(({ source }) => source === 'builtIn') ? packageFolders(builtIn) : []),
+  ...(active.some(runsNode) ? packageFolders(builtIn) : []),
 ];
 
 /** Listing looks at every file, so it is done again only when the roles have changed. */
