@@ -53,8 +53,8 @@ export const DuplicateFile = z.strictObject({
 export const KNOWLEDGE_LIMITS = { fileBytes: 20 * 2 ** 20, characters: 5_000_000, documents: 200 };
 export const KNOWLEDGE_EXTENSIONS = ['.txt', '.md', '.markdown', '.pdf', '.docx'];
 
-const NAME_IT = "Give the document's name, in 1 to 255 characters of plain text.";
-export const DocumentQuery = z.object({
+const NAME_IT = "must be the document's name, in 1 to 255 characters of plain text";
+export const DocumentQuery = InWorkspace.extend({
   name: z
     .string(NAME_IT)
     .trim()
@@ -81,6 +81,8 @@ export const FindingFields = z.object({
 export const FindingsQuery = z.object({
   format: z.enum(['markdown', 'json']).optional().describe('Makes it a download.'),
 });
+
+export const RoleFindingsQuery = InWorkspace.extend(FindingsQuery.shape);
 
 /** Where something happened: event `seq` of a conversation. */
 const link = () => ({

@@ -13,6 +13,9 @@ export const WorkflowsQuery = z.object({
 export const WorkflowList = response(() => ({
   workflows: z.array(Workflow.extend({ file: z.string() })),
   refused: z.array(RefusedFile),
+  needsTrust: z
+    .array(z.object({ name: z.string(), file: z.string() }))
+    .describe('Those that would replace another workflow, and cannot start until the workspace is trusted.'),
 }));
 export type WorkflowList = z.infer<typeof WorkflowList>;
 

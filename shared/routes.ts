@@ -39,6 +39,7 @@ import {
   FindingsQuery,
   KnowledgeDocument,
   RoleDashboard,
+  RoleFindingsQuery,
   SaveFile,
   ShelfFile,
   ShelfFileQuery,
@@ -140,9 +141,15 @@ export const ROUTES: Record<string, Record<string, Route>> = {
   },
   'Roles, skills and workflows': {
     'GET /api/roles': operator("A workspace's roles", RoleList, inWorkspace),
-    'GET /api/roles/:role/dashboard': viewer("A role's runs in the conversations that you see", RoleDashboard),
-    'GET /api/roles/:role/findings': viewer('Its findings in them, oldest first', findings, asDownload),
-    'GET /api/roles/:role/knowledge': owner("A role's documents", Documents),
+    'GET /api/roles/:role/dashboard': viewer(
+      "A role's runs in the conversations that you see",
+      RoleDashboard,
+      inWorkspace,
+    ),
+    'GET /api/roles/:role/findings': viewer('Its findings in them, oldest first', findings, {
+      query: RoleFindingsQuery,
+    }),
+    'GET /api/roles/:role/knowledge': owner("A role's documents", Documents, inWorkspace),
     'POST /api/roles/:role/knowledge': owner('Add a document, in place of any of that name', Documents, {
       query: DocumentQuery,
       body: BYTES,

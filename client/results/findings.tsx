@@ -79,7 +79,9 @@ export function ExportFindings({
     <MenuItem
       icon={Download}
       data-closes
-      onClick={() => attempt(download(`${route}?format=${format}`, `findings.${extension}`))}
+      onClick={() =>
+        attempt(download(`${route}${route.includes('?') ? '&' : '?'}format=${format}`, `findings.${extension}`))
+      }
     >
       {name}
     </MenuItem>

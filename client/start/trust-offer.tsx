@@ -2,6 +2,7 @@ import { ShieldQuestionMark } from 'lucide-react';
 import { useState } from 'react';
 import type { RoleList } from '../../shared/api.ts';
 import type { McpList } from '../../shared/api-mcp.ts';
+import type { WorkflowList } from '../../shared/api-workflows.ts';
 import type { Settings } from '../../shared/settings.ts';
 import { Exact } from '../calls/exact.tsx';
 import { callApi, inWorkspace, readApi } from '../session/api.ts';
@@ -10,27 +11,37 @@ import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { Confirm } from '../ui/form-dialog.tsx';
 
-/** Offers to trust a workspace that has something held back, and shows what that would put into effect. */
-export function TrustOffer({ workspace, onTrusted }: { workspace: string; onTrusted(): void }) {
+interface Props {
+  workspace: string;
+  /** What needs trust on this screen. Without it, the offer is made only if something is held back. */
+  need?: string;
+  onTrusted(): void;
+}
+
+/** Offers to trust a workspace, and shows what that would put into effect. */
+export function TrustOffer({ workspace, need, onTrusted }: Props) {
   const roles = useApi<RoleList>(inWorkspace('roles', workspace));
   const mcp = useApi<McpList>(inWorkspace('mcp', workspace));
+  const workflows = useApi<WorkflowList>(roles.body && inWorkspace('workflows', roles.body.workspace));
   const [reviewing, setReviewing] = useState(false);
-  if (!roles.body || !mcp.body) return null;
+  if (!roles.body || !mcp.body || !workflows.body) return null;
   const path = mcp.body.workspace;
   // Servers that are switched off now would also run, once they are switched on.
   const servers = mcp.body.trusted ? [] : mcp.body.servers.filter(({ source }) => source === 'workspace');
   const { needsTrust } = roles.body;
   const held = [
     servers.some(({ state }) => state === 'needs-trust') && 'MCP servers',
-    needsTrust.length > 0 && 'leader or reviewers',
-  ].filter(Boolean);
-  if (held.length === 0) return null;
+    needsTrust.length > 0 && 'roles',
+    workflows.body.needsTrust.length > 0 && 'workflows',
+  ].filter((kind) => kind !== false);
+  if (held.length === 0 && !need) return null;
 
   async function trust(): Promise<void> {
     const { trusted } = await readApi<Settings>('settings');
     await callApi('settings', 'PATCH', { trusted: [...new Set([...trusted, path])] });
     roles.reload();
     mcp.reload();
+    workflows.reload();
     onTrusted();
   }
 
@@ -38,7 +49,8 @@ export function TrustOffer({ workspace, onTrusted }: { workspace: string; onTrus
     <Banner icon={ShieldQuestionMark} tone="warn">
       <div className="flex items-center gap-3">
         <p className="flex-1 self-start">
-          This workspace’s own {held.join(' and its ')} are held back until you trust it.
+          {need ??
+            `This workspace’s own ${new Intl.ListFormat('en-GB').format(held)} are held back until you trust it.`}
         </p>
         <Button className="-my-1.5" onClick={() => setReviewing(true)}>
           Review
@@ -54,13 +66,17 @@ export function TrustOffer({ workspace, onTrusted }: { workspace: string; onTrus
         >
           <p>
             Trust covers what <span className="text-ink">{path}</span> holds now and whatever it comes to hold. Its MCP
-            servers run outside the sandbox, with all your rights.
+            servers run outside the sandbox, with all your rights. Its roles can search their documents, and get your
+            grants for their ids.
           </p>
           {servers.map(({ name, file, runs }) => (
             <Held key={`${file} ${name}`} title={`The MCP server ${name} would run`} text={runs} />
           ))}
           {needsTrust.map(({ id, file }) => (
             <Held key={file} title={`The role ${id} would come from`} text={file} />
+          ))}
+          {workflows.body.needsTrust.map(({ name, file }) => (
+            <Held key={file} title={`The workflow ${name} would come from`} text={file} />
           ))}
         </Confirm>
       )}

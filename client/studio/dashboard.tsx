@@ -1,6 +1,7 @@
 import { ChartColumn } from 'lucide-react';
 import type { RoleDashboard, RoleRun } from '../../shared/api-studio.ts';
 import { linkTo } from '../app/route.ts';
+import { inWorkspace } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
 import { formatCost, formatCount, Spend } from '../team/spend.tsx';
 import { formatSpan } from '../team/time.tsx';
@@ -16,8 +17,8 @@ const OUTCOMES = {
   stopped: <Tag>Stopped</Tag>,
 };
 
-export function Dashboard({ role }: { role: string }) {
-  const { body, error } = useApi<RoleDashboard>(`roles/${encodeURIComponent(role)}/dashboard`);
+export function Dashboard({ role, workspace }: { role: string; workspace: string }) {
+  const { body, error } = useApi<RoleDashboard>(inWorkspace(`roles/${encodeURIComponent(role)}/dashboard`, workspace));
   if (!body) return <Blank error={error} />;
   const { runs, failures, ms, usage, tools, recent } = body;
   if (runs === 0)

@@ -34,7 +34,8 @@ export function Editor({ shelf: { kind, workspace, route, reload }, file, saved,
   const [discarding, setDiscarding] = useState(false);
   const { busy, error, run } = useAction();
   const version = draft?.version ?? saved?.version;
-  const outdated = saved && version !== saved.version;
+  // While it is being saved, the change that is seen in the file is this draft's own.
+  const outdated = saved && !busy && version !== saved.version;
   const savable = draft && !busy && !outdated && checked?.ok !== false;
 
   const edit = (next: string) =>

@@ -11,8 +11,8 @@ import { PLACES } from './kinds.ts';
 import type { Shelf } from './shelf.ts';
 
 const ERASED_TOO = {
-  role: 'So are its knowledge documents, unless another role takes its place.',
-  skill: 'So are the other files in its folder.',
+  role: 'So are its knowledge documents, unless it is a copy whose original then takes over.',
+  skill: 'So are the other files in its folder, and its guards unless another skill has its name.',
   workflow: 'So are the other files in its folder.',
 };
 

@@ -1,7 +1,7 @@
-import { ChevronLeft, Layers, TriangleAlert } from 'lucide-react';
+import { ChevronLeft, Layers, ShieldQuestionMark, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
-import type { ShelfFile } from '../../shared/api-studio.ts';
-import { useApi } from '../session/use-api.ts';
+import type { ShelfFile, ShelfKind } from '../../shared/api-studio.ts';
+import { TrustOffer } from '../start/trust-offer.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';
 import { Tabs } from '../ui/tabs.tsx';
@@ -11,11 +11,18 @@ import { Editor } from './editor.tsx';
 import { FileMenu } from './file-menu.tsx';
 import { Knowledge } from './knowledge.tsx';
 import { RoleFindings } from './role-findings.tsx';
-import { type Entry, reread, type Shelf, useOnReturn } from './shelf.ts';
+import type { Entry, Shelf } from './shelf.ts';
 import { SkillSwitch } from './skill-settings.tsx';
 import { TryRole } from './try-role.tsx';
+import { useWatched } from './use-watched.ts';
 
 const ROLE_VIEWS = { Dashboard, Findings: RoleFindings, Knowledge };
+
+function needOfTrust(kind: ShelfKind, { state, untrusted }: Entry, tab: string): string | undefined {
+  if (state === 'held') return `This ${kind} would replace another, so it is held back until you trust this workspace.`;
+  if (untrusted && tab === 'Knowledge') return 'This role cannot search its documents until you trust this workspace.';
+  return undefined;
+}
 
 interface Props {
   shelf: Shelf;
@@ -27,13 +34,12 @@ interface Props {
 export function FilePage({ shelf, entry, onOpen }: Props) {
   const { file, name, state, by } = entry;
   const path = state === 'new' ? undefined : shelf.route('/file', { file });
-  const saved = useApi<ShelfFile>(path);
-  const reload = () => reread(path, saved.replace);
+  const saved = useWatched<ShelfFile>(path);
   const hasDraft = file in drafts.use('byFile');
   const [tab, setTab] = useState<'File' | keyof typeof ROLE_VIEWS>('File');
   const isRole = shelf.kind === 'role' && state === 'active';
   const RoleView = isRole && tab !== 'File' && ROLE_VIEWS[tab];
-  useOnReturn(reload);
+  const need = needOfTrust(shelf.kind, entry, tab);
 
   function onSaved(next: ShelfFile): void {
     if (next.file === file) saved.replace(next);
@@ -69,16 +75,25 @@ export function FilePage({ shelf, entry, onOpen }: Props) {
           </div>
         )}
       </header>
+      {need && (
+        <div className="shrink-0 border-b p-3 empty:hidden lg:px-5">
+          <TrustOffer workspace={shelf.workspace} need={need} onTrusted={shelf.reload} />
+        </div>
+      )}
       {RoleView ? (
         <div className="min-h-0 flex-1 overflow-y-auto">
           <div className="column space-y-7 py-6">
-            <RoleView role={name} />
+            <RoleView role={name} workspace={shelf.workspace} />
           </div>
         </div>
       ) : saved.body || state === 'new' || (saved.error && hasDraft) ? (
-        <Editor shelf={shelf} file={file} saved={saved.body} onSaved={onSaved} onFailed={reload} />
+        <Editor shelf={shelf} file={file} saved={saved.body} onSaved={onSaved} onFailed={saved.reload} />
       ) : !saved.error ? (
         <Loading />
+      ) : state === 'held' ? (
+        <Empty icon={ShieldQuestionMark} title="This file is held back">
+          <p>It opens here once the workspace is trusted. Until then, read it where it lies.</p>
+        </Empty>
       ) : by ? (
         <Empty icon={Layers} title="This file is shadowed">
           <p>Another {shelf.kind} has the same name and a higher rank.</p>

@@ -2,7 +2,7 @@ import { FileText, Trash2, Upload } from 'lucide-react';
 import { useState } from 'react';
 import type { KnowledgeDocument } from '../../shared/api-studio.ts';
 import { messageOf } from '../../shared/text.ts';
-import { readApi } from '../session/api.ts';
+import { inWorkspace, readApi } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { chooseFiles } from '../ui/choose-files.ts';
@@ -14,13 +14,13 @@ import { Group } from '../ui/group.tsx';
 import { Spinner } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
 
-export function Knowledge({ role }: { role: string }) {
-  const route = `roles/${encodeURIComponent(role)}/knowledge`;
+export function Knowledge({ role, workspace }: { role: string; workspace: string }) {
+  const route = inWorkspace(`roles/${encodeURIComponent(role)}/knowledge`, workspace);
   const { body, error, replace } = useApi<KnowledgeDocument[]>(route);
   const uploading = useAction();
   const [removing, setRemoving] = useState<string>();
   const change = async (method: string, name: string, file?: File) =>
-    replace(await readApi(`${route}?${new URLSearchParams({ name })}`, method, file));
+    replace(await readApi(`${route}&${new URLSearchParams({ name })}`, method, file));
 
   /** One bad file does not hold up the others. */
   async function upload(files: File[]): Promise<void> {

@@ -1,12 +1,13 @@
 import { Lightbulb } from 'lucide-react';
 import type { Finding } from '../../shared/api-studio.ts';
 import { ExportFindings, FindingView, newestFirst } from '../results/findings.tsx';
+import { inWorkspace } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
 import { Blank, Empty } from '../ui/empty.tsx';
 import { Group } from '../ui/group.tsx';
 
-export function RoleFindings({ role }: { role: string }) {
-  const route = `roles/${encodeURIComponent(role)}/findings`;
+export function RoleFindings({ role, workspace }: { role: string; workspace: string }) {
+  const route = inWorkspace(`roles/${encodeURIComponent(role)}/findings`, workspace);
   const { body, error } = useApi<Finding[]>(route);
   if (!body) return <Blank error={error} />;
   if (body.length === 0)

@@ -30,7 +30,7 @@ export function ShelfList({ shelf: { kind, entries, error }, current, onOpen, ch
     <>
       <div className="flex h-12 shrink-0 items-center gap-1.5 px-2">
         <div className="relative min-w-0 flex-1">
-          <Search className="pointer-events-none absolute top-2 left-2 text-muted" />
+          <Search className="pointer-events-none absolute top-1/2 left-2 -translate-y-1/2 text-muted" />
           <input
             type="search"
             aria-label={`Search ${kind}s`}
@@ -78,6 +78,7 @@ export function ShelfList({ shelf: { kind, entries, error }, current, onOpen, ch
 function Standing({ entry }: { entry: Entry }) {
   if (entry.state === 'refused') return <span className="text-xs font-medium text-bad">Refused</span>;
   if (entry.state === 'shadowed') return <span className="text-xs font-medium text-warn">Shadowed</span>;
+  if (entry.state === 'held') return <span className="text-xs font-medium text-warn">Needs trust</span>;
   if (entry.state === 'disabled') return <span className="text-xs font-medium text-warn">Disabled</span>;
   return <span className="text-xs text-muted">{sourceOf(entry)}</span>;
 }

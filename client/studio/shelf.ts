@@ -1,20 +1,25 @@
-import { useEffect, useEffectEvent, useMemo } from 'react';
+import { useMemo } from 'react';
 import type { RoleList } from '../../shared/api.ts';
 import type { SkillList } from '../../shared/api-skills.ts';
 import type { ShelfFile, ShelfKind, ShelfList } from '../../shared/api-studio.ts';
-import { inWorkspace, readApi } from '../session/api.ts';
-import { useApi } from '../session/use-api.ts';
+import type { WorkflowList } from '../../shared/api-workflows.ts';
+import { inWorkspace } from '../session/api.ts';
 import { drafts } from './drafts.ts';
+import { useWatched } from './use-watched.ts';
 
 export interface Entry extends Pick<ShelfFile, 'file' | 'place'> {
   name: string;
   /** Its description, or why it is not in effect. */
   about: string;
-  /** A `new` one is a draft that has no file. */
-  state: 'active' | 'disabled' | 'shadowed' | 'refused' | 'new';
+  /** A `held` one waits for trust. A `new` one is a draft that has no file. */
+  state: 'active' | 'disabled' | 'shadowed' | 'refused' | 'held' | 'new';
   /** The file that is in effect instead. */
   by?: string;
+  /** A role that works, but with less, until its workspace is trusted. */
+  untrusted?: boolean;
 }
+
+type Details = RoleList | SkillList | WorkflowList;
 
 export type Shelf = ReturnType<typeof useShelf>;
 
@@ -25,11 +30,10 @@ const nameInText = (text: string): string => text.match(/^name: *(\S.*)$/im)?.[1
 /** Every file of one kind that a workspace sees, and the drafts of files that do not exist. */
 export function useShelf(kind: ShelfKind, workspace: string) {
   const route = (path = '', query = {}) => `studio/${kind}${path}?${new URLSearchParams({ workspace, ...query })}`;
-  const list = useApi<ShelfList>(route());
-  const detailsRoute = kind === 'workflow' ? undefined : inWorkspace(`${kind}s`, workspace);
-  const details = useApi<RoleList | SkillList>(detailsRoute);
+  const list = useWatched<ShelfList>(route());
+  const details = useWatched<Details>(inWorkspace(`${kind}s`, workspace));
   const files = useMemo(() => list.body && entriesOf(list.body, details.body), [list.body, details.body]);
-  const isListed = files && (kind === 'workflow' || details.body || details.error);
+  const isListed = files && (details.body || details.error);
   const unfiled = Object.entries(drafts.use('byFile'))
     .filter(([, draft]) => draft.kind === kind && draft.workspace === workspace)
     .filter(([file]) => !files?.some((entry) => entry.file === file))
@@ -40,45 +44,39 @@ export function useShelf(kind: ShelfKind, workspace: string) {
     route,
     entries: isListed ? [...unfiled, ...files] : undefined,
     error: list.error,
-    reload: () => Promise.all([reread(route(), list.replace), reread(detailsRoute, details.replace)]),
+    reload: () => Promise.all([list.reload(), details.reload()]),
   };
 }
 
-function entriesOf({ items, refused }: ShelfList, details?: RoleList | SkillList): Entry[] {
+function entriesOf({ items, refused }: ShelfList, details?: Details): Entry[] {
   const skills = details && 'skills' in details ? details.skills : [];
   const disabled = new Set(skills.filter(({ enabled }) => !enabled).map(({ name }) => name));
-  const untrusted = details && 'needsTrust' in details ? details.needsTrust : [];
+  const roles = details && 'roles' in details ? details.roles : [];
+  const untrusted = new Set(roles.filter((role) => role.untrusted).map(({ file }) => file));
+  const held = details && 'needsTrust' in details ? details.needsTrust : [];
+  const shadowed = details && 'shadowed' in details ? details.shadowed : [];
   const entries: Entry[] = [
     ...refused.map(
       ({ reason, ...at }): Entry => ({ ...at, name: nameOfFile(at.file), about: reason, state: 'refused' }),
     ),
     ...items
       .map(({ description, ...item }): Entry => {
-        return { ...item, about: description, state: disabled.has(item.name) ? 'disabled' : 'active' };
+        const state = disabled.has(item.name) ? 'disabled' : 'active';
+        return { ...item, about: description, state, untrusted: untrusted.has(item.file) };
       })
       .sort((a, b) => Number(!a.place) - Number(!b.place) || a.name.localeCompare(b.name)),
-    ...untrusted.map(({ id, file }): Entry => {
-      return { file, name: id, about: 'Waits until you trust this workspace', state: 'disabled' };
+    ...held.map(({ file, ...one }): Entry => {
+      return {
+        file,
+        name: 'id' in one ? one.id : one.name,
+        about: 'Waits until you trust this workspace',
+        state: 'held',
+      };
     }),
-    ...(details?.shadowed ?? []).map(({ file, by, ...one }): Entry => {
+    ...shadowed.map(({ file, by, ...one }): Entry => {
       return { file, by, name: 'id' in one ? one.id : one.name, about: `Shadowed by ${by}`, state: 'shadowed' };
     }),
   ];
   // The two lists are read a moment apart, so a file that has just changed can be in both.
   return [...new Map(entries.map((entry) => [entry.file, entry])).values()];
-}
-
-/** After a failure the last answer stays, so that a lost connection does not take the editor away. */
-export async function reread<Body>(path: string | undefined, take: (body: Body) => void): Promise<void> {
-  if (path) await readApi<Body>(path).then(take, () => {});
-}
-
-/** Runs when the user comes back to this window, perhaps from another program that wrote the files. */
-export function useOnReturn(action: () => unknown): void {
-  const act = useEffectEvent(action);
-  useEffect(() => {
-    const onFocus = () => act();
-    addEventListener('focus', onFocus);
-    return () => removeEventListener('focus', onFocus);
-  }, []);
 }

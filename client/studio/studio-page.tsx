@@ -12,7 +12,7 @@ import { Tabs } from '../ui/tabs.tsx';
 import { keepDraft } from './drafts.ts';
 import { FilePage } from './file-page.tsx';
 import { KINDS } from './kinds.ts';
-import { useOnReturn, useShelf } from './shelf.ts';
+import { useShelf } from './shelf.ts';
 import { ShelfList } from './shelf-list.tsx';
 import { SkillSettings } from './skill-settings.tsx';
 
@@ -60,8 +60,6 @@ function ShelfView({ kind, workspace }: { kind: ShelfKind; workspace: string }) 
   const [tuning, setTuning] = useState(false);
   const entry = shelf.entries?.find((one) => one.file === file);
   const { icon, title, about, template } = KINDS[kind];
-
-  useOnReturn(shelf.reload);
 
   function create(): void {
     const name = `new-${Date.now()}`;

@@ -1,14 +1,18 @@
 // The header fields that become gates: `output` and `guardrails`.
 import { z } from 'zod';
+import { validate } from '../../shared/field-faults.ts';
 import { Guardrail } from '../../shared/records.ts';
 import { compilePattern } from '../gates/pattern.ts';
+
+const NO_PATTERN =
+  'is not a regular expression. Check its brackets, and put \\ before a character that is meant literally';
 
 const compiles = (compile: (pattern: string) => RegExp) =>
   z.string().check(({ value, issues }) => {
     try {
       compile(value);
-    } catch (error) {
-      issues.push({ code: 'custom', input: value, message: (error as Error).message });
+    } catch {
+      issues.push({ code: 'custom', input: value, message: NO_PATTERN });
     }
   });
 
@@ -27,7 +31,7 @@ const guardrail = z
       action: word.pipe(Guardrail.shape.action).default('block'),
     }),
   )
-  .refine(({ pattern, role }) => !pattern !== !role, 'give either a pattern or a role');
+  .refine(({ pattern, role }) => !pattern !== !role, 'needs either a pattern or a role');
 
 export const guardrails = z.array(guardrail).max(20).describe('a list of {on, pattern or role, rule, action}');
 
@@ -56,9 +60,9 @@ const ROOT_KEYWORDS = ['type', 'properties', 'enum', 'const', '$ref', 'anyOf', '
 
 export const outputSchema = z
   .record(z.string(), z.json())
-  .refine((schema) => ROOT_KEYWORDS.some((keyword) => keyword in schema), 'it has no type')
+  .refine((schema) => ROOT_KEYWORDS.some((keyword) => keyword in schema), 'needs a "type"')
   .superRefine((schema, context) => {
-    for (const { path, message } of keywords.safeParse(schema).error?.issues ?? [])
-      context.addIssue({ code: 'custom', path, message });
+    for (const { path, problem } of validate(keywords, schema).faults ?? [])
+      context.addIssue({ code: 'custom', path, message: problem });
   })
   .describe('a JSON Schema');

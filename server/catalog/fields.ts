@@ -1,5 +1,6 @@
 // The header fields that Muster reads, in every dialect's spelling, and the values that each may hold.
 import { z } from 'zod';
+import { describeFaults, validate } from '../../shared/field-faults.ts';
 import { Thinking } from '../../shared/records.ts';
 import { guardrails, outputSchema } from './checks.ts';
 import { extraFields, flag, SAMPLING } from './sampling.ts';
@@ -122,13 +123,15 @@ export function readFields(values: object, typed: (key: string) => unknown): Fie
     const setting = field === 'timeoutMins' ? 'timeout' : field;
     if (keys.has(setting)) throw new Error(`keys must be unique, and ${keys.get(setting)} means the same as ${key}`);
     keys.set(setting, key);
-    const result = FIELDS[field].safeParse(field === 'extraBody' || field === 'output' ? typed(key) : value);
-    if (result.success) fields[field] = result.data;
+    const { data, faults } = validate(FIELDS[field], field === 'extraBody' || field === 'output' ? typed(key) : value);
+    if (!faults) fields[field] = data;
     else if (value !== null && value !== '') {
       const wanted = `${key} must be ${FIELDS[field].description}`;
-      const [fault] = field === 'output' || field === 'guardrails' ? result.error.issues : [];
-      if (fault) throw new Error(`${wanted}: ${[key, ...fault.path].join('.')}: ${fault.message}`);
-      throw new Error(`${wanted}, not ${JSON.stringify(value).slice(0, 120)}`);
+      const isNested = (field === 'output' || field === 'guardrails') && typeof value === 'object';
+      if (!isNested) throw new Error(`${wanted}, not ${JSON.stringify(value).slice(0, 120)}`);
+      throw new Error(
+        `${wanted}: ${describeFaults(faults.map(({ path, problem }) => ({ path: [key, ...path], problem })))}`,
+      );
     }
   }
   return fields;

@@ -1,5 +1,6 @@
 // Looking at files without trusting them to be small, regular or even there.
 import { readFileSync, type Stats, statSync } from 'node:fs';
+import { explain } from '../system-errors.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;
 
@@ -14,8 +15,7 @@ const CAUSES: Record<string, string> = {
 };
 
 export function causeOf(error: unknown): string {
-  const { code = '', message } = error as NodeJS.ErrnoException;
-  return CAUSES[code] ?? message;
+  return CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? explain(error);
 }
 
 /** Equal stamps mean that a path has not changed. */

@@ -1,6 +1,6 @@
 // Splits a Markdown file into its YAML header and its body. What cannot be read throws; it is never an empty header.
 import matter from 'gray-matter';
-import { parse, YAMLParseError } from 'yaml';
+import { type ErrorCode, parse, YAMLParseError } from 'yaml';
 import { fieldOf, limitsTools } from './fields.ts';
 
 // One of gray-matter's patterns costs the header's lines times its length.
@@ -15,6 +15,21 @@ export interface Header {
   repaired: boolean;
 }
 
+const QUOTE_IT = 'put a value that holds ": " or starts with punctuation in quotes';
+const ADVICE: Partial<Record<ErrorCode, string>> = {
+  DUPLICATE_KEY: 'keys must be unique, so remove one of the two',
+  TAB_AS_INDENT: 'indent with spaces, not tabs',
+  BAD_INDENT: 'close each bracket, and line up the items of a list or map',
+  MISSING_CHAR: 'close each quotation mark and bracket, and write each field as "key: value"',
+  BAD_DQ_ESCAPE: 'write \\\\ for a backslash between double quotes, or use single quotes',
+};
+
+/** The parser's own messages are in the terms of YAML's specification. It throws an error without a code for an alias. */
+const adviceOn = (error: unknown): string =>
+  error instanceof YAMLParseError
+    ? (ADVICE[error.code] ?? `check the indentation, and ${QUOTE_IT}`)
+    : 'aliases are not read, so put a value that starts with * in quotes';
+
 /** Values stay text, so `name: 007` keeps its zeros. Aliases are refused because they can expand without bound. */
 function parseYaml(yaml: string): object {
   let header: unknown;
@@ -28,7 +43,7 @@ function parseYaml(yaml: string): object {
     });
   } catch (error) {
     const where = error instanceof YAMLParseError ? ` at line ${yaml.slice(0, error.pos[0]).split('\n').length}` : '';
-    throw new Error(`the header is not valid YAML${where}: ${(error as Error).message}`);
+    throw new Error(`the header is not valid YAML${where}: ${adviceOn(error)}`);
   }
   if (typeof header === 'object' && header && !Array.isArray(header)) return header;
   throw new Error('the header must be lines of the form "key: value"');

@@ -41,16 +41,18 @@ export function inheritorFrom(layers: Ranked<LoadedRole>[]): (loaded: LoadedRole
   return (loaded) => inherit(loaded, []);
 }
 
-export function inheritAll(all: Ranked<LoadedRole>[]): { layers: Ranked<LoadedRole>[]; orphans: Refusal[] } {
+/** `orphans` has, for each layer, the roles that could not be completed. */
+export function inheritAll(all: Ranked<LoadedRole>[]): { layers: Ranked<LoadedRole>[]; orphans: Refusal[][] } {
   const inherit = inheritorFrom(all);
-  const orphans: Refusal[] = [];
-  function complete(loaded: LoadedRole): LoadedRole[] {
+  const orphans: Refusal[][] = all.map(() => []);
+  function complete(loaded: LoadedRole, rank: number): LoadedRole[] {
     try {
       return [inherit(loaded)];
     } catch (error) {
-      orphans.push({ file: loaded.file, reason: causeOf(error) });
+      orphans[rank]?.push({ file: loaded.file, reason: causeOf(error) });
       return [];
     }
   }
-  return { layers: all.map(({ origin, items }) => ({ origin, items: items.flatMap(complete) })), orphans };
+  const layers = all.map(({ origin, items }, rank) => ({ origin, items: items.flatMap((one) => complete(one, rank)) }));
+  return { layers, orphans };
 }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { ShelfFolders } from '../feature.ts';
 import { createLayer, type Format, type Layer, sameItems } from './layer.ts';
+import { type Replaced, sortRefusals } from './replaced.ts';
 import type { Refusal } from './walk.ts';
 
 const MAX_WORKSPACES = 256;
@@ -19,7 +20,7 @@ interface Sources<Item, Merged> {
   inHome?: readonly string[];
   format: Format<Item>;
   /** Gets the strongest layer first. It is called again only when a file has changed. */
-  merge(layers: Ranked<Item>[], refused: Refusal[]): Merged;
+  merge(layers: Ranked<Item>[], refused: Refusal[], replaced: Replaced[]): Merged;
 }
 
 interface View<Item, Merged> {
@@ -71,10 +72,9 @@ export function createLibrary<Item extends { file: string }, Merged>({
         origin,
         items: (outcomes[rank] ?? []).filter((outcome): outcome is Item => !('reason' in outcome)),
       }));
-      const refusals = outcomes.flat().filter((outcome): outcome is Refusal => 'reason' in outcome);
-      // One folder can serve two layers.
-      const refused = [...new Map(refusals.map((refusal) => [refusal.file, refusal])).values()];
-      view.last = { outcomes, merged: merge(layers, refused) };
+      const refusals = outcomes.map((layer) => layer.filter((outcome): outcome is Refusal => 'reason' in outcome));
+      const { refused, replaced } = sortRefusals(layers, refusals);
+      view.last = { outcomes, merged: merge(layers, refused, replaced) };
     }
     // Quick calls share one check until the running callback ends. A thorough one may follow its caller's own write.
     view.checked = true;

@@ -23,7 +23,9 @@ export function roleShelf(catalog: RoleCatalog): Shelf & Feature {
       const { roles, refused } = catalog.list(workspace);
       return { items: roles.map(({ id, description, file }) => ({ name: id, description, file })), refused };
     },
-    equip({ project, setup: { delegates } }) {
+    equip({ project, role, setup: { delegates } }) {
+      // From now on the role has a history, which must be found again after a rename.
+      catalog.identities.keyOf(project, role);
       if (delegates.length === 0) return {};
       const roles = catalog.prominent(project);
       const made = offers.get(roles) ?? new Map<string, Partial<Equipment>>();

@@ -1,18 +1,18 @@
-// A workspace may be a stranger's. Until the user trusts it, it replaces neither the leader nor a reviewer.
+// A workspace may be a stranger's. Until the user trusts it, it replaces neither the leader nor a gate's reviewer.
 import type { RoleList } from '../../shared/api.ts';
 import { LEADER_ROLE } from '../../shared/names.ts';
 import type { Ranked } from './library.ts';
 import { keyOf } from './merge.ts';
 import type { LoadedRole } from './role.ts';
 
+/** The server itself starts these, and obeys their verdicts. Any other reviewer is an ordinary member. */
+const GATE_REVIEWERS = ['approval-reviewer', 'goal-reviewer', 'workflow-reviewer'];
+
 export function withoutTrust(
   all: Ranked<LoadedRole>[],
 ): Pick<RoleList, 'needsTrust'> & { layers: Ranked<LoadedRole>[] } {
   const from = (wanted: Ranked<LoadedRole>['origin']) =>
     all.flatMap(({ origin, items }) => (origin === wanted ? items : []));
-  const reviewers = from('builtIn')
-    .map(keyOf)
-    .filter((id) => id.endsWith('-reviewer'));
   // Replacing the base or the judge of one of the user's roles would change that role too.
   const reliedOn = all
     .flatMap(({ origin, items }) => (origin === 'workspace' ? [] : items))
@@ -22,7 +22,7 @@ export function withoutTrust(
       ...(role.guardrails ?? []).map((guardrail) => guardrail.role),
     ])
     .flatMap((id) => id?.toLowerCase() ?? []);
-  const guarded = new Set([LEADER_ROLE, ...reviewers, ...reliedOn]);
+  const guarded = new Set([LEADER_ROLE, ...GATE_REVIEWERS, ...reliedOn]);
   for (const loaded of from('trusted')) guarded.delete(keyOf(loaded));
   const isHeld = (loaded: LoadedRole): boolean =>
     guarded.has(keyOf(loaded)) || guarded.has(loaded.role.name.toLowerCase());

@@ -26,10 +26,17 @@ async function textOfWord(data: Uint8Array): Promise<string[]> {
   return [(await mammoth.extractRawText({ buffer: Buffer.from(data) })).value];
 }
 
+/** The libraries' own messages speak of the formats' insides. */
+function faultOf(error?: Error): string {
+  if (error?.name === 'PasswordException') return 'it is locked with a password. Upload a copy that has none.';
+  const kind = workerData.isPdf ? 'a PDF' : 'a Word document';
+  return `it is damaged, or is not ${kind}. Save it again from the program that made it.`;
+}
+
 if (parentPort) {
   const extract = workerData.isPdf ? pagesOfPdf : textOfWord;
   void extract(workerData.bytes).then(
     (pages) => parentPort?.postMessage({ pages }),
-    (error) => parentPort?.postMessage({ fault: String(error?.message) }),
+    (error) => parentPort?.postMessage({ fault: faultOf(error) }),
   );
 }

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { extname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { KNOWLEDGE_EXTENSIONS, KNOWLEDGE_LIMITS } from '../../shared/api-studio.ts';
+import { timeoutSignal } from '../../shared/clock.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { clip, messageOf } from '../../shared/text.ts';
 import { decode } from '../workspace/text-files.ts';
@@ -19,10 +20,11 @@ async function inWorker(bytes: Buffer, isPdf: boolean): Promise<string[]> {
     resourceLimits: { maxOldGenerationSizeMb: 768 },
   });
   const stop = new AbortController();
-  const [deadline, ceiling] = [Date.now() + SECONDS * 1000, process.memoryUsage.rss() + MAX_GROWTH];
+  const late = timeoutSignal(SECONDS * 1000);
+  const ceiling = process.memoryUsage.rss() + MAX_GROWTH;
   // A thread's own limit does not count buffers, and a small file can unpack into gigabytes.
   const watch = setInterval(() => {
-    if (Date.now() > deadline) stop.abort(`it takes over ${SECONDS} seconds`);
+    if (late.aborted) stop.abort(`it takes over ${SECONDS} seconds`);
     if (process.memoryUsage.rss() > ceiling) stop.abort('it needs over 1 GB of memory');
   }, 100);
   try {

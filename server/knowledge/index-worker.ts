@@ -59,6 +59,19 @@ const operations = {
     })();
   },
 
+  /** A document that `to` has already stays as it is. It can be repeated after a crash. */
+  copy(from: string, to: string): void {
+    const [source, db] = [open(from), open(to)];
+    const select = source.prepare('SELECT terms, text, name, place FROM passages WHERE name = ?').raw();
+    const addDocument = db.prepare('INSERT OR IGNORE INTO documents VALUES (?, ?, ?, ?)');
+    const addPassage = db.prepare('INSERT INTO passages VALUES (?, ?, ?, ?)');
+    db.transaction(() => {
+      for (const { name, bytes, passages, at } of operations.list(from))
+        if (addDocument.run([name, bytes, passages, at]).changes)
+          for (const passage of select.all([name])) addPassage.run(passage);
+    })();
+  },
+
   remove(path: string, name: string): void {
     const db = open(path);
     db.transaction(() => drop(db, name))();

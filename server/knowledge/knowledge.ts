@@ -1,17 +1,21 @@
 // Documents that only one role can search, and their routes in shared/api-studio.ts.
-import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
 import { DocumentQuery, KNOWLEDGE_LIMITS } from '../../shared/api-studio.ts';
 import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { clip } from '../../shared/text.ts';
+import type { RoleCatalog } from '../catalog/catalog.ts';
+import { knownWorkspaces } from '../catalog/known-workspaces.ts';
 import type { Feature, Host } from '../feature.ts';
-import type { Tool } from '../team/ports.ts';
+import type { Follower } from '../studio/dependants.ts';
+import type { Scope, Tool } from '../team/ports.ts';
 import { neighboursIn } from '../workspace/neighbours.ts';
-import { extractText } from './extract.ts';
+import { addDocument, removeDocument } from './documents.ts';
 import { inIndex } from './index-thread.ts';
+import { keptById, migrate, nameById } from './migrate.ts';
 
 const withinLimit = bodyLimit({
   maxSize: KNOWLEDGE_LIMITS.fileBytes,
@@ -22,31 +26,48 @@ const withinLimit = bodyLimit({
 
 const nameIn = (c: Context): string => parseOrRefuse(DocumentQuery, c.req.query()).name;
 
-export function createKnowledge(
-  host: Host,
-  _catalog?: unknown,
-): Feature & { migrate(): Promise<void>; forget(role: string): Promise<void> } {
+export interface Knowledge extends Feature {
+  /** Brings the documents that an older Muster stored to their roles. */
+  migrate(): Promise<void>;
+  follow: Follower;
+}
+
+export function createKnowledge(host: Host, catalog: RoleCatalog): Knowledge {
+  const { identities } = catalog;
   const folder = join(host.dataFolder, 'knowledge');
-  const pathOf = (role: string): string =>
-    join(folder, `${createHash('sha256').update(role.normalize().toLowerCase()).digest('hex').slice(0, 32)}.db`);
+  const pathOf = (key: string): string => join(folder, `role-${key}.db`);
   const neighbours = neighboursIn(host.dataFolder);
 
   /** One at a time on all servers, which bounds memory and keeps an upload from outliving its role's deletion. */
   const change = (work: () => Promise<void>): Promise<void> => neighbours.alone('knowledge', work);
 
-  async function add(path: string, name: string, bytes: Buffer): Promise<void> {
-    const others = (await inIndex('list', path)).filter((document) => document.name !== name);
-    if (others.length >= KNOWLEDGE_LIMITS.documents)
-      throw new Refusal('too_large', `A role can have ${KNOWLEDGE_LIMITS.documents} documents at most.`);
-    const text = await extractText(name, bytes);
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    await inIndex('add', path, name, bytes.length, text);
+  async function migrateWith(...more: string[]): Promise<void> {
+    if (keptById(folder).length === 0) return;
+    const workspaces = [...more, ...(await knownWorkspaces(host))];
+    await change(() => migrate(folder, workspaces, catalog, pathOf));
   }
 
-  async function remove(path: string, name: string): Promise<void> {
-    const isThere = (await inIndex('list', path)).some((document) => document.name === name);
-    if (!isThere) throw new Refusal('not_found', `This role has no document named ${name}.`);
-    await inIndex('remove', path, name);
+  /** Old documents may still await a role whose workspace was not known when the server started. */
+  const claim = async (workspace: string, id: string): Promise<void> =>
+    existsSync(join(folder, nameById(id))) ? migrateWith(workspace) : undefined;
+
+  function pathOfAgent({ project, role, setup: { source } }: Scope): string | undefined {
+    // An agent keeps the id that it started with, though its role may have been renamed since.
+    const key = identities.keyOf(project, role) ?? identities.keyOfUsed(project, { id: role, source });
+    return key && pathOf(key);
+  }
+
+  /** Hands `work` the database of the role that a request names. */
+  async function answer(c: Context, work?: (path: string) => Promise<void>): Promise<Response> {
+    const [workspace, id] = [host.workspaceAt(c.req.query('workspace')), c.req.param('role') ?? ''];
+    function path(): string {
+      const key = identities.keyOf(workspace, id);
+      if (key) return pathOf(key);
+      throw new Refusal('not_found', `There is no role "${clip(id, 100)}" in ${workspace}.`);
+    }
+    await claim(workspace, id);
+    if (work) await change(() => work(path()));
+    return c.json(await inIndex('list', path()));
   }
 
   const search: Tool<{ query: string }> = {
@@ -55,31 +76,40 @@ export function createKnowledge(
     parameters: z.object({ query: z.string().max(2000) }),
     access: 'read',
     action: () => undefined,
-    async run({ query }, { role }) {
-      const hits = await inIndex('search', pathOf(role), query);
+    async run({ query }, context) {
+      const path = pathOfAgent(context);
+      const hits = path ? await inIndex('search', path, query) : [];
       const passages = hits.map(({ name, place, text }) => `[${name}, ${place}]\n${text}`);
       return passages.join('\n\n') || 'No passage has these words. Try others.';
     },
   };
 
-  const list = async (c: Context) => c.json(await inIndex('list', pathOf(c.req.param('role') ?? '')));
   const routes = new Hono()
-    .get('/roles/:role/knowledge', list)
+    .get('/roles/:role/knowledge', (c) => answer(c))
     .post('/roles/:role/knowledge', withinLimit, async (c) => {
       const [name, bytes] = [nameIn(c), Buffer.from(await c.req.arrayBuffer())];
-      await change(() => add(pathOf(c.req.param('role')), name, bytes));
-      return list(c);
+      return answer(c, (path) => addDocument(path, name, bytes));
     })
-    .delete('/roles/:role/knowledge', async (c) => {
-      await change(() => remove(pathOf(c.req.param('role')), nameIn(c)));
-      return list(c);
-    });
+    .delete('/roles/:role/knowledge', (c) => answer(c, (path) => removeDocument(path, nameIn(c))));
 
   return {
     routes,
-    migrate: async () => {},
-    // A role's database exists only while it has documents.
-    equip: ({ role, setup }) => (!setup.untrusted && existsSync(pathOf(role)) ? { tools: [search] } : {}),
-    forget: (role) => change(async () => (existsSync(pathOf(role)) ? inIndex('erase', pathOf(role)) : undefined)),
+    migrate: migrateWith,
+    async equip(scope) {
+      if (scope.setup.untrusted) return {};
+      await claim(scope.project, scope.role);
+      const path = pathOfAgent(scope);
+      // A role's database exists only while it has documents.
+      return path && existsSync(path) ? { tools: [search] } : {};
+    },
+    async follow(workspace, file) {
+      await migrateWith(workspace);
+      identities.keyOfFile(workspace, file);
+      return async (saved) => {
+        if (saved) return void identities.keyOfFile(workspace, saved.file);
+        const key = identities.retire(workspace, file);
+        if (key) await change(async () => (existsSync(pathOf(key)) ? inIndex('erase', pathOf(key)) : undefined));
+      };
+    },
   };
 }

@@ -4,6 +4,7 @@ import { type Finding, FindingFields } from '../../shared/api-studio.ts';
 import type { Entry } from '../../shared/events.ts';
 import { PAGE_SIZE } from '../../shared/limits.ts';
 import { liveSpans, type Rewind } from '../../shared/rewinds.ts';
+import type { RoleUsed } from '../catalog/identities.ts';
 import type { Host } from '../feature.ts';
 import { Runs } from './runs.ts';
 
@@ -24,11 +25,11 @@ export class Ledger {
   private readonly rewinds: Rewind[] = [];
   /** The arguments of each call of the tool. A rewind can reopen one. */
   private readonly calls = new Map<string, string>();
-  private readonly recorded: Omit<Finding, 'conversation' | 'conversationTitle'>[] = [];
+  private readonly recorded: (Omit<Finding, 'conversation' | 'conversationTitle' | 'role'> & { role: RoleUsed })[] = [];
 
   constructor(public listing: Listing) {}
 
-  async catchUp(store: Host['store']): Promise<void> {
+  async catchUp(store: Pick<Host['store'], 'read'>): Promise<void> {
     for (;;) {
       const page = await store.read(this.listing.id, this.seq, PAGE_SIZE);
       if (page.length === 0) return;
@@ -42,11 +43,12 @@ export class Ledger {
   }
 
   /** Those that no rewind has taken back. */
-  findings(): Finding[] {
+  findings(isWanted: (role: RoleUsed) => boolean = () => true): Finding[] {
     const spans = liveSpans(this.rewinds, this.seq);
     return this.recorded
       .filter(({ seq }) => spans.some(([after, last]) => seq > after && seq <= last))
-      .map((finding) => ({ ...finding, ...this.link }));
+      .filter(({ role }) => isWanted(role))
+      .map((finding) => ({ ...finding, role: finding.role.id, ...this.link }));
   }
 
   private apply(entry: Entry): void {
@@ -59,6 +61,6 @@ export class Ledger {
     if (event.type !== 'tool.finished' || event.tool !== RECORD_FINDING || event.outcome !== 'ok') return;
     const { agent, call } = event;
     const fields = fieldsIn(this.calls.get(call) ?? '');
-    if (fields) this.recorded.push({ ...fields, agent, role: this.runs.roles.get(agent) ?? '', seq, at });
+    if (fields) this.recorded.push({ ...fields, agent, role: this.runs.roleOf(agent), seq, at });
   }
 }

@@ -1,16 +1,19 @@
 // Ledgers as people read them: a role's dashboard and findings, and findings as a document.
 import type { Finding, RoleDashboard } from '../../shared/api-studio.ts';
 import { fenced, inline } from '../../shared/markdown-text.ts';
-import { sameName } from '../../shared/names.ts';
 import { addUsage, noUsage } from '../../shared/usage.ts';
+import type { RoleUsed } from '../catalog/identities.ts';
 import type { Ledger } from './ledger.ts';
 
 const RECENT = 100;
 const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
 
-export function dashboardOf(id: string, ledgers: Ledger[]): RoleDashboard {
-  const runs = ledgers.flatMap(({ runs, link }) =>
-    runs.all.filter(({ role }) => sameName(role, id)).map((run) => ({ ...run, ...link })),
+/** Whether a role that was used in a workspace is the one that is asked about. */
+export type IsRole = (workspace: string, role: RoleUsed) => boolean;
+
+export function dashboardOf(isRole: IsRole, ledgers: Ledger[]): RoleDashboard {
+  const runs = ledgers.flatMap(({ runs, link, listing }) =>
+    runs.all.filter(({ role }) => isRole(listing.workspace, role)).map((run) => ({ ...run, ...link })),
   );
   const tools = new Map<string, RoleDashboard['tools'][number]>();
   for (const [tool, { calls, errors }] of runs.flatMap((run) => [...run.tools])) {
@@ -33,8 +36,8 @@ export function dashboardOf(id: string, ledgers: Ledger[]): RoleDashboard {
   };
 }
 
-export function findingsOf(id: string, ledgers: Ledger[]): Finding[] {
-  const all = ledgers.flatMap((ledger) => ledger.findings()).filter(({ role }) => sameName(role, id));
+export function findingsOf(isRole: IsRole, ledgers: Ledger[]): Finding[] {
+  const all = ledgers.flatMap((ledger) => ledger.findings((role) => isRole(ledger.listing.workspace, role)));
   // A fork repeats the findings of its original.
   const distinct = new Map(all.map((finding) => [`${finding.at} ${finding.seq} ${finding.title}`, finding]));
   return [...distinct.values()].sort((a, b) => a.at - b.at || a.seq - b.seq);

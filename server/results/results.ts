@@ -2,13 +2,17 @@ import { type Context, Hono } from 'hono';
 import type { z } from 'zod';
 import type { Listing } from '../../shared/api.ts';
 import { type Finding, FindingFields, FindingsQuery } from '../../shared/api-studio.ts';
+import { sameName } from '../../shared/names.ts';
 import type { Person } from '../../shared/people.ts';
 import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
-import { maySee } from '../../shared/rights.ts';
+import { maySee, withheldFrom } from '../../shared/rights.ts';
+import { shownTo } from '../../shared/withheld.ts';
+import type { RoleCatalog } from '../catalog/catalog.ts';
 import type { Feature, Host } from '../feature.ts';
 import type { Tool } from '../team/ports.ts';
+import { readingAs } from '../team/replay.ts';
 import { Ledger, RECORD_FINDING } from './ledger.ts';
-import { dashboardOf, findingsAsMarkdown, findingsOf } from './reports.ts';
+import { dashboardOf, findingsAsMarkdown, findingsOf, type IsRole } from './reports.ts';
 
 /** The call in the journal is the record, so running it has nothing left to do. */
 const recordFinding: Tool<z.infer<typeof FindingFields>> = {
@@ -29,14 +33,17 @@ function respond(c: Context, title: string, findings: Finding[]): Response {
 }
 
 /** Findings and deliverables, and each role's record of runs. */
-export function createResults({ store }: Host, _catalog?: unknown): Feature {
-  const ledgers = new Map<string, Ledger>();
+export function createResults({ store, workspaceAt }: Host, { identities }: RoleCatalog): Feature {
+  /** By conversation, then by the events that are withheld from the reader. */
+  const ledgers = new Map<string, Map<string, Ledger>>();
 
-  async function ledgerOf(listing: Listing): Promise<Ledger> {
-    const ledger = ledgers.get(listing.id) ?? new Ledger(listing);
-    ledgers.set(listing.id, ledger);
+  async function ledgerOf(listing: Listing, person: Person): Promise<Ledger> {
+    const views = ledgers.get(listing.id) ?? new Map<string, Ledger>();
+    const withheld = withheldFrom(person, listing).join();
+    const ledger = views.get(withheld) ?? new Ledger(listing);
+    ledgers.set(listing.id, views.set(withheld, ledger));
     ledger.listing = listing;
-    await ledger.catchUp(store);
+    await ledger.catchUp(readingAs(shownTo(person, listing), store));
     return ledger;
   }
 
@@ -47,22 +54,34 @@ export function createResults({ store }: Host, _catalog?: unknown): Feature {
     // Another server may have deleted some.
     const ids = new Set(listings.map(({ id }) => id));
     for (const id of ledgers.keys()) if (!ids.has(id)) ledgers.delete(id);
-    for (const listing of listings) if (!listing.demo && maySee(person, listing)) all.push(await ledgerOf(listing));
+    for (const listing of listings)
+      if (!listing.demo && maySee(person, listing)) all.push(await ledgerOf(listing, person));
     return all;
+  }
+
+  function roleNamedIn(c: Context): IsRole {
+    const [here, id] = [workspaceAt(c.req.query('workspace')), c.req.param('role') ?? ''];
+    const key = identities.keyOf(here, id);
+    // What a role did stays on record when its file is gone.
+    if (!key) return (workspace, role) => workspace === here && sameName(role.id, id);
+    const verdicts = new Map<string, boolean>();
+    return (workspace, role) => {
+      const use = JSON.stringify([workspace, role]);
+      if (!verdicts.has(use)) verdicts.set(use, identities.keyOfUsed(workspace, role) === key);
+      return verdicts.get(use) === true;
+    };
   }
 
   const routes = new Hono()
     .get('/conversations/:id/findings', async (c) => {
       const listing = (await store.list()).find(({ id }) => id === c.req.param('id'));
       if (!listing) throw new Refusal('not_found', 'There is no such conversation.');
-      return respond(c, listing.title, (await ledgerOf(listing)).findings());
+      return respond(c, listing.title, (await ledgerOf(listing, c.get('person'))).findings());
     })
     .get('/roles/:role/findings', async (c) =>
-      respond(c, c.req.param('role'), findingsOf(c.req.param('role'), await ledgersFor(c.get('person')))),
+      respond(c, c.req.param('role'), findingsOf(roleNamedIn(c), await ledgersFor(c.get('person')))),
     )
-    .get('/roles/:role/dashboard', async (c) =>
-      c.json(dashboardOf(c.req.param('role'), await ledgersFor(c.get('person')))),
-    );
+    .get('/roles/:role/dashboard', async (c) => c.json(dashboardOf(roleNamedIn(c), await ledgersFor(c.get('person')))));
 
   const equipment = { tools: [recordFinding] };
   return {

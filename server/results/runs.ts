@@ -4,9 +4,10 @@ import type { Entry, EventOf } from '../../shared/events.ts';
 import { LEADER } from '../../shared/names.ts';
 import { headline } from '../../shared/text.ts';
 import { addUsage, noUsage } from '../../shared/usage.ts';
+import type { RoleUsed } from '../catalog/identities.ts';
 
 export interface Run extends Omit<RoleRun, 'conversation' | 'conversationTitle' | 'toolCalls'> {
-  role: string;
+  role: RoleUsed;
   /** The message whose reply ends it. */
   task?: string;
   tools: Map<string, { calls: number; errors: number }>;
@@ -14,7 +15,7 @@ export interface Run extends Omit<RoleRun, 'conversation' | 'conversationTitle' 
 
 export class Runs {
   all: Run[] = [];
-  readonly roles = new Map<string, string>();
+  private readonly roles = new Map<string, RoleUsed>();
   private readonly latest = new Map<string, Run>();
   private readonly running = new Set<Run>();
   private readonly unread = new Map<string, { isTask: boolean; subject: string }>();
@@ -27,14 +28,19 @@ export class Runs {
     if (entry.event.type !== 'message.queued') this.justFailed = [];
   }
 
+  roleOf(agent: string): RoleUsed {
+    return this.roles.get(agent) ?? { id: '' };
+  }
+
   private follow(entry: Entry): void {
     const { event } = entry;
     switch (event.type) {
       case 'agent.spawned':
-        this.roles.set(event.agent, event.role);
+        this.roles.set(event.agent, { id: event.role, source: event.setup.source });
         break;
       case 'agent.configured':
-        if (event.role) this.handOff(entry, event.agent, event.role);
+        if (event.role) this.handOff(entry, event.agent, { id: event.role, source: event.setup.source });
+        else this.roles.set(event.agent, { ...this.roleOf(event.agent), source: event.setup.source });
         break;
       case 'message.queued':
         this.queue(entry, event);
@@ -85,7 +91,8 @@ export class Runs {
         break;
       case 'conversation.rewound':
         for (const run of this.running) this.end(entry, run, 'stopped', 'The conversation was rewound.');
-        for (const { name, role } of event.team.agents) this.roles.set(name, role);
+        for (const { name, role } of event.team.agents)
+          if (this.roleOf(name).id !== role) this.roles.set(name, { id: role });
         break;
       case 'conversation.copied':
         // The work so far was done, and is counted, in the original.
@@ -100,7 +107,7 @@ export class Runs {
   }
 
   private start({ seq, at }: Entry, agent: string, subject: string): Run {
-    const role = this.roles.get(agent) ?? '';
+    const role = this.roleOf(agent);
     const run: Run = { agent, role, seq, at, subject, outcome: 'running', ms: 0, usage: noUsage(), tools: new Map() };
     this.all.push(run);
     this.running.add(run);
@@ -133,7 +140,7 @@ export class Runs {
     }
   }
 
-  private handOff(entry: Entry, agent: string, role: string): void {
+  private handOff(entry: Entry, agent: string, role: RoleUsed): void {
     const run = this.current(agent);
     this.roles.set(agent, role);
     this.end(entry, run, 'done');
@@ -143,7 +150,7 @@ export class Runs {
   /** A guardrail's judge is no agent, so its run is one event. */
   private guardrailRun({ seq, at }: Entry, { agent, role, usage = noUsage() }: EventOf<'review.finished'>): Run {
     const subject = `A guardrail of ${agent}`;
-    const run: Run = { agent, role, seq, at, subject, outcome: 'done', ms: 0, usage, tools: new Map() };
+    const run: Run = { agent, role: { id: role }, seq, at, subject, outcome: 'done', ms: 0, usage, tools: new Map() };
     this.all.push(run);
     return run;
   }

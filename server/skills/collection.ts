@@ -19,9 +19,9 @@ export interface Collection extends Omit<SkillList, 'skills'> {
 
 const isMisfiled = ({ name, file }: Skill): number => (sameName(basename(dirname(file)), name) ? 0 : 1);
 
-function merge(layers: Ranked<Skill>[], refused: SkillList['refused']): Collection {
+function merge(layers: Ranked<Skill>[], refused: SkillList['refused'], replaced: SkillList['shadowed']): Collection {
   const byName = new Map<string, Shelved>();
-  const shadowed: SkillList['shadowed'] = [];
+  const shadowed = [...replaced];
   for (const { origin, items } of layers) {
     // Among equals the one in a folder of its own name counts, so that a stray copy does not take over.
     for (const skill of items.toSorted((a, b) => isMisfiled(a) - isMisfiled(b))) {

@@ -13,7 +13,10 @@ export function checkGuards(tool: string, scope: Scope, guards: Record<string, s
   for (const [pattern, name] of Object.entries(guards)) {
     if (!pattern || !picomatch.isMatch(tool, pattern, { nocase: true })) continue;
     const skill = offer().find(name);
-    if (!skill) throw new Error(`${tool} needs the skill ${name}, which is missing or disabled. Tell the user.`);
+    if (!skill)
+      throw new Error(
+        `${tool} needs the skill ${name}, which is missing or disabled. Tell the user, who can restore it or remove the guard in the studio, under Skills.`,
+      );
     if (!activeIn(offer(), scope).includes(skill))
       throw new Error(`${tool} needs the skill ${skill.name}. Read it with activate_skill, then try again.`);
   }

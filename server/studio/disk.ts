@@ -5,6 +5,7 @@ import { cp } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { Refusal } from '../../shared/refusal.ts';
 import { causeOf, readText } from '../catalog/files.ts';
+import { explain } from '../system-errors.ts';
 import { writeBytes } from '../workspace/disk.ts';
 import { realPath } from '../workspace/paths.ts';
 
@@ -27,7 +28,7 @@ export async function replaceText(file: string, before: string | undefined, afte
   await writeBytes(realPath(file), Buffer.from(after), () => {
     if (textOf(file) !== before) throw changedMeanwhile(file);
   }).catch((error) => {
-    throw error instanceof Refusal ? error : new Refusal('storage', `${file} was not saved: ${error.message}`);
+    throw error instanceof Refusal ? error : new Refusal('storage', `${file} was not saved. ${explain(error)}`);
   });
 }
 
@@ -38,5 +39,7 @@ export async function copyCompanions(from: string, to: string): Promise<void> {
     const stats = lstatSync(path);
     return path !== source && basename(path) !== '.git' && (stats.isFile() || stats.isDirectory());
   };
-  await cp(dirname(source), realPath(dirname(to)), { recursive: true, force: false, filter });
+  await cp(dirname(source), realPath(dirname(to)), { recursive: true, force: false, filter }).catch((error) => {
+    throw new Refusal('storage', `The files beside ${from} were not copied. ${explain(error)}`);
+  });
 }

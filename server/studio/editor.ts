@@ -6,8 +6,10 @@ import type { Checked, Place, ShelfFile, ShelfList } from '../../shared/api-stud
 import { sameName } from '../../shared/names.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { clip } from '../../shared/text.ts';
+import { nameInPath } from '../catalog/replaced.ts';
 import type { Shelf } from '../feature.ts';
-import { isInside, realPath } from '../workspace/paths.ts';
+import { isInside, realPath, requireWorkspace } from '../workspace/paths.ts';
+import type { Follower } from './dependants.ts';
 import { changedMeanwhile, copyCompanions, replaceText, textOf, versionOf } from './disk.ts';
 import { placesOf } from './places.ts';
 
@@ -28,11 +30,12 @@ const renamed = (text: string, name: string): string =>
     return opening + stringify({ name }, { lineWidth: 0 }) + rest;
   });
 
-export function openEditor(shelf: Shelf, dataFolder: string, workspace: string) {
+export function openEditor(shelf: Shelf, dataFolder: string, workspace: string, follow?: Follower) {
   const places = placesOf(shelf, dataFolder, workspace);
   const items = () => shelf.list(workspace).items;
   const named = (name: string) => items().find((item) => sameName(item.name, name));
   const nameOf = (file: string): string | undefined => items().find((item) => item.file === file)?.name;
+  const isRefused = (file: string): boolean => shelf.list(workspace).refused.some((one) => one.file === file);
   const missing = (file: string) => new Refusal('not_found', `There is no ${shelf.kind} at ${clip(file, 300)}.`);
 
   function check(text: string): Checked {
@@ -46,8 +49,8 @@ export function openEditor(shelf: Shelf, dataFolder: string, workspace: string) 
 
   function source(file: string): string {
     // A refused link could lead to any file at all.
-    const isRefused = () => shelf.list(workspace).refused.some((one) => one.file === file) && realPath(file) === file;
-    const text = places.of(file) || nameOf(file) || isRefused() ? textOf(file) : undefined;
+    const isOpen = places.of(file) || nameOf(file) || (isRefused(file) && realPath(file) === file);
+    const text = isOpen ? textOf(file) : undefined;
     if (text === undefined) throw missing(file);
     return text;
   }
@@ -70,13 +73,22 @@ export function openEditor(shelf: Shelf, dataFolder: string, workspace: string) 
       throw new Refusal('conflict', `There is a ${shelf.kind} named ${name} already, in ${other}.`);
   }
 
+  /** Makes a change to a file that exists, or deletes it, and has what depends on the file follow. */
+  async function change<Saved extends ShelfFile | undefined>(file: string, make: () => Promise<Saved>): Promise<Saved> {
+    const settle = await follow?.(workspace, file);
+    const saved = await make();
+    await settle?.(saved);
+    return saved;
+  }
+
   /** `original` is the file that it is a copy of. */
-  function draftNew(text: string, place: Place, original?: string): Draft {
-    const name = shelf.check(text, workspace).name || (original && nameOf(original)) || '';
-    const file = places.fileFor(place, name);
+  function draftNew(text: string, place: Place, original?: string, fileName?: string): Draft {
+    const name = shelf.check(text, workspace).name || (original && nameOf(original)) || fileName || '';
+    const file = places.fileFor(place, fileName ?? name);
     if (existsSync(file)) throw new Refusal('conflict', `${file} exists already. Edit that, or choose another name.`);
     refuseNamesake(name, file);
     async function save(): Promise<ShelfFile> {
+      if (place === 'workspace') requireWorkspace(workspace);
       if (original && places.ownFolder(original)) await copyCompanions(original, file);
       await replaceText(file, undefined, text);
       return read(file);
@@ -89,10 +101,13 @@ export function openEditor(shelf: Shelf, dataFolder: string, workspace: string) 
     if (!places.of(file)) {
       // Only a workspace's own file can shadow one that another tool keeps there.
       const isLocal = isInside(workspace, file) && /^\/?\./.test(file.slice(workspace.length));
-      return { ...draftNew(text, isLocal ? 'workspace' : 'user', file), before };
+      // The copy of a file that cannot be read stands in for it by having the same file name.
+      const copy = draftNew(text, isLocal ? 'workspace' : 'user', file, isRefused(file) ? nameInPath(file) : undefined);
+      return { ...copy, before, save: () => change(file, copy.save) };
     }
     refuseNamesake(shelf.check(text, workspace).name, file);
-    return { file, before, after: text, save: () => replaceText(file, before, text).then(() => read(file)) };
+    const write = (): Promise<ShelfFile> => replaceText(file, before, text).then(() => read(file));
+    return { file, before, after: text, save: () => change(file, write) };
   }
 
   return {
@@ -115,16 +130,13 @@ export function openEditor(shelf: Shelf, dataFolder: string, workspace: string) 
       const current = named(shelf.check(text, workspace).name);
       return current ? draftChange(current.file, text) : draftNew(text, 'user');
     },
-    /** Returns its name if nothing has that any more. */
-    async remove(file: string): Promise<string | undefined> {
-      const name = nameOf(file);
-      if (!places.of(file) && name)
+    async remove(file: string): Promise<void> {
+      if (!places.of(file) && nameOf(file))
         throw new Refusal('forbidden', `${file} is not in your folder or the workspace's .muster, so it stays.`);
       if (!places.of(file) || !existsSync(file)) throw missing(file);
       const folder = places.ownFolder(realPath(file));
       const isAlone = folder && !items().some((item) => item.file !== file && isInside(folder, item.file));
-      await rm(isAlone ? folder : realPath(file), { recursive: true });
-      return name && !named(name) ? name : undefined;
+      await change(file, () => rm(isAlone ? folder : realPath(file), { recursive: true }).then(() => undefined));
     },
   };
 }

@@ -4,33 +4,30 @@ import type { z } from 'zod';
 import { CheckFile, CreateFile, DuplicateFile, SaveFile, ShelfFileQuery } from '../../shared/api-studio.ts';
 import { LEADER } from '../../shared/names.ts';
 import { parseJson, parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import type { SettingsFile } from '../data/settings.ts';
 import type { Feature, Host, Shelf } from '../feature.ts';
 import type { ServerEditor } from '../mcp/editor.ts';
+import { type Follower, skillSettings } from './dependants.ts';
 import { type Editor, openEditor } from './editor.ts';
 import { proposeTool } from './propose.ts';
 
 const bodyOf = async <Schema extends z.ZodType>(c: Context, schema: Schema): Promise<z.infer<Schema>> =>
   parseOrRefuse(schema, parseJson(await c.req.text()));
 
-/** `onRoleDeleted` removes what is kept for a role besides its file. */
 export function createStudio(
   host: Host,
   shelves: readonly Shelf[],
   {
     mcp,
     knowledge,
-    onRoleDeleted = knowledge?.forget,
-  }: {
-    mcp: { editor: ServerEditor };
-    knowledge?: { forget(id: string): Promise<void> };
-    settings?: unknown;
-    onRoleDeleted?(id: string): Promise<void>;
-  },
+    settings,
+  }: { mcp: { editor: ServerEditor }; knowledge: { follow: Follower }; settings: SettingsFile },
 ): Feature {
   function editorOf(kind: string | undefined, workspace: string): Editor {
     const shelf = shelves.find((one) => one.kind === kind);
     if (!shelf) throw new Refusal('not_found', `The studio edits only: ${shelves.map((one) => one.kind).join(', ')}.`);
-    return openEditor(shelf, host.dataFolder, workspace);
+    const followers = { role: knowledge.follow, skill: skillSettings(host, shelf, settings), workflow: undefined };
+    return openEditor(shelf, host.dataFolder, workspace, followers[shelf.kind]);
   }
   const editor = (c: Context): Editor => editorOf(c.req.param('kind'), host.workspaceAt(c.req.query('workspace')));
   const fileOf = (c: Context): string => parseOrRefuse(ShelfFileQuery, c.req.query()).file;
@@ -52,8 +49,7 @@ export function createStudio(
       return c.json(await editor(c).duplicate(file, name, place));
     })
     .delete('/studio/:kind/file', async (c) => {
-      const gone = await editor(c).remove(fileOf(c));
-      if (gone && c.req.param('kind') === 'role') await onRoleDeleted?.(gone);
+      await editor(c).remove(fileOf(c));
       return c.json(editor(c).list());
     });
 

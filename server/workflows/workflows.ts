@@ -9,7 +9,9 @@ import type { Workflow } from '../../shared/workflow.ts';
 import { fold } from '../catalog/fields.ts';
 import { createLibrary, type Ranked } from '../catalog/library.ts';
 import type { Feature, Shelf, ShelfFolders } from '../feature.ts';
+import type { Catalog } from '../team/ports.ts';
 import { parseWorkflow } from './parse.ts';
+import { roleNotices } from './roles.ts';
 
 const MAX_NAMES = 20;
 const MAX_FAULTS = 10;
@@ -57,7 +59,7 @@ function merge(layers: Ranked<Loaded>[], unreadable: WorkflowList['refused']) {
 export function createWorkflows(
   folders: ShelfFolders,
   trusts: (workspace: string) => boolean,
-  _catalog?: unknown,
+  catalog: Catalog,
 ): Workflows {
   const libraryOf = createLibrary({
     folders,
@@ -73,9 +75,10 @@ export function createWorkflows(
     kind: 'workflow',
     pathFor: (name) => `workflows/${name}/WORKFLOW.md`,
 
-    check(text) {
+    check(text, workspace) {
       const parsed = parseWorkflow(text);
-      return { name: orRefuse(parsed).name, notices: parsed.notices };
+      const workflow = orRefuse(parsed);
+      return { name: workflow.name, notices: [...roleNotices(workflow, catalog.roles(workspace)), ...parsed.notices] };
     },
 
     list(workspace) {
@@ -98,7 +101,7 @@ export function createWorkflows(
       if (found && shadowing.has(found))
         throw new Refusal(
           'forbidden',
-          `${found.file} would replace another workflow of that name. Trust the workspace in the settings, or remove the file.`,
+          `${found.file} would replace another workflow of that name. Trust the workspace from that workflow's page in the studio, or remove the file.`,
         );
       if (found) return { ...found.workflow, body: `${found.workflow.body}\n\n${UNTRUSTED}`.trim() };
       const lack = name ? `There is no workflow "${clip(name, 100)}"` : 'Name a workflow';
@@ -110,9 +113,13 @@ export function createWorkflows(
 
     routes: new Hono()
       .get('/workflows', (c) => {
-        const { loaded, refused } = libraryOf(parseOrRefuse(WorkflowsQuery, c.req.query()).workspace, true);
+        const { workspace } = parseOrRefuse(WorkflowsQuery, c.req.query());
+        const { loaded, refused, ofWorkspace, shadowing } = libraryOf(workspace, true);
         const workflows = loaded.map(({ file, workflow }) => ({ ...workflow, file }));
-        return c.json({ workflows, refused } satisfies WorkflowList);
+        const needsTrust = [...shadowing]
+          .filter((one) => ofWorkspace.has(one) && !trusts(workspace))
+          .map(({ file, workflow }) => ({ name: workflow.name, file }));
+        return c.json({ workflows, refused, needsTrust } satisfies WorkflowList);
       })
       .post('/workflows/parse', async (c) =>
         c.json(parseWorkflow(parseOrRefuse(WorkflowText, parseJson(await c.req.text())).text)),

@@ -88,7 +88,7 @@ test('a draft outlives a change to its file, and a role takes documents and is t
   await entry('auditor').click();
   await text.fill(`${AUDITOR}Mine.`);
   writeFileSync(file, `${AUDITOR}Theirs.`);
-  await tab.click('Save');
+  await text.press('ControlOrMeta+s');
   await tab.sees('has changed since you began');
   expect(readFileSync(file, 'utf8')).toContain('Theirs.');
   await tab.click('Keep my text');
@@ -124,7 +124,6 @@ test('unsaved text stays while the server is down, and when its file is deleted 
   await tab.page.getByRole('alert').getByText('cannot be reached').waitFor();
   rmSync(join(muster.workspace, '.muster/roles/auditor.md'));
   await muster.start();
-  await tab.click('Save');
   await tab.field('Available in').waitFor();
   await save();
   expect(readFileSync(join(muster.data, 'roles/auditor.md'), 'utf8')).toBe(`${AUDITOR}Mine.`);

@@ -13,7 +13,7 @@ function open(builtIn) {
   const empty = tempFolder();
   const catalog = createCatalog(
     { builtIn, user: empty, trusted: [] },
-    { trusts: () => false, knowsModel: () => false },
+    { trusts: () => false, knowsModel: () => false, knowsSkill: () => true },
   );
   return { list: catalog.list(empty), roles: catalog.roles(empty) };
 }

@@ -137,7 +137,7 @@ describe('refusals', () => {
     ['\x1b[1mtools: Read', 'control character'],
     ['  tools: Read', 'not valid YAML'],
     ['name: a\nname: b', 'at line 4'],
-    ['a: &a [x]\nb: *a', 'Alias'],
+    ['a: &a [x]\nb: *a', 'aliases are not read'],
   ])('%j', (header, reason) => {
     expect(readHeader(header).reason).toContain(reason);
   });

@@ -15,7 +15,7 @@ export function catalogOf(files = {}, known = {}) {
       user: join(root, 'user'),
       trusted: [join(root, 'trusted'), join(root, 'also-trusted')],
     },
-    { trusts: () => false, knowsModel: () => false, ...known },
+    { trusts: () => false, knowsModel: () => false, knowsSkill: () => true, ...known },
   );
   const workspace = join(root, 'workspace');
   return { root, catalog, roles: () => catalog.roles(workspace), list: () => catalog.list(workspace) };
@@ -26,7 +26,8 @@ export function read(content, name = 'sample.md') {
   const { roles, list } = catalogOf({ [`user/${name}`]: content });
   const [listed] = list().roles;
   if (!listed) return { reason: list().refused[0].reason };
-  return { ...roles()[0], model: listed.model, notices: listed.notices.map(({ code }) => code) };
+  // Each call has a folder of its own, and so another source.
+  return { ...roles()[0], source: undefined, model: listed.model, notices: listed.notices.map(({ code }) => code) };
 }
 
 export const readHeader = (header) => read(roleFile(`description: Helps.\n${header}`));

@@ -9,19 +9,19 @@ const origins = (roles) => roles.map(({ id, description, untrusted }) => [id.toL
 
 test("a workspace's leader and reviewer wait for trust, and its other roles are marked until then", () => {
   let trusted = false;
-  const builtIn = ['team-leader', 'code-reviewer', 'generalist'].map((id) => [`built-in/${id}.md`, role(id, 'preset')]);
-  const own = ['Team-Leader', 'CODE-reviewer', 'generalist', 'tea-reviewer'].map((id) => [
+  const builtIn = ['team-leader', 'goal-reviewer', 'generalist'].map((id) => [`built-in/${id}.md`, role(id, 'preset')]);
+  const own = ['Team-Leader', 'GOAL-reviewer', 'generalist', 'tea-reviewer'].map((id) => [
     `workspace/.muster/roles/${id}.md`,
     role(id, 'own'),
   ]);
   const { roles, list } = catalogOf(Object.fromEntries([...builtIn, ...own]), { trusts: () => trusted });
   expect(origins(roles())).toEqual([
-    ['code-reviewer', 'preset', undefined],
     ['generalist', 'own', true],
+    ['goal-reviewer', 'preset', undefined],
     ['tea-reviewer', 'own', true],
     ['team-leader', 'preset', undefined],
   ]);
-  expect(list().needsTrust.map(({ id }) => id)).toEqual(['CODE-reviewer', 'team-leader']);
+  expect(list().needsTrust.map(({ id }) => id)).toEqual(['GOAL-reviewer', 'team-leader']);
   expect(list().roles[3].notices).toEqual([
     { code: 'needs-trust', message: expect.stringContaining('Team-Leader.md') },
   ]);

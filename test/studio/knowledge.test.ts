@@ -82,6 +82,8 @@ test('only a trusted role that has documents gets the tool, and they go with the
   expect((await ask(muster, 'DELETE', path('b.txt', 'guest'))).body).toEqual([]);
   await ask(muster, 'DELETE', at('role', scout.file));
   expect(readdirSync(join(muster.data, 'knowledge'))).toEqual([]);
+  expect((await upload(muster, 'c.txt', 'Anew', 'scout')).status).toBe(404);
+  await ask(muster, 'POST', '/studio/role', { text: roleFile('Scout') });
   expect((await upload(muster, 'c.txt', 'Anew', 'scout')).body).toMatchObject([{ name: 'c.txt', bytes: 4 }]);
 });
 
@@ -89,8 +91,8 @@ test('what cannot be read is refused with the cause', async () => {
   const muster = await startMuster();
   for (const [name, bytes, cause] of [
     ['a.exe', 'x', 'not one of the kinds'],
-    ['a.pdf', 'Not a PDF', 'Invalid PDF'],
-    ['a.docx', 'Not Word', 'zip file'],
+    ['a.pdf', 'Not a PDF', 'is not a PDF'],
+    ['a.docx', 'Not Word', 'is not a Word document'],
     ['scan.pdf', pdfOf(''), 'has no text'],
     ['gbk.txt', Buffer.from([0xcd, 0xcb, 0xbf, 0xee]), 'save it as UTF-8'],
     ['long.txt', 'x'.repeat(KNOWLEDGE_LIMITS.characters + 1), '5 million characters'],
