@@ -1,6 +1,7 @@
 import { ListEnd, Pencil, X } from 'lucide-react';
 import { USER } from '../../shared/names.ts';
 import type { Mail } from '../../shared/records.ts';
+import type { Refusal } from '../../shared/refusal.ts';
 import { whyNotRevise } from '../../shared/rights.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { you } from '../people/you.ts';
@@ -41,9 +42,10 @@ export function useQueue(conversation: string, state: TeamState, draft: Draft, {
     // The draft comes first, so that a reload at any moment finds the words.
     draft.change({ text: mail.text, to: mail.to, attached: mail.attachments, when: 'after' });
     draft.field.current?.focus();
-    await withdraw(mail).catch((error) => {
+    await withdraw(mail).catch((error: Refusal) => {
       draft.change({ when: undefined });
-      throw error;
+      const tooLate = 'That message has just been read. Its words are in the message box, if you want to correct them.';
+      throw error.code === 'not_found' ? new Error(tooLate) : error;
     });
   }
   return {

@@ -24,15 +24,13 @@ export function followToken({ key }: StorageEvent): void {
 /** The workspace that this tab's link named, if any. */
 export const linkedWorkspace = (): string | undefined => sessionStorage.getItem(WORKSPACE) || undefined;
 
-export const keepWorkspace = (workspace: string): void => sessionStorage.setItem(WORKSPACE, workspace);
-
 /** Keeps what the printed link carries and clears it from the address bar. False if this is no such link. */
 export function takeLink(hash = location.hash): boolean {
   const link = new URLSearchParams(hash.slice(1));
   const token = link.get('token');
   if (!token) return false;
   saveToken(token);
-  keepWorkspace(link.get('workspace') ?? '');
+  sessionStorage.setItem(WORKSPACE, link.get('workspace') ?? '');
   history.replaceState(null, '', location.pathname);
   return true;
 }

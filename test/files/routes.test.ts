@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { INPUT_LIMITS } from '../../shared/limits.ts';
@@ -9,7 +9,7 @@ import { needs } from '../support/programs.ts';
 import { image, pngOf } from '../tools/images.ts';
 
 async function start(files) {
-  const muster = await startMuster({ script: { leader: ['Seen.'] }, files });
+  const muster = await startMuster({ script: { leader: () => 'Seen.' }, files });
   const team = await muster.create();
   const route = (name, query) => `/conversations/${team.conversation}/${name}?${new URLSearchParams(query)}`;
   const upload = (name, body) => muster.api(route('attachments', { name }), { method: 'POST', body, duplex: 'half' });
@@ -69,6 +69,23 @@ test('a message names all its attachments, and carries the sound images that fit
   await team.reaches('idle');
   expect(team.all('message.queued')[0].images.map(({ mediaType }) => mediaType)).toEqual(['image/png', 'image/gif']);
   expect(muster.model.requests[0].text).toContain(attachments.join('\n'));
+});
+
+test('a scaled copy stands in for its image until that changes', async () => {
+  const { muster, team, route, attach } = await start();
+  const scale = (name) =>
+    muster.api(route('attachments', { name, scaled: 'true' }), { method: 'POST', body: image('red.jpg') });
+  async function shown(path) {
+    const { message } = await team.send('Look', { attachments: [path], when: 'after' });
+    return (await team.event('message.queued', { message })).images[0].mediaType;
+  }
+  expect((await scale('red.png')).status).toBe(404);
+  const path = await attach('red.png', image('red.png'));
+  expect(await (await scale('red.png')).json()).toEqual({ path });
+  expect(await shown(path)).toBe('image/jpeg');
+  const later = new Date(Date.now() + 60_000);
+  utimesSync(join(muster.workspace, path), later, later);
+  expect(await shown(path)).toBe('image/png');
 });
 
 test('a file is served byte for byte, as a download of a type that cannot run', async () => {

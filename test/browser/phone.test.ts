@@ -1,0 +1,56 @@
+import { expect, test } from 'vitest';
+import { call, hang } from '../support/model.ts';
+import { roleFile } from '../support/muster.ts';
+import { openTeam } from './open-team.ts';
+
+const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
+
+/** The controls on show that are too small for a finger. A link within a sentence is as tall as its line. */
+const smallTargets = ({ page }) =>
+  page.locator('button, select, summary, textarea, a, input').evaluateAll((controls) =>
+    controls
+      .filter((control) => control.checkVisibility() && getComputedStyle(control).display !== 'inline')
+      .filter((control) => {
+        const { width, height } = (
+          control.matches('[type=checkbox], [type=radio]') ? control.labels[0] : control
+        ).getBoundingClientRect();
+        return Math.min(width, height) < 43.9;
+      })
+      .map((control) => control.ariaLabel ?? control.textContent),
+  );
+
+test('on a phone the recipient and Queue can be read, and every control fits a finger', async (context) => {
+  const hire = call('assign', { to: 'accessibility-auditor', task: 'Audit.' });
+  const { tab } = await openTeam(
+    context,
+    {
+      roles: { 'auditor.md': roleFile('Accessibility-Auditor') },
+      script: {
+        leader: [
+          [hire, hire, call('list_files', { pattern: '*' }), call('ask', { to: 'user', question: 'Which pages?' })],
+        ],
+        '*': () => hang('Auditing'),
+      },
+    },
+    PHONE,
+  );
+  await tab.button('Skip').waitFor();
+  await tab.say('Then the docs.', 'Alt+Enter');
+  await tab.button('Edit queued message').waitFor();
+  await tab.field('Recipient').selectOption('Accessibility-Auditor_2');
+  const number = await tab.field('Recipient').locator('..').getByText('_2', { exact: true }).boundingBox();
+  const chip = await tab.field('Recipient').boundingBox();
+  expect(number.x + number.width).toBeLessThan(chip.x + chip.width);
+  expect((await tab.button('Queue').boundingBox()).width).toBeGreaterThan(50);
+  expect(await smallTargets(tab)).toEqual([]);
+
+  for (const [address, words] of [
+    ['', 'What should the team do?'],
+    ['settings/models', 'scripted'],
+    ['studio', 'Generalist'],
+  ]) {
+    await tab.page.evaluate((address) => location.assign(`#/${address}`), address);
+    await tab.page.getByRole('main').getByText(words).first().waitFor();
+    expect(await smallTargets(tab)).toEqual([]);
+  }
+});
