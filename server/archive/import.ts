@@ -32,7 +32,8 @@ async function readEntries(pieces: AsyncIterable<string>, redact: (text: string)
   for await (const { number, text } of linesOf(pieces, () => (begun ? MAX_LINE_LENGTH : MAX_HEADER_LENGTH))) {
     if (entries.length % 1000 === 999) await setImmediate(); // Other conversations go on streaming meanwhile.
     try {
-      if (begun) entries.push(checkPlace(parseOrRefuse(Entry, JSON.parse(redact(checkSize(text)))), entries.length + 1));
+      if (begun)
+        entries.push(checkPlace(parseOrRefuse(Entry, JSON.parse(redact(checkSize(text)))), entries.length + 1));
       else checkHeader(redact(text));
       begun = true;
     } catch (error) {
@@ -48,7 +49,9 @@ function checkHeader(line: string): void {
   if (line.length > MAX_HEADER_LENGTH) throw new SyntaxError('it is too long for a header');
   const format = Header.safeParse(JSON.parse(line)).data?.format;
   if (format === undefined)
-    throw new Error('this is not a conversation that Muster exported. Choose a file that "Export as JSON Lines" wrote.');
+    throw new Error(
+      'this is not a conversation that Muster exported. Choose a file that "Export as JSON Lines" wrote.',
+    );
   if (format > EVENT_FORMAT)
     throw new Error(`format ${format} is from a newer Muster, and this one reads up to ${EVENT_FORMAT}`);
 }

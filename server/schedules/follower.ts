@@ -3,7 +3,6 @@ import { SCHEDULE_LIMITS } from '../../shared/api-schedules.ts';
 import { USER } from '../../shared/names.ts';
 import { OWNER } from '../../shared/people.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { isSetAside } from '../../shared/set-aside.ts';
 import type { Request } from '../../shared/team-state.ts';
 import { headline } from '../../shared/text.ts';
 import type { Desk } from '../desk.ts';
@@ -50,7 +49,7 @@ export function createFollower(
     } catch (error) {
       if (isNotFound(error)) return undefined;
       const listing = (await store.list()).find((each) => each.id === conversation);
-      if (listing && isSetAside(listing)) return { state: 'paused', summary: listing.reason };
+      if (listing?.setAside) return { state: 'paused', summary: listing.reason };
       throw error;
     }
   }

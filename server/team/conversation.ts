@@ -1,6 +1,5 @@
 import type { Listing } from '../../shared/api.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { isSetAside, setAside, whyNotLoaded } from '../../shared/set-aside.ts';
 import { clip, messageOf } from '../../shared/text.ts';
 import { Feed } from './feed.ts';
 import { Journal, listingOf } from './journal.ts';
@@ -15,6 +14,18 @@ const MAX_RELOAD_MS = 30_000;
 
 export const noSuchConversation = (id: string): Refusal =>
   new Refusal('not_found', `There is no conversation "${clip(id, 100)}".`);
+
+const whyNotLoaded = (cause: string): string =>
+  `This conversation cannot be loaded: ${cause.replace(/\.$/, '')}. Open it to try again, or export what it holds and delete it.`;
+
+/** One that cannot be loaded can record no event. It is listed as paused, so that no server takes it up unasked. */
+const setAside = (listing: Listing, reason: string): Listing => ({
+  ...listing,
+  state: 'paused',
+  setAside: true,
+  reason,
+  needs: 0,
+});
 
 /** The time for which one server of several holds a conversation. */
 export interface Tenure {
@@ -119,7 +130,7 @@ export class Conversation {
         throw noSuchConversation(this.id);
       }
       await this.feed.catchUp(team.state.seq);
-      await this.relist((listing) => isSetAside(listing) && listingOf(this.id, team.state));
+      await this.relist((listing) => listing.setAside && listingOf(this.id, team.state));
       if (this.closed) throw new Refusal('disconnected', 'The conversation was closed meanwhile.');
       this.team = team;
       team.decide(() => {
@@ -130,7 +141,7 @@ export class Conversation {
     } catch (error) {
       const refusal = error instanceof Refusal ? error : new Refusal('storage', whyNotLoaded(messageOf(error)));
       if (refusal !== error && !this.closed)
-        await this.relist((listing) => !isSetAside(listing) && setAside(listing, refusal.message));
+        await this.relist((listing) => !listing.setAside && setAside(listing, refusal.message));
       this.loading = undefined;
       if (this.failure) this.reloadSoon();
       throw refusal;
@@ -138,7 +149,7 @@ export class Conversation {
   }
 
   /** Changes the listing without an event. If the store refuses that, the next load tries again. */
-  private async relist(change: (listing: Listing) => Listing | false): Promise<void> {
+  private async relist(change: (listing: Listing) => Listing | false | undefined): Promise<void> {
     const { store } = this.world;
     try {
       const listing = await store.find(this.id);

@@ -16,7 +16,7 @@ test.for(['SIGTERM', 'SIGINT'])(
     await team.streams('Half');
     expect((await holder.kill(signal)).code).toBe(0);
     await team.reaches('idle');
-    expect(team.all('round.finished')).toMatchObject([{ discarded: true }, { text: 'Whole.' }]);
+    expect(team.all('round.finished')).toMatchObject([{ interrupted: true }, { text: 'Whole.' }]);
     expect(team.drafts.size).toBe(0);
     expect(other.drops).toBe(0);
   },

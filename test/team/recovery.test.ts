@@ -61,7 +61,7 @@ test('after Ctrl-C the conversation is paused until it is resumed', async () => 
   await team.streams('Half');
   expect((await muster.kill('SIGINT')).code).toBe(0);
   await muster.start();
-  await team.event('round.finished', { discarded: true });
+  await team.event('round.finished', { interrupted: true });
   expect(team.state.paused).toBe('Muster was shut down.');
   expect(model.requests).toHaveLength(1);
   await team.resume();
