@@ -45,8 +45,7 @@ function merge(all: Ranked<LoadedRole>[], refused: Refusal[], replaced: Replaced
   const { layers, needsTrust } = isTrusted ? { layers: all, needsTrust: [] } : withoutTrust(all);
   const { layers: complete, orphans } = inheritAll(layers);
   const unusable = sortRefusals(complete, orphans);
-  const merged = mergeLayers(complete);
-  const loaded = merged.loaded.map((one) => ({ ...one, role: { ...one.role, source: digestOf(one.file) } }));
+  const { loaded, ...merged } = mergeLayers(complete);
   const shadowed = [
     ...merged.shadowed,
     ...[...replaced, ...unusable.replaced].map(({ name, ...at }) => ({ id: name, ...at })),

@@ -35,16 +35,20 @@ export function createIdentities(dataFolder: string, { roles, filed }: Roles) {
   }
 
   function keyOfSource(workspace: string, source?: string): string | undefined {
-    const role = filed(workspace).find((one) => one.source === source);
+    const role = source ? filed(workspace).find((one) => one.source === source) : undefined;
     return role && identify(role, workspace);
   }
 
-  // Every turn asks this, and a change to any file makes new role objects.
-  const keyOfRole = oncePer((role: Role, workspace: string) => keyOfSource(workspace, role.source));
+  // Every turn asks for a key. The answers hold until a file changes, which makes a new list of roles.
+  const keysAmong = oncePer((_roles: readonly Role[]) => new Map<string, string>());
 
   function keyOf(workspace: string, id: string): string | undefined {
-    const role = roles(workspace).find((one) => sameName(one.id, id.normalize()));
-    return role && keyOfRole(role, workspace);
+    const inEffect = roles(workspace);
+    const keys = keysAmong(inEffect);
+    const key =
+      keys.get(id) ?? keyOfSource(workspace, inEffect.find((role) => sameName(role.id, id.normalize()))?.source);
+    if (key) keys.set(id, key);
+    return key;
   }
 
   return {

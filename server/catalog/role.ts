@@ -5,6 +5,7 @@ import type { Role } from '../team/ports.ts';
 import { type Fields, MAX_NAME_LENGTH, readFields, splitNames } from './fields.ts';
 import { grantTools, type Notice } from './grants.ts';
 import { type Header, readDocument, readHeader, typedValue } from './header.ts';
+import { digestOf } from './register.ts';
 import { SAMPLING } from './sampling.ts';
 
 /** What a role is made from, kept for the roles that extend it. */
@@ -64,6 +65,7 @@ export function toRole(file: string, source: Source): LoadedRole {
   const notices = [...ofTools];
   const role: Role = {
     id,
+    source: digestOf(file),
     name: fields.name || id,
     description: fields.description ?? '',
     prompt: promptOf(source),

@@ -23,7 +23,7 @@ test.each([
   ['output: {name: string}', 'needs a "type"'],
   ['output: {properties: {a: {type: text}}}', 'output.properties.a.type'],
   ['output: {type: string, pattern: "("}', 'output.pattern is not a regular expression'],
-  ['guardrails: [{pattern: x}]', 'guardrails.0.on'],
+  ['guardrails: [{pattern: x}]', 'guardrails[0].on'],
   ['guardrails: [{on: input}]', 'either a pattern or a role'],
   ['guardrails: [{on: input, pattern: "("}]', 'guardrails[0].pattern is not a regular expression'],
   ['guardrails: [{on: input, pattern: x, acton: ask}]', 'acton'],
