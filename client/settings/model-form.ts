@@ -1,7 +1,5 @@
 // What the fields of the model dialog say, as the API takes it.
 import type { Connection, ModelEntry, Prices, Provider } from '../../shared/api-models.ts';
-import { parseJsonc } from '../../shared/jsonc.ts';
-import { messageOf } from '../../shared/text.ts';
 import { numberIn, textIn } from '../ui/field.tsx';
 
 export const PRICE_LABELS: Record<keyof Prices, string> = {
@@ -28,10 +26,11 @@ export function entryIn(form: FormData): ModelEntry {
 }
 
 function quirksIn(form: FormData): ModelEntry['quirks'] {
+  const text = textIn(form, 'quirks');
   try {
-    return parseJsonc(String(form.get('quirks'))) as ModelEntry['quirks'];
-  } catch (error) {
-    throw new Error(`In “Quirks, as JSON”, ${messageOf(error)}`);
+    return text && JSON.parse(text);
+  } catch {
+    throw new Error('“Quirks, as JSON” is not valid JSON. Check its quotation marks, commas and brackets.');
   }
 }
 

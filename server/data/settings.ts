@@ -1,8 +1,8 @@
-import { isObject } from '../../shared/jsonc.ts';
 import { parseOrRefuse } from '../../shared/refusal.ts';
 import { HIDDEN, Settings } from '../../shared/settings.ts';
 import { withValue } from '../jsonc/edit.ts';
 import { editJsonFile, readJsonFile } from '../jsonc/file.ts';
+import { isObject } from '../jsonc/read.ts';
 import { log } from '../log.ts';
 import type { Signals } from '../signals.ts';
 import type { DataFolder } from './data-folder.ts';

@@ -1,13 +1,13 @@
 // JSON files that both people and Muster write. All is synchronous, so that two saves cannot interleave.
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { nanoid } from 'nanoid';
 import type { z } from 'zod';
 import { describeFaults, pathName, validate } from '../../shared/field-faults.ts';
-import { parseJsonc, withPlainSpaces } from '../../shared/jsonc.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { DataFolder } from '../data/data-folder.ts';
 import { explain } from '../system-errors.ts';
 import { mend } from './mend.ts';
+import { parseJsonc, withPlainSpaces } from './read.ts';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 const textIn = (file: string): string => (existsSync(file) ? utf8.decode(readFileSync(file)) : '');
@@ -28,6 +28,19 @@ export function readJsonFile<Schema extends z.ZodType>(
   }
 }
 
+/** Atomic, and readable by the owner alone. */
+function writePrivately(file: string, text: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  // Several servers may share the folder.
+  const draft = `${file}.${nanoid(8)}.new`;
+  try {
+    writeFileSync(draft, text, { mode: 0o600, flush: true });
+    renameSync(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
 /** Replaces the file's text with what `edit` makes of it. */
 export function editJsonFile(file: string, edit: (text: string) => string): void {
   let text: string;
@@ -39,8 +52,7 @@ export function editJsonFile(file: string, edit: (text: string) => string): void
   }
   try {
     // The file may be a link into a collection of dotfiles.
-    const real = existsSync(file) ? realpathSync(file) : file;
-    new DataFolder(dirname(real)).write(basename(real), text);
+    writePrivately(existsSync(file) ? realpathSync(file) : file, text);
   } catch (error) {
     throw new Refusal('storage', `${file} could not be saved. ${explain(error)}`);
   }

@@ -1,6 +1,6 @@
 // Slips in a hand-written file that can mean only one thing.
 import type { z } from 'zod';
-import { isObject } from '../../shared/jsonc.ts';
+import { isObject } from './read.ts';
 
 function meantBy(written: string, issue: z.core.$ZodIssue): unknown {
   const word = written.trim().toLowerCase();

@@ -2,11 +2,11 @@
 import { readdirSync, statSync } from 'node:fs';
 import { getNodeValue, type Node } from 'jsonc-parser';
 import type { McpEntry, McpList } from '../../shared/api-mcp.ts';
-import { propertiesOf, treeOf } from '../../shared/jsonc.ts';
 import { invalidFields } from '../../shared/refusal.ts';
 import { clip, messageOf } from '../../shared/text.ts';
 import { fold } from '../catalog/fields.ts';
 import { causeOf, readText, type Stamp, stampOf } from '../catalog/files.ts';
+import { propertiesOf, treeOf } from '../jsonc/read.ts';
 import { readEntry } from './entry.ts';
 
 const MAX_SERVERS = 100;

@@ -2,10 +2,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { getNodeValue, type Node } from 'jsonc-parser';
 import type { McpEntry } from '../../shared/api-mcp.ts';
-import { propertiesOf, treeOf } from '../../shared/jsonc.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { append, put, remove, withRoot } from '../jsonc/edit.ts';
 import { editJsonFile } from '../jsonc/file.ts';
+import { propertiesOf, treeOf } from '../jsonc/read.ts';
 import { checkName, parseConfig } from './config.ts';
 import { unhide } from './credentials.ts';
 import { FIELDS, fieldOf, readEntry } from './entry.ts';

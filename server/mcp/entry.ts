@@ -1,8 +1,8 @@
 // One server's entry in a configuration file, in any tool's dialect.
 import { McpEntry } from '../../shared/api-mcp.ts';
-import { isObject } from '../../shared/jsonc.ts';
 import { invalidFields, parseOrRefuse, Refusal } from '../../shared/refusal.ts';
 import { fold } from '../catalog/fields.ts';
+import { isObject } from '../jsonc/read.ts';
 
 type Field = keyof McpEntry;
 export const FIELDS = Object.keys(McpEntry.shape) as Field[];

@@ -167,12 +167,12 @@ test('wrong input is refused with the field’s label, the cause and what to do'
   await tab.click('Close');
   await tab.click('Add a model');
   await tab.page.getByText('More', { exact: true }).click();
-  await tab.field('Quirks, as JSON').fill('{"images": "no",}');
+  await tab.field('Quirks, as JSON').fill('{"images": "no"}');
   await enter('Model', 'a');
   await says('images in “Quirks, as JSON” must be true or false, not text.');
   await tab.field('Quirks, as JSON').fill('{"images": false');
   await tab.click('Save');
-  await says('In “Quirks, as JSON”, line 1 is not valid JSON: a bracket is not closed.');
+  await says('“Quirks, as JSON” is not valid JSON. Check its quotation marks, commas and brackets.');
   await tab.click('Close');
 
   await tab.click('Schedules');

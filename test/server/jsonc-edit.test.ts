@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withValue } from '../../server/jsonc/edit.ts';
-import { parseJsonc } from '../../shared/jsonc.ts';
+import { parseJsonc } from '../../server/jsonc/read.ts';
 
 // Few names and values, so that the two sides have much in common.
 const { object } = fc.letrec((tie) => ({
