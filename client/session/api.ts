@@ -35,9 +35,6 @@ export const realWorkspace = async (path: string): Promise<string> =>
 export const fileRoute = (conversation: string, path: string): string =>
   `conversations/${conversation}/file?${new URLSearchParams({ path })}`;
 
-export const fetchFile = async (conversation: string, path: string): Promise<Blob> =>
-  (await callApi(fileRoute(conversation, path))).blob();
-
 /** A plain link could not carry the token. It gives the response's headers. */
 export async function download(route: string, name: string): Promise<Headers> {
   const response = await callApi(route);
