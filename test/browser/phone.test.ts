@@ -35,6 +35,7 @@ test('on a phone the recipient and Queue can be read, and every control fits a f
     PHONE,
   );
   await tab.button('Skip').waitFor();
+  expect(await smallTargets(tab)).toEqual([]);
   await tab.say('Then the docs.', 'Alt+Enter');
   await tab.button('Edit queued message').waitFor();
   await tab.field('Recipient').selectOption('Accessibility-Auditor_2');
