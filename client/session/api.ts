@@ -39,9 +39,7 @@ export const fileRoute = (conversation: string, path: string): string =>
 export async function download(route: string, name: string): Promise<Headers> {
   const response = await callApi(route);
   // With the type of text, a browser would add `.txt` to a name such as Makefile.
-  const href = URL.createObjectURL(
-    new Blob([await response.blob()], { type: 'application/octet-stream' }),
-  );
+  const href = URL.createObjectURL(new Blob([await response.blob()], { type: 'application/octet-stream' }));
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
   return response.headers;

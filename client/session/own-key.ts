@@ -1,12 +1,7 @@
 import { you } from '../people/you.ts';
+import { PEOPLE, personKey } from './person-key.ts';
 
-const PEOPLE = 'muster.people/';
-
-/**
- * The key under which this browser keeps something of yours, such as a draft. Several people may open their links in
- * one browser, and each finds only their own.
- */
-export const ownKey = (name: string, person = you()): string =>
-  `${PEOPLE}${encodeURIComponent(person.name.toLowerCase())}/${name}`;
+/** The key under which this browser keeps something of yours, such as a draft. */
+export const ownKey = (name: string): string => personKey(you(), name);
 
 export const isSomeoneElses = (key: string): boolean => key.startsWith(PEOPLE) && !key.startsWith(ownKey(''));

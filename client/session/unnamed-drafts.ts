@@ -1,7 +1,7 @@
 // Earlier versions kept drafts under no name. They belong to whoever's token was saved with them.
 import { delMany, entries, setMany } from 'idb-keyval';
 import type { Person } from '../../shared/people.ts';
-import { ownKey } from './own-key.ts';
+import { personKey } from './person-key.ts';
 import { DRAFTS_ARE_NAMED } from './token.ts';
 
 const isUnnamed = ([key]: [string, unknown]): boolean => /^muster\.(draft|files|studio)\./.test(key);
@@ -10,7 +10,7 @@ const isUnnamed = ([key]: [string, unknown]): boolean => /^muster\.(draft|files|
 export async function adoptUnnamedDrafts(person: Person): Promise<void> {
   if (localStorage.getItem(DRAFTS_ARE_NAMED)) return;
   localStorage.setItem(DRAFTS_ARE_NAMED, 'true');
-  const named = (key: string): string => ownKey(key.replace('muster.', ''), person);
+  const named = (key: string): string => personKey(person, key.replace('muster.', ''));
   for (const storage of [localStorage, sessionStorage])
     for (const [key, value] of Object.entries(storage).filter(isUnnamed)) {
       storage.removeItem(key);

@@ -53,7 +53,10 @@ const Options = z.strictObject({
     .optional(),
   tools: z
     .array(Tool)
-    .refine((tools) => new Set(tools.map(({ name }) => name.toLowerCase())).size === tools.length, 'must each have a name of their own')
+    .refine(
+      (tools) => new Set(tools.map(({ name }) => name.toLowerCase())).size === tools.length,
+      'must each have a name of their own',
+    )
     .optional(),
   guardrails: z
     .array(

@@ -19,7 +19,7 @@ export const estimateTokens = (text: string): number => Math.ceil(Buffer.byteLen
 export const lengthOf = (message: Message): number =>
   textOf(message).length + (message.role === 'assistant' ? 0 : (message.images?.length ?? 0) * IMAGE_TOKENS * 4);
 
-export const textOf = (message: Message): string =>
+const textOf = (message: Message): string =>
   message.role === 'assistant'
     ? [message.text, ...message.calls.map((call) => `${call.tool} ${call.arguments}`)].join('\n')
     : message.text;

@@ -43,8 +43,7 @@ export const readFile = ({ dataFolder, host, memory, output }: Workbench) =>
     action: (place, { path }) => place && { kind: 'read', target: place.name, caution: credentialCaution(path, place) },
     async run(place, args, context) {
       const { path } = args;
-      if (!place)
-        return output.page(await output.readSaved(context, path), path, args).shown || '[No output.]';
+      if (!place) return output.page(await output.readSaved(context, path), path, args).shown || '[No output.]';
       const bytes = readBytes(place.file, path, MAX_FILE_BYTES);
       if (!bytes) {
         memory.forget(place.file, context);

@@ -5,10 +5,13 @@ import { rawSocket } from '../support/raw-socket.ts';
 
 /** Every object with one of `values[name]` for each name. A name with no values is new, and needs a thought. */
 function combinations(names, values) {
-  return names.reduce((all, name) => {
-    if (!values[name]) throw new Error(`Give the test some values for "${name}".`);
-    return all.flatMap((fields) => values[name].map((value) => ({ ...fields, [name]: value })));
-  }, [{}]);
+  return names.reduce(
+    (all, name) => {
+      if (!values[name]) throw new Error(`Give the test some values for "${name}".`);
+      return all.flatMap((fields) => values[name].map((value) => ({ ...fields, [name]: value })));
+    },
+    [{}],
+  );
 }
 
 /** The responses, as `[what was asked, what came]`. With `methods`, only the routes that have one of those. */

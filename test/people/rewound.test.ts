@@ -7,7 +7,10 @@ import { startMuster } from '../support/muster.ts';
 import { watch } from '../support/viewer.ts';
 import { invite } from './support.ts';
 
-const script = { leader: ({ last }) => (last.includes('Delegate') ? assign('Help.', { wait: true }) : 'Done.'), '*': () => 'Helped.' };
+const script = {
+  leader: ({ last }) => (last.includes('Delegate') ? assign('Help.', { wait: true }) : 'Done.'),
+  '*': () => 'Helped.',
+};
 
 /** Sends a message, waits for the work to end, and gives the message's `seq`. */
 async function say(team, text) {
@@ -52,7 +55,10 @@ test('whoever is not shown what was rewound still gets the right state and trans
     expect(plain(hers.state)).toEqual(plain(team.state));
     expect(rowsOf(hers)).toEqual(rowsOf(team));
     const found = async (word) => (await vera.get(`/search?q=${word}`)).hits.length > 0;
-    for (const [word, expected] of [[shown, true], [hidden, false]]) {
+    for (const [word, expected] of [
+      [shown, true],
+      [hidden, false],
+    ]) {
       expect(JSON.stringify(hers.frames).includes(word), word).toBe(expected);
       expect((await exportOf(vera, id)).includes(word), word).toBe(expected);
       expect(await found(word), word).toBe(expected);
@@ -143,7 +149,12 @@ test('a conversation that an earlier Muster stored loses its rewound title, and 
   expect((await watch(vera.connect(), id)).state.title).toBe('The yak');
   const fork = await team.request('fork');
   const ids = [id, fork.conversation, other.conversation, untouched.conversation];
-  expect(await Promise.all(ids.map((each) => titleOf(muster, each)))).toEqual(['The yak', 'The yak', 'The emu', 'The gnu']);
+  expect(await Promise.all(ids.map((each) => titleOf(muster, each)))).toEqual([
+    'The yak',
+    'The yak',
+    'The emu',
+    'The gnu',
+  ]);
   await say(untouched, 'It goes on');
 });
 

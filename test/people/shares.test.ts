@@ -63,7 +63,10 @@ test('requests that one token leaves open hold up only its own, and end with its
   }
   /** Starts a request of Olga's, and checks that those of others overtake it. */
   async function waitingRequest() {
-    const settled = olga.api('/status').then(({ status }) => status, () => 'closed');
+    const settled = olga.api('/status').then(
+      ({ status }) => status,
+      () => 'closed',
+    );
     for (const person of [vera, muster, vera, muster]) expect((await person.api('/conversations')).status).toBe(200);
     expect(await Promise.race([settled, 'waiting'])).toBe('waiting');
     return { settled };

@@ -29,7 +29,9 @@ function randomReply(pick, request) {
   const words = () => `Words ${pick(1000)}.${' more'.repeat(one(0, 0, 200))}`;
   const name = () => one(...NAMES, ...NAMES, 'user', 'nobody');
   // An agent names one of the questions that it has read, or none.
-  const questions = request.messages.flatMap(({ text }) => [...text.matchAll(/from="(\w+)" kind="question" id="(M\d+)"/g)]).slice(-3);
+  const questions = request.messages
+    .flatMap(({ text }) => [...text.matchAll(/from="(\w+)" kind="question" id="(M\d+)"/g)])
+    .slice(-3);
   const answer = () => {
     const [, to, id] = one(...questions, [null, name()]);
     return ['answer', { to, id, text: id ? `Answer to ${id}.` : words() }];
@@ -162,7 +164,8 @@ const DECISIONS = {
   stop: (team, { agent, dismiss }) => stop(team, { agent, dismiss: dismiss && agent !== undefined }),
   command: (team, { text }, id) => send(team, id, { text }),
   resume: (team) => resume(team),
-  decide: (team, { allow }, _, comment) => decide(team, { approval: team.state.approvals[0]?.approval, allow, comment }),
+  decide: (team, { allow }, _, comment) =>
+    decide(team, { approval: team.state.approvals[0]?.approval, allow, comment }),
   withdraw: (team) =>
     revise(team, team.state.agents.flatMap(({ inbox }) => inbox).find(({ kind }) => kind === 'user')?.message),
 };
@@ -179,7 +182,8 @@ function* situationsIn(events) {
     const asked = open.filter((question) => question.from === to);
     if (from === 'user' && asked.findIndex(({ message }) => message === replyTo) > 0)
       yield 'an answer to the later of two questions';
-    if (kind === 'user' && asked.length > 0 && text.includes(' after ')) yield 'a queued message beside an open question';
+    if (kind === 'user' && asked.length > 0 && text.includes(' after '))
+      yield 'a queued message beside an open question';
     if (kind === 'user' && asked.length > 0 && text.includes(' all ')) yield 'a broadcast beside an open question';
     if (text.includes('was dismissed before it read')) yield 'a message to a member that was then dismissed';
     open = open.filter(({ message }) => message !== replyTo);

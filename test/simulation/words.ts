@@ -1,7 +1,8 @@
 // People's messages in which every word can be told apart, and a summariser that forgets none that it is shown.
 
 /** `count` words that appear in no other message. */
-export const wordsOf = (message, count) => Array.from({ length: count }, (_, place) => `w${message}_${place};`).join(' ');
+export const wordsOf = (message, count) =>
+  Array.from({ length: count }, (_, place) => `w${message}_${place};`).join(' ');
 
 /** The places of each message's words in `text`, be they written out or summarised as a range. */
 function placesIn(text) {

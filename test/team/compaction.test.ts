@@ -109,7 +109,8 @@ test('the summariser is shown all 30 rules of a first message, with many message
     env,
     files,
     script: {
-      leader: ({ text }) => (text.includes('Now read') && read < 60 ? call('read_file', { path: `${read++}.txt` }) : 'Yes.'),
+      leader: ({ text }) =>
+        text.includes('Now read') && read < 60 ? call('read_file', { path: `${read++}.txt` }) : 'Yes.',
       summary: faithful,
     },
   });

@@ -37,6 +37,8 @@ test("an isolated member's JSON result stays JSON, and its assigner hears of the
   });
   await team.reaches('idle');
   expect(JSON.parse(team.all('message.queued', { kind: 'result' })[0].text)).toEqual({ ok: true });
-  expect(model.requests.at(-1).last).toContain("The task's check passed: test -f a.txt\nMerged into the project: a.txt.");
+  expect(model.requests.at(-1).last).toContain(
+    "The task's check passed: test -f a.txt\nMerged into the project: a.txt.",
+  );
   expect(team.state.tasks).toMatchObject([{ checks: { failed: 1, passed: true } }]);
 });
