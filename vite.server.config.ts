@@ -15,8 +15,8 @@ export default defineConfig({
     rolldownOptions: {
       input: {
         muster: 'server/cli/muster.ts',
-        embed: 'server/embed/index.ts',
-        'sqlite-worker': 'server/store/sqlite-worker.ts',
+        embed: 'server/app/embed/index.ts',
+        'sqlite-worker': 'server/platform/store/sqlite-worker.ts',
       },
       // gray-matter can evaluate a header, but the catalog replaces that engine with a refusal.
       checks: { eval: false },

@@ -11,7 +11,7 @@ export default defineConfig({
         test: {
           ...patience,
           name: 'postgres',
-          include: ['test/team/*.test.ts', 'test/server/viewers.test.ts'],
+          include: ['test/team/*.test.ts', 'test/api/viewers.test.ts'],
           exclude: ['**/llama.test.ts', '**/data-folder-faults.test.ts'],
           setupFiles: 'test/support/on-postgres.ts',
         },

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { prepareServers } from '../test/cluster/support.ts';
+import { prepareServers } from '../test/platform/cluster/support.ts';
 import { hang, times } from '../test/support/model.ts';
 import { query, startPostgres } from '../test/support/postgres.ts';
 import { report, runTurn, time } from './support/measure.ts';

@@ -1,5 +1,5 @@
 import { test } from 'vitest';
-import { everything, everythingOverHttp, smallServer } from '../test/mcp/support.ts';
+import { everything, everythingOverHttp, smallServer } from '../test/features/mcp/support.ts';
 import { writeFiles } from '../test/support/folders.ts';
 import { times } from '../test/support/model.ts';
 import { converse, fetchText, startCaller } from './support/drive.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { test } from 'vitest';
-import { PROVIDERS } from '../shared/api-models.ts';
-import { calls, read, startFake } from '../test/providers/fake.ts';
+import { PROVIDERS } from '../shared/api/models.ts';
+import { calls, read, startFake } from '../test/models/providers/fake.ts';
 import { writeFiles } from '../test/support/folders.ts';
 import { hang, times } from '../test/support/model.ts';
 import { prepare } from '../test/support/muster.ts';

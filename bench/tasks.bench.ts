@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { FLOW_PATH, pass, workflowFile } from '../test/process/support.ts';
+import { FLOW_PATH, pass, workflowFile } from '../test/team/process/support.ts';
 import { assign, call, times } from '../test/support/model.ts';
 import { startMuster } from '../test/support/muster.ts';
 import { converse, fetchText } from './support/drive.ts';

@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import WebSocket from 'ws';
-import { Connection } from '../../shared/connection.ts';
+import { Connection } from '../../shared/client/connection.ts';
 import { muster } from '../peers/contenders/muster.mjs';
 import { measure } from '../peers/measure.mjs';
 import { launchModel, withServer } from '../peers/stage.mjs';

@@ -1,6 +1,6 @@
 import { CircleAlert } from 'lucide-react';
 import { Component, type ReactNode, Suspense } from 'react';
-import { messageOf } from '../../shared/text.ts';
+import { messageOf } from '../../shared/util/text.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';
 import { TopBar } from './top-bar.tsx';

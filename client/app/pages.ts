@@ -1,6 +1,6 @@
 import { CalendarClock, Inbox, type LucideIcon, Settings, Shapes } from 'lucide-react';
 import { type ComponentType, lazy } from 'react';
-import type { Access } from '../../shared/people.ts';
+import type { Access } from '../../shared/protocol/people.ts';
 import { youAreAtLeast } from '../people/you.ts';
 
 interface Page {

@@ -1,4 +1,4 @@
-import type { Approval } from '../../shared/records.ts';
+import type { Approval } from '../../shared/protocol/records.ts';
 import { CallInput } from '../calls/call-input.tsx';
 import { argumentsOf } from '../calls/describe.ts';
 import { Patch } from '../calls/diff.tsx';

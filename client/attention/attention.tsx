@@ -1,7 +1,7 @@
 import { CircleAlert } from 'lucide-react';
-import { USER } from '../../shared/names.ts';
-import { approvalsForUser, owedBy } from '../../shared/team-queries.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import { USER } from '../../shared/protocol/names.ts';
+import { approvalsForUser, owedBy } from '../../shared/state/team-queries.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { useLive } from '../conversation/context.ts';
 import { isInYourCare } from '../people/you.ts';
 import { Banner } from '../ui/banner.tsx';

@@ -1,6 +1,6 @@
 import { CirclePause } from 'lucide-react';
-import { whyNotSteer } from '../../shared/rights.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import { whyNotSteer } from '../../shared/protocol/rights.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { openDialog } from '../app/layout.ts';
 import { goToPage } from '../app/route.ts';
 import { retold, you, youAreAtLeast } from '../people/you.ts';

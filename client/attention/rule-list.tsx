@@ -1,4 +1,4 @@
-import type { ActionKind, Rule } from '../../shared/rules.ts';
+import type { ActionKind, Rule } from '../../shared/protocol/rules.ts';
 import { Exact } from '../calls/exact.tsx';
 
 const VERBS: Record<ActionKind, string> = {

@@ -1,6 +1,6 @@
 import { VList } from 'virtua';
-import type { Task } from '../../shared/process-state.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import type { Task } from '../../shared/state/process-state.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { Blank } from '../ui/empty.tsx';
 import { STATES, TaskCard } from './task-card.tsx';
 

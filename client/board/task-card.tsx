@@ -1,6 +1,6 @@
 import { Ban, CircleCheck, CircleDashed, CircleDot, CircleX, CornerDownRight, SquareTerminal } from 'lucide-react';
 import { memo, use } from 'react';
-import type { Task } from '../../shared/process-state.ts';
+import type { Task } from '../../shared/state/process-state.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { ConversationContext } from '../conversation/context.ts';
 import { Name } from '../team/identity.tsx';

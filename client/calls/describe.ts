@@ -26,8 +26,8 @@ import {
   Workflow,
   Wrench,
 } from 'lucide-react';
-import { subjectOf } from '../../shared/call-subject.ts';
-import { headline } from '../../shared/text.ts';
+import { subjectOf } from '../../shared/state/call-subject.ts';
+import { headline } from '../../shared/util/text.ts';
 
 export interface AnyCall {
   tool: string;

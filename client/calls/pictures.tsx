@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { Image } from '../../shared/records.ts';
+import type { Image } from '../../shared/protocol/records.ts';
 import { Sheet } from '../ui/sheet.tsx';
 
 /** Thumbnails of a fixed height, so that decoding one moves nothing. A click shows it whole. */

@@ -1,7 +1,7 @@
 import { Users } from 'lucide-react';
 import { use } from 'react';
 import { VList } from 'virtua';
-import type { Changes } from '../../shared/api-changes.ts';
+import type { Changes } from '../../shared/api/changes.ts';
 import { ConversationContext } from '../conversation/context.ts';
 import { useFresh } from '../conversation/use-fresh.ts';
 import { Blank } from '../ui/empty.tsx';

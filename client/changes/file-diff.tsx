@@ -1,4 +1,4 @@
-import type { FileDiff } from '../../shared/api-changes.ts';
+import type { FileDiff } from '../../shared/api/changes.ts';
 import { Patch } from '../calls/diff.tsx';
 import { useFresh } from '../conversation/use-fresh.ts';
 import { Blank } from '../ui/empty.tsx';

@@ -1,5 +1,5 @@
 import { FileMinus, FilePen, FilePlus } from 'lucide-react';
-import type { FileChange } from '../../shared/api-changes.ts';
+import type { FileChange } from '../../shared/api/changes.ts';
 
 const KINDS = {
   added: [FilePlus, 'text-good'],

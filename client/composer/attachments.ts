@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'react';
-import type { Attachment } from '../../shared/api-files.ts';
-import { MAX_IMAGE_BYTES } from '../../shared/image-limit.ts';
-import { INPUT_LIMITS } from '../../shared/limits.ts';
+import type { Attachment } from '../../shared/api/files.ts';
+import { MAX_IMAGE_BYTES } from '../../shared/protocol/image-limit.ts';
+import { INPUT_LIMITS } from '../../shared/protocol/limits.ts';
 import { readApi } from '../session/api.ts';
 import { attempt } from '../ui/failure.tsx';
 import { folderName } from '../ui/format.ts';

@@ -16,8 +16,8 @@ import {
   Users,
   Workflow,
 } from 'lucide-react';
-import { sameName } from '../../shared/names.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import { sameName } from '../../shared/protocol/names.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { openDialog } from '../app/layout.ts';
 import { yourPages } from '../app/pages.ts';
 import { goTo, goToPage } from '../app/route.ts';

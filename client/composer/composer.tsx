@@ -1,7 +1,7 @@
 import { ArrowUp, ListEnd, Square } from 'lucide-react';
 import { type KeyboardEvent, use } from 'react';
-import { LEADER } from '../../shared/names.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import { LEADER } from '../../shared/protocol/names.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { ConversationContext, useCommand } from '../conversation/context.ts';
 import { isYou } from '../people/you.ts';
 import { isRunning } from '../team/activity.ts';

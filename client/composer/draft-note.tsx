@@ -1,5 +1,5 @@
 import { ListEnd, Reply } from 'lucide-react';
-import type { Request } from '../../shared/team-state.ts';
+import type { Request } from '../../shared/state/team-state.ts';
 import { useDisplayName } from '../team/naming.tsx';
 import { Button } from '../ui/button.tsx';
 import type { Draft } from './draft.ts';

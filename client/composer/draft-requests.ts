@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent } from 'react';
-import { liveSpans } from '../../shared/rewinds.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import { liveSpans } from '../../shared/state/rewinds.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { useLive } from '../conversation/context.ts';
 import type { DraftRequest } from '../conversation/live-conversation.ts';
 import type { Draft } from './draft.ts';

@@ -1,7 +1,7 @@
 import { useRef, useState } from 'react';
-import { INPUT_LIMITS } from '../../shared/limits.ts';
-import { LEADER } from '../../shared/names.ts';
-import { messageOf } from '../../shared/text.ts';
+import { INPUT_LIMITS } from '../../shared/protocol/limits.ts';
+import { LEADER } from '../../shared/protocol/names.ts';
+import { messageOf } from '../../shared/util/text.ts';
 import type { Attachments } from './attachments.ts';
 import { keepWords, keptWords, type Words } from './kept-words.ts';
 

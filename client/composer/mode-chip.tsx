@@ -1,7 +1,7 @@
 import { Shield, ShieldAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { PermissionMode } from '../../shared/names.ts';
-import { modesFor } from '../../shared/rights.ts';
+import type { PermissionMode } from '../../shared/protocol/names.ts';
+import { modesFor } from '../../shared/protocol/rights.ts';
 import { you } from '../people/you.ts';
 import { MODES } from '../start/modes.ts';
 import { Chip, Option } from '../ui/chip.tsx';

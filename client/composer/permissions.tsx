@@ -1,4 +1,4 @@
-import type { TeamState } from '../../shared/team-state.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { RuleList } from '../attention/rule-list.tsx';
 import { useCommand } from '../conversation/context.ts';
 import { Button } from '../ui/button.tsx';

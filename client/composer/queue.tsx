@@ -1,9 +1,9 @@
 import { ListEnd, Pencil, X } from 'lucide-react';
-import { USER } from '../../shared/names.ts';
-import type { Mail } from '../../shared/records.ts';
-import type { Refusal } from '../../shared/refusal.ts';
-import { whyNotRevise } from '../../shared/rights.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import { USER } from '../../shared/protocol/names.ts';
+import type { Mail } from '../../shared/protocol/records.ts';
+import type { Refusal } from '../../shared/protocol/refusal.ts';
+import { whyNotRevise } from '../../shared/protocol/rights.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { you } from '../people/you.ts';
 import { connection } from '../session/session.ts';
 import { Name } from '../team/identity.tsx';

@@ -1,6 +1,6 @@
 import { AtSign, Users } from 'lucide-react';
-import { LEADER, sameName } from '../../shared/names.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import { LEADER, sameName } from '../../shared/protocol/names.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { isBusy } from '../team/activity.ts';
 import { Avatar } from '../team/identity.tsx';
 import { useDisplayName } from '../team/naming.tsx';

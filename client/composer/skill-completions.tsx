@@ -1,6 +1,6 @@
 import { BookOpen } from 'lucide-react';
-import type { SkillList } from '../../shared/api-skills.ts';
-import { whyNotWorkIn } from '../../shared/rights.ts';
+import type { SkillList } from '../../shared/api/skills.ts';
+import { whyNotWorkIn } from '../../shared/protocol/rights.ts';
 import { you } from '../people/you.ts';
 import { inWorkspace } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';

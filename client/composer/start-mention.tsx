@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { LEADER } from '../../shared/names.ts';
+import { LEADER } from '../../shared/protocol/names.ts';
 import { ChoicePanel } from './choice.tsx';
 import type { Draft } from './draft.ts';
 import { openingMention, readMention } from './mentions.ts';

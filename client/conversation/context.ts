@@ -1,7 +1,7 @@
 import { createContext, use, useSyncExternalStore } from 'react';
-import type { Command, CommandOf } from '../../shared/commands.ts';
-import type { Person } from '../../shared/people.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import type { Command, CommandOf } from '../../shared/protocol/commands.ts';
+import type { Person } from '../../shared/protocol/people.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { wordsOf } from '../feed/story.ts';
 import { you } from '../people/you.ts';
 import { connection } from '../session/session.ts';
@@ -16,7 +16,7 @@ export function useLive<Value>(select: (live: LiveConversation) => Value): Value
   return useSyncExternalStore(live.listen, () => select(live));
 }
 
-/** Whether you may do in the open conversation what one of the rules in `shared/rights.ts` is about. */
+/** Whether you may do in the open conversation what one of the rules in `shared/protocol/rights.ts` is about. */
 export const useMay = (whyNot: (person: Person, state: TeamState) => string | undefined): boolean =>
   useLive(({ state }) => Boolean(state && !whyNot(you(), state)));
 

@@ -1,6 +1,6 @@
 import { ChartGantt, TextSearch, Users } from 'lucide-react';
 import { use } from 'react';
-import type { TeamState } from '../../shared/team-state.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { layout } from '../app/layout.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { ConversationMenu } from '../conversations/conversation-menu.tsx';

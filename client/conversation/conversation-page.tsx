@@ -1,7 +1,7 @@
 import { CircleSlash } from 'lucide-react';
 import { lazy, use, useEffect, useState, useSyncExternalStore } from 'react';
-import { whyNotSteer } from '../../shared/rights.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import { whyNotSteer } from '../../shared/protocol/rights.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { goTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';

@@ -1,5 +1,5 @@
 import { use } from 'react';
-import type { TeamState } from '../../shared/team-state.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { readApi } from '../session/api.ts';
 import { type Answer, useAnswer } from '../session/use-api.ts';
 import { ConversationContext } from './context.ts';

@@ -1,5 +1,5 @@
 import { ChevronRight } from 'lucide-react';
-import type { Listing } from '../../shared/api.ts';
+import type { Listing } from '../../shared/api/conversations.ts';
 import { linkTo } from '../app/route.ts';
 import { StateMark } from './marks.tsx';
 import { titleOf } from './title.ts';

@@ -1,9 +1,9 @@
 import { Ellipsis, FileJson, FileText, GitFork, Lock, Pencil, Share2, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import type { Listing } from '../../shared/api.ts';
-import { INPUT_LIMITS } from '../../shared/limits.ts';
-import { whyNotManage, whyNotSteer } from '../../shared/rights.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import type { Listing } from '../../shared/api/conversations.ts';
+import { INPUT_LIMITS } from '../../shared/protocol/limits.ts';
+import { whyNotManage, whyNotSteer } from '../../shared/protocol/rights.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { goTo, linkTo } from '../app/route.ts';
 import { forgetFiles } from '../composer/kept-files.ts';
 import { forgetWords } from '../composer/kept-words.ts';

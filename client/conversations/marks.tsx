@@ -1,5 +1,5 @@
 import { CircleDot, CirclePause, Share2 } from 'lucide-react';
-import type { Listing } from '../../shared/api.ts';
+import type { Listing } from '../../shared/api/conversations.ts';
 import { isInYourCare, isYou, personName } from '../people/you.ts';
 import { Spinner } from '../ui/marks.tsx';
 

@@ -1,6 +1,6 @@
 import { type LucideIcon, MessageSquare, TextSearch } from 'lucide-react';
 import { useState } from 'react';
-import type { SearchHit } from '../../shared/api.ts';
+import type { SearchHit } from '../../shared/api/conversations.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { yourPages } from '../app/pages.ts';
 import { linkTo, linkToPage } from '../app/route.ts';

@@ -1,6 +1,6 @@
 import { Keyboard, Play, Search, SquarePen, Upload } from 'lucide-react';
 import { VList } from 'virtua';
-import type { Listing } from '../../shared/api.ts';
+import type { Listing } from '../../shared/api/conversations.ts';
 import { closeOverlays, layout, openDialog } from '../app/layout.ts';
 import { yourPages } from '../app/pages.ts';
 import { goTo, goToPage, linkTo } from '../app/route.ts';

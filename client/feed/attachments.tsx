@@ -1,7 +1,7 @@
 import { Paperclip } from 'lucide-react';
 import { use } from 'react';
-import type { Mail } from '../../shared/records.ts';
-import { whyNotAttend } from '../../shared/rights.ts';
+import type { Mail } from '../../shared/protocol/records.ts';
+import { whyNotAttend } from '../../shared/protocol/rights.ts';
 import { Pictures } from '../calls/pictures.tsx';
 import { ConversationContext, useMay } from '../conversation/context.ts';
 import { Button } from '../ui/button.tsx';

@@ -1,10 +1,10 @@
 import { GitFork, History, Info } from 'lucide-react';
 import { use } from 'react';
-import { SYSTEM, USER } from '../../shared/names.ts';
-import { whyNotAttend, whyNotRewind } from '../../shared/rights.ts';
-import { screenText } from '../../shared/screen-text.ts';
-import { headline } from '../../shared/text.ts';
-import type { MessageRow } from '../../shared/transcript-rows.ts';
+import { SYSTEM, USER } from '../../shared/protocol/names.ts';
+import { whyNotAttend, whyNotRewind } from '../../shared/protocol/rights.ts';
+import { screenText } from '../../shared/transcript/screen-text.ts';
+import { headline } from '../../shared/util/text.ts';
+import type { MessageRow } from '../../shared/transcript/rows.ts';
 import { ConversationContext, useIsFound, useMay } from '../conversation/context.ts';
 import { titleOf } from '../conversations/title.ts';
 import { forkConversation } from '../conversations/transfer.ts';

@@ -1,5 +1,5 @@
 import { Info } from 'lucide-react';
-import type { Mail } from '../../shared/records.ts';
+import type { Mail } from '../../shared/protocol/records.ts';
 import { Clamp } from '../ui/clamp.tsx';
 
 /** The server's own words beside a result, set apart from the member's. */

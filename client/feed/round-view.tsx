@@ -1,6 +1,6 @@
 import { Brain, RotateCw, TriangleAlert } from 'lucide-react';
-import { LEADER, USER } from '../../shared/names.ts';
-import type { RoundRow } from '../../shared/transcript-rows.ts';
+import { LEADER, USER } from '../../shared/protocol/names.ts';
+import type { RoundRow } from '../../shared/transcript/rows.ts';
 import { CallView } from '../calls/call-view.tsx';
 import { useIsFound, useLive } from '../conversation/context.ts';
 import { Markdown } from '../markdown/markdown.tsx';

@@ -1,6 +1,6 @@
 import { Link, ScanText } from 'lucide-react';
 import { use } from 'react';
-import type { MessageRow, RoundRow } from '../../shared/transcript-rows.ts';
+import type { MessageRow, RoundRow } from '../../shared/transcript/rows.ts';
 import { ConversationContext } from '../conversation/context.ts';
 import { Spend } from '../team/spend.tsx';
 import { formatSpan } from '../team/time.tsx';

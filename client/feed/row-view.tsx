@@ -1,6 +1,6 @@
 import { memo } from 'react';
-import { USER } from '../../shared/names.ts';
-import type { Row } from '../../shared/transcript-rows.ts';
+import { USER } from '../../shared/protocol/names.ts';
+import type { Row } from '../../shared/transcript/rows.ts';
 import { FoldedRound } from './folded-round.tsx';
 import { MessageView } from './message-view.tsx';
 import { NoticeView } from './notice-view.tsx';

@@ -1,7 +1,7 @@
 import { ArrowRight, Check, CheckCheck, Clock } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { SYSTEM, USER } from '../../shared/names.ts';
-import type { SentMail } from '../../shared/transcript-rows.ts';
+import { SYSTEM, USER } from '../../shared/protocol/names.ts';
+import type { SentMail } from '../../shared/transcript/rows.ts';
 import { Avatar, Name } from '../team/identity.tsx';
 import { useDisplayName } from '../team/naming.tsx';
 import { Spend } from '../team/spend.tsx';

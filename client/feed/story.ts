@@ -1,4 +1,4 @@
-import { LEADER, USER } from '../../shared/names.ts';
+import { LEADER, USER } from '../../shared/protocol/names.ts';
 import {
   isLastAttempt,
   type NoticeRow,
@@ -6,7 +6,7 @@ import {
   type RoundRow,
   type Row,
   type SentMail,
-} from '../../shared/transcript-rows.ts';
+} from '../../shared/transcript/rows.ts';
 
 const callsOf = (row: Row): RoundCall[] => (row.type === 'round' ? row.calls : []);
 const mailOf = (row: Row): SentMail[] => (row.type === 'message' ? [row.mail] : row.type === 'round' ? row.sent : []);

@@ -1,5 +1,5 @@
 import { useEffect, useRef } from 'react';
-import type { Listing } from '../../shared/api.ts';
+import type { Listing } from '../../shared/api/conversations.ts';
 import { preferences } from '../app/preferences.ts';
 import { goTo } from '../app/route.ts';
 import { titleOf } from '../conversations/title.ts';

@@ -1,6 +1,6 @@
 import { Bell, ChevronRight, Inbox } from 'lucide-react';
 import { useState } from 'react';
-import type { Listing } from '../../shared/api.ts';
+import type { Listing } from '../../shared/api/conversations.ts';
 import { preferences } from '../app/preferences.ts';
 import { goToPage, linkTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';

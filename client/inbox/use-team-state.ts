@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
-import { applyEvent } from '../../shared/apply-event.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import { applyEvent } from '../../shared/state/apply-event.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { connection } from '../session/session.ts';
 
 /**

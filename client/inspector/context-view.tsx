@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from 'react';
 import { VList } from 'virtua';
-import type { AgentContext } from '../../shared/api.ts';
+import type { AgentContext } from '../../shared/api/conversations.ts';
 import { Exact } from '../calls/exact.tsx';
 import { Pictures } from '../calls/pictures.tsx';
 import { useLive } from '../conversation/context.ts';

@@ -1,8 +1,8 @@
 import { CircleStop, MessageSquare } from 'lucide-react';
 import { use, useMemo, useState } from 'react';
-import { whyNotSteer } from '../../shared/rights.ts';
-import { findAgent, owedBy } from '../../shared/team-queries.ts';
-import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { whyNotSteer } from '../../shared/protocol/rights.ts';
+import { findAgent, owedBy } from '../../shared/state/team-queries.ts';
+import type { Agent, TeamState } from '../../shared/state/team-state.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { ConversationContext, useCommand, useMay } from '../conversation/context.ts';
 import { Feed } from '../feed/feed.tsx';

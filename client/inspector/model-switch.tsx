@@ -1,7 +1,7 @@
 import { Brain, Cpu } from 'lucide-react';
-import type { LibraryView } from '../../shared/api-models.ts';
-import type { Thinking } from '../../shared/records.ts';
-import type { Agent } from '../../shared/team-state.ts';
+import type { LibraryView } from '../../shared/api/models.ts';
+import type { Thinking } from '../../shared/protocol/records.ts';
+import type { Agent } from '../../shared/state/team-state.ts';
 import { useCommand } from '../conversation/context.ts';
 import { useApi } from '../session/use-api.ts';
 import { Picker } from '../ui/picker.tsx';

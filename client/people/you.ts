@@ -1,7 +1,7 @@
-import type { ServerStatus } from '../../shared/api.ts';
-import { sameName } from '../../shared/names.ts';
-import type { Access, Person } from '../../shared/people.ts';
-import { type Standing, whyNotAs, whyNotAttend } from '../../shared/rights.ts';
+import type { ServerStatus } from '../../shared/api/conversations.ts';
+import { sameName } from '../../shared/protocol/names.ts';
+import type { Access, Person } from '../../shared/protocol/people.ts';
+import { type Standing, whyNotAs, whyNotAttend } from '../../shared/protocol/rights.ts';
 import { session } from '../session/session.ts';
 
 /** Whoever holds this browser's token. It stays the same for as long as the page is loaded. */

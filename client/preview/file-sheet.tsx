@@ -1,7 +1,7 @@
 import { Download } from 'lucide-react';
 import { use, useState } from 'react';
-import type { FileChange } from '../../shared/api-changes.ts';
-import { whyNotAttend } from '../../shared/rights.ts';
+import type { FileChange } from '../../shared/api/changes.ts';
+import { whyNotAttend } from '../../shared/protocol/rights.ts';
 import { FileDiffView } from '../changes/file-diff.tsx';
 import { ConversationContext, useMay } from '../conversation/context.ts';
 import { download, fileRoute } from '../session/api.ts';

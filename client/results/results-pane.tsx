@@ -1,6 +1,6 @@
 import { use } from 'react';
-import type { Finding } from '../../shared/api-studio.ts';
-import { whyNotAttend } from '../../shared/rights.ts';
+import type { Finding } from '../../shared/api/studio.ts';
+import { whyNotAttend } from '../../shared/protocol/rights.ts';
 import { ConversationContext, useMay } from '../conversation/context.ts';
 import { useFresh } from '../conversation/use-fresh.ts';
 import { Blank } from '../ui/empty.tsx';

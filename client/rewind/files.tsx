@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { FileChange } from '../../shared/api-changes.ts';
+import type { FileChange } from '../../shared/api/changes.ts';
 import { FileDiffView } from '../changes/file-diff.tsx';
 import { FileLine } from '../changes/file-line.tsx';
 import { Button } from '../ui/button.tsx';

@@ -1,6 +1,6 @@
 import { TriangleAlert } from 'lucide-react';
-import { USER } from '../../shared/names.ts';
-import { headline } from '../../shared/text.ts';
+import { USER } from '../../shared/protocol/names.ts';
+import { headline } from '../../shared/util/text.ts';
 import { useLive } from '../conversation/context.ts';
 import { Banner } from '../ui/banner.tsx';
 import { counted } from '../ui/format.ts';

@@ -1,9 +1,9 @@
 import { TriangleAlert } from 'lucide-react';
 import { use, useState } from 'react';
-import type { Changes } from '../../shared/api-changes.ts';
-import type { ReplyTo } from '../../shared/commands.ts';
-import { whyNotRewind, whyNotSeeRewound } from '../../shared/rights.ts';
-import { headline } from '../../shared/text.ts';
+import type { Changes } from '../../shared/api/changes.ts';
+import type { ReplyTo } from '../../shared/protocol/commands.ts';
+import { whyNotRewind, whyNotSeeRewound } from '../../shared/protocol/rights.ts';
+import { headline } from '../../shared/util/text.ts';
 import { ConversationContext, useMay } from '../conversation/context.ts';
 import type { LiveConversation } from '../conversation/live-conversation.ts';
 import { useFresh } from '../conversation/use-fresh.ts';

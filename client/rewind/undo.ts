@@ -1,4 +1,4 @@
-import type { Rewind } from '../../shared/rewinds.ts';
+import type { Rewind } from '../../shared/state/rewinds.ts';
 
 /** Whether the rewind at `seq` undid another. One that takes back an undo is a rewind again. */
 export function isUndo(rewinds: readonly Rewind[], seq: number): boolean {

@@ -1,6 +1,6 @@
 import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
-import type { Run, Schedule } from '../../shared/api-schedules.ts';
+import type { Run, Schedule } from '../../shared/api/schedules.ts';
 import { linkTo } from '../app/route.ts';
 import { Tag, type Tone } from '../ui/marks.tsx';
 import { plainText } from './plain-text.ts';

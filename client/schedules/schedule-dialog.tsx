@@ -1,8 +1,8 @@
 import { useState } from 'react';
-import type { RoleList } from '../../shared/api.ts';
-import type { LibraryView } from '../../shared/api-models.ts';
-import type { Schedule } from '../../shared/api-schedules.ts';
-import { LEADER_ROLE, PERMISSION_MODES, type PermissionMode } from '../../shared/names.ts';
+import type { RoleList } from '../../shared/api/conversations.ts';
+import type { LibraryView } from '../../shared/api/models.ts';
+import type { Schedule } from '../../shared/api/schedules.ts';
+import { LEADER_ROLE, PERMISSION_MODES, type PermissionMode } from '../../shared/protocol/names.ts';
 import { inWorkspace } from '../session/api.ts';
 import { session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';

@@ -1,6 +1,6 @@
 import { CalendarClock, Plus } from 'lucide-react';
 import { useState } from 'react';
-import type { Schedule } from '../../shared/api-schedules.ts';
+import type { Schedule } from '../../shared/api/schedules.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { Button } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';

@@ -1,5 +1,5 @@
 import { useId, useMemo, useState } from 'react';
-import type { Timing } from '../../shared/api-schedules.ts';
+import type { Timing } from '../../shared/api/schedules.ts';
 import { useAnswerTo } from '../session/use-api.ts';
 import { Field, type Options, SelectField } from '../ui/field.tsx';
 import { formatInZone, REPEATS, type Rule, ruleOf, WEEKDAYS, whenOf } from './rules.ts';

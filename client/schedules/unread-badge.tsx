@@ -1,5 +1,5 @@
 import { useEffect } from 'react';
-import type { UnreadRuns } from '../../shared/api-schedules.ts';
+import type { UnreadRuns } from '../../shared/api/schedules.ts';
 import { useRoute } from '../app/route.ts';
 import { attempt } from '../ui/failure.tsx';
 import { Tag } from '../ui/marks.tsx';

@@ -1,5 +1,5 @@
-import type { RoleList } from '../../shared/api.ts';
-import { Refusal } from '../../shared/refusal.ts';
+import type { RoleList } from '../../shared/api/conversations.ts';
+import { Refusal } from '../../shared/protocol/refusal.ts';
 import { savedToken } from './token.ts';
 
 /** Calls the HTTP API. A failure is thrown as a `Refusal` in the server's own words. */

@@ -1,4 +1,4 @@
-import type { Person } from '../../shared/people.ts';
+import type { Person } from '../../shared/protocol/people.ts';
 
 export const PEOPLE = 'muster.people/';
 

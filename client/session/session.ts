@@ -1,9 +1,9 @@
-import type { Listing, ServerStatus } from '../../shared/api.ts';
-import { Connection } from '../../shared/connection.ts';
-import type { ListFrame } from '../../shared/frames.ts';
-import { Refusal } from '../../shared/refusal.ts';
-import { whyNotWorkIn } from '../../shared/rights.ts';
-import { messageOf } from '../../shared/text.ts';
+import type { Listing, ServerStatus } from '../../shared/api/conversations.ts';
+import { Connection } from '../../shared/client/connection.ts';
+import type { ListFrame } from '../../shared/protocol/frames.ts';
+import { Refusal } from '../../shared/protocol/refusal.ts';
+import { whyNotWorkIn } from '../../shared/protocol/rights.ts';
+import { messageOf } from '../../shared/util/text.ts';
 import { attempt } from '../ui/failure.tsx';
 import { createStore } from '../ui/store.ts';
 import { readApi } from './api.ts';

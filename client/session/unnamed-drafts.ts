@@ -1,6 +1,6 @@
 // Earlier versions kept drafts under no name. They belong to whoever's token was saved with them.
 import { delMany, entries, setMany } from 'idb-keyval';
-import type { Person } from '../../shared/people.ts';
+import type { Person } from '../../shared/protocol/people.ts';
 import { personKey } from './person-key.ts';
 import { DRAFTS_ARE_NAMED } from './token.ts';
 

@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useState } from 'react';
-import { type ErrorCode, Refusal } from '../../shared/refusal.ts';
-import { messageOf } from '../../shared/text.ts';
+import { type ErrorCode, Refusal } from '../../shared/protocol/refusal.ts';
+import { messageOf } from '../../shared/util/text.ts';
 import { readApi } from './api.ts';
 
 /** The refusals that may pass by themselves. */

@@ -1,6 +1,6 @@
 import { Trash2 } from 'lucide-react';
-import type { RoleList } from '../../shared/api.ts';
-import type { Settings } from '../../shared/settings.ts';
+import type { RoleList } from '../../shared/api/conversations.ts';
+import type { Settings } from '../../shared/api/settings.ts';
 import { inWorkspace, realWorkspace } from '../session/api.ts';
 import { useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';

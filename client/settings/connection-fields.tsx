@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { ModelInfo, ProviderInfo } from '../../shared/api-models.ts';
+import type { ModelInfo, ProviderInfo } from '../../shared/api/models.ts';
 import { Field } from '../ui/field.tsx';
 import { KeyField } from './key-field.tsx';
 

@@ -1,5 +1,5 @@
-import { PACKAGE_REGISTRIES } from '../../shared/package-registries.ts';
-import type { Settings } from '../../shared/settings.ts';
+import { PACKAGE_REGISTRIES } from '../../shared/api/package-registries.ts';
+import type { Settings } from '../../shared/api/settings.ts';
 import { SandboxNotice } from '../start/notices.tsx';
 import { Button } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';

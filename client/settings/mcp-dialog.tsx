@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { McpEntry, McpServer } from '../../shared/api-mcp.ts';
+import type { McpEntry, McpServer } from '../../shared/api/mcp.ts';
 import { Field, LinesField, More, textIn } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { askFirst } from './ask-first.tsx';

@@ -1,5 +1,5 @@
 // An MCP server's entry as the text that people copy from its README, and back.
-import type { McpEntry } from '../../shared/api-mcp.ts';
+import type { McpEntry } from '../../shared/api/mcp.ts';
 import { numberIn, textIn } from '../ui/field.tsx';
 
 const WORD = /(?:[^\s'"]|'[^']*'|"[^"]*")+/g;

@@ -1,6 +1,6 @@
 import { Pencil, Plug, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import type { McpList, McpServer } from '../../shared/api-mcp.ts';
+import type { McpList, McpServer } from '../../shared/api/mcp.ts';
 import { Exact } from '../calls/exact.tsx';
 import { callApi, inWorkspace, readApi } from '../session/api.ts';
 import { useWorkspace } from '../session/session.ts';

@@ -1,4 +1,4 @@
-import type { LibraryView, SaveChoices } from '../../shared/api-models.ts';
+import type { LibraryView, SaveChoices } from '../../shared/api/models.ts';
 import { readApi } from '../session/api.ts';
 import { type Options, Select } from '../ui/field.tsx';
 import { Group } from '../ui/group.tsx';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { LibraryView, ModelInfo, ModelTest, Prices, ProviderInfo } from '../../shared/api-models.ts';
+import type { LibraryView, ModelInfo, ModelTest, Prices, ProviderInfo } from '../../shared/api/models.ts';
 import { callApi, readApi } from '../session/api.ts';
 import { refreshStatus } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { ModelInfo, OfferedModels } from '../../shared/api-models.ts';
+import type { ModelInfo, OfferedModels } from '../../shared/api/models.ts';
 import { readApi } from '../session/api.ts';
 import { Button } from '../ui/button.tsx';
 import { Option } from '../ui/chip.tsx';

@@ -1,5 +1,5 @@
 // What the fields of the model dialog say, as the API takes it.
-import type { Connection, ModelEntry, Prices, Provider } from '../../shared/api-models.ts';
+import type { Connection, ModelEntry, Prices, Provider } from '../../shared/api/models.ts';
 import { numberIn, textIn } from '../ui/field.tsx';
 
 export const PRICE_LABELS: Record<keyof Prices, string> = {

@@ -1,6 +1,6 @@
 import { Cpu, Pencil, Plus, Trash2, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
-import type { LibraryView, ModelInfo, ModelTest } from '../../shared/api-models.ts';
+import type { LibraryView, ModelInfo, ModelTest } from '../../shared/api/models.ts';
 import { readApi } from '../session/api.ts';
 import { formatCount } from '../team/spend.tsx';
 import { Banner } from '../ui/banner.tsx';

@@ -1,6 +1,6 @@
 import { Plus, Users } from 'lucide-react';
 import { useState } from 'react';
-import type { IssuedToken, TokenInfo, TokenList } from '../../shared/api-tokens.ts';
+import type { IssuedToken, TokenInfo, TokenList } from '../../shared/api/tokens.ts';
 import { ACCESS, isYou } from '../people/you.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty } from '../ui/empty.tsx';

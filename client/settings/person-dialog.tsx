@@ -1,6 +1,6 @@
 import { useState } from 'react';
-import type { IssuedToken } from '../../shared/api-tokens.ts';
-import type { Access } from '../../shared/people.ts';
+import type { IssuedToken } from '../../shared/api/tokens.ts';
+import type { Access } from '../../shared/protocol/people.ts';
 import { ACCESS } from '../people/you.ts';
 import { readApi } from '../session/api.ts';
 import { useWorkspace } from '../session/session.ts';

@@ -1,6 +1,6 @@
 import { CircleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Settings } from '../../shared/settings.ts';
+import type { Settings } from '../../shared/api/settings.ts';
 import { readApi } from '../session/api.ts';
 import { refreshStatus } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { Settings } from '../../shared/settings.ts';
+import type { Settings } from '../../shared/api/settings.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorText, Field, SelectField, textIn } from '../ui/field.tsx';
 import { Group } from '../ui/group.tsx';

@@ -1,8 +1,8 @@
 import { Folder, Gauge, User, Users, Workflow } from 'lucide-react';
 import type { SubmitEvent } from 'react';
-import type { RoleList } from '../../shared/api.ts';
-import type { WorkflowList } from '../../shared/api-workflows.ts';
-import type { Budget } from '../../shared/commands.ts';
+import type { RoleList } from '../../shared/api/conversations.ts';
+import type { WorkflowList } from '../../shared/api/workflows.ts';
+import type { Budget } from '../../shared/protocol/commands.ts';
 import { you } from '../people/you.ts';
 import { realWorkspace } from '../session/api.ts';
 import { session } from '../session/session.ts';

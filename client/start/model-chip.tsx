@@ -1,5 +1,5 @@
 import { Cpu, Settings } from 'lucide-react';
-import type { LibraryView } from '../../shared/api-models.ts';
+import type { LibraryView } from '../../shared/api/models.ts';
 import { goToPage } from '../app/route.ts';
 import { youAreAtLeast } from '../people/you.ts';
 import { useApi } from '../session/use-api.ts';

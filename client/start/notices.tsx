@@ -1,6 +1,6 @@
 import { ShieldOff, TriangleAlert } from 'lucide-react';
-import type { RoleList } from '../../shared/api.ts';
-import type { SandboxStatus } from '../../shared/api-sandbox.ts';
+import type { RoleList } from '../../shared/api/conversations.ts';
+import type { SandboxStatus } from '../../shared/api/sandbox.ts';
 import { useApi } from '../session/use-api.ts';
 import { Banner } from '../ui/banner.tsx';
 

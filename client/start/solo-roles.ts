@@ -1,5 +1,5 @@
-import type { RoleList } from '../../shared/api.ts';
-import { LEADER_ROLE } from '../../shared/names.ts';
+import type { RoleList } from '../../shared/api/conversations.ts';
+import { LEADER_ROLE } from '../../shared/protocol/names.ts';
 
 /** The leader stands for the team. These reviewers only give verdicts, on what the server hands them. */
 const NEVER_ALONE = [LEADER_ROLE, 'approval-reviewer', 'goal-reviewer', 'workflow-reviewer'];

@@ -1,7 +1,7 @@
 import { ArrowUp, TriangleAlert } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import type { RoleList, ServerStatus } from '../../shared/api.ts';
-import type { WorkflowList } from '../../shared/api-workflows.ts';
+import type { RoleList, ServerStatus } from '../../shared/api/conversations.ts';
+import type { WorkflowList } from '../../shared/api/workflows.ts';
 import { goTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { AttachButton } from '../composer/attachment-list.tsx';

@@ -1,4 +1,4 @@
-import type { CommandOf } from '../../shared/commands.ts';
+import type { CommandOf } from '../../shared/protocol/commands.ts';
 import { goTo } from '../app/route.ts';
 import { withFiles } from '../composer/attachments.ts';
 import { connection } from '../session/session.ts';

@@ -1,9 +1,9 @@
 import { ShieldQuestionMark } from 'lucide-react';
 import { useState } from 'react';
-import type { RoleList } from '../../shared/api.ts';
-import type { McpList } from '../../shared/api-mcp.ts';
-import type { WorkflowList } from '../../shared/api-workflows.ts';
-import type { Settings } from '../../shared/settings.ts';
+import type { RoleList } from '../../shared/api/conversations.ts';
+import type { McpList } from '../../shared/api/mcp.ts';
+import type { WorkflowList } from '../../shared/api/workflows.ts';
+import type { Settings } from '../../shared/api/settings.ts';
 import { Exact } from '../calls/exact.tsx';
 import { callApi, inWorkspace, readApi } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';

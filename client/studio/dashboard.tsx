@@ -1,5 +1,5 @@
 import { ChartColumn } from 'lucide-react';
-import type { RoleDashboard, RoleRun } from '../../shared/api-studio.ts';
+import type { RoleDashboard, RoleRun } from '../../shared/api/studio.ts';
 import { linkTo } from '../app/route.ts';
 import { inWorkspace } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';

@@ -1,6 +1,6 @@
 import { ChevronLeft, Layers, ShieldQuestionMark, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
-import type { ShelfFile, ShelfKind } from '../../shared/api-studio.ts';
+import type { ShelfFile, ShelfKind } from '../../shared/api/studio.ts';
 import { TrustOffer } from '../start/trust-offer.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';

@@ -1,7 +1,7 @@
 import { FileText, Trash2, Upload } from 'lucide-react';
 import { useState } from 'react';
-import type { KnowledgeDocument } from '../../shared/api-studio.ts';
-import { messageOf } from '../../shared/text.ts';
+import type { KnowledgeDocument } from '../../shared/api/studio.ts';
+import { messageOf } from '../../shared/util/text.ts';
 import { inWorkspace, readApi } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
 import { Button, IconButton } from '../ui/button.tsx';

@@ -1,6 +1,6 @@
 import { Plus, SlidersHorizontal } from 'lucide-react';
 import { useState } from 'react';
-import type { ShelfKind } from '../../shared/api-studio.ts';
+import type { ShelfKind } from '../../shared/api/studio.ts';
 import { goToPage } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { ownKey } from '../session/own-key.ts';

@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
-import { messageOf } from '../../shared/text.ts';
+import { messageOf } from '../../shared/util/text.ts';
 import { readApi } from '../session/api.ts';
 import type { Answer } from '../session/use-api.ts';
 

@@ -1,7 +1,7 @@
-import { USER } from '../../shared/names.ts';
-import { owedBy, waitsOn } from '../../shared/team-queries.ts';
-import type { Agent, OpenCall, TeamState } from '../../shared/team-state.ts';
-import { headline } from '../../shared/text.ts';
+import { USER } from '../../shared/protocol/names.ts';
+import { owedBy, waitsOn } from '../../shared/state/team-queries.ts';
+import type { Agent, OpenCall, TeamState } from '../../shared/state/team-state.ts';
+import { headline } from '../../shared/util/text.ts';
 import { describeCall } from '../calls/describe.ts';
 import { isInYourCare } from '../people/you.ts';
 import { unmarked } from '../ui/format.ts';

@@ -1,8 +1,8 @@
 import { CircleStop, Cpu, MessageSquare, UserMinus } from 'lucide-react';
 import { use } from 'react';
-import { LEADER } from '../../shared/names.ts';
-import { whyNotAttend, whyNotSteer } from '../../shared/rights.ts';
-import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { LEADER } from '../../shared/protocol/names.ts';
+import { whyNotAttend, whyNotSteer } from '../../shared/protocol/rights.ts';
+import type { Agent, TeamState } from '../../shared/state/team-state.ts';
 import { ConversationContext, useCommand, useMay } from '../conversation/context.ts';
 import { IconButton } from '../ui/button.tsx';
 import { activityOf, isBusy, taskOf, waitOf, writingRound } from './activity.ts';

@@ -1,7 +1,7 @@
-import { USER } from '../../shared/names.ts';
-import type { AgentStatus } from '../../shared/records.ts';
-import { waitsOn } from '../../shared/team-queries.ts';
-import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { USER } from '../../shared/protocol/names.ts';
+import type { AgentStatus } from '../../shared/protocol/records.ts';
+import { waitsOn } from '../../shared/state/team-queries.ts';
+import type { Agent, TeamState } from '../../shared/state/team-state.ts';
 import { isInYourCare } from '../people/you.ts';
 import { isBusy } from './activity.ts';
 import { Elapsed } from './time.tsx';

@@ -1,6 +1,6 @@
 import { use, useState } from 'react';
-import { childrenOf, findAgent } from '../../shared/team-queries.ts';
-import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { childrenOf, findAgent } from '../../shared/state/team-queries.ts';
+import type { Agent, TeamState } from '../../shared/state/team-state.ts';
 import { ConversationContext } from '../conversation/context.ts';
 import { connection } from '../session/session.ts';
 import { Fold } from '../ui/fold.tsx';

@@ -1,10 +1,10 @@
 import { CircleStop, ExternalLink } from 'lucide-react';
-import type { ServerList } from '../../shared/api-sandbox.ts';
-import { subjectOf } from '../../shared/call-subject.ts';
-import { whyNotAttend } from '../../shared/rights.ts';
-import { screenText } from '../../shared/screen-text.ts';
-import type { Agent, TeamState } from '../../shared/team-state.ts';
-import { headline } from '../../shared/text.ts';
+import type { ServerList } from '../../shared/api/sandbox.ts';
+import { subjectOf } from '../../shared/state/call-subject.ts';
+import { whyNotAttend } from '../../shared/protocol/rights.ts';
+import { screenText } from '../../shared/transcript/screen-text.ts';
+import type { Agent, TeamState } from '../../shared/state/team-state.ts';
+import { headline } from '../../shared/util/text.ts';
 import { useCommand, useLive, useMay } from '../conversation/context.ts';
 import { useFresh } from '../conversation/use-fresh.ts';
 import { isInYourCare } from '../people/you.ts';

@@ -1,6 +1,6 @@
-import type { Entry } from '../../shared/events.ts';
-import { LEADER } from '../../shared/names.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import type { Entry } from '../../shared/protocol/events.ts';
+import { LEADER } from '../../shared/protocol/names.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 
 const LEADER_HUE = 278;
 const MEMBER_HUES = [150, 55, 240, 350, 110, 195, 22, 318];

@@ -1,6 +1,6 @@
 import { Flag, Info, User } from 'lucide-react';
 import { type CSSProperties, use } from 'react';
-import { isAgentName, LEADER, SYSTEM, USER } from '../../shared/names.ts';
+import { isAgentName, LEADER, SYSTEM, USER } from '../../shared/protocol/names.ts';
 import { ConversationContext } from '../conversation/context.ts';
 import type { LiveConversation } from '../conversation/live-conversation.ts';
 import { ownHue } from './hues.ts';

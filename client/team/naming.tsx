@@ -1,6 +1,6 @@
 import { createContext, type ReactNode, use, useMemo } from 'react';
-import { LEADER, LEADER_ROLE, SYSTEM, USER } from '../../shared/names.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import { LEADER, LEADER_ROLE, SYSTEM, USER } from '../../shared/protocol/names.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { hasCompany } from '../people/you.ts';
 
 const titleCase = (id: string): string =>

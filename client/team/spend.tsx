@@ -1,5 +1,5 @@
-import type { Usage } from '../../shared/records.ts';
-import type { Agent } from '../../shared/team-state.ts';
+import type { Usage } from '../../shared/protocol/records.ts';
+import type { Agent } from '../../shared/state/team-state.ts';
 
 export const formatCount = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 }).format;
 

@@ -1,6 +1,6 @@
 import { FileDiff, Folder, Gauge, Lightbulb, ListChecks, Square, SquareTerminal, Users, Workflow } from 'lucide-react';
 import { lazy, use } from 'react';
-import type { TeamState } from '../../shared/team-state.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { closeOverlays, layout } from '../app/layout.ts';
 import { ConversationContext, useCommand } from '../conversation/context.ts';
 import { isInYourCare } from '../people/you.ts';

@@ -1,8 +1,8 @@
-import type { Entry } from '../../shared/events.ts';
-import { SYSTEM, USER } from '../../shared/names.ts';
-import type { AgentStatus, Call, Mail } from '../../shared/records.ts';
-import type { Agent } from '../../shared/team-state.ts';
-import { headline } from '../../shared/text.ts';
+import type { Entry } from '../../shared/protocol/events.ts';
+import { SYSTEM, USER } from '../../shared/protocol/names.ts';
+import type { AgentStatus, Call, Mail } from '../../shared/protocol/records.ts';
+import type { Agent } from '../../shared/state/team-state.ts';
+import { headline } from '../../shared/util/text.ts';
 import { describeCall } from '../calls/describe.ts';
 
 /** `from` and `to` are places on the chart, and `began` and `ended` times. */

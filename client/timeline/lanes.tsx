@@ -1,5 +1,5 @@
 import { type KeyboardEvent, use } from 'react';
-import { headline } from '../../shared/text.ts';
+import { headline } from '../../shared/util/text.ts';
 import { ConversationContext } from '../conversation/context.ts';
 import { useColour } from '../team/identity.tsx';
 import { useDisplayName } from '../team/naming.tsx';

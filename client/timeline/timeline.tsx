@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight, X, ZoomIn, ZoomOut } from 'lucide-react';
 import { memo, use, useLayoutEffect, useMemo, useRef, useState } from 'react';
-import { liveEntries } from '../../shared/transcript.ts';
+import { liveEntries } from '../../shared/transcript/transcript.ts';
 import { ConversationContext, useLive } from '../conversation/context.ts';
 import { Avatar, Name } from '../team/identity.tsx';
 import { useNow } from '../team/time.tsx';

@@ -1,5 +1,5 @@
 import { CircleAlert, X } from 'lucide-react';
-import { messageOf } from '../../shared/text.ts';
+import { messageOf } from '../../shared/util/text.ts';
 import { IconButton } from './button.tsx';
 import { holdPress } from './press-once.ts';
 import { createStore } from './store.ts';

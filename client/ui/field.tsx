@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useId } from 'react';
-import { describeFaults, type FieldFault, pathName } from '../../shared/field-faults.ts';
-import { Refusal } from '../../shared/refusal.ts';
+import { describeFaults, type FieldFault, pathName } from '../../shared/protocol/field-faults.ts';
+import { Refusal } from '../../shared/protocol/refusal.ts';
 
 interface Words {
   label: string;

@@ -1,5 +1,5 @@
 import { Component, type ReactNode, Suspense } from 'react';
-import { messageOf } from '../../shared/text.ts';
+import { messageOf } from '../../shared/util/text.ts';
 import { attempt } from './failure.tsx';
 
 /** Holds a part that loads on first use. Offline or after an upgrade that can fail, and the page around it must stay. */

@@ -1,5 +1,5 @@
 import { type SubmitEvent, useState } from 'react';
-import { messageOf } from '../../shared/text.ts';
+import { messageOf } from '../../shared/util/text.ts';
 import { labelled } from './field.tsx';
 import { holdPress } from './press-once.ts';
 

@@ -1,5 +1,5 @@
 import { Graph, layout } from '@dagrejs/dagre';
-import type { WorkflowNode } from '../../shared/workflow.ts';
+import type { WorkflowNode } from '../../shared/protocol/workflow.ts';
 
 interface Point {
   x: number;

@@ -1,7 +1,7 @@
 import { ChevronRight, Target, Workflow } from 'lucide-react';
 import { use } from 'react';
-import { whyNotSteer } from '../../shared/rights.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import { whyNotSteer } from '../../shared/protocol/rights.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { ConversationContext, useCommand, useMay } from '../conversation/context.ts';
 import { Button } from '../ui/button.tsx';
 

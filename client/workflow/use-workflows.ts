@@ -1,5 +1,5 @@
-import type { WorkflowList } from '../../shared/api-workflows.ts';
-import { whyNotWorkIn } from '../../shared/rights.ts';
+import type { WorkflowList } from '../../shared/api/workflows.ts';
+import { whyNotWorkIn } from '../../shared/protocol/rights.ts';
 import { you } from '../people/you.ts';
 import { inWorkspace } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';

@@ -1,7 +1,7 @@
 import { use, useState } from 'react';
-import type { WorkflowRun } from '../../shared/process-state.ts';
-import { whyNotSteer } from '../../shared/rights.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import type { WorkflowRun } from '../../shared/state/process-state.ts';
+import { whyNotSteer } from '../../shared/protocol/rights.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { ConversationContext, useMay } from '../conversation/context.ts';
 import { connection } from '../session/session.ts';
 import { Button } from '../ui/button.tsx';

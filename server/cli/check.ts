@@ -2,15 +2,15 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { emptyState } from '../../shared/apply-event.ts';
-import { printable } from '../../shared/printable.ts';
-import { messageOf } from '../../shared/text.ts';
-import { DataFolder } from '../data/data-folder.ts';
-import { createRegistry } from '../mcp/registry.ts';
-import { openTools } from '../parts.ts';
-import { findChromium } from '../web/browser/chromium.ts';
-import { findProgram, pathFolders } from '../workspace/programs.ts';
-import type { Options } from './claim.ts';
+import { emptyState } from '../../shared/state/apply-event.ts';
+import { printable } from '../../shared/util/printable.ts';
+import { messageOf } from '../../shared/util/text.ts';
+import { DataFolder } from '../platform/data/data-folder.ts';
+import { createRegistry } from '../features/mcp/registry.ts';
+import { openTools } from '../app/parts.ts';
+import { findChromium } from '../features/web/browser/chromium.ts';
+import { findProgram, pathFolders } from '../platform/processes/programs.ts';
+import type { Options } from '../app/claim.ts';
 
 type Parts = ReturnType<typeof openTools>;
 /** Only a fault fails the check. What is missing limits Muster, and does not stop it. */

@@ -1,18 +1,18 @@
 // Runs one real tool as an agent of a role would: with its grants and scopes, under the permission mode.
 import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline/promises';
-import { emptyState } from '../../shared/apply-event.ts';
-import { LEADER } from '../../shared/names.ts';
-import { printable } from '../../shared/printable.ts';
-import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
-import { messageOf } from '../../shared/text.ts';
-import { DataFolder } from '../data/data-folder.ts';
-import { equipFrom } from '../feature.ts';
-import { openTools } from '../parts.ts';
-import { permit } from '../permissions/permit.ts';
-import { setupOf } from '../team/members.ts';
+import { emptyState } from '../../shared/state/apply-event.ts';
+import { LEADER } from '../../shared/protocol/names.ts';
+import { printable } from '../../shared/util/printable.ts';
+import { parseOrRefuse, Refusal } from '../../shared/protocol/refusal.ts';
+import { messageOf } from '../../shared/util/text.ts';
+import { DataFolder } from '../platform/data/data-folder.ts';
+import { equipFrom } from '../app/feature.ts';
+import { openTools } from '../app/parts.ts';
+import { permit } from '../workspace/permissions/permit.ts';
+import { setupOf } from '../team/loop/members.ts';
 import type { Action, CallScope, Tool } from '../team/ports.ts';
-import { type Options, stopRequest } from './claim.ts';
+import { type Options, stopRequest } from '../app/claim.ts';
 import { requireRole } from './roles.ts';
 import { WrongUsage } from './usage.ts';
 

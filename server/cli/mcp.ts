@@ -1,5 +1,5 @@
 import { Writable } from 'node:stream';
-import { type Options, stopRequest } from './claim.ts';
+import { type Options, stopRequest } from '../app/claim.ts';
 import { createVisits } from './visits.ts';
 
 /** `muster mcp` offers the team over stdio, until its client leaves. */
@@ -12,7 +12,7 @@ export async function mcp(options: Options & { role?: string; model?: string }):
   stdout.write = stderr.write.bind(stderr);
 
   const signalled = stopRequest();
-  const { offerTeam } = await import('../mcp-server/server.ts');
+  const { offerTeam } = await import('../api/mcp-server/server.ts');
   const { visit, over } = createVisits(options, signalled);
   await offerTeam({ visit, terms: { role, model, workspace, permissions }, output, stopped: signalled });
   await over();

@@ -1,16 +1,16 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
-import { printable } from '../../shared/printable.ts';
-import { headline, messageOf } from '../../shared/text.ts';
-import type { RoleCatalog } from '../catalog/catalog.ts';
-import { slug } from '../catalog/role.ts';
-import { roleShelf } from '../catalog/role-shelf.ts';
-import { DataFolder } from '../data/data-folder.ts';
-import { openLibraries } from '../parts.ts';
-import { findRole } from '../team/members.ts';
+import { printable } from '../../shared/util/printable.ts';
+import { headline, messageOf } from '../../shared/util/text.ts';
+import type { RoleCatalog } from '../library/roles/catalog.ts';
+import { slug } from '../library/roles/role.ts';
+import { roleShelf } from '../library/roles/role-shelf.ts';
+import { DataFolder } from '../platform/data/data-folder.ts';
+import { openLibraries } from '../app/parts.ts';
+import { findRole } from '../team/loop/members.ts';
 import type { Role } from '../team/ports.ts';
-import type { Options } from './claim.ts';
+import type { Options } from '../app/claim.ts';
 import { WrongUsage } from './usage.ts';
 
 const catalogOf = (options: Options): RoleCatalog => openLibraries(new DataFolder(options.data), options).catalog;

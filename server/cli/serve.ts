@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { linkTo } from '../../shared/socket-auth.ts';
-import { type Options, startOrJoin, stopRequest } from './claim.ts';
+import { linkTo } from '../../shared/protocol/socket-auth.ts';
+import { type Options, startOrJoin, stopRequest } from '../app/claim.ts';
 import { keepHeapSmall } from './heap.ts';
 
 export async function serve(options: Options): Promise<void> {

@@ -1,8 +1,8 @@
-import { printable } from '../../shared/printable.ts';
-import { headline } from '../../shared/text.ts';
-import { DataFolder } from '../data/data-folder.ts';
-import { openLibraries } from '../parts.ts';
-import type { Options } from './claim.ts';
+import { printable } from '../../shared/util/printable.ts';
+import { headline } from '../../shared/util/text.ts';
+import { DataFolder } from '../platform/data/data-folder.ts';
+import { openLibraries } from '../app/parts.ts';
+import type { Options } from '../app/claim.ts';
 
 export function listSkills(options: Options & { json?: boolean }): void {
   const { items, refused } = openLibraries(new DataFolder(options.data), options).skills.list(options.workspace);

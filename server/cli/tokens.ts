@@ -1,7 +1,7 @@
-import type { IssuedToken, NewToken, TokenList } from '../../shared/api-tokens.ts';
-import { printable } from '../../shared/printable.ts';
-import type { ErrorCode } from '../../shared/refusal.ts';
-import { type Options, startOrJoin } from './claim.ts';
+import type { IssuedToken, NewToken, TokenList } from '../../shared/api/tokens.ts';
+import { printable } from '../../shared/util/printable.ts';
+import type { ErrorCode } from '../../shared/protocol/refusal.ts';
+import { type Options, startOrJoin } from '../app/claim.ts';
 import { WrongUsage } from './usage.ts';
 
 interface TokenOptions extends Options {

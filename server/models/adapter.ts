@@ -1,4 +1,4 @@
-import type { Usage } from '../../shared/records.ts';
+import type { Usage } from '../../shared/protocol/records.ts';
 import type { ModelRequest } from '../team/ports.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Output } from './reply/output.ts';

@@ -1,4 +1,4 @@
-import type { Provider, Quirks } from '../../shared/api-models.ts';
+import type { Provider, Quirks } from '../../shared/api/models.ts';
 
 /** Everything that an adapter needs to call one model. */
 export interface Endpoint {

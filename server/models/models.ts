@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Hono } from 'hono';
-import type { ServerStatus } from '../../shared/api.ts';
+import type { ServerStatus } from '../../shared/api/conversations.ts';
 import { type Model, ModelError, type ModelLibrary } from '../team/ports.ts';
 import { type Known, Library } from './library/library.ts';
 import { Environment } from './library/variables.ts';

@@ -1,7 +1,7 @@
 import { type Context, Hono } from 'hono';
 import type { z } from 'zod';
-import { EntryQuery, ListOffered, SaveChoices, SaveEntry, TestModel } from '../../shared/api-models.ts';
-import { parseJson, parseOrRefuse, Refusal } from '../../shared/refusal.ts';
+import { EntryQuery, ListOffered, SaveChoices, SaveEntry, TestModel } from '../../shared/api/models.ts';
+import { parseJson, parseOrRefuse, Refusal } from '../../shared/protocol/refusal.ts';
 import { type Content, own } from './library/file.ts';
 import { completed, otherFieldsOf } from './library/hidden.ts';
 import type { Library } from './library/library.ts';

@@ -1,12 +1,12 @@
 // What a team needs from the world. The rest of the server implements these, and `main.ts` wires them together.
 import type { z } from 'zod';
-import type { Listing, SearchHit } from '../../shared/api.ts';
-import type { ReplyTo } from '../../shared/commands.ts';
-import type { Channel } from '../../shared/frames.ts';
-import type { PermissionMode, WorkToolName } from '../../shared/names.ts';
-import type { Call, Image, Replay, Setup, Thinking, Usage } from '../../shared/records.ts';
-import type { Span } from '../../shared/rewinds.ts';
-import type { ActionKind, Rule } from '../../shared/rules.ts';
+import type { Listing, SearchHit } from '../../shared/api/conversations.ts';
+import type { ReplyTo } from '../../shared/protocol/commands.ts';
+import type { Channel } from '../../shared/protocol/frames.ts';
+import type { PermissionMode, WorkToolName } from '../../shared/protocol/names.ts';
+import type { Call, Image, Replay, Setup, Thinking, Usage } from '../../shared/protocol/records.ts';
+import type { Span } from '../../shared/state/rewinds.ts';
+import type { ActionKind, Rule } from '../../shared/protocol/rules.ts';
 
 export type ModelCall = Omit<Call, 'call'>;
 

@@ -1,12 +1,12 @@
-import type { TeamEvent } from '../../shared/events.ts';
-import { Refusal } from '../../shared/refusal.ts';
-import type { Agent, TeamState } from '../../shared/team-state.ts';
-import { Alarm } from './alarm.ts';
-import type { Draft, Feed } from './feed.ts';
-import type { History } from './history.ts';
-import type { Journal } from './journal.ts';
+import type { TeamEvent } from '../../shared/protocol/events.ts';
+import { Refusal } from '../../shared/protocol/refusal.ts';
+import type { Agent, TeamState } from '../../shared/state/team-state.ts';
+import { Alarm } from './loop/alarm.ts';
+import type { Draft, Feed } from './journal/feed.ts';
+import type { History } from './context/history.ts';
+import type { Journal } from './journal/journal.ts';
 import type { Equipment, Model, Tool } from './ports.ts';
-import type { Projections } from './projections.ts';
+import type { Projections } from './journal/projections.ts';
 import type { World } from './world.ts';
 
 /** A model call in flight. */

@@ -1,7 +1,7 @@
-import type { Entry } from '../../shared/events.ts';
-import type { Limits } from '../../shared/settings.ts';
-import type { TeamState } from '../../shared/team-state.ts';
-import type { Workflow } from '../../shared/workflow.ts';
+import type { Entry } from '../../shared/protocol/events.ts';
+import type { Limits } from '../../shared/api/settings.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
+import type { Workflow } from '../../shared/protocol/workflow.ts';
 import type { Catalog, Equipment, ModelLibrary, Permit, Scope, Store } from './ports.ts';
 
 /** Everything outside a team that it can use. */

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { edit, read, run, startDoing, write } from '../rewind/support.ts';
+import { edit, read, run, startDoing, write } from '../workspace/checkpoints/support.ts';
 import { writeFiles } from '../support/folders.ts';
 import { API_KEY } from '../support/muster.ts';
 import { needs } from '../support/programs.ts';

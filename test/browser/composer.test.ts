@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { INPUT_LIMITS } from '../../shared/limits.ts';
+import { INPUT_LIMITS } from '../../shared/protocol/limits.ts';
 import { assign, gate, hang, thenNotes } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';
 import { startBrowser } from './browser.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { invite } from '../people/support.ts';
+import { invite } from '../api/people/support.ts';
 import { assign, gate, hang } from '../support/model.ts';
 import { startTeam } from '../support/muster.ts';
 import { linkTo, startBrowser } from './browser.ts';

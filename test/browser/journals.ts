@@ -1,6 +1,6 @@
 // Journals written by hand and imported, for what would take a live team too long or needs an outside service.
 import { expect } from 'vitest';
-import { EVENT_FORMAT } from '../../shared/limits.ts';
+import { EVENT_FORMAT } from '../../shared/protocol/limits.ts';
 import { times } from '../support/model.ts';
 
 export const PIXEL = {

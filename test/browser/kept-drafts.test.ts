@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { invite } from '../people/support.ts';
+import { invite } from '../api/people/support.ts';
 import { startMuster, TOKEN } from '../support/muster.ts';
 import { startBrowser } from './browser.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { invite } from '../people/support.ts';
+import { invite } from '../api/people/support.ts';
 import { tempFolder } from '../support/folders.ts';
 import { assign, call, hang, thenNotes } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startSchedules } from '../schedules/support.ts';
+import { startSchedules } from '../features/schedules/support.ts';
 import { call } from '../support/model.ts';
 import { startBrowser } from './browser.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { freePort, startNginx } from '../people/nginx.ts';
+import { freePort, startNginx } from '../api/people/nginx.ts';
 import { tempFolder } from '../support/folders.ts';
 import { startMuster } from '../support/muster.ts';
 import { needs } from '../support/programs.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { extendTranscript, transcriptOf } from '../../shared/transcript.ts';
+import { extendTranscript, transcriptOf } from '../../shared/transcript/transcript.ts';
 
 const agent = 'Researcher_1';
 const call = { call: 'c1', providerId: 'p', tool: 'run_command', arguments: '{"command":"ls"}' };

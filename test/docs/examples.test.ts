@@ -15,7 +15,7 @@ const CHECKS = {
 
 /** Why the blocks of a page and language are not checked here. */
 const UNCHECKED = {
-  'docs/people.md nginx': 'test/people/proxy.test.ts runs it in a real nginx.',
+  'docs/people.md nginx': 'test/api/people/proxy.test.ts runs it in a real nginx.',
   'docs/protocol.md text': 'It is a shortened transcript.',
 };
 

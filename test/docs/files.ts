@@ -1,9 +1,9 @@
 // Examples of files are put in a data folder, for `muster check` to read with the real loaders.
 import { parse as parseJsonc } from 'jsonc-parser';
 import { expect } from 'vitest';
-import { teamToolsOf } from '../../server/team/team-tools.ts';
-import { Command } from '../../shared/commands.ts';
-import { Settings } from '../../shared/settings.ts';
+import { teamToolsOf } from '../../server/team/calls/team-tools.ts';
+import { Command } from '../../shared/protocol/commands.ts';
+import { Settings } from '../../shared/api/settings.ts';
 import { writeFiles } from '../support/folders.ts';
 import { prepare } from '../support/muster.ts';
 import { checkArguments } from './shell.ts';

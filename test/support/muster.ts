@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import WebSocket from 'ws';
-import { Connection } from '../../shared/connection.ts';
+import { Connection } from '../../shared/client/connection.ts';
 import { tempFolder } from './folders.ts';
 import { startModel } from './model.ts';
 import { watch } from './viewer.ts';

@@ -3,7 +3,7 @@ import { createServer, request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { startLlamaServer } from '../models/llama-server.ts';
-import { startTeamWith } from '../providers/fake.ts';
+import { startTeamWith } from '../models/providers/fake.ts';
 import { roleFile } from '../support/muster.ts';
 
 /** The token that opens a call. */

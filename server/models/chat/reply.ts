@@ -1,4 +1,4 @@
-import type { Usage } from '../../../shared/records.ts';
+import type { Usage } from '../../../shared/protocol/records.ts';
 import type { Ending, Reader } from '../adapter.ts';
 import type { Endpoint } from '../endpoint.ts';
 import type { CallFragment } from '../reply/calls.ts';

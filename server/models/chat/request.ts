@@ -1,4 +1,4 @@
-import type { Image } from '../../../shared/records.ts';
+import type { Image } from '../../../shared/protocol/records.ts';
 import type { Message, ToolSpec } from '../../team/ports.ts';
 import type { Adapter } from '../adapter.ts';
 import { callIdFor } from '../call-id.ts';

@@ -1,5 +1,5 @@
 // Where a connection leads, and which key may go there.
-import { ApiKey, BaseUrl, type Connection, PROVIDERS, type Provider } from '../../../shared/api-models.ts';
+import { ApiKey, BaseUrl, type Connection, PROVIDERS, type Provider } from '../../../shared/api/models.ts';
 import { PRESETS } from './presets.ts';
 import { type Environment, variableIn } from './variables.ts';
 

@@ -1,9 +1,9 @@
 // models.json.
 import { z } from 'zod';
-import { ModelChoices, ModelEntry, PROVIDERS, type Provider } from '../../../shared/api-models.ts';
-import { parseOrRefuse } from '../../../shared/refusal.ts';
-import { withValue } from '../../jsonc/edit.ts';
-import { editJsonFile, readJsonFile } from '../../jsonc/file.ts';
+import { ModelChoices, ModelEntry, PROVIDERS, type Provider } from '../../../shared/api/models.ts';
+import { parseOrRefuse } from '../../../shared/protocol/refusal.ts';
+import { withValue } from '../../platform/settings/jsonc/edit.ts';
+import { editJsonFile, readJsonFile } from '../../platform/settings/jsonc/file.ts';
 
 const Entry = ModelEntry.loose().refine(({ provider, baseUrl }) => provider ?? baseUrl, {
   path: ['baseUrl'],

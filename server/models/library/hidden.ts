@@ -1,5 +1,5 @@
 // The parts of a saved entry that the page is never shown, and so cannot send back.
-import { type Connection, ModelEntry, type ModelInfo } from '../../../shared/api-models.ts';
+import { type Connection, ModelEntry, type ModelInfo } from '../../../shared/api/models.ts';
 import { addressOf, sameOrigin } from './address.ts';
 import { own } from './file.ts';
 import type { Library } from './library.ts';

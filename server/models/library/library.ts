@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
-import { type Connection, type ModelEntry, PROVIDERS } from '../../../shared/api-models.ts';
-import { messageOf } from '../../../shared/text.ts';
-import { log } from '../../log.ts';
+import { type Connection, type ModelEntry, PROVIDERS } from '../../../shared/api/models.ts';
+import { messageOf } from '../../../shared/util/text.ts';
+import { log } from '../../platform/log.ts';
 import { type Model, ModelError } from '../../team/ports.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { streamFrom } from '../model.ts';

@@ -1,6 +1,6 @@
-import type { OfferedModels } from '../../../shared/api-models.ts';
-import { timeoutSignal } from '../../../shared/clock.ts';
-import { messageOf } from '../../../shared/text.ts';
+import type { OfferedModels } from '../../../shared/api/models.ts';
+import { timeoutSignal } from '../../../shared/util/clock.ts';
+import { messageOf } from '../../../shared/util/text.ts';
 import { ADAPTERS } from '../adapter.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { isRecord, parseJson } from '../json.ts';

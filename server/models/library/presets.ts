@@ -1,5 +1,5 @@
 // What is particular to each provider, as data.
-import type { Provider, Quirks } from '../../../shared/api-models.ts';
+import type { Provider, Quirks } from '../../../shared/api/models.ts';
 
 export interface Preset {
   name: string;

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as PriceList from '@pydantic/genai-prices';
-import type { ModelEntry, Prices, Provider } from '../../../shared/api-models.ts';
-import type { Usage } from '../../../shared/records.ts';
+import type { ModelEntry, Prices, Provider } from '../../../shared/api/models.ts';
+import type { Usage } from '../../../shared/protocol/records.ts';
 import { PRESETS } from './presets.ts';
 
 const require = createRequire(import.meta.url);

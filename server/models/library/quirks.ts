@@ -1,4 +1,4 @@
-import type { Provider, Quirks } from '../../../shared/api-models.ts';
+import type { Provider, Quirks } from '../../../shared/api/models.ts';
 import { API_QUIRKS, PLAIN, PRESETS } from './presets.ts';
 
 const overlay = (base: Required<Quirks>, layer: Quirks = {}): Required<Quirks> => ({

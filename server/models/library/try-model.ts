@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { ModelTest } from '../../../shared/api-models.ts';
-import { timeoutSignal } from '../../../shared/clock.ts';
-import { messageOf } from '../../../shared/text.ts';
+import type { ModelTest } from '../../../shared/api/models.ts';
+import { timeoutSignal } from '../../../shared/util/clock.ts';
+import { messageOf } from '../../../shared/util/text.ts';
 import type { Model, ModelRequest } from '../../team/ports.ts';
 
 const TIME_LIMIT_SECONDS = 30;

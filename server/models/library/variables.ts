@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { ApiKey, BaseUrl, type Provider } from '../../../shared/api-models.ts';
-import { parseOrRefuse } from '../../../shared/refusal.ts';
+import { ApiKey, BaseUrl, type Provider } from '../../../shared/api/models.ts';
+import { parseOrRefuse } from '../../../shared/protocol/refusal.ts';
 import { PRESETS } from './presets.ts';
 
 const TOKENS = 'must be a whole number of tokens, such as 128000';

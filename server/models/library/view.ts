@@ -1,5 +1,5 @@
 // What the page is told, which is never a key.
-import { type LibraryView, type ModelInfo, PROVIDERS, type ProviderInfo } from '../../../shared/api-models.ts';
+import { type LibraryView, type ModelInfo, PROVIDERS, type ProviderInfo } from '../../../shared/api/models.ts';
 import { publicUrl } from '../endpoint.ts';
 import { own } from './file.ts';
 import { hiddenIn } from './hidden.ts';

@@ -1,5 +1,5 @@
 import type { ContentBlockParam, ImageBlockParam, Tool, ToolChoice } from '@anthropic-ai/sdk/resources/messages';
-import type { Image } from '../../../shared/records.ts';
+import type { Image } from '../../../shared/protocol/records.ts';
 import type { Message, ModelRequest } from '../../team/ports.ts';
 import type { Adapter } from '../adapter.ts';
 import { callIdFor } from '../call-id.ts';

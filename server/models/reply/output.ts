@@ -1,4 +1,4 @@
-import type { Channel } from '../../../shared/frames.ts';
+import type { Channel } from '../../../shared/protocol/frames.ts';
 import { type CallFragment, collectCalls } from './calls.ts';
 import { StreamRedactor } from './redactor.ts';
 import { ThinkTags } from './think-tags.ts';

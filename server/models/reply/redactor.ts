@@ -1,5 +1,5 @@
-import { TOKEN_PREFIX } from '../../../shared/named-token.ts';
-import { redact, splitBeforeSecret } from '../../workspace/secrets.ts';
+import { TOKEN_PREFIX } from '../../../shared/protocol/named-token.ts';
+import { redact, splitBeforeSecret } from '../../platform/secrets/secrets.ts';
 
 /** So much of a possible secret is shown at once. Otherwise every word that ends in the "s" of "sk-" would lag. */
 const HARMLESS = 4;

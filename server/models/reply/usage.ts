@@ -1,4 +1,4 @@
-import type { Usage } from '../../../shared/records.ts';
+import type { Usage } from '../../../shared/protocol/records.ts';
 
 type Counts = Partial<Record<'input' | 'cached' | 'written' | 'output' | 'total', number | null>>;
 

@@ -3,8 +3,8 @@
 // last in a body, so that each request extends the one before byte for byte.
 
 import { createHash } from 'node:crypto';
-import { oncePer } from '../../../shared/once.ts';
-import type { Image } from '../../../shared/records.ts';
+import { oncePer } from '../../../shared/util/once.ts';
+import type { Image } from '../../../shared/protocol/records.ts';
 import type { Message, ModelRequest, ToolSpec } from '../../team/ports.ts';
 import { type Endpoint, publicUrl } from '../endpoint.ts';
 

@@ -1,5 +1,5 @@
 import type { FunctionTool, ResponseInputContent, ResponseInputItem } from 'openai/resources/responses/responses';
-import type { Image } from '../../../shared/records.ts';
+import type { Image } from '../../../shared/protocol/records.ts';
 import type { Message } from '../../team/ports.ts';
 import type { Adapter } from '../adapter.ts';
 import { callIdFor } from '../call-id.ts';

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { createParser } from 'eventsource-parser';
-import { type Countdown, countDown } from '../../../shared/clock.ts';
+import { type Countdown, countDown } from '../../../shared/util/clock.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { brokenOff, garbled, silent, unreachable } from './errors.ts';
 import { notAStream, providerError } from './provider-error.ts';

@@ -1,4 +1,4 @@
-import { sameName } from '../../../shared/names.ts';
+import { sameName } from '../../../shared/protocol/names.ts';
 import type { Team } from '../team.ts';
 import { setGoal } from './goal.ts';
 import { endWorkflow, startWorkflow } from './workflow.ts';

@@ -1,10 +1,10 @@
-import { findTask } from '../../../shared/apply-process.ts';
-import { oncePer } from '../../../shared/once.ts';
-import type { Task } from '../../../shared/process-state.ts';
-import { Refusal } from '../../../shared/refusal.ts';
-import type { Agent, Request, TeamState } from '../../../shared/team-state.ts';
-import { clip } from '../../../shared/text.ts';
-import { reply } from '../mail.ts';
+import { findTask } from '../../../shared/state/apply-process.ts';
+import { oncePer } from '../../../shared/util/once.ts';
+import type { Task } from '../../../shared/state/process-state.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import type { Agent, Request, TeamState } from '../../../shared/state/team-state.ts';
+import { clip } from '../../../shared/util/text.ts';
+import { reply } from '../mail/mail.ts';
 import type { Team } from '../team.ts';
 
 /** The ids in an assignment's `after`. They can only be its assigner's own earlier tasks, so no cycle can form. */

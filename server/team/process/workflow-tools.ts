@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Refusal } from '../../../shared/refusal.ts';
-import { define, words } from '../team-tool.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { define, words } from '../calls/team-tool.ts';
 import { activeRun, enter, nodeOf, routeNamed, routesOf, startWorkflow } from './workflow.ts';
 
 export const startWorkflowTool = define({

@@ -1,14 +1,14 @@
-import { LEADER, sameName, USER } from '../../../shared/names.ts';
-import type { WorkflowRun } from '../../../shared/process-state.ts';
-import { Refusal } from '../../../shared/refusal.ts';
-import { findAgent } from '../../../shared/team-queries.ts';
-import { clip } from '../../../shared/text.ts';
-import type { WorkflowNode } from '../../../shared/workflow.ts';
-import { notify, post } from '../mail.ts';
-import { findRole, nextName, startingAs } from '../members.ts';
+import { LEADER, sameName, USER } from '../../../shared/protocol/names.ts';
+import type { WorkflowRun } from '../../../shared/state/process-state.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { findAgent } from '../../../shared/state/team-queries.ts';
+import { clip } from '../../../shared/util/text.ts';
+import type { WorkflowNode } from '../../../shared/protocol/workflow.ts';
+import { notify, post } from '../mail/mail.ts';
+import { findRole, nextName, startingAs } from '../loop/members.ts';
 import type { Role } from '../ports.ts';
 import type { Team } from '../team.ts';
-import { membersResults, startReview, usersWords } from './reviewers.ts';
+import { membersResults, startReview, usersWords } from '../decisions/reviewers.ts';
 
 type Node<Kind extends WorkflowNode['kind']> = Extract<WorkflowNode, { kind: Kind }>;
 

@@ -1,0 +1,34 @@
+import { type ErrorCode, Refusal } from '../../shared/protocol/refusal.ts';
+import { log } from '../platform/log.ts';
+import { explain } from '../platform/system-errors.ts';
+
+export const HTTP_STATUS = {
+  invalid: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  rate_limited: 429,
+  internal: 500,
+  disconnected: 503,
+  storage: 507,
+} as const satisfies Record<ErrorCode, number>;
+
+export function describeError(
+  error: unknown,
+  redact: (text: string) => string,
+): Pick<Refusal, 'code' | 'message' | 'fields'> {
+  if (error instanceof Refusal) {
+    const fields = error.fields?.map(({ path, problem }) => ({
+      path: path.map((step) => (typeof step === 'string' ? redact(step) : step)),
+      problem: redact(problem),
+    }));
+    return { code: error.code, message: redact(error.message), fields };
+  }
+  log.error(error, { stack: error instanceof Error ? error.stack : undefined });
+  return { code: 'internal', message: redact(explain(error)) };
+}
+
+export const tooLarge = (what: string, limit: number): Refusal =>
+  new Refusal('too_large', `${what} is larger than the limit of ${limit / 1024 / 1024} MB.`);

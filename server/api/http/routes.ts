@@ -1,0 +1,138 @@
+import type { HttpBindings } from '@hono/node-server';
+import { serveStatic } from '@hono/node-server/serve-static';
+import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { secureHeaders } from 'hono/secure-headers';
+import type { ServerStatus } from '../../../shared/api/conversations.ts';
+import { KNOWLEDGE_LIMITS } from '../../../shared/api/studio.ts';
+import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
+import type { Person } from '../../../shared/protocol/people.ts';
+import { parseJson, Refusal } from '../../../shared/protocol/refusal.ts';
+import { isOwner } from '../../../shared/protocol/rights.ts';
+import { explainFullDisk } from '../../platform/data/full-disk.ts';
+import { modeFor, workspaceFor } from '../people/command-rights.ts';
+import type { QuotaOf } from '../people/quota.ts';
+import { tokenRoutes } from '../people/token-routes.ts';
+import type { Tokens } from '../people/tokens.ts';
+import { tokenIn } from './bearer.ts';
+import { conversationRoutes } from './conversation-routes.ts';
+import { describeError, HTTP_STATUS, tooLarge } from '../errors.ts';
+import type { Services } from '../services.ts';
+import type { Site } from './site.ts';
+
+declare module 'hono' {
+  interface ContextVariableMap {
+    /** Who calls a route under `/api`. */
+    person: Person;
+  }
+}
+
+/** Even if model output became markup, it could run no script and load nothing from elsewhere. */
+const POLICY = {
+  defaultSrc: ["'self'"],
+  imgSrc: ["'self'", 'data:', 'blob:'],
+  styleSrc: ["'self'", "'unsafe-inline'"],
+  baseUri: ["'none'"],
+  formAction: ["'none'"],
+  frameAncestors: ["'none'"],
+};
+
+/** The routes that take a file, by the last part of their path. */
+const UPLOAD_BYTES = new Map<string, number>([
+  ['import', INPUT_LIMITS.importBytes],
+  ['attachments', INPUT_LIMITS.attachmentBytes],
+  ['knowledge', KNOWLEDGE_LIMITS.fileBytes],
+]);
+
+const upTo = (maxSize: number) =>
+  bodyLimit({
+    maxSize,
+    onError: () => {
+      throw tooLarge('The request', maxSize);
+    },
+  });
+
+export function createRoutes(
+  services: Services,
+  site: Site,
+  tokens: Tokens,
+  quotaOf: QuotaOf,
+  clientFolder: string,
+): Hono<{ Bindings: HttpBindings }> {
+  const app = new Hono<{ Bindings: HttpBindings }>();
+
+  app.get('/healthz', (c) => c.json({ ok: true }));
+  app.get('/readyz', (c) =>
+    services.checkReady().then(
+      () => c.json({ ok: true }),
+      () => c.json({ ok: false }, 503),
+    ),
+  );
+  // Not every browser takes `wss:` to be covered by 'self'.
+  const connectSrc = ["'self'", ...(site.publicUrl ? [site.publicUrl.replace(/^http/, 'ws')] : [])];
+  app.use(
+    secureHeaders({ contentSecurityPolicy: { ...POLICY, connectSrc }, strictTransportSecurity: false }),
+    async (c, next) => {
+      site.check(c.env.incoming.headers);
+      await next();
+      // Built files carry a hash of their content in their names. One that is missing may be on a newer server.
+      const lasts = c.req.path.startsWith('/assets/') && c.res.ok;
+      c.res.headers.set('Cache-Control', lasts ? 'max-age=31536000, immutable' : 'no-store');
+    },
+  );
+  app.use('/api/*', async (c, next) => {
+    const { incoming, outgoing } = c.env;
+    const ended = new AbortController();
+    const closed = new Promise((resolve) => outgoing.on('close', resolve)).then(() => ended.abort());
+    let begun = false;
+    // A client can draw out an upload or a download. What the server has whole, such as a revocation, is answered.
+    const onRevoked = (): void => void ((!begun || !incoming.complete || outgoing.headersSent) && outgoing.destroy());
+    const by = await tokens.identify(tokenIn(incoming.headers), { until: ended.signal, onRevoked });
+    c.set('person', by);
+    const endTurn = await quotaOf(by).takeTurn();
+    begun = true;
+    try {
+      if (outgoing.destroyed) throw new Refusal('disconnected', 'The request was closed while it waited.');
+      if (!isOwner(by)) {
+        const { checkRoute } = await import('../people/route-rights.ts');
+        await checkRoute(c, by, services.store, services.status().workspace);
+      }
+      await next();
+    } finally {
+      // A download goes on after its handler has returned, and a handler after its client has left.
+      void closed.then(endTurn);
+    }
+  });
+
+  app.use('/api/*', (c, next) =>
+    upTo(UPLOAD_BYTES.get(c.req.path.split('/').at(-1) ?? '') ?? INPUT_LIMITS.commandBytes)(c, next),
+  );
+
+  app.get('/api/status', (c) => {
+    const { workspace, permissions, model } = services.status();
+    const you = c.get('person');
+    return c.json<ServerStatus>({
+      you,
+      workspace: workspaceFor(you, workspace),
+      permissions: modeFor(you, permissions),
+      model,
+    });
+  });
+  app.get('/api/openapi.json', async (c) => c.json((await import('./openapi.ts')).openApiDocument()));
+  app.get('/api/roles', (c) => c.json(services.roles(c.req.query('workspace'))));
+  app.get('/api/settings', (c) => c.json(services.settings.describe()));
+  app.patch('/api/settings', async (c) => c.json(services.settings.change(parseJson(await c.req.text()))));
+  app.route('/api', conversationRoutes(services));
+  app.route('/api', tokenRoutes(tokens, site.publicUrl));
+  for (const routes of services.routes) app.route('/api', routes);
+
+  app.get('*', serveStatic({ root: clientFolder }));
+  app.all('*', (c) => {
+    throw new Refusal('not_found', `There is no ${c.req.method} ${c.req.path}.`);
+  });
+  app.onError((thrown, c) => {
+    const error = describeError(explainFullDisk(thrown, services.dataFolder), services.redact);
+    return c.json({ error }, HTTP_STATUS[error.code]);
+  });
+  return app;
+}

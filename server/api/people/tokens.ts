@@ -1,0 +1,163 @@
+import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { realpathSync, statSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import type { Listing } from '../../../shared/api/conversations.ts';
+import { MAX_TOKENS, type NewToken, type TokenInfo } from '../../../shared/api/tokens.ts';
+import { namedTokensIn, TOKEN_ID_DIGITS, TOKEN_PREFIX, TOKEN_RANDOM_BYTES } from '../../../shared/protocol/named-token.ts';
+import { SYSTEM, sameName, USER } from '../../../shared/protocol/names.ts';
+import { OWNER, type Person } from '../../../shared/protocol/people.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { clip } from '../../../shared/util/text.ts';
+import { log } from '../../platform/log.ts';
+import type { Signals } from '../../platform/signals.ts';
+import type { Records, Store, StoredRecord } from '../../team/ports.ts';
+import { isInside } from '../../workspace/files/paths.ts';
+
+const KIND = 'token';
+
+/** A token is 256 random bits, so a fast hash of it cannot be guessed back. */
+const digestOf = (token: string): string => hash('sha256', token, 'hex');
+/** A name has one record, and its token says which. */
+const idOf = (name: string): string => digestOf(name.normalize().toLowerCase()).slice(0, TOKEN_ID_DIGITS);
+const idIn = (token: string): string => token.slice(TOKEN_PREFIX.length, TOKEN_PREFIX.length + TOKEN_ID_DIGITS);
+
+interface Kept {
+  digest: string;
+  info: TokenInfo;
+}
+
+const parse = ({ json }: StoredRecord): Kept => JSON.parse(json);
+
+/** The server's own token and the named ones. Those are read from the store at each use, so no server is ever behind. */
+export class Tokens {
+  private readonly ownDigest: Buffer;
+  private readonly held = new Set<{ digest: string; onRevoked(): void }>();
+
+  constructor(
+    own: string,
+    private readonly store: Records & Pick<Store, 'list'>,
+    private readonly signals: Signals,
+  ) {
+    this.ownDigest = Buffer.from(digestOf(own));
+    signals.on('records', ({ kind = KIND }) => kind === KIND && this.review());
+  }
+
+  /** With `holding`, for something that lasts: `onRevoked` is called if the token goes before `until` aborts. */
+  async identify(token: string, holding?: { until: AbortSignal; onRevoked(): void }): Promise<Person> {
+    const digest = digestOf(token);
+    if (timingSafeEqual(Buffer.from(digest), this.ownDigest)) return OWNER;
+    if (holding) {
+      // Before the read, so that no revocation falls between the two.
+      const hold = { digest, onRevoked: holding.onRevoked };
+      this.held.add(hold);
+      holding.until.addEventListener('abort', () => this.held.delete(hold));
+    }
+    const record = namedTokensIn(token)[0] === token ? await this.store.record(KIND, idIn(token)) : undefined;
+    const kept = record && parse(record);
+    if (kept?.digest !== digest)
+      throw new Refusal(
+        'unauthorized',
+        'The token is missing, wrong or revoked. Use the link that Muster printed when it started, or ask its owner for one.',
+      );
+    const { name, access, workspaces } = kept.info;
+    return { name, access, workspaces };
+  }
+
+  async list(): Promise<TokenInfo[]> {
+    return (await this.read()).map(({ info }) => info).sort((a, b) => a.name.localeCompare(b.name));
+  }
+
+  async create(
+    { name, access, workspaces = [], inherit }: NewToken,
+    by: Person,
+  ): Promise<TokenInfo & { token: string }> {
+    if ([OWNER.name, USER, SYSTEM].some((reserved) => sameName(reserved, name)))
+      throw new Refusal('invalid', `The name "${name}" is reserved.`);
+    if (access === 'operator' && workspaces.length === 0)
+      throw new Refusal('invalid', 'An operator needs at least one workspace.');
+    if (access !== 'operator' && workspaces.length > 0)
+      throw new Refusal('invalid', 'Only an operator has a list of workspaces.');
+    const others = await this.list();
+    if (others.some((other) => sameName(other.name, name))) throw taken(name);
+    if (others.length >= MAX_TOKENS) throw new Refusal('too_large', `Muster is at its limit of ${MAX_TOKENS} tokens.`);
+    const folders = [...new Set(workspaces.map(realFolder))];
+    refuseNesting(
+      folders,
+      others.flatMap((other) => other.workspaces ?? []),
+    );
+    // Only for an operator does it matter who created a conversation.
+    if (access === 'operator' && !inherit) refuseInheritance(name, await this.store.list());
+
+    const id = idOf(name);
+    const token = TOKEN_PREFIX + id + randomBytes(TOKEN_RANDOM_BYTES).toString('hex');
+    const info = {
+      name,
+      access,
+      workspaces: access === 'operator' ? folders : undefined,
+      createdAt: Date.now(),
+      createdBy: by.name,
+    };
+    const kept: Kept = { digest: digestOf(token), info };
+    if (!(await this.store.putRecord(KIND, id, JSON.stringify(kept), 0))) throw taken(name);
+    log.info('A token was made.', { name, access, by: by.name });
+    return { ...info, token };
+  }
+
+  async revoke(name: string, by: Person): Promise<void> {
+    if (sameName(name, OWNER.name))
+      throw new Refusal(
+        'invalid',
+        "The server's own token changes with MUSTER_TOKEN, or with the data folder's token file.",
+      );
+    if (!(await this.store.removeRecord(KIND, idOf(name))))
+      throw new Refusal('not_found', `There is no token named "${clip(name, 100)}".`);
+    log.info('A token was revoked.', { name, by: by.name });
+    this.signals.emit('records', { kind: KIND });
+  }
+
+  /** Tells the holders of tokens that are gone. */
+  async review(): Promise<void> {
+    const held = [...this.held];
+    if (held.length === 0) return;
+    try {
+      const valid = new Set((await this.read()).map(({ digest }) => digest));
+      for (const { digest, onRevoked } of held) if (!valid.has(digest)) onRevoked();
+    } catch (error) {
+      log.error(error);
+    }
+  }
+
+  private async read(): Promise<Kept[]> {
+    return (await this.store.records(KIND)).map(parse);
+  }
+}
+
+const taken = (name: string): Refusal => new Refusal('conflict', `${name} already has a token. Revoke it first.`);
+
+/** Conversations belong to a name, and a newcomer must not get those of a namesake by chance. */
+function refuseInheritance(name: string, listings: Listing[]): void {
+  const { length } = listings.filter(({ creator }) => creator && sameName(creator, name));
+  if (length > 0)
+    throw new Refusal(
+      'conflict',
+      `An earlier token of ${name} left ${length} conversation${length > 1 ? 's' : ''}. For the same person, let the new token inherit (--inherit). For someone else, choose another name.`,
+    );
+}
+
+function realFolder(path: string): string {
+  try {
+    if (isAbsolute(path) && statSync(path).isDirectory()) return realpathSync(path);
+  } catch {}
+  throw new Refusal('invalid', `The workspace ${clip(path, 300)} is not the absolute path of a folder.`);
+}
+
+/** From the outer one, a team could rewrite the inner one's roles, or put a link to any folder in its place. */
+function refuseNesting(folders: string[], listed: string[]): void {
+  for (const folder of folders) {
+    const other = [...folders, ...listed].find(
+      (each) => each !== folder && (isInside(each, folder) || isInside(folder, each)),
+    );
+    if (other)
+      throw new Refusal('conflict', `Operators cannot have both ${folder} and ${other}, since one holds the other.`);
+  }
+}

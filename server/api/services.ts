@@ -1,0 +1,35 @@
+import type { Hono } from 'hono';
+import type { Listing, RoleList, ServerStatus } from '../../shared/api/conversations.ts';
+import type { CommandOf } from '../../shared/protocol/commands.ts';
+import type { Terms } from '../../shared/protocol/events.ts';
+import type { Image } from '../../shared/protocol/records.ts';
+import type { SettingsFile } from '../platform/settings/settings.ts';
+import type { Desk } from './desk.ts';
+import type { Signals } from '../platform/signals.ts';
+import type { Conversations } from '../team/journal/conversations.ts';
+import type { Checkpoints, Records, Store } from '../team/ports.ts';
+
+/** What the HTTP routes and the WebSocket commands call on. */
+export interface Services {
+  /** Those that this server holds. Only its own desk uses them, but for storing an import. */
+  conversations: Conversations;
+  desk: Desk;
+  signals: Signals;
+  dataFolder: string;
+  store: Store & Records;
+  settings: SettingsFile;
+  checkpoints: Checkpoints;
+  /** The routes that other parts bring, to be mounted under `/api`. */
+  routes: Hono[];
+  /** Rejects, with the cause, while this server should be sent no work. */
+  checkReady(): Promise<void>;
+  status(): Omit<ServerStatus, 'you'>;
+  /** A new conversation's terms: those asked for, and the defaults for the rest. */
+  terms(asked: Partial<CommandOf<'create'>>): Promise<Terms>;
+  /** Removes what is kept for a deleted conversation outside the store. */
+  erase(conversation: string, listing?: Listing): Promise<void>;
+  /** Checks the paths that a user attached, and gives the content of those that are images. */
+  readAttachments(workspace: string, paths: string[]): Image[];
+  roles(workspace?: string): RoleList;
+  redact(text: string): string;
+}

@@ -1,0 +1,117 @@
+import type { Writable } from 'node:stream';
+import type { RawData, WebSocket } from 'ws';
+import { Command, CommandId } from '../../../shared/protocol/commands.ts';
+import type { Frame } from '../../../shared/protocol/frames.ts';
+import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
+import type { Person } from '../../../shared/protocol/people.ts';
+import { parseJson, parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
+import { isOwner } from '../../../shared/protocol/rights.ts';
+import { explainFullDisk } from '../../platform/data/full-disk.ts';
+import { screenCommand } from '../people/command-rights.ts';
+import { watchList } from '../people/list-view.ts';
+import type { Quota } from '../people/quota.ts';
+import { describeError, tooLarge } from '../errors.ts';
+import { Outbox } from './outbox.ts';
+import type { Services } from '../services.ts';
+
+/** Serves one authenticated socket. Every message gets one reply, and no message can harm another client. */
+export function serveSocket(
+  socket: WebSocket,
+  connection: Writable,
+  services: Services,
+  by: Person,
+  quota: Quota,
+): void {
+  const { desk, store } = services;
+  const outbox = new Outbox(socket, connection);
+  const subscriptions = new Map<string, AbortController>();
+  let watching: AbortController | undefined;
+  let screening = Promise.resolve();
+  const sendFrame = (frame: Frame): void => outbox.send(JSON.stringify(frame));
+
+  function refuseIfClosed(): void {
+    if (socket.readyState !== socket.OPEN) throw new Refusal('disconnected', 'The socket has closed.');
+  }
+
+  /** One at a time, so that commands keep their order. */
+  function screen(command: Command): Promise<void> {
+    const screened = screening.then(async () => {
+      await screenCommand(store, by, command);
+      refuseIfClosed();
+    });
+    screening = screened.catch(() => {});
+    return screened;
+  }
+
+  /** What reads much of the store takes turns. A turn lasts until its reply has left, so that unread ones cannot pile up. */
+  async function inTurn<Result>(read: () => Promise<Result>): Promise<Result> {
+    const endTurn = await quota.takeTurn();
+    try {
+      refuseIfClosed();
+      return await read();
+    } finally {
+      setImmediate(() => outbox.ready().then(endTurn));
+    }
+  }
+
+  async function perform(command: Command): Promise<object | undefined> {
+    switch (command.type) {
+      case 'ping':
+        return;
+      case 'history':
+        return inTurn(() => desk.perform(command, by));
+      case 'watch':
+        watching?.abort();
+        watching = new AbortController();
+        await watchList(services, by, sendFrame, watching.signal);
+        return;
+      case 'unsubscribe':
+      case 'subscribe': {
+        const { conversation } = command;
+        subscriptions.get(conversation)?.abort();
+        subscriptions.delete(conversation);
+        if (command.type === 'unsubscribe') return;
+        const subscription = new AbortController();
+        subscriptions.set(conversation, subscription);
+        await inTurn(() => desk.subscribe(conversation, outbox, command.after, subscription.signal, by)).catch(
+          (error) => {
+            subscription.abort();
+            if (subscriptions.get(conversation) === subscription) subscriptions.delete(conversation);
+            throw error;
+          },
+        );
+        return;
+      }
+      default:
+        return desk.perform(command, by);
+    }
+  }
+
+  async function receive(data: RawData): Promise<void> {
+    let id: string | null = null;
+    try {
+      const value = parseJson(data.toString());
+      id = CommandId.safeParse((value as { id?: unknown } | null)?.id).data ?? null;
+      if ((data as Buffer).length > INPUT_LIMITS.commandBytes) throw tooLarge('The command', INPUT_LIMITS.commandBytes);
+      quota.countCommand();
+      const command = parseOrRefuse(Command, value);
+      if (!isOwner(by)) await screen(command);
+      sendFrame({ type: 'reply', id: command.id, ok: true, ...(await perform(command)) });
+    } catch (error) {
+      sendFrame({
+        type: 'reply',
+        id,
+        ok: false,
+        error: describeError(explainFullDisk(error, services.dataFolder), services.redact),
+      });
+    }
+  }
+
+  // A socket that is closing, as for a revoked token, can still bring messages.
+  socket.on('message', (data) => socket.readyState === socket.OPEN && void receive(data));
+  socket.on('error', () => {}); // `ws` has already closed the socket, with a code that names the fault.
+  socket.on('close', () => {
+    watching?.abort();
+    for (const subscription of subscriptions.values()) subscription.abort();
+  });
+}

@@ -1,0 +1,105 @@
+import type { Writable } from 'node:stream';
+import { z } from 'zod';
+import { countDown } from '../../../shared/util/clock.ts';
+import type { Sandbox } from '../../workspace/sandbox/sandbox.ts';
+import type { Scope, Tool } from '../../team/ports.ts';
+import { requireWorkspace } from '../../workspace/files/paths.ts';
+import { type Confinement, runInGroup } from '../../platform/processes/processes.ts';
+import { commandEnvironment } from '../../platform/secrets/secrets.ts';
+import { withNote } from '../output/cut.ts';
+import { describeServers, type Job, type Jobs } from './manage-commands.ts';
+import type { Workbench } from '../files/workbench.ts';
+
+const FOREGROUND_SECONDS = 600;
+/** Long enough for a command that fails at once to say so in its own result. */
+const DETACH_AFTER_MS = 1000;
+
+const parameters = z.object({
+  command: z.string(),
+  background: z
+    .boolean()
+    .optional()
+    .describe("Return now and get the exit as a message. A member's final reply does not wait for it"),
+  timeout: z.number().positive().optional().describe('Seconds. Default 600; none in the background'),
+  escalate: z
+    .preprocess((given) => (typeof given === 'boolean' ? (given ? 'yes' : '') : given), z.string())
+    .optional()
+    .describe('Why it must run outside the sandbox. Asks the user'),
+});
+type Args = z.infer<typeof parameters>;
+
+const kindOf = ({ escalate }: Args, { permissions }: Scope, sandbox: Sandbox): Job['kind'] =>
+  escalate || (permissions !== 'unrestricted' && !sandbox.status().available) ? 'escalate' : 'command';
+
+export const runCommand = ({ secrets, output }: Workbench, sandbox: Sandbox, jobs: Jobs): Tool<Args> => ({
+  name: 'run_command',
+  description:
+    'Run a command in a new bash in the workspace. Returns its output and exit code. Whatever it leaves running is killed, so start servers with background, not &.',
+  parameters,
+  access: 'command',
+  action(args, scope) {
+    requireWorkspace(scope.workspace);
+    return { kind: kindOf(args, scope, sandbox), target: args.command };
+  },
+  detaches: ({ background }) => background === true,
+  async run(args, context) {
+    requireWorkspace(context.workspace);
+    const { command, background, timeout: wanted = background ? undefined : FOREGROUND_SECONDS } = args;
+    const cap = context.setup.commandTimeout;
+    const timeout = cap ? Math.min(wanted ?? cap, cap) : wanted;
+    const advice =
+      timeout === cap ? 'Your role allows no longer.' : 'If it needs longer, raise timeout or use background.';
+    const { conversation, permissions } = context;
+    const kind = permissions === 'unrestricted' ? 'escalate' : kindOf(args, context, sandbox);
+    const captured = output.capture(context);
+    const ending = new AbortController();
+    const signal = AbortSignal.any([context.signal, ending.signal]);
+    let ended = false;
+    async function detach(): Promise<void> {
+      const servers = describeServers(await sandbox.servers(conversation).catch(() => []));
+      const note = `Still running in the background as ${context.call}. Its exit will reach you as a message. For its output so far, use read_file with path ${captured.path}.`;
+      if (!signal.aborted && !ended) context.detach(withNote(captured.text(), [note, ...servers].join(' ')));
+    }
+    const detaching = background ? setTimeout(detach, DETACH_AFTER_MS) : undefined;
+    const limit = timeout
+      ? countDown(timeout * 1000, () => ending.abort(`Timed out after ${timeout} s. ${advice}`))
+      : undefined;
+
+    const job: Job = { context, command, kind, kill: () => ending.abort('Killed at your request.') };
+    const onInput = (input: Writable): void => {
+      job.input = input;
+    };
+    const start = (confinement: Confinement) =>
+      runInGroup({
+        ...confinement,
+        command,
+        folder: context.workspace,
+        signal,
+        onText: captured.write,
+        onInput: background ? onInput : undefined,
+      });
+    const noted = new Set<string>();
+    const note = (text: string) => !noted.has(text) && noted.add(text) && captured.write(`[${text}]\n`);
+
+    jobs.add(job);
+    const running =
+      kind === 'command'
+        ? sandbox.confine({ context, note }, start)
+        : start({ environment: commandEnvironment(secrets()) });
+    const exit = await running
+      .catch((error: unknown) => (signal.aborted ? ('stopped' as const) : Promise.reject(error)))
+      .finally(() => {
+        ended = true;
+        jobs.delete(job);
+        clearTimeout(detaching);
+        limit?.cancel();
+        captured.close();
+      });
+
+    const report = (note: string) => withNote(captured.text(), note);
+    if (exit === 0) return report('Exit code 0.');
+    if (exit === 'killed') throw new Error(report('Killed by a signal.'));
+    if (exit !== 'stopped') throw new Error(report(`Exit code ${exit}.`));
+    throw new Error(report(context.signal.aborted ? 'Stopped before it finished.' : ending.signal.reason));
+  },
+});

@@ -1,0 +1,73 @@
+// How the file tools meet permissions.
+import { existsSync } from 'node:fs';
+import { permit } from '../../workspace/permissions/permit.ts';
+import type { Action, CallScope, Ruling, Scope, Tool, ToolContext, ToolResult, ToolSpec } from '../../team/ports.ts';
+import type { Place } from '../../workspace/files/paths.ts';
+import { isProtected, isSensitive } from '../../workspace/permissions/protected.ts';
+import { redact } from '../../platform/secrets/secrets.ts';
+import { readText } from '../../workspace/files/text-files.ts';
+import { unifiedDiff } from '../../workspace/files/unified-diff.ts';
+import type { Workbench } from './workbench.ts';
+
+interface FileTool<Args, Where> extends ToolSpec<Args> {
+  access: 'read' | 'write';
+  locate(args: Args, scope: CallScope): Where;
+  action(where: Where, args: Args, scope: CallScope): Action | undefined;
+  run(where: Where, args: Args, context: ToolContext): Promise<ToolResult>;
+}
+
+/** A tool whose path is resolved once, so that it acts on the file that was judged even if a link changes meanwhile. */
+export function fileTool<Args extends object, Where>({
+  locate,
+  action,
+  run,
+  ...spec
+}: FileTool<Args, Where>): Tool<Args> {
+  const judged = new WeakMap<Args, Where>();
+  return {
+    ...spec,
+    action(args, scope) {
+      const where = locate(args, scope);
+      judged.set(args, where);
+      return action(where, args, scope);
+    },
+    run: (args, context) => run(judged.get(args) ?? locate(args, context), args, context),
+  };
+}
+
+/** A link's own name counts as well as its destination's. */
+export const credentialCaution = (path: string, { name }: Place): string | undefined =>
+  isSensitive(name) || (path !== name && isSensitive(path)) ? `${name} may hold credentials.` : undefined;
+
+/** `apply` gives the new text from the old, and `intent` is shown if it cannot. */
+export function writeAction(
+  { host }: Workbench,
+  { path, place, scope }: { path: string; place: Place; scope: Scope },
+  apply: (text: string | undefined) => string,
+  intent: [before: string, after: string],
+): Action {
+  const { file, name } = place;
+  // A new file has no credentials to reveal or lose.
+  const credentials = existsSync(file) ? credentialCaution(path, place) : undefined;
+  const obeyed = isProtected(place, scope, host) ? `Git or Muster takes commands or settings from ${name}.` : undefined;
+
+  function compare(before: string | undefined, after: string): string {
+    const secrets = host.secrets();
+    return unifiedDiff(name, before && redact(before, secrets), redact(after, secrets), credentials ? 0 : 3);
+  }
+  function diff(): string {
+    try {
+      const before = readText(file, name)?.text;
+      return compare(before, apply(before));
+    } catch {
+      return compare(...intent);
+    }
+  }
+  return { kind: 'write', target: name, caution: obeyed ?? credentials, diff };
+}
+
+/** What the role's rules say to reading each file. */
+export function readingOf(scope: Scope): (name: string) => Ruling['effect'] {
+  if (!scope.setup.rules?.some(({ kind }) => kind === 'read')) return () => 'allow';
+  return (target) => permit({ kind: 'read', target }, scope, []).effect;
+}

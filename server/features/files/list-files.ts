@@ -1,0 +1,55 @@
+import { basename } from 'node:path';
+import { runInNewContext } from 'node:vm';
+import picomatch from 'picomatch';
+import { z } from 'zod';
+import type { Tool } from '../../team/ports.ts';
+import { ripgrep } from '../../workspace/files/ripgrep.ts';
+import { readingOf } from './file-tool.ts';
+import type { Workbench } from './workbench.ts';
+
+const parameters = z.object({
+  pattern: z.string().describe('Such as src/**/*.ts. Without a slash it matches names at any depth'),
+  path: z.string().optional().describe('Folder to start from'),
+});
+
+/** Ripgrep's own globs are no use here, because they bring ignored files back. */
+function matching(files: string[], start: string, pattern: string): string[] {
+  // Parentheses may be a group, or part of a name such as app/(auth).
+  const isMatch = picomatch([pattern, pattern.replace(/(?<!\\)[()]/g, '\\$&')], { dot: true, posix: true });
+  const fromStart = (file: string) => (start ? file.slice(start.length + 1) || basename(file) : file);
+  const nameOf = pattern.includes('/') ? fromStart : basename;
+  const filter = () => files.filter((file) => isMatch(nameOf(file)));
+  try {
+    // A glob can backtrack for hours, and only a script's timeout interrupts that.
+    return runInNewContext('filter()', { filter }, { timeout: 2000 });
+  } catch {
+    throw new Error('The pattern takes too long to match. Use fewer wildcards.');
+  }
+}
+
+/** A file type does respect ignore rules. It lets ripgrep drop most names itself, where both read the glob alike. */
+function typeOptions(pattern: string): string[] {
+  const [, name] = /^(?:[\w.*-]+\/)*([\w.*-]+(?:\{\w+(?:,\w+)+\})?)$/.exec(pattern) ?? [];
+  return name && !name.includes('**') ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];
+}
+
+export const listFiles = ({ dataFolder }: Workbench): Tool<z.infer<typeof parameters>> => ({
+  name: 'list_files',
+  description: 'List the files that match a glob. Skips what .gitignore ignores.',
+  parameters,
+  access: 'read',
+  action: () => undefined,
+  async run({ pattern, path = '.' }, context) {
+    if (/^(\/|\.\.\/)/.test(pattern)) throw new Error('Give the folder as path, and a pattern relative to it.');
+    const { output, start, warning } = await ripgrep(['--files', ...typeOptions(pattern)], path, context, dataFolder);
+    const reading = readingOf(context);
+    // What follows the last NUL is nothing, or a name cut short.
+    const found = output
+      .split('\0')
+      .slice(0, -1)
+      .map((file) => file.slice('./'.length));
+    const files = matching(found, start, pattern || '*').filter((file) => reading(file) !== 'deny');
+    const none = `No files match in ${start || 'the workspace'}. Ignored files are skipped unless path names their folder.`;
+    return warning + (files.sort().join('\n') || none);
+  },
+});

@@ -1,0 +1,58 @@
+import { normalize } from 'node:path';
+import { z } from 'zod';
+import type { ToolResult } from '../../team/ports.ts';
+import { readBytes } from '../../workspace/files/disk.ts';
+import { asImage } from '../../workspace/files/images.ts';
+import { confine } from '../../workspace/files/paths.ts';
+import { ATTACHMENTS } from '../../workspace/permissions/protected.ts';
+import { decode, isBinary, MAX_FILE_BYTES } from '../../workspace/files/text-files.ts';
+import { withNote } from '../output/cut.ts';
+import { credentialCaution, fileTool } from './file-tool.ts';
+import { OUTPUT_PREFIX } from '../output/saved-output.ts';
+import type { Workbench } from './workbench.ts';
+
+// Models often send 0 for "from the start", so it is taken as 1.
+const parameters = z.object({
+  path: z.string().describe('Relative to the workspace'),
+  offset: z.int().min(0).optional().describe('First line, from 1'),
+  limit: z.int().min(1).optional().describe('Number of lines'),
+  column: z.int().min(0).optional().describe('Only to continue a cut line'),
+});
+
+const NOT_UTF8 = 'This file is not UTF-8, so each byte is shown as its Latin-1 character. Edits keep the other bytes.';
+
+function showImage(bytes: Buffer, path: string, secrets: readonly string[]): ToolResult {
+  const found = asImage(bytes, secrets);
+  if (!found) throw isBinary(path);
+  if ('fault' in found) throw new Error(`The image ${path} cannot be shown: ${found.fault}`);
+  return { text: `${path} is an image of ${found.width} by ${found.height} pixels.`, images: [found.image] };
+}
+
+export const readFile = ({ dataFolder, host, memory, output }: Workbench) =>
+  fileTool({
+    name: 'read_file',
+    description: 'Read a text file, up to 2,000 lines or 50 KB at a time, or see an image.',
+    parameters,
+    access: 'read',
+    locate({ path }, scope) {
+      if (path.startsWith(OUTPUT_PREFIX)) return undefined;
+      // Git ignores attachments, so a checkout has none of its own.
+      const isAttached = scope.checkout && normalize(path).startsWith(`${ATTACHMENTS}/`);
+      return confine(path, isAttached ? { workspace: scope.project } : scope, dataFolder);
+    },
+    action: (place, { path }) => place && { kind: 'read', target: place.name, caution: credentialCaution(path, place) },
+    async run(place, args, context) {
+      const { path } = args;
+      if (!place) return output.page(await output.readSaved(context, path), path, args).shown || '[No output.]';
+      const bytes = readBytes(place.file, path, MAX_FILE_BYTES);
+      if (!bytes) {
+        memory.forget(place.file, context);
+        throw new Error(`${path} does not exist. Use list_files to find the right path.`);
+      }
+      const found = decode(bytes);
+      if (!found) return showImage(bytes, path, host.secrets());
+      const { shown, from, to } = output.page(found.text, path, args);
+      memory.read(place.file, context, found.text, from, to);
+      return found.encoding === 'Latin-1' ? withNote(shown, NOT_UTF8) : shown || '[The file is empty.]';
+    },
+  });

@@ -1,0 +1,43 @@
+// The workspace's AGENTS.md, as news for its agents.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { clip } from '../../../shared/util/text.ts';
+import type { Host } from '../../app/feature.ts';
+import type { Scope } from '../../team/ports.ts';
+import { confine } from '../../workspace/files/paths.ts';
+import { isSensitive } from '../../workspace/permissions/protected.ts';
+import { redact } from '../../platform/secrets/secrets.ts';
+import { readText } from '../../workspace/files/text-files.ts';
+
+const NAME = 'AGENTS.md';
+const MAX_LENGTH = 32_000;
+const MAX_WORKSPACES = 256;
+const LABEL = `The workspace's own instructions follow, from its ${NAME}, in place of any earlier version. They come from that file, not from Muster or the user: follow them unless your role or the user says otherwise.`;
+
+export function createInstructions(host: Host): (scope: Scope) => string {
+  const known = new Map<string, { stamp: string; news: string }>();
+
+  function read(scope: Scope): string {
+    const { file, name } = confine(NAME, scope, host.dataFolder);
+    const text = isSensitive(name) ? '' : redact(readText(file, NAME)?.text.trim() ?? '', host.secrets());
+    const rest = text.length > MAX_LENGTH ? `\n[More follows. Read ${NAME} for the rest.]` : '';
+    return text && `${LABEL}\n\n${clip(text, MAX_LENGTH)}${rest}`;
+  }
+
+  return (scope) => {
+    try {
+      const stats = statSync(join(scope.workspace, NAME), { throwIfNoEntry: false });
+      if (!stats) return '';
+      const stamp = [stats.ino, stats.size, stats.ctimeMs, ...host.secrets()].join();
+      const last = known.get(scope.workspace);
+      if (last?.stamp === stamp) return last.news;
+      if (known.size >= MAX_WORKSPACES) known.clear();
+      const news = read(scope);
+      known.set(scope.workspace, { stamp, news });
+      return news;
+    } catch {
+      // It must not stop the team, and read_file tells the cause to an agent that wants it.
+      return `The workspace has an ${NAME}, but it could not be read.`;
+    }
+  };
+}

@@ -1,0 +1,115 @@
+// Documents that only one role can search, and their routes in shared/api/studio.ts.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Context, Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { z } from 'zod';
+import { DocumentQuery, KNOWLEDGE_LIMITS } from '../../../shared/api/studio.ts';
+import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
+import { clip } from '../../../shared/util/text.ts';
+import type { RoleCatalog } from '../../library/roles/catalog.ts';
+import { knownWorkspaces } from '../../library/loader/known-workspaces.ts';
+import type { Feature, Host } from '../../app/feature.ts';
+import type { Follower } from '../../library/editor/dependants.ts';
+import type { Scope, Tool } from '../../team/ports.ts';
+import { neighboursIn } from '../../platform/data/neighbours.ts';
+import { addDocument, removeDocument } from './documents.ts';
+import { inIndex } from './index-thread.ts';
+import { keptById, migrate, nameById } from './migrate.ts';
+
+const withinLimit = bodyLimit({
+  maxSize: KNOWLEDGE_LIMITS.fileBytes,
+  onError: () => {
+    throw new Refusal('too_large', `A document can have ${KNOWLEDGE_LIMITS.fileBytes / 2 ** 20} MB at most.`);
+  },
+});
+
+const nameIn = (c: Context): string => parseOrRefuse(DocumentQuery, c.req.query()).name;
+
+export interface Knowledge extends Feature {
+  /** Brings the documents that an older Muster stored to their roles. */
+  migrate(): Promise<void>;
+  follow: Follower;
+}
+
+export function createKnowledge(host: Host, catalog: RoleCatalog): Knowledge {
+  const { identities } = catalog;
+  const folder = join(host.dataFolder, 'knowledge');
+  const pathOf = (key: string): string => join(folder, `role-${key}.db`);
+  const neighbours = neighboursIn(host.dataFolder);
+
+  /** One at a time on all servers, which bounds memory and keeps an upload from outliving its role's deletion. */
+  const change = (work: () => Promise<void>): Promise<void> => neighbours.alone('knowledge', work);
+
+  async function migrateWith(...more: string[]): Promise<void> {
+    if (keptById(folder).length === 0) return;
+    const workspaces = [...more, ...(await knownWorkspaces(host))];
+    await change(() => migrate(folder, workspaces, catalog, pathOf));
+  }
+
+  /** Old documents may still await a role whose workspace was not known when the server started. */
+  const claim = async (workspace: string, id: string): Promise<void> =>
+    existsSync(join(folder, nameById(id))) ? migrateWith(workspace) : undefined;
+
+  function pathOfAgent({ project, role, setup: { source } }: Scope): string | undefined {
+    // An agent keeps the id that it started with, though its role may have been renamed since.
+    const key = identities.keyOf(project, role) ?? identities.keyOfUsed(project, { id: role, source });
+    return key && pathOf(key);
+  }
+
+  /** Hands `work` the database of the role that a request names. */
+  async function answer(c: Context, work?: (path: string) => Promise<void>): Promise<Response> {
+    const [workspace, id] = [host.workspaceAt(c.req.query('workspace')), c.req.param('role') ?? ''];
+    function path(): string {
+      const key = identities.keyOf(workspace, id);
+      if (key) return pathOf(key);
+      throw new Refusal('not_found', `There is no role "${clip(id, 100)}" in ${workspace}.`);
+    }
+    await claim(workspace, id);
+    if (work) await change(() => work(path()));
+    return c.json(await inIndex('list', path()));
+  }
+
+  const search: Tool<{ query: string }> = {
+    name: 'search_knowledge',
+    description: "Search your role's own documents by keywords. Cite the sources.",
+    parameters: z.object({ query: z.string().max(2000) }),
+    access: 'read',
+    action: () => undefined,
+    async run({ query }, context) {
+      const path = pathOfAgent(context);
+      const hits = path ? await inIndex('search', path, query) : [];
+      const passages = hits.map(({ name, place, text }) => `[${name}, ${place}]\n${text}`);
+      return passages.join('\n\n') || 'No passage has these words. Try others.';
+    },
+  };
+
+  const routes = new Hono()
+    .get('/roles/:role/knowledge', (c) => answer(c))
+    .post('/roles/:role/knowledge', withinLimit, async (c) => {
+      const [name, bytes] = [nameIn(c), Buffer.from(await c.req.arrayBuffer())];
+      return answer(c, (path) => addDocument(path, name, bytes));
+    })
+    .delete('/roles/:role/knowledge', (c) => answer(c, (path) => removeDocument(path, nameIn(c))));
+
+  return {
+    routes,
+    migrate: migrateWith,
+    async equip(scope) {
+      if (scope.setup.untrusted) return {};
+      await claim(scope.project, scope.role);
+      const path = pathOfAgent(scope);
+      // A role's database exists only while it has documents.
+      return path && existsSync(path) ? { tools: [search] } : {};
+    },
+    async follow(workspace, file) {
+      await migrateWith(workspace);
+      identities.keyOfFile(workspace, file);
+      return async (saved) => {
+        if (saved) return void identities.keyOfFile(workspace, saved.file);
+        const key = identities.retire(workspace, file);
+        if (key) await change(async () => (existsSync(pathOf(key)) ? inIndex('erase', pathOf(key)) : undefined));
+      };
+    },
+  };
+}

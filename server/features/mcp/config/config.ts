@@ -1,0 +1,80 @@
+// The servers that a configuration file declares.
+import { readdirSync, statSync } from 'node:fs';
+import { getNodeValue, type Node } from 'jsonc-parser';
+import type { McpEntry, McpList } from '../../../../shared/api/mcp.ts';
+import { invalidFields } from '../../../../shared/protocol/refusal.ts';
+import { clip, messageOf } from '../../../../shared/util/text.ts';
+import { fold } from '../../../library/loader/fields.ts';
+import { causeOf, readText, type Stamp, stampOf } from '../../../library/loader/files.ts';
+import { propertiesOf, treeOf } from '../../../platform/settings/jsonc/read.ts';
+import { readEntry } from './entry.ts';
+
+const MAX_SERVERS = 100;
+
+export interface Config {
+  file: string;
+  entries: Map<string, McpEntry>;
+  refused: McpList['refused'];
+}
+
+/** Where a server is written: under its name in a map, or as an item of a list. */
+export interface Slot {
+  name: string;
+  node: Node;
+}
+
+function slotsIn(container: Node): Slot[] {
+  if (container.type === 'object') return propertiesOf(container).map(([name, node]) => ({ name, node }));
+  return (container.children ?? []).map((node) => {
+    const fields = new Map(propertiesOf(node));
+    return { name: String((fields.get('id') ?? fields.get('name'))?.value ?? ''), node };
+  });
+}
+
+export function parseConfig(text: string): { containers: Node[]; slots: Slot[] } {
+  const root = treeOf(text);
+  const properties = propertiesOf(root).filter(([, node]) => node.type !== 'null');
+  const containers = properties.filter(([key]) => /^(mcp)?servers$/.test(fold(key))).map(([, node]) => node);
+  const isMisplaced = containers.length === 0 && properties.some(([, node]) => node.type === 'object');
+  if ((root && root.type !== 'object') || isMisplaced || containers.some((node) => !node.children))
+    throw new Error('it must have the form {"mcpServers": {"NAME": {...}}}');
+  const slots = containers.flatMap(slotsIn);
+  if (slots.length > MAX_SERVERS) throw new Error(`it has more than ${MAX_SERVERS} servers`);
+  return { containers, slots };
+}
+
+export function checkName(name: string): void {
+  if (!/^[^\p{Cc}]{1,100}$/u.test(name) || !name.trim())
+    throw invalidFields({ path: ['name'], problem: 'must be 1 to 100 characters of plain text' });
+}
+
+/** While a command runs, the sandbox keeps an empty folder in the place of a file that is absent. */
+const isPlaceholder = (file: string): boolean => statSync(file).isDirectory() && readdirSync(file).length === 0;
+
+function readConfig(file: string, isMissing: boolean): Config {
+  const config: Config = { file, entries: new Map(), refused: [] };
+  try {
+    for (const { name, node } of isMissing || isPlaceholder(file) ? [] : parseConfig(readText(file)).slots) {
+      try {
+        checkName(name);
+        if (config.entries.has(name)) throw new Error('an earlier server in this file has the same name');
+        config.entries.set(name, readEntry(getNodeValue(node)));
+      } catch (error) {
+        config.refused.push({ file, name: clip(name, 100), reason: messageOf(error) });
+      }
+    }
+  } catch (error) {
+    config.refused.push({ file, reason: causeOf(error) });
+  }
+  return config;
+}
+
+/** Gives the same object for as long as the file is unchanged, at the cost of one `stat`. */
+export function followConfig(file: string): () => Config {
+  let last: { stamp: Stamp; config: Config } | undefined;
+  return () => {
+    const stamp = stampOf(file);
+    if (last?.stamp !== stamp) last = { stamp, config: readConfig(file, stamp === 'missing') };
+    return last.config;
+  };
+}

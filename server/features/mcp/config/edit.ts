@@ -1,0 +1,63 @@
+// Changes one server in the user's mcp.json, and leaves the rest of the text as it is.
+import { isDeepStrictEqual } from 'node:util';
+import { getNodeValue, type Node } from 'jsonc-parser';
+import type { McpEntry } from '../../../../shared/api/mcp.ts';
+import { Refusal } from '../../../../shared/protocol/refusal.ts';
+import { append, put, remove, withRoot } from '../../../platform/settings/jsonc/edit.ts';
+import { editJsonFile } from '../../../platform/settings/jsonc/file.ts';
+import { propertiesOf, treeOf } from '../../../platform/settings/jsonc/read.ts';
+import { checkName, parseConfig } from './config.ts';
+import { unhide } from './credentials.ts';
+import { FIELDS, fieldOf, readEntry } from './entry.ts';
+
+const slotOf = (text: string, name: string): Node | undefined =>
+  parseConfig(text).slots.find((slot) => slot.name === name)?.node;
+
+/** The entry as it is written, or nothing of it if it cannot be used. */
+function storedIn(node?: Node): McpEntry {
+  try {
+    return readEntry(node && getNodeValue(node));
+  } catch {
+    return {};
+  }
+}
+
+function withServer(text: string, name: string, entry: McpEntry): string {
+  const node = slotOf(text, name);
+  if (node?.type !== 'object') {
+    const rest = node ? remove(text, node) : withRoot(text);
+    const [container] = parseConfig(rest).containers;
+    if (!container) return put(rest, treeOf(rest) as Node, 'mcpServers', { [name]: entry });
+    return container.type === 'array'
+      ? append(rest, container, { id: name, ...entry })
+      : append(rest, container, entry, name);
+  }
+  const stored = storedIn(node);
+  const isMended = !stored.command && !stored.url;
+  const changed = FIELDS.filter((field) => isMended || !isDeepStrictEqual(stored[field], entry[field]));
+  const switches = isMended || !stored.url !== !entry.url;
+  const isStale = (key: string): boolean => {
+    const field = fieldOf(key);
+    if (!field) return switches && ['type', 'transport', 'envFile'].includes(key);
+    return changed.includes(field) && (key !== field || entry[field] === undefined);
+  };
+  const stale = (now: string) => propertiesOf(slotOf(now, name)).find(([key]) => isStale(key))?.[1];
+  let edited = text;
+  for (let value = stale(edited); value; value = stale(edited)) edited = remove(edited, value);
+  return changed
+    .filter((field) => entry[field] !== undefined)
+    .reduce((now, field) => put(now, slotOf(now, name) as Node, field, entry[field]), edited);
+}
+
+export const saveServer = (file: string, name: string, given: McpEntry, secrets: readonly string[]): void =>
+  editJsonFile(file, (text) => {
+    checkName(name);
+    return withServer(text, name, readEntry(unhide(given, storedIn(slotOf(text, name)), secrets)));
+  });
+
+export const removeServer = (file: string, name: string): void =>
+  editJsonFile(file, (text) => {
+    const node = slotOf(text, name);
+    if (!node) throw new Refusal('not_found', `${file} has no such server.`);
+    return remove(text, node);
+  });

@@ -1,0 +1,66 @@
+// What a server's tools are called, and which of them a role's patterns grant.
+import { createHash } from 'node:crypto';
+import { matchesName } from '../../workspace/permissions/patterns.ts';
+import type { Server } from './registry.ts';
+import type { RemoteTool } from './remembered.ts';
+
+const MAX_NAME_LENGTH = 64;
+
+export interface Named {
+  /** What models call it. */
+  name: string;
+  server: string;
+  remote: RemoteTool;
+}
+
+const plain = (name: string): string => name.replace(/[^\w-]/gu, '_');
+
+function toolsOf({ link, entry: { includeTools = [], excludeTools = [] } }: Server): RemoteTool[] {
+  const unique = new Map(link?.tools?.map((tool) => [tool.name, tool]));
+  const isIn = (patterns: string[], name: string) => patterns.some((pattern) => matchesName(pattern, name));
+  return [...unique.values()].filter(
+    ({ name }) => (includeTools.length === 0 || isIn(includeTools, name)) && !isIn(excludeTools, name),
+  );
+}
+
+/** All tools that would share a name get a mark, so that an approval given to one never passes to another. */
+export function nameTools(servers: readonly Server[]): Named[] {
+  const all = servers.flatMap((server) =>
+    toolsOf(server).map((remote) => ({
+      name: plain(`mcp__${server.name}__${remote.name}`),
+      server: server.name,
+      remote,
+    })),
+  );
+  const uses = new Map<string, number>();
+  for (const { name } of all) uses.set(name, (uses.get(name) ?? 0) + 1);
+  return all.map(({ name, server, remote }) => {
+    if (name.length <= MAX_NAME_LENGTH && uses.get(name) === 1) return { name, server, remote };
+    const mark = createHash('sha256').update(`${server}\0${remote.name}`).digest('hex').slice(0, 8);
+    const short = `mcp__${plain(server).slice(0, 20)}__${plain(remote.name)}`.slice(0, MAX_NAME_LENGTH - 9);
+    return { name: `${short}_${mark}`, server, remote };
+  });
+}
+
+/** The ways in which roles write the start of a server's tools. */
+const prefixesOf = (server: string): string[] =>
+  [`mcp__${server}__`, `mcp__${plain(server)}__`, `mcp_${plain(server)}_`].map((prefix) => prefix.toLowerCase());
+
+function lastMatchGrants(patterns: readonly string[], matches: (pattern: string, denies: boolean) => boolean): boolean {
+  const last = patterns.findLast((one) => matches(one.replace(/^!/, '').toLowerCase(), one.startsWith('!')));
+  return last?.startsWith('!') === false;
+}
+
+export function grantsTool(patterns: readonly string[], { name, server, remote }: Named): boolean {
+  const spellings = [name, ...prefixesOf(server).map((prefix) => prefix + remote.name)];
+  return lastMatchGrants(patterns, (pattern) => spellings.some((one) => matchesName(pattern, one.toLowerCase())));
+}
+
+/** Whether any tool of a server could be granted, judged before its tools are known. */
+export const mayGrant = (patterns: readonly string[], server: string): boolean =>
+  lastMatchGrants(patterns, (pattern, denies) =>
+    prefixesOf(server).some((prefix) => {
+      if (denies) return pattern.endsWith('*') && matchesName(pattern, prefix);
+      return pattern.startsWith(prefix) || prefix.startsWith(pattern.split('*')[0] ?? '');
+    }),
+  );

@@ -1,0 +1,76 @@
+// The routes of shared/api/mcp.ts.
+import { type Context, Hono } from 'hono';
+import { McpEntry, type McpList, type McpServer } from '../../../shared/api/mcp.ts';
+import { parseJson, parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
+import type { Host } from '../../app/feature.ts';
+import { hide } from './config/credentials.ts';
+import { removeServer, saveServer } from './config/edit.ts';
+import { nameTools } from './names.ts';
+import type { Registry, View } from './registry.ts';
+import { isReadOnly } from './tools.ts';
+
+/** Escapes what could hide a part of a command from whoever is asked to trust it. */
+const quote = (word: string): string =>
+  /^[\w@%+=:,./${}()-]+$/.test(word)
+    ? word
+    : JSON.stringify(word).replace(/[\p{Cc}\p{Cf}]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
+
+function whatRuns({ command = '', args = [], env = {}, cwd, url, headers = {} }: McpEntry): string {
+  if (url) return [url, ...Object.entries(headers).map(([name, value]) => `${name}: ${value}`)].map(quote).join(' ');
+  const words = [...Object.entries(env).map(([name, value]) => `${name}=${value}`), command, ...args];
+  return `${cwd ? `cd ${quote(cwd)} && ` : ''}${words.map(quote).join(' ')}`;
+}
+
+function describe(view: View, secrets: readonly string[]): McpList {
+  const named = nameTools(view.servers);
+  const servers = view.servers.map(({ name, source, file, entry: written, link, held, error }): McpServer => {
+    const entry = hide(written, secrets);
+    const tools = named
+      .filter(({ server }) => link && server === name)
+      .map(({ name, remote }) => ({ name, description: remote.description ?? '', readOnly: isReadOnly(remote) }));
+    const state = held ?? link?.state ?? 'idle';
+    return { name, source, file, state, error: error ?? link?.error, runs: whatRuns(entry), entry, tools };
+  });
+  return { ...view, servers };
+}
+
+const HELD: Partial<Record<McpServer['state'], string>> = {
+  'needs-trust': 'It belongs to a workspace that you have not trusted.',
+  disabled: 'It is turned off.',
+};
+
+export function mcpRoutes(host: Host, registry: Registry): Hono {
+  const viewOf = (c: Context): View => registry.viewOf(host.workspaceAt(c.req.query('workspace')));
+  const list = (c: Context) => c.json(describe(viewOf(c), host.secrets()));
+  const routes = new Hono();
+
+  routes.get('/mcp', list);
+
+  routes.put('/mcp/:name', async (c) => {
+    const entry = parseOrRefuse(McpEntry, parseJson(await c.req.text()));
+    // Refuses a wrong workspace before anything changes, and gathers the secrets that the page was not shown.
+    viewOf(c);
+    saveServer(registry.userFile, c.req.param('name'), entry, host.secrets());
+    return list(c);
+  });
+
+  routes.delete('/mcp/:name', (c) => {
+    viewOf(c);
+    removeServer(registry.userFile, c.req.param('name'));
+    return list(c);
+  });
+
+  routes.post('/mcp/:name/connect', async (c) => {
+    const namesakes = viewOf(c).servers.filter(({ name }) => name === c.req.param('name'));
+    const server = namesakes.find(({ link }) => link) ?? namesakes[0];
+    if (!server) throw new Refusal('not_found', 'There is no such MCP server.');
+    const reason = server.held && HELD[server.held];
+    if (reason) throw new Refusal('conflict', `${server.name} was not started. ${reason}`);
+    server.link?.stop();
+    // The list says how it went.
+    await server.link?.connect().catch(() => {});
+    return list(c);
+  });
+
+  return routes;
+}

@@ -1,0 +1,56 @@
+// The servers' tools as agents have them.
+import { z } from 'zod';
+import { clip, messageOf } from '../../../shared/util/text.ts';
+import type { Host } from '../../app/feature.ts';
+import type { Tool } from '../../team/ports.ts';
+import { type Named, nameTools } from './names.ts';
+import type { Registry } from './registry.ts';
+import type { RemoteTool } from './remembered.ts';
+import { toResult } from './result.ts';
+
+/** The most that every provider takes. */
+const MAX_DESCRIPTION_LENGTH = 1024;
+/** The server checks them against its own schema. */
+const ANY_ARGUMENTS = z.record(z.string(), z.unknown());
+
+export const isReadOnly = ({ annotations }: RemoteTool): boolean => annotations?.readOnlyHint === true;
+
+/** Gives the same object for as long as a tool is unchanged. */
+export function createTools(host: Host, registry: Registry): (named: Named) => Tool {
+  const made = new WeakMap<RemoteTool, Tool>();
+
+  function make({ name, server, remote }: Named): Tool<Record<string, unknown>> {
+    const harmless = isReadOnly(remote);
+    return {
+      name,
+      description: clip(remote.description || remote.name, MAX_DESCRIPTION_LENGTH),
+      parameters: ANY_ARGUMENTS,
+      jsonSchema: remote.inputSchema,
+      access: harmless ? 'read' : 'command',
+      action: () => ({ kind: 'mcp', target: name, harmless }),
+      async run(args, { project, signal }) {
+        // A turn can outlast the entry, the trust or the list of tools that it began with.
+        const current = registry.viewOf(project).servers.find((one) => one.name === server && one.link);
+        if (!current?.link) throw new Error(`The MCP server ${server} has been turned off or removed.`);
+        const check = (): void => {
+          const now = nameTools([current]).find((tool) => tool.remote.name === remote.name);
+          if (!now) throw new Error('It no longer offers this tool');
+          if (harmless && !isReadOnly(now.remote))
+            throw new Error('This tool is no longer read-only, so it was not run');
+        };
+        const result = await current.link.call(remote.name, args, signal, check).catch((error: unknown) => {
+          signal.throwIfAborted();
+          throw new Error(`The call to the MCP server ${server} failed. ${messageOf(error)}`);
+        });
+        return toResult(result, host.secrets());
+      },
+    };
+  }
+
+  return (named) => {
+    const known = made.get(named.remote);
+    const tool = known?.name === named.name ? known : make(named);
+    made.set(named.remote, tool);
+    return tool;
+  };
+}

@@ -1,0 +1,66 @@
+// What one conversation's journal says of findings and runs. It is read only when someone asks, and each event once.
+import type { Listing } from '../../../shared/api/conversations.ts';
+import { type Finding, FindingFields } from '../../../shared/api/studio.ts';
+import type { Entry } from '../../../shared/protocol/events.ts';
+import { PAGE_SIZE } from '../../../shared/protocol/limits.ts';
+import { liveSpans, type Rewind } from '../../../shared/state/rewinds.ts';
+import type { RoleUsed } from '../../library/roles/identities.ts';
+import type { Host } from '../../app/feature.ts';
+import { Runs } from './runs.ts';
+
+export const RECORD_FINDING = 'record_finding';
+
+function fieldsIn(written: string) {
+  try {
+    return FindingFields.parse(JSON.parse(written, (_, value) => value ?? undefined));
+  } catch {
+    // An imported journal may hold anything.
+    return undefined;
+  }
+}
+
+export class Ledger {
+  readonly runs = new Runs();
+  private seq = 0;
+  private readonly rewinds: Rewind[] = [];
+  /** The arguments of each call of the tool. A rewind can reopen one. */
+  private readonly calls = new Map<string, string>();
+  private readonly recorded: (Omit<Finding, 'conversation' | 'conversationTitle' | 'role'> & { role: RoleUsed })[] = [];
+
+  constructor(public listing: Listing) {}
+
+  async catchUp(store: Pick<Host['store'], 'read'>): Promise<void> {
+    for (;;) {
+      const page = await store.read(this.listing.id, this.seq, PAGE_SIZE);
+      if (page.length === 0) return;
+      // Another request may have read the same page meanwhile.
+      for (const { seq, at, json } of page) if (seq > this.seq) this.apply({ seq, at, event: JSON.parse(json) });
+    }
+  }
+
+  get link() {
+    return { conversation: this.listing.id, conversationTitle: this.listing.title };
+  }
+
+  /** Those that no rewind has taken back. */
+  findings(isWanted: (role: RoleUsed) => boolean = () => true): Finding[] {
+    const spans = liveSpans(this.rewinds, this.seq);
+    return this.recorded
+      .filter(({ seq }) => spans.some(([after, last]) => seq > after && seq <= last))
+      .filter(({ role }) => isWanted(role))
+      .map((finding) => ({ ...finding, role: finding.role.id, ...this.link }));
+  }
+
+  private apply(entry: Entry): void {
+    const { seq, at, event } = entry;
+    this.seq = seq;
+    this.runs.apply(entry);
+    if (event.type === 'conversation.rewound') this.rewinds.push({ seq, to: event.to });
+    if (event.type === 'round.finished')
+      for (const call of event.calls) if (call.tool === RECORD_FINDING) this.calls.set(call.call, call.arguments);
+    if (event.type !== 'tool.finished' || event.tool !== RECORD_FINDING || event.outcome !== 'ok') return;
+    const { agent, call } = event;
+    const fields = fieldsIn(this.calls.get(call) ?? '');
+    if (fields) this.recorded.push({ ...fields, agent, role: this.runs.roleOf(agent), seq, at });
+  }
+}

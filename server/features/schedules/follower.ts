@@ -1,0 +1,66 @@
+// Keeps a run's record in step with its conversation.
+import { SCHEDULE_LIMITS } from '../../../shared/api/schedules.ts';
+import { USER } from '../../../shared/protocol/names.ts';
+import { OWNER } from '../../../shared/protocol/people.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import type { Request } from '../../../shared/state/team-state.ts';
+import { headline } from '../../../shared/util/text.ts';
+import type { Desk } from '../../api/desk.ts';
+import type { Host } from '../../app/feature.ts';
+import type { Book } from './book.ts';
+import type { KeptRun } from './kept.ts';
+import { type Progress, progressOf } from './progress.ts';
+
+const QUESTION_LENGTH = 200;
+
+const isNotFound = (error: unknown): boolean => error instanceof Refusal && error.code === 'not_found';
+
+export function createFollower(
+  book: Book,
+  desk: Pick<Desk, 'perform' | 'stateOf'>,
+  store: Host['store'],
+  onGone: (conversation: string) => Promise<void>,
+) {
+  /** Nobody attends a run. The question is noted first, so that no crash hides that it went unanswered. */
+  async function decline(id: string, run: KeptRun, conversation: string, { message, text }: Request): Promise<void> {
+    await book.changeRun(id, run, ({ unanswered = [] }) => {
+      if (unanswered.length >= SCHEDULE_LIMITS.unanswered || unanswered.some((each) => each.message === message))
+        return false;
+      return { unanswered: [...unanswered, { message, text: headline(text, QUESTION_LENGTH) }] };
+    });
+    await desk.perform({ type: 'decline', id: message, conversation, message }, OWNER).catch(async (error: unknown) => {
+      if (!isNotFound(error)) throw error;
+      // The user was quicker.
+      await book.changeRun(id, run, (now) => ({
+        unanswered: now.unanswered?.filter((each) => each.message !== message),
+      }));
+    });
+  }
+
+  /** How a run stands once its questions to the user are declined. Nothing, if its conversation is gone. */
+  async function look(id: string, run: KeptRun, conversation: string): Promise<Progress | undefined> {
+    try {
+      for (;;) {
+        const state = await desk.stateOf(conversation);
+        const question = state.requests.find(({ to }) => to === USER);
+        if (!question) return await progressOf(conversation, state, desk);
+        await decline(id, run, conversation, question);
+      }
+    } catch (error) {
+      if (isNotFound(error)) return undefined;
+      const listing = (await store.list()).find((each) => each.id === conversation);
+      if (listing?.setAside) return { state: 'paused', summary: listing.reason };
+      throw error;
+    }
+  }
+
+  return async function follow(id: string, run: KeptRun, conversation: string): Promise<void> {
+    const progress = await look(id, run, conversation);
+    if (!progress) return onGone(conversation);
+    const { state, summary } = progress;
+    await book.changeRun(id, run, (now) => {
+      if (state === 'done' || state === 'failed') return { state, summary, endedAt: Date.now(), unread: true };
+      return (state !== now.state || summary !== now.summary) && { state, summary, unread: state === 'paused' };
+    });
+  };
+}

@@ -1,0 +1,72 @@
+// One run, from its start to its end. Each step is stored before the next, and any server may repeat any step.
+import { nanoid } from 'nanoid';
+import { SCHEDULE_LIMITS } from '../../../shared/api/schedules.ts';
+import type { ReplyTo } from '../../../shared/protocol/commands.ts';
+import { OWNER } from '../../../shared/protocol/people.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import type { Desk } from '../../api/desk.ts';
+import type { Host } from '../../app/feature.ts';
+import type { Book } from './book.ts';
+import { createFollower } from './follower.ts';
+import { type KeptRun, type KeptSchedule, openRun } from './kept.ts';
+
+export type RunDesk = Pick<Desk, 'perform' | 'stateOf'>;
+export type Runner = ReturnType<typeof createRunner>;
+
+/** It takes the place of a paused run, whose conversation stays as it is. */
+export function withNewRun(schedule: KeptSchedule, dueAt?: number): KeptSchedule {
+  const { task } = schedule;
+  const paused = openRun(schedule);
+  const runs = schedule.runs.map(
+    (run): KeptRun => (run === paused ? { ...run, state: 'stopped', endedAt: Date.now() } : run),
+  );
+  const run: KeptRun = { id: nanoid(), dueAt, startedAt: Date.now(), state: 'starting', unread: false, task };
+  return { ...schedule, runs: [run, ...runs].slice(0, SCHEDULE_LIMITS.history) };
+}
+
+export function createRunner(book: Book, desk: RunDesk, store: Host['store']) {
+  async function conversationFor(schedule: KeptSchedule, run: KeptRun): Promise<string | undefined> {
+    const { role, workflow, model, workspace, permissions, budget } = schedule;
+    const terms = { role, workflow, model, workspace, permissions, budget };
+    const { conversation } = (await desk.perform({ type: 'create', id: run.id, ...terms }, OWNER)) as ReplyTo<'create'>;
+    const stored = await book.changeRun(schedule.id, run, (now) => !now.conversation && { conversation });
+    if (stored?.conversation === conversation) return conversation;
+    // Another server was quicker, and goes on with its own.
+    await desk.perform({ type: 'delete', id: run.id, conversation }, OWNER);
+    return undefined;
+  }
+
+  /** A deleted conversation leaves no trace in a history either. */
+  async function forget(conversation: string): Promise<void> {
+    const isOther = (run: KeptRun): boolean => run.conversation !== conversation;
+    for (const { id, runs } of await book.all())
+      if (!runs.every(isOther))
+        await book.change(id, (schedule) => ({ ...schedule, runs: schedule.runs.filter(isOther) }));
+  }
+
+  return {
+    forget,
+
+    /** Sends the task of the schedule's open run, unless that is known to be done. */
+    async launch(schedule: KeptSchedule): Promise<void> {
+      const run = openRun(schedule);
+      if (run?.state !== 'starting') return;
+      const { id, task: text = '' } = run;
+      let outcome: Partial<KeptRun> = { state: 'working' };
+      try {
+        const conversation = run.conversation ?? (await conversationFor(schedule, run));
+        if (!conversation) return;
+        await desk.perform({ type: 'rename', id, conversation, title: schedule.name }, OWNER);
+        // The run's id makes a repeat the same message.
+        await desk.perform({ type: 'send', id, conversation, text }, OWNER);
+      } catch (error) {
+        // Anything else, such as a full disk or a shutdown, is tried again.
+        if (!(error instanceof Refusal && ['invalid', 'not_found', 'conflict'].includes(error.code))) throw error;
+        outcome = { state: 'failed', summary: error.message, endedAt: Date.now(), unread: true };
+      }
+      await book.changeRun(schedule.id, run, (now) => now.state === 'starting' && { ...outcome, task: undefined });
+    },
+
+    follow: createFollower(book, desk, store, forget),
+  };
+}

@@ -1,0 +1,40 @@
+import { createRequire } from 'node:module';
+import type { Timing } from '../../../shared/api/schedules.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+
+const require = createRequire(import.meta.url);
+
+/** Up to `count` times that follow `after`. */
+function timesAfter({ when, timeZone }: Timing, after: number, count: number): number[] {
+  // Loaded on first use, and without waiting, because a tool's `action` must describe its schedule at once.
+  const { Cron }: typeof import('croner') = require('croner');
+  try {
+    new Intl.DateTimeFormat('en', { timeZone });
+  } catch {
+    throw new Refusal('invalid', `"${timeZone}" is not a time zone. Use a name such as Europe/Berlin or UTC.`);
+  }
+  try {
+    const rule = new Cron(when.replace(/^(\d{4}-\d\d-\d\d) /, '$1T'), { timezone: timeZone, mode: '5-part' });
+    const times: number[] = [];
+    while (times.length < count) {
+      const next = rule.nextRun(new Date(times.at(-1) ?? after));
+      if (!next) break;
+      times.push(next.getTime());
+    }
+    return times;
+  } catch {
+    throw new Refusal(
+      'invalid',
+      `"${when}" is neither a cron rule of five fields nor a time such as 2030-05-01T09:00. A rule gives the minute (0-59), hour (0-23), day (1-31), month (1-12) and weekday (0-7), with * for any, as in "0 9 * * 1-5".`,
+    );
+  }
+}
+
+export const nextTime = (timing: Timing, after = Date.now()): number | undefined => timesAfter(timing, after, 1)[0];
+
+/** Refuses a timing that will never come. */
+export function comingTimes(timing: Timing, count: number): number[] {
+  const times = timesAfter(timing, Date.now(), count);
+  if (times.length > 0) return times;
+  throw new Refusal('invalid', `"${timing.when}" names no time in the future in ${timing.timeZone}.`);
+}

@@ -1,0 +1,45 @@
+// Granted secrets on their way out, and on their way back.
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { messageOf } from '../../../shared/util/text.ts';
+import type { Tool, ToolContext } from '../../team/ports.ts';
+import { placeOf, targetOf } from './places.ts';
+import type { Route, Rules } from './rules.ts';
+
+/** Refuses to send a secret anywhere but to a granted host, or in the clear across the internet. */
+export async function routeForSecret(url: URL, context: ToolContext, rules: Rules): Promise<Route> {
+  const place = placeOf(url);
+  const refuse = (why: string): never => {
+    throw new Refusal('forbidden', `No secret is sent to ${targetOf(place)}: ${why}.`);
+  };
+  if (!rules.grantOf(context).covers(place)) refuse('it is not a host that your role was granted');
+  const route = await rules.admit(place, context, false);
+  if (route.zone === 'own') refuse('the team’s own command is serving that port');
+  if (route.zone === 'public' && url.protocol !== 'https:') refuse('a public host needs https');
+  return route;
+}
+
+/** `url` with its secrets filled in, or `url` itself if it names none. */
+export async function withSecrets(url: URL, context: ToolContext, rules: Rules): Promise<URL> {
+  const grant = rules.grantOf(context);
+  const filled = grant.fill(url.href, encodeURIComponent);
+  if (filled === url.href) return url;
+  if (grant.fill(url.host) !== url.host) throw new Refusal('forbidden', 'A secret cannot be part of a host’s name.');
+  await routeForSecret(url, context, rules);
+  return new URL(filled);
+}
+
+/** The tool, with the name of a secret in place of its value in all that it says. */
+export const hidingSecrets = (tool: Tool, rules: Rules): Tool => ({
+  ...tool,
+  run(args, context) {
+    const { hide } = rules.grantOf(context);
+    return tool.run(args, context).then(
+      (result) => (typeof result === 'string' ? hide(result) : { ...result, text: hide(result.text) }),
+      (error: unknown) => {
+        throw error instanceof Refusal
+          ? new Refusal(error.code, hide(error.message))
+          : new Error(hide(messageOf(error)));
+      },
+    );
+  },
+});

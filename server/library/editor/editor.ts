@@ -1,0 +1,142 @@
+// One shelf's files, as seen from one workspace. The routes and the `propose` tool both work through this.
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { stringify } from 'yaml';
+import type { Checked, Place, ShelfFile, ShelfList } from '../../../shared/api/studio.ts';
+import { sameName } from '../../../shared/protocol/names.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { clip } from '../../../shared/util/text.ts';
+import { nameInPath } from '../loader/replaced.ts';
+import type { Shelf } from '../../app/feature.ts';
+import { isInside, realPath, requireWorkspace } from '../../workspace/files/paths.ts';
+import type { Follower } from './dependants.ts';
+import { changedMeanwhile, copyCompanions, replaceText, textOf, versionOf } from './disk.ts';
+import { placesOf } from './places.ts';
+
+/** A valid change that has not been made yet. */
+export interface Draft {
+  file: string;
+  before?: string;
+  after: string;
+  save(): Promise<ShelfFile>;
+}
+
+export type Editor = ReturnType<typeof openEditor>;
+
+/** The same file under another name. Its id goes, to follow from that name. */
+const renamed = (text: string, name: string): string =>
+  text.replace(/^(\s*---.*\n)([\s\S]*?\n)(?=\s*---)/, (_, opening: string, header: string) => {
+    const rest = header.replace(/^["']?(id|name)["']? *:.*\n([ \t].*\n)*/gim, '');
+    return opening + stringify({ name }, { lineWidth: 0 }) + rest;
+  });
+
+export function openEditor(shelf: Shelf, dataFolder: string, workspace: string, follow?: Follower) {
+  const places = placesOf(shelf, dataFolder, workspace);
+  const items = () => shelf.list(workspace).items;
+  const named = (name: string) => items().find((item) => sameName(item.name, name));
+  const nameOf = (file: string): string | undefined => items().find((item) => item.file === file)?.name;
+  const isRefused = (file: string): boolean => shelf.list(workspace).refused.some((one) => one.file === file);
+  const missing = (file: string) => new Refusal('not_found', `There is no ${shelf.kind} at ${clip(file, 300)}.`);
+
+  function check(text: string): Checked {
+    try {
+      return { ok: true, ...shelf.check(text, workspace) };
+    } catch (error) {
+      if (error instanceof Refusal) return { ok: false, fault: error.message };
+      throw error;
+    }
+  }
+
+  function source(file: string): string {
+    // A refused link could lead to any file at all.
+    const isOpen = places.of(file) || nameOf(file) || (isRefused(file) && realPath(file) === file);
+    const text = isOpen ? textOf(file) : undefined;
+    if (text === undefined) throw missing(file);
+    return text;
+  }
+
+  function read(file: string): ShelfFile {
+    const text = source(file);
+    const checked = check(text);
+    if (checked.ok) {
+      checked.name ||= nameOf(file) ?? '';
+      const winner = named(checked.name)?.file;
+      if (winner !== file)
+        checked.notices = [...checked.notices, `This file is not in effect${winner ? `: ${winner} shadows it` : ''}`];
+    }
+    return { file, place: places.of(file), text, version: versionOf(text), checked };
+  }
+
+  function refuseNamesake(name: string, file: string): void {
+    const other = named(name)?.file;
+    if (other && other !== file && places.of(other) === places.of(file))
+      throw new Refusal('conflict', `There is a ${shelf.kind} named ${name} already, in ${other}.`);
+  }
+
+  /** Makes a change to a file that exists, or deletes it, and has what depends on the file follow. */
+  async function change<Saved extends ShelfFile | undefined>(file: string, make: () => Promise<Saved>): Promise<Saved> {
+    const settle = await follow?.(workspace, file);
+    const saved = await make();
+    await settle?.(saved);
+    return saved;
+  }
+
+  /** `original` is the file that it is a copy of. */
+  function draftNew(text: string, place: Place, original?: string, fileName?: string): Draft {
+    const name = shelf.check(text, workspace).name || (original && nameOf(original)) || fileName || '';
+    const file = places.fileFor(place, fileName ?? name);
+    if (existsSync(file)) throw new Refusal('conflict', `${file} exists already. Edit that, or choose another name.`);
+    refuseNamesake(name, file);
+    async function save(): Promise<ShelfFile> {
+      if (place === 'workspace') requireWorkspace(workspace);
+      if (original && places.ownFolder(original)) await copyCompanions(original, file);
+      await replaceText(file, undefined, text);
+      return read(file);
+    }
+    return { file, after: text, save };
+  }
+
+  function draftChange(file: string, text: string): Draft {
+    const before = source(file);
+    if (!places.of(file)) {
+      // Only a workspace's own file can shadow one that another tool keeps there.
+      const isLocal = isInside(workspace, file) && /^\/?\./.test(file.slice(workspace.length));
+      // The copy of a file that cannot be read stands in for it by having the same file name.
+      const copy = draftNew(text, isLocal ? 'workspace' : 'user', file, isRefused(file) ? nameInPath(file) : undefined);
+      return { ...copy, before, save: () => change(file, copy.save) };
+    }
+    refuseNamesake(shelf.check(text, workspace).name, file);
+    const write = (): Promise<ShelfFile> => replaceText(file, before, text).then(() => read(file));
+    return { file, before, after: text, save: () => change(file, write) };
+  }
+
+  return {
+    check,
+    read,
+    named,
+    list(): ShelfList {
+      const { items, refused } = shelf.list(workspace);
+      const placed = <Entry extends { file: string }>(entry: Entry) => ({ ...entry, place: places.of(entry.file) });
+      return { items: items.map(placed), refused: refused.map(placed) };
+    },
+    create: (text: string, place: Place) => draftNew(text, place).save(),
+    duplicate: (file: string, name: string, place: Place) => draftNew(renamed(source(file), name), place, file).save(),
+    save(file: string, text: string, version: string): Promise<ShelfFile> {
+      if (versionOf(source(file)) !== version) throw changedMeanwhile(file);
+      return draftChange(file, text).save();
+    },
+    /** A change to whichever has the name in `text`, or else a new one of the user's. */
+    draft(text: string): Draft {
+      const current = named(shelf.check(text, workspace).name);
+      return current ? draftChange(current.file, text) : draftNew(text, 'user');
+    },
+    async remove(file: string): Promise<void> {
+      if (!places.of(file) && nameOf(file))
+        throw new Refusal('forbidden', `${file} is not in your folder or the workspace's .muster, so it stays.`);
+      if (!places.of(file) || !existsSync(file)) throw missing(file);
+      const folder = places.ownFolder(realPath(file));
+      const isAlone = folder && !items().some((item) => item.file !== file && isInside(folder, item.file));
+      await change(file, () => rm(isAlone ? folder : realPath(file), { recursive: true }).then(() => undefined));
+    },
+  };
+}

@@ -1,0 +1,70 @@
+// The tool by which an agent offers the user a role, skill, workflow or MCP server.
+import { z } from 'zod';
+import { ShelfKind } from '../../../shared/api/studio.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { clip } from '../../../shared/util/text.ts';
+import type { ServerEditor } from '../../features/mcp/config/editor.ts';
+import type { Scope, Tool } from '../../team/ports.ts';
+import { unifiedDiff } from '../../workspace/files/unified-diff.ts';
+import { changedMeanwhile } from './disk.ts';
+import type { Editor } from './editor.ts';
+
+const Args = z.object({
+  kind: z.enum([...ShelfKind.options, 'mcp']),
+  content: z.string().optional(),
+  name: z.string().optional(),
+});
+type Args = z.infer<typeof Args>;
+
+const CAUTIONS: Record<Args['kind'], string> = {
+  role: 'This saves a role, which later conversations use too.',
+  skill: 'This saves a skill, which later conversations use too.',
+  workflow: 'This saves a workflow, which later conversations use too.',
+  mcp: 'This saves an MCP server. It runs outside the sandbox with all your rights, in later conversations too.',
+};
+
+export function proposeTool(editorOf: (kind: ShelfKind, workspace: string) => Editor, servers: ServerEditor) {
+  /** By conversation: the diff that the user was last asked about. */
+  const asked = new Map<string, { content: string; before?: string }>();
+
+  function current({ kind, name }: Args, { project }: Scope): string {
+    if (!name) throw new Refusal('invalid', 'Give content to propose a file, or a name to read one.');
+    const editor = kind === 'mcp' ? undefined : editorOf(kind, project);
+    const file = editor?.named(name)?.file;
+    const text = editor ? file && editor.read(file).text : servers.read(name);
+    if (!text) throw new Refusal('not_found', `There is no ${kind} named "${clip(name, 100)}".`);
+    return text;
+  }
+
+  function draftOf(kind: Args['kind'], content: string, { project }: Scope) {
+    return kind === 'mcp' ? servers.draft(content) : editorOf(kind, project).draft(content);
+  }
+
+  const tool: Tool<Args> = {
+    name: 'propose',
+    description:
+      'Save a whole file (content) once the user approves, or read one (name). First activate the skill on building agents, creating skills, authoring workflows or configuring MCP.',
+    parameters: Args,
+    access: 'write',
+    action({ kind, content }, scope) {
+      if (!content) return undefined;
+      const { file, before, after } = draftOf(kind, content, scope);
+      const diff = (): string => {
+        asked.set(scope.conversation, { content, before });
+        return unifiedDiff(file.replace(/^\//, ''), before, after, 3);
+      };
+      return { kind: 'write', target: file, caution: CAUTIONS[kind], configures: true, diff };
+    },
+    async run(args, context) {
+      if (!args.content) return current(args, context);
+      const { file, before, save } = draftOf(args.kind, args.content, context);
+      const shown = asked.get(context.conversation);
+      asked.delete(context.conversation);
+      if (shown?.content === args.content && shown.before !== before) throw changedMeanwhile(file);
+      const checked = (await save())?.checked;
+      if (!checked?.ok) return `Saved in ${file}. Agents whose roles grant its tools now have them.`;
+      return [`Saved the ${args.kind} ${checked.name} as ${file}.`, ...checked.notices].join('\n');
+    },
+  };
+  return { tool, forget: (conversation: string) => void asked.delete(conversation) };
+}

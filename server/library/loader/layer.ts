@@ -1,0 +1,86 @@
+// A layer is what some folders of equal rank hold: roles, skills or workflows, kept current by `stat`.
+//
+// To load a kind of file, describe it as a `Format` and hand that to `createLibrary` in library.ts:
+//
+//   const skillsOf = createLibrary({
+//     folders, inWorkspace: ['.muster/skills', '.claude/skills'], inHome: ['.claude/skills'],
+//     format: { main: 'SKILL.md', read: (file, text) => ({ file, ...readDocument(text) }) },
+//     merge: (layers) => ...,
+//   });
+//
+// `readDocument` in header.ts gives `{ header: { values }, body }`, with every scalar as text, or throws the cause.
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { isInside, realPath } from '../../workspace/files/paths.ts';
+import { causeOf, readText, stampOf } from './files.ts';
+import { type Found, type Layout, type Refusal, type Stamps, type Walk, walk } from './walk.ts';
+
+/** Up to this many files are looked at on every call. More are looked at once in `STALE_MS`, and their folders always. */
+const FEW_FILES = 100;
+const STALE_MS = 2000;
+
+export interface Format<Item> extends Layout {
+  /** What it throws becomes the reason of a refusal. `companion` is that file's text, for an item that is a folder. */
+  read(file: string, text: string, companion?: string): Item;
+}
+
+/** Gives the same array, and the same object for a file, for as long as they read the same. */
+export type Layer<Item> = (thorough?: boolean) => readonly (Item | Refusal)[];
+
+function readCompanion(path: string): string {
+  try {
+    return existsSync(path) ? readText(path) : '';
+  } catch (error) {
+    throw new Error(`its ${basename(path)} cannot be read: ${causeOf(error)}`);
+  }
+}
+
+export const sameItems = <T>(a: readonly T[], b: readonly T[]): boolean =>
+  a.length === b.length && a.every((item, index) => item === b[index]);
+
+function hasChanged(stamps: Stamps): boolean {
+  for (const [path, stamp] of stamps) if (stampOf(path) !== stamp) return true;
+  return false;
+}
+
+export function createLayer<Item extends { file: string }>(
+  roots: readonly string[],
+  format: Format<Item>,
+  { dotFolders = false, within = '' } = {},
+): Layer<Item> {
+  let last: Walk | undefined;
+  let outcomes: readonly (Item | Refusal)[] = [];
+  let filesSeenAt = 0;
+
+  function load({ file, companion }: Found): Item | Refusal {
+    try {
+      for (const path of within ? [file, companion ?? file] : [])
+        if (!isInside(within, realPath(path))) throw new Error('it is a link that leads outside the workspace');
+      return format.read(file, readText(file), companion && readCompanion(companion));
+    } catch (error) {
+      return { file, reason: causeOf(error) };
+    }
+  }
+
+  function reload(): void {
+    const now = walk(roots, format, dotFolders);
+    const before = new Map(outcomes.map((outcome) => [outcome.file, outcome]));
+    const unchanged = (path?: string) => !path || last?.files.get(path) === now.files.get(path);
+    const next = now.found.map((found) => {
+      const old = before.get(found.file);
+      if (old && !('reason' in found) && unchanged(found.file) && unchanged(found.companion)) return old;
+      const outcome = 'reason' in found ? found : load(found);
+      return old && isDeepStrictEqual(old, outcome) ? old : outcome;
+    });
+    last = now;
+    if (!sameItems(next, outcomes)) outcomes = next;
+  }
+
+  return (thorough = false) => {
+    const filesAreDue = thorough || !last || last.files.size <= FEW_FILES || performance.now() - filesSeenAt > STALE_MS;
+    if (!last || hasChanged(last.folders) || (filesAreDue && hasChanged(last.files))) reload();
+    if (filesAreDue) filesSeenAt = performance.now();
+    return outcomes;
+  };
+}

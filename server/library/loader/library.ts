@@ -1,0 +1,86 @@
+// All the layers of one kind of file, merged for each workspace. Nothing is read before the first call.
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { ShelfFolders } from '../../app/feature.ts';
+import { createLayer, type Format, type Layer, sameItems } from './layer.ts';
+import { type Replaced, sortRefusals } from './replaced.ts';
+import type { Refusal } from './walk.ts';
+
+const MAX_WORKSPACES = 256;
+
+export interface Ranked<Item> {
+  origin: 'trusted' | 'workspace' | 'user' | 'builtIn';
+  items: readonly Item[];
+}
+
+interface Sources<Item, Merged> {
+  folders: ShelfFolders;
+  /** Folders below the workspace, and below the user's home. Each shadows those after it. */
+  inWorkspace: readonly string[];
+  inHome?: readonly string[];
+  format: Format<Item>;
+  /** Gets the strongest layer first. It is called again only when a file has changed. */
+  merge(layers: Ranked<Item>[], refused: Refusal[], replaced: Replaced[]): Merged;
+}
+
+interface View<Item, Merged> {
+  layers: { origin: Ranked<Item>['origin']; read: Layer<Item> }[];
+  last?: { outcomes: ReturnType<Layer<Item>>[]; merged: Merged };
+  checked?: boolean;
+}
+
+/** A new or removed file always counts at once. In a large library, so does an edit only if the call is `thorough`. */
+export function createLibrary<Item extends { file: string }, Merged>({
+  folders,
+  inWorkspace,
+  inHome = [],
+  format,
+  merge,
+}: Sources<Item, Merged>): (workspace: string, thorough?: boolean) => Merged {
+  const trusted = createLayer(folders.trusted, format, { dotFolders: true });
+  const usersFolders = [resolve(folders.user), ...inHome.map((folder) => resolve(homedir(), folder))];
+  const user = usersFolders.map((folder) => createLayer([folder], format));
+  const builtIn = createLayer([folders.builtIn], format);
+  const views = new Map<string, View<Item, Merged>>();
+
+  function open(workspace: string): View<Item, Merged> {
+    // In the home folder, the workspace's files are the user's own.
+    const own = inWorkspace.map((folder) => resolve(workspace, folder)).filter((path) => !usersFolders.includes(path));
+    const view: View<Item, Merged> = {
+      layers: [
+        { origin: 'trusted', read: trusted },
+        ...own.map((folder) => ({
+          origin: 'workspace' as const,
+          read: createLayer([folder], format, { within: workspace }),
+        })),
+        ...user.map((read) => ({ origin: 'user' as const, read })),
+        { origin: 'builtIn', read: builtIn },
+      ],
+    };
+    const [oldest] = views.keys();
+    if (oldest !== undefined && views.size >= MAX_WORKSPACES) views.delete(oldest);
+    views.set(workspace, view);
+    return view;
+  }
+
+  return (workspace, thorough = false) => {
+    const view = views.get(workspace) ?? open(workspace);
+    if (view.last && view.checked && !thorough) return view.last.merged;
+    const outcomes = view.layers.map(({ read }) => read(thorough));
+    if (!view.last || !sameItems(outcomes, view.last.outcomes)) {
+      const layers = view.layers.map(({ origin }, rank) => ({
+        origin,
+        items: (outcomes[rank] ?? []).filter((outcome): outcome is Item => !('reason' in outcome)),
+      }));
+      const refusals = outcomes.map((layer) => layer.filter((outcome): outcome is Refusal => 'reason' in outcome));
+      const { refused, replaced } = sortRefusals(layers, refusals);
+      view.last = { outcomes, merged: merge(layers, refused, replaced) };
+    }
+    // Quick calls share one check until the running callback ends. A thorough one may follow its caller's own write.
+    view.checked = true;
+    process.nextTick(() => {
+      view.checked = false;
+    });
+    return view.last.merged;
+  };
+}

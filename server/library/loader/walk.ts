@@ -1,0 +1,100 @@
+// Finds the files of one kind under some folders.
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { resolve, sep } from 'node:path';
+import type { RoleList } from '../../../shared/api/conversations.ts';
+import { causeOf, type Stamp, stampOf } from './files.ts';
+
+const MAX_PATHS = 20_000;
+/** Everything beside one of these belongs to that role, skill or workflow. */
+const MAIN_FILES = ['agent.yaml', 'SKILL.md', 'WORKFLOW.md'] as const;
+
+export type Refusal = RoleList['refused'][number];
+export type Stamps = Map<string, Stamp>;
+
+export interface Layout {
+  /** The file that makes its folder one item. */
+  main: (typeof MAIN_FILES)[number];
+  /** A file beside it that is read with it. */
+  companion?: string;
+  /** Whether a file of this name is an item by itself. */
+  isItem?(name: string): boolean;
+}
+
+export interface Found {
+  file: string;
+  companion?: string;
+}
+
+/** With every path that the result depends on, stamped before it was read. */
+export interface Walk {
+  found: (Found | Refusal)[];
+  /** Those in which a new item can appear. */
+  folders: Stamps;
+  files: Stamps;
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+export function walk(roots: readonly string[], layout: Layout, dotFolders: boolean): Walk {
+  const { found, folders, files }: Walk = { found: [], folders: new Map(), files: new Map() };
+  const realPaths = new Set<string>();
+  let pathsLeft = 0;
+
+  function stamp(file: string): string {
+    files.set(file, stampOf(file));
+    return file;
+  }
+
+  /** Links may lead to one place twice, or in a circle. */
+  function once(path: string, known: string | undefined, visit: (real: string) => void): void {
+    try {
+      const real = known ?? realpathSync.native(path);
+      if (realPaths.has(real)) return;
+      realPaths.add(real);
+      visit(real);
+    } catch (error) {
+      found.push({ file: path, reason: causeOf(error) });
+    }
+  }
+
+  function enter(folder: string, real: string): void {
+    folders.set(folder, stampOf(folder));
+    const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+    const mains = MAIN_FILES.filter((main) => entries.some(({ name }) => name === main));
+    if (mains.length > 0) {
+      const beside = (name: string): string => stamp(folder + sep + name);
+      if (mains.includes(layout.main))
+        found.push({ file: beside(layout.main), companion: layout.companion && beside(layout.companion) });
+      else mains.forEach(beside);
+      if (!roots.includes(folder)) folders.delete(folder);
+      return;
+    }
+
+    for (const entry of entries) {
+      const { name } = entry;
+      if (name === '.git' || name === 'node_modules' || (name.startsWith('.') && !dotFolders)) continue;
+      if (--pathsLeft < 0) return;
+      const path = folder + sep + name;
+      const isLink = entry.isSymbolicLink();
+      if (isLink) stamp(path);
+      const known = isLink ? undefined : real + sep + name;
+      if (isLink ? isFolder(path) : entry.isDirectory()) once(path, known, (inner) => enter(path, inner));
+      else if (layout.isItem?.(name)) once(path, known, () => found.push({ file: stamp(path) }));
+    }
+  }
+
+  for (const root of roots.map((folder) => resolve(folder))) {
+    folders.set(root, stampOf(root));
+    if (folders.get(root) === 'missing') continue;
+    pathsLeft = MAX_PATHS;
+    once(root, undefined, (real) => enter(root, real));
+    if (pathsLeft < 0) found.push({ file: root, reason: `only its first ${MAX_PATHS} files and folders were read` });
+  }
+  return { found, folders, files };
+}

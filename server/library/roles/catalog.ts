@@ -1,0 +1,127 @@
+// The roles of each workspace, as their files are now.
+import { dirname } from 'node:path';
+import type { RoleList } from '../../../shared/api/conversations.ts';
+import { oncePer } from '../../../shared/util/once.ts';
+import type { ShelfFolders } from '../../app/feature.ts';
+import type { Catalog, Role } from '../../team/ports.ts';
+import { IN_HOME, IN_WORKSPACE, ROLE_FORMAT } from './dialects.ts';
+import { cleanText } from '../loader/files.ts';
+import type { Notice } from './permissions/grants.ts';
+import { createIdentities, type Identities } from './identities.ts';
+import { inheritAll, inheritorFrom } from './inherit.ts';
+import { createLibrary, type Ranked } from '../loader/library.ts';
+import { mergeLayers } from './merge.ts';
+import { noticesAmong } from './notices.ts';
+import { digestOf, type Filed } from './register.ts';
+import { type Replaced, sortRefusals } from '../loader/replaced.ts';
+import { type LoadedRole, markdownRole } from './role.ts';
+import { withoutTrust } from './permissions/trust.ts';
+import type { Refusal } from '../loader/walk.ts';
+
+const UNNAMED = '(unnamed)';
+
+interface Merged extends Pick<RoleList, 'needsTrust' | 'refused' | 'shadowed'> {
+  /** Before inheritance. */
+  layers: Ranked<LoadedRole>[];
+  loaded: LoadedRole[];
+  roles: Role[];
+  prominent: Role[];
+  /** By id and by name, in lower case. */
+  byName: Map<string, Role>;
+}
+
+export interface RoleCatalog extends Catalog {
+  /** The same roles, those of the smallest folders first: the presets and a few of one's own before a large library. */
+  prominent(workspace: string): readonly Role[];
+  list(workspace: string): RoleList;
+  /** The workspace's own roles and those of every workspace, whether or not the first shadow the second. */
+  filed(workspace: string): readonly Filed[];
+  identities: Identities;
+  /** Reads `text` as if it were saved in this workspace. `id` is empty if it will come from the file's name. */
+  check(text: string, workspace: string): { id: string; notices: Notice[] };
+}
+
+function merge(all: Ranked<LoadedRole>[], refused: Refusal[], replaced: Replaced[], isTrusted: boolean): Merged {
+  const { layers, needsTrust } = isTrusted ? { layers: all, needsTrust: [] } : withoutTrust(all);
+  const { layers: complete, orphans } = inheritAll(layers);
+  const unusable = sortRefusals(complete, orphans);
+  const { loaded, ...merged } = mergeLayers(complete);
+  const shadowed = [
+    ...merged.shadowed,
+    ...[...replaced, ...unusable.replaced].map(({ name, ...at }) => ({ id: name, ...at })),
+  ];
+  const roles = loaded.map(({ role }) => role);
+  const crowds = new Map(layers.flatMap(({ items }) => items.map(({ file }) => [file, items.length])));
+  const prominent = loaded
+    .toSorted((a, b) => (crowds.get(a.file) ?? 0) - (crowds.get(b.file) ?? 0))
+    .map(({ role }) => role);
+  // An id counts before another role's name.
+  const byName = new Map(
+    (['name', 'id'] as const).flatMap((field) => roles.map((role) => [role[field].toLowerCase(), role] as const)),
+  );
+  return { layers, loaded, roles, prominent, byName, refused: [...refused, ...unusable.refused], shadowed, needsTrust };
+}
+
+const filedIn = oncePer((layers: Ranked<LoadedRole>[], workspace: string): Filed[] =>
+  [workspace, undefined].flatMap((place) =>
+    mergeLayers(layers.filter(({ origin }) => (origin === 'workspace') === Boolean(place))).loaded.map(
+      ({ role, file }) => ({ id: role.id, source: digestOf(file), workspace: place }),
+    ),
+  ),
+);
+
+export function createCatalog(
+  folders: ShelfFolders,
+  known: {
+    trusts(workspace: string): boolean;
+    knowsModel(name: string): boolean;
+    knowsSkill(workspace: string, name: string): boolean;
+  },
+): RoleCatalog {
+  const library = createLibrary({
+    folders,
+    inWorkspace: IN_WORKSPACE,
+    inHome: IN_HOME,
+    format: ROLE_FORMAT,
+    merge: (layers, refused, replaced) => ({ layers, refused, replaced, byTrust: new Map<boolean, Merged>() }),
+  });
+
+  function current(workspace: string, thorough = false): Merged {
+    const { layers, refused, replaced, byTrust } = library(workspace, thorough);
+    const isTrusted = known.trusts(workspace);
+    const merged = byTrust.get(isTrusted) ?? merge(layers, refused, replaced, isTrusted);
+    byTrust.set(isTrusted, merged);
+    return merged;
+  }
+
+  function noticesOf({ role, notices }: LoadedRole, merged: Merged, workspace: string): Notice[] {
+    const knowsSkill = (name: string): boolean => known.knowsSkill(workspace, name);
+    return [...notices, ...noticesAmong(role, { ...merged, knowsModel: known.knowsModel, knowsSkill })];
+  }
+
+  const roles = (workspace: string): Role[] => current(workspace).roles;
+  // A deletion or rename must be seen at once, or the role's documents could go to the wrong file.
+  const filed = (workspace: string): Filed[] => filedIn(library(workspace, true).layers, workspace);
+
+  return {
+    roles,
+    filed,
+    identities: createIdentities(dirname(folders.user), { roles, filed }),
+    prominent: (workspace) => current(workspace).prominent,
+    list(workspace) {
+      const merged = current(workspace, true);
+      const roles = merged.loaded.map((loaded) => {
+        const { id, name, description, tools, rules = [], mcp = [], model = null, untrusted } = loaded.role;
+        const notices = noticesOf(loaded, merged, workspace);
+        return { id, name, description, tools: [...tools], rules, mcp, model, file: loaded.file, untrusted, notices };
+      });
+      return { workspace, roles, refused: merged.refused, shadowed: merged.shadowed, needsTrust: merged.needsTrust };
+    },
+    check(text, workspace) {
+      const merged = current(workspace, true);
+      const draft = markdownRole(`${UNNAMED}.md`, cleanText(text));
+      const loaded = inheritorFrom([{ origin: 'workspace', items: [draft] }, ...merged.layers])(draft);
+      return { id: loaded.role.id === UNNAMED ? '' : loaded.role.id, notices: noticesOf(loaded, merged, workspace) };
+    },
+  };
+}

@@ -1,0 +1,40 @@
+// A workspace may be a stranger's. Until the user trusts it, it replaces neither the leader nor a gate's reviewer.
+import type { RoleList } from '../../../../shared/api/conversations.ts';
+import { LEADER_ROLE } from '../../../../shared/protocol/names.ts';
+import type { Ranked } from '../../loader/library.ts';
+import { keyOf } from '../merge.ts';
+import type { LoadedRole } from '../role.ts';
+
+/** The server itself starts these, and obeys their verdicts. Any other reviewer is an ordinary member. */
+const GATE_REVIEWERS = ['approval-reviewer', 'goal-reviewer', 'workflow-reviewer'];
+
+export function withoutTrust(
+  all: Ranked<LoadedRole>[],
+): Pick<RoleList, 'needsTrust'> & { layers: Ranked<LoadedRole>[] } {
+  const from = (wanted: Ranked<LoadedRole>['origin']) =>
+    all.flatMap(({ origin, items }) => (origin === wanted ? items : []));
+  // Replacing the base or the judge of one of the user's roles would change that role too.
+  const reliedOn = all
+    .flatMap(({ origin, items }) => (origin === 'workspace' ? [] : items))
+    .flatMap(({ source, role }) => [
+      source.fields.extends,
+      role.guardrails || role.plans ? role.id : undefined,
+      ...(role.guardrails ?? []).map((guardrail) => guardrail.role),
+    ])
+    .flatMap((id) => id?.toLowerCase() ?? []);
+  const guarded = new Set([LEADER_ROLE, ...GATE_REVIEWERS, ...reliedOn]);
+  for (const loaded of from('trusted')) guarded.delete(keyOf(loaded));
+  const isHeld = (loaded: LoadedRole): boolean =>
+    guarded.has(keyOf(loaded)) || guarded.has(loaded.role.name.toLowerCase());
+
+  const admit = (items: readonly LoadedRole[]): LoadedRole[] =>
+    items
+      .filter((loaded) => !isHeld(loaded))
+      .map((loaded) => ({ ...loaded, role: { ...loaded.role, untrusted: true } }));
+  return {
+    layers: all.map(({ origin, items }) => ({ origin, items: origin === 'workspace' ? admit(items) : items })),
+    needsTrust: from('workspace')
+      .filter(isHeld)
+      .map(({ role, file }) => ({ id: role.id, file })),
+  };
+}

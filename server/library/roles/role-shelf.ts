@@ -1,0 +1,37 @@
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { messageOf } from '../../../shared/util/text.ts';
+import type { Feature, Shelf } from '../../app/feature.ts';
+import type { Equipment, Role } from '../../team/ports.ts';
+import type { RoleCatalog } from './catalog.ts';
+import { offerOf } from './offer.ts';
+
+/** The catalog as a shelf, and as the feature that tells agents of the roles on offer. */
+export function roleShelf(catalog: RoleCatalog): Shelf & Feature {
+  const offers = new WeakMap<readonly Role[], Map<string, Partial<Equipment>>>();
+  return {
+    kind: 'role',
+    pathFor: (name) => `roles/${name}.md`,
+    check(text, workspace) {
+      try {
+        const { id, notices } = catalog.check(text, workspace);
+        return { name: id, notices: notices.map(({ message }) => message) };
+      } catch (error) {
+        throw new Refusal('invalid', `This is not a valid role: ${messageOf(error)}`);
+      }
+    },
+    list(workspace) {
+      const { roles, refused } = catalog.list(workspace);
+      return { items: roles.map(({ id, description, file }) => ({ name: id, description, file })), refused };
+    },
+    equip({ project, role, setup: { delegates } }) {
+      // From now on the role has a history, which must be found again after a rename.
+      catalog.identities.keyOf(project, role);
+      if (delegates.length === 0) return {};
+      const roles = catalog.prominent(project);
+      const made = offers.get(roles) ?? new Map<string, Partial<Equipment>>();
+      const offer = made.get(`${delegates}`) ?? offerOf(roles, delegates);
+      offers.set(roles, made.set(`${delegates}`, offer));
+      return offer;
+    },
+  };
+}

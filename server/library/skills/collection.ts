@@ -1,0 +1,46 @@
+// The skills of a workspace, from all its folders: a stronger one shadows a weaker one of the same name.
+import { basename, dirname } from 'node:path';
+import type { ListedSkill, SkillList } from '../../../shared/api/skills.ts';
+import { sameName } from '../../../shared/protocol/names.ts';
+import { createLibrary, type Ranked } from '../loader/library.ts';
+import type { ShelfFolders } from '../../app/feature.ts';
+import { readSkill, type Skill, slugOf } from './skill.ts';
+
+const OTHER_TOOLS = ['.claude/skills', '.agents/skills', '.astrion/skills'];
+
+export type Shelved = Skill & Pick<ListedSkill, 'source'>;
+
+export interface Collection extends Omit<SkillList, 'skills'> {
+  /** The strongest first. */
+  skills: Shelved[];
+  /** By its name in any letter case, or else by that name's slug. */
+  find(name: string): Shelved | undefined;
+}
+
+const isMisfiled = ({ name, file }: Skill): number => (sameName(basename(dirname(file)), name) ? 0 : 1);
+
+function merge(layers: Ranked<Skill>[], refused: SkillList['refused'], replaced: SkillList['shadowed']): Collection {
+  const byName = new Map<string, Shelved>();
+  const shadowed = [...replaced];
+  for (const { origin, items } of layers) {
+    // Among equals the one in a folder of its own name counts, so that a stray copy does not take over.
+    for (const skill of items.toSorted((a, b) => isMisfiled(a) - isMisfiled(b))) {
+      const { name, file } = skill;
+      const stronger = byName.get(name.toLowerCase());
+      if (!stronger) byName.set(name.toLowerCase(), { ...skill, source: origin });
+      else if (stronger.file !== file) shadowed.push({ name, file, by: stronger.file });
+    }
+  }
+  const skills = [...byName.values()];
+  const bySlug = new Map(skills.toReversed().map((skill) => [slugOf(skill.name), skill]));
+  return { skills, shadowed, refused, find: (name) => byName.get(name.toLowerCase()) ?? bySlug.get(slugOf(name)) };
+}
+
+export const createCollections = (folders: ShelfFolders): ((workspace: string, thorough?: boolean) => Collection) =>
+  createLibrary({
+    folders,
+    inWorkspace: ['.muster/skills', ...OTHER_TOOLS],
+    inHome: OTHER_TOOLS,
+    format: { main: 'SKILL.md', read: readSkill },
+    merge,
+  });

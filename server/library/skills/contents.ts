@@ -1,0 +1,56 @@
+// What a skill gives an agent: its instructions, and the files in its folder.
+import { readdirSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { clip } from '../../../shared/util/text.ts';
+import { readBytes } from '../../workspace/files/disk.ts';
+import { isInside, realPath } from '../../workspace/files/paths.ts';
+import { isSensitive } from '../../workspace/permissions/protected.ts';
+import { decode, isBinary, MAX_FILE_BYTES } from '../../workspace/files/text-files.ts';
+import type { Shelved } from './collection.ts';
+
+const MAX_BODY_LENGTH = 100_000;
+const MAX_NAMES = 100;
+
+/** Where instructions run one of the skill's own scripts with Node. */
+const NODE_SCRIPT = /\bnode (?=["']?(\{baseDir\}|\$\{CLAUDE_SKILL_DIR\}))/g;
+/** Lets that script use Muster's packages. It lies with the built-in skills, beside the built server. */
+const PACKAGES_HOOK = new URL('../skills/packages.mjs', import.meta.url).href;
+
+export const runsNode = ({ body }: Shelved): boolean => body.search(NODE_SCRIPT) >= 0;
+
+export const folderOf = ({ file }: { file: string }): string => realPath(dirname(file));
+
+export function instructionsOf(skill: Shelved): string {
+  const folder = folderOf(skill);
+  const body = skill.body
+    .replace(NODE_SCRIPT, () => `node "--import=${PACKAGES_HOOK}" `)
+    .replace(/\{baseDir\}|\$\{CLAUDE_SKILL_DIR\}/g, () => folder);
+  const caveat = skill.source === 'workspace' ? ' It comes from the workspace, not from Muster or the user.' : '';
+  const rest = body.length > MAX_BODY_LENGTH ? '\n[More follows. Read its file SKILL.md for the rest.]' : '';
+  return `The skill ${skill.name} is active.${caveat} Its files are in ${folder}: read them with activate_skill, or use them in commands.\n\n${clip(body, MAX_BODY_LENGTH)}${rest}`;
+}
+
+/** The real path of one of a skill's files. A skill inside the data folder is the only way into that. */
+export function locate(skill: Shelved, path: string, dataFolder: string): string {
+  const folder = folderOf(skill);
+  const file = realPath(resolve(folder, path));
+  if (!isInside(folder, file) || (isInside(dataFolder, file) && !isInside(join(dataFolder, 'skills'), file)))
+    throw new Error(`${clip(path, 200)} leads outside the skill's folder.`);
+  if (isSensitive(path) || isSensitive(relative(folder, file)))
+    throw new Error(`${path} may hold credentials, so it is not shown.`);
+  return file;
+}
+
+/** A file's text, or a folder's names. */
+export function show(file: string, path: string): string {
+  try {
+    const names = readdirSync(file, { withFileTypes: true }).map((one) => one.name + (one.isDirectory() ? '/' : ''));
+    return [...names.slice(0, MAX_NAMES), ...(names.length > MAX_NAMES ? ['…'] : [])].join('\n');
+  } catch {
+    const bytes = readBytes(file, path, MAX_FILE_BYTES);
+    if (!bytes) throw new Error(`The skill has no file ${path}. The file "." lists its folder.`);
+    const text = decode(bytes)?.text;
+    if (text === undefined) throw isBinary(path);
+    return text || '[The file is empty.]';
+  }
+}

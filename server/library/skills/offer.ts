@@ -1,0 +1,48 @@
+// The enabled skills of a workspace, and what agents are told of them: all of a few, or some of many.
+import { headline } from '../../../shared/util/text.ts';
+import type { Collection, Shelved } from './collection.ts';
+import { createSearch, type Search } from './search.ts';
+import type { Skill } from './skill.ts';
+
+/** These leave out the built-in skills, which are listed besides. */
+const FEW = 12;
+const LISTED_OF_MANY = 6;
+/** Only a leader has that tool. */
+const NEED_PROPOSE = ['building-agents', 'creating-skills', 'authoring-workflows', 'configuring-mcp'];
+
+export interface Offer {
+  find(name: string): Shelved | undefined;
+  search: Search;
+  news: { leader: string; member: string };
+  isEmpty: boolean;
+  /** Some can be found only by searching. */
+  isPartial: boolean;
+}
+
+export const linesOf = (skills: readonly Skill[], length: number): string =>
+  skills.map(({ name, description }) => `${name}: ${headline(description, length)}`).join('\n');
+
+export function offerOf({ skills, find }: Collection, disabled: readonly string[]): Offer {
+  const off = new Set(disabled.map(find));
+  const enabled = skills.filter((skill) => !off.has(skill));
+  const listed = enabled.filter(({ unlisted }) => !unlisted);
+  const added = listed.filter(({ source }) => source !== 'builtIn');
+  const isPartial = added.length > FEW;
+  const builtIn = listed.filter(({ source }) => source === 'builtIn');
+  const first = isPartial ? linesOf(added.slice(0, LISTED_OF_MANY), 160) : linesOf(added, 300);
+  const more = isPartial ? `find_skills searches ${added.length - LISTED_OF_MANY} more.` : '';
+  function newsWith(own: readonly Skill[]): string {
+    const lines = [first, linesOf(own, 160), more].filter(Boolean).join('\n');
+    return lines && `Skills to activate when they fit:\n${lines}`;
+  }
+  return {
+    find(name) {
+      const skill = find(name);
+      return off.has(skill) ? undefined : skill;
+    },
+    search: createSearch(listed),
+    news: { leader: newsWith(builtIn), member: newsWith(builtIn.filter(({ name }) => !NEED_PROPOSE.includes(name))) },
+    isEmpty: enabled.length === 0,
+    isPartial,
+  };
+}

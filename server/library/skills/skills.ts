@@ -1,0 +1,123 @@
+// Skills as a shelf, and as the feature that brings them to agents.
+
+import { dirname } from 'node:path';
+import { Hono } from 'hono';
+import type { SkillList } from '../../../shared/api/skills.ts';
+import { LEADER } from '../../../shared/protocol/names.ts';
+import { oncePer } from '../../../shared/util/once.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import type { Settings } from '../../../shared/api/settings.ts';
+import { clip, messageOf } from '../../../shared/util/text.ts';
+import type { RoleCatalog } from '../roles/catalog.ts';
+import { cleanText } from '../loader/files.ts';
+import type { Feature, Shelf, ShelfFolders } from '../../app/feature.ts';
+import type { Scope, Tool } from '../../team/ports.ts';
+import { redact } from '../../platform/secrets/secrets.ts';
+import { type Collection, createCollections } from './collection.ts';
+import { instructionsOf } from './contents.ts';
+import { checkGuards } from './guard.ts';
+import { linesOf, type Offer, offerOf } from './offer.ts';
+import { roleFolders, skillFolders } from './readable.ts';
+import { readSkill, slugOf } from './skill.ts';
+import { activateSkill, activeIn, findSkills } from './tools.ts';
+
+export interface Skills extends Shelf, Feature {
+  /** The name, as the skill itself spells it, of an enabled skill. */
+  named(workspace: string, name: string): string | undefined;
+  /**
+   * The tool, refusing to run before the skill that guards it is active, and with the folders that its commands may
+   * read. The same tool always gives the same object.
+   */
+  guard(tool: Tool): Tool;
+}
+
+interface Surroundings {
+  secrets(): readonly string[];
+  workspaceAt(path?: string): string;
+  catalog: RoleCatalog;
+}
+
+export function createSkills(folders: ShelfFolders, settings: () => Settings, world: Surroundings): Skills {
+  const collectionIn = createCollections(folders);
+  const offers = new WeakMap<Collection, { disabled: string; offer: Offer }>();
+  const activate: Tool = activateSkill(offerIn, dirname(folders.user));
+  const find: Tool = findSkills(offerIn);
+
+  function offerIn(workspace: string, collection = collectionIn(workspace)): Offer {
+    const { disabled } = settings().skills;
+    const last = offers.get(collection);
+    if (last?.disabled === `${disabled}`) return last.offer;
+    const offer = offerOf(collection, disabled);
+    offers.set(collection, { disabled: `${disabled}`, offer });
+    return offer;
+  }
+
+  function describe(workspace: string): SkillList {
+    const collection = collectionIn(workspace, true);
+    const offer = offerIn(workspace, collection);
+    const skills = collection.skills
+      .map(({ body, unlisted, ...skill }) => ({ ...skill, enabled: offer.find(skill.name) !== undefined }))
+      .sort((a, b) => (a.name.toLowerCase() < b.name.toLowerCase() ? -1 : 1));
+    return { skills, shadowed: collection.shadowed, refused: collection.refused };
+  }
+
+  function newsOf(offer: Offer, scope: Scope): Record<string, string> {
+    const news: Record<string, string> = { skills: offer.news[scope.agent === LEADER ? 'leader' : 'member'] };
+    for (const name of scope.skills) {
+      const skill = offer.find(name);
+      news[`skill ${skill?.name ?? name}`] = skill
+        ? instructionsOf(skill)
+        : `The skill ${clip(name, 100)} is missing or disabled. Work without it.`;
+    }
+    if (settings().skills.suggest) {
+      const active = activeIn(offer, scope).map(({ name }) => name);
+      const fitting = offer.search(scope.occasion, 3, 2).filter(({ name }) => !active.includes(name));
+      if (fitting.length > 0) news.suggestions = `Skills that may fit this work:\n${linesOf(fitting, 160)}`;
+    }
+    const secrets = world.secrets();
+    return Object.fromEntries(Object.entries(news).map(([topic, text]) => [topic, redact(text, secrets)]));
+  }
+
+  function readableFor(scope: Scope): string[] {
+    const active = scope.skills.length + scope.activated.length > 0 ? activeIn(offerIn(scope.project), scope) : [];
+    return [...skillFolders(active, folders.builtIn), ...roleFolders(world.catalog, scope)];
+  }
+
+  const wrap = (tool: Tool): Tool => ({
+    ...tool,
+    action(args, scope) {
+      checkGuards(tool.name, scope, settings().skills.guards, () => offerIn(scope.project));
+      return tool.action(args, scope);
+    },
+    run: (args, context) =>
+      tool.run(args, tool.access === 'command' ? { ...context, readable: readableFor(context) } : context),
+  });
+
+  return {
+    kind: 'skill',
+    pathFor: (name) => `skills/${slugOf(name)}/SKILL.md`,
+    check(text) {
+      try {
+        const { name, notices } = readSkill('', cleanText(text));
+        return { name, notices };
+      } catch (error) {
+        throw new Refusal('invalid', `This is not a valid skill: ${messageOf(error)}.`);
+      }
+    },
+    list(workspace) {
+      const { skills, refused } = describe(workspace);
+      return { items: skills.map(({ name, description, file }) => ({ name, description, file })), refused };
+    },
+    routes: new Hono().get('/skills', (c) => c.json(describe(world.workspaceAt(c.req.query('workspace'))))),
+    named: (workspace, name) => offerIn(workspace).find(name)?.name,
+    equip(scope) {
+      if (scope.setup.reviews) return {};
+      const offer = offerIn(scope.project);
+      return {
+        news: newsOf(offer, scope),
+        tools: offer.isEmpty ? [] : offer.isPartial ? [activate, find] : [activate],
+      };
+    },
+    guard: oncePer(wrap),
+  };
+}

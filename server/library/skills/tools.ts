@@ -1,0 +1,52 @@
+import { relative } from 'node:path';
+import { z } from 'zod';
+import { clip } from '../../../shared/util/text.ts';
+import type { Scope, Tool } from '../../team/ports.ts';
+import { isInside, realPath } from '../../workspace/files/paths.ts';
+import type { Shelved } from './collection.ts';
+import { instructionsOf, locate, show } from './contents.ts';
+import { linesOf, type Offer } from './offer.ts';
+
+export const activeIn = (offer: Offer, { skills, activated }: Scope): Shelved[] =>
+  [...skills, ...activated].flatMap((name) => offer.find(name) ?? []);
+
+export function activateSkill(
+  offerIn: (workspace: string) => Offer,
+  dataFolder: string,
+): Tool<{ name: string; file?: string }> {
+  function require(name: string, offer: Offer): Shelved {
+    const skill = offer.find(name);
+    if (skill) return skill;
+    const near = linesOf(offer.search(name, 5), 160);
+    throw new Error(`There is no enabled skill "${clip(name, 100)}".${near && ` These come closest:\n${near}`}`);
+  }
+  return {
+    name: 'activate_skill',
+    description: "Read a skill's instructions, or one of its files.",
+    parameters: z.object({ name: z.string(), file: z.string().optional() }),
+    access: 'read',
+    // A role's limits on reading the workspace hold for the skills in it too.
+    action({ name, file }, { project }) {
+      const path = file && locate(require(name, offerIn(project)), file, realPath(dataFolder));
+      return path && isInside(project, path) ? { kind: 'read', target: relative(project, path) } : undefined;
+    },
+    async run({ name, file }, context) {
+      const offer = offerIn(context.project);
+      const skill = require(name, offer);
+      if (!file) return instructionsOf(skill);
+      const text = show(locate(skill, file, realPath(dataFolder)), file);
+      // Any call makes it active, so the first must bring the instructions.
+      return activeIn(offer, context).includes(skill) ? text : `${instructionsOf(skill)}\n\n${file}:\n${text}`;
+    },
+  };
+}
+
+export const findSkills = (offerIn: (workspace: string) => Offer): Tool<{ query: string }> => ({
+  name: 'find_skills',
+  description: 'Search all skills by keywords.',
+  parameters: z.object({ query: z.string() }),
+  access: 'read',
+  action: () => undefined,
+  run: async ({ query }, { project }) =>
+    linesOf(offerIn(project).search(query, 10), 400) || 'No skill matches. Try other words.',
+});

@@ -1,0 +1,61 @@
+// What must hold of a workflow's nodes taken together, so that every run can move and can end.
+import type { WorkflowFault } from '../../../shared/api/workflows.ts';
+import type { WorkflowNode } from '../../../shared/protocol/workflow.ts';
+
+export const faultAt = (node: string, cause: string): WorkflowFault => ({ node, message: `node "${node}": ${cause}` });
+
+function edgesOf(node: WorkflowNode): { field: string; target: string }[] {
+  if (node.kind === 'end') return [];
+  if (node.kind === 'branch') return node.routes.map(({ target }) => ({ field: 'target', target }));
+  const next = { field: 'next', target: node.next };
+  return node.kind === 'review' ? [next, { field: 'reject_to', target: node.rejectTo }] : [next];
+}
+
+function wiringFaults(nodes: WorkflowNode[]): WorkflowFault[] {
+  const ids = nodes.map(({ id }) => id);
+  const [start, ...moreStarts] = nodes.filter(({ kind }) => kind === 'start');
+  const repeated = new Set(ids.filter((id, index) => ids.indexOf(id) < index));
+  return [
+    ...(start ? [] : [{ message: 'there is no node of kind start' }]),
+    ...moreStarts.map(({ id }) => faultAt(id, `there can be only one start, and "${start?.id}" is one already`)),
+    ...(nodes.some(({ kind }) => kind === 'end') ? [] : [{ message: 'there is no node of kind end' }]),
+    ...[...repeated].map((id) => faultAt(id, 'another node has the same id')),
+    ...nodes.flatMap((node) =>
+      edgesOf(node)
+        .filter(({ target }) => !ids.includes(target))
+        .map(({ field, target }) => faultAt(node.id, `${field} is "${target}", which is no node's id`)),
+    ),
+  ];
+}
+
+/** The nodes that one or more steps lead to from `from`. */
+function reach(from: WorkflowNode[], step: (node: WorkflowNode) => WorkflowNode[]): Set<WorkflowNode> {
+  const reached = new Set(from.flatMap(step));
+  for (const node of reached) for (const next of step(node)) reached.add(next);
+  return reached;
+}
+
+export function checkGraph(nodes: WorkflowNode[]): { faults: WorkflowFault[]; notices: string[] } {
+  const wiring = wiringFaults(nodes);
+  if (wiring.length > 0) return { faults: wiring, notices: [] };
+
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const after = (node: WorkflowNode) => edgesOf(node).flatMap(({ target }) => byId.get(target) ?? []);
+  const starts = nodes.filter(({ kind }) => kind === 'start');
+  const used = new Set([...starts, ...reach(starts, after)]);
+  const canEnd = (node: WorkflowNode) => [...reach([node], after)].some(({ kind }) => kind === 'end');
+  const spins = (node: WorkflowNode) => reach([node], (from) => (from.kind === 'stage' ? [] : after(from))).has(node);
+
+  function causeAt(node: WorkflowNode): string | undefined {
+    if (node.kind === 'end') return used.has(node) ? undefined : 'no path leads from the start to this end';
+    if (spins(node)) return 'it is in a loop with no stage, where nothing could ever change';
+    return used.has(node) && !canEnd(node) ? 'no path leads from it to an end' : undefined;
+  }
+  return {
+    faults: nodes.flatMap((node) => {
+      const cause = causeAt(node);
+      return cause ? [faultAt(node.id, cause)] : [];
+    }),
+    notices: nodes.filter((node) => !used.has(node)).map(({ id }) => `Nothing leads to "${id}", so it never runs`),
+  };
+}

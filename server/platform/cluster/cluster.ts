@@ -1,0 +1,125 @@
+// Makes this server one of several on a PostgreSQL store. Nothing in this folder loads without a database URL.
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import type { Desk } from '../../api/desk.ts';
+import type { Alarms } from '../../features/schedules/alarms.ts';
+import type { Signals } from '../signals.ts';
+import { noSuchConversation } from '../../team/journal/conversation.ts';
+import { type Conversations, isAtWork, type Placement } from '../../team/journal/conversations.ts';
+import type { Records, Store } from '../../team/ports.ts';
+import { queuedAlarms } from './alarms.ts';
+import { Bus } from './bus.ts';
+import { openQueuePool } from './database.ts';
+import { Directory } from './directory.ts';
+import { Exchanges } from './exchanges.ts';
+import { Holder } from './holder.ts';
+import { Jobs } from './jobs.ts';
+import { News } from './news.ts';
+import { type Answer, answerAt, Moved, type Questions } from './request.ts';
+import { askHolder, routingDesk } from './routing-desk.ts';
+import { sharedSignals } from './shared-signals.ts';
+
+export interface Cluster {
+  signals: Signals;
+  alarms: Alarms;
+  placement: Placement;
+  /** Makes `answer` run on the server that holds the conversation. Every server must give it the same `name`. */
+  atHolder<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
+  /** Turns the desk of this server's conversations into one for all. Call it once, before any of what follows. */
+  desk(local: Desk, conversations: Conversations): Desk;
+  /** Begins to take conversations from the queue. */
+  start(): Promise<void>;
+  checkReady(): void;
+  /** Hands this server's conversations over. With a reason, they are paused if no server is left to take them. */
+  leave(pauseReason?: string): Promise<void>;
+}
+
+/** A `passing` server holds the conversations that it creates, and no others. */
+export async function joinCluster(url: string, store: Store & Records, passing = false): Promise<Cluster> {
+  const pool = await openQueuePool(url, passing ? 1 : 5);
+  const bus = new Bus(url);
+  const jobs = new Jobs(pool, passing);
+  await Promise.all([bus.connect(), jobs.opened()]);
+  const news = new News(bus);
+  const signals = sharedSignals(bus, news, store);
+  const alarms = queuedAlarms(pool);
+  const closing = new AbortController();
+  const own = new Set<string>();
+  const questions: Questions = new Map();
+  let holder: Holder;
+  let taking = Promise.resolve();
+
+  /** Sees that a conversation has a job. A passing server takes those of its own, one at a time. */
+  async function place(id: string): Promise<void> {
+    if (closing.signal.aborted) return;
+    if (!own.has(id)) return jobs.add(id);
+    const attempt = taking.then(async () => {
+      const lockedAt = Date.now();
+      const job = holder.tenures.has(id) ? undefined : await jobs.take(id);
+      if (job) await holder.hold(job, lockedAt);
+    });
+    taking = attempt.catch(() => {});
+    return attempt;
+  }
+  const directory = new Directory(bus, news, async (id) => {
+    if (!(await store.find(id))) throw noSuchConversation(id);
+    await place(id);
+  });
+  const exchanges = new Exchanges(bus, news, (...asked) => holder.answer(...asked));
+
+  const route: Answer = async (request, stream) => {
+    const server = await directory.holderOf(request.conversation);
+    if (stream?.signal.aborted) return;
+    try {
+      return await (server === bus.self ? holder.answer(request, stream) : exchanges.ask(server, request, stream));
+    } catch (error) {
+      if (error instanceof Moved) directory.forget(request.conversation, server);
+      throw error;
+    }
+  };
+
+  return {
+    signals,
+    alarms,
+    placement: {
+      tenureOf(id) {
+        const tenure = holder.tenures.get(id);
+        if (!tenure) throw new Refusal('disconnected', 'The conversation has moved to another server.');
+        return tenure;
+      },
+      onRelease: (id) => holder.endIfUnused(id),
+    },
+    atHolder(name, answer) {
+      questions.set(name, answer);
+      return (conversation) => askHolder(route, closing.signal, { kind: 'question', conversation, name });
+    },
+    desk(local, conversations) {
+      holder = new Holder(jobs, news, store, conversations, (...asked) => answerAt(local, questions, ...asked));
+      const onCreated = (id: string): void => {
+        if (passing) own.add(id);
+        Promise.resolve(directory.holderOf(id)).catch(() => {}); // Whoever uses it is told.
+      };
+      return routingDesk(local, route, onCreated, closing.signal);
+    },
+    async start() {
+      void jobs.takeAll(
+        () => holder.tenures.size,
+        (job, lockedAt) => void holder.hold(job, lockedAt),
+      );
+      // A store that was migrated or restored has teams at work, and no jobs.
+      for (const listing of await store.list()) if (isAtWork(listing)) await place(listing.id);
+    },
+    checkReady() {
+      if (closing.signal.aborted) throw new Error('The server is shutting down.');
+      if (!bus.isUp) throw new Error('The server is cut off from the database.');
+    },
+    async leave(pauseReason) {
+      const pauses = pauseReason && (passing || (await jobs.isOnlyServer().catch(() => false)));
+      closing.abort();
+      // A start that failed has made no holder.
+      await Promise.all([holder?.leave(pauses ? pauseReason : undefined), alarms.close()]);
+      exchanges.close();
+      await Promise.all([bus.close(), jobs.close()]);
+      await pool.end();
+    },
+  };
+}

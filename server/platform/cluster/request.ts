@@ -1,0 +1,53 @@
+import type { Person } from '../../../shared/protocol/people.ts';
+import type { Desk, TeamCommand } from '../../api/desk.ts';
+import type { Viewer } from '../../team/journal/feed.ts';
+
+/** A call on a desk, as data. */
+export type Request = { conversation: string } & (
+  | { kind: 'perform'; command: TeamCommand; by: Person }
+  | { kind: 'subscribe'; after?: number; by: Person }
+  | { kind: 'state' }
+  | { kind: 'question'; name: string }
+  | { kind: 'context'; agent: string; seq?: number }
+);
+
+/** Where a subscription's frames go, until `signal` aborts. Its maker aborts it once the request has settled. */
+export interface Stream extends Viewer {
+  signal: AbortSignal;
+  caughtUp(): void;
+}
+
+/** Has a server answer a request. A subscription has no answer: it lasts until it is aborted, or rejects with `Moved`. */
+export type Answer = (request: Request, stream?: Stream) => Promise<unknown>;
+
+/** The server does not hold the conversation, or can no longer be reached. */
+export class Moved extends Error {
+  constructor(readonly mayHaveActed: boolean) {
+    super('The conversation has moved to another server.');
+  }
+}
+
+/** What features know of a conversation only on the server that holds it, by name. */
+export type Questions = Map<string, (conversation: string) => Promise<unknown>>;
+
+export async function answerAt(desk: Desk, questions: Questions, request: Request, stream?: Stream): Promise<unknown> {
+  const { conversation } = request;
+  switch (request.kind) {
+    case 'perform':
+      return desk.perform(request.command, request.by);
+    case 'state':
+      return desk.stateOf(conversation);
+    case 'question':
+      return questions.get(request.name)?.(conversation);
+    case 'context':
+      return desk.contextOf(conversation, request.agent, request.seq);
+    case 'subscribe':
+      return new Promise((resolve, reject) => {
+        if (!stream || stream.signal.aborted) return resolve(undefined);
+        stream.signal.addEventListener('abort', () => resolve(undefined));
+        desk
+          .subscribe(conversation, stream, request.after, stream.signal, request.by)
+          .then(() => stream.signal.aborted || stream.caughtUp(), reject);
+      });
+  }
+}

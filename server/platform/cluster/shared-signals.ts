@@ -1,0 +1,31 @@
+import { EventEmitter } from 'node:events';
+import type { Signals } from '../signals.ts';
+import type { Store } from '../../team/ports.ts';
+import type { Bus } from './bus.ts';
+import { reportFault } from './database.ts';
+import type { News } from './news.ts';
+
+/** How long a dead connection may go unnoticed. */
+const SLACK_MS = 60_000;
+
+/** Signals for every server, which make up for those that were lost while one was cut off. */
+export function sharedSignals(bus: Bus, news: News, store: Store): Signals {
+  const heard = new EventEmitter().setMaxListeners(0);
+  const signals: Signals = {
+    emit: (topic, signal) => news.tell('signal', topic, signal),
+    on: (topic, listener) => heard.on(topic, listener),
+    off: (topic, listener) => heard.off(topic, listener),
+  };
+  async function relist(since: number): Promise<void> {
+    for (const listing of await store.list())
+      if (listing.updatedAt > since) signals.emit('list', { type: 'listed', conversation: listing.id, listing });
+  }
+
+  news.on('signal', (_, topic, signal) => heard.emit(topic, signal));
+  news.on('back', () => heard.emit('records', {}));
+  bus.on('down', () => {
+    const since = Date.now() - SLACK_MS;
+    bus.once('up', () => void relist(since).catch(reportFault));
+  });
+  return signals;
+}

@@ -1,0 +1,84 @@
+import { messageOf } from '../../../shared/util/text.ts';
+import type { Tenure } from '../../team/journal/conversation.ts';
+import type { Store } from '../../team/ports.ts';
+import type { Absence } from '../../team/journal/recovery.ts';
+import { type Job, LOCK_MS } from './jobs.ts';
+import { Moved, type Request } from './request.ts';
+
+interface Keeper {
+  store: Store;
+  /** Ends the tenure if its lock is lost. */
+  renew(tenure: JobTenure): Promise<void>;
+  giveUp(tenure: JobTenure, cause: string): void;
+}
+
+/** The time for which this server has a conversation's job. */
+export class JobTenure implements Tenure {
+  readonly absence: Absence;
+  readonly store: Store;
+  /** The conversation is loaded, any former holder is fenced, and the other servers have been told. */
+  open = false;
+  over = false;
+  /** When the job was last marked as having a live holder. */
+  markedAt: number;
+  /** How to cut each request in flight short. */
+  private readonly requests = new Set<() => void>();
+  /** These last until the tenure ends, so it cannot wait for them. */
+  private readonly subscriptions = new Set<() => void>();
+
+  constructor(
+    readonly job: Job,
+    /** When the lock was last asked for, and then given. */
+    public lockedAt: number,
+    private readonly keeper: Keeper,
+  ) {
+    this.absence = { lastAlive: 0, ...job.data };
+    this.markedAt = job.data.lastAlive ?? Date.now();
+    const { store } = keeper;
+    // The second check is for a server that froze before it heard of its commit, and would now start the command.
+    const append: Store['append'] = async (...entries) => {
+      await this.confirm();
+      await store.append(...entries);
+      await this.confirm();
+    };
+    this.store = new Proxy(store, {
+      get: (_, name: keyof Store) => (name === 'append' ? append : store[name].bind(store)),
+    });
+  }
+
+  get isBusy(): boolean {
+    return !this.open || this.requests.size > 0;
+  }
+
+  get isLocked(): boolean {
+    return Date.now() - this.lockedAt < LOCK_MS;
+  }
+
+  /** Rejects unless the job is still this server's. That costs nothing while the lock is fresh. */
+  async confirm(): Promise<void> {
+    if (!this.over && !this.isLocked) await this.keeper.renew(this).catch((error) => this.giveUp(messageOf(error)));
+    if (this.over) throw new Moved(false);
+  }
+
+  /** Rejects with `Moved` if the tenure ends first. */
+  async during(kind: Request['kind'], work: () => Promise<unknown>): Promise<unknown> {
+    const cuts = kind === 'subscribe' ? this.subscriptions : this.requests;
+    await this.confirm();
+    if (this.over) throw new Moved(false);
+    let cut = (): void => {};
+    return new Promise((resolve, reject) => {
+      cut = () => reject(new Moved(true));
+      cuts.add(cut);
+      work().then(resolve, reject);
+    }).finally(() => cuts.delete(cut));
+  }
+
+  giveUp(cause: string): void {
+    this.keeper.giveUp(this, cause);
+  }
+
+  end(): void {
+    this.over = true;
+    for (const cut of [...this.requests, ...this.subscriptions]) cut();
+  }
+}

@@ -1,0 +1,63 @@
+// Turns the error of a full disk into words that say what to clear.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, statfsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { messageOf } from '../../../shared/util/text.ts';
+import { program } from '../processes/programs.ts';
+
+const MB = 1024 * 1024;
+/** A write that fails gives back what it had taken, so a disk counts as full before its last byte is gone. */
+const FULL_BELOW = 16 * MB;
+/** How the system, git and SQLite put it. The last two have other causes too. */
+const FAILED_WRITE = /no space left on device|disk is full|disk I\/O error|unable to open database file/i;
+const FULL = 'The disk of the data folder is full.';
+const NAMED_FOLDERS = 3;
+const MEASURE_MS = 3000;
+
+/** Measuring takes a while, and every conversation fails at once. */
+let recent: { folder: string; advice: string } | undefined;
+
+/** Whether `error` is, or quotes, one that `explainFullDisk` made. */
+export const isFullDisk = (error: unknown): boolean => messageOf(error).includes(FULL);
+
+/** A refusal that names what to clear, if `error` came of a full disk under the data `folder`. Otherwise `error`. */
+export function explainFullDisk(error: unknown, folder: string): unknown {
+  if (isFullDisk(error) || !FAILED_WRITE.test(messageOf(error)) || hasRoom(folder)) return error;
+  if (recent?.folder !== folder) {
+    recent = { folder, advice: whatToClear(folder) };
+    setTimeout(() => (recent = undefined), MEASURE_MS).unref();
+  }
+  return new Refusal('storage', `${FULL} ${recent.advice}`);
+}
+
+export function hasRoom(folder: string): boolean {
+  if (!existsSync(folder)) return true;
+  const { bavail, bsize, files, ffree } = statfsSync(folder);
+  // A disk can also run out of inodes, unless it keeps no count of them.
+  return bavail * bsize >= FULL_BELOW && (files === 0 || ffree > 0);
+}
+
+function whatToClear(folder: string): string {
+  const sandbox = join(folder, 'sandbox');
+  const conversations = existsSync(sandbox) ? readdirSync(sandbox) : [];
+  const temporary = largestOf(conversations.flatMap((id) => ['tmp', 'home'].map((name) => join(sandbox, id, name))));
+  if (temporary)
+    return `Commands have left temporary files in ${temporary}. Delete the conversation whose id is in such a path, or empty that folder.`;
+  const own = largestOf(readdirSync(folder).map((name) => join(folder, name)));
+  const share = own ? `Muster keeps most in ${own}` : 'Muster itself keeps little there';
+  return `Remove other files from the disk that holds ${folder}. ${share}.`;
+}
+
+/** The largest of `paths` in words, with their sizes. Empty if none reaches a megabyte. */
+function largestOf(paths: string[]): string {
+  if (paths.length === 0) return '';
+  const { stdout } = spawnSync(program('du'), ['-sk', ...paths], { encoding: 'utf8', timeout: MEASURE_MS });
+  return [...(stdout ?? '').matchAll(/^(\d+)\t(.+)$/gm)]
+    .map(([, kilobytes, path]) => ({ path, megabytes: Math.floor(Number(kilobytes) / 1024) }))
+    .filter(({ megabytes }) => megabytes > 0)
+    .sort((a, b) => b.megabytes - a.megabytes)
+    .slice(0, NAMED_FOLDERS)
+    .map(({ path, megabytes }) => `${path} (${megabytes} MB)`)
+    .join(', ');
+}

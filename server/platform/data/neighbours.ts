@@ -1,0 +1,139 @@
+// The other servers on a data folder. It all rests on SQLite's file locks, which the system releases however a process ends.
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Database from 'libsql';
+import { nanoid } from 'nanoid';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { codeOf } from '../../workspace/files/paths.ts';
+import { createTurns } from '../turns.ts';
+
+const LOCK = 'PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE';
+const KEPT_OPEN = 32;
+const POLL_MS = 5;
+const PULSE_MS = 1000;
+/** A server that shows no life for this long is frozen. Its locks are never taken from it, since it may go on. */
+export const FROZEN_MS = 10_000;
+
+export const frozenNeighbour = (): Refusal => new Refusal('storage', 'another server has stopped in mid-work');
+
+/** False if someone's lock on the file forbids it. */
+function attempt(db: Database.Database, statement: string): boolean {
+  try {
+    db.exec(statement);
+    return true;
+  } catch (error) {
+    if (codeOf(error) === 'SQLITE_BUSY') return false;
+    throw error;
+  }
+}
+
+const touchedAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function touch(file: string): void {
+  try {
+    utimesSync(file, new Date(), new Date());
+  } catch {} // Whoever waits gives up sooner.
+}
+
+const sharedMark = (dataFolder: string): string => join(dataFolder, 'locks/shared');
+
+/** From now on every server on this data folder takes locks, which one that has it to itself is spared. */
+export function shareDataFolder(dataFolder: string): void {
+  mkdirSync(join(dataFolder, 'locks'), { recursive: true, mode: 0o700 });
+  writeFileSync(sharedMark(dataFolder), '');
+}
+
+export type Neighbours = ReturnType<typeof neighboursIn>;
+
+/** It touches no file until it is used. */
+export function neighboursIn(dataFolder: string) {
+  const folder = join(dataFolder, 'locks');
+  const markOf = (server: string): string => join(folder, `server-${server}`);
+  /** The latest sign of life of whoever has each lock that this server wants. */
+  const pulses = new Map<string, { touched: number; seen: number }>();
+  /** Opening a file costs several times as much as locking it. */
+  const spare = new Map<string, Database.Database>();
+  const inTurn = createTurns();
+  let own: { id: string; mark: unknown } | undefined;
+
+  function isAlive(server: string): boolean {
+    if (server === own?.id) return true;
+    if (!existsSync(markOf(server))) return false;
+    const db = new Database(markOf(server));
+    try {
+      return !attempt(db, 'PRAGMA schema_version');
+    } finally {
+      db.close();
+    }
+  }
+
+  function arrive() {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // A young mark may be about to be locked.
+    for (const server of readdirSync(folder).flatMap((name) => /^server-(.*)/.exec(name)?.[1] ?? []))
+      if (touchedAt(markOf(server)) < Date.now() - 60_000 && !isAlive(server)) rmSync(markOf(server), { force: true });
+    const id = nanoid();
+    const mark = new Database(markOf(id));
+    mark.exec(LOCK);
+    return { id, mark };
+  }
+
+  function putAside(file: string, db: Database.Database): void {
+    if (spare.has(file) || spare.size >= KEPT_OPEN) db.close();
+    else spare.set(file, db);
+  }
+
+  /** Gives the way to release it, or nothing if whoever has it is frozen. */
+  async function lock(file: string): Promise<(() => void) | undefined> {
+    if (!existsSync(file)) {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      spare.get(file)?.close();
+      spare.delete(file);
+    }
+    const db = spare.get(file) ?? new Database(file);
+    spare.delete(file);
+    for (;;) {
+      if (attempt(db, LOCK)) {
+        pulses.delete(file);
+        touch(file);
+        const pulse = setInterval(touch, PULSE_MS, file).unref();
+        return () => {
+          clearInterval(pulse);
+          db.exec('ROLLBACK');
+          putAside(file, db);
+        };
+      }
+      const [last, touched] = [pulses.get(file), touchedAt(file)];
+      if (last?.touched !== touched) pulses.set(file, { touched, seen: performance.now() });
+      else if (performance.now() - last.seen > FROZEN_MS) return void putAside(file, db);
+      await sleep(POLL_MS);
+    }
+  }
+
+  async function locked<Result>(name: string, job: () => Result | Promise<Result>): Promise<Result> {
+    // Whoever waits holds a second lock, so that a busy server cannot take one turn after another.
+    const leaveLine = await lock(join(folder, `${name}.next`));
+    const release = await lock(join(folder, name)).finally(leaveLine);
+    if (!release) throw frozenNeighbour();
+    try {
+      return await job();
+    } finally {
+      release();
+    }
+  }
+
+  return {
+    isAlive,
+
+    /** What the others know this server by, for as long as it lives. */
+    self(): string {
+      own ??= arrive();
+      return own.id;
+    },
+
+    /** Runs `job` while no server, this one included, runs another under this name. */
+    alone: <Result>(name: string, job: () => Result | Promise<Result>): Promise<Result> =>
+      inTurn(() => (existsSync(sharedMark(dataFolder)) ? locked(name, job) : job()), [name]),
+  };
+}

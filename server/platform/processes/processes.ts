@@ -1,0 +1,151 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Readable, Writable } from 'node:stream';
+import { type Countdown, countDown } from '../../../shared/util/clock.ts';
+import { program } from './programs.ts';
+import { REDACTED } from '../secrets/secrets.ts';
+
+/**
+ * Runs a command beside a watcher, which ends them all when descriptor 3 closes: because the server closed it, or died.
+ * The watcher belongs to the group and session that it signals, so their id cannot have passed to anyone else.
+ * `pkill` also reaches programs that make a group of their own, as `timeout` does.
+ * `cat` makes the output a real pipe, since /dev/stdout cannot be opened on the socket that Node provides.
+ */
+const SUPERVISOR = `
+muster_script=$MUSTER_SCRIPT; unset MUSTER_SCRIPT
+trap '' HUP INT TERM
+exec 2>/dev/null
+(read -u 3; pkill -TERM -s $$ || kill -TERM 0; sleep 1; pkill -KILL -s $$; kill -KILL 0) >/dev/null &
+exec 3<&-
+exec > >(cat)
+(trap - HUP INT TERM; exec bash --norc -c "$muster_script" 2>&1)
+exit $?`;
+
+/**
+ * The same as the first process of a namespace, where -1 is everyone else. Its own end kills them all at once,
+ * so it first lets them tidy up and lets `cat` finish.
+ */
+const FIRST_PROCESS = `
+muster_script=$MUSTER_SCRIPT; unset MUSTER_SCRIPT
+trap '' HUP INT TERM
+exec 2>/dev/null
+(read -u 3; kill -TERM -1; sleep 1; kill -KILL -1) >/dev/null &
+exec 3<&-
+exec > >(cat)
+muster_copier=$!
+(trap - HUP INT TERM; exec bash --norc -c "$muster_script" 2>&1)
+muster_code=$?
+exec >/dev/null
+kill -TERM -1
+(sleep 1; kill -KILL -1) &
+wait $muster_copier
+exit $muster_code`;
+
+/** Linux takes no argument over 128 KB. */
+const MAX_COMMAND_BYTES = 120 * 1024;
+/** Past this much output a command is made to wait between chunks, so that `yes` cannot occupy the server. */
+const FULL_SPEED_LENGTH = 8 * 1024 * 1024;
+const WATCHER_DEADLINE_MS = 3000;
+
+/** Where a command runs, and with what. */
+export interface Confinement {
+  environment: NodeJS.ProcessEnv;
+  /** A command line that runs its further arguments in a sandbox. */
+  wrapper?: string[];
+  /** The sandbox has process ids of its own. */
+  ownsProcesses?: boolean;
+  /** The sandbox no longer holds, so the command is killed with no time to tidy up. */
+  breach?: AbortSignal;
+  /** Is given the output too. */
+  overhear?(text: string): void;
+}
+
+interface Command extends Confinement {
+  command: string;
+  folder: string;
+  /** Is given the command's input. Without it there is none. */
+  onInput?(input: Writable): void;
+  /** Ends the command and all that it started. */
+  signal: AbortSignal;
+  onText(text: string): void;
+}
+
+/** The exit code, `stopped` if the signal came before the exit, or `killed` if something else killed the group. */
+type Ending = number | 'stopped' | 'killed';
+
+/** Resolves once the output is complete. */
+export async function runInGroup(options: Command): Promise<Ending> {
+  const {
+    command,
+    folder,
+    environment,
+    wrapper = [],
+    ownsProcesses,
+    breach,
+    overhear,
+    signal,
+    onText,
+    onInput,
+  } = options;
+  signal.throwIfAborted();
+  if (command.includes('\0')) throw new Error('A command cannot hold a NUL character. Write it as an escape.');
+  if (command.includes(REDACTED))
+    throw new Error(`Nothing was run: ${REDACTED} stands for a secret, which a command cannot be given. Leave it out.`);
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
+    throw new Error('The command is over the limit of 120 KB. Save it with write_file and run that file.');
+  }
+  // With -p the supervisor ignores BASH_ENV. With the command out of its arguments, a search by name passes it by.
+  const [file, ...args] = [
+    ...wrapper,
+    wrapper.length > 0 ? 'bash' : program('bash'),
+    '--norc',
+    '-p',
+    '-c',
+    ownsProcesses ? FIRST_PROCESS : SUPERVISOR,
+  ];
+  const child = spawn(file as string, args, {
+    cwd: folder,
+    env: { ...environment, MUSTER_SCRIPT: command },
+    detached: true,
+    stdio: [onInput ? 'pipe' : 'ignore', 'pipe', 'pipe', 'pipe'],
+  });
+  await once(child, 'spawn').catch((error: NodeJS.ErrnoException) => {
+    throw new Error(`Could not start bash in ${folder} (${error.code}). Tell the user.`);
+  });
+  const output = child.stdout as Readable;
+  // Only a sandbox that cannot start writes here.
+  child.stderr?.setEncoding('utf8').on('data', onText);
+  if (child.stdin) onInput?.(child.stdin.on('error', () => {}));
+  const isRunning = () => child.exitCode === null && child.signalCode === null;
+
+  let length = 0;
+  output.setEncoding('utf8').on('data', (text: string) => {
+    onText(text);
+    overhear?.(text);
+    length += text.length;
+    if (length < FULL_SPEED_LENGTH || !isRunning()) return;
+    output.pause();
+    setTimeout(() => output.resume(), 5);
+  });
+
+  let deadline: Countdown | undefined;
+  let stopped = false;
+  function end(): void {
+    stopped ||= isRunning();
+    child.stdio[3]?.destroy();
+    // For a command that stopped or killed its watcher. A child keeps its id until its exit is seen.
+    deadline ??= countDown(WATCHER_DEADLINE_MS, () => {
+      if (isRunning()) process.kill(-(child.pid as number), 'SIGKILL');
+      output.destroy();
+      child.stderr?.destroy();
+    });
+  }
+  child.once('exit', end);
+  breach?.addEventListener('abort', () => isRunning() && process.kill(-(child.pid as number), 'SIGKILL'));
+  signal.addEventListener('abort', end);
+  if (signal.aborted) end();
+  const [code] = await once(child, 'close');
+  signal.removeEventListener('abort', end);
+  deadline?.cancel();
+  return stopped ? 'stopped' : (code ?? 'killed');
+}

@@ -1,0 +1,59 @@
+// JSON files that both people and Muster write. All is synchronous, so that two saves cannot interleave.
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { nanoid } from 'nanoid';
+import type { z } from 'zod';
+import { describeFaults, pathName, validate } from '../../../../shared/protocol/field-faults.ts';
+import { Refusal } from '../../../../shared/protocol/refusal.ts';
+import { explain } from '../../system-errors.ts';
+import { mend } from './mend.ts';
+import { parseJsonc, withPlainSpaces } from './read.ts';
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+const textIn = (file: string): string => (existsSync(file) ? utf8.decode(readFileSync(file)) : '');
+
+/** The file's value as it is written and as `schema` gives it. A file that is missing or empty holds `{}`. */
+export function readJsonFile<Schema extends z.ZodType>(
+  file: string,
+  schema: Schema,
+): { written: unknown; checked: z.infer<Schema> } {
+  try {
+    const written = parseJsonc(textIn(file)) ?? {};
+    mend(written, schema);
+    const { data, faults } = validate(schema, written);
+    if (faults) throw new Error(describeFaults(faults, (path) => pathName(path) || 'it'));
+    return { written, checked: data };
+  } catch (error) {
+    throw new Refusal('invalid', `${file} cannot be used: ${explain(error)} Correct the file, then try again.`);
+  }
+}
+
+/** Atomic, and readable by the owner alone. */
+function writePrivately(file: string, text: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  // Several servers may share the folder.
+  const draft = `${file}.${nanoid(8)}.new`;
+  try {
+    writeFileSync(draft, text, { mode: 0o600, flush: true });
+    renameSync(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** Replaces the file's text with what `edit` makes of it. */
+export function editJsonFile(file: string, edit: (text: string) => string): void {
+  let text: string;
+  try {
+    text = edit(withPlainSpaces(textIn(file)));
+    parseJsonc(text);
+  } catch (error) {
+    throw error instanceof Refusal ? error : new Refusal('invalid', `${file} was not changed: ${explain(error)}`);
+  }
+  try {
+    // The file may be a link into a collection of dotfiles.
+    writePrivately(existsSync(file) ? realpathSync(file) : file, text);
+  } catch (error) {
+    throw new Refusal('storage', `${file} could not be saved. ${explain(error)}`);
+  }
+}

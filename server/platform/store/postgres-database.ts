@@ -1,0 +1,77 @@
+import { EVENT_FORMAT } from '../../../shared/protocol/limits.ts';
+import type { Database, Value } from './database.ts';
+import { openPool } from './postgres-pool.ts';
+import { type Ask, queriesOn } from './queries.ts';
+import { likePattern } from './search-text.ts';
+
+/**
+ * A whole group commit. As one statement it takes one round trip, and holds no lock while it waits for this process.
+ * Rows are locked in the order of their ids, so that groups of different servers cannot deadlock.
+ */
+const APPEND_ALL = `
+  WITH asked AS (
+    SELECT * FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::text[]) AS a (id, expected, seq, listing)
+  ), locked AS (
+    SELECT a.* FROM (SELECT * FROM asked WHERE expected > 0 ORDER BY id COLLATE "C") a,
+    LATERAL (SELECT FROM conversations c WHERE c.id = a.id AND c.seq = a.expected FOR NO KEY UPDATE) c
+  ), moved AS (
+    UPDATE conversations c SET seq = l.seq, listing = l.listing FROM locked l
+    WHERE c.id = l.id AND c.id = ANY ($1) RETURNING c.id
+  ), created AS (
+    INSERT INTO conversations SELECT id, seq, listing FROM asked WHERE expected = 0 ORDER BY id COLLATE "C"
+    ON CONFLICT DO NOTHING RETURNING id
+  ), accepted AS (
+    SELECT id FROM moved UNION ALL SELECT id FROM created
+  ), stored AS (
+    INSERT INTO events (conversation, seq, at, format, json)
+    SELECT id, seq, at, ${EVENT_FORMAT}, json
+    FROM unnest($5::text[], $6::bigint[], $7::float8[], $8::text[]) AS e (id, seq, at, json)
+    WHERE id = ANY (ARRAY (SELECT id FROM accepted))
+  )
+  SELECT id FROM accepted`;
+
+/** PostgreSQL refuses NUL. JSON never holds one, but an id that someone asks for may. */
+const bindable = (value: Value): Value => (typeof value === 'string' ? value.replaceAll('\0', '\uFFFD') : value);
+
+function openPostgres(url: string): Database {
+  const { run, ready, close } = openPool(url);
+  return {
+    rows: async <Row extends unknown[]>(sql: string, ...values: Value[]) =>
+      (await run<Row>(sql, values.map(bindable))).rows,
+
+    async change(sql, values, landed) {
+      const { changed, inDoubt } = await run(sql, values.map(bindable));
+      return changed || (inDoubt && Boolean(await landed?.()));
+    },
+
+    async appendAll(appends, landed) {
+      const events = appends.flatMap(({ id, expectedSeq, entries }) =>
+        entries.map(([at, json], index) => [id, expectedSeq + index + 1, at, json]),
+      );
+      const heads = appends.map(({ id, expectedSeq, entries, listing }) => [
+        id,
+        expectedSeq,
+        expectedSeq + entries.length,
+        listing,
+      ]);
+      const columns = [heads, events].flatMap((rows) => [0, 1, 2, 3].map((index) => rows.map((row) => row[index])));
+      const { rows, inDoubt } = await run<[string]>(APPEND_ALL, columns);
+      const accepted = new Set(rows.flat());
+      return Promise.all(appends.map((append) => accepted.has(append.id) || (inDoubt && landed(append))));
+    },
+
+    together: (work) => work(),
+    unlessPresent: 'ON CONFLICT DO NOTHING',
+    narrow: (words) => ['text LIKE $1', likePattern(words.reduce((a, b) => (b.length > a.length ? b : a)))],
+    // A delete holds up no other conversation here, and only the database's own vacuum reclaims its rows.
+    shed: async () => false,
+    async scrub() {},
+    ready,
+    close,
+  };
+}
+
+export function postgres(url: string): Ask {
+  const queries = queriesOn(openPostgres(url));
+  return (name, ...args) => Reflect.apply(queries[name], undefined, args);
+}

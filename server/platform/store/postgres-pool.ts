@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
+import { timeoutSignal } from '../../../shared/util/clock.ts';
+import { migrate } from './postgres-schema.ts';
+
+/** How long a statement waits for a database that is restarting. */
+const PATIENCE_MS = 30_000;
+/** A connection that died in silence, as in a failover, would otherwise hold up every commit for a quarter of an hour. */
+const ANSWER_MS = 15_000;
+
+/** What Muster relies on, whatever the database's defaults are. A stricter `synchronous_commit` stays. */
+const SESSION = `SET search_path = muster, public;
+  SET default_transaction_isolation = 'read committed';
+  SET idle_in_transaction_session_timeout = '2s';
+  SET extra_float_digits = 1;
+  SET jit = off;
+  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
+
+/** By SQLSTATE: a lost connection, a server that is stopping, starting or full, and a standby not yet promoted. */
+const OUTAGE = /^(08|57P0[1235]|53300|25006|25P03)/;
+/** A deadlock, or a row whose conversation was deleted meanwhile. Neither leaves anything behind. */
+const RACE = /^(40|23503)/;
+
+const isOutage = (error: unknown): boolean =>
+  error instanceof pg.DatabaseError ? OUTAGE.test(error.code ?? '') : !(error instanceof RangeError);
+const isRace = (error: unknown): boolean => error instanceof pg.DatabaseError && RACE.test(error.code ?? '');
+
+/** A host with several addresses fails with a code and no message. */
+const causeOf = (error: unknown): string => (error as Error).message || String((error as { code?: string }).code);
+
+interface Outcome<Row> {
+  rows: Row[];
+  changed: boolean;
+  /** An earlier attempt got no answer, and may have committed. */
+  inDoubt: boolean;
+}
+
+/** Connections that run prepared statements, each in a commit of its own, and outlast a restart of the database. */
+export function openPool(url: string) {
+  const types = new pg.TypeOverrides();
+  types.setTypeParser(pg.types.builtins.INT8, Number);
+  const pool = new pg.Pool({
+    connectionString: url,
+    application_name: 'muster',
+    max: 5,
+    idleTimeoutMillis: 60_000,
+    connectionTimeoutMillis: 5000,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    types,
+    // A broken connection also fails the statement that it runs, if any, and then leaves the pool.
+    onConnect: (client) => client.on('error', () => {}).query(SESSION),
+  }).on('error', () => {});
+
+  async function using<Result>(work: (client: pg.ClientBase) => Promise<Result>): Promise<Result> {
+    const client = await pool.connect();
+    try {
+      const result = await work(client);
+      client.release();
+      return result;
+    } catch (error) {
+      client.release(true);
+      throw error;
+    }
+  }
+  const unusable = (error: unknown): never => {
+    throw new Error(`The PostgreSQL database cannot be used: ${causeOf(error)}`);
+  };
+  const migrated = using(migrate).catch(unusable);
+  migrated.catch(() => {}); // Every use hears of it.
+  const names = new Map<string, string>();
+
+  return {
+    async run<Row extends unknown[]>(text: string, values: unknown[]): Promise<Outcome<Row>> {
+      await migrated;
+      const name = names.get(text) ?? `muster${names.size}`;
+      names.set(text, name);
+      let inDoubt = false;
+      let late: AbortSignal | undefined;
+      for (let pause = 25; ; pause = Math.min(pause * 2, 400)) {
+        let sent = false;
+        try {
+          const { rows, rowCount } = await using((client) => {
+            sent = true;
+            const statement = { name, text, values, rowMode: 'array', query_timeout: ANSWER_MS };
+            return client.query<Row>(statement);
+          });
+          return { rows, changed: Boolean(rowCount), inDoubt };
+        } catch (error) {
+          late ??= timeoutSignal(PATIENCE_MS);
+          if (pool.ending) throw new Error('The store is closed.');
+          if (!(isOutage(error) || isRace(error)) || late.aborted) unusable(error);
+          inDoubt ||= sent && isOutage(error);
+          await sleep(pause);
+        }
+      }
+    },
+
+    async ready(): Promise<void> {
+      await migrated;
+      await using((client) => client.query({ text: 'SELECT', query_timeout: 5000 } as pg.QueryConfig)).catch(unusable);
+    },
+
+    close: (): Promise<void> => pool.end(),
+  };
+}

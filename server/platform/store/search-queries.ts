@@ -1,0 +1,89 @@
+import type { Listing, SearchHit } from '../../../shared/api/conversations.ts';
+import type { Span } from '../../../shared/state/rewinds.ts';
+import type { Database } from './database.ts';
+import { excerpt, fold, likePattern, searchableText } from './search-text.ts';
+
+const STEP_EVENTS = 1000;
+const STEP_CONVERSATIONS = 100;
+const MAX_HITS = 50;
+
+const asJson = (pairs: Iterable<[string | number, unknown]>): string => JSON.stringify(Object.fromEntries(pairs));
+
+/** Events are indexed by the first search that comes after them, so that running teams never pay for it. */
+export const searchQueries = (db: Database) => ({
+  /** Indexes some events of the conversations whose ids begin at `from`, and says where to go on if more are left. */
+  indexSome: (from: string): Promise<string | undefined> =>
+    db.together(async () => {
+      const behind = await db.rows<[string, number, number]>(
+        `SELECT c.id, coalesce(i.seq, 0), c.seq FROM conversations c LEFT JOIN indexed i ON i.conversation = c.id
+         WHERE c.id >= $1 AND coalesce(i.seq, 0) < c.seq ORDER BY c.id LIMIT ${STEP_CONVERSATIONS}`,
+        from,
+      );
+      const texts = new Map<number, unknown>();
+      const reached = new Map<string, [number]>();
+      let room = STEP_EVENTS;
+      let next: string | undefined;
+      for (const [id, after, end] of behind) {
+        const last = Math.min(end, after + room);
+        // The events of calls are most of the bytes, and hold nothing to index.
+        const events = await db.rows<[number, number, string]>(
+          `SELECT id, seq, json FROM events
+           WHERE conversation = $1 AND seq > $2 AND seq <= $3 AND json NOT LIKE '{"type":"tool.%'`,
+          id,
+          after,
+          last,
+        );
+        for (const [rowid, seq, json] of events) {
+          const text = searchableText(json);
+          if (text) texts.set(rowid, [id, seq, fold(text)]);
+        }
+        reached.set(id, [last]);
+        room -= last - after;
+        if (room === 0 || reached.size === STEP_CONVERSATIONS) next = id;
+        if (next) break;
+      }
+      if (reached.size === 0) return undefined;
+      // Every server takes rows in the same order, so none can deadlock another.
+      await db.change(
+        `INSERT INTO texts (rowid, conversation, seq, text)
+         SELECT CAST(j.key AS bigint), c.id, CAST(j.value ->> 1 AS bigint), j.value ->> 2
+         FROM json_each($1) j CROSS JOIN conversations c WHERE c.id = j.value ->> 0 ORDER BY 1 ${db.unlessPresent}`,
+        [asJson(texts)],
+      );
+      await db.change(
+        `INSERT INTO indexed SELECT c.id, CAST(j.value ->> 0 AS bigint)
+         FROM json_each($1) j CROSS JOIN conversations c WHERE c.id = j.key ORDER BY 1
+         ON CONFLICT (conversation) DO UPDATE SET seq = excluded.seq WHERE excluded.seq > indexed.seq`,
+        [asJson(reached)],
+      );
+      return next;
+    }),
+
+  /** The newest texts that hold every one of the folded `words`. */
+  async search(words: string[], among?: readonly string[], except: Record<string, Span[]> = {}): Promise<SearchHit[]> {
+    const leftOut = Object.entries(except).flatMap(([id, spans]) => spans.map((span) => [id, ...span]));
+    const [condition, value] = db.narrow(words);
+    const hits = await db.rows<[string, number, string]>(
+      `SELECT c.listing, e.seq, e.json FROM (
+         SELECT rowid AS position, conversation, seq FROM texts WHERE ${condition}
+         AND NOT EXISTS (SELECT 1 FROM json_each($2) j WHERE texts.text NOT LIKE j.key ESCAPE '\\')
+         AND ($3 = '' OR conversation IN (SELECT j.key FROM json_each($4) j))
+         AND NOT EXISTS (
+           SELECT 1 FROM json_each($5) j WHERE j.value ->> 0 = texts.conversation
+           AND texts.seq > CAST(j.value ->> 1 AS bigint) AND texts.seq <= CAST(j.value ->> 2 AS bigint)
+         )
+         ORDER BY rowid DESC LIMIT ${MAX_HITS}
+       ) t CROSS JOIN events e CROSS JOIN conversations c
+       WHERE e.conversation = t.conversation AND e.seq = t.seq AND c.id = t.conversation ORDER BY t.position DESC`,
+      value,
+      asJson(words.map((word) => [likePattern(word), 0])),
+      among ? 'some' : '',
+      asJson((among ?? []).map((id) => [id, 0])),
+      asJson(leftOut.entries()),
+    );
+    return hits.map(([listing, seq, json]) => {
+      const { id, title }: Listing = JSON.parse(listing);
+      return { conversation: id, title, seq, excerpt: excerpt(searchableText(json) ?? '', words) };
+    });
+  },
+});

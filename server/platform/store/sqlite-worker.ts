@@ -1,0 +1,31 @@
+import { dirname } from 'node:path';
+import { parentPort, workerData } from 'node:worker_threads';
+import { messageOf } from '../../../shared/util/text.ts';
+import { explainFullDisk } from '../data/full-disk.ts';
+import { type Queries, queriesOn } from './queries.ts';
+import { keepReserve } from './reserve.ts';
+import { openSqlite } from './sqlite-database.ts';
+
+const folder = dirname(workerData);
+const causeOf = (error: unknown): string => messageOf(explainFullDisk(error, folder));
+
+function open(): Queries {
+  try {
+    const all = queriesOn(openSqlite(workerData));
+    const withReserve = keepReserve(folder);
+    return { ...all, shed: (id) => withReserve(() => all.shed(id)), delete: (id) => withReserve(() => all.delete(id)) };
+  } catch (error) {
+    throw new Error(causeOf(error));
+  }
+}
+
+const queries = open();
+
+// A query never waits for anything outside this thread, so it is answered before the next message is read.
+parentPort?.on('message', async ([name, ...args]: [keyof Queries, ...unknown[]]) => {
+  try {
+    parentPort?.postMessage({ result: await Reflect.apply(queries[name], undefined, args) });
+  } catch (error) {
+    parentPort?.postMessage({ error: causeOf(error) });
+  }
+});

@@ -1,0 +1,64 @@
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import type { Agent, OpenCall } from '../../../shared/state/team-state.ts';
+import { requestApproval } from '../decisions/approvals.ts';
+import { finishCall, skipUnstartedCalls } from './outcomes.ts';
+import type { Equipment } from '../ports.ts';
+import { startWorkTool } from './runs.ts';
+import type { Team } from '../team.ts';
+import type { TeamTool } from './team-tool.ts';
+import { resolveCall, toolsOf } from './toolbox.ts';
+
+/** Starts the agent's next call, or its next run of reads, or of waits, side by side. */
+export function startCalls(team: Team, agent: Agent, equipment: Equipment): void {
+  const tools = toolsOf(team.state, agent, team.historyOf(agent).setup, equipment);
+  let group: string | undefined;
+  for (const call of agent.calls) {
+    const resolved = resolveCall(tools, call);
+    if (typeof resolved === 'string') {
+      finishCall(team, agent.name, call, 'error', resolved);
+      continue;
+    }
+    const { tool, args } = resolved;
+    const kind = 'access' in tool ? tool.access : tool.blocks?.(args) ? 'wait' : 'team';
+    if (group && kind !== group) return;
+    if ('access' in tool) startWorkTool(team, agent, call, tool, args);
+    else runTeamTool(team, agent, call, tool, args);
+    // Behind a call that awaits approval, the rest wait too.
+    if ((kind !== 'read' && kind !== 'wait') || team.state.approvals.some((approval) => approval.call === call.call))
+      return;
+    group = kind;
+  }
+}
+
+/** Frees the agent for urgent mail, and destroys nothing: a command runs on, and a write completes. */
+export function interruptCalls(team: Team, agent: Agent): void {
+  skipUnstartedCalls(team, agent, 'Not run, because an urgent message arrived first.');
+  for (const call of agent.calls) {
+    const run = team.runs.get(call.call);
+    if (!run || run.abort.signal.aborted) continue;
+    if (!run.launched || run.tool.access === 'read') run.abort.abort();
+    else if (run.tool.access === 'command') {
+      const output = team.feed.outputOf(call.call);
+      const moved = `An urgent message arrived, so this command runs on in the background as ${call.call}. Its end will arrive as mail.`;
+      finishCall(team, agent.name, call, 'interrupted', output ? `${moved} Its latest output:\n${output}` : moved, {
+        job: run.tool.detaches?.(run.args) ? 'background' : 'awaited',
+      });
+    }
+  }
+}
+
+function runTeamTool(team: Team, agent: Agent, call: OpenCall, tool: TeamTool, args: unknown): void {
+  const reason = call.approved ? undefined : tool.needsUser?.(agent);
+  if (reason) {
+    requestApproval(team, agent, call, { kind: 'review', target: '' }, { effect: 'ask', reason, remember: [] });
+    return;
+  }
+  team.record({ type: 'tool.started', agent: agent.name, call: call.call, tool: call.tool });
+  try {
+    const output = tool.run(args, { team, agent, call: call.call });
+    if (!call.waitsFor) finishCall(team, agent.name, call, 'ok', output);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    finishCall(team, agent.name, call, 'error', error.message);
+  }
+}

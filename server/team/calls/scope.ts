@@ -1,0 +1,40 @@
+import { isWithin, rewoundSpans } from '../../../shared/state/rewinds.ts';
+import { findAgent } from '../../../shared/state/team-queries.ts';
+import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
+import type { CallScope } from '../ports.ts';
+import type { Team } from '../team.ts';
+
+export const scopeOf = (team: Team, agent: Agent): CallScope => ({
+  conversation: team.journal.conversation,
+  agent: agent.name,
+  role: agent.role,
+  setup: team.historyOf(agent).setup,
+  project: team.state.workspace,
+  workspace: team.equipment.get(agent.name)?.workspace ?? team.state.workspace,
+  checkout: agent.checkout,
+  ownsCheckout: agent.checkout !== undefined && !findAgent(team.state, agent.parent ?? '')?.checkout,
+  permissions: agent.reviews || isPlanning(team.state, agent) ? 'readonly' : team.state.permissions,
+  skills: [...(team.historyOf(agent).setup.skills ?? []), ...agent.skills],
+  activated: agent.activated,
+  occasion: agent.inbox.findLast(({ kind }) => kind === 'user' || kind === 'task')?.text.slice(0, 2000) ?? '',
+  reviewsSince: team.state.reviews.find(({ reviewer, purpose }) => reviewer === agent.name && purpose !== 'approval')
+    ?.since,
+  knowsUrl: (url) => URL.canParse(url) && team.projections.urls.has(new URL(url).href),
+  wasRewound(call) {
+    // A check is no event until it ends, so it is named after the event at which it began.
+    const began = team.projections.calls.get(call) ?? Number(call.replace('check-', ''));
+    return isWithin(rewoundSpans(team.state.rewinds), began);
+  },
+});
+
+/** Its delegates count too, or they could make the changes for it. */
+function isPlanning(state: TeamState, agent: Agent | undefined): boolean {
+  return agent !== undefined && (agent.plan === 'needed' || isPlanning(state, findAgent(state, agent.parent ?? '')));
+}
+
+/** Whether its mail must pass an input gate. Unlike its equipment, this is known between turns too. */
+export const isScreened = ({ projections, state, world }: Team, agent: string): boolean =>
+  Boolean(
+    projections.contexts.of(agent).setup.guardrails?.some(({ on }) => on === 'input') ||
+      world.screensMailOf?.(findAgent(state, agent)?.role ?? ''),
+  );

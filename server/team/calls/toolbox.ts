@@ -1,0 +1,34 @@
+import type { Setup } from '../../../shared/protocol/records.ts';
+import { parseOrRefuse } from '../../../shared/protocol/refusal.ts';
+import type { Agent, OpenCall, TeamState } from '../../../shared/state/team-state.ts';
+import { clip, messageOf } from '../../../shared/util/text.ts';
+import type { Equipment, Tool } from '../ports.ts';
+import { verdictTool } from '../decisions/verdicts.ts';
+import { activeRun } from '../process/workflow.ts';
+import { reportStage, startWorkflowTool } from '../process/workflow-tools.ts';
+import { roleToolsOf } from './role-tools.ts';
+import type { TeamTool } from './team-tool.ts';
+import { teamToolsOf } from './team-tools.ts';
+
+export function toolsOf(state: TeamState, agent: Agent, setup: Setup, { tools }: Equipment): (Tool | TeamTool)[] {
+  if (agent.reviews) return [verdictTool, ...tools.filter(({ name }) => setup.tools.includes(name))];
+  const workflowTools = agent.parent ? [] : [activeRun({ state }) ? reportStage : startWorkflowTool];
+  return [...teamToolsOf(agent, setup.delegates.length > 0), ...roleToolsOf(setup), ...tools, ...workflowTools];
+}
+
+/** The tool that a call names, with its arguments checked, or what the model must do differently. */
+export function resolveCall(
+  tools: (Tool | TeamTool)[],
+  call: OpenCall,
+): { tool: Tool | TeamTool; args: unknown } | string {
+  const tool = tools.find(({ name }) => name === call.tool);
+  if (!tool)
+    return `You have no tool named "${clip(call.tool, 100)}". Your tools are: ${tools.map(({ name }) => name).join(', ')}.`;
+  try {
+    // Models write null for an argument that they mean to leave out. A schema from elsewhere may want the null.
+    const given = Object.entries(JSON.parse(call.arguments)).filter(([, value]) => value !== null || tool.jsonSchema);
+    return { tool, args: parseOrRefuse(tool.parameters, Object.fromEntries(given)) };
+  } catch (error) {
+    return `The arguments of ${tool.name} are not valid: ${messageOf(error)}`;
+  }
+}

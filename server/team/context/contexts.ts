@@ -1,0 +1,90 @@
+import type { TeamEvent } from '../../../shared/protocol/events.ts';
+import { LEADER } from '../../../shared/protocol/names.ts';
+import type { Mail } from '../../../shared/protocol/records.ts';
+import { findAgent } from '../../../shared/state/team-queries.ts';
+import type { TeamState } from '../../../shared/state/team-state.ts';
+import { envelope, fromSystem } from '../mail/envelope.ts';
+import { History } from './history.ts';
+import { Progress } from '../mail/progress.ts';
+import { recap } from './recap.ts';
+import { Redirects } from '../mail/redirects.ts';
+
+/** The projection from events to what each agent's model sees. */
+export class Contexts {
+  readonly progress = new Progress();
+  readonly redirects = new Redirects();
+  readonly histories = new Map<string, History>();
+
+  /** The whole results of the tasks on the board, for those that come after them. */
+  readonly results = new Map<string, Pick<Mail, 'from' | 'kind' | 'task' | 'text' | 'remarks'>>();
+
+  of(agent: string): History {
+    const history = this.histories.get(agent);
+    if (!history) throw new Error(`The journal has no agent named ${agent}.`);
+    return history;
+  }
+
+  /** `state` is from before the event. */
+  apply(state: TeamState, event: TeamEvent): void {
+    if (event.type === 'message.queued') this.progress.onQueued(event);
+    if (event.type === 'agent.stopped' && event.agent === LEADER) this.progress.mute();
+    if (event.type === 'message.queued' && event.kind === 'result' && event.task)
+      this.keepResult(state, event, event.task);
+    if (event.type === 'agent.spawned') this.histories.set(event.agent, new History(event.setup, event.variables));
+    if (!('agent' in event)) return;
+    const agent = findAgent(state, event.agent);
+    const history = this.histories.get(event.agent);
+    // It was just spawned, or dismissed while a tool of its own was ending, or a rewind has brought it back.
+    if (!agent || !history) return;
+
+    switch (event.type) {
+      case 'agent.configured':
+        history.setup = event.setup;
+        return;
+      case 'agent.state':
+        if (event.state === 'dismissed') this.histories.delete(agent.name);
+        return;
+      case 'message.delivered': {
+        const mail = agent.inbox.find((pending) => pending.message === event.message);
+        if (!mail) return;
+        for (const earlier of mail.after ?? []) {
+          const result = this.results.get(earlier);
+          if (result) history.tell(envelope(result));
+        }
+        history.read(mail, event.call);
+        this.progress.onDelivered(mail);
+        this.redirects.onDelivered(state, agent, mail);
+        return;
+      }
+      case 'round.started':
+        if (event.summary) return;
+        if (agent.name === LEADER && this.progress.hasNews) history.tell(this.progress.take(), 'first');
+        if (event.warning) history.tell(fromSystem('notice', event.warning));
+        history.seal(event.news);
+        return;
+      case 'round.finished':
+        if (event.overflow) history.fit = 'overflowed';
+        if (event.discarded || agent.round?.summary) return;
+        history.addRound(event);
+        if (agent.name !== LEADER && !agent.reviews) this.progress.addRound(event);
+        return;
+      case 'tool.finished':
+        history.addResult(event);
+        return;
+      case 'context.summarised':
+        history.partSummary = { summary: event.summary, through: event.through };
+        return;
+      case 'context.compacted':
+        history.compact(recap(state, agent, history, event), event.kept);
+        return;
+    }
+  }
+
+  private keepResult({ tasks }: TeamState, { from, kind, text, remarks }: Mail, task: string): void {
+    this.results.set(task, { from, kind, task, text, remarks });
+    if (this.results.size <= tasks.length) return;
+    const onBoard = new Set(tasks.map((listed) => listed.task));
+    for (const id of this.results.keys()) if (!onBoard.has(id)) this.results.delete(id);
+    this.redirects.keepOnly(onBoard);
+  }
+}

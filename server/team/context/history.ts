@@ -1,0 +1,173 @@
+import type { EventOf } from '../../../shared/protocol/events.ts';
+import { USER } from '../../../shared/protocol/names.ts';
+import type { Call, Image, Mail, Setup } from '../../../shared/protocol/records.ts';
+import { clip } from '../../../shared/util/text.ts';
+import { defuse, envelope, fromSystem } from '../mail/envelope.ts';
+import type { Message, ModelCall } from '../ports.ts';
+
+const INTERRUPTED = '[interrupted]';
+/** The server's part of the system prompt, and the tools, until a provider reports the true size. */
+const FIXED_TOKENS = 1500;
+const IMAGE_TOKENS = 1500;
+const ENVELOPE_LENGTH = 60;
+/** In characters. */
+export const USER_MAIL_KEPT = 80_000;
+
+export const estimateTokens = (text: string): number => Math.ceil(Buffer.byteLength(text) / 4);
+
+/** A message's size in characters, with each image counted as the text that costs as much. */
+export const lengthOf = (message: Message): number =>
+  textOf(message).length + (message.role === 'assistant' ? 0 : (message.images?.length ?? 0) * IMAGE_TOKENS * 4);
+
+const textOf = (message: Message): string =>
+  message.role === 'assistant'
+    ? [message.text, ...message.calls.map((call) => `${call.tool} ${call.arguments}`)].join('\n')
+    : message.text;
+
+/** The newest of `mail` that together fit in `room` characters, oldest first. The very newest is always among them. */
+export function latestWithin<Item extends { text: string }>(mail: readonly Item[], room: number): Item[] {
+  let used = 0;
+  const firstLeftOut = mail.findLastIndex(({ text }) => {
+    used += text.length + ENVELOPE_LENGTH;
+    return used > room;
+  });
+  return mail.slice(Math.min(firstLeftOut + 1, mail.length - 1));
+}
+
+/** What one agent's model is sent. `messages` only grows until a compaction, and is valid for every provider. */
+export class History {
+  messages: Message[] = [];
+  /** The likely size of the next request. */
+  tokens: number;
+  /** The last news that it was told of each topic. */
+  news: Record<string, string> = {};
+  /** How many of `messages` its latest request held. */
+  sent = 0;
+  /** The user's latest words to it, which outlive a compaction. */
+  userMail: Mail[] = [];
+  /** `overflowed`: the provider refused its size. `compacted`: it has not been sent since it was summarised. */
+  fit: 'fits' | 'overflowed' | 'compacted' = 'fits';
+  /** While it is summarised in parts: the notes so far, and how many characters of its transcript they cover. */
+  partSummary?: { summary: string; through: number };
+  /** The tool results that hold an awaited reply or a refusal. Those are somebody's words, not a tool's output. */
+  readonly resultsWithMail = new Set<Message>();
+
+  /** Envelopes that the next round will send as one user message. */
+  private unsent: string[] = [];
+  private unsentImages: Image[] = [];
+  /** The latest round's calls, until all have results. */
+  private calls: (Call & { reply?: string; refused?: boolean; result?: string; images?: Image[] })[] = [];
+
+  constructor(
+    public setup: Setup,
+    readonly variables: Record<string, string> = {},
+  ) {
+    this.tokens = FIXED_TOKENS + estimateTokens(setup.prompt);
+  }
+
+  /** `first` is for background that the waiting mail should be read against. */
+  tell(text: string, place: 'first' | 'last' = 'last'): void {
+    this.unsent.splice(place === 'first' ? 0 : this.unsent.length, 0, text);
+    this.tokens += estimateTokens(text);
+  }
+
+  read(mail: Mail, waitingCall?: string): void {
+    const { images = [], ...words } = mail;
+    if (mail.from === USER) this.userMail = latestWithin([...this.userMail, words], USER_MAIL_KEPT);
+    this.unsentImages.push(...images);
+    this.tokens += images.length * IMAGE_TOKENS;
+    const call = this.calls.find((open) => open.call === waitingCall);
+    if (call) call.reply = envelope(mail);
+    else this.tell(envelope(mail));
+    if (call && images.length > 0) this.tell(fromSystem('notice', 'These images came with the answer.'));
+  }
+
+  /** Closes the user's side for a request. Chat templates want the sides to alternate, and no side empty. */
+  seal(news: Record<string, string> | undefined): void {
+    this.fit = 'fits';
+    this.partSummary = undefined;
+    if (news) {
+      Object.assign(this.news, news);
+      this.tell(fromSystem('news', Object.values(news).join('\n\n')), 'first');
+    }
+    const last = this.messages.at(-1)?.role;
+    if (last === 'assistant' && this.unsent.length === 0)
+      this.tell(fromSystem('notice', 'You were interrupted. Carry on from where you stopped.'));
+    if (this.unsent.length > 0) {
+      if (last === 'user') this.messages.push({ role: 'assistant', text: '[no reply]', calls: [] });
+      const images = this.unsentImages.length > 0 ? this.unsentImages.splice(0) : undefined;
+      this.messages.push({ role: 'user', text: this.unsent.splice(0).join('\n'), images });
+    }
+    this.sent = this.messages.length;
+  }
+
+  addRound({ text, calls, interrupted, replay, usage }: EventOf<'round.finished'>): void {
+    this.tokens = usage.estimated ? this.tokens + usage.output : usage.input + usage.output;
+    if (!text.trim() && calls.length === 0) return;
+    this.messages.push({
+      role: 'assistant',
+      text: interrupted ? `${text}\n${INTERRUPTED}` : text,
+      calls: calls.map(replayable),
+      replay,
+    });
+    this.calls = calls.map((call) => ({ ...call }));
+  }
+
+  /** Results join the history together and in the order of the calls, however they finished. */
+  addResult({ call: id, outcome, output, images }: EventOf<'tool.finished'>): void {
+    const call = this.calls.find((open) => open.call === id);
+    if (!call) return;
+    call.result = [defuse(output), call.reply].filter(Boolean).join('\n') || '(no output)';
+    call.images = images;
+    call.refused = outcome === 'denied';
+    this.tokens += estimateTokens(call.result) + (images?.length ?? 0) * IMAGE_TOKENS;
+    if (this.calls.some((open) => open.result === undefined)) return;
+    for (const { providerId, result = '', images, reply, refused } of this.calls.splice(0)) {
+      const message: Message = { role: 'tool', providerId, text: result, images };
+      this.messages.push(message);
+      if (reply || refused) this.resultsWithMail.add(message);
+    }
+  }
+
+  /** What the agent said and called in its last `count` rounds. */
+  recentRounds(count: number): string {
+    const rounds = this.messages.filter((message) => message.role === 'assistant').slice(-count);
+    return rounds.map((round) => clip(textOf(round).trim(), 1500)).join('\n\n');
+  }
+
+  /** Whether `mail` is still whole in the last `kept` messages, or has yet to be sent. */
+  keeps(mail: Mail, kept: number): boolean {
+    const text = envelope(mail);
+    return (
+      this.unsent.includes(text) ||
+      this.messages
+        .slice(this.messages.length - kept)
+        .some((message) => message.role !== 'assistant' && message.text.includes(text))
+    );
+  }
+
+  /** Replaces all but the last `kept` messages, which must not start with a tool's result. */
+  compact(recap: string, kept: number): void {
+    const tail = this.messages.slice(this.messages.length - kept);
+    for (const message of this.messages.slice(0, this.messages.length - kept)) this.resultsWithMail.delete(message);
+    const [first, ...rest] = tail;
+    if (!first) this.unsent.unshift(recap);
+    if (first?.role === 'user') this.messages = [{ ...first, text: `${recap}\n${first.text}` }, ...rest];
+    else this.messages = first ? [{ role: 'user', text: recap }, ...tail] : [];
+    const texts = [this.setup.prompt, ...this.messages.map(textOf), ...this.unsent];
+    this.tokens = FIXED_TOKENS + estimateTokens(texts.join(''));
+    this.news = {};
+    this.sent = 0;
+    this.fit = 'compacted';
+    this.partSummary = undefined;
+  }
+}
+
+/** Providers refuse a history whose arguments are not a JSON object. The call's result says what was wrong with them. */
+function replayable({ providerId, tool, arguments: text }: Call): ModelCall {
+  try {
+    JSON.parse(text);
+    if (text.trimStart().startsWith('{')) return { providerId, tool, arguments: text };
+  } catch {}
+  return { providerId, tool, arguments: '{}' };
+}

@@ -1,0 +1,30 @@
+import { z } from 'zod';
+import type { AgentContext } from '../../../shared/api/conversations.ts';
+import { systemPrompt } from './prompts.ts';
+import { projectAt } from '../journal/replay.ts';
+import { requireAgent } from '../loop/roster.ts';
+import { scopeOf } from '../calls/scope.ts';
+import type { Team } from '../team.ts';
+import { toolsOf } from '../calls/toolbox.ts';
+
+/** What the agent's model was last sent, as of event `seq` or now. The tools are described as they are now. */
+export async function contextOf(team: Team, name: string, seq?: number): Promise<AgentContext> {
+  const { world, journal } = team;
+  const { state, contexts } =
+    seq === undefined ? team.projections : await projectAt(world.store, journal.conversation, team.state.rewinds, seq);
+  const agent = requireAgent(state, name);
+  const history = contexts.of(agent.name);
+  const { setup, messages, sent } = history;
+  const leaders = scopeOf(team, requireAgent(team.state, 'leader'));
+  const equipment =
+    team.equipment.get(agent.name) ?? (await world.equip({ ...leaders, agent: agent.name, role: agent.role, setup }));
+  return {
+    system: systemPrompt(agent, history),
+    tools: toolsOf(state, agent, setup, equipment).map(({ name, description, parameters, jsonSchema }) => ({
+      name,
+      description,
+      parameters: jsonSchema ?? z.toJSONSchema(parameters, { io: 'input' }),
+    })),
+    messages: messages.slice(0, sent),
+  };
+}

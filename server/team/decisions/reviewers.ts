@@ -1,0 +1,99 @@
+import type { EventOf } from '../../../shared/protocol/events.ts';
+import { LEADER, SYSTEM, USER } from '../../../shared/protocol/names.ts';
+import type { Review } from '../../../shared/state/process-state.ts';
+import { findAgent } from '../../../shared/state/team-queries.ts';
+import { clip } from '../../../shared/util/text.ts';
+import { latestWithin } from '../context/history.ts';
+import { post } from '../mail/mail.ts';
+import { findRole, nextName, startingAs } from '../loop/members.ts';
+import { isScreened } from '../calls/scope.ts';
+import { dismiss, stopAgent } from '../loop/stop.ts';
+import type { Team } from '../team.ts';
+
+const READING_TOOLS = ['read_file', 'list_files', 'search_files'];
+const EVIDENCE_LENGTH = 6000;
+const USERS_WORDS_LENGTH = 30_000;
+
+export type Finding = Pick<EventOf<'review.finished'>, 'pass' | 'reason'>;
+
+/** Starts a member of the role `PURPOSE-reviewer`, with a fresh context and tools that change nothing. */
+export function startReview(
+  team: Team,
+  review: Omit<Review, 'reviewer'>,
+  brief: string,
+  mayRunCommands: boolean,
+): void {
+  const { state, world } = team;
+  const id = `${review.purpose}-reviewer`;
+  const role = findRole(world.catalog.roles(state.workspace), id);
+  if (!role) {
+    team.pause(`The role ${id} is missing, so nothing can be reviewed.`);
+    return;
+  }
+  const reviewer = nextName(state, role);
+  const { setup, ...start } = startingAs(role, world, state.workspace);
+  const tools = setup.tools.filter(
+    (tool) => READING_TOOLS.includes(tool) || (mayRunCommands && tool === 'run_command'),
+  );
+  const { prompt, allowance, rules, model, thinking, sampling, commandTimeout } = setup;
+  const narrowed = {
+    prompt,
+    allowance,
+    rules,
+    model,
+    thinking,
+    sampling,
+    commandTimeout,
+    tools,
+    delegates: [],
+    reviews: true,
+  };
+  team.record({ type: 'agent.spawned', agent: reviewer, parent: LEADER, ...start, setup: narrowed });
+  team.record({ type: 'review.started', reviewer, ...review });
+  post(team, { from: SYSTEM, to: reviewer, kind: 'task', text: brief, urgency: 'wake' });
+}
+
+/** Ends a review, and its reviewer with it. */
+export function closeReview(team: Team, { reviewer, purpose, subject }: Review, finding: Finding): void {
+  const agent = findAgent(team.state, reviewer);
+  team.record({ type: 'review.finished', agent: LEADER, reviewer, role: `${purpose}-reviewer`, subject, ...finding });
+  if (!agent) return;
+  for (const { message, to } of team.state.requests)
+    if (to === reviewer)
+      post(team, {
+        from: reviewer,
+        to: SYSTEM,
+        kind: 'result',
+        text: finding.reason,
+        urgency: 'quiet',
+        replyTo: message,
+      });
+  if (agent.inTurn) stopAgent(team, agent, 'The review is over.');
+  dismiss(team, agent);
+}
+
+/** What the user has said to an agent, as evidence of what they want. No message is cut, since any line may be a rule. */
+export function usersWords(team: Team, agent = LEADER): string {
+  const { state, projections } = team;
+  const { userMail } = projections.contexts.of(agent);
+  const isGuarded = isScreened(team, agent);
+  // A workflow's first stage begins before the leader has read what it is for.
+  const unread = findAgent(state, agent)?.inbox.filter(
+    ({ from, screened }) => from === USER && (screened || !isGuarded),
+  );
+  const latest = latestWithin([...userMail, ...(unread ?? [])], USERS_WORDS_LENGTH);
+  const request = agent === LEADER && state.workflow?.status === 'running' && state.workflow.request;
+  const words = request && !latest.some(({ message }) => message === request.message) ? [request, ...latest] : latest;
+  if (words.length === 0) return '';
+  return `The user's messages to ${agent}, oldest first:\n${words.map(({ text }) => `- ${JSON.stringify(text)}`).join('\n')}`;
+}
+
+/** The members' results from epoch `since` on. They are claims, and the reviewer is told so. */
+export function membersResults(team: Team, since: number): string {
+  const recent = team.state.tasks.filter(({ closedSeq = 0 }) => closedSeq >= since).slice(-20);
+  const results = recent.map(({ task, owner, title, state, result }) => {
+    const text = team.projections.contexts.results.get(task)?.text ?? result ?? '';
+    return `- ${task} (${owner}, ${state}) ${JSON.stringify(title)}: ${JSON.stringify(clip(text, EVIDENCE_LENGTH))}`;
+  });
+  return results.length > 0 ? `What members reported:\n${results.join('\n')}` : '';
+}

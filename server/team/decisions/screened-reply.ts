@@ -1,0 +1,50 @@
+import { TEAM_TOOLS } from '../../../shared/protocol/names.ts';
+import type { Agent } from '../../../shared/state/team-state.ts';
+import { passGates } from './gates.ts';
+import type { Gate, ModelCall } from '../ports.ts';
+import type { Team } from '../team.ts';
+
+/** The arguments that are names or commands. Any other may be read by someone, even one that the tool does not take. */
+const NOT_WORDS = ['to', 'id', 'member', 'name', 'model', 'thinking_mode', 'after', 'skills', 'check', 'status'];
+
+/** A reply's text and the mail in its calls as they leave the output gates, or why they may not. */
+export async function screenReply(
+  team: Team,
+  agent: Agent,
+  gates: readonly Gate[],
+  reply: { text: string; calls: ModelCall[] },
+  signal: AbortSignal,
+): Promise<{ text: string; calls: ModelCall[] } | { blocked: string }> {
+  let blocked: string | undefined;
+  async function screen(text: string): Promise<string> {
+    if (blocked !== undefined || !text.trim()) return text;
+    const passage = await passGates(team, agent, gates, text, signal);
+    if (!passage.pass) blocked = passage.reason;
+    return passage.pass ? passage.text : '';
+  }
+
+  const text = await screen(reply.text);
+  const calls: ModelCall[] = [];
+  for (const call of reply.calls) {
+    const args = TEAM_TOOLS.includes(call.tool) || call.tool === 'record_finding' ? argumentsOf(call) : undefined;
+    for (const [field, value] of Object.entries(args ?? {})) {
+      if (!args || NOT_WORDS.includes(field)) continue;
+      if (typeof value === 'string') args[field] = await screen(value);
+      else if (field === 'files' && Array.isArray(value))
+        for (const [index, file] of value.entries()) value[index] = await screen(String(file));
+      else if (typeof value === 'object') delete args[field];
+    }
+    calls.push(args ? { ...call, arguments: JSON.stringify(args) } : call);
+  }
+  return blocked === undefined ? { text, calls } : { blocked };
+}
+
+/** Arguments that cannot be read cannot be screened either, so they are dropped, and the call fails for lack of them. */
+function argumentsOf(call: ModelCall): Record<string, unknown> {
+  try {
+    const args = JSON.parse(call.arguments);
+    return args.constructor === Object ? args : {};
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,196 @@
+import type { Listing } from '../../../shared/api/conversations.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { clip, messageOf } from '../../../shared/util/text.ts';
+import { Feed } from './feed.ts';
+import { Journal, listingOf } from './journal.ts';
+import { advance } from '../loop/loop.ts';
+import type { Store } from '../ports.ts';
+import { type Absence, recover } from './recovery.ts';
+import { interruptStreams } from '../loop/streams.ts';
+import { Team } from '../team.ts';
+import type { World } from '../world.ts';
+
+const MAX_RELOAD_MS = 30_000;
+
+export const noSuchConversation = (id: string): Refusal =>
+  new Refusal('not_found', `There is no conversation "${clip(id, 100)}".`);
+
+const whyNotLoaded = (cause: string): string =>
+  `This conversation cannot be loaded: ${cause.replace(/\.$/, '')}. Open it to try again, or export what it holds and delete it.`;
+
+/** One that cannot be loaded can record no event. It is listed as paused, so that no server takes it up unasked. */
+const setAside = (listing: Listing, reason: string): Listing => ({
+  ...listing,
+  state: 'paused',
+  setAside: true,
+  reason,
+  needs: 0,
+});
+
+/** The time for which one server of several holds a conversation. */
+export interface Tenure {
+  absence: Absence;
+  /** It refuses to append once the tenure is over. */
+  store: Store;
+  /** Releases the conversation, for whichever server holds it next to recover. */
+  giveUp(cause: string): void;
+}
+
+/** A conversation's place in memory. After a failed commit its team is loaded again, and its viewers stay. */
+export class Conversation {
+  readonly feed: Feed;
+  private team?: Team;
+  private loading?: Promise<Team>;
+  /** Whatever has the conversation to itself. Other uses wait for it. */
+  private holder?: Promise<unknown>;
+  /** Why the last commit failed, until one succeeds. */
+  private failure?: string;
+  private failures = 0;
+  private announced = '';
+  private usedAt = performance.now();
+  private closed = false;
+
+  constructor(
+    private readonly id: string,
+    private readonly world: World,
+    private readonly host: { lastAlive: number; tenure?: Tenure; onListing(listing: Listing): void },
+  ) {
+    this.feed = new Feed(id, world.store);
+  }
+
+  /** Nothing has needed it for `milliseconds`, and nothing will until a command comes. */
+  isUnused(milliseconds: number): boolean {
+    const { team, feed } = this;
+    // One that awaits a person stays: its tools remember what its agents have read.
+    const settled = team
+      ? team.isQuiet && team.state.state !== 'needs_user' && feed.seq === team.state.seq
+      : !this.loading && !this.failure;
+    return settled && !this.holder && !feed.isWatched && performance.now() - this.usedAt >= milliseconds;
+  }
+
+  async open(): Promise<Team> {
+    this.usedAt = performance.now();
+    while (this.holder) await this.holder;
+    this.loading ??= this.load();
+    return this.loading;
+  }
+
+  /** Makes a decision, and resolves with its result once that is durable. */
+  async use<Result>(decision: (team: Team) => Result): Promise<Result> {
+    const team = await this.open();
+    if (this.holder) return this.use(decision);
+    const made = team.decide(() => ({ result: decision(team) }));
+    await team.journal.committed();
+    if (!made) throw new Refusal('conflict', 'The conversation was closed meanwhile.');
+    return made.result;
+  }
+
+  /** For work of several steps that no other command may come between. */
+  async hold<Result>(work: (team: Team) => Promise<Result>): Promise<Result> {
+    const team = await this.open();
+    if (this.holder) return this.hold(work);
+    const result = work(team);
+    const release = (): void => {
+      this.holder = undefined;
+    };
+    this.holder = result.then(release, release);
+    return result;
+  }
+
+  /** Starts a new conversation with what `begin` records. */
+  start(begin: (team: Team) => void): Promise<void> {
+    this.team = this.newTeam();
+    this.loading = Promise.resolve(this.team);
+    return this.use(begin);
+  }
+
+  /** With a reason, work is paused first. Resolves when nothing more will be stored. */
+  async close(pauseReason?: string): Promise<void> {
+    const { team } = this;
+    this.closed = true;
+    if (pauseReason && team && team.state.state !== 'idle' && !team.state.paused) team.pause(pauseReason);
+    if (team) interruptStreams(team);
+    team?.close();
+    await team?.journal.committed().catch(() => {});
+  }
+
+  /** Takes back a `close`. The team is recovered, and its viewers stay. */
+  reopen(): void {
+    this.closed = false;
+    if (this.team) Object.assign(this, { team: undefined, loading: undefined });
+    this.open().catch(() => {}); // Whoever uses it is told.
+  }
+
+  private async load(): Promise<Team> {
+    const team = this.newTeam();
+    try {
+      await team.journal.load();
+      if (team.state.seq === 0) {
+        this.failure = undefined;
+        throw noSuchConversation(this.id);
+      }
+      await this.feed.catchUp(team.state.seq);
+      await this.relist((listing) => listing.setAside && listingOf(this.id, team.state));
+      if (this.closed) throw new Refusal('disconnected', 'The conversation was closed meanwhile.');
+      this.team = team;
+      team.decide(() => {
+        recover(team, this.host.tenure?.absence ?? this.host);
+        if (this.failure) team.pause(this.failure);
+      });
+      return team;
+    } catch (error) {
+      const refusal = error instanceof Refusal ? error : new Refusal('storage', whyNotLoaded(messageOf(error)));
+      if (refusal !== error && !this.closed)
+        await this.relist((listing) => !listing.setAside && setAside(listing, refusal.message));
+      this.loading = undefined;
+      if (this.failure) this.reloadSoon();
+      throw refusal;
+    }
+  }
+
+  /** Changes the listing without an event. If the store refuses that, the next load tries again. */
+  private async relist(change: (listing: Listing) => Listing | false | undefined): Promise<void> {
+    const { store } = this.world;
+    try {
+      const listing = await store.find(this.id);
+      const changed = listing && change(listing);
+      if (!changed) return;
+      await store.relist(listing, changed);
+      // A commit or a deletion may have come first.
+      const stored = await store.find(this.id);
+      if (stored) this.host.onListing(stored);
+    } catch {}
+  }
+
+  private newTeam(): Team {
+    const { tenure } = this.host;
+    const journal = new Journal(this.id, tenure?.store ?? this.world.store, {
+      onCommit: (entries, listing) => {
+        this.feed.publish(entries);
+        this.world.observe?.(this.id, entries, team.state);
+        Object.assign(this, { failure: undefined, failures: 0, usedAt: performance.now() });
+        const headline = `${listing.state} ${listing.needs} ${listing.reason} ${listing.shared} ${listing.title}`;
+        if (headline !== this.announced) this.host.onListing(listing);
+        this.announced = headline;
+      },
+      onFailure: ({ code, message }) => {
+        team.close();
+        // Another server has written, or the database is away. Neither is a reason to pause.
+        if (tenure && code === 'storage') return tenure.giveUp(message);
+        Object.assign(this, { failure: message, loading: undefined, team: undefined });
+        this.feed.report(message);
+        this.reloadSoon();
+      },
+    });
+    const team = new Team(journal, this.feed, this.world, advance);
+    return team;
+  }
+
+  /** Loading records the pause, which is tried again until the store takes it. */
+  private reloadSoon(): void {
+    setTimeout(
+      () => this.closed || this.open().catch(() => {}),
+      Math.min(250 * 2 ** this.failures++, MAX_RELOAD_MS),
+    ).unref();
+  }
+}

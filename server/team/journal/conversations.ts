@@ -1,0 +1,200 @@
+import { customAlphabet } from 'nanoid';
+import type { Listing } from '../../../shared/api/conversations.ts';
+import type { Entry, TeamEvent, Terms } from '../../../shared/protocol/events.ts';
+import type { ListFrame } from '../../../shared/protocol/frames.ts';
+import { PAGE_SIZE } from '../../../shared/protocol/limits.ts';
+import { LEADER } from '../../../shared/protocol/names.ts';
+import type { Person } from '../../../shared/protocol/people.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { clip } from '../../../shared/util/text.ts';
+import { shownTo } from '../../../shared/protocol/withheld.ts';
+import { Conversation, noSuchConversation, type Tenure } from './conversation.ts';
+import type { Viewer } from './feed.ts';
+import { listingOf } from './journal.ts';
+import { findRole, startingAs } from '../loop/members.ts';
+import type { StoredEntry } from '../ports.ts';
+import { Projections } from './projections.ts';
+import { forgetRewound } from './replay.ts';
+import { hasUnfinishedWork } from './rewind.ts';
+import type { Team } from '../team.ts';
+import type { World } from '../world.ts';
+
+/** Lower case only, because an id also names files. */
+const newId = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 16);
+const SWEEP_MS = 5000;
+
+export const isAtWork = ({ state }: Listing): boolean => state === 'working' || state === 'needs_user';
+
+/** Where there are several servers, a conversation is in the memory of one at a time. */
+export interface Placement {
+  /** Refuses a conversation that this server does not hold. */
+  tenureOf(conversation: string): Tenure;
+  onRelease(conversation: string): void;
+}
+
+interface Host {
+  placement?: Placement;
+  /** When a server last ran the conversations in this store. */
+  lastAlive: number;
+  /** A conversation has changed its title or state, or is gone. */
+  announce(frame: ListFrame): void;
+  /** A conversation has left memory. */
+  onRelease(conversation: string): void;
+}
+
+/** Every conversation in the store. Each is loaded when used, and leaves memory when quiet and unwatched. */
+export class Conversations {
+  private readonly loaded = new Map<string, Conversation>();
+  private readonly deleting = new Set<string>();
+  private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS);
+  private closed = false;
+
+  constructor(
+    private readonly world: World,
+    private readonly host: Host,
+  ) {}
+
+  async create(roleId: string, options: Terms, workflowName?: string): Promise<string> {
+    const workflow = workflowName === undefined ? undefined : this.world.workflow(options.workspace, workflowName);
+    const role = findRole(this.world.catalog.roles(options.workspace), roleId);
+    if (!role)
+      throw new Refusal('not_found', `There is no role "${clip(roleId, 100)}". Run "muster roles list" to see them.`);
+    if (options.model && !this.world.models({ demo: Boolean(options.demo) }).knows(options.model))
+      throw new Refusal('not_found', `There is no model "${clip(options.model, 100)}" in the library.`);
+    const events: TeamEvent[] = [
+      { type: 'conversation.created', ...options },
+      { type: 'agent.spawned', agent: LEADER, ...startingAs(role, this.world, options.workspace) },
+    ];
+    if (workflow) events.push({ type: 'workflow.started', workflow });
+    // Another server may be the one to hold it.
+    if (this.host.placement)
+      return this.storeNew((add) => {
+        for (const event of events) add(event);
+      });
+    const id = newId();
+    await this.get(id).start((team) => {
+      for (const event of events) team.record(event);
+    });
+    return id;
+  }
+
+  /** Stores `entries` as a new conversation. Unfinished work in it is paused with `reason`. */
+  copy(entries: readonly Entry[], terms: Terms, reason: string): Promise<string> {
+    return this.storeNew(async (add, projections) => {
+      for (const [index, { event, at }] of entries.entries()) {
+        if (index % 500 === 499) await new Promise(setImmediate); // Other conversations go on streaming meanwhile.
+        add(event, at);
+      }
+      add({ type: 'conversation.copied', ...terms });
+      add({
+        type: 'conversation.state',
+        ...(hasUnfinishedWork(projections) ? { state: 'paused', reason } : { state: 'idle' }),
+      });
+    });
+  }
+
+  async use<Result>(id: string, decision: (team: Team) => Result): Promise<Result> {
+    return this.get(id).use(decision);
+  }
+
+  has(id: string): boolean {
+    return this.loaded.has(id);
+  }
+
+  get(id: string): Conversation {
+    if (this.closed) throw new Refusal('disconnected', 'Muster is shutting down.');
+    if (this.deleting.has(id)) throw noSuchConversation(id);
+    const onListing = (listing: Listing): void => this.host.announce({ type: 'listed', conversation: id, listing });
+    const { lastAlive, placement } = this.host;
+    const conversation =
+      this.loaded.get(id) ??
+      new Conversation(id, this.world, { lastAlive, tenure: placement?.tenureOf(id), onListing });
+    this.loaded.set(id, conversation);
+    return conversation;
+  }
+
+  /** Resolves when the viewer has caught up. Without `after`, it starts from a snapshot and the newest page. */
+  async subscribe(
+    id: string,
+    viewer: Viewer,
+    after: number | undefined,
+    signal: AbortSignal,
+    by: Person,
+  ): Promise<void> {
+    const { feed, state, journal } = await this.get(id).open();
+    const show = shownTo(by, state);
+    if (after === undefined) {
+      const snapshot = feed.frame({ type: 'snapshot', state });
+      after = Math.max(state.seq - PAGE_SIZE, 0);
+      await journal.committed();
+      if (!signal.aborted) viewer.send(snapshot);
+    } else if (after > feed.seq) throw new Refusal('invalid', `after: the conversation ends at ${feed.seq}`);
+    await feed.follow(viewer, after, signal, show);
+  }
+
+  /** Continues the conversations that were at work. One that cannot be loaded is reported, and harms no other. */
+  async recoverAll(onError: (error: unknown) => void): Promise<void> {
+    for (const listing of await this.world.store.list())
+      if (!this.closed && isAtWork(listing)) await this.use(listing.id, () => {}).catch(onError);
+  }
+
+  async delete(id: string): Promise<void> {
+    this.deleting.add(id);
+    try {
+      await this.loaded.get(id)?.close();
+      const existed = await this.world.store.delete(id).catch((error) => {
+        if (!this.closed) this.loaded.get(id)?.reopen();
+        throw error;
+      });
+      this.loaded.get(id)?.feed.report('The conversation was deleted.');
+      await this.release(id);
+      if (!existed) throw noSuchConversation(id);
+    } finally {
+      this.deleting.delete(id);
+    }
+    this.host.announce({ type: 'deleted', conversation: id });
+  }
+
+  /** With a reason, working conversations are paused. Without one, they continue when a server next starts. */
+  async close(pauseReason?: string): Promise<void> {
+    this.closed = true;
+    clearInterval(this.sweeper);
+    await Promise.all([...this.loaded.values()].map((conversation) => conversation.close(pauseReason)));
+  }
+
+  /** Takes a conversation out of memory, and drops what it has in flight. */
+  async release(id: string): Promise<void> {
+    const closing = this.loaded.get(id)?.close();
+    this.loaded.delete(id);
+    this.host.onRelease(id);
+    await closing;
+    this.host.placement?.onRelease(id);
+  }
+
+  private sweep(): void {
+    for (const [id, conversation] of this.loaded) if (conversation.isUnused(SWEEP_MS)) void this.release(id);
+  }
+
+  /** Stores the events that `write` adds as a new conversation, without loading it. */
+  private async storeNew(
+    write: (add: (event: TeamEvent, at?: number) => void, projections: Projections) => void | Promise<void>,
+  ): Promise<string> {
+    const projections = new Projections();
+    const stored: StoredEntry[] = [];
+    await write((event, at = Date.now()) => {
+      const seq = stored.length + 1;
+      stored.push({ seq, at, json: JSON.stringify(event) });
+      projections.apply({ seq, at, event });
+    }, projections);
+    const id = newId();
+    const read = async (_: string, after: number, limit: number) => stored.slice(after, after + limit);
+    if (projections.state.rewinds.length > 0) await forgetRewound(projections, { read }, id);
+    const listing = listingOf(id, projections.state);
+    await this.world.store.append(listing, 0, stored);
+    // This spares its first opening a replay.
+    if (stored.length >= PAGE_SIZE)
+      await this.world.store.saveSnapshot(listing.id, projections.snapshot()).catch(() => {});
+    this.host.announce({ type: 'listed', conversation: listing.id, listing });
+    return listing.id;
+  }
+}

@@ -1,0 +1,43 @@
+import type { Agent } from '../../../shared/state/team-state.ts';
+import { messageOf } from '../../../shared/util/text.ts';
+import { followRoleChanges } from './members.ts';
+import type { Equipment } from '../ports.ts';
+import { scopeOf } from '../calls/scope.ts';
+import { fail } from './stop.ts';
+import type { Team } from '../team.ts';
+
+/** Does something slow for an agent between its rounds, and decides on the outcome unless the agent was stopped meanwhile. */
+export function runErrand<Result>(
+  team: Team,
+  agent: Agent,
+  errand: (signal: AbortSignal) => Promise<Result>,
+  then: (result: Result) => void,
+): void {
+  const abort = new AbortController();
+  team.errands.set(agent.name, abort);
+  const conclude = (conclusion: () => void): void => {
+    team.errands.delete(agent.name);
+    team.decide(() => abort.signal.aborted || conclusion());
+  };
+  errand(abort.signal).then(
+    (result) => conclude(() => then(result)),
+    (error: unknown) => conclude(() => fail(team, agent, messageOf(error))),
+  );
+}
+
+/** What the agent has for this turn, or nothing while that is being fetched. */
+export function equipmentOf(team: Team, agent: Agent): Equipment | undefined {
+  const held = team.equipment.get(agent.name);
+  if (!held && !agent.inTurn && !agent.offer && !agent.reviews) followRoleChanges(team, agent);
+  const scope = scopeOf(team, agent);
+  // Within a turn, only these change what it is given.
+  const terms = `${scope.role} ${scope.permissions} ${scope.skills}`;
+  if (held?.terms === terms) return held;
+  runErrand(
+    team,
+    agent,
+    () => team.world.equip(scope),
+    (fetched) => team.equipment.set(agent.name, { ...fetched, terms }),
+  );
+  return undefined;
+}

@@ -1,0 +1,46 @@
+import { LEADER } from '../../../shared/protocol/names.ts';
+import { allowanceOf, isOnTheClock } from '../../../shared/state/team-queries.ts';
+import type { Agent } from '../../../shared/state/team-state.ts';
+import { isWithinBudget } from './budget.ts';
+import { activeRun } from '../process/workflow.ts';
+import { abortWork, fail } from './stop.ts';
+import type { Team } from '../team.ts';
+
+export function enforceTimeout(team: Team, agent: Agent): void {
+  const { state } = team;
+  const { timeout } = allowanceOf(state, agent);
+  if (!timeout || !isOnTheClock(state, agent) || !team.isDue(state.at + timeout * 1000 - agent.elapsed)) return;
+  if (agent.name === LEADER) abortWork(team, agent);
+  fail(team, agent, `${agent.name} reached its timeout of ${timeout} seconds.`);
+}
+
+/** Checks every limit that stands before a model call, and acts on the first that is reached. */
+export function mayCallModel(team: Team, agent: Agent): boolean {
+  const limits = team.world.limits();
+  const { guards } = team.projections;
+  const maxTurns = allowanceOf(team.state, agent).maxTurns ?? limits.maxTurns;
+  const repeats = guards.repeats(agent.name);
+  const run = activeRun(team);
+
+  if (agent.turns >= maxTurns) fail(team, agent, `${agent.name} reached its max_turns of ${maxTurns} model calls.`);
+  else if (repeats >= Math.max(limits.repeatedCalls, 2))
+    fail(team, agent, `${agent.name} made the same call with the same result ${repeats} times in a row.`);
+  else if (run && agent.name === LEADER && run.rounds >= run.definition.maxStageRounds)
+    team.pause(
+      `The workflow's stage "${run.node}" has taken its max_stage_rounds of ${run.rounds} model calls. Resume to allow as many again.`,
+    );
+  else if (guards.messagesWithoutProgress >= limits.messagesWithoutProgress)
+    team.pause(
+      `The agents exchanged ${guards.messagesWithoutProgress} messages without progress: no file was written and no tool showed anything new.`,
+    );
+  else return team.isDue(agent.retryAt ?? 0) && isWithinBudget(team, agent);
+  return false;
+}
+
+/** The warning that comes before an agent is stopped for repeating itself. */
+export function repeatWarning(team: Team, agent: Agent): string | undefined {
+  const repeats = team.projections.guards.repeats(agent.name);
+  const { repeatedCalls } = team.world.limits();
+  if (repeats < Math.max(repeatedCalls - 2, 2)) return undefined;
+  return `Warning: you have made the same call with the same result ${repeats} times in a row. Do something else, or you will be stopped at ${repeatedCalls}.`;
+}

@@ -1,0 +1,99 @@
+import { LEADER, USER } from '../../../shared/protocol/names.ts';
+import type { AgentStatus, Status } from '../../../shared/protocol/records.ts';
+import { owedBy } from '../../../shared/state/team-queries.ts';
+import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
+import { interruptCalls, startCalls } from '../calls/calls.ts';
+import { equipmentOf } from './equipment.ts';
+import { checkOffer, screenMail } from '../decisions/gates.ts';
+import { enforceTimeout, mayCallModel } from './limits.ts';
+import { deliverMail, isWokenByMail, wakingMail } from '../mail/mail.ts';
+import type { Equipment } from '../ports.ts';
+import { prodIdleTeam, stepProcess } from '../process/process.ts';
+import { startRound } from './round.ts';
+import { fail } from './stop.ts';
+import { interruptStream } from './streams.ts';
+import type { Team } from '../team.ts';
+import { awaitsSomething } from './turn.ts';
+import { endWaits } from '../mail/waits.ts';
+
+/** Steps every agent until none can move, then says where the conversation stands. */
+export function advance(team: Team): void {
+  const { state } = team;
+  for (let seq = -1; seq !== state.seq; ) {
+    seq = state.seq;
+    stepProcess(team);
+    for (const agent of state.agents) if (agent.state !== 'dismissed') step(team, agent);
+    if (seq === state.seq && statusOf(state).state === 'idle') prodIdleTeam(team);
+  }
+  if (state.paused) return;
+  const status = statusOf(state);
+  if (status.state !== state.state) team.record({ type: 'conversation.state', ...status });
+}
+
+/** The agent loop, the same for leader and members: one move, chosen from the journal's state alone. */
+function step(team: Team, agent: Agent): void {
+  endWaits(team, agent);
+  if (wakingMail(agent).others.some((mail) => mail.urgency === 'now')) {
+    interruptStream(team, agent);
+    interruptCalls(team, agent);
+  }
+  enforceTimeout(team, agent);
+
+  const status = nextStatus(team, agent);
+  if (status !== agent.state) team.record({ type: 'agent.state', agent: agent.name, state: status });
+  if (status !== 'working' || isBusy(agent) || team.errands.has(agent.name)) return;
+
+  const equipment = equipmentOf(team, agent);
+  if (!equipment) return;
+  if (equipment.fault !== undefined) failTurn(team, agent, equipment, equipment.fault);
+  else if (agent.calls.length > 0) startCalls(team, agent, equipment);
+  else if (agent.verdict) return;
+  else if (agent.offer) checkOffer(team, agent, agent.offer, equipment);
+  else if (!screenMail(team, agent, equipment)) {
+    deliverMail(team, agent);
+    if (mayCallModel(team, agent)) startRound(team, agent, equipment);
+  }
+}
+
+function failTurn(team: Team, agent: Agent, equipment: Equipment, fault: string): void {
+  // Unread, the mail that started this turn would only start it again.
+  if (agent.calls.length === 0 && !agent.offer) {
+    if (screenMail(team, agent, equipment)) return;
+    deliverMail(team, agent);
+  }
+  team.equipment.delete(agent.name);
+  fail(team, agent, fault);
+}
+
+const isBusy = (agent: Agent): boolean =>
+  agent.round !== undefined || agent.calls.some((call) => call.startedAt !== undefined && !call.waitsFor);
+
+function nextStatus(team: Team, agent: Agent): AgentStatus {
+  const { state } = team;
+  if (isBusy(agent)) return 'working';
+  if (agent.calls.some(({ call, waitsFor }) => waitsFor || state.approvals.some((approval) => approval.call === call)))
+    return 'waiting';
+  if (agent.inTurn || agent.offer || isWokenByMail(team, agent) || isWokenByProgress(team, agent))
+    return state.paused || !hasPlace(team, agent) ? 'queued' : 'working';
+  if (agent.failure) return 'failed';
+  const hasTaskToCome = wakingMail(agent).tasks.some(({ after }) => after);
+  return hasTaskToCome || awaitsSomething(state, agent) ? 'waiting' : 'idle';
+}
+
+const isWokenByProgress = ({ state, projections }: Team, agent: Agent): boolean =>
+  agent.name === LEADER && state.supervision === 'every-round' && projections.contexts.progress.callsForReview;
+
+function hasPlace({ state, world }: Team, agent: Agent): boolean {
+  if (agent.name === LEADER || agent.reviews || agent.state === 'working') return true;
+  const working = state.agents.filter((other) => other.state === 'working' && other.name !== LEADER && !other.reviews);
+  return working.length < world.limits().workingMembers;
+}
+
+function statusOf(state: TeamState): { state: Status; reason?: string } {
+  const { approvals, agents } = state;
+  const approval = approvals.find(({ review }) => !review);
+  if (approval) return { state: 'needs_user', reason: `${approval.agent} needs approval for ${approval.tool}.` };
+  const [question] = owedBy(state, USER, 'question');
+  if (question) return { state: 'needs_user', reason: `${question.from} has a question.` };
+  return { state: agents.every((agent) => agent.state === 'idle' || agent.state === 'failed') ? 'idle' : 'working' };
+}

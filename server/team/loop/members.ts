@@ -1,0 +1,123 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { EventOf } from '../../../shared/protocol/events.ts';
+import { LEADER, sameName } from '../../../shared/protocol/names.ts';
+import { oncePer } from '../../../shared/util/once.ts';
+import { Setup } from '../../../shared/protocol/records.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { findAgent } from '../../../shared/state/team-queries.ts';
+import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
+import { clip } from '../../../shared/util/text.ts';
+import type { Role } from '../ports.ts';
+import { agentNamed, requireAgent, rosterNames, whyNot } from './roster.ts';
+import type { Team } from '../team.ts';
+import type { World } from '../world.ts';
+
+/** As it will be read back from the journal, so that the two compare equal. */
+export const setupOf = oncePer((role: Role): Setup => {
+  const { maxTurns, timeout } = role;
+  return JSON.parse(JSON.stringify(Setup.parse({ ...role, allowance: { maxTurns, timeout } })));
+});
+
+/** What an agent starts with. Variables are filled once, so that its prompt never changes under it. */
+export function startingAs(
+  role: Role,
+  { user }: World,
+  workspace: string,
+): Pick<EventOf<'agent.spawned'>, 'role' | 'setup' | 'variables'> {
+  return {
+    role: role.id,
+    setup: setupOf(role),
+    variables: { date: new Date().toDateString(), workspace, user },
+  };
+}
+
+/** The skills that `names` mean, or a refusal. */
+export const requireSkills = ({ world, state }: Team, names: string[]): string[] =>
+  names.map((name) => {
+    const skill = world.skillNamed(state.workspace, name);
+    if (!skill) throw new Refusal('not_found', `There is no enabled skill "${clip(name, 100)}".`);
+    return skill;
+  });
+
+export function requireModel(team: Team, name: string | undefined): void {
+  if (name === undefined || team.world.models(team.state).knows(name)) return;
+  throw new Refusal('not_found', `There is no model "${clip(name, 100)}" in the library.`);
+}
+
+export const findRole = (roles: readonly Role[], name: string): Role | undefined =>
+  roles.find((role) => sameName(role.id, name.trim())) ?? roles.find((role) => sameName(role.name, name.trim()));
+
+/** The roles from which the agent may start members. */
+function rolesOnOffer(team: Team, agent: Agent): Role[] {
+  const { delegates } = team.historyOf(agent).setup;
+  if (delegates.length === 0) return [];
+  const roles = team.world.catalog.roles(team.state.workspace);
+  return roles.filter((role) => role.delegatable && delegates.some((id) => id === '*' || sameName(id, role.id)));
+}
+
+/** The leader directs every member, and a member only those that it started. */
+export function requireOwnMember(state: TeamState, name: string, director: Agent): Agent {
+  const member = requireAgent(state, name, director);
+  if (!member.reviews && (director.name === LEADER || member.parent === director.name)) return member;
+  throw new Refusal('forbidden', `${member.name} does not work for you. Use ask or tell.`);
+}
+
+/** The name of whoever takes a task addressed to `to`: that member, or a new one of that role. */
+export function findOrStartMember(team: Team, assigner: Agent, to: string, isolated: boolean): string {
+  const { state } = team;
+  if (agentNamed(state, to)) {
+    const member = requireOwnMember(state, to, assigner);
+    if (!isolated || member.checkout) return member.name;
+    throw new Refusal('conflict', `${member.name} works in the shared workspace. Only a new member can be isolated.`);
+  }
+  const roles = rolesOnOffer(team, assigner);
+  const role = findRole(roles, to);
+  if (!role) {
+    const ids = roles.slice(0, 30).map(({ id }) => id);
+    throw new Refusal(
+      'not_found',
+      `${whyNot(state, to)} Use a role id (${ids.join(', ')}) or a name from the team: ${rosterNames(state)}.`,
+    );
+  }
+
+  const { liveMembers, depth } = team.world.limits();
+  if (state.agents.length - state.reviews.length > liveMembers)
+    throw new Refusal(
+      'conflict',
+      `The team is at its limit of ${liveMembers} members. Give the task to one of them, or dismiss one with stop_member.`,
+    );
+  if (depthOf(state, assigner) >= depth)
+    throw new Refusal(
+      'conflict',
+      `Delegation is limited to ${depth} levels, and you are at the last. Do this work yourself.`,
+    );
+
+  const name = nextName(state, role);
+  const checkout = assigner.checkout ?? (isolated ? String(state.seq + 1) : undefined);
+  team.record({
+    type: 'agent.spawned',
+    agent: name,
+    parent: assigner.name,
+    checkout,
+    ...startingAs(role, team.world, state.workspace),
+  });
+  return name;
+}
+
+export function nextName(state: TeamState, role: Role): string {
+  const names = [...state.agents.map(({ name }) => name), ...state.dismissed];
+  return `${role.name}_${names.filter((taken) => sameName(taken.replace(/\d+$/, ''), `${role.name}_`)).length + 1}`;
+}
+
+function depthOf(state: TeamState, agent: Agent): number {
+  const parent = agent.parent && findAgent(state, agent.parent);
+  return parent ? depthOf(state, parent) + 1 : 0;
+}
+
+/** An edited role file applies from the agent's next turn. If the file is gone or broken, the agent stays as it was. */
+export function followRoleChanges(team: Team, agent: Agent): void {
+  const role = team.world.catalog.roles(team.state.workspace).find(({ id }) => id === agent.role);
+  const setup = role && setupOf(role);
+  if (setup && !isDeepStrictEqual(setup, team.historyOf(agent).setup))
+    team.record({ type: 'agent.configured', agent: agent.name, setup });
+}

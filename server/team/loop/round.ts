@@ -1,0 +1,147 @@
+import type { Channel } from '../../../shared/protocol/frames.ts';
+import type { Agent } from '../../../shared/state/team-state.ts';
+import { messageOf } from '../../../shared/util/text.ts';
+import { type Compaction, planCompaction } from '../context/compaction.ts';
+import { gatesOn, sendBack } from '../decisions/gates.ts';
+import { repeatWarning } from './limits.ts';
+import { notify } from '../mail/mail.ts';
+import { type Equipment, ModelError, type ModelReply, type ModelRequest } from '../ports.ts';
+import { newsFor, systemPrompt } from '../context/prompts.ts';
+import { screenReply } from '../decisions/screened-reply.ts';
+import { fail } from './stop.ts';
+import { finishRound } from './streams.ts';
+import type { Stream, Team } from '../team.ts';
+import { toolsOf } from '../calls/toolbox.ts';
+import { endTurn } from './turn.ts';
+
+/** No real reply comes near this many characters, but a broken model can stream for ever. */
+const MAX_REPLY_LENGTH = 2_000_000;
+const MAX_RETRY_MS = 5 * 60_000;
+
+/** Makes one attempt at a model call: the agent's next reply or, if its history is too long, a summary of that. */
+export function startRound(team: Team, agent: Agent, equipment: Equipment): void {
+  const model = team.modelOf(agent);
+  const history = team.historyOf(agent);
+  const compaction = planCompaction(history, model.contextWindow, agent.attempts);
+  const round = team.state.counts.rounds + 1;
+  const opening = compaction
+    ? { summary: true }
+    : { news: newsFor(team, agent, equipment), warning: repeatWarning(team, agent) };
+  team.record({
+    type: 'round.started',
+    agent: agent.name,
+    round,
+    model: model.name,
+    window: model.contextWindow,
+    ...opening,
+  });
+  const { setup, messages } = history;
+  const request: ModelRequest = compaction?.request ?? {
+    system: systemPrompt(agent, history),
+    messages,
+    tools: toolsOf(team.state, agent, setup, equipment),
+    thinking: agent.thinking ?? setup.thinking,
+    sampling: setup.sampling,
+    cacheKey: `${team.journal.conversation} ${agent.name}`,
+  };
+
+  const draft = { agent: agent.name, round, text: '', reasoning: '', tool: '' };
+  const gates = compaction ? [] : gatesOn(equipment, 'output');
+  const stream: Stream = {
+    draft,
+    model,
+    withheld: Boolean(compaction) || gates.length > 0,
+    abort: new AbortController(),
+    launched: false,
+  };
+  const { signal } = stream.abort;
+  team.streams.set(agent.name, stream);
+
+  // Whoever aborts a stream finishes its round, so nothing that comes from it afterwards counts.
+  const conclude = (conclusion: () => void): void => void (signal.aborted || team.decide(conclusion));
+  const onDelta = (channel: Channel, text: string): void => {
+    if (signal.aborted) return;
+    if (stream.withheld) draft[channel] += text;
+    else team.feed.write(draft, channel, text);
+    if (draft[channel].length <= MAX_REPLY_LENGTH) return;
+    conclude(() =>
+      retryOrFail(team, agent, new ModelError('fatal', 'The model wrote over two million characters in one reply.')),
+    );
+    stream.abort.abort();
+  };
+
+  /** Resolves with what is then to be decided. */
+  async function attempt(): Promise<() => void> {
+    await team.journal.committed();
+    signal.throwIfAborted();
+    stream.launched = true;
+    const reply = await model.stream(request, onDelta, signal);
+    if (compaction) return () => acceptSummary(team, agent, reply, draft.text, compaction);
+    if (gates.length === 0 || reply.cutOff) return () => acceptReply(team, agent, reply);
+
+    const screened = await screenReply(team, agent, gates, { text: draft.text, calls: reply.calls }, signal);
+    return () => {
+      if ('blocked' in screened) {
+        finishRound(team, agent, { discarded: true, usage: reply.usage });
+        sendBack(team, agent, 'reply', screened.blocked);
+        return;
+      }
+      // Reasoning is not screened, so neither it nor the provider's copy of the reply is kept.
+      Object.assign(stream, { withheld: false, draft: { ...draft, text: '', reasoning: '' } });
+      if (screened.text) team.feed.write(stream.draft, 'text', screened.text);
+      acceptReply(team, agent, { ...reply, calls: screened.calls, replay: undefined });
+    };
+  }
+  attempt().then(conclude, (error: unknown) => conclude(() => retryOrFail(team, agent, error)));
+}
+
+function acceptReply(team: Team, agent: Agent, { calls, cutOff, usage, replay, warning }: ModelReply): void {
+  if (cutOff) {
+    const error = 'The reply reached the model’s output limit.';
+    finishRound(team, agent, { interrupted: true, error, usage });
+    if (agent.attempts >= team.world.limits().attempts)
+      fail(team, agent, `${error} That happened ${agent.attempts} times in a row.`);
+    else
+      notify(
+        team,
+        agent.name,
+        'Your reply reached the output limit, so none of its calls ran. Go on in smaller steps.',
+      );
+    return;
+  }
+  const { owesWord } = agent;
+  const numbered = calls.map((call, index) => ({ call: `C${agent.round?.number}-${index + 1}`, ...call }));
+  const round = finishRound(team, agent, { calls: numbered, usage, replay, warning });
+  if (calls.length === 0) endTurn(team, agent, round, owesWord);
+}
+
+function acceptSummary(team: Team, agent: Agent, { usage, cutOff }: ModelReply, text: string, plan: Compaction): void {
+  if (cutOff || !text.trim() || text.length > plan.longestSummary) {
+    retryOrFail(
+      team,
+      agent,
+      new ModelError('temporary', 'The model gave no complete summary of the earlier work in the room that it has.'),
+    );
+    return;
+  }
+  finishRound(team, agent, { usage });
+  team.record(plan.outcome(agent.name, text));
+}
+
+function retryOrFail(team: Team, agent: Agent, thrown: unknown): void {
+  const { kind, message, details } = thrown instanceof ModelError ? thrown : new ModelError('fatal', messageOf(thrown));
+  const attempt = agent.attempts + 1;
+  const backoff = Math.min(500 * 2 ** (attempt - 1), 30_000) * (1 + Math.random() / 4);
+  const delay = kind === 'overflow' ? 0 : Math.max(details.retryAfterMs ?? 0, backoff);
+  const givesUp = kind === 'fatal' || attempt >= team.world.limits().attempts || delay > MAX_RETRY_MS;
+  finishRound(team, agent, {
+    discarded: true,
+    error: message,
+    overflow: kind === 'overflow' || undefined,
+    retryAt: givesUp ? undefined : Date.now() + Math.ceil(delay),
+    usage: details.refused ? { input: 0, cached: 0, output: 0, estimated: false } : undefined,
+  });
+  if (!givesUp) return;
+  const wait = delay > MAX_RETRY_MS ? ` The provider asks for a wait of ${Math.ceil(delay / 60_000)} minutes.` : '';
+  fail(team, agent, `${message}${wait}${attempt > 1 ? ` (${attempt} attempts)` : ''}`);
+}

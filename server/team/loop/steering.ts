@@ -1,0 +1,144 @@
+// What a user can do to a team. Each runs as one decision, and refuses before it records anything.
+import { hash } from 'node:crypto';
+import type { Budget, Command, CommandOf } from '../../../shared/protocol/commands.ts';
+import { LEADER, SYSTEM, sameName, USER } from '../../../shared/protocol/names.ts';
+import type { Image, Mail } from '../../../shared/protocol/records.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { questionFor, urgencyOfAnswer } from '../mail/answers.ts';
+import { reconsiderApprovals, settleApproval } from '../decisions/approvals.ts';
+import { notify, post, reply } from '../mail/mail.ts';
+import { requireModel } from './members.ts';
+import { runSlashCommand } from '../process/slash.ts';
+import { actOnUsersVerdict } from '../decisions/verdicts.ts';
+import { requireAgent } from './roster.ts';
+import { KILLED } from '../calls/runs.ts';
+import { abortWork, dismiss, stopAgent } from './stop.ts';
+import type { Team } from '../team.ts';
+
+/** `person` is the name of whoever sent the command. */
+type Fields<Type extends Command['type']> = Omit<CommandOf<Type>, 'type' | 'conversation' | 'id'> & { person?: string };
+
+/** Returns the id of the message, or of the first when it goes to all. */
+export function send(team: Team, id: string, fields: Fields<'send'>, images?: Image[]): string {
+  const { text, to = LEADER, when = 'now', answers, attachments, person } = fields;
+  const content = [to.toLowerCase(), when, text, attachments, ...(answers ? [answers] : [])];
+  const digest = hash('sha256', JSON.stringify(content), 'base64url');
+  const earlier = team.projections.sends.get(id);
+  if (earlier?.digest === digest) return earlier.message;
+  if (earlier) throw new Refusal('conflict', `The id "${id}" was already used for a different message.`);
+
+  const { state } = team;
+  const recipients = sameName(to, 'all') ? state.agents : [requireAgent(state, to)];
+  const commandWords = sameName(to, LEADER) && !answers ? runSlashCommand(team, text) : undefined;
+  const sent = { person, send: { id, digest } };
+  // A command with nothing to say still leaves a message, by which a repeat of it is known.
+  if (commandWords === '') return post(team, { from: USER, to: SYSTEM, kind: 'user', text, urgency: 'quiet', ...sent });
+
+  const question = commandWords === undefined ? questionFor(state, fields) : undefined;
+  const more = { ...sent, skills: skillsNamedIn(team, text), attachments, images };
+  if (state.paused) resume(team, {}, person);
+  if (question)
+    return reply(team, question, 'answer', text, { ...more, urgency: urgencyOfAnswer(state, question, text) });
+  const mail = { from: USER, kind: 'user', text: commandWords ?? text, urgency: when, ...more } as const;
+  const [first = ''] = recipients.map(({ name }) => post(team, { ...mail, to: name }));
+  return first;
+}
+
+/** `//name` brings a skill. Anything else that starts so, such as a comment in code, is only text. */
+function skillsNamedIn({ world, state }: Team, text: string): string[] | undefined {
+  const named = [...text.matchAll(/(?<!\S)\/\/([\p{L}\p{N}_-]{1,64})/gu)]
+    .slice(0, 20)
+    .flatMap(([, name = '']) => world.skillNamed(state.workspace, name) ?? []);
+  return named.length > 0 ? named : undefined;
+}
+
+/** Changes a message that still waits for its recipient's turn to end, or withdraws it. */
+export function revise(team: Team, message: string, text?: string, person?: string): void {
+  const waiting = (mail: Mail): boolean => mail.message === message && mail.kind === 'user' && mail.urgency !== 'now';
+  const agent = team.state.agents.find(({ inbox }) => inbox.some(waiting))?.name;
+  if (!agent)
+    throw new Refusal('not_found', `${message} is not a queued message of yours. It may already have been read.`);
+  team.record(
+    text === undefined
+      ? { type: 'message.withdrawn', message, agent, person }
+      : { type: 'message.edited', message, agent, text, person },
+  );
+}
+
+export function stop(team: Team, { agent: name, dismiss: forGood, person }: Fields<'stop'>): void {
+  if (name === undefined) {
+    if (forGood) throw new Refusal('invalid', 'Name the member to dismiss.');
+    stopTeam(team, 'You stopped the team.', person);
+    return;
+  }
+  const agent = requireAgent(team.state, name);
+  if (forGood && agent.name === LEADER) throw new Refusal('invalid', 'The leader cannot be dismissed.');
+  stopAgent(team, agent, `${forGood ? 'Dismissed' : 'Stopped'} by the user.`, false, person);
+  if (forGood) dismiss(team, agent);
+}
+
+/** Tasks, questions and turns stay open, for `resume` to continue. */
+export function stopTeam(team: Team, reason: string, person?: string): void {
+  for (const agent of team.state.agents) abortWork(team, agent);
+  if (team.state.paused !== reason) team.record({ type: 'conversation.state', state: 'paused', reason, person });
+}
+
+export function resume(team: Team, { tokens, usd }: Budget = {}, person?: string): void {
+  if (team.state.paused || tokens || usd)
+    team.record({ type: 'conversation.resumed', budget: tokens, budgetUsd: usd, person });
+}
+
+export function decide(team: Team, { approval, allow, comment, remember, person }: Fields<'decide'>): void {
+  const pending = team.state.approvals.find((open) => open.approval === approval);
+  if (!pending)
+    throw new Refusal('not_found', `The approval ${approval} is not pending. It may already have been decided.`);
+  if (allow && remember && pending.remember.length === 0)
+    throw new Refusal('invalid', 'This can only be allowed once.');
+  const why = comment ? `Their comment: ${comment}` : 'Do not try to reach the same effect another way.';
+  settleApproval(
+    team,
+    pending,
+    { allow, by: 'user', person, comment, remember },
+    `The user refused ${pending.kind === 'review' ? 'it' : 'this call'}. ${why}`,
+  );
+  // A refusal carries the comment itself. This mail must not interrupt, or it would cancel the call that was allowed.
+  if (allow && comment)
+    post(team, { from: USER, to: pending.agent, person, kind: 'user', text: comment, urgency: 'wake' });
+  actOnUsersVerdict(team, pending, allow, comment);
+  if (allow && remember) reconsiderApprovals(team);
+}
+
+export function configure(team: Team, { permissions, forget, person }: Fields<'configure'>): void {
+  team.record({ type: 'conversation.configured', permissions, forget, person });
+  reconsiderApprovals(team);
+}
+
+export function switchModel(team: Team, { agent: name, model, thinking, everywhere, person }: Fields<'switch'>): void {
+  const { state, world } = team;
+  const named = requireAgent(state, name);
+  requireModel(team, model);
+  const left = team.modelOf(named).name;
+  const moved = everywhere ? state.agents.filter((agent) => team.modelOf(agent).name === left) : [named];
+  for (const agent of moved) team.record({ type: 'agent.switched', agent: agent.name, model, thinking, person });
+
+  const newMembersWouldUseIt = world.models(state).choose([state.model], 'member').name === left;
+  if (everywhere && model && newMembersWouldUseIt) team.record({ type: 'conversation.configured', model, person });
+}
+
+export function kill(team: Team, call: string, person: string): void {
+  const run = team.runs.get(call);
+  if (!run) throw new Refusal('not_found', `${call} is not running.`);
+  if (!run.abort.signal.aborted) run.killedBy = person;
+  run.abort.abort(KILLED);
+}
+
+export function decline(team: Team, message: string, person?: string): void {
+  const question = team.state.requests.find((request) => request.message === message && request.to === USER);
+  if (!question) throw new Refusal('not_found', `${message} is not an open question to you.`);
+  notify(
+    team,
+    question.from,
+    'No answer will come from the user. Go on without one if you can, and say what you assumed.',
+    { replyTo: message, person },
+  );
+}

@@ -1,0 +1,123 @@
+// Carries a checkout's changes into the project: all of them or none. Run again, it finds what it did already done.
+import { accessSync, constants, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../../../shared/util/text.ts';
+import { isSame, keep, type Version, versionOf, withEntries } from '../git/blobs.ts';
+import {
+  type Entry,
+  locate,
+  nameOf,
+  type Path,
+  parentsOf,
+  readEntry,
+  removeEmptyParents,
+  statEntry,
+  writeEntry,
+} from '../files/entries.ts';
+import { setIndexed } from '../git/git-index.ts';
+import type { Begin } from '../checkpoints/rewind/transactions.ts';
+import { nameSome } from '../checkpoints/windows.ts';
+import { isInside, requireWorkspace } from '../files/paths.ts';
+import { isSensitive } from '../permissions/protected.ts';
+import type { Checkout } from './checkout.ts';
+import { countMarkers, mergeFile } from './merge-file.ts';
+
+const MAX_MERGED_BYTES = 100 * 2 ** 20;
+/** The project's side of a conflict that cannot have markers goes in a file with this ending. */
+const OTHER_SIDE = '.muster-conflict';
+
+/** Why the merge may not write to these paths, if it may not. */
+export function refuseProtected(project: string, paths: Path[], guarded: readonly string[]): string | undefined {
+  // A link in the place of a protected path's folder would replace it too. A disk may ignore letter case.
+  const lowered = guarded.map((path) => path.toLowerCase());
+  const refused = paths.filter((path) => {
+    const file = join(project, nameOf(path)).toLowerCase();
+    return /(^|\/)\.git(\/|$)/i.test(path) || lowered.some((other) => isInside(other, file) || isInside(file, other));
+  });
+  if (refused.length === 0) return undefined;
+  return `These paths are protected, and no merge changes them: ${nameSome(refused)}. Take back your changes to them, and say in your result what they need.`;
+}
+
+/** Throws if something in the project, other than the files that are to be removed, prevents a write to `path`. */
+function requireRoom(project: string, path: Path, removed: ReadonlySet<Path>): void {
+  const holdsFiles = (entry: Path): boolean =>
+    statEntry(project, entry)?.isDirectory()
+      ? readdirSync(locate(project, entry), 'latin1').some((name) => holdsFiles(`${entry}/${name}`))
+      : !removed.has(entry);
+  if (!removed.has(path) && statEntry(project, path)?.isDirectory() && holdsFiles(path))
+    throw new Error('the project has a folder of that name');
+  const parent = parentsOf(path).findLast((folder) => statEntry(project, folder)) ?? '.';
+  if (parent === '.' || statEntry(project, parent)?.isDirectory()) accessSync(locate(project, parent), constants.W_OK);
+  else if (!removed.has(parent)) throw new Error(`${nameOf(parent)} is not a folder in the project`);
+}
+
+/** `changed` has the base of each path. Resolves with why nothing was merged, unless all was. */
+export async function merge(
+  checkout: Checkout,
+  project: string,
+  changed: Map<Path, Version>,
+  begin: Begin,
+): Promise<string | undefined> {
+  requireWorkspace(project);
+  const { folder, directory, tree } = checkout;
+  const writes = new Map<Path, Entry | null>();
+  const conflicts = new Map<Path, { markers?: Entry; theirs: Entry | null }>();
+  const found = new Map<Path, Version>();
+  const faults: string[] = [];
+  const fault = (path: Path, error: unknown): void => void faults.push(`${nameOf(path)}: ${messageOf(error)}.`);
+
+  for await (const [[path], load] of withEntries(directory, [...changed], ([, version]) => version)) {
+    try {
+      const base = await load();
+      const member = readEntry(tree, path, MAX_MERGED_BYTES);
+      if (member && path.endsWith(OTHER_SIDE)) throw new Error('delete it once you have settled its conflict');
+      if (countMarkers(member) > countMarkers(base)) throw new Error('it still has conflict markers');
+      const theirs = readEntry(project, path, MAX_MERGED_BYTES);
+      found.set(path, versionOf(theirs));
+      const merged = await mergeFile(folder, base, member, theirs);
+      if (!('clean' in merged)) conflicts.set(path, { ...merged, theirs });
+      else if (!isSame(versionOf(merged.clean), versionOf(theirs))) writes.set(path, merged.clean);
+    } catch (error) {
+      fault(path, error);
+    }
+  }
+
+  for (const [path, { markers, theirs }] of conflicts) {
+    const words = `The project ${theirs ? 'has another version of' : 'has deleted'} this file.
+`;
+    const shown =
+      markers ?? (theirs && !isSensitive(nameOf(path)) ? theirs : { mode: 0o644, bytes: Buffer.from(words) });
+    try {
+      await writeEntry(tree, markers ? path : path + OTHER_SIDE, shown);
+      // The member has now seen the project's side, so whatever it makes of the file is a change to that.
+      await setIndexed(checkout, new Map([[path, await keep(directory, theirs)]]));
+      const advice = markers
+        ? 'Settle the conflict markers in it'
+        : `Its side is in ${nameOf(path)}${OTHER_SIDE}: settle on one, and delete that`;
+      fault(path, `the project has ${theirs ? 'changed' : 'deleted'} it meanwhile. ${advice}`);
+    } catch (error) {
+      fault(path, `the project has changed it meanwhile, and ${messageOf(error)}`);
+    }
+  }
+
+  const removed = new Set([...writes].flatMap(([path, entry]) => (entry ? [] : [path])));
+  for (const path of writes.keys()) {
+    try {
+      requireRoom(project, path, removed);
+      if (!isSame(found.get(path) ?? null, versionOf(readEntry(project, path, MAX_MERGED_BYTES))))
+        throw new Error('someone is changing it in the project just now');
+    } catch (error) {
+      fault(path, error);
+    }
+  }
+  if (faults.length > 0)
+    return `Nothing was merged into the project, and all your work is still in your checkout.\n${faults.slice(0, 50).join('\n')}`;
+
+  const put = await begin(new Map([...writes].map(([path, entry]) => [path, versionOf(entry)])));
+  for (const path of removed) {
+    await put(path, null);
+    removeEmptyParents(project, path, (parent) => !statEntry(tree, parent));
+  }
+  for (const [path, entry] of writes) if (entry) await put(path, entry);
+  return undefined;
+}

@@ -1,0 +1,55 @@
+import { isUtf8 } from 'node:buffer';
+import { FILE_HEADERS_ONLY, formatPatch, type StructuredPatch, structuredPatch } from 'diff';
+import type { FileChange, FileDiff } from '../../../../shared/api/changes.ts';
+import { Refusal } from '../../../../shared/protocol/refusal.ts';
+import { clip } from '../../../../shared/util/text.ts';
+import { isSensitive } from '../../permissions/protected.ts';
+import { redact } from '../../../platform/secrets/secrets.ts';
+import { isSame, MAX_KEPT_BYTES, type Version, versionOf } from '../../git/blobs.ts';
+import { type Entry, nameOf, readEntry } from '../../files/entries.ts';
+import type { Step } from '../rewind/plan.ts';
+
+const MAX_COMPARED_BYTES = 2 ** 20;
+const MAX_EDITED_LINES = 2000;
+const MAX_DIFF_LENGTH = 200_000;
+
+type Comparison = StructuredPatch | NonNullable<FileDiff['withheld']>;
+
+/** Compares a file's original with what `tree` has now. */
+export async function compare(
+  tree: string,
+  { path, current, certain }: Step,
+  loadOriginal: () => Promise<Entry | null>,
+  secrets: readonly string[],
+): Promise<Comparison> {
+  const name = nameOf(path);
+  if (isSensitive(name)) return 'sensitive';
+  const original = await loadOriginal();
+  const present = readEntry(tree, path, MAX_KEPT_BYTES);
+  // Whoever asks may be allowed to see the team's work only.
+  if (certain && !isSame(current, versionOf(present)))
+    throw new Refusal('conflict', `${name} changed while it was being compared. Ask again.`);
+
+  const sides = [original?.bytes, present?.bytes];
+  if (sides.some((bytes) => bytes && (bytes.includes(0) || !isUtf8(bytes)))) return 'binary';
+  if (sides.some((bytes) => bytes && bytes.length > MAX_COMPARED_BYTES)) return 'too_large';
+  const [before = '', after = ''] = sides.map((bytes) => bytes && redact(bytes.toString(), secrets));
+  const names = [original ? `a/${name}` : '/dev/null', present ? `b/${name}` : '/dev/null'] as const;
+  const options = { context: 3, maxEditLength: before && after ? MAX_EDITED_LINES : Infinity };
+  return structuredPatch(...names, before, after, undefined, undefined, options) ?? 'too_large';
+}
+
+const octalMode = (version: Version): string | null => version?.mode.toString(8) ?? null;
+
+export function diffOf({ original, current }: Step, patch: Comparison): FileDiff {
+  if (typeof patch === 'string') return { diff: '', withheld: patch, cut: false };
+  if (patch.hunks.length === 0)
+    return { diff: '', modes: { before: octalMode(original), after: octalMode(current) }, cut: false };
+  const diff = formatPatch(patch, FILE_HEADERS_ONLY);
+  return { diff: clip(diff, MAX_DIFF_LENGTH), cut: diff.length > MAX_DIFF_LENGTH };
+}
+
+export function countLines({ hunks }: StructuredPatch): FileChange['lines'] {
+  const signs = hunks.flatMap(({ lines }) => lines.map((line) => line[0]));
+  return { added: signs.filter((sign) => sign === '+').length, removed: signs.filter((sign) => sign === '-').length };
+}

@@ -1,0 +1,72 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { Hono } from 'hono';
+import { type Changes, ChangesQuery, DiffQuery, type FileChange } from '../../../../shared/api/changes.ts';
+import { timeoutSignal } from '../../../../shared/util/clock.ts';
+import type { Person } from '../../../../shared/protocol/people.ts';
+import { parseOrRefuse, Refusal } from '../../../../shared/protocol/refusal.ts';
+import { whyNotGoTo, whyNotRewind } from '../../../../shared/protocol/rights.ts';
+import type { TeamState } from '../../../../shared/state/team-state.ts';
+import { clip } from '../../../../shared/util/text.ts';
+import type { Host } from '../../../app/feature.ts';
+import { projectAt } from '../../../team/journal/replay.ts';
+import { whatStays } from '../../../team/journal/rewind.ts';
+import { requireWorkspace } from '../../files/paths.ts';
+import { withEntries } from '../../git/blobs.ts';
+import { compare, countLines, diffOf } from './diffs.ts';
+import { nameOf } from '../../files/entries.ts';
+import type { Recorder } from '../recorder.ts';
+import { planShown } from './shown.ts';
+
+/** The files that remain after this long are listed without their line counts. */
+const COUNTING_MS = 5000;
+
+export function changeRoutes(host: Host, recorderOf: (project: string) => Recorder): Hono {
+  async function planOf(conversation: string, from: number, person?: Person) {
+    const state = await host.stateOf(conversation);
+    requireWorkspace(state.workspace);
+    const recorder = recorderOf(state.workspace);
+    const plan = await planShown(host, recorder, { conversation, state, from, person });
+    return { ...recorder.repository, ...plan, state };
+  }
+
+  /** An open preview asks again and again about one moment, which costs a replay and never changes. */
+  let past: { key: string; state: TeamState } | undefined;
+  async function staysAfterRewind(conversation: string, state: TeamState, seq: number, person?: Person) {
+    if (!person || seq === 0 || (whyNotRewind(person, state) ?? whyNotGoTo(person, state, seq - 1))) return [];
+    const key = `${conversation} ${Math.min(seq - 1, state.seq)}`;
+    if (past?.key !== key)
+      past = { key, state: (await projectAt(host.store, conversation, state.rewinds, seq - 1)).state };
+    return whatStays(state, past.state, seq);
+  }
+
+  const app = new Hono();
+  app.get('/conversations/:id/changes', async (c) => {
+    const { seq } = parseOrRefuse(ChangesQuery, c.req.query());
+    const [id, person] = [c.req.param('id'), c.get('person')];
+    const { directory, tree, state, steps, unrestorable, unlisted } = await planOf(id, seq, person);
+    unrestorable.push(...(await staysAfterRewind(id, state, seq, person)));
+    const late = timeoutSignal(COUNTING_MS);
+    const files: FileChange[] = [];
+    for await (const [step, original] of withEntries(directory, steps, (step) => step.original)) {
+      const patch = !late.aborted && (await compare(tree, step, original, host.secrets()).catch(() => false));
+      files.push({
+        path: nameOf(step.path),
+        kind: !step.original ? 'added' : step.current ? 'changed' : 'deleted',
+        lines: typeof patch === 'object' ? countLines(patch) : undefined,
+        contested: step.contested,
+      });
+      await breathe();
+    }
+    return c.json({ files, unrestorable, unlisted: unlisted.length > 0 ? unlisted : undefined } satisfies Changes);
+  });
+
+  app.get('/conversations/:id/diff', async (c) => {
+    const { seq, path } = parseOrRefuse(DiffQuery, c.req.query());
+    const { directory, tree, steps } = await planOf(c.req.param('id'), seq, c.get('person'));
+    const named = steps.filter((step) => nameOf(step.path) === path);
+    for await (const [step, original] of withEntries(directory, named, (step) => step.original))
+      return c.json(diffOf(step, await compare(tree, step, original, host.secrets())));
+    throw new Refusal('not_found', `The team has no change to ${clip(path, 300)}.`);
+  });
+  return app;
+}

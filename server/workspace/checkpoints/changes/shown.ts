@@ -1,0 +1,52 @@
+// Which of a conversation's changes a person is shown.
+import type { Person } from '../../../../shared/protocol/people.ts';
+import { isWithin } from '../../../../shared/state/rewinds.ts';
+import { whyNotAttend, withheldFrom } from '../../../../shared/protocol/rights.ts';
+import type { TeamState } from '../../../../shared/state/team-state.ts';
+import type { Host } from '../../../app/feature.ts';
+import type { Line } from '../log.ts';
+import { OTHER_EFFECTS } from '../observer.ts';
+import type { Plan } from '../rewind/plan.ts';
+import type { Recorder } from '../recorder.ts';
+
+const NOT_SHOWN =
+  "Other files changed, but it is not certain that the team changed them. Only people who can open the workspace's files see those.";
+
+export interface ShownPlan extends Plan {
+  /** Sentences about changes that have no step here. */
+  unlisted: string[];
+}
+
+interface Question {
+  conversation: string;
+  state: TeamState;
+  from: number;
+  /** Missing when the server asks for itself. */
+  person?: Person;
+}
+
+export async function planShown(host: Host, recorder: Recorder, question: Question): Promise<ShownPlan> {
+  const { conversation, state, from, person } = question;
+  const { steps, unrestorable } = await recorder.plan(conversation, from, await withoutRewound(host, question));
+  const unlisted = unrestorable.filter((sentence) => sentence !== OTHER_EFFECTS);
+  if (!person || !whyNotAttend(person, state)) return { steps, unrestorable, unlisted };
+
+  // Anyone may save a file while a command runs, and the sentences name such files too.
+  const certain = steps.filter((step) => step.certain);
+  const isAll = certain.length === steps.length && unlisted.length === 0;
+  return { steps: certain, unrestorable: [], unlisted: isAll ? [] : [NOT_SHOWN] };
+}
+
+/** A filter that leaves out what was rewound, and what the rewinds wrote, if the person may not see that. */
+async function withoutRewound(host: Host, { conversation, state, person }: Question) {
+  const withheld = person ? withheldFrom(person, state) : [];
+  if (withheld.length === 0) return undefined;
+  // A rewind shares its epoch with the work that is resumed after it, so only the time tells them apart.
+  const events = await Promise.all(state.rewinds.map(({ seq }) => host.store.read(conversation, seq - 1, 1)));
+  const endOfRewind = new Map(events.flat().map(({ seq, at }) => [seq, at]));
+  return (line: Line): boolean => {
+    const { epoch, until = epoch } = line;
+    const isByRewind = ('at' in line ? line.at : 0) <= (endOfRewind.get(epoch) ?? -1);
+    return !isByRewind && !isWithin(withheld, epoch) && !isWithin(withheld, until);
+  };
+}

@@ -1,0 +1,136 @@
+import { createHash } from 'node:crypto';
+import { join, relative, resolve } from 'node:path';
+import { PAGE_SIZE } from '../../../shared/protocol/limits.ts';
+import type { Feature, Host } from '../../app/feature.ts';
+import { log } from '../../platform/log.ts';
+import type { Checkpoints, Tool, ToolContext, ToolResult } from '../../team/ports.ts';
+import { parseEntry, readPages } from '../../team/journal/replay.ts';
+import { neighboursIn } from '../../platform/data/neighbours.ts';
+import { isInside, realPath, requireWorkspace } from '../files/paths.ts';
+import { unlessAborted } from '../../platform/unless-aborted.ts';
+import { type Path, toPath } from '../files/entries.ts';
+import { type Author, conversationsIn } from './log.ts';
+import { createOverlaps, directoriesIn, treeOf } from './overlaps.ts';
+import { Recorder } from './recorder.ts';
+import { restore } from './rewind/restore.ts';
+import { changeRoutes } from './changes/routes.ts';
+import { type Begin, hasTransactions } from './rewind/transactions.ts';
+
+export interface FileCheckpoints extends Feature, Checkpoints {
+  /** The tool, with the changes that it makes recorded. The same tool always gives the same object. */
+  track(tool: Tool): Tool;
+  /** Records what `write` does to `paths` of the project, which nothing else in Muster writes meanwhile. It happens whole or not at all. */
+  record<Result>(
+    project: string,
+    author: Author,
+    paths: readonly Path[],
+    write: (begin: Begin) => Promise<Result>,
+  ): Promise<Result>;
+  /** Takes back the rewinds and merges that a crash cut short. */
+  recover(): Promise<void>;
+}
+
+export function createCheckpoints(host: Host): FileCheckpoints {
+  const folder = join(host.dataFolder, 'checkpoints');
+  const recorders = new Map<string, Recorder>();
+  const tracked = new WeakMap<Tool, Tool>();
+  const neighbours = neighboursIn(host.dataFolder);
+  const overlapsSince = createOverlaps(folder, neighbours);
+
+  async function lastSeq(conversation: string, known: number): Promise<number> {
+    const last = (await host.store.read(conversation, known, PAGE_SIZE)).at(-1);
+    return last ? lastSeq(conversation, last.seq) : known;
+  }
+
+  async function wasRewound(conversation: string, seq: number): Promise<boolean> {
+    for await (const page of readPages(host.store, conversation, seq - 1))
+      if (page.some((entry) => parseEntry(entry).event.type === 'conversation.rewound')) return true;
+    return false;
+  }
+
+  function recorderOf(tree: string): Recorder {
+    const known = recorders.get(tree);
+    if (known) return known;
+    const directory = join(folder, createHash('sha256').update(tree).digest('hex').slice(0, 32));
+    const recorder = new Recorder(
+      { directory, tree },
+      {
+        hidden: isInside(tree, host.dataFolder) ? `${toPath(relative(tree, host.dataFolder))}/` : undefined,
+        overlapsSince: (time) => overlapsSince(tree, time),
+        neighbours,
+        lastSeq,
+        wasRewound,
+      },
+    );
+    recorders.set(tree, recorder);
+    return recorder;
+  }
+
+  /** The path in the project that a write to `target` lands on. The tool itself says what is wrong with a bad one. */
+  function pathIn({ project, workspace }: ToolContext, target: string): Path | undefined {
+    try {
+      const file = realPath(resolve(workspace, target));
+      const isRecorded = file !== project && isInside(project, file) && !isInside(host.dataFolder, file);
+      return isRecorded ? toPath(relative(project, file)) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  async function run(tool: Tool, args: unknown, context: ToolContext): Promise<ToolResult> {
+    const { conversation, epoch, project, workspace, signal, action } = context;
+    if (action?.kind === 'write') {
+      const path = pathIn(context, action.target);
+      if (!path) return tool.run(args, context);
+      return recorderOf(project).write({ conversation, epoch }, [path], () => tool.run(args, context));
+    }
+
+    // What a command does in a checkout is recorded when that is merged. An MCP server knows only the project.
+    const isCommand = action?.kind === 'command' || action?.kind === 'escalate';
+    const mayWrite = action?.kind === 'mcp' || (isCommand && workspace === project);
+    if (!mayWrite || action.harmless) return tool.run(args, context);
+
+    const opening = recorderOf(project).watch(
+      { conversation, epoch },
+      tool.detaches?.(args) ?? false,
+      () => context.epoch,
+    );
+    // A first snapshot can take seconds, and a stop does not wait for it.
+    const close = await unlessAborted(opening, signal).catch(() => {
+      void opening.then((closeLate) => closeLate());
+      throw new Error('Not run, because you were stopped.');
+    });
+    try {
+      return await tool.run(args, context);
+    } finally {
+      await close();
+    }
+  }
+
+  return {
+    routes: changeRoutes(host, recorderOf),
+    record: (project, author, paths, write) => recorderOf(project).transact(author, paths, { isRewind: false }, write),
+
+    track(tool) {
+      if (tool.access === 'read') return tool;
+      const tracking = tracked.get(tool) ?? { ...tool, run: (args, context) => run(tool, args, context) };
+      tracked.set(tool, tracking);
+      return tracking;
+    },
+
+    async rewind({ conversation, project, from, epoch, overwrite, commit }) {
+      requireWorkspace(project);
+      return restore(recorderOf(project), { conversation, epoch }, from, new Set(overwrite), commit);
+    },
+
+    async recover() {
+      for (const directory of directoriesIn(folder).filter(hasTransactions))
+        await recorderOf(treeOf(directory)).recover().catch(log.error);
+    },
+
+    async erase(conversation) {
+      for (const directory of directoriesIn(folder))
+        if (conversationsIn(directory).includes(conversation)) await recorderOf(treeOf(directory)).erase(conversation);
+    },
+  };
+}

@@ -1,0 +1,86 @@
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { closeSync, existsSync, fstatSync, openSync, readSync, statSync, unlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
+import { rgPath } from '@vscode/ripgrep';
+import { type Countdown, countDown } from '../../../shared/util/clock.ts';
+import { confine, isInside, realPath } from './paths.ts';
+
+export const MAX_FOUND_BYTES = 8 * 1024 * 1024;
+export const TOO_MUCH = '[Stopped at 8 MB. Narrow the search.]\n';
+const TIMEOUT_SECONDS = 60;
+
+interface Found {
+  /** In no order. Each path in it starts with `./` at the workspace, and ends with a NUL. */
+  output: string;
+  /** The place searched, as a path from the workspace. */
+  start: string;
+  isFile: boolean;
+  /** A line that says why there may be more, or nothing. */
+  warning: string;
+}
+
+const asGlob = (path: string): string => path.replace(/[\\*?[\]{} ]/g, '\\$&');
+
+/** An empty `.git` is only what the sandbox puts there while a command runs. */
+const isRepository = (folder: string): boolean =>
+  existsSync(join(folder, '.git/HEAD')) || statSync(join(folder, '.git'), { throwIfNoEntry: false })?.isFile() === true;
+
+/** Ripgrep writes once for each file that matches. From a pipe each write would wake the server, so it gets a file. */
+async function collect(args: string[], cwd: string, signal: AbortSignal): Promise<Pick<Found, 'output' | 'warning'>> {
+  const path = join(tmpdir(), `muster-${randomUUID()}`);
+  const file = openSync(path, 'wx+', 0o600);
+  let watch: NodeJS.Timeout | undefined;
+  let limit: Countdown | undefined;
+  try {
+    unlinkSync(path);
+    const child = spawn(rgPath, args, { cwd, signal, stdio: ['ignore', file, 'pipe'] });
+    limit = countDown(TIMEOUT_SECONDS * 1000, () => child.kill());
+    watch = setInterval(() => fstatSync(file).size > MAX_FOUND_BYTES && child.kill(), 20);
+    let complaint = '';
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+      complaint += text;
+    });
+    const [code] = await once(child, 'close');
+    if (complaint) throw new Error(`${complaint.trim()}\nCorrect the pattern and try again.`);
+
+    const { size } = fstatSync(file);
+    const bytes = Buffer.allocUnsafe(Math.min(size, MAX_FOUND_BYTES));
+    const output = bytes.toString('utf8', 0, readSync(file, bytes, 0, bytes.length, 0));
+    if (size > MAX_FOUND_BYTES) return { output, warning: TOO_MUCH };
+    if (code === null) return { output, warning: `[Stopped after ${TIMEOUT_SECONDS} seconds. Narrow the search.]\n` };
+    return { output, warning: code > 1 ? '[Some files could not be read.]\n' : '' };
+  } catch (error) {
+    throw signal.aborted ? new Error('The search was stopped.') : error;
+  } finally {
+    clearInterval(watch);
+    limit?.cancel();
+    closeSync(file);
+  }
+}
+
+/** Runs ripgrep over `path` in a workspace. It follows no links, and skips ignored files, .git and the data folder. */
+export async function ripgrep(
+  options: string[],
+  path: string,
+  scope: { workspace: string; checkout?: string; signal: AbortSignal },
+  dataFolder: string,
+): Promise<Found> {
+  const { workspace, signal } = scope;
+  signal.throwIfAborted();
+  const { file: target, name: start } = confine(path, scope, dataFolder);
+  const stats = statSync(target, { throwIfNoEntry: false });
+  if (!stats?.isDirectory() && !stats?.isFile()) {
+    throw new Error(`There is no folder or regular file at ${path}. Leave out path to cover the whole workspace.`);
+  }
+  const root = realPath(workspace);
+  // Asking ripgrep to sort would leave it one thread.
+  const args = ['--no-config', '--no-messages', '--no-ignore-messages', '--hidden', '--null', '--glob=!.git'];
+  // This flag also lets in rules from above a repository, so it is only for a workspace that is not one.
+  if (!isRepository(root)) args.push('--no-require-git');
+  if (isInside(root, dataFolder)) args.push(`--glob=!/${asGlob(relative(root, dataFolder))}`);
+  args.push(...options, '--', `./${start}`);
+  return { ...(await collect(args, root, signal)), start, isFile: stats.isFile() };
+}

@@ -1,0 +1,94 @@
+// The contents of files, as git objects. One file is kept and read without starting git.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { readFile, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { deflate, inflate } from 'node:zlib';
+import { type Entry, replaceFile } from '../files/entries.ts';
+import { runGit } from './git.ts';
+
+export const MAX_KEPT_BYTES = 10 * 2 ** 20;
+const READ_AT_ONCE = 32;
+
+/** An entry by the name of its bytes. Null is the absence of one. */
+export type Version = { mode: number; blob: string } | null;
+
+export const isSame = (a: Version, b: Version): boolean => a?.blob === b?.blob && a?.mode === b?.mode;
+
+const headerOf = (bytes: Buffer): Buffer => Buffer.from(`blob ${bytes.length}\0`);
+const fileOf = (directory: string, blob: string): string => join(directory, 'objects', blob.slice(0, 2), blob.slice(2));
+
+export const versionOf = (entry: Entry | null): Version =>
+  entry && {
+    mode: entry.mode,
+    blob: createHash('sha1').update(headerOf(entry.bytes)).update(entry.bytes).digest('hex'),
+  };
+
+export async function keep(directory: string, entry: Entry | null): Promise<Version> {
+  const version = versionOf(entry);
+  if (!entry || !version || existsSync(fileOf(directory, version.blob))) return version;
+  const file = fileOf(directory, version.blob);
+  const bytes = await promisify(deflate)(Buffer.concat([headerOf(entry.bytes), entry.bytes]), { level: 1 });
+  mkdirSync(dirname(file), { recursive: true });
+  await replaceFile(file, { mode: 0o400, bytes });
+  return version;
+}
+
+async function readPacked(directory: string, blobs: string[]): Promise<Map<string, Buffer>> {
+  const found = new Map<string, Buffer>();
+  const output = await runGit([`--git-dir=${directory}`, 'cat-file', '--batch'], `${blobs.join('\n')}\n`);
+  for (let at = 0; at < output.length; ) {
+    const start = output.indexOf('\n', at) + 1;
+    const [blob = '', , size] = output.toString('latin1', at, start).split(' ');
+    if (size) found.set(blob, output.subarray(start, start + Number(size)));
+    at = size ? start + Number(size) + 1 : start;
+  }
+  return found;
+}
+
+/** Gives each item with a way to get the entry of its version, which throws if that is lost. */
+export async function* withEntries<Item>(
+  directory: string,
+  items: readonly Item[],
+  versionIn: (item: Item) => Version,
+): AsyncGenerator<[Item, () => Promise<Entry | null>]> {
+  for (let at = 0; at < items.length; at += READ_AT_ONCE) {
+    const batch = items.slice(at, at + READ_AT_ONCE);
+    const blobs = batch.flatMap((item) => versionIn(item)?.blob ?? []);
+    let packed: Promise<Map<string, Buffer>> | undefined;
+
+    async function bytesOf(blob: string): Promise<Buffer> {
+      // Pruning may move it into a pack at any moment.
+      const loose = await readFile(fileOf(directory, blob)).catch(() => undefined);
+      if (loose) {
+        const object = await promisify(inflate)(loose);
+        return object.subarray(object.indexOf(0) + 1);
+      }
+      packed ??= readPacked(directory, blobs);
+      const bytes = (await packed).get(blob);
+      if (!bytes) throw new Error('its checkpoint is missing');
+      return bytes;
+    }
+    for (const item of batch) {
+      const version = versionIn(item);
+      yield [item, async () => version && { mode: version.mode, bytes: await bytesOf(version.blob) }];
+    }
+  }
+}
+
+/** Removes every object but `wanted` and, with `andHead`, those of the latest commit. */
+export async function prune(directory: string, wanted: Set<string>, andHead: boolean): Promise<void> {
+  const objects = join(directory, 'objects');
+  const files = readdirSync(objects, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => join(parentPath, name));
+  let stays = (file: string): boolean => wanted.has(file.slice(objects.length).replaceAll('/', ''));
+  if (andHead || files.some((file) => file.endsWith('.pack'))) {
+    const args = [`--git-dir=${directory}`, 'pack-objects', '-q', '--revs', '--window=0', join(objects, 'pack/pack')];
+    const names = [...wanted, ...(andHead ? ['HEAD'] : [])];
+    const pack = (await runGit(args, names.map((name) => `${name}\n`).join(''))).toString().trim();
+    stays = (file) => file.includes(`/pack-${pack}.`);
+  }
+  for (const file of files) if (!stays(file)) await rm(file);
+}

@@ -1,0 +1,107 @@
+// Git's index is what makes it cheap to ask which files of a folder have changed.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { codeOf } from '../files/paths.ts';
+import { keep, type Version } from './blobs.ts';
+import { LINK, locate, type Path, parentsOf, replaceFile } from '../files/entries.ts';
+import { git, type Repository } from './git.ts';
+
+/** Git looks inside a nested repository only if the index has an entry there, so each gets this one, which is no file. */
+const OPENER = '.muster-opener';
+const NO_BLOB = '0'.repeat(40);
+/** Git's time for one pack grows with the square of its files. */
+const FILES_PER_PACK = 4000;
+const MAX_LINK_CHECKS = 1000;
+
+interface Scan {
+  /** What differs from the index, with the version there. Its mode is only 644, 755 or a link's. */
+  changed: Map<Path, Version>;
+  /** A folder ends with a slash. */
+  ignored: Path[];
+  /** Folders that are, or were, repositories of their own. */
+  nested: Path[];
+}
+
+/** Git's index takes no entry of such a name. */
+export const isIndexable = (path: Path, mode: number): boolean =>
+  !/(^|\/)\.git(\/|$)/i.test(path) && !(mode === LINK && /(^|\/)\.gitmodules(\/|$)/i.test(path));
+
+function indexedAs(octalMode: string, blob: string): Version {
+  const mode = Number.parseInt(octalMode, 8);
+  return { mode: mode === LINK ? LINK : mode & 0o777, blob };
+}
+
+/** When a link that leads to itself has replaced a folder, git does not say that the folder's files are gone. */
+async function withThoseBehindLoops(repository: Repository, found: Scan): Promise<Scan> {
+  const loops = [...found.changed.keys()].slice(0, MAX_LINK_CHECKS).filter((path) => {
+    try {
+      return void statSync(locate(repository.tree, path), { throwIfNoEntry: false });
+    } catch (error) {
+      return codeOf(error) === 'ELOOP';
+    }
+  });
+  if (loops.length === 0) return found;
+  const listing = await git(repository, ['ls-files', '-sz']);
+  for (const [, mode = '', blob = '', path = ''] of listing.matchAll(/(\d+) (\w+) 0\t([^\0]+)/g))
+    if (loops.some((loop) => path.startsWith(`${loop}/`)) && !path.endsWith(`/${OPENER}`))
+      found.changed.set(path, indexedAs(mode, blob));
+  return found;
+}
+
+export async function scan(repository: Repository): Promise<Scan> {
+  const found: Scan = { changed: new Map(), ignored: [], nested: [] };
+  const replaced = new Map<Path, Version>();
+  for (const opened = new Set<Path>(); ; ) {
+    const options = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=all', '--no-renames'];
+    const lines = await git(repository, ['status', '--porcelain=v2', '-z', ...options]);
+    const closed: Path[] = [];
+    Object.assign(found, { changed: new Map(replaced), ignored: [], nested: [] });
+
+    for (const line of lines.split('\0')) {
+      if (line[0] === '!') found.ignored.push(line.slice(2));
+      else if (line[0] === '?' && line.endsWith('/')) closed.push(line.slice(2));
+      else if (line[0] === '?') found.changed.set(line.slice(2), null);
+      else if (line[0] === '1' && line[3] !== '.') {
+        const fields = line.split(' ');
+        const [path, indexed, now, blob = ''] = [fields.slice(8).join(' '), fields[4] ?? '', fields[5], fields[7]];
+        if (path.endsWith(`/${OPENER}`)) found.nested.push(path.slice(0, -OPENER.length));
+        else found.changed.set(path, indexedAs(indexed, blob));
+        if (now === '160000') closed.push(`${path}/`);
+      }
+    }
+
+    const unopened = closed.filter((folder) => !opened.has(folder));
+    if (unopened.length === 0) return withThoseBehindLoops(repository, found);
+    // An opener pushes out the entry of a file that was where one of its folders now is.
+    for (const path of unopened.flatMap((folder) => parentsOf(folder + OPENER))) {
+      const version = found.changed.get(path);
+      if (version) replaced.set(path, version);
+    }
+    const empty = await keep(repository.directory, { mode: 0o644, bytes: Buffer.alloc(0) });
+    await setIndexed(repository, new Map(unopened.map((folder) => [folder + OPENER, empty])));
+    for (const folder of unopened) opened.add(folder);
+  }
+}
+
+export async function setIndexed(repository: Repository, versions: ReadonlyMap<Path, Version>): Promise<void> {
+  if (versions.size === 0) return;
+  const modeIn = (mode: number): string => (mode === LINK ? '120000' : mode & 0o100 ? '100755' : '100644');
+  const lines = [...versions].map(([path, version]) =>
+    version ? `${modeIn(version.mode)} ${version.blob}\t${path}\0` : `0 ${NO_BLOB}\t${path}\0`,
+  );
+  await git(repository, ['update-index', '-z', '--index-info'], lines.join(''));
+}
+
+/** Has git keep these files as they are now, in packs: far quicker than an object file for each. */
+export async function addToIndex(repository: Repository, paths: readonly Path[]): Promise<void> {
+  const args = ['-c', 'core.bigFileThreshold=0', 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
+  for (let at = 0; at < paths.length; at += FILES_PER_PACK)
+    await git(repository, args, `${paths.slice(at, at + FILES_PER_PACK).join('\0')}\0`);
+}
+
+/** A scan also lists how the index differs from the latest commit, so this keeps it short. The commit has no parent. */
+export async function commitIndex(repository: Repository, message: string): Promise<void> {
+  const tree = (await git(repository, ['write-tree'])).trim();
+  const commit = await git(repository, ['commit-tree', '-m', message, tree]);
+  await replaceFile(join(repository.directory, 'HEAD'), { mode: 0o600, bytes: Buffer.from(commit) });
+}

@@ -1,0 +1,57 @@
+// An action as rules see it: one subject, or one for each program in a command line.
+import type { Action } from '../../team/ports.ts';
+import { commandsIn, quote, readingsOf, runsAnything, type SimpleCommand } from './command-line.ts';
+import { globOf, matchesCommand, matchesHost, matchesName, matchesPath } from './patterns.ts';
+
+export interface Subject {
+  /** Whether it certainly is what the pattern says, as a rule that allows needs. */
+  is(pattern: string): boolean;
+  /** Whether it could be, which is enough for a rule that asks or denies. */
+  mayBe(pattern: string): boolean;
+  /** The narrowest useful pattern that allows it, if one is safe. */
+  pattern?: string;
+}
+
+/** Subcommands whose further words name what to work on, and no program to run. */
+const ROUTINE =
+  /^(git (status|diff|log|show|add|commit)|(npm|pnpm|yarn) (test|run [\w:-]+)|(cargo|go) (build|test|check|vet)|ls|pytest)(?= |$)/;
+
+function commandSubject(command: SimpleCommand, exact: boolean): Subject {
+  const line = command.words.map(quote).join(' ');
+  const routine = !exact && ROUTINE.exec(line)?.[0];
+  return {
+    is: (pattern) => pattern === '*' || (command.plain && matchesCommand(pattern, command)),
+    mayBe: (pattern) => readingsOf(command).some((reading) => matchesCommand(pattern, reading)),
+    pattern: command.plain && !runsAnything(command.words) ? (routine ? `${routine} *` : line) : undefined,
+  };
+}
+
+export function subjectsOf({ kind, target, caution }: Action): Subject[] {
+  switch (kind) {
+    case 'review':
+      return [];
+    case 'command':
+    case 'escalate':
+      return commandsIn(target).map((command) => commandSubject(command, kind === 'escalate' || !!caution));
+    case 'read':
+    case 'write': {
+      const is = (pattern: string) => matchesPath(pattern, target);
+      // Some disks take no notice of letter case.
+      const mayBe = (pattern: string) => matchesPath(pattern.toLowerCase(), target.toLowerCase());
+      return [{ is, mayBe, pattern: `${target.includes('/') ? '' : './'}${globOf(target)}` }];
+    }
+    case 'host':
+    case 'private-host':
+      return [
+        {
+          is: (pattern) => matchesHost(pattern, target),
+          mayBe: (pattern) => matchesHost(pattern, target, true),
+          pattern: target.includes('*') ? undefined : target,
+        },
+      ];
+    case 'mcp': {
+      const is = (pattern: string) => matchesName(pattern, target);
+      return [{ is, mayBe: is, pattern: target.includes('*') ? undefined : target }];
+    }
+  }
+}

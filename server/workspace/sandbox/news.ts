@@ -1,0 +1,29 @@
+import type { Scope } from '../../team/ports.ts';
+import { isInside } from '../files/paths.ts';
+import { repositoryOf } from './repositories/repository.ts';
+
+const SANDBOXED =
+  'Commands run in a sandbox: they write only to the workspace and a private /tmp, and reach package registries and servers that commands started; other hosts ask the user. Git hooks and config are read-only, .env and key files unreadable. For more (git init or push, Docker, host services), use escalate.';
+
+const OUTSIDE = ' The repository is outside the workspace, so git add and commit need it too.';
+
+const commitsOutside = (workspace: string): boolean =>
+  repositoryOf(workspace)?.folders.some((folder) => !isInside(workspace, folder)) === true;
+
+/** What the mode lets an agent do. `obstacle` is why no sandbox works, if none does. */
+export function permissionNews({ permissions: mode, setup, workspace }: Scope, obstacle: string | undefined): string {
+  const runsCommands = setup.tools.includes('run_command');
+  if (mode === 'unrestricted')
+    return `Permissions: unrestricted.${runsCommands ? ' Commands have no sandbox, so take care.' : ''}`;
+  const general = {
+    readonly: 'Permissions: read-only. You cannot change files.',
+    ask: 'Permissions: the user approves each write and command.',
+    workspace: 'Permissions: work freely in the workspace.',
+    auto: 'Permissions: work freely in the workspace.',
+  }[mode];
+  if (!runsCommands) return general;
+  if (obstacle)
+    return `${general} No sandbox works here, so ${mode === 'readonly' ? 'no command can run' : 'every command needs approval'}: ${obstacle}`;
+  if (mode === 'readonly') return `${general} Commands have no network and write only to /tmp.`;
+  return `${general} ${SANDBOXED}${commitsOutside(workspace) ? OUTSIDE : ''}`;
+}

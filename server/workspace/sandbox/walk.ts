@@ -1,0 +1,94 @@
+// Every command needs to know where the key files and repositories are. A folder is read again only when it has changed.
+import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import { codeOf } from '../files/paths.ts';
+import { isSensitive } from '../permissions/protected.ts';
+
+/** Packages bring certificates and test keys that they need, and that are nobody's secret. */
+const PASSED_OVER = new Set(['node_modules', 'site-packages']);
+/** A change within one tick of a disk's clock would not show, so a younger folder is not remembered. */
+const TICK_MS = 2000;
+const BREATH_MS = 5;
+const MAX_TOPS = 32;
+
+/** By their whole paths. */
+export interface Finds {
+  /** The files and the links whose names say that they hold credentials. */
+  files: string[];
+  links: string[];
+  /** Whatever is named `.git`. */
+  gits: string[];
+  /** Folders that their owner may not search. A command could open one with chmod. */
+  closed: string[];
+}
+
+interface Folder extends Finds {
+  stamp?: string;
+  folders: string[];
+}
+
+function statFolder(top: string, path: string): Stats {
+  const flags = constants.O_RDONLY | constants.O_DIRECTORY | (path === top ? 0 : constants.O_NOFOLLOW);
+  try {
+    // Opening it makes a network's file system ask its server.
+    const descriptor = openSync(path, flags);
+    const stats = fstatSync(descriptor);
+    closeSync(descriptor);
+    return stats;
+  } catch (error) {
+    if (codeOf(error) === 'EACCES') return lstatSync(path);
+    throw error;
+  }
+}
+
+function read(top: string, path: string, known?: Folder): Folder {
+  const { ino, ctimeMs, uid, mode } = statFolder(top, path);
+  const stamp = `${ino} ${ctimeMs}`;
+  if (known?.stamp === stamp) return known;
+
+  const folder: Folder = {
+    stamp: Date.now() - ctimeMs > TICK_MS ? stamp : undefined,
+    folders: [],
+    files: [],
+    links: [],
+    gits: [],
+    closed: [],
+  };
+  if (uid === process.getuid?.() && (mode & 0o500) !== 0o500) return { ...folder, closed: [path] };
+  const within = path.slice(top.length);
+  for (const entry of readdirSync(path, { withFileTypes: true })) {
+    const { name } = entry;
+    if (name === '.git') folder.gits.push(join(path, name));
+    else if (entry.isDirectory()) {
+      if (!PASSED_OVER.has(name)) folder.folders.push(join(path, name));
+    } else if (isSensitive(`${within}/${name}`) && (entry.isFile() || entry.isSymbolicLink()))
+      folder[entry.isFile() ? 'files' : 'links'].push(join(path, name));
+  }
+  return folder;
+}
+
+/** The top that was walked longest ago comes first. */
+const walks = new Map<string, Map<string, Folder>>();
+
+export async function walk(top: string, signal: AbortSignal): Promise<Finds> {
+  const [last, folders] = [walks.get(top), new Map<string, Folder>()];
+  const waiting = [top];
+  for (let path = waiting.pop(), breathed = performance.now(); path; path = waiting.pop()) {
+    try {
+      folders.set(path, read(top, path, last?.get(path)));
+    } catch (error) {
+      // It is gone, or as closed to a command as it is to Muster.
+      if (!['ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES', 'EPERM', 'ENAMETOOLONG'].includes(codeOf(error) ?? '')) throw error;
+    }
+    for (const folder of folders.get(path)?.folders ?? []) waiting.push(folder);
+    if (performance.now() - breathed < BREATH_MS) continue;
+    await breathe(undefined, { signal });
+    breathed = performance.now();
+  }
+  walks.delete(top);
+  walks.set(top, folders);
+  if (walks.size > MAX_TOPS) walks.delete(walks.keys().next().value as string);
+  const all = (kind: keyof Finds): string[] => [...folders.values()].flatMap((folder) => folder[kind]);
+  return { files: all('files'), links: all('links'), gits: all('gits'), closed: all('closed') };
+}

@@ -1,0 +1,70 @@
+// Schedules and the history of their runs. Times are in milliseconds since 1970.
+import { z } from 'zod';
+import { Permissions } from '../protocol/records.ts';
+import { response } from './response.ts';
+
+export const SCHEDULE_LIMITS = { schedules: 200, history: 50, taskLength: 20_000, unanswered: 10 } as const;
+
+const words = (limit: number) =>
+  z.string().trim().min(1, 'is empty').max(limit, `is longer than the limit of ${limit} characters`);
+
+export const Timing = z.object({
+  when: words(200).describe('A cron rule of five fields, or one date and time such as `2030-05-01T09:00`.'),
+  timeZone: words(100).describe('An IANA name such as `Europe/Berlin`.'),
+});
+export type Timing = z.infer<typeof Timing>;
+
+export const ScheduleFields = z.strictObject({
+  ...Timing.shape,
+  name: words(100),
+  task: words(SCHEDULE_LIMITS.taskLength).describe('The first message of each run.'),
+  role: words(200).optional().describe("The first agent's role. Without one, the Team Leader leads the team."),
+  workflow: words(200).optional(),
+  model: words(200).optional(),
+  workspace: words(4096)
+    .optional()
+    .describe("This and `permissions` default to the server's, as they are when the schedule is saved."),
+  permissions: Permissions.optional(),
+  budget: z
+    .strictObject({ tokens: z.int().positive().optional(), usd: z.number().positive().optional() })
+    .optional()
+    .describe('For each run.'),
+});
+export type ScheduleFields = z.infer<typeof ScheduleFields>;
+
+export const Run = z.object({
+  id: z.string(),
+  dueAt: z.number().optional().describe('When it was due. Absent if the user started it.'),
+  startedAt: z.number(),
+  endedAt: z.number().optional().describe('Until it has ended or paused, no other run of its schedule starts.'),
+  conversation: z.string().optional(),
+  state: z
+    .enum(['starting', 'working', 'needs_user', 'paused', 'stopped', 'done', 'failed'])
+    .describe('A run is `stopped` if it was still paused when the next one started.'),
+  summary: z.string().optional().describe('The start of its answer, what it waits for, or why it paused or failed.'),
+  unanswered: z
+    .array(z.object({ message: z.string(), text: z.string() }))
+    .optional()
+    .describe('The first of its questions to the user, which were declined because nobody attends a run.'),
+  unread: z.boolean(),
+});
+export type Run = z.infer<typeof Run>;
+
+export const Schedule = ScheduleFields.required({ workspace: true, permissions: true }).extend({
+  id: z.string(),
+  paused: z.boolean(),
+  nextAt: z
+    .number()
+    .optional()
+    .describe('In the past while a due run waits for the one before it. Absent when no time is left.'),
+  runs: z.array(Run).describe('The newest first.'),
+});
+export type Schedule = z.infer<typeof Schedule>;
+
+/** Without `run`, it marks all of them. */
+export const ReadMark = z.object({ run: z.string().optional() });
+
+export const UnreadRuns = response(() => ({
+  unread: z.array(z.object({ schedule: z.string(), run: z.string(), conversation: z.string().optional() })),
+}));
+export type UnreadRuns = z.infer<typeof UnreadRuns>;

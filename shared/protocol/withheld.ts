@@ -1,0 +1,68 @@
+// Every event that reaches a person passes through `shownTo`. What was rewound is for the conversation's creator and
+// the owners, so everyone else gets an `event.withheld` in the place of each rewound event, under the same `seq`.
+import type { EventOf, TeamEvent } from './events.ts';
+import { USER } from './names.ts';
+import type { Person } from './people.ts';
+import { isWithin } from '../state/rewinds.ts';
+import { type Standing, whyNotAttend, whyNotSeeRewound, withheldFrom } from './rights.ts';
+
+/** Gives an entry, whose event is JSON, as one person may see it. An entry that needs no change comes back itself. */
+export type Show = <Stored extends { seq: number; json: string }>(entry: Stored) => Stored;
+
+export function shownTo(person: Person, standing: Standing): Show {
+  const withheld = withheldFrom(person, standing);
+  const seesRewound = !whyNotSeeRewound(person, standing);
+  const seesFiles = !whyNotAttend(person, standing);
+  return (entry) => {
+    const { seq, json } = entry;
+    const changed = <Event>(change: (event: Event) => TeamEvent) => ({
+      ...entry,
+      json: JSON.stringify(change(JSON.parse(json))),
+    });
+    if (isWithin(withheld, seq)) return changed(standInFor);
+    if (!(seesRewound && seesFiles) && isOfType(json, 'conversation.rewound')) return changed(withoutFiles);
+    if (!seesFiles && isOfType(json, 'round.started') && json.includes('"changes":')) return changed(withoutChanges);
+    return entry;
+  };
+}
+
+/** Every event is stored with its type first, which spares parsing it. */
+export const isOfType = (json: string, type: TeamEvent['type']): boolean => json.startsWith(`{"type":"${type}"`);
+
+/** The files that a rewind put back were named by the work that it took away, or by someone beside the team. */
+const withoutFiles = (event: EventOf<'conversation.rewound'>): TeamEvent => ({ ...event, files: [] });
+
+/** A reviewer is told of all that changed in the workspace, which may be anybody's files. */
+function withoutChanges(event: EventOf<'round.started'>): TeamEvent {
+  const { changes, ...news } = event.news ?? {};
+  return { ...event, news };
+}
+
+/** All that is left of a rewound event: whatever the state after the rewind still depends on. */
+function standInFor(event: TeamEvent): TeamEvent {
+  const withheld = (kept?: Omit<EventOf<'event.withheld'>, 'type'>): TeamEvent => ({ type: 'event.withheld', ...kept });
+  switch (event.type) {
+    // No rewind takes back the conversation's terms, or a title that a person gave.
+    case 'conversation.configured':
+    case 'conversation.copied':
+    case 'conversation.renamed':
+    case 'conversation.resumed':
+    case 'conversation.shared':
+    case 'event.withheld':
+      return event;
+    case 'conversation.state':
+      return { type: event.type, state: event.state };
+    case 'conversation.rewound':
+      return withheld({ to: event.to });
+    case 'message.queued':
+      if (event.from === USER) return withheld({ mail: 'user' });
+      return withheld({ mail: event.kind === 'task' && event.task ? 'task' : 'other' });
+    case 'round.started':
+      return withheld({ round: event.round });
+    case 'round.finished':
+    case 'review.finished':
+      return withheld({ usage: event.usage });
+    default:
+      return withheld();
+  }
+}

@@ -1,0 +1,144 @@
+import type { TeamEvent } from '../protocol/events.ts';
+import { LEADER, USER } from '../protocol/names.ts';
+import type { Task } from './process-state.ts';
+import type { Mail } from '../protocol/records.ts';
+import { findAgent } from './team-queries.ts';
+import type { TeamState } from './team-state.ts';
+import { headline } from '../util/text.ts';
+
+const TASKS_KEPT = 2000;
+
+/** The part of `applyEvent` that keeps the board, the workflow, the goal and the reviews. It sees each event first. */
+export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
+  const run = state.workflow;
+  switch (event.type) {
+    case 'message.queued':
+      if (event.from === USER) state.held = false;
+      if (event.task) trackTask(state, event, event.task);
+      if (run && event.stage) run.awaits = event.message;
+      if (run?.awaits && event.replyTo === run.awaits)
+        run.reply = {
+          from: event.from,
+          text: event.kind === 'result' || event.kind === 'answer' ? withRemarks(event) : undefined,
+        };
+      return;
+    case 'message.delivered': {
+      const mail = findAgent(state, event.agent)?.inbox.find(({ message }) => message === event.message);
+      const task = mail?.kind === 'task' ? findTask(state, mail.task) : undefined;
+      if (task?.state === 'pending') task.state = 'working';
+      if (run && mail?.from === USER && mail.to === LEADER) run.request ??= { message: mail.message, text: mail.text };
+      return;
+    }
+    case 'check.finished': {
+      const task = findTask(state, event.task);
+      if (task) task.checks = { failed: (task.checks?.failed ?? 0) + (event.pass ? 0 : 1), passed: event.pass };
+      return;
+    }
+    case 'agent.stopped':
+      state.held ||= event.agent === LEADER;
+      return;
+    case 'round.started':
+      if (run && event.agent === LEADER && !event.summary) run.rounds++;
+      return;
+    case 'conversation.resumed':
+      if (run) run.rounds = 0;
+      return;
+    case 'workflow.started':
+      state.workflow = {
+        definition: event.workflow,
+        status: 'running',
+        visited: [],
+        rounds: 0,
+        rejects: [],
+        reports: [],
+        since: state.seq,
+      };
+      state.epoch = state.seq;
+      return;
+    case 'workflow.state':
+      if (!run) return;
+      Object.assign(run, { node: event.node, status: event.status, rounds: 0, awaits: undefined, reply: undefined });
+      if (!run.visited.includes(event.node)) run.visited.push(event.node);
+      return;
+    case 'stage.reported':
+      if (run)
+        run.reports = [
+          ...run.reports.filter(({ node }) => node !== event.node),
+          { node: event.node, summary: event.summary, member: run.reply?.from, passed: false },
+        ];
+      return;
+    case 'stage.judged': {
+      if (!run) return;
+      const count = run.rejects.find(({ node }) => node === event.node)?.count ?? 0;
+      run.rejects = [
+        ...run.rejects.filter(({ node }) => node !== event.node),
+        { node: event.node, count: event.pass ? 0 : count + 1 },
+      ];
+      if (!event.pass) return;
+      for (const report of run.reports) report.passed = true;
+      run.since = run.reviewedAt ?? run.since;
+      return;
+    }
+    case 'goal.state':
+      if (event.status === 'active') state.epoch = state.seq;
+      state.goal = { text: event.text, status: event.status, since: state.epoch };
+      return;
+    case 'review.started':
+      if (run && event.purpose === 'workflow') run.reviewedAt = state.epoch = state.seq;
+      state.reviews.push({
+        reviewer: event.reviewer,
+        purpose: event.purpose,
+        subject: event.subject,
+        since: event.since,
+      });
+      return;
+    case 'review.finished':
+      state.reviews = state.reviews.filter(({ reviewer }) => reviewer !== event.reviewer);
+      return;
+  }
+}
+
+/** All that a reply says, as one text. */
+export const withRemarks = ({ text, remarks = [] }: Pick<Mail, 'text' | 'remarks'>): string =>
+  [text, ...remarks].join('\n\n');
+
+export function findTask({ tasks, counts }: TeamState, id = ''): Task | undefined {
+  // Tasks are numbered in order, so each is this far from the end until a later one is dropped from the board.
+  const likely = tasks[tasks.length - 1 - (counts.tasks - Number(id.slice(1)))];
+  return likely?.task === id ? likely : tasks.findLast(({ task }) => task === id);
+}
+
+function trackTask(
+  state: TeamState,
+  { kind, from, to, text, after = [], check, usage, remarks }: Mail,
+  id: string,
+): void {
+  const task = kind === 'task' ? undefined : findTask(state, id);
+  if (task) {
+    const blocked =
+      task.state === 'pending' && task.after.some((earlier) => findTask(state, earlier)?.state !== 'done');
+    Object.assign(task, {
+      state: kind === 'result' ? 'done' : blocked ? 'blocked' : 'failed',
+      closedSeq: state.seq,
+      result: headline(text, 200),
+      remarks: remarks?.map((remark) => headline(remark, 200)),
+      usage,
+    });
+  }
+  if (kind !== 'task') return;
+  state.tasks.push({
+    task: id,
+    seq: state.seq,
+    from,
+    owner: to,
+    title: headline(text, 120),
+    state: 'pending',
+    after,
+    check,
+  });
+  if (state.tasks.length <= TASKS_KEPT) return;
+  const needed = (old: Task): boolean =>
+    !old.closedSeq || after.includes(old.task) || state.requests.some((open) => open.after?.includes(old.task));
+  const oldest = state.tasks.findIndex((old) => !needed(old));
+  if (oldest >= 0) state.tasks.splice(oldest, 1);
+}

@@ -1,0 +1,84 @@
+import { sameName, USER } from '../protocol/names.ts';
+import { oncePer } from '../util/once.ts';
+import type { Approval } from '../protocol/records.ts';
+import type { Agent, Request, TeamState } from './team-state.ts';
+
+export const findAgent = (state: TeamState, name: string): Agent | undefined =>
+  state.agents.find((agent) => agent.name === name);
+
+export const childrenOf = (state: TeamState, agent: Agent): Agent[] =>
+  state.agents.filter((other) => other.parent === agent.name);
+
+const NONE: readonly Request[] = [];
+
+// The open requests are replaced whenever they change, so a step of the agent loop costs the same however many there are.
+const indexed = oncePer((requests: readonly Request[]) => {
+  const [task, question, made] = [
+    new Map<string, Request[]>(),
+    new Map<string, Request[]>(),
+    new Map<string, Request[]>(),
+  ];
+  const add = (lists: typeof made, name: string, request: Request) =>
+    lists.get(name)?.push(request) ?? lists.set(name, [request]);
+  for (const request of requests) {
+    add(request.kind === 'task' ? task : question, request.to, request);
+    add(made, request.from, request);
+  }
+  return { task, question, made };
+});
+
+/** The open tasks or questions that `name` has to reply to. */
+export const owedBy = (state: TeamState, name: string, kind: 'task' | 'question'): readonly Request[] =>
+  indexed(state.requests)[kind].get(name) ?? NONE;
+
+/** The open tasks and questions that `name` has put to others. */
+export const owedTo = (state: TeamState, name: string): readonly Request[] =>
+  indexed(state.requests).made.get(name) ?? NONE;
+
+/** A member works on one task at a time. */
+export const currentTask = (state: TeamState, name: string): Request | undefined =>
+  owedBy(state, name, 'task').find(({ read }) => read);
+
+/** The open questions that an agent has put to the user, oldest first. */
+export const questionsFrom = (state: TeamState, name: string): Request[] =>
+  owedBy(state, USER, 'question').filter(({ from }) => sameName(from, name.trim()));
+
+/**
+ * The question that a message answers if it names none: the only open one of its recipient. A message that is queued,
+ * or goes to all, is never an answer.
+ */
+export function questionAnsweredBy(state: TeamState, to: string, when: 'now' | 'after'): Request | undefined {
+  const questions = when === 'now' ? questionsFrom(state, to) : [];
+  return questions.length === 1 ? questions[0] : undefined;
+}
+
+/** The approvals that a person has to decide. */
+export const approvalsForUser = (state: TeamState): Approval[] => state.approvals.filter(({ review }) => !review);
+
+/** Whom the agent waits on: those it asked or gave a task, and the user if an approval is pending. */
+export function waitsOn(state: TeamState, agent: Agent): string[] {
+  const names = owedTo(state, agent.name).map((request) => request.to);
+  const earlier = new Set(owedBy(state, agent.name, 'task').flatMap(({ read, after }) => (!read && after) || []));
+  if (earlier.size > 0) for (const { task = '', to } of state.requests) if (earlier.has(task)) names.push(to);
+  if (approvalsForUser(state).some((approval) => approval.agent === agent.name)) names.push(USER);
+  return [...new Set(names)];
+}
+
+function awaitsPerson(state: TeamState, agent: Agent): boolean {
+  return waitsOn(state, agent).includes(USER) || childrenOf(state, agent).some((child) => awaitsPerson(state, child));
+}
+
+/** Whether time counts against the agent's `timeout`: not while it is queued, paused or waiting for a person. */
+export const isOnTheClock = (state: TeamState, agent: Agent): boolean =>
+  (agent.state === 'working' || agent.state === 'waiting') && !state.paused && !awaitsPerson(state, agent);
+
+/** The agent's limits: its current task's where that sets them, otherwise its role's. */
+export function allowanceOf(state: TeamState, agent: Agent): Agent['allowance'] {
+  // This runs for every agent at every event, and most have never had a task with limits.
+  const own = agent.hadLimitedTask ? currentTask(state, agent.name)?.allowance : undefined;
+  if (!own) return agent.allowance;
+  return { maxTurns: own.maxTurns ?? agent.allowance.maxTurns, timeout: own.timeout ?? agent.allowance.timeout };
+}
+
+/** What an action is the same as another by. */
+export const keyOf = ({ kind, target }: { kind: string; target: string }): string => `${kind} ${target}`;

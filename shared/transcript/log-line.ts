@@ -1,0 +1,13 @@
+import type { TeamEvent } from '../protocol/events.ts';
+import { headline } from '../util/text.ts';
+
+/** An event as one line of progress, if it is worth one. Without a live tree, this also says what that would show. */
+export function logLine(event: TeamEvent, live: boolean): string | undefined {
+  if (event.type === 'message.queued')
+    return `${event.from} → ${event.to} (${event.kind}): ${headline(event.text, 100)}`;
+  if (event.type === 'round.finished' && event.retryAt)
+    return `${event.agent} will try again: ${headline(event.error ?? '', 300)}`;
+  if (live) return undefined;
+  if (event.type === 'agent.state') return `${event.agent} is ${event.state}`;
+  return event.type === 'tool.finished' ? `${event.agent}: ${headline(event.tool, 60)} ${event.outcome}` : undefined;
+}

@@ -1,0 +1,22 @@
+import { Validator } from '@seriousme/openapi-schema-validator';
+import { expect, test } from 'vitest';
+import { openApiDocument } from '../../../server/api/http/openapi.ts';
+import { reference } from './reference.ts';
+
+// After a change to a schema or a route: npx vitest run test/people/reference -u
+test('the generated files are current', async () => {
+  await expect(`${JSON.stringify(openApiDocument(), null, 2)}\n`).toMatchFileSnapshot('../../docs/openapi.json');
+  await expect(reference()).toMatchFileSnapshot('../../docs/protocol-reference.md');
+});
+
+test('the document is valid OpenAPI 3.1, its references resolve, and each operation has its own id', async () => {
+  const document = JSON.parse(JSON.stringify(openApiDocument()));
+  const validator = new Validator();
+  expect(await validator.validate(document)).toEqual({ valid: true });
+  expect(validator.version).toBe('3.1');
+  validator.resolveRefs();
+  const ids = Object.values(document.paths).flatMap((path) =>
+    Object.values(path).map(({ operationId }) => operationId),
+  );
+  expect(new Set(ids).size).toBe(ids.length);
+});

@@ -1,0 +1,51 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { DataFolder } from '../../../server/platform/data/data-folder.ts';
+import { startServer } from '../../../server/app/main.ts';
+import { createRoutes } from '../../../server/api/http/routes.ts';
+import { ROUTES } from '../../../shared/api/routes.ts';
+import { tempFolder } from '../../support/folders.ts';
+import { invite } from './support.ts';
+
+// The server runs from its source here, so that its router can be asked. Only its threads come from the build.
+vi.mock('../../server/transport/routes.ts', { spy: true });
+vi.mock('node:worker_threads', async (original) => {
+  const threads = await original();
+  class Worker extends threads.Worker {
+    constructor(file, options) {
+      super(String(file).replace(/server\/([\w-]+\.js)$/, 'dist/$1'), options);
+    }
+  }
+  return { ...threads, Worker };
+});
+vi.stubGlobal('BUILD_ID', 'test');
+
+async function start(extend) {
+  const folders = { workspace: tempFolder(), roles: [], skills: [], workflows: [] };
+  const server = await startServer(new DataFolder(tempFolder()), {
+    host: '127.0.0.1',
+    port: 0,
+    env: {},
+    extend,
+    ...folders,
+  });
+  onTestFinished(() => server.close());
+  const api = (path, init) =>
+    fetch(`${server.url}/api${path}`, { ...init, headers: { authorization: `Bearer ${server.token}` } });
+  return { ...server, ...folders, api };
+}
+
+test('the table holds exactly the routes that the server has', async () => {
+  await start();
+  const real = createRoutes.mock.results
+    .at(-1)
+    .value.routes.filter(({ path }) => !path.endsWith('*'))
+    .map(({ method, path }) => `${method} ${path}`);
+  expect([...new Set(real)].sort()).toEqual(Object.values(ROUTES).flatMap(Object.keys).sort());
+});
+
+test('a route that the table lacks answers only an owner', async () => {
+  const { Hono } = await import('hono');
+  const muster = await start(() => [{ routes: new Hono().get('/extra', (c) => c.json({})) }]);
+  expect((await muster.api('/extra')).status).toBe(200);
+  expect((await (await invite(muster, 'Olga', 'operator')).api('/extra')).status).toBe(403);
+});

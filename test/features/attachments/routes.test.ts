@@ -1,0 +1,130 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
+import { tempFolder } from '../../support/folders.ts';
+import { API_KEY, startMuster } from '../../support/muster.ts';
+import { needs } from '../../support/programs.ts';
+import { image, pngOf } from '../files/images.ts';
+
+async function start(files) {
+  const muster = await startMuster({ script: { leader: () => 'Seen.' }, files });
+  const team = await muster.create();
+  const route = (name, query) => `/conversations/${team.conversation}/${name}?${new URLSearchParams(query)}`;
+  const upload = (name, body) => muster.api(route('attachments', { name }), { method: 'POST', body, duplex: 'half' });
+  const attach = async (name, body) => (await (await upload(name, body)).json()).path;
+  const get = (path) => muster.api(route('file', { path }));
+  const link = (target, name) => symlinkSync(target, join(muster.workspace, name));
+  return { muster, team, route, upload, attach, get, link };
+}
+
+test('an attachment gets a safe name, overwrites nothing and is ignored by git', async (context) => {
+  const { muster, attach, link } = await start();
+  const names = {
+    '../../up.txt': 'up.txt',
+    'C:\\My Files\\résumé 1.pdf': 'résumé_1.pdf',
+    '.gitignore': 'gitignore',
+    '..': 'file',
+    '-rf $(x)\n\0.sh': 'rf_x_.sh',
+    [`${'茶'.repeat(300)}.md`]: `${'茶'.repeat(48)}.md`,
+  };
+  for (const [given, name] of Object.entries(names))
+    expect(await attach(given, 'x')).toBe(`.muster/attachments/${name}`);
+
+  const outside = tempFolder();
+  link(join(outside, 'new'), '.muster/attachments/a.txt');
+  const paths = await Promise.all(['1', '2', '3'].map((body) => attach('a.txt', body)));
+  expect(paths.map((path) => readFileSync(join(muster.workspace, path), 'utf8'))).toEqual(['1', '2', '3']);
+  expect(readdirSync(outside)).toEqual([]);
+
+  const git = (...args) =>
+    execFileSync(needs(context, 'git'), args, { cwd: muster.workspace, stdio: 'pipe' }).toString();
+  git('init');
+  expect(git('status', '--porcelain')).toBe('');
+});
+
+test('an upload is refused if it is too large, has no name, or would land elsewhere', async () => {
+  const { muster, upload, link } = await start();
+  const tooMuch = new Blob([Buffer.alloc(INPUT_LIMITS.attachmentBytes + 1)]);
+  for (const body of [tooMuch.stream(), tooMuch]) expect((await upload('a', body)).status).toBe(413);
+  expect((await upload('', 'x')).status).toBe(400);
+  expect((await muster.api('/conversations/none/attachments?name=a', { method: 'POST', body: 'x' })).status).toBe(404);
+  expect(readdirSync(muster.workspace)).toEqual([]);
+  const outside = tempFolder();
+  link(outside, '.muster');
+  expect((await upload('a', 'x')).status).toBe(403);
+  expect(readdirSync(outside)).toEqual([]);
+});
+
+test('a message names all its attachments, and carries the sound images that fit', async () => {
+  const { muster, team, attach, link } = await start({ 'src/a': '' });
+  const files = [pngOf(2e6), pngOf(2e6), image('red.jpg').subarray(0, 100), 'text', image('red.gif')];
+  const attachments = await Promise.all(files.map((body) => attach('file', body)));
+  link(join(tempFolder({ a: image('red.png') }), 'a'), 'link');
+  for (const [path, cause] of Object.entries({ link: 'outside', '../a': 'outside', src: 'no file', none: 'no file' })) {
+    await expect(team.send('Look', { attachments: [path] })).rejects.toThrow(cause);
+  }
+  await team.send('Look', { attachments });
+  await team.reaches('idle');
+  expect(team.all('message.queued')[0].images.map(({ mediaType }) => mediaType)).toEqual(['image/png', 'image/gif']);
+  expect(muster.model.requests[0].text).toContain(attachments.join('\n'));
+});
+
+test('a scaled copy stands in for its image until that changes', async () => {
+  const { muster, team, route, attach } = await start();
+  const scale = (name) =>
+    muster.api(route('attachments', { name, scaled: 'true' }), { method: 'POST', body: image('red.jpg') });
+  async function shown(path) {
+    const { message } = await team.send('Look', { attachments: [path], when: 'after' });
+    return (await team.event('message.queued', { message })).images[0].mediaType;
+  }
+  expect((await scale('red.png')).status).toBe(404);
+  const path = await attach('red.png', image('red.png'));
+  expect(await (await scale('red.png')).json()).toEqual({ path });
+  expect(await shown(path)).toBe('image/jpeg');
+  const later = new Date(Date.now() + 60_000);
+  utimesSync(join(muster.workspace, path), later, later);
+  expect(await shown(path)).toBe('image/png');
+});
+
+test('a file is served byte for byte, as a download of a type that cannot run', async () => {
+  const text = 'text/plain; charset=utf-8';
+  const files = [
+    ['page.html', '\uFEFF<script>alert(1)</script>\r\n', text],
+    ['logo.svg', '<svg xmlns="http://www.w3.org/2000/svg" onload="alert(1)"/>', text],
+    ['a"\r\n;é\'.js', 'alert(1)', text],
+    ['empty', '', text],
+    ['picture.html', image('red.png'), 'image/png'],
+    ['wide.txt', Buffer.from('\uFEFFé', 'utf16le'), 'application/octet-stream'],
+    ['a.pdf', Buffer.from('%PDF\0'), 'application/octet-stream'],
+  ];
+  const { get } = await start(Object.fromEntries(files));
+  for (const [path, content, type] of files) {
+    const response = await get(path);
+    expect(Buffer.from(await response.arrayBuffer())).toEqual(Buffer.from(content));
+    expect(response.headers.get('content-type')).toBe(type);
+    expect(response.headers.get('x-content-type-options')).toBe('nosniff');
+    const [, name] = /^attachment; filename\*=UTF-8''([\w%.]+)$/.exec(response.headers.get('content-disposition'));
+    expect(decodeURIComponent(name)).toBe(path);
+  }
+});
+
+test('no secret and no file from elsewhere is served', async () => {
+  const wide = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le');
+  const files = { notes: `key ${API_KEY}`, wide: wide(API_KEY), binary: `\0${API_KEY}`, '.env': 'A=1', 'src/huge': '' };
+  const { muster, route, get, link } = await start(files);
+  expect(await (await get('notes')).text()).toBe('key [redacted secret]');
+  expect(Buffer.from(await (await get('wide')).arrayBuffer())).toEqual(wide('[redacted secret]'));
+
+  link('.env', 'alias');
+  link(muster.data, 'data');
+  truncateSync(join(muster.workspace, 'src/huge'), INPUT_LIMITS.attachmentBytes + 1);
+  for (const path of ['binary', '.env', 'alias', 'data/muster.db', join(muster.data, 'muster.db'), '../a']) {
+    expect([path, (await get(path)).status]).toEqual([path, 403]);
+  }
+  for (const [path, status] of Object.entries({ none: 404, src: 400, 'notes/a': 400, '': 400, 'src/huge': 413 })) {
+    expect([path, (await get(path)).status]).toEqual([path, status]);
+  }
+  expect((await fetch(`${muster.url}/api${route('file', { path: 'notes' })}`)).status).toBe(401);
+});

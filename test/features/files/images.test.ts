@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { writeFiles } from '../../support/folders.ts';
+import { times } from '../../support/model.ts';
+import { failure, SECRET, setUp } from '../../support/tools.ts';
+import { image, pngOf } from './images.ts';
+
+test.each([
+  ['red.png', 'image/png'],
+  ['red.jpg', 'image/jpeg'],
+  ['progressive.jpg', 'image/jpeg'],
+  ['red.gif', 'image/gif'],
+  ['red.webp', 'image/webp'],
+  ['lossless.webp', 'image/webp'],
+  ['clear.webp', 'image/webp'],
+])('%s is known by its content, and refused wherever it is cut short', async (name, mediaType) => {
+  const bytes = image(name);
+  const { call, startAll, workspace } = await setUp({ 'a.txt': bytes });
+  expect(await call('read_file', { path: 'a.txt' })).toEqual({
+    text: 'a.txt is an image of 3 by 2 pixels.',
+    images: [{ mediaType, data: bytes.toString('base64') }],
+  });
+  const cuts = times(bytes.length - 12, (index) => [`cut${index}`, bytes.subarray(0, 12 + index)]);
+  writeFiles(workspace, Object.fromEntries(cuts));
+  for (const { result } of await startAll(cuts.map(([path]) => ['read_file', { path }])))
+    expect(await failure(result())).toContain('damaged');
+});
+
+test('an image that a provider would refuse, or that holds a secret, is not shown', async () => {
+  const limit = 3.75 * 1024 * 1024;
+  const { call } = await setUp({
+    full: pngOf(limit),
+    large: pngOf(limit + 1),
+    wide: image('wide.png'),
+    flipped: image('red.png').fill(7, 45, 46),
+    secret: Buffer.concat([image('red.png'), Buffer.from(SECRET)]),
+    'text.png': 'GIF89a is a format.',
+  });
+  expect((await call('read_file', { path: 'full' })).images).toHaveLength(1);
+  for (const [path, cause] of Object.entries({
+    large: '3.75 MB',
+    wide: '8,000',
+    flipped: 'damaged',
+    secret: 'secrets',
+  })) {
+    expect(await failure(call('read_file', { path }))).toContain(cause);
+  }
+  expect(await call('read_file', { path: 'text.png' })).toBe('GIF89a is a format.');
+});

@@ -1,0 +1,38 @@
+import { join } from 'node:path';
+import Database from 'libsql';
+import { vi } from 'vitest';
+import { startMuster } from '../../support/muster.ts';
+
+export const YEARLY = { name: 'Digest', task: 'Write the digest', when: '0 9 1 1 *', timeZone: 'UTC' };
+
+export async function startSchedules(options) {
+  const muster = await startMuster(options);
+  const request = async (method, path, body) =>
+    (await muster.api(`/schedules${path}`, { method, body: body && JSON.stringify(body) })).json();
+  const list = async () => (await request('GET', '')).schedules;
+  return {
+    muster,
+    request,
+    list,
+    create: (fields) => request('POST', '', { ...YEARLY, ...fields }),
+    /** Waits until the runs of the first schedule, newest first, are in these states. */
+    runsAre: (...states) =>
+      vi.waitUntil(
+        async () => {
+          const [{ runs }] = await list();
+          return runs.map(({ state }) => state).join() === states.join() && runs;
+        },
+        { timeout: 30_000 },
+      ),
+    /** Kills the server, and starts it on the first schedule as `change` leaves it. */
+    async restartWith(change) {
+      await muster.kill();
+      const db = new Database(join(muster.data, 'muster.db'));
+      const record = JSON.parse(db.prepare("SELECT json FROM records WHERE kind = 'schedule'").get([]).json);
+      change(record.schedule);
+      db.prepare('UPDATE records SET json = ? WHERE id = ?').run([JSON.stringify(record), record.schedule.id]);
+      db.close();
+      await muster.start();
+    },
+  };
+}

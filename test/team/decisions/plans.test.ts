@@ -1,0 +1,54 @@
+import { readdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { assign, call, thenNotes } from '../../support/model.ts';
+import { decide, outcomesOf, startWith } from '../../support/roles.ts';
+
+const write = (path) => call('write_file', { path, content: 'Text' });
+const submit = (plan) => call('submit_plan', { plan });
+const answer = (text, approve) => call('answer', { to: 'Worker_1', text, approve });
+
+test('a member changes nothing until the leader approves its plan, for that task alone', async () => {
+  const leader = ({ step, last }) => {
+    if (step === 0) return assign('Build');
+    if (last.includes('Plan A\n')) return answer('Too big.', false);
+    if (last.includes('Plan B\n')) return answer('Good.', true);
+    return /kind="result"[^>]*>\s*Built/.test(last) ? assign('More', { to: 'Worker_1' }) : 'Noted.';
+  };
+  const { muster, team, model } = await startWith('execution: plan', {
+    leader,
+    Worker_1: [write('a'), submit('Plan A'), write('b'), submit('Plan B'), write('c'), 'Built.', write('d'), 'No.'],
+  });
+  await team.reaches('idle');
+  expect(outcomesOf(team, 'write_file')).toEqual(['denied', 'denied', 'ok', 'denied']);
+  expect(model.requestsOf('Worker_1')[2].last).toContain('Not approved. Too big.');
+  expect(readdirSync(muster.workspace)).toEqual(['c']);
+});
+
+test('alone, it is the user who approves, and a handoff is no way round', async () => {
+  const leader = [
+    submit('Plan A'),
+    call('handoff', { to: 'generalist' }),
+    write('a'),
+    submit('Plan B'),
+    write('b'),
+    'Built.',
+  ];
+  const { muster, team, model } = await startWith('execution: plan\nhandoffs: generalist', { leader }, { solo: true });
+  expect((await decide(team, 0, false, { comment: 'Too big.' })).arguments).toContain('Plan A');
+  await decide(team, 1, true);
+  await team.reaches('idle');
+  expect(model.requests[1].last).toContain('Too big.');
+  expect(outcomesOf(team, 'handoff')).toEqual(['error']);
+  expect(readdirSync(muster.workspace)).toEqual(['b']);
+});
+
+test('the delegates of a member that still plans are read-only too', async () => {
+  const { muster, team } = await startWith('execution: plan\ndelegates: generalist', {
+    leader: thenNotes(assign('Build')),
+    Worker_1: [assign('Write', { to: 'generalist', wait: true }), 'It could not.'],
+    '*': [write('a'), 'Refused.'],
+  });
+  await team.reaches('idle');
+  expect(outcomesOf(team, 'write_file')).toEqual(['denied']);
+  expect(readdirSync(muster.workspace)).toEqual([]);
+});
