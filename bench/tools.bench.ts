@@ -104,7 +104,7 @@ test('the team tools', () =>
       settings: { limits: { liveMembers: members + 10 } },
       roles: {
         'planner.md': roleFile('Planner', 'execution: plan'),
-        'desk.md': roleFile('Desk', 'handoffs: [worker]'),
+        'desk.md': roleFile('ConversationService', 'handoffs: [worker]'),
       },
       script: {
         '*'({ last, step }) {

@@ -1,10 +1,10 @@
 // Unsaved text. It stays in the browser, one key a file, until it is saved or discarded.
-import type { ShelfKind } from '../../shared/api/studio.ts';
+import type { DefinitionKindName } from '../../shared/api/studio.ts';
 import { ownKey } from '../session/own-key.ts';
 import { createStore } from '../ui/store.ts';
 
 export interface Draft {
-  kind: ShelfKind;
+  kind: DefinitionKindName;
   workspace: string;
   text: string;
   /** Of the file that the text began from, if there was one. */

@@ -1,6 +1,6 @@
 import { Folder, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
-import type { Place, ShelfFile } from '../../shared/api/studio.ts';
+import type { Place, DefinitionFile } from '../../shared/api/studio.ts';
 import { readApi } from '../session/api.ts';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
@@ -20,8 +20,8 @@ interface Props {
   shelf: Shelf;
   file: string;
   /** Absent for a new file. */
-  saved?: ShelfFile;
-  onSaved(file: ShelfFile): void;
+  saved?: DefinitionFile;
+  onSaved(file: DefinitionFile): void;
   /** The file may have changed under the draft. */
   onFailed(): void;
 }
@@ -43,8 +43,8 @@ export function Editor({ shelf: { kind, workspace, route, reload }, file, saved,
 
   async function save(): Promise<void> {
     const request = saved
-      ? readApi<ShelfFile>(route('/file', { file }), 'PUT', { text, version })
-      : readApi<ShelfFile>(route(), 'POST', { text, place });
+      ? readApi<DefinitionFile>(route('/file', { file }), 'PUT', { text, version })
+      : readApi<DefinitionFile>(route(), 'POST', { text, place });
     request.catch(onFailed);
     const next = await request.finally(reload);
     // Whatever was typed in the meantime stays.

@@ -1,6 +1,6 @@
 import { Copy, Ellipsis, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import type { ShelfFile } from '../../shared/api/studio.ts';
+import type { DefinitionFile } from '../../shared/api/studio.ts';
 import { callApi, readApi } from '../session/api.ts';
 import { IconButton, MenuItem } from '../ui/button.tsx';
 import { Field, SelectField } from '../ui/field.tsx';
@@ -19,7 +19,7 @@ const ERASED_TOO = {
 interface Props {
   shelf: Shelf;
   name: string;
-  saved: ShelfFile;
+  saved: DefinitionFile;
   onOpen(file: string): void;
 }
 
@@ -28,7 +28,7 @@ export function FileMenu({ shelf: { kind, route, reload }, name, saved: { file, 
   const close = () => setDialog(undefined);
 
   async function duplicate(form: FormData): Promise<void> {
-    const copy = await readApi<ShelfFile>(route('/duplicate'), 'POST', { file, ...Object.fromEntries(form) });
+    const copy = await readApi<DefinitionFile>(route('/duplicate'), 'POST', { file, ...Object.fromEntries(form) });
     await reload();
     onOpen(copy.file);
   }

@@ -1,6 +1,6 @@
 import { ChevronLeft, Layers, ShieldQuestionMark, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
-import type { ShelfFile, ShelfKind } from '../../shared/api/studio.ts';
+import type { DefinitionFile, DefinitionKindName } from '../../shared/api/studio.ts';
 import { TrustOffer } from '../start/trust-offer.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';
@@ -18,7 +18,7 @@ import { useWatched } from './use-watched.ts';
 
 const ROLE_VIEWS = { Dashboard, Findings: RoleFindings, Knowledge };
 
-function needOfTrust(kind: ShelfKind, { state, untrusted }: Entry, tab: string): string | undefined {
+function needOfTrust(kind: DefinitionKindName, { state, untrusted }: Entry, tab: string): string | undefined {
   if (state === 'held') return `This ${kind} would replace another, so it is held back until you trust this workspace.`;
   if (untrusted && tab === 'Knowledge') return 'This role cannot search its documents until you trust this workspace.';
   return undefined;
@@ -34,14 +34,14 @@ interface Props {
 export function FilePage({ shelf, entry, onOpen }: Props) {
   const { file, name, state, by } = entry;
   const path = state === 'new' ? undefined : shelf.route('/file', { file });
-  const saved = useWatched<ShelfFile>(path);
+  const saved = useWatched<DefinitionFile>(path);
   const hasDraft = file in drafts.use('byFile');
   const [tab, setTab] = useState<'File' | keyof typeof ROLE_VIEWS>('File');
   const isRole = shelf.kind === 'role' && state === 'active';
   const RoleView = isRole && tab !== 'File' && ROLE_VIEWS[tab];
   const need = needOfTrust(shelf.kind, entry, tab);
 
-  function onSaved(next: ShelfFile): void {
+  function onSaved(next: DefinitionFile): void {
     if (next.file === file) saved.replace(next);
     onOpen(next.file);
   }

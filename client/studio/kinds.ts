@@ -1,5 +1,5 @@
 import { BookOpen, type LucideIcon, UserRound, Workflow } from 'lucide-react';
-import type { Place, ShelfKind } from '../../shared/api/studio.ts';
+import type { Place, DefinitionKindName } from '../../shared/api/studio.ts';
 
 export const PLACES: [Place, string][] = [
   ['user', 'Every workspace'],
@@ -14,7 +14,7 @@ interface Kind {
   template: string;
 }
 
-export const KINDS: Record<ShelfKind, Kind> = {
+export const KINDS: Record<DefinitionKindName, Kind> = {
   role: {
     title: 'Roles',
     icon: UserRound,

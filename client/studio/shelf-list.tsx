@@ -17,7 +17,7 @@ interface Props {
   children: ReactNode;
 }
 
-export function ShelfList({ shelf: { kind, entries, error }, current, onOpen, children }: Props) {
+export function DefinitionList({ shelf: { kind, entries, error }, current, onOpen, children }: Props) {
   const [query, setQuery] = useState('');
   const unsaved = drafts.use('byFile');
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);

@@ -1,13 +1,13 @@
 import { useMemo } from 'react';
 import type { RoleList } from '../../shared/api/conversations.ts';
 import type { SkillList } from '../../shared/api/skills.ts';
-import type { ShelfFile, ShelfKind, ShelfList } from '../../shared/api/studio.ts';
+import type { DefinitionFile, DefinitionKindName, DefinitionList } from '../../shared/api/studio.ts';
 import type { WorkflowList } from '../../shared/api/workflows.ts';
 import { inWorkspace } from '../session/api.ts';
 import { drafts } from './drafts.ts';
 import { useWatched } from './use-watched.ts';
 
-export interface Entry extends Pick<ShelfFile, 'file' | 'place'> {
+export interface Entry extends Pick<DefinitionFile, 'file' | 'place'> {
   name: string;
   /** Its description, or why it is not in effect. */
   about: string;
@@ -28,9 +28,9 @@ const nameOfFile = (file: string): string => file.match(/([^\\/]+?)([\\/](SKILL|
 const nameInText = (text: string): string => text.match(/^name: *(\S.*)$/im)?.[1] ?? 'Untitled';
 
 /** Every file of one kind that a workspace sees, and the drafts of files that do not exist. */
-export function useShelf(kind: ShelfKind, workspace: string) {
+export function useShelf(kind: DefinitionKindName, workspace: string) {
   const route = (path = '', query = {}) => `studio/${kind}${path}?${new URLSearchParams({ workspace, ...query })}`;
-  const list = useWatched<ShelfList>(route());
+  const list = useWatched<DefinitionList>(route());
   const details = useWatched<Details>(inWorkspace(`${kind}s`, workspace));
   const files = useMemo(() => list.body && entriesOf(list.body, details.body), [list.body, details.body]);
   const isListed = files && (details.body || details.error);
@@ -48,7 +48,7 @@ export function useShelf(kind: ShelfKind, workspace: string) {
   };
 }
 
-function entriesOf({ items, refused }: ShelfList, details?: Details): Entry[] {
+function entriesOf({ items, refused }: DefinitionList, details?: Details): Entry[] {
   const skills = details && 'skills' in details ? details.skills : [];
   const disabled = new Set(skills.filter(({ enabled }) => !enabled).map(({ name }) => name));
   const roles = details && 'roles' in details ? details.roles : [];

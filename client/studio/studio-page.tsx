@@ -1,6 +1,6 @@
 import { Plus, SlidersHorizontal } from 'lucide-react';
 import { useState } from 'react';
-import type { ShelfKind } from '../../shared/api/studio.ts';
+import type { DefinitionKindName } from '../../shared/api/studio.ts';
 import { goToPage } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { ownKey } from '../session/own-key.ts';
@@ -13,10 +13,10 @@ import { keepDraft } from './drafts.ts';
 import { FilePage } from './file-page.tsx';
 import { KINDS } from './kinds.ts';
 import { useShelf } from './shelf.ts';
-import { ShelfList } from './shelf-list.tsx';
+import { DefinitionList } from './shelf-list.tsx';
 import { SkillSettings } from './skill-settings.tsx';
 
-const ORDER = Object.keys(KINDS) as ShelfKind[];
+const ORDER = Object.keys(KINDS) as DefinitionKindName[];
 
 /** A choice that outlasts a reload of this tab. */
 function useRemembered(name: string) {
@@ -54,7 +54,7 @@ export function StudioPage({ section }: { section?: string }) {
   );
 }
 
-function ShelfView({ kind, workspace }: { kind: ShelfKind; workspace: string }) {
+function ShelfView({ kind, workspace }: { kind: DefinitionKindName; workspace: string }) {
   const shelf = useShelf(kind, workspace);
   const [file, open] = useRemembered(kind);
   const [tuning, setTuning] = useState(false);
@@ -70,12 +70,12 @@ function ShelfView({ kind, workspace }: { kind: ShelfKind; workspace: string }) 
   return (
     <div className="flex min-h-0 flex-1">
       <div className={`flex min-w-0 flex-col max-lg:flex-1 lg:w-72 lg:border-r ${entry ? 'max-lg:hidden' : ''}`}>
-        <ShelfList shelf={shelf} current={file} onOpen={open}>
+        <DefinitionList shelf={shelf} current={file} onOpen={open}>
           {kind === 'skill' && (
             <IconButton icon={SlidersHorizontal} label="Suggestions and guards" onClick={() => setTuning(true)} />
           )}
           <IconButton icon={Plus} look="plain" label={`New ${kind}`} className="size-8" onClick={create} />
-        </ShelfList>
+        </DefinitionList>
       </div>
       {entry ? (
         <FilePage key={file} shelf={shelf} entry={entry} onOpen={open} />

@@ -1,8 +1,8 @@
 import { CircleAlert, CircleCheck, TriangleAlert } from 'lucide-react';
-import type { Checked, ShelfFile } from '../../shared/api/studio.ts';
+import type { Checked, DefinitionFile } from '../../shared/api/studio.ts';
 import { useAnswerTo } from '../session/use-api.ts';
 
-export function useChecked(path: string, text: string, saved?: ShelfFile): Checked | undefined {
+export function useChecked(path: string, text: string, saved?: DefinitionFile): Checked | undefined {
   const { body, error } = useAnswerTo<Checked>(text === saved?.text ? undefined : path, { text });
   // A check that could not be made must not stand in the way of saving.
   return error ? { ok: true, name: '', notices: [`Not checked. ${error}`] } : (body ?? saved?.checked);

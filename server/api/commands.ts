@@ -7,7 +7,7 @@ import { isOwner, maySee, whyNotAttend, whyNotManage } from '../../shared/protoc
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { shownTo } from '../../shared/protocol/withheld.ts';
 import { isFullDisk } from '../platform/data/full-disk.ts';
-import type { Desk, TeamCommand } from './desk.ts';
+import type { ConversationService, TeamCommand } from './conversation-service.ts';
 import { log } from '../platform/log.ts';
 import { Audience } from './people/audience.ts';
 import {
@@ -29,8 +29,8 @@ import type { Services } from './services.ts';
 
 type Handlers = { [Type in TeamCommand['type']]: (command: CommandOf<Type>, by: Person) => Promise<ReplyTo<Type>> };
 
-/** The desk of the conversations that this server holds. */
-export function localDesk(services: Omit<Services, 'desk'>): Desk {
+/** The service of the conversations that this server holds. */
+export function localService(services: Omit<Services, 'service'>): ConversationService {
   const { conversations, store, settings, redact } = services;
   const audience = new Audience();
   const ifAllowed = <Result>(command: ConversationCommand, by: Person, decision: (team: Team) => Result) =>

@@ -4,16 +4,16 @@ import type { CommandOf } from '../../shared/protocol/commands.ts';
 import type { Terms } from '../../shared/protocol/events.ts';
 import type { Image } from '../../shared/protocol/records.ts';
 import type { SettingsFile } from '../platform/settings/settings.ts';
-import type { Desk } from './desk.ts';
+import type { ConversationService } from './conversation-service.ts';
 import type { Signals } from '../platform/signals.ts';
 import type { Conversations } from '../team/journal/conversations.ts';
 import type { Checkpoints, Records, Store } from '../team/ports.ts';
 
 /** What the HTTP routes and the WebSocket commands call on. */
 export interface Services {
-  /** Those that this server holds. Only its own desk uses them, but for storing an import. */
+  /** Those that this server holds. Only its own service uses them, but for storing an import. */
   conversations: Conversations;
-  desk: Desk;
+  service: ConversationService;
   signals: Signals;
   dataFolder: string;
   store: Store & Records;

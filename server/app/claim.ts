@@ -3,7 +3,7 @@ import { timeoutSignal } from '../../shared/util/clock.ts';
 import { type Address, DataFolder } from '../platform/data/data-folder.ts';
 import { tryLock } from '../platform/data/lock.ts';
 import { type Server, startServer } from './main.ts';
-import type { ServerOptions } from './parts.ts';
+import type { ServerOptions } from './wiring.ts';
 import { databaseUrlIn } from '../platform/store/postgres-url.ts';
 
 export interface Options extends ServerOptions {

@@ -68,7 +68,7 @@ export async function equipFrom(
 }
 
 /** A kind of Markdown file that users write: roles, skills or workflows. One editor and one proposing tool serve all. */
-export interface Shelf {
+export interface DefinitionKind {
   kind: 'role' | 'skill' | 'workflow';
   /** Where a new one goes, below the data folder or a workspace's `.muster`, such as `roles/NAME.md`. */
   pathFor(name: string): string;
@@ -82,7 +82,7 @@ export interface Shelf {
 }
 
 /** Where a shelf's files come from, besides the workspace. */
-export interface ShelfFolders {
+export interface DefinitionFolders {
   builtIn: string;
   user: string;
   /** From the command line. These shadow all others. */

@@ -8,13 +8,13 @@ import type { Cluster } from '../platform/cluster/cluster.ts';
 import type { Address, DataFolder } from '../platform/data/data-folder.ts';
 import { demoModel } from '../features/demo/demo-model.ts';
 import { createDemoWorkspace, demoWorkspaces } from '../features/demo/demo-workspace.ts';
-import type { Desk } from '../api/desk.ts';
+import type { ConversationService } from '../api/conversation-service.ts';
 import { equipFrom, type Feature, type Host } from './feature.ts';
 import { createFiles } from '../features/attachments/files.ts';
 import { roleGates } from '../features/guardrails/role-gates.ts';
 import { createIsolation } from '../workspace/checkouts/isolation.ts';
 import { log, redactLog } from '../platform/log.ts';
-import { built, openParts, type ServerOptions, storeOf } from './parts.ts';
+import { built, openParts, type ServerOptions, storeOf } from './wiring.ts';
 import { permit } from '../workspace/permissions/permit.ts';
 import { createResults } from '../features/results/results.ts';
 import { createRetention } from '../features/retention/retention.ts';
@@ -27,7 +27,7 @@ import { Conversations } from '../team/journal/conversations.ts';
 import { findRole } from '../team/loop/members.ts';
 import type { Equipment, ModelLibrary, Scope } from '../team/ports.ts';
 import { startTelemetry } from '../platform/telemetry/telemetry.ts';
-import { localDesk } from '../api/commands.ts';
+import { localService } from '../api/commands.ts';
 import { type Listener, listen } from '../api/listen.ts';
 import type { Services } from '../api/services.ts';
 import { createEvidence } from '../features/evidence/evidence.ts';
@@ -68,7 +68,7 @@ async function open(data: DataFolder, options: ServerOptions, stateOf: Host['sta
 
 /** On SQLite, the caller holds the data folder's lock. */
 export async function startServer(data: DataFolder, options: ServerOptions): Promise<Server> {
-  const stateOf: Host['stateOf'] = (id) => services.desk.stateOf(id);
+  const stateOf: Host['stateOf'] = (id) => services.service.stateOf(id);
   let listener: Listener | undefined;
   const { store, cluster, parts, telemetry } = await open(data, options, stateOf, () => listener?.clients() ?? 0);
   if (cluster) shareDataFolder(data.path);
@@ -81,7 +81,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   const checkpoints = createCheckpoints(host);
   const isolation = createIsolation(host, checkpoints);
   const studio = createStudio(host, shelves, { mcp, knowledge, settings });
-  const perform: Desk['perform'] = (command, by) => services.desk.perform(command, by);
+  const perform: ConversationService['perform'] = (command, by) => services.service.perform(command, by);
   const retention = createRetention(host, store, perform);
   const schedules = createSchedules(host, {
     check({ role = LEADER_ROLE, workflow, model, permissions = defaultMode(), ...fields }) {
@@ -94,7 +94,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     records: store,
     signals,
     alarms: cluster?.alarms ?? localAlarms(),
-    desk: { stateOf, perform },
+    service: { stateOf, perform },
   });
   const equippers: Feature[] = [
     ...parts.features,
@@ -139,7 +139,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   );
 
   const defaultMode = (): PermissionMode => options.permissions ?? settings.current.permissions;
-  const own: Omit<Services, 'desk'> = {
+  const own: Omit<Services, 'service'> = {
     conversations,
     signals,
     dataFolder: data.path,
@@ -174,7 +174,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       };
     },
   };
-  const services: Services = { ...own, desk: cluster?.desk(localDesk(own), conversations) ?? localDesk(own) };
+  const services: Services = { ...own, service: cluster?.service(localService(own), conversations) ?? localService(own) };
 
   async function close(pauseReason?: string): Promise<void> {
     if (!cluster) data.setAddress(undefined);

@@ -7,7 +7,7 @@ import { printable } from '../../shared/util/printable.ts';
 import { messageOf } from '../../shared/util/text.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { createRegistry } from '../features/mcp/registry.ts';
-import { openTools } from '../app/parts.ts';
+import { openTools } from '../app/wiring.ts';
 import { findChromium } from '../features/web/browser/chromium.ts';
 import { findProgram, pathFolders } from '../platform/processes/programs.ts';
 import type { Options } from '../app/claim.ts';

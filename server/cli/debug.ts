@@ -8,7 +8,7 @@ import { parseOrRefuse, Refusal } from '../../shared/protocol/refusal.ts';
 import { messageOf } from '../../shared/util/text.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { equipFrom } from '../app/feature.ts';
-import { openTools } from '../app/parts.ts';
+import { openTools } from '../app/wiring.ts';
 import { permit } from '../workspace/permissions/permit.ts';
 import { setupOf } from '../team/loop/members.ts';
 import type { Action, CallScope, Tool } from '../team/ports.ts';

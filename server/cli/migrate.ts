@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { tryLock } from '../platform/data/lock.ts';
-import { storeOf } from '../app/parts.ts';
+import { storeOf } from '../app/wiring.ts';
 import { importScheduleFile } from '../features/schedules/schedule-file.ts';
 import { copyStore } from '../platform/store/copy.ts';
 import { SQLITE_FILE } from '../platform/store/open-store.ts';

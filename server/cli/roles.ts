@@ -5,9 +5,9 @@ import { printable } from '../../shared/util/printable.ts';
 import { headline, messageOf } from '../../shared/util/text.ts';
 import type { RoleCatalog } from '../library/roles/catalog.ts';
 import { slug } from '../library/roles/role.ts';
-import { roleShelf } from '../library/roles/role-shelf.ts';
+import { roleDefinitions } from '../library/roles/role-definitions.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
-import { openLibraries } from '../app/parts.ts';
+import { openLibraries } from '../app/wiring.ts';
 import { findRole } from '../team/loop/members.ts';
 import type { Role } from '../team/ports.ts';
 import type { Options } from '../app/claim.ts';
@@ -65,7 +65,7 @@ export function createRole(name: string, options: Options & NewRole): void {
   const tools = options.tools ?? (base ? undefined : 'read_file, list_files, search_files');
   const text = `---\n${stringify({ id, name, description, extends: base, tools }, { lineWidth: 0 })}---\n${prompt}\n`;
   const catalog = catalogOf(options);
-  const shelf = roleShelf(catalog);
+  const shelf = roleDefinitions(catalog);
   let notices: string[];
   try {
     ({ notices } = shelf.check(text, workspace));

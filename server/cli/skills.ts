@@ -1,7 +1,7 @@
 import { printable } from '../../shared/util/printable.ts';
 import { headline } from '../../shared/util/text.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
-import { openLibraries } from '../app/parts.ts';
+import { openLibraries } from '../app/wiring.ts';
 import type { Options } from '../app/claim.ts';
 
 export function listSkills(options: Options & { json?: boolean }): void {

@@ -44,7 +44,7 @@ export class Team {
   /** By agent, for the length of a turn. */
   readonly equipment = new Map<string, Equipment & { terms: string }>();
   /** By agent: getting its equipment, or taking its result through the gates. */
-  readonly errands = new Map<string, AbortController>();
+  readonly agentJobs = new Map<string, AbortController>();
   /** By approval: how to tell the running call that asked. No refusal is consent. */
   readonly consents = new Map<string, (refusal?: string) => void>();
   readonly projections: Projections;
@@ -65,7 +65,7 @@ export class Team {
 
   /** Nothing is in flight or due, so only a command can change it. */
   get isQuiet(): boolean {
-    return this.streams.size + this.runs.size + this.errands.size === 0 && !this.alarm.isSet;
+    return this.streams.size + this.runs.size + this.agentJobs.size === 0 && !this.alarm.isSet;
   }
 
   /** The only way in. A decision is synchronous, so it sees one state, and it is committed with all that it causes. */
@@ -117,6 +117,6 @@ export class Team {
     this.closed = true;
     this.alarm.clear();
     for (const { abort } of [...this.streams.values(), ...this.runs.values()]) abort.abort();
-    for (const errand of this.errands.values()) errand.abort();
+    for (const job of this.agentJobs.values()) job.abort();
   }
 }

@@ -41,9 +41,9 @@ import {
   RoleDashboard,
   RoleFindingsQuery,
   SaveFile,
-  ShelfFile,
-  ShelfFileQuery,
-  ShelfList,
+  DefinitionFile,
+  DefinitionQuery,
+  DefinitionList,
 } from './studio.ts';
 import { IssuedToken, NewToken, TokenList } from './tokens.ts';
 import { ParsedWorkflow, WorkflowList, WorkflowsQuery, WorkflowText } from './workflows.ts';
@@ -160,8 +160,8 @@ export const ROUTES: Record<string, Record<string, Route>> = {
     'POST /api/workflows/parse': owner('Read the text of a WORKFLOW.md', ParsedWorkflow, { body: WorkflowText }),
   },
   Studio: {
-    'GET /api/studio/:kind': owner('The files of a kind: `role`, `skill` or `workflow`', ShelfList, inWorkspace),
-    'POST /api/studio/:kind': owner('Make a file; 409 if that place has its name', ShelfFile, {
+    'GET /api/studio/:kind': owner('The files of a kind: `role`, `skill` or `workflow`', DefinitionList, inWorkspace),
+    'POST /api/studio/:kind': owner('Make a file; 409 if that place has its name', DefinitionFile, {
       ...inWorkspace,
       body: CreateFile,
     }),
@@ -169,16 +169,16 @@ export const ROUTES: Record<string, Record<string, Route>> = {
       ...inWorkspace,
       body: CheckFile,
     }),
-    'POST /api/studio/:kind/duplicate': owner('Copy a file under a new name', ShelfFile, {
+    'POST /api/studio/:kind/duplicate': owner('Copy a file under a new name', DefinitionFile, {
       ...inWorkspace,
       body: DuplicateFile,
     }),
-    'GET /api/studio/:kind/file': owner('Read a file', ShelfFile, { query: ShelfFileQuery }),
-    'PUT /api/studio/:kind/file': owner('Save a file; 409 if it changed since it was read', ShelfFile, {
-      query: ShelfFileQuery,
+    'GET /api/studio/:kind/file': owner('Read a file', DefinitionFile, { query: DefinitionQuery }),
+    'PUT /api/studio/:kind/file': owner('Save a file; 409 if it changed since it was read', DefinitionFile, {
+      query: DefinitionQuery,
       body: SaveFile,
     }),
-    'DELETE /api/studio/:kind/file': owner('Delete a file', ShelfList, { query: ShelfFileQuery }),
+    'DELETE /api/studio/:kind/file': owner('Delete a file', DefinitionList, { query: DefinitionQuery }),
   },
   Models: {
     'GET /api/models': operator('The model library, without keys', LibraryView),

@@ -4,8 +4,8 @@ import { InWorkspace } from './conversations.ts';
 import { Usage } from '../protocol/records.ts';
 import { response } from './response.ts';
 
-export const ShelfKind = z.enum(['role', 'skill', 'workflow']);
-export type ShelfKind = z.infer<typeof ShelfKind>;
+export const DefinitionKindName = z.enum(['role', 'skill', 'workflow']);
+export type DefinitionKindName = z.infer<typeof DefinitionKindName>;
 
 export const Place = z.enum(['user', 'workspace']).describe("The data folder, or the workspace's `.muster`.");
 export type Place = z.infer<typeof Place>;
@@ -17,11 +17,11 @@ const shelfEntry = () => ({
   ),
 });
 
-export const ShelfList = response(() => ({
+export const DefinitionList = response(() => ({
   items: z.array(z.object({ ...shelfEntry(), name: z.string(), description: z.string() })),
   refused: z.array(z.object({ ...shelfEntry(), reason: z.string() })),
 }));
-export type ShelfList = z.infer<typeof ShelfList>;
+export type DefinitionList = z.infer<typeof DefinitionList>;
 
 export const Checked = z.lazy(() =>
   z.discriminatedUnion('ok', [
@@ -31,15 +31,15 @@ export const Checked = z.lazy(() =>
 );
 export type Checked = z.infer<typeof Checked>;
 
-export const ShelfFile = response(() => ({
+export const DefinitionFile = response(() => ({
   ...shelfEntry(),
   text: z.string(),
   version: z.string().describe('Send it back with a save.'),
   checked: Checked,
 }));
-export type ShelfFile = z.infer<typeof ShelfFile>;
+export type DefinitionFile = z.infer<typeof DefinitionFile>;
 
-export const ShelfFileQuery = InWorkspace.extend({ file: z.string().describe('As the list gives it.') });
+export const DefinitionQuery = InWorkspace.extend({ file: z.string().describe('As the list gives it.') });
 export const CheckFile = z.strictObject({ text: z.string() });
 /** The name is the one in the text. */
 export const CreateFile = z.strictObject({ text: z.string(), place: Place.default('user') });

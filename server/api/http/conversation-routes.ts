@@ -18,7 +18,7 @@ const MEDIA_TYPES = { markdown: 'text/markdown; charset=utf-8', jsonl: 'applicat
 
 export function conversationRoutes({
   conversations,
-  desk,
+  service,
   store,
   terms,
   redact,
@@ -40,7 +40,7 @@ export function conversationRoutes({
     const by = c.get('person');
     const listing = await findVisible(store, by, id);
     if (seq !== undefined) refuseIf(whyNotGoTo(by, listing, seq));
-    const context = await desk.contextOf(id, agent, seq);
+    const context = await service.contextOf(id, agent, seq);
     const isReviewers = context.tools.some(({ name }) => name === 'verdict');
     if (isReviewers && whyNotAttend(by, listing))
       refuseIf("A reviewer's context holds files of the workspace, so only those who work there can see it.");

@@ -22,7 +22,7 @@ export function serveSocket(
   by: Person,
   quota: Quota,
 ): void {
-  const { desk, store } = services;
+  const { service, store } = services;
   const outbox = new Outbox(socket, connection);
   const subscriptions = new Map<string, AbortController>();
   let watching: AbortController | undefined;
@@ -59,7 +59,7 @@ export function serveSocket(
       case 'ping':
         return;
       case 'history':
-        return inTurn(() => desk.perform(command, by));
+        return inTurn(() => service.perform(command, by));
       case 'watch':
         watching?.abort();
         watching = new AbortController();
@@ -73,7 +73,7 @@ export function serveSocket(
         if (command.type === 'unsubscribe') return;
         const subscription = new AbortController();
         subscriptions.set(conversation, subscription);
-        await inTurn(() => desk.subscribe(conversation, outbox, command.after, subscription.signal, by)).catch(
+        await inTurn(() => service.subscribe(conversation, outbox, command.after, subscription.signal, by)).catch(
           (error) => {
             subscription.abort();
             if (subscriptions.get(conversation) === subscription) subscriptions.delete(conversation);
@@ -83,7 +83,7 @@ export function serveSocket(
         return;
       }
       default:
-        return desk.perform(command, by);
+        return service.perform(command, by);
     }
   }
 

@@ -4,7 +4,7 @@ import { sameName } from '../../../shared/protocol/names.ts';
 import { Permissions } from '../../../shared/protocol/records.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { DataFolder } from '../../platform/data/data-folder.ts';
-import { openLibraries } from '../parts.ts';
+import { openLibraries } from '../wiring.ts';
 import type { MusterOptions } from './api.ts';
 
 const Folder = z

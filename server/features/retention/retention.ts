@@ -1,7 +1,7 @@
 import type { Listing } from '../../../shared/api/conversations.ts';
 import { OWNER } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
-import type { Desk } from '../../api/desk.ts';
+import type { ConversationService } from '../../api/conversation-service.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { log } from '../../platform/log.ts';
 import type { Store } from '../../team/ports.ts';
@@ -12,7 +12,7 @@ const HOUR_MS = 3_600_000;
 export function createRetention(
   host: Pick<Host, 'settings'>,
   store: Store,
-  perform: Desk['perform'],
+  perform: ConversationService['perform'],
 ): Feature & { start(): void } {
   let timer: NodeJS.Timeout | undefined;
 

@@ -3,7 +3,7 @@ import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import type { Signals } from '../../platform/signals.ts';
 import type { Records } from '../../team/ports.ts';
-import { createTurns } from '../../platform/turns.ts';
+import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { inBatches } from './in-batches.ts';
 import { type KeptRun, type KeptSchedule, KIND, openRun, type ScheduleRecord } from './kept.ts';
 import { importScheduleFile } from './schedule-file.ts';
@@ -15,7 +15,7 @@ const noSuchSchedule = (id: string): Refusal => new Refusal('not_found', `There 
 /** Every schedule with its history. Any server may change one at any time, so nothing is cached. */
 export function createBook(records: Records, signals: Signals, dataFolder: string) {
   let imported = false;
-  const inTurn = createTurns();
+  const inTurn = keyedMutex();
 
   const read = inBatches(async () => {
     if (!imported) await importScheduleFile(dataFolder, records);

@@ -5,7 +5,7 @@ import { OWNER } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Request } from '../../../shared/state/team-state.ts';
 import { headline } from '../../../shared/util/text.ts';
-import type { Desk } from '../../api/desk.ts';
+import type { ConversationService } from '../../api/conversation-service.ts';
 import type { Host } from '../../app/feature.ts';
 import type { Book } from './book.ts';
 import type { KeptRun } from './kept.ts';
@@ -17,7 +17,7 @@ const isNotFound = (error: unknown): boolean => error instanceof Refusal && erro
 
 export function createFollower(
   book: Book,
-  desk: Pick<Desk, 'perform' | 'stateOf'>,
+  service: Pick<ConversationService, 'perform' | 'stateOf'>,
   store: Host['store'],
   onGone: (conversation: string) => Promise<void>,
 ) {
@@ -28,7 +28,7 @@ export function createFollower(
         return false;
       return { unanswered: [...unanswered, { message, text: headline(text, QUESTION_LENGTH) }] };
     });
-    await desk.perform({ type: 'decline', id: message, conversation, message }, OWNER).catch(async (error: unknown) => {
+    await service.perform({ type: 'decline', id: message, conversation, message }, OWNER).catch(async (error: unknown) => {
       if (!isNotFound(error)) throw error;
       // The user was quicker.
       await book.changeRun(id, run, (now) => ({
@@ -41,9 +41,9 @@ export function createFollower(
   async function look(id: string, run: KeptRun, conversation: string): Promise<Progress | undefined> {
     try {
       for (;;) {
-        const state = await desk.stateOf(conversation);
+        const state = await service.stateOf(conversation);
         const question = state.requests.find(({ to }) => to === USER);
-        if (!question) return await progressOf(conversation, state, desk);
+        if (!question) return await progressOf(conversation, state, service);
         await decline(id, run, conversation, question);
       }
     } catch (error) {

@@ -5,7 +5,7 @@ import { OWNER } from '../../../shared/protocol/people.ts';
 import { findAgent } from '../../../shared/state/team-queries.ts';
 import type { TeamState } from '../../../shared/state/team-state.ts';
 import { clip, headline } from '../../../shared/util/text.ts';
-import type { Desk } from '../../api/desk.ts';
+import type { ConversationService } from '../../api/conversation-service.ts';
 
 export type Progress = Pick<Run, 'state' | 'summary'>;
 
@@ -14,7 +14,7 @@ const SUMMARY_LENGTH = 400;
 export async function progressOf(
   conversation: string,
   state: TeamState,
-  desk: Pick<Desk, 'perform'>,
+  service: Pick<ConversationService, 'perform'>,
 ): Promise<Progress> {
   const approval = state.approvals.find(({ review }) => !review);
   if (state.state === 'needs_user' && approval) {
@@ -29,13 +29,13 @@ export async function progressOf(
     findAgent(state, LEADER)?.failure ??
     (state.goal?.status === 'blocked' ? 'The goal is blocked.' : undefined) ??
     (state.workflow?.status === 'failed' ? `The workflow ${state.workflow.definition.name} failed.` : undefined);
-  const summary = failure ?? (await answerOf(conversation, state.seq, desk));
+  const summary = failure ?? (await answerOf(conversation, state.seq, service));
   return { state: failure ? 'failed' : 'done', summary: summary && clip(summary, SUMMARY_LENGTH) };
 }
 
 /** A final answer is among a conversation's last events. */
-async function answerOf(conversation: string, seq: number, desk: Pick<Desk, 'perform'>): Promise<string | undefined> {
-  const page = await desk.perform({ type: 'history', id: conversation, conversation, before: seq + 1 }, OWNER);
+async function answerOf(conversation: string, seq: number, service: Pick<ConversationService, 'perform'>): Promise<string | undefined> {
+  const page = await service.perform({ type: 'history', id: conversation, conversation, before: seq + 1 }, OWNER);
   return (page as ReplyTo<'history'>).entries
     .map(({ event }) =>
       event.type === 'round.finished' && event.agent === LEADER && !event.discarded ? event.text.trim() : '',

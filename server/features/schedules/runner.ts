@@ -4,13 +4,13 @@ import { SCHEDULE_LIMITS } from '../../../shared/api/schedules.ts';
 import type { ReplyTo } from '../../../shared/protocol/commands.ts';
 import { OWNER } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
-import type { Desk } from '../../api/desk.ts';
+import type { ConversationService } from '../../api/conversation-service.ts';
 import type { Host } from '../../app/feature.ts';
 import type { Book } from './book.ts';
 import { createFollower } from './follower.ts';
 import { type KeptRun, type KeptSchedule, openRun } from './kept.ts';
 
-export type RunDesk = Pick<Desk, 'perform' | 'stateOf'>;
+export type RunService = Pick<ConversationService, 'perform' | 'stateOf'>;
 export type Runner = ReturnType<typeof createRunner>;
 
 /** It takes the place of a paused run, whose conversation stays as it is. */
@@ -24,15 +24,15 @@ export function withNewRun(schedule: KeptSchedule, dueAt?: number): KeptSchedule
   return { ...schedule, runs: [run, ...runs].slice(0, SCHEDULE_LIMITS.history) };
 }
 
-export function createRunner(book: Book, desk: RunDesk, store: Host['store']) {
+export function createRunner(book: Book, service: RunService, store: Host['store']) {
   async function conversationFor(schedule: KeptSchedule, run: KeptRun): Promise<string | undefined> {
     const { role, workflow, model, workspace, permissions, budget } = schedule;
     const terms = { role, workflow, model, workspace, permissions, budget };
-    const { conversation } = (await desk.perform({ type: 'create', id: run.id, ...terms }, OWNER)) as ReplyTo<'create'>;
+    const { conversation } = (await service.perform({ type: 'create', id: run.id, ...terms }, OWNER)) as ReplyTo<'create'>;
     const stored = await book.changeRun(schedule.id, run, (now) => !now.conversation && { conversation });
     if (stored?.conversation === conversation) return conversation;
     // Another server was quicker, and goes on with its own.
-    await desk.perform({ type: 'delete', id: run.id, conversation }, OWNER);
+    await service.perform({ type: 'delete', id: run.id, conversation }, OWNER);
     return undefined;
   }
 
@@ -56,9 +56,9 @@ export function createRunner(book: Book, desk: RunDesk, store: Host['store']) {
       try {
         const conversation = run.conversation ?? (await conversationFor(schedule, run));
         if (!conversation) return;
-        await desk.perform({ type: 'rename', id, conversation, title: schedule.name }, OWNER);
+        await service.perform({ type: 'rename', id, conversation, title: schedule.name }, OWNER);
         // The run's id makes a repeat the same message.
-        await desk.perform({ type: 'send', id, conversation, text }, OWNER);
+        await service.perform({ type: 'send', id, conversation, text }, OWNER);
       } catch (error) {
         // Anything else, such as a full disk or a shutdown, is tried again.
         if (!(error instanceof Refusal && ['invalid', 'not_found', 'conflict'].includes(error.code))) throw error;
@@ -67,6 +67,6 @@ export function createRunner(book: Book, desk: RunDesk, store: Host['store']) {
       await book.changeRun(schedule.id, run, (now) => now.state === 'starting' && { ...outcome, task: undefined });
     },
 
-    follow: createFollower(book, desk, store, forget),
+    follow: createFollower(book, service, store, forget),
   };
 }

@@ -7,7 +7,7 @@ import type { Alarms } from './alarms.ts';
 import { createBook } from './book.ts';
 import { type Check, createEdits } from './edits.ts';
 import { scheduleRoutes } from './routes.ts';
-import { createRunner, type RunDesk } from './runner.ts';
+import { createRunner, type RunService } from './runner.ts';
 import { createScheduler } from './scheduler.ts';
 import { scheduleTool } from './tool.ts';
 
@@ -15,14 +15,14 @@ interface Needs {
   records: Records;
   signals: Signals;
   alarms: Alarms;
-  desk: RunDesk;
+  service: RunService;
   check: Check;
 }
 
 /** `start` is called by `muster serve` once it has recovered, and never by `muster run`. */
 export function createSchedules(host: Host, needs: Needs): Feature & { start(): void } {
   const book = createBook(needs.records, needs.signals, host.dataFolder);
-  const runner = createRunner(book, needs.desk, host.store);
+  const runner = createRunner(book, needs.service, host.store);
   const scheduler = createScheduler(book, runner, needs.alarms, needs.signals);
   const edits = createEdits(host, needs.check, book);
   const forLeader = { tools: [scheduleTool(host, edits)] };

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import { createTurns } from '../../platform/turns.ts';
+import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { unlessAborted } from '../../platform/unless-aborted.ts';
 
 const SECONDS = 20;
@@ -10,7 +10,7 @@ const IDLE_MS = 60_000;
 
 let worker: Worker | undefined;
 let idle: NodeJS.Timeout | undefined;
-const inTurn = createTurns();
+const inTurn = keyedMutex();
 
 function endWorker(): void {
   void worker?.terminate();

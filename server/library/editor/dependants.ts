@@ -1,16 +1,16 @@
 // What is kept for a role or a skill outside its file follows a rename, and goes when the file is deleted.
-import type { ShelfFile } from '../../../shared/api/studio.ts';
+import type { DefinitionFile } from '../../../shared/api/studio.ts';
 import { knownWorkspaces } from '../loader/known-workspaces.ts';
 import type { SettingsFile } from '../../platform/settings/settings.ts';
-import type { Host, Shelf } from '../../app/feature.ts';
+import type { Host, DefinitionKind } from '../../app/feature.ts';
 import { slugOf } from '../skills/skill.ts';
 
 /** Called before a file changes. What it gives is called afterwards, with the saved file or, after a deletion, nothing. */
-export type Follower = (workspace: string, file: string) => Promise<(saved?: ShelfFile) => Promise<void>>;
+export type Follower = (workspace: string, file: string) => Promise<(saved?: DefinitionFile) => Promise<void>>;
 
 /** The settings name skills for all workspaces, so a name stays there while any known workspace has such a skill. */
 export const skillSettings =
-  (host: Host, skills: Shelf, settings: SettingsFile): Follower =>
+  (host: Host, skills: DefinitionKind, settings: SettingsFile): Follower =>
   async (workspace, file) => {
     const before = skills.list(workspace).items.find((item) => item.file === file)?.name;
     const isIt = (name: string): boolean => slugOf(name) === slugOf(before ?? '');

@@ -2,12 +2,12 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { stringify } from 'yaml';
-import type { Checked, Place, ShelfFile, ShelfList } from '../../../shared/api/studio.ts';
+import type { Checked, Place, DefinitionFile, DefinitionList } from '../../../shared/api/studio.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { nameInPath } from '../loader/replaced.ts';
-import type { Shelf } from '../../app/feature.ts';
+import type { DefinitionKind } from '../../app/feature.ts';
 import { isInside, realPath, requireWorkspace } from '../../workspace/files/paths.ts';
 import type { Follower } from './dependants.ts';
 import { changedMeanwhile, copyCompanions, replaceText, textOf, versionOf } from './disk.ts';
@@ -18,7 +18,7 @@ export interface Draft {
   file: string;
   before?: string;
   after: string;
-  save(): Promise<ShelfFile>;
+  save(): Promise<DefinitionFile>;
 }
 
 export type Editor = ReturnType<typeof openEditor>;
@@ -30,7 +30,7 @@ const renamed = (text: string, name: string): string =>
     return opening + stringify({ name }, { lineWidth: 0 }) + rest;
   });
 
-export function openEditor(shelf: Shelf, dataFolder: string, workspace: string, follow?: Follower) {
+export function openEditor(shelf: DefinitionKind, dataFolder: string, workspace: string, follow?: Follower) {
   const places = placesOf(shelf, dataFolder, workspace);
   const items = () => shelf.list(workspace).items;
   const named = (name: string) => items().find((item) => sameName(item.name, name));
@@ -55,7 +55,7 @@ export function openEditor(shelf: Shelf, dataFolder: string, workspace: string, 
     return text;
   }
 
-  function read(file: string): ShelfFile {
+  function read(file: string): DefinitionFile {
     const text = source(file);
     const checked = check(text);
     if (checked.ok) {
@@ -74,7 +74,7 @@ export function openEditor(shelf: Shelf, dataFolder: string, workspace: string, 
   }
 
   /** Makes a change to a file that exists, or deletes it, and has what depends on the file follow. */
-  async function change<Saved extends ShelfFile | undefined>(file: string, make: () => Promise<Saved>): Promise<Saved> {
+  async function change<Saved extends DefinitionFile | undefined>(file: string, make: () => Promise<Saved>): Promise<Saved> {
     const settle = await follow?.(workspace, file);
     const saved = await make();
     await settle?.(saved);
@@ -87,7 +87,7 @@ export function openEditor(shelf: Shelf, dataFolder: string, workspace: string, 
     const file = places.fileFor(place, fileName ?? name);
     if (existsSync(file)) throw new Refusal('conflict', `${file} exists already. Edit that, or choose another name.`);
     refuseNamesake(name, file);
-    async function save(): Promise<ShelfFile> {
+    async function save(): Promise<DefinitionFile> {
       if (place === 'workspace') requireWorkspace(workspace);
       if (original && places.ownFolder(original)) await copyCompanions(original, file);
       await replaceText(file, undefined, text);
@@ -106,7 +106,7 @@ export function openEditor(shelf: Shelf, dataFolder: string, workspace: string, 
       return { ...copy, before, save: () => change(file, copy.save) };
     }
     refuseNamesake(shelf.check(text, workspace).name, file);
-    const write = (): Promise<ShelfFile> => replaceText(file, before, text).then(() => read(file));
+    const write = (): Promise<DefinitionFile> => replaceText(file, before, text).then(() => read(file));
     return { file, before, after: text, save: () => change(file, write) };
   }
 
@@ -114,14 +114,14 @@ export function openEditor(shelf: Shelf, dataFolder: string, workspace: string, 
     check,
     read,
     named,
-    list(): ShelfList {
+    list(): DefinitionList {
       const { items, refused } = shelf.list(workspace);
       const placed = <Entry extends { file: string }>(entry: Entry) => ({ ...entry, place: places.of(entry.file) });
       return { items: items.map(placed), refused: refused.map(placed) };
     },
     create: (text: string, place: Place) => draftNew(text, place).save(),
     duplicate: (file: string, name: string, place: Place) => draftNew(renamed(source(file), name), place, file).save(),
-    save(file: string, text: string, version: string): Promise<ShelfFile> {
+    save(file: string, text: string, version: string): Promise<DefinitionFile> {
       if (versionOf(source(file)) !== version) throw changedMeanwhile(file);
       return draftChange(file, text).save();
     },

@@ -3,12 +3,12 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { Place } from '../../../shared/api/studio.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
-import type { Shelf } from '../../app/feature.ts';
+import type { DefinitionKind } from '../../app/feature.ts';
 import { isInside, realPath } from '../../workspace/files/paths.ts';
 
 const FILE_NAME = /^(?!\.)[^/\\\p{Cc}\p{Cf}]+$/u;
 
-export function placesOf(shelf: Shelf, dataFolder: string, workspace: string) {
+export function placesOf(shelf: DefinitionKind, dataFolder: string, workspace: string) {
   const roots = { user: dataFolder, workspace: join(workspace, '.muster') };
   const [folder = '', ...below] = shelf.pathFor('name').split('/');
   const folderOf = (place: Place): string => join(roots[place], folder);

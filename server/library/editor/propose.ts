@@ -1,6 +1,6 @@
 // The tool by which an agent offers the user a role, skill, workflow or MCP server.
 import { z } from 'zod';
-import { ShelfKind } from '../../../shared/api/studio.ts';
+import { DefinitionKindName } from '../../../shared/api/studio.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import type { ServerEditor } from '../../features/mcp/config/editor.ts';
@@ -10,7 +10,7 @@ import { changedMeanwhile } from './disk.ts';
 import type { Editor } from './editor.ts';
 
 const Args = z.object({
-  kind: z.enum([...ShelfKind.options, 'mcp']),
+  kind: z.enum([...DefinitionKindName.options, 'mcp']),
   content: z.string().optional(),
   name: z.string().optional(),
 });
@@ -23,7 +23,7 @@ const CAUTIONS: Record<Args['kind'], string> = {
   mcp: 'This saves an MCP server. It runs outside the sandbox with all your rights, in later conversations too.',
 };
 
-export function proposeTool(editorOf: (kind: ShelfKind, workspace: string) => Editor, servers: ServerEditor) {
+export function proposeTool(editorOf: (kind: DefinitionKindName, workspace: string) => Editor, servers: ServerEditor) {
   /** By conversation: the diff that the user was last asked about. */
   const asked = new Map<string, { content: string; before?: string }>();
 

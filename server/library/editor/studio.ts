@@ -1,11 +1,11 @@
 // The file editor of shared/api/studio.ts, and the first agent's `propose` tool.
 import { type Context, Hono } from 'hono';
 import type { z } from 'zod';
-import { CheckFile, CreateFile, DuplicateFile, SaveFile, ShelfFileQuery } from '../../../shared/api/studio.ts';
+import { CheckFile, CreateFile, DuplicateFile, SaveFile, DefinitionQuery } from '../../../shared/api/studio.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { parseJson, parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import type { SettingsFile } from '../../platform/settings/settings.ts';
-import type { Feature, Host, Shelf } from '../../app/feature.ts';
+import type { Feature, Host, DefinitionKind } from '../../app/feature.ts';
 import type { ServerEditor } from '../../features/mcp/config/editor.ts';
 import { type Follower, skillSettings } from './dependants.ts';
 import { type Editor, openEditor } from './editor.ts';
@@ -16,7 +16,7 @@ const bodyOf = async <Schema extends z.ZodType>(c: Context, schema: Schema): Pro
 
 export function createStudio(
   host: Host,
-  shelves: readonly Shelf[],
+  shelves: readonly DefinitionKind[],
   {
     mcp,
     knowledge,
@@ -30,7 +30,7 @@ export function createStudio(
     return openEditor(shelf, host.dataFolder, workspace, followers[shelf.kind]);
   }
   const editor = (c: Context): Editor => editorOf(c.req.param('kind'), host.workspaceAt(c.req.query('workspace')));
-  const fileOf = (c: Context): string => parseOrRefuse(ShelfFileQuery, c.req.query()).file;
+  const fileOf = (c: Context): string => parseOrRefuse(DefinitionQuery, c.req.query()).file;
 
   const routes = new Hono()
     .get('/studio/:kind', (c) => c.json(editor(c).list()))

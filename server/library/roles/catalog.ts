@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import type { RoleList } from '../../../shared/api/conversations.ts';
 import { oncePer } from '../../../shared/util/once.ts';
-import type { ShelfFolders } from '../../app/feature.ts';
+import type { DefinitionFolders } from '../../app/feature.ts';
 import type { Catalog, Role } from '../../team/ports.ts';
 import { IN_HOME, IN_WORKSPACE, ROLE_FORMAT } from './dialects.ts';
 import { cleanText } from '../loader/files.ts';
@@ -71,7 +71,7 @@ const filedIn = oncePer((layers: Ranked<LoadedRole>[], workspace: string): Filed
 );
 
 export function createCatalog(
-  folders: ShelfFolders,
+  folders: DefinitionFolders,
   known: {
     trusts(workspace: string): boolean;
     knowsModel(name: string): boolean;

@@ -10,7 +10,7 @@ import type { Settings } from '../../../shared/api/settings.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
 import type { RoleCatalog } from '../roles/catalog.ts';
 import { cleanText } from '../loader/files.ts';
-import type { Feature, Shelf, ShelfFolders } from '../../app/feature.ts';
+import type { Feature, DefinitionKind, DefinitionFolders } from '../../app/feature.ts';
 import type { Scope, Tool } from '../../team/ports.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import { type Collection, createCollections } from './collection.ts';
@@ -21,7 +21,7 @@ import { roleFolders, skillFolders } from './readable.ts';
 import { readSkill, slugOf } from './skill.ts';
 import { activateSkill, activeIn, findSkills } from './tools.ts';
 
-export interface Skills extends Shelf, Feature {
+export interface Skills extends DefinitionKind, Feature {
   /** The name, as the skill itself spells it, of an enabled skill. */
   named(workspace: string, name: string): string | undefined;
   /**
@@ -37,7 +37,7 @@ interface Surroundings {
   catalog: RoleCatalog;
 }
 
-export function createSkills(folders: ShelfFolders, settings: () => Settings, world: Surroundings): Skills {
+export function createSkills(folders: DefinitionFolders, settings: () => Settings, world: Surroundings): Skills {
   const collectionIn = createCollections(folders);
   const offers = new WeakMap<Collection, { disabled: string; offer: Offer }>();
   const activate: Tool = activateSkill(offerIn, dirname(folders.user));

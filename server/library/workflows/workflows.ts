@@ -8,7 +8,7 @@ import { clip } from '../../../shared/util/text.ts';
 import type { Workflow } from '../../../shared/protocol/workflow.ts';
 import { fold } from '../loader/fields.ts';
 import { createLibrary, type Ranked } from '../loader/library.ts';
-import type { Feature, Shelf, ShelfFolders } from '../../app/feature.ts';
+import type { Feature, DefinitionKind, DefinitionFolders } from '../../app/feature.ts';
 import type { Catalog } from '../../team/ports.ts';
 import { parseWorkflow } from './parse.ts';
 import { roleNotices } from './roles.ts';
@@ -17,7 +17,7 @@ const MAX_NAMES = 20;
 const MAX_FAULTS = 10;
 const UNTRUSTED = 'This workflow comes from the workspace, not from Muster or the user.';
 
-export interface Workflows extends Shelf, Feature {
+export interface Workflows extends DefinitionKind, Feature {
   /** Refuses, with the cause, a name that is no valid workflow. */
   require(workspace: string, name: string): Workflow;
 }
@@ -57,7 +57,7 @@ function merge(layers: Ranked<Loaded>[], unreadable: WorkflowList['refused']) {
 }
 
 export function createWorkflows(
-  folders: ShelfFolders,
+  folders: DefinitionFolders,
   trusts: (workspace: string) => boolean,
   catalog: Catalog,
 ): Workflows {

@@ -1,6 +1,6 @@
 // Makes this server one of several on a PostgreSQL store. Nothing in this folder loads without a database URL.
 import { Refusal } from '../../../shared/protocol/refusal.ts';
-import type { Desk } from '../../api/desk.ts';
+import type { ConversationService } from '../../api/conversation-service.ts';
 import type { Alarms } from '../../features/schedules/alarms.ts';
 import type { Signals } from '../signals.ts';
 import { noSuchConversation } from '../../team/journal/conversation.ts';
@@ -15,7 +15,7 @@ import { Holder } from './holder.ts';
 import { Jobs } from './jobs.ts';
 import { News } from './news.ts';
 import { type Answer, answerAt, Moved, type Questions } from './request.ts';
-import { askHolder, routingDesk } from './routing-desk.ts';
+import { askHolder, routingService } from './routing-service.ts';
 import { sharedSignals } from './shared-signals.ts';
 
 export interface Cluster {
@@ -24,8 +24,8 @@ export interface Cluster {
   placement: Placement;
   /** Makes `answer` run on the server that holds the conversation. Every server must give it the same `name`. */
   atHolder<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
-  /** Turns the desk of this server's conversations into one for all. Call it once, before any of what follows. */
-  desk(local: Desk, conversations: Conversations): Desk;
+  /** Turns the service of this server's conversations into one for all. Call it once, before any of what follows. */
+  service(local: ConversationService, conversations: Conversations): ConversationService;
   /** Begins to take conversations from the queue. */
   start(): Promise<void>;
   checkReady(): void;
@@ -54,7 +54,7 @@ export async function joinCluster(url: string, store: Store & Records, passing =
     if (!own.has(id)) return jobs.add(id);
     const attempt = taking.then(async () => {
       const lockedAt = Date.now();
-      const job = holder.tenures.has(id) ? undefined : await jobs.take(id);
+      const job = holder.leases.has(id) ? undefined : await jobs.take(id);
       if (job) await holder.hold(job, lockedAt);
     });
     taking = attempt.catch(() => {});
@@ -81,10 +81,10 @@ export async function joinCluster(url: string, store: Store & Records, passing =
     signals,
     alarms,
     placement: {
-      tenureOf(id) {
-        const tenure = holder.tenures.get(id);
-        if (!tenure) throw new Refusal('disconnected', 'The conversation has moved to another server.');
-        return tenure;
+      leaseOf(id) {
+        const lease = holder.leases.get(id);
+        if (!lease) throw new Refusal('disconnected', 'The conversation has moved to another server.');
+        return lease;
       },
       onRelease: (id) => holder.endIfUnused(id),
     },
@@ -92,17 +92,17 @@ export async function joinCluster(url: string, store: Store & Records, passing =
       questions.set(name, answer);
       return (conversation) => askHolder(route, closing.signal, { kind: 'question', conversation, name });
     },
-    desk(local, conversations) {
+    service(local, conversations) {
       holder = new Holder(jobs, news, store, conversations, (...asked) => answerAt(local, questions, ...asked));
       const onCreated = (id: string): void => {
         if (passing) own.add(id);
         Promise.resolve(directory.holderOf(id)).catch(() => {}); // Whoever uses it is told.
       };
-      return routingDesk(local, route, onCreated, closing.signal);
+      return routingService(local, route, onCreated, closing.signal);
     },
     async start() {
       void jobs.takeAll(
-        () => holder.tenures.size,
+        () => holder.leases.size,
         (job, lockedAt) => void holder.hold(job, lockedAt),
       );
       // A store that was migrated or restored has teams at work, and no jobs.

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import type { Desk } from '../../api/desk.ts';
+import type { ConversationService } from '../../api/conversation-service.ts';
 import { Bookmark } from './bookmark.ts';
 import { type Answer, Moved } from './request.ts';
 
@@ -12,7 +12,7 @@ const RETRY_MS = 2000;
 export function follow(
   route: Answer,
   closed: AbortSignal,
-  ...[conversation, viewer, after, signal, by]: Parameters<Desk['subscribe']>
+  ...[conversation, viewer, after, signal, by]: Parameters<ConversationService['subscribe']>
 ): Promise<void> {
   const bookmark = new Bookmark(after, (frame) => viewer.send(frame));
   let live = false;

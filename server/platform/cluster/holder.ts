@@ -7,7 +7,7 @@ import { beforeRetry, reportFault } from './database.ts';
 import { type Job, type Jobs, LOCK_MS, TICK_MS } from './jobs.ts';
 import type { News } from './news.ts';
 import { type Answer, Moved, type Request, type Stream } from './request.ts';
-import { JobTenure } from './tenure.ts';
+import { JobLease } from './lease.ts';
 
 /** Commands outlast a quick restart of the database. After this long, another server must be taken to have their job. */
 const CUT_OFF_MS = 10_000;
@@ -16,7 +16,7 @@ const LOCK_LOST = 'Its lock ran out.';
 
 /** The conversations that this server holds: each is in its memory for just as long as it has the job. */
 export class Holder {
-  readonly tenures = new Map<string, JobTenure>();
+  readonly leases = new Map<string, JobLease>();
   private readonly endings = new Set<Promise<unknown>>();
   private readonly watchdog = setInterval(() => this.watch(), TICK_MS);
   private leaving = false;
@@ -30,8 +30,8 @@ export class Holder {
     private readonly answerHere: Answer,
   ) {
     news.on('sought', (_, id) => {
-      const tenure = this.tenures.get(id);
-      if (tenure?.open && tenure.isLocked && !this.leaving) news.tell('held', id);
+      const lease = this.leases.get(id);
+      if (lease?.open && lease.isLocked && !this.leaving) news.tell('held', id);
     });
     void this.keepLocks();
   }
@@ -39,32 +39,32 @@ export class Holder {
   async hold(job: Job, lockedAt: number): Promise<void> {
     const { id, stalledCounter, data } = job;
     if (this.leaving) return this.track(job.moveToWait(job.token));
-    this.tenures.get(id)?.giveUp(LOCK_LOST);
-    const tenure = new JobTenure(job, lockedAt, {
+    this.leases.get(id)?.giveUp(LOCK_LOST);
+    const lease = new JobLease(job, lockedAt, {
       store: this.store,
       renew: (one) => this.renew([one]),
       giveUp: (one, cause) => this.giveUp(one, cause),
     });
-    this.tenures.set(id, tenure);
+    this.leases.set(id, lease);
     log[stalledCounter || data.handedOver ? 'info' : 'debug']('This server holds a conversation.', {
       conversation: id,
     });
     // Recovery's first event fences a former holder. One that cannot be loaded is set aside, which ends its job.
     await this.conversations
       .use(id, () => {})
-      .catch((error) => tenure.over || error.code === 'not_found' || log.error(error, { conversation: id }));
-    if (tenure.over || this.leaving) return;
-    if (data.handedOver) this.mark(tenure);
-    tenure.open = true;
+      .catch((error) => lease.over || error.code === 'not_found' || log.error(error, { conversation: id }));
+    if (lease.over || this.leaving) return;
+    if (data.handedOver) this.mark(lease);
+    lease.open = true;
     this.news.tell('held', id);
     this.endIfUnused(id);
   }
 
   async answer(request: Request, stream?: Stream): Promise<unknown> {
-    const tenure = this.tenures.get(request.conversation);
-    if (!tenure?.open || this.leaving) throw new Moved(false);
+    const lease = this.leases.get(request.conversation);
+    if (!lease?.open || this.leaving) throw new Moved(false);
     try {
-      return await tenure.during(request.kind, () => this.answerHere(request, stream));
+      return await lease.during(request.kind, () => this.answerHere(request, stream));
     } catch (error) {
       throw this.leaving && error instanceof Refusal ? new Moved(true) : error;
     } finally {
@@ -74,9 +74,9 @@ export class Holder {
 
   /** A job ends only if the store says that its team is at rest, so no working team is ever without one. */
   endIfUnused(id: string): void {
-    const tenure = this.tenures.get(id);
-    if (!tenure || tenure.isBusy || this.conversations.has(id)) return;
-    this.end(tenure, async ({ job }) => {
+    const lease = this.leases.get(id);
+    if (!lease || lease.isBusy || this.conversations.has(id)) return;
+    this.end(lease, async ({ job }) => {
       await ((await this.isAtWork(id)) ? job.moveToWait(job.token) : job.moveToCompleted(null, job.token, false));
     });
   }
@@ -88,8 +88,8 @@ export class Holder {
     await this.jobs.stopTaking();
     await this.conversations.close(pauseReason);
     await setImmediate(); // Commands that were stored are answered first.
-    for (const tenure of this.tenures.values())
-      this.end(tenure, async ({ job, open }) => {
+    for (const lease of this.leases.values())
+      this.end(lease, async ({ job, open }) => {
         if (open) await job.updateData({ lastAlive: Date.now(), handedOver: true });
         await job.moveToWait(job.token);
       });
@@ -98,12 +98,12 @@ export class Holder {
   }
 
   /** Drops the conversation as a crash would. Whoever gets the job next, this server or another, recovers it. */
-  private giveUp(tenure: JobTenure, cause: string): void {
-    if (tenure.over) return;
-    const { id, token } = tenure.job;
+  private giveUp(lease: JobLease, cause: string): void {
+    if (lease.over) return;
+    const { id, token } = lease.job;
     log.warn('This server has let go of a conversation, for the queue to place again.', { conversation: id, cause });
     // A store that refuses even recovery's events must not be asked without a break.
-    this.end(tenure, ({ job, open }) => sleep(open ? 0 : TICK_MS).then(() => job.moveToWait(token)));
+    this.end(lease, ({ job, open }) => sleep(open ? 0 : TICK_MS).then(() => job.moveToWait(token)));
     // A commit that was on its way may yet set the team to work, after another server found it at rest and ended the job.
     this.conversations
       .release(id)
@@ -117,10 +117,10 @@ export class Holder {
     return listing !== undefined && isAtWork(listing);
   }
 
-  private end(tenure: JobTenure, settleJob: (tenure: JobTenure) => Promise<unknown>): void {
-    this.tenures.delete(tenure.job.id);
-    tenure.end();
-    this.track(settleJob(tenure).finally(() => this.news.tell('released', tenure.job.id)));
+  private end(lease: JobLease, settleJob: (lease: JobLease) => Promise<unknown>): void {
+    this.leases.delete(lease.job.id);
+    lease.end();
+    this.track(settleJob(lease).finally(() => this.news.tell('released', lease.job.id)));
   }
 
   /** If this fails, the job is another server's already, or its lock runs out and it returns to the queue. */
@@ -137,7 +137,7 @@ export class Holder {
       try {
         if (performance.now() - renewedAt >= TICK_MS) {
           const askedAt = performance.now();
-          await this.renew([...this.tenures.values()]);
+          await this.renew([...this.leases.values()]);
           // After an outage every lock has run out, so all servers get the time to renew theirs before any is judged.
           if (performance.now() - renewedAt > LOCK_MS) steadySince = performance.now();
           renewedAt = askedAt;
@@ -148,23 +148,23 @@ export class Holder {
       }
   }
 
-  private async renew(tenures: JobTenure[]): Promise<void> {
+  private async renew(leases: JobLease[]): Promise<void> {
     const askedAt = Date.now();
-    const lost = new Set(await this.jobs.renew(tenures.map(({ job }) => job)));
-    for (const tenure of tenures)
-      if (lost.has(tenure.job.id)) tenure.giveUp(LOCK_LOST);
-      else tenure.lockedAt = Math.max(tenure.lockedAt, askedAt);
+    const lost = new Set(await this.jobs.renew(leases.map(({ job }) => job)));
+    for (const lease of leases)
+      if (lost.has(lease.job.id)) lease.giveUp(LOCK_LOST);
+      else lease.lockedAt = Math.max(lease.lockedAt, askedAt);
   }
 
   private watch(): void {
-    for (const tenure of this.tenures.values())
-      if (Date.now() - tenure.lockedAt > CUT_OFF_MS) tenure.giveUp('Its lock could not be renewed.');
-      else if (tenure.open && Date.now() - tenure.markedAt > MARK_MS) this.mark(tenure);
+    for (const lease of this.leases.values())
+      if (Date.now() - lease.lockedAt > CUT_OFF_MS) lease.giveUp('Its lock could not be renewed.');
+      else if (lease.open && Date.now() - lease.markedAt > MARK_MS) this.mark(lease);
   }
 
   /** A team may rightly be silent for long, so its own events cannot tell the next holder how long it lay unheld. */
-  private mark(tenure: JobTenure): void {
-    tenure.markedAt = Date.now();
-    tenure.job.updateData({ lastAlive: tenure.markedAt }).catch((error) => tenure.over || reportFault(error));
+  private mark(lease: JobLease): void {
+    lease.markedAt = Date.now();
+    lease.job.updateData({ lastAlive: lease.markedAt }).catch((error) => lease.over || reportFault(error));
   }
 }

@@ -1,8 +1,8 @@
 import type { Person } from '../../../shared/protocol/people.ts';
-import type { Desk, TeamCommand } from '../../api/desk.ts';
+import type { ConversationService, TeamCommand } from '../../api/conversation-service.ts';
 import type { Viewer } from '../../team/journal/feed.ts';
 
-/** A call on a desk, as data. */
+/** A call on a service, as data. */
 export type Request = { conversation: string } & (
   | { kind: 'perform'; command: TeamCommand; by: Person }
   | { kind: 'subscribe'; after?: number; by: Person }
@@ -30,22 +30,22 @@ export class Moved extends Error {
 /** What features know of a conversation only on the server that holds it, by name. */
 export type Questions = Map<string, (conversation: string) => Promise<unknown>>;
 
-export async function answerAt(desk: Desk, questions: Questions, request: Request, stream?: Stream): Promise<unknown> {
+export async function answerAt(service: ConversationService, questions: Questions, request: Request, stream?: Stream): Promise<unknown> {
   const { conversation } = request;
   switch (request.kind) {
     case 'perform':
-      return desk.perform(request.command, request.by);
+      return service.perform(request.command, request.by);
     case 'state':
-      return desk.stateOf(conversation);
+      return service.stateOf(conversation);
     case 'question':
       return questions.get(request.name)?.(conversation);
     case 'context':
-      return desk.contextOf(conversation, request.agent, request.seq);
+      return service.contextOf(conversation, request.agent, request.seq);
     case 'subscribe':
       return new Promise((resolve, reject) => {
         if (!stream || stream.signal.aborted) return resolve(undefined);
         stream.signal.addEventListener('abort', () => resolve(undefined));
-        desk
+        service
           .subscribe(conversation, stream, request.after, stream.signal, request.by)
           .then(() => stream.signal.aborted || stream.caughtUp(), reject);
       });

@@ -6,7 +6,7 @@ import Database from 'libsql';
 import { nanoid } from 'nanoid';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { codeOf } from '../../workspace/files/paths.ts';
-import { createTurns } from '../turns.ts';
+import { keyedMutex } from '../keyed-mutex.ts';
 
 const LOCK = 'PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE';
 const KEPT_OPEN = 32;
@@ -54,7 +54,7 @@ export function neighboursIn(dataFolder: string) {
   const pulses = new Map<string, { touched: number; seen: number }>();
   /** Opening a file costs several times as much as locking it. */
   const spare = new Map<string, Database.Database>();
-  const inTurn = createTurns();
+  const inTurn = keyedMutex();
   let own: { id: string; mark: unknown } | undefined;
 
   function isAlive(server: string): boolean {

@@ -47,7 +47,7 @@ export async function obtainConsent(
   scope?: Scope,
 ): Promise<void> {
   signal.throwIfAborted();
-  if (!team.runs.has(call.call) && !team.errands.has(agent.name)) throw new Refusal('forbidden', 'The call has ended.');
+  if (!team.runs.has(call.call) && !team.agentJobs.has(agent.name)) throw new Refusal('forbidden', 'The call has ended.');
   const ruling = judge(team, agent, action, scope);
   if (ruling.effect === 'allow') return;
   if (ruling.effect === 'deny') throw new Refusal('forbidden', ruling.reason);

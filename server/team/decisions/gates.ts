@@ -4,7 +4,7 @@ import type { Mail } from '../../../shared/protocol/records.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { askUser } from './approvals.ts';
-import { runErrand } from '../loop/equipment.ts';
+import { runAgentJob } from '../loop/equipment.ts';
 import { notify, reply } from '../mail/mail.ts';
 import type { Equipment, Gate, Verdict } from '../ports.ts';
 import { checkGates } from './check.ts';
@@ -84,7 +84,7 @@ export function checkOffer(
 ): void {
   const check = (signal: AbortSignal): Promise<Passage> =>
     passGates(team, agent, [...checkGates(team, agent), ...gatesOn(equipment, 'result')], text, signal);
-  runErrand(team, agent, check, (passage) => {
+  runAgentJob(team, agent, check, (passage) => {
     team.equipment.delete(agent.name);
     if (!passage.pass) sendBack(team, agent, 'result', passage.reason);
     else if (agent.parent)
@@ -123,7 +123,7 @@ export function screenMail(team: Team, agent: Agent, equipment: Equipment): bool
   // Left in the inbox, it would wake the agent to the same fault for ever.
   const refuse = (error: unknown): Passage => ({ pass: false, reason: messageOf(error) });
   const screen = (signal: AbortSignal): Promise<Passage> => check(signal).catch(refuse);
-  runErrand(team, agent, screen, (passage) => {
+  runAgentJob(team, agent, screen, (passage) => {
     if (!agent.inbox.includes(mail) || mail.text !== text) return; // The user withdrew or edited it meanwhile.
     if (passage.pass) {
       team.record({

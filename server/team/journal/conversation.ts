@@ -28,9 +28,9 @@ const setAside = (listing: Listing, reason: string): Listing => ({
 });
 
 /** The time for which one server of several holds a conversation. */
-export interface Tenure {
+export interface Lease {
   absence: Absence;
-  /** It refuses to append once the tenure is over. */
+  /** It refuses to append once the lease is over. */
   store: Store;
   /** Releases the conversation, for whichever server holds it next to recover. */
   giveUp(cause: string): void;
@@ -53,7 +53,7 @@ export class Conversation {
   constructor(
     private readonly id: string,
     private readonly world: World,
-    private readonly host: { lastAlive: number; tenure?: Tenure; onListing(listing: Listing): void },
+    private readonly host: { lastAlive: number; lease?: Lease; onListing(listing: Listing): void },
   ) {
     this.feed = new Feed(id, world.store);
   }
@@ -134,7 +134,7 @@ export class Conversation {
       if (this.closed) throw new Refusal('disconnected', 'The conversation was closed meanwhile.');
       this.team = team;
       team.decide(() => {
-        recover(team, this.host.tenure?.absence ?? this.host);
+        recover(team, this.host.lease?.absence ?? this.host);
         if (this.failure) team.pause(this.failure);
       });
       return team;
@@ -163,8 +163,8 @@ export class Conversation {
   }
 
   private newTeam(): Team {
-    const { tenure } = this.host;
-    const journal = new Journal(this.id, tenure?.store ?? this.world.store, {
+    const { lease } = this.host;
+    const journal = new Journal(this.id, lease?.store ?? this.world.store, {
       onCommit: (entries, listing) => {
         this.feed.publish(entries);
         this.world.observe?.(this.id, entries, team.state);
@@ -176,7 +176,7 @@ export class Conversation {
       onFailure: ({ code, message }) => {
         team.close();
         // Another server has written, or the database is away. Neither is a reason to pause.
-        if (tenure && code === 'storage') return tenure.giveUp(message);
+        if (lease && code === 'storage') return lease.giveUp(message);
         Object.assign(this, { failure: message, loading: undefined, team: undefined });
         this.feed.report(message);
         this.reloadSoon();

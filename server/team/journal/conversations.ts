@@ -8,7 +8,7 @@ import type { Person } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { shownTo } from '../../../shared/protocol/withheld.ts';
-import { Conversation, noSuchConversation, type Tenure } from './conversation.ts';
+import { Conversation, noSuchConversation, type Lease } from './conversation.ts';
 import type { Viewer } from './feed.ts';
 import { listingOf } from './journal.ts';
 import { findRole, startingAs } from '../loop/members.ts';
@@ -28,7 +28,7 @@ export const isAtWork = ({ state }: Listing): boolean => state === 'working' || 
 /** Where there are several servers, a conversation is in the memory of one at a time. */
 export interface Placement {
   /** Refuses a conversation that this server does not hold. */
-  tenureOf(conversation: string): Tenure;
+  leaseOf(conversation: string): Lease;
   onRelease(conversation: string): void;
 }
 
@@ -108,7 +108,7 @@ export class Conversations {
     const { lastAlive, placement } = this.host;
     const conversation =
       this.loaded.get(id) ??
-      new Conversation(id, this.world, { lastAlive, tenure: placement?.tenureOf(id), onListing });
+      new Conversation(id, this.world, { lastAlive, lease: placement?.leaseOf(id), onListing });
     this.loaded.set(id, conversation);
     return conversation;
   }

@@ -32,7 +32,7 @@ export async function rewind(
     if (state.state !== 'idle') stopTeam(team, BEING_REWOUND);
     for (const agent of state.agents) abortWork(team, agent);
   });
-  while (team.runs.size + team.errands.size > 0) await new Promise((resolve) => setTimeout(resolve, 20));
+  while (team.runs.size + team.agentJobs.size > 0) await new Promise((resolve) => setTimeout(resolve, 20));
   await journal.committed();
 
   try {

@@ -7,19 +7,19 @@ import { fail } from './stop.ts';
 import type { Team } from '../team.ts';
 
 /** Does something slow for an agent between its rounds, and decides on the outcome unless the agent was stopped meanwhile. */
-export function runErrand<Result>(
+export function runAgentJob<Result>(
   team: Team,
   agent: Agent,
-  errand: (signal: AbortSignal) => Promise<Result>,
+  job: (signal: AbortSignal) => Promise<Result>,
   then: (result: Result) => void,
 ): void {
   const abort = new AbortController();
-  team.errands.set(agent.name, abort);
+  team.agentJobs.set(agent.name, abort);
   const conclude = (conclusion: () => void): void => {
-    team.errands.delete(agent.name);
+    team.agentJobs.delete(agent.name);
     team.decide(() => abort.signal.aborted || conclusion());
   };
-  errand(abort.signal).then(
+  job(abort.signal).then(
     (result) => conclude(() => then(result)),
     (error: unknown) => conclude(() => fail(team, agent, messageOf(error))),
   );
@@ -33,7 +33,7 @@ export function equipmentOf(team: Team, agent: Agent): Equipment | undefined {
   // Within a turn, only these change what it is given.
   const terms = `${scope.role} ${scope.permissions} ${scope.skills}`;
   if (held?.terms === terms) return held;
-  runErrand(
+  runAgentJob(
     team,
     agent,
     () => team.world.equip(scope),

@@ -41,7 +41,7 @@ function step(team: Team, agent: Agent): void {
 
   const status = nextStatus(team, agent);
   if (status !== agent.state) team.record({ type: 'agent.state', agent: agent.name, state: status });
-  if (status !== 'working' || isBusy(agent) || team.errands.has(agent.name)) return;
+  if (status !== 'working' || isBusy(agent) || team.agentJobs.has(agent.name)) return;
 
   const equipment = equipmentOf(team, agent);
   if (!equipment) return;

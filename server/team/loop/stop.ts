@@ -13,7 +13,7 @@ export function abortWork(team: Team, agent: Agent): void {
   interruptStream(team, agent);
   skipUnstartedCalls(team, agent, 'Not run: you were stopped.');
   for (const run of team.runs.values()) if (run.agent === agent.name) run.abort.abort();
-  team.errands.get(agent.name)?.abort();
+  team.agentJobs.get(agent.name)?.abort();
 }
 
 /** Ends the agent's turn and closes all that it owes or asked. It keeps its context. */

@@ -12,7 +12,7 @@ import { isInside, requireWorkspace } from '../files/paths.ts';
 import { protectedPaths } from '../permissions/protected.ts';
 import { removeFolder } from '../files/remove-folder.ts';
 import { stateFolder } from '../files/state-folder.ts';
-import { createTurns } from '../../platform/turns.ts';
+import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { type Checkout, checkoutAt, factsOf, isCache, makeCheckout } from './checkout.ts';
 import { holdsDependencies, installedIn } from './dependencies.ts';
 import { merge, refuseProtected } from './merge.ts';
@@ -27,7 +27,7 @@ const checkoutOf = ({ conversation, checkout = '', project }: Scope): Checkout =
 
 export function createIsolation(host: Host, checkpoints: FileCheckpoints): Isolation {
   /** The jobs on one conversation's checkouts take turns. */
-  const turns = createTurns();
+  const turns = keyedMutex();
   const inTurn = <Result>(conversation: string, job: () => Promise<Result>) => turns(job, [conversation]);
 
   async function make(checkout: Checkout, project: string): Promise<void> {

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { FROZEN_MS, frozenNeighbour } from '../../platform/data/neighbours.ts';
 import { removeFolder } from '../files/remove-folder.ts';
-import { createTurns } from '../../platform/turns.ts';
+import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { settleTransaction } from './rewind/abandoned.ts';
 import { keep, MAX_KEPT_BYTES, prune, type Version } from '../git/blobs.ts';
 import { type Path, readEntry } from '../files/entries.ts';
@@ -29,7 +29,7 @@ export class Recorder {
   private readonly logs: Logs;
   private readonly observer: Observer;
   private readonly transactions: Transactions;
-  private readonly claiming = createTurns();
+  private readonly claiming = keyedMutex();
 
   constructor(
     readonly repository: Repository,

@@ -7,7 +7,7 @@ import { type Place, requireWorkspace } from './paths.ts';
 import { isSensitive } from '../permissions/protected.ts';
 import { REDACTED, redact } from '../../platform/secrets/secrets.ts';
 import { encode, MAX_FILE_BYTES, readText, tooLarge, withoutMark } from './text-files.ts';
-import { createTurns } from '../../platform/turns.ts';
+import { keyedMutex } from '../../platform/keyed-mutex.ts';
 
 const DIFF_LINES = 40;
 
@@ -31,7 +31,7 @@ const markersIn = (text: string): number => text.split(REDACTED).length - 1;
 
 /** Returns a function that makes a change, and resolves to whether the file is new. */
 export function createFileChanger(memory: FileMemory, secrets: () => readonly string[]) {
-  const inTurn = createTurns();
+  const inTurn = keyedMutex();
 
   function conflict({ file, name, author }: Change, seen: string, now: string | undefined): Error {
     const stranger = 'someone outside Muster or a command';

@@ -17,7 +17,7 @@ import { basename, dirname, join } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { log } from '../../platform/log.ts';
 import type { Neighbours } from '../../platform/data/neighbours.ts';
-import { createTurns } from '../../platform/turns.ts';
+import { keyedMutex } from '../../platform/keyed-mutex.ts';
 
 /** Git reads these if they exist, so they must be files, and say nothing new. */
 const FILES = new Map([
@@ -43,7 +43,7 @@ export type Hold = ReturnType<typeof createPlaceholders>;
 export function createPlaceholders(ledgers: string, neighbours: Neighbours) {
   /** Removing one takes away the mounts on it, so it stays until its last command has ended. */
   const users = new Map<string, number>();
-  const turns = createTurns();
+  const turns = keyedMutex();
   const servers = (): string[] => (existsSync(ledgers) ? readdirSync(ledgers) : []);
   const listedBy = (server: string): string[] => readFileSync(join(ledgers, server), 'utf8').split('\0');
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { roleShelf } from '../../../server/library/roles/role-shelf.ts';
+import { roleDefinitions } from '../../../server/library/roles/role-definitions.ts';
 import { catalogOf, readHeader, roleFile } from './support.ts';
 
 test('the fields reach the role, in any letter case', () => {
@@ -98,7 +98,7 @@ test('every dialect is found in its folder, and shadowing is listed', () => {
 
 test('the shelf checks a text as if it were saved', () => {
   const { root, catalog } = catalogOf({ 'user/base.md': roleFile('description: Helps.') });
-  const check = (text) => roleShelf(catalog).check(text, join(root, 'workspace'));
+  const check = (text) => roleDefinitions(catalog).check(text, join(root, 'workspace'));
   expect(check(`\uFEFF${roleFile('name: My Heir\nextends: base\ndelegates: lost').replaceAll('\n', '\r\n')}`)).toEqual({
     name: 'my-heir',
     notices: ['There is no such role: lost'],

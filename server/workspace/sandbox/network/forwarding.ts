@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { type AddressInfo, createServer, type Server } from 'node:net';
 import type { ServerList } from '../../../../shared/api/sandbox.ts';
-import { createTurns } from '../../../platform/turns.ts';
+import { keyedMutex } from '../../../platform/keyed-mutex.ts';
 import type { Relay } from './relay.ts';
 import { splice } from './splice.ts';
 
@@ -26,7 +26,7 @@ async function listeningPorts(pid: number): Promise<number[]> {
 /** `isOwn` tells the ports that Muster itself listens on in there. */
 export function createForwarding(relay: Relay, isOwn: (port: number) => boolean) {
   const forwards = new Map<number, Server>();
-  const inTurn = createTurns();
+  const inTurn = keyedMutex();
 
   async function follow(ports: number[]): Promise<ServerList['servers']> {
     for (const [port, server] of forwards) if (!ports.includes(port) && forwards.delete(port)) server.close();

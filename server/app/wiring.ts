@@ -7,11 +7,11 @@ import { Refusal } from '../../shared/protocol/refusal.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { clip } from '../../shared/util/text.ts';
 import { createCatalog } from '../library/roles/catalog.ts';
-import { roleShelf } from '../library/roles/role-shelf.ts';
+import { roleDefinitions } from '../library/roles/role-definitions.ts';
 import type { DataFolder } from '../platform/data/data-folder.ts';
 import { SettingsFile } from '../platform/settings/settings.ts';
 import { environmentSecrets } from '../platform/secrets/environment-secrets.ts';
-import type { Feature, Host, ShelfFolders } from './feature.ts';
+import type { Feature, Host, DefinitionFolders } from './feature.ts';
 import { createKnowledge } from '../features/knowledge/knowledge.ts';
 import { createMcp } from '../features/mcp/mcp.ts';
 import { createModels } from '../models/models.ts';
@@ -57,7 +57,7 @@ export function openLibraries(data: DataFolder, options: ServerOptions, secrets:
   const settings = new SettingsFile(data);
   const models = createModels({ dataFolder: data.path, env: options.env ?? process.env, secrets });
   const workspaceAt = (path = ''): string => realFolder(resolve(options.workspace, path));
-  const foldersOf = (kind: 'roles' | 'skills' | 'workflows'): ShelfFolders => ({
+  const foldersOf = (kind: 'roles' | 'skills' | 'workflows'): DefinitionFolders => ({
     builtIn: built(`../${kind}`),
     user: join(data.path, kind),
     trusted: options[kind],
@@ -77,7 +77,7 @@ export function openLibraries(data: DataFolder, options: ServerOptions, secrets:
     catalog,
     skills,
     workflows,
-    shelves: [roleShelf(catalog), skills, workflows],
+    shelves: [roleDefinitions(catalog), skills, workflows],
   };
 }
 

@@ -8,7 +8,7 @@ import type { Viewer } from '../team/journal/feed.ts';
 export type TeamCommand = Exclude<Command, { type: 'subscribe' | 'unsubscribe' | 'watch' | 'ping' }>;
 
 /** All that can be asked of a conversation. Requests and answers are plain data, so another server may hold it. */
-export interface Desk {
+export interface ConversationService {
   /** Resolves with what the reply adds, once the effect is stored. */
   perform(command: TeamCommand, by: Person): Promise<object>;
   /** Resolves when the viewer has caught up. Without `after`, it starts from a snapshot and the newest page. */

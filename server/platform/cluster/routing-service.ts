@@ -1,7 +1,7 @@
 import type { AgentContext } from '../../../shared/api/conversations.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { TeamState } from '../../../shared/state/team-state.ts';
-import type { Desk, TeamCommand } from '../../api/desk.ts';
+import type { ConversationService, TeamCommand } from '../../api/conversation-service.ts';
 import { follow } from './follow.ts';
 import { type Answer, Moved, type Request } from './request.ts';
 
@@ -22,8 +22,8 @@ export async function askHolder<Result>(route: Answer, closed: AbortSignal, requ
   throw new Refusal('disconnected', 'The server that held the conversation went away before it replied.');
 }
 
-/** A desk for every conversation. `route` carries a request to whichever server holds its conversation. */
-export function routingDesk(local: Desk, route: Answer, onCreated: (id: string) => void, closed: AbortSignal): Desk {
+/** A service for every conversation. `route` carries a request to whichever server holds its conversation. */
+export function routingService(local: ConversationService, route: Answer, onCreated: (id: string) => void, closed: AbortSignal): ConversationService {
   const ask = <Result>(request: Request): Promise<Result> => askHolder(route, closed, request);
   return {
     async perform(command, by) {

@@ -1,5 +1,5 @@
 import { messageOf } from '../../../shared/util/text.ts';
-import type { Tenure } from '../../team/journal/conversation.ts';
+import type { Lease } from '../../team/journal/conversation.ts';
 import type { Store } from '../../team/ports.ts';
 import type { Absence } from '../../team/journal/recovery.ts';
 import { type Job, LOCK_MS } from './jobs.ts';
@@ -7,13 +7,13 @@ import { Moved, type Request } from './request.ts';
 
 interface Keeper {
   store: Store;
-  /** Ends the tenure if its lock is lost. */
-  renew(tenure: JobTenure): Promise<void>;
-  giveUp(tenure: JobTenure, cause: string): void;
+  /** Ends the lease if its lock is lost. */
+  renew(lease: JobLease): Promise<void>;
+  giveUp(lease: JobLease, cause: string): void;
 }
 
 /** The time for which this server has a conversation's job. */
-export class JobTenure implements Tenure {
+export class JobLease implements Lease {
   readonly absence: Absence;
   readonly store: Store;
   /** The conversation is loaded, any former holder is fenced, and the other servers have been told. */
@@ -23,7 +23,7 @@ export class JobTenure implements Tenure {
   markedAt: number;
   /** How to cut each request in flight short. */
   private readonly requests = new Set<() => void>();
-  /** These last until the tenure ends, so it cannot wait for them. */
+  /** These last until the lease ends, so it cannot wait for them. */
   private readonly subscriptions = new Set<() => void>();
 
   constructor(
@@ -60,7 +60,7 @@ export class JobTenure implements Tenure {
     if (this.over) throw new Moved(false);
   }
 
-  /** Rejects with `Moved` if the tenure ends first. */
+  /** Rejects with `Moved` if the lease ends first. */
   async during(kind: Request['kind'], work: () => Promise<unknown>): Promise<unknown> {
     const cuts = kind === 'subscribe' ? this.subscriptions : this.requests;
     await this.confirm();

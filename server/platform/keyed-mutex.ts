@@ -1,5 +1,5 @@
 /** Jobs that share a key run one after another, in the order of their calls. Without keys, all of them do. */
-export function createTurns() {
+export function keyedMutex() {
   const latest = new Map<string, Promise<unknown>>();
   return async <Result>(job: () => Result | Promise<Result>, keys: readonly string[] = ['']): Promise<Result> => {
     const earlier = keys.flatMap((key) => latest.get(key) ?? []);
