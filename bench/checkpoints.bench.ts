@@ -2,9 +2,9 @@ import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { COMMIT, recorderFor, sh } from '../test/workspace/checkpoints/support.ts';
 import { tempFolder, writeFiles } from '../test/support/folders.ts';
 import { times } from '../test/support/model.ts';
+import { COMMIT, recorderFor, sh } from '../test/workspace/checkpoints/support.ts';
 import { quantile, report, time } from './support/measure.ts';
 
 const author = { conversation: 'bench', epoch: 1 };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { FLOW_PATH, pass, workflowFile } from '../test/team/process/support.ts';
 import { assign, call, times } from '../test/support/model.ts';
 import { startMuster } from '../test/support/muster.ts';
+import { FLOW_PATH, pass, workflowFile } from '../test/team/process/support.ts';
 import { converse, fetchText } from './support/drive.ts';
 import { report, startMeasured } from './support/measure.ts';
 import { commandCost, tenfold } from './support/tenfold.ts';

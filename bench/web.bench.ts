@@ -1,7 +1,7 @@
 import { test } from 'vitest';
+import { refOf, serve, startSite } from '../test/features/web/support.ts';
 import { times } from '../test/support/model.ts';
 import { needs } from '../test/support/programs.ts';
-import { refOf, serve, startSite } from '../test/features/web/support.ts';
 import { converse, startCaller } from './support/drive.ts';
 import { commandCost, tenfold } from './support/tenfold.ts';
 

@@ -1,6 +1,6 @@
 import { memo } from 'react';
-import { screenText } from '../../shared/transcript/screen-text.ts';
 import type { RoundCall } from '../../shared/transcript/rows.ts';
+import { screenText } from '../../shared/transcript/screen-text.ts';
 import { linkToPage } from '../app/route.ts';
 import { useIsFound, useLive } from '../conversation/context.ts';
 import { Code } from '../markdown/code.tsx';

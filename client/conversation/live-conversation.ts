@@ -1,9 +1,9 @@
 import type { FileChange } from '../../shared/api/changes.ts';
-import { applyEvent } from '../../shared/state/apply-event.ts';
 import type { Entry } from '../../shared/protocol/events.ts';
 import type { Channel, FeedFrame } from '../../shared/protocol/frames.ts';
 import { PAGE_SIZE } from '../../shared/protocol/limits.ts';
 import type { Mail } from '../../shared/protocol/records.ts';
+import { applyEvent } from '../../shared/state/apply-event.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { extendTranscript, liveEntries, transcriptOf } from '../../shared/transcript/transcript.ts';
 import { layout } from '../app/layout.ts';

@@ -1,6 +1,6 @@
 import { INPUT_LIMITS } from '../../shared/protocol/limits.ts';
-import { clip } from '../../shared/util/text.ts';
 import type { MessageRow } from '../../shared/transcript/rows.ts';
+import { clip } from '../../shared/util/text.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { goTo } from '../app/route.ts';
 import { handedOver } from '../conversation/live-conversation.ts';

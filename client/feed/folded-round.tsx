@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
-import { headline } from '../../shared/util/text.ts';
 import type { RoundRow } from '../../shared/transcript/rows.ts';
+import { headline } from '../../shared/util/text.ts';
 import { CallSights, CallTags, CallTitle } from '../calls/call-view.tsx';
 import { Avatar, Name } from '../team/identity.tsx';
 import { useDisplayName } from '../team/naming.tsx';

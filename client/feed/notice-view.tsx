@@ -28,8 +28,8 @@ import {
 } from 'lucide-react';
 import { use } from 'react';
 import { whyNotRewind, whyNotSeeRewound } from '../../shared/protocol/rights.ts';
-import { screenText } from '../../shared/transcript/screen-text.ts';
 import { type NoticeRow, noticeTitle } from '../../shared/transcript/rows.ts';
+import { screenText } from '../../shared/transcript/screen-text.ts';
 import { ConversationContext, useIsFound, useLive, useMay } from '../conversation/context.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { isYou, personName, retold } from '../people/you.ts';

@@ -1,7 +1,7 @@
 import { use } from 'react';
 import { LEADER } from '../../shared/protocol/names.ts';
-import { screenText } from '../../shared/transcript/screen-text.ts';
 import type { Agent, TeamState } from '../../shared/state/team-state.ts';
+import { screenText } from '../../shared/transcript/screen-text.ts';
 import { ConversationContext, useLive } from '../conversation/context.ts';
 import { activityOf, runningCall, taskOf, waitOf, writingRound } from '../team/activity.ts';
 import { Avatar, Name } from '../team/identity.tsx';

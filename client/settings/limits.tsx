@@ -1,5 +1,5 @@
-import { PERMISSION_MODES } from '../../shared/protocol/names.ts';
 import type { Settings } from '../../shared/api/settings.ts';
+import { PERMISSION_MODES } from '../../shared/protocol/names.ts';
 import { session } from '../session/session.ts';
 import { MODES } from '../start/modes.ts';
 import { Group } from '../ui/group.tsx';

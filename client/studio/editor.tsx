@@ -1,6 +1,6 @@
 import { Folder, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
-import type { Place, DefinitionFile } from '../../shared/api/studio.ts';
+import type { DefinitionFile, Place } from '../../shared/api/studio.ts';
 import { readApi } from '../session/api.ts';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';

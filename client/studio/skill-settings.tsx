@@ -1,5 +1,5 @@
-import { sameName } from '../../shared/protocol/names.ts';
 import type { Settings } from '../../shared/api/settings.ts';
+import { sameName } from '../../shared/protocol/names.ts';
 import { callApi, readApi } from '../session/api.ts';
 import { List, ListInput } from '../settings/list.tsx';
 import { WithSettings } from '../settings/resource.tsx';

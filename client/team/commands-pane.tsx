@@ -1,9 +1,9 @@
 import { CircleStop, ExternalLink } from 'lucide-react';
 import type { ServerList } from '../../shared/api/sandbox.ts';
-import { subjectOf } from '../../shared/state/call-subject.ts';
 import { whyNotAttend } from '../../shared/protocol/rights.ts';
-import { screenText } from '../../shared/transcript/screen-text.ts';
+import { subjectOf } from '../../shared/state/call-subject.ts';
 import type { Agent, TeamState } from '../../shared/state/team-state.ts';
+import { screenText } from '../../shared/transcript/screen-text.ts';
 import { headline } from '../../shared/util/text.ts';
 import { useCommand, useLive, useMay } from '../conversation/context.ts';
 import { useFresh } from '../conversation/use-fresh.ts';

@@ -1,7 +1,7 @@
 import { Check, CircleDot, Flag, Play, ScanSearch, Split } from 'lucide-react';
 import { useId, useMemo } from 'react';
-import type { WorkflowRun } from '../../shared/state/process-state.ts';
 import type { Workflow, WorkflowNode } from '../../shared/protocol/workflow.ts';
+import type { WorkflowRun } from '../../shared/state/process-state.ts';
 import { arrange, type Box, pathThrough } from './layout.ts';
 
 const ICONS = { start: Play, stage: CircleDot, review: ScanSearch, branch: Split, end: Flag };

@@ -1,6 +1,6 @@
 import { use, useState } from 'react';
-import type { WorkflowRun } from '../../shared/state/process-state.ts';
 import { whyNotSteer } from '../../shared/protocol/rights.ts';
+import type { WorkflowRun } from '../../shared/state/process-state.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { ConversationContext, useMay } from '../conversation/context.ts';
 import { connection } from '../session/session.ts';

@@ -4,11 +4,17 @@ import { LEADER_ROLE } from '../../shared/protocol/names.ts';
 import type { Person } from '../../shared/protocol/people.ts';
 import { Refusal } from '../../shared/protocol/refusal.ts';
 import { isOwner, maySee, whyNotAttend, whyNotManage } from '../../shared/protocol/rights.ts';
-import type { TeamState } from '../../shared/state/team-state.ts';
 import { shownTo } from '../../shared/protocol/withheld.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { isFullDisk } from '../platform/data/full-disk.ts';
-import type { ConversationService, TeamCommand } from './conversation-service.ts';
 import { log } from '../platform/log.ts';
+import { contextOf } from '../team/context/inspect.ts';
+import { noSuchConversation } from '../team/journal/conversation.ts';
+import { readEntries, readingAs } from '../team/journal/replay.ts';
+import { rewind } from '../team/journal/rewind.ts';
+import { configure, decide, decline, kill, resume, revise, send, stop, switchModel } from '../team/loop/steering.ts';
+import type { Team } from '../team/team.ts';
+import type { ConversationService, TeamCommand } from './conversation-service.ts';
 import { Audience } from './people/audience.ts';
 import {
   type ConversationCommand,
@@ -19,12 +25,6 @@ import {
   refuseIf,
   workspaceFor,
 } from './people/command-rights.ts';
-import { noSuchConversation } from '../team/journal/conversation.ts';
-import { contextOf } from '../team/context/inspect.ts';
-import { readEntries, readingAs } from '../team/journal/replay.ts';
-import { rewind } from '../team/journal/rewind.ts';
-import { configure, decide, decline, kill, resume, revise, send, stop, switchModel } from '../team/loop/steering.ts';
-import type { Team } from '../team/team.ts';
 import type { Services } from './services.ts';
 
 type Handlers = { [Type in TeamCommand['type']]: (command: CommandOf<Type>, by: Person) => Promise<ReplyTo<Type>> };

@@ -4,10 +4,10 @@ import type { CommandOf } from '../../shared/protocol/commands.ts';
 import type { Terms } from '../../shared/protocol/events.ts';
 import type { Image } from '../../shared/protocol/records.ts';
 import type { SettingsFile } from '../platform/settings/settings.ts';
-import type { ConversationService } from './conversation-service.ts';
 import type { Signals } from '../platform/signals.ts';
 import type { Conversations } from '../team/journal/conversations.ts';
 import type { Checkpoints, Records, Store } from '../team/ports.ts';
+import type { ConversationService } from './conversation-service.ts';
 
 /** What the HTTP routes and the WebSocket commands call on. */
 export interface Services {

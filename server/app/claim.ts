@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { timeoutSignal } from '../../shared/util/clock.ts';
 import { type Address, DataFolder } from '../platform/data/data-folder.ts';
 import { tryLock } from '../platform/data/lock.ts';
+import { databaseUrlIn } from '../platform/store/postgres-url.ts';
 import { type Server, startServer } from './main.ts';
 import type { ServerOptions } from './wiring.ts';
-import { databaseUrlIn } from '../platform/store/postgres-url.ts';
 
 export interface Options extends ServerOptions {
   data: string;

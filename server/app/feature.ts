@@ -4,7 +4,8 @@ import type { Listing } from '../../shared/api/conversations.ts';
 import type { Settings } from '../../shared/api/settings.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { messageOf } from '../../shared/util/text.ts';
-import type { Equipment, Scope, Store } from '../team/ports.ts';
+import type { Equipment, Store } from '../team/ports.ts';
+import type { Middleware, Scope } from '../team/tool.ts';
 
 export interface Host {
   /** A real path. */
@@ -25,7 +26,7 @@ export interface Host {
   atHolder<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
 }
 
-export interface Feature {
+export interface Feature extends Middleware {
   /**
    * What it adds for one turn of an agent. It is called for every turn, so the usual case must be cheap. A throw fails
    * the turn, after mail has passed the other features' gates, so input gates belong in a feature that cannot throw.

@@ -3,36 +3,36 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Listing } from '../../shared/api/conversations.ts';
 import { LEADER_ROLE, type PermissionMode } from '../../shared/protocol/names.ts';
 import { Refusal } from '../../shared/protocol/refusal.ts';
-import { createCheckpoints } from '../workspace/checkpoints/checkpoints.ts';
-import type { Cluster } from '../platform/cluster/cluster.ts';
-import type { Address, DataFolder } from '../platform/data/data-folder.ts';
+import { localService } from '../api/commands.ts';
+import type { ConversationService } from '../api/conversation-service.ts';
+import { type Listener, listen } from '../api/listen.ts';
+import type { Services } from '../api/services.ts';
+import { createFiles } from '../features/attachments/files.ts';
 import { demoModel } from '../features/demo/demo-model.ts';
 import { createDemoWorkspace, demoWorkspaces } from '../features/demo/demo-workspace.ts';
-import type { ConversationService } from '../api/conversation-service.ts';
-import { equipFrom, type Feature, type Host } from './feature.ts';
-import { createFiles } from '../features/attachments/files.ts';
+import { createEvidence } from '../features/evidence/evidence.ts';
 import { roleGates } from '../features/guardrails/role-gates.ts';
-import { createIsolation } from '../workspace/checkouts/isolation.ts';
-import { log, redactLog } from '../platform/log.ts';
-import { built, openParts, type ServerOptions, storeOf } from './wiring.ts';
-import { permit } from '../workspace/permissions/permit.ts';
 import { createResults } from '../features/results/results.ts';
 import { createRetention } from '../features/retention/retention.ts';
 import { localAlarms } from '../features/schedules/alarms.ts';
 import { createSchedules } from '../features/schedules/schedules.ts';
+import { createStudio } from '../library/editor/studio.ts';
+import type { Cluster } from '../platform/cluster/cluster.ts';
+import type { Address, DataFolder } from '../platform/data/data-folder.ts';
+import { shareDataFolder } from '../platform/data/neighbours.ts';
+import { log, redactLog } from '../platform/log.ts';
+import { redact } from '../platform/secrets/secrets.ts';
 import { localSignals } from '../platform/signals.ts';
 import { databaseUrlIn } from '../platform/store/postgres-url.ts';
-import { createStudio } from '../library/editor/studio.ts';
+import { startTelemetry } from '../platform/telemetry/telemetry.ts';
 import { Conversations } from '../team/journal/conversations.ts';
 import { findRole } from '../team/loop/members.ts';
-import type { Equipment, ModelLibrary, Scope } from '../team/ports.ts';
-import { startTelemetry } from '../platform/telemetry/telemetry.ts';
-import { localService } from '../api/commands.ts';
-import { type Listener, listen } from '../api/listen.ts';
-import type { Services } from '../api/services.ts';
-import { createEvidence } from '../features/evidence/evidence.ts';
-import { shareDataFolder } from '../platform/data/neighbours.ts';
-import { redact } from '../platform/secrets/secrets.ts';
+import type { ModelLibrary } from '../team/ports.ts';
+import { createIsolation } from '../workspace/checkouts/isolation.ts';
+import { createCheckpoints } from '../workspace/checkpoints/checkpoints.ts';
+import { permit } from '../workspace/permissions/permit.ts';
+import { equipFrom, type Feature, type Host } from './feature.ts';
+import { built, openParts, type ServerOptions, storeOf } from './wiring.ts';
 
 export interface Server extends Address {
   /** Continues the conversations that an earlier server left at work. */
@@ -109,16 +109,14 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
   ];
   const features = [...equippers, checkpoints, demoWorkspaces(host), retention, telemetry];
 
-  async function equip(scope: Scope): Promise<Equipment> {
-    const equipment = await equipFrom(equippers, scope, isolation.workspaceOf);
-    return { ...equipment, tools: equipment.tools.map(parts.guard).map(checkpoints.track) };
-  }
   const conversations: Conversations = new Conversations(
     {
       store,
       catalog,
       permit,
-      equip,
+      // Checkpoints come first, so that they see the call's own context and all that the others do.
+      middleware: [checkpoints, ...equippers],
+      equip: (scope) => equipFrom(equippers, scope, isolation.workspaceOf),
       screensMailOf: (role) => equippers.some((feature) => feature.screensMailOf?.(role)),
       models: ({ demo }) => (demo ? demoModels : models),
       skillNamed: skills.named,
@@ -174,7 +172,10 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       };
     },
   };
-  const services: Services = { ...own, service: cluster?.service(localService(own), conversations) ?? localService(own) };
+  const services: Services = {
+    ...own,
+    service: cluster?.service(localService(own), conversations) ?? localService(own),
+  };
 
   async function close(pauseReason?: string): Promise<void> {
     if (!cluster) data.setAddress(undefined);

@@ -6,23 +6,22 @@ import type { PermissionMode } from '../../shared/protocol/names.ts';
 import { Refusal } from '../../shared/protocol/refusal.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { clip } from '../../shared/util/text.ts';
-import { createCatalog } from '../library/roles/catalog.ts';
-import { roleDefinitions } from '../library/roles/role-definitions.ts';
-import type { DataFolder } from '../platform/data/data-folder.ts';
-import { SettingsFile } from '../platform/settings/settings.ts';
-import { environmentSecrets } from '../platform/secrets/environment-secrets.ts';
-import type { Feature, Host, DefinitionFolders } from './feature.ts';
+import { createWorkTools } from '../features/files/work-tools.ts';
 import { createKnowledge } from '../features/knowledge/knowledge.ts';
 import { createMcp } from '../features/mcp/mcp.ts';
-import { createModels } from '../models/models.ts';
-import { upgradingListings } from '../platform/store/old-listings.ts';
-import { createSandbox } from '../workspace/sandbox/sandbox.ts';
-import { createSkills } from '../library/skills/skills.ts';
-import { openStore, SQLITE_FILE } from '../platform/store/open-store.ts';
-import type { Tool } from '../team/ports.ts';
-import { createWorkTools } from '../features/files/work-tools.ts';
 import { createWeb } from '../features/web/web.ts';
+import { createCatalog } from '../library/roles/catalog.ts';
+import { roleDefinitions } from '../library/roles/role-definitions.ts';
+import { createSkills } from '../library/skills/skills.ts';
 import { createWorkflows } from '../library/workflows/workflows.ts';
+import { createModels } from '../models/models.ts';
+import type { DataFolder } from '../platform/data/data-folder.ts';
+import { environmentSecrets } from '../platform/secrets/environment-secrets.ts';
+import { SettingsFile } from '../platform/settings/settings.ts';
+import { upgradingListings } from '../platform/store/old-listings.ts';
+import { openStore, SQLITE_FILE } from '../platform/store/open-store.ts';
+import { createSandbox } from '../workspace/sandbox/sandbox.ts';
+import type { DefinitionFolders, Feature, Host } from './feature.ts';
 
 /** Set by the bundler. */
 declare const BUILD_ID: string;
@@ -113,9 +112,7 @@ export function openParts(
   const mcp = createMcp(host);
   const knowledge = createKnowledge(host, libraries.catalog);
   const features: Feature[] = [sandbox, work, createWeb(host, sandbox), mcp, ...libraries.shelves, knowledge];
-  /** What every tool passes through before anyone calls it. */
-  const guard = (tool: Tool): Tool => work.guard(libraries.skills.guard(tool));
-  return { ...libraries, token, host, sandbox, work, mcp, knowledge, features, guard };
+  return { ...libraries, token, host, sandbox, work, mcp, knowledge, features };
 }
 
 /** For one conversation that no store holds. */

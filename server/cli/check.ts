@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { emptyState } from '../../shared/state/apply-event.ts';
 import { printable } from '../../shared/util/printable.ts';
 import { messageOf } from '../../shared/util/text.ts';
-import { DataFolder } from '../platform/data/data-folder.ts';
-import { createRegistry } from '../features/mcp/registry.ts';
-import { openTools } from '../app/wiring.ts';
-import { findChromium } from '../features/web/browser/chromium.ts';
-import { findProgram, pathFolders } from '../platform/processes/programs.ts';
 import type { Options } from '../app/claim.ts';
+import { openTools } from '../app/wiring.ts';
+import { createRegistry } from '../features/mcp/registry.ts';
+import { findChromium } from '../features/web/browser/chromium.ts';
+import { DataFolder } from '../platform/data/data-folder.ts';
+import { findProgram, pathFolders } from '../platform/processes/programs.ts';
 
 type Parts = ReturnType<typeof openTools>;
 /** Only a fault fails the check. What is missing limits Muster, and does not stop it. */

@@ -1,18 +1,19 @@
 // Runs one real tool as an agent of a role would: with its grants and scopes, under the permission mode.
 import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline/promises';
-import { emptyState } from '../../shared/state/apply-event.ts';
 import { LEADER } from '../../shared/protocol/names.ts';
-import { printable } from '../../shared/util/printable.ts';
 import { parseOrRefuse, Refusal } from '../../shared/protocol/refusal.ts';
+import { emptyState } from '../../shared/state/apply-event.ts';
+import { printable } from '../../shared/util/printable.ts';
 import { messageOf } from '../../shared/util/text.ts';
-import { DataFolder } from '../platform/data/data-folder.ts';
+import { type Options, stopRequest } from '../app/claim.ts';
 import { equipFrom } from '../app/feature.ts';
 import { openTools } from '../app/wiring.ts';
-import { permit } from '../workspace/permissions/permit.ts';
+import { DataFolder } from '../platform/data/data-folder.ts';
+import { oncePerAction, prepareWithConsent } from '../team/calls/call-path.ts';
 import { setupOf } from '../team/loop/members.ts';
-import type { Action, CallScope, Tool } from '../team/ports.ts';
-import { type Options, stopRequest } from '../app/claim.ts';
+import type { Action, CallRequest, CallScope, Middleware, Tool } from '../team/tool.ts';
+import { permit } from '../workspace/permissions/permit.ts';
 import { requireRole } from './roles.ts';
 import { WrongUsage } from './usage.ts';
 
@@ -36,21 +37,14 @@ function argumentsFor(tool: Tool, params: object): unknown {
   }
 }
 
-async function runTool(tool: Tool, args: unknown, scope: CallScope): Promise<void> {
+async function runTool(features: readonly Middleware[], request: CallRequest): Promise<void> {
   const abort = new AbortController();
   const { signal } = abort;
   void stopRequest().then(() => abort.abort());
-  const decided = new Map<string, Promise<void>>();
-  async function consent(action: Action): Promise<void> {
-    const key = `${action.kind} ${action.target} ${action.caution}`;
-    if (!decided.has(key)) decided.set(key, obtainConsent(action, scope, signal));
-    return decided.get(key);
-  }
-  const action = tool.action(args, scope);
-  if (action) await consent(action);
+  const consent = oncePerAction((action) => obtainConsent(action, request.scope, signal));
+  const prepared = await prepareWithConsent(features, request, consent);
   const detach = (text: string): void => console.error(printable(text));
-  const context = { ...scope, action, call: 'C1', epoch: 1, signal, onOutput() {}, detach, consent };
-  const result = await tool.run(args, context);
+  const result = await prepared.run({ ...request.scope, call: 'C1', epoch: 1, signal, onOutput() {}, detach, consent });
   const text = typeof result === 'string' ? result : `${result.text}\n(Images: ${result.images.length})`;
   console.log(process.stdout.isTTY ? printable(text) : text);
 }
@@ -59,7 +53,7 @@ export async function debugRole(id: string, options: Options & { tool: string; p
   const { workspace } = options;
   const state = emptyState();
   const data = new DataFolder(options.data);
-  const { host, catalog, features, guard } = openTools(data, options, state);
+  const { host, catalog, features } = openTools(data, options, state);
   const role = requireRole(catalog, workspace, id);
   const permissions = options.permissions ?? host.settings().permissions;
   Object.assign(state, { workspace, permissions });
@@ -77,6 +71,7 @@ export async function debugRole(id: string, options: Options & { tool: string; p
     occasion: '',
     // The user has typed whatever address the arguments hold.
     knowsUrl: () => true,
+    knowsCall: () => false,
   };
   try {
     const { tools, fault } = await equipFrom(features, scope);
@@ -85,7 +80,7 @@ export async function debugRole(id: string, options: Options & { tool: string; p
     const names = tools.map(({ name }) => name).join(', ') || 'none';
     if (!tool)
       throw new Error(`The role ${role.id} has no tool "${options.tool}" that can run alone. It has: ${names}.`);
-    await runTool(guard(tool), argumentsFor(tool, options.params), scope);
+    await runTool(features, { tool, args: argumentsFor(tool, options.params), scope });
   } finally {
     await Promise.allSettled(features.map((feature) => feature.erase?.(scope.conversation)));
     await Promise.allSettled(features.map((feature) => feature.close?.()));

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { DataFolder } from '../platform/data/data-folder.ts';
-import { tryLock } from '../platform/data/lock.ts';
+import type { Options } from '../app/claim.ts';
 import { storeOf } from '../app/wiring.ts';
 import { importScheduleFile } from '../features/schedules/schedule-file.ts';
+import { DataFolder } from '../platform/data/data-folder.ts';
+import { tryLock } from '../platform/data/lock.ts';
 import { copyStore } from '../platform/store/copy.ts';
 import { SQLITE_FILE } from '../platform/store/open-store.ts';
 import { databaseUrlIn } from '../platform/store/postgres-url.ts';
-import type { Options } from '../app/claim.ts';
 import { WrongUsage } from './usage.ts';
 
 export async function migrate(options: Options): Promise<void> {

@@ -3,14 +3,14 @@ import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { printable } from '../../shared/util/printable.ts';
 import { headline, messageOf } from '../../shared/util/text.ts';
+import type { Options } from '../app/claim.ts';
+import { openLibraries } from '../app/wiring.ts';
 import type { RoleCatalog } from '../library/roles/catalog.ts';
 import { slug } from '../library/roles/role.ts';
 import { roleDefinitions } from '../library/roles/role-definitions.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
-import { openLibraries } from '../app/wiring.ts';
 import { findRole } from '../team/loop/members.ts';
 import type { Role } from '../team/ports.ts';
-import type { Options } from '../app/claim.ts';
 import { WrongUsage } from './usage.ts';
 
 const catalogOf = (options: Options): RoleCatalog => openLibraries(new DataFolder(options.data), options).catalog;

@@ -1,8 +1,8 @@
 import { printable } from '../../shared/util/printable.ts';
 import { headline } from '../../shared/util/text.ts';
-import { DataFolder } from '../platform/data/data-folder.ts';
-import { openLibraries } from '../app/wiring.ts';
 import type { Options } from '../app/claim.ts';
+import { openLibraries } from '../app/wiring.ts';
+import { DataFolder } from '../platform/data/data-folder.ts';
 
 export function listSkills(options: Options & { json?: boolean }): void {
   const { items, refused } = openLibraries(new DataFolder(options.data), options).skills.list(options.workspace);

@@ -1,6 +1,6 @@
 import type { IssuedToken, NewToken, TokenList } from '../../shared/api/tokens.ts';
-import { printable } from '../../shared/util/printable.ts';
 import type { ErrorCode } from '../../shared/protocol/refusal.ts';
+import { printable } from '../../shared/util/printable.ts';
 import { type Options, startOrJoin } from '../app/claim.ts';
 import { WrongUsage } from './usage.ts';
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import WebSocket from 'ws';
 import { Client } from '../../shared/client/client.ts';
-import { log } from '../platform/log.ts';
 import { type Options, startOrJoin } from '../app/claim.ts';
+import { log } from '../platform/log.ts';
 
 export interface Visits {
   /** Gives `work` a client of the running server, or else of one that is started for it. */

@@ -1,6 +1,6 @@
 import type { Channel } from '../../shared/protocol/frames.ts';
-import { type Model, ModelError, type ModelReply, type ModelRequest } from '../team/ports.ts';
 import { holdsSecret, redact } from '../platform/secrets/secrets.ts';
+import { type Model, ModelError, type ModelReply, type ModelRequest } from '../team/ports.ts';
 import { ADAPTERS } from './adapter.ts';
 import type { Endpoint } from './endpoint.ts';
 import { withUniqueIds } from './reply/calls.ts';

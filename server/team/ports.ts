@@ -1,12 +1,12 @@
 // What a team needs from the world. The rest of the server implements these, and `main.ts` wires them together.
-import type { z } from 'zod';
 import type { Listing, SearchHit } from '../../shared/api/conversations.ts';
 import type { ReplyTo } from '../../shared/protocol/commands.ts';
 import type { Channel } from '../../shared/protocol/frames.ts';
-import type { PermissionMode, WorkToolName } from '../../shared/protocol/names.ts';
+import type { WorkToolName } from '../../shared/protocol/names.ts';
 import type { Call, Image, Replay, Setup, Thinking, Usage } from '../../shared/protocol/records.ts';
+import type { Rule } from '../../shared/protocol/rules.ts';
 import type { Span } from '../../shared/state/rewinds.ts';
-import type { ActionKind, Rule } from '../../shared/protocol/rules.ts';
+import type { Action, Scope, Tool, ToolSpec } from './tool.ts';
 
 export type ModelCall = Omit<Call, 'call'>;
 
@@ -20,15 +20,6 @@ export type Message =
       readonly replay?: Replay;
     }
   | { readonly role: 'tool'; readonly providerId: string; readonly text: string; readonly images?: readonly Image[] };
-
-/** A tool as a model sees it. Each tool has one such object for good, so this too can be cached by identity. */
-export interface ToolSpec<Args = unknown> {
-  name: string;
-  description: string;
-  parameters: z.ZodType<Args>;
-  /** What the model is shown in place of `parameters`, for a tool whose schema comes from elsewhere. */
-  jsonSchema?: Record<string, unknown>;
-}
 
 export interface ModelRequest {
   system: string;
@@ -86,34 +77,6 @@ export interface ModelLibrary {
   knows(name: string): boolean;
 }
 
-/** Who is working, and where. */
-export interface Scope {
-  conversation: string;
-  agent: string;
-  role: string;
-  setup: Setup;
-  /** The conversation's workspace. */
-  project: string;
-  /** The folder that this agent works in: the project, or its checkout of it. */
-  workspace: string;
-  /** Names that checkout within the conversation. Members that an isolated member starts share it. */
-  checkout?: string;
-  /** Its work is merged from that checkout, because it is the member that the checkout was made for. */
-  ownsCheckout: boolean;
-  /** The conversation's mode, or `readonly` while a plan awaits approval. */
-  permissions: PermissionMode;
-  /** The skills of its role and its mail, and those that it has activated itself. */
-  skills: readonly string[];
-  activated: readonly string[];
-  /** For a command: the folders of its active skills and its role, which it may read. */
-  readable?: readonly string[];
-  /** The start of the mail that begins this turn. */
-  occasion: string;
-  /** It is a reviewer, and is to be shown the team's changes from this epoch on. */
-  isCheck?: boolean;
-  reviewsSince?: number;
-}
-
 /** What an agent has for one turn. */
 export interface Equipment {
   workspace: string;
@@ -144,62 +107,11 @@ export interface GateContext {
  */
 export type Verdict = { pass: true; text?: string; remark?: string } | { pass: false; reason: string; ask?: boolean };
 
-/** Something that a call does, as permissions judge it. */
-export interface Action {
-  kind: ActionKind;
-  /** A path relative to the workspace, a command line, a host with any port that is not the usual one, or a tool's name. */
-  target: string;
-  /** Why it needs a person in every mode but `unrestricted`, unless a rule has allowed it. */
-  caution?: string;
-  /** It changes nothing, so even `readonly` and `ask` let it run. Reads of files and hosts always are. */
-  harmless?: boolean;
-  /** It changes Muster's own setup. Only the user allows it, for this call alone, and the agent is then equipped anew. */
-  configures?: boolean;
-  /** The change as a unified diff. It is asked for only when a person is. */
-  diff?(): string | undefined;
-}
-
 export type Ruling =
   { effect: 'allow' } | { effect: 'deny'; reason: string } | { effect: 'ask'; reason: string; remember: Rule[] };
 
 /** `remembered` is what the user has allowed for the conversation. The role's own rules are in the scope's setup. */
 export type Permit = (action: Action, scope: Scope, remembered: readonly Rule[]) => Ruling;
-
-export interface CallScope extends Scope {
-  /** Whether exactly this URL came from the user, a search or a fetched page. */
-  knowsUrl(url: string): boolean;
-  /** Whether a rewind has taken back this call or check. */
-  wasRewound?(call: string): boolean;
-}
-
-export interface ToolContext extends CallScope {
-  call: string;
-  /** What permissions judged. Asking the tool again could give another action, if a link has moved since. */
-  action?: Action;
-  /** The `seq` of the latest user's message, task or rewind. */
-  epoch: number;
-  /** Aborts when the work is no longer wanted. A tool that gives up throws; one that completes returns as usual. */
-  signal: AbortSignal;
-  /** Shows output to viewers while the tool runs. */
-  onOutput(text: string): void;
-  /** Ends the call with `text` while the tool runs on. What it then returns or throws reaches the agent as mail. */
-  detach(text: string): void;
-  /** For what a running call finds that it needs. Asks the user if the mode says so, and rejects with any refusal. */
-  consent(action: Action): Promise<void>;
-}
-
-export type ToolResult = string | { text: string; images: Image[] };
-
-export interface Tool<Args = unknown> extends ToolSpec<Args> {
-  /** Reads run side by side and may be repeated. A command moves to the background when its agent is interrupted. */
-  access: 'read' | 'write' | 'command';
-  /** Whether the call means to detach, so that an interrupt does not make its agent wait for it. */
-  detaches?(args: Args): boolean;
-  /** What permissions judge before the call starts, if anything. A throw becomes an error result. */
-  action(args: Args, scope: CallScope): Action | undefined;
-  /** Returns what the model is told. A throw becomes an error result with the error's message. */
-  run(args: Args, context: ToolContext): Promise<ToolResult>;
-}
 
 export interface Role extends Omit<Setup, 'prompt' | 'tools' | 'delegates' | 'allowance'> {
   readonly id: string;

@@ -1,12 +1,13 @@
 import type { TeamEvent } from '../../shared/protocol/events.ts';
 import { Refusal } from '../../shared/protocol/refusal.ts';
 import type { Agent, TeamState } from '../../shared/state/team-state.ts';
-import { Alarm } from './loop/alarm.ts';
-import type { Draft, Feed } from './journal/feed.ts';
 import type { History } from './context/history.ts';
+import type { Draft, Feed } from './journal/feed.ts';
 import type { Journal } from './journal/journal.ts';
-import type { Equipment, Model, Tool } from './ports.ts';
 import type { Projections } from './journal/projections.ts';
+import { Alarm } from './loop/alarm.ts';
+import type { Equipment, Model } from './ports.ts';
+import type { Tool } from './tool.ts';
 import type { World } from './world.ts';
 
 /** A model call in flight. */
@@ -23,8 +24,9 @@ export interface Stream {
 /** A work tool in flight, in the foreground or the background. */
 export interface Run {
   agent: string;
-  tool: Tool;
-  args: unknown;
+  access: Tool['access'];
+  /** It meant to go on in the background. */
+  detaches?: boolean;
   abort: AbortController;
   /** False while its start is being committed. */
   launched: boolean;

@@ -1,14 +1,16 @@
-import type { Entry } from '../../shared/protocol/events.ts';
 import type { Limits } from '../../shared/api/settings.ts';
-import type { TeamState } from '../../shared/state/team-state.ts';
+import type { Entry } from '../../shared/protocol/events.ts';
 import type { Workflow } from '../../shared/protocol/workflow.ts';
-import type { Catalog, Equipment, ModelLibrary, Permit, Scope, Store } from './ports.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
+import type { Catalog, Equipment, ModelLibrary, Permit, Store } from './ports.ts';
+import type { Middleware, Scope } from './tool.ts';
 
 /** Everything outside a team that it can use. */
 export interface World {
   store: Store;
   catalog: Catalog;
   permit: Permit;
+  middleware: readonly Middleware[];
   /** Gets an agent ready for a turn, which may mean making its checkout or starting a server. It never rejects. */
   equip(scope: Scope): Promise<Equipment>;
   /** Whether `equip` gives this role an input gate besides those of its file. */

@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { Person } from '../protocol/people.ts';
 import { Image, Permissions, Replay, Status } from '../protocol/records.ts';
-import { RefusedFile, response } from './response.ts';
 import { Rule } from '../protocol/rules.ts';
+import { RefusedFile, response } from './response.ts';
 
 export const Listing = z.object({
   id: z.string(),

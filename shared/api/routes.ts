@@ -1,6 +1,8 @@
 // Every HTTP route. This table decides who may call each, and the OpenAPI document and the reference are made from it.
 // A route that is missing here is refused to everyone but an owner.
 import { z } from 'zod';
+import type { Access } from '../protocol/people.ts';
+import { Changes, ChangesQuery, DiffQuery, FileDiff } from './changes.ts';
 import {
   AgentContext,
   ContextQuery,
@@ -12,7 +14,6 @@ import {
   SearchQuery,
   ServerStatus,
 } from './conversations.ts';
-import { Changes, ChangesQuery, DiffQuery, FileDiff } from './changes.ts';
 import { Attachment, AttachmentQuery, FILE_TYPES, FileQuery } from './files.ts';
 import { McpEntry, McpList } from './mcp.ts';
 import {
@@ -28,11 +29,15 @@ import {
 } from './models.ts';
 import { SandboxStatus, ServerList } from './sandbox.ts';
 import { ReadMark, Schedule, ScheduleFields, Timing, UnreadRuns } from './schedules.ts';
+import { Settings } from './settings.ts';
 import { SkillList } from './skills.ts';
 import {
   Checked,
   CheckFile,
   CreateFile,
+  DefinitionFile,
+  DefinitionList,
+  DefinitionQuery,
   DocumentQuery,
   DuplicateFile,
   Finding,
@@ -41,14 +46,9 @@ import {
   RoleDashboard,
   RoleFindingsQuery,
   SaveFile,
-  DefinitionFile,
-  DefinitionQuery,
-  DefinitionList,
 } from './studio.ts';
 import { IssuedToken, NewToken, TokenList } from './tokens.ts';
 import { ParsedWorkflow, WorkflowList, WorkflowsQuery, WorkflowText } from './workflows.ts';
-import type { Access } from '../protocol/people.ts';
-import { Settings } from './settings.ts';
 
 /** A schema stands for JSON, and a string for bytes of that media type. */
 export type Content = z.ZodType | string;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { PACKAGE_REGISTRIES } from './package-registries.ts';
 import { Permissions, Supervision } from '../protocol/records.ts';
 import { clip } from '../util/text.ts';
+import { PACKAGE_REGISTRIES } from './package-registries.ts';
 
 const limit = (value: number) => z.number().int().positive().default(value);
 

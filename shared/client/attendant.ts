@@ -1,10 +1,10 @@
-import type { Connection } from './connection.ts';
 import { USER } from '../protocol/names.ts';
 import type { Approval } from '../protocol/records.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { approvalsForUser } from '../state/team-queries.ts';
 import type { Request, TeamState } from '../state/team-state.ts';
 import { headline } from '../util/text.ts';
+import type { Connection } from './connection.ts';
 
 export type Decision = boolean | { allow: boolean; comment?: string; remember?: boolean };
 

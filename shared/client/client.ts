@@ -1,11 +1,11 @@
-import { applyEvent, emptyState } from '../state/apply-event.ts';
-import { type Countdown, countDown } from '../util/clock.ts';
-import { Connection, type ConnectionOptions } from './connection.ts';
 import type { Entry } from '../protocol/events.ts';
 import type { FeedFrame } from '../protocol/frames.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { type RunOptions, type RunResult, run } from './run.ts';
+import { applyEvent, emptyState } from '../state/apply-event.ts';
 import type { TeamState } from '../state/team-state.ts';
+import { type Countdown, countDown } from '../util/clock.ts';
+import { Connection, type ConnectionOptions } from './connection.ts';
+import { type RunOptions, type RunResult, run } from './run.ts';
 
 /** How long a server may be away, as for a restart, before a run gives up. */
 const OFFLINE_MS = 30_000;

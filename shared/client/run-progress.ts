@@ -1,7 +1,7 @@
 import type { TeamEvent } from '../protocol/events.ts';
 import { SYSTEM } from '../protocol/names.ts';
-import { type Ending, judgeOf } from './run-ending.ts';
 import type { TeamState } from '../state/team-state.ts';
+import { type Ending, judgeOf } from './run-ending.ts';
 
 /** Follows a run's messages and events, and says when the work that all of those messages asked for has ended. */
 export class Progress {

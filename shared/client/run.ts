@@ -1,14 +1,15 @@
 // One message to a team, followed to its answer. `muster run`, `muster mcp` and programs all use this.
-import { applyEvent, emptyState } from '../state/apply-event.ts';
-import { type Attendance, Attendant } from './attendant.ts';
+
 import type { CommandOf } from '../protocol/commands.ts';
-import type { Connection } from './connection.ts';
 import type { FeedFrame } from '../protocol/frames.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import type { Ending } from './run-ending.ts';
-import { Progress } from './run-progress.ts';
+import { applyEvent, emptyState } from '../state/apply-event.ts';
 import type { TeamState } from '../state/team-state.ts';
 import { messageOf } from '../util/text.ts';
+import { type Attendance, Attendant } from './attendant.ts';
+import type { Connection } from './connection.ts';
+import type { Ending } from './run-ending.ts';
+import { Progress } from './run-progress.ts';
 
 /** Sends a further message to the leader, or to the agent named. It never counts as the answer to a question. */
 export type Send = (text: string, to?: string) => Promise<void>;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { GoalStatus, Review } from '../state/process-state.ts';
+import { TeamPart } from '../state/team-state.ts';
 import {
   AgentStatus,
   Approval,
@@ -15,9 +16,9 @@ import {
   Status,
   Supervision,
   Thinking,
+  Trait,
   Usage,
 } from './records.ts';
-import { TeamPart } from '../state/team-state.ts';
 import { Workflow, WorkflowStatus } from './workflow.ts';
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, description: string, shape: Shape) =>
@@ -203,6 +204,7 @@ export const TeamEvent = z.discriminatedUnion('type', [
     agent,
     task: z.string(),
     command: z.string(),
+    call: z.string().optional().describe('The id under which its whole output is saved.'),
     pass: z.boolean(),
     output: z.string(),
   }),
@@ -236,6 +238,7 @@ export const TeamEvent = z.discriminatedUnion('type', [
     call: z.string(),
     tool: z.string(),
     harmless: z.boolean().optional(),
+    traits: z.array(Trait).optional(),
   }),
   event('tool.finished', 'A call has its one outcome.', {
     agent,

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Listing } from '../api/conversations.ts';
+import { TeamState } from '../state/team-state.ts';
 import { Entry } from './events.ts';
 import { ERROR_CODES } from './refusal.ts';
-import { TeamState } from '../state/team-state.ts';
 
 export const Channel = z.enum(['text', 'reasoning', 'tool']);
 export type Channel = z.infer<typeof Channel>;

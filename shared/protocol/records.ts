@@ -101,6 +101,14 @@ export type Mail = z.infer<typeof Mail>;
 export const Call = z.object({ call: z.string(), providerId: z.string(), tool: z.string(), arguments: z.string() });
 export type Call = z.infer<typeof Call>;
 
+/** What the team's own bookkeeping needs to know of a call. Its tool declares them. */
+export const Trait = z
+  .enum(['writes', 'polls', 'finds-urls', 'activates-skill'])
+  .describe(
+    '`writes` counts as progress. `polls` looks at running commands, so it may repeat itself. An agent cannot have made up the URLs in the result of `finds-urls`. `activates-skill` makes the skill that it names active.',
+  );
+export type Trait = z.infer<typeof Trait>;
+
 /** A check on what an agent reads or says: a regular expression, or the judgement of another role. */
 export const Guardrail = z.object({
   on: z.enum(['input', 'output']),

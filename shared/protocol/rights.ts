@@ -1,10 +1,11 @@
 // What a person may do. The server enforces it, and the page offers nothing else. Each `whyNot…` gives the refusal in
 // words, or nothing if they may.
+
+import { isWithin, type Rewind, rewoundSpans, type Span } from '../state/rewinds.ts';
+import type { TeamState } from '../state/team-state.ts';
 import { PERMISSION_MODES, type PermissionMode, sameName, TEAM_TOOLS } from './names.ts';
 import type { Access, Person } from './people.ts';
 import type { Approval, Mail } from './records.ts';
-import { isWithin, type Rewind, rewoundSpans, type Span } from '../state/rewinds.ts';
-import type { TeamState } from '../state/team-state.ts';
 
 /** What a listing and a state both tell of a conversation. */
 export type Standing = Pick<TeamState, 'creator' | 'shared' | 'workspace' | 'demo'> & { rewinds?: Rewind[] };

@@ -1,9 +1,10 @@
 // Every event that reaches a person passes through `shownTo`. What was rewound is for the conversation's creator and
 // the owners, so everyone else gets an `event.withheld` in the place of each rewound event, under the same `seq`.
+
+import { isWithin } from '../state/rewinds.ts';
 import type { EventOf, TeamEvent } from './events.ts';
 import { USER } from './names.ts';
 import type { Person } from './people.ts';
-import { isWithin } from '../state/rewinds.ts';
 import { type Standing, whyNotAttend, whyNotSeeRewound, withheldFrom } from './rights.ts';
 
 /** Gives an entry, whose event is JSON, as one person may see it. An entry that needs no change comes back itself. */

@@ -1,7 +1,8 @@
-import { quieten, renewAllowance } from './apply-mail.ts';
-import { subjectOf } from './call-subject.ts';
 import type { EventOf, TeamEvent } from '../protocol/events.ts';
 import type { Usage } from '../protocol/records.ts';
+import { quieten, renewAllowance } from './apply-mail.ts';
+import { subjectOf } from './call-subject.ts';
+import { traitsOfStoredCall } from './stored-traits.ts';
 import { currentTask } from './team-queries.ts';
 import type { Agent, TeamState } from './team-state.ts';
 import { addUsage, noUsage } from './usage.ts';
@@ -69,13 +70,16 @@ export function applyAgentEvent(state: TeamState, agent: Agent, event: AgentEven
       return;
     case 'tool.started': {
       const call = agent.calls.find((open) => open.call === event.call);
-      if (call) Object.assign(call, { startedAt: state.at, harmless: event.harmless });
+      if (!call) return;
+      call.startedAt = state.at;
+      call.harmless = event.harmless;
+      call.traits = event.traits ?? traitsOfStoredCall(call);
       return;
     }
     case 'tool.finished': {
       const call = agent.calls.find((open) => open.call === event.call);
       agent.calls = agent.calls.filter((open) => open !== call);
-      if (call?.tool === 'activate_skill' && event.outcome === 'ok')
+      if (call?.traits?.includes('activates-skill') && event.outcome === 'ok')
         agent.activated = [...new Set([...agent.activated, subjectOf(call)])];
       if (call && event.job)
         agent.jobs.push({ call: call.call, arguments: call.arguments, awaited: event.job === 'awaited' });

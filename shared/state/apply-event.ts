@@ -1,8 +1,8 @@
+import type { Entry } from '../protocol/events.ts';
+import { isSandboxed, liftsSandbox } from '../protocol/rights.ts';
 import { applyAgentEvent, newAgent, spend, spendInAll } from './apply-agent.ts';
 import { applyMailEvent, renewAllowance } from './apply-mail.ts';
 import { applyProcessEvent } from './apply-process.ts';
-import type { Entry } from '../protocol/events.ts';
-import { isSandboxed, liftsSandbox } from '../protocol/rights.ts';
 import { allowanceOf, findAgent, isOnTheClock, keyOf } from './team-queries.ts';
 import type { TeamState } from './team-state.ts';
 import { noUsage } from './usage.ts';

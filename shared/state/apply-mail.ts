@@ -1,10 +1,10 @@
-import { findTask } from './apply-process.ts';
 import type { EventOf } from '../protocol/events.ts';
 import { USER } from '../protocol/names.ts';
 import type { Mail } from '../protocol/records.ts';
+import { headline } from '../util/text.ts';
+import { findTask } from './apply-process.ts';
 import { findAgent } from './team-queries.ts';
 import type { Agent, TeamState } from './team-state.ts';
-import { headline } from '../util/text.ts';
 
 type MailEvent = EventOf<`message.${'queued' | 'delivered' | 'screened' | 'edited' | 'withdrawn'}`>;
 

@@ -1,10 +1,10 @@
 import type { TeamEvent } from '../protocol/events.ts';
 import { LEADER, USER } from '../protocol/names.ts';
-import type { Task } from './process-state.ts';
 import type { Mail } from '../protocol/records.ts';
+import { headline } from '../util/text.ts';
+import type { Task } from './process-state.ts';
 import { findAgent } from './team-queries.ts';
 import type { TeamState } from './team-state.ts';
-import { headline } from '../util/text.ts';
 
 const TASKS_KEPT = 2000;
 

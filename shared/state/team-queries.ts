@@ -1,10 +1,14 @@
 import { sameName, USER } from '../protocol/names.ts';
-import { oncePer } from '../util/once.ts';
 import type { Approval } from '../protocol/records.ts';
-import type { Agent, Request, TeamState } from './team-state.ts';
+import { oncePer } from '../util/once.ts';
+import type { Agent, OpenCall, Request, TeamState } from './team-state.ts';
 
 export const findAgent = (state: TeamState, name: string): Agent | undefined =>
   state.agents.find((agent) => agent.name === name);
+
+/** A call of the agent's latest round that has no outcome yet. */
+export const findCall = (state: TeamState, { agent, call }: { agent: string; call: string }): OpenCall | undefined =>
+  findAgent(state, agent)?.calls.find((open) => open.call === call);
 
 export const childrenOf = (state: TeamState, agent: Agent): Agent[] =>
   state.agents.filter((other) => other.parent === agent.name);

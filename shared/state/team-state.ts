@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { ProcessState } from './process-state.ts';
 import {
   AgentStatus,
   Allowance,
@@ -10,14 +9,17 @@ import {
   Status,
   Supervision,
   Thinking,
+  Trait,
   Usage,
 } from '../protocol/records.ts';
 import { Rule } from '../protocol/rules.ts';
+import { ProcessState } from './process-state.ts';
 
 /** A call of the agent's latest round that has no outcome yet. */
 const OpenCall = Call.extend({
   startedAt: z.number().optional(),
   harmless: z.boolean().optional(),
+  traits: z.array(Trait).optional(),
   /** The action that the user allowed. If the call would now do another, it asks again. */
   approved: z.string().optional(),
   /** The task or question, by message id, whose reply it waits for. */

@@ -1,6 +1,6 @@
 import type { TeamEvent } from '../protocol/events.ts';
-import type { NoticeRow } from './rows.ts';
 import type { Workflow } from '../protocol/workflow.ts';
+import type { NoticeRow } from './rows.ts';
 
 const JUDGED = new Map([
   ['approval-reviewer', 'the request'],

@@ -1,11 +1,11 @@
 import type { Entry, EventOf } from '../protocol/events.ts';
 import { SYSTEM } from '../protocol/names.ts';
+import type { Workflow } from '../protocol/workflow.ts';
 import { liveSpans } from '../state/rewinds.ts';
 import { clip } from '../util/text.ts';
 import { hasReported, urgentMessageDuring } from './causes.ts';
 import { processNotice } from './process.ts';
 import type { NoticeRow, RoundCall, RoundRow, Row, SentMail } from './rows.ts';
-import type { Workflow } from '../protocol/workflow.ts';
 
 /** A conversation as people read it. A row that changes is replaced, so a view can compare rows by identity. */
 export interface Transcript {

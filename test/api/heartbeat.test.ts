@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import WebSocket, { WebSocketServer } from 'ws';
-import { localSignals } from '../../server/platform/signals.ts';
 import { listen } from '../../server/api/listen.ts';
+import { localSignals } from '../../server/platform/signals.ts';
 import { Connection } from '../../shared/client/connection.ts';
 import { tempFolder } from '../support/folders.ts';
 

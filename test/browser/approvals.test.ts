@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { smallServer, startWith } from '../features/mcp/support.ts';
+import { startAgent, startSite } from '../features/web/support.ts';
 import { call } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';
-import { startAgent, startSite } from '../features/web/support.ts';
 import { linkTo, startBrowser } from './browser.ts';
 
 test('a host is reached only once it is allowed, and then for the whole conversation', async (context) => {

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { edit, read, run, startDoing, write } from '../workspace/checkpoints/support.ts';
 import { writeFiles } from '../support/folders.ts';
 import { API_KEY } from '../support/muster.ts';
 import { needs } from '../support/programs.ts';
+import { edit, read, run, startDoing, write } from '../workspace/checkpoints/support.ts';
 import { linkTo, startBrowser, UNREACHABLE } from './browser.ts';
 
 async function watching(context, jobs, { files, ...options } = {}) {

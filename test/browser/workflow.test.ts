@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { diligent, doubt, FLOW_PATH, NODES, pass, reject, report, workflowFile } from '../team/process/support.ts';
 import { assign, call, gate, hang, thenNotes, times } from '../support/model.ts';
 import { roleFile, startMuster } from '../support/muster.ts';
+import { diligent, doubt, FLOW_PATH, NODES, pass, reject, report, workflowFile } from '../team/process/support.ts';
 import { linkTo, startBrowser } from './browser.ts';
 import { importEvents } from './journals.ts';
 

@@ -2,8 +2,8 @@
 import { parse as parseJsonc } from 'jsonc-parser';
 import { expect } from 'vitest';
 import { teamToolsOf } from '../../server/team/calls/team-tools.ts';
-import { Command } from '../../shared/protocol/commands.ts';
 import { Settings } from '../../shared/api/settings.ts';
+import { Command } from '../../shared/protocol/commands.ts';
 import { writeFiles } from '../support/folders.ts';
 import { prepare } from '../support/muster.ts';
 import { checkArguments } from './shell.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { expect, onTestFinished } from 'vitest';
-import { applyEvent, emptyState } from '../../shared/state/apply-event.ts';
 import { Frame } from '../../shared/protocol/frames.ts';
+import { applyEvent, emptyState } from '../../shared/state/apply-event.ts';
 
 const matches = (event, fields) => Object.entries(fields).every(([key, value]) => isDeepStrictEqual(event[key], value));
 

@@ -1,11 +1,17 @@
-import { fenced, inline } from '../../../shared/transcript/markdown-text.ts';
 import { SYSTEM } from '../../../shared/protocol/names.ts';
 import { OWNER } from '../../../shared/protocol/people.ts';
+import { fenced, inline } from '../../../shared/transcript/markdown-text.ts';
+import {
+  isLastAttempt,
+  noticeTitle,
+  type RoundCall,
+  type Row,
+  type SentMail,
+} from '../../../shared/transcript/rows.ts';
 import { screenText } from '../../../shared/transcript/screen-text.ts';
 import { extendTranscript, transcriptOf } from '../../../shared/transcript/transcript.ts';
-import { isLastAttempt, noticeTitle, type RoundCall, type Row, type SentMail } from '../../../shared/transcript/rows.ts';
-import type { StoredEntry } from '../../team/ports.ts';
 import { parseEntry } from '../../team/journal/replay.ts';
+import type { StoredEntry } from '../../team/ports.ts';
 
 /** The transcript for people. Whatever a user, model or tool wrote is fenced, so it cannot become a heading, image or tag. */
 export async function* writeMarkdown(title: string, pages: AsyncIterable<StoredEntry[]>): AsyncGenerator<string> {

@@ -6,12 +6,12 @@ import { ContextQuery, ExportQuery, SearchQuery } from '../../../shared/api/conv
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { isOwner, whyNotAttend, whyNotGoTo, withheldFrom } from '../../../shared/protocol/rights.ts';
 import { shownTo } from '../../../shared/protocol/withheld.ts';
+import { readingAs, readPages } from '../../team/journal/replay.ts';
 import { readExport } from '../archive/import.ts';
 import { writeJsonLines } from '../archive/jsonl.ts';
 import { writeMarkdown } from '../archive/markdown.ts';
 import { findVisible, refuseIf } from '../people/command-rights.ts';
 import { visibleTo } from '../people/list-view.ts';
-import { readingAs, readPages } from '../../team/journal/replay.ts';
 import type { Services } from '../services.ts';
 
 const MEDIA_TYPES = { markdown: 'text/markdown; charset=utf-8', jsonl: 'application/jsonl; charset=utf-8' };

@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { version } from '../../../package.json';
-import * as api from '../../../shared/api/conversations.ts';
 import * as changes from '../../../shared/api/changes.ts';
+import * as api from '../../../shared/api/conversations.ts';
 import * as mcp from '../../../shared/api/mcp.ts';
 import * as models from '../../../shared/api/models.ts';
+import { type Content, ROUTES, type Route } from '../../../shared/api/routes.ts';
 import * as schedules from '../../../shared/api/schedules.ts';
+import { Settings } from '../../../shared/api/settings.ts';
 import * as studio from '../../../shared/api/studio.ts';
 import * as tokens from '../../../shared/api/tokens.ts';
 import { Fault } from '../../../shared/protocol/frames.ts';
 import { Usage } from '../../../shared/protocol/records.ts';
-import { type Content, ROUTES, type Route } from '../../../shared/api/routes.ts';
-import { Settings } from '../../../shared/api/settings.ts';
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 

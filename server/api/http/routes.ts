@@ -10,14 +10,14 @@ import type { Person } from '../../../shared/protocol/people.ts';
 import { parseJson, Refusal } from '../../../shared/protocol/refusal.ts';
 import { isOwner } from '../../../shared/protocol/rights.ts';
 import { explainFullDisk } from '../../platform/data/full-disk.ts';
+import { describeError, HTTP_STATUS, tooLarge } from '../errors.ts';
 import { modeFor, workspaceFor } from '../people/command-rights.ts';
 import type { QuotaOf } from '../people/quota.ts';
 import { tokenRoutes } from '../people/token-routes.ts';
 import type { Tokens } from '../people/tokens.ts';
+import type { Services } from '../services.ts';
 import { tokenIn } from './bearer.ts';
 import { conversationRoutes } from './conversation-routes.ts';
-import { describeError, HTTP_STATUS, tooLarge } from '../errors.ts';
-import type { Services } from '../services.ts';
 import type { Site } from './site.ts';
 
 declare module 'hono' {

@@ -1,9 +1,9 @@
 // What every tool returns.
 import { z } from 'zod';
+import { answerIn, judgeOf } from '../../../shared/client/run-ending.ts';
 import type { Entry } from '../../../shared/protocol/events.ts';
 import { USER } from '../../../shared/protocol/names.ts';
 import { Status } from '../../../shared/protocol/records.ts';
-import { answerIn, judgeOf } from '../../../shared/client/run-ending.ts';
 import type { TeamState } from '../../../shared/state/team-state.ts';
 import { liveEntries } from '../../../shared/transcript/transcript.ts';
 

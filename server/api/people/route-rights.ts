@@ -1,9 +1,9 @@
 // Loaded when somebody other than an owner first calls a route, since the table brings every schema with it.
 import type { Context } from 'hono';
 import { matchedRoutes } from 'hono/route';
+import { routeNamed } from '../../../shared/api/routes.ts';
 import type { Person } from '../../../shared/protocol/people.ts';
 import { whyNotAs, whyNotAttend, whyNotWorkIn } from '../../../shared/protocol/rights.ts';
-import { routeNamed } from '../../../shared/api/routes.ts';
 import type { Store } from '../../team/ports.ts';
 import { findVisible, refuseIf } from './command-rights.ts';
 

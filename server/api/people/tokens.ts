@@ -3,7 +3,12 @@ import { realpathSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { Listing } from '../../../shared/api/conversations.ts';
 import { MAX_TOKENS, type NewToken, type TokenInfo } from '../../../shared/api/tokens.ts';
-import { namedTokensIn, TOKEN_ID_DIGITS, TOKEN_PREFIX, TOKEN_RANDOM_BYTES } from '../../../shared/protocol/named-token.ts';
+import {
+  namedTokensIn,
+  TOKEN_ID_DIGITS,
+  TOKEN_PREFIX,
+  TOKEN_RANDOM_BYTES,
+} from '../../../shared/protocol/named-token.ts';
 import { SYSTEM, sameName, USER } from '../../../shared/protocol/names.ts';
 import { OWNER, type Person } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';

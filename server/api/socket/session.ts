@@ -7,12 +7,12 @@ import type { Person } from '../../../shared/protocol/people.ts';
 import { parseJson, parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { isOwner } from '../../../shared/protocol/rights.ts';
 import { explainFullDisk } from '../../platform/data/full-disk.ts';
+import { describeError, tooLarge } from '../errors.ts';
 import { screenCommand } from '../people/command-rights.ts';
 import { watchList } from '../people/list-view.ts';
 import type { Quota } from '../people/quota.ts';
-import { describeError, tooLarge } from '../errors.ts';
-import { Outbox } from './outbox.ts';
 import type { Services } from '../services.ts';
+import { Outbox } from './outbox.ts';
 
 /** Serves one authenticated socket. Every message gets one reply, and no message can harm another client. */
 export function serveSocket(

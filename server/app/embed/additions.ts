@@ -2,13 +2,14 @@
 
 import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
-import { countDown } from '../../../shared/util/clock.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
+import { countDown } from '../../../shared/util/clock.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import type { Feature, Host } from '../feature.ts';
 import { grantsTool } from '../../features/mcp/names.ts';
-import type { Equipment, Gate, Scope, Tool } from '../../team/ports.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
+import type { Equipment, Gate } from '../../team/ports.ts';
+import type { Scope, Tool } from '../../team/tool.ts';
+import type { Feature, Host } from '../feature.ts';
 import type { Additions, Caller, CustomGuardrail, CustomTool } from './api.ts';
 
 /** Roles grant and deny a program's tools as they would those of an MCP server of this name. */
@@ -56,11 +57,13 @@ export function createAdditions(
       description: custom.description,
       parameters: custom.parameters,
       access: custom.readOnly ? 'read' : 'command',
-      action: () => ({ kind: 'mcp', target: name, harmless: custom.readOnly }),
-      async run(args, context) {
-        const result = await call((caller) => custom.run(args, caller), context, context.signal, custom.timeout);
-        return typeof result === 'string' ? result : (JSON.stringify(result) ?? 'Done.');
-      },
+      prepare: (args) => ({
+        action: { kind: 'mcp', target: name, harmless: custom.readOnly },
+        async run(context) {
+          const result = await call((caller) => custom.run(args, caller), context, context.signal, custom.timeout);
+          return typeof result === 'string' ? result : (JSON.stringify(result) ?? 'Done.');
+        },
+      }),
     };
   }
 

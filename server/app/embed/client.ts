@@ -4,15 +4,15 @@ import type { ConnectionOptions } from '../../../shared/client/connection.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 
 export type { Listing } from '../../../shared/api/conversations.ts';
-export { applyEvent, emptyState } from '../../../shared/state/apply-event.ts';
 export type { Decision } from '../../../shared/client/attendant.ts';
-export type { Command, CommandOf, ReplyTo } from '../../../shared/protocol/commands.ts';
 export type { Subscriber } from '../../../shared/client/connection.ts';
+export { RunError, type RunOptions, type RunResult } from '../../../shared/client/run.ts';
+export type { Command, CommandOf, ReplyTo } from '../../../shared/protocol/commands.ts';
 export type { Entry, EventOf, TeamEvent } from '../../../shared/protocol/events.ts';
 export type { FeedFrame, Frame, ListFrame } from '../../../shared/protocol/frames.ts';
 export type { Approval, Mail, Usage } from '../../../shared/protocol/records.ts';
 export type { ErrorCode } from '../../../shared/protocol/refusal.ts';
-export { RunError, type RunOptions, type RunResult } from '../../../shared/client/run.ts';
+export { applyEvent, emptyState } from '../../../shared/state/apply-event.ts';
 export { approvalsForUser, childrenOf, findAgent, waitsOn } from '../../../shared/state/team-queries.ts';
 export type { Agent, Request as Question, TeamState } from '../../../shared/state/team-state.ts';
 export { extendTranscript, type Transcript, transcriptOf } from '../../../shared/transcript/transcript.ts';

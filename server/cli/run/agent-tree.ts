@@ -1,14 +1,14 @@
 import { styleText } from 'node:util';
-import { emptyState } from '../../../shared/state/apply-event.ts';
-import { subjectOf } from '../../../shared/state/call-subject.ts';
 import type { TeamEvent } from '../../../shared/protocol/events.ts';
 import type { FeedFrame } from '../../../shared/protocol/frames.ts';
-import { logLine } from '../../../shared/transcript/log-line.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
-import { printable } from '../../../shared/util/printable.ts';
 import type { AgentStatus } from '../../../shared/protocol/records.ts';
+import { emptyState } from '../../../shared/state/apply-event.ts';
+import { subjectOf } from '../../../shared/state/call-subject.ts';
 import { childrenOf, waitsOn } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
+import { logLine } from '../../../shared/transcript/log-line.ts';
+import { printable } from '../../../shared/util/printable.ts';
 import { headline } from '../../../shared/util/text.ts';
 
 const COLOURS = {

@@ -1,8 +1,8 @@
 // Input from a pipe or a file. A silent pipe may have a slow writer, or one that never meant to write, so the task waits
 // only a while for it, and what comes later follows as messages.
 import { once } from 'node:events';
-import { countDown } from '../../../shared/util/clock.ts';
 import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
+import { countDown } from '../../../shared/util/clock.ts';
 import { WrongUsage } from '../usage.ts';
 
 /** How long the task waits for input to begin. */

@@ -1,17 +1,17 @@
 import { describeRefused } from '../../../shared/client/attendant.ts';
-import type { FeedFrame } from '../../../shared/protocol/frames.ts';
-import { printable } from '../../../shared/util/printable.ts';
-import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { RunError, type Send } from '../../../shared/client/run.ts';
+import type { FeedFrame } from '../../../shared/protocol/frames.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { TeamState } from '../../../shared/state/team-state.ts';
+import { printable } from '../../../shared/util/printable.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import { AgentTree } from './agent-tree.ts';
-import { attendTerminal } from './attendant.ts';
 import { type Options, stopRequest } from '../../app/claim.ts';
-import { Keyboard, terminalInput } from './keyboard.ts';
-import { PipedInput } from './piped-input.ts';
 import { WrongUsage } from '../usage.ts';
 import { createVisits } from '../visits.ts';
+import { AgentTree } from './agent-tree.ts';
+import { attendTerminal } from './attendant.ts';
+import { Keyboard, terminalInput } from './keyboard.ts';
+import { PipedInput } from './piped-input.ts';
 
 interface RunOptions extends Options {
   json?: boolean;

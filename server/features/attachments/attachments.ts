@@ -6,11 +6,11 @@ import { MAX_IMAGE_BYTES } from '../../../shared/protocol/image-limit.ts';
 import type { Image } from '../../../shared/protocol/records.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
+import { redact } from '../../platform/secrets/secrets.ts';
 import { inFolder, readBytes } from '../../workspace/files/disk.ts';
 import { asImage } from '../../workspace/files/images.ts';
 import { codeOf } from '../../workspace/files/paths.ts';
 import { ATTACHMENTS } from '../../workspace/permissions/protected.ts';
-import { redact } from '../../platform/secrets/secrets.ts';
 import { locate, noSuchFile } from './locate.ts';
 
 /** A name that is plain in a shell and neither hidden nor too long for a disk. */

@@ -6,8 +6,8 @@ import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
 import type { Image } from '../../../shared/protocol/records.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Feature, Host } from '../../app/feature.ts';
-import { readAttachments, saveAttachment, saveScaledCopy } from './attachments.ts';
 import { createInstructions } from '../instructions/instructions.ts';
+import { readAttachments, saveAttachment, saveScaledCopy } from './attachments.ts';
 import { previewOf } from './preview.ts';
 
 export interface Files extends Feature {

@@ -4,11 +4,11 @@ import type { FileType } from '../../../shared/api/files.ts';
 import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
+import { holdsSecret, redact } from '../../platform/secrets/secrets.ts';
 import { readBytes } from '../../workspace/files/disk.ts';
 import { imageFormatOf } from '../../workspace/files/images.ts';
-import { isSensitive } from '../../workspace/permissions/protected.ts';
-import { holdsSecret, redact } from '../../platform/secrets/secrets.ts';
 import { decode, encode } from '../../workspace/files/text-files.ts';
+import { isSensitive } from '../../workspace/permissions/protected.ts';
 import { locate, noSuchFile } from './locate.ts';
 
 /** The type follows from the content, and is never one that a browser runs. */

@@ -2,9 +2,9 @@ import type { Writable } from 'node:stream';
 import { z } from 'zod';
 import type { ServerList } from '../../../shared/api/sandbox.ts';
 import { clip } from '../../../shared/util/text.ts';
+import type { Action, Scope, Tool, ToolContext } from '../../team/tool.ts';
 import { quote } from '../../workspace/permissions/command-line.ts';
 import type { Sandbox } from '../../workspace/sandbox/sandbox.ts';
-import type { Scope, Tool, ToolContext } from '../../team/ports.ts';
 
 const MAX_UNREAD_BYTES = 1024 * 1024;
 
@@ -39,38 +39,49 @@ export function manageCommands(sandbox: Sandbox, jobs: Jobs): Tool<z.infer<typeo
     return job;
   }
 
+  async function list(scope: Scope): Promise<string> {
+    const rows = jobsOf(scope).map(
+      ({ context, command }) => `${context.call} (${context.agent}): ${clip(command, 200)}`,
+    );
+    return (
+      [...rows, ...describeServers(await sandbox.servers(scope.conversation))].join('\n') || 'No command is running.'
+    );
+  }
+
   return {
     name: 'manage_commands',
     description: 'List running commands, or send input to or kill your own.',
     parameters,
     access: 'write',
-    action({ action, id, text }, scope) {
-      if (action !== 'input' || text === undefined) return undefined;
-      const { command, kind, context } = ownJob(id, scope);
-      // Input can make a program do anything that it may do. With a redirection, the line matches no rule that allows.
-      const outranksMode = scope.permissions === 'readonly' && context.permissions !== 'readonly';
-      return { kind: outranksMode ? 'escalate' : kind, target: `{ ${command}\n} <<< ${quote(text)}` };
-    },
-    async run({ action, id, text }, scope) {
-      if (action === 'list') {
-        const rows = jobsOf(scope).map(
-          ({ context, command }) => `${context.call} (${context.agent}): ${clip(command, 200)}`,
-        );
-        return (
-          [...rows, ...describeServers(await sandbox.servers(scope.conversation))].join('\n') ||
-          'No command is running.'
-        );
-      }
-      const { input, kill } = ownJob(id, scope);
-      if (action === 'kill') {
-        kill();
-        return `${id} is being killed. Its end will reach you as a message.`;
-      }
-      if (!input?.writable) throw new Error(`${id} takes no input. Only a command started with background does.`);
-      if (input.writableLength > MAX_UNREAD_BYTES) throw new Error(`${id} is not reading its input.`);
-      if (text === undefined) input.end();
-      else input.write(text.endsWith('\n') ? text : `${text}\n`);
-      return `Done. For its output, use read_file with path output:${id}.`;
+    prepare({ action, id, text }, scope) {
+      if (action === 'list') return { traits: ['polls'], run: list };
+      const job = ownJob(id, scope);
+      if (action === 'kill') return { run: async () => kill(job) };
+      return {
+        action: text === undefined ? undefined : inputAction(job, text, scope),
+        // A program may fairly be given the same line again and again.
+        traits: ['polls'],
+        run: async () => sendInput(ownJob(id, scope), text),
+      };
     },
   };
+}
+
+function kill(job: Job): string {
+  job.kill();
+  return `${job.context.call} is being killed. Its end will reach you as a message.`;
+}
+
+/** Input can make a program do anything that it may do. With a redirection, the line matches no rule that allows. */
+function inputAction({ command, kind, context }: Job, text: string, { permissions }: Scope): Action {
+  const outranksMode = permissions === 'readonly' && context.permissions !== 'readonly';
+  return { kind: outranksMode ? 'escalate' : kind, target: `{ ${command}\n} <<< ${quote(text)}` };
+}
+
+function sendInput({ input, context: { call: id } }: Job, text: string | undefined): string {
+  if (!input?.writable) throw new Error(`${id} takes no input. Only a command started with background does.`);
+  if (input.writableLength > MAX_UNREAD_BYTES) throw new Error(`${id} is not reading its input.`);
+  if (text === undefined) input.end();
+  else input.write(text.endsWith('\n') ? text : `${text}\n`);
+  return `Done. For its output, use read_file with path output:${id}.`;
 }

@@ -1,14 +1,14 @@
 import type { Writable } from 'node:stream';
 import { z } from 'zod';
 import { countDown } from '../../../shared/util/clock.ts';
-import type { Sandbox } from '../../workspace/sandbox/sandbox.ts';
-import type { Scope, Tool } from '../../team/ports.ts';
-import { requireWorkspace } from '../../workspace/files/paths.ts';
 import { type Confinement, runInGroup } from '../../platform/processes/processes.ts';
 import { commandEnvironment } from '../../platform/secrets/secrets.ts';
+import type { Scope, Tool, ToolContext } from '../../team/tool.ts';
+import { requireWorkspace } from '../../workspace/files/paths.ts';
+import type { Sandbox } from '../../workspace/sandbox/sandbox.ts';
+import type { Workbench } from '../files/workbench.ts';
 import { withNote } from '../output/cut.ts';
 import { describeServers, type Job, type Jobs } from './manage-commands.ts';
-import type { Workbench } from '../files/workbench.ts';
 
 const FOREGROUND_SECONDS = 600;
 /** Long enough for a command that fails at once to say so in its own result. */
@@ -31,26 +31,15 @@ type Args = z.infer<typeof parameters>;
 const kindOf = ({ escalate }: Args, { permissions }: Scope, sandbox: Sandbox): Job['kind'] =>
   escalate || (permissions !== 'unrestricted' && !sandbox.status().available) ? 'escalate' : 'command';
 
-export const runCommand = ({ secrets, output }: Workbench, sandbox: Sandbox, jobs: Jobs): Tool<Args> => ({
-  name: 'run_command',
-  description:
-    'Run a command in a new bash in the workspace. Returns its output and exit code. Whatever it leaves running is killed, so start servers with background, not &.',
-  parameters,
-  access: 'command',
-  action(args, scope) {
-    requireWorkspace(scope.workspace);
-    return { kind: kindOf(args, scope, sandbox), target: args.command };
-  },
-  detaches: ({ background }) => background === true,
-  async run(args, context) {
+export function runCommand({ secrets, output }: Workbench, sandbox: Sandbox, jobs: Jobs): Tool<Args> {
+  async function run(args: Args, kind: Job['kind'], context: ToolContext): Promise<string> {
     requireWorkspace(context.workspace);
     const { command, background, timeout: wanted = background ? undefined : FOREGROUND_SECONDS } = args;
     const cap = context.setup.commandTimeout;
     const timeout = cap ? Math.min(wanted ?? cap, cap) : wanted;
     const advice =
       timeout === cap ? 'Your role allows no longer.' : 'If it needs longer, raise timeout or use background.';
-    const { conversation, permissions } = context;
-    const kind = permissions === 'unrestricted' ? 'escalate' : kindOf(args, context, sandbox);
+    const { conversation } = context;
     const captured = output.capture(context);
     const ending = new AbortController();
     const signal = AbortSignal.any([context.signal, ending.signal]);
@@ -101,5 +90,22 @@ export const runCommand = ({ secrets, output }: Workbench, sandbox: Sandbox, job
     if (exit === 'killed') throw new Error(report('Killed by a signal.'));
     if (exit !== 'stopped') throw new Error(report(`Exit code ${exit}.`));
     throw new Error(report(context.signal.aborted ? 'Stopped before it finished.' : ending.signal.reason));
-  },
-});
+  }
+
+  return {
+    name: 'run_command',
+    description:
+      'Run a command in a new bash in the workspace. Returns its output and exit code. Whatever it leaves running is killed, so start servers with background, not &.',
+    parameters,
+    access: 'command',
+    prepare(args, scope) {
+      requireWorkspace(scope.workspace);
+      const kind = kindOf(args, scope, sandbox);
+      return {
+        action: { kind, target: args.command },
+        detaches: args.background,
+        run: (context) => run(args, scope.permissions === 'unrestricted' ? 'escalate' : kind, context),
+      };
+    },
+  };
+}

@@ -1,8 +1,8 @@
 import type { Changes, FileChange, FileDiff } from '../../../shared/api/changes.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
-import type { FileCheckpoints } from '../../workspace/checkpoints/checkpoints.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
+import type { FileCheckpoints } from '../../workspace/checkpoints/checkpoints.ts';
 
 const MAX_LISTED = 200;
 const MAX_DIFFS = 40;

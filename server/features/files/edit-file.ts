@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { REDACTED } from '../../platform/secrets/secrets.ts';
+import type { Tool } from '../../team/tool.ts';
 import { findMatches, splice, withLf } from '../../workspace/files/matches.ts';
 import { confine } from '../../workspace/files/paths.ts';
-import { REDACTED } from '../../platform/secrets/secrets.ts';
 import { MAX_FILE_BYTES, tooLarge } from '../../workspace/files/text-files.ts';
-import { fileTool, writeAction } from './file-tool.ts';
+import { writeAction } from './file-tool.ts';
 import type { Workbench } from './workbench.ts';
 
 const parameters = z.object({
@@ -44,28 +45,30 @@ function edit(text: string | undefined, { path, old_text, new_text, all = false 
   };
 }
 
-export const editFile = (bench: Workbench) =>
-  fileTool({
-    name: 'edit_file',
-    description: 'Replace old_text with new_text in a file. old_text must match only once, unless all is set.',
-    parameters,
-    access: 'write',
-    locate: ({ path }, scope) => confine(path, scope, bench.dataFolder),
-    action(place, args, scope) {
-      const { path, old_text, new_text } = args;
-      if (!old_text) throw new Error('old_text is empty. Give the text to replace, or create a file with write_file.');
-      if (withLf(old_text) === withLf(new_text))
-        throw new Error('old_text and new_text are the same. Put the change in new_text.');
-      return writeAction(bench, { path, place, scope }, (text) => edit(text, args).text, [old_text, new_text]);
-    },
-    async run(place, args, author) {
-      let report = '';
-      function apply(old: string | undefined): string {
-        const done = edit(old, args);
-        report = done.report;
-        return done.text;
-      }
-      await bench.changeFile({ ...place, author, replaces: false, apply });
-      return report;
-    },
-  });
+export const editFile = (bench: Workbench): Tool<z.infer<typeof parameters>> => ({
+  name: 'edit_file',
+  description: 'Replace old_text with new_text in a file. old_text must match only once, unless all is set.',
+  parameters,
+  access: 'write',
+  prepare(args, scope) {
+    const { path, old_text, new_text } = args;
+    const place = confine(path, scope, bench.dataFolder);
+    if (!old_text) throw new Error('old_text is empty. Give the text to replace, or create a file with write_file.');
+    if (withLf(old_text) === withLf(new_text))
+      throw new Error('old_text and new_text are the same. Put the change in new_text.');
+    let report = '';
+    function apply(old: string | undefined): string {
+      const done = edit(old, args);
+      report = done.report;
+      return done.text;
+    }
+    return {
+      action: writeAction(bench, { path, place, scope }, apply, [old_text, new_text]),
+      traits: ['writes'],
+      async run(author) {
+        await bench.changeFile({ ...place, author, replaces: false, apply });
+        return report;
+      },
+    };
+  },
+});

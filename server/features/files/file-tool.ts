@@ -1,39 +1,14 @@
 // How the file tools meet permissions.
 import { existsSync } from 'node:fs';
-import { permit } from '../../workspace/permissions/permit.ts';
-import type { Action, CallScope, Ruling, Scope, Tool, ToolContext, ToolResult, ToolSpec } from '../../team/ports.ts';
-import type { Place } from '../../workspace/files/paths.ts';
-import { isProtected, isSensitive } from '../../workspace/permissions/protected.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
+import type { Ruling } from '../../team/ports.ts';
+import type { Action, Scope } from '../../team/tool.ts';
+import type { Place } from '../../workspace/files/paths.ts';
 import { readText } from '../../workspace/files/text-files.ts';
 import { unifiedDiff } from '../../workspace/files/unified-diff.ts';
+import { permit } from '../../workspace/permissions/permit.ts';
+import { isProtected, isSensitive } from '../../workspace/permissions/protected.ts';
 import type { Workbench } from './workbench.ts';
-
-interface FileTool<Args, Where> extends ToolSpec<Args> {
-  access: 'read' | 'write';
-  locate(args: Args, scope: CallScope): Where;
-  action(where: Where, args: Args, scope: CallScope): Action | undefined;
-  run(where: Where, args: Args, context: ToolContext): Promise<ToolResult>;
-}
-
-/** A tool whose path is resolved once, so that it acts on the file that was judged even if a link changes meanwhile. */
-export function fileTool<Args extends object, Where>({
-  locate,
-  action,
-  run,
-  ...spec
-}: FileTool<Args, Where>): Tool<Args> {
-  const judged = new WeakMap<Args, Where>();
-  return {
-    ...spec,
-    action(args, scope) {
-      const where = locate(args, scope);
-      judged.set(args, where);
-      return action(where, args, scope);
-    },
-    run: (args, context) => run(judged.get(args) ?? locate(args, context), args, context),
-  };
-}
 
 /** A link's own name counts as well as its destination's. */
 export const credentialCaution = (path: string, { name }: Place): string | undefined =>

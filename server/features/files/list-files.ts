@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import picomatch from 'picomatch';
 import { z } from 'zod';
-import type { Tool } from '../../team/ports.ts';
+import type { Tool } from '../../team/tool.ts';
 import { ripgrep } from '../../workspace/files/ripgrep.ts';
 import { readingOf } from './file-tool.ts';
 import type { Workbench } from './workbench.ts';
@@ -38,18 +38,19 @@ export const listFiles = ({ dataFolder }: Workbench): Tool<z.infer<typeof parame
   description: 'List the files that match a glob. Skips what .gitignore ignores.',
   parameters,
   access: 'read',
-  action: () => undefined,
-  async run({ pattern, path = '.' }, context) {
-    if (/^(\/|\.\.\/)/.test(pattern)) throw new Error('Give the folder as path, and a pattern relative to it.');
-    const { output, start, warning } = await ripgrep(['--files', ...typeOptions(pattern)], path, context, dataFolder);
-    const reading = readingOf(context);
-    // What follows the last NUL is nothing, or a name cut short.
-    const found = output
-      .split('\0')
-      .slice(0, -1)
-      .map((file) => file.slice('./'.length));
-    const files = matching(found, start, pattern || '*').filter((file) => reading(file) !== 'deny');
-    const none = `No files match in ${start || 'the workspace'}. Ignored files are skipped unless path names their folder.`;
-    return warning + (files.sort().join('\n') || none);
-  },
+  prepare: ({ pattern, path = '.' }) => ({
+    async run(context) {
+      if (/^(\/|\.\.\/)/.test(pattern)) throw new Error('Give the folder as path, and a pattern relative to it.');
+      const { output, start, warning } = await ripgrep(['--files', ...typeOptions(pattern)], path, context, dataFolder);
+      const reading = readingOf(context);
+      // What follows the last NUL is nothing, or a name cut short.
+      const found = output
+        .split('\0')
+        .slice(0, -1)
+        .map((file) => file.slice('./'.length));
+      const files = matching(found, start, pattern || '*').filter((file) => reading(file) !== 'deny');
+      const none = `No files match in ${start || 'the workspace'}. Ignored files are skipped unless path names their folder.`;
+      return warning + (files.sort().join('\n') || none);
+    },
+  }),
 });

@@ -1,14 +1,14 @@
 import { normalize } from 'node:path';
 import { z } from 'zod';
-import type { ToolResult } from '../../team/ports.ts';
+import type { Tool, ToolContext, ToolResult } from '../../team/tool.ts';
 import { readBytes } from '../../workspace/files/disk.ts';
 import { asImage } from '../../workspace/files/images.ts';
 import { confine } from '../../workspace/files/paths.ts';
-import { ATTACHMENTS } from '../../workspace/permissions/protected.ts';
 import { decode, isBinary, MAX_FILE_BYTES } from '../../workspace/files/text-files.ts';
+import { ATTACHMENTS } from '../../workspace/permissions/protected.ts';
 import { withNote } from '../output/cut.ts';
-import { credentialCaution, fileTool } from './file-tool.ts';
 import { OUTPUT_PREFIX } from '../output/saved-output.ts';
+import { credentialCaution } from './file-tool.ts';
 import type { Workbench } from './workbench.ts';
 
 // Models often send 0 for "from the start", so it is taken as 1.
@@ -18,6 +18,7 @@ const parameters = z.object({
   limit: z.int().min(1).optional().describe('Number of lines'),
   column: z.int().min(0).optional().describe('Only to continue a cut line'),
 });
+type Args = z.infer<typeof parameters>;
 
 const NOT_UTF8 = 'This file is not UTF-8, so each byte is shown as its Latin-1 character. Edits keep the other bytes.';
 
@@ -28,31 +29,40 @@ function showImage(bytes: Buffer, path: string, secrets: readonly string[]): Too
   return { text: `${path} is an image of ${found.width} by ${found.height} pixels.`, images: [found.image] };
 }
 
-export const readFile = ({ dataFolder, host, memory, output }: Workbench) =>
-  fileTool({
+export function readFile({ dataFolder, host, memory, output }: Workbench): Tool<Args> {
+  async function readSaved(args: Args, context: ToolContext): Promise<string> {
+    return output.page(await output.readSaved(context, args.path), args.path, args).shown || '[No output.]';
+  }
+
+  async function read(file: string, args: Args, context: ToolContext): Promise<ToolResult> {
+    const { path } = args;
+    const bytes = readBytes(file, path, MAX_FILE_BYTES);
+    if (!bytes) {
+      memory.forget(file, context);
+      throw new Error(`${path} does not exist. Use list_files to find the right path.`);
+    }
+    const found = decode(bytes);
+    if (!found) return showImage(bytes, path, host.secrets());
+    const { shown, from, to } = output.page(found.text, path, args);
+    memory.read(file, context, found.text, from, to);
+    return found.encoding === 'Latin-1' ? withNote(shown, NOT_UTF8) : shown || '[The file is empty.]';
+  }
+
+  return {
     name: 'read_file',
     description: 'Read a text file, up to 2,000 lines or 50 KB at a time, or see an image.',
     parameters,
     access: 'read',
-    locate({ path }, scope) {
-      if (path.startsWith(OUTPUT_PREFIX)) return undefined;
+    prepare(args, scope) {
+      const { path } = args;
+      if (path.startsWith(OUTPUT_PREFIX)) return { traits: ['polls'], run: (context) => readSaved(args, context) };
       // Git ignores attachments, so a checkout has none of its own.
       const isAttached = scope.checkout && normalize(path).startsWith(`${ATTACHMENTS}/`);
-      return confine(path, isAttached ? { workspace: scope.project } : scope, dataFolder);
+      const place = confine(path, isAttached ? { workspace: scope.project } : scope, dataFolder);
+      return {
+        action: { kind: 'read', target: place.name, caution: credentialCaution(path, place) },
+        run: (context) => read(place.file, args, context),
+      };
     },
-    action: (place, { path }) => place && { kind: 'read', target: place.name, caution: credentialCaution(path, place) },
-    async run(place, args, context) {
-      const { path } = args;
-      if (!place) return output.page(await output.readSaved(context, path), path, args).shown || '[No output.]';
-      const bytes = readBytes(place.file, path, MAX_FILE_BYTES);
-      if (!bytes) {
-        memory.forget(place.file, context);
-        throw new Error(`${path} does not exist. Use list_files to find the right path.`);
-      }
-      const found = decode(bytes);
-      if (!found) return showImage(bytes, path, host.secrets());
-      const { shown, from, to } = output.page(found.text, path, args);
-      memory.read(place.file, context, found.text, from, to);
-      return found.encoding === 'Latin-1' ? withNote(shown, NOT_UTF8) : shown || '[The file is empty.]';
-    },
-  });
+  };
+}

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Tool } from '../../team/ports.ts';
-import { isSensitive } from '../../workspace/permissions/protected.ts';
+import type { Tool } from '../../team/tool.ts';
 import { MAX_FOUND_BYTES, ripgrep, TOO_MUCH } from '../../workspace/files/ripgrep.ts';
+import { isSensitive } from '../../workspace/permissions/protected.ts';
 import { readingOf } from './file-tool.ts';
 import type { Workbench } from './workbench.ts';
 
@@ -31,28 +31,29 @@ export const searchFiles = ({ dataFolder }: Workbench): Tool<z.infer<typeof para
   description: 'Find lines that match a regular expression, as path:line:text. Skips ignored and credential files.',
   parameters,
   access: 'read',
-  action: () => undefined,
-  async run({ pattern, path = '.' }, context) {
-    const { output, start, isFile, warning } = await ripgrep(
-      [...OPTIONS, '--regexp', pattern],
-      path,
-      context,
-      dataFolder,
-    );
-    const reading = readingOf(context);
-    const isOpen = (name: string) => !isSensitive(name) && reading(name) === 'allow';
-    if (isFile && (isSensitive(path) || !isOpen(start)))
-      throw new Error(`${path} is closed to searches. Try read_file.`);
+  prepare: ({ pattern, path = '.' }) => ({
+    async run(context) {
+      const { output, start, isFile, warning } = await ripgrep(
+        [...OPTIONS, '--regexp', pattern],
+        path,
+        context,
+        dataFolder,
+      );
+      const reading = readingOf(context);
+      const isOpen = (name: string) => !isSensitive(name) && reading(name) === 'allow';
+      if (isFile && (isSensitive(path) || !isOpen(start)))
+        throw new Error(`${path} is closed to searches. Try read_file.`);
 
-    let text = '';
-    for (const [name, lines] of filesIn(output)) {
-      if (!isOpen(name)) continue;
-      for (const line of lines.split('\n')) {
-        if (text.length > MAX_FOUND_BYTES) return TOO_MUCH + text;
-        text += `${text && '\n'}${name}:${line.endsWith('\r') ? line.slice(0, -1) : line}`;
+      let text = '';
+      for (const [name, lines] of filesIn(output)) {
+        if (!isOpen(name)) continue;
+        for (const line of lines.split('\n')) {
+          if (text.length > MAX_FOUND_BYTES) return TOO_MUCH + text;
+          text += `${text && '\n'}${name}:${line.endsWith('\r') ? line.slice(0, -1) : line}`;
+        }
       }
-    }
-    // Ripgrep says in its own words that a binary file matches, when it was asked for by name.
-    return warning + (text || (isFile && output ? `${start} is binary, and matches.` : 'No matches.'));
-  },
+      // Ripgrep says in its own words that a binary file matches, when it was asked for by name.
+      return warning + (text || (isFile && output ? `${start} is binary, and matches.` : 'No matches.'));
+    },
+  }),
 });

@@ -1,6 +1,6 @@
 import type { Guardrail } from '../../../shared/protocol/records.ts';
-import type { Gate, Verdict } from '../../team/ports.ts';
 import { REDACTED, withoutMatches } from '../../library/roles/pattern.ts';
+import type { Gate, Verdict } from '../../team/ports.ts';
 
 export const guardrailGate = ({ on, pattern, role, rule, action }: Guardrail): Gate => ({
   on,

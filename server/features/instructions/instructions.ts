@@ -3,11 +3,11 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { clip } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
-import type { Scope } from '../../team/ports.ts';
-import { confine } from '../../workspace/files/paths.ts';
-import { isSensitive } from '../../workspace/permissions/protected.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
+import type { Scope } from '../../team/tool.ts';
+import { confine } from '../../workspace/files/paths.ts';
 import { readText } from '../../workspace/files/text-files.ts';
+import { isSensitive } from '../../workspace/permissions/protected.ts';
 
 const NAME = 'AGENTS.md';
 const MAX_LENGTH = 32_000;

@@ -7,12 +7,12 @@ import { z } from 'zod';
 import { DocumentQuery, KNOWLEDGE_LIMITS } from '../../../shared/api/studio.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
-import type { RoleCatalog } from '../../library/roles/catalog.ts';
-import { knownWorkspaces } from '../../library/loader/known-workspaces.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import type { Follower } from '../../library/editor/dependants.ts';
-import type { Scope, Tool } from '../../team/ports.ts';
+import { knownWorkspaces } from '../../library/loader/known-workspaces.ts';
+import type { RoleCatalog } from '../../library/roles/catalog.ts';
 import { neighboursIn } from '../../platform/data/neighbours.ts';
+import type { Scope, Tool } from '../../team/tool.ts';
 import { addDocument, removeDocument } from './documents.ts';
 import { inIndex } from './index-thread.ts';
 import { keptById, migrate, nameById } from './migrate.ts';
@@ -75,13 +75,14 @@ export function createKnowledge(host: Host, catalog: RoleCatalog): Knowledge {
     description: "Search your role's own documents by keywords. Cite the sources.",
     parameters: z.object({ query: z.string().max(2000) }),
     access: 'read',
-    action: () => undefined,
-    async run({ query }, context) {
-      const path = pathOfAgent(context);
-      const hits = path ? await inIndex('search', path, query) : [];
-      const passages = hits.map(({ name, place, text }) => `[${name}, ${place}]\n${text}`);
-      return passages.join('\n\n') || 'No passage has these words. Try others.';
-    },
+    prepare: ({ query }) => ({
+      async run(context) {
+        const path = pathOfAgent(context);
+        const hits = path ? await inIndex('search', path, query) : [];
+        const passages = hits.map(({ name, place, text }) => `[${name}, ${place}]\n${text}`);
+        return passages.join('\n\n') || 'No passage has these words. Try others.';
+      },
+    }),
   };
 
   const routes = new Hono()

@@ -3,11 +3,11 @@ import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { McpList, McpServer } from '../../../shared/api/mcp.ts';
-import { sameItems } from '../../library/loader/layer.ts';
 import type { Host } from '../../app/feature.ts';
+import { sameItems } from '../../library/loader/layer.ts';
 import { type Config, followConfig } from './config/config.ts';
-import { Link } from './link.ts';
 import { fillVariables } from './config/variables.ts';
+import { Link } from './link.ts';
 
 /** The strongest first. The user's file comes after them all. */
 const WORKSPACE_FILES = ['.muster/mcp.json', '.mcp.json', '.vscode/mcp.json'];

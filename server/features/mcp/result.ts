@@ -1,7 +1,7 @@
 // A server's answer as a model is told it.
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { Image } from '../../../shared/protocol/records.ts';
-import type { ToolResult } from '../../team/ports.ts';
+import type { ToolResult } from '../../team/tool.ts';
 import { asImage } from '../../workspace/files/images.ts';
 import { withoutBrokenExtras } from './png.ts';
 

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { clip, messageOf } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
-import type { Tool } from '../../team/ports.ts';
+import type { Tool } from '../../team/tool.ts';
 import { type Named, nameTools } from './names.ts';
 import type { Registry } from './registry.ts';
 import type { RemoteTool } from './remembered.ts';
@@ -27,23 +27,25 @@ export function createTools(host: Host, registry: Registry): (named: Named) => T
       parameters: ANY_ARGUMENTS,
       jsonSchema: remote.inputSchema,
       access: harmless ? 'read' : 'command',
-      action: () => ({ kind: 'mcp', target: name, harmless }),
-      async run(args, { project, signal }) {
-        // A turn can outlast the entry, the trust or the list of tools that it began with.
-        const current = registry.viewOf(project).servers.find((one) => one.name === server && one.link);
-        if (!current?.link) throw new Error(`The MCP server ${server} has been turned off or removed.`);
-        const check = (): void => {
-          const now = nameTools([current]).find((tool) => tool.remote.name === remote.name);
-          if (!now) throw new Error('It no longer offers this tool');
-          if (harmless && !isReadOnly(now.remote))
-            throw new Error('This tool is no longer read-only, so it was not run');
-        };
-        const result = await current.link.call(remote.name, args, signal, check).catch((error: unknown) => {
-          signal.throwIfAborted();
-          throw new Error(`The call to the MCP server ${server} failed. ${messageOf(error)}`);
-        });
-        return toResult(result, host.secrets());
-      },
+      prepare: (args) => ({
+        action: { kind: 'mcp', target: name, harmless },
+        async run({ project, signal }) {
+          // A turn can outlast the entry, the trust or the list of tools that it began with.
+          const current = registry.viewOf(project).servers.find((one) => one.name === server && one.link);
+          if (!current?.link) throw new Error(`The MCP server ${server} has been turned off or removed.`);
+          const check = (): void => {
+            const now = nameTools([current]).find((tool) => tool.remote.name === remote.name);
+            if (!now) throw new Error('It no longer offers this tool');
+            if (harmless && !isReadOnly(now.remote))
+              throw new Error('This tool is no longer read-only, so it was not run');
+          };
+          const result = await current.link.call(remote.name, args, signal, check).catch((error: unknown) => {
+            signal.throwIfAborted();
+            throw new Error(`The call to the MCP server ${server} failed. ${messageOf(error)}`);
+          });
+          return toResult(result, host.secrets());
+        },
+      }),
     };
   }
 

@@ -1,5 +1,5 @@
 import { clip } from '../../../shared/util/text.ts';
-import type { ToolContext } from '../../team/ports.ts';
+import type { ToolContext } from '../../team/tool.ts';
 
 const BATCH_MS = 50;
 const MAX_LENGTH = 256 * 1024;

@@ -1,9 +1,9 @@
 // Everything that a tool says passes through here. Text is redacted before it is cut, so no cut leaves half a secret.
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
-import type { Action, Tool, ToolContext } from '../../team/ports.ts';
-import { explain } from '../../workspace/files/paths.ts';
 import { redact, splitBeforeSecret } from '../../platform/secrets/secrets.ts';
+import type { Action, Middleware, ToolContext } from '../../team/tool.ts';
+import { explain } from '../../workspace/files/paths.ts';
 import { endsOf, fits, MAX_BYTES, type Page, pageOf, type Window, withNote } from './cut.ts';
 import { createLiveOutput } from './live-output.ts';
 import { createSavedOutput, OUTPUT_PREFIX } from './saved-output.ts';
@@ -103,27 +103,22 @@ export function createOutput(dataFolder: string, secrets: () => readonly string[
       };
     },
 
-    /** Any tool, with all that it says redacted and cut to size. */
-    guard: <Args>(tool: Tool<Args>): Tool<Args> => ({
-      ...tool,
-      action(args, scope) {
-        try {
-          const action = tool.action(args, scope);
-          return action && cleanAction(action);
-        } catch (error) {
-          throw cleanError(error, (text) => clip(clean(text), MAX_REFUSAL_LENGTH));
-        }
-      },
-      async run(args, context) {
-        try {
-          const result = await tool.run(args, cleanContext(context));
-          return typeof result === 'string'
-            ? finish(result, context)
-            : { ...result, text: finish(result.text, context) };
-        } catch (error) {
-          throw cleanError(error, (text) => finish(text, context));
-        }
-      },
-    }),
-  };
+    aroundPrepare(_, next) {
+      try {
+        const prepared = next();
+        return { ...prepared, action: prepared.action && cleanAction(prepared.action) };
+      } catch (error) {
+        throw cleanError(error, (text) => clip(clean(text), MAX_REFUSAL_LENGTH));
+      }
+    },
+
+    async aroundCall({ context }, next) {
+      try {
+        const result = await next(cleanContext(context));
+        return typeof result === 'string' ? finish(result, context) : { ...result, text: finish(result.text, context) };
+      } catch (error) {
+        throw cleanError(error, (text) => finish(text, context));
+      }
+    },
+  } satisfies Middleware & Record<string, unknown>;
 }

@@ -2,7 +2,7 @@
 import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { CallScope } from '../../team/ports.ts';
+import type { CallScope } from '../../team/tool.ts';
 import { codeOf } from '../../workspace/files/paths.ts';
 
 export const OUTPUT_PREFIX = 'output:';
@@ -41,11 +41,11 @@ export function createSavedOutput(dataFolder: string) {
 
     has: (conversation: string, call: string): boolean => existsSync(fileOf(conversation, call)),
 
-    async read({ conversation, wasRewound }: CallScope, path: string): Promise<string> {
+    async read({ conversation, knowsCall }: CallScope, path: string): Promise<string> {
       const name = path.slice(OUTPUT_PREFIX.length);
       const missing = new Error(`There is no ${path} in this conversation. Use the path exactly as a result gave it.`);
-      // The file stays, because an undo brings the call back.
-      if (wasRewound?.(name.replace(/-result$/, ''))) throw missing;
+      // The file of a rewound call stays, because an undo brings the call back.
+      if (!knowsCall(name.replace(/-result$/, ''))) throw missing;
       return readFile(fileOf(conversation, name), 'utf8').catch((error: unknown) => {
         throw codeOf(error) === 'ENOENT' || codeOf(error) === 'EISDIR' ? missing : error;
       });

@@ -4,8 +4,8 @@ import { type Finding, FindingFields } from '../../../shared/api/studio.ts';
 import type { Entry } from '../../../shared/protocol/events.ts';
 import { PAGE_SIZE } from '../../../shared/protocol/limits.ts';
 import { liveSpans, type Rewind } from '../../../shared/state/rewinds.ts';
-import type { RoleUsed } from '../../library/roles/identities.ts';
 import type { Host } from '../../app/feature.ts';
+import type { RoleUsed } from '../../library/roles/identities.ts';
 import { Runs } from './runs.ts';
 
 export const RECORD_FINDING = 'record_finding';

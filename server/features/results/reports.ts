@@ -1,7 +1,7 @@
 // Ledgers as people read them: a role's dashboard and findings, and findings as a document.
 import type { Finding, RoleDashboard } from '../../../shared/api/studio.ts';
-import { fenced, inline } from '../../../shared/transcript/markdown-text.ts';
 import { addUsage, noUsage } from '../../../shared/state/usage.ts';
+import { fenced, inline } from '../../../shared/transcript/markdown-text.ts';
 import type { RoleUsed } from '../../library/roles/identities.ts';
 import type { Ledger } from './ledger.ts';
 

@@ -7,10 +7,10 @@ import type { Person } from '../../../shared/protocol/people.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { maySee, withheldFrom } from '../../../shared/protocol/rights.ts';
 import { shownTo } from '../../../shared/protocol/withheld.ts';
-import type { RoleCatalog } from '../../library/roles/catalog.ts';
 import type { Feature, Host } from '../../app/feature.ts';
-import type { Tool } from '../../team/ports.ts';
+import type { RoleCatalog } from '../../library/roles/catalog.ts';
 import { readingAs } from '../../team/journal/replay.ts';
+import type { Tool } from '../../team/tool.ts';
 import { Ledger, RECORD_FINDING } from './ledger.ts';
 import { dashboardOf, findingsAsMarkdown, findingsOf, type IsRole } from './reports.ts';
 
@@ -20,8 +20,8 @@ const recordFinding: Tool<z.infer<typeof FindingFields>> = {
   description: 'Keep a finding or deliverable for the user. Output files go under outputs/.',
   parameters: FindingFields,
   access: 'read',
-  action: () => undefined,
-  run: async () => 'Recorded.',
+  carriesWords: true,
+  prepare: () => ({ run: async () => 'Recorded.' }),
 };
 
 function respond(c: Context, title: string, findings: Finding[]): Response {

@@ -2,8 +2,8 @@
 import type { RoleRun } from '../../../shared/api/studio.ts';
 import type { Entry, EventOf } from '../../../shared/protocol/events.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
-import { headline } from '../../../shared/util/text.ts';
 import { addUsage, noUsage } from '../../../shared/state/usage.ts';
+import { headline } from '../../../shared/util/text.ts';
 import type { RoleUsed } from '../../library/roles/identities.ts';
 
 export interface Run extends Omit<RoleRun, 'conversation' | 'conversationTitle' | 'toolCalls'> {

@@ -1,9 +1,9 @@
 import { SCHEDULE_LIMITS } from '../../../shared/api/schedules.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
+import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import type { Signals } from '../../platform/signals.ts';
 import type { Records } from '../../team/ports.ts';
-import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { inBatches } from './in-batches.ts';
 import { type KeptRun, type KeptSchedule, KIND, openRun, type ScheduleRecord } from './kept.ts';
 import { importScheduleFile } from './schedule-file.ts';

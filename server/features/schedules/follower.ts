@@ -28,13 +28,15 @@ export function createFollower(
         return false;
       return { unanswered: [...unanswered, { message, text: headline(text, QUESTION_LENGTH) }] };
     });
-    await service.perform({ type: 'decline', id: message, conversation, message }, OWNER).catch(async (error: unknown) => {
-      if (!isNotFound(error)) throw error;
-      // The user was quicker.
-      await book.changeRun(id, run, (now) => ({
-        unanswered: now.unanswered?.filter((each) => each.message !== message),
-      }));
-    });
+    await service
+      .perform({ type: 'decline', id: message, conversation, message }, OWNER)
+      .catch(async (error: unknown) => {
+        if (!isNotFound(error)) throw error;
+        // The user was quicker.
+        await book.changeRun(id, run, (now) => ({
+          unanswered: now.unanswered?.filter((each) => each.message !== message),
+        }));
+      });
   }
 
   /** How a run stands once its questions to the user are declined. Nothing, if its conversation is gone. */

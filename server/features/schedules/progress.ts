@@ -34,7 +34,11 @@ export async function progressOf(
 }
 
 /** A final answer is among a conversation's last events. */
-async function answerOf(conversation: string, seq: number, service: Pick<ConversationService, 'perform'>): Promise<string | undefined> {
+async function answerOf(
+  conversation: string,
+  seq: number,
+  service: Pick<ConversationService, 'perform'>,
+): Promise<string | undefined> {
   const page = await service.perform({ type: 'history', id: conversation, conversation, before: seq + 1 }, OWNER);
   return (page as ReplyTo<'history'>).entries
     .map(({ event }) =>

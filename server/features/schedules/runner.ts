@@ -28,7 +28,10 @@ export function createRunner(book: Book, service: RunService, store: Host['store
   async function conversationFor(schedule: KeptSchedule, run: KeptRun): Promise<string | undefined> {
     const { role, workflow, model, workspace, permissions, budget } = schedule;
     const terms = { role, workflow, model, workspace, permissions, budget };
-    const { conversation } = (await service.perform({ type: 'create', id: run.id, ...terms }, OWNER)) as ReplyTo<'create'>;
+    const { conversation } = (await service.perform(
+      { type: 'create', id: run.id, ...terms },
+      OWNER,
+    )) as ReplyTo<'create'>;
     const stored = await book.changeRun(schedule.id, run, (now) => !now.conversation && { conversation });
     if (stored?.conversation === conversation) return conversation;
     // Another server was quicker, and goes on with its own.

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ScheduleFields } from '../../../shared/api/schedules.ts';
 import type { Host } from '../../app/feature.ts';
-import type { Scope, Tool } from '../../team/ports.ts';
+import type { Scope, Tool } from '../../team/tool.ts';
 import type { Edits } from './edits.ts';
 import { comingTimes } from './timing.ts';
 
@@ -37,19 +37,22 @@ export const scheduleTool = (host: Host, edits: Edits): Tool<Args> => ({
   description: 'If the user asks, run a self-contained task later or repeatedly.',
   parameters,
   access: 'write',
-  action(args, scope) {
-    const draft = edits.draft(fieldsOf(args, scope));
+  prepare(args, scope) {
+    const fields = fieldsOf(args, scope);
+    const draft = edits.draft(fields);
     const who = `${draft.role}${draft.workflow ? ` with the workflow ${draft.workflow}` : ''}`;
     const terms = `in ${draft.workspace}, in the mode ${draft.permissions}`;
     return {
-      kind: 'review',
-      target: `Schedule ${who} ${terms}`,
-      caution: `This task will run unattended as ${who}, ${terms}, each time with this conversation's model and budget. ${describeTimes(draft)}`,
+      action: {
+        kind: 'review',
+        target: `Schedule ${who} ${terms}`,
+        caution: `This task will run unattended as ${who}, ${terms}, each time with this conversation's model and budget. ${describeTimes(draft)}`,
+      },
+      async run(context) {
+        const { model, budget: tokens, budgetUsd: usd } = await host.stateOf(context.conversation);
+        const schedule = await edits.create({ ...fields, model, budget: { tokens, usd } });
+        return `Scheduled. ${describeTimes(schedule)} The user manages it on the Schedules page.`;
+      },
     };
-  },
-  async run(args, context) {
-    const { model, budget: tokens, budgetUsd: usd } = await host.stateOf(context.conversation);
-    const schedule = await edits.create({ ...fieldsOf(args, context), model, budget: { tokens, usd } });
-    return `Scheduled. ${describeTimes(schedule)} The user manages it on the Schedules page.`;
   },
 });

@@ -1,7 +1,7 @@
 // What the owner has granted a role: hosts that need no consent, and secrets that go only to them.
 import type { Settings } from '../../../shared/api/settings.ts';
+import type { Scope } from '../../team/tool.ts';
 import { matchesHost } from '../../workspace/permissions/patterns.ts';
-import type { Scope } from '../../team/ports.ts';
 import { type Place, targetOf } from './places.ts';
 import { formsOf } from './secret-forms.ts';
 

@@ -3,13 +3,13 @@
 import { once } from 'node:events';
 import type { TcpNetConnectOpts } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
-import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { timeoutSignal } from '../../../shared/util/clock.ts';
 import type { Host } from '../../app/feature.ts';
+import type { Action, Scope, ToolContext } from '../../team/tool.ts';
+import { isLoopback, looksPrivate, resolveHost } from '../../workspace/permissions/addresses.ts';
 import { permit } from '../../workspace/permissions/permit.ts';
 import type { Sandbox } from '../../workspace/sandbox/sandbox.ts';
-import type { Action, Scope, ToolContext } from '../../team/ports.ts';
-import { isLoopback, looksPrivate, resolveHost } from '../../workspace/permissions/addresses.ts';
 import { type Grant, grantOf } from './grants.ts';
 import { type Place, targetOf } from './places.ts';
 

@@ -1,7 +1,7 @@
 // Granted secrets on their way out, and on their way back.
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import type { Tool, ToolContext } from '../../team/ports.ts';
+import type { ToolContext, ToolResult } from '../../team/tool.ts';
 import { placeOf, targetOf } from './places.ts';
 import type { Route, Rules } from './rules.ts';
 
@@ -28,18 +28,17 @@ export async function withSecrets(url: URL, context: ToolContext, rules: Rules):
   return new URL(filled);
 }
 
-/** The tool, with the name of a secret in place of its value in all that it says. */
-export const hidingSecrets = (tool: Tool, rules: Rules): Tool => ({
-  ...tool,
-  run(args, context) {
-    const { hide } = rules.grantOf(context);
-    return tool.run(args, context).then(
-      (result) => (typeof result === 'string' ? hide(result) : { ...result, text: hide(result.text) }),
-      (error: unknown) => {
-        throw error instanceof Refusal
-          ? new Refusal(error.code, hide(error.message))
-          : new Error(hide(messageOf(error)));
-      },
-    );
-  },
-});
+/** A result or an error, with the name of each secret in place of its value. */
+export async function hidingSecrets(
+  running: Promise<ToolResult>,
+  context: ToolContext,
+  rules: Rules,
+): Promise<ToolResult> {
+  const { hide } = rules.grantOf(context);
+  try {
+    const result = await running;
+    return typeof result === 'string' ? hide(result) : { ...result, text: hide(result.text) };
+  } catch (error) {
+    throw error instanceof Refusal ? new Refusal(error.code, hide(error.message)) : new Error(hide(messageOf(error)));
+  }
+}

@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
-import type { Tool, ToolContext } from '../../team/ports.ts';
+import type { Tool, ToolContext } from '../../team/tool.ts';
 import { asImage } from '../../workspace/files/images.ts';
 import { type Download, download } from './download.ts';
 import { toMarkdown } from './markdown.ts';
@@ -64,23 +64,25 @@ export const webFetch = (rules: Rules, secrets: () => readonly string[]): Tool<A
   description: 'Read a URL as Markdown.',
   parameters,
   access: 'read',
-  action: () => undefined,
-  async run(args, context) {
-    const { response, url, zone, redirects, known } = await follow(args, context, rules);
-    const { status, body } = response;
-    if (status >= 300) {
-      const said = await textOf(response, url, context, rules).catch(() => '');
-      throw new Error(`${url.host} answered ${status} ${STATUS_CODES[status] ?? ''}.\n${clip(said, 1000)}`.trim());
-    }
-    const found = asImage(body, secrets());
-    if (found && 'fault' in found) throw new Error(`The image cannot be shown: ${found.fault}`);
-    if (found) return { text: `An image of ${body.length} bytes.`, images: [found.image] };
-    const content = (await textOf(response, url, context, rules)) || '[The response is empty.]';
-    const text = redirects > 0 ? `[Redirected to ${url.href} ]\n\n${content}` : content;
-    if (zone !== 'public') return disownForeign(text, url);
-    const { pathname, search } = webUrl(args.url);
-    return known
-      ? text
-      : disownEchoes(text, [pathname, search, ...Object.entries(args.headers ?? {}).flat()].join(' '));
-  },
+  prepare: (args) => ({
+    traits: ['finds-urls'],
+    async run(context) {
+      const { response, url, zone, redirects, known } = await follow(args, context, rules);
+      const { status, body } = response;
+      if (status >= 300) {
+        const said = await textOf(response, url, context, rules).catch(() => '');
+        throw new Error(`${url.host} answered ${status} ${STATUS_CODES[status] ?? ''}.\n${clip(said, 1000)}`.trim());
+      }
+      const found = asImage(body, secrets());
+      if (found && 'fault' in found) throw new Error(`The image cannot be shown: ${found.fault}`);
+      if (found) return { text: `An image of ${body.length} bytes.`, images: [found.image] };
+      const content = (await textOf(response, url, context, rules)) || '[The response is empty.]';
+      const text = redirects > 0 ? `[Redirected to ${url.href} ]\n\n${content}` : content;
+      if (zone !== 'public') return disownForeign(text, url);
+      const { pathname, search } = webUrl(args.url);
+      return known
+        ? text
+        : disownEchoes(text, [pathname, search, ...Object.entries(args.headers ?? {}).flat()].join(' '));
+    },
+  }),
 });

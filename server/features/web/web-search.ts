@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { timeoutSignal } from '../../../shared/util/clock.ts';
 import type { Settings } from '../../../shared/api/settings.ts';
+import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { headline } from '../../../shared/util/text.ts';
-import type { Tool } from '../../team/ports.ts';
+import type { Tool } from '../../team/tool.ts';
 import { causeOf } from './download.ts';
 import { disownEchoes } from './vouch.ts';
 
@@ -93,22 +93,26 @@ export const webSearch = (settings: () => Settings): Tool<z.infer<typeof paramet
   description: 'Search the web.',
   parameters,
   access: 'read',
-  action: () => undefined,
-  async run({ query }, { signal }) {
-    const { search } = settings();
-    // The page offers the set-up when it sees the first sentence.
-    if (!search) throw new Error(`No search provider is set up. ${SAY_SO}`);
-    const provider = PROVIDERS[search.provider];
-    const { url = provider.usualUrl, apiKey = '' } = search;
-    if (!url || (provider.usualUrl && !apiKey))
-      throw new Error(`No search provider is set up. ${provider.name} lacks its ${url ? 'apiKey' : 'url'}. ${SAY_SO}`);
+  prepare: ({ query }) => ({
+    traits: ['finds-urls'],
+    async run({ signal }) {
+      const { search } = settings();
+      // The page offers the set-up when it sees the first sentence.
+      if (!search) throw new Error(`No search provider is set up. ${SAY_SO}`);
+      const provider = PROVIDERS[search.provider];
+      const { url = provider.usualUrl, apiKey = '' } = search;
+      if (!url || (provider.usualUrl && !apiKey))
+        throw new Error(
+          `No search provider is set up. ${provider.name} lacks its ${url ? 'apiKey' : 'url'}. ${SAY_SO}`,
+        );
 
-    const results = await ask(provider, new URL(url), apiKey, query, signal).catch((error: Error) => {
-      throw new Error(`The search with ${provider.name} failed: ${causeOf(error.cause ?? error)}. ${SAY_SO}`);
-    });
-    const entries = results.map(({ url, title, content, description }, index) =>
-      `${index + 1}. ${headline(title ?? '', 200)}\n${url}\n${headline(content ?? description ?? '', 500)}`.trim(),
-    );
-    return disownEchoes(entries.join('\n\n'), query) || 'Nothing was found. Try other words.';
-  },
+      const results = await ask(provider, new URL(url), apiKey, query, signal).catch((error: Error) => {
+        throw new Error(`The search with ${provider.name} failed: ${causeOf(error.cause ?? error)}. ${SAY_SO}`);
+      });
+      const entries = results.map(({ url, title, content, description }, index) =>
+        `${index + 1}. ${headline(title ?? '', 200)}\n${url}\n${headline(content ?? description ?? '', 500)}`.trim(),
+      );
+      return disownEchoes(entries.join('\n\n'), query) || 'Nothing was found. Try other words.';
+    },
+  }),
 });

@@ -1,6 +1,6 @@
 import type { Feature, Host } from '../../app/feature.ts';
+import type { Tool } from '../../team/tool.ts';
 import type { Sandbox } from '../../workspace/sandbox/sandbox.ts';
-import type { Tool } from '../../team/ports.ts';
 import { browser } from './browser/browser.ts';
 import { createSessions } from './browser/sessions.ts';
 import { endConverter } from './markdown.ts';
@@ -12,13 +12,13 @@ import { webSearch } from './web-search.ts';
 export function createWeb(host: Host, sandbox: Sandbox): Feature {
   const rules = createRules(host, sandbox);
   const sessions = createSessions(rules);
-  const plain: Tool[] = [webFetch(rules, host.secrets), webSearch(host.settings), browser(sessions, rules)];
-  const all = plain.map((tool) => hidingSecrets(tool, rules));
+  const all: Tool[] = [webFetch(rules, host.secrets), webSearch(host.settings), browser(sessions, rules)];
   return {
     equip(scope) {
       const tools = all.filter(({ name }) => scope.setup.tools.includes(name));
       return tools.length > 0 ? { tools, news: { grants: rules.grantOf(scope).news } } : {};
     },
+    aroundCall: ({ tool, context }, next) => (all.includes(tool) ? hidingSecrets(next(), context, rules) : next()),
     release: (conversation) => void sessions.closeAll(conversation),
     async erase(conversation) {
       rules.forget(conversation);

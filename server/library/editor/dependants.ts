@@ -1,8 +1,8 @@
 // What is kept for a role or a skill outside its file follows a rename, and goes when the file is deleted.
 import type { DefinitionFile } from '../../../shared/api/studio.ts';
-import { knownWorkspaces } from '../loader/known-workspaces.ts';
+import type { DefinitionKind, Host } from '../../app/feature.ts';
 import type { SettingsFile } from '../../platform/settings/settings.ts';
-import type { Host, DefinitionKind } from '../../app/feature.ts';
+import { knownWorkspaces } from '../loader/known-workspaces.ts';
 import { slugOf } from '../skills/skill.ts';
 
 /** Called before a file changes. What it gives is called afterwards, with the saved file or, after a deletion, nothing. */

@@ -4,10 +4,10 @@ import { existsSync, lstatSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
-import { causeOf, readText } from '../loader/files.ts';
 import { explain } from '../../platform/system-errors.ts';
 import { writeBytes } from '../../workspace/files/disk.ts';
 import { realPath } from '../../workspace/files/paths.ts';
+import { causeOf, readText } from '../loader/files.ts';
 
 export const versionOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
 

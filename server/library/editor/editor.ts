@@ -2,13 +2,13 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { stringify } from 'yaml';
-import type { Checked, Place, DefinitionFile, DefinitionList } from '../../../shared/api/studio.ts';
+import type { Checked, DefinitionFile, DefinitionList, Place } from '../../../shared/api/studio.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
-import { nameInPath } from '../loader/replaced.ts';
 import type { DefinitionKind } from '../../app/feature.ts';
 import { isInside, realPath, requireWorkspace } from '../../workspace/files/paths.ts';
+import { nameInPath } from '../loader/replaced.ts';
 import type { Follower } from './dependants.ts';
 import { changedMeanwhile, copyCompanions, replaceText, textOf, versionOf } from './disk.ts';
 import { placesOf } from './places.ts';
@@ -74,7 +74,10 @@ export function openEditor(shelf: DefinitionKind, dataFolder: string, workspace:
   }
 
   /** Makes a change to a file that exists, or deletes it, and has what depends on the file follow. */
-  async function change<Saved extends DefinitionFile | undefined>(file: string, make: () => Promise<Saved>): Promise<Saved> {
+  async function change<Saved extends DefinitionFile | undefined>(
+    file: string,
+    make: () => Promise<Saved>,
+  ): Promise<Saved> {
     const settle = await follow?.(workspace, file);
     const saved = await make();
     await settle?.(saved);

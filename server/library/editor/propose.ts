@@ -4,7 +4,7 @@ import { DefinitionKindName } from '../../../shared/api/studio.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import type { ServerEditor } from '../../features/mcp/config/editor.ts';
-import type { Scope, Tool } from '../../team/ports.ts';
+import type { Scope, Tool } from '../../team/tool.ts';
 import { unifiedDiff } from '../../workspace/files/unified-diff.ts';
 import { changedMeanwhile } from './disk.ts';
 import type { Editor } from './editor.ts';
@@ -46,24 +46,23 @@ export function proposeTool(editorOf: (kind: DefinitionKindName, workspace: stri
       'Save a whole file (content) once the user approves, or read one (name). First activate the skill on building agents, creating skills, authoring workflows or configuring MCP.',
     parameters: Args,
     access: 'write',
-    action({ kind, content }, scope) {
-      if (!content) return undefined;
-      const { file, before, after } = draftOf(kind, content, scope);
+    prepare(args, scope) {
+      const { kind, content } = args;
+      if (!content) return { run: async () => current(args, scope) };
+      const { file, before, after, save } = draftOf(kind, content, scope);
       const diff = (): string => {
         asked.set(scope.conversation, { content, before });
         return unifiedDiff(file.replace(/^\//, ''), before, after, 3);
       };
-      return { kind: 'write', target: file, caution: CAUTIONS[kind], configures: true, diff };
-    },
-    async run(args, context) {
-      if (!args.content) return current(args, context);
-      const { file, before, save } = draftOf(args.kind, args.content, context);
-      const shown = asked.get(context.conversation);
-      asked.delete(context.conversation);
-      if (shown?.content === args.content && shown.before !== before) throw changedMeanwhile(file);
-      const checked = (await save())?.checked;
-      if (!checked?.ok) return `Saved in ${file}. Agents whose roles grant its tools now have them.`;
-      return [`Saved the ${args.kind} ${checked.name} as ${file}.`, ...checked.notices].join('\n');
+      async function run(): Promise<string> {
+        const shown = asked.get(scope.conversation);
+        asked.delete(scope.conversation);
+        if (shown && shown.content === content && shown.before !== before) throw changedMeanwhile(file);
+        const checked = (await save())?.checked;
+        if (!checked?.ok) return `Saved in ${file}. Agents whose roles grant its tools now have them.`;
+        return [`Saved the ${kind} ${checked.name} as ${file}.`, ...checked.notices].join('\n');
+      }
+      return { action: { kind: 'write', target: file, caution: CAUTIONS[kind], configures: true, diff }, run };
     },
   };
   return { tool, forget: (conversation: string) => void asked.delete(conversation) };

@@ -1,12 +1,12 @@
 // The file editor of shared/api/studio.ts, and the first agent's `propose` tool.
 import { type Context, Hono } from 'hono';
 import type { z } from 'zod';
-import { CheckFile, CreateFile, DuplicateFile, SaveFile, DefinitionQuery } from '../../../shared/api/studio.ts';
+import { CheckFile, CreateFile, DefinitionQuery, DuplicateFile, SaveFile } from '../../../shared/api/studio.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { parseJson, parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
-import type { SettingsFile } from '../../platform/settings/settings.ts';
-import type { Feature, Host, DefinitionKind } from '../../app/feature.ts';
+import type { DefinitionKind, Feature, Host } from '../../app/feature.ts';
 import type { ServerEditor } from '../../features/mcp/config/editor.ts';
+import type { SettingsFile } from '../../platform/settings/settings.ts';
 import { type Follower, skillSettings } from './dependants.ts';
 import { type Editor, openEditor } from './editor.ts';
 import { proposeTool } from './propose.ts';

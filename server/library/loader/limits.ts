@@ -1,7 +1,8 @@
 // Each field that speaks of tools is a limit: a list of statements, in which the last match wins.
-import { type Fields, splitNames } from './fields.ts';
+
 import type { Written } from '../roles/permissions/patterns.ts';
 import { mcpPattern, toolsDenied, toolsNamed } from '../roles/permissions/tool-names.ts';
+import { type Fields, splitNames } from './fields.ts';
 
 export type Statement = NonNullable<Fields['permissions']>[number] & Written;
 

@@ -4,19 +4,19 @@ import type { RoleList } from '../../../shared/api/conversations.ts';
 import { oncePer } from '../../../shared/util/once.ts';
 import type { DefinitionFolders } from '../../app/feature.ts';
 import type { Catalog, Role } from '../../team/ports.ts';
-import { IN_HOME, IN_WORKSPACE, ROLE_FORMAT } from './dialects.ts';
 import { cleanText } from '../loader/files.ts';
-import type { Notice } from './permissions/grants.ts';
+import { createLibrary, type Ranked } from '../loader/library.ts';
+import { type Replaced, sortRefusals } from '../loader/replaced.ts';
+import type { Refusal } from '../loader/walk.ts';
+import { IN_HOME, IN_WORKSPACE, ROLE_FORMAT } from './dialects.ts';
 import { createIdentities, type Identities } from './identities.ts';
 import { inheritAll, inheritorFrom } from './inherit.ts';
-import { createLibrary, type Ranked } from '../loader/library.ts';
 import { mergeLayers } from './merge.ts';
 import { noticesAmong } from './notices.ts';
-import { digestOf, type Filed } from './register.ts';
-import { type Replaced, sortRefusals } from '../loader/replaced.ts';
-import { type LoadedRole, markdownRole } from './role.ts';
+import type { Notice } from './permissions/grants.ts';
 import { withoutTrust } from './permissions/trust.ts';
-import type { Refusal } from '../loader/walk.ts';
+import { digestOf, type Filed } from './register.ts';
+import { type LoadedRole, markdownRole } from './role.ts';
 
 const UNNAMED = '(unnamed)';
 

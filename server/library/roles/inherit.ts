@@ -2,9 +2,9 @@
 import type { Fields } from '../loader/fields.ts';
 import { causeOf } from '../loader/files.ts';
 import type { Ranked } from '../loader/library.ts';
+import type { Refusal } from '../loader/walk.ts';
 import { keyOf } from './merge.ts';
 import { type LoadedRole, toRole } from './role.ts';
-import type { Refusal } from '../loader/walk.ts';
 
 const MAX_DEPTH = 8;
 

@@ -1,7 +1,8 @@
 // What an agent that delegates is told of the roles on offer: all of a few, or some of many and a tool to search them.
 import { z } from 'zod';
 import { headline } from '../../../shared/util/text.ts';
-import type { Equipment, Role, Tool } from '../../team/ports.ts';
+import type { Equipment, Role } from '../../team/ports.ts';
+import type { Tool } from '../../team/tool.ts';
 
 const MAX_LISTED = 20;
 const LISTED_OF_MANY = 10;
@@ -40,11 +41,12 @@ const findRoles = (roles: readonly Role[]): Tool<{ query: string }> => ({
   description: 'Search all roles by keywords.',
   parameters: z.object({ query: z.string().max(500) }),
   access: 'read',
-  action: () => undefined,
-  async run({ query }) {
-    const lines = search(roles, query).map((role) => lineOf(role, 400));
-    return lines.join('\n') || 'No role matches. Try other words.';
-  },
+  prepare: ({ query }) => ({
+    async run() {
+      const lines = search(roles, query).map((role) => lineOf(role, 400));
+      return lines.join('\n') || 'No role matches. Try other words.';
+    },
+  }),
 });
 
 /** `roles` come with those first that should be listed if not all can be. */

@@ -1,6 +1,6 @@
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import type { Feature, DefinitionKind } from '../../app/feature.ts';
+import type { DefinitionKind, Feature } from '../../app/feature.ts';
 import type { Equipment, Role } from '../../team/ports.ts';
 import type { RoleCatalog } from './catalog.ts';
 import { offerOf } from './offer.ts';

@@ -3,8 +3,8 @@ import { basename, dirname } from 'node:path';
 import { LEADER_ROLE, sameName } from '../../../shared/protocol/names.ts';
 import type { Role } from '../../team/ports.ts';
 import { type Fields, MAX_NAME_LENGTH, readFields, splitNames } from '../loader/fields.ts';
-import { grantTools, type Notice } from './permissions/grants.ts';
 import { type Header, readDocument, readHeader, typedValue } from '../loader/header.ts';
+import { grantTools, type Notice } from './permissions/grants.ts';
 import { digestOf } from './register.ts';
 import { SAMPLING } from './sampling.ts';
 

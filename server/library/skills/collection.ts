@@ -2,8 +2,8 @@
 import { basename, dirname } from 'node:path';
 import type { ListedSkill, SkillList } from '../../../shared/api/skills.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
-import { createLibrary, type Ranked } from '../loader/library.ts';
 import type { DefinitionFolders } from '../../app/feature.ts';
+import { createLibrary, type Ranked } from '../loader/library.ts';
 import { readSkill, type Skill, slugOf } from './skill.ts';
 
 const OTHER_TOOLS = ['.claude/skills', '.agents/skills', '.astrion/skills'];
@@ -36,7 +36,9 @@ function merge(layers: Ranked<Skill>[], refused: SkillList['refused'], replaced:
   return { skills, shadowed, refused, find: (name) => byName.get(name.toLowerCase()) ?? bySlug.get(slugOf(name)) };
 }
 
-export const createCollections = (folders: DefinitionFolders): ((workspace: string, thorough?: boolean) => Collection) =>
+export const createCollections = (
+  folders: DefinitionFolders,
+): ((workspace: string, thorough?: boolean) => Collection) =>
   createLibrary({
     folders,
     inWorkspace: ['.muster/skills', ...OTHER_TOOLS],

@@ -1,6 +1,6 @@
 // Guards: the owner's rule that a skill is to be read before a tool is used.
 import picomatch from 'picomatch';
-import type { Scope } from '../../team/ports.ts';
+import type { Scope } from '../../team/tool.ts';
 import type { Offer } from './offer.ts';
 import { activeIn } from './tools.ts';
 

@@ -3,8 +3,9 @@
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
 import { oncePer } from '../../../shared/util/once.ts';
+import type { Role } from '../../team/ports.ts';
+import type { Scope } from '../../team/tool.ts';
 import type { RoleCatalog } from '../roles/catalog.ts';
-import type { Role, Scope } from '../../team/ports.ts';
 import type { Shelved } from './collection.ts';
 import { folderOf, runsNode } from './contents.ts';
 

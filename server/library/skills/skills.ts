@@ -2,17 +2,16 @@
 
 import { dirname } from 'node:path';
 import { Hono } from 'hono';
+import type { Settings } from '../../../shared/api/settings.ts';
 import type { SkillList } from '../../../shared/api/skills.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
-import { oncePer } from '../../../shared/util/once.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
-import type { Settings } from '../../../shared/api/settings.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
-import type { RoleCatalog } from '../roles/catalog.ts';
-import { cleanText } from '../loader/files.ts';
-import type { Feature, DefinitionKind, DefinitionFolders } from '../../app/feature.ts';
-import type { Scope, Tool } from '../../team/ports.ts';
+import type { DefinitionFolders, DefinitionKind, Feature } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
+import type { Scope, Tool } from '../../team/tool.ts';
+import { cleanText } from '../loader/files.ts';
+import type { RoleCatalog } from '../roles/catalog.ts';
 import { type Collection, createCollections } from './collection.ts';
 import { instructionsOf } from './contents.ts';
 import { checkGuards } from './guard.ts';
@@ -24,11 +23,6 @@ import { activateSkill, activeIn, findSkills } from './tools.ts';
 export interface Skills extends DefinitionKind, Feature {
   /** The name, as the skill itself spells it, of an enabled skill. */
   named(workspace: string, name: string): string | undefined;
-  /**
-   * The tool, refusing to run before the skill that guards it is active, and with the folders that its commands may
-   * read. The same tool always gives the same object.
-   */
-  guard(tool: Tool): Tool;
 }
 
 interface Surroundings {
@@ -83,16 +77,6 @@ export function createSkills(folders: DefinitionFolders, settings: () => Setting
     return [...skillFolders(active, folders.builtIn), ...roleFolders(world.catalog, scope)];
   }
 
-  const wrap = (tool: Tool): Tool => ({
-    ...tool,
-    action(args, scope) {
-      checkGuards(tool.name, scope, settings().skills.guards, () => offerIn(scope.project));
-      return tool.action(args, scope);
-    },
-    run: (args, context) =>
-      tool.run(args, tool.access === 'command' ? { ...context, readable: readableFor(context) } : context),
-  });
-
   return {
     kind: 'skill',
     pathFor: (name) => `skills/${slugOf(name)}/SKILL.md`,
@@ -118,6 +102,11 @@ export function createSkills(folders: DefinitionFolders, settings: () => Setting
         tools: offer.isEmpty ? [] : offer.isPartial ? [activate, find] : [activate],
       };
     },
-    guard: oncePer(wrap),
+    aroundPrepare({ tool, scope }, next) {
+      checkGuards(tool.name, scope, settings().skills.guards, () => offerIn(scope.project));
+      return next();
+    },
+    aroundCall: ({ tool, context }, next) =>
+      next(tool.access === 'command' ? { ...context, readable: readableFor(context) } : context),
   };
 }

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { z } from 'zod';
 import { clip } from '../../../shared/util/text.ts';
-import type { Scope, Tool } from '../../team/ports.ts';
+import type { Scope, Tool } from '../../team/tool.ts';
 import { isInside, realPath } from '../../workspace/files/paths.ts';
 import type { Shelved } from './collection.ts';
 import { instructionsOf, locate, show } from './contents.ts';
@@ -25,18 +25,22 @@ export function activateSkill(
     description: "Read a skill's instructions, or one of its files.",
     parameters: z.object({ name: z.string(), file: z.string().optional() }),
     access: 'read',
-    // A role's limits on reading the workspace hold for the skills in it too.
-    action({ name, file }, { project }) {
-      const path = file && locate(require(name, offerIn(project)), file, realPath(dataFolder));
-      return path && isInside(project, path) ? { kind: 'read', target: relative(project, path) } : undefined;
-    },
-    async run({ name, file }, context) {
-      const offer = offerIn(context.project);
+    prepare({ name, file }, scope) {
+      const { project } = scope;
+      const offer = offerIn(project);
       const skill = require(name, offer);
-      if (!file) return instructionsOf(skill);
-      const text = show(locate(skill, file, realPath(dataFolder)), file);
-      // Any call makes it active, so the first must bring the instructions.
-      return activeIn(offer, context).includes(skill) ? text : `${instructionsOf(skill)}\n\n${file}:\n${text}`;
+      if (!file) return { traits: ['activates-skill'], run: async () => instructionsOf(skill) };
+      const path = locate(skill, file, realPath(dataFolder));
+      return {
+        // A role's limits on reading the workspace hold for the skills in it too.
+        action: isInside(project, path) ? { kind: 'read', target: relative(project, path) } : undefined,
+        traits: ['activates-skill'],
+        async run() {
+          const text = show(path, file);
+          // Any call makes it active, so the first must bring the instructions.
+          return activeIn(offer, scope).includes(skill) ? text : `${instructionsOf(skill)}\n\n${file}:\n${text}`;
+        },
+      };
     },
   };
 }
@@ -46,7 +50,7 @@ export const findSkills = (offerIn: (workspace: string) => Offer): Tool<{ query:
   description: 'Search all skills by keywords.',
   parameters: z.object({ query: z.string() }),
   access: 'read',
-  action: () => undefined,
-  run: async ({ query }, { project }) =>
-    linesOf(offerIn(project).search(query, 10), 400) || 'No skill matches. Try other words.',
+  prepare: ({ query }, { project }) => ({
+    run: async () => linesOf(offerIn(project).search(query, 10), 400) || 'No skill matches. Try other words.',
+  }),
 });

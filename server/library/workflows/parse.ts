@@ -1,8 +1,8 @@
 // Reads the text of a WORKFLOW.md into a graph, or into all that is wrong with it.
 import { z } from 'zod';
 import type { ParsedWorkflow, WorkflowFault } from '../../../shared/api/workflows.ts';
-import { clip, messageOf } from '../../../shared/util/text.ts';
 import type { WorkflowNode } from '../../../shared/protocol/workflow.ts';
+import { clip, messageOf } from '../../../shared/util/text.ts';
 import { fold } from '../loader/fields.ts';
 import { readDocument } from '../loader/header.ts';
 import { checkGraph, faultAt } from './graph.ts';

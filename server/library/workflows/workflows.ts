@@ -4,12 +4,12 @@ import { Hono } from 'hono';
 import { type ParsedWorkflow, type WorkflowList, WorkflowsQuery, WorkflowText } from '../../../shared/api/workflows.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { parseJson, parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
-import { clip } from '../../../shared/util/text.ts';
 import type { Workflow } from '../../../shared/protocol/workflow.ts';
+import { clip } from '../../../shared/util/text.ts';
+import type { DefinitionFolders, DefinitionKind, Feature } from '../../app/feature.ts';
+import type { Catalog } from '../../team/ports.ts';
 import { fold } from '../loader/fields.ts';
 import { createLibrary, type Ranked } from '../loader/library.ts';
-import type { Feature, DefinitionKind, DefinitionFolders } from '../../app/feature.ts';
-import type { Catalog } from '../../team/ports.ts';
 import { parseWorkflow } from './parse.ts';
 import { roleNotices } from './roles.ts';
 

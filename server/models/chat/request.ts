@@ -1,5 +1,6 @@
 import type { Image } from '../../../shared/protocol/records.ts';
-import type { Message, ToolSpec } from '../../team/ports.ts';
+import type { Message } from '../../team/ports.ts';
+import type { ToolSpec } from '../../team/tool.ts';
 import type { Adapter } from '../adapter.ts';
 import { callIdFor } from '../call-id.ts';
 import { dataUrl, encodeBody, historyEncoder, items, toolName } from '../request/encode.ts';

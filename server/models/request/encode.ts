@@ -3,9 +3,10 @@
 // last in a body, so that each request extends the one before byte for byte.
 
 import { createHash } from 'node:crypto';
-import { oncePer } from '../../../shared/util/once.ts';
 import type { Image } from '../../../shared/protocol/records.ts';
-import type { Message, ModelRequest, ToolSpec } from '../../team/ports.ts';
+import { oncePer } from '../../../shared/util/once.ts';
+import type { Message, ModelRequest } from '../../team/ports.ts';
+import type { ToolSpec } from '../../team/tool.ts';
 import { type Endpoint, publicUrl } from '../endpoint.ts';
 
 const HALF_CHARACTER = /(?<!\\)((?:\\\\)*)\\ud[89a-f][0-9a-f]{2}/g;

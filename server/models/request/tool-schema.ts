@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { ToolSpec } from '../../team/ports.ts';
+import type { ToolSpec } from '../../team/tool.ts';
 import { isRecord } from '../json.ts';
 
 type Schema = Record<string, unknown>;

@@ -1,7 +1,7 @@
 // Failures in a user's words: what happened, what the provider said, and what to do.
 import { headline, messageOf } from '../../../shared/util/text.ts';
-import { ModelError } from '../../team/ports.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
+import { ModelError } from '../../team/ports.ts';
 import { type Endpoint, publicUrl } from '../endpoint.ts';
 
 export interface Diagnosis {

@@ -2,10 +2,10 @@
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { ConversationService } from '../../api/conversation-service.ts';
 import type { Alarms } from '../../features/schedules/alarms.ts';
-import type { Signals } from '../signals.ts';
 import { noSuchConversation } from '../../team/journal/conversation.ts';
 import { type Conversations, isAtWork, type Placement } from '../../team/journal/conversations.ts';
 import type { Records, Store } from '../../team/ports.ts';
+import type { Signals } from '../signals.ts';
 import { queuedAlarms } from './alarms.ts';
 import { Bus } from './bus.ts';
 import { openQueuePool } from './database.ts';

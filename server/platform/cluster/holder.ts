@@ -1,13 +1,13 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
-import { log } from '../log.ts';
 import { type Conversations, isAtWork } from '../../team/journal/conversations.ts';
 import type { Store } from '../../team/ports.ts';
+import { log } from '../log.ts';
 import { beforeRetry, reportFault } from './database.ts';
 import { type Job, type Jobs, LOCK_MS, TICK_MS } from './jobs.ts';
+import { JobLease } from './lease.ts';
 import type { News } from './news.ts';
 import { type Answer, Moved, type Request, type Stream } from './request.ts';
-import { JobLease } from './lease.ts';
 
 /** Commands outlast a quick restart of the database. After this long, another server must be taken to have their job. */
 const CUT_OFF_MS = 10_000;

@@ -1,7 +1,7 @@
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Lease } from '../../team/journal/conversation.ts';
-import type { Store } from '../../team/ports.ts';
 import type { Absence } from '../../team/journal/recovery.ts';
+import type { Store } from '../../team/ports.ts';
 import { type Job, LOCK_MS } from './jobs.ts';
 import { Moved, type Request } from './request.ts';
 

@@ -30,7 +30,12 @@ export class Moved extends Error {
 /** What features know of a conversation only on the server that holds it, by name. */
 export type Questions = Map<string, (conversation: string) => Promise<unknown>>;
 
-export async function answerAt(service: ConversationService, questions: Questions, request: Request, stream?: Stream): Promise<unknown> {
+export async function answerAt(
+  service: ConversationService,
+  questions: Questions,
+  request: Request,
+  stream?: Stream,
+): Promise<unknown> {
   const { conversation } = request;
   switch (request.kind) {
     case 'perform':

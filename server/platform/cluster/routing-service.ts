@@ -23,7 +23,12 @@ export async function askHolder<Result>(route: Answer, closed: AbortSignal, requ
 }
 
 /** A service for every conversation. `route` carries a request to whichever server holds its conversation. */
-export function routingService(local: ConversationService, route: Answer, onCreated: (id: string) => void, closed: AbortSignal): ConversationService {
+export function routingService(
+  local: ConversationService,
+  route: Answer,
+  onCreated: (id: string) => void,
+  closed: AbortSignal,
+): ConversationService {
   const ask = <Result>(request: Request): Promise<Result> => askHolder(route, closed, request);
   return {
     async perform(command, by) {

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
-import type { Signals } from '../signals.ts';
 import type { Store } from '../../team/ports.ts';
+import type { Signals } from '../signals.ts';
 import type { Bus } from './bus.ts';
 import { reportFault } from './database.ts';
 import type { News } from './news.ts';

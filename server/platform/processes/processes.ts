@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { type Countdown, countDown } from '../../../shared/util/clock.ts';
-import { program } from './programs.ts';
 import { REDACTED } from '../secrets/secrets.ts';
+import { program } from './programs.ts';
 
 /**
  * Runs a command beside a watcher, which ends them all when descriptor 3 closes: because the server closed it, or died.

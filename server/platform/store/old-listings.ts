@@ -1,12 +1,12 @@
 // A listing that an earlier Muster stored lacks its `rewinds`, by which readers are kept from what was rewound, and
 // may have a rewound message as its title. Each is made again from its journal when it is first read.
 import type { Listing } from '../../../shared/api/conversations.ts';
-import type { Rewind } from '../../../shared/state/rewinds.ts';
 import { isOfType } from '../../../shared/protocol/withheld.ts';
-import { log } from '../log.ts';
-import type { Store } from '../../team/ports.ts';
+import type { Rewind } from '../../../shared/state/rewinds.ts';
 import { Projections } from '../../team/journal/projections.ts';
 import { readPages, replay } from '../../team/journal/replay.ts';
+import type { Store } from '../../team/ports.ts';
+import { log } from '../log.ts';
 
 /** Has `store` give only listings of today's form. */
 export function upgradingListings<Given extends Store>(store: Given): Given {

@@ -1,10 +1,10 @@
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Agent, OpenCall } from '../../../shared/state/team-state.ts';
 import { requestApproval } from '../decisions/approvals.ts';
-import { finishCall, skipUnstartedCalls } from './outcomes.ts';
 import type { Equipment } from '../ports.ts';
-import { startWorkTool } from './runs.ts';
 import type { Team } from '../team.ts';
+import { finishCall, skipUnstartedCalls } from './outcomes.ts';
+import { startWorkTool } from './runs.ts';
 import type { TeamTool } from './team-tool.ts';
 import { resolveCall, toolsOf } from './toolbox.ts';
 
@@ -36,12 +36,12 @@ export function interruptCalls(team: Team, agent: Agent): void {
   for (const call of agent.calls) {
     const run = team.runs.get(call.call);
     if (!run || run.abort.signal.aborted) continue;
-    if (!run.launched || run.tool.access === 'read') run.abort.abort();
-    else if (run.tool.access === 'command') {
+    if (!run.launched || run.access === 'read') run.abort.abort();
+    else if (run.access === 'command') {
       const output = team.feed.outputOf(call.call);
       const moved = `An urgent message arrived, so this command runs on in the background as ${call.call}. Its end will arrive as mail.`;
       finishCall(team, agent.name, call, 'interrupted', output ? `${moved} Its latest output:\n${output}` : moved, {
-        job: run.tool.detaches?.(run.args) ? 'background' : 'awaited',
+        job: run.detaches ? 'background' : 'awaited',
       });
     }
   }

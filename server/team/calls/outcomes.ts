@@ -1,7 +1,7 @@
-import { subjectOf } from '../../../shared/state/call-subject.ts';
 import type { EventOf } from '../../../shared/protocol/events.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import type { Call, Outcome } from '../../../shared/protocol/records.ts';
+import { subjectOf } from '../../../shared/state/call-subject.ts';
 import { owedBy } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { headline } from '../../../shared/util/text.ts';

@@ -1,11 +1,11 @@
 // The team tools that a role asks for in its file.
 import { z } from 'zod';
-import { oncePer } from '../../../shared/util/once.ts';
 import type { Setup } from '../../../shared/protocol/records.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { owedBy } from '../../../shared/state/team-queries.ts';
-import { post } from '../mail/mail.ts';
+import { oncePer } from '../../../shared/util/once.ts';
 import { findRole, setupOf } from '../loop/members.ts';
+import { post } from '../mail/mail.ts';
 import { define, type TeamTool, words } from './team-tool.ts';
 
 const submitPlan = define({

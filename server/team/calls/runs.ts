@@ -4,20 +4,22 @@ import { keyOf } from '../../../shared/state/team-queries.ts';
 import type { Agent, OpenCall } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { judge, obtainConsent, requestApproval } from '../decisions/approvals.ts';
-import { finishCall, finishJob, withdrawApprovals } from './outcomes.ts';
-import type { Action, Tool, ToolContext, ToolResult } from '../ports.ts';
-import { scopeOf } from './scope.ts';
 import type { Run, Team } from '../team.ts';
+import type { PreparedCall, Tool, ToolContext, ToolResult } from '../tool.ts';
+import { oncePerAction, prepareCall } from './call-path.ts';
+import { finishCall, finishJob, withdrawApprovals } from './outcomes.ts';
+import { scopeOf } from './scope.ts';
 
 /** Runs a work tool's call, refuses it, or asks the user. */
 export function startWorkTool(team: Team, agent: Agent, call: OpenCall, tool: Tool, args: unknown): void {
-  let action: Action | undefined;
+  let prepared: PreparedCall;
   try {
-    action = tool.action(args, scopeOf(team, agent));
+    prepared = prepareCall(team.world.middleware, { tool, args, scope: scopeOf(team, agent) });
   } catch (error) {
     finishCall(team, agent.name, call, 'error', messageOf(error));
     return;
   }
+  const { action, traits } = prepared;
   const ruling = action && judge(team, agent, action);
   if (ruling?.effect === 'deny') finishCall(team, agent.name, call, 'denied', ruling.reason);
   else if (action && ruling?.effect === 'ask' && call.approved !== keyOf(action))
@@ -29,41 +31,38 @@ export function startWorkTool(team: Team, agent: Agent, call: OpenCall, tool: To
       call: call.call,
       tool: call.tool,
       harmless: tool.access === 'read' || undefined,
+      traits,
     });
     if (action?.configures) team.equipment.delete(agent.name);
-    void runWorkTool(team, agent, call, { tool, args, action });
+    void runWorkTool(team, agent, call, tool, prepared);
   }
-}
-
-interface JudgedCall {
-  tool: Tool;
-  args: unknown;
-  action?: Action;
 }
 
 async function runWorkTool(
   team: Team,
   agent: Agent,
   call: OpenCall,
-  { tool, args, action }: JudgedCall,
+  { access }: Tool,
+  prepared: PreparedCall,
 ): Promise<void> {
-  const run: Run = { agent: agent.name, tool, args, abort: new AbortController(), launched: false };
+  const { detaches } = prepared;
+  const run: Run = { agent: agent.name, access, detaches, abort: new AbortController(), launched: false };
   const { signal } = run.abort;
   team.runs.set(call.call, run);
-  const context = contextFor(team, agent, call, action, signal);
+  const context = contextFor(team, agent, call, signal);
 
   let outcome: Outcome = 'ok';
   let result: ToolResult;
   try {
     // An effect must follow its record, so that a crash can never hide it. A read has none, and saves a commit.
-    await (tool.access === 'read' && !call.approved ? undefined : team.journal.committed());
+    await (access === 'read' && !call.approved ? undefined : team.journal.committed());
     signal.throwIfAborted();
     run.launched = true;
-    result = await tool.run(args, context);
+    result = await prepared.run(context);
   } catch (error) {
     const refused = error instanceof Refusal && error.code === 'forbidden';
     outcome = !run.launched ? 'skipped' : signal.aborted ? 'interrupted' : refused ? 'denied' : 'error';
-    const nothingDone = outcome === 'skipped' || (outcome === 'interrupted' && tool.access === 'read');
+    const nothingDone = outcome === 'skipped' || (outcome === 'interrupted' && access === 'read');
     result = nothingDone
       ? 'Not run, because you were interrupted. Call it again if you still need it.'
       : messageOf(error);
@@ -85,19 +84,10 @@ export const KILLED = 'The user ended this command.';
 const jobOf = (agent: Agent, { call }: OpenCall): Agent['jobs'][number] | undefined =>
   agent.jobs.find((job) => job.call === call);
 
-function contextFor(
-  team: Team,
-  agent: Agent,
-  call: OpenCall,
-  judged: Action | undefined,
-  signal: AbortSignal,
-): ToolContext {
-  // One decision holds for the whole call, however many connections it opens.
-  const decided = new Map<string, Promise<void>>();
+function contextFor(team: Team, agent: Agent, call: OpenCall, signal: AbortSignal): ToolContext {
   return {
     ...scopeOf(team, agent),
     call: call.call,
-    action: judged,
     // A background command can outlive the message that led to it.
     get epoch() {
       return team.state.epoch;
@@ -108,11 +98,8 @@ function contextFor(
       if (!jobOf(agent, call) && !signal.aborted)
         team.decide(() => finishCall(team, agent.name, call, 'ok', text, { job: 'background' }));
     },
-    async consent(action) {
-      if (call.approved === keyOf(action)) return;
-      const key = `${keyOf(action)} ${action.caution}`;
-      if (!decided.has(key)) decided.set(key, obtainConsent(team, agent, call, action, signal));
-      return decided.get(key);
-    },
+    consent: oncePerAction(async (action) => {
+      if (call.approved !== keyOf(action)) await obtainConsent(team, agent, call, action, signal);
+    }),
   };
 }

@@ -1,8 +1,7 @@
-import { isWithin, rewoundSpans } from '../../../shared/state/rewinds.ts';
 import { findAgent } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
-import type { CallScope } from '../ports.ts';
 import type { Team } from '../team.ts';
+import type { CallScope } from '../tool.ts';
 
 export const scopeOf = (team: Team, agent: Agent): CallScope => ({
   conversation: team.journal.conversation,
@@ -20,11 +19,7 @@ export const scopeOf = (team: Team, agent: Agent): CallScope => ({
   reviewsSince: team.state.reviews.find(({ reviewer, purpose }) => reviewer === agent.name && purpose !== 'approval')
     ?.since,
   knowsUrl: (url) => URL.canParse(url) && team.projections.urls.has(new URL(url).href),
-  wasRewound(call) {
-    // A check is no event until it ends, so it is named after the event at which it began.
-    const began = team.projections.calls.get(call) ?? Number(call.replace('check-', ''));
-    return isWithin(rewoundSpans(team.state.rewinds), began);
-  },
+  knowsCall: (call) => team.projections.contexts.calls.has(call),
 });
 
 /** Its delegates count too, or they could make the changes for it. */

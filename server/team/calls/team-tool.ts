@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Agent } from '../../../shared/state/team-state.ts';
-import type { ToolSpec } from '../ports.ts';
 import type { Team } from '../team.ts';
+import type { ToolSpec } from '../tool.ts';
 
 /** A tool whose whole effect is events, so that effect and result are committed together. It refuses before it records. */
 export interface TeamTool<Args = unknown> extends ToolSpec<Args> {

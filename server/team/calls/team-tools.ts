@@ -4,12 +4,12 @@ import { Thinking } from '../../../shared/protocol/records.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { findAgent, owedBy } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
-import { questionMeant } from '../mail/answers.ts';
-import { post, reply } from '../mail/mail.ts';
 import { findOrStartMember, requireModel, requireOwnMember, requireSkills } from '../loop/members.ts';
-import { requireEarlierTasks } from '../process/tasks.ts';
 import { describeTeam, requireAgent, requireRecipient } from '../loop/roster.ts';
 import { dismiss, stopAgent, unreadUserMail } from '../loop/stop.ts';
+import { questionMeant } from '../mail/answers.ts';
+import { post, reply } from '../mail/mail.ts';
+import { requireEarlierTasks } from '../process/tasks.ts';
 import { define, type TeamTool, words } from './team-tool.ts';
 
 const assign = define({

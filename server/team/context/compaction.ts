@@ -1,6 +1,6 @@
 import type { TeamEvent } from '../../../shared/protocol/events.ts';
-import { type History, lengthOf, USER_MAIL_KEPT } from './history.ts';
 import type { ModelRequest } from '../ports.ts';
+import { type History, lengthOf, USER_MAIL_KEPT } from './history.ts';
 import { firstPart, transcriptOf } from './summary-input.ts';
 
 // Shares of the window.

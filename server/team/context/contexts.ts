@@ -4,16 +4,18 @@ import type { Mail } from '../../../shared/protocol/records.ts';
 import { findAgent } from '../../../shared/state/team-queries.ts';
 import type { TeamState } from '../../../shared/state/team-state.ts';
 import { envelope, fromSystem } from '../mail/envelope.ts';
-import { History } from './history.ts';
 import { Progress } from '../mail/progress.ts';
-import { recap } from './recap.ts';
 import { Redirects } from '../mail/redirects.ts';
+import { History } from './history.ts';
+import { recap } from './recap.ts';
 
 /** The projection from events to what each agent's model sees. */
 export class Contexts {
   readonly progress = new Progress();
   readonly redirects = new Redirects();
   readonly histories = new Map<string, History>();
+  /** The ids of the calls and checks that have run. */
+  readonly calls = new Set<string>();
 
   /** The whole results of the tasks on the board, for those that come after them. */
   readonly results = new Map<string, Pick<Mail, 'from' | 'kind' | 'task' | 'text' | 'remarks'>>();
@@ -31,6 +33,7 @@ export class Contexts {
     if (event.type === 'message.queued' && event.kind === 'result' && event.task)
       this.keepResult(state, event, event.task);
     if (event.type === 'agent.spawned') this.histories.set(event.agent, new History(event.setup, event.variables));
+    if ((event.type === 'tool.started' || event.type === 'check.finished') && event.call) this.calls.add(event.call);
     if (!('agent' in event)) return;
     const agent = findAgent(state, event.agent);
     const history = this.histories.get(event.agent);

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { AgentContext } from '../../../shared/api/conversations.ts';
-import { systemPrompt } from './prompts.ts';
+import { scopeOf } from '../calls/scope.ts';
+import { toolsOf } from '../calls/toolbox.ts';
 import { projectAt } from '../journal/replay.ts';
 import { requireAgent } from '../loop/roster.ts';
-import { scopeOf } from '../calls/scope.ts';
 import type { Team } from '../team.ts';
-import { toolsOf } from '../calls/toolbox.ts';
+import { systemPrompt } from './prompts.ts';
 
 /** What the agent's model was last sent, as of event `seq` or now. The tools are described as they are now. */
 export async function contextOf(team: Team, name: string, seq?: number): Promise<AgentContext> {

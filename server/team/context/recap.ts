@@ -1,11 +1,11 @@
-import { subjectOf } from '../../../shared/state/call-subject.ts';
 import type { EventOf } from '../../../shared/protocol/events.ts';
 import type { Mail } from '../../../shared/protocol/records.ts';
+import { subjectOf } from '../../../shared/state/call-subject.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import { clip } from '../../../shared/util/text.ts';
+import { describeTeam } from '../loop/roster.ts';
 import { envelope, fromSystem } from '../mail/envelope.ts';
 import { type History, latestWithin } from './history.ts';
-import { describeTeam } from '../loop/roster.ts';
 
 /** What stands in for a compacted history. A summary may omit anything, so what must survive is restated from state. */
 export function recap(

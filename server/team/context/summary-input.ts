@@ -1,7 +1,7 @@
 // What a summariser is shown of a history. Only tool calls and their output are ever shortened.
 import { clip } from '../../../shared/util/text.ts';
-import type { History } from './history.ts';
 import type { Message } from '../ports.ts';
+import type { History } from './history.ts';
 
 /** Enough of a call or its output to see what it was. */
 const SHORTEST_TOOL_TEXT = 400;

@@ -4,9 +4,10 @@ import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { findAgent } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { finishCall, withdrawApprovals } from '../calls/outcomes.ts';
-import type { Action, Ruling, Scope } from '../ports.ts';
 import { scopeOf } from '../calls/scope.ts';
+import type { Ruling } from '../ports.ts';
 import type { Team } from '../team.ts';
+import type { Action, Scope } from '../tool.ts';
 
 export const judge = (team: Team, agent: Agent, action: Action, scope: Scope = scopeOf(team, agent)): Ruling =>
   team.world.permit(action, scope, team.state.rules);
@@ -47,7 +48,8 @@ export async function obtainConsent(
   scope?: Scope,
 ): Promise<void> {
   signal.throwIfAborted();
-  if (!team.runs.has(call.call) && !team.agentJobs.has(agent.name)) throw new Refusal('forbidden', 'The call has ended.');
+  if (!team.runs.has(call.call) && !team.agentJobs.has(agent.name))
+    throw new Refusal('forbidden', 'The call has ended.');
   const ruling = judge(team, agent, action, scope);
   if (ruling.effect === 'allow') return;
   if (ruling.effect === 'deny') throw new Refusal('forbidden', ruling.reason);

@@ -1,11 +1,13 @@
 import { currentTask, findAgent } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import { obtainConsent } from './approvals.ts';
+import { prepareWithConsent } from '../calls/call-path.ts';
 import { withdrawApprovals } from '../calls/outcomes.ts';
-import type { Action, Gate } from '../ports.ts';
 import { scopeOf } from '../calls/scope.ts';
+import type { Gate } from '../ports.ts';
 import type { Team } from '../team.ts';
+import type { Action } from '../tool.ts';
+import { obtainConsent } from './approvals.ts';
 
 /** The gate of the agent's current task, if that has a `check`. The command runs with its assigner's rights. */
 export function checkGates(team: Team, agent: Agent): Gate[] {
@@ -13,9 +15,14 @@ export function checkGates(team: Team, agent: Agent): Gate[] {
   const assigner = findAgent(team.state, from);
   if (!command || !assigner) return [];
 
-  async function run(epoch: number, signal: AbortSignal, assigner: Agent): Promise<{ pass: boolean; output: string }> {
+  async function run(
+    id: string,
+    epoch: number,
+    signal: AbortSignal,
+    assigner: Agent,
+  ): Promise<{ pass: boolean; output: string }> {
     const call = {
-      call: `check-${team.state.seq}`,
+      call: id,
       providerId: '',
       tool: 'run_command',
       arguments: JSON.stringify({ command }),
@@ -26,10 +33,9 @@ export function checkGates(team: Team, agent: Agent): Gate[] {
     if (!tool) throw new Error(fault ?? `${from} may not run commands.`);
     const consent = (action: Action): Promise<void> => obtainConsent(team, agent, call, action, signal, scope);
     try {
-      const action = tool.action({ command }, scope);
-      if (action) await consent(action);
-      const context = { ...scope, call: call.call, action, epoch, signal, consent, onOutput() {}, detach() {} };
-      return await tool.run({ command }, context).then(
+      const prepared = await prepareWithConsent(team.world.middleware, { tool, args: { command }, scope }, consent);
+      const context = { ...scope, call: call.call, epoch, signal, consent, onOutput() {}, detach() {} };
+      return await prepared.run(context).then(
         (result) => ({ pass: true, output: typeof result === 'string' ? result : result.text }),
         (error: unknown) => ({ pass: false, output: messageOf(error) }),
       );
@@ -42,9 +48,10 @@ export function checkGates(team: Team, agent: Agent): Gate[] {
   }
 
   const check: Gate['check'] = async (_, { epoch, signal }) => {
-    const { pass, output } = await run(epoch, signal, assigner);
+    const call = `check-${team.state.seq}`;
+    const { pass, output } = await run(call, epoch, signal, assigner);
     signal.throwIfAborted();
-    team.decide(() => team.record({ type: 'check.finished', agent: agent.name, task, command, pass, output }));
+    team.decide(() => team.record({ type: 'check.finished', agent: agent.name, task, command, call, pass, output }));
     return pass
       ? { pass, remark: `The task's check passed: ${command}` }
       : { pass, reason: `The task's check failed: ${command}\n${output}` };

@@ -1,17 +1,17 @@
-import { findTask, withRemarks } from '../../../shared/state/apply-process.ts';
 import { SYSTEM } from '../../../shared/protocol/names.ts';
 import type { Mail } from '../../../shared/protocol/records.ts';
+import { findTask, withRemarks } from '../../../shared/state/apply-process.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import { askUser } from './approvals.ts';
 import { runAgentJob } from '../loop/equipment.ts';
+import { fail } from '../loop/stop.ts';
+import { giveResult } from '../loop/turn.ts';
 import { notify, reply } from '../mail/mail.ts';
 import type { Equipment, Gate, Verdict } from '../ports.ts';
+import type { Team } from '../team.ts';
+import { askUser } from './approvals.ts';
 import { checkGates } from './check.ts';
 import { review } from './review.ts';
-import { fail } from '../loop/stop.ts';
-import type { Team } from '../team.ts';
-import { giveResult } from '../loop/turn.ts';
 
 const MAX_RETURNS = 3;
 const SUBJECTS = { input: 'A message to', output: 'A reply of', result: 'The result of' };

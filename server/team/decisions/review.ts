@@ -1,14 +1,15 @@
 import { z } from 'zod';
 import type { Usage } from '../../../shared/protocol/records.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
-import { messageOf } from '../../../shared/util/text.ts';
 import { noUsage } from '../../../shared/state/usage.ts';
-import { fromSystem } from '../mail/envelope.ts';
+import { messageOf } from '../../../shared/util/text.ts';
 import { estimateTokens } from '../context/history.ts';
 import { findRole } from '../loop/members.ts';
-import type { ToolSpec, Verdict } from '../ports.ts';
 import { priced } from '../loop/streams.ts';
+import { fromSystem } from '../mail/envelope.ts';
+import type { Verdict } from '../ports.ts';
 import type { Team } from '../team.ts';
+import type { ToolSpec } from '../tool.ts';
 
 const Decision = z.object({
   pass: z.boolean(),

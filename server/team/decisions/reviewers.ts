@@ -3,11 +3,11 @@ import { LEADER, SYSTEM, USER } from '../../../shared/protocol/names.ts';
 import type { Review } from '../../../shared/state/process-state.ts';
 import { findAgent } from '../../../shared/state/team-queries.ts';
 import { clip } from '../../../shared/util/text.ts';
-import { latestWithin } from '../context/history.ts';
-import { post } from '../mail/mail.ts';
-import { findRole, nextName, startingAs } from '../loop/members.ts';
 import { isScreened } from '../calls/scope.ts';
+import { latestWithin } from '../context/history.ts';
+import { findRole, nextName, startingAs } from '../loop/members.ts';
 import { dismiss, stopAgent } from '../loop/stop.ts';
+import { post } from '../mail/mail.ts';
 import type { Team } from '../team.ts';
 
 const READING_TOOLS = ['read_file', 'list_files', 'search_files'];

@@ -1,8 +1,8 @@
 import { TEAM_TOOLS } from '../../../shared/protocol/names.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
-import { passGates } from './gates.ts';
-import type { Gate, ModelCall } from '../ports.ts';
+import type { Equipment, ModelCall } from '../ports.ts';
 import type { Team } from '../team.ts';
+import { gatesOn, passGates } from './gates.ts';
 
 /** The arguments that are names or commands. Any other may be read by someone, even one that the tool does not take. */
 const NOT_WORDS = ['to', 'id', 'member', 'name', 'model', 'thinking_mode', 'after', 'skills', 'check', 'status'];
@@ -11,10 +11,13 @@ const NOT_WORDS = ['to', 'id', 'member', 'name', 'model', 'thinking_mode', 'afte
 export async function screenReply(
   team: Team,
   agent: Agent,
-  gates: readonly Gate[],
+  equipment: Equipment,
   reply: { text: string; calls: ModelCall[] },
   signal: AbortSignal,
 ): Promise<{ text: string; calls: ModelCall[] } | { blocked: string }> {
+  const gates = gatesOn(equipment, 'output');
+  const carriesWords = ({ tool }: ModelCall): boolean =>
+    TEAM_TOOLS.includes(tool) || equipment.tools.some(({ name, carriesWords }) => name === tool && carriesWords);
   let blocked: string | undefined;
   async function screen(text: string): Promise<string> {
     if (blocked !== undefined || !text.trim()) return text;
@@ -26,7 +29,7 @@ export async function screenReply(
   const text = await screen(reply.text);
   const calls: ModelCall[] = [];
   for (const call of reply.calls) {
-    const args = TEAM_TOOLS.includes(call.tool) || call.tool === 'record_finding' ? argumentsOf(call) : undefined;
+    const args = carriesWords(call) ? argumentsOf(call) : undefined;
     for (const [field, value] of Object.entries(args ?? {})) {
       if (!args || NOT_WORDS.includes(field)) continue;
       if (typeof value === 'string') args[field] = await screen(value);

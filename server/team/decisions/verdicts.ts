@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { LEADER } from '../../../shared/protocol/names.ts';
-import type { Review } from '../../../shared/state/process-state.ts';
 import type { Approval } from '../../../shared/protocol/records.ts';
+import type { Review } from '../../../shared/state/process-state.ts';
 import { findAgent, owedBy } from '../../../shared/state/team-queries.ts';
-import { requestApproval, settleApproval } from './approvals.ts';
-import type { Team } from '../team.ts';
 import { define, words } from '../calls/team-tool.ts';
 import { judgeGoal } from '../process/goal.ts';
-import { closeReview, type Finding } from './reviewers.ts';
 import { judgeStage } from '../process/workflow.ts';
+import type { Team } from '../team.ts';
+import { requestApproval, settleApproval } from './approvals.ts';
+import { closeReview, type Finding } from './reviewers.ts';
 
 export const verdictTool = define({
   name: 'verdict',

@@ -1,14 +1,14 @@
 import type { Listing } from '../../../shared/api/conversations.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
-import { Feed } from './feed.ts';
-import { Journal, listingOf } from './journal.ts';
 import { advance } from '../loop/loop.ts';
-import type { Store } from '../ports.ts';
-import { type Absence, recover } from './recovery.ts';
 import { interruptStreams } from '../loop/streams.ts';
+import type { Store } from '../ports.ts';
 import { Team } from '../team.ts';
 import type { World } from '../world.ts';
+import { Feed } from './feed.ts';
+import { Journal, listingOf } from './journal.ts';
+import { type Absence, recover } from './recovery.ts';
 
 const MAX_RELOAD_MS = 30_000;
 

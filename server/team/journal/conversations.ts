@@ -6,18 +6,18 @@ import { PAGE_SIZE } from '../../../shared/protocol/limits.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import type { Person } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
-import { clip } from '../../../shared/util/text.ts';
 import { shownTo } from '../../../shared/protocol/withheld.ts';
-import { Conversation, noSuchConversation, type Lease } from './conversation.ts';
-import type { Viewer } from './feed.ts';
-import { listingOf } from './journal.ts';
+import { clip } from '../../../shared/util/text.ts';
 import { findRole, startingAs } from '../loop/members.ts';
 import type { StoredEntry } from '../ports.ts';
+import type { Team } from '../team.ts';
+import type { World } from '../world.ts';
+import { Conversation, type Lease, noSuchConversation } from './conversation.ts';
+import type { Viewer } from './feed.ts';
+import { listingOf } from './journal.ts';
 import { Projections } from './projections.ts';
 import { forgetRewound } from './replay.ts';
 import { hasUnfinishedWork } from './rewind.ts';
-import type { Team } from '../team.ts';
-import type { World } from '../world.ts';
 
 /** Lower case only, because an id also names files. */
 const newId = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 16);
@@ -107,8 +107,7 @@ export class Conversations {
     const onListing = (listing: Listing): void => this.host.announce({ type: 'listed', conversation: id, listing });
     const { lastAlive, placement } = this.host;
     const conversation =
-      this.loaded.get(id) ??
-      new Conversation(id, this.world, { lastAlive, lease: placement?.leaseOf(id), onListing });
+      this.loaded.get(id) ?? new Conversation(id, this.world, { lastAlive, lease: placement?.leaseOf(id), onListing });
     this.loaded.set(id, conversation);
     return conversation;
   }

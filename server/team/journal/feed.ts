@@ -1,8 +1,8 @@
 import type { Channel, FeedFrame } from '../../../shared/protocol/frames.ts';
 import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
 import type { Show } from '../../../shared/protocol/withheld.ts';
-import type { CommittedEntry } from './journal.ts';
 import type { Store, StoredEntry } from '../ports.ts';
+import type { CommittedEntry } from './journal.ts';
 import { readPages } from './replay.ts';
 
 export interface Viewer {

@@ -1,7 +1,8 @@
 import { deserialize, serialize } from 'node:v8';
-import { applyEvent, emptyState } from '../../../shared/state/apply-event.ts';
 import type { Entry, TeamEvent } from '../../../shared/protocol/events.ts';
 import { USER } from '../../../shared/protocol/names.ts';
+import { applyEvent, emptyState } from '../../../shared/state/apply-event.ts';
+import { findCall } from '../../../shared/state/team-queries.ts';
 import { Contexts } from '../context/contexts.ts';
 import { History } from '../context/history.ts';
 import { LoopGuards } from '../loop/loop-guards.ts';
@@ -19,8 +20,6 @@ export class Projections {
   readonly sends = new Map<string, { digest: string; message: string }>();
   /** URLs that an agent cannot have made up, oldest first. */
   readonly urls = new Set<string>();
-  /** The event at which each call began. */
-  readonly calls = new Map<string, number>();
 
   apply(entry: Entry): void {
     const { event } = entry;
@@ -29,7 +28,6 @@ export class Projections {
     this.guards.apply(this.state, event);
     if (event.type === 'message.queued' && event.send && !this.sends.has(event.send.id))
       this.sends.set(event.send.id, { digest: event.send.digest, message: event.message });
-    if (event.type === 'tool.started') this.calls.set(event.call, entry.seq);
     this.noteUrls(event);
     applyEvent(this.state, entry);
   }
@@ -44,7 +42,7 @@ export class Projections {
   }
 
   restore(snapshot: Uint8Array): void {
-    const { state, contexts, guards, sends, urls, calls }: Projections = deserialize(snapshot);
+    const { state, contexts, guards, sends, urls }: Projections = deserialize(snapshot);
     // Serialising keeps the data of an object, but not its class.
     Object.setPrototypeOf(guards, LoopGuards.prototype);
     Object.setPrototypeOf(contexts, Contexts.prototype);
@@ -52,12 +50,15 @@ export class Projections {
     Object.setPrototypeOf(contexts.redirects, Redirects.prototype);
     for (const history of contexts.histories.values()) Object.setPrototypeOf(history, History.prototype);
     Object.assign(this.state, state);
-    Object.assign(this, { contexts, guards, sends, urls, calls });
+    Object.assign(this, { contexts, guards, sends, urls });
   }
 
   private noteUrls(event: TeamEvent): void {
     const said = (event.type === 'message.queued' && event.from === USER) || event.type === 'message.edited';
-    const found = event.type === 'tool.finished' && event.outcome === 'ok' && event.tool.startsWith('web_');
+    const found =
+      event.type === 'tool.finished' &&
+      event.outcome === 'ok' &&
+      findCall(this.state, event)?.traits?.includes('finds-urls');
     const text = said ? event.text : found ? event.output : '';
     if (!text) return;
     // Closing punctuation may belong to the URL or to the sentence around it, so both readings count.

@@ -1,6 +1,6 @@
 import type { Entry } from '../../../shared/protocol/events.ts';
-import { liveSpans, type Rewind } from '../../../shared/state/rewinds.ts';
 import type { Show } from '../../../shared/protocol/withheld.ts';
+import { liveSpans, type Rewind } from '../../../shared/state/rewinds.ts';
 import type { Store, StoredEntry } from '../ports.ts';
 import { Projections } from './projections.ts';
 

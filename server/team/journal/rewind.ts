@@ -4,13 +4,13 @@ import { USER } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { owedBy } from '../../../shared/state/team-queries.ts';
 import { TeamPart, type TeamState } from '../../../shared/state/team-state.ts';
+import { stopTeam } from '../loop/steering.ts';
+import { abortWork } from '../loop/stop.ts';
 import type { Checkpoints } from '../ports.ts';
+import type { Team } from '../team.ts';
 import type { Projections } from './projections.ts';
 import { BEING_REWOUND, closeFailedRewind, closeLooseEnds } from './recovery.ts';
 import { projectAt, readEntries } from './replay.ts';
-import { stopTeam } from '../loop/steering.ts';
-import { abortWork } from '../loop/stop.ts';
-import type { Team } from '../team.ts';
 
 /** Takes files and agents back together. The caller keeps every other command out meanwhile. */
 export async function rewind(

@@ -1,10 +1,10 @@
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import { followRoleChanges } from './members.ts';
-import type { Equipment } from '../ports.ts';
 import { scopeOf } from '../calls/scope.ts';
-import { fail } from './stop.ts';
+import type { Equipment } from '../ports.ts';
 import type { Team } from '../team.ts';
+import { followRoleChanges } from './members.ts';
+import { fail } from './stop.ts';
 
 /** Does something slow for an agent between its rounds, and decides on the outcome unless the agent was stopped meanwhile. */
 export function runAgentJob<Result>(

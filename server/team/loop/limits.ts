@@ -1,10 +1,10 @@
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { allowanceOf, isOnTheClock } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
-import { isWithinBudget } from './budget.ts';
 import { activeRun } from '../process/workflow.ts';
-import { abortWork, fail } from './stop.ts';
 import type { Team } from '../team.ts';
+import { isWithinBudget } from './budget.ts';
+import { abortWork, fail } from './stop.ts';
 
 export function enforceTimeout(team: Team, agent: Agent): void {
   const { state } = team;

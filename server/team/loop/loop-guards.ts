@@ -1,13 +1,11 @@
 import { hash } from 'node:crypto';
-import { subjectOf } from '../../../shared/state/call-subject.ts';
 import type { EventOf, TeamEvent } from '../../../shared/protocol/events.ts';
 import { isAgentName, LEADER, TEAM_TOOLS, USER } from '../../../shared/protocol/names.ts';
-import type { Call, Mail } from '../../../shared/protocol/records.ts';
-import { findAgent } from '../../../shared/state/team-queries.ts';
+import type { Mail } from '../../../shared/protocol/records.ts';
+import { findCall } from '../../../shared/state/team-queries.ts';
 import type { TeamState } from '../../../shared/state/team-state.ts';
 
 const RESULTS_REMEMBERED = 2000;
-const writeTools: ReadonlySet<string> = new Set(['write_file', 'edit_file']);
 
 /** The projection that notices an agent repeating itself, and a team that talks without getting anywhere. */
 export class LoopGuards {
@@ -54,12 +52,9 @@ export class LoopGuards {
     if (!firstTask && !firstResult) this.messagesWithoutProgress++;
   }
 
-  private countCall(
-    state: TeamState,
-    { agent: name, call: id, tool, outcome, output }: EventOf<'tool.finished'>,
-  ): void {
-    const agent = findAgent(state, name);
-    const open = agent?.calls.find((call) => call.call === id);
+  private countCall(state: TeamState, event: EventOf<'tool.finished'>): void {
+    const { agent: name, tool, outcome, output } = event;
+    const open = findCall(state, event);
     // A wait's result is its mail.
     if (!open || open.waitsFor || outcome === 'skipped' || outcome === 'interrupted') {
       this.streaks.delete(name);
@@ -68,18 +63,13 @@ export class LoopGuards {
     const call = `${tool} ${open.arguments}`;
     const result = hash('sha1', output, 'base64');
     const last = this.streaks.get(name);
-    const repeated = last?.call === call && last.result === result && !pollsLiveCommand(state, open);
+    const pollsLiveCommand = open.traits?.includes('polls') && state.agents.some(({ jobs }) => jobs.length > 0);
+    const repeated = last?.call === call && last.result === result && !pollsLiveCommand;
     this.streaks.set(name, { call, result, length: repeated ? last.length + 1 : 1 });
 
-    const wrote = writeTools.has(tool) && outcome === 'ok';
+    const wrote = open.traits?.includes('writes') && outcome === 'ok';
     if (wrote || (!TEAM_TOOLS.includes(tool) && !this.seenResults.has(result))) this.messagesWithoutProgress = 0;
     this.seenResults.add(result);
     if (this.seenResults.size > RESULTS_REMEMBERED) this.seenResults.clear();
   }
-}
-
-/** Looking at a command that still runs may fairly give the same result again and again. */
-function pollsLiveCommand({ agents }: TeamState, call: Call): boolean {
-  const jobs = agents.flatMap((agent) => agent.jobs);
-  return jobs.some((job) => call.tool === 'manage_commands' || subjectOf(call) === `output:${job.call}`);
 }

@@ -3,18 +3,18 @@ import type { AgentStatus, Status } from '../../../shared/protocol/records.ts';
 import { owedBy } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import { interruptCalls, startCalls } from '../calls/calls.ts';
-import { equipmentOf } from './equipment.ts';
 import { checkOffer, screenMail } from '../decisions/gates.ts';
-import { enforceTimeout, mayCallModel } from './limits.ts';
 import { deliverMail, isWokenByMail, wakingMail } from '../mail/mail.ts';
+import { endWaits } from '../mail/waits.ts';
 import type { Equipment } from '../ports.ts';
 import { prodIdleTeam, stepProcess } from '../process/process.ts';
+import type { Team } from '../team.ts';
+import { equipmentOf } from './equipment.ts';
+import { enforceTimeout, mayCallModel } from './limits.ts';
 import { startRound } from './round.ts';
 import { fail } from './stop.ts';
 import { interruptStream } from './streams.ts';
-import type { Team } from '../team.ts';
 import { awaitsSomething } from './turn.ts';
-import { endWaits } from '../mail/waits.ts';
 
 /** Steps every agent until none can move, then says where the conversation stands. */
 export function advance(team: Team): void {

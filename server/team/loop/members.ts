@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { EventOf } from '../../../shared/protocol/events.ts';
 import { LEADER, sameName } from '../../../shared/protocol/names.ts';
-import { oncePer } from '../../../shared/util/once.ts';
 import { Setup } from '../../../shared/protocol/records.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { findAgent } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
+import { oncePer } from '../../../shared/util/once.ts';
 import { clip } from '../../../shared/util/text.ts';
 import type { Role } from '../ports.ts';
-import { agentNamed, requireAgent, rosterNames, whyNot } from './roster.ts';
 import type { Team } from '../team.ts';
 import type { World } from '../world.ts';
+import { agentNamed, requireAgent, rosterNames, whyNot } from './roster.ts';
 
 /** As it will be read back from the journal, so that the two compare equal. */
 export const setupOf = oncePer((role: Role): Setup => {

@@ -1,17 +1,17 @@
 import type { Channel } from '../../../shared/protocol/frames.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';
+import { toolsOf } from '../calls/toolbox.ts';
 import { type Compaction, planCompaction } from '../context/compaction.ts';
+import { newsFor, systemPrompt } from '../context/prompts.ts';
 import { gatesOn, sendBack } from '../decisions/gates.ts';
-import { repeatWarning } from './limits.ts';
+import { screenReply } from '../decisions/screened-reply.ts';
 import { notify } from '../mail/mail.ts';
 import { type Equipment, ModelError, type ModelReply, type ModelRequest } from '../ports.ts';
-import { newsFor, systemPrompt } from '../context/prompts.ts';
-import { screenReply } from '../decisions/screened-reply.ts';
+import type { Stream, Team } from '../team.ts';
+import { repeatWarning } from './limits.ts';
 import { fail } from './stop.ts';
 import { finishRound } from './streams.ts';
-import type { Stream, Team } from '../team.ts';
-import { toolsOf } from '../calls/toolbox.ts';
 import { endTurn } from './turn.ts';
 
 /** No real reply comes near this many characters, but a broken model can stream for ever. */
@@ -79,7 +79,7 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
     if (compaction) return () => acceptSummary(team, agent, reply, draft.text, compaction);
     if (gates.length === 0 || reply.cutOff) return () => acceptReply(team, agent, reply);
 
-    const screened = await screenReply(team, agent, gates, { text: draft.text, calls: reply.calls }, signal);
+    const screened = await screenReply(team, agent, equipment, { text: draft.text, calls: reply.calls }, signal);
     return () => {
       if ('blocked' in screened) {
         finishRound(team, agent, { discarded: true, usage: reply.usage });

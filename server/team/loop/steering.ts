@@ -4,16 +4,16 @@ import type { Budget, Command, CommandOf } from '../../../shared/protocol/comman
 import { LEADER, SYSTEM, sameName, USER } from '../../../shared/protocol/names.ts';
 import type { Image, Mail } from '../../../shared/protocol/records.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
-import { questionFor, urgencyOfAnswer } from '../mail/answers.ts';
-import { reconsiderApprovals, settleApproval } from '../decisions/approvals.ts';
-import { notify, post, reply } from '../mail/mail.ts';
-import { requireModel } from './members.ts';
-import { runSlashCommand } from '../process/slash.ts';
-import { actOnUsersVerdict } from '../decisions/verdicts.ts';
-import { requireAgent } from './roster.ts';
 import { KILLED } from '../calls/runs.ts';
-import { abortWork, dismiss, stopAgent } from './stop.ts';
+import { reconsiderApprovals, settleApproval } from '../decisions/approvals.ts';
+import { actOnUsersVerdict } from '../decisions/verdicts.ts';
+import { questionFor, urgencyOfAnswer } from '../mail/answers.ts';
+import { notify, post, reply } from '../mail/mail.ts';
+import { runSlashCommand } from '../process/slash.ts';
 import type { Team } from '../team.ts';
+import { requireModel } from './members.ts';
+import { requireAgent } from './roster.ts';
+import { abortWork, dismiss, stopAgent } from './stop.ts';
 
 /** `person` is the name of whoever sent the command. */
 type Fields<Type extends Command['type']> = Omit<CommandOf<Type>, 'type' | 'conversation' | 'id'> & { person?: string };

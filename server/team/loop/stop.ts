@@ -3,10 +3,10 @@ import type { Mail } from '../../../shared/protocol/records.ts';
 import { childrenOf } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { headline } from '../../../shared/util/text.ts';
-import { notify, reply } from '../mail/mail.ts';
 import { finishCall, skipUnstartedCalls } from '../calls/outcomes.ts';
-import { interruptStream } from './streams.ts';
+import { notify, reply } from '../mail/mail.ts';
 import type { Team } from '../team.ts';
+import { interruptStream } from './streams.ts';
 
 /** Aborts the agent's stream, kills its commands and skips the calls that it had lined up. */
 export function abortWork(team: Team, agent: Agent): void {

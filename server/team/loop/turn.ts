@@ -2,9 +2,9 @@ import { LEADER, USER } from '../../../shared/protocol/names.ts';
 import { currentTask, owedBy, owedTo } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import { notify, post, reply, wakingMail } from '../mail/mail.ts';
-import type { FinishedRound } from './streams.ts';
-import type { Team } from '../team.ts';
 import { isAwaitedWithOthers } from '../mail/waits.ts';
+import type { Team } from '../team.ts';
+import type { FinishedRound } from './streams.ts';
 
 /** Whether the agent has yet to read an answer, a result or the end of a command that it was waiting for. */
 export const awaitsSomething = (state: TeamState, agent: Agent): boolean =>

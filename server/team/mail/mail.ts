@@ -1,9 +1,9 @@
-import { findTask } from '../../../shared/state/apply-process.ts';
 import { SYSTEM } from '../../../shared/protocol/names.ts';
-import { oncePer } from '../../../shared/util/once.ts';
 import type { Mail } from '../../../shared/protocol/records.ts';
+import { findTask } from '../../../shared/state/apply-process.ts';
 import { owedBy, owedTo } from '../../../shared/state/team-queries.ts';
 import type { Agent, Request, TeamState } from '../../../shared/state/team-state.ts';
+import { oncePer } from '../../../shared/util/once.ts';
 import type { Team } from '../team.ts';
 
 /** While others still work, results gather this long before they wake their assigner. */

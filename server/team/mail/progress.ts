@@ -1,7 +1,7 @@
-import { subjectOf } from '../../../shared/state/call-subject.ts';
 import type { EventOf } from '../../../shared/protocol/events.ts';
 import { LEADER, SYSTEM, USER } from '../../../shared/protocol/names.ts';
 import type { Call, Mail } from '../../../shared/protocol/records.ts';
+import { subjectOf } from '../../../shared/state/call-subject.ts';
 import { headline } from '../../../shared/util/text.ts';
 import { fromSystem } from './envelope.ts';
 

@@ -2,10 +2,10 @@ import { USER } from '../../../shared/protocol/names.ts';
 import type { Mail } from '../../../shared/protocol/records.ts';
 import { findAgent, owedTo, waitsOn } from '../../../shared/state/team-queries.ts';
 import type { Agent, OpenCall, Request, TeamState } from '../../../shared/state/team-state.ts';
-import { wakingMail } from './mail.ts';
 import { finishCall } from '../calls/outcomes.ts';
 import { isScreened } from '../calls/scope.ts';
 import type { Team } from '../team.ts';
+import { wakingMail } from './mail.ts';
 
 /**
  * Gives each of the agent's blocked calls its reply, or frees it if blocking any longer could deadlock, ignore the user

@@ -1,9 +1,9 @@
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
-import { notify } from '../mail/mail.ts';
 import { isScreened } from '../calls/scope.ts';
-import type { Team } from '../team.ts';
 import { membersResults, startReview, usersWords } from '../decisions/reviewers.ts';
+import { notify } from '../mail/mail.ts';
+import type { Team } from '../team.ts';
 
 /** With no text, drops the goal. */
 export function setGoal(team: Team, text: string): void {

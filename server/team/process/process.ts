@@ -2,12 +2,12 @@ import { LEADER } from '../../../shared/protocol/names.ts';
 import type { WorkflowRun } from '../../../shared/state/process-state.ts';
 import { findAgent } from '../../../shared/state/team-queries.ts';
 import { clip } from '../../../shared/util/text.ts';
+import { startReview, usersWords } from '../decisions/reviewers.ts';
+import { concludeReviews, reviewBehind, withdrawMootApprovals } from '../decisions/verdicts.ts';
 import { notify } from '../mail/mail.ts';
 import type { Team } from '../team.ts';
 import { reviewGoal } from './goal.ts';
-import { startReview, usersWords } from '../decisions/reviewers.ts';
 import { blockDependants } from './tasks.ts';
-import { concludeReviews, reviewBehind, withdrawMootApprovals } from '../decisions/verdicts.ts';
 import { activeRun, beginReview, describeStage, enter, howToChoose, nodeOf, routeNamed } from './workflow.ts';
 
 /** The server's own moves, by which it holds the team to its process. Like an agent's, they follow from the state alone. */

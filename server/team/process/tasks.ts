@@ -1,8 +1,8 @@
-import { findTask } from '../../../shared/state/apply-process.ts';
-import { oncePer } from '../../../shared/util/once.ts';
-import type { Task } from '../../../shared/state/process-state.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { findTask } from '../../../shared/state/apply-process.ts';
+import type { Task } from '../../../shared/state/process-state.ts';
 import type { Agent, Request, TeamState } from '../../../shared/state/team-state.ts';
+import { oncePer } from '../../../shared/util/once.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { reply } from '../mail/mail.ts';
 import type { Team } from '../team.ts';

@@ -1,14 +1,14 @@
 import { LEADER, sameName, USER } from '../../../shared/protocol/names.ts';
-import type { WorkflowRun } from '../../../shared/state/process-state.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import type { WorkflowNode } from '../../../shared/protocol/workflow.ts';
+import type { WorkflowRun } from '../../../shared/state/process-state.ts';
 import { findAgent } from '../../../shared/state/team-queries.ts';
 import { clip } from '../../../shared/util/text.ts';
-import type { WorkflowNode } from '../../../shared/protocol/workflow.ts';
-import { notify, post } from '../mail/mail.ts';
+import { membersResults, startReview, usersWords } from '../decisions/reviewers.ts';
 import { findRole, nextName, startingAs } from '../loop/members.ts';
+import { notify, post } from '../mail/mail.ts';
 import type { Role } from '../ports.ts';
 import type { Team } from '../team.ts';
-import { membersResults, startReview, usersWords } from '../decisions/reviewers.ts';
 
 type Node<Kind extends WorkflowNode['kind']> = Extract<WorkflowNode, { kind: Kind }>;
 

@@ -4,14 +4,14 @@
 import { constants, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
 import { copyFile, cp, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { MAX_KEPT_BYTES } from '../git/blobs.ts';
 import { isFileOrLink, locate, modeOf, nameOf, type Path, statEntry } from '../files/entries.ts';
-import { CACHES, createGitDirectory, git, ignore, type Repository, runGit } from '../git/git.ts';
-import { addToIndex, commitIndex, isIndexable, scan } from '../git/git-index.ts';
 import { readJson, writeJson } from '../files/json-file.ts';
 import { codeOf } from '../files/paths.ts';
-import { isSensitive } from '../permissions/protected.ts';
 import { removeFolder } from '../files/remove-folder.ts';
+import { MAX_KEPT_BYTES } from '../git/blobs.ts';
+import { CACHES, createGitDirectory, git, ignore, type Repository, runGit } from '../git/git.ts';
+import { addToIndex, commitIndex, isIndexable, scan } from '../git/git-index.ts';
+import { isSensitive } from '../permissions/protected.ts';
 import { borrow, holdsDependencies } from './dependencies.ts';
 
 const COPY_AT_ONCE = 16;

@@ -2,7 +2,8 @@
 import { accessSync, constants, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../../shared/util/text.ts';
-import { isSame, keep, type Version, versionOf, withEntries } from '../git/blobs.ts';
+import type { Begin } from '../checkpoints/rewind/transactions.ts';
+import { nameSome } from '../checkpoints/windows.ts';
 import {
   type Entry,
   locate,
@@ -14,10 +15,9 @@ import {
   statEntry,
   writeEntry,
 } from '../files/entries.ts';
-import { setIndexed } from '../git/git-index.ts';
-import type { Begin } from '../checkpoints/rewind/transactions.ts';
-import { nameSome } from '../checkpoints/windows.ts';
 import { isInside, requireWorkspace } from '../files/paths.ts';
+import { isSame, keep, type Version, versionOf, withEntries } from '../git/blobs.ts';
+import { setIndexed } from '../git/git-index.ts';
 import { isSensitive } from '../permissions/protected.ts';
 import type { Checkout } from './checkout.ts';
 import { countMarkers, mergeFile } from './merge-file.ts';

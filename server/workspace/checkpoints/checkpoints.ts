@@ -2,23 +2,22 @@ import { createHash } from 'node:crypto';
 import { join, relative, resolve } from 'node:path';
 import { PAGE_SIZE } from '../../../shared/protocol/limits.ts';
 import type { Feature, Host } from '../../app/feature.ts';
-import { log } from '../../platform/log.ts';
-import type { Checkpoints, Tool, ToolContext, ToolResult } from '../../team/ports.ts';
-import { parseEntry, readPages } from '../../team/journal/replay.ts';
 import { neighboursIn } from '../../platform/data/neighbours.ts';
-import { isInside, realPath, requireWorkspace } from '../files/paths.ts';
+import { log } from '../../platform/log.ts';
 import { unlessAborted } from '../../platform/unless-aborted.ts';
+import { parseEntry, readPages } from '../../team/journal/replay.ts';
+import type { Checkpoints } from '../../team/ports.ts';
+import type { AllowedCall, ToolContext, ToolResult } from '../../team/tool.ts';
 import { type Path, toPath } from '../files/entries.ts';
+import { isInside, realPath, requireWorkspace } from '../files/paths.ts';
+import { changeRoutes } from './changes/routes.ts';
 import { type Author, conversationsIn } from './log.ts';
 import { createOverlaps, directoriesIn, treeOf } from './overlaps.ts';
 import { Recorder } from './recorder.ts';
 import { restore } from './rewind/restore.ts';
-import { changeRoutes } from './changes/routes.ts';
 import { type Begin, hasTransactions } from './rewind/transactions.ts';
 
 export interface FileCheckpoints extends Feature, Checkpoints {
-  /** The tool, with the changes that it makes recorded. The same tool always gives the same object. */
-  track(tool: Tool): Tool;
   /** Records what `write` does to `paths` of the project, which nothing else in Muster writes meanwhile. It happens whole or not at all. */
   record<Result>(
     project: string,
@@ -33,7 +32,6 @@ export interface FileCheckpoints extends Feature, Checkpoints {
 export function createCheckpoints(host: Host): FileCheckpoints {
   const folder = join(host.dataFolder, 'checkpoints');
   const recorders = new Map<string, Recorder>();
-  const tracked = new WeakMap<Tool, Tool>();
   const neighbours = neighboursIn(host.dataFolder);
   const overlapsSince = createOverlaps(folder, neighbours);
 
@@ -77,31 +75,31 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     }
   }
 
-  async function run(tool: Tool, args: unknown, context: ToolContext): Promise<ToolResult> {
-    const { conversation, epoch, project, workspace, signal, action } = context;
+  /** Records the changes that a call makes. */
+  async function aroundCall(
+    { action, detaches = false, context }: AllowedCall,
+    next: () => Promise<ToolResult>,
+  ): Promise<ToolResult> {
+    const { conversation, epoch, project, workspace, signal } = context;
     if (action?.kind === 'write') {
       const path = pathIn(context, action.target);
-      if (!path) return tool.run(args, context);
-      return recorderOf(project).write({ conversation, epoch }, [path], () => tool.run(args, context));
+      if (!path) return next();
+      return recorderOf(project).write({ conversation, epoch }, [path], next);
     }
 
     // What a command does in a checkout is recorded when that is merged. An MCP server knows only the project.
     const isCommand = action?.kind === 'command' || action?.kind === 'escalate';
     const mayWrite = action?.kind === 'mcp' || (isCommand && workspace === project);
-    if (!mayWrite || action.harmless) return tool.run(args, context);
+    if (!mayWrite || action.harmless) return next();
 
-    const opening = recorderOf(project).watch(
-      { conversation, epoch },
-      tool.detaches?.(args) ?? false,
-      () => context.epoch,
-    );
+    const opening = recorderOf(project).watch({ conversation, epoch }, detaches, () => context.epoch);
     // A first snapshot can take seconds, and a stop does not wait for it.
     const close = await unlessAborted(opening, signal).catch(() => {
       void opening.then((closeLate) => closeLate());
       throw new Error('Not run, because you were stopped.');
     });
     try {
-      return await tool.run(args, context);
+      return await next();
     } finally {
       await close();
     }
@@ -111,12 +109,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     routes: changeRoutes(host, recorderOf),
     record: (project, author, paths, write) => recorderOf(project).transact(author, paths, { isRewind: false }, write),
 
-    track(tool) {
-      if (tool.access === 'read') return tool;
-      const tracking = tracked.get(tool) ?? { ...tool, run: (args, context) => run(tool, args, context) };
-      tracked.set(tool, tracking);
-      return tracking;
-    },
+    aroundCall,
 
     async rewind({ conversation, project, from, epoch, overwrite, commit }) {
       requireWorkspace(project);

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { open, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../../shared/util/text.ts';
-import type { Version } from '../git/blobs.ts';
 import type { Path } from '../files/entries.ts';
+import type { Version } from '../git/blobs.ts';
 
 export interface Author {
   conversation: string;

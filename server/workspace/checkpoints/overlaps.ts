@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Neighbours } from '../../platform/data/neighbours.ts';
-import { isInside } from '../files/paths.ts';
 import { readJson } from '../files/json-file.ts';
+import { isInside } from '../files/paths.ts';
 import { loadWindows, windowsFile } from './windows.ts';
 import { pathsInWrite, writesFolder } from './writes.ts';
 

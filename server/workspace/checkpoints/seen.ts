@@ -1,11 +1,11 @@
 // A workspace as the latest snapshot saw it: git's index, and what is kept beside that.
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Version } from '../git/blobs.ts';
 import { LINK, type Path } from '../files/entries.ts';
+import { readJson, writeJson } from '../files/json-file.ts';
+import type { Version } from '../git/blobs.ts';
 import type { Repository } from '../git/git.ts';
 import { addToIndex, commitIndex, setIndexed } from '../git/git-index.ts';
-import { readJson, writeJson } from '../files/json-file.ts';
 
 export interface Seen {
   /** Versions that outrank the index. With a few of these a snapshot needs no git but its scan. */

@@ -1,8 +1,6 @@
 // A snapshot finds what has changed in a workspace since the one before, and keeps both versions.
 import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { isSame, keep, MAX_KEPT_BYTES, type Version, versionOf } from '../git/blobs.ts';
-import { type Allowance, crowdedOut } from './crowding.ts';
 import {
   type Entry,
   isFileOrLink,
@@ -15,8 +13,10 @@ import {
   readEntry,
   statEntry,
 } from '../files/entries.ts';
+import { isSame, keep, MAX_KEPT_BYTES, type Version, versionOf } from '../git/blobs.ts';
 import { ignore, type Repository } from '../git/git.ts';
 import { isIndexable, scan } from '../git/git-index.ts';
+import { type Allowance, crowdedOut } from './crowding.ts';
 import { hasSnapshot, loadModes, loadSeen, type Seen, saveSeen, settle } from './seen.ts';
 import { trackedThoughIgnored } from './tracked.ts';
 

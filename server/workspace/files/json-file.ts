@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { codeOf } from './paths.ts';
 import { replaceFile } from './entries.ts';
+import { codeOf } from './paths.ts';
 
 function textOf(file: string): string | undefined {
   try {

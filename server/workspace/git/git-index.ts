@@ -1,9 +1,9 @@
 // Git's index is what makes it cheap to ask which files of a folder have changed.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { LINK, locate, type Path, parentsOf, replaceFile } from '../files/entries.ts';
 import { codeOf } from '../files/paths.ts';
 import { keep, type Version } from './blobs.ts';
-import { LINK, locate, type Path, parentsOf, replaceFile } from '../files/entries.ts';
 import { git, type Repository } from './git.ts';
 
 /** Git looks inside a nested repository only if the index has an entry there, so each gets this one, which is no file. */

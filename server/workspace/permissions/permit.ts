@@ -1,7 +1,8 @@
 // The mode says what may happen unasked. A role can only narrow that, and only the user can widen it.
 import type { PermissionMode } from '../../../shared/protocol/names.ts';
 import type { ActionKind, Rule } from '../../../shared/protocol/rules.ts';
-import type { Action, Permit, Ruling } from '../../team/ports.ts';
+import type { Permit, Ruling } from '../../team/ports.ts';
+import type { Action } from '../../team/tool.ts';
 import { type Subject, subjectsOf } from './subjects.ts';
 
 const ALLOW: Ruling = { effect: 'allow' };

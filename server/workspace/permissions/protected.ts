@@ -2,8 +2,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Host } from '../../app/feature.ts';
-import { gitPaths } from '../git/git-paths.ts';
 import { isInside, type Place, realPath } from '../files/paths.ts';
+import { gitPaths } from '../git/git-paths.ts';
 
 const OBEYED = [
   '.muster',

@@ -1,5 +1,5 @@
 // An action as rules see it: one subject, or one for each program in a command line.
-import type { Action } from '../../team/ports.ts';
+import type { Action } from '../../team/tool.ts';
 import { commandsIn, quote, readingsOf, runsAnything, type SimpleCommand } from './command-line.ts';
 import { globOf, matchesCommand, matchesHost, matchesName, matchesPath } from './patterns.ts';
 

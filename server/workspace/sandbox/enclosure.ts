@@ -1,18 +1,18 @@
 // What one conversation's commands share, made when the first of them starts.
 import type { Host } from '../../app/feature.ts';
-import type { ToolContext } from '../../team/ports.ts';
-import { isInside } from '../files/paths.ts';
 import type { Confinement } from '../../platform/processes/processes.ts';
 import { sandboxEnvironment } from '../../platform/secrets/secrets.ts';
-import { createAuthorship } from './repositories/authorship.ts';
+import type { ToolContext } from '../../team/tool.ts';
+import { isInside } from '../files/paths.ts';
 import { bubblewrapOptions, SETTINGS_FOLDER } from './bubblewrap.ts';
-import { disarmGitlinks } from './repositories/disarm.ts';
 import { layoutOf } from './layout.ts';
 import { type Network, startNetwork } from './network/network.ts';
 import type { Hold } from './placeholders.ts';
 import { createPrivateFolders, type PrivateFolders } from './private-folders.ts';
 import { createRefusalCheck, REFUSAL_HINT } from './refusals.ts';
 import { watchReplacements } from './replacements.ts';
+import { createAuthorship } from './repositories/authorship.ts';
+import { disarmGitlinks } from './repositories/disarm.ts';
 import { seatbeltProfile } from './seatbelt.ts';
 import { SANDBOX_EXEC, type Support } from './support.ts';
 

@@ -1,11 +1,11 @@
 // Which files a command may read and write, whatever enforces it.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { nameOf, type Path } from '../files/entries.ts';
 import type { Host } from '../../app/feature.ts';
-import type { Scope } from '../../team/ports.ts';
-import { gitPaths } from '../git/git-paths.ts';
+import type { Scope } from '../../team/tool.ts';
+import { nameOf, type Path } from '../files/entries.ts';
 import { isInside } from '../files/paths.ts';
+import { gitPaths } from '../git/git-paths.ts';
 import { protectedPaths, withDestination } from '../permissions/protected.ts';
 import { leadsOut, walkGitlinks } from './repositories/gitlinks.ts';
 import { type Repository, repositoryOf } from './repositories/repository.ts';

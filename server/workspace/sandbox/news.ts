@@ -1,4 +1,4 @@
-import type { Scope } from '../../team/ports.ts';
+import type { Scope } from '../../team/tool.ts';
 import { isInside } from '../files/paths.ts';
 import { repositoryOf } from './repositories/repository.ts';
 

@@ -15,9 +15,9 @@ import {
 import { rmdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
-import { log } from '../../platform/log.ts';
 import type { Neighbours } from '../../platform/data/neighbours.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
+import { log } from '../../platform/log.ts';
 
 /** Git reads these if they exist, so they must be files, and say nothing new. */
 const FILES = new Map([

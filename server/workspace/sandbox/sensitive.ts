@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import { realpathSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { isInside } from '../files/paths.ts';
 import { program } from '../../platform/processes/programs.ts';
+import { isInside } from '../files/paths.ts';
 import type { Authorship } from './repositories/authorship.ts';
 import { walk } from './walk.ts';
 

@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { isInside } from '../files/paths.ts';
 import { pathFolders } from '../../platform/processes/programs.ts';
+import { isInside } from '../files/paths.ts';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 

@@ -1,6 +1,7 @@
 // Asks for all that the route table and the list of commands offer, with every combination of the given values.
-import { Command } from '../../../shared/protocol/commands.ts';
+
 import { ROUTES } from '../../../shared/api/routes.ts';
+import { Command } from '../../../shared/protocol/commands.ts';
 import { rawSocket } from '../../support/raw-socket.ts';
 
 /** Every object with one of `values[name]` for each name. A name with no values is new, and needs a thought. */

@@ -1,13 +1,13 @@
 // Writes docs/protocol-reference.md from the schemas. reference.test.ts keeps that file current.
 import { Listing } from '../../../shared/api/conversations.ts';
+import { ROUTES } from '../../../shared/api/routes.ts';
 import { Command, Replies } from '../../../shared/protocol/commands.ts';
 import { Entry, TeamEvent } from '../../../shared/protocol/events.ts';
 import { Fault, Frame } from '../../../shared/protocol/frames.ts';
 import { Allowance, Call, Guardrail, Image, Replay, Setup, Usage } from '../../../shared/protocol/records.ts';
-import { ROUTES } from '../../../shared/api/routes.ts';
 import { Rule } from '../../../shared/protocol/rules.ts';
-import { TeamPart, TeamState } from '../../../shared/state/team-state.ts';
 import { Workflow } from '../../../shared/protocol/workflow.ts';
+import { TeamPart, TeamState } from '../../../shared/state/team-state.ts';
 
 const TYPES = { Allowance, Call, Entry, Fault, Guardrail, Image, Listing, Replay, Rule, Setup, Usage };
 const links = new Map([

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { DataFolder } from '../../../server/platform/data/data-folder.ts';
-import { startServer } from '../../../server/app/main.ts';
 import { createRoutes } from '../../../server/api/http/routes.ts';
+import { startServer } from '../../../server/app/main.ts';
+import { DataFolder } from '../../../server/platform/data/data-folder.ts';
 import { ROUTES } from '../../../shared/api/routes.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { invite } from './support.ts';

@@ -1,7 +1,7 @@
 // Every route and command, with each kind of token and with none. The expectations here are not taken from the table.
 import { expect, test } from 'vitest';
-import { Command } from '../../../shared/protocol/commands.ts';
 import { ROUTES, routeNamed } from '../../../shared/api/routes.ts';
+import { Command } from '../../../shared/protocol/commands.ts';
 import { smallServer } from '../../features/mcp/support.ts';
 import { call } from '../../support/model.ts';
 import { roleFile, startMuster, TOKEN } from '../../support/muster.ts';

@@ -1,19 +1,20 @@
 import { expect, test } from 'vitest';
-import { z } from 'zod';
 import { createOutput } from '../../../server/features/output/output.ts';
 import { REDACTED } from '../../../server/platform/secrets/secrets.ts';
+import { prepareCall } from '../../../server/team/calls/call-path.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { failure, numbered, SECRET } from '../../support/tools.ts';
 
-/** The wrapper alone, around a tool that says what no built-in one can be made to. */
-function guarded(parts) {
+/** The middleware alone, around a tool that says what no built-in one can be made to. */
+function guarded({ action, run }) {
   const output = createOutput(tempFolder(), () => [SECRET]);
-  const tool = output.guard({ name: 'other', parameters: z.object({}), access: 'read', ...parts });
-  const scope = { conversation: 'one', call: 'x1', onOutput() {} };
+  const tool = { name: 'other', prepare: () => ({ action: action?.(), run }) };
+  const scope = { conversation: 'one', call: 'x1', onOutput() {}, knowsCall: () => true };
+  const prepare = () => prepareCall([output], { tool, args: {}, scope });
   return {
-    run: (context) => tool.run({}, { ...scope, ...context }),
-    action: () => tool.action({}, scope),
+    run: (context) => prepare().run({ ...scope, ...context }),
+    action: () => prepare().action,
     capture: () => output.capture(scope),
     saved: (path) => output.readSaved(scope, path),
   };
@@ -52,7 +53,7 @@ test('what a call saved is not overwritten by its result', async () => {
 test('whatever else a tool says is redacted', async () => {
   const said = [];
   const action = { kind: 'write', target: 'a', caution: SECRET, diff: () => `+${SECRET}` };
-  async function run(_, context) {
+  async function run(context) {
     context.onOutput(SECRET);
     context.detach(SECRET);
     await context.consent(action);

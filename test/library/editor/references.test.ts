@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { skillFile, startSkills } from '../skills/support.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { roleFile, startMuster } from '../../support/muster.ts';
+import { skillFile, startSkills } from '../skills/support.ts';
 import { ask, at, get } from './support.ts';
 
 const check = async (muster, kind, text) => (await ask(muster, 'POST', `/studio/${kind}/check`, { text })).body;

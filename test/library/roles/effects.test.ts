@@ -57,7 +57,8 @@ test('alone, a role’s last words are the bare JSON', async () => {
 });
 
 test('a handoff keeps the history and changes the prompt, tools and gates, for good', async () => {
-  const billing = '---\nid: billing\nname: Billing ConversationService\ndescription: Bills.\ntools: Write\n---\nYou bill {{user}}.';
+  const billing =
+    '---\nid: billing\nname: Billing ConversationService\ndescription: Bills.\ntools: Write\n---\nYou bill {{user}}.';
   const { muster, team, model } = await startWith(
     `tools: Read\n${OUTPUT}\nhandoffs:\n  - {label: Pay, agent: Billing ConversationService}`,
     {

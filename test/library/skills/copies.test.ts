@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import JSZip from 'jszip';
 import { expect, test } from 'vitest';
-import { ask, at, get } from '../editor/support.ts';
 import { writeFiles } from '../../support/folders.ts';
 import { needs } from '../../support/programs.ts';
+import { ask, at, get } from '../editor/support.ts';
 import { startSkills } from './support.ts';
 
 test.for([

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { smallServer } from '../../features/mcp/support.ts';
-import { run } from '../../workspace/checkpoints/support.ts';
 import { ask, get, outputs } from '../../library/editor/support.ts';
 import { call } from '../../support/model.ts';
+import { run } from '../../workspace/checkpoints/support.ts';
 import { startTwo } from './support.ts';
 
 test('documents that are added, removed and added again through one server are searched on another', async (context) => {

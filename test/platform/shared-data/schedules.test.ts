@@ -1,10 +1,10 @@
 import pg from 'pg';
 import { expect, test, vi } from 'vitest';
-import { prepareServers } from '../cluster/support.ts';
 import { YEARLY } from '../../features/schedules/support.ts';
 import { ask, get } from '../../library/editor/support.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { times } from '../../support/model.ts';
+import { prepareServers } from '../cluster/support.ts';
 
 const soon = () => new Date(Date.now() + 4000).toISOString().slice(0, 19);
 const allAre = (server, state) =>

@@ -1,6 +1,6 @@
 import { vi } from 'vitest';
-import { prepareServers } from '../cluster/support.ts';
 import { driving } from '../../workspace/checkpoints/support.ts';
+import { prepareServers } from '../cluster/support.ts';
 
 /** Servers whose leader, told `Please NAME`, makes the calls of `jobs[NAME]`. The first two are started. */
 export async function startTwo(context, jobs, options) {

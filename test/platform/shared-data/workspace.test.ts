@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { isWaiting, read, run, waitIn, write } from '../../workspace/checkpoints/support.ts';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
 import { times } from '../../support/model.ts';
 import { needs } from '../../support/programs.ts';
+import { isWaiting, read, run, waitIn, write } from '../../workspace/checkpoints/support.ts';
 import { startTwo } from './support.ts';
 
 const FREE = { permissions: 'unrestricted' };

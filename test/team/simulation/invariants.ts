@@ -2,8 +2,8 @@ import { expect, vi } from 'vitest';
 import { Projections } from '../../../server/team/journal/projections.ts';
 import { replay } from '../../../server/team/journal/replay.ts';
 import { decide, resume, send } from '../../../server/team/loop/steering.ts';
-import { applyEvent, emptyState } from '../../../shared/state/apply-event.ts';
 import { TeamEvent } from '../../../shared/protocol/events.ts';
+import { applyEvent, emptyState } from '../../../shared/state/apply-event.ts';
 
 /** Runs the fake clock until `promise` settles. */
 export async function finish(promise) {

@@ -112,22 +112,25 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
     access,
     description: '',
     parameters: z.object({ what: z.string(), background: z.boolean().optional() }),
-    action: ({ what = 'check' }) => ({ kind: access, target: what }),
-    detaches: ({ background }) => background,
-    async run({ what, background }, { call, signal, detach, onOutput, consent }) {
-      if (background !== undefined && pick(3) === 0) await consent({ kind: 'host', target: what });
-      // A task's check is the one command that may run again after a crash.
-      if (access !== 'read' && !call.startsWith('check')) {
-        if (!stored.some(({ json }) => json.includes('"tool.started"') && json.includes(`"${call}"`)))
-          faults.push(`${call} ran before it was stored`);
-        effects.push(call);
-      }
-      if (access === 'command') onOutput('Running.');
-      if (background && access === 'command') detach('In the background.');
-      await delay(pick(access === 'command' ? 3000 : 20), access === 'write' ? undefined : signal);
-      if (call.startsWith('check') && pick(2) === 0) throw new Error('Exit code 1.');
-      return `Did ${what}.`;
-    },
+    prepare: ({ what = 'check', background }) => ({
+      action: { kind: access, target: what },
+      detaches: background,
+      traits: access === 'write' ? ['writes'] : undefined,
+      async run({ call, signal, detach, onOutput, consent }) {
+        if (background !== undefined && pick(3) === 0) await consent({ kind: 'host', target: what });
+        // A task's check is the one command that may run again after a crash.
+        if (access !== 'read' && !call.startsWith('check')) {
+          if (!stored.some(({ json }) => json.includes('"tool.started"') && json.includes(`"${call}"`)))
+            faults.push(`${call} ran before it was stored`);
+          effects.push(call);
+        }
+        if (access === 'command') onOutput('Running.');
+        if (background && access === 'command') detach('In the background.');
+        await delay(pick(access === 'command' ? 3000 : 20), access === 'write' ? undefined : signal);
+        if (call.startsWith('check') && pick(2) === 0) throw new Error('Exit code 1.');
+        return `Did ${what}.`;
+      },
+    }),
   });
 
   const model = {
@@ -207,6 +210,7 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
       equip,
       models,
       permit,
+      middleware: [],
       workflow: () => WORKFLOW,
       workflowNames: () => [WORKFLOW.name],
       catalog: { roles: () => ROLES },

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { COMMIT, contents, edit, read, run, sh, startDoing, write } from '../checkpoints/support.ts';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
 import { assign, gate, hang } from '../../support/model.ts';
 import { needs } from '../../support/programs.ts';
+import { COMMIT, contents, edit, read, run, sh, startDoing, write } from '../checkpoints/support.ts';
 
 beforeEach((context) => void needs(context, 'git'));
 

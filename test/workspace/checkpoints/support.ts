@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { Recorder } from '../../../server/workspace/checkpoints/recorder.ts';
 import { neighboursIn } from '../../../server/platform/data/neighbours.ts';
+import { Recorder } from '../../../server/workspace/checkpoints/recorder.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { call } from '../../support/model.ts';
 import { startMuster } from '../../support/muster.ts';

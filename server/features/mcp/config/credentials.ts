@@ -1,8 +1,8 @@
 // Which parts of an entry are secret, and how it is shown without them.
 import { existsSync } from 'node:fs';
 import type { McpEntry } from '../../../../shared/api/mcp.ts';
-import { Refusal } from '../../../../shared/protocol/refusal.ts';
 import { HIDDEN } from '../../../../shared/api/settings.ts';
+import { Refusal } from '../../../../shared/protocol/refusal.ts';
 import { REDACTED, redact } from '../../../platform/secrets/secrets.ts';
 
 const CREDENTIAL =

@@ -3,7 +3,7 @@ import type { Locator, Page } from 'playwright-core';
 import { z } from 'zod';
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
 import { messageOf } from '../../../../shared/util/text.ts';
-import type { Tool, ToolContext, ToolResult } from '../../../team/ports.ts';
+import type { Tool, ToolContext, ToolResult } from '../../../team/tool.ts';
 import { placeOf, webUrl } from '../places.ts';
 import type { Rules } from '../rules.ts';
 import { routeForSecret } from '../secrets.ts';
@@ -132,16 +132,17 @@ export const browser = (sessions: Sessions, rules: Rules): Tool<Args> => ({
   parameters,
   // A click must keep its place among the calls, and never be repeated.
   access: 'command',
-  action: () => undefined,
-  async run(args, context) {
-    if (context.permissions === 'readonly' && CHANGING.includes(args.action))
-      throw new Refusal('forbidden', 'This conversation is read-only, so the browser can only look.');
-    return sessions.use(context, (seat) =>
-      perform(args, seat, context, rules).catch(async (error: unknown) => {
-        const page = seat.session?.page();
-        if (page && error instanceof Error && error.name === 'TimeoutError') await promptly(page, page.title());
-        throw error instanceof Refusal ? error : new Error(stripVTControlCharacters(messageOf(error)));
-      }),
-    );
-  },
+  prepare: (args) => ({
+    async run(context) {
+      if (context.permissions === 'readonly' && CHANGING.includes(args.action))
+        throw new Refusal('forbidden', 'This conversation is read-only, so the browser can only look.');
+      return sessions.use(context, (seat) =>
+        perform(args, seat, context, rules).catch(async (error: unknown) => {
+          const page = seat.session?.page();
+          if (page && error instanceof Error && error.name === 'TimeoutError') await promptly(page, page.title());
+          throw error instanceof Refusal ? error : new Error(stripVTControlCharacters(messageOf(error)));
+        }),
+      );
+    },
+  }),
 });

@@ -1,6 +1,6 @@
 // What the pages of one profile may connect to by themselves.
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
-import type { Scope } from '../../../team/ports.ts';
+import type { Scope } from '../../../team/tool.ts';
 import { type Place, targetOf } from '../places.ts';
 import type { Route, Rules } from '../rules.ts';
 import { startProxy } from './proxy.ts';

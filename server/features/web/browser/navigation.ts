@@ -1,6 +1,6 @@
 // The proxy never waits for a person. It refuses, and a navigation that it refused is asked for here and tried again.
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
-import type { ToolContext } from '../../../team/ports.ts';
+import type { ToolContext } from '../../../team/tool.ts';
 import { causeOf } from '../download.ts';
 import { placeOf, targetOf, webUrl } from '../places.ts';
 import type { Rules } from '../rules.ts';

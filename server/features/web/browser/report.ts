@@ -1,6 +1,6 @@
 // What the agent is told of its page.
 import type { Page } from 'playwright-core';
-import type { ToolResult } from '../../../team/ports.ts';
+import type { ToolResult } from '../../../team/tool.ts';
 import { causeOf } from '../download.ts';
 import type { Grant } from '../grants.ts';
 import { promptly } from './promptly.ts';

@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Frame, Page, Request } from 'playwright-core';
 import { timeoutSignal } from '../../../../shared/util/clock.ts';
 import { clip } from '../../../../shared/util/text.ts';
-import type { Scope } from '../../../team/ports.ts';
+import type { Scope } from '../../../team/tool.ts';
 import type { Rules } from '../rules.ts';
 import { openProfile } from './chromium.ts';
 import { createFence, type Fence } from './fence.ts';

@@ -1,4 +1,4 @@
-import type { ToolContext } from '../../../team/ports.ts';
+import type { ToolContext } from '../../../team/tool.ts';
 import type { Rules } from '../rules.ts';
 import { type Session, startSession } from './session.ts';
 

@@ -3,10 +3,10 @@ import { FILE_HEADERS_ONLY, formatPatch, type StructuredPatch, structuredPatch }
 import type { FileChange, FileDiff } from '../../../../shared/api/changes.ts';
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
 import { clip } from '../../../../shared/util/text.ts';
-import { isSensitive } from '../../permissions/protected.ts';
 import { redact } from '../../../platform/secrets/secrets.ts';
-import { isSame, MAX_KEPT_BYTES, type Version, versionOf } from '../../git/blobs.ts';
 import { type Entry, nameOf, readEntry } from '../../files/entries.ts';
+import { isSame, MAX_KEPT_BYTES, type Version, versionOf } from '../../git/blobs.ts';
+import { isSensitive } from '../../permissions/protected.ts';
 import type { Step } from '../rewind/plan.ts';
 
 const MAX_COMPARED_BYTES = 2 ** 20;

@@ -1,20 +1,20 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { Hono } from 'hono';
 import { type Changes, ChangesQuery, DiffQuery, type FileChange } from '../../../../shared/api/changes.ts';
-import { timeoutSignal } from '../../../../shared/util/clock.ts';
 import type { Person } from '../../../../shared/protocol/people.ts';
 import { parseOrRefuse, Refusal } from '../../../../shared/protocol/refusal.ts';
 import { whyNotGoTo, whyNotRewind } from '../../../../shared/protocol/rights.ts';
 import type { TeamState } from '../../../../shared/state/team-state.ts';
+import { timeoutSignal } from '../../../../shared/util/clock.ts';
 import { clip } from '../../../../shared/util/text.ts';
 import type { Host } from '../../../app/feature.ts';
 import { projectAt } from '../../../team/journal/replay.ts';
 import { whatStays } from '../../../team/journal/rewind.ts';
+import { nameOf } from '../../files/entries.ts';
 import { requireWorkspace } from '../../files/paths.ts';
 import { withEntries } from '../../git/blobs.ts';
-import { compare, countLines, diffOf } from './diffs.ts';
-import { nameOf } from '../../files/entries.ts';
 import type { Recorder } from '../recorder.ts';
+import { compare, countLines, diffOf } from './diffs.ts';
 import { planShown } from './shown.ts';
 
 /** The files that remain after this long are listed without their line counts. */

@@ -1,13 +1,13 @@
 // Which of a conversation's changes a person is shown.
 import type { Person } from '../../../../shared/protocol/people.ts';
-import { isWithin } from '../../../../shared/state/rewinds.ts';
 import { whyNotAttend, withheldFrom } from '../../../../shared/protocol/rights.ts';
+import { isWithin } from '../../../../shared/state/rewinds.ts';
 import type { TeamState } from '../../../../shared/state/team-state.ts';
 import type { Host } from '../../../app/feature.ts';
 import type { Line } from '../log.ts';
 import { OTHER_EFFECTS } from '../observer.ts';
-import type { Plan } from '../rewind/plan.ts';
 import type { Recorder } from '../recorder.ts';
+import type { Plan } from '../rewind/plan.ts';
 
 const NOT_SHOWN =
   "Other files changed, but it is not certain that the team changed them. Only people who can open the workspace's files see those.";

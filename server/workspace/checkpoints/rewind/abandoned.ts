@@ -1,6 +1,7 @@
 // What becomes of a transaction that a crash or an error cut short.
-import { isSame, type Version, versionOf } from '../../git/blobs.ts';
+
 import { type Path, readEntry } from '../../files/entries.ts';
+import { isSame, type Version, versionOf } from '../../git/blobs.ts';
 import type { Repository } from '../../git/git.ts';
 import type { Change, Line, Logs } from '../log.ts';
 import { cannotRestore } from './plan.ts';

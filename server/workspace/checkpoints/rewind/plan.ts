@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { messageOf } from '../../../../shared/util/text.ts';
-import { isSame, MAX_KEPT_BYTES, type Version, versionOf } from '../../git/blobs.ts';
 import { nameOf, type Path, readEntry } from '../../files/entries.ts';
+import { isSame, MAX_KEPT_BYTES, type Version, versionOf } from '../../git/blobs.ts';
 import type { Change, Line } from '../log.ts';
 
 /** A file that a conversation has changed. */

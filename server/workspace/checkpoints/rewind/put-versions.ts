@@ -1,5 +1,5 @@
-import { isSame, type Version, versionOf, withEntries } from '../../git/blobs.ts';
 import { type Entry, isOlderThan, type Path, readEntry, removeEmptyParents } from '../../files/entries.ts';
+import { isSame, type Version, versionOf, withEntries } from '../../git/blobs.ts';
 import type { Repository } from '../../git/git.ts';
 
 /** Writes a file or link of the workspace. Null removes it. */

@@ -2,9 +2,9 @@ import type { ReplyTo } from '../../../../shared/protocol/commands.ts';
 import { messageOf } from '../../../../shared/util/text.ts';
 import { nameOf } from '../../files/entries.ts';
 import type { Author } from '../log.ts';
+import type { Recorder } from '../recorder.ts';
 import { cannotRestore, type Plan } from './plan.ts';
 import { putVersions } from './put-versions.ts';
-import type { Recorder } from '../recorder.ts';
 
 const unreadable = (error: unknown): Plan => ({
   steps: [],

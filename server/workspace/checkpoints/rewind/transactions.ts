@@ -4,10 +4,18 @@ import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { nanoid } from 'nanoid';
 import type { Neighbours } from '../../../platform/data/neighbours.ts';
-import { keep, type Version } from '../../git/blobs.ts';
-import { draftName, type Entry, isOlderThan, type Path, readEntry, removeEmptyParents, writeEntry } from '../../files/entries.ts';
-import type { Repository } from '../../git/git.ts';
+import {
+  draftName,
+  type Entry,
+  isOlderThan,
+  type Path,
+  readEntry,
+  removeEmptyParents,
+  writeEntry,
+} from '../../files/entries.ts';
 import { readJson, writeJson } from '../../files/json-file.ts';
+import { keep, type Version } from '../../git/blobs.ts';
+import type { Repository } from '../../git/git.ts';
 import type { Author } from '../log.ts';
 import { type Put, putVersions } from './put-versions.ts';
 

@@ -5,9 +5,9 @@ import { createServer, type IncomingMessage, request, type ServerResponse } from
 import { connect, type Socket } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { messageOf } from '../../../../shared/util/text.ts';
-import { matchesHost } from '../../permissions/patterns.ts';
-import type { ToolContext } from '../../../team/ports.ts';
+import type { ToolContext } from '../../../team/tool.ts';
 import { looksPrivate, resolveHost } from '../../permissions/addresses.ts';
+import { matchesHost } from '../../permissions/patterns.ts';
 import { splice } from './splice.ts';
 
 export interface Client extends Pick<ToolContext, 'consent'> {

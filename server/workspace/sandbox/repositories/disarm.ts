@@ -5,9 +5,9 @@ import { nanoid } from 'nanoid';
 import { messageOf } from '../../../../shared/util/text.ts';
 import { nameOf, type Path, toPath } from '../../files/entries.ts';
 import { isInside } from '../../files/paths.ts';
+import type { Layout } from '../layout.ts';
 import { bytesOf, entryAt, type Gitlink, leadsOut, removeGitlink, walkGitlinks } from './gitlinks.ts';
 import { isInert } from './inert.ts';
-import type { Layout } from '../layout.ts';
 
 const DANGER = "has git settings or hooks that the user's git would run outside the sandbox";
 

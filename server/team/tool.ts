@@ -1,0 +1,122 @@
+// What a work tool is, and how a feature steps into the calls of all tools.
+import type { z } from 'zod';
+import type { PermissionMode } from '../../shared/protocol/names.ts';
+import type { Image, Setup, Trait } from '../../shared/protocol/records.ts';
+import type { ActionKind } from '../../shared/protocol/rules.ts';
+
+/** A tool as a model sees it. Each tool has one such object for good, so this too can be cached by identity. */
+export interface ToolSpec<Args = unknown> {
+  name: string;
+  description: string;
+  parameters: z.ZodType<Args>;
+  /** What the model is shown in place of `parameters`, for a tool whose schema comes from elsewhere. */
+  jsonSchema?: Record<string, unknown>;
+}
+
+export interface Tool<Args = unknown> extends ToolSpec<Args> {
+  /** Reads run side by side and may be repeated. A command moves to the background when its agent is interrupted. */
+  access: 'read' | 'write' | 'command';
+  /** People read its arguments, so the role's output guardrails check them as they do mail. */
+  carriesWords?: boolean;
+  /** Works out what a call will do, and does nothing yet. A throw becomes an error result. */
+  prepare(args: Args, scope: CallScope): PreparedCall;
+}
+
+/** `run` closes over whatever `prepare` found, such as a resolved path, so the action that was judged is the one that runs. */
+export interface PreparedCall {
+  /** What permissions judge before the call starts, if anything. */
+  action?: Action;
+  /** The call means to go on in the background, so an interrupt does not make its agent wait for it. */
+  detaches?: boolean;
+  traits?: Trait[];
+  /** Returns what the model is told. A throw becomes an error result with the error's message. */
+  run(context: ToolContext): Promise<ToolResult>;
+}
+
+export interface CallRequest {
+  tool: Tool;
+  args: unknown;
+  scope: CallScope;
+}
+
+/** A call that permissions have allowed. */
+export interface AllowedCall extends Omit<PreparedCall, 'run'> {
+  tool: Tool;
+  args: unknown;
+  context: ToolContext;
+}
+
+/** Wraps the calls of every work tool, as middleware does in Hono. `next` is the rest of the list, and then the tool. */
+export interface Middleware {
+  /** Comes before permissions, so it can refuse a call before anyone is asked, or change what they are shown. */
+  aroundPrepare?(request: CallRequest, next: () => PreparedCall): PreparedCall;
+  /** Comes after them. It may give `next` a changed context, and change the result or the error. */
+  aroundCall?(call: AllowedCall, next: (context?: ToolContext) => Promise<ToolResult>): Promise<ToolResult>;
+}
+
+/** Something that a call does, as permissions judge it. */
+export interface Action {
+  kind: ActionKind;
+  /** A path relative to the workspace, a command line, a host with any port that is not the usual one, or a tool's name. */
+  target: string;
+  /** Why it needs a person in every mode but `unrestricted`, unless a rule has allowed it. */
+  caution?: string;
+  /** It changes nothing, so even `readonly` and `ask` let it run. Reads of files and hosts always are. */
+  harmless?: boolean;
+  /** It changes Muster's own setup. Only the user allows it, for this call alone, and the agent is then equipped anew. */
+  configures?: boolean;
+  /** The change as a unified diff. It is asked for only when a person is. */
+  diff?(): string | undefined;
+}
+
+/** Who is working, and where. */
+export interface Scope {
+  conversation: string;
+  agent: string;
+  role: string;
+  setup: Setup;
+  /** The conversation's workspace. */
+  project: string;
+  /** The folder that this agent works in: the project, or its checkout of it. */
+  workspace: string;
+  /** Names that checkout within the conversation. Members that an isolated member starts share it. */
+  checkout?: string;
+  /** Its work is merged from that checkout, because it is the member that the checkout was made for. */
+  ownsCheckout: boolean;
+  /** The conversation's mode, or `readonly` while a plan awaits approval. */
+  permissions: PermissionMode;
+  /** The skills of its role and its mail, and those that it has activated itself. */
+  skills: readonly string[];
+  activated: readonly string[];
+  /** For a command: the folders of its active skills and its role, which it may read. */
+  readable?: readonly string[];
+  /** The start of the mail that begins this turn. */
+  occasion: string;
+  /** The call is a task's `check`, which the server makes and not the agent. */
+  isCheck?: boolean;
+  /** It is a reviewer, and is to be shown the team's changes from this epoch on. */
+  reviewsSince?: number;
+}
+
+export interface CallScope extends Scope {
+  /** Whether exactly this URL came from the user, a search or a fetched page. */
+  knowsUrl(url: string): boolean;
+  /** Whether this call or check is in the conversation. One that a rewind has taken back is not. */
+  knowsCall(call: string): boolean;
+}
+
+export interface ToolContext extends CallScope {
+  call: string;
+  /** The `seq` of the latest user's message, task or rewind. */
+  epoch: number;
+  /** Aborts when the work is no longer wanted. A tool that gives up throws; one that completes returns as usual. */
+  signal: AbortSignal;
+  /** Shows output to viewers while the tool runs. */
+  onOutput(text: string): void;
+  /** Ends the call with `text` while the tool runs on. What it then returns or throws reaches the agent as mail. */
+  detach(text: string): void;
+  /** For what a running call finds that it needs. Asks the user if the mode says so, and rejects with any refusal. */
+  consent(action: Action): Promise<void>;
+}
+
+export type ToolResult = string | { text: string; images: Image[] };
