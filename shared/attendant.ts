@@ -97,7 +97,9 @@ export class Attendant {
     signal.throwIfAborted();
     if (text?.trim()) await connection.request('send', { conversation, to: from, text, answers: message });
     else await connection.request('decline', { conversation, message });
-    if (!this.attendance.onQuestion) this.refused.push(`${from} asked: ${headline(question.text, 200)}`);
+    // At a workflow's branch the leader picks the route instead, so nothing was refused.
+    if (!this.attendance.onQuestion && !question.stage)
+      this.refused.push(`${from} asked: ${headline(question.text, 200)}`);
   }
 }
 

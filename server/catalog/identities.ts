@@ -3,6 +3,7 @@
 //
 // A role's place is its workspace or, for the user's own roles and the presets, every workspace. Within a place, a role
 // keeps its key while its file stays the same (its id was changed) or its id does (its file was moved, or a copy took over).
+import { statSync } from 'node:fs';
 import { sameName } from '../../shared/names.ts';
 import { oncePer } from '../../shared/once.ts';
 import type { Role } from '../team/ports.ts';
@@ -19,18 +20,27 @@ interface Roles {
   filed(workspace: string): readonly Filed[];
 }
 
+/** What a folder keeps when it is moved or renamed. The number alone could be that of a deleted folder. */
+function folderIdOf(folder: string): string | undefined {
+  const stats = statSync(folder, { throwIfNoEntry: false });
+  return stats?.birthtimeMs ? `${stats.ino} ${stats.birthtimeMs}` : undefined;
+}
+
 export function createIdentities(dataFolder: string, { roles, filed }: Roles) {
   const register = openRegister(dataFolder);
 
   /** Also notes how the role stands now, so that its next change can be followed. */
   function identify(role: Filed, workspace: string): string {
-    const inPlace = register.current().filter((seen) => seen.workspace === role.workspace);
+    const folder = role.workspace && folderIdOf(role.workspace);
+    const inPlace = register
+      .current()
+      .filter((seen) => seen.workspace === role.workspace || (folder !== undefined && seen.folder === folder));
     const hasLostItsFile = (seen: Sighting): boolean => !filed(workspace).some(({ source }) => source === seen.source);
     const last =
       inPlace.findLast(({ source }) => source === role.source) ??
       inPlace.findLast((seen) => sameName(seen.id, role.id) && hasLostItsFile(seen));
     const key = last?.key ?? register.newKey(role);
-    if (last?.id !== role.id || last.source !== role.source) register.add({ ...role, key });
+    if (last?.id !== role.id || last.source !== role.source) register.add({ ...role, key, folder });
     return key;
   }
 
@@ -39,15 +49,17 @@ export function createIdentities(dataFolder: string, { roles, filed }: Roles) {
     return role && identify(role, workspace);
   }
 
-  // Every turn asks for a key. The answers hold until a file changes, which makes a new list of roles.
+  // Every turn asks for a key. The answers hold until a file changes, which makes a new list of roles, or
+  // another folder takes the workspace's place.
   const keysAmong = oncePer((_roles: readonly Role[]) => new Map<string, string>());
 
   function keyOf(workspace: string, id: string): string | undefined {
     const inEffect = roles(workspace);
     const keys = keysAmong(inEffect);
+    const question = `${id} ${folderIdOf(workspace)}`;
     const key =
-      keys.get(id) ?? keyOfSource(workspace, inEffect.find((role) => sameName(role.id, id.normalize()))?.source);
-    if (key) keys.set(id, key);
+      keys.get(question) ?? keyOfSource(workspace, inEffect.find((role) => sameName(role.id, id.normalize()))?.source);
+    if (key) keys.set(question, key);
     return key;
   }
 

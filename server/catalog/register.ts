@@ -15,6 +15,8 @@ export interface Filed {
 
 export interface Sighting extends Filed {
   key: string;
+  /** Tells its workspace's folder again after a move. */
+  folder?: string;
   deleted?: boolean;
 }
 

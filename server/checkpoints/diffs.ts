@@ -20,7 +20,7 @@ export async function compare(
   tree: string,
   { path, current, certain }: Step,
   loadOriginal: () => Promise<Entry | null>,
-  secrets: readonly string[],
+  { secrets, context }: { secrets: readonly string[] /** Unchanged lines around each change. */; context: number },
 ): Promise<Comparison> {
   const name = nameOf(path);
   if (isSensitive(name)) return 'sensitive';
@@ -35,7 +35,7 @@ export async function compare(
   if (sides.some((bytes) => bytes && bytes.length > MAX_COMPARED_BYTES)) return 'too_large';
   const [before = '', after = ''] = sides.map((bytes) => bytes && redact(bytes.toString(), secrets));
   const names = [original ? `a/${name}` : '/dev/null', present ? `b/${name}` : '/dev/null'] as const;
-  const options = { context: 3, maxEditLength: before && after ? MAX_EDITED_LINES : Infinity };
+  const options = { context, maxEditLength: before && after ? MAX_EDITED_LINES : Infinity };
   return structuredPatch(...names, before, after, undefined, undefined, options) ?? 'too_large';
 }
 

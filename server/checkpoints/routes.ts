@@ -4,7 +4,7 @@ import { type Changes, ChangesQuery, DiffQuery, type FileChange } from '../../sh
 import { timeoutSignal } from '../../shared/clock.ts';
 import type { Person } from '../../shared/people.ts';
 import { parseOrRefuse, Refusal } from '../../shared/refusal.ts';
-import { whyNotGoTo, whyNotRewind } from '../../shared/rights.ts';
+import { whyNotAttend, whyNotGoTo, whyNotRewind } from '../../shared/rights.ts';
 import type { TeamState } from '../../shared/team-state.ts';
 import { clip } from '../../shared/text.ts';
 import type { Host } from '../feature.ts';
@@ -26,7 +26,9 @@ export function changeRoutes(host: Host, recorderOf: (project: string) => Record
     requireWorkspace(state.workspace);
     const recorder = recorderOf(state.workspace);
     const plan = await planShown(host, recorder, { conversation, state, from, person });
-    return { ...recorder.repository, ...plan, state };
+    // The lines around a change are the file's, and not the team's work.
+    const context = person && whyNotAttend(person, state) ? 0 : 3;
+    return { ...recorder.repository, ...plan, state, view: { secrets: host.secrets(), context } };
   }
 
   /** An open preview asks again and again about one moment, which costs a replay and never changes. */
@@ -43,12 +45,12 @@ export function changeRoutes(host: Host, recorderOf: (project: string) => Record
   app.get('/conversations/:id/changes', async (c) => {
     const { seq } = parseOrRefuse(ChangesQuery, c.req.query());
     const [id, person] = [c.req.param('id'), c.get('person')];
-    const { directory, tree, state, steps, unrestorable, unlisted } = await planOf(id, seq, person);
+    const { directory, tree, state, steps, unrestorable, unlisted, view } = await planOf(id, seq, person);
     unrestorable.push(...(await staysAfterRewind(id, state, seq, person)));
     const late = timeoutSignal(COUNTING_MS);
     const files: FileChange[] = [];
     for await (const [step, original] of withEntries(directory, steps, (step) => step.original)) {
-      const patch = !late.aborted && (await compare(tree, step, original, host.secrets()).catch(() => false));
+      const patch = !late.aborted && (await compare(tree, step, original, view).catch(() => false));
       files.push({
         path: nameOf(step.path),
         kind: !step.original ? 'added' : step.current ? 'changed' : 'deleted',
@@ -62,10 +64,10 @@ export function changeRoutes(host: Host, recorderOf: (project: string) => Record
 
   app.get('/conversations/:id/diff', async (c) => {
     const { seq, path } = parseOrRefuse(DiffQuery, c.req.query());
-    const { directory, tree, steps } = await planOf(c.req.param('id'), seq, c.get('person'));
+    const { directory, tree, steps, view } = await planOf(c.req.param('id'), seq, c.get('person'));
     const named = steps.filter((step) => nameOf(step.path) === path);
     for await (const [step, original] of withEntries(directory, named, (step) => step.original))
-      return c.json(diffOf(step, await compare(tree, step, original, host.secrets())));
+      return c.json(diffOf(step, await compare(tree, step, original, view)));
     throw new Refusal('not_found', `The team has no change to ${clip(path, 300)}.`);
   });
   return app;

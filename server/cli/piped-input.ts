@@ -7,8 +7,8 @@ import { WrongUsage } from './usage.ts';
 
 /** How long the task waits for input to begin. */
 const FIRST_SILENCE_MS = 3000;
-/** A writer that has begun is likely to go on, so it gets longer. */
-const LATER_SILENCE_MS = 10_000;
+/** How long it then waits for the end. A writer such as `tail -f` never ends. */
+const REST_MS = 10_000;
 /** Late input that arrives together is one message. */
 const GATHER_MS = 200;
 
@@ -21,17 +21,19 @@ export class PipedInput {
   /** The task, followed by the input so far. */
   async joinedTo(task: string): Promise<string> {
     const enough = new AbortController();
-    let silence = countDown(FIRST_SILENCE_MS, () => enough.abort());
+    let patience = countDown(FIRST_SILENCE_MS, () => enough.abort());
+    this.stream.once('data', () => {
+      patience.cancel();
+      patience = countDown(REST_MS, () => enough.abort());
+    });
     const onData = (): void => {
-      silence.cancel();
-      silence = countDown(LATER_SILENCE_MS, () => enough.abort());
       if (this.unsent.length > INPUT_LIMITS.textLength) enough.abort();
     };
     this.stream.on('data', (text: string) => this.keep(text)).on('data', onData);
     await once(this.stream, 'end', enough).catch((error: unknown) => {
       if (!enough.signal.aborted) throw error;
     });
-    silence.cancel();
+    patience.cancel();
     this.stream.off('data', onData);
     return this.takeAfter(task) ?? task;
   }

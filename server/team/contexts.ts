@@ -26,6 +26,7 @@ export class Contexts {
 
   /** `state` is from before the event. */
   apply(state: TeamState, event: TeamEvent): void {
+    this.redirects.apply(state, event);
     if (event.type === 'message.queued') this.progress.onQueued(event);
     if (event.type === 'agent.stopped' && event.agent === LEADER) this.progress.mute();
     if (event.type === 'message.queued' && event.kind === 'result' && event.task)

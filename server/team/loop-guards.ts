@@ -68,7 +68,8 @@ export class LoopGuards {
     const call = `${tool} ${open.arguments}`;
     const result = hash('sha1', output, 'base64');
     const last = this.streaks.get(name);
-    const repeated = last?.call === call && last.result === result && !pollsLiveCommand(state, open);
+    const repeated =
+      last?.call === call && last.result === result && !(outcome === 'ok' && pollsLiveCommand(state, open));
     this.streaks.set(name, { call, result, length: repeated ? last.length + 1 : 1 });
 
     const wrote = writeTools.has(tool) && outcome === 'ok';

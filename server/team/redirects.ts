@@ -1,7 +1,9 @@
+import type { TeamEvent } from '../../shared/events.ts';
 import { USER } from '../../shared/names.ts';
 import type { Mail } from '../../shared/records.ts';
-import { currentTask } from '../../shared/team-queries.ts';
+import { currentTask, findAgent } from '../../shared/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/team-state.ts';
+import { headline } from '../../shared/text.ts';
 
 /**
  * What members were told to do differently, by task. It travels with the task's result, because the assigner wrote that
@@ -10,16 +12,27 @@ import type { Agent, TeamState } from '../../shared/team-state.ts';
 export class Redirects {
   private readonly byTask = new Map<string, Set<string>>();
 
-  /** `state` is from before the delivery. */
-  onDelivered(state: TeamState, agent: Agent, { from, kind, urgency, text, task, after = [] }: Mail): void {
-    // A chain passes them on, since its last task is as old as its first.
-    for (const earlier of after) for (const redirect of this.byTask.get(earlier) ?? []) this.add(task, redirect);
+  /** Notes an answer or a refusal's comment, while `state` still holds what it replies to. */
+  apply(state: TeamState, event: TeamEvent): void {
+    if (event.type === 'message.queued' && event.from === USER && event.replyTo) {
+      const question = state.requests.find(({ message }) => message === event.replyTo);
+      const occasion = `, who asked ${JSON.stringify(headline(question?.text ?? '', 200))}`;
+      this.addWords(state, findAgent(state, event.to), { ...event, occasion });
+    }
+    if (event.type === 'approval.decided' && event.by === 'user' && !event.allow && event.comment) {
+      const approval = state.approvals.find(({ approval }) => approval === event.approval);
+      const words = { from: USER, text: event.comment, occasion: `, refusing ${approval?.tool}` };
+      this.addWords(state, findAgent(state, approval?.agent ?? ''), words);
+    }
+  }
 
-    const isRedirect = kind === 'user' || (kind === 'note' && urgency === 'now');
-    // The user's message reopens a task that a stop had closed.
-    const affected = currentTask(state, agent.name) ?? agent.unfinished[0];
-    if (isRedirect && affected)
-      this.add(affected.task, `${from === USER ? 'The user' : from} to ${agent.name}: ${JSON.stringify(text)}`);
+  /** `state` is from before the delivery. */
+  onDelivered(state: TeamState, agent: Agent, mail: Mail): void {
+    // A chain passes them on, since its last task is as old as its first.
+    for (const earlier of mail.after ?? [])
+      for (const redirect of this.byTask.get(earlier) ?? []) this.add(mail.task, redirect);
+    if (mail.kind === 'user' || (mail.kind === 'note' && isRedirectingNote(state, agent, mail)))
+      this.addWords(state, agent, mail);
   }
 
   remarksOn(task = ''): string[] {
@@ -32,7 +45,25 @@ export class Redirects {
     for (const task of this.byTask.keys()) if (!tasks.has(task)) this.byTask.delete(task);
   }
 
+  private addWords(
+    state: TeamState,
+    agent: Agent | undefined,
+    { from, text, occasion = '' }: { from: string; text: string; occasion?: string },
+  ): void {
+    if (!agent) return;
+    // The user's message reopens a task that a stop had closed.
+    const affected = currentTask(state, agent.name) ?? agent.unfinished[0];
+    const speaker = from === USER ? 'The user' : from;
+    this.add(affected?.task, `${speaker} to ${agent.name}${occasion}: ${JSON.stringify(text)}`);
+  }
+
   private add(task: string | undefined, redirect: string): void {
     if (task) this.byTask.set(task, (this.byTask.get(task) ?? new Set<string>()).add(redirect));
   }
+}
+
+/** An assigner knows its own notes, so a plain one is worth passing on only to a task that already waits. */
+function isRedirectingNote(state: TeamState, agent: Agent, { from, urgency }: Mail): boolean {
+  const { task = '', from: assigner } = currentTask(state, agent.name) ?? {};
+  return urgency === 'now' || (from === assigner && state.requests.some(({ after }) => after?.includes(task)));
 }

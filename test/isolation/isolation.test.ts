@@ -76,9 +76,12 @@ test('two members work apart on the uncommitted tree, both are merged with no co
 
   first.release();
   second.release();
-  expect((await resultOf(team, 'Worker_1')).text).toBe('First.\n\nMerged into the project: a.txt, own/index.js.');
-  const { text } = await resultOf(team, 'Worker_2');
-  expect(read(/kept in (\S+):/.exec(text)[1], 'dist/report')).toBe('kept');
+  expect(await resultOf(team, 'Worker_1')).toMatchObject({
+    text: 'First.',
+    remarks: ['Merged into the project: a.txt, own/index.js.'],
+  });
+  const { remarks } = await resultOf(team, 'Worker_2');
+  expect(read(/kept in (\S+):/.exec(remarks[0])[1], 'dist/report')).toBe('kept');
   expect(read(workspace, 'a.txt')).toBe(LINES.toUpperCase());
   expect(sh(workspace, 'test -x tool; test ! -e gone; echo yes')).toBe('yes\n');
   expect(contents(workspace, '.git')).toEqual(repository);
@@ -230,7 +233,7 @@ test('a merge names the packages that it drops', async () => {
     },
   );
   await team.say('Please it');
-  expect((await resultOf(team, 'Worker_1')).text).toMatch(
+  expect((await resultOf(team, 'Worker_1')).remarks[0]).toMatch(
     /dropped, so install them in the project: node_modules\/@a\/new\.$/,
   );
 });

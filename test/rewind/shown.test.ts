@@ -78,3 +78,15 @@ test('changes that were rewound are shown only to the creator and the owners', a
   }
   expect((await team.changes(rewound.seq)).files.map(({ path }) => path)).toEqual(['a', 'b', 'regret-made']);
 });
+
+test("a viewer's diff has only the lines that the team changed", async () => {
+  const { muster, team } = await startDoing(
+    { work: edit('notes.txt', 'title', 'heading') },
+    { files: { 'notes.txt': 'private above\ntitle\nprivate below\n' } },
+  );
+  await team.request('share', { shared: true });
+  await team.say('Please work');
+  const seen = await allChanges(await invite(muster, 'Vera', 'viewer'), team, []);
+  expect(seen).toContain('+heading');
+  expect(seen).not.toContain('private');
+});

@@ -54,6 +54,13 @@ test('a pipe that stays open and silent holds nothing up, and is mentioned', asy
   expect(await ended).toEqual({ code: 0, stdout: 'Fine.\n', stderr: expect.stringContaining('before its input did') });
 });
 
+test('a pipe that never stops writing does not keep the team from starting', async () => {
+  const { stdin, ended } = withOpenPipe(await prepare({ script: { leader: () => 'Fine.' } }));
+  const writer = setInterval(() => stdin.on('error', () => {}).write('A line.\n'), 2000);
+  stdin.write('A line.\n');
+  expect(await ended.finally(() => clearInterval(writer))).toMatchObject({ code: 0, stdout: 'Fine.\n' });
+});
+
 test('input that comes after the team has begun reaches it', async () => {
   const place = await prepare({ script: { leader: [hang('Looking'), 'Fine.'] } });
   const { stdin, ended } = withOpenPipe(place);

@@ -128,3 +128,18 @@ test('documents and history that were kept by id alone go to the roles that had 
   expect((await kept('faraway', unknown)).documents).toEqual(['notes.md']);
   expect(readdirSync(join(muster.data, 'knowledge'))).toHaveLength(3);
 });
+
+test("a workspace's own role keeps its documents when the folder is moved, and a new project in its place gets none", async () => {
+  const { trust, upload, kept } = await startStudio();
+  const parent = tempFolder();
+  const [before, after] = [join(parent, 'before'), join(parent, 'after')];
+  const create = () => cpSync(tempFolder(SUPPORT), before, { recursive: true });
+  create();
+  await trust(before);
+  await upload('support', 'a.md', before);
+  renameSync(before, after);
+  await trust(before, after);
+  expect((await kept('support', after)).documents).toEqual(['a.md']);
+  create();
+  expect((await kept('support', before)).documents).toEqual([]);
+});

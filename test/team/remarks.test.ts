@@ -42,3 +42,31 @@ test("an isolated member's JSON result stays JSON, and its assigner hears of the
   );
   expect(team.state.tasks).toMatchObject([{ checks: { failed: 1, passed: true } }]);
 });
+
+test("an answer, a refusal's comment and the assigner's plain note reach the next task too", async () => {
+  const { team, model } = await startTeam({
+    create: { permissions: 'ask' },
+    script: {
+      leader: thenNotes([assign('Write add'), assign('Test add', { after: ['T1'] })], async () => {
+        await team.event('message.queued', { kind: 'question' });
+        return call('tell', { to: 'Worker_1', text: 'Take three numbers' });
+      }),
+      Worker_1: [
+        call('ask', { to: 'user', question: 'Which name?' }),
+        call('write_file', { path: 'add.js', content: '' }),
+        'Written.',
+      ],
+      Worker_2: ['Tested.'],
+    },
+  });
+  await team.event('message.queued', { kind: 'note' });
+  await team.send('sumUp', { to: 'Worker_1' });
+  await team.decide({
+    approval: (await team.event('approval.requested')).approval,
+    allow: false,
+    comment: 'Use sum.js',
+  });
+  await team.event('message.queued', { kind: 'result', task: 'T2' });
+  for (const words of ['who asked "Which name?": "sumUp"', 'refusing write_file: "Use sum.js"', 'Take three numbers'])
+    expect(model.requestsOf('Worker_2')[0].text).toContain(words);
+});

@@ -16,8 +16,11 @@ test.for(['SIGTERM', 'SIGINT'])('%s keeps the text that was streaming', async (s
 const server = call('run_command', { command: 'sleep 600', background: true });
 const create = { permissions: 'unrestricted' };
 
-test('a background command does not turn the repeat guard off', async () => {
-  const failing = times(8, () => call('run_command', { command: 'exit 1' }));
+test.for([
+  ['run_command', { command: 'exit 1' }],
+  ['manage_commands', { action: 'kill', id: 'none' }],
+])('a background command does not turn the repeat guard off for a failing %s', async ([tool, args]) => {
+  const failing = times(8, () => call(tool, args));
   const { team } = await startTeam({ create, script: { leader: thenNotes(server, ...failing) } });
   await team.until(() => team.state.paused || team.all('round.finished', { text: 'Noted.' })[0]);
   expect(team.state.paused).toContain('the same call with the same result 5 times');
