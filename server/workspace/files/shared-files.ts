@@ -3,10 +3,10 @@ import { structuredPatch } from 'diff';
 import { clip } from '../../../shared/util/text.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { REDACTED, redact } from '../../platform/secrets/secrets.ts';
-import { isSensitive } from '../permissions/protected.ts';
 import { writeBytes } from './disk.ts';
 import type { Author, FileMemory } from './file-memory.ts';
 import { type Place, requireWorkspace } from './paths.ts';
+import { isSensitive } from './sensitive.ts';
 import { encode, MAX_FILE_BYTES, readText, tooLarge, withoutMark } from './text-files.ts';
 
 const DIFF_LINES = 40;
