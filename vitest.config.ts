@@ -1,15 +1,23 @@
 import { defineConfig } from 'vitest/config';
 
-const patience = { testTimeout: 60_000, hookTimeout: 60_000, expect: { poll: { timeout: 15_000 } } };
+const common = {
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+  expect: { poll: { timeout: 15_000, interval: 20 } },
+  // A worker keeps its modules, its Chromium and its server processes from one file to the next.
+  isolate: false,
+  unstubEnvs: true,
+  env: { TEST_REUSE_PROCESSES: process.env.TEST_REUSE_PROCESSES ?? '1' },
+};
 
 export default defineConfig({
   test: {
     globalSetup: 'test/support/postgres.ts',
     projects: [
-      { test: { ...patience, name: 'all', include: ['test/**/*.test.ts'] } },
+      { test: { ...common, name: 'all', include: ['test/**/*.test.ts'] } },
       {
         test: {
-          ...patience,
+          ...common,
           name: 'postgres',
           include: ['test/team/*.test.ts', 'test/api/viewers.test.ts'],
           exclude: ['**/llama.test.ts', '**/data-folder-faults.test.ts'],

@@ -5,20 +5,28 @@ import { needs } from '../support/programs.ts';
 
 const FLAGS = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
 
+// With no GPU, a spinner that turns costs much of a core.
+const PROFILE = { viewport: { width: 1440, height: 900 }, reducedMotion: 'reduce' };
+
 /** What Chromium itself logs while a server is down. */
 export const UNREACHABLE = /net::ERR_(CONNECTION_|EMPTY_RESPONSE|SOCKET_NOT)|WebSocket connection to .* failed/;
 
-/** A Chromium profile. Any console error in its tabs fails the test, unless it matches `expected`. */
+/** One Chromium serves all of a worker's tests, and ends with the worker. */
+let launched;
+
+/** A new Chromium profile. Any console error in its tabs fails the test, unless it matches `expected`. */
 export async function startBrowser(context, { expected, ...options } = {}) {
-  const executablePath = needs(context, 'chromium', 'chromium-browser', 'google-chrome');
-  const browser = await chromium.launch({ executablePath, args: FLAGS });
-  const profile = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+  // The headless shell opens a profile for a fraction of what the full browser needs.
+  const executablePath = needs(context, 'chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome');
+  launched ??= chromium.launch({ executablePath, args: FLAGS });
+  const browser = await launched;
+  const profile = await browser.newContext({ ...PROFILE, ...options });
   profile.setDefaultTimeout(30_000);
   const errors = [];
   profile.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
   profile.on('weberror', (error) => errors.push(error.error().stack));
   onTestFinished(async () => {
-    await browser.close();
+    await profile.close();
     expect(errors.filter((error) => !expected?.test(error))).toEqual([]);
   });
 
@@ -61,7 +69,7 @@ function tab(page) {
 
     /** Fails on any serious or critical axe-core finding in the page as it stands. */
     async isAccessible() {
-      await page.evaluate(axe.source);
+      if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
       const { violations } = await page.evaluate(async () => {
         // A colour in mid-transition has the contrast of neither end.
         for (const animation of document.getAnimations()) if (animation instanceof CSSTransition) animation.finish();

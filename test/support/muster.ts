@@ -1,15 +1,14 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import WebSocket from 'ws';
 import { Connection } from '../../shared/client/connection.ts';
+import { canReuseProcess, inNewProcess, inReusedProcess } from './command.ts';
 import { tempFolder } from './folders.ts';
 import { startModel } from './model.ts';
 import { watch } from './viewer.ts';
 
-export const MUSTER = fileURLToPath(new URL('../../dist/muster.js', import.meta.url));
+export { MUSTER } from './command.ts';
 export const TOKEN = 'test-token-0123456789';
 export const API_KEY = 'sk-test-key-9876543210';
 
@@ -18,9 +17,10 @@ export const roleFile = (name, header = '') =>
 
 /**
  * Folders and a scripted model for the built `muster` command. `roles` are files beside the `worker` role, whose
- * members are `Worker_1` and so on. Without `script`, no model is configured.
+ * members are `Worker_1` and so on. Without `script`, no model is configured. `newProcess` keeps the server out of
+ * a process that has served other tests.
  */
-export async function prepare({ script, files, roles, settings, env, record } = {}) {
+export async function prepare({ script, files, roles, settings, env, record, newProcess } = {}) {
   const model = script && (await startModel(script, { record }));
   const data = tempFolder(settings && { 'settings.json': JSON.stringify(settings) });
   const workspace = tempFolder(files);
@@ -31,20 +31,9 @@ export async function prepare({ script, files, roles, settings, env, record } = 
   const folders = ['--data', data, '--workspace', workspace, '--roles', roleFolder];
 
   /** Starts the command. `ended` gives its exit code and output. `wrapper` is a command line to run it through. */
-  function launch(args, wrapper = []) {
-    const [program, ...rest] = [...wrapper, process.execPath, MUSTER, ...folders, ...args];
-    const child = spawn(program, rest, { env: environment, stdio: ['ignore', 'pipe', 'pipe'] });
-    const output = { stdout: '', stderr: '' };
-    for (const name of ['stdout', 'stderr'])
-      child[name].setEncoding('utf8').on('data', (text) => {
-        output[name] += text;
-      });
-    const ended = once(child, 'close').then(([code]) => ({ code, ...output }));
-    onTestFinished(async () => {
-      child.kill('SIGKILL');
-      await ended;
-    });
-    return { child, output, ended };
+  function launch(args, wrapper) {
+    const reuse = args[0] === 'serve' && !wrapper && !newProcess && canReuseProcess(environment);
+    return (reuse ? inReusedProcess : inNewProcess)([...folders, ...args], environment, wrapper);
   }
   return { model, data, workspace, roleFolder, environment, folders, launch };
 }

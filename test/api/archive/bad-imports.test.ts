@@ -18,7 +18,7 @@ test.runIf(process.platform === 'linux').each([
   ],
   ['an endless line', () => `${HEADER}"${'a'.repeat(120e6)}`, 'Line 2 cannot be imported: it is longer'],
 ])('a large import of %s is refused in little memory', async (_, file, words) => {
-  const muster = await startMuster();
+  const muster = await startMuster({ newProcess: true });
   const before = peakMegabytes(muster);
   const { error } = await importing(muster, file());
   expect(peakMegabytes(muster) - before).toBeLessThan(200);

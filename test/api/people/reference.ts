@@ -85,7 +85,7 @@ const routeRow = ([name, { who, summary, query }]) => [
 export const reference = () =>
   `${[
     '# Protocol reference',
-    'Generated from the schemas in `shared/` by `npx vitest run test/people/reference -u`. [Protocol](protocol.md) explains how the parts work together. A `?` marks what is optional.',
+    'Generated from the schemas in `shared/` by `npx vitest run test/api/people/reference -u`. [Protocol](protocol.md) explains how the parts work together. A `?` marks what is optional.',
     '## Commands',
     'Each also has its `type`, and a string `id` of your choice.',
     Command.options.map((command) => {

@@ -7,12 +7,12 @@ import { tempFolder } from '../../support/folders.ts';
 import { invite } from './support.ts';
 
 // The server runs from its source here, so that its router can be asked. Only its threads come from the build.
-vi.mock('../../server/transport/routes.ts', { spy: true });
+vi.mock('../../../server/api/http/routes.ts', { spy: true });
 vi.mock('node:worker_threads', async (original) => {
   const threads = await original();
   class Worker extends threads.Worker {
     constructor(file, options) {
-      super(String(file).replace(/server\/([\w-]+\.js)$/, 'dist/$1'), options);
+      super(String(file).replace(/server\/app\/([\w-]+\.js)$/, 'dist/$1'), options);
     }
   }
   return { ...threads, Worker };

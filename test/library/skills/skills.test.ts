@@ -10,7 +10,7 @@ import { API_KEY, roleFile } from '../../support/muster.ts';
 import { needs } from '../../support/programs.ts';
 import { skillFile, startSkills } from './support.ts';
 
-const BUILT_IN = join(import.meta.dirname, '../../skills');
+const BUILT_IN = join(import.meta.dirname, '../../../skills');
 const shelfOf = (trusted = []) =>
   createSkills({ builtIn: BUILT_IN, user: tempFolder(), trusted }, () => Settings.parse({}), { secrets: () => [] });
 const scope = () => ({ agent: 'leader', project: tempFolder(), setup: {}, skills: [], activated: [] });

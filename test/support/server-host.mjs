@@ -1,0 +1,50 @@
+// A process that runs the built `muster serve` for one test after another. Most of a start goes into loading and
+// compiling modules, which this pays for once.
+const [command] = process.argv.slice(2);
+const { exit } = process;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+let runs = 0;
+let finished;
+
+process.on('disconnect', () => exit());
+process.on('message', (message) => (message === 'finish' ? finish() : start(message)));
+
+/** The query makes Node run the command's own file again, and take all that it imports from the cache. */
+function start({ args, env }) {
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, env);
+  process.argv = [process.execPath, command, ...args];
+  finished = import(`${command}?run=${++runs}`);
+}
+
+/** Shuts the server down as Ctrl-C does, but keeps the process. Tells the parent whether nothing was left running. */
+async function finish() {
+  const exited = new Promise((resolve) => {
+    process.exit = resolve;
+  });
+  interruptWithoutDeadline();
+  await Promise.all([finished, exited]);
+  process.exit = exit;
+  for (const signal of SIGNALS) process.removeAllListeners(signal);
+  process.stdout.removeAllListeners('error');
+  process.send({ clean: !process.exitCode && (await becomesIdle()) });
+}
+
+/** A signal also starts a timer that ends the process, which would fire during a later test. */
+function interruptWithoutDeadline() {
+  const real = setTimeout;
+  const timers = [];
+  globalThis.setTimeout = (...args) => timers[timers.push(real(...args)) - 1];
+  process.emit('SIGINT');
+  globalThis.setTimeout = real;
+  timers.forEach(clearTimeout);
+}
+
+/** Whether only stdout, stderr and the channel to the parent stay open. */
+async function becomesIdle() {
+  for (let tries = 0; tries < 40; tries++) {
+    if (process.getActiveResourcesInfo().length <= 3) return true;
+    await new Promise((resolve) => setTimeout(resolve, 5));
+  }
+  return false;
+}
