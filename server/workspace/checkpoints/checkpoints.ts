@@ -84,7 +84,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     if (action?.kind === 'write') {
       const path = pathIn(context, action.target);
       if (!path) return next();
-      return recorderOf(project).write({ conversation, epoch }, [path], next);
+      return recorderOf(project).write({ conversation, epoch }, [path], () => next());
     }
 
     // What a command does in a checkout is recorded when that is merged. An MCP server knows only the project.
