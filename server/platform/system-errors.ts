@@ -31,3 +31,5 @@ export function explain(error: unknown): string {
   const { code, path = 'the file' } = Object(error) as NodeJS.ErrnoException;
   return CAUSES.find(([pattern]) => pattern.test(String(code)))?.[1](path) ?? messageOf(error);
 }
+
+export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;

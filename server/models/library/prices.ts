@@ -1,17 +1,16 @@
-import { createRequire } from 'node:module';
 import type * as PriceList from '@pydantic/genai-prices';
 import type { ModelEntry, Prices, Provider } from '../../../shared/api/models.ts';
 import type { Usage } from '../../../shared/protocol/records.ts';
+import { lazyPackage } from '../../platform/lazy-package.ts';
 import { PRESETS } from './presets.ts';
 
-const require = createRequire(import.meta.url);
+const priceList = lazyPackage<typeof PriceList>('@pydantic/genai-prices');
 
 /** Looks in the list that the package carries. It is large, so it is loaded for the first model that may be in it. */
 function lookUp(provider: Provider | undefined, model: string, usage: PriceList.Usage = {}) {
   const providerId = provider && PRESETS[provider].listedAs;
   if (!providerId) return undefined;
-  const { calcPrice }: typeof PriceList = require('@pydantic/genai-prices');
-  return calcPrice(usage, model, { providerId }) ?? undefined;
+  return priceList().calcPrice(usage, model, { providerId }) ?? undefined;
 }
 
 export const listedWindow = (provider: Provider | undefined, model: string): number | undefined =>

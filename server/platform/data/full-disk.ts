@@ -1,10 +1,10 @@
 // Turns the error of a full disk into words that say what to clear.
-import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { program } from '../processes/programs.ts';
+import { runProgramSync } from '../processes/start.ts';
 
 const MB = 1024 * 1024;
 /** A write that fails gives back what it had taken, so a disk counts as full before its last byte is gone. */
@@ -52,7 +52,7 @@ function whatToClear(folder: string): string {
 /** The largest of `paths` in words, with their sizes. Empty if none reaches a megabyte. */
 function largestOf(paths: string[]): string {
   if (paths.length === 0) return '';
-  const { stdout } = spawnSync(program('du'), ['-sk', ...paths], { encoding: 'utf8', timeout: MEASURE_MS });
+  const { stdout } = runProgramSync(program('du'), ['-sk', ...paths], MEASURE_MS);
   return [...(stdout ?? '').matchAll(/^(\d+)\t(.+)$/gm)]
     .map(([, kilobytes, path]) => ({ path, megabytes: Math.floor(Number(kilobytes) / 1024) }))
     .filter(({ megabytes }) => megabytes > 0)

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import Database from 'libsql';
+import { codeOf } from '../system-errors.ts';
 import { explainFullDisk } from './full-disk.ts';
 
 /** By folder. A connection that was collected would give up its lock. */
@@ -18,7 +19,7 @@ export function tryLock(folder: string): boolean {
     return true;
   } catch (error) {
     db?.close();
-    if ((error as { code?: string }).code === 'SQLITE_BUSY') return false;
+    if (codeOf(error) === 'SQLITE_BUSY') return false;
     throw explainFullDisk(error, folder);
   }
 }

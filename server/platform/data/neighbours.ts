@@ -5,8 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'libsql';
 import { nanoid } from 'nanoid';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
-import { codeOf } from '../../workspace/files/paths.ts';
 import { keyedMutex } from '../keyed-mutex.ts';
+import { codeOf } from '../system-errors.ts';
 
 const LOCK = 'PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE';
 const KEPT_OPEN = 32;
