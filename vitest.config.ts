@@ -19,8 +19,12 @@ export default defineConfig({
         test: {
           ...common,
           name: 'postgres',
-          include: ['test/team/*.test.ts', 'test/api/viewers.test.ts'],
-          exclude: ['**/llama.test.ts', '**/data-folder-faults.test.ts'],
+          include: [
+            'test/team/{context,journal,loop,mail}/*.test.ts',
+            'test/team/**/{approvals,teamwork}.test.ts',
+            'test/api/socket/viewers.test.ts',
+          ],
+          exclude: ['**/data-folder-faults.test.ts'],
           setupFiles: 'test/support/on-postgres.ts',
         },
       },
