@@ -1,43 +1,42 @@
-// The shape of a part that gives agents tools. `main.ts` makes each from a `Host`, and calls whichever hooks it has.
+// What a feature is, and what it is given. `features.ts` lists them all.
 import type { Hono } from 'hono';
 import type { Listing } from '../../shared/api/conversations.ts';
 import type { Settings } from '../../shared/api/settings.ts';
+import type { Entry } from '../../shared/protocol/events.ts';
+import type { PermissionMode } from '../../shared/protocol/names.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
-import { messageOf } from '../../shared/util/text.ts';
-import type { Equipment, Store } from '../team/ports.ts';
+import type { ConversationService } from '../api/conversation-service.ts';
+import type { Alarms } from '../features/schedules/alarms.ts';
+import type { DefinitionFolders } from '../library/definitions.ts';
+import type { Models } from '../models/models.ts';
+import type { SettingsFile } from '../platform/settings/settings.ts';
+import type { Signals } from '../platform/signals.ts';
+import type { Equipment, Records, Store } from '../team/ports.ts';
 import type { Middleware, Scope } from '../team/tool.ts';
 
-export interface Host {
-  /** A real path. */
-  dataFolder: string;
-  /** The folders outside any workspace that Muster takes roles from, and the one that it runs from. */
-  ownFolders: readonly string[];
-  /** With each `${VARIABLE}` in a secret filled in. */
-  settings(): Settings;
-  /** Every secret that Muster knows. None may reach a model, a frame, the journal or a command. */
-  secrets(): readonly string[];
-  /** The real path of a workspace that a request names, or of the default one. Refuses what is no folder. */
-  workspaceAt(path?: string): string;
-  /** For reading journals. Only a conversation's own journal appends. */
-  store: Pick<Store, 'list' | 'read'>;
-  /** Refuses an unknown conversation. */
-  stateOf(conversation: string): Promise<TeamState>;
-  /** Makes `answer`, whose result is plain data, run on the server that holds the conversation. `name` is unique. */
-  atHolder<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
-}
-
+/** Every hook is optional. `Middleware` adds the two that wrap tool calls. */
 export interface Feature extends Middleware {
   /**
-   * What it adds for one turn of an agent. It is called for every turn, so the usual case must be cheap. A throw fails
-   * the turn, after mail has passed the other features' gates, so input gates belong in a feature that cannot throw.
+   * The tools, news and gates that it adds to one turn of an agent. It runs before every turn, so keep it cheap. A throw
+   * fails the turn and loses this feature's gates, so input gates belong in a feature that cannot throw.
    */
   equip?(scope: Scope): Partial<Equipment> | Promise<Partial<Equipment>>;
-  /** Whether it gives this role an input gate, which its file does not show. */
+  /** The folder that the agent works in, in place of the project. */
+  workspaceOf?(scope: Scope): Promise<string>;
+  /** Whether `equip` gives this role an input gate that the role's file does not show. */
   screensMailOf?(role: string): boolean;
-  /** Mounted under `/api`, behind the token. A thrown `Refusal` becomes the error response. */
+  /** Mounted under `/api`. A route that declares no rights is the owner's alone. A thrown `Refusal` is the response. */
   routes?: Hono;
-  /** Secrets of its own, for `Host.secrets`. */
+  /** Secrets of its own, which `Host.secrets` then includes. */
   secrets?(): readonly string[];
+  /** Receives the events that this server has just committed. It must be quick, and must not throw. */
+  observe?(conversation: string, entries: readonly Entry[], state: TeamState): void;
+  /** Repairs or migrates what an earlier server left, before this one listens. */
+  recover?(): Promise<void>;
+  /** Begins background work, once the conversations have been recovered. The server of a `muster run` never does. */
+  start?(): void;
+  /** A conversation's files have been rewound, or a rewind has failed. */
+  rewound?(conversation: string): void;
   /** A conversation has left memory, with nothing running. */
   release?(conversation: string): void;
   /** A conversation was deleted. `listing` is how it last stood. */
@@ -46,46 +45,43 @@ export interface Feature extends Middleware {
   close?(): Promise<void>;
 }
 
-/** What all the features give an agent, in their order. If anything fails, that is a `fault`, and there are no tools. */
-export async function equipFrom(
-  features: readonly Feature[],
-  given: Scope,
-  workspaceOf = async ({ workspace }: Scope): Promise<string> => workspace,
-): Promise<Equipment> {
-  let fault: string | undefined;
-  const failed = (error: unknown): undefined => {
-    fault ??= messageOf(error);
-  };
-  const scope = { ...given, workspace: (await workspaceOf(given).catch(failed)) ?? given.workspace };
-  const asked = features.map(async (feature) => feature.equip?.(scope));
-  const parts = await Promise.all(asked.map((part) => part.catch(failed)));
-  return {
-    workspace: scope.workspace,
-    tools: fault === undefined ? parts.flatMap((part) => part?.tools ?? []) : [],
-    gates: parts.flatMap((part) => part?.gates ?? []),
-    news: Object.assign({}, ...parts.map((part) => part?.news)),
-    fault,
-  };
+/** The part of a `Host` that a running server provides. */
+export interface Backend {
+  /** False in `muster check` and `muster roles`. The store is then empty, and records and commands are refused. */
+  isServer: boolean;
+  /** For reading journals. Only a conversation's own journal appends. */
+  store: Pick<Store, 'list' | 'find' | 'read'>;
+  records: Records;
+  signals: Signals;
+  alarms: Alarms;
+  /** Sends a command, as a client would over the WebSocket. */
+  perform: ConversationService['perform'];
+  /** Refuses an unknown conversation. */
+  stateOf(conversation: string): Promise<TeamState>;
+  /** Wraps `answer` so that it runs on the server that holds the conversation. It must return plain data. `name` is unique. */
+  onConversationServer<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
+  atHolder<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
 }
 
-/** A kind of Markdown file that users write: roles, skills or workflows. One editor and one proposing tool serve all. */
-export interface DefinitionKind {
-  kind: 'role' | 'skill' | 'workflow';
-  /** Where a new one goes, below the data folder or a workspace's `.muster`, such as `roles/NAME.md`. */
-  pathFor(name: string): string;
-  /** Reads a file's text as if it were saved in this workspace. Throws a `Refusal` that names the fault. */
-  check(text: string, workspace: string): { name: string; notices: string[] };
-  /** Those in effect, as the files are now, and the files that could not be read. */
-  list(workspace: string): {
-    items: { name: string; description: string; file: string }[];
-    refused: { file: string; reason: string }[];
-  };
+export interface Host extends Backend {
+  /** The one instance of another feature, or of anything else that features share. It is created on first use. */
+  use<Instance>(create: (host: Host) => Instance): Instance;
+  /** A real path. */
+  dataFolder: string;
+  /** The folders outside any workspace that Muster takes roles from, and the one that it runs from. */
+  ownFolders: readonly string[];
+  foldersOf(kind: 'roles' | 'skills' | 'workflows'): DefinitionFolders;
+  /** The real path of a workspace that a request names, or of the default one. Refuses what is no folder. */
+  workspaceAt(path?: string): string;
+  /** With each `${VARIABLE}` in a secret filled in. */
+  settings(): Settings;
+  settingsFile: SettingsFile;
+  /** The mode of a conversation that names none. */
+  defaultPermissions(): PermissionMode;
+  models: Models;
+  /** Every secret that Muster knows. None may reach a model, a frame, the journal or a command. */
+  secrets(): readonly string[];
 }
 
-/** Where a shelf's files come from, besides the workspace. */
-export interface DefinitionFolders {
-  builtIn: string;
-  user: string;
-  /** From the command line. These shadow all others. */
-  trusted: string[];
-}
+/** It runs at every start, so it leaves slow work to the hooks. */
+export type FeatureFactory = (host: Host) => Feature | Feature[];

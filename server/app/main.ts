@@ -1,198 +1,106 @@
-import { userInfo } from 'node:os';
+// Starts and stops a server: the store, the features, the conversations and the listener, in that order.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Listing } from '../../shared/api/conversations.ts';
-import { LEADER_ROLE, type PermissionMode } from '../../shared/protocol/names.ts';
-import { Refusal } from '../../shared/protocol/refusal.ts';
 import { localService } from '../api/commands.ts';
 import type { ConversationService } from '../api/conversation-service.ts';
 import { type Listener, listen } from '../api/listen.ts';
-import type { Services } from '../api/services.ts';
-import { createFiles } from '../features/attachments/files.ts';
-import { demoModel } from '../features/demo/demo-model.ts';
-import { createDemoWorkspace, demoWorkspaces } from '../features/demo/demo-workspace.ts';
-import { createEvidence } from '../features/evidence/evidence.ts';
-import { roleGates } from '../features/guardrails/role-gates.ts';
-import { createResults } from '../features/results/results.ts';
-import { createRetention } from '../features/retention/retention.ts';
 import { localAlarms } from '../features/schedules/alarms.ts';
-import { createSchedules } from '../features/schedules/schedules.ts';
-import { createStudio } from '../library/editor/studio.ts';
 import type { Cluster } from '../platform/cluster/cluster.ts';
 import type { Address, DataFolder } from '../platform/data/data-folder.ts';
 import { shareDataFolder } from '../platform/data/neighbours.ts';
 import { log, redactLog } from '../platform/log.ts';
-import { redact } from '../platform/secrets/secrets.ts';
 import { localSignals } from '../platform/signals.ts';
+import { openStore, SQLITE_FILE } from '../platform/store/open-store.ts';
 import { databaseUrlIn } from '../platform/store/postgres-url.ts';
 import { startTelemetry } from '../platform/telemetry/telemetry.ts';
 import { Conversations } from '../team/journal/conversations.ts';
-import { findRole } from '../team/loop/members.ts';
-import type { ModelLibrary } from '../team/ports.ts';
-import { createIsolation } from '../workspace/checkouts/isolation.ts';
-import { createCheckpoints } from '../workspace/checkpoints/checkpoints.ts';
-import { permit } from '../workspace/permissions/permit.ts';
-import { equipFrom, type Feature, type Host } from './feature.ts';
-import { built, openParts, type ServerOptions, storeOf } from './wiring.ts';
+import { type App, built, createApp, NO_SERVER } from './host.ts';
+import type { ServerOptions } from './options.ts';
+import { servicesOf } from './services.ts';
+import { createWorld } from './world.ts';
+
+/** Set by the bundler. */
+declare const BUILD_ID: string;
+
+const CLOSE_TIMEOUT_MS = 2000;
 
 export interface Server extends Address {
-  /** Continues the conversations that an earlier server left at work. */
+  /** Continues the conversations that an earlier server left at work, and starts the features' background work. */
   recover(): Promise<void>;
   clients(): number;
   /** With a reason, working conversations are paused. Without one, the next server continues them. */
   close(pauseReason?: string): Promise<void>;
 }
 
-const demoModels: ModelLibrary = { choose: () => demoModel, knows: () => false };
+/** The data folder's store or, with a `url`, that database's. */
+export const storeOf = (data: DataFolder, url?: string) =>
+  openStore({ url, file: data.file(SQLITE_FILE), workerScript: built('sqlite-worker.js'), build: BUILD_ID });
 
-/** What refuses a wrong file, variable or database. It then leaves nothing open, since the process may go on. */
-async function open(data: DataFolder, options: ServerOptions, stateOf: Host['stateOf'], sockets: () => number) {
+/** On SQLite, the caller holds the data folder's lock. A start that fails leaves nothing open. */
+export async function startServer(data: DataFolder, options: ServerOptions): Promise<Server> {
   const { env = process.env } = options;
-  const url = databaseUrlIn(env);
-  const store = await storeOf(data, url);
+  const databaseUrl = databaseUrlIn(env);
+  const store = await storeOf(data, databaseUrl);
   let cluster: Cluster | undefined;
+  let listener: Listener | undefined;
+  let app: App;
   try {
-    if (url) {
+    if (databaseUrl) {
       await store.opened();
       const { joinCluster } = await import('../platform/cluster/cluster.ts');
-      cluster = await joinCluster(url, store, options.passing);
+      cluster = await joinCluster(databaseUrl, store, options.passing);
+      shareDataFolder(data.path);
     }
-    const parts = openParts(data, options, { store, stateOf }, cluster?.atHolder);
-    const telemetry = await startTelemetry(env, { endpointOf: parts.models.endpointOf, sockets });
-    return { store, cluster, parts, telemetry };
+    app = await createApp(data, options, {
+      isServer: true,
+      store,
+      records: store,
+      signals: cluster?.signals ?? localSignals(),
+      alarms: cluster?.alarms ?? localAlarms(),
+      perform: (command, by) => service.perform(command, by),
+      stateOf: (conversation) => service.stateOf(conversation),
+      onConversationServer: cluster?.atHolder ?? NO_SERVER.onConversationServer,
+      atHolder: cluster?.atHolder ?? NO_SERVER.onConversationServer,
+    });
+    const sockets = (): number => listener?.clients() ?? 0;
+    app.features.push(await startTelemetry(env, { endpointOf: app.host.models.endpointOf, sockets }));
   } catch (error) {
     await cluster?.leave();
     await store.close();
     throw error;
   }
-}
 
-/** On SQLite, the caller holds the data folder's lock. */
-export async function startServer(data: DataFolder, options: ServerOptions): Promise<Server> {
-  const stateOf: Host['stateOf'] = (id) => services.service.stateOf(id);
-  let listener: Listener | undefined;
-  const { store, cluster, parts, telemetry } = await open(data, options, stateOf, () => listener?.clients() ?? 0);
-  if (cluster) shareDataFolder(data.path);
-  const signals = cluster?.signals ?? localSignals();
-  const { token, host, settings, models, catalog, skills, workflows, shelves, work, mcp, knowledge } = parts;
-  const hideSecrets = (text: string): string => redact(text, host.secrets());
-  const stopRedacting = redactLog(hideSecrets);
-  settings.follow(signals);
-  const files = createFiles(host);
-  const checkpoints = createCheckpoints(host);
-  const isolation = createIsolation(host, checkpoints);
-  const studio = createStudio(host, shelves, { mcp, knowledge, settings });
-  const perform: ConversationService['perform'] = (command, by) => services.service.perform(command, by);
-  const retention = createRetention(host, store, perform);
-  const schedules = createSchedules(host, {
-    check({ role = LEADER_ROLE, workflow, model, permissions = defaultMode(), ...fields }) {
-      const workspace = host.workspaceAt(fields.workspace);
-      if (!findRole(catalog.roles(workspace), role)) throw new Refusal('not_found', `There is no role "${role}".`);
-      if (model && !models.knows(model)) throw new Refusal('not_found', `There is no model "${model}" in the library.`);
-      if (workflow) workflows.require(workspace, workflow);
-      return { workspace, permissions };
+  const { host, features, token } = app;
+  host.settingsFile.follow(host.signals);
+  const conversations = new Conversations(createWorld(app, store), {
+    placement: cluster?.placement,
+    lastAlive: data.lastAlive(),
+    announce: (frame) => host.signals.emit('list', frame),
+    onRelease(conversation) {
+      for (const feature of features) feature.release?.(conversation);
     },
-    records: store,
-    signals,
-    alarms: cluster?.alarms ?? localAlarms(),
-    service: { stateOf, perform },
   });
-  const equippers: Feature[] = [
-    ...parts.features,
-    files,
-    createResults(host, catalog),
-    studio,
-    schedules,
-    createEvidence(host, checkpoints),
-    roleGates,
-    ...(options.extend?.(host) ?? []),
-    isolation,
-  ];
-  const features = [...equippers, checkpoints, demoWorkspaces(host), retention, telemetry];
-
-  const conversations: Conversations = new Conversations(
-    {
-      store,
-      catalog,
-      permit,
-      // Checkpoints come first, so that they see the call's own context and all that the others do.
-      middleware: [checkpoints, ...equippers],
-      equip: (scope) => equipFrom(equippers, scope, isolation.workspaceOf),
-      screensMailOf: (role) => equippers.some((feature) => feature.screensMailOf?.(role)),
-      models: ({ demo }) => (demo ? demoModels : models),
-      skillNamed: skills.named,
-      workflow: workflows.require,
-      workflowNames: (workspace) => workflows.list(workspace).items.map(({ name }) => name),
-      user: userInfo().username,
-      observe: telemetry.observe,
-      limits: () => settings.current.limits,
-    },
-    {
-      placement: cluster?.placement,
-      lastAlive: data.lastAlive(),
-      announce: (frame) => signals.emit('list', frame),
-      onRelease(id) {
-        for (const feature of features) feature.release?.(id);
-      },
-    },
-  );
-
-  const defaultMode = (): PermissionMode => options.permissions ?? settings.current.permissions;
-  const own: Omit<Services, 'service'> = {
-    conversations,
-    signals,
-    dataFolder: data.path,
-    checkReady: () => store.opened().then(() => cluster?.checkReady()),
-    store,
-    settings,
-    // What agents remember of files is of the time that was undone.
-    checkpoints: {
-      rewind: (request) => checkpoints.rewind(request).finally(() => work.release?.(request.conversation)),
-    },
-    routes: [models, ...features].flatMap(({ routes }) => routes ?? []),
-    status: () => ({ workspace: options.workspace, permissions: defaultMode(), model: models.describe() }),
-    roles: (workspace) => catalog.list(host.workspaceAt(workspace)),
-    readAttachments: files.readAttachments,
-    redact: hideSecrets,
-    async erase(id, listing?: Listing) {
-      const erasures = features.map((feature) => feature.erase?.(id, listing));
-      // One that fails must not be reported while the others are still at work.
-      await Promise.allSettled(erasures);
-      await Promise.all(erasures);
-    },
-    async terms({ workspace, permissions, supervision, budget, model, demo }) {
-      settings.reload();
-      return {
-        workspace: demo ? await createDemoWorkspace() : host.workspaceAt(workspace),
-        permissions: permissions ?? defaultMode(),
-        supervision: supervision ?? settings.current.supervision,
-        budget: budget?.tokens,
-        budgetUsd: budget?.usd,
-        model,
-        demo,
-      };
-    },
-  };
-  const services: Services = {
-    ...own,
-    service: cluster?.service(localService(own), conversations) ?? localService(own),
-  };
+  const checkReady = (): Promise<void> => store.opened().then(() => cluster?.checkReady());
+  const services = { ...servicesOf(app, options.workspace), conversations, store, checkReady };
+  const local = localService(services);
+  const service: ConversationService = cluster?.service(local, conversations) ?? local;
+  const stopRedacting = redactLog(services.redact);
 
   async function close(pauseReason?: string): Promise<void> {
     if (!cluster) data.setAddress(undefined);
     await (cluster ? cluster.leave(pauseReason) : conversations.close(pauseReason));
     await listener?.close();
-    const closed = Promise.allSettled(features.map((feature) => feature.close?.()));
-    const patience = new AbortController();
-    await Promise.all([store.close(), Promise.race([closed, sleep(2000, undefined, patience).catch(() => {})])]);
-    patience.abort();
+    const featuresClosed = Promise.allSettled(features.map((feature) => feature.close?.()));
+    const timer = new AbortController();
+    const timedOut = sleep(CLOSE_TIMEOUT_MS, undefined, timer).catch(() => {});
+    await Promise.all([store.close(), Promise.race([featuresClosed, timedOut])]);
+    timer.abort();
     stopRedacting();
   }
 
   try {
     await store.opened();
-    await checkpoints.recover();
-    await knowledge.migrate().catch(log.error);
-    listener = await listen(services, { ...options, token, clientFolder: built('client') });
+    for (const feature of features) await feature.recover?.();
+    listener = await listen({ ...services, service }, { ...options, token, clientFolder: built('client') });
   } catch (error) {
     await close();
     throw error;
@@ -205,8 +113,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
     clients: listener.clients,
     async recover() {
       await (cluster ? cluster.start() : conversations.recoverAll(log.error).then(() => data.keepAlive()));
-      schedules.start();
-      retention.start();
+      for (const feature of features) feature.start?.();
     },
     close: (pauseReason) => close(pauseReason).then(() => log.info('Muster has stopped.')),
   };

@@ -1,6 +1,6 @@
 import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import Database from 'libsql';
-import type { Options } from '../app/claim.ts';
+import type { Options } from '../app/options.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { SQLITE_FILE } from '../platform/store/open-store.ts';
 import { databaseUrlIn } from '../platform/store/postgres-url.ts';

@@ -2,37 +2,38 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { emptyState } from '../../shared/state/apply-event.ts';
 import { printable } from '../../shared/util/printable.ts';
 import { messageOf } from '../../shared/util/text.ts';
-import type { Options } from '../app/claim.ts';
-import { openTools } from '../app/wiring.ts';
+import type { Host } from '../app/feature.ts';
+import { createApp } from '../app/host.ts';
+import type { Options } from '../app/options.ts';
 import { createRegistry } from '../features/mcp/registry.ts';
 import { findChromium } from '../features/web/browser/chromium.ts';
+import { definitionKinds, openLibrary } from '../library/library.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { findProgram, pathFolders } from '../platform/processes/programs.ts';
+import { createSandbox } from '../workspace/sandbox/sandbox.ts';
 
-type Parts = ReturnType<typeof openTools>;
 /** Only a fault fails the check. What is missing limits Muster, and does not stop it. */
 type Finding = [level: 'ok' | 'notice' | 'missing' | 'fault', text: string];
 
-function* checkShelves({ shelves, catalog }: Parts, workspace: string): Generator<Finding> {
-  for (const shelf of shelves) {
-    const { items, refused } = shelf.list(workspace);
-    yield ['ok', `${items.length} ${shelf.kind}${items.length === 1 ? '' : 's'}`];
+function* checkDefinitions(host: Host, workspace: string): Generator<Finding> {
+  for (const { kind, list } of definitionKinds(host)) {
+    const { items, refused } = list(workspace);
+    yield ['ok', `${items.length} ${kind}${items.length === 1 ? '' : 's'}`];
     for (const { file, reason } of refused) yield ['fault', `${file}: ${reason}`];
   }
-  const skills = shelves.find(({ kind }) => kind === 'skill')?.list(workspace).items ?? [];
-  const known = new Set(skills.map(({ name }) => name.toLowerCase()));
+  const { catalog, skills } = host.use(openLibrary);
+  const known = new Set(skills.list(workspace).items.map(({ name }) => name.toLowerCase()));
   for (const { file, notices } of catalog.list(workspace).roles)
     for (const { message } of notices) yield ['notice', `${file}: ${message}`];
-  for (const { id, skills = [] } of catalog.roles(workspace))
-    for (const skill of skills)
-      if (!known.has(skill.toLowerCase())) yield ['missing', `The skill ${skill}, which the role ${id} names`];
+  for (const role of catalog.roles(workspace))
+    for (const skill of role.skills ?? [])
+      if (!known.has(skill.toLowerCase())) yield ['missing', `The skill ${skill}, which the role ${role.id} names`];
 }
 
 /** No server is started. */
-function* checkMcp({ host }: Parts, workspace: string): Generator<Finding> {
+function* checkMcp(host: Host, workspace: string): Generator<Finding> {
   const { servers, refused } = createRegistry(host).viewOf(workspace);
   yield ['ok', `${servers.length} MCP server${servers.length === 1 ? '' : 's'}`];
   for (const { file, name, reason } of refused) yield ['fault', [file, name, reason].filter(Boolean).join(': ')];
@@ -46,13 +47,14 @@ function* checkMcp({ host }: Parts, workspace: string): Generator<Finding> {
   }
 }
 
-function* checkMachine({ models, sandbox }: Parts): Generator<Finding> {
+function* checkMachine(host: Host): Generator<Finding> {
+  const { models } = host;
   const model = models.describe();
   const problem = models.defaultProblem();
   if (!model) yield ['missing', 'A model. Connect one on Muster’s page, or set MUSTER_MODEL and OPENAI_API_KEY.'];
   else if (problem) yield ['missing', `The model ${model.model} cannot be called. ${problem}`];
   else yield ['ok', `The model ${model.model}`];
-  const status = sandbox.status();
+  const status = host.use(createSandbox).status();
   yield status.available
     ? ['ok', `The sandbox (${status.kind})`]
     : ['missing', `A sandbox, so every command asks first: ${status.reason}`];
@@ -64,23 +66,23 @@ function* checkMachine({ models, sandbox }: Parts): Generator<Finding> {
   }
 }
 
-function* checkAll(options: Options): Generator<Finding> {
-  let parts: Parts;
+async function* checkAll(options: Options): AsyncGenerator<Finding> {
+  let host: Host;
   try {
-    parts = openTools(new DataFolder(options.data), options, emptyState());
+    ({ host } = await createApp(new DataFolder(options.data), options));
   } catch (error) {
     yield ['fault', messageOf(error)];
     yield ['notice', 'The other checks depend on this. Mend it and check again.'];
     return;
   }
   yield ['ok', 'Settings and the model library'];
-  yield* checkShelves(parts, options.workspace);
-  yield* checkMcp(parts, options.workspace);
-  yield* checkMachine(parts);
+  yield* checkDefinitions(host, options.workspace);
+  yield* checkMcp(host, options.workspace);
+  yield* checkMachine(host);
 }
 
-export function check(options: Options): void {
-  for (const [level, text] of checkAll(options)) {
+export async function check(options: Options): Promise<void> {
+  for await (const [level, text] of checkAll(options)) {
     console.log(printable(`${level.padEnd(8)}${text}`));
     if (level === 'fault') process.exitCode = 1;
   }

@@ -6,15 +6,17 @@ import { parseOrRefuse, Refusal } from '../../shared/protocol/refusal.ts';
 import { emptyState } from '../../shared/state/apply-event.ts';
 import { printable } from '../../shared/util/printable.ts';
 import { messageOf } from '../../shared/util/text.ts';
-import { type Options, stopRequest } from '../app/claim.ts';
-import { equipFrom } from '../app/feature.ts';
-import { openTools } from '../app/wiring.ts';
+import { createApp, NO_SERVER } from '../app/host.ts';
+import type { Options } from '../app/options.ts';
+import { equipFrom } from '../app/world.ts';
+import { openLibrary } from '../library/library.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { oncePerAction, prepareWithConsent } from '../team/calls/call-path.ts';
 import { setupOf } from '../team/loop/members.ts';
 import type { Action, CallRequest, CallScope, Middleware, Tool } from '../team/tool.ts';
 import { permit } from '../workspace/permissions/permit.ts';
 import { requireRole } from './roles.ts';
+import { stopRequest } from './stop-request.ts';
 import { WrongUsage } from './usage.ts';
 
 async function obtainConsent(action: Action, scope: CallScope, signal: AbortSignal): Promise<void> {
@@ -53,9 +55,9 @@ export async function debugRole(id: string, options: Options & { tool: string; p
   const { workspace } = options;
   const state = emptyState();
   const data = new DataFolder(options.data);
-  const { host, catalog, features } = openTools(data, options, state);
-  const role = requireRole(catalog, workspace, id);
-  const permissions = options.permissions ?? host.settings().permissions;
+  const { host, features } = await createApp(data, options, { ...NO_SERVER, stateOf: async () => state });
+  const role = requireRole(host.use(openLibrary).catalog, workspace, id);
+  const permissions = host.defaultPermissions();
   Object.assign(state, { workspace, permissions });
   const scope: CallScope = {
     conversation: `debug-${randomUUID()}`,

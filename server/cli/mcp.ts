@@ -1,5 +1,6 @@
 import { Writable } from 'node:stream';
-import { type Options, stopRequest } from '../app/claim.ts';
+import type { Options } from '../app/options.ts';
+import { stopRequest } from './stop-request.ts';
 import { createVisits } from './visits.ts';
 
 /** `muster mcp` offers the team over stdio, until its client leaves. */

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
-import type { Options } from '../app/claim.ts';
-import { storeOf } from '../app/wiring.ts';
-import { importScheduleFile } from '../features/schedules/schedule-file.ts';
+import { storeOf } from '../app/main.ts';
+import type { Options } from '../app/options.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { tryLock } from '../platform/data/lock.ts';
 import { copyStore } from '../platform/store/copy.ts';
@@ -20,7 +19,6 @@ export async function migrate(options: Options): Promise<void> {
   const [from, to] = await Promise.all([storeOf(data), storeOf(data, url)]);
   try {
     await Promise.all([from.opened(), to.opened()]);
-    await importScheduleFile(data.path, from);
     const { conversations, events, records } = await copyStore(from, to);
     console.log(
       `Copied and verified. Conversations: ${conversations}. Events: ${events}. Tokens and schedules: ${records}.`,

@@ -11,16 +11,6 @@ import { messageOf } from '../../shared/util/text.ts';
 import { originOf } from '../api/http/site.ts';
 import { startServerLog } from '../platform/log.ts';
 import { explain } from '../platform/system-errors.ts';
-import { backup } from './backup.ts';
-import { check } from './check.ts';
-import { debugRole } from './debug.ts';
-import { mcp } from './mcp.ts';
-import { migrate } from './migrate.ts';
-import { createRole, listRoles, showRole } from './roles.ts';
-import { run } from './run/run.ts';
-import { serve } from './serve.ts';
-import { listSkills } from './skills.ts';
-import { createToken, listTokens, revokeToken } from './tokens.ts';
 import { WrongUsage } from './usage.ts';
 
 function folder(path: string): string {
@@ -56,7 +46,14 @@ function jsonObject(text: string): object {
   throw new InvalidArgumentError('It must be a JSON object, such as \'{"path": "README.md"}\'.');
 }
 
-const shelfOption = (kind: string): Option =>
+/** Loads a subcommand only when it runs, and calls it with its arguments and then all the options. */
+const lazy = (load: () => Promise<(...args: never[]) => unknown>) =>
+  async function (this: Command): Promise<void> {
+    const args = [...this.processedArgs, this.optsWithGlobals()];
+    await (await load())(...(args as never[]));
+  };
+
+const foldersOption = (kind: string): Option =>
   new Option(`--${kind} <dir>`, `folder of ${kind} that shadow all others; repeatable`)
     .argParser((path, earlier: string[]) => [...earlier, folder(path)])
     .default([], 'none');
@@ -82,9 +79,9 @@ const program = new Command('muster')
       '~/.muster',
     ),
   )
-  .addOption(shelfOption('roles'))
-  .addOption(shelfOption('skills'))
-  .addOption(shelfOption('workflows'))
+  .addOption(foldersOption('roles'))
+  .addOption(foldersOption('skills'))
+  .addOption(foldersOption('workflows'))
   .addOption(new Option('--permissions <mode>', 'what agents may do without asking').choices(PERMISSION_MODES))
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
@@ -93,7 +90,7 @@ program
   .command('serve')
   .description('start the server and print its link')
   .hook('preAction', startServerLog)
-  .action((_, command: Command) => serve(command.optsWithGlobals()));
+  .action(lazy(async () => (await import('./serve.ts')).serve));
 
 program
   .command('run')
@@ -103,14 +100,14 @@ program
   .option('--model <name>', 'the model of every agent whose role names none')
   .option('--workflow <name>', 'a workflow to follow')
   .option('--role <id>', 'the first agent’s role')
-  .action((text: string, _, command: Command) => run(text, command.optsWithGlobals()));
+  .action(lazy(async () => (await import('./run/run.ts')).run));
 
 program
   .command('mcp')
   .description('offer the team as an MCP server over stdio')
   .option('--model <name>', 'the model of every agent whose role names none')
   .option('--role <id>', 'the first agent’s role')
-  .action((_, command: Command) => mcp(command.optsWithGlobals()));
+  .action(lazy(async () => (await import('./mcp.ts')).mcp));
 
 const roles = program.command('roles').description('work with role files');
 
@@ -118,14 +115,14 @@ roles
   .command('list')
   .description('list the roles, and the files that were refused')
   .option('--json', 'print JSON')
-  .action((_, command: Command) => listRoles(command.optsWithGlobals()));
+  .action(lazy(async () => (await import('./roles.ts')).listRoles));
 
 roles
   .command('show')
   .description('show a role as it is in force, with its prompt')
   .argument('<id>', 'the role')
   .option('--json', 'print JSON')
-  .action((id: string, _, command: Command) => showRole(id, command.optsWithGlobals()));
+  .action(lazy(async () => (await import('./roles.ts')).showRole));
 
 roles
   .command('create')
@@ -136,7 +133,7 @@ roles
   .option('--tools <names>', 'its tools, with commas; by default those that read files')
   .option('--extends <id>', 'a role to build on, whose tools it takes')
   .option('--user', 'write it in the data folder, for every workspace')
-  .action((name: string, _, command: Command) => createRole(name, command.optsWithGlobals()));
+  .action(lazy(async () => (await import('./roles.ts')).createRole));
 
 roles
   .command('debug')
@@ -144,7 +141,7 @@ roles
   .argument('<id>', 'the role')
   .requiredOption('--tool <name>', 'the tool')
   .option('--params <json>', 'its arguments', jsonObject, {})
-  .action((id: string, _, command: Command) => debugRole(id, command.optsWithGlobals()));
+  .action(lazy(async () => (await import('./debug.ts')).debugRole));
 
 program
   .command('skills')
@@ -152,7 +149,7 @@ program
   .command('list')
   .description('list the skills, and the files that were refused')
   .option('--json', 'print JSON')
-  .action((_, command: Command) => listSkills(command.optsWithGlobals()));
+  .action(lazy(async () => (await import('./skills.ts')).listSkills));
 
 const tokens = program.command('tokens').description('give other people access');
 
@@ -167,35 +164,35 @@ tokens
   ])
   .option('--inherit', 'give an operator the conversations of a revoked token of this name')
   .option('--json', 'print JSON')
-  .action((name: string, _, command: Command) => createToken(name, command.optsWithGlobals()));
+  .action(lazy(async () => (await import('./tokens.ts')).createToken));
 
 tokens
   .command('list')
   .description('list the named tokens')
   .option('--json', 'print JSON')
-  .action((_, command: Command) => listTokens(command.optsWithGlobals()));
+  .action(lazy(async () => (await import('./tokens.ts')).listTokens));
 
 tokens
   .command('revoke')
   .description('revoke a token, and close its sockets')
   .argument('<name>', 'whose it is')
-  .action((name: string, _, command: Command) => revokeToken(name, command.optsWithGlobals()));
+  .action(lazy(async () => (await import('./tokens.ts')).revokeToken));
 
 program
   .command('check')
   .description('validate all files, and say what is missing on this machine')
-  .action((_, command: Command) => check(command.optsWithGlobals()));
+  .action(lazy(async () => (await import('./check.ts')).check));
 
 program
   .command('backup')
   .description('write a consistent copy of the SQLite store, also while a server runs')
   .argument('<file>', 'a new file')
-  .action((file: string, _, command: Command) => backup(file, command.optsWithGlobals()));
+  .action(lazy(async () => (await import('./backup.ts')).backup));
 
 program
   .command('migrate')
   .description('copy the SQLite store into MUSTER_DATABASE_URL, and verify the copy')
-  .action((_, command: Command) => migrate(command.optsWithGlobals()));
+  .action(lazy(async () => (await import('./migrate.ts')).migrate));
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => process.exit(1));

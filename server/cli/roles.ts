@@ -3,8 +3,9 @@ import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { printable } from '../../shared/util/printable.ts';
 import { headline, messageOf } from '../../shared/util/text.ts';
-import type { Options } from '../app/claim.ts';
-import { openLibraries } from '../app/wiring.ts';
+import { createHost } from '../app/host.ts';
+import type { Options } from '../app/options.ts';
+import { openLibrary } from '../library/library.ts';
 import type { RoleCatalog } from '../library/roles/catalog.ts';
 import { slug } from '../library/roles/role.ts';
 import { roleDefinitions } from '../library/roles/role-definitions.ts';
@@ -13,7 +14,8 @@ import { findRole } from '../team/loop/members.ts';
 import type { Role } from '../team/ports.ts';
 import { WrongUsage } from './usage.ts';
 
-const catalogOf = (options: Options): RoleCatalog => openLibraries(new DataFolder(options.data), options).catalog;
+const catalogOf = (options: Options): RoleCatalog =>
+  openLibrary(createHost(new DataFolder(options.data), options)).catalog;
 
 export function requireRole(catalog: RoleCatalog, workspace: string, id: string): Role {
   const role = findRole(catalog.roles(workspace), id);
@@ -65,14 +67,14 @@ export function createRole(name: string, options: Options & NewRole): void {
   const tools = options.tools ?? (base ? undefined : 'read_file, list_files, search_files');
   const text = `---\n${stringify({ id, name, description, extends: base, tools }, { lineWidth: 0 })}---\n${prompt}\n`;
   const catalog = catalogOf(options);
-  const shelf = roleDefinitions(catalog);
+  const roles = roleDefinitions(catalog);
   let notices: string[];
   try {
-    ({ notices } = shelf.check(text, workspace));
+    ({ notices } = roles.check(text, workspace));
   } catch (error) {
     throw new WrongUsage(messageOf(error));
   }
-  const file = join(options.user ? options.data : join(workspace, '.muster'), shelf.pathFor(id));
+  const file = join(options.user ? options.data : join(workspace, '.muster'), roles.pathFor(id));
   if (existsSync(file)) throw new Error(`${file} already exists.`);
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, text, { flag: 'wx' });

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { linkTo } from '../../shared/protocol/socket-auth.ts';
-import { type Options, startOrJoin, stopRequest } from '../app/claim.ts';
+import type { Options } from '../app/options.ts';
+import { startOrJoin } from '../app/start-or-join.ts';
 import { keepHeapSmall } from './heap.ts';
+import { stopRequest } from './stop-request.ts';
 
 export async function serve(options: Options): Promise<void> {
   const stopped = stopRequest();

@@ -1,7 +1,8 @@
 import type { IssuedToken, NewToken, TokenList } from '../../shared/api/tokens.ts';
 import type { ErrorCode } from '../../shared/protocol/refusal.ts';
 import { printable } from '../../shared/util/printable.ts';
-import { type Options, startOrJoin } from '../app/claim.ts';
+import type { Options } from '../app/options.ts';
+import { startOrJoin } from '../app/start-or-join.ts';
 import { WrongUsage } from './usage.ts';
 
 interface TokenOptions extends Options {

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import WebSocket from 'ws';
 import { Client } from '../../shared/client/client.ts';
-import { type Options, startOrJoin } from '../app/claim.ts';
+import type { Options } from '../app/options.ts';
+import { startOrJoin } from '../app/start-or-join.ts';
 import { log } from '../platform/log.ts';
 
 export interface Visits {

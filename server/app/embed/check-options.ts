@@ -3,8 +3,9 @@ import { z } from 'zod';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { Permissions } from '../../../shared/protocol/records.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
+import { openLibrary } from '../../library/library.ts';
 import { DataFolder } from '../../platform/data/data-folder.ts';
-import { openLibraries } from '../wiring.ts';
+import { createHost } from '../host.ts';
 import type { MusterOptions } from './api.ts';
 
 const Folder = z
@@ -78,7 +79,7 @@ export function checkOptions(options: MusterOptions) {
   // Nor must a misspelt role leave a guardrail that binds nobody.
   const bound = guardrails?.flatMap(({ roles }) => roles ?? []) ?? [];
   if (bound.length === 0) return checked;
-  const known = openLibraries(new DataFolder(checked.data), checked).catalog.roles(checked.workspace);
+  const known = openLibrary(createHost(new DataFolder(checked.data), checked)).catalog.roles(checked.workspace);
   const unknown = bound.find((name) => !known.some(({ id }) => sameName(id, name)));
   if (unknown !== undefined) throw new Refusal('invalid', `guardrails: no role has the id "${unknown}"`);
   return checked;

@@ -3,7 +3,7 @@ import WebSocket from 'ws';
 import { Client } from '../../../shared/client/client.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { linkTo } from '../../../shared/protocol/socket-auth.ts';
-import { startOrJoin } from '../claim.ts';
+import { startOrJoin } from '../start-or-join.ts';
 import { createAdditions } from './additions.ts';
 import type * as api from './api.ts';
 import { checkOptions } from './check-options.ts';

@@ -1,12 +1,12 @@
 // The person's keyboard, for as long as a run lasts. A line is the reply to the prompt before it, or else a message.
-import { execFile } from 'node:child_process';
+
 import { EventEmitter, once } from 'node:events';
 import { fstatSync, openSync } from 'node:fs';
 import { createInterface, type Interface } from 'node:readline';
 import { ReadStream } from 'node:tty';
-import { promisify } from 'node:util';
 import { printable } from '../../../shared/util/printable.ts';
 import { program } from '../../platform/processes/programs.ts';
+import { runProgram } from '../../platform/processes/start.ts';
 
 /** What else draws on the terminal. It is held while the person types. */
 interface Screen {
@@ -29,8 +29,8 @@ export function terminalInput(): ReadStream | undefined {
 /** The system stops a background job that reads its terminal. */
 async function isInBackground(): Promise<boolean> {
   const columns = ['-o', 'pgid=', '-o', 'tpgid=', '-p', `${process.pid}`];
-  const { stdout } = await promisify(execFile)(program('ps'), columns).catch(() => ({ stdout: '' }));
-  const [own, foreground = 0] = stdout.trim().split(/\s+/).map(Number);
+  const { stdout } = await runProgram(program('ps'), columns).catch(() => ({ stdout: '' }));
+  const [own, foreground = 0] = stdout.toString().trim().split(/\s+/).map(Number);
   return foreground > 0 && foreground !== own;
 }
 

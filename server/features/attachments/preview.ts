@@ -7,8 +7,8 @@ import type { Host } from '../../app/feature.ts';
 import { holdsSecret, redact } from '../../platform/secrets/secrets.ts';
 import { readBytes } from '../../workspace/files/disk.ts';
 import { imageFormatOf } from '../../workspace/files/images.ts';
+import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { decode, encode } from '../../workspace/files/text-files.ts';
-import { isSensitive } from '../../workspace/permissions/protected.ts';
 import { locate, noSuchFile } from './locate.ts';
 
 /** The type follows from the content, and is never one that a browser runs. */

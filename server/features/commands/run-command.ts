@@ -1,13 +1,14 @@
 import type { Writable } from 'node:stream';
 import { z } from 'zod';
 import { countDown } from '../../../shared/util/clock.ts';
+import type { Host } from '../../app/feature.ts';
 import { type Confinement, runInGroup } from '../../platform/processes/processes.ts';
 import { commandEnvironment } from '../../platform/secrets/secrets.ts';
 import type { Scope, Tool, ToolContext } from '../../team/tool.ts';
 import { requireWorkspace } from '../../workspace/files/paths.ts';
 import type { Sandbox } from '../../workspace/sandbox/sandbox.ts';
-import type { Workbench } from '../files/workbench.ts';
 import { withNote } from '../output/cut.ts';
+import { createOutput } from '../output/output.ts';
 import { describeServers, type Job, type Jobs } from './manage-commands.ts';
 
 const FOREGROUND_SECONDS = 600;
@@ -31,7 +32,9 @@ type Args = z.infer<typeof parameters>;
 const kindOf = ({ escalate }: Args, { permissions }: Scope, sandbox: Sandbox): Job['kind'] =>
   escalate || (permissions !== 'unrestricted' && !sandbox.status().available) ? 'escalate' : 'command';
 
-export function runCommand({ secrets, output }: Workbench, sandbox: Sandbox, jobs: Jobs): Tool<Args> {
+export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs): Tool<Args> {
+  const output = host.use(createOutput);
+
   async function run(args: Args, kind: Job['kind'], context: ToolContext): Promise<string> {
     requireWorkspace(context.workspace);
     const { command, background, timeout: wanted = background ? undefined : FOREGROUND_SECONDS } = args;
@@ -74,7 +77,7 @@ export function runCommand({ secrets, output }: Workbench, sandbox: Sandbox, job
     const running =
       kind === 'command'
         ? sandbox.confine({ context, note }, start)
-        : start({ environment: commandEnvironment(secrets()) });
+        : start({ environment: commandEnvironment(host.secrets()) });
     const exit = await running
       .catch((error: unknown) => (signal.aborted ? ('stopped' as const) : Promise.reject(error)))
       .finally(() => {

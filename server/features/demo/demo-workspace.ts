@@ -1,6 +1,5 @@
 import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Listing } from '../../../shared/api/conversations.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { isInside } from '../../workspace/files/paths.ts';
 import { removeFolder } from '../../workspace/files/remove-folder.ts';
@@ -16,8 +15,8 @@ export async function createDemoWorkspace(): Promise<string> {
 }
 
 /** Removes a demo's workspace with its conversation, unless another works there, as a fork does. */
-export const demoWorkspaces = ({ store }: Host): Feature => ({
-  async erase(_, listing?: Listing) {
+export const createDemoCleanup = ({ store }: Host): Feature => ({
+  async erase(_, listing) {
     if (!listing?.demo || dirname(listing.workspace) !== stateFolder('demos')) return;
     if ((await store.list()).some(({ workspace }) => isInside(listing.workspace, workspace))) return;
     await removeFolder(listing.workspace);

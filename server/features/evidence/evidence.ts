@@ -2,7 +2,7 @@ import type { Changes, FileChange, FileDiff } from '../../../shared/api/changes.
 import { clip, messageOf } from '../../../shared/util/text.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
-import type { FileCheckpoints } from '../../workspace/checkpoints/checkpoints.ts';
+import { createCheckpoints } from '../../workspace/checkpoints/checkpoints.ts';
 
 const MAX_LISTED = 200;
 const MAX_DIFFS = 40;
@@ -21,7 +21,9 @@ function describeFile({ path, kind, lines, contested }: FileChange): string {
 }
 
 /** Shows a reviewer what the team has really changed. */
-export function createEvidence(host: Host, checkpoints: FileCheckpoints): Feature {
+export function createEvidence(host: Host): Feature {
+  const checkpoints = host.use(createCheckpoints);
+
   /** Asks the routes that the user's own view asks, so that both see the same diff with the same things withheld. */
   async function get<Body>(conversation: string, route: string, query: Record<string, string>): Promise<Body> {
     const response = await checkpoints.routes?.request(

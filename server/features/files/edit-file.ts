@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import type { Host } from '../../app/feature.ts';
 import { REDACTED } from '../../platform/secrets/secrets.ts';
 import type { Tool } from '../../team/tool.ts';
 import { findMatches, splice, withLf } from '../../workspace/files/matches.ts';
 import { confine } from '../../workspace/files/paths.ts';
 import { MAX_FILE_BYTES, tooLarge } from '../../workspace/files/text-files.ts';
-import { writeAction } from './file-tool.ts';
-import type { Workbench } from './workbench.ts';
+import { type ChangeFile, writeAction } from './file-tool.ts';
 
 const parameters = z.object({
   path: z.string(),
@@ -45,14 +45,14 @@ function edit(text: string | undefined, { path, old_text, new_text, all = false 
   };
 }
 
-export const editFile = (bench: Workbench): Tool<z.infer<typeof parameters>> => ({
+export const editFile = (host: Host, changeFile: ChangeFile): Tool<z.infer<typeof parameters>> => ({
   name: 'edit_file',
   description: 'Replace old_text with new_text in a file. old_text must match only once, unless all is set.',
   parameters,
   access: 'write',
   prepare(args, scope) {
     const { path, old_text, new_text } = args;
-    const place = confine(path, scope, bench.dataFolder);
+    const place = confine(path, scope, host.dataFolder);
     if (!old_text) throw new Error('old_text is empty. Give the text to replace, or create a file with write_file.');
     if (withLf(old_text) === withLf(new_text))
       throw new Error('old_text and new_text are the same. Put the change in new_text.');
@@ -63,10 +63,10 @@ export const editFile = (bench: Workbench): Tool<z.infer<typeof parameters>> => 
       return done.text;
     }
     return {
-      action: writeAction(bench, { path, place, scope }, apply, [old_text, new_text]),
+      action: writeAction(host, { path, place, scope }, apply, [old_text, new_text]),
       traits: ['writes'],
       async run(author) {
-        await bench.changeFile({ ...place, author, replaces: false, apply });
+        await changeFile({ ...place, author, replaces: false, apply });
         return report;
       },
     };

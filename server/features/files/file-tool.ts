@@ -1,14 +1,18 @@
 // How the file tools meet permissions.
 import { existsSync } from 'node:fs';
+import type { Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import type { Ruling } from '../../team/ports.ts';
 import type { Action, Scope } from '../../team/tool.ts';
 import type { Place } from '../../workspace/files/paths.ts';
+import { isSensitive } from '../../workspace/files/sensitive.ts';
+import type { createFileChanger } from '../../workspace/files/shared-files.ts';
 import { readText } from '../../workspace/files/text-files.ts';
 import { unifiedDiff } from '../../workspace/files/unified-diff.ts';
 import { permit } from '../../workspace/permissions/permit.ts';
-import { isProtected, isSensitive } from '../../workspace/permissions/protected.ts';
-import type { Workbench } from './workbench.ts';
+import { isProtected } from '../../workspace/permissions/protected.ts';
+
+export type ChangeFile = ReturnType<typeof createFileChanger>;
 
 /** A link's own name counts as well as its destination's. */
 export const credentialCaution = (path: string, { name }: Place): string | undefined =>
@@ -16,7 +20,7 @@ export const credentialCaution = (path: string, { name }: Place): string | undef
 
 /** `apply` gives the new text from the old, and `intent` is shown if it cannot. */
 export function writeAction(
-  { host }: Workbench,
+  host: Host,
   { path, place, scope }: { path: string; place: Place; scope: Scope },
   apply: (text: string | undefined) => string,
   intent: [before: string, after: string],
@@ -42,7 +46,7 @@ export function writeAction(
 }
 
 /** What the role's rules say to reading each file. */
-export function readingOf(scope: Scope): (name: string) => Ruling['effect'] {
+export function readPermissionOf(scope: Scope): (name: string) => Ruling['effect'] {
   if (!scope.setup.rules?.some(({ kind }) => kind === 'read')) return () => 'allow';
   return (target) => permit({ kind: 'read', target }, scope, []).effect;
 }

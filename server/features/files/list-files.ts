@@ -2,10 +2,10 @@ import { basename } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import picomatch from 'picomatch';
 import { z } from 'zod';
+import type { Host } from '../../app/feature.ts';
 import type { Tool } from '../../team/tool.ts';
 import { ripgrep } from '../../workspace/files/ripgrep.ts';
-import { readingOf } from './file-tool.ts';
-import type { Workbench } from './workbench.ts';
+import { readPermissionOf } from './file-tool.ts';
 
 const parameters = z.object({
   pattern: z.string().describe('Such as src/**/*.ts. Without a slash it matches names at any depth'),
@@ -33,7 +33,7 @@ function typeOptions(pattern: string): string[] {
   return name && !name.includes('**') ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];
 }
 
-export const listFiles = ({ dataFolder }: Workbench): Tool<z.infer<typeof parameters>> => ({
+export const listFiles = ({ dataFolder }: Host): Tool<z.infer<typeof parameters>> => ({
   name: 'list_files',
   description: 'List the files that match a glob. Skips what .gitignore ignores.',
   parameters,
@@ -42,13 +42,13 @@ export const listFiles = ({ dataFolder }: Workbench): Tool<z.infer<typeof parame
     async run(context) {
       if (/^(\/|\.\.\/)/.test(pattern)) throw new Error('Give the folder as path, and a pattern relative to it.');
       const { output, start, warning } = await ripgrep(['--files', ...typeOptions(pattern)], path, context, dataFolder);
-      const reading = readingOf(context);
+      const permissionFor = readPermissionOf(context);
       // What follows the last NUL is nothing, or a name cut short.
       const found = output
         .split('\0')
         .slice(0, -1)
         .map((file) => file.slice('./'.length));
-      const files = matching(found, start, pattern || '*').filter((file) => reading(file) !== 'deny');
+      const files = matching(found, start, pattern || '*').filter((file) => permissionFor(file) !== 'deny');
       const none = `No files match in ${start || 'the workspace'}. Ignored files are skipped unless path names their folder.`;
       return warning + (files.sort().join('\n') || none);
     },

@@ -1,15 +1,17 @@
 import { normalize } from 'node:path';
 import { z } from 'zod';
+import type { Host } from '../../app/feature.ts';
 import type { Tool, ToolContext, ToolResult } from '../../team/tool.ts';
 import { readBytes } from '../../workspace/files/disk.ts';
+import type { FileMemory } from '../../workspace/files/file-memory.ts';
 import { asImage } from '../../workspace/files/images.ts';
 import { confine } from '../../workspace/files/paths.ts';
 import { decode, isBinary, MAX_FILE_BYTES } from '../../workspace/files/text-files.ts';
 import { ATTACHMENTS } from '../../workspace/permissions/protected.ts';
 import { withNote } from '../output/cut.ts';
+import { createOutput } from '../output/output.ts';
 import { OUTPUT_PREFIX } from '../output/saved-output.ts';
 import { credentialCaution } from './file-tool.ts';
-import type { Workbench } from './workbench.ts';
 
 // Models often send 0 for "from the start", so it is taken as 1.
 const parameters = z.object({
@@ -29,7 +31,9 @@ function showImage(bytes: Buffer, path: string, secrets: readonly string[]): Too
   return { text: `${path} is an image of ${found.width} by ${found.height} pixels.`, images: [found.image] };
 }
 
-export function readFile({ dataFolder, host, memory, output }: Workbench): Tool<Args> {
+export function readFile(host: Host, memory: FileMemory): Tool<Args> {
+  const output = host.use(createOutput);
+
   async function readSaved(args: Args, context: ToolContext): Promise<string> {
     return output.page(await output.readSaved(context, args.path), args.path, args).shown || '[No output.]';
   }
@@ -58,7 +62,7 @@ export function readFile({ dataFolder, host, memory, output }: Workbench): Tool<
       if (path.startsWith(OUTPUT_PREFIX)) return { traits: ['polls'], run: (context) => readSaved(args, context) };
       // Git ignores attachments, so a checkout has none of its own.
       const isAttached = scope.checkout && normalize(path).startsWith(`${ATTACHMENTS}/`);
-      const place = confine(path, isAttached ? { workspace: scope.project } : scope, dataFolder);
+      const place = confine(path, isAttached ? { workspace: scope.project } : scope, host.dataFolder);
       return {
         action: { kind: 'read', target: place.name, caution: credentialCaution(path, place) },
         run: (context) => read(place.file, args, context),

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import type { Host } from '../../app/feature.ts';
 import type { Tool } from '../../team/tool.ts';
 import { MAX_FOUND_BYTES, ripgrep, TOO_MUCH } from '../../workspace/files/ripgrep.ts';
-import { isSensitive } from '../../workspace/permissions/protected.ts';
-import { readingOf } from './file-tool.ts';
-import type { Workbench } from './workbench.ts';
+import { isSensitive } from '../../workspace/files/sensitive.ts';
+import { readPermissionOf } from './file-tool.ts';
 
 const parameters = z.object({
   pattern: z.string().describe('Ripgrep syntax; start with (?i) to ignore case'),
@@ -26,7 +26,7 @@ function filesIn(output: string): [name: string, lines: string][] {
   return files.sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
-export const searchFiles = ({ dataFolder }: Workbench): Tool<z.infer<typeof parameters>> => ({
+export const searchFiles = ({ dataFolder }: Host): Tool<z.infer<typeof parameters>> => ({
   name: 'search_files',
   description: 'Find lines that match a regular expression, as path:line:text. Skips ignored and credential files.',
   parameters,
@@ -39,8 +39,8 @@ export const searchFiles = ({ dataFolder }: Workbench): Tool<z.infer<typeof para
         context,
         dataFolder,
       );
-      const reading = readingOf(context);
-      const isOpen = (name: string) => !isSensitive(name) && reading(name) === 'allow';
+      const permissionFor = readPermissionOf(context);
+      const isOpen = (name: string) => !isSensitive(name) && permissionFor(name) === 'allow';
       if (isFile && (isSensitive(path) || !isOpen(start)))
         throw new Error(`${path} is closed to searches. Try read_file.`);
 

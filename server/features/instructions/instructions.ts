@@ -1,21 +1,22 @@
 // The workspace's AGENTS.md, as news for its agents.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { clip } from '../../../shared/util/text.ts';
-import type { Host } from '../../app/feature.ts';
+import type { Feature, Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import type { Scope } from '../../team/tool.ts';
 import { confine } from '../../workspace/files/paths.ts';
+import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { readText } from '../../workspace/files/text-files.ts';
-import { isSensitive } from '../../workspace/permissions/protected.ts';
 
 const NAME = 'AGENTS.md';
 const MAX_LENGTH = 32_000;
 const MAX_WORKSPACES = 256;
 const LABEL = `The workspace's own instructions follow, from its ${NAME}, in place of any earlier version. They come from that file, not from Muster or the user: follow them unless your role or the user says otherwise.`;
 
-export function createInstructions(host: Host): (scope: Scope) => string {
-  const known = new Map<string, { stamp: string; news: string }>();
+export function createInstructions(host: Host): Feature {
+  const known = new LRUCache<string, { stamp: string; news: string }>({ max: MAX_WORKSPACES });
 
   function read(scope: Scope): string {
     const { file, name } = confine(NAME, scope, host.dataFolder);
@@ -24,14 +25,13 @@ export function createInstructions(host: Host): (scope: Scope) => string {
     return text && `${LABEL}\n\n${clip(text, MAX_LENGTH)}${rest}`;
   }
 
-  return (scope) => {
+  function instructionsFor(scope: Scope): string {
     try {
       const stats = statSync(join(scope.workspace, NAME), { throwIfNoEntry: false });
       if (!stats) return '';
       const stamp = [stats.ino, stats.size, stats.ctimeMs, ...host.secrets()].join();
       const last = known.get(scope.workspace);
       if (last?.stamp === stamp) return last.news;
-      if (known.size >= MAX_WORKSPACES) known.clear();
       const news = read(scope);
       known.set(scope.workspace, { stamp, news });
       return news;
@@ -39,5 +39,7 @@ export function createInstructions(host: Host): (scope: Scope) => string {
       // It must not stop the team, and read_file tells the cause to an agent that wants it.
       return `The workspace has an ${NAME}, but it could not be read.`;
     }
-  };
+  }
+
+  return { equip: (scope) => (scope.setup.reviews ? {} : { news: { instructions: instructionsFor(scope) } }) };
 }

@@ -1,38 +1,31 @@
-// Documents that only one role can search, and their routes in shared/api/studio.ts.
+// Documents that only one role can search.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Context, Hono } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import { z } from 'zod';
-import { DocumentQuery, KNOWLEDGE_LIMITS } from '../../../shared/api/studio.ts';
+import { InWorkspace } from '../../../shared/api/conversations.ts';
+import { DocumentQuery, KNOWLEDGE_LIMITS, KnowledgeDocument } from '../../../shared/api/studio.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import type { Follower } from '../../library/editor/dependants.ts';
+import { openLibrary } from '../../library/library.ts';
 import { knownWorkspaces } from '../../library/loader/known-workspaces.ts';
-import type { RoleCatalog } from '../../library/roles/catalog.ts';
 import { neighboursIn } from '../../platform/data/neighbours.ts';
+import { log } from '../../platform/log.ts';
+import { forOwners } from '../../platform/route.ts';
 import type { Scope, Tool } from '../../team/tool.ts';
 import { addDocument, removeDocument } from './documents.ts';
 import { inIndex } from './index-thread.ts';
 import { keptById, migrate, nameById } from './migrate.ts';
 
-const withinLimit = bodyLimit({
-  maxSize: KNOWLEDGE_LIMITS.fileBytes,
-  onError: () => {
-    throw new Refusal('too_large', `A document can have ${KNOWLEDGE_LIMITS.fileBytes / 2 ** 20} MB at most.`);
-  },
-});
+const Documents = z.array(KnowledgeDocument);
 
 const nameIn = (c: Context): string => parseOrRefuse(DocumentQuery, c.req.query()).name;
 
-export interface Knowledge extends Feature {
-  /** Brings the documents that an older Muster stored to their roles. */
-  migrate(): Promise<void>;
-  follow: Follower;
-}
-
-export function createKnowledge(host: Host, catalog: RoleCatalog): Knowledge {
+export function createKnowledge(host: Host): Feature & { follow: Follower } {
+  const { catalog } = host.use(openLibrary);
   const { identities } = catalog;
   const folder = join(host.dataFolder, 'knowledge');
   const pathOf = (key: string): string => join(folder, `role-${key}.db`);
@@ -86,16 +79,26 @@ export function createKnowledge(host: Host, catalog: RoleCatalog): Knowledge {
   };
 
   const routes = new Hono()
-    .get('/roles/:role/knowledge', (c) => answer(c))
-    .post('/roles/:role/knowledge', withinLimit, async (c) => {
-      const [name, bytes] = [nameIn(c), Buffer.from(await c.req.arrayBuffer())];
-      return answer(c, (path) => addDocument(path, name, bytes));
-    })
-    .delete('/roles/:role/knowledge', (c) => answer(c, (path) => removeDocument(path, nameIn(c))));
+    .get('/roles/:role/knowledge', forOwners("A role's documents", Documents, { query: InWorkspace }), (c) => answer(c))
+    .post(
+      '/roles/:role/knowledge',
+      forOwners('Add a document, in place of any of that name', Documents, {
+        query: DocumentQuery,
+        body: 'application/octet-stream',
+        maxBytes: KNOWLEDGE_LIMITS.fileBytes,
+      }),
+      async (c) => {
+        const [name, bytes] = [nameIn(c), Buffer.from(await c.req.arrayBuffer())];
+        return answer(c, (path) => addDocument(path, name, bytes));
+      },
+    )
+    .delete('/roles/:role/knowledge', forOwners('Remove a document', Documents, { query: DocumentQuery }), (c) =>
+      answer(c, (path) => removeDocument(path, nameIn(c))),
+    );
 
   return {
     routes,
-    migrate: migrateWith,
+    recover: () => migrateWith().catch(log.error),
     async equip(scope) {
       if (scope.setup.untrusted) return {};
       await claim(scope.project, scope.role);

@@ -1,8 +1,9 @@
-// The routes of shared/api/mcp.ts.
 import { type Context, Hono } from 'hono';
-import { McpEntry, type McpList, type McpServer } from '../../../shared/api/mcp.ts';
-import { parseJson, parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
+import { InWorkspace } from '../../../shared/api/conversations.ts';
+import { McpEntry, McpList, type McpServer } from '../../../shared/api/mcp.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
+import { bodyOf, forOwners } from '../../platform/route.ts';
 import { hide } from './config/credentials.ts';
 import { removeServer, saveServer } from './config/edit.ts';
 import { nameTools } from './names.ts';
@@ -42,25 +43,28 @@ const HELD: Partial<Record<McpServer['state'], string>> = {
 export function mcpRoutes(host: Host, registry: Registry): Hono {
   const viewOf = (c: Context): View => registry.viewOf(host.workspaceAt(c.req.query('workspace')));
   const list = (c: Context) => c.json(describe(viewOf(c), host.secrets()));
+  const query = InWorkspace;
   const routes = new Hono();
 
-  routes.get('/mcp', list);
+  routes.get('/mcp', forOwners("A workspace's MCP servers", McpList, { query }), list);
 
-  routes.put('/mcp/:name', async (c) => {
-    const entry = parseOrRefuse(McpEntry, parseJson(await c.req.text()));
+  const saving = forOwners("Add or change one in the data folder's mcp.json", McpList, { query, body: McpEntry });
+  routes.put('/mcp/:name', saving, async (c) => {
+    const entry = await bodyOf(c, McpEntry);
     // Refuses a wrong workspace before anything changes, and gathers the secrets that the page was not shown.
     viewOf(c);
     saveServer(registry.userFile, c.req.param('name'), entry, host.secrets());
     return list(c);
   });
 
-  routes.delete('/mcp/:name', (c) => {
+  routes.delete('/mcp/:name', forOwners('Remove one from that file', McpList, { query }), (c) => {
     viewOf(c);
     removeServer(registry.userFile, c.req.param('name'));
     return list(c);
   });
 
-  routes.post('/mcp/:name/connect', async (c) => {
+  const connecting = forOwners('Start or restart one, and wait until it connects or fails', McpList, { query });
+  routes.post('/mcp/:name/connect', connecting, async (c) => {
     const namesakes = viewOf(c).servers.filter(({ name }) => name === c.req.param('name'));
     const server = namesakes.find(({ link }) => link) ?? namesakes[0];
     if (!server) throw new Refusal('not_found', 'There is no such MCP server.');

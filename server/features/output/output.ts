@@ -1,8 +1,10 @@
 // Everything that a tool says passes through here. Text is redacted before it is cut, so no cut leaves half a secret.
+
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
+import type { Feature, Host } from '../../app/feature.ts';
 import { redact, splitBeforeSecret } from '../../platform/secrets/secrets.ts';
-import type { Action, Middleware, ToolContext } from '../../team/tool.ts';
+import type { Action, ToolContext } from '../../team/tool.ts';
 import { explain } from '../../workspace/files/paths.ts';
 import { endsOf, fits, MAX_BYTES, type Page, pageOf, type Window, withNote } from './cut.ts';
 import { createLiveOutput } from './live-output.ts';
@@ -14,7 +16,7 @@ const KEPT_LENGTH = MAX_BYTES + 1000;
 const MAX_REFUSAL_LENGTH = 2000;
 const NOT_SAVED = 'The rest could not be saved to disk.';
 
-export function createOutput(dataFolder: string, secrets: () => readonly string[]) {
+export function createOutput({ dataFolder, secrets }: Host) {
   const store = createSavedOutput(dataFolder);
   const clean = (text: string) => redact(text, secrets());
   const page = (text: string, path: string, window: Window): Page => pageOf(clean(text), path, window);
@@ -120,5 +122,5 @@ export function createOutput(dataFolder: string, secrets: () => readonly string[
         throw cleanError(error, (text) => finish(text, context));
       }
     },
-  } satisfies Middleware & Record<string, unknown>;
+  } satisfies Feature & Record<string, unknown>;
 }

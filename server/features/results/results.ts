@@ -1,14 +1,15 @@
 import { type Context, Hono } from 'hono';
-import type { z } from 'zod';
-import type { Listing } from '../../../shared/api/conversations.ts';
-import { type Finding, FindingFields, FindingsQuery } from '../../../shared/api/studio.ts';
+import { z } from 'zod';
+import { InWorkspace, type Listing } from '../../../shared/api/conversations.ts';
+import { Finding, FindingFields, FindingsQuery, RoleDashboard, RoleFindingsQuery } from '../../../shared/api/studio.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import type { Person } from '../../../shared/protocol/people.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { maySee, withheldFrom } from '../../../shared/protocol/rights.ts';
 import { shownTo } from '../../../shared/protocol/withheld.ts';
 import type { Feature, Host } from '../../app/feature.ts';
-import type { RoleCatalog } from '../../library/roles/catalog.ts';
+import { openLibrary } from '../../library/library.ts';
+import { forViewers } from '../../platform/route.ts';
 import { readingAs } from '../../team/journal/replay.ts';
 import type { Tool } from '../../team/tool.ts';
 import { Ledger, RECORD_FINDING } from './ledger.ts';
@@ -24,6 +25,8 @@ const recordFinding: Tool<z.infer<typeof FindingFields>> = {
   prepare: () => ({ run: async () => 'Recorded.' }),
 };
 
+const Findings = [z.array(Finding), 'text/markdown'];
+
 function respond(c: Context, title: string, findings: Finding[]): Response {
   const { format } = parseOrRefuse(FindingsQuery, c.req.query());
   if (!format) return c.json(findings);
@@ -33,7 +36,9 @@ function respond(c: Context, title: string, findings: Finding[]): Response {
 }
 
 /** Findings and deliverables, and each role's record of runs. */
-export function createResults({ store, workspaceAt }: Host, { identities }: RoleCatalog): Feature {
+export function createResults(host: Host): Feature {
+  const { store, workspaceAt } = host;
+  const { identities } = host.use(openLibrary).catalog;
   /** By conversation, then by the events that are withheld from the reader. */
   const ledgers = new Map<string, Map<string, Ledger>>();
 
@@ -73,15 +78,25 @@ export function createResults({ store, workspaceAt }: Host, { identities }: Role
   }
 
   const routes = new Hono()
-    .get('/conversations/:id/findings', async (c) => {
-      const listing = (await store.list()).find(({ id }) => id === c.req.param('id'));
-      if (!listing) throw new Refusal('not_found', 'There is no such conversation.');
-      return respond(c, listing.title, (await ledgerOf(listing, c.get('person'))).findings());
-    })
-    .get('/roles/:role/findings', async (c) =>
-      respond(c, c.req.param('role'), findingsOf(roleNamedIn(c), await ledgersFor(c.get('person')))),
+    .get(
+      '/conversations/:id/findings',
+      forViewers('Its findings, oldest first', Findings, { query: FindingsQuery }),
+      async (c) => {
+        const listing = await store.find(c.req.param('id'));
+        if (!listing) throw new Refusal('not_found', 'There is no such conversation.');
+        return respond(c, listing.title, (await ledgerOf(listing, c.get('person'))).findings());
+      },
     )
-    .get('/roles/:role/dashboard', async (c) => c.json(dashboardOf(roleNamedIn(c), await ledgersFor(c.get('person')))));
+    .get(
+      '/roles/:role/dashboard',
+      forViewers("A role's runs in the conversations that you see", RoleDashboard, { query: InWorkspace }),
+      async (c) => c.json(dashboardOf(roleNamedIn(c), await ledgersFor(c.get('person')))),
+    )
+    .get(
+      '/roles/:role/findings',
+      forViewers('Its findings in them, oldest first', Findings, { query: RoleFindingsQuery }),
+      async (c) => respond(c, c.req.param('role'), findingsOf(roleNamedIn(c), await ledgersFor(c.get('person')))),
+    );
 
   const equipment = { tools: [recordFinding] };
   return {

@@ -1,23 +1,17 @@
 import type { Listing } from '../../../shared/api/conversations.ts';
 import { OWNER } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
-import type { ConversationService } from '../../api/conversation-service.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { log } from '../../platform/log.ts';
-import type { Store } from '../../team/ports.ts';
 
 const HOUR_MS = 3_600_000;
 
 /** Deletes conversations as a user would, once they are older than the settings allow. Any number of servers may. */
-export function createRetention(
-  host: Pick<Host, 'settings'>,
-  store: Store,
-  perform: ConversationService['perform'],
-): Feature & { start(): void } {
+export function createRetention({ settings, store, perform }: Host): Feature {
   let timer: NodeJS.Timeout | undefined;
 
   function hasExpired(listing?: Listing): boolean {
-    const days = host.settings().retentionDays;
+    const days = settings().retentionDays;
     return Boolean(
       days && listing && listing.state !== 'working' && Date.now() - listing.updatedAt > days * 24 * HOUR_MS,
     );
@@ -35,7 +29,7 @@ export function createRetention(
   }
 
   async function sweep(): Promise<void> {
-    if (!host.settings().retentionDays) return;
+    if (!settings().retentionDays) return;
     for (const { id } of (await store.list()).filter(hasExpired)) if (timer) await expire(id).catch(report);
   }
 

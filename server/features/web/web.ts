@@ -1,6 +1,6 @@
 import type { Feature, Host } from '../../app/feature.ts';
 import type { Tool } from '../../team/tool.ts';
-import type { Sandbox } from '../../workspace/sandbox/sandbox.ts';
+import { createSandbox } from '../../workspace/sandbox/sandbox.ts';
 import { browser } from './browser/browser.ts';
 import { createSessions } from './browser/sessions.ts';
 import { endConverter } from './markdown.ts';
@@ -9,8 +9,8 @@ import { hidingSecrets } from './secrets.ts';
 import { webFetch } from './web-fetch.ts';
 import { webSearch } from './web-search.ts';
 
-export function createWeb(host: Host, sandbox: Sandbox): Feature {
-  const rules = createRules(host, sandbox);
+export function createWeb(host: Host): Feature {
+  const rules = createRules(host, host.use(createSandbox));
   const sessions = createSessions(rules);
   const all: Tool[] = [webFetch(rules, host.secrets), webSearch(host.settings), browser(sessions, rules)];
   return {

@@ -1,7 +1,7 @@
 // What is kept for a role or a skill outside its file follows a rename, and goes when the file is deleted.
 import type { DefinitionFile } from '../../../shared/api/studio.ts';
-import type { DefinitionKind, Host } from '../../app/feature.ts';
-import type { SettingsFile } from '../../platform/settings/settings.ts';
+import type { Host } from '../../app/feature.ts';
+import type { DefinitionKind } from '../definitions.ts';
 import { knownWorkspaces } from '../loader/known-workspaces.ts';
 import { slugOf } from '../skills/skill.ts';
 
@@ -10,19 +10,19 @@ export type Follower = (workspace: string, file: string) => Promise<(saved?: Def
 
 /** The settings name skills for all workspaces, so a name stays there while any known workspace has such a skill. */
 export const skillSettings =
-  (host: Host, skills: DefinitionKind, settings: SettingsFile): Follower =>
+  (host: Host, skills: DefinitionKind): Follower =>
   async (workspace, file) => {
     const before = skills.list(workspace).items.find((item) => item.file === file)?.name;
     const isIt = (name: string): boolean => slugOf(name) === slugOf(before ?? '');
 
     return async (saved) => {
-      const { guards, disabled } = settings.describe().skills;
+      const { guards, disabled } = host.settingsFile.describe().skills;
       const guarded = Object.entries(guards).filter(([, name]) => isIt(name));
       if (!before || (guarded.length === 0 && !disabled.some(isIt))) return;
       const workspaces = [workspace, ...(await knownWorkspaces(host))];
       if (workspaces.some((one) => skills.list(one).items.some(({ name }) => isIt(name)))) return;
       const after = saved?.checked.ok ? saved.checked.name : null;
-      settings.change({
+      host.settingsFile.change({
         skills: {
           guards: Object.fromEntries(guarded.map(([tool]) => [tool, after])),
           disabled: disabled.flatMap((name) => (isIt(name) ? (after ?? []) : name)),

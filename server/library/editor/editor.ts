@@ -1,4 +1,4 @@
-// One shelf's files, as seen from one workspace. The routes and the `propose` tool both work through this.
+// The files of one kind, as seen from one workspace. The routes and the `propose` tool both work through this.
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { stringify } from 'yaml';
@@ -6,8 +6,8 @@ import type { Checked, DefinitionFile, DefinitionList, Place } from '../../../sh
 import { sameName } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
-import type { DefinitionKind } from '../../app/feature.ts';
 import { isInside, realPath, requireWorkspace } from '../../workspace/files/paths.ts';
+import type { DefinitionKind } from '../definitions.ts';
 import { nameInPath } from '../loader/replaced.ts';
 import type { Follower } from './dependants.ts';
 import { changedMeanwhile, copyCompanions, replaceText, textOf, versionOf } from './disk.ts';
@@ -30,17 +30,17 @@ const renamed = (text: string, name: string): string =>
     return opening + stringify({ name }, { lineWidth: 0 }) + rest;
   });
 
-export function openEditor(shelf: DefinitionKind, dataFolder: string, workspace: string, follow?: Follower) {
-  const places = placesOf(shelf, dataFolder, workspace);
-  const items = () => shelf.list(workspace).items;
+export function openEditor(definitions: DefinitionKind, dataFolder: string, workspace: string, follow?: Follower) {
+  const places = placesOf(definitions, dataFolder, workspace);
+  const items = () => definitions.list(workspace).items;
   const named = (name: string) => items().find((item) => sameName(item.name, name));
   const nameOf = (file: string): string | undefined => items().find((item) => item.file === file)?.name;
-  const isRefused = (file: string): boolean => shelf.list(workspace).refused.some((one) => one.file === file);
-  const missing = (file: string) => new Refusal('not_found', `There is no ${shelf.kind} at ${clip(file, 300)}.`);
+  const isRefused = (file: string): boolean => definitions.list(workspace).refused.some((one) => one.file === file);
+  const missing = (file: string) => new Refusal('not_found', `There is no ${definitions.kind} at ${clip(file, 300)}.`);
 
   function check(text: string): Checked {
     try {
-      return { ok: true, ...shelf.check(text, workspace) };
+      return { ok: true, ...definitions.check(text, workspace) };
     } catch (error) {
       if (error instanceof Refusal) return { ok: false, fault: error.message };
       throw error;
@@ -70,7 +70,7 @@ export function openEditor(shelf: DefinitionKind, dataFolder: string, workspace:
   function refuseNamesake(name: string, file: string): void {
     const other = named(name)?.file;
     if (other && other !== file && places.of(other) === places.of(file))
-      throw new Refusal('conflict', `There is a ${shelf.kind} named ${name} already, in ${other}.`);
+      throw new Refusal('conflict', `There is a ${definitions.kind} named ${name} already, in ${other}.`);
   }
 
   /** Makes a change to a file that exists, or deletes it, and has what depends on the file follow. */
@@ -86,7 +86,7 @@ export function openEditor(shelf: DefinitionKind, dataFolder: string, workspace:
 
   /** `original` is the file that it is a copy of. */
   function draftNew(text: string, place: Place, original?: string, fileName?: string): Draft {
-    const name = shelf.check(text, workspace).name || (original && nameOf(original)) || fileName || '';
+    const name = definitions.check(text, workspace).name || (original && nameOf(original)) || fileName || '';
     const file = places.fileFor(place, fileName ?? name);
     if (existsSync(file)) throw new Refusal('conflict', `${file} exists already. Edit that, or choose another name.`);
     refuseNamesake(name, file);
@@ -108,7 +108,7 @@ export function openEditor(shelf: DefinitionKind, dataFolder: string, workspace:
       const copy = draftNew(text, isLocal ? 'workspace' : 'user', file, isRefused(file) ? nameInPath(file) : undefined);
       return { ...copy, before, save: () => change(file, copy.save) };
     }
-    refuseNamesake(shelf.check(text, workspace).name, file);
+    refuseNamesake(definitions.check(text, workspace).name, file);
     const write = (): Promise<DefinitionFile> => replaceText(file, before, text).then(() => read(file));
     return { file, before, after: text, save: () => change(file, write) };
   }
@@ -118,7 +118,7 @@ export function openEditor(shelf: DefinitionKind, dataFolder: string, workspace:
     read,
     named,
     list(): DefinitionList {
-      const { items, refused } = shelf.list(workspace);
+      const { items, refused } = definitions.list(workspace);
       const placed = <Entry extends { file: string }>(entry: Entry) => ({ ...entry, place: places.of(entry.file) });
       return { items: items.map(placed), refused: refused.map(placed) };
     },
@@ -130,7 +130,7 @@ export function openEditor(shelf: DefinitionKind, dataFolder: string, workspace:
     },
     /** A change to whichever has the name in `text`, or else a new one of the user's. */
     draft(text: string): Draft {
-      const current = named(shelf.check(text, workspace).name);
+      const current = named(definitions.check(text, workspace).name);
       return current ? draftChange(current.file, text) : draftNew(text, 'user');
     },
     async remove(file: string): Promise<void> {

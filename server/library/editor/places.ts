@@ -1,16 +1,16 @@
-// The two folders in which the studio writes a shelf's files.
+// The two folders in which the studio writes the files of one kind.
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { Place } from '../../../shared/api/studio.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
-import type { DefinitionKind } from '../../app/feature.ts';
 import { isInside, realPath } from '../../workspace/files/paths.ts';
+import type { DefinitionKind } from '../definitions.ts';
 
 const FILE_NAME = /^(?!\.)[^/\\\p{Cc}\p{Cf}]+$/u;
 
-export function placesOf(shelf: DefinitionKind, dataFolder: string, workspace: string) {
+export function placesOf(definitions: DefinitionKind, dataFolder: string, workspace: string) {
   const roots = { user: dataFolder, workspace: join(workspace, '.muster') };
-  const [folder = '', ...below] = shelf.pathFor('name').split('/');
+  const [folder = '', ...below] = definitions.pathFor('name').split('/');
   const folderOf = (place: Place): string => join(roots[place], folder);
 
   function holds(place: Place, file: string): boolean {
@@ -30,13 +30,13 @@ export function placesOf(shelf: DefinitionKind, dataFolder: string, workspace: s
 
     /** Where a new one goes. */
     fileFor(place: Place, name: string): string {
-      if (!name) throw new Refusal('invalid', `Give this ${shelf.kind} a name in its header.`);
+      if (!name) throw new Refusal('invalid', `Give this ${definitions.kind} a name in its header.`);
       if (!FILE_NAME.test(name) || Buffer.byteLength(name) > 200)
         throw new Refusal(
           'invalid',
           `"${clip(name, 60)}" cannot name a file. Use a short name with no slash and no leading dot.`,
         );
-      const file = join(roots[place], shelf.pathFor(name));
+      const file = join(roots[place], definitions.pathFor(name));
       if (holds(place, file)) return file;
       throw new Refusal('forbidden', `${file} leads outside ${folderOf(place)}, so it is not written.`);
     },

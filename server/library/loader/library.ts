@@ -1,7 +1,7 @@
 // All the layers of one kind of file, merged for each workspace. Nothing is read before the first call.
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import type { DefinitionFolders } from '../../app/feature.ts';
+import type { DefinitionFolders } from '../definitions.ts';
 import { createLayer, type Format, type Layer, sameItems } from './layer.ts';
 import { type Replaced, sortRefusals } from './replaced.ts';
 import type { Refusal } from './walk.ts';

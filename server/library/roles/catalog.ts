@@ -2,8 +2,8 @@
 import { dirname } from 'node:path';
 import type { RoleList } from '../../../shared/api/conversations.ts';
 import { oncePer } from '../../../shared/util/once.ts';
-import type { DefinitionFolders } from '../../app/feature.ts';
 import type { Catalog, Role } from '../../team/ports.ts';
+import type { DefinitionFolders } from '../definitions.ts';
 import { cleanText } from '../loader/files.ts';
 import { createLibrary, type Ranked } from '../loader/library.ts';
 import { type Replaced, sortRefusals } from '../loader/replaced.ts';

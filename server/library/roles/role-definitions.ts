@@ -1,11 +1,12 @@
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import type { DefinitionKind, Feature } from '../../app/feature.ts';
+import type { Feature } from '../../app/feature.ts';
 import type { Equipment, Role } from '../../team/ports.ts';
+import type { DefinitionKind } from '../definitions.ts';
 import type { RoleCatalog } from './catalog.ts';
 import { offerOf } from './offer.ts';
 
-/** The catalog as a shelf, and as the feature that tells agents of the roles on offer. */
+/** Lets the editor work on role files, and tells agents of the roles on offer. */
 export function roleDefinitions(catalog: RoleCatalog): DefinitionKind & Feature {
   const offers = new WeakMap<readonly Role[], Map<string, Partial<Equipment>>>();
   return {

@@ -2,7 +2,7 @@
 import { basename, dirname } from 'node:path';
 import type { ListedSkill, SkillList } from '../../../shared/api/skills.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
-import type { DefinitionFolders } from '../../app/feature.ts';
+import type { DefinitionFolders } from '../definitions.ts';
 import { createLibrary, type Ranked } from '../loader/library.ts';
 import { readSkill, type Skill, slugOf } from './skill.ts';
 

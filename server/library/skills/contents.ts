@@ -4,8 +4,8 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { clip } from '../../../shared/util/text.ts';
 import { readBytes } from '../../workspace/files/disk.ts';
 import { isInside, realPath } from '../../workspace/files/paths.ts';
+import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { decode, isBinary, MAX_FILE_BYTES } from '../../workspace/files/text-files.ts';
-import { isSensitive } from '../../workspace/permissions/protected.ts';
 import type { Shelved } from './collection.ts';
 
 const MAX_BODY_LENGTH = 100_000;

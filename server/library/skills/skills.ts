@@ -1,15 +1,18 @@
-// Skills as a shelf, and as the feature that brings them to agents.
+// Lets the editor work on skills, and brings skills to agents.
 
 import { dirname } from 'node:path';
 import { Hono } from 'hono';
+import { InWorkspace } from '../../../shared/api/conversations.ts';
 import type { Settings } from '../../../shared/api/settings.ts';
-import type { SkillList } from '../../../shared/api/skills.ts';
+import { SkillList } from '../../../shared/api/skills.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
-import type { DefinitionFolders, DefinitionKind, Feature } from '../../app/feature.ts';
+import type { Feature } from '../../app/feature.ts';
+import { forOperators } from '../../platform/route.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import type { Scope, Tool } from '../../team/tool.ts';
+import type { DefinitionFolders, DefinitionKind } from '../definitions.ts';
 import { cleanText } from '../loader/files.ts';
 import type { RoleCatalog } from '../roles/catalog.ts';
 import { type Collection, createCollections } from './collection.ts';
@@ -92,7 +95,9 @@ export function createSkills(folders: DefinitionFolders, settings: () => Setting
       const { skills, refused } = describe(workspace);
       return { items: skills.map(({ name, description, file }) => ({ name, description, file })), refused };
     },
-    routes: new Hono().get('/skills', (c) => c.json(describe(world.workspaceAt(c.req.query('workspace'))))),
+    routes: new Hono().get('/skills', forOperators("A workspace's skills", SkillList, { query: InWorkspace }), (c) =>
+      c.json(describe(world.workspaceAt(c.req.query('workspace')))),
+    ),
     named: (workspace, name) => offerIn(workspace).find(name)?.name,
     equip(scope) {
       if (scope.setup.reviews) return {};

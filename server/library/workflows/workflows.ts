@@ -1,13 +1,16 @@
 // The workflows of each workspace, as their files are now.
+
 import { basename, dirname } from 'node:path';
 import { Hono } from 'hono';
-import { type ParsedWorkflow, type WorkflowList, WorkflowsQuery, WorkflowText } from '../../../shared/api/workflows.ts';
+import { ParsedWorkflow, WorkflowList, WorkflowsQuery, WorkflowText } from '../../../shared/api/workflows.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
-import { parseJson, parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
+import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Workflow } from '../../../shared/protocol/workflow.ts';
 import { clip } from '../../../shared/util/text.ts';
-import type { DefinitionFolders, DefinitionKind, Feature } from '../../app/feature.ts';
+import type { Feature } from '../../app/feature.ts';
+import { bodyOf, forOperators, forOwners } from '../../platform/route.ts';
 import type { Catalog } from '../../team/ports.ts';
+import type { DefinitionFolders, DefinitionKind } from '../definitions.ts';
 import { fold } from '../loader/fields.ts';
 import { createLibrary, type Ranked } from '../loader/library.ts';
 import { parseWorkflow } from './parse.ts';
@@ -112,7 +115,7 @@ export function createWorkflows(
       agent === LEADER ? { news: { workflows: `Workflows: ${libraryOf(project).names}.` } } : {},
 
     routes: new Hono()
-      .get('/workflows', (c) => {
+      .get('/workflows', forOperators("A workspace's workflows", WorkflowList, { query: WorkflowsQuery }), (c) => {
         const { workspace } = parseOrRefuse(WorkflowsQuery, c.req.query());
         const { loaded, refused, ofWorkspace, shadowing } = libraryOf(workspace, true);
         const workflows = loaded.map(({ file, workflow }) => ({ ...workflow, file }));
@@ -121,8 +124,10 @@ export function createWorkflows(
           .map(({ file, workflow }) => ({ name: workflow.name, file }));
         return c.json({ workflows, refused, needsTrust } satisfies WorkflowList);
       })
-      .post('/workflows/parse', async (c) =>
-        c.json(parseWorkflow(parseOrRefuse(WorkflowText, parseJson(await c.req.text())).text)),
+      .post(
+        '/workflows/parse',
+        forOwners('Read the text of a WORKFLOW.md', ParsedWorkflow, { body: WorkflowText }),
+        async (c) => c.json(parseWorkflow((await bodyOf(c, WorkflowText)).text)),
       ),
   };
 }

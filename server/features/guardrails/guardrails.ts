@@ -8,7 +8,7 @@ import { outputGate } from './output-schema.ts';
 /** Neither a judge nor the user is shown what a pattern would have removed, and no redaction hides what should block. */
 const rankOf = ({ action, role }: Guardrail): number => ({ block: 0, redact: 1, ask: 4 })[action] + (role ? 2 : 0);
 
-export const roleGates: Feature = {
+export const createGuardrails = (): Feature => ({
   equip: ({ agent, setup: { guardrails = [], output, rules } }) => ({
     gates: [
       ...guardrails.toSorted((a, b) => rankOf(a) - rankOf(b)).map(guardrailGate),
@@ -23,4 +23,4 @@ export const roleGates: Feature = {
         : '',
     },
   }),
-};
+});

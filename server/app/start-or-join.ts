@@ -4,13 +4,9 @@ import { type Address, DataFolder } from '../platform/data/data-folder.ts';
 import { tryLock } from '../platform/data/lock.ts';
 import { databaseUrlIn } from '../platform/store/postgres-url.ts';
 import { type Server, startServer } from './main.ts';
-import type { ServerOptions } from './wiring.ts';
+import type { Options } from './options.ts';
 
-export interface Options extends ServerOptions {
-  data: string;
-}
-
-const PATIENCE_MS = 15_000;
+const TIMEOUT_MS = 15_000;
 
 /** Starts a server on the data folder or, if another process holds that, finds the one that is running. */
 export async function startOrJoin(options: Options): Promise<{ address: Address; own?: Server }> {
@@ -20,8 +16,8 @@ export async function startOrJoin(options: Options): Promise<{ address: Address;
     const own = await startServer(data, options);
     return { address: own, own };
   }
-  // The holder may be starting or stopping, with no address to give.
-  for (const late = timeoutSignal(PATIENCE_MS); !late.aborted; await sleep(100)) {
+  // The other process may be starting or stopping, with no address to give.
+  for (const deadline = timeoutSignal(TIMEOUT_MS); !deadline.aborted; await sleep(100)) {
     if (tryLock(data.path)) {
       data.setAddress(undefined);
       const server = await startServer(data, options).catch((error: unknown) => {
@@ -32,26 +28,15 @@ export async function startOrJoin(options: Options): Promise<{ address: Address;
       return { address: own, own };
     }
     const address = data.address();
-    if (address && (await answers(address))) return { address };
+    if (address && (await isHealthy(address))) return { address };
   }
   throw new Error(
     `Another Muster holds ${data.path} and does not answer. End it, or choose another folder with --data.`,
   );
 }
 
-const answers = ({ url }: Address): Promise<boolean> =>
+const isHealthy = ({ url }: Address): Promise<boolean> =>
   fetch(`${url}/healthz`, { signal: timeoutSignal(2000) }).then(
     (response) => response.ok,
     () => false,
   );
-
-/** Resolves at the first request to stop. From then on, the process has a few seconds at most. */
-export function stopRequest(): Promise<NodeJS.Signals> {
-  return new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
-      process.on(signal, () => {
-        setTimeout(() => process.exit(1), 4000);
-        resolve(signal);
-      });
-  });
-}

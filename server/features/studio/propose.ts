@@ -3,11 +3,11 @@ import { z } from 'zod';
 import { DefinitionKindName } from '../../../shared/api/studio.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
-import type { ServerEditor } from '../../features/mcp/config/editor.ts';
+import { changedMeanwhile } from '../../library/editor/disk.ts';
+import type { Editor } from '../../library/editor/editor.ts';
 import type { Scope, Tool } from '../../team/tool.ts';
 import { unifiedDiff } from '../../workspace/files/unified-diff.ts';
-import { changedMeanwhile } from './disk.ts';
-import type { Editor } from './editor.ts';
+import type { ServerEditor } from '../mcp/config/editor.ts';
 
 const Args = z.object({
   kind: z.enum([...DefinitionKindName.options, 'mcp']),

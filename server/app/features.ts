@@ -1,0 +1,36 @@
+import type { FeatureFactory } from './feature.ts';
+
+/** For a feature that needs the store, which `muster check` and `muster roles debug` do not open. */
+const serverOnly =
+  (create: FeatureFactory): FeatureFactory =>
+  (host) =>
+    host.isServer ? host.use(create) : [];
+
+/**
+ * Every feature. Agents get tools and news in this order, and the first feature's middleware is the outermost.
+ * `embedded` adds those of a program that embeds Muster.
+ */
+export const listFeatures = async (embedded: FeatureFactory = () => []): Promise<FeatureFactory[]> => [
+  // Checkpoints must see all that a call does, and output must redact all that the features after it say.
+  serverOnly((await import('../workspace/checkpoints/checkpoints.ts')).createCheckpoints),
+  (await import('../features/output/output.ts')).createOutput,
+  (await import('../workspace/sandbox/sandbox.ts')).createSandbox,
+  (await import('../features/files/files.ts')).createFiles,
+  (await import('../features/commands/commands.ts')).createCommands,
+  (await import('../features/web/web.ts')).createWeb,
+  (await import('../features/mcp/mcp.ts')).createMcp,
+  (await import('../library/library.ts')).definitionKinds,
+  (await import('../features/knowledge/knowledge.ts')).createKnowledge,
+  (await import('../features/instructions/instructions.ts')).createInstructions,
+  (await import('../features/attachments/attachments.ts')).createAttachments,
+  serverOnly((await import('../features/results/results.ts')).createResults),
+  serverOnly((await import('../features/studio/studio.ts')).createStudio),
+  serverOnly((await import('./adapters.ts')).schedulesFeature),
+  serverOnly((await import('../features/evidence/evidence.ts')).createEvidence),
+  serverOnly((await import('../features/demo/demo-workspace.ts')).createDemoCleanup),
+  serverOnly((await import('../features/retention/retention.ts')).createRetention),
+  (await import('../features/guardrails/guardrails.ts')).createGuardrails,
+  embedded,
+  // Last, so that a checkout is merged only once every other gate has passed the result.
+  serverOnly((await import('./adapters.ts')).isolationFeature),
+];

@@ -1,0 +1,86 @@
+// Makes the `Host` and its features, for a server and for commands such as `muster check` alike.
+import { realpathSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Refusal } from '../../shared/protocol/refusal.ts';
+import { oncePer } from '../../shared/util/once.ts';
+import { clip } from '../../shared/util/text.ts';
+import { localAlarms } from '../features/schedules/alarms.ts';
+import { createModels } from '../models/models.ts';
+import type { DataFolder } from '../platform/data/data-folder.ts';
+import { environmentSecrets } from '../platform/secrets/environment-secrets.ts';
+import { SettingsFile } from '../platform/settings/settings.ts';
+import { localSignals } from '../platform/signals.ts';
+import type { Backend, Feature, Host } from './feature.ts';
+import { listFeatures } from './features.ts';
+import type { ServerOptions } from './options.ts';
+
+/** A path beside the built server. */
+export const built = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+const needsServer = (): Promise<never> => Promise.reject(new Refusal('invalid', 'This needs a running server.'));
+
+export const NO_SERVER: Backend = {
+  isServer: false,
+  store: { list: async () => [], find: async () => undefined, read: async () => [] },
+  records: { records: needsServer, record: needsServer, putRecord: needsServer, removeRecord: needsServer },
+  signals: localSignals(),
+  alarms: localAlarms(),
+  perform: needsServer,
+  stateOf: needsServer,
+  onConversationServer: (_, answer) => answer,
+  atHolder: (_, answer) => answer,
+};
+
+function realFolder(folder: string): string {
+  try {
+    if (statSync(folder).isDirectory()) return realpathSync(folder);
+  } catch {}
+  throw new Refusal('invalid', `The workspace ${clip(folder, 300)} is not a folder that Muster can open.`);
+}
+
+/** Throws if the settings or the model library are faulty. */
+export function createHost(
+  data: DataFolder,
+  options: ServerOptions,
+  backend = NO_SERVER,
+  otherSecrets: () => string[] = () => [],
+): Host {
+  const secrets = (): string[] => [...otherSecrets(), ...settingsFile.secrets, ...models.secrets()];
+  const settingsFile = new SettingsFile(data);
+  const models = createModels({ dataFolder: data.path, env: options.env ?? process.env, secrets });
+  const builtIn = ['../roles', '../skills', '../workflows', '.'].map(built);
+  const host: Host = {
+    ...backend,
+    use: oncePer((create: (host: Host) => unknown) => create(host)) as Host['use'],
+    dataFolder: data.path,
+    ownFolders: [...options.roles, ...options.skills, ...options.workflows, ...builtIn].map((path) => resolve(path)),
+    foldersOf: (kind) => ({ builtIn: built(`../${kind}`), user: join(data.path, kind), trusted: options[kind] }),
+    workspaceAt: (path = '') => realFolder(resolve(options.workspace, path)),
+    settings: () => settingsFile.current,
+    settingsFile,
+    defaultPermissions: () => options.permissions ?? settingsFile.current.permissions,
+    models,
+    secrets,
+  };
+  return host;
+}
+
+export interface App {
+  host: Host;
+  features: Feature[];
+  /** The owner's. */
+  token: string;
+}
+
+export async function createApp(data: DataFolder, options: ServerOptions, backend = NO_SERVER): Promise<App> {
+  const { env = process.env } = options;
+  const token = env.MUSTER_TOKEN?.trim() || data.token();
+  const credentials = [token, ...environmentSecrets(env)];
+  const withSecrets: Feature[] = [];
+  const otherSecrets = (): string[] => credentials.concat(...withSecrets.map((feature) => feature.secrets?.() ?? []));
+  const host = createHost(data, options, backend, otherSecrets);
+  const features = (await listFeatures(options.extend)).flatMap((create) => host.use(create));
+  withSecrets.push(...features.filter((feature) => feature.secrets));
+  return { host, features, token };
+}

@@ -1,0 +1,23 @@
+import type { PermissionMode } from '../../shared/protocol/names.ts';
+import type { FeatureFactory } from './feature.ts';
+
+export interface ServerOptions {
+  host: string;
+  port: number;
+  /** Where a reverse proxy serves it. */
+  publicUrl?: string;
+  workspace: string;
+  roles: string[];
+  skills: string[];
+  workflows: string[];
+  permissions?: PermissionMode;
+  /** The server lasts for one command, such as `muster run`. */
+  passing?: boolean;
+  /** From a program that embeds Muster: its own features, and variables to read in place of the process's. */
+  extend?: FeatureFactory;
+  env?: NodeJS.ProcessEnv;
+}
+
+export interface Options extends ServerOptions {
+  data: string;
+}

@@ -1,0 +1,51 @@
+// Gives `server/api` all that it needs from the features.
+import type { Services } from '../api/services.ts';
+import { readAttachments } from '../features/attachments/storage.ts';
+import { createDemoWorkspace } from '../features/demo/demo-workspace.ts';
+import { openLibrary } from '../library/library.ts';
+import { redact } from '../platform/secrets/secrets.ts';
+import { createCheckpoints } from '../workspace/checkpoints/checkpoints.ts';
+import type { App } from './host.ts';
+
+type FromServer = 'service' | 'conversations' | 'store' | 'checkReady';
+
+export function servicesOf({ host, features }: App, defaultWorkspace: string): Omit<Services, FromServer> {
+  const { models, settingsFile } = host;
+  return {
+    signals: host.signals,
+    dataFolder: host.dataFolder,
+    settings: settingsFile,
+    routes: [models, ...features].flatMap(({ routes }) => routes ?? []),
+    status: () => ({ workspace: defaultWorkspace, permissions: host.defaultPermissions(), model: models.describe() }),
+    roles: (workspace) => host.use(openLibrary).catalog.list(host.workspaceAt(workspace)),
+    readAttachments: (workspace, paths) => readAttachments(host, workspace, paths),
+    redact: (text) => redact(text, host.secrets()),
+    checkpoints: {
+      async rewind(request) {
+        try {
+          return await host.use(createCheckpoints).rewind(request);
+        } finally {
+          for (const feature of features) feature.rewound?.(request.conversation);
+        }
+      },
+    },
+    async erase(conversation, listing) {
+      const erasures = features.map((feature) => feature.erase?.(conversation, listing));
+      // A failure is reported only once the others have finished.
+      await Promise.allSettled(erasures);
+      await Promise.all(erasures);
+    },
+    async terms({ workspace, permissions, supervision, budget, model, demo }) {
+      settingsFile.reload();
+      return {
+        workspace: demo ? await createDemoWorkspace() : host.workspaceAt(workspace),
+        permissions: permissions ?? host.defaultPermissions(),
+        supervision: supervision ?? host.settings().supervision,
+        budget: budget?.tokens,
+        budgetUsd: budget?.usd,
+        model,
+        demo,
+      };
+    },
+  };
+}
