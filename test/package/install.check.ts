@@ -119,7 +119,7 @@ async function checkExports(project, { page, link, environment }) {
   expect(await page.evaluate(script)).toMatchObject({ answer: 'Noted.' });
 }
 
-/** Whatever the bundle loads at run time is a dependency, and whatever it holds has its notice. */
+/** The server's build holds no package and loads only dependencies. The page has its packages' notices. */
 function checkContents(folder) {
   const read = (name) => readFileSync(join(folder, 'dist', name), 'utf8');
   const code = readdirSync(join(folder, 'dist'))
@@ -128,12 +128,12 @@ function checkContents(folder) {
     .join('\n');
   const loaded = [
     ...code.matchAll(
-      /(?:^import .* from |\bimport\(|\bimport\.meta\.resolve\(|\brequire(?:\$\d+)?\()"((?:@[\w-]+\/)?\w[\w:-]*)/gm,
+      /(?:^import .* from |\bimport\(|\bimport\.meta\.resolve\(|\b(?:require(?:\$\d+)?|lazyPackage)\()"((?:@[\w-]+\/)?\w[\w:-]*)/gm,
     ),
   ];
   const own = Object.keys(manifest.devDependencies);
   expect(loaded.map(([, name]) => name).filter((name) => !isBuiltin(name) && own.includes(name))).toEqual([]);
-  expect(read('server-licenses.md')).toContain('## commander');
+  expect(loaded.map(([, name]) => name)).toEqual(expect.arrayContaining(['commander', 'hono', 'openai', 'ws', 'zod']));
   expect(read('client/licenses.md')).toContain('## react');
   expect(read('client/font-license.txt')).toContain('Open Font License');
   expect(existsSync(join(folder, 'LICENSE'))).toBe(true);

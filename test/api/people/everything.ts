@@ -1,8 +1,8 @@
-// Asks for all that the route table and the list of commands offer, with every combination of the given values.
+// Asks for all that the routes and the list of commands offer, with every combination of the given values.
 
-import { ROUTES } from '../../../shared/api/routes.ts';
 import { Command } from '../../../shared/protocol/commands.ts';
 import { rawSocket } from '../../support/raw-socket.ts';
+import { documentOf, routesIn } from './served-routes.ts';
 
 /** Every object with one of `values[name]` for each name. A name with no values is new, and needs a thought. */
 function combinations(names, values) {
@@ -18,12 +18,12 @@ function combinations(names, values) {
 /** The responses, as `[what was asked, what came]`. With `methods`, only the routes that have one of those. */
 export async function askEveryRoute(muster, { token }, values, methods) {
   const answers = [];
-  for (const [name, { who, query }] of Object.values(ROUTES).flatMap(Object.entries)) {
+  for (const { name, who, query } of routesIn(await documentOf(muster))) {
     const [method, pattern] = name.split(' ');
     if (methods && !methods.includes(method)) continue;
     const inPath = [...pattern.matchAll(/:(\w+)/g)].map(([, key]) => key);
     // The query of an owner's route makes no difference to anyone else.
-    const inQuery = who === 'owner' ? [] : Object.keys(query?.shape ?? {});
+    const inQuery = who === 'owner' ? [] : Object.keys(query.properties);
     for (const fields of combinations([...inPath, ...inQuery], values)) {
       const given = inQuery.flatMap((key) => (fields[key] === undefined ? [] : [[key, fields[key]]]));
       const path = `${pattern.replace(/:(\w+)/g, (_, key) => fields[key])}?${new URLSearchParams(given)}`;

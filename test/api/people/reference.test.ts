@@ -1,16 +1,18 @@
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { expect, test } from 'vitest';
-import { openApiDocument } from '../../../server/api/http/openapi.ts';
+import { startMuster } from '../../support/muster.ts';
 import { reference } from './reference.ts';
+import { documentOf } from './served-routes.ts';
 
-// After a change to a schema or a route: npx vitest run test/people/reference -u
+// After a change to a schema or a route: npx vitest run test/api/people/reference -u
 test('the generated files are current', async () => {
-  await expect(`${JSON.stringify(openApiDocument(), null, 2)}\n`).toMatchFileSnapshot('../../docs/openapi.json');
-  await expect(reference()).toMatchFileSnapshot('../../docs/protocol-reference.md');
+  const document = await documentOf(await startMuster());
+  await expect(`${JSON.stringify(document, null, 2)}\n`).toMatchFileSnapshot('../../../docs/openapi.json');
+  await expect(reference(document)).toMatchFileSnapshot('../../../docs/protocol-reference.md');
 });
 
 test('the document is valid OpenAPI 3.1, its references resolve, and each operation has its own id', async () => {
-  const document = JSON.parse(JSON.stringify(openApiDocument()));
+  const document = await documentOf(await startMuster());
   const validator = new Validator();
   expect(await validator.validate(document)).toEqual({ valid: true });
   expect(validator.version).toBe('3.1');

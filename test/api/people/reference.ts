@@ -1,6 +1,5 @@
 // Writes docs/protocol-reference.md from the schemas. reference.test.ts keeps that file current.
 import { Listing } from '../../../shared/api/conversations.ts';
-import { ROUTES } from '../../../shared/api/routes.ts';
 import { Command, Replies } from '../../../shared/protocol/commands.ts';
 import { Entry, TeamEvent } from '../../../shared/protocol/events.ts';
 import { Fault, Frame } from '../../../shared/protocol/frames.ts';
@@ -8,14 +7,15 @@ import { Allowance, Call, Guardrail, Image, Replay, Setup, Usage } from '../../.
 import { Rule } from '../../../shared/protocol/rules.ts';
 import { Workflow } from '../../../shared/protocol/workflow.ts';
 import { TeamPart, TeamState } from '../../../shared/state/team-state.ts';
+import { routesIn } from './served-routes.ts';
 
 const TYPES = { Allowance, Call, Entry, Fault, Guardrail, Image, Listing, Replay, Rule, Setup, Usage };
 const links = new Map([
   ...Object.entries(TYPES).map(([name, schema]) => [schema.def, `[${name}](#${name.toLowerCase()})`]),
   [TeamEvent.def, '[event](#events)'],
-  [TeamState.def, '[TeamState](../shared/team-state.ts)'],
-  [TeamPart.def, '[TeamPart](../shared/team-state.ts)'],
-  [Workflow.def, '[Workflow](../shared/workflow.ts)'],
+  [TeamState.def, '[TeamState](../shared/state/team-state.ts)'],
+  [TeamPart.def, '[TeamPart](../shared/state/team-state.ts)'],
+  [Workflow.def, '[Workflow](../shared/protocol/workflow.ts)'],
 ]);
 
 const isOptional = (schema) => schema.safeParse(undefined).success;
@@ -73,16 +73,16 @@ function variant(schema, ...without) {
   return [title, schema.description, fields('Field', schema, 'type', ...without)];
 }
 
-const routeRow = ([name, { who, summary, query }]) => [
+const routeRow = ({ name, who, summary, query }) => [
   `\`${name}\``,
-  Object.entries(query?.shape ?? {})
-    .map(nameOf)
+  Object.keys(query.properties)
+    .map((field) => `\`${field}${query.required.includes(field) ? '' : '?'}\``)
     .join(', '),
   who,
   summary,
 ];
 
-export const reference = () =>
+export const reference = (document) =>
   `${[
     '# Protocol reference',
     'Generated from the schemas in `shared/` by `npx vitest run test/api/people/reference -u`. [Protocol](protocol.md) explains how the parts work together. A `?` marks what is optional.',
@@ -101,9 +101,14 @@ export const reference = () =>
     Object.entries(TYPES).map(([name, schema]) => [`### ${name}`, fields('Field', schema)]),
     '## Routes',
     '[openapi.json](openapi.json) has their bodies and responses. "Least token" is explained in [People](people.md).',
-    Object.entries(ROUTES).map(([topic, routes]) => [
-      `### ${topic}`,
-      table(['Route', 'Query', 'Least token', 'Purpose'], Object.entries(routes).map(routeRow)),
+    document.tags.map(({ name }) => [
+      `### ${name}`,
+      table(
+        ['Route', 'Query', 'Least token', 'Purpose'],
+        routesIn(document)
+          .filter(({ topic }) => topic === name)
+          .map(routeRow),
+      ),
     ]),
   ]
     .flat(Infinity)

@@ -1,13 +1,10 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { createRoutes } from '../../../server/api/http/routes.ts';
 import { startServer } from '../../../server/app/main.ts';
 import { DataFolder } from '../../../server/platform/data/data-folder.ts';
-import { ROUTES } from '../../../shared/api/routes.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { invite } from './support.ts';
 
-// The server runs from its source here, so that its router can be asked. Only its threads come from the build.
-vi.mock('../../../server/api/http/routes.ts', { spy: true });
+// The server runs from its source here, so that it can be given a feature. Only its threads come from the build.
 vi.mock('node:worker_threads', async (original) => {
   const threads = await original();
   class Worker extends threads.Worker {
@@ -34,16 +31,7 @@ async function start(extend) {
   return { ...server, ...folders, api };
 }
 
-test('the table holds exactly the routes that the server has', async () => {
-  await start();
-  const real = createRoutes.mock.results
-    .at(-1)
-    .value.routes.filter(({ path }) => !path.endsWith('*'))
-    .map(({ method, path }) => `${method} ${path}`);
-  expect([...new Set(real)].sort()).toEqual(Object.values(ROUTES).flatMap(Object.keys).sort());
-});
-
-test('a route that the table lacks answers only an owner', async () => {
+test('a route that declares no rights answers only an owner', async () => {
   const { Hono } = await import('hono');
   const muster = await start(() => [{ routes: new Hono().get('/extra', (c) => c.json({})) }]);
   expect((await muster.api('/extra')).status).toBe(200);

@@ -1,11 +1,11 @@
-// Every route and command, with each kind of token and with none. The expectations here are not taken from the table.
+// Every route and command, with each kind of token and with none. The expectations here are not taken from the routes' declarations.
 import { expect, test } from 'vitest';
-import { ROUTES, routeNamed } from '../../../shared/api/routes.ts';
 import { Command } from '../../../shared/protocol/commands.ts';
 import { smallServer } from '../../features/mcp/support.ts';
 import { call } from '../../support/model.ts';
 import { roleFile, startMuster, TOKEN } from '../../support/muster.ts';
 import { rawSocket } from '../../support/raw-socket.ts';
+import { documentOf, faultsIn, routesIn } from './served-routes.ts';
 import { bearer, invite } from './support.ts';
 
 // The statuses for no token, a viewer, an operator of another workspace, an operator and an owner.
@@ -37,6 +37,8 @@ test('every route answers each kind of token as it should, and with what its sch
   await shared.reaches('idle');
   await shared.request('share', { shared: true });
   const walked = [];
+  const document = await documentOf(muster);
+  const routes = routesIn(document);
 
   /** Gives the owner's answer. */
   async function walk(name, expected, { query = {}, body, ...params } = {}) {
@@ -47,7 +49,7 @@ test('every route answers each kind of token as it should, and with what its sch
         body: typeof body === 'object' ? JSON.stringify(body) : body,
         headers: token ? { authorization: `Bearer ${token}` } : {},
       });
-    const route = routeNamed(name);
+    const route = routes.find((each) => each.name === name);
     const statuses = [];
     let answer;
     for (const person of [{}, ...people]) {
@@ -58,18 +60,17 @@ test('every route answers each kind of token as it should, and with what its sch
         ? response.json()
         : response.text());
       if (!response.ok) continue;
-      const forms = [route.response].flat();
-      // Parsing drops the fields that a schema does not know.
-      if (typeof answer === 'object') expect(forms[0].parse(answer), name).toEqual(answer);
-      else
-        expect(
-          forms.some((form) => type.startsWith(form)),
-          `${name} gave ${type}`,
-        ).toBe(true);
+      const mediaType = type.split(';')[0];
+      expect(
+        Object.keys(route.responses).map((each) => each.split(';')[0]),
+        name,
+      ).toContain(mediaType);
+      if (typeof answer === 'object')
+        expect(faultsIn(answer, route.responses[mediaType].schema, document), name).toEqual([]);
     }
     expect(statuses, `${name}: ${JSON.stringify(answer)}`).toEqual(expected);
-    if (route.query) expect(route.query.strict().safeParse(query).error, name).toBeUndefined();
-    if (typeof body === 'object') expect(route.body.safeParse(body).error, name).toBeUndefined();
+    expect(faultsIn(query, route.query, document), name).toEqual([]);
+    if (typeof body === 'object') expect(faultsIn(body, route.body, document), name).toEqual([]);
 
     if (pattern.startsWith('/api/conversations/:id'))
       for (const person of people.slice(0, 3)) {
@@ -161,7 +162,7 @@ test('every route answers each kind of token as it should, and with what its sch
   await walk('POST /api/schedules/:id/read', OWNERS, { id, body: {} });
   await walk('DELETE /api/schedules/:id', OWNERS, { id });
 
-  expect(walked.sort()).toEqual(Object.values(ROUTES).flatMap(Object.keys).sort());
+  expect(walked.sort()).toEqual(routes.map(({ name }) => name).sort());
 });
 
 // What a viewer, an operator of another workspace, an operator and an owner are told in the owner's shared conversation.
