@@ -1,7 +1,7 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createFiles } from '../../../server/features/attachments/files.ts';
+import { createInstructions } from '../../../server/features/instructions/instructions.ts';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
 import { assign } from '../../support/model.ts';
 import { API_KEY, startTeam } from '../../support/muster.ts';
@@ -30,7 +30,7 @@ test('AGENTS.md is bounded, and no link makes it another way to read', () => {
     'data/token': 'private',
     long: 'x'.repeat(1e6),
   });
-  const files = createFiles({ dataFolder: join(workspace, 'data'), secrets: () => [] });
+  const files = createInstructions({ dataFolder: join(workspace, 'data'), secrets: () => [] });
   function linkedTo(target) {
     rmSync(join(workspace, 'AGENTS.md'), { force: true });
     symlinkSync(target, join(workspace, 'AGENTS.md'));

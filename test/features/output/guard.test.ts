@@ -8,7 +8,7 @@ import { failure, numbered, SECRET } from '../../support/tools.ts';
 
 /** The middleware alone, around a tool that says what no built-in one can be made to. */
 function guarded({ action, run }) {
-  const output = createOutput(tempFolder(), () => [SECRET]);
+  const output = createOutput({ dataFolder: tempFolder(), secrets: () => [SECRET] });
   const tool = { name: 'other', prepare: () => ({ action: action?.(), run }) };
   const scope = { conversation: 'one', call: 'x1', onOutput() {}, knowsCall: () => true };
   const prepare = () => prepareCall([output], { tool, args: {}, scope });
