@@ -1,8 +1,8 @@
 /** Decides which server starts a run, and when. */
 export interface Alarms {
-  /** Has one server ring `id` once `at` has come. Setting it again while it is pending or ringing does nothing. */
+  /** At the time `at`, one server's listener is called with `id`. Setting an alarm that is pending or running does nothing. */
   set(id: string, at: number): Promise<void>;
-  /** From now on this server rings too. If it dies while `ring` runs, another rings again. */
+  /** Sets this server's listener. If the server dies while `ring` runs, another server's listener is called. */
   listen(ring: (id: string) => Promise<void>): void;
 }
 

@@ -4,15 +4,15 @@ import { type Schedule, ScheduleFields } from '../../../shared/api/schedules.ts'
 import { parseOrRefuse } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
-import type { Book } from './book.ts';
-import type { KeptSchedule } from './kept.ts';
+import type { Repository } from './repository.ts';
+import type { StoredSchedule } from './stored.ts';
 import { comingTimes, nextTime } from './timing.ts';
 
 /** Refuses a workspace, role, workflow or model that does not exist, and fills in the server's defaults. */
 export type Check = (fields: ScheduleFields) => Pick<Schedule, 'workspace' | 'permissions'>;
 export type Edits = ReturnType<typeof createEdits>;
 
-export function createEdits(host: Host, check: Check, book: Book) {
+export function createEdits(host: Host, check: Check, repository: Repository) {
   function checked(given: unknown) {
     const fields = parseOrRefuse(ScheduleFields, given);
     const secrets = host.secrets();
@@ -22,32 +22,32 @@ export function createEdits(host: Host, check: Check, book: Book) {
   }
 
   /** A new schedule that is valid, and not yet saved. */
-  function draft(given: unknown): KeptSchedule {
+  function draft(given: unknown): StoredSchedule {
     const fields = checked(given);
     return { ...fields, id: nanoid(), paused: false, nextAt: comingTimes(fields, 1)[0], runs: [] };
   }
 
   return {
     draft,
-    create: (given: unknown) => book.add(draft(given)),
+    create: (given: unknown) => repository.add(draft(given)),
 
     replace: (id: string, given: unknown) =>
-      book.change(id, ({ when, timeZone, paused, nextAt, runs }) => {
+      repository.change(id, ({ when, timeZone, paused, nextAt, runs }) => {
         const fields = checked(given);
         const retimed = fields.when !== when || fields.timeZone !== timeZone;
         return { ...fields, id, paused, nextAt: retimed ? comingTimes(fields, 1)[0] : nextAt, runs };
       }),
 
-    pause: (id: string) => book.change(id, (schedule) => ({ ...schedule, paused: true })),
+    pause: (id: string) => repository.change(id, (schedule) => ({ ...schedule, paused: true })),
 
     /** The times of a rule that passed during the pause are dropped. A single time is kept, or it would never run. */
     resume: (id: string) =>
-      book.change(id, (schedule) =>
+      repository.change(id, (schedule) =>
         schedule.paused ? { ...schedule, paused: false, nextAt: nextTime(schedule) ?? schedule.nextAt } : schedule,
       ),
 
     markRead: (id: string, only?: string) =>
-      book.change(id, (schedule) => ({
+      repository.change(id, (schedule) => ({
         ...schedule,
         runs: schedule.runs.map((run) => (only === undefined || run.id === only ? { ...run, unread: false } : run)),
       })),

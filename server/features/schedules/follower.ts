@@ -7,23 +7,23 @@ import type { Request } from '../../../shared/state/team-state.ts';
 import { headline } from '../../../shared/util/text.ts';
 import type { ConversationService } from '../../api/conversation-service.ts';
 import type { Host } from '../../app/feature.ts';
-import type { Book } from './book.ts';
-import type { KeptRun } from './kept.ts';
 import { type Progress, progressOf } from './progress.ts';
+import type { Repository } from './repository.ts';
+import type { StoredRun } from './stored.ts';
 
 const QUESTION_LENGTH = 200;
 
 const isNotFound = (error: unknown): boolean => error instanceof Refusal && error.code === 'not_found';
 
 export function createFollower(
-  book: Book,
+  repository: Repository,
   service: Pick<ConversationService, 'perform' | 'stateOf'>,
   store: Host['store'],
   onGone: (conversation: string) => Promise<void>,
 ) {
-  /** Nobody attends a run. The question is noted first, so that no crash hides that it went unanswered. */
-  async function decline(id: string, run: KeptRun, conversation: string, { message, text }: Request): Promise<void> {
-    await book.changeRun(id, run, ({ unanswered = [] }) => {
+  /** Nobody is there to answer a run's question. It is recorded first, so that a crash cannot hide that it was declined. */
+  async function decline(id: string, run: StoredRun, conversation: string, { message, text }: Request): Promise<void> {
+    await repository.changeRun(id, run, ({ unanswered = [] }) => {
       if (unanswered.length >= SCHEDULE_LIMITS.unanswered || unanswered.some((each) => each.message === message))
         return false;
       return { unanswered: [...unanswered, { message, text: headline(text, QUESTION_LENGTH) }] };
@@ -32,15 +32,15 @@ export function createFollower(
       .perform({ type: 'decline', id: message, conversation, message }, OWNER)
       .catch(async (error: unknown) => {
         if (!isNotFound(error)) throw error;
-        // The user was quicker.
-        await book.changeRun(id, run, (now) => ({
+        // The user answered it meanwhile.
+        await repository.changeRun(id, run, (now) => ({
           unanswered: now.unanswered?.filter((each) => each.message !== message),
         }));
       });
   }
 
-  /** How a run stands once its questions to the user are declined. Nothing, if its conversation is gone. */
-  async function look(id: string, run: KeptRun, conversation: string): Promise<Progress | undefined> {
+  /** Declines a run's questions to the user, and returns its progress, or undefined if its conversation is gone. */
+  async function readProgress(id: string, run: StoredRun, conversation: string): Promise<Progress | undefined> {
     try {
       for (;;) {
         const state = await service.stateOf(conversation);
@@ -56,11 +56,11 @@ export function createFollower(
     }
   }
 
-  return async function follow(id: string, run: KeptRun, conversation: string): Promise<void> {
-    const progress = await look(id, run, conversation);
+  return async function follow(id: string, run: StoredRun, conversation: string): Promise<void> {
+    const progress = await readProgress(id, run, conversation);
     if (!progress) return onGone(conversation);
     const { state, summary } = progress;
-    await book.changeRun(id, run, (now) => {
+    await repository.changeRun(id, run, (now) => {
       if (state === 'done' || state === 'failed') return { state, summary, endedAt: Date.now(), unread: true };
       return (state !== now.state || summary !== now.summary) && { state, summary, unread: state === 'paused' };
     });

@@ -6,56 +6,56 @@ import { OWNER } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { ConversationService } from '../../api/conversation-service.ts';
 import type { Host } from '../../app/feature.ts';
-import type { Book } from './book.ts';
 import { createFollower } from './follower.ts';
-import { type KeptRun, type KeptSchedule, openRun } from './kept.ts';
+import type { Repository } from './repository.ts';
+import { openRun, type StoredRun, type StoredSchedule } from './stored.ts';
 
 export type RunService = Pick<ConversationService, 'perform' | 'stateOf'>;
 export type Runner = ReturnType<typeof createRunner>;
 
-/** It takes the place of a paused run, whose conversation stays as it is. */
-export function withNewRun(schedule: KeptSchedule, dueAt?: number): KeptSchedule {
+/** Adds a run. A paused run becomes `stopped`, and its conversation stays as it is. */
+export function withNewRun(schedule: StoredSchedule, dueAt?: number): StoredSchedule {
   const { task } = schedule;
   const paused = openRun(schedule);
   const runs = schedule.runs.map(
-    (run): KeptRun => (run === paused ? { ...run, state: 'stopped', endedAt: Date.now() } : run),
+    (run): StoredRun => (run === paused ? { ...run, state: 'stopped', endedAt: Date.now() } : run),
   );
-  const run: KeptRun = { id: nanoid(), dueAt, startedAt: Date.now(), state: 'starting', unread: false, task };
+  const run: StoredRun = { id: nanoid(), dueAt, startedAt: Date.now(), state: 'starting', unread: false, task };
   return { ...schedule, runs: [run, ...runs].slice(0, SCHEDULE_LIMITS.history) };
 }
 
-export function createRunner(book: Book, service: RunService, store: Host['store']) {
-  async function conversationFor(schedule: KeptSchedule, run: KeptRun): Promise<string | undefined> {
+export function createRunner(repository: Repository, service: RunService, store: Host['store']) {
+  async function conversationFor(schedule: StoredSchedule, run: StoredRun): Promise<string | undefined> {
     const { role, workflow, model, workspace, permissions, budget } = schedule;
     const terms = { role, workflow, model, workspace, permissions, budget };
     const { conversation } = (await service.perform(
       { type: 'create', id: run.id, ...terms },
       OWNER,
     )) as ReplyTo<'create'>;
-    const stored = await book.changeRun(schedule.id, run, (now) => !now.conversation && { conversation });
+    const stored = await repository.changeRun(schedule.id, run, (now) => !now.conversation && { conversation });
     if (stored?.conversation === conversation) return conversation;
-    // Another server was quicker, and goes on with its own.
+    // Another server stored its conversation first, so this one is not needed.
     await service.perform({ type: 'delete', id: run.id, conversation }, OWNER);
     return undefined;
   }
 
-  /** A deleted conversation leaves no trace in a history either. */
+  /** Removes the runs of a deleted conversation. */
   async function forget(conversation: string): Promise<void> {
-    const isOther = (run: KeptRun): boolean => run.conversation !== conversation;
-    for (const { id, runs } of await book.all())
+    const isOther = (run: StoredRun): boolean => run.conversation !== conversation;
+    for (const { id, runs } of await repository.all())
       if (!runs.every(isOther))
-        await book.change(id, (schedule) => ({ ...schedule, runs: schedule.runs.filter(isOther) }));
+        await repository.change(id, (schedule) => ({ ...schedule, runs: schedule.runs.filter(isOther) }));
   }
 
   return {
     forget,
 
     /** Sends the task of the schedule's open run, unless that is known to be done. */
-    async launch(schedule: KeptSchedule): Promise<void> {
+    async launch(schedule: StoredSchedule): Promise<void> {
       const run = openRun(schedule);
       if (run?.state !== 'starting') return;
       const { id, task: text = '' } = run;
-      let outcome: Partial<KeptRun> = { state: 'working' };
+      let outcome: Partial<StoredRun> = { state: 'working' };
       try {
         const conversation = run.conversation ?? (await conversationFor(schedule, run));
         if (!conversation) return;
@@ -67,9 +67,13 @@ export function createRunner(book: Book, service: RunService, store: Host['store
         if (!(error instanceof Refusal && ['invalid', 'not_found', 'conflict'].includes(error.code))) throw error;
         outcome = { state: 'failed', summary: error.message, endedAt: Date.now(), unread: true };
       }
-      await book.changeRun(schedule.id, run, (now) => now.state === 'starting' && { ...outcome, task: undefined });
+      await repository.changeRun(
+        schedule.id,
+        run,
+        (now) => now.state === 'starting' && { ...outcome, task: undefined },
+      );
     },
 
-    follow: createFollower(book, service, store, forget),
+    follow: createFollower(repository, service, store, forget),
   };
 }

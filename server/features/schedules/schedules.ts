@@ -4,14 +4,14 @@ import { log } from '../../platform/log.ts';
 import type { Signals } from '../../platform/signals.ts';
 import type { Records } from '../../team/ports.ts';
 import type { Alarms } from './alarms.ts';
-import { createBook } from './book.ts';
 import { type Check, createEdits } from './edits.ts';
+import { createRepository } from './repository.ts';
 import { scheduleRoutes } from './routes.ts';
 import { createRunner, type RunService } from './runner.ts';
 import { createScheduler } from './scheduler.ts';
 import { scheduleTool } from './tool.ts';
 
-interface Needs {
+interface Dependencies {
   records: Records;
   signals: Signals;
   alarms: Alarms;
@@ -19,16 +19,15 @@ interface Needs {
   check: Check;
 }
 
-/** `start` is called by `muster serve` once it has recovered, and never by `muster run`. */
-export function createSchedules(host: Host, needs: Needs): Feature & { start(): void } {
-  const book = createBook(needs.records, needs.signals, host.dataFolder);
-  const runner = createRunner(book, needs.service, host.store);
-  const scheduler = createScheduler(book, runner, needs.alarms, needs.signals);
-  const edits = createEdits(host, needs.check, book);
+export function createSchedules(host: Host, deps: Dependencies): Feature {
+  const repository = createRepository(deps.records, deps.signals);
+  const runner = createRunner(repository, deps.service, host.store);
+  const scheduler = createScheduler(repository, runner, deps.alarms, deps.signals);
+  const edits = createEdits(host, deps.check, repository);
   const forLeader = { tools: [scheduleTool(host, edits)] };
   return {
     equip: ({ agent }) => (agent === LEADER ? forLeader : {}),
-    routes: scheduleRoutes(book, edits, scheduler),
+    routes: scheduleRoutes(repository, edits, scheduler),
     start: scheduler.start,
     // If this fails, the conversation is gone all the same.
     erase: (conversation) => runner.forget(conversation).catch((error) => log.error(error)),

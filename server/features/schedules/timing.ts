@@ -6,7 +6,7 @@ const require = createRequire(import.meta.url);
 
 /** Up to `count` times that follow `after`. */
 function timesAfter({ when, timeZone }: Timing, after: number, count: number): number[] {
-  // Loaded on first use, and without waiting, because a tool's `action` must describe its schedule at once.
+  // Loaded on first use, and synchronously, because the tool's `prepare` describes the schedule and cannot wait.
   const { Cron }: typeof import('croner') = require('croner');
   try {
     new Intl.DateTimeFormat('en', { timeZone });

@@ -10,7 +10,7 @@ export interface Copied {
 }
 
 /** Conversations copied side by side, so that they share commits. Each holds a page or two in memory. */
-const AT_ONCE = 16;
+const CONCURRENCY = 16;
 
 const differs = (what: string): Error => new Error(`The database already has a different ${what}, and keeps it.`);
 
@@ -25,7 +25,7 @@ export async function copyStore(from: SqlStore, to: SqlStore): Promise<Copied> {
       copied.events += events;
     }
   }
-  await Promise.all(Array.from({ length: AT_ONCE }, copySome));
+  await Promise.all(Array.from({ length: CONCURRENCY }, copySome));
 
   for (const kind of await from.recordKinds()) {
     const records = await from.records(kind);
@@ -37,7 +37,7 @@ export async function copyStore(from: SqlStore, to: SqlStore): Promise<Copied> {
   return copied;
 }
 
-/** Resolves with its number of events. */
+/** Resolves with the number of events in the journal. */
 async function copyJournal(from: SqlStore, to: SqlStore, listing: Listing): Promise<number> {
   const { id } = listing;
   const present = await compare(from, to, id);
@@ -46,15 +46,13 @@ async function copyJournal(from: SqlStore, to: SqlStore, listing: Listing): Prom
     await to.append(listing, seq, page);
     seq += page.length;
   }
-  if (
-    seq > present &&
-    ((await compare(from, to, id, present)) !== seq || !isDeepStrictEqual(await to.find(id), listing))
-  )
-    throw new Error(`The copy of conversation ${id} did not read back whole.`);
+  if (seq === present) return seq;
+  const isWhole = (await compare(from, to, id, present)) === seq && isDeepStrictEqual(await to.find(id), listing);
+  if (!isWhole) throw new Error(`The copy of conversation ${id} did not read back whole.`);
   return seq;
 }
 
-/** The last event that both have. Either may go on past it, but a difference before it is refused. */
+/** Resolves with the `seq` of the last event that both stores have, and rejects if they differ up to there. */
 async function compare(from: SqlStore, to: SqlStore, id: string, after = 0): Promise<number> {
   let seq = after;
   for await (const copies of readPages(to, id, after)) {

@@ -8,25 +8,26 @@ export interface Append {
   entries: [at: number, json: string][];
 }
 
-/** Says whether the work of a statement is in the database. It is asked when a connection broke before the answer came. */
-type Landed = () => Promise<boolean>;
-
-/** All that differs between SQLite and PostgreSQL. In both, deleting a conversation's row deletes all that it owns. */
+/**
+ * All that differs between SQLite and PostgreSQL. In both, deleting a conversation's row deletes all that it owns.
+ * When a connection breaks before the answer comes, a write is repeated, and `wasApplied` tells whether the first
+ * attempt had committed.
+ */
 export interface Database {
   /** Runs one statement, whose parameters are `$1`, `$2` and so on. */
   rows<Row extends unknown[]>(sql: string, ...values: Value[]): Promise<Row[]>;
   /** Runs one statement, and says whether it changed a row. */
-  change(sql: string, values: Value[], landed?: Landed): Promise<boolean>;
-  /** One commit for all, which are of different conversations. Each is false if its `expectedSeq` was stale. */
-  appendAll(appends: Append[], landed: (append: Append) => Promise<boolean>): Promise<boolean[]>;
-  /** Lets the statements of `work` share a commit, where no other process could be left waiting for it. */
-  together<Result>(work: () => Promise<Result>): Promise<Result>;
-  /** Ends an insert into `texts`, which another server may be making too. */
-  unlessPresent: string;
-  /** A condition on `texts` with the parameter `$1`, by which the index finds candidates for folded `words`. */
-  narrow(words: string[]): [condition: string, value: string];
-  /** Does a step of the slow part of deleting a conversation, and says whether there is more. */
-  shed(conversation: string): Promise<boolean>;
+  change(sql: string, values: Value[], wasApplied?: () => Promise<boolean>): Promise<boolean>;
+  /** Appends to several conversations in one commit. The result for each is false if its `expectedSeq` was stale. */
+  appendAll(appends: Append[], wasApplied: (append: Append) => Promise<boolean>): Promise<boolean[]>;
+  /** On SQLite, the statements of `work` share a commit. On PostgreSQL they do not, so that no server waits for another. */
+  batch<Result>(work: () => Promise<Result>): Promise<Result>;
+  /** The clause that ends an insert into `texts`, where another server may be inserting the same rows. */
+  onTextConflict: string;
+  /** A condition on `texts` with the parameter `$1`, by which the index finds candidates for case-folded `words`. */
+  indexFilter(words: string[]): [condition: string, value: string];
+  /** Takes some of a conversation's texts out of the index, which is the slow part of a delete. True if more are left. */
+  unindexSome(conversation: string): Promise<boolean>;
   /** Overwrites what is left of deleted rows, as far as the database allows. */
   scrub(): Promise<void>;
   /** Rejects, with the cause, if the database cannot be used now. */

@@ -1,7 +1,7 @@
 import { EVENT_FORMAT } from '../../../shared/protocol/limits.ts';
 import type { Database, Value } from './database.ts';
 import { openPool } from './postgres-pool.ts';
-import { type Ask, queriesOn } from './queries.ts';
+import { queriesOn, type RunQuery } from './queries.ts';
 import { likePattern } from './search-text.ts';
 
 /**
@@ -33,18 +33,21 @@ const APPEND_ALL = `
 /** PostgreSQL refuses NUL. JSON never holds one, but an id that someone asks for may. */
 const bindable = (value: Value): Value => (typeof value === 'string' ? value.replaceAll('\0', '\uFFFD') : value);
 
+const fourColumns = (rows: Value[][]): unknown[][] => [0, 1, 2, 3].map((index) => rows.map((row) => row[index]));
+const longest = (words: string[]): string => words.reduce((a, b) => (b.length > a.length ? b : a));
+
 function openPostgres(url: string): Database {
   const { run, ready, close } = openPool(url);
   return {
     rows: async <Row extends unknown[]>(sql: string, ...values: Value[]) =>
       (await run<Row>(sql, values.map(bindable))).rows,
 
-    async change(sql, values, landed) {
+    async change(sql, values, wasApplied) {
       const { changed, inDoubt } = await run(sql, values.map(bindable));
-      return changed || (inDoubt && Boolean(await landed?.()));
+      return changed || (inDoubt && Boolean(await wasApplied?.()));
     },
 
-    async appendAll(appends, landed) {
+    async appendAll(appends, wasApplied) {
       const events = appends.flatMap(({ id, expectedSeq, entries }) =>
         entries.map(([at, json], index) => [id, expectedSeq + index + 1, at, json]),
       );
@@ -54,24 +57,23 @@ function openPostgres(url: string): Database {
         expectedSeq + entries.length,
         listing,
       ]);
-      const columns = [heads, events].flatMap((rows) => [0, 1, 2, 3].map((index) => rows.map((row) => row[index])));
-      const { rows, inDoubt } = await run<[string]>(APPEND_ALL, columns);
+      const { rows, inDoubt } = await run<[string]>(APPEND_ALL, [...fourColumns(heads), ...fourColumns(events)]);
       const accepted = new Set(rows.flat());
-      return Promise.all(appends.map((append) => accepted.has(append.id) || (inDoubt && landed(append))));
+      return Promise.all(appends.map((append) => accepted.has(append.id) || (inDoubt && wasApplied(append))));
     },
 
-    together: (work) => work(),
-    unlessPresent: 'ON CONFLICT DO NOTHING',
-    narrow: (words) => ['text LIKE $1', likePattern(words.reduce((a, b) => (b.length > a.length ? b : a)))],
+    batch: (work) => work(),
+    onTextConflict: 'ON CONFLICT DO NOTHING',
+    indexFilter: (words) => ['text LIKE $1', likePattern(longest(words))],
     // A delete holds up no other conversation here, and only the database's own vacuum reclaims its rows.
-    shed: async () => false,
+    unindexSome: async () => false,
     async scrub() {},
     ready,
     close,
   };
 }
 
-export function postgres(url: string): Ask {
+export function postgres(url: string): RunQuery {
   const queries = queriesOn(openPostgres(url));
   return (name, ...args) => Reflect.apply(queries[name], undefined, args);
 }

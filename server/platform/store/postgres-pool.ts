@@ -4,11 +4,11 @@ import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { migrate } from './postgres-schema.ts';
 
 /** How long a statement waits for a database that is restarting. */
-const PATIENCE_MS = 30_000;
-/** A connection that died in silence, as in a failover, would otherwise hold up every commit for a quarter of an hour. */
-const ANSWER_MS = 15_000;
+const RETRY_FOR_MS = 30_000;
+/** Without it, a connection that died silently, as in a failover, would block every commit for a quarter of an hour. */
+const QUERY_TIMEOUT_MS = 15_000;
 
-/** What Muster relies on, whatever the database's defaults are. A stricter `synchronous_commit` stays. */
+/** The settings that Muster relies on, whatever the database's defaults are. A stricter `synchronous_commit` stays. */
 const SESSION = `SET search_path = muster, public;
   SET default_transaction_isolation = 'read committed';
   SET idle_in_transaction_session_timeout = '2s';
@@ -18,7 +18,7 @@ const SESSION = `SET search_path = muster, public;
 
 /** By SQLSTATE: a lost connection, a server that is stopping, starting or full, and a standby not yet promoted. */
 const OUTAGE = /^(08|57P0[1235]|53300|25006|25P03)/;
-/** A deadlock, or a row whose conversation was deleted meanwhile. Neither leaves anything behind. */
+/** A deadlock, or a row whose conversation was deleted meanwhile. The statement had no effect, so it can be repeated. */
 const RACE = /^(40|23503)/;
 
 const isOutage = (error: unknown): boolean =>
@@ -52,7 +52,7 @@ export function openPool(url: string) {
     onConnect: (client) => client.on('error', () => {}).query(SESSION),
   }).on('error', () => {});
 
-  async function using<Result>(work: (client: pg.ClientBase) => Promise<Result>): Promise<Result> {
+  async function withClient<Result>(work: (client: pg.ClientBase) => Promise<Result>): Promise<Result> {
     const client = await pool.connect();
     try {
       const result = await work(client);
@@ -63,11 +63,11 @@ export function openPool(url: string) {
       throw error;
     }
   }
-  const unusable = (error: unknown): never => {
+  const throwUnusable = (error: unknown): never => {
     throw new Error(`The PostgreSQL database cannot be used: ${causeOf(error)}`);
   };
-  const migrated = using(migrate).catch(unusable);
-  migrated.catch(() => {}); // Every use hears of it.
+  const migrated = withClient(migrate).catch(throwUnusable);
+  migrated.catch(() => {}); // The failure is reported to whoever uses the pool.
   const names = new Map<string, string>();
 
   return {
@@ -76,20 +76,20 @@ export function openPool(url: string) {
       const name = names.get(text) ?? `muster${names.size}`;
       names.set(text, name);
       let inDoubt = false;
-      let late: AbortSignal | undefined;
+      let deadline: AbortSignal | undefined;
       for (let pause = 25; ; pause = Math.min(pause * 2, 400)) {
         let sent = false;
         try {
-          const { rows, rowCount } = await using((client) => {
+          const { rows, rowCount } = await withClient((client) => {
             sent = true;
-            const statement = { name, text, values, rowMode: 'array', query_timeout: ANSWER_MS };
+            const statement = { name, text, values, rowMode: 'array', query_timeout: QUERY_TIMEOUT_MS };
             return client.query<Row>(statement);
           });
           return { rows, changed: Boolean(rowCount), inDoubt };
         } catch (error) {
-          late ??= timeoutSignal(PATIENCE_MS);
+          deadline ??= timeoutSignal(RETRY_FOR_MS);
           if (pool.ending) throw new Error('The store is closed.');
-          if (!(isOutage(error) || isRace(error)) || late.aborted) unusable(error);
+          if (!(isOutage(error) || isRace(error)) || deadline.aborted) throwUnusable(error);
           inDoubt ||= sent && isOutage(error);
           await sleep(pause);
         }
@@ -98,7 +98,9 @@ export function openPool(url: string) {
 
     async ready(): Promise<void> {
       await migrated;
-      await using((client) => client.query({ text: 'SELECT', query_timeout: 5000 } as pg.QueryConfig)).catch(unusable);
+      await withClient((client) => client.query({ text: 'SELECT', query_timeout: 5000 } as pg.QueryConfig)).catch(
+        throwUnusable,
+      );
     },
 
     close: (): Promise<void> => pool.end(),

@@ -3,7 +3,7 @@ export function databaseUrlIn(env: NodeJS.ProcessEnv): string | undefined {
   const text = env.MUSTER_DATABASE_URL?.trim();
   if (!text) return undefined;
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  // A late @ means that part of the password would be taken for a host or a name, and be shown in errors.
+  // An @ after the host means that part of the password was taken for the host, which errors would show.
   if (url && /^postgres(ql)?:$/.test(url.protocol) && !`${url.pathname}${url.search}${url.hash}`.includes('@'))
     return text;
   throw new Error(

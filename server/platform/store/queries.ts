@@ -41,14 +41,14 @@ export function queriesOn(db: Database) {
     return true;
   }
 
-  /** A row that is missing at the second attempt was taken by the first. */
+  /** If a repeated delete finds no row, the first attempt deleted it. */
   const remove = (sql: string, ...values: string[]): Promise<boolean> => db.change(sql, values, async () => true);
 
   return {
     ...searchQueries(db),
     ready: db.ready,
     close: db.close,
-    shed: db.shed,
+    unindexSome: db.unindexSome,
     read,
 
     appendAll: (appends: Append[]): Promise<boolean[]> => db.appendAll(appends, isStored),
@@ -69,11 +69,14 @@ export function queriesOn(db: Database) {
       return bytes && new Uint8Array(bytes);
     },
 
-    /** As one JSON text, which costs far less to hand over than its rows. */
+    /** One JSON array, which is far cheaper to send between threads than separate rows. */
     listings: async (): Promise<string> =>
       `[${await first<string>(`SELECT coalesce(string_agg(listing, ','), '') FROM conversations`)}]`,
 
     listing: (id: string): Promise<string | undefined> => first('SELECT listing FROM conversations WHERE id = $1', id),
+
+    outdatedListings: async (): Promise<string[]> =>
+      (await db.rows<[string]>(`SELECT listing FROM conversations WHERE listing NOT LIKE '%"rewinds":%'`)).flat(),
 
     relist: (id: string, from: string, to: string): Promise<boolean> =>
       db.change('UPDATE conversations SET listing = $3 WHERE id = $1 AND listing = $2', [id, from, to]),
@@ -123,7 +126,7 @@ export function queriesOn(db: Database) {
 export type Queries = ReturnType<typeof queriesOn>;
 
 /** Runs a query, wherever the database is. */
-export type Ask = <Name extends keyof Queries>(
+export type RunQuery = <Name extends keyof Queries>(
   name: Name,
   ...args: Parameters<Queries[Name]>
 ) => Promise<Awaited<ReturnType<Queries[Name]>>>;

@@ -1,4 +1,4 @@
-// SQLite needs room even to delete, so a file beside the database holds some back for that.
+// SQLite needs room even to delete, so a file beside the database reserves some for that.
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { explainFullDisk, hasRoom, isFullDisk } from '../data/full-disk.ts';
@@ -7,7 +7,7 @@ import { explainFullDisk, hasRoom, isFullDisk } from '../data/full-disk.ts';
 const RESERVE_BYTES = 4 * 1024 * 1024;
 const REFILL_MS = 60_000;
 
-/** Gives a function that runs `work`, and on a full disk runs it once more with the room that was held back. */
+/** Returns a function that runs `work`. On a full disk it frees the reserve and runs `work` again. */
 export function keepReserve(folder: string): <Result>(work: () => Promise<Result>) => Promise<Result> {
   const file = join(folder, 'reserve');
 

@@ -1,7 +1,7 @@
 import type { Listing, SearchHit } from '../../../shared/api/conversations.ts';
 import type { Span } from '../../../shared/state/rewinds.ts';
 import type { Database } from './database.ts';
-import { excerpt, fold, likePattern, searchableText } from './search-text.ts';
+import { excerpt, foldCase, likePattern, searchableText } from './search-text.ts';
 
 const STEP_EVENTS = 1000;
 const STEP_CONVERSATIONS = 100;
@@ -13,7 +13,7 @@ const asJson = (pairs: Iterable<[string | number, unknown]>): string => JSON.str
 export const searchQueries = (db: Database) => ({
   /** Indexes some events of the conversations whose ids begin at `from`, and says where to go on if more are left. */
   indexSome: (from: string): Promise<string | undefined> =>
-    db.together(async () => {
+    db.batch(async () => {
       const behind = await db.rows<[string, number, number]>(
         `SELECT c.id, coalesce(i.seq, 0), c.seq FROM conversations c LEFT JOIN indexed i ON i.conversation = c.id
          WHERE c.id >= $1 AND coalesce(i.seq, 0) < c.seq ORDER BY c.id LIMIT ${STEP_CONVERSATIONS}`,
@@ -35,7 +35,7 @@ export const searchQueries = (db: Database) => ({
         );
         for (const [rowid, seq, json] of events) {
           const text = searchableText(json);
-          if (text) texts.set(rowid, [id, seq, fold(text)]);
+          if (text) texts.set(rowid, [id, seq, foldCase(text)]);
         }
         reached.set(id, [last]);
         room -= last - after;
@@ -47,7 +47,7 @@ export const searchQueries = (db: Database) => ({
       await db.change(
         `INSERT INTO texts (rowid, conversation, seq, text)
          SELECT CAST(j.key AS bigint), c.id, CAST(j.value ->> 1 AS bigint), j.value ->> 2
-         FROM json_each($1) j CROSS JOIN conversations c WHERE c.id = j.value ->> 0 ORDER BY 1 ${db.unlessPresent}`,
+         FROM json_each($1) j CROSS JOIN conversations c WHERE c.id = j.value ->> 0 ORDER BY 1 ${db.onTextConflict}`,
         [asJson(texts)],
       );
       await db.change(
@@ -59,10 +59,10 @@ export const searchQueries = (db: Database) => ({
       return next;
     }),
 
-  /** The newest texts that hold every one of the folded `words`. */
+  /** The newest texts that hold every one of the case-folded `words`. */
   async search(words: string[], among?: readonly string[], except: Record<string, Span[]> = {}): Promise<SearchHit[]> {
     const leftOut = Object.entries(except).flatMap(([id, spans]) => spans.map((span) => [id, ...span]));
-    const [condition, value] = db.narrow(words);
+    const [condition, value] = db.indexFilter(words);
     const hits = await db.rows<[string, number, string]>(
       `SELECT c.listing, e.seq, e.json FROM (
          SELECT rowid AS position, conversation, seq FROM texts WHERE ${condition}

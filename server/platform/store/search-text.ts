@@ -9,20 +9,19 @@ export function searchableText(json: string): string | undefined {
   } catch {
     return undefined; // One damaged event must not end every search.
   }
-  const said =
-    (event.type === 'message.queued' && event.round === undefined) ||
-    event.type === 'message.edited' ||
-    (event.type === 'round.finished' && !event.discarded);
-  const text = said
-    ? (event as { text: string }).text
-    : event.type === 'conversation.renamed'
-      ? event.title
-      : undefined;
-  return text?.replaceAll('\0', ' ');
+  return textOf(event)?.replaceAll('\0', ' ');
 }
 
-/** One form for all letter cases, made here because databases disagree about cases and refuse half a character. */
-export const fold = (text: string): string =>
+function textOf(event: TeamEvent): string | undefined {
+  // A message with a `round` repeats that round's text.
+  if (event.type === 'message.queued' && event.round === undefined) return event.text;
+  if (event.type === 'round.finished' && !event.discarded) return event.text;
+  if (event.type === 'message.edited') return event.text;
+  return event.type === 'conversation.renamed' ? event.title : undefined;
+}
+
+/** Done here because the databases fold case differently, and refuse unpaired surrogates. */
+export const foldCase = (text: string): string =>
   text
     .toLowerCase()
     .replaceAll('ς', 'σ')
@@ -32,6 +31,6 @@ export const fold = (text: string): string =>
 export const likePattern = (word: string): string => `%${word.replace(/[%_\\]/g, '\\$&')}%`;
 
 export function excerpt(text: string, [word = '']: string[]): string {
-  const start = Math.max(fold(text).indexOf(word) - 50, 0);
+  const start = Math.max(foldCase(text).indexOf(word) - 50, 0);
   return (start > 0 ? '…' : '') + headline(text.slice(start).replace(/^[\uDC00-\uDFFF]/, ''), 200);
 }

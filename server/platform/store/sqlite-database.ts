@@ -2,10 +2,10 @@ import { closeSync, openSync } from 'node:fs';
 import Sqlite from 'libsql';
 import { EVENT_FORMAT } from '../../../shared/protocol/limits.ts';
 import type { Append, Database, Value } from './database.ts';
-import { migrate } from './sqlite-schema.ts';
+import { prepareSchema } from './sqlite-schema.ts';
 
-const SHED_STEP = 500;
-/** Past this share of the index, writing the rest anew is quicker than erasing each text in place. */
+const UNINDEX_STEP = 500;
+/** When a conversation is more than this share of the index, rebuilding is quicker than erasing each text in place. */
 const REWRITE_SHARE = 1 / 50;
 const INSERT_EVENT = `INSERT INTO events (conversation, seq, at, format, json) VALUES ($1, $2, $3, ${EVENT_FORMAT}, $4)`;
 
@@ -17,11 +17,11 @@ export function openSqlite(file: string): Database {
   db.exec(
     'PRAGMA busy_timeout = 2000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON',
   );
-  migrate(db);
+  prepareSchema(db);
 
   const statements = new Map<string, Sqlite.Statement>();
   /** A statement that failed cannot be run again, so only one that worked is kept. */
-  function using<Result>(sql: string, work: (statement: Sqlite.Statement) => Result): Result {
+  function withStatement<Result>(sql: string, work: (statement: Sqlite.Statement) => Result): Result {
     const statement = statements.get(sql) ?? db.prepare(sql.replaceAll('$', '?'));
     try {
       statements.set(sql, statement);
@@ -32,12 +32,12 @@ export function openSqlite(file: string): Database {
     }
   }
   const rows = <Row>(sql: string, ...values: Value[]) =>
-    using(sql, (statement) => statement.raw().all(values) as Row[]);
+    withStatement(sql, (statement) => statement.raw().all(values) as Row[]);
   const change = (sql: string, values: Value[]): boolean =>
-    using(sql, (statement) => statement.run(values).changes > 0);
+    withStatement(sql, (statement) => statement.run(values).changes > 0);
   const checkpoint = async (): Promise<void> => void db.exec('PRAGMA wal_checkpoint(TRUNCATE)');
 
-  async function together<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  async function batch<Result>(work: () => Result | Promise<Result>): Promise<Result> {
     db.exec('BEGIN IMMEDIATE');
     try {
       const result = await work();
@@ -67,23 +67,23 @@ export function openSqlite(file: string): Database {
         sql,
         values.map((value) => (value instanceof Uint8Array ? Buffer.from(value) : value)),
       ),
-    appendAll: (appends) => together(() => appends.map(append)),
-    together,
-    unlessPresent: '',
+    appendAll: (appends) => batch(() => appends.map(append)),
+    batch,
+    onTextConflict: '',
 
-    narrow(words) {
+    indexFilter(words) {
       // The index holds runs of three characters, so it knows nothing of a shorter word.
-      const runs = words.flatMap((word) => [...word.matchAll(/(?=(.{3}))/gu)].map(([, run = '']) => run));
-      const query = [...new Set(runs)].map((run) => `"${run.replaceAll('"', '""')}"`).join(' ');
+      const trigrams = words.flatMap((word) => [...word.matchAll(/(?=(.{3}))/gu)].map(([, trigram = '']) => trigram));
+      const query = [...new Set(trigrams)].map((trigram) => `"${trigram.replaceAll('"', '""')}"`).join(' ');
       return [query ? 'texts MATCH $1' : "$1 = ''", query];
     },
 
-    shed: (id) =>
-      together(() => {
+    unindexSome: (id) =>
+      batch(() => {
         const [[last] = [0]] = rows<[number]>('SELECT seq FROM indexed WHERE conversation = $1', id);
         const [[all] = [0]] = rows<[number]>('SELECT total(seq) FROM indexed');
-        const rewrites = last > SHED_STEP && last > all * REWRITE_SHARE;
-        const kept = rewrites ? 0 : Math.max(last - SHED_STEP, 0);
+        const rewrites = last > UNINDEX_STEP && last > all * REWRITE_SHARE;
+        const kept = rewrites ? 0 : Math.max(last - UNINDEX_STEP, 0);
         if (rewrites) db.exec(`INSERT INTO texts (texts, rank) VALUES ('secure-delete', 0)`);
         change(
           'DELETE FROM texts WHERE rowid IN (SELECT id FROM events WHERE conversation = $1 AND seq > $2 AND seq <= $3)',

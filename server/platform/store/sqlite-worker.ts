@@ -13,7 +13,11 @@ function open(): Queries {
   try {
     const all = queriesOn(openSqlite(workerData));
     const withReserve = keepReserve(folder);
-    return { ...all, shed: (id) => withReserve(() => all.shed(id)), delete: (id) => withReserve(() => all.delete(id)) };
+    return {
+      ...all,
+      unindexSome: (id) => withReserve(() => all.unindexSome(id)),
+      delete: (id) => withReserve(() => all.delete(id)),
+    };
   } catch (error) {
     throw new Error(causeOf(error));
   }

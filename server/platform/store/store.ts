@@ -2,8 +2,9 @@ import type { Listing, SearchHit } from '../../../shared/api/conversations.ts';
 import type { Span } from '../../../shared/state/rewinds.ts';
 import { type Records, StaleJournal, type Store, type StoredEntry, type StoredRecord } from '../../team/ports.ts';
 import type { Append } from './database.ts';
-import type { Ask } from './queries.ts';
-import { fold } from './search-text.ts';
+import type { RunQuery } from './queries.ts';
+import { foldCase } from './search-text.ts';
+import { unsharedIfOutdated, upgradeListings } from './upgrade-listings.ts';
 
 interface Waiter {
   append: Append;
@@ -11,20 +12,23 @@ interface Waiter {
   reject(error: unknown): void;
 }
 
-/** The store, on whichever database `ask` leads to. */
+/** The store, on SQLite or PostgreSQL. */
 export class SqlStore implements Store, Records {
   private waiting: Waiter[] = [];
   private committing = false;
+  private upgraded?: Promise<void>;
 
   /** A snapshot is of use only to the `build` of Muster that took it. */
   constructor(
-    private readonly ask: Ask,
+    private readonly query: RunQuery,
     private readonly build: string,
   ) {}
 
-  /** Rejects, with the cause, if the database cannot be used now. */
-  opened(): Promise<void> {
-    return this.ask('ready');
+  /** Rejects, with the cause, if the database cannot be used now. The first call also upgrades old listings. */
+  async opened(): Promise<void> {
+    await this.query('ready');
+    this.upgraded ??= upgradeListings(this, this.query);
+    await this.upgraded;
   }
 
   append(listing: Listing, expectedSeq: number, entries: StoredEntry[]): Promise<void> {
@@ -41,70 +45,71 @@ export class SqlStore implements Store, Records {
   }
 
   read(conversation: string, after: number, limit: number): Promise<StoredEntry[]> {
-    return this.ask('read', conversation, after, limit);
+    return this.query('read', conversation, after, limit);
   }
 
   async saveSnapshot(conversation: string, snapshot: Uint8Array): Promise<void> {
-    await this.ask('saveSnapshot', conversation, this.build, snapshot);
+    await this.query('saveSnapshot', conversation, this.build, snapshot);
   }
 
   loadSnapshot(conversation: string): Promise<Uint8Array | undefined> {
-    return this.ask('loadSnapshot', conversation, this.build);
+    return this.query('loadSnapshot', conversation, this.build);
   }
 
   async list(): Promise<Listing[]> {
-    const listings: Listing[] = JSON.parse(await this.ask('listings'));
-    return listings.sort((a, b) => b.updatedAt - a.updatedAt);
+    const listings: Listing[] = JSON.parse(await this.query('listings'));
+    return listings.map(unsharedIfOutdated).sort((a, b) => b.updatedAt - a.updatedAt);
   }
 
   async find(conversation: string): Promise<Listing | undefined> {
-    const listing = await this.ask('listing', conversation);
-    return listing && JSON.parse(listing);
+    const listing = await this.query('listing', conversation);
+    return listing ? unsharedIfOutdated(JSON.parse(listing)) : undefined;
   }
 
   async relist(from: Listing, to: Listing): Promise<void> {
-    const stored = await this.ask('listing', from.id);
-    // The time of the last event tells whether it has moved on. Its text may differ from what a reader was given.
+    const stored = await this.query('listing', from.id);
+    // `from` may not serialise to the stored text, so the time of the last event tells whether it has changed.
     if (stored && JSON.parse(stored).updatedAt === from.updatedAt)
-      await this.ask('relist', from.id, stored, JSON.stringify(to));
+      await this.query('relist', from.id, stored, JSON.stringify(to));
   }
 
   recordKinds(): Promise<string[]> {
-    return this.ask('recordKinds');
+    return this.query('recordKinds');
   }
 
   records(kind: string): Promise<StoredRecord[]> {
-    return this.ask('records', kind);
+    return this.query('records', kind);
   }
 
   record(kind: string, id: string): Promise<StoredRecord | undefined> {
-    return this.ask('record', kind, id);
+    return this.query('record', kind, id);
   }
 
   putRecord(kind: string, id: string, json: string, expectedVersion: number): Promise<boolean> {
-    return this.ask('putRecord', kind, id, json, expectedVersion);
+    return this.query('putRecord', kind, id, json, expectedVersion);
   }
 
   removeRecord(kind: string, id: string): Promise<boolean> {
-    return this.ask('removeRecord', kind, id);
+    return this.query('removeRecord', kind, id);
   }
 
-  async search(query: string, among?: readonly string[], except?: Record<string, Span[]>): Promise<SearchHit[]> {
-    const words = fold(query).match(/[^\s\0]+/g);
+  async search(text: string, among?: readonly string[], except?: Record<string, Span[]>): Promise<SearchHit[]> {
+    const words = foldCase(text).match(/[^\s\0]+/g);
     if (!words) return [];
-    // In steps, so that commits go on between them.
-    for (let from: string | undefined = ''; from !== undefined; ) from = await this.ask('indexSome', from);
-    return this.ask('search', words, among, except);
+    // The index catches up in steps, so that commits go on between them.
+    let from: string | undefined = '';
+    while (from !== undefined) from = await this.query('indexSome', from);
+    return this.query('search', words, among, except);
   }
 
   async delete(conversation: string): Promise<boolean> {
-    while (await this.ask('shed', conversation));
-    return this.ask('delete', conversation);
+    while (await this.query('unindexSome', conversation));
+    return this.query('delete', conversation);
   }
 
   async close(): Promise<void> {
     // All that was acknowledged is durable already.
-    await this.ask('close').catch(() => {});
+    await this.query('close').catch(() => {});
   }
 
   /** Group commit: all that arrives during one sync of the disk shares the next. */
@@ -113,12 +118,13 @@ export class SqlStore implements Store, Records {
     while (this.waiting.length > 0) {
       const group = this.takeGroup();
       try {
-        const accepted = await this.ask(
+        const accepted = await this.query(
           'appendAll',
           group.map(({ append }) => append),
         );
         for (const [index, { append, resolve, reject }] of group.entries())
-          accepted[index] ? resolve() : reject(new StaleJournal(`it no longer ends at event ${append.expectedSeq}`));
+          if (accepted[index]) resolve();
+          else reject(new StaleJournal(`it no longer ends at event ${append.expectedSeq}`));
       } catch (error) {
         for (const { reject } of group) reject(error);
       }

@@ -181,15 +181,18 @@ test('a stored database keeps its schedule, and its token still works', async ()
   expect((await fetch(`${muster.url}/api/status`, { headers: { authorization: `Bearer ${token}` } })).status).toBe(200);
 });
 
-test('a database from a newer Muster is refused, and left as it was', async () => {
+test.for([
+  [99, 'from a newer Muster'],
+  [1, 'which is too old'],
+])('a database of format %i is refused, and left as it was', async ([format, cause]) => {
   const { data, launch } = await prepare();
   const db = new Database(join(data, 'muster.db'));
-  db.exec('PRAGMA journal_mode = WAL; PRAGMA user_version = 99; PRAGMA wal_checkpoint(TRUNCATE)');
+  db.exec(`PRAGMA journal_mode = WAL; PRAGMA user_version = ${format}; PRAGMA wal_checkpoint(TRUNCATE)`);
   db.close();
   const before = readFileSync(join(data, 'muster.db'));
   expect(await launch(['serve', '--port', '0']).ended).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining('format 99, from a newer Muster'),
+    stderr: expect.stringContaining(`format ${format}, ${cause}`),
   });
   expect(readFileSync(join(data, 'muster.db'))).toEqual(before);
 });

@@ -42,6 +42,19 @@ describe.for([
       ]);
   });
 
+  test('a listing without rewinds is not shared until opening the store has upgraded it', async (context) => {
+    const place = await newPlace(context);
+    const first = await open(place);
+    const outdated = (id) => listing(id, { title: '"rewinds":[]', shared: true, rewinds: undefined });
+    await first.append(outdated('a'), 0, said(0, 'one'));
+    await first.append(outdated('damaged'), 0, [{ seq: 1, at: 1, json: '{"type":"conversation.rewound",' }]);
+    expect((await first.list()).map(({ shared }) => shared)).toEqual([undefined, undefined]);
+
+    const [store] = await Promise.all([open(place), ...(place.url ? [open(place)] : [])]);
+    expect(await store.find('a')).toEqual({ ...outdated('a'), rewinds: [] });
+    expect(await store.find('damaged')).toEqual({ ...outdated('damaged'), shared: undefined });
+  });
+
   test('a stale append stores nothing, and harms no other of its group', async (context) => {
     const store = await fresh(context);
     await say(store, 'a', 0, 'one', 'two');

@@ -17,7 +17,15 @@ export async function open(place, build = 'one') {
   return store;
 }
 
-export const listing = (id, more) => ({ id, title: `About ${id}`, state: 'idle', needs: 0, updatedAt: 1, ...more });
+export const listing = (id, more) => ({
+  id,
+  title: `About ${id}`,
+  state: 'idle',
+  needs: 0,
+  rewinds: [],
+  updatedAt: 1,
+  ...more,
+});
 
 /** Entries that follow `after`, each a message with one of `texts`. */
 export const said = (after, ...texts) =>

@@ -1,5 +1,5 @@
 /** Runs `job` once at a time. All who call while it runs share its next run, so each gets one that began after the call. */
-export function inBatches<Result>(job: () => Promise<Result>): () => Promise<Result> {
+export function coalesce<Result>(job: () => Promise<Result>): () => Promise<Result> {
   let last: Promise<unknown> = Promise.resolve();
   let next: Promise<Result> | undefined;
   return () => {

@@ -4,23 +4,19 @@ import { clip } from '../../../shared/util/text.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import type { Signals } from '../../platform/signals.ts';
 import type { Records } from '../../team/ports.ts';
-import { inBatches } from './in-batches.ts';
-import { type KeptRun, type KeptSchedule, KIND, openRun, type ScheduleRecord } from './kept.ts';
-import { importScheduleFile } from './schedule-file.ts';
+import { coalesce } from './coalesce.ts';
+import { openRun, RECORD_KIND, type ScheduleRecord, type StoredRun, type StoredSchedule } from './stored.ts';
 
-export type Book = ReturnType<typeof createBook>;
+export type Repository = ReturnType<typeof createRepository>;
 
 const noSuchSchedule = (id: string): Refusal => new Refusal('not_found', `There is no schedule "${clip(id, 100)}".`);
 
-/** Every schedule with its history. Any server may change one at any time, so nothing is cached. */
-export function createBook(records: Records, signals: Signals, dataFolder: string) {
-  let imported = false;
-  const inTurn = keyedMutex();
+/** Reads and writes schedules with their runs. Any server may change one at any time, so nothing is cached. */
+export function createRepository(records: Records, signals: Signals) {
+  const mutex = keyedMutex();
 
-  const read = inBatches(async () => {
-    if (!imported) await importScheduleFile(dataFolder, records);
-    imported = true;
-    return (await records.records(KIND))
+  const read = coalesce(async () => {
+    return (await records.records(RECORD_KIND))
       .map(({ version, json }) => ({ version, ...(JSON.parse(json) as ScheduleRecord) }))
       .sort((a, b) => a.rank - b.rank);
   });
@@ -32,12 +28,12 @@ export function createBook(records: Records, signals: Signals, dataFolder: strin
   }
 
   async function put(record: ScheduleRecord, version: number): Promise<boolean> {
-    const stored = await records.putRecord(KIND, record.schedule.id, JSON.stringify(record), version);
-    if (stored) signals.emit('records', { kind: KIND });
+    const stored = await records.putRecord(RECORD_KIND, record.schedule.id, JSON.stringify(record), version);
+    if (stored) signals.emit('records', { kind: RECORD_KIND });
     return stored;
   }
 
-  async function addNow(schedule: KeptSchedule): Promise<KeptSchedule> {
+  async function addIfRoom(schedule: StoredSchedule): Promise<StoredSchedule> {
     const others = await read();
     if (others.length >= SCHEDULE_LIMITS.schedules)
       throw new Refusal('too_large', `The limit is ${SCHEDULE_LIMITS.schedules} schedules. Delete one first.`);
@@ -46,7 +42,7 @@ export function createBook(records: Records, signals: Signals, dataFolder: strin
   }
 
   /** `edit` is called again if someone else wrote meanwhile. It changes nothing by returning what it was given. */
-  async function change(id: string, edit: (schedule: KeptSchedule) => KeptSchedule): Promise<KeptSchedule> {
+  async function change(id: string, edit: (schedule: StoredSchedule) => StoredSchedule): Promise<StoredSchedule> {
     for (;;) {
       const { version, rank, schedule: old } = await find(id);
       const schedule = edit(old);
@@ -55,16 +51,16 @@ export function createBook(records: Records, signals: Signals, dataFolder: strin
   }
 
   return {
-    all: async (): Promise<KeptSchedule[]> => (await read()).map(({ schedule }) => schedule),
-    get: async (id: string): Promise<KeptSchedule> => (await find(id)).schedule,
+    all: async (): Promise<StoredSchedule[]> => (await read()).map(({ schedule }) => schedule),
+    get: async (id: string): Promise<StoredSchedule> => (await find(id)).schedule,
 
-    /** One at a time, so that each counts those before it. */
-    add: (schedule: KeptSchedule): Promise<KeptSchedule> => inTurn(() => addNow(schedule)),
+    /** One at a time, so that concurrent adds cannot pass the limit. */
+    add: (schedule: StoredSchedule): Promise<StoredSchedule> => mutex(() => addIfRoom(schedule)),
 
     change,
 
-    /** Changes a run that is still open, as it is now. Gives it as it then is. */
-    async changeRun(id: string, { id: run }: KeptRun, changesOf: (run: KeptRun) => Partial<KeptRun> | false) {
+    /** Changes a run if it is still open and `changesOf` its stored form is not false. Resolves with the run as stored. */
+    async changeRun(id: string, { id: run }: StoredRun, changesOf: (run: StoredRun) => Partial<StoredRun> | false) {
       const { runs } = await change(id, (schedule) => {
         const open = openRun(schedule);
         const changes = open?.id === run && changesOf(open);
@@ -76,7 +72,7 @@ export function createBook(records: Records, signals: Signals, dataFolder: strin
 
     async remove(id: string): Promise<void> {
       await find(id);
-      await records.removeRecord(KIND, id);
+      await records.removeRecord(RECORD_KIND, id);
     },
   };
 }
