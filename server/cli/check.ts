@@ -1,5 +1,4 @@
 // `muster check`: faults in the files that Muster reads, and what this machine lacks.
-
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { printable } from '../../shared/util/printable.ts';
@@ -39,10 +38,10 @@ function* checkMcp(host: Host, workspace: string): Generator<Finding> {
   for (const { file, name, reason } of refused) yield ['fault', [file, name, reason].filter(Boolean).join(': ')];
   const isAbsent = (program: string): boolean =>
     /^[\w.-]+$/.test(program) && !pathFolders().some((folder) => existsSync(join(folder, program)));
-  for (const { name, entry, held, error, link } of servers) {
+  for (const { name, entry, inactive, error, connection } of servers) {
     if (error) yield ['missing', `The MCP server ${name}: ${error}`];
-    if (held === 'needs-trust') yield ['notice', `The MCP server ${name} stays off until you trust the workspace`];
-    if (link && entry.command && isAbsent(entry.command))
+    if (inactive === 'needs-trust') yield ['notice', `The MCP server ${name} stays off until you trust the workspace`];
+    if (connection && entry.command && isAbsent(entry.command))
       yield ['missing', `The program ${entry.command}, which the MCP server ${name} runs`];
   }
 }

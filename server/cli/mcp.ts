@@ -1,7 +1,7 @@
 import { Writable } from 'node:stream';
 import type { Options } from '../app/options.ts';
+import { onDemandServer } from './on-demand-server.ts';
 import { stopRequest } from './stop-request.ts';
-import { createVisits } from './visits.ts';
 
 /** `muster mcp` offers the team over stdio, until its client leaves. */
 export async function mcp(options: Options & { role?: string; model?: string }): Promise<void> {
@@ -14,8 +14,8 @@ export async function mcp(options: Options & { role?: string; model?: string }):
 
   const signalled = stopRequest();
   const { offerTeam } = await import('../api/mcp-server/server.ts');
-  const { visit, over } = createVisits(options, signalled);
-  await offerTeam({ visit, terms: { role, model, workspace, permissions }, output, stopped: signalled });
-  await over();
+  const { withClient, finished } = onDemandServer(options, signalled);
+  await offerTeam({ visit: withClient, terms: { role, model, workspace, permissions }, output, stopped: signalled });
+  await finished();
   stdout.write = write;
 }

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { stringify } from 'yaml';
 import { printable } from '../../shared/util/printable.ts';
 import { headline, messageOf } from '../../shared/util/text.ts';
 import { createHost } from '../app/host.ts';
 import type { Options } from '../app/options.ts';
 import { openLibrary } from '../library/library.ts';
+import { yamlPackage } from '../library/loader/header.ts';
 import type { RoleCatalog } from '../library/roles/catalog.ts';
 import { slug } from '../library/roles/role.ts';
 import { roleDefinitions } from '../library/roles/role-definitions.ts';
@@ -48,7 +48,7 @@ export function showRole(id: string, options: Options & { json?: boolean }): voi
   const { roles, shadowed } = catalog.list(options.workspace);
   const { file, notices } = roles.find((listed) => listed.id === role.id) ?? {};
   const facts = { ...role, file, shadows: shadowed.filter(({ by }) => by === file).map(({ file }) => file), notices };
-  const text = `${stringify(facts, { lineWidth: 0 })}\n${prompt}`;
+  const text = `${yamlPackage().stringify(facts, { lineWidth: 0 })}\n${prompt}`;
   console.log(options.json ? JSON.stringify({ ...facts, prompt }, null, 2) : printable(text));
 }
 
@@ -65,7 +65,7 @@ export function createRole(name: string, options: Options & NewRole): void {
   const id = slug(name.normalize());
   if (!id) throw new WrongUsage('The name needs a letter or a digit.');
   const tools = options.tools ?? (base ? undefined : 'read_file, list_files, search_files');
-  const text = `---\n${stringify({ id, name, description, extends: base, tools }, { lineWidth: 0 })}---\n${prompt}\n`;
+  const text = `---\n${yamlPackage().stringify({ id, name, description, extends: base, tools }, { lineWidth: 0 })}---\n${prompt}\n`;
   const catalog = catalogOf(options);
   const roles = roleDefinitions(catalog);
   let notices: string[];

@@ -1,5 +1,4 @@
 // A program's own functions, as features.
-
 import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
 import { sameName } from '../../../shared/protocol/names.ts';

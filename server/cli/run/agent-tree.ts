@@ -102,14 +102,15 @@ export class AgentTree {
     this.shownLines = 0;
   }
 
-  private branch(agent: Agent, stem: string, indent: string): string[] {
-    const [call] = agent.calls;
+  private activityOf(agent: Agent): string | undefined {
     const awaited = agent.state === 'waiting' ? waitsOn(this.state, agent).join(', ') : '';
-    const action = awaited
-      ? `on ${awaited}`
-      : call
-        ? `${call.tool} ${subjectOf(call)}`
-        : (agent.failure ?? this.tails.get(agent.name));
+    if (awaited) return `on ${awaited}`;
+    const [call] = agent.calls;
+    return call ? `${call.tool} ${subjectOf(call)}` : (agent.failure ?? this.tails.get(agent.name));
+  }
+
+  private branch(agent: Agent, stem: string, indent: string): string[] {
+    const action = this.activityOf(agent);
     const paint = (colour: Parameters<typeof styleText>[0], text: string): string =>
       styleText(colour, text, { stream: process.stderr });
     const line = `${stem}${printable(agent.name)} ${paint(COLOURS[agent.state], agent.state)} ${paint('dim', printable(headline(action ?? '', 120)))}`;

@@ -1,5 +1,4 @@
 // The person's keyboard, for as long as a run lasts. A line is the reply to the prompt before it, or else a message.
-
 import { EventEmitter, once } from 'node:events';
 import { fstatSync, openSync } from 'node:fs';
 import { createInterface, type Interface } from 'node:readline';
@@ -72,7 +71,7 @@ export class Keyboard {
       this.isAsking = false;
       // If it was settled elsewhere, what was typed so far stays, as a message.
       if (this.lines?.line) this.show('Settled elsewhere. Message: ');
-      else this.rest();
+      else this.stopTyping();
     }
   }
 
@@ -94,7 +93,7 @@ export class Keyboard {
       if (!this.isTyping) this.show('Message: ');
     };
     const afterKey = (): void => {
-      if (!lines.line && !this.isAsking) this.rest();
+      if (!lines.line && !this.isAsking) this.stopTyping();
     };
     this.input.prependListener('keypress', beforeKey).on('keypress', afterKey);
     lines.on('line', (line) => {
@@ -107,7 +106,7 @@ export class Keyboard {
     lines.on('close', () => {
       this.input.off('keypress', beforeKey).off('keypress', afterKey);
       this.lines = undefined;
-      this.rest();
+      this.stopTyping();
       if (this.isAsking) interrupt();
     });
     this.lines = lines;
@@ -121,8 +120,8 @@ export class Keyboard {
     this.lines?.prompt(true);
   }
 
-  /** The line is empty, so the screen goes on. */
-  private rest(): void {
+  /** Clears the empty prompt, and lets the screen draw again. */
+  private stopTyping(): void {
     if (!this.isTyping) return;
     this.isTyping = false;
     this.lines?.setPrompt('');

@@ -21,10 +21,10 @@ export class PipedInput {
   /** The task, followed by the input so far. */
   async joinedTo(task: string): Promise<string> {
     const enough = new AbortController();
-    let patience = countDown(FIRST_SILENCE_MS, () => enough.abort());
+    let timer = countDown(FIRST_SILENCE_MS, () => enough.abort());
     this.stream.once('data', () => {
-      patience.cancel();
-      patience = countDown(REST_MS, () => enough.abort());
+      timer.cancel();
+      timer = countDown(REST_MS, () => enough.abort());
     });
     const onData = (): void => {
       if (this.unsent.length > INPUT_LIMITS.textLength) enough.abort();
@@ -33,7 +33,7 @@ export class PipedInput {
     await once(this.stream, 'end', enough).catch((error: unknown) => {
       if (!enough.signal.aborted) throw error;
     });
-    patience.cancel();
+    timer.cancel();
     this.stream.off('data', onData);
     return this.takeAfter(task) ?? task;
   }

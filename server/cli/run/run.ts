@@ -6,9 +6,9 @@ import type { TeamState } from '../../../shared/state/team-state.ts';
 import { printable } from '../../../shared/util/printable.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Options } from '../../app/options.ts';
+import { onDemandServer } from '../on-demand-server.ts';
 import { stopRequest } from '../stop-request.ts';
 import { WrongUsage } from '../usage.ts';
-import { createVisits } from '../visits.ts';
 import { AgentTree } from './agent-tree.ts';
 import { attendTerminal } from './attendant.ts';
 import { Keyboard, terminalInput } from './keyboard.ts';
@@ -29,7 +29,7 @@ export async function run(task: string, options: RunOptions): Promise<void> {
 
   const stop = new AbortController();
   const stopped = stopRequest().then(() => stop.abort(new Error('Stopped before the team began.')));
-  const { visit, over } = createVisits(options, stopped);
+  const { withClient, finished } = onDemandServer(options, stopped);
   const tree = new AgentTree();
   const terminal = terminalInput();
   const keyboard = terminal && new Keyboard(terminal, tree, sendTyped);
@@ -68,7 +68,9 @@ export async function run(task: string, options: RunOptions): Promise<void> {
   const attendance = keyboard && process.stderr.isTTY ? attendTerminal(keyboard) : {};
   const fields = { role, workspace, permissions, model, workflow, onStart, onFrame, signal: stop.signal };
   try {
-    const { answer, refused } = await visit((client) => client.run(text, { ...fields, ...attendance })).finally(finish);
+    const { answer, refused } = await withClient((client) => client.run(text, { ...fields, ...attendance })).finally(
+      finish,
+    );
     print(answer);
     if (refused.length > 0)
       throw new Error(
@@ -79,6 +81,6 @@ export async function run(task: string, options: RunOptions): Promise<void> {
     if (error instanceof RunError) print(error.answer);
     throw error instanceof Refusal && error.code === 'not_found' ? new WrongUsage(error.message) : error;
   } finally {
-    await over();
+    await finished();
   }
 }

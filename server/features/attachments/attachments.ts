@@ -1,5 +1,4 @@
 // The files that pass between the user and a team: attachments, previews and downloads.
-
 import { basename } from 'node:path';
 import { Hono } from 'hono';
 import { Attachment, AttachmentQuery, FILE_TYPES, FileQuery } from '../../../shared/api/files.ts';

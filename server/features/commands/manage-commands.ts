@@ -72,10 +72,10 @@ function kill(job: Job): string {
   return `${job.context.call} is being killed. Its end will reach you as a message.`;
 }
 
-/** Input can make a program do anything that it may do. With a redirection, the line matches no rule that allows. */
+/** Input can make a program do anything, so it is judged as a command. The redirection keeps allow rules from matching. */
 function inputAction({ command, kind, context }: Job, text: string, { permissions }: Scope): Action {
-  const outranksMode = permissions === 'readonly' && context.permissions !== 'readonly';
-  return { kind: outranksMode ? 'escalate' : kind, target: `{ ${command}\n} <<< ${quote(text)}` };
+  const startedBeforeReadonly = permissions === 'readonly' && context.permissions !== 'readonly';
+  return { kind: startedBeforeReadonly ? 'escalate' : kind, target: `{ ${command}\n} <<< ${quote(text)}` };
 }
 
 function sendInput({ input, context: { call: id } }: Job, text: string | undefined): string {

@@ -15,6 +15,12 @@ const FOREGROUND_SECONDS = 600;
 /** Long enough for a command that fails at once to say so in its own result. */
 const DETACH_AFTER_MS = 1000;
 
+/** Models sometimes give a boolean in place of a reason. */
+function reasonFrom(given: unknown): unknown {
+  if (typeof given !== 'boolean') return given;
+  return given ? 'yes' : '';
+}
+
 const parameters = z.object({
   command: z.string(),
   background: z
@@ -23,7 +29,7 @@ const parameters = z.object({
     .describe("Return now and get the exit as a message. A member's final reply does not wait for it"),
   timeout: z.number().positive().optional().describe('Seconds. Default 600; none in the background'),
   escalate: z
-    .preprocess((given) => (typeof given === 'boolean' ? (given ? 'yes' : '') : given), z.string())
+    .preprocess(reasonFrom, z.string())
     .optional()
     .describe('Why it must run outside the sandbox. Asks the user'),
 });
@@ -71,7 +77,10 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs): Tool<Args>
         onInput: background ? onInput : undefined,
       });
     const noted = new Set<string>();
-    const note = (text: string) => !noted.has(text) && noted.add(text) && captured.write(`[${text}]\n`);
+    function note(text: string): void {
+      if (!noted.has(text)) captured.write(`[${text}]\n`);
+      noted.add(text);
+    }
 
     jobs.add(job);
     const running =

@@ -27,7 +27,7 @@ function matching(files: string[], start: string, pattern: string): string[] {
   }
 }
 
-/** A file type does respect ignore rules. It lets ripgrep drop most names itself, where both read the glob alike. */
+/** Unlike a glob, a file type respects ignore rules. For a simple pattern, it lets ripgrep drop most names itself. */
 function typeOptions(pattern: string): string[] {
   const [, name] = /^(?:[\w.*-]+\/)*([\w.*-]+(?:\{\w+(?:,\w+)+\})?)$/.exec(pattern) ?? [];
   return name && !name.includes('**') ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];

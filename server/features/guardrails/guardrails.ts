@@ -5,7 +5,7 @@ import type { Feature } from '../../app/feature.ts';
 import { guardrailGate } from './guardrail.ts';
 import { outputGate } from './output-schema.ts';
 
-/** Neither a judge nor the user is shown what a pattern would have removed, and no redaction hides what should block. */
+/** Patterns run before judges and the user, who then never see redacted text. Blocking runs before redacting. */
 const rankOf = ({ action, role }: Guardrail): number => ({ block: 0, redact: 1, ask: 4 })[action] + (role ? 2 : 0);
 
 export const createGuardrails = (): Feature => ({

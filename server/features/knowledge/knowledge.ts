@@ -1,5 +1,4 @@
 // Documents that only one role can search.
-
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Context, Hono } from 'hono';
@@ -9,7 +8,7 @@ import { DocumentQuery, KNOWLEDGE_LIMITS, KnowledgeDocument } from '../../../sha
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import type { Feature, Host } from '../../app/feature.ts';
-import type { Follower } from '../../library/editor/dependants.ts';
+import type { ChangeHook } from '../../library/editor/change-hooks.ts';
 import { openLibrary } from '../../library/library.ts';
 import { knownWorkspaces } from '../../library/loader/known-workspaces.ts';
 import { neighboursIn } from '../../platform/data/neighbours.ts';
@@ -24,7 +23,7 @@ const Documents = z.array(KnowledgeDocument);
 
 const nameIn = (c: Context): string => parseOrRefuse(DocumentQuery, c.req.query()).name;
 
-export function createKnowledge(host: Host): Feature & { follow: Follower } {
+export function createKnowledge(host: Host): Feature & { onRoleChange: ChangeHook } {
   const { catalog } = host.use(openLibrary);
   const { identities } = catalog;
   const folder = join(host.dataFolder, 'knowledge');
@@ -40,8 +39,8 @@ export function createKnowledge(host: Host): Feature & { follow: Follower } {
     await change(() => migrate(folder, workspaces, catalog, pathOf));
   }
 
-  /** Old documents may still await a role whose workspace was not known when the server started. */
-  const claim = async (workspace: string, id: string): Promise<void> =>
+  /** For a role whose workspace was not known when the server started, and whose documents are still kept by id. */
+  const migrateRole = async (workspace: string, id: string): Promise<void> =>
     existsSync(join(folder, nameById(id))) ? migrateWith(workspace) : undefined;
 
   function pathOfAgent({ project, role, setup: { source } }: Scope): string | undefined {
@@ -50,7 +49,7 @@ export function createKnowledge(host: Host): Feature & { follow: Follower } {
     return key && pathOf(key);
   }
 
-  /** Hands `work` the database of the role that a request names. */
+  /** Runs `work` on the database of the role that a request names, and responds with its documents. */
   async function answer(c: Context, work?: (path: string) => Promise<void>): Promise<Response> {
     const [workspace, id] = [host.workspaceAt(c.req.query('workspace')), c.req.param('role') ?? ''];
     function path(): string {
@@ -58,7 +57,7 @@ export function createKnowledge(host: Host): Feature & { follow: Follower } {
       if (key) return pathOf(key);
       throw new Refusal('not_found', `There is no role "${clip(id, 100)}" in ${workspace}.`);
     }
-    await claim(workspace, id);
+    await migrateRole(workspace, id);
     if (work) await change(() => work(path()));
     return c.json(await inIndex('list', path()));
   }
@@ -101,12 +100,12 @@ export function createKnowledge(host: Host): Feature & { follow: Follower } {
     recover: () => migrateWith().catch(log.error),
     async equip(scope) {
       if (scope.setup.untrusted) return {};
-      await claim(scope.project, scope.role);
+      await migrateRole(scope.project, scope.role);
       const path = pathOfAgent(scope);
       // A role's database exists only while it has documents.
       return path && existsSync(path) ? { tools: [search] } : {};
     },
-    async follow(workspace, file) {
+    async onRoleChange(workspace, file) {
       await migrateWith(workspace);
       identities.keyOfFile(workspace, file);
       return async (saved) => {

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RoleCatalog } from '../../library/roles/catalog.ts';
-import { digestOf } from '../../library/roles/register.ts';
+import { digestOf } from '../../library/roles/key-log.ts';
 import { inIndex } from './index-thread.ts';
 
 const BY_ID = /^[0-9a-f]{32}\.db$/;
@@ -13,8 +13,8 @@ export const keptById = (folder: string): string[] =>
   existsSync(folder) ? readdirSync(folder).filter((name) => BY_ID.test(name)) : [];
 
 /**
- * Nothing says which namesake the documents were meant for, so each role that could search them gets its own copy. If
- * none could, they go to those that wait for trust. If there is no such role at all, they stay until one is found.
+ * Several roles may have the id, so each that could search the documents gets a copy. If none could, the untrusted ones
+ * do. If no role has the id, the documents stay until one is found.
  */
 export async function migrate(
   folder: string,
@@ -23,17 +23,17 @@ export async function migrate(
   pathOf: (key: string) => string,
 ): Promise<void> {
   const names = keptById(folder);
-  const holders = workspaces.flatMap((workspace) => {
+  const roles = workspaces.flatMap((workspace) => {
     const untrusted = new Set(catalog.roles(workspace).flatMap((role) => (role.untrusted ? role.source : [])));
     return catalog
-      .filed(workspace)
+      .files(workspace)
       .map((role) => ({ role, workspace, name: nameById(role.id), couldSearch: !untrusted.has(role.source) }));
   });
   for (const name of names) {
-    const namesakes = holders.filter((holder) => holder.name === name);
-    const searchers = namesakes.filter(({ couldSearch }) => couldSearch);
-    const heirs = searchers.length > 0 ? searchers : namesakes;
-    const keys = new Set(heirs.map(({ role, workspace }) => catalog.identities.identify(role, workspace)));
+    const withId = roles.filter((role) => role.name === name);
+    const searchers = withId.filter(({ couldSearch }) => couldSearch);
+    const recipients = searchers.length > 0 ? searchers : withId;
+    const keys = new Set(recipients.map(({ role, workspace }) => catalog.identities.identify(role, workspace)));
     for (const key of keys) await inIndex('copy', join(folder, name), pathOf(key));
     if (keys.size > 0) await inIndex('erase', join(folder, name));
   }

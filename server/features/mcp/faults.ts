@@ -30,7 +30,7 @@ export function faultOf(error: unknown): string {
   const refused = REFUSED_ADDRESSES.find(([pattern]) => pattern.test(message));
   if (refused) return refused[1];
   if (isUnreachable(error)) return `It cannot be reached. ${explain(error.cause)}`;
-  const isForeign =
+  const isNotMcp =
     error instanceof SyntaxError || Object(error).name === 'ZodError' || message.startsWith('Unexpected content type');
-  return isForeign ? `Its answer is not that of an MCP server. ${CHECK_ADDRESS}` : explain(error);
+  return isNotMcp ? `Its answer is not that of an MCP server. ${CHECK_ADDRESS}` : explain(error);
 }

@@ -10,17 +10,17 @@ import { createTools } from './tools.ts';
 /** Providers take 128 tools, and Muster has its own. */
 const MAX_TOOLS = 100;
 
-/** What an agent should know of a server that it has been without. */
-function newsOf({ name, link, error }: Server): string {
-  if (link?.tools) return link.wasMissed ? `The MCP server ${name} is ready, and you have its tools.` : '';
-  const fault = error ?? link?.error;
+/** Tells an agent that a server's tools are missing, or have now arrived. */
+function newsOf({ name, connection, error }: Server): string {
+  if (connection?.tools) return connection.wasMissed ? `The MCP server ${name} is ready, and you have its tools.` : '';
+  const fault = error ?? connection?.error;
   if (fault) return `The MCP server ${name} cannot be used, so you lack its tools. The cause: ${fault}`;
-  return link ? `The MCP server ${name} is still starting, so you lack its tools for now.` : '';
+  return connection ? `The MCP server ${name} is still starting, so you lack its tools for now.` : '';
 }
 
 function newsOfFiles({ servers, refused }: View): string {
   const notes = [
-    servers.some(({ held }) => held === 'needs-trust') &&
+    servers.some(({ inactive }) => inactive === 'needs-trust') &&
       "This workspace's own MCP servers stay off until the user trusts it, in Muster's settings.",
     refused.length > 0 &&
       "Some MCP servers are missing because of a fault in their file, which Muster's settings show.",
@@ -34,7 +34,7 @@ export function createMcp(host: Host): Feature & { secrets(): readonly string[];
 
   async function equipFrom(view: View, patterns: readonly string[]): Promise<Partial<Equipment>> {
     const wanted = view.servers.filter(({ name }) => mayGrant(patterns, name));
-    await Promise.all(wanted.map(({ link }) => link?.discover()));
+    await Promise.all(wanted.map(({ connection }) => connection?.discover()));
     const granted = nameTools(view.servers).filter((tool) => grantsTool(patterns, tool));
     const cut = `You have only the first ${MAX_TOOLS} of ${granted.length} MCP tools, since models take no more.`;
     return {

@@ -2,11 +2,11 @@
 import { createHash } from 'node:crypto';
 import { matchesName } from '../../workspace/permissions/patterns.ts';
 import type { Server } from './registry.ts';
-import type { RemoteTool } from './remembered.ts';
+import type { RemoteTool } from './tool-cache.ts';
 
 const MAX_NAME_LENGTH = 64;
 
-export interface Named {
+export interface NamedTool {
   /** What models call it. */
   name: string;
   server: string;
@@ -15,16 +15,16 @@ export interface Named {
 
 const plain = (name: string): string => name.replace(/[^\w-]/gu, '_');
 
-function toolsOf({ link, entry: { includeTools = [], excludeTools = [] } }: Server): RemoteTool[] {
-  const unique = new Map(link?.tools?.map((tool) => [tool.name, tool]));
+function toolsOf({ connection, entry: { includeTools = [], excludeTools = [] } }: Server): RemoteTool[] {
+  const unique = new Map(connection?.tools?.map((tool) => [tool.name, tool]));
   const isIn = (patterns: string[], name: string) => patterns.some((pattern) => matchesName(pattern, name));
   return [...unique.values()].filter(
     ({ name }) => (includeTools.length === 0 || isIn(includeTools, name)) && !isIn(excludeTools, name),
   );
 }
 
-/** All tools that would share a name get a mark, so that an approval given to one never passes to another. */
-export function nameTools(servers: readonly Server[]): Named[] {
+/** Tools that would share a name each get a hash suffix, so that an approval given to one never passes to another. */
+export function nameTools(servers: readonly Server[]): NamedTool[] {
   const all = servers.flatMap((server) =>
     toolsOf(server).map((remote) => ({
       name: plain(`mcp__${server.name}__${remote.name}`),
@@ -51,7 +51,7 @@ function lastMatchGrants(patterns: readonly string[], matches: (pattern: string,
   return last?.startsWith('!') === false;
 }
 
-export function grantsTool(patterns: readonly string[], { name, server, remote }: Named): boolean {
+export function grantsTool(patterns: readonly string[], { name, server, remote }: NamedTool): boolean {
   const spellings = [name, ...prefixesOf(server).map((prefix) => prefix + remote.name)];
   return lastMatchGrants(patterns, (pattern) => spellings.some((one) => matchesName(pattern, one.toLowerCase())));
 }

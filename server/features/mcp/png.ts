@@ -4,7 +4,7 @@ import { crc32 } from 'node:zlib';
  * A PNG less any optional chunk, such as a colour profile, whose checksum is wrong. Viewers pass over those, so servers
  * send them unawares, but a strict provider refuses the image. Other bytes come back as they are.
  */
-export function withoutBrokenExtras(bytes: Buffer): Buffer {
+export function withoutCorruptChunks(bytes: Buffer): Buffer {
   if (bytes.toString('latin1', 1, 4) !== 'PNG') return bytes;
   const kept = [bytes.subarray(0, 8)];
   for (let at = 8; at + 12 <= bytes.length; ) {

@@ -7,17 +7,17 @@ import type { Host } from '../../app/feature.ts';
 import { sameItems } from '../../library/loader/layer.ts';
 import { type Config, followConfig } from './config/config.ts';
 import { fillVariables } from './config/variables.ts';
-import { Link } from './link.ts';
+import { Connection } from './connection.ts';
 
 /** The strongest first. The user's file comes after them all. */
 const WORKSPACE_FILES = ['.muster/mcp.json', '.mcp.json', '.vscode/mcp.json'];
 /** While a server runs, how soon it stops once its entry or its permission is gone. */
 const CHECK_MS = 2000;
 
-/** It has a link, or else the state that keeps it from having one. */
+/** It has either a `connection`, or in `inactive` the reason why not. */
 export interface Server extends Pick<McpServer, 'name' | 'source' | 'file' | 'entry' | 'error'> {
-  link?: Link;
-  held?: McpServer['state'];
+  connection?: Connection;
+  inactive?: McpServer['state'];
 }
 
 export interface View extends Omit<McpList, 'servers'> {
@@ -29,26 +29,26 @@ export type Registry = ReturnType<typeof createRegistry>;
 export function createRegistry(host: Host) {
   const userFile = join(host.dataFolder, 'mcp.json');
   const userConfig = followConfig(userFile);
-  const workspaces = new Map<string, { files: (() => Config)[]; from: unknown[]; view?: View }>();
-  const links = new Map<string, Link>();
-  /** One that was removed may still be in a file or an error. */
+  const workspaces = new Map<string, { files: (() => Config)[]; inputs: unknown[]; view?: View }>();
+  const connections = new Map<string, Connection>();
+  /** It only grows, because a secret that was removed may still be in a file or an error. */
   const secrets = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
 
-  function linkFor({ name, source, file, entry: written }: Server, project: string): Partial<Server> {
-    const isMusters = (value: string) => !secrets.has(value) && host.secrets().includes(value);
-    const filled = fillVariables(written, project, isMusters);
+  function connectionFor({ name, source, file, entry: written }: Server, project: string): Partial<Server> {
+    const isMusterSecret = (value: string) => !secrets.has(value) && host.secrets().includes(value);
+    const filled = fillVariables(written, project, isMusterSecret);
     for (const secret of filled.secrets) secrets.add(secret);
-    if (filled.fault) return { held: 'failed', error: filled.fault };
-    // The user's servers serve every workspace, so none is their folder.
+    if (filled.fault) return { inactive: 'failed', error: filled.fault };
+    // The user's servers are shared by all workspaces, so they run in the home folder.
     const entry = { ...filled.entry, cwd: resolve(source === 'user' ? homedir() : project, filled.entry.cwd ?? '') };
     const key = createHash('sha256')
       .update(JSON.stringify([file, name, entry]))
       .digest('hex')
       .slice(0, 32);
-    const link = links.get(key) ?? new Link(host, key, entry);
-    links.set(key, link);
-    return { link };
+    const connection = connections.get(key) ?? new Connection(host, key, entry);
+    connections.set(key, connection);
+    return { connection };
   }
 
   function assemble(workspace: string, configs: Config[], trusted: boolean, enabled: boolean): View {
@@ -57,27 +57,28 @@ export function createRegistry(host: Host) {
       [...entries].map(([name, entry]): Server => {
         const server: Server = { name, source: file === userFile ? 'user' : 'workspace', file, entry };
         const isOn = enabled && entry.enabled !== false;
-        // A stranger's file neither reads the environment nor hides a server of the user's.
-        if (server.source === 'workspace' && !trusted) return { ...server, held: isOn ? 'needs-trust' : 'disabled' };
-        const linked = linkFor(server, workspace);
-        if (taken.has(name)) return { ...server, held: 'shadowed' };
+        // An untrusted workspace's file may neither read the environment nor shadow one of the user's servers.
+        if (server.source === 'workspace' && !trusted)
+          return { ...server, inactive: isOn ? 'needs-trust' : 'disabled' };
+        const connected = connectionFor(server, workspace);
+        if (taken.has(name)) return { ...server, inactive: 'shadowed' };
         taken.add(name);
-        return isOn ? { ...server, ...linked } : { ...server, held: 'disabled' };
+        return isOn ? { ...server, ...connected } : { ...server, inactive: 'disabled' };
       }),
     );
     return { workspace, trusted, enabled, servers, refused: configs.flatMap(({ refused }) => refused) };
   }
 
-  /** Whether its view has changed. */
+  /** Reads a workspace's files and the settings again. Returns whether anything has changed. */
   function refresh(project: string): boolean {
-    const known = workspaces.get(project) ?? { files: filesOf(project), from: [] };
+    const known = workspaces.get(project) ?? { files: filesOf(project), inputs: [] };
     workspaces.set(project, known);
     const { trusted, mcp } = host.settings();
     const configs = known.files.map((current) => current());
     const isTrusted = trusted.includes(project);
-    const from = [...configs, isTrusted, mcp.enabled];
-    if (sameItems(from, known.from)) return false;
-    Object.assign(known, { from, view: assemble(project, configs, isTrusted, mcp.enabled) });
+    const inputs = [...configs, isTrusted, mcp.enabled];
+    if (sameItems(inputs, known.inputs)) return false;
+    Object.assign(known, { inputs, view: assemble(project, configs, isTrusted, mcp.enabled) });
     return true;
   }
 
@@ -90,14 +91,17 @@ export function createRegistry(host: Host) {
   /** Stops the servers that no workspace may use any longer. */
   function sweep(): void {
     for (const project of workspaces.keys()) refresh(project);
-    const wanted = new Set([...workspaces.values()].flatMap(({ view }) => view?.servers.map(({ link }) => link) ?? []));
-    for (const [key, link] of links) {
-      if (wanted.has(link)) continue;
-      link.stop();
-      links.delete(key);
+    const wanted = new Set(
+      [...workspaces.values()].flatMap(({ view }) => view?.servers.map(({ connection }) => connection) ?? []),
+    );
+    for (const [key, connection] of connections) {
+      if (wanted.has(connection)) continue;
+      connection.stop();
+      connections.delete(key);
     }
   }
-  const sweepIfRunning = () => [...links.values()].some(({ state }) => state.startsWith('connect')) && sweep();
+  const sweepIfRunning = () =>
+    [...connections.values()].some(({ state }) => state === 'connecting' || state === 'connected') && sweep();
 
   return {
     userFile,
@@ -105,7 +109,7 @@ export function createRegistry(host: Host) {
 
     /** The same object for as long as nothing has changed. */
     viewOf(project: string): View {
-      if (refresh(project) && links.size > 0) {
+      if (refresh(project) && connections.size > 0) {
         sweep();
         timer ??= setInterval(sweepIfRunning, CHECK_MS).unref();
       }
@@ -114,7 +118,7 @@ export function createRegistry(host: Host) {
 
     close(): void {
       clearInterval(timer);
-      for (const link of links.values()) link.stop();
+      for (const connection of connections.values()) connection.stop();
     },
   };
 }

@@ -3,7 +3,7 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { Image } from '../../../shared/protocol/records.ts';
 import type { ToolResult } from '../../team/tool.ts';
 import { asImage } from '../../workspace/files/images.ts';
-import { withoutBrokenExtras } from './png.ts';
+import { withoutCorruptChunks } from './png.ts';
 
 const MAX_IMAGES = 8;
 
@@ -15,7 +15,7 @@ export function toResult(
   const images: Image[] = [];
 
   function attach(base64: string, label: string): string {
-    const found = asImage(withoutBrokenExtras(Buffer.from(base64, 'base64')), secrets);
+    const found = asImage(withoutCorruptChunks(Buffer.from(base64, 'base64')), secrets);
     if (!found) return `[${label} is left out: it is neither text nor an image that models take.]`;
     if ('fault' in found) return `[${label} is left out: ${found.fault}]`;
     if (images.length === MAX_IMAGES) return `[${label} is left out: only ${MAX_IMAGES} are shown.]`;

@@ -24,18 +24,18 @@ function whatRuns({ command = '', args = [], env = {}, cwd, url, headers = {} }:
 
 function describe(view: View, secrets: readonly string[]): McpList {
   const named = nameTools(view.servers);
-  const servers = view.servers.map(({ name, source, file, entry: written, link, held, error }): McpServer => {
+  const servers = view.servers.map(({ name, source, file, entry: written, connection, inactive, error }): McpServer => {
     const entry = hide(written, secrets);
     const tools = named
-      .filter(({ server }) => link && server === name)
+      .filter(({ server }) => connection && server === name)
       .map(({ name, remote }) => ({ name, description: remote.description ?? '', readOnly: isReadOnly(remote) }));
-    const state = held ?? link?.state ?? 'idle';
-    return { name, source, file, state, error: error ?? link?.error, runs: whatRuns(entry), entry, tools };
+    const state = inactive ?? connection?.state ?? 'idle';
+    return { name, source, file, state, error: error ?? connection?.error, runs: whatRuns(entry), entry, tools };
   });
   return { ...view, servers };
 }
 
-const HELD: Partial<Record<McpServer['state'], string>> = {
+const WHY_INACTIVE: Partial<Record<McpServer['state'], string>> = {
   'needs-trust': 'It belongs to a workspace that you have not trusted.',
   disabled: 'It is turned off.',
 };
@@ -65,14 +65,14 @@ export function mcpRoutes(host: Host, registry: Registry): Hono {
 
   const connecting = forOwners('Start or restart one, and wait until it connects or fails', McpList, { query });
   routes.post('/mcp/:name/connect', connecting, async (c) => {
-    const namesakes = viewOf(c).servers.filter(({ name }) => name === c.req.param('name'));
-    const server = namesakes.find(({ link }) => link) ?? namesakes[0];
+    const withName = viewOf(c).servers.filter(({ name }) => name === c.req.param('name'));
+    const server = withName.find(({ connection }) => connection) ?? withName[0];
     if (!server) throw new Refusal('not_found', 'There is no such MCP server.');
-    const reason = server.held && HELD[server.held];
+    const reason = server.inactive && WHY_INACTIVE[server.inactive];
     if (reason) throw new Refusal('conflict', `${server.name} was not started. ${reason}`);
-    server.link?.stop();
+    server.connection?.stop();
     // The list says how it went.
-    await server.link?.connect().catch(() => {});
+    await server.connection?.connect().catch(() => {});
     return list(c);
   });
 

@@ -10,8 +10,8 @@ import { version } from '../../../package.json';
 import type { McpEntry } from '../../../shared/api/mcp.ts';
 import { countDown } from '../../../shared/util/clock.ts';
 import { faultOf, isUnreachable } from './faults.ts';
-import type { RemoteTool } from './remembered.ts';
 import { processTransport } from './stdio.ts';
+import type { RemoteTool } from './tool-cache.ts';
 
 /** `npx` may have to download the server first. */
 const START_SECONDS = 120;
@@ -34,7 +34,7 @@ interface Options {
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Gives a request `seconds` of running time. The SDK's own timeout would also count a laptop's sleep. */
-async function within<Result>(
+async function withTimeout<Result>(
   seconds: number,
   request: (options: { signal: AbortSignal; timeout: number }) => Promise<Result>,
 ): Promise<Result> {
@@ -70,9 +70,9 @@ export async function openSession(entry: McpEntry, { secrets, signal, onTools, o
   }
 
   try {
-    await within(START_SECONDS, (limit) => client.connect(transport, limit));
+    await withTimeout(START_SECONDS, (limit) => client.connect(transport, limit));
     const { tools } = client.getServerCapabilities()?.tools
-      ? await within(START_SECONDS, (limit) => client.listTools(undefined, limit))
+      ? await withTimeout(START_SECONDS, (limit) => client.listTools(undefined, limit))
       : { tools: [] };
     onTools(tools);
   } catch (error) {
@@ -83,16 +83,16 @@ export async function openSession(entry: McpEntry, { secrets, signal, onTools, o
 
   const seconds = entry.timeoutSeconds ?? DEFAULT_CALL_SECONDS;
   let calls = 0;
-  let isSpent = false;
+  let isEnded = false;
   // The specification says 404, and many servers say 400.
-  const isForgotten = (error: unknown): boolean =>
+  const isUnknownSession = (error: unknown): boolean =>
     error instanceof SdkHttpError && transport.sessionId !== undefined && [400, 404].includes(error.status);
 
   // When the stream of an answer breaks, the SDK lets the call wait out its time, even if the server is gone.
   client.onerror = (error) => {
     if (!entry.url || calls === 0 || !error.message.startsWith('SSE stream disconnected')) return;
     client.ping().catch((fault: unknown) => {
-      if (!isUnreachable(fault) && !isForgotten(fault)) return;
+      if (!isUnreachable(fault) && !isUnknownSession(fault)) return;
       transport.fault = 'It went away during a call';
       close();
     });
@@ -102,20 +102,20 @@ export async function openSession(entry: McpEntry, { secrets, signal, onTools, o
     async call(name, args, cancel) {
       calls++;
       try {
-        return await within(seconds, (limit) =>
+        return await withTimeout(seconds, (limit) =>
           client.callTool({ name, arguments: args }, { ...limit, signal: AbortSignal.any([cancel, limit.signal]) }),
         );
       } catch (error) {
         cancel.throwIfAborted();
-        if (isForgotten(error) || isUnreachable(error)) {
-          isSpent = true;
-          onEnd(isForgotten(error) ? undefined : explain(error).message);
+        if (isUnknownSession(error) || isUnreachable(error)) {
+          isEnded = true;
+          onEnd(isUnknownSession(error) ? undefined : explain(error).message);
         }
-        if (isForgotten(error)) return undefined;
+        if (isUnknownSession(error)) return undefined;
         throw explain(error);
       } finally {
-        // The calls beside this one must each hear their own answer.
-        if (--calls === 0 && isSpent) close();
+        // Close only after the last call, so that the others still get their answers.
+        if (--calls === 0 && isEnded) close();
       }
     },
   };

@@ -1,12 +1,14 @@
-// The servers' tools as agents have them.
+// Turns the tools of MCP servers into Muster's tools.
+
 import { z } from 'zod';
+import { oncePer } from '../../../shared/util/once.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
 import type { Tool } from '../../team/tool.ts';
-import { type Named, nameTools } from './names.ts';
+import { type NamedTool, nameTools } from './names.ts';
 import type { Registry } from './registry.ts';
-import type { RemoteTool } from './remembered.ts';
 import { toResult } from './result.ts';
+import type { RemoteTool } from './tool-cache.ts';
 
 /** The most that every provider takes. */
 const MAX_DESCRIPTION_LENGTH = 1024;
@@ -15,11 +17,11 @@ const ANY_ARGUMENTS = z.record(z.string(), z.unknown());
 
 export const isReadOnly = ({ annotations }: RemoteTool): boolean => annotations?.readOnlyHint === true;
 
-/** Gives the same object for as long as a tool is unchanged. */
-export function createTools(host: Host, registry: Registry): (named: Named) => Tool {
-  const made = new WeakMap<RemoteTool, Tool>();
+/** The function that it returns gives the same object for as long as a tool is unchanged. */
+export function createTools(host: Host, registry: Registry): (named: NamedTool) => Tool {
+  const toolsByName = oncePer((_: RemoteTool) => new Map<string, Tool>());
 
-  function make({ name, server, remote }: Named): Tool<Record<string, unknown>> {
+  function make({ name, server, remote }: NamedTool): Tool<Record<string, unknown>> {
     const harmless = isReadOnly(remote);
     return {
       name,
@@ -31,15 +33,15 @@ export function createTools(host: Host, registry: Registry): (named: Named) => T
         action: { kind: 'mcp', target: name, harmless },
         async run({ project, signal }) {
           // A turn can outlast the entry, the trust or the list of tools that it began with.
-          const current = registry.viewOf(project).servers.find((one) => one.name === server && one.link);
-          if (!current?.link) throw new Error(`The MCP server ${server} has been turned off or removed.`);
+          const current = registry.viewOf(project).servers.find((one) => one.name === server && one.connection);
+          if (!current?.connection) throw new Error(`The MCP server ${server} has been turned off or removed.`);
           const check = (): void => {
             const now = nameTools([current]).find((tool) => tool.remote.name === remote.name);
             if (!now) throw new Error('It no longer offers this tool');
             if (harmless && !isReadOnly(now.remote))
               throw new Error('This tool is no longer read-only, so it was not run');
           };
-          const result = await current.link.call(remote.name, args, signal, check).catch((error: unknown) => {
+          const result = await current.connection.call(remote.name, args, signal, check).catch((error: unknown) => {
             signal.throwIfAborted();
             throw new Error(`The call to the MCP server ${server} failed. ${messageOf(error)}`);
           });
@@ -50,9 +52,8 @@ export function createTools(host: Host, registry: Registry): (named: Named) => T
   }
 
   return (named) => {
-    const known = made.get(named.remote);
-    const tool = known?.name === named.name ? known : make(named);
-    made.set(named.remote, tool);
+    const tool = toolsByName(named.remote).get(named.name) ?? make(named);
+    toolsByName(named.remote).set(named.name, tool);
     return tool;
   };
 }

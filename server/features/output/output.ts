@@ -1,5 +1,4 @@
 // Everything that a tool says passes through here. Text is redacted before it is cut, so no cut leaves half a secret.
-
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import type { Feature, Host } from '../../app/feature.ts';

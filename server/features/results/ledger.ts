@@ -2,10 +2,10 @@
 import type { Listing } from '../../../shared/api/conversations.ts';
 import { type Finding, FindingFields } from '../../../shared/api/studio.ts';
 import type { Entry } from '../../../shared/protocol/events.ts';
-import { PAGE_SIZE } from '../../../shared/protocol/limits.ts';
 import { liveSpans, type Rewind } from '../../../shared/state/rewinds.ts';
 import type { Host } from '../../app/feature.ts';
 import type { RoleUsed } from '../../library/roles/identities.ts';
+import { parseEntry, readPages } from '../../team/journal/replay.ts';
 import { Runs } from './runs.ts';
 
 export const RECORD_FINDING = 'record_finding';
@@ -30,12 +30,9 @@ export class Ledger {
   constructor(public listing: Listing) {}
 
   async catchUp(store: Pick<Host['store'], 'read'>): Promise<void> {
-    for (;;) {
-      const page = await store.read(this.listing.id, this.seq, PAGE_SIZE);
-      if (page.length === 0) return;
-      // Another request may have read the same page meanwhile.
-      for (const { seq, at, json } of page) if (seq > this.seq) this.apply({ seq, at, event: JSON.parse(json) });
-    }
+    // Another request may have read the same page meanwhile.
+    for await (const page of readPages(store, this.listing.id, this.seq))
+      for (const entry of page) if (entry.seq > this.seq) this.apply(parseEntry(entry));
   }
 
   get link() {

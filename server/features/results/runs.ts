@@ -19,7 +19,7 @@ export class Runs {
   private readonly latest = new Map<string, Run>();
   private readonly running = new Set<Run>();
   private readonly unread = new Map<string, { isTask: boolean; subject: string }>();
-  /** A stop fails an agent's tasks first, and then says whether it was a failure. */
+  /** A stop first fails the agent's tasks, and only the next event says whether it was a failure or the user's wish. */
   private justFailed: Run[] = [];
   private leaderErred = false;
 

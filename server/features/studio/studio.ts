@@ -14,7 +14,7 @@ import {
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Feature, Host } from '../../app/feature.ts';
-import { skillSettings } from '../../library/editor/dependants.ts';
+import { skillSettings } from '../../library/editor/change-hooks.ts';
 import { type Editor, openEditor } from '../../library/editor/editor.ts';
 import { openLibrary } from '../../library/library.ts';
 import { bodyOf, forOwners } from '../../platform/route.ts';
@@ -38,7 +38,7 @@ export function createStudio(host: Host): Feature {
   const { roles, skills, workflows } = host.use(openLibrary);
 
   function editorOf(kind: string | undefined, workspace: string): Editor {
-    if (kind === 'role') return openEditor(roles, host.dataFolder, workspace, host.use(createKnowledge).follow);
+    if (kind === 'role') return openEditor(roles, host.dataFolder, workspace, host.use(createKnowledge).onRoleChange);
     if (kind === 'skill') return openEditor(skills, host.dataFolder, workspace, skillSettings(host, skills));
     if (kind === 'workflow') return openEditor(workflows, host.dataFolder, workspace);
     throw new Refusal('not_found', 'The studio edits only: role, skill, workflow.');

@@ -1,5 +1,4 @@
 // One GET, bounded in size and time. Node's own client is used because it can be told which address to connect to.
-
 import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
@@ -7,7 +6,7 @@ import { addAbortSignal, pipeline, type Readable, type Transform } from 'node:st
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import type { Route } from './rules.ts';
+import type { Route } from './policy.ts';
 
 export interface Download {
   status: number;

@@ -2,11 +2,11 @@
 import type { Settings } from '../../../shared/api/settings.ts';
 import type { Scope } from '../../team/tool.ts';
 import { matchesHost } from '../../workspace/permissions/patterns.ts';
-import { type Place, targetOf } from './places.ts';
+import { type Endpoint, targetOf } from './endpoints.ts';
 import { formsOf } from './secret-forms.ts';
 
 export interface Grant {
-  covers(place: Place): boolean;
+  covers(endpoint: Endpoint): boolean;
   /** `text` with the value of each secret that it names as `{{NAME}}`. Other braces stay as they are. */
   fill(text: string, encode?: (value: string) => string): string;
   /** The reverse of `fill`, for encoded values too. */
@@ -31,7 +31,7 @@ export function grantOf({ grants }: Settings, { role, setup }: Scope): Grant {
   const patterns = [...values.values()].map(formsOf);
   const secretNews = ` For those hosts only, write ${names.join(', ')} in a header, URL or typed text, and the secret is filled in.`;
   return {
-    covers: (place) => hosts.some((host) => matchesHost(host, targetOf(place))),
+    covers: (endpoint) => hosts.some((host) => matchesHost(host, targetOf(endpoint))),
     fill: (text, encode = String) =>
       text.replace(PLACEHOLDER, (written, name: string) => {
         const value = values.get(name);

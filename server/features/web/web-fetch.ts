@@ -5,20 +5,20 @@ import { clip } from '../../../shared/util/text.ts';
 import type { Tool, ToolContext } from '../../team/tool.ts';
 import { asImage } from '../../workspace/files/images.ts';
 import { type Download, download } from './download.ts';
+import { endpointOf, webUrl } from './endpoints.ts';
+import { markEchoedUrls, markForeignUrls } from './known-urls.ts';
 import { toMarkdown } from './markdown.ts';
-import { placeOf, webUrl } from './places.ts';
-import type { Rules } from './rules.ts';
+import type { WebPolicy } from './policy.ts';
 import { routeForSecret, withSecrets } from './secrets.ts';
-import { disownEchoes, disownForeign } from './vouch.ts';
 
 const parameters = z.object({ url: z.string(), headers: z.object({}).catchall(z.string()).optional() });
 type Args = z.infer<typeof parameters>;
 
 const MAX_REDIRECTS = 10;
 
-/** Follows redirects, and puts each step to the rules. */
-async function follow({ url: given, headers: written = {} }: Args, context: ToolContext, rules: Rules) {
-  const grant = rules.grantOf(context);
+/** Follows redirects, and has the policy judge each step. */
+async function follow({ url: given, headers: written = {} }: Args, context: ToolContext, policy: WebPolicy) {
+  const grant = policy.grantOf(context);
   const first = webUrl(given);
   let known = context.knowsUrl(first.href);
   // The fragment is never sent, and would otherwise come back in the page's links.
@@ -28,17 +28,17 @@ async function follow({ url: given, headers: written = {} }: Args, context: Tool
   const headers = Object.fromEntries(
     Object.entries(written).map(([name, value]) => [name.toLowerCase(), grant.fill(value)]),
   );
-  let url = await withSecrets(first, context, rules);
+  let url = await withSecrets(first, context, policy);
   const secretInHeaders = Object.values(written).some((value) => grant.fill(value) !== value);
   const usesSecret = secretInHeaders || url !== first;
 
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const atHome = url.origin === first.origin;
-    const holdsSecret = (atHome && secretInHeaders) || (usesSecret && grant.hide(url.href) !== url.href);
+    const isSameOrigin = url.origin === first.origin;
+    const holdsSecret = (isSameOrigin && secretInHeaders) || (usesSecret && grant.hide(url.href) !== url.href);
     const route = await (holdsSecret
-      ? routeForSecret(url, context, rules)
-      : rules.request(placeOf(url), context, known));
-    const response = await download(url, route, atHome ? headers : {}, context.signal);
+      ? routeForSecret(url, context, policy)
+      : policy.request(endpointOf(url), context, known));
+    const response = await download(url, route, isSameOrigin ? headers : {}, context.signal);
     if (!response.location) return { response, url, zone: route.zone, redirects, known };
     // The team's own server could send a known URL on to one that the team made up.
     known &&= route.zone === 'public';
@@ -47,7 +47,7 @@ async function follow({ url: given, headers: written = {} }: Args, context: Tool
   throw new Error(`Gave up after ${MAX_REDIRECTS} redirects.`);
 }
 
-async function textOf({ type, body }: Download, url: URL, context: ToolContext, rules: Rules): Promise<string> {
+async function textOf({ type, body }: Download, url: URL, context: ToolContext, policy: WebPolicy): Promise<string> {
   const { decodeBuffer } = await import('encoding-sniffer');
   const isHtml = /^(text\/html|application\/xhtml)/i.test(type);
   const charset = /charset="?([\w:.-]+)/i.exec(type)?.[1] ?? (isHtml ? undefined : 'utf-8');
@@ -55,11 +55,11 @@ async function textOf({ type, body }: Download, url: URL, context: ToolContext, 
   if (/^application\/pdf/i.test(type) || text.includes('\0'))
     throw new Refusal('invalid', `This is a binary file (${type}, ${body.length} bytes), which web_fetch cannot read.`);
   // Secrets are hidden first, because conversion may reshape them.
-  const { hide } = rules.grantOf(context);
+  const { hide } = policy.grantOf(context);
   return isHtml ? toMarkdown(hide(text), url, context.signal) : hide(text);
 }
 
-export const webFetch = (rules: Rules, secrets: () => readonly string[]): Tool<Args> => ({
+export const webFetch = (policy: WebPolicy, secrets: () => readonly string[]): Tool<Args> => ({
   name: 'web_fetch',
   description: 'Read a URL as Markdown.',
   parameters,
@@ -67,22 +67,22 @@ export const webFetch = (rules: Rules, secrets: () => readonly string[]): Tool<A
   prepare: (args) => ({
     traits: ['finds-urls'],
     async run(context) {
-      const { response, url, zone, redirects, known } = await follow(args, context, rules);
+      const { response, url, zone, redirects, known } = await follow(args, context, policy);
       const { status, body } = response;
       if (status >= 300) {
-        const said = await textOf(response, url, context, rules).catch(() => '');
+        const said = await textOf(response, url, context, policy).catch(() => '');
         throw new Error(`${url.host} answered ${status} ${STATUS_CODES[status] ?? ''}.\n${clip(said, 1000)}`.trim());
       }
       const found = asImage(body, secrets());
       if (found && 'fault' in found) throw new Error(`The image cannot be shown: ${found.fault}`);
       if (found) return { text: `An image of ${body.length} bytes.`, images: [found.image] };
-      const content = (await textOf(response, url, context, rules)) || '[The response is empty.]';
+      const content = (await textOf(response, url, context, policy)) || '[The response is empty.]';
       const text = redirects > 0 ? `[Redirected to ${url.href} ]\n\n${content}` : content;
-      if (zone !== 'public') return disownForeign(text, url);
+      if (zone !== 'public') return markForeignUrls(text, url);
       const { pathname, search } = webUrl(args.url);
       return known
         ? text
-        : disownEchoes(text, [pathname, search, ...Object.entries(args.headers ?? {}).flat()].join(' '));
+        : markEchoedUrls(text, [pathname, search, ...Object.entries(args.headers ?? {}).flat()].join(' '));
     },
   }),
 });

@@ -4,7 +4,7 @@ import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { headline } from '../../../shared/util/text.ts';
 import type { Tool } from '../../team/tool.ts';
 import { causeOf } from './download.ts';
-import { disownEchoes } from './vouch.ts';
+import { markEchoedUrls } from './known-urls.ts';
 
 const parameters = z.object({ query: z.string().trim().min(1).max(400) });
 
@@ -112,7 +112,7 @@ export const webSearch = (settings: () => Settings): Tool<z.infer<typeof paramet
       const entries = results.map(({ url, title, content, description }, index) =>
         `${index + 1}. ${headline(title ?? '', 200)}\n${url}\n${headline(content ?? description ?? '', 500)}`.trim(),
       );
-      return disownEchoes(entries.join('\n\n'), query) || 'Nothing was found. Try other words.';
+      return markEchoedUrls(entries.join('\n\n'), query) || 'Nothing was found. Try other words.';
     },
   }),
 });

@@ -1,15 +1,15 @@
 // The files of one kind, as seen from one workspace. The routes and the `propose` tool both work through this.
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { stringify } from 'yaml';
 import type { Checked, DefinitionFile, DefinitionList, Place } from '../../../shared/api/studio.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { isInside, realPath, requireWorkspace } from '../../workspace/files/paths.ts';
 import type { DefinitionKind } from '../definitions.ts';
+import { yamlPackage } from '../loader/header.ts';
 import { nameInPath } from '../loader/replaced.ts';
-import type { Follower } from './dependants.ts';
+import type { ChangeHook } from './change-hooks.ts';
 import { changedMeanwhile, copyCompanions, replaceText, textOf, versionOf } from './disk.ts';
 import { placesOf } from './places.ts';
 
@@ -23,14 +23,14 @@ export interface Draft {
 
 export type Editor = ReturnType<typeof openEditor>;
 
-/** The same file under another name. Its id goes, to follow from that name. */
+/** The same file under another name. Its `id` is removed, so that the id is derived from the new name. */
 const renamed = (text: string, name: string): string =>
   text.replace(/^(\s*---.*\n)([\s\S]*?\n)(?=\s*---)/, (_, opening: string, header: string) => {
     const rest = header.replace(/^["']?(id|name)["']? *:.*\n([ \t].*\n)*/gim, '');
-    return opening + stringify({ name }, { lineWidth: 0 }) + rest;
+    return opening + yamlPackage().stringify({ name }, { lineWidth: 0 }) + rest;
   });
 
-export function openEditor(definitions: DefinitionKind, dataFolder: string, workspace: string, follow?: Follower) {
+export function openEditor(definitions: DefinitionKind, dataFolder: string, workspace: string, onChange?: ChangeHook) {
   const places = placesOf(definitions, dataFolder, workspace);
   const items = () => definitions.list(workspace).items;
   const named = (name: string) => items().find((item) => sameName(item.name, name));
@@ -49,8 +49,8 @@ export function openEditor(definitions: DefinitionKind, dataFolder: string, work
 
   function source(file: string): string {
     // A refused link could lead to any file at all.
-    const isOpen = places.of(file) || nameOf(file) || (isRefused(file) && realPath(file) === file);
-    const text = isOpen ? textOf(file) : undefined;
+    const mayRead = places.of(file) || nameOf(file) || (isRefused(file) && realPath(file) === file);
+    const text = mayRead ? textOf(file) : undefined;
     if (text === undefined) throw missing(file);
     return text;
   }
@@ -67,20 +67,20 @@ export function openEditor(definitions: DefinitionKind, dataFolder: string, work
     return { file, place: places.of(file), text, version: versionOf(text), checked };
   }
 
-  function refuseNamesake(name: string, file: string): void {
+  function refuseDuplicateName(name: string, file: string): void {
     const other = named(name)?.file;
     if (other && other !== file && places.of(other) === places.of(file))
       throw new Refusal('conflict', `There is a ${definitions.kind} named ${name} already, in ${other}.`);
   }
 
-  /** Makes a change to a file that exists, or deletes it, and has what depends on the file follow. */
+  /** Changes or deletes a file that exists, with the hook called before and after. */
   async function change<Saved extends DefinitionFile | undefined>(
     file: string,
     make: () => Promise<Saved>,
   ): Promise<Saved> {
-    const settle = await follow?.(workspace, file);
+    const afterChange = await onChange?.(workspace, file);
     const saved = await make();
-    await settle?.(saved);
+    await afterChange?.(saved);
     return saved;
   }
 
@@ -89,7 +89,7 @@ export function openEditor(definitions: DefinitionKind, dataFolder: string, work
     const name = definitions.check(text, workspace).name || (original && nameOf(original)) || fileName || '';
     const file = places.fileFor(place, fileName ?? name);
     if (existsSync(file)) throw new Refusal('conflict', `${file} exists already. Edit that, or choose another name.`);
-    refuseNamesake(name, file);
+    refuseDuplicateName(name, file);
     async function save(): Promise<DefinitionFile> {
       if (place === 'workspace') requireWorkspace(workspace);
       if (original && places.ownFolder(original)) await copyCompanions(original, file);
@@ -104,11 +104,11 @@ export function openEditor(definitions: DefinitionKind, dataFolder: string, work
     if (!places.of(file)) {
       // Only a workspace's own file can shadow one that another tool keeps there.
       const isLocal = isInside(workspace, file) && /^\/?\./.test(file.slice(workspace.length));
-      // The copy of a file that cannot be read stands in for it by having the same file name.
+      // A faulty file has no name to go by, so its copy replaces it by having the same file name.
       const copy = draftNew(text, isLocal ? 'workspace' : 'user', file, isRefused(file) ? nameInPath(file) : undefined);
       return { ...copy, before, save: () => change(file, copy.save) };
     }
-    refuseNamesake(definitions.check(text, workspace).name, file);
+    refuseDuplicateName(definitions.check(text, workspace).name, file);
     const write = (): Promise<DefinitionFile> => replaceText(file, before, text).then(() => read(file));
     return { file, before, after: text, save: () => change(file, write) };
   }
@@ -128,7 +128,7 @@ export function openEditor(definitions: DefinitionKind, dataFolder: string, work
       if (versionOf(source(file)) !== version) throw changedMeanwhile(file);
       return draftChange(file, text).save();
     },
-    /** A change to whichever has the name in `text`, or else a new one of the user's. */
+    /** A change to the file that has the name in `text`, or else a new file in the user's folder. */
     draft(text: string): Draft {
       const current = named(definitions.check(text, workspace).name);
       return current ? draftChange(current.file, text) : draftNew(text, 'user');

@@ -113,7 +113,7 @@ export const fieldOf = (key: string): Field | undefined => SPELLINGS.get(fold(ke
 export const limitsTools = (key: string): boolean => /tools|permissions/i.test(fieldOf(key) ?? '');
 
 /** Throws on a wrong value. Keys that belong to other tools are passed over. */
-export function readFields(values: object, typed: (key: string) => unknown): Fields {
+export function readFields(values: object, typedValue: (key: string) => unknown): Fields {
   const fields: Record<string, unknown> = {};
   const keys = new Map<string, string>();
   for (const [key, value] of Object.entries(values)) {
@@ -123,15 +123,15 @@ export function readFields(values: object, typed: (key: string) => unknown): Fie
     const setting = field === 'timeoutMins' ? 'timeout' : field;
     if (keys.has(setting)) throw new Error(`keys must be unique, and ${keys.get(setting)} means the same as ${key}`);
     keys.set(setting, key);
-    const { data, faults } = validate(FIELDS[field], field === 'extraBody' || field === 'output' ? typed(key) : value);
+    const holdsJson = field === 'extraBody' || field === 'output';
+    const { data, faults } = validate(FIELDS[field], holdsJson ? typedValue(key) : value);
     if (!faults) fields[field] = data;
     else if (value !== null && value !== '') {
       const wanted = `${key} must be ${FIELDS[field].description}`;
       const isNested = (field === 'output' || field === 'guardrails') && typeof value === 'object';
       if (!isNested) throw new Error(`${wanted}, not ${JSON.stringify(value).slice(0, 120)}`);
-      throw new Error(
-        `${wanted}: ${describeFaults(faults.map(({ path, problem }) => ({ path: [key, ...path], problem })))}`,
-      );
+      const located = faults.map(({ path, problem }) => ({ path: [key, ...path], problem }));
+      throw new Error(`${wanted}: ${describeFaults(located)}`);
     }
   }
   return fields;

@@ -1,4 +1,4 @@
-// Looking at files without trusting them to be small, regular or even there.
+// Reads and stamps files that may be huge, special or missing.
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { explain } from '../../platform/system-errors.ts';
 

@@ -1,9 +1,12 @@
 // Splits a Markdown file into its YAML header and its body. What cannot be read throws; it is never an empty header.
-import matter from 'gray-matter';
-import { type ErrorCode, parse, YAMLParseError } from 'yaml';
+import type { ErrorCode } from 'yaml';
+import { lazyPackage } from '../../platform/lazy-package.ts';
 import { fieldOf, limitsTools } from './fields.ts';
 
-// One of gray-matter's patterns costs the header's lines times its length.
+const grayMatter = lazyPackage<typeof import('gray-matter')>('gray-matter');
+export const yamlPackage = lazyPackage<typeof import('yaml')>('yaml');
+
+// gray-matter takes time in proportion to the header's lines times its length, so both are limited.
 const MAX_HEADER_LINES = 1000;
 const MAX_HEADER_LENGTH = 32_000;
 
@@ -26,7 +29,7 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
 
 /** The parser's own messages are in the terms of YAML's specification. It throws an error without a code for an alias. */
 const adviceOn = (error: unknown): string =>
-  error instanceof YAMLParseError
+  error instanceof yamlPackage().YAMLParseError
     ? (ADVICE[error.code] ?? `check the indentation, and ${QUOTE_IT}`)
     : 'aliases are not read, so put a value that starts with * in quotes';
 
@@ -34,7 +37,7 @@ const adviceOn = (error: unknown): string =>
 function parseYaml(yaml: string): object {
   let header: unknown;
   try {
-    header = parse(yaml, {
+    header = yamlPackage().parse(yaml, {
       schema: 'failsafe',
       customTags: ['null'],
       maxAliasCount: 0,
@@ -42,7 +45,8 @@ function parseYaml(yaml: string): object {
       logLevel: 'error',
     });
   } catch (error) {
-    const where = error instanceof YAMLParseError ? ` at line ${yaml.slice(0, error.pos[0]).split('\n').length}` : '';
+    const line = error instanceof yamlPackage().YAMLParseError && yaml.slice(0, error.pos[0]).split('\n').length;
+    const where = line ? ` at line ${line}` : '';
     throw new Error(`the header is not valid YAML${where}: ${adviceOn(error)}`);
   }
   if (typeof header === 'object' && header && !Array.isArray(header)) return header;
@@ -56,7 +60,7 @@ const keyOf = (line: string): string => /^["']?([^\s"':：=][^"':：=]*)["']?[:�
 const endsDescription = (line: string): boolean =>
   /^(?!user:|assistant:)[a-z][\w-]*:(\s|$)/.test(line) || (!line.startsWith('-') && fieldOf(keyOf(line)) !== undefined);
 
-/** Takes the description literally. Every other line keeps its number. */
+/** Puts the description in quotes. Its extra lines are left blank, so that errors still name the right line. */
 function quoteDescription(yaml: string): string {
   const lines = yaml.split('\n');
   const start = lines.findIndex((line) => /^description *:/i.test(line));
@@ -89,7 +93,7 @@ function parseOrRepair(written: string): Header {
 
 /** A key's value with YAML's numbers and booleans, for a field whose types only its writer knows. */
 export const typedValue = ({ yaml }: Header, key: string): unknown =>
-  parse(yaml, { maxAliasCount: 0, logLevel: 'error' })[key];
+  yamlPackage().parse(yaml, { maxAliasCount: 0, logLevel: 'error' })[key];
 
 /** For a header that has a file to itself. */
 export function readHeader(yaml: string): Header {
@@ -117,6 +121,6 @@ export function readDocument(source: string): { header: Header; body: string } {
   checkSize(text.slice(0, end));
   if (!/\n[ \t]*[^\s#]/.test(text.slice(0, end))) throw new Error('the header is empty');
   // Left to its defaults, gray-matter evaluates JavaScript headers and caches every file for good.
-  const { data, content } = matter(text, { engines: { yaml: parseOrRepair, javascript: refuseLanguage } });
+  const { data, content } = grayMatter()(text, { engines: { yaml: parseOrRepair, javascript: refuseLanguage } });
   return { header: data as Header, body: content };
 }

@@ -1,22 +1,12 @@
-// A layer is what some folders of equal rank hold: roles, skills or workflows, kept current by `stat`.
-//
-// To load a kind of file, describe it as a `Format` and hand that to `createLibrary` in library.ts:
-//
-//   const skillsOf = createLibrary({
-//     folders, inWorkspace: ['.muster/skills', '.claude/skills'], inHome: ['.claude/skills'],
-//     format: { main: 'SKILL.md', read: (file, text) => ({ file, ...readDocument(text) }) },
-//     merge: (layers) => ...,
-//   });
-//
-// `readDocument` in header.ts gives `{ header: { values }, body }`, with every scalar as text, or throws the cause.
+// A layer is the roles, skills or workflows in some folders of equal rank. It notices changes with `stat`.
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isInside, realPath } from '../../workspace/files/paths.ts';
 import { causeOf, readText, stampOf } from './files.ts';
-import { type Found, type Layout, type Refusal, type Stamps, type Walk, walk } from './walk.ts';
+import { type Found, type Layout, type RefusedFile, type Stamps, type Walk, walk } from './walk.ts';
 
-/** Up to this many files are looked at on every call. More are looked at once in `STALE_MS`, and their folders always. */
+/** Every call checks the folders, and up to this many files. A larger layer's files are checked once in `STALE_MS`. */
 const FEW_FILES = 100;
 const STALE_MS = 2000;
 
@@ -26,7 +16,7 @@ export interface Format<Item> extends Layout {
 }
 
 /** Gives the same array, and the same object for a file, for as long as they read the same. */
-export type Layer<Item> = (thorough?: boolean) => readonly (Item | Refusal)[];
+export type Layer<Item> = (thorough?: boolean) => readonly (Item | RefusedFile)[];
 
 function readCompanion(path: string): string {
   try {
@@ -50,13 +40,14 @@ export function createLayer<Item extends { file: string }>(
   { dotFolders = false, within = '' } = {},
 ): Layer<Item> {
   let last: Walk | undefined;
-  let outcomes: readonly (Item | Refusal)[] = [];
+  let outcomes: readonly (Item | RefusedFile)[] = [];
   let filesSeenAt = 0;
 
-  function load({ file, companion }: Found): Item | Refusal {
+  function load({ file, companion }: Found): Item | RefusedFile {
     try {
-      for (const path of within ? [file, companion ?? file] : [])
-        if (!isInside(within, realPath(path))) throw new Error('it is a link that leads outside the workspace');
+      const leavesWorkspace = (path: string): boolean => !isInside(within, realPath(path));
+      if (within && [file, companion ?? file].some(leavesWorkspace))
+        throw new Error('it is a link that leads outside the workspace');
       return format.read(file, readText(file), companion && readCompanion(companion));
     } catch (error) {
       return { file, reason: causeOf(error) };

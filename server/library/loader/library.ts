@@ -1,10 +1,12 @@
 // All the layers of one kind of file, merged for each workspace. Nothing is read before the first call.
+
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import type { DefinitionFolders } from '../definitions.ts';
 import { createLayer, type Format, type Layer, sameItems } from './layer.ts';
 import { type Replaced, sortRefusals } from './replaced.ts';
-import type { Refusal } from './walk.ts';
+import type { RefusedFile } from './walk.ts';
 
 const MAX_WORKSPACES = 256;
 
@@ -20,7 +22,7 @@ interface Sources<Item, Merged> {
   inHome?: readonly string[];
   format: Format<Item>;
   /** Gets the strongest layer first. It is called again only when a file has changed. */
-  merge(layers: Ranked<Item>[], refused: Refusal[], replaced: Replaced[]): Merged;
+  merge(layers: Ranked<Item>[], refused: RefusedFile[], replaced: Replaced[]): Merged;
 }
 
 interface View<Item, Merged> {
@@ -29,7 +31,7 @@ interface View<Item, Merged> {
   checked?: boolean;
 }
 
-/** A new or removed file always counts at once. In a large library, so does an edit only if the call is `thorough`. */
+/** A new or removed file is always seen at once. In a large library, an edit is seen at once only by a `thorough` call. */
 export function createLibrary<Item extends { file: string }, Merged>({
   folders,
   inWorkspace,
@@ -41,7 +43,7 @@ export function createLibrary<Item extends { file: string }, Merged>({
   const usersFolders = [resolve(folders.user), ...inHome.map((folder) => resolve(homedir(), folder))];
   const user = usersFolders.map((folder) => createLayer([folder], format));
   const builtIn = createLayer([folders.builtIn], format);
-  const views = new Map<string, View<Item, Merged>>();
+  const views = new LRUCache<string, View<Item, Merged>>({ max: MAX_WORKSPACES });
 
   function open(workspace: string): View<Item, Merged> {
     // In the home folder, the workspace's files are the user's own.
@@ -57,8 +59,6 @@ export function createLibrary<Item extends { file: string }, Merged>({
         { origin: 'builtIn', read: builtIn },
       ],
     };
-    const [oldest] = views.keys();
-    if (oldest !== undefined && views.size >= MAX_WORKSPACES) views.delete(oldest);
     views.set(workspace, view);
     return view;
   }
@@ -72,7 +72,7 @@ export function createLibrary<Item extends { file: string }, Merged>({
         origin,
         items: (outcomes[rank] ?? []).filter((outcome): outcome is Item => !('reason' in outcome)),
       }));
-      const refusals = outcomes.map((layer) => layer.filter((outcome): outcome is Refusal => 'reason' in outcome));
+      const refusals = outcomes.map((layer) => layer.filter((outcome): outcome is RefusedFile => 'reason' in outcome));
       const { refused, replaced } = sortRefusals(layers, refusals);
       view.last = { outcomes, merged: merge(layers, refused, replaced) };
     }

@@ -1,7 +1,7 @@
-// The studio mends another tool's faulty file by saving a copy of the same name. The original is then merely shadowed.
+// The studio fixes another tool's faulty file by saving a copy of the same name. The original then counts as shadowed.
 import { basename, dirname } from 'node:path';
 import { fold } from './fields.ts';
-import type { Refusal } from './walk.ts';
+import type { RefusedFile } from './walk.ts';
 
 export interface Replaced {
   name: string;
@@ -9,19 +9,19 @@ export interface Replaced {
   by: string;
 }
 
-/** A file that cannot be read has only its path to go by. One with a fixed name, as a skill's has, goes by its folder. */
+/** The name of an item whose file cannot be read: the file's name or, for a SKILL.md and the like, its folder's. */
 export const nameInPath = (file: string): string =>
   /^(SKILL\.md|WORKFLOW\.md|agent\.yaml)$/.test(basename(file))
     ? basename(dirname(file))
     : basename(file).replace(/(\.agent)?\.md$/i, '');
 
-/** `refusals` has those of each layer. One is replaced by a namesake in a stronger folder of the same origin. */
+/** Splits each layer's faulty files into those still refused and those replaced from a stronger folder of that origin. */
 export function sortRefusals(
   layers: { origin: string; items: readonly { file: string }[] }[],
-  refusals: Refusal[][],
-): { refused: Refusal[]; replaced: Replaced[] } {
+  refusals: RefusedFile[][],
+): { refused: RefusedFile[]; replaced: Replaced[] } {
   // One folder can serve two layers, so these are by file.
-  const refused = new Map<string, Refusal>();
+  const refused = new Map<string, RefusedFile>();
   const replaced: Replaced[] = [];
   for (const [rank, { origin }] of layers.entries()) {
     const stronger = layers.slice(0, rank).filter((layer) => layer.origin === origin);

@@ -8,7 +8,7 @@ const MAX_PATHS = 20_000;
 /** Everything beside one of these belongs to that role, skill or workflow. */
 const MAIN_FILES = ['agent.yaml', 'SKILL.md', 'WORKFLOW.md'] as const;
 
-export type Refusal = RoleList['refused'][number];
+export type RefusedFile = RoleList['refused'][number];
 export type Stamps = Map<string, Stamp>;
 
 export interface Layout {
@@ -27,8 +27,8 @@ export interface Found {
 
 /** With every path that the result depends on, stamped before it was read. */
 export interface Walk {
-  found: (Found | Refusal)[];
-  /** Those in which a new item can appear. */
+  found: (Found | RefusedFile)[];
+  /** The folders in which a new item can appear. */
   folders: Stamps;
   files: Stamps;
 }
@@ -51,8 +51,8 @@ export function walk(roots: readonly string[], layout: Layout, dotFolders: boole
     return file;
   }
 
-  /** Links may lead to one place twice, or in a circle. */
-  function once(path: string, known: string | undefined, visit: (real: string) => void): void {
+  /** Visits each real path only once, since links may lead to one place twice, or in a circle. */
+  function visitOnce(path: string, known: string | undefined, visit: (real: string) => void): void {
     try {
       const real = known ?? realpathSync.native(path);
       if (realPaths.has(real)) return;
@@ -68,10 +68,10 @@ export function walk(roots: readonly string[], layout: Layout, dotFolders: boole
     const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
     const mains = MAIN_FILES.filter((main) => entries.some(({ name }) => name === main));
     if (mains.length > 0) {
-      const beside = (name: string): string => stamp(folder + sep + name);
+      const stampBeside = (name: string): string => stamp(folder + sep + name);
       if (mains.includes(layout.main))
-        found.push({ file: beside(layout.main), companion: layout.companion && beside(layout.companion) });
-      else mains.forEach(beside);
+        found.push({ file: stampBeside(layout.main), companion: layout.companion && stampBeside(layout.companion) });
+      else mains.forEach(stampBeside);
       if (!roots.includes(folder)) folders.delete(folder);
       return;
     }
@@ -84,8 +84,8 @@ export function walk(roots: readonly string[], layout: Layout, dotFolders: boole
       const isLink = entry.isSymbolicLink();
       if (isLink) stamp(path);
       const known = isLink ? undefined : real + sep + name;
-      if (isLink ? isFolder(path) : entry.isDirectory()) once(path, known, (inner) => enter(path, inner));
-      else if (layout.isItem?.(name)) once(path, known, () => found.push({ file: stamp(path) }));
+      if (isLink ? isFolder(path) : entry.isDirectory()) visitOnce(path, known, (inner) => enter(path, inner));
+      else if (layout.isItem?.(name)) visitOnce(path, known, () => found.push({ file: stamp(path) }));
     }
   }
 
@@ -93,7 +93,7 @@ export function walk(roots: readonly string[], layout: Layout, dotFolders: boole
     folders.set(root, stampOf(root));
     if (folders.get(root) === 'missing') continue;
     pathsLeft = MAX_PATHS;
-    once(root, undefined, (real) => enter(root, real));
+    visitOnce(root, undefined, (real) => enter(root, real));
     if (pathsLeft < 0) found.push({ file: root, reason: `only its first ${MAX_PATHS} files and folders were read` });
   }
   return { found, folders, files };

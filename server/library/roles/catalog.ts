@@ -2,20 +2,20 @@
 import { dirname } from 'node:path';
 import type { RoleList } from '../../../shared/api/conversations.ts';
 import { oncePer } from '../../../shared/util/once.ts';
-import type { Catalog, Role } from '../../team/ports.ts';
+import type { Role } from '../../team/ports.ts';
 import type { DefinitionFolders } from '../definitions.ts';
 import { cleanText } from '../loader/files.ts';
 import { createLibrary, type Ranked } from '../loader/library.ts';
 import { type Replaced, sortRefusals } from '../loader/replaced.ts';
-import type { Refusal } from '../loader/walk.ts';
+import type { RefusedFile } from '../loader/walk.ts';
 import { IN_HOME, IN_WORKSPACE, ROLE_FORMAT } from './dialects.ts';
-import { createIdentities, type Identities } from './identities.ts';
-import { inheritAll, inheritorFrom } from './inherit.ts';
+import { createIdentities } from './identities.ts';
+import { inheritAll, inheritFrom } from './inherit.ts';
+import { digestOf, type RoleFile } from './key-log.ts';
 import { mergeLayers } from './merge.ts';
 import { noticesAmong } from './notices.ts';
 import type { Notice } from './permissions/grants.ts';
 import { withoutTrust } from './permissions/trust.ts';
-import { digestOf, type Filed } from './register.ts';
 import { type LoadedRole, markdownRole } from './role.ts';
 
 const UNNAMED = '(unnamed)';
@@ -30,30 +30,21 @@ interface Merged extends Pick<RoleList, 'needsTrust' | 'refused' | 'shadowed'> {
   byName: Map<string, Role>;
 }
 
-export interface RoleCatalog extends Catalog {
-  /** The same roles, those of the smallest folders first: the presets and a few of one's own before a large library. */
-  prominent(workspace: string): readonly Role[];
-  list(workspace: string): RoleList;
-  /** The workspace's own roles and those of every workspace, whether or not the first shadow the second. */
-  filed(workspace: string): readonly Filed[];
-  identities: Identities;
-  /** Reads `text` as if it were saved in this workspace. `id` is empty if it will come from the file's name. */
-  check(text: string, workspace: string): { id: string; notices: Notice[] };
-}
+export type RoleCatalog = ReturnType<typeof createCatalog>;
 
-function merge(all: Ranked<LoadedRole>[], refused: Refusal[], replaced: Replaced[], isTrusted: boolean): Merged {
+function merge(all: Ranked<LoadedRole>[], refused: RefusedFile[], replaced: Replaced[], isTrusted: boolean): Merged {
   const { layers, needsTrust } = isTrusted ? { layers: all, needsTrust: [] } : withoutTrust(all);
-  const { layers: complete, orphans } = inheritAll(layers);
-  const unusable = sortRefusals(complete, orphans);
+  const { layers: complete, failures } = inheritAll(layers);
+  const unusable = sortRefusals(complete, failures);
   const { loaded, ...merged } = mergeLayers(complete);
   const shadowed = [
     ...merged.shadowed,
     ...[...replaced, ...unusable.replaced].map(({ name, ...at }) => ({ id: name, ...at })),
   ];
   const roles = loaded.map(({ role }) => role);
-  const crowds = new Map(layers.flatMap(({ items }) => items.map(({ file }) => [file, items.length])));
+  const layerSizes = new Map(layers.flatMap(({ items }) => items.map(({ file }) => [file, items.length])));
   const prominent = loaded
-    .toSorted((a, b) => (crowds.get(a.file) ?? 0) - (crowds.get(b.file) ?? 0))
+    .toSorted((a, b) => (layerSizes.get(a.file) ?? 0) - (layerSizes.get(b.file) ?? 0))
     .map(({ role }) => role);
   // An id counts before another role's name.
   const byName = new Map(
@@ -62,7 +53,7 @@ function merge(all: Ranked<LoadedRole>[], refused: Refusal[], replaced: Replaced
   return { layers, loaded, roles, prominent, byName, refused: [...refused, ...unusable.refused], shadowed, needsTrust };
 }
 
-const filedIn = oncePer((layers: Ranked<LoadedRole>[], workspace: string): Filed[] =>
+const roleFilesIn = oncePer((layers: Ranked<LoadedRole>[], workspace: string): RoleFile[] =>
   [workspace, undefined].flatMap((place) =>
     mergeLayers(layers.filter(({ origin }) => (origin === 'workspace') === Boolean(place))).loaded.map(
       ({ role, file }) => ({ id: role.id, source: digestOf(file), workspace: place }),
@@ -77,7 +68,7 @@ export function createCatalog(
     knowsModel(name: string): boolean;
     knowsSkill(workspace: string, name: string): boolean;
   },
-): RoleCatalog {
+) {
   const library = createLibrary({
     folders,
     inWorkspace: IN_WORKSPACE,
@@ -99,16 +90,18 @@ export function createCatalog(
     return [...notices, ...noticesAmong(role, { ...merged, knowsModel: known.knowsModel, knowsSkill })];
   }
 
-  const roles = (workspace: string): Role[] => current(workspace).roles;
+  const roles = (workspace: string): readonly Role[] => current(workspace).roles;
   // A deletion or rename must be seen at once, or the role's documents could go to the wrong file.
-  const filed = (workspace: string): Filed[] => filedIn(library(workspace, true).layers, workspace);
+  const files = (workspace: string): RoleFile[] => roleFilesIn(library(workspace, true).layers, workspace);
 
   return {
     roles,
-    filed,
-    identities: createIdentities(dirname(folders.user), { roles, filed }),
-    prominent: (workspace) => current(workspace).prominent,
-    list(workspace) {
+    /** The workspace's role files and the global ones, shadowed or not. */
+    files,
+    identities: createIdentities(dirname(folders.user), { roles, files }),
+    /** The roles of the smallest folders first, so that the presets and the user's few come before a large library. */
+    prominent: (workspace: string): readonly Role[] => current(workspace).prominent,
+    list(workspace: string): RoleList {
       const merged = current(workspace, true);
       const roles = merged.loaded.map((loaded) => {
         const { id, name, description, tools, rules = [], mcp = [], model = null, untrusted } = loaded.role;
@@ -117,10 +110,11 @@ export function createCatalog(
       });
       return { workspace, roles, refused: merged.refused, shadowed: merged.shadowed, needsTrust: merged.needsTrust };
     },
-    check(text, workspace) {
+    /** Reads `text` as if it were saved in this workspace. `id` is empty if it will come from the file's name. */
+    check(text: string, workspace: string): { id: string; notices: Notice[] } {
       const merged = current(workspace, true);
       const draft = markdownRole(`${UNNAMED}.md`, cleanText(text));
-      const loaded = inheritorFrom([{ origin: 'workspace', items: [draft] }, ...merged.layers])(draft);
+      const loaded = inheritFrom([{ origin: 'workspace', items: [draft] }, ...merged.layers])(draft);
       return { id: loaded.role.id === UNNAMED ? '' : loaded.role.id, notices: noticesOf(loaded, merged, workspace) };
     },
   };

@@ -31,7 +31,7 @@ const guardrail = z
       action: word.pipe(Guardrail.shape.action).default('block'),
     }),
   )
-  .refine(({ pattern, role }) => !pattern !== !role, 'needs either a pattern or a role');
+  .refine(({ pattern, role }) => Boolean(pattern) !== Boolean(role), 'needs either a pattern or a role');
 
 export const guardrails = z.array(guardrail).max(20).describe('a list of {on, pattern or role, rule, action}');
 

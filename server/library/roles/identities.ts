@@ -7,45 +7,44 @@ import { statSync } from 'node:fs';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { oncePer } from '../../../shared/util/once.ts';
 import type { Role } from '../../team/ports.ts';
-import { digestOf, type Filed, openRegister, type Sighting } from './register.ts';
+import { digestOf, type KeyEntry, openKeyLog, type RoleFile } from './key-log.ts';
 
 /** The role that an agent had. An older event, or a guardrail's judge, has no `source`. */
-export type RoleUsed = Pick<Filed, 'id'> & Partial<Pick<Filed, 'source'>>;
-
-export type Identities = ReturnType<typeof createIdentities>;
+export type RoleUsed = Pick<RoleFile, 'id'> & Partial<Pick<RoleFile, 'source'>>;
 
 interface Roles {
   roles(workspace: string): readonly Role[];
-  /** Those of both places, whether or not the workspace's shadow the others. */
-  filed(workspace: string): readonly Filed[];
+  /** The workspace's role files and the global ones, shadowed or not. */
+  files(workspace: string): readonly RoleFile[];
 }
 
-/** What a folder keeps when it is moved or renamed. The number alone could be that of a deleted folder. */
+/** Identifies a folder across moves. The inode alone could be reused from a deleted folder. */
 function folderIdOf(folder: string): string | undefined {
   const stats = statSync(folder, { throwIfNoEntry: false });
   return stats?.birthtimeMs ? `${stats.ino} ${stats.birthtimeMs}` : undefined;
 }
 
-export function createIdentities(dataFolder: string, { roles, filed }: Roles) {
-  const register = openRegister(dataFolder);
+export function createIdentities(dataFolder: string, { roles, files }: Roles) {
+  const keyLog = openKeyLog(dataFolder);
 
-  /** Also notes how the role stands now, so that its next change can be followed. */
-  function identify(role: Filed, workspace: string): string {
+  /** The role's key. It also logs the role's present id and file, so that the next change can be followed. */
+  function identify(role: RoleFile, workspace: string): string {
     const folder = role.workspace && folderIdOf(role.workspace);
-    const inPlace = register
+    const inPlace = keyLog
       .current()
-      .filter((seen) => seen.workspace === role.workspace || (folder !== undefined && seen.folder === folder));
-    const hasLostItsFile = (seen: Sighting): boolean => !filed(workspace).some(({ source }) => source === seen.source);
+      .filter((entry) => entry.workspace === role.workspace || (folder !== undefined && entry.folder === folder));
+    const hasLostItsFile = (entry: KeyEntry): boolean =>
+      !files(workspace).some(({ source }) => source === entry.source);
     const last =
       inPlace.findLast(({ source }) => source === role.source) ??
-      inPlace.findLast((seen) => sameName(seen.id, role.id) && hasLostItsFile(seen));
-    const key = last?.key ?? register.newKey(role);
-    if (last?.id !== role.id || last.source !== role.source) register.add({ ...role, key, folder });
+      inPlace.findLast((entry) => sameName(entry.id, role.id) && hasLostItsFile(entry));
+    const key = last?.key ?? keyLog.newKey(role);
+    if (last?.id !== role.id || last.source !== role.source) keyLog.add({ ...role, key, folder });
     return key;
   }
 
   function keyOfSource(workspace: string, source?: string): string | undefined {
-    const role = source ? filed(workspace).find((one) => one.source === source) : undefined;
+    const role = source ? files(workspace).find((one) => one.source === source) : undefined;
     return role && identify(role, workspace);
   }
 
@@ -56,39 +55,41 @@ export function createIdentities(dataFolder: string, { roles, filed }: Roles) {
   function keyOf(workspace: string, id: string): string | undefined {
     const inEffect = roles(workspace);
     const keys = keysAmong(inEffect);
-    const question = `${id} ${folderIdOf(workspace)}`;
+    const cacheKey = `${id} ${folderIdOf(workspace)}`;
     const key =
-      keys.get(question) ?? keyOfSource(workspace, inEffect.find((role) => sameName(role.id, id.normalize()))?.source);
-    if (key) keys.set(question, key);
+      keys.get(cacheKey) ?? keyOfSource(workspace, inEffect.find((role) => sameName(role.id, id.normalize()))?.source);
+    if (key) keys.set(cacheKey, key);
     return key;
   }
 
   return {
     identify,
 
-    /** Of the role that has this id in the workspace now. */
+    /** The key of the role that has this id in the workspace now. */
     keyOf,
 
     keyOfFile: (workspace: string, file: string) => keyOfSource(workspace, digestOf(file)),
 
-    /** Of the role that an agent had, whatever has become of that role since. */
+    /** The key of the role that an agent had, whatever has become of that role since. */
     keyOfUsed(workspace: string, { id, source }: RoleUsed): string | undefined {
       keyOf(workspace, id);
-      const namesakes = register.all().filter((seen) => sameName(seen.id, id));
-      const seen =
-        namesakes.findLast((one) => one.source === source && (one.workspace ?? workspace) === workspace) ??
-        namesakes.find((one) => one.workspace === workspace) ??
-        namesakes.find((one) => !one.workspace);
-      return seen?.key;
+      const withId = keyLog.all().filter((entry) => sameName(entry.id, id));
+      const entry =
+        withId.findLast((one) => one.source === source && (one.workspace ?? workspace) === workspace) ??
+        withId.find((one) => one.workspace === workspace) ??
+        withId.find((one) => !one.workspace);
+      return entry?.key;
     },
 
     /** Call it once a file is deleted. Gives its role's key, unless another file has taken over that role. */
     retire(workspace: string, file: string): string | undefined {
-      const last = register.current().find(({ source }) => source === digestOf(file));
+      const last = keyLog.current().find(({ source }) => source === digestOf(file));
       if (!last) return undefined;
-      const heir = filed(workspace).find((role) => role.workspace === last.workspace && sameName(role.id, last.id));
-      if (heir && identify(heir, workspace) === last.key) return undefined;
-      register.add({ ...last, deleted: true });
+      const successor = files(workspace).find(
+        (role) => role.workspace === last.workspace && sameName(role.id, last.id),
+      );
+      if (successor && identify(successor, workspace) === last.key) return undefined;
+      keyLog.add({ ...last, deleted: true });
       return last.key;
     },
   };

@@ -4,14 +4,14 @@ import { sameName } from '../../../shared/protocol/names.ts';
 import type { Role } from '../../team/ports.ts';
 import type { Notice } from './permissions/grants.ts';
 
-export interface Surroundings extends Pick<RoleList, 'needsTrust'> {
+export interface Known extends Pick<RoleList, 'needsTrust'> {
   /** The roles in effect, by id and by name, in lower case. */
   byName: ReadonlyMap<string, Role>;
   knowsModel(name: string): boolean;
   knowsSkill(name: string): boolean;
 }
 
-export function noticesAmong(role: Role, { byName, needsTrust, knowsModel, knowsSkill }: Surroundings): Notice[] {
+export function noticesAmong(role: Role, { byName, needsTrust, knowsModel, knowsSkill }: Known): Notice[] {
   const notices: Notice[] = [];
   const note = (code: string, message: string) => notices.push({ code, message });
   // The role itself may not be saved yet.

@@ -49,7 +49,7 @@ const findRoles = (roles: readonly Role[]): Tool<{ query: string }> => ({
   }),
 });
 
-/** `roles` come with those first that should be listed if not all can be. */
+/** If there are too many to list, the first of `roles` are listed. */
 export function offerOf(roles: readonly Role[], delegates: readonly string[]): Partial<Equipment> {
   const ids = new Set(delegates.map((id) => id.toLowerCase()));
   const offered = roles.filter((role) => role.delegatable && (ids.has('*') || ids.has(role.id.toLowerCase())));

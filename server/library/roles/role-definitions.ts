@@ -1,4 +1,5 @@
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { oncePer } from '../../../shared/util/once.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Feature } from '../../app/feature.ts';
 import type { Equipment, Role } from '../../team/ports.ts';
@@ -8,7 +9,7 @@ import { offerOf } from './offer.ts';
 
 /** Lets the editor work on role files, and tells agents of the roles on offer. */
 export function roleDefinitions(catalog: RoleCatalog): DefinitionKind & Feature {
-  const offers = new WeakMap<readonly Role[], Map<string, Partial<Equipment>>>();
+  const offersAmong = oncePer((_roles: readonly Role[]) => new Map<string, Partial<Equipment>>());
   return {
     kind: 'role',
     pathFor: (name) => `roles/${name}.md`,
@@ -25,13 +26,12 @@ export function roleDefinitions(catalog: RoleCatalog): DefinitionKind & Feature 
       return { items: roles.map(({ id, description, file }) => ({ name: id, description, file })), refused };
     },
     equip({ project, role, setup: { delegates } }) {
-      // From now on the role has a history, which must be found again after a rename.
+      // Gives the role a key if it has none, so that this run is found again after a rename.
       catalog.identities.keyOf(project, role);
       if (delegates.length === 0) return {};
       const roles = catalog.prominent(project);
-      const made = offers.get(roles) ?? new Map<string, Partial<Equipment>>();
-      const offer = made.get(`${delegates}`) ?? offerOf(roles, delegates);
-      offers.set(roles, made.set(`${delegates}`, offer));
+      const offer = offersAmong(roles).get(`${delegates}`) ?? offerOf(roles, delegates);
+      offersAmong(roles).set(`${delegates}`, offer);
       return offer;
     },
   };

@@ -4,8 +4,8 @@ import { LEADER_ROLE, sameName } from '../../../shared/protocol/names.ts';
 import type { Role } from '../../team/ports.ts';
 import { type Fields, MAX_NAME_LENGTH, readFields, splitNames } from '../loader/fields.ts';
 import { type Header, readDocument, readHeader, typedValue } from '../loader/header.ts';
+import { digestOf } from './key-log.ts';
 import { grantTools, type Notice } from './permissions/grants.ts';
-import { digestOf } from './register.ts';
 import { SAMPLING } from './sampling.ts';
 
 /** What a role is made from, kept for the roles that extend it. */

@@ -8,22 +8,22 @@ import { readSkill, type Skill, slugOf } from './skill.ts';
 
 const OTHER_TOOLS = ['.claude/skills', '.agents/skills', '.astrion/skills'];
 
-export type Shelved = Skill & Pick<ListedSkill, 'source'>;
+export type LoadedSkill = Skill & Pick<ListedSkill, 'source'>;
 
 export interface Collection extends Omit<SkillList, 'skills'> {
   /** The strongest first. */
-  skills: Shelved[];
+  skills: LoadedSkill[];
   /** By its name in any letter case, or else by that name's slug. */
-  find(name: string): Shelved | undefined;
+  find(name: string): LoadedSkill | undefined;
 }
 
 const isMisfiled = ({ name, file }: Skill): number => (sameName(basename(dirname(file)), name) ? 0 : 1);
 
 function merge(layers: Ranked<Skill>[], refused: SkillList['refused'], replaced: SkillList['shadowed']): Collection {
-  const byName = new Map<string, Shelved>();
+  const byName = new Map<string, LoadedSkill>();
   const shadowed = [...replaced];
   for (const { origin, items } of layers) {
-    // Among equals the one in a folder of its own name counts, so that a stray copy does not take over.
+    // Within a layer, the skill whose folder has its name wins, so that a stray copy does not take over.
     for (const skill of items.toSorted((a, b) => isMisfiled(a) - isMisfiled(b))) {
       const { name, file } = skill;
       const stronger = byName.get(name.toLowerCase());

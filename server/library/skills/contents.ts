@@ -6,7 +6,7 @@ import { readBytes } from '../../workspace/files/disk.ts';
 import { isInside, realPath } from '../../workspace/files/paths.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { decode, isBinary, MAX_FILE_BYTES } from '../../workspace/files/text-files.ts';
-import type { Shelved } from './collection.ts';
+import type { LoadedSkill } from './collection.ts';
 
 const MAX_BODY_LENGTH = 100_000;
 const MAX_NAMES = 100;
@@ -16,11 +16,11 @@ const NODE_SCRIPT = /\bnode (?=["']?(\{baseDir\}|\$\{CLAUDE_SKILL_DIR\}))/g;
 /** Lets that script use Muster's packages. It lies with the built-in skills, beside the built server. */
 const PACKAGES_HOOK = new URL('../skills/packages.mjs', import.meta.url).href;
 
-export const runsNode = ({ body }: Shelved): boolean => body.search(NODE_SCRIPT) >= 0;
+export const runsNode = ({ body }: LoadedSkill): boolean => body.search(NODE_SCRIPT) >= 0;
 
 export const folderOf = ({ file }: { file: string }): string => realPath(dirname(file));
 
-export function instructionsOf(skill: Shelved): string {
+export function instructionsOf(skill: LoadedSkill): string {
   const folder = folderOf(skill);
   const body = skill.body
     .replace(NODE_SCRIPT, () => `node "--import=${PACKAGES_HOOK}" `)
@@ -30,8 +30,8 @@ export function instructionsOf(skill: Shelved): string {
   return `The skill ${skill.name} is active.${caveat} Its files are in ${folder}: read them with activate_skill, or use them in commands.\n\n${clip(body, MAX_BODY_LENGTH)}${rest}`;
 }
 
-/** The real path of one of a skill's files. A skill inside the data folder is the only way into that. */
-export function locate(skill: Shelved, path: string, dataFolder: string): string {
+/** The real path of one of a skill's files. Within the data folder, only `skills/` may be read. */
+export function locate(skill: LoadedSkill, path: string, dataFolder: string): string {
   const folder = folderOf(skill);
   const file = realPath(resolve(folder, path));
   if (!isInside(folder, file) || (isInside(dataFolder, file) && !isInside(join(dataFolder, 'skills'), file)))

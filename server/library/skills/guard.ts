@@ -4,7 +4,7 @@ import type { Scope } from '../../team/tool.ts';
 import type { Offer } from './offer.ts';
 import { activeIn } from './tools.ts';
 
-/** These are the way past a guard. */
+/** An agent needs these to satisfy a guard. */
 const EXEMPT = ['activate_skill', 'find_skills'];
 
 /** Throws what the agent must do first, if anything. */

@@ -1,17 +1,17 @@
 // The enabled skills of a workspace, and what agents are told of them: all of a few, or some of many.
 import { headline } from '../../../shared/util/text.ts';
-import type { Collection, Shelved } from './collection.ts';
+import type { Collection, LoadedSkill } from './collection.ts';
 import { createSearch, type Search } from './search.ts';
 import type { Skill } from './skill.ts';
 
-/** These leave out the built-in skills, which are listed besides. */
+/** Up to this many skills are all listed. The built-in ones are not counted, and are always listed. */
 const FEW = 12;
 const LISTED_OF_MANY = 6;
-/** Only a leader has that tool. */
+/** These skills need the `propose` tool, which only a leader has. */
 const NEED_PROPOSE = ['building-agents', 'creating-skills', 'authoring-workflows', 'configuring-mcp'];
 
 export interface Offer {
-  find(name: string): Shelved | undefined;
+  find(name: string): LoadedSkill | undefined;
   search: Search;
   news: { leader: string; member: string };
   isEmpty: boolean;

@@ -1,12 +1,11 @@
 // The folders that an agent's commands may read because of its skills and its role.
-
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
 import { oncePer } from '../../../shared/util/once.ts';
 import type { Role } from '../../team/ports.ts';
 import type { Scope } from '../../team/tool.ts';
 import type { RoleCatalog } from '../roles/catalog.ts';
-import type { Shelved } from './collection.ts';
+import type { LoadedSkill } from './collection.ts';
 import { folderOf, runsNode } from './contents.ts';
 
 /** A skill's Node scripts can import Muster's own packages, which a package manager may keep beside it or above it. */
@@ -17,7 +16,7 @@ const packageFolders = (builtIn: string): string[] => [
     .replace(/(?<=\/node_modules)\/.*/, ''),
 ];
 
-export const skillFolders = (active: readonly Shelved[], builtIn: string): string[] => [
+export const skillFolders = (active: readonly LoadedSkill[], builtIn: string): string[] => [
   ...active.map(folderOf),
   ...(active.some(runsNode) ? packageFolders(builtIn) : []),
 ];

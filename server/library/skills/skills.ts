@@ -7,6 +7,7 @@ import type { Settings } from '../../../shared/api/settings.ts';
 import { SkillList } from '../../../shared/api/skills.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { oncePer } from '../../../shared/util/once.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
 import type { Feature } from '../../app/feature.ts';
 import { forOperators } from '../../platform/route.ts';
@@ -23,29 +24,28 @@ import { roleFolders, skillFolders } from './readable.ts';
 import { readSkill, slugOf } from './skill.ts';
 import { activateSkill, activeIn, findSkills } from './tools.ts';
 
-export interface Skills extends DefinitionKind, Feature {
+interface Skills extends DefinitionKind, Feature {
   /** The name, as the skill itself spells it, of an enabled skill. */
   named(workspace: string, name: string): string | undefined;
 }
 
-interface Surroundings {
+interface Dependencies {
   secrets(): readonly string[];
   workspaceAt(path?: string): string;
   catalog: RoleCatalog;
 }
 
-export function createSkills(folders: DefinitionFolders, settings: () => Settings, world: Surroundings): Skills {
+export function createSkills(folders: DefinitionFolders, settings: () => Settings, deps: Dependencies): Skills {
   const collectionIn = createCollections(folders);
-  const offers = new WeakMap<Collection, { disabled: string; offer: Offer }>();
+  /** By the list of disabled skills, which changes only when the user edits it. */
+  const offersOf = oncePer((_: Collection) => new Map<string, Offer>());
   const activate: Tool = activateSkill(offerIn, dirname(folders.user));
   const find: Tool = findSkills(offerIn);
 
   function offerIn(workspace: string, collection = collectionIn(workspace)): Offer {
     const { disabled } = settings().skills;
-    const last = offers.get(collection);
-    if (last?.disabled === `${disabled}`) return last.offer;
-    const offer = offerOf(collection, disabled);
-    offers.set(collection, { disabled: `${disabled}`, offer });
+    const offer = offersOf(collection).get(`${disabled}`) ?? offerOf(collection, disabled);
+    offersOf(collection).set(`${disabled}`, offer);
     return offer;
   }
 
@@ -71,13 +71,13 @@ export function createSkills(folders: DefinitionFolders, settings: () => Setting
       const fitting = offer.search(scope.occasion, 3, 2).filter(({ name }) => !active.includes(name));
       if (fitting.length > 0) news.suggestions = `Skills that may fit this work:\n${linesOf(fitting, 160)}`;
     }
-    const secrets = world.secrets();
+    const secrets = deps.secrets();
     return Object.fromEntries(Object.entries(news).map(([topic, text]) => [topic, redact(text, secrets)]));
   }
 
   function readableFor(scope: Scope): string[] {
     const active = scope.skills.length + scope.activated.length > 0 ? activeIn(offerIn(scope.project), scope) : [];
-    return [...skillFolders(active, folders.builtIn), ...roleFolders(world.catalog, scope)];
+    return [...skillFolders(active, folders.builtIn), ...roleFolders(deps.catalog, scope)];
   }
 
   return {
@@ -96,16 +96,14 @@ export function createSkills(folders: DefinitionFolders, settings: () => Setting
       return { items: skills.map(({ name, description, file }) => ({ name, description, file })), refused };
     },
     routes: new Hono().get('/skills', forOperators("A workspace's skills", SkillList, { query: InWorkspace }), (c) =>
-      c.json(describe(world.workspaceAt(c.req.query('workspace')))),
+      c.json(describe(deps.workspaceAt(c.req.query('workspace')))),
     ),
     named: (workspace, name) => offerIn(workspace).find(name)?.name,
     equip(scope) {
       if (scope.setup.reviews) return {};
       const offer = offerIn(scope.project);
-      return {
-        news: newsOf(offer, scope),
-        tools: offer.isEmpty ? [] : offer.isPartial ? [activate, find] : [activate],
-      };
+      const tools = offer.isPartial ? [activate, find] : [activate];
+      return { news: newsOf(offer, scope), tools: offer.isEmpty ? [] : tools };
     },
     aroundPrepare({ tool, scope }, next) {
       checkGuards(tool.name, scope, settings().skills.guards, () => offerIn(scope.project));

@@ -3,18 +3,18 @@ import { z } from 'zod';
 import { clip } from '../../../shared/util/text.ts';
 import type { Scope, Tool } from '../../team/tool.ts';
 import { isInside, realPath } from '../../workspace/files/paths.ts';
-import type { Shelved } from './collection.ts';
+import type { LoadedSkill } from './collection.ts';
 import { instructionsOf, locate, show } from './contents.ts';
 import { linesOf, type Offer } from './offer.ts';
 
-export const activeIn = (offer: Offer, { skills, activated }: Scope): Shelved[] =>
+export const activeIn = (offer: Offer, { skills, activated }: Scope): LoadedSkill[] =>
   [...skills, ...activated].flatMap((name) => offer.find(name) ?? []);
 
 export function activateSkill(
   offerIn: (workspace: string) => Offer,
   dataFolder: string,
 ): Tool<{ name: string; file?: string }> {
-  function require(name: string, offer: Offer): Shelved {
+  function require(name: string, offer: Offer): LoadedSkill {
     const skill = offer.find(name);
     if (skill) return skill;
     const near = linesOf(offer.search(name, 5), 160);

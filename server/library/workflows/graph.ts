@@ -11,7 +11,7 @@ function edgesOf(node: WorkflowNode): { field: string; target: string }[] {
   return node.kind === 'review' ? [next, { field: 'reject_to', target: node.rejectTo }] : [next];
 }
 
-function wiringFaults(nodes: WorkflowNode[]): WorkflowFault[] {
+function edgeFaults(nodes: WorkflowNode[]): WorkflowFault[] {
   const ids = nodes.map(({ id }) => id);
   const [start, ...moreStarts] = nodes.filter(({ kind }) => kind === 'start');
   const repeated = new Set(ids.filter((id, index) => ids.indexOf(id) < index));
@@ -36,19 +36,20 @@ function reach(from: WorkflowNode[], step: (node: WorkflowNode) => WorkflowNode[
 }
 
 export function checkGraph(nodes: WorkflowNode[]): { faults: WorkflowFault[]; notices: string[] } {
-  const wiring = wiringFaults(nodes);
-  if (wiring.length > 0) return { faults: wiring, notices: [] };
+  const broken = edgeFaults(nodes);
+  if (broken.length > 0) return { faults: broken, notices: [] };
 
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const after = (node: WorkflowNode) => edgesOf(node).flatMap(({ target }) => byId.get(target) ?? []);
   const starts = nodes.filter(({ kind }) => kind === 'start');
   const used = new Set([...starts, ...reach(starts, after)]);
   const canEnd = (node: WorkflowNode) => [...reach([node], after)].some(({ kind }) => kind === 'end');
-  const spins = (node: WorkflowNode) => reach([node], (from) => (from.kind === 'stage' ? [] : after(from))).has(node);
+  const loopsWithoutStage = (node: WorkflowNode) =>
+    reach([node], (from) => (from.kind === 'stage' ? [] : after(from))).has(node);
 
   function causeAt(node: WorkflowNode): string | undefined {
     if (node.kind === 'end') return used.has(node) ? undefined : 'no path leads from the start to this end';
-    if (spins(node)) return 'it is in a loop with no stage, where nothing could ever change';
+    if (loopsWithoutStage(node)) return 'it is in a loop with no stage, where nothing could ever change';
     return used.has(node) && !canEnd(node) ? 'no path leads from it to an end' : undefined;
   }
   return {

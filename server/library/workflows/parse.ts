@@ -26,13 +26,13 @@ const list = z.array(z.unknown()).min(1).describe('a list that is not empty');
 const kinds = oneOf('start', 'stage', 'review', 'branch', 'end');
 const routeList = z.union([label.transform((target) => [{ target }]), list]).describe('a list of {target, condition}');
 
-interface Remarks {
+interface Reporter {
   fault(cause: string): void;
   notice(cause: string): void;
 }
 
 /** The fields of one YAML map, however their names are spelt. A field that is wrong is noted, and reads as absent. */
-function fieldsOf(map: unknown, { fault, notice }: Remarks) {
+function fieldsOf(map: unknown, { fault, notice }: Reporter) {
   const unread = new Map<string, [string, unknown]>();
   if (typeof map !== 'object' || !map || Array.isArray(map)) fault('it must be a map of the form "key: value"');
   else
@@ -53,7 +53,7 @@ function fieldsOf(map: unknown, { fault, notice }: Remarks) {
   return {
     read,
     need: <Value>(key: string, schema: z.ZodType<Value>) => read(key, schema, true),
-    noteTheRest(): void {
+    reportUnread(): void {
       for (const [key, value] of unread.values()) {
         // Between braces, YAML ends a text at its first comma and takes the rest for a key.
         if (value === null && /\s/.test(key))
@@ -64,11 +64,11 @@ function fieldsOf(map: unknown, { fault, notice }: Remarks) {
   };
 }
 
-function readRoutes(given: unknown[], remarks: Remarks) {
+function readRoutes(given: unknown[], reporter: Reporter) {
   return given.map((route) => {
-    const { read, need, noteTheRest } = fieldsOf(typeof route === 'string' ? { target: route } : route, remarks);
+    const { read, need, reportUnread } = fieldsOf(typeof route === 'string' ? { target: route } : route, reporter);
     const result = { target: need('target', label) ?? '', condition: read('condition', prose) ?? '' };
-    noteTheRest();
+    reportUnread();
     return result;
   });
 }
@@ -76,11 +76,11 @@ function readRoutes(given: unknown[], remarks: Remarks) {
 function readNode(given: unknown, index: number, faults: WorkflowFault[], notices: string[]): WorkflowNode {
   let id: string | undefined;
   const at = (cause: string): WorkflowFault => (id ? faultAt(id, cause) : { message: `node ${index + 1}: ${cause}` });
-  const remarks: Remarks = {
+  const reporter: Reporter = {
     fault: (cause) => faults.push(at(cause)),
     notice: (cause) => notices.push(at(cause).message),
   };
-  const { read, need, noteTheRest } = fieldsOf(given, remarks);
+  const { read, need, reportUnread } = fieldsOf(given, reporter);
   id = need('id', label);
   const common = { id: id ?? '', name: read('name', label) ?? id ?? '', position: read('position', position) };
   const edge = (key: string): string => need(key, label) ?? '';
@@ -103,14 +103,14 @@ function readNode(given: unknown, index: number, faults: WorkflowFault[], notice
       rejectTo: edge('reject_to'),
       maxRejects: read('max_rejects', count) ?? 3,
     }),
-    branch: () => ({ kind: 'branch', ...common, routes: readRoutes(need('next', routeList) ?? [], remarks) }),
+    branch: () => ({ kind: 'branch', ...common, routes: readRoutes(need('next', routeList) ?? [], reporter) }),
     end: () => ({ kind: 'end', ...common }),
   };
   const faultsBefore = faults.length;
   const kind = read('kind', kinds) ?? 'stage';
   // With its kind unknown, so are the fields that it needs.
   const node = readers[faults.length > faultsBefore ? 'end' : kind]();
-  noteTheRest();
+  reportUnread();
   return node;
 }
 
@@ -124,7 +124,7 @@ export function parseWorkflow(source: string, folder?: string): ParsedWorkflow {
   }
   const faults: WorkflowFault[] = [];
   const notices: string[] = [];
-  const { read, need, noteTheRest } = fieldsOf(document.header.values, {
+  const { read, need, reportUnread } = fieldsOf(document.header.values, {
     fault: (message) => faults.push({ message }),
     notice: (message) => notices.push(message),
   });
@@ -137,7 +137,7 @@ export function parseWorkflow(source: string, folder?: string): ParsedWorkflow {
     endConditions: read('end_conditions', lines) ?? [],
     nodes: (need('nodes', list) ?? []).map((node, index) => readNode(node, index, faults, notices)),
   };
-  noteTheRest();
+  reportUnread();
   if (fold(workflow.name) === 'leave') faults.push({ message: 'name cannot be "leave", which ends a workflow' });
   if (faults.length > 0) return { faults, notices };
   const graph = checkGraph(workflow.nodes);

@@ -1,5 +1,4 @@
 // The workflows of each workspace, as their files are now.
-
 import { basename, dirname } from 'node:path';
 import { Hono } from 'hono';
 import { ParsedWorkflow, WorkflowList, WorkflowsQuery, WorkflowText } from '../../../shared/api/workflows.ts';
@@ -38,20 +37,20 @@ function orRefuse({ workflow, faults }: ParsedWorkflow): Workflow {
   throw new Refusal('invalid', messages.join('; '));
 }
 
-/** A stronger layer shadows a weaker one. Among equals, the folder that is named after a workflow keeps the name. */
+/** A stronger layer shadows a weaker one. Within a layer, the workflow whose folder has its name wins. */
 function merge(layers: Ranked<Loaded>[], unreadable: WorkflowList['refused']) {
   const byName = new Map<string, Loaded>();
   const refused = [...unreadable];
   const ofWorkspace = new Set(layers.flatMap(({ origin, items }) => (origin === 'workspace' ? items : [])));
   const shadowing = new Set<Loaded>();
-  const isAtHome = ({ file, workflow }: Loaded): number => Number(fold(folderOf(file)) === fold(workflow.name));
+  const matchesFolder = ({ file, workflow }: Loaded): number => Number(fold(folderOf(file)) === fold(workflow.name));
   for (const { items } of layers)
-    for (const item of items.toSorted((a, b) => isAtHome(b) - isAtHome(a))) {
-      const holder = byName.get(fold(item.workflow.name));
-      if (!holder) byName.set(fold(item.workflow.name), item);
-      else if (items.includes(holder))
-        refused.push({ file: item.file, reason: `${holder.file} already has the name ${holder.workflow.name}` });
-      else shadowing.add(holder);
+    for (const item of items.toSorted((a, b) => matchesFolder(b) - matchesFolder(a))) {
+      const winner = byName.get(fold(item.workflow.name));
+      if (!winner) byName.set(fold(item.workflow.name), item);
+      else if (items.includes(winner))
+        refused.push({ file: item.file, reason: `${winner.file} already has the name ${winner.workflow.name}` });
+      else shadowing.add(winner);
     }
   const loaded = [...byName].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, item]) => item);
   const listed = loaded.slice(0, MAX_NAMES).map(({ workflow }) => workflow.name);
@@ -95,12 +94,12 @@ export function createWorkflows(
     require(workspace, name) {
       const { byName, loaded, unreadable, names, ofWorkspace, shadowing } = libraryOf(workspace, true);
       const isInFolder = ({ file }: { file: string }): boolean => fold(folderOf(file)) === fold(name);
-      // Whoever broke their own copy of a workflow does not mean to run the one that it shadows.
+      // If the user's own copy is broken, running the one that it shadows would surprise them.
       const broken = unreadable.find(isInFolder);
       if (broken) throw new Refusal('invalid', `The workflow in ${broken.file} cannot be used: ${broken.reason}.`);
       const found = byName.get(fold(name)) ?? loaded.find(isInFolder);
       if (found && (!ofWorkspace.has(found) || trusts(workspace))) return found.workflow;
-      // A stranger's repository must not swap a known process, with its reviews, for its own.
+      // An untrusted workspace must not replace a known workflow, and with it that workflow's reviews.
       if (found && shadowing.has(found))
         throw new Refusal(
           'forbidden',

@@ -10,7 +10,7 @@ const CREDENTIAL =
 /** Within any text: a URL's password, a bearer token, and the value in `NAME=VALUE` when the name is a credential's. */
 const EMBEDDED = /(:\/\/[^\s/:@]*:)([^\s/@]+)(?=@)|(\bBearer )([\w.~+/=-]+)|(?<![\w-])([\w-]+=)([\w.~+/=%-]+)/g;
 
-/** To redact the path of a key file, or of anything else, would only garble what tools say. */
+/** A path is never treated as a secret, since redacting it would only garble what tools say. */
 export const isPath = (value: string): boolean => value.startsWith('/') && existsSync(value);
 
 /** Changes each value of an entry. `label` is the name of its variable or header, or the flag before an argument. */
@@ -59,7 +59,7 @@ export const hide = (entry: McpEntry, secrets: readonly string[]): McpEntry =>
     (value) => redact(value, secrets).replaceAll(REDACTED, HIDDEN),
   );
 
-/** Puts the stored value in place of each that came back as it was shown. */
+/** Restores each hidden value that the user sent back unchanged. */
 export function unhide(given: McpEntry, stored: McpEntry, secrets: readonly string[]): McpEntry {
   const valuesOf = (entry: McpEntry) => {
     const values: { value: string; label: string }[] = [];

@@ -13,7 +13,7 @@ import { FIELDS, fieldOf, readEntry } from './entry.ts';
 const slotOf = (text: string, name: string): Node | undefined =>
   parseConfig(text).slots.find((slot) => slot.name === name)?.node;
 
-/** The entry as it is written, or nothing of it if it cannot be used. */
+/** The entry as it is written, or an empty one if it is faulty. */
 function storedIn(node?: Node): McpEntry {
   try {
     return readEntry(node && getNodeValue(node));
@@ -33,17 +33,17 @@ function withServer(text: string, name: string, entry: McpEntry): string {
       : append(rest, container, entry, name);
   }
   const stored = storedIn(node);
-  const isMended = !stored.command && !stored.url;
-  const changed = FIELDS.filter((field) => isMended || !isDeepStrictEqual(stored[field], entry[field]));
-  const switches = isMended || !stored.url !== !entry.url;
+  const wasUnusable = !stored.command && !stored.url;
+  const changed = FIELDS.filter((field) => wasUnusable || !isDeepStrictEqual(stored[field], entry[field]));
+  const changesTransport = wasUnusable || Boolean(stored.url) !== Boolean(entry.url);
   const isStale = (key: string): boolean => {
     const field = fieldOf(key);
-    if (!field) return switches && ['type', 'transport', 'envFile'].includes(key);
+    if (!field) return changesTransport && ['type', 'transport', 'envFile'].includes(key);
     return changed.includes(field) && (key !== field || entry[field] === undefined);
   };
-  const stale = (now: string) => propertiesOf(slotOf(now, name)).find(([key]) => isStale(key))?.[1];
+  const firstStale = (now: string) => propertiesOf(slotOf(now, name)).find(([key]) => isStale(key))?.[1];
   let edited = text;
-  for (let value = stale(edited); value; value = stale(edited)) edited = remove(edited, value);
+  for (let value = firstStale(edited); value; value = firstStale(edited)) edited = remove(edited, value);
   return changed
     .filter((field) => entry[field] !== undefined)
     .reduce((now, field) => put(now, slotOf(now, name) as Node, field, entry[field]), edited);

@@ -14,7 +14,7 @@ interface Filled {
   fault?: string;
 }
 
-export function fillVariables(written: McpEntry, project: string, isMusters: (value: string) => boolean): Filled {
+export function fillVariables(written: McpEntry, project: string, isMusterSecret: (value: string) => boolean): Filled {
   const folders = new Map([
     ['workspaceFolder', project],
     ['userHome', homedir()],
@@ -32,7 +32,7 @@ export function fillVariables(written: McpEntry, project: string, isMusters: (va
     if (folder) return folder;
     const value = Object.hasOwn(process.env, name) ? process.env[name] : undefined;
     if (!value) return fallback ?? value ?? refuse(`the variable ${name} is not set`);
-    if (name.startsWith('MUSTER_') || isMusters(value))
+    if (name.startsWith('MUSTER_') || isMusterSecret(value))
       return refuse(`${name} is one of Muster's own secrets: give the server a key of its own`);
     // Other values, such as a region, turn up in ordinary text, which redaction would garble.
     if (CREDENTIAL_NAME.test(name) && !isPath(value)) secrets.push(value);

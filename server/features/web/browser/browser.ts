@@ -4,14 +4,14 @@ import { z } from 'zod';
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
 import { messageOf } from '../../../../shared/util/text.ts';
 import type { Tool, ToolContext, ToolResult } from '../../../team/tool.ts';
-import { placeOf, webUrl } from '../places.ts';
-import type { Rules } from '../rules.ts';
+import { endpointOf, webUrl } from '../endpoints.ts';
+import type { WebPolicy } from '../policy.ts';
 import { routeForSecret } from '../secrets.ts';
 import { navigating, open } from './navigation.ts';
-import { promptly } from './promptly.ts';
 import { describeErrors, describePage, screenshot } from './report.ts';
 import type { Session } from './session.ts';
-import type { Seat, Sessions } from './sessions.ts';
+import type { Sessions, Slot } from './sessions.ts';
+import { withTimeLimit } from './time-limit.ts';
 
 const parameters = z.object({
   action: z.enum([
@@ -36,7 +36,7 @@ type Args = z.infer<typeof parameters>;
 
 const CHANGING = ['click', 'type', 'press', 'select'];
 /** Other keys could edit or copy a secret, and what is left of it would not be recognised. */
-const KEYS_BESIDE_SECRETS = ['Enter', 'Tab', 'Shift+Tab', 'Escape', 'PageUp', 'PageDown'];
+const KEYS_SAFE_WITH_SECRETS = ['Enter', 'Tab', 'Shift+Tab', 'Escape', 'PageUp', 'PageDown'];
 
 function need(args: Args, field: 'url' | 'ref' | 'text'): string {
   const value = args[field];
@@ -46,14 +46,8 @@ function need(args: Args, field: 'url' | 'ref' | 'text'): string {
 
 async function find(page: Page, ref: string): Promise<Locator> {
   const element = page.locator(`aria-ref=${ref}`);
-  if (
-    /^(f\d+)?e\d+$/.test(ref) &&
-    (await promptly(
-      page,
-      element.count().catch(() => 0),
-    )) > 0
-  )
-    return element;
+  const count = (): Promise<number> => element.count().catch(() => 0);
+  if (/^(f\d+)?e\d+$/.test(ref) && (await withTimeLimit(page, count())) > 0) return element;
   throw new Error(`The page has no element ${ref}. Read it again for its present refs.`);
 }
 
@@ -66,12 +60,19 @@ async function addressOf(element: Locator): Promise<URL> {
   return webUrl(frame?.url() ?? '');
 }
 
-async function act(args: Args, session: Session, page: Page, context: ToolContext, rules: Rules): Promise<unknown> {
+async function act(
+  args: Args,
+  session: Session,
+  page: Page,
+  context: ToolContext,
+  policy: WebPolicy,
+): Promise<unknown> {
   const { signal } = context;
-  const { fence } = session;
+  const { firewall } = session;
   const element = (): Promise<Locator> => find(page, need(args, 'ref'));
-  // What is typed is the model's own, like a URL that it composed.
-  const consentToWords = (url: URL) => fence.reach() === 'public' && rules.request(placeOf(url), context, false);
+  // Typed text can carry data out, as a URL that the model composed can, so it needs the same consent.
+  const consentToTyping = (url: URL) =>
+    firewall.reach() === 'public' && policy.request(endpointOf(url), context, false);
   switch (args.action) {
     case 'click':
       return (await element()).click({ signal });
@@ -79,24 +80,24 @@ async function act(args: Args, session: Session, page: Page, context: ToolContex
       return (await element()).selectOption(need(args, 'text'), { signal });
     case 'type': {
       const field = await element();
-      const text = rules.grantOf(context).fill(need(args, 'text'));
+      const text = policy.grantOf(context).fill(need(args, 'text'));
       const url = await addressOf(field);
-      if (text === args.text) await consentToWords(url);
+      if (text === args.text) await consentToTyping(url);
       else {
-        await routeForSecret(url, context, rules);
-        fence.narrow('granted');
+        await routeForSecret(url, context, policy);
+        firewall.narrow('granted');
       }
       return field.fill(text, { signal });
     }
     case 'press': {
       const key = need(args, 'text');
-      if (!KEYS_BESIDE_SECRETS.includes(key)) {
-        if (fence.reach() === 'granted')
+      if (!KEYS_SAFE_WITH_SECRETS.includes(key)) {
+        if (firewall.reach() === 'granted')
           throw new Refusal(
             'forbidden',
-            `The browser holds a secret, so it takes only ${KEYS_BESIDE_SECRETS.join(', ')}.`,
+            `The browser holds a secret, so it takes only ${KEYS_SAFE_WITH_SECRETS.join(', ')}.`,
           );
-        await consentToWords(args.ref ? await addressOf(await element()) : webUrl(page.url()));
+        await consentToTyping(args.ref ? await addressOf(await element()) : webUrl(page.url()));
       }
       // The root takes no focus, so the key goes where the focus is. Unlike the keyboard, it awaits a navigation.
       return (args.ref ? await element() : page.locator(':root')).press(key, { signal });
@@ -104,29 +105,30 @@ async function act(args: Args, session: Session, page: Page, context: ToolContex
     case 'scroll': {
       if (args.ref) return (await element()).scrollIntoViewIfNeeded({ signal });
       const { width = 0, height = 0 } = page.viewportSize() ?? {};
-      await promptly(page, page.mouse.move(width / 2, height / 2));
-      return promptly(page, page.mouse.wheel(0, height * (args.text === 'up' ? -0.8 : 0.8)));
+      await withTimeLimit(page, page.mouse.move(width / 2, height / 2));
+      return withTimeLimit(page, page.mouse.wheel(0, height * (args.text === 'up' ? -0.8 : 0.8)));
     }
     default:
       return page.goBack({ waitUntil: 'commit', signal });
   }
 }
 
-async function perform(args: Args, seat: Seat, context: ToolContext, rules: Rules): Promise<ToolResult> {
+async function perform(args: Args, slot: Slot, context: ToolContext, policy: WebPolicy): Promise<ToolResult> {
   const { action, width } = args;
-  if (action === 'close') return seat.close().then(() => 'The browser is closed.');
-  const session = action === 'open' ? await open(need(args, 'url'), seat, context, rules) : seat.session;
+  if (action === 'close') return slot.close().then(() => 'The browser is closed.');
+  const session = action === 'open' ? await open(need(args, 'url'), slot, context, policy) : slot.session;
   const page = session?.page();
   if (!session || !page) throw new Error('No page is open. Use the action open.');
-  if (width) await promptly(page, page.setViewportSize({ width: Math.max(width, 200), height: 800 }));
+  if (width) await withTimeLimit(page, page.setViewportSize({ width: Math.max(width, 200), height: 800 }));
   if (action === 'console') return describeErrors(session);
-  if (action === 'screenshot') return screenshot(session, page, rules.grantOf(context), context.signal);
+  if (action === 'screenshot') return screenshot(session, page, policy.grantOf(context), context.signal);
   if (action === 'read') session.shown = undefined;
-  else if (action !== 'open') await navigating(session, context, rules, () => act(args, session, page, context, rules));
+  else if (action !== 'open')
+    await navigating(session, context, policy, () => act(args, session, page, context, policy));
   return describePage(session, session.page() ?? page, context.signal);
 }
 
-export const browser = (sessions: Sessions, rules: Rules): Tool<Args> => ({
+export const browser = (sessions: Sessions, policy: WebPolicy): Tool<Args> => ({
   name: 'browser',
   description: 'Use a web page. Most actions return its accessibility tree, with refs.',
   parameters,
@@ -136,10 +138,10 @@ export const browser = (sessions: Sessions, rules: Rules): Tool<Args> => ({
     async run(context) {
       if (context.permissions === 'readonly' && CHANGING.includes(args.action))
         throw new Refusal('forbidden', 'This conversation is read-only, so the browser can only look.');
-      return sessions.use(context, (seat) =>
-        perform(args, seat, context, rules).catch(async (error: unknown) => {
-          const page = seat.session?.page();
-          if (page && error instanceof Error && error.name === 'TimeoutError') await promptly(page, page.title());
+      return sessions.use(context, (slot) =>
+        perform(args, slot, context, policy).catch(async (error: unknown) => {
+          const page = slot.session?.page();
+          if (page && error instanceof Error && error.name === 'TimeoutError') await withTimeLimit(page, page.title());
           throw error instanceof Refusal ? error : new Error(stripVTControlCharacters(messageOf(error)));
         }),
       );

@@ -2,22 +2,15 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, isIPv6, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
-import type { Place } from '../places.ts';
-import type { Route } from '../rules.ts';
-
-export interface Proxy {
-  port: number;
-  /** Ends the connections to these places, so that Chromium must ask for them again. */
-  cut(unwanted: (place: Place) => boolean): void;
-  close(): void;
-}
+import type { Endpoint } from '../endpoints.ts';
+import type { Route } from '../policy.ts';
 
 const NO_AUTHENTICATION = Buffer.from([5, 0]);
 const CONNECT_BY_NAME = Buffer.from([5, 1, 0, 3]);
 const reply = (status: number): Buffer => Buffer.from([5, status, 0, 1, 0, 0, 0, 0, 0, 0]);
 
 /** Each message is a few bytes that Chromium writes at once, and it waits for the answer. */
-async function handshake(client: Socket): Promise<Place> {
+async function handshake(client: Socket): Promise<Endpoint> {
   await once(client, 'data');
   client.write(NO_AUTHENTICATION);
   const [request] = (await once(client, 'data')) as [Buffer];
@@ -29,16 +22,16 @@ async function handshake(client: Socket): Promise<Place> {
 }
 
 export async function startProxy(
-  admit: (place: Place) => Promise<Route>,
-  onFailure: (place: Place, error: unknown) => void,
-): Promise<Proxy> {
-  const clients = new Map<Socket, Place | undefined>();
+  admit: (endpoint: Endpoint) => Promise<Route>,
+  onFailure: (endpoint: Endpoint, error: Error) => void,
+) {
+  const clients = new Map<Socket, Endpoint | undefined>();
 
   async function serve(client: Socket): Promise<void> {
-    const place = await handshake(client);
-    clients.set(client, place);
+    const endpoint = await handshake(client);
+    clients.set(client, endpoint);
     try {
-      const { connection } = await admit(place);
+      const { connection } = await admit(endpoint);
       if (client.destroyed) return;
       const upstream = connect({ ...connection, noDelay: true });
       client.on('close', () => upstream.destroy());
@@ -47,7 +40,7 @@ export async function startProxy(
       pipeline(client, upstream, () => {});
       pipeline(upstream, client, () => {});
     } catch (error) {
-      onFailure(place, error);
+      onFailure(endpoint, error as Error);
       client.end(reply(2)).resume();
     }
   }
@@ -60,10 +53,11 @@ export async function startProxy(
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     port: (server.address() as AddressInfo).port,
-    cut(unwanted) {
-      for (const [client, place] of clients) if (place && unwanted(place)) client.destroy();
+    /** Ends the connections to these endpoints, so that Chromium must ask for them again. */
+    cut(unwanted: (endpoint: Endpoint) => boolean): void {
+      for (const [client, endpoint] of clients) if (endpoint && unwanted(endpoint)) client.destroy();
     },
-    close() {
+    close(): void {
       server.close();
       for (const client of clients.keys()) client.destroy();
     },

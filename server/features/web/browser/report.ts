@@ -3,23 +3,24 @@ import type { Page } from 'playwright-core';
 import type { ToolResult } from '../../../team/tool.ts';
 import { causeOf } from '../download.ts';
 import type { Grant } from '../grants.ts';
-import { promptly } from './promptly.ts';
 import type { Session } from './session.ts';
+import { withTimeLimit } from './time-limit.ts';
 
 const BLOCKED_SHOWN = 10;
 
 export async function describePage(session: Session, page: Page, signal: AbortSignal): Promise<string> {
   // A page that is still loading after that is shown as far as it has come.
   await page.waitForLoadState('domcontentloaded', { signal, timeout: 10_000 }).catch(() => {});
-  const title = await promptly(
+  const title = await withTimeLimit(
     page,
     page.title().catch(() => ''),
   );
   const tree = (await page.ariaSnapshot({ mode: 'ai', signal })).replaceAll(' [cursor=pointer]', '');
-  const { failures } = session.fence;
-  const blocked = [...failures]
+  const { failures } = session.firewall;
+  const blocked = [...failures.keys()]
+    .reverse()
     .slice(0, BLOCKED_SHOWN)
-    .map(([host, error]) => `Not loaded from ${host}: ${causeOf(error)}`);
+    .map((host) => `Not loaded from ${host}: ${causeOf(failures.get(host))}`);
   const lines = [
     `${title} (${page.url()})`.trim(),
     ...session.notes.splice(0),
@@ -39,7 +40,7 @@ export function describeErrors(session: Session): string {
 
 export async function screenshot(session: Session, page: Page, grant: Grant, signal: AbortSignal): Promise<ToolResult> {
   // A secret cannot be taken out of a picture afterwards, so whatever may show one is painted over.
-  const frames = session.fence.reach() === 'granted' ? page.frames() : [];
+  const frames = session.firewall.reach() === 'granted' ? page.frames() : [];
   const mask = frames.flatMap((frame) => [
     frame.locator('input:not([type=submit], [type=button], [type=checkbox], [type=radio]), textarea'),
     ...grant.patterns.map(({ source }) => frame.getByText(new RegExp(source, 'i'))),

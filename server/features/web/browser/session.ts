@@ -1,19 +1,18 @@
-// One agent's browser: a profile, its fence, and what its pages have done.
-
+// One agent's browser: a profile, its firewall, and what its pages have done.
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Frame, Page, Request } from 'playwright-core';
 import { timeoutSignal } from '../../../../shared/util/clock.ts';
 import { clip } from '../../../../shared/util/text.ts';
 import type { Scope } from '../../../team/tool.ts';
-import type { Rules } from '../rules.ts';
+import type { WebPolicy } from '../policy.ts';
 import { openProfile } from './chromium.ts';
-import { createFence, type Fence } from './fence.ts';
+import { createFirewall, type Firewall } from './firewall.ts';
 
 export interface Session {
-  fence: Fence;
+  firewall: Firewall;
   /** The newest tab, if any is left. */
   page(): Page | undefined;
-  /** The latest console errors, of which the agent has yet to be told of `unseen`. */
+  /** The latest console errors. `unseen` counts those that the agent has not been told of. */
   errors: string[];
   unseen: number;
   /** Dialogs and downloads since the agent was last told. */
@@ -22,7 +21,7 @@ export interface Session {
   failed?: string;
   /** The tree that the agent last saw. */
   shown?: string;
-  /** Waits until what an action set off has loaded, within reason. */
+  /** Waits until what an action set off has loaded, for a few seconds at most. */
   settle(): Promise<void>;
   close(): Promise<void>;
 }
@@ -43,16 +42,16 @@ function frameOf(request: Request): Frame | undefined {
 
 const opensTab = (request: Request): boolean => request.isNavigationRequest() && !frameOf(request)?.parentFrame();
 
-export async function startSession(scope: Scope, rules: Rules): Promise<Session> {
-  const fence = await createFence(scope, rules);
-  const { profile, close } = await openProfile(fence.port).catch((error: unknown) => {
-    fence.close();
+export async function startSession(scope: Scope, policy: WebPolicy): Promise<Session> {
+  const firewall = await createFirewall(scope, policy);
+  const { profile, close } = await openProfile(firewall.port).catch((error: unknown) => {
+    firewall.close();
     throw error;
   });
   const loading = new Set<Request>();
   let errorPage: Promise<unknown> | undefined;
   const session: Session = {
-    fence,
+    firewall,
     page: () => profile.pages().at(-1),
     errors: [],
     unseen: 0,
@@ -66,13 +65,13 @@ export async function startSession(scope: Scope, rules: Rules): Promise<Session>
       await errorPage;
     },
     async close() {
-      fence.close();
+      firewall.close();
       await close().catch(() => {});
     },
   };
   // Secrets are hidden before the cut, which could leave half of one.
   function keep(lines: string[], line: string): void {
-    if (lines.push(clip(rules.grantOf(scope).hide(line), 1000)) > MAX_LINES) lines.shift();
+    if (lines.push(clip(policy.grantOf(scope).hide(line), 1000)) > MAX_LINES) lines.shift();
   }
   function onError(text: string): void {
     keep(session.errors, text);

@@ -1,9 +1,10 @@
 // Which tools a header grants, and within which scopes. A tool must pass every limit.
+import { LRUCache } from 'lru-cache';
 import type { RoleList } from '../../../../shared/api/conversations.ts';
 import { WORK_TOOLS, type WorkToolName } from '../../../../shared/protocol/names.ts';
 import type { Rule } from '../../../../shared/protocol/rules.ts';
 import type { Fields } from '../../loader/fields.ts';
-import { limitsOf, type Statement } from '../../loader/limits.ts';
+import { limitsOf, type Statement } from './limits.ts';
 import { FAMILIES } from './patterns.ts';
 import { effectsOf, intersect, isClosed, OPEN, type Policy, toPolicy } from './policy.ts';
 import { mcpPattern, toolsDenied, toolsNamed } from './tool-names.ts';
@@ -12,9 +13,9 @@ export type Notice = RoleList['roles'][number]['notices'][number];
 
 const toolsOf = ({ action, effect }: Statement) => (effect === 'deny' ? toolsDenied : toolsNamed)(action);
 const mcpOf = ({ action, opencode }: Statement) => mcpPattern(action, opencode);
-const isWhole = ({ resource }: Statement): boolean => /^\*+$/.test(resource);
+const isUnscoped = ({ resource }: Statement): boolean => /^\*+$/.test(resource);
 
-const passAll = (policies: Policy[]): Policy | undefined => policies.reduce<Policy | undefined>(intersect, OPEN);
+const intersectAll = (policies: Policy[]): Policy | undefined => policies.reduce<Policy | undefined>(intersect, OPEN);
 
 /** A base of `allow` needs no rule. */
 const entriesOf = ({ base, exceptions }: Policy): Policy['exceptions'] =>
@@ -28,14 +29,18 @@ function grantWorkTools(limits: Statement[][]) {
   for (const { kinds, tools } of FAMILIES) {
     let shared = OPEN;
     for (const [tool, translate] of Object.entries(tools)) {
-      const said = limits.map((limit) => limit.filter((one) => toolsOf(one)?.includes(tool as WorkToolName)));
-      const judge = (patternsOf: typeof translate) =>
-        passAll(said.map((limit) => toPolicy(limit, (one, wide) => (isWhole(one) ? ['*'] : patternsOf(one, wide)))));
-      const literally = judge(({ resource }) => [resource]);
-      if (literally && isClosed(literally)) continue;
-      const own = judge(translate);
+      const statements = limits.map((limit) => limit.filter((one) => toolsOf(one)?.includes(tool as WorkToolName)));
+      const policyWith = (patternsOf: typeof translate) =>
+        intersectAll(
+          statements.map((limit) => toPolicy(limit, (one, wide) => (isUnscoped(one) ? ['*'] : patternsOf(one, wide)))),
+        );
+      const asWritten = policyWith(({ resource }) => [resource]);
+      if (asWritten && isClosed(asWritten)) continue;
+      const own = policyWith(translate);
       const next = own && intersect(shared, own);
-      if (next && !isClosed(next) && (kinds.length > 0 || entriesOf(next).length === 0)) {
+      // A tool that no kind of rule judges can only be granted whole.
+      const isEnforceable = next && (kinds.length > 0 || entriesOf(next).length === 0);
+      if (isEnforceable && !isClosed(next)) {
         shared = next;
         granted.add(tool);
       } else withheld.push(tool);
@@ -51,9 +56,11 @@ function grantWorkTools(limits: Statement[][]) {
 
 function grantMcp(limits: Statement[][]): { mcp: string[]; rules: Rule[]; withheld: string[] } {
   const policies = limits.map((limit) =>
-    toPolicy(limit.filter(mcpOf), (one) => (isWhole(one) || one.effect !== 'allow' ? [mcpOf(one) ?? ''] : undefined)),
+    toPolicy(limit.filter(mcpOf), (one) =>
+      isUnscoped(one) || one.effect !== 'allow' ? [mcpOf(one) ?? ''] : undefined,
+    ),
   );
-  const policy = passAll(policies);
+  const policy = intersectAll(policies);
   if (!policy || isClosed(policy)) return { mcp: [], rules: [], withheld: policy ? [] : ['MCP tools'] };
   const exceptions = policy.exceptions.map(({ pattern, effect }) => (effect === 'deny' ? `!${pattern}` : pattern));
   return {
@@ -71,15 +78,13 @@ interface Grant {
   notices: readonly Notice[];
 }
 
-/** The roles of a library share a few lists of tools between them. */
-const grants = new Map<string, Grant>();
-const MAX_GRANTS = 1000;
+/** Cached, because the many roles of a library share a few lists of tools. */
+const grants = new LRUCache<string, Grant>({ max: 1000 });
 
 export function grantTools({ tools, allowedTools, disallowedTools, permissions }: Fields): Grant {
-  const said = { tools, allowedTools, disallowedTools, permissions };
-  const key = JSON.stringify(said);
-  if (grants.size >= MAX_GRANTS) grants.clear();
-  const grant = grants.get(key) ?? grantOf(said);
+  const fields = { tools, allowedTools, disallowedTools, permissions };
+  const key = JSON.stringify(fields);
+  const grant = grants.get(key) ?? grantOf(fields);
   grants.set(key, grant);
   return grant;
 }

@@ -1,4 +1,4 @@
-// What a header says of one tool, and how two such statements are both obeyed.
+// What a header allows one tool to do, and how two such policies are combined.
 import { isDeepStrictEqual } from 'node:util';
 import type { Rule } from '../../../../shared/protocol/rules.ts';
 
@@ -27,7 +27,8 @@ export function toPolicy<Statement extends { effect: Effect }>(
   let policy = CLOSED;
   for (const statement of statements) {
     const { effect } = statement;
-    const patterns = patternsOf(statement, effect === 'deny' || (effect === 'ask' && policy.base === 'allow'));
+    const restrictsBase = effect === 'deny' || (effect === 'ask' && policy.base === 'allow');
+    const patterns = patternsOf(statement, restrictsBase);
     if (!patterns) {
       if (effect === 'deny' || (effect === 'ask' && effectsOf(policy).includes('allow'))) policy = CLOSED;
     } else if (patterns.includes('*')) {
@@ -39,7 +40,7 @@ export function toPolicy<Statement extends { effect: Effect }>(
   return policy;
 }
 
-/** Works when `limit` only takes away: its denials can then follow the other's exceptions. */
+/** Applies `limit` to `policy`. That is possible only if all the limit's exceptions are denials, which can then go last. */
 function narrow(policy: Policy, limit: Policy): Policy | undefined {
   if (isClosed(limit)) return CLOSED;
   if (limit.exceptions.some(({ effect }) => effect !== 'deny')) return undefined;

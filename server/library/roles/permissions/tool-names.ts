@@ -14,7 +14,7 @@ const ALIASES: Record<WorkToolName, string> = {
   browser: '',
 };
 
-/** These grant nothing, and are no mistake either: an agent has the team's tools by its place in the team. */
+/** Accepted in a list, though they grant nothing: an agent has the team's tools by its place in the team. */
 const NO_WORK_TOOL = 'none assign ask answer tell stop_member team_status';
 
 /** Copilot writes `SET/TOOL`. Any other prefix is an MCP server, whose `read` is not ours. */
@@ -34,7 +34,7 @@ for (const tool of WORK_TOOLS) {
 export const toolsNamed = (name: string): readonly WorkToolName[] | undefined =>
   TOOLS.get(fold(name).replace(/\/\*$/, '').replace(COPILOT_SET, ''));
 
-/** A denial reaches further than a grant: `web*` is a prefix, and who may not edit a file may not overwrite it. */
+/** A denial covers more than a grant: `web*` is a prefix, and denying `edit_file` denies `write_file` too. */
 export function toolsDenied(name: string): readonly WorkToolName[] | undefined {
   const prefix = name.endsWith('*') ? fold(name.slice(0, -1)) : undefined;
   const matches = prefix ? [...TOOLS].flatMap(([alias, tools]) => (alias.startsWith(prefix) ? tools : [])) : [];

@@ -1,4 +1,4 @@
-// A workspace may be a stranger's. Until the user trusts it, it replaces neither the leader nor a gate's reviewer.
+// Until the user trusts a workspace, its roles may not replace the leader, a reviewer or a role that others rely on.
 import type { RoleList } from '../../../../shared/api/conversations.ts';
 import { LEADER_ROLE } from '../../../../shared/protocol/names.ts';
 import type { Ranked } from '../../loader/library.ts';
@@ -22,19 +22,19 @@ export function withoutTrust(
       ...(role.guardrails ?? []).map((guardrail) => guardrail.role),
     ])
     .flatMap((id) => id?.toLowerCase() ?? []);
-  const guarded = new Set([LEADER_ROLE, ...GATE_REVIEWERS, ...reliedOn]);
-  for (const loaded of from('trusted')) guarded.delete(keyOf(loaded));
-  const isHeld = (loaded: LoadedRole): boolean =>
-    guarded.has(keyOf(loaded)) || guarded.has(loaded.role.name.toLowerCase());
+  const protectedIds = new Set([LEADER_ROLE, ...GATE_REVIEWERS, ...reliedOn]);
+  for (const loaded of from('trusted')) protectedIds.delete(keyOf(loaded));
+  const isProtected = (loaded: LoadedRole): boolean =>
+    protectedIds.has(keyOf(loaded)) || protectedIds.has(loaded.role.name.toLowerCase());
 
   const admit = (items: readonly LoadedRole[]): LoadedRole[] =>
     items
-      .filter((loaded) => !isHeld(loaded))
+      .filter((loaded) => !isProtected(loaded))
       .map((loaded) => ({ ...loaded, role: { ...loaded.role, untrusted: true } }));
   return {
     layers: all.map(({ origin, items }) => ({ origin, items: origin === 'workspace' ? admit(items) : items })),
     needsTrust: from('workspace')
-      .filter(isHeld)
+      .filter(isProtected)
       .map(({ role, file }) => ({ id: role.id, file })),
   };
 }

@@ -17,7 +17,7 @@ const FOLDER = 'mcp-tools';
 export const parseTools = (json: string, change: (text: string) => string = String): RemoteTool[] =>
   z.array(RemoteTool).parse(JSON.parse(json, (_, value) => (typeof value === 'string' ? change(value) : value)));
 
-export function recallTools(dataFolder: string, key: string): RemoteTool[] | undefined {
+export function readCachedTools(dataFolder: string, key: string): RemoteTool[] | undefined {
   try {
     return parseTools(readFileSync(join(dataFolder, FOLDER, `${key}.json`), 'utf8'));
   } catch {
@@ -25,7 +25,7 @@ export function recallTools(dataFolder: string, key: string): RemoteTool[] | und
   }
 }
 
-export function rememberTools(dataFolder: string, key: string, tools: RemoteTool[]): void {
+export function cacheTools(dataFolder: string, key: string, tools: RemoteTool[]): void {
   try {
     new DataFolder(join(dataFolder, FOLDER)).write(`${key}.json`, JSON.stringify(tools));
   } catch {

@@ -1,5 +1,4 @@
 // Where the web tools may connect, and who is asked first.
-
 import { once } from 'node:events';
 import type { TcpNetConnectOpts } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -10,8 +9,8 @@ import type { Action, Scope, ToolContext } from '../../team/tool.ts';
 import { isLoopback, looksPrivate, resolveHost } from '../../workspace/permissions/addresses.ts';
 import { permit } from '../../workspace/permissions/permit.ts';
 import type { Sandbox } from '../../workspace/sandbox/sandbox.ts';
+import { type Endpoint, targetOf } from './endpoints.ts';
 import { type Grant, grantOf } from './grants.ts';
-import { type Place, targetOf } from './places.ts';
 
 export interface Route {
   /** `own` is a server that the conversation's commands run. */
@@ -19,58 +18,51 @@ export interface Route {
   connection: Pick<TcpNetConnectOpts, 'host' | 'port' | 'lookup'>;
 }
 
-export interface Rules {
-  grantOf(scope: Scope): Grant;
-  /** Asks the user if need be. `known`: the request holds no words of the model's, so a public host needs no consent. */
-  request(place: Place, context: ToolContext, known: boolean): Promise<Route>;
-  /** The same for what a page does by itself. It refuses in place of asking. */
-  admit(place: Place, scope: Scope, known: boolean): Promise<Route>;
-  forget(conversation: string): void;
-}
+export type WebPolicy = ReturnType<typeof createWebPolicy>;
 
-const HOLDS = 'Allowing it lets the team’s web tools reach this host for the rest of the conversation.';
+const EFFECT_OF_ALLOWING = 'Allowing it lets the team’s web tools reach this host for the rest of the conversation.';
 const CAUTIONS = {
-  host: `A request can carry out whatever the agent has read. ${HOLDS}`,
-  'private-host': `This address is on your own machine or network. ${HOLDS}`,
+  host: `A request can carry out whatever the agent has read. ${EFFECT_OF_ALLOWING}`,
+  'private-host': `This address is on your own machine or network. ${EFFECT_OF_ALLOWING}`,
 };
 type HostAction = Action & { kind: keyof typeof CAUTIONS };
 
-/** How long a command in the background gets to open its port, before the port is taken for the host's. */
+/** How long a command in the background gets to open its port, before the port is assumed to be another program's. */
 const STARTUP_MS = 5000;
 
-export function createRules(host: Host, sandbox: Sandbox): Rules {
+export function createWebPolicy(host: Host, sandbox: Sandbox) {
   /** Kept apart from the conversation's remembered rules, which would open the host to commands too. */
   const approved = new Map<string, Set<string>>();
   const questions = new Map<string, Promise<boolean>>();
   const keyOf = ({ kind, target }: Action): string => `${kind} ${target}`;
 
   async function route(
-    place: Place,
+    endpoint: Endpoint,
     scope: Scope,
     known: boolean,
     ask: (action: HostAction) => Promise<void>,
   ): Promise<Route> {
     async function check(kind: HostAction['kind']): Promise<void> {
-      const action = { kind, target: targetOf(place) };
+      const action = { kind, target: targetOf(endpoint) };
       // A page outlives the call that opened it, so the mode is read afresh.
-      const { permissions, rules } = await host.stateOf(scope.conversation);
-      const ruling = permit(action, { ...scope, permissions }, rules);
+      const { permissions, rules: remembered } = await host.stateOf(scope.conversation);
+      const ruling = permit(action, { ...scope, permissions }, remembered);
       if (ruling.effect === 'deny') throw new Refusal('forbidden', ruling.reason);
       if (ruling.effect === 'allow' || (known && kind === 'host')) return;
       if (approved.get(scope.conversation)?.has(keyOf(action))) return;
-      if (!grantOf(host.settings(), scope).covers(place)) await ask(action);
+      if (!grantOf(host.settings(), scope).covers(endpoint)) await ask(action);
     }
 
-    const port = isLoopback(place.hostname) && (await sandbox.forwardedPort(scope.conversation, place.port));
+    const port = isLoopback(endpoint.hostname) && (await sandbox.forwardedPort(scope.conversation, endpoint.port));
     if (port) return { zone: 'own', connection: { host: '127.0.0.1', port } };
-    if (!looksPrivate(place.hostname)) await check('host');
-    const { isPrivate, connection } = await resolveHost(place.hostname);
+    if (!looksPrivate(endpoint.hostname)) await check('host');
+    const { isPrivate, connection } = await resolveHost(endpoint.hostname);
     if (isPrivate) await check('private-host');
-    return { zone: isPrivate ? 'private' : 'public', connection: { ...connection, port: place.port } };
+    return { zone: isPrivate ? 'private' : 'public', connection: { ...connection, port: endpoint.port } };
   }
 
   /** False if the call was stopped before the user decided. */
-  async function putQuestion(action: HostAction, { conversation, consent, signal }: ToolContext): Promise<boolean> {
+  async function askUser(action: HostAction, { conversation, consent, signal }: ToolContext): Promise<boolean> {
     try {
       await consent({ ...action, caution: CAUTIONS[action.kind] });
     } catch (error) {
@@ -88,29 +80,32 @@ export function createRules(host: Host, sandbox: Sandbox): Rules {
     const key = `${context.conversation} ${keyOf(action)}`;
     for (let allowed = false; !allowed; ) {
       context.signal.throwIfAborted();
-      const question = questions.get(key) ?? putQuestion(action, context).finally(() => questions.delete(key));
+      const question = questions.get(key) ?? askUser(action, context).finally(() => questions.delete(key));
       questions.set(key, question);
       allowed = await Promise.race([question, once(context.signal, 'abort').then(() => false)]);
     }
   }
 
-  async function awaitOwnServer({ port }: Place, { conversation, signal }: ToolContext): Promise<void> {
+  async function awaitOwnServer({ port }: Endpoint, { conversation, signal }: ToolContext): Promise<void> {
     const { agents } = await host.stateOf(conversation);
     if (!agents.some(({ jobs }) => jobs.length > 0)) return;
     for (const late = timeoutSignal(STARTUP_MS); !late.aborted; await delay(100, undefined, { signal }))
       if (await sandbox.forwardedPort(conversation, port)) return;
   }
 
-  const admit: Rules['admit'] = (place, scope, known) =>
-    route(place, scope, known, () => Promise.reject(new Refusal('forbidden', 'It needs approval. Open it to ask.')));
+  /** Like `request`, for what a page loads by itself. It refuses in place of asking. */
+  const admit = (endpoint: Endpoint, scope: Scope, known: boolean): Promise<Route> =>
+    route(endpoint, scope, known, () => Promise.reject(new Refusal('forbidden', 'It needs approval. Open it to ask.')));
 
   return {
-    grantOf: (scope) => grantOf(host.settings(), scope),
+    grantOf: (scope: Scope): Grant => grantOf(host.settings(), scope),
     admit,
-    async request(place, context, known) {
-      if (isLoopback(place.hostname)) await admit(place, context, known).catch(() => awaitOwnServer(place, context));
-      return route(place, context, known, (action) => ask(action, context));
+    /** Asks the user if need be. `known` means that the model wrote no part of it, so a public host needs no consent. */
+    async request(endpoint: Endpoint, context: ToolContext, known: boolean): Promise<Route> {
+      if (isLoopback(endpoint.hostname))
+        await admit(endpoint, context, known).catch(() => awaitOwnServer(endpoint, context));
+      return route(endpoint, context, known, (action) => ask(action, context));
     },
-    forget: (conversation) => void approved.delete(conversation),
+    forget: (conversation: string) => void approved.delete(conversation),
   };
 }

@@ -6,11 +6,11 @@ import { knownWorkspaces } from '../loader/known-workspaces.ts';
 import { slugOf } from '../skills/skill.ts';
 
 /** Called before a file changes. What it gives is called afterwards, with the saved file or, after a deletion, nothing. */
-export type Follower = (workspace: string, file: string) => Promise<(saved?: DefinitionFile) => Promise<void>>;
+export type ChangeHook = (workspace: string, file: string) => Promise<(saved?: DefinitionFile) => Promise<void>>;
 
 /** The settings name skills for all workspaces, so a name stays there while any known workspace has such a skill. */
 export const skillSettings =
-  (host: Host, skills: DefinitionKind): Follower =>
+  (host: Host, skills: DefinitionKind): ChangeHook =>
   async (workspace, file) => {
     const before = skills.list(workspace).items.find((item) => item.file === file)?.name;
     const isIt = (name: string): boolean => slugOf(name) === slugOf(before ?? '');

@@ -1,8 +1,8 @@
 // Each field that speaks of tools is a limit: a list of statements, in which the last match wins.
 
-import type { Written } from '../roles/permissions/patterns.ts';
-import { mcpPattern, toolsDenied, toolsNamed } from '../roles/permissions/tool-names.ts';
-import { type Fields, splitNames } from './fields.ts';
+import { type Fields, splitNames } from '../../loader/fields.ts';
+import type { Written } from './patterns.ts';
+import { mcpPattern, toolsDenied, toolsNamed } from './tool-names.ts';
 
 export type Statement = NonNullable<Fields['permissions']>[number] & Written;
 
@@ -19,9 +19,8 @@ function fromList(list: string, effect: 'allow' | 'deny'): Statement[] {
     const words = (entry.match(/(?:\s?\([^()]*\)|\S)+/g) ?? []).map((word) => toStatement(word, effect));
     const whole = toStatement(entry, effect);
     if (effect === 'deny') return toolsDenied(whole.action) && whole.resource === '*' ? [whole] : words;
-    return !toolsNamed(entry) && words.every(({ action }) => toolsNamed(action) ?? mcpPattern(action))
-      ? words
-      : [whole];
+    const allAreTools = words.every(({ action }) => toolsNamed(action) ?? mcpPattern(action));
+    return allAreTools && !toolsNamed(entry) ? words : [whole];
   });
 }
 

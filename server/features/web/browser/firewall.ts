@@ -1,8 +1,9 @@
 // What the pages of one profile may connect to by themselves.
+import { LRUCache } from 'lru-cache';
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
 import type { Scope } from '../../../team/tool.ts';
-import { type Place, targetOf } from '../places.ts';
-import type { Route, Rules } from '../rules.ts';
+import { type Endpoint, targetOf } from '../endpoints.ts';
+import type { Route, WebPolicy } from '../policy.ts';
 import { startProxy } from './proxy.ts';
 
 /**
@@ -14,27 +15,24 @@ export type Reach = 'public' | 'approved' | 'granted';
 
 const MAX_FAILURES = 100;
 
-export type Fence = Awaited<ReturnType<typeof createFence>>;
+export type Firewall = Awaited<ReturnType<typeof createFirewall>>;
 
-export async function createFence(scope: Scope, rules: Rules) {
+export async function createFirewall(scope: Scope, policy: WebPolicy) {
   let reach: Reach = 'public';
-  let wary = false;
-  const failures = new Map<string, unknown>();
-  const isGranted = (place: Place): boolean => rules.grantOf(scope).covers(place);
-  const trustsPages = (): boolean => reach === 'public' && !wary;
+  let loadsComposedUrl = false;
+  const failures = new LRUCache<string, Error>({ max: MAX_FAILURES });
+  const isGranted = (endpoint: Endpoint): boolean => policy.grantOf(scope).covers(endpoint);
+  const trustsPages = (): boolean => reach === 'public' && !loadsComposedUrl;
 
-  async function admit(place: Place): Promise<Route> {
-    if (reach === 'granted' && !isGranted(place))
+  async function admit(endpoint: Endpoint): Promise<Route> {
+    if (reach === 'granted' && !isGranted(endpoint))
       throw new Refusal('forbidden', 'The browser holds a secret, so it reaches only granted hosts.');
-    const route = await rules.admit(place, scope, trustsPages());
-    if (reach !== 'approved' && (route.zone === 'own' || (route.zone === 'private' && !isGranted(place))))
+    const route = await policy.admit(endpoint, scope, trustsPages());
+    if (reach !== 'approved' && (route.zone === 'own' || (route.zone === 'private' && !isGranted(endpoint))))
       throw new Refusal('forbidden', 'This page may not reach a private address.');
     return route;
   }
-  const proxy = await startProxy(admit, (place, error) => {
-    if (failures.size === MAX_FAILURES) failures.clear();
-    failures.set(targetOf(place), error);
-  });
+  const proxy = await startProxy(admit, (endpoint, error) => failures.set(targetOf(endpoint), error));
 
   return {
     port: proxy.port,
@@ -47,12 +45,12 @@ export async function createFence(scope: Scope, rules: Rules) {
     narrow(to: Exclude<Reach, 'public'>): void {
       if (reach === to || reach === 'granted') return;
       reach = to;
-      proxy.cut((place) => to === 'approved' || !isGranted(place));
+      proxy.cut((endpoint) => to === 'approved' || !isGranted(endpoint));
     },
     /** While a URL that the model composed is loading, a redirect could carry its words to any host. */
-    setWary(value: boolean): void {
+    setLoadsComposedUrl(value: boolean): void {
       if (value && reach === 'public') proxy.cut(() => true);
-      wary = value;
+      loadsComposedUrl = value;
     },
   };
 }

@@ -5,25 +5,18 @@ import type { Options } from '../app/options.ts';
 import { startOrJoin } from '../app/start-or-join.ts';
 import { log } from '../platform/log.ts';
 
-export interface Visits {
-  /** Gives `work` a client of the running server, or else of one that is started for it. */
-  visit<Result>(work: (client: Client) => Promise<Result>): Promise<Result>;
-  /** Resolves when every visit has ended, and any server that was started for them has closed. */
-  over(): Promise<void>;
-}
-
 /** A command's own server holds the data folder only while it is in use, so that `muster serve` can have it next. */
-export function createVisits(options: Options, stopped: Promise<unknown>): Visits {
-  let claim: ReturnType<typeof startOrJoin> | undefined;
+export function onDemandServer(options: Options, stopped: Promise<unknown>) {
+  let server: ReturnType<typeof startOrJoin> | undefined;
   let closed: Promise<unknown> = Promise.resolve();
-  let visitors = 0;
+  let users = 0;
   let stopping = false;
   const unfinished = new Set<Promise<void>>();
   void stopped.then(() => {
     stopping = true;
   });
 
-  async function arrive(): ReturnType<typeof startOrJoin> {
+  async function acquire(): ReturnType<typeof startOrJoin> {
     await closed;
     const found = await startOrJoin({ ...options, port: 0, passing: true });
     for (const kind of ['roles', 'skills', 'workflows'] as const)
@@ -32,33 +25,35 @@ export function createVisits(options: Options, stopped: Promise<unknown>): Visit
     return found;
   }
 
-  async function leave(): Promise<void> {
-    const held = claim;
-    const own = (await held?.catch(() => {}))?.own;
-    visitors--;
+  async function release(): Promise<void> {
+    const acquired = server;
+    const own = (await acquired?.catch(() => {}))?.own;
+    users--;
     // Another command, or a browser, may have joined this process meanwhile.
-    for (let waits = 0; visitors === 0 && own?.clients() && !stopping; waits++) {
+    for (let waits = 0; users === 0 && own?.clients() && !stopping; waits++) {
       if (waits === 50) console.error('Staying up for other clients that joined. Ctrl-C ends them.');
       await sleep(20);
     }
-    if (visitors > 0 || claim !== held) return;
-    claim = undefined;
+    if (users > 0 || server !== acquired) return;
+    server = undefined;
     closed = Promise.resolve(own?.close('Muster was shut down.')).catch(log.error);
     await closed;
   }
 
   return {
-    visit(work) {
-      visitors++;
-      claim ??= arrive();
-      const result = claim.then(({ address }) => {
+    /** Gives `work` a client of the running server, or else of one that is started for it. */
+    withClient<Result>(work: (client: Client) => Promise<Result>): Promise<Result> {
+      users++;
+      server ??= acquire();
+      const result = server.then(({ address }) => {
         const client = new Client({ ...address, WebSocket });
         return work(client).finally(() => client.close());
       });
-      const left: Promise<void> = result.then(leave, leave).then(() => void unfinished.delete(left));
-      unfinished.add(left);
+      const released: Promise<void> = result.then(release, release).then(() => void unfinished.delete(released));
+      unfinished.add(released);
       return result;
     },
-    over: async () => void (await Promise.all(unfinished)),
+    /** Resolves when all work has ended, and any server that was started for it has closed. */
+    finished: async (): Promise<void> => void (await Promise.all(unfinished)),
   };
 }

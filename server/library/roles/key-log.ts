@@ -4,8 +4,8 @@ import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { log } from '../../platform/log.ts';
 
-/** A role's file in its place. */
-export interface Filed {
+/** A role's id and file, and where the role applies. */
+export interface RoleFile {
   id: string;
   /** The digest of the file's path. */
   source: string;
@@ -13,16 +13,16 @@ export interface Filed {
   workspace?: string;
 }
 
-export interface Sighting extends Filed {
+export interface KeyEntry extends RoleFile {
   key: string;
-  /** Tells its workspace's folder again after a move. */
+  /** Identifies its workspace's folder even after that has moved. */
   folder?: string;
   deleted?: boolean;
 }
 
 export const digestOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 32);
 
-function parseLine(line: string): Sighting[] {
+function parseLine(line: string): KeyEntry[] {
   try {
     return line ? [JSON.parse(line)] : [];
   } catch {
@@ -31,26 +31,26 @@ function parseLine(line: string): Sighting[] {
   }
 }
 
-export function openRegister(dataFolder: string) {
+export function openKeyLog(dataFolder: string) {
   const file = join(dataFolder, 'role-keys.jsonl');
-  const all = (): Sighting[] => (existsSync(file) ? readFileSync(file, 'utf8').split('\n').flatMap(parseLine) : []);
+  const all = (): KeyEntry[] => (existsSync(file) ? readFileSync(file, 'utf8').split('\n').flatMap(parseLine) : []);
 
   return {
     /** The oldest first. */
     all,
 
-    /** How each role that has not been deleted was last seen. */
-    current: (): Sighting[] =>
-      [...new Map(all().map((seen) => [seen.key, seen])).values()].filter((one) => !one.deleted),
+    /** The latest entry of each role that has not been deleted. */
+    current: (): KeyEntry[] =>
+      [...new Map(all().map((entry) => [entry.key, entry])).values()].filter((one) => !one.deleted),
 
     /** Two servers that meet a role at the same moment give it the same key. */
-    newKey: ({ source, workspace }: Filed): string =>
-      digestOf(JSON.stringify([source, workspace, all().filter((seen) => seen.source === source).length])),
+    newKey: ({ source, workspace }: RoleFile): string =>
+      digestOf(JSON.stringify([source, workspace, all().filter((entry) => entry.source === source).length])),
 
-    add(sighting: Sighting): void {
+    add(entry: KeyEntry): void {
       try {
         // The line break comes first, to end any line that was cut short.
-        appendFileSync(file, `\n${JSON.stringify(sighting)}`, { mode: 0o600 });
+        appendFileSync(file, `\n${JSON.stringify(entry)}`, { mode: 0o600 });
       } catch (error) {
         // The same key is derived next time, so a full disk need not fail an agent's turn here.
         log.error(error);

@@ -4,7 +4,7 @@ import { type Countdown, countDown } from '../../../../shared/util/clock.ts';
 const SECONDS = 10;
 
 /** For the steps that Playwright does not time. A page whose script never yields would hold them for ever. */
-export async function promptly<Result>(page: Page, step: Promise<Result>): Promise<Result> {
+export async function withTimeLimit<Result>(page: Page, step: Promise<Result>): Promise<Result> {
   let timer: Countdown | undefined;
   const late = new Promise<void>((resolve) => {
     timer = countDown(SECONDS * 1000, resolve);

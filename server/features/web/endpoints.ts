@@ -1,6 +1,6 @@
 import { clip } from '../../../shared/util/text.ts';
 
-export interface Place {
+export interface Endpoint {
   /** As in a URL: in lower case, and an IPv6 address in brackets. */
   hostname: string;
   port: number;
@@ -13,11 +13,11 @@ export function webUrl(text: string, base?: URL): URL {
   throw new Error(`Only http:// and https:// URLs can be opened, and "${clip(text, 200)}" is not one.`);
 }
 
-export const placeOf = ({ hostname, port, protocol }: URL): Place => ({
+export const endpointOf = ({ hostname, port, protocol }: URL): Endpoint => ({
   hostname,
   port: Number(port || (protocol === 'https:' ? 443 : 80)),
 });
 
-/** What approvals and rules call a place. */
-export const targetOf = ({ hostname, port }: Place): string =>
+/** What approvals and rules call an endpoint. */
+export const targetOf = ({ hostname, port }: Endpoint): string =>
   port === 80 || port === 443 ? hostname : `${hostname}:${port}`;

@@ -1,4 +1,4 @@
-// The link to one server, which all agents share. It connects when it is needed, and again after a fault.
+// The connection to one server, which all agents share. It connects when it is needed, and again after a fault.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/client';
@@ -7,31 +7,31 @@ import { clip, messageOf } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import { unlessAborted } from '../../platform/unless-aborted.ts';
-import { parseTools, type RemoteTool, recallTools, rememberTools } from './remembered.ts';
 import type { Session } from './session.ts';
+import { cacheTools, parseTools, type RemoteTool, readCachedTools } from './tool-cache.ts';
 
 /** How long turns wait for a server whose tools are not known yet. */
-const PATIENCE_MS = 4000;
+const DISCOVERY_WAIT_MS = 4000;
 const RETRY_MS = 30_000;
 
-export class Link {
+export class Connection {
   state: 'idle' | 'connecting' | 'connected' | 'failed' = 'idle';
   error?: string;
   /** Unknown until it has once connected. The array changes only when the tools do. */
   tools?: RemoteTool[];
-  /** Some turn has begun without its tools. */
+  /** A turn has begun before its tools were known, so agents must be told when they arrive. */
   wasMissed = false;
   private current?: { session: Promise<Session>; abort: AbortController };
   private firstTry?: Promise<unknown>;
   private failedAt = -Infinity;
 
-  /** `key` stands for all that decides which program answers. */
+  /** `key` is a digest of the entry, and names its cached tools. */
   constructor(
     private readonly host: Host,
     private readonly key: string,
     private readonly entry: McpEntry,
   ) {
-    this.tools = recallTools(host.dataFolder, key);
+    this.tools = readCachedTools(host.dataFolder, key);
   }
 
   /** Asks the server for its tools if they are unknown. Only the first attempt is waited for, and briefly. */
@@ -39,7 +39,7 @@ export class Link {
     if (this.tools) return;
     if (performance.now() - this.failedAt > RETRY_MS) {
       const attempt = this.connect().catch(() => {});
-      this.firstTry ??= Promise.race([attempt, sleep(PATIENCE_MS, undefined, { ref: false })]);
+      this.firstTry ??= Promise.race([attempt, sleep(DISCOVERY_WAIT_MS, undefined, { ref: false })]);
     }
     await this.firstTry;
     this.wasMissed ||= !this.tools;
@@ -98,6 +98,6 @@ export class Link {
     const tools = parseTools(JSON.stringify(listed), (text) => redact(text, secrets));
     if (isDeepStrictEqual(tools, this.tools)) return;
     this.tools = tools;
-    rememberTools(this.host.dataFolder, this.key, tools);
+    cacheTools(this.host.dataFolder, this.key, tools);
   }
 }
