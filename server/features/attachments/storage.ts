@@ -7,9 +7,9 @@ import type { Image } from '../../../shared/protocol/records.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
+import { codeOf } from '../../platform/system-errors.ts';
 import { inFolder, readBytes } from '../../workspace/files/disk.ts';
 import { asImage } from '../../workspace/files/images.ts';
-import { codeOf } from '../../workspace/files/paths.ts';
 import { ATTACHMENTS } from '../../workspace/permissions/protected.ts';
 import { locate, noSuchFile } from './locate.ts';
 

@@ -5,6 +5,7 @@ import type { Tool } from '../../team/tool.ts';
 import { findMatches, splice, withLf } from '../../workspace/files/matches.ts';
 import { confine } from '../../workspace/files/paths.ts';
 import { MAX_FILE_BYTES, tooLarge } from '../../workspace/files/text-files.ts';
+import { preloadProtectedPaths } from '../../workspace/permissions/protected.ts';
 import { type ChangeFile, writeAction } from './file-tool.ts';
 
 const parameters = z.object({
@@ -50,6 +51,7 @@ export const editFile = (host: Host, changeFile: ChangeFile): Tool<z.infer<typeo
   description: 'Replace old_text with new_text in a file. old_text must match only once, unless all is set.',
   parameters,
   access: 'write',
+  preload: (scope) => preloadProtectedPaths(scope, host),
   prepare(args, scope) {
     const { path, old_text, new_text } = args;
     const place = confine(path, scope, host.dataFolder);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Host } from '../../app/feature.ts';
 import type { Tool } from '../../team/tool.ts';
 import { confine } from '../../workspace/files/paths.ts';
+import { preloadProtectedPaths } from '../../workspace/permissions/protected.ts';
 import { OUTPUT_PREFIX } from '../output/saved-output.ts';
 import { type ChangeFile, writeAction } from './file-tool.ts';
 
@@ -12,6 +13,7 @@ export const writeFile = (host: Host, changeFile: ChangeFile): Tool<z.infer<type
   description: 'Create a file and its folders, or replace a file that you have read in full with read_file.',
   parameters,
   access: 'write',
+  preload: (scope) => preloadProtectedPaths(scope, host),
   prepare({ path, content }, scope) {
     if (path.startsWith(OUTPUT_PREFIX)) throw new Error('Saved output cannot be written. Use another path.');
     if (path.endsWith('/')) throw new Error(`${path} names a folder. Name a file; its folders are made for you.`);

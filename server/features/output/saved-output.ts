@@ -2,8 +2,8 @@
 import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { codeOf } from '../../platform/system-errors.ts';
 import type { CallScope } from '../../team/tool.ts';
-import { codeOf } from '../../workspace/files/paths.ts';
 
 export const OUTPUT_PREFIX = 'output:';
 
