@@ -15,7 +15,7 @@ const FLAGS = [
   // Chromium's own traffic goes to a proxy that does not exist, and it can resolve no name.
   '--proxy-server=socks5://nowhere.invalid',
   '--proxy-bypass-list=<-loopback>',
-  '--host-resolver-policy=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
   // Autofill would report each form through the profile's proxy. Chromium refuses port 1 before it connects.
   '--autofill-server-url=https://nowhere.invalid:1/',
   '--disable-quic',
