@@ -4,12 +4,12 @@ export function keyedMutex() {
   return async <Result>(job: () => Result | Promise<Result>, keys: readonly string[] = ['']): Promise<Result> => {
     const earlier = keys.flatMap((key) => latest.get(key) ?? []);
     const run = async (): Promise<Result> => job();
-    const turn = earlier.length > 0 ? Promise.allSettled(earlier).then(run) : run();
-    for (const key of keys) latest.set(key, turn);
+    const result = earlier.length > 0 ? Promise.allSettled(earlier).then(run) : run();
+    for (const key of keys) latest.set(key, result);
     try {
-      return await turn;
+      return await result;
     } finally {
-      for (const key of keys) if (latest.get(key) === turn) latest.delete(key);
+      for (const key of keys) if (latest.get(key) === result) latest.delete(key);
     }
   };
 }

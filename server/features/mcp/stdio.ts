@@ -1,23 +1,17 @@
 // A server's process as a transport. The SDK's own leaves a process behind when Muster is killed.
 
-import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import type { McpEntry } from '../../../shared/api/mcp.ts';
-import { program } from '../../platform/processes/programs.ts';
+import { startServer } from '../../platform/processes/processes.ts';
+import type { ChildProcess } from '../../platform/processes/start.ts';
 import { commandEnvironment, redact } from '../../platform/secrets/secrets.ts';
-
-/** Runs the server beside a watcher, which ends their group when descriptor 3 closes: because Muster closed it, or died. */
-const SUPERVISOR = `
-( (trap '' HUP INT TERM; read -u 3; kill -TERM 0; command -p sleep 1; kill -KILL 0) >/dev/null 2>&1 & )
-exec 3<&-
-exec -- "$@"`;
 
 const KEPT_LENGTH = 20_000;
 const SHOWN_LENGTH = 600;
-/** For its last words to arrive. A program that it left behind may hold the pipes open for good. */
+/** How long to wait for output after an exit. A program that it left behind may hold the pipes open for good. */
 const DRAIN_MS = 200;
 
 /** `fault` says why the process ended, if it did so by itself. */
@@ -60,12 +54,7 @@ export function processTransport(
     async start() {
       if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
         throw new Error(`Its folder ${cwd} does not exist. Make it, or name another working folder`);
-      child = spawn(program('bash'), ['--norc', '-p', '-c', SUPERVISOR, 'muster', command, ...args], {
-        cwd,
-        env: { ...commandEnvironment(secrets()), ...env },
-        detached: true,
-        stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
-      });
+      child = startServer([command, ...args], cwd, { ...commandEnvironment(secrets()), ...env });
       // A broken pipe means that the process has ended, which is reported below.
       for (const stream of child.stdio) stream?.on('error', () => {});
       child.stdout?.on('data', receive);
@@ -74,7 +63,7 @@ export function processTransport(
       });
       child.once('exit', (code, signal) =>
         setTimeout(() => {
-          // The supervisor's shell complains under the name that it was given.
+          // These codes with this prefix come from the supervising shell, which is named muster.
           const wasNotRun = (code === 126 || code === 127) && errors.startsWith('muster: ');
           if (!wasNotRun) return end(`Its process ended with ${signal ?? `code ${code}`}`);
           errors = '';

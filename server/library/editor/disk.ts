@@ -1,4 +1,4 @@
-// Reading, writing and copying the files of a shelf.
+// Reading, writing and copying the files of roles, skills and workflows.
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync } from 'node:fs';
 import { cp } from 'node:fs/promises';

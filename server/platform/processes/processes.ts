@@ -1,9 +1,10 @@
-import { spawn } from 'node:child_process';
+// Runs commands and servers in process groups that end when Muster does, even if it is killed.
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { type Countdown, countDown } from '../../../shared/util/clock.ts';
 import { REDACTED } from '../secrets/secrets.ts';
 import { program } from './programs.ts';
+import { type ChildProcess, startProcess } from './start.ts';
 
 /**
  * Runs a command beside a watcher, which ends them all when descriptor 3 closes: because the server closed it, or died.
@@ -11,7 +12,7 @@ import { program } from './programs.ts';
  * `pkill` also reaches programs that make a group of their own, as `timeout` does.
  * `cat` makes the output a real pipe, since /dev/stdout cannot be opened on the socket that Node provides.
  */
-const SUPERVISOR = `
+const COMMAND_SUPERVISOR = `
 muster_script=$MUSTER_SCRIPT; unset MUSTER_SCRIPT
 trap '' HUP INT TERM
 exec 2>/dev/null
@@ -22,10 +23,10 @@ exec > >(cat)
 exit $?`;
 
 /**
- * The same as the first process of a namespace, where -1 is everyone else. Its own end kills them all at once,
+ * The supervisor for process 1 of a namespace, where `kill -1` reaches all others. Its own exit kills them at once,
  * so it first lets them tidy up and lets `cat` finish.
  */
-const FIRST_PROCESS = `
+const NAMESPACE_SUPERVISOR = `
 muster_script=$MUSTER_SCRIPT; unset MUSTER_SCRIPT
 trap '' HUP INT TERM
 exec 2>/dev/null
@@ -41,6 +42,15 @@ kill -TERM -1
 wait $muster_copier
 exit $muster_code`;
 
+/** The supervisor for a server. It becomes the server, which so keeps its own streams and exit code. */
+const SERVER_SUPERVISOR = `
+( (trap '' HUP INT TERM; read -u 3; kill -TERM 0; command -p sleep 1; kill -KILL 0) >/dev/null 2>&1 & )
+exec 3<&-
+exec -- "$@"`;
+
+/** With -p, bash ignores BASH_ENV. */
+const BASH_OPTIONS = ['--norc', '-p', '-c'];
+
 /** Linux takes no argument over 128 KB. */
 const MAX_COMMAND_BYTES = 120 * 1024;
 /** Past this much output a command is made to wait between chunks, so that `yes` cannot occupy the server. */
@@ -52,18 +62,17 @@ export interface Confinement {
   environment: NodeJS.ProcessEnv;
   /** A command line that runs its further arguments in a sandbox. */
   wrapper?: string[];
-  /** The sandbox has process ids of its own. */
-  ownsProcesses?: boolean;
-  /** The sandbox no longer holds, so the command is killed with no time to tidy up. */
+  hasPidNamespace?: boolean;
+  /** Aborts when the sandbox no longer holds. The command is then killed at once. */
   breach?: AbortSignal;
-  /** Is given the output too. */
-  overhear?(text: string): void;
+  /** Gets a copy of the output. */
+  onOutput?(text: string): void;
 }
 
 interface Command extends Confinement {
   command: string;
   folder: string;
-  /** Is given the command's input. Without it there is none. */
+  /** Gets the command's standard input. Without this, the command has none. */
   onInput?(input: Writable): void;
   /** Ends the command and all that it started. */
   signal: AbortSignal;
@@ -73,20 +82,18 @@ interface Command extends Confinement {
 /** The exit code, `stopped` if the signal came before the exit, or `killed` if something else killed the group. */
 type Ending = number | 'stopped' | 'killed';
 
-/** Resolves once the output is complete. */
+/** Starts a long-lived program, such as an MCP server. Destroying its streams ends it and all that it started. */
+export const startServer = (words: string[], cwd: string, env: NodeJS.ProcessEnv): ChildProcess =>
+  startProcess(program('bash'), [...BASH_OPTIONS, SERVER_SUPERVISOR, 'muster', ...words], {
+    cwd,
+    env,
+    detached: true,
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+  });
+
+/** Runs a shell command, and resolves once its output is complete. */
 export async function runInGroup(options: Command): Promise<Ending> {
-  const {
-    command,
-    folder,
-    environment,
-    wrapper = [],
-    ownsProcesses,
-    breach,
-    overhear,
-    signal,
-    onText,
-    onInput,
-  } = options;
+  const { command, folder, environment, wrapper = [], signal, onText, onInput } = options;
   signal.throwIfAborted();
   if (command.includes('\0')) throw new Error('A command cannot hold a NUL character. Write it as an escape.');
   if (command.includes(REDACTED))
@@ -94,16 +101,11 @@ export async function runInGroup(options: Command): Promise<Ending> {
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
     throw new Error('The command is over the limit of 120 KB. Save it with write_file and run that file.');
   }
-  // With -p the supervisor ignores BASH_ENV. With the command out of its arguments, a search by name passes it by.
-  const [file, ...args] = [
-    ...wrapper,
-    wrapper.length > 0 ? 'bash' : program('bash'),
-    '--norc',
-    '-p',
-    '-c',
-    ownsProcesses ? FIRST_PROCESS : SUPERVISOR,
-  ];
-  const child = spawn(file as string, args, {
+  const shell = wrapper.length > 0 ? [...wrapper, 'bash'] : [program('bash')];
+  const supervisor = options.hasPidNamespace ? NAMESPACE_SUPERVISOR : COMMAND_SUPERVISOR;
+  const [file = '', ...args] = [...shell, ...BASH_OPTIONS, supervisor];
+  // The command is not among the supervisor's arguments, so that its own `pkill -f` cannot match the supervisor.
+  const child = startProcess(file, args, {
     cwd: folder,
     env: { ...environment, MUSTER_SCRIPT: command },
     detached: true,
@@ -121,7 +123,7 @@ export async function runInGroup(options: Command): Promise<Ending> {
   let length = 0;
   output.setEncoding('utf8').on('data', (text: string) => {
     onText(text);
-    overhear?.(text);
+    options.onOutput?.(text);
     length += text.length;
     if (length < FULL_SPEED_LENGTH || !isRunning()) return;
     output.pause();
@@ -133,7 +135,7 @@ export async function runInGroup(options: Command): Promise<Ending> {
   function end(): void {
     stopped ||= isRunning();
     child.stdio[3]?.destroy();
-    // For a command that stopped or killed its watcher. A child keeps its id until its exit is seen.
+    // The command may have stopped or killed its watcher. The group's id is safe to use until the exit is seen.
     deadline ??= countDown(WATCHER_DEADLINE_MS, () => {
       if (isRunning()) process.kill(-(child.pid as number), 'SIGKILL');
       output.destroy();
@@ -141,7 +143,7 @@ export async function runInGroup(options: Command): Promise<Ending> {
     });
   }
   child.once('exit', end);
-  breach?.addEventListener('abort', () => isRunning() && process.kill(-(child.pid as number), 'SIGKILL'));
+  options.breach?.addEventListener('abort', () => isRunning() && process.kill(-(child.pid as number), 'SIGKILL'));
   signal.addEventListener('abort', end);
   if (signal.aborted) end();
   const [code] = await once(child, 'close');

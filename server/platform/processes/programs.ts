@@ -1,17 +1,18 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { isInside } from '../../workspace/files/paths.ts';
 
 export const pathFolders = (): string[] => [...new Set(process.env.PATH?.split(delimiter).filter(isAbsolute))];
 
 /** `npx` and virtual environments put a project's folders on PATH, and a sandboxed command can write those. */
-const isProjects = (folder: string): boolean =>
-  /\/(node_modules|\.?v?env)\//.test(folder) || (process.cwd() !== '/' && isInside(process.cwd(), folder));
+function isProjectFolder(folder: string): boolean {
+  const isBelowStart = process.cwd() !== '/' && `${folder}/`.startsWith(`${process.cwd()}/`);
+  return isBelowStart || /\/(node_modules|\.?v?env)\//.test(folder);
+}
 
-/** Where a program is that Muster itself may run, outside the sandbox. */
+/** Finds a program for Muster to run outside the sandbox, so never in a project's folders. */
 export const findProgram = (name: string): string | undefined =>
   pathFolders()
-    .filter((folder) => !isProjects(folder))
+    .filter((folder) => !isProjectFolder(folder))
     .map((folder) => join(folder, name))
     .find((path) => existsSync(path));
 

@@ -4,15 +4,16 @@
 import { constants, mkdirSync, readlinkSync, symlinkSync, writeFileSync } from 'node:fs';
 import { copyFile, cp, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { isFileOrLink, locate, modeOf, nameOf, type Path, statEntry } from '../files/entries.ts';
+import { codeOf } from '../../platform/system-errors.ts';
+import { isFileOrLink, modeOf, statEntry } from '../files/entries.ts';
 import { readJson, writeJson } from '../files/json-file.ts';
-import { codeOf } from '../files/paths.ts';
+import { locate, nameOf, type Path } from '../files/paths.ts';
 import { removeFolder } from '../files/remove-folder.ts';
-import { MAX_KEPT_BYTES } from '../git/blobs.ts';
-import { CACHES, createGitDirectory, git, ignore, type Repository, runGit } from '../git/git.ts';
+import { isSensitive } from '../files/sensitive.ts';
+import { MAX_STORED_BYTES } from '../git/blobs.ts';
+import { CACHES, createGitDirectory, git, ignore, type Repository, trackedFiles } from '../git/git.ts';
 import { addToIndex, commitIndex, isIndexable, scan } from '../git/git-index.ts';
-import { isSensitive } from '../permissions/protected.ts';
-import { borrow, holdsDependencies } from './dependencies.ts';
+import { holdsDependencies, linkDependencies } from './dependencies.ts';
 
 const COPY_AT_ONCE = 16;
 
@@ -21,7 +22,7 @@ export interface Checkout extends Repository {
   folder: string;
 }
 
-interface Facts {
+interface CheckoutInfo {
   /** When it was made. */
   at: string;
   /** The ignored or sensitive parts of the project that it does not have. */
@@ -34,17 +35,11 @@ export const checkoutAt = (folder: string, project: string): Checkout => ({
   tree: join(folder, 'work', basename(project)).replace(/\/$/, ''),
 });
 
-/** The facts are written last, so a checkout without them is one that a crash left half made. */
-export const factsOf = ({ folder }: Checkout): Facts | undefined => readJson(join(folder, 'facts.json'), undefined);
+/** It is written last, so a checkout without it is one that a crash left half made. */
+export const infoOf = ({ folder }: Checkout): CheckoutInfo | undefined =>
+  readJson(join(folder, 'facts.json'), undefined);
 
 export const isCache = (path: Path): boolean => CACHES.includes(basename(path));
-
-/** What the user's repository tracks, ignored or not. Of all that its configuration names, this runs only a monitor. */
-async function trackedIn(project: string): Promise<Path[]> {
-  const args = ['-C', project, '-c', 'core.fsmonitor=false', 'ls-files', '-z'];
-  const output = await runGit(args).catch(() => Buffer.alloc(0));
-  return output.toString('latin1').split('\0').slice(0, -1);
-}
 
 /** Whether a file or link was there to be copied. */
 async function copyEntry(project: string, tree: string, path: Path): Promise<boolean> {
@@ -73,41 +68,41 @@ export async function makeCheckout(checkout: Checkout, project: string, hidden: 
   const { changed, ignored } = await scan({ directory, tree: project });
   // The scan left entries for the project's nested repositories, which are plain folders in the copy.
   await rm(join(directory, 'index'), { force: true });
-  const files = new Set((await trackedIn(project)).filter(isShown));
-  const [borrowed, leftOut]: [Path[], Path[]] = [[], []];
+  const files = new Set((await trackedFiles(project)).filter(isShown));
+  const [dependencies, leftOut]: [Path[], Path[]] = [[], []];
   // In the member's repository a secret could be read with git, and nobody would be asked.
   const take = (path: Path): unknown => (isSensitive(nameOf(path)) ? leftOut.push(path) : files.add(path));
   for (const path of changed.keys()) if (isShown(path) && !files.has(path)) take(path);
   for (const entry of ignored.filter((path) => isShown(path) && !files.has(path))) {
     const path = entry.replace(/\/$/, '');
-    if (path !== entry && holdsDependencies(path)) borrowed.push(path);
-    else if (path === entry && (statEntry(project, path)?.size ?? 0) <= MAX_KEPT_BYTES) take(path);
+    const isDirectory = path !== entry;
+    if (isDirectory && holdsDependencies(path)) dependencies.push(path);
+    else if (!isDirectory && (statEntry(project, path)?.size ?? 0) <= MAX_STORED_BYTES) take(path);
     else if (!isCache(path)) leftOut.push(entry);
   }
 
+  async function copyOrForget(path: Path): Promise<void> {
+    if (!(await copyEntry(project, tree, path))) files.delete(path);
+  }
   const paths = [...files];
   for (let at = 0; at < paths.length; at += COPY_AT_ONCE)
-    await Promise.all(
-      paths
-        .slice(at, at + COPY_AT_ONCE)
-        .map(async (path) => (await copyEntry(project, tree, path)) || files.delete(path)),
-    );
+    await Promise.all(paths.slice(at, at + COPY_AT_ONCE).map(copyOrForget));
   // A folder with tracked files in it is there already.
-  const links = borrowed.filter((path) => !statEntry(tree, path));
+  const links = dependencies.filter((path) => !statEntry(tree, path));
   for (const path of links) {
     mkdirSync(locate(tree, dirname(path)), { recursive: true });
-    borrow(project, tree, path);
+    linkDependencies(project, tree, path);
   }
   ignore(directory, links);
 
   await addToIndex(checkout, [...files]);
   await commitIndex(checkout, 'The project as it was when this checkout was made');
-  await giveRepository(checkout);
-  await writeJson(join(folder, 'facts.json'), { at: new Date().toISOString(), leftOut } satisfies Facts);
+  await createMemberRepository(checkout);
+  await writeJson(join(folder, 'facts.json'), { at: new Date().toISOString(), leftOut } satisfies CheckoutInfo);
 }
 
 /** The member's repository starts as a copy of the base, so that its status and diff show just what will be merged. */
-async function giveRepository({ directory, tree }: Checkout): Promise<void> {
+async function createMemberRepository({ directory, tree }: Checkout): Promise<void> {
   const own = { directory: join(tree, '.git'), tree };
   await cp(directory, own.directory, { recursive: true, mode: constants.COPYFILE_FICLONE });
   await git(own, ['branch', 'isolated']);

@@ -48,9 +48,9 @@ export async function mergeFile(scratch: string, base: Side, member: Side, proje
     return { clean: { mode, bytes } };
   } catch (error) {
     // Its exit code is the number of conflicts.
-    const { exitCode = 255, output }: GitError['details'] = error instanceof GitError ? error.details : {};
-    if (exitCode > 127 || !output) throw error;
-    return { markers: { mode, bytes: output } };
+    const result = error instanceof GitError ? error.result : undefined;
+    if (!result?.exitCode || result.exitCode > 127) throw error;
+    return { markers: { mode, bytes: result.stdout } };
   } finally {
     await Promise.all(files.map((file) => rm(file)));
   }

@@ -1,24 +1,13 @@
-// Carries a checkout's changes into the project: all of them or none. Run again, it finds what it did already done.
+// Carries a checkout's changes into the project: all of them or none. It is safe to repeat.
 import { accessSync, constants, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../../shared/util/text.ts';
-import type { Begin } from '../checkpoints/rewind/transactions.ts';
-import { nameSome } from '../checkpoints/windows.ts';
-import {
-  type Entry,
-  locate,
-  nameOf,
-  type Path,
-  parentsOf,
-  readEntry,
-  removeEmptyParents,
-  statEntry,
-  writeEntry,
-} from '../files/entries.ts';
-import { isInside, requireWorkspace } from '../files/paths.ts';
-import { isSame, keep, type Version, versionOf, withEntries } from '../git/blobs.ts';
+import type { BeginTransaction } from '../checkpoints/rewind/transactions.ts';
+import { type Entry, parentsOf, readEntry, removeEmptyParents, statEntry, writeEntry } from '../files/entries.ts';
+import { isInside, locate, nameOf, nameSome, type Path, requireWorkspace } from '../files/paths.ts';
+import { isSensitive } from '../files/sensitive.ts';
+import { isSameVersion, storeEntry, type Version, versionOf, withEntries } from '../git/blobs.ts';
 import { setIndexed } from '../git/git-index.ts';
-import { isSensitive } from '../permissions/protected.ts';
 import type { Checkout } from './checkout.ts';
 import { countMarkers, mergeFile } from './merge-file.ts';
 
@@ -39,7 +28,7 @@ export function refuseProtected(project: string, paths: Path[], guarded: readonl
 }
 
 /** Throws if something in the project, other than the files that are to be removed, prevents a write to `path`. */
-function requireRoom(project: string, path: Path, removed: ReadonlySet<Path>): void {
+function requireWritable(project: string, path: Path, removed: ReadonlySet<Path>): void {
   const holdsFiles = (entry: Path): boolean =>
     statEntry(project, entry)?.isDirectory()
       ? readdirSync(locate(project, entry), 'latin1').some((name) => holdsFiles(`${entry}/${name}`))
@@ -51,20 +40,20 @@ function requireRoom(project: string, path: Path, removed: ReadonlySet<Path>): v
   else if (!removed.has(parent)) throw new Error(`${nameOf(parent)} is not a folder in the project`);
 }
 
-/** `changed` has the base of each path. Resolves with why nothing was merged, unless all was. */
+/** `changed` has the base version of each path. Resolves with the reason if nothing could be merged. */
 export async function merge(
   checkout: Checkout,
   project: string,
   changed: Map<Path, Version>,
-  begin: Begin,
+  begin: BeginTransaction,
 ): Promise<string | undefined> {
   requireWorkspace(project);
   const { folder, directory, tree } = checkout;
   const writes = new Map<Path, Entry | null>();
   const conflicts = new Map<Path, { markers?: Entry; theirs: Entry | null }>();
   const found = new Map<Path, Version>();
-  const faults: string[] = [];
-  const fault = (path: Path, error: unknown): void => void faults.push(`${nameOf(path)}: ${messageOf(error)}.`);
+  const problems: string[] = [];
+  const addProblem = (path: Path, error: unknown): void => void problems.push(`${nameOf(path)}: ${messageOf(error)}.`);
 
   for await (const [[path], load] of withEntries(directory, [...changed], ([, version]) => version)) {
     try {
@@ -76,42 +65,41 @@ export async function merge(
       found.set(path, versionOf(theirs));
       const merged = await mergeFile(folder, base, member, theirs);
       if (!('clean' in merged)) conflicts.set(path, { ...merged, theirs });
-      else if (!isSame(versionOf(merged.clean), versionOf(theirs))) writes.set(path, merged.clean);
+      else if (!isSameVersion(versionOf(merged.clean), versionOf(theirs))) writes.set(path, merged.clean);
     } catch (error) {
-      fault(path, error);
+      addProblem(path, error);
     }
   }
 
   for (const [path, { markers, theirs }] of conflicts) {
-    const words = `The project ${theirs ? 'has another version of' : 'has deleted'} this file.
-`;
-    const shown =
-      markers ?? (theirs && !isSensitive(nameOf(path)) ? theirs : { mode: 0o644, bytes: Buffer.from(words) });
+    const notice = `The project ${theirs ? 'has another version of' : 'has deleted'} this file.\n`;
+    const mayShowTheirs = theirs && !isSensitive(nameOf(path));
+    const shown = markers ?? (mayShowTheirs ? theirs : { mode: 0o644, bytes: Buffer.from(notice) });
     try {
       await writeEntry(tree, markers ? path : path + OTHER_SIDE, shown);
       // The member has now seen the project's side, so whatever it makes of the file is a change to that.
-      await setIndexed(checkout, new Map([[path, await keep(directory, theirs)]]));
+      await setIndexed(checkout, new Map([[path, await storeEntry(directory, theirs)]]));
       const advice = markers
         ? 'Settle the conflict markers in it'
         : `Its side is in ${nameOf(path)}${OTHER_SIDE}: settle on one, and delete that`;
-      fault(path, `the project has ${theirs ? 'changed' : 'deleted'} it meanwhile. ${advice}`);
+      addProblem(path, `the project has ${theirs ? 'changed' : 'deleted'} it meanwhile. ${advice}`);
     } catch (error) {
-      fault(path, `the project has changed it meanwhile, and ${messageOf(error)}`);
+      addProblem(path, `the project has changed it meanwhile, and ${messageOf(error)}`);
     }
   }
 
   const removed = new Set([...writes].flatMap(([path, entry]) => (entry ? [] : [path])));
   for (const path of writes.keys()) {
     try {
-      requireRoom(project, path, removed);
-      if (!isSame(found.get(path) ?? null, versionOf(readEntry(project, path, MAX_MERGED_BYTES))))
+      requireWritable(project, path, removed);
+      if (!isSameVersion(found.get(path) ?? null, versionOf(readEntry(project, path, MAX_MERGED_BYTES))))
         throw new Error('someone is changing it in the project just now');
     } catch (error) {
-      fault(path, error);
+      addProblem(path, error);
     }
   }
-  if (faults.length > 0)
-    return `Nothing was merged into the project, and all your work is still in your checkout.\n${faults.slice(0, 50).join('\n')}`;
+  if (problems.length > 0)
+    return `Nothing was merged into the project, and all your work is still in your checkout.\n${problems.slice(0, 50).join('\n')}`;
 
   const put = await begin(new Map([...writes].map(([path, entry]) => [path, versionOf(entry)])));
   for (const path of removed) {

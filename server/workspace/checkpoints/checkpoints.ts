@@ -8,25 +8,24 @@ import { unlessAborted } from '../../platform/unless-aborted.ts';
 import { parseEntry, readPages } from '../../team/journal/replay.ts';
 import type { Checkpoints } from '../../team/ports.ts';
 import type { AllowedCall, ToolContext, ToolResult } from '../../team/tool.ts';
-import { type Path, toPath } from '../files/entries.ts';
-import { isInside, realPath, requireWorkspace } from '../files/paths.ts';
+import { pathsIn, unlessFails } from '../files/lookups.ts';
+import { isInside, type Path, realPath, requireWorkspace, toPath } from '../files/paths.ts';
+import { ignoredPathOf } from '../git/git.ts';
 import { changeRoutes } from './changes/routes.ts';
 import { type Author, conversationsIn } from './log.ts';
-import { createOverlaps, directoriesIn, treeOf } from './overlaps.ts';
+import { createOverlaps, treeOf } from './overlaps.ts';
 import { Recorder } from './recorder.ts';
 import { restore } from './rewind/restore.ts';
-import { type Begin, hasTransactions } from './rewind/transactions.ts';
+import { type BeginTransaction, hasTransactions } from './rewind/transactions.ts';
 
 export interface FileCheckpoints extends Feature, Checkpoints {
-  /** Records what `write` does to `paths` of the project, which nothing else in Muster writes meanwhile. It happens whole or not at all. */
+  /** Records what `write` does to `paths` of the project, as one transaction. Nothing else in Muster writes them meanwhile. */
   record<Result>(
     project: string,
     author: Author,
     paths: readonly Path[],
-    write: (begin: Begin) => Promise<Result>,
+    write: (begin: BeginTransaction) => Promise<Result>,
   ): Promise<Result>;
-  /** Takes back the rewinds and merges that a crash cut short. */
-  recover(): Promise<void>;
 }
 
 export function createCheckpoints(host: Host): FileCheckpoints {
@@ -53,7 +52,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     const recorder = new Recorder(
       { directory, tree },
       {
-        hidden: isInside(tree, host.dataFolder) ? `${toPath(relative(tree, host.dataFolder))}/` : undefined,
+        hidden: ignoredPathOf(tree, host.dataFolder),
         overlapsSince: (time) => overlapsSince(tree, time),
         neighbours,
         lastSeq,
@@ -66,13 +65,9 @@ export function createCheckpoints(host: Host): FileCheckpoints {
 
   /** The path in the project that a write to `target` lands on. The tool itself says what is wrong with a bad one. */
   function pathIn({ project, workspace }: ToolContext, target: string): Path | undefined {
-    try {
-      const file = realPath(resolve(workspace, target));
-      const isRecorded = file !== project && isInside(project, file) && !isInside(host.dataFolder, file);
-      return isRecorded ? toPath(relative(project, file)) : undefined;
-    } catch {
-      return undefined;
-    }
+    const file = unlessFails(() => realPath(resolve(workspace, target)));
+    const isRecorded = file && file !== project && isInside(project, file) && !isInside(host.dataFolder, file);
+    return isRecorded ? toPath(relative(project, file)) : undefined;
   }
 
   /** Records the changes that a call makes. */
@@ -116,13 +111,14 @@ export function createCheckpoints(host: Host): FileCheckpoints {
       return restore(recorderOf(project), { conversation, epoch }, from, new Set(overwrite), commit);
     },
 
+    /** Rolls back the rewinds and merges that a crash cut short. */
     async recover() {
-      for (const directory of directoriesIn(folder).filter(hasTransactions))
+      for (const directory of pathsIn(folder).filter(hasTransactions))
         await recorderOf(treeOf(directory)).recover().catch(log.error);
     },
 
     async erase(conversation) {
-      for (const directory of directoriesIn(folder))
+      for (const directory of pathsIn(folder))
         if (conversationsIn(directory).includes(conversation)) await recorderOf(treeOf(directory)).erase(conversation);
     },
   };

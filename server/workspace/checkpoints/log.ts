@@ -1,9 +1,10 @@
 // What one conversation has changed, in order: a line of JSON for each change.
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { open, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../../shared/util/text.ts';
-import type { Path } from '../files/entries.ts';
+import { namesIn, unlessFails } from '../files/lookups.ts';
+import type { Path } from '../files/paths.ts';
 import type { Version } from '../git/blobs.ts';
 
 export interface Author {
@@ -20,30 +21,30 @@ interface When {
 export interface Change extends When {
   path: Path;
   before: Version;
-  /** Missing where a write is announced. Unless the server dies in it, the next line for that path completes it. */
+  /** Missing in the line that precedes a write. Unless the server dies, the next line for that path has it. */
   after?: Version;
   /** When the work began. */
   at: number;
   /**
-   * Set where a snapshot found the change after a command, which only makes it likely that the command made it.
-   * True if it may well be someone else's.
+   * Missing if Muster itself wrote the file. Otherwise a snapshot found the change after a command:
+   * false if the command very likely made it, and true if someone else may have.
    */
   uncertain?: boolean;
 }
 
-/** Something that has no way back, as a sentence. */
+/** A sentence about something that cannot be restored. */
 interface Loss extends When {
   lost: string;
 }
 
 export type Line = Change | Loss;
 
-export const conversationsIn = (directory: string): string[] =>
-  existsSync(join(directory, 'changes')) ? readdirSync(join(directory, 'changes')) : [];
+export const changesIn = (lines: readonly Line[]): Change[] => lines.filter((line) => 'path' in line);
+export const conversationsIn = (directory: string): string[] => namesIn(join(directory, 'changes'));
 
 /** The logs of the conversations that share a directory. */
 export class Logs {
-  /** Losses that the disk would not take, by conversation. */
+  /** Losses that could not be written to disk, by conversation. */
   private readonly unlogged = new Map<string, Line[]>();
 
   constructor(private readonly directory: string) {}
@@ -72,7 +73,8 @@ export class Logs {
   async read(conversation: string): Promise<Line[]> {
     const file = this.fileOf(conversation);
     const texts = existsSync(file) ? (await readFile(file, 'utf8')).split('\n') : [];
-    return [...texts.flatMap(lineIn), ...(this.unlogged.get(conversation) ?? [])];
+    const lines = texts.filter(Boolean).flatMap((text) => unlessFails((): Line => JSON.parse(text)) ?? []);
+    return [...lines, ...(this.unlogged.get(conversation) ?? [])];
   }
 
   async remove(conversation: string): Promise<void> {
@@ -82,13 +84,5 @@ export class Logs {
 
   private fileOf(conversation: string): string {
     return join(this.directory, 'changes', conversation);
-  }
-}
-
-function lineIn(text: string): Line[] {
-  try {
-    return text ? [JSON.parse(text)] : [];
-  } catch {
-    return [];
   }
 }

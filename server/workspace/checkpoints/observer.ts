@@ -1,19 +1,20 @@
 // Finds what commands change in a workspace, and logs it for the conversations whose windows are open.
-// All but `hasEnded` and `forget` must happen in a turn at the directory.
+// Every method but `markEnded` and `forget` needs the directory's lock.
 import { nanoid } from 'nanoid';
 import type { Neighbours } from '../../platform/data/neighbours.ts';
-import type { Path } from '../files/entries.ts';
+import { nameSome, type Path } from '../files/paths.ts';
 import { GitError, type Repository } from '../git/git.ts';
 import type { Author, Change, Logs } from './log.ts';
-import { hasSnapshot, loadSeen, type Seen, saveSeen } from './seen.ts';
 import { type Findings, snapshot } from './snapshot.ts';
-import { attribute, loadWindows, nameSome, saveWindows, type Window } from './windows.ts';
-import { pathsInWrite } from './writes.ts';
+import { hasSnapshot, loadState, type SnapshotState, saveState } from './snapshot-state.ts';
+import { attribute, loadWindows, saveWindows, type Window } from './windows.ts';
+import { claimedPaths } from './writes.ts';
 
 export const OTHER_EFFECTS =
   'Whatever commands and MCP tools did beyond the files of the workspace stays, such as installs, requests and changes inside ignored folders.';
 
-export interface Surroundings {
+/** What one workspace's checkpoints need to know about the rest of Muster. */
+export interface Environment {
   /** The data folder with a closing slash, if it is inside the workspace. */
   hidden?: Path;
   /** Whether a workspace that holds this one, or lies in it, has been worked in since then. */
@@ -26,26 +27,27 @@ export interface Surroundings {
 }
 
 export class Observer {
-  /** Those of all servers. */
+  /** The open windows of all servers. */
   private windows: Window[] = [];
   /** What only this server knows of its own windows, by their ids. */
   private readonly runs = new Map<string | undefined, { began: number; ended?: number; latestEpoch(): number }>();
-  /** A folder that was too much for git once is not made to wait again. */
+  /** Once git has timed out on this workspace, later snapshots fail at once. */
   private tooSlow?: GitError;
 
   constructor(
     private readonly repository: Repository,
     private readonly logs: Logs,
-    private readonly surroundings: Surroundings,
+    private readonly environment: Environment,
   ) {}
 
-  /** Begins a turn. A window whose command nobody runs any longer loses its server. */
+  /** Reads the windows from disk. One whose command is no longer running loses its `server`. */
   load(): void {
-    const { neighbours } = this.surroundings;
+    const { neighbours } = this.environment;
     this.windows = loadWindows(this.repository.directory).map(({ server, ...window }) => {
       const run = this.runs.get(window.id);
       if (run) return { ...window, server, began: run.began, ended: run.ended };
-      return server && server !== neighbours.self() && neighbours.isAlive(server) ? { ...window, server } : window;
+      const runsElsewhere = server && server !== neighbours.self() && neighbours.isAlive(server);
+      return runsElsewhere ? { ...window, server } : window;
     });
   }
 
@@ -53,26 +55,26 @@ export class Observer {
   async open({ conversation, epoch }: Author, background: boolean, latestEpoch: () => number): Promise<string> {
     await this.logs.append(conversation, [{ epoch, lost: OTHER_EFFECTS }], { durably: false });
     const opened = Date.now();
-    const { crowded } = await this.look();
-    if (crowded.length > 0)
-      await this.logs.append(conversation, [{ epoch, lost: `There is too much to keep in ${nameSome(crowded)}.` }]);
-    const [id, server] = [nanoid(), this.surroundings.neighbours.self()];
+    const { oversized } = await this.takeSnapshot();
+    if (oversized.length > 0)
+      await this.logs.append(conversation, [{ epoch, lost: `There is too much to keep in ${nameSome(oversized)}.` }]);
+    const [id, server] = [nanoid(), this.environment.neighbours.self()];
     await this.save([...this.windows, { conversation, epoch, opened, server, id, background, began: Date.now() }]);
     this.runs.set(id, { began: Date.now(), latestEpoch });
     return id;
   }
 
-  /** The wait for the turn that closes a window is not the command's time. */
-  hasEnded(id: string): void {
+  /** Notes the command's end at once, so that waiting for the lock does not count as its running time. */
+  markEnded(id: string): void {
     Object.assign(this.runs.get(id) ?? {}, { ended: Date.now() });
   }
 
   async close(id: string): Promise<void> {
     if (!this.windows.some((window) => window.id === id)) return;
-    await this.look().finally(() => this.save(this.windows.filter((window) => window.id !== id)));
+    await this.takeSnapshot().finally(() => this.save(this.windows.filter((window) => window.id !== id)));
   }
 
-  /** If the window could not be closed, the next turn takes it for one that a crash left. */
+  /** If the window could not be closed, the next `load` treats it as left by a crash. */
   forget(id: string): void {
     this.runs.delete(id);
   }
@@ -83,23 +85,23 @@ export class Observer {
 
   /** Logs what the running commands have done so far. If that fails, the snapshot that closes them says so. */
   async catchUp(): Promise<void> {
-    if (this.windows.length > 0) await this.look().catch(() => {});
+    if (this.windows.length > 0) await this.takeSnapshot().catch(() => {});
   }
 
-  /** The commands that are running did not make these changes. */
-  async excuse(changes: readonly Change[]): Promise<void> {
+  /** Keeps changes that Muster made itself from being attributed to the running commands. */
+  async markAsSeen(changes: readonly Change[]): Promise<void> {
     if (this.windows.length === 0) return;
-    const seen = loadSeen(this.repository);
+    const state = loadState(this.repository);
     for (const { path, after = null } of changes) {
-      seen.recent.set(path, after);
-      seen.skipped.delete(path);
+      state.recent.set(path, after);
+      state.skipped.delete(path);
     }
-    await saveSeen(this.repository, seen);
+    await saveState(this.repository, state);
   }
 
-  async look(): Promise<Seen> {
+  async takeSnapshot(): Promise<SnapshotState> {
     const { repository, windows, logs } = this;
-    const { hidden, overlapsSince, neighbours } = this.surroundings;
+    const { hidden, overlapsSince, neighbours } = this.environment;
     const since = Math.min(...windows.map(({ opened }) => opened));
     const note = async (findings: Findings): Promise<void> => {
       if (findings.changes.length + findings.lost.length === 0) return;
@@ -108,15 +110,15 @@ export class Observer {
       for (const [conversation, lines] of attribute(windows, findings, alone)) await logs.append(conversation, lines);
     };
     const crashed = windows.filter(({ server }) => !server);
-    const writing = pathsInWrite(repository.directory, neighbours);
+    const writing = claimedPaths(repository.directory, neighbours);
     try {
       if (this.tooSlow) throw this.tooSlow;
       return await snapshot(repository, {
-        passOver: (path) => writing.has(path) || (hidden !== undefined && path.startsWith(hidden)),
-        observer: windows.length > 0 && hasSnapshot(repository) ? { since, note } : undefined,
+        isExcluded: (path) => writing.has(path) || (hidden !== undefined && path.startsWith(hidden)),
+        listener: windows.length > 0 && hasSnapshot(repository) ? { since, note } : undefined,
       });
     } catch (error) {
-      if (error instanceof GitError && error.details.timedOut) this.tooSlow = error;
+      if (error instanceof GitError && error.result?.timedOut) this.tooSlow = error;
       for (const window of crashed) await logs.noteFailure(window, error);
       throw error;
     } finally {
@@ -124,10 +126,10 @@ export class Observer {
     }
   }
 
-  /** For another server's command, the end of its journal serves: every later epoch is beyond that. */
+  /** For another server's command, the end of its journal stands in, since every later epoch is beyond that. */
   private async latestEpochOf({ id, server, conversation, epoch, until = epoch }: Window): Promise<number> {
     if (!server) return until;
-    return this.runs.get(id)?.latestEpoch() ?? this.surroundings.lastSeq(conversation, until).catch(() => until);
+    return this.runs.get(id)?.latestEpoch() ?? this.environment.lastSeq(conversation, until).catch(() => until);
   }
 
   private async save(windows: Window[]): Promise<void> {

@@ -1,17 +1,15 @@
-// Workspaces that lie in one another have separate checkpoints, so each must allow for work in the other.
-import { existsSync, readdirSync, statSync } from 'node:fs';
+// Nested workspaces have separate checkpoints, so a change that one finds may come from work in the other.
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Neighbours } from '../../platform/data/neighbours.ts';
 import { readJson } from '../files/json-file.ts';
+import { pathsIn } from '../files/lookups.ts';
 import { isInside } from '../files/paths.ts';
 import { loadWindows, windowsFile } from './windows.ts';
-import { pathsInWrite, writesFolder } from './writes.ts';
+import { claimedPaths, writesFolder } from './writes.ts';
 
 /** The workspace whose checkpoints a directory holds, or nothing while that is being made. */
 export const treeOf = (directory: string): string => readJson(join(directory, 'workspace.json'), '');
-
-export const directoriesIn = (folder: string): string[] =>
-  existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
 
 export function createOverlaps(folder: string, neighbours: Neighbours) {
   const trees = new Map<string, string>();
@@ -20,12 +18,12 @@ export function createOverlaps(folder: string, neighbours: Neighbours) {
     [windowsFile(directory), writesFolder(directory)].some(
       (path) => (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= time,
     ) ||
-    pathsInWrite(directory, neighbours).size > 0 ||
+    claimedPaths(directory, neighbours).size > 0 ||
     loadWindows(directory).some(({ server = '' }) => neighbours.isAlive(server));
 
   /** Whether any server has worked since `time` in a workspace that holds `tree`, or lies in it. */
   return (tree: string, time: number): boolean =>
-    directoriesIn(folder).some((directory) => {
+    pathsIn(folder).some((directory) => {
       const other = trees.get(directory) || treeOf(directory);
       trees.set(directory, other);
       const overlaps = other && other !== tree && (isInside(tree, other) || isInside(other, tree));

@@ -1,39 +1,34 @@
 // The files that the user's own repositories track although they are ignored, such as a committed build in `dist/`.
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { nameOf, type Path } from '../files/entries.ts';
-import { ALWAYS_IGNORED, runGit } from '../git/git.ts';
+import { LRUCache } from 'lru-cache';
+import { unlessFails } from '../files/lookups.ts';
+import { nameOf, type Path } from '../files/paths.ts';
+import { ALWAYS_IGNORED, trackedFiles } from '../git/git.ts';
 
 /** By folder. Git is asked again only when its index has changed, since this is wanted twice for each command. */
-const known = new Map<string, { stamp: string; paths: Path[] }>();
+const cache = new LRUCache<string, { stamp: string; paths: Path[] }>({ max: 1000 });
 
-/** Changes whenever the index of the repository that holds `folder` does. Nothing, if it has none. */
+/** Changes whenever the index of the repository that holds `folder` does. Undefined if there is no repository. */
 function indexStamp(folder: string): string | undefined {
-  try {
-    const entry = join(folder, '.git');
-    const stats = statSync(entry, { throwIfNoEntry: false });
-    if (!stats) return dirname(folder) === folder ? undefined : indexStamp(dirname(folder));
-    // In a linked worktree or a submodule, `.git` is a short file that says where the repository is.
-    const isPointer = stats.isFile() && stats.size < 4096;
-    const directory = isPointer ? resolve(folder, readFileSync(entry, 'utf8').slice('gitdir: '.length).trim()) : entry;
-    const { ino, size, mtimeMs } = statSync(join(directory, 'index'));
-    return `${ino} ${size} ${mtimeMs}`;
-  } catch {
-    return undefined;
-  }
+  const entry = join(folder, '.git');
+  const stats = statSync(entry, { throwIfNoEntry: false });
+  if (!stats) return dirname(folder) === folder ? undefined : indexStamp(dirname(folder));
+  // In a linked worktree or a submodule, `.git` is a short file that says where the repository is.
+  const isPointer = stats.isFile() && stats.size < 4096;
+  const directory = isPointer ? resolve(folder, readFileSync(entry, 'utf8').slice('gitdir: '.length).trim()) : entry;
+  const { ino, size, mtimeMs } = statSync(join(directory, 'index'));
+  return `${ino} ${size} ${mtimeMs}`;
 }
 
 async function trackedIn(folder: string): Promise<Path[]> {
-  const stamp = indexStamp(folder);
+  const stamp = unlessFails(() => indexStamp(folder));
   if (!stamp) return [];
-  const last = known.get(folder);
+  const last = cache.get(folder);
   if (last?.stamp === stamp) return last.paths;
-  // A monitor is the only program that a repository's configuration could make this run.
-  const args = ['-C', folder, '-c', 'core.fsmonitor=false', 'ls-files', '-z', '--cached', '--ignored'];
   const excludes = ['--exclude-standard', ...ALWAYS_IGNORED.map((name) => `--exclude=${name}`)];
-  const output = await runGit([...args, ...excludes]).catch(() => Buffer.alloc(0));
-  const paths = output.toString('latin1').split('\0').slice(0, -1);
-  known.set(folder, { stamp, paths });
+  const paths = await trackedFiles(folder, ['--cached', '--ignored', ...excludes]);
+  cache.set(folder, { stamp, paths });
   return paths;
 }
 

@@ -1,13 +1,13 @@
-// While a command runs, a window is open. What a snapshot finds belongs to the windows that were open since the last one.
+// A window is the time for which a command runs. The changes that a snapshot finds are attributed to the windows
+// that were open since the snapshot before it.
 import { join } from 'node:path';
-import { nameOf, type Path } from '../files/entries.ts';
 import { readJson, writeJson } from '../files/json-file.ts';
+import { nameOf, nameSome, type Path } from '../files/paths.ts';
 import type { Line } from './log.ts';
 import type { Findings } from './snapshot.ts';
 
-/** A person may well save a file during a command that takes longer. */
+/** During a longer command, a changed file may well have been saved by a person. */
 const BRIEF_MS = 3000;
-const MAX_NAMED = 20;
 
 export interface Window {
   conversation: string;
@@ -16,7 +16,7 @@ export interface Window {
   opened: number;
   /** The latest epoch that its command is known to have run in. */
   until?: number;
-  /** Who runs its command. A window that a crash left open has none. */
+  /** The server that runs its command. A window that a crash left open has none. */
   server?: string;
   id?: string;
   background?: boolean;
@@ -31,11 +31,6 @@ export const saveWindows = (directory: string, windows: readonly Window[]): Prom
 
 const isBrief = ({ server, background, began = 0, ended = Date.now() }: Window): boolean =>
   server !== undefined && !background && ended - began < BRIEF_MS;
-
-export function nameSome(paths: readonly Path[]): string {
-  const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : '';
-  return paths.slice(0, MAX_NAMED).map(nameOf).join(', ') + more;
-}
 
 function describeLost(paths: readonly Path[]): string[] {
   const isHistory = (path: Path): boolean => /(^|\/)\.git\/logs\/HEAD$/.test(path);
@@ -61,7 +56,7 @@ export function attribute(
     const certain = alone && latest.size === 1 && own.some(isBrief);
     const when = { epoch, until };
     logs.set(conversation, [
-      ...changes.map(({ foreign, ...change }) => ({ ...when, ...change, at: opened, uncertain: foreign || !certain })),
+      ...changes.map(({ movedIn, ...change }) => ({ ...when, ...change, at: opened, uncertain: movedIn || !certain })),
       ...describeLost(lost).map((sentence) => ({ ...when, lost: sentence })),
     ]);
   }

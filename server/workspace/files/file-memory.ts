@@ -1,9 +1,10 @@
 // What each agent last saw of each file. Forgetting is always safe: it only makes an agent read the file again.
 import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 
 /** In UTF-16 units, for all conversations together. */
 const CAPACITY = 32 * 1024 * 1024;
-const COST_OF_A_VIEW = 1024;
+const VIEW_OVERHEAD = 1024;
 
 export interface Author {
   conversation: string;
@@ -22,64 +23,53 @@ interface Remembered {
 }
 
 const digestOf = (text: string): string => createHash('sha256').update(text).digest('base64');
-const isSame = (a: Author, b: Author): boolean => a.agent === b.agent && a.conversation === b.conversation;
-const costOf = (view: View): number => view.text.length + COST_OF_A_VIEW;
+const isSameAuthor = (a: Author, b: Author): boolean => a.agent === b.agent && a.conversation === b.conversation;
+const sizeOf = ({ views }: Remembered): number => views.reduce((sum, { text }) => sum + text.length + VIEW_OVERHEAD, 0);
 
 export type FileMemory = ReturnType<typeof createFileMemory>;
 
 export function createFileMemory() {
-  /** The file used longest ago comes first. */
-  const files = new Map<string, Remembered>();
-  let cost = 0;
+  const files = new LRUCache<string, Remembered>({ maxSize: CAPACITY, sizeCalculation: sizeOf });
 
-  function drop(file: string, unwanted: (view: View) => boolean): void {
-    const remembered = files.get(file);
-    if (!remembered) return;
-    for (const view of remembered.views) if (unwanted(view)) cost -= costOf(view);
-    remembered.views = remembered.views.filter((view) => !unwanted(view));
-    if (remembered.views.length === 0) files.delete(file);
+  function drop(file: string, isUnwanted: (view: View) => boolean): void {
+    const { views = [], lastWrite } = files.peek(file) ?? {};
+    if (views.every(isUnwanted)) files.delete(file);
+    else if (views.some(isUnwanted)) files.set(file, { views: views.filter((view) => !isUnwanted(view)), lastWrite });
   }
 
-  function remember(file: string, { conversation, agent }: Author, text: string, known: number): Remembered {
-    const view = { conversation, agent, text, known };
-    const remembered = files.get(file) ?? { views: [] };
-    drop(file, (other) => isSame(other, view));
-    cost += costOf(view);
-    files.delete(file);
-    remembered.views.push(view);
-    files.set(file, remembered);
-    while (cost > CAPACITY) drop(files.keys().next().value as string, () => true);
-    return remembered;
+  function remember(file: string, view: View, lastWrite = files.peek(file)?.lastWrite): void {
+    const others = files.peek(file)?.views.filter((other) => !isSameAuthor(other, view)) ?? [];
+    files.set(file, { views: [...others, view], lastWrite });
   }
 
   const viewOf = (file: string, who: Author): View | undefined =>
-    files.get(file)?.views.find((view) => isSame(view, who));
+    files.peek(file)?.views.find((view) => isSameAuthor(view, who));
 
   return {
     viewOf,
 
     /** Notes that an agent was shown the part of `text` between `from` and `to`. */
-    read(file: string, who: Author, text: string, from: number, to: number): void {
-      const view = viewOf(file, who);
+    read(file: string, { conversation, agent }: Author, text: string, from: number, to: number): void {
+      const view = viewOf(file, { conversation, agent });
       const known = view?.text === text ? view.known : 0;
-      remember(file, who, text, from <= known ? Math.max(known, to) : known);
+      remember(file, { conversation, agent, text, known: from <= known ? Math.max(known, to) : known });
     },
 
     wrote(file: string, { conversation, agent }: Author, text: string, knowsAll: boolean): void {
-      const remembered = remember(file, { conversation, agent }, text, knowsAll ? Infinity : 0);
-      remembered.lastWrite = { conversation, agent, digest: digestOf(text) };
+      const view = { conversation, agent, text, known: knowsAll ? Infinity : 0 };
+      remember(file, view, { conversation, agent, digest: digestOf(text) });
     },
 
     /** The agent whose write left `file` holding `text`, if one did. */
     authorOf(file: string, text: string): Author | undefined {
-      const write = files.get(file)?.lastWrite;
+      const write = files.peek(file)?.lastWrite;
       return write?.digest === digestOf(text) ? write : undefined;
     },
 
-    forget: (file: string, who: Author): void => drop(file, (view) => isSame(view, who)),
+    forget: (file: string, who: Author): void => drop(file, (view) => isSameAuthor(view, who)),
 
     release(conversation: string): void {
-      for (const file of files.keys()) drop(file, (view) => view.conversation === conversation);
+      for (const file of [...files.keys()]) drop(file, (view) => view.conversation === conversation);
     },
   };
 }

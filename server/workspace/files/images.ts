@@ -3,10 +3,11 @@ import { crc32 } from 'node:zlib';
 import { MAX_IMAGE_BYTES } from '../../../shared/protocol/image-limit.ts';
 import type { Image } from '../../../shared/protocol/records.ts';
 import { holdsSecret } from '../../platform/secrets/secrets.ts';
+import { unlessFails } from './lookups.ts';
 
 const MAX_SIDE = 8000;
 
-/** Width and height, if the image is whole. Reading past the end throws, which means the same as no answer. */
+/** Width and height, if the image is whole. It may throw on a truncated one. */
 type Measure = (bytes: Buffer) => [number, number] | undefined;
 
 const measurePng: Measure = (bytes) => {
@@ -65,14 +66,6 @@ const FORMATS: { mediaType: Image['mediaType']; start: RegExp; measure: Measure 
 export const imageFormatOf = (bytes: Buffer) =>
   FORMATS.find(({ start }) => start.test(bytes.toString('latin1', 0, 12)));
 
-function sizeOf(bytes: Buffer, measure: Measure): [number, number] {
-  try {
-    return measure(bytes) ?? [0, 0];
-  } catch {
-    return [0, 0];
-  }
-}
-
 /** The image for a model, or why it cannot have it. Nothing if the bytes are no image. */
 export function asImage(
   bytes: Buffer,
@@ -81,7 +74,7 @@ export function asImage(
   const format = imageFormatOf(bytes);
   if (!format) return undefined;
   if (bytes.length > MAX_IMAGE_BYTES) return { fault: 'it is over the limit of 3.75 MB. Make a smaller copy.' };
-  const [width, height] = sizeOf(bytes, format.measure);
+  const [width, height] = unlessFails(() => format.measure(bytes)) ?? [0, 0];
   if (!width || !height) return { fault: 'it is damaged or incomplete.' };
   if (Math.max(width, height) > MAX_SIDE) return { fault: 'it is over 8,000 pixels a side. Make a smaller copy.' };
   if (holdsSecret(bytes.toString('latin1'), secrets)) return { fault: "it holds one of Muster's secrets." };

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { replaceFile } from './entries.ts';
-import { codeOf } from './paths.ts';
+import { codeOf } from '../../platform/system-errors.ts';
+import { replaceFile } from './disk.ts';
+import { toPath } from './paths.ts';
 
 function textOf(file: string): string | undefined {
   try {
@@ -16,8 +17,8 @@ export function readJson<Value>(file: string, otherwise: Value): Value {
   return text ? JSON.parse(text) : otherwise;
 }
 
-/** Whole or not at all, and durable. It costs no write if the file says so already. */
+/** Writes one of Muster's own files atomically, unless it has this content already. */
 export async function writeJson(file: string, value: unknown): Promise<void> {
   const text = JSON.stringify(value);
-  if (text !== textOf(file)) await replaceFile(file, { mode: 0o600, bytes: Buffer.from(text) });
+  if (text !== textOf(file)) await replaceFile(toPath(file), { mode: 0o600, bytes: Buffer.from(text) });
 }

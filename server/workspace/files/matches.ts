@@ -8,9 +8,9 @@ interface Match {
 export const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
 
 /** The places where `part` starts, at least `step` apart. */
-function placesOf(text: string, part: string, step: number, most: number): number[] {
+function offsetsOf(text: string, part: string, step: number, limit: number): number[] {
   const places: number[] = [];
-  for (let at = text.indexOf(part); at >= 0 && places.length < most; at = text.indexOf(part, at + step))
+  for (let at = text.indexOf(part); at >= 0 && places.length < limit; at = text.indexOf(part, at + step))
     places.push(at);
   return places;
 }
@@ -18,7 +18,8 @@ function placesOf(text: string, part: string, step: number, most: number): numbe
 const TAB = 4;
 const indentOf = (line: string): string => line.slice(0, line.length - line.trimStart().length);
 const widthOf = (line: string): number => indentOf(line).replaceAll('\t', ' '.repeat(TAB)).length;
-const squeezed = (lines: string[]): string => `\n${lines.map((line) => line.trim().replace(/\s+/g, ' ')).join('\n')}\n`;
+const normalizeSpaces = (lines: string[]): string =>
+  `\n${lines.map((line) => line.trim().replace(/\s+/g, ' ')).join('\n')}\n`;
 
 /** Indents `replacement` as the file indents the lines that were `given`. Nothing if they nest differently there. */
 function reindent(replacement: string, given: string[], actual: string[]): string | undefined {
@@ -33,22 +34,22 @@ function reindent(replacement: string, given: string[], actual: string[]): strin
   if (!outer) return undefined;
   const scale = inner ? (widthOf(inner[1]) - widthOf(outer[1])) / (inner[0] - outer[0]) : 1;
   if (scale <= 0) return undefined;
-  const model = (inner ?? outer)[1];
+  const sampleIndent = (inner ?? outer)[1];
 
   return replacement.replace(/(?<=^|\n)[ \t]*(?=\S)/g, (own) => {
     const width = Math.max(0, Math.round(widthOf(outer[1]) + (widthOf(own) - outer[0]) * scale));
-    const fresh = (model || own).startsWith('\t') ? '\t'.repeat(Math.ceil(width / TAB)) : ' '.repeat(width);
+    const fresh = (sampleIndent || own).startsWith('\t') ? '\t'.repeat(Math.ceil(width / TAB)) : ' '.repeat(width);
     return indents.get(widthOf(own)) ?? fresh;
   });
 }
 
 /** Whole lines that differ from `target` only in their indentation and in the length of their runs of spaces. */
-function looseMatches(text: string, target: string, replacement: string, all: boolean, most: number): Match[] {
+function looseMatches(text: string, target: string, replacement: string, all: boolean, limit: number): Match[] {
   const given = target.replace(/\n$/, '').split('\n');
   const lines = text.split('\n');
-  const [whole, part] = [squeezed(lines), squeezed(given)];
+  const [whole, part] = [normalizeSpaces(lines), normalizeSpaces(given)];
   let [line, from, seen] = [0, 0, 0];
-  return placesOf(whole, part, all ? part.length - 1 : 1, most).flatMap((place) => {
+  return offsetsOf(whole, part, all ? part.length - 1 : 1, limit).flatMap((place) => {
     for (; seen < place; seen = whole.indexOf('\n', seen + 1)) from += (lines[line++] as string).length + 1;
     const actual = lines.slice(line, line + given.length);
     const to = Math.min(text.length, from + actual.join('\n').length + Number(target.endsWith('\n')));
@@ -58,12 +59,12 @@ function looseMatches(text: string, target: string, replacement: string, all: bo
 }
 
 /** The exact matches, or else the loose ones, up to `most`. With `all`, none overlaps another. */
-export function findMatches(text: string, target: string, replacement: string, all: boolean, most: number) {
-  const exact = placesOf(text, target, all ? target.length : 1, most);
+export function findMatches(text: string, target: string, replacement: string, all: boolean, limit: number) {
+  const exact = offsetsOf(text, target, all ? target.length : 1, limit);
   const matches: Match[] =
     exact.length > 0
       ? exact.map((from) => ({ from, to: from + target.length, replacement }))
-      : looseMatches(text, target, replacement, all, most);
+      : looseMatches(text, target, replacement, all, limit);
   return { matches, loose: exact.length === 0 };
 }
 

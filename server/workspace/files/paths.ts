@@ -1,10 +1,29 @@
-import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { codeOf } from '../../platform/system-errors.ts';
+import { isFolder } from './lookups.ts';
 
 const MAX_LINKS = 40;
+const MAX_NAMED = 20;
 
-export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
+/** A path from git or from a folder's listing. It has one Latin-1 character for each byte, since it need not be UTF-8. */
+export type Path = string;
+
+export const toPath = (name: string): Path => Buffer.from(name).toString('latin1');
+export const bytesOf = (path: Path): Buffer => Buffer.from(path, 'latin1');
+export const nameOf = (path: Path): string => bytesOf(path).toString();
+
+/** A path below `root`, in the form that `node:fs` takes. */
+export const locate = (root: string, path: Path): Buffer => bytesOf(join(toPath(root), path));
+
+/** The first few paths, for a message. */
+export function nameSome(paths: readonly Path[]): string {
+  const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : '';
+  return paths.slice(0, MAX_NAMED).map(nameOf).join(', ') + more;
+}
+
+export { codeOf };
 
 export const isInside = (folder: string, path: string): boolean =>
   path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
@@ -22,15 +41,16 @@ export function realPath(path: string, links = 0): string {
   return dangles ? realPath(resolve(folder, readlinkSync(entry)), links + 1) : entry;
 }
 
-/** Call it just before work in a workspace. Muster never makes a missing one again, since the project is elsewhere. */
+/** Refuses a workspace that is gone. Making it again would hide from the user that the project has moved. */
 export function requireWorkspace(folder: string): void {
-  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
+  if (isFolder(folder)) return;
   throw new Refusal(
     'conflict',
     `The workspace folder ${folder} has been moved, renamed or deleted. The user must put it back, or start a new conversation in its new place.`,
   );
 }
 
+/** A file inside a workspace. */
 export interface Place {
   /** A real path. */
   file: string;
@@ -51,8 +71,9 @@ export function confine(
   // The first test spares system calls in the usual case, where the workspace's own path has no link in it.
   const root = isInside(workspace, file) ? workspace : realPath(resolve(workspace));
   if (!isInside(root, file)) throw outside(path, workspace);
-  // A member's checkout is the one part of the data folder that is open, and only to those who work in it.
-  if (isInside(dataFolder, file) && !(checkout && isInside(dataFolder, root))) {
+  // The only part of the data folder that is open is a checkout there, to the members that work in it.
+  const isInOwnCheckout = checkout && isInside(dataFolder, root);
+  if (isInside(dataFolder, file) && !isInOwnCheckout) {
     throw new Error(`${path} is in Muster's private data folder, which no tool may use. Work elsewhere.`);
   }
   return { file, name: file.slice(root.length).replace(/^\//, '') };

@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, existsSync, fstatSync, openSync, readSync, statSync, unlinkSync } from 'node:fs';
@@ -6,6 +5,8 @@ import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import { type Countdown, countDown } from '../../../shared/util/clock.ts';
+import { startProcess } from '../../platform/processes/start.ts';
+import { isFile } from './lookups.ts';
 import { confine, isInside, realPath } from './paths.ts';
 
 export const MAX_FOUND_BYTES = 8 * 1024 * 1024;
@@ -24,27 +25,30 @@ interface Found {
 
 const asGlob = (path: string): string => path.replace(/[\\*?[\]{} ]/g, '\\$&');
 
-/** An empty `.git` is only what the sandbox puts there while a command runs. */
-const isRepository = (folder: string): boolean =>
-  existsSync(join(folder, '.git/HEAD')) || statSync(join(folder, '.git'), { throwIfNoEntry: false })?.isFile() === true;
+/** An empty `.git` does not count, because the sandbox puts one there while a command runs. */
+const isRepository = (folder: string): boolean => existsSync(join(folder, '.git/HEAD')) || isFile(join(folder, '.git'));
 
 /** Ripgrep writes once for each file that matches. From a pipe each write would wake the server, so it gets a file. */
-async function collect(args: string[], cwd: string, signal: AbortSignal): Promise<Pick<Found, 'output' | 'warning'>> {
+async function runRipgrep(
+  args: string[],
+  cwd: string,
+  signal: AbortSignal,
+): Promise<Pick<Found, 'output' | 'warning'>> {
   const path = join(tmpdir(), `muster-${randomUUID()}`);
   const file = openSync(path, 'wx+', 0o600);
   let watch: NodeJS.Timeout | undefined;
   let limit: Countdown | undefined;
   try {
     unlinkSync(path);
-    const child = spawn(rgPath, args, { cwd, signal, stdio: ['ignore', file, 'pipe'] });
+    const child = startProcess(rgPath, args, { cwd, signal, stdio: ['ignore', file, 'pipe'] });
     limit = countDown(TIMEOUT_SECONDS * 1000, () => child.kill());
     watch = setInterval(() => fstatSync(file).size > MAX_FOUND_BYTES && child.kill(), 20);
-    let complaint = '';
+    let stderr = '';
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-      complaint += text;
+      stderr += text;
     });
     const [code] = await once(child, 'close');
-    if (complaint) throw new Error(`${complaint.trim()}\nCorrect the pattern and try again.`);
+    if (stderr) throw new Error(`${stderr.trim()}\nCorrect the pattern and try again.`);
 
     const { size } = fstatSync(file);
     const bytes = Buffer.allocUnsafe(Math.min(size, MAX_FOUND_BYTES));
@@ -82,5 +86,5 @@ export async function ripgrep(
   if (!isRepository(root)) args.push('--no-require-git');
   if (isInside(root, dataFolder)) args.push(`--glob=!/${asGlob(relative(root, dataFolder))}`);
   args.push(...options, '--', `./${start}`);
-  return { ...(await collect(args, root, signal)), start, isFile: stats.isFile() };
+  return { ...(await runRipgrep(args, root, signal)), start, isFile: stats.isFile() };
 }

@@ -1,5 +1,5 @@
 // The one way in which tools change a file, so that nobody's work is overwritten unseen.
-import { structuredPatch } from 'diff';
+
 import { clip } from '../../../shared/util/text.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { REDACTED, redact } from '../../platform/secrets/secrets.ts';
@@ -8,6 +8,7 @@ import type { Author, FileMemory } from './file-memory.ts';
 import { type Place, requireWorkspace } from './paths.ts';
 import { isSensitive } from './sensitive.ts';
 import { encode, MAX_FILE_BYTES, readText, tooLarge, withoutMark } from './text-files.ts';
+import { jsdiff } from './unified-diff.ts';
 
 const DIFF_LINES = 40;
 
@@ -20,7 +21,7 @@ interface Change extends Place {
 }
 
 function shortDiff(before: string, after: string): string {
-  const patch = structuredPatch('', '', before, after, '', '', { context: 1, maxEditLength: 500 });
+  const patch = jsdiff().structuredPatch('', '', before, after, '', '', { context: 1, maxEditLength: 500 });
   if (!patch) return '(too many changes to show)';
   const lines = patch.hunks.flatMap((hunk) => [`@@ line ${hunk.newStart} @@`, ...hunk.lines]);
   const shown = lines.slice(0, DIFF_LINES).map((line) => clip(line, 200));
@@ -31,7 +32,7 @@ const markersIn = (text: string): number => text.split(REDACTED).length - 1;
 
 /** Returns a function that makes a change, and resolves to whether the file is new. */
 export function createFileChanger(memory: FileMemory, secrets: () => readonly string[]) {
-  const inTurn = keyedMutex();
+  const withLock = keyedMutex();
 
   function conflict({ file, name, author }: Change, seen: string, now: string | undefined): Error {
     const stranger = 'someone outside Muster or a command';
@@ -52,7 +53,7 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
 
   async function checkAndWrite(change: Change): Promise<boolean> {
     const { file, name, author, replaces } = change;
-    // It may have gone while the call awaited approval or its turn.
+    // It may have gone while the call waited for approval or for the lock.
     requireWorkspace(author.workspace);
     const old = readText(file, name);
     const view = memory.viewOf(file, author);
@@ -75,7 +76,7 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
     }
     await writeBytes(file, bytes, () => {
       author.signal.throwIfAborted();
-      // The lock binds only agents. Anyone else may have written while the new text went to disk.
+      // Only agents take the lock. Anyone else may have written while the new text went to disk.
       const now = readText(file, name)?.text;
       if (now !== old?.text) throw conflict(change, old?.text ?? '', now);
     });
@@ -83,5 +84,5 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
     return !old;
   }
 
-  return (change: Change): Promise<boolean> => inTurn(() => checkAndWrite(change), [change.file]);
+  return (change: Change): Promise<boolean> => withLock(() => checkAndWrite(change), [change.file]);
 }

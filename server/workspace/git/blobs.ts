@@ -1,43 +1,44 @@
-// The contents of files, as git objects. One file is kept and read without starting git.
+// The contents of files, as git objects. A loose object is written and read without starting git.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { deflate, inflate } from 'node:zlib';
-import { type Entry, replaceFile } from '../files/entries.ts';
+import { replaceFile } from '../files/disk.ts';
+import type { Entry } from '../files/entries.ts';
+import { toPath } from '../files/paths.ts';
 import { runGit } from './git.ts';
 
-export const MAX_KEPT_BYTES = 10 * 2 ** 20;
+export const MAX_STORED_BYTES = 10 * 2 ** 20;
 const READ_AT_ONCE = 32;
 
-/** An entry by the name of its bytes. Null is the absence of one. */
+/** A file or link as its mode and the id of its content. Null means that there is none. */
 export type Version = { mode: number; blob: string } | null;
 
-export const isSame = (a: Version, b: Version): boolean => a?.blob === b?.blob && a?.mode === b?.mode;
+export const isSameVersion = (a: Version, b: Version): boolean => a?.blob === b?.blob && a?.mode === b?.mode;
 
 const headerOf = (bytes: Buffer): Buffer => Buffer.from(`blob ${bytes.length}\0`);
 const fileOf = (directory: string, blob: string): string => join(directory, 'objects', blob.slice(0, 2), blob.slice(2));
 
-export const versionOf = (entry: Entry | null): Version =>
-  entry && {
-    mode: entry.mode,
-    blob: createHash('sha1').update(headerOf(entry.bytes)).update(entry.bytes).digest('hex'),
-  };
+export const blobIdOf = (bytes: Buffer): string =>
+  createHash('sha1').update(headerOf(bytes)).update(bytes).digest('hex');
+export const versionOf = (entry: Entry | null): Version => entry && { mode: entry.mode, blob: blobIdOf(entry.bytes) };
 
-export async function keep(directory: string, entry: Entry | null): Promise<Version> {
+/** Stores an entry's content in the git directory. */
+export async function storeEntry(directory: string, entry: Entry | null): Promise<Version> {
   const version = versionOf(entry);
   if (!entry || !version || existsSync(fileOf(directory, version.blob))) return version;
   const file = fileOf(directory, version.blob);
   const bytes = await promisify(deflate)(Buffer.concat([headerOf(entry.bytes), entry.bytes]), { level: 1 });
   mkdirSync(dirname(file), { recursive: true });
-  await replaceFile(file, { mode: 0o400, bytes });
+  await replaceFile(toPath(file), { mode: 0o400, bytes });
   return version;
 }
 
 async function readPacked(directory: string, blobs: string[]): Promise<Map<string, Buffer>> {
   const found = new Map<string, Buffer>();
-  const output = await runGit([`--git-dir=${directory}`, 'cat-file', '--batch'], `${blobs.join('\n')}\n`);
+  const output = await runGit([`--git-dir=${directory}`, 'cat-file', '--batch'], { input: `${blobs.join('\n')}\n` });
   for (let at = 0; at < output.length; ) {
     const start = output.indexOf('\n', at) + 1;
     const [blob = '', , size] = output.toString('latin1', at, start).split(' ');
@@ -47,7 +48,7 @@ async function readPacked(directory: string, blobs: string[]): Promise<Map<strin
   return found;
 }
 
-/** Gives each item with a way to get the entry of its version, which throws if that is lost. */
+/** Yields each item with a function that loads its version, or throws if that is lost. Packs are read in batches. */
 export async function* withEntries<Item>(
   directory: string,
   items: readonly Item[],
@@ -87,7 +88,8 @@ export async function prune(directory: string, wanted: Set<string>, andHead: boo
   if (andHead || files.some((file) => file.endsWith('.pack'))) {
     const args = [`--git-dir=${directory}`, 'pack-objects', '-q', '--revs', '--window=0', join(objects, 'pack/pack')];
     const names = [...wanted, ...(andHead ? ['HEAD'] : [])];
-    const pack = (await runGit(args, names.map((name) => `${name}\n`).join(''))).toString().trim();
+    const input = names.map((name) => `${name}\n`).join('');
+    const pack = (await runGit(args, { input })).toString().trim();
     stays = (file) => file.includes(`/pack-${pack}.`);
   }
   for (const file of files) if (!stays(file)) await rm(file);

@@ -1,13 +1,16 @@
 // Git's index is what makes it cheap to ask which files of a folder have changed.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { LINK, locate, type Path, parentsOf, replaceFile } from '../files/entries.ts';
-import { codeOf } from '../files/paths.ts';
-import { keep, type Version } from './blobs.ts';
+import { codeOf } from '../../platform/system-errors.ts';
+import { replaceFile } from '../files/disk.ts';
+import { LINK, parentsOf } from '../files/entries.ts';
+import { locate, type Path, toPath } from '../files/paths.ts';
+import { storeEntry, type Version } from './blobs.ts';
 import { git, type Repository } from './git.ts';
 
-/** Git looks inside a nested repository only if the index has an entry there, so each gets this one, which is no file. */
-const OPENER = '.muster-opener';
+/** Git looks inside a nested repository only if the index has an entry there, so each gets this dummy entry. */
+const DUMMY_ENTRY = '.muster-opener';
+const GITLINK_MODE = '160000';
 const NO_BLOB = '0'.repeat(40);
 /** Git's time for one pack grows with the square of its files. */
 const FILES_PER_PACK = 4000;
@@ -22,7 +25,7 @@ interface Scan {
   nested: Path[];
 }
 
-/** Git's index takes no entry of such a name. */
+/** Git refuses to index anything in `.git`, and a link named `.gitmodules`. */
 export const isIndexable = (path: Path, mode: number): boolean =>
   !/(^|\/)\.git(\/|$)/i.test(path) && !(mode === LINK && /(^|\/)\.gitmodules(\/|$)/i.test(path));
 
@@ -32,10 +35,11 @@ function indexedAs(octalMode: string, blob: string): Version {
 }
 
 /** When a link that leads to itself has replaced a folder, git does not say that the folder's files are gone. */
-async function withThoseBehindLoops(repository: Repository, found: Scan): Promise<Scan> {
+async function addFilesBehindLoops(repository: Repository, found: Scan): Promise<Scan> {
   const loops = [...found.changed.keys()].slice(0, MAX_LINK_CHECKS).filter((path) => {
     try {
-      return void statSync(locate(repository.tree, path), { throwIfNoEntry: false });
+      statSync(locate(repository.tree, path), { throwIfNoEntry: false });
+      return false;
     } catch (error) {
       return codeOf(error) === 'ELOOP';
     }
@@ -43,42 +47,47 @@ async function withThoseBehindLoops(repository: Repository, found: Scan): Promis
   if (loops.length === 0) return found;
   const listing = await git(repository, ['ls-files', '-sz']);
   for (const [, mode = '', blob = '', path = ''] of listing.matchAll(/(\d+) (\w+) 0\t([^\0]+)/g))
-    if (loops.some((loop) => path.startsWith(`${loop}/`)) && !path.endsWith(`/${OPENER}`))
+    if (loops.some((loop) => path.startsWith(`${loop}/`)) && !path.endsWith(`/${DUMMY_ENTRY}`))
       found.changed.set(path, indexedAs(mode, blob));
   return found;
 }
 
+/** Reads `git status`. `unopened` are the nested repositories that git did not look into. */
+async function status(repository: Repository): Promise<Scan & { unopened: Path[] }> {
+  const options = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=all', '--no-renames'];
+  const output = await git(repository, ['status', '--porcelain=v2', '-z', ...options]);
+  const found: Scan & { unopened: Path[] } = { changed: new Map(), ignored: [], nested: [], unopened: [] };
+  for (const line of output.split('\0')) {
+    if (line[0] === '!') found.ignored.push(line.slice(2));
+    else if (line[0] === '?' && line.endsWith('/')) found.unopened.push(line.slice(2));
+    else if (line[0] === '?') found.changed.set(line.slice(2), null);
+    else if (line[0] === '1' && line[3] !== '.') {
+      const [, , , , indexMode = '', treeMode, , blob = '', ...words] = line.split(' ');
+      const path = words.join(' ');
+      if (path.endsWith(`/${DUMMY_ENTRY}`)) found.nested.push(path.slice(0, -DUMMY_ENTRY.length));
+      else found.changed.set(path, indexedAs(indexMode, blob));
+      if (treeMode === GITLINK_MODE) found.unopened.push(`${path}/`);
+    }
+  }
+  return found;
+}
+
+/** How the tree differs from the index, including inside nested repositories. */
 export async function scan(repository: Repository): Promise<Scan> {
-  const found: Scan = { changed: new Map(), ignored: [], nested: [] };
-  const replaced = new Map<Path, Version>();
-  for (const opened = new Set<Path>(); ; ) {
-    const options = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=all', '--no-renames'];
-    const lines = await git(repository, ['status', '--porcelain=v2', '-z', ...options]);
-    const closed: Path[] = [];
-    Object.assign(found, { changed: new Map(replaced), ignored: [], nested: [] });
-
-    for (const line of lines.split('\0')) {
-      if (line[0] === '!') found.ignored.push(line.slice(2));
-      else if (line[0] === '?' && line.endsWith('/')) closed.push(line.slice(2));
-      else if (line[0] === '?') found.changed.set(line.slice(2), null);
-      else if (line[0] === '1' && line[3] !== '.') {
-        const fields = line.split(' ');
-        const [path, indexed, now, blob = ''] = [fields.slice(8).join(' '), fields[4] ?? '', fields[5], fields[7]];
-        if (path.endsWith(`/${OPENER}`)) found.nested.push(path.slice(0, -OPENER.length));
-        else found.changed.set(path, indexedAs(indexed, blob));
-        if (now === '160000') closed.push(`${path}/`);
-      }
-    }
-
-    const unopened = closed.filter((folder) => !opened.has(folder));
-    if (unopened.length === 0) return withThoseBehindLoops(repository, found);
-    // An opener pushes out the entry of a file that was where one of its folders now is.
-    for (const path of unopened.flatMap((folder) => parentsOf(folder + OPENER))) {
+  const displaced = new Map<Path, Version>();
+  const opened = new Set<Path>();
+  for (;;) {
+    const found = await status(repository);
+    found.changed = new Map([...displaced, ...found.changed]);
+    const unopened = found.unopened.filter((folder) => !opened.has(folder));
+    if (unopened.length === 0) return addFilesBehindLoops(repository, found);
+    // A dummy entry displaces the entry of a file that was where one of its folders now is.
+    for (const path of unopened.flatMap((folder) => parentsOf(folder + DUMMY_ENTRY))) {
       const version = found.changed.get(path);
-      if (version) replaced.set(path, version);
+      if (version) displaced.set(path, version);
     }
-    const empty = await keep(repository.directory, { mode: 0o644, bytes: Buffer.alloc(0) });
-    await setIndexed(repository, new Map(unopened.map((folder) => [folder + OPENER, empty])));
+    const empty = await storeEntry(repository.directory, { mode: 0o644, bytes: Buffer.alloc(0) });
+    await setIndexed(repository, new Map(unopened.map((folder) => [folder + DUMMY_ENTRY, empty])));
     for (const folder of unopened) opened.add(folder);
   }
 }
@@ -92,7 +101,7 @@ export async function setIndexed(repository: Repository, versions: ReadonlyMap<P
   await git(repository, ['update-index', '-z', '--index-info'], lines.join(''));
 }
 
-/** Has git keep these files as they are now, in packs: far quicker than an object file for each. */
+/** Stores and indexes these files as they are now. They go in packs, which is far quicker than an object for each. */
 export async function addToIndex(repository: Repository, paths: readonly Path[]): Promise<void> {
   const args = ['-c', 'core.bigFileThreshold=0', 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
   for (let at = 0; at < paths.length; at += FILES_PER_PACK)
@@ -103,5 +112,5 @@ export async function addToIndex(repository: Repository, paths: readonly Path[])
 export async function commitIndex(repository: Repository, message: string): Promise<void> {
   const tree = (await git(repository, ['write-tree'])).trim();
   const commit = await git(repository, ['commit-tree', '-m', message, tree]);
-  await replaceFile(join(repository.directory, 'HEAD'), { mode: 0o600, bytes: Buffer.from(commit) });
+  await replaceFile(toPath(join(repository.directory, 'HEAD')), { mode: 0o600, bytes: Buffer.from(commit) });
 }

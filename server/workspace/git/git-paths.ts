@@ -78,3 +78,5 @@ export function gitPaths(folder: string): string[] {
   known.set(folder, { ...found, stamp: stampOf(folder, found.sources) });
   return found.paths;
 }
+
+export const loadedGitPaths = gitPaths;

@@ -1,11 +1,9 @@
-// Git on a directory of Muster's own. It reads nobody else's configuration, so it runs no hook, filter or monitor.
-
-import { execFile } from 'node:child_process';
+// Runs git, and makes the git directories that Muster keeps for itself.
 import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { countDown } from '../../../shared/util/clock.ts';
+import { join, relative } from 'node:path';
 import { program } from '../../platform/processes/programs.ts';
-import type { Path } from '../files/entries.ts';
+import { type RunResult, runProgram } from '../../platform/processes/start.ts';
+import { bytesOf, isInside, type Path, toPath } from '../files/paths.ts';
 
 const TIMEOUT_MS = 60_000;
 
@@ -39,7 +37,7 @@ const ATTRIBUTES = '* -text -eol -ident -filter -working-tree-encoding\n';
 export const INSTALLED = ['node_modules', 'bower_components', '.venv'];
 export const CACHES = ['__pycache__', '.pytest_cache', '.mypy_cache', '.ruff_cache', '.tox', '.gradle', '.next'];
 
-/** What is ignored even where no .gitignore says so. The last is a file tool's draft. */
+/** What is ignored even where no .gitignore says so. The last matches Muster's temporary files. */
 export const ALWAYS_IGNORED = [...INSTALLED, ...CACHES, '.muster-*.tmp'];
 
 /** A git directory, and the folder whose files it describes. */
@@ -48,11 +46,11 @@ export interface Repository {
   tree: string;
 }
 
-/** `exitCode` is missing if git did not start, or did not end by itself. */
 export class GitError extends Error {
   constructor(
     message: string,
-    readonly details: { exitCode?: number; timedOut?: boolean; output?: Buffer },
+    /** Missing if git did not start. */
+    readonly result?: RunResult,
   ) {
     super(message);
   }
@@ -69,31 +67,46 @@ export function createGitDirectory(directory: string): void {
   writeFileSync(join(directory, 'HEAD'), 'ref: refs/heads/none\n');
 }
 
-export function ignore(directory: string, paths: readonly Path[]): void {
-  const patterns = paths.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}\n`);
-  appendFileSync(join(directory, 'info/exclude'), patterns.join(''), 'latin1');
+/** A line for an ignore file that matches this path alone. */
+export const ignorePatternOf = (path: string): string =>
+  `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}\n`;
+
+export const ignore = (directory: string, paths: readonly Path[]): void =>
+  appendFileSync(join(directory, 'info/exclude'), paths.map(ignorePatternOf).join(''), 'latin1');
+
+/** `folder` as git lists an ignored one, relative and with a closing slash, if it is inside `tree`. */
+export const ignoredPathOf = (tree: string, folder: string): Path | undefined =>
+  isInside(tree, folder) ? `${toPath(relative(tree, folder))}/` : undefined;
+
+interface GitOptions {
+  /** One character for each byte, as in a `Path`. */
+  input?: string;
+  signal?: AbortSignal;
+  /** Lets git see the user's environment and configuration. Only for questions, which run no hook or filter. */
+  asUser?: boolean;
 }
 
-/** `input` is a string of bytes, as a `Path` is. */
-export function runGit(args: readonly string[], input = ''): Promise<Buffer> {
-  const env = { PATH: process.env.PATH, ...ENVIRONMENT };
-  // From the root, a relative entry in PATH cannot lead to a program in the workspace.
-  const options = { cwd: '/', env, encoding: 'buffer', maxBuffer: 2 ** 29 } as const;
-  return new Promise((resolve, reject) => {
-    const child = execFile(program('git'), args, options, (error, output, complaint) => {
-      limit.cancel();
-      if (!error) return resolve(output);
-      if (error.code === 'ENOENT') return reject(new GitError('git is not installed', {}));
-      if (error.killed) return reject(new GitError('git took too long over this folder', { timedOut: true }));
-      const exitCode = typeof error.code === 'number' ? error.code : undefined;
-      reject(new GitError(complaint.toString().trim().split('\n').at(-1) || error.message, { exitCode, output }));
-    });
-    const limit = countDown(TIMEOUT_MS, () => child.kill());
-    child.stdin?.on('error', () => {}).end(input, 'latin1');
+/** The one way to run git. A repository's configuration cannot make it start a file system monitor or a hook. */
+export async function runGit(args: string[], { input = '', signal, asUser }: GitOptions = {}): Promise<Buffer> {
+  const safeguards = ['-c', 'core.fsmonitor=false', ...(asUser ? [] : ['-c', 'core.hooksPath=/dev/null'])];
+  const env = asUser ? process.env : { PATH: process.env.PATH, ...ENVIRONMENT };
+  const options = { env, input: bytesOf(input), signal, timeoutMs: TIMEOUT_MS };
+  const result = await runProgram(program('git'), [...safeguards, ...args], options).catch((error) => {
+    throw new GitError(error.code === 'ENOENT' ? 'git is not installed' : error.message);
   });
+  if (result.exitCode === 0) return result.stdout;
+  if (result.timedOut) throw new GitError('git took too long over this folder', result);
+  throw new GitError(result.stderr.trim().split('\n').at(-1) || `git ${args.join(' ')} failed`, result);
 }
 
-export async function git({ directory, tree }: Repository, args: readonly string[], input?: string): Promise<string> {
-  const output = await runGit(['-C', tree, `--git-dir=${directory}`, `--work-tree=${tree}`, ...args], input);
+/** What `git ls-files` lists in the user's repository at `folder`. Empty if there is none. */
+export async function trackedFiles(folder: string, options: string[] = [], how?: GitOptions): Promise<Path[]> {
+  const output = await runGit(['-C', folder, 'ls-files', '-z', ...options], how).catch(() => Buffer.alloc(0));
+  return output.toString('latin1').split('\0').slice(0, -1);
+}
+
+/** Runs git on a repository of Muster's own. The output has one character for each byte. */
+export async function git({ directory, tree }: Repository, args: string[], input?: string): Promise<string> {
+  const output = await runGit(['-C', tree, `--git-dir=${directory}`, `--work-tree=${tree}`, ...args], { input });
   return output.toString('latin1');
 }

@@ -1,7 +1,10 @@
 // Tells private addresses from public ones, and connects only to what was checked.
+
 import dns from 'node:dns/promises';
 import type { LookupFunction } from 'node:net';
-import ipaddr from 'ipaddr.js';
+import { lazyPackage } from '../../platform/lazy-package.ts';
+
+const ipaddr = lazyPackage<typeof import('ipaddr.js')>('ipaddr.js');
 
 export interface Destination {
   /** Some address of the host is loopback, private or otherwise not of the public internet. */
@@ -18,13 +21,14 @@ const LOOPBACK = [
 const bare = (hostname: string): string => hostname.replace(/^\[(.*)\]$/, '$1');
 const isLocalhost = (hostname: string): boolean => /(^|\.)localhost\.?$/i.test(hostname);
 /** `process` reads an IPv4 address that is mapped into IPv6 as IPv4. */
-const rangeOf = (host: string): string | undefined => (ipaddr.isValid(host) ? ipaddr.process(host).range() : undefined);
+const rangeOf = (host: string): string | undefined =>
+  ipaddr().isValid(host) ? ipaddr().process(host).range() : undefined;
 
 /** Whether a name or address plainly means this machine. */
 export const isLoopback = (hostname: string): boolean =>
   isLocalhost(hostname) || ['loopback', 'unspecified'].includes(rangeOf(bare(hostname)) ?? '');
 
-/** Whether a host is private on its face. A lookup tells the name to its owner, so consent to other names comes first. */
+/** Whether a host is known to be private without a lookup. A lookup sends the name out, so it must wait for consent. */
 export const looksPrivate = (hostname: string): boolean =>
   isLocalhost(hostname) || (rangeOf(bare(hostname)) ?? 'unicast') !== 'unicast';
 

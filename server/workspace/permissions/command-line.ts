@@ -5,7 +5,7 @@ import { type Command, parse, type Redirection, type SyntaxNode, type Word } fro
 export interface SimpleCommand {
   /** Its words, up to the first whose value only the shell knows. */
   words: string[];
-  /** Anything may follow `words`. */
+  /** Unknown words may follow `words`. */
   open: boolean;
   /** `words` say all that it does. Only such a command can match a rule that allows. */
   plain: boolean;
@@ -35,7 +35,7 @@ function isLiteral({ text, parts = [] }: Word): boolean {
 }
 
 /** Joining or dropping output, as `2>&1` and `>/dev/null` do, changes nothing. */
-function isInnocent(redirect: Redirection): boolean {
+function isHarmlessRedirect(redirect: Redirection): boolean {
   if (redirect.type !== 'Redirect' || redirect.descriptor?.type === 'FileDescriptorVariable') return false;
   return (
     redirect.target?.text === '/dev/null' || (redirect.operator === '>&' && /^[12]$/.test(redirect.target?.text ?? ''))
@@ -47,7 +47,7 @@ function simplify({ name, args, prefix, redirects }: Command): SimpleCommand {
   const unknown = all.findIndex((word) => word.type !== 'Word' || !isLiteral(word));
   const words = (all.slice(0, unknown < 0 ? undefined : unknown) as Word[]).map(({ value }) => value);
   const plain =
-    !!name && unknown < 0 && redirects.every(isInnocent) && !prefix.some(({ type }) => type === 'Assignment');
+    !!name && unknown < 0 && redirects.every(isHarmlessRedirect) && !prefix.some(({ type }) => type === 'Assignment');
   return { words, open: unknown >= 0, plain };
 }
 
@@ -60,7 +60,7 @@ export function commandsIn(line: string): SimpleCommand[] {
       const node = this[key];
       if (node?.type === 'Command') found.push(simplify(node));
       else if (node?.type === 'Script' && node.errors?.length) found.push(ANYTHING);
-      else if (node?.type === 'Redirected' && !node.redirects.every(isInnocent)) found.push(SIDE_EFFECT);
+      else if (node?.type === 'Redirected' && !node.redirects.every(isHarmlessRedirect)) found.push(SIDE_EFFECT);
       else if (SIDE_EFFECTS.has(node?.type ?? '')) found.push(SIDE_EFFECT);
       return serialised;
     });
@@ -80,18 +80,19 @@ export function runsAnything([program = '', ...args]: string[]): boolean {
   return name === 'eval' || WRAPPER.test(name) || ((SHELL.test(name) || INTERPRETER.test(name)) && !namesScript(args));
 }
 
-/** What a command may come down to, for rules that restrict: `env /bin/rm x` is also `rm x`, and `sh -c` is anything. */
-export function readingsOf(command: SimpleCommand): SimpleCommand[] {
+/** Every command that this one may run, for rules that ask or deny: `env /bin/rm x` is also `rm x`, and `sh -c` is anything. */
+export function interpretationsOf(command: SimpleCommand): SimpleCommand[] {
   const { words, open } = command;
-  const starts = WRAPPER.test(basename(words[0] ?? '')) ? words.length : 1;
-  // Each start costs a pass over the words.
+  const isWrapper = WRAPPER.test(basename(words[0] ?? ''));
+  // After a wrapper, any word may be the program. Trying one costs a pass over the words.
+  const starts = isWrapper ? words.length : 1;
   if (starts > 200) return [ANYTHING];
   const readings = words.slice(0, starts).map((program, at) => {
     const [name, args] = [basename(program), words.slice(at + 1)];
     const isShell = SHELL.test(name) && (at === 0 || name !== '.');
-    const hidesCommands =
-      name === 'eval' || (isShell && (!namesScript(args) || args.some((arg) => /^-\w*c/.test(arg))));
+    const hasInlineScript = isShell && (!namesScript(args) || args.some((arg) => /^-\w*c/.test(arg)));
+    const hidesCommands = name === 'eval' || hasInlineScript;
     return hidesCommands ? ANYTHING : { ...command, words: [name, ...args] };
   });
-  return [command, ...readings, ...(open && WRAPPER.test(basename(words[0] ?? '')) ? [ANYTHING] : [])];
+  return [command, ...readings, ...(open && isWrapper ? [ANYTHING] : [])];
 }

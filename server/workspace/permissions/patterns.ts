@@ -1,14 +1,15 @@
 // What the pattern of a rule means, for each kind of action.
+
+import { LRUCache } from 'lru-cache';
 import picomatch from 'picomatch';
 import type { SimpleCommand } from './command-line.ts';
 
 /** Separates words, since no word can hold it. */
-const GAP = '\0';
-const MAX_GLOBS = 1000;
-const globs = new Map<string, (path: string) => boolean>();
+const WORD_BREAK = '\0';
+const globs = new LRUCache<string, (path: string) => boolean>({ max: 1000 });
 
 /** Whether `text` is these pieces with anything between them. It never backtracks. */
-function fits(pieces: string[], text: string): boolean {
+function matchesPieces(pieces: string[], text: string): boolean {
   const [first = '', ...middle] = pieces;
   const last = middle.pop();
   if (last === undefined) return text === first;
@@ -22,15 +23,14 @@ function fits(pieces: string[], text: string): boolean {
   return text.length - last.length >= at && text.endsWith(last);
 }
 
-export const matchesName = (pattern: string, name: string): boolean => fits(pattern.split('*'), name);
+export const matchesName = (pattern: string, name: string): boolean => matchesPieces(pattern.split('*'), name);
 
 export const globOf = (path: string): string => path.replace(/[\\*?[\]{}()!+@|"]/g, '\\$&');
 
-/** A glob with no slash speaks of a name in any folder, and one that names a folder covers what is in it. */
+/** A glob with no slash matches a name in any folder, and one that names a folder covers what is in it. */
 export function matchesPath(pattern: string, path: string): boolean {
   let matches = globs.get(pattern);
   if (!matches) {
-    if (globs.size >= MAX_GLOBS) globs.clear();
     const glob = (/\/./.test(pattern) ? pattern : `**/${pattern}`).replace(/\/$/, '');
     matches = picomatch([glob, `${glob}/**`], { dot: true, flags: 's' });
     globs.set(pattern, matches);
@@ -57,16 +57,19 @@ function piecesOf(pattern: string): string[] {
   const pieces = [''];
   for (const [token] of pattern.trim().matchAll(/'[^']*'|"[^"]*"|\s+|./gs)) {
     if (token === '*') pieces.push('');
-    else pieces[pieces.length - 1] += /^\s/.test(token) ? GAP : token.length > 1 ? token.slice(1, -1) : token;
+    else if (/^\s/.test(token)) pieces[pieces.length - 1] += WORD_BREAK;
+    else pieces[pieces.length - 1] += token.length > 1 ? token.slice(1, -1) : token;
   }
   return pieces;
 }
 
-/** An open command matches if any continuation of it would. */
+/** A command with unknown further words matches if any continuation of it would. */
 export function matchesCommand(pattern: string, { words, open }: SimpleCommand): boolean {
   const pieces = piecesOf(pattern);
-  const text = words.join(GAP);
-  if (fits(pieces, text) || (pattern.endsWith(' *') && fits(pieces, text + GAP))) return true;
+  const text = words.join(WORD_BREAK);
+  if (matchesPieces(pieces, text) || (pattern.endsWith(' *') && matchesPieces(pieces, text + WORD_BREAK))) return true;
+  if (!open) return false;
   const [first = ''] = pieces;
-  return open && (words.length === 0 || first.startsWith(text + GAP) || (pieces.length > 1 && text.startsWith(first)));
+  const reachesWildcard = pieces.length > 1 && text.startsWith(first);
+  return words.length === 0 || first.startsWith(text + WORD_BREAK) || reachesWildcard;
 }

@@ -7,35 +7,35 @@ import { type Subject, subjectsOf } from './subjects.ts';
 
 const ALLOW: Ruling = { effect: 'allow' };
 
-/** A role's rules for the milder kind bind the stronger one too. */
-const MILDER: Partial<Record<ActionKind, ActionKind>> = { escalate: 'command', 'private-host': 'host' };
+/** A role's rules for commands also apply outside the sandbox, and its rules for hosts also apply to private ones. */
+const MILDER_KIND: Partial<Record<ActionKind, ActionKind>> = { escalate: 'command', 'private-host': 'host' };
 
-const QUESTIONS: Record<ActionKind, string | undefined> = {
-  read: undefined,
+const REASONS_TO_ASK: Partial<Record<ActionKind, string>> = {
   write: 'This conversation asks before each write.',
   command: 'This conversation asks before each command.',
   escalate: 'It would run outside the sandbox, with all your rights.',
   host: 'This host is not on the list of allowed hosts.',
   'private-host': 'This address is on your computer or your private network.',
   mcp: 'This tool is not marked read-only.',
-  review: undefined,
 };
 
 const changesThings = ({ kind, harmless }: Action): boolean =>
   kind === 'write' || kind === 'escalate' || (kind === 'mcp' && !harmless);
 
-/** Why the mode wants a person for this, if it does. */
-function questionOf({ kind, caution, harmless }: Action, mode: PermissionMode): string | undefined {
+/** Why the mode asks a person about this action, if it does. */
+function reasonToAsk({ kind, caution, harmless }: Action, mode: PermissionMode): string | undefined {
   if (mode === 'unrestricted') return undefined;
   if (caution) return caution;
-  if (kind === 'write' || kind === 'command') return mode === 'ask' && !harmless ? QUESTIONS[kind] : undefined;
-  return kind === 'mcp' && harmless ? undefined : QUESTIONS[kind];
+  if (kind === 'write' || kind === 'command') return mode === 'ask' && !harmless ? REASONS_TO_ASK[kind] : undefined;
+  return kind === 'mcp' && harmless ? undefined : REASONS_TO_ASK[kind];
 }
 
 /** The last rule of each kind that matches. */
 function decidingRules(rules: readonly Rule[], kind: ActionKind, subject: Subject): Rule[] {
   const matches = ({ effect, pattern }: Rule) => (effect === 'allow' ? subject.is(pattern) : subject.mayBe(pattern));
-  return [kind, MILDER[kind]].flatMap((each) => rules.findLast((rule) => rule.kind === each && matches(rule)) ?? []);
+  return [kind, MILDER_KIND[kind]].flatMap(
+    (each) => rules.findLast((rule) => rule.kind === each && matches(rule)) ?? [],
+  );
 }
 
 function denial({ kind, pattern }: Rule, rules: readonly Rule[]): Ruling {
@@ -50,8 +50,8 @@ export const permit: Permit = (action, { permissions: mode, setup: { rules = [] 
   if (kind === 'review') return { effect: 'ask', reason: caution ?? 'Only you can decide this.', remember: [] };
   if (mode === 'readonly' && changesThings(action))
     return { effect: 'deny', reason: 'This conversation is read-only.' };
-  const question = questionOf(action, mode);
-  if (!question && !rules.some((rule) => rule.kind === kind || rule.kind === MILDER[kind])) return ALLOW;
+  const question = reasonToAsk(action, mode);
+  if (!question && !rules.some((rule) => rule.kind === kind || rule.kind === MILDER_KIND[kind])) return ALLOW;
 
   const judged = subjectsOf(action).map((subject) => ({ subject, by: decidingRules(rules, kind, subject) }));
   const denying = judged.flatMap(({ by }) => by).find(({ effect }) => effect === 'deny');
@@ -59,7 +59,7 @@ export const permit: Permit = (action, { permissions: mode, setup: { rules = [] 
   if (mode === 'unrestricted') return ALLOW;
   if (action.configures && question) return { effect: 'ask', reason: question, remember: [] };
 
-  // A caution is about one target, so no wider rule answers it.
+  // A caution is about one target, so only a rule for exactly that target allows it.
   const isRemembered = (subject: Subject) =>
     remembered.some(
       (rule) =>

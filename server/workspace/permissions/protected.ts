@@ -1,11 +1,15 @@
-// The files of a workspace that need a person: those that git or Muster obeys, and those that hold credentials.
+// The files that git or Muster takes commands or settings from. Writing one needs a person's approval.
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Host } from '../../app/feature.ts';
+import type { Scope } from '../../team/tool.ts';
+import { unlessFails } from '../files/lookups.ts';
 import { isInside, type Place, realPath } from '../files/paths.ts';
-import { gitPaths } from '../git/git-paths.ts';
+import { gitPaths, loadedGitPaths } from '../git/git-paths.ts';
 
-const OBEYED = [
+type Folders = Pick<Scope, 'project' | 'workspace'>;
+
+const CONFIGURATION = [
   '.muster',
   '.mcp.json',
   '.vscode/mcp.json',
@@ -19,61 +23,57 @@ const OBEYED = [
   '.astrion',
 ];
 
-/** A path that cannot be followed, such as a loop of links, leads nowhere else. */
-export function withDestination(path: string): string[] {
-  try {
-    return [path, realPath(path)];
-  } catch {
-    return [path];
-  }
-}
+/** A path, and where its links lead. */
+export const withRealPath = (path: string): string[] => [path, unlessFails(() => realPath(path)) ?? path];
 
 /** The links in a folder, down to `depth`: a role or skill is often kept elsewhere and linked in. */
 function linksIn(folder: string, depth: number): string[] {
   if (depth === 0 || !existsSync(folder)) return [];
-  try {
-    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-      const path = join(folder, entry.name);
-      return entry.isSymbolicLink() ? [path] : entry.isDirectory() ? linksIn(path, depth - 1) : [];
-    });
-  } catch {
-    return [];
-  }
+  const entries = unlessFails(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isSymbolicLink()) return [path];
+    return entry.isDirectory() ? linksIn(path, depth - 1) : [];
+  });
+}
+
+/** The project, the agent's checkout, and each trusted workspace within them, whose MCP servers Muster would start. */
+function rootsOf({ project, workspace }: Folders, host: Host): string[] {
+  const trusted = host.settings().trusted.filter((folder) => isInside(project, folder));
+  const inner = trusted.map((folder) => relative(project, folder));
+  return [...new Set([project, workspace].flatMap((root) => [root, ...inner.map((path) => join(root, path))]))];
+}
+
+function listProtected(roots: string[], ofGit: string[], host: Host): string[] {
+  const ofMuster = roots.flatMap((root) => CONFIGURATION.map((name) => join(root, name)));
+  const links = ofMuster.flatMap((path) => linksIn(path, 2));
+  return [...new Set([...ofMuster, ...links, ...ofGit, ...host.ownFolders].flatMap(withRealPath))];
 }
 
 /** Absolute paths that nothing may write unasked, each also by its real path. They need not exist, and may nest. */
-export function protectedPaths(scope: { project: string; workspace: string }, host: Host): string[] {
-  // Muster would start the MCP servers of a trusted workspace that lies within this one.
-  const inner = host.settings().trusted.filter((folder) => isInside(scope.project, folder));
-  const roots = [scope.project, scope.workspace].flatMap((root) => [
-    root,
-    ...inner.map((folder) => join(root, relative(scope.project, folder))),
-  ]);
-  const paths = [...new Set(roots)].flatMap((root) => [
-    ...OBEYED.map((name) => join(root, name)).flatMap((path) => [path, ...linksIn(path, 2)]),
-    ...gitPaths(root),
-  ]);
-  return [...new Set([...paths, ...host.ownFolders].flatMap(withDestination))];
+export async function protectedPaths(scope: Folders, host: Host): Promise<string[]> {
+  const roots = rootsOf(scope, host);
+  return listProtected(roots, (await Promise.all(roots.map(gitPaths))).flat(), host);
+}
+
+/** Asks git for what `isProtected` needs. Returns no promise if the last answers still hold. */
+export function preloadProtectedPaths(scope: Folders, host: Host): Promise<unknown> | undefined {
+  const answers = rootsOf(scope, host).map(gitPaths);
+  return answers.every(Array.isArray) ? undefined : Promise.all(answers);
 }
 
 /** A disk may ignore letter case and how accents are composed. */
-const folded = (path: string): string => path.normalize().toUpperCase().toLowerCase();
+const foldCase = (path: string): string => path.normalize().toUpperCase().toLowerCase();
 
-/** The file tools have no business anywhere in `.git`, where a command may at least commit. */
-export function isProtected({ file, name }: Place, scope: { project: string; workspace: string }, host: Host): boolean {
-  // A checkout is kept in the data folder, which may itself be a protected `.muster`.
+/** For the file tools, after `preloadProtectedPaths`. All of `.git` is closed to them, although a command may commit. */
+export function isProtected({ file, name }: Place, scope: Folders, host: Host): boolean {
+  if (foldCase(name).split('/').includes('.git')) return true;
+  // A checkout may lie in the data folder, which may itself be a protected `.muster`.
   const holdsCheckout = (path: string) => scope.workspace !== scope.project && isInside(path, scope.workspace);
-  const covers = (path: string) => isInside(folded(path), folded(file)) && !holdsCheckout(path);
-  return folded(name).split('/').includes('.git') || protectedPaths(scope, host).some(covers);
+  const covers = (path: string) => isInside(foldCase(path), foldCase(file)) && !holdsCheckout(path);
+  const roots = rootsOf(scope, host);
+  return listProtected(roots, roots.flatMap(loadedGitPaths), host).some(covers);
 }
 
 /** Where the user's attachments are kept. */
 export const ATTACHMENTS = '.muster/attachments';
-
-export { isSensitive } from '../files/sensitive.ts';
-
-/** Asks git for what `isProtected` needs. */
-export const preloadProtectedPaths = (
-  scope: { project: string; workspace: string },
-  host: Host,
-): Promise<unknown> | undefined => void protectedPaths(scope, host);

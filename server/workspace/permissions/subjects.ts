@@ -1,6 +1,6 @@
 // An action as rules see it: one subject, or one for each program in a command line.
 import type { Action } from '../../team/tool.ts';
-import { commandsIn, quote, readingsOf, runsAnything, type SimpleCommand } from './command-line.ts';
+import { commandsIn, interpretationsOf, quote, runsAnything, type SimpleCommand } from './command-line.ts';
 import { globOf, matchesCommand, matchesHost, matchesName, matchesPath } from './patterns.ts';
 
 export interface Subject {
@@ -21,7 +21,7 @@ function commandSubject(command: SimpleCommand, exact: boolean): Subject {
   const routine = !exact && ROUTINE.exec(line)?.[0];
   return {
     is: (pattern) => pattern === '*' || (command.plain && matchesCommand(pattern, command)),
-    mayBe: (pattern) => readingsOf(command).some((reading) => matchesCommand(pattern, reading)),
+    mayBe: (pattern) => interpretationsOf(command).some((reading) => matchesCommand(pattern, reading)),
     pattern: command.plain && !runsAnything(command.words) ? (routine ? `${routine} *` : line) : undefined,
   };
 }

@@ -1,6 +1,7 @@
-import { lstatSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import { lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
+import { isFolder } from '../files/lookups.ts';
 import { type Area, areaOf, byDepth, type Layout } from './layout.ts';
 import type { PrivateFolders } from './private-folders.ts';
 
@@ -13,8 +14,8 @@ const ISOLATE = '--unshare-user --unshare-pid --unshare-ipc --unshare-uts --cap-
  * A mount cannot be moved, but a folder above it can, and something else put in its place.
  * So each folder between a writable area and a mount within it becomes a mount too.
  */
-function pinsFor(areas: Area[]): Area[] {
-  const pins = new Map<string, Area>();
+function parentMountsFor(areas: Area[]): Area[] {
+  const parents = new Map<string, Area>();
   for (const { path } of areas) {
     const around = areaOf(areas, dirname(path));
     if (around?.access !== 'write' || around.path === path) continue;
@@ -26,13 +27,11 @@ function pinsFor(areas: Area[]): Area[] {
       if (outside && lstatSync(outside, { throwIfNoEntry: false })?.isDirectory() === false) rmSync(outside);
       if (inside === path) break;
       if (outside) mkdirSync(outside, { recursive: true });
-      pins.set(inside, { path: inside, access: 'write', source: outside });
+      parents.set(inside, { path: inside, access: 'write', source: outside });
     }
   }
-  return [...pins.values()];
+  return [...parents.values()];
 }
-
-const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 
 function mount({ path, access, source = path }: Area): string[] {
   if (access !== 'hidden') return [access === 'write' ? '--bind' : '--ro-bind', source, path];
@@ -40,7 +39,7 @@ function mount({ path, access, source = path }: Area): string[] {
   return isFolder(path) ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
 }
 
-/** Bubblewrap's options for a command that gets the network of whoever starts it. */
+/** Bubblewrap's options, apart from the network, which the caller chooses. */
 export function bubblewrapOptions(layout: Layout, folders: PrivateFolders, workspace: string): string[] {
   const own: Area[] = [
     { path: '/tmp', access: 'write', source: folders.tmp },
@@ -48,20 +47,21 @@ export function bubblewrapOptions(layout: Layout, folders: PrivateFolders, works
     { path: SETTINGS_FOLDER, access: 'read', source: folders.settings },
     ...(homedir() === '/' ? [] : [{ path: homedir(), access: 'write', source: folders.home } as const]),
   ];
-  const areas = [...own, ...layout.areas, ...layout.frozen.map((path): Area => ({ path, access: 'read' }))];
-  const covers = layout.sensitive.map((path): Area => ({ path, access: 'hidden' }));
-  const emptied = [...areas, ...covers].filter(({ path, access }) => access === 'hidden' && isFolder(path));
-  const mounts = byDepth([...pinsFor([...areas, ...covers]), ...areas, ...covers]);
+  const areas = [...own, ...layout.areas, ...layout.readOnly.map((path): Area => ({ path, access: 'read' }))];
+  const masks = layout.sensitive.map((path): Area => ({ path, access: 'hidden' }));
+  const emptied = [...areas, ...masks].filter(({ path, access }) => access === 'hidden' && isFolder(path));
+  const mounts = byDepth([...parentMountsFor([...areas, ...masks]), ...areas, ...masks]);
   // Git would take the files of a folder that looks empty for deleted.
-  const shut = covers.filter(({ path }) => isFolder(path));
-  const depth = mounts.findIndex(({ path }) => path !== '/');
+  const maskedFolders = masks.filter(({ path }) => isFolder(path));
+  // /proc and /dev go over any mount at the root, and under all others.
+  const afterRoot = mounts.findIndex(({ path }) => path !== '/');
   return [
     ...ISOLATE,
     ...['--as-pid-1', '--die-with-parent', '--chdir', workspace],
-    ...mounts.slice(0, depth).flatMap(mount),
+    ...mounts.slice(0, afterRoot).flatMap(mount),
     ...['--proc', '/proc', '--dev', '/dev'],
-    ...mounts.slice(depth).flatMap(mount),
-    ...shut.flatMap(({ path }) => ['--chmod', '0000', path]),
+    ...mounts.slice(afterRoot).flatMap(mount),
+    ...maskedFolders.flatMap(({ path }) => ['--chmod', '0000', path]),
     ...[...emptied, { path: '/' }].flatMap(({ path }) => ['--remount-ro', path]),
   ];
 }

@@ -10,7 +10,7 @@ const OUTSIDE = ' The repository is outside the workspace, so git add and commit
 const commitsOutside = (workspace: string): boolean =>
   repositoryOf(workspace)?.folders.some((folder) => !isInside(workspace, folder)) === true;
 
-/** What the mode lets an agent do. `obstacle` is why no sandbox works, if none does. */
+/** Tells an agent what its permission mode allows. `obstacle` is why no sandbox works, if none does. */
 export function permissionNews({ permissions: mode, setup, workspace }: Scope, obstacle: string | undefined): string {
   const runsCommands = setup.tools.includes('run_command');
   if (mode === 'unrestricted')

@@ -1,13 +1,10 @@
 // A conversation's own home and temporary folders, and the harmless part of the user's settings for git and npm.
-import { execFile } from 'node:child_process';
 import { renameSync, writeFileSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
-import { promisify } from 'node:util';
-import { program } from '../../platform/processes/programs.ts';
+import { ignorePatternOf, runGit } from '../git/git.ts';
 
-const run = promisify(execFile);
 /** Without its filter, such as LFS, git would silently stage a file as it is. */
 const GIT_KEYS =
   '^(user\\.(name|email)|init\\.defaultbranch|core\\.(autocrlf|eol|(excludes|attributes)file)|filter\\..*)$';
@@ -16,7 +13,7 @@ const NPM_REGISTRY = /^(@[\w.-]+:)?registry *= *[^@\n]+$/gm;
 const textOf = (file: string): Promise<string> => readFile(file, 'utf8').catch(() => '');
 
 /** A key as a configuration file has it, under its section and subsection. */
-const headed = (key: string): string =>
+const withSectionHeader = (key: string): string =>
   key.replace(/^([^.]+)(?:\.(.*))?\./, (_, section, sub) => `[${section}${sub ? ` ${JSON.stringify(sub)}` : ''}]\n`);
 
 export type PrivateFolders = Awaited<ReturnType<typeof createPrivateFolders>>;
@@ -27,7 +24,7 @@ export async function createPrivateFolders(root: string, workspace: string, show
   await Promise.all([home, tmp, settings].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
 
   const query = ['config', '--global', '--includes', '--null', '--get-regexp', GIT_KEYS];
-  const { stdout } = await run(program('git'), query, { cwd: workspace }).catch(() => ({ stdout: '' }));
+  const stdout = await runGit(['-C', workspace, ...query], { asUser: true }).then(String, () => '');
   const git = new Map([
     ['user.name', 'Muster'],
     ['user.email', 'muster@localhost'],
@@ -37,12 +34,12 @@ export async function createPrivateFolders(root: string, workspace: string, show
   ]);
   const usersFile = (key: string, name: string) =>
     textOf(git.get(key)?.replace(/^~/, homedir()) ?? join(homedir(), '.config/git', name));
-  const usual = await usersFile('core.excludesfile', 'ignore');
+  const gitignore = await usersFile('core.excludesfile', 'ignore');
   const gitattributes = await usersFile('core.attributesfile', 'attributes');
   git.set('core.attributesfile', join(shownAt, 'gitattributes'));
   git.set('core.excludesfile', join(shownAt, 'gitignore'));
   const entries = [['include.path', '/etc/gitconfig'], ...git].map(
-    ([key = '', value]) => `${headed(key)} = ${JSON.stringify(value)}\n`,
+    ([key = '', value]) => `${withSectionHeader(key)} = ${JSON.stringify(value)}\n`,
   );
   const files = {
     gitattributes,
@@ -60,17 +57,11 @@ export async function createPrivateFolders(root: string, workspace: string, show
     environment: { GIT_CONFIG_SYSTEM: join(shownAt, 'gitconfig'), npm_config_globalconfig: join(shownAt, 'npmrc') },
     /** Keeps `git add` from files that it cannot read, and `git clean` from folders that it cannot remove. */
     ignore(top: string, paths: string[]): void {
-      const asPattern = (path: string) =>
-        relative(top, path)
-          .replace(/[\\*?[ ]/g, '\\$&')
-          .replaceAll('\n', '?');
-      const lines = paths
-        .map((path) => `/${asPattern(path)}`)
-        .sort()
-        .join('\n');
+      const patterns = paths.map((path) => ignorePatternOf(relative(top, path)));
+      const lines = patterns.sort().join('');
       if (ignored.get(top) === lines) return;
       ignored.set(top, lines);
-      writeFileSync(join(settings, 'draft'), [usual, ...ignored.values(), ''].join('\n'));
+      writeFileSync(join(settings, 'draft'), [gitignore, ...ignored.values()].join('\n'));
       renameSync(join(settings, 'draft'), join(settings, 'gitignore'));
     },
   };

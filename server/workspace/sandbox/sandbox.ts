@@ -1,20 +1,21 @@
 import { join } from 'node:path';
 import { Hono } from 'hono';
-import type { SandboxStatus, ServerList } from '../../../shared/api/sandbox.ts';
+import { SandboxStatus, ServerList } from '../../../shared/api/sandbox.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { neighboursIn } from '../../platform/data/neighbours.ts';
 import type { Confinement } from '../../platform/processes/processes.ts';
+import { forOperators } from '../../platform/route.ts';
 import { removeFolder } from '../files/remove-folder.ts';
-import type { Confined, Enclosure } from './enclosure.ts';
+import type { ConversationSandbox, SandboxedCommand } from './conversation-sandbox.ts';
 import { permissionNews } from './news.ts';
 import { createPlaceholders } from './placeholders.ts';
 import { findSupport, type Support, trySupport } from './support.ts';
 
 export interface Sandbox extends Feature {
-  /** The first call tries the sandbox out. */
+  /** The first call tests that the sandbox works. */
   status(): SandboxStatus;
   /** Prepares the sandbox for a command, and clears up once `run` has ended. */
-  confine<Result>(command: Confined, run: (confinement: Confinement) => Promise<Result>): Promise<Result>;
+  confine<Result>(command: SandboxedCommand, run: (confinement: Confinement) => Promise<Result>): Promise<Result>;
   servers(conversation: string): Promise<ServerList['servers']>;
   /** The host's loopback port that leads to a server which the conversation's commands run on `port`, if they run one. */
   forwardedPort(conversation: string, port: number): Promise<number | undefined>;
@@ -24,7 +25,7 @@ export function createSandbox(host: Host): Sandbox {
   const folder = join(host.dataFolder, 'sandbox');
   const rootOf = (conversation: string) => join(folder, encodeURIComponent(conversation).replaceAll('.', '%2E'));
   const hold = createPlaceholders(join(folder, '.ledgers'), neighboursIn(host.dataFolder));
-  const enclosures = new Map<string, Enclosure>();
+  const sandboxes = new Map<string, ConversationSandbox>();
   const running = new Set<Promise<unknown>>();
   const found = findSupport();
   let tried: Support | undefined;
@@ -33,12 +34,23 @@ export function createSandbox(host: Host): Sandbox {
     tried ??= trySupport(found);
     return tried.kind === 'none' ? { available: false, reason: tried.reason } : { available: true, kind: tried.kind };
   }
-  const servers: Sandbox['servers'] = async (conversation) => (await enclosures.get(conversation)?.servers()) ?? [];
-  const serversAtHolder = host.atHolder('servers', servers);
+  const servers: Sandbox['servers'] = async (conversation) => (await sandboxes.get(conversation)?.servers()) ?? [];
+  const serversOf = host.onConversationServer('servers', servers);
   function release(conversation: string): void {
-    enclosures.get(conversation)?.stop();
-    enclosures.delete(conversation);
+    sandboxes.get(conversation)?.stop();
+    sandboxes.delete(conversation);
   }
+
+  const routes = new Hono();
+  routes.get('/sandbox', forOperators('Whether commands have a sandbox', SandboxStatus), (c) => c.json(status()));
+  routes.get(
+    '/conversations/:id/servers',
+    forOperators('What its sandboxed commands listen on', ServerList),
+    async (c) => {
+      await host.stateOf(c.req.param('id'));
+      return c.json({ servers: await serversOf(c.req.param('id')) } satisfies ServerList);
+    },
+  );
 
   return {
     status,
@@ -46,10 +58,10 @@ export function createSandbox(host: Host): Sandbox {
     release,
     async confine(command, run) {
       const { conversation } = command.context;
-      const { createEnclosure } = await import('./enclosure.ts');
-      const enclosure = enclosures.get(conversation) ?? createEnclosure(host, found, rootOf(conversation), hold);
-      enclosures.set(conversation, enclosure);
-      const result = enclosure.confine(command, run);
+      const { createConversationSandbox } = await import('./conversation-sandbox.ts');
+      const sandbox = sandboxes.get(conversation) ?? createConversationSandbox(host, found, rootOf(conversation), hold);
+      sandboxes.set(conversation, sandbox);
+      const result = sandbox.confine(command, run);
       running.add(result);
       return result.finally(() => running.delete(result));
     },
@@ -62,18 +74,13 @@ export function createSandbox(host: Host): Sandbox {
       const support = tried ?? found;
       return { news: { permissions: permissionNews(scope, support.kind === 'none' ? support.reason : undefined) } };
     },
-    routes: new Hono()
-      .get('/sandbox', (c) => c.json(status()))
-      .get('/conversations/:id/servers', async (c) => {
-        await host.stateOf(c.req.param('id'));
-        return c.json({ servers: await serversAtHolder(c.req.param('id')) } satisfies ServerList);
-      }),
+    routes,
     erase(conversation) {
       release(conversation);
       return removeFolder(rootOf(conversation));
     },
     async close() {
-      [...enclosures.keys()].forEach(release);
+      [...sandboxes.keys()].forEach(release);
       await Promise.allSettled(running);
     },
   };

@@ -19,19 +19,20 @@ const RULES: Record<Area['access'], (filter: string) => string> = {
 export function seatbeltProfile(layout: Layout, folders: PrivateFolders, ports: number[]): string {
   const areas = byDepth([
     ...layout.areas,
-    ...layout.frozen.map((path): Area => ({ path, access: 'read' })),
+    ...layout.readOnly.map((path): Area => ({ path, access: 'read' })),
     ...layout.sensitive.map((path): Area => ({ path, access: 'hidden' })),
     ...[folders.home, folders.tmp].map((path): Area => ({ path, access: 'write' })),
     { path: folders.settings, access: 'read' },
   ]);
-  const above = layout.frozen.flatMap((path) =>
+  const above = layout.readOnly.flatMap((path) =>
     [...path.matchAll(/(?<=.)\//g)].map(({ index }) => path.slice(0, index)),
   );
   return [
+    BASE,
     ...areas.map(({ path, access }) => RULES[access](`(subpath ${JSON.stringify(path)})`)),
     ...[...new Set(above)].map((path) => `(deny file-write-unlink (literal ${JSON.stringify(path)}))`),
     ...ports.map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`),
     '(allow network-bind network-inbound (local ip "localhost:*"))',
     '(allow file-write-data (literal "/dev/null") (subpath "/dev/fd"))',
-  ].reduce((profile, rule) => `${profile}\n${rule}`, BASE);
+  ].join('\n');
 }

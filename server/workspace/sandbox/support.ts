@@ -1,6 +1,6 @@
 // Whether this computer can confine a command.
-import { spawnSync } from 'node:child_process';
 import { findProgram } from '../../platform/processes/programs.ts';
+import { runProgramSync } from '../../platform/processes/start.ts';
 
 export type Support =
   { kind: 'bubblewrap'; bwrap: string; nsenter: string } | { kind: 'seatbelt' } | { kind: 'none'; reason: string };
@@ -24,10 +24,7 @@ export function trySupport(support: Support): Support {
     support.kind === 'seatbelt'
       ? ([SANDBOX_EXEC, '-p', '(version 1)(allow default)'] as const)
       : [support.bwrap, ...'--unshare-all --unshare-user --ro-bind / / --proc /proc --dev /dev'.split(' ')];
-  const { status, stderr, error } = spawnSync(program as string, [...args, '/bin/sh', '-c', ':'], {
-    encoding: 'utf8',
-    timeout: 10_000,
-  });
+  const { status, stderr, error } = runProgramSync(program as string, [...args, '/bin/sh', '-c', ':'], 10_000);
   if (status === 0) return support;
   return { kind: 'none', reason: `${program} does not work here: ${error?.message ?? stderr.trim()}` };
 }

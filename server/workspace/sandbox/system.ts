@@ -21,8 +21,8 @@ const HOME_TOOLCHAINS = words(`
   .nvm .volta/tools .rustup .asdf/installs .tool-versions .sdkman/candidates .cache/ms-playwright .local/share/fnm
   .local/share/mise/installs .local/share/uv/python .local/share/uv/tools .local/share/pipx/venvs`);
 
-/** Showing such a folder would show the user's own files. */
-export const isTooWide = (folder: string): boolean =>
+/** Whether the folder holds a home or temporary folder, so that showing it would expose the user's own files. */
+export const holdsUserFiles = (folder: string): boolean =>
   [homedir(), tmpdir(), '/tmp', '/run', '/var'].some((own) => isInside(folder, own));
 
 export function readableSystem(): string[] {
@@ -34,10 +34,10 @@ export function readableSystem(): string[] {
   const certificates = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE'].flatMap((name) => process.env[name] ?? []);
   const toolchains = [...programs, ...certificates, ...HOME_TOOLCHAINS.map((name) => join(homedir(), name))];
   const more = toolchains.filter((path) => isAbsolute(path) && !SYSTEM.some((folder) => isInside(folder, path)));
-  return [...new Set([...SYSTEM, ...more])].filter((path) => !isTooWide(path) && existsSync(path));
+  return [...new Set([...SYSTEM, ...more])].filter((path) => !holdsUserFiles(path) && existsSync(path));
 }
 
-/** A socket answers even on a read-only mount, so each one that is bound on the host is covered. */
+/** A socket answers even on a read-only mount, so each one that is bound on the host is hidden. */
 function hostSockets(): string[] {
   if (process.platform !== 'linux') return [];
   return readFileSync('/proc/net/unix', 'utf8').match(/(?<=^(?:\S+ +){7})\/.*/gm) ?? [];

@@ -1,19 +1,19 @@
 // Every command needs to know where the key files and repositories are. A folder is read again only when it has changed.
 import { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
-import { codeOf } from '../files/paths.ts';
-import { isSensitive } from '../permissions/protected.ts';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import { codeOf } from '../../platform/system-errors.ts';
+import { isSensitive } from '../files/sensitive.ts';
 
 /** Packages bring certificates and test keys that they need, and that are nobody's secret. */
-const PASSED_OVER = new Set(['node_modules', 'site-packages']);
-/** A change within one tick of a disk's clock would not show, so a younger folder is not remembered. */
+const SKIPPED = new Set(['node_modules', 'site-packages']);
+/** A change within one tick of a disk's clock would not show, so a folder that changed more recently is not cached. */
 const TICK_MS = 2000;
-const BREATH_MS = 5;
-const MAX_TOPS = 32;
+const YIELD_EVERY_MS = 5;
 
-/** By their whole paths. */
-export interface Finds {
+/** Absolute paths. */
+export interface WalkResult {
   /** The files and the links whose names say that they hold credentials. */
   files: string[];
   links: string[];
@@ -23,7 +23,7 @@ export interface Finds {
   closed: string[];
 }
 
-interface Folder extends Finds {
+interface Folder extends WalkResult {
   stamp?: string;
   folders: string[];
 }
@@ -61,34 +61,31 @@ function read(top: string, path: string, known?: Folder): Folder {
     const { name } = entry;
     if (name === '.git') folder.gits.push(join(path, name));
     else if (entry.isDirectory()) {
-      if (!PASSED_OVER.has(name)) folder.folders.push(join(path, name));
+      if (!SKIPPED.has(name)) folder.folders.push(join(path, name));
     } else if (isSensitive(`${within}/${name}`) && (entry.isFile() || entry.isSymbolicLink()))
       folder[entry.isFile() ? 'files' : 'links'].push(join(path, name));
   }
   return folder;
 }
 
-/** The top that was walked longest ago comes first. */
-const walks = new Map<string, Map<string, Folder>>();
+const walks = new LRUCache<string, Map<string, Folder>>({ max: 32 });
 
-export async function walk(top: string, signal: AbortSignal): Promise<Finds> {
+export async function walk(top: string, signal: AbortSignal): Promise<WalkResult> {
   const [last, folders] = [walks.get(top), new Map<string, Folder>()];
   const waiting = [top];
-  for (let path = waiting.pop(), breathed = performance.now(); path; path = waiting.pop()) {
+  for (let path = waiting.pop(), yieldedAt = performance.now(); path; path = waiting.pop()) {
     try {
       folders.set(path, read(top, path, last?.get(path)));
     } catch (error) {
-      // It is gone, or as closed to a command as it is to Muster.
+      // It is gone, or a command cannot read it either.
       if (!['ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES', 'EPERM', 'ENAMETOOLONG'].includes(codeOf(error) ?? '')) throw error;
     }
     for (const folder of folders.get(path)?.folders ?? []) waiting.push(folder);
-    if (performance.now() - breathed < BREATH_MS) continue;
-    await breathe(undefined, { signal });
-    breathed = performance.now();
+    if (performance.now() - yieldedAt < YIELD_EVERY_MS) continue;
+    await yieldToEventLoop(undefined, { signal });
+    yieldedAt = performance.now();
   }
-  walks.delete(top);
   walks.set(top, folders);
-  if (walks.size > MAX_TOPS) walks.delete(walks.keys().next().value as string);
-  const all = (kind: keyof Finds): string[] => [...folders.values()].flatMap((folder) => folder[kind]);
+  const all = (kind: keyof WalkResult): string[] => [...folders.values()].flatMap((folder) => folder[kind]);
   return { files: all('files'), links: all('links'), gits: all('gits'), closed: all('closed') };
 }

@@ -1,12 +1,14 @@
 import { isUtf8 } from 'node:buffer';
-import { FILE_HEADERS_ONLY, formatPatch, type StructuredPatch, structuredPatch } from 'diff';
+import type { StructuredPatch } from 'diff';
 import type { FileChange, FileDiff } from '../../../../shared/api/changes.ts';
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
 import { clip } from '../../../../shared/util/text.ts';
 import { redact } from '../../../platform/secrets/secrets.ts';
-import { type Entry, nameOf, readEntry } from '../../files/entries.ts';
-import { isSame, MAX_KEPT_BYTES, type Version, versionOf } from '../../git/blobs.ts';
-import { isSensitive } from '../../permissions/protected.ts';
+import { type Entry, readEntry } from '../../files/entries.ts';
+import { nameOf } from '../../files/paths.ts';
+import { isSensitive } from '../../files/sensitive.ts';
+import { formatPatch, jsdiff } from '../../files/unified-diff.ts';
+import { isSameVersion, MAX_STORED_BYTES, type Version, versionOf } from '../../git/blobs.ts';
 import type { Step } from '../rewind/plan.ts';
 
 const MAX_COMPARED_BYTES = 2 ** 20;
@@ -25,9 +27,9 @@ export async function compare(
   const name = nameOf(path);
   if (isSensitive(name)) return 'sensitive';
   const original = await loadOriginal();
-  const present = readEntry(tree, path, MAX_KEPT_BYTES);
-  // Whoever asks may be allowed to see the team's work only.
-  if (certain && !isSame(current, versionOf(present)))
+  const present = readEntry(tree, path, MAX_STORED_BYTES);
+  // The person may be allowed to see only the team's work, and this could be someone else's.
+  if (certain && !isSameVersion(current, versionOf(present)))
     throw new Refusal('conflict', `${name} changed while it was being compared. Ask again.`);
 
   const sides = [original?.bytes, present?.bytes];
@@ -36,7 +38,7 @@ export async function compare(
   const [before = '', after = ''] = sides.map((bytes) => bytes && redact(bytes.toString(), secrets));
   const names = [original ? `a/${name}` : '/dev/null', present ? `b/${name}` : '/dev/null'] as const;
   const options = { context, maxEditLength: before && after ? MAX_EDITED_LINES : Infinity };
-  return structuredPatch(...names, before, after, undefined, undefined, options) ?? 'too_large';
+  return jsdiff().structuredPatch(...names, before, after, undefined, undefined, options) ?? 'too_large';
 }
 
 const octalMode = (version: Version): string | null => version?.mode.toString(8) ?? null;
@@ -45,7 +47,7 @@ export function diffOf({ original, current }: Step, patch: Comparison): FileDiff
   if (typeof patch === 'string') return { diff: '', withheld: patch, cut: false };
   if (patch.hunks.length === 0)
     return { diff: '', modes: { before: octalMode(original), after: octalMode(current) }, cut: false };
-  const diff = formatPatch(patch, FILE_HEADERS_ONLY);
+  const diff = formatPatch(patch);
   return { diff: clip(diff, MAX_DIFF_LENGTH), cut: diff.length > MAX_DIFF_LENGTH };
 }
 

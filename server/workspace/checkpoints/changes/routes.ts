@@ -1,6 +1,6 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { Hono } from 'hono';
-import { type Changes, ChangesQuery, DiffQuery, type FileChange } from '../../../../shared/api/changes.ts';
+import { Changes, ChangesQuery, DiffQuery, type FileChange, FileDiff } from '../../../../shared/api/changes.ts';
 import type { Person } from '../../../../shared/protocol/people.ts';
 import { parseOrRefuse, Refusal } from '../../../../shared/protocol/refusal.ts';
 import { whyNotAttend, whyNotGoTo, whyNotRewind } from '../../../../shared/protocol/rights.ts';
@@ -8,10 +8,10 @@ import type { TeamState } from '../../../../shared/state/team-state.ts';
 import { timeoutSignal } from '../../../../shared/util/clock.ts';
 import { clip } from '../../../../shared/util/text.ts';
 import type { Host } from '../../../app/feature.ts';
+import { forViewers } from '../../../platform/route.ts';
 import { projectAt } from '../../../team/journal/replay.ts';
 import { whatStays } from '../../../team/journal/rewind.ts';
-import { nameOf } from '../../files/entries.ts';
-import { requireWorkspace } from '../../files/paths.ts';
+import { nameOf, requireWorkspace } from '../../files/paths.ts';
 import { withEntries } from '../../git/blobs.ts';
 import type { Recorder } from '../recorder.ts';
 import { compare, countLines, diffOf } from './diffs.ts';
@@ -26,7 +26,7 @@ export function changeRoutes(host: Host, recorderOf: (project: string) => Record
     requireWorkspace(state.workspace);
     const recorder = recorderOf(state.workspace);
     const plan = await planShown(host, recorder, { conversation, state, from, person });
-    // The lines around a change are the file's, and not the team's work.
+    // A person who may see only the team's work gets no unchanged lines around it.
     const context = person && whyNotAttend(person, state) ? 0 : 3;
     return { ...recorder.repository, ...plan, state, view: { secrets: host.secrets(), context } };
   }
@@ -42,33 +42,41 @@ export function changeRoutes(host: Host, recorderOf: (project: string) => Record
   }
 
   const app = new Hono();
-  app.get('/conversations/:id/changes', async (c) => {
-    const { seq } = parseOrRefuse(ChangesQuery, c.req.query());
-    const [id, person] = [c.req.param('id'), c.get('person')];
-    const { directory, tree, state, steps, unrestorable, unlisted, view } = await planOf(id, seq, person);
-    unrestorable.push(...(await staysAfterRewind(id, state, seq, person)));
-    const late = timeoutSignal(COUNTING_MS);
-    const files: FileChange[] = [];
-    for await (const [step, original] of withEntries(directory, steps, (step) => step.original)) {
-      const patch = !late.aborted && (await compare(tree, step, original, view).catch(() => false));
-      files.push({
-        path: nameOf(step.path),
-        kind: !step.original ? 'added' : step.current ? 'changed' : 'deleted',
-        lines: typeof patch === 'object' ? countLines(patch) : undefined,
-        contested: step.contested,
-      });
-      await breathe();
-    }
-    return c.json({ files, unrestorable, unlisted: unlisted.length > 0 ? unlisted : undefined } satisfies Changes);
-  });
+  app.get(
+    '/conversations/:id/changes',
+    forViewers('The files that the team has changed', Changes, { query: ChangesQuery }),
+    async (c) => {
+      const { seq } = parseOrRefuse(ChangesQuery, c.req.query());
+      const [id, person] = [c.req.param('id'), c.get('person')];
+      const { directory, tree, state, steps, unrestorable, unlisted, view } = await planOf(id, seq, person);
+      unrestorable.push(...(await staysAfterRewind(id, state, seq, person)));
+      const late = timeoutSignal(COUNTING_MS);
+      const files: FileChange[] = [];
+      for await (const [step, original] of withEntries(directory, steps, (step) => step.original)) {
+        const patch = !late.aborted && (await compare(tree, step, original, view).catch(() => false));
+        files.push({
+          path: nameOf(step.path),
+          kind: !step.original ? 'added' : step.current ? 'changed' : 'deleted',
+          lines: typeof patch === 'object' ? countLines(patch) : undefined,
+          contested: step.contested,
+        });
+        await yieldToEventLoop();
+      }
+      return c.json({ files, unrestorable, unlisted: unlisted.length > 0 ? unlisted : undefined } satisfies Changes);
+    },
+  );
 
-  app.get('/conversations/:id/diff', async (c) => {
-    const { seq, path } = parseOrRefuse(DiffQuery, c.req.query());
-    const { directory, tree, steps, view } = await planOf(c.req.param('id'), seq, c.get('person'));
-    const named = steps.filter((step) => nameOf(step.path) === path);
-    for await (const [step, original] of withEntries(directory, named, (step) => step.original))
-      return c.json(diffOf(step, await compare(tree, step, original, view)));
-    throw new Refusal('not_found', `The team has no change to ${clip(path, 300)}.`);
-  });
+  app.get(
+    '/conversations/:id/diff',
+    forViewers("One of them, from before the team's changes to now", FileDiff, { query: DiffQuery }),
+    async (c) => {
+      const { seq, path } = parseOrRefuse(DiffQuery, c.req.query());
+      const { directory, tree, steps, view } = await planOf(c.req.param('id'), seq, c.get('person'));
+      const named = steps.filter((step) => nameOf(step.path) === path);
+      for await (const [step, original] of withEntries(directory, named, (step) => step.original))
+        return c.json(diffOf(step, await compare(tree, step, original, view)));
+      throw new Refusal('not_found', `The team has no change to ${clip(path, 300)}.`);
+    },
+  );
   return app;
 }

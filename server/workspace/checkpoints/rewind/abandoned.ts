@@ -1,21 +1,39 @@
 // What becomes of a transaction that a crash or an error cut short.
 
-import { type Path, readEntry } from '../../files/entries.ts';
-import { isSame, type Version, versionOf } from '../../git/blobs.ts';
+import { dirname, join } from 'node:path';
+import { tempNameOf } from '../../files/disk.ts';
+import { type Entry, isOlderThan, readEntry, removeEmptyParents, writeEntry } from '../../files/entries.ts';
+import { unlessFails } from '../../files/lookups.ts';
+import type { Path } from '../../files/paths.ts';
+import { isSameVersion, type Version, versionOf } from '../../git/blobs.ts';
 import type { Repository } from '../../git/git.ts';
 import type { Change, Line, Logs } from '../log.ts';
 import { cannotRestore } from './plan.ts';
-import { type Intent, rollBack } from './transactions.ts';
+import { putVersions } from './put-versions.ts';
+import type { Intent } from './transactions.ts';
 
-/** Takes the transaction back unless it `happened`, and makes its conversation's log agree with the files. */
+/** Undoes what a transaction wrote, except in files that someone has changed since. It is safe to repeat. */
+async function rollBack(repository: Repository, { id, at, files }: Intent): Promise<Map<Path, unknown>> {
+  const { tree } = repository;
+  const put = (path: Path, entry: Entry | null) => writeEntry(tree, path, entry, id);
+  for (const folder of new Set(files.map(({ path }) => dirname(path)))) await put(join(folder, tempNameOf(id)), null);
+  const moves = files.map(({ path, before, after }) => ({ path, from: after, to: before, since: at }));
+  const { failed } = await putVersions(repository, moves, put);
+  // The crash may have come between making a folder and writing its file.
+  for (const { path, before } of files)
+    if (!before) removeEmptyParents(tree, path, (_, stats) => !isOlderThan(stats, at));
+  return failed;
+}
+
+/** Rolls the transaction back unless it was committed, and makes its conversation's log agree with the files. */
 export async function settleTransaction(
   repository: Repository,
   logs: Logs,
   intent: Intent,
-  happened: boolean,
+  isCommitted: boolean,
 ): Promise<Change[]> {
   const { conversation, epoch, at, files } = intent;
-  const failed = happened ? [] : await rollBack(repository, intent);
+  const failed = isCommitted ? [] : await rollBack(repository, intent);
 
   const logged = new Map<Path, Version>();
   for (const line of await logs.read(conversation))
@@ -33,10 +51,5 @@ export async function settleTransaction(
   return changes;
 }
 
-function hasVersion(tree: string, path: Path, version: Version): boolean {
-  try {
-    return isSame(version, versionOf(readEntry(tree, path, Infinity)));
-  } catch {
-    return false;
-  }
-}
+const hasVersion = (tree: string, path: Path, version: Version): boolean =>
+  unlessFails(() => isSameVersion(version, versionOf(readEntry(tree, path, Infinity)))) ?? false;

@@ -1,13 +1,14 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { messageOf } from '../../../../shared/util/text.ts';
-import { nameOf, type Path, readEntry } from '../../files/entries.ts';
-import { isSame, MAX_KEPT_BYTES, type Version, versionOf } from '../../git/blobs.ts';
+import { readEntry } from '../../files/entries.ts';
+import { nameOf, type Path } from '../../files/paths.ts';
+import { isSameVersion, MAX_STORED_BYTES, type Version, versionOf } from '../../git/blobs.ts';
 import type { Change, Line } from '../log.ts';
 
 /** A file that a conversation has changed. */
 export interface Step {
   path: Path;
-  /** From before its changes. */
+  /** The version from before the conversation's changes. */
   original: Version;
   current: Version;
   /** Going back to the original may take away someone else's work. */
@@ -28,27 +29,29 @@ export const cannotRestore = (path: Path, error: unknown): string =>
 
 /** The step that takes back one file's changes, unless they come to nothing. */
 function stepFor(lines: Change[], from: number, current: Version): Step | undefined {
-  // An announced write ended as whatever was found next, by whoever's hand.
+  // A line with no `after` is taken to have ended as the version that was found next, whoever wrote that.
   const changes = lines
     .map((line, index) => {
       const next = lines[index + 1];
       return line.after === undefined ? { ...line, after: next ? next.before : current, uncertain: true } : line;
     })
-    .filter(({ before, after = null }) => !isSame(before, after));
+    .filter(({ before, after = null }) => !isSameVersion(before, after));
   const [first] = changes;
   if (!first) return undefined;
 
   const original = first.before;
-  let left = original;
+  let latest = original;
   let contested = false;
   for (const { before, after = null, uncertain = false, epoch } of changes) {
-    // Once a file is as it was, nobody's earlier work in it is at stake.
-    contested = !isSame(before, original) && (contested || !isSame(before, left));
+    const changedByOthers = !isSameVersion(before, latest);
+    // Once a file is back at its original, nobody's earlier work in it is at stake.
+    if (isSameVersion(before, original)) contested = false;
+    else contested ||= changedByOthers;
     contested ||= uncertain || epoch < from;
-    left = after;
+    latest = after;
   }
-  if (isSame(original, left) || isSame(original, current)) return undefined;
-  contested ||= !isSame(left, current);
+  if (isSameVersion(original, latest) || isSameVersion(original, current)) return undefined;
+  contested ||= !isSameVersion(latest, current);
   const certain = !contested && changes.every(({ uncertain }) => uncertain === undefined);
   return { path: first.path, original, current, contested, certain, since: first.at };
 }
@@ -60,18 +63,19 @@ export async function planRewind(root: string, lines: readonly Line[], from: num
   for (const line of lines) {
     if ((line.until ?? line.epoch) < from) continue;
     if ('lost' in line) unrestorable.add(line.lost);
-    else byPath.get(line.path)?.push(line) ?? byPath.set(line.path, [line]);
+    else if (byPath.has(line.path)) byPath.get(line.path)?.push(line);
+    else byPath.set(line.path, [line]);
   }
 
   const steps: Step[] = [];
   for (const path of [...byPath.keys()].sort()) {
     try {
-      const step = stepFor(byPath.get(path) ?? [], from, versionOf(readEntry(root, path, MAX_KEPT_BYTES)));
+      const step = stepFor(byPath.get(path) ?? [], from, versionOf(readEntry(root, path, MAX_STORED_BYTES)));
       if (step) steps.push(step);
     } catch (error) {
       unrestorable.add(cannotRestore(path, error));
     }
-    await breathe();
+    await yieldToEventLoop();
   }
   return { steps, unrestorable: [...unrestorable] };
 }

@@ -1,5 +1,6 @@
-import { type Entry, isOlderThan, type Path, readEntry, removeEmptyParents } from '../../files/entries.ts';
-import { isSame, type Version, versionOf, withEntries } from '../../git/blobs.ts';
+import { type Entry, isOlderThan, readEntry, removeEmptyParents } from '../../files/entries.ts';
+import type { Path } from '../../files/paths.ts';
+import { isSameVersion, type Version, versionOf, withEntries } from '../../git/blobs.ts';
 import type { Repository } from '../../git/git.ts';
 
 /** Writes a file or link of the workspace. Null removes it. */
@@ -13,7 +14,7 @@ interface Move {
   since: number;
 }
 
-/** Gives each file a kept version, if it still has the one that is expected. `failed` has the error of each path. */
+/** Writes a stored version of each file that still has the expected one. `failed` has the error of each path. */
 export async function putVersions({ directory, tree }: Repository, moves: readonly Move[], put: Put) {
   const done: Path[] = [];
   const failed = new Map<Path, unknown>();
@@ -22,7 +23,7 @@ export async function putVersions({ directory, tree }: Repository, moves: readon
   for await (const [{ path, from, since }, load] of withEntries(directory, ordered, ({ to }) => to)) {
     try {
       const entry = await load();
-      if (!isSame(from, versionOf(readEntry(tree, path, Infinity)))) continue;
+      if (!isSameVersion(from, versionOf(readEntry(tree, path, Infinity)))) continue;
       await put(path, entry);
       if (!entry) removeEmptyParents(tree, path, (_, stats) => !isOlderThan(stats, since));
       done.push(path);

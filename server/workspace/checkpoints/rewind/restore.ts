@@ -1,6 +1,6 @@
 import type { ReplyTo } from '../../../../shared/protocol/commands.ts';
 import { messageOf } from '../../../../shared/util/text.ts';
-import { nameOf } from '../../files/entries.ts';
+import { nameOf } from '../../files/paths.ts';
 import type { Author } from '../log.ts';
 import type { Recorder } from '../recorder.ts';
 import { cannotRestore, type Plan } from './plan.ts';
@@ -12,8 +12,8 @@ const unreadable = (error: unknown): Plan => ({
 });
 
 /**
- * Takes back the author's changes from epoch `from` on. That is one more change, so it can be taken back too.
- * Unless `commit` stores the rewind's event, the files return to how they were.
+ * Undoes the author's changes from epoch `from` on. That is recorded as one more change, so it can be undone too.
+ * If `commit` fails to store the rewind's event, the files are rolled back.
  */
 export async function restore(
   recorder: Recorder,

@@ -24,19 +24,19 @@ async function listeningPorts(pid: number): Promise<number[]> {
 }
 
 /** `isOwn` tells the ports that Muster itself listens on in there. */
-export function createForwarding(relay: Relay, isOwn: (port: number) => boolean) {
+export function createForwarding(relay: Relay, isMustersPort: (port: number) => boolean) {
   const forwards = new Map<number, Server>();
-  const inTurn = keyedMutex();
+  const withLock = keyedMutex();
 
-  async function follow(ports: number[]): Promise<ServerList['servers']> {
+  async function forwardOnly(ports: number[]): Promise<ServerList['servers']> {
     for (const [port, server] of forwards) if (!ports.includes(port) && forwards.delete(port)) server.close();
     for (const port of ports) {
-      if (forwards.has(port) || isOwn(port)) continue;
+      if (forwards.has(port) || isMustersPort(port)) continue;
       const server = await listenOnHost(port).catch(() => listenOnHost(0));
-      const reach = () => relay.connect('127.0.0.1', port).catch(() => relay.connect('::1', port));
+      const connectInside = () => relay.connect('127.0.0.1', port).catch(() => relay.connect('::1', port));
       forwards.set(
         port,
-        server.on('connection', (socket) => splice(socket, reach())),
+        server.on('connection', (socket) => splice(socket, connectInside())),
       );
     }
     return [...forwards].map(([port, server]) => ({
@@ -47,5 +47,5 @@ export function createForwarding(relay: Relay, isOwn: (port: number) => boolean)
   }
 
   /** Brings the forwarded ports up to date and lists them. With no command running there are none. */
-  return (inUse: () => boolean) => inTurn(async () => follow(inUse() ? await listeningPorts(relay.pid) : []));
+  return (inUse: () => boolean) => withLock(async () => forwardOnly(inUse() ? await listeningPorts(relay.pid) : []));
 }

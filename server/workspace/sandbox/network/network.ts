@@ -17,12 +17,12 @@ function loopbackHosts(hosts: readonly string[]): Map<number, string> {
 
 export type Network = Awaited<ReturnType<typeof startNetwork>>;
 
-/** With `bwrap` it is private. Without, it is only a proxy on the host's loopback. `onEnd`: it is of no more use. */
+/** With `bwrap` it is a private network, and otherwise only a proxy on the host's loopback. `onEnd` runs if it dies. */
 export async function startNetwork(bwrap: string | undefined, hosts: () => readonly string[], onEnd: () => void) {
   const relay = bwrap ? await startRelay(bwrap, onEnd) : undefined;
   const proxy = createProxy(hosts);
-  const entrance = (await (relay?.listen ?? listenOnHost)(0)).on('connection', proxy.accept);
-  const proxyPort = portOf(entrance);
+  const proxyListener = (await (relay?.listen ?? listenOnHost)(0)).on('connection', proxy.accept);
+  const proxyPort = portOf(proxyListener);
   const bridges = new Map<number, Promise<Server | undefined>>();
   const refresh = relay && createForwarding(relay, (port) => port === proxyPort || bridges.has(port));
   let commands = 0;
@@ -45,22 +45,18 @@ export async function startNetwork(bwrap: string | undefined, hosts: () => reado
     pid: relay?.pid,
     servers,
 
-    /** Admits a command until `leave`. `ports` are those that lead out. */
+    /** Lets a command use the network until it calls `leave`. `ports` are the ones that reach the host. */
     async join(client: Client) {
       const listed = [...loopbackHosts(hosts()).keys()].filter((port) => port < 65536);
       for (const port of listed) if (!bridges.has(port)) bridges.set(port, bridge(port));
       await Promise.all(bridges.values());
-      const { login, leave } = proxy.enrol(client);
+      const { login, leave } = proxy.register(client);
       if (commands++ === 0) scan = setInterval(rescan, SCAN_MS);
       const url = `http://${login}@127.0.0.1:${proxyPort}`;
       const variables = Object.entries({ http_proxy: url, https_proxy: url, all_proxy: url, no_proxy: LOOPBACK });
+      const inCapitals = variables.map(([name, value]): [string, string] => [name.toUpperCase(), value]);
       return {
-        environment: Object.fromEntries(
-          variables.flatMap(([name, value]) => [
-            [name, value],
-            [name.toUpperCase(), value],
-          ]),
-        ),
+        environment: Object.fromEntries([...variables, ...inCapitals]),
         ports: [proxyPort, ...listed],
         leave(): void {
           leave();
@@ -73,7 +69,7 @@ export async function startNetwork(bwrap: string | undefined, hosts: () => reado
 
     stop(): void {
       clearInterval(scan);
-      entrance.close();
+      proxyListener.close();
       for (const bridged of bridges.values()) void bridged.then((server) => server?.close());
       relay?.stop();
     },

@@ -24,8 +24,8 @@ async function admit({ hostname, port }: URL, hosts: readonly string[], { consen
   if (entries.length === 0 && !looksPrivate(hostname)) await consent({ kind: 'host', target });
   const { isPrivate, connection } = await resolveHost(hostname);
   // Whoever lists a name in full knows where it leads, such as to a company's mirror.
-  const isVouchedFor = entries.some((entry) => !entry.startsWith('*'));
-  if (!isVouchedFor && isPrivate) await consent({ kind: 'private-host', target });
+  const isListedInFull = entries.some((entry) => !entry.startsWith('*'));
+  if (!isListedInFull && isPrivate) await consent({ kind: 'private-host', target });
   return connection;
 }
 
@@ -69,31 +69,31 @@ export function createProxy(hosts: () => readonly string[]) {
     pipeline(reply, response.writeHead(reply.statusCode ?? 502, reply.rawHeaders), () => {});
   }
 
-  async function tunnel(incoming: IncomingMessage, near: Duplex, head: Buffer): Promise<void> {
-    near.on('error', () => {});
+  async function tunnel(incoming: IncomingMessage, incomingSide: Duplex, head: Buffer): Promise<void> {
+    incomingSide.on('error', () => {});
     if (!clientOf(incoming)) {
-      near.end(`HTTP/1.1 407 Unknown\r\nproxy-authenticate: ${CHALLENGE}\r\nconnection: close\r\n\r\n`);
+      incomingSide.end(`HTTP/1.1 407 Unknown\r\nproxy-authenticate: ${CHALLENGE}\r\nconnection: close\r\n\r\n`);
       return;
     }
-    const far = await open(incoming, `https://${incoming.url}`, 443);
-    near.write('HTTP/1.1 200 OK\r\n\r\n');
-    far.write(head);
-    await splice(near, Promise.resolve(far));
+    const outgoingSide = await open(incoming, `https://${incoming.url}`, 443);
+    incomingSide.write('HTTP/1.1 200 OK\r\n\r\n');
+    outgoingSide.write(head);
+    await splice(incomingSide, Promise.resolve(outgoingSide));
   }
 
   const server = createServer({ requestTimeout: 0 }, (incoming, response) => {
     forward(incoming, response).catch((error: unknown) =>
       response.headersSent ? response.destroy() : response.writeHead(403).end(`${messageOf(error)}\n`),
     );
-  }).on('connect', (incoming, near, head) => {
-    tunnel(incoming, near, head).catch(() => near.end('HTTP/1.1 403 Forbidden\r\n\r\n'));
+  }).on('connect', (incoming, incomingSide, head) => {
+    tunnel(incoming, incomingSide, head).catch(() => incomingSide.end('HTTP/1.1 403 Forbidden\r\n\r\n'));
   });
 
   return {
     accept: (socket: Socket): void => void server.emit('connection', socket),
 
     /** Lets a command in until `leave`. */
-    enrol(client: Client) {
+    register(client: Client) {
       const login = `muster:${randomBytes(12).toString('hex')}`;
       const sockets = new Set<Socket>();
       clients.set(btoa(login), { ...client, sockets });

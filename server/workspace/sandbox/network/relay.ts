@@ -1,6 +1,7 @@
 // A small process that holds a private network open. It opens sockets there and hands them over, so no traffic passes it.
-import { spawn } from 'node:child_process';
+import { EventEmitter, once } from 'node:events';
 import type { Server, Socket } from 'node:net';
+import { startProcess } from '../../../platform/processes/start.ts';
 
 const SCRIPT = `
 const net = require('node:net');
@@ -22,29 +23,24 @@ export type Relay = Awaited<ReturnType<typeof startRelay>>;
 
 export async function startRelay(bwrap: string, onEnd: () => void) {
   const options = ['--unshare-user', '--unshare-net', '--die-with-parent', '--dev-bind', '/', '/'];
-  const child = spawn(bwrap, [...options, process.execPath, '-e', SCRIPT], {
+  const child = startProcess(bwrap, [...options, process.execPath, '-e', SCRIPT], {
     cwd: '/',
     env: {},
     detached: true,
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
   });
-  const waiting = new Map<number, (reply: Reply, handle?: unknown) => void>();
-  const replyTo = <Handle>(id: number) =>
-    new Promise<Reply & { handle: Handle }>((resolve, reject) => {
-      waiting.set(id, (reply, handle) => {
-        waiting.delete(id);
-        if (reply.error) reject(new Error(reply.error));
-        else resolve({ ...reply, handle: handle as Handle });
-      });
-    });
-
-  let complaint = '';
-  function end(): void {
-    for (const [id, settle] of waiting) settle({ id, error: `The sandbox's network has ended. ${complaint}` });
-    onEnd();
+  /** Emits each reply under its id, and `error` when the process ends. */
+  const replies = new EventEmitter().setMaxListeners(0).on('error', onEnd);
+  async function replyTo<Handle>(id: number): Promise<Reply & { handle: Handle }> {
+    const [reply, handle] = await once(replies, `${id}`);
+    if (reply.error) throw new Error(reply.error);
+    return { ...reply, handle };
   }
-  child.stderr?.on('data', (text) => (complaint += text));
-  child.on('message', (reply: Reply, handle) => waiting.get(reply.id)?.(reply, handle));
+
+  let stderr = '';
+  const end = () => replies.emit('error', new Error(`The sandbox's network has ended. ${stderr}`));
+  child.stderr?.on('data', (text) => (stderr += text));
+  child.on('message', (reply: Reply, handle) => replies.emit(`${reply.id}`, reply, handle));
   child.on('error', end).on('close', end);
 
   let requests = 0;

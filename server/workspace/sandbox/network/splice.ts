@@ -1,19 +1,19 @@
 import type { Duplex } from 'node:stream';
 
 /** Joins a connection to one that is still being made. Either may finish sending first, and an error ends both. */
-export async function splice(near: Duplex, connecting: Promise<Duplex>): Promise<void> {
-  near.allowHalfOpen = true;
-  near.on('error', () => {});
-  const far = await connecting.catch(() => undefined);
-  if (!far || near.destroyed) {
-    near.destroy();
-    far?.destroy();
+export async function splice(incomingSide: Duplex, connecting: Promise<Duplex>): Promise<void> {
+  incomingSide.allowHalfOpen = true;
+  incomingSide.on('error', () => {});
+  const outgoingSide = await connecting.catch(() => undefined);
+  if (!outgoingSide || incomingSide.destroyed) {
+    incomingSide.destroy();
+    outgoingSide?.destroy();
     return;
   }
-  far.allowHalfOpen = true;
+  outgoingSide.allowHalfOpen = true;
   for (const [from, to] of [
-    [near, far],
-    [far, near],
+    [incomingSide, outgoingSide],
+    [outgoingSide, incomingSide],
   ] as const) {
     from.on('error', () => to.destroy());
     from.on('close', () => from.readableEnded || to.destroy());

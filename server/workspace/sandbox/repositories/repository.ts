@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { isFile } from '../../files/lookups.ts';
 import { isInside, realPath } from '../../files/paths.ts';
 
 export interface Repository {
@@ -11,7 +12,7 @@ export interface Repository {
 
 /** Follows a file, such as a worktree's `.git`, that holds the path of a folder. */
 function follow(file: string): string | undefined {
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
+  if (!isFile(file)) return undefined;
   return realPath(resolve(dirname(file), readFileSync(file, 'utf8').replace(/^gitdir: |\r?\n$/g, '')));
 }
 

@@ -1,10 +1,10 @@
-// Whether git runs nothing that a repository names. Whatever is unusual counts against it.
+// Whether a repository has no hook or setting that makes git run a program. Anything unusual counts as unsafe.
 import { isUtf8 } from 'node:buffer';
 import { readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { nameOf, type Path } from '../../files/entries.ts';
+import { bytesOf, nameOf, type Path } from '../../files/paths.ts';
 import { runGit } from '../../git/git.ts';
-import { bytesOf, entryAt, isPlain, leadsOut, walkGitlinks } from './gitlinks.ts';
+import { entryAt, isRealPath, leavesTree, walkGitlinks } from './gitlinks.ts';
 
 /** What `git init` and `git clone` write, and who the author is. */
 const HARMLESS = new RegExp(
@@ -18,17 +18,17 @@ const HARMLESS = new RegExp(
   ].join('|')})$`,
 );
 
-/** A file with one name, so that nothing can change it by another. */
+/** Undefined unless it is a regular file with no other hard link, through which it could be changed. */
 const textOf = (file: Path): string | undefined =>
   entryAt(file)?.isFile() && entryAt(file)?.nlink === 1 ? readFileSync(bytesOf(file), 'latin1') : undefined;
 
-/** Its own `.git`, or a submodule's place in another, which is as closed to the file tools. */
+/** Its own `.git`, or a submodule's folder in another `.git`. The file tools can write to neither. */
 function gitDirectoryOf(folder: Path): Path | undefined {
   if (entryAt(`${folder}/.git`)?.isDirectory()) return `${folder}/.git`;
   const pointer = /^gitdir: ((?:\.\.\/)+\.git\/modules(?:\/[\w-][\w.-]*)+)\n$/.exec(
     textOf(`${folder}/.git`) ?? '',
   )?.[1];
-  return pointer && isPlain(resolve(folder, pointer)) ? resolve(folder, pointer) : undefined;
+  return pointer && isRealPath(resolve(folder, pointer)) ? resolve(folder, pointer) : undefined;
 }
 
 async function hasHarmlessConfiguration(folder: Path, own: Path): Promise<boolean> {
@@ -39,13 +39,13 @@ async function hasHarmlessConfiguration(folder: Path, own: Path): Promise<boolea
   );
 }
 
-async function isInertItself(folder: Path): Promise<boolean> {
+async function isHarmlessItself(folder: Path): Promise<boolean> {
   try {
     const own = isUtf8(bytesOf(folder)) && gitDirectoryOf(folder);
     if (!own) return false;
     const [hooks, common] = [`${own}/hooks`, `${own}/commondir`];
     const hasNoHooks =
-      !entryAt(hooks) || (isPlain(hooks) && readdirSync(bytesOf(hooks)).every((name) => name.endsWith('.sample')));
+      !entryAt(hooks) || (isRealPath(hooks) && readdirSync(bytesOf(hooks)).every((name) => name.endsWith('.sample')));
     // A placeholder leads back to the same directory.
     const standsAlone = !entryAt(common) || textOf(common) === '.\n';
     return hasNoHooks && standsAlone && (await hasHarmlessConfiguration(folder, own));
@@ -54,13 +54,13 @@ async function isInertItself(folder: Path): Promise<boolean> {
   }
 }
 
-/** With the repositories that its own index names. */
-export async function isInert(folder: Path): Promise<boolean> {
-  let inert = await isInertItself(folder);
-  if (inert)
+/** Also checks the repositories that its index names. */
+export async function isHarmlessRepository(folder: Path): Promise<boolean> {
+  let harmless = await isHarmlessItself(folder);
+  if (harmless)
     await walkGitlinks([nameOf(folder)], async (link) => {
-      inert &&= !leadsOut(link) && (await isInertItself(link.folder));
-      return inert;
+      harmless &&= !leavesTree(link) && (await isHarmlessItself(link.folder));
+      return harmless;
     });
-  return inert;
+  return harmless;
 }

@@ -1,0 +1,118 @@
+// Sandboxes one conversation's commands. They share private folders and a network, made when the first one starts.
+import type { Host } from '../../app/feature.ts';
+import type { Confinement } from '../../platform/processes/processes.ts';
+import { sandboxEnvironment } from '../../platform/secrets/secrets.ts';
+import type { ToolContext } from '../../team/tool.ts';
+import { isInside } from '../files/paths.ts';
+import { bubblewrapOptions, SETTINGS_FOLDER } from './bubblewrap.ts';
+import { layoutOf } from './layout.ts';
+import { type Network, startNetwork } from './network/network.ts';
+import type { HoldPlaceholders } from './placeholders.ts';
+import { createPrivateFolders, type PrivateFolders } from './private-folders.ts';
+import { createRefusalCheck, REFUSAL_HINT } from './refusals.ts';
+import { watchReplacements } from './replacements.ts';
+import { createAuthorship } from './repositories/authorship.ts';
+import { disableUnsafeGitlinks } from './repositories/unsafe-gitlinks.ts';
+import { seatbeltProfile } from './seatbelt.ts';
+import { SANDBOX_EXEC, type Support } from './support.ts';
+
+/** How long the network outlives its last command, so that the next need not start one. */
+const IDLE_MS = 60_000;
+const REPLACED = 'was replaced or removed outside the sandbox, which left it unprotected. Run the command again.';
+
+export interface SandboxedCommand {
+  context: ToolContext;
+  /** Adds a remark for the agent to the command's output. */
+  note(text: string): void;
+}
+
+export type ConversationSandbox = ReturnType<typeof createConversationSandbox>;
+
+export function createConversationSandbox(host: Host, support: Support, root: string, hold: HoldPlaceholders) {
+  const linux = support.kind === 'bubblewrap' ? support : undefined;
+  const { recordRun, isFromCommand } = createAuthorship();
+  const memory = { isFromCommand, protected: new Set<string>(), hidden: new Set<string>() };
+  let creatingFolders: Promise<PrivateFolders> | undefined;
+  let network: Promise<Network> | undefined;
+  let idle: NodeJS.Timeout | undefined;
+  let commands = 0;
+
+  function stop(): void {
+    clearTimeout(idle);
+    void network?.then((started) => started.stop()).catch(() => {});
+    network = undefined;
+  }
+
+  function openNetwork(): Promise<Network> {
+    const stopIfCurrent = () => network === started && stop();
+    const started: Promise<Network> = startNetwork(linux?.bwrap, () => host.settings().hosts, stopIfCurrent);
+    return started;
+  }
+
+  async function confine<Result>(
+    { context, note }: SandboxedCommand,
+    run: (confinement: Confinement) => Promise<Result>,
+  ) {
+    const { workspace, permissions, signal, consent } = context;
+    const online = permissions !== 'readonly';
+    if (online) network ??= openNetwork();
+    creatingFolders ??= createPrivateFolders(root, workspace, linux && SETTINGS_FOLDER).catch((error: unknown) => {
+      creatingFolders = undefined;
+      throw error;
+    });
+    const [layout, folders, sharedNetwork] = await Promise.all([
+      layoutOf(context, host, memory, signal),
+      creatingFolders,
+      online && network,
+    ]);
+    const connection = sharedNetwork ? await sharedNetwork.join({ consent, note }) : undefined;
+    const environment = { ...sandboxEnvironment(host.secrets()), ...folders.environment, ...connection?.environment };
+    let placeholders: Awaited<ReturnType<HoldPlaceholders>> | undefined;
+    const [ended, breach] = [new AbortController(), new AbortController()];
+    const refusals = createRefusalCheck();
+    const began = Date.now();
+    try {
+      if (!linux) {
+        folders.ignore(layout.top, layout.sensitive);
+        const wrapper = [SANDBOX_EXEC, '-p', seatbeltProfile(layout, folders, connection?.ports ?? [])];
+        return await run({
+          wrapper,
+          environment: { ...environment, HOME: folders.home, TMPDIR: folders.tmp },
+        });
+      }
+      placeholders = await hold(layout.readOnly);
+      folders.ignore(layout.top, [...layout.sensitive, ...placeholders.made]);
+      const options = bubblewrapOptions({ ...layout, readOnly: placeholders.points }, folders, workspace);
+      const launcher = sharedNetwork
+        ? [linux.nsenter, `--target=${sharedNetwork.pid}`, '--user', '--net', '--preserve-credentials', linux.bwrap]
+        : [linux.bwrap, '--unshare-net'];
+      const hidden = layout.areas.filter(({ path, access }) => access === 'hidden' && isInside(workspace, path));
+      const mounted = [...placeholders.points, ...layout.sensitive, ...hidden.map(({ path }) => path)];
+      watchReplacements(mounted, ended.signal, (path) => {
+        breach.abort();
+        note(`Ended because ${path} ${REPLACED}`);
+      });
+      const wrapper = [...launcher, ...options];
+      return await run({ wrapper, environment, hasPidNamespace: true, breach: breach.signal, onOutput: refusals.read });
+    } finally {
+      ended.abort();
+      if (!breach.signal.aborted) recordRun(began);
+      if (refusals.found() && permissions !== 'readonly') note(REFUSAL_HINT);
+      connection?.leave();
+      await placeholders?.release();
+      if (permissions !== 'readonly') await disableUnsafeGitlinks(workspace, layout, note);
+    }
+  }
+
+  return {
+    stop,
+    servers: async () => (await (await network?.catch(() => undefined))?.servers()) ?? [],
+    confine<Result>(command: SandboxedCommand, run: (confinement: Confinement) => Promise<Result>): Promise<Result> {
+      clearTimeout(idle);
+      commands++;
+      return confine(command, run).finally(() => {
+        if (--commands === 0) idle = setTimeout(stop, IDLE_MS).unref();
+      });
+    },
+  };
+}
