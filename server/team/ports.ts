@@ -1,4 +1,5 @@
 // What a team needs from the world. The rest of the server implements these, and `main.ts` wires them together.
+
 import type { Listing, SearchHit } from '../../shared/api/conversations.ts';
 import type { ReplyTo } from '../../shared/protocol/commands.ts';
 import type { Channel } from '../../shared/protocol/frames.ts';
@@ -57,18 +58,25 @@ export class ModelError extends Error {
   }
 }
 
-export interface Model {
-  readonly name: string;
-  /** What `usage` costs in dollars, if the prices are known. */
-  price(usage: Usage): number | undefined;
-  /** In tokens. */
-  readonly contextWindow: number;
+/**
+ * What takes an agent's turn, one round at a time: a model, or an agent that runs outside Muster. Mail, steering, limits,
+ * calls and the journal work the same for either.
+ */
+export interface Driver {
   /** Makes one attempt. Rejects with a `ModelError` in plain words unless the provider finished its reply. */
   stream(
     request: ModelRequest,
     onDelta: (channel: Channel, text: string) => void,
     signal: AbortSignal,
   ): Promise<ModelReply>;
+}
+
+export interface Model extends Driver {
+  readonly name: string;
+  /** What `usage` costs in dollars, if the prices are known. */
+  price(usage: Usage): number | undefined;
+  /** In tokens. */
+  readonly contextWindow: number;
 }
 
 export interface ModelLibrary {
@@ -84,6 +92,8 @@ export interface Equipment {
   /** Facts for the model by topic, such as the workspace's instructions. Each is sent again only when it has changed. */
   news: Readonly<Record<string, string>>;
   gates: readonly Gate[];
+  /** Takes the turn in place of the agent's model. It keeps its own context, so Muster does not compact its history. */
+  driver?: Driver;
   /** Why the agent cannot take this turn. Its mail still passes its gates first. */
   fault?: string;
 }

@@ -43,15 +43,17 @@ export class Team {
   readonly streams = new Map<string, Stream>();
   /** By call. */
   readonly runs = new Map<string, Run>();
-  /** By agent, for the length of a turn. */
-  readonly equipment = new Map<string, Equipment & { terms: string }>();
-  /** By agent: getting its equipment, or taking its result through the gates. */
+  /** By agent, for the length of a turn. It is fetched again if its `key` no longer fits the agent. */
+  readonly equipment = new Map<string, Equipment & { key: string }>();
+  /** By agent: slow work between its rounds, such as fetching its equipment or running its gates. */
   readonly agentJobs = new Map<string, AbortController>();
-  /** By approval: how to tell the running call that asked. No refusal is consent. */
-  readonly consents = new Map<string, (refusal?: string) => void>();
+  /** By approval: resumes the running call or gate that asked, with the refusal if there is one. */
+  readonly approvalWaiters = new Map<string, (refusal?: string) => void>();
   readonly projections: Projections;
   readonly state: TeamState;
   private closed = false;
+  /** The conditions that `until` waits for. */
+  private readonly watchers = new Set<() => void>();
   private readonly alarm = new Alarm(() => this.decide(() => {}));
 
   constructor(
@@ -70,7 +72,7 @@ export class Team {
     return this.streams.size + this.runs.size + this.agentJobs.size === 0 && !this.alarm.isSet;
   }
 
-  /** The only way in. A decision is synchronous, so it sees one state, and it is committed with all that it causes. */
+  /** The only way to change the team. A decision is synchronous, so it sees one state, and it is committed with all that it causes. */
   decide<Result>(decision: () => Result): Result | undefined {
     if (this.closed) return undefined;
     try {
@@ -78,6 +80,7 @@ export class Team {
       if (skipped !== 0) this.record({ type: 'clock.skipped', milliseconds: skipped });
       const result = decision();
       this.alarm.clear();
+      for (const watch of this.watchers) watch();
       this.advance(this);
       this.alarm.start();
       return result;
@@ -108,6 +111,23 @@ export class Team {
     if (time <= Date.now()) return true;
     this.alarm.setNoLaterThan(time);
     return false;
+  }
+
+  /** Resolves once `condition` holds. It is checked within every decision, so it may record events and use `isDue`. */
+  until(condition: () => boolean, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    return new Promise((resolve, reject) => {
+      const watch = (): void => {
+        if (!condition()) return;
+        this.watchers.delete(watch);
+        resolve();
+      };
+      signal.addEventListener('abort', () => {
+        this.watchers.delete(watch);
+        reject(signal.reason);
+      });
+      this.decide(() => this.watchers.add(watch));
+    });
   }
 
   pause(reason: string): void {

@@ -18,6 +18,8 @@ export interface Tool<Args = unknown> extends ToolSpec<Args> {
   access: 'read' | 'write' | 'command';
   /** People read its arguments, so the role's output guardrails check them as they do mail. */
   carriesWords?: boolean;
+  /** Fetches what `prepare` needs and cannot wait for itself. Returns no promise if that is at hand already. */
+  preload?(scope: CallScope): Promise<unknown> | undefined;
   /** Works out what a call will do, and does nothing yet. A throw becomes an error result. */
   prepare(args: Args, scope: CallScope): PreparedCall;
 }

@@ -48,6 +48,7 @@ export const TeamEvent = z.discriminatedUnion('type', [
         .boolean()
         .optional()
         .describe('It is paused because the budget is in dollars and a model has no prices.'),
+      rewinding: z.boolean().optional().describe('It is paused for a rewind that is under way.'),
       person,
     },
   ),

@@ -88,6 +88,7 @@ export const Mail = z.object({
   usage: Usage.optional().describe('What the member spent on the task that this closes.'),
   replyTo: z.string().optional().describe('The task or question, by message id, that this closes.'),
   call: z.string().optional().describe("The sender's call that blocks until the reply comes."),
+  awaitedIn: count.optional().describe('The round of that call, if this is a task.'),
   round: count.optional().describe("The sender's round whose text this repeats."),
   job: z.string().optional().describe('The background command whose end this reports.'),
   send: z
@@ -159,9 +160,9 @@ export type Setup = z.infer<typeof Setup>;
 export const Approval = z.object({
   approval: z.string(),
   agent: z.string(),
-  call: z.string(),
-  tool: z.string(),
-  arguments: z.string(),
+  call: z.string().optional().describe('Absent if it is about a text or a review, and not a call.'),
+  tool: z.string().describe("The call's tool, or else `review`."),
+  arguments: z.string().describe("The call's arguments, or else `{text}`, as JSON."),
   kind: ActionKind.describe('What is asked for. A running call can ask too, as when a command reaches for a host.'),
   target: z.string(),
   caution: z.string().optional(),

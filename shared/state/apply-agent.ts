@@ -60,7 +60,7 @@ export function applyAgentEvent(state: TeamState, agent: Agent, event: AgentEven
       quieten(agent, (mail) => !event.failed || mail.kind !== 'user');
       return;
     case 'round.started':
-      state.counts.rounds = event.round;
+      state.counts.rounds = agent.lastRound = event.round;
       agent.round = { number: event.round, summary: event.summary ?? false };
       agent.context = { model: event.model, window: event.window, tokens: agent.context?.tokens ?? 0 };
       agent.inTurn = true;

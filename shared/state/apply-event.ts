@@ -67,6 +67,7 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
       state.state = event.state;
       state.paused = event.state === 'paused' ? (event.reason ?? 'Paused.') : undefined;
       state.unpriced = event.unpriced;
+      state.rewinding = event.rewinding;
       return;
     case 'conversation.resumed':
       state.paused = undefined;
@@ -111,9 +112,6 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
       return;
     case 'approval.requested': {
       const { type, ...approval } = event;
-      // Stores written before `verdictOn` tell it only in the call's id.
-      if (approval.call.startsWith('verdict '))
-        approval.verdictOn ??= approval.call.startsWith('verdict goal ') ? 'goal' : 'workflow';
       state.approvals.push(approval);
       return;
     }

@@ -70,7 +70,7 @@ function close(state: TeamState, reply: Mail): void {
   // Closed before it was read: it stays in the inbox as history, but no longer calls for action.
   const unread = asked.inbox.find((pending) => pending.message === request.message);
   if (unread) quieten(asked, (mail) => mail === unread);
-  // A task that a guardrail kept from it is not its to take up again.
+  // The user's message can reopen a failed task, unless a guardrail kept that task from the agent.
   if (reply.kind === 'failure' && (request.read || (unread && !request.after))) asked.unfinished.push(request);
 }
 

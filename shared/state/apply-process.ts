@@ -103,7 +103,7 @@ export const withRemarks = ({ text, remarks = [] }: Pick<Mail, 'text' | 'remarks
   [text, ...remarks].join('\n\n');
 
 export function findTask({ tasks, counts }: TeamState, id = ''): Task | undefined {
-  // Tasks are numbered in order, so each is this far from the end until a later one is dropped from the board.
+  // Tasks are numbered in order, so the id gives the place on the board, unless a later task has been dropped from it.
   const likely = tasks[tasks.length - 1 - (counts.tasks - Number(id.slice(1)))];
   return likely?.task === id ? likely : tasks.findLast(({ task }) => task === id);
 }
@@ -117,8 +117,9 @@ function trackTask(
   if (task) {
     const blocked =
       task.state === 'pending' && task.after.some((earlier) => findTask(state, earlier)?.state !== 'done');
+    const failure = blocked ? 'blocked' : 'failed';
     Object.assign(task, {
-      state: kind === 'result' ? 'done' : blocked ? 'blocked' : 'failed',
+      state: kind === 'result' ? 'done' : failure,
       closedSeq: state.seq,
       result: headline(text, 200),
       remarks: remarks?.map((remark) => headline(remark, 200)),

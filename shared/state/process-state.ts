@@ -46,8 +46,9 @@ export const WorkflowRun = z.object({
   visited: z.array(z.string()),
   /** The leader's model calls in this node. */
   rounds: z.number(),
-  /** Rejections in a row, by review node. */
+  /** The epoch at which the latest review began. */
   reviewedAt: z.number().optional(),
+  /** Rejections in a row, by review node. */
   rejects: z.array(z.object({ node: z.string(), count: z.number() })),
   /** Each stage's latest report, oldest first, with the member who ran it, and whether a review has passed it. */
   reports: z.array(

@@ -15,20 +15,20 @@ export const childrenOf = (state: TeamState, agent: Agent): Agent[] =>
 
 const NONE: readonly Request[] = [];
 
+function groupBy(requests: readonly Request[], side: 'from' | 'to'): Map<string, Request[]> {
+  const groups = new Map<string, Request[]>();
+  for (const request of requests) {
+    const group = groups.get(request[side]);
+    if (group) group.push(request);
+    else groups.set(request[side], [request]);
+  }
+  return groups;
+}
+
 // The open requests are replaced whenever they change, so a step of the agent loop costs the same however many there are.
 const indexed = oncePer((requests: readonly Request[]) => {
-  const [task, question, made] = [
-    new Map<string, Request[]>(),
-    new Map<string, Request[]>(),
-    new Map<string, Request[]>(),
-  ];
-  const add = (lists: typeof made, name: string, request: Request) =>
-    lists.get(name)?.push(request) ?? lists.set(name, [request]);
-  for (const request of requests) {
-    add(request.kind === 'task' ? task : question, request.to, request);
-    add(made, request.from, request);
-  }
-  return { task, question, made };
+  const ofKind = (wanted: Request['kind']): Request[] => requests.filter(({ kind }) => kind === wanted);
+  return { task: groupBy(ofKind('task'), 'to'), question: groupBy(ofKind('question'), 'to'), made: groupBy(requests, 'from') };
 });
 
 /** The open tasks or questions that `name` has to reply to. */
@@ -84,5 +84,5 @@ export function allowanceOf(state: TeamState, agent: Agent): Agent['allowance'] 
   return { maxTurns: own.maxTurns ?? agent.allowance.maxTurns, timeout: own.timeout ?? agent.allowance.timeout };
 }
 
-/** What an action is the same as another by. */
+/** Two actions with the same key are the same action, as far as an approval goes. */
 export const keyOf = ({ kind, target }: { kind: string; target: string }): string => `${kind} ${target}`;

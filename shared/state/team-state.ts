@@ -39,7 +39,7 @@ const Agent = z.object({
   state: AgentStatus,
   /** When it entered that state. */
   since: z.number(),
-  /** Chosen over its role's. */
+  /** The model and thinking mode that were chosen for it, in place of its role's. */
   model: z.string().optional(),
   thinking: Thinking.optional(),
   /** Its latest model call: the model, and how many tokens of the window it filled. */
@@ -63,14 +63,17 @@ const Agent = z.object({
   inTurn: z.boolean(),
   /** The model call in flight. */
   round: z.object({ number: z.number(), summary: z.boolean() }).optional(),
+  /** The number of its latest round. */
+  lastRound: z.number().optional(),
   calls: z.array(OpenCall),
   /** Its commands that run in the background. */
   jobs: z.array(z.object({ call: z.string(), arguments: z.string(), awaited: z.boolean() })),
-  /** The user, or the leader by an urgent note, has spoken to it, and it has completed no round since. */
+  /** Who interrupted it and is owed its next reply: the user, or the leader after an urgent note. */
   owesWord: z.string().optional(),
   /** Tasks closed by a stop or failure, which a user's message reopens. */
   unfinished: z.array(Request),
   allowance: Allowance,
+  /** It has had a task with limits of its own. Most agents have not, which spares looking for one. */
   hadLimitedTask: z.boolean().optional(),
   /** Model calls and milliseconds used of its allowance. */
   turns: z.number(),
@@ -108,13 +111,15 @@ export const TeamState = TeamPart.extend({
   creator: z.string().optional(),
   /** Everyone with a token sees it. */
   shared: z.boolean().optional(),
-  /** It could reach past the sandbox `earlier`, or can `now` by an approval that is remembered. */
+  /** Whether the team has been let out of the sandbox: at some time `earlier`, or `now` by a remembered approval. */
   lifted: z.enum(['earlier', 'now']).optional(),
   state: Status,
   /** Why the conversation is paused, for as long as it is. */
   paused: z.string().optional(),
   /** The latest pause is for want of a model's prices. */
   unpriced: z.boolean().optional(),
+  /** The latest pause is for a rewind that is under way. */
+  rewinding: z.boolean().optional(),
   model: z.string().optional(),
   /** What the user has allowed for the whole conversation. */
   rules: z.array(Rule),
@@ -123,7 +128,7 @@ export const TeamState = TeamPart.extend({
   copiedAt: z.number().optional(),
   /** The latest user's message, task or rewind. Changes to files are kept under it. */
   epoch: z.number(),
-  /** The last number given to each. */
+  /** How many of each there have been, which gives the next one its id. */
   counts: z.object({ rounds: z.number(), messages: z.number(), tasks: z.number() }),
   usage: Usage,
   /** The user's limit for the whole conversation, in tokens and in dollars. */

@@ -15,7 +15,7 @@ export function urgentMessageDuring(round: RoundRow, rows: Row[]): MessageRow | 
 }
 
 /** Whether an agent that has failed has just told its assigner why. */
-export const hasReported = (rows: Row[], { agent, reason }: EventOf<'agent.stopped'>): boolean =>
+export const hasReported = (rows: Row[], { agent }: EventOf<'agent.stopped'>): boolean =>
   messagesSince(rows, ({ type }) => type !== 'message').some(
-    ({ mail }) => mail.from === agent && mail.kind === 'failure' && mail.text.startsWith(reason),
+    ({ mail }) => mail.from === agent && mail.kind === 'failure',
   );

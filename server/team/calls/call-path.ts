@@ -31,6 +31,7 @@ export async function prepareWithConsent(
   request: CallRequest,
   consent: ToolContext['consent'],
 ): Promise<PreparedCall> {
+  await request.tool.preload?.(request.scope);
   const prepared = prepareCall(middleware, request);
   if (prepared.action) await consent(prepared.action);
   return prepared;

@@ -2,6 +2,7 @@ import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Agent, OpenCall } from '../../../shared/state/team-state.ts';
 import { requestApproval } from '../decisions/approvals.ts';
 import type { Equipment } from '../ports.ts';
+import type { Tool } from '../tool.ts';
 import type { Team } from '../team.ts';
 import { finishCall, skipUnstartedCalls } from './outcomes.ts';
 import { startWorkTool } from './runs.ts';
@@ -19,7 +20,7 @@ export function startCalls(team: Team, agent: Agent, equipment: Equipment): void
       continue;
     }
     const { tool, args } = resolved;
-    const kind = 'access' in tool ? tool.access : tool.blocks?.(args) ? 'wait' : 'team';
+    const kind = kindOf(tool, args);
     if (group && kind !== group) return;
     if ('access' in tool) startWorkTool(team, agent, call, tool, args);
     else runTeamTool(team, agent, call, tool, args);
@@ -28,6 +29,11 @@ export function startCalls(team: Team, agent: Agent, equipment: Equipment): void
       return;
     group = kind;
   }
+}
+
+function kindOf(tool: Tool | TeamTool, args: unknown): Tool['access'] | 'wait' | 'team' {
+  if ('access' in tool) return tool.access;
+  return tool.blocks?.(args) ? 'wait' : 'team';
 }
 
 /** Frees the agent for urgent mail, and destroys nothing: a command runs on, and a write completes. */

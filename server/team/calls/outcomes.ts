@@ -1,6 +1,6 @@
 import type { EventOf } from '../../../shared/protocol/events.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
-import type { Call, Outcome } from '../../../shared/protocol/records.ts';
+import type { Approval, Call, Outcome } from '../../../shared/protocol/records.ts';
 import { subjectOf } from '../../../shared/state/call-subject.ts';
 import { owedBy } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
@@ -37,18 +37,20 @@ export function finishJob(
   });
 }
 
-export function withdrawApprovals(team: Team, call: string): void {
-  for (const { approval, call: asker } of team.state.approvals) {
-    if (asker !== call) continue;
-    team.record({ type: 'approval.decided', approval, allow: false, by: 'system' });
-    team.consents.get(approval)?.('The call ended before the user decided.');
-  }
+/** Closes an approval that nobody needs any more. */
+export function withdrawApproval(team: Team, { approval }: Approval): void {
+  team.record({ type: 'approval.decided', approval, allow: false, by: 'system' });
+  team.approvalWaiters.get(approval)?.('The call ended before the user decided.');
+}
+
+export function withdrawApprovalsOf(team: Team, call: string): void {
+  for (const approval of team.state.approvals) if (approval.call === call) withdrawApproval(team, approval);
 }
 
 export function skipUnstartedCalls(team: Team, agent: Agent, why: string): void {
   for (const call of agent.calls) {
     if (call.startedAt !== undefined) continue;
-    withdrawApprovals(team, call.call);
+    withdrawApprovalsOf(team, call.call);
     finishCall(team, agent.name, call, 'skipped', why);
   }
 }

@@ -3,24 +3,37 @@ import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { keyOf } from '../../../shared/state/team-queries.ts';
 import type { Agent, OpenCall } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import { judge, obtainConsent, requestApproval } from '../decisions/approvals.ts';
+import { obtainConsent, requestApproval, rulingOn } from '../decisions/approvals.ts';
+import { runAgentJob } from '../loop/equipment.ts';
 import type { Run, Team } from '../team.ts';
 import type { PreparedCall, Tool, ToolContext, ToolResult } from '../tool.ts';
 import { oncePerAction, prepareCall } from './call-path.ts';
-import { finishCall, finishJob, withdrawApprovals } from './outcomes.ts';
+import { finishCall, finishJob, withdrawApprovalsOf } from './outcomes.ts';
 import { scopeOf } from './scope.ts';
 
 /** Runs a work tool's call, refuses it, or asks the user. */
 export function startWorkTool(team: Team, agent: Agent, call: OpenCall, tool: Tool, args: unknown): void {
   let prepared: PreparedCall;
   try {
-    prepared = prepareCall(team.world.middleware, { tool, args, scope: scopeOf(team, agent) });
+    const scope = scopeOf(team, agent);
+    const loading = tool.preload?.(scope);
+    if (loading) {
+      // The loop comes back to this call when the job ends.
+      runAgentJob(
+        team,
+        agent,
+        () => loading,
+        () => {},
+      );
+      return;
+    }
+    prepared = prepareCall(team.world.middleware, { tool, args, scope });
   } catch (error) {
     finishCall(team, agent.name, call, 'error', messageOf(error));
     return;
   }
   const { action, traits } = prepared;
-  const ruling = action && judge(team, agent, action);
+  const ruling = action && rulingOn(team, agent, action);
   if (ruling?.effect === 'deny') finishCall(team, agent.name, call, 'denied', ruling.reason);
   else if (action && ruling?.effect === 'ask' && call.approved !== keyOf(action))
     requestApproval(team, agent, call, action, ruling);
@@ -55,13 +68,13 @@ async function runWorkTool(
   let result: ToolResult;
   try {
     // An effect must follow its record, so that a crash can never hide it. A read has none, and saves a commit.
-    await (access === 'read' && !call.approved ? undefined : team.journal.committed());
+    const needsRecord = access !== 'read' || call.approved;
+    await (needsRecord ? team.journal.committed() : undefined);
     signal.throwIfAborted();
     run.launched = true;
     result = await prepared.run(context);
   } catch (error) {
-    const refused = error instanceof Refusal && error.code === 'forbidden';
-    outcome = !run.launched ? 'skipped' : signal.aborted ? 'interrupted' : refused ? 'denied' : 'error';
+    outcome = outcomeOfFailure(run, error);
     const nothingDone = outcome === 'skipped' || (outcome === 'interrupted' && access === 'read');
     result = nothingDone
       ? 'Not run, because you were interrupted. Call it again if you still need it.'
@@ -72,11 +85,17 @@ async function runWorkTool(
   const { text, images } = typeof result === 'string' ? { text: result, images: undefined } : result;
   const output = signal.reason === KILLED ? `${text}\n${KILLED}` : text;
   team.decide(() => {
-    withdrawApprovals(team, call.call);
+    withdrawApprovalsOf(team, call.call);
     const job = jobOf(agent, call);
     if (job) finishJob(team, agent, job, output, outcome === 'interrupted', run.killedBy);
     else finishCall(team, agent.name, call, outcome, output, { images, person: run.killedBy });
   });
+}
+
+function outcomeOfFailure({ launched, abort }: Run, error: unknown): Outcome {
+  if (!launched) return 'skipped';
+  if (abort.signal.aborted) return 'interrupted';
+  return error instanceof Refusal && error.code === 'forbidden' ? 'denied' : 'error';
 }
 
 export const KILLED = 'The user ended this command.';

@@ -4,6 +4,7 @@ import { Thinking } from '../../../shared/protocol/records.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { findAgent, owedBy } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
+import { settlePlan } from '../decisions/settle.ts';
 import { findOrStartMember, requireModel, requireOwnMember, requireSkills } from '../loop/members.ts';
 import { describeTeam, requireAgent, requireRecipient } from '../loop/roster.ts';
 import { dismiss, stopAgent, unreadUserMail } from '../loop/stop.ts';
@@ -69,6 +70,7 @@ const assign = define({
       after,
       check: check || undefined,
       call: wait ? call : undefined,
+      awaitedIn: wait ? agent.lastRound : undefined,
     });
     const [current] = owedBy(team.state, member, 'task').filter(
       (open) => open.read || !open.after || open.task === task,
@@ -133,8 +135,8 @@ const answer = define<z.infer<typeof Answer> & { approve?: boolean }>({
       return 'Sent to the user.';
     }
     const question = questionMeant(team.state, agent, asker, id);
-    if (question.plan && approve) team.record({ type: 'plan.approved', agent: asker });
-    reply(team, question, 'answer', question.plan ? `${approve ? 'Approved' : 'Not approved'}. ${text}` : text);
+    if (question.plan) settlePlan(team, question, { pass: approve === true, reason: text });
+    else reply(team, question, 'answer', text);
     return `Answered ${asker}.`;
   },
 });

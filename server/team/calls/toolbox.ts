@@ -2,7 +2,7 @@ import type { Setup } from '../../../shared/protocol/records.ts';
 import { parseOrRefuse } from '../../../shared/protocol/refusal.ts';
 import type { Agent, OpenCall, TeamState } from '../../../shared/state/team-state.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
-import { verdictTool } from '../decisions/verdicts.ts';
+import { verdictTool } from '../decisions/verdict-tool.ts';
 import type { Equipment } from '../ports.ts';
 import { activeRun } from '../process/workflow.ts';
 import { reportStage, startWorkflowTool } from '../process/workflow-tools.ts';

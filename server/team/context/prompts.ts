@@ -49,17 +49,14 @@ export function newsFor(team: Team, agent: Agent, { workspace, news }: Equipment
   return changed.length > 0 ? Object.fromEntries(changed) : undefined;
 }
 
-/** Being news, this is told again after a compaction. */
+/** It is sent as news, so that the agent is told again after a compaction. */
 function describeProcess(team: Team): string {
   const { goal } = team.state;
   const run = activeRun(team);
   const node = run && nodeOf(run);
-  const duty =
-    node?.kind === 'stage'
-      ? ` Its goal: ${node.goal}`
-      : node?.kind === 'review'
-        ? ' A reviewer is at work, so end your turn.'
-        : '';
+  let duty = '';
+  if (node?.kind === 'stage') duty = ` Its goal: ${node.goal}`;
+  if (node?.kind === 'review') duty = ' A reviewer is at work, so end your turn.';
   const workflow = run && `The workflow ${run.definition.name} is at "${node?.name}".${duty}`;
   return [workflow, goal?.status === 'active' && `The standing goal: ${goal.text}`].filter(Boolean).join('\n');
 }

@@ -2,7 +2,7 @@ import { currentTask, findAgent } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { prepareWithConsent } from '../calls/call-path.ts';
-import { withdrawApprovals } from '../calls/outcomes.ts';
+import { withdrawApprovalsOf } from '../calls/outcomes.ts';
 import { scopeOf } from '../calls/scope.ts';
 import type { Gate } from '../ports.ts';
 import type { Team } from '../team.ts';
@@ -23,7 +23,6 @@ export function checkGates(team: Team, agent: Agent): Gate[] {
   ): Promise<{ pass: boolean; output: string }> {
     const call = {
       call: id,
-      providerId: '',
       tool: 'run_command',
       arguments: JSON.stringify({ command }),
     };
@@ -43,7 +42,7 @@ export function checkGates(team: Team, agent: Agent): Gate[] {
       // The member cannot put a refusal right, so the task fails at once, and the user is not asked again and again.
       throw new Error(`The task's check (${command}) was not run, so its result is unchecked. ${messageOf(error)}`);
     } finally {
-      team.decide(() => withdrawApprovals(team, call.call));
+      team.decide(() => withdrawApprovalsOf(team, call.call));
     }
   }
 

@@ -1,19 +1,9 @@
-import { SYSTEM } from '../../../shared/protocol/names.ts';
-import type { Mail } from '../../../shared/protocol/records.ts';
-import { findTask, withRemarks } from '../../../shared/state/apply-process.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
-import { messageOf } from '../../../shared/util/text.ts';
-import { runAgentJob } from '../loop/equipment.ts';
-import { fail } from '../loop/stop.ts';
-import { giveResult } from '../loop/turn.ts';
-import { notify, reply } from '../mail/mail.ts';
-import type { Equipment, Gate, Verdict } from '../ports.ts';
+import type { Equipment, Gate, GateContext } from '../ports.ts';
 import type { Team } from '../team.ts';
-import { askUser } from './approvals.ts';
-import { checkGates } from './check.ts';
-import { review } from './review.ts';
+import { askUser, awaitApproval } from './approvals.ts';
+import { judgeText } from './judge.ts';
 
-const MAX_RETURNS = 3;
 const SUBJECTS = { input: 'A message to', output: 'A reply of', result: 'The result of' };
 
 export type Passage = { pass: true; text: string; remarks: string[] } | { pass: false; reason: string };
@@ -22,7 +12,7 @@ export const gatesOn = ({ gates }: Pick<Equipment, 'gates'>, on: Gate['on']): Ga
   gates.filter((gate) => gate.on === on);
 
 /** Takes `text` through gates in order. It passes only if all pass it, or the user overrules those that ask. */
-export async function passGates(
+export async function runGates(
   team: Team,
   agent: Agent,
   gates: readonly Gate[],
@@ -34,116 +24,25 @@ export async function passGates(
   await team.journal.committed();
   for (const gate of gates) {
     signal.throwIfAborted();
-    const verdict: Verdict = await gate.check(text, {
-      epoch,
-      signal,
-      review: (role, question) => review(team, agent, { role, question, confidential: gate.on === 'output' }, signal),
-    });
-    if (verdict.pass) {
-      text = verdict.text ?? text;
-      if (verdict.remark) remarks.push(verdict.remark);
-    } else {
-      const reason = verdict.ask
-        ? await askUser(
-            team,
-            agent,
-            text,
-            `${SUBJECTS[gate.on]} ${agent.name} needs your decision. ${verdict.reason}`,
-            signal,
-          )
-        : verdict.reason;
-      if (reason !== undefined) return { pass: false, reason };
+    const review: GateContext['review'] = async (role, question) => {
+      const { pass, reason } = await judgeText(
+        team,
+        agent,
+        { role, question, confidential: gate.on === 'output' },
+        signal,
+      );
+      return pass ? { pass } : { pass: false, reason, ask: pass === undefined };
+    };
+    const outcome = await gate.check(text, { epoch, signal, review });
+    if (outcome.pass) {
+      text = outcome.text ?? text;
+      if (outcome.remark) remarks.push(outcome.remark);
+      continue;
     }
+    if (!outcome.ask) return { pass: false, reason: outcome.reason };
+    const reason = `${SUBJECTS[gate.on]} ${agent.name} needs your decision. ${outcome.reason}`;
+    const refusal = await awaitApproval(team, () => askUser(team, { agent: agent.name, text, reason }), signal);
+    if (refusal !== undefined) return { pass: false, reason: refusal };
   }
   return { pass: true, text, remarks };
-}
-
-/** Returns a result or a reply to the agent with the reason, up to a limit. */
-export function sendBack(team: Team, agent: Agent, what: 'result' | 'reply', reason: string): void {
-  const exhausted = agent.returns >= MAX_RETURNS;
-  team.record({ type: 'result.returned', agent: agent.name, reason });
-  if (exhausted)
-    fail(
-      team,
-      agent,
-      `The ${what} of ${agent.name} was sent back ${MAX_RETURNS} times, and still does not pass: ${reason}`,
-    );
-  else
-    notify(
-      team,
-      agent.name,
-      `Your ${what} was not accepted. ${reason}\nPut that right, then give your full ${what} again.`,
-    );
-}
-
-export function checkOffer(
-  team: Team,
-  agent: Agent,
-  { text, round }: NonNullable<Agent['offer']>,
-  equipment: Equipment,
-): void {
-  const check = (signal: AbortSignal): Promise<Passage> =>
-    passGates(team, agent, [...checkGates(team, agent), ...gatesOn(equipment, 'result')], text, signal);
-  runAgentJob(team, agent, check, (passage) => {
-    team.equipment.delete(agent.name);
-    if (!passage.pass) sendBack(team, agent, 'result', passage.reason);
-    else if (agent.parent)
-      giveResult(team, agent, passage.text, passage.text === text ? round : undefined, passage.remarks);
-    else team.record({ type: 'result.accepted', agent: agent.name });
-  });
-}
-
-/** A task is read with the results of those that it comes after, so it is screened once they are in, or it is closed. */
-const isComplete = ({ state }: Team, { message, after = [] }: Mail): boolean =>
-  after.every((task) => findTask(state, task)?.state === 'done') ||
-  !state.requests.some((open) => open.message === message);
-
-/** Starts on the first message that has yet to pass the agent's gates. False if there is none. */
-export function screenMail(team: Team, agent: Agent, equipment: Equipment): boolean {
-  const gates = gatesOn(equipment, 'input');
-  const mail =
-    gates.length > 0 && agent.inbox.find((mail) => mail.from !== SYSTEM && !mail.screened && isComplete(team, mail));
-  if (!mail) return false;
-  const { message, text, from, after = [], remarks } = mail;
-  async function passesUnchanged(words: string, signal: AbortSignal): Promise<boolean> {
-    const passage = await passGates(team, agent, gates, words, signal);
-    return passage.pass && passage.text === words;
-  }
-  async function check(signal: AbortSignal): Promise<Passage> {
-    for (const task of after) {
-      const earlier = team.projections.contexts.results.get(task);
-      // Other tasks are given the same result, so it cannot be changed for this one.
-      if (earlier && !(await passesUnchanged(withRemarks(earlier), signal)))
-        return { pass: false, reason: `The result of ${task} does not pass. Put what is needed of it in a new task.` };
-    }
-    if (remarks && !(await passesUnchanged(remarks.join('\n'), signal)))
-      return { pass: false, reason: 'What the server remarked on the result does not pass.' };
-    return passGates(team, agent, gates, text, signal);
-  }
-  // Left in the inbox, it would wake the agent to the same fault for ever.
-  const refuse = (error: unknown): Passage => ({ pass: false, reason: messageOf(error) });
-  const screen = (signal: AbortSignal): Promise<Passage> => check(signal).catch(refuse);
-  runAgentJob(team, agent, screen, (passage) => {
-    if (!agent.inbox.includes(mail) || mail.text !== text) return; // The user withdrew or edited it meanwhile.
-    if (passage.pass) {
-      team.record({
-        type: 'message.screened',
-        message,
-        agent: agent.name,
-        text: passage.text === text ? undefined : passage.text,
-      });
-      return;
-    }
-    team.record({ type: 'message.withdrawn', message, agent: agent.name });
-    const blocked = `A guardrail of ${agent.name} blocked the message. ${passage.reason}`;
-    const request = team.state.requests.find((open) => open.message === message);
-    if (request?.kind === 'task') reply(team, request, 'failure', blocked);
-    else notify(team, from, blocked, request ? { replyTo: message } : { urgency: 'quiet' });
-    // The agent must not be left waiting for a reply that will not come.
-    if (mail.replyTo)
-      notify(team, agent.name, `A guardrail blocked the reply from ${from}. ${passage.reason}`, {
-        replyTo: mail.replyTo,
-      });
-  });
-  return true;
 }

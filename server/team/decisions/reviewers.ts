@@ -1,7 +1,7 @@
-import type { EventOf } from '../../../shared/protocol/events.ts';
 import { LEADER, SYSTEM, USER } from '../../../shared/protocol/names.ts';
+import type { Approval } from '../../../shared/protocol/records.ts';
 import type { Review } from '../../../shared/state/process-state.ts';
-import { findAgent } from '../../../shared/state/team-queries.ts';
+import { currentTask, findAgent } from '../../../shared/state/team-queries.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { isScreened } from '../calls/scope.ts';
 import { latestWithin } from '../context/history.ts';
@@ -9,12 +9,11 @@ import { findRole, nextName, startingAs } from '../loop/members.ts';
 import { dismiss, stopAgent } from '../loop/stop.ts';
 import { post } from '../mail/mail.ts';
 import type { Team } from '../team.ts';
+import type { Verdict } from './decision.ts';
 
 const READING_TOOLS = ['read_file', 'list_files', 'search_files'];
 const EVIDENCE_LENGTH = 6000;
 const USERS_WORDS_LENGTH = 30_000;
-
-export type Finding = Pick<EventOf<'review.finished'>, 'pass' | 'reason'>;
 
 /** Starts a member of the role `PURPOSE-reviewer`, with a fresh context and tools that change nothing. */
 export function startReview(
@@ -53,10 +52,29 @@ export function startReview(
   post(team, { from: SYSTEM, to: reviewer, kind: 'task', text: brief, urgency: 'wake' });
 }
 
+/** In the mode `auto`, a reviewer sees each approval before the user does. */
+export function reviewApproval(team: Team, pending: Approval): void {
+  const { approval, agent, tool, arguments: args, kind, target, reason, diff } = pending;
+  const task = currentTask(team.state, agent);
+  const brief = [
+    `May ${agent} do this? It needs approval because: ${reason}`,
+    JSON.stringify({ kind, target, tool, arguments: args, diff }),
+    task && `Its task, in its assigner's words: ${JSON.stringify(clip(task.text, 4000))}`,
+    usersWords(team),
+    agent !== LEADER && findAgent(team.state, agent) && usersWords(team, agent),
+  ];
+  startReview(
+    team,
+    { purpose: 'approval', subject: approval, since: team.state.seq },
+    brief.filter(Boolean).join('\n\n'),
+    false,
+  );
+}
+
 /** Ends a review, and its reviewer with it. */
-export function closeReview(team: Team, { reviewer, purpose, subject }: Review, finding: Finding): void {
+export function closeReview(team: Team, { reviewer, purpose, subject }: Review, verdict: Verdict): void {
   const agent = findAgent(team.state, reviewer);
-  team.record({ type: 'review.finished', agent: LEADER, reviewer, role: `${purpose}-reviewer`, subject, ...finding });
+  team.record({ type: 'review.finished', agent: LEADER, reviewer, role: `${purpose}-reviewer`, subject, ...verdict });
   if (!agent) return;
   for (const { message, to } of team.state.requests)
     if (to === reviewer)
@@ -64,7 +82,7 @@ export function closeReview(team: Team, { reviewer, purpose, subject }: Review, 
         from: reviewer,
         to: SYSTEM,
         kind: 'result',
-        text: finding.reason,
+        text: verdict.reason,
         urgency: 'quiet',
         replyTo: message,
       });

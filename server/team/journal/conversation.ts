@@ -27,7 +27,7 @@ const setAside = (listing: Listing, reason: string): Listing => ({
   needs: 0,
 });
 
-/** The time for which one server of several holds a conversation. */
+/** One server's right to run a conversation, where there are several. */
 export interface Lease {
   absence: Absence;
   /** It refuses to append once the lease is over. */
@@ -41,11 +41,12 @@ export class Conversation {
   readonly feed: Feed;
   private team?: Team;
   private loading?: Promise<Team>;
-  /** Whatever has the conversation to itself. Other uses wait for it. */
-  private holder?: Promise<unknown>;
+  /** Work of several steps, such as a rewind. Every other use waits for it. */
+  private exclusiveWork?: Promise<unknown>;
   /** Why the last commit failed, until one succeeds. */
   private failure?: string;
   private failures = 0;
+  /** What the list was last told, so that it hears only of changes. */
   private announced = '';
   private usedAt = performance.now();
   private closed = false;
@@ -65,12 +66,12 @@ export class Conversation {
     const settled = team
       ? team.isQuiet && team.state.state !== 'needs_user' && feed.seq === team.state.seq
       : !this.loading && !this.failure;
-    return settled && !this.holder && !feed.isWatched && performance.now() - this.usedAt >= milliseconds;
+    return settled && !this.exclusiveWork && !feed.isWatched && performance.now() - this.usedAt >= milliseconds;
   }
 
   async open(): Promise<Team> {
     this.usedAt = performance.now();
-    while (this.holder) await this.holder;
+    while (this.exclusiveWork) await this.exclusiveWork;
     this.loading ??= this.load();
     return this.loading;
   }
@@ -78,7 +79,7 @@ export class Conversation {
   /** Makes a decision, and resolves with its result once that is durable. */
   async use<Result>(decision: (team: Team) => Result): Promise<Result> {
     const team = await this.open();
-    if (this.holder) return this.use(decision);
+    if (this.exclusiveWork) return this.use(decision);
     const made = team.decide(() => ({ result: decision(team) }));
     await team.journal.committed();
     if (!made) throw new Refusal('conflict', 'The conversation was closed meanwhile.');
@@ -88,12 +89,12 @@ export class Conversation {
   /** For work of several steps that no other command may come between. */
   async hold<Result>(work: (team: Team) => Promise<Result>): Promise<Result> {
     const team = await this.open();
-    if (this.holder) return this.hold(work);
+    if (this.exclusiveWork) return this.hold(work);
     const result = work(team);
     const release = (): void => {
-      this.holder = undefined;
+      this.exclusiveWork = undefined;
     };
-    this.holder = result.then(release, release);
+    this.exclusiveWork = result.then(release, release);
     return result;
   }
 

@@ -53,13 +53,15 @@ export class Projections {
     Object.assign(this, { contexts, guards, sends, urls });
   }
 
+  /** What the user wrote, or what a tool found. */
+  private textWithTrustedUrls(event: TeamEvent): string | undefined {
+    if (event.type === 'message.edited' || (event.type === 'message.queued' && event.from === USER)) return event.text;
+    if (event.type !== 'tool.finished' || event.outcome !== 'ok') return undefined;
+    return findCall(this.state, event)?.traits?.includes('finds-urls') ? event.output : undefined;
+  }
+
   private noteUrls(event: TeamEvent): void {
-    const said = (event.type === 'message.queued' && event.from === USER) || event.type === 'message.edited';
-    const found =
-      event.type === 'tool.finished' &&
-      event.outcome === 'ok' &&
-      findCall(this.state, event)?.traits?.includes('finds-urls');
-    const text = said ? event.text : found ? event.output : '';
+    const text = this.textWithTrustedUrls(event);
     if (!text) return;
     // Closing punctuation may belong to the URL or to the sentence around it, so both readings count.
     for (const [url] of text.matchAll(/https?:\/\/[^\s<>"`]{1,2000}/g))

@@ -1,14 +1,11 @@
-import { findAgent } from '../../../shared/state/team-queries.ts';
-import { finishCall, finishJob, withdrawApprovals } from '../calls/outcomes.ts';
-import { reviewBehind } from '../decisions/verdicts.ts';
+import { findCall } from '../../../shared/state/team-queries.ts';
+import { finishCall, finishJob, withdrawApproval } from '../calls/outcomes.ts';
 import { finishRound } from '../loop/streams.ts';
 import type { Team } from '../team.ts';
 
 /** After a longer gap nobody expects the team to be spending, and the files may have moved on. */
 const CONTINUE_WITHIN_MS = 10 * 60_000;
 const MAX_FRUITLESS_RECOVERIES = 5;
-
-export const BEING_REWOUND = 'The conversation is being rewound.';
 
 /** Why a state can have work in flight when none is, and what then became of a background command. */
 const CAUSES = {
@@ -58,7 +55,7 @@ export function recover(team: Team, { lastAlive, handedOver }: Absence): void {
 
 /** A rewind that is cut short puts the files back, but the team that it stopped stays paused. */
 export function closeFailedRewind(team: Team): void {
-  if (team.state.paused === BEING_REWOUND) team.pause('A rewind could not be finished, so nothing was rewound.');
+  if (team.state.paused && team.state.rewinding) team.pause('A rewind could not be finished, so nothing was rewound.');
 }
 
 /** Gives an outcome to each round, call and command that the state has in flight, when none really is. */
@@ -67,10 +64,9 @@ export function closeLooseEnds(team: Team, cause: keyof typeof CAUSES): void {
   const [happening, fateOfJob] = CAUSES[cause];
   // An approval is dropped if what waited on it was only in memory.
   for (const approval of state.approvals) {
-    const unstarted = findAgent(state, approval.agent)?.calls.some(
-      ({ call, startedAt }) => call === approval.call && startedAt === undefined,
-    );
-    if (!unstarted && !reviewBehind(approval)) withdrawApprovals(team, approval.call);
+    const call = findCall(state, { agent: approval.agent, call: approval.call ?? '' });
+    const waitsInJournal = approval.verdictOn || (call && call.startedAt === undefined);
+    if (!waitsInJournal) withdrawApproval(team, approval);
   }
   for (const agent of state.agents) {
     if (agent.round) finishRound(team, agent, { discarded: true });

@@ -23,7 +23,8 @@ export async function* readPages(
   last = Infinity,
 ): AsyncGenerator<StoredEntry[]> {
   const read = async () => (after < last ? store.read(conversation, after, Math.min(READ_SIZE, last - after)) : []);
-  for (let page = await read(); page.length > 0; ) {
+  let page = await read();
+  while (page.length > 0) {
     after += page.length;
     // The store reads on while this page is used. If the reader leaves early, nobody needs to hear of a failure.
     const next = read();

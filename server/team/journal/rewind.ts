@@ -9,7 +9,7 @@ import { abortWork } from '../loop/stop.ts';
 import type { Checkpoints } from '../ports.ts';
 import type { Team } from '../team.ts';
 import type { Projections } from './projections.ts';
-import { BEING_REWOUND, closeFailedRewind, closeLooseEnds } from './recovery.ts';
+import { closeFailedRewind, closeLooseEnds } from './recovery.ts';
 import { projectAt, readEntries } from './replay.ts';
 
 /** Takes files and agents back together. The caller keeps every other command out meanwhile. */
@@ -29,7 +29,7 @@ export async function rewind(
 
   // A command that still ran could change files again behind the rewind.
   team.decide(() => {
-    if (state.state !== 'idle') stopTeam(team, BEING_REWOUND);
+    if (state.state !== 'idle') stopTeam(team, 'The conversation is being rewound.', { rewinding: true });
     for (const agent of state.agents) abortWork(team, agent);
   });
   while (team.runs.size + team.agentJobs.size > 0) await new Promise((resolve) => setTimeout(resolve, 20));

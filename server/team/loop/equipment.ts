@@ -17,7 +17,9 @@ export function runAgentJob<Result>(
   team.agentJobs.set(agent.name, abort);
   const conclude = (conclusion: () => void): void => {
     team.agentJobs.delete(agent.name);
-    team.decide(() => abort.signal.aborted || conclusion());
+    team.decide(() => {
+      if (!abort.signal.aborted) conclusion();
+    });
   };
   job(abort.signal).then(
     (result) => conclude(() => then(result)),
@@ -31,13 +33,13 @@ export function equipmentOf(team: Team, agent: Agent): Equipment | undefined {
   if (!held && !agent.inTurn && !agent.offer && !agent.reviews) followRoleChanges(team, agent);
   const scope = scopeOf(team, agent);
   // Within a turn, only these change what it is given.
-  const terms = `${scope.role} ${scope.permissions} ${scope.skills}`;
-  if (held?.terms === terms) return held;
+  const key = `${scope.role} ${scope.permissions} ${scope.skills}`;
+  if (held?.key === key) return held;
   runAgentJob(
     team,
     agent,
     () => team.world.equip(scope),
-    (fetched) => team.equipment.set(agent.name, { ...fetched, terms }),
+    (fetched) => team.equipment.set(agent.name, { ...fetched, key }),
   );
   return undefined;
 }

@@ -33,7 +33,12 @@ export function mayCallModel(team: Team, agent: Agent): boolean {
     team.pause(
       `The agents exchanged ${guards.messagesWithoutProgress} messages without progress: no file was written and no tool showed anything new.`,
     );
-  else return team.isDue(agent.retryAt ?? 0) && isWithinBudget(team, agent);
+  else if (team.isDue(agent.retryAt ?? 0))
+    return isWithinBudget(
+      team,
+      team.modelOf(agent),
+      team.state.agents.filter(({ round }) => round),
+    );
   return false;
 }
 

@@ -55,7 +55,7 @@ export class LoopGuards {
   private countCall(state: TeamState, event: EventOf<'tool.finished'>): void {
     const { agent: name, tool, outcome, output } = event;
     const open = findCall(state, event);
-    // A wait's result is its mail.
+    // A wait's result is mail, which differs each time, and a call that did not run repeats nothing.
     if (!open || open.waitsFor || outcome === 'skipped' || outcome === 'interrupted') {
       this.streaks.delete(name);
       return;

@@ -3,7 +3,8 @@ import type { AgentStatus, Status } from '../../../shared/protocol/records.ts';
 import { owedBy } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import { interruptCalls, startCalls } from '../calls/calls.ts';
-import { checkOffer, screenMail } from '../decisions/gates.ts';
+import { checkOffer } from '../decisions/results.ts';
+import { screenMail } from '../decisions/screen-mail.ts';
 import { deliverMail, isWokenByMail, wakingMail } from '../mail/mail.ts';
 import { endWaits } from '../mail/waits.ts';
 import type { Equipment } from '../ports.ts';
@@ -19,12 +20,13 @@ import { awaitsSomething } from './turn.ts';
 /** Steps every agent until none can move, then says where the conversation stands. */
 export function advance(team: Team): void {
   const { state } = team;
-  for (let seq = -1; seq !== state.seq; ) {
+  let seq: number;
+  do {
     seq = state.seq;
     stepProcess(team);
     for (const agent of state.agents) if (agent.state !== 'dismissed') step(team, agent);
     if (seq === state.seq && statusOf(state).state === 'idle') prodIdleTeam(team);
-  }
+  } while (seq !== state.seq);
   if (state.paused) return;
   const status = statusOf(state);
   if (status.state !== state.state) team.record({ type: 'conversation.state', ...status });
@@ -47,6 +49,7 @@ function step(team: Team, agent: Agent): void {
   if (!equipment) return;
   if (equipment.fault !== undefined) failTurn(team, agent, equipment, equipment.fault);
   else if (agent.calls.length > 0) startCalls(team, agent, equipment);
+  // A reviewer that has given its verdict is about to be dismissed.
   else if (agent.verdict) return;
   else if (agent.offer) checkOffer(team, agent, agent.offer, equipment);
   else if (!screenMail(team, agent, equipment)) {

@@ -12,7 +12,7 @@ import type { Team } from '../team.ts';
 import type { World } from '../world.ts';
 import { agentNamed, requireAgent, rosterNames, whyNot } from './roster.ts';
 
-/** As it will be read back from the journal, so that the two compare equal. */
+/** It passes through JSON, so that it compares equal to the copy that is read back from the journal. */
 export const setupOf = oncePer((role: Role): Setup => {
   const { maxTurns, timeout } = role;
   return JSON.parse(JSON.stringify(Setup.parse({ ...role, allowance: { maxTurns, timeout } })));
@@ -106,7 +106,8 @@ export function findOrStartMember(team: Team, assigner: Agent, to: string, isola
 
 export function nextName(state: TeamState, role: Role): string {
   const names = [...state.agents.map(({ name }) => name), ...state.dismissed];
-  return `${role.name}_${names.filter((taken) => sameName(taken.replace(/\d+$/, ''), `${role.name}_`)).length + 1}`;
+  const namesakes = names.filter((taken) => sameName(taken.replace(/_\d+$/, ''), role.name) && taken !== LEADER);
+  return `${role.name}_${namesakes.length + 1}`;
 }
 
 function depthOf(state: TeamState, agent: Agent): number {

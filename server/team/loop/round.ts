@@ -1,28 +1,28 @@
 import type { Channel } from '../../../shared/protocol/frames.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
-import { messageOf } from '../../../shared/util/text.ts';
 import { toolsOf } from '../calls/toolbox.ts';
 import { type Compaction, planCompaction } from '../context/compaction.ts';
 import { newsFor, systemPrompt } from '../context/prompts.ts';
-import { gatesOn, sendBack } from '../decisions/gates.ts';
-import { screenReply } from '../decisions/screened-reply.ts';
+import { gatesOn } from '../decisions/gates.ts';
+import { sendBack } from '../decisions/results.ts';
+import { screenReply } from '../decisions/screen-reply.ts';
 import { notify } from '../mail/mail.ts';
 import { type Equipment, ModelError, type ModelReply, type ModelRequest } from '../ports.ts';
 import type { Stream, Team } from '../team.ts';
 import { repeatWarning } from './limits.ts';
+import { asModelError, nextAttempt } from './retry.ts';
 import { fail } from './stop.ts';
 import { finishRound } from './streams.ts';
 import { endTurn } from './turn.ts';
 
 /** No real reply comes near this many characters, but a broken model can stream for ever. */
 const MAX_REPLY_LENGTH = 2_000_000;
-const MAX_RETRY_MS = 5 * 60_000;
 
 /** Makes one attempt at a model call: the agent's next reply or, if its history is too long, a summary of that. */
 export function startRound(team: Team, agent: Agent, equipment: Equipment): void {
   const model = team.modelOf(agent);
   const history = team.historyOf(agent);
-  const compaction = planCompaction(history, model.contextWindow, agent.attempts);
+  const compaction = equipment.driver ? undefined : planCompaction(history, model.contextWindow, agent.attempts);
   const round = team.state.counts.rounds + 1;
   const opening = compaction
     ? { summary: true }
@@ -58,7 +58,9 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
   team.streams.set(agent.name, stream);
 
   // Whoever aborts a stream finishes its round, so nothing that comes from it afterwards counts.
-  const conclude = (conclusion: () => void): void => void (signal.aborted || team.decide(conclusion));
+  const conclude = (conclusion: () => void): void => {
+    if (!signal.aborted) team.decide(conclusion);
+  };
   const onDelta = (channel: Channel, text: string): void => {
     if (signal.aborted) return;
     if (stream.withheld) draft[channel] += text;
@@ -75,7 +77,7 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
     await team.journal.committed();
     signal.throwIfAborted();
     stream.launched = true;
-    const reply = await model.stream(request, onDelta, signal);
+    const reply = await (equipment.driver ?? model).stream(request, onDelta, signal);
     if (compaction) return () => acceptSummary(team, agent, reply, draft.text, compaction);
     if (gates.length === 0 || reply.cutOff) return () => acceptReply(team, agent, reply);
 
@@ -87,7 +89,8 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
         return;
       }
       // Reasoning is not screened, so neither it nor the provider's copy of the reply is kept.
-      Object.assign(stream, { withheld: false, draft: { ...draft, text: '', reasoning: '' } });
+      stream.withheld = false;
+      stream.draft = { ...draft, text: '', reasoning: '' };
       if (screened.text) team.feed.write(stream.draft, 'text', screened.text);
       acceptReply(team, agent, { ...reply, calls: screened.calls, replay: undefined });
     };
@@ -129,19 +132,14 @@ function acceptSummary(team: Team, agent: Agent, { usage, cutOff }: ModelReply, 
 }
 
 function retryOrFail(team: Team, agent: Agent, thrown: unknown): void {
-  const { kind, message, details } = thrown instanceof ModelError ? thrown : new ModelError('fatal', messageOf(thrown));
-  const attempt = agent.attempts + 1;
-  const backoff = Math.min(500 * 2 ** (attempt - 1), 30_000) * (1 + Math.random() / 4);
-  const delay = kind === 'overflow' ? 0 : Math.max(details.retryAfterMs ?? 0, backoff);
-  const givesUp = kind === 'fatal' || attempt >= team.world.limits().attempts || delay > MAX_RETRY_MS;
+  const error = asModelError(thrown);
+  const { retryAt, failure } = nextAttempt(error, agent.attempts + 1, team.world.limits().attempts);
   finishRound(team, agent, {
     discarded: true,
-    error: message,
-    overflow: kind === 'overflow' || undefined,
-    retryAt: givesUp ? undefined : Date.now() + Math.ceil(delay),
-    usage: details.refused ? { input: 0, cached: 0, output: 0, estimated: false } : undefined,
+    error: error.message,
+    overflow: error.kind === 'overflow' || undefined,
+    retryAt,
+    usage: error.details.refused ? { input: 0, cached: 0, output: 0, estimated: false } : undefined,
   });
-  if (!givesUp) return;
-  const wait = delay > MAX_RETRY_MS ? ` The provider asks for a wait of ${Math.ceil(delay / 60_000)} minutes.` : '';
-  fail(team, agent, `${message}${wait}${attempt > 1 ? ` (${attempt} attempts)` : ''}`);
+  if (failure !== undefined) fail(team, agent, failure);
 }

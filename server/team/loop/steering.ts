@@ -1,12 +1,14 @@
 // What a user can do to a team. Each runs as one decision, and refuses before it records anything.
+
 import { hash } from 'node:crypto';
 import type { Budget, Command, CommandOf } from '../../../shared/protocol/commands.ts';
 import { LEADER, SYSTEM, sameName, USER } from '../../../shared/protocol/names.ts';
 import type { Image, Mail } from '../../../shared/protocol/records.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { KILLED } from '../calls/runs.ts';
-import { reconsiderApprovals, settleApproval } from '../decisions/approvals.ts';
-import { actOnUsersVerdict } from '../decisions/verdicts.ts';
+import { decisionOf } from '../decisions/decision.ts';
+import { settle } from '../decisions/settle.ts';
+import { reconsiderApprovals } from '../decisions/step.ts';
 import { questionFor, urgencyOfAnswer } from '../mail/answers.ts';
 import { notify, post, reply } from '../mail/mail.ts';
 import { runSlashCommand } from '../process/slash.ts';
@@ -68,7 +70,7 @@ export function revise(team: Team, message: string, text?: string, person?: stri
 export function stop(team: Team, { agent: name, dismiss: forGood, person }: Fields<'stop'>): void {
   if (name === undefined) {
     if (forGood) throw new Refusal('invalid', 'Name the member to dismiss.');
-    stopTeam(team, 'You stopped the team.', person);
+    stopTeam(team, 'You stopped the team.', { person });
     return;
   }
   const agent = requireAgent(team.state, name);
@@ -78,9 +80,9 @@ export function stop(team: Team, { agent: name, dismiss: forGood, person }: Fiel
 }
 
 /** Tasks, questions and turns stay open, for `resume` to continue. */
-export function stopTeam(team: Team, reason: string, person?: string): void {
+export function stopTeam(team: Team, reason: string, more?: { person?: string; rewinding?: boolean }): void {
   for (const agent of team.state.agents) abortWork(team, agent);
-  if (team.state.paused !== reason) team.record({ type: 'conversation.state', state: 'paused', reason, person });
+  if (team.state.paused !== reason) team.record({ type: 'conversation.state', state: 'paused', reason, ...more });
 }
 
 export function resume(team: Team, { tokens, usd }: Budget = {}, person?: string): void {
@@ -94,17 +96,11 @@ export function decide(team: Team, { approval, allow, comment, remember, person 
     throw new Refusal('not_found', `The approval ${approval} is not pending. It may already have been decided.`);
   if (allow && remember && pending.remember.length === 0)
     throw new Refusal('invalid', 'This can only be allowed once.');
-  const why = comment ? `Their comment: ${comment}` : 'Do not try to reach the same effect another way.';
-  settleApproval(
-    team,
-    pending,
-    { allow, by: 'user', person, comment, remember },
-    `The user refused ${pending.kind === 'review' ? 'it' : 'this call'}. ${why}`,
-  );
+  const verdict = { pass: allow, reason: comment ?? 'The user decided.' };
+  settle(team, decisionOf(team.state, pending), verdict, { by: 'user', person, comment, remember });
   // A refusal carries the comment itself. This mail must not interrupt, or it would cancel the call that was allowed.
   if (allow && comment)
     post(team, { from: USER, to: pending.agent, person, kind: 'user', text: comment, urgency: 'wake' });
-  actOnUsersVerdict(team, pending, allow, comment);
   if (allow && remember) reconsiderApprovals(team);
 }
 

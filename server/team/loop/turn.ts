@@ -1,6 +1,7 @@
 import { LEADER, USER } from '../../../shared/protocol/names.ts';
 import { currentTask, owedBy, owedTo } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
+import { settlePlan } from '../decisions/settle.ts';
 import { notify, post, reply, wakingMail } from '../mail/mail.ts';
 import { isAwaitedWithOthers } from '../mail/waits.ts';
 import type { Team } from '../team.ts';
@@ -24,16 +25,16 @@ export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound
 
   const questions = owed('question');
   for (const question of questions) {
-    if (question.plan) reply(team, question, 'answer', `Not approved. ${words}`);
+    if (question.plan) settlePlan(team, question, { pass: false, reason: words });
     else reply(team, question, 'answer', words, { round });
   }
   // All that the leader says is for the user, so only a member's words need sending.
-  const listener = agent.name !== LEADER && !questions.some(({ from }) => from === owesWord) && owesWord;
-  if (listener && text.trim())
+  const isAnswered = questions.some(({ from }) => from === owesWord);
+  if (owesWord && agent.name !== LEADER && !isAnswered && text.trim())
     post(team, {
       from: agent.name,
-      to: listener,
-      kind: listener === USER ? 'answer' : 'note',
+      to: owesWord,
+      kind: owesWord === USER ? 'answer' : 'note',
       text,
       urgency: 'quiet',
       round,

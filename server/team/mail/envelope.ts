@@ -1,7 +1,7 @@
 import { SYSTEM } from '../../../shared/protocol/names.ts';
 import type { Mail } from '../../../shared/protocol/records.ts';
 
-/** Breaks any imitation of an envelope, so that every one a model sees was written by the server. */
+/** Escapes any imitation of an envelope, so that every one a model sees was written by the server. */
 export const defuse = (text: string): string => text.replace(/<(?=[\s/]{0,8}muster-mail)/gi, '&lt;');
 
 const attribute = (value: string): string => value.replace(/["<>]/g, "'");

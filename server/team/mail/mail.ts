@@ -32,13 +32,13 @@ export function reply(
   return post(team, { from: to, to: from, kind, text, urgency: 'wake', task, usage, replyTo: message, ...more });
 }
 
-const sorted = oncePer((inbox: Agent['inbox']) => {
+const wakingMailIn = oncePer((inbox: Agent['inbox']) => {
   const waking = inbox.filter(({ urgency }) => urgency !== 'quiet');
   return { tasks: waking.filter(({ kind }) => kind === 'task'), others: waking.filter(({ kind }) => kind !== 'task') };
 });
 
 /** The agent's unread mail that calls for action. */
-export const wakingMail = ({ inbox }: Agent): Record<'tasks' | 'others', Agent['inbox']> => sorted(inbox);
+export const wakingMail = ({ inbox }: Agent): Record<'tasks' | 'others', Agent['inbox']> => wakingMailIn(inbox);
 
 /** Whether mail starts a turn for an agent that is between turns. */
 export function isWokenByMail(team: Team, agent: Agent): boolean {
@@ -55,19 +55,19 @@ export function isWokenByMail(team: Team, agent: Agent): boolean {
 export function deliverMail(team: Team, agent: Agent): void {
   const turnHasEnded = !agent.inTurn;
   const next = nextTask(team.state, agent)?.message;
-  // A task that is quiet but still open waits its turn too. One that has closed is only history.
+  // Of the open tasks, only the next is delivered. A task that closed before it was read is delivered as history.
   const open = new Set(owedBy(team.state, agent.name, 'task').map(({ message }) => message));
   for (const { message, urgency } of agent.inbox)
     if ((message === next || !open.has(message)) && (urgency !== 'after' || turnHasEnded))
       team.record({ type: 'message.delivered', message, agent: agent.name });
 }
 
-// A task becomes ready only when another closes, which changes the open requests.
-const choose = oncePer((tasks: readonly Request[], state: TeamState) => {
+// This can be cached by the list, because a task becomes ready only when another closes, and that replaces the list.
+const nextAmong = oncePer((tasks: readonly Request[], state: TeamState) => {
   const isReady = ({ after }: Mail): boolean => !after || after.every((id) => findTask(state, id)?.state === 'done');
   return { next: tasks.find(({ read }) => read) ?? tasks.find(isReady) };
 });
 
 /** A member takes one task at a time, so that a result is never taken for another's, and none before those it comes after. */
 const nextTask = (state: TeamState, { name }: Agent): Request | undefined =>
-  choose(owedBy(state, name, 'task'), state).next;
+  nextAmong(owedBy(state, name, 'task'), state).next;

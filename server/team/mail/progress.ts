@@ -22,7 +22,7 @@ export class Progress {
   /** The leader was stopped, and nothing has happened since. */
   private muted = false;
   /** Messages that the user may still edit or withdraw, which are reported once they are read. */
-  private readonly undecided = new Set<string>();
+  private readonly queued = new Set<string>();
 
   get hasNews(): boolean {
     return this.lines.length > 0;
@@ -37,12 +37,12 @@ export class Progress {
   }
 
   onQueued(mail: Mail): void {
-    if (mail.urgency === 'after') this.undecided.add(mail.message);
+    if (mail.urgency === 'after') this.queued.add(mail.message);
     else this.addMail(mail);
   }
 
   onDelivered(mail: Mail): void {
-    if (this.undecided.delete(mail.message)) this.addMail(mail);
+    if (this.queued.delete(mail.message)) this.addMail(mail);
   }
 
   addRound({ agent, round, text, calls, interrupted }: EventOf<'round.finished'>): void {

@@ -64,11 +64,8 @@ function endWait(team: Team, agent: Agent, call: OpenCall, failure?: Mail): void
  * together, so if the wait has ended early, only the last of them wakes it.
  */
 export function isAwaitedWithOthers(state: TeamState, task: Request): boolean {
-  // A call's id is its round and its place there, as in C12-3.
-  const roundOf = ({ call }: Request) => call?.split('-')[0];
-  const round = roundOf(task);
-  const isBeside = (other: Request) => other !== task && other.kind === 'task' && roundOf(other) === round;
-  return round !== undefined && owedTo(state, task.from).some(isBeside);
+  const isBeside = (other: Request) => other !== task && other.awaitedIn === task.awaitedIn;
+  return task.awaitedIn !== undefined && owedTo(state, task.from).some(isBeside);
 }
 
 /** Whether `from` awaits `target`, directly or through others. */

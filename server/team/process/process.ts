@@ -1,9 +1,8 @@
 import { LEADER } from '../../../shared/protocol/names.ts';
 import type { WorkflowRun } from '../../../shared/state/process-state.ts';
-import { findAgent } from '../../../shared/state/team-queries.ts';
 import { clip } from '../../../shared/util/text.ts';
-import { startReview, usersWords } from '../decisions/reviewers.ts';
-import { concludeReviews, reviewBehind, withdrawMootApprovals } from '../decisions/verdicts.ts';
+import { openDecisions } from '../decisions/decision.ts';
+import { stepDecisions } from '../decisions/step.ts';
 import { notify } from '../mail/mail.ts';
 import type { Team } from '../team.ts';
 import { reviewGoal } from './goal.ts';
@@ -12,20 +11,16 @@ import { activeRun, beginReview, describeStage, enter, howToChoose, nodeOf, rout
 
 /** The server's own moves, by which it holds the team to its process. Like an agent's, they follow from the state alone. */
 export function stepProcess(team: Team): void {
-  const { state } = team;
   blockDependants(team);
-  withdrawMootApprovals(team);
-  if (state.paused) return;
-  concludeReviews(team);
-  reviewApprovals(team);
+  stepDecisions(team);
   const run = activeRun(team);
-  if (run) stepWorkflow(team, run);
+  if (run && !team.state.paused) stepWorkflow(team, run);
 }
 
 /** What the process has to say to a team that would otherwise be idle. */
 export function prodIdleTeam(team: Team): void {
   const { state } = team;
-  if (state.paused || state.held || state.reviews.length > 0 || state.approvals.some(reviewBehind)) return;
+  if (state.paused || state.held || openDecisions(state).length > 0) return;
   const run = activeRun(team);
   const node = run && nodeOf(run);
   if (!run) reviewGoal(team);
@@ -55,26 +50,5 @@ function stepWorkflow(team: Team, run: WorkflowRun): void {
   } else if (node.kind === 'branch' && text !== undefined) {
     const target = routeNamed(run, node, text);
     if (target) enter(team, run, target);
-  }
-}
-
-/** In mode `auto`, a reviewer sees each approval before the user does. */
-function reviewApprovals(team: Team): void {
-  for (const { approval, review, agent, tool, arguments: args, kind, target, reason, diff } of team.state.approvals) {
-    if (!review || team.state.reviews.some(({ subject }) => subject === approval)) continue;
-    const task = team.state.requests.find(({ to, kind, read }) => to === agent && kind === 'task' && read);
-    const brief = [
-      `May ${agent} do this? It needs approval because: ${reason}`,
-      JSON.stringify({ kind, target, tool, arguments: args, diff }),
-      task && `Its task, in its assigner's words: ${JSON.stringify(clip(task.text, 4000))}`,
-      usersWords(team),
-      agent !== LEADER && findAgent(team.state, agent) && usersWords(team, agent),
-    ];
-    startReview(
-      team,
-      { purpose: 'approval', subject: approval, since: team.state.seq },
-      brief.filter(Boolean).join('\n\n'),
-      false,
-    );
   }
 }

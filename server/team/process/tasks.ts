@@ -24,7 +24,7 @@ export const requireEarlierTasks = (state: TeamState, assigner: Agent, ids: stri
     return task.task;
   });
 
-const doomed = oncePer((requests: readonly Request[], state: TeamState) => {
+const blockedTasks = oncePer((requests: readonly Request[], state: TeamState) => {
   const isLost = (task?: Task): boolean => task?.state === 'failed' || task?.state === 'blocked';
   const lost = new Set(state.tasks.filter(isLost).map(({ task }) => task));
   const found: { request: Request; failed: string }[] = [];
@@ -40,7 +40,7 @@ const doomed = oncePer((requests: readonly Request[], state: TeamState) => {
 
 /** Closes the tasks that came after one that failed. That failure has already woken their assigner. */
 export function blockDependants(team: Team): void {
-  for (const { request, failed } of doomed(team.state.requests, team.state)) {
+  for (const { request, failed } of blockedTasks(team.state.requests, team.state)) {
     team.record({ type: 'message.withdrawn', message: request.message, agent: request.to });
     reply(
       team,

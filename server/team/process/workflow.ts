@@ -49,13 +49,8 @@ export function enter(team: Team, run: WorkflowRun, id: string, feedback = '', p
     return;
   }
   team.record({ type: 'workflow.state', node: id, status: 'running' });
-  const only =
-    node.kind === 'start'
-      ? node.next
-      : node.kind === 'branch' && node.routes.length === 1
-        ? node.routes[0]?.target
-        : undefined;
-  if (only) enter(team, run, only, feedback, [...passed, id]);
+  const next = nextWithoutStopping(node);
+  if (next) enter(team, run, next, feedback, [...passed, id]);
   else if (node.kind === 'stage') beginStage(team, run, node, feedback);
   else if (node.kind === 'review') beginReview(team, run, node);
   else if (node.kind === 'end') endWorkflow(team, 'done');
@@ -74,6 +69,12 @@ export function enter(team: Team, run: WorkflowRun, id: string, feedback = '', p
       { urgency: 'quiet' },
     );
   }
+}
+
+/** The start has nothing to do, and neither has a branch with one route. */
+function nextWithoutStopping(node: WorkflowNode): string | undefined {
+  if (node.kind === 'start') return node.next;
+  return node.kind === 'branch' && node.routes.length === 1 ? node.routes[0]?.target : undefined;
 }
 
 export const howToChoose = (node: Node<'branch'>): string =>

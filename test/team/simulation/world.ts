@@ -90,7 +90,7 @@ const asChat = ({ system, messages }) => [
  * `server/team` with a disk, tools and a model that live on the fake clock. `reply` plays the model, and `pick(n)` makes
  * every other choice. `onAppend` may return `before` or `after` to crash at that side of a commit, or `fail`.
  */
-export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onAppend = () => undefined }) {
+export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onAppend = () => undefined, driver }) {
   const stored = [];
   let listing;
   const faults = [];
@@ -198,6 +198,7 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
         workspace: project,
         tools,
         news: {},
+        driver,
         gates: [
           ...(ownsCheckout ? [{ on: 'result', check: gate }] : []),
           ...(setup.guardrails ?? []).map(({ on }) => ({ on, check: gate })),

@@ -2,7 +2,7 @@ import { TEAM_TOOLS } from '../../../shared/protocol/names.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import type { Equipment, ModelCall } from '../ports.ts';
 import type { Team } from '../team.ts';
-import { gatesOn, passGates } from './gates.ts';
+import { gatesOn, runGates } from './gates.ts';
 
 /** The arguments that are names or commands. Any other may be read by someone, even one that the tool does not take. */
 const NOT_WORDS = ['to', 'id', 'member', 'name', 'model', 'thinking_mode', 'after', 'skills', 'check', 'status'];
@@ -21,7 +21,7 @@ export async function screenReply(
   let blocked: string | undefined;
   async function screen(text: string): Promise<string> {
     if (blocked !== undefined || !text.trim()) return text;
-    const passage = await passGates(team, agent, gates, text, signal);
+    const passage = await runGates(team, agent, gates, text, signal);
     if (!passage.pass) blocked = passage.reason;
     return passage.pass ? passage.text : '';
   }

@@ -1,0 +1,46 @@
+// An approval, a guardrail, a plan, a stage review and a goal review are all decisions: a subject that waits for the
+// verdict of a judge. One that its judge leaves in doubt goes to the user.
+import type { Approval } from '../../../shared/protocol/records.ts';
+import type { Review } from '../../../shared/state/process-state.ts';
+import type { Request, TeamState } from '../../../shared/state/team-state.ts';
+
+export type Subject =
+  /** What a call would do, or a text that a gate holds. Whatever asked waits for the approval. */
+  | { type: 'approval'; id: string }
+  /** The work that a workflow's review node looks at. `id` is the node. */
+  | { type: 'workflow'; id: string }
+  /** The work on a goal. `id` is the epoch at which the goal was set. */
+  | { type: 'goal'; id: string }
+  /** A member's plan, which its assigner has as this question. */
+  | { type: 'plan'; question: Request };
+
+export interface Decision {
+  subject: Subject;
+  /** The request to the user. In the mode `auto`, a reviewer has it first. */
+  approval?: Approval;
+  /** The reviewer at work on it. */
+  review?: Review;
+}
+
+/** Without `pass`, the judge is in doubt or could not decide. That is neither a pass nor a rejection. */
+export interface Verdict {
+  pass?: boolean;
+  reason: string;
+}
+
+export function decisionOf({ reviews }: TeamState, approval: Approval): Decision {
+  const { approval: id, verdictOn, target } = approval;
+  if (verdictOn) return { subject: { type: verdictOn, id: target }, approval };
+  const review = reviews.find(({ purpose, subject }) => purpose === 'approval' && subject === id);
+  return { subject: { type: 'approval', id }, approval, review };
+}
+
+/** The decisions that are with the user or a reviewer. */
+export function openDecisions(state: TeamState): Decision[] {
+  const asked = state.approvals.map((approval) => decisionOf(state, approval));
+  const onlyReviewed = state.reviews.filter((review) => !asked.some((decision) => decision.review === review));
+  return [
+    ...asked,
+    ...onlyReviewed.map((review) => ({ subject: { type: review.purpose, id: review.subject }, review })),
+  ];
+}
