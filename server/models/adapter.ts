@@ -29,9 +29,3 @@ export interface Ending {
   last?: boolean;
   usage?: Usage;
 }
-
-export const ADAPTERS: Record<Endpoint['quirks']['api'], () => Promise<{ adapter: Adapter }>> = {
-  chat: () => import('./chat/chat.ts'),
-  responses: () => import('./responses/responses.ts'),
-  messages: () => import('./messages/messages.ts'),
-};

@@ -1,7 +1,7 @@
 import type { Channel } from '../../shared/protocol/frames.ts';
 import { holdsSecret, redact } from '../platform/secrets/secrets.ts';
 import { type Model, ModelError, type ModelReply, type ModelRequest } from '../team/ports.ts';
-import { ADAPTERS } from './adapter.ts';
+import type { Adapter } from './adapter.ts';
 import type { Endpoint } from './endpoint.ts';
 import { withUniqueIds } from './reply/calls.ts';
 import { Output } from './reply/output.ts';
@@ -11,6 +11,12 @@ import { truncationCheck } from './reply/truncation.ts';
 import { withImageNotes } from './request/images.ts';
 import { garbled } from './transport/errors.ts';
 import { streamEvents } from './transport/event-stream.ts';
+
+export const ADAPTERS: Record<Endpoint['quirks']['api'], () => Promise<{ adapter: Adapter }>> = {
+  chat: () => import('./chat/chat.ts'),
+  responses: () => import('./responses/responses.ts'),
+  messages: () => import('./messages/messages.ts'),
+};
 
 const CUT_OFF = /length|max_tokens|max_output_tokens/i;
 

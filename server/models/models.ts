@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Hono } from 'hono';
 import type { ServerStatus } from '../../shared/api/conversations.ts';
 import { type Model, ModelError, type ModelLibrary } from '../team/ports.ts';
-import { type Known, Library } from './library/library.ts';
+import { Library, type LibraryModel } from './library/library.ts';
 import { Environment } from './library/variables.ts';
 import { shownUrl } from './library/view.ts';
 import { modelRoutes } from './routes.ts';
@@ -12,7 +12,7 @@ export interface Models extends ModelLibrary {
   describe(): ServerStatus['model'];
   /** Why the default model cannot be called, such as a missing key. */
   defaultProblem(): string | undefined;
-  endpointOf(name: string): Known['endpoint'] | undefined;
+  endpointOf(name: string): LibraryModel['endpoint'] | undefined;
   /** Every key known since the start, in use or not. */
   secrets(): string[];
 }
@@ -40,13 +40,13 @@ export function createModels({
 }): Models {
   const library = new Library(join(dataFolder, 'models.json'), new Environment(env), secrets);
 
-  function usable(name: string | undefined): Known | undefined {
+  function usable(name: string | undefined): LibraryModel | undefined {
     const model = name ? library.find(name) : undefined;
     return model?.problem ? undefined : model;
   }
 
   /** A default that cannot be called is still chosen, so that its error says why. */
-  function defaultFor(place: 'leader' | 'member'): Known | undefined {
+  function defaultFor(place: 'leader' | 'member'): LibraryModel | undefined {
     const name = (place === 'member' && library.content.memberDefault) || library.defaultName;
     return name ? library.find(name) : undefined;
   }
@@ -58,7 +58,7 @@ export function createModels({
       library.refresh();
       const model = usable(wanted.find(usable)) ?? defaultFor(place);
       if (!model) return NO_MODEL;
-      return (model.outage.active && library.standIn(model)) || model;
+      return (model.outage.active && library.fallbackFor(model)) || model;
     },
 
     knows(name) {

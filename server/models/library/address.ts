@@ -20,7 +20,7 @@ export const providerAt = (baseUrl = ''): Provider | undefined =>
 
 export function addressOf(connection: Connection, environment: Environment): Address {
   const named = connection.provider;
-  const baseUrl = connection.baseUrl ?? (named && environment.homeOf(named)) ?? '';
+  const baseUrl = connection.baseUrl ?? (named && environment.baseUrlOf(named)) ?? '';
   // OPENAI_BASE_URL is how people point at any compatible server, so it does not mean that OpenAI is there.
   const provider = !named || (named === 'openai' && !connection.baseUrl) ? providerAt(baseUrl) : named;
   if (!BaseUrl.safeParse(baseUrl).success) {
@@ -33,7 +33,7 @@ export function addressOf(connection: Connection, environment: Environment): Add
   }
 
   const usual = [named, provider]
-    .flatMap((id) => (id && sameOrigin(baseUrl, environment.homeOf(id)) ? environment.keysOf(id) : []))
+    .flatMap((id) => (id && sameOrigin(baseUrl, environment.baseUrlOf(id)) ? environment.keysOf(id) : []))
     .at(0);
   const variable = variableIn(connection.apiKey);
   const apiKey = (variable ? environment.get(variable) : (connection.apiKey ?? usual)) || undefined;
@@ -43,7 +43,7 @@ export function addressOf(connection: Connection, environment: Environment): Add
   else if (!ApiKey.safeParse(apiKey ?? '').success)
     problem = 'Its key holds a character that no API key has. Copy it again.';
   else if (!apiKey && preset && !preset.local)
-    problem = sameOrigin(baseUrl, environment.homeOf(provider))
+    problem = sameOrigin(baseUrl, environment.baseUrlOf(provider))
       ? `It has no API key. Set ${preset.prefix}_API_KEY, or add the model with its key to the library.`
       : `It has no API key, and ${preset.prefix}_API_KEY is not meant for this address. Give it a key in the library.`;
   return { provider, baseUrl, apiKey, problem };

@@ -1,4 +1,4 @@
-// models.json.
+// The schema of models.json, and how it is read and written.
 import { z } from 'zod';
 import { ModelChoices, ModelEntry, PROVIDERS, type Provider } from '../../../shared/api/models.ts';
 import { parseOrRefuse } from '../../../shared/protocol/refusal.ts';
@@ -12,8 +12,9 @@ const Entry = ModelEntry.loose().refine(({ provider, baseUrl }) => provider ?? b
 
 /** Loose, so that a save keeps whatever else the file holds. */
 const Fields = ModelChoices.extend({ models: z.record(z.string(), Entry).default({}) }).loose();
-export type Content = z.infer<typeof Fields>;
+export type ModelsFile = z.infer<typeof Fields>;
 
+/** Looks a name up without finding inherited properties such as `constructor`. */
 export const own = <Value>(record: Record<string, Value>, name: string): Value | undefined =>
   Object.hasOwn(record, name) ? record[name] : undefined;
 
@@ -39,9 +40,9 @@ const Checked = Fields.superRefine(({ models, aliases, fallbacks, ...defaults },
   for (const [key, names] of Object.entries(fallbacks)) for (const name of names) check(['fallbacks', key], name);
 });
 
-export const readContent = (file: string): Content => readJsonFile(file, Checked).checked;
+export const readContent = (file: string): ModelsFile => readJsonFile(file, Checked).checked;
 
-export function writeContent(file: string, content: Content): void {
+export function writeContent(file: string, content: ModelsFile): void {
   const checked = parseOrRefuse(Checked, content);
   editJsonFile(file, (text) => withValue(text, checked));
 }

@@ -32,7 +32,7 @@ function withPrivateParts(given?: string, saved?: string): string | undefined {
 }
 
 /** `entry` with the hidden parts of the one saved as `name`. They follow it to another host only with `keepKey`. */
-export function completed<Entry extends Connection>(
+export function withHiddenParts<Entry extends Connection>(
   library: Library,
   { entry, name = '', keepKey }: { entry: Entry; name?: string; keepKey?: boolean },
 ): Entry {

@@ -6,7 +6,7 @@ import { type Model, ModelError } from '../../team/ports.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { streamFrom } from '../model.ts';
 import { addressOf, providerAt } from './address.ts';
-import { type Content, own, readContent, splitName, writeContent } from './file.ts';
+import { type ModelsFile, own, readContent, splitName, writeContent } from './file.ts';
 import { Outage } from './outage.ts';
 import { PRESETS } from './presets.ts';
 import { costOf, listedWindow } from './prices.ts';
@@ -16,24 +16,24 @@ import { type Environment, variableIn } from './variables.ts';
 const ASSUMED_WINDOW = 128_000;
 const RECHECK_MS = 500;
 
-/** A model that a name stands for. */
-export interface Known extends Model {
+/** A model with its entry and its current health. */
+export interface LibraryModel extends Model {
   entry: ModelEntry;
   endpoint: Endpoint;
   problem?: string;
-  /** The window, if it is more than an assumption. */
+  /** The context window, if it is configured or listed. */
   readonly knownWindow: number | undefined;
   outage: Outage;
 }
 
 /** Turns names into models, by the environment and by models.json as it is now. */
 export class Library {
-  content: Content;
+  content: ModelsFile;
   /** Why the file, as it is now, is not in effect. */
   problem?: string;
   /** Every key known since the start, in use or not. */
   keys: string[];
-  private known = new Map<string, Known | undefined>();
+  private known = new Map<string, LibraryModel | undefined>();
   private version: string;
   private checkedAt = Date.now();
 
@@ -52,7 +52,7 @@ export class Library {
     return this.environment.settings.MUSTER_MODEL ?? this.content.default;
   }
 
-  /** Takes in an edit of the file. Unless `now`, it looks at most twice a second. */
+  /** Reloads the file if it has changed. Unless `now`, it looks at most twice a second. */
   refresh(now = false): void {
     if (!now && Math.abs(Date.now() - this.checkedAt) < RECHECK_MS) return;
     this.checkedAt = Date.now();
@@ -67,13 +67,13 @@ export class Library {
     }
   }
 
-  change(edit: (content: Content) => Content): void {
+  change(edit: (content: ModelsFile) => ModelsFile): void {
     writeContent(this.file, edit(readContent(this.file)));
     this.version = '';
     this.refresh(true);
   }
 
-  find(given: string): Known | undefined {
+  find(given: string): LibraryModel | undefined {
     const name = own(this.content.aliases, given) ?? given;
     if (!this.known.has(name)) {
       const entry = this.entryOf(name);
@@ -83,14 +83,14 @@ export class Library {
   }
 
   /** The first of a model's fallbacks that is working. */
-  standIn(model: Known): Known | undefined {
+  fallbackFor(model: LibraryModel): LibraryModel | undefined {
     return Object.entries(this.content.fallbacks)
       .flatMap(([name, others]) => (this.find(name) === model ? others : []))
       .map((name) => this.find(name))
       .find((other) => other && !other.problem && !other.outage.active);
   }
 
-  connect(name: string, entry: ModelEntry): Known {
+  connect(name: string, entry: ModelEntry): LibraryModel {
     const { MUSTER_MODEL, MUSTER_CONTEXT_WINDOW, MUSTER_SILENCE_TIMEOUT } = this.environment.settings;
     const { problem, ...address } = addressOf(entry, this.environment);
     const { provider, apiKey } = address;
@@ -105,7 +105,7 @@ export class Library {
     let window = (isNamedByVariable && MUSTER_CONTEXT_WINDOW) || entry.contextWindow;
     const stream = streamFrom(endpoint);
     const outage = new Outage();
-    const model: Known = {
+    const model: LibraryModel = {
       name,
       entry,
       endpoint,
@@ -126,7 +126,8 @@ export class Library {
           outage.succeeded();
           return reply;
         } catch (error) {
-          const next = error instanceof ModelError && outage.failed(error) && this.relief(model);
+          if (!(error instanceof ModelError)) throw error;
+          const next = outage.failed(error) && this.nextFallback(model);
           if (!next) throw error;
           // The next attempt goes elsewhere, so it need not wait or give up.
           const { refused } = error.details;
@@ -137,17 +138,17 @@ export class Library {
     return model;
   }
 
-  /** Who takes over from `model`, be that its own fallback or the next of the model that it stands in for. */
-  private relief(model: Known): Known | undefined {
-    const relieved = Object.entries(this.content.fallbacks).flatMap(([name, others]) => {
+  /** The model to try after `model`: its own fallback, or else the next fallback of the model that it replaces. */
+  private nextFallback(model: LibraryModel): LibraryModel | undefined {
+    const replaced = Object.entries(this.content.fallbacks).flatMap(([name, others]) => {
       const first = this.find(name);
       return first?.outage.active && others.some((other) => this.find(other) === model) ? [first] : [];
     });
-    return [model, ...relieved].map((each) => this.standIn(each)).find(Boolean);
+    return [model, ...replaced].map((each) => this.fallbackFor(each)).find(Boolean);
   }
 
   /** The saved model that its provider calls `model`. */
-  private savedAs(model: string): Known | undefined {
+  private savedAs(model: string): LibraryModel | undefined {
     const { models, aliases } = this.content;
     const name = Object.keys(models).find((key) => models[key]?.model === model && !own(aliases, key));
     return name === undefined ? undefined : this.find(name);
@@ -164,7 +165,7 @@ export class Library {
     return named && { ...this.savedConnection(named), ...named };
   }
 
-  /** Unless variables say where a provider is, its other models are reached as its first saved one is. */
+  /** The address and key of the provider's first saved model. Its other models use them, unless variables give their own. */
   private savedConnection({ provider }: Required<Pick<Connection, 'provider'>>): Connection {
     const { environment } = this;
     if (environment.urlOf(provider) || (environment.keysOf(provider)[0] && PRESETS[provider].baseUrl)) return {};
@@ -174,7 +175,7 @@ export class Library {
     return { baseUrl, apiKey };
   }
 
-  private adopt(content: Content): Content {
+  private adopt(content: ModelsFile): ModelsFile {
     const keys = Object.values(content.models).flatMap(({ apiKey }) => {
       const variable = variableIn(apiKey);
       return (variable ? this.environment.get(variable) : apiKey) || [];

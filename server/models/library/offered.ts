@@ -1,9 +1,10 @@
 import type { OfferedModels } from '../../../shared/api/models.ts';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import { ADAPTERS } from '../adapter.ts';
+import { isObject } from '../../platform/settings/jsonc/read.ts';
 import type { Endpoint } from '../endpoint.ts';
-import { isRecord, parseJson } from '../json.ts';
+import { parseJson } from '../json.ts';
+import { ADAPTERS } from '../model.ts';
 import { garbled, unreachable } from '../transport/errors.ts';
 import { providerError } from '../transport/provider-error.ts';
 
@@ -11,7 +12,7 @@ const TIME_LIMIT_SECONDS = 15;
 const BODY_LIMIT = 16 * 1024 * 1024;
 
 /** Asks a provider for the names of its models. */
-export async function offeredAt(endpoint: Endpoint): Promise<OfferedModels> {
+export async function listModels(endpoint: Endpoint): Promise<OfferedModels> {
   const signal = timeoutSignal(TIME_LIMIT_SECONDS * 1000);
   try {
     const { api } = endpoint.quirks;
@@ -26,7 +27,7 @@ export async function offeredAt(endpoint: Endpoint): Promise<OfferedModels> {
     const { statusCode: status, headers } = response;
     if (status !== 200) throw providerError(endpoint, { status, headers, body });
     const sent = parseJson(body);
-    const list = isRecord(sent) && 'data' in sent ? (sent.data ?? []) : sent;
+    const list = isObject(sent) && 'data' in sent ? (sent.data ?? []) : sent;
     if (!Array.isArray(list)) throw garbled(endpoint, body);
     // Gemini lists `models/NAME`.
     const names = list.flatMap((model) =>

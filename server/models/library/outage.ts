@@ -1,14 +1,14 @@
 import type { ModelError } from '../../team/ports.ts';
-import { NO_CREDIT_LEFT } from '../transport/errors.ts';
+import { ProviderError } from '../transport/errors.ts';
 
-/** Two failures each leave a model and two fallbacks a try within a round's five attempts. */
+/** A round has five attempts, so with two failures each, a model and two fallbacks all get a try. */
 const FAILURES = 2;
 const LONG_WAIT_MS = 30_000;
 const DOWN_MS = 5 * 60_000;
 
 /** Whether one model is failing. */
 export class Outage {
-  /** When the model is worth trying again, on a clock that cannot be set. */
+  /** When the model is worth trying again, on the monotonic clock. */
   private endsAt = 0;
   private failures = 0;
 
@@ -25,11 +25,14 @@ export class Outage {
     this.failures = this.endsAt = 0;
   }
 
-  /** Returns whether the failure is one of an outage. */
-  failed({ kind, message, details: { retryAfterMs = 0 } }: ModelError): boolean {
-    const spent = kind === 'fatal' && message.includes(NO_CREDIT_LEFT);
-    if (kind !== 'temporary' && !spent) return false;
-    if (++this.failures < FAILURES && !spent && retryAfterMs < LONG_WAIT_MS) return false;
+  /** Counts a failure, and returns whether the model is now down. */
+  failed(error: ModelError): boolean {
+    const { retryAfterMs = 0 } = error.details;
+    const noCredit = error instanceof ProviderError && error.noCredit;
+    if (error.kind !== 'temporary' && !noCredit) return false;
+    this.failures++;
+    const isDown = noCredit || this.failures >= FAILURES || retryAfterMs >= LONG_WAIT_MS;
+    if (!isDown) return false;
     this.endsAt = performance.now() + Math.max(DOWN_MS, retryAfterMs);
     return true;
   }

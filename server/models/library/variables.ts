@@ -39,8 +39,8 @@ export class Environment {
     return this.get(`${PRESETS[provider].prefix}_BASE_URL`) ?? fromResource;
   }
 
-  /** The one address that a provider's key variable is meant for. */
-  homeOf(provider: Provider): string | undefined {
+  /** The provider's address, which is the only one that its key variable is sent to. */
+  baseUrlOf(provider: Provider): string | undefined {
     return this.urlOf(provider) ?? PRESETS[provider].baseUrl;
   }
 }

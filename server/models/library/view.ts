@@ -1,16 +1,16 @@
-// What the page is told, which is never a key.
+// The model library as the page shows it, without keys.
 import { type LibraryView, type ModelInfo, PROVIDERS, type ProviderInfo } from '../../../shared/api/models.ts';
 import { publicUrl } from '../endpoint.ts';
 import { own } from './file.ts';
 import { hiddenIn } from './hidden.ts';
-import type { Known, Library } from './library.ts';
+import type { Library, LibraryModel } from './library.ts';
 import { PRESETS } from './presets.ts';
 import { listedPrices } from './prices.ts';
 import { type Environment, variableIn } from './variables.ts';
 
 export const shownUrl = (baseUrl = ''): string => (URL.canParse(baseUrl) ? publicUrl(baseUrl) : '');
 
-function infoOf(model: Known, source: ModelInfo['source']): ModelInfo {
+function infoOf(model: LibraryModel, source: ModelInfo['source']): ModelInfo {
   const { name, entry, endpoint, problem, outage } = model;
   const { provider, baseUrl, apiKey, contextWindow, prices, quirks } = entry;
   return {
@@ -42,7 +42,7 @@ export function viewOf(library: Library): LibraryView {
   const { MUSTER_MODEL } = library.environment.settings;
   const chosen = [library.defaultName, memberDefault, ...Object.values(aliases), ...Object.entries(fallbacks).flat(2)];
   const all = new Set([...Object.keys(models), ...chosen].flatMap((name) => (name && library.find(name)) || []));
-  const sourceOf = ({ name, entry }: Known): ModelInfo['source'] => {
+  const sourceOf = ({ name, entry }: LibraryModel): ModelInfo['source'] => {
     if (own(models, name) === entry) return 'file';
     return name === MUSTER_MODEL ? 'environment' : 'preset';
   };
@@ -61,8 +61,8 @@ export const providersOf = (environment: Environment): ProviderInfo[] =>
   PROVIDERS.map((id) => ({
     id,
     name: PRESETS[id].name,
-    baseUrl: shownUrl(environment.homeOf(id)) || null,
+    baseUrl: shownUrl(environment.baseUrlOf(id)) || null,
     keyVariable: `${PRESETS[id].prefix}_API_KEY`,
-    hasKey: environment.keysOf(id).length > 0 && environment.homeOf(id) !== undefined,
+    hasKey: environment.keysOf(id).length > 0 && environment.baseUrlOf(id) !== undefined,
     local: PRESETS[id].local ?? false,
   }));

@@ -1,10 +1,11 @@
 import type { ContentBlockParam, ImageBlockParam, Tool, ToolChoice } from '@anthropic-ai/sdk/resources/messages';
 import type { Image } from '../../../shared/protocol/records.ts';
+import { isObject } from '../../platform/settings/jsonc/read.ts';
 import type { Message, ModelRequest } from '../../team/ports.ts';
 import type { Adapter } from '../adapter.ts';
 import { callIdFor } from '../call-id.ts';
 import type { Endpoint } from '../endpoint.ts';
-import { isRecord, parseJson } from '../json.ts';
+import { parseJson } from '../json.ts';
 import { encodeBody, historyEncoder, interleave, toolName } from '../request/encode.ts';
 import { fieldsOf, toolChoiceOf } from '../request/fields.ts';
 import { toolSchema } from '../request/tool-schema.ts';
@@ -65,13 +66,13 @@ function settingsOf(endpoint: Endpoint, request: ModelRequest, stamp: string): o
   if (typeof fields.stop_sequences === 'string') fields.stop_sequences = [fields.stop_sequences];
 
   const { thinking } = fields;
-  if (isRecord(thinking) && thinking.type === 'enabled') {
+  if (isObject(thinking) && thinking.type === 'enabled') {
     // Thinking on a budget must fit in the reply, and cannot begin in the middle of a turn.
     const budget = Math.min(Number(thinking.budget_tokens), Math.floor(Number(fields.max_tokens) / 2));
     const possible = budget >= 1024 && opensWithThought(request.messages, stamp);
     fields.thinking = possible ? { ...thinking, budget_tokens: budget } : undefined;
   }
-  if (isRecord(fields.thinking) && fields.thinking.type !== 'disabled')
+  if (isObject(fields.thinking) && fields.thinking.type !== 'disabled')
     fields.temperature = fields.top_p = fields.top_k = undefined;
   // Claude takes one or the other.
   if (fields.temperature !== undefined) fields.top_p = undefined;

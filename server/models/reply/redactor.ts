@@ -1,7 +1,7 @@
 import { TOKEN_PREFIX } from '../../../shared/protocol/named-token.ts';
 import { redact, splitBeforeSecret } from '../../platform/secrets/secrets.ts';
 
-/** So much of a possible secret is shown at once. Otherwise every word that ends in the "s" of "sk-" would lag. */
+/** This many characters of a possible secret are shown at once. Otherwise every word that ends in the "s" of "sk-" would lag. */
 const HARMLESS = 4;
 
 /** Redacts a text that comes in pieces. */
@@ -10,15 +10,15 @@ export class StreamRedactor {
   private held = '';
   private shown = '';
 
-  /** A secret is in a text only where one of these is. Of a named token, Muster knows just how it starts. */
-  private readonly telltales: string[];
+  /** What to search for: each known secret, and the prefix that all named tokens share. */
+  private readonly needles: string[];
 
   constructor(private readonly secrets: readonly string[]) {
-    this.telltales = [...secrets, TOKEN_PREFIX];
+    this.needles = [...secrets, TOKEN_PREFIX];
   }
 
   next(piece: string, last: boolean): string {
-    if (!this.held && !this.telltales.some((telltale) => touches(piece, telltale))) return piece;
+    if (!this.held && !this.needles.some((needle) => touches(piece, needle))) return piece;
     const text = this.held + piece;
     const [ready, held] = last ? [text, ''] : splitBeforeSecret(text, this.secrets);
     const shown = held.slice(0, HARMLESS);

@@ -1,5 +1,5 @@
 const waiting: (() => void)[] = [];
-/** How many go on in one turn of the event loop: enough to share a commit, and more if the queue is long. */
+/** How many replies continue in one turn of the event loop: enough to share a commit, and more if the queue is long. */
 const perTurn = (): number => Math.max(4, waiting.length / 48);
 let busy = false;
 
@@ -10,8 +10,8 @@ function nextTurn(): void {
 }
 
 /**
- * Lets a reply that has ended go on: at once if it is alone, and otherwise in its turn. What follows a reply costs as
- * much as a hundred tokens, so many that ended together would hold up other agents' tokens and the user's commands.
+ * Spreads replies that end together over several turns of the event loop. Handling a finished reply costs as much as
+ * a hundred tokens, so a burst of them would delay other agents' tokens and the user's commands.
  */
 export async function stagger(): Promise<void> {
   if (busy) return new Promise((resolve) => waiting.push(resolve));

@@ -13,7 +13,7 @@ interface Counted {
   input: number;
 }
 
-/** Notices, from the tokens that it counts, a server that drops part of a request and says nothing. Gives the warning. */
+/** Returns a warning if a server's token count shows that it silently dropped part of the request. */
 export function truncationCheck(): (request: ModelRequest, input: number) => string | undefined {
   /** By a history's first message, its latest request. */
   const latest = new WeakMap<Message, Counted>();

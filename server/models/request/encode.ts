@@ -9,18 +9,18 @@ import type { Message, ModelRequest } from '../../team/ports.ts';
 import type { ToolSpec } from '../../team/tool.ts';
 import { type Endpoint, publicUrl } from '../endpoint.ts';
 
-const HALF_CHARACTER = /(?<!\\)((?:\\\\)*)\\ud[89a-f][0-9a-f]{2}/g;
+const LONE_SURROGATE = /(?<!\\)((?:\\\\)*)\\ud[89a-f][0-9a-f]{2}/g;
 
-/** Providers refuse half a character, in every later request too. JSON escapes those, and no whole one. */
+/** Replaces lone surrogates, which providers refuse. They are the only surrogates that JSON.stringify escapes. */
 function json(value: unknown): string {
   const text = JSON.stringify(value);
-  return text.includes('\\ud') ? text.replace(HALF_CHARACTER, '$1\uFFFD') : text;
+  return text.includes('\\ud') ? text.replace(LONE_SURROGATE, '$1\uFFFD') : text;
 }
 
 /** Members of a JSON array, each with a comma before it. */
 export const items = (...values: unknown[]): Buffer => Buffer.from(values.map((value) => `,${json(value)}`).join(''));
 
-/** A small buffer is a slice of Node's pool, and would keep all its dead neighbours for as long as a history lasts. */
+/** A small buffer is a slice of Node's pool, and would keep the whole pool alive for as long as a history lasts. */
 const unpooled = (bytes: Buffer): Buffer => Buffer.allocUnsafeSlow(bytes.length).fill(bytes);
 
 const END = Buffer.from(']}');
@@ -78,7 +78,7 @@ export function historyEncoder(endpoint: Endpoint, wire: Wire): (request: ModelR
 
 export const dataUrl = ({ mediaType, data }: Image): string => `data:${mediaType};base64,${data}`;
 
-/** A weak model may have called a tool by a name that no provider takes back. */
+/** A weak model may have called a tool by a name that no provider accepts in a history. */
 export const toolName = (name: string): string => name.replace(/[^\w-]/g, '_').slice(0, 64);
 
 /** Puts calls where `order` has null, so that a reply goes back in the order that it was written. */

@@ -1,6 +1,6 @@
+import { isObject } from '../../platform/settings/jsonc/read.ts';
 import type { ModelRequest } from '../../team/ports.ts';
 import type { Endpoint } from '../endpoint.ts';
-import { isRecord } from '../json.ts';
 
 type Fields = Record<string, unknown>;
 type ToolChoice = 'none' | 'required' | { name: string } | undefined;
@@ -28,7 +28,7 @@ export function toolChoiceOf({ quirks }: Endpoint, { sampling, thinking, message
   const mayForce = quirks.forcesTools === 'always' || (quirks.forcesTools === 'when-fast' && thinking === 'fast');
   if (!opensTurn || !mayForce) return undefined;
   if (choice === 'required' || choice === 'any') return 'required';
-  const named = isRecord(choice) ? (isRecord(choice.function) ? choice.function : choice).name : choice;
+  const named = isObject(choice) ? (isObject(choice.function) ? choice.function : choice).name : choice;
   const tool = tools.find(({ name }) => name === named);
   return tool && { name: tool.name };
 }

@@ -1,4 +1,5 @@
-import { type Message, type Model, ModelError } from '../../team/ports.ts';
+import type { Message, Model } from '../../team/ports.ts';
+import { ProviderError } from '../transport/errors.ts';
 
 const ABOUT_IMAGES = /image|vision|multi-?modal|content.{0,20}must be a string/i;
 const NOTE = '[An image is left out here, because this model does not accept it.]';
@@ -24,9 +25,8 @@ export function withImageNotes(stream: Model['stream'], accepts: boolean): Model
       return await send();
     } catch (error) {
       const offered = request.messages.some((message) => hasImages(message) && !noted.has(message));
-      const refused = error instanceof ModelError && error.details.refused && error.kind !== 'overflow';
-      // The quotation alone is searched, since an address may hold any word.
-      if (!offered || !refused || !ABOUT_IMAGES.test(error.message.slice(error.message.indexOf('"')))) throw error;
+      const refused = error instanceof ProviderError && error.details.refused && error.kind !== 'overflow';
+      if (!offered || !refused || !ABOUT_IMAGES.test(error.quote)) throw error;
       request.messages.forEach(note);
       return { ...(await send()), warning: `The model was sent a note in place of images. ${error.message}` };
     }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { isObject } from '../../platform/settings/jsonc/read.ts';
 import type { ToolSpec } from '../../team/tool.ts';
-import { isRecord } from '../json.ts';
 
 type Schema = Record<string, unknown>;
 
@@ -21,7 +21,7 @@ export function toolSchema({ parameters, jsonSchema }: ToolSpec): Schema {
   }
 
   function simplify(given: unknown, path: string[]): Schema {
-    if (!isRecord(given)) return {};
+    if (!isObject(given)) return {};
     const { $ref, anyOf, oneOf, allOf, ...own } = given;
     const inner = (schema: unknown): Schema => simplify(schema, path);
     if (typeof $ref === 'string')
@@ -31,9 +31,9 @@ export function toolSchema({ parameters, jsonSchema }: ToolSpec): Schema {
       // zod gives every integer the bounds of a safe one.
       Object.entries(own).filter(([key, value]) => !LEFT_OUT.test(key) && !isSafeBound(value)),
     );
-    if (isRecord(own.properties))
+    if (isObject(own.properties))
       schema.properties = Object.fromEntries(Object.entries(own.properties).map(([key, each]) => [key, inner(each)]));
-    if (isRecord(own.additionalProperties)) schema.additionalProperties = inner(own.additionalProperties);
+    if (isObject(own.additionalProperties)) schema.additionalProperties = inner(own.additionalProperties);
     // A tuple becomes a list of anything.
     if (own.items || own.type === 'array') schema.items = inner(own.items);
 

@@ -3,7 +3,7 @@ import type { Ending, Reader } from '../adapter.ts';
 import type { Endpoint } from '../endpoint.ts';
 import type { Output } from '../reply/output.ts';
 import { usageOf } from '../reply/usage.ts';
-import { type ResponsesReplay, said } from './request.ts';
+import { assistantMessage, type ResponsesReplay } from './request.ts';
 
 export function responsesReader(_endpoint: Endpoint, output: Output): Reader {
   const ending: Ending = {};
@@ -28,7 +28,7 @@ export function responsesReader(_endpoint: Endpoint, output: Output): Reader {
       replay.push(null);
     } else if (item.type === 'message') {
       const text = item.content.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join('');
-      if (text) replay.push(said(text, item.phase));
+      if (text) replay.push(assistantMessage(text, item.phase));
       worthReplaying ||= Boolean(item.phase);
     } else if (item.type === 'reasoning' && (item.encrypted_content || item.content?.length)) {
       const { status, ...kept } = item;

@@ -10,7 +10,7 @@ import { toolSchema } from '../request/tool-schema.ts';
 /** A reply's items in order, with null for each call. */
 export type ResponsesReplay = (object | null)[];
 
-export const said = (text: string, phase?: string | null): object => ({
+export const assistantMessage = (text: string, phase?: string | null): object => ({
   type: 'message',
   role: 'assistant',
   content: [{ type: 'output_text', text }],
@@ -41,7 +41,7 @@ export const responsesEncoder: Adapter['encoder'] = (endpoint) => {
         arguments: call.arguments,
       }),
     );
-    return interleave<object>(replay ?? (text ? [said(text)] : []), calls);
+    return interleave<object>(replay ?? (text ? [assistantMessage(text)] : []), calls);
   }
 
   const encode = historyEncoder(endpoint, {

@@ -9,20 +9,26 @@ export interface Diagnosis {
   /** Continues "The model at URL". */
   what: string;
   advice: string;
+  /** The account cannot pay for more requests, so a fallback model should take over at once. */
+  noCredit?: boolean;
 }
 
-/** The account can pay for no more requests, though another model's may. */
-export const NO_CREDIT_LEFT = 'has no credit or quota left';
+/** A failed call to a provider. */
+export class ProviderError extends ModelError {
+  noCredit?: boolean;
+  /** The provider's own words, redacted. */
+  quote = '';
+}
 
 const QUOTE_LENGTH = 500;
 export const TRY_AGAIN = 'Try again in a moment.';
 
-export function failure(endpoint: Endpoint, { kind, what, advice }: Diagnosis, quote = ''): ModelError {
+export function failure(endpoint: Endpoint, { kind, what, advice, noCredit }: Diagnosis, quote = ''): ProviderError {
   const secrets = endpoint.secrets();
   // Redacted before it is cut, which could leave half a key.
   const said = headline(redact(quote, secrets), QUOTE_LENGTH);
   const message = `The model at ${publicUrl(endpoint.baseUrl)} ${what}${said ? `: "${said}"` : ''}. ${advice}`;
-  return new ModelError(kind, redact(message, secrets));
+  return Object.assign(new ProviderError(kind, redact(message, secrets)), { noCredit, quote: said });
 }
 
 export const silent = (endpoint: Endpoint): ModelError =>

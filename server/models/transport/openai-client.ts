@@ -5,7 +5,7 @@ import type { Send } from './event-stream.ts';
 import { type Post, post } from './http.ts';
 
 type Built = Awaited<ReturnType<OpenAI['buildRequest']>>;
-/** What a fetch gives here: Node's own stream, or why there is none, rides along in place of a body. */
+/** A stand-in for a fetch response, which carries Node's own response stream or the connection's error. */
 type Carrier = Response & { incoming: Promise<IncomingMessage> };
 
 const noHeaders = new Headers();

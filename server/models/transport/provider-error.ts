@@ -1,9 +1,10 @@
 // Providers agree on neither the status nor the shape of an error, so its whole text is searched for known phrases.
 import type { IncomingHttpHeaders } from 'node:http';
+import { isObject } from '../../platform/settings/jsonc/read.ts';
 import type { ModelError } from '../../team/ports.ts';
 import type { Endpoint } from '../endpoint.ts';
-import { isRecord, parseJson } from '../json.ts';
-import { type Diagnosis, failure, NO_CREDIT_LEFT, TRY_AGAIN } from './errors.ts';
+import { parseJson } from '../json.ts';
+import { type Diagnosis, failure, TRY_AGAIN } from './errors.ts';
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|'), 'i');
 
@@ -42,10 +43,14 @@ const fatal = (what: string, advice: string): Diagnosis => ({ kind: 'fatal', wha
 
 function diagnose({ provider }: Endpoint, status: number | undefined, body: string, mayRetry: boolean): Diagnosis {
   if (BAD_CALL.test(body)) return temporary('wrote a tool call that could not be read');
-  // Qwen says `insufficient_quota` of a mere rate limit.
+  // Qwen reports an ordinary rate limit as `insufficient_quota`.
   const onlyLimited = status === 429 && (provider === 'qwen' || /aliyun|alibabacloud/.test(body));
-  const spent = status === 402 ? !mayRetry : NO_CREDIT.test(body) && !onlyLimited;
-  if (spent) return fatal(NO_CREDIT_LEFT, 'Add some with the provider, or connect another model.');
+  const noCredit = status === 402 ? !mayRetry : NO_CREDIT.test(body) && !onlyLimited;
+  if (noCredit)
+    return {
+      ...fatal('has no credit or quota left', 'Add some with the provider, or connect another model.'),
+      noCredit,
+    };
   if (status === 413 || (status !== 429 && OVERFLOW.test(body))) {
     const advice = 'If this recurs, set its true context window, or use a model with a larger one.';
     return { kind: 'overflow', what: 'found the request too long', advice };
@@ -57,22 +62,22 @@ function diagnose({ provider }: Endpoint, status: number | undefined, body: stri
   if (status === 403) return fatal('denied access', 'Check that the API key may use this model.');
   if (status === 404 || status === 405)
     return fatal('was not found', 'Check the model’s name and the base URL, which usually ends in /v1.');
-  const passing = status ? status >= 500 || status === 408 || status === 409 : !body.includes('invalid_request');
-  return passing ? temporary('failed') : fatal('refused the request', 'Check that this model can call tools.');
+  const isTemporary = status ? status >= 500 || status === 408 || status === 409 : !body.includes('invalid_request');
+  return isTemporary ? temporary('failed') : fatal('refused the request', 'Check that this model can call tools.');
 }
 
 /** The error itself, out of the array (Gemini) and the `error` field (all but Mistral) that may be around it. */
 function unwrap(value: unknown): unknown {
   if (Array.isArray(value)) return unwrap(value[0]);
-  return isRecord(value) && value.error ? unwrap(value.error) : value;
+  return isObject(value) && value.error ? unwrap(value.error) : value;
 }
 
 function quoteOf(error: unknown, body: string): string {
   if (typeof error === 'string') return error;
-  if (!isRecord(error)) return /^\s*</.test(body) ? (/<title>([^<]*)/i.exec(body)?.[1] ?? 'a web page') : body;
+  if (!isObject(error)) return /^\s*</.test(body) ? (/<title>([^<]*)/i.exec(body)?.[1] ?? 'a web page') : body;
   const message = error.message ?? error.detail ?? error;
   // OpenRouter's own message says only that the provider behind it failed.
-  const parts = [message, isRecord(error.metadata) && error.metadata.raw].filter(Boolean);
+  const parts = [message, isObject(error.metadata) && error.metadata.raw].filter(Boolean);
   return parts.map((part) => (typeof part === 'string' ? part : JSON.stringify(part))).join(': ');
 }
 
@@ -91,7 +96,7 @@ export function providerError(
   if (status && status >= 300 && status < 400)
     return failure(endpoint, fatal('has moved', 'Change the base URL to match.'), headers.location);
   const sent = unwrap(parseJson(body));
-  const code = isRecord(sent) ? Number(sent.code) : 0;
+  const code = isObject(sent) ? Number(sent.code) : 0;
   const wait = retryAfterMs(headers, body);
   const diagnosis = diagnose(
     endpoint,
@@ -105,10 +110,10 @@ export function providerError(
   return error;
 }
 
-/** A successful response that holds no events. Some gateways send their errors so. */
+/** A successful response that holds no events. Some gateways send their errors this way. */
 export function notAStream(endpoint: Endpoint, body: string): ModelError {
   const sent = parseJson(body);
-  if (isRecord(sent) && sent.error) return providerError(endpoint, { body });
+  if (isObject(sent) && sent.error) return providerError(endpoint, { body });
   const advice = 'Check that the base URL is that of the provider’s API, which usually ends in /v1.';
   return failure(endpoint, fatal('did not answer with a stream', advice), quoteOf(sent, body));
 }

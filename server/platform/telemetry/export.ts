@@ -16,10 +16,10 @@ import { BatchSpanProcessor, TracerProvider } from '@opentelemetry/sdk-trace';
 import { z } from 'zod';
 import { version } from '../../../package.json';
 import { parseOrRefuse } from '../../../shared/protocol/refusal.ts';
+import type { Feature } from '../../app/feature.ts';
 import { log } from '../log.ts';
 import { createInstruments, type Sources } from './instruments.ts';
 import { Operations } from './operations.ts';
-import type { Telemetry } from './telemetry.ts';
 
 const EXPORTERS = {
   'http/protobuf': { Traces: ProtobufTraces, Metrics: ProtobufMetrics },
@@ -31,7 +31,7 @@ const Variables = z.object({
   OTEL_METRIC_EXPORT_INTERVAL: z.coerce.number().positive().default(60_000),
 });
 
-export function startExport(sent: { traces: boolean; metrics: boolean }, sources: Sources): Telemetry {
+export function startExport(sent: { traces: boolean; metrics: boolean }, sources: Sources): Feature {
   // By the standard, an empty variable is an unset one.
   const variables = parseOrRefuse(Variables, Object.fromEntries(Object.entries(process.env).filter(([, set]) => set)));
   const { Traces, Metrics } = EXPORTERS[variables.OTEL_EXPORTER_OTLP_PROTOCOL];
@@ -51,24 +51,24 @@ export function startExport(sent: { traces: boolean; metrics: boolean }, sources
     readers: sent.metrics ? [new PeriodicExportingMetricReader({ exporter: new Metrics(), exportIntervalMillis })] : [],
   });
 
-  const held = new Map<string, Operations>();
+  const byConversation = new Map<string, Operations>();
   const instruments = createInstruments(traces.getTracer('muster', version), metrics.getMeter('muster', version), {
     ...sources,
-    working: () => [...held.values()].filter((operations) => operations.isAtWork).length,
+    working: () => [...byConversation.values()].filter((operations) => operations.isAtWork).length,
   });
   function release(conversation: string): void {
-    held.get(conversation)?.endAll(Date.now());
-    held.delete(conversation);
+    byConversation.get(conversation)?.endAll(Date.now());
+    byConversation.delete(conversation);
   }
   return {
     observe(conversation, entries, state) {
-      const operations = held.get(conversation) ?? new Operations(conversation, instruments);
-      held.set(conversation, operations);
+      const operations = byConversation.get(conversation) ?? new Operations(conversation, instruments);
+      byConversation.set(conversation, operations);
       for (const entry of entries) operations.apply(entry, state);
     },
     release,
     async close() {
-      for (const conversation of held.keys()) release(conversation);
+      for (const conversation of byConversation.keys()) release(conversation);
       await Promise.allSettled([traces.shutdown(), metrics.shutdown()]);
     },
   };

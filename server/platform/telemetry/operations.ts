@@ -8,7 +8,7 @@ interface Operation {
   name: OperationName;
   span: Span;
   startedAt: number;
-  /** Those with few values, which metrics may therefore carry. */
+  /** The attributes with few distinct values, which metrics can carry too. */
   labels: Attributes;
 }
 

@@ -1,17 +1,10 @@
 // Logs, spans and metrics are one more projection of the journal, so the team's code knows nothing of them.
-import type { Entry } from '../../../shared/protocol/events.ts';
-import type { TeamState } from '../../../shared/state/team-state.ts';
 import type { Feature } from '../../app/feature.ts';
 import { logEvent } from './event-log.ts';
 import type { Sources } from './instruments.ts';
 
-export interface Telemetry extends Feature {
-  /** Takes the events that this server has just committed. */
-  observe(conversation: string, entries: readonly Entry[], state: TeamState): void;
-}
-
-/** OpenTelemetry is loaded only if the process names a collector, where the SDK looks. `env` can turn it off. */
-export async function startTelemetry(env: NodeJS.ProcessEnv, sources: Sources): Promise<Telemetry> {
+/** OpenTelemetry is loaded only if `process.env`, which its SDK reads, names a collector. `env` can turn it off. */
+export async function startTelemetry(env: NodeJS.ProcessEnv, sources: Sources): Promise<Feature> {
   const isSent = (signal: 'TRACES' | 'METRICS'): boolean =>
     Boolean(process.env[`OTEL_EXPORTER_OTLP_${signal}_ENDPOINT`] || process.env.OTEL_EXPORTER_OTLP_ENDPOINT) &&
     env[`OTEL_${signal}_EXPORTER`] !== 'none' &&
@@ -22,7 +15,7 @@ export async function startTelemetry(env: NodeJS.ProcessEnv, sources: Sources): 
     ...exporting,
     observe(conversation, entries, state) {
       for (const { event } of entries) logEvent(conversation, event);
-      exporting?.observe(conversation, entries, state);
+      exporting?.observe?.(conversation, entries, state);
     },
   };
 }
