@@ -8,7 +8,7 @@ import type { Connection } from './connection.ts';
 
 export type Decision = boolean | { allow: boolean; comment?: string; remember?: boolean };
 
-/** How a person is reached. What has no function is refused. `signal` aborts when the need has passed. */
+/** Callbacks that ask a person. Without one, its requests are refused. `signal` aborts if a request is settled elsewhere. */
 export interface Attendance {
   onApproval?(approval: Approval, signal: AbortSignal): Decision | Promise<Decision>;
   /** With no text, the asker is told that no answer will come. */

@@ -12,7 +12,7 @@ const OFFLINE_MS = 30_000;
 
 /** A connection that can also run work to its answer. */
 export class Client extends Connection {
-  private readonly errands = new Set<Connection>();
+  private readonly sideConnections = new Set<Connection>();
 
   constructor(private readonly address: ConnectionOptions) {
     super(address);
@@ -20,12 +20,12 @@ export class Client extends Connection {
 
   /** Sends `text` to a new conversation or the one given, and resolves when the team has come to rest. */
   run(text: string, options: RunOptions = {}): Promise<RunResult> {
-    return this.aside((connection) => run(connection, text, options));
+    return this.onSideConnection((connection) => run(connection, text, options));
   }
 
   /** The conversation's state and its newest events, as they are now. */
   read(conversation: string): Promise<{ state: TeamState; entries: Entry[] }> {
-    return this.aside(
+    return this.onSideConnection(
       (connection) =>
         new Promise((resolve, onError) => {
           let state = emptyState();
@@ -45,11 +45,11 @@ export class Client extends Connection {
 
   override close(reason?: Refusal): void {
     super.close(reason);
-    for (const connection of this.errands) connection.close(this.closed);
+    for (const connection of this.sideConnections) connection.close(this.closed);
   }
 
-  /** A socket follows a conversation once only, so this work gets its own and leaves subscriptions undisturbed. */
-  private async aside<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result> {
+  /** A socket can subscribe to a conversation only once, so this work gets its own and leaves other subscriptions alone. */
+  private async onSideConnection<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result> {
     if (this.closed) throw this.closed;
     let offline: Countdown | undefined;
     const giveUp = (): void =>
@@ -60,12 +60,12 @@ export class Client extends Connection {
     };
     const { url, token, WebSocket } = this.address;
     const connection = new Connection({ url, token, WebSocket, onOnline });
-    this.errands.add(connection);
+    this.sideConnections.add(connection);
     try {
       return await work(connection);
     } finally {
       offline?.cancel();
-      this.errands.delete(connection);
+      this.sideConnections.delete(connection);
       connection.close();
     }
   }

@@ -43,7 +43,7 @@ const HEARTBEAT_MS = 15_000;
 const PROBE_MS = 3000;
 const randomId = (): string => crypto.getRandomValues(new BigUint64Array(2)).join('-');
 
-/** A page cannot see why a socket did not open, so the server is asked over HTTP. Only its own word counts. */
+/** A page cannot see why a socket did not open, so the server is asked over HTTP. Only an explicit refusal counts. */
 async function refusalOf(url: string, token: string): Promise<Refusal | undefined> {
   try {
     const response = await fetch(new URL('/api/status', url), {
@@ -195,10 +195,10 @@ export class Connection {
     if (!subscription) return;
     const { subscriber, after } = subscription;
     subscriber.onReset?.();
-    const holds = (): boolean => this.subscriptions.get(conversation) === subscription;
+    const isCurrent = (): boolean => this.subscriptions.get(conversation) === subscription;
     this.request('subscribe', { conversation, after }).then(
-      () => holds() && subscriber.onLive?.(),
-      (error: Refusal) => holds() && error.code !== 'disconnected' && subscriber.onError?.(error),
+      () => isCurrent() && subscriber.onLive?.(),
+      (error: Refusal) => isCurrent() && error.code !== 'disconnected' && subscriber.onError?.(error),
     );
   }
 
@@ -208,8 +208,11 @@ export class Connection {
     for (const frame of frames) {
       if (frame.type === 'reply') this.settle(frame);
       else if (frame.type === 'listed' || frame.type === 'deleted') this.options.onList?.(frame);
-      else if (![...this.leaving.values()].includes(frame.conversation))
-        feeds.get(frame.conversation)?.push(frame) ?? feeds.set(frame.conversation, [frame]);
+      else if (![...this.leaving.values()].includes(frame.conversation)) {
+        const feed = feeds.get(frame.conversation) ?? [];
+        feed.push(frame);
+        feeds.set(frame.conversation, feed);
+      }
     }
     for (const [conversation, feed] of feeds) {
       const subscription = this.subscriptions.get(conversation);

@@ -13,8 +13,14 @@ export const answerIn = (event: TeamEvent): string | undefined =>
     ? event.text
     : undefined;
 
-/** Reads events in order, and says when and how the work that `message` asked for has ended. With none, it is under way. */
-export function judgeOf(message: string | undefined, state: TeamState): (event: TeamEvent) => Ending | undefined {
+/**
+ * Returns a function that takes events in order, and gives an `Ending` once the work that `message` asked for is over.
+ * Without a `message`, the work counts as already begun.
+ */
+export function endingDetector(
+  message: string | undefined,
+  state: TeamState,
+): (event: TeamEvent) => Ending | undefined {
   let stage: 'unsent' | 'sent' | 'blocked' = message ? 'unsent' : 'sent';
   let answer = '';
   let fault: string | undefined;

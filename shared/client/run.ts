@@ -21,7 +21,7 @@ export interface RunOptions extends Attendance, Omit<CommandOf<'create'>, 'type'
   signal?: AbortSignal;
   /** Is called once the team has the task. The run also waits for the work that further messages cause. */
   onStart?(send: Send): void;
-  /** Hears each frame, once `state` has moved past it. */
+  /** Is called with each frame, after it has been applied to `state`. */
   onFrame?(frame: FeedFrame, state: TeamState): void;
 }
 
@@ -29,7 +29,7 @@ export interface RunResult {
   conversation: string;
   /** The leader's last words. */
   answer: string;
-  /** The approvals and questions that were refused for want of `onApproval` or `onQuestion`, in words. */
+  /** The approvals and questions that were refused because `onApproval` or `onQuestion` was missing, in words. */
   refused: string[];
   state: TeamState;
 }
@@ -79,7 +79,7 @@ export async function run(connection: Connection, text: string, options: RunOpti
   const conversation = given ?? (await connection.request('create', fields)).conversation;
   const state = emptyState();
   const progress = new Progress(state);
-  const { promise: ended, resolve, reject } = settleable<Ending>();
+  const { promise: ended, resolve, reject } = withResolvers<Ending>();
   const attendant = new Attendant(connection, conversation, state, options, reject);
   let isOver = false;
 
@@ -115,7 +115,7 @@ export async function run(connection: Connection, text: string, options: RunOpti
   }
 
   const stop = (): void => void connection.request('stop', { conversation }).catch(reject);
-  const live = settleable<void>();
+  const live = withResolvers<void>();
   const leave = connection.subscribe(
     conversation,
     { onFrames, onLive: live.resolve, onError: reject },
@@ -142,7 +142,7 @@ export async function run(connection: Connection, text: string, options: RunOpti
 }
 
 /** `Promise.withResolvers`, which Node 20 lacks. */
-function settleable<Value>() {
+function withResolvers<Value>() {
   let resolve: (value: Value) => void = () => {};
   let reject: (error: unknown) => void = () => {};
   const promise = new Promise<Value>((...settlers) => {

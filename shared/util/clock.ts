@@ -20,8 +20,10 @@ export function countDown(milliseconds: number, onEnd: () => void): Countdown {
   const timer = setInterval(() => {
     const took = performance.now() - steppedAt;
     steppedAt += took;
-    // After a suspension, timers run before the news of what ended meanwhile. That news must come first.
-    if (--stepsLeft > 0 || (stepsLeft === 0 && took > milliseconds / steps + LONGEST_STEP_MS)) return;
+    // After a suspension, timers run before pending I/O. One more step lets work that has finished meanwhile report first.
+    const wasSuspended = took > milliseconds / steps + LONGEST_STEP_MS;
+    stepsLeft--;
+    if (stepsLeft > 0 || (stepsLeft === 0 && wasSuspended)) return;
     clearInterval(timer);
     onEnd();
   }, milliseconds / steps);

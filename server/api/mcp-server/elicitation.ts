@@ -19,7 +19,7 @@ const ANSWER: Form = {
 };
 
 /** A person may take as long as they like, and the library wants a limit. This is the longest that a timer holds. */
-const PATIENCE_MS = 2 ** 31 - 1;
+const TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Puts approvals and questions to the client's user, if it can show a form. The calling model never decides. */
 export function attendByElicitation({ server }: McpServer): Attendance {
@@ -28,7 +28,7 @@ export function attendByElicitation({ server }: McpServer): Attendance {
   async function ask(message: string, requestedSchema: Form, signal: AbortSignal) {
     const { action, content } = await server.elicitInput(
       { message: printable(message), requestedSchema },
-      { signal, timeout: PATIENCE_MS },
+      { signal, timeout: TIMEOUT_MS },
     );
     return action === 'accept' ? content : undefined;
   }

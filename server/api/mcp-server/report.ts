@@ -1,6 +1,6 @@
 // What every tool returns.
 import { z } from 'zod';
-import { answerIn, judgeOf } from '../../../shared/client/run-ending.ts';
+import { answerIn, endingDetector } from '../../../shared/client/run-ending.ts';
 import type { Entry } from '../../../shared/protocol/events.ts';
 import { USER } from '../../../shared/protocol/names.ts';
 import { Status } from '../../../shared/protocol/records.ts';
@@ -28,7 +28,7 @@ export function reportOf(conversation: string, { state, entries }: { state: Team
     .slice(request && events.indexOf(request))
     .filter((event) => event.type !== 'conversation.state' || event.state !== 'paused');
   const isIdle = state.state === 'idle';
-  const fault = isIdle ? since.map(judgeOf(request?.message, state)).find(Boolean)?.fault : undefined;
+  const fault = isIdle ? since.map(endingDetector(request?.message, state)).find(Boolean)?.fault : undefined;
   return {
     conversation,
     state: fault ? 'failed' : state.state,
