@@ -17,7 +17,7 @@ const NOTIFY = {
 };
 const channelOf = (server: string): string => `muster_${server}`;
 
-/** JSON, which for a frame follows the numbers of the streams that it is for. */
+/** One JSON message. A frame also has the ids of the streams that it is for. */
 interface Line {
   streams: number[];
   json: string;
@@ -25,7 +25,7 @@ interface Line {
 
 interface BusEvents {
   /** Sent to everyone. */
-  news: [from: string, news: [topic: string, ...facts: unknown[]]];
+  broadcast: [from: string, broadcast: [topic: string, ...args: unknown[]]];
   message: [from: string, message: unknown];
   frame: [from: string, stream: number, frame: string];
   /** From `down` until `up`, nothing is sent or heard. */
@@ -93,7 +93,9 @@ export class Bus extends EventEmitter<BusEvents> {
 
   private enqueue(to: string, line: Line, urgent: boolean): void {
     if (!this.client) return;
-    this.queued.get(to)?.push(line) ?? this.queued.set(to, [line]);
+    const lines = this.queued.get(to) ?? [];
+    lines.push(line);
+    this.queued.set(to, lines);
     this.backlog += line.json.length;
     if (urgent && !this.urgent) setImmediate(() => this.flush());
     this.urgent ||= urgent;
@@ -115,7 +117,7 @@ export class Bus extends EventEmitter<BusEvents> {
 
     const channels: string[] = [];
     const payloads: string[] = [];
-    // A server's answers must reach it before the news that their conversation has moved.
+    // A server's answers must reach it before the broadcast that their conversation has moved.
     for (const [to, lines] of [...queued].sort(([a], [b]) => Number(a === EVERYONE) - Number(b === EVERYONE))) {
       const parts = split(lines.map(({ streams, json }) => `${streams} ${json}`).join('\n'));
       for (const [index, part] of parts.entries()) {
@@ -154,7 +156,7 @@ export class Bus extends EventEmitter<BusEvents> {
     const space = line.indexOf(' ');
     const json = line.slice(space + 1);
     if (space > 0) for (const stream of line.slice(0, space).split(',')) this.emit('frame', from, Number(stream), json);
-    else this.emit(channel === channelOf(EVERYONE) ? 'news' : 'message', from, JSON.parse(json));
+    else this.emit(channel === channelOf(EVERYONE) ? 'broadcast' : 'message', from, JSON.parse(json));
   }
 
   private fail(client: pg.Client, error: unknown): void {

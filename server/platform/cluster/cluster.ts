@@ -7,15 +7,15 @@ import { type Conversations, isAtWork, type Placement } from '../../team/journal
 import type { Records, Store } from '../../team/ports.ts';
 import type { Signals } from '../signals.ts';
 import { queuedAlarms } from './alarms.ts';
+import { Broadcasts } from './broadcasts.ts';
 import { Bus } from './bus.ts';
 import { openQueuePool } from './database.ts';
 import { Directory } from './directory.ts';
 import { Exchanges } from './exchanges.ts';
-import { Holder } from './holder.ts';
 import { Jobs } from './jobs.ts';
-import { News } from './news.ts';
+import { LeaseManager } from './lease-manager.ts';
 import { type Answer, answerAt, Moved, type Questions } from './request.ts';
-import { askHolder, routingService } from './routing-service.ts';
+import { askServer, routingService } from './routing-service.ts';
 import { sharedSignals } from './shared-signals.ts';
 
 export interface Cluster {
@@ -23,7 +23,7 @@ export interface Cluster {
   alarms: Alarms;
   placement: Placement;
   /** Makes `answer` run on the server that holds the conversation. Every server must give it the same `name`. */
-  atHolder<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
+  onConversationServer<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
   /** Turns the service of this server's conversations into one for all. Call it once, before any of what follows. */
   service(local: ConversationService, conversations: Conversations): ConversationService;
   /** Begins to take conversations from the queue. */
@@ -39,13 +39,13 @@ export async function joinCluster(url: string, store: Store & Records, passing =
   const bus = new Bus(url);
   const jobs = new Jobs(pool, passing);
   await Promise.all([bus.connect(), jobs.opened()]);
-  const news = new News(bus);
-  const signals = sharedSignals(bus, news, store);
+  const broadcasts = new Broadcasts(bus);
+  const signals = sharedSignals(bus, broadcasts, store);
   const alarms = queuedAlarms(pool);
   const closing = new AbortController();
   const own = new Set<string>();
   const questions: Questions = new Map();
-  let holder: Holder;
+  let leaseManager: LeaseManager;
   let taking = Promise.resolve();
 
   /** Sees that a conversation has a job. A passing server takes those of its own, one at a time. */
@@ -54,23 +54,25 @@ export async function joinCluster(url: string, store: Store & Records, passing =
     if (!own.has(id)) return jobs.add(id);
     const attempt = taking.then(async () => {
       const lockedAt = Date.now();
-      const job = holder.leases.has(id) ? undefined : await jobs.take(id);
-      if (job) await holder.hold(job, lockedAt);
+      const job = leaseManager.leases.has(id) ? undefined : await jobs.take(id);
+      if (job) await leaseManager.hold(job, lockedAt);
     });
     taking = attempt.catch(() => {});
     return attempt;
   }
-  const directory = new Directory(bus, news, async (id) => {
+  const directory = new Directory(bus, broadcasts, async (id) => {
     if (!(await store.find(id))) throw noSuchConversation(id);
     await place(id);
   });
-  const exchanges = new Exchanges(bus, news, (...asked) => holder.answer(...asked));
+  const exchanges = new Exchanges(bus, broadcasts, (...asked) => leaseManager.answer(...asked));
 
   const route: Answer = async (request, stream) => {
-    const server = await directory.holderOf(request.conversation);
+    const server = await directory.serverOf(request.conversation);
     if (stream?.signal.aborted) return;
     try {
-      return await (server === bus.self ? holder.answer(request, stream) : exchanges.ask(server, request, stream));
+      return await (server === bus.self
+        ? leaseManager.answer(request, stream)
+        : exchanges.ask(server, request, stream));
     } catch (error) {
       if (error instanceof Moved) directory.forget(request.conversation, server);
       throw error;
@@ -82,28 +84,31 @@ export async function joinCluster(url: string, store: Store & Records, passing =
     alarms,
     placement: {
       leaseOf(id) {
-        const lease = holder.leases.get(id);
+        const lease = leaseManager.leases.get(id);
         if (!lease) throw new Refusal('disconnected', 'The conversation has moved to another server.');
         return lease;
       },
-      onRelease: (id) => holder.endIfUnused(id),
+      onRelease: (id) => leaseManager.endIfUnused(id),
     },
-    atHolder(name, answer) {
+    onConversationServer(name, answer) {
       questions.set(name, answer);
-      return (conversation) => askHolder(route, closing.signal, { kind: 'question', conversation, name });
+      return (conversation) => askServer(route, closing.signal, { kind: 'question', conversation, name });
     },
     service(local, conversations) {
-      holder = new Holder(jobs, news, store, conversations, (...asked) => answerAt(local, questions, ...asked));
+      leaseManager = new LeaseManager(jobs, broadcasts, store, conversations, (...asked) =>
+        answerAt(local, questions, ...asked),
+      );
       const onCreated = (id: string): void => {
         if (passing) own.add(id);
-        Promise.resolve(directory.holderOf(id)).catch(() => {}); // Whoever uses it is told.
+        Promise.resolve(directory.serverOf(id)).catch(() => {}); // Whoever uses it is told.
       };
       return routingService(local, route, onCreated, closing.signal);
     },
     async start() {
+      leaseManager.stalls.suspect(); // A server may have died before this one could hear from it.
       void jobs.takeAll(
-        () => holder.leases.size,
-        (job, lockedAt) => void holder.hold(job, lockedAt),
+        () => leaseManager.leases.size,
+        (job, lockedAt) => void leaseManager.hold(job, lockedAt),
       );
       // A store that was migrated or restored has teams at work, and no jobs.
       for (const listing of await store.list()) if (isAtWork(listing)) await place(listing.id);
@@ -115,8 +120,8 @@ export async function joinCluster(url: string, store: Store & Records, passing =
     async leave(pauseReason) {
       const pauses = pauseReason && (passing || (await jobs.isOnlyServer().catch(() => false)));
       closing.abort();
-      // A start that failed has made no holder.
-      await Promise.all([holder?.leave(pauses ? pauseReason : undefined), alarms.close()]);
+      // A start that failed has no lease manager.
+      await Promise.all([leaseManager?.leave(pauses ? pauseReason : undefined), alarms.close()]);
       exchanges.close();
       await Promise.all([bus.close(), jobs.close()]);
       await pool.end();

@@ -1,7 +1,7 @@
 import { type ErrorCode, Refusal } from '../../../shared/protocol/refusal.ts';
 import { messageOf } from '../../../shared/util/text.ts';
+import type { Broadcasts } from './broadcasts.ts';
 import type { Bus } from './bus.ts';
-import type { News } from './news.ts';
 import { type Answer, Moved, type Request, type Stream } from './request.ts';
 
 const BEAT_MS = 2000;
@@ -45,17 +45,19 @@ export class Exchanges {
 
   constructor(
     private readonly bus: Bus,
-    news: News,
+    broadcasts: Broadcasts,
     private readonly answer: Answer,
   ) {
     bus.on('message', (from, message) => this.receive(from, message as Message));
     bus.on('frame', (from, id, frame) => this.peers.get(from)?.asked.get(id)?.stream?.send(frame));
     bus.on('down', () => this.breakOffAll());
-    news.on('back', (server) => this.breakOff(server));
-    news.on('held', (holder, conversation) => {
-      for (const [server, { asked }] of this.peers)
-        for (const [id, each] of server === holder ? [] : asked)
+    broadcasts.on('back', (server) => this.breakOff(server));
+    broadcasts.on('held', (newServer, conversation) => {
+      for (const [server, { asked }] of this.peers) {
+        if (server === newServer) continue;
+        for (const [id, each] of asked)
           if (each.conversation === conversation) this.cancel(server, id)?.reject(new Moved(true));
+      }
     });
   }
 
@@ -161,7 +163,7 @@ export class Exchanges {
     this.peers.delete(server);
   }
 
-  /** Silence is counted in beats, so that a server that was itself frozen blames nobody. */
+  /** Silence is counted in beats, so that a server that was itself frozen does not time its peers out. */
   private beat(): void {
     for (const [server, peer] of this.peers)
       if (peer.asked.size + peer.serving.size === 0 || ++peer.silence > SILENT_BEATS) this.breakOff(server);

@@ -11,7 +11,6 @@ export const TICK_MS = 1000;
 const QUEUE = 'conversations';
 const WAIT_SECONDS = 5;
 const AT_ONCE = 8;
-const ANY_LAPSED = "SELECT FROM job WHERE queue = $1 AND state = 'active' AND locked_until_ms < $2 LIMIT 1";
 
 export type Job = AnyJob<Partial<Absence>> & { id: string; token: string };
 
@@ -55,7 +54,7 @@ export class Jobs {
     await this.queue.add('hold', {}, { jobId: conversation, lifo });
   }
 
-  /** Takes jobs until stopped. All servers hear of a job at once, and the one that holds least reaches for it first. */
+  /** Takes jobs until stopped. All servers hear of a job at once, and the one that holds the fewest asks first. */
   async takeAll(held: () => number, onJob: (job: Job, lockedAt: number) => void): Promise<void> {
     const takeOne = async (): Promise<boolean> => {
       const lockedAt = Date.now();
@@ -102,10 +101,8 @@ export class Jobs {
     return this.worker.extendJobLocks(ids, tokens, LOCK_MS);
   }
 
-  /** The queue's own check rewrites every active job, so it runs only if a lock has run out: once to mark, once to move. */
+  /** Puts back the jobs whose lock has run out. The queue's check takes two passes: one marks them, and the next moves them. */
   async requeueStalled(): Promise<void> {
-    const { rowCount } = await this.pool.query(ANY_LAPSED, [QUEUE, Date.now()]);
-    if (!rowCount) return;
     const backend = this.worker.getBackend();
     await backend.moveStalledJobsToWait();
     await sleep(2);

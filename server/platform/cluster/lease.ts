@@ -5,7 +5,7 @@ import type { Store } from '../../team/ports.ts';
 import { type Job, LOCK_MS } from './jobs.ts';
 import { Moved, type Request } from './request.ts';
 
-interface Keeper {
+interface LeaseHost {
   store: Store;
   /** Ends the lease if its lock is lost. */
   renew(lease: JobLease): Promise<void>;
@@ -16,12 +16,12 @@ interface Keeper {
 export class JobLease implements Lease {
   readonly absence: Absence;
   readonly store: Store;
-  /** The conversation is loaded, any former holder is fenced, and the other servers have been told. */
+  /** The conversation is loaded, any former server is fenced, and the other servers have been told. */
   open = false;
   over = false;
-  /** When the job was last marked as having a live holder. */
+  /** When the job was last marked as held by a live server. */
   markedAt: number;
-  /** How to cut each request in flight short. */
+  /** For each request in flight, a function that rejects it. */
   private readonly requests = new Set<() => void>();
   /** These last until the lease ends, so it cannot wait for them. */
   private readonly subscriptions = new Set<() => void>();
@@ -30,11 +30,11 @@ export class JobLease implements Lease {
     readonly job: Job,
     /** When the lock was last asked for, and then given. */
     public lockedAt: number,
-    private readonly keeper: Keeper,
+    private readonly host: LeaseHost,
   ) {
     this.absence = { lastAlive: 0, ...job.data };
     this.markedAt = job.data.lastAlive ?? Date.now();
-    const { store } = keeper;
+    const { store } = host;
     // The second check is for a server that froze before it heard of its commit, and would now start the command.
     const append: Store['append'] = async (...entries) => {
       await this.confirm();
@@ -56,29 +56,29 @@ export class JobLease implements Lease {
 
   /** Rejects unless the job is still this server's. That costs nothing while the lock is fresh. */
   async confirm(): Promise<void> {
-    if (!this.over && !this.isLocked) await this.keeper.renew(this).catch((error) => this.giveUp(messageOf(error)));
+    if (!this.over && !this.isLocked) await this.host.renew(this).catch((error) => this.giveUp(messageOf(error)));
     if (this.over) throw new Moved(false);
   }
 
   /** Rejects with `Moved` if the lease ends first. */
   async during(kind: Request['kind'], work: () => Promise<unknown>): Promise<unknown> {
-    const cuts = kind === 'subscribe' ? this.subscriptions : this.requests;
+    const rejecters = kind === 'subscribe' ? this.subscriptions : this.requests;
     await this.confirm();
     if (this.over) throw new Moved(false);
-    let cut = (): void => {};
+    let rejectMoved = (): void => {};
     return new Promise((resolve, reject) => {
-      cut = () => reject(new Moved(true));
-      cuts.add(cut);
+      rejectMoved = () => reject(new Moved(true));
+      rejecters.add(rejectMoved);
       work().then(resolve, reject);
-    }).finally(() => cuts.delete(cut));
+    }).finally(() => rejecters.delete(rejectMoved));
   }
 
   giveUp(cause: string): void {
-    this.keeper.giveUp(this, cause);
+    this.host.giveUp(this, cause);
   }
 
   end(): void {
     this.over = true;
-    for (const cut of [...this.requests, ...this.subscriptions]) cut();
+    for (const rejectMoved of [...this.requests, ...this.subscriptions]) rejectMoved();
   }
 }

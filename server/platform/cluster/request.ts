@@ -11,7 +11,7 @@ export type Request = { conversation: string } & (
   | { kind: 'context'; agent: string; seq?: number }
 );
 
-/** Where a subscription's frames go, until `signal` aborts. Its maker aborts it once the request has settled. */
+/** Where a subscription's frames go, until `signal` aborts. The caller aborts it once the request has settled. */
 export interface Stream extends Viewer {
   signal: AbortSignal;
   caughtUp(): void;
@@ -27,7 +27,7 @@ export class Moved extends Error {
   }
 }
 
-/** What features know of a conversation only on the server that holds it, by name. */
+/** By name, the functions that features run on the server that holds a conversation. */
 export type Questions = Map<string, (conversation: string) => Promise<unknown>>;
 
 export async function answerAt(

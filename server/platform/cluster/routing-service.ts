@@ -9,8 +9,8 @@ const MAX_MOVES = 10;
 /** A `send` is applied once for its id. */
 const REPEATABLE: readonly TeamCommand['type'][] = ['send', 'history'];
 
-/** Follows the conversation if it moves meanwhile. */
-export async function askHolder<Result>(route: Answer, closed: AbortSignal, request: Request): Promise<Result> {
+/** Asks the server that holds the conversation, and asks again if the conversation moves meanwhile. */
+export async function askServer<Result>(route: Answer, closed: AbortSignal, request: Request): Promise<Result> {
   const repeatable = request.kind !== 'perform' || REPEATABLE.includes(request.command.type);
   for (let moves = 0; moves < MAX_MOVES && !closed.aborted; moves++)
     try {
@@ -29,7 +29,7 @@ export function routingService(
   onCreated: (id: string) => void,
   closed: AbortSignal,
 ): ConversationService {
-  const ask = <Result>(request: Request): Promise<Result> => askHolder(route, closed, request);
+  const ask = <Result>(request: Request): Promise<Result> => askServer(route, closed, request);
   return {
     async perform(command, by) {
       if (command.type !== 'create') return ask({ kind: 'perform', conversation: command.conversation, command, by });

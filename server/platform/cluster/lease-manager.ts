@@ -3,20 +3,22 @@ import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { type Conversations, isAtWork } from '../../team/journal/conversations.ts';
 import type { Store } from '../../team/ports.ts';
 import { log } from '../log.ts';
+import type { Broadcasts } from './broadcasts.ts';
 import { beforeRetry, reportFault } from './database.ts';
 import { type Job, type Jobs, LOCK_MS, TICK_MS } from './jobs.ts';
 import { JobLease } from './lease.ts';
-import type { News } from './news.ts';
 import { type Answer, Moved, type Request, type Stream } from './request.ts';
+import { StallWatch } from './stall-watch.ts';
 
 /** Commands outlast a quick restart of the database. After this long, another server must be taken to have their job. */
 const CUT_OFF_MS = 10_000;
 const MARK_MS = 60_000;
 const LOCK_LOST = 'Its lock ran out.';
 
-/** The conversations that this server holds: each is in its memory for just as long as it has the job. */
-export class Holder {
+/** Keeps a lease for each job that this server has. A conversation is in its memory exactly as long as its lease lasts. */
+export class LeaseManager {
   readonly leases = new Map<string, JobLease>();
+  readonly stalls: StallWatch;
   private readonly endings = new Set<Promise<unknown>>();
   private readonly watchdog = setInterval(() => this.watch(), TICK_MS);
   private leaving = false;
@@ -24,14 +26,15 @@ export class Holder {
 
   constructor(
     private readonly jobs: Jobs,
-    private readonly news: News,
+    private readonly broadcasts: Broadcasts,
     private readonly store: Store,
     private readonly conversations: Conversations,
     private readonly answerHere: Answer,
   ) {
-    news.on('sought', (_, id) => {
+    this.stalls = new StallWatch(broadcasts);
+    broadcasts.on('sought', (_, id) => {
       const lease = this.leases.get(id);
-      if (lease?.open && lease.isLocked && !this.leaving) news.tell('held', id);
+      if (lease?.open && lease.isLocked && !this.leaving) broadcasts.send('held', id);
     });
     void this.keepLocks();
   }
@@ -49,14 +52,14 @@ export class Holder {
     log[stalledCounter || data.handedOver ? 'info' : 'debug']('This server holds a conversation.', {
       conversation: id,
     });
-    // Recovery's first event fences a former holder. One that cannot be loaded is set aside, which ends its job.
+    // Recovery's first event fences the former server. One that cannot be loaded is set aside, which ends its job.
     await this.conversations
       .use(id, () => {})
       .catch((error) => lease.over || error.code === 'not_found' || log.error(error, { conversation: id }));
     if (lease.over || this.leaving) return;
     if (data.handedOver) this.mark(lease);
     lease.open = true;
-    this.news.tell('held', id);
+    this.broadcasts.send('held', id);
     this.endIfUnused(id);
   }
 
@@ -95,6 +98,7 @@ export class Holder {
       });
     while (this.endings.size > 0) await Promise.all(this.endings);
     this.left = true;
+    this.broadcasts.send('renewed', 0);
   }
 
   /** Drops the conversation as a crash would. Whoever gets the job next, this server or another, recovers it. */
@@ -120,31 +124,38 @@ export class Holder {
   private end(lease: JobLease, settleJob: (lease: JobLease) => Promise<unknown>): void {
     this.leases.delete(lease.job.id);
     lease.end();
-    this.track(settleJob(lease).finally(() => this.news.tell('released', lease.job.id)));
+    this.track(settleJob(lease).finally(() => this.broadcasts.send('released', lease.job.id)));
   }
 
   /** If this fails, the job is another server's already, or its lock runs out and it returns to the queue. */
   private track(ending: Promise<unknown>): void {
     const tracked: Promise<unknown> = ending
-      .catch((error) => log.debug(error))
+      .catch((error) => {
+        log.debug(error);
+        this.stalls.suspect();
+      })
       .then(() => this.endings.delete(tracked));
     this.endings.add(tracked);
   }
 
   /** Locks run out by the wall clock, which servers share. Renewing them must go on even if that is set back. */
   private async keepLocks(): Promise<void> {
-    for (let renewedAt = performance.now(), steadySince = -Infinity; !this.left; await beforeRetry())
+    let renewedAt = performance.now();
+    let steadySince = -Infinity;
+    for (; !this.left; await beforeRetry())
       try {
         if (performance.now() - renewedAt >= TICK_MS) {
           const askedAt = performance.now();
           await this.renew([...this.leases.values()]);
+          this.broadcasts.send('renewed', this.leases.size);
           // After an outage every lock has run out, so all servers get the time to renew theirs before any is judged.
           if (performance.now() - renewedAt > LOCK_MS) steadySince = performance.now();
           renewedAt = askedAt;
         }
-        if (renewedAt - steadySince > TICK_MS) await this.jobs.requeueStalled();
+        if (renewedAt - steadySince > TICK_MS && this.stalls.isCheckDue()) await this.jobs.requeueStalled();
       } catch (error) {
         reportFault(error);
+        this.stalls.suspect();
       }
   }
 
@@ -162,7 +173,7 @@ export class Holder {
       else if (lease.open && Date.now() - lease.markedAt > MARK_MS) this.mark(lease);
   }
 
-  /** A team may rightly be silent for long, so its own events cannot tell the next holder how long it lay unheld. */
+  /** Stores the time in the job, so that the next server can tell how long nobody held it. A working team may have no events. */
   private mark(lease: JobLease): void {
     lease.markedAt = Date.now();
     lease.job.updateData({ lastAlive: lease.markedAt }).catch((error) => lease.over || reportFault(error));
