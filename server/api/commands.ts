@@ -6,7 +6,7 @@ import { Refusal } from '../../shared/protocol/refusal.ts';
 import { isOwner, maySee, whyNotAttend, whyNotManage } from '../../shared/protocol/rights.ts';
 import { shownTo } from '../../shared/protocol/withheld.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
-import { isFullDisk } from '../platform/data/full-disk.ts';
+import { FullDiskError } from '../platform/data/full-disk.ts';
 import { log } from '../platform/log.ts';
 import { contextOf } from '../team/context/inspect.ts';
 import { noSuchConversation } from '../team/journal/conversation.ts';
@@ -111,7 +111,7 @@ export function localService(services: Omit<Services, 'service'>): ConversationS
       const listing = await findVisible(store, by, conversation);
       refuseIf(whyNotManage(by, listing));
       await conversations.delete(conversation).catch(async (error: unknown) => {
-        if (!isFullDisk(error)) throw error;
+        if (!(error instanceof FullDiskError)) throw error;
         // The store needs room even to delete, so the conversation's files go first. What fails is tried again below.
         await services.erase(conversation, listing).catch(() => {});
         await conversations.delete(conversation);

@@ -4,7 +4,7 @@ import type { Person } from '../../shared/protocol/people.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import type { Viewer } from '../team/journal/feed.ts';
 
-/** A command that does not concern the socket that it came on. */
+/** A command for a conversation, as opposed to one about the socket itself. */
 export type TeamCommand = Exclude<Command, { type: 'subscribe' | 'unsubscribe' | 'watch' | 'ping' }>;
 
 /** All that can be asked of a conversation. Requests and answers are plain data, so another server may hold it. */

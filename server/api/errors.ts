@@ -1,6 +1,8 @@
 import { type ErrorCode, Refusal } from '../../shared/protocol/refusal.ts';
+import { explainFullDisk } from '../platform/data/full-disk.ts';
 import { log } from '../platform/log.ts';
 import { explain } from '../platform/system-errors.ts';
+import type { Services } from './services.ts';
 
 export const HTTP_STATUS = {
   invalid: 400,
@@ -16,9 +18,10 @@ export const HTTP_STATUS = {
 } as const satisfies Record<ErrorCode, number>;
 
 export function describeError(
-  error: unknown,
-  redact: (text: string) => string,
+  thrown: unknown,
+  { redact, dataFolder }: Pick<Services, 'redact' | 'dataFolder'>,
 ): Pick<Refusal, 'code' | 'message' | 'fields'> {
+  const error = explainFullDisk(thrown, dataFolder);
   if (error instanceof Refusal) {
     const fields = error.fields?.map(({ path, problem }) => ({
       path: path.map((step) => (typeof step === 'string' ? redact(step) : step)),

@@ -79,14 +79,14 @@ export async function listen(
         connection.end(() => connection.destroy()); // Whether or not the client answers.
       };
       socket.on('pong', () => silent.delete(socket));
-      serveSocket(socket, connection, services, by, quotaOf(by));
+      serveSocket(socket, services, by, quotaOf(by));
     });
   }
 
   server.on('upgrade', (request, connection, head) => {
     connection.on('error', () => {});
     upgrade(request, connection, head).catch((thrown) => {
-      const error = describeError(thrown, services.redact);
+      const error = describeError(thrown, services);
       const status = HTTP_STATUS[error.code];
       const response = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Type: application/json\r\n\r\n`;
       connection.end(response + JSON.stringify({ error }), () => connection.destroy());

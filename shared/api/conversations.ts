@@ -1,4 +1,4 @@
-// The bodies and queries of the routes for the server, its conversations and its roles. routes.ts lists every route.
+// The bodies and queries of the routes for the server, its conversations and its roles.
 import { z } from 'zod';
 import { Person } from '../protocol/people.ts';
 import { Image, Permissions, Replay, Status } from '../protocol/records.ts';

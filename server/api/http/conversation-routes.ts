@@ -2,10 +2,21 @@ import { isDeepStrictEqual } from 'node:util';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { stream } from 'hono/streaming';
-import { ContextQuery, ExportQuery, SearchQuery } from '../../../shared/api/conversations.ts';
+import { z } from 'zod';
+import {
+  AgentContext,
+  ContextQuery,
+  ExportQuery,
+  InWorkspace,
+  Listing,
+  SearchHit,
+  SearchQuery,
+} from '../../../shared/api/conversations.ts';
+import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { isOwner, whyNotAttend, whyNotGoTo, withheldFrom } from '../../../shared/protocol/rights.ts';
 import { shownTo } from '../../../shared/protocol/withheld.ts';
+import { forOwners, forViewers } from '../../platform/route.ts';
 import { readingAs, readPages } from '../../team/journal/replay.ts';
 import { readExport } from '../archive/import.ts';
 import { writeJsonLines } from '../archive/jsonl.ts';
@@ -15,26 +26,31 @@ import { visibleTo } from '../people/list-view.ts';
 import type { Services } from '../services.ts';
 
 const MEDIA_TYPES = { markdown: 'text/markdown; charset=utf-8', jsonl: 'application/jsonl; charset=utf-8' };
+const Listings = z.object({ conversations: z.array(Listing) });
+const Hits = z.object({ hits: z.array(SearchHit) });
+const Imported = z.object({ conversation: z.string() });
 
-export function conversationRoutes({
-  conversations,
-  service,
-  store,
-  terms,
-  redact,
-}: Services): Hono<{ Bindings: HttpBindings }> {
+export function conversationRoutes(services: Services): Hono<{ Bindings: HttpBindings }> {
+  const { conversations, service, store, terms, redact } = services;
   const app = new Hono<{ Bindings: HttpBindings }>();
-  app.get('/conversations', async (c) => c.json({ conversations: await visibleTo(c.get('person'), store) }));
-  app.get('/search', async (c) => {
-    const { q } = parseOrRefuse(SearchQuery, c.req.query());
-    const by = c.get('person');
-    if (isOwner(by)) return c.json({ hits: await store.search(q) });
-    const visible = await visibleTo(by, store);
-    const withheld = Object.fromEntries(visible.map((listing) => [listing.id, withheldFrom(by, listing)]));
-    return c.json({ hits: await store.search(q, Object.keys(withheld), withheld) });
-  });
+  app.get('/conversations', forViewers('Those that you see, the most recently active first', Listings), async (c) =>
+    c.json({ conversations: await visibleTo(c.get('person'), store) }),
+  );
+  app.get(
+    '/search',
+    forViewers('The newest 50 texts that hold every word', Hits, { query: SearchQuery }),
+    async (c) => {
+      const { q } = parseOrRefuse(SearchQuery, c.req.query());
+      const by = c.get('person');
+      if (isOwner(by)) return c.json({ hits: await store.search(q) });
+      const visible = await visibleTo(by, store);
+      const withheld = Object.fromEntries(visible.map((listing) => [listing.id, withheldFrom(by, listing)]));
+      return c.json({ hits: await store.search(q, Object.keys(withheld), withheld) });
+    },
+  );
 
-  app.get('/conversations/:id/context', async (c) => {
+  const contextRoute = forViewers("What an agent's model was last sent", AgentContext, { query: ContextQuery });
+  app.get('/conversations/:id/context', contextRoute, async (c) => {
     const { agent, seq } = parseOrRefuse(ContextQuery, c.req.query());
     const id = c.req.param('id');
     const by = c.get('person');
@@ -48,7 +64,10 @@ export function conversationRoutes({
   });
 
   // Straight from the store, so that a conversation that cannot be loaded can still be taken out.
-  app.get('/conversations/:id/export', async (c) => {
+  const exportRoute = forViewers('The whole conversation', ['text/markdown', 'application/jsonl'], {
+    query: ExportQuery,
+  });
+  app.get('/conversations/:id/export', exportRoute, async (c) => {
     const { format } = parseOrRefuse(ExportQuery, c.req.query());
     const id = c.req.param('id');
     const by = c.get('person');
@@ -74,7 +93,12 @@ export function conversationRoutes({
     );
   });
 
-  app.post('/conversations/import', async (c) => {
+  const importRoute = forOwners('Store an export as a new conversation', Imported, {
+    query: InWorkspace,
+    body: 'application/jsonl',
+    maxBytes: INPUT_LIMITS.importBytes,
+  });
+  app.post('/conversations/import', importRoute, async (c) => {
     const entries = await readExport(c.req.raw.body, redact);
     // A file must not choose which folder its team works in, how freely, or on what budget.
     const demo = entries.some(({ event }) => event.type === 'conversation.created' && event.demo);

@@ -1,22 +1,37 @@
+import type { RouterRoute } from 'hono/types';
 import { z } from 'zod';
 import { version } from '../../../package.json';
 import * as changes from '../../../shared/api/changes.ts';
 import * as api from '../../../shared/api/conversations.ts';
 import * as mcp from '../../../shared/api/mcp.ts';
 import * as models from '../../../shared/api/models.ts';
-import { type Content, ROUTES, type Route } from '../../../shared/api/routes.ts';
 import * as schedules from '../../../shared/api/schedules.ts';
 import { Settings } from '../../../shared/api/settings.ts';
 import * as studio from '../../../shared/api/studio.ts';
 import * as tokens from '../../../shared/api/tokens.ts';
 import { Fault } from '../../../shared/protocol/frames.ts';
 import { Usage } from '../../../shared/protocol/records.ts';
+import { type Content, declarationOf, type Route } from '../../platform/route.ts';
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
 const exported = { ...api, ...changes, ...mcp, ...models, ...schedules, ...studio, ...tokens, Fault, Settings, Usage };
 const names = new Map<unknown, string>(Object.entries(exported).map(([name, schema]) => [schema, name]));
 const schemas: Record<string, JsonSchema> = {};
+
+/** The heading of a route, by the first part of its path. A part that is not listed is its own heading. */
+const TOPICS: Record<string, string[]> = {
+  Server: ['healthz', 'readyz', 'status', 'openapi.json', 'sandbox', 'settings'],
+  Conversations: ['conversations', 'search'],
+  'Roles, skills and workflows': ['roles', 'skills', 'workflows'],
+  'MCP servers': ['mcp'],
+};
+
+function topicOf(path: string): string {
+  const [, first = ''] = path.replace(/^\/api/, '').split('/');
+  const listed = Object.keys(TOPICS).find((topic) => TOPICS[topic]?.includes(first));
+  return listed ?? first.charAt(0).toUpperCase() + first.slice(1);
+}
 
 /** Moves a schema that has a name to `schemas`, and leaves a reference in its place. */
 function refer({ zodSchema, jsonSchema }: { zodSchema: unknown; jsonSchema: JsonSchema }): void {
@@ -40,7 +55,7 @@ const contentOf = (given: Content | Content[]): object =>
       .map((one) => (typeof one === 'string' ? [one, {}] : ['application/json', { schema: jsonSchema(one, refer) }])),
   );
 
-function operationOf(topic: string, path: string, { who, summary, query, body, response }: Route): object {
+function operationOf(path: string, { who, summary, query, body, response }: Route): object {
   const { properties = {}, required = [] } = query ? jsonSchema(query) : {};
   const inPath = [...path.matchAll(/:(\w+)/g)].map(([, name]) => ({
     name,
@@ -55,7 +70,7 @@ function operationOf(topic: string, path: string, { who, summary, query, body, r
     schema,
   }));
   return {
-    tags: [topic],
+    tags: [topicOf(path)],
     summary,
     security: who === 'anyone' ? [] : [{ token: [who] }],
     parameters: [...inPath, ...inQuery],
@@ -67,21 +82,20 @@ function operationOf(topic: string, path: string, { who, summary, query, body, r
   };
 }
 
-export function openApiDocument(): object {
+/** Describes those of a router's routes that have a declaration. */
+export function openApiDocument(routes: RouterRoute[]): object {
   const paths: Record<string, Record<string, object>> = {};
-  for (const [topic, routes] of Object.entries(ROUTES))
-    for (const [name, route] of Object.entries(routes)) {
-      const [method = '', path = ''] = name.split(' ');
-      const template = path.replace(/:(\w+)/g, '{$1}');
-      const operationId = name
-        .toLowerCase()
-        .replace('/api/', '')
-        .replace(/\W+(\w)/g, (_, letter: string) => letter.toUpperCase());
-      paths[template] = {
-        ...paths[template],
-        [method.toLowerCase()]: { operationId, ...operationOf(topic, path, route) },
-      };
-    }
+  const topics = new Set<string>();
+  for (const { method, path, handler } of routes) {
+    const route = declarationOf(handler);
+    if (!route) continue;
+    const template = path.replace(/:(\w+)/g, '{$1}');
+    const operationId = `${method} ${path.replace('/api/', '')}`
+      .toLowerCase()
+      .replace(/\W+(\w)/g, (_, letter: string) => letter.toUpperCase());
+    paths[template] = { ...paths[template], [method.toLowerCase()]: { operationId, ...operationOf(path, route) } };
+    topics.add(topicOf(path));
+  }
   const description =
     "The HTTP routes. Conversations are driven through the WebSocket at /ws, which Muster's protocol reference describes.";
   const token = {
@@ -92,7 +106,7 @@ export function openApiDocument(): object {
   return {
     openapi: '3.1.0',
     info: { title: 'Muster', version, description },
-    tags: Object.keys(ROUTES).map((name) => ({ name })),
+    tags: [...topics].map((name) => ({ name })),
     paths,
     components: {
       securitySchemes: { token },

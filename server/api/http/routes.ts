@@ -1,18 +1,20 @@
 import type { HttpBindings } from '@hono/node-server';
 import { serveStatic } from '@hono/node-server/serve-static';
-import { Hono } from 'hono';
+import { Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
-import type { ServerStatus } from '../../../shared/api/conversations.ts';
-import { KNOWLEDGE_LIMITS } from '../../../shared/api/studio.ts';
+import { z } from 'zod';
+import { InWorkspace, RoleList, ServerStatus } from '../../../shared/api/conversations.ts';
+import { Settings } from '../../../shared/api/settings.ts';
 import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
 import type { Person } from '../../../shared/protocol/people.ts';
 import { parseJson, Refusal } from '../../../shared/protocol/refusal.ts';
 import { isOwner } from '../../../shared/protocol/rights.ts';
-import { explainFullDisk } from '../../platform/data/full-disk.ts';
+import { forAnyone, forOperators, forOwners, forViewers } from '../../platform/route.ts';
 import { describeError, HTTP_STATUS, tooLarge } from '../errors.ts';
 import { modeFor, workspaceFor } from '../people/command-rights.ts';
 import type { QuotaOf } from '../people/quota.ts';
+import { checkRoute, routeOf } from '../people/route-rights.ts';
 import { tokenRoutes } from '../people/token-routes.ts';
 import type { Tokens } from '../people/tokens.ts';
 import type { Services } from '../services.ts';
@@ -37,20 +39,19 @@ const POLICY = {
   frameAncestors: ["'none'"],
 };
 
-/** The routes that take a file, by the last part of their path. */
-const UPLOAD_BYTES = new Map<string, number>([
-  ['import', INPUT_LIMITS.importBytes],
-  ['attachments', INPUT_LIMITS.attachmentBytes],
-  ['knowledge', KNOWLEDGE_LIMITS.fileBytes],
-]);
+const Health = z.object({ ok: z.boolean() });
+const OpenApi = z.looseObject({ openapi: z.string() });
+const SettingsPatch = z
+  .looseObject({})
+  .describe('A JSON merge patch. Null restores a default, and a hidden secret stays as it is.');
 
-const upTo = (maxSize: number) =>
-  bodyLimit({
-    maxSize,
-    onError: () => {
-      throw tooLarge('The request', maxSize);
-    },
-  });
+const limitBody: MiddlewareHandler = (c, next) => {
+  const maxSize = routeOf(c).maxBytes ?? INPUT_LIMITS.commandBytes;
+  const onError = (): never => {
+    throw tooLarge('The request', maxSize);
+  };
+  return bodyLimit({ maxSize, onError })(c, next);
+};
 
 export function createRoutes(
   services: Services,
@@ -61,8 +62,8 @@ export function createRoutes(
 ): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
 
-  app.get('/healthz', (c) => c.json({ ok: true }));
-  app.get('/readyz', (c) =>
+  app.get('/healthz', forAnyone('Whether the server runs', Health), (c) => c.json({ ok: true }));
+  app.get('/readyz', forAnyone('Whether it can take work; 503 if not', Health), (c) =>
     services.checkReady().then(
       () => c.json({ ok: true }),
       () => c.json({ ok: false }, 503),
@@ -85,30 +86,27 @@ export function createRoutes(
     const ended = new AbortController();
     const closed = new Promise((resolve) => outgoing.on('close', resolve)).then(() => ended.abort());
     let begun = false;
-    // A client can draw out an upload or a download. What the server has whole, such as a revocation, is answered.
-    const onRevoked = (): void => void ((!begun || !incoming.complete || outgoing.headersSent) && outgoing.destroy());
+    // A client can draw out an upload or a download, so a revocation ends those. Any other request gets its answer.
+    function onRevoked(): void {
+      const isTransferring = !incoming.complete || outgoing.headersSent;
+      if (!begun || isTransferring) outgoing.destroy();
+    }
     const by = await tokens.identify(tokenIn(incoming.headers), { until: ended.signal, onRevoked });
     c.set('person', by);
     const endTurn = await quotaOf(by).takeTurn();
     begun = true;
     try {
       if (outgoing.destroyed) throw new Refusal('disconnected', 'The request was closed while it waited.');
-      if (!isOwner(by)) {
-        const { checkRoute } = await import('../people/route-rights.ts');
-        await checkRoute(c, by, services.store, services.status().workspace);
-      }
+      if (!isOwner(by)) await checkRoute(c, services);
       await next();
     } finally {
       // A download goes on after its handler has returned, and a handler after its client has left.
       void closed.then(endTurn);
     }
   });
+  app.use('/api/*', limitBody);
 
-  app.use('/api/*', (c, next) =>
-    upTo(UPLOAD_BYTES.get(c.req.path.split('/').at(-1) ?? '') ?? INPUT_LIMITS.commandBytes)(c, next),
-  );
-
-  app.get('/api/status', (c) => {
+  app.get('/api/status', forViewers('Who you are, and your defaults', ServerStatus), (c) => {
     const { workspace, permissions, model } = services.status();
     const you = c.get('person');
     return c.json<ServerStatus>({
@@ -118,10 +116,18 @@ export function createRoutes(
       model,
     });
   });
-  app.get('/api/openapi.json', async (c) => c.json((await import('./openapi.ts')).openApiDocument()));
-  app.get('/api/roles', (c) => c.json(services.roles(c.req.query('workspace'))));
-  app.get('/api/settings', (c) => c.json(services.settings.describe()));
-  app.patch('/api/settings', async (c) => c.json(services.settings.change(parseJson(await c.req.text()))));
+  app.get('/api/openapi.json', forViewers('The OpenAPI document', OpenApi), async (c) =>
+    c.json((await import('./openapi.ts')).openApiDocument(app.routes)),
+  );
+  app.get('/api/roles', forOperators("A workspace's roles", RoleList, { query: InWorkspace }), (c) =>
+    c.json(services.roles(c.req.query('workspace'))),
+  );
+  app.get('/api/settings', forOwners('The settings, with secrets hidden', Settings), (c) =>
+    c.json(services.settings.describe()),
+  );
+  app.patch('/api/settings', forOwners('Change the settings', Settings, { body: SettingsPatch }), async (c) =>
+    c.json(services.settings.change(parseJson(await c.req.text()))),
+  );
   app.route('/api', conversationRoutes(services));
   app.route('/api', tokenRoutes(tokens, site.publicUrl));
   for (const routes of services.routes) app.route('/api', routes);
@@ -131,7 +137,7 @@ export function createRoutes(
     throw new Refusal('not_found', `There is no ${c.req.method} ${c.req.path}.`);
   });
   app.onError((thrown, c) => {
-    const error = describeError(explainFullDisk(thrown, services.dataFolder), services.redact);
+    const error = describeError(thrown, services);
     return c.json({ error }, HTTP_STATUS[error.code]);
   });
   return app;

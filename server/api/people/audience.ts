@@ -69,7 +69,7 @@ export class Audience {
     const subscriptions = (names.get(name) ?? 0) + change;
     if (subscriptions > 0) names.set(name, subscriptions);
     else names.delete(name);
-    // The first to come has nobody to be announced to, and the last to go leaves nobody.
+    // There is nobody to tell when the first person arrives or the last one leaves.
     if (names.size === before || names.size === 0 || before === 0) return;
     room.timer ??= setTimeout(() => {
       room.timer = undefined;

@@ -1,4 +1,4 @@
-// The rights of shared/protocol/rights.ts, as they bear on each command.
+// Applies the rights of shared/protocol/rights.ts to each command.
 import type { Listing } from '../../../shared/api/conversations.ts';
 import type { Command, CommandOf } from '../../../shared/protocol/commands.ts';
 import type { PermissionMode } from '../../../shared/protocol/names.ts';
@@ -30,7 +30,7 @@ export function refuseIf(why: string | undefined): void {
   if (why) throw new Refusal('forbidden', why);
 }
 
-/** One that is hidden looks like one that does not exist. */
+/** A conversation that is hidden from `by` is refused as if it did not exist. */
 export async function findVisible(store: Pick<Store, 'find'>, by: Person, id: string): Promise<Listing> {
   const listing = await store.find(id);
   if (!listing || !maySee(by, listing)) throw noSuchConversation(id);

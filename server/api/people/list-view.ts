@@ -25,8 +25,12 @@ export async function watchList(
   }
 
   // Frames wait here while the list is read.
-  let held: ListFrame[] | undefined = [];
-  const listener = isOwner(by) ? send : (frame: ListFrame): void => void (held ? held.push(frame) : filter(frame));
+  let waiting: ListFrame[] | undefined = [];
+  function listener(frame: ListFrame): void {
+    if (isOwner(by)) send(frame);
+    else if (waiting) waiting.push(frame);
+    else filter(frame);
+  }
   if (until.aborted) return;
   signals.on('list', listener);
   until.addEventListener('abort', () => signals.off('list', listener));
@@ -34,7 +38,7 @@ export async function watchList(
   try {
     for (const { id } of await visibleTo(by, store)) known.add(id);
   } finally {
-    held.forEach(filter);
-    held = undefined;
+    waiting.forEach(filter);
+    waiting = undefined;
   }
 }

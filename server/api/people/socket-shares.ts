@@ -16,7 +16,7 @@ export class SocketShares {
     const free = sockets - this.total;
     if (held >= socketsAssured) {
       if (free <= 0) throw new Refusal('rate_limited', `Muster is at its limit of ${sockets} sockets.`);
-      // A viewer or an operator always leaves as many as they hold.
+      // A viewer or an operator must leave as many sockets free as they hold.
       if (held >= free && !isOwner(by))
         throw new Refusal(
           'rate_limited',

@@ -22,21 +22,21 @@ const KIND = 'token';
 
 /** A token is 256 random bits, so a fast hash of it cannot be guessed back. */
 const digestOf = (token: string): string => hash('sha256', token, 'hex');
-/** A name has one record, and its token says which. */
+/** The id of a name's record. It is also part of the token, so that one read finds the record. */
 const idOf = (name: string): string => digestOf(name.normalize().toLowerCase()).slice(0, TOKEN_ID_DIGITS);
 const idIn = (token: string): string => token.slice(TOKEN_PREFIX.length, TOKEN_PREFIX.length + TOKEN_ID_DIGITS);
 
-interface Kept {
+interface StoredToken {
   digest: string;
   info: TokenInfo;
 }
 
-const parse = ({ json }: StoredRecord): Kept => JSON.parse(json);
+const parse = ({ json }: StoredRecord): StoredToken => JSON.parse(json);
 
-/** The server's own token and the named ones. Those are read from the store at each use, so no server is ever behind. */
+/** The server's own token and the named ones. Named ones are read from the store at each use, so they are never stale. */
 export class Tokens {
   private readonly ownDigest: Buffer;
-  private readonly held = new Set<{ digest: string; onRevoked(): void }>();
+  private readonly inUse = new Set<{ digest: string; onRevoked(): void }>();
 
   constructor(
     own: string,
@@ -47,24 +47,24 @@ export class Tokens {
     signals.on('records', ({ kind = KIND }) => kind === KIND && this.review());
   }
 
-  /** With `holding`, for something that lasts: `onRevoked` is called if the token goes before `until` aborts. */
-  async identify(token: string, holding?: { until: AbortSignal; onRevoked(): void }): Promise<Person> {
+  /** For a socket or a long request, `use.onRevoked` is called if the token is revoked before `use.until` aborts. */
+  async identify(token: string, use?: { until: AbortSignal; onRevoked(): void }): Promise<Person> {
     const digest = digestOf(token);
     if (timingSafeEqual(Buffer.from(digest), this.ownDigest)) return OWNER;
-    if (holding) {
+    if (use) {
       // Before the read, so that no revocation falls between the two.
-      const hold = { digest, onRevoked: holding.onRevoked };
-      this.held.add(hold);
-      holding.until.addEventListener('abort', () => this.held.delete(hold));
+      const entry = { digest, onRevoked: use.onRevoked };
+      this.inUse.add(entry);
+      use.until.addEventListener('abort', () => this.inUse.delete(entry));
     }
     const record = namedTokensIn(token)[0] === token ? await this.store.record(KIND, idIn(token)) : undefined;
-    const kept = record && parse(record);
-    if (kept?.digest !== digest)
+    const stored = record && parse(record);
+    if (stored?.digest !== digest)
       throw new Refusal(
         'unauthorized',
         'The token is missing, wrong or revoked. Use the link that Muster printed when it started, or ask its owner for one.',
       );
-    const { name, access, workspaces } = kept.info;
+    const { name, access, workspaces } = stored.info;
     return { name, access, workspaces };
   }
 
@@ -102,8 +102,8 @@ export class Tokens {
       createdAt: Date.now(),
       createdBy: by.name,
     };
-    const kept: Kept = { digest: digestOf(token), info };
-    if (!(await this.store.putRecord(KIND, id, JSON.stringify(kept), 0))) throw taken(name);
+    const stored: StoredToken = { digest: digestOf(token), info };
+    if (!(await this.store.putRecord(KIND, id, JSON.stringify(stored), 0))) throw taken(name);
     log.info('A token was made.', { name, access, by: by.name });
     return { ...info, token };
   }
@@ -120,19 +120,19 @@ export class Tokens {
     this.signals.emit('records', { kind: KIND });
   }
 
-  /** Tells the holders of tokens that are gone. */
+  /** Calls `onRevoked` for each socket or request whose token no longer exists. */
   async review(): Promise<void> {
-    const held = [...this.held];
-    if (held.length === 0) return;
+    const uses = [...this.inUse];
+    if (uses.length === 0) return;
     try {
       const valid = new Set((await this.read()).map(({ digest }) => digest));
-      for (const { digest, onRevoked } of held) if (!valid.has(digest)) onRevoked();
+      for (const { digest, onRevoked } of uses) if (!valid.has(digest)) onRevoked();
     } catch (error) {
       log.error(error);
     }
   }
 
-  private async read(): Promise<Kept[]> {
+  private async read(): Promise<StoredToken[]> {
     return (await this.store.records(KIND)).map(parse);
   }
 }

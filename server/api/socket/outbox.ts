@@ -1,16 +1,15 @@
-import type { Writable } from 'node:stream';
 import type { WebSocket } from 'ws';
 import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
 import type { Viewer } from '../../team/journal/feed.ts';
-import { textMessage } from './text-message.ts';
 
+const AS_TEXT = { binary: false };
 const due = new Set<Outbox>();
 /** The viewers of one conversation are flushed in a row with the same frames, and so share one encoding. */
 let latest: { frames: string[]; message: Buffer } | undefined;
 
 function messageOf(frames: string[]): Buffer {
   if (latest?.frames.length !== frames.length || latest.frames.some((frame, index) => frame !== frames[index]))
-    latest = { frames, message: textMessage(`[${frames.join(',')}]`) };
+    latest = { frames, message: Buffer.from(`[${frames.join(',')}]`) };
   return latest.message;
 }
 
@@ -27,11 +26,7 @@ function flushAll(): void {
 export class Outbox implements Viewer {
   private frames: string[] = [];
 
-  /** `connection` is what `socket` runs on. Without compression `ws` queues nothing, so both can write to it. */
-  constructor(
-    private readonly socket: WebSocket,
-    private readonly connection: Writable,
-  ) {}
+  constructor(private readonly socket: WebSocket) {}
 
   send(frame: string): void {
     if (this.frames.push(frame) > 1) return;
@@ -51,7 +46,7 @@ export class Outbox implements Viewer {
     const { socket, frames } = this;
     this.frames = [];
     if (socket.bufferedAmount > INPUT_LIMITS.backlogBytes) this.drop();
-    if (frames.length > 0 && socket.readyState === socket.OPEN) this.connection.write(messageOf(frames), onWritten);
+    if (frames.length > 0 && socket.readyState === socket.OPEN) socket.send(messageOf(frames), AS_TEXT, onWritten);
     else onWritten?.();
   }
 }

@@ -1,4 +1,3 @@
-import type { Writable } from 'node:stream';
 import type { RawData, WebSocket } from 'ws';
 import { Command, CommandId } from '../../../shared/protocol/commands.ts';
 import type { Frame } from '../../../shared/protocol/frames.ts';
@@ -6,7 +5,6 @@ import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
 import type { Person } from '../../../shared/protocol/people.ts';
 import { parseJson, parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { isOwner } from '../../../shared/protocol/rights.ts';
-import { explainFullDisk } from '../../platform/data/full-disk.ts';
 import { describeError, tooLarge } from '../errors.ts';
 import { screenCommand } from '../people/command-rights.ts';
 import { watchList } from '../people/list-view.ts';
@@ -15,15 +13,9 @@ import type { Services } from '../services.ts';
 import { Outbox } from './outbox.ts';
 
 /** Serves one authenticated socket. Every message gets one reply, and no message can harm another client. */
-export function serveSocket(
-  socket: WebSocket,
-  connection: Writable,
-  services: Services,
-  by: Person,
-  quota: Quota,
-): void {
+export function serveSocket(socket: WebSocket, services: Services, by: Person, quota: Quota): void {
   const { service, store } = services;
-  const outbox = new Outbox(socket, connection);
+  const outbox = new Outbox(socket);
   const subscriptions = new Map<string, AbortController>();
   let watching: AbortController | undefined;
   let screening = Promise.resolve();
@@ -43,7 +35,7 @@ export function serveSocket(
     return screened;
   }
 
-  /** What reads much of the store takes turns. A turn lasts until its reply has left, so that unread ones cannot pile up. */
+  /** Runs a large read within the quota. Its slot is held until the reply is written, so unread replies cannot pile up. */
   async function inTurn<Result>(read: () => Promise<Result>): Promise<Result> {
     const endTurn = await quota.takeTurn();
     try {
@@ -98,12 +90,7 @@ export function serveSocket(
       if (!isOwner(by)) await screen(command);
       sendFrame({ type: 'reply', id: command.id, ok: true, ...(await perform(command)) });
     } catch (error) {
-      sendFrame({
-        type: 'reply',
-        id,
-        ok: false,
-        error: describeError(explainFullDisk(error, services.dataFolder), services.redact),
-      });
+      sendFrame({ type: 'reply', id, ok: false, error: describeError(error, services) });
     }
   }
 

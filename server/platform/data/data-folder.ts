@@ -1,19 +1,10 @@
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { nanoid } from 'nanoid';
 import { explainFullDisk } from './full-disk.ts';
 import { unlock } from './lock.ts';
+import { writePrivately } from './write-privately.ts';
 
 /** Where the process that holds a data folder can be reached. */
 export interface Address {
@@ -70,7 +61,7 @@ export class DataFolder {
     else rmSync(this.file('server.json'), { force: true });
   }
 
-  /** When a server last ran here. A team may rightly be silent for long, so its own events cannot tell. */
+  /** When a server last ran here. A team's events cannot tell, since a working team may be silent for a long time. */
   lastAlive(): number {
     return statSync(this.file('alive'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   }
@@ -92,17 +83,11 @@ export class DataFolder {
     return existsSync(this.file(name)) ? new TextDecoder().decode(readFileSync(this.file(name))) : undefined;
   }
 
-  /** Atomic, and readable by the owner alone. */
   write(name: string, text: string): void {
-    // Several servers may share the folder.
-    const draft = this.file(`${name}.${nanoid(8)}.new`);
     try {
-      writeFileSync(draft, text, { mode: 0o600, flush: true });
-      renameSync(draft, this.file(name));
+      writePrivately(this.file(name), text);
     } catch (error) {
       throw explainFullDisk(error, this.path);
-    } finally {
-      rmSync(draft, { force: true });
     }
   }
 }

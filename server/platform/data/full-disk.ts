@@ -9,26 +9,29 @@ import { runProgramSync } from '../processes/start.ts';
 const MB = 1024 * 1024;
 /** A write that fails gives back what it had taken, so a disk counts as full before its last byte is gone. */
 const FULL_BELOW = 16 * MB;
-/** How the system, git and SQLite put it. The last two have other causes too. */
+/** The messages of the system, git and SQLite, which share no error code. `hasRoom` confirms the cause. */
 const FAILED_WRITE = /no space left on device|disk is full|disk I\/O error|unable to open database file/i;
-const FULL = 'The disk of the data folder is full.';
 const NAMED_FOLDERS = 3;
 const MEASURE_MS = 3000;
 
 /** Measuring takes a while, and every conversation fails at once. */
 let recent: { folder: string; advice: string } | undefined;
 
-/** Whether `error` is, or quotes, one that `explainFullDisk` made. */
-export const isFullDisk = (error: unknown): boolean => messageOf(error).includes(FULL);
+/** The disk of the data folder is full. The message says what to clear. */
+export class FullDiskError extends Refusal {
+  constructor(message: string) {
+    super('storage', message);
+  }
+}
 
-/** A refusal that names what to clear, if `error` came of a full disk under the data `folder`. Otherwise `error`. */
+/** A `FullDiskError` if `error` came from a full disk under the data `folder`. Otherwise `error` itself. */
 export function explainFullDisk(error: unknown, folder: string): unknown {
-  if (isFullDisk(error) || !FAILED_WRITE.test(messageOf(error)) || hasRoom(folder)) return error;
+  if (!FAILED_WRITE.test(messageOf(error)) || hasRoom(folder)) return error;
   if (recent?.folder !== folder) {
     recent = { folder, advice: whatToClear(folder) };
     setTimeout(() => (recent = undefined), MEASURE_MS).unref();
   }
-  return new Refusal('storage', `${FULL} ${recent.advice}`);
+  return new FullDiskError(`The disk of the data folder is full. ${recent.advice}`);
 }
 
 export function hasRoom(folder: string): boolean {

@@ -1,8 +1,9 @@
-// The other servers on a data folder. It all rests on SQLite's file locks, which the system releases however a process ends.
+// Locks and liveness among the servers on one data folder. Both use SQLite's file locks, which the system releases however a process ends.
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'libsql';
+import { LRUCache } from 'lru-cache';
 import { nanoid } from 'nanoid';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { keyedMutex } from '../keyed-mutex.ts';
@@ -11,14 +12,14 @@ import { codeOf } from '../system-errors.ts';
 const LOCK = 'PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE';
 const KEPT_OPEN = 32;
 const POLL_MS = 5;
-const PULSE_MS = 1000;
+const HEARTBEAT_MS = 1000;
 /** A server that shows no life for this long is frozen. Its locks are never taken from it, since it may go on. */
 export const FROZEN_MS = 10_000;
 
 export const frozenNeighbour = (): Refusal => new Refusal('storage', 'another server has stopped in mid-work');
 
 /** False if someone's lock on the file forbids it. */
-function attempt(db: Database.Database, statement: string): boolean {
+function tryStatement(db: Database.Database, statement: string): boolean {
   try {
     db.exec(statement);
     return true;
@@ -38,7 +39,7 @@ function touch(file: string): void {
 
 const sharedMark = (dataFolder: string): string => join(dataFolder, 'locks/shared');
 
-/** From now on every server on this data folder takes locks, which one that has it to itself is spared. */
+/** Makes every server on this data folder take locks from now on. A server that is alone needs none. */
 export function shareDataFolder(dataFolder: string): void {
   mkdirSync(join(dataFolder, 'locks'), { recursive: true, mode: 0o700 });
   writeFileSync(sharedMark(dataFolder), '');
@@ -51,10 +52,14 @@ export function neighboursIn(dataFolder: string) {
   const folder = join(dataFolder, 'locks');
   const markOf = (server: string): string => join(folder, `server-${server}`);
   /** The latest sign of life of whoever has each lock that this server wants. */
-  const pulses = new Map<string, { touched: number; seen: number }>();
-  /** Opening a file costs several times as much as locking it. */
-  const spare = new Map<string, Database.Database>();
-  const inTurn = keyedMutex();
+  const heartbeats = new Map<string, { touched: number; seen: number }>();
+  /** Lock files that are open and not in use. Opening one costs several times as much as locking it. */
+  const idle = new LRUCache<string, Database.Database>({
+    max: KEPT_OPEN,
+    // A connection is deleted from here to be used.
+    dispose: (db, _, reason) => reason !== 'delete' && db.close(),
+  });
+  const mutex = keyedMutex();
   let own: { id: string; mark: unknown } | undefined;
 
   function isAlive(server: string): boolean {
@@ -62,15 +67,15 @@ export function neighboursIn(dataFolder: string) {
     if (!existsSync(markOf(server))) return false;
     const db = new Database(markOf(server));
     try {
-      return !attempt(db, 'PRAGMA schema_version');
+      return !tryStatement(db, 'PRAGMA schema_version');
     } finally {
       db.close();
     }
   }
 
-  function arrive() {
+  function register() {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    // A young mark may be about to be locked.
+    // Removes the marks of dead servers. A recent mark stays, since its server may be about to lock it.
     for (const server of readdirSync(folder).flatMap((name) => /^server-(.*)/.exec(name)?.[1] ?? []))
       if (touchedAt(markOf(server)) < Date.now() - 60_000 && !isAlive(server)) rmSync(markOf(server), { force: true });
     const id = nanoid();
@@ -79,42 +84,37 @@ export function neighboursIn(dataFolder: string) {
     return { id, mark };
   }
 
-  function putAside(file: string, db: Database.Database): void {
-    if (spare.has(file) || spare.size >= KEPT_OPEN) db.close();
-    else spare.set(file, db);
-  }
-
-  /** Gives the way to release it, or nothing if whoever has it is frozen. */
+  /** Returns a function that releases the lock, or nothing if the server that has it is frozen. */
   async function lock(file: string): Promise<(() => void) | undefined> {
     if (!existsSync(file)) {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
-      spare.get(file)?.close();
-      spare.delete(file);
+      idle.get(file)?.close();
+      idle.delete(file);
     }
-    const db = spare.get(file) ?? new Database(file);
-    spare.delete(file);
+    const db = idle.get(file) ?? new Database(file);
+    idle.delete(file);
     for (;;) {
-      if (attempt(db, LOCK)) {
-        pulses.delete(file);
+      if (tryStatement(db, LOCK)) {
+        heartbeats.delete(file);
         touch(file);
-        const pulse = setInterval(touch, PULSE_MS, file).unref();
+        const heartbeat = setInterval(touch, HEARTBEAT_MS, file).unref();
         return () => {
-          clearInterval(pulse);
+          clearInterval(heartbeat);
           db.exec('ROLLBACK');
-          putAside(file, db);
+          idle.set(file, db);
         };
       }
-      const [last, touched] = [pulses.get(file), touchedAt(file)];
-      if (last?.touched !== touched) pulses.set(file, { touched, seen: performance.now() });
-      else if (performance.now() - last.seen > FROZEN_MS) return void putAside(file, db);
+      const [last, touched] = [heartbeats.get(file), touchedAt(file)];
+      if (last?.touched !== touched) heartbeats.set(file, { touched, seen: performance.now() });
+      else if (performance.now() - last.seen > FROZEN_MS) return void idle.set(file, db);
       await sleep(POLL_MS);
     }
   }
 
   async function locked<Result>(name: string, job: () => Result | Promise<Result>): Promise<Result> {
     // Whoever waits holds a second lock, so that a busy server cannot take one turn after another.
-    const leaveLine = await lock(join(folder, `${name}.next`));
-    const release = await lock(join(folder, name)).finally(leaveLine);
+    const leaveQueue = await lock(join(folder, `${name}.next`));
+    const release = await lock(join(folder, name)).finally(leaveQueue);
     if (!release) throw frozenNeighbour();
     try {
       return await job();
@@ -128,12 +128,12 @@ export function neighboursIn(dataFolder: string) {
 
     /** What the others know this server by, for as long as it lives. */
     self(): string {
-      own ??= arrive();
+      own ??= register();
       return own.id;
     },
 
     /** Runs `job` while no server, this one included, runs another under this name. */
     alone: <Result>(name: string, job: () => Result | Promise<Result>): Promise<Result> =>
-      inTurn(() => (existsSync(sharedMark(dataFolder)) ? locked(name, job) : job()), [name]),
+      mutex(() => (existsSync(sharedMark(dataFolder)) ? locked(name, job) : job()), [name]),
   };
 }

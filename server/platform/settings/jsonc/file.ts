@@ -1,10 +1,9 @@
 // JSON files that both people and Muster write. All is synchronous, so that two saves cannot interleave.
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { nanoid } from 'nanoid';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import type { z } from 'zod';
 import { describeFaults, pathName, validate } from '../../../../shared/protocol/field-faults.ts';
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
+import { writePrivately } from '../../data/write-privately.ts';
 import { explain } from '../../system-errors.ts';
 import { mend } from './mend.ts';
 import { parseJsonc, withPlainSpaces } from './read.ts';
@@ -25,19 +24,6 @@ export function readJsonFile<Schema extends z.ZodType>(
     return { written, checked: data };
   } catch (error) {
     throw new Refusal('invalid', `${file} cannot be used: ${explain(error)} Correct the file, then try again.`);
-  }
-}
-
-/** Atomic, and readable by the owner alone. */
-function writePrivately(file: string, text: string): void {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  // Several servers may share the folder.
-  const draft = `${file}.${nanoid(8)}.new`;
-  try {
-    writeFileSync(draft, text, { mode: 0o600, flush: true });
-    renameSync(draft, file);
-  } finally {
-    rmSync(draft, { force: true });
   }
 }
 

@@ -1,4 +1,4 @@
-// Slips in a hand-written file that can mean only one thing.
+// Corrects the small mistakes in a hand-written file whose meaning is clear.
 import type { z } from 'zod';
 import { isObject } from './read.ts';
 
