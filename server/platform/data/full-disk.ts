@@ -26,7 +26,8 @@ export class FullDiskError extends Refusal {
 
 /** A `FullDiskError` if `error` came from a full disk under the data `folder`. Otherwise `error` itself. */
 export function explainFullDisk(error: unknown, folder: string): unknown {
-  if (!FAILED_WRITE.test(messageOf(error)) || hasRoom(folder)) return error;
+  const isFailedWrite = [error, Object(error).cause].some((each) => FAILED_WRITE.test(messageOf(each)));
+  if (!isFailedWrite || hasRoom(folder)) return error;
   if (recent?.folder !== folder) {
     recent = { folder, advice: whatToClear(folder) };
     setTimeout(() => (recent = undefined), MEASURE_MS).unref();

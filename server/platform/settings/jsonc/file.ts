@@ -40,6 +40,6 @@ export function editJsonFile(file: string, edit: (text: string) => string): void
     // The file may be a link into a collection of dotfiles.
     writePrivately(existsSync(file) ? realpathSync(file) : file, text);
   } catch (error) {
-    throw new Refusal('storage', `${file} could not be saved. ${explain(error)}`);
+    throw Object.assign(new Refusal('storage', `${file} could not be saved. ${explain(error)}`), { cause: error });
   }
 }
