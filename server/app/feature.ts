@@ -60,7 +60,6 @@ export interface Backend {
   stateOf(conversation: string): Promise<TeamState>;
   /** Wraps `answer` so that it runs on the server that holds the conversation. It must return plain data. `name` is unique. */
   onConversationServer<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
-  atHolder<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
 }
 
 export interface Host extends Backend {

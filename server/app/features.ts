@@ -25,12 +25,12 @@ export const listFeatures = async (embedded: FeatureFactory = () => []): Promise
   (await import('../features/attachments/attachments.ts')).createAttachments,
   serverOnly((await import('../features/results/results.ts')).createResults),
   serverOnly((await import('../features/studio/studio.ts')).createStudio),
-  serverOnly((await import('./adapters.ts')).schedulesFeature),
+  serverOnly((await import('../features/schedules/feature.ts')).schedulesFeature),
   serverOnly((await import('../features/evidence/evidence.ts')).createEvidence),
   serverOnly((await import('../features/demo/demo-workspace.ts')).createDemoCleanup),
   serverOnly((await import('../features/retention/retention.ts')).createRetention),
   (await import('../features/guardrails/guardrails.ts')).createGuardrails,
   embedded,
   // Last, so that a checkout is merged only once every other gate has passed the result.
-  serverOnly((await import('./adapters.ts')).isolationFeature),
+  serverOnly((await import('../workspace/checkouts/isolation.ts')).createIsolation),
 ];

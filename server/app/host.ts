@@ -29,7 +29,6 @@ export const NO_SERVER: Backend = {
   perform: needsServer,
   stateOf: needsServer,
   onConversationServer: (_, answer) => answer,
-  atHolder: (_, answer) => answer,
 };
 
 function realFolder(folder: string): string {

@@ -58,8 +58,7 @@ export async function startServer(data: DataFolder, options: ServerOptions): Pro
       alarms: cluster?.alarms ?? localAlarms(),
       perform: (command, by) => service.perform(command, by),
       stateOf: (conversation) => service.stateOf(conversation),
-      onConversationServer: cluster?.atHolder ?? NO_SERVER.onConversationServer,
-      atHolder: cluster?.atHolder ?? NO_SERVER.onConversationServer,
+      onConversationServer: cluster?.onConversationServer ?? NO_SERVER.onConversationServer,
     });
     const sockets = (): number => listener?.clients() ?? 0;
     app.features.push(await startTelemetry(env, { endpointOf: app.host.models.endpointOf, sockets }));

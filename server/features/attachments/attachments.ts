@@ -9,42 +9,30 @@ import { forOperators } from '../../platform/route.ts';
 import { previewOf } from './preview.ts';
 import { saveAttachment, saveScaledCopy } from './storage.ts';
 
-export function createAttachments(host: Host): Feature {
-  const routes = new Hono();
+const upload = { query: AttachmentQuery, body: 'application/octet-stream', maxBytes: INPUT_LIMITS.attachmentBytes };
+const UPLOAD = forOperators('Upload a file for a message', Attachment, upload);
+const DOWNLOAD = forOperators('A file of its workspace', [...FILE_TYPES], { query: FileQuery });
 
-  routes.post(
-    '/conversations/:id/attachments',
-    forOperators('Upload a file for a message', Attachment, {
-      query: AttachmentQuery,
-      body: 'application/octet-stream',
-      maxBytes: INPUT_LIMITS.attachmentBytes,
-    }),
-    async (c) => {
+/** A header's file name must also escape the marks that `encodeURIComponent` leaves. */
+const encodeFileName = (name: string): string =>
+  encodeURIComponent(name).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+
+export const createAttachments = (host: Host): Feature => ({
+  routes: new Hono()
+    .post('/conversations/:id/attachments', UPLOAD, async (c) => {
       const { name, scaled } = parseOrRefuse(AttachmentQuery, c.req.query());
       const { workspace } = await host.stateOf(c.req.param('id'));
       const bytes = new Uint8Array(await c.req.arrayBuffer());
       const save = scaled ? saveScaledCopy : saveAttachment;
       return c.json<Attachment>({ path: await save(host, workspace, name, bytes) });
-    },
-  );
-
-  routes.get(
-    '/conversations/:id/file',
-    forOperators('A file of its workspace', [...FILE_TYPES], { query: FileQuery }),
-    async (c) => {
+    })
+    .get('/conversations/:id/file', DOWNLOAD, async (c) => {
       const { path } = parseOrRefuse(FileQuery, c.req.query());
       const { bytes, type, redacted } = previewOf(host, (await host.stateOf(c.req.param('id'))).workspace, path);
-      const name = encodeURIComponent(basename(path)).replace(
-        /['()*]/g,
-        (mark) => `%${mark.charCodeAt(0).toString(16)}`,
-      );
       return c.body(bytes as Uint8Array<ArrayBuffer>, 200, {
         'Content-Type': type,
-        'Content-Disposition': `attachment; filename*=UTF-8''${name}`,
+        'Content-Disposition': `attachment; filename*=UTF-8''${encodeFileName(basename(path))}`,
         ...(redacted && { 'Muster-Redacted': 'true' }),
       });
-    },
-  );
-
-  return { routes };
-}
+    }),
+});

@@ -20,6 +20,10 @@ import { inIndex } from './index-thread.ts';
 import { keptById, migrate, nameById } from './migrate.ts';
 
 const Documents = z.array(KnowledgeDocument);
+const upload = { query: DocumentQuery, body: 'application/octet-stream', maxBytes: KNOWLEDGE_LIMITS.fileBytes };
+const LIST = forOwners("A role's documents", Documents, { query: InWorkspace });
+const ADD = forOwners('Add a document, in place of any of that name', Documents, upload);
+const REMOVE = forOwners('Remove a document', Documents, { query: DocumentQuery });
 
 const nameIn = (c: Context): string => parseOrRefuse(DocumentQuery, c.req.query()).name;
 
@@ -78,22 +82,12 @@ export function createKnowledge(host: Host): Feature & { onRoleChange: ChangeHoo
   };
 
   const routes = new Hono()
-    .get('/roles/:role/knowledge', forOwners("A role's documents", Documents, { query: InWorkspace }), (c) => answer(c))
-    .post(
-      '/roles/:role/knowledge',
-      forOwners('Add a document, in place of any of that name', Documents, {
-        query: DocumentQuery,
-        body: 'application/octet-stream',
-        maxBytes: KNOWLEDGE_LIMITS.fileBytes,
-      }),
-      async (c) => {
-        const [name, bytes] = [nameIn(c), Buffer.from(await c.req.arrayBuffer())];
-        return answer(c, (path) => addDocument(path, name, bytes));
-      },
-    )
-    .delete('/roles/:role/knowledge', forOwners('Remove a document', Documents, { query: DocumentQuery }), (c) =>
-      answer(c, (path) => removeDocument(path, nameIn(c))),
-    );
+    .get('/roles/:role/knowledge', LIST, (c) => answer(c))
+    .post('/roles/:role/knowledge', ADD, async (c) => {
+      const [name, bytes] = [nameIn(c), Buffer.from(await c.req.arrayBuffer())];
+      return answer(c, (path) => addDocument(path, name, bytes));
+    })
+    .delete('/roles/:role/knowledge', REMOVE, (c) => answer(c, (path) => removeDocument(path, nameIn(c))));
 
   return {
     routes,

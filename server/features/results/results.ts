@@ -26,6 +26,9 @@ const recordFinding: Tool<z.infer<typeof FindingFields>> = {
 };
 
 const Findings = [z.array(Finding), 'text/markdown'];
+const FINDINGS = forViewers('Its findings, oldest first', Findings, { query: FindingsQuery });
+const ROLE_FINDINGS = forViewers('Its findings in them, oldest first', Findings, { query: RoleFindingsQuery });
+const DASHBOARD = forViewers("A role's runs in the conversations that you see", RoleDashboard, { query: InWorkspace });
 
 function respond(c: Context, title: string, findings: Finding[]): Response {
   const { format } = parseOrRefuse(FindingsQuery, c.req.query());
@@ -77,31 +80,21 @@ export function createResults(host: Host): Feature {
     };
   }
 
+  const readable = (c: Context): Promise<Ledger[]> => ledgersFor(c.get('person'));
   const routes = new Hono()
-    .get(
-      '/conversations/:id/findings',
-      forViewers('Its findings, oldest first', Findings, { query: FindingsQuery }),
-      async (c) => {
-        const listing = await store.find(c.req.param('id'));
-        if (!listing) throw new Refusal('not_found', 'There is no such conversation.');
-        return respond(c, listing.title, (await ledgerOf(listing, c.get('person'))).findings());
-      },
-    )
-    .get(
-      '/roles/:role/dashboard',
-      forViewers("A role's runs in the conversations that you see", RoleDashboard, { query: InWorkspace }),
-      async (c) => c.json(dashboardOf(roleNamedIn(c), await ledgersFor(c.get('person')))),
-    )
-    .get(
-      '/roles/:role/findings',
-      forViewers('Its findings in them, oldest first', Findings, { query: RoleFindingsQuery }),
-      async (c) => respond(c, c.req.param('role'), findingsOf(roleNamedIn(c), await ledgersFor(c.get('person')))),
+    .get('/conversations/:id/findings', FINDINGS, async (c) => {
+      const listing = await store.find(c.req.param('id'));
+      if (!listing) throw new Refusal('not_found', 'There is no such conversation.');
+      return respond(c, listing.title, (await ledgerOf(listing, c.get('person'))).findings());
+    })
+    .get('/roles/:role/dashboard', DASHBOARD, async (c) => c.json(dashboardOf(roleNamedIn(c), await readable(c))))
+    .get('/roles/:role/findings', ROLE_FINDINGS, async (c) =>
+      respond(c, c.req.param('role'), findingsOf(roleNamedIn(c), await readable(c))),
     );
 
-  const equipment = { tools: [recordFinding] };
   return {
     routes,
-    equip: ({ setup }) => (setup.reviews ? {} : equipment),
+    equip: ({ setup }) => (setup.reviews ? {} : { tools: [recordFinding] }),
     erase: async (conversation) => void ledgers.delete(conversation),
   };
 }
