@@ -8,7 +8,7 @@ const WRITING = [
   { keys: 'Alt+Enter', does: 'Queue until the turn ends' },
   { keys: 'Shift+Enter', does: 'New line' },
   { keys: 'ArrowUp', does: 'Edit the last queued message' },
-  { keys: 'Esc', does: 'Stop the team' },
+  { keys: 'Esc', does: 'Stop the team, or cancel an edit' },
   { keys: '@', does: 'Choose a recipient' },
   { keys: '/', does: 'Run a command' },
 ];

@@ -6,7 +6,8 @@ import { IconButton } from '../ui/button.tsx';
 import { layout } from './layout.ts';
 
 /** On a phone the inbox is out of sight. */
-const DOT = 'after:absolute after:top-0.5 after:right-0.5 after:size-2 after:rounded-full after:bg-warn';
+const DOT =
+  'after:absolute after:top-1/2 after:left-1/2 after:-mt-2.5 after:ml-0.5 after:size-2 after:rounded-full after:bg-warn';
 
 export function TopBar({ children }: { children?: ReactNode }) {
   const offline = session.use('offline');

@@ -1,16 +1,16 @@
 import { KeyRound, TriangleAlert } from 'lucide-react';
 import type { MouseEvent } from 'react';
-import type { Approval } from '../../shared/protocol/records.ts';
-import { liftsSandbox, whyNotAllow, whyNotSteer } from '../../shared/protocol/rights.ts';
-import type { ActionKind } from '../../shared/protocol/rules.ts';
-import type { TeamState } from '../../shared/state/team-state.ts';
-import { useDraft } from '../composer/draft.ts';
+import type { Approval } from '../../shared/records.ts';
+import { liftsSandbox, whyNotAllow, whyNotSteer } from '../../shared/rights.ts';
+import type { ActionKind } from '../../shared/rules.ts';
+import type { TeamState } from '../../shared/team-state.ts';
+import { useCardDraft } from '../composer/card-words.ts';
+import { countAsPending } from '../composer/draft.ts';
 import { hasCompany, isInYourCare, you } from '../people/you.ts';
 import { connection } from '../session/session.ts';
 import { useDisplayName } from '../team/naming.tsx';
 import { Button } from '../ui/button.tsx';
 import { ErrorText } from '../ui/field.tsx';
-import { isEnter } from '../ui/keys.ts';
 import { Spinner } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { ApprovalSubject, ReviewSubject } from './approval-subject.tsx';
@@ -69,21 +69,19 @@ export function ApprovalCard(props: Props) {
 
 function Decision({ conversation, state, approval }: Props) {
   const { busy, error, run } = useAction();
-  const draft = useDraft(`${conversation}.${approval.approval}`);
+  const draft = useCardDraft(conversation, approval.approval, approval.agent);
   const judging = approval.kind === 'review';
   const whyNot = whyNotAllow(you(), state, approval);
   const rules = whyNot ? [] : approval.remember;
   const comment = draft.text.trim() || undefined;
-  const decide = (decision: { allow: boolean; remember?: boolean }) =>
-    run(async () => {
-      await connection.request('decide', { conversation, approval: approval.approval, comment, ...decision });
-      draft.change({ text: '' });
-    });
-  const refusal = { allow: false };
+  async function decide(decision: { allow: boolean; remember?: boolean }): Promise<void> {
+    await connection.request('decide', { conversation, approval: approval.approval, comment, ...decision });
+    draft.change({ text: '' });
+  }
   const deciding = (decision: Parameters<typeof decide>[0]) => ({
     disabled: busy,
     // The second half of a double click would land on the next approval, which takes this one's place.
-    onClick: (event: MouseEvent) => event.detail <= 1 && decide(decision),
+    onClick: (event: MouseEvent) => event.detail <= 1 && run(() => countAsPending(decide(decision))),
   });
   return (
     <>
@@ -106,14 +104,13 @@ function Decision({ conversation, state, approval }: Props) {
           {!whyNotSteer(you(), state) && (
             <input
               aria-label="Comment"
-              placeholder={`Add a comment (Enter ${judging ? 'rejects' : 'refuses'})`}
+              placeholder="Add a comment to your decision"
               value={draft.text}
               onChange={(event) => draft.change({ text: event.target.value })}
-              onKeyDown={(event) => isEnter(event) && comment && decide(refusal)}
               className="field text-sm"
             />
           )}
-          <Button {...deciding(refusal)}>{judging ? 'Reject' : 'Refuse'}</Button>
+          <Button {...deciding({ allow: false })}>{judging ? 'Reject' : 'Refuse'}</Button>
         </div>
         {rules.length > 0 && (
           <Button className="max-sm:grow" {...deciding({ allow: true, remember: true })}>

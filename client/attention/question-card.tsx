@@ -1,7 +1,7 @@
 import { ArrowRight } from 'lucide-react';
-import { whyNotSteer } from '../../shared/protocol/rights.ts';
-import type { Request, TeamState } from '../../shared/state/team-state.ts';
-import { useDraft } from '../composer/draft.ts';
+import { whyNotSteer } from '../../shared/rights.ts';
+import type { Request, TeamState } from '../../shared/team-state.ts';
+import { useCardDraft } from '../composer/card-words.ts';
 import { DraftField } from '../composer/draft-field.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
 import { isInYourCare, you } from '../people/you.ts';
@@ -25,7 +25,7 @@ interface Props {
 export function QuestionCard({ conversation, state, question }: Props) {
   const { message, from, text, choices } = question;
   const { busy, error, run } = useAction();
-  const draft = useDraft(`${conversation}.${message}`);
+  const draft = useCardDraft(conversation, message, from);
   const reply = (text: string, id?: string) =>
     connection.request('send', { id, conversation, text, to: from, answers: message });
   const answer = () => draft.sendable && draft.submit(({ id, text }) => reply(text, id));

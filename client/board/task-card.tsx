@@ -3,6 +3,7 @@ import { memo, use } from 'react';
 import type { Task } from '../../shared/state/process-state.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { ConversationContext } from '../conversation/context.ts';
+import { remarksToShow } from '../feed/remarks.tsx';
 import { Name } from '../team/identity.tsx';
 import { Spend } from '../team/spend.tsx';
 import { counted, unmarked } from '../ui/format.ts';
@@ -17,7 +18,8 @@ export const STATES = {
 
 /** A task changes in place, so this takes its fields. A click goes to its result in the feed, or to its assignment. */
 export const TaskCard = memo((props: Task) => {
-  const { task, seq, closedSeq, title, owner, state, after, check, checks, result, remarks, usage } = props;
+  const { task, seq, closedSeq, title, owner, state, after, check, checks, result, usage } = props;
+  const remarks = remarksToShow(props.remarks);
   const live = use(ConversationContext);
   const { label, Icon, colour } = STATES[state];
   function show(): void {
@@ -55,7 +57,7 @@ export const TaskCard = memo((props: Task) => {
             {unmarked(result)}
           </span>
         )}
-        {remarks && (
+        {remarks.length > 0 && (
           <span title={remarks.join('\n')} className="line-clamp-3 whitespace-pre-line">
             {remarks.join('\n')}
           </span>

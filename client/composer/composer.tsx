@@ -9,6 +9,7 @@ import { Button, IconButton } from '../ui/button.tsx';
 import { Spinner } from '../ui/marks.tsx';
 import { AttachButton } from './attachment-list.tsx';
 import { useAttachments } from './attachments.ts';
+import { useWordsOfClosedCards } from './card-words.ts';
 import { ChoicePanel } from './choice.tsx';
 import { commandCompletions, commandsOf, runCommand, useWorkflowCompletions } from './commands.tsx';
 import { useCompletions } from './completions.tsx';
@@ -18,9 +19,10 @@ import { DraftField } from './draft-field.tsx';
 import { DraftNote } from './draft-note.tsx';
 import { useDraftRequests } from './draft-requests.ts';
 import { Permissions } from './permissions.tsx';
-import { Queue, useQueue } from './queue.tsx';
+import { Queue } from './queue.tsx';
 import { useRecipients } from './recipients.tsx';
 import { useSkillCompletions } from './skill-completions.tsx';
+import { useQueue } from './use-queue.ts';
 import { useSend, type When } from './use-send.ts';
 
 const hasMouse = matchMedia('(pointer: fine)').matches;
@@ -31,10 +33,12 @@ export function Composer({ conversation, state, draft }: { conversation: string;
   const attachments = useAttachments(conversation, draft);
   const recipients = useRecipients(state, draft);
   const queue = useQueue(conversation, state, draft, attachments);
-  const { send, answering, choice } = useSend({ conversation, state, draft, attachments, recipients });
+  const { send, question, answering, choice } = useSend({ conversation, state, draft, attachments, recipients });
   useDraftRequests(state, draft);
+  useWordsOfClosedCards(conversation, state, draft);
 
   const running = isRunning(state);
+  const usually: When = draft.editing ? 'after' : 'now';
   const sendable = canSend(draft, attachments);
   const completions = useCompletions(draft.text, [
     ...commandCompletions(commands, draft),
@@ -50,9 +54,10 @@ export function Composer({ conversation, state, draft }: { conversation: string;
   function onKeyDown(event: KeyboardEvent): void {
     if (completions.takeKey(event) || event.altKey) return;
     const latest = queue.queued.findLast(({ person }) => isYou(person));
+    const stop = running && (() => command('stop', {}));
     const action = {
-      Escape: running && !event.repeat && (() => command('stop', {})),
-      Backspace: !draft.text && (() => draft.change({ to: LEADER, when: undefined, noAnswer: undefined })),
+      Escape: !event.repeat && (draft.editing ? queue.cancelEdit : stop),
+      Backspace: !draft.text && !draft.editing && (() => draft.change({ to: LEADER, noAnswer: undefined })),
       ArrowUp: !draft.text && latest && (() => queue.edit(latest)),
     }[event.key];
     if (!action) return;
@@ -61,33 +66,39 @@ export function Composer({ conversation, state, draft }: { conversation: string;
   }
 
   const purpose = answering ? 'Answer' : running ? 'Redirect the team' : 'Write a message';
+  const sendNow = answering ? 'Send as the answer' : running ? 'Send now, interrupting' : 'Send';
   return (
     <div className="column shrink-0 pb-3 sm:pb-4">
       <Queue {...queue} />
       <ComposerFrame attachments={attachments} error={draft.error}>
         {completions.list}
-        <DraftNote draft={draft} answering={answering} />
+        <DraftNote draft={draft} question={question} paused={Boolean(state.paused)} onCancelEdit={queue.cancelEdit} />
         <DraftField
           id="message"
           draft={draft}
           autoFocus={hasMouse}
           aria-label="Message"
-          aria-describedby={answering || draft.when ? 'draft-note' : undefined}
+          aria-describedby={question || draft.editing ? 'draft-note' : undefined}
           {...completions.fieldProps}
           placeholder={`${purpose}${hasMouse ? ', @ a member, / for commands' : ''}`}
           onChange={({ target }) => recipients.type(target.value)}
           onKeyDown={onKeyDown}
-          onEnter={(event) => submit(event.altKey ? 'after' : (draft.when ?? 'now'))}
+          onEnter={(event) => submit(event.altKey ? 'after' : usually)}
           className="px-3.5 pt-3 pb-1 outline-none placeholder:truncate"
         />
         {choice && <ChoicePanel {...choice} />}
         <div className="flex flex-wrap items-center p-1 sm:gap-1 sm:p-2">
           <AttachButton attachments={attachments} />
-          {recipients.chip}
+          {/* On a phone a member's name has a line of its own, since it would not fit beside the buttons. */}
+          <div
+            className={`flex min-w-0 ${draft.to === LEADER ? 'max-w-max flex-1' : 'max-sm:order-first max-sm:basis-full max-sm:px-1.5'}`}
+          >
+            {recipients.chip}
+          </div>
           <Permissions state={state} />
           <div className="ml-auto flex items-center gap-1">
             {(draft.sending || attachments.busy) && <Spinner />}
-            {(running || draft.when) && (
+            {running && !draft.editing && (
               <Button
                 look="quiet"
                 title="Deliver when the turn ends (Alt+Enter)"
@@ -102,7 +113,7 @@ export function Composer({ conversation, state, draft }: { conversation: string;
               <IconButton
                 icon={Square}
                 look="plain"
-                label="Stop (Esc)"
+                label={draft.editing ? 'Stop' : 'Stop (Esc)'}
                 className="sm:mr-0.5 [&_svg]:size-3 [&_svg]:fill-current"
                 onClick={() => command('stop', {})}
               />
@@ -110,9 +121,9 @@ export function Composer({ conversation, state, draft }: { conversation: string;
             <IconButton
               icon={ArrowUp}
               look="primary"
-              label={answering ? 'Send as the answer' : running ? 'Send now, interrupting' : 'Send'}
+              label={draft.editing ? 'Queue it again' : sendNow}
               disabled={!sendable}
-              onClick={() => submit('now')}
+              onClick={() => submit(usually)}
             />
           </div>
         </div>

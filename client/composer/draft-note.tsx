@@ -1,34 +1,53 @@
-import { ListEnd, Reply } from 'lucide-react';
-import type { Request } from '../../shared/state/team-state.ts';
+import { ListEnd, type LucideIcon, MessageSquare, Reply } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Request } from '../../shared/team-state.ts';
 import { useDisplayName } from '../team/naming.tsx';
 import { Button } from '../ui/button.tsx';
+import { gistOf } from '../ui/format.ts';
 import type { Draft } from './draft.ts';
-import { gistOf } from './use-send.ts';
 
-const LINE = 'flex min-h-9 items-center gap-2 border-b pr-1.5 pl-3.5 text-sm text-muted [&>svg]:size-3.5';
+interface Props {
+  draft: Draft;
+  /** The question that the draft answers, unless its writer has said that it does not. */
+  question?: Request;
+  paused: boolean;
+  onCancelEdit(): void;
+}
 
-/** Says what Enter will do with the draft, when that is not to send a plain message. */
-export function DraftNote({ draft, answering }: { draft: Draft; answering?: Request }) {
+/** Says what Enter will do with the draft, when that needs saying, and offers the other way. */
+export function DraftNote({ draft, question, paused, onCancelEdit }: Props) {
   const displayName = useDisplayName();
-  if (draft.when === 'after')
+  if (draft.editing)
     return (
-      <p id="draft-note" className={LINE}>
-        <ListEnd /> Out of the queue while you edit it. Enter queues it again.
-      </p>
+      <Note icon={ListEnd} action="Cancel" onAction={onCancelEdit}>
+        Out of the queue while you edit it. Enter queues it again.{paused && ' That, or Cancel, resumes the team.'}
+      </Note>
     );
-  if (!answering) return null;
-  function sendPlainly(): void {
-    draft.change({ noAnswer: true });
+  if (!question) return null;
+  function toggle(): void {
+    draft.change({ noAnswer: !draft.noAnswer });
     draft.field.current?.focus();
   }
+  return draft.noAnswer ? (
+    <Note icon={MessageSquare} action="Make it the answer" onAction={toggle}>
+      Goes as a message. The question stays open.
+    </Note>
+  ) : (
+    <Note icon={Reply} action="Not an answer" onAction={toggle}>
+      <span className="font-medium text-ink">Answers {displayName(question.from)}:</span> {gistOf(question.text)}
+    </Note>
+  );
+}
+
+function Note(props: { icon: LucideIcon; action: string; onAction(): void; children: ReactNode }) {
   return (
-    <div className={LINE}>
-      <Reply className="text-accent" />
-      <p id="draft-note" className="min-w-0 flex-1 truncate">
-        <span className="font-medium text-ink">Answers {displayName(answering.from)}:</span> {gistOf(answering)}
+    <div className="flex items-center gap-2 border-b pr-1.5 pl-3.5 text-sm text-muted">
+      <props.icon className="size-3.5 text-accent" />
+      <p id="draft-note" className="my-2 line-clamp-5 min-w-0 flex-1">
+        {props.children}
       </p>
-      <Button look="quiet" small onClick={sendPlainly}>
-        Not an answer
+      <Button look="quiet" small onClick={props.onAction}>
+        {props.action}
       </Button>
     </div>
   );

@@ -15,6 +15,8 @@ export function useDraftRequests(state: TeamState, draft: Draft): void {
       to,
       text: [...new Set([text, draft.text])].filter(Boolean).join(GAP),
       attached: [...new Set([...attachments, ...(draft.attached ?? [])])],
+      // These words were not written for a question that is open now.
+      ...(text && { questions: [] }),
       ...(seq && { rewound: { seq, text, attachments, formerTo: draft.to, rewinds: state.rewinds.length } }),
     });
     draft.field.current?.focus();

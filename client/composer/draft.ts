@@ -1,7 +1,8 @@
 import { useRef, useState } from 'react';
-import { INPUT_LIMITS } from '../../shared/protocol/limits.ts';
-import { LEADER } from '../../shared/protocol/names.ts';
-import { messageOf } from '../../shared/util/text.ts';
+import { INPUT_LIMITS } from '../../shared/limits.ts';
+import { LEADER } from '../../shared/names.ts';
+import { messageOf } from '../../shared/text.ts';
+import { createStore } from '../ui/store.ts';
 import type { Attachments } from './attachments.ts';
 import { keepWords, keptWords, type Words } from './kept-words.ts';
 
@@ -10,14 +11,40 @@ export type Draft = ReturnType<typeof useDraft>;
 const newId = () => crypto.getRandomValues(new BigUint64Array(2)).join('-');
 
 /** A draft after its message has gone: nothing that was chosen for that one holds for the next. */
-const PLAIN = { to: LEADER, when: undefined, noAnswer: undefined, attached: undefined, rewound: undefined };
+const PLAIN = {
+  to: LEADER,
+  editing: undefined,
+  questions: undefined,
+  noAnswer: undefined,
+  attached: undefined,
+  rewound: undefined,
+};
+
+/** Deleting the text undoes what was chosen for it. An edit goes on if later messages would otherwise overtake it. */
+const emptied = ({ editing }: Words): Partial<Words> => ({
+  editing: editing?.later.length ? editing : undefined,
+  questions: undefined,
+  noAnswer: undefined,
+});
+
+/** How many drafts are on their way to the server. */
+export const submissions = createStore({ pending: 0 });
+
+export function countAsPending(submission: Promise<void>): Promise<void> {
+  const add = (step: number) => submissions.set({ pending: submissions.get().pending + step });
+  add(1);
+  return submission.finally(() => add(-1));
+}
 
 /** Files can go without words, once they are ready. */
 export const canSend = (draft: Draft, { busy, files, paths }: Attachments): boolean =>
   !busy && (draft.sendable || (files.length + paths.length > 0 && !draft.sending));
 
-/** What the user is writing at `place`. It is kept in the browser until the server has it. */
-export function useDraft(place: string) {
+/**
+ * What the user is writing at `place`. It is kept in the browser until the server has it.
+ * `onBegin` gives what to note in the draft when its first character is typed.
+ */
+export function useDraft(place: string, onBegin?: () => Partial<Words>) {
   const [words, setWords] = useState<Words>(() => keptWords(place) ?? { text: '', to: LEADER, id: newId() });
   const latest = useRef(words);
   const field = useRef<HTMLTextAreaElement>(null);
@@ -27,7 +54,10 @@ export function useDraft(place: string) {
 
   function change(fields: Partial<Words>): void {
     const before = latest.current;
-    latest.current = { ...before, ...fields, id: newId() };
+    const { text = before.text } = fields;
+    const begun = !before.text && text ? onBegin?.() : undefined;
+    const ended = before.text && !text ? emptied(before) : undefined;
+    latest.current = { ...before, ...begun, ...ended, ...fields, id: newId() };
     setWords(latest.current);
     setError(undefined);
     keepWords(place, before, latest.current);
@@ -44,7 +74,7 @@ export function useDraft(place: string) {
 
   function submit(send: (words: Words) => Promise<unknown>): void {
     setSending(true);
-    deliver(send)
+    countAsPending(deliver(send))
       .catch((failure) => setError(`Not sent. ${messageOf(failure)}`))
       .finally(() => setSending(false));
   }

@@ -7,7 +7,13 @@ export interface Recipient {
 }
 
 /** The word after the `@` that a message starts with, if it does. */
-export const openingMention = (text: string): string | undefined => text.match(/^\s*@([^\s,:]+)/)?.[1];
+export const openingMention = (text: string): string | undefined => text.match(/^\s*@([^\s,:;?!…—]+)/)?.[1];
+
+/** Whether a word anywhere in the text starts with `@`. */
+export const hasMention = (text: string): boolean => /(?<![\p{L}\p{N}])@[\p{L}\p{N}]/u.test(text);
+
+/** A name ends at a space or at punctuation, but not at the marks inside `@scout/core` or `@all.js`. */
+const END_OF_NAME = /^(\p{P}+\s|[\s,:;?!…—])[\s,:]*/u;
 
 const namesOf = ({ name, aliases }: Recipient): string[] => [name, ...aliases];
 
@@ -18,14 +24,14 @@ const namesOf = ({ name, aliases }: Recipient): string[] => [name, ...aliases];
 export function readMention(text: string, recipients: Recipient[]): { meant: string[]; rest: string } | undefined {
   const typed = text.match(/^\s*@(.*)$/s)?.[1] ?? '';
   const fits = (name: string) =>
-    sameName(typed.slice(0, name.length), name) && /^[\s,:]/.test(typed.slice(name.length));
+    sameName(typed.slice(0, name.length), name) && END_OF_NAME.test(typed.slice(name.length));
   const [longest] = recipients
     .flatMap(namesOf)
     .filter(fits)
     .sort((a, b) => b.length - a.length);
   if (!longest) return undefined;
   const called = recipients.filter((recipient) => namesOf(recipient).some((name) => sameName(name, longest)));
-  return { meant: called.map(({ name }) => name), rest: typed.slice(longest.length).replace(/^[\s,:]+/, '') };
+  return { meant: called.map(({ name }) => name), rest: typed.slice(longest.length).replace(END_OF_NAME, '') };
 }
 
 /** Whether more typing could still make the whole text a mention, as `@Code ` may become `@Code Reviewer_1`. */

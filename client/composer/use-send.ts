@@ -1,20 +1,19 @@
 import { use, useState } from 'react';
-import { questionAnsweredBy, questionsFrom } from '../../shared/state/team-queries.ts';
-import type { Request, TeamState } from '../../shared/state/team-state.ts';
-import { headline } from '../../shared/util/text.ts';
+import { questionAnsweredBy, questionsFrom } from '../../shared/team-queries.ts';
+import type { Request, TeamState } from '../../shared/team-state.ts';
 import { ConversationContext } from '../conversation/context.ts';
 import { connection } from '../session/session.ts';
 import { useDisplayName } from '../team/naming.tsx';
-import { unmarked } from '../ui/format.ts';
+import { gistOf } from '../ui/format.ts';
 import { type Attachments, withFiles } from './attachments.ts';
 import type { Choice } from './choice.tsx';
 import { isServerCommand } from './commands.tsx';
 import type { Draft } from './draft.ts';
+import { hasMention } from './mentions.ts';
 import type { Addressed, useRecipients } from './recipients.tsx';
+import { putBack } from './use-queue.ts';
 
 export type When = 'now' | 'after';
-
-export const gistOf = ({ text }: Request): string => unmarked(headline(text, 200));
 
 interface Parts {
   conversation: string;
@@ -29,15 +28,25 @@ export function useSend({ conversation, state, draft, attachments, recipients }:
   const live = use(ConversationContext);
   const displayName = useDisplayName();
   const [held, setHeld] = useState<{ draft: string; when: When; words?: Addressed }>();
-  const mayAnswer = (when: When): boolean => when === 'now' && !draft.noAnswer && !isServerCommand(draft.text);
-  /** The question that the composer shows as the one being answered. */
-  const answering = mayAnswer(draft.when ?? 'now') ? questionAnsweredBy(state, draft.to, 'now') : undefined;
+  const canAnswer = !draft.editing && !isServerCommand(draft.text);
 
-  function deliver({ text, to }: Addressed, when: When, question?: Request): void {
+  /** Whether to ask what these words answer: a guess could use up a question that they were not meant for. */
+  function isInDoubt({ text, to }: Addressed): boolean {
+    const open = questionsFrom(state, to);
+    const atFirst = draft.questions?.filter(({ from }) => from === to) ?? [];
+    if (!open[0]) return atFirst.length > 0;
+    return open.length > 1 || atFirst.length > 1 || open[0].message !== atFirst[0]?.message || hasMention(text);
+  }
+  /** The question that the composer shows, and that Enter answers unless the writer has said otherwise. */
+  const question =
+    canAnswer && !(draft.text && isInDoubt(draft)) ? questionAnsweredBy(state, draft.to, 'now') : undefined;
+  const answering = draft.noAnswer ? undefined : question;
+
+  function deliver({ text, to }: Addressed, when: When, answered?: Request): void {
     const { files } = attachments;
     setHeld(undefined);
     draft.field.current?.focus();
-    draft.submit(async ({ id, attached }) => {
+    draft.submit(async ({ id, attached, editing }) => {
       await connection.request('send', {
         // Each upload gives new paths, so a message with files is never a repeat.
         id: files[0] ? undefined : `${id}-${when}`,
@@ -45,36 +54,50 @@ export function useSend({ conversation, state, draft, attachments, recipients }:
         to,
         when,
         // Never left out, or a question that arrives at this moment would take the message as its answer.
-        answers: question?.message ?? null,
+        answers: answered?.message ?? null,
         ...(await withFiles(conversation, text, files, attached)),
       });
+      await putBack(conversation, state, editing?.later ?? []);
       attachments.remove(files);
       live.showLatest();
     });
   }
 
   function send(when: When, words = recipients.addressed): void {
-    const open = words && mayAnswer(when) ? questionsFrom(state, words.to) : [];
+    const isPlain = when === 'after' || !canAnswer || draft.noAnswer;
+    const open = words && questionsFrom(state, words.to)[0];
+    if (words && isPlain) deliver(words, when);
     // Only a question that the composer showed beforehand is answered without asking.
-    if (words && open.every((question) => question === answering)) deliver(words, when, open[0]);
+    else if (words && !isInDoubt(words) && (!open || open === answering)) deliver(words, when, open);
     else setHeld({ draft: draft.id, when, words });
   }
 
-  const askWhich = (words: Addressed): Choice => ({
-    question: `Which question of ${displayName(words.to)} does this answer?`,
-    options: [
-      ...questionsFrom(state, words.to).map((question) => ({
-        label: gistOf(question),
-        pick: () => deliver(words, 'now', question),
-      })),
-      { label: 'None: send it as a message', pick: () => deliver(words, 'now') },
-    ],
-  });
+  function askWhich(words: Addressed): Choice {
+    const open = questionsFrom(state, words.to);
+    const asker = displayName(words.to);
+    const plainly = () => deliver(words, 'now');
+    if (open.length === 0)
+      return {
+        question: `The question of ${asker} was closed while you wrote.`,
+        options: [{ label: 'Send it as a message', pick: plainly }],
+      };
+    const several = open.length > 1;
+    return {
+      question: several ? `Which question of ${asker} does this answer?` : `Does this answer the question of ${asker}?`,
+      options: [
+        ...open.map((one) => ({
+          label: `${several ? '' : 'It answers: '}${gistOf(one.text)}`,
+          pick: () => deliver(words, 'now', one),
+        })),
+        { label: `${several ? 'None' : 'No'}: send it as a message`, pick: plainly },
+      ],
+    };
+  }
 
   function choice(): Choice | undefined {
     // Changing the words takes the question away.
     if (held?.draft !== draft.id) return undefined;
     return held.words ? askWhich(held.words) : recipients.askWho((words) => send(held.when, words));
   }
-  return { send, answering, choice: choice() };
+  return { send, question, answering, choice: choice() };
 }

@@ -1,7 +1,9 @@
 import { CircleSlash } from 'lucide-react';
 import { lazy, use, useEffect, useState, useSyncExternalStore } from 'react';
-import { whyNotSteer } from '../../shared/protocol/rights.ts';
-import type { TeamState } from '../../shared/state/team-state.ts';
+import { USER } from '../../shared/names.ts';
+import { whyNotSteer } from '../../shared/rights.ts';
+import { owedBy } from '../../shared/team-queries.ts';
+import type { TeamState } from '../../shared/team-state.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { goTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
@@ -64,7 +66,9 @@ function Following({ id, seq, listed }: { id: string; seq?: number; listed: bool
 
 function Conversation({ id, seq, state }: { id: string; seq?: number; state: TeamState }) {
   const live = use(ConversationContext);
-  const draft = useDraft(id);
+  const draft = useDraft(id, () => ({
+    questions: owedBy(state, USER, 'question').map(({ message, from }) => ({ message, from })),
+  }));
   useEffect(() => live.change({ mark: seq ? { seq } : undefined, filter: undefined }), [live, seq]);
   const whyNotWrite = whyNotSteer(you(), state);
 

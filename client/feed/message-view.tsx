@@ -16,6 +16,7 @@ import { IconButton } from '../ui/button.tsx';
 import { Clamp } from '../ui/clamp.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { Fold } from '../ui/fold.tsx';
+import { AnsweredQuestion } from './answered-question.tsx';
 import { Attachments } from './attachments.tsx';
 import { LinkButton } from './row-tools.tsx';
 import { Delivery, Speech, Time } from './speech.tsx';
@@ -65,7 +66,7 @@ function Briefing({ row: { mail } }: { row: MessageRow }) {
   );
   return (
     <article aria-label={`From ${displayName(SYSTEM)}`} className="flex gap-2.5 text-sm text-muted">
-      <Info className="m-[5px] size-3.5" />
+      <Info className="m-[5px] size-3.5 pointer-coarse:mt-[15px]" />
       <div className="min-w-0 flex-1">
         <Fold title={title} startsOpen={useIsFound(mail.text)}>
           <p className="whitespace-pre-wrap">{text}</p>
@@ -88,6 +89,7 @@ function UserMessage({ row }: { row: MessageRow }) {
       className="ml-auto flex max-w-[85%] flex-col items-end gap-0.5 pt-1"
     >
       {!yours && <bdi className="max-w-full truncate px-1 text-sm font-medium">{personName(mail.person)}</bdi>}
+      {mail.replyTo && <AnsweredQuestion message={mail.replyTo} />}
       <Attachments mail={mail} />
       <p
         className={`max-w-full overflow-clip rounded-2xl rounded-br-md px-3.5 py-2 whitespace-pre-wrap ${yours ? 'bg-accent/12' : 'bg-wash'} ${mail.status === 'withdrawn' ? 'text-muted line-through' : ''}`}

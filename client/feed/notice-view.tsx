@@ -94,9 +94,11 @@ export function NoticeView({ row }: { row: NoticeRow }) {
   if (kind === 'stage') return <StageHeading name={title} goal={detail} />;
 
   const [Icon, form, colour = 'text-muted'] = LOOKS[kind];
+  // On a touch screen a fold's line is as tall as a finger, with its words in the middle.
+  const besideFold = form === 'prose' || form === 'output' ? 'pointer-coarse:mt-[15px]' : '';
   return (
     <div className="flex gap-2.5 text-sm">
-      <Icon className={`m-[5px] size-3.5 ${colour}`} />
+      <Icon className={`m-[5px] size-3.5 ${besideFold} ${colour}`} />
       <div className="min-w-0 flex-1">
         {form === 'line' && (
           <p className={`py-0.5 ${colour}`}>
@@ -104,7 +106,7 @@ export function NoticeView({ row }: { row: NoticeRow }) {
             {kind === 'rewound' && mayUndo && (
               <button
                 type="button"
-                className="rounded font-medium text-accent"
+                className="rounded font-medium text-accent pointer-coarse:-my-3"
                 onClick={() => live.change({ rewinding: { seq: row.seq } })}
               >
                 {undoes ? 'Redo' : 'Undo'}

@@ -9,7 +9,8 @@ import {
 } from '../../shared/transcript/rows.ts';
 
 const callsOf = (row: Row): RoundCall[] => (row.type === 'round' ? row.calls : []);
-const mailOf = (row: Row): SentMail[] => (row.type === 'message' ? [row.mail] : row.type === 'round' ? row.sent : []);
+export const mailOf = (row: Row): SentMail[] =>
+  row.type === 'message' ? [row.mail] : row.type === 'round' ? row.sent : [];
 const sends = (row: Row, ...kinds: SentMail['kind'][]) => mailOf(row).some(({ kind }) => kinds.includes(kind));
 const tells = (row: Row, ...kinds: NoticeRow['kind'][]) => row.type === 'notice' && kinds.includes(row.kind);
 const uses = (row: Row, tools: RegExp) => callsOf(row).some(({ tool }) => tools.test(tool));

@@ -72,10 +72,15 @@ export default function RewindDialog({ seq, message }: NonNullable<LiveConversat
         {message && <p className="line-clamp-2 border-l-2 pl-3">{headline(message.text, 300)}</p>}
         <p className="text-muted">
           {message
-            ? `The team stops and forgets all that followed, and the message returns to the composer. ${mayUndo ? 'You' : "Only the conversation's creator or an owner"} can undo this.`
+            ? `The team stops and forgets all that followed, and the message returns to the composer.${mayUndo ? ' You can undo this.' : ''}`
             : `The team and its files return to how they stood before the rewind${reversal === 'Redo' ? ' was undone' : ''}.`}
           {running > 0 && ` This ends ${counted(running, 'background command')} for good.`}
         </p>
+        {!mayUndo && (
+          <Banner icon={TriangleAlert} tone="warn">
+            You cannot undo this, or see what was rewound. Only the conversation's creator or an owner can.
+          </Banner>
+        )}
         {!message && <LaterWork seq={seq} />}
         {preview.body && files.length === 0 && <p className="text-muted">No file changes.</p>}
         <Files title="Goes back" files={files.filter((file) => !file.contested)} seq={seq} />

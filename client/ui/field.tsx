@@ -78,9 +78,12 @@ export const More = ({ startsOpen, children }: { startsOpen?: boolean; children:
   </details>
 );
 
+const reveal = (error: HTMLElement | null): void => void error?.scrollIntoView({ block: 'nearest' });
+
+/** Each new error scrolls into view. */
 export const ErrorText = ({ children }: { children?: string }) =>
   children ? (
-    <p role="alert" className="text-sm text-bad">
+    <p key={children} ref={reveal} role="alert" className="scroll-my-3 text-sm text-bad">
       {children}
     </p>
   ) : null;

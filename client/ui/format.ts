@@ -1,3 +1,5 @@
+import { headline } from '../../shared/text.ts';
+
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
@@ -15,3 +17,6 @@ export const folderName = (path: string): string => path.split(/[\\/]/).findLast
 
 /** Without Markdown's commonest marks, for where it is shown as a line or two of plain text. */
 export const unmarked = (text: string): string => text.replace(/\*\*|`+/g, '');
+
+/** A question as one plain paragraph. Two questions may differ only in their last words, so little is cut. */
+export const gistOf = (text: string): string => unmarked(headline(text, 1000));

@@ -28,6 +28,8 @@ test('each card answers its own question', async (context) => {
   await field.fill('Yes');
   await field.press('Enter');
   await expect.poll(() => said(team)).toEqual([['leader', 'Yes', 'Add a README?']]);
+  await tab.feed.getByRole('blockquote').getByText('Add a README?').waitFor();
+  expect(await tab.composer.inputValue()).toBe('');
 });
 
 test('the composer asks which of several questions is meant, and shows the one that it will answer', async (context) => {
@@ -64,7 +66,7 @@ test('a mention reaches whom it names, or the writer is asked', async (context) 
     script: { leader: thenNotes([research, assign('Paint.'), assign('Sand.')]), '*': () => hang('Busy') },
   });
   await tab.agent('Worker_2').waitFor();
-  await tab.say('@Scout Look north.');
+  await tab.say('@Scout? Look north.');
   await expect.poll(() => said(team)).toEqual([['Scout_1', 'Look north.', undefined]]);
   await tab.composer.pressSequentially('@Everyone Hi');
   expect(await tab.field('Recipient').inputValue()).toBe('all');
@@ -138,14 +140,109 @@ test('editing a message queued for everyone takes back every copy, and leaves an
   expect([await tab.composer.inputValue(), await tab.field('Recipient').inputValue()]).toEqual(['Use red.', 'all']);
 });
 
-test('a comment beside an approval outlasts a reload, and goes with Allow', async (context) => {
+test('a comment beside an approval outlasts a reload, is not sent by Enter, and goes with Allow', async (context) => {
   const { muster, tab, team } = await openTeam(context, {
     create: { role: 'generalist', permissions: 'ask' },
     script: { leader: thenNotes(call('write_file', { path: 'notes.txt', content: 'Plums' })) },
   });
   await tab.field('Comment').fill('And add pears next.');
+  await tab.field('Comment').press('Enter');
   await tab.page.reload();
   await tab.click('Allow');
   await team.event('tool.finished', { outcome: 'ok' });
   await expect.poll(() => muster.model.requests.at(-1).text).toContain('And add pears next.');
+  expect(await tab.composer.inputValue()).toBe('');
+});
+
+test('a message that was begun before a question, or that mentions someone, answers only if the writer says so', async (context) => {
+  const turn = gate();
+  const { tab, team } = await openTeam(context, {
+    script: { leader: thenNotes({ ...ask('Delete the database?'), until: turn }) },
+  });
+  await tab.composer.fill('Yes, and');
+  turn.open();
+  await tab.button('Skip').waitFor();
+  await tab.page.reload();
+  await enter(tab, 'Yes, and use teal.');
+  await pick(tab, 'No: send it as a message');
+  await expect.poll(() => tab.composer.inputValue()).toBe('');
+
+  await enter(tab, '@Reseacher look at the logs');
+  await pick(tab, 'Leader, as written');
+  await pick(tab, 'No: send it as a message');
+  await expect.poll(() => tab.composer.inputValue()).toBe('');
+  await enter(tab, 'Ask @Worker_1 first');
+  await pick(tab, 'It answers: Delete the database?');
+  await expect
+    .poll(() => said(team))
+    .toEqual([
+      ['leader', 'Yes, and use teal.', undefined],
+      ['leader', '@Reseacher look at the logs', undefined],
+      ['leader', 'Ask @Worker_1 first', 'Delete the database?'],
+    ]);
+});
+
+test('“Not an answer” is shown, can be undone and ends with the text, and a closed card leaves its words', async (context) => {
+  const { tab, team } = await openTeam(context, { script: { leader: thenNotes(ask('Which colour?')) } });
+  await tab.field('Your answer').fill('Teal, I think');
+  await tab.composer.fill('Hm');
+  await tab.click('Not an answer');
+  await tab.click('Make it the answer');
+  await tab.click('Not an answer');
+  await tab.sees('The question stays open');
+  await tab.composer.fill('');
+  await tab.sees('Answers Leader: Which colour?');
+
+  await tab.composer.fill('Red');
+  await tab.click('Skip');
+  await expect.poll(() => tab.composer.inputValue()).toBe('Red\n\nTeal, I think');
+  expect(said(team)).toEqual([]);
+});
+
+test('an answer whose question closes meanwhile waits for the writer', async (context) => {
+  const { tab, team } = await openTeam(context, { script: { leader: thenNotes(ask('Which colour?')) } });
+  await tab.sees('Answers Leader: Which colour?');
+  await tab.composer.fill('Red');
+  await tab.click('Skip');
+  await tab.button('Skip').waitFor({ state: 'detached' });
+  await tab.composer.press('Enter');
+  await pick(tab, 'Send it as a message');
+  await expect.poll(() => said(team)).toEqual([['leader', 'Red', undefined]]);
+});
+
+test('an edited message keeps its place in the queue, and Escape or Cancel puts the original back', async (context) => {
+  const turn = gate();
+  const { muster, tab, team } = await openTeam(context, {
+    script: { leader: thenNotes({ text: 'Working.', until: turn }) },
+  });
+  const lines = tab.field('Queued messages').getByRole('listitem');
+  const queue = async () => (await lines.allTextContents()).join('|').replaceAll('Leader', '');
+  async function editFirst() {
+    await expect.poll(queue).toBe('Back up the table.|Drop the table.');
+    await tab.button('Edit queued message').first().click();
+    await expect.poll(queue).toBe('Drop the table.Follows your edit');
+    await tab.composer.fill('Back up both tables.');
+  }
+  await tab.reads('Working.');
+  await tab.say('Never mind.', 'Alt+Enter');
+  await tab.click('Edit queued message');
+  await tab.composer.fill('');
+  await tab.button('Cancel').waitFor({ state: 'detached' });
+
+  await tab.say('Back up the table.', 'Alt+Enter');
+  await tab.say('Drop the table.', 'Alt+Enter');
+  await editFirst();
+  await tab.composer.press('Escape');
+  await editFirst();
+  await tab.click('Cancel');
+  await editFirst();
+  expect(team.all('conversation.state', { state: 'paused' })).toEqual([]);
+
+  turn.open();
+  await team.reaches('idle');
+  expect(muster.model.requests).toHaveLength(1);
+  await tab.page.reload();
+  await tab.composer.press('Enter');
+  await expect.poll(() => muster.model.requests.at(-1).text).toMatch(/Back up both tables.*Drop the table/s);
+  expect(muster.model.requests.at(-1).text).not.toMatch(/Back up the table|Never mind/);
 });

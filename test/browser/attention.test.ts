@@ -28,7 +28,7 @@ test('an approval is refused with a comment, remembered, forgotten, and settled 
   for (const text of ['Generalist wants to run a command', reason, 'touch made'])
     await tab.needsYou.getByText(text).first().waitFor();
   await tab.field('Comment').fill('Write a note instead.');
-  await tab.field('Comment').press('Enter');
+  await tab.click('Refuse');
 
   const card = tab.region('Generalist wants to change a file');
   expect(await card.locator('ins bdo').innerText()).toBe('one');

@@ -55,3 +55,28 @@ test('on a phone the recipient and Queue can be read, and every control fits a f
     expect(await smallTargets(tab)).toEqual([]);
   }
 });
+
+test('on a phone long questions are read to their end when choosing one, and an error comes into view', async (context) => {
+  const ask = (what) =>
+    call('ask', {
+      to: 'user',
+      question: `Before the migration runs tonight, should I delete the old staging ${what}?`,
+    });
+  const { tab } = await openTeam(
+    context,
+    { script: { leader: [[ask('database'), ask('logs')]] } },
+    { ...PHONE, expected: /status of 4/ },
+  );
+  await tab.sees('2 requests wait for you');
+  await tab.composer.fill('Yes');
+  await tab.composer.press('Enter');
+  const label = tab.page.getByRole('group', { name: 'Before this is sent' }).getByText('staging logs?');
+  expect(await label.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
+
+  await tab.page.evaluate(() => location.assign('#/settings/hosts'));
+  await tab.field('Host').fill('bad!host');
+  await tab.field('Host').evaluate((field) => field.scrollIntoView({ block: 'end' }));
+  await tab.field('Host').press('Enter');
+  const { y, height } = await tab.page.getByRole('alert').boundingBox();
+  expect(y + height).toBeLessThanOrEqual(PHONE.viewport.height);
+});

@@ -91,7 +91,7 @@ test('the timeline and the cards call a pause a pause', async (context) => {
   await expect.poll(() => waits('Leader')).toEqual(['Waiting', 'Paused', 'Waiting']);
 });
 
-test('a task shows its failed checks while in progress, and its result says that the check passed', async (context) => {
+test('a task shows its failed checks while in progress, and says once that the check passed', async (context) => {
   const fixing = gate();
   const { tab, exported } = await watchTeam(context, {
     create: { permissions: 'unrestricted' },
@@ -107,9 +107,10 @@ test('a task shows its failed checks while in progress, and its result says that
 
   fixing.open();
   const remark = 'check passed: test -f made';
-  await tab.from('Worker_1').filter({ hasText: 'Result T1' }).getByText(remark).waitFor();
+  await tab.from('Worker_1').filter({ hasText: 'Result T1' }).waitFor();
+  await tab.reads('passed the check of T1');
   await board.getByText('Check passed after 1 failure').waitFor();
-  await board.getByText(remark).waitFor();
+  expect(await tab.page.getByText(remark).count()).toBe(0);
   expect(await exported()).toContain(remark);
   await tab.isAccessible();
 });

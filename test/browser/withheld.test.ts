@@ -18,6 +18,9 @@ test("someone else's page has no way to what was rewound, and shows it once its 
   await olga.reads('Horns.');
   expect(await olga.page.content()).not.toMatch(/zebra|Stripes/);
   expect(await olga.button('Undo').count()).toBe(0);
+  await olga.click('Rewind to before this message');
+  await olga.sees('You cannot undo this');
+  await olga.click('Cancel');
 
   await team.request('rewind', { seq: team.state.rewinds[0].seq });
   await olga.reads('The zebra');
