@@ -1,9 +1,9 @@
 import { KeyRound, TriangleAlert } from 'lucide-react';
 import type { MouseEvent } from 'react';
-import type { Approval } from '../../shared/records.ts';
-import { liftsSandbox, whyNotAllow, whyNotSteer } from '../../shared/rights.ts';
-import type { ActionKind } from '../../shared/rules.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import type { Approval } from '../../shared/protocol/records.ts';
+import { liftsSandbox, whyNotAllow, whyNotSteer } from '../../shared/protocol/rights.ts';
+import type { ActionKind } from '../../shared/protocol/rules.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { useCardDraft } from '../composer/card-words.ts';
 import { countAsPending } from '../composer/draft.ts';
 import { hasCompany, isInYourCare, you } from '../people/you.ts';

@@ -1,6 +1,6 @@
 import { ArrowRight } from 'lucide-react';
-import { whyNotSteer } from '../../shared/rights.ts';
-import type { Request, TeamState } from '../../shared/team-state.ts';
+import { whyNotSteer } from '../../shared/protocol/rights.ts';
+import type { Request, TeamState } from '../../shared/state/team-state.ts';
 import { useCardDraft } from '../composer/card-words.ts';
 import { DraftField } from '../composer/draft-field.tsx';
 import { Markdown } from '../markdown/markdown.tsx';

@@ -76,3 +76,7 @@ export async function withFiles(
   // A message needs words, and the names are the least that can be said.
   return { text: /\S/.test(text) ? text : attachments.map(folderName).join(', '), attachments };
 }
+
+/** Files can go without words, once they are ready. */
+export const canSend = (draft: Draft, { busy, files, paths }: Attachments): boolean =>
+  !busy && (draft.sendable || (files.length + paths.length > 0 && !draft.sending));

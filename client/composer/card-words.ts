@@ -1,8 +1,8 @@
 // What is typed in the card of a question or an approval.
 import { useEffect, useEffectEvent } from 'react';
-import { USER } from '../../shared/names.ts';
-import { owedBy } from '../../shared/team-queries.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import { USER } from '../../shared/protocol/names.ts';
+import { owedBy } from '../../shared/state/team-queries.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { type Draft, submissions, useDraft } from './draft.ts';
 import { takeCardWords } from './kept-words.ts';
 

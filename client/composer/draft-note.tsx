@@ -1,6 +1,6 @@
 import { ListEnd, type LucideIcon, MessageSquare, Reply } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Request } from '../../shared/team-state.ts';
+import type { Request } from '../../shared/state/team-state.ts';
 import { useDisplayName } from '../team/naming.tsx';
 import { Button } from '../ui/button.tsx';
 import { gistOf } from '../ui/format.ts';

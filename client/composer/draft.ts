@@ -1,9 +1,8 @@
 import { useRef, useState } from 'react';
-import { INPUT_LIMITS } from '../../shared/limits.ts';
-import { LEADER } from '../../shared/names.ts';
-import { messageOf } from '../../shared/text.ts';
+import { INPUT_LIMITS } from '../../shared/protocol/limits.ts';
+import { LEADER } from '../../shared/protocol/names.ts';
+import { messageOf } from '../../shared/util/text.ts';
 import { createStore } from '../ui/store.ts';
-import type { Attachments } from './attachments.ts';
 import { keepWords, keptWords, type Words } from './kept-words.ts';
 
 export type Draft = ReturnType<typeof useDraft>;
@@ -35,10 +34,6 @@ export function countAsPending(submission: Promise<void>): Promise<void> {
   add(1);
   return submission.finally(() => add(-1));
 }
-
-/** Files can go without words, once they are ready. */
-export const canSend = (draft: Draft, { busy, files, paths }: Attachments): boolean =>
-  !busy && (draft.sendable || (files.length + paths.length > 0 && !draft.sending));
 
 /**
  * What the user is writing at `place`. It is kept in the browser until the server has it.

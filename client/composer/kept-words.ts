@@ -1,6 +1,6 @@
 // Unsent words. A tab's own are in its sessionStorage. Each version is also in localStorage, under its id so that no tab
 // writes over another's, for a tab that has none of its own to take up.
-import type { Mail } from '../../shared/records.ts';
+import type { Mail } from '../../shared/protocol/records.ts';
 import { ownKey } from '../session/own-key.ts';
 
 /** What one `send` left waiting. A message to all has a copy for each agent, and they are changed together. */

@@ -1,8 +1,8 @@
-import { USER } from '../../shared/names.ts';
-import type { Refusal } from '../../shared/refusal.ts';
-import { whyNotRevise } from '../../shared/rights.ts';
-import { findAgent } from '../../shared/team-queries.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import { USER } from '../../shared/protocol/names.ts';
+import type { Refusal } from '../../shared/protocol/refusal.ts';
+import { whyNotRevise } from '../../shared/protocol/rights.ts';
+import { findAgent } from '../../shared/state/team-queries.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { you } from '../people/you.ts';
 import { connection } from '../session/session.ts';
 import { attempt } from '../ui/failure.tsx';

@@ -1,6 +1,6 @@
 import { use, useState } from 'react';
-import { questionAnsweredBy, questionsFrom } from '../../shared/team-queries.ts';
-import type { Request, TeamState } from '../../shared/team-state.ts';
+import { questionAnsweredBy, questionsFrom } from '../../shared/state/team-queries.ts';
+import type { Request, TeamState } from '../../shared/state/team-state.ts';
 import { ConversationContext } from '../conversation/context.ts';
 import { connection } from '../session/session.ts';
 import { useDisplayName } from '../team/naming.tsx';

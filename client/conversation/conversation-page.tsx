@@ -1,9 +1,9 @@
 import { CircleSlash } from 'lucide-react';
 import { lazy, use, useEffect, useState, useSyncExternalStore } from 'react';
-import { USER } from '../../shared/names.ts';
-import { whyNotSteer } from '../../shared/rights.ts';
-import { owedBy } from '../../shared/team-queries.ts';
-import type { TeamState } from '../../shared/team-state.ts';
+import { USER } from '../../shared/protocol/names.ts';
+import { whyNotSteer } from '../../shared/protocol/rights.ts';
+import { owedBy } from '../../shared/state/team-queries.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { goTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';

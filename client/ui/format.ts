@@ -1,4 +1,4 @@
-import { headline } from '../../shared/text.ts';
+import { headline } from '../../shared/util/text.ts';
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
