@@ -1,7 +1,7 @@
 // SQLite needs room even to delete, so a file beside the database reserves some for that.
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { explainFullDisk, hasRoom, isFullDisk } from '../data/full-disk.ts';
+import { explainFullDisk, FullDiskError, hasRoom } from '../data/full-disk.ts';
 
 /** What SQLite's log grows to between two checkpoints. */
 const RESERVE_BYTES = 4 * 1024 * 1024;
@@ -21,7 +21,7 @@ export function keepReserve(folder: string): <Result>(work: () => Promise<Result
 
   return (work) =>
     work().catch((error: unknown) => {
-      if (!isFullDisk(explainFullDisk(error, folder))) throw error;
+      if (!(explainFullDisk(error, folder) instanceof FullDiskError)) throw error;
       rmSync(file, { force: true });
       return work();
     });

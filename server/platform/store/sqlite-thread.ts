@@ -1,4 +1,5 @@
 import { Worker } from 'node:worker_threads';
+import { FullDiskError } from '../data/full-disk.ts';
 import type { RunQuery } from './queries.ts';
 
 /** SQLite on a worker thread, so that a slow disk never holds up the relay of tokens. */
@@ -12,10 +13,10 @@ export function sqliteThread(file: string, workerScript: string): RunQuery {
   const pending: { resolve(result: never): void; reject(error: unknown): void }[] = [];
   let fault: Error | undefined;
 
-  worker.on('message', ({ result, error }: { result: never; error?: string }) => {
+  worker.on('message', ({ result, error, fullDisk }: { result: never; error?: string; fullDisk?: boolean }) => {
     const waiter = pending.shift();
     if (error === undefined) waiter?.resolve(result);
-    else waiter?.reject(new Error(error));
+    else waiter?.reject(fullDisk ? new FullDiskError(error) : new Error(error));
   });
   worker.on('error', (error: Error) => {
     fault = new Error(`The database ${file} cannot be used: ${error.message}`);

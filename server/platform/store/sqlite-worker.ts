@@ -1,13 +1,12 @@
 import { dirname } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../../../shared/util/text.ts';
-import { explainFullDisk } from '../data/full-disk.ts';
+import { explainFullDisk, FullDiskError } from '../data/full-disk.ts';
 import { type Queries, queriesOn } from './queries.ts';
 import { keepReserve } from './reserve.ts';
 import { openSqlite } from './sqlite-database.ts';
 
 const folder = dirname(workerData);
-const causeOf = (error: unknown): string => messageOf(explainFullDisk(error, folder));
 
 function open(): Queries {
   try {
@@ -19,7 +18,7 @@ function open(): Queries {
       delete: (id) => withReserve(() => all.delete(id)),
     };
   } catch (error) {
-    throw new Error(causeOf(error));
+    throw new Error(messageOf(explainFullDisk(error, folder)));
   }
 }
 
@@ -30,6 +29,7 @@ parentPort?.on('message', async ([name, ...args]: [keyof Queries, ...unknown[]])
   try {
     parentPort?.postMessage({ result: await Reflect.apply(queries[name], undefined, args) });
   } catch (error) {
-    parentPort?.postMessage({ error: causeOf(error) });
+    const cause = explainFullDisk(error, folder);
+    parentPort?.postMessage({ error: messageOf(cause), fullDisk: cause instanceof FullDiskError });
   }
 });
