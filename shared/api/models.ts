@@ -67,7 +67,7 @@ export const Prices = z.object({ input: price, output: price, cached: price.opti
 export type Prices = z.infer<typeof Prices>;
 
 export const BaseUrl = z.url({ protocol: /^https?$/, error: 'must be a URL that begins with http:// or https://' });
-/** A key travels in a header. */
+/** Only characters that an HTTP header can hold. */
 export const ApiKey = z
   .string()
   .trim()

@@ -17,9 +17,9 @@ export const Limits = z.strictObject({
   attempts: limit(5),
   /** Tokens that a team may spend since the user last spoke or resumed, unless the conversation has a budget. */
   unattendedTokens: limit(10_000_000),
-  /** The same call with the same result this many times in a row stops an agent. It is warned two earlier. */
+  /** The same call with the same result this many times in a row stops an agent. It gets a warning two calls before that. */
   repeatedCalls: limit(5),
-  /** Waking messages among agents, with no progress, that pause the conversation. */
+  /** The conversation pauses after agents have woken each other this many times with no progress. */
   messagesWithoutProgress: limit(30),
   /** How long `ask` blocks on another agent. */
   askSeconds: limit(600),

@@ -41,7 +41,7 @@ export type DefinitionFile = z.infer<typeof DefinitionFile>;
 
 export const DefinitionQuery = InWorkspace.extend({ file: z.string().describe('As the list gives it.') });
 export const CheckFile = z.strictObject({ text: z.string() });
-/** The name is the one in the text. */
+/** The file is named after the `name` in its text. */
 export const CreateFile = z.strictObject({ text: z.string(), place: Place.default('user') });
 export const SaveFile = z.strictObject({ text: z.string(), version: z.string() });
 export const DuplicateFile = z.strictObject({

@@ -24,7 +24,6 @@ export interface Cluster {
   placement: Placement;
   /** Makes `answer` run on the server that holds the conversation. Every server must give it the same `name`. */
   onConversationServer<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
-  atHolder: Cluster['onConversationServer'];
   /** Turns the service of this server's conversations into one for all. Call it once, before any of what follows. */
   service(local: ConversationService, conversations: Conversations): ConversationService;
   /** Begins to take conversations from the queue. */
@@ -94,9 +93,6 @@ export async function joinCluster(url: string, store: Store & Records, passing =
     onConversationServer(name, answer) {
       questions.set(name, answer);
       return (conversation) => askServer(route, closing.signal, { kind: 'question', conversation, name });
-    },
-    get atHolder() {
-      return this.onConversationServer;
     },
     service(local, conversations) {
       leaseManager = new LeaseManager(jobs, broadcasts, store, conversations, (...asked) =>

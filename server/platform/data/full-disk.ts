@@ -35,8 +35,6 @@ export function explainFullDisk(error: unknown, folder: string): unknown {
   return new FullDiskError(`The disk of the data folder is full. ${recent.advice}`);
 }
 
-export const isFullDisk = (error: unknown): boolean => error instanceof FullDiskError;
-
 export function hasRoom(folder: string): boolean {
   if (!existsSync(folder)) return true;
   const { bavail, bsize, files, ffree } = statfsSync(folder);
