@@ -1,32 +1,37 @@
-// Where git finds what it runs. Whoever writes there has code run by the user's next git command.
-import { spawnSync } from 'node:child_process';
-import { readdirSync, statSync } from 'node:fs';
+// Where a repository's hooks and configuration are. Whoever writes there has code run by the user's next git command.
+import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { program } from '../../platform/processes/programs.ts';
+import { LRUCache } from 'lru-cache';
+import { timeoutSignal } from '../../../shared/util/clock.ts';
+import { pathsIn, unlessFails } from '../files/lookups.ts';
+import { GitError, runGit } from './git.ts';
 
-const MAX_FOLDERS = 256;
+const TIMEOUT_MS = 5000;
 
-function statOf(path: string) {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+interface Found {
+  paths: string[];
+  /** The files and folders whose change could alter `paths`. */
+  sources: string[];
 }
 
-const isFolder = (path: string): boolean => statOf(path)?.isDirectory() === true;
-const isFile = (path: string): boolean => statOf(path)?.isFile() === true;
-const entriesOf = (folder: string): string[] =>
-  isFolder(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+const statOf = (path: string) => unlessFails(() => statSync(path, { throwIfNoEntry: false }));
+const isReachableFile = (path: string): boolean => statOf(path)?.isFile() === true;
+const entriesOf = (folder: string): string[] => (statOf(folder)?.isDirectory() ? pathsIn(folder) : []);
 
-const git = (cwd: string, ...args: string[]): string =>
-  spawnSync(program('git'), ['-c', 'safe.directory=*', ...args], { cwd, encoding: 'utf8', timeout: 5000 }).stdout ?? '';
+/** Whatever git printed, even if it failed. */
+function ask(folder: string, ...args: string[]): Promise<string> {
+  const options = { asUser: true, signal: timeoutSignal(TIMEOUT_MS) };
+  return runGit(['-C', folder, '-c', 'safe.directory=*', ...args], options).then(
+    (output) => output.toString(),
+    (error: GitError) => error.result?.stdout.toString() ?? '',
+  );
+}
 
 /** Every file that git takes configuration from, and those that it would include if they were there. */
-function configurationOf(top: string): string[] {
-  const entries = git(top, 'config', '--list', '--show-origin', '--null').matchAll(/file:([^\0]+)\0([^\0]*)\0/g);
-  return [...entries].flatMap(([, origin = '', entry = '']) => {
+async function configurationOf(top: string): Promise<string[]> {
+  const listing = await ask(top, 'config', '--list', '--show-origin', '--null');
+  return [...listing.matchAll(/file:([^\0]+)\0([^\0]*)\0/g)].flatMap(([, origin = '', entry = '']) => {
     const file = resolve(top, origin);
     const included = /^include(?:if\..*)?\.path\n(.+)/.exec(entry)?.[1];
     return included ? [file, resolve(dirname(file), included.replace(/^~(?=\/)/, homedir()))] : [file];
@@ -35,22 +40,22 @@ function configurationOf(top: string): string[] {
 
 /** The git directories at or below `folder`, with those of their submodules and worktrees. */
 function repositoriesIn(folder: string): string[] {
-  if (!isFile(join(folder, 'HEAD'))) return entriesOf(folder).flatMap(repositoriesIn);
+  if (!isReachableFile(join(folder, 'HEAD'))) return entriesOf(folder).flatMap(repositoriesIn);
   return [folder, ...['modules', 'worktrees'].flatMap((name) => repositoriesIn(join(folder, name)))];
 }
 
-function find(folder: string): { paths: string[]; sources: string[] } {
-  const places = git(folder, 'rev-parse', '--git-common-dir', '--git-path', 'hooks', '--show-cdup').split('\n');
-  const [common, hooks, top] = [places[0] || '.git', places[1] || '.git/hooks', places[2] ?? ''].map((path) =>
-    resolve(folder, path),
-  ) as [string, string, string];
+async function find(folder: string): Promise<Found> {
+  const places = (await ask(folder, 'rev-parse', '--git-common-dir', '--git-path', 'hooks', '--show-cdup')).split('\n');
+  const common = resolve(folder, places[0] || '.git');
+  const hooks = resolve(folder, places[1] || '.git/hooks');
+  const top = resolve(folder, places[2] ?? '');
   const repositories = repositoriesIn(common);
   const pointers = repositories.flatMap((own) => [join(own, 'commondir'), join(own, 'config.worktree')]);
-  const hasOwnConfiguration = repositories.filter((own) => isFile(join(own, 'config')));
+  const configured = repositories.filter((own) => isReachableFile(join(own, 'config')));
   const paths = [
-    ...hasOwnConfiguration.flatMap((own) => [join(own, 'config'), join(own, 'hooks')]),
-    ...[join(top, '.git'), ...pointers].filter(isFile),
-    ...configurationOf(top),
+    ...configured.flatMap((own) => [join(own, 'config'), join(own, 'hooks')]),
+    ...[join(top, '.git'), ...pointers].filter(isReachableFile),
+    ...(await configurationOf(top)),
     // Husky's hooks only call the scripts in the folder above them.
     ...(repositories.length > 0 ? [hooks.replace(/(?<=\/\.husky)\/_$/, '')] : []),
     // A hook may be a link to a script elsewhere.
@@ -67,16 +72,23 @@ const repositoriesAbove = (folder: string): string =>
 const stampOf = (folder: string, sources: string[]): string =>
   repositoriesAbove(folder) + sources.map((path) => statOf(path)?.ctimeMs).join();
 
-const known = new Map<string, ReturnType<typeof find> & { stamp: string }>();
+const cache = new LRUCache<string, Found & { stamp: string }>({ max: 256 });
 
-/** The hooks and configuration of the repository that holds `folder`. Git is asked again only when one has changed. */
-export function gitPaths(folder: string): string[] {
-  const last = known.get(folder);
-  if (last && last.stamp === stampOf(folder, last.sources)) return last.paths;
-  if (known.size >= MAX_FOLDERS) known.clear();
-  const found = find(folder);
-  known.set(folder, { ...found, stamp: stampOf(folder, found.sources) });
-  return found.paths;
+/** The hooks and configuration of the repository that holds `folder`. It is a promise only if git has to be asked. */
+export function gitPaths(folder: string): string[] | Promise<string[]> {
+  const last = cache.get(folder);
+  // The stamp is taken before git answers, so a change that is made meanwhile is noticed by the next call.
+  const stamp = stampOf(folder, last?.sources ?? []);
+  if (last?.stamp === stamp) return last.paths;
+  return find(folder).then((found) => {
+    cache.set(folder, { ...found, stamp });
+    return found.paths;
+  });
 }
 
-export const loadedGitPaths = gitPaths;
+/** The latest answer of `gitPaths`, for a caller that cannot wait. */
+export function loadedGitPaths(folder: string): string[] {
+  const last = cache.get(folder);
+  if (!last) throw new Error(`Git's hooks and configuration for ${folder} are not known yet. Try again.`);
+  return last.paths;
+}
