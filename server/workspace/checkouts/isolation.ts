@@ -21,7 +21,8 @@ import { merge, refuseProtected } from './merge.ts';
 const checkoutOf = ({ conversation, checkout = '', project }: Scope): Checkout =>
   checkoutAt(join(stateFolder('checkouts'), conversation, checkout), project);
 
-export function createIsolation(host: Host, checkpoints = host.use(createCheckpoints)): Feature {
+export function createIsolation(host: Host): Feature {
+  const checkpoints = host.use(createCheckpoints);
   /** Keyed by conversation. */
   const withLock = keyedMutex();
 

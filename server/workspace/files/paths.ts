@@ -23,8 +23,6 @@ export function nameSome(paths: readonly Path[]): string {
   return paths.slice(0, MAX_NAMED).map(nameOf).join(', ') + more;
 }
 
-export { codeOf };
-
 export const isInside = (folder: string, path: string): boolean =>
   path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 

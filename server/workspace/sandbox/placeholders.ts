@@ -66,7 +66,7 @@ export function createPlaceholders(registry: string, neighbours: Neighbours) {
 
   function withLock<Result>(job: (theirs: Set<string>) => Result | Promise<Result>): Promise<Result> {
     const work = () => neededByOthers().then(job);
-    // A frozen server must not stop all commands. If it wakes and removes a placeholder, that ends whichever needs it.
+    // A frozen server must not stop all commands. If it wakes and removes a placeholder, the commands that use it are ended.
     return mutex(() =>
       neighbours
         .alone('placeholders', work)

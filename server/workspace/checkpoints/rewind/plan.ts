@@ -27,7 +27,7 @@ export interface Plan {
 export const cannotRestore = (path: Path, error: unknown): string =>
   `${nameOf(path)} cannot be restored: ${messageOf(error)}.`;
 
-/** The step that takes back one file's changes, unless they come to nothing. */
+/** The step that undoes one file's changes, unless they cancel out. */
 function stepFor(lines: Change[], from: number, current: Version): Step | undefined {
   // A line with no `after` is taken to have ended as the version that was found next, whoever wrote that.
   const changes = lines
@@ -56,7 +56,7 @@ function stepFor(lines: Change[], from: number, current: Version): Step | undefi
   return { path: first.path, original, current, contested, certain, since: first.at };
 }
 
-/** How to take back the changes in `lines` from epoch `from` on, given the files in `root` as they are now. */
+/** How to undo the changes in `lines` from epoch `from` on, given the files in `root` as they are now. */
 export async function planRewind(root: string, lines: readonly Line[], from: number): Promise<Plan> {
   const byPath = new Map<Path, Change[]>();
   const unrestorable = new Set<string>();

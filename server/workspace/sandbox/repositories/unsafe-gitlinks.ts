@@ -11,7 +11,7 @@ import { isHarmlessRepository } from './harmless.ts';
 
 const DANGER = "has git settings or hooks that the user's git would run outside the sandbox";
 
-/** Renames a file in `folder`, which the command may have made read-only, and gives the new name. */
+/** Renames a file in `folder`, which the command may have made read-only, and returns the new name. */
 function setAside(folder: Path, name: string): string {
   const aside = `${name}.refused-${nanoid(6)}`;
   const mode = entryAt(folder)?.mode ?? 0;
