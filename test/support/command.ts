@@ -10,10 +10,11 @@ export const MUSTER = fileURLToPath(BUILT);
 const HOST = fileURLToPath(new URL('server-host.mjs', import.meta.url));
 const SHUTDOWN_MS = 3000;
 
-/** Variables that Node or a library reads only once in a process. */
-const READ_ONCE = /^(NODE_|OTEL_|SSL_|TZ$)|_PROXY$/i;
+/** Variables that Node or a library reads only once in a process. A host is given NODE_OPTIONS when it starts. */
+const READ_ONCE = /^(NODE_(?!OPTIONS)|OTEL_|SSL_|TZ$)|_PROXY$/i;
 
-const idleHosts = [];
+/** By their NODE_OPTIONS. */
+const idleHosts = new Map();
 
 /** `output` grows as the command writes, and `ended` gives its exit code and all of its output. */
 function follow(child, closed) {
@@ -40,8 +41,8 @@ export function inNewProcess(args, env, wrapper = []) {
 export const canReuseProcess = (env) =>
   process.env.TEST_REUSE_PROCESSES === '1' && !Object.keys(env).some((name) => READ_ONCE.test(name));
 
-function startHost() {
-  const host = spawn(process.execPath, [HOST, BUILT.href], { env: {}, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
+function startHost(env) {
+  const host = spawn(process.execPath, [HOST, BUILT.href], { env, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
   // A message to a host that has just ended is no fault: `closed` reports the end.
   host.on('error', () => {});
   return { host, closed: new Promise((resolve) => host.on('close', (code) => resolve([code]))) };
@@ -51,8 +52,10 @@ function startHost() {
  * For `muster serve`. The server still has a real process to itself, which signals stop and kill. That process serves
  * a later test only if this one neither signalled it nor asked for its id, and the server left nothing running.
  */
-export function inReusedProcess(args, env) {
-  const { host, closed } = idleHosts.pop() ?? startHost();
+export function inReusedProcess(args, { NODE_OPTIONS, ...env }) {
+  const idle = idleHosts.get(NODE_OPTIONS) ?? [];
+  idleHosts.set(NODE_OPTIONS, idle);
+  const { host, closed } = idle.pop() ?? startHost({ NODE_OPTIONS });
   let touched = false;
   const child = {
     stdout: host.stdout.pipe(new PassThrough()),
@@ -72,7 +75,7 @@ export function inReusedProcess(args, env) {
     if (!touched && host.connected && (await shutsDownCleanly(host))) {
       host.stdout.unpipe();
       host.stderr.unpipe();
-      idleHosts.push({ host, closed });
+      idle.push({ host, closed });
       return;
     }
     host.kill('SIGKILL');

@@ -1,5 +1,12 @@
 // A process that runs the built `muster serve` for one test after another. Most of a start goes into loading and
 // compiling modules, which this pays for once.
+import { syncBuiltinESMExports } from 'node:module';
+import v8 from 'node:v8';
+
+// Once the server has tuned V8's heap, each later thread must compile Node's own modules again.
+v8.setFlagsFromString = () => {};
+syncBuiltinESMExports();
+
 const [command] = process.argv.slice(2);
 const { exit } = process;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { startServer } from '../../../server/app/main.ts';
 import { DataFolder } from '../../../server/platform/data/data-folder.ts';
 import { tempFolder } from '../../support/folders.ts';
@@ -15,6 +15,13 @@ vi.mock('node:worker_threads', async (original) => {
   return { ...threads, Worker };
 });
 vi.stubGlobal('BUILD_ID', 'test');
+
+// Other files share this worker's modules, which must neither lack the mock here nor keep it afterwards.
+vi.hoisted(() => vi.resetModules());
+afterAll(() => {
+  vi.doUnmock('node:worker_threads');
+  vi.resetModules().unstubAllGlobals();
+});
 
 async function start(extend) {
   const folders = { workspace: tempFolder(), roles: [], skills: [], workflows: [] };

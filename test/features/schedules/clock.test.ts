@@ -23,7 +23,7 @@ async function startAt(now, when, timeZone, servers = 1) {
     toFake: ['Date', 'setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'],
   });
   const sent = [];
-  const desk = {
+  const service = {
     stateOf: async () => emptyState(),
     async perform({ type }) {
       if (type === 'send') sent.push(new Date().toISOString().slice(5, 16));
@@ -31,7 +31,7 @@ async function startAt(now, when, timeZone, servers = 1) {
     },
   };
   const check = () => ({ workspace: '/', permissions: 'ask' });
-  const shared = { records: recordsInMemory(), signals: localSignals(), desk, check };
+  const shared = { records: recordsInMemory(), signals: localSignals(), service, check };
   const all = Array.from({ length: servers }, () =>
     createSchedules({ dataFolder: tempFolder(), secrets: () => [] }, { ...shared, alarms: localAlarms() }),
   );

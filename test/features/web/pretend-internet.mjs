@@ -1,22 +1,22 @@
 // Loaded into the server under test, in place of DNS. Every name under `.test` is a public host, `intranet.test` is a
 // private one, and all lead to the loopback. No other name exists, so nothing leaves the machine.
 import dns from 'node:dns/promises';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { isIP, Socket } from 'node:net';
 
 /** Not an address at all, so it counts as neither loopback nor private, and only the patch below can connect to it. */
 const PUBLIC = 'public';
-const seen = new Set();
 // Commands inherit the server's environment, and must not load this.
 delete process.env.NODE_OPTIONS;
+
+const timesAsked = (name) => readFileSync(process.env.LOOKUP_LOG, 'utf8').split('\n').filter((line) => line === name).length;
 
 dns.lookup = async (name) => {
   appendFileSync(process.env.LOOKUP_LOG, `${name}\n`);
   if (isIP(name)) return [{ address: name, family: isIP(name) }];
   if (name === 'intranet.test') return [{ address: '127.0.0.1', family: 4 }];
   // This one changes its answer after the first, to an address where nothing listens.
-  if (name === 'fickle.test' && seen.has(name)) return [{ address: '::1', family: 6 }];
-  seen.add(name);
+  if (name === 'fickle.test' && timesAsked(name) > 1) return [{ address: '::1', family: 6 }];
   if (name.endsWith('.test')) return [{ address: PUBLIC, family: 4 }];
   throw new Error(`${name} does not exist`);
 };
