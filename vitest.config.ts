@@ -1,33 +1,48 @@
+import { readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { needsBuild } from './test/support/needs-build.ts';
 
-const common = {
-  testTimeout: 60_000,
-  hookTimeout: 60_000,
-  expect: { poll: { timeout: 15_000, interval: 20 } },
-  // A worker keeps its modules, its Chromium and its server processes from one file to the next.
-  isolate: false,
-  unstubEnvs: true,
-  env: { TEST_REUSE_PROCESSES: process.env.TEST_REUSE_PROCESSES ?? '1' },
-};
+const LONG = ['test/platform/cluster/{hundred-teams,takeover}.test.ts', 'test/models/llama*.test.ts'];
+const BROWSER = ['test/browser/*.test.ts', 'test/features/web/browser.test.ts'];
+const ON_BOTH_DATABASES = [
+  'test/team/{context,journal,loop,mail}/*.test.ts',
+  'test/team/**/{approvals,teamwork}.test.ts',
+  'test/api/socket/viewers.test.ts',
+];
+const FROM_SOURCE = readdirSync('test', { recursive: true })
+  .map((file) => `test/${file}`)
+  .filter((file) => file.endsWith('.test.ts') && !needsBuild(file));
+
+const project = (name: string, files: { include: string[]; exclude?: string[]; setupFiles?: string }) => ({
+  test: {
+    name,
+    ...files,
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 15_000, interval: 20 } },
+    // A worker keeps its modules, its Chromium and its server processes from one file to the next.
+    isolate: false,
+    unstubEnvs: true,
+    env: { TEST_REUSE_PROCESSES: process.env.TEST_REUSE_PROCESSES ?? '1' },
+  },
+});
 
 export default defineConfig({
   test: {
     globalSetup: 'test/support/postgres.ts',
+    // Tests often wait for a timer or a disk, and the cores have other work meanwhile.
+    maxWorkers: availableParallelism() + 2,
     projects: [
-      { test: { ...common, name: 'all', include: ['test/**/*.test.ts'] } },
-      {
-        test: {
-          ...common,
-          name: 'postgres',
-          include: [
-            'test/team/{context,journal,loop,mail}/*.test.ts',
-            'test/team/**/{approvals,teamwork}.test.ts',
-            'test/api/socket/viewers.test.ts',
-          ],
-          exclude: ['**/data-folder-faults.test.ts'],
-          setupFiles: 'test/support/on-postgres.ts',
-        },
-      },
+      project('source', { include: FROM_SOURCE, exclude: LONG }),
+      project('server', { include: ['test/**/*.test.ts'], exclude: [...FROM_SOURCE, ...BROWSER, ...LONG] }),
+      project('browser', { include: BROWSER, exclude: FROM_SOURCE }),
+      project('long', { include: LONG }),
+      project('postgres', {
+        include: ON_BOTH_DATABASES,
+        exclude: ['**/data-folder-faults.test.ts'],
+        setupFiles: 'test/support/on-postgres.ts',
+      }),
     ],
   },
 });

@@ -1,6 +1,7 @@
 // A process that runs the built `muster serve` for one test after another. Most of a start goes into loading and
 // compiling modules, which this pays for once.
 import { syncBuiltinESMExports } from 'node:module';
+import { setTimeout as sleep } from 'node:timers/promises';
 import v8 from 'node:v8';
 
 // Once the server has tuned V8's heap, each later thread must compile Node's own modules again.
@@ -47,11 +48,15 @@ function interruptWithoutDeadline() {
   timers.forEach(clearTimeout);
 }
 
-/** Whether only stdout, stderr and the channel to the parent stay open. */
+/**
+ * Whether only stdout, stderr and the channel to the parent stay open. One look is not enough, since it may fall
+ * between two steps of some work.
+ */
 async function becomesIdle() {
-  for (let tries = 0; tries < 40; tries++) {
-    if (process.getActiveResourcesInfo().length <= 3) return true;
-    await new Promise((resolve) => setTimeout(resolve, 5));
+  let idleLooks = 0;
+  for (let looks = 0; looks < 50 && idleLooks < 3; looks++) {
+    await sleep(4);
+    idleLooks = process.getActiveResourcesInfo().length <= 3 ? idleLooks + 1 : 0;
   }
-  return false;
+  return idleLooks === 3;
 }

@@ -9,7 +9,10 @@ const PUBLIC = 'public';
 // Commands inherit the server's environment, and must not load this.
 delete process.env.NODE_OPTIONS;
 
-const timesAsked = (name) => readFileSync(process.env.LOOKUP_LOG, 'utf8').split('\n').filter((line) => line === name).length;
+const timesAsked = (name) =>
+  readFileSync(process.env.LOOKUP_LOG, 'utf8')
+    .split('\n')
+    .filter((line) => line === name).length;
 
 dns.lookup = async (name) => {
   appendFileSync(process.env.LOOKUP_LOG, `${name}\n`);
