@@ -33,6 +33,8 @@ function typeOf(schema) {
     case 'enum':
     case 'literal':
       return (schema.options ?? def.values).map((value) => `\`${value}\``).join(', ');
+    case 'union':
+      return def.options.map(typeOf).join(' or ');
     case 'array':
       return `list of ${typeOf(def.element)}`;
     case 'record':
