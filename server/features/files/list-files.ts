@@ -1,11 +1,13 @@
 import { basename } from 'node:path';
 import { runInNewContext } from 'node:vm';
-import picomatch from 'picomatch';
 import { z } from 'zod';
 import type { Host } from '../../app/feature.ts';
+import { lazyPackage } from '../../platform/lazy-package.ts';
 import type { Tool } from '../../team/tool.ts';
 import { ripgrep } from '../../workspace/files/ripgrep.ts';
 import { readPermissionOf } from './file-tool.ts';
+
+const picomatch = lazyPackage<typeof import('picomatch')>('picomatch');
 
 const parameters = z.object({
   pattern: z.string().describe('Such as src/**/*.ts. Without a slash it matches names at any depth'),
@@ -15,7 +17,7 @@ const parameters = z.object({
 /** Ripgrep's own globs are no use here, because they bring ignored files back. */
 function matching(files: string[], start: string, pattern: string): string[] {
   // Parentheses may be a group, or part of a name such as app/(auth).
-  const isMatch = picomatch([pattern, pattern.replace(/(?<!\\)[()]/g, '\\$&')], { dot: true, posix: true });
+  const isMatch = picomatch()([pattern, pattern.replace(/(?<!\\)[()]/g, '\\$&')], { dot: true, posix: true });
   const fromStart = (file: string) => (start ? file.slice(start.length + 1) || basename(file) : file);
   const nameOf = pattern.includes('/') ? fromStart : basename;
   const filter = () => files.filter((file) => isMatch(nameOf(file)));

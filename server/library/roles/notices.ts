@@ -4,7 +4,7 @@ import { sameName } from '../../../shared/protocol/names.ts';
 import type { Role } from '../../team/ports.ts';
 import type { Notice } from './permissions/grants.ts';
 
-export interface Known extends Pick<RoleList, 'needsTrust'> {
+interface Known extends Pick<RoleList, 'needsTrust'> {
   /** The roles in effect, by id and by name, in lower case. */
   byName: ReadonlyMap<string, Role>;
   knowsModel(name: string): boolean;
