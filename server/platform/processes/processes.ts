@@ -7,42 +7,37 @@ import { program } from './programs.ts';
 import { type ChildProcess, startProcess } from './start.ts';
 
 /**
- * Runs a command beside a watcher, which ends them all when descriptor 3 closes: because the server closed it, or died.
- * The watcher belongs to the group and session that it signals, so their id cannot have passed to anyone else.
- * `pkill` also reaches programs that make a group of their own, as `timeout` does.
+ * Runs a command beside a watcher, which does `endAll` when descriptor 3 closes: because the server closed it, or died.
  * `cat` makes the output a real pipe, since /dev/stdout cannot be opened on the socket that Node provides.
  */
-const COMMAND_SUPERVISOR = `
+const commandSupervisor = (endAll: string, beforeExit = ''): string => `
 muster_script=$MUSTER_SCRIPT; unset MUSTER_SCRIPT
 trap '' HUP INT TERM
 exec 2>/dev/null
-(read -u 3; pkill -TERM -s $$ || kill -TERM 0; sleep 1; pkill -KILL -s $$; kill -KILL 0) >/dev/null &
-exec 3<&-
-exec > >(cat)
-(trap - HUP INT TERM; exec bash --norc -c "$muster_script" 2>&1)
-exit $?`;
-
-/**
- * The supervisor for process 1 of a namespace, where `kill -1` reaches all others. Its own exit kills them at once,
- * so it first lets them tidy up and lets `cat` finish.
- */
-const NAMESPACE_SUPERVISOR = `
-muster_script=$MUSTER_SCRIPT; unset MUSTER_SCRIPT
-trap '' HUP INT TERM
-exec 2>/dev/null
-(read -u 3; kill -TERM -1; sleep 1; kill -KILL -1) >/dev/null &
+(read -u 3; ${endAll}) >/dev/null &
 exec 3<&-
 exec > >(cat)
 muster_copier=$!
 (trap - HUP INT TERM; exec bash --norc -c "$muster_script" 2>&1)
 muster_code=$?
-exec >/dev/null
-kill -TERM -1
-(sleep 1; kill -KILL -1) &
-wait $muster_copier
+${beforeExit}
 exit $muster_code`;
 
-/** The supervisor for a server. It becomes the server, which so keeps its own streams and exit code. */
+/**
+ * The watcher belongs to the group and session that it signals, so their id cannot have passed to anyone else.
+ * `pkill` also reaches programs that make a group of their own, as `timeout` does.
+ */
+const GROUP_SUPERVISOR = commandSupervisor(
+  'pkill -TERM -s $$ || kill -TERM 0; sleep 1; pkill -KILL -s $$; kill -KILL 0',
+);
+
+/** For process 1 of a namespace. Its exit kills all others at once, so it first lets them tidy up and `cat` finish. */
+const NAMESPACE_SUPERVISOR = commandSupervisor(
+  'kill -TERM -1; sleep 1; kill -KILL -1',
+  'exec >/dev/null; kill -TERM -1; (sleep 1; kill -KILL -1) & wait $muster_copier',
+);
+
+/** The supervisor for a server. It execs the server, so the streams and the exit code are the server's own. */
 const SERVER_SUPERVISOR = `
 ( (trap '' HUP INT TERM; read -u 3; kill -TERM 0; command -p sleep 1; kill -KILL 0) >/dev/null 2>&1 & )
 exec 3<&-
@@ -102,7 +97,7 @@ export async function runInGroup(options: Command): Promise<Ending> {
     throw new Error('The command is over the limit of 120 KB. Save it with write_file and run that file.');
   }
   const shell = wrapper.length > 0 ? [...wrapper, 'bash'] : [program('bash')];
-  const supervisor = options.hasPidNamespace ? NAMESPACE_SUPERVISOR : COMMAND_SUPERVISOR;
+  const supervisor = options.hasPidNamespace ? NAMESPACE_SUPERVISOR : GROUP_SUPERVISOR;
   const [file = '', ...args] = [...shell, ...BASH_OPTIONS, supervisor];
   // The command is not among the supervisor's arguments, so that its own `pkill -f` cannot match the supervisor.
   const child = startProcess(file, args, {

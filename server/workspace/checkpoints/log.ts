@@ -1,10 +1,9 @@
 // What one conversation has changed, in order: a line of JSON for each change.
 import { existsSync, mkdirSync } from 'node:fs';
-import { open, readFile, rm } from 'node:fs/promises';
+import { appendFile, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../../shared/util/text.ts';
-import { namesIn, unlessFails } from '../files/lookups.ts';
-import type { Path } from '../files/paths.ts';
+import { namesIn, type Path, unlessFails } from '../files/paths.ts';
 import type { Version } from '../git/blobs.ts';
 
 export interface Author {
@@ -53,14 +52,9 @@ export class Logs {
     if (lines.length === 0) return;
     const file = this.fileOf(conversation);
     mkdirSync(dirname(file), { recursive: true });
-    const handle = await open(file, 'a', 0o600);
-    try {
-      // The break comes first, so that a line that a crash cut short cannot spoil the next.
-      await handle.writeFile(lines.map((line) => `\n${JSON.stringify(line)}`).join(''));
-      if (durably) await handle.datasync();
-    } finally {
-      await handle.close();
-    }
+    // The break comes first, so that a line that a crash cut short cannot spoil the next.
+    const text = lines.map((line) => `\n${JSON.stringify(line)}`).join('');
+    await appendFile(file, text, { mode: 0o600, flush: durably });
   }
 
   async noteFailure({ conversation, epoch }: Author, error: unknown): Promise<void> {

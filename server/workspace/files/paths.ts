@@ -1,8 +1,8 @@
-import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+// Working with paths, and asking about files that may be missing, unreadable or changing.
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { codeOf } from '../../platform/system-errors.ts';
-import { isFolder } from './lookups.ts';
 
 const MAX_LINKS = 40;
 const MAX_NAMED = 20;
@@ -25,6 +25,21 @@ export function nameSome(paths: readonly Path[]): string {
 
 export const isInside = (folder: string, path: string): boolean =>
   path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+
+/** The result of `look`, or undefined if it throws. */
+export function unlessFails<Result>(look: () => Result): Result | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+export const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+export const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+
+export const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+export const pathsIn = (folder: string): string[] => namesIn(folder).map((name) => join(folder, name));
 
 /** Where an absolute path leads once every link is followed, even if nothing is there yet. */
 export function realPath(path: string, links = 0): string {

@@ -41,14 +41,11 @@ export function subjectsOf({ kind, target, caution }: Action): Subject[] {
       return [{ is, mayBe, pattern: `${target.includes('/') ? '' : './'}${globOf(target)}` }];
     }
     case 'host':
-    case 'private-host':
-      return [
-        {
-          is: (pattern) => matchesHost(pattern, target),
-          mayBe: (pattern) => matchesHost(pattern, target, true),
-          pattern: target.includes('*') ? undefined : target,
-        },
-      ];
+    case 'private-host': {
+      const is = (pattern: string) => matchesHost(pattern, target);
+      const mayBe = (pattern: string) => matchesHost(pattern, target, true);
+      return [{ is, mayBe, pattern: target.includes('*') ? undefined : target }];
+    }
     case 'mcp': {
       const is = (pattern: string) => matchesName(pattern, target);
       return [{ is, mayBe: is, pattern: target.includes('*') ? undefined : target }];

@@ -26,6 +26,7 @@ export interface SandboxedCommand {
   note(text: string): void;
 }
 
+type Run<Result> = (confinement: Confinement) => Promise<Result>;
 export type ConversationSandbox = ReturnType<typeof createConversationSandbox>;
 
 export function createConversationSandbox(host: Host, support: Support, root: string, hold: HoldPlaceholders) {
@@ -49,10 +50,7 @@ export function createConversationSandbox(host: Host, support: Support, root: st
     return started;
   }
 
-  async function confine<Result>(
-    { context, note }: SandboxedCommand,
-    run: (confinement: Confinement) => Promise<Result>,
-  ) {
+  async function confine<Result>({ context, note }: SandboxedCommand, run: Run<Result>): Promise<Result> {
     const { workspace, permissions, signal, consent } = context;
     const online = permissions !== 'readonly';
     if (online) network ??= openNetwork();
@@ -107,7 +105,7 @@ export function createConversationSandbox(host: Host, support: Support, root: st
   return {
     stop,
     servers: async () => (await (await network?.catch(() => undefined))?.servers()) ?? [],
-    confine<Result>(command: SandboxedCommand, run: (confinement: Confinement) => Promise<Result>): Promise<Result> {
+    confine<Result>(command: SandboxedCommand, run: Run<Result>): Promise<Result> {
       clearTimeout(idle);
       commands++;
       return confine(command, run).finally(() => {

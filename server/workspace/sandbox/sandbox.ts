@@ -43,14 +43,11 @@ export function createSandbox(host: Host): Sandbox {
 
   const routes = new Hono();
   routes.get('/sandbox', forOperators('Whether commands have a sandbox', SandboxStatus), (c) => c.json(status()));
-  routes.get(
-    '/conversations/:id/servers',
-    forOperators('What its sandboxed commands listen on', ServerList),
-    async (c) => {
-      await host.stateOf(c.req.param('id'));
-      return c.json({ servers: await serversOf(c.req.param('id')) } satisfies ServerList);
-    },
-  );
+  const serversRoute = forOperators('What its sandboxed commands listen on', ServerList);
+  routes.get('/conversations/:id/servers', serversRoute, async (c) => {
+    await host.stateOf(c.req.param('id'));
+    return c.json({ servers: await serversOf(c.req.param('id')) } satisfies ServerList);
+  });
 
   return {
     status,

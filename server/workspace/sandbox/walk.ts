@@ -23,9 +23,10 @@ export interface WalkResult {
   closed: string[];
 }
 
-interface Folder extends WalkResult {
+interface Folder {
   stamp?: string;
   folders: string[];
+  found: { kind: keyof WalkResult; path: string }[];
 }
 
 function statFolder(top: string, path: string): Stats {
@@ -47,23 +48,17 @@ function read(top: string, path: string, known?: Folder): Folder {
   const stamp = `${ino} ${ctimeMs}`;
   if (known?.stamp === stamp) return known;
 
-  const folder: Folder = {
-    stamp: Date.now() - ctimeMs > TICK_MS ? stamp : undefined,
-    folders: [],
-    files: [],
-    links: [],
-    gits: [],
-    closed: [],
-  };
-  if (uid === process.getuid?.() && (mode & 0o500) !== 0o500) return { ...folder, closed: [path] };
+  const folder: Folder = { stamp: Date.now() - ctimeMs > TICK_MS ? stamp : undefined, folders: [], found: [] };
+  const isClosed = uid === process.getuid?.() && (mode & 0o500) !== 0o500;
+  if (isClosed) return { ...folder, found: [{ kind: 'closed', path }] };
   const within = path.slice(top.length);
   for (const entry of readdirSync(path, { withFileTypes: true })) {
     const { name } = entry;
-    if (name === '.git') folder.gits.push(join(path, name));
+    if (name === '.git') folder.found.push({ kind: 'gits', path: join(path, name) });
     else if (entry.isDirectory()) {
       if (!SKIPPED.has(name)) folder.folders.push(join(path, name));
     } else if (isSensitive(`${within}/${name}`) && (entry.isFile() || entry.isSymbolicLink()))
-      folder[entry.isFile() ? 'files' : 'links'].push(join(path, name));
+      folder.found.push({ kind: entry.isFile() ? 'files' : 'links', path: join(path, name) });
   }
   return folder;
 }
@@ -86,6 +81,7 @@ export async function walk(top: string, signal: AbortSignal): Promise<WalkResult
     yieldedAt = performance.now();
   }
   walks.set(top, folders);
-  const all = (kind: keyof WalkResult): string[] => [...folders.values()].flatMap((folder) => folder[kind]);
-  return { files: all('files'), links: all('links'), gits: all('gits'), closed: all('closed') };
+  const result: WalkResult = { files: [], links: [], gits: [], closed: [] };
+  for (const { found } of folders.values()) for (const { kind, path } of found) result[kind].push(path);
+  return result;
 }

@@ -42,41 +42,35 @@ export function changeRoutes(host: Host, recorderOf: (project: string) => Record
   }
 
   const app = new Hono();
-  app.get(
-    '/conversations/:id/changes',
-    forViewers('The files that the team has changed', Changes, { query: ChangesQuery }),
-    async (c) => {
-      const { seq } = parseOrRefuse(ChangesQuery, c.req.query());
-      const [id, person] = [c.req.param('id'), c.get('person')];
-      const { directory, tree, state, steps, unrestorable, unlisted, view } = await planOf(id, seq, person);
-      unrestorable.push(...(await staysAfterRewind(id, state, seq, person)));
-      const late = timeoutSignal(COUNTING_MS);
-      const files: FileChange[] = [];
-      for await (const [step, original] of withEntries(directory, steps, (step) => step.original)) {
-        const patch = !late.aborted && (await compare(tree, step, original, view).catch(() => false));
-        files.push({
-          path: nameOf(step.path),
-          kind: !step.original ? 'added' : step.current ? 'changed' : 'deleted',
-          lines: typeof patch === 'object' ? countLines(patch) : undefined,
-          contested: step.contested,
-        });
-        await yieldToEventLoop();
-      }
-      return c.json({ files, unrestorable, unlisted: unlisted.length > 0 ? unlisted : undefined } satisfies Changes);
-    },
-  );
+  const changesRoute = forViewers('The files that the team has changed', Changes, { query: ChangesQuery });
+  app.get('/conversations/:id/changes', changesRoute, async (c) => {
+    const { seq } = parseOrRefuse(ChangesQuery, c.req.query());
+    const [id, person] = [c.req.param('id'), c.get('person')];
+    const { directory, tree, state, steps, unrestorable, unlisted, view } = await planOf(id, seq, person);
+    unrestorable.push(...(await staysAfterRewind(id, state, seq, person)));
+    const late = timeoutSignal(COUNTING_MS);
+    const files: FileChange[] = [];
+    for await (const [step, original] of withEntries(directory, steps, (step) => step.original)) {
+      const patch = !late.aborted && (await compare(tree, step, original, view).catch(() => false));
+      files.push({
+        path: nameOf(step.path),
+        kind: !step.original ? 'added' : step.current ? 'changed' : 'deleted',
+        lines: typeof patch === 'object' ? countLines(patch) : undefined,
+        contested: step.contested,
+      });
+      await yieldToEventLoop();
+    }
+    return c.json({ files, unrestorable, unlisted: unlisted.length > 0 ? unlisted : undefined } satisfies Changes);
+  });
 
-  app.get(
-    '/conversations/:id/diff',
-    forViewers("One of them, from before the team's changes to now", FileDiff, { query: DiffQuery }),
-    async (c) => {
-      const { seq, path } = parseOrRefuse(DiffQuery, c.req.query());
-      const { directory, tree, steps, view } = await planOf(c.req.param('id'), seq, c.get('person'));
-      const named = steps.filter((step) => nameOf(step.path) === path);
-      for await (const [step, original] of withEntries(directory, named, (step) => step.original))
-        return c.json(diffOf(step, await compare(tree, step, original, view)));
-      throw new Refusal('not_found', `The team has no change to ${clip(path, 300)}.`);
-    },
-  );
+  const diffRoute = forViewers("One of them, from before the team's changes to now", FileDiff, { query: DiffQuery });
+  app.get('/conversations/:id/diff', diffRoute, async (c) => {
+    const { seq, path } = parseOrRefuse(DiffQuery, c.req.query());
+    const { directory, tree, steps, view } = await planOf(c.req.param('id'), seq, c.get('person'));
+    const named = steps.filter((step) => nameOf(step.path) === path);
+    for await (const [step, original] of withEntries(directory, named, (step) => step.original))
+      return c.json(diffOf(step, await compare(tree, step, original, view)));
+    throw new Refusal('not_found', `The team has no change to ${clip(path, 300)}.`);
+  });
   return app;
 }

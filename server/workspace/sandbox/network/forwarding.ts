@@ -34,10 +34,8 @@ export function createForwarding(relay: Relay, isMustersPort: (port: number) => 
       if (forwards.has(port) || isMustersPort(port)) continue;
       const server = await listenOnHost(port).catch(() => listenOnHost(0));
       const connectInside = () => relay.connect('127.0.0.1', port).catch(() => relay.connect('::1', port));
-      forwards.set(
-        port,
-        server.on('connection', (socket) => splice(socket, connectInside())),
-      );
+      server.on('connection', (socket) => splice(socket, connectInside()));
+      forwards.set(port, server);
     }
     return [...forwards].map(([port, server]) => ({
       port,

@@ -40,26 +40,22 @@ async function hasHarmlessConfiguration(folder: Path, own: Path): Promise<boolea
 }
 
 async function isHarmlessItself(folder: Path): Promise<boolean> {
-  try {
-    const own = isUtf8(bytesOf(folder)) && gitDirectoryOf(folder);
-    if (!own) return false;
-    const [hooks, common] = [`${own}/hooks`, `${own}/commondir`];
-    const hasNoHooks =
-      !entryAt(hooks) || (isRealPath(hooks) && readdirSync(bytesOf(hooks)).every((name) => name.endsWith('.sample')));
-    // A placeholder leads back to the same directory.
-    const standsAlone = !entryAt(common) || textOf(common) === '.\n';
-    return hasNoHooks && standsAlone && (await hasHarmlessConfiguration(folder, own));
-  } catch {
-    return false;
-  }
+  const own = isUtf8(bytesOf(folder)) && gitDirectoryOf(folder);
+  if (!own) return false;
+  const [hooks, common] = [`${own}/hooks`, `${own}/commondir`];
+  const hasNoHooks =
+    !entryAt(hooks) || (isRealPath(hooks) && readdirSync(bytesOf(hooks)).every((name) => name.endsWith('.sample')));
+  // A placeholder leads back to the same directory.
+  const standsAlone = !entryAt(common) || textOf(common) === '.\n';
+  return hasNoHooks && standsAlone && (await hasHarmlessConfiguration(folder, own));
 }
 
 /** Also checks the repositories that its index names. */
 export async function isHarmlessRepository(folder: Path): Promise<boolean> {
-  let harmless = await isHarmlessItself(folder);
+  let harmless = await isHarmlessItself(folder).catch(() => false);
   if (harmless)
     await walkGitlinks([nameOf(folder)], async (link) => {
-      harmless &&= !leavesTree(link) && (await isHarmlessItself(link.folder));
+      harmless &&= !leavesTree(link) && (await isHarmlessItself(link.folder).catch(() => false));
       return harmless;
     });
   return harmless;
