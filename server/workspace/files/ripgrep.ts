@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import { closeSync, existsSync, fstatSync, openSync, readSync, statSync, unlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import { rgPath } from '@vscode/ripgrep';
 import { type Countdown, countDown } from '../../../shared/util/clock.ts';
 import { startProcess } from '../../platform/processes/start.ts';
-import { confine, isFile, isInside, realPath } from './paths.ts';
+import { isFile } from './lookups.ts';
+import { confine, isInside, realPath } from './paths.ts';
 
 export const MAX_FOUND_BYTES = 8 * 1024 * 1024;
 export const TOO_MUCH = '[Stopped at 8 MB. Narrow the search.]\n';
@@ -33,6 +33,7 @@ async function runRipgrep(
   cwd: string,
   signal: AbortSignal,
 ): Promise<Pick<Found, 'output' | 'warning'>> {
+  const { rgPath } = await import('@vscode/ripgrep');
   const path = join(tmpdir(), `muster-${randomUUID()}`);
   const file = openSync(path, 'wx+', 0o600);
   let watch: NodeJS.Timeout | undefined;

@@ -1,9 +1,10 @@
 // What the pattern of a rule means, for each kind of action.
 
 import { LRUCache } from 'lru-cache';
-import picomatch from 'picomatch';
+import { lazyPackage } from '../../platform/lazy-package.ts';
 import type { SimpleCommand } from './command-line.ts';
 
+const picomatch = lazyPackage<typeof import('picomatch')>('picomatch');
 /** Separates words, since no word can hold it. */
 const WORD_BREAK = '\0';
 const globs = new LRUCache<string, (path: string) => boolean>({ max: 1000 });
@@ -32,7 +33,7 @@ export function matchesPath(pattern: string, path: string): boolean {
   let matches = globs.get(pattern);
   if (!matches) {
     const glob = (/\/./.test(pattern) ? pattern : `**/${pattern}`).replace(/\/$/, '');
-    matches = picomatch([glob, `${glob}/**`], { dot: true, flags: 's' });
+    matches = picomatch()([glob, `${glob}/**`], { dot: true, flags: 's' });
     globs.set(pattern, matches);
   }
   return /^\*+$/.test(pattern) || matches(path);

@@ -1,4 +1,5 @@
 // The sandbox on macOS. It is untested. There is no private network, so a command may connect only to `ports`.
+import { parentsOf } from '../files/entries.ts';
 import { type Area, byDepth, type Layout } from './layout.ts';
 import type { PrivateFolders } from './private-folders.ts';
 
@@ -24,9 +25,7 @@ export function seatbeltProfile(layout: Layout, folders: PrivateFolders, ports: 
     ...[folders.home, folders.tmp].map((path): Area => ({ path, access: 'write' })),
     { path: folders.settings, access: 'read' },
   ]);
-  const above = layout.readOnly.flatMap((path) =>
-    [...path.matchAll(/(?<=.)\//g)].map(({ index }) => path.slice(0, index)),
-  );
+  const above = layout.readOnly.flatMap(parentsOf).filter(Boolean);
   return [
     BASE,
     ...areas.map(({ path, access }) => RULES[access](`(subpath ${JSON.stringify(path)})`)),

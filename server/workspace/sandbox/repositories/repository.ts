@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { isFile, isInside, realPath } from '../../files/paths.ts';
+import { isFile } from '../../files/lookups.ts';
+import { isInside, realPath } from '../../files/paths.ts';
 
 export interface Repository {
   /** The top of the working tree. */
