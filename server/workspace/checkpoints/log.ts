@@ -3,8 +3,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { appendFile, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../../shared/util/text.ts';
-import { namesIn, unlessFails } from '../files/lookups.ts';
-import type { Path } from '../files/paths.ts';
+import { namesIn, type Path, unlessFails } from '../files/paths.ts';
 import type { Version } from '../git/blobs.ts';
 
 export interface Author {

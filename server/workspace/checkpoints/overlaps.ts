@@ -3,8 +3,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Neighbours } from '../../platform/data/neighbours.ts';
 import { readJson } from '../files/json-file.ts';
-import { pathsIn } from '../files/lookups.ts';
-import { isInside } from '../files/paths.ts';
+import { isInside, pathsIn } from '../files/paths.ts';
 import { loadWindows, windowsFile } from './windows.ts';
 import { claimedPaths, writesFolder } from './writes.ts';
 

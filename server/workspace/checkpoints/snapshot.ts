@@ -11,8 +11,7 @@ import {
   readEntry,
   statEntry,
 } from '../files/entries.ts';
-import { unlessFails } from '../files/lookups.ts';
-import { locate, type Path } from '../files/paths.ts';
+import { locate, type Path, unlessFails } from '../files/paths.ts';
 import { isSameVersion, MAX_STORED_BYTES, storeEntry, type Version, versionOf } from '../git/blobs.ts';
 import { ignore, type Repository } from '../git/git.ts';
 import { isIndexable, scan } from '../git/git-index.ts';

@@ -3,8 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { nanoid } from 'nanoid';
 import type { Neighbours } from '../../platform/data/neighbours.ts';
-import { unlessFails } from '../files/lookups.ts';
-import type { Path } from '../files/paths.ts';
+import { type Path, unlessFails } from '../files/paths.ts';
 
 export const writesFolder = (directory: string): string => join(directory, 'writes');
 

@@ -5,8 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { type Countdown, countDown } from '../../../shared/util/clock.ts';
 import { startProcess } from '../../platform/processes/start.ts';
-import { isFile } from './lookups.ts';
-import { confine, isInside, realPath } from './paths.ts';
+import { confine, isFile, isInside, realPath } from './paths.ts';
 
 export const MAX_FOUND_BYTES = 8 * 1024 * 1024;
 export const TOO_MUCH = '[Stopped at 8 MB. Narrow the search.]\n';

@@ -3,8 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Host } from '../../app/feature.ts';
 import type { Scope } from '../../team/tool.ts';
-import { unlessFails } from '../files/lookups.ts';
-import { isInside, type Place, realPath } from '../files/paths.ts';
+import { isInside, type Place, realPath, unlessFails } from '../files/paths.ts';
 import { gitPaths, loadedGitPaths } from '../git/git-paths.ts';
 
 type Folders = Pick<Scope, 'project' | 'workspace'>;

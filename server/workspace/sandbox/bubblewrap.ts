@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
-import { isFolder } from '../files/lookups.ts';
+import { isFolder } from '../files/paths.ts';
 import { type Area, areaOf, byDepth, type Layout } from './layout.ts';
 import type { PrivateFolders } from './private-folders.ts';
 

@@ -16,7 +16,7 @@ import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Neighbours } from '../../platform/data/neighbours.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { log } from '../../platform/log.ts';
-import { namesIn } from '../files/lookups.ts';
+import { namesIn } from '../files/paths.ts';
 
 /** Git reads these if they exist, so they must be files whose content changes nothing. */
 const FILES = new Map([

@@ -1,8 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { isFile, unlessFails } from '../files/lookups.ts';
-import { isInside, nameOf } from '../files/paths.ts';
+import { isFile, isInside, nameOf, unlessFails } from '../files/paths.ts';
 import { blobIdOf } from '../git/blobs.ts';
 import { trackedFiles } from '../git/git.ts';
 import { walk } from './walk.ts';

@@ -3,8 +3,7 @@
 import { dirname, join } from 'node:path';
 import { tempNameOf } from '../../files/disk.ts';
 import { type Entry, isOlderThan, readEntry, removeEmptyParents, writeEntry } from '../../files/entries.ts';
-import { unlessFails } from '../../files/lookups.ts';
-import type { Path } from '../../files/paths.ts';
+import { type Path, unlessFails } from '../../files/paths.ts';
 import { isSameVersion, type Version, versionOf } from '../../git/blobs.ts';
 import type { Repository } from '../../git/git.ts';
 import type { Change, Line, Logs } from '../log.ts';

@@ -6,8 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { isFile, unlessFails } from '../../files/lookups.ts';
-import { bytesOf, nameOf, type Path, toPath } from '../../files/paths.ts';
+import { bytesOf, isFile, nameOf, type Path, toPath, unlessFails } from '../../files/paths.ts';
 import { runGit } from '../../git/git.ts';
 import { repositoryOf } from './repository.ts';
 

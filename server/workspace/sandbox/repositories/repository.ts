@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { isFile } from '../../files/lookups.ts';
-import { isInside, realPath } from '../../files/paths.ts';
+import { isFile, isInside, realPath } from '../../files/paths.ts';
 
 export interface Repository {
   /** The top of the working tree. */
