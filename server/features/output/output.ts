@@ -4,7 +4,7 @@ import { clip } from '../../../shared/util/text.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { redact, splitBeforeSecret } from '../../platform/secrets/secrets.ts';
 import type { Action, ToolContext } from '../../team/tool.ts';
-import { explain } from '../../workspace/files/paths.ts';
+import { withAdvice } from './advice.ts';
 import { endsOf, fits, MAX_BYTES, type Page, pageOf, type Window, withNote } from './cut.ts';
 import { createLiveOutput } from './live-output.ts';
 import { createSavedOutput, OUTPUT_PREFIX } from './saved-output.ts';
@@ -34,7 +34,7 @@ export function createOutput({ dataFolder, secrets }: Host) {
   }
 
   function cleanError(error: unknown, cut: (text: string) => string): Error {
-    const message = cut(error instanceof Error ? explain(error) : String(error));
+    const message = cut(error instanceof Error ? withAdvice(error) : String(error));
     return error instanceof Refusal ? new Refusal(error.code, message) : new Error(message);
   }
 
