@@ -3,8 +3,13 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { needsBuild } from './test/support/needs-build.ts';
 
-const LONG = ['test/platform/cluster/{hundred-teams,takeover}.test.ts', 'test/models/llama*.test.ts'];
-const BROWSER = ['test/browser/*.test.ts', 'test/features/web/browser.test.ts'];
+const LONG = [
+  'test/platform/cluster/**/*.test.ts',
+  'test/platform/store/operations.test.ts',
+  'test/models/llama*.test.ts',
+  'test/docs/examples.test.ts',
+];
+const BROWSER = ['test/browser/*.test.ts', 'test/features/web/{browser,grants,own-server,whole-job}.test.ts'];
 const ON_BOTH_DATABASES = [
   'test/team/{context,journal,loop,mail}/*.test.ts',
   'test/team/**/{approvals,teamwork}.test.ts',
@@ -32,7 +37,7 @@ export default defineConfig({
   test: {
     globalSetup: 'test/support/postgres.ts',
     // Tests often wait for a timer or a disk, and the cores have other work meanwhile.
-    maxWorkers: availableParallelism() + 2,
+    maxWorkers: availableParallelism() + 1,
     projects: [
       project('source', { include: FROM_SOURCE, exclude: LONG }),
       project('server', { include: ['test/**/*.test.ts'], exclude: [...FROM_SOURCE, ...BROWSER, ...LONG] }),

@@ -32,10 +32,10 @@ export async function watch(connection, conversation, after) {
     all: (type, fields = {}) => viewer.events.filter((event) => event.type === type && matches(event, fields)),
 
     async until(condition, what = String(condition)) {
-      for (const deadline = Date.now() + 30_000; Date.now() < deadline; ) {
+      for (let pause = 5, deadline = Date.now() + 30_000; Date.now() < deadline; pause = Math.min(pause + 1, 25)) {
         const found = condition();
         if (found) return found;
-        await new Promise((resolve) => setTimeout(resolve, 5));
+        await new Promise((resolve) => setTimeout(resolve, pause));
       }
       const latest = viewer.events.slice(-12).map((event) => JSON.stringify(event).slice(0, 300));
       throw new Error(`Never happened: ${what}\n${[...faults, ...latest].join('\n')}`);
