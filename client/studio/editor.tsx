@@ -9,15 +9,15 @@ import { Fold } from '../ui/fold.tsx';
 import { Confirm } from '../ui/form-dialog.tsx';
 import { Picker } from '../ui/picker.tsx';
 import { useAction } from '../ui/use-action.ts';
+import type { Definitions } from './definitions.ts';
 import { drafts, keepDraft } from './drafts.ts';
 import { PLACES } from './kinds.ts';
-import type { Shelf } from './shelf.ts';
 import { SourceField } from './source-field.tsx';
 import { useChecked, Verdict } from './verdict.tsx';
 import { WorkflowPreview } from './workflow-preview.tsx';
 
 interface Props {
-  shelf: Shelf;
+  definitions: Definitions;
   file: string;
   /** Absent for a new file. */
   saved?: DefinitionFile;
@@ -26,7 +26,7 @@ interface Props {
   onFailed(): void;
 }
 
-export function Editor({ shelf: { kind, workspace, route, reload }, file, saved, onSaved, onFailed }: Props) {
+export function Editor({ definitions: { kind, workspace, route, reload }, file, saved, onSaved, onFailed }: Props) {
   const draft = drafts.use('byFile')[file];
   const text = draft?.text ?? saved?.text ?? '';
   const checked = useChecked(route('/check'), text, saved);

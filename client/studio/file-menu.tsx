@@ -6,9 +6,9 @@ import { IconButton, MenuItem } from '../ui/button.tsx';
 import { Field, SelectField } from '../ui/field.tsx';
 import { Confirm, FormDialog } from '../ui/form-dialog.tsx';
 import { Popover } from '../ui/popover.tsx';
+import type { Definitions } from './definitions.ts';
 import { keepDraft } from './drafts.ts';
 import { PLACES } from './kinds.ts';
-import type { Shelf } from './shelf.ts';
 
 const ERASED_TOO = {
   role: 'So are its knowledge documents, unless it is a copy whose original then takes over.',
@@ -17,13 +17,13 @@ const ERASED_TOO = {
 };
 
 interface Props {
-  shelf: Shelf;
+  definitions: Definitions;
   name: string;
   saved: DefinitionFile;
   onOpen(file: string): void;
 }
 
-export function FileMenu({ shelf: { kind, route, reload }, name, saved: { file, place }, onOpen }: Props) {
+export function FileMenu({ definitions: { kind, route, reload }, name, saved: { file, place }, onOpen }: Props) {
   const [dialog, setDialog] = useState<'duplicate' | 'delete'>();
   const close = () => setDialog(undefined);
 

@@ -6,12 +6,12 @@ import { Button, IconButton } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { Dashboard } from './dashboard.tsx';
+import type { Definitions, Entry } from './definitions.ts';
 import { drafts } from './drafts.ts';
 import { Editor } from './editor.tsx';
 import { FileMenu } from './file-menu.tsx';
 import { Knowledge } from './knowledge.tsx';
 import { RoleFindings } from './role-findings.tsx';
-import type { Entry, Shelf } from './shelf.ts';
 import { SkillSwitch } from './skill-settings.tsx';
 import { TryRole } from './try-role.tsx';
 import { useWatched } from './use-watched.ts';
@@ -25,21 +25,21 @@ function needOfTrust(kind: DefinitionKindName, { state, untrusted }: Entry, tab:
 }
 
 interface Props {
-  shelf: Shelf;
+  definitions: Definitions;
   entry: Entry;
   /** The empty text opens none. */
   onOpen(file: string): void;
 }
 
-export function FilePage({ shelf, entry, onOpen }: Props) {
+export function FilePage({ definitions, entry, onOpen }: Props) {
   const { file, name, state, by } = entry;
-  const path = state === 'new' ? undefined : shelf.route('/file', { file });
+  const path = state === 'new' ? undefined : definitions.route('/file', { file });
   const saved = useWatched<DefinitionFile>(path);
   const hasDraft = file in drafts.use('byFile');
   const [tab, setTab] = useState<'File' | keyof typeof ROLE_VIEWS>('File');
-  const isRole = shelf.kind === 'role' && state === 'active';
+  const isRole = definitions.kind === 'role' && state === 'active';
   const RoleView = isRole && tab !== 'File' && ROLE_VIEWS[tab];
-  const need = needOfTrust(shelf.kind, entry, tab);
+  const need = needOfTrust(definitions.kind, entry, tab);
 
   function onSaved(next: DefinitionFile): void {
     if (next.file === file) saved.replace(next);
@@ -55,14 +55,14 @@ export function FilePage({ shelf, entry, onOpen }: Props) {
             <h2 className="truncate text-lg leading-6 font-semibold tracking-tight">{name}</h2>
             {/* The end of a path says the most, so its start is what gets cut. */}
             <p dir="rtl" title={state === 'new' ? undefined : file} className="truncate text-left text-xs text-muted">
-              <bdi dir="ltr">{state === 'new' ? `A new ${shelf.kind}` : file}</bdi>
+              <bdi dir="ltr">{state === 'new' ? `A new ${definitions.kind}` : file}</bdi>
             </p>
           </div>
-          {isRole && <TryRole role={name} workspace={shelf.workspace} />}
-          {shelf.kind === 'skill' && (state === 'active' || state === 'disabled') && (
-            <SkillSwitch name={name} enabled={state === 'active'} onChanged={shelf.reload} />
+          {isRole && <TryRole role={name} workspace={definitions.workspace} />}
+          {definitions.kind === 'skill' && (state === 'active' || state === 'disabled') && (
+            <SkillSwitch name={name} enabled={state === 'active'} onChanged={definitions.reload} />
           )}
-          {saved.body && <FileMenu shelf={shelf} name={name} saved={saved.body} onOpen={onOpen} />}
+          {saved.body && <FileMenu definitions={definitions} name={name} saved={saved.body} onOpen={onOpen} />}
         </div>
         {isRole && (
           <div className="pb-2 lg:-ml-2">
@@ -77,17 +77,17 @@ export function FilePage({ shelf, entry, onOpen }: Props) {
       </header>
       {need && (
         <div className="shrink-0 border-b p-3 empty:hidden lg:px-5">
-          <TrustOffer workspace={shelf.workspace} need={need} onTrusted={shelf.reload} />
+          <TrustOffer workspace={definitions.workspace} need={need} onTrusted={definitions.reload} />
         </div>
       )}
       {RoleView ? (
         <div className="min-h-0 flex-1 overflow-y-auto">
           <div className="column space-y-7 py-6">
-            <RoleView role={name} workspace={shelf.workspace} />
+            <RoleView role={name} workspace={definitions.workspace} />
           </div>
         </div>
       ) : saved.body || state === 'new' || (saved.error && hasDraft) ? (
-        <Editor shelf={shelf} file={file} saved={saved.body} onSaved={onSaved} onFailed={saved.reload} />
+        <Editor definitions={definitions} file={file} saved={saved.body} onSaved={onSaved} onFailed={saved.reload} />
       ) : !saved.error ? (
         <Loading />
       ) : state === 'held' ? (
@@ -96,7 +96,7 @@ export function FilePage({ shelf, entry, onOpen }: Props) {
         </Empty>
       ) : by ? (
         <Empty icon={Layers} title="This file is shadowed">
-          <p>Another {shelf.kind} has the same name and a higher rank.</p>
+          <p>Another {definitions.kind} has the same name and a higher rank.</p>
           <Button className="mt-4 text-ink" onClick={() => onOpen(by)}>
             Open the one in effect
           </Button>

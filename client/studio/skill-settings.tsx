@@ -7,7 +7,7 @@ import { SwitchRow } from '../settings/rows.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Select } from '../ui/field.tsx';
 import { Group } from '../ui/group.tsx';
-import type { Shelf } from './shelf.ts';
+import type { Definitions } from './definitions.ts';
 
 export function SkillSwitch({
   name,
@@ -30,8 +30,8 @@ export function SkillSwitch({
   );
 }
 
-export function SkillSettings({ shelf, onClose }: { shelf: Shelf; onClose(): void }) {
-  const active = shelf.entries?.filter(({ state }) => state === 'active') ?? [];
+export function SkillSettings({ definitions, onClose }: { definitions: Definitions; onClose(): void }) {
+  const active = definitions.entries?.filter(({ state }) => state === 'active') ?? [];
   return (
     <Dialog title="Suggestions and guards" onClose={onClose}>
       <WithSettings>

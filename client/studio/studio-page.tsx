@@ -9,11 +9,11 @@ import { WorkspaceChip } from '../start/chips.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { Tabs } from '../ui/tabs.tsx';
+import { DefinitionList } from './definition-list.tsx';
+import { useDefinitions } from './definitions.ts';
 import { keepDraft } from './drafts.ts';
 import { FilePage } from './file-page.tsx';
 import { KINDS } from './kinds.ts';
-import { useShelf } from './shelf.ts';
-import { DefinitionList } from './shelf-list.tsx';
 import { SkillSettings } from './skill-settings.tsx';
 
 const ORDER = Object.keys(KINDS) as DefinitionKindName[];
@@ -49,16 +49,16 @@ export function StudioPage({ section }: { section?: string }) {
           <WorkspaceChip value={workspace} onChange={choose} />
         </div>
       </TopBar>
-      <ShelfView key={kind + workspace} kind={kind} workspace={workspace} />
+      <DefinitionsView key={kind + workspace} kind={kind} workspace={workspace} />
     </main>
   );
 }
 
-function ShelfView({ kind, workspace }: { kind: DefinitionKindName; workspace: string }) {
-  const shelf = useShelf(kind, workspace);
+function DefinitionsView({ kind, workspace }: { kind: DefinitionKindName; workspace: string }) {
+  const definitions = useDefinitions(kind, workspace);
   const [file, open] = useRemembered(kind);
   const [tuning, setTuning] = useState(false);
-  const entry = shelf.entries?.find((one) => one.file === file);
+  const entry = definitions.entries?.find((one) => one.file === file);
   const { icon, title, about, template } = KINDS[kind];
 
   function create(): void {
@@ -70,7 +70,7 @@ function ShelfView({ kind, workspace }: { kind: DefinitionKindName; workspace: s
   return (
     <div className="flex min-h-0 flex-1">
       <div className={`flex min-w-0 flex-col max-lg:flex-1 lg:w-72 lg:border-r ${entry ? 'max-lg:hidden' : ''}`}>
-        <DefinitionList shelf={shelf} current={file} onOpen={open}>
+        <DefinitionList definitions={definitions} current={file} onOpen={open}>
           {kind === 'skill' && (
             <IconButton icon={SlidersHorizontal} label="Suggestions and guards" onClick={() => setTuning(true)} />
           )}
@@ -78,7 +78,7 @@ function ShelfView({ kind, workspace }: { kind: DefinitionKindName; workspace: s
         </DefinitionList>
       </div>
       {entry ? (
-        <FilePage key={file} shelf={shelf} entry={entry} onOpen={open} />
+        <FilePage key={file} definitions={definitions} entry={entry} onOpen={open} />
       ) : (
         <div className="grid flex-1 place-items-center pb-24 max-lg:hidden">
           <Empty icon={icon} title={title}>
@@ -89,7 +89,7 @@ function ShelfView({ kind, workspace }: { kind: DefinitionKindName; workspace: s
           </Empty>
         </div>
       )}
-      {tuning && <SkillSettings shelf={shelf} onClose={() => setTuning(false)} />}
+      {tuning && <SkillSettings definitions={definitions} onClose={() => setTuning(false)} />}
     </div>
   );
 }

@@ -21,14 +21,14 @@ export interface Entry extends Pick<DefinitionFile, 'file' | 'place'> {
 
 type Details = RoleList | SkillList | WorkflowList;
 
-export type Shelf = ReturnType<typeof useShelf>;
+export type Definitions = ReturnType<typeof useDefinitions>;
 
 /** A skill's or a workflow's file goes by its folder. */
 const nameOfFile = (file: string): string => file.match(/([^\\/]+?)([\\/](SKILL|WORKFLOW)\.md)?$/i)?.[1] ?? file;
 const nameInText = (text: string): string => text.match(/^name: *(\S.*)$/im)?.[1] ?? 'Untitled';
 
 /** Every file of one kind that a workspace sees, and the drafts of files that do not exist. */
-export function useShelf(kind: DefinitionKindName, workspace: string) {
+export function useDefinitions(kind: DefinitionKindName, workspace: string) {
   const route = (path = '', query = {}) => `studio/${kind}${path}?${new URLSearchParams({ workspace, ...query })}`;
   const list = useWatched<DefinitionList>(route());
   const details = useWatched<Details>(inWorkspace(`${kind}s`, workspace));

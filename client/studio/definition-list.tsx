@@ -2,22 +2,22 @@ import { Search } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { VList } from 'virtua';
 import { Blank } from '../ui/empty.tsx';
+import type { Definitions, Entry } from './definitions.ts';
 import { drafts } from './drafts.ts';
-import type { Entry, Shelf } from './shelf.ts';
 
 const SOURCES = { user: 'Yours', workspace: 'Workspace' };
 
 const sourceOf = ({ place }: Entry): string => (place ? SOURCES[place] : 'Provided');
 
 interface Props {
-  shelf: Shelf;
+  definitions: Definitions;
   current: string;
   onOpen(file: string): void;
   /** Buttons beside the search. */
   children: ReactNode;
 }
 
-export function DefinitionList({ shelf: { kind, entries, error }, current, onOpen, children }: Props) {
+export function DefinitionList({ definitions: { kind, entries, error }, current, onOpen, children }: Props) {
   const [query, setQuery] = useState('');
   const unsaved = drafts.use('byFile');
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
