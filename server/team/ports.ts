@@ -101,21 +101,22 @@ export interface Equipment {
 /** A check on an agent's mail, on all that it says, or on its result. After a crash it runs again, so it must be safe to repeat. */
 export interface Gate {
   on: 'input' | 'output' | 'result';
-  check(text: string, context: GateContext): Promise<Verdict>;
+  check(text: string, context: GateContext): Promise<GateOutcome>;
 }
 
 export interface GateContext {
   epoch: number;
   signal: AbortSignal;
   /** Has a role judge `question` in a fresh context. With no verdict, the user is asked. */
-  review(role: string, question: string): Promise<Verdict>;
+  review(role: string, question: string): Promise<GateOutcome>;
 }
 
 /**
  * A pass may change the text, or add a `remark` for whoever reads the result. A `reason` goes to whoever wrote the text.
  * With `ask`, the user decides.
  */
-export type Verdict = { pass: true; text?: string; remark?: string } | { pass: false; reason: string; ask?: boolean };
+export type GateOutcome =
+  { pass: true; text?: string; remark?: string } | { pass: false; reason: string; ask?: boolean };
 
 export type Ruling =
   { effect: 'allow' } | { effect: 'deny'; reason: string } | { effect: 'ask'; reason: string; remember: Rule[] };

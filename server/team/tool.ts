@@ -105,6 +105,7 @@ export interface CallScope extends Scope {
   knowsUrl(url: string): boolean;
   /** Whether this call or check is in the conversation. One that a rewind has taken back is not. */
   knowsCall(call: string): boolean;
+  isRunning?(call: string): boolean;
 }
 
 export interface ToolContext extends CallScope {

@@ -59,7 +59,10 @@ export function readFile(host: Host, memory: FileMemory): Tool<Args> {
     access: 'read',
     prepare(args, scope) {
       const { path } = args;
-      if (path.startsWith(OUTPUT_PREFIX)) return { traits: ['polls'], run: (context) => readSaved(args, context) };
+      if (path.startsWith(OUTPUT_PREFIX)) {
+        const isLive = scope.isRunning?.(path.slice(OUTPUT_PREFIX.length));
+        return { traits: isLive ? ['polls'] : undefined, run: (context) => readSaved(args, context) };
+      }
       // Git ignores attachments, so a checkout has none of its own.
       const isAttached = scope.checkout && normalize(path).startsWith(`${ATTACHMENTS}/`);
       const place = confine(path, isAttached ? { workspace: scope.project } : scope, host.dataFolder);

@@ -1,11 +1,11 @@
 import type { Guardrail } from '../../../shared/protocol/records.ts';
 import { REDACTED, withoutMatches } from '../../library/roles/pattern.ts';
-import type { Gate, Verdict } from '../../team/ports.ts';
+import type { Gate, GateOutcome } from '../../team/ports.ts';
 
 export const guardrailGate = ({ on, pattern, role, rule, action }: Guardrail): Gate => ({
   on,
   async check(text, { review }) {
-    const refuse = (reason: string): Verdict => ({ pass: false, reason, ask: action === 'ask' });
+    const refuse = (reason: string): GateOutcome => ({ pass: false, reason, ask: action === 'ask' });
     if (role) {
       const verdict = await review(role, `${rule ? `The rule: ${rule}\n\n` : ''}The text to judge:\n${text}`);
       if (verdict.pass || verdict.ask) return verdict;

@@ -4,6 +4,7 @@ import type { Bus } from './bus.ts';
 import { reportFault } from './database.ts';
 
 const ASK_AGAIN_MS = 1000;
+const OVERDUE_MS = 5000;
 const TIMEOUT_MS = 20_000;
 
 interface Search {
@@ -23,6 +24,8 @@ export class Directory {
     private readonly broadcasts: Broadcasts,
     /** Sees that the conversation has a job, and refuses one that does not exist. */
     private readonly place: (conversation: string) => Promise<void>,
+    /** A search has taken long. A server may have died with the job, before anyone heard that it had it. */
+    private readonly onOverdue: () => void,
   ) {
     broadcasts.on('held', (server, conversation) => {
       this.servers.set(conversation, server);
@@ -56,12 +59,14 @@ export class Directory {
     const search = { ask } as Search;
     search.found = new Promise((resolve, reject) => {
       const again = setInterval(ask, ASK_AGAIN_MS).unref();
+      const overdue = setTimeout(this.onOverdue, OVERDUE_MS).unref();
       const timeout = setTimeout(
         () => search.end(new Refusal('disconnected', 'No server has taken the conversation. Is the database up?')),
         TIMEOUT_MS,
       ).unref();
       search.end = (outcome) => {
         clearInterval(again);
+        clearTimeout(overdue);
         clearTimeout(timeout);
         if (this.searches.get(conversation) === search) this.searches.delete(conversation);
         if (typeof outcome === 'string') resolve(outcome);

@@ -11,20 +11,31 @@ import { oncePerAction, prepareCall } from './call-path.ts';
 import { finishCall, finishJob, withdrawApprovalsOf } from './outcomes.ts';
 import { scopeOf } from './scope.ts';
 
+/** Calls whose tool has just preloaded. Asking again could go on for ever, if what it loads keeps changing. */
+const preloaded = new WeakSet<OpenCall>();
+
+/** The loop comes back to the call when the job ends. */
+function awaitPreload(team: Team, agent: Agent, call: OpenCall, loading: Promise<unknown>): void {
+  const failure = loading.then(() => undefined, messageOf);
+  runAgentJob(
+    team,
+    agent,
+    () => failure,
+    (message) => {
+      if (message === undefined) preloaded.add(call);
+      else if (agent.calls.includes(call)) finishCall(team, agent.name, call, 'error', message);
+    },
+  );
+}
+
 /** Runs a work tool's call, refuses it, or asks the user. */
 export function startWorkTool(team: Team, agent: Agent, call: OpenCall, tool: Tool, args: unknown): void {
   let prepared: PreparedCall;
   try {
     const scope = scopeOf(team, agent);
-    const loading = tool.preload?.(scope);
+    const loading = preloaded.delete(call) ? undefined : tool.preload?.(scope);
     if (loading) {
-      // The loop comes back to this call when the job ends.
-      runAgentJob(
-        team,
-        agent,
-        () => loading,
-        () => {},
-      );
+      awaitPreload(team, agent, call, loading);
       return;
     }
     prepared = prepareCall(team.world.middleware, { tool, args, scope });

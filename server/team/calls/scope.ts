@@ -19,6 +19,7 @@ export const scopeOf = (team: Team, agent: Agent): CallScope => ({
   reviewsSince: team.state.reviews.find(({ reviewer, purpose }) => reviewer === agent.name && purpose !== 'approval')
     ?.since,
   knowsUrl: (url) => URL.canParse(url) && team.projections.urls.has(new URL(url).href),
+  isRunning: (call) => team.runs.has(call),
   knowsCall: (call) => team.projections.contexts.calls.has(call),
 });
 

@@ -34,7 +34,10 @@ export class Contexts {
     if (event.type === 'message.queued' && event.kind === 'result' && event.task)
       this.keepResult(state, event, event.task);
     if (event.type === 'agent.spawned') this.histories.set(event.agent, new History(event.setup, event.variables));
-    if ((event.type === 'tool.started' || event.type === 'check.finished') && event.call) this.calls.add(event.call);
+    if (event.type === 'tool.started') this.calls.add(event.call);
+    // Version 0.1.0 gave a check's id only in the note that says where the rest of its output is.
+    if (event.type === 'check.finished')
+      this.calls.add(event.call ?? /output:(check-\d+)/.exec(event.output)?.[1] ?? '');
     if (!('agent' in event)) return;
     const agent = findAgent(state, event.agent);
     const history = this.histories.get(event.agent);

@@ -96,11 +96,11 @@ export function decide(team: Team, { approval, allow, comment, remember, person 
     throw new Refusal('not_found', `The approval ${approval} is not pending. It may already have been decided.`);
   if (allow && remember && pending.remember.length === 0)
     throw new Refusal('invalid', 'This can only be allowed once.');
-  const verdict = { pass: allow, reason: comment ?? 'The user decided.' };
-  settle(team, decisionOf(team.state, pending), verdict, { by: 'user', person, comment, remember });
   // A refusal carries the comment itself. This mail must not interrupt, or it would cancel the call that was allowed.
   if (allow && comment)
     post(team, { from: USER, to: pending.agent, person, kind: 'user', text: comment, urgency: 'wake' });
+  const verdict = { pass: allow, reason: comment ?? 'The user decided.' };
+  settle(team, decisionOf(team.state, pending), verdict, { by: 'user', person, comment, remember });
   if (allow && remember) reconsiderApprovals(team);
 }
 

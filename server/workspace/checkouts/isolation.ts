@@ -4,7 +4,7 @@ import { messageOf } from '../../../shared/util/text.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { log } from '../../platform/log.ts';
-import type { GateContext, Verdict } from '../../team/ports.ts';
+import type { GateContext, GateOutcome } from '../../team/ports.ts';
 import type { Scope } from '../../team/tool.ts';
 import { createCheckpoints } from '../checkpoints/checkpoints.ts';
 import { statEntry } from '../files/entries.ts';
@@ -35,7 +35,7 @@ export function createIsolation(host: Host): Feature {
     await makeCheckout(checkout, project, hidden ? [hidden] : []);
   }
 
-  async function mergeBack(scope: Scope, { epoch, signal }: GateContext): Promise<Verdict> {
+  async function mergeBack(scope: Scope, { epoch, signal }: GateContext): Promise<GateOutcome> {
     const { conversation, project } = scope;
     const checkout = checkoutOf(scope);
     if (!infoOf(checkout)) return { pass: true };

@@ -33,3 +33,11 @@ test('looking at a live command is no repeat', async () => {
   await team.event('round.finished', { text: 'Noted.' });
   expect(team.all('tool.finished', { outcome: 'ok' })).toHaveLength(13);
 });
+
+test('rereading the output of a command that has ended is a repeat, even beside a live one', async () => {
+  const looks = times(8, () => call('read_file', { path: 'output:C2-1' }));
+  const leader = thenNotes(server, call('run_command', { command: 'echo done' }), ...looks);
+  const { team } = await startTeam({ create, script: { leader } });
+  await team.until(() => team.state.paused || team.all('round.finished', { text: 'Noted.' })[0]);
+  expect(team.state.paused).toContain('the same call with the same result 5 times');
+});
