@@ -9,12 +9,11 @@ import { INPUT_LIMITS } from '../../shared/protocol/limits.ts';
 import { Refusal } from '../../shared/protocol/refusal.ts';
 import { SOCKET_PROTOCOL } from '../../shared/protocol/socket-auth.ts';
 import { describeError, HTTP_STATUS } from './errors.ts';
-import { tokenIn } from './http/bearer.ts';
 import { createRoutes } from './http/routes.ts';
 import { createSite, hostInUrl } from './http/site.ts';
 import { createQuotas } from './people/quota.ts';
 import { SocketShares } from './people/socket-shares.ts';
-import { Tokens } from './people/tokens.ts';
+import { Tokens, tokenIn } from './people/tokens.ts';
 import type { Services } from './services.ts';
 import { serveSocket } from './socket/session.ts';
 

@@ -8,6 +8,7 @@ import { PERMISSION_MODES } from '../../shared/protocol/names.ts';
 import { Access } from '../../shared/protocol/people.ts';
 import { printable } from '../../shared/util/printable.ts';
 import { messageOf } from '../../shared/util/text.ts';
+import { tryParseJson } from '../../shared/util/unless-fails.ts';
 import { originOf } from '../api/http/site.ts';
 import { startServerLog } from '../platform/log.ts';
 import { explain } from '../platform/system-errors.ts';
@@ -39,10 +40,8 @@ function task(text: string): string {
 }
 
 function jsonObject(text: string): object {
-  try {
-    const value = JSON.parse(text);
-    if (value?.constructor === Object) return value;
-  } catch {}
+  const value = tryParseJson(text);
+  if (value?.constructor === Object) return value;
   throw new InvalidArgumentError('It must be a JSON object, such as \'{"path": "README.md"}\'.');
 }
 

@@ -8,14 +8,12 @@ import { openLibrary } from '../library/library.ts';
 import { yamlPackage } from '../library/loader/header.ts';
 import type { RoleCatalog } from '../library/roles/catalog.ts';
 import { slug } from '../library/roles/role.ts';
-import { roleDefinitions } from '../library/roles/role-definitions.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { findRole } from '../team/loop/members.ts';
 import type { Role } from '../team/ports.ts';
 import { WrongUsage } from './usage.ts';
 
-const catalogOf = (options: Options): RoleCatalog =>
-  openLibrary(createHost(new DataFolder(options.data), options)).catalog;
+export const libraryOf = (options: Options) => openLibrary(createHost(new DataFolder(options.data), options));
 
 export function requireRole(catalog: RoleCatalog, workspace: string, id: string): Role {
   const role = findRole(catalog.roles(workspace), id);
@@ -24,7 +22,7 @@ export function requireRole(catalog: RoleCatalog, workspace: string, id: string)
 }
 
 export function listRoles(options: Options & { json?: boolean }): void {
-  const list = catalogOf(options).list(options.workspace);
+  const list = libraryOf(options).catalog.list(options.workspace);
   const roles = list.roles.map(({ id, name, description, tools, notices }) =>
     [
       `${id} (${name})`,
@@ -43,7 +41,7 @@ export function listRoles(options: Options & { json?: boolean }): void {
 }
 
 export function showRole(id: string, options: Options & { json?: boolean }): void {
-  const catalog = catalogOf(options);
+  const { catalog } = libraryOf(options);
   const { prompt, ...role } = requireRole(catalog, options.workspace, id);
   const { roles, shadowed } = catalog.list(options.workspace);
   const { file, notices } = roles.find((listed) => listed.id === role.id) ?? {};
@@ -66,8 +64,7 @@ export function createRole(name: string, options: Options & NewRole): void {
   if (!id) throw new WrongUsage('The name needs a letter or a digit.');
   const tools = options.tools ?? (base ? undefined : 'read_file, list_files, search_files');
   const text = `---\n${yamlPackage().stringify({ id, name, description, extends: base, tools }, { lineWidth: 0 })}---\n${prompt}\n`;
-  const catalog = catalogOf(options);
-  const roles = roleDefinitions(catalog);
+  const { roles } = libraryOf(options);
   let notices: string[];
   try {
     ({ notices } = roles.check(text, workspace));

@@ -1,9 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { linkTo } from '../../shared/protocol/socket-auth.ts';
 import type { Options } from '../app/options.ts';
 import { startOrJoin } from '../app/start-or-join.ts';
-import { keepHeapSmall } from './heap.ts';
 import { stopRequest } from './stop-request.ts';
+
+/**
+ * Keeps V8's heap near what is alive. A round lasts too long to die young, so a larger young generation saves little
+ * work, and by default dead rounds may fill three times the live heap before they are collected.
+ * Call it after the start, because Node's own modules load more slowly once any flag has changed.
+ */
+function keepHeapSmall(): void {
+  setFlagsFromString('--semi-space-growth-factor=1');
+  setFlagsFromString('--heap-growing-percent=100');
+}
 
 export async function serve(options: Options): Promise<void> {
   const stopped = stopRequest();

@@ -1,14 +1,10 @@
 import { printable } from '../../shared/util/printable.ts';
 import { headline } from '../../shared/util/text.ts';
-import { createHost } from '../app/host.ts';
 import type { Options } from '../app/options.ts';
-import { openLibrary } from '../library/library.ts';
-import { DataFolder } from '../platform/data/data-folder.ts';
+import { libraryOf } from './roles.ts';
 
 export function listSkills(options: Options & { json?: boolean }): void {
-  const { items, refused } = openLibrary(createHost(new DataFolder(options.data), options)).skills.list(
-    options.workspace,
-  );
+  const { items, refused } = libraryOf(options).skills.list(options.workspace);
   const skills = items.map(({ name, description, file }) => ({ name, description, file }));
   const paragraphs = [
     ...skills.map(({ name, description }) => `${name}\n  ${headline(description, 200)}`),

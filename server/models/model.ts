@@ -5,7 +5,6 @@ import type { Adapter } from './adapter.ts';
 import type { Endpoint } from './endpoint.ts';
 import { withUniqueIds } from './reply/calls.ts';
 import { Output } from './reply/output.ts';
-import { eventReader } from './reply/read-events.ts';
 import { stagger } from './reply/stagger.ts';
 import { truncationCheck } from './reply/truncation.ts';
 import { withImageNotes } from './request/images.ts';
@@ -43,9 +42,9 @@ export function streamFrom(endpoint: Endpoint): Model['stream'] {
     const output = new Output(endpoint.quirks.startsInThought, secrets, (channel, text) => {
       if (!signal.aborted) onDelta(channel, text);
     });
-    const reader = adapter.reader(endpoint, output);
+    const reader = adapter.reader(output, endpoint);
     try {
-      await streamEvents(endpoint, send, body, eventReader(endpoint, reader, output), signal);
+      await streamEvents(endpoint, send, body, reader, output, signal);
     } catch (error) {
       if (error instanceof ModelError) error.details.refused = !output.began;
       throw error;
@@ -53,8 +52,8 @@ export function streamFrom(endpoint: Endpoint): Model['stream'] {
     output.end();
     await stagger();
 
-    const { reason = '', usage } = reader.ending;
-    const cutOff = CUT_OFF.test(reason);
+    const { stopReason = '', usage } = output;
+    const cutOff = CUT_OFF.test(stopReason);
     const written = output.calls.all();
     const calls = withUniqueIds(
       written.filter((call) => call.tool),

@@ -16,9 +16,8 @@ import { modeFor, workspaceFor } from '../people/command-rights.ts';
 import type { QuotaOf } from '../people/quota.ts';
 import { checkRoute, routeOf } from '../people/route-rights.ts';
 import { tokenRoutes } from '../people/token-routes.ts';
-import type { Tokens } from '../people/tokens.ts';
+import { type Tokens, tokenIn } from '../people/tokens.ts';
 import type { Services } from '../services.ts';
-import { tokenIn } from './bearer.ts';
 import { conversationRoutes } from './conversation-routes.ts';
 import type { Site } from './site.ts';
 

@@ -1,5 +1,6 @@
 import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { realpathSync, statSync } from 'node:fs';
+import type { IncomingHttpHeaders } from 'node:http';
 import { isAbsolute } from 'node:path';
 import type { Listing } from '../../../shared/api/conversations.ts';
 import { MAX_TOKENS, type NewToken, type TokenInfo } from '../../../shared/api/tokens.ts';
@@ -12,6 +13,7 @@ import {
 import { SYSTEM, sameName, USER } from '../../../shared/protocol/names.ts';
 import { OWNER, type Person } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { TOKEN_PROTOCOL_PREFIX } from '../../../shared/protocol/socket-auth.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { log } from '../../platform/log.ts';
 import type { Signals } from '../../platform/signals.ts';
@@ -25,6 +27,13 @@ const digestOf = (token: string): string => hash('sha256', token, 'hex');
 /** The id of a name's record. It is also part of the token, so that one read finds the record. */
 const idOf = (name: string): string => digestOf(name.normalize().toLowerCase()).slice(0, TOKEN_ID_DIGITS);
 const idIn = (token: string): string => token.slice(TOKEN_PREFIX.length, TOKEN_PREFIX.length + TOKEN_ID_DIGITS);
+
+/** The token in a request's headers, or an empty string. */
+export function tokenIn({ authorization = '', 'sec-websocket-protocol': protocols = '' }: IncomingHttpHeaders): string {
+  const offered = protocols.split(/\s*,\s*/).find((protocol) => protocol.startsWith(TOKEN_PROTOCOL_PREFIX));
+  if (offered) return Buffer.from(offered.slice(TOKEN_PROTOCOL_PREFIX.length), 'hex').toString();
+  return /^Bearer +(.*)$/i.exec(authorization)?.[1] ?? '';
+}
 
 interface StoredToken {
   digest: string;

@@ -5,6 +5,7 @@ import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
 import type { Person } from '../../../shared/protocol/people.ts';
 import { parseJson, parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { isOwner } from '../../../shared/protocol/rights.ts';
+import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { describeError, tooLarge } from '../errors.ts';
 import { screenCommand } from '../people/command-rights.ts';
 import { watchList } from '../people/list-view.ts';
@@ -18,7 +19,7 @@ export function serveSocket(socket: WebSocket, services: Services, by: Person, q
   const outbox = new Outbox(socket);
   const subscriptions = new Map<string, AbortController>();
   let watching: AbortController | undefined;
-  let screening = Promise.resolve();
+  const inOrder = keyedMutex();
   const sendFrame = (frame: Frame): void => outbox.send(JSON.stringify(frame));
 
   function refuseIfClosed(): void {
@@ -26,14 +27,8 @@ export function serveSocket(socket: WebSocket, services: Services, by: Person, q
   }
 
   /** One at a time, so that commands keep their order. */
-  function screen(command: Command): Promise<void> {
-    const screened = screening.then(async () => {
-      await screenCommand(store, by, command);
-      refuseIfClosed();
-    });
-    screening = screened.catch(() => {});
-    return screened;
-  }
+  const screen = (command: Command): Promise<void> =>
+    inOrder(() => screenCommand(store, by, command).then(refuseIfClosed));
 
   /** Runs a large read within the quota. Its slot is held until the reply is written, so unread replies cannot pile up. */
   async function inTurn<Result>(read: () => Promise<Result>): Promise<Result> {

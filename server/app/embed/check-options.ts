@@ -1,16 +1,18 @@
-import { realpathSync, statSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { z } from 'zod';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { Permissions } from '../../../shared/protocol/records.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { openLibrary } from '../../library/library.ts';
 import { DataFolder } from '../../platform/data/data-folder.ts';
+import { isFolder } from '../../workspace/files/paths.ts';
 import { createHost } from '../host.ts';
 import type { MusterOptions } from './api.ts';
 
 const Folder = z
   .string()
-  .refine((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory(), 'is not a folder')
+  .refine(isFolder, 'is not a folder')
   .transform((path) => realpathSync(path));
 const Folders = z.array(Folder).default([]);
 const Seconds = z
@@ -20,13 +22,8 @@ const Seconds = z
   .optional();
 const Callback = z.custom((value) => typeof value === 'function', 'must be a function');
 
-function isShowable(schema: z.ZodType): boolean {
-  try {
-    return z.toJSONSchema(schema, { io: 'input' }).type === 'object';
-  } catch {
-    return false;
-  }
-}
+const isShowable = (schema: z.ZodType): boolean =>
+  unlessFails(() => z.toJSONSchema(schema, { io: 'input' }))?.type === 'object';
 
 const Tool = z.strictObject({
   name: z.string().regex(/^[\w-]{1,50}$/, 'must be 1 to 50 letters, digits, _ or -'),

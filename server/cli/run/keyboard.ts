@@ -4,6 +4,7 @@ import { fstatSync, openSync } from 'node:fs';
 import { createInterface, type Interface } from 'node:readline';
 import { ReadStream } from 'node:tty';
 import { printable } from '../../../shared/util/printable.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { program } from '../../platform/processes/programs.ts';
 import { runProgram } from '../../platform/processes/start.ts';
 
@@ -18,11 +19,7 @@ export function terminalInput(): ReadStream | undefined {
   if (process.stdin.isTTY) return process.stdin;
   const stdin = fstatSync(0);
   if (!process.stderr.isTTY || !(stdin.isFIFO() || stdin.isFile())) return undefined;
-  try {
-    return new ReadStream(openSync('/dev/tty', 'r'));
-  } catch {
-    return undefined;
-  }
+  return unlessFails(() => new ReadStream(openSync('/dev/tty', 'r')));
 }
 
 /** The system stops a background job that reads its terminal. */

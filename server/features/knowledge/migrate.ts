@@ -1,16 +1,15 @@
 // Documents used to be kept by a role's id alone, for all workspaces. This moves them to the roles that had them.
-import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RoleCatalog } from '../../library/roles/catalog.ts';
 import { digestOf } from '../../library/roles/key-log.ts';
+import { namesIn } from '../../workspace/files/paths.ts';
 import { inIndex } from './index-thread.ts';
 
 const BY_ID = /^[0-9a-f]{32}\.db$/;
 
 export const nameById = (id: string): string => `${digestOf(id.normalize().toLowerCase())}.db`;
 
-export const keptById = (folder: string): string[] =>
-  existsSync(folder) ? readdirSync(folder).filter((name) => BY_ID.test(name)) : [];
+export const keptById = (folder: string): string[] => namesIn(folder).filter((name) => BY_ID.test(name));
 
 /**
  * Several roles may have the id, so each that could search the documents gets a copy. If none could, the untrusted ones

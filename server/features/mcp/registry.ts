@@ -1,5 +1,5 @@
 // The servers of each workspace, as the files and settings are now.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { McpList, McpServer } from '../../../shared/api/mcp.ts';
@@ -42,10 +42,7 @@ export function createRegistry(host: Host) {
     if (filled.fault) return { inactive: 'failed', error: filled.fault };
     // The user's servers are shared by all workspaces, so they run in the home folder.
     const entry = { ...filled.entry, cwd: resolve(source === 'user' ? homedir() : project, filled.entry.cwd ?? '') };
-    const key = createHash('sha256')
-      .update(JSON.stringify([file, name, entry]))
-      .digest('hex')
-      .slice(0, 32);
+    const key = hash('sha256', JSON.stringify([file, name, entry])).slice(0, 32);
     const connection = connections.get(key) ?? new Connection(host, key, entry);
     connections.set(key, connection);
     return { connection };

@@ -2,7 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { DataFolder } from '../../platform/data/data-folder.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import { writePrivately } from '../../platform/data/write-privately.ts';
 
 const RemoteTool = z.object({
   name: z.string(),
@@ -12,23 +13,14 @@ const RemoteTool = z.object({
 });
 export type RemoteTool = z.infer<typeof RemoteTool>;
 
-const FOLDER = 'mcp-tools';
+const fileOf = (dataFolder: string, key: string): string => join(dataFolder, 'mcp-tools', `${key}.json`);
 
 export const parseTools = (json: string, change: (text: string) => string = String): RemoteTool[] =>
   z.array(RemoteTool).parse(JSON.parse(json, (_, value) => (typeof value === 'string' ? change(value) : value)));
 
-export function readCachedTools(dataFolder: string, key: string): RemoteTool[] | undefined {
-  try {
-    return parseTools(readFileSync(join(dataFolder, FOLDER, `${key}.json`), 'utf8'));
-  } catch {
-    return undefined;
-  }
-}
+export const readCachedTools = (dataFolder: string, key: string): RemoteTool[] | undefined =>
+  unlessFails(() => parseTools(readFileSync(fileOf(dataFolder, key), 'utf8')));
 
-export function cacheTools(dataFolder: string, key: string, tools: RemoteTool[]): void {
-  try {
-    new DataFolder(join(dataFolder, FOLDER)).write(`${key}.json`, JSON.stringify(tools));
-  } catch {
-    // The server is asked again at the next start.
-  }
-}
+/** If this fails, the server is asked again at the next start. */
+export const cacheTools = (dataFolder: string, key: string, tools: RemoteTool[]): void =>
+  unlessFails(() => writePrivately(fileOf(dataFolder, key), JSON.stringify(tools)));

@@ -3,6 +3,7 @@ import type { Listing } from '../../../shared/api/conversations.ts';
 import { type Finding, FindingFields } from '../../../shared/api/studio.ts';
 import type { Entry } from '../../../shared/protocol/events.ts';
 import { liveSpans, type Rewind } from '../../../shared/state/rewinds.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import type { RoleUsed } from '../../library/roles/identities.ts';
 import { parseEntry, readPages } from '../../team/journal/replay.ts';
@@ -10,14 +11,9 @@ import { Runs } from './runs.ts';
 
 export const RECORD_FINDING = 'record_finding';
 
-function fieldsIn(written: string) {
-  try {
-    return FindingFields.parse(JSON.parse(written, (_, value) => value ?? undefined));
-  } catch {
-    // An imported journal may hold anything.
-    return undefined;
-  }
-}
+/** An imported journal may hold anything. */
+const fieldsIn = (written: string) =>
+  unlessFails(() => FindingFields.parse(JSON.parse(written, (_, value) => value ?? undefined)));
 
 export class Ledger {
   readonly runs = new Runs();

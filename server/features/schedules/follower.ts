@@ -5,9 +5,8 @@ import { OWNER } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Request } from '../../../shared/state/team-state.ts';
 import { headline } from '../../../shared/util/text.ts';
-import type { ConversationService } from '../../api/conversation-service.ts';
 import type { Host } from '../../app/feature.ts';
-import { type Progress, progressOf } from './progress.ts';
+import { type Progress, progressOf, type RunService } from './progress.ts';
 import type { Repository } from './repository.ts';
 import type { StoredRun } from './stored.ts';
 
@@ -17,7 +16,7 @@ const isNotFound = (error: unknown): boolean => error instanceof Refusal && erro
 
 export function createFollower(
   repository: Repository,
-  service: Pick<ConversationService, 'perform' | 'stateOf'>,
+  service: RunService,
   store: Host['store'],
   onGone: (conversation: string) => Promise<void>,
 ) {
@@ -50,7 +49,7 @@ export function createFollower(
       }
     } catch (error) {
       if (isNotFound(error)) return undefined;
-      const listing = (await store.list()).find((each) => each.id === conversation);
+      const listing = await store.find(conversation);
       if (listing?.setAside) return { state: 'paused', summary: listing.reason };
       throw error;
     }

@@ -1,4 +1,5 @@
 import type { Run } from '../../../shared/api/schedules.ts';
+import { answerIn } from '../../../shared/client/run-ending.ts';
 import type { ReplyTo } from '../../../shared/protocol/commands.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { OWNER } from '../../../shared/protocol/people.ts';
@@ -8,14 +9,11 @@ import { clip, headline } from '../../../shared/util/text.ts';
 import type { ConversationService } from '../../api/conversation-service.ts';
 
 export type Progress = Pick<Run, 'state' | 'summary'>;
+export type RunService = Pick<ConversationService, 'perform' | 'stateOf'>;
 
 const SUMMARY_LENGTH = 400;
 
-export async function progressOf(
-  conversation: string,
-  state: TeamState,
-  service: Pick<ConversationService, 'perform'>,
-): Promise<Progress> {
+export async function progressOf(conversation: string, state: TeamState, service: RunService): Promise<Progress> {
   const approval = state.approvals.find(({ review }) => !review);
   if (state.state === 'needs_user' && approval) {
     const { agent, tool, target } = approval;
@@ -34,15 +32,8 @@ export async function progressOf(
 }
 
 /** A final answer is among a conversation's last events. */
-async function answerOf(
-  conversation: string,
-  seq: number,
-  service: Pick<ConversationService, 'perform'>,
-): Promise<string | undefined> {
+async function answerOf(conversation: string, seq: number, service: RunService): Promise<string | undefined> {
   const page = await service.perform({ type: 'history', id: conversation, conversation, before: seq + 1 }, OWNER);
-  return (page as ReplyTo<'history'>).entries
-    .map(({ event }) =>
-      event.type === 'round.finished' && event.agent === LEADER && !event.discarded ? event.text.trim() : '',
-    )
-    .findLast(Boolean);
+  const answers = (page as ReplyTo<'history'>).entries.map(({ event }) => answerIn(event));
+  return answers.findLast(Boolean)?.trim();
 }

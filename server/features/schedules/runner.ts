@@ -4,13 +4,12 @@ import { SCHEDULE_LIMITS } from '../../../shared/api/schedules.ts';
 import type { ReplyTo } from '../../../shared/protocol/commands.ts';
 import { OWNER } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
-import type { ConversationService } from '../../api/conversation-service.ts';
 import type { Host } from '../../app/feature.ts';
 import { createFollower } from './follower.ts';
+import type { RunService } from './progress.ts';
 import type { Repository } from './repository.ts';
 import { openRun, type StoredRun, type StoredSchedule } from './stored.ts';
 
-export type RunService = Pick<ConversationService, 'perform' | 'stateOf'>;
 export type Runner = ReturnType<typeof createRunner>;
 
 /** Adds a run. A paused run becomes `stopped`, and its conversation stays as it is. */

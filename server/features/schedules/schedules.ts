@@ -5,9 +5,10 @@ import type { Signals } from '../../platform/signals.ts';
 import type { Records } from '../../team/ports.ts';
 import type { Alarms } from './alarms.ts';
 import { type Check, createEdits } from './edits.ts';
+import type { RunService } from './progress.ts';
 import { createRepository } from './repository.ts';
 import { scheduleRoutes } from './routes.ts';
-import { createRunner, type RunService } from './runner.ts';
+import { createRunner } from './runner.ts';
 import { createScheduler } from './scheduler.ts';
 import { scheduleTool } from './tool.ts';
 

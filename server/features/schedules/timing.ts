@@ -1,13 +1,12 @@
-import { createRequire } from 'node:module';
 import type { Timing } from '../../../shared/api/schedules.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { lazyPackage } from '../../platform/lazy-package.ts';
 
-const require = createRequire(import.meta.url);
+const croner = lazyPackage<typeof import('croner')>('croner');
 
 /** Up to `count` times that follow `after`. */
 function timesAfter({ when, timeZone }: Timing, after: number, count: number): number[] {
-  // Loaded on first use, and synchronously, because the tool's `prepare` describes the schedule and cannot wait.
-  const { Cron }: typeof import('croner') = require('croner');
+  const { Cron } = croner();
   try {
     new Intl.DateTimeFormat('en', { timeZone });
   } catch {

@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { Place } from '../../../shared/api/studio.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { isInside, realPath } from '../../workspace/files/paths.ts';
 import type { DefinitionKind } from '../definitions.ts';
 
@@ -13,15 +14,10 @@ export function placesOf(definitions: DefinitionKind, dataFolder: string, worksp
   const [folder = '', ...below] = definitions.pathFor('name').split('/');
   const folderOf = (place: Place): string => join(roots[place], folder);
 
-  function holds(place: Place, file: string): boolean {
-    try {
-      // The user's folder may be a link into their dotfiles. A workspace's links are not the user's choice.
-      const real = place === 'user' ? realPath(folderOf(place)) : folderOf(place);
-      return isInside(real, realPath(file));
-    } catch {
-      return false;
-    }
-  }
+  // The user's folder may be a link into their dotfiles. A workspace's links are not the user's choice.
+  const realFolderOf = (place: Place): string => (place === 'user' ? realPath(folderOf(place)) : folderOf(place));
+  const holds = (place: Place, file: string): boolean =>
+    unlessFails(() => isInside(realFolderOf(place), realPath(file))) ?? false;
 
   return {
     /** The place that a Markdown file really lies in, if any. */

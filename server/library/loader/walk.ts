@@ -2,6 +2,7 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import type { RoleList } from '../../../shared/api/conversations.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { causeOf, type Stamp, stampOf } from './files.ts';
 
 const MAX_PATHS = 20_000;
@@ -33,13 +34,7 @@ export interface Walk {
   files: Stamps;
 }
 
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
+const isFolder = (path: string): boolean => unlessFails(() => statSync(path).isDirectory()) ?? false;
 
 export function walk(roots: readonly string[], layout: Layout, dotFolders: boolean): Walk {
   const { found, folders, files }: Walk = { found: [], folders: new Map(), files: new Map() };

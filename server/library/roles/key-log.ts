@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { log } from '../../platform/log.ts';
 
 /** A role's id and file, and where the role applies. */
@@ -22,14 +23,8 @@ export interface KeyEntry extends RoleFile {
 
 export const digestOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 32);
 
-function parseLine(line: string): KeyEntry[] {
-  try {
-    return line ? [JSON.parse(line)] : [];
-  } catch {
-    // A crash cut this line short.
-    return [];
-  }
-}
+/** Nothing for a blank line, or one that a crash cut short. */
+const parseLine = (line: string): KeyEntry[] => (line ? (unlessFails(() => [JSON.parse(line)]) ?? []) : []);
 
 export function openKeyLog(dataFolder: string) {
   const file = join(dataFolder, 'role-keys.jsonl');

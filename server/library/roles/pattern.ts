@@ -1,4 +1,5 @@
 import { createContext, Script } from 'node:vm';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 
 export const REDACTED = '[redacted]';
 const PATTERN_MS = 1000;
@@ -12,10 +13,7 @@ let timed: { script: Script; context: { work?: () => string } } | undefined;
 /** Undefined if it took too long. A pattern can take for ever on the wrong text, and only a script has a time limit. */
 export function withoutMatches(text: string, pattern: string): string | undefined {
   timed ??= { script: new Script('work()'), context: createContext() };
-  timed.context.work = () => text.replace(compilePattern(pattern), (match) => match && REDACTED);
-  try {
-    return timed.script.runInContext(timed.context, { timeout: PATTERN_MS });
-  } catch {
-    return undefined;
-  }
+  const { script, context } = timed;
+  context.work = () => text.replace(compilePattern(pattern), (match) => match && REDACTED);
+  return unlessFails(() => script.runInContext(context, { timeout: PATTERN_MS }));
 }

@@ -1,5 +1,5 @@
 import type { Usage } from '../../../shared/protocol/records.ts';
-import type { Ending, Reader } from '../adapter.ts';
+import type { Reader } from '../adapter.ts';
 import type { Endpoint } from '../endpoint.ts';
 import type { CallFragment } from '../reply/calls.ts';
 import type { Output } from '../reply/output.ts';
@@ -64,8 +64,7 @@ export interface ChatReplay {
 
 const FAILED = /error|abort|filter|sensitive|exceeded|insufficient|malformed/i;
 
-export function chatReader({ provider }: Endpoint, output: Output): Reader {
-  const ending: Ending = {};
+export function chatReader(output: Output, { provider }: Endpoint): Reader {
   const replay: ChatReplay = {};
 
   function think(field: 'reasoning_content' | 'reasoning' | 'thought', text = ''): void {
@@ -91,16 +90,15 @@ export function chatReader({ provider }: Endpoint, output: Output): Reader {
   }
 
   return {
-    ending,
     read(chunk: Chunk) {
       if (chunk.error || chunk.object === 'error') return chunk.error || chunk;
       const choice = chunk.choices?.[0];
       const counted = chunk.usage ?? choice?.usage;
-      if (counted) ending.usage = readUsage(counted, provider === 'openrouter') ?? ending.usage;
+      if (counted) output.usage = readUsage(counted, provider === 'openrouter') ?? output.usage;
       if (choice?.delta) readDelta(choice.delta);
       if (!choice?.finish_reason) return choice?.error;
-      ending.reason = choice.finish_reason;
-      return choice.error ?? (FAILED.test(ending.reason) ? ending.reason : undefined);
+      output.stopReason = choice.finish_reason;
+      return choice.error ?? (FAILED.test(output.stopReason) ? output.stopReason : undefined);
     },
     replay() {
       const extras = output.calls.all().map((call) => call.extra ?? null);

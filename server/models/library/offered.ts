@@ -1,9 +1,9 @@
 import type { OfferedModels } from '../../../shared/api/models.ts';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { messageOf } from '../../../shared/util/text.ts';
+import { tryParseJson } from '../../../shared/util/unless-fails.ts';
 import { isObject } from '../../platform/settings/jsonc/read.ts';
 import type { Endpoint } from '../endpoint.ts';
-import { parseJson } from '../json.ts';
 import { ADAPTERS } from '../model.ts';
 import { garbled, unreachable } from '../transport/errors.ts';
 import { providerError } from '../transport/provider-error.ts';
@@ -26,7 +26,7 @@ export async function listModels(endpoint: Endpoint): Promise<OfferedModels> {
     }
     const { statusCode: status, headers } = response;
     if (status !== 200) throw providerError(endpoint, { status, headers, body });
-    const sent = parseJson(body);
+    const sent = tryParseJson(body);
     const list = isObject(sent) && 'data' in sent ? (sent.data ?? []) : sent;
     if (!Array.isArray(list)) throw garbled(endpoint, body);
     // Gemini lists `models/NAME`.

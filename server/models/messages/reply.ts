@@ -1,14 +1,12 @@
 import type { ContentBlock, MessageDeltaUsage, RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
-import type { Ending, Reader } from '../adapter.ts';
-import type { Endpoint } from '../endpoint.ts';
+import type { Reader } from '../adapter.ts';
 import type { Output } from '../reply/output.ts';
 import { usageOf } from '../reply/usage.ts';
 import type { MessagesReplay } from './request.ts';
 
 const FAILED = /refusal|exceeded|failed/;
 
-export function messagesReader(_endpoint: Endpoint, output: Output): Reader {
-  const ending: Ending = {};
+export function messagesReader(output: Output): Reader {
   const blocks = new Map<number, ContentBlock>();
   const counts = { input_tokens: 0, cache_read_input_tokens: 0, cache_creation_input_tokens: 0, output_tokens: 0 };
 
@@ -17,11 +15,10 @@ export function messagesReader(_endpoint: Endpoint, output: Output): Reader {
     for (const name of Object.keys(counts) as (keyof typeof counts)[]) counts[name] = usage[name] ?? counts[name];
     const { cache_read_input_tokens: cached, cache_creation_input_tokens: written } = counts;
     const input = counts.input_tokens + cached + written;
-    ending.usage = usageOf({ input, cached, written, output: counts.output_tokens });
+    output.usage = usageOf({ input, cached, written, output: counts.output_tokens });
   }
 
   return {
-    ending,
     read(event: RawMessageStreamEvent | { type?: 'error'; error: unknown }) {
       switch (event.type) {
         case 'content_block_delta': {
@@ -50,10 +47,10 @@ export function messagesReader(_endpoint: Endpoint, output: Output): Reader {
           break;
         case 'message_delta':
           count(event.usage);
-          ending.reason = event.delta.stop_reason ?? ending.reason;
-          return FAILED.test(ending.reason ?? '') ? ending.reason : undefined;
+          output.stopReason = event.delta.stop_reason ?? output.stopReason;
+          return FAILED.test(output.stopReason ?? '') ? output.stopReason : undefined;
         case 'message_stop':
-          ending.last = true;
+          output.sawLastEvent = true;
           break;
         case 'error':
         case undefined:

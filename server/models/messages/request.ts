@@ -1,11 +1,11 @@
 import type { ContentBlockParam, ImageBlockParam, Tool, ToolChoice } from '@anthropic-ai/sdk/resources/messages';
 import type { Image } from '../../../shared/protocol/records.ts';
+import { tryParseJson } from '../../../shared/util/unless-fails.ts';
 import { isObject } from '../../platform/settings/jsonc/read.ts';
 import type { Message, ModelRequest } from '../../team/ports.ts';
 import type { Adapter } from '../adapter.ts';
 import { callIdFor } from '../call-id.ts';
 import type { Endpoint } from '../endpoint.ts';
-import { parseJson } from '../json.ts';
 import { encodeBody, historyEncoder, interleave, toolName } from '../request/encode.ts';
 import { fieldsOf, toolChoiceOf } from '../request/fields.ts';
 import { toolSchema } from '../request/tool-schema.ts';
@@ -34,7 +34,7 @@ export const messagesEncoder: Adapter['encoder'] = (endpoint) => {
           type: 'tool_use',
           id: callIdFor(endpoint, call.providerId),
           name: toolName(call.tool),
-          input: parseJson(call.arguments) ?? {},
+          input: tryParseJson(call.arguments) ?? {},
         }),
       );
       return interleave(replay ?? words, calls);

@@ -1,6 +1,6 @@
+import { tryParseJson } from '../../../shared/util/unless-fails.ts';
 import type { Message, ModelCall } from '../../team/ports.ts';
 import { newCallId } from '../call-id.ts';
-import { parseJson } from '../json.ts';
 
 /** Any field may be missing, null or empty, which all mean the same. */
 export interface CallFragment {
@@ -20,7 +20,7 @@ interface Draft extends ModelCall {
 function opensAnother(call: Draft, id: string, tool: string, text: string): boolean {
   if (!tool || !call.tool) return false;
   if (tool !== call.tool || (id && call.providerId && id !== call.providerId)) return true;
-  return text.startsWith('{') && parseJson(call.arguments) !== undefined;
+  return text.startsWith('{') && tryParseJson(call.arguments) !== undefined;
 }
 
 /** Puts a reply's tool calls together from their fragments. */

@@ -1,4 +1,5 @@
 import type { Channel } from '../../../shared/protocol/frames.ts';
+import type { Usage } from '../../../shared/protocol/records.ts';
 import { type CallFragment, collectCalls } from './calls.ts';
 import { StreamRedactor } from './redactor.ts';
 import { ThinkTags } from './think-tags.ts';
@@ -8,6 +9,11 @@ export class Output {
   text = '';
   reasoning = '';
   readonly calls = collectCalls();
+  usage?: Usage;
+  /** Set once the provider has said that the reply is complete. */
+  stopReason?: string;
+  /** No more events will come. */
+  sawLastEvent = false;
   private tool = '';
   private flushed = false;
   private readonly tags: ThinkTags;

@@ -1,12 +1,10 @@
 import type { Response, ResponseOutputItem, ResponseStreamEvent } from 'openai/resources/responses/responses';
-import type { Ending, Reader } from '../adapter.ts';
-import type { Endpoint } from '../endpoint.ts';
+import type { Reader } from '../adapter.ts';
 import type { Output } from '../reply/output.ts';
 import { usageOf } from '../reply/usage.ts';
 import { assistantMessage, type ResponsesReplay } from './request.ts';
 
-export function responsesReader(_endpoint: Endpoint, output: Output): Reader {
-  const ending: Ending = {};
+export function responsesReader(output: Output): Reader {
   const replay: ResponsesReplay = [];
   /** By item id, each call's place and how much of its arguments has come. */
   const calls = new Map<string | undefined, { index: number; length: number }>();
@@ -38,19 +36,18 @@ export function responsesReader(_endpoint: Endpoint, output: Output): Reader {
   }
 
   function finish({ usage, error, incomplete_details }: Response): unknown {
-    ending.last = true;
-    ending.reason = incomplete_details?.reason ?? 'completed';
-    ending.usage = usageOf({
+    output.sawLastEvent = true;
+    output.stopReason = incomplete_details?.reason ?? 'completed';
+    output.usage = usageOf({
       input: usage?.input_tokens,
       cached: usage?.input_tokens_details?.cached_tokens,
       written: usage?.input_tokens_details?.cache_write_tokens,
       output: usage?.output_tokens,
     });
-    return error ?? (ending.reason === 'content_filter' ? ending.reason : undefined);
+    return error ?? (output.stopReason === 'content_filter' ? output.stopReason : undefined);
   }
 
   return {
-    ending,
     read(event: ResponseStreamEvent) {
       switch (event.type) {
         case 'response.output_text.delta':

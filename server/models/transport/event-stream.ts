@@ -1,22 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import { createParser } from 'eventsource-parser';
 import { type Countdown, countDown } from '../../../shared/util/clock.ts';
+import type { Reader, Send } from '../adapter.ts';
 import type { Endpoint } from '../endpoint.ts';
+import type { Output } from '../reply/output.ts';
 import { brokenOff, garbled, silent, unreachable } from './errors.ts';
 import { notAStream, providerError } from './provider-error.ts';
-
-/** Without a body, the request is a GET. */
-export type Send = (body: Buffer[] | undefined, signal: AbortSignal) => Promise<IncomingMessage>;
-
-/** An adapter's half of a stream. It throws a `ModelError` to end it. */
-export interface EventReader {
-  /** Returns true for the stream's last event. */
-  read(data: string, name: string | undefined): boolean;
-  /** Follows all the events that arrived together. */
-  flush(): void;
-  /** Whether the provider has said that the reply is complete. */
-  finished(): boolean;
-}
 
 /** In UTF-16 units: how much is read of a body that holds no events, and of one event. */
 const BODY_LIMIT = 64 * 1024;
@@ -24,12 +13,13 @@ const EVENT_LIMIT = 16 * 1024 * 1024;
 /** How long a response may stay open after its last event, in the hope that its socket can be used again. */
 const LINGER_MS = 1000;
 
-/** Makes one request and reads its events. Rejects with a `ModelError`, or with the reason of `signal`. */
+/** Makes one request and reads its events into `output`. Rejects with a `ModelError`, or with the reason of `signal`. */
 export async function streamEvents(
   endpoint: Endpoint,
   send: Send,
   body: Buffer[],
-  reader: EventReader,
+  reader: Reader,
+  output: Output,
   signal: AbortSignal,
 ): Promise<void> {
   signal.throwIfAborted();
@@ -42,10 +32,10 @@ export async function streamEvents(
       if (!attempt.signal.aborted) throw unreachable(endpoint, error);
     });
     silence.restart();
-    if (response) await readResponse(endpoint, response, reader, silence);
+    if (response) await readResponse(endpoint, response, reader, output, silence);
     signal.throwIfAborted();
     // What follows a finished reply is only its usage, which is not worth paying for the reply again.
-    if (!reader.finished()) throw attempt.signal.aborted ? silent(endpoint) : brokenOff(endpoint);
+    if (output.stopReason === undefined) throw attempt.signal.aborted ? silent(endpoint) : brokenOff(endpoint);
   } catch (error) {
     abort();
     throw signal.aborted ? signal.reason : error;
@@ -59,7 +49,8 @@ export async function streamEvents(
 async function readResponse(
   endpoint: Endpoint,
   response: IncomingMessage,
-  reader: EventReader,
+  reader: Reader,
+  output: Output,
   silence: Countdown,
 ): Promise<void> {
   const { statusCode: status = 0, headers } = response;
@@ -71,7 +62,7 @@ async function readResponse(
     maxBufferSize: EVENT_LIMIT,
     onEvent({ data, event }) {
       hasEvents = true;
-      ended ||= reader.read(data, event);
+      ended ||= readEvent(endpoint, reader, data, event) || output.sawLastEvent;
     },
     onError({ type }) {
       if (type === 'max-buffer-size-exceeded') throw garbled(endpoint, 'an event of over 16 MB');
@@ -87,7 +78,7 @@ async function readResponse(
       silence.restart();
       try {
         if (status === 200) parser.feed(text);
-        reader.flush();
+        output.flush();
       } catch (error) {
         ended = true;
         reject(error);
@@ -111,5 +102,20 @@ async function readResponse(
   if (!hasEvents && body) throw notAStream(endpoint, body);
   // The last event may lack its blank line.
   if (!ended && response.complete) parser.feed('\n\n');
-  reader.flush();
+  output.flush();
+}
+
+/** Hands one event's JSON to the reader, and throws what goes wrong as a `ModelError`. True for the end marker. */
+function readEvent(endpoint: Endpoint, reader: Reader, data: string, name: string | undefined): boolean {
+  if (name === 'error') throw providerError(endpoint, { body: data });
+  if (data.startsWith('[DONE]')) return true;
+  if (!data || name === 'ping') return false;
+  let error: unknown;
+  try {
+    error = reader.read(JSON.parse(data) as never);
+  } catch {
+    throw garbled(endpoint, data);
+  }
+  if (error) throw providerError(endpoint, { body: typeof error === 'string' ? error : JSON.stringify(error) });
+  return false;
 }

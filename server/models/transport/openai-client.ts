@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { OpenAI } from 'openai/client';
+import type { Send } from '../adapter.ts';
 import { type Endpoint, splitUrl } from '../endpoint.ts';
-import type { Send } from './event-stream.ts';
 import { type Post, post } from './http.ts';
 
 type Built = Awaited<ReturnType<OpenAI['buildRequest']>>;

@@ -1,9 +1,9 @@
 // Providers agree on neither the status nor the shape of an error, so its whole text is searched for known phrases.
 import type { IncomingHttpHeaders } from 'node:http';
+import { tryParseJson } from '../../../shared/util/unless-fails.ts';
 import { isObject } from '../../platform/settings/jsonc/read.ts';
 import type { ModelError } from '../../team/ports.ts';
 import type { Endpoint } from '../endpoint.ts';
-import { parseJson } from '../json.ts';
 import { type Diagnosis, failure, TRY_AGAIN } from './errors.ts';
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|'), 'i');
@@ -95,7 +95,7 @@ export function providerError(
 ): ModelError {
   if (status && status >= 300 && status < 400)
     return failure(endpoint, fatal('has moved', 'Change the base URL to match.'), headers.location);
-  const sent = unwrap(parseJson(body));
+  const sent = unwrap(tryParseJson(body));
   const code = isObject(sent) ? Number(sent.code) : 0;
   const wait = retryAfterMs(headers, body);
   const diagnosis = diagnose(
@@ -112,7 +112,7 @@ export function providerError(
 
 /** A successful response that holds no events. Some gateways send their errors this way. */
 export function notAStream(endpoint: Endpoint, body: string): ModelError {
-  const sent = parseJson(body);
+  const sent = tryParseJson(body);
   if (isObject(sent) && sent.error) return providerError(endpoint, { body });
   const advice = 'Check that the base URL is that of the provider’s API, which usually ends in /v1.';
   return failure(endpoint, fatal('did not answer with a stream', advice), quoteOf(sent, body));

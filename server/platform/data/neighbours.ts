@@ -6,6 +6,7 @@ import Database from 'libsql';
 import { LRUCache } from 'lru-cache';
 import { nanoid } from 'nanoid';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { keyedMutex } from '../keyed-mutex.ts';
 import { codeOf } from '../system-errors.ts';
 
@@ -31,11 +32,8 @@ function tryStatement(db: Database.Database, statement: string): boolean {
 
 const touchedAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-function touch(file: string): void {
-  try {
-    utimesSync(file, new Date(), new Date());
-  } catch {} // Whoever waits gives up sooner.
-}
+/** If this fails, whoever waits gives up sooner. */
+const touch = (file: string): void => unlessFails(() => utimesSync(file, new Date(), new Date()));
 
 const sharedMark = (dataFolder: string): string => join(dataFolder, 'locks/shared');
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 
+/** Without the relative ones, which could be the workspace that agents write to. */
 export const pathFolders = (): string[] => [...new Set(process.env.PATH?.split(delimiter).filter(isAbsolute))];
 
 /** `npx` and virtual environments put a project's folders on PATH, and a sandboxed command can write those. */

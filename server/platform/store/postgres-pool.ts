@@ -98,9 +98,7 @@ export function openPool(url: string) {
 
     async ready(): Promise<void> {
       await migrated;
-      await withClient((client) => client.query({ text: 'SELECT', query_timeout: 5000 } as pg.QueryConfig)).catch(
-        throwUnusable,
-      );
+      await pool.query({ text: 'SELECT', query_timeout: 5000 } as pg.QueryConfig).catch(throwUnusable);
     },
 
     close: (): Promise<void> => pool.end(),

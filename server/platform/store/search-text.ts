@@ -1,15 +1,12 @@
 import type { TeamEvent } from '../../../shared/protocol/events.ts';
 import { headline } from '../../../shared/util/text.ts';
+import { tryParseJson } from '../../../shared/util/unless-fails.ts';
 
 /** What people and agents said, and titles. Tool output is mostly the workspace's own files, and is left out. */
 export function searchableText(json: string): string | undefined {
-  let event: TeamEvent;
-  try {
-    event = JSON.parse(json);
-  } catch {
-    return undefined; // One damaged event must not end every search.
-  }
-  return textOf(event)?.replaceAll('\0', ' ');
+  // One damaged event must not end every search.
+  const event = tryParseJson(json) as TeamEvent | undefined;
+  return event && textOf(event)?.replaceAll('\0', ' ');
 }
 
 function textOf(event: TeamEvent): string | undefined {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join, relative, resolve } from 'node:path';
 import { PAGE_SIZE } from '../../../shared/protocol/limits.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { neighboursIn } from '../../platform/data/neighbours.ts';
 import { log } from '../../platform/log.ts';
@@ -8,7 +9,7 @@ import { unlessAborted } from '../../platform/unless-aborted.ts';
 import { parseEntry, readPages } from '../../team/journal/replay.ts';
 import type { Checkpoints } from '../../team/ports.ts';
 import type { AllowedCall, ToolContext, ToolResult } from '../../team/tool.ts';
-import { isInside, type Path, pathsIn, realPath, requireWorkspace, toPath, unlessFails } from '../files/paths.ts';
+import { isInside, type Path, pathsIn, realPath, requireWorkspace, toPath } from '../files/paths.ts';
 import { ignoredPathOf } from '../git/git.ts';
 import { changeRoutes } from './changes/routes.ts';
 import { type Author, conversationsIn } from './log.ts';

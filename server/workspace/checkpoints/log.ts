@@ -3,7 +3,8 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { appendFile, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../../shared/util/text.ts';
-import { namesIn, type Path, unlessFails } from '../files/paths.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import { namesIn, type Path } from '../files/paths.ts';
 import type { Version } from '../git/blobs.ts';
 
 export interface Author {

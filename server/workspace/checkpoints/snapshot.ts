@@ -1,6 +1,7 @@
 // A snapshot finds what has changed in a workspace since the one before, and keeps both versions.
 import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import {
   type Entry,
   isFileOrLink,
@@ -11,7 +12,7 @@ import {
   readEntry,
   statEntry,
 } from '../files/entries.ts';
-import { locate, type Path, unlessFails } from '../files/paths.ts';
+import { locate, type Path } from '../files/paths.ts';
 import { isSameVersion, MAX_STORED_BYTES, storeEntry, type Version, versionOf } from '../git/blobs.ts';
 import { ignore, type Repository } from '../git/git.ts';
 import { isIndexable, scan } from '../git/git-index.ts';

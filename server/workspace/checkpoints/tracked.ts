@@ -2,7 +2,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { nameOf, type Path, unlessFails } from '../files/paths.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import { nameOf, type Path } from '../files/paths.ts';
 import { ALWAYS_IGNORED, trackedFiles } from '../git/git.ts';
 
 /** By folder. Git is asked again only when its index has changed, since this is wanted twice for each command. */

@@ -2,8 +2,9 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { nanoid } from 'nanoid';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Neighbours } from '../../platform/data/neighbours.ts';
-import { type Path, unlessFails } from '../files/paths.ts';
+import type { Path } from '../files/paths.ts';
 
 export const writesFolder = (directory: string): string => join(directory, 'writes');
 

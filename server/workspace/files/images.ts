@@ -2,8 +2,8 @@
 import { crc32 } from 'node:zlib';
 import { MAX_IMAGE_BYTES } from '../../../shared/protocol/image-limit.ts';
 import type { Image } from '../../../shared/protocol/records.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { holdsSecret } from '../../platform/secrets/secrets.ts';
-import { unlessFails } from './paths.ts';
 
 const MAX_SIDE = 8000;
 

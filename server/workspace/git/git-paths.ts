@@ -4,8 +4,9 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
-import { pathsIn, unlessFails } from '../files/paths.ts';
-import { GitError, runGit } from './git.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import { pathsIn } from '../files/paths.ts';
+import { type GitError, runGit } from './git.ts';
 
 const TIMEOUT_MS = 5000;
 

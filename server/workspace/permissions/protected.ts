@@ -1,9 +1,10 @@
 // The files that git or Muster takes commands or settings from. Writing one needs a person's approval.
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import type { Scope } from '../../team/tool.ts';
-import { isInside, type Place, realPath, unlessFails } from '../files/paths.ts';
+import { isInside, type Place, realPath } from '../files/paths.ts';
 import { gitPaths, loadedGitPaths } from '../git/git-paths.ts';
 
 type Folders = Pick<Scope, 'project' | 'workspace'>;

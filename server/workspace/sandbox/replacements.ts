@@ -1,7 +1,7 @@
 // A mount is lost when something outside the sandbox replaces its file, as editors and git do to save one.
 import { lstatSync, watch } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { unlessFails } from '../files/paths.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 
 /** A network volume sends no events for changes that other computers make, so the paths are also polled. */
 const RECHECK_MS = 1000;

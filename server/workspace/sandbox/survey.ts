@@ -1,7 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import { isFile, isInside, nameOf, unlessFails } from '../files/paths.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import { isFile, isInside, nameOf } from '../files/paths.ts';
 import { blobIdOf } from '../git/blobs.ts';
 import { trackedFiles } from '../git/git.ts';
 import { walk } from './walk.ts';

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { getNodeValue, type Node } from 'jsonc-parser';
 import type { McpEntry } from '../../../../shared/api/mcp.ts';
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
+import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import { append, put, remove, withRoot } from '../../../platform/settings/jsonc/edit.ts';
 import { editJsonFile } from '../../../platform/settings/jsonc/file.ts';
 import { propertiesOf, treeOf } from '../../../platform/settings/jsonc/read.ts';
@@ -14,13 +15,7 @@ const slotOf = (text: string, name: string): Node | undefined =>
   parseConfig(text).slots.find((slot) => slot.name === name)?.node;
 
 /** The entry as it is written, or an empty one if it is faulty. */
-function storedIn(node?: Node): McpEntry {
-  try {
-    return readEntry(node && getNodeValue(node));
-  } catch {
-    return {};
-  }
-}
+const storedIn = (node?: Node): McpEntry => unlessFails(() => readEntry(node && getNodeValue(node))) ?? {};
 
 function withServer(text: string, name: string, entry: McpEntry): string {
   const node = slotOf(text, name);

@@ -1,9 +1,10 @@
 // The one Chromium that all agents share. It starts with the first profile, and ends with the last.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import type { Browser, BrowserContext } from 'playwright-core';
 import { headline, messageOf } from '../../../../shared/util/text.ts';
+import { pathFolders } from '../../../platform/processes/programs.ts';
 
 const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'];
 const MAC_APPS = ['Chromium', 'Google Chrome', 'Microsoft Edge'];
@@ -25,12 +26,8 @@ const FLAGS = [
 ];
 
 export function findChromium(): string {
-  const { MUSTER_BROWSER: chosen, PATH = '' } = process.env;
-  // A relative folder could be the workspace, which agents write to.
-  const onPath = (name: string): string[] =>
-    PATH.split(delimiter)
-      .filter(isAbsolute)
-      .map((folder) => join(folder, name));
+  const chosen = process.env.MUSTER_BROWSER;
+  const onPath = (name: string): string[] => pathFolders().map((folder) => join(folder, name));
   const apps = MAC_APPS.flatMap((app) =>
     ['/', homedir()].map((root) => join(root, `Applications/${app}.app/Contents/MacOS/${app}`)),
   );

@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { Frame, Page, Request } from 'playwright-core';
 import { timeoutSignal } from '../../../../shared/util/clock.ts';
 import { clip } from '../../../../shared/util/text.ts';
+import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import type { Scope } from '../../../team/tool.ts';
 import type { WebPolicy } from '../policy.ts';
 import { openProfile } from './chromium.ts';
@@ -32,13 +33,7 @@ const QUIET_MS = 100;
 const SETTLE_MS = 3000;
 
 /** The first request of a pop-up has no frame yet. */
-function frameOf(request: Request): Frame | undefined {
-  try {
-    return request.frame();
-  } catch {
-    return undefined;
-  }
-}
+const frameOf = (request: Request): Frame | undefined => unlessFails(() => request.frame());
 
 const opensTab = (request: Request): boolean => request.isNavigationRequest() && !frameOf(request)?.parentFrame();
 

@@ -1,9 +1,10 @@
 // What becomes of a transaction that a crash or an error cut short.
 
 import { dirname, join } from 'node:path';
+import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import { tempNameOf } from '../../files/disk.ts';
 import { type Entry, isOlderThan, readEntry, removeEmptyParents, writeEntry } from '../../files/entries.ts';
-import { type Path, unlessFails } from '../../files/paths.ts';
+import type { Path } from '../../files/paths.ts';
 import { isSameVersion, type Version, versionOf } from '../../git/blobs.ts';
 import type { Repository } from '../../git/git.ts';
 import type { Change, Line, Logs } from '../log.ts';

@@ -6,7 +6,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { bytesOf, isFile, nameOf, type Path, toPath, unlessFails } from '../../files/paths.ts';
+import { unlessFails } from '../../../../shared/util/unless-fails.ts';
+import { bytesOf, isFile, nameOf, type Path, toPath } from '../../files/paths.ts';
 import { runGit } from '../../git/git.ts';
 import { repositoryOf } from './repository.ts';
 
