@@ -60,11 +60,11 @@ export async function joinCluster(url: string, store: Store & Records, passing =
     taking = attempt.catch(() => {});
     return attempt;
   }
-  async function place(id: string): Promise<void> {
+  async function placeIfStored(id: string): Promise<void> {
     if (!(await store.find(id))) throw noSuchConversation(id);
     await place(id);
   }
-  const directory = new Directory(bus, broadcasts, place, () => leaseManager?.stalls.suspect());
+  const directory = new Directory(bus, broadcasts, placeIfStored, () => leaseManager?.stalls.suspect());
   const exchanges = new Exchanges(bus, broadcasts, (...asked) => leaseManager.answer(...asked));
 
   const route: Answer = async (request, stream) => {
