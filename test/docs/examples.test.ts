@@ -15,6 +15,7 @@ const CHECKS = {
 
 /** Why the blocks of a page and language are not checked here. */
 const UNCHECKED = {
+  'docs/architecture.md ts': 'They are parts of the server’s source, and no programs of their own.',
   'docs/people.md nginx': 'test/api/people/proxy.test.ts runs it in a real nginx.',
   'docs/protocol.md text': 'It is a shortened transcript.',
 };
