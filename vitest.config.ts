@@ -3,11 +3,16 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { needsBuild } from './test/support/needs-build.ts';
 
+/** Several servers, llama.cpp, the manual's examples, and stories of great size or with many crashes. */
 const LONG = [
   'test/platform/cluster/**/*.test.ts',
   'test/platform/store/operations.test.ts',
   'test/models/llama*.test.ts',
   'test/docs/examples.test.ts',
+  'test/features/demo/demo.test.ts',
+  'test/api/{archive/bad-imports,people/only-shared,socket/viewers}.test.ts',
+  'test/team/journal/recovery.test.ts',
+  'test/workspace/checkpoints/{crash,random}.test.ts',
 ];
 const BROWSER = ['test/browser/*.test.ts', 'test/features/web/{browser,grants,own-server,whole-job}.test.ts'];
 const ON_BOTH_DATABASES = [
@@ -37,7 +42,7 @@ export default defineConfig({
   test: {
     globalSetup: 'test/support/postgres.ts',
     // Tests often wait for a timer or a disk, and the cores have other work meanwhile.
-    maxWorkers: availableParallelism() + 1,
+    maxWorkers: availableParallelism() + 2,
     projects: [
       project('source', { include: FROM_SOURCE, exclude: LONG }),
       project('server', { include: ['test/**/*.test.ts'], exclude: [...FROM_SOURCE, ...BROWSER, ...LONG] }),
