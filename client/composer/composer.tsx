@@ -14,7 +14,7 @@ import { ChoicePanel } from './choice.tsx';
 import { commandCompletions, commandsOf, runCommand, useWorkflowCompletions } from './commands.tsx';
 import { useCompletions } from './completions.tsx';
 import { ComposerFrame } from './composer-frame.tsx';
-import { type Draft } from './draft.ts';
+import type { Draft } from './draft.ts';
 import { DraftField } from './draft-field.tsx';
 import { DraftNote } from './draft-note.tsx';
 import { useDraftRequests } from './draft-requests.ts';

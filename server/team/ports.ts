@@ -62,7 +62,7 @@ export class ModelError extends Error {
  * What takes an agent's turn, one round at a time: a model, or an agent that runs outside Muster. Mail, steering, limits,
  * calls and the journal work the same for either.
  */
-export interface Driver {
+interface Driver {
   /** Makes one attempt. Rejects with a `ModelError` in plain words unless the provider finished its reply. */
   stream(
     request: ModelRequest,

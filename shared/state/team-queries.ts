@@ -28,7 +28,11 @@ function groupBy(requests: readonly Request[], side: 'from' | 'to'): Map<string,
 // The open requests are replaced whenever they change, so a step of the agent loop costs the same however many there are.
 const indexed = oncePer((requests: readonly Request[]) => {
   const ofKind = (wanted: Request['kind']): Request[] => requests.filter(({ kind }) => kind === wanted);
-  return { task: groupBy(ofKind('task'), 'to'), question: groupBy(ofKind('question'), 'to'), made: groupBy(requests, 'from') };
+  return {
+    task: groupBy(ofKind('task'), 'to'),
+    question: groupBy(ofKind('question'), 'to'),
+    made: groupBy(requests, 'from'),
+  };
 });
 
 /** The open tasks or questions that `name` has to reply to. */

@@ -63,7 +63,8 @@ export class LoopGuards {
     const call = `${tool} ${open.arguments}`;
     const result = hash('sha1', output, 'base64');
     const last = this.streaks.get(name);
-    const pollsLiveCommand = outcome === 'ok' && open.traits?.includes('polls') && state.agents.some(({ jobs }) => jobs.length > 0);
+    const pollsLiveCommand =
+      outcome === 'ok' && open.traits?.includes('polls') && state.agents.some(({ jobs }) => jobs.length > 0);
     const repeated = last?.call === call && last.result === result && !pollsLiveCommand;
     this.streaks.set(name, { call, result, length: repeated ? last.length + 1 : 1 });
 

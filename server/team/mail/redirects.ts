@@ -1,9 +1,9 @@
+import type { TeamEvent } from '../../../shared/protocol/events.ts';
 import { USER } from '../../../shared/protocol/names.ts';
 import type { Mail } from '../../../shared/protocol/records.ts';
-import type { TeamEvent } from '../../../shared/protocol/events.ts';
-import { headline } from '../../../shared/util/text.ts';
 import { currentTask, findAgent } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
+import { headline } from '../../../shared/util/text.ts';
 
 /**
  * What members were told to do differently, by task. It travels with the task's result, because the assigner wrote that

@@ -142,7 +142,9 @@ test('every route answers each kind of token as it should, and with what its sch
   await walk('GET /api/models', OPERATORS);
   // Nothing is sent with a key whose variable is unset.
   const keyless = { ...entry, apiKey: `\${UNSET}` };
-  await walk('POST /api/models/offered', OWNERS, { body: { entry: { baseUrl: entry.baseUrl, apiKey: keyless.apiKey } } });
+  await walk('POST /api/models/offered', OWNERS, {
+    body: { entry: { baseUrl: entry.baseUrl, apiKey: keyless.apiKey } },
+  });
   await walk('POST /api/models/test', OWNERS, { body: { entry: keyless } });
   await walk('DELETE /api/models/entry', OWNERS, { query: { name: 'other' } });
 
