@@ -26,13 +26,17 @@ test('a file that git tracks in an ignored folder is listed, and goes back', asy
 test('an allowed edit changes the file that was judged, though its link is moved before it runs', async (context) => {
   if (process.env.TEST_DATABASE_URL) context.skip('It holds up a commit through the SQLite file.');
   const { muster, team, workspace } = await startDoing(
-    { it: edit('link', 'old', 'new') },
-    { permissions: 'ask', files: { 'plain.txt': 'old', '.muster/r.md': 'old' } },
+    { first: edit('first.txt', 'old', 'new'), it: edit('link', 'old', 'new') },
+    { permissions: 'ask', files: { 'first.txt': 'old', 'plain.txt': 'old', '.muster/r.md': 'old' } },
   );
   const link = join(workspace, 'link');
   symlinkSync('plain.txt', link);
+  // A first edit has the server ask git where its hooks are, so that the second is judged without a wait.
+  await team.begin('Please first');
+  await team.decide({ approval: (await team.event('approval.requested')).approval, allow: true });
+  await team.reaches('idle');
   await team.begin('Please it');
-  const { approval } = await team.event('approval.requested');
+  const { approval } = await team.event('approval.requested', { target: 'plain.txt' });
   await team.reaches('needs_user');
 
   // The call is judged as it is allowed, and runs once that has been committed.
@@ -47,7 +51,7 @@ test('an allowed edit changes the file that was judged, though its link is moved
   db.close();
 
   await allowed;
-  await team.event('tool.finished', { outcome: 'ok' });
+  await team.until(() => team.all('tool.finished', { outcome: 'ok' })[1]);
   expect([read(workspace, 'plain.txt'), read(workspace, '.muster/r.md')]).toEqual(['new', 'old']);
-  expect((await team.changes()).files).toMatchObject([{ path: 'plain.txt' }]);
+  expect((await team.changes()).files).toMatchObject([{ path: 'first.txt' }, { path: 'plain.txt' }]);
 });
