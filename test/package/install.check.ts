@@ -94,7 +94,10 @@ async function checkCommand(context, command, workspace, variables) {
 
 /** The manual's programs compile with the declarations checked too, and run. So does the client in a browser. */
 async function checkExports(project, { page, link, environment }) {
-  const programs = pages.flatMap(({ blocks }) => blocks).filter(({ language }) => language === 'ts');
+  // The architecture page's examples are parts of Muster's source, and not programs that use the package.
+  const programs = pages
+    .flatMap(({ blocks }) => blocks)
+    .filter(({ language, text }) => language === 'ts' && text.includes("'muster-team"));
   expect(programs.map(({ text }) => text).join()).toMatch(/'muster-team\/client'.*'muster-team'/s);
   for (const { text } of programs) {
     const typed = "// @ts-expect-error\ntype Wrong = import('muster-team/client').EventOf<'agent.spawned'>['none'];";
