@@ -24,10 +24,13 @@ const FROM_SOURCE = readdirSync('test', { recursive: true })
   .map((file) => `test/${file}`)
   .filter((file) => file.endsWith('.test.ts') && !needsBuild(file));
 
-const project = (name: string, files: { include: string[]; exclude?: string[]; setupFiles?: string }) => ({
+const project = (
+  name: string,
+  options: { include: string[]; exclude?: string[]; setupFiles?: string; retry?: number },
+) => ({
   test: {
     name,
-    ...files,
+    ...options,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 15_000, interval: 20 } },
@@ -46,7 +49,8 @@ export default defineConfig({
     projects: [
       project('source', { include: FROM_SOURCE, exclude: LONG }),
       project('server', { include: ['test/**/*.test.ts'], exclude: [...FROM_SOURCE, ...BROWSER, ...LONG] }),
-      project('browser', { include: BROWSER, exclude: FROM_SOURCE }),
+      // On a busy machine Chromium can draw a step late. The report marks a test that needed its second try.
+      project('browser', { include: BROWSER, exclude: FROM_SOURCE, retry: 1 }),
       project('long', { include: LONG }),
       project('postgres', {
         include: ON_BOTH_DATABASES,

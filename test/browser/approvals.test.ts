@@ -16,7 +16,7 @@ test('a host is reached only once it is allowed, and then for the whole conversa
 
   const card = tab.region('Surfer wants to reach a host');
   await card.getByText(site.at('docs.test', '/a')).waitFor();
-  expect(await card.getByRole('listitem').innerText()).toMatch(/^Reach docs\.test/);
+  await expect.poll(() => card.getByRole('listitem').innerText()).toMatch(/^Reach docs\.test/);
   expect(site.hits).toEqual([]);
   await tab.isAccessible();
   await tab.click('Allow for this conversation');

@@ -31,8 +31,8 @@ test('an approval is refused with a comment, remembered, forgotten, and settled 
   await tab.click('Refuse');
 
   const card = tab.region('Generalist wants to change a file');
-  expect(await card.locator('ins bdo').innerText()).toBe('one');
-  expect(await card.getByRole('listitem').innerText()).toBe('Change ./notes.txt');
+  await expect.poll(() => card.locator('ins bdo').innerText()).toBe('one');
+  await expect.poll(() => card.getByRole('listitem').innerText()).toBe('Change ./notes.txt');
   expect(muster.model.requests[1].last).toContain('Write a note instead.');
   expect(existsSync(join(muster.workspace, 'made'))).toBe(false);
   await tab.isAccessible();
@@ -45,7 +45,7 @@ test('an approval is refused with a comment, remembered, forgotten, and settled 
   await tab.isAccessible();
   await tab.click('Forget these');
   await tab.say('Once more');
-  expect(await card.locator('del bdo').innerText()).toBe('two');
+  await expect.poll(() => card.locator('del bdo').innerText()).toBe('two');
   await tab.choose('Permission mode', 'Edit workspace');
   await tab.reads('Again.');
   expect(notes()).toBe('three\n');

@@ -26,13 +26,13 @@ test('changed files have diffs, previews that run no script, and downloads', asy
   await files.getByRole('button', { name: /a\.txt src \+1 −1/ }).waitFor();
   await tab.isAccessible();
   await files.getByText('a.txt').click();
-  expect(await sheet.locator('del bdo').innerText()).toBe('old');
-  expect(await sheet.locator('ins bdo').innerText()).toBe('new');
+  await expect.poll(() => sheet.locator('del bdo').innerText()).toBe('old');
+  await expect.poll(() => sheet.locator('ins bdo').innerText()).toBe('new');
   await tab.isAccessible();
   await tab.click('Close');
 
   await files.getByText('頁 #1.html').click();
-  expect(await sheet.frameLocator('iframe').locator('h1').innerText()).toBe('Made by the team');
+  await expect.poll(() => sheet.frameLocator('iframe').locator('h1').innerText()).toBe('Made by the team');
   const [download] = await Promise.all([tab.page.waitForEvent('download'), tab.click('Download')]);
   expect(readFileSync(await download.path(), 'utf8')).toBe(html);
 });
@@ -52,7 +52,7 @@ test('attachments show on their message, open, and return with it after a rewind
   await expect.poll(() => tab.page.mouse.wheel(0, -4000).then(() => tab.button('Latest').count())).toBe(1);
   await tab.from('You').getByRole('img', { name: 'Attached image' }).waitFor();
   await tab.click('brief.md');
-  expect(await tab.page.getByRole('dialog').locator('strong').innerText()).toBe('clear');
+  await expect.poll(() => tab.page.getByRole('dialog').locator('strong').innerText()).toBe('clear');
   await tab.click('Close');
   await tab.click('dot.png');
   await expect

@@ -25,7 +25,7 @@ test('a conversation is renamed, found, exported, deleted and imported', async (
   await tab.page.keyboard.press('Control+k');
   await tab.page.getByLabel('Search all conversations').fill('quinces');
   await tab.page.getByRole('dialog').getByRole('link').click();
-  expect(await tab.feed.locator('[aria-current]').innerText()).toContain('Quinces ripen');
+  await expect.poll(() => tab.feed.locator('[aria-current]').innerText()).toContain('Quinces ripen');
 
   const download = async (action) => (await Promise.all([tab.page.waitForEvent('download'), choose(action)]))[0].path();
   expect(readFileSync(await download('Export as Markdown'), 'utf8')).toContain('Quinces ripen in autumn.');
@@ -52,7 +52,7 @@ test('a file that is no export is refused in the server’s words', async (conte
   const tab = await open(muster.link);
   const [chooser] = await Promise.all([tab.page.waitForEvent('filechooser'), tab.click('Import a conversation')]);
   await chooser.setFiles({ name: 'notes.jsonl', mimeType: 'text/plain', buffer: Buffer.from('nonsense') });
-  expect(await tab.page.getByRole('alert').innerText()).toBe(error.message);
+  await expect.poll(() => tab.page.getByRole('alert').innerText()).toBe(error.message);
 });
 
 test('the sidebar forks and deletes a conversation that is not open', async (context) => {

@@ -96,9 +96,9 @@ test('calls show as what they are', async (context) => {
   const tab = await open(muster.link);
   await tab.page.goto(linkTo(muster, conversation));
   await tab.reads('The model cut its context short.');
-  expect(await tab.feed.getByText('built').innerText()).toBe('100%\nbuilt');
+  await expect.poll(() => tab.feed.getByText('built').innerText()).toBe('100%\nbuilt');
   await tab.click('Fetch https://example.com/');
-  expect(await tab.feed.locator('strong').innerText()).toBe('bold');
+  await expect.poll(() => tab.feed.locator('strong').innerText()).toBe('bold');
   await tab.click('tracker list_issues');
   await tab.feed.locator('.hljs-attr', { hasText: 'issues' }).waitFor();
   await tab.isAccessible();

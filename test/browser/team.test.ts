@@ -60,8 +60,8 @@ test('a team fixes a failing test, the user redirects a member, and a second tab
   await expect.poll(async () => (await second.feed.innerText()) === (await first.feed.innerText())).toBe(true);
   await first.page.bringToFront();
   for (const name of [/Edit sum.mjs/, /Run node --test/]) await first.feed.getByRole('button', { name }).click();
-  expect(await first.feed.locator('del').innerText()).toBe('a - b');
-  expect(await first.feed.locator('ins').innerText()).toBe('a + b');
+  await expect.poll(() => first.feed.locator('del').innerText()).toBe('a - b');
+  await expect.poll(() => first.feed.locator('ins').innerText()).toBe('a + b');
   expect(await first.count('pass 1')).toBe(1);
   expect(await first.count('The suite is green.')).toBe(1);
 });

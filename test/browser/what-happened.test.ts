@@ -124,7 +124,7 @@ test('the end of a killed command has neither terminal codes nor JSON', async (c
   await tab.reads('Noted.');
   await tab.page.getByRole('button', { name: /^Commands/ }).click();
   const output = tab.page.getByRole('list', { name: 'Background commands' }).getByText('ready');
-  expect(await output.innerText()).toBe('ready');
+  await expect.poll(() => output.innerText()).toBe('ready');
   await tab.click('Kill sh serve.sh');
   const notice = tab.feed.getByRole('article').filter({ hasText: 'has ended' });
   for (const text of [await notice.innerText(), await exported()]) {

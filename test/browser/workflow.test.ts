@@ -53,15 +53,15 @@ test('feature-development goes through a rejection and a branch, with its tasks 
 
   await tab.click('feature-development Build');
   await tab.region('Workflow').getByText('Rejected 1 of 3').waitFor();
-  expect(await litNode(tab).innerText()).toContain('Build');
+  await expect.poll(() => litNode(tab).innerText()).toContain('Build');
   mended.open();
   const route = tab.needsYou.getByRole('button', { name: /^Document The change adds/ });
   await route.waitFor();
-  expect(await litNode(tab).innerText()).toContain('After the review');
+  await expect.poll(() => litNode(tab).innerText()).toContain('After the review');
   await tab.isAccessible();
   await route.click();
   await tab.reads('The workflow is done');
-  expect(await litNode(tab).innerText()).toBe('Done');
+  await expect.poll(() => litNode(tab).innerText()).toBe('Done');
 
   const conversation = tab.page.url().split('/').at(-1);
   const markdown = await (await muster.api(`/conversations/${conversation}/export?format=markdown`)).text();
@@ -92,7 +92,7 @@ test('the user judges where a reviewer cannot, leaves a workflow, and sets and d
 
   const card = tab.region('Leader needs your decision');
   await card.getByText('The sources are out of reach.').waitFor();
-  expect(await card.innerText()).toContain('Does the work pass the review "check"?');
+  await expect.poll(() => card.innerText()).toContain('Does the work pass the review "check"?');
   expect(await card.getByRole('button').allInnerTexts()).toEqual(['Reject', 'Approve']);
   await tab.click('flow check');
   await litNode(tab).waitFor();
@@ -156,7 +156,7 @@ guardrails:
   await tab.say('Refund card-plum');
   await tab.reads('Changed by a guardrail');
   await tab.reads('Refund [redacted]');
-  expect(await tab.region('Clerk needs your decision').locator('strong').innerText()).toBe('half');
+  await expect.poll(() => tab.region('Clerk needs your decision').locator('strong').innerText()).toBe('half');
   await tab.isAccessible();
   await tab.click('Approve');
   for (const words of ['Clerk had its plan approved', 'Clerk handed off to generalist']) await tab.reads(words);
