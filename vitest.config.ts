@@ -5,6 +5,7 @@ import { needsBuild } from './test/support/needs-build.ts';
 
 /** Several servers, llama.cpp, the manual's examples, and stories of great size or with many crashes. */
 const LONG = [
+  'test/**/*.long.test.ts',
   'test/platform/cluster/**/*.test.ts',
   'test/platform/store/operations.test.ts',
   'test/models/llama*.test.ts',
