@@ -5,9 +5,9 @@ import type { Person } from '../../shared/protocol/people.ts';
 import { Refusal } from '../../shared/protocol/refusal.ts';
 import { isOwner, maySee, whyNotAttend, whyNotManage } from '../../shared/protocol/rights.ts';
 import { shownTo } from '../../shared/protocol/withheld.ts';
+import { termsOf } from '../../shared/state/apply-event.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { FullDiskError } from '../platform/data/full-disk.ts';
-import { log } from '../platform/log.ts';
 import { contextOf } from '../team/context/inspect.ts';
 import { noSuchConversation } from '../team/journal/conversation.ts';
 import { readEntries, readingAs } from '../team/journal/replay.ts';
@@ -63,11 +63,7 @@ export function localService(services: Omit<Services, 'service'>): ConversationS
       return { conversation: await conversations.create(command.role ?? LEADER_ROLE, terms, command.workflow) };
     },
     async send(command, by) {
-      try {
-        settings.reload();
-      } catch (error) {
-        log.error(error); // A typo there must not stop the user from steering a running team.
-      }
+      settings.tryReload(); // A typo there must not stop the user from steering a running team.
       const { id, text, attachments } = command;
       return ifAllowed(command, by, (team) => {
         const repeated = team.projections.sends.has(id);
@@ -85,26 +81,11 @@ export function localService(services: Omit<Services, 'service'>): ConversationS
     async fork(command, by) {
       const { conversation, seq = Infinity } = command;
       const state = await stateIfAllowed(command, by);
-      const { workspace, permissions, supervision, budget, budgetUsd, model, demo } = state;
       if (seq < 3) throw new Refusal('invalid', 'seq: the first two events create the conversation');
       const entries = await entriesFor(by, conversation, state, 0, Math.min(seq - 1, state.seq));
-      const terms = {
-        workspace,
-        permissions: modeFor(by, permissions),
-        supervision,
-        budget,
-        budgetUsd,
-        model,
-        demo,
-        creator: by.name,
-      };
-      return {
-        conversation: await conversations.copy(
-          entries,
-          terms,
-          'This conversation was forked while its team was at work.',
-        ),
-      };
+      const terms = { ...termsOf(state), permissions: modeFor(by, state.permissions), creator: by.name };
+      const reason = 'This conversation was forked while its team was at work.';
+      return { conversation: await conversations.copy(entries, terms, reason) };
     },
     async delete({ conversation }, by) {
       // By its listing, so that even one that cannot be loaded can be deleted.
@@ -131,7 +112,7 @@ export function localService(services: Omit<Services, 'service'>): ConversationS
     decide: deciding((team, command) =>
       decide(team, { ...command, comment: command.comment && redact(command.comment) }),
     ),
-    decline: deciding((team, { message, person }) => decline(team, message, person)),
+    decline: deciding<CommandOf<'decline'>>(decline),
     edit: deciding((team, { message, text, person }) => revise(team, message, redact(text), person)),
     withdraw: deciding((team, { message, person }) => revise(team, message, undefined, person)),
     rename: deciding((team, { title, person }) =>
@@ -141,7 +122,7 @@ export function localService(services: Omit<Services, 'service'>): ConversationS
       if (shared !== Boolean(team.state.shared)) team.record({ type: 'conversation.shared', shared, person });
       audience.dismiss(conversation, team.state);
     }),
-    kill: deciding((team, { call, person }) => kill(team, call, person)),
+    kill: deciding<CommandOf<'kill'>>(kill),
     stop: deciding<CommandOf<'stop'>>(stop),
     configure: deciding<CommandOf<'configure'>>(configure),
     switch: deciding<CommandOf<'switch'>>(switchModel),

@@ -17,11 +17,11 @@ export const HTTP_STATUS = {
   storage: 507,
 } as const satisfies Record<ErrorCode, number>;
 
-export function describeError(
+export async function describeError(
   thrown: unknown,
   { redact, dataFolder }: Pick<Services, 'redact' | 'dataFolder'>,
-): Pick<Refusal, 'code' | 'message' | 'fields'> {
-  const error = explainFullDisk(thrown, dataFolder);
+): Promise<Pick<Refusal, 'code' | 'message' | 'fields'>> {
+  const error = await explainFullDisk(thrown, dataFolder);
   if (error instanceof Refusal) {
     const fields = error.fields?.map(({ path, problem }) => ({
       path: path.map((step) => (typeof step === 'string' ? redact(step) : step)),

@@ -11,8 +11,7 @@ import { SOCKET_PROTOCOL } from '../../shared/protocol/socket-auth.ts';
 import { describeError, HTTP_STATUS } from './errors.ts';
 import { createRoutes } from './http/routes.ts';
 import { createSite, hostInUrl } from './http/site.ts';
-import { createQuotas } from './people/quota.ts';
-import { SocketShares } from './people/socket-shares.ts';
+import { createQuotas, SocketShares } from './people/quota.ts';
 import { Tokens, tokenIn } from './people/tokens.ts';
 import type { Services } from './services.ts';
 import { serveSocket } from './socket/session.ts';
@@ -84,8 +83,8 @@ export async function listen(
 
   server.on('upgrade', (request, connection, head) => {
     connection.on('error', () => {});
-    upgrade(request, connection, head).catch((thrown) => {
-      const error = describeError(thrown, services);
+    upgrade(request, connection, head).catch(async (thrown) => {
+      const error = await describeError(thrown, services);
       const status = HTTP_STATUS[error.code];
       const response = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Type: application/json\r\n\r\n`;
       connection.end(response + JSON.stringify({ error }), () => connection.destroy());

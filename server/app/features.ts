@@ -25,7 +25,7 @@ export const listFeatures = async (embedded: FeatureFactory = () => []): Promise
   (await import('../features/attachments/attachments.ts')).createAttachments,
   serverOnly((await import('../features/results/results.ts')).createResults),
   serverOnly((await import('../features/studio/studio.ts')).createStudio),
-  serverOnly((await import('../features/schedules/feature.ts')).schedulesFeature),
+  serverOnly((await import('../features/schedules/schedules.ts')).createSchedules),
   serverOnly((await import('../features/evidence/evidence.ts')).createEvidence),
   serverOnly((await import('../features/demo/demo-workspace.ts')).createDemoCleanup),
   serverOnly((await import('../features/retention/retention.ts')).createRetention),

@@ -13,7 +13,7 @@ import { SettingsFile } from '../platform/settings/settings.ts';
 import { localSignals } from '../platform/signals.ts';
 import type { Backend, Feature, Host } from './feature.ts';
 import { listFeatures } from './features.ts';
-import type { ServerOptions } from './options.ts';
+import type { Options } from './options.ts';
 
 /** A path beside the built server. */
 export const built = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
@@ -41,7 +41,7 @@ function realFolder(folder: string): string {
 /** Throws if the settings or the model library are faulty. */
 export function createHost(
   data: DataFolder,
-  options: ServerOptions,
+  options: Options,
   backend = NO_SERVER,
   otherSecrets: () => string[] = () => [],
 ): Host {
@@ -72,7 +72,7 @@ export interface App {
   token: string;
 }
 
-export async function createApp(data: DataFolder, options: ServerOptions, backend = NO_SERVER): Promise<App> {
+export async function createApp(data: DataFolder, options: Options, backend = NO_SERVER): Promise<App> {
   const { env = process.env } = options;
   const token = env.MUSTER_TOKEN?.trim() || data.token();
   const credentials = [token, ...environmentSecrets(env)];

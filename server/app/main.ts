@@ -9,12 +9,12 @@ import type { Address, DataFolder } from '../platform/data/data-folder.ts';
 import { shareDataFolder } from '../platform/data/neighbours.ts';
 import { log, redactLog } from '../platform/log.ts';
 import { localSignals } from '../platform/signals.ts';
-import { openStore, SQLITE_FILE } from '../platform/store/open-store.ts';
 import { databaseUrlIn } from '../platform/store/postgres-url.ts';
+import { openStore, SQLITE_FILE } from '../platform/store/store.ts';
 import { startTelemetry } from '../platform/telemetry/telemetry.ts';
 import { Conversations } from '../team/journal/conversations.ts';
 import { type App, built, createApp, NO_SERVER } from './host.ts';
-import type { ServerOptions } from './options.ts';
+import type { Options } from './options.ts';
 import { servicesOf } from './services.ts';
 import { createWorld } from './world.ts';
 
@@ -36,7 +36,7 @@ export const storeOf = (data: DataFolder, url?: string) =>
   openStore({ url, file: data.file(SQLITE_FILE), workerScript: built('sqlite-worker.js'), build: BUILD_ID });
 
 /** On SQLite, the caller holds the data folder's lock. A start that fails leaves nothing open. */
-export async function startServer(data: DataFolder, options: ServerOptions): Promise<Server> {
+export async function startServer(data: DataFolder, options: Options): Promise<Server> {
   const { env = process.env } = options;
   const databaseUrl = databaseUrlIn(env);
   const store = await storeOf(data, databaseUrl);

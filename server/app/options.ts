@@ -1,7 +1,8 @@
 import type { PermissionMode } from '../../shared/protocol/names.ts';
 import type { FeatureFactory } from './feature.ts';
 
-export interface ServerOptions {
+export interface Options {
+  data: string;
   host: string;
   port: number;
   /** Where a reverse proxy serves it. */
@@ -16,8 +17,4 @@ export interface ServerOptions {
   /** From a program that embeds Muster: its own features, and variables to read in place of the process's. */
   extend?: FeatureFactory;
   env?: NodeJS.ProcessEnv;
-}
-
-export interface Options extends ServerOptions {
-  data: string;
 }

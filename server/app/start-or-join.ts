@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { timeoutSignal } from '../../shared/util/clock.ts';
 import { type Address, DataFolder } from '../platform/data/data-folder.ts';
+import { explainFullDisk } from '../platform/data/full-disk.ts';
 import { tryLock } from '../platform/data/lock.ts';
 import { databaseUrlIn } from '../platform/store/postgres-url.ts';
 import { type Server, startServer } from './main.ts';
@@ -9,7 +10,13 @@ import type { Options } from './options.ts';
 const TIMEOUT_MS = 15_000;
 
 /** Starts a server on the data folder or, if another process holds that, finds the one that is running. */
-export async function startOrJoin(options: Options): Promise<{ address: Address; own?: Server }> {
+export function startOrJoin(options: Options): Promise<{ address: Address; own?: Server }> {
+  return findServer(options).catch(async (error: unknown) => {
+    throw await explainFullDisk(error, options.data);
+  });
+}
+
+async function findServer(options: Options): ReturnType<typeof startOrJoin> {
   const data = new DataFolder(options.data);
   // Any number of servers on PostgreSQL may share a folder.
   if (databaseUrlIn(options.env ?? process.env)) {

@@ -2,8 +2,8 @@ import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import Database from 'libsql';
 import type { Options } from '../app/options.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
-import { SQLITE_FILE } from '../platform/store/open-store.ts';
 import { databaseUrlIn } from '../platform/store/postgres-url.ts';
+import { SQLITE_FILE } from '../platform/store/store.ts';
 import { WrongUsage } from './usage.ts';
 
 /** Reads one moment of the database, so a server may go on writing meanwhile. */

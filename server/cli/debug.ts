@@ -15,7 +15,7 @@ import { oncePerAction, prepareWithConsent } from '../team/calls/call-path.ts';
 import { setupOf } from '../team/loop/members.ts';
 import type { Action, CallRequest, CallScope, Middleware, Tool } from '../team/tool.ts';
 import { permit } from '../workspace/permissions/permit.ts';
-import { requireRole } from './roles.ts';
+import { requireRole } from './library.ts';
 import { stopRequest } from './stop-request.ts';
 import { WrongUsage } from './usage.ts';
 

@@ -4,8 +4,8 @@ import type { Options } from '../app/options.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { tryLock } from '../platform/data/lock.ts';
 import { copyStore } from '../platform/store/copy.ts';
-import { SQLITE_FILE } from '../platform/store/open-store.ts';
 import { databaseUrlIn } from '../platform/store/postgres-url.ts';
+import { SQLITE_FILE } from '../platform/store/store.ts';
 import { WrongUsage } from './usage.ts';
 
 export async function migrate(options: Options): Promise<void> {

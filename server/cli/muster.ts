@@ -114,14 +114,14 @@ roles
   .command('list')
   .description('list the roles, and the files that were refused')
   .option('--json', 'print JSON')
-  .action(lazy(async () => (await import('./roles.ts')).listRoles));
+  .action(lazy(async () => (await import('./library.ts')).listRoles));
 
 roles
   .command('show')
   .description('show a role as it is in force, with its prompt')
   .argument('<id>', 'the role')
   .option('--json', 'print JSON')
-  .action(lazy(async () => (await import('./roles.ts')).showRole));
+  .action(lazy(async () => (await import('./library.ts')).showRole));
 
 roles
   .command('create')
@@ -132,7 +132,7 @@ roles
   .option('--tools <names>', 'its tools, with commas; by default those that read files')
   .option('--extends <id>', 'a role to build on, whose tools it takes')
   .option('--user', 'write it in the data folder, for every workspace')
-  .action(lazy(async () => (await import('./roles.ts')).createRole));
+  .action(lazy(async () => (await import('./library.ts')).createRole));
 
 roles
   .command('debug')
@@ -148,7 +148,7 @@ program
   .command('list')
   .description('list the skills, and the files that were refused')
   .option('--json', 'print JSON')
-  .action(lazy(async () => (await import('./skills.ts')).listSkills));
+  .action(lazy(async () => (await import('./library.ts')).listSkills));
 
 const tokens = program.command('tokens').description('give other people access');
 

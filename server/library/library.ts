@@ -5,14 +5,15 @@ import { roleDefinitions } from './roles/role-definitions.ts';
 import { createSkills } from './skills/skills.ts';
 import { createWorkflows } from './workflows/workflows.ts';
 
-export function openLibrary({ foldersOf, settings, models, secrets, workspaceAt }: Host) {
+export function openLibrary(host: Host) {
+  const { foldersOf, settings, models } = host;
   const trusts = (workspace: string): boolean => settings().trusted.includes(workspace);
   const catalog = createCatalog(foldersOf('roles'), {
     trusts,
     knowsModel: models.knows,
     knowsSkill: (workspace, name): boolean => skills.named(workspace, name) !== undefined,
   });
-  const skills = createSkills(foldersOf('skills'), settings, { catalog, secrets, workspaceAt });
+  const skills = createSkills(host, catalog);
   const workflows = createWorkflows(foldersOf('workflows'), trusts, catalog);
   return { catalog, roles: roleDefinitions(catalog), skills, workflows };
 }

@@ -107,16 +107,18 @@ export interface Gate {
 export interface GateContext {
   epoch: number;
   signal: AbortSignal;
-  /** Has a role judge `question` in a fresh context. With no verdict, the user is asked. */
-  review(role: string, question: string): Promise<GateOutcome>;
+  /** Has a role judge `question` in a fresh context. */
+  review(role: string, question: string): Promise<Verdict>;
 }
 
-/**
- * A pass may change the text, or add a `remark` for whoever reads the result. A `reason` goes to whoever wrote the text.
- * With `ask`, the user decides.
- */
-export type GateOutcome =
-  { pass: true; text?: string; remark?: string } | { pass: false; reason: string; ask?: boolean };
+/** Without `pass`, the judge is in doubt or could not decide. That is neither a pass nor a rejection: the user decides. */
+export interface Verdict {
+  pass?: boolean;
+  reason: string;
+}
+
+/** A gate's verdict. A pass may change the text, or add a `remark` for whoever reads the result. A `reason` goes to its writer. */
+export type GateOutcome = { pass: true; text?: string; remark?: string } | { pass?: false; reason: string };
 
 export type Ruling =
   { effect: 'allow' } | { effect: 'deny'; reason: string } | { effect: 'ask'; reason: string; remember: Rule[] };

@@ -18,10 +18,8 @@ export interface Tool<Args = unknown> extends ToolSpec<Args> {
   access: 'read' | 'write' | 'command';
   /** People read its arguments, so the role's output guardrails check them as they do mail. */
   carriesWords?: boolean;
-  /** Fetches what `prepare` needs and cannot wait for itself. Returns no promise if that is at hand already. */
-  preload?(scope: CallScope): Promise<unknown> | undefined;
   /** Works out what a call will do, and does nothing yet. A throw becomes an error result. */
-  prepare(args: Args, scope: CallScope): PreparedCall;
+  prepare(args: Args, scope: CallScope): PreparedCall | Promise<PreparedCall>;
 }
 
 /** `run` closes over whatever `prepare` found, such as a resolved path, so the action that was judged is the one that runs. */
@@ -51,7 +49,7 @@ export interface AllowedCall extends Omit<PreparedCall, 'run'> {
 /** Wraps the calls of every work tool, as middleware does in Hono. `next` is the rest of the list, and then the tool. */
 export interface Middleware {
   /** Comes before permissions, so it can refuse a call before anyone is asked, or change what they are shown. */
-  aroundPrepare?(request: CallRequest, next: () => PreparedCall): PreparedCall;
+  aroundPrepare?(request: CallRequest, next: () => Promise<PreparedCall>): Promise<PreparedCall>;
   /** Comes after them. It may give `next` a changed context, and change the result or the error. */
   aroundCall?(call: AllowedCall, next: (context?: ToolContext) => Promise<ToolResult>): Promise<ToolResult>;
 }

@@ -9,7 +9,7 @@ import { messageOf } from '../util/text.ts';
 import { type Attendance, Attendant } from './attendant.ts';
 import type { Connection } from './connection.ts';
 import type { Ending } from './run-ending.ts';
-import { Progress } from './run-progress.ts';
+import { Progress } from './run-ending.ts';
 
 /** Sends a further message to the leader, or to the agent named. It never counts as the answer to a question. */
 export type Send = (text: string, to?: string) => Promise<void>;

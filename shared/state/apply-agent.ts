@@ -1,8 +1,7 @@
 import type { EventOf, TeamEvent } from '../protocol/events.ts';
-import type { Usage } from '../protocol/records.ts';
+import type { Trait, Usage } from '../protocol/records.ts';
 import { quieten, renewAllowance } from './apply-mail.ts';
 import { subjectOf } from './call-subject.ts';
-import { traitsOfStoredCall } from './stored-traits.ts';
 import { currentTask } from './team-queries.ts';
 import type { Agent, TeamState } from './team-state.ts';
 import { addUsage, noUsage } from './usage.ts';
@@ -11,6 +10,15 @@ type AgentEvent = Exclude<
   EventOf<`${'agent' | 'round' | 'result' | 'verdict' | 'plan' | 'tool'}.${string}` & TeamEvent['type']>,
   { type: 'agent.spawned' }
 >;
+
+/** Version 0.1.0 stored no traits with a call, so those of its tools are known by name. Tools now declare their own. */
+const STORED_TRAITS = new Map<string, Trait[]>([
+  ['write_file', ['writes']],
+  ['edit_file', ['writes']],
+  ['web_fetch', ['finds-urls']],
+  ['web_search', ['finds-urls']],
+  ['activate_skill', ['activates-skill']],
+]);
 
 /** The part of `applyEvent` that concerns one agent. */
 export function applyAgentEvent(state: TeamState, agent: Agent, event: AgentEvent): void {
@@ -73,7 +81,7 @@ export function applyAgentEvent(state: TeamState, agent: Agent, event: AgentEven
       if (!call) return;
       call.startedAt = state.at;
       call.harmless = event.harmless;
-      call.traits = event.traits ?? traitsOfStoredCall(call);
+      call.traits = event.traits ?? STORED_TRAITS.get(call.tool);
       return;
     }
     case 'tool.finished': {

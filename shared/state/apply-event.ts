@@ -1,4 +1,4 @@
-import type { Entry } from '../protocol/events.ts';
+import type { Entry, Terms } from '../protocol/events.ts';
 import { isSandboxed, liftsSandbox } from '../protocol/rights.ts';
 import { applyAgentEvent, newAgent, spend, spendInAll } from './apply-agent.ts';
 import { applyMailEvent, renewAllowance } from './apply-mail.ts';
@@ -32,6 +32,12 @@ export const emptyState = (): TeamState => ({
   spentUnattended: 0,
 });
 
+/** The terms alone, out of an event or a state. */
+export function termsOf(holder: Terms): Terms {
+  const { workspace, permissions, supervision, budget, budgetUsd, model, creator, demo = false } = holder;
+  return { workspace, permissions, supervision, budget, budgetUsd, model, creator, demo };
+}
+
 /** Moves `state` past one entry, in place. It depends on nothing else, so a replay always gives the live state. */
 export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
   if (event.type === 'clock.skipped') moveTimes(state, event.milliseconds);
@@ -43,26 +49,13 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
 
   switch (event.type) {
     case 'conversation.created':
-    case 'conversation.copied': {
-      const { workspace, permissions, supervision, budget, budgetUsd, model, creator, demo = false } = event;
-      Object.assign(state, {
-        workspace,
-        permissions,
-        supervision,
-        budget,
-        budgetUsd,
-        model,
-        demo,
-        creator,
-        shared: undefined,
-        approvals: [],
-      });
+    case 'conversation.copied':
+      Object.assign(state, termsOf(event), { shared: undefined, approvals: [] });
       if (event.type === 'conversation.copied') state.copiedAt = seq;
       forgetRules(state);
-      if (!isSandboxed(permissions)) state.lifted ??= 'earlier';
+      if (!isSandboxed(state.permissions)) state.lifted ??= 'earlier';
       for (const { calls } of state.agents) for (const call of calls) call.approved = undefined;
       return;
-    }
     case 'conversation.state':
       state.state = event.state;
       state.paused = event.state === 'paused' ? (event.reason ?? 'Paused.') : undefined;

@@ -1,12 +1,15 @@
 import type { Call } from '../protocol/records.ts';
+import { tryParseJson } from '../util/unless-fails.ts';
+
+/** Undefined unless the model wrote a JSON object. */
+export function argumentsOf(call: Pick<Call, 'arguments'>): Record<string, unknown> | undefined {
+  const args = tryParseJson(call.arguments);
+  return args && typeof args === 'object' && !Array.isArray(args) ? (args as Record<string, unknown>) : undefined;
+}
 
 /** What a call is about, such as its command, path or recipient. Empty if its arguments do not say. */
 export function subjectOf(call: Pick<Call, 'arguments'>): string {
-  try {
-    const { command, url, query, pattern, path, to, member, name, action } = JSON.parse(call.arguments);
-    const subject = command ?? url ?? query ?? pattern ?? path ?? to ?? member ?? name ?? action;
-    return typeof subject === 'string' ? subject : '';
-  } catch {
-    return '';
-  }
+  const { command, url, query, pattern, path, to, member, name, action } = argumentsOf(call) ?? {};
+  const subject = command ?? url ?? query ?? pattern ?? path ?? to ?? member ?? name ?? action;
+  return typeof subject === 'string' ? subject : '';
 }

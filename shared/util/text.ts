@@ -7,4 +7,6 @@ export function clip(text: string, length: number): string {
 export const headline = (text: string, length: number): string =>
   clip(text.trimStart(), length).replace(/\s+/g, ' ').trimEnd();
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+/** Some errors have only a code, such as that of a host whose several addresses all failed. */
+export const messageOf = (error: unknown): string =>
+  error instanceof Error ? error.message || (Object(error).code ?? '') : String(error);

@@ -18,8 +18,7 @@ import { isOwner, whyNotAttend, whyNotGoTo, withheldFrom } from '../../../shared
 import { shownTo } from '../../../shared/protocol/withheld.ts';
 import { forOwners, forViewers } from '../../platform/route.ts';
 import { readingAs, readPages } from '../../team/journal/replay.ts';
-import { readExport } from '../archive/import.ts';
-import { writeJsonLines } from '../archive/jsonl.ts';
+import { readExport, writeJsonLines } from '../archive/jsonl.ts';
 import { writeMarkdown } from '../archive/markdown.ts';
 import { findVisible, refuseIf } from '../people/command-rights.ts';
 import { visibleTo } from '../people/list-view.ts';

@@ -135,8 +135,8 @@ export function createRoutes(
   app.all('*', (c) => {
     throw new Refusal('not_found', `There is no ${c.req.method} ${c.req.path}.`);
   });
-  app.onError((thrown, c) => {
-    const error = describeError(thrown, services);
+  app.onError(async (thrown, c) => {
+    const error = await describeError(thrown, services);
     return c.json({ error }, HTTP_STATUS[error.code]);
   });
   return app;

@@ -17,8 +17,6 @@ interface Watcher {
 
 interface Room {
   watchers: Set<Watcher>;
-  /** How many subscriptions each person has. */
-  names: Map<string, number>;
   timer?: NodeJS.Timeout;
 }
 
@@ -35,17 +33,17 @@ export class Audience {
     follow: (signal: AbortSignal) => Promise<void>,
   ): Promise<void> {
     if (signal.aborted) return;
-    const room: Room = this.rooms.get(conversation) ?? { watchers: new Set(), names: new Map() };
+    const room: Room = this.rooms.get(conversation) ?? { watchers: new Set() };
     this.rooms.set(conversation, room);
     const leaving = new AbortController();
     const watcher: Watcher = { by, viewer, leaving };
     room.watchers.add(watcher);
-    this.count(conversation, room, by.name, 1);
+    announceSoon(conversation, room);
     signal.addEventListener('abort', () => leaving.abort());
     leaving.signal.addEventListener('abort', () => {
       room.watchers.delete(watcher);
       if (room.watchers.size === 0) this.rooms.delete(conversation);
-      this.count(conversation, room, by.name, -1);
+      else announceSoon(conversation, room);
     });
     await follow(leaving.signal).catch((error) => {
       leaving.abort();
@@ -62,25 +60,21 @@ export class Audience {
       viewer.send(encode({ type: 'problem', conversation, message: 'The conversation is no longer shared.' }));
     }
   }
-
-  private count(conversation: string, room: Room, name: string, change: 1 | -1): void {
-    const { names, watchers } = room;
-    const before = names.size;
-    const subscriptions = (names.get(name) ?? 0) + change;
-    if (subscriptions > 0) names.set(name, subscriptions);
-    else names.delete(name);
-    // There is nobody to tell when the first person arrives or the last one leaves.
-    if (names.size === before || names.size === 0 || before === 0) return;
-    room.timer ??= setTimeout(() => {
-      room.timer = undefined;
-      const frame = presenceOf(conversation, room);
-      for (const watcher of watchers) if (watcher.told) tell(watcher, frame);
-    }, GATHER_MS).unref();
-  }
 }
 
-const presenceOf = (conversation: string, { names }: Room): string =>
-  encode({ type: 'presence', conversation, people: [...names.keys()].slice(0, PRESENCE_NAMES), count: names.size });
+function announceSoon(conversation: string, room: Room): void {
+  room.timer ??= setTimeout(() => {
+    room.timer = undefined;
+    const frame = presenceOf(conversation, room);
+    for (const watcher of room.watchers) if (watcher.told) tell(watcher, frame);
+  }, GATHER_MS).unref();
+}
+
+function presenceOf(conversation: string, { watchers }: Room): string {
+  const names = new Set<string>();
+  for (const { by } of watchers) names.add(by.name);
+  return encode({ type: 'presence', conversation, people: [...names].slice(0, PRESENCE_NAMES), count: names.size });
+}
 
 function tell(watcher: Watcher, frame: string): void {
   if (watcher.told !== frame) watcher.viewer.send(frame);

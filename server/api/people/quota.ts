@@ -48,3 +48,28 @@ export function createQuotas(): QuotaOf {
     return quota;
   };
 }
+
+/** Shares the server's sockets among people, so that no token can lock another out. */
+export class SocketShares {
+  /** Whose each open socket is, by the signal of its closing. */
+  private readonly open = new Map<AbortSignal, string>();
+
+  /** Counts one more socket for `by`, until `closed` aborts. Refuses one that is past their share. */
+  take(by: Person, closed: AbortSignal): void {
+    if (closed.aborted) return;
+    const { sockets, socketsAssured } = INPUT_LIMITS;
+    const held = [...this.open.values()].filter((name) => name === by.name).length;
+    const free = sockets - this.open.size;
+    if (held >= socketsAssured) {
+      if (free <= 0) throw new Refusal('rate_limited', `Muster is at its limit of ${sockets} sockets.`);
+      // A viewer or an operator must leave as many sockets free as they hold.
+      if (held >= free && !isOwner(by))
+        throw new Refusal(
+          'rate_limited',
+          `This token has ${held} sockets open, which is its share of the ${sockets}. Close some of them first.`,
+        );
+    }
+    this.open.set(closed, by.name);
+    closed.addEventListener('abort', () => this.open.delete(closed));
+  }
+}

@@ -85,7 +85,7 @@ export function serveSocket(socket: WebSocket, services: Services, by: Person, q
       if (!isOwner(by)) await screen(command);
       sendFrame({ type: 'reply', id: command.id, ok: true, ...(await perform(command)) });
     } catch (error) {
-      sendFrame({ type: 'reply', id, ok: false, error: describeError(error, services) });
+      sendFrame({ type: 'reply', id, ok: false, error: await describeError(error, services) });
     }
   }
 

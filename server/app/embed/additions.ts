@@ -74,7 +74,7 @@ export function createAdditions(
           await call((caller) => guardrail.check(text, caller), scope, signal),
         );
         if (!verdict) throw new Error('It must return {pass: true} or {pass: false, reason}.');
-        if (!verdict.pass) return { ...verdict, reason: clean(verdict.reason) };
+        if (!verdict.pass) return { pass: verdict.ask ? undefined : false, reason: clean(verdict.reason) };
         if (verdict.text === undefined || verdict.text === text) return { pass: true };
         // The leader's result has been shown by now.
         if (guardrail.on === 'result') throw new Error('It cannot change a result. An output guardrail can.');

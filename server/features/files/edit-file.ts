@@ -51,8 +51,8 @@ export const editFile = (host: Host, changeFile: ChangeFile): Tool<z.infer<typeo
   description: 'Replace old_text with new_text in a file. old_text must match only once, unless all is set.',
   parameters,
   access: 'write',
-  preload: (scope) => preloadProtectedPaths(scope, host),
-  prepare(args, scope) {
+  async prepare(args, scope) {
+    await preloadProtectedPaths(scope, host);
     const { path, old_text, new_text } = args;
     const place = confine(path, scope, host.dataFolder);
     if (!old_text) throw new Error('old_text is empty. Give the text to replace, or create a file with write_file.');

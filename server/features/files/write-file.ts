@@ -13,8 +13,8 @@ export const writeFile = (host: Host, changeFile: ChangeFile): Tool<z.infer<type
   description: 'Create a file and its folders, or replace a file that you have read in full with read_file.',
   parameters,
   access: 'write',
-  preload: (scope) => preloadProtectedPaths(scope, host),
-  prepare({ path, content }, scope) {
+  async prepare({ path, content }, scope) {
+    await preloadProtectedPaths(scope, host);
     if (path.startsWith(OUTPUT_PREFIX)) throw new Error('Saved output cannot be written. Use another path.');
     if (path.endsWith('/')) throw new Error(`${path} names a folder. Name a file; its folders are made for you.`);
     const place = confine(path, scope, host.dataFolder);

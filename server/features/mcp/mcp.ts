@@ -1,7 +1,7 @@
 // Gives each agent the tools of the MCP servers that its role grants.
 import type { Feature, Host } from '../../app/feature.ts';
 import type { Equipment } from '../../team/ports.ts';
-import { type ServerEditor, serverEditor } from './config/editor.ts';
+import { type ServerEditor, serverEditor } from './config/edit.ts';
 import { grantsTool, mayGrant, nameTools } from './names.ts';
 import { createRegistry, type Server, type View } from './registry.ts';
 import { mcpRoutes } from './routes.ts';

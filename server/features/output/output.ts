@@ -104,9 +104,9 @@ export function createOutput({ dataFolder, secrets }: Host) {
       };
     },
 
-    aroundPrepare(_, next) {
+    async aroundPrepare(_, next) {
       try {
-        const prepared = next();
+        const prepared = await next();
         return { ...prepared, action: prepared.action && cleanAction(prepared.action) };
       } catch (error) {
         throw cleanError(error, (text) => clip(clean(text), MAX_REFUSAL_LENGTH));

@@ -2,7 +2,7 @@
 import type { Listing } from '../../../shared/api/conversations.ts';
 import { type Finding, FindingFields } from '../../../shared/api/studio.ts';
 import type { Entry } from '../../../shared/protocol/events.ts';
-import { liveSpans, type Rewind } from '../../../shared/state/rewinds.ts';
+import { isWithin, liveSpans, type Rewind } from '../../../shared/state/rewinds.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import type { RoleUsed } from '../../library/roles/identities.ts';
@@ -39,7 +39,7 @@ export class Ledger {
   findings(isWanted: (role: RoleUsed) => boolean = () => true): Finding[] {
     const spans = liveSpans(this.rewinds, this.seq);
     return this.recorded
-      .filter(({ seq }) => spans.some(([after, last]) => seq > after && seq <= last))
+      .filter(({ seq }) => isWithin(spans, seq))
       .filter(({ role }) => isWanted(role))
       .map((finding) => ({ ...finding, role: finding.role.id, ...this.link }));
   }

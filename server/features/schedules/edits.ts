@@ -1,24 +1,34 @@
 // What a user, or an agent with their approval, can do to the schedules.
+
 import { nanoid } from 'nanoid';
-import { type Schedule, ScheduleFields } from '../../../shared/api/schedules.ts';
-import { parseOrRefuse } from '../../../shared/protocol/refusal.ts';
+import { ScheduleFields } from '../../../shared/api/schedules.ts';
+import { LEADER_ROLE } from '../../../shared/protocol/names.ts';
+import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
+import { openLibrary } from '../../library/library.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
-import type { Repository } from './repository.ts';
-import type { StoredSchedule } from './stored.ts';
+import { findRole, requireModel } from '../../team/loop/members.ts';
+import type { Repository, StoredSchedule } from './repository.ts';
 import { comingTimes, nextTime } from './timing.ts';
 
-/** Refuses a workspace, role, workflow or model that does not exist, and fills in the server's defaults. */
-export type Check = (fields: ScheduleFields) => Pick<Schedule, 'workspace' | 'permissions'>;
 export type Edits = ReturnType<typeof createEdits>;
 
-export function createEdits(host: Host, check: Check, repository: Repository) {
+export function createEdits(host: Host, repository: Repository) {
+  const { catalog, workflows } = host.use(openLibrary);
+
+  /** Refuses a workspace, role, workflow or model that does not exist, and fills in the server's defaults. */
   function checked(given: unknown) {
     const fields = parseOrRefuse(ScheduleFields, given);
     const secrets = host.secrets();
     const clean = { ...fields, name: redact(fields.name, secrets), task: redact(fields.task, secrets) };
     // Hiding a secret can make a text longer.
-    return { ...parseOrRefuse(ScheduleFields, clean), ...check(fields) };
+    const valid = parseOrRefuse(ScheduleFields, clean);
+    const { role = LEADER_ROLE, workflow, model, permissions = host.defaultPermissions() } = valid;
+    const workspace = host.workspaceAt(valid.workspace);
+    if (!findRole(catalog.roles(workspace), role)) throw new Refusal('not_found', `There is no role "${role}".`);
+    requireModel(host.models, model);
+    if (workflow) workflows.require(workspace, workflow);
+    return { ...valid, workspace, permissions };
   }
 
   /** A new schedule that is valid, and not yet saved. */

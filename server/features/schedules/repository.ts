@@ -1,18 +1,39 @@
+// Schedules as the store holds them.
+import type { Run, Schedule } from '../../../shared/api/schedules.ts';
 import { SCHEDULE_LIMITS } from '../../../shared/api/schedules.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
+import type { Host } from '../../app/feature.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
-import type { Signals } from '../../platform/signals.ts';
-import type { Records } from '../../team/ports.ts';
 import { coalesce } from './coalesce.ts';
-import { openRun, RECORD_KIND, type ScheduleRecord, type StoredRun, type StoredSchedule } from './stored.ts';
+
+export const RECORD_KIND = 'schedule';
+
+/** A run keeps its `task` until that is sent, so that a repeat after a crash is the same message even after an edit. */
+export type StoredRun = Run & { task?: string };
+export type StoredSchedule = Omit<Schedule, 'runs'> & { runs: StoredRun[] };
+
+interface ScheduleRecord {
+  /** The order of creation, in which schedules are listed. */
+  rank: number;
+  schedule: StoredSchedule;
+}
+
+export const openRun = ({ runs }: StoredSchedule): StoredRun | undefined =>
+  runs.find(({ endedAt }) => endedAt === undefined);
+
+/** The run that the next one has to wait for. A paused one may never be resumed, so it holds up nothing. */
+export function activeRun(schedule: StoredSchedule): StoredRun | undefined {
+  const run = openRun(schedule);
+  return run?.state === 'paused' ? undefined : run;
+}
 
 export type Repository = ReturnType<typeof createRepository>;
 
 const noSuchSchedule = (id: string): Refusal => new Refusal('not_found', `There is no schedule "${clip(id, 100)}".`);
 
 /** Reads and writes schedules with their runs. Any server may change one at any time, so nothing is cached. */
-export function createRepository(records: Records, signals: Signals) {
+export function createRepository({ records, signals }: Host) {
   const mutex = keyedMutex();
 
   const read = coalesce(async () => {

@@ -6,9 +6,8 @@ import { OWNER } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
 import { createFollower } from './follower.ts';
-import type { RunService } from './progress.ts';
 import type { Repository } from './repository.ts';
-import { openRun, type StoredRun, type StoredSchedule } from './stored.ts';
+import { openRun, type StoredRun, type StoredSchedule } from './repository.ts';
 
 export type Runner = ReturnType<typeof createRunner>;
 
@@ -23,18 +22,15 @@ export function withNewRun(schedule: StoredSchedule, dueAt?: number): StoredSche
   return { ...schedule, runs: [run, ...runs].slice(0, SCHEDULE_LIMITS.history) };
 }
 
-export function createRunner(repository: Repository, service: RunService, store: Host['store']) {
+export function createRunner(host: Host, repository: Repository) {
   async function conversationFor(schedule: StoredSchedule, run: StoredRun): Promise<string | undefined> {
     const { role, workflow, model, workspace, permissions, budget } = schedule;
     const terms = { role, workflow, model, workspace, permissions, budget };
-    const { conversation } = (await service.perform(
-      { type: 'create', id: run.id, ...terms },
-      OWNER,
-    )) as ReplyTo<'create'>;
+    const { conversation } = (await host.perform({ type: 'create', id: run.id, ...terms }, OWNER)) as ReplyTo<'create'>;
     const stored = await repository.changeRun(schedule.id, run, (now) => !now.conversation && { conversation });
     if (stored?.conversation === conversation) return conversation;
     // Another server stored its conversation first, so this one is not needed.
-    await service.perform({ type: 'delete', id: run.id, conversation }, OWNER);
+    await host.perform({ type: 'delete', id: run.id, conversation }, OWNER);
     return undefined;
   }
 
@@ -58,9 +54,9 @@ export function createRunner(repository: Repository, service: RunService, store:
       try {
         const conversation = run.conversation ?? (await conversationFor(schedule, run));
         if (!conversation) return;
-        await service.perform({ type: 'rename', id, conversation, title: schedule.name }, OWNER);
+        await host.perform({ type: 'rename', id, conversation, title: schedule.name }, OWNER);
         // The run's id makes a repeat the same message.
-        await service.perform({ type: 'send', id, conversation, text }, OWNER);
+        await host.perform({ type: 'send', id, conversation, text }, OWNER);
       } catch (error) {
         // Anything else, such as a full disk or a shutdown, is tried again.
         if (!(error instanceof Refusal && ['invalid', 'not_found', 'conflict'].includes(error.code))) throw error;
@@ -73,6 +69,6 @@ export function createRunner(repository: Repository, service: RunService, store:
       );
     },
 
-    follow: createFollower(repository, service, store, forget),
+    follow: createFollower(host, repository, forget),
   };
 }

@@ -1,13 +1,12 @@
 // Starts runs when they are due, and tracks the open ones. Every server does this, but each alarm rings on only one.
 import type { ListFrame } from '../../../shared/protocol/frames.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import type { Host } from '../../app/feature.ts';
 import { log } from '../../platform/log.ts';
-import type { Signals } from '../../platform/signals.ts';
-import type { Alarms } from './alarms.ts';
 import { coalesce } from './coalesce.ts';
 import type { Repository } from './repository.ts';
+import { activeRun, openRun, RECORD_KIND, type StoredRun, type StoredSchedule } from './repository.ts';
 import { type Runner, withNewRun } from './runner.ts';
-import { activeRun, openRun, RECORD_KIND, type StoredRun, type StoredSchedule } from './stored.ts';
 import { nextTime } from './timing.ts';
 
 /** All schedules are checked this often, which makes up for lost signals and failed steps. */
@@ -34,7 +33,7 @@ function report(error: unknown): void {
 
 export type Scheduler = ReturnType<typeof createScheduler>;
 
-export function createScheduler(repository: Repository, runner: Runner, alarms: Alarms, signals: Signals) {
+export function createScheduler({ alarms, signals }: Host, repository: Repository, runner: Runner) {
   /** The conversations of the open runs, and whether each has changed since it was last checked. */
   const followed = new Map<string, 'changed' | 'seen' | 'paused'>();
   let pollTimer: NodeJS.Timeout | undefined;

@@ -7,7 +7,7 @@ import { changedMeanwhile } from '../../library/editor/disk.ts';
 import type { Editor } from '../../library/editor/editor.ts';
 import type { Scope, Tool } from '../../team/tool.ts';
 import { unifiedDiff } from '../../workspace/files/unified-diff.ts';
-import type { ServerEditor } from '../mcp/config/editor.ts';
+import type { ServerEditor } from '../mcp/config/edit.ts';
 
 const Args = z.object({
   kind: z.enum([...DefinitionKindName.options, 'mcp']),

@@ -58,13 +58,10 @@ export async function download(
       request.destroy();
     }
   } catch (error) {
-    const cause = late.aborted ? `it took over ${SECONDS} seconds` : causeOf(error);
+    const cause = late.aborted ? `it took over ${SECONDS} seconds` : messageOf(error);
     throw new Error(`Could not fetch from ${url.host}: ${cause}.`);
   }
 }
-
-/** A failure at each of several addresses has only a code. */
-export const causeOf = (error: unknown): string => messageOf(error) || `${(error as NodeJS.ErrnoException).code}`;
 
 async function readBody(response: IncomingMessage): Promise<Buffer> {
   const tooLarge = (): Error => new Error('the response is over the limit of 5 MB');

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import type { Settings } from '../../../shared/api/settings.ts';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
-import { headline } from '../../../shared/util/text.ts';
+import { headline, messageOf } from '../../../shared/util/text.ts';
 import type { Tool } from '../../team/tool.ts';
-import { causeOf } from './download.ts';
 import { markEchoedUrls } from './known-urls.ts';
 
 const parameters = z.object({ query: z.string().trim().min(1).max(400) });
@@ -107,7 +106,7 @@ export const webSearch = (settings: () => Settings): Tool<z.infer<typeof paramet
         );
 
       const results = await ask(provider, new URL(url), apiKey, query, signal).catch((error: Error) => {
-        throw new Error(`The search with ${provider.name} failed: ${causeOf(error.cause ?? error)}. ${SAY_SO}`);
+        throw new Error(`The search with ${provider.name} failed: ${messageOf(error.cause ?? error)}. ${SAY_SO}`);
       });
       const entries = results.map(({ url, title, content, description }, index) =>
         `${index + 1}. ${headline(title ?? '', 200)}\n${url}\n${headline(content ?? description ?? '', 500)}`.trim(),

@@ -1,11 +1,17 @@
 // What a skill gives an agent: its instructions, and the files in its folder.
+
 import { readdirSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { createRequire } from 'node:module';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { oncePer } from '../../../shared/util/once.ts';
 import { clip } from '../../../shared/util/text.ts';
+import type { Role } from '../../team/ports.ts';
+import type { Scope } from '../../team/tool.ts';
 import { readBytes } from '../../workspace/files/disk.ts';
 import { isInside, realPath } from '../../workspace/files/paths.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { decode, isBinary, MAX_FILE_BYTES } from '../../workspace/files/text-files.ts';
+import type { RoleCatalog } from '../roles/catalog.ts';
 import type { LoadedSkill } from './collection.ts';
 
 const MAX_BODY_LENGTH = 100_000;
@@ -16,9 +22,9 @@ const NODE_SCRIPT = /\bnode (?=["']?(\{baseDir\}|\$\{CLAUDE_SKILL_DIR\}))/g;
 /** Lets that script use Muster's packages. It lies with the built-in skills, beside the built server. */
 const PACKAGES_HOOK = new URL('../skills/packages.mjs', import.meta.url).href;
 
-export const runsNode = ({ body }: LoadedSkill): boolean => body.search(NODE_SCRIPT) >= 0;
+const runsNode = ({ body }: LoadedSkill): boolean => body.search(NODE_SCRIPT) >= 0;
 
-export const folderOf = ({ file }: { file: string }): string => realPath(dirname(file));
+const folderOf = ({ file }: { file: string }): string => realPath(dirname(file));
 
 export function instructionsOf(skill: LoadedSkill): string {
   const folder = folderOf(skill);
@@ -54,3 +60,27 @@ export function show(file: string, path: string): string {
     return text || '[The file is empty.]';
   }
 }
+
+/** A skill's Node scripts can import Muster's own packages, which a package manager may keep beside it or above it. */
+const packageFolders = (builtIn: string): string[] => [
+  join(builtIn, '..', 'node_modules'),
+  createRequire(join(builtIn, 'x'))
+    .resolve('docx')
+    .replace(/(?<=\/node_modules)\/.*/, ''),
+];
+
+/** An agent's commands may read the folders of its active skills, and that of its role. */
+export const skillFolders = (active: readonly LoadedSkill[], builtIn: string): string[] => [
+  ...active.map(folderOf),
+  ...(active.some(runsNode) ? packageFolders(builtIn) : []),
+];
+
+/** Listing looks at every file, so it is done again only when the roles have changed. */
+const rolesWithFolders = oncePer((_roles: readonly Role[], catalog: RoleCatalog, project: string) =>
+  catalog.list(project).roles.filter(({ file }) => basename(file) === 'agent.yaml'),
+);
+
+export const roleFolders = (catalog: RoleCatalog, { project, role }: Scope): string[] =>
+  rolesWithFolders(catalog.roles(project), catalog, project)
+    .filter(({ id }) => id === role)
+    .map(folderOf);

@@ -3,39 +3,31 @@
 import { dirname } from 'node:path';
 import { Hono } from 'hono';
 import { InWorkspace } from '../../../shared/api/conversations.ts';
-import type { Settings } from '../../../shared/api/settings.ts';
 import { SkillList } from '../../../shared/api/skills.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { oncePer } from '../../../shared/util/once.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
-import type { Feature } from '../../app/feature.ts';
+import type { Feature, Host } from '../../app/feature.ts';
 import { forOperators } from '../../platform/route.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import type { Scope, Tool } from '../../team/tool.ts';
-import type { DefinitionFolders, DefinitionKind } from '../definitions.ts';
+import type { DefinitionKind } from '../definitions.ts';
 import { cleanText } from '../loader/files.ts';
 import type { RoleCatalog } from '../roles/catalog.ts';
 import { type Collection, createCollections } from './collection.ts';
-import { instructionsOf } from './contents.ts';
-import { checkGuards } from './guard.ts';
+import { instructionsOf, roleFolders, skillFolders } from './contents.ts';
 import { linesOf, type Offer, offerOf } from './offer.ts';
-import { roleFolders, skillFolders } from './readable.ts';
 import { readSkill, slugOf } from './skill.ts';
-import { activateSkill, activeIn, findSkills } from './tools.ts';
+import { activateSkill, activeIn, checkGuards, findSkills } from './tools.ts';
 
 interface Skills extends DefinitionKind, Feature {
   /** The name, as the skill itself spells it, of an enabled skill. */
   named(workspace: string, name: string): string | undefined;
 }
 
-interface Dependencies {
-  secrets(): readonly string[];
-  workspaceAt(path?: string): string;
-  catalog: RoleCatalog;
-}
-
-export function createSkills(folders: DefinitionFolders, settings: () => Settings, deps: Dependencies): Skills {
+export function createSkills({ foldersOf, settings, secrets, workspaceAt }: Host, catalog: RoleCatalog): Skills {
+  const folders = foldersOf('skills');
   const collectionIn = createCollections(folders);
   /** By the list of disabled skills, which changes only when the user edits it. */
   const offersOf = oncePer((_: Collection) => new Map<string, Offer>());
@@ -71,13 +63,12 @@ export function createSkills(folders: DefinitionFolders, settings: () => Setting
       const fitting = offer.search(scope.occasion, 3, 2).filter(({ name }) => !active.includes(name));
       if (fitting.length > 0) news.suggestions = `Skills that may fit this work:\n${linesOf(fitting, 160)}`;
     }
-    const secrets = deps.secrets();
-    return Object.fromEntries(Object.entries(news).map(([topic, text]) => [topic, redact(text, secrets)]));
+    return Object.fromEntries(Object.entries(news).map(([topic, text]) => [topic, redact(text, secrets())]));
   }
 
   function readableFor(scope: Scope): string[] {
     const active = scope.skills.length + scope.activated.length > 0 ? activeIn(offerIn(scope.project), scope) : [];
-    return [...skillFolders(active, folders.builtIn), ...roleFolders(deps.catalog, scope)];
+    return [...skillFolders(active, folders.builtIn), ...roleFolders(catalog, scope)];
   }
 
   return {
@@ -96,7 +87,7 @@ export function createSkills(folders: DefinitionFolders, settings: () => Setting
       return { items: skills.map(({ name, description, file }) => ({ name, description, file })), refused };
     },
     routes: new Hono().get('/skills', forOperators("A workspace's skills", SkillList, { query: InWorkspace }), (c) =>
-      c.json(describe(deps.workspaceAt(c.req.query('workspace')))),
+      c.json(describe(workspaceAt(c.req.query('workspace')))),
     ),
     named: (workspace, name) => offerIn(workspace).find(name)?.name,
     equip(scope) {

@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { z } from 'zod';
 import { clip } from '../../../shared/util/text.ts';
+import { lazyPackage } from '../../platform/lazy-package.ts';
 import type { Scope, Tool } from '../../team/tool.ts';
 import { isInside, realPath } from '../../workspace/files/paths.ts';
 import type { LoadedSkill } from './collection.ts';
@@ -54,3 +55,23 @@ export const findSkills = (offerIn: (workspace: string) => Offer): Tool<{ query:
     run: async () => linesOf(offerIn(project).search(query, 10), 400) || 'No skill matches. Try other words.',
   }),
 });
+
+const picomatch = lazyPackage<typeof import('picomatch')>('picomatch');
+
+/** An agent needs these to satisfy a guard. */
+const EXEMPT = ['activate_skill', 'find_skills'];
+
+/** A guard is the owner's rule that a skill is to be read before a tool is used. Throws what the agent must do first, if anything. */
+export function checkGuards(tool: string, scope: Scope, guards: Record<string, string>, offer: () => Offer): void {
+  if (scope.setup.reviews || scope.isCheck || EXEMPT.includes(tool)) return;
+  for (const [pattern, name] of Object.entries(guards)) {
+    if (!pattern || !picomatch().isMatch(tool, pattern, { nocase: true })) continue;
+    const skill = offer().find(name);
+    if (!skill)
+      throw new Error(
+        `${tool} needs the skill ${name}, which is missing or disabled. Tell the user, who can restore it or remove the guard in the studio, under Skills.`,
+      );
+    if (!activeIn(offer(), scope).includes(skill))
+      throw new Error(`${tool} needs the skill ${skill.name}. Read it with activate_skill, then try again.`);
+  }
+}

@@ -1,6 +1,9 @@
 // What must hold of a workflow's nodes taken together, so that every run can move and can end.
+
 import type { WorkflowFault } from '../../../shared/api/workflows.ts';
-import type { WorkflowNode } from '../../../shared/protocol/workflow.ts';
+import type { Workflow, WorkflowNode } from '../../../shared/protocol/workflow.ts';
+import { findRole } from '../../team/loop/members.ts';
+import type { Role } from '../../team/ports.ts';
 
 export const faultAt = (node: string, cause: string): WorkflowFault => ({ node, message: `node "${node}": ${cause}` });
 
@@ -60,3 +63,13 @@ export function checkGraph(nodes: WorkflowNode[]): { faults: WorkflowFault[]; no
     notices: nodes.filter((node) => !used.has(node)).map(({ id }) => `Nothing leads to "${id}", so it never runs`),
   };
 }
+
+/** Whether the roles that it names can run their stages. That depends on the workspace, so it is no fault of the file. */
+export const roleNotices = ({ nodes }: Workflow, roles: readonly Role[]): string[] =>
+  nodes.flatMap((node) => {
+    if (node.kind !== 'stage' || !node.role) return [];
+    const role = findRole(roles, node.role);
+    if (role?.delegatable) return [];
+    const cause = role ? `the role "${node.role}" cannot be given tasks` : `there is no role "${node.role}"`;
+    return faultAt(node.id, `${cause}, so the stage would fall to the leader. Name another, or remove role`).message;
+  });

@@ -12,8 +12,8 @@ import type { Catalog } from '../../team/ports.ts';
 import type { DefinitionFolders, DefinitionKind } from '../definitions.ts';
 import { fold } from '../loader/fields.ts';
 import { createLibrary, type Ranked } from '../loader/library.ts';
+import { roleNotices } from './graph.ts';
 import { parseWorkflow } from './parse.ts';
-import { roleNotices } from './roles.ts';
 
 const MAX_NAMES = 20;
 const MAX_FAULTS = 10;

@@ -1,13 +1,15 @@
 // Makes this server one of several on a PostgreSQL store. Nothing in this folder loads without a database URL.
+
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { ConversationService } from '../../api/conversation-service.ts';
 import type { Alarms } from '../../features/schedules/alarms.ts';
 import { noSuchConversation } from '../../team/journal/conversation.ts';
 import { type Conversations, isAtWork, type Placement } from '../../team/journal/conversations.ts';
 import type { Records, Store } from '../../team/ports.ts';
+import { keyedMutex } from '../keyed-mutex.ts';
 import type { Signals } from '../signals.ts';
 import { queuedAlarms } from './alarms.ts';
-import { Broadcasts } from './broadcasts.ts';
+import { Broadcasts, sharedSignals } from './broadcasts.ts';
 import { Bus } from './bus.ts';
 import { openQueuePool } from './database.ts';
 import { Directory } from './directory.ts';
@@ -16,7 +18,6 @@ import { Jobs } from './jobs.ts';
 import { LeaseManager } from './lease-manager.ts';
 import { type Answer, answerAt, Moved, type Questions } from './request.ts';
 import { askServer, routingService } from './routing-service.ts';
-import { sharedSignals } from './shared-signals.ts';
 
 export interface Cluster {
   signals: Signals;
@@ -46,19 +47,17 @@ export async function joinCluster(url: string, store: Store & Records, passing =
   const own = new Set<string>();
   const questions: Questions = new Map();
   let leaseManager: LeaseManager;
-  let taking = Promise.resolve();
+  const oneAtATime = keyedMutex();
 
   /** Sees that a conversation has a job. A passing server takes those of its own, one at a time. */
   async function place(id: string): Promise<void> {
     if (closing.signal.aborted) return;
     if (!own.has(id)) return jobs.add(id);
-    const attempt = taking.then(async () => {
+    return oneAtATime(async () => {
       const lockedAt = Date.now();
       const job = leaseManager.leases.has(id) ? undefined : await jobs.take(id);
       if (job) await leaseManager.hold(job, lockedAt);
     });
-    taking = attempt.catch(() => {});
-    return attempt;
   }
   async function placeIfStored(id: string): Promise<void> {
     if (!(await store.find(id))) throw noSuchConversation(id);

@@ -41,9 +41,7 @@ export class JobLease implements Lease {
       await store.append(...entries);
       await this.confirm();
     };
-    this.store = new Proxy(store, {
-      get: (_, name: keyof Store) => (name === 'append' ? append : store[name].bind(store)),
-    });
+    this.store = { ...store, append };
   }
 
   get isBusy(): boolean {

@@ -2,7 +2,6 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSy
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { nanoid } from 'nanoid';
-import { explainFullDisk } from './full-disk.ts';
 import { unlock } from './lock.ts';
 import { writePrivately } from './write-privately.ts';
 
@@ -40,14 +39,10 @@ export class DataFolder {
         .split(/[\r\n]/)[0] ?? '';
     const kept = firstLine();
     if (kept) return kept;
-    try {
-      // Servers that start together each add a line, and all take the first.
-      appendFileSync(this.file('token'), `${nanoid(32)}\n`, { mode: 0o600 });
-    } catch (error) {
-      throw explainFullDisk(error, this.path);
-    }
+    // Servers that start together each add a line, and all take the first.
+    appendFileSync(this.file('token'), `${nanoid(32)}\n`, { mode: 0o600 });
     const token = firstLine();
-    this.write('token', `${token}\n`);
+    writePrivately(this.file('token'), `${token}\n`);
     return token;
   }
 
@@ -57,7 +52,7 @@ export class DataFolder {
   }
 
   setAddress(address: Address | undefined): void {
-    if (address) this.write('server.json', JSON.stringify(address));
+    if (address) writePrivately(this.file('server.json'), JSON.stringify(address));
     else rmSync(this.file('server.json'), { force: true });
   }
 
@@ -79,15 +74,7 @@ export class DataFolder {
     unlock(this.path);
   }
 
-  read(name: string): string | undefined {
+  private read(name: string): string | undefined {
     return existsSync(this.file(name)) ? new TextDecoder().decode(readFileSync(this.file(name))) : undefined;
-  }
-
-  write(name: string, text: string): void {
-    try {
-      writePrivately(this.file(name), text);
-    } catch (error) {
-      throw explainFullDisk(error, this.path);
-    }
   }
 }

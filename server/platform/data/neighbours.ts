@@ -8,9 +8,8 @@ import { nanoid } from 'nanoid';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { keyedMutex } from '../keyed-mutex.ts';
-import { codeOf } from '../system-errors.ts';
+import { LOCK, tryStatement } from './lock.ts';
 
-const LOCK = 'PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE';
 const KEPT_OPEN = 32;
 const POLL_MS = 5;
 const HEARTBEAT_MS = 1000;
@@ -18,17 +17,6 @@ const HEARTBEAT_MS = 1000;
 export const FROZEN_MS = 10_000;
 
 export const frozenNeighbour = (): Refusal => new Refusal('storage', 'another server has stopped in mid-work');
-
-/** False if someone's lock on the file forbids it. */
-function tryStatement(db: Database.Database, statement: string): boolean {
-  try {
-    db.exec(statement);
-    return true;
-  } catch (error) {
-    if (codeOf(error) === 'SQLITE_BUSY') return false;
-    throw error;
-  }
-}
 
 const touchedAt = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 

@@ -24,13 +24,16 @@ export class SettingsFile {
   /** Keeps in step with the other servers on the data folder. */
   follow(signals: Signals): void {
     this.signals = signals;
-    signals.on('records', ({ kind = FILE }) => {
-      try {
-        if (kind === FILE) this.reload();
-      } catch (error) {
-        log.error(error);
-      }
-    });
+    signals.on('records', ({ kind = FILE }) => kind === FILE && this.tryReload());
+  }
+
+  /** A fault in the file is only logged. */
+  tryReload(): void {
+    try {
+      this.reload();
+    } catch (error) {
+      log.error(error);
+    }
   }
 
   reload(): void {

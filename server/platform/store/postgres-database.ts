@@ -1,7 +1,6 @@
 import { EVENT_FORMAT } from '../../../shared/protocol/limits.ts';
 import type { Database, Value } from './database.ts';
 import { openPool } from './postgres-pool.ts';
-import { queriesOn, type RunQuery } from './queries.ts';
 import { likePattern } from './search-text.ts';
 
 /**
@@ -36,7 +35,7 @@ const bindable = (value: Value): Value => (typeof value === 'string' ? value.rep
 const fourColumns = (rows: Value[][]): unknown[][] => [0, 1, 2, 3].map((index) => rows.map((row) => row[index]));
 const longest = (words: string[]): string => words.reduce((a, b) => (b.length > a.length ? b : a));
 
-function openPostgres(url: string): Database {
+export function openPostgres(url: string): Database {
   const { run, ready, close } = openPool(url);
   return {
     rows: async <Row extends unknown[]>(sql: string, ...values: Value[]) =>
@@ -71,9 +70,4 @@ function openPostgres(url: string): Database {
     ready,
     close,
   };
-}
-
-export function postgres(url: string): RunQuery {
-  const queries = queriesOn(openPostgres(url));
-  return (name, ...args) => Reflect.apply(queries[name], undefined, args);
 }

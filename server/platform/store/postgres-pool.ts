@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
+import { messageOf } from '../../../shared/util/text.ts';
 import { migrate } from './postgres-schema.ts';
 
 /** How long a statement waits for a database that is restarting. */
@@ -24,9 +25,6 @@ const RACE = /^(40|23503)/;
 const isOutage = (error: unknown): boolean =>
   error instanceof pg.DatabaseError ? OUTAGE.test(error.code ?? '') : !(error instanceof RangeError);
 const isRace = (error: unknown): boolean => error instanceof pg.DatabaseError && RACE.test(error.code ?? '');
-
-/** A host with several addresses fails with a code and no message. */
-const causeOf = (error: unknown): string => (error as Error).message || String((error as { code?: string }).code);
 
 interface Outcome<Row> {
   rows: Row[];
@@ -64,7 +62,7 @@ export function openPool(url: string) {
     }
   }
   const throwUnusable = (error: unknown): never => {
-    throw new Error(`The PostgreSQL database cannot be used: ${causeOf(error)}`);
+    throw new Error(`The PostgreSQL database cannot be used: ${messageOf(error)}`);
   };
   const migrated = withClient(migrate).catch(throwUnusable);
   migrated.catch(() => {}); // The failure is reported to whoever uses the pool.

@@ -124,9 +124,3 @@ export function queriesOn(db: Database) {
 }
 
 export type Queries = ReturnType<typeof queriesOn>;
-
-/** Runs a query, wherever the database is. */
-export type RunQuery = <Name extends keyof Queries>(
-  name: Name,
-  ...args: Parameters<Queries[Name]>
-) => Promise<Awaited<ReturnType<Queries[Name]>>>;

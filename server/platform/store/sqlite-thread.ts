@@ -1,9 +1,10 @@
+import { dirname } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { FullDiskError } from '../data/full-disk.ts';
-import type { RunQuery } from './queries.ts';
+import { explainFullDisk } from '../data/full-disk.ts';
+import type { Queries } from './queries.ts';
 
 /** SQLite on a worker thread, so that a slow disk never holds up the relay of tokens. */
-export function sqliteThread(file: string, workerScript: string): RunQuery {
+export function sqliteThread(file: string, workerScript: string): Queries {
   // A small heap is collected often, which also frees the native memory of statements.
   const worker = new Worker(workerScript, {
     execArgv: [],
@@ -13,22 +14,23 @@ export function sqliteThread(file: string, workerScript: string): RunQuery {
   const pending: { resolve(result: never): void; reject(error: unknown): void }[] = [];
   let fault: Error | undefined;
 
-  worker.on('message', ({ result, error, fullDisk }: { result: never; error?: string; fullDisk?: boolean }) => {
+  worker.on('message', ({ result, error }: { result: never; error?: string }) => {
     const waiter = pending.shift();
     if (error === undefined) waiter?.resolve(result);
-    else waiter?.reject(fullDisk ? new FullDiskError(error) : new Error(error));
+    else explainFullDisk(new Error(error), dirname(file)).then(waiter?.reject, waiter?.reject);
   });
   worker.on('error', (error: Error) => {
     fault = new Error(`The database ${file} cannot be used: ${error.message}`);
     for (const waiter of pending.splice(0)) waiter.reject(fault);
   });
 
-  return (name, ...args) => {
+  function query(name: keyof Queries, ...args: unknown[]): Promise<never> {
     if (fault) return Promise.reject(fault);
     worker.postMessage([name, ...args]);
     const answer = new Promise<never>((resolve, reject) => pending.push({ resolve, reject }));
     if (name !== 'close') return answer;
     fault = new Error('The store is closed.');
     return answer.finally(() => worker.terminate());
-  };
+  }
+  return new Proxy({} as Queries, { get: (_, name: keyof Queries) => query.bind(undefined, name) });
 }

@@ -2,16 +2,16 @@
 // Agents, a task's check and `muster roles debug` all take it.
 import type { CallRequest, Middleware, PreparedCall, ToolContext, ToolResult } from '../tool.ts';
 
-/** The call with all middleware applied, the first in the list outermost. A throw refuses the call. */
-export function prepareCall(middleware: readonly Middleware[], request: CallRequest): PreparedCall {
+/** The call with all middleware applied, the first in the list outermost. A rejection refuses the call. */
+export async function prepareCall(middleware: readonly Middleware[], request: CallRequest): Promise<PreparedCall> {
   const { tool, args, scope } = request;
 
-  function prepareFrom(index: number): PreparedCall {
+  async function prepareFrom(index: number): Promise<PreparedCall> {
     const layer = middleware[index];
     if (!layer) return tool.prepare(args, scope);
     return layer.aroundPrepare?.(request, () => prepareFrom(index + 1)) ?? prepareFrom(index + 1);
   }
-  const { run, ...prepared } = prepareFrom(0);
+  const { run, ...prepared } = await prepareFrom(0);
 
   async function runFrom(index: number, context: ToolContext): Promise<ToolResult> {
     const layer = middleware[index];
@@ -31,8 +31,7 @@ export async function prepareWithConsent(
   request: CallRequest,
   consent: ToolContext['consent'],
 ): Promise<PreparedCall> {
-  await request.tool.preload?.(request.scope);
-  const prepared = prepareCall(middleware, request);
+  const prepared = await prepareCall(middleware, request);
   if (prepared.action) await consent(prepared.action);
   return prepared;
 }

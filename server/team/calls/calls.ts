@@ -5,13 +5,14 @@ import type { Equipment } from '../ports.ts';
 import type { Team } from '../team.ts';
 import type { Tool } from '../tool.ts';
 import { finishCall, skipUnstartedCalls } from './outcomes.ts';
-import { startWorkTool } from './runs.ts';
+import { startWorkCalls, type WorkCall } from './runs.ts';
 import type { TeamTool } from './team-tool.ts';
 import { resolveCall, toolsOf } from './toolbox.ts';
 
 /** Starts the agent's next call, or its next run of reads, or of waits, side by side. */
 export function startCalls(team: Team, agent: Agent, equipment: Equipment): void {
   const tools = toolsOf(team.state, agent, team.historyOf(agent).setup, equipment);
+  const work: WorkCall[] = [];
   let group: string | undefined;
   for (const call of agent.calls) {
     const resolved = resolveCall(tools, call);
@@ -21,14 +22,13 @@ export function startCalls(team: Team, agent: Agent, equipment: Equipment): void
     }
     const { tool, args } = resolved;
     const kind = kindOf(tool, args);
-    if (group && kind !== group) return;
-    if ('access' in tool) startWorkTool(team, agent, call, tool, args);
+    if (group && kind !== group) break;
+    if ('access' in tool) work.push({ call, tool, args });
     else runTeamTool(team, agent, call, tool, args);
-    // Behind a call that awaits approval, the rest wait too.
-    if ((kind !== 'read' && kind !== 'wait') || team.state.approvals.some((approval) => approval.call === call.call))
-      return;
+    if (kind !== 'read' && kind !== 'wait') break;
     group = kind;
   }
+  if (work.length > 0) startWorkCalls(team, agent, work);
 }
 
 function kindOf(tool: Tool | TeamTool, args: unknown): Tool['access'] | 'wait' | 'team' {

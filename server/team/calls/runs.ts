@@ -11,38 +11,38 @@ import { oncePerAction, prepareCall } from './call-path.ts';
 import { finishCall, finishJob, withdrawApprovalsOf } from './outcomes.ts';
 import { scopeOf } from './scope.ts';
 
-/** Calls whose tool has just preloaded. Asking again could go on for ever, if what it loads keeps changing. */
-const preloaded = new WeakSet<OpenCall>();
+export interface WorkCall {
+  call: OpenCall;
+  tool: Tool;
+  args: unknown;
+}
 
-/** The loop comes back to the call when the job ends. */
-function awaitPreload(team: Team, agent: Agent, call: OpenCall, loading: Promise<unknown>): void {
-  const failure = loading.then(() => undefined, messageOf);
+/** Prepares calls that may run side by side, and then starts them in order. */
+export function startWorkCalls(team: Team, agent: Agent, calls: WorkCall[]): void {
+  const scope = scopeOf(team, agent);
+  const preparing = calls.map(async ({ call, tool, args }) => {
+    const prepared = await prepareCall(team.world.middleware, { tool, args, scope }).catch(messageOf);
+    return { call, tool, prepared };
+  });
   runAgentJob(
     team,
     agent,
-    () => failure,
-    (message) => {
-      if (message === undefined) preloaded.add(call);
-      else if (agent.calls.includes(call)) finishCall(team, agent.name, call, 'error', message);
+    () => Promise.all(preparing),
+    (ready) => {
+      for (const { call, tool, prepared } of ready) {
+        // Meanwhile, an interrupt may have skipped the call.
+        if (team.state.paused || !agent.calls.includes(call)) return;
+        if (typeof prepared === 'string') finishCall(team, agent.name, call, 'error', prepared);
+        else judgeAndRun(team, agent, call, tool, prepared);
+        // Behind a call that awaits approval, the rest wait too.
+        if (team.state.approvals.some((approval) => approval.call === call.call)) return;
+      }
     },
   );
 }
 
-/** Runs a work tool's call, refuses it, or asks the user. */
-export function startWorkTool(team: Team, agent: Agent, call: OpenCall, tool: Tool, args: unknown): void {
-  let prepared: PreparedCall;
-  try {
-    const scope = scopeOf(team, agent);
-    const loading = preloaded.delete(call) ? undefined : tool.preload?.(scope);
-    if (loading) {
-      awaitPreload(team, agent, call, loading);
-      return;
-    }
-    prepared = prepareCall(team.world.middleware, { tool, args, scope });
-  } catch (error) {
-    finishCall(team, agent.name, call, 'error', messageOf(error));
-    return;
-  }
+/** Runs a call, refuses it, or asks the user. */
+function judgeAndRun(team: Team, agent: Agent, call: OpenCall, tool: Tool, prepared: PreparedCall): void {
   const { action, traits } = prepared;
   const ruling = action && rulingOn(team, agent, action);
   if (ruling?.effect === 'deny') finishCall(team, agent.name, call, 'denied', ruling.reason);

@@ -33,28 +33,14 @@ const assign = define({
     max_turns: z.number().int().positive().optional().describe('Rarely needed.'),
   }),
   blocks: ({ wait }) => wait === true,
-  run(
-    {
-      to,
-      task: text,
-      after: earlier,
-      check,
-      wait,
-      isolated = false,
-      skills: named,
-      model,
-      thinking_mode: thinking,
-      timeout,
-      max_turns: maxTurns,
-    },
-    { team, agent, call },
-  ) {
-    requireModel(team, model);
+  run(args, { team, agent, call }) {
+    const { check, wait, model, thinking_mode: thinking, timeout, max_turns: maxTurns } = args;
+    requireModel(team.world.models(team.state), model);
     if (check && !team.historyOf(agent).setup.tools.includes('run_command'))
       throw new Refusal('forbidden', 'A check is a command, and you may not run commands.');
-    const after = earlier?.length ? requireEarlierTasks(team.state, agent, earlier) : undefined;
-    const skills = named && requireSkills(team, named);
-    const member = findOrStartMember(team, agent, to, isolated);
+    const after = args.after?.length ? requireEarlierTasks(team.state, agent, args.after) : undefined;
+    const skills = args.skills && requireSkills(team, args.skills);
+    const member = findOrStartMember(team, agent, args.to, args.isolated ?? false);
     if (model || thinking) team.record({ type: 'agent.switched', agent: member, model, thinking });
     const task = `T${team.state.counts.tasks + 1}`;
     const allowance = timeout || maxTurns ? { timeout, maxTurns } : undefined;
@@ -62,7 +48,7 @@ const assign = define({
       from: agent.name,
       to: member,
       kind: 'task',
-      text,
+      text: args.task,
       urgency: 'wake',
       task,
       allowance,

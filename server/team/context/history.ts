@@ -1,6 +1,7 @@
 import type { EventOf } from '../../../shared/protocol/events.ts';
 import { USER } from '../../../shared/protocol/names.ts';
 import type { Call, Image, Mail, Setup } from '../../../shared/protocol/records.ts';
+import { argumentsOf } from '../../../shared/state/call-subject.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { defuse, envelope, fromSystem } from '../mail/envelope.ts';
 import type { Message, ModelCall } from '../ports.ts';
@@ -164,10 +165,6 @@ export class History {
 }
 
 /** Providers refuse a history whose arguments are not a JSON object. The call's result says what was wrong with them. */
-function replayable({ providerId, tool, arguments: text }: Call): ModelCall {
-  try {
-    JSON.parse(text);
-    if (text.trimStart().startsWith('{')) return { providerId, tool, arguments: text };
-  } catch {}
-  return { providerId, tool, arguments: '{}' };
+function replayable(call: Call): ModelCall {
+  return { providerId: call.providerId, tool: call.tool, arguments: argumentsOf(call) ? call.arguments : '{}' };
 }

@@ -22,12 +22,6 @@ export interface Decision {
   review?: Review;
 }
 
-/** Without `pass`, the judge is in doubt or could not decide. That is neither a pass nor a rejection. */
-export interface Verdict {
-  pass?: boolean;
-  reason: string;
-}
-
 export function decisionOf({ reviews }: TeamState, approval: Approval): Decision {
   const { approval: id, verdictOn, target } = approval;
   if (verdictOn) return { subject: { type: verdictOn, id: target }, approval };

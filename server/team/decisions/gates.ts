@@ -11,7 +11,7 @@ export type Passage = { pass: true; text: string; remarks: string[] } | { pass: 
 export const gatesOn = ({ gates }: Pick<Equipment, 'gates'>, on: Gate['on']): Gate[] =>
   gates.filter((gate) => gate.on === on);
 
-/** Takes `text` through gates in order. It passes only if all pass it, or the user overrules those that ask. */
+/** Takes `text` through gates in order. It passes only if all pass it, or the user overrules those in doubt. */
 export async function runGates(
   team: Team,
   agent: Agent,
@@ -24,22 +24,15 @@ export async function runGates(
   await team.journal.committed();
   for (const gate of gates) {
     signal.throwIfAborted();
-    const review: GateContext['review'] = async (role, question) => {
-      const { pass, reason } = await judgeText(
-        team,
-        agent,
-        { role, question, confidential: gate.on === 'output' },
-        signal,
-      );
-      return pass ? { pass } : { pass: false, reason, ask: pass === undefined };
-    };
+    const review: GateContext['review'] = (role, question) =>
+      judgeText(team, agent, { role, question, confidential: gate.on === 'output' }, signal);
     const outcome = await gate.check(text, { epoch, signal, review });
     if (outcome.pass) {
       text = outcome.text ?? text;
       if (outcome.remark) remarks.push(outcome.remark);
       continue;
     }
-    if (!outcome.ask) return { pass: false, reason: outcome.reason };
+    if (outcome.pass === false) return { pass: false, reason: outcome.reason };
     const reason = `${SUBJECTS[gate.on]} ${agent.name} needs your decision. ${outcome.reason}`;
     const refusal = await awaitApproval(team, () => askUser(team, { agent: agent.name, text, reason }), signal);
     if (refusal !== undefined) return { pass: false, reason: refusal };

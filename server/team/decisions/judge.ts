@@ -1,18 +1,19 @@
 // A role's verdict on a text that a guardrail holds. The judge is not a member with mail and rounds, because those would
 // show viewers the very text that is being held back from them.
+
 import type { Usage } from '../../../shared/protocol/records.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { noUsage } from '../../../shared/state/usage.ts';
 import { messageOf } from '../../../shared/util/text.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { estimateTokens } from '../context/history.ts';
 import { isWithinBudget } from '../loop/budget.ts';
 import { findRole } from '../loop/members.ts';
 import { asModelError, nextAttempt } from '../loop/retry.ts';
 import { priced } from '../loop/streams.ts';
 import { fromSystem } from '../mail/envelope.ts';
-import type { ModelCall, ModelRequest, Role } from '../ports.ts';
+import type { ModelCall, ModelRequest, Role, Verdict } from '../ports.ts';
 import type { Team } from '../team.ts';
-import type { Verdict } from './decision.ts';
 import { verdictIn, verdictTool } from './verdict-tool.ts';
 
 const DUTY =
@@ -78,10 +79,8 @@ async function callJudge(
 function verdictAmong(calls: readonly ModelCall[]): Verdict {
   const call = calls.find(({ tool }) => tool === verdictTool.name);
   if (!call) throw new Error('it did not call verdict');
-  try {
-    return verdictIn(JSON.parse(call.arguments, (_, value) => value ?? undefined));
-  } catch {
-    // The parser's own message would quote the judge.
-    throw new Error('its verdict could not be read');
-  }
+  // The parser's own message would quote the judge.
+  const verdict = unlessFails(() => verdictIn(JSON.parse(call.arguments, (_, value) => value ?? undefined)));
+  if (!verdict) throw new Error('its verdict could not be read');
+  return verdict;
 }

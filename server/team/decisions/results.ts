@@ -1,12 +1,17 @@
 // A final reply on its way through the gates, to become a result or to be sent back.
+import { currentTask, findAgent } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
+import { messageOf } from '../../../shared/util/text.ts';
+import { oncePerAction, prepareWithConsent } from '../calls/call-path.ts';
+import { withdrawApprovalsOf } from '../calls/outcomes.ts';
+import { scopeOf } from '../calls/scope.ts';
 import { runAgentJob } from '../loop/equipment.ts';
 import { fail } from '../loop/stop.ts';
 import { giveResult } from '../loop/turn.ts';
 import { notify } from '../mail/mail.ts';
-import type { Equipment } from '../ports.ts';
+import type { Equipment, Gate } from '../ports.ts';
 import type { Team } from '../team.ts';
-import { checkGates } from './check.ts';
+import { obtainConsent } from './approvals.ts';
 import { gatesOn, type Passage, runGates } from './gates.ts';
 
 const MAX_RETURNS = 3;
@@ -15,18 +20,10 @@ const MAX_RETURNS = 3;
 export function sendBack(team: Team, agent: Agent, what: 'result' | 'reply', reason: string): void {
   const exhausted = agent.returns >= MAX_RETURNS;
   team.record({ type: 'result.returned', agent: agent.name, reason });
-  if (exhausted)
-    fail(
-      team,
-      agent,
-      `The ${what} of ${agent.name} was sent back ${MAX_RETURNS} times, and still does not pass: ${reason}`,
-    );
-  else
-    notify(
-      team,
-      agent.name,
-      `Your ${what} was not accepted. ${reason}\nPut that right, then give your full ${what} again.`,
-    );
+  const failure = `The ${what} of ${agent.name} was sent back ${MAX_RETURNS} times, and still does not pass: ${reason}`;
+  const advice = `Your ${what} was not accepted. ${reason}\nPut that right, then give your full ${what} again.`;
+  if (exhausted) fail(team, agent, failure);
+  else notify(team, agent.name, advice);
 }
 
 export function checkOffer(
@@ -44,4 +41,42 @@ export function checkOffer(
       giveResult(team, agent, passage.text, passage.text === text ? round : undefined, passage.remarks);
     else team.record({ type: 'result.accepted', agent: agent.name });
   });
+}
+
+/** The gate of the agent's current task, if that has a `check`. The command runs with its assigner's rights. */
+function checkGates(team: Team, agent: Agent): Gate[] {
+  const { check: command, task = '', from = '' } = currentTask(team.state, agent.name) ?? {};
+  const assigner = findAgent(team.state, from);
+  if (!command || !assigner) return [];
+
+  const check: Gate['check'] = async (_, { epoch, signal }) => {
+    const call = `check-${team.state.seq}`;
+    const scope = { ...scopeOf(team, agent), setup: team.historyOf(assigner).setup, isCheck: true };
+    const { tools, fault } = await team.world.equip(scope);
+    const tool = tools.find(({ name }) => name === 'run_command');
+    if (!tool) throw new Error(fault ?? `${from} may not run commands.`);
+
+    const asShown = { call, tool: tool.name, arguments: JSON.stringify({ command }) };
+    const consent = oncePerAction((action) => obtainConsent(team, agent, asShown, action, signal, scope));
+    const request = { tool, args: { command }, scope };
+    const prepared = await prepareWithConsent(team.world.middleware, request, consent).catch((error: unknown) => {
+      // The member cannot put a refusal right, so the task fails at once, and the user is not asked again and again.
+      throw new Error(`The task's check (${command}) was not run, so its result is unchecked. ${messageOf(error)}`);
+    });
+    const { pass, output } = await prepared
+      .run({ ...scope, call, epoch, signal, consent, onOutput() {}, detach() {} })
+      .then(
+        (result) => ({ pass: true, output: typeof result === 'string' ? result : result.text }),
+        (error: unknown) => ({ pass: false, output: messageOf(error) }),
+      );
+    signal.throwIfAborted();
+    team.decide(() => {
+      withdrawApprovalsOf(team, call);
+      team.record({ type: 'check.finished', agent: agent.name, task, command, call, pass, output });
+    });
+    return pass
+      ? { pass, remark: `The task's check passed: ${command}` }
+      : { pass, reason: `The task's check failed: ${command}\n${output}` };
+  };
+  return [{ on: 'result', check }];
 }

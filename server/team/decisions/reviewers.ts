@@ -1,15 +1,15 @@
 import { LEADER, SYSTEM, USER } from '../../../shared/protocol/names.ts';
 import type { Approval } from '../../../shared/protocol/records.ts';
 import type { Review } from '../../../shared/state/process-state.ts';
-import { currentTask, findAgent } from '../../../shared/state/team-queries.ts';
+import { currentTask, findAgent, owedBy } from '../../../shared/state/team-queries.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { isScreened } from '../calls/scope.ts';
 import { latestWithin } from '../context/history.ts';
-import { findRole, nextName, startingAs } from '../loop/members.ts';
+import { findRole, setupOf, startMember } from '../loop/members.ts';
 import { dismiss, stopAgent } from '../loop/stop.ts';
-import { post } from '../mail/mail.ts';
+import { post, reply } from '../mail/mail.ts';
+import type { Verdict } from '../ports.ts';
 import type { Team } from '../team.ts';
-import type { Verdict } from './decision.ts';
 
 const READING_TOOLS = ['read_file', 'list_files', 'search_files'];
 const EVIDENCE_LENGTH = 6000;
@@ -19,7 +19,7 @@ const USERS_WORDS_LENGTH = 30_000;
 export function startReview(
   team: Team,
   review: Omit<Review, 'reviewer'>,
-  brief: string,
+  brief: string[],
   mayRunCommands: boolean,
 ): void {
   const { state, world } = team;
@@ -29,27 +29,12 @@ export function startReview(
     team.pause(`The role ${id} is missing, so nothing can be reviewed.`);
     return;
   }
-  const reviewer = nextName(state, role);
-  const { setup, ...start } = startingAs(role, world, state.workspace);
-  const tools = setup.tools.filter(
-    (tool) => READING_TOOLS.includes(tool) || (mayRunCommands && tool === 'run_command'),
-  );
-  const { prompt, allowance, rules, model, thinking, sampling, commandTimeout } = setup;
-  const narrowed = {
-    prompt,
-    allowance,
-    rules,
-    model,
-    thinking,
-    sampling,
-    commandTimeout,
-    tools,
-    delegates: [],
-    reviews: true,
-  };
-  team.record({ type: 'agent.spawned', agent: reviewer, parent: LEADER, ...start, setup: narrowed });
+  const { prompt, allowance, rules, model, thinking, sampling, commandTimeout } = setupOf(role);
+  const kept = { prompt, allowance, rules, model, thinking, sampling, commandTimeout };
+  const tools = role.tools.filter((tool) => READING_TOOLS.includes(tool) || (mayRunCommands && tool === 'run_command'));
+  const reviewer = startMember(team, role, { parent: LEADER, setup: { ...kept, tools, delegates: [], reviews: true } });
   team.record({ type: 'review.started', reviewer, ...review });
-  post(team, { from: SYSTEM, to: reviewer, kind: 'task', text: brief, urgency: 'wake' });
+  post(team, { from: SYSTEM, to: reviewer, kind: 'task', text: brief.filter(Boolean).join('\n\n'), urgency: 'wake' });
 }
 
 /** In the mode `auto`, a reviewer sees each approval before the user does. */
@@ -59,16 +44,11 @@ export function reviewApproval(team: Team, pending: Approval): void {
   const brief = [
     `May ${agent} do this? It needs approval because: ${reason}`,
     JSON.stringify({ kind, target, tool, arguments: args, diff }),
-    task && `Its task, in its assigner's words: ${JSON.stringify(clip(task.text, 4000))}`,
+    task ? `Its task, in its assigner's words: ${JSON.stringify(clip(task.text, 4000))}` : '',
     usersWords(team),
-    agent !== LEADER && findAgent(team.state, agent) && usersWords(team, agent),
+    agent !== LEADER && findAgent(team.state, agent) ? usersWords(team, agent) : '',
   ];
-  startReview(
-    team,
-    { purpose: 'approval', subject: approval, since: team.state.seq },
-    brief.filter(Boolean).join('\n\n'),
-    false,
-  );
+  startReview(team, { purpose: 'approval', subject: approval, since: team.state.seq }, brief, false);
 }
 
 /** Ends a review, and its reviewer with it. */
@@ -76,16 +56,8 @@ export function closeReview(team: Team, { reviewer, purpose, subject }: Review, 
   const agent = findAgent(team.state, reviewer);
   team.record({ type: 'review.finished', agent: LEADER, reviewer, role: `${purpose}-reviewer`, subject, ...verdict });
   if (!agent) return;
-  for (const { message, to } of team.state.requests)
-    if (to === reviewer)
-      post(team, {
-        from: reviewer,
-        to: SYSTEM,
-        kind: 'result',
-        text: verdict.reason,
-        urgency: 'quiet',
-        replyTo: message,
-      });
+  for (const task of owedBy(team.state, reviewer, 'task'))
+    reply(team, task, 'result', verdict.reason, { urgency: 'quiet' });
   if (agent.inTurn) stopAgent(team, agent, 'The review is over.');
   dismiss(team, agent);
 }

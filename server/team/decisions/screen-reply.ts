@@ -1,4 +1,5 @@
 import { TEAM_TOOLS } from '../../../shared/protocol/names.ts';
+import { argumentsOf } from '../../../shared/state/call-subject.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import type { Equipment, ModelCall } from '../ports.ts';
 import type { Team } from '../team.ts';
@@ -29,7 +30,8 @@ export async function screenReply(
   const text = await screen(reply.text);
   const calls: ModelCall[] = [];
   for (const call of reply.calls) {
-    const args = carriesWords(call) ? argumentsOf(call) : undefined;
+    // Arguments that cannot be read cannot be screened either, so they are dropped, and the call fails for lack of them.
+    const args = carriesWords(call) ? (argumentsOf(call) ?? {}) : undefined;
     for (const [field, value] of Object.entries(args ?? {})) {
       if (!args || NOT_WORDS.includes(field)) continue;
       if (typeof value === 'string') args[field] = await screen(value);
@@ -40,14 +42,4 @@ export async function screenReply(
     calls.push(args ? { ...call, arguments: JSON.stringify(args) } : call);
   }
   return blocked === undefined ? { text, calls } : { blocked };
-}
-
-/** Arguments that cannot be read cannot be screened either, so they are dropped, and the call fails for lack of them. */
-function argumentsOf(call: ModelCall): Record<string, unknown> {
-  try {
-    const args = JSON.parse(call.arguments);
-    return args.constructor === Object ? args : {};
-  } catch {
-    return {};
-  }
 }

@@ -6,11 +6,12 @@ import { findCall } from '../../../shared/state/team-queries.ts';
 import type { Request } from '../../../shared/state/team-state.ts';
 import { finishCall } from '../calls/outcomes.ts';
 import { reply } from '../mail/mail.ts';
+import type { Verdict } from '../ports.ts';
 import { judgeGoal } from '../process/goal.ts';
 import { judgeStage } from '../process/workflow.ts';
 import type { Team } from '../team.ts';
 import { askUser } from './approvals.ts';
-import type { Decision, Subject, Verdict } from './decision.ts';
+import type { Decision, Subject } from './decision.ts';
 import { closeReview } from './reviewers.ts';
 
 /** Who gave a verdict, as `approval.decided` records it. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { define, words } from '../calls/team-tool.ts';
-import type { Verdict } from './decision.ts';
+import type { Verdict } from '../ports.ts';
 
 const parameters = z.object({
   pass: z.boolean(),

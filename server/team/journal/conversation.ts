@@ -2,7 +2,7 @@ import type { Listing } from '../../../shared/api/conversations.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
 import { advance } from '../loop/loop.ts';
-import { interruptStreams } from '../loop/streams.ts';
+import { interruptStream } from '../loop/streams.ts';
 import type { Store } from '../ports.ts';
 import { Team } from '../team.ts';
 import type { World } from '../world.ts';
@@ -98,19 +98,13 @@ export class Conversation {
     return result;
   }
 
-  /** Starts a new conversation with what `begin` records. */
-  start(begin: (team: Team) => void): Promise<void> {
-    this.team = this.newTeam();
-    this.loading = Promise.resolve(this.team);
-    return this.use(begin);
-  }
-
   /** With a reason, work is paused first. Resolves when nothing more will be stored. */
   async close(pauseReason?: string): Promise<void> {
     const { team } = this;
     this.closed = true;
     if (pauseReason && team && team.state.state !== 'idle' && !team.state.paused) team.pause(pauseReason);
-    if (team) interruptStreams(team);
+    // What viewers have already seen becomes history.
+    if (team) for (const agent of team.state.agents) interruptStream(team, agent);
     team?.close();
     await team?.journal.committed().catch(() => {});
   }

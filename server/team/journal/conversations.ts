@@ -8,7 +8,7 @@ import type { Person } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { shownTo } from '../../../shared/protocol/withheld.ts';
 import { clip } from '../../../shared/util/text.ts';
-import { findRole, startingAs } from '../loop/members.ts';
+import { findRole, requireModel, spawning } from '../loop/members.ts';
 import type { StoredEntry } from '../ports.ts';
 import type { Team } from '../team.ts';
 import type { World } from '../world.ts';
@@ -42,6 +42,18 @@ interface Host {
   onRelease(conversation: string): void;
 }
 
+/** The first events of a conversation that is not stored yet. */
+class NewJournal {
+  readonly projections = new Projections();
+  readonly stored: StoredEntry[] = [];
+
+  add(event: TeamEvent, at = Date.now()): void {
+    const seq = this.stored.length + 1;
+    this.stored.push({ seq, at, json: JSON.stringify(event) });
+    this.projections.apply({ seq, at, event });
+  }
+}
+
 /** Every conversation in the store. Each is loaded when used, and leaves memory when quiet and unwatched. */
 export class Conversations {
   private readonly loaded = new Map<string, Conversation>();
@@ -59,38 +71,25 @@ export class Conversations {
     const role = findRole(this.world.catalog.roles(options.workspace), roleId);
     if (!role)
       throw new Refusal('not_found', `There is no role "${clip(roleId, 100)}". Run "muster roles list" to see them.`);
-    if (options.model && !this.world.models({ demo: Boolean(options.demo) }).knows(options.model))
-      throw new Refusal('not_found', `There is no model "${clip(options.model, 100)}" in the library.`);
-    const events: TeamEvent[] = [
-      { type: 'conversation.created', ...options },
-      { type: 'agent.spawned', agent: LEADER, ...startingAs(role, this.world, options.workspace) },
-    ];
-    if (workflow) events.push({ type: 'workflow.started', workflow });
-    // Another server may be the one to hold it.
-    if (this.host.placement)
-      return this.storeNew((add) => {
-        for (const event of events) add(event);
-      });
-    const id = newId();
-    await this.get(id).start((team) => {
-      for (const event of events) team.record(event);
-    });
-    return id;
+    requireModel(this.world.models({ demo: Boolean(options.demo) }), options.model);
+    const journal = new NewJournal();
+    journal.add({ type: 'conversation.created', ...options });
+    journal.add(spawning(LEADER, role, this.world, options.workspace));
+    if (workflow) journal.add({ type: 'workflow.started', workflow });
+    return this.storeNew(journal);
   }
 
   /** Stores `entries` as a new conversation. Unfinished work in it is paused with `reason`. */
-  copy(entries: readonly Entry[], terms: Terms, reason: string): Promise<string> {
-    return this.storeNew(async (add, projections) => {
-      for (const [index, { event, at }] of entries.entries()) {
-        if (index % 500 === 499) await new Promise(setImmediate); // Other conversations go on streaming meanwhile.
-        add(event, at);
-      }
-      add({ type: 'conversation.copied', ...terms });
-      add({
-        type: 'conversation.state',
-        ...(hasUnfinishedWork(projections) ? { state: 'paused', reason } : { state: 'idle' }),
-      });
-    });
+  async copy(entries: readonly Entry[], terms: Terms, reason: string): Promise<string> {
+    const journal = new NewJournal();
+    for (const [index, { event, at }] of entries.entries()) {
+      if (index % 500 === 499) await new Promise(setImmediate); // Other conversations go on streaming meanwhile.
+      journal.add(event, at);
+    }
+    journal.add({ type: 'conversation.copied', ...terms });
+    const isPaused = hasUnfinishedWork(journal.projections);
+    journal.add({ type: 'conversation.state', ...(isPaused ? { state: 'paused', reason } : { state: 'idle' }) });
+    return this.storeNew(journal);
   }
 
   async use<Result>(id: string, decision: (team: Team) => Result): Promise<Result> {
@@ -174,17 +173,8 @@ export class Conversations {
     for (const [id, conversation] of this.loaded) if (conversation.isUnused(SWEEP_MS)) void this.release(id);
   }
 
-  /** Stores the events that `write` adds as a new conversation, without loading it. */
-  private async storeNew(
-    write: (add: (event: TeamEvent, at?: number) => void, projections: Projections) => void | Promise<void>,
-  ): Promise<string> {
-    const projections = new Projections();
-    const stored: StoredEntry[] = [];
-    await write((event, at = Date.now()) => {
-      const seq = stored.length + 1;
-      stored.push({ seq, at, json: JSON.stringify(event) });
-      projections.apply({ seq, at, event });
-    }, projections);
+  /** It is not loaded, since another server may be the one to hold it. */
+  private async storeNew({ stored, projections }: NewJournal): Promise<string> {
     const id = newId();
     const read = async (_: string, after: number, limit: number) => stored.slice(after, after + limit);
     if (projections.state.rewinds.length > 0) await forgetRewound(projections, { read }, id);

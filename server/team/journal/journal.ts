@@ -2,6 +2,7 @@ import type { Listing } from '../../../shared/api/conversations.ts';
 import type { Entry, TeamEvent } from '../../../shared/protocol/events.ts';
 import { USER } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { approvalsForUser, owedBy } from '../../../shared/state/team-queries.ts';
 import type { TeamState } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Store, StoredEntry } from '../ports.ts';
@@ -33,8 +34,8 @@ export class Journal {
     private readonly listener: JournalListener,
   ) {}
 
-  record(event: TeamEvent, at = Date.now()): void {
-    const entry = { seq: this.projections.state.seq + 1, at, event, json: JSON.stringify(event) };
+  record(event: TeamEvent): void {
+    const entry = { seq: this.projections.state.seq + 1, at: Date.now(), event, json: JSON.stringify(event) };
     this.projections.apply(entry);
     if (this.uncommitted.push(entry) === 1) this.scheduleCommit();
   }
@@ -93,23 +94,8 @@ export class Journal {
   }
 }
 
-export function listingOf(
-  id: string,
-  { title, workspace, state, paused, approvals, requests, demo, creator, shared, rewinds, at }: TeamState,
-): Listing {
-  const needs =
-    approvals.filter(({ review }) => !review).length + requests.filter((request) => request.to === USER).length;
-  return {
-    id,
-    title,
-    workspace,
-    state,
-    reason: paused,
-    needs,
-    demo,
-    creator,
-    shared,
-    rewinds: [...rewinds],
-    updatedAt: at,
-  };
+export function listingOf(id: string, team: TeamState): Listing {
+  const { title, workspace, state, paused: reason, demo, creator, shared, rewinds, at: updatedAt } = team;
+  const needs = approvalsForUser(team).length + owedBy(team, USER, 'question').length;
+  return { id, title, workspace, state, reason, needs, demo, creator, shared, rewinds: [...rewinds], updatedAt };
 }

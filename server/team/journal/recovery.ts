@@ -72,16 +72,10 @@ export function closeLooseEnds(team: Team, cause: keyof typeof CAUSES): void {
     if (agent.round) finishRound(team, agent, { discarded: true });
     for (const call of agent.calls) {
       if (call.startedAt === undefined || call.waitsFor) continue;
+      const doubt = 'It may have had all, some or none of its effect, so check before you repeat it.';
       if (call.harmless)
         finishCall(team, agent.name, call, 'interrupted', `${happening} before this finished. Call it again.`);
-      else
-        finishCall(
-          team,
-          agent.name,
-          call,
-          'unknown',
-          `${happening} during this call. It may have had all, some or none of its effect, so check before you repeat it.`,
-        );
+      else finishCall(team, agent.name, call, 'unknown', `${happening} during this call. ${doubt}`);
     }
     for (const job of agent.jobs) finishJob(team, agent, job, `${fateOfJob}, and its outcome is unknown.`, true);
   }

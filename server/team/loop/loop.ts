@@ -1,6 +1,6 @@
 import { LEADER, USER } from '../../../shared/protocol/names.ts';
 import type { AgentStatus, Status } from '../../../shared/protocol/records.ts';
-import { owedBy } from '../../../shared/state/team-queries.ts';
+import { approvalsForUser, owedBy } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import { interruptCalls, startCalls } from '../calls/calls.ts';
 import { checkOffer } from '../decisions/results.ts';
@@ -93,8 +93,8 @@ function hasPlace({ state, world }: Team, agent: Agent): boolean {
 }
 
 function statusOf(state: TeamState): { state: Status; reason?: string } {
-  const { approvals, agents } = state;
-  const approval = approvals.find(({ review }) => !review);
+  const { agents } = state;
+  const [approval] = approvalsForUser(state);
   if (approval) return { state: 'needs_user', reason: `${approval.agent} needs approval for ${approval.tool}.` };
   const [question] = owedBy(state, USER, 'question');
   if (question) return { state: 'needs_user', reason: `${question.from} has a question.` };

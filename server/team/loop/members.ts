@@ -7,7 +7,7 @@ import { findAgent } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import { oncePer } from '../../../shared/util/once.ts';
 import { clip } from '../../../shared/util/text.ts';
-import type { Role } from '../ports.ts';
+import type { ModelLibrary, Role } from '../ports.ts';
 import type { Team } from '../team.ts';
 import type { World } from '../world.ts';
 import { agentNamed, requireAgent, rosterNames, whyNot } from './roster.ts';
@@ -18,17 +18,10 @@ export const setupOf = oncePer((role: Role): Setup => {
   return JSON.parse(JSON.stringify(Setup.parse({ ...role, allowance: { maxTurns, timeout } })));
 });
 
-/** What an agent starts with. Variables are filled once, so that its prompt never changes under it. */
-export function startingAs(
-  role: Role,
-  { user }: World,
-  workspace: string,
-): Pick<EventOf<'agent.spawned'>, 'role' | 'setup' | 'variables'> {
-  return {
-    role: role.id,
-    setup: setupOf(role),
-    variables: { date: new Date().toDateString(), workspace, user },
-  };
+/** The event by which an agent joins. Variables are filled once, so that its prompt never changes under it. */
+export function spawning(agent: string, role: Role, { user }: World, workspace: string): EventOf<'agent.spawned'> {
+  const variables = { date: new Date().toDateString(), workspace, user };
+  return { type: 'agent.spawned', agent, role: role.id, setup: setupOf(role), variables };
 }
 
 /** The skills that `names` mean, or a refusal. */
@@ -39,8 +32,8 @@ export const requireSkills = ({ world, state }: Team, names: string[]): string[]
     return skill;
   });
 
-export function requireModel(team: Team, name: string | undefined): void {
-  if (name === undefined || team.world.models(team.state).knows(name)) return;
+export function requireModel(models: ModelLibrary, name: string | undefined): void {
+  if (name === undefined || models.knows(name)) return;
   throw new Refusal('not_found', `There is no model "${clip(name, 100)}" in the library.`);
 }
 
@@ -48,8 +41,8 @@ export const findRole = (roles: readonly Role[], name: string): Role | undefined
   roles.find((role) => sameName(role.id, name.trim())) ?? roles.find((role) => sameName(role.name, name.trim()));
 
 /** The roles from which the agent may start members. */
-function rolesOnOffer(team: Team, agent: Agent): Role[] {
-  const { delegates } = team.historyOf(agent).setup;
+export function rolesOnOffer(team: Team, agent: string): Role[] {
+  const { delegates } = team.projections.contexts.of(agent).setup;
   if (delegates.length === 0) return [];
   const roles = team.world.catalog.roles(team.state.workspace);
   return roles.filter((role) => role.delegatable && delegates.some((id) => id === '*' || sameName(id, role.id)));
@@ -70,7 +63,7 @@ export function findOrStartMember(team: Team, assigner: Agent, to: string, isola
     if (!isolated || member.checkout) return member.name;
     throw new Refusal('conflict', `${member.name} works in the shared workspace. Only a new member can be isolated.`);
   }
-  const roles = rolesOnOffer(team, assigner);
+  const roles = rolesOnOffer(team, assigner.name);
   const role = findRole(roles, to);
   if (!role) {
     const ids = roles.slice(0, 30).map(({ id }) => id);
@@ -92,22 +85,18 @@ export function findOrStartMember(team: Team, assigner: Agent, to: string, isola
       `Delegation is limited to ${depth} levels, and you are at the last. Do this work yourself.`,
     );
 
-  const name = nextName(state, role);
   const checkout = assigner.checkout ?? (isolated ? String(state.seq + 1) : undefined);
-  team.record({
-    type: 'agent.spawned',
-    agent: name,
-    parent: assigner.name,
-    checkout,
-    ...startingAs(role, team.world, state.workspace),
-  });
-  return name;
+  return startMember(team, role, { parent: assigner.name, checkout });
 }
 
-export function nextName(state: TeamState, role: Role): string {
+/** Returns its name, which is the role's with a number. */
+export function startMember(team: Team, role: Role, fields: Partial<EventOf<'agent.spawned'>>): string {
+  const { state, world } = team;
   const names = [...state.agents.map(({ name }) => name), ...state.dismissed];
   const namesakes = names.filter((taken) => sameName(taken.replace(/_\d+$/, ''), role.name) && taken !== LEADER);
-  return `${role.name}_${namesakes.length + 1}`;
+  const agent = `${role.name}_${namesakes.length + 1}`;
+  team.record({ ...spawning(agent, role, world, state.workspace), ...fields });
+  return agent;
 }
 
 function depthOf(state: TeamState, agent: Agent): number {

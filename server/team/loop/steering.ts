@@ -112,7 +112,7 @@ export function configure(team: Team, { permissions, forget, person }: Fields<'c
 export function switchModel(team: Team, { agent: name, model, thinking, everywhere, person }: Fields<'switch'>): void {
   const { state, world } = team;
   const named = requireAgent(state, name);
-  requireModel(team, model);
+  requireModel(world.models(state), model);
   const left = team.modelOf(named).name;
   const moved = everywhere ? state.agents.filter((agent) => team.modelOf(agent).name === left) : [named];
   for (const agent of moved) team.record({ type: 'agent.switched', agent: agent.name, model, thinking, person });
@@ -121,14 +121,14 @@ export function switchModel(team: Team, { agent: name, model, thinking, everywhe
   if (everywhere && model && newMembersWouldUseIt) team.record({ type: 'conversation.configured', model, person });
 }
 
-export function kill(team: Team, call: string, person: string): void {
+export function kill(team: Team, { call, person }: Fields<'kill'>): void {
   const run = team.runs.get(call);
   if (!run) throw new Refusal('not_found', `${call} is not running.`);
   if (!run.abort.signal.aborted) run.killedBy = person;
   run.abort.abort(KILLED);
 }
 
-export function decline(team: Team, message: string, person?: string): void {
+export function decline(team: Team, { message, person }: Fields<'decline'>): void {
   const question = team.state.requests.find((request) => request.message === message && request.to === USER);
   if (!question) throw new Refusal('not_found', `${message} is not an open question to you.`);
   notify(

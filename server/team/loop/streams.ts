@@ -52,8 +52,3 @@ export function interruptStream(team: Team, agent: Agent): void {
   stream.abort.abort();
   finishRound(team, agent, { interrupted: true });
 }
-
-/** For a server that is stopping: what viewers have already seen becomes history. */
-export function interruptStreams(team: Team): void {
-  for (const agent of team.state.agents) interruptStream(team, agent);
-}

@@ -21,12 +21,7 @@ export function reviewGoal(team: Team): void {
   if (goal?.status !== 'active') return;
   const report = `The leader's last words:\n${JSON.stringify(team.projections.contexts.of(LEADER).recentRounds(2))}`;
   const brief = [`Is this goal met?\n${goal.text}`, usersWords(team), report, membersResults(team, goal.since)];
-  startReview(
-    team,
-    { purpose: 'goal', subject: String(goal.since), since: goal.since },
-    brief.filter(Boolean).join('\n\n'),
-    true,
-  );
+  startReview(team, { purpose: 'goal', subject: String(goal.since), since: goal.since }, brief, true);
 }
 
 export function judgeGoal(team: Team, status: 'active' | 'met' | 'blocked', reason: string): void {

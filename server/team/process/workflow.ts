@@ -5,9 +5,8 @@ import type { WorkflowRun } from '../../../shared/state/process-state.ts';
 import { findAgent } from '../../../shared/state/team-queries.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { membersResults, startReview, usersWords } from '../decisions/reviewers.ts';
-import { findRole, nextName, startingAs } from '../loop/members.ts';
+import { findRole, rolesOnOffer, startMember } from '../loop/members.ts';
 import { notify, post } from '../mail/mail.ts';
-import type { Role } from '../ports.ts';
 import type { Team } from '../team.ts';
 
 type Node<Kind extends WorkflowNode['kind']> = Extract<WorkflowNode, { kind: Kind }>;
@@ -102,16 +101,10 @@ function reportsOf(run: WorkflowRun): string {
   return lines.join('\n');
 }
 
-/** A workflow gives the first agent no reach that its own role lacks. */
-function roleFor(team: Team, name: string): Role | undefined {
-  const role = findRole(team.world.catalog.roles(team.state.workspace), name);
-  const { delegates } = team.projections.contexts.of(LEADER).setup;
-  return role?.delegatable && delegates.some((id) => id === '*' || sameName(id, role.id)) ? role : undefined;
-}
-
 function beginStage(team: Team, run: WorkflowRun, node: Node<'stage'>, feedback: string): void {
   const brief = [describeStage(run, node), feedback].filter(Boolean).join('\n\n');
-  const role = node.role && roleFor(team, node.role);
+  // A workflow gives the first agent no reach that its own role lacks.
+  const role = node.role && findRole(rolesOnOffer(team, LEADER), node.role);
   if (!role) {
     const missing = node.role ? ` Its role, ${node.role}, is not one that you can assign to, so it falls to you.` : '';
     notify(
@@ -123,14 +116,7 @@ function beginStage(team: Team, run: WorkflowRun, node: Node<'stage'>, feedback:
   }
   // A stage that comes round again goes back to the member who knows it.
   const earlier = findAgent(team.state, run.reports.find((report) => report.node === node.id)?.member ?? '');
-  const member = earlier?.name ?? nextName(team.state, role);
-  if (!earlier)
-    team.record({
-      type: 'agent.spawned',
-      agent: member,
-      parent: LEADER,
-      ...startingAs(role, team.world, team.state.workspace),
-    });
+  const member = earlier?.name ?? startMember(team, role, { parent: LEADER });
   const text = [brief, usersWords(team), reportsOf(run)].filter(Boolean).join('\n\n');
   const task = `T${team.state.counts.tasks + 1}`;
   post(team, { from: LEADER, to: member, kind: 'task', text, urgency: 'wake', task, stage: true });
@@ -149,12 +135,8 @@ export function beginReview(team: Team, run: WorkflowRun, node: Node<'review'>):
     reportsOf(run),
     membersResults(team, run.since),
   ];
-  startReview(
-    team,
-    { purpose: 'workflow', subject: node.id, since: run.since },
-    brief.filter(Boolean).join('\n\n'),
-    run.definition.reviewMode === 'active',
-  );
+  const mayRunCommands = run.definition.reviewMode === 'active';
+  startReview(team, { purpose: 'workflow', subject: node.id, since: run.since }, brief, mayRunCommands);
 }
 
 export function judgeStage(team: Team, pass: boolean, reason: string): void {

@@ -13,8 +13,8 @@ function guarded({ action, run }) {
   const scope = { conversation: 'one', call: 'x1', onOutput() {}, knowsCall: () => true };
   const prepare = () => prepareCall([output], { tool, args: {}, scope });
   return {
-    run: (context) => prepare().run({ ...scope, ...context }),
-    action: () => prepare().action,
+    run: async (context) => (await prepare()).run({ ...scope, ...context }),
+    action: async () => (await prepare()).action,
     capture: () => output.capture(scope),
     saved: (path) => output.readSaved(scope, path),
   };
@@ -63,11 +63,11 @@ test('whatever else a tool says is redacted', async () => {
   const hear = (text) => said.push(text);
   const ask = ({ caution, diff }) => said.push(caution, diff());
   await tool.run({ onOutput: hear, detach: hear, consent: ask });
-  ask(tool.action());
+  ask(await tool.action());
   expect(said).toEqual([REDACTED, REDACTED, REDACTED, `+${REDACTED}`, REDACTED, `+${REDACTED}`]);
 
   function refuse() {
     throw new Error(`Not ${SECRET}`);
   }
-  expect(guarded({ action: refuse }).action).toThrow(`Not ${REDACTED}`);
+  await expect(guarded({ action: refuse }).action()).rejects.toThrow(`Not ${REDACTED}`);
 });

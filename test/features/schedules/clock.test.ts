@@ -3,7 +3,6 @@ import { localAlarms } from '../../../server/features/schedules/alarms.ts';
 import { createSchedules } from '../../../server/features/schedules/schedules.ts';
 import { localSignals } from '../../../server/platform/signals.ts';
 import { emptyState } from '../../../shared/state/apply-event.ts';
-import { tempFolder } from '../../support/folders.ts';
 
 const HOUR = 3_600_000;
 
@@ -30,11 +29,16 @@ async function startAt(now, when, timeZone, servers = 1) {
       return { conversation: crypto.randomUUID(), entries: [] };
     },
   };
-  const check = () => ({ workspace: '/', permissions: 'ask' });
-  const shared = { records: recordsInMemory(), signals: localSignals(), service, check };
-  const all = Array.from({ length: servers }, () =>
-    createSchedules({ dataFolder: tempFolder(), secrets: () => [] }, { ...shared, alarms: localAlarms() }),
-  );
+  const host = {
+    ...service,
+    records: recordsInMemory(),
+    signals: localSignals(),
+    secrets: () => [],
+    workspaceAt: () => '/',
+    defaultPermissions: () => 'ask',
+    use: () => ({ catalog: { roles: () => [{ id: 'team-leader' }] } }),
+  };
+  const all = Array.from({ length: servers }, () => createSchedules({ ...host, alarms: localAlarms() }));
   onTestFinished(() => Promise.all(all.map((each) => each.close())).then(vi.useRealTimers));
   for (const each of all) each.start();
   const [schedules] = all;

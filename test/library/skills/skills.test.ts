@@ -12,7 +12,11 @@ import { skillFile, startSkills } from './support.ts';
 
 const BUILT_IN = join(import.meta.dirname, '../../../skills');
 const shelfOf = (trusted = []) =>
-  createSkills({ builtIn: BUILT_IN, user: tempFolder(), trusted }, () => Settings.parse({}), { secrets: () => [] });
+  createSkills({
+    foldersOf: () => ({ builtIn: BUILT_IN, user: tempFolder(), trusted }),
+    settings: () => Settings.parse({}),
+    secrets: () => [],
+  });
 const scope = () => ({ agent: 'leader', project: tempFolder(), setup: {}, skills: [], activated: [] });
 
 test('every folder is read, stronger ones shadow, and changes count at once', async () => {

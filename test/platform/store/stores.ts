@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
-import { openStore } from '../../../server/platform/store/open-store.ts';
+import { openStore } from '../../../server/platform/store/store.ts';
 import { readPages } from '../../../server/team/journal/replay.ts';
 import { tempFolder } from '../../support/folders.ts';
 

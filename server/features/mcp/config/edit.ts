@@ -1,14 +1,16 @@
 // Changes one server in the user's mcp.json, and leaves the rest of the text as it is.
+
 import { isDeepStrictEqual } from 'node:util';
 import { getNodeValue, type Node } from 'jsonc-parser';
 import type { McpEntry } from '../../../../shared/api/mcp.ts';
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
+import { messageOf } from '../../../../shared/util/text.ts';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import { append, put, remove, withRoot } from '../../../platform/settings/jsonc/edit.ts';
 import { editJsonFile } from '../../../platform/settings/jsonc/file.ts';
 import { propertiesOf, treeOf } from '../../../platform/settings/jsonc/read.ts';
-import { checkName, parseConfig } from './config.ts';
-import { unhide } from './credentials.ts';
+import { checkName, followConfig, parseConfig } from './config.ts';
+import { hide, unhide } from './credentials.ts';
 import { FIELDS, fieldOf, readEntry } from './entry.ts';
 
 const slotOf = (text: string, name: string): Node | undefined =>
@@ -56,3 +58,41 @@ export const removeServer = (file: string, name: string): void =>
     if (!node) throw new Refusal('not_found', `${file} has no such server.`);
     return remove(text, node);
   });
+
+export type ServerEditor = ReturnType<typeof serverEditor>;
+
+const textOf = (name: string, entry: McpEntry): string =>
+  `${JSON.stringify({ mcpServers: { [name]: entry } }, null, 2)}\n`;
+
+/** One server of the user's file as a text of its own, for an agent to read and propose. */
+export function serverEditor(file: string, secrets: () => readonly string[]) {
+  const config = followConfig(file);
+
+  function read(name: string): string | undefined {
+    const entry = config().entries.get(name);
+    return entry && textOf(name, hide(entry, secrets()));
+  }
+
+  function check(text: string): { name: string; entry: McpEntry } {
+    try {
+      const [slot, second] = parseConfig(text).slots;
+      if (!slot || second) throw new Error('it must hold one server, as {"mcpServers": {"NAME": {...}}}');
+      checkName(slot.name);
+      const entry = readEntry(getNodeValue(slot.node));
+      unhide(entry, config().entries.get(slot.name) ?? {}, secrets());
+      return { name: slot.name, entry };
+    } catch (error) {
+      throw new Refusal('invalid', `This is not a valid MCP server: ${messageOf(error)}`);
+    }
+  }
+
+  return {
+    /** With its secrets hidden. */
+    read,
+    draft(text: string) {
+      const { name, entry } = check(text);
+      const save = (): undefined => void saveServer(file, name, entry, secrets());
+      return { file, before: read(name), after: textOf(name, entry), save };
+    },
+  };
+}

@@ -1,7 +1,7 @@
 // The proxy refuses any host that needs consent. When that stops a navigation, this file asks the user and tries again.
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
+import { messageOf } from '../../../../shared/util/text.ts';
 import type { ToolContext } from '../../../team/tool.ts';
-import { causeOf } from '../download.ts';
 import { endpointOf, targetOf, webUrl } from '../endpoints.ts';
 import type { WebPolicy } from '../policy.ts';
 import { withSecrets } from '../secrets.ts';
@@ -32,7 +32,7 @@ export async function navigating(
     const endpoint = endpointOf(webUrl(session.failed));
     const failure = firewall.failures.get(targetOf(endpoint)) ?? 'the connection was lost';
     firewall.failures.delete(targetOf(endpoint));
-    if (!(failure instanceof Refusal)) throw new Error(`Could not open ${targetOf(endpoint)}: ${causeOf(failure)}`);
+    if (!(failure instanceof Refusal)) throw new Error(`Could not open ${targetOf(endpoint)}: ${messageOf(failure)}`);
     if (firewall.reach() === 'granted')
       throw new Refusal('forbidden', `${targetOf(endpoint)} was not opened. ${failure.message}`);
     const { zone } = await policy.request(endpoint, context, firewall.trustsPages());

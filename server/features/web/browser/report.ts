@@ -1,7 +1,7 @@
 // What the agent is told of its page.
 import type { Page } from 'playwright-core';
+import { messageOf } from '../../../../shared/util/text.ts';
 import type { ToolResult } from '../../../team/tool.ts';
-import { causeOf } from '../download.ts';
 import type { Grant } from '../grants.ts';
 import type { Session } from './session.ts';
 import { withTimeLimit } from './time-limit.ts';
@@ -20,7 +20,7 @@ export async function describePage(session: Session, page: Page, signal: AbortSi
   const blocked = [...failures.keys()]
     .reverse()
     .slice(0, BLOCKED_SHOWN)
-    .map((host) => `Not loaded from ${host}: ${causeOf(failures.get(host))}`);
+    .map((host) => `Not loaded from ${host}: ${messageOf(failures.get(host))}`);
   const lines = [
     `${title} (${page.url()})`.trim(),
     ...session.notes.splice(0),

@@ -1,12 +1,12 @@
 // JSON files that both people and Muster write. All is synchronous, so that two saves cannot interleave.
+
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import type { z } from 'zod';
 import { describeFaults, pathName, validate } from '../../../../shared/protocol/field-faults.ts';
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
 import { writePrivately } from '../../data/write-privately.ts';
 import { explain } from '../../system-errors.ts';
-import { mend } from './mend.ts';
-import { parseJsonc, withPlainSpaces } from './read.ts';
+import { isObject, parseJsonc, withPlainSpaces } from './read.ts';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 const textIn = (file: string): string => (existsSync(file) ? utf8.decode(readFileSync(file)) : '');
@@ -41,5 +41,29 @@ export function editJsonFile(file: string, edit: (text: string) => string): void
     writePrivately(existsSync(file) ? realpathSync(file) : file, text);
   } catch (error) {
     throw Object.assign(new Refusal('storage', `${file} could not be saved. ${explain(error)}`), { cause: error });
+  }
+}
+
+function meantBy(written: string, issue: z.core.$ZodIssue): unknown {
+  const word = written.trim().toLowerCase();
+  if (issue.code === 'invalid_value') return issue.values.includes(word) ? word : written;
+  if (issue.code !== 'invalid_type') return written;
+  if (issue.expected === 'number' && /^\d+(\.\d+)?$/.test(word)) return Number(word);
+  if (issue.expected === 'boolean' && /^(true|false)$/.test(word)) return word === 'true';
+  return written;
+}
+
+/**
+ * Corrects the properties of `value` that `schema` refuses for their spelling alone: a number or switch in quotes, a
+ * keyword with capitals or spaces, and null for a field that is left out.
+ */
+function mend(value: unknown, schema: z.ZodType): void {
+  for (const issue of schema.safeParse(value).error?.issues ?? []) {
+    const parent = issue.path.slice(0, -1).reduce((inside, step) => Object(inside)[step], value);
+    const key = issue.path.at(-1);
+    if (!isObject(parent) || typeof key !== 'string') continue;
+    const written = parent[key];
+    if (written === null) delete parent[key];
+    if (typeof written === 'string') parent[key] = meantBy(written, issue);
   }
 }

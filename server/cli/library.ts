@@ -13,7 +13,7 @@ import { findRole } from '../team/loop/members.ts';
 import type { Role } from '../team/ports.ts';
 import { WrongUsage } from './usage.ts';
 
-export const libraryOf = (options: Options) => openLibrary(createHost(new DataFolder(options.data), options));
+const libraryOf = (options: Options) => openLibrary(createHost(new DataFolder(options.data), options));
 
 export function requireRole(catalog: RoleCatalog, workspace: string, id: string): Role {
   const role = findRole(catalog.roles(workspace), id);
@@ -77,4 +77,14 @@ export function createRole(name: string, options: Options & NewRole): void {
   writeFileSync(file, text, { flag: 'wx' });
   for (const notice of notices) console.error(printable(`Notice: ${notice}`));
   console.log(printable(file));
+}
+
+export function listSkills(options: Options & { json?: boolean }): void {
+  const { items, refused } = libraryOf(options).skills.list(options.workspace);
+  const skills = items.map(({ name, description, file }) => ({ name, description, file }));
+  const paragraphs = [
+    ...skills.map(({ name, description }) => `${name}\n  ${headline(description, 200)}`),
+    ...refused.map(({ file, reason }) => `Refused: ${file}\n  ${reason}`),
+  ];
+  console.log(options.json ? JSON.stringify({ skills, refused }, null, 2) : printable(paragraphs.join('\n\n')));
 }
