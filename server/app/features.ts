@@ -30,7 +30,6 @@ export const listFeatures = async (embedded: FeatureFactory = () => []): Promise
   serverOnly((await import('../features/demo/demo-workspace.ts')).createDemoCleanup),
   serverOnly((await import('../features/retention/retention.ts')).createRetention),
   (await import('../features/guardrails/guardrails.ts')).createGuardrails,
-  embedded,
-  // Last, so that a checkout is merged only once every other gate has passed the result.
   serverOnly((await import('../workspace/checkouts/isolation.ts')).createIsolation),
+  embedded,
 ];

@@ -28,6 +28,7 @@ export async function equipFrom(features: readonly Feature[], given: Scope): Pro
     tools: fault === undefined ? additions.flatMap((addition) => addition?.tools ?? []) : [],
     gates: additions.flatMap((addition) => addition?.gates ?? []),
     news: Object.assign({}, ...additions.map((addition) => addition?.news)),
+    onAccepted: additions.find((addition) => addition?.onAccepted)?.onAccepted,
     driver: additions.find((addition) => addition?.driver)?.driver,
     fault,
   };

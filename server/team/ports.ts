@@ -92,10 +92,22 @@ export interface Equipment {
   /** Facts for the model by topic, such as the workspace's instructions. Each is sent again only when it has changed. */
   news: Readonly<Record<string, string>>;
   gates: readonly Gate[];
+  /**
+   * Takes in the agent's work, as by a merge, once its result has passed every gate. A `conflict` sends the result back,
+   * and a `remark` goes with it to its reader. After a crash it is called again, with the same `round`.
+   */
+  onAccepted?(result: AcceptedResult): Promise<{ conflict?: string; remark?: string }>;
   /** Takes the turn in place of the agent's model. It keeps its own context, so Muster does not compact its history. */
   driver?: Driver;
   /** Why the agent cannot take this turn. Its mail still passes its gates first. */
   fault?: string;
+}
+
+export interface AcceptedResult {
+  /** The round whose reply it is. No other in the conversation has that number. */
+  round: number;
+  epoch: number;
+  signal: AbortSignal;
 }
 
 /** A check on an agent's mail, on all that it says, or on its result. After a crash it runs again, so it must be safe to repeat. */

@@ -32,9 +32,22 @@ export function checkOffer(
   { text, round }: NonNullable<Agent['offer']>,
   equipment: Equipment,
 ): void {
-  const check = (signal: AbortSignal): Promise<Passage> =>
-    runGates(team, agent, [...checkGates(team, agent), ...gatesOn(equipment, 'result')], text, signal);
-  runAgentJob(team, agent, check, (passage) => {
+  async function accept(signal: AbortSignal): Promise<Passage> {
+    const { epoch } = team.state;
+    const passage = await runGates(
+      team,
+      agent,
+      [...checkGates(team, agent), ...gatesOn(equipment, 'result')],
+      text,
+      signal,
+    );
+    if (!passage.pass) return passage;
+    signal.throwIfAborted();
+    const { conflict, remark } = (await equipment.onAccepted?.({ round, epoch, signal })) ?? {};
+    if (conflict !== undefined) return { pass: false, reason: conflict };
+    return remark ? { ...passage, remarks: [...passage.remarks, remark] } : passage;
+  }
+  runAgentJob(team, agent, accept, (passage) => {
     team.equipment.delete(agent.name);
     if (!passage.pass) sendBack(team, agent, 'result', passage.reason);
     else if (agent.parent)

@@ -19,8 +19,8 @@ export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound
   const owed = (kind: 'task' | 'question') => owedBy(state, agent.name, kind).filter((request) => request.read);
   const words = text.trim() ? text : `(${agent.name} ended its turn without a word.)`;
 
-  const gated =
-    currentTask(state, agent.name)?.check || team.equipment.get(agent.name)?.gates.some((gate) => gate.on === 'result');
+  const { gates = [], onAccepted } = team.equipment.get(agent.name) ?? {};
+  const isOffer = currentTask(state, agent.name)?.check || onAccepted || gates.some(({ on }) => on === 'result');
   team.equipment.delete(agent.name);
 
   const questions = owed('question');
@@ -40,7 +40,7 @@ export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound
       round,
     });
 
-  if (agent.name === LEADER && gated && questions.length === 0 && !awaitsSomething(state, agent))
+  if (agent.name === LEADER && isOffer && questions.length === 0 && !awaitsSomething(state, agent))
     team.record({ type: 'result.offered', agent: agent.name, round, text });
   const tasks = owed('task');
   if (tasks.length === 0 || awaitsSomething(state, agent)) return;
@@ -50,7 +50,7 @@ export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound
     return;
   }
   if (questions.length === 0 && !owesWord) {
-    if (gated) team.record({ type: 'result.offered', agent: agent.name, round, text: words });
+    if (isOffer) team.record({ type: 'result.offered', agent: agent.name, round, text: words });
     else giveResult(team, agent, words, round);
     return;
   }

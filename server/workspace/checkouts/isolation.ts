@@ -4,7 +4,7 @@ import { messageOf } from '../../../shared/util/text.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { log } from '../../platform/log.ts';
-import type { GateContext, GateOutcome } from '../../team/ports.ts';
+import type { AcceptedResult } from '../../team/ports.ts';
 import type { Scope } from '../../team/tool.ts';
 import { createCheckpoints } from '../checkpoints/checkpoints.ts';
 import { statEntry } from '../files/entries.ts';
@@ -35,10 +35,10 @@ export function createIsolation(host: Host): Feature {
     await makeCheckout(checkout, project, hidden ? [hidden] : []);
   }
 
-  async function mergeBack(scope: Scope, { epoch, signal }: GateContext): Promise<GateOutcome> {
+  async function mergeBack(scope: Scope, { epoch, signal }: AcceptedResult) {
     const { conversation, project } = scope;
     const checkout = checkoutOf(scope);
-    if (!infoOf(checkout)) return { pass: true };
+    if (!infoOf(checkout)) return {};
     const { changed, ignored } = await scan(checkout);
     const paths = [...changed.keys()];
     signal.throwIfAborted();
@@ -50,13 +50,13 @@ export function createIsolation(host: Host): Feature {
       (await checkpoints.record(project, { conversation, epoch }, paths, (begin) =>
         merge(checkout, project, changed, begin),
       ));
-    if (reason) return { pass: false, reason };
+    if (reason) return { conflict: reason };
 
     const merged = paths.length > 0 ? `Merged into the project: ${nameSome(paths)}.` : 'There was nothing to merge.';
     const unmerged = ignored.map((entry) => entry.replace(/\/$/, ''));
     const remark = [merged, ...droppedPackages(checkout, unmerged), ...setAside(checkout, unmerged)].join(' ');
     await removeFolder(checkout.folder).catch(log.error);
-    return { pass: true, remark };
+    return { remark };
   }
 
   return {
@@ -72,9 +72,8 @@ export function createIsolation(host: Host): Feature {
 
     equip(scope) {
       if (scope.checkout === undefined) return {};
-      const check = (_: string, context: GateContext) =>
-        withLock(() => mergeBack(scope, context), [scope.conversation]);
-      return { news: { checkout: describe(scope) }, gates: scope.ownsCheckout ? [{ on: 'result', check }] : [] };
+      const onAccepted = (result: AcceptedResult) => withLock(() => mergeBack(scope, result), [scope.conversation]);
+      return { news: { checkout: describe(scope) }, onAccepted: scope.ownsCheckout ? onAccepted : undefined };
     },
 
     erase: (conversation) => withLock(() => removeFolder(join(stateFolder('checkouts'), conversation)), [conversation]),

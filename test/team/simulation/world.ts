@@ -190,7 +190,11 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
     const parsed = Limits.parse(limits ?? {});
     const gate = async (_, { signal }) => {
       await delay(pick(200), signal);
-      return pick(3) === 0 ? { pass: false, reason: 'It clashes.', ask: pick(2) === 0 } : { pass: true };
+      return pick(3) === 0 ? { pass: pick(2) === 0 ? undefined : false, reason: 'It is wrong.' } : { pass: true };
+    };
+    const merge = async ({ signal }) => {
+      await delay(pick(200), signal);
+      return pick(4) === 0 ? { conflict: 'It clashes.' } : { remark: 'Merged.' };
     };
     const equip = async ({ project, ownsCheckout, setup }) => {
       await delay(pick(20));
@@ -199,6 +203,7 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
         tools,
         news: {},
         driver,
+        onAccepted: ownsCheckout ? merge : undefined,
         gates: [
           ...(ownsCheckout ? [{ on: 'result', check: gate }] : []),
           ...(setup.guardrails ?? []).map(({ on }) => ({ on, check: gate })),
