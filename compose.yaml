@@ -32,7 +32,8 @@ services:
     # Bubblewrap makes namespaces and mounts /proc, which Docker's defaults forbid. Without these, every command asks.
     security_opt:
       - seccomp=unconfined
-      - apparmor=unconfined
+      # On Ubuntu 24.04 and later, set APPARMOR_PROFILE in .env, as docs/deployment.md shows.
+      - apparmor=${APPARMOR_PROFILE:-unconfined}
       - systempaths=unconfined
 
   proxy:

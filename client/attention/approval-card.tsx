@@ -16,6 +16,7 @@ import { useAction } from '../ui/use-action.ts';
 import { ApprovalSubject, ReviewSubject } from './approval-subject.tsx';
 import { Card } from './card.tsx';
 import { RuleList } from './rule-list.tsx';
+import { SandboxNotice } from './sandbox-notice.tsx';
 
 const WISHES: Record<ActionKind, string> = {
   read: 'wants to read a file',
@@ -62,6 +63,7 @@ export function ApprovalCard(props: Props) {
         </p>
       )}
       {kind === 'review' ? <ReviewSubject approval={approval} /> : <ApprovalSubject approval={approval} />}
+      {yours && kind === 'escalate' && <SandboxNotice folded />}
       {yours && <Decision {...props} />}
     </Card>
   );

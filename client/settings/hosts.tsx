@@ -1,6 +1,6 @@
 import { PACKAGE_REGISTRIES } from '../../shared/api/package-registries.ts';
 import type { Settings } from '../../shared/api/settings.ts';
-import { SandboxNotice } from '../start/notices.tsx';
+import { SandboxNotice } from '../attention/sandbox-notice.tsx';
 import { Button } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { Group } from '../ui/group.tsx';

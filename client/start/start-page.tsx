@@ -4,6 +4,7 @@ import type { RoleList, ServerStatus } from '../../shared/api/conversations.ts';
 import type { WorkflowList } from '../../shared/api/workflows.ts';
 import { goTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
+import { SandboxNotice } from '../attention/sandbox-notice.tsx';
 import { AttachButton } from '../composer/attachment-list.tsx';
 import { canSend, useAttachments } from '../composer/attachments.ts';
 import { commandCompletions, commandsOf, generalCommands, runCommand } from '../composer/commands.tsx';
@@ -27,7 +28,7 @@ import { BudgetChip, RoleChip, WorkflowChip, WorkspaceChip } from './chips.tsx';
 import { FirstRun } from './first-run.tsx';
 import { ModelChip } from './model-chip.tsx';
 import { MODES } from './modes.ts';
-import { RefusedFiles, SandboxNotice } from './notices.tsx';
+import { RefusedFiles } from './notices.tsx';
 import { type Choices, startConversation } from './start.ts';
 import { TrustOffer } from './trust-offer.tsx';
 

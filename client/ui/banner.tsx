@@ -2,6 +2,7 @@ import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 
 const TONES = {
+  good: 'border-good/30 bg-good/6 [&>svg]:text-good',
   warn: 'border-warn/30 bg-warn/6 [&>svg]:text-warn',
   bad: 'border-bad/30 bg-bad/6 [&>svg]:text-bad',
 };

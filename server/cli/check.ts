@@ -1,6 +1,7 @@
 // `muster check`: faults in the files that Muster reads, and what this machine lacks.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { describeObstacle } from '../../shared/api/sandbox.ts';
 import { printable } from '../../shared/util/printable.ts';
 import { messageOf } from '../../shared/util/text.ts';
 import type { Host } from '../app/feature.ts';
@@ -46,17 +47,17 @@ function* checkMcp(host: Host, workspace: string): Generator<Finding> {
   }
 }
 
-function* checkMachine(host: Host): Generator<Finding> {
+async function* checkMachine(host: Host): AsyncGenerator<Finding> {
   const { models } = host;
   const model = models.describe();
   const problem = models.defaultProblem();
   if (!model) yield ['missing', 'A model. Connect one on Muster’s page, or set MUSTER_MODEL and OPENAI_API_KEY.'];
   else if (problem) yield ['missing', `The model ${model.model} cannot be called. ${problem}`];
   else yield ['ok', `The model ${model.model}`];
-  const status = host.use(createSandbox).status();
+  const status = await host.use(createSandbox).status();
   yield status.available
     ? ['ok', `The sandbox (${status.kind})`]
-    : ['missing', `A sandbox, so every command asks first: ${status.reason}`];
+    : ['missing', `A sandbox, so every command asks first: ${describeObstacle(status)}`];
   yield findProgram('git') ? ['ok', 'git'] : ['missing', 'git, which rewinding and isolated members need'];
   try {
     yield ['ok', `The browser ${findChromium()}`];
@@ -82,7 +83,7 @@ async function* checkAll(options: Options): AsyncGenerator<Finding> {
 
 export async function check(options: Options): Promise<void> {
   for await (const [level, text] of checkAll(options)) {
-    console.log(printable(`${level.padEnd(8)}${text}`));
+    console.log(printable(`${level.padEnd(8)}${text.replaceAll('\n', `\n${' '.repeat(8)}`)}`));
     if (level === 'fault') process.exitCode = 1;
   }
 }

@@ -45,6 +45,12 @@ function jsonObject(text: string): object {
   throw new InvalidArgumentError('It must be a JSON object, such as \'{"path": "README.md"}\'.');
 }
 
+async function refuseWindows(): Promise<void> {
+  if (process.platform !== 'win32') return;
+  const { describeObstacle, NEEDS_WSL_2 } = await import('../../shared/api/sandbox.ts');
+  throw new Error(describeObstacle(NEEDS_WSL_2));
+}
+
 /** Loads a subcommand only when it runs, and calls it with its arguments and then all the options. */
 const lazy = (load: () => Promise<(...args: never[]) => unknown>) =>
   async function (this: Command): Promise<void> {
@@ -82,6 +88,7 @@ const program = new Command('muster')
   .addOption(foldersOption('skills'))
   .addOption(foldersOption('workflows'))
   .addOption(new Option('--permissions <mode>', 'what agents may do without asking').choices(PERMISSION_MODES))
+  .hook('preAction', refuseWindows)
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
 

@@ -3,6 +3,7 @@ import WebSocket from 'ws';
 import { Client } from '../../shared/client/client.ts';
 import type { Options } from '../app/options.ts';
 import { startOrJoin } from '../app/start-or-join.ts';
+import type { Address } from '../platform/data/data-folder.ts';
 import { log } from '../platform/log.ts';
 
 /** A command's own server holds the data folder only while it is in use, so that `muster serve` can have it next. */
@@ -42,12 +43,12 @@ export function onDemandServer(options: Options, stopped: Promise<unknown>) {
 
   return {
     /** Gives `work` a client of the running server, or else of one that is started for it. */
-    withClient<Result>(work: (client: Client) => Promise<Result>): Promise<Result> {
+    withClient<Result>(work: (client: Client, address: Address) => Promise<Result>): Promise<Result> {
       users++;
       server ??= acquire();
       const result = server.then(({ address }) => {
         const client = new Client({ ...address, WebSocket });
-        return work(client).finally(() => client.close());
+        return work(client, address).finally(() => client.close());
       });
       const released: Promise<void> = result.then(release, release).then(() => void unfinished.delete(released));
       unfinished.add(released);

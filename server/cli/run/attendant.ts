@@ -1,10 +1,12 @@
 import { type Attendance, describeApproval } from '../../../shared/client/attendant.ts';
 import type { Keyboard } from './keyboard.ts';
 
-/** Puts approvals and questions to the person at the terminal. */
-export function attendTerminal(keyboard: Keyboard): Attendance {
+/** Puts approvals and questions to the person at the terminal. An approval waits until it has been `explained`. */
+export function attendTerminal(keyboard: Keyboard, explained: () => Promise<void>): Attendance {
   return {
     async onApproval(approval, signal) {
+      await explained();
+      signal.throwIfAborted();
       const prompt = 'Allow? y, a (for this conversation), n, or a reason to refuse: ';
       const typed = await keyboard.ask(describeApproval(approval), prompt, signal);
       const allow = /^(y|yes|a)$/i.test(typed);

@@ -1,11 +1,13 @@
 import { describeRefused } from '../../../shared/client/attendant.ts';
-import { RunError, type Send } from '../../../shared/client/run.ts';
+import type { Client } from '../../../shared/client/client.ts';
+import { RunError, type RunResult, type Send } from '../../../shared/client/run.ts';
 import type { FeedFrame } from '../../../shared/protocol/frames.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { TeamState } from '../../../shared/state/team-state.ts';
 import { printable } from '../../../shared/util/printable.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Options } from '../../app/options.ts';
+import type { Address } from '../../platform/data/data-folder.ts';
 import { onDemandServer } from '../on-demand-server.ts';
 import { stopRequest } from '../stop-request.ts';
 import { WrongUsage } from '../usage.ts';
@@ -13,6 +15,7 @@ import { AgentTree } from './agent-tree.ts';
 import { attendTerminal } from './attendant.ts';
 import { Keyboard, terminalInput } from './keyboard.ts';
 import { PipedInput } from './piped-input.ts';
+import { createSandboxNotice } from './sandbox-notice.ts';
 
 interface RunOptions extends Options {
   json?: boolean;
@@ -48,10 +51,6 @@ export async function run(task: string, options: RunOptions): Promise<void> {
     // The program that writes to the pipe may need the keyboard, as for a password.
     void Promise.resolve(piped?.ended()).then(() => keyboard?.listen());
   }
-  function onFrame(frame: FeedFrame, state: TeamState): void {
-    tree.onFrame(frame, state);
-    if (json && frame.type === 'event') console.log(JSON.stringify(frame));
-  }
   function finish(): void {
     const unsent = keyboard?.close();
     if (unsent) tree.log(`Not sent, because the run ended first: ${unsent}`);
@@ -65,12 +64,20 @@ export async function run(task: string, options: RunOptions): Promise<void> {
     if (!json && answer !== undefined) console.log(process.stdout.isTTY ? printable(answer) : answer);
   }
 
-  const attendance = keyboard && process.stderr.isTTY ? attendTerminal(keyboard) : {};
-  const fields = { role, workspace, permissions, model, workflow, onStart, onFrame, signal: stop.signal };
+  function runOn(client: Client, address: Address): Promise<RunResult> {
+    const notice = createSandboxNotice(address, (line) => tree.log(line));
+    const attendance = keyboard && process.stderr.isTTY ? attendTerminal(keyboard, notice.shown) : {};
+    function onFrame(frame: FeedFrame, state: TeamState): void {
+      tree.onFrame(frame, state);
+      notice.onFrame(frame);
+      if (json && frame.type === 'event') console.log(JSON.stringify(frame));
+    }
+    const fields = { role, workspace, permissions, model, workflow, onStart, onFrame, signal: stop.signal };
+    return client.run(text, { ...fields, ...attendance }).finally(notice.shown);
+  }
+
   try {
-    const { answer, refused } = await withClient((client) => client.run(text, { ...fields, ...attendance })).finally(
-      finish,
-    );
+    const { answer, refused } = await withClient(runOn).finally(finish);
     print(answer);
     if (refused.length > 0)
       throw new Error(

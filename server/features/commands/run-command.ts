@@ -35,8 +35,8 @@ const parameters = z.object({
 });
 type Args = z.infer<typeof parameters>;
 
-const kindOf = ({ escalate }: Args, { permissions }: Scope, sandbox: Sandbox): Job['kind'] =>
-  escalate || (permissions !== 'unrestricted' && !sandbox.status().available) ? 'escalate' : 'command';
+const kindOf = async ({ escalate }: Args, { permissions }: Scope, sandbox: Sandbox): Promise<Job['kind']> =>
+  escalate || (permissions !== 'unrestricted' && !(await sandbox.status()).available) ? 'escalate' : 'command';
 
 export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs): Tool<Args> {
   const output = host.use(createOutput);
@@ -110,9 +110,9 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs): Tool<Args>
       'Run a command in a new bash in the workspace. Returns its output and exit code. Whatever it leaves running is killed, so start servers with background, not &.',
     parameters,
     access: 'command',
-    prepare(args, scope) {
+    async prepare(args, scope) {
       requireWorkspace(scope.workspace);
-      const kind = kindOf(args, scope, sandbox);
+      const kind = await kindOf(args, scope, sandbox);
       return {
         action: { kind, target: args.command },
         detaches: args.background,

@@ -13,8 +13,8 @@ import { createRefusalCheck, REFUSAL_HINT } from './refusals.ts';
 import { watchReplacements } from './replacements.ts';
 import { createAuthorship } from './repositories/authorship.ts';
 import { disableUnsafeGitlinks } from './repositories/unsafe-gitlinks.ts';
-import { seatbeltProfile } from './seatbelt.ts';
-import { SANDBOX_EXEC, type Support } from './support.ts';
+import { createSeatbelt } from './seatbelt/seatbelt.ts';
+import type { Support } from './support.ts';
 
 /** How long the network outlives its last command, so that the next need not start one. */
 const IDLE_MS = 60_000;
@@ -33,6 +33,7 @@ export function createConversationSandbox(host: Host, support: Support, root: st
   const linux = support.kind === 'bubblewrap' ? support : undefined;
   const { recordRun, isFromCommand } = createAuthorship();
   const memory = { isFromCommand, protected: new Set<string>(), hidden: new Set<string>() };
+  const seatbelt = createSeatbelt();
   let creatingFolders: Promise<PrivateFolders> | undefined;
   let network: Promise<Network> | undefined;
   let idle: NodeJS.Timeout | undefined;
@@ -72,11 +73,7 @@ export function createConversationSandbox(host: Host, support: Support, root: st
     try {
       if (!linux) {
         folders.ignore(layout.top, layout.sensitive);
-        const wrapper = [SANDBOX_EXEC, '-p', seatbeltProfile(layout, folders, connection?.ports ?? [])];
-        return await run({
-          wrapper,
-          environment: { ...environment, HOME: folders.home, TMPDIR: folders.tmp },
-        });
+        return await seatbelt({ layout, folders, ports: connection?.ports ?? [], environment }, run);
       }
       placeholders = await hold(layout.readOnly);
       folders.ignore(layout.top, [...layout.sensitive, ...placeholders.made]);

@@ -25,6 +25,7 @@ export interface Layout {
   readOnly: string[];
   /** Credential files, and folders that hold many of them. */
   sensitive: string[];
+  gitDirectories: string[];
   /** The top of the workspace's repository, or else the workspace. */
   top: string;
   /** The nested repositories whose configuration and hooks are read-only. */
@@ -114,6 +115,7 @@ export async function layoutOf(scope: Scope, host: Host, memory: Memory, signal:
       (path) => areaOf(areas, path)?.access !== 'hidden',
     ),
     top,
+    gitDirectories: repository?.folders ?? [],
     repositories: nested,
     gitlinks,
   };

@@ -3,17 +3,19 @@ import { Hono } from 'hono';
 import { SandboxStatus, ServerList } from '../../../shared/api/sandbox.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { neighboursIn } from '../../platform/data/neighbours.ts';
+import { log } from '../../platform/log.ts';
 import type { Confinement } from '../../platform/processes/processes.ts';
 import { forOperators } from '../../platform/route.ts';
 import { removeFolder } from '../files/remove-folder.ts';
 import type { ConversationSandbox, SandboxedCommand } from './conversation-sandbox.ts';
 import { permissionNews } from './news.ts';
 import { createPlaceholders } from './placeholders.ts';
-import { findSupport, type Support, trySupport } from './support.ts';
+import type { OpenSandbox, Verdict } from './probe/probe.ts';
+import { createVerdicts } from './probe/verdicts.ts';
 
 export interface Sandbox extends Feature {
-  /** The first call tests that the sandbox works. */
-  status(): SandboxStatus;
+  /** Waits until the sandbox has been proved, or has failed to be. */
+  status(): Promise<SandboxStatus>;
   /** Prepares the sandbox for a command, and clears up once `run` has ended. */
   confine<Result>(command: SandboxedCommand, run: (confinement: Confinement) => Promise<Result>): Promise<Result>;
   servers(conversation: string): Promise<ServerList['servers']>;
@@ -21,19 +23,27 @@ export interface Sandbox extends Feature {
   forwardedPort(conversation: string, port: number): Promise<number | undefined>;
 }
 
+const statusOf = ({ support, obstacle }: Verdict): SandboxStatus =>
+  support ? { available: true, kind: support.kind } : { available: false, ...obstacle };
+
 export function createSandbox(host: Host): Sandbox {
   const folder = join(host.dataFolder, 'sandbox');
   const rootOf = (conversation: string) => join(folder, encodeURIComponent(conversation).replaceAll('.', '%2E'));
   const hold = createPlaceholders(join(folder, '.ledgers'), neighboursIn(host.dataFolder));
   const sandboxes = new Map<string, ConversationSandbox>();
   const running = new Set<Promise<unknown>>();
-  const found = findSupport();
-  let tried: Support | undefined;
 
-  function status(): SandboxStatus {
-    tried ??= trySupport(found);
-    return tried.kind === 'none' ? { available: false, reason: tried.reason } : { available: true, kind: tried.kind };
+  async function opener(): Promise<OpenSandbox> {
+    const { createConversationSandbox } = await import('./conversation-sandbox.ts');
+    return (support, root) => createConversationSandbox(host, support, root, hold);
   }
+  const verdicts = createVerdicts(async (closing) => {
+    const { probe } = await import('./probe/probe.ts');
+    return probe(host, await opener(), closing);
+  });
+  const status = () => verdicts.current().then(statusOf);
+  /** So that the first command need not wait for it. */
+  const probeAhead = () => void verdicts.current().catch(log.error);
   const servers: Sandbox['servers'] = async (conversation) => (await sandboxes.get(conversation)?.servers()) ?? [];
   const serversOf = host.onConversationServer('servers', servers);
   function release(conversation: string): void {
@@ -42,7 +52,12 @@ export function createSandbox(host: Host): Sandbox {
   }
 
   const routes = new Hono();
-  routes.get('/sandbox', forOperators('Whether commands have a sandbox', SandboxStatus), (c) => c.json(status()));
+  routes.get('/sandbox', forOperators('Whether commands have a sandbox', SandboxStatus), async (c) =>
+    c.json(await status()),
+  );
+  routes.post('/sandbox/check', forOperators('Try the sandbox again, as after a remedy', SandboxStatus), async (c) =>
+    c.json(statusOf(await verdicts.renew())),
+  );
   const serversRoute = forOperators('What its sandboxed commands listen on', ServerList);
   routes.get('/conversations/:id/servers', serversRoute, async (c) => {
     await host.stateOf(c.req.param('id'));
@@ -55,8 +70,9 @@ export function createSandbox(host: Host): Sandbox {
     release,
     async confine(command, run) {
       const { conversation } = command.context;
-      const { createConversationSandbox } = await import('./conversation-sandbox.ts');
-      const sandbox = sandboxes.get(conversation) ?? createConversationSandbox(host, found, rootOf(conversation), hold);
+      const [{ support, obstacle }, open] = await Promise.all([verdicts.current(), opener()]);
+      if (!support) throw new Error(`Nothing was run, because there is no sandbox any more. ${obstacle.reason}`);
+      const sandbox = sandboxes.get(conversation) ?? open(support, rootOf(conversation));
       sandboxes.set(conversation, sandbox);
       const result = sandbox.confine(command, run);
       running.add(result);
@@ -68,9 +84,10 @@ export function createSandbox(host: Host): Sandbox {
       return (all.find((server) => server.port === port) ?? all.find(({ hostPort }) => hostPort === port))?.hostPort;
     },
     equip(scope) {
-      const support = tried ?? found;
-      return { news: { permissions: permissionNews(scope, support.kind === 'none' ? support.reason : undefined) } };
+      if (scope.permissions !== 'unrestricted' && scope.setup.tools.includes('run_command')) probeAhead();
+      return { news: { permissions: permissionNews(scope, verdicts.latest()?.obstacle?.reason) } };
     },
+    start: probeAhead,
     routes,
     erase(conversation) {
       release(conversation);
@@ -78,7 +95,7 @@ export function createSandbox(host: Host): Sandbox {
     },
     async close() {
       [...sandboxes.keys()].forEach(release);
-      await Promise.allSettled(running);
+      await Promise.allSettled([verdicts.close(), ...running]);
     },
   };
 }

@@ -93,6 +93,7 @@ test('every route answers each kind of token as it should, and with what its sch
   await walk('GET /api/status', WATCHERS);
   expect(await walk('GET /api/openapi.json', WATCHERS)).toMatchObject({ openapi: '3.1.0' });
   await walk('GET /api/sandbox', OPERATORS);
+  await walk('POST /api/sandbox/check', OPERATORS);
   await walk('GET /api/settings', OWNERS);
   await walk('PATCH /api/settings', OWNERS, { body: { limits: { depth: 2 } } });
   await walk('POST /api/tokens', OWNERS, { body: { name: 'Nina', access: 'owner' } });

@@ -38,7 +38,7 @@ test('where no sandbox works, Muster says why and every command asks', async (co
   const programs = tempFolder({ bwrap: '#!/bin/sh\necho no namespaces here >&2; exit 1' });
   chmodSync(join(programs, 'bwrap'), 0o755);
   const { muster, run, answer } = await startSandbox(context, { env: { PATH: `${programs}:${process.env.PATH}` } });
-  expect(await (await muster.api('/sandbox')).json()).toEqual({
+  expect(await (await muster.api('/sandbox')).json()).toMatchObject({
     available: false,
     reason: expect.stringContaining('no namespaces here'),
   });
