@@ -85,13 +85,14 @@ async function attempt({ sandbox, scratch, secrets, port, signal }: Trial): Prom
     } 2>/dev/null
     echo ${FINISHED}`;
 
-  let output = '';
-  const onText = (text: string): void => void (output += text);
+  const chunks: string[] = [];
+  const onText = (text: string): void => void chunks.push(text);
   const context = contextFor(workspace, readable, signal);
   const exit = await sandbox.confine({ context, note() {} }, (confinement) =>
     runInGroup({ ...confinement, command, folder: workspace, signal, onText }),
   );
   signal.throwIfAborted();
+  const output = chunks.join('');
   const lines = output.split('\n');
   if (!lines.includes(FINISHED)) throw new Error(output.trim() || `The command ended early, with ${exit}.`);
   if (!existsSync(join(workspace, 'written'))) throw new Error('What a command wrote did not reach the workspace.');
