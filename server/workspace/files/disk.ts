@@ -14,7 +14,11 @@ const DESCRIPTORS = fs.existsSync('/proc/self/fd') ? '/proc/self/fd/' : undefine
 const swapped = (path: Path): Error =>
   new Error(`${nameOf(path)} was moved or replaced by a link just now. Try again.`);
 
-function openReal(path: Path): number {
+/** A path that stays on what was opened at `path`, whatever takes its name. */
+export const heldPath = (descriptor: number, path: Path): Path => (DESCRIPTORS ? DESCRIPTORS + descriptor : path);
+
+/** Opens a file or folder for reading, and throws if a link is any part of its path. */
+export function openReal(path: Path): number {
   // With these flags, a pipe or link that has just taken the file's place neither blocks nor leads elsewhere.
   const { O_RDONLY, O_NONBLOCK, O_NOFOLLOW } = fs.constants;
   const descriptor = fs.openSync(bytesOf(path), O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
@@ -70,7 +74,7 @@ export async function holdFolder<Result>(
     await holdFolder(dirname(folder), { flush }, make);
   }
   const descriptor = openReal(folder);
-  const held = DESCRIPTORS ? DESCRIPTORS + descriptor : folder;
+  const held = heldPath(descriptor, folder);
   try {
     const result = await change(held);
     if (flush) await promisify(fs.fsync)(descriptor);
