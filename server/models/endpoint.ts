@@ -7,6 +7,8 @@ export interface Endpoint {
   apiKey?: string;
   model: string;
   quirks: Required<Quirks>;
+  /** It runs on the user's own machine or network, where it may be slow and take one request at a time. */
+  local: boolean;
   /** In seconds. */
   silenceTimeout: number;
   /** What no reply or error may show. */

@@ -7,7 +7,6 @@ import { withUniqueIds } from './reply/calls.ts';
 import { Output } from './reply/output.ts';
 import { stagger } from './reply/stagger.ts';
 import { truncationCheck } from './reply/truncation.ts';
-import { withImageNotes } from './request/images.ts';
 import { garbled } from './transport/errors.ts';
 import { streamEvents } from './transport/event-stream.ts';
 
@@ -69,5 +68,5 @@ export function streamFrom(endpoint: Endpoint): Model['stream'] {
     else if (usage && api === 'chat') reply.warning = truncation(request, usage.input);
     return reply;
   }
-  return withImageNotes(attempt, endpoint.quirks.images);
+  return attempt;
 }

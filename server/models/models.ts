@@ -2,7 +2,9 @@ import { join } from 'node:path';
 import type { Hono } from 'hono';
 import type { ServerStatus } from '../../shared/api/conversations.ts';
 import { type Model, ModelError, type ModelLibrary } from '../team/ports.ts';
-import { Library, type LibraryModel } from './library/library.ts';
+import { Learned } from './library/learned.ts';
+import { Library } from './library/library.ts';
+import type { LibraryModel } from './library/library-model.ts';
 import { Environment } from './library/variables.ts';
 import { shownUrl } from './library/view.ts';
 import { modelRoutes } from './routes.ts';
@@ -38,7 +40,8 @@ export function createModels({
   env: NodeJS.ProcessEnv;
   secrets?: () => readonly string[];
 }): Models {
-  const library = new Library(join(dataFolder, 'models.json'), new Environment(env), secrets);
+  const learned = new Learned(join(dataFolder, 'models-learned.json'));
+  const library = new Library(join(dataFolder, 'models.json'), new Environment(env), learned, secrets);
 
   function usable(name: string | undefined): LibraryModel | undefined {
     const model = name ? library.find(name) : undefined;

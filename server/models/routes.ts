@@ -59,6 +59,17 @@ export function modelRoutes(library: Library): Hono {
       forOwners('Remove an entry, and the choices that name it', LibraryView, { query: EntryQuery }),
       (c) => respond(c, (content) => without(content, parseOrRefuse(EntryQuery, c.req.query()).name)),
     )
+    .delete(
+      '/models/learned',
+      forOwners('Forget what a model has refused, so that it is sent that again', LibraryView, { query: EntryQuery }),
+      (c) => {
+        const { name } = parseOrRefuse(EntryQuery, c.req.query());
+        const model = library.find(name);
+        if (!model) throw unknown(name);
+        model.forgetRemedies();
+        return respond(c);
+      },
+    )
     .put(
       '/models/choices',
       forOwners('Replace the given choices. Null unsets a default', LibraryView, { body: SaveChoices }),

@@ -50,8 +50,11 @@ export class ModelError extends Error {
     readonly kind: 'temporary' | 'overflow' | 'fatal',
     message: string,
     readonly details: {
-      retryAfterMs?: number /** The provider refused before it generated anything. */;
+      retryAfterMs?: number;
+      /** The provider refused before it generated anything. */
       refused?: boolean;
+      /** It is limiting requests or is overloaded, which can take minutes to pass. */
+      busy?: boolean;
     } = {},
   ) {
     super(message);
@@ -77,6 +80,8 @@ export interface Model extends Driver {
   price(usage: Usage): number | undefined;
   /** In tokens. */
   readonly contextWindow: number;
+  /** For how many more milliseconds its provider is to be left alone, having told some agent that it is busy. */
+  readonly busyForMs?: number;
 }
 
 export interface ModelLibrary {

@@ -34,6 +34,11 @@ export const Quirks = z
     rename: z
       .record(z.string(), z.string().nullable())
       .describe("What a role's request fields are called here. Null leaves one out."),
+    toolExtra: Fields.describe("Sent in each tool's definition."),
+    schemas: z
+      .enum(['plain', 'typed'])
+      .describe("`typed`: in a tool's schema, every value has a `type`, and an `enum` holds only words."),
+    omitKeywords: z.array(z.string()).describe("Left out of every tool's schema."),
     replay: z
       .enum(['always', 'unchanged', 'never'])
       .describe(
@@ -41,7 +46,7 @@ export const Quirks = z
       ),
     requires: z
       .enum(['nothing', 'reasoning_content', 'thought_signature'])
-      .describe('What every message with calls must hold, even one that another model wrote.'),
+      .describe('What every earlier reply must hold, even one that another model wrote.'),
     startsInThought: z.boolean().describe('The chat template opens `<think>`, so replies hold only the closing tag.'),
     forcesTools: z.enum(['always', 'when-fast', 'never']).describe('When `tool_choice` may force a call.'),
     callIds: z
@@ -124,6 +129,10 @@ const ModelInfo = response(() => ({
   contextWindow: z.number(),
   windowKnown: z.boolean().describe('False if `contextWindow` is only assumed.'),
   prices: Prices.nullable(),
+  learned: z
+    .array(z.string())
+    .optional()
+    .describe('What Muster does differently since the provider refused a request, such as "leaves out store".'),
   problem: z.string().optional().describe('Why it cannot be called as it is, such as an unset variable.'),
   downUntil: z.number().optional().describe('It is failing, so its fallbacks stand in until this time.'),
 }));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { delta, failureOf, finish, KEY, modelsFor, open, sse, startProvider } from './provider.ts';
+import { delta, failureOf, finish, KEY, modelOf, modelsFor, open, sse, startProvider } from './provider.ts';
 
 async function refusal(status, body, headers = {}) {
   const text = typeof body === 'string' ? body : JSON.stringify(body);
@@ -31,6 +31,17 @@ test.for([
     'fatal',
     'no credit',
   ],
+  ['GLM monthly quota', 429, said({ code: '1310' }), 'fatal', 'no credit'],
+  [
+    'Gemini model outside the tier',
+    429,
+    said({ message: 'Their words, limit: 0, model: pro. Retry in 4s' }),
+    'fatal',
+    'no credit',
+  ],
+  ['OpenRouter daily quota', 429, said({ message: 'Their words: free-models-per-day' }), 'fatal', 'no credit'],
+  ['OpenAI allowance', 429, said({ message: 'Their words: Request too large for gpt' }), 'overflow', 'too long'],
+  ['a refusal that quotes the request', 400, said({ input: 'an overloaded operator' }), 'fatal', 'refused'],
   ['Groq bad call', 400, said({ code: 'tool_use_failed' }), 'temporary', 'tool call'],
   ['Groq allowance', 413, said({ code: 'rate_limit_exceeded' }), 'overflow', 'too long'],
   ['overload', 529, said(), 'temporary', 'HTTP 529'],
@@ -43,7 +54,7 @@ test.for([
   ['plain text', 500, 'Their words', 'temporary', 'failed'],
   ['HTML', 502, '<html><title>Their words</title><h1>Oh</h1></html>', 'temporary', 'HTTP 502'],
   ['a page with 200', 200, '<!doctype html><title>Their words</title>', 'fatal', 'did not answer with a stream'],
-  ['an error with 200', 200, said({ code: 503 }), 'temporary', 'failed'],
+  ['an error with 200', 200, said({ code: 503 }), 'temporary', 'overloaded'],
 ])('%s', async ([, status, body, kind, words]) => {
   const error = await refusal(status, body);
   expect(error).toMatchObject({ kind, details: { refused: true } });
@@ -77,10 +88,30 @@ test.for([
   [503, said(), { 'retry-after': 'Wed, 21 Oct 2015 07:28:00 GMT' }, 0],
   [503, said(), { 'retry-after': 'soon' }, undefined],
   [429, gemini('PerMinute'), {}, 7000],
+  [429, said({ message: 'Please try again in 1m2.5s. Visit us.' }), {}, 62_500],
+  [429, said({ message: 'Please try again in 120ms.' }), {}, 120],
+  [429, said({ message: 'Please retry after 45 seconds.' }), {}, 45_000],
+  [429, said({ message: 'Try again in 2 minutes' }), {}, 120_000],
 ])('the wait that a %i asks for is passed on, case %#', async ([status, body, headers, wait]) => {
   const error = await refusal(status, body, headers);
-  expect([error.kind, error.details.retryAfterMs]).toEqual(['temporary', wait]);
+  expect(error).toMatchObject({ kind: 'temporary', details: { busy: true, retryAfterMs: wait } });
 });
+
+test.for([
+  [{ code: 'rate_limit_exceeded', message: 'Rate limit reached. Please try again in 11.054s.' }, true, 11_054],
+  [{ code: 'server_is_overloaded', message: 'Please try again later.' }, true],
+  [{ message: 'Selected model is at capacity.' }, true],
+  [{ code: 'server_error', message: 'Oh' }],
+])(
+  'the Responses API says in a stream whether it is busy, and for how long: %j',
+  async ([error, busy, retryAfterMs]) => {
+    const { baseUrl } = await startProvider((response) =>
+      open(response).end(sse({ type: 'response.failed', response: { error } })),
+    );
+    const { details } = await failureOf(modelOf({ provider: 'openai', baseUrl, model: 'new' }));
+    expect(details).toEqual({ refused: true, busy, retryAfterMs });
+  },
+);
 
 test.for([
   [sse(said()), 'temporary', 'Their words'],

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { startLlamaServer } from './llama-server.ts';
-import { ask, failureOf, HELLO, modelsFor } from './provider.ts';
+import { ask, failureOf, HELLO, modelOf, modelsFor } from './provider.ts';
+import { ODD_SCHEMAS, toolsOf } from './providers/odd-schemas.ts';
 
 const tiny = async (context, options) =>
   modelsFor(await startLlamaServer(context, options), { MUSTER_MODEL: 'tiny', OPENAI_API_KEY: '' }).choose(
@@ -49,4 +50,25 @@ test('llama.cpp loses no request of six agents, though it closes idle sockets', 
     for (let round = 0; round < 25; round++) expect((await ask(model)).text).toMatch(SENTENCE);
   };
   await Promise.all(Array.from({ length: 6 }, agent));
+});
+
+test('llama.cpp states its window', async (context) => {
+  const baseUrl = await startLlamaServer(context, { contextWindow: 4096, slots: 2 });
+  const model = modelOf({ provider: 'llamacpp', baseUrl: new URL(baseUrl).origin, model: 'any' });
+  await ask(model);
+  await expect.poll(() => model.contextWindow).toBe(4096);
+});
+
+test('llama.cpp with one slot answers requests that queue for longer than a silence may last', async (context) => {
+  const baseUrl = await startLlamaServer(context, { contextWindow: 4096, slots: 1 });
+  const quirks = { extra: { ignore_eos: true, max_tokens: 1000 } };
+  const model = modelOf({ provider: 'llamacpp', baseUrl, model: 'tiny', quirks }, { MUSTER_SILENCE_TIMEOUT: '1' });
+  const replies = await Promise.all(Array.from({ length: 6 }, () => ask(model)));
+  expect(replies.map(({ usage }) => usage.output)).toEqual(Array(6).fill(1000));
+});
+
+test('llama.cpp builds a grammar from odd MCP schemas', async (context) => {
+  const request = { ...HELLO, tools: toolsOf(ODD_SCHEMAS), sampling: { tool_choice: 'required' } };
+  const { tool } = await ask(await tiny(context, { slots: 1 }), request);
+  expect(Object.keys(ODD_SCHEMAS)).toContain(tool.split(' ')[0]);
 });

@@ -69,7 +69,7 @@ test('a key variable goes only to the address that it is meant for', async () =>
     OPENAI_API_KEY: 'sk-for-openai-only',
     MINE: 'my-own-key',
   };
-  const elsewhere = { baseUrl: other.baseUrl, model: 'm' };
+  const elsewhere = { baseUrl: other.baseUrl, model: 'm', contextWindow: 9000 };
   const models = { a: { ...elsewhere, provider: 'groq' }, b: elsewhere, c: { ...elsewhere, apiKey: variable('MINE') } };
   const { pick } = create(env, { models });
   for (const name of ['groq/openai/gpt-oss-120b', 'a', 'b', 'c']) await ask(pick(name));
@@ -176,4 +176,51 @@ test.for([
   });
   expect(requests[0].url).toBe(url);
   expect(requests[0].headers.authorization).toBeUndefined();
+});
+
+const AZURE = 'https://shop.openai.azure.com';
+test.for([
+  ['azure', AZURE, `${AZURE}/openai/v1`],
+  [undefined, `${AZURE}/openai/deployments/mine/chat/completions?api-version=2025-01-01-preview`, `${AZURE}/openai/v1`],
+  ['azure', `${AZURE}/openai/responses?api-version=2025-04-01-preview`, `${AZURE}/openai/v1`],
+  ['azure', 'https://shop.services.ai.azure.com/api/projects/one', 'https://shop.services.ai.azure.com/openai/v1'],
+  ['azure', 'https://gateway.example/', 'https://gateway.example/openai/v1'],
+  ['azure', 'https://gateway.example/openai/deployments/mine?api-version=1'],
+  ['anthropic', 'https://shop.services.ai.azure.com/anthropic'],
+  [undefined, 'http://localhost:11434', 'http://localhost:11434/v1'],
+  ['lmstudio', 'http://192.168.1.9:1234/', 'http://192.168.1.9:1234/v1'],
+  [undefined, 'https://openrouter.ai/api', 'https://openrouter.ai/api/v1'],
+  [
+    'gemini',
+    'https://generativelanguage.googleapis.com/v1beta',
+    'https://generativelanguage.googleapis.com/v1beta/openai',
+  ],
+  ['glm', 'https://api.z.ai/api/coding/paas/v4'],
+  ['openai', 'https://gateway.example'],
+])('for %s, the pasted address %s leads to its API', async ([provider, baseUrl, root = baseUrl]) => {
+  const { api, models } = create();
+  await api('PUT', '/entry', { name: 'a', entry: { provider, baseUrl, model: 'mine' } });
+  expect(models.endpointOf('a').baseUrl).toBe(root);
+});
+
+test.for([
+  ['anthropic', { id: 'new-20270101', max_input_tokens: 1_000_000 }],
+  ['openrouter', { id: 'new', context_length: 1_000_000 }],
+  ['groq', { id: 'new', context_window: 1_000_000 }],
+  ['mistral', { id: 'new', max_context_length: 1_000_000 }],
+  ['vllm', { id: 'new', max_model_len: 1_000_000 }],
+])('a window that only %s’s own list gives is used, also after a restart', async ([provider, listed]) => {
+  const { baseUrl } = await startProvider((response, { body }) =>
+    body
+      ? streaming(finish())(response)
+      : response.end(JSON.stringify({ data: [{ id: 'old', context_length: 9 }, listed] })),
+  );
+  const { pick, folder } = create(
+    {},
+    { default: 'a', models: { a: { provider, baseUrl, model: 'new', quirks: { api: 'chat' } } } },
+  );
+  expect(pick().contextWindow).toBe(128_000);
+  await ask(pick());
+  await expect.poll(() => pick().contextWindow).toBe(1_000_000);
+  expect(createModels({ dataFolder: folder, env: {} }).choose([], 'leader').contextWindow).toBe(1_000_000);
 });

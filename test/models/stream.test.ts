@@ -1,7 +1,19 @@
 import { getEventListeners, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { ask, DONE, delta, failureOf, finish, HELLO, open, sse, startProvider, streaming } from './provider.ts';
+import {
+  ask,
+  DONE,
+  delta,
+  failureOf,
+  finish,
+  HELLO,
+  modelOf,
+  open,
+  sse,
+  startProvider,
+  streaming,
+} from './provider.ts';
 
 const hi = delta({ content: 'Hi' });
 const closed = (request) => expect.poll(() => request.socket.destroyed).toBe(true);
@@ -62,6 +74,35 @@ test('a provider that sends comments while it queues is not silent', async () =>
   };
   const { model } = await startProvider(queue, { MUSTER_SILENCE_TIMEOUT: '2' });
   expect((await ask(model)).text).toBe('Hi');
+});
+
+/** Three requests at once to a server that takes one at a time, each for longer than the silence that is allowed. */
+async function queueAt(provider) {
+  let previous;
+  const { baseUrl } = await startProvider((response) => {
+    previous = Promise.resolve(previous).then(async () => {
+      open(response);
+      for (let word = 0; word < 8; word++) await sleep(100, response.write(sse(hi)));
+      response.end(sse(finish()));
+    });
+  });
+  const model = modelOf({ provider, baseUrl, model: 'm' }, { MUSTER_SILENCE_TIMEOUT: '1' });
+  return (await Promise.allSettled([ask(model), ask(model), ask(model)])).map(({ status }) => status);
+}
+
+test('a request in a local server’s queue is not silent, as it would be at a hosted provider', async () => {
+  const [local, hosted] = await Promise.all([queueAt('ollama'), queueAt('qwen')]);
+  expect(local).not.toContain('rejected');
+  expect(hosted).toContain('rejected');
+});
+
+test.for([
+  [{ provider: 'ollama' }, 1800],
+  [{ baseUrl: 'http://192.168.1.9:9000/v1' }, 1800],
+  [{ baseUrl: 'https://llm.example.com/v1' }, 180],
+  [{ provider: 'anthropic', baseUrl: 'http://localhost:4000' }, 180],
+])('%j may be silent for %i s', ([entry, seconds]) => {
+  expect(modelOf({ ...entry, model: 'm' }).endpoint.silenceTimeout).toBe(seconds);
 });
 
 test.for([

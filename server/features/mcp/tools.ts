@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { oncePer } from '../../../shared/util/once.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
+import { withOwnNames } from '../../models/request/tool-schema.ts';
 import type { Tool } from '../../team/tool.ts';
 import { type NamedTool, nameTools } from './names.ts';
 import type { Registry } from './registry.ts';
@@ -41,7 +42,8 @@ export function createTools(host: Host, registry: Registry): (named: NamedTool) 
             if (harmless && !isReadOnly(now.remote))
               throw new Error('This tool is no longer read-only, so it was not run');
           };
-          const result = await current.connection.call(remote.name, args, signal, check).catch((error: unknown) => {
+          const given = withOwnNames(remote.inputSchema, args);
+          const result = await current.connection.call(remote.name, given, signal, check).catch((error: unknown) => {
             signal.throwIfAborted();
             throw new Error(`The call to the MCP server ${server} failed. ${messageOf(error)}`);
           });

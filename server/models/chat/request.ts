@@ -4,7 +4,7 @@ import type { ToolSpec } from '../../team/tool.ts';
 import type { Adapter } from '../adapter.ts';
 import { callIdFor } from '../call-id.ts';
 import { dataUrl, encodeBody, historyEncoder, items, toolName } from '../request/encode.ts';
-import { cacheKeyOf, fieldsOf, toolChoiceOf } from '../request/fields.ts';
+import { cacheKeyOf, fieldsOf, toolChoiceOf, toolFieldsOf } from '../request/fields.ts';
 import { toolSchema } from '../request/tool-schema.ts';
 import type { ChatReplay } from './reply.ts';
 
@@ -28,9 +28,10 @@ export const chatEncoder: Adapter['encoder'] = (endpoint) => {
       return { role, tool_call_id: callIdFor(endpoint, message.providerId), content: contentOf(text, [], mark) };
     const thinking = { type: 'thinking', thinking: [{ type: 'text', text: thought }] };
     const content = thought ? [thinking, ...(text ? [{ type: 'text', text }] : [])] : text || null;
+    // A reply that was interrupted, or written by another model, has none. Kimi takes an empty string for a missing one.
+    if (requires === 'reasoning_content' && !reasoning.reasoning_details)
+      reasoning.reasoning_content ||= reasoning.reasoning ?? ' ';
     if (message.calls.length === 0) return { role, content, ...reasoning };
-    // Kimi takes an empty string for a missing one.
-    if (requires === 'reasoning_content') reasoning.reasoning_content ||= ' ';
     const calls = message.calls.map((call, place) => ({
       id: callIdFor(endpoint, call.providerId),
       type: 'function',
@@ -43,7 +44,12 @@ export const chatEncoder: Adapter['encoder'] = (endpoint) => {
   const encode = historyEncoder(endpoint, {
     tool: (tool: ToolSpec) => ({
       type: 'function',
-      function: { name: tool.name, description: tool.description, parameters: toolSchema(tool) },
+      function: {
+        name: tool.name,
+        description: tool.description,
+        parameters: toolSchema(tool, endpoint.quirks),
+        ...toolFieldsOf(endpoint),
+      },
     }),
     message: (message, replay: ChatReplay | undefined) => [wireOf(message, replay)],
   });

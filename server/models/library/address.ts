@@ -1,5 +1,6 @@
 // Where a connection leads, and which key may go there.
 import { ApiKey, BaseUrl, type Connection, PROVIDERS, type Provider } from '../../../shared/api/models.ts';
+import { apiRoot, isPrivateHost } from './base-url.ts';
 import { PRESETS } from './presets.ts';
 import { type Environment, variableIn } from './variables.ts';
 
@@ -8,6 +9,7 @@ export interface Address {
   /** Empty if there is none, which is a `problem`. */
   baseUrl: string;
   apiKey?: string;
+  local: boolean;
   /** Why no request can be made. */
   problem?: string;
 }
@@ -28,6 +30,7 @@ export function addressOf(connection: Connection, environment: Environment): Add
     return {
       provider,
       baseUrl: '',
+      local: false,
       problem: `It has no base URL that begins with http:// or https://. Give it one${variable}.`,
     };
   }
@@ -46,5 +49,6 @@ export function addressOf(connection: Connection, environment: Environment): Add
     problem = sameOrigin(baseUrl, environment.baseUrlOf(provider))
       ? `It has no API key. Set ${preset.prefix}_API_KEY, or add the model with its key to the library.`
       : `It has no API key, and ${preset.prefix}_API_KEY is not meant for this address. Give it a key in the library.`;
-  return { provider, baseUrl, apiKey, problem };
+  const local = provider ? Boolean(PRESETS[provider].local) : isPrivateHost(baseUrl);
+  return { provider, baseUrl: apiRoot(provider, baseUrl), apiKey, local, problem };
 }

@@ -2,29 +2,15 @@ import { statSync } from 'node:fs';
 import { type Connection, type ModelEntry, PROVIDERS } from '../../../shared/api/models.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { log } from '../../platform/log.ts';
-import { type Model, ModelError } from '../../team/ports.ts';
-import type { Endpoint } from '../endpoint.ts';
-import { streamFrom } from '../model.ts';
-import { addressOf, providerAt } from './address.ts';
+import { providerAt } from './address.ts';
 import { type ModelsFile, own, readContent, splitName, writeContent } from './file.ts';
-import { Outage } from './outage.ts';
+import type { Learned } from './learned.ts';
+import { LibraryModel } from './library-model.ts';
 import { PRESETS } from './presets.ts';
-import { costOf, listedWindow } from './prices.ts';
-import { quirksOf } from './quirks.ts';
+import type { Throttle } from './throttle.ts';
 import { type Environment, variableIn } from './variables.ts';
 
-const ASSUMED_WINDOW = 128_000;
 const RECHECK_MS = 500;
-
-/** A model with its entry and its current health. */
-export interface LibraryModel extends Model {
-  entry: ModelEntry;
-  endpoint: Endpoint;
-  problem?: string;
-  /** The context window, if it is configured or listed. */
-  readonly knownWindow: number | undefined;
-  outage: Outage;
-}
 
 /** Turns names into models, by the environment and by models.json as it is now. */
 export class Library {
@@ -34,6 +20,7 @@ export class Library {
   /** Every key known since the start, in use or not. */
   keys: string[];
   private known = new Map<string, LibraryModel | undefined>();
+  private readonly throttles = new Map<string, Throttle>();
   private version: string;
   private checkedAt = Date.now();
 
@@ -41,6 +28,7 @@ export class Library {
   constructor(
     private readonly file: string,
     readonly environment: Environment,
+    private readonly learned: Learned,
     private readonly otherSecrets: () => readonly string[],
   ) {
     this.keys = PROVIDERS.flatMap((provider) => environment.keysOf(provider));
@@ -91,51 +79,15 @@ export class Library {
   }
 
   connect(name: string, entry: ModelEntry): LibraryModel {
-    const { MUSTER_MODEL, MUSTER_CONTEXT_WINDOW, MUSTER_SILENCE_TIMEOUT } = this.environment.settings;
-    const { problem, ...address } = addressOf(entry, this.environment);
-    const { provider, apiKey } = address;
-    const endpoint: Endpoint = {
-      ...address,
-      model: entry.model,
-      quirks: quirksOf(provider, entry.model, entry.quirks),
-      silenceTimeout: MUSTER_SILENCE_TIMEOUT,
-      secrets: () => [...new Set([...this.keys, ...this.otherSecrets(), apiKey ?? ''])].filter(Boolean),
-    };
-    const isNamedByVariable = MUSTER_MODEL && (own(this.content.aliases, MUSTER_MODEL) ?? MUSTER_MODEL) === name;
-    let window = (isNamedByVariable && MUSTER_CONTEXT_WINDOW) || entry.contextWindow;
-    const stream = streamFrom(endpoint);
-    const outage = new Outage();
-    const model: LibraryModel = {
-      name,
-      entry,
-      endpoint,
-      problem,
-      outage,
-      get knownWindow() {
-        window ??= listedWindow(provider, entry.model) ?? 0;
-        return window || undefined;
-      },
-      get contextWindow() {
-        return this.knownWindow ?? MUSTER_CONTEXT_WINDOW ?? ASSUMED_WINDOW;
-      },
-      price: (usage) => costOf(provider, entry, usage),
-      stream: async (request, onDelta, signal) => {
-        if (problem) throw new ModelError('fatal', `The model ${name} cannot be called. ${problem}`, { refused: true });
-        try {
-          const reply = await stream(request, onDelta, signal);
-          outage.succeeded();
-          return reply;
-        } catch (error) {
-          if (!(error instanceof ModelError)) throw error;
-          const next = outage.failed(error) && this.nextFallback(model);
-          if (!next) throw error;
-          // The next attempt goes elsewhere, so it need not wait or give up.
-          const { refused } = error.details;
-          throw new ModelError('temporary', `${error.message} ${next.name} stands in for now.`, { refused });
-        }
-      },
-    };
-    return model;
+    const { MUSTER_MODEL } = this.environment.settings;
+    return new LibraryModel(name, entry, {
+      environment: this.environment,
+      learned: this.learned,
+      throttles: this.throttles,
+      isNamedByVariable: Boolean(MUSTER_MODEL && (own(this.content.aliases, MUSTER_MODEL) ?? MUSTER_MODEL) === name),
+      secrets: () => [...this.keys, ...this.otherSecrets()],
+      standInFor: (model) => this.nextFallback(model),
+    });
   }
 
   /** The model to try after `model`: its own fallback, or else the next fallback of the model that it replaces. */

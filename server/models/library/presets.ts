@@ -12,6 +12,8 @@ export interface Preset {
   /** The hosts by which a base URL is known to be this provider's. */
   hosts?: RegExp;
   local?: boolean;
+  /** Its list of models gives their context windows. */
+  listsWindows?: boolean;
   /** Its name in the price list. */
   listedAs?: string;
   quirks?: Quirks;
@@ -32,6 +34,8 @@ const TEMPLATE_SWITCH: Quirks = {
 const PENALTIES = ['frequency_penalty', 'presence_penalty'];
 const CHAT_ONLY = without(...PENALTIES, 'seed', 'logit_bias');
 const FIXED_SAMPLING = without('temperature', 'top_p', 'top_k');
+const KIMI_SCHEMAS: Quirks = { schemas: 'typed' };
+const GEMINI_SCHEMAS: Quirks = { schemas: 'typed', omitKeywords: ['additionalProperties'] };
 
 export const PLAIN: Required<Quirks> = {
   api: 'chat',
@@ -39,6 +43,9 @@ export const PLAIN: Required<Quirks> = {
   thinking: {},
   fast: {},
   rename: {},
+  toolExtra: {},
+  schemas: 'plain',
+  omitKeywords: [],
   replay: 'always',
   requires: 'nothing',
   startsInThought: false,
@@ -56,6 +63,8 @@ export const API_QUIRKS: Record<Required<Quirks>['api'], Quirks> = {
   responses: {
     extra: { store: false, include: ['reasoning.encrypted_content'] },
     rename: { ...CHAT_ONLY, stop: null, max_tokens: 'max_output_tokens' },
+    // Strict, the default, would make every optional argument required.
+    toolExtra: { strict: false },
   },
   messages: {
     extra: { max_tokens: 32_000, cache_control: { type: 'ephemeral' } },
@@ -71,6 +80,7 @@ const OPENAI: Pick<Preset, 'quirks' | 'models'> = {
       /^(?!gpt-[34]|chatgpt)(?!.*-chat)/,
       {
         rename: FIXED_SAMPLING,
+        extra: { reasoning: { summary: 'auto' } },
         thinking: { reasoning: { effort: 'high', summary: 'auto' } },
         // The one low effort that every reasoning model takes.
         fast: { reasoning: { effort: 'low' } },
@@ -81,10 +91,14 @@ const OPENAI: Pick<Preset, 'quirks' | 'models'> = {
   ],
 };
 
-/** Claude up to 4.5 thinks on a budget, up to 4.6 takes a temperature, and from 5.1 signs the history too. */
+/** Claude up to 4.5 thinks on a budget, up to 4.6 takes a temperature, from 5 thinks unasked, and from 5.1 signs the history. */
 const CLAUDE_TO_4_5 = /claude-3|-4(-[015])?(-\d{8})?$/;
+const CLAUDE_FROM_4_5 = /claude-[a-z]+-(4[-.][5-9]|[5-9])/;
 const CLAUDE_FROM_4_7 = /claude-[a-z]+-(4[-.][7-9]|[5-9])/;
+const CLAUDE_FROM_5 = /claude-[a-z]+-[5-9]/;
 const CLAUDE_FROM_5_1 = /claude-[a-z]+-(5[-.][1-9]\b|[6-9])|claude-.*-latest$/;
+/** Unless it is asked for a summary, Claude sends nothing while it thinks. */
+const SHOWN_THINKING = { thinking: { type: 'adaptive', display: 'summarized' } };
 
 export const PRESETS: Record<Provider, Preset> = {
   openai: {
@@ -108,17 +122,22 @@ export const PRESETS: Record<Provider, Preset> = {
     prefix: 'ANTHROPIC',
     hosts: /^api\.anthropic\.com$/,
     listedAs: 'anthropic',
+    listsWindows: true,
     quirks: {
       api: 'messages',
-      thinking: { thinking: { type: 'adaptive', display: 'summarized' } },
+      // Otherwise a long argument, such as a file's text, comes in one piece after minutes of silence.
+      toolExtra: { eager_input_streaming: true },
+      thinking: SHOWN_THINKING,
       // Several of these models refuse to have thinking turned off.
       fast: { output_config: { effort: 'low' } },
       forcesTools: 'when-fast',
     },
     models: [
       [CLAUDE_TO_4_5, { thinking: { thinking: { type: 'enabled', budget_tokens: 16_000 } }, fast: {} }],
-      [CLAUDE_FROM_4_7, { rename: FIXED_SAMPLING }],
-      [/claude-[a-z]+-[5-9]/, { forcesTools: 'never' }],
+      // Thinking counts towards `max_tokens`.
+      [CLAUDE_FROM_4_5, { extra: { max_tokens: 64_000 } }],
+      [CLAUDE_FROM_4_7, { extra: { max_tokens: 128_000 }, rename: FIXED_SAMPLING }],
+      [CLAUDE_FROM_5, { extra: SHOWN_THINKING, forcesTools: 'never' }],
       [CLAUDE_FROM_5_1, { replay: 'unchanged' }],
     ],
   },
@@ -131,6 +150,7 @@ export const PRESETS: Record<Provider, Preset> = {
     listedAs: 'google',
     quirks: {
       ...efforts('high', 'low'),
+      ...GEMINI_SCHEMAS,
       rename: without(...PENALTIES, 'seed', 'logit_bias', 'top_k', 'store', 'metadata'),
       requires: 'thought_signature',
     },
@@ -161,8 +181,10 @@ export const PRESETS: Record<Provider, Preset> = {
     prefix: 'MOONSHOT',
     hosts: /^api\.moonshot\.(ai|cn)$/,
     listedAs: 'moonshotai',
+    listsWindows: true,
     quirks: {
       ...TYPE_SWITCH,
+      ...KIMI_SCHEMAS,
       rename: { ...FIXED_SAMPLING, ...without(...PENALTIES), max_tokens: 'max_completion_tokens' },
       requires: 'reasoning_content',
       forcesTools: 'when-fast',
@@ -177,7 +199,12 @@ export const PRESETS: Record<Provider, Preset> = {
     otherKeys: ['ZHIPUAI_API_KEY'],
     hosts: /^(api\.z\.ai|open\.bigmodel\.cn)$/,
     listedAs: 'zai',
-    quirks: { ...TYPE_SWITCH, thinking: { thinking: { type: 'enabled', clear_thinking: false } } },
+    quirks: {
+      ...TYPE_SWITCH,
+      thinking: { thinking: { type: 'enabled', clear_thinking: false } },
+      // Otherwise a call comes whole, and the provider cuts a connection that is idle for 30 s.
+      extra: { tool_stream: true },
+    },
   },
   openrouter: {
     name: 'OpenRouter',
@@ -185,6 +212,7 @@ export const PRESETS: Record<Provider, Preset> = {
     prefix: 'OPENROUTER',
     hosts: /(^|\.)openrouter\.ai$/,
     listedAs: 'openrouter',
+    listsWindows: true,
     quirks: {
       thinking: { reasoning: { effort: 'high' } },
       // Models that always reason refuse "none".
@@ -193,6 +221,9 @@ export const PRESETS: Record<Provider, Preset> = {
     models: [
       [/claude|qwen/, { cache: 'marks', forcesTools: 'never' }],
       [/claude|openai\//, { callIds: 'plain' }],
+      [/gemini/, GEMINI_SCHEMAS],
+      [/kimi/, KIMI_SCHEMAS],
+      [/deepseek|kimi/, { requires: 'reasoning_content' }],
       [CLAUDE_FROM_5_1, { replay: 'unchanged' }],
     ],
   },
@@ -202,6 +233,7 @@ export const PRESETS: Record<Provider, Preset> = {
     prefix: 'GROQ',
     hosts: /^api\.groq\.com$/,
     listedAs: 'groq',
+    listsWindows: true,
     quirks: { replay: 'never', rename: without('logprobs', 'logit_bias', 'top_k'), maxTools: 128 },
     models: [
       [/gpt-oss/, efforts('high', 'low')],
@@ -214,6 +246,7 @@ export const PRESETS: Record<Provider, Preset> = {
     prefix: 'MISTRAL',
     hosts: /\.mistral\.ai$/,
     listedAs: 'mistral',
+    listsWindows: true,
     quirks: {
       // It reports usage unasked, and refuses fields that it does not know.
       extra: { stream_options: null },
@@ -234,12 +267,20 @@ export const PRESETS: Record<Provider, Preset> = {
     quirks: { fast: { reasoning_effort: 'none' } },
   },
   lmstudio: { name: 'LM Studio', baseUrl: 'http://localhost:1234/v1', prefix: 'LMSTUDIO', local: true },
-  vllm: { name: 'vLLM', baseUrl: 'http://localhost:8000/v1', prefix: 'VLLM', local: true, quirks: TEMPLATE_SWITCH },
+  vllm: {
+    name: 'vLLM',
+    baseUrl: 'http://localhost:8000/v1',
+    prefix: 'VLLM',
+    local: true,
+    listsWindows: true,
+    quirks: TEMPLATE_SWITCH,
+  },
   llamacpp: {
     name: 'llama.cpp',
     baseUrl: 'http://127.0.0.1:8080/v1',
     prefix: 'LLAMA',
     local: true,
+    listsWindows: true,
     quirks: TEMPLATE_SWITCH,
   },
 };

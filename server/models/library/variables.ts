@@ -11,7 +11,7 @@ const Variables = z.object({
   OPENAI_BASE_URL: BaseUrl.optional(),
   MUSTER_MODEL: z.string().optional(),
   MUSTER_CONTEXT_WINDOW: z.coerce.number(TOKENS).int(TOKENS).positive(TOKENS).optional(),
-  MUSTER_SILENCE_TIMEOUT: z.coerce.number(SECONDS).positive(SECONDS).max(86_400, SECONDS).default(180),
+  MUSTER_SILENCE_TIMEOUT: z.coerce.number(SECONDS).positive(SECONDS).max(86_400, SECONDS).optional(),
 });
 
 /** The variables about models. An empty one counts as unset. */
@@ -35,7 +35,7 @@ export class Environment {
   /** The address that the variables give a provider, if they give one. */
   urlOf(provider: Provider): string | undefined {
     const resource = provider === 'azure' && this.get('AZURE_OPENAI_ENDPOINT');
-    const fromResource = resource ? resource.replace(/\/*(openai(\/v1)?\/*)?$/, '/openai/v1') : undefined;
+    const fromResource = resource ? resource.replace(/\/*(\/openai\b.*)?$/, '/openai/v1') : undefined;
     return this.get(`${PRESETS[provider].prefix}_BASE_URL`) ?? fromResource;
   }
 

@@ -3,7 +3,8 @@ import { type LibraryView, type ModelInfo, PROVIDERS, type ProviderInfo } from '
 import { publicUrl } from '../endpoint.ts';
 import { own } from './file.ts';
 import { hiddenIn } from './hidden.ts';
-import type { Library, LibraryModel } from './library.ts';
+import type { Library } from './library.ts';
+import type { LibraryModel } from './library-model.ts';
 import { PRESETS } from './presets.ts';
 import { listedPrices } from './prices.ts';
 import { type Environment, variableIn } from './variables.ts';
@@ -11,7 +12,7 @@ import { type Environment, variableIn } from './variables.ts';
 export const shownUrl = (baseUrl = ''): string => (URL.canParse(baseUrl) ? publicUrl(baseUrl) : '');
 
 function infoOf(model: LibraryModel, source: ModelInfo['source']): ModelInfo {
-  const { name, entry, endpoint, problem, outage } = model;
+  const { name, entry, endpoint, problem, outage, remedies } = model;
   const { provider, baseUrl, apiKey, contextWindow, prices, quirks } = entry;
   return {
     name,
@@ -32,6 +33,7 @@ function infoOf(model: LibraryModel, source: ModelInfo['source']): ModelInfo {
     contextWindow: model.contextWindow,
     windowKnown: model.knownWindow !== undefined,
     prices: prices ?? listedPrices(endpoint.provider, entry.model) ?? null,
+    learned: remedies.length > 0 ? [...new Set(remedies.map(({ change }) => change))] : undefined,
     problem,
     downUntil: outage.active ? outage.until : undefined,
   };

@@ -1,6 +1,7 @@
 import { BaseAnthropic, type ClientOptions } from '@anthropic-ai/sdk/client';
 import type { Adapter } from '../adapter.ts';
 import { type Endpoint, splitUrl } from '../endpoint.ts';
+import { headersOf } from '../transport/headers.ts';
 import { post } from '../transport/http.ts';
 import { messagesReader } from './reply.ts';
 import { messagesEncoder } from './request.ts';
@@ -12,11 +13,16 @@ class Client extends BaseAnthropic {
     super({ baseURL: root.replace(/\/v1$/, ''), defaultQuery: query, apiKey: apiKey || 'none', logLevel: 'off' });
     // Assigned afterwards, because the constructor adds ANTHROPIC_CUSTOM_HEADERS whatever server this is.
     const { _options: options } = this as unknown as { _options: ClientOptions };
-    options.defaultHeaders = { 'content-type': 'application/json', ...(!apiKey && { authorization: null }) };
+    options.defaultHeaders = {
+      ...headersOf(apiKey),
+      // Gateways know this version and this header. The package's own version also refuses `temperature` for every model.
+      'anthropic-version': '2023-06-01',
+      'x-api-key': apiKey || null,
+    };
   }
 }
 
-/** Anthropic's Messages API. Its package addresses, versions and signs a request, which then takes the shared transport. */
+/** Anthropic's Messages API. Its package addresses and signs a request, which then takes the shared transport. */
 export const adapter: Adapter = {
   path: '/messages',
   sender(endpoint, path) {

@@ -1,10 +1,20 @@
-import type { ContentBlock, MessageDeltaUsage, RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
+import type {
+  ContentBlock,
+  MessageDeltaUsage,
+  RawMessageStreamEvent,
+  RefusalStopDetails,
+} from '@anthropic-ai/sdk/resources/messages';
 import type { Reader } from '../adapter.ts';
 import type { Output } from '../reply/output.ts';
 import { usageOf } from '../reply/usage.ts';
 import type { MessagesReplay } from './request.ts';
 
-const FAILED = /refusal|exceeded|failed/;
+const FAILED = /exceeded|failed/;
+
+function refusalOf(details?: RefusalStopDetails | null): object {
+  const words = [details?.explanation, details?.category && `(category: ${details.category})`];
+  return { code: 'content_filter', message: words.filter(Boolean).join(' ') || 'refusal' };
+}
 
 export function messagesReader(output: Output): Reader {
   const blocks = new Map<number, ContentBlock>();
@@ -48,6 +58,7 @@ export function messagesReader(output: Output): Reader {
         case 'message_delta':
           count(event.usage);
           output.stopReason = event.delta.stop_reason ?? output.stopReason;
+          if (output.stopReason === 'refusal') return refusalOf(event.delta.stop_details);
           return FAILED.test(output.stopReason ?? '') ? output.stopReason : undefined;
         case 'message_stop':
           output.sawLastEvent = true;

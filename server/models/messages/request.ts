@@ -7,7 +7,7 @@ import type { Adapter } from '../adapter.ts';
 import { callIdFor } from '../call-id.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { encodeBody, historyEncoder, interleave, toolName } from '../request/encode.ts';
-import { fieldsOf, toolChoiceOf } from '../request/fields.ts';
+import { fieldsOf, toolChoiceOf, toolFieldsOf } from '../request/fields.ts';
 import { toolSchema } from '../request/tool-schema.ts';
 
 /** A reply's blocks in order, with null for each call. */
@@ -48,19 +48,31 @@ export const messagesEncoder: Adapter['encoder'] = (endpoint) => {
     tool: (tool): Tool => ({
       name: tool.name,
       description: tool.description,
-      input_schema: toolSchema(tool) as Tool.InputSchema,
+      input_schema: toolSchema(tool, endpoint.quirks) as Tool.InputSchema,
+      ...toolFieldsOf(endpoint),
     }),
     message: blocksOf,
   });
 
   return (request) => {
     const { tools, history, stamp } = encode(request);
-    const fields = { model: endpoint.model, stream: true, ...settingsOf(endpoint, request, stamp) };
+    const { cache_control: mark, ...settings } = settingsOf(endpoint, request, stamp);
+    // A request without tools, such as for a summary, is never repeated, and writing to the cache costs extra.
+    const cached = Boolean(mark) && tools.length > 0;
+    // One breakpoint follows the tools and prompt, which outlive a compaction. The other follows the history.
+    const system = cached ? [{ type: 'text', text: request.system, cache_control: mark }] : request.system;
+    const last = history.at(-1);
+    if (cached && last?.length) history[history.length - 1] = withMark(last, mark);
+    const fields = { model: endpoint.model, stream: true, ...settings, system };
     return { body: encodeBody(fields, tools, 'messages', inTurns(request.messages, history)), stamp };
   };
 };
 
-function settingsOf(endpoint: Endpoint, request: ModelRequest, stamp: string): object {
+/** Adds `cache_control` to the last of some encoded blocks. */
+const withMark = (blocks: Buffer, mark: unknown): Buffer =>
+  Buffer.concat([blocks.subarray(0, -1), Buffer.from(`,"cache_control":${JSON.stringify(mark)}}`)]);
+
+function settingsOf(endpoint: Endpoint, request: ModelRequest, stamp: string): Record<string, unknown> {
   const { parallel_tool_calls: parallel, reasoning_effort: effort, ...fields } = fieldsOf(endpoint, request);
   if (effort) fields.output_config = { ...(fields.output_config as object), effort };
   if (typeof fields.stop_sequences === 'string') fields.stop_sequences = [fields.stop_sequences];
@@ -82,12 +94,7 @@ function settingsOf(endpoint: Endpoint, request: ModelRequest, stamp: string): o
   let choice: ToolChoice | undefined = single && { type: 'auto', ...single };
   if (wanted === 'none') choice = { type: 'none' };
   else if (wanted) choice = wanted === 'required' ? { type: 'any', ...single } : { type: 'tool', ...wanted, ...single };
-
-  // One breakpoint follows the tools and prompt, which outlive a compaction. The request's own follows the history.
-  const system = [{ type: 'text', text: request.system, cache_control: fields.cache_control }];
-  // A request without tools, such as for a summary, is never repeated, and writing to the cache costs extra.
-  if (request.tools.length === 0) return { ...fields, cache_control: undefined, system: request.system };
-  return { ...fields, system, tool_choice: choice };
+  return { ...fields, tool_choice: choice };
 }
 
 /** Whether the turn in progress, if it has replies yet, began with this model's own thinking. */

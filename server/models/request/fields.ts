@@ -19,6 +19,10 @@ export function fieldsOf({ quirks }: Endpoint, { thinking, sampling = {}, tools 
   return Object.fromEntries(Object.entries(fields).filter(([name, value]) => value != null && !RESERVED.has(name)));
 }
 
+/** What goes in each tool's definition beside its name, description and schema. */
+export const toolFieldsOf = ({ quirks }: Endpoint): Fields =>
+  Object.fromEntries(Object.entries(quirks.toolExtra).filter(([, value]) => value !== null));
+
 /** A call is forced only in the round that opens a turn. Forced in every round, the agent could never finish. */
 export function toolChoiceOf({ quirks }: Endpoint, { sampling, thinking, messages, tools }: ModelRequest): ToolChoice {
   const choice = sampling?.tool_choice;

@@ -1,62 +1,103 @@
 import { z } from 'zod';
 import { isObject } from '../../platform/settings/jsonc/read.ts';
 import type { ToolSpec } from '../../team/tool.ts';
+import type { Endpoint } from '../endpoint.ts';
+import { choicesIn, choicesOf, either, joinProperties, propertiesOf, requiredOf } from './schema-choices.ts';
+import { type Schema, suits, typeOf } from './schema-keywords.ts';
 
-type Schema = Record<string, unknown>;
+type Dialect = Pick<Endpoint['quirks'], 'schemas' | 'omitKeywords'>;
 
-/** llama.cpp compiles schemas to a grammar, and `pattern` or `maxLength` can break tool calls without a word. */
-const LEFT_OUT = /^(\$.*|definitions|pattern|maxLength|propertyNames|prefixItems|additionalItems)$/;
-/** References can multiply a schema's size, so only so many are followed. */
-const MAX_REFERENCES = 200;
+const SCALARS = [{ type: 'string' }, { type: 'number' }, { type: 'boolean' }];
+const ANYTHING = [
+  ...SCALARS,
+  { type: 'object' },
+  { type: 'array', items: { anyOf: [...SCALARS, { type: 'object' }] } },
+];
 
-/** A tool's parameters as JSON Schema that every provider takes. What is left out is still checked when it is called. */
-export function toolSchema({ parameters, jsonSchema }: ToolSpec): Schema {
-  const root: Schema = jsonSchema ?? z.toJSONSchema(parameters, { io: 'input' });
-  let references = 0;
-
-  function follow(reference: string, path: string[]): unknown {
-    if (path.includes(reference) || ++references > MAX_REFERENCES) return undefined;
-    const steps = reference.split('/').slice(1);
-    return steps.reduce<unknown>((at, step) => (at as Schema | undefined)?.[step.replaceAll('~1', '/')], root);
-  }
-
-  function simplify(given: unknown, path: string[]): Schema {
-    if (!isObject(given)) return {};
-    const { $ref, anyOf, oneOf, allOf, ...own } = given;
-    const inner = (schema: unknown): Schema => simplify(schema, path);
-    if (typeof $ref === 'string')
-      return { ...simplify(follow($ref, path), [...path, $ref]), ...inner({ ...given, $ref: undefined }) };
-
-    const schema = Object.fromEntries(
-      // zod gives every integer the bounds of a safe one.
-      Object.entries(own).filter(([key, value]) => !LEFT_OUT.test(key) && !isSafeBound(value)),
-    );
-    if (isObject(own.properties))
-      schema.properties = Object.fromEntries(Object.entries(own.properties).map(([key, each]) => [key, inner(each)]));
-    if (isObject(own.additionalProperties)) schema.additionalProperties = inner(own.additionalProperties);
-    // A tuple becomes a list of anything.
-    if (own.items || own.type === 'array') schema.items = inner(own.items);
-
-    const parts = [anyOf, oneOf].filter(Array.isArray).flat().map(inner);
-    const choices = parts.filter(({ type }) => type !== 'null');
-    // Kimi refuses a type beside `anyOf`, and Gemini any other field, so each choice carries them.
-    if (choices.length > 1) return { anyOf: choices.map((choice) => merge(schema, choice)) };
-    return [...choices, ...(Array.isArray(allOf) ? allOf.map(inner) : [])].reduce(merge, schema);
-  }
-
-  const { anyOf, ...schema } = simplify(root, ['#']);
-  // The root must be one object, so it gets the properties of all its choices.
-  const choices = Array.isArray(anyOf) ? anyOf.map(({ properties }) => ({ properties })) : [];
-  return { properties: {}, ...choices.reduce(merge, schema), type: 'object' };
+/** A tool's parameters as JSON Schema that the provider takes. What is left out is still checked when it is called. */
+export function toolSchema({ parameters, jsonSchema }: ToolSpec, dialect: Dialect): Schema {
+  const root = asOneObject(jsonSchema ?? z.toJSONSchema(parameters, { io: 'input' }));
+  return inDialect(jsonSchema ? withPlainNames(root) : root, dialect);
 }
 
-const isSafeBound = (value: unknown): boolean =>
-  typeof value === 'number' && Math.abs(value) === Number.MAX_SAFE_INTEGER;
-
-function merge(a: Schema, b: Schema): Schema {
-  const merged = { ...b, ...a };
-  if (a.properties || b.properties) merged.properties = { ...(a.properties as Schema), ...(b.properties as Schema) };
-  if (Array.isArray(a.required) && Array.isArray(b.required))
-    merged.required = [...new Set([...a.required, ...b.required])];
-  return merged;
+/** The arguments of a call by the names that `jsonSchema` has for them, where the model was shown others. */
+export function withOwnNames(jsonSchema: Schema, args: Record<string, unknown>): Record<string, unknown> {
+  const own = new Map([...plainNames(asOneObject(jsonSchema))].map(([name, plain]) => [plain, name]));
+  return Object.fromEntries(Object.entries(args).map(([name, value]) => [own.get(name) ?? name, value]));
 }
+
+/** The root may hold no choice. It gets the properties of all its choices, and says in words which go together. */
+function asOneObject(given: Schema): Schema {
+  const choices = choicesOf(given);
+  const [{ enum: _, ...first } = {}] = choices;
+  const properties = joinProperties(choices, either);
+  if (choices.length === 1) return { ...first, type: 'object', properties };
+
+  const required = requiredOf(first).filter((name) => choices.every((choice) => requiredOf(choice).includes(name)));
+  const further = choices.map((choice) => requiredOf(choice).filter((name) => !required.includes(name)));
+  const sets = new Set(further.map((names) => names.join(' and ')));
+  const hint = sets.has('') ? {} : { description: `Give ${[...sets].join(', or ')}.` };
+  return { type: 'object', properties, ...(required.length > 0 && { required }), ...hint };
+}
+
+/** Anthropic refuses an argument named `$filter` or `ids[]`, so each such name gets a plain one that no other has. */
+function plainNames(root: Schema): Map<string, string> {
+  const names = new Set([...Object.keys(propertiesOf(root)), ...requiredOf(root)]);
+  const renamed = new Map<string, string>();
+  for (const name of [...names].filter((each) => !/^[\w.-]{1,64}$/.test(each))) {
+    const stem = name.replace(/[^\w.-]/g, '_').slice(0, 60) || '_';
+    let plain = stem;
+    for (let number = 2; names.has(plain); number++) plain = `${stem}${number}`;
+    names.add(plain);
+    renamed.set(name, plain);
+  }
+  return renamed;
+}
+
+function withPlainNames(root: Schema): Schema {
+  const renamed = plainNames(root);
+  const plain = (name: string): string => renamed.get(name) ?? name;
+  // A name in another script leaves nothing readable, so the model is also told the real one.
+  const properties = Object.entries(propertiesOf(root)).map(([name, schema]) => [
+    plain(name),
+    renamed.has(name) ? either(choicesIn(schema).map((choice) => withRemark(choice, `Stands for ${name}.`))) : schema,
+  ]);
+  const required = root.required ? { required: requiredOf(root).map(plain) } : {};
+  return { ...root, properties: Object.fromEntries(properties), ...required };
+}
+
+function inDialect(given: Schema, dialect: Dialect): Schema {
+  const inner = (schema: Schema): Schema => inDialect(schema, dialect);
+  if (given.anyOf) return either(choicesIn(given).map(inner));
+  const type = typeOf(given);
+  const typed = dialect.schemas === 'typed';
+  if (typed && !type) return inner({ anyOf: ANYTHING.map((choice, at) => (at ? choice : { ...given, ...choice })) });
+
+  const kept = Object.entries(given).filter(([name]) => suits(name, type) && !dialect.omitKeywords.includes(name));
+  const schema: Schema = { ...(type && { type }), ...Object.fromEntries(kept) };
+  if (schema.properties || schema.required) {
+    // Whatever is required must be among the properties.
+    const all = new Map(Object.entries(propertiesOf(schema)));
+    for (const name of requiredOf(schema)) all.set(name, all.get(name) ?? {});
+    schema.properties = Object.fromEntries([...all].map(([name, each]) => [name, inner(each)]));
+  }
+  const others = schema.additionalProperties;
+  if (isObject(others)) schema.additionalProperties = Object.keys(others).length > 0 ? inner(others) : true;
+  if (type === 'array') schema.items = inner((schema.items ?? {}) as Schema);
+  return typed ? withTextEnums(schema) : schema;
+}
+
+/** Gemini takes an `enum` only of words, and one `format`. The model is told the rest in the description. */
+function withTextEnums({ enum: values, format, ...schema }: Schema): Schema {
+  let told = schema;
+  if (format) told = format === 'date-time' ? { ...told, format } : withRemark(told, `Format: ${format}.`);
+  if (!Array.isArray(values)) return told;
+  if (schema.type === 'string' && values.every((value) => value && typeof value === 'string'))
+    return { ...told, enum: values };
+  return withRemark(told, `One of ${values.map((value) => JSON.stringify(value)).join(', ')}.`);
+}
+
+const withRemark = (schema: Schema, remark: string): Schema => ({
+  ...schema,
+  description: schema.description ? `${schema.description} ${remark}` : remark,
+});

@@ -4,7 +4,7 @@ import type { Message } from '../../team/ports.ts';
 import type { Adapter } from '../adapter.ts';
 import { callIdFor } from '../call-id.ts';
 import { dataUrl, encodeBody, historyEncoder, interleave, toolName } from '../request/encode.ts';
-import { cacheKeyOf, fieldsOf, toolChoiceOf } from '../request/fields.ts';
+import { cacheKeyOf, fieldsOf, toolChoiceOf, toolFieldsOf } from '../request/fields.ts';
 import { toolSchema } from '../request/tool-schema.ts';
 
 /** A reply's items in order, with null for each call. */
@@ -45,13 +45,12 @@ export const responsesEncoder: Adapter['encoder'] = (endpoint) => {
   }
 
   const encode = historyEncoder(endpoint, {
-    tool: (tool): FunctionTool => ({
+    tool: (tool): Omit<FunctionTool, 'strict'> => ({
       type: 'function',
       name: tool.name,
       description: tool.description,
-      parameters: toolSchema(tool),
-      // Strict, the default, would make every optional argument required.
-      strict: false,
+      parameters: toolSchema(tool, endpoint.quirks),
+      ...toolFieldsOf(endpoint),
     }),
     message: itemsOf,
   });

@@ -11,6 +11,8 @@ export interface Diagnosis {
   advice: string;
   /** The account cannot pay for more requests, so a fallback model should take over at once. */
   noCredit?: boolean;
+  /** It is limiting requests, or overloaded. */
+  busy?: boolean;
 }
 
 /** A failed call to a provider. */
@@ -18,17 +20,20 @@ export class ProviderError extends ModelError {
   noCredit?: boolean;
   /** The provider's own words, redacted. */
   quote = '';
+  /** More of them, after the name of the field at fault if that was given apart. Not redacted, so never shown. */
+  complaint = '';
 }
 
 const QUOTE_LENGTH = 500;
 export const TRY_AGAIN = 'Try again in a moment.';
 
-export function failure(endpoint: Endpoint, { kind, what, advice, noCredit }: Diagnosis, quote = ''): ProviderError {
+export function failure(endpoint: Endpoint, diagnosis: Diagnosis, quote = ''): ProviderError {
+  const { kind, what, advice, noCredit, busy } = diagnosis;
   const secrets = endpoint.secrets();
   // Redacted before it is cut, which could leave half a key.
   const said = headline(redact(quote, secrets), QUOTE_LENGTH);
   const message = `The model at ${publicUrl(endpoint.baseUrl)} ${what}${said ? `: "${said}"` : ''}. ${advice}`;
-  return Object.assign(new ProviderError(kind, redact(message, secrets)), { noCredit, quote: said });
+  return Object.assign(new ProviderError(kind, redact(message, secrets), { busy }), { noCredit, quote: said });
 }
 
 export const silent = (endpoint: Endpoint): ModelError =>

@@ -1,11 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import { createParser } from 'eventsource-parser';
-import { type Countdown, countDown } from '../../../shared/util/clock.ts';
 import type { Reader, Send } from '../adapter.ts';
 import type { Endpoint } from '../endpoint.ts';
 import type { Output } from '../reply/output.ts';
 import { brokenOff, garbled, silent, unreachable } from './errors.ts';
 import { notAStream, providerError } from './provider-error.ts';
+import { type SilenceWatch, watchSilence } from './silence.ts';
 
 /** In UTF-16 units: how much is read of a body that holds no events, and of one event. */
 const BODY_LIMIT = 64 * 1024;
@@ -25,13 +25,13 @@ export async function streamEvents(
   signal.throwIfAborted();
   const attempt = new AbortController();
   const abort = (): void => attempt.abort();
-  const silence = countDown(endpoint.silenceTimeout * 1000, abort);
+  const silence = watchSilence(endpoint, abort);
   signal.addEventListener('abort', abort);
   try {
     const response = await send(body, attempt.signal).catch((error) => {
       if (!attempt.signal.aborted) throw unreachable(endpoint, error);
     });
-    silence.restart();
+    silence.heard(false);
     if (response) await readResponse(endpoint, response, reader, output, silence);
     signal.throwIfAborted();
     // What follows a finished reply is only its usage, which is not worth paying for the reply again.
@@ -40,7 +40,7 @@ export async function streamEvents(
     abort();
     throw signal.aborted ? signal.reason : error;
   } finally {
-    silence.cancel();
+    silence.end();
     signal.removeEventListener('abort', abort);
   }
 }
@@ -51,7 +51,7 @@ async function readResponse(
   response: IncomingMessage,
   reader: Reader,
   output: Output,
-  silence: Countdown,
+  silence: SilenceWatch,
 ): Promise<void> {
   const { statusCode: status = 0, headers } = response;
   const labelled = status === 200 && headers['content-type']?.includes('text/event-stream');
@@ -75,10 +75,10 @@ async function readResponse(
       const text = arrived;
       arrived = '';
       if (ended) return;
-      silence.restart();
       try {
         if (status === 200) parser.feed(text);
         output.flush();
+        silence.heard(output.began);
       } catch (error) {
         ended = true;
         reject(error);

@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { OpenAI } from 'openai/client';
 import type { Send } from '../adapter.ts';
 import { type Endpoint, splitUrl } from '../endpoint.ts';
+import { headersOf } from './headers.ts';
 import { type Post, post } from './http.ts';
 
 type Built = Awaited<ReturnType<OpenAI['buildRequest']>>;
@@ -28,7 +29,7 @@ class Client extends OpenAI {
       project: null,
     });
     // Assigned afterwards for the same reason: the constructor adds OPENAI_CUSTOM_HEADERS.
-    this._options.defaultHeaders = { 'content-type': 'application/json', ...(!apiKey && { authorization: null }) };
+    this._options.defaultHeaders = headersOf(apiKey);
   }
 
   override async buildRequest(options: Parameters<OpenAI['buildRequest']>[0]): Promise<Built> {

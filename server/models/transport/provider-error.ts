@@ -5,6 +5,9 @@ import { isObject } from '../../platform/settings/jsonc/read.ts';
 import type { ModelError } from '../../team/ports.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { type Diagnosis, failure, TRY_AGAIN } from './errors.ts';
+import { retryAfterMs } from './retry-after.ts';
+
+const COMPLAINT_LENGTH = 2000;
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(patterns.join('|'), 'i');
 
@@ -27,18 +30,26 @@ const OVERFLOW = anyOf(
 const NO_CREDIT = anyOf(
   'insufficient_quota',
   'exceeded_current_quota_error',
-  '"code":\\s*"?1113\\b',
+  '"code":\\s*"?(1113|1304|1308|1309|1310|1311)\\b',
   'credit balance',
   'billing_error',
   'spend_limit_reached',
   'arrearage',
-  '"quotaId":\\s*"\\w*PerDay',
+  'usage_limit_reached',
+  'quotaId\\W+\\w*PerDay',
+  // Gemini, for a model that the account's tier does not include.
+  'limit: 0\\b',
+  'free-models-per-day',
 );
-const RATE_LIMIT = /"code":\s*"?130[25]\b|rate_limit/;
-const FILTERED = /content_filter|content_policy|^(sensitive|refusal)$/;
+const RATE_LIMIT = /"code":\s*"?13(02|03|05|12)\b|rate_limit|RateLimitReached|too_many_requests|slow_down/;
+const OVERLOADED = /overloaded|at capacity|no_capacity/i;
+/** One request is more than a whole minute's allowance, so no wait would help. */
+const OVER_ALLOWANCE = /request too large for/i;
+const FILTERED = /content_filter|content_policy|^sensitive$/;
 const BAD_CALL = /tool_use_failed|malformed_function_call/i;
 
 const temporary = (what: string): Diagnosis => ({ kind: 'temporary', what, advice: TRY_AGAIN });
+const busy = (what: string): Diagnosis => ({ ...temporary(what), busy: true });
 const fatal = (what: string, advice: string): Diagnosis => ({ kind: 'fatal', what, advice });
 
 function diagnose({ provider }: Endpoint, status: number | undefined, body: string, mayRetry: boolean): Diagnosis {
@@ -51,18 +62,20 @@ function diagnose({ provider }: Endpoint, status: number | undefined, body: stri
       ...fatal('has no credit or quota left', 'Add some with the provider, or connect another model.'),
       noCredit,
     };
-  if (status === 413 || (status !== 429 && OVERFLOW.test(body))) {
+  if (status === 413 || OVER_ALLOWANCE.test(body) || (status !== 429 && OVERFLOW.test(body))) {
     const advice = 'If this recurs, set its true context window, or use a model with a larger one.';
     return { kind: 'overflow', what: 'found the request too long', advice };
   }
-  if (FILTERED.test(body)) return fatal('was stopped by the provider’s content filter', 'Reword the request.');
-  if (status === 429 || status === 402 || RATE_LIMIT.test(body)) return temporary('is limiting the rate of requests');
+  if (FILTERED.test(body))
+    return fatal('was stopped by the provider’s content filter', 'Reword the request, or switch to another model.');
   if (status === 401) return fatal('needs a valid API key', 'Check the key, and that it is for this provider.');
+  if (status === 429 || status === 402 || RATE_LIMIT.test(body)) return busy('is limiting the rate of requests');
   if (status === 407) return fatal('is behind a proxy that wants a login', 'Put it in the proxy’s URL.');
   if (status === 403) return fatal('denied access', 'Check that the API key may use this model.');
   if (status === 404 || status === 405)
     return fatal('was not found', 'Check the model’s name and the base URL, which usually ends in /v1.');
   const isTemporary = status ? status >= 500 || status === 408 || status === 409 : !body.includes('invalid_request');
+  if (status === 503 || status === 529 || (isTemporary && OVERLOADED.test(body))) return busy('is overloaded');
   return isTemporary ? temporary('failed') : fatal('refused the request', 'Check that this model can call tools.');
 }
 
@@ -79,13 +92,6 @@ function quoteOf(error: unknown, body: string): string {
   // OpenRouter's own message says only that the provider behind it failed.
   const parts = [message, isObject(error.metadata) && error.metadata.raw].filter(Boolean);
   return parts.map((part) => (typeof part === 'string' ? part : JSON.stringify(part))).join(': ');
-}
-
-function retryAfterMs(headers: IncomingHttpHeaders, body: string): number | undefined {
-  const after = headers['retry-after'] ?? /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1];
-  const readings = [Number(headers['retry-after-ms']), Number(after) * 1000, Date.parse(after ?? '') - Date.now()];
-  const wait = readings.find(Number.isFinite);
-  return wait && Math.max(0, Math.ceil(wait));
 }
 
 /** An error that a provider sent: with a status, or without one in the middle of a stream. */
@@ -105,7 +111,9 @@ export function providerError(
     wait !== undefined,
   );
   if (status) diagnosis.what += ` (HTTP ${status})`;
-  const error = failure(endpoint, diagnosis, quoteOf(sent, body));
+  const quote = quoteOf(sent, body);
+  const error = failure(endpoint, diagnosis, quote);
+  error.complaint = `${(isObject(sent) && sent.param) || ''} ${quote.slice(0, COMPLAINT_LENGTH)}`;
   if (error.kind === 'temporary') error.details.retryAfterMs = wait;
   return error;
 }

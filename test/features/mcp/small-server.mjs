@@ -5,7 +5,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const { LOG } = process.env;
-const { more = [], waitsFor, crashes, stubborn } = JSON.parse(process.env.OPTIONS);
+const { more = [], waitsFor, crashes, stubborn, inputSchema = { type: 'object' } } = JSON.parse(process.env.OPTIONS);
 const log = (line) => appendFileSync(LOG, `${line}\n`);
 const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
 const text = (words) => ({ content: [{ type: 'text', text: words }] });
@@ -49,11 +49,12 @@ const methods = {
   'tools/list': () => ({
     tools: Object.keys(tools).map((name) => ({
       name,
-      inputSchema: { type: 'object' },
+      inputSchema,
       annotations: { readOnlyHint: isReadOnly(name) },
     })),
   }),
-  'tools/call': ({ name }) => tools[name](),
+  'tools/call': ({ name, arguments: given }) =>
+    name === 'count' && inputSchema.properties ? text(JSON.stringify(given)) : tools[name](),
 };
 
 createInterface(process.stdin).on('line', async (line) => {

@@ -36,6 +36,7 @@ export async function startFake(provider, script) {
   const requestsOf = (agent) => requests.filter((request) => request.agent === agent);
 
   async function answer(incoming, response) {
+    if (incoming.method === 'GET') return response.end('{"data":[]}');
     const raw = await readText(incoming);
     const body = JSON.parse(raw);
     const agent = agentOf(body, raw);
@@ -48,6 +49,7 @@ export async function startFake(provider, script) {
       incoming.url !== (PATHS[provider] ?? '/v1/chat/completions') && `nothing is at ${incoming.url}`,
       authorization !== `Bearer ${key}` && 'the key is wrong',
       provider === 'anthropic' && !version && 'anthropic-version is required',
+      version > '2023-06-01' && 'temperature' in body && 'this version of the API has no sampling fields',
       ...REFUSALS[provider].map((rule) => rule(body)),
       !planned && 'the script has no such reply',
     ].find(Boolean);

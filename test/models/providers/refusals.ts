@@ -1,6 +1,7 @@
 // What each provider refuses, as its documents and its users report. A rule gives the reason, or nothing.
 import { createHash } from 'node:crypto';
 import { historyFault } from '../../support/strict-history.ts';
+import { claudeSchemas, geminiSchemas, kimiSchemas, llamaSchemas, validSchemas } from './schema-refusals.ts';
 
 const calling = (body) => body.messages.filter((message) => message.tool_calls);
 const ids = (body) => calling(body).flatMap((message) => message.tool_calls.map((call) => call.id));
@@ -20,19 +21,16 @@ const onlyFields =
     Object.keys(body)
       .find((name) => !['model', 'stream', 'messages', 'tools', 'tool_choice', ...names].includes(name))
       ?.concat(' is unknown');
-const passedBack = (body) =>
+const passedBack = (needs) => (body) =>
   body.thinking?.type !== 'disabled' &&
-  calling(body).some((message) => !message.reasoning_content) &&
-  'reasoning_content must be passed back';
+  body.messages.some((message) => needs(message, body) && !message.reasoning_content) &&
+  'The `reasoning_content` in the thinking mode must be passed back to the API.';
 const notForcedWhileThinking = (body) =>
   forces(body) &&
   body.thinking?.type !== 'disabled' &&
   body.enable_thinking !== false &&
   'tool_choice cannot be forced while thinking';
 const uniqueIds = (body) => new Set(ids(body)).size < ids(body).length && 'a call id is repeated';
-const plainSchemas = (body) =>
-  /"(\$ref|prefixItems|pattern|maxLength)":["\d[]/.test(JSON.stringify(body.tools ?? [])) &&
-  'a schema is not supported';
 
 function chat(body) {
   if (body.tools?.length === 0 || (!body.tools && body.tool_choice)) return 'tools may not be empty';
@@ -60,11 +58,14 @@ function responses(body) {
 /** Claude's signature covers its thinking and everything that came before. */
 export const sign = ({ system, tools }, before, thinking) =>
   createHash('sha1')
-    .update(JSON.stringify([system, tools, before, thinking]))
+    .update(
+      JSON.stringify([system, tools, before, thinking], (key, value) => (key === 'cache_control' ? undefined : value)),
+    )
     .digest('hex');
 
 function messages(body) {
   if (!body.max_tokens) return 'max_tokens is required';
+  if (body.max_tokens > 128_000) return `max_tokens: ${body.max_tokens} > 128000`;
   if (body.thinking && body.thinking.type !== 'adaptive') return 'this model thinks only adaptively';
   if (['any', 'tool'].includes(body.tool_choice?.type)) return 'tool_choice cannot be forced';
   if (body.messages.at(-1).role !== 'user') return 'the user must speak last';
@@ -89,6 +90,7 @@ function messages(body) {
 const SAMPLING = ['temperature', 'top_p', 'max_tokens', 'stop', 'parallel_tool_calls', 'reasoning_effort'];
 const openai = [
   responses,
+  validSchemas,
   noField('temperature', 'top_p', 'stop', 'seed', 'max_tokens', 'frequency_penalty', 'stream_options'),
 ];
 
@@ -97,11 +99,12 @@ export const REFUSALS = {
   azure: openai,
   anthropic: [
     messages,
+    claudeSchemas,
     onlyFields('system', 'max_tokens', 'thinking', 'output_config', 'cache_control', 'stop_sequences'),
   ],
   gemini: [
     chat,
-    plainSchemas,
+    geminiSchemas,
     onlyFields(...SAMPLING, 'stream_options'),
     (body) => body.reasoning_effort === 'none' && 'thinking cannot be turned off',
     (body) =>
@@ -110,12 +113,25 @@ export const REFUSALS = {
           !/^(signed|skip_thought_signature_validator)$/.test(first.extra_content?.google.thought_signature),
       ) && 'Function call is missing a thought_signature',
   ],
-  deepseek: [chat, passedBack, notForcedWhileThinking],
+  deepseek: [
+    chat,
+    validSchemas,
+    passedBack(({ role }, { tools }) => role === 'assistant' && tools),
+    notForcedWhileThinking,
+  ],
   qwen: [chat, notForcedWhileThinking],
-  kimi: [chat, plainSchemas, passedBack, notForcedWhileThinking, uniqueIds, noField('temperature', 'max_tokens')],
+  kimi: [
+    chat,
+    kimiSchemas,
+    passedBack((message) => message.tool_calls),
+    notForcedWhileThinking,
+    uniqueIds,
+    noField('temperature', 'max_tokens'),
+  ],
   glm: [chat],
   openrouter: [
     chat,
+    claudeSchemas,
     (body) => JSON.stringify(body).split('"cache_control"').length > 5 && 'four cache breakpoints at most',
     (body) =>
       body.messages.some((message) => message.reasoning_details?.some((detail) => !detail.signature || !detail.text)) &&
@@ -134,5 +150,5 @@ export const REFUSALS = {
   ollama: [chat],
   lmstudio: [chat],
   vllm: [chat],
-  llamacpp: [chat, plainSchemas],
+  llamacpp: [chat, llamaSchemas],
 };

@@ -1,19 +1,10 @@
 import { expect, test } from 'vitest';
-import { z } from 'zod';
 import { PROVIDERS } from '../../../shared/api/models.ts';
-import { ask, delta, failureOf, finish, modelOf, open, sse, startProvider, streaming } from '../provider.ts';
+import { ask, delta, failureOf, finish, HELLO, modelOf, open, sse, startProvider, streaming } from '../provider.ts';
 import { startFake } from './fake.ts';
+import { ODD_SCHEMAS, toolsOf } from './odd-schemas.ts';
 
-const jsonSchema = {
-  $defs: {
-    node: { type: 'object', properties: { next: { $ref: '#/$defs/node' }, id: { type: 'string', pattern: '\\d' } } },
-  },
-  properties: {
-    tree: { anyOf: [{ $ref: '#/$defs/node' }, { type: 'null' }] },
-    pair: { type: 'array', prefixItems: [{}, {}] },
-  },
-};
-const tools = [{ name: 'look', description: 'Looks.', parameters: z.unknown(), jsonSchema }];
+const tools = toolsOf(ODD_SCHEMAS);
 const image = (data) => [{ mediaType: 'image/png', data }];
 const messages = [
   { role: 'user', text: 'Look', images: image('FromUser') },
@@ -38,7 +29,7 @@ async function connect(provider, more) {
 }
 
 test.for(PROVIDERS)(
-  '%s takes images, an MCP schema and every field of a role, in each thinking mode',
+  '%s takes images, odd MCP schemas and every field of a role, in each thinking mode',
   async (provider) => {
     const send = await connect(provider);
     const sampling = {
@@ -92,7 +83,10 @@ test('a model overrides its provider’s quirks, and a role cannot change the mo
 
 test('Claude is asked to cache its prompt and history, directly and through OpenRouter', async () => {
   const mark = { cache_control: { type: 'ephemeral' } };
-  expect((await (await connect('anthropic'))()).body).toMatchObject({ ...mark, system: [mark] });
+  expect((await (await connect('anthropic'))()).body).toMatchObject({
+    system: [mark],
+    messages: [{}, {}, { content: [{}, {}, mark] }],
+  });
   const { body } = await (await connect('openrouter'))();
   expect([body.messages[0].content[0], body.messages.at(-1).content.at(-1)]).toMatchObject([mark, mark]);
 });
@@ -106,6 +100,48 @@ test('images that a model refuses become notes, and are not offered again', asyn
   expect(await ask(model, request())).toMatchObject({ text: 'Blind.', warning: expect.stringContaining('note') });
   await ask(model, request());
   expect(requests.map(({ text }) => text.includes('An image is left out'))).toEqual([false, true, true]);
+});
+
+test.for(['anthropic', 'glm', 'openai'])('%s shows a call while the model is still writing it', async (provider) => {
+  const fake = await startFake(provider, { '*': [{ calls: [{ tool: 'look', args: { at: 'much' } }], hangs: true }] });
+  const controller = new AbortController();
+  let shown = '';
+  const reply = modelOf(fake.entry).stream(request(), (_, text) => (shown += text), controller.signal);
+  await expect.poll(() => shown).toContain('much');
+  controller.abort(new Error('Enough'));
+  await expect(reply).rejects.toThrow('Enough');
+});
+
+test.for(['anthropic', 'openai'])('%s shows the thinking that no role asked for', async (provider) => {
+  const fake = await startFake(provider, { '*': [{ reasoning: 'Unasked', text: 'Fine.' }] });
+  expect((await ask(modelOf(fake.entry), request())).reasoning).toBe('Unasked');
+});
+
+test.for([
+  ['claude-sonnet-5-5', 128_000],
+  ['claude-haiku-4-5', 64_000],
+  ['claude-opus-4-1', 32_000],
+])('%s has room to think within max_tokens of %i', async ([model, tokens]) => {
+  expect((await (await connect('anthropic', { model }))()).body.max_tokens).toBe(tokens);
+});
+
+test('an older Claude gets its temperature, and a gateway finds the key in either header', async () => {
+  const { baseUrl, requests } = await startProvider((response) => open(response).end(sse(stopped('end_turn'))));
+  const model = modelOf({ provider: 'anthropic', baseUrl, model: 'claude-sonnet-4-6', apiKey: 'the-key' });
+  await ask(model, { ...HELLO, sampling: { temperature: 0.2 } });
+  expect(requests[0].body.temperature).toBe(0.2);
+  expect(requests[0].headers).toMatchObject({
+    'anthropic-version': '2023-06-01',
+    'x-api-key': 'the-key',
+    authorization: 'Bearer the-key',
+    'user-agent': expect.stringMatching(/^Muster\/\d/),
+  });
+});
+
+test('Claude’s reason for a refusal reaches the user', async () => {
+  const stop_details = { type: 'refusal', category: 'cyber', explanation: 'It looks like malware.' };
+  const model = await ending('anthropic', { type: 'message_delta', delta: { stop_reason: 'refusal', stop_details } });
+  expect((await failureOf(model)).message).toContain('content filter: "It looks like malware. (category: cyber)"');
 });
 
 const stopped = (stop_reason) => ({ type: 'message_delta', delta: { stop_reason } });

@@ -1,7 +1,7 @@
 // How each provider streams a reply, oddities included. Each yields events, or a string to send as it is.
 import { sign } from './refusals.ts';
 
-/** Where a reply that hangs stops. */
+/** Where a reply that hangs stops: after all that the provider sends while the model is still writing. */
 export const HOLD = Symbol('hold');
 const halves = (text) => [text.slice(0, 3), text.slice(3)];
 let count = 0;
@@ -20,15 +20,23 @@ const counts = ({ input, cached, output }) => ({
   prompt_tokens_details: { cached_tokens: cached },
 });
 
-const chat = ({ think = (text) => [{ reasoning_content: text }], call = inPieces(usual), first, finish, usage } = {}) =>
-  function* ({ reasoning, text, calls, tokens }) {
+const chat = ({
+  think = (text) => [{ reasoning_content: text }],
+  call = inPieces(usual),
+  first,
+  finish,
+  usage,
+  streamsCalls = () => true,
+} = {}) =>
+  function* ({ reasoning, text, calls, tokens }, body) {
     const delta = (fields) => ({ choices: [{ delta: fields }] });
     yield first ?? delta({ role: 'assistant', content: null });
     if (reasoning) yield* think(reasoning).map(delta);
-    yield HOLD;
     if (text) yield* halves(text).map((content) => delta({ content }));
+    if (!streamsCalls(body)) yield HOLD;
     for (const [index, { tool, args }] of calls.entries())
       yield* call(index, tool, JSON.stringify(args)).map((fragment) => delta({ tool_calls: [fragment] }));
+    yield HOLD;
     yield { choices: [{ delta: {}, finish_reason: finish ?? (calls.length ? 'tool_calls' : 'stop') }] };
     yield usage?.(tokens) ?? { choices: [], usage: counts(tokens) };
     yield 'data: [DONE]\n\n';
@@ -41,12 +49,12 @@ function* responses({ reasoning, text, calls, tokens }, body) {
     const id = `rs_${++count}`;
     const sealed = body.include?.includes('reasoning.encrypted_content') ? `sealed:${id}` : null;
     yield event('output_item.added', { item: { type: 'reasoning', id, summary: [] } });
-    for (const delta of halves(reasoning)) yield event('reasoning_summary_text.delta', { delta });
+    if (body.reasoning?.summary)
+      for (const delta of halves(reasoning)) yield event('reasoning_summary_text.delta', { delta });
     yield event('output_item.done', {
       item: { type: 'reasoning', id, summary: [{ type: 'summary_text', text: reasoning }], encrypted_content: sealed },
     });
   }
-  yield HOLD;
   if (text) {
     for (const delta of halves(text)) yield event('output_text.delta', { delta });
     yield event('output_item.done', {
@@ -66,6 +74,7 @@ function* responses({ reasoning, text, calls, tokens }, body) {
       yield event('function_call_arguments.delta', { item_id: item.id, delta });
     yield event('output_item.done', { item });
   }
+  yield HOLD;
   const usage = {
     input_tokens: tokens.input,
     input_tokens_details: { cached_tokens: tokens.cached },
@@ -82,25 +91,27 @@ function* messages({ reasoning, text, calls, tokens }, body) {
     yield { type: 'content_block_stop', index: index++ };
   }
   // Nothing is cached unless the request asks.
-  const cached = body.cache_control ? tokens.cached : 0;
+  const cached = body.messages.at(-1).content.at(-1).cache_control ? tokens.cached : 0;
   const usage = { input_tokens: tokens.input - cached, cache_read_input_tokens: cached, output_tokens: 1 };
   yield { type: 'message_start', message: { usage } };
   yield { type: 'ping' };
+  const shown = body.thinking?.display === 'summarized' ? reasoning : '';
   if (reasoning)
     yield* block({ type: 'thinking', thinking: '', signature: '' }, [
-      ...halves(reasoning).map((thinking) => ({ type: 'thinking_delta', thinking })),
-      { type: 'signature_delta', signature: sign(body, body.messages, reasoning) },
+      ...halves(shown).map((thinking) => ({ type: 'thinking_delta', thinking })),
+      { type: 'signature_delta', signature: sign(body, body.messages, shown) },
     ]);
-  yield HOLD;
   yield* block(
     { type: 'text', text: '' },
     halves(text).map((piece) => ({ type: 'text_delta', text: piece })),
   );
+  if (!body.tools?.every((tool) => tool.eager_input_streaming)) yield HOLD;
   for (const { tool, args } of calls)
     yield* block(
       { type: 'tool_use', id: `toolu_${++count}`, name: tool, input: {} },
       halves(JSON.stringify(args)).map((partial_json) => ({ type: 'input_json_delta', partial_json })),
     );
+  yield HOLD;
   yield {
     type: 'message_delta',
     delta: { stop_reason: calls.length ? 'tool_use' : 'end_turn' },
@@ -139,7 +150,10 @@ export const STREAMS = {
       choices: [{ usage: { prompt_tokens: input, completion_tokens: output, cached_tokens: cached } }],
     }),
   }),
-  glm: chat({ call: (index, name, text) => [opening(index + 1, usual(), name, text)] }),
+  glm: chat({
+    streamsCalls: (body) => body.tool_stream,
+    call: (index, name, text) => [opening(index + 1, usual(), name, text)],
+  }),
   openrouter: chat({
     first: ': OPENROUTER PROCESSING\n\n',
     think: (text) => [

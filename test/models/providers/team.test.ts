@@ -34,7 +34,7 @@ test.for(PROVIDERS)('a team thinks, calls tools, is interrupted and compacts on 
     leader: thenDone(assign({ thinking_mode: 'thinking' })),
     Worker_1: [
       { reasoning: 'First thought', text: 'Reading.', ...calls(read('long.txt'), read('short.txt')) },
-      { reasoning: 'Lost in thought', hangs: true },
+      { reasoning: 'Lost in thought', text: 'Half a reply', hangs: true },
       { reasoning: 'Second thought', ...calls(read('short.txt')) },
       overflow,
       { reasoning: 'Third thought', ...calls(['list_files', { pattern: '*' }]) },
@@ -45,7 +45,7 @@ test.for(PROVIDERS)('a team thinks, calls tools, is interrupted and compacts on 
   const { team } = await startTeamWith({ models: { main: fake.entry } }, { files });
   await team.until(
     () =>
-      team.frames.some(({ channel, text }) => channel === 'reasoning' && text.includes('in thought')) &&
+      team.frames.some(({ channel, text }) => channel === 'text' && text.includes('a reply')) &&
       fake.requestsOf('Worker_1')[1],
   );
   await team.send('Only the short one', { to: 'Worker_1' });
@@ -72,7 +72,7 @@ test.for(PROVIDERS)('a team thinks, calls tools, is interrupted and compacts on 
   const [first, , interrupted, , compacted] = fake.requestsOf('Worker_1');
   const [switchedOn, replayed] = THINKING[provider];
   expect(first.body).toMatchObject(switchedOn);
-  expect(interrupted.raw).toContain('Only the short one');
+  expect(interrupted.raw).toMatch(/Half a reply.*Only the short one/);
   if (replayed) expect(interrupted.raw).toContain(replayed);
   else expect(interrupted.raw).not.toContain('First thought');
   expect(compacted.raw).toContain('I read two files.');
