@@ -1,6 +1,7 @@
 import { Brain, RotateCw, TriangleAlert } from 'lucide-react';
 import { LEADER, USER } from '../../shared/protocol/names.ts';
 import type { RoundRow } from '../../shared/transcript/rows.ts';
+import { secondsUntil } from '../../shared/util/clock.ts';
 import { CallView } from '../calls/call-view.tsx';
 import { useIsFound, useLive } from '../conversation/context.ts';
 import { Markdown } from '../markdown/markdown.tsx';
@@ -128,7 +129,5 @@ function FailedAttempt({ row }: { row: RoundRow }) {
 
 function Countdown({ until }: { until: number }) {
   const now = useNow();
-  return (
-    now < until && <span className="text-warn tabular-nums">Trying again in {Math.ceil((until - now) / 1000)} s.</span>
-  );
+  return now < until && <span className="text-warn tabular-nums">Trying again in {secondsUntil(until, now)} s.</span>;
 }

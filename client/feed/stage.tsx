@@ -3,7 +3,7 @@ import { LEADER } from '../../shared/protocol/names.ts';
 import type { Agent, TeamState } from '../../shared/state/team-state.ts';
 import { screenText } from '../../shared/transcript/screen-text.ts';
 import { ConversationContext, useLive } from '../conversation/context.ts';
-import { activityOf, runningCall, taskOf, waitOf, writingRound } from '../team/activity.ts';
+import { runningCall, taskOf, useActivity, waitOf, writingRound } from '../team/activity.ts';
 import { Avatar, Name } from '../team/identity.tsx';
 import { useDisplayName } from '../team/naming.tsx';
 import { useSilence } from '../team/silence.ts';
@@ -36,7 +36,8 @@ function Tile({ state, agent }: { state: TeamState; agent: Agent }) {
   const live = use(ConversationContext);
   const round = writingRound(agent);
   const silence = useSilence(round);
-  const doing = round ? silence : (activityOf(state, agent) ?? waitOf(state, agent, displayName));
+  const activity = useActivity(state, agent);
+  const doing = round ? silence : (activity ?? waitOf(state, agent, displayName));
   return (
     <button
       type="button"

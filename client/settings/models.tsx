@@ -56,7 +56,7 @@ export function Models() {
 }
 
 function Model({ model, isDefault, write }: { model: ModelInfo; isDefault: boolean; write: Write }) {
-  const { name, source, baseUrl, contextWindow, windowKnown, prices, problem, downUntil } = model;
+  const { name, source, baseUrl, contextWindow, windowKnown, prices, problem, downUntil, learned } = model;
   const [dialog, setDialog] = useState<'edit' | 'remove'>();
   const [test, setTest] = useState<ModelTest>();
   const { busy, error, run } = useAction();
@@ -90,6 +90,18 @@ function Model({ model, isDefault, write }: { model: ModelInfo; isDefault: boole
         <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => setDialog('edit')} />
         {source === 'file' && <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setDialog('remove')} />}
       </div>
+      {learned && (
+        <div className="flex items-center gap-1 text-muted">
+          <p className="min-w-0 flex-1">After a refusal, Muster {learned.join(' and ')}.</p>
+          <Button
+            look="quiet"
+            small
+            onClick={() => run(() => write(`models/learned?name=${encodeURIComponent(name)}`, 'DELETE'))}
+          >
+            Forget
+          </Button>
+        </div>
+      )}
       <ErrorText>{error ?? problem}</ErrorText>
       <TestResult test={busy ? undefined : test} />
       {dialog === 'edit' && <ModelDialog model={model} write={write} onClose={close} />}

@@ -1,10 +1,12 @@
 import { USER } from '../../shared/protocol/names.ts';
 import { owedBy, waitsOn } from '../../shared/state/team-queries.ts';
 import type { Agent, OpenCall, TeamState } from '../../shared/state/team-state.ts';
+import { secondsUntil } from '../../shared/util/clock.ts';
 import { headline } from '../../shared/util/text.ts';
 import { describeCall } from '../calls/describe.ts';
 import { isInYourCare } from '../people/you.ts';
 import { unmarked } from '../ui/format.ts';
+import { useNow } from './time.tsx';
 
 export const isRunning = ({ state }: TeamState): boolean => state === 'working' || state === 'needs_user';
 
@@ -17,12 +19,14 @@ export const runningCall = (agent: Agent): OpenCall | undefined =>
 export const writingRound = ({ round }: Agent): number | undefined => (round?.summary ? undefined : round?.number);
 
 /** What an agent is doing, where there is more to say than its state. */
-export function activityOf(state: TeamState, agent: Agent): string | undefined {
+export function useActivity(state: TeamState, agent: Agent): string | undefined {
+  // Renders again each second of a countdown.
+  useNow(agent.retryAt !== undefined);
   if (agent.failure) return agent.failure;
   if (state.paused) return undefined;
   if (agent.state === 'queued') return 'Starts when a place is free';
   if (agent.round) return agent.round.summary ? 'Condensing its history' : 'Writing';
-  if (agent.retryAt) return 'About to try the model again';
+  if (agent.retryAt) return `Trying again in ${secondsUntil(agent.retryAt)} s`;
   if (agent.offer) return 'Its result is being checked';
   const call = runningCall(agent);
   if (!call) return agent.jobs.length > 0 ? 'Has a command in the background' : undefined;

@@ -5,7 +5,7 @@ import { whyNotAttend, whyNotSteer } from '../../shared/protocol/rights.ts';
 import type { Agent, TeamState } from '../../shared/state/team-state.ts';
 import { ConversationContext, useCommand, useMay } from '../conversation/context.ts';
 import { IconButton } from '../ui/button.tsx';
-import { activityOf, isBusy, taskOf, waitOf, writingRound } from './activity.ts';
+import { isBusy, taskOf, useActivity, waitOf, writingRound } from './activity.ts';
 import { AgentState } from './agent-state.tsx';
 import { Avatar, Name } from './identity.tsx';
 import { useDisplayName } from './naming.tsx';
@@ -27,8 +27,10 @@ export function AgentCard({ state, agent, onMessage, onDismiss }: Props) {
   const attends = useMay(whyNotAttend);
   const steers = useMay(whyNotSteer);
   const name = displayName(agent.name);
-  const activity = useSilence(writingRound(agent)) ?? activityOf(state, agent);
-  const doing = [activity, waitOf(state, agent, displayName)].filter(Boolean).join(' · ') || taskOf(state, agent);
+  const silence = useSilence(writingRound(agent));
+  const activity = useActivity(state, agent);
+  const doing =
+    [silence ?? activity, waitOf(state, agent, displayName)].filter(Boolean).join(' · ') || taskOf(state, agent);
   const inspect = () => live.change({ inspected: { agent: agent.name } });
   return (
     <div className="group/agent relative flex gap-2 rounded-lg p-2 text-sm hover:bg-wash/70">

@@ -31,6 +31,8 @@ export interface ModelRequest {
   sampling?: Readonly<Record<string, unknown>>;
   /** The same for all of one agent's requests, for providers that route by it to their cache. */
   cacheKey?: string;
+  /** A person has just spoken, so it is sent even while the provider has asked for a wait. */
+  urgent?: boolean;
 }
 
 /** What a finished stream held besides the text and reasoning, which came as deltas. */
@@ -80,8 +82,6 @@ export interface Model extends Driver {
   price(usage: Usage): number | undefined;
   /** In tokens. */
   readonly contextWindow: number;
-  /** For how many more milliseconds its provider is to be left alone, having told some agent that it is busy. */
-  readonly busyForMs?: number;
 }
 
 export interface ModelLibrary {

@@ -180,6 +180,10 @@ export const TeamEvent = z.discriminatedUnion('type', [
     discarded: z.boolean().optional().describe('A failed attempt, kept out of context.'),
     error: z.string().optional(),
     retryAt: z.number().optional().describe('When the next attempt is due.'),
+    busy: z
+      .boolean()
+      .optional()
+      .describe('It waits for a provider that is limiting requests or overloaded. Such attempts are counted apart.'),
     overflow: z.boolean().optional().describe('The request was too long for the model.'),
     usage: Usage,
   }),

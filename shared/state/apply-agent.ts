@@ -41,7 +41,7 @@ export function applyAgentEvent(state: TeamState, agent: Agent, event: AgentEven
       agent.model = event.model ?? agent.model;
       agent.thinking = event.thinking ?? agent.thinking;
       agent.attempts = 0;
-      agent.retryAt = undefined;
+      agent.retryAt = agent.busyAttempts = undefined;
       return;
     case 'result.offered':
       agent.offer = { round: event.round, text: event.text };
@@ -102,9 +102,10 @@ function finishRound(state: TeamState, agent: Agent, event: EventOf<'round.finis
   const summary = agent.round?.summary;
   agent.round = undefined;
   agent.retryAt = event.retryAt;
+  agent.busyAttempts = event.busy ? (agent.busyAttempts ?? 0) + 1 : undefined;
   // A summary that works says nothing of the request that was too long, so it does not reset the count.
-  if (event.error) agent.attempts++;
-  else if (!summary) agent.attempts = 0;
+  if (!event.error && !summary) agent.attempts = 0;
+  else if (event.error && !event.busy) agent.attempts++;
 
   spend(state, agent, event.usage);
   if (event.discarded || summary) return;

@@ -26,7 +26,7 @@ export function applyMailEvent(state: TeamState, event: MailEvent): void {
 
 export function renewAllowance(agent: Agent): void {
   agent.turns = agent.elapsed = agent.attempts = agent.returns = 0;
-  agent.retryAt = undefined;
+  agent.retryAt = agent.busyAttempts = undefined;
 }
 
 export function quieten(agent: Agent, matches: (mail: Mail) => boolean): void {

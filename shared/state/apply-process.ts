@@ -38,7 +38,8 @@ export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
       state.held ||= event.agent === LEADER;
       return;
     case 'round.started':
-      if (run && event.agent === LEADER && !event.summary) run.rounds++;
+      // Attempts at a busy provider count as one call.
+      if (run && event.agent === LEADER && !event.summary && !state.agents[0]?.busyAttempts) run.rounds++;
       return;
     case 'conversation.resumed':
       if (run) run.rounds = 0;

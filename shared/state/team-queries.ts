@@ -78,7 +78,10 @@ function awaitsPerson(state: TeamState, agent: Agent): boolean {
 
 /** Whether time counts against the agent's `timeout`: not while it is queued, paused or waiting for a person. */
 export const isOnTheClock = (state: TeamState, agent: Agent): boolean =>
-  (agent.state === 'working' || agent.state === 'waiting') && !state.paused && !awaitsPerson(state, agent);
+  (agent.state === 'working' || agent.state === 'waiting') &&
+  !state.paused &&
+  !awaitsPerson(state, agent) &&
+  !(agent.busyAttempts && !agent.round);
 
 /** The agent's limits: its current task's where that sets them, otherwise its role's. */
 export function allowanceOf(state: TeamState, agent: Agent): Agent['allowance'] {

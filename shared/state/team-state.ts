@@ -81,6 +81,8 @@ const Agent = z.object({
   /** Model calls that failed in a row, and when to try again. */
   attempts: z.number(),
   retryAt: z.number().optional(),
+  /** Those that a busy provider turned away, which `attempts` leaves out. */
+  busyAttempts: z.number().optional(),
   usage: Usage,
 });
 export type Agent = z.infer<typeof Agent>;

@@ -44,3 +44,6 @@ export function timeoutSignal(milliseconds: number): AbortSignal {
   countDown(milliseconds, () => controller.abort(new DOMException('It took too long.', 'TimeoutError')));
   return controller.signal;
 }
+
+/** For a countdown that people read. */
+export const secondsUntil = (time: number, now = Date.now()): number => Math.max(Math.ceil((time - now) / 1000), 0);

@@ -137,3 +137,13 @@ test('a background job leaves the keyboard to the shell', async (context) => {
   const place = await prepare({ script: { leader: ['Fine.'] } });
   await inTerminal(context, place, 'set -m; "$@" & wait $!').shows(/Fine\..*exit 0/s);
 });
+
+test('the tree counts down a wait for a busy provider', async (context) => {
+  const place = await prepare({ script: { leader: [{ status: 429, headers: { 'retry-after': '90' } }] } });
+  const { screen, shows } = inTerminal(context, place);
+  const COUNTDOWN = /trying the model again in (\d+) s/;
+  await shows(COUNTDOWN);
+  const seconds = () => Number(COUNTDOWN.exec(screen())?.[1]);
+  const first = seconds();
+  await expect.poll(seconds).toBeLessThan(first - 1);
+});

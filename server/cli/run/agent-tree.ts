@@ -8,6 +8,7 @@ import { subjectOf } from '../../../shared/state/call-subject.ts';
 import { childrenOf, waitsOn } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import { logLine } from '../../../shared/transcript/log-line.ts';
+import { secondsUntil } from '../../../shared/util/clock.ts';
 import { printable } from '../../../shared/util/printable.ts';
 import { headline } from '../../../shared/util/text.ts';
 
@@ -28,6 +29,8 @@ export class AgentTree {
   private readonly live = process.stderr.isTTY;
   private shownLines = 0;
   private timer?: NodeJS.Timeout;
+  /** Moves a countdown on while no event comes. */
+  private tick?: NodeJS.Timeout;
   /** While a person types, the screen is theirs and lines wait here. */
   private held?: string[];
   private state = emptyState();
@@ -87,6 +90,7 @@ export class AgentTree {
 
   private draw(): void {
     clearTimeout(this.timer);
+    clearTimeout(this.tick);
     this.timer = undefined;
     const [leader] = this.state.agents;
     if (!this.live || this.held || !leader) return;
@@ -95,6 +99,8 @@ export class AgentTree {
     // With wrapping off, a line is one row however wide its characters are.
     process.stderr.write(`\x1b[?7l${lines.join('\n')}\x1b[?7h\n`);
     this.shownLines = lines.length;
+    if (this.state.agents.some((agent) => this.secondsToRetry(agent) > 0))
+      this.tick = setTimeout(() => this.draw(), 1000).unref();
   }
 
   private erase(): void {
@@ -102,7 +108,13 @@ export class AgentTree {
     this.shownLines = 0;
   }
 
+  private secondsToRetry({ retryAt }: Agent): number {
+    return retryAt && !this.state.paused ? secondsUntil(retryAt) : 0;
+  }
+
   private activityOf(agent: Agent): string | undefined {
+    const seconds = this.secondsToRetry(agent);
+    if (seconds > 0) return `trying the model again in ${seconds} s`;
     const awaited = agent.state === 'waiting' ? waitsOn(this.state, agent).join(', ') : '';
     if (awaited) return `on ${awaited}`;
     const [call] = agent.calls;

@@ -81,10 +81,6 @@ export class LibraryModel implements Model {
     return this.knownWindow ?? this.library.environment.settings.MUSTER_CONTEXT_WINDOW ?? ASSUMED_WINDOW;
   }
 
-  get busyForMs(): number {
-    return this.throttle.remainingMs;
-  }
-
   get remedies(): readonly Remedy[] {
     return this.library.learned.about(this.id).remedies ?? NO_REMEDIES;
   }
@@ -98,6 +94,7 @@ export class LibraryModel implements Model {
   stream: Model['stream'] = async (request, onDelta, signal) => {
     if (this.problem)
       throw new ModelError('fatal', `The model ${this.name} cannot be called. ${this.problem}`, { refused: true });
+    if (!request.urgent) this.throttle.check(this.name);
     const sentAt = performance.now();
     try {
       const reply = await this.send(request, onDelta, signal);

@@ -1,16 +1,18 @@
-import type { ModelError } from '../../team/ports.ts';
+import { backoffMs, LONGEST_WAIT_MS } from '../../team/loop/retry.ts';
+import { ModelError } from '../../team/ports.ts';
 
-const FIRST_WAIT_MS = 1000;
-const LONGEST_WAIT_MS = 60_000;
-
-/** How long a provider that is limiting requests, or overloaded, is to be left alone. Times are on the monotonic clock. */
+/** Shares the wait that a busy provider gave one agent with all who call that model. Times are on the monotonic clock. */
 export class Throttle {
   private refusedAt = 0;
   private endsAt = 0;
   private refusals = 0;
 
-  get remainingMs(): number {
-    return Math.max(this.endsAt - performance.now(), 0);
+  /** During a wait, fails as the provider would, without adding to its load. */
+  check(model: string): void {
+    const retryAfterMs = Math.ceil(this.endsAt - performance.now());
+    if (retryAfterMs <= 0) return;
+    const message = `The provider of ${model} is busy, so every agent on that model waits.`;
+    throw new ModelError('temporary', message, { busy: true, refused: true, retryAfterMs });
   }
 
   /** A request that was sent before the latest refusal says nothing of the time since. */
@@ -18,12 +20,12 @@ export class Throttle {
     if (sentAt > this.refusedAt) this.refusals = this.endsAt = 0;
   }
 
-  failed(sentAt: number, { details }: ModelError): void {
-    if (!details.busy) return;
+  failed(sentAt: number, { details: { busy, retryAfterMs } }: ModelError): void {
+    // Nobody sits out a longer wait, and each agent should get the provider's own reason for it.
+    if (!busy || (retryAfterMs ?? 0) > LONGEST_WAIT_MS) return;
     // Requests that were in flight together count as one refusal.
     if (sentAt > this.refusedAt) this.refusals++;
-    const backoff = Math.min(FIRST_WAIT_MS * 2 ** Math.max(this.refusals - 1, 0), LONGEST_WAIT_MS);
     this.refusedAt = performance.now();
-    this.endsAt = Math.max(this.endsAt, this.refusedAt + (details.retryAfterMs ?? backoff));
+    this.endsAt = Math.max(this.endsAt, this.refusedAt + (retryAfterMs ?? backoffMs(this.refusals)));
   }
 }

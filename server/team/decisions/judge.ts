@@ -57,7 +57,8 @@ async function callJudge(
   const request: ModelRequest = { system, messages, tools: [verdictTool], thinking: role.thinking };
   const chooseModel = () => world.models(state).choose([role.model, state.model], 'member');
 
-  for (let attempt = 1, dueAt = 0; ; attempt++) {
+  const failed = { busy: 0, other: 0 };
+  for (let dueAt = 0; ; ) {
     // It does not wait for the rounds in flight, because the one whose reply it judges is among them.
     await team.until(() => !state.paused && team.isDue(dueAt) && isWithinBudget(team, chooseModel(), []), signal);
     const model = chooseModel();
@@ -69,6 +70,7 @@ async function callJudge(
       const error = asModelError(thrown);
       // The text cannot be shortened, so an overflow would only come again.
       if (error.kind === 'overflow') throw error;
+      const attempt = ++failed[error.details.busy ? 'busy' : 'other'];
       const { retryAt, failure } = nextAttempt(error, attempt, world.limits().attempts);
       if (retryAt === undefined) throw new Error(failure);
       dueAt = retryAt;

@@ -1,4 +1,5 @@
 import type { Channel } from '../../../shared/protocol/frames.ts';
+import { USER } from '../../../shared/protocol/names.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { toolsOf } from '../calls/toolbox.ts';
 import { type Compaction, planCompaction } from '../context/compaction.ts';
@@ -43,6 +44,7 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
     thinking: agent.thinking ?? setup.thinking,
     sampling: setup.sampling,
     cacheKey: `${team.journal.conversation} ${agent.name}`,
+    urgent: agent.owesWord === USER && agent.retryAt === undefined,
   };
 
   const draft = { agent: agent.name, round, text: '', reasoning: '', tool: '' };
@@ -133,12 +135,15 @@ function acceptSummary(team: Team, agent: Agent, { usage, cutOff }: ModelReply, 
 
 function retryOrFail(team: Team, agent: Agent, thrown: unknown): void {
   const error = asModelError(thrown);
-  const { retryAt, failure } = nextAttempt(error, agent.attempts + 1, team.world.limits().attempts);
+  const { busy } = error.details;
+  const earlier = busy ? (agent.busyAttempts ?? 0) : agent.attempts;
+  const { retryAt, failure } = nextAttempt(error, earlier + 1, team.world.limits().attempts);
   finishRound(team, agent, {
     discarded: true,
     error: error.message,
     overflow: error.kind === 'overflow' || undefined,
     retryAt,
+    busy: (busy && retryAt !== undefined) || undefined,
     usage: error.details.refused ? { input: 0, cached: 0, output: 0, estimated: false } : undefined,
   });
   if (failure !== undefined) fail(team, agent, failure);

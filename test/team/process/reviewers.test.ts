@@ -100,7 +100,7 @@ test('with review_mode readonly, a reviewer runs no commands', async () => {
 });
 
 test.each([
-  ['an outage', () => ({ status: 503, headers: { 'retry-after': '0' } }), '', 'provider is down'],
+  ['an outage', () => ({ status: 500, headers: { 'retry-after': '0' } }), '', 'provider is down'],
   ['a timeout', () => hang(), 'timeout: 0.5', 'timeout'],
   ['its round limit', ({ step }) => call('list_files', { pattern: `${step}` }), 'max_turns: 2', 'max_turns'],
   ['words without a verdict', () => 'PASS', '', 'gave no verdict'],
