@@ -17,7 +17,6 @@ test('each member that waits for a busy provider shows a countdown', async (cont
   await expect.poll(() => seconds('Worker_2')).toBeGreaterThan(30);
   const first = await seconds('Worker_1');
   await expect.poll(() => seconds('Worker_1')).toBeLessThan(first);
-  await tab.page.screenshot({ path: '/tmp/agents/wait.png' });
 });
 
 test('the settings say what a model refused, and can forget it', async (context) => {
@@ -29,7 +28,6 @@ test('the settings say what a model refused, and can forget it', async (context)
   await tab.click('Settings');
   await tab.page.getByRole('link', { name: 'Models' }).click();
   await tab.sees('After a refusal, Muster leaves out stream_options.');
-  await tab.page.screenshot({ path: '/tmp/agents/learned.png' });
   await tab.click('Forget');
   await tab.button('Forget').waitFor({ state: 'detached' });
 });
