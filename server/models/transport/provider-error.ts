@@ -49,7 +49,11 @@ const FILTERED = /content_filter|content_policy|^sensitive$/;
 const BAD_CALL = /tool_use_failed|malformed_function_call/i;
 
 const temporary = (what: string): Diagnosis => ({ kind: 'temporary', what, advice: TRY_AGAIN });
-const busy = (what: string): Diagnosis => ({ ...temporary(what), busy: true });
+const busy = (what: string): Diagnosis => ({
+  ...temporary(what),
+  advice: 'If that lasts, use fewer members or another model.',
+  busy: true,
+});
 const fatal = (what: string, advice: string): Diagnosis => ({ kind: 'fatal', what, advice });
 
 function diagnose({ provider }: Endpoint, status: number | undefined, body: string, mayRetry: boolean): Diagnosis {

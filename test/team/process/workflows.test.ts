@@ -181,6 +181,13 @@ test('a stopped leader is not prodded until the user writes', async () => {
   await menu(team);
 });
 
+test('attempts at a busy provider use up no max_stage_rounds', async () => {
+  const leader = ({ step }) => (step === 0 ? { status: 429 } : 'Hm.');
+  const { team, model } = await startFlow({ header: 'max_stage_rounds: 2', script: { leader } });
+  await team.reaches('paused');
+  expect(model.requests).toHaveLength(3);
+});
+
 test('a stage that is never reported pauses at max_stage_rounds', async () => {
   const { team, model } = await startFlow({ header: 'max_stage_rounds: 3', script: { leader: () => 'Hm.' } });
   expect((await team.reaches('paused')).reason).toContain('max_stage_rounds of 3');
