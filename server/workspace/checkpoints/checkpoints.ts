@@ -11,12 +11,13 @@ import type { Checkpoints } from '../../team/ports.ts';
 import type { AllowedCall, ToolContext, ToolResult } from '../../team/tool.ts';
 import { isInside, type Path, pathsIn, realPath, requireWorkspace, toPath } from '../files/paths.ts';
 import { ignoredPathOf } from '../git/git.ts';
+import { createOverlaps, treeOf } from './authorship/overlaps.ts';
 import { changeRoutes } from './changes/routes.ts';
 import { type Author, conversationsIn } from './log.ts';
-import { createOverlaps, treeOf } from './overlaps.ts';
 import { Recorder } from './recorder.ts';
 import { restore } from './rewind/restore.ts';
 import { type BeginTransaction, hasTransactions } from './rewind/transactions.ts';
+import { repositoryAround } from './user-repository.ts';
 
 export interface FileCheckpoints extends Feature, Checkpoints {
   /** Records what `write` does to `paths` of the project, as one transaction. Nothing else in Muster writes them meanwhile. */
@@ -87,16 +88,20 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     const mayWrite = action?.kind === 'mcp' || (isCommand && workspace === project);
     if (!mayWrite || action.harmless) return next();
 
-    const opening = recorderOf(project).watch({ conversation, epoch }, detaches, () => context.epoch);
+    const isSandboxed = action.kind === 'command' && context.permissions !== 'unrestricted';
+    const traits = { background: detaches, hasOwnGit: isSandboxed && process.platform === 'linux' };
+    const opening = recorderOf(project).watch({ conversation, epoch }, traits, () => context.epoch);
     // A first snapshot can take seconds, and a stop does not wait for it.
     const close = await unlessAborted(opening, signal).catch(() => {
       void opening.then((closeLate) => closeLate());
       throw new Error('Not run, because you were stopped.');
     });
+    let result: ToolResult | undefined;
     try {
-      return await next();
+      result = await next();
+      return result;
     } finally {
-      await close();
+      await close(result !== undefined);
     }
   }
 
@@ -105,6 +110,13 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     record: (project, author, paths, write) => recorderOf(project).transact(author, paths, { isRewind: false }, write),
 
     aroundCall,
+
+    /** Outside a repository a first snapshot copies every file, so there it waits until a command needs it. */
+    equip({ conversation, project, setup, permissions }) {
+      const mayRunCommands = setup.tools.includes('run_command') && permissions !== 'readonly';
+      if (mayRunCommands && repositoryAround(project)) recorderOf(project).prepareFor(conversation);
+      return {};
+    },
 
     async rewind({ conversation, project, from, epoch, overwrite, commit }) {
       requireWorkspace(project);
@@ -120,6 +132,10 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     async erase(conversation) {
       for (const directory of pathsIn(folder))
         if (conversationsIn(directory).includes(conversation)) await recorderOf(treeOf(directory)).erase(conversation);
+    },
+
+    async close() {
+      for (const recorder of recorders.values()) recorder.close();
     },
   };
 }

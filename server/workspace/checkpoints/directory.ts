@@ -6,12 +6,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { writeJson } from '../files/json-file.ts';
 import { removeFolder } from '../files/remove-folder.ts';
 import { prune } from '../git/blobs.ts';
-import { createGitDirectory, ignore, type Repository } from '../git/git.ts';
+import { createGitDirectory, type Repository } from '../git/git.ts';
 import { type Author, changesIn, conversationsIn, Logs } from './log.ts';
 import { type Environment, Observer } from './observer.ts';
 import { settleTransaction } from './rewind/abandoned.ts';
 import { Transactions } from './rewind/transactions.ts';
-import { flushToIndex, forgetSnapshot, hasSnapshot } from './snapshot-state.ts';
+import { Snapshots } from './snapshot/snapshot.ts';
 
 /** How long a git that has outlived its server may still need the index. */
 const ORPHAN_MS = 2000;
@@ -26,6 +26,7 @@ async function removeStaleLock(lock: string): Promise<void> {
 
 export class CheckpointDirectory {
   readonly logs: Logs;
+  readonly snapshots: Snapshots;
   readonly observer: Observer;
   readonly transactions: Transactions;
 
@@ -34,14 +35,32 @@ export class CheckpointDirectory {
     readonly environment: Environment,
   ) {
     this.logs = new Logs(repository.directory);
-    this.observer = new Observer(repository, this.logs, environment);
+    this.snapshots = new Snapshots(repository, environment.hidden);
+    this.observer = new Observer(repository, this.snapshots, this.logs, environment);
     this.transactions = new Transactions(repository, environment.neighbours);
   }
 
   /** Runs `job` alone, once the directory exists and whatever a crash left in it is repaired. */
   withLock<Result>(job: () => Promise<Result>): Promise<Result> {
-    const name = `checkpoints-${basename(this.repository.directory)}`;
-    return this.environment.neighbours.alone(name, () => this.prepare().then(job));
+    return this.alone(() => this.prepare().then(job));
+  }
+
+  /** Logs the changes by this server's commands that had no event. It holds the lock only at the end. */
+  async audit(): Promise<void> {
+    const { repository, observer, snapshots } = this;
+    if (!observer.needsAudit || !existsSync(repository.directory)) return;
+    const audited = new Set(observer.unaudited);
+    const handOver = await snapshots.audit();
+    await this.alone(async () => {
+      // Another server may have deleted a conversation, or the last of them and so the directory.
+      const conversations = conversationsIn(repository.directory);
+      observer.unaudited = observer.unaudited.filter(({ conversation }) => conversations.includes(conversation));
+      if (conversations.length === 0) return;
+      await this.prepare();
+      handOver();
+      await observer.takeSnapshot();
+      observer.unaudited = observer.unaudited.filter((window) => !audited.has(window));
+    });
   }
 
   /** If `step` fails, work goes on without its checkpoint, and a rewind reports that. */
@@ -52,29 +71,29 @@ export class CheckpointDirectory {
   /** Removes a conversation's log, and every stored version that no other conversation needs. It needs the lock. */
   async erase(conversation: string): Promise<void> {
     const { repository, observer, logs } = this;
-    await observer.dropWindowsOf(conversation);
+    observer.dropWindowsOf(conversation);
     const others = conversationsIn(repository.directory).filter((other) => other !== conversation);
     if (others.length === 0) await removeFolder(repository.directory);
     else {
       // The latest snapshot may hold what the conversation wrote and the workspace no longer has.
-      try {
-        if (hasSnapshot(repository)) await flushToIndex(repository, await observer.takeSnapshot());
-      } catch {
-        forgetSnapshot(repository);
-      }
+      const state = await this.snapshots.loadState();
+      if (state.exists) await observer.takeSnapshot().catch(() => state.forget());
       const changes = changesIn((await Promise.all(others.map((other) => logs.read(other)))).flat());
       const blobs = changes.flatMap(({ before, after }) => [before, after]).flatMap((version) => version?.blob ?? []);
-      await prune(repository.directory, new Set(blobs), hasSnapshot(repository));
+      await prune(repository.directory, new Set([...blobs, ...state.blobs()]));
     }
     await logs.remove(conversation);
   }
 
+  private alone<Result>(job: () => Promise<Result>): Promise<Result> {
+    return this.environment.neighbours.alone(`checkpoints-${basename(this.repository.directory)}`, job);
+  }
+
   private async prepare(): Promise<void> {
     const { directory, tree } = this.repository;
-    const { hidden, wasRewound } = this.environment;
+    const { wasRewound } = this.environment;
     if (!existsSync(join(directory, 'workspace.json'))) {
       createGitDirectory(directory);
-      if (hidden) ignore(directory, [hidden]);
       await writeJson(join(directory, 'workspace.json'), tree);
     }
     await removeStaleLock(join(directory, 'index.lock'));

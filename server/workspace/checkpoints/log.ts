@@ -1,10 +1,11 @@
 // What one conversation has changed, in order: a line of JSON for each change.
-import { existsSync, mkdirSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { appendFile, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../../shared/util/text.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { namesIn, type Path } from '../files/paths.ts';
+import { syncSoon } from '../files/sync-soon.ts';
 import type { Version } from '../git/blobs.ts';
 
 export interface Author {
@@ -37,7 +38,18 @@ interface Loss extends When {
   lost: string;
 }
 
-export type Line = Change | Loss;
+/** A command or an MCP tool ran, which may have done more than change files. */
+interface Run extends When {
+  ranCommand: true;
+}
+
+export type Line = Change | Loss | Run;
+
+/** Earlier releases stored a `Run` as a sentence. */
+const upgraded = (line: Line): Line =>
+  'lost' in line && line.lost.startsWith('Whatever commands and MCP tools did')
+    ? { epoch: line.epoch, ranCommand: true }
+    : line;
 
 export const changesIn = (lines: readonly Line[]): Change[] => lines.filter((line) => 'path' in line);
 export const conversationsIn = (directory: string): string[] => namesIn(join(directory, 'changes'));
@@ -49,13 +61,21 @@ export class Logs {
 
   constructor(private readonly directory: string) {}
 
+  /** Gives the conversation a log, so that deleting it also removes what was prepared for it. */
+  create(conversation: string): void {
+    mkdirSync(dirname(this.fileOf(conversation)), { recursive: true });
+    appendFileSync(this.fileOf(conversation), '', { mode: 0o600 });
+  }
+
   async append(conversation: string, lines: readonly Line[], { durably = true } = {}): Promise<void> {
     if (lines.length === 0) return;
     const file = this.fileOf(conversation);
-    mkdirSync(dirname(file), { recursive: true });
+    if (!existsSync(file)) this.create(conversation);
     // The break comes first, so that a line that a crash cut short cannot spoil the next.
     const text = lines.map((line) => `\n${JSON.stringify(line)}`).join('');
-    await appendFile(file, text, { mode: 0o600, flush: durably });
+    if (durably) return appendFile(file, text, { mode: 0o600, flush: true });
+    appendFileSync(file, text, { mode: 0o600 });
+    syncSoon(file);
   }
 
   async noteFailure({ conversation, epoch }: Author, error: unknown): Promise<void> {
@@ -68,7 +88,7 @@ export class Logs {
   async read(conversation: string): Promise<Line[]> {
     const file = this.fileOf(conversation);
     const texts = existsSync(file) ? (await readFile(file, 'utf8')).split('\n') : [];
-    const lines = texts.filter(Boolean).flatMap((text) => unlessFails((): Line => JSON.parse(text)) ?? []);
+    const lines = texts.filter(Boolean).flatMap((text) => unlessFails(() => upgraded(JSON.parse(text))) ?? []);
     return [...lines, ...(this.unlogged.get(conversation) ?? [])];
   }
 

@@ -4,14 +4,16 @@ import { nanoid } from 'nanoid';
 import type { Neighbours } from '../../platform/data/neighbours.ts';
 import { nameSome, type Path } from '../files/paths.ts';
 import { GitError, type Repository } from '../git/git.ts';
+import { attribute } from './authorship/attribute.ts';
+import { Reflog, type Switches } from './authorship/reflog.ts';
 import type { Author, Change, Logs } from './log.ts';
-import { type Findings, snapshot } from './snapshot.ts';
-import { hasSnapshot, loadState, type SnapshotState, saveState } from './snapshot-state.ts';
-import { attribute, loadWindows, saveWindows, type Window } from './windows.ts';
+import type { Found } from './snapshot/compare.ts';
+import type { Findings, Snapshots } from './snapshot/snapshot.ts';
+import { type CommandTraits, loadWindows, saveWindows, type Window } from './windows.ts';
 import { claimedPaths } from './writes.ts';
 
-export const OTHER_EFFECTS =
-  'Whatever commands and MCP tools did beyond the files of the workspace stays, such as installs, requests and changes inside ignored folders.';
+/** How far a file's times may lag the clock. */
+const CLOCK_LAG_MS = 10;
 
 /** What one workspace's checkpoints need to know about the rest of Muster. */
 export interface Environment {
@@ -26,52 +28,70 @@ export interface Environment {
   wasRewound(conversation: string, seq: number): Promise<boolean>;
 }
 
+type Run = Pick<Window, 'began' | 'ended' | 'finished'> & { latestEpoch(): number };
+
 export class Observer {
+  /** This server's windows that have closed since the last audit, which may yet find changes of theirs. */
+  unaudited: Window[] = [];
   /** The open windows of all servers. */
   private windows: Window[] = [];
   /** What only this server knows of its own windows, by their ids. */
-  private readonly runs = new Map<string | undefined, { began: number; ended?: number; latestEpoch(): number }>();
+  private readonly runs = new Map<string | undefined, Run>();
+  private readonly reflog: Reflog;
   /** Once git has timed out on this workspace, later snapshots fail at once. */
   private tooSlow?: GitError;
 
   constructor(
     private readonly repository: Repository,
+    private readonly snapshots: Snapshots,
     private readonly logs: Logs,
     private readonly environment: Environment,
-  ) {}
+  ) {
+    this.reflog = new Reflog(repository.tree);
+  }
+
+  get needsAudit(): boolean {
+    return this.unaudited.length + this.runs.size > 0;
+  }
 
   /** Reads the windows from disk. One whose command is no longer running loses its `server`. */
   load(): void {
     const { neighbours } = this.environment;
     this.windows = loadWindows(this.repository.directory).map(({ server, ...window }) => {
       const run = this.runs.get(window.id);
-      if (run) return { ...window, server, began: run.began, ended: run.ended };
+      if (run) return { ...window, server, began: run.began, ended: run.ended, finished: run.finished };
       const runsElsewhere = server && server !== neighbours.self() && neighbours.isAlive(server);
       return runsElsewhere ? { ...window, server } : window;
     });
   }
 
   /** Takes a snapshot, opens a window and gives its id. */
-  async open({ conversation, epoch }: Author, background: boolean, latestEpoch: () => number): Promise<string> {
-    await this.logs.append(conversation, [{ epoch, lost: OTHER_EFFECTS }], { durably: false });
+  async open({ conversation, epoch }: Author, traits: CommandTraits, latestEpoch: () => number): Promise<string> {
+    const { logs } = this;
+    await logs.append(conversation, [{ epoch, ranCommand: true }], { durably: false });
     const opened = Date.now();
-    const { oversized } = await this.takeSnapshot();
-    if (oversized.length > 0)
-      await this.logs.append(conversation, [{ epoch, lost: `There is too much to keep in ${nameSome(oversized)}.` }]);
-    const [id, server] = [nanoid(), this.environment.neighbours.self()];
-    await this.save([...this.windows, { conversation, epoch, opened, server, id, background, began: Date.now() }]);
-    this.runs.set(id, { began: Date.now(), latestEpoch });
+    await this.takeSnapshot();
+    const oversized = [...this.snapshots.oversized];
+    if (oversized.length > 0) {
+      const lost = `There is too much to keep in ${nameSome(oversized)}.`;
+      await logs.append(conversation, [{ epoch, lost }], { durably: false });
+    }
+    const [id, server, began] = [nanoid(), this.environment.neighbours.self(), Date.now()];
+    this.save([...this.windows, { conversation, epoch, opened, server, id, ...traits, began }]);
+    this.runs.set(id, { began, latestEpoch });
     return id;
   }
 
   /** Notes the command's end at once, so that waiting for the lock does not count as its running time. */
-  markEnded(id: string): void {
-    Object.assign(this.runs.get(id) ?? {}, { ended: Date.now() });
+  markEnded(id: string, finished: boolean): void {
+    Object.assign(this.runs.get(id) ?? {}, { ended: Date.now(), finished });
   }
 
   async close(id: string): Promise<void> {
-    if (!this.windows.some((window) => window.id === id)) return;
-    await this.takeSnapshot().finally(() => this.save(this.windows.filter((window) => window.id !== id)));
+    const window = this.windows.find((open) => open.id === id);
+    if (!window) return;
+    this.unaudited.push({ ...window, until: await this.latestEpochOf(window) });
+    await this.takeSnapshot().finally(() => this.save(this.windows.filter((open) => open.id !== id)));
   }
 
   /** If the window could not be closed, the next `load` treats it as left by a crash. */
@@ -79,8 +99,9 @@ export class Observer {
     this.runs.delete(id);
   }
 
-  dropWindowsOf(conversation: string): Promise<void> {
-    return this.save(this.windows.filter((window) => window.conversation !== conversation));
+  dropWindowsOf(conversation: string): void {
+    this.unaudited = this.unaudited.filter((window) => window.conversation !== conversation);
+    this.save(this.windows.filter((window) => window.conversation !== conversation));
   }
 
   /** Logs what the running commands have done so far. If that fails, the snapshot that closes them says so. */
@@ -90,40 +111,54 @@ export class Observer {
 
   /** Keeps changes that Muster made itself from being attributed to the running commands. */
   async markAsSeen(changes: readonly Change[]): Promise<void> {
-    if (this.windows.length === 0) return;
-    const state = loadState(this.repository);
-    for (const { path, after = null } of changes) {
-      state.recent.set(path, after);
-      state.skipped.delete(path);
-    }
-    await saveState(this.repository, state);
+    const state = this.windows.length > 0 ? await this.snapshots.loadState() : undefined;
+    if (!state?.exists) return;
+    await state.save({
+      recent: changes.map(({ path, after = null }) => [path, [after]]),
+      skipped: changes.map(({ path }) => [path, null]),
+    });
   }
 
-  async takeSnapshot(): Promise<SnapshotState> {
-    const { repository, windows, logs } = this;
-    const { hidden, overlapsSince, neighbours } = this.environment;
-    const since = Math.min(...windows.map(({ opened }) => opened));
-    const note = async (findings: Findings): Promise<void> => {
-      if (findings.changes.length + findings.lost.length === 0) return;
-      for (const window of windows) window.until = await this.latestEpochOf(window);
-      const alone = !overlapsSince(windows.at(-1)?.opened ?? since);
-      for (const [conversation, lines] of attribute(windows, findings, alone)) await logs.append(conversation, lines);
-    };
+  async takeSnapshot(): Promise<void> {
+    const { repository, windows, logs, reflog } = this;
+    const areCommandsRunning = windows.length > 0;
     const crashed = windows.filter(({ server }) => !server);
-    const writing = claimedPaths(repository.directory, neighbours);
+    const postponed = claimedPaths(repository.directory, this.environment.neighbours);
+    const note = async ({ changes, late, lost }: Findings): Promise<void> => {
+      await this.log(windows, changes, lost, reflog.readNew());
+      for (const change of late) await this.log(this.windowsAround(change), [change]);
+    };
     try {
       if (this.tooSlow) throw this.tooSlow;
-      return await snapshot(repository, {
-        isExcluded: (path) => writing.has(path) || (hidden !== undefined && path.startsWith(hidden)),
-        listener: windows.length > 0 && hasSnapshot(repository) ? { since, note } : undefined,
-      });
+      if (areCommandsRunning) await reflog.untilGitIsDone();
+      await this.snapshots.take({ postponed, areCommandsRunning, note });
+      if (!areCommandsRunning) reflog.readNew();
     } catch (error) {
       if (error instanceof GitError && error.result?.timedOut) this.tooSlow = error;
       for (const window of crashed) await logs.noteFailure(window, error);
       throw error;
     } finally {
-      if (crashed.length > 0) await this.save(windows.filter(({ server }) => server));
+      if (crashed.length > 0) this.save(windows.filter(({ server }) => server));
     }
+  }
+
+  /** The windows that were open when the file last changed. */
+  private windowsAround({ stats }: Found): Window[] {
+    const time = stats?.ctimeMs ?? 0;
+    return [...this.unaudited, ...this.windows].filter(
+      ({ began = Infinity, ended = Infinity }) => began - CLOCK_LAG_MS <= time && time <= ended,
+    );
+  }
+
+  private async log(windows: Window[], changes: Found[], lost: Path[] = [], switches?: Switches): Promise<void> {
+    const latest = windows.at(-1);
+    if (!latest || changes.length + lost.length === 0) return;
+    for (const window of windows) if (this.windows.includes(window)) window.until = await this.latestEpochOf(window);
+    const { overlapsSince, neighbours } = this.environment;
+    const [server, isAlone] = [neighbours.self(), !overlapsSince(latest.opened)];
+    const circumstances = { tree: this.repository.tree, windows, server, isAlone, reflog: this.reflog, switches };
+    for (const [conversation, lines] of await attribute(changes, lost, circumstances))
+      await this.logs.append(conversation, lines, { durably: false });
   }
 
   /** For another server's command, the end of its journal stands in, since every later epoch is beyond that. */
@@ -132,8 +167,8 @@ export class Observer {
     return this.runs.get(id)?.latestEpoch() ?? this.environment.lastSeq(conversation, until).catch(() => until);
   }
 
-  private async save(windows: Window[]): Promise<void> {
-    await saveWindows(this.repository.directory, windows);
+  private save(windows: Window[]): void {
+    saveWindows(this.repository.directory, windows);
     this.windows = windows;
   }
 }

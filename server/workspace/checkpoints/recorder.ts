@@ -2,16 +2,26 @@
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import type { Path } from '../files/paths.ts';
 import type { Repository } from '../git/git.ts';
+import { countWrites } from './authorship/write-counters.ts';
 import { CheckpointDirectory } from './directory.ts';
 import { type Author, conversationsIn, type Line } from './log.ts';
 import type { Environment } from './observer.ts';
 import { recordWrite } from './record-write.ts';
 import { type Plan, planRewind } from './rewind/plan.ts';
 import type { BeginTransaction } from './rewind/transactions.ts';
+import type { CommandTraits } from './windows.ts';
+
+/** An audit waits for a pause between commands, which is this many times as long as the last audit took. */
+const AUDIT_PAUSE_FACTOR = 30;
+const MIN_AUDIT_PAUSE_MS = 2000;
 
 export class Recorder {
   private readonly store: CheckpointDirectory;
   private readonly withPathLocks = keyedMutex();
+  private readonly oneAuditAtATime = keyedMutex();
+  private isPrepared = false;
+  private nextAudit?: NodeJS.Timeout;
+  private auditPause = MIN_AUDIT_PAUSE_MS;
 
   constructor(
     readonly repository: Repository,
@@ -54,17 +64,42 @@ export class Recorder {
     return this.store.withLock(async () => {});
   }
 
-  /** Takes a snapshot before a command. Resolves with a function that takes another after it, and logs the difference. */
-  async watch(author: Author, background: boolean, latestEpoch: () => number): Promise<() => Promise<void>> {
+  /** Takes a snapshot ahead of a conversation's commands, since the first in a process has to look at every file. */
+  prepareFor(conversation: string): void {
+    if (this.isPrepared) return;
+    this.isPrepared = true;
     const { store } = this;
-    const opening = store.withLock(() => store.observer.open(author, background, latestEpoch));
+    const preparing = store.withLock(() => {
+      store.logs.create(conversation);
+      return store.observer.takeSnapshot();
+    });
+    // The first command tries again, and reports a failure.
+    preparing.catch(() => {});
+  }
+
+  /**
+   * Takes a snapshot before a command. Resolves with a function that takes another after it, and logs the difference.
+   * `finished` says that the command succeeded.
+   */
+  async watch(
+    author: Author,
+    traits: CommandTraits,
+    latestEpoch: () => number,
+  ): Promise<(finished?: boolean) => Promise<void>> {
+    const { store } = this;
+    clearTimeout(this.nextAudit);
+    const opening = store.withLock(() => store.observer.open(author, traits, latestEpoch));
     const id = await store.orLogFailure(author, opening);
-    return async () => {
-      if (!id) return;
-      store.observer.markEnded(id);
+    if (!id) return async () => {};
+    const stopCounting = countWrites();
+    return async (finished = false) => {
+      store.observer.markEnded(id, finished);
       const closing = store.withLock(() => store.observer.close(id));
       await store.orLogFailure(author, closing);
       store.observer.forget(id);
+      stopCounting();
+      clearTimeout(this.nextAudit);
+      this.nextAudit = setTimeout(() => this.audit(), this.auditPause).unref();
     };
   }
 
@@ -73,11 +108,26 @@ export class Recorder {
     const { store, repository } = this;
     const read = () => store.logs.read(conversation);
     const hasLog = conversationsIn(repository.directory).includes(conversation);
+    if (hasLog) await this.audit();
     const lines = await (hasLog ? store.withLock(() => store.observer.catchUp().then(read)) : read());
     return planRewind(repository.tree, lines.filter(filter), from);
   }
 
   erase(conversation: string): Promise<void> {
     return this.store.withLock(() => this.store.erase(conversation));
+  }
+
+  close(): void {
+    clearTimeout(this.nextAudit);
+    this.store.snapshots.close();
+  }
+
+  /** If it fails, the next one covers the same commands. */
+  private audit(): Promise<void> {
+    return this.oneAuditAtATime(async () => {
+      const began = performance.now();
+      await this.store.audit().catch(() => {});
+      this.auditPause = Math.max(MIN_AUDIT_PAUSE_MS, AUDIT_PAUSE_FACTOR * (performance.now() - began));
+    });
   }
 }

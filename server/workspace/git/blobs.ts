@@ -1,17 +1,20 @@
 // The contents of files, as git objects. A loose object is written and read without starting git.
-import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { createHash, randomUUID } from 'node:crypto';
+import { mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { deflate, inflate } from 'node:zlib';
-import { replaceFile } from '../files/disk.ts';
+import { deflate, deflateSync, inflate } from 'node:zlib';
+import { replaceFile, tempNameOf } from '../files/disk.ts';
 import type { Entry } from '../files/entries.ts';
 import { toPath } from '../files/paths.ts';
+import { syncSoon } from '../files/sync-soon.ts';
 import { runGit } from './git.ts';
 
 export const MAX_STORED_BYTES = 10 * 2 ** 20;
 const READ_AT_ONCE = 32;
+/** Up to this size, compressing takes less time than handing it to a thread. */
+const MAX_DEFLATED_AT_ONCE = 2 ** 15;
 
 /** A file or link as its mode and the id of its content. Null means that there is none. */
 export type Version = { mode: number; blob: string } | null;
@@ -25,14 +28,24 @@ export const blobIdOf = (bytes: Buffer): string =>
   createHash('sha1').update(headerOf(bytes)).update(bytes).digest('hex');
 export const versionOf = (entry: Entry | null): Version => entry && { mode: entry.mode, blob: blobIdOf(entry.bytes) };
 
-/** Stores an entry's content in the git directory. */
-export async function storeEntry(directory: string, entry: Entry | null): Promise<Version> {
+/** Stores an entry's content in the git directory. Unless `durably`, it reaches the disk a moment later. */
+export async function storeEntry(directory: string, entry: Entry | null, { durably = true } = {}): Promise<Version> {
   const version = versionOf(entry);
-  if (!entry || !version || existsSync(fileOf(directory, version.blob))) return version;
+  if (!entry || !version) return version;
   const file = fileOf(directory, version.blob);
-  const bytes = await promisify(deflate)(Buffer.concat([headerOf(entry.bytes), entry.bytes]), { level: 1 });
+  // A power cut can leave an empty file.
+  if (statSync(file, { throwIfNoEntry: false })?.size) return version;
+  const object = Buffer.concat([headerOf(entry.bytes), entry.bytes]);
+  const isSmall = object.length <= MAX_DEFLATED_AT_ONCE;
+  const bytes = isSmall ? deflateSync(object, { level: 1 }) : await promisify(deflate)(object, { level: 1 });
   mkdirSync(dirname(file), { recursive: true });
-  await replaceFile(toPath(file), { mode: 0o400, bytes });
+  if (durably) await replaceFile(toPath(file), { mode: 0o400, bytes });
+  else {
+    const temp = join(dirname(file), tempNameOf(randomUUID()));
+    writeFileSync(temp, bytes, { mode: 0o400 });
+    renameSync(temp, file);
+    syncSoon(file);
+  }
   return version;
 }
 
@@ -62,7 +75,7 @@ export async function* withEntries<Item>(
     async function bytesOf(blob: string): Promise<Buffer> {
       // Pruning may move it into a pack at any moment.
       const loose = await readFile(fileOf(directory, blob)).catch(() => undefined);
-      if (loose) {
+      if (loose?.length) {
         const object = await promisify(inflate)(loose);
         return object.subarray(object.indexOf(0) + 1);
       }
@@ -78,17 +91,16 @@ export async function* withEntries<Item>(
   }
 }
 
-/** Removes every object but `wanted` and, with `andHead`, those of the latest commit. */
-export async function prune(directory: string, wanted: Set<string>, andHead: boolean): Promise<void> {
+/** Removes every object but `wanted`. */
+export async function prune(directory: string, wanted: Set<string>): Promise<void> {
   const objects = join(directory, 'objects');
   const files = readdirSync(objects, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => join(parentPath, name));
   let stays = (file: string): boolean => wanted.has(file.slice(objects.length).replaceAll('/', ''));
-  if (andHead || files.some((file) => file.endsWith('.pack'))) {
-    const args = [`--git-dir=${directory}`, 'pack-objects', '-q', '--revs', '--window=0', join(objects, 'pack/pack')];
-    const names = [...wanted, ...(andHead ? ['HEAD'] : [])];
-    const input = names.map((name) => `${name}\n`).join('');
+  if (files.some((file) => file.endsWith('.pack'))) {
+    const args = [`--git-dir=${directory}`, 'pack-objects', '-q', '--window=0', join(objects, 'pack/pack')];
+    const input = [...wanted].map((name) => `${name}\n`).join('');
     const pack = (await runGit(args, { input })).toString().trim();
     stays = (file) => file.includes(`/pack-${pack}.`);
   }

@@ -5,7 +5,7 @@ import { FolderTree } from './folder-tree.ts';
 import { eventsDelivered, overflowCount } from './inotify.ts';
 
 /** A workspace that nobody has asked about for this long gives back its watches and its memory. */
-const IDLE_MS = 30 * 60_000;
+export const IDLE_MS = 30 * 60_000;
 
 /** Paths are relative to the workspace. Of `.git` and folders of packages, only the first level is covered. */
 export interface Changes {

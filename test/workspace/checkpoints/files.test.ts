@@ -210,6 +210,8 @@ test("when git fails, work goes on, a file tool's change goes back, and the rest
     { it: [edit('a', '1', '2'), run('echo 2 > b')] },
     { files: { a: '1' }, env: { PATH: `${programs}:${process.env.PATH}` } },
   );
+  // A few files need no git.
+  sh(workspace, 'touch {1..300}');
   const { restored, unrestorable } = await team.rewind(await team.say('Please it'));
   expect(restored).toEqual(['a']);
   expect(unrestorable).toContain('Some changes have no checkpoint: git is broken.');

@@ -46,7 +46,7 @@ test('whatever commands do, a rewind to any of them gives the files of that time
     const states = [];
     for (const [epoch, steps] of rest.entries()) {
       states.push(filesOf(tree));
-      const close = await recorder.watch({ conversation: 'c', epoch }, false, () => epoch);
+      const close = await recorder.watch({ conversation: 'c', epoch }, {}, () => epoch);
       for (const one of steps) apply(tree, one);
       await close();
     }

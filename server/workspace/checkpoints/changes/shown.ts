@@ -5,16 +5,14 @@ import { isWithin } from '../../../../shared/state/rewinds.ts';
 import type { TeamState } from '../../../../shared/state/team-state.ts';
 import type { Host } from '../../../app/feature.ts';
 import type { Line } from '../log.ts';
-import { OTHER_EFFECTS } from '../observer.ts';
 import type { Recorder } from '../recorder.ts';
-import type { Plan } from '../rewind/plan.ts';
+import { type Plan, unrestorableIn } from '../rewind/plan.ts';
 
 const NOT_SHOWN =
   "Other files changed, but it is not certain that the team changed them. Only people who can open the workspace's files see those.";
 
-export interface ShownPlan extends Plan {
-  /** Sentences about changes that have no step here. */
-  unlisted: string[];
+export interface ShownPlan extends Pick<Plan, 'steps' | 'unlisted'> {
+  unrestorable: string[];
 }
 
 interface Question {
@@ -27,9 +25,9 @@ interface Question {
 
 export async function planShown(host: Host, recorder: Recorder, question: Question): Promise<ShownPlan> {
   const { conversation, state, from, person } = question;
-  const { steps, unrestorable } = await recorder.plan(conversation, from, await withoutRewound(host, question));
-  const unlisted = unrestorable.filter((sentence) => sentence !== OTHER_EFFECTS);
-  if (!person || !whyNotAttend(person, state)) return { steps, unrestorable, unlisted };
+  const plan = await recorder.plan(conversation, from, await withoutRewound(host, question));
+  const { steps, unlisted } = plan;
+  if (!person || !whyNotAttend(person, state)) return { steps, unrestorable: [...unrestorableIn(plan)], unlisted };
 
   // Anyone may save a file while a command runs, and the sentences name such files too.
   const certain = steps.filter((step) => step.certain);

@@ -21,8 +21,17 @@ export interface Step {
 
 export interface Plan {
   steps: Step[];
-  unrestorable: string[];
+  /** Sentences about changes that have no step. */
+  unlisted: string[];
+  ranCommands: boolean;
 }
+
+const OTHER_EFFECTS =
+  'Whatever commands and MCP tools did beyond the files of the workspace stays, such as installs, requests and changes inside ignored folders.';
+
+/** Sentences about all that a rewind leaves. */
+export const unrestorableIn = ({ unlisted, ranCommands }: Plan): string[] =>
+  ranCommands ? [OTHER_EFFECTS, ...unlisted] : unlisted;
 
 export const cannotRestore = (path: Path, error: unknown): string =>
   `${nameOf(path)} cannot be restored: ${messageOf(error)}.`;
@@ -59,10 +68,12 @@ function stepFor(lines: Change[], from: number, current: Version): Step | undefi
 /** How to undo the changes in `lines` from epoch `from` on, given the files in `root` as they are now. */
 export async function planRewind(root: string, lines: readonly Line[], from: number): Promise<Plan> {
   const byPath = new Map<Path, Change[]>();
-  const unrestorable = new Set<string>();
+  const unlisted = new Set<string>();
+  let ranCommands = false;
   for (const line of lines) {
     if ((line.until ?? line.epoch) < from) continue;
-    if ('lost' in line) unrestorable.add(line.lost);
+    if ('ranCommand' in line) ranCommands = true;
+    else if ('lost' in line) unlisted.add(line.lost);
     else if (byPath.has(line.path)) byPath.get(line.path)?.push(line);
     else byPath.set(line.path, [line]);
   }
@@ -73,9 +84,9 @@ export async function planRewind(root: string, lines: readonly Line[], from: num
       const step = stepFor(byPath.get(path) ?? [], from, versionOf(readEntry(root, path, MAX_STORED_BYTES)));
       if (step) steps.push(step);
     } catch (error) {
-      unrestorable.add(cannotRestore(path, error));
+      unlisted.add(cannotRestore(path, error));
     }
     await yieldToEventLoop();
   }
-  return { steps, unrestorable: [...unrestorable] };
+  return { steps, unlisted: [...unlisted], ranCommands };
 }

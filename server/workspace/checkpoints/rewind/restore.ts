@@ -3,12 +3,13 @@ import { messageOf } from '../../../../shared/util/text.ts';
 import { nameOf } from '../../files/paths.ts';
 import type { Author } from '../log.ts';
 import type { Recorder } from '../recorder.ts';
-import { cannotRestore, type Plan } from './plan.ts';
+import { cannotRestore, type Plan, unrestorableIn } from './plan.ts';
 import { putVersions } from './put-versions.ts';
 
 const unreadable = (error: unknown): Plan => ({
   steps: [],
-  unrestorable: [`The checkpoints cannot be read, so no file was restored: ${messageOf(error)}.`],
+  ranCommands: false,
+  unlisted: [`The checkpoints cannot be read, so no file was restored: ${messageOf(error)}.`],
 });
 
 /**
@@ -22,7 +23,8 @@ export async function restore(
   overwrite: ReadonlySet<string>,
   commit: (report: ReplyTo<'rewind'>) => Promise<void>,
 ): Promise<ReplyTo<'rewind'>> {
-  const { steps, unrestorable } = await recorder.plan(author.conversation, from).catch(unreadable);
+  const plan = await recorder.plan(author.conversation, from).catch(unreadable);
+  const { steps } = plan;
   const wanted = steps.filter(({ path, contested }) => !contested || overwrite.has(nameOf(path)));
   const paths = wanted.map(({ path }) => path);
 
@@ -39,7 +41,7 @@ export async function restore(
     const report = {
       restored: done.map(nameOf).sort(),
       kept: steps.filter(({ path }) => !settled.has(path)).map(({ path }) => nameOf(path)),
-      unrestorable: [...unrestorable, ...[...failed].map(([path, error]) => cannotRestore(path, error))],
+      unrestorable: [...unrestorableIn(plan), ...[...failed].map(([path, error]) => cannotRestore(path, error))],
     };
     await commit(report);
     return report;

@@ -1,11 +1,11 @@
 // Nested workspaces have separate checkpoints, so a change that one finds may come from work in the other.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Neighbours } from '../../platform/data/neighbours.ts';
-import { readJson } from '../files/json-file.ts';
-import { isInside, pathsIn } from '../files/paths.ts';
-import { loadWindows, windowsFile } from './windows.ts';
-import { claimedPaths, writesFolder } from './writes.ts';
+import type { Neighbours } from '../../../platform/data/neighbours.ts';
+import { readJson } from '../../files/json-file.ts';
+import { isInside, pathsIn } from '../../files/paths.ts';
+import { loadWindows, windowsFile } from '../windows.ts';
+import { claimedPaths, writesFolder } from '../writes.ts';
 
 /** The workspace whose checkpoints a directory holds, or nothing while that is being made. */
 export const treeOf = (directory: string): string => readJson(join(directory, 'workspace.json'), '');

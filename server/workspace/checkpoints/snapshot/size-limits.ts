@@ -1,5 +1,5 @@
-import { parentsOf } from '../files/entries.ts';
-import type { Path } from '../files/paths.ts';
+import { parentsOf } from '../../files/entries.ts';
+import type { Path } from '../../files/paths.ts';
 
 export interface SizeLimits {
   files: number;

@@ -1,0 +1,89 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { test } from 'vitest';
+import { tempFolder } from '../test/support/folders.ts';
+import { projectOf } from './commands/projects.mjs';
+import { medianTime, quantile, report } from './support/measure.ts';
+
+const SIZES = (process.env.BENCH_FILES ?? '5000,50000,500000').split(',').map(Number);
+const SAMPLES = Number(process.env.BENCH_SAMPLES ?? 3);
+/** How long a quick model takes over its first reply. */
+const THINKING_MS = 1000;
+const MEMBERS = 5;
+const CODEX = join(import.meta.dirname, 'commands/node_modules/.bin/codex');
+const run = promisify(execFile);
+const median = (values) => quantile(values, 0.5);
+
+/** A fresh process, with only loopback, an empty environment and a new home folder. It fails if any command does. */
+async function sample(files, options) {
+  const task = JSON.stringify({ workspace: projectOf(files), codex: CODEX, commands: 30, ...options });
+  const isolated = ['--dev-bind', '/', '/', '--unshare-net', '--die-with-parent'];
+  const script = join(import.meta.dirname, 'commands/sample.mjs');
+  const env = { PATH: process.env.PATH, HOME: tempFolder() };
+  return JSON.parse((await run('bwrap', [...isolated, process.execPath, script, task], { env })).stdout);
+}
+
+/** The contenders take turns, so that a change in the machine's load meets them all. Gives each one's medians. */
+async function compare(files, contenders) {
+  const samples = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
+  for (let round = 0; round < SAMPLES; round++)
+    for (const [name, options] of Object.entries(contenders)) samples[name].push(await sample(files, options));
+  const summary = (all) => ({
+    first: median(all.map(({ first }) => first)),
+    later: median(all.flatMap(({ later }) => later)),
+    slow: quantile(
+      all.flatMap(({ later }) => later),
+      0.95,
+    ),
+  });
+  return Object.fromEntries(Object.entries(samples).map(([name, all]) => [name, summary(all)]));
+}
+
+test('commands', async (context) => {
+  context.skip(process.platform !== 'linux', 'It needs bubblewrap to take the network away.');
+  const hasCodex = existsSync(CODEX);
+  if (!hasCodex)
+    console.log('Codex is not installed, so it is skipped. Install it with: npm ci --prefix bench/commands');
+  const tables = { later: [], first: [], team: [] };
+  for (const files of SIZES) {
+    const cwd = projectOf(files);
+    const status = await medianTime(5, () => run('git', ['status'], { cwd }));
+    const { muster, thinking, team, codex } = await compare(files, {
+      muster: { agent: 'muster' },
+      ...(hasCodex && { codex: { agent: 'codex' } }),
+      thinking: { agent: 'muster', thinkingMs: THINKING_MS, commands: 1 },
+      team: { agent: 'muster', members: MEMBERS },
+    });
+    tables.later.push({
+      files,
+      'Muster ms': muster.later,
+      'Muster p95 ms': muster.slow,
+      ...(codex && {
+        'Codex ms': codex.later,
+        'Codex p95 ms': codex.slow,
+        'Muster / Codex': muster.later / codex.later,
+      }),
+    });
+    tables.first.push({
+      files,
+      'git status ms': status,
+      'model answers at once ms': muster.first,
+      '/ git status': muster.first / status,
+      'model thinks for 1 s ms': thinking.first,
+      ' / git status': thinking.first / status,
+    });
+    tables.team.push({
+      files,
+      'one ms': muster.later,
+      'five at once ms': team.later,
+      'five / one': team.later / muster.later,
+      'five / cores': Math.max(1, MEMBERS / availableParallelism()),
+    });
+  }
+  report("From a model's call of `echo N > out.txt` to its next request, with sandbox and checkpoints", tables.later);
+  report("A new server's first command", tables.first);
+  report('Members that run commands at the same time', tables.team);
+});

@@ -1,0 +1,85 @@
+// A first snapshot need not copy what the user's repository holds already. It takes the entries of the user's index that
+// are sure to have a file's exact bytes, and hard links to the packs, which outlive a `git gc` or the repository itself.
+import { existsSync, linkSync, lstatSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { unlessFails } from '../../../../shared/util/unless-fails.ts';
+import { inSlices } from '../../../platform/time-slices.ts';
+import { modeOf } from '../../files/entries.ts';
+import { bytesOf, type Path, toPath } from '../../files/paths.ts';
+import { MAX_STORED_BYTES } from '../../git/blobs.ts';
+import { type Repository, runGit } from '../../git/git.ts';
+import { IndexFile } from '../../git/index-file.ts';
+import { packFolderOf, repositoryAround } from '../user-repository.ts';
+
+/** An index of about two hundred files. Fewer are quicker to copy. */
+const MIN_INDEX_BYTES = 16_000;
+
+export interface Borrowed {
+  index: Buffer;
+  /** The permissions that the index does not give exactly. */
+  modes: Map<Path, number>;
+}
+
+function linkPacks(from: string, to: string): void {
+  for (const name of readdirSync(from).flatMap((name) => /^(pack-\w+)\.idx$/.exec(name)?.[1] ?? []))
+    for (const file of [`${name}.pack`, `${name}.idx`])
+      if (!existsSync(join(to, file))) linkSync(join(from, file), join(to, file));
+}
+
+/** The size of each blob, or NaN if the packs lack it. */
+async function sizesOf({ directory }: Repository, blobs: string[]): Promise<number[]> {
+  const args = [`--git-dir=${directory}`, 'cat-file', '--buffer', '--batch-check=%(objectsize)'];
+  return (await runGit(args, { input: `${blobs.join('\n')}\n` })).toString().split('\n').map(Number);
+}
+
+/** The files that git may have stored with other bytes of the same length. */
+async function convertedAmong({ tree }: Repository, paths: Path[]): Promise<Set<Path>> {
+  const options = { input: `${paths.join('\0')}\0`, asUser: true };
+  const output = await runGit(['-C', tree, 'check-attr', '-z', '--stdin', '--all'], options);
+  const converted = new Set<Path>();
+  for (const [, path = '', name] of output.toString('latin1').matchAll(/([^\0]*)\0([^\0]*)\0[^\0]*\0/g))
+    if (name === 'filter' || name === 'working-tree-encoding') converted.add(path);
+  return converted;
+}
+
+/** `isWanted` must refuse a path that leads through a link. Rejects if the packs are on another disk. */
+export async function borrow(repository: Repository, isWanted: (path: Path) => boolean): Promise<Borrowed | undefined> {
+  const user = repositoryAround(repository.tree);
+  if (!user || statSync(join(user.directory, 'index')).size < MIN_INDEX_BYTES) return undefined;
+  linkPacks(packFolderOf(user), join(repository.directory, 'objects/pack'));
+  const index = await IndexFile.read(join(user.directory, 'index'));
+  const entries = new Map<Path, number>();
+  const blobs: string[] = [];
+  await inSlices(index.entries, ([fullPath, entry]) => {
+    const path = fullPath.slice(user.prefix.length);
+    if (!fullPath.startsWith(user.prefix) || index.sizeOf(entry) > MAX_STORED_BYTES || !isWanted(path)) return;
+    entries.set(path, entry);
+    blobs.push(index.blobOf(entry));
+  });
+  if (entries.size === 0) return undefined;
+
+  const root = `${toPath(repository.tree)}/`;
+  const modes = new Map<Path, number>();
+  const changed = new Set<Path>();
+  function compare([path, entry]: [Path, number]): void {
+    const stats = unlessFails(() => lstatSync(bytesOf(root + path)));
+    // A file that is as young as the index may have changed again within the same tick of the clock.
+    if (!stats || !index.matches(entry, stats) || stats.mtimeMs >= index.writtenAt) changed.add(path);
+    else if (modeOf(stats) !== index.modeOf(entry)) modes.set(path, modeOf(stats));
+  }
+  const [sizes, converted] = await Promise.all([
+    sizesOf(repository, blobs),
+    convertedAmong(repository, [...entries.keys()]),
+    inSlices(entries, compare),
+  ]);
+
+  let position = 0;
+  for (const [path, entry] of entries) {
+    // Any change of line endings shows in the size, even if the setting that caused it has gone.
+    const isExact = sizes[position++] === index.sizeOf(entry) && !converted.has(path) && !changed.has(path);
+    if (isExact) continue;
+    entries.delete(path);
+    modes.delete(path);
+  }
+  return { index: await index.encode(entries), modes };
+}
