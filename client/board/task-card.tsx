@@ -3,7 +3,6 @@ import { memo, use } from 'react';
 import type { Task } from '../../shared/state/process-state.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { ConversationContext } from '../conversation/context.ts';
-import { remarksToShow } from '../feed/remarks.tsx';
 import { Name } from '../team/identity.tsx';
 import { Spend } from '../team/spend.tsx';
 import { counted, unmarked } from '../ui/format.ts';
@@ -18,8 +17,7 @@ export const STATES = {
 
 /** A task changes in place, so this takes its fields. A click goes to its result in the feed, or to its assignment. */
 export const TaskCard = memo((props: Task) => {
-  const { task, seq, closedSeq, title, owner, state, after, check, checks, result, usage } = props;
-  const remarks = remarksToShow(props.remarks);
+  const { task, seq, closedSeq, title, owner, state, after, check, checks, result, remarks = [], usage } = props;
   const live = use(ConversationContext);
   const { label, Icon, colour } = STATES[state];
   function show(): void {

@@ -110,7 +110,7 @@ export function CallSights({ call }: { call: RoundCall }) {
   return (
     <>
       <Pictures images={call.images} label={call.tool === 'browser' ? 'Screenshot' : `Image from ${call.tool}`} />
-      {call.tool === 'web_search' && call.output?.startsWith('No search provider is set up.') && (
+      {call.tool === 'web_search' && call.traits?.includes('not-set-up') && (
         <p className="py-0.5 text-sm text-muted">
           The team cannot search the web yet.{' '}
           {youAreAtLeast('owner') && (

@@ -72,7 +72,7 @@ export function Composer({ conversation, state, draft }: { conversation: string;
       <Queue {...queue} />
       <ComposerFrame attachments={attachments} error={draft.error}>
         {completions.list}
-        <DraftNote draft={draft} question={question} paused={Boolean(state.paused)} onCancelEdit={queue.cancelEdit} />
+        <DraftNote draft={draft} question={question} onCancelEdit={queue.cancelEdit} />
         <DraftField
           id="message"
           draft={draft}

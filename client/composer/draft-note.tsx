@@ -10,17 +10,16 @@ interface Props {
   draft: Draft;
   /** The question that the draft answers, unless its writer has said that it does not. */
   question?: Request;
-  paused: boolean;
   onCancelEdit(): void;
 }
 
 /** Says what Enter will do with the draft, when that needs saying, and offers the other way. */
-export function DraftNote({ draft, question, paused, onCancelEdit }: Props) {
+export function DraftNote({ draft, question, onCancelEdit }: Props) {
   const displayName = useDisplayName();
   if (draft.editing)
     return (
       <Note icon={ListEnd} action="Cancel" onAction={onCancelEdit}>
-        Out of the queue while you edit it. Enter queues it again.{paused && ' That, or Cancel, resumes the team.'}
+        Out of the queue while you edit it. Enter queues it again.
       </Note>
     );
   if (!question) return null;

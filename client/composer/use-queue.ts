@@ -30,10 +30,11 @@ function queuedIn(state: TeamState): Queued[] {
 export async function putBack(conversation: string, state: TeamState, messages: Queued[]): Promise<void> {
   for (const queued of messages) {
     const { text, attachments } = queued;
+    const again = { conversation, text, attachments, when: 'after', keepPaused: true } as const;
     const copies = queued.copies.filter(({ to }) => findAgent(state, to));
     const isForAll = copies.length > 1 && copies.length === state.agents.length;
     for (const { message, to } of isForAll ? [queued] : copies)
-      await connection.request('send', { id: `again-${message}`, conversation, to, text, attachments, when: 'after' });
+      await connection.request('send', { ...again, id: `again-${message}`, to });
   }
 }
 

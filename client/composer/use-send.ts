@@ -53,6 +53,7 @@ export function useSend({ conversation, state, draft, attachments, recipients }:
         conversation,
         to,
         when,
+        keepPaused: editing && when === 'after',
         // Never left out, or a question that arrives at this moment would take the message as its answer.
         answers: answered?.message ?? null,
         ...(await withFiles(conversation, text, files, attached)),

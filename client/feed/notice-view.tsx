@@ -46,6 +46,7 @@ const LOOKS: Record<Exclude<NoticeRow['kind'], 'stage'>, [icon: LucideIcon, form
   paused: [CirclePause, 'line'],
   resumed: [CirclePlay, 'line'],
   recovered: [RotateCw, 'line'],
+  reloaded: [RotateCw, 'line'],
   rewound: [History, 'line'],
   copied: [GitFork, 'line'],
   shared: [Share2, 'line'],

@@ -2,13 +2,9 @@ import { Info } from 'lucide-react';
 import type { Mail } from '../../shared/protocol/records.ts';
 import { Clamp } from '../ui/clamp.tsx';
 
-/** The remark that a check passed is for the model. The page has a line of its own for each check. */
-export const remarksToShow = (remarks: string[] = []): string[] =>
-  remarks.filter((remark) => !remark.startsWith("The task's check passed:"));
-
 /** The server's own words beside a result, set apart from the member's. */
 export function Remarks({ mail }: { mail: Mail[] }) {
-  const remarks = mail.flatMap((sent) => remarksToShow(sent.remarks));
+  const remarks = mail.flatMap((sent) => sent.remarks ?? []);
   if (remarks.length === 0) return null;
   return (
     <div role="note" aria-label="From Muster" className="flex gap-1.5 py-0.5 text-sm text-muted">

@@ -134,8 +134,8 @@ export interface Verdict {
   reason: string;
 }
 
-/** A gate's verdict. A pass may change the text, or add a `remark` for whoever reads the result. A `reason` goes to its writer. */
-export type GateOutcome = { pass: true; text?: string; remark?: string } | { pass?: false; reason: string };
+/** A gate's verdict. A pass may change the text. A `reason` goes to whoever wrote it. */
+export type GateOutcome = { pass: true; text?: string } | { pass?: false; reason: string };
 
 export type Ruling =
   { effect: 'allow' } | { effect: 'deny'; reason: string } | { effect: 'ask'; reason: string; remember: Rule[] };

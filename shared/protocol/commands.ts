@@ -48,6 +48,7 @@ export const Command = z.discriminatedUnion('type', [
       .describe(
         "The `message` of the question that this answers, or null if it is no answer. Without it, a `now` message to one agent answers that agent's only open question, and is refused if it has several.",
       ),
+    keepPaused: z.boolean().optional().describe('A paused team stays paused, and the message waits.'),
     attachments: z
       .array(name)
       .max(INPUT_LIMITS.attachments)

@@ -92,7 +92,10 @@ export const TeamEvent = z.discriminatedUnion('type', [
   event(
     'conversation.recovered',
     'A server came to work that was left unfinished. With `handedOver`, the one before left in good order.',
-    { handedOver: z.boolean().optional() },
+    {
+      handedOver: z.boolean().optional(),
+      reloaded: z.boolean().optional().describe('This server was running already, so there was no restart.'),
+    },
   ),
   event(
     'clock.skipped',

@@ -70,12 +70,12 @@ export const Mail = z.object({
   remarks: z
     .array(z.string())
     .optional()
-    .describe("The server's own words beside a result, such as that its check passed. `text` is the member's alone."),
+    .describe("The server's own words beside a result, such as what was merged. `text` is the member's alone."),
   after: z
     .array(z.string())
     .optional()
     .describe('This task starts when those have finished, and is given their results.'),
-  check: z.string().optional().describe('This task is done only when that command passes.'),
+  check: z.string().optional().describe('This task is done only when that command passes. On a result, it has passed.'),
   stage: z.boolean().optional().describe("The workflow's current node waits for the reply to this."),
   choices: z
     .array(z.object({ value: z.string(), label: z.string(), hint: z.string() }))
@@ -102,11 +102,11 @@ export type Mail = z.infer<typeof Mail>;
 export const Call = z.object({ call: z.string(), providerId: z.string(), tool: z.string(), arguments: z.string() });
 export type Call = z.infer<typeof Call>;
 
-/** What the team's own bookkeeping needs to know of a call. Its tool declares them. */
+/** What the team's own bookkeeping, or the page, needs to know of a call. Its tool declares them. */
 export const Trait = z
-  .enum(['writes', 'polls', 'finds-urls', 'activates-skill'])
+  .enum(['writes', 'polls', 'finds-urls', 'activates-skill', 'not-set-up'])
   .describe(
-    '`writes` counts as progress. `polls` looks at running commands, so it may repeat itself. An agent cannot have made up the URLs in the result of `finds-urls`. `activates-skill` makes the skill that it names active.',
+    '`writes` counts as progress. `polls` looks at running commands, so it may repeat itself. An agent cannot have made up the URLs in the result of `finds-urls`. `activates-skill` makes the skill that it names active. `not-set-up` fails for lack of a setting.',
   );
 export type Trait = z.infer<typeof Trait>;
 

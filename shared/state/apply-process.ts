@@ -99,9 +99,17 @@ export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
   }
 }
 
+/** What the server says beside a result. */
+export const remarksOf = ({
+  kind,
+  check,
+  remarks = [],
+}: Pick<Mail, 'check' | 'remarks'> & { kind: string }): string[] =>
+  kind === 'result' && check ? [`The task's check passed: ${check}`, ...remarks] : remarks;
+
 /** All that a reply says, as one text. */
-export const withRemarks = ({ text, remarks = [] }: Pick<Mail, 'text' | 'remarks'>): string =>
-  [text, ...remarks].join('\n\n');
+export const withRemarks = (reply: Pick<Mail, 'kind' | 'text' | 'check' | 'remarks'>): string =>
+  [reply.text, ...remarksOf(reply)].join('\n\n');
 
 export function findTask({ tasks, counts }: TeamState, id = ''): Task | undefined {
   // Tasks are numbered in order, so the id gives the place on the board, unless a later task has been dropped from it.

@@ -1,5 +1,5 @@
 import type { EventOf } from '../protocol/events.ts';
-import type { Call, Image, Mail, Outcome, Usage } from '../protocol/records.ts';
+import type { Call, Image, Mail, Outcome, Trait, Usage } from '../protocol/records.ts';
 
 /** Where a row began. `key` stays the same when the transcript is rebuilt from an earlier entry. */
 interface Place {
@@ -22,6 +22,7 @@ export interface MessageRow extends Place {
 
 export interface RoundCall extends Call {
   status: 'pending' | 'running' | Outcome;
+  traits?: Trait[];
   output?: string;
   images?: Image[];
   job?: EventOf<'tool.finished'>['job'];
@@ -80,6 +81,7 @@ const NOTICE_WORDS = {
   paused: 'The team paused',
   resumed: 'The team resumed',
   recovered: 'Muster restarted',
+  reloaded: 'Muster reloaded the conversation',
   rewound: 'The conversation was rewound',
   copied: 'The conversation was copied up to here',
   shared: 'The conversation was shared',

@@ -82,6 +82,8 @@ function keysOpenedBy({ event }: Entry): string[] {
 /** The row that an entry makes, or the new form of the one that it changes. */
 function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: Entry): Row | undefined {
   const find = (key: string) => rows[places.get(key) ?? -1];
+  const withCall = (id: string | undefined, change: Partial<RoundCall>) =>
+    changeCall(find(`call ${id}`), ({ call }) => call === id, change);
   const notice = (kind: NoticeRow['kind'], agent?: string, detail?: string): NoticeRow => {
     const person = 'person' in event ? event.person : undefined;
     return { type: 'notice', key: `notice ${seq}`, seq, at, kind, agent, detail, person };
@@ -120,15 +122,16 @@ function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: En
       if (event.text === undefined) return undefined;
       return changeMail(find(`message ${event.message}`), event.message, { text: event.text, screened: true });
     case 'tool.started':
-      return changeCall(find(`call ${event.call}`), ({ call }) => call === event.call, { status: 'running' });
-    case 'tool.finished': {
-      const change = { status: event.outcome, output: event.output, images: event.images, job: event.job };
-      return changeCall(find(`call ${event.call}`), ({ call }) => call === event.call, change);
-    }
-    case 'approval.requested': {
-      const approval = { id: event.approval, status: event.review ? 'reviewing' : 'pending' } as const;
-      return changeCall(find(`call ${event.call}`), ({ call }) => call === event.call, { approval });
-    }
+      return withCall(event.call, { status: 'running', traits: event.traits });
+    case 'tool.finished':
+      return withCall(event.call, {
+        status: event.outcome,
+        output: event.output,
+        images: event.images,
+        job: event.job,
+      });
+    case 'approval.requested':
+      return withCall(event.call, { approval: { id: event.approval, status: event.review ? 'reviewing' : 'pending' } });
     case 'approval.decided': {
       const { approval: id, allow, by, comment, person } = event;
       if (by === 'user' && places.has(`gate ${id}`)) return notice(allow ? 'approved' : 'refused', undefined, comment);
@@ -142,7 +145,7 @@ function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: En
     case 'conversation.resumed':
       return notice('resumed');
     case 'conversation.recovered':
-      return notice('recovered');
+      return notice(event.reloaded ? 'reloaded' : 'recovered');
     case 'conversation.rewound':
       return notice(
         'rewound',

@@ -124,6 +124,25 @@ test('a queued message cannot go while it is edited, and its new words outlast a
   expect(muster.model.requests[1].text).not.toContain('drop the table');
 });
 
+test('a paused team stays paused when an edited message goes back into the queue', async (context) => {
+  const { tab, team } = await openTeam(context, { script: { leader: [hang('Thinking'), 'Going on.', 'Done.'] } });
+  await tab.reads('Thinking');
+  await tab.say('Use red.', 'Alt+Enter');
+  await tab.button('Edit queued message').waitFor();
+  await team.request('stop');
+  await tab.click('Edit queued message');
+  await team.event('message.withdrawn');
+  await tab.click('Cancel');
+  await tab.click('Edit queued message');
+  await tab.composer.fill('Use blue.');
+  await tab.composer.press('Enter');
+  await team.event('message.queued', { text: 'Use blue.' });
+  expect([team.state.state, team.all('conversation.resumed')]).toEqual(['paused', []]);
+
+  await team.resume();
+  await team.event('round.finished', { text: 'Done.' });
+});
+
 test('editing a message queued for everyone takes back every copy, and leaves another draft alone', async (context) => {
   const { tab, team } = await openTeam(context, {
     script: { leader: [assign('Paint.'), hang('Thinking')], Worker_1: [hang('Painting')] },

@@ -4,6 +4,7 @@ import { startMuster } from '../support/muster.ts';
 import { linkTo, startBrowser } from './browser.ts';
 import { AUDITOR, busyTeam } from './busy-team.ts';
 import { exchanges, importEvents, PIXEL, round } from './journals.ts';
+import { openTeam } from './open-team.ts';
 
 test('members stream side by side without moving the page, and fold to a line', async (context) => {
   const { open } = await startBrowser(context);
@@ -86,7 +87,6 @@ test('calls show as what they are', async (context) => {
       warning: 'The model cut its context short.',
       calls: [
         ['browser', { action: 'screenshot' }, { output: 'Taken.', images: [PIXEL] }],
-        ['web_search', { query: 'tides' }, { outcome: 'error', output: 'No search provider is set up. Say so.' }],
         ['web_fetch', { url: 'https://example.com/' }, { output: 'A **bold** page' }],
         ['mcp__tracker__list_issues', { open: true }, { output: '{"issues":[]}' }],
         ['run_command', { command: 'make' }, { output: '10%\r100%\n\u001b[32mbuilt\u001b[0m' }],
@@ -106,7 +106,14 @@ test('calls show as what they are', async (context) => {
   await tab.click('Screenshot');
   const picture = tab.page.getByRole('dialog').getByRole('img', { name: 'Screenshot' });
   await expect.poll(() => picture.evaluate((image) => image.naturalWidth)).toBe(1);
-  await tab.click('Close');
+});
+
+test('a search with no provider offers to set one up', async (context) => {
+  const { tab } = await openTeam(context, {
+    create: { role: 'researcher' },
+    script: { leader: [call('web_search', { query: 'tides' }), 'I could not search.'] },
+  });
+  await tab.reads('I could not search.');
   expect(await tab.feed.getByRole('link', { name: 'Set up search' }).getAttribute('href')).toBe('#/settings/search');
 });
 

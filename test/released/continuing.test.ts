@@ -211,6 +211,32 @@ test.for([
 });
 
 test.for(['sqlite', 'postgres'])(
+  'on %s, what the user refuses of the pending approvals is not done',
+  async (database, context) => {
+    const { muster, workspace, listings } = await startOnFixture(database, DAY_MS, context);
+    async function refuse(name) {
+      const team = await muster.watch(listings.find(({ title }) => title === name).id);
+      await team.reaches('paused').then(() => team.resume());
+      await team.reaches('needs_user');
+      await team.decide({ approval: team.state.approvals[0].approval, allow: false, comment: 'Not today.' });
+      await team.reaches('idle');
+      expect([team.state.approvals, team.state.requests, existsSync(join(workspace, `${name}.txt`))]).toEqual([
+        [],
+        [],
+        false,
+      ]);
+      expect(muster.model.requestsOf('leader').findLast((request) => caseOf(request) === name).text).toContain(
+        'Not today.',
+      );
+      return team;
+    }
+    expect(outcomes(await refuse('call'), 'write_file')).toEqual(['denied']);
+    expect(outcomes(await refuse('own-plan'), 'submit_plan')).toEqual(['denied']);
+    expect((await refuse('check')).state.tasks).toMatchObject([{ state: 'failed' }]);
+  },
+);
+
+test.for(['sqlite', 'postgres'])(
   'on %s, a viewer finds nothing of a rewound first message',
   async (database, context) => {
     const { muster, api, listings } = await startOnFixture(database, DAY_MS, context);

@@ -1,5 +1,6 @@
 import { SYSTEM } from '../../../shared/protocol/names.ts';
 import { OWNER } from '../../../shared/protocol/people.ts';
+import { remarksOf } from '../../../shared/state/apply-process.ts';
 import { fenced, inline } from '../../../shared/transcript/markdown-text.ts';
 import {
   isLastAttempt,
@@ -55,9 +56,9 @@ const listed = (title: string, lines: string[] = []): string[] =>
   lines.length > 0 ? [`**${title}**`, fenced(lines.join('\n'))] : [];
 
 /** What comes with a message, beside its text. */
-const enclosures = ({ attachments, remarks }: SentMail): string[] => [
-  ...listed('Attached files', attachments),
-  ...listed('From Muster', remarks),
+const enclosures = (mail: SentMail): string[] => [
+  ...listed('Attached files', mail.attachments),
+  ...listed('From Muster', remarksOf(mail)),
 ];
 
 function blocksOf(row: Row): string[] {

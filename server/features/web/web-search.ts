@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Settings } from '../../../shared/api/settings.ts';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { headline, messageOf } from '../../../shared/util/text.ts';
-import type { Tool } from '../../team/tool.ts';
+import type { PreparedCall, Tool } from '../../team/tool.ts';
 import { markEchoedUrls } from './known-urls.ts';
 
 const parameters = z.object({ query: z.string().trim().min(1).max(400) });
@@ -87,31 +87,35 @@ async function ask(provider: Provider, url: URL, apiKey: string, query: string, 
   }
 }
 
+/** A call that fails, with a trait by which the page offers the set-up. */
+const notSetUp = (detail: string): PreparedCall => ({
+  traits: ['not-set-up'],
+  run: () => Promise.reject(new Error(`No search provider is set up. ${detail}${SAY_SO}`)),
+});
+
 export const webSearch = (settings: () => Settings): Tool<z.infer<typeof parameters>> => ({
   name: 'web_search',
   description: 'Search the web.',
   parameters,
   access: 'read',
-  prepare: ({ query }) => ({
-    traits: ['finds-urls'],
-    async run({ signal }) {
-      const { search } = settings();
-      // The page offers the set-up when it sees the first sentence.
-      if (!search) throw new Error(`No search provider is set up. ${SAY_SO}`);
-      const provider = PROVIDERS[search.provider];
-      const { url = provider.usualUrl, apiKey = '' } = search;
-      if (!url || (provider.usualUrl && !apiKey))
-        throw new Error(
-          `No search provider is set up. ${provider.name} lacks its ${url ? 'apiKey' : 'url'}. ${SAY_SO}`,
+  prepare({ query }) {
+    const { search } = settings();
+    if (!search) return notSetUp('');
+    const provider = PROVIDERS[search.provider];
+    const { url = provider.usualUrl, apiKey = '' } = search;
+    if (!url || (provider.usualUrl && !apiKey))
+      return notSetUp(`${provider.name} lacks its ${url ? 'apiKey' : 'url'}. `);
+    return {
+      traits: ['finds-urls'],
+      async run({ signal }) {
+        const results = await ask(provider, new URL(url), apiKey, query, signal).catch((error: Error) => {
+          throw new Error(`The search with ${provider.name} failed: ${messageOf(error.cause ?? error)}. ${SAY_SO}`);
+        });
+        const entries = results.map(({ url, title, content, description }, index) =>
+          `${index + 1}. ${headline(title ?? '', 200)}\n${url}\n${headline(content ?? description ?? '', 500)}`.trim(),
         );
-
-      const results = await ask(provider, new URL(url), apiKey, query, signal).catch((error: Error) => {
-        throw new Error(`The search with ${provider.name} failed: ${messageOf(error.cause ?? error)}. ${SAY_SO}`);
-      });
-      const entries = results.map(({ url, title, content, description }, index) =>
-        `${index + 1}. ${headline(title ?? '', 200)}\n${url}\n${headline(content ?? description ?? '', 500)}`.trim(),
-      );
-      return markEchoedUrls(entries.join('\n\n'), query) || 'Nothing was found. Try other words.';
-    },
-  }),
+        return markEchoedUrls(entries.join('\n\n'), query) || 'Nothing was found. Try other words.';
+      },
+    };
+  },
 });

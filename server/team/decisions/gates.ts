@@ -6,7 +6,7 @@ import { judgeText } from './judge.ts';
 
 const SUBJECTS = { input: 'A message to', output: 'A reply of', result: 'The result of' };
 
-export type Passage = { pass: true; text: string; remarks: string[] } | { pass: false; reason: string };
+export type Passage = { pass: true; text: string } | { pass: false; reason: string };
 
 export const gatesOn = ({ gates }: Pick<Equipment, 'gates'>, on: Gate['on']): Gate[] =>
   gates.filter((gate) => gate.on === on);
@@ -20,7 +20,6 @@ export async function runGates(
   signal: AbortSignal,
 ): Promise<Passage> {
   const { epoch } = team.state;
-  const remarks: string[] = [];
   await team.journal.committed();
   for (const gate of gates) {
     signal.throwIfAborted();
@@ -29,7 +28,6 @@ export async function runGates(
     const outcome = await gate.check(text, { epoch, signal, review });
     if (outcome.pass) {
       text = outcome.text ?? text;
-      if (outcome.remark) remarks.push(outcome.remark);
       continue;
     }
     if (outcome.pass === false) return { pass: false, reason: outcome.reason };
@@ -37,5 +35,5 @@ export async function runGates(
     const refusal = await awaitApproval(team, () => askUser(team, { agent: agent.name, text, reason }), signal);
     if (refusal !== undefined) return { pass: false, reason: refusal };
   }
-  return { pass: true, text, remarks };
+  return { pass: true, text };
 }

@@ -32,7 +32,7 @@ export function checkOffer(
   { text, round }: NonNullable<Agent['offer']>,
   equipment: Equipment,
 ): void {
-  async function accept(signal: AbortSignal): Promise<Passage> {
+  async function accept(signal: AbortSignal): Promise<Passage & { remark?: string }> {
     const { epoch } = team.state;
     const passage = await runGates(
       team,
@@ -44,14 +44,13 @@ export function checkOffer(
     if (!passage.pass) return passage;
     signal.throwIfAborted();
     const { conflict, remark } = (await equipment.onAccepted?.({ round, epoch, signal })) ?? {};
-    if (conflict !== undefined) return { pass: false, reason: conflict };
-    return remark ? { ...passage, remarks: [...passage.remarks, remark] } : passage;
+    return conflict === undefined ? { ...passage, remark } : { pass: false, reason: conflict };
   }
   runAgentJob(team, agent, accept, (passage) => {
     team.equipment.delete(agent.name);
     if (!passage.pass) sendBack(team, agent, 'result', passage.reason);
     else if (agent.parent)
-      giveResult(team, agent, passage.text, passage.text === text ? round : undefined, passage.remarks);
+      giveResult(team, agent, passage.text, passage.text === text ? round : undefined, passage.remark);
     else team.record({ type: 'result.accepted', agent: agent.name });
   });
 }
@@ -87,9 +86,7 @@ function checkGates(team: Team, agent: Agent): Gate[] {
       withdrawApprovalsOf(team, call);
       team.record({ type: 'check.finished', agent: agent.name, task, command, call, pass, output });
     });
-    return pass
-      ? { pass, remark: `The task's check passed: ${command}` }
-      : { pass, reason: `The task's check failed: ${command}\n${output}` };
+    return pass ? { pass } : { pass, reason: `The task's check failed: ${command}\n${output}` };
   };
   return [{ on: 'result', check }];
 }

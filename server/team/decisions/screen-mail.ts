@@ -1,7 +1,7 @@
 // Mail on its way through its recipient's input gates.
 import { SYSTEM } from '../../../shared/protocol/names.ts';
 import type { Mail } from '../../../shared/protocol/records.ts';
-import { findTask, withRemarks } from '../../../shared/state/apply-process.ts';
+import { findTask, remarksOf, withRemarks } from '../../../shared/state/apply-process.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { runAgentJob } from '../loop/equipment.ts';
@@ -21,7 +21,8 @@ export function screenMail(team: Team, agent: Agent, equipment: Equipment): bool
   const mail =
     gates.length > 0 && agent.inbox.find((mail) => mail.from !== SYSTEM && !mail.screened && isComplete(team, mail));
   if (!mail) return false;
-  const { message, text, from, after = [], remarks } = mail;
+  const { message, text, from, after = [] } = mail;
+  const remarks = remarksOf(mail).join('\n');
   async function passesUnchanged(words: string, signal: AbortSignal): Promise<boolean> {
     const passage = await runGates(team, agent, gates, words, signal);
     return passage.pass && passage.text === words;
@@ -33,7 +34,7 @@ export function screenMail(team: Team, agent: Agent, equipment: Equipment): bool
       if (earlier && !(await passesUnchanged(withRemarks(earlier), signal)))
         return { pass: false, reason: `The result of ${task} does not pass. Put what is needed of it in a new task.` };
     }
-    if (remarks && !(await passesUnchanged(remarks.join('\n'), signal)))
+    if (remarks && !(await passesUnchanged(remarks, signal)))
       return { pass: false, reason: 'What the server remarked on the result does not pass.' };
     return runGates(team, agent, gates, text, signal);
   }

@@ -54,7 +54,7 @@ export class Conversation {
   constructor(
     private readonly id: string,
     private readonly world: World,
-    private readonly host: { lastAlive: number; lease?: Lease; onListing(listing: Listing): void },
+    private readonly host: { startedAt: number; lastAlive: number; lease?: Lease; onListing(listing: Listing): void },
   ) {
     this.feed = new Feed(id, world.store);
   }
@@ -129,7 +129,7 @@ export class Conversation {
       if (this.closed) throw new Refusal('disconnected', 'The conversation was closed meanwhile.');
       this.team = team;
       team.decide(() => {
-        recover(team, this.host.lease?.absence ?? this.host);
+        recover(team, this.host.lease?.absence ?? this.host, this.host.startedAt);
         if (this.failure) team.pause(this.failure);
       });
       return team;

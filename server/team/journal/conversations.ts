@@ -59,6 +59,7 @@ export class Conversations {
   private readonly loaded = new Map<string, Conversation>();
   private readonly deleting = new Set<string>();
   private readonly sweeper = setInterval(() => this.sweep(), SWEEP_MS);
+  private readonly startedAt = Date.now();
   private closed = false;
 
   constructor(
@@ -105,8 +106,9 @@ export class Conversations {
     if (this.deleting.has(id)) throw noSuchConversation(id);
     const onListing = (listing: Listing): void => this.host.announce({ type: 'listed', conversation: id, listing });
     const { lastAlive, placement } = this.host;
+    const host = { startedAt: this.startedAt, lastAlive, onListing };
     const conversation =
-      this.loaded.get(id) ?? new Conversation(id, this.world, { lastAlive, lease: placement?.leaseOf(id), onListing });
+      this.loaded.get(id) ?? new Conversation(id, this.world, { ...host, lease: placement?.leaseOf(id) });
     this.loaded.set(id, conversation);
     return conversation;
   }

@@ -10,6 +10,7 @@ const MAX_FRUITLESS_RECOVERIES = 5;
 /** Why a state can have work in flight when none is, and what then became of a background command. */
 const CAUSES = {
   restart: ['Muster restarted', 'It was killed when Muster restarted'],
+  reload: ['Muster reloaded the conversation', 'It was killed when Muster reloaded the conversation'],
   rewind: ['The conversation was rewound', 'It does not run since the conversation was rewound'],
   copy: [
     'The conversation was forked or imported',
@@ -26,7 +27,7 @@ export interface Absence {
 }
 
 /** Closes what was in flight when a team was last in memory. Waits, mail and approvals are state, and need nothing. */
-export function recover(team: Team, { lastAlive, handedOver }: Absence): void {
+export function recover(team: Team, { lastAlive, handedOver }: Absence, startedAt: number): void {
   const { state } = team;
   // A copy ends with its `conversation.copied` and its state, until it is first loaded.
   if (state.copiedAt === state.seq - 1) {
@@ -41,9 +42,10 @@ export function recover(team: Team, { lastAlive, handedOver }: Absence): void {
   );
   if (!active && !inFlight && state.approvals.length === 0) return;
   const down = Date.now() - Math.max(state.at, lastAlive);
-  team.record({ type: 'conversation.recovered', handedOver });
-
-  closeLooseEnds(team, 'restart');
+  // This server ran through it, as after a failed commit, or when it takes over from another.
+  const reloaded = startedAt < state.at || undefined;
+  team.record({ type: 'conversation.recovered', handedOver, reloaded });
+  closeLooseEnds(team, reloaded ? 'reload' : 'restart');
 
   if (!active) return;
   if (down > CONTINUE_WITHIN_MS) team.pause('Muster was not running for over ten minutes, so the team waits for you.');

@@ -38,7 +38,7 @@ export function send(team: Team, id: string, fields: Fields<'send'>, images?: Im
 
   const question = commandWords === undefined ? questionFor(state, fields) : undefined;
   const more = { ...sent, skills: skillsNamedIn(team, text), attachments, images };
-  if (state.paused) resume(team, {}, person);
+  if (state.paused && !fields.keepPaused) resume(team, {}, person);
   if (question)
     return reply(team, question, 'answer', text, { ...more, urgency: urgencyOfAnswer(state, question, text) });
   const mail = { from: USER, kind: 'user', text: commandWords ?? text, urgency: when, ...more } as const;

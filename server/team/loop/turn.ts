@@ -63,16 +63,17 @@ export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound
 }
 
 /** Closes the agent's current task. `round` is the one whose text this is, word for word. */
-export function giveResult(team: Team, agent: Agent, text: string, round?: number, gateRemarks: string[] = []): void {
+export function giveResult(team: Team, agent: Agent, text: string, round?: number, remark?: string): void {
   const [task, next] = owedBy(team.state, agent.name, 'task').filter(({ read }) => read);
   // A chain runs on, and a workflow moves on, without a call to the assigner in between.
   const isStage = task?.message === team.state.workflow?.awaits;
   const passedOn = isStage || team.state.requests.some(({ after }) => task?.task && after?.includes(task.task));
   const isQuiet = passedOn || (task && isAwaitedWithOthers(team.state, task));
-  const remarks = [...gateRemarks, ...team.projections.contexts.redirects.remarksOn(task?.task)];
+  const remarks = [...(remark ? [remark] : []), ...team.projections.contexts.redirects.remarksOn(task?.task)];
   if (task)
     reply(team, task, 'result', text, {
       round,
+      check: task.check,
       remarks: remarks.length > 0 ? remarks : undefined,
       urgency: isQuiet ? 'quiet' : 'wake',
     });

@@ -1,21 +1,27 @@
 import { SYSTEM } from '../../../shared/protocol/names.ts';
 import type { Mail } from '../../../shared/protocol/records.ts';
+import { remarksOf } from '../../../shared/state/apply-process.ts';
 
 /** Escapes any imitation of an envelope, so that every one a model sees was written by the server. */
 export const defuse = (text: string): string => text.replace(/<(?=[\s/]{0,8}muster-mail)/gi, '&lt;');
 
 const attribute = (value: string): string => value.replace(/["<>]/g, "'");
 
-type Enveloped = Pick<Mail, 'from' | 'task' | 'text' | 'attachments' | 'remarks'> & { kind: string; message?: string };
+type Enveloped = Pick<Mail, 'from' | 'task' | 'text' | 'attachments' | 'check' | 'remarks'> & {
+  kind: string;
+  message?: string;
+};
 
 /** Mail as a model reads it. Remarks follow in an envelope of their own, since they are not the sender's words. */
-export function envelope({ message, from, kind, task, text, attachments, remarks }: Enveloped): string {
+export function envelope(mail: Enveloped): string {
+  const { message, from, kind, task, text, attachments } = mail;
+  const remarks = remarksOf(mail).join('\n');
   const files = attachments ? `\n\nAttached files:\n${attachments.join('\n')}` : '';
   const stamp = Object.entries({ from, kind, task, id: kind === 'question' && message })
     .flatMap(([name, value]) => (value ? `${name}="${attribute(value)}"` : []))
     .join(' ');
-  const mail = `<muster-mail ${stamp}>\n${defuse(text + files)}\n</muster-mail>`;
-  return remarks ? `${mail}\n${envelope({ from: SYSTEM, kind: 'notice', task, text: remarks.join('\n') })}` : mail;
+  const sealed = `<muster-mail ${stamp}>\n${defuse(text + files)}\n</muster-mail>`;
+  return remarks ? `${sealed}\n${envelope({ from: SYSTEM, kind: 'notice', task, text: remarks })}` : sealed;
 }
 
 export const fromSystem = (kind: string, text: string): string => envelope({ from: SYSTEM, kind, text });

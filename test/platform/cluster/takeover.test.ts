@@ -17,6 +17,7 @@ test.for(['SIGTERM', 'SIGINT'])(
     expect((await holder.kill(signal)).code).toBe(0);
     await team.reaches('idle');
     expect(team.all('round.finished')).toMatchObject([{ interrupted: true }, { text: 'Whole.' }]);
+    expect(team.all('conversation.recovered')).toMatchObject([{ handedOver: true, reloaded: true }]);
     expect(team.drafts.size).toBe(0);
     expect(other.drops).toBe(0);
   },

@@ -20,6 +20,7 @@ test.for([
   utimesSync(join(muster.data, 'alive'), lastAlive, lastAlive);
   await muster.start();
   expect((await team.reaches(state)).state).toBe(state);
+  expect(team.all('conversation.recovered')).toEqual([{ type: 'conversation.recovered' }]);
 });
 
 test('a full disk acknowledges nothing it did not store, says why, and the conversation resumes once there is room', async (context) => {
@@ -37,6 +38,7 @@ test('a full disk acknowledges nothing it did not store, says why, and the conve
   );
   limitFiles('unlimited');
   expect((await team.reaches('paused')).reason).toContain('could not store');
+  expect(team.all('conversation.recovered')).toMatchObject([{ reloaded: true }]);
   await team.resume();
   await team.event('round.finished', { text: 'Whole.' });
   expect(muster.model.requests.map(({ text }) => text).join()).not.toContain('Not stored');
