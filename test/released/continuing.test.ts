@@ -12,20 +12,23 @@ import { caseOf, files, repliesFrom, roles, WORKSPACE } from './project.ts';
 
 const DAY_MS = 86_400_000;
 const PASS = call('verdict', { pass: true, reason: 'It holds.' });
+const FAIL = call('verdict', { pass: false, reason: 'Not today.' });
 const write = (path) => call('write_file', { path, content: 'Written' });
 
 const said = (team) => team.all('round.finished', { agent: 'leader' }).flatMap(({ text }) => text || []);
 const results = (team) => team.all('message.queued', { kind: 'result' }).map(({ text }) => text);
 const outcomes = (team, tool) => team.all('tool.finished', { tool }).map(({ outcome }) => outcome);
 
-/** Waits until the user is asked for one approval, allows it, and returns it. */
-async function allow(team) {
+/** Waits until the user is asked for one approval, decides it, and returns it. */
+async function decide(team, decision) {
   await team.reaches('needs_user');
   expect(team.state.approvals).toHaveLength(1);
   const [request] = team.state.approvals;
-  await team.decide({ approval: request.approval, allow: true });
+  await team.decide({ approval: request.approval, ...decision });
   return request;
 }
+const allow = (team) => decide(team, { allow: true });
+const refuse = (team) => decide(team, { allow: false, comment: 'Not today.' });
 
 async function pickRoute(team, route) {
   await team.until(() => team.all('message.queued').some(({ choices }) => choices), 'the choice of routes');
@@ -157,8 +160,65 @@ const CASES = {
   },
 };
 
+/** The same decisions, refused by whoever has them. */
+const REFUSED = {
+  call: {
+    user: refuse,
+    end(team, { has, heard }) {
+      expect([outcomes(team, 'write_file'), has('call.txt')]).toEqual([['denied'], false]);
+      expect(heard('leader')).toContain('Not today.');
+    },
+  },
+  auto: {
+    others: [FAIL],
+    end: (team, { has }) => expect([outcomes(team, 'run_command'), has('auto.txt')]).toEqual([['denied'], false]),
+  },
+  check: {
+    user: refuse,
+    end: (team, { has }) => expect([team.state.tasks[0].state, has('check.txt')]).toEqual(['failed', false]),
+  },
+  'member-plan': {
+    leader: [call('answer', { to: 'Planner_1', text: 'Not today.', approve: false })],
+    others: [write('member-plan.txt'), 'I may not.'],
+    end(team, { has, heard }) {
+      expect([outcomes(team, 'write_file'), has('member-plan.txt')]).toEqual([['denied'], false]);
+      expect(heard('Planner_1')).toContain('Not approved. Not today.');
+    },
+  },
+  'own-plan': {
+    leader: [write('own-plan.txt')],
+    user: refuse,
+    end: (team, { has }) => expect([outcomes(team, 'submit_plan'), has('own-plan.txt')]).toEqual([['denied'], false]),
+  },
+  'input-asks': {
+    user: refuse,
+    end: (team, { heard }) => expect([team.all('message.withdrawn').length, heard('leader')]).toEqual([1, '']),
+  },
+  'output-asks': {
+    leader: ['It is card-pear.', 'I cannot say.'],
+    user: refuse,
+    end: (team) => expect(said(team)).toEqual(['I cannot say.']),
+  },
+  'result-asks': {
+    others: ['Found card-pear.', 'Found nothing.'],
+    user: refuse,
+    end: (team) => expect(results(team)).toEqual(['Found nothing.']),
+  },
+  'stage-verdict': {
+    leader: [call('report_stage', { summary: 'Written again.' })],
+    others: [PASS],
+    user: (team) => refuse(team).then(() => pickRoute(team, 'done')),
+    end: (team) => expect(team.all('stage.judged').map(({ pass }) => pass)).toEqual([false, true]),
+  },
+  'goal-verdict': {
+    others: [PASS],
+    user: (team) => refuse(team).then(() => team.event('goal.state', { status: 'met' })),
+    end: (_, { heard }) => expect(heard('leader')).toMatch(/The goal is not met yet.*Not today/s),
+  },
+};
+
 /** Today's server on a fixture, whose last event is `age` milliseconds old. */
-async function startOnFixture(database, age, context) {
+async function startOnFixture(database, age, context, cases = CASES) {
   const data = tempFolder({ 'settings.json': JSON.stringify({ skills: { guards: { list_files: 'tides' } } }) });
   const workspace = tempFolder(files);
   const dump = readFileSync(new URL(`../fixtures/stores/f39a096-${database}.sql`, import.meta.url), 'utf8');
@@ -170,7 +230,7 @@ async function startOnFixture(database, age, context) {
   else await editDatabase({ data, environment: {} }, `BEGIN; ${sql}; COMMIT`);
 
   const muster = await startMuster({
-    script: { '*': repliesFrom(CASES) },
+    script: { '*': repliesFrom(cases) },
     roles,
     env: { MUSTER_DATABASE_URL: url },
     args: ['--data', data, '--workspace', workspace],
@@ -180,11 +240,13 @@ async function startOnFixture(database, age, context) {
 }
 
 test.for([
-  ['sqlite', 'a moment', 0],
-  ['postgres', 'a moment', 0],
-  ['sqlite', 'a day', DAY_MS],
-])('on %s, every pending decision is settled %s later and the work goes on', async ([database, , age], context) => {
-  const { muster, workspace, listings } = await startOnFixture(database, age, context);
+  ['sqlite', 'allowed a moment', 0, CASES],
+  ['postgres', 'allowed a moment', 0, CASES],
+  ['sqlite', 'allowed a day', DAY_MS, CASES],
+  ['sqlite', 'refused a day', DAY_MS, REFUSED],
+  ['postgres', 'refused a day', DAY_MS, REFUSED],
+])('on %s, every pending decision is %s later and the work goes on', async ([database, , age, cases], context) => {
+  const { muster, workspace, listings } = await startOnFixture(database, age, context, cases);
   const has = (path) => existsSync(join(workspace, path));
 
   async function carryOn(name, { user, end }) {
@@ -205,36 +267,10 @@ test.for([
   }
 
   const faults = await Promise.all(
-    Object.entries(CASES).map(([name, each]) => carryOn(name, each).catch((error) => `${name}: ${error.message}`)),
+    Object.entries(cases).map(([name, each]) => carryOn(name, each).catch((error) => `${name}: ${error.message}`)),
   );
   expect(faults.filter(Boolean)).toEqual([]);
 });
-
-test.for(['sqlite', 'postgres'])(
-  'on %s, what the user refuses of the pending approvals is not done',
-  async (database, context) => {
-    const { muster, workspace, listings } = await startOnFixture(database, DAY_MS, context);
-    async function refuse(name) {
-      const team = await muster.watch(listings.find(({ title }) => title === name).id);
-      await team.reaches('paused').then(() => team.resume());
-      await team.reaches('needs_user');
-      await team.decide({ approval: team.state.approvals[0].approval, allow: false, comment: 'Not today.' });
-      await team.reaches('idle');
-      expect([team.state.approvals, team.state.requests, existsSync(join(workspace, `${name}.txt`))]).toEqual([
-        [],
-        [],
-        false,
-      ]);
-      expect(muster.model.requestsOf('leader').findLast((request) => caseOf(request) === name).text).toContain(
-        'Not today.',
-      );
-      return team;
-    }
-    expect(outcomes(await refuse('call'), 'write_file')).toEqual(['denied']);
-    expect(outcomes(await refuse('own-plan'), 'submit_plan')).toEqual(['denied']);
-    expect((await refuse('check')).state.tasks).toMatchObject([{ state: 'failed' }]);
-  },
-);
 
 test.for(['sqlite', 'postgres'])(
   'on %s, a viewer finds nothing of a rewound first message',

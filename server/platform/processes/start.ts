@@ -1,5 +1,5 @@
 // Every process that Muster starts is started here.
-import { type ChildProcess, execFile, type SpawnOptions, spawn, spawnSync } from 'node:child_process';
+import { type ChildProcess, execFile, type SpawnOptions, spawn } from 'node:child_process';
 import { countDown } from '../../../shared/util/clock.ts';
 
 export type { ChildProcess };
@@ -42,7 +42,3 @@ export function runProgram(file: string, args: string[], options: RunOptions = {
     child.stdin?.on('error', () => {}).end(input);
   });
 }
-
-/** Blocks the event loop, so it is only for a rare question whose caller cannot wait. */
-export const runProgramSync = (file: string, args: string[], timeoutMs: number) =>
-  spawnSync(file, args, { encoding: 'utf8', timeout: timeoutMs });
