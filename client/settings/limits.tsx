@@ -17,6 +17,9 @@ const LIMITS: Record<keyof Settings['limits'], [label: string, hint: string]> = 
   repeatedCalls: ['Repeated calls', 'The same call with the same result this often stops an agent.'],
   messagesWithoutProgress: ['Messages without progress', 'This many among agents pause the conversation.'],
   askSeconds: ['Seconds to wait for an answer', 'When one agent asks another.'],
+  commandMemoryPercent: ['Memory of a command', "In percent of the computer's."],
+  commandProcesses: ['Processes of a command', 'Threads count too.'],
+  temporaryMegabytes: ['Temporary files', "Megabytes in a conversation's own /tmp and home folder."],
 };
 
 export function Limits() {

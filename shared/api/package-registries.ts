@@ -2,6 +2,7 @@
 export const PACKAGE_REGISTRIES = [
   'registry.npmjs.org',
   'registry.yarnpkg.com',
+  'repo.yarnpkg.com',
   'pypi.org',
   'files.pythonhosted.org',
   'index.crates.io',
@@ -12,5 +13,7 @@ export const PACKAGE_REGISTRIES = [
   'index.rubygems.org',
   'repo.maven.apache.org',
   'repo1.maven.org',
+  'plugins.gradle.org',
+  'plugins-artifacts.gradle.org',
   'api.nuget.org',
 ];

@@ -23,6 +23,12 @@ export const Limits = z.strictObject({
   messagesWithoutProgress: limit(30),
   /** How long `ask` blocks on another agent. */
   askSeconds: limit(600),
+  /** The share of the computer's memory that one command may use. */
+  commandMemoryPercent: limit(75),
+  /** The processes and threads of one command. */
+  commandProcesses: limit(10_000),
+  /** A conversation's own /tmp and home folder together. */
+  temporaryMegabytes: limit(50_000),
 });
 export type Limits = z.infer<typeof Limits>;
 

@@ -2,12 +2,17 @@
 import type { Feature, Host } from '../../app/feature.ts';
 import type { Tool } from '../../team/tool.ts';
 import { createSandbox } from '../../workspace/sandbox/sandbox.ts';
+import { createCommandLimits } from './limits/limits.ts';
 import { type Jobs, manageCommands } from './manage-commands.ts';
 import { runCommand } from './run-command.ts';
 
 export function createCommands(host: Host): Feature {
   const sandbox = host.use(createSandbox);
   const jobs: Jobs = new Set();
-  const tools: Tool[] = [runCommand(host, sandbox, jobs), manageCommands(sandbox, jobs)];
-  return { equip: ({ setup }) => (setup.tools.includes('run_command') ? { tools } : {}) };
+  const limits = createCommandLimits(host);
+  const tools: Tool[] = [runCommand(host, sandbox, jobs, limits), manageCommands(sandbox, jobs)];
+  return {
+    equip: ({ setup }) => (setup.tools.includes('run_command') ? { tools } : {}),
+    erase: async (conversation) => limits.forget(conversation),
+  };
 }

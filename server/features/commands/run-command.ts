@@ -3,12 +3,14 @@ import { z } from 'zod';
 import { countDown } from '../../../shared/util/clock.ts';
 import type { Host } from '../../app/feature.ts';
 import { type Confinement, runInGroup } from '../../platform/processes/processes.ts';
-import { commandEnvironment } from '../../platform/secrets/secrets.ts';
 import type { Scope, Tool, ToolContext } from '../../team/tool.ts';
 import { requireWorkspace } from '../../workspace/files/paths.ts';
+import { unconfinedEnvironment } from '../../workspace/sandbox/environment.ts';
 import type { Sandbox } from '../../workspace/sandbox/sandbox.ts';
 import { withNote } from '../output/cut.ts';
 import { createOutput } from '../output/output.ts';
+import { askToRead, pathsToRead } from './extra-reads.ts';
+import type { CommandLimits } from './limits/limits.ts';
 import { describeServers, type Job, type Jobs } from './manage-commands.ts';
 
 const FOREGROUND_SECONDS = 600;
@@ -28,6 +30,10 @@ const parameters = z.object({
     .optional()
     .describe("Return now and get the exit as a message. A member's final reply does not wait for it"),
   timeout: z.number().positive().optional().describe('Seconds. Default 600; none in the background'),
+  read: z
+    .preprocess((given) => (typeof given === 'string' ? [given] : given), z.array(z.string()))
+    .optional()
+    .describe('Hidden paths that it needs. Asks the user'),
   escalate: z
     .preprocess(reasonFrom, z.string())
     .optional()
@@ -38,10 +44,11 @@ type Args = z.infer<typeof parameters>;
 const kindOf = async ({ escalate }: Args, { permissions }: Scope, sandbox: Sandbox): Promise<Job['kind']> =>
   escalate || (permissions !== 'unrestricted' && !(await sandbox.status()).available) ? 'escalate' : 'command';
 
-export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs): Tool<Args> {
+export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs, limits: CommandLimits): Tool<Args> {
   const output = host.use(createOutput);
 
-  async function run(args: Args, kind: Job['kind'], context: ToolContext): Promise<string> {
+  async function run(args: Args, kind: Job['kind'], read: Map<string, string>, context: ToolContext): Promise<string> {
+    if (kind === 'command') await askToRead(read, context);
     requireWorkspace(context.workspace);
     const { command, background, timeout: wanted = background ? undefined : FOREGROUND_SECONDS } = args;
     const cap = context.setup.commandTimeout;
@@ -67,12 +74,17 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs): Tool<Args>
     const onInput = (input: Writable): void => {
       job.input = input;
     };
+    let stopWatching: ReturnType<CommandLimits['watch']> | undefined;
+    const onStart = (pid: number): void => {
+      stopWatching = limits.watch(pid, kind === 'command' ? conversation : undefined, (reason) => ending.abort(reason));
+    };
     const start = (confinement: Confinement) =>
       runInGroup({
         ...confinement,
         command,
         folder: context.workspace,
         signal,
+        onStart,
         onText: captured.write,
         onInput: background ? onInput : undefined,
       });
@@ -85,15 +97,17 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs): Tool<Args>
     jobs.add(job);
     const running =
       kind === 'command'
-        ? sandbox.confine({ context, note }, start)
-        : start({ environment: commandEnvironment(host.secrets()) });
+        ? sandbox.confine({ context, command, read, note }, start)
+        : start({ environment: unconfinedEnvironment(host.secrets()) });
     const exit = await running
       .catch((error: unknown) => (signal.aborted ? ('stopped' as const) : Promise.reject(error)))
-      .finally(() => {
+      .finally(async () => {
         ended = true;
         jobs.delete(job);
         clearTimeout(detaching);
         limit?.cancel();
+        const warning = await stopWatching?.();
+        if (warning && !signal.aborted) note(warning);
         captured.close();
       });
 
@@ -113,10 +127,11 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs): Tool<Args>
     async prepare(args, scope) {
       requireWorkspace(scope.workspace);
       const kind = await kindOf(args, scope, sandbox);
+      const read = pathsToRead(args.read ?? [], scope, host.dataFolder);
       return {
         action: { kind, target: args.command },
         detaches: args.background,
-        run: (context) => run(args, scope.permissions === 'unrestricted' ? 'escalate' : kind, context),
+        run: (context) => run(args, scope.permissions === 'unrestricted' ? 'escalate' : kind, read, context),
       };
     },
   };

@@ -2,7 +2,10 @@
 import type { Feature, Host } from '../../app/feature.ts';
 import type { Tool } from '../../team/tool.ts';
 import { createFileMemory } from '../../workspace/files/file-memory.ts';
+import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { createFileChanger } from '../../workspace/files/shared-files.ts';
+import { createAuthorships } from '../../workspace/sandbox/authorship.ts';
+import { privateFoldersOf } from '../../workspace/sandbox/places.ts';
 import { editFile } from './edit-file.ts';
 import { listFiles } from './list-files.ts';
 import { readFile } from './read-file.ts';
@@ -11,7 +14,14 @@ import { writeFile } from './write-file.ts';
 
 export function createFiles(host: Host): Feature {
   const memory = createFileMemory();
-  const changeFile = createFileChanger(memory, host.secrets);
+  const change = createFileChanger(memory, host.secrets);
+  /** Commands may use a `.env` or key file that the team wrote. */
+  const changeFile: typeof change = (what) => {
+    if (!isSensitive(what.name)) return change(what);
+    const { root } = privateFoldersOf(host.dataFolder, what.author.conversation);
+    const end = host.use(createAuthorships).in(root).beginWrite(what.file);
+    return change(what).finally(end);
+  };
   const tools: Tool[] = [
     readFile(host, memory),
     writeFile(host, changeFile),

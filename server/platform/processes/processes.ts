@@ -72,6 +72,7 @@ interface Command extends Confinement {
   /** Ends the command and all that it started. */
   signal: AbortSignal;
   onText(text: string): void;
+  onStart?(pid: number): void;
 }
 
 /** The exit code, `stopped` if the signal came before the exit, or `killed` if something else killed the group. */
@@ -109,6 +110,7 @@ export async function runInGroup(options: Command): Promise<Ending> {
   await once(child, 'spawn').catch((error: NodeJS.ErrnoException) => {
     throw new Error(`Could not start bash in ${folder} (${error.code}). Tell the user.`);
   });
+  options.onStart?.(child.pid as number);
   const output = child.stdout as Readable;
   // Only a sandbox that cannot start writes here.
   child.stderr?.setEncoding('utf8').on('data', onText);

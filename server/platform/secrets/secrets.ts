@@ -53,14 +53,3 @@ export function commandEnvironment(secrets: readonly string[]): NodeJS.ProcessEn
 
 export const CREDENTIAL_NAME =
   /TOKEN(?!IZER)|SECRET|PASSW(OR)?D|PASSPHRASE|WEBHOOK|CREDENTIAL|APIKEY|(^|_)(KEY|AUTH|PASS|PAT|DSN)(_ID)?$/i;
-const ADDRESS_WITH_LOGIN = /:\/\/[^/\s]*:[^/\s]*@/;
-/** These name folders, sockets and proxies of the host, which a sandbox does not have. */
-const HOST_PLACE =
-  /^(TMPDIR|TMP|TEMP|XDG_\w+|SSH_\w+|DBUS_\w+|DISPLAY|WAYLAND_DISPLAY|GIT_CONFIG_\w+|\w+_proxy|npm_config_(cache|globalconfig|noproxy))$/i;
-
-/** For a sandboxed command, also less whatever looks like one of the user's credentials. */
-export function sandboxEnvironment(secrets: readonly string[]): NodeJS.ProcessEnv {
-  const isKept = ([name, value = '']: [string, string | undefined]) =>
-    !CREDENTIAL_NAME.test(name) && !HOST_PLACE.test(name) && !ADDRESS_WITH_LOGIN.test(value);
-  return Object.fromEntries(Object.entries(commandEnvironment(secrets)).filter(isKept));
-}

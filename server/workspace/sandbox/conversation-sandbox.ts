@@ -1,20 +1,21 @@
 // Sandboxes one conversation's commands. They share private folders and a network, made when the first one starts.
 import type { Host } from '../../app/feature.ts';
 import type { Confinement } from '../../platform/processes/processes.ts';
-import { sandboxEnvironment } from '../../platform/secrets/secrets.ts';
 import type { ToolContext } from '../../team/tool.ts';
 import { isInside } from '../files/paths.ts';
+import { createAuthorships } from './authorship.ts';
 import { bubblewrapOptions, SETTINGS_FOLDER } from './bubblewrap.ts';
+import { mergeEnvironments, sandboxEnvironment } from './environment.ts';
 import { layoutOf } from './layout.ts';
 import { type Network, startNetwork } from './network/network.ts';
 import type { HoldPlaceholders } from './placeholders.ts';
 import { createPrivateFolders, type PrivateFolders } from './private-folders.ts';
-import { createRefusalCheck, REFUSAL_HINT } from './refusals.ts';
+import { withHints } from './refusals.ts';
 import { watchReplacements } from './replacements.ts';
-import { createAuthorship } from './repositories/authorship.ts';
 import { disableUnsafeGitlinks } from './repositories/unsafe-gitlinks.ts';
 import { createSeatbelt } from './seatbelt/seatbelt.ts';
 import type { Support } from './support.ts';
+import { withMirrors } from './toolchains/mirrors.ts';
 
 /** How long the network outlives its last command, so that the next need not start one. */
 const IDLE_MS = 60_000;
@@ -22,6 +23,9 @@ const REPLACED = 'was replaced or removed outside the sandbox, which left it unp
 
 export interface SandboxedCommand {
   context: ToolContext;
+  command: string;
+  /** Hidden paths that the user lets this command read, each as it was named and as it really is. */
+  read?: Map<string, string>;
   /** Adds a remark for the agent to the command's output. */
   note(text: string): void;
 }
@@ -31,8 +35,8 @@ export type ConversationSandbox = ReturnType<typeof createConversationSandbox>;
 
 export function createConversationSandbox(host: Host, support: Support, root: string, hold: HoldPlaceholders) {
   const linux = support.kind === 'bubblewrap' ? support : undefined;
-  const { recordRun, isFromCommand } = createAuthorship();
-  const memory = { isFromCommand, protected: new Set<string>(), hidden: new Set<string>() };
+  const authorship = host.use(createAuthorships).in(root);
+  const memory = { isFromCommand: authorship.isTeams, protected: new Set<string>(), hidden: new Set<string>() };
   const seatbelt = createSeatbelt();
   let creatingFolders: Promise<PrivateFolders> | undefined;
   let network: Promise<Network> | undefined;
@@ -45,35 +49,47 @@ export function createConversationSandbox(host: Host, support: Support, root: st
     network = undefined;
   }
 
-  function openNetwork(): Promise<Network> {
+  function openNetwork({ toolSettings }: PrivateFolders): Promise<Network> {
     const stopIfCurrent = () => network === started && stop();
-    const started: Promise<Network> = startNetwork(linux?.bwrap, () => host.settings().hosts, stopIfCurrent);
+    const hosts = () => withMirrors(host.settings().hosts, toolSettings);
+    const started: Promise<Network> = startNetwork(linux?.bwrap, hosts, stopIfCurrent);
     return started;
   }
 
-  async function confine<Result>({ context, note }: SandboxedCommand, run: Run<Result>): Promise<Result> {
+  async function confine<Result>(
+    { context, command, read, note }: SandboxedCommand,
+    run: Run<Result>,
+  ): Promise<Result> {
     const { workspace, permissions, signal, consent } = context;
     const online = permissions !== 'readonly';
-    if (online) network ??= openNetwork();
     creatingFolders ??= createPrivateFolders(root, workspace, linux && SETTINGS_FOLDER).catch((error: unknown) => {
       creatingFolders = undefined;
       throw error;
     });
-    const [layout, folders, sharedNetwork] = await Promise.all([
-      layoutOf(context, host, memory, signal),
-      creatingFolders,
+    const folders = await creatingFolders;
+    if (online) network ??= openNetwork(folders);
+    const [layout, sharedNetwork] = await Promise.all([
+      layoutOf(context, host, memory, signal, { ...folders, read }),
       online && network,
     ]);
     const connection = sharedNetwork ? await sharedNetwork.join({ consent, note }) : undefined;
-    const environment = { ...sandboxEnvironment(host.secrets()), ...folders.environment, ...connection?.environment };
+    const secrets = host.secrets();
+    const environment = mergeEnvironments(sandboxEnvironment(secrets), folders.environment, connection?.environment);
     let placeholders: Awaited<ReturnType<HoldPlaceholders>> | undefined;
     const [ended, breach] = [new AbortController(), new AbortController()];
-    const refusals = createRefusalCheck();
-    const began = Date.now();
+    const runWithHints = withHints(run, note, {
+      layout,
+      folders,
+      workspace,
+      dataFolder: host.dataFolder,
+      isReadonly: !online,
+      secrets,
+    });
+    const endWork = authorship.beginCommand(command, layout.sensitive);
     try {
       if (!linux) {
         folders.ignore(layout.top, layout.sensitive);
-        return await seatbelt({ layout, folders, ports: connection?.ports ?? [], environment }, run);
+        return await seatbelt({ layout, folders, ports: connection?.ports ?? [], environment }, runWithHints);
       }
       placeholders = await hold(layout.readOnly);
       folders.ignore(layout.top, [...layout.sensitive, ...placeholders.made]);
@@ -88,11 +104,10 @@ export function createConversationSandbox(host: Host, support: Support, root: st
         note(`Ended because ${path} ${REPLACED}`);
       });
       const wrapper = [...launcher, ...options];
-      return await run({ wrapper, environment, hasPidNamespace: true, breach: breach.signal, onOutput: refusals.read });
+      return await runWithHints({ wrapper, environment, hasPidNamespace: true, breach: breach.signal });
     } finally {
       ended.abort();
-      if (!breach.signal.aborted) recordRun(began);
-      if (refusals.found() && permissions !== 'readonly') note(REFUSAL_HINT);
+      endWork();
       connection?.leave();
       await placeholders?.release();
       if (permissions !== 'readonly') await disableUnsafeGitlinks(workspace, layout, note);

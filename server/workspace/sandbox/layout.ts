@@ -3,13 +3,13 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Host } from '../../app/feature.ts';
 import type { Scope } from '../../team/tool.ts';
-import { isInside, nameOf, type Path } from '../files/paths.ts';
+import { isFolder, isInside, nameOf, type Path } from '../files/paths.ts';
 import { gitPaths } from '../git/git-paths.ts';
 import { protectedPaths, withRealPath } from '../permissions/protected.ts';
 import { leavesTree, walkGitlinks } from './repositories/gitlinks.ts';
 import { type Repository, repositoryOf } from './repositories/repository.ts';
 import { type Memory, survey } from './survey.ts';
-import { holdsUserFiles, readableSystem, systemSecrets } from './system.ts';
+import { holdsUserFiles, systemView } from './system.ts';
 
 /** The access to a path and all below it, unless a deeper area says otherwise. */
 export interface Area {
@@ -54,7 +54,23 @@ function gitSettingsPaths(workspace: string, repository: Repository | undefined,
   ];
 }
 
-export async function layoutOf(scope: Scope, host: Host, memory: Memory, signal: AbortSignal): Promise<Layout> {
+/** What a command is shown besides the system and its workspace. */
+interface Extras {
+  /** What the user lets this one command read, each as it was named and as it really is. */
+  read?: Map<string, string>;
+  /** The package managers' folders. */
+  shared: Area[];
+  /** The user's own git hooks. */
+  hooks: string[];
+}
+
+export async function layoutOf(
+  scope: Scope,
+  host: Host,
+  memory: Memory,
+  signal: AbortSignal,
+  { read = new Map(), shared, hooks }: Extras,
+): Promise<Layout> {
   const { workspace, project, permissions } = scope;
   if (!existsSync(workspace)) throw new Error(`Could not start bash in ${workspace}, which is gone. Tell the user.`);
   const [repository, projectRepository] = [workspace, project].map((folder) => {
@@ -64,10 +80,17 @@ export async function layoutOf(scope: Scope, host: Host, memory: Memory, signal:
   });
   const top = repository?.top ?? workspace;
   const trees = [...new Set([top, projectRepository?.top ?? project])];
-  const skillFolders = [...new Set(scope.readable)].filter(
+  const skillFolders = [...new Set([...(scope.readable ?? []), ...hooks])].filter(
     (path) => existsSync(path) && !holdsUserFiles(path) && !isInside(host.dataFolder, path),
   );
-  const searched = [...trees, ...skillFolders.filter((path) => basename(path) !== 'node_modules')];
+  const system = systemView(trees);
+  const isShown = (path: string) => [...trees, ...system.readable].some((folder) => isInside(folder, path));
+  const granted = [...read].flatMap(([named, real]) => (named === real || isShown(named) ? [real] : [real, named]));
+  const searched = [
+    ...trees,
+    ...granted.filter((path) => isFolder(path) && !isShown(path)),
+    ...skillFolders.filter((path) => basename(path) !== 'node_modules'),
+  ];
   const found = await Promise.all(searched.map((tree) => survey(tree, memory, signal)));
 
   const isNested = (folder: string) => folder !== workspace && isInside(workspace, folder);
@@ -96,13 +119,18 @@ export async function layoutOf(scope: Scope, host: Host, memory: Memory, signal:
   );
 
   const own = [...host.ownFolders, ...['roles', 'skills'].map((name) => join(host.dataFolder, name))];
-  const tools = [...readableSystem(), ...own, ...skillFolders].filter(
+  const tools = [...system.readable, ...granted, ...own, ...skillFolders].filter(
     (path) => !trees.some((tree) => isInside(tree, path) && !holdsUserFiles(tree)),
   );
   const gitFolders = [repository, projectRepository].flatMap((each) => each?.folders ?? []);
   const readable = [...tools, ...trees, workspace, ...gitFolders].filter((path) => !writable.includes(path));
-  const areas = [...areasWith('read', readable), ...areasWith('write', writable)];
-  const secrets = [host.dataFolder, ...systemSecrets(workspace).filter((path) => !tools.includes(path))];
+  const keys = [...new Set(found.flatMap(({ sensitive }) => sensitive))];
+  const areas = [
+    ...shared,
+    ...areasWith('read', [...readable, ...keys.filter((path) => granted.includes(path))]),
+    ...areasWith('write', writable),
+  ];
+  const secrets = [host.dataFolder, ...system.hidden.filter((path) => !tools.includes(path))];
   for (const secret of byDepth(areasWith('hidden', secrets))) {
     if ((areaOf(areas, secret.path)?.access ?? 'hidden') !== 'hidden') areas.push(secret);
   }
@@ -111,9 +139,7 @@ export async function layoutOf(scope: Scope, host: Host, memory: Memory, signal:
   return {
     areas,
     readOnly: exposed.filter((path) => !exposed.some((other) => other !== path && isInside(other, path))),
-    sensitive: [...new Set(found.flatMap(({ sensitive }) => sensitive))].filter(
-      (path) => areaOf(areas, path)?.access !== 'hidden',
-    ),
+    sensitive: keys.filter((path) => !granted.includes(path) && areaOf(areas, path)?.access !== 'hidden'),
     top,
     gitDirectories: repository?.folders ?? [],
     repositories: nested,

@@ -1,14 +1,26 @@
-// A conversation's own home and temporary folders, and the harmless part of the user's settings for git and npm.
-import { renameSync, writeFileSync } from 'node:fs';
+// A conversation's own home and temporary folders, with the harmless part of the user's settings for their tools.
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { join, relative } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { ignorePatternOf, runGit } from '../git/git.ts';
+import { usersToolSettings } from './toolchains/mirrors.ts';
+import { setUpPackageManagers } from './toolchains/package-managers.ts';
 
-/** Without its filter, such as LFS, git would silently stage a file as it is. */
-const GIT_KEYS =
-  '^(user\\.(name|email)|init\\.defaultbranch|core\\.(autocrlf|eol|(excludes|attributes)file)|filter\\..*)$';
-const NPM_REGISTRY = /^(@[\w.-]+:)?registry *= *[^@\n]+$/gm;
+/**
+ * The settings that decide what git's commands do. Without a filter such as LFS, git would silently stage a file as it
+ * is, and without the user's hooks a commit would skip their checks.
+ */
+const GIT_KEYS = `^(${[
+  'user\\.(name|email)',
+  'init\\.defaultbranch',
+  'core\\.(autocrlf|eol|hookspath|(excludes|attributes)file)',
+  '(filter|alias)\\..*',
+  'merge\\.(ff|.*\\.driver)',
+  'pull\\.(ff|rebase)',
+  'rebase\\.auto.*',
+  'safe\\.directory',
+].join('|')})$`;
 
 const textOf = (file: string): Promise<string> => readFile(file, 'utf8').catch(() => '');
 
@@ -21,40 +33,63 @@ export type PrivateFolders = Awaited<ReturnType<typeof createPrivateFolders>>;
 /** `shownAt` is where commands find the settings, if that is not where they are. */
 export async function createPrivateFolders(root: string, workspace: string, shownAt = join(root, 'settings')) {
   const [home, tmp, settings] = [join(root, 'home'), join(root, 'tmp'), join(root, 'settings')];
-  await Promise.all([home, tmp, settings].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
+  const [store, hasMounts] = [join(root, 'store'), shownAt !== settings];
+  const toolSettings = usersToolSettings();
+  const managers = setUpPackageManagers(toolSettings, store, hasMounts);
+  // Only a new home is filled, since a command may have left links or its own settings in an old one.
+  const isNew = !existsSync(home);
+  await Promise.all([home, tmp, settings, store].map((folder) => mkdir(folder, { recursive: true, mode: 0o700 })));
+  for (const [name, text] of isNew ? managers.files : []) {
+    await mkdir(dirname(join(home, name)), { recursive: true });
+    await writeFile(join(home, name), text);
+  }
 
   const query = ['config', '--global', '--includes', '--null', '--get-regexp', GIT_KEYS];
   const stdout = await runGit(['-C', workspace, ...query], { asUser: true }).then(String, () => '');
-  const git = new Map([
-    ['user.name', 'Muster'],
-    ['user.email', 'muster@localhost'],
-    ...[...stdout.matchAll(/([^\n\0]+)(?:\n([^\0]*))?\0/g)].map(
-      ([, key = '', value = 'true']) => [key, value] as const,
-    ),
-  ]);
-  const usersFile = (key: string, name: string) =>
-    textOf(git.get(key)?.replace(/^~/, homedir()) ?? join(homedir(), '.config/git', name));
+  // An alias that runs a shell command may hold a login.
+  const usersGit = [...stdout.matchAll(/([^\n\0]+)(?:\n([^\0]*))?\0/g)]
+    .map(([, key = '', value = 'true']) => [key, value])
+    .filter(([key, value]) => !(key?.startsWith('alias.') && value?.startsWith('!')));
+  const usersPath = (wanted: string) => usersGit.findLast(([key]) => key === wanted)?.[1]?.replace(/^~/, homedir());
+  const usersFile = (key: string, name: string) => textOf(usersPath(key) ?? join(homedir(), '.config/git', name));
   const gitignore = await usersFile('core.excludesfile', 'ignore');
   const gitattributes = await usersFile('core.attributesfile', 'attributes');
-  git.set('core.attributesfile', join(shownAt, 'gitattributes'));
-  git.set('core.excludesfile', join(shownAt, 'gitignore'));
-  const entries = [['include.path', '/etc/gitconfig'], ...git].map(
-    ([key = '', value]) => `${withSectionHeader(key)} = ${JSON.stringify(value)}\n`,
-  );
+  const hooks = usersPath('core.hookspath');
+  const entries = [
+    ['include.path', '/etc/gitconfig'],
+    ['user.name', 'Muster'],
+    ['user.email', 'muster@localhost'],
+    ...usersGit,
+    ['core.attributesfile', join(shownAt, 'gitattributes')],
+    ['core.excludesfile', join(shownAt, 'gitignore')],
+  ].map(([key = '', value]) => `${withSectionHeader(key)} = ${JSON.stringify(value)}\n`);
   const files = {
     gitattributes,
     gitconfig: entries.join(''),
-    npmrc: (await textOf(join(homedir(), '.npmrc'))).match(NPM_REGISTRY)?.join('\n') ?? '',
+    npmrc: toolSettings.get('.npmrc') ?? '',
   };
   await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(settings, name), text)));
 
+  const homeInside = hasMounts ? homedir() : home;
   const ignored = new Map<string, string>();
   return {
     home,
     tmp,
     settings,
-    /** Both files rank below a project's own settings. */
-    environment: { GIT_CONFIG_SYSTEM: join(shownAt, 'gitconfig'), npm_config_globalconfig: join(shownAt, 'npmrc') },
+    toolSettings,
+    /** More folders of the host that commands use. */
+    shared: managers.shared,
+    /** The user's own hooks, which git in the sandbox runs too. */
+    hooks: hooks && isAbsolute(hooks) ? [resolve(hooks)] : [],
+    environment: {
+      ...managers.environment,
+      // Both files rank below a project's own settings.
+      GIT_CONFIG_SYSTEM: join(shownAt, 'gitconfig'),
+      npm_config_globalconfig: join(shownAt, 'npmrc'),
+      // Java takes the home folder from the list of users, not from HOME. Maven splits its options at spaces.
+      GRADLE_USER_HOME: join(homeInside, '.gradle'),
+      ...(!/\s/.test(homeInside) && { MAVEN_OPTS: `-Duser.home=${homeInside}` }),
+    },
     /** Keeps `git add` from files that it cannot read, and `git clean` from folders that it cannot remove. */
     ignore(top: string, paths: string[]): void {
       const patterns = paths.map((path) => ignorePatternOf(relative(top, path)));

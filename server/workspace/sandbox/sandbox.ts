@@ -7,9 +7,11 @@ import { log } from '../../platform/log.ts';
 import type { Confinement } from '../../platform/processes/processes.ts';
 import { forOperators } from '../../platform/route.ts';
 import { removeFolder } from '../files/remove-folder.ts';
+import { createAuthorships } from './authorship.ts';
 import type { ConversationSandbox, SandboxedCommand } from './conversation-sandbox.ts';
 import { permissionNews } from './news.ts';
 import { createPlaceholders } from './placeholders.ts';
+import { privateFoldersOf } from './places.ts';
 import type { OpenSandbox, Verdict } from './probe/probe.ts';
 import { createVerdicts } from './probe/verdicts.ts';
 
@@ -28,7 +30,7 @@ const statusOf = ({ support, obstacle }: Verdict): SandboxStatus =>
 
 export function createSandbox(host: Host): Sandbox {
   const folder = join(host.dataFolder, 'sandbox');
-  const rootOf = (conversation: string) => join(folder, encodeURIComponent(conversation).replaceAll('.', '%2E'));
+  const rootOf = (conversation: string) => privateFoldersOf(host.dataFolder, conversation).root;
   const hold = createPlaceholders(join(folder, '.ledgers'), neighboursIn(host.dataFolder));
   const sandboxes = new Map<string, ConversationSandbox>();
   const running = new Set<Promise<unknown>>();
@@ -49,6 +51,7 @@ export function createSandbox(host: Host): Sandbox {
   function release(conversation: string): void {
     sandboxes.get(conversation)?.stop();
     sandboxes.delete(conversation);
+    host.use(createAuthorships).forget(rootOf(conversation));
   }
 
   const routes = new Hono();

@@ -1,9 +1,12 @@
 // What a command sees of the computer: the system and the toolchains. The rest, the home folder included, is not there.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { basename, dirname, isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { pathFolders } from '../../platform/processes/programs.ts';
-import { isInside } from '../files/paths.ts';
+import { isInside, namesIn, realPath } from '../files/paths.ts';
+import { findInstallations, type Places, routeOf, statOf } from './toolchains/installations.ts';
+import { versionFolders } from './toolchains/version-managers.ts';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -14,38 +17,70 @@ const SYSTEM = words(
 );
 /** A server that runs as root could read these. */
 const SYSTEM_SECRETS = words('/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private');
-
-/** What the programs in a `bin` folder need from beside it. The folder above may hold credentials, as `~/.cargo` does. */
-const BESIDE_PROGRAMS = words('bin lib lib64 libexec include versions plugins version pyvenv.cfg');
-const HOME_TOOLCHAINS = words(`
-  .nvm .volta/tools .rustup .asdf/installs .tool-versions .sdkman/candidates .cache/ms-playwright .local/share/fnm
-  .local/share/mise/installs .local/share/uv/python .local/share/uv/tools .local/share/pipx/venvs`);
+const CERTIFICATE_VARIABLES = words(
+  'NODE_EXTRA_CA_CERTS SSL_CERT_FILE REQUESTS_CA_BUNDLE CURL_CA_BUNDLE PIP_CERT GIT_SSL_CAINFO CARGO_HTTP_CAINFO',
+);
+/** Such as JAVA_HOME and GOROOT, whose programs need not be on PATH. */
+const INSTALLATION_VARIABLE = /(_HOME|ROOT|_PREFIX)$/;
 
 /** Whether the folder holds a home or temporary folder, so that showing it would expose the user's own files. */
 export const holdsUserFiles = (folder: string): boolean =>
   [homedir(), tmpdir(), '/tmp', '/run', '/var'].some((own) => isInside(folder, own));
 
-export function readableSystem(): string[] {
-  const programs = [...pathFolders(), dirname(process.execPath)].flatMap((folder) =>
-    /^(bin|shims)$/.test(basename(folder)) && dirname(folder) !== homedir()
-      ? [folder, ...BESIDE_PROGRAMS.map((name) => join(dirname(folder), name))]
-      : [folder],
-  );
-  const certificates = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE'].flatMap((name) => process.env[name] ?? []);
-  const toolchains = [...programs, ...certificates, ...HOME_TOOLCHAINS.map((name) => join(homedir(), name))];
-  const more = toolchains.filter((path) => isAbsolute(path) && !SYSTEM.some((folder) => isInside(folder, path)));
-  return [...new Set([...SYSTEM, ...more])].filter((path) => !holdsUserFiles(path) && existsSync(path));
+/** In a workspace that holds the home folder, these are hidden. */
+const isHomeSetting = (path: string): boolean =>
+  path.startsWith(join(homedir(), '/').concat('.')) || isInside(join(homedir(), 'Library'), path);
+
+function placesFor(trees: readonly string[]): Places {
+  const personal = [...trees, ...['.local/share', '.config'].map((name) => join(realPath(homedir()), name))];
+  return {
+    isSystem: (path) => SYSTEM.some((folder) => isInside(folder, path)),
+    isWritable: (path) => trees.some((tree) => isInside(tree, path) && !(holdsUserFiles(tree) && isHomeSetting(path))),
+    isPersonal: (folder) => holdsUserFiles(folder) || personal.some((path) => isInside(realPath(folder), path)),
+  };
 }
+
+function findToolchains(trees: readonly string[]) {
+  const places = placesFor(trees);
+  const named = Object.entries(process.env).flatMap(([name, value = '']) =>
+    INSTALLATION_VARIABLE.test(name) && isAbsolute(value) ? join(value, 'bin') : [],
+  );
+  const programs = [...pathFolders().map((folder) => resolve(folder)), dirname(process.execPath), ...named];
+  const { shown, searched, secrets } = findInstallations(programs, places);
+  const others = [...versionFolders(), ...CERTIFICATE_VARIABLES.flatMap((name) => process.env[name] ?? [])];
+  const listed = others.filter(isAbsolute).flatMap((path) => routeOf(path, places));
+  const all = [...new Set([...SYSTEM.filter(existsSync), ...shown, ...listed])].filter((path) => !holdsUserFiles(path));
+  // What lies in another needs no mount of its own, and could not have one if it is a link.
+  const readable = all.filter((path) => !all.some((other) => other !== path && isInside(other, path)));
+  const hidden = [...secrets].flatMap(([root, paths]) =>
+    readable.includes(root) || realPath(root) === root ? paths : [],
+  );
+  const sources = [...new Set([...searched, ...others, ...secrets.keys()])];
+  return { readable, hidden, sources, stamp: stampOf(sources) };
+}
+
+/** Changes when a program is installed or removed, or a link is pointed at another version. */
+const stampOf = (paths: string[]): string =>
+  paths
+    .map(statOf)
+    .map((stats) => `${stats?.ino} ${stats?.mtimeMs}`)
+    .join();
+
+const toolchains = new LRUCache<string, ReturnType<typeof findToolchains>>({ max: 64 });
 
 /** A socket answers even on a read-only mount, so each one that is bound on the host is hidden. */
 function hostSockets(): string[] {
   if (process.platform !== 'linux') return [];
-  return readFileSync('/proc/net/unix', 'utf8').match(/(?<=^(?:\S+ +){7})\/.*/gm) ?? [];
+  return [...new Set(readFileSync('/proc/net/unix', 'utf8').match(/(?<= \d+ )\/.*/g))];
 }
 
-/** What must stay out of sight even in a folder that is shown. */
-export function systemSecrets(workspace: string): string[] {
-  const home = isInside(workspace, homedir()) && existsSync(homedir()) ? readdirSync(homedir()) : [];
-  const settings = home.filter((name) => name.startsWith('.') || name === 'Library');
-  return [...SYSTEM_SECRETS, ...hostSockets(), ...settings.map((name) => join(homedir(), name))];
+/** What a command that works in the folders `trees` may read of the computer, and what stays hidden even there. */
+export function systemView(trees: readonly string[]): { readable: string[]; hidden: string[] } {
+  const key = [homedir(), process.env.PATH, ...trees].join('\0');
+  const known = toolchains.get(key);
+  const found = known && known.stamp === stampOf(known.sources) ? known : findToolchains(trees);
+  toolchains.set(key, found);
+  const home = trees.some((tree) => isInside(tree, homedir())) ? namesIn(homedir()) : [];
+  const settings = home.map((name) => join(homedir(), name)).filter(isHomeSetting);
+  return { readable: found.readable, hidden: [...SYSTEM_SECRETS, ...hostSockets(), ...settings, ...found.hidden] };
 }

@@ -133,7 +133,7 @@ test.for(['subfolder', 'worktree'])('a repository outside the workspace is only 
   if (place === 'worktree') git(top, 'worktree', 'add', '-q', workspace);
   const { run } = await open({ workspace });
   expect(await run('touch new; git status -s')).toBe(`?? new\n${NONE}`);
-  expect(await run('git add new')).toMatch(/Read-only file system\n\[.*with escalate\.\]\n\[Exit code 128/);
+  expect(await run('git add new')).toMatch(/Read-only file system\n\[The sandbox .* escalate\.\]\n\[Exit code 128/);
   expect(muster.model.requests[0].text).toContain('git add and commit need it too');
   const crossings = [`rm -rf ${top}/.git/objects`, `cat ${top}/.env`, 'echo x > .git', 'test -w ../other'];
   expect(await run(attempts(...crossings, 'echo x > $(git rev-parse --git-dir)/commondir'))).toBe(NONE);

@@ -18,7 +18,7 @@ test('the probe takes a command’s real way, with its mounts and nsenter, and l
   expect([...readdirSync(TMPDIR), ...readdirSync(join(data, 'sandbox'))].join()).not.toContain('probe');
 
   // Only a command's own mounts name a folder on PATH.
-  const tools = tempFolder();
+  const tools = programs({ tool: 'true' });
   const { PATH } = firstOnPath({
     bwrap: `case "$*" in *${tools}*) echo "bwrap: Cannot bind ${tools}" >&2; exit 1;; esac; exec ${bwrap} "$@"`,
   });

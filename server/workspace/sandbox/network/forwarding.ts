@@ -18,7 +18,7 @@ export async function listenOnHost(port: number): Promise<Server> {
   return server;
 }
 
-async function listeningPorts(pid: number): Promise<number[]> {
+export async function listeningPorts(pid: number): Promise<number[]> {
   const tables = ['tcp', 'tcp6'].map((name) => readFile(`/proc/${pid}/net/${name}`, 'utf8').catch(() => ''));
   return [...(await Promise.all(tables)).join('').matchAll(LISTENING)].map(([, port]) => Number(`0x${port}`));
 }

@@ -2,12 +2,12 @@
 import { connect, type Server } from 'node:net';
 import { createForwarding, listenOnHost, portOf } from './forwarding.ts';
 import { type Client, createProxy } from './proxy.ts';
+import { proxyVariables } from './proxy-variables.ts';
 import { startRelay } from './relay.ts';
+import { loginOfOwner } from './socket-owner.ts';
 import { splice } from './splice.ts';
 
 const SCAN_MS = 1000;
-/** Programs reach these directly, since that is where the conversation's own servers are. */
-const LOOPBACK = 'localhost,127.0.0.1,::1,0.0.0.0';
 
 /** The listed hosts that are on the host's loopback, by port. */
 function loopbackHosts(hosts: readonly string[]): Map<number, string> {
@@ -20,7 +20,10 @@ export type Network = Awaited<ReturnType<typeof startNetwork>>;
 /** With `bwrap` it is a private network, and otherwise only a proxy on the host's loopback. `onEnd` runs if it dies. */
 export async function startNetwork(bwrap: string | undefined, hosts: () => readonly string[], onEnd: () => void) {
   const relay = bwrap ? await startRelay(bwrap, onEnd) : undefined;
-  const proxy = createProxy(hosts);
+  const proxy = createProxy(
+    hosts,
+    ({ remotePort = 0, localPort = 0 }) => relay && loginOfOwner(relay.pid, remotePort, localPort),
+  );
   const proxyListener = (await (relay?.listen ?? listenOnHost)(0)).on('connection', proxy.accept);
   const proxyPort = portOf(proxyListener);
   const bridges = new Map<number, Promise<Server | undefined>>();
@@ -52,11 +55,8 @@ export async function startNetwork(bwrap: string | undefined, hosts: () => reado
       await Promise.all(bridges.values());
       const { login, leave } = proxy.register(client);
       if (commands++ === 0) scan = setInterval(rescan, SCAN_MS);
-      const url = `http://${login}@127.0.0.1:${proxyPort}`;
-      const variables = Object.entries({ http_proxy: url, https_proxy: url, all_proxy: url, no_proxy: LOOPBACK });
-      const inCapitals = variables.map(([name, value]): [string, string] => [name.toUpperCase(), value]);
       return {
-        environment: Object.fromEntries([...variables, ...inCapitals]),
+        environment: proxyVariables(proxyPort, login),
         ports: [proxyPort, ...listed],
         leave(): void {
           leave();

@@ -29,9 +29,14 @@ async function admit({ hostname, port }: URL, hosts: readonly string[], { consen
   return connection;
 }
 
-export function createProxy(hosts: () => readonly string[]) {
+/** `loginOf` finds the login for a connection that bears none. */
+export function createProxy(hosts: () => readonly string[], loginOf?: (socket: Socket) => string | undefined) {
   const clients = new Map<string, Client & { sockets: Set<Socket> }>();
-  const clientOf = ({ headers }: IncomingMessage) => clients.get(headers['proxy-authorization']?.slice(6) ?? '');
+
+  function clientOf({ headers, socket }: IncomingMessage) {
+    headers['proxy-authorization'] ??= `Basic ${btoa(loginOf?.(socket) ?? '')}`;
+    return clients.get(headers['proxy-authorization'].slice('Basic '.length));
+  }
 
   async function open(incoming: IncomingMessage, address: string, usualPort: number): Promise<Socket> {
     const client = clientOf(incoming);

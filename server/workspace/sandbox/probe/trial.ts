@@ -88,7 +88,7 @@ async function attempt({ sandbox, scratch, secrets, port, signal }: Trial): Prom
   const chunks: string[] = [];
   const onText = (text: string): void => void chunks.push(text);
   const context = contextFor(workspace, readable, signal);
-  const exit = await sandbox.confine({ context, note() {} }, (confinement) =>
+  const exit = await sandbox.confine({ context, command, note() {} }, (confinement) =>
     runInGroup({ ...confinement, command, folder: workspace, signal, onText }),
   );
   signal.throwIfAborted();

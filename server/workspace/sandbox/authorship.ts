@@ -1,0 +1,80 @@
+// Tells the team's own key files from the user's. The system does not record who wrote a file, so this goes by when.
+import { appendFileSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import { isSensitive } from '../files/sensitive.ts';
+
+/** What appears while a server or a long build runs may well be the user's, unless the command names it. */
+const SHORT_MS = 30_000;
+/** A file's times come from a clock that is up to one tick behind. */
+const TICK_MS = 10;
+
+/** A command or a file tool's write. */
+interface Work {
+  from: number;
+  to: number;
+  /** The key files that it names, without their folders. */
+  names: string[];
+  /** It was a short command, so all that appeared meanwhile counts as its own. */
+  makesAny?: boolean;
+}
+
+const statOf = (path: string) => unlessFails(() => lstatSync(path, { throwIfNoEntry: false }));
+
+type Authorship = ReturnType<typeof createAuthorship>;
+
+/** The record is kept in `file`, so that it outlasts the server. */
+function createAuthorship(file: string) {
+  const lines = (unlessFails(() => readFileSync(file, 'utf8')) ?? '').split('\n');
+  const record: Work[] = lines.flatMap((line) => unlessFails(() => JSON.parse(line)) ?? []);
+
+  function begin(paths: string[], notBefore: number, isCommand: boolean): () => void {
+    const names = [...new Set(paths.filter(isSensitive).map((path) => basename(path)))];
+    const work: Work = { from: Math.max(Date.now() - TICK_MS, notBefore), to: Infinity, names };
+    record.push(work);
+    return () => {
+      work.to = Date.now() + 1;
+      work.makesAny = isCommand && work.to - work.from <= SHORT_MS;
+      // On a full disk, the record only ends with the server.
+      unlessFails(() => {
+        mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+        appendFileSync(file, `\n${JSON.stringify(work)}`);
+      });
+    };
+  }
+
+  /** Whether the team made it and, if it is a file, was also the last to write to it. */
+  function isTeams(path: string): boolean {
+    const stats = statOf(path);
+    if (!stats) return false;
+    const during = (time: number): Work[] => record.filter(({ from, to }) => from < time && time <= to);
+    const namesIt = ({ names }: Work): boolean => names.includes(basename(path));
+    const makers = during(stats.birthtimeMs).filter((work) => work.makesAny || namesIt(work));
+    if (makers.length === 0) return false;
+    return stats.isDirectory() || during(stats.mtimeMs).some((work) => makers.includes(work) || namesIt(work));
+  }
+
+  return {
+    isTeams,
+    /** Each of these returns the function to call at the end. `hidden` are the files that the command cannot write. */
+    beginCommand(command: string, hidden: string[]): () => void {
+      const newest = Math.max(0, ...hidden.map((path) => statOf(path)?.ctimeMs ?? 0));
+      return begin(command.split(/[\s"'`;&|<>()=]+/), newest, true);
+    },
+    /** To edit the user's file, even with their approval, does not make it the team's. */
+    beginWrite: (path: string): (() => void) => (!statOf(path) || isTeams(path) ? begin([path], 0, false) : () => {}),
+  };
+}
+
+/** One record for each conversation, which its commands and file tools share. `root` is its sandbox's folder. */
+export function createAuthorships() {
+  const records = new Map<string, Authorship>();
+  return {
+    in(root: string): Authorship {
+      const record = records.get(root) ?? createAuthorship(join(root, 'work.jsonl'));
+      records.set(root, record);
+      return record;
+    },
+    forget: (root: string): void => void records.delete(root),
+  };
+}
