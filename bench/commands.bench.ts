@@ -1,10 +1,9 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { test } from 'vitest';
-import { tempFolder } from '../test/support/folders.ts';
+import { CODEX, sample } from './commands/once.mjs';
 import { projectOf } from './commands/projects.mjs';
 import { medianTime, quantile, report } from './support/measure.ts';
 
@@ -13,24 +12,14 @@ const SAMPLES = Number(process.env.BENCH_SAMPLES ?? 3);
 /** How long a quick model takes over its first reply. */
 const THINKING_MS = 1000;
 const MEMBERS = 5;
-const CODEX = join(import.meta.dirname, 'commands/node_modules/.bin/codex');
 const run = promisify(execFile);
 const median = (values) => quantile(values, 0.5);
-
-/** A fresh process, with only loopback, an empty environment and a new home folder. It fails if any command does. */
-async function sample(files, options) {
-  const task = JSON.stringify({ workspace: projectOf(files), codex: CODEX, commands: 30, ...options });
-  const isolated = ['--dev-bind', '/', '/', '--unshare-net', '--die-with-parent'];
-  const script = join(import.meta.dirname, 'commands/sample.mjs');
-  const env = { PATH: process.env.PATH, HOME: tempFolder() };
-  return JSON.parse((await run('bwrap', [...isolated, process.execPath, script, task], { env })).stdout);
-}
 
 /** The contenders take turns, so that a change in the machine's load meets them all. Gives each one's medians. */
 async function compare(files, contenders) {
   const samples = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
   for (let round = 0; round < SAMPLES; round++)
-    for (const [name, options] of Object.entries(contenders)) samples[name].push(await sample(files, options));
+    for (const [name, options] of Object.entries(contenders)) samples[name].push(await sample({ files, ...options }));
   const summary = (all) => ({
     first: median(all.map(({ first }) => first)),
     later: median(all.flatMap(({ later }) => later)),
@@ -52,10 +41,10 @@ test('commands', async (context) => {
     const cwd = projectOf(files);
     const status = await medianTime(5, () => run('git', ['status'], { cwd }));
     const { muster, thinking, team, codex } = await compare(files, {
-      muster: { agent: 'muster' },
+      muster: {},
       ...(hasCodex && { codex: { agent: 'codex' } }),
-      thinking: { agent: 'muster', thinkingMs: THINKING_MS, commands: 1 },
-      team: { agent: 'muster', members: MEMBERS },
+      thinking: { thinkingMs: THINKING_MS, commands: 1 },
+      team: { members: MEMBERS },
     });
     tables.later.push({
       files,

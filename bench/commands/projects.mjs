@@ -4,11 +4,11 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
-const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'muster-bench');
+export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'muster-bench');
 const FILES_PER_FOLDER = 50;
 const TEXT = 'export const line = "of a source file";\n'.repeat(25);
 
-export const git = (folder, args, input) =>
+const git = (folder, args, input) =>
   execFileSync('git', ['-C', folder, ...args], { input, env: { PATH: process.env.PATH }, maxBuffer: Infinity });
 
 /** One commit, packed and checked out as in a clone. */

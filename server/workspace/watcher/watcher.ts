@@ -8,7 +8,7 @@ import { eventsDelivered, overflowCount } from './inotify.ts';
 export const IDLE_MS = 30 * 60_000;
 
 /** Paths are relative to the workspace. Of `.git` and folders of packages, only the first level is covered. */
-export interface Changes {
+interface Changes {
   /** There is nothing to compare with, so `paths` is empty. Start from `tree.paths()`. */
   isFirst: boolean;
   /** What was added, removed or written since the subscriber last asked. A folder comes with all that it holds. */

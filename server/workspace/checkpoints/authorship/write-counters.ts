@@ -13,7 +13,7 @@ const COUNTED_WITHIN_MS = 40;
 const MAX_SPANS = 20_000;
 
 /** `anywhere` includes pipes and sockets. `disk` counts each page of a file when it first becomes dirty. */
-export type Counter = 'anywhere' | 'disk';
+type Counter = 'anywhere' | 'disk';
 type Counts = Record<Counter, number>;
 
 /** The time between two samples, and which counters moved in it. */
