@@ -4,7 +4,8 @@ import { IconButton } from '../ui/button.tsx';
 import { chooseFiles } from '../ui/choose-files.ts';
 import { folderName, formatSize } from '../ui/format.ts';
 import type { Attachments } from './attachments.ts';
-import { isPicture } from './scale-image.ts';
+
+const isPicture = ({ type }: File): boolean => /^image\/(png|jpeg|gif|webp)$/.test(type);
 
 export const AttachButton = ({ attachments }: { attachments: Attachments }) => (
   <IconButton icon={Paperclip} label="Attach files" onClick={() => chooseFiles({ multiple: true }, attachments.add)} />

@@ -1,6 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
 import type { Attachment } from '../../shared/api/files.ts';
-import { MAX_IMAGE_BYTES } from '../../shared/protocol/image-limit.ts';
 import { INPUT_LIMITS } from '../../shared/protocol/limits.ts';
 import { readApi } from '../session/api.ts';
 import { attempt } from '../ui/failure.tsx';
@@ -8,7 +7,6 @@ import { folderName } from '../ui/format.ts';
 import { useAction } from '../ui/use-action.ts';
 import type { Draft } from './draft.ts';
 import { keepFiles, keptFiles } from './kept-files.ts';
-import { isPicture, scaledCopy } from './scale-image.ts';
 
 export type Attachments = ReturnType<typeof useAttachments>;
 
@@ -62,14 +60,9 @@ export async function withFiles(
   files: File[],
   paths: string[] = [],
 ): Promise<{ text: string; attachments?: string[] }> {
-  const post = (query: Record<string, string>, content: Blob) =>
-    readApi<Attachment>(`conversations/${conversation}/attachments?${new URLSearchParams(query)}`, 'POST', content);
-  const roomForEachPicture = MAX_IMAGE_BYTES / files.filter(isPicture).length;
   async function upload(file: File): Promise<string> {
-    const { path } = await post({ name: file.name }, file);
-    const copy = await scaledCopy(file, roomForEachPicture);
-    if (copy) await post({ name: folderName(path), scaled: 'true' }, copy);
-    return path;
+    const query = new URLSearchParams({ name: file.name });
+    return (await readApi<Attachment>(`conversations/${conversation}/attachments?${query}`, 'POST', file)).path;
   }
   const attachments = [...paths, ...(await Promise.all(files.map(upload)))];
   if (attachments.length === 0) return { text };

@@ -31,8 +31,8 @@ export function Attachments({ mail }: { mail: Mail }) {
       </div>
       {unseen > 0 && (
         <p className="mb-1 text-right text-xs text-warn">
-          The model was not shown {unseen === 1 ? 'one image' : `${unseen} images`}: a message holds 3.75 MB of images,
-          and none that is damaged. The team has every file, and you can send a smaller copy.
+          The model was not shown {unseen === 1 ? 'one image' : `${unseen} images`}, which could not be read. The team
+          still has every file.
         </p>
       )}
     </>

@@ -2,6 +2,7 @@ import type { CommandOf, ReplyTo } from '../../shared/protocol/commands.ts';
 import { PAGE_SIZE } from '../../shared/protocol/limits.ts';
 import { LEADER_ROLE } from '../../shared/protocol/names.ts';
 import type { Person } from '../../shared/protocol/people.ts';
+import type { Image } from '../../shared/protocol/records.ts';
 import { Refusal } from '../../shared/protocol/refusal.ts';
 import { isOwner, maySee, whyNotAttend, whyNotManage } from '../../shared/protocol/rights.ts';
 import { shownTo } from '../../shared/protocol/withheld.ts';
@@ -65,11 +66,17 @@ export function localService(services: Omit<Services, 'service'>): ConversationS
     async send(command, by) {
       settings.tryReload(); // A typo there must not stop the user from steering a running team.
       const { id, text, attachments } = command;
-      return ifAllowed(command, by, (team) => {
+      const post = (team: Team, images?: Image[]) => ({
+        message: send(team, id, { ...command, text: redact(text), person: by.name }, images),
+      });
+      if (!attachments) return ifAllowed(command, by, post);
+      // Scaling an image takes a moment, in which a later command must not overtake this one.
+      const conversation = conversations.get(command.conversation);
+      return conversation.hold(async (team) => {
+        checkCommand(by, command, team.state);
         const repeated = team.projections.sends.has(id);
-        const images =
-          attachments && !repeated ? services.readAttachments(team.state.workspace, attachments) : undefined;
-        return { message: send(team, id, { ...command, text: redact(text), person: by.name }, images) };
+        const images = repeated ? undefined : await services.readAttachments(team.state.workspace, attachments);
+        return conversation.commit(team, () => post(team, images));
       });
     },
     async history(command, by) {

@@ -29,7 +29,7 @@ export interface Services {
   /** Removes what is kept for a deleted conversation outside the store. */
   erase(conversation: string, listing?: Listing): Promise<void>;
   /** Checks the paths that a user attached, and gives the content of those that are images. */
-  readAttachments(workspace: string, paths: string[]): Image[];
+  readAttachments(workspace: string, paths: string[]): Promise<Image[]>;
   roles(workspace?: string): RoleList;
   redact(text: string): string;
 }

@@ -2,13 +2,7 @@
 import { z } from 'zod';
 import { response } from './response.ts';
 
-export const AttachmentQuery = z.object({
-  name: z.string().min(1).max(1000),
-  scaled: z
-    .enum(['true'])
-    .optional()
-    .describe('The body is a smaller copy of the image that was stored as `name`. A model is shown it in its place.'),
-});
+export const AttachmentQuery = z.object({ name: z.string().min(1).max(1000) });
 export const Attachment = response(() => ({
   path: z.string().describe('Relative to the workspace, for the `attachments` of a `send`.'),
 }));

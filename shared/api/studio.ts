@@ -51,7 +51,18 @@ export const DuplicateFile = z.strictObject({
 });
 
 export const KNOWLEDGE_LIMITS = { fileBytes: 20 * 2 ** 20, characters: 5_000_000, documents: 200 };
-export const KNOWLEDGE_EXTENSIONS = ['.txt', '.md', '.markdown', '.pdf', '.docx'];
+export const KNOWLEDGE_EXTENSIONS = [
+  '.txt',
+  '.md',
+  '.markdown',
+  '.csv',
+  '.pdf',
+  '.docx',
+  '.pptx',
+  '.xlsx',
+  '.xls',
+  '.ods',
+];
 
 const NAME_IT = "must be the document's name, in 1 to 255 characters of plain text";
 export const DocumentQuery = InWorkspace.extend({

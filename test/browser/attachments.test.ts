@@ -43,7 +43,7 @@ test('the workspace gets each picture as it is, and the model sees all of them, 
 });
 
 test('a message says so when the model was not shown one of its images', async (context) => {
-  const { team, tab } = await openTeam(context, { script, files: { 'poster.png': noisyPng(1100) } });
+  const { team, tab } = await openTeam(context, { script, files: { 'poster.png': noisyPng(100).subarray(0, 999) } });
   await team.send('Look', { attachments: ['poster.png'] });
   await tab.reads('The model was not shown one image');
 });

@@ -109,7 +109,6 @@ test('files come by button, paste and drop, outlast a reload, and large pictures
   expect(readFileSync(join(muster.workspace, attachments[0]), 'utf8')).toBe('The spec.');
   expect(readdirSync(join(muster.workspace, attachments[0], '..')).sort()).toEqual([
     '.gitignore',
-    '.shot.png.scaled',
     'dropped.csv',
     'shot.png',
     '仕様.txt',

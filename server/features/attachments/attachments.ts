@@ -7,7 +7,7 @@ import { parseOrRefuse } from '../../../shared/protocol/refusal.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { forOperators } from '../../platform/route.ts';
 import { previewOf } from './preview.ts';
-import { saveAttachment, saveScaledCopy } from './storage.ts';
+import { saveAttachment } from './storage.ts';
 
 const upload = { query: AttachmentQuery, body: 'application/octet-stream', maxBytes: INPUT_LIMITS.attachmentBytes };
 const UPLOAD = forOperators('Upload a file for a message', Attachment, upload);
@@ -20,11 +20,10 @@ const encodeFileName = (name: string): string =>
 export const createAttachments = (host: Host): Feature => ({
   routes: new Hono()
     .post('/conversations/:id/attachments', UPLOAD, async (c) => {
-      const { name, scaled } = parseOrRefuse(AttachmentQuery, c.req.query());
+      const { name } = parseOrRefuse(AttachmentQuery, c.req.query());
       const { workspace } = await host.stateOf(c.req.param('id'));
       const bytes = new Uint8Array(await c.req.arrayBuffer());
-      const save = scaled ? saveScaledCopy : saveAttachment;
-      return c.json<Attachment>({ path: await save(host, workspace, name, bytes) });
+      return c.json<Attachment>({ path: await saveAttachment(host, workspace, name, bytes) });
     })
     .get('/conversations/:id/file', DOWNLOAD, async (c) => {
       const { path } = parseOrRefuse(FileQuery, c.req.query());

@@ -27,7 +27,7 @@ export function previewOf(
   if (found) {
     const type = isUtf8(bytes) ? 'text/plain; charset=utf-8' : 'application/octet-stream';
     const text = redact(found.text, host.secrets());
-    return { bytes: encode(text, found.encoding), type, redacted: text !== found.text };
+    return text === found.text ? { bytes, type } : { bytes: encode(text, found), type, redacted: true };
   }
   if (holdsSecret(bytes.toString('latin1'), host.secrets())) {
     throw new Refusal('forbidden', `${path} holds one of Muster's secrets, so Muster does not serve it.`);

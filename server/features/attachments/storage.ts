@@ -1,15 +1,18 @@
 // The files that a user gives to a team.
-import { lstatSync, type Stats, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, parse } from 'node:path';
+import { join, parse } from 'node:path';
 import { MAX_IMAGE_BYTES } from '../../../shared/protocol/image-limit.ts';
 import type { Image } from '../../../shared/protocol/records.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import { codeOf } from '../../platform/system-errors.ts';
+import { MAX_DOCUMENT_BYTES } from '../../workspace/documents/reader.ts';
+import { showImage } from '../../workspace/documents/show.ts';
 import { inFolder, readBytes } from '../../workspace/files/disk.ts';
-import { asImage } from '../../workspace/files/images.ts';
+import { imageFormatOf } from '../../workspace/files/images.ts';
+import { readStart } from '../../workspace/files/large-files.ts';
 import { ATTACHMENTS } from '../../workspace/permissions/protected.ts';
 import { locate, noSuchFile } from './locate.ts';
 
@@ -50,45 +53,24 @@ export function saveAttachment(host: Host, workspace: string, given: string, byt
   });
 }
 
-/** It is hidden, which no attachment is, so the two kinds of name never meet. */
-const scaledNameOf = (path: string): string => `.${basename(path)}.scaled`;
-
-function requireFile(host: Host, workspace: string, path: string): { file: string; stats: Stats } {
-  const { file } = locate(host, workspace, path);
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile()) throw noSuchFile(path);
-  return { file, stats };
-}
-
-/** Keeps a smaller copy of an attached image beside it, and returns the path of the original. */
-export async function saveScaledCopy(host: Host, workspace: string, name: string, bytes: Uint8Array): Promise<string> {
-  const path = `${ATTACHMENTS}/${basename(name)}`;
-  requireFile(host, workspace, path);
-  await inFolder(folderOf(host, workspace), async (folder) => {
-    const copy = join(folder, scaledNameOf(path));
-    await rm(copy, { force: true });
-    await create(copy, bytes);
-  });
-  return path;
-}
-
-/** What a model is shown of an attachment: its scaled copy, unless it has none or has changed since that was made. */
-function shownFile(host: Host, workspace: string, path: string): { file: string; stats: Stats } {
-  const original = requireFile(host, workspace, path);
-  const file = join(dirname(original.file), scaledNameOf(original.file));
-  const stats = dirname(path) === ATTACHMENTS ? lstatSync(file, { throwIfNoEntry: false }) : undefined;
-  return stats?.isFile() && stats.mtimeMs >= original.stats.mtimeMs ? { file, stats } : original;
-}
-
-/** An image that is broken or finds no room is attached like any other file: by its path. */
-export function readAttachments(host: Host, workspace: string, paths: string[]): Image[] {
+/** The images among `paths`, scaled to share a message's room. One that is broken goes like any other file: by its path. */
+export async function readAttachments(host: Host, workspace: string, paths: string[]): Promise<Image[]> {
+  const pictures: { path: string; file: string; size: number; image?: Image }[] = [];
+  for (const path of paths) {
+    const { file } = locate(host, workspace, path);
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats?.isFile()) throw noSuchFile(path);
+    if (stats.size <= MAX_DOCUMENT_BYTES && imageFormatOf(await readStart(file)))
+      pictures.push({ path, file, size: stats.size });
+  }
   let room = MAX_IMAGE_BYTES;
-  return paths.flatMap((path) => {
-    const { file, stats } = shownFile(host, workspace, path);
-    const bytes = stats.size <= room ? readBytes(file, path, room) : undefined;
-    const found = bytes && asImage(bytes, host.secrets());
-    if (!found || 'fault' in found) return [];
-    room -= stats.size;
-    return [found.image];
-  });
+  // The smallest go first, and leave what they do not need to the others.
+  for (const [index, picture] of pictures.toSorted((a, b) => a.size - b.size).entries()) {
+    const bytes = readBytes(picture.file, picture.path, MAX_DOCUMENT_BYTES);
+    const found = bytes && (await showImage(bytes, host.secrets(), { maxBytes: room / (pictures.length - index) }));
+    if (!found || 'fault' in found) continue;
+    picture.image = found.image;
+    room -= Buffer.byteLength(found.image.data, 'base64');
+  }
+  return pictures.flatMap(({ image }) => image ?? []);
 }

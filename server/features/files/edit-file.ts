@@ -2,7 +2,9 @@ import { z } from 'zod';
 import type { Host } from '../../app/feature.ts';
 import { REDACTED } from '../../platform/secrets/secrets.ts';
 import type { Tool } from '../../team/tool.ts';
-import { findMatches, splice, withLf } from '../../workspace/files/matches.ts';
+import { splice, withLf } from '../../workspace/files/line-ends.ts';
+import { plainForm } from '../../workspace/files/lookalikes.ts';
+import { findMatches } from '../../workspace/files/matches.ts';
 import { confine } from '../../workspace/files/paths.ts';
 import { MAX_FILE_BYTES, tooLarge } from '../../workspace/files/text-files.ts';
 import { preloadProtectedPaths } from '../../workspace/permissions/protected.ts';
@@ -18,35 +20,63 @@ const parameters = z.object({
 /** Enough matches to tell a model how far from unique its text is. */
 const MOST_COUNTED = 100;
 
-function edit(text: string | undefined, { path, old_text, new_text, all = false }: z.infer<typeof parameters>) {
+type Args = z.infer<typeof parameters>;
+
+const matchesIn = (text: string, { old_text, new_text, all = false }: Args) =>
+  findMatches(withLf(text), withLf(old_text), withLf(new_text), all, all ? Infinity : MOST_COUNTED);
+
+function adviceOnMiss(text: string, { old_text }: Args): string {
+  if (old_text.includes(REDACTED))
+    return `${REDACTED} stands for a hidden value, so match only the text before or after it.`;
+  return plainForm(withLf(text)).includes(plainForm(withLf(old_text)))
+    ? 'The file has it with other quotes, dashes, spaces or accents that look the same. Copy those, or match between them.'
+    : 'Read the file and copy the text exactly, with its indentation.';
+}
+
+function edit(text: string | undefined, args: Args) {
+  const { path, new_text, all } = args;
   if (text === undefined) throw new Error(`${path} does not exist. Check the path, or create it with write_file.`);
-  const { matches, loose } = findMatches(
-    withLf(text),
-    withLf(old_text),
-    withLf(new_text),
-    all,
-    all ? Infinity : MOST_COUNTED,
-  );
+  const { matches, loose } = matchesIn(text, args);
   const { length } = matches;
-  if (length === 0) {
-    const advice = old_text.includes(REDACTED)
-      ? `${REDACTED} stands for a hidden value, so match only the text before or after it.`
-      : 'Read the file and copy the text exactly, with its indentation.';
-    throw new Error(`old_text was not found in ${path}. ${advice}`);
-  }
+  if (length === 0) throw new Error(`old_text was not found in ${path}. ${adviceOnMiss(text, args)}`);
   if (!all && length > 1) {
     const count = length < MOST_COUNTED ? length : 'many';
     throw new Error(`old_text has ${count} matches in ${path}. Add the lines around it, or set all.`);
   }
   if (length * new_text.length > MAX_FILE_BYTES) throw tooLarge(`The new ${path}`);
-  const note = loose ? " Its whitespace differed from old_text, so new_text was given the file's indentation." : '';
+  const isReindented = loose || matches.some(({ replacement }) => replacement !== withLf(new_text));
+  const note = isReindented
+    ? " Its whitespace differed from old_text, so new_text was given the file's indentation."
+    : '';
   return {
     text: splice(text, matches),
     report: `Replaced ${length} ${length === 1 ? 'match' : 'matches'} in ${path}.${note}`,
   };
 }
 
-export const editFile = (host: Host, changeFile: ChangeFile): Tool<z.infer<typeof parameters>> => ({
+const isInsideWord = (text: string, at: number): boolean =>
+  at > 0 && /^(\w\w|\d\.|\.\d)$/.test(text.slice(at - 1, at + 1));
+
+/** Whether all that the edit would replace in `now` is text that the agent has seen, or quotes itself. */
+function sparesUnseen(seen: string, now: string, args: Args): boolean {
+  const { matches, loose } = matchesIn(now, args);
+  const expected = matchesIn(seen, args).matches.length;
+  // To quote text that it was never shown, it must have written that itself, or read it through a command.
+  if (!loose && expected === 0) return true;
+  if (matches.length === 0 || (args.all && matches.length > expected)) return false;
+
+  const unindented = (part: string): string => part.replace(/^[ \t]+/gm, '');
+  const [text, known] = [withLf(now), unindented(withLf(seen))];
+  return matches.every(({ from, to }) => {
+    // Words count whole: `x = 1` still matches after someone has made it `x = 10`.
+    let [start, end] = [from, to];
+    while (isInsideWord(text, start)) start--;
+    while (isInsideWord(text, end)) end++;
+    return known.includes(unindented(text.slice(start, end)));
+  });
+}
+
+export const editFile = (host: Host, changeFile: ChangeFile): Tool<Args> => ({
   name: 'edit_file',
   description: 'Replace old_text with new_text in a file. old_text must match only once, unless all is set.',
   parameters,
@@ -58,18 +88,18 @@ export const editFile = (host: Host, changeFile: ChangeFile): Tool<z.infer<typeo
     if (!old_text) throw new Error('old_text is empty. Give the text to replace, or create a file with write_file.');
     if (withLf(old_text) === withLf(new_text))
       throw new Error('old_text and new_text are the same. Put the change in new_text.');
-    let report = '';
-    function apply(old: string | undefined): string {
-      const done = edit(old, args);
-      report = done.report;
-      return done.text;
-    }
+    const apply = (old: string | undefined): string => edit(old, args).text;
     return {
       action: writeAction(host, { path, place, scope }, apply, [old_text, new_text]),
       traits: ['writes'],
       async run(author) {
-        await changeFile({ ...place, author, replaces: false, apply });
-        return report;
+        const change = { ...place, author, replaces: false, apply };
+        const { news, old } = await changeFile({
+          ...change,
+          sparesUnseen: (seen, now) => sparesUnseen(seen, now, args),
+        });
+        const { report } = edit(old, args);
+        return news ? `${report} ${news}` : report;
       },
     };
   },

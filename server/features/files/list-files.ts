@@ -4,7 +4,8 @@ import { z } from 'zod';
 import type { Host } from '../../app/feature.ts';
 import { lazyPackage } from '../../platform/lazy-package.ts';
 import type { Tool } from '../../team/tool.ts';
-import { ripgrep } from '../../workspace/files/ripgrep.ts';
+import { plainForm } from '../../workspace/files/lookalikes.ts';
+import { namesListed, ripgrep } from '../../workspace/files/ripgrep.ts';
 import { readPermissionOf } from './file-tool.ts';
 
 const picomatch = lazyPackage<typeof import('picomatch')>('picomatch');
@@ -17,10 +18,11 @@ const parameters = z.object({
 /** Ripgrep's own globs are no use here, because they bring ignored files back. */
 function matching(files: string[], start: string, pattern: string): string[] {
   // Parentheses may be a group, or part of a name such as app/(auth).
-  const isMatch = picomatch()([pattern, pattern.replace(/(?<!\\)[()]/g, '\\$&')], { dot: true, posix: true });
+  const plain = plainForm(pattern);
+  const isMatch = picomatch()([plain, plain.replace(/(?<!\\)[()]/g, '\\$&')], { dot: true, posix: true });
   const fromStart = (file: string) => (start ? file.slice(start.length + 1) || basename(file) : file);
   const nameOf = pattern.includes('/') ? fromStart : basename;
-  const filter = () => files.filter((file) => isMatch(nameOf(file)));
+  const filter = () => files.filter((file) => isMatch(plainForm(nameOf(file))));
   try {
     // A glob can backtrack for hours, and only a script's timeout interrupts that.
     return runInNewContext('filter()', { filter }, { timeout: 2000 });
@@ -32,7 +34,8 @@ function matching(files: string[], start: string, pattern: string): string[] {
 /** Unlike a glob, a file type respects ignore rules. For a simple pattern, it lets ripgrep drop most names itself. */
 function typeOptions(pattern: string): string[] {
   const [, name] = /^(?:[\w.*-]+\/)*([\w.*-]+(?:\{\w+(?:,\w+)+\})?)$/.exec(pattern) ?? [];
-  return name && !name.includes('**') ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];
+  // A hyphen may stand for a dash that looks like it.
+  return name && !name.includes('**') ? [`--type-add=wanted:${name.replace(/\**-[-*]*/g, '*')}`, '--type=wanted'] : [];
 }
 
 export const listFiles = ({ dataFolder }: Host): Tool<z.infer<typeof parameters>> => ({
@@ -45,12 +48,9 @@ export const listFiles = ({ dataFolder }: Host): Tool<z.infer<typeof parameters>
       if (/^(\/|\.\.\/)/.test(pattern)) throw new Error('Give the folder as path, and a pattern relative to it.');
       const { output, start, warning } = await ripgrep(['--files', ...typeOptions(pattern)], path, context, dataFolder);
       const permissionFor = readPermissionOf(context);
-      // What follows the last NUL is nothing, or a name cut short.
-      const found = output
-        .split('\0')
-        .slice(0, -1)
-        .map((file) => file.slice('./'.length));
-      const files = matching(found, start, pattern || '*').filter((file) => permissionFor(file) !== 'deny');
+      const files = matching(namesListed(output), start, pattern || '*').filter(
+        (file) => permissionFor(file) !== 'deny',
+      );
       const none = `No files match in ${start || 'the workspace'}. Ignored files are skipped unless path names their folder.`;
       return warning + (files.sort().join('\n') || none);
     },

@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import type { Host } from '../../app/feature.ts';
 import type { Tool } from '../../team/tool.ts';
-import { MAX_FOUND_BYTES, ripgrep, TOO_MUCH } from '../../workspace/files/ripgrep.ts';
+import { UNKNOWN_CHARACTER } from '../../workspace/files/encodings.ts';
+import { type Found, MAX_FOUND_BYTES, namesListed, ripgrep, TOO_MUCH } from '../../workspace/files/ripgrep.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { readPermissionOf } from './file-tool.ts';
+import { batchesByEncoding, LIST_NOT_UTF8, reachesBeyondAscii } from './legacy-search.ts';
 
 const parameters = z.object({
   pattern: z.string().describe('Ripgrep syntax; start with (?i) to ignore case'),
@@ -23,7 +25,27 @@ function filesIn(output: string): [name: string, lines: string][] {
     files.push([whole.slice(at + './'.length, nul), whole.slice(nul + 1, emptyLine.exec(whole)?.index)]);
     at = emptyLine.lastIndex;
   }
-  return files.sort(([a], [b]) => (a < b ? -1 : 1));
+  return files;
+}
+
+/** The lines of each file that matches, by name, with those of files in legacy encodings as they really read. */
+async function linesByFile(found: Found, pattern: string, signal: AbortSignal) {
+  const files = new Map(filesIn(found.output));
+  let { warning } = found;
+  // A pattern of ASCII has matched in those files already, and only the lines that it found are garbled.
+  const suspects = reachesBeyondAscii(pattern)
+    ? namesListed((await found.again(LIST_NOT_UTF8, [found.start])).output)
+    : [...files].filter(([, lines]) => lines.includes(UNKNOWN_CHARACTER)).map(([name]) => name);
+  let room = MAX_FOUND_BYTES;
+  for (const { encoding, names } of await batchesByEncoding(found.root, suspects, signal)) {
+    const more = await found.again([...OPTIONS, `--encoding=${encoding}`, '--regexp', pattern], names);
+    for (const name of names) files.delete(name);
+    for (const [name, lines] of filesIn(more.output)) files.set(name, lines);
+    room -= more.output.length;
+    warning ||= room < 0 ? TOO_MUCH : more.warning;
+    if (room < 0) break;
+  }
+  return { files: [...files].sort(([a], [b]) => (a < b ? -1 : 1)), warning };
 }
 
 export const searchFiles = ({ dataFolder }: Host): Tool<z.infer<typeof parameters>> => ({
@@ -33,19 +55,16 @@ export const searchFiles = ({ dataFolder }: Host): Tool<z.infer<typeof parameter
   access: 'read',
   prepare: ({ pattern, path = '.' }) => ({
     async run(context) {
-      const { output, start, isFile, warning } = await ripgrep(
-        [...OPTIONS, '--regexp', pattern],
-        path,
-        context,
-        dataFolder,
-      );
+      const found = await ripgrep([...OPTIONS, '--regexp', pattern], path, context, dataFolder);
+      const { output, start, isFile } = found;
       const permissionFor = readPermissionOf(context);
       const isOpen = (name: string) => !isSensitive(name) && permissionFor(name) === 'allow';
       if (isFile && (isSensitive(path) || !isOpen(start)))
         throw new Error(`${path} is closed to searches. Try read_file.`);
 
+      const { files, warning } = await linesByFile(found, pattern, context.signal);
       let text = '';
-      for (const [name, lines] of filesIn(output)) {
+      for (const [name, lines] of files) {
         if (!isOpen(name)) continue;
         for (const line of lines.split('\n')) {
           if (text.length > MAX_FOUND_BYTES) return TOO_MUCH + text;

@@ -1,12 +1,27 @@
 import { z } from 'zod';
+import { clip } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
 import type { Tool } from '../../team/tool.ts';
+import { withLineEndsOf } from '../../workspace/files/line-ends.ts';
 import { confine } from '../../workspace/files/paths.ts';
 import { preloadProtectedPaths } from '../../workspace/permissions/protected.ts';
 import { OUTPUT_PREFIX } from '../output/saved-output.ts';
 import { type ChangeFile, writeAction } from './file-tool.ts';
 
 const parameters = z.object({ path: z.string(), content: z.string() });
+
+/** A comment such as "// ... rest of the code unchanged", which a model writes in place of what it means to keep. */
+const OMISSION =
+  /^[ \t]*(?:\/\/|#|--|\{?\/\*|<!--)(?=.*(?:\.\.\.|…))[ .…([]*(?:(?:the )?rest of|existing|unchanged|remaining|previous|same as before)\b.*/gim;
+
+function replacing(old: string | undefined, content: string): string {
+  if (old === undefined) return content;
+  const omission = content.length < old.length && content.match(OMISSION)?.find((line) => !old.includes(line.trim()));
+  if (!omission) return withLineEndsOf(old, content);
+  throw new Error(
+    `Nothing was written: the line "${clip(omission.trim(), 100)}" would take the place of the code that it stands for. Send the whole file, or use edit_file.`,
+  );
+}
 
 export const writeFile = (host: Host, changeFile: ChangeFile): Tool<z.infer<typeof parameters>> => ({
   name: 'write_file',
@@ -18,12 +33,14 @@ export const writeFile = (host: Host, changeFile: ChangeFile): Tool<z.infer<type
     if (path.startsWith(OUTPUT_PREFIX)) throw new Error('Saved output cannot be written. Use another path.');
     if (path.endsWith('/')) throw new Error(`${path} names a folder. Name a file; its folders are made for you.`);
     const place = confine(path, scope, host.dataFolder);
+    const apply = (old: string | undefined): string => replacing(old, content);
     return {
-      action: writeAction(host, { path, place, scope }, () => content, ['', content]),
+      action: writeAction(host, { path, place, scope }, apply, ['', content]),
       traits: ['writes'],
       async run(author) {
-        const isNew = await changeFile({ ...place, author, replaces: true, apply: () => content });
-        return `${isNew ? 'Created' : 'Replaced'} ${path} (${Buffer.byteLength(content)} bytes).`;
+        const { old } = await changeFile({ ...place, author, replaces: true, apply });
+        const note = apply(old) === content ? '' : ' It keeps its CRLF line ends.';
+        return `${old === undefined ? 'Created' : 'Replaced'} ${path} (${Buffer.byteLength(content)} bytes).${note}`;
       },
     };
   },

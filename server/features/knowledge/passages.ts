@@ -1,9 +1,9 @@
 // Text as passages, and as the terms that find them.
 
 export interface Text {
-  /** What a passage's place is counted in. Only a PDF has more than one page. */
-  unit: 'page' | 'paragraph' | 'line';
   pages: string[];
+  /** The name of each page, such as "slide 3". For text that has no pages, what its lines are called. */
+  places: string[] | 'paragraph' | 'line';
 }
 
 const PASSAGE_LENGTH = 1000;
@@ -22,14 +22,15 @@ function endOf(text: string, start: number): number {
   return start + (mark ? window.lastIndexOf(mark) + mark.length : window.replace(/[\uD800-\uDBFF]$/, '').length);
 }
 
-export function* passagesOf({ unit, pages }: Text): Generator<{ text: string; place: string }> {
+export function* passagesOf({ pages, places }: Text): Generator<{ text: string; place: string }> {
   for (const [index, written] of pages.entries()) {
     const page = written.replace(/\r\n?/g, '\n').replaceAll('\0', ' ');
     for (let start = 0, count = 1; start < page.length; ) {
       const text = page.slice(start, endOf(page, start));
-      if (text.trim()) yield { text: text.trim(), place: `${unit} ${unit === 'page' ? index + 1 : count}` };
+      const place = typeof places === 'string' ? `${places} ${count}` : (places[index] as string);
+      if (text.trim()) yield { text: text.trim(), place };
       start += text.length;
-      count += text.split(unit === 'line' ? '\n' : '\n\n').length - 1;
+      count += text.split('\n').length - 1;
     }
   }
 }

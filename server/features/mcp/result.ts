@@ -2,34 +2,37 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { Image } from '../../../shared/protocol/records.ts';
 import type { ToolResult } from '../../team/tool.ts';
-import { asImage } from '../../workspace/files/images.ts';
+import { showImage } from '../../workspace/documents/show.ts';
 import { withoutCorruptChunks } from './png.ts';
 
 const MAX_IMAGES = 8;
 
 /** Throws if the server says that the call failed. */
-export function toResult(
+export async function toResult(
   { content, structuredContent, isError }: CallToolResult,
   secrets: readonly string[],
-): ToolResult {
+): Promise<ToolResult> {
   const images: Image[] = [];
 
-  function attach(base64: string, label: string): string {
-    const found = asImage(withoutCorruptChunks(Buffer.from(base64, 'base64')), secrets);
+  async function attach(base64: string, label: string): Promise<string> {
+    const found = await showImage(withoutCorruptChunks(Buffer.from(base64, 'base64')), secrets);
     if (!found) return `[${label} is left out: it is neither text nor an image that models take.]`;
     if ('fault' in found) return `[${label} is left out: ${found.fault}]`;
     if (images.length === MAX_IMAGES) return `[${label} is left out: only ${MAX_IMAGES} are shown.]`;
     images.push(found.image);
-    return `[${label}, ${found.width} by ${found.height} pixels]`;
+    return `[${label}, ${found.size}]`;
   }
 
-  const parts = content.map((part) => {
+  function textOf(part: CallToolResult['content'][number]): string | Promise<string> {
     if (part.type === 'text') return part.text;
     if (part.type === 'resource_link') return `[A link to ${part.name}: ${part.uri}]`;
     if (part.type !== 'resource') return attach(part.data, part.type === 'image' ? 'An image' : 'A sound');
     const { resource } = part;
     return 'text' in resource ? `[${resource.uri}]\n${resource.text}` : attach(resource.blob, resource.uri);
-  });
+  }
+
+  const parts: string[] = [];
+  for (const part of content) parts.push(await textOf(part));
   // A server that sends text as well is meant to repeat the structure in it.
   if (structuredContent !== undefined && !content.some(({ type }) => type === 'text'))
     parts.push(JSON.stringify(structuredContent));

@@ -1,5 +1,5 @@
 // How much of any text a model is shown at once.
-const MAX_LINES = 2000;
+export const MAX_LINES = 2000;
 /** Leaves room within 50 KB for the notes around the text. */
 export const MAX_BYTES = 50_000;
 const WITH_NOTES = { lines: MAX_LINES + 10, bytes: 50 * 1024 };
@@ -42,9 +42,12 @@ export const withNote = (text: string, note: string): string =>
   `${text}${text === '' || text.endsWith('\n') ? '' : '\n'}[${note}]`;
 
 export interface Window {
+  /** The first line. Line -1 is the last. */
   offset?: number;
   limit?: number;
   column?: number;
+  /** If the text is only a stretch of a file, the number there of its first line. */
+  startsAt?: number;
 }
 
 export interface Page {
@@ -55,21 +58,22 @@ export interface Page {
 }
 
 /** One page of `text`, which tells how to read on in `path` if there is more. */
-export function pageOf(text: string, path: string, { offset, limit, column }: Window): Page {
-  const first = offset || 1;
+export function pageOf(text: string, path: string, { offset, limit, column, startsAt }: Window): Page {
+  const first = offset && offset < 0 ? Math.max(countLines(text) + offset + 1, 1) : offset || 1;
   const lineStart = skipLines(text, 0, first - 1);
   if (first > 1 && lineStart === text.length) {
     return { shown: `[Nothing at line ${first}: ${path} ends at line ${countLines(text)}.]`, from: Infinity, to: 0 };
   }
   const from = Math.min(lineStart + (column || 1) - 1, skipLines(text, lineStart, 1));
   if (from > lineStart && from === skipLines(text, lineStart, 1)) {
-    throw new Error(`Line ${first} ends before column ${column}. Leave out column.`);
+    throw new Error(`Line ${startsAt ?? first} ends before column ${column}. Leave out column.`);
   }
   const part = startOf(text.slice(from), Math.min(limit ?? MAX_LINES, MAX_LINES), MAX_BYTES);
   const to = from + part.length;
   if (to === text.length) return { shown: part, from, to: Infinity };
-  const next = `offset ${first + countLineEnds(part)}${part.endsWith('\n') ? '' : ` and column ${to - lineStart + 1}`}`;
-  const note = `More follows, up to line ${countLines(text)}. Continue with read_file, path ${path}, ${next}.`;
+  const next = `offset ${(startsAt ?? first) + countLineEnds(part)}${part.endsWith('\n') ? '' : ` and column ${to - lineStart + 1}`}`;
+  const extent = startsAt ? '' : `, up to line ${countLines(text)}`;
+  const note = `More follows${extent}. Continue with read_file, path ${path}, ${next}.`;
   return { shown: withNote(part, note), from, to };
 }
 

@@ -16,7 +16,9 @@ export interface Download {
   body: Buffer;
 }
 
-const MAX_BYTES = 5 * 1024 * 1024;
+/** In MB. Documents and photos are often far larger than their text. */
+const LIMITS = { text: 5, file: 50 };
+const FILE_TYPE = /^image\/(?!svg)|pdf|officedocument|opendocument|ms-excel|octet-stream/i;
 const SECONDS = 30;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const DECODERS = new Map<string, () => Transform>([
@@ -64,15 +66,17 @@ export async function download(
 }
 
 async function readBody(response: IncomingMessage): Promise<Buffer> {
-  const tooLarge = (): Error => new Error('the response is over the limit of 5 MB');
-  if (Number(response.headers['content-length']) > MAX_BYTES) throw tooLarge();
+  const limit = FILE_TYPE.test(response.headers['content-type'] ?? '') ? LIMITS.file : LIMITS.text;
+  const maxBytes = limit * 1024 * 1024;
+  const tooLarge = (): Error => new Error(`the response is over the limit of ${limit} MB`);
+  if (Number(response.headers['content-length']) > maxBytes) throw tooLarge();
   const decoder = DECODERS.get(response.headers['content-encoding']?.toLowerCase() ?? '');
   const stream: Readable = decoder ? pipeline(response, decoder(), () => {}) : response;
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.length;
-    if (size > MAX_BYTES) throw tooLarge();
+    if (size > maxBytes) throw tooLarge();
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -2,8 +2,9 @@ import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
-import type { Tool, ToolContext } from '../../team/tool.ts';
-import { asImage } from '../../workspace/files/images.ts';
+import type { Tool, ToolContext, ToolResult } from '../../team/tool.ts';
+import { containerOf } from '../../workspace/documents/document.ts';
+import { showDocument, showImage } from '../../workspace/documents/show.ts';
 import { type Download, download } from './download.ts';
 import { endpointOf, webUrl } from './endpoints.ts';
 import { markEchoedUrls, markForeignUrls } from './known-urls.ts';
@@ -11,10 +12,16 @@ import { toMarkdown } from './markdown.ts';
 import type { WebPolicy } from './policy.ts';
 import { routeForSecret, withSecrets } from './secrets.ts';
 
-const parameters = z.object({ url: z.string(), headers: z.object({}).catchall(z.string()).optional() });
+const parameters = z.object({
+  url: z.string(),
+  headers: z.object({}).catchall(z.string()).optional(),
+  pages: z.coerce.string().optional(),
+});
 type Args = z.infer<typeof parameters>;
 
 const MAX_REDIRECTS = 10;
+/** What does not fit in one result is saved, so the agent reads on without another download. */
+const DOCUMENT_ROOM = { bytes: 1024 * 1024, lines: Infinity };
 
 /** Follows redirects, and has the policy judge each step. */
 async function follow({ url: given, headers: written = {} }: Args, context: ToolContext, policy: WebPolicy) {
@@ -59,9 +66,16 @@ async function textOf({ type, body }: Download, url: URL, context: ToolContext, 
   return isHtml ? toMarkdown(hide(text), url, context.signal) : hide(text);
 }
 
+/** A document is known by its content, since servers often call it a stream of bytes. */
+function documentOf(body: Buffer, { pages }: Args, { signal }: ToolContext): Promise<ToolResult> {
+  const howToContinue = (rest: { pages?: string }): string =>
+    `To read on, ${rest.pages ? `fetch later pages (${rest.pages} are left), or ` : ''}download the file and use read_file.`;
+  return showDocument(body, { name: 'The file', pages, most: DOCUMENT_ROOM, signal, howToContinue });
+}
+
 export const webFetch = (policy: WebPolicy, secrets: () => readonly string[]): Tool<Args> => ({
   name: 'web_fetch',
-  description: 'Read a URL as Markdown.',
+  description: 'Read a page or document as Markdown.',
   parameters,
   access: 'read',
   prepare: (args) => ({
@@ -73,16 +87,17 @@ export const webFetch = (policy: WebPolicy, secrets: () => readonly string[]): T
         const said = await textOf(response, url, context, policy).catch(() => '');
         throw new Error(`${url.host} answered ${status} ${STATUS_CODES[status] ?? ''}.\n${clip(said, 1000)}`.trim());
       }
-      const found = asImage(body, secrets());
+      const found = await showImage(body, secrets(), { signal: context.signal });
       if (found && 'fault' in found) throw new Error(`The image cannot be shown: ${found.fault}`);
-      if (found) return { text: `An image of ${body.length} bytes.`, images: [found.image] };
-      const content = (await textOf(response, url, context, policy)) || '[The response is empty.]';
+      if (found) return { text: `An image of ${found.size}.`, images: [found.image] };
+      const read = await (containerOf(body) ? documentOf(body, args, context) : textOf(response, url, context, policy));
+      const { text: given, images } = typeof read === 'string' ? { text: read, images: undefined } : read;
+      const content = policy.grantOf(context).hide(given) || '[The response is empty.]';
       const text = redirects > 0 ? `[Redirected to ${url.href} ]\n\n${content}` : content;
-      if (zone !== 'public') return markForeignUrls(text, url);
       const { pathname, search } = webUrl(args.url);
-      return known
-        ? text
-        : markEchoedUrls(text, [pathname, search, ...Object.entries(args.headers ?? {}).flat()].join(' '));
+      const sent = [pathname, search, ...Object.entries(args.headers ?? {}).flat()].join(' ');
+      const marked = zone !== 'public' ? markForeignUrls(text, url) : known ? text : markEchoedUrls(text, sent);
+      return images ? { text: marked, images } : marked;
     },
   }),
 });

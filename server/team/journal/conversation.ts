@@ -79,7 +79,11 @@ export class Conversation {
   /** Makes a decision, and resolves with its result once that is durable. */
   async use<Result>(decision: (team: Team) => Result): Promise<Result> {
     const team = await this.open();
-    if (this.exclusiveWork) return this.use(decision);
+    return this.exclusiveWork ? this.use(decision) : this.commit(team, decision);
+  }
+
+  /** As `use`, for the work that holds the conversation. */
+  async commit<Result>(team: Team, decision: (team: Team) => Result): Promise<Result> {
     const made = team.decide(() => ({ result: decision(team) }));
     await team.journal.committed();
     if (!made) throw new Refusal('conflict', 'The conversation was closed meanwhile.');

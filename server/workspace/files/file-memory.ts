@@ -11,8 +11,13 @@ export interface Author {
   agent: string;
 }
 
-interface View extends Author {
+interface Seen {
   text: string;
+  /** It is kept, because a new guess after an edit could differ, and the agent may have named it. */
+  encoding: string;
+}
+
+interface View extends Author, Seen {
   /** How far from its start the agent knows the text without a gap; infinite once it knows all of it. */
   known: number;
 }
@@ -23,7 +28,7 @@ interface Remembered {
 }
 
 const digestOf = (text: string): string => createHash('sha256').update(text).digest('base64');
-const isSameAuthor = (a: Author, b: Author): boolean => a.agent === b.agent && a.conversation === b.conversation;
+export const isSameAuthor = (a: Author, b: Author): boolean => a.agent === b.agent && a.conversation === b.conversation;
 const sizeOf = ({ views }: Remembered): number => views.reduce((sum, { text }) => sum + text.length + VIEW_OVERHEAD, 0);
 
 export type FileMemory = ReturnType<typeof createFileMemory>;
@@ -49,14 +54,15 @@ export function createFileMemory() {
     viewOf,
 
     /** Notes that an agent was shown the part of `text` between `from` and `to`. */
-    read(file: string, { conversation, agent }: Author, text: string, from: number, to: number): void {
+    read(file: string, { conversation, agent }: Author, { text, encoding }: Seen, from: number, to: number): void {
       const view = viewOf(file, { conversation, agent });
       const known = view?.text === text ? view.known : 0;
-      remember(file, { conversation, agent, text, known: from <= known ? Math.max(known, to) : known });
+      remember(file, { conversation, agent, text, encoding, known: from <= known ? Math.max(known, to) : known });
     },
 
-    wrote(file: string, { conversation, agent }: Author, text: string, knowsAll: boolean): void {
-      const view = { conversation, agent, text, known: knowsAll ? Infinity : 0 };
+    /** Notes that an agent left `text` in the file. What it has `seen` lacks any changes of others that it has not read. */
+    wrote(file: string, { conversation, agent }: Author, text: string, seen: Seen, knowsAll: boolean): void {
+      const view = { conversation, agent, ...seen, known: knowsAll ? Infinity : 0 };
       remember(file, view, { conversation, agent, digest: digestOf(text) });
     },
 

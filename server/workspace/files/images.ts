@@ -1,11 +1,10 @@
 // A provider refuses every request whose history holds a broken image, so an image's structure is checked first.
 import { crc32 } from 'node:zlib';
-import { MAX_IMAGE_BYTES } from '../../../shared/protocol/image-limit.ts';
 import type { Image } from '../../../shared/protocol/records.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
-import { holdsSecret } from '../../platform/secrets/secrets.ts';
 
-const MAX_SIDE = 8000;
+/** Anthropic refuses a request with over 20 images if one is larger, and providers shrink larger ones anyway. */
+export const MAX_SIDE = 2000;
 
 /** Width and height, if the image is whole. It may throw on a truncated one. */
 type Measure = (bytes: Buffer) => [number, number] | undefined;
@@ -66,17 +65,6 @@ const FORMATS: { mediaType: Image['mediaType']; start: RegExp; measure: Measure 
 export const imageFormatOf = (bytes: Buffer) =>
   FORMATS.find(({ start }) => start.test(bytes.toString('latin1', 0, 12)));
 
-/** The image for a model, or why it cannot have it. Nothing if the bytes are no image. */
-export function asImage(
-  bytes: Buffer,
-  secrets: readonly string[],
-): { image: Image; width: number; height: number } | { fault: string } | undefined {
-  const format = imageFormatOf(bytes);
-  if (!format) return undefined;
-  if (bytes.length > MAX_IMAGE_BYTES) return { fault: 'it is over the limit of 3.75 MB. Make a smaller copy.' };
-  const [width, height] = unlessFails(() => format.measure(bytes)) ?? [0, 0];
-  if (!width || !height) return { fault: 'it is damaged or incomplete.' };
-  if (Math.max(width, height) > MAX_SIDE) return { fault: 'it is over 8,000 pixels a side. Make a smaller copy.' };
-  if (holdsSecret(bytes.toString('latin1'), secrets)) return { fault: "it holds one of Muster's secrets." };
-  return { image: { mediaType: format.mediaType, data: bytes.toString('base64') }, width, height };
-}
+/** Width and height. Nothing if the image is damaged or cut short. */
+export const sizeOfImage = (bytes: Buffer): [number, number] | undefined =>
+  unlessFails(() => imageFormatOf(bytes)?.measure(bytes));

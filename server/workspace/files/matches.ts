@@ -1,11 +1,9 @@
-// Finds the text that an edit replaces. All of it works on text whose line ends are LF, except `splice`.
-interface Match {
+// Finds the text that an edit replaces. All of it works on text whose line ends are LF.
+export interface Match {
   from: number;
   to: number;
   replacement: string;
 }
-
-export const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
 
 /** The places where `part` starts, at least `step` apart. */
 function offsetsOf(text: string, part: string, step: number, limit: number): number[] {
@@ -53,35 +51,48 @@ function looseMatches(text: string, target: string, replacement: string, all: bo
     for (; seen < place; seen = whole.indexOf('\n', seen + 1)) from += (lines[line++] as string).length + 1;
     const actual = lines.slice(line, line + given.length);
     const to = Math.min(text.length, from + actual.join('\n').length + Number(target.endsWith('\n')));
-    const indented = reindent(replacement, given, actual);
-    return indented === undefined ? [] : [{ from, to, replacement: indented }];
+    const indented = reindent(replacement, given, actual)?.split('\n');
+    // A line that is only repeated keeps its own spaces.
+    const kept = replacement
+      .split('\n')
+      .map((each, index) => (each.trim() && actual[given.indexOf(each)]) || indented?.[index]);
+    return indented ? [{ from, to, replacement: kept.join('\n') }] : [];
   });
 }
 
-/** The exact matches, or else the loose ones, up to `most`. With `all`, none overlaps another. */
+const unclearIndent = (): Error =>
+  new Error(
+    "Nothing was written: old_text leaves out some of its line's indentation, so it is not clear how far to indent the new lines. Send both texts with their full indentation.",
+  );
+
+/** An exact match may start inside its line's indentation. Taken literally, lines that it adds could leave their block. */
+function exactMatch(text: string, from: number, target: string, replacement: string): Match {
+  const match = { from, to: from + target.length, replacement };
+  let lineStart = from;
+  while (text[lineStart - 1] === ' ' || text[lineStart - 1] === '\t') lineStart--;
+  const missing = lineStart === 0 || text[lineStart - 1] === '\n' ? text.slice(lineStart, from) : '';
+  if (!missing || !/^[ \t]*\S/.test(target)) return match;
+  // What is left of a deleted line would be added to the indentation of the next.
+  if (!replacement && target.endsWith('\n')) return { ...match, from: lineStart };
+  // A second line of the target has its full indentation, and so then do those of the replacement.
+  if (/\n./.test(target) || !/\n.*\S/.test(replacement)) return match;
+
+  const actual = widthOf(missing + target);
+  const [, next = '', ...later] = replacement.split('\n');
+  if (!indentOf(target)) {
+    // Such a target usually comes with fully indented lines, which may well close the block.
+    if (/^\s*[^\s)\]}<]/.test(next) && widthOf(next) < actual) throw unclearIndent();
+    return match;
+  }
+  if (widthOf([next, ...later].find((line) => line.trim()) ?? '') === actual) throw unclearIndent();
+  return { ...match, replacement: replacement.replace(/\n(?=.*\S)/g, `\n${missing}`) };
+}
+
+/** The exact matches, or else the loose ones, up to `limit`. With `all`, none overlaps another. */
 export function findMatches(text: string, target: string, replacement: string, all: boolean, limit: number) {
   const exact = offsetsOf(text, target, all ? target.length : 1, limit);
-  const matches: Match[] =
-    exact.length > 0
-      ? exact.map((from) => ({ from, to: from + target.length, replacement }))
-      : looseMatches(text, target, replacement, all, limit);
-  return { matches, loose: exact.length === 0 };
-}
-
-/** Makes the replacements in the text as it really is. Each takes the line ends of what it replaces. */
-export function splice(text: string, matches: Match[]): string {
-  const usualEnd = /\r?\n/.exec(text)?.[0] ?? '\n';
-  let [at, atWithLf] = [0, 0];
-  function takeUpTo(place: number): string {
-    const from = at;
-    for (; atWithLf < place; atWithLf++) at += text[at] === '\r' && text[at + 1] === '\n' ? 2 : 1;
-    return text.slice(from, at);
-  }
-  const pieces = matches.map(({ from, to, replacement }) => {
-    const kept = takeUpTo(from);
-    const ends = takeUpTo(to).match(/\r?\n/g) ?? [usualEnd];
-    let line = 0;
-    return kept + replacement.replace(/\n/g, () => ends[Math.min(line++, ends.length - 1)] as string);
-  });
-  return pieces.join('') + text.slice(at);
+  if (exact.length === 0) return { matches: looseMatches(text, target, replacement, all, limit), loose: true };
+  // Several matches where one is wanted are only counted.
+  const wanted = all || exact.length === 1 ? replacement : '';
+  return { matches: exact.map((from) => exactMatch(text, from, target, wanted)), loose: false };
 }

@@ -3,6 +3,7 @@ import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSyn
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { codeOf } from '../../platform/system-errors.ts';
+import { spelledAsOnDisk } from './lookalikes.ts';
 
 const MAX_LINKS = 40;
 const MAX_NAMED = 20;
@@ -71,7 +72,7 @@ export function confine(
   if (path.includes('\0')) throw new Error('A path cannot hold a NUL character. Send it again without one.');
   requireWorkspace(workspace);
   if (path.startsWith('~/')) throw outside(path, workspace);
-  const file = realPath(resolve(workspace, path));
+  const file = realPath(spelledAsOnDisk(resolve(workspace, path)));
   // The first test spares system calls in the usual case, where the workspace's own path has no link in it.
   const root = isInside(workspace, file) ? workspace : realPath(resolve(workspace));
   if (!isInside(root, file)) throw outside(path, workspace);

@@ -11,7 +11,7 @@ export const MAX_FOUND_BYTES = 8 * 1024 * 1024;
 export const TOO_MUCH = '[Stopped at 8 MB. Narrow the search.]\n';
 const TIMEOUT_SECONDS = 60;
 
-interface Found {
+export interface Found {
   /** In no order. Each path in it starts with `./` at the workspace, and ends with a NUL. */
   output: string;
   /** The place searched, as a path from the workspace. */
@@ -19,6 +19,10 @@ interface Found {
   isFile: boolean;
   /** A line that says why there may be more, or nothing. */
   warning: string;
+  /** The real folder at which the paths start. */
+  root: string;
+  /** Runs ripgrep again, over some of the files that were found. */
+  again(options: string[], names: string[]): Promise<Pick<Found, 'output' | 'warning'>>;
 }
 
 const asGlob = (path: string): string => path.replace(/[\\*?[\]{} ]/g, '\\$&');
@@ -64,6 +68,13 @@ async function runRipgrep(
   }
 }
 
+/** The paths in the output of a listing. What follows the last NUL is nothing, or a name cut short. */
+export const namesListed = (output: string): string[] =>
+  output
+    .split('\0')
+    .slice(0, -1)
+    .map((file) => file.slice('./'.length));
+
 /** Runs ripgrep over `path` in a workspace. It follows no links, and skips ignored files, .git and the data folder. */
 export async function ripgrep(
   options: string[],
@@ -84,6 +95,7 @@ export async function ripgrep(
   // This flag also lets in rules from above a repository, so it is only for a workspace that is not one.
   if (!isRepository(root)) args.push('--no-require-git');
   if (isInside(root, dataFolder)) args.push(`--glob=!/${asGlob(relative(root, dataFolder))}`);
-  args.push(...options, '--', `./${start}`);
-  return { ...(await runRipgrep(args, root, signal)), start, isFile: stats.isFile() };
+  const run: Found['again'] = (more, names) =>
+    runRipgrep([...args, ...more, '--', ...names.map((name) => `./${name}`)], root, signal);
+  return { ...(await run(options, [start])), start, isFile: stats.isFile(), root, again: run };
 }

@@ -1,13 +1,14 @@
 // The one way in which tools change a file, so that nobody's work is overwritten unseen.
 
 import { clip } from '../../../shared/util/text.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { REDACTED, redact } from '../../platform/secrets/secrets.ts';
 import { writeBytes } from './disk.ts';
-import type { Author, FileMemory } from './file-memory.ts';
+import { type Author, type FileMemory, isSameAuthor } from './file-memory.ts';
 import { type Place, requireWorkspace } from './paths.ts';
 import { isSensitive } from './sensitive.ts';
-import { encode, MAX_FILE_BYTES, readText, tooLarge, withoutMark } from './text-files.ts';
+import { BOM, decode, encode, MAX_FILE_BYTES, readText, tooLarge } from './text-files.ts';
 import { jsdiff } from './unified-diff.ts';
 
 const DIFF_LINES = 40;
@@ -18,6 +19,15 @@ interface Change extends Place {
   replaces: boolean;
   /** The new text, given the old one if there is such a file. */
   apply(text: string | undefined): string;
+  /** Whether the change can be made to `now` and touch only what the agent knows, though it last saw `seen`. */
+  sparesUnseen?(seen: string, now: string): boolean;
+}
+
+export interface Changed {
+  /** The text that was there, unless the file is new. */
+  old?: string;
+  /** What else had changed in the file, as a sentence and a diff for the agent. */
+  news?: string;
 }
 
 function shortDiff(before: string, after: string): string {
@@ -30,45 +40,66 @@ function shortDiff(before: string, after: string): string {
 
 const markersIn = (text: string): number => text.split(REDACTED).length - 1;
 
-/** Returns a function that makes a change, and resolves to whether the file is new. */
+const STRANGER = 'someone outside Muster or a command';
+
+/** Returns a function that makes a change. */
 export function createFileChanger(memory: FileMemory, secrets: () => readonly string[]) {
   const withLock = keyedMutex();
 
-  function conflict({ file, name, author }: Change, seen: string, now: string | undefined): Error {
-    const stranger = 'someone outside Muster or a command';
+  const diffOf = (name: string, seen: string, now: string): string =>
+    isSensitive(name) ? '(not shown)' : shortDiff(redact(seen, secrets()), redact(now, secrets()));
+
+  function otherAgentBehind({ file, author }: Change, now: string): string | undefined {
+    const other = memory.authorOf(file, now);
+    if (!other || isSameAuthor(other, author)) return undefined;
+    return other.conversation === author.conversation ? other.agent : 'an agent in another conversation';
+  }
+
+  function conflict(change: Change, seen: string, now: string | undefined): Error {
+    const { file, name, author } = change;
     if (now === undefined) {
       memory.forget(file, author);
       return new Error(
-        `Nothing was written: ${name} was deleted or moved by ${stranger} since you last saw it. If it should exist, call write_file to create it.`,
+        `Nothing was written: ${name} was deleted or moved by ${STRANGER} since you last saw it. If it should exist, call write_file to create it.`,
       );
     }
-    const other = memory.authorOf(file, now);
-    const isTeammate = other?.conversation === author.conversation;
-    const who = other ? (isTeammate ? other.agent : 'an agent in another conversation') : stranger;
-    const diff = isSensitive(name) ? '(not shown)' : shortDiff(redact(seen, secrets()), redact(now, secrets()));
     return new Error(
-      `Nothing was written: ${name} was changed by ${who} since you last saw it. Read it again, then make your change on top of this one:\n${diff}`,
+      `Nothing was written: ${name} was changed by ${otherAgentBehind(change, now) ?? STRANGER} since you last saw it. Read it again, then make your change on top of this one:\n${diffOf(name, seen, now)}`,
     );
   }
 
-  async function checkAndWrite(change: Change): Promise<boolean> {
+  /**
+   * Nothing tells the agent's own `sed` or formatter from the user's editor. So an edit goes ahead if it leaves what
+   * they did as it is, and the agent is told of that once. Another agent in the same file is always a reason to look.
+   */
+  function passOrConflict(change: Change, seen: string, now: string | undefined): string | undefined {
+    if (now === undefined || otherAgentBehind(change, now) || !change.sparesUnseen?.(seen, now))
+      throw conflict(change, seen, now);
+    if (memory.authorOf(change.file, now)) return undefined;
+    return `It had also been changed by ${STRANGER}, and that is kept:\n${diffOf(change.name, seen, now)}`;
+  }
+
+  async function checkAndWrite(change: Change): Promise<Changed> {
     const { file, name, author, replaces } = change;
     // It may have gone while the call waited for approval or for the lock.
     requireWorkspace(author.workspace);
-    const old = readText(file, name);
     const view = memory.viewOf(file, author);
+    const old = readText(file, name, view?.encoding);
     const knowsAll = !old || view?.known === Infinity;
-    if (view && view.text !== old?.text) throw conflict(change, view.text, old?.text);
+    const isStale = view && view.text !== old?.text;
+    const news = isStale ? passOrConflict(change, view.text, old?.text) : undefined;
     if (replaces && !knowsAll) {
       throw new Error(
         `Nothing was written: ${name} already exists. Read all of it with read_file before you replace it, or use edit_file.`,
       );
     }
 
-    const given = { text: change.apply(old?.text), encoding: old?.encoding ?? 'UTF-8' };
-    const { text, encoding } = replaces || given.encoding === 'UTF-8' ? withoutMark(given) : given;
-    const bytes = encode(text, encoding);
+    const given = change.apply(old?.text);
+    // The file has its byte order mark already.
+    const bytes = encode(replaces && old?.hasMark && given.startsWith(BOM) ? given.slice(1) : given, old);
     if (bytes.length > MAX_FILE_BYTES) throw tooLarge(`The new ${name}`);
+    const encoding = old?.encoding ?? 'UTF-8';
+    const text = decode(bytes, encoding)?.text ?? given;
     if (markersIn(text) > markersIn(old?.text ?? '')) {
       throw new Error(
         `Nothing was written: ${REDACTED} stands for a real secret, and ${name} would get the marker in its place. Leave it out, or use edit_file on the text around it.`,
@@ -77,12 +108,14 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
     await writeBytes(file, bytes, () => {
       author.signal.throwIfAborted();
       // Only agents take the lock. Anyone else may have written while the new text went to disk.
-      const now = readText(file, name)?.text;
+      const now = readText(file, name, encoding)?.text;
       if (now !== old?.text) throw conflict(change, old?.text ?? '', now);
     });
-    memory.wrote(file, author, text, knowsAll);
-    return !old;
+    // The agent's next call may have been written before it saw the news, so it is still judged by the older text.
+    const seen = isStale ? (unlessFails(() => change.apply(view.text)) ?? view.text) : text;
+    memory.wrote(file, author, text, { text: seen, encoding }, knowsAll);
+    return { old: old?.text, news };
   }
 
-  return (change: Change): Promise<boolean> => withLock(() => checkAndWrite(change), [change.file]);
+  return (change: Change): Promise<Changed> => withLock(() => checkAndWrite(change), [change.file]);
 }

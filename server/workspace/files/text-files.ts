@@ -1,6 +1,7 @@
-// Bytes as text and back. Encoding what was decoded always gives the same bytes.
+// Bytes as text and back.
 import { isUtf8 } from 'node:buffer';
 import { readBytes } from './disk.ts';
+import { guessEncoding, iconv, LATIN_1 } from './encodings.ts';
 
 export const MAX_FILE_BYTES = 10 * 1024 * 1024;
 
@@ -8,52 +9,95 @@ export const tooLarge = (name: string): Error => new Error(`${name} is over the 
 export const isBinary = (name: string): Error =>
   new Error(`${name} is binary, not text. Use run_command to work with it.`);
 
-/** Latin-1 gives each byte a character of its own, so it also carries any encoding that is not known. */
-type Encoding = 'UTF-8' | 'UTF-8 with BOM' | 'UTF-16LE' | 'UTF-16BE' | 'Latin-1';
+export interface Format {
+  encoding: string;
+  /** The file starts with a byte order mark. */
+  hasMark: boolean;
+}
 
-export interface TextFile {
+export interface TextFile extends Format {
   /** Without the byte order mark. */
   text: string;
-  encoding: Encoding;
+  bytes: Buffer;
 }
 
-const BOM = '\uFEFF';
+export const BOM = '\uFEFF';
 const HALF_A_CHARACTER = /\p{Surrogate}/u;
+const MARKS = Object.entries({ efbbbf: 'UTF-8', fffe: 'UTF-16LE', feff: 'UTF-16BE' });
+
+/** The format of a file that starts with `bytes`, or nothing if they are not text. `known` saves a guess. */
+export function formatOf(bytes: Buffer, known?: string): Format | undefined {
+  const [, marked] = MARKS.find(([mark]) => bytes.toString('hex', 0, 3).startsWith(mark)) ?? [];
+  if (marked) return { encoding: marked, hasMark: true };
+  if (bytes.includes(0)) return known ? { encoding: known, hasMark: false } : undefined;
+  // A file may have been converted since its encoding was known.
+  return { encoding: !known || isUtf8(bytes) ? guessEncoding(bytes) : known, hasMark: false };
+}
+
+export const decodeAs = (bytes: Buffer, encoding: string): string =>
+  encoding === 'UTF-8' ? bytes.toString() : iconv().decode(bytes, encoding, { stripBOM: false });
+
+export const encodeAs = (text: string, encoding: string): Buffer =>
+  encoding === 'UTF-8' ? Buffer.from(text) : Buffer.from(iconv().encode(text, encoding, { addBOM: false }));
 
 /** Nothing if the bytes are not text. */
-export function decode(bytes: Buffer): TextFile | undefined {
-  const mark = bytes.length > 0 && bytes.length % 2 === 0 ? bytes.readUInt16BE() : 0;
-  if (mark === 0xfffe || mark === 0xfeff) {
-    const text = (mark === 0xfffe ? bytes : Buffer.from(bytes).swap16()).toString('utf16le', 2);
-    if (text.includes('\0') || HALF_A_CHARACTER.test(text)) return undefined;
-    return { text, encoding: mark === 0xfffe ? 'UTF-16LE' : 'UTF-16BE' };
+export function decode(bytes: Buffer, known?: string): TextFile | undefined {
+  const format = formatOf(bytes, known);
+  if (!format) return undefined;
+  const text = decodeAs(bytes, format.encoding).slice(format.hasMark ? BOM.length : 0);
+  return text.includes('\0') || HALF_A_CHARACTER.test(text) ? undefined : { ...format, text, bytes };
+}
+
+const splitLines = (text: string): string[] => text.split(/(?<=\n)/);
+
+const isLossless = (bytes: Buffer, encoding: string): boolean =>
+  encodeAs(decodeAs(bytes, encoding), encoding).equals(bytes);
+
+/**
+ * Text loses stray bytes, and which of two codes stood for a character. So the lines that `text` shares with `old` are
+ * given the bytes that they had, and a change within a line that would lose any is refused.
+ */
+function withOldLines(text: string, { bytes, encoding }: TextFile): Buffer {
+  const unused = new Map<string, Buffer[]>();
+  for (const line of splitLines(bytes.toString('latin1')).reverse()) {
+    const own = Buffer.from(line, 'latin1');
+    const key = decodeAs(own, encoding);
+    if (!unused.get(key)?.push(own)) unused.set(key, [own]);
   }
-  if (bytes.includes(0)) return undefined;
-  if (!isUtf8(bytes)) return { text: bytes.toString('latin1'), encoding: 'Latin-1' };
-  return withoutMark({ text: bytes.toString(), encoding: 'UTF-8' });
+  const lines = splitLines(text).map((line) => unused.get(line)?.pop() ?? line);
+  const lost = [...unused].filter(([, gone]) => gone.some((own) => !isLossless(own, encoding)));
+  const inDoubt = new Set(lost.flatMap(([line]) => line.match(/\P{ASCII}/gu) ?? []));
+  if (lines.some((line) => typeof line === 'string' && [...line].some((each) => inDoubt.has(each))))
+    throw strayBytes(encoding);
+  return Buffer.concat(lines.map((line) => (typeof line === 'string' ? encodeAs(line, encoding) : line)));
 }
 
-/** Takes a byte order mark at the start of the text as part of the encoding. */
-export function withoutMark({ text, encoding }: TextFile): TextFile {
-  if (!text.startsWith(BOM) || encoding === 'Latin-1') return { text, encoding };
-  return { text: text.slice(1), encoding: encoding === 'UTF-8' ? 'UTF-8 with BOM' : encoding };
-}
+const strayBytes = (encoding: string): Error =>
+  new Error(
+    `Nothing was written: a changed line has bytes that ${encoding} would not keep. Read the file with the right encoding, or with ${LATIN_1} to edit around them.`,
+  );
 
-export function encode(text: string, encoding: Encoding): Buffer {
+/** The bytes of a file that holds `text` in place of `old`, in the same format. A new file is UTF-8. */
+export function encode(text: string, old?: TextFile): Buffer {
   if (HALF_A_CHARACTER.test(text)) throw new Error('The change leaves half a character. Send whole characters.');
-  if (encoding === 'UTF-8') return Buffer.from(text);
-  if (encoding === 'UTF-8 with BOM') return Buffer.from(BOM + text);
-  if (encoding === 'UTF-16LE') return Buffer.from(BOM + text, 'utf16le');
-  if (encoding === 'UTF-16BE') return Buffer.from(BOM + text, 'utf16le').swap16();
-  const foreign = /[\u0100-\u{10FFFF}]/u.exec(text);
-  if (!foreign) return Buffer.from(text, 'latin1');
-  throw new Error(`The file is not UTF-8 and cannot hold "${foreign[0]}". Do without it, or convert the file first.`);
+  if (!old) return Buffer.from(text);
+  const { encoding } = old;
+  const mark = old.hasMark ? BOM : '';
+  const bytes = isLossless(old.bytes, encoding) ? encodeAs(mark + text, encoding) : withOldLines(mark + text, old);
+  if (decodeAs(bytes, encoding) === mark + text) return bytes;
+  const foreign = [...new Set(text)].find(
+    (each) => !old.text.includes(each) && decodeAs(encodeAs(each, encoding), encoding) !== each,
+  );
+  if (!foreign) throw strayBytes(encoding);
+  throw new Error(
+    `The file is in ${encoding}, which cannot hold "${foreign}". Do without it, or convert the file first.`,
+  );
 }
 
 /** Reads a real path, which errors call `name`. Nothing if there is no such file. */
-export function readText(file: string, name: string): TextFile | undefined {
+export function readText(file: string, name: string, knownEncoding?: string): TextFile | undefined {
   const bytes = readBytes(file, name, MAX_FILE_BYTES);
-  const found = bytes && decode(bytes);
+  const found = bytes && decode(bytes, knownEncoding);
   if (bytes && !found) throw isBinary(name);
   return found;
 }

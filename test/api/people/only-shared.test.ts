@@ -84,7 +84,6 @@ test('no route, command or frame shows a viewer or an operator what was not shar
     workspace: [undefined, muster.workspace],
     kind: ['role'],
     name: ['upload.txt'],
-    scaled: [undefined],
     text: ['Read the saved output'],
     message: ['M1'],
     approval: ['A1'],

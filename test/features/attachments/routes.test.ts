@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
@@ -57,7 +57,7 @@ test('an upload is refused if it is too large, has no name, or would land elsewh
   expect(readdirSync(outside)).toEqual([]);
 });
 
-test('a message names all its attachments, and carries the sound images that fit', async () => {
+test('a message names all its attachments, and carries the sound images, scaled to fit', async () => {
   const { muster, team, attach, link } = await start({ 'src/a': '' });
   const files = [pngOf(2e6), pngOf(2e6), image('red.jpg').subarray(0, 100), 'text', image('red.gif')];
   const attachments = await Promise.all(files.map((body) => attach('file', body)));
@@ -67,25 +67,17 @@ test('a message names all its attachments, and carries the sound images that fit
   }
   await team.send('Look', { attachments });
   await team.reaches('idle');
-  expect(team.all('message.queued')[0].images.map(({ mediaType }) => mediaType)).toEqual(['image/png', 'image/gif']);
+  const { images } = team.all('message.queued')[0];
+  expect(images.map(({ mediaType }) => mediaType)).toEqual(['image/png', 'image/png', 'image/gif']);
+  expect(images.map(({ data }) => data).join('').length).toBeLessThan(5 * 2 ** 20);
   expect(muster.model.requests[0].text).toContain(attachments.join('\n'));
 });
 
-test('a scaled copy stands in for its image until that changes', async () => {
-  const { muster, team, route, attach } = await start();
-  const scale = (name) =>
-    muster.api(route('attachments', { name, scaled: 'true' }), { method: 'POST', body: image('red.jpg') });
-  async function shown(path) {
-    const { message } = await team.send('Look', { attachments: [path], when: 'after' });
-    return (await team.event('message.queued', { message })).images[0].mediaType;
-  }
-  expect((await scale('red.png')).status).toBe(404);
-  const path = await attach('red.png', image('red.png'));
-  expect(await (await scale('red.png')).json()).toEqual({ path });
-  expect(await shown(path)).toBe('image/jpeg');
-  const later = new Date(Date.now() + 60_000);
-  utimesSync(join(muster.workspace, path), later, later);
-  expect(await shown(path)).toBe('image/png');
+test('a message does not overtake an earlier one whose image is being scaled', async () => {
+  const { team } = await start({ 'wide.png': image('wide.png') });
+  await Promise.all([team.send('Look', { attachments: ['wide.png'] }), team.send('And then')]);
+  await team.event('message.queued', { text: 'And then' });
+  expect(team.all('message.queued', { from: 'user' }).map(({ text }) => text)).toEqual(['Look', 'And then']);
 });
 
 test('a file is served byte for byte, as a download of a type that cannot run', async () => {

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, statSync, truncateSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -51,15 +51,19 @@ test.each([
 });
 
 test('what is not a text file gets a clear answer from every file tool', async (context) => {
-  const { call, workspace } = await setUp({ 'folder/a': '', binary: Buffer.from([1, 0, 2]), huge: '' });
+  const { call, workspace } = await setUp({
+    'folder/a': '',
+    binary: Buffer.from([1, 0, 2]),
+    huge: 'text\n'.repeat(2 ** 21 + 1),
+  });
   execFileSync(needs(context, 'mkfifo'), [join(workspace, 'fifo')]);
-  truncateSync(join(workspace, 'huge'), 11 * 1024 * 1024);
-  const causes = { folder: 'a folder', binary: 'binary', huge: '10 MB', fifo: 'pipe', 'binary/a': 'not a folder' };
+  const causes = { folder: 'a folder', binary: 'binary', fifo: 'pipe', 'binary/a': 'not a folder' };
   for (const [path, cause] of Object.entries(causes)) {
     for (const tool of ['read_file', 'write_file', 'edit_file']) {
       expect(await failure(call(tool, { path, content: 'x', old_text: 'a', new_text: 'b' }))).toContain(cause);
     }
   }
+  expect(await failure(call('edit_file', { path: 'huge', old_text: 'a', new_text: 'b' }))).toContain('10 MB');
   expect(await failure(call('search_files', { pattern: 'a', path: 'fifo' }))).toContain('regular file');
   expect(await call('search_files', { pattern: 'a' })).toBe('No matches.');
   expect(await failure(call('read_file', { path: 'missing' }))).toContain('does not exist');
@@ -134,13 +138,18 @@ test('an edit leaves the bytes of an unknown encoding as they are', async () => 
     const path = `file${count++}`;
     const around = (word) => Buffer.concat([Buffer.from('#'), before, Buffer.from(word), after]);
     writeFiles(workspace, { [path]: around('old') });
-    await call('edit_file', { path, old_text: 'old', new_text: 'newer' });
+    const edit = () => call('edit_file', { path, old_text: 'old', new_text: 'newer' });
+    await edit().catch(async ({ message }) => {
+      expect(message).toMatch(/Latin1 to edit around|not found/);
+      await call('read_file', { path, encoding: 'Latin1' });
+      await edit();
+    });
     expect(readFileSync(join(workspace, path))).toEqual(around('newer'));
   });
   await fc.assert(property, { seed: 1, numRuns: 30 });
 
   writeFiles(workspace, { old: Buffer.from('café', 'latin1') });
-  expect(await call('read_file', { path: 'old' })).toContain('not UTF-8');
+  expect(await call('read_file', { path: 'old' })).toContain('read as Windows-1252');
   expect(await failure(call('edit_file', { path: 'old', old_text: 'c', new_text: '茶' }))).toContain(
     'cannot hold "茶"',
   );
@@ -162,7 +171,7 @@ test.each([
     '    if a:\n        b\n\n    c\n',
   ],
   ['too much indent', 'a\n  b\n', '    a\n      b', '    a\n      c', 'a\n  c\n'],
-  ['trailing spaces', 'x\r\na  \r\nb\r\n', 'a\nb', 'a\nc', 'x\r\na\r\nc\r\n'],
+  ['trailing spaces', 'x\r\na  \r\nb\r\n', 'a\nb', 'a\nc', 'x\r\na  \r\nc\r\n'],
   ['inner spaces', 'a   = 1\nb = 2', 'a = 1\n', '', 'b = 2'],
   ['a last line end that the file lacks', 'a\n  b', 'b\n', 'c', 'a\n  c'],
   ['an exact match beside a loose one', 'a  b\na b\n', 'a b', 'c', 'a  b\nc\n'],

@@ -29,20 +29,25 @@ test('an image that a provider would refuse, or that holds a secret, is not show
   const limit = 3.75 * 1024 * 1024;
   const { call } = await setUp({
     full: pngOf(limit),
-    large: pngOf(limit + 1),
-    wide: image('wide.png'),
     flipped: image('red.png').fill(7, 45, 46),
     secret: Buffer.concat([image('red.png'), Buffer.from(SECRET)]),
     'text.png': 'GIF89a is a format.',
   });
   expect((await call('read_file', { path: 'full' })).images).toHaveLength(1);
   for (const [path, cause] of Object.entries({
-    large: '3.75 MB',
-    wide: '8,000',
     flipped: 'damaged',
     secret: 'secrets',
   })) {
     expect(await failure(call('read_file', { path }))).toContain(cause);
   }
   expect(await call('read_file', { path: 'text.png' })).toBe('GIF89a is a format.');
+});
+
+test('an image that is too large or too wide is scaled, and the result says so', async () => {
+  const { call } = await setUp({ large: pngOf(4e6), wide: image('wide.png') });
+  const large = await call('read_file', { path: 'large' });
+  expect(large.images[0].data.length).toBeLessThan(1000);
+  const wide = await call('read_file', { path: 'wide' });
+  expect(wide.text).toBe('wide is an image of 8001 by 1 pixels, shown at 2000 by 1.');
+  expect(Buffer.from(wide.images[0].data, 'base64').readUInt32BE(16)).toBe(2000);
 });

@@ -91,10 +91,10 @@ test('what cannot be read is refused with the cause', async () => {
   const muster = await startMuster();
   for (const [name, bytes, cause] of [
     ['a.exe', 'x', 'not one of the kinds'],
-    ['a.pdf', 'Not a PDF', 'is not a PDF'],
-    ['a.docx', 'Not Word', 'is not a Word document'],
+    ['a.pdf', 'Not a PDF', 'not what its name says'],
+    ['a.docx', 'Not Word', 'not what its name says'],
     ['scan.pdf', pdfOf(''), 'has no text'],
-    ['gbk.txt', Buffer.from([0xcd, 0xcb, 0xbf, 0xee]), 'save it as UTF-8'],
+    ['a.txt', Buffer.of(1, 0, 2), 'a binary file'],
     ['long.txt', 'x'.repeat(KNOWLEDGE_LIMITS.characters + 1), '5 million characters'],
     ['', 'x', "document's name"],
     ['big.txt', Buffer.alloc(KNOWLEDGE_LIMITS.fileBytes + 1), '20 MB'],

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
+import JSZip from 'jszip';
 import { expect, onTestFinished, test } from 'vitest';
 import { tempFolder } from '../../support/folders.ts';
 import { call } from '../../support/model.ts';
@@ -31,7 +32,7 @@ test('each kind of content comes back in its own form', async () => {
     '/dot': serve('image/png', Buffer.from(PNG, 'base64')),
     '/misnamed': serve('image/jpeg', Buffer.from(PNG, 'base64')),
     '/torn': serve('image/png', Buffer.from(PNG, 'base64').subarray(0, 40)),
-    '/zip': serve('application/zip', Buffer.from('PK\x03\x04\0\0')),
+    '/zip': serve('application/zip', await new JSZip().file('a.txt', 'A').generateAsync({ type: 'nodebuffer' })),
   });
   const agent = await startAgent({ create: { permissions: 'unrestricted' } });
   const get = (path) => agent.fetch(site.at('docs.test', path));

@@ -1,0 +1,67 @@
+// The part of a document that one read gives.
+import type { Image } from '../../../shared/protocol/records.ts';
+import { type Document, type Outline, Unreadable } from './document.ts';
+
+export interface Selection {
+  /** "3", "3-5", "3-" or a sheet's name. Without it, all pages. */
+  pages?: string;
+  /** The line of the first page at which to start. */
+  offset?: number;
+  /** Reading stops before it would pass any of these. It always gives one line, however long. */
+  most: { bytes: number; lines: number; pictures: number };
+}
+
+export interface Excerpt extends Outline {
+  pages: { number: number; text: string; picture?: Image }[];
+  /** The rest of the selection, if some did not fit. */
+  rest?: { pages: string; offset: number };
+}
+
+/** What a page's heading takes of the room. */
+const HEADING_BYTES = 50;
+
+function rangeOf({ unit = 'page', count, sheets = [] }: Outline, pages = ''): [first: number, last: number] {
+  const wanted = pages.trim().toLowerCase();
+  if (!wanted) return [1, count];
+  const [, from, dash, to] = /^(\d+)\s*(-)?\s*(\d+)?$/.exec(wanted) ?? [];
+  const [first, last] = [Number(from), Math.min(dash ? Number(to ?? count) : Number(from), count)];
+  if (first >= 1 && first <= last) return [first, last];
+  // Numbers come first, so a sheet named "2024" is found by name, and one named "2" by its place.
+  const named = sheets.findIndex(({ name }) => name.trim().toLowerCase() === wanted) + 1;
+  if (named) return [named, named];
+  const names = sheets.length > 0 ? `, or one of the names ${sheets.map(({ name }) => name).join(', ')}` : '';
+  throw new Unreadable(`it has no ${unit} "${pages}". Give a number or a range within 1-${count}${names}.`);
+}
+
+export async function excerptOf(document: Document, { pages, offset, most }: Selection): Promise<Excerpt> {
+  const { kind, unit, count, sheets } = document;
+  const excerpt: Excerpt = { kind, unit, count, sheets, pages: [] };
+  const [first, last] = rangeOf(document, unit && pages);
+  const room = { ...most };
+  const stopAt = (page: number, line: number): Excerpt => ({
+    ...excerpt,
+    rest: { pages: page === last ? `${page}` : `${page}-${last}`, offset: line },
+  });
+
+  for (let number = first; number <= last; number++) {
+    const from = number === first ? offset || 1 : 1;
+    const page: Excerpt['pages'][number] = { number, text: '' };
+    if (room.bytes <= 0 || room.lines <= 0) return stopAt(number, 1);
+    if (most.pictures > 0 && from === 1) page.picture = await document.picture?.(number, first === last);
+    if (page.picture && room.pictures-- === 0) return stopAt(number, 1);
+    excerpt.pages.push(page);
+    room.bytes -= HEADING_BYTES;
+    for await (const [line, text] of document.lines(number, from)) {
+      room.bytes -= Buffer.byteLength(text) + 1;
+      room.lines--;
+      const isFull = room.bytes < 0 || room.lines < 0;
+      if (isFull && page.text) return stopAt(number, line);
+      if (isFull && number > first) {
+        excerpt.pages.pop();
+        return stopAt(number, 1);
+      }
+      page.text += `${text}\n`;
+    }
+  }
+  return excerpt;
+}
