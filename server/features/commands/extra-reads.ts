@@ -1,10 +1,12 @@
 // The `read` argument: files and folders that the sandbox hides, and shows to one command if the user agrees.
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync, rmdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Scope, ToolContext } from '../../team/tool.ts';
+import { inFolder } from '../../workspace/files/disk.ts';
 import { isFile, isFolder, isInside, realPath } from '../../workspace/files/paths.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
+import { privateFoldersOf, privatePathOf } from '../../workspace/sandbox/places.ts';
 import { holdsUserFiles } from '../../workspace/sandbox/system.ts';
 
 function check(given: string, path: string, { workspace }: Scope, dataFolder: string): void {
@@ -37,4 +39,23 @@ export async function askToRead(paths: Map<string, string>, { workspace, consent
     const risk = isSensitive(target) ? 'may hold credentials' : 'is hidden from commands';
     await consent({ kind: 'read', target, caution: `${target} ${risk}. A command would read it, in the sandbox.` });
   }
+}
+
+function removeIfEmpty(path: string): void {
+  const stats = lstatSync(path);
+  if (stats.isDirectory()) rmdirSync(path);
+  else if (stats.size === 0) rmSync(path);
+}
+
+/**
+ * A mount leaves an empty file or folder in the conversation's own home or /tmp, which the next command would take for
+ * the real one. Returns the function that removes those, once the command has ended.
+ */
+export function trackMountPoints(paths: Map<string, string>, { conversation }: Scope, dataFolder: string) {
+  const folders = privateFoldersOf(dataFolder, conversation);
+  const points = [...paths].flat().flatMap((path) => privatePathOf(path, folders) ?? []);
+  const made = points.filter((point) => !existsSync(point));
+  const remove = (point: string) =>
+    inFolder(dirname(point), async (held) => removeIfEmpty(join(held, basename(point))));
+  return () => Promise.allSettled(made.filter(existsSync).map(remove));
 }

@@ -9,7 +9,7 @@ import { unconfinedEnvironment } from '../../workspace/sandbox/environment.ts';
 import type { Sandbox } from '../../workspace/sandbox/sandbox.ts';
 import { withNote } from '../output/cut.ts';
 import { createOutput } from '../output/output.ts';
-import { askToRead, pathsToRead } from './extra-reads.ts';
+import { askToRead, pathsToRead, trackMountPoints } from './extra-reads.ts';
 import type { CommandLimits } from './limits/limits.ts';
 import { describeServers, type Job, type Jobs } from './manage-commands.ts';
 
@@ -95,6 +95,7 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs, limits: Com
     }
 
     jobs.add(job);
+    const removeMountPoints = trackMountPoints(read, context, host.dataFolder);
     const running =
       kind === 'command'
         ? sandbox.confine({ context, command, read, note }, start)
@@ -106,6 +107,7 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs, limits: Com
         jobs.delete(job);
         clearTimeout(detaching);
         limit?.cancel();
+        await removeMountPoints();
         const warning = await stopWatching?.();
         if (warning && !signal.aborted) note(warning);
         captured.close();

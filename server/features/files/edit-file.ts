@@ -5,10 +5,10 @@ import type { Tool } from '../../team/tool.ts';
 import { splice, withLf } from '../../workspace/files/line-ends.ts';
 import { plainForm } from '../../workspace/files/lookalikes.ts';
 import { findMatches } from '../../workspace/files/matches.ts';
-import { confine } from '../../workspace/files/paths.ts';
 import { MAX_FILE_BYTES, tooLarge } from '../../workspace/files/text-files.ts';
 import { preloadProtectedPaths } from '../../workspace/permissions/protected.ts';
 import { type ChangeFile, writeAction } from './file-tool.ts';
+import { locate } from './locate.ts';
 
 const parameters = z.object({
   path: z.string(),
@@ -84,7 +84,7 @@ export const editFile = (host: Host, changeFile: ChangeFile): Tool<Args> => ({
   async prepare(args, scope) {
     await preloadProtectedPaths(scope, host);
     const { path, old_text, new_text } = args;
-    const place = confine(path, scope, host.dataFolder);
+    const place = await locate(path, scope, host);
     if (!old_text) throw new Error('old_text is empty. Give the text to replace, or create a file with write_file.');
     if (withLf(old_text) === withLf(new_text))
       throw new Error('old_text and new_text are the same. Put the change in new_text.');

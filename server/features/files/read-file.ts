@@ -19,6 +19,7 @@ import { MAX_BYTES, MAX_LINES, withNote } from '../output/cut.ts';
 import { createOutput } from '../output/output.ts';
 import { OUTPUT_PREFIX } from '../output/saved-output.ts';
 import { credentialCaution } from './file-tool.ts';
+import { locate } from './locate.ts';
 
 // Models often send 0 for "from the start", so it is taken as 1.
 const parameters = z.object({
@@ -114,7 +115,7 @@ export function readFile(host: Host, memory: FileMemory): Tool<Args> {
     description: 'Read text, PDF, Word, PowerPoint or Excel, 2,000 lines at a time, or see an image.',
     parameters,
     access: 'read',
-    prepare(args, scope) {
+    async prepare(args, scope) {
       const { path } = args;
       if (path.startsWith(OUTPUT_PREFIX)) {
         const isLive = scope.isRunning?.(path.slice(OUTPUT_PREFIX.length));
@@ -122,7 +123,9 @@ export function readFile(host: Host, memory: FileMemory): Tool<Args> {
       }
       // Git ignores attachments, so a checkout has none of its own.
       const isAttached = scope.checkout && normalize(path).startsWith(`${ATTACHMENTS}/`);
-      const place = confine(path, isAttached ? { workspace: scope.project } : scope, host.dataFolder);
+      const place = isAttached
+        ? confine(path, { workspace: scope.project }, host.dataFolder)
+        : await locate(path, scope, host);
       return {
         action: { kind: 'read', target: place.name, caution: credentialCaution(path, place) },
         run: (context) => read(place.file, args, context),

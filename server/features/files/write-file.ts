@@ -3,10 +3,10 @@ import { clip } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
 import type { Tool } from '../../team/tool.ts';
 import { withLineEndsOf } from '../../workspace/files/line-ends.ts';
-import { confine } from '../../workspace/files/paths.ts';
 import { preloadProtectedPaths } from '../../workspace/permissions/protected.ts';
 import { OUTPUT_PREFIX } from '../output/saved-output.ts';
 import { type ChangeFile, writeAction } from './file-tool.ts';
+import { locate } from './locate.ts';
 
 const parameters = z.object({ path: z.string(), content: z.string() });
 
@@ -32,7 +32,7 @@ export const writeFile = (host: Host, changeFile: ChangeFile): Tool<z.infer<type
     await preloadProtectedPaths(scope, host);
     if (path.startsWith(OUTPUT_PREFIX)) throw new Error('Saved output cannot be written. Use another path.');
     if (path.endsWith('/')) throw new Error(`${path} names a folder. Name a file; its folders are made for you.`);
-    const place = confine(path, scope, host.dataFolder);
+    const place = await locate(path, scope, host);
     const apply = (old: string | undefined): string => replacing(old, content);
     return {
       action: writeAction(host, { path, place, scope }, apply, ['', content]),

@@ -1,7 +1,7 @@
 // Says when the sandbox is why a command failed, and the narrowest way on. Each error is checked against the real files.
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Confinement } from '../../platform/processes/processes.ts';
@@ -9,6 +9,7 @@ import { isInside, realPath } from '../files/paths.ts';
 import { withheldVariables } from './environment.ts';
 import { areaOf, type Layout } from './layout.ts';
 import { listeningPorts } from './network/forwarding.ts';
+import { privatePathOf } from './places.ts';
 
 const KEPT_LENGTH = 16_000;
 const MAX_LINES = 40;
@@ -54,8 +55,7 @@ function isLeftOut(path: string, { layout, folders, dataFolder }: Surroundings):
   if (!existsSync(path) || isInside(dataFolder, realPath(path)) || /^\/(proc|dev)\b/.test(path)) return false;
   const area = areaOf(layout.areas, path);
   if (area) return area.access === 'hidden';
-  const own = Object.entries({ [homedir()]: folders.home, '/tmp': folders.tmp });
-  const hasOwn = own.some(([at, folder]) => isInside(at, path) && existsSync(join(folder, relative(at, path))));
+  const hasOwn = existsSync(privatePathOf(path, folders) ?? '');
   return !hasOwn && !layout.areas.some((each) => isInside(path, each.path));
 }
 

@@ -12,7 +12,12 @@ test('no path leads out of the workspace', async () => {
   const outside = tempFolder({ file: 'private' });
   const links = { file: join(outside, 'file'), folder: outside, dangling: join(outside, 'new'), chain: 'dangling' };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, join(workspace, name));
-  const paths = [links.file, relative(workspace, links.file), `${workspace}-twin/a`, ...Object.keys(links)];
+  const paths = [
+    links.file,
+    relative(workspace, links.file),
+    relative(workspace, `${workspace}-twin/a`),
+    ...Object.keys(links),
+  ];
   for (const path of [...paths, 'folder/file', 'folder/new/deep', 'dangling/deep']) {
     for (const tool of PATH_TOOLS) {
       expect(await failure(call(tool, { path, ...OTHER_ARGUMENTS }))).toContain('outside the workspace');

@@ -59,7 +59,8 @@ test('Go in ~/sdk builds, with modules from the mirror and from what the user ha
     ...moduleFiles('earlier', 'go/pkg/mod/cache/download/'),
     '.config/go/env': `GOPROXY=http://${mirror.host}\nGOSUMDB=off\n`,
   });
-  link(root, join(home, 'sdk/go'));
+  const isNeeded = (path) => !/\/(testdata|src\/cmd|test|api)$|_test\.go$/.test(path.slice(root.length));
+  cpSync(root, join(home, 'sdk/go'), { recursive: true, dereference: true, filter: isNeeded });
   const files = {
     'go.mod': 'module app\ngo 1.19\nrequire (\nexample.test/remote v1.0.0\nexample.test/earlier v1.0.0\n)\n',
     'main.go':
