@@ -7,6 +7,8 @@ const UNATTENDED = {
   TERM: 'dumb',
   EDITOR: 'true',
   VISUAL: 'true',
+  // Vim waits even when its input has ended. This lets it run its `-c` commands first.
+  VIMINIT: 'autocmd VimEnter * cquit',
   PAGER: 'cat',
   GIT_PAGER: 'cat',
   GIT_TERMINAL_PROMPT: '0',

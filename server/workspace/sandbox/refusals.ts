@@ -67,8 +67,11 @@ function hintForPath(given: string, line: string, around: Surroundings): string 
   const key = MISSING.test(line) ? undefined : layout.sensitive.find(isNamed);
   if (key) return readHint(key, around, ', which may hold credentials');
   const isWrite = READ_ONLY.test(line) || CREATING.test(line);
-  if (isWrite && !isReadonly && isAbsolute(given) && areaOf(layout.areas, path)?.access !== 'write') {
-    if (READ_ONLY.test(line) || isLeftOut(dirname(path), around))
+  const access = areaOf(layout.areas, path)?.access;
+  if (isWrite && !isReadonly && isAbsolute(given) && access !== 'write') {
+    // Node reports a folder that it cannot make on a read-only mount as missing.
+    const isRefused = READ_ONLY.test(line) || (access === 'read' && existsSync(dirname(path)));
+    if (isRefused || isLeftOut(dirname(path), around))
       return `The sandbox cannot write to ${path}. Use the workspace or /tmp, or else escalate.`;
   }
   if (isWrite || !isLeftOut(path, around)) return undefined;

@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { tempFolder } from '../../support/folders.ts';
+import { needs } from '../../support/programs.ts';
 import { commitAll, git, startSandbox } from '../../workspace/sandbox/support.ts';
 
 test.for(['workspace', 'unrestricted'])('git waits for no editor or password: %s', async (permissions, context) => {
@@ -41,4 +42,11 @@ test.for(['workspace', 'unrestricted'])('git waits for no editor or password: %s
   await within(`git -c core.editor='sed -i s/Three/Four/' commit --amend`);
   expect(git(workspace, 'log', '--format=%s')).toBe('Four\nTwo\nFirst\n');
   expect(await within(`git fetch http://${host}/a.git`)).toContain('terminal prompts disabled');
+});
+
+test('vim ends at once when a command starts it, and still makes the edits that it is given', async (context) => {
+  needs(context, 'vi');
+  const { run } = await startSandbox(context, { files: { a: 'one\n' } });
+  expect(await run('vi a', { timeout: 20 })).toContain('Exit code 1');
+  expect(await run('vi -c s/one/two/ -c wq a >/dev/null 2>&1; cat a')).toBe('two\n[Exit code 0.]');
 });

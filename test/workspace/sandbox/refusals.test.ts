@@ -26,6 +26,7 @@ test('a result names what the sandbox kept from a command, and the narrowest way
     [`cd ${other}`]: `read: ["${other}"]`,
     [`touch ${other}/new`]: `cannot write to ${other}/new`,
     [`touch ${muster.roleFolder}/new`]: `cannot write to ${muster.roleFolder}/new`,
+    [`node -e "fs.promises.mkdir('${muster.roleFolder}/a', { recursive: true })"`]: `cannot write to ${muster.roleFolder}/a`,
     [connect(`'${other}/service.sock'`)]: `cannot reach ${other}/service.sock`,
     [connect(`${web.port}, '127.0.0.1'`)]: `add localhost:${web.port}`,
     'touch a; ln a /tmp/a': 'separate disks',

@@ -2,7 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync } from 'node:fs';
-import { createServer } from 'node:http';
+import http from 'node:http';
+import https from 'node:https';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -33,10 +34,11 @@ function zipOf(context, files) {
   return readFileSync(join(folder, 'made.zip'));
 }
 
-/** A registry that has `files`, by path. */
-async function registry(files, host = '127.0.0.1') {
+/** A registry that has `files`, by path. With a key and certificate in `tls`, it speaks HTTPS. */
+async function registry(files, tls) {
+  const host = '127.0.0.1';
   const requests = [];
-  const server = createServer(({ url }, response) => {
+  const server = (tls ? https : http).createServer({ ...tls }, ({ url }, response) => {
     requests.push(url);
     const type = url.endsWith('/') ? 'text/html' : 'application/json';
     response.writeHead(url in files ? 200 : 404, { 'content-type': type }).end(files[url]);
@@ -153,7 +155,7 @@ test("venv with pip, and uv, install from the user's mirror", async (context) =>
     'app.py': 'import six_times; print(six_times.n * 7)',
   };
   const folders = [join(home, '.local/bin'), dirname(needs(context, 'python3'))];
-  const { run, team } = await startWith(context, home, folders, { files, env: { PIP_DISABLE_PIP_VERSION_CHECK: '1' } });
+  const { run, team } = await startWith(context, home, folders, { files });
   const pip = 'python3 -m venv env && env/bin/pip install -q six-times && env/bin/python app.py';
   expect(await run(`${pip} && uv run -q app.py && ! grep -r private ~/.config`)).toBe(`42\n42\n${OK}`);
   expect(team.all('approval.requested')).toEqual([]);
@@ -194,24 +196,34 @@ const parent = (name) =>
 /** Java sends nothing for 127.* through a proxy. This name for the same place is on no such list. */
 const LOOPBACK_NAME = 'registry.localhost';
 
+/** A certificate for that name, and a store that makes Java trust it. */
+function certificate(context) {
+  const cwd = tempFolder();
+  const make = (program, args) => execFileSync(needs(context, program), args.split(' '), { cwd, stdio: 'ignore' });
+  const names = `-subj /CN=${LOOPBACK_NAME} -addext subjectAltName=DNS:${LOOPBACK_NAME}`;
+  make('openssl', `req -x509 -newkey rsa:2048 -nodes -keyout key -out cert ${names}`);
+  make('keytool', '-importcert -noprompt -file cert -keystore trusted -storepass example');
+  const [key, cert, trusted] = ['key', 'cert', 'trusted'].map((name) => readFileSync(join(cwd, name)));
+  return { tls: { key, cert }, trusted };
+}
+
 test("Maven reaches its mirror through the proxy, uses the user's downloads, and never sees their logins", async (context) => {
-  const mirror = await registry({ '/test/remote/1/remote-1.pom': pom('remote', parent('earlier')) });
+  const { tls, trusted } = certificate(context);
+  const mirror = await registry({ '/test/remote/1/remote-1.pom': pom('remote', parent('earlier')) }, tls);
   const host = mirror.host.replace('127.0.0.1', LOOPBACK_NAME);
   const home = tempFolder({
     '.m2/repository/test/earlier/1/earlier-1.pom': pom('earlier'),
     '.m2/settings.xml': `<settings><servers><server><id>ours</id><password>private</password></server></servers>
-      <mirrors><mirror><id>ours</id><mirrorOf>*</mirrorOf><url>http://${host}</url></mirror></mirrors></settings>`,
+      <mirrors><mirror><id>ours</id><mirrorOf>*</mirrorOf><url>https://${host}</url></mirror></mirrors></settings>`,
   });
   const files = {
+    trusted,
     'pom.xml': pom('app', parent('remote')),
     'Hello.java': 'class Hello { public static void main(String[] a) { System.out.println(42); } }',
   };
-  const { run, team } = await startWith(
-    context,
-    home,
-    ['mvn', 'java'].map((name) => dirname(needs(context, name))),
-    { files },
-  );
+  const env = { MAVEN_OPTS: '-Djavax.net.ssl.trustStore=trusted -Djavax.net.ssl.trustStorePassword=example' };
+  const folders = ['mvn', 'java'].map((name) => dirname(needs(context, name)));
+  const { run, team } = await startWith(context, home, folders, { files, env });
   expect(await run('mvn -B validate && ! grep -r private ~/.m2 && java Hello.java')).toMatch(
     /BUILD SUCCESS.*42\n\[Exit code 0/s,
   );

@@ -11,7 +11,7 @@ const DOWNLOADS = '/run/muster-downloads';
 const COREPACK = '.cache/node/corepack';
 
 /** A folder of the host, and where commands find it. */
-export interface SharedFolder {
+interface SharedFolder {
   path: string;
   source: string;
   access: 'read' | 'write';
@@ -43,8 +43,13 @@ export function setUpPackageManagers(settings: Map<string, string>, store: strin
   // npm gets its settings through a variable, which also works where the home folder is the workspace.
   const files = new Map([...settings].filter(([name]) => name !== '.npmrc'));
   const shared: SharedFolder[] = [];
-  // uv warns whenever it cannot make a hard link from one mount to another.
-  const environment: Record<string, string> = { UV_LINK_MODE: 'copy' };
+  const environment: Record<string, string> = {
+    // uv warns whenever it cannot make a hard link from one mount to another.
+    UV_LINK_MODE: 'copy',
+    // In each new home folder, these would advise an upgrade that no command can make.
+    npm_config_update_notifier: 'false',
+    PIP_DISABLE_PIP_VERSION_CHECK: '1',
+  };
 
   function share(source: string, shownAt: string): string | undefined {
     if (!existsSync(source)) return undefined;
