@@ -30,6 +30,7 @@ export default defineConfig({
       input: {
         muster: 'server/cli/muster.ts',
         embed: 'server/app/embed/index.ts',
+        spreadsheets: 'server/library/skills/spreadsheets/index.ts',
         'sqlite-worker': 'server/platform/store/sqlite-worker.ts',
       },
       output: { chunkFileNames: '[name].js' },

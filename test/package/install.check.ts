@@ -47,10 +47,16 @@ async function gitUrl() {
 }
 
 /** Runs the command that a built-in skill's instructions give. */
-const useSkill = (name, extension) => [
+const useSkill = (name, paths) => [
   call('activate_skill', { name }),
-  ({ last }) => call('run_command', { command: `${/^node ".*"/m.exec(last)[0]} report.md ${name}.${extension}` }),
+  ({ last }) => call('run_command', { command: `${/^node ".*"/m.exec(last)[0]} ${paths}` }),
 ];
+
+/** Needs the packages that are more than JavaScript: the canvas, a font and the formula engine. */
+const ANALYSIS = `
+  const rows = await readTable('trips.csv');
+  await drawChart('trips.png', { type: 'bar', data: { labels: ['Île Verte'], datasets: [{ data: [rows[0].Trips] }] } });
+  await writeWorkbook('trips.xlsx', [{ name: 'Trips', rows: [...rows, { Trips: { formula: 'A2*2' } }] }]);`;
 
 /** The command serves the page, and a team of built-in roles uses the sandbox, ripgrep and the skills' scripts. */
 async function checkCommand(context, command, workspace, variables) {
@@ -61,13 +67,18 @@ async function checkCommand(context, command, workspace, variables) {
       leader: thenNotes(call('assign', { to: 'generalist', task: 'Write it up', wait: true }), 'Written.'),
       Generalist_1: [
         call('search_files', { pattern: 'ferries' }),
-        ...useSkill('word-documents', 'docx'),
-        ...useSkill('slide-decks', 'pptx'),
+        ...useSkill('spreadsheets', 'analysis.mjs'),
+        ...useSkill('word-documents', 'report.md report.docx'),
+        ...useSkill('slide-decks', 'report.md report.pptx'),
         'Done.',
       ],
     },
   });
-  writeFiles(workspace, { 'report.md': '# Harbour ferries\n\n## Trips\n\nMany.\n' });
+  writeFiles(workspace, {
+    'report.md': '# Harbour ferries\n\n## Trips\n\n![Trips](trips.png)\n',
+    'trips.csv': 'Trips\n21\n',
+    'analysis.mjs': ANALYSIS,
+  });
   const options = { cwd: workspace, env: environment };
   const server = spawn(command, ['serve', '--port', '0', '--data', data], {
     ...options,
@@ -80,7 +91,7 @@ async function checkCommand(context, command, workspace, variables) {
   const { stdout } = await execute(command, ['run', 'Go', '--data', data], options);
   expect(stdout).toBe('Written.\n');
   expect(model.requestsOf('Generalist_1').at(-1).text).toMatch(
-    /Harbour ferries.*Wrote word-documents.*Wrote slide-decks/s,
+    /Harbour ferries.*gives 42.*Wrote report.docx.*Wrote report.pptx/s,
   );
 
   const browser = await chromium.launch({ executablePath: needs(context, 'chromium') });

@@ -147,13 +147,15 @@ function addSlide(deck, { title, blocks }) {
   slide.addText(name, { placeholder: 'title' });
   slide.addNotes(notes.map(({ text }) => text).join('\n'));
 
-  const half = (BODY.w - GAP) / 2;
-  const area = isCover ? { ...BODY, y: 4.1, h: 2.7 } : { ...BODY, w: images.length > 0 ? half : BODY.w };
-  if (!drawBlocks(slide, rest, area, isCover ? 'CBD5E1' : INK))
-    throw new Error(`The slide "${name}" holds too much. Split it, or move detail into its notes.`);
+  // A chart's own text is hard to read at half a slide's width, so a wide image gets more if the text allows.
+  const isWide = images.length === 1 && images[0].width > images[0].height * 1.3;
+  const widths = images.length > 0 ? (isWide ? [0.35, 0.5] : [0.5]).map((share) => share * (BODY.w - GAP)) : [BODY.w];
+  const area = isCover ? { ...BODY, y: 4.1, h: 2.7 } : BODY;
+  const taken = widths.find((w) => drawBlocks(slide, rest, { ...area, w }, isCover ? 'CBD5E1' : INK));
+  if (!taken) throw new Error(`The slide "${name}" holds too much. Split it, or move detail into its notes.`);
   // Images stand side by side, or above one another beside the text.
   const [start, length] = rest.length > 0 ? ['y', 'h'] : ['x', 'w'];
-  const frame = rest.length > 0 ? { ...BODY, x: BODY.x + half + GAP, w: half } : BODY;
+  const frame = rest.length > 0 ? { ...BODY, x: BODY.x + taken + GAP, w: BODY.w - taken - GAP } : BODY;
   const step = (frame[length] + GAP) / images.length;
   for (const [index, image] of images.entries())
     drawImage(slide, image, { ...frame, [start]: frame[start] + index * step, [length]: step - GAP });

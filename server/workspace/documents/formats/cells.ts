@@ -6,6 +6,8 @@ import { asCell } from './drawings.ts';
 /** After more empty cells than this, the next cell is named by its column. */
 const MAX_GAP = 8;
 const DAYS_FROM_1900_TO_1904 = 1462;
+/** Codes, such as postcodes, have their leading zeros only in the format. */
+export const CODE_FORMAT = /^00[0\\ -]*$/;
 
 export const columnName = (index: number): string =>
   (index >= 26 ? columnName(Math.floor(index / 26) - 1) : '') + String.fromCharCode(65 + (index % 26));
@@ -31,11 +33,17 @@ export function numberFormatter(pattern: string, is1904: boolean): (value: numbe
       return formatted(Number.isInteger(value) ? 'yyyy-mm-dd' : 'yyyy-mm-dd hh:mm:ss', day);
     };
   }
-  // Codes, such as postcodes, have their leading zeros only in the format.
-  if (/^00[0\\ -]*$/.test(pattern))
+  if (CODE_FORMAT.test(pattern))
     return (value) => (Number.isInteger(value) ? formatted(pattern, value) : plainNumber(value));
   const currency = /[A-Z]*\p{Sc}|\b[A-Z]{3}\b/u.exec(formatted(pattern, 1))?.[0];
   return currency ? (value) => `${plainNumber(value)} ${currency}` : plainNumber;
+}
+
+/** hucre gives a time of day or a duration as a moment shortly after Excel's day 0. */
+export function textOfDate(date: Date): string {
+  const days = (date.getTime() - Date.UTC(1899, 11, 31)) / 86_400_000;
+  if (days >= 0 && days < 60) return numberFormatter('[h]:mm:ss', false)(days);
+  return date.toISOString().slice(0, 19).replace('T00:00:00', '').replace('T', ' ');
 }
 
 /** Nothing if every cell is empty. `cells` may have holes. */

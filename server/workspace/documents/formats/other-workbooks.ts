@@ -1,17 +1,10 @@
 // Workbooks in .xls and .ods, which are read whole.
 import { type CellValue, read } from 'hucre';
 import { type Document, LOCKED, Unreadable } from '../document.ts';
-import { closingLines, columnName, numberFormatter, plainNumber, rowLine } from './cells.ts';
+import { closingLines, columnName, plainNumber, rowLine, textOfDate } from './cells.ts';
 
 /** An encrypted .xls has a FILEPASS record right after the record that begins it. */
 const ENCRYPTED_XLS = /\t\cH\cP\0\0\cF\cE\0.{12}(\x86\0\0\0)?\/\0/s;
-
-/** The library gives a time of day or a duration as a moment shortly after Excel's day 0. */
-function textOfDate(date: Date): string {
-  const days = (date.getTime() - Date.UTC(1899, 11, 31)) / 86_400_000;
-  if (days >= 0 && days < 60) return numberFormatter('[h]:mm:ss', false)(days);
-  return date.toISOString().slice(0, 19).replace('T00:00:00', '').replace('T', ' ');
-}
 
 function textOf(value: CellValue): string {
   if (value instanceof Date) return textOfDate(value);
