@@ -5,6 +5,7 @@ import type { TeamState } from '../../shared/state/team-state.ts';
 import { useLive } from '../conversation/context.ts';
 import { isInYourCare } from '../people/you.ts';
 import { Banner } from '../ui/banner.tsx';
+import { WaitingChanges } from '../waiting/waiting-changes.tsx';
 import { ProcessBar } from '../workflow/process-bar.tsx';
 import { ApprovalCard, WithReviewer } from './approval-card.tsx';
 import { PauseCard } from './pause-card.tsx';
@@ -35,6 +36,7 @@ export function Attention({ state }: { state: TeamState }) {
           {state.approvals.map(
             (approval) => approval.review && <WithReviewer key={approval.approval} approval={approval} />,
           )}
+          <WaitingChanges workspace={state.workspace} />
         </div>
       </section>
       <ProcessBar state={state} />

@@ -16,6 +16,7 @@ import { counted, folderName } from '../ui/format.ts';
 import { Group } from '../ui/group.tsx';
 import { Tag, type Tone } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { WaitingChanges } from '../waiting/waiting-changes.tsx';
 import { McpDialog } from './mcp-dialog.tsx';
 import { Resource } from './resource.tsx';
 import { SwitchRow } from './rows.tsx';
@@ -42,6 +43,7 @@ export function McpServers() {
                 save={(enabled) => callApi('settings', 'PATCH', { mcp: { enabled } }).then(() => write(list))}
               />
             </Group>
+            <WaitingChanges workspace={workspace} onDecided={() => attempt(show(list))} />
             <TrustOffer key={String(enabled)} workspace={workspace} onTrusted={() => attempt(show(list))} />
             <Group
               title="Servers"

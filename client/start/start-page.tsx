@@ -23,6 +23,7 @@ import { useApi } from '../session/use-api.ts';
 import { Banner } from '../ui/banner.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Spinner } from '../ui/marks.tsx';
+import { WaitingChanges } from '../waiting/waiting-changes.tsx';
 import { useWorkflows } from '../workflow/use-workflows.ts';
 import { BudgetChip, RoleChip, WorkflowChip, WorkspaceChip } from './chips.tsx';
 import { FirstRun } from './first-run.tsx';
@@ -68,6 +69,7 @@ export function StartPage() {
             </Banner>
           )}
           <SandboxNotice />
+          <WaitingChanges workspace={roles.body?.workspace} onDecided={roles.reload} />
           {roles.body && youAreAtLeast('owner') && (
             <TrustOffer
               key={roles.body.workspace}

@@ -9,6 +9,7 @@ import { WorkspaceChip } from '../start/chips.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { Tabs } from '../ui/tabs.tsx';
+import { WaitingChanges } from '../waiting/waiting-changes.tsx';
 import { DefinitionList } from './definition-list.tsx';
 import { useDefinitions } from './definitions.ts';
 import { keepDraft } from './drafts.ts';
@@ -49,6 +50,7 @@ export function StudioPage({ section }: { section?: string }) {
           <WorkspaceChip value={workspace} onChange={choose} />
         </div>
       </TopBar>
+      <WaitingChanges workspace={workspace} className="m-3 max-h-[60dvh] shrink-0 overflow-y-auto" />
       <DefinitionsView key={kind + workspace} kind={kind} workspace={workspace} />
     </main>
   );

@@ -14,6 +14,7 @@ export const listFeatures = async (embedded: FeatureFactory = () => []): Promise
   // Checkpoints must see all that a call does, and output must redact all that the features after it say.
   serverOnly((await import('../workspace/checkpoints/checkpoints.ts')).createCheckpoints),
   (await import('../features/output/output.ts')).createOutput,
+  (await import('../workspace/approved/feature.ts')).createApprovedContent,
   (await import('../workspace/sandbox/sandbox.ts')).createSandbox,
   (await import('../features/files/files.ts')).createFiles,
   (await import('../features/commands/commands.ts')).createCommands,

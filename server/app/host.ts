@@ -11,6 +11,7 @@ import type { DataFolder } from '../platform/data/data-folder.ts';
 import { environmentSecrets } from '../platform/secrets/environment-secrets.ts';
 import { SettingsFile } from '../platform/settings/settings.ts';
 import { localSignals } from '../platform/signals.ts';
+import { openApprovedContent } from '../workspace/approved/approved-content.ts';
 import type { Backend, Feature, Host } from './feature.ts';
 import { listFeatures } from './features.ts';
 import type { Options } from './options.ts';
@@ -54,7 +55,12 @@ export function createHost(
     use: oncePer((create: (host: Host) => unknown) => create(host)) as Host['use'],
     dataFolder: data.path,
     ownFolders: [...options.roles, ...options.skills, ...options.workflows, ...builtIn].map((path) => resolve(path)),
-    foldersOf: (kind) => ({ builtIn: built(`../${kind}`), user: join(data.path, kind), trusted: options[kind] }),
+    foldersOf: (kind) => ({
+      builtIn: built(`../${kind}`),
+      user: join(data.path, kind),
+      trusted: options[kind],
+      filesOf: host.use(openApprovedContent).filesOf,
+    }),
     workspaceAt: (path = '') => realFolder(resolve(options.workspace, path)),
     settings: () => settingsFile.current,
     settingsFile,

@@ -13,6 +13,7 @@ import { definitionKinds, openLibrary } from '../library/library.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { findProgram, pathFolders } from '../platform/processes/programs.ts';
 import { createSandbox } from '../workspace/sandbox/sandbox.ts';
+import { waitingNotice } from './approve.ts';
 
 /** Only a fault fails the check. What is missing limits Muster, and does not stop it. */
 type Finding = [level: 'ok' | 'notice' | 'missing' | 'fault', text: string];
@@ -78,6 +79,8 @@ async function* checkAll(options: Options): AsyncGenerator<Finding> {
   yield ['ok', 'Settings and the model library'];
   yield* checkDefinitions(host, options.workspace);
   yield* checkMcp(host, options.workspace);
+  const waiting = waitingNotice(host);
+  if (waiting) yield ['notice', waiting];
   yield* checkMachine(host);
 }
 

@@ -1,19 +1,24 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { printable } from '../../shared/util/printable.ts';
 import { headline, messageOf } from '../../shared/util/text.ts';
-import { createHost } from '../app/host.ts';
 import type { Options } from '../app/options.ts';
 import { openLibrary } from '../library/library.ts';
 import { yamlPackage } from '../library/loader/header.ts';
 import type { RoleCatalog } from '../library/roles/catalog.ts';
 import { slug } from '../library/roles/role.ts';
-import { DataFolder } from '../platform/data/data-folder.ts';
 import { findRole } from '../team/loop/members.ts';
 import type { Role } from '../team/ports.ts';
+import { openApprovedContent } from '../workspace/approved/approved-content.ts';
+import { hostOf, waitingNotice } from './approve.ts';
 import { WrongUsage } from './usage.ts';
 
-const libraryOf = (options: Options) => openLibrary(createHost(new DataFolder(options.data), options));
+const libraryOf = (options: Options) => {
+  const host = hostOf(options);
+  const notice = waitingNotice(host);
+  if (notice) console.error(notice);
+  return { ...openLibrary(host), approved: host.use(openApprovedContent) };
+};
 
 export function requireRole(catalog: RoleCatalog, workspace: string, id: string): Role {
   const role = findRole(catalog.roles(workspace), id);
@@ -64,7 +69,7 @@ export function createRole(name: string, options: Options & NewRole): void {
   if (!id) throw new WrongUsage('The name needs a letter or a digit.');
   const tools = options.tools ?? (base ? undefined : 'read_file, list_files, search_files');
   const text = `---\n${yamlPackage().stringify({ id, name, description, extends: base, tools }, { lineWidth: 0 })}---\n${prompt}\n`;
-  const { roles } = libraryOf(options);
+  const { roles, approved } = libraryOf(options);
   let notices: string[];
   try {
     ({ notices } = roles.check(text, workspace));
@@ -75,6 +80,7 @@ export function createRole(name: string, options: Options & NewRole): void {
   if (existsSync(file)) throw new Error(`${file} already exists.`);
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, text, { flag: 'wx' });
+  approved.wrote(realpathSync(file), undefined, Buffer.from(text));
   for (const notice of notices) console.error(printable(`Notice: ${notice}`));
   console.log(printable(file));
 }

@@ -185,6 +185,11 @@ tokens
   .action(lazy(async () => (await import('./tokens.ts')).revokeToken));
 
 program
+  .command('approve')
+  .description('show the roles, hooks and the like that a command changed, and approve or discard each')
+  .action(lazy(async () => (await import('./approve.ts')).approve));
+
+program
   .command('check')
   .description('validate all files, and say what is missing on this machine')
   .action(lazy(async () => (await import('./check.ts')).check));

@@ -1,3 +1,5 @@
+import type { Files } from '../workspace/approved/files.ts';
+
 /** A kind of Markdown file that users write: roles, skills or workflows. One editor and one proposing tool serve all. */
 export interface DefinitionKind {
   kind: 'role' | 'skill' | 'workflow';
@@ -18,4 +20,6 @@ export interface DefinitionFolders {
   user: string;
   /** From the command line. These shadow all others. */
   trusted: string[];
+  /** What to read the files in a workspace, or in the home folder, through. Without it, the disk as it is. */
+  filesOf?(root: string, thorough?: boolean): Files;
 }

@@ -6,8 +6,10 @@ import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { TeamState } from '../../../shared/state/team-state.ts';
 import { printable } from '../../../shared/util/printable.ts';
 import { messageOf } from '../../../shared/util/text.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Options } from '../../app/options.ts';
 import type { Address } from '../../platform/data/data-folder.ts';
+import { hostOf, waitingNotice } from '../approve.ts';
 import { onDemandServer } from '../on-demand-server.ts';
 import { stopRequest } from '../stop-request.ts';
 import { WrongUsage } from '../usage.ts';
@@ -89,5 +91,7 @@ export async function run(task: string, options: RunOptions): Promise<void> {
     throw error instanceof Refusal && error.code === 'not_found' ? new WrongUsage(error.message) : error;
   } finally {
     await finished();
+    const waiting = unlessFails(() => waitingNotice(hostOf(options)));
+    if (waiting) console.error(waiting);
   }
 }

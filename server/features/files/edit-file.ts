@@ -6,7 +6,6 @@ import { splice, withLf } from '../../workspace/files/line-ends.ts';
 import { plainForm } from '../../workspace/files/lookalikes.ts';
 import { findMatches } from '../../workspace/files/matches.ts';
 import { MAX_FILE_BYTES, tooLarge } from '../../workspace/files/text-files.ts';
-import { preloadProtectedPaths } from '../../workspace/permissions/protected.ts';
 import { type ChangeFile, writeAction } from './file-tool.ts';
 import { locate } from './locate.ts';
 
@@ -82,7 +81,6 @@ export const editFile = (host: Host, changeFile: ChangeFile): Tool<Args> => ({
   parameters,
   access: 'write',
   async prepare(args, scope) {
-    await preloadProtectedPaths(scope, host);
     const { path, old_text, new_text } = args;
     const place = await locate(path, scope, host);
     if (!old_text) throw new Error('old_text is empty. Give the text to replace, or create a file with write_file.');
@@ -90,7 +88,7 @@ export const editFile = (host: Host, changeFile: ChangeFile): Tool<Args> => ({
       throw new Error('old_text and new_text are the same. Put the change in new_text.');
     const apply = (old: string | undefined): string => edit(old, args).text;
     return {
-      action: writeAction(host, { path, place, scope }, apply, [old_text, new_text]),
+      action: await writeAction(host, { path, place, scope }, apply, [old_text, new_text]),
       traits: ['writes'],
       async run(author) {
         const change = { ...place, author, replaces: false, apply };

@@ -19,16 +19,18 @@ export const credentialCaution = (path: string, { name }: Place): string | undef
   isSensitive(name) || (path !== name && isSensitive(path)) ? `${name} may hold credentials.` : undefined;
 
 /** `apply` gives the new text from the old, and `intent` is shown if it cannot. */
-export function writeAction(
+export async function writeAction(
   host: Host,
   { path, place, scope }: { path: string; place: Place; scope: Scope },
   apply: (text: string | undefined) => string,
   intent: [before: string, after: string],
-): Action {
+): Promise<Action> {
   const { file, name } = place;
   // A new file has no credentials to reveal or lose.
   const credentials = existsSync(file) ? credentialCaution(path, place) : undefined;
-  const obeyed = isProtected(place, scope, host) ? `Git or Muster takes commands or settings from ${name}.` : undefined;
+  const obeyed = (await isProtected(place, scope, host))
+    ? `Git, Muster or another program takes commands or settings from ${name}.`
+    : undefined;
 
   function compare(before: string | undefined, after: string): string {
     const secrets = host.secrets();

@@ -1,6 +1,7 @@
 // The tools that read, write, list and search the workspace's files.
 import type { Feature, Host } from '../../app/feature.ts';
 import type { Tool } from '../../team/tool.ts';
+import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
 import { createFileMemory } from '../../workspace/files/file-memory.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { createFileChanger } from '../../workspace/files/shared-files.ts';
@@ -14,7 +15,7 @@ import { writeFile } from './write-file.ts';
 
 export function createFiles(host: Host): Feature {
   const memory = createFileMemory();
-  const change = createFileChanger(memory, host.secrets);
+  const change = createFileChanger(memory, host.secrets, host.use(openApprovedContent).wrote);
   /** Commands may use a `.env` or key file that the team wrote. */
   const changeFile: typeof change = (what) => {
     if (!isSensitive(what.name)) return change(what);

@@ -3,7 +3,6 @@ import { clip } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
 import type { Tool } from '../../team/tool.ts';
 import { withLineEndsOf } from '../../workspace/files/line-ends.ts';
-import { preloadProtectedPaths } from '../../workspace/permissions/protected.ts';
 import { OUTPUT_PREFIX } from '../output/saved-output.ts';
 import { type ChangeFile, writeAction } from './file-tool.ts';
 import { locate } from './locate.ts';
@@ -29,13 +28,12 @@ export const writeFile = (host: Host, changeFile: ChangeFile): Tool<z.infer<type
   parameters,
   access: 'write',
   async prepare({ path, content }, scope) {
-    await preloadProtectedPaths(scope, host);
     if (path.startsWith(OUTPUT_PREFIX)) throw new Error('Saved output cannot be written. Use another path.');
     if (path.endsWith('/')) throw new Error(`${path} names a folder. Name a file; its folders are made for you.`);
     const place = await locate(path, scope, host);
     const apply = (old: string | undefined): string => replacing(old, content);
     return {
-      action: writeAction(host, { path, place, scope }, apply, ['', content]),
+      action: await writeAction(host, { path, place, scope }, apply, ['', content]),
       traits: ['writes'],
       async run(author) {
         const { old } = await changeFile({ ...place, author, replaces: true, apply });

@@ -5,12 +5,15 @@ import { join, resolve } from 'node:path';
 import type { McpList, McpServer } from '../../../shared/api/mcp.ts';
 import type { Host } from '../../app/feature.ts';
 import { sameItems } from '../../library/loader/layer.ts';
+import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
+import type { Files } from '../../workspace/approved/files.ts';
+import type { ObeyedPath } from '../../workspace/approved/sources.ts';
 import { type Config, followConfig } from './config/config.ts';
 import { fillVariables } from './config/variables.ts';
 import { Connection } from './connection.ts';
 
 /** The strongest first. The user's file comes after them all. */
-const WORKSPACE_FILES = ['.muster/mcp.json', '.mcp.json', '.vscode/mcp.json'];
+const WORKSPACE_FILES: ObeyedPath[] = ['.muster/mcp.json', '.mcp.json', '.vscode/mcp.json'];
 /** While a server runs, how soon it stops once its entry or its permission is gone. */
 const CHECK_MS = 2000;
 
@@ -28,8 +31,9 @@ export type Registry = ReturnType<typeof createRegistry>;
 
 export function createRegistry(host: Host) {
   const userFile = join(host.dataFolder, 'mcp.json');
+  const approved = host.use(openApprovedContent);
   const userConfig = followConfig(userFile);
-  const workspaces = new Map<string, { files: (() => Config)[]; inputs: unknown[]; view?: View }>();
+  const workspaces = new Map<string, { files: ((files: Files) => Config)[]; inputs: unknown[]; view?: View }>();
   const connections = new Map<string, Connection>();
   /** It only grows, because a secret that was removed may still be in a file or an error. */
   const secrets = new Set<string>();
@@ -71,18 +75,21 @@ export function createRegistry(host: Host) {
     const known = workspaces.get(project) ?? { files: filesOf(project), inputs: [] };
     workspaces.set(project, known);
     const { trusted, mcp } = host.settings();
-    const configs = known.files.map((current) => current());
+    const files = approved.filesOf(project);
+    const configs = [...known.files.map((current) => current(files)), userConfig()];
     const isTrusted = trusted.includes(project);
     const inputs = [...configs, isTrusted, mcp.enabled];
     if (sameItems(inputs, known.inputs)) return false;
+    // Another server may have begun the workspace's first command while the disk was read.
+    if (files !== approved.filesOf(project)) return refresh(project);
     Object.assign(known, { inputs, view: assemble(project, configs, isTrusted, mcp.enabled) });
     return true;
   }
 
-  function filesOf(project: string): (() => Config)[] {
+  function filesOf(project: string): ((files: Files) => Config)[] {
     // In the home folder, the workspace's first file is the user's own.
     const own = WORKSPACE_FILES.map((name) => join(project, name)).filter((file) => file !== userFile);
-    return [...own.map(followConfig), userConfig];
+    return own.map(followConfig);
   }
 
   /** Stops the servers that no workspace may use any longer. */

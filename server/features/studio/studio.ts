@@ -38,9 +38,9 @@ export function createStudio(host: Host): Feature {
   const { roles, skills, workflows } = host.use(openLibrary);
 
   function editorOf(kind: string | undefined, workspace: string): Editor {
-    if (kind === 'role') return openEditor(roles, host.dataFolder, workspace, host.use(createKnowledge).onRoleChange);
-    if (kind === 'skill') return openEditor(skills, host.dataFolder, workspace, skillSettings(host, skills));
-    if (kind === 'workflow') return openEditor(workflows, host.dataFolder, workspace);
+    if (kind === 'role') return openEditor(roles, host, workspace, host.use(createKnowledge).onRoleChange);
+    if (kind === 'skill') return openEditor(skills, host, workspace, skillSettings(host, skills));
+    if (kind === 'workflow') return openEditor(workflows, host, workspace);
     throw new Refusal('not_found', 'The studio edits only: role, skill, workflow.');
   }
   const editor = (c: Context): Editor => editorOf(c.req.param('kind'), host.workspaceAt(c.req.query('workspace')));

@@ -1,10 +1,11 @@
 // Reading, writing and copying the files of roles, skills and workflows.
 import { createHash } from 'node:crypto';
-import { existsSync, lstatSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { explain } from '../../platform/system-errors.ts';
+import { disk, type Files } from '../../workspace/approved/files.ts';
 import { writeBytes } from '../../workspace/files/disk.ts';
 import { realPath } from '../../workspace/files/paths.ts';
 import { causeOf, readText } from '../loader/files.ts';
@@ -12,9 +13,9 @@ import { causeOf, readText } from '../loader/files.ts';
 export const versionOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
 
 /** Nothing if there is no such file. */
-export function textOf(file: string): string | undefined {
+export function textOf(file: string, files: Files = disk): string | undefined {
   try {
-    return existsSync(file) ? readText(file) : undefined;
+    return files.stampOf(file) === 'missing' ? undefined : readText(file, files);
   } catch (error) {
     throw new Refusal('invalid', `${file} cannot be opened: ${causeOf(error)}.`);
   }

@@ -1,10 +1,14 @@
 // The files of one kind, as seen from one workspace. The routes and the `propose` tool both work through this.
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import type { Checked, DefinitionFile, DefinitionList, Place } from '../../../shared/api/studio.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import type { Host } from '../../app/feature.ts';
+import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
 import { isInside, realPath, requireWorkspace } from '../../workspace/files/paths.ts';
 import type { DefinitionKind } from '../definitions.ts';
 import { yamlPackage } from '../loader/header.ts';
@@ -30,8 +34,9 @@ const renamed = (text: string, name: string): string =>
     return opening + yamlPackage().stringify({ name }, { lineWidth: 0 }) + rest;
   });
 
-export function openEditor(definitions: DefinitionKind, dataFolder: string, workspace: string, onChange?: ChangeHook) {
-  const places = placesOf(definitions, dataFolder, workspace);
+export function openEditor(definitions: DefinitionKind, host: Host, workspace: string, onChange?: ChangeHook) {
+  const approved = host.use(openApprovedContent);
+  const places = placesOf(definitions, host.dataFolder, workspace);
   const items = () => definitions.list(workspace).items;
   const named = (name: string) => items().find((item) => sameName(item.name, name));
   const nameOf = (file: string): string | undefined => items().find((item) => item.file === file)?.name;
@@ -50,7 +55,7 @@ export function openEditor(definitions: DefinitionKind, dataFolder: string, work
   function source(file: string): string {
     // A refused link could lead to any file at all.
     const mayRead = places.of(file) || nameOf(file) || (isRefused(file) && realPath(file) === file);
-    const text = mayRead ? textOf(file) : undefined;
+    const text = mayRead ? textOf(file, approved.filesFor(file, workspace)) : undefined;
     if (text === undefined) throw missing(file);
     return text;
   }
@@ -65,6 +70,25 @@ export function openEditor(definitions: DefinitionKind, dataFolder: string, work
         checked.notices = [...checked.notices, `This file is not in effect${winner ? `: ${winner} shadows it` : ''}`];
     }
     return { file, place: places.of(file), text, version: versionOf(text), checked };
+  }
+
+  /** The editor shows approved content, so it must neither overwrite nor copy a change that nobody has seen. */
+  function refuseWaiting(path: string): void {
+    const real = realPath(path);
+    const files = approved.waitingIn(workspace).map(({ folder, name }) => join(folder.root, name));
+    const waiting = files.find((file) => isInside(real, file) || isInside(file, path));
+    if (waiting)
+      throw new Refusal('conflict', `A change to ${waiting} waits for approval. Approve or discard it first.`);
+  }
+
+  /** What the user saves needs no further approval, even while a command runs. */
+  async function write(file: string, before: string | undefined, text: string): Promise<DefinitionFile> {
+    refuseWaiting(file);
+    const [real, files] = [realPath(file), approved.filesFor(file, workspace)];
+    const old = unlessFails(() => files.read(file, Infinity));
+    await replaceText(file, before, text);
+    approved.wrote(real, old, Buffer.from(text));
+    return read(file);
   }
 
   function refuseDuplicateName(name: string, file: string): void {
@@ -92,9 +116,11 @@ export function openEditor(definitions: DefinitionKind, dataFolder: string, work
     refuseDuplicateName(name, file);
     async function save(): Promise<DefinitionFile> {
       if (place === 'workspace') requireWorkspace(workspace);
-      if (original && places.ownFolder(original)) await copyCompanions(original, file);
-      await replaceText(file, undefined, text);
-      return read(file);
+      if (original && places.ownFolder(original)) {
+        refuseWaiting(dirname(original));
+        await copyCompanions(original, file);
+      }
+      return write(file, undefined, text);
     }
     return { file, after: text, save };
   }
@@ -109,8 +135,7 @@ export function openEditor(definitions: DefinitionKind, dataFolder: string, work
       return { ...copy, before, save: () => change(file, copy.save) };
     }
     refuseDuplicateName(definitions.check(text, workspace).name, file);
-    const write = (): Promise<DefinitionFile> => replaceText(file, before, text).then(() => read(file));
-    return { file, before, after: text, save: () => change(file, write) };
+    return { file, before, after: text, save: () => change(file, () => write(file, before, text)) };
   }
 
   return {
@@ -139,7 +164,12 @@ export function openEditor(definitions: DefinitionKind, dataFolder: string, work
       if (!places.of(file) || !existsSync(file)) throw missing(file);
       const folder = places.ownFolder(realPath(file));
       const isAlone = folder && !items().some((item) => item.file !== file && isInside(folder, item.file));
-      await change(file, () => rm(isAlone ? folder : realPath(file), { recursive: true }).then(() => undefined));
+      const path = isAlone ? folder : realPath(file);
+      await change(file, async () => {
+        await rm(path, { recursive: true });
+        approved.removed(path);
+        return undefined;
+      });
     },
   };
 }

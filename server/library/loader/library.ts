@@ -3,6 +3,9 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
+import { disk, type Files } from '../../workspace/approved/files.ts';
+import type { ObeyedPath } from '../../workspace/approved/sources.ts';
+import { realPath } from '../../workspace/files/paths.ts';
 import type { DefinitionFolders } from '../definitions.ts';
 import { createLayer, type Format, type Layer, sameItems } from './layer.ts';
 import { type Replaced, sortRefusals } from './replaced.ts';
@@ -18,16 +21,16 @@ export interface Ranked<Item> {
 interface Sources<Item, Merged> {
   folders: DefinitionFolders;
   /** Folders below the workspace, and below the user's home. Each shadows those after it. */
-  inWorkspace: readonly string[];
-  inHome?: readonly string[];
+  inWorkspace: readonly ObeyedPath[];
+  inHome?: readonly ObeyedPath[];
   format: Format<Item>;
   /** Gets the strongest layer first. It is called again only when a file has changed. */
-  merge(layers: Ranked<Item>[], refused: RefusedFile[], replaced: Replaced[]): Merged;
+  merge(layers: (Ranked<Item> & { files: Files })[], refused: RefusedFile[], replaced: Replaced[]): Merged;
 }
 
 interface View<Item, Merged> {
   layers: { origin: Ranked<Item>['origin']; read: Layer<Item> }[];
-  last?: { outcomes: ReturnType<Layer<Item>>[]; merged: Merged };
+  last?: { outcomes: ReturnType<Layer<Item>>[]; sources: Files[]; merged: Merged };
   checked?: boolean;
 }
 
@@ -39,6 +42,7 @@ export function createLibrary<Item extends { file: string }, Merged>({
   format,
   merge,
 }: Sources<Item, Merged>): (workspace: string, thorough?: boolean) => Merged {
+  const home = realPath(homedir());
   const trusted = createLayer(folders.trusted, format, { dotFolders: true });
   const usersFolders = [resolve(folders.user), ...inHome.map((folder) => resolve(homedir(), folder))];
   const user = usersFolders.map((folder) => createLayer([folder], format));
@@ -63,18 +67,28 @@ export function createLibrary<Item extends { file: string }, Merged>({
     return view;
   }
 
-  return (workspace, thorough = false) => {
+  /** What each layer is read through. */
+  function sourcesOf({ layers }: View<Item, Merged>, workspace: string, thorough: boolean): Files[] {
+    const [ofWorkspace, ofUser] = [workspace, home].map((root) => folders.filesOf?.(root, thorough));
+    return layers.map(({ origin }) => (origin === 'workspace' && ofWorkspace) || (origin === 'user' && ofUser) || disk);
+  }
+
+  return function current(workspace, thorough = false): Merged {
     const view = views.get(workspace) ?? open(workspace);
     if (view.last && view.checked && !thorough) return view.last.merged;
-    const outcomes = view.layers.map(({ read }) => read(thorough));
-    if (!view.last || !sameItems(outcomes, view.last.outcomes)) {
+    const sources = sourcesOf(view, workspace, thorough);
+    const outcomes = view.layers.map(({ read }, rank) => read(sources[rank] ?? disk, thorough));
+    if (!view.last || !sameItems(outcomes, view.last.outcomes) || !sameItems(sources, view.last.sources)) {
+      // Another server may have begun the workspace's first command while the disk was read.
+      if (!sameItems(sources, sourcesOf(view, workspace, false))) return current(workspace, thorough);
       const layers = view.layers.map(({ origin }, rank) => ({
         origin,
+        files: sources[rank] ?? disk,
         items: (outcomes[rank] ?? []).filter((outcome): outcome is Item => !('reason' in outcome)),
       }));
       const refusals = outcomes.map((layer) => layer.filter((outcome): outcome is RefusedFile => 'reason' in outcome));
       const { refused, replaced } = sortRefusals(layers, refusals);
-      view.last = { outcomes, merged: merge(layers, refused, replaced) };
+      view.last = { outcomes, sources, merged: merge(layers, refused, replaced) };
     }
     // Quick calls share one check until the running callback ends. A thorough one may follow its caller's own write.
     view.checked = true;

@@ -1,9 +1,9 @@
 // Finds the files of one kind under some folders.
-import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import type { RoleList } from '../../../shared/api/conversations.ts';
-import { unlessFails } from '../../../shared/util/unless-fails.ts';
-import { causeOf, type Stamp, stampOf } from './files.ts';
+import type { Files } from '../../workspace/approved/files.ts';
+import type { Stamp } from '../../workspace/files/stamps.ts';
+import { causeOf } from './files.ts';
 
 const MAX_PATHS = 20_000;
 /** Everything beside one of these belongs to that role, skill or workflow. */
@@ -34,9 +34,8 @@ export interface Walk {
   files: Stamps;
 }
 
-const isFolder = (path: string): boolean => unlessFails(() => statSync(path).isDirectory()) ?? false;
-
-export function walk(roots: readonly string[], layout: Layout, dotFolders: boolean): Walk {
+export function walk(roots: readonly string[], layout: Layout, dotFolders: boolean, source: Files): Walk {
+  const { stampOf, isFolder, realPath, list } = source;
   const { found, folders, files }: Walk = { found: [], folders: new Map(), files: new Map() };
   const realPaths = new Set<string>();
   let pathsLeft = 0;
@@ -49,7 +48,7 @@ export function walk(roots: readonly string[], layout: Layout, dotFolders: boole
   /** Visits each real path only once, since links may lead to one place twice, or in a circle. */
   function visitOnce(path: string, known: string | undefined, visit: (real: string) => void): void {
     try {
-      const real = known ?? realpathSync.native(path);
+      const real = known ?? realPath(path);
       if (realPaths.has(real)) return;
       realPaths.add(real);
       visit(real);
@@ -60,7 +59,7 @@ export function walk(roots: readonly string[], layout: Layout, dotFolders: boole
 
   function enter(folder: string, real: string): void {
     folders.set(folder, stampOf(folder));
-    const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+    const entries = list(folder).sort((a, b) => (a.name < b.name ? -1 : 1));
     const mains = MAIN_FILES.filter((main) => entries.some(({ name }) => name === main));
     if (mains.length > 0) {
       const stampBeside = (name: string): string => stamp(folder + sep + name);
@@ -72,14 +71,13 @@ export function walk(roots: readonly string[], layout: Layout, dotFolders: boole
     }
 
     for (const entry of entries) {
-      const { name } = entry;
+      const { name, isLink } = entry;
       if (name === '.git' || name === 'node_modules' || (name.startsWith('.') && !dotFolders)) continue;
       if (--pathsLeft < 0) return;
       const path = folder + sep + name;
-      const isLink = entry.isSymbolicLink();
       if (isLink) stamp(path);
       const known = isLink ? undefined : real + sep + name;
-      if (isLink ? isFolder(path) : entry.isDirectory()) visitOnce(path, known, (inner) => enter(path, inner));
+      if (isLink ? isFolder(path) : entry.isFolder) visitOnce(path, known, (inner) => enter(path, inner));
       else if (layout.isItem?.(name)) visitOnce(path, known, () => found.push({ file: stamp(path) }));
     }
   }

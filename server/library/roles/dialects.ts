@@ -1,8 +1,9 @@
 // Where Muster and other agent tools keep their roles, and which files there are roles.
+import type { ObeyedPath } from '../../workspace/approved/sources.ts';
 import type { Format } from '../loader/layer.ts';
 import { flocksRole, type LoadedRole, markdownRole } from './role.ts';
 
-export const IN_WORKSPACE = [
+export const IN_WORKSPACE: ObeyedPath[] = [
   '.muster/roles',
   '.claude/agents',
   '.opencode/agents',
@@ -12,7 +13,7 @@ export const IN_WORKSPACE = [
   '.flocks/plugins/agents',
 ];
 
-export const IN_HOME = [
+export const IN_HOME: ObeyedPath[] = [
   '.claude/agents',
   '.config/opencode/agents',
   '.config/opencode/agent',

@@ -2,13 +2,17 @@
 import { basename, dirname } from 'node:path';
 import type { ListedSkill, SkillList } from '../../../shared/api/skills.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
+import type { Files } from '../../workspace/approved/files.ts';
 import type { DefinitionFolders } from '../definitions.ts';
 import { createLibrary, type Ranked } from '../loader/library.ts';
 import { readSkill, type Skill, slugOf } from './skill.ts';
 
-const OTHER_TOOLS = ['.claude/skills', '.agents/skills', '.astrion/skills'];
+const OTHER_TOOLS = ['.claude/skills', '.agents/skills', '.astrion/skills'] as const;
 
-export type LoadedSkill = Skill & Pick<ListedSkill, 'source'>;
+export interface LoadedSkill extends Skill, Pick<ListedSkill, 'source'> {
+  /** What the files beside it are read through. */
+  files: Files;
+}
 
 export interface Collection extends Omit<SkillList, 'skills'> {
   /** The strongest first. */
@@ -19,15 +23,19 @@ export interface Collection extends Omit<SkillList, 'skills'> {
 
 const isMisfiled = ({ name, file }: Skill): number => (sameName(basename(dirname(file)), name) ? 0 : 1);
 
-function merge(layers: Ranked<Skill>[], refused: SkillList['refused'], replaced: SkillList['shadowed']): Collection {
+function merge(
+  layers: (Ranked<Skill> & { files: Files })[],
+  refused: SkillList['refused'],
+  replaced: SkillList['shadowed'],
+): Collection {
   const byName = new Map<string, LoadedSkill>();
   const shadowed = [...replaced];
-  for (const { origin, items } of layers) {
+  for (const { origin, items, files } of layers) {
     // Within a layer, the skill whose folder has its name wins, so that a stray copy does not take over.
     for (const skill of items.toSorted((a, b) => isMisfiled(a) - isMisfiled(b))) {
       const { name, file } = skill;
       const stronger = byName.get(name.toLowerCase());
-      if (!stronger) byName.set(name.toLowerCase(), { ...skill, source: origin });
+      if (!stronger) byName.set(name.toLowerCase(), { ...skill, source: origin, files });
       else if (stronger.file !== file) shadowed.push({ name, file, by: stronger.file });
     }
   }

@@ -1,16 +1,17 @@
 // What a skill gives an agent: its instructions, and the files in its folder.
 
-import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { oncePer } from '../../../shared/util/once.ts';
 import { clip } from '../../../shared/util/text.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Role } from '../../team/ports.ts';
 import type { Scope } from '../../team/tool.ts';
-import { readBytes } from '../../workspace/files/disk.ts';
-import { isInside, realPath } from '../../workspace/files/paths.ts';
+import type { Files } from '../../workspace/approved/files.ts';
+import { isInside } from '../../workspace/files/paths.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { decode, isBinary, MAX_FILE_BYTES } from '../../workspace/files/text-files.ts';
+import { causeOf } from '../loader/files.ts';
 import type { RoleCatalog } from '../roles/catalog.ts';
 import type { LoadedSkill } from './collection.ts';
 
@@ -24,7 +25,8 @@ const PACKAGES_HOOK = new URL('../skills/packages.mjs', import.meta.url).href;
 
 const runsNode = ({ body }: LoadedSkill): boolean => body.search(NODE_SCRIPT) >= 0;
 
-const folderOf = ({ file }: { file: string }): string => realPath(dirname(file));
+const realPathIn = (files: Files, path: string): string => unlessFails(() => files.realPath(path)) ?? path;
+const folderOf = ({ file, files }: { file: string; files: Files }): string => realPathIn(files, dirname(file));
 
 export function instructionsOf(skill: LoadedSkill): string {
   const folder = folderOf(skill);
@@ -39,7 +41,7 @@ export function instructionsOf(skill: LoadedSkill): string {
 /** The real path of one of a skill's files. Within the data folder, only `skills/` may be read. */
 export function locate(skill: LoadedSkill, path: string, dataFolder: string): string {
   const folder = folderOf(skill);
-  const file = realPath(resolve(folder, path));
+  const file = realPathIn(skill.files, resolve(folder, path));
   if (!isInside(folder, file) || (isInside(dataFolder, file) && !isInside(join(dataFolder, 'skills'), file)))
     throw new Error(`${clip(path, 200)} leads outside the skill's folder.`);
   if (isSensitive(path) || isSensitive(relative(folder, file)))
@@ -48,17 +50,22 @@ export function locate(skill: LoadedSkill, path: string, dataFolder: string): st
 }
 
 /** A file's text, or a folder's names. */
-export function show(file: string, path: string): string {
-  try {
-    const names = readdirSync(file, { withFileTypes: true }).map((one) => one.name + (one.isDirectory() ? '/' : ''));
+export function show({ files }: LoadedSkill, file: string, path: string): string {
+  if (files.isFolder(file)) {
+    const names = files.list(file).map(({ name, isFolder }) => name + (isFolder ? '/' : ''));
     return [...names.slice(0, MAX_NAMES), ...(names.length > MAX_NAMES ? ['…'] : [])].join('\n');
-  } catch {
-    const bytes = readBytes(file, path, MAX_FILE_BYTES);
-    if (!bytes) throw new Error(`The skill has no file ${path}. The file "." lists its folder.`);
-    const text = decode(bytes)?.text;
-    if (text === undefined) throw isBinary(path);
-    return text || '[The file is empty.]';
   }
+  if (files.stampOf(file) === 'missing')
+    throw new Error(`The skill has no file ${path}. The file "." lists its folder.`);
+  let bytes: Buffer;
+  try {
+    bytes = files.read(file, MAX_FILE_BYTES);
+  } catch (error) {
+    throw new Error(`${path} cannot be read: ${causeOf(error)}.`);
+  }
+  const text = decode(bytes)?.text;
+  if (text === undefined) throw isBinary(path);
+  return text || '[The file is empty.]';
 }
 
 /** A skill's Node scripts can import Muster's own packages, which a package manager may keep beside it or above it. */
@@ -80,7 +87,11 @@ const rolesWithFolders = oncePer((_roles: readonly Role[], catalog: RoleCatalog,
   catalog.list(project).roles.filter(({ file }) => basename(file) === 'agent.yaml'),
 );
 
-export const roleFolders = (catalog: RoleCatalog, { project, role }: Scope): string[] =>
+export const roleFolders = (
+  catalog: RoleCatalog,
+  { project, role }: Scope,
+  filesFor: (file: string) => Files,
+): string[] =>
   rolesWithFolders(catalog.roles(project), catalog, project)
     .filter(({ id }) => id === role)
-    .map(folderOf);
+    .map(({ file }) => folderOf({ file, files: filesFor(file) }));

@@ -12,6 +12,7 @@ import type { Feature, Host } from '../../app/feature.ts';
 import { forOperators } from '../../platform/route.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import type { Scope, Tool } from '../../team/tool.ts';
+import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
 import type { DefinitionKind } from '../definitions.ts';
 import { cleanText } from '../loader/files.ts';
 import type { RoleCatalog } from '../roles/catalog.ts';
@@ -26,7 +27,7 @@ interface Skills extends DefinitionKind, Feature {
   named(workspace: string, name: string): string | undefined;
 }
 
-export function createSkills({ foldersOf, settings, secrets, workspaceAt }: Host, catalog: RoleCatalog): Skills {
+export function createSkills({ foldersOf, settings, secrets, workspaceAt, use }: Host, catalog: RoleCatalog): Skills {
   const folders = foldersOf('skills');
   const collectionIn = createCollections(folders);
   /** By the list of disabled skills, which changes only when the user edits it. */
@@ -45,7 +46,7 @@ export function createSkills({ foldersOf, settings, secrets, workspaceAt }: Host
     const collection = collectionIn(workspace, true);
     const offer = offerIn(workspace, collection);
     const skills = collection.skills
-      .map(({ body, unlisted, ...skill }) => ({ ...skill, enabled: offer.find(skill.name) !== undefined }))
+      .map(({ body, unlisted, files, ...skill }) => ({ ...skill, enabled: offer.find(skill.name) !== undefined }))
       .sort((a, b) => (a.name.toLowerCase() < b.name.toLowerCase() ? -1 : 1));
     return { skills, shadowed: collection.shadowed, refused: collection.refused };
   }
@@ -68,7 +69,8 @@ export function createSkills({ foldersOf, settings, secrets, workspaceAt }: Host
 
   function readableFor(scope: Scope): string[] {
     const active = scope.skills.length + scope.activated.length > 0 ? activeIn(offerIn(scope.project), scope) : [];
-    return [...skillFolders(active, folders.builtIn), ...roleFolders(catalog, scope)];
+    const filesFor = (file: string) => use(openApprovedContent).filesFor(file, scope.project);
+    return [...skillFolders(active, folders.builtIn), ...roleFolders(catalog, scope, filesFor)];
   }
 
   return {

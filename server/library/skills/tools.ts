@@ -37,7 +37,7 @@ export function activateSkill(
         action: isInside(project, path) ? { kind: 'read', target: relative(project, path) } : undefined,
         traits: ['activates-skill'],
         async run() {
-          const text = show(path, file);
+          const text = show(require(name, offerIn(project)), path, file);
           // Any call makes it active, so the first must bring the instructions.
           return activeIn(offer, scope).includes(skill) ? text : `${instructionsOf(skill)}\n\n${file}:\n${text}`;
         },

@@ -42,8 +42,10 @@ const markersIn = (text: string): number => text.split(REDACTED).length - 1;
 
 const STRANGER = 'someone outside Muster or a command';
 
+type OnWritten = (file: string, before: Buffer | undefined, after: Buffer) => void;
+
 /** Returns a function that makes a change. */
-export function createFileChanger(memory: FileMemory, secrets: () => readonly string[]) {
+export function createFileChanger(memory: FileMemory, secrets: () => readonly string[], onWritten: OnWritten) {
   const withLock = keyedMutex();
 
   const diffOf = (name: string, seen: string, now: string): string =>
@@ -111,6 +113,7 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
       const now = readText(file, name, encoding)?.text;
       if (now !== old?.text) throw conflict(change, old?.text ?? '', now);
     });
+    onWritten(file, old?.bytes, bytes);
     // The agent's next call may have been written before it saw the news, so it is still judged by the older text.
     const seen = isStale ? (unlessFails(() => change.apply(view.text)) ?? view.text) : text;
     memory.wrote(file, author, text, { text: seen, encoding }, knowsAll);

@@ -1,5 +1,5 @@
 // Where a repository's hooks and configuration are. Whoever writes there has code run by the user's next git command.
-import { statSync } from 'node:fs';
+import { lstatSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
@@ -10,8 +10,16 @@ import { type GitError, runGit } from './git.ts';
 
 const TIMEOUT_MS = 5000;
 
+/** The hooks that git runs on a developer's computer. */
+const HOOK_NAMES =
+  `applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg
+  post-commit pre-rebase post-checkout post-merge pre-push post-rewrite pre-auto-gc reference-transaction
+  post-index-change sendemail-validate`.split(/\s+/);
+
 interface Found {
   paths: string[];
+  /** Those of them that no mount can protect, because they may be absent or lie in the working tree. */
+  hooks: string[];
   /** The files and folders whose change could alter `paths`. */
   sources: string[];
 }
@@ -53,21 +61,30 @@ async function find(folder: string): Promise<Found> {
   const repositories = repositoriesIn(common);
   const pointers = repositories.flatMap((own) => [join(own, 'commondir'), join(own, 'config.worktree')]);
   const configured = repositories.filter((own) => isReachableFile(join(own, 'config')));
+  const configuration = await configurationOf(top);
+  // Husky's hooks only call the scripts in the folder above them.
+  const scripts = hooks === top ? HOOK_NAMES.map((name) => join(top, name)) : [hooks.replace(/(?<=\/\.husky)\/_$/, '')];
+  // A hook may be a link to a script elsewhere.
+  const links = entriesOf(hooks).filter((hook) => hooks !== top && unlessFails(() => lstatSync(hook).isSymbolicLink()));
+  const run = [...(repositories.length > 0 ? scripts : []), ...links];
   const paths = [
     ...configured.flatMap((own) => [join(own, 'config'), join(own, 'hooks')]),
     ...[join(top, '.git'), ...pointers].filter(isReachableFile),
-    ...(await configurationOf(top)),
-    // Husky's hooks only call the scripts in the folder above them.
-    ...(repositories.length > 0 ? [hooks.replace(/(?<=\/\.husky)\/_$/, '')] : []),
-    // A hook may be a link to a script elsewhere.
-    ...entriesOf(hooks).filter((hook) => !hook.endsWith('.sample')),
+    ...configuration,
+    ...run,
   ];
-  const sources = [...paths, ...pointers, hooks, ...['HEAD', 'modules', 'worktrees'].map((name) => join(common, name))];
-  return { paths: [...new Set(paths)], sources: [...new Set(sources)] };
+  const sources = [
+    ...paths.filter((path) => !run.includes(path)),
+    ...pointers,
+    hooks,
+    ...['HEAD', 'modules', 'worktrees'].map((name) => join(common, name)),
+  ];
+  const absent = configuration.filter((file) => !isReachableFile(file));
+  return { paths: [...new Set(paths)], hooks: [...new Set([...run, ...absent])], sources: [...new Set(sources)] };
 }
 
 /** Changes when a repository begins or ends at `folder` or above it. */
-const repositoriesAbove = (folder: string): string =>
+export const repositoriesAbove = (folder: string): string =>
   `${statOf(join(folder, '.git'))?.ino} ${folder === dirname(folder) ? '' : repositoriesAbove(dirname(folder))}`;
 
 const stampOf = (folder: string, sources: string[]): string =>
@@ -75,21 +92,18 @@ const stampOf = (folder: string, sources: string[]): string =>
 
 const cache = new LRUCache<string, Found & { stamp: string }>({ max: 256 });
 
-/** The hooks and configuration of the repository that holds `folder`. It is a promise only if git has to be asked. */
-export function gitPaths(folder: string): string[] | Promise<string[]> {
+async function current(folder: string): Promise<Found> {
   const last = cache.get(folder);
   // The stamp is taken before git answers, so a change that is made meanwhile is noticed by the next call.
   const stamp = stampOf(folder, last?.sources ?? []);
-  if (last?.stamp === stamp) return last.paths;
-  return find(folder).then((found) => {
-    cache.set(folder, { ...found, stamp });
-    return found.paths;
-  });
+  if (last?.stamp === stamp) return last;
+  const found = await find(folder);
+  cache.set(folder, { ...found, stamp });
+  return found;
 }
 
-/** The latest answer of `gitPaths`, for a caller that cannot wait. */
-export function loadedGitPaths(folder: string): string[] {
-  const last = cache.get(folder);
-  if (!last) throw new Error(`Git's hooks and configuration for ${folder} are not known yet. Try again.`);
-  return last.paths;
-}
+/** The hooks and configuration of the repository that holds `folder`. Git is asked only when they may have moved. */
+export const gitPaths = async (folder: string): Promise<string[]> => (await current(folder)).paths;
+
+/** Its hooks, and the absent files that its configuration would include. */
+export const hookPaths = async (folder: string): Promise<string[]> => (await current(folder)).hooks;

@@ -4,8 +4,10 @@ import { join, relative } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import type { Scope } from '../../team/tool.ts';
+import { openApprovedContent } from '../approved/approved-content.ts';
+import { isObeyedAnywhere } from '../approved/sources.ts';
 import { isInside, type Place, realPath } from '../files/paths.ts';
-import { gitPaths, loadedGitPaths } from '../git/git-paths.ts';
+import { gitPaths } from '../git/git-paths.ts';
 
 type Folders = Pick<Scope, 'project' | 'workspace'>;
 
@@ -56,24 +58,27 @@ export async function protectedPaths(scope: Folders, host: Host): Promise<string
   return listProtected(roots, (await Promise.all(roots.map(gitPaths))).flat(), host);
 }
 
-/** Asks git for what `isProtected` needs. Returns no promise if the last answers still hold. */
-export function preloadProtectedPaths(scope: Folders, host: Host): Promise<unknown> | undefined {
-  const answers = rootsOf(scope, host).map(gitPaths);
-  return answers.every(Array.isArray) ? undefined : Promise.all(answers);
-}
-
 /** A disk may ignore letter case and how accents are composed. */
 const foldCase = (path: string): string => path.normalize().toUpperCase().toLowerCase();
 
-/** For the file tools, after `preloadProtectedPaths`. All of `.git` is closed to them, although a command may commit. */
-export function isProtected({ file, name }: Place, scope: Folders, host: Host): boolean {
+/** For the file tools. All of `.git` is closed to them, although a command may commit. */
+export async function isProtected(
+  { file, name }: Place,
+  { project, workspace }: Folders,
+  host: Host,
+): Promise<boolean> {
   if (foldCase(name).split('/').includes('.git')) return true;
-  // A checkout may lie in the data folder, which may itself be a protected `.muster`.
-  const holdsCheckout = (path: string) => scope.workspace !== scope.project && isInside(path, scope.workspace);
-  const covers = (path: string) => isInside(foldCase(path), foldCase(file)) && !holdsCheckout(path);
-  const roots = rootsOf(scope, host);
-  return listProtected(roots, roots.flatMap(loadedGitPaths), host).some(covers);
+  // What a member writes in its checkout waits for approval once it is merged.
+  if (workspace !== project) return false;
+  if (isObeyedAnywhere(name.toLowerCase())) return true;
+  const { rootsAround, guardedPaths } = host.use(openApprovedContent);
+  const ofGit = await Promise.all(
+    rootsAround(project)
+      .filter((root) => isInside(project, root))
+      .map(gitPaths),
+  );
+  const paths = [...guardedPaths(project), ...[...ofGit.flat(), ...host.ownFolders].flatMap(withRealPath)];
+  return paths.some((path) => isInside(foldCase(path), foldCase(file)));
 }
 
-/** Where the user's attachments are kept. */
-export const ATTACHMENTS = '.muster/attachments';
+export { ATTACHMENTS } from '../approved/sources.ts';

@@ -96,7 +96,7 @@ test('what Muster or git obeys needs a person, in any letter case and through an
   expect(
     await unguarded([...obeyed, '.claude/agents/a.md', 'team/a.md', 'alias/mcp.json', 'kept/a', 'linked.md']),
   ).toEqual([]);
-  const ordinary = ['.gitignore', '.github/workflows/ci.yml', '.vscode/settings.json', '.mustered', 'teams/a.md'];
+  const ordinary = ['.gitignore', '.github/workflows/ci.yml', '.vscode/extensions.json', '.mustered', 'teams/a.md'];
   expect(await unguarded(ordinary)).toEqual(ordinary);
   expect(await cautionOf('read_file', '.mcp.json')).toBeUndefined();
 });
@@ -187,5 +187,5 @@ test('a checkout that lies below a .muster folder is not protected as a whole', 
   const env = { XDG_STATE_HOME: join(tempFolder(), '.muster') };
   const { open, unguarded } = await setUpJudge({ a: '' }, { env });
   const member = await (await open({ permissions: 'ask' })).hire({ isolated: true });
-  expect(await unguarded(['a', '.mcp.json'], member)).toEqual(['a']);
+  expect(await unguarded(['a', '.git/config'], member)).toEqual(['a']);
 });

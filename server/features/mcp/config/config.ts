@@ -1,12 +1,13 @@
 // The servers that a configuration file declares.
-import { readdirSync, statSync } from 'node:fs';
 import { getNodeValue, type Node } from 'jsonc-parser';
 import type { McpEntry, McpList } from '../../../../shared/api/mcp.ts';
 import { invalidFields } from '../../../../shared/protocol/refusal.ts';
 import { clip, messageOf } from '../../../../shared/util/text.ts';
 import { fold } from '../../../library/loader/fields.ts';
-import { causeOf, readText, type Stamp, stampOf } from '../../../library/loader/files.ts';
+import { causeOf, readText } from '../../../library/loader/files.ts';
 import { propertiesOf, treeOf } from '../../../platform/settings/jsonc/read.ts';
+import { disk, type Files } from '../../../workspace/approved/files.ts';
+import type { Stamp } from '../../../workspace/files/stamps.ts';
 import { readEntry } from './entry.ts';
 
 const MAX_SERVERS = 100;
@@ -49,12 +50,14 @@ export function checkName(name: string): void {
 }
 
 /** While a command runs, the sandbox keeps an empty folder in the place of a file that is absent. */
-const isPlaceholder = (file: string): boolean => statSync(file).isDirectory() && readdirSync(file).length === 0;
+const isPlaceholder = (file: string, files: Files): boolean => files.isFolder(file) && files.list(file).length === 0;
 
-function readConfig(file: string, isMissing: boolean): Config {
+function readConfig(file: string, files: Files, isMissing: boolean): Config {
   const config: Config = { file, entries: new Map(), refused: [] };
   try {
-    for (const { name, node } of isMissing || isPlaceholder(file) ? [] : parseConfig(readText(file)).slots) {
+    for (const { name, node } of isMissing || isPlaceholder(file, files)
+      ? []
+      : parseConfig(readText(file, files)).slots) {
       try {
         checkName(name);
         if (config.entries.has(name)) throw new Error('an earlier server in this file has the same name');
@@ -70,11 +73,11 @@ function readConfig(file: string, isMissing: boolean): Config {
 }
 
 /** Gives the same object for as long as the file is unchanged, at the cost of one `stat`. */
-export function followConfig(file: string): () => Config {
+export function followConfig(file: string): (files?: Files) => Config {
   let last: { stamp: Stamp; config: Config } | undefined;
-  return () => {
-    const stamp = stampOf(file);
-    if (last?.stamp !== stamp) last = { stamp, config: readConfig(file, stamp === 'missing') };
+  return (files = disk) => {
+    const stamp = files.stampOf(file);
+    if (last?.stamp !== stamp) last = { stamp, config: readConfig(file, files, stamp === 'missing') };
     return last.config;
   };
 }

@@ -7,7 +7,7 @@ import { runGit } from '../../git/git.ts';
 import { entryAt, isRealPath, leavesTree, walkGitlinks } from './gitlinks.ts';
 
 /** What `git init` and `git clone` write, and who the author is. */
-const HARMLESS = new RegExp(
+export const HARMLESS = new RegExp(
   `^(${[
     'core\\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|eol)',
     'extensions\\.objectformat',

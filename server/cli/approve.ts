@@ -1,0 +1,49 @@
+// `muster approve`: the changes that wait, for someone who has no page open.
+import { createInterface } from 'node:readline/promises';
+import { printable } from '../../shared/util/printable.ts';
+import type { Host } from '../app/feature.ts';
+import { createHost } from '../app/host.ts';
+import type { Options } from '../app/options.ts';
+import { DataFolder } from '../platform/data/data-folder.ts';
+import { openApprovedContent } from '../workspace/approved/approved-content.ts';
+import { describe, summaryOf } from '../workspace/approved/review.ts';
+import { nameSome, toPath } from '../workspace/files/paths.ts';
+
+export const hostOf = (options: Options): Host => createHost(new DataFolder(options.data), options);
+
+/** Nothing if no change waits. */
+export function waitingNotice(host: Host): string | undefined {
+  const workspace = host.workspaceAt();
+  const waiting = host.use(openApprovedContent).waitingIn(workspace);
+  if (waiting.length === 0) return undefined;
+  const names = nameSome(waiting.map((pending) => toPath(summaryOf(pending, workspace).path)));
+  return printable(
+    `Changes to these files wait for your approval: ${names}. See them with "muster approve", or on Muster’s page.`,
+  );
+}
+
+/** Without a terminal it only shows them. */
+export async function approve(options: Options): Promise<void> {
+  const host = hostOf(options);
+  const [approved, workspace] = [host.use(openApprovedContent), host.workspaceAt()];
+  await approved.reconsider(workspace);
+  const terminal = process.stdin.isTTY && createInterface({ input: process.stdin, output: process.stderr });
+  const answered = new Set<string>();
+  // An answer can settle other changes too, as when a link is discarded.
+  const next = () => approved.waitingIn(workspace).find(({ id }) => !answered.has(id));
+  try {
+    for (let pending = next(); pending; pending = next()) {
+      const { id, path, change, diff, remark, canDiscard } = describe(pending, workspace, host.secrets());
+      answered.add(id);
+      console.log(printable([`${path} was ${change}.`, remark, diff].filter(Boolean).join('\n')));
+      if (!terminal) continue;
+      const answer = await terminal.question(`[a]pprove${canDiscard ? ', [d]iscard' : ''} or [s]kip? `);
+      if (/^a(pprove)?$/i.test(answer.trim())) await approved.approve(workspace, [id]);
+      if (/^d(iscard)?$/i.test(answer.trim())) await approved.discard(workspace, [id]);
+    }
+  } finally {
+    if (terminal) terminal.close();
+  }
+  if (answered.size === 0) console.log('No change waits for approval.');
+  else if (!terminal) console.error('Run this on a terminal to approve or discard them.');
+}

@@ -1,0 +1,137 @@
+// Muster obeys approved content. Commands may write a workspace's roles, hooks and the like, as `git checkout` must,
+// but what they change takes effect only once a person has seen it. Reach it with `host.use(openApprovedContent)`.
+import { join } from 'node:path';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import type { Host } from '../../app/feature.ts';
+import { keyedMutex } from '../../platform/keyed-mutex.ts';
+import { log } from '../../platform/log.ts';
+import { isFolder, isInside } from '../files/paths.ts';
+import { repositoryOf } from '../sandbox/repositories/repository.ts';
+import { disk, type Files } from './files.ts';
+import { createFolders } from './folders.ts';
+import { createGuard } from './guard.ts';
+import { noteCommits } from './history.ts';
+import { approve } from './judge.ts';
+import { openLedger } from './ledger.ts';
+import { kindOf, nameIn } from './reach.ts';
+import { approveAll, discardAll, type Pending, pendingIn } from './review.ts';
+import { idOf } from './versions.ts';
+
+export function openApprovedContent(host: Host) {
+  const ledger = openLedger(join(host.dataFolder, 'approved'));
+  const folders = createFolders(host, ledger);
+  const alone = keyedMutex();
+  const { guard, sweep, reconsider, stop } = createGuard(host, ledger, folders, alone);
+
+  function filesOf(root: string, thorough = false): Files {
+    const folder = folders.find(root);
+    if (!folder) return disk;
+    try {
+      folder.settle(thorough);
+    } catch (error) {
+      // What was last approved still holds.
+      log.error(error);
+    }
+    return folder.files();
+  }
+
+  /** Of the workspace, the workspaces in it and around it, and the home folder. */
+  function waitingIn(workspace: string): Pending[] {
+    return [...new Set([...folders.rootsAround(workspace), folders.home])].flatMap((root) => {
+      const folder = folders.find(root);
+      folder?.settle();
+      return folder ? pendingIn(folder) : [];
+    });
+  }
+
+  const decideWith = (decide: typeof approveAll) => (workspace: string, ids: readonly string[]) =>
+    alone(async () => {
+      const chosen = waitingIn(workspace).filter(({ id }) => ids.includes(id));
+      if (chosen.length < new Set(ids).size)
+        throw new Refusal('conflict', 'A file has changed since it was shown, so nothing was done. Look at it again.');
+      for (const folder of new Set(chosen.map(({ folder }) => folder)))
+        await decide(
+          folder,
+          chosen.filter((change) => change.folder === folder),
+        );
+    });
+
+  /** The guarded folders in which this real path counts, each with its name there. */
+  const guardsOf = (path: string) =>
+    [...ledger.folders().keys()].flatMap((root) => {
+      const name = nameIn(root, path);
+      return name && kindOf(folders.open(root).record().reach, name) ? [{ folder: folders.open(root), name }] : [];
+    });
+
+  return {
+    rootsAround: folders.rootsAround,
+
+    /**
+     * What to read a workspace's or the home folder's configuration through. It gives the same object for as long as
+     * the approved content is the same. Among very many files, an edit is seen at once only by a `thorough` call.
+     */
+    filesOf,
+
+    /** The same, for one of the files that a workspace uses: its own, or the user's. */
+    filesFor: (file: string, workspace: string): Files =>
+      filesOf(isInside(workspace, file) ? workspace : folders.home, true),
+
+    /** The real paths that are guarded around a workspace, each with all that is below it. They need not exist. */
+    guardedPaths: (workspace: string): string[] =>
+      folders.rootsAround(workspace).flatMap((root) => {
+        const folder = folders.open(root);
+        folder.settle(false);
+        return [...folder.record().reach.tops.keys()].map((name) => join(root, name));
+      }),
+
+    guard,
+
+    /** Call it before the team's commits up to `tips` get a ref in this git directory of the user's, which has their objects. */
+    async noteCommits(gitDirectory: string, tips: string[]): Promise<void> {
+      for (const root of ledger.folders().keys())
+        if (isFolder(root) && repositoryOf(root)?.folders.includes(gitDirectory))
+          await noteCommits(folders.open(root), tips);
+    },
+
+    /** A person has seen this write to a real path as a diff. That approves it, unless `before` was itself unapproved. */
+    wrote(file: string, before: Buffer | undefined, after: Buffer): void {
+      for (const { folder, name } of guardsOf(file))
+        folder.update((record) => {
+          const old = record.approved.get(name);
+          if (old?.id === (before && idOf(before)))
+            approve(record, folder.contents, {
+              name,
+              version: folder.contents.keep({ bytes: after, mode: old?.mode ?? 0o644 }),
+            });
+        });
+    },
+
+    /** A person has deleted this real path. */
+    removed(path: string): void {
+      for (const { folder, name } of guardsOf(path))
+        folder.update((record) => {
+          for (const inner of record.approved.keys())
+            if (isInside(name, inner)) approve(record, folder.contents, { name: inner });
+        });
+    },
+
+    waitingIn,
+    reconsider,
+    approve: decideWith(approveAll),
+    discard: decideWith(discardAll),
+
+    async start(): Promise<void> {
+      await sweep();
+      const busy = ledger.marks().map(({ tree }) => tree);
+      for (const root of ledger.folders().keys()) {
+        const isNeeded = isFolder(root) || busy.includes(root) || folders.open(root).record().waiting.size > 0;
+        if (!isNeeded) ledger.locked(() => ledger.forget(root));
+      }
+    },
+
+    close(): void {
+      stop();
+      ledger.close();
+    },
+  };
+}

@@ -1,0 +1,114 @@
+// Which folders are guarded: each one that a command has run in, and each other whose files such a command could reach.
+import { cpSync, lstatSync, readdirSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import { oncePer } from '../../../shared/util/once.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import type { Host } from '../../app/feature.ts';
+import { parentsOf } from '../files/entries.ts';
+import { isFolder, isInside, realPath } from '../files/paths.ts';
+import { type GuardedFolder, guardFolder } from './guarded-folder.ts';
+import type { FolderInfo, Ledger } from './ledger.ts';
+import { SOURCES } from './sources.ts';
+
+/** A file system's clock lags a little. */
+const CLOCK_LAG_MS = 20;
+const LINKS_STALE_MS = 5000;
+
+/** The inode alone could be reused from a deleted folder. */
+function folderIdOf(folder: string): string | undefined {
+  const stats = statSync(folder, { throwIfNoEntry: false });
+  return stats?.birthtimeMs ? `${stats.ino} ${stats.birthtimeMs}` : undefined;
+}
+
+/** The links in a folder, down to `depth`: a role or skill is often kept elsewhere and linked in. */
+function linksIn(folder: string, depth: number): string[] {
+  if (depth === 0) return [];
+  return (unlessFails(() => (isFolder(folder) ? readdirSync(folder, { withFileTypes: true }) : [])) ?? []).flatMap(
+    (entry) => {
+      const path = join(folder, entry.name);
+      if (entry.isSymbolicLink()) return [path];
+      return entry.isDirectory() ? linksIn(path, depth - 1) : [];
+    },
+  );
+}
+
+/** When a file and each folder above it last changed or moved. For `.git`, when it was made. */
+function timesOf(root: string, name: string): number[] {
+  const statsOf = (path: string) => unlessFails(() => lstatSync(join(root, path), { throwIfNoEntry: false }));
+  if (name === '.git') return [statsOf(name)?.birthtimeMs ?? 0];
+  return [...parentsOf(name), name].map((path) => statsOf(path)?.ctimeMs ?? 0);
+}
+
+export type Folders = ReturnType<typeof createFolders>;
+
+export function createFolders({ dataFolder, settings }: Host, ledger: Ledger) {
+  const home = realPath(homedir());
+  const opened = new Map<string, GuardedFolder>();
+  const destinations = new LRUCache<string, string[]>({ max: 256, ttl: LINKS_STALE_MS });
+  const isReachedAmong = oncePer((_: ReadonlyMap<string, FolderInfo>) => new Map<string, boolean>());
+
+  /** Whether a command in `tree` can write to files of `root`: as a part of it, or through links, as to a user's dotfiles. */
+  function reaches(tree: string, root: string): boolean {
+    if (isInside(tree, root)) return true;
+    if (!isInside(root, tree)) return false;
+    const paths =
+      destinations.get(root) ??
+      SOURCES.map(({ path }) => join(root, path))
+        .filter((path) => !isInside(dataFolder, path))
+        .flatMap((path) => [path, ...linksIn(path, 2)])
+        .map((path) => unlessFails(() => realPath(path)) ?? path);
+    destinations.set(root, paths, { noUpdateTTL: true });
+    return paths.some((path) => isInside(tree, path) || isInside(path, tree));
+  }
+
+  /** There is no earlier content to compare with, so the times of the files must tell what a command may have written. */
+  function begin(folder: GuardedFolder): void {
+    const { root } = folder;
+    const others = [...ledger.folders().values()];
+    const folderId = folderIdOf(root);
+    const moved = others.find((other) => folderId && other.folderId === folderId);
+    if (moved) cpSync(ledger.placeOf(moved.root), ledger.placeOf(root), { recursive: true });
+    const busy = ledger.marks().map(({ tree }) => tree);
+    const isSuspect = (name: string): boolean =>
+      others.some(({ root: tree, commandsSince = Infinity }) => {
+        if (!isInside(tree, join(root, name))) return false;
+        const until = busy.includes(tree) ? Infinity : ledger.lastCommandEnd(tree);
+        return timesOf(root, name).some((time) => time > commandsSince - CLOCK_LAG_MS && time <= until);
+      });
+    folder.update(undefined, (name, kind) => kind === 'muster' && isSuspect(name));
+    ledger.list({ root, folderId });
+  }
+
+  /** Guards the folder from now on. */
+  function open(root: string): GuardedFolder {
+    const folder = opened.get(root) ?? guardFolder(root, ledger, dataFolder);
+    opened.set(root, folder);
+    if (!ledger.folders().has(root)) ledger.locked(() => ledger.folders().has(root) || begin(folder));
+    return folder;
+  }
+
+  /** The folders, guarded or not yet, whose files a command in `tree` could change. */
+  function rootsAround(tree: string): string[] {
+    const listed = [...ledger.folders().keys()].filter((root) => isInside(tree, root) || isInside(root, tree));
+    const others = [home, ...settings().trusted].filter((root) => reaches(tree, root));
+    return [...new Set([tree, ...listed, ...others])].filter((root) => !isInside(dataFolder, root));
+  }
+
+  return {
+    home,
+    open,
+    rootsAround,
+
+    /** Nothing if no command has ever been able to change its files. */
+    find(root: string): GuardedFolder | undefined {
+      const listed = ledger.folders();
+      const isReached =
+        isReachedAmong(listed).get(root) ??
+        (listed.has(root) || [...listed.values()].some((info) => info.commandsSince && reaches(info.root, root)));
+      isReachedAmong(listed).set(root, isReached);
+      return isReached ? open(root) : undefined;
+    },
+  };
+}

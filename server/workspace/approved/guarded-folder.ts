@@ -1,0 +1,120 @@
+// Keeps the record of one folder in step with the disk.
+import { join } from 'node:path';
+import { writePrivately } from '../../platform/data/write-privately.ts';
+import { isInside } from '../files/paths.ts';
+import { ownStampOf, type Stamp, stampOf } from '../files/stamps.ts';
+import { repositoriesAbove } from '../git/git-paths.ts';
+import { approvedFiles, type Files } from './files.ts';
+import { type Exposure, judge } from './judge.ts';
+import type { Ledger } from './ledger.ts';
+import { repositorySources } from './new-repository.ts';
+import { type FolderRecord, newRecord, readRecord, recordText } from './record.ts';
+import { type Scan, scan } from './scan.ts';
+import { SOURCES, sourcesOf } from './sources.ts';
+import { contentsIn, type Version } from './versions.ts';
+
+/** A quick look checks the folders, and up to this many files. More files are checked once in `STALE_MS`. */
+const FEW_FILES = 100;
+const STALE_MS = 2000;
+
+export type GuardedFolder = ReturnType<typeof guardFolder>;
+
+export function guardFolder(root: string, ledger: Ledger, dataFolder: string) {
+  const file = join(ledger.placeOf(root), 'record.json');
+  const contents = contentsIn(join(ledger.placeOf(root), 'contents'));
+  let stored: { stamp: Stamp; record: FolderRecord; text: string } | undefined;
+  /** The scan that the record with this text agrees with. */
+  let last: { scan: Scan; text: string } | undefined;
+  let view: { key: string; files: Files } | undefined;
+  let viewed: FolderRecord | undefined;
+  let filesSeenAt = 0;
+
+  /** Never changed in place. */
+  function record(): FolderRecord {
+    const stamp = stampOf(file);
+    if (stored?.stamp !== stamp) {
+      const read = stamp === 'missing' ? newRecord(root) : { ...readRecord(file), root };
+      stored = { stamp, record: read, text: stamp === 'missing' ? '' : recordText(read) };
+    }
+    return stored.record;
+  }
+
+  /** `since`: a file that was read after this moment counts as changed. */
+  function isCurrent(thorough: boolean, since = Infinity): boolean {
+    const { repositoryStamp } = record();
+    if (!last || last.text !== stored?.text || repositoryStamp !== repositoriesAbove(root)) return false;
+    const { folders, found } = last.scan;
+    for (const [path, stamp] of folders) if (ownStampOf(path) !== stamp) return false;
+    if (!thorough && found.size > FEW_FILES && performance.now() - filesSeenAt < STALE_MS) return true;
+    filesSeenAt = performance.now();
+    for (const [name, { stamp, readAt }] of found)
+      if (readAt > since || ownStampOf(`${root}/${name}`) !== stamp) return false;
+    return true;
+  }
+
+  /** Whether a mark says that a command may be writing to the file. */
+  function marked(): Exposure {
+    const trees = ledger.marks().map(({ tree }) => tree);
+    return (name) => trees.some((tree) => isInside(tree, join(root, name)));
+  }
+
+  /** Lets `change` edit the record, and then judges the disk against it. */
+  function update(change?: (next: FolderRecord) => void, exposure?: Exposure): void {
+    ledger.locked(() => {
+      const next = structuredClone(record());
+      change?.(next);
+      const isExposed = exposure ?? marked();
+
+      const repositoryStamp = repositoriesAbove(root);
+      if (repositoryStamp !== next.repositoryStamp) next.isNewRepository = isExposed('.git', 'muster');
+      next.repositoryStamp = repositoryStamp;
+
+      const sources = [...sourcesOf('hook', next.hookPaths), ...SOURCES, ...repositorySources(next)];
+      // Another process may have cleared out the contents that this one last read.
+      const known = last?.text === stored?.text ? last?.scan.found : undefined;
+      const now = scan(next, { sources, contents, dataFolder, known });
+      judge(next, now, contents, isExposed);
+
+      const text = recordText(next);
+      if (text !== stored?.text) {
+        writePrivately(file, text);
+        contents.keepOnly([...next.approved.values(), ...[...next.waiting.values()].map(({ version }) => version)]);
+      }
+      last = { scan: now, text };
+    });
+  }
+
+  return {
+    root,
+    contents,
+    record,
+    marked,
+    update,
+
+    /** As of the last look. */
+    onDisk: (name: string): Version | undefined => last?.scan.found.get(name)?.version,
+
+    /** Judges what has changed. With nothing changed, it costs a `stat` for each guarded path. */
+    settle(thorough = true): void {
+      if (!isCurrent(thorough)) update();
+    },
+
+    /** The same, for the end of a command. Its last writes to a file that it mapped into memory leave no stamp. */
+    settleSince(began: number): void {
+      if (isCurrent(true, began)) return;
+      for (const [name, { readAt }] of last?.scan.found ?? []) if (readAt > began) last?.scan.found.delete(name);
+      update();
+    },
+
+    /** The same object for as long as the approved content is the same. */
+    files(): Files {
+      const now = record();
+      if (!view || viewed !== now) {
+        const key = recordText({ ...newRecord(root), approved: now.approved, reach: now.reach });
+        if (view?.key !== key) view = { key, files: approvedFiles(now, contents) };
+        viewed = now;
+      }
+      return view.files;
+    },
+  };
+}

@@ -1,0 +1,57 @@
+// Git runs a hook from the working tree as it finds it, so there Muster must put the approved content back on disk.
+import { log } from '../../platform/log.ts';
+import type { GuardedFolder } from './guarded-folder.ts';
+import { isUnapproved } from './judge.ts';
+import { openWay, put } from './put.ts';
+import { kindOf } from './reach.ts';
+import type { Waiting } from './record.ts';
+import { isSame } from './versions.ts';
+
+/** Guards these places as hooks from now on. What is in a new one already is taken as the user's. Call it while locked. */
+export function setHookPaths(folder: GuardedFolder, paths: string[], isCommandRunning: () => boolean): void {
+  const known = folder.record().hookPaths;
+  if (paths.length === known.length && paths.every((path) => known.includes(path))) return;
+  // A running command may be why a place has left the list.
+  const kept = isCommandRunning() ? known : [];
+  if (kept.length > 0 && paths.every((path) => kept.includes(path))) return;
+  const [{ reach }, isMarked] = [folder.record(), folder.marked()];
+  folder.update(
+    (record) => Object.assign(record, { hookPaths: [...new Set([...kept, ...paths])] }),
+    (name, kind) => isMarked(name, kind) && (kind !== 'hook' || kindOf(reach, name) === 'hook'),
+  );
+}
+
+/** The hooks that a command changed, and that are on disk as it left them. */
+function liveHooks(folder: GuardedFolder): [string, Waiting][] {
+  const { waiting, reach, approved } = folder.record();
+  return [...waiting].filter(
+    ([name, { origin }]) =>
+      origin === 'command' && kindOf(reach, name) === 'hook' && !isSame(folder.onDisk(name), approved.get(name)),
+  );
+}
+
+/** Git can run a hook in a folder that its owner may not list, so such a folder is opened to be looked into. */
+export function openHookFolders(folder: GuardedFolder): void {
+  const closed = liveHooks(folder).filter(([, { version }]) => version?.fault);
+  for (const [name] of closed) openWay(folder.root, name);
+  if (closed.length > 0) folder.update();
+}
+
+/** Call it once the history has been consulted. It is safe to repeat after a crash. */
+export async function putBackHooks(folder: GuardedFolder): Promise<void> {
+  const hooks = liveHooks(folder).filter(
+    ([name, { version }]) => !version || isUnapproved(folder.record(), folder.contents, { name, version }),
+  );
+  // A deletion alone runs nothing, and may be part of a switch that is still under way.
+  if (!hooks.some(([, { version }]) => version)) return;
+  folder.update(({ waiting }) => {
+    for (const [name, held] of hooks) waiting.set(name, { ...held, putBackAt: Date.now() });
+  });
+  const { approved } = folder.record();
+  const faults = await put(
+    folder,
+    hooks.map(([name]) => [name, approved.get(name)?.fault ? undefined : approved.get(name)]),
+  );
+  for (const fault of faults) log.error(new Error(`A hook in ${folder.root} was not put back. ${fault}`));
+  folder.update();
+}

@@ -1,0 +1,53 @@
+// The command that runs `git init` writes to the real git directory, since there was none to keep from it.
+// So that repository's history is not the user's, and its hooks and unusual settings wait.
+import { join } from 'node:path';
+import { isFolder } from '../files/paths.ts';
+import { runGit } from '../git/git.ts';
+import { HARMLESS } from '../sandbox/repositories/harmless.ts';
+import { linkOnDisk } from './files.ts';
+import type { GuardedFolder } from './guarded-folder.ts';
+import { isUnapproved } from './judge.ts';
+import type { FolderRecord } from './record.ts';
+import { type Source, sourcesOf } from './sources.ts';
+
+const CONFIG = '.git/config';
+
+export function repositorySources({ root, isNewRepository, waiting }: FolderRecord): Source[] {
+  if (!isNewRepository && ![...waiting.keys()].some((name) => /^\.git(\/|$)/.test(name))) return [];
+  const own = join(root, '.git');
+  const isPointer = linkOnDisk(own) !== undefined || !isFolder(own);
+  return sourcesOf('program', isPointer ? ['.git'] : [CONFIG, '.git/config.worktree', '.git/commondir', '.git/hooks']);
+}
+
+const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+
+/** A configuration without its unusual settings. It is the same buffer if it has none. */
+async function plainConfiguration(bytes: Buffer): Promise<Buffer> {
+  const list = ['config', '--file=-', '--no-includes', '--list', '--null'];
+  const listing = await runGit(list, { input: bytes.toString('latin1') });
+  const settings = [...listing.toString().matchAll(/([^\n\0]+)(?:\n([^\0]*))?\0/g)];
+  const harmless = settings.filter(([, key = '']) => HARMLESS.test(key));
+  if (harmless.length === settings.length) return bytes;
+
+  const sections = new Map<string, string>();
+  for (const [, key = '', value = 'true'] of harmless) {
+    const [, section, subsection, name] = /^([^.]+)(?:\.(.+))?\.([^.]+)$/.exec(key) ?? [];
+    const header = `[${section}${subsection ? ` ${quoted(subsection)}` : ''}]\n`;
+    const written = /^[^\s"\\#;]+( [^\s"\\#;]+)*$/.test(value) ? value : quoted(value);
+    sections.set(header, `${sections.get(header) ?? header}\t${name} = ${written}\n`);
+  }
+  return Buffer.from([...sections.values()].join(''));
+}
+
+/** Approves the part of a new configuration that is ordinary, so that only the rest is shown. */
+export async function approvePlainSettings(folder: GuardedFolder): Promise<void> {
+  const { contents } = folder;
+  const version = folder.record().waiting.get(CONFIG)?.version;
+  if (!version || version.fault || isUnapproved(folder.record(), contents, { name: CONFIG, version })) return;
+  const bytes = await plainConfiguration(contents.read(version)).catch(() => undefined);
+  if (!bytes) return;
+  folder.update(({ approved }) => {
+    const plain = contents.keep({ mode: version.mode, bytes });
+    if (plain.id === version.id || !approved.has(CONFIG)) approved.set(CONFIG, plain);
+  });
+}
