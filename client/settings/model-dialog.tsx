@@ -13,6 +13,7 @@ import { ConnectionFields, hiddenName, leavesHost } from './connection-fields.ts
 import { ModelField } from './model-field.tsx';
 import { entryIn, PRICE_LABELS } from './model-form.ts';
 import type { Write } from './resource.tsx';
+import { TestResult } from './test-result.tsx';
 
 interface Props {
   /** The one to edit. */
@@ -43,6 +44,7 @@ function ModelForm({ model, providers, write, onClose }: Props & { providers: Pr
     model ? (model.entry.provider ?? '') : ((providers.find(({ hasKey }) => hasKey) ?? providers[0])?.id ?? ''),
   );
   const [test, setTest] = useState<ModelTest>();
+  const [testing, setTesting] = useState(false);
   const { busy, error, submit } = useAction();
   const provider = providers.find((other) => other.id === id);
   // What was saved for one provider says nothing of another.
@@ -52,6 +54,7 @@ function ModelForm({ model, providers, write, onClose }: Props & { providers: Pr
     const entry = entryIn(form);
     const keepKey = form.has('keepKey');
     setTest(undefined);
+    setTesting(form.has('test'));
     if (form.has('test')) return setTest(await readApi('models/test', 'POST', { name: model?.name, entry, keepKey }));
     const name = model?.name ?? textIn(form, 'name') ?? entry.model;
     if (!model && (await readApi<LibraryView>('models')).models.some((other) => other.name === name))
@@ -121,7 +124,7 @@ function ModelForm({ model, providers, write, onClose }: Props & { providers: Pr
         />
       </More>
       <ErrorText>{error}</ErrorText>
-      <TestResult test={test} />
+      <TestResult test={test} testing={busy && testing} />
       {/* Enter presses the first button, which is to be Save. */}
       <div className="flex flex-row-reverse items-center gap-2 pt-1">
         <Button type="submit" look="primary" disabled={busy}>
@@ -135,9 +138,3 @@ function ModelForm({ model, providers, write, onClose }: Props & { providers: Pr
     </form>
   );
 }
-
-export const TestResult = ({ test }: { test?: ModelTest }) => (
-  <p role="status" className={`text-sm empty:hidden ${test?.ok ? 'text-good' : 'text-bad'}`}>
-    {test?.message}
-  </p>
-);

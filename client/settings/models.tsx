@@ -13,8 +13,9 @@ import { Group } from '../ui/group.tsx';
 import { Spinner, Tag } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { ModelChoices } from './model-choices.tsx';
-import { ModelDialog, TestResult } from './model-dialog.tsx';
+import { ModelDialog } from './model-dialog.tsx';
 import { Resource, type Write } from './resource.tsx';
+import { TestResult } from './test-result.tsx';
 
 export function Models() {
   const [adding, setAdding] = useState(false);
@@ -60,6 +61,7 @@ function Model({ model, isDefault, write }: { model: ModelInfo; isDefault: boole
   const [dialog, setDialog] = useState<'edit' | 'remove'>();
   const [test, setTest] = useState<ModelTest>();
   const { busy, error, run } = useAction();
+  const forgetting = useAction();
   const close = () => setDialog(undefined);
   const facts = [
     baseUrl.replace(/^\w+:\/\/|\/.*/g, ''),
@@ -96,14 +98,14 @@ function Model({ model, isDefault, write }: { model: ModelInfo; isDefault: boole
           <Button
             look="quiet"
             small
-            onClick={() => run(() => write(`models/learned?name=${encodeURIComponent(name)}`, 'DELETE'))}
+            onClick={() => forgetting.run(() => write(`models/learned?name=${encodeURIComponent(name)}`, 'DELETE'))}
           >
             Forget
           </Button>
         </div>
       )}
-      <ErrorText>{error ?? problem}</ErrorText>
-      <TestResult test={busy ? undefined : test} />
+      <ErrorText>{error ?? forgetting.error ?? problem}</ErrorText>
+      <TestResult test={test} testing={busy} />
       {dialog === 'edit' && <ModelDialog model={model} write={write} onClose={close} />}
       {dialog === 'remove' && (
         <Confirm

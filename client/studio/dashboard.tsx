@@ -1,9 +1,10 @@
 import { ChartColumn } from 'lucide-react';
 import type { RoleDashboard, RoleRun } from '../../shared/api/studio.ts';
+import { formatCost } from '../../shared/state/usage.ts';
 import { linkTo } from '../app/route.ts';
 import { inWorkspace } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
-import { formatCost, formatCount, Spend } from '../team/spend.tsx';
+import { formatCount, Spend } from '../team/spend.tsx';
 import { formatSpan } from '../team/time.tsx';
 import { Blank, Empty } from '../ui/empty.tsx';
 import { counted, formatMoment, unmarked } from '../ui/format.ts';

@@ -1,13 +1,8 @@
 import type { Usage } from '../../shared/protocol/records.ts';
 import type { Agent } from '../../shared/state/team-state.ts';
+import { formatCost } from '../../shared/state/usage.ts';
 
 export const formatCount = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 }).format;
-
-/** An unknown price never passes for zero. */
-export function formatCost({ usd = 0, unpriced }: Pick<Usage, 'usd' | 'unpriced'>): string {
-  const known = `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
-  return unpriced ? (usd > 0 ? `${known} + unknown` : 'cost unknown') : known;
-}
 
 /** Tokens, with the cached ones apart, and what they cost. */
 export function Spend({ usage, className = '' }: { usage: Usage; className?: string }) {

@@ -1,6 +1,7 @@
 import { FileDiff, Folder, Gauge, Lightbulb, ListChecks, Square, SquareTerminal, Users, Workflow } from 'lucide-react';
 import { lazy, use } from 'react';
 import type { TeamState } from '../../shared/state/team-state.ts';
+import { formatCost } from '../../shared/state/usage.ts';
 import { closeOverlays, layout } from '../app/layout.ts';
 import { ConversationContext, useCommand } from '../conversation/context.ts';
 import { isInYourCare } from '../people/you.ts';
@@ -11,7 +12,7 @@ import { SidePanel } from '../ui/side-panel.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { isRunning } from './activity.ts';
 import { AgentTree } from './agent-tree.tsx';
-import { formatCost, formatCount, Spend } from './spend.tsx';
+import { formatCount, Spend } from './spend.tsx';
 
 const CommandsPane = lazy(() => import('./commands-pane.tsx'));
 const ResultsPane = lazy(() => import('../results/results-pane.tsx'));

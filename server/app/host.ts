@@ -48,7 +48,8 @@ export function createHost(
 ): Host {
   const secrets = (): string[] => [...otherSecrets(), ...settingsFile.secrets, ...models.secrets()];
   const settingsFile = new SettingsFile(data);
-  const models = createModels({ dataFolder: data.path, env: options.env ?? process.env, secrets });
+  const tools = async () => (await import('./sample-tools.ts')).sampleTools(host);
+  const models = createModels({ dataFolder: data.path, env: options.env ?? process.env, secrets, tools });
   const builtIn = ['../roles', '../skills', '../workflows', '.'].map(built);
   const host: Host = {
     ...backend,

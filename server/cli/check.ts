@@ -1,12 +1,15 @@
 // `muster check`: faults in the files that Muster reads, and what this machine lacks.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { TestStep } from '../../shared/api/models.ts';
 import { describeObstacle } from '../../shared/api/sandbox.ts';
+import { describeUsage } from '../../shared/state/usage.ts';
 import { printable } from '../../shared/util/printable.ts';
 import { messageOf } from '../../shared/util/text.ts';
 import type { Host } from '../app/feature.ts';
 import { createApp } from '../app/host.ts';
 import type { Options } from '../app/options.ts';
+import { createMcp } from '../features/mcp/mcp.ts';
 import { createRegistry } from '../features/mcp/registry.ts';
 import { findChromium } from '../features/web/browser/chromium.ts';
 import { definitionKinds, openLibrary } from '../library/library.ts';
@@ -17,6 +20,16 @@ import { waitingNotice } from './approve.ts';
 
 /** Only a fault fails the check. What is missing limits Muster, and does not stop it. */
 type Finding = [level: 'ok' | 'notice' | 'missing' | 'fault', text: string];
+
+/** `live` is the model to test, or true for the default. */
+type CheckOptions = Options & { live?: string | true };
+
+const LEVELS = { ok: 'ok', warning: 'notice', failed: 'fault' } as const;
+
+function report([level, text]: Finding): void {
+  console.log(printable(`${level.padEnd(8)}${text.replaceAll('\n', `\n${' '.repeat(8)}`)}`));
+  if (level === 'fault') process.exitCode = 1;
+}
 
 function* checkDefinitions(host: Host, workspace: string): Generator<Finding> {
   for (const { kind, list } of definitionKinds(host)) {
@@ -67,7 +80,16 @@ async function* checkMachine(host: Host): AsyncGenerator<Finding> {
   }
 }
 
-async function* checkAll(options: Options): AsyncGenerator<Finding> {
+async function* checkLive(host: Host, name?: string): AsyncGenerator<Finding> {
+  // A step can take minutes, so each is reported as it ends.
+  const onStep = (step: TestStep): void => report([LEVELS[step.status], `${step.name}: ${step.message}`]);
+  const test = await host.models.test(name, { onStep }).finally(() => host.use(createMcp).close?.());
+  if (!test) yield ['fault', name ? `The library has no model named "${name}".` : 'There is no model to test.'];
+  if (test?.quirks) yield ['notice', `Give its entry in models.json "quirks": ${JSON.stringify(test.quirks)}`];
+  if (test?.usage.input) yield ['ok', `The test used ${describeUsage(test.usage)}`];
+}
+
+async function* checkAll(options: CheckOptions): AsyncGenerator<Finding> {
   let host: Host;
   try {
     ({ host } = await createApp(new DataFolder(options.data), options));
@@ -82,11 +104,9 @@ async function* checkAll(options: Options): AsyncGenerator<Finding> {
   const waiting = waitingNotice(host);
   if (waiting) yield ['notice', waiting];
   yield* checkMachine(host);
+  if (options.live !== undefined) yield* checkLive(host, options.live === true ? undefined : options.live);
 }
 
-export async function check(options: Options): Promise<void> {
-  for await (const [level, text] of checkAll(options)) {
-    console.log(printable(`${level.padEnd(8)}${text.replaceAll('\n', `\n${' '.repeat(8)}`)}`));
-    if (level === 'fault') process.exitCode = 1;
-  }
+export async function check(options: CheckOptions): Promise<void> {
+  for await (const finding of checkAll(options)) report(finding);
 }

@@ -192,6 +192,7 @@ program
 program
   .command('check')
   .description('validate all files, and say what is missing on this machine')
+  .option('--live [model]', 'also test a model with real requests, which cost money; by default the default one')
   .action(lazy(async () => (await import('./check.ts')).check));
 
 program

@@ -1,12 +1,15 @@
 import { join } from 'node:path';
 import type { Hono } from 'hono';
 import type { ServerStatus } from '../../shared/api/conversations.ts';
+import type { ModelEntry, ModelTest } from '../../shared/api/models.ts';
 import { type Model, ModelError, type ModelLibrary } from '../team/ports.ts';
+import type { ToolSpec } from '../team/tool.ts';
 import { Learned } from './library/learned.ts';
 import { Library } from './library/library.ts';
 import type { LibraryModel } from './library/library-model.ts';
 import { Environment } from './library/variables.ts';
 import { shownUrl } from './library/view.ts';
+import type { TestOptions } from './live-test/live-test.ts';
 import { modelRoutes } from './routes.ts';
 
 export interface Models extends ModelLibrary {
@@ -14,6 +17,8 @@ export interface Models extends ModelLibrary {
   describe(): ServerStatus['model'];
   /** Why the default model cannot be called, such as a missing key. */
   defaultProblem(): string | undefined;
+  /** Tests the model of that name, or else the default, with real requests. Undefined if there is no such model. */
+  test(name: string | undefined, options: TestOptions): Promise<ModelTest | undefined>;
   endpointOf(name: string): LibraryModel['endpoint'] | undefined;
   /** Every key known since the start, in use or not. */
   secrets(): string[];
@@ -35,10 +40,13 @@ export function createModels({
   dataFolder,
   env,
   secrets = () => [],
+  tools = async () => [],
 }: {
   dataFolder: string;
   env: NodeJS.ProcessEnv;
   secrets?: () => readonly string[];
+  /** Those that a model is tested with. */
+  tools?: () => Promise<ToolSpec[]>;
 }): Models {
   const learned = new Learned(join(dataFolder, 'models-learned.json'));
   const library = new Library(join(dataFolder, 'models.json'), new Environment(env), learned, secrets);
@@ -54,8 +62,20 @@ export function createModels({
     return name ? library.find(name) : undefined;
   }
 
+  async function testEntry(name: string, entry: ModelEntry, options: TestOptions): Promise<ModelTest> {
+    const { testModel } = await import('./live-test/live-test.ts');
+    // Connected afresh, so that a failed test does not count towards an outage.
+    const connect = (tried: ModelEntry) => library.connect(name, tried, { withFallbacks: false });
+    return testModel(entry, connect, await tools(), options);
+  }
+
   return {
-    routes: modelRoutes(library),
+    routes: modelRoutes(library, testEntry),
+
+    async test(name, options) {
+      const model = name ? library.find(name) : defaultFor('leader');
+      return model && testEntry(model.name, model.entry, options);
+    },
 
     choose(wanted, place) {
       library.refresh();

@@ -4,6 +4,7 @@ import {
   EntryQuery,
   LibraryView,
   ListOffered,
+  type ModelEntry,
   ModelTest,
   OfferedModels,
   ProviderInfo,
@@ -17,14 +18,15 @@ import { type ModelsFile, own } from './library/file.ts';
 import { otherFieldsOf, withHiddenParts } from './library/hidden.ts';
 import type { Library } from './library/library.ts';
 import { listModels } from './library/offered.ts';
-import { tryModel } from './library/try-model.ts';
 import { providersOf, viewOf } from './library/view.ts';
+
+type Test = (name: string, entry: ModelEntry, options: { signal: AbortSignal }) => Promise<ModelTest>;
 
 const ProviderList = z.object({ providers: z.array(ProviderInfo) });
 
 const unknown = (name: string): Refusal => new Refusal('not_found', `The library has no model named "${name}".`);
 
-export function modelRoutes(library: Library): Hono {
+export function modelRoutes(library: Library, test: Test): Hono {
   function respond(c: Context, edit?: (content: ModelsFile) => ModelsFile): Response {
     if (edit) library.change(edit);
     else library.refresh(true);
@@ -94,14 +96,13 @@ export function modelRoutes(library: Library): Hono {
     )
     .post(
       '/models/test',
-      forOwners('Ask `entry`, or else the model `name`, for one tool call', ModelTest, { body: TestModel }),
+      forOwners('Play a short scenario with `entry`, or else the model `name`', ModelTest, { body: TestModel }),
       async (c) => {
         const { name = '', entry, keepKey } = await bodyOf(c, TestModel);
         library.refresh(true);
         const tried = entry ? withHiddenParts(library, { name, entry, keepKey }) : library.find(name)?.entry;
         if (!tried) throw unknown(name);
-        // Connected afresh, so that a failed test does not count towards an outage.
-        return c.json(await tryModel(library.connect(name || tried.model, tried)));
+        return c.json(await test(name || tried.model, tried, { signal: c.req.raw.signal }));
       },
     );
 }

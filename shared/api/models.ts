@@ -1,5 +1,6 @@
 // The model library: the shapes of models.json, and the bodies of its routes. No response holds a key.
 import { z } from 'zod';
+import { Usage } from '../protocol/records.ts';
 import { response } from './response.ts';
 
 export const PROVIDERS = [
@@ -189,5 +190,18 @@ export type OfferedModels = z.infer<typeof OfferedModels>;
 export const TestModel = z.object({ name: Name.optional(), entry: ModelEntry.optional(), keepKey });
 export type TestModel = z.infer<typeof TestModel>;
 
-export const ModelTest = response(() => ({ ok: z.boolean(), message: z.string() }));
+const TestStep = response(() => ({
+  name: z.string(),
+  status: z.enum(['ok', 'warning', 'failed']).describe('With a `warning`, a team can still work.'),
+  message: z.string(),
+}));
+export type TestStep = z.infer<typeof TestStep>;
+
+export const ModelTest = response(() => ({
+  ok: z.boolean().describe('No step failed.'),
+  message: z.string().describe('That of the first step that failed, if any did.'),
+  steps: z.array(TestStep),
+  quirks: Quirks.optional().describe("The entry's quirks, with those that mended a step. Absent if none did."),
+  usage: Usage,
+}));
 export type ModelTest = z.infer<typeof ModelTest>;

@@ -11,3 +11,15 @@ export const addUsage = (a: Usage, b: Usage): Usage => ({
   usd: (a.usd ?? 0) + (b.usd ?? 0),
   unpriced: Boolean(a.unpriced || b.unpriced),
 });
+
+/** An unknown price never passes for zero. */
+export function formatCost({ usd = 0, unpriced }: Pick<Usage, 'usd' | 'unpriced'>): string {
+  const known = `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+  return unpriced ? (usd > 0 ? `${known} + unknown` : 'cost unknown') : known;
+}
+
+/** Tokens and their cost, in words. */
+export function describeUsage(usage: Usage): string {
+  const [input, cached, output] = [usage.input, usage.cached, usage.output].map((count) => count.toLocaleString('en'));
+  return `${usage.estimated ? 'about ' : ''}${input} tokens in (${cached} cached) and ${output} out, ${formatCost(usage)}`;
+}

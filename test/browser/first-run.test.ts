@@ -1,12 +1,13 @@
 import { expect, test } from 'vitest';
-import { call, startModel } from '../support/model.ts';
+import { playScenario } from '../models/providers/scenario.ts';
+import { startModel } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';
 import { startBrowser } from './browser.ts';
 
 test('a model is tested, saved and used', async (context) => {
   const { open } = await startBrowser(context);
   const model = await startModel({
-    unnamed: [{ status: 401, error: 'No such key.' }, call('confirm', { word: 'ready' })],
+    unnamed: ({ step, raw }) => (step === 0 ? { status: 401, error: 'No such key.' } : playScenario(raw)),
     leader: ['Hello from the model.'],
   });
   const muster = await startMuster();
@@ -23,6 +24,8 @@ test('a model is tested, saved and used', async (context) => {
 
   await tab.click('Test');
   await tab.sees('can call tools');
+  await tab.sees('It sees images.');
+  await tab.sees(/The test used .* tokens in/);
   await tab.isAccessible();
   expect((await (await muster.api('/status')).json()).model).toBeNull();
   await tab.click('Save');

@@ -4,7 +4,7 @@ import { Hono } from 'hono';
 import { expect, test } from 'vitest';
 import { createModels } from '../../server/models/models.ts';
 import { tempFolder, writeFiles } from '../support/folders.ts';
-import { ask, delta, failureOf, finish, KEY, startProvider, streaming } from './provider.ts';
+import { ask, failureOf, finish, KEY, modelOf, startProvider, streaming } from './provider.ts';
 
 function create(env = {}, library = undefined) {
   const folder = tempFolder(library && { 'models.json': JSON.stringify(library) });
@@ -144,23 +144,13 @@ test.for([
   expect([saved(), pick().name]).toEqual([text, 'a']);
 });
 
-test('a connection passes its test only by calling the tool', async () => {
-  const { baseUrl } = await startProvider((response, { body }) => {
-    const call = { tool_calls: [{ id: 'a', function: { name: body.tools[0].function.name, arguments: '{}' } }] };
-    streaming(delta(body.model === 'able' ? call : { content: 'Ready' }), finish())(response);
-  });
-  const { api } = create({}, { models: { saved: { baseUrl, model: 'able' } } });
-  expect((await api('POST', '/test', { name: 'saved' })).ok).toBe(true);
-  const weak = await api('POST', '/test', { entry: { baseUrl, model: 'weak' } });
-  expect(weak).toEqual({ ok: false, message: expect.stringContaining('did not call a tool') });
-});
-
 test.for(['/test', '/offered'])('a failed %s does not show the key that was tried', async (path) => {
   const { baseUrl } = await startProvider((response, { headers }) =>
     response.writeHead(401).end(headers.authorization),
   );
   const outcome = await create().api('POST', path, { entry: { baseUrl, model: 'small', apiKey: KEY } });
-  expect(outcome).toEqual({ ok: false, message: expect.stringContaining('"Bearer [redacted secret]"') });
+  expect(JSON.stringify(outcome)).not.toContain(KEY);
+  expect(outcome).toMatchObject({ ok: false, message: expect.stringContaining('"Bearer [redacted secret]"') });
 });
 
 test.for([
@@ -223,4 +213,26 @@ test.for([
   await ask(pick());
   await expect.poll(() => pick().contextWindow).toBe(1_000_000);
   expect(createModels({ dataFolder: folder, env: {} }).choose([], 'leader').contextWindow).toBe(1_000_000);
+});
+
+test('an entry with every quirk of release f39a096 opens as it was written', () => {
+  const quirks = {
+    api: 'chat',
+    extra: { top_k: 20 },
+    thinking: { enable_thinking: true },
+    fast: { enable_thinking: false },
+    rename: { max_tokens: 'max_completion_tokens' },
+    replay: 'never',
+    requires: 'reasoning_content',
+    startsInThought: true,
+    forcesTools: 'never',
+    callIds: 'nine',
+    repliesAfterTools: true,
+    cache: 'marks',
+    images: false,
+    maxTools: 20,
+  };
+  const baseUrl = 'https://llm.example.com/v1';
+  const entry = { provider: 'vllm', baseUrl, apiKey: KEY, model: 'r1', contextWindow: 9000, quirks };
+  expect(modelOf(entry)).toMatchObject({ entry, contextWindow: 9000, endpoint: { baseUrl, apiKey: KEY, quirks } });
 });

@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { startMuster } from '../support/muster.ts';
 import { ask, failureOf, finish, HELLO, modelOf, open, sse, startProvider } from './provider.ts';
+import { startFake } from './providers/fake.ts';
+import { toolsOf } from './providers/odd-schemas.ts';
 
 const tools = [{ name: 'look', description: 'Looks.', parameters: z.strictObject({ times: z.int().default(1) }) }];
 const ENDINGS = {
@@ -81,9 +83,25 @@ test('DeepSeek behind a gateway gets the field that it misses', async () => {
   expect((await ask(model, { ...HELLO, ...replied })).warning).toContain('sends reasoning_content');
 });
 
+test('a server that cannot read a value with no type is given one', async () => {
+  const message = "JSON Schema not supported: could not understand the instance `{'description': 'Any.'}`";
+  const { model } = await refusing((text) => text.includes('{"description":"Any."}') && { message });
+  const request = { ...HELLO, tools: toolsOf({ set: { properties: { value: { description: 'Any.' } } } }) };
+  expect((await ask(model, request)).warning).toContain('gives every value in a schema a type');
+});
+
+test('Gemini gets a role’s own effort in place of the request to show its thinking', async () => {
+  const { entry, requests } = await startFake('gemini', { '*': () => ({ text: 'Hi.' }) }, { mayRefuse: true });
+  await ask(modelOf(entry), { ...HELLO, thinking: 'thinking', sampling: { reasoning_effort: 'medium' } });
+  expect(requests.at(-1).body.reasoning_effort).toBe('medium');
+});
+
 test('a value that one thinking mode cannot have leaves the other mode as it is', async () => {
   const error = { message: "Unsupported value: 'reasoning_effort' does not support 'low' with this model." };
-  const { model, requests } = await refusing((text) => text.includes('"low"') && error, { provider: 'gemini' });
+  const { model, requests } = await refusing((text) => text.includes('"low"') && error, {
+    provider: 'groq',
+    model: 'gpt-oss',
+  });
   for (const thinking of ['fast', 'thinking']) await ask(model, { ...HELLO, thinking });
   expect(requests.map(({ body }) => body.reasoning_effort)).toEqual(['low', undefined, 'high']);
 });

@@ -39,6 +39,11 @@ test('what a keyword said still reaches the model, in a form that its provider t
   expect(types).toEqual(['string', 'number', 'boolean', 'object', 'array']);
 });
 
+test('a value that zod marks as optional keeps its type', () => {
+  const optional = { properties: { name: { anyOf: [{ not: {} }, { type: 'string' }] } } };
+  expect(shownTo('kimi', optional).properties.name).toEqual({ type: 'string' });
+});
+
 const name = fc.constantFrom('a', 'b', '$c', 'd[]', 'type', 'constructor');
 const type = fc.constantFrom('string', 'integer', 'number', 'boolean', 'object', 'array', 'null', 'any');
 const junk = fc.constantFrom(null, true, 0, 1.5, '', 'word', [], {});

@@ -78,7 +78,7 @@ export class Library {
       .find((other) => other && !other.problem && !other.outage.active);
   }
 
-  connect(name: string, entry: ModelEntry): LibraryModel {
+  connect(name: string, entry: ModelEntry, { withFallbacks = true } = {}): LibraryModel {
     const { MUSTER_MODEL } = this.environment.settings;
     return new LibraryModel(name, entry, {
       environment: this.environment,
@@ -86,7 +86,7 @@ export class Library {
       throttles: this.throttles,
       isNamedByVariable: Boolean(MUSTER_MODEL && (own(this.content.aliases, MUSTER_MODEL) ?? MUSTER_MODEL) === name),
       secrets: () => [...this.keys, ...this.otherSecrets()],
-      standInFor: (model) => this.nextFallback(model),
+      standInFor: (model) => (withFallbacks ? this.nextFallback(model) : undefined),
     });
   }
 

@@ -36,6 +36,10 @@ const CHAT_ONLY = without(...PENALTIES, 'seed', 'logit_bias');
 const FIXED_SAMPLING = without('temperature', 'top_p', 'top_k');
 const KIMI_SCHEMAS: Quirks = { schemas: 'typed' };
 const GEMINI_SCHEMAS: Quirks = { schemas: 'typed', omitKeywords: ['additionalProperties'] };
+/** With `reasoning_effort`, Gemini thinks but shows nothing. */
+const geminiThinks = (amount: object): Quirks => ({
+  thinking: { extra_body: { google: { thinking_config: { ...amount, include_thoughts: true } } } },
+});
 
 export const PLAIN: Required<Quirks> = {
   api: 'chat',
@@ -149,12 +153,16 @@ export const PRESETS: Record<Provider, Preset> = {
     hosts: /^generativelanguage\.googleapis\.com$/,
     listedAs: 'google',
     quirks: {
-      ...efforts('high', 'low'),
+      ...geminiThinks({ thinking_level: 'high' }),
+      fast: { reasoning_effort: 'low' },
       ...GEMINI_SCHEMAS,
       rename: without(...PENALTIES, 'seed', 'logit_bias', 'top_k', 'store', 'metadata'),
       requires: 'thought_signature',
     },
-    models: [[/2\.5-flash/, efforts('high', 'none')]],
+    models: [
+      [/2\.5/, geminiThinks({ thinking_budget: 24_576 })],
+      [/2\.5-flash/, { fast: { reasoning_effort: 'none' } }],
+    ],
   },
   deepseek: {
     name: 'DeepSeek',

@@ -55,7 +55,10 @@ export function withHistoryRepairs(stream: Model['stream'], acceptsImages: boole
       const repair = isAboutHistory && [IMAGES, REASONING].find(({ complaint }) => complaint.test(error.quote));
       if (!repair || !apply(repair, request.messages)) throw error;
       const reply = await repairing(request, onDelta, signal);
-      return { ...reply, warning: [repair.warning, error.message, reply.warning].filter(Boolean).join(' ') };
+      return {
+        ...reply,
+        warning: [`${repair.warning} It had said: "${error.quote}"`, reply.warning].filter(Boolean).join(' '),
+      };
     }
   };
   return repairing;

@@ -20,6 +20,10 @@ export function remedyFor(complaint: string, quirks: Required<Quirks>, request: 
     return { change: 'sends reasoning_content with every reply', quirks: { requires: 'reasoning_content' } };
   if (/missing a .?thought_signature/.test(complaint))
     return { change: 'sends a thought_signature with calls', quirks: { requires: 'thought_signature' } };
+  if (/could not understand the instance|type is not defined|must have a .type. key/.test(complaint))
+    return { change: 'gives every value in a schema a type', quirks: { schemas: 'typed' } };
+  if (/either .reasoning_effort. or custom .thinking_config/.test(complaint))
+    return { change: 'does not ask to see thinking', quirks: { thinking: { reasoning_effort: 'high' } } };
   const most = Number(/max_tokens: \d+ > (\d+)/.exec(complaint)?.[1]);
   if (most) return { change: `asks for ${most} tokens at most`, quirks: { extra: { max_tokens: most } } };
   if (!NOT_TAKEN.test(complaint)) return undefined;

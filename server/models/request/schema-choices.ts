@@ -12,6 +12,10 @@ export const propertiesOf = ({ properties }: Schema): Record<string, Schema> =>
 export const requiredOf = ({ required }: Schema): string[] => listIn(required) as string[];
 export const choicesIn = (schema: Schema): Schema[] => (schema.anyOf as Schema[] | undefined) ?? [schema];
 
+/** How generators mark a value as optional. It is no choice for a model, which can leave the value out. */
+const meansAbsent = (schema: unknown): boolean =>
+  isObject(schema) && (schema.type === 'null' || JSON.stringify(schema) === '{"not":{}}');
+
 /** The forms that a value of `root` may take, with references resolved and only plain keywords. */
 export function choicesOf(root: Schema): Schema[] {
   let references = 0;
@@ -25,9 +29,8 @@ export function choicesOf(root: Schema): Schema[] {
 
   function expand(given: unknown, path: string[]): Schema[] {
     if (!isObject(given)) return [{}];
-    // Null is left out as a choice, since a model can leave the value out.
     const anyOf = (schemas: unknown[]): Schema[] =>
-      schemas.flatMap((schema) => (isObject(schema) && schema.type === 'null' ? [] : expand(schema, path)));
+      schemas.flatMap((schema) => (meansAbsent(schema) ? [] : expand(schema, path)));
 
     const own = plainKeywords(given);
     const properties = Object.entries(propertiesOf(given)).map(([name, each]) => [name, either(expand(each, path))]);

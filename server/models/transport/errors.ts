@@ -18,6 +18,8 @@ export interface Diagnosis {
 /** A failed call to a provider. */
 export class ProviderError extends ModelError {
   noCredit?: boolean;
+  /** The HTTP status, unless the error came inside a stream. */
+  status?: number;
   /** The provider's own words, redacted. */
   quote = '';
   /** More of them, after the name of the field at fault if that was given apart. Not redacted, so never shown. */

@@ -80,7 +80,11 @@ function diagnose({ provider }: Endpoint, status: number | undefined, body: stri
     return fatal('was not found', 'Check the model’s name and the base URL, which usually ends in /v1.');
   const isTemporary = status ? status >= 500 || status === 408 || status === 409 : !body.includes('invalid_request');
   if (status === 503 || status === 529 || (isTemporary && OVERLOADED.test(body))) return busy('is overloaded');
-  return isTemporary ? temporary('failed') : fatal('refused the request', 'Check that this model can call tools.');
+  if (isTemporary) return temporary('failed');
+  return fatal(
+    'refused the request',
+    'To find what it does not take, test it on the page or with muster check --live.',
+  );
 }
 
 /** The error itself, out of the array (Gemini) and the `error` field (all but Mistral) that may be around it. */
@@ -117,6 +121,7 @@ export function providerError(
   if (status) diagnosis.what += ` (HTTP ${status})`;
   const quote = quoteOf(sent, body);
   const error = failure(endpoint, diagnosis, quote);
+  error.status = status;
   error.complaint = `${(isObject(sent) && sent.param) || ''} ${quote.slice(0, COMPLAINT_LENGTH)}`;
   if (error.kind === 'temporary') error.details.retryAfterMs = wait;
   return error;

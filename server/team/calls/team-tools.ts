@@ -169,7 +169,7 @@ const teamStatus = define({
 });
 
 /** The tools that follow from an agent's place in the team. Only the leader may interrupt. */
-export function teamToolsOf(agent: Agent, leads: boolean): TeamTool[] {
+export function teamToolsOf(agent: Pick<Agent, 'name'>, leads: boolean): TeamTool[] {
   if (agent.name === LEADER)
     return leads ? [assign, stopMember, ask, answerOrApprove, tellUrgently, teamStatus] : [ask];
   return leads ? [assign, stopMember, ask, answerOrApprove, tell, teamStatus] : [ask, answer, tell, teamStatus];

@@ -6,7 +6,7 @@ import { clip } from '../../../shared/util/text.ts';
 import { defuse, envelope, fromSystem } from '../mail/envelope.ts';
 import type { Message, ModelCall } from '../ports.ts';
 
-const INTERRUPTED = '[interrupted]';
+export const INTERRUPTED = '[interrupted]';
 /** The server's part of the system prompt, and the tools, until a provider reports the true size. */
 const FIXED_TOKENS = 1500;
 const IMAGE_TOKENS = 1500;

@@ -147,6 +147,7 @@ test('every route answers each kind of token as it should, and with what its sch
     body: { entry: { baseUrl: entry.baseUrl, apiKey: keyless.apiKey } },
   });
   await walk('POST /api/models/test', OWNERS, { body: { entry: keyless } });
+  await walk('DELETE /api/models/learned', OWNERS, { query: { name: 'other' } });
   await walk('DELETE /api/models/entry', OWNERS, { query: { name: 'other' } });
 
   await walk('PUT /api/mcp/:name', OWNERS, { name: 'small', body: smallServer().entry });

@@ -27,9 +27,10 @@ const PATHS = { openai: '/v1/responses', azure: '/v1/responses', anthropic: '/v1
 
 /**
  * A server that refuses and streams as `provider` does, and the library's entry for it. `script` gives each agent's
- * replies, as a list or a function of the step: `{ reasoning, text, calls, tokens, hangs }`, or `{ status, error }`.
+ * replies, as a list or a function of the step and the body: `{ reasoning, text, calls, tokens, hangs }`, or `{ status, error }`.
+ * A refusal fails the test, unless it `mayRefuse`.
  */
-export async function startFake(provider, script) {
+export async function startFake(provider, script, { mayRefuse = false } = {}) {
   const key = `key-of-${provider}-0123456789`;
   const requests = [];
   const faults = [];
@@ -43,7 +44,7 @@ export async function startFake(provider, script) {
     const step = requestsOf(agent).length;
     requests.push({ agent, body, raw });
     const replies = script[agent] ?? script['*'];
-    const planned = typeof replies === 'function' ? replies(step) : replies?.[step];
+    const planned = typeof replies === 'function' ? replies(step, raw) : replies?.[step];
     const { authorization, 'anthropic-version': version } = incoming.headers;
     const fault = [
       incoming.url !== (PATHS[provider] ?? '/v1/chat/completions') && `nothing is at ${incoming.url}`,
@@ -53,7 +54,7 @@ export async function startFake(provider, script) {
       ...REFUSALS[provider].map((rule) => rule(body)),
       !planned && 'the script has no such reply',
     ].find(Boolean);
-    if (fault) faults.push(`${provider} refused request ${step} of ${agent}: ${fault}`);
+    if (fault && !mayRefuse) faults.push(`${provider} refused request ${step} of ${agent}: ${fault}`);
     const reply = fault ? { status: 400, error: { message: fault } } : planned;
     if (reply.status)
       return response.writeHead(reply.status, reply.headers).end(JSON.stringify({ error: reply.error }));

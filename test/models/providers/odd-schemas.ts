@@ -23,6 +23,7 @@ export const ODD_SCHEMAS = {
     properties: { mode: { enum: ['START', 'END'] }, anything: {}, allowed: true, kind: { type: 'unknown' } },
     required: ['mode', 'undeclared'],
   },
+  bare: { type: 'object' },
   bounds: {
     additionalProperties: false,
     properties: {

@@ -105,7 +105,11 @@ export const REFUSALS = {
   gemini: [
     chat,
     geminiSchemas,
-    onlyFields(...SAMPLING, 'stream_options'),
+    onlyFields(...SAMPLING, 'stream_options', 'extra_body'),
+    (body) =>
+      body.reasoning_effort &&
+      body.extra_body &&
+      'Expected one of either `reasoning_effort` or custom `thinking_config`; found both.',
     (body) => body.reasoning_effort === 'none' && 'thinking cannot be turned off',
     (body) =>
       calling(body).some(

@@ -31,7 +31,7 @@ const chat = ({
   function* ({ reasoning, text, calls, tokens }, body) {
     const delta = (fields) => ({ choices: [{ delta: fields }] });
     yield first ?? delta({ role: 'assistant', content: null });
-    if (reasoning) yield* think(reasoning).map(delta);
+    if (reasoning) yield* think(reasoning, body).map(delta);
     if (text) yield* halves(text).map((content) => delta({ content }));
     if (!streamsCalls(body)) yield HOLD;
     for (const [index, { tool, args }] of calls.entries())
@@ -130,7 +130,7 @@ export const STREAMS = {
   azure: responses,
   anthropic: messages,
   gemini: chat({
-    think: inTags('thought'),
+    think: (text, body) => (body.extra_body?.google.thinking_config.include_thoughts ? inTags('thought')(text) : []),
     call: (index, name, text) => [
       opening(undefined, usual(), name, text),
       ...(index ? [] : [{ extra_content: { google: { thought_signature: 'signed' } } }]),

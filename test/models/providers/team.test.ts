@@ -15,7 +15,7 @@ const THINKING = {
   openai: [{ reasoning: { effort: 'high' } }, '"encrypted_content":"sealed:'],
   azure: [{ reasoning: { effort: 'high' } }, '"encrypted_content":"sealed:'],
   anthropic: [{ thinking: { type: 'adaptive' } }, '"thinking":"First thought","signature":"'],
-  gemini: [{ reasoning_effort: 'high' }, '"thought_signature":"signed"'],
+  gemini: [{ extra_body: { google: { thinking_config: { thinking_level: 'high' } } } }, '"thought_signature":"signed"'],
   deepseek: [{ thinking: { type: 'enabled' } }, '"reasoning_content":"First thought"'],
   qwen: [{ enable_thinking: true }, '"reasoning_content":"First thought"'],
   kimi: [{ thinking: { type: 'enabled' } }, '"reasoning_content":"First thought"'],
