@@ -1,0 +1,79 @@
+// Has each agent, and Muster, read a file, and prints every header and field in which their requests differ.
+import { execFile } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { networkInterfaces, tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { AGENTS, musterLike } from './agents.mjs';
+import { startRecorder } from './recorder.mjs';
+
+/** Prompts, and what the tools are called and given, differ by design. */
+const PROSE = /^(text|description|content|output|instructions|system|name|arguments)$/;
+const SCHEMA = /^(input_schema|parameters|parametersJsonSchema)$/;
+const ARGUMENTS = /^(input|args)$/;
+
+/** The requests of one run, in a new home folder and with none of this process's environment. */
+async function record({ model, call, launch }) {
+  const home = mkdtempSync(join(tmpdir(), 'muster-requests-'));
+  const cwd = join(home, 'project');
+  const recorder = await startRecorder(call(join(cwd, 'note.txt')));
+  const { command, env, files } = launch(recorder.origin, model);
+  try {
+    for (const [name, text] of Object.entries({ 'project/note.txt': 'Hello.\n', ...files })) {
+      mkdirSync(dirname(join(home, name)), { recursive: true });
+      writeFileSync(join(home, name), text);
+    }
+    const options = { cwd, env: { HOME: home, PATH: '/usr/bin:/bin', ...env }, timeout: 120_000 };
+    const run = promisify(execFile)(command[0], command.slice(1), options);
+    run.child.stdin.end();
+    const { stderr } = await run;
+    if (recorder.requests.length < 2) throw new Error(`${command.join(' ')} did not send a result back.\n${stderr}`);
+    return recorder.requests;
+  } finally {
+    recorder.close();
+    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+function* keywordsOf(schema) {
+  if (typeof schema !== 'object') return;
+  yield* Object.keys(schema);
+  const { properties = {}, items, additionalProperties, anyOf = [], oneOf = [], allOf = [] } = schema;
+  for (const inner of [...Object.values(properties), items, additionalProperties, ...anyOf, ...oneOf, ...allOf])
+    yield* keywordsOf(inner);
+}
+
+/** Each value as `path = value`. The members of a list are told apart by their role or type. */
+function* linesOf(value, path, name = '') {
+  if (SCHEMA.test(name)) for (const keyword of keywordsOf(value)) yield `${path} has ${keyword}`;
+  else if (Array.isArray(value))
+    for (const item of value) yield* linesOf(item, `${path}[${item?.role ?? item?.type ?? ''}]`);
+  else if (ARGUMENTS.test(name)) yield `${path} = {…}`;
+  else if (value && typeof value === 'object')
+    for (const [key, inner] of Object.entries(value)) yield* linesOf(inner, `${path}.${key}`, key);
+  else yield `${path} = ${value && PROSE.test(name) ? '"…"' : JSON.stringify(value).slice(0, 200)}`;
+}
+
+const linesIn = (requests) =>
+  new Set(
+    requests.flatMap(({ url, headers: { host: _, 'content-length': __, ...headers }, body }) => [
+      `url = ${url}`,
+      ...linesOf(headers, 'header'),
+      ...linesOf(body, 'body'),
+    ]),
+  );
+
+if (Object.keys(networkInterfaces()).some((name) => name !== 'lo'))
+  throw new Error('These agents call their vendors. Use `npm run bench:requests`, which takes the network away.');
+
+const named = process.argv.slice(2);
+for (const name of named.length > 0 ? named : Object.keys(AGENTS)) {
+  const agent = AGENTS[name];
+  if (!agent) throw new Error(`There is no agent "${name}". Choose among ${Object.keys(AGENTS).join(', ')}.`);
+  const theirs = linesIn(await record(agent));
+  const ours = linesIn(await record(musterLike(agent)));
+  const all = [...new Set([...theirs, ...ours])].sort();
+  const different = all.filter((line) => theirs.has(line) !== ours.has(line));
+  console.log(`\n${name} and Muster on ${agent.model}: ${all.length - different.length} the same`);
+  for (const line of different) console.log(`  ${(ours.has(line) ? 'Muster' : name).padEnd(9)}${line}`);
+}
