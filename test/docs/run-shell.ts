@@ -6,6 +6,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import manifest from '../../package.json';
+import { playScenario } from '../models/providers/scenario.ts';
 import { tempFolder } from '../support/folders.ts';
 import { MUSTER, prepare } from '../support/muster.ts';
 import { freshDatabase } from '../support/postgres.ts';
@@ -42,7 +43,9 @@ async function runLine(line, options) {
 export async function runShell(text, context) {
   const lines = text.split('\n').filter((line) => STARTS_MUSTER.test(line) && !line.includes('MUSTER_MODEL='));
   if (lines.length === 0) return;
-  const { environment } = await prepare({ script: { leader: () => 'All done.' } });
+  const { environment } = await prepare({
+    script: { leader: () => 'All done.', unnamed: ({ raw }) => playScenario(raw) },
+  });
   const cwd = tempFolder({ 'workspace/README.md': 'A project.' });
   symlinkSync(join(ROOT, 'dist'), join(cwd, 'dist'));
   const options = { cwd, env: { ...environment, MUSTER } };
