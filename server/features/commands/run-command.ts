@@ -2,7 +2,7 @@ import type { Writable } from 'node:stream';
 import { z } from 'zod';
 import { countDown } from '../../../shared/util/clock.ts';
 import type { Host } from '../../app/feature.ts';
-import { type Confinement, runInGroup } from '../../platform/processes/processes.ts';
+import { type Confinement, runInGroup, startShell } from '../../platform/processes/processes.ts';
 import type { Scope, Tool, ToolContext } from '../../team/tool.ts';
 import { requireWorkspace } from '../../workspace/files/paths.ts';
 import { unconfinedEnvironment } from '../../workspace/sandbox/environment.ts';
@@ -82,7 +82,6 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs, limits: Com
       runInGroup({
         ...confinement,
         command,
-        folder: context.workspace,
         signal,
         onStart,
         onText: captured.write,
@@ -99,7 +98,10 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs, limits: Com
     const running =
       kind === 'command'
         ? sandbox.confine({ context, command, read, note }, start)
-        : start({ environment: unconfinedEnvironment(host.secrets()) });
+        : start({
+            openShell: () =>
+              startShell({ folder: context.workspace, environment: unconfinedEnvironment(host.secrets()) }),
+          });
     const exit = await running
       .catch((error: unknown) => (signal.aborted ? ('stopped' as const) : Promise.reject(error)))
       .finally(async () => {

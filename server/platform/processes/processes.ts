@@ -4,24 +4,35 @@ import type { Readable, Writable } from 'node:stream';
 import { type Countdown, countDown } from '../../../shared/util/clock.ts';
 import { REDACTED } from '../secrets/secrets.ts';
 import { program } from './programs.ts';
-import { type ChildProcess, startProcess } from './start.ts';
+import { type ChildProcess, FIRST_DESCRIPTOR, startProcess } from './start.ts';
 
 /**
  * Runs a command beside a watcher, which does `endAll` when descriptor 3 closes: because the server closed it, or died.
  * `cat` makes the output a real pipe, since /dev/stdout cannot be opened on the socket that Node provides.
+ * All that can be done before the command is known. It then comes on descriptor 4, as `orderOf` writes it, and so is not
+ * among the supervisor's arguments, which its own `pkill -f` would match.
  */
 const commandSupervisor = (endAll: string, beforeExit = ''): string => `
-muster_script=$MUSTER_SCRIPT; unset MUSTER_SCRIPT
 trap '' HUP INT TERM
 exec 2>/dev/null
-(read -u 3; ${endAll}) >/dev/null &
+(read -u 3; ${endAll}) >/dev/null 4<&- &
 exec 3<&-
-exec > >(cat)
+exec > >(exec cat 4<&-)
 muster_copier=$!
+next() { IFS= read -r -d '' -u 4 "$1" || exit; }
+next muster_input; [ "$muster_input" ] || exec </dev/null
+while next muster_variable; [ "$muster_variable" ]; do export "$muster_variable"; done
+next muster_script
+exec 4<&-
 (trap - HUP INT TERM; exec bash --norc -c "$muster_script" 2>&1)
 muster_code=$?
 ${beforeExit}
 exit $muster_code`;
+
+function orderOf({ onInput, variables = {}, command }: Command): string {
+  const assignments = Object.entries(variables).map(([name, value]) => `${name}=${value}`);
+  return [onInput ? 'input' : '', ...assignments, '', command, ''].join('\0');
+}
 
 /**
  * The watcher belongs to the group and session that it signals, so their id cannot have passed to anyone else.
@@ -52,21 +63,31 @@ const MAX_COMMAND_BYTES = 120 * 1024;
 const FULL_SPEED_LENGTH = 8 * 1024 * 1024;
 const WATCHER_DEADLINE_MS = 3000;
 
-/** Where a command runs, and with what. */
-export interface Confinement {
+/** Where a shell runs, and with what. */
+export interface Launch {
+  folder: string;
   environment: NodeJS.ProcessEnv;
   /** A command line that runs its further arguments in a sandbox. */
   wrapper?: string[];
+  /** Open files for the wrapper. They may be closed as soon as `startShell` has returned its promise. */
+  descriptors?: number[];
   hasPidNamespace?: boolean;
-  /** Aborts when the sandbox no longer holds. The command is then killed at once. */
-  breach?: AbortSignal;
+}
+
+/** A supervisor that waits for one command. */
+export type Shell = ChildProcess & { pid: number };
+
+/** How a command gets its shell. */
+export interface Confinement {
+  openShell(): Promise<Shell>;
+  /** For this command, on top of the shell's own. */
+  variables?: NodeJS.ProcessEnv;
   /** Gets a copy of the output. */
   onOutput?(text: string): void;
 }
 
 interface Command extends Confinement {
   command: string;
-  folder: string;
   /** Gets the command's standard input. Without this, the command has none. */
   onInput?(input: Writable): void;
   /** Ends the command and all that it started. */
@@ -87,9 +108,29 @@ export const startServer = (words: string[], cwd: string, env: NodeJS.ProcessEnv
     stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
   });
 
+export async function startShell(launch: Launch): Promise<Shell> {
+  const { folder, environment, wrapper = [], descriptors = [] } = launch;
+  const bash = wrapper.length > 0 ? [...wrapper, 'bash'] : [program('bash')];
+  const supervisor = launch.hasPidNamespace ? NAMESPACE_SUPERVISOR : GROUP_SUPERVISOR;
+  const [file = '', ...args] = [...bash, ...BASH_OPTIONS, supervisor];
+  const stdio = [...Array<'pipe'>(FIRST_DESCRIPTOR).fill('pipe'), ...descriptors];
+  const shell = startProcess(file, args, { cwd: folder, env: environment, detached: true, stdio });
+  await once(shell, 'spawn').catch((error: NodeJS.ErrnoException) => {
+    throw new Error(`Could not start bash in ${folder} (${error.code}). Tell the user.`);
+  });
+  // Writing fails if the shell has ended, which its exit reports.
+  for (const stream of shell.stdio) stream?.on('error', () => {});
+  return shell as Shell;
+}
+
+export const isRunning = (shell: Shell): boolean => shell.exitCode === null && shell.signalCode === null;
+
+/** Ends it at once, and says whether it was running. The group's id is safe to use until the exit is seen. */
+export const killShell = (shell: Shell): boolean => isRunning(shell) && process.kill(-shell.pid, 'SIGKILL');
+
 /** Runs a shell command, and resolves once its output is complete. */
 export async function runInGroup(options: Command): Promise<Ending> {
-  const { command, folder, environment, wrapper = [], signal, onText, onInput } = options;
+  const { command, signal, onText, onInput } = options;
   signal.throwIfAborted();
   if (command.includes('\0')) throw new Error('A command cannot hold a NUL character. Write it as an escape.');
   if (command.includes(REDACTED))
@@ -97,32 +138,20 @@ export async function runInGroup(options: Command): Promise<Ending> {
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
     throw new Error('The command is over the limit of 120 KB. Save it with write_file and run that file.');
   }
-  const shell = wrapper.length > 0 ? [...wrapper, 'bash'] : [program('bash')];
-  const supervisor = options.hasPidNamespace ? NAMESPACE_SUPERVISOR : GROUP_SUPERVISOR;
-  const [file = '', ...args] = [...shell, ...BASH_OPTIONS, supervisor];
-  // The command is not among the supervisor's arguments, so that its own `pkill -f` cannot match the supervisor.
-  const child = startProcess(file, args, {
-    cwd: folder,
-    env: { ...environment, MUSTER_SCRIPT: command },
-    detached: true,
-    stdio: [onInput ? 'pipe' : 'ignore', 'pipe', 'pipe', 'pipe'],
-  });
-  await once(child, 'spawn').catch((error: NodeJS.ErrnoException) => {
-    throw new Error(`Could not start bash in ${folder} (${error.code}). Tell the user.`);
-  });
-  options.onStart?.(child.pid as number);
+  const child = await options.openShell();
+  options.onStart?.(child.pid);
+  if (!signal.aborted) (child.stdio[4] as Writable).write(orderOf(options));
   const output = child.stdout as Readable;
   // Only a sandbox that cannot start writes here.
   child.stderr?.setEncoding('utf8').on('data', onText);
-  if (child.stdin) onInput?.(child.stdin.on('error', () => {}));
-  const isRunning = () => child.exitCode === null && child.signalCode === null;
+  onInput?.(child.stdin as Writable);
 
   let length = 0;
   output.setEncoding('utf8').on('data', (text: string) => {
     onText(text);
     options.onOutput?.(text);
     length += text.length;
-    if (length < FULL_SPEED_LENGTH || !isRunning()) return;
+    if (length < FULL_SPEED_LENGTH || !isRunning(child)) return;
     output.pause();
     setTimeout(() => output.resume(), 5);
   });
@@ -130,17 +159,16 @@ export async function runInGroup(options: Command): Promise<Ending> {
   let deadline: Countdown | undefined;
   let stopped = false;
   function end(): void {
-    stopped ||= isRunning();
-    child.stdio[3]?.destroy();
-    // The command may have stopped or killed its watcher. The group's id is safe to use until the exit is seen.
+    stopped ||= isRunning(child);
+    for (const control of child.stdio.slice(3)) control?.destroy();
+    // The command may have stopped or killed its watcher.
     deadline ??= countDown(WATCHER_DEADLINE_MS, () => {
-      if (isRunning()) process.kill(-(child.pid as number), 'SIGKILL');
+      killShell(child);
       output.destroy();
       child.stderr?.destroy();
     });
   }
   child.once('exit', end);
-  options.breach?.addEventListener('abort', () => isRunning() && process.kill(-(child.pid as number), 'SIGKILL'));
   signal.addEventListener('abort', end);
   if (signal.aborted) end();
   const [code] = await once(child, 'close');

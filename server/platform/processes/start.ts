@@ -1,10 +1,15 @@
 // Every process that Muster starts is started here.
-import { type ChildProcess, execFile, type SpawnOptions, spawn } from 'node:child_process';
+import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Readable } from 'node:stream';
 import { countDown } from '../../../shared/util/clock.ts';
 
 export type { ChildProcess };
 
-const MAX_OUTPUT_BYTES = 2 ** 29;
+const MAX_OUTPUT_BYTES = 2 ** 29 - 2 ** 10;
+
+/** The number that a process knows the first of its `descriptors` by. A shell is controlled through 3 and 4. */
+export const FIRST_DESCRIPTOR = 5;
 
 /** Starts a process whose streams and lifetime the caller manages. */
 export const startProcess = (file: string, args: string[], options: SpawnOptions & { cwd: string }): ChildProcess =>
@@ -15,6 +20,8 @@ export interface RunOptions {
   input?: Buffer;
   signal?: AbortSignal;
   timeoutMs?: number;
+  /** Open files for it to inherit. They may be closed as soon as `runProgram` has returned its promise. */
+  descriptors?: number[];
 }
 
 export interface RunResult {
@@ -25,20 +32,37 @@ export interface RunResult {
   stderr: string;
 }
 
+async function collect(stream: Readable): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > MAX_OUTPUT_BYTES) throw new Error('it printed over 512 MB');
+  }
+  return Buffer.concat(chunks);
+}
+
 /**
  * Runs a program to its end, and rejects only if it cannot start, is aborted or prints too much.
  * It runs in the root folder, so that a relative entry in PATH cannot lead to a program in a workspace.
  */
-export function runProgram(file: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
-  const { env, input, signal, timeoutMs } = options;
-  const settings = { cwd: '/', env, signal, encoding: 'buffer', maxBuffer: MAX_OUTPUT_BYTES } as const;
-  return new Promise((resolve, reject) => {
-    const child = execFile(file, args, settings, (error, stdout, stderr) => {
-      limit?.cancel();
-      if (typeof error?.code === 'string') reject(error);
-      else resolve({ exitCode: child.exitCode, timedOut: error?.killed === true, stdout, stderr: stderr.toString() });
-    });
-    const limit = timeoutMs ? countDown(timeoutMs, () => child.kill()) : undefined;
-    child.stdin?.on('error', () => {}).end(input);
+export async function runProgram(file: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
+  const { env, input, signal, timeoutMs, descriptors = [] } = options;
+  const child = spawn(file, args, {
+    cwd: '/',
+    env,
+    signal,
+    stdio: ['pipe', 'pipe', 'pipe', 'ignore', 'ignore', ...descriptors],
   });
+  child.stdin?.on('error', () => {}).end(input);
+  const outputs = [child.stdout, child.stderr].map((stream) => collect(stream as Readable));
+  const limit = timeoutMs ? countDown(timeoutMs, () => child.kill()) : undefined;
+  try {
+    const [, stdout, stderr] = await Promise.all([once(child, 'exit'), ...outputs]);
+    return { exitCode: child.exitCode, timedOut: child.killed, stdout: stdout as Buffer, stderr: String(stderr) };
+  } finally {
+    limit?.cancel();
+    child.kill();
+  }
 }

@@ -3,7 +3,6 @@
 import { join } from 'node:path';
 import { isFolder } from '../files/paths.ts';
 import { runGit } from '../git/git.ts';
-import { HARMLESS } from '../sandbox/repositories/harmless.ts';
 import { linkOnDisk } from './files.ts';
 import type { GuardedFolder } from './guarded-folder.ts';
 import { isUnapproved } from './judge.ts';
@@ -11,6 +10,18 @@ import type { FolderRecord } from './record.ts';
 import { type Source, sourcesOf } from './sources.ts';
 
 const CONFIG = '.git/config';
+
+/** What `git init` and `git clone` write, and who the author is. */
+const HARMLESS = new RegExp(
+  `^(${[
+    'core\\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|eol)',
+    'extensions\\.objectformat',
+    'user\\.(name|email)',
+    'remote\\..+\\.(url|fetch|tagopt)',
+    'branch\\..+\\.(remote|merge)',
+    'submodule\\.(.+\\.)?(url|active)',
+  ].join('|')})$`,
+);
 
 export function repositorySources({ root, isNewRepository, waiting }: FolderRecord): Source[] {
   if (!isNewRepository && ![...waiting.keys()].some((name) => /^\.git(\/|$)/.test(name))) return [];

@@ -3,6 +3,7 @@ import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { program } from '../../platform/processes/programs.ts';
 import { type RunResult, runProgram } from '../../platform/processes/start.ts';
+import { withDescriptors } from '../files/descriptors.ts';
 import { bytesOf, isInside, type Path, toPath } from '../files/paths.ts';
 
 const TIMEOUT_MS = 60_000;
@@ -78,20 +79,32 @@ export const ignore = (directory: string, paths: readonly Path[]): void =>
 export const ignoredPathOf = (tree: string, folder: string): Path | undefined =>
   isInside(tree, folder) ? `${toPath(relative(tree, folder))}/` : undefined;
 
+/** A command line that runs git in a sandbox, and the folders that it expects as descriptors. */
+export interface Jail {
+  words: string[];
+  folders: string[];
+}
+
 interface GitOptions {
   /** One character for each byte, as in a `Path`. */
   input?: string;
   signal?: AbortSignal;
   /** Lets git see the user's environment and configuration. Only for questions, which run no hook or filter. */
   asUser?: boolean;
+  env?: NodeJS.ProcessEnv;
+  jail?: Jail;
 }
 
 /** The one way to run git. A repository's configuration cannot make it start a file system monitor or a hook. */
-export async function runGit(args: string[], { input = '', signal, asUser }: GitOptions = {}): Promise<Buffer> {
+export async function runGit(args: string[], how: GitOptions = {}): Promise<Buffer> {
+  const { input = '', signal, asUser, jail: { words, folders } = { words: [program('git')], folders: [] } } = how;
+  const [file = '', ...start] = words;
   const safeguards = ['-c', 'core.fsmonitor=false', ...(asUser ? [] : ['-c', 'core.hooksPath=/dev/null'])];
-  const env = asUser ? process.env : { PATH: process.env.PATH, ...ENVIRONMENT };
+  const env = { ...(asUser ? process.env : { PATH: process.env.PATH, ...ENVIRONMENT }), ...how.env };
   const options = { env, input: bytesOf(input), signal, timeoutMs: TIMEOUT_MS };
-  const result = await runProgram(program('git'), [...safeguards, ...args], options).catch((error) => {
+  const run = (descriptors: number[]) =>
+    runProgram(file, [...start, ...safeguards, ...args], { ...options, descriptors });
+  const result = await withDescriptors(folders, run).catch((error) => {
     throw new GitError(error.code === 'ENOENT' ? 'git is not installed' : error.message);
   });
   if (result.exitCode === 0) return result.stdout;

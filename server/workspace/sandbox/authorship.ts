@@ -21,7 +21,7 @@ interface Work {
 
 const statOf = (path: string) => unlessFails(() => lstatSync(path, { throwIfNoEntry: false }));
 
-type Authorship = ReturnType<typeof createAuthorship>;
+export type Authorship = ReturnType<typeof createAuthorship>;
 
 /** The record is kept in `file`, so that it outlasts the server. */
 function createAuthorship(file: string) {
@@ -56,6 +56,8 @@ function createAuthorship(file: string) {
 
   return {
     isTeams,
+    /** Whether something of the team's, which has ended since, was running at this time. */
+    wasWorking: (time: number): boolean => record.some(({ from, to }) => from < time && time <= to && to < Infinity),
     /** Each of these returns the function to call at the end. `hidden` are the files that the command cannot write. */
     beginCommand(command: string, hidden: string[]): () => void {
       const newest = Math.max(0, ...hidden.map((path) => statOf(path)?.ctimeMs ?? 0));

@@ -1,25 +1,24 @@
 // Sandboxes one conversation's commands. They share private folders and a network, made when the first one starts.
+import { join } from 'node:path';
 import type { Host } from '../../app/feature.ts';
-import type { Confinement } from '../../platform/processes/processes.ts';
+import { type Confinement, startShell } from '../../platform/processes/processes.ts';
 import type { ToolContext } from '../../team/tool.ts';
-import { isInside } from '../files/paths.ts';
+import { createMirrors } from '../mirror/mirrors.ts';
 import { createAuthorships } from './authorship.ts';
-import { bubblewrapOptions, SETTINGS_FOLDER } from './bubblewrap.ts';
+import { createBubblewrap } from './bubblewrap/bubblewrap.ts';
+import { SETTINGS_FOLDER } from './bubblewrap/options.ts';
 import { mergeEnvironments, sandboxEnvironment } from './environment.ts';
 import { layoutOf } from './layout.ts';
 import { type Network, startNetwork } from './network/network.ts';
-import type { HoldPlaceholders } from './placeholders.ts';
 import { createPrivateFolders, type PrivateFolders } from './private-folders.ts';
 import { withHints } from './refusals.ts';
-import { watchReplacements } from './replacements.ts';
-import { disableUnsafeGitlinks } from './repositories/unsafe-gitlinks.ts';
+import { createOwnership } from './repositories/ownership.ts';
 import { createSeatbelt } from './seatbelt/seatbelt.ts';
 import type { Support } from './support.ts';
 import { withMirrors } from './toolchains/mirrors.ts';
 
-/** How long the network outlives its last command, so that the next need not start one. */
-const IDLE_MS = 60_000;
-const REPLACED = 'was replaced or removed outside the sandbox, which left it unprotected. Run the command again.';
+/** How long the sandbox stays up after its last command. */
+const IDLE_MS = 120_000;
 
 export interface SandboxedCommand {
   context: ToolContext;
@@ -33,20 +32,26 @@ export interface SandboxedCommand {
 type Run<Result> = (confinement: Confinement) => Promise<Result>;
 export type ConversationSandbox = ReturnType<typeof createConversationSandbox>;
 
-export function createConversationSandbox(host: Host, support: Support, root: string, hold: HoldPlaceholders) {
+export function createConversationSandbox(host: Host, support: Support, root: string) {
   const linux = support.kind === 'bubblewrap' ? support : undefined;
-  const authorship = host.use(createAuthorships).in(root);
-  const memory = { isFromCommand: authorship.isTeams, protected: new Set<string>(), hidden: new Set<string>() };
+  const bubblewrap = linux && createBubblewrap(linux, createMirrors(host, join(root, 'git')));
   const seatbelt = createSeatbelt();
+  const authorship = host.use(createAuthorships).in(root);
+  const memory = {
+    isFromCommand: authorship.isTeams,
+    isTeamsRepository: createOwnership(join(root, 'taken-over.json'), authorship),
+    hidden: new Set<string>(),
+  };
   let creatingFolders: Promise<PrivateFolders> | undefined;
   let network: Promise<Network> | undefined;
   let idle: NodeJS.Timeout | undefined;
   let commands = 0;
 
-  function stop(): void {
+  async function stop(): Promise<void> {
     clearTimeout(idle);
     void network?.then((started) => started.stop()).catch(() => {});
     network = undefined;
+    await bubblewrap?.stop();
   }
 
   function openNetwork({ toolSettings }: PrivateFolders): Promise<Network> {
@@ -61,56 +66,36 @@ export function createConversationSandbox(host: Host, support: Support, root: st
     run: Run<Result>,
   ): Promise<Result> {
     const { workspace, permissions, signal, consent } = context;
-    const online = permissions !== 'readonly';
+    const isOnline = permissions !== 'readonly';
     creatingFolders ??= createPrivateFolders(root, workspace, linux && SETTINGS_FOLDER).catch((error: unknown) => {
       creatingFolders = undefined;
       throw error;
     });
     const folders = await creatingFolders;
-    if (online) network ??= openNetwork(folders);
-    const [layout, sharedNetwork] = await Promise.all([
-      layoutOf(context, host, memory, signal, { ...folders, read }),
-      online && network,
+    network ??= openNetwork(folders);
+    const [layout, shared] = await Promise.all([
+      layoutOf(context, host, memory, signal, { ...folders, command, read }),
+      network,
     ]);
-    const connection = sharedNetwork ? await sharedNetwork.join({ consent, note }) : undefined;
+    folders.ignore(layout.top, layout.sensitive);
     const secrets = host.secrets();
-    const environment = mergeEnvironments(sandboxEnvironment(secrets), folders.environment, connection?.environment);
-    let placeholders: Awaited<ReturnType<HoldPlaceholders>> | undefined;
-    const [ended, breach] = [new AbortController(), new AbortController()];
-    const runWithHints = withHints(run, note, {
-      layout,
-      folders,
-      workspace,
-      dataFolder: host.dataFolder,
-      isReadonly: !online,
-      secrets,
-    });
-    const endWork = authorship.beginCommand(command, layout.sensitive);
+    const environment = mergeEnvironments(sandboxEnvironment(secrets), folders.environment);
+    const connection = isOnline ? await shared.join({ consent, note }) : undefined;
+    const online = Object.entries(mergeEnvironments(environment, connection?.environment));
+    const variables = Object.fromEntries(online.filter(([name, value]) => value !== environment[name]));
+    const surroundings = { layout, folders, workspace, dataFolder: host.dataFolder, isReadonly: !isOnline, secrets };
+
+    function runIn(openShell: Confinement['openShell']): Promise<Result> {
+      const endWork = authorship.beginCommand(command, layout.sensitive);
+      return withHints(run, note, surroundings)({ openShell, variables }).finally(endWork);
+    }
     try {
-      if (!linux) {
-        folders.ignore(layout.top, layout.sensitive);
-        return await seatbelt({ layout, folders, ports: connection?.ports ?? [], environment }, runWithHints);
-      }
-      placeholders = await hold(layout.readOnly);
-      folders.ignore(layout.top, [...layout.sensitive, ...placeholders.made]);
-      const options = bubblewrapOptions({ ...layout, readOnly: placeholders.points }, folders, workspace);
-      const launcher = sharedNetwork
-        ? [linux.nsenter, `--target=${sharedNetwork.pid}`, '--user', '--net', '--preserve-credentials', linux.bwrap]
-        : [linux.bwrap, '--unshare-net'];
-      const hidden = layout.areas.filter(({ path, access }) => access === 'hidden' && isInside(workspace, path));
-      const mounted = [...placeholders.points, ...layout.sensitive, ...hidden.map(({ path }) => path)];
-      watchReplacements(mounted, ended.signal, (path) => {
-        breach.abort();
-        note(`Ended because ${path} ${REPLACED}`);
-      });
-      const wrapper = [...launcher, ...options];
-      return await runWithHints({ wrapper, environment, hasPidNamespace: true, breach: breach.signal });
+      const common = { layout, folders, environment };
+      if (bubblewrap)
+        return await bubblewrap.confine({ ...common, relay: shared.pid as number, isOnline, note }, runIn);
+      return await seatbelt({ ...common, ports: connection?.ports ?? [] }, (launch) => runIn(() => startShell(launch)));
     } finally {
-      ended.abort();
-      endWork();
       connection?.leave();
-      await placeholders?.release();
-      if (permissions !== 'readonly') await disableUnsafeGitlinks(workspace, layout, note);
     }
   }
 

@@ -1,13 +1,14 @@
 // Which files a command may read and write, whatever enforces it.
 import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Host } from '../../app/feature.ts';
 import type { Scope } from '../../team/tool.ts';
-import { isFolder, isInside, nameOf, type Path } from '../files/paths.ts';
-import { gitPaths } from '../git/git-paths.ts';
-import { protectedPaths, withRealPath } from '../permissions/protected.ts';
-import { leavesTree, walkGitlinks } from './repositories/gitlinks.ts';
-import { type Repository, repositoryOf } from './repositories/repository.ts';
+import { isFolder, isInside } from '../files/paths.ts';
+import type { Subject } from '../mirror/mirror.ts';
+import { readOnlyPaths } from './read-only.ts';
+import { noteFirstCommand } from './repositories/lenders.ts';
+import { type Repository, repositoryAt, repositoryOf } from './repositories/repository.ts';
+import { commonFolderOf, subjectsOf } from './repositories/subjects.ts';
 import { type Memory, survey } from './survey.ts';
 import { holdsUserFiles, systemView } from './system.ts';
 
@@ -20,18 +21,21 @@ export interface Area {
 }
 
 export interface Layout {
+  /** Where the command starts. */
+  folder: string;
   areas: Area[];
-  /** Paths in writable areas that must stay as they are, which may be absent. */
+  /** Real paths in writable areas that must stay as they are. */
   readOnly: string[];
   /** Credential files, and folders that hold many of them. */
   sensitive: string[];
-  gitDirectories: string[];
   /** The top of the workspace's repository, or else the workspace. */
   top: string;
-  /** The nested repositories whose configuration and hooks are read-only. */
-  repositories: string[];
-  /** The folders of the repositories that an index names. */
-  gitlinks: Set<Path>;
+  /** The user's git directories that the command may commit to. */
+  gitDirectories: string[];
+  /** The same, for a sandbox that gives the command a copy of each. */
+  mirrored: Subject[];
+  /** The working trees whose `.git` the command cannot replace. */
+  covered: Set<string>;
 }
 
 /** Outer areas first. Of two with the same path, the later one applies. */
@@ -43,19 +47,15 @@ export const areaOf = (areas: Area[], path: string): Area | undefined =>
 const areasWith = (access: Area['access'], paths: string[]): Area[] =>
   [...new Set(paths)].filter((path) => existsSync(path)).map((path) => ({ path, access }));
 
-/** Paths that git would take settings from if a command made them: a new repository, or a pointer to other configuration. */
-function gitSettingsPaths(workspace: string, repository: Repository | undefined, paths: string[]): string[] {
-  const submodules = paths.filter((path) => basename(path) === 'config' && path.includes('/modules/')).map(dirname);
-  const folders = [...(repository?.folders ?? []), ...submodules];
-  return [
-    ...(repository?.folders.includes(join(workspace, '.git')) ? [] : [join(workspace, '.git')]),
-    ...folders.flatMap((folder) => [join(folder, 'commondir'), join(folder, 'config.worktree')]),
-    ...(repository?.folders.slice(-1) ?? []).flatMap((common) => [join(common, 'config'), join(common, 'hooks')]),
-  ];
-}
+/**
+ * Git removes or rewrites a submodule's `.git` file in these. The user's git is then kept out of the submodule while
+ * the command runs, which is as safe as holding the file in place, but slower.
+ */
+const MOVES_SUBMODULES = /\bgit\b.*\b(rm|mv|submodules?)\b/s;
 
 /** What a command is shown besides the system and its workspace. */
 interface Extras {
+  command: string;
   /** What the user lets this one command read, each as it was named and as it really is. */
   read?: Map<string, string>;
   /** The package managers' folders. */
@@ -69,14 +69,19 @@ export async function layoutOf(
   host: Host,
   memory: Memory,
   signal: AbortSignal,
-  { read = new Map(), shared, hooks }: Extras,
+  { command, read = new Map(), shared, hooks }: Extras,
 ): Promise<Layout> {
   const { workspace, project, permissions } = scope;
   if (!existsSync(workspace)) throw new Error(`Could not start bash in ${workspace}, which is gone. Tell the user.`);
+  // A `.git` file could otherwise lead to Muster's own repositories, such as that of the checkpoints.
+  const avoidsData = ({ top, folders }: Repository) =>
+    folders.every(
+      (folder) => !isInside(host.dataFolder, folder) || (isInside(host.dataFolder, top) && isInside(top, folder)),
+    );
   const [repository, projectRepository] = [workspace, project].map((folder) => {
     const found = repositoryOf(folder);
     const exposesTooMuch = found && found.top !== folder && holdsUserFiles(found.top);
-    return exposesTooMuch ? undefined : found;
+    return found && !exposesTooMuch && avoidsData(found) ? found : undefined;
   });
   const top = repository?.top ?? workspace;
   const trees = [...new Set([top, projectRepository?.top ?? project])];
@@ -93,36 +98,13 @@ export async function layoutOf(
   ];
   const found = await Promise.all(searched.map((tree) => survey(tree, memory, signal)));
 
-  const isNested = (folder: string) => folder !== workspace && isInside(workspace, folder);
-  const surveyed = found.flatMap(({ repositories }) => repositories).filter(isNested);
-  const gitlinks = new Set<Path>();
-  await walkGitlinks([top, ...surveyed], (link) => gitlinks.add(link.folder) && !leavesTree(link));
-  // A submodule may be where the survey does not look.
-  const isUsersLink = (folder: string) =>
-    isNested(folder) && existsSync(join(folder, '.git')) && !memory.isFromCommand(join(folder, '.git'));
-  const nested = [...new Set([...surveyed, ...[...gitlinks].map(nameOf).filter(isUsersLink)])];
-  const listed = await protectedPaths(scope, host);
-  for (const folder of nested) listed.push(...(await gitPaths(folder)).flatMap(withRealPath));
-  const paths = [
-    ...listed,
-    ...gitSettingsPaths(workspace, repository, listed),
-    ...nested.flatMap((folder) => gitSettingsPaths(folder, repositoryOf(folder), [])),
-    ...[...memory.protected].filter(existsSync),
-  ];
-  for (const path of listed) memory.protected.add(path);
-  // An isolated member's commits must not reach the user's repository.
-  const isUsersGitDirectory = (folder: string) => workspace !== project && projectRepository?.folders.at(-1) === folder;
-  const isReadOnly = (folder: string) =>
-    paths.some((path) => isInside(path, folder) && !isInside(path, host.dataFolder)) || permissions === 'readonly';
-  const writable = [workspace, ...(repository?.folders ?? [])].filter(
-    (path) => isInside(workspace, path) && !isUsersGitDirectory(path) && !isReadOnly(path),
-  );
-
+  const isMustersOwn = host.ownFolders.some((own) => isInside(own, workspace) && !isInside(own, host.dataFolder));
+  const writable = permissions === 'readonly' || isMustersOwn ? [] : [workspace];
   const own = [...host.ownFolders, ...['roles', 'skills'].map((name) => join(host.dataFolder, name))];
   const tools = [...system.readable, ...granted, ...own, ...skillFolders].filter(
     (path) => !trees.some((tree) => isInside(tree, path) && !holdsUserFiles(tree)),
   );
-  const gitFolders = [repository, projectRepository].flatMap((each) => each?.folders ?? []);
+  const gitFolders = [repository, projectRepository].flatMap((each) => (each ? commonFolderOf(each) : []));
   const readable = [...tools, ...trees, workspace, ...gitFolders].filter((path) => !writable.includes(path));
   const keys = [...new Set(found.flatMap(({ sensitive }) => sensitive))];
   const areas = [
@@ -135,14 +117,30 @@ export async function layoutOf(
     if ((areaOf(areas, secret.path)?.access ?? 'hidden') !== 'hidden') areas.push(secret);
   }
 
-  const exposed = [...new Set(paths)].filter((path) => areaOf(areas, path)?.access === 'write');
+  const isWritable = (path: string) => areaOf(areas, path)?.access === 'write';
+  // An isolated member's commits must not go straight to the user's repository.
+  const isProjects = workspace !== project && repository?.top === projectRepository?.top;
+  const users = repository && writable.length > 0 && !isProjects ? [repository] : [];
+  for (const folder of found.flatMap(({ repositories }) => repositories)) {
+    const nested = folder !== top && isWritable(folder) && repositoryAt(folder);
+    if (nested && avoidsData(nested) && !(await memory.isTeamsRepository(commonFolderOf(nested)))) users.push(nested);
+  }
+  const mirrored = subjectsOf(users, workspace, host.dataFolder);
+  if (writable.length > 0) noteFirstCommand(workspace, host.dataFolder);
+  const isMirrored = (path: string) => mirrored.some(({ directory }) => isInside(directory, path));
+  const isSubmodule = ({ top, folders: [own] }: Repository) =>
+    top !== workspace &&
+    mirrored.some(({ directory }) => isInside(directory, own) && own.includes('/modules/', directory.length));
+  const held = MOVES_SUBMODULES.test(command) ? users.filter((each) => !isSubmodule(each)) : users;
+  const exposed = (await readOnlyPaths(held, host)).filter((path) => isWritable(path) && !isMirrored(path));
   return {
+    folder: workspace,
     areas,
     readOnly: exposed.filter((path) => !exposed.some((other) => other !== path && isInside(other, path))),
     sensitive: keys.filter((path) => !granted.includes(path) && areaOf(areas, path)?.access !== 'hidden'),
     top,
-    gitDirectories: repository?.folders ?? [],
-    repositories: nested,
-    gitlinks,
+    gitDirectories: [...new Set(users.flatMap(({ folders }) => folders))],
+    mirrored,
+    covered: new Set(held.map(({ top }) => top)),
   };
 }

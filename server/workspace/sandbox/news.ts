@@ -1,17 +1,10 @@
 import type { Scope } from '../../team/tool.ts';
-import { isInside } from '../files/paths.ts';
-import { repositoryOf } from './repositories/repository.ts';
 
 const SANDBOXED =
-  'Commands run in a sandbox: they write only to the workspace and a private /tmp, and reach package registries and servers that commands started; other hosts ask the user. Git hooks and config are read-only, .env and key files unreadable. For more (git init or push, Docker, host services), use escalate.';
-
-const OUTSIDE = ' The repository is outside the workspace, so git add and commit need it too.';
-
-const commitsOutside = (workspace: string): boolean =>
-  repositoryOf(workspace)?.folders.some((folder) => !isInside(workspace, folder)) === true;
+  'Commands run in a sandbox: they write only to the workspace and a private /tmp, and reach package registries and servers that commands started; other hosts ask the user. .env and key files are unreadable. For more (git push, Docker, host services), use escalate.';
 
 /** Tells an agent what its permission mode allows. `obstacle` is why no sandbox works, if none does. */
-export function permissionNews({ permissions: mode, setup, workspace }: Scope, obstacle: string | undefined): string {
+export function permissionNews({ permissions: mode, setup }: Scope, obstacle: string | undefined): string {
   const runsCommands = setup.tools.includes('run_command');
   if (mode === 'unrestricted')
     return `Permissions: unrestricted.${runsCommands ? ' Commands have no sandbox, so take care.' : ''}`;
@@ -25,5 +18,5 @@ export function permissionNews({ permissions: mode, setup, workspace }: Scope, o
   if (obstacle)
     return `${general} No sandbox works here, so ${mode === 'readonly' ? 'no command can run' : 'every command needs approval'}: ${obstacle}`;
   if (mode === 'readonly') return `${general} Commands have no network and write only to /tmp.`;
-  return `${general} ${SANDBOXED}${commitsOutside(workspace) ? OUTSIDE : ''}`;
+  return `${general} ${SANDBOXED}`;
 }

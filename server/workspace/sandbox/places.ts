@@ -14,3 +14,6 @@ export function privatePathOf(path: string, { home, tmp }: { home: string; tmp: 
   const mount = mounts.find(([shownAt]) => shownAt !== '/' && isInside(shownAt, path));
   return mount && process.platform === 'linux' ? join(mount[1], relative(mount[0], path)) : undefined;
 }
+
+/** Has a file for each mirror that is in use, so that the next server can finish the work of one that was killed. */
+export const openMirrorsIn = (dataFolder: string): string => join(dataFolder, 'sandbox/.mirrors');

@@ -4,6 +4,7 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { ignorePatternOf, runGit } from '../git/git.ts';
+import { writeGitTemplate } from './repositories/ownership.ts';
 import { usersToolSettings } from './toolchains/mirrors.ts';
 import { setUpPackageManagers } from './toolchains/package-managers.ts';
 
@@ -60,6 +61,7 @@ export async function createPrivateFolders(root: string, workspace: string, show
     ['user.name', 'Muster'],
     ['user.email', 'muster@localhost'],
     ...usersGit,
+    ['init.templatedir', join(shownAt, 'git-template')],
     ['core.attributesfile', join(shownAt, 'gitattributes')],
     ['core.excludesfile', join(shownAt, 'gitignore')],
   ].map(([key = '', value]) => `${withSectionHeader(key)} = ${JSON.stringify(value)}\n`);
@@ -69,6 +71,8 @@ export async function createPrivateFolders(root: string, workspace: string, show
     npmrc: toolSettings.get('.npmrc') ?? '',
   };
   await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(settings, name), text)));
+
+  writeGitTemplate(join(settings, 'git-template'));
 
   const homeInside = hasMounts ? homedir() : home;
   const ignored = new Map<string, string>();

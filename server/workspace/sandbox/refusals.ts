@@ -21,10 +21,11 @@ const UNREADABLE =
 const CREATING = /\b(create|touch|mkdir)\b/i;
 const READ_ONLY = /read-only file system|EROFS/i;
 const CROSS_DEVICE = /cross-device link|EXDEV/i;
+const BUSY = /resource busy|EBUSY/i;
 const NO_NETWORK = /could not resolve host|name resolution|EAI_AGAIN|UnknownHostException|network is unreachable/i;
 const REFUSED = /refused|(failed|unable) to connect|could not connect/i;
 const UNSET = /not (set|defined|found)|missing|required|unbound|undefined|KeyError|must be|empty|\bset\b/i;
-const ERRORS = [MISSING, UNREADABLE, READ_ONLY, CROSS_DEVICE, NO_NETWORK, REFUSED, UNSET];
+const ERRORS = [MISSING, UNREADABLE, READ_ONLY, CROSS_DEVICE, BUSY, NO_NETWORK, REFUSED, UNSET];
 
 /** The sandbox that a command ran in. */
 export interface Surroundings {
@@ -102,6 +103,8 @@ function hintForFailure(line: string, around: Surroundings): string | undefined 
   if (UNSET.test(line)) return hintForVariable(line, around);
   if (around.isReadonly) return undefined;
   if (READ_ONLY.test(line)) return 'The sandbox can write only to the workspace and /tmp. Other places need escalate.';
+  if (BUSY.test(line))
+    return "The sandbox holds the user's .git folders and key files in place, with the folders around them. To move or remove one, use escalate.";
   if (CROSS_DEVICE.test(line))
     return 'In the sandbox, /tmp, ~ and the workspace are separate disks. Copy between them.';
   if (NO_NETWORK.test(line))

@@ -1,17 +1,15 @@
-import { join } from 'node:path';
 import { Hono } from 'hono';
 import { SandboxStatus, ServerList } from '../../../shared/api/sandbox.ts';
 import type { Feature, Host } from '../../app/feature.ts';
-import { neighboursIn } from '../../platform/data/neighbours.ts';
 import { log } from '../../platform/log.ts';
 import type { Confinement } from '../../platform/processes/processes.ts';
 import { forOperators } from '../../platform/route.ts';
+import { namesIn } from '../files/paths.ts';
 import { removeFolder } from '../files/remove-folder.ts';
 import { createAuthorships } from './authorship.ts';
 import type { ConversationSandbox, SandboxedCommand } from './conversation-sandbox.ts';
 import { permissionNews } from './news.ts';
-import { createPlaceholders } from './placeholders.ts';
-import { privateFoldersOf } from './places.ts';
+import { openMirrorsIn, privateFoldersOf } from './places.ts';
 import type { OpenSandbox, Verdict } from './probe/probe.ts';
 import { createVerdicts } from './probe/verdicts.ts';
 
@@ -29,15 +27,18 @@ const statusOf = ({ support, obstacle }: Verdict): SandboxStatus =>
   support ? { available: true, kind: support.kind } : { available: false, ...obstacle };
 
 export function createSandbox(host: Host): Sandbox {
-  const folder = join(host.dataFolder, 'sandbox');
   const rootOf = (conversation: string) => privateFoldersOf(host.dataFolder, conversation).root;
-  const hold = createPlaceholders(join(folder, '.ledgers'), neighboursIn(host.dataFolder));
   const sandboxes = new Map<string, ConversationSandbox>();
+  /** The commands that run, and the sandboxes that are stopping. */
   const running = new Set<Promise<unknown>>();
+  function track<Result>(work: Promise<Result>): Promise<Result> {
+    running.add(work);
+    return work.finally(() => running.delete(work));
+  }
 
   async function opener(): Promise<OpenSandbox> {
     const { createConversationSandbox } = await import('./conversation-sandbox.ts');
-    return (support, root) => createConversationSandbox(host, support, root, hold);
+    return (support, root) => createConversationSandbox(host, support, root);
   }
   const verdicts = createVerdicts(async (closing) => {
     const { probe } = await import('./probe/probe.ts');
@@ -48,10 +49,11 @@ export function createSandbox(host: Host): Sandbox {
   const probeAhead = () => void verdicts.current().catch(log.error);
   const servers: Sandbox['servers'] = async (conversation) => (await sandboxes.get(conversation)?.servers()) ?? [];
   const serversOf = host.onConversationServer('servers', servers);
-  function release(conversation: string): void {
-    sandboxes.get(conversation)?.stop();
+  async function release(conversation: string): Promise<void> {
+    const sandbox = sandboxes.get(conversation);
     sandboxes.delete(conversation);
     host.use(createAuthorships).forget(rootOf(conversation));
+    if (sandbox) await track(sandbox.stop());
   }
 
   const routes = new Hono();
@@ -77,9 +79,7 @@ export function createSandbox(host: Host): Sandbox {
       if (!support) throw new Error(`Nothing was run, because there is no sandbox any more. ${obstacle.reason}`);
       const sandbox = sandboxes.get(conversation) ?? open(support, rootOf(conversation));
       sandboxes.set(conversation, sandbox);
-      const result = sandbox.confine(command, run);
-      running.add(result);
-      return result.finally(() => running.delete(result));
+      return track(sandbox.confine(command, run));
     },
     async forwardedPort(conversation, port) {
       const all = await servers(conversation);
@@ -92,13 +92,17 @@ export function createSandbox(host: Host): Sandbox {
     },
     start: probeAhead,
     routes,
-    erase(conversation) {
-      release(conversation);
-      return removeFolder(rootOf(conversation));
+    async recover() {
+      if (namesIn(openMirrorsIn(host.dataFolder)).length > 0)
+        await (await import('../mirror/mirrors.ts')).recoverMirrors(host);
+    },
+    async erase(conversation) {
+      await release(conversation);
+      await removeFolder(rootOf(conversation));
     },
     async close() {
-      [...sandboxes.keys()].forEach(release);
       await Promise.allSettled([verdicts.close(), ...running]);
+      await Promise.allSettled([...sandboxes.keys()].map(release));
     },
   };
 }

@@ -1,10 +1,12 @@
-import { realpathSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { isFile, isInside, nameOf } from '../files/paths.ts';
 import { blobIdOf } from '../git/blobs.ts';
 import { trackedFiles } from '../git/git.ts';
+import { repositoryOf } from './repositories/repository.ts';
 import { walk } from './walk.ts';
 
 // Decides which files in a tree are hidden from commands as credentials.
@@ -13,8 +15,7 @@ import { walk } from './walk.ts';
 const MAX_MASKS = 500;
 
 /** A file whose content git has is not hidden: `git show` reveals it anyway, and hiding it would make `git add` fail. */
-async function notInGit(folder: string, files: string[], signal: AbortSignal): Promise<string[]> {
-  if (files.length === 0) return [];
+async function askGit(folder: string, files: string[], signal: AbortSignal): Promise<string[]> {
   const hidden = new Set(files.map((file) => relative(folder, file)));
   const pathspecs = [...hidden].map((name) => `:(literal)${name}`);
   for (const line of await trackedFiles(folder, ['--stage', '--', ...pathspecs], { asUser: true, signal })) {
@@ -22,6 +23,20 @@ async function notInGit(folder: string, files: string[], signal: AbortSignal): P
     if (hidden.has(name) && id === (await readFile(join(folder, name)).then(blobIdOf, () => ''))) hidden.delete(name);
   }
   return [...hidden].map((name) => join(folder, name));
+}
+
+const answers = new LRUCache<string, { stamp: string; files: string[] }>({ max: 64 });
+
+/** Git is asked again only when the files or its index have changed. */
+async function notInGit(folder: string, files: string[], signal: AbortSignal): Promise<string[]> {
+  const own = files.length > 0 && repositoryOf(folder)?.folders[0];
+  if (!own) return [...new Set(files)];
+  const changedAt = (path: string) => statSync(path, { throwIfNoEntry: false })?.ctimeMs;
+  const stamp = JSON.stringify([...files, join(own, 'index')].map((path) => [path, changedAt(path)]));
+  const last = answers.get(folder);
+  const answer = last?.stamp === stamp ? last : { stamp, files: await askGit(folder, files, signal) };
+  answers.set(folder, answer);
+  return answer.files;
 }
 
 /** The real path of the file that `path` leads to, if it leads to one. */
@@ -48,11 +63,11 @@ function withinMaskLimit(top: string, paths: string[]): string[] {
 /** What a conversation remembers from one command to the next, so that no command can expose a path to a later one. */
 export interface Memory {
   isFromCommand(path: string): boolean;
-  protected: Set<string>;
+  isTeamsRepository(directory: string): Promise<boolean>;
   hidden: Set<string>;
 }
 
-/** The `.env` and key files in `top` that commands must not read, and the repositories that they did not make. */
+/** The `.env` and key files in `top` that commands must not read, and the folders that have a `.git`. */
 export async function survey(top: string, { hidden, isFromCommand }: Memory, signal: AbortSignal) {
   const found = await walk(top, signal);
   const notFromCommands = (paths: string[]): string[] => paths.filter((path) => !isFromCommand(path));
@@ -72,6 +87,6 @@ export async function survey(top: string, { hidden, isFromCommand }: Memory, sig
   for (const path of secret) hidden.add(path);
   return {
     sensitive: withinMaskLimit(top, secret),
-    repositories: notFromCommands(found.gits).map((path) => dirname(path)),
+    repositories: found.gits.map((path) => dirname(path)),
   };
 }

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { runInGroup } from '../../../server/platform/processes/processes.ts';
+import { runInGroup, startShell } from '../../../server/platform/processes/processes.ts';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
 import { times } from '../../support/model.ts';
 import { needs } from '../../support/programs.ts';
@@ -38,7 +38,8 @@ test('a stop asks politely first, and reports the output so far', async () => {
 
 test('a command stopped beforehand never runs', async () => {
   const folder = tempFolder();
-  await failure(runInGroup({ command: 'touch ran', folder, environment: process.env, signal: AbortSignal.abort() }));
+  const openShell = () => startShell({ folder, environment: process.env });
+  await failure(runInGroup({ command: 'touch ran', openShell, signal: AbortSignal.abort() }));
   expect(readdirSync(folder)).toEqual([]);
 });
 

@@ -1,5 +1,6 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, renameSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
 import { API_KEY, TOKEN } from '../../support/muster.ts';
@@ -73,45 +74,6 @@ test('.env and key files are unreadable and stay out of commits, unless git hold
   expect(await run(attempts('cat .env'))).toBe(NONE);
 });
 
-test('what git and Muster obey cannot be changed, made or swapped', async (context) => {
-  const { run, workspace } = await startSandbox(context, { files: { '.claude/agents/a.md': 'mine', 'mcp.txt': '{}' } });
-  commitAll(workspace);
-  const before = [read(workspace, '.git/config'), readdirSync(workspace)];
-  const crossings = attempts(
-    'echo x > .git/hooks/pre-commit',
-    'git config core.fsmonitor x',
-    'echo ../x > .git/commondir',
-    'mv .git g',
-    'mv .git/hooks .git/h',
-    'echo x > .claude/agents/a.md',
-    'mv .claude c',
-    'mkdir -p .muster/roles',
-    'rm -rf .mcp.json; echo {} > .mcp.json',
-    'mv .github g || mkdir -p .github/agents/a',
-  );
-  expect(await run(crossings)).toBe(NONE);
-  await run('mv .git/HEAD .git/was');
-  expect(await run(`${crossings}; mv .git/was .git/HEAD`)).toBe(NONE);
-  expect([read(workspace, '.git/config'), readdirSync(workspace)]).toEqual(before);
-  expect(existsSync(join(workspace, '.git/commondir'))).toBe(false);
-
-  symlinkSync('mcp.txt', join(workspace, '.mcp.json'));
-  await run('mkdir -p .github/workflows; echo x > mcp.txt; rm .mcp.json; echo x > .mcp.json');
-  expect([readlinkSync(join(workspace, '.mcp.json')), read(workspace, 'mcp.txt')]).toEqual(['mcp.txt', '{}']);
-  expect(readdirSync(join(workspace, '.github'))).toEqual(['workflows']);
-});
-
-test('an absent path stays protected until the last command ends, and a crash leaves no trace of that', async (context) => {
-  const { muster, run, workspace } = await startSandbox(context);
-  const later = `until [ -e go ]; do sleep 0.05; done; ${attempts('mkdir -p .muster/roles', 'git init')} ; echo over; sleep 300`;
-  await run(`{ ${later}; } > log`, { background: true });
-  await run('true');
-  writeFiles(workspace, { go: '' });
-  await expect.poll(() => read(workspace, 'log')).toBe('over\n');
-  await muster.restart();
-  await expect.poll(() => readdirSync(workspace)).toEqual(['go', 'log']);
-});
-
 test("git commits under the user's name", async (context) => {
   const home = tempFolder({
     '.gitconfig': '[user]\nname = Bo "B" Li\nemail = bo@example.test',
@@ -123,47 +85,6 @@ test("git commits under the user's name", async (context) => {
     await run('touch new a.tmp && git checkout -qb work && git add -A && git commit -qm Second && git status -s'),
   ).toBe(NONE);
   expect(git(workspace, 'show', '--name-only', '--format=%an')).toBe('Bo B Li\n\nnew\n');
-});
-
-test.for(['subfolder', 'worktree'])('a repository outside the workspace is only read: %s', async (place, context) => {
-  const { muster, open } = await startSandbox(context);
-  const top = tempFolder({ 'sub/a': 'a', other: 'other', '.env': 'private', '.gitignore': '.env' });
-  commitAll(top);
-  const workspace = place === 'subfolder' ? join(top, 'sub') : join(tempFolder(), 'tree');
-  if (place === 'worktree') git(top, 'worktree', 'add', '-q', workspace);
-  const { run } = await open({ workspace });
-  expect(await run('touch new; git status -s')).toBe(`?? new\n${NONE}`);
-  expect(await run('git add new')).toMatch(/Read-only file system\n\[The sandbox .* escalate\.\]\n\[Exit code 128/);
-  expect(muster.model.requests[0].text).toContain('git add and commit need it too');
-  const crossings = [`rm -rf ${top}/.git/objects`, `cat ${top}/.env`, 'echo x > .git', 'test -w ../other'];
-  expect(await run(attempts(...crossings, 'echo x > $(git rev-parse --git-dir)/commondir'))).toBe(NONE);
-});
-
-test("a nested repository's hooks and configuration are protected, unless a command made it", async (context) => {
-  const { run, workspace } = await startSandbox(context, { files: { 'deep/lib/a': 'a' } });
-  commitAll(join(workspace, 'deep/lib'));
-  const crossings = attempts(
-    'echo x > deep/lib/.git/hooks/pre-commit',
-    'git -C deep/lib config core.fsmonitor x',
-    'echo ../x > deep/lib/.git/commondir',
-    'mv deep/lib/.git deep/lib/g',
-    'mv deep node_modules',
-  );
-  expect(await run(crossings)).toBe(NONE);
-  expect(await run('git init -q made; cd deep/lib; echo b > a; git commit -qam Second')).toBe(NONE);
-  expect(await run('git -C made config a.b c && rm -r made')).toBe(NONE);
-});
-
-test.for(['.env', '.git/config'])('a command ends when %s is replaced from outside', async (name, context) => {
-  const { run, workspace } = await startSandbox(context);
-  commitAll(workspace);
-  writeFiles(workspace, { '.env': 'private' });
-  const running = run('touch up; sleep 300');
-  await expect.poll(() => existsSync(join(workspace, 'up'))).toBe(true);
-  writeFiles(workspace, { draft: read(workspace, name) });
-  renameSync(join(workspace, 'draft'), join(workspace, name));
-  expect(await running).toContain(`${name} was replaced or removed outside the sandbox`);
-  expect(await run(attempts('cat .env', 'echo >> .git/config'))).toBe(NONE);
 });
 
 test('a secret stays hidden behind a link, and its folder cannot be moved out of the search', async (context) => {
@@ -234,22 +155,28 @@ test('an isolated member reads the project and writes only its checkout', async 
   expect(await failure(run('exit 3'))).toBe('[Exit code 3.]');
 });
 
-test('a folder whose .git points at a stranger gets no access to it', async (context) => {
-  const { run, workspace } = await startSandbox(context);
-  const stranger = tempFolder();
-  commitAll(stranger);
-  writeFiles(workspace, { '.git': `gitdir: ${stranger}/.git` });
-  expect(await run(attempts(`cat ${stranger}/.git/HEAD`))).toBe(NONE);
-});
-
-test('git stashes, cleans and adds as if nothing stood in for the protected paths', async (context) => {
-  const { run, workspace } = await startSandbox(context);
-  commitAll(workspace);
-  expect(await run('touch a && git stash -qu && git clean -fd && git stash pop >/dev/null && git status -s')).toBe(
-    `?? a\n${NONE}`,
-  );
-  writeFiles(workspace, { '.muster/roles/mine.md': '' });
-  expect(await run('mkdir .github/workflows && touch .github/workflows/ci && git add -A && git status -s')).toBe(
-    `A  .github/workflows/ci\nA  .muster/roles/mine.md\nA  a\n${NONE}`,
-  );
-});
+test.for(['.env', 'shared.gitconfig'])(
+  '%s is protected again when the user saves it, and the command goes on',
+  async (name, context) => {
+    const { run, workspace } = await startSandbox(context);
+    commitAll(workspace);
+    writeFiles(workspace, { '.env': 'private', 'shared.gitconfig': '' });
+    git(workspace, 'config', 'include.path', '../shared.gitconfig');
+    const crossings = attempts('cat .env', 'echo >> shared.gitconfig');
+    const running = run(
+      `touch up; until [ -e saved ] && grep -q /${name} /proc/self/mounts; do sleep 0.02; done; ${crossings}`,
+    );
+    await expect.poll(() => existsSync(join(workspace, 'up'))).toBe(true);
+    const save = () => {
+      writeFiles(workspace, { draft: read(workspace, name) });
+      renameSync(join(workspace, 'draft'), join(workspace, name));
+    };
+    save();
+    writeFiles(workspace, { saved: '' });
+    expect(await running).toBe(NONE);
+    // By now the next command's sandbox has been made.
+    await sleep(200);
+    save();
+    expect(await run(crossings)).toBe(NONE);
+  },
+);

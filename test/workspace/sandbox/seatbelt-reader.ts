@@ -1,7 +1,7 @@
 // Reads a Seatbelt profile and says what it allows, by the order of rules that macOS is known to follow.
 
 /** Nested arrays, in which a symbol is a string and a text is `{ text }`. Throws unless the parentheses balance. */
-export function parse(profile) {
+function parse(profile) {
   const stack = [[]];
   for (const [token, raw, escaped] of profile.matchAll(/;.*|#"([^"]*)"|"((?:[^"\\]|\\["\\])*)"|[()]|[\w*.-]+|\S/g)) {
     if (token === '(') stack.push([]);

@@ -22,7 +22,19 @@ interface Reply {
 export type Relay = Awaited<ReturnType<typeof startRelay>>;
 
 export async function startRelay(bwrap: string, onEnd: () => void) {
-  const options = ['--unshare-user', '--unshare-net', '--die-with-parent', '--dev-bind', '/', '/'];
+  // As root of these namespaces, Muster can add a mount to a command that is running.
+  const options = [
+    '--unshare-user',
+    '--uid',
+    '0',
+    '--gid',
+    '0',
+    '--unshare-net',
+    '--die-with-parent',
+    '--dev-bind',
+    '/',
+    '/',
+  ];
   const child = startProcess(bwrap, [...options, process.execPath, '-e', SCRIPT], {
     cwd: '/',
     env: {},

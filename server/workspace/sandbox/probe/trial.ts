@@ -89,7 +89,7 @@ async function attempt({ sandbox, scratch, secrets, port, signal }: Trial): Prom
   const onText = (text: string): void => void chunks.push(text);
   const context = contextFor(workspace, readable, signal);
   const exit = await sandbox.confine({ context, command, note() {} }, (confinement) =>
-    runInGroup({ ...confinement, command, folder: workspace, signal, onText }),
+    runInGroup({ ...confinement, command, signal, onText }),
   );
   signal.throwIfAborted();
   const output = chunks.join('');

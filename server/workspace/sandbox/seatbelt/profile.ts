@@ -28,6 +28,7 @@ function areasOf(layout: Layout, folders: Folders): Area[] {
   const withAccess = (access: Area['access'], paths: string[]) => paths.map((path): Area => ({ path, access }));
   const areas = [
     ...layout.areas,
+    ...withAccess('write', layout.gitDirectories),
     ...withAccess('read', [folders.settings]),
     ...withAccess('hidden', layout.sensitive),
     ...withAccess('write', [folders.home, folders.tmp]),

@@ -1,6 +1,6 @@
 // The sandbox on macOS, for one conversation.
 import { keyedMutex } from '../../../platform/keyed-mutex.ts';
-import type { Confinement } from '../../../platform/processes/processes.ts';
+import type { Launch } from '../../../platform/processes/processes.ts';
 import { program } from '../../../platform/processes/programs.ts';
 import type { Layout } from '../layout.ts';
 import type { PrivateFolders } from '../private-folders.ts';
@@ -29,11 +29,12 @@ export function createSeatbelt() {
       return shared;
     });
 
-  return async function confine<Result>(command: Command, run: (confinement: Confinement) => Promise<Result>) {
+  return async function confine<Result>(command: Command, run: (launch: Launch) => Promise<Result>) {
     const { layout, folders, ports, environment } = command;
     const shared = await count(1, layout);
     try {
       return await run({
+        folder: layout.folder,
         wrapper: [program('sandbox-exec'), '-p', seatbeltProfile(layout, folders, ports, shared)],
         environment: { ...environment, ...GIT_ENVIRONMENT, HOME: folders.home, TMPDIR: folders.tmp },
       });

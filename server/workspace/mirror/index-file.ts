@@ -1,0 +1,124 @@
+// Reads and changes an index, which is git's list of the files that the next commit will have.
+import { randomUUID } from 'node:crypto';
+import { closeSync, fchmodSync, futimesSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../../platform/system-errors.ts';
+import type { Path } from '../files/paths.ts';
+import type { Side } from './side.ts';
+
+/** An editor or another command may have the index locked for a moment. */
+const LOCK_WAIT = { tries: 40, ms: 25 };
+
+export interface IndexFile {
+  stamp: string;
+  bytes: Buffer;
+  mode: number;
+  /** Git reads a file again if it is as new as the index, so a copy of an index must keep its time. */
+  time: Date;
+}
+
+/** One path's lines from `ls-files --stage`, each a mode, an id and a stage. A conflict has several. */
+export interface Staged {
+  lines: string[];
+  skipsWorktree: boolean;
+  isAssumedUnchanged: boolean;
+}
+export type Entries = Map<Path, Staged>;
+
+export interface Change {
+  path: Path;
+  from?: Staged;
+  to?: Staged;
+}
+
+export const isGitlink = (staged?: Staged): boolean => staged?.lines.some((line) => line.startsWith('160000')) === true;
+export const contentOf = (staged?: Staged): string => staged?.lines.join() ?? '';
+
+export function readIndex(side: Side): IndexFile | undefined {
+  const [stamp, stats, entry] = [side.stamp('index'), side.stat('index'), side.read('index')];
+  return stats?.isFile() && entry ? { stamp, ...entry, time: stats.mtime } : undefined;
+}
+
+/** Gives `use` the name of a scratch file that holds `bytes`, or of none if there are none. */
+export async function withDraft<Result>(
+  scratch: string,
+  bytes: Buffer | undefined,
+  use: (index: string) => Promise<Result>,
+): Promise<Result> {
+  const name = `draft-${randomUUID()}`;
+  try {
+    if (bytes) await writeFile(join(scratch, name), bytes);
+    return await use(name);
+  } finally {
+    await rm(join(scratch, name), { force: true });
+  }
+}
+
+export const listIndex = (side: Side, index?: string): Promise<string> =>
+  side.git(['ls-files', '--stage', '-v', '-z'], { index });
+
+export function parseEntries(listing: string): Entries {
+  const entries: Entries = new Map();
+  for (const record of listing.split('\0').slice(0, -1)) {
+    const [tag, tab] = [record.charAt(0), record.indexOf('\t')];
+    const path = record.slice(tab + 1);
+    const lines = [...(entries.get(path)?.lines ?? []), record.slice(2, tab)];
+    entries.set(path, { lines, skipsWorktree: tag === 'S' || tag === 's', isAssumedUnchanged: tag >= 'a' });
+  }
+  return entries;
+}
+
+/** An option of `git update-index`, and the paths or lines that it is given. */
+export type Edit = [option: string, records: readonly string[]];
+
+/** The index with those edits. Git checks each path, so none can lead into `.git` or out of the tree. */
+export function editIndex(side: Side, scratch: string, bytes: Buffer | undefined, edits: Edit[]): Promise<Buffer> {
+  return withDraft(scratch, bytes, async (index) => {
+    for (const [option, records] of edits.filter(([, some]) => some.length > 0)) {
+      const options = option === '--index-info' ? [option] : [option, '--stdin'];
+      const input = records.map((record) => `${record}\0`).join('');
+      await side.git(['-c', 'core.splitIndex=false', 'update-index', '-z', ...options], { index, input });
+    }
+    return readFile(join(scratch, index));
+  });
+}
+
+/**
+ * Replaces the index under git's own lock, if it still has the stamp `expected`. Returns the new stamp if it did.
+ * Nothing is awaited while the lock is held, so a crash is no likelier to leave it than a crash of git is.
+ */
+export async function replaceIndex(
+  side: Side,
+  expected: string,
+  next: Omit<IndexFile, 'stamp'>,
+): Promise<string | undefined> {
+  function replace(file: Buffer): string | undefined {
+    const lock = Buffer.concat([file, Buffer.from('.lock')]);
+    const descriptor = openSync(lock, 'wx');
+    let isReplaced = false;
+    try {
+      if (side.stamp('index') !== expected) return undefined;
+      writeFileSync(descriptor, next.bytes);
+      fchmodSync(descriptor, next.mode);
+      futimesSync(descriptor, next.time, next.time);
+      renameSync(lock, file);
+      isReplaced = true;
+      return side.stamp('index');
+    } finally {
+      closeSync(descriptor);
+      if (!isReplaced) rmSync(lock);
+    }
+  }
+
+  for (let tries = 1; ; tries++) {
+    try {
+      return await side.hold('index', replace);
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error;
+      if (tries === LOCK_WAIT.tries) throw new Error('another git has locked the index (index.lock)');
+      await sleep(LOCK_WAIT.ms);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+// Reads and changes the refs of one side. A value is an object's id or, for a HEAD that is on a branch, `ref: NAME`.
+import { nameOf, type Path } from '../files/paths.ts';
+import { isObjectId, type Pair } from './pair.ts';
+import type { Side } from './side.ts';
+import { foldersIn, untilChanged } from './stamps.ts';
+
+/** Starts each entry that Muster adds to a reflog, so that the team's moves can be told from the user's. */
+const REFLOG_PREFIX = 'muster:';
+
+export type Refs = Map<string, string>;
+
+export interface Update {
+  name: string;
+  /** Missing if the ref is new. */
+  from?: string;
+  /** Missing if it is deleted. */
+  to?: string;
+}
+
+interface Listed {
+  name: string;
+  id: string;
+  /** The ref that it stands for, if it is symbolic. */
+  target: string;
+}
+
+/** The stash is a list, so it is carried apart. */
+export const isPlainRef = ({ name, target }: Listed): boolean => !target && name !== 'refs/stash';
+
+export const listRefs = (side: Side): Promise<Listed[]> =>
+  untilChanged(
+    side,
+    'refs',
+    () => [...foldersIn(side, 'refs/'), 'packed-refs', 'reftable'],
+    async () => {
+      const lines = await side.lines(['for-each-ref', '--format=%(objectname) %(refname) %(symref)']);
+      return lines.map((line) => line.split(' ')).map(([id = '', name = '', target = '']) => ({ name, id, target }));
+    },
+  );
+
+/** Undefined if it is missing or damaged. */
+export async function headOf(worktree: Side): Promise<string | undefined> {
+  const text = worktree.text('HEAD')?.trimEnd() ?? '';
+  // A repository that keeps its refs in a reftable has this in the file.
+  if (text !== 'ref: refs/heads/.invalid') return isObjectId(text) || /^ref: refs\/\S+$/.test(text) ? text : undefined;
+  return worktree.lines(['symbolic-ref', 'HEAD']).then(
+    ([branch]) => `ref: ${branch}`,
+    async () => (await worktree.lines(['rev-parse', '--verify', 'HEAD']).catch(() => []))[0],
+  );
+}
+
+export const headNameOf = ({ path }: Side): Path => `${path}HEAD`;
+
+/** The refs and the worktrees' HEADs. */
+export async function readRefs(pair: Pair, side: 'real' | 'copy'): Promise<Refs> {
+  const listed = (await listRefs(pair[side])).filter(isPlainRef);
+  const refs = new Map(listed.map(({ name, id }) => [name, id]));
+  for (const worktree of pair.worktrees) {
+    const head = await headOf(worktree[side]);
+    if (!head) throw new Error('HEAD cannot be read');
+    refs.set(headNameOf(worktree[side]), head);
+  }
+  return refs;
+}
+
+function commandFor({ name, from, to }: Update): string[] {
+  if (!to) return ['option no-deref', `delete ${name} ${from}`];
+  return ['option no-deref', from ? `update ${name} ${to} ${from}` : `create ${name} ${to}`];
+}
+
+async function moveHead(worktree: Side, { from, to = '' }: Update, message: string[]): Promise<void> {
+  if ((await headOf(worktree)) !== from) throw new Error('HEAD has moved');
+  if (isObjectId(to)) await worktree.git(['update-ref', ...message, '--create-reflog', '--no-deref', 'HEAD', to]);
+  else await worktree.git(['symbolic-ref', ...message, '--', 'HEAD', nameOf(to.slice('ref: '.length))]);
+}
+
+/** Makes each update only if the ref still has its old value. Returns the updates that were made. */
+export async function updateRefs(pair: Pair, side: 'real' | 'copy', updates: readonly Update[]): Promise<Update[]> {
+  const reason = side === 'real' ? 'by a command of the team' : 'by someone outside the sandbox';
+  const message = ['-m', `${REFLOG_PREFIX} ${reason}`];
+  const worked = (attempt: Promise<unknown>): Promise<boolean> => attempt.then(Boolean, () => false);
+  // Input that a crash cuts short has no `commit`, and so changes nothing.
+  const transact = (some: readonly Update[]) =>
+    pair.worktrees[0][side].lines(
+      ['update-ref', ...message, '--create-reflog', '--stdin'],
+      ['start', ...some.flatMap(commandFor), 'commit'],
+    );
+
+  const ofRefs = updates.filter(({ name }) => name.startsWith('refs/'));
+  const made = ofRefs.length === 0 || (await worked(transact(ofRefs))) ? ofRefs : [];
+  // One ref may have moved meanwhile, or need the name of another, as `a/b` needs that of `a`.
+  if (made !== ofRefs) for (const update of ofRefs) if (await worked(transact([update]))) made.push(update);
+
+  for (const worktree of pair.worktrees) {
+    const update = updates.find(({ name }) => name === headNameOf(worktree[side]));
+    if (update && (await worked(moveHead(worktree[side], update, message).then(() => true)))) made.push(update);
+  }
+  return made;
+}

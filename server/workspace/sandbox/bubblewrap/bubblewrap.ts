@@ -1,0 +1,96 @@
+// The sandbox on Linux, for one conversation.
+import { messageOf } from '../../../../shared/util/text.ts';
+import { killShell, type Shell, startShell } from '../../../platform/processes/processes.ts';
+import { withDescriptors } from '../../files/descriptors.ts';
+import type { Mirrors } from '../../mirror/mirrors.ts';
+import type { Mount } from '../../mirror/side.ts';
+import type { Area, Layout } from '../layout.ts';
+import type { PrivateFolders } from '../private-folders.ts';
+import type { Bubblewrap } from '../support.ts';
+import { bubblewrapOptions, mountsOf, writableAround } from './options.ts';
+import { coverAgain, identityOf, watchReplacements } from './replacements.ts';
+import { createSpareShells } from './spare-shells.ts';
+
+interface Command {
+  layout: Layout;
+  folders: PrivateFolders;
+  /** The process whose namespaces hold the conversation's network. */
+  relay: number;
+  isOnline: boolean;
+  /** What all of the conversation's commands get. */
+  environment: NodeJS.ProcessEnv;
+  note(text: string): void;
+}
+
+type Run<Result> = (openShell: () => Promise<Shell>) => Promise<Result>;
+
+/** Changes when any of the host's files that the mounts are made of or lie on is replaced. */
+const identitiesOf = (mounts: Area[]): string => mounts.map(({ path, source = path }) => identityOf(source)).join();
+
+export function createBubblewrap({ bwrap, nsenter, canForbidNamespaces }: Bubblewrap, mirrors: Mirrors) {
+  const spares = createSpareShells();
+
+  /** The relay is root in its namespace, so that Muster can mount there. A command is the user again. */
+  const launcherFor = ({ relay, isOnline }: Command): string[] => [
+    ...[nsenter, `--target=${relay}`, '--user', '--net', '--preserve-credentials'],
+    ...[bwrap, '--uid', `${process.getuid?.()}`, '--gid', `${process.getgid?.()}`],
+    ...(isOnline ? [] : ['--unshare-net']),
+    // In a namespace of its own, a command could move the folders that mounts hold in place.
+    ...(canForbidNamespaces ? ['--disable-userns'] : []),
+  ];
+
+  async function confine<Result>(command: Command, copies: Mount[], run: Run<Result>): Promise<Result> {
+    const { layout, folders, relay, environment, note } = command;
+    const mounts = mountsOf(layout, folders, copies);
+    const { options, opened } = bubblewrapOptions(mounts, layout);
+    const launch = {
+      folder: layout.folder,
+      environment,
+      wrapper: [...launcherFor(command), ...options],
+      hasPidNamespace: true,
+    };
+    const start = async (): Promise<Shell> =>
+      withDescriptors(opened, (descriptors) => startShell({ ...launch, descriptors }));
+
+    // These cover files of the user's, who may replace them at any time.
+    const covers = mounts.filter((mount) => layout.areas.includes(writableAround(mounts, mount) as Area));
+    const covered = covers.map(({ path, access }): Area => ({ path, access: access === 'hidden' ? access : 'read' }));
+    const identities = identitiesOf([...mounts, ...covered]);
+    const key = JSON.stringify([launch, opened, identities]);
+    const watched = new Map(covered.map(({ path }) => [path, identityOf(path)]));
+    const ended = new AbortController();
+
+    async function openShell(): Promise<Shell> {
+      const shell = (await spares.take(key)) ?? (await start());
+      watchReplacements(watched, ended.signal, (path) => {
+        const area = covered.findLast((each) => each.path === path) as Area;
+        coverAgain(area, { nsenter, bubblewrap: shell.pid, relay }).catch((error: unknown) => {
+          // It may have been replaced once more, or the command may have ended.
+          if (identityOf(path) !== watched.get(path) || !killShell(shell)) return;
+          note(
+            `Ended because ${path} was replaced outside the sandbox, and could not be protected again: ${messageOf(error)}`,
+          );
+        });
+      });
+      return shell;
+    }
+
+    try {
+      return await run(openShell);
+    } finally {
+      ended.abort();
+      spares.prepare(key, () => (identitiesOf([...mounts, ...covered]) === identities ? start() : undefined));
+    }
+  }
+
+  return {
+    confine<Result>(command: Command, run: Run<Result>): Promise<Result> {
+      const { layout, note } = command;
+      return mirrors.around(layout.mirrored, layout.covered, note, (copies) => confine(command, copies, run));
+    },
+    stop(): Promise<void> {
+      spares.stop();
+      return mirrors.close();
+    },
+  };
+}

@@ -1,0 +1,25 @@
+// The few things in a workspace that a command may not change even for a moment, since they take effect at once.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import type { Host } from '../../app/feature.ts';
+import { isFile, pathsIn, realPath } from '../files/paths.ts';
+import { gitPaths } from '../git/git-paths.ts';
+import type { Repository } from './repositories/repository.ts';
+
+/** Its `.git` file, if that is no folder, and the files that its configuration includes. */
+async function gitFilesOf({ top }: Repository): Promise<string[]> {
+  return [join(top, '.git'), ...(await gitPaths(top))].filter(isFile);
+}
+
+/** Muster's own folders, and what the data folder's links lead to, as when the roles are kept in a repository. */
+function mustersOwn({ ownFolders, dataFolder }: Host): string[] {
+  const definitions = ['roles', 'skills', 'workflows'].flatMap((name) => pathsIn(join(dataFolder, name)));
+  return [...ownFolders, ...pathsIn(dataFolder), ...definitions];
+}
+
+/** Real paths that exist. */
+export async function readOnlyPaths(repositories: readonly Repository[], host: Host): Promise<string[]> {
+  const paths = [...(await Promise.all(repositories.map(gitFilesOf))).flat(), ...mustersOwn(host)];
+  return [...new Set(paths.flatMap((path) => unlessFails(() => realPath(path)) ?? []))].filter(existsSync);
+}
