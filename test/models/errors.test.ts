@@ -21,6 +21,7 @@ test.for([
   ['Qwen rate', 429, said({ code: 'insufficient_quota', see: 'help.aliyun.com' }), 'temporary', 'rate'],
   ['Gemini rate', 429, gemini('GenerateRequestsPerMinutePerProject'), 'temporary', 'rate'],
   ['GLM rate', 400, said({ code: '1302' }), 'temporary', 'rate'],
+  ['Bedrock behind a gateway', 400, said({ type: 'ThrottlingException' }), 'temporary', 'rate'],
   ['GLM overload', 429, said({ code: '1305' }), 'temporary', 'rate'],
   ['OpenAI and Kimi rate', 429, said({ type: 'rate_limit_reached_error' }), 'temporary', 'rate'],
   ['DeepSeek and OpenRouter outage', 503, said(), 'temporary', 'HTTP 503'],

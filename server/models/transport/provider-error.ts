@@ -41,7 +41,8 @@ const NO_CREDIT = anyOf(
   'limit: 0\\b',
   'free-models-per-day',
 );
-const RATE_LIMIT = /"code":\s*"?13(02|03|05|12)\b|rate_limit|RateLimitReached|too_many_requests|slow_down/;
+const RATE_LIMIT =
+  /"code":\s*"?13(02|03|05|12)\b|rate_limit|RateLimitReached|too_many_requests|slow_down|[Tt]hrottlingException/;
 const OVERLOADED = /overloaded|at capacity|no_capacity/i;
 /** One request is more than a whole minute's allowance, so no wait would help. */
 const OVER_ALLOWANCE = /request too large for/i;
