@@ -5,7 +5,7 @@ import { join, relative, resolve } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { readEntry, statEntry } from '../files/entries.ts';
 import { isInside, nameOf, nameSome, type Path } from '../files/paths.ts';
-import { type Edit, editIndex, isGitlink, listIndex, parseEntries, readIndex, replaceIndex } from './index-file.ts';
+import { type Edit, editIndex, listIndex, parseEntries, readIndex, replaceIndex } from './index-file.ts';
 import type { Pair, Worktree } from './pair.ts';
 import type { Side } from './side.ts';
 import { untilChanged } from './stamps.ts';
@@ -23,7 +23,8 @@ export const gitlinksOf = (side: Side): Promise<Map<Path, boolean>> =>
       const bytes = readIndex(side)?.bytes;
       // Most repositories have none, and that can be seen without starting git.
       if (!SIGNS.some((sign) => bytes?.includes(sign))) return new Map();
-      const gitlinks = [...parseEntries(await listIndex(side))].filter(([, staged]) => isGitlink(staged));
+      const records = (await listIndex(side)).split('\0').filter((record) => record.startsWith('160000', 2));
+      const gitlinks = [...parseEntries(records.join('\0'))];
       return new Map(gitlinks.map(([path, { isAssumedUnchanged }]) => [path, isAssumedUnchanged]));
     },
   );

@@ -59,15 +59,32 @@ export async function withDraft<Result>(
 export const listIndex = (side: Side, index?: string): Promise<string> =>
   side.git(['ls-files', '--stage', '-v', '-z'], { index });
 
-export function parseEntries(listing: string): Entries {
+const pathOf = (record: string): Path => record.slice(record.indexOf('\t') + 1);
+
+/** An index may have a million entries, so only those that are `wanted` are parsed. */
+export function parseEntries(listing: string, wanted: (path: Path) => boolean = () => true): Entries {
   const entries: Entries = new Map();
-  for (const record of listing.split('\0').slice(0, -1)) {
-    const [tag, tab] = [record.charAt(0), record.indexOf('\t')];
-    const path = record.slice(tab + 1);
-    const lines = [...(entries.get(path)?.lines ?? []), record.slice(2, tab)];
+  for (const record of listing.split('\0')) {
+    const [tag, path] = [record.charAt(0), pathOf(record)];
+    if (!record || !wanted(path)) continue;
+    const lines = [...(entries.get(path)?.lines ?? []), record.slice(2, record.indexOf('\t'))];
     entries.set(path, { lines, skipsWorktree: tag === 'S' || tag === 's', isAssumedUnchanged: tag >= 'a' });
   }
   return entries;
+}
+
+/** The paths whose entries differ in any way. Both listings are in the order of their paths. */
+export function differingPaths(before: string, after: string): Set<Path> {
+  const [old, now] = [before.split('\0').slice(0, -1), after.split('\0').slice(0, -1)];
+  const paths = new Set<Path>();
+  while (old.length > 0 || now.length > 0) {
+    const [one = '', other = ''] = [old.at(-1), now.at(-1)];
+    if (one === other) {
+      old.pop();
+      now.pop();
+    } else paths.add(pathOf((pathOf(one) > pathOf(other) || !other ? old : now).pop() as string));
+  }
+  return paths;
 }
 
 /** An option of `git update-index`, and the paths or lines that it is given. */

@@ -56,7 +56,7 @@ function submodulesIn(sides: Side[], folder: Path): Path[] {
 }
 
 /** Whatever a sync reads. A folder stands for the files that git puts there by renaming. */
-function watchPair(pair: Pair): (() => boolean)[] {
+function watchPair(pair: Pair): Promise<() => boolean>[] {
   return (['real', 'copy'] as const).flatMap((side) => {
     const common = pair[side];
     const shared = [
@@ -151,7 +151,7 @@ export class Mirror {
     for (let attempt = 1; this.watchers.some((hasChanged) => hasChanged()); attempt++) {
       let isSettled = true;
       this.pairs = this.findPairs(() => (isSettled = false));
-      this.watchers = this.pairs.flatMap(watchPair);
+      this.watchers = await Promise.all(this.pairs.flatMap(watchPair));
       const outcomes = await Promise.all(this.pairs.map((pair) => this.syncPair(pair, isIdle)));
       if (outcomes.includes('wrecked')) this.startAgain();
       await this.save();

@@ -8,6 +8,7 @@ import { gitlinksOf, park } from './gitlinks.ts';
 import {
   type Change,
   contentOf,
+  differingPaths,
   type Edit,
   type Entries,
   editIndex,
@@ -49,11 +50,15 @@ async function changesSinceBase(pair: Pair, worktree: Worktree, { bytes }: Index
   ]);
   if (before === listing) return { listing, changes: [] };
 
-  const [old, now] = [parseEntries(before), parseEntries(listing)];
+  const paths = differingPaths(before, listing);
+  const isDiffering = (path: Path) => paths.has(path);
+  const [old, now] = [parseEntries(before, isDiffering), parseEntries(listing, isDiffering)];
   const differs = ({ from, to }: Change) =>
     contentOf(from) !== contentOf(to) || from?.skipsWorktree !== to?.skipsWorktree;
-  const paths = [...new Set([...old.keys(), ...now.keys()])];
-  const changes = paths.map((path): Change => ({ path, from: old.get(path), to: now.get(path) })).filter(differs);
+  const changes = [...paths]
+    .sort()
+    .map((path): Change => ({ path, from: old.get(path), to: now.get(path) }))
+    .filter(differs);
   return { listing, changes };
 }
 
@@ -89,9 +94,11 @@ function editsFor(pair: Pair, worktree: Worktree, changes: Change[], real: Entri
 /** Makes the team's changes in the user's index, but not to a path that the user has staged something else for. */
 async function carryOut(pair: Pair, worktree: Worktree, changes: Change[]): Promise<{ from: string; to: string }> {
   const { real } = worktree;
+  const paths = new Set(changes.map(({ path }) => path));
   for (;;) {
     const index = readIndex(real);
-    const entries = parseEntries(await withDraft(pair.scratch, index?.bytes, (draft) => listIndex(real, draft)));
+    const listing = await withDraft(pair.scratch, index?.bytes, (draft) => listIndex(real, draft));
+    const entries = parseEntries(listing, (path) => paths.has(path));
     const made = changes.filter(({ path, from }) => contentOf(entries.get(path)) === contentOf(from));
     const edits = editsFor(pair, worktree, made, entries);
     const from = index?.stamp ?? '';

@@ -1,17 +1,25 @@
 // Tells from a few calls of `stat` that nothing has happened in a git directory, which is the case for most commands.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
+import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import type { Path } from '../files/paths.ts';
 import type { Side } from './side.ts';
 
 /** A second change within one tick of a disk's clock leaves the same time. Some disks count whole seconds. */
-const tickOf = (time: number): number => (time % 1000 === 0 ? 2000 : 12);
+const TICK_MS = 12;
+const tickOf = (time: number): number => (time % 1000 === 0 ? 2000 : TICK_MS);
 
-/** Returns a function that says whether any of these files and folders may have changed since now. */
-export function watchForChange(side: Side, names: readonly Path[]): () => boolean {
+/**
+ * Returns a function that says whether any of these files and folders may have changed since it was returned.
+ * To wait for the clock's next tick costs less than to ask git again later.
+ */
+export async function watchForChange(side: Side, names: readonly Path[]): Promise<() => boolean> {
   const stampsNow = (): string[] => names.map((name) => side.stamp(name));
   const stamps = stampsNow();
-  const times = stamps.map((stamp) => Number(stamp.split(' ')[2]));
-  if (times.some((time) => Math.abs(Date.now() - time) < tickOf(time))) return () => true;
+  const times = stamps.filter(Boolean).map((stamp) => Number(stamp.split(' ')[2]));
+  const wait = times.reduce((longest, time) => Math.max(longest, time + tickOf(time) - Date.now()), 0);
+  if (wait > TICK_MS) return () => true;
+  if (wait > 0) await sleep(wait);
   return () => stampsNow().some((stamp, index) => stamp !== stamps[index]);
 }
 
@@ -21,19 +29,22 @@ export const foldersIn = (side: Side, folder: Path): Path[] => [
 ];
 
 const answers = new LRUCache<string, { hasChanged(): boolean; answer: unknown }>({ max: 1000 });
+const inTurn = keyedMutex();
 
 /** Asks git again only when one of the files that its answer comes from has changed. */
-export async function untilChanged<Answer>(
+export function untilChanged<Answer>(
   side: Side,
   question: string,
   sources: () => Path[],
   ask: () => Promise<Answer>,
 ): Promise<Answer> {
   const key = `${side.folder}\0${question}`;
-  const last = answers.get(key);
-  if (last && !last.hasChanged()) return last.answer as Answer;
-  const hasChanged = watchForChange(side, sources());
-  const answer = await ask();
-  answers.set(key, { hasChanged, answer });
-  return answer;
+  return inTurn(async () => {
+    const last = answers.get(key);
+    if (last && !last.hasChanged()) return last.answer as Answer;
+    const hasChanged = await watchForChange(side, sources());
+    const answer = await ask();
+    answers.set(key, { hasChanged, answer });
+    return answer;
+  }, [key]);
 }

@@ -23,6 +23,9 @@ export interface Sandbox extends Feature {
   forwardedPort(conversation: string, port: number): Promise<number | undefined>;
 }
 
+/** The probe starts some twenty processes, so it lets the server answer its first requests. */
+const PROBE_AFTER_MS = 2000;
+
 const statusOf = ({ support, obstacle }: Verdict): SandboxStatus =>
   support ? { available: true, kind: support.kind } : { available: false, ...obstacle };
 
@@ -45,8 +48,11 @@ export function createSandbox(host: Host): Sandbox {
     return probe(host, await opener(), closing);
   });
   const status = () => verdicts.current().then(statusOf);
+  let probing: NodeJS.Timeout | undefined;
   /** So that the first command need not wait for it. */
-  const probeAhead = () => void verdicts.current().catch(log.error);
+  function probeAhead(): void {
+    probing ??= setTimeout(() => verdicts.current().catch(log.error), PROBE_AFTER_MS).unref();
+  }
   const servers: Sandbox['servers'] = async (conversation) => (await sandboxes.get(conversation)?.servers()) ?? [];
   const serversOf = host.onConversationServer('servers', servers);
   async function release(conversation: string): Promise<void> {
@@ -101,6 +107,7 @@ export function createSandbox(host: Host): Sandbox {
       await removeFolder(rootOf(conversation));
     },
     async close() {
+      clearTimeout(probing);
       await Promise.allSettled([verdicts.close(), ...running]);
       await Promise.allSettled([...sandboxes.keys()].map(release));
     },
