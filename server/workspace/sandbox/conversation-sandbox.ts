@@ -91,8 +91,9 @@ export function createConversationSandbox(host: Host, support: Support, root: st
     }
     try {
       const common = { layout, folders, environment };
+      const isOneOff = Boolean(read?.size);
       if (bubblewrap)
-        return await bubblewrap.confine({ ...common, relay: shared.pid as number, isOnline, note }, runIn);
+        return await bubblewrap.confine({ ...common, relay: shared.pid as number, isOnline, isOneOff, note }, runIn);
       return await seatbelt({ ...common, ports: connection?.ports ?? [] }, (launch) => runIn(() => startShell(launch)));
     } finally {
       connection?.leave();

@@ -64,7 +64,7 @@ test('`read` asks, and shows one file or folder to that command alone', async (c
   const folder = run(`cd ${other}; cat a.txt; ! cat server.key 2>&- && ! touch b 2>&-`, { read: [other] });
   expect(await answer(true)).toMatchObject({ kind: 'read', target: other });
   expect(await folder).toBe(`a\n${OK}`);
-  expect(await run(`ls ${other}`)).toContain(`hides ${other}`);
+  expect(await run(`sleep 0.2; ls ${other}`)).toContain(`hides ${other}`);
 
   const faults = {
     '~': 'holds too much',

@@ -23,6 +23,12 @@ test('without bubblewrap, the remedy is the distribution’s own command', async
   );
 });
 
+test('a bubblewrap that cannot mount a descriptor must be updated', async (context) => {
+  const refusal = 'echo "bwrap: Unknown option --bind-fd" >&2; exit 1';
+  const env = firstOnPath({ bwrap: `case "$*" in *bind-fd*) ${refusal};; esac; exec ${needs(context, 'bwrap')} "$@"` });
+  expect(await checkSandbox({ env })).toMatch(/^missing.*too old.*Update it to version 0\.10/s);
+});
+
 test('user namespaces that are turned off', async (context) => {
   const [bwrap, unshare] = [needs(context, 'bwrap'), needs(context, 'unshare')];
   // Each user namespace has a limit of its own, so this leaves the machine's alone.

@@ -17,6 +17,8 @@ interface Command {
   /** The process whose namespaces hold the conversation's network. */
   relay: number;
   isOnline: boolean;
+  /** It has mounts that the next command will not. A spare would leave their empty mount points in sight. */
+  isOneOff: boolean;
   /** What all of the conversation's commands get. */
   environment: NodeJS.ProcessEnv;
   note(text: string): void;
@@ -79,7 +81,8 @@ export function createBubblewrap({ bwrap, nsenter, canForbidNamespaces }: Bubble
       return await run(openShell);
     } finally {
       ended.abort();
-      spares.prepare(key, () => (identitiesOf([...mounts, ...covered]) === identities ? start() : undefined));
+      if (!command.isOneOff)
+        spares.prepare(key, () => (identitiesOf([...mounts, ...covered]) === identities ? start() : undefined));
     }
   }
 

@@ -107,9 +107,16 @@ const container = (what: string): Obstacle => ({
   commands: [CONTAINER_OPTIONS.join(' ')],
 });
 
+const OLD_BUBBLEWRAP: Obstacle = {
+  reason: 'This bubblewrap is too old.',
+  remedy: 'Update it to version 0.10, or to your distribution’s build with the fix for CVE-2024-42472.',
+  commands: [],
+};
+
 /** One setting can cause several errors, and one error has several causes, so each case needs both to agree. */
 function knownCause(bwrap: string, error: string): Obstacle | undefined {
   if (isWsl1()) return WSL_1;
+  if (/Unknown option --(ro-)?bind-fd/.test(error)) return OLD_BUBBLEWRAP;
   const noNamespace = /(create|creating)( a)? new namespace/i.test(error);
   const off = Object.entries(NAMESPACE_SWITCHES).find(([name]) => sysctl(name) === '0');
   if (noNamespace && off) return namespacesOff(...off);
