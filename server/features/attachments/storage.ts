@@ -8,12 +8,12 @@ import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import { codeOf } from '../../platform/system-errors.ts';
+import { ATTACHMENTS } from '../../workspace/approved/sources.ts';
 import { MAX_DOCUMENT_BYTES } from '../../workspace/documents/reader.ts';
 import { showImage } from '../../workspace/documents/show.ts';
 import { inFolder, readBytes } from '../../workspace/files/disk.ts';
 import { imageFormatOf } from '../../workspace/files/images.ts';
 import { readStart } from '../../workspace/files/large-files.ts';
-import { ATTACHMENTS } from '../../workspace/permissions/protected.ts';
 import { locate, noSuchFile } from './locate.ts';
 
 /** A name that is plain in a shell and neither hidden nor too long for a disk. */

@@ -21,7 +21,7 @@ export function openApprovedContent(host: Host) {
   const ledger = openLedger(join(host.dataFolder, 'approved'));
   const folders = createFolders(host, ledger);
   const alone = keyedMutex();
-  const { guard, sweep, reconsider, stop } = createGuard(host, ledger, folders, alone);
+  const { guard, guardHooksOf, guardAround, sweep, reconsider, stop } = createGuard(host, ledger, folders, alone);
 
   function filesOf(root: string, thorough = false): Files {
     const folder = folders.find(root);
@@ -35,14 +35,7 @@ export function openApprovedContent(host: Host) {
     return folder.files();
   }
 
-  /** Of the workspace, the workspaces in it and around it, and the home folder. */
-  function waitingIn(workspace: string): Pending[] {
-    return [...new Set([...folders.rootsAround(workspace), folders.home])].flatMap((root) => {
-      const folder = folders.find(root);
-      folder?.settle();
-      return folder ? pendingIn(folder) : [];
-    });
-  }
+  const waitingIn = (workspace: string): Pending[] => folders.guardedAround(workspace).flatMap(pendingIn);
 
   const decideWith = (decide: typeof approveAll) => (workspace: string, ids: readonly string[]) =>
     alone(async () => {
@@ -64,8 +57,6 @@ export function openApprovedContent(host: Host) {
     });
 
   return {
-    rootsAround: folders.rootsAround,
-
     /**
      * What to read a workspace's or the home folder's configuration through. It gives the same object for as long as
      * the approved content is the same. Among very many files, an edit is seen at once only by a `thorough` call.
@@ -77,14 +68,14 @@ export function openApprovedContent(host: Host) {
       filesOf(isInside(workspace, file) ? workspace : folders.home, true),
 
     /** The real paths that are guarded around a workspace, each with all that is below it. They need not exist. */
-    guardedPaths: (workspace: string): string[] =>
-      folders.rootsAround(workspace).flatMap((root) => {
-        const folder = folders.open(root);
-        folder.settle(false);
-        return [...folder.record().reach.tops.keys()].map((name) => join(root, name));
-      }),
+    async guardedPaths(workspace: string): Promise<string[]> {
+      const all = await guardAround(workspace);
+      for (const folder of all) folder.settle(false);
+      return all.flatMap((folder) => [...folder.record().reach.tops.keys()].map((name) => join(folder.root, name)));
+    },
 
     guard,
+    guardHooksOf,
 
     /** Call it before the team's commits up to `tips` get a ref in this git directory of the user's, which has their objects. */
     async noteCommits(gitDirectory: string, tips: string[]): Promise<void> {

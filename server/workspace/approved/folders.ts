@@ -34,12 +34,9 @@ function linksIn(folder: string, depth: number): string[] {
   );
 }
 
-/** When a file and each folder above it last changed or moved. For `.git`, when it was made. */
-function timesOf(root: string, name: string): number[] {
-  const statsOf = (path: string) => unlessFails(() => lstatSync(join(root, path), { throwIfNoEntry: false }));
-  if (name === '.git') return [statsOf(name)?.birthtimeMs ?? 0];
-  return [...parentsOf(name), name].map((path) => statsOf(path)?.ctimeMs ?? 0);
-}
+/** When a file and each folder above it last changed or moved. */
+const timesOf = (root: string, name: string): number[] =>
+  [...parentsOf(name), name].map((path) => unlessFails(() => lstatSync(join(root, path)).ctimeMs) ?? 0);
 
 export type Folders = ReturnType<typeof createFolders>;
 
@@ -64,28 +61,30 @@ export function createFolders({ dataFolder, settings }: Host, ledger: Ledger) {
   }
 
   /** There is no earlier content to compare with, so the times of the files must tell what a command may have written. */
-  function begin(folder: GuardedFolder): void {
+  function begin(folder: GuardedFolder, isCommandStarting: boolean): void {
     const { root } = folder;
     const others = [...ledger.folders().values()];
     const folderId = folderIdOf(root);
     const moved = others.find((other) => folderId && other.folderId === folderId);
     if (moved) cpSync(ledger.placeOf(moved.root), ledger.placeOf(root), { recursive: true });
-    const busy = ledger.marks().map(({ tree }) => tree);
+    const marks = ledger.marks().filter(({ tree }) => isInside(tree, root) || isInside(root, tree));
+    const isBusy = marks.length > (isCommandStarting ? 1 : 0);
     const isSuspect = (name: string): boolean =>
       others.some(({ root: tree, commandsSince = Infinity }) => {
         if (!isInside(tree, join(root, name))) return false;
-        const until = busy.includes(tree) ? Infinity : ledger.lastCommandEnd(tree);
+        const until = isBusy && marks.some((mark) => mark.tree === tree) ? Infinity : ledger.lastCommandEnd(tree);
         return timesOf(root, name).some((time) => time > commandsSince - CLOCK_LAG_MS && time <= until);
       });
     folder.update(undefined, (name, kind) => kind === 'muster' && isSuspect(name));
     ledger.list({ root, folderId });
   }
 
-  /** Guards the folder from now on. */
-  function open(root: string): GuardedFolder {
+  /** Guards the folder from now on. A command that is only starting has a mark, but has written nothing. */
+  function open(root: string, { isCommandStarting = false } = {}): GuardedFolder {
     const folder = opened.get(root) ?? guardFolder(root, ledger, dataFolder);
     opened.set(root, folder);
-    if (!ledger.folders().has(root)) ledger.locked(() => ledger.folders().has(root) || begin(folder));
+    if (!ledger.folders().has(root))
+      ledger.locked(() => ledger.folders().has(root) || begin(folder, isCommandStarting));
     return folder;
   }
 
@@ -96,19 +95,22 @@ export function createFolders({ dataFolder, settings }: Host, ledger: Ledger) {
     return [...new Set([tree, ...listed, ...others])].filter((root) => !isInside(dataFolder, root));
   }
 
-  return {
-    home,
-    open,
-    rootsAround,
+  /** Nothing if no command has ever been able to change its files. */
+  function find(root: string): GuardedFolder | undefined {
+    const listed = ledger.folders();
+    const isReached =
+      isReachedAmong(listed).get(root) ??
+      (listed.has(root) || [...listed.values()].some((info) => info.commandsSince && reaches(info.root, root)));
+    isReachedAmong(listed).set(root, isReached);
+    return isReached ? open(root) : undefined;
+  }
 
-    /** Nothing if no command has ever been able to change its files. */
-    find(root: string): GuardedFolder | undefined {
-      const listed = ledger.folders();
-      const isReached =
-        isReachedAmong(listed).get(root) ??
-        (listed.has(root) || [...listed.values()].some((info) => info.commandsSince && reaches(info.root, root)));
-      isReachedAmong(listed).set(root, isReached);
-      return isReached ? open(root) : undefined;
-    },
-  };
+  /** Those of the workspace, the workspaces in it and around it, and the home folder, each up to date. */
+  function guardedAround(workspace: string): GuardedFolder[] {
+    const all = [...new Set([...rootsAround(workspace), home])].flatMap((root) => find(root) ?? []);
+    for (const folder of all) folder.settle();
+    return all;
+  }
+
+  return { home, open, find, rootsAround, guardedAround };
 }

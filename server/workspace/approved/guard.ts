@@ -1,14 +1,14 @@
 // Runs a command between two looks at the guarded files, so that what it changed is known to be its own.
+import { join } from 'node:path';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
 import { neighboursIn } from '../../platform/data/neighbours.ts';
 import { log } from '../../platform/log.ts';
 import { isInside } from '../files/paths.ts';
-import { hookPaths } from '../git/git-paths.ts';
 import type { Folders } from './folders.ts';
 import type { GuardedFolder } from './guarded-folder.ts';
 import { consultHistory, noteCommits } from './history.ts';
-import { openHookFolders, putBackHooks, setHookPaths } from './hooks.ts';
+import { hookPaths, openHookFolders, putBackHooks, setHookPaths } from './hooks.ts';
 import type { Ledger, Mark } from './ledger.ts';
 import { approvePlainSettings } from './new-repository.ts';
 import { noteOf } from './review.ts';
@@ -35,7 +35,7 @@ export function createGuard(
   let abandoned = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
 
-  const around = (tree: string): GuardedFolder[] => folders.rootsAround(tree).map(folders.open);
+  const around = (tree: string): GuardedFolder[] => folders.rootsAround(tree).map((root) => folders.open(root));
   const isBusy = ({ root }: GuardedFolder): boolean => ledger.marks().some(({ tree }) => isInside(tree, root));
 
   async function check(tree: string, began = Infinity): Promise<GuardedFolder[]> {
@@ -80,17 +80,19 @@ export function createGuard(
     timer ??= setTimeout(() => sweep().catch(log.error), SWEEP_MS).unref();
   }
 
+  /** Guards each folder that a command in `tree` could write to, with the hooks that it has now. */
+  async function guardAround(tree: string): Promise<GuardedFolder[]> {
+    const all = around(tree);
+    for (const folder of all.filter(({ root }) => isInside(tree, root)))
+      setHookPaths(folder, await hookPaths(folder.root), () => isBusy(folder));
+    return all;
+  }
+
   /** Whatever changed before this is the user's. */
   async function begin(tree: string) {
-    const roots = folders.rootsAround(tree);
-    const hooks = await Promise.all(roots.map((root) => (isInside(tree, root) ? hookPaths(root) : undefined)));
+    const all = await guardAround(tree);
     return ledger.locked(() => {
-      const all = roots.map(folders.open);
-      for (const [index, folder] of all.entries()) {
-        folder.settle();
-        const paths = hooks[index];
-        if (paths) setHookPaths(folder, paths, () => isBusy(folder));
-      }
+      for (const folder of all) folder.settle();
       const info = ledger.folders().get(tree);
       if (info && !info.commandsSince) ledger.list({ ...info, commandsSince: Date.now() });
       const mark = ledger.mark(neighbours.self(), tree);
@@ -100,6 +102,7 @@ export function createGuard(
   }
 
   return {
+    guardAround,
     sweep,
     stop: (): void => clearTimeout(timer),
 
@@ -125,12 +128,22 @@ export function createGuard(
       return { result, note: await end() };
     },
 
+    /**
+     * For the sandbox, within `guard` and before the command starts. A repository of the user's that lies in the workspace
+     * has its own history, so it is guarded apart if git runs something from its working tree.
+     */
+    async guardHooksOf(top: string): Promise<void> {
+      if (ledger.folders().has(top)) return;
+      const paths = await hookPaths(top);
+      if (!paths.some((path) => isInside(top, path) && !isInside(join(top, '.git'), path))) return;
+      setHookPaths(folders.open(top, { isCommandStarting: true }), paths, () => false);
+    },
+
     /** Looks again at what waits in a workspace, since the user may have switched branch or a server may have died. */
     async reconsider(workspace: string): Promise<void> {
       if (ledger.marks().length > 0) sweepLater();
-      const folder = folders.find(workspace);
-      folder?.settle();
-      if (folder?.record().waiting.size) await alone(() => approveHarmless(folder));
+      for (const folder of folders.guardedAround(workspace))
+        if (folder.record().waiting.size > 0) await alone(() => approveHarmless(folder));
     },
   };
 }

@@ -17,6 +17,9 @@ import { contentsIn, type Version } from './versions.ts';
 const FEW_FILES = 100;
 const STALE_MS = 2000;
 
+/** Says whether a file may be a command's, or nothing to leave that to the marks. */
+type Overrule = (...file: Parameters<Exposure>) => boolean | undefined;
+
 export type GuardedFolder = ReturnType<typeof guardFolder>;
 
 export function guardFolder(root: string, ledger: Ledger, dataFolder: string) {
@@ -52,21 +55,17 @@ export function guardFolder(root: string, ledger: Ledger, dataFolder: string) {
     return true;
   }
 
-  /** Whether a mark says that a command may be writing to the file. */
-  function marked(): Exposure {
-    const trees = ledger.marks().map(({ tree }) => tree);
-    return (name) => trees.some((tree) => isInside(tree, join(root, name)));
-  }
-
-  /** Lets `change` edit the record, and then judges the disk against it. */
-  function update(change?: (next: FolderRecord) => void, exposure?: Exposure): void {
+  /** Lets `change` edit the record, and then judges the disk against it. A file that a mark covers may be a command's. */
+  function update(change?: (next: FolderRecord) => void, overrule: Overrule = () => undefined): void {
     ledger.locked(() => {
       const next = structuredClone(record());
       change?.(next);
-      const isExposed = exposure ?? marked();
+      const trees = ledger.marks().map(({ tree }) => tree);
+      const isExposed: Exposure = (name, kind) =>
+        overrule(name, kind) ?? trees.some((tree) => isInside(tree, join(root, name)));
 
       const repositoryStamp = repositoriesAbove(root);
-      if (repositoryStamp !== next.repositoryStamp) next.isNewRepository = isExposed('.git', 'muster');
+      if (repositoryStamp !== next.repositoryStamp) next.isNewRepository = isExposed('.git', 'program');
       next.repositoryStamp = repositoryStamp;
 
       const sources = [...sourcesOf('hook', next.hookPaths), ...SOURCES, ...repositorySources(next)];
@@ -88,7 +87,6 @@ export function guardFolder(root: string, ledger: Ledger, dataFolder: string) {
     root,
     contents,
     record,
-    marked,
     update,
 
     /** As of the last look. */

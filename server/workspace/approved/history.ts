@@ -41,7 +41,10 @@ function historyOf({ top, folders: [directory = ''] }: Repository, root: string)
     /** What was written at or below `names` by the commits that `options` and `tips` select. */
     async blobsWritten(options: string[], tips: string[], names: string[]): Promise<Set<string>> {
       if (names.length === 0) return new Set();
-      const output = await ask([...LOG, '--stdin', ...options], [...tips, '--', ...names.map(pathOf)]);
+      const output = await ask(
+        [...LOG, '--ignore-missing', '--stdin', ...options],
+        [...tips, '--', ...names.map(pathOf)],
+      );
       const edits = [...output.matchAll(/:[^\0]* (\w+) \w+\0([^\0]+)\0/g)];
       return new Set(
         edits.map(

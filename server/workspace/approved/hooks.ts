@@ -1,5 +1,6 @@
 // Git runs a hook from the working tree as it finds it, so there Muster must put the approved content back on disk.
 import { log } from '../../platform/log.ts';
+import { gitPaths } from '../git/git-paths.ts';
 import type { GuardedFolder } from './guarded-folder.ts';
 import { isUnapproved } from './judge.ts';
 import { openWay, put } from './put.ts';
@@ -7,17 +8,22 @@ import { kindOf } from './reach.ts';
 import type { Waiting } from './record.ts';
 import { isSame } from './versions.ts';
 
-/** Guards these places as hooks from now on. What is in a new one already is taken as the user's. Call it while locked. */
+/** An included file counts as a hook, since a setting can name a program. */
+export async function hookPaths(root: string): Promise<string[]> {
+  const { hooks, configuration } = await gitPaths(root);
+  return [...hooks, ...configuration];
+}
+
+/** Guards these places as hooks from now on. What is in a new one already is taken as the user's. */
 export function setHookPaths(folder: GuardedFolder, paths: string[], isCommandRunning: () => boolean): void {
-  const known = folder.record().hookPaths;
+  const { hookPaths: known, reach } = folder.record();
   if (paths.length === known.length && paths.every((path) => known.includes(path))) return;
   // A running command may be why a place has left the list.
   const kept = isCommandRunning() ? known : [];
   if (kept.length > 0 && paths.every((path) => kept.includes(path))) return;
-  const [{ reach }, isMarked] = [folder.record(), folder.marked()];
   folder.update(
     (record) => Object.assign(record, { hookPaths: [...new Set([...kept, ...paths])] }),
-    (name, kind) => isMarked(name, kind) && (kind !== 'hook' || kindOf(reach, name) === 'hook'),
+    (name, kind) => (kind === 'hook' && kindOf(reach, name) !== 'hook' ? false : undefined),
   );
 }
 

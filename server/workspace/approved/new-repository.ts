@@ -2,7 +2,7 @@
 // So that repository's history is not the user's, and its hooks and unusual settings wait.
 import { join } from 'node:path';
 import { isFolder } from '../files/paths.ts';
-import { runGit } from '../git/git.ts';
+import { formatSettings, parseSettings } from '../git/settings.ts';
 import { linkOnDisk } from './files.ts';
 import type { GuardedFolder } from './guarded-folder.ts';
 import { isUnapproved } from './judge.ts';
@@ -30,24 +30,11 @@ export function repositorySources({ root, isNewRepository, waiting }: FolderReco
   return sourcesOf('program', isPointer ? ['.git'] : [CONFIG, '.git/config.worktree', '.git/commondir', '.git/hooks']);
 }
 
-const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
-
-/** A configuration without its unusual settings. It is the same buffer if it has none. */
+/** A configuration without its unusual settings. It has the same bytes if it has none. */
 async function plainConfiguration(bytes: Buffer): Promise<Buffer> {
-  const list = ['config', '--file=-', '--no-includes', '--list', '--null'];
-  const listing = await runGit(list, { input: bytes.toString('latin1') });
-  const settings = [...listing.toString().matchAll(/([^\n\0]+)(?:\n([^\0]*))?\0/g)];
-  const harmless = settings.filter(([, key = '']) => HARMLESS.test(key));
-  if (harmless.length === settings.length) return bytes;
-
-  const sections = new Map<string, string>();
-  for (const [, key = '', value = 'true'] of harmless) {
-    const [, section, subsection, name] = /^([^.]+)(?:\.(.+))?\.([^.]+)$/.exec(key) ?? [];
-    const header = `[${section}${subsection ? ` ${quoted(subsection)}` : ''}]\n`;
-    const written = /^[^\s"\\#;]+( [^\s"\\#;]+)*$/.test(value) ? value : quoted(value);
-    sections.set(header, `${sections.get(header) ?? header}\t${name} = ${written}\n`);
-  }
-  return Buffer.from([...sections.values()].join(''));
+  const settings = await parseSettings(bytes.toString('latin1'));
+  const harmless = [...settings].filter(([key]) => HARMLESS.test(key));
+  return harmless.length === settings.size ? bytes : Buffer.from(formatSettings(harmless), 'latin1');
 }
 
 /** Approves the part of a new configuration that is ordinary, so that only the rest is shown. */

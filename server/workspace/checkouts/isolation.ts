@@ -6,6 +6,7 @@ import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { log } from '../../platform/log.ts';
 import type { AcceptedResult } from '../../team/ports.ts';
 import type { Scope } from '../../team/tool.ts';
+import { openApprovedContent } from '../approved/approved-content.ts';
 import { createCheckpoints } from '../checkpoints/checkpoints.ts';
 import { statEntry } from '../files/entries.ts';
 import { isInside, locate, nameSome, type Path, requireWorkspace } from '../files/paths.ts';
@@ -45,16 +46,25 @@ export function createIsolation(host: Host): Feature {
     if (paths.length > 0 && scope.permissions === 'readonly')
       throw new Error(`The conversation is read-only, so nothing was merged. The work stays in ${checkout.tree}.`);
 
-    const reason =
-      refuseProtected(project, paths, await protectedPaths(scope, host)) ??
-      (await checkpoints.record(project, { conversation, epoch }, paths, (begin) =>
-        merge(checkout, project, changed, begin),
-      ));
+    const refusal = refuseProtected(project, paths, await protectedPaths(scope, host));
+    if (refusal) return { conflict: refusal };
+    const { result: reason, note } = await host
+      .use(openApprovedContent)
+      .guard(project, () =>
+        checkpoints.record(project, { conversation, epoch }, paths, (begin) =>
+          merge(checkout, project, changed, begin),
+        ),
+      );
     if (reason) return { conflict: reason };
 
     const merged = paths.length > 0 ? `Merged into the project: ${nameSome(paths)}.` : 'There was nothing to merge.';
     const unmerged = ignored.map((entry) => entry.replace(/\/$/, ''));
-    const remark = [merged, ...droppedPackages(checkout, unmerged), ...setAside(checkout, unmerged)].join(' ');
+    const remark = [
+      merged,
+      ...(note ? [note] : []),
+      ...droppedPackages(checkout, unmerged),
+      ...setAside(checkout, unmerged),
+    ].join(' ');
     await removeFolder(checkout.folder).catch(log.error);
     return { remark };
   }

@@ -16,16 +16,17 @@ const HOOK_NAMES =
   post-commit pre-rebase post-checkout post-merge pre-push post-rewrite pre-auto-gc reference-transaction
   post-index-change sendemail-validate`.split(/\s+/);
 
-interface Found {
-  paths: string[];
-  /** Those of them that no mount can protect, because they may be absent or lie in the working tree. */
+interface GitPaths {
+  /** The git directory that its worktrees share. */
+  directory: string;
+  /** Every file that git takes settings from, or would if it were there. */
+  configuration: string[];
+  /** The folders and files that git runs hooks from. */
   hooks: string[];
-  /** The files and folders whose change could alter `paths`. */
-  sources: string[];
 }
 
 const statOf = (path: string) => unlessFails(() => statSync(path, { throwIfNoEntry: false }));
-const isReachableFile = (path: string): boolean => statOf(path)?.isFile() === true;
+const isLink = (path: string): boolean => unlessFails(() => lstatSync(path).isSymbolicLink()) ?? false;
 const entriesOf = (folder: string): string[] => (statOf(folder)?.isDirectory() ? pathsIn(folder) : []);
 
 /** Whatever git printed, even if it failed. */
@@ -37,7 +38,6 @@ function ask(folder: string, ...args: string[]): Promise<string> {
   );
 }
 
-/** Every file that git takes configuration from, and those that it would include if they were there. */
 async function configurationOf(top: string): Promise<string[]> {
   const listing = await ask(top, 'config', '--list', '--show-origin', '--null');
   return [...listing.matchAll(/file:([^\0]+)\0([^\0]*)\0/g)].flatMap(([, origin = '', entry = '']) => {
@@ -47,40 +47,26 @@ async function configurationOf(top: string): Promise<string[]> {
   });
 }
 
-/** The git directories at or below `folder`, with those of their submodules and worktrees. */
-function repositoriesIn(folder: string): string[] {
-  if (!isReachableFile(join(folder, 'HEAD'))) return entriesOf(folder).flatMap(repositoriesIn);
-  return [folder, ...['modules', 'worktrees'].flatMap((name) => repositoriesIn(join(folder, name)))];
-}
-
-async function find(folder: string): Promise<Found> {
+/** `sources` are the files and folders whose change could alter the answer. */
+async function find(folder: string): Promise<{ paths: GitPaths; sources: string[] }> {
   const places = (await ask(folder, 'rev-parse', '--git-common-dir', '--git-path', 'hooks', '--show-cdup')).split('\n');
-  const common = resolve(folder, places[0] || '.git');
-  const hooks = resolve(folder, places[1] || '.git/hooks');
+  const directory = resolve(folder, places[0] || '.git');
+  const hookFolder = resolve(folder, places[1] || '.git/hooks');
   const top = resolve(folder, places[2] ?? '');
-  const repositories = repositoriesIn(common);
-  const pointers = repositories.flatMap((own) => [join(own, 'commondir'), join(own, 'config.worktree')]);
-  const configured = repositories.filter((own) => isReachableFile(join(own, 'config')));
-  const configuration = await configurationOf(top);
-  // Husky's hooks only call the scripts in the folder above them.
-  const scripts = hooks === top ? HOOK_NAMES.map((name) => join(top, name)) : [hooks.replace(/(?<=\/\.husky)\/_$/, '')];
-  // A hook may be a link to a script elsewhere.
-  const links = entriesOf(hooks).filter((hook) => hooks !== top && unlessFails(() => lstatSync(hook).isSymbolicLink()));
-  const run = [...(repositories.length > 0 ? scripts : []), ...links];
-  const paths = [
-    ...configured.flatMap((own) => [join(own, 'config'), join(own, 'hooks')]),
-    ...[join(top, '.git'), ...pointers].filter(isReachableFile),
-    ...configuration,
-    ...run,
-  ];
-  const sources = [
-    ...paths.filter((path) => !run.includes(path)),
-    ...pointers,
-    hooks,
-    ...['HEAD', 'modules', 'worktrees'].map((name) => join(common, name)),
-  ];
-  const absent = configuration.filter((file) => !isReachableFile(file));
-  return { paths: [...new Set(paths)], hooks: [...new Set([...run, ...absent])], sources: [...new Set(sources)] };
+  const configuration = [...new Set(await configurationOf(top))];
+  // Husky's hooks only call the scripts in the folder above them, and a hook may be a link to a script elsewhere.
+  const hooks =
+    hookFolder === top
+      ? HOOK_NAMES.map((name) => join(top, name))
+      : [hookFolder.replace(/(?<=\/\.husky)\/_$/, ''), ...entriesOf(hookFolder).filter(isLink)];
+  return {
+    paths: { directory, configuration, hooks: places[0] ? hooks : [] },
+    sources: [
+      ...configuration,
+      hookFolder,
+      ...['HEAD', 'config', 'config.worktree'].map((name) => join(directory, name)),
+    ],
+  };
 }
 
 /** Changes when a repository begins or ends at `folder` or above it. */
@@ -90,20 +76,15 @@ export const repositoriesAbove = (folder: string): string =>
 const stampOf = (folder: string, sources: string[]): string =>
   repositoriesAbove(folder) + sources.map((path) => statOf(path)?.ctimeMs).join();
 
-const cache = new LRUCache<string, Found & { stamp: string }>({ max: 256 });
+const cache = new LRUCache<string, { paths: GitPaths; sources: string[]; stamp: string }>({ max: 256 });
 
-async function current(folder: string): Promise<Found> {
+/** Of the repository that holds `folder`. Git is asked only when they may have moved. */
+export async function gitPaths(folder: string): Promise<GitPaths> {
   const last = cache.get(folder);
   // The stamp is taken before git answers, so a change that is made meanwhile is noticed by the next call.
   const stamp = stampOf(folder, last?.sources ?? []);
-  if (last?.stamp === stamp) return last;
+  if (last?.stamp === stamp) return last.paths;
   const found = await find(folder);
   cache.set(folder, { ...found, stamp });
-  return found;
+  return found.paths;
 }
-
-/** The hooks and configuration of the repository that holds `folder`. Git is asked only when they may have moved. */
-export const gitPaths = async (folder: string): Promise<string[]> => (await current(folder)).paths;
-
-/** Its hooks, and the absent files that its configuration would include. */
-export const hookPaths = async (folder: string): Promise<string[]> => (await current(folder)).hooks;

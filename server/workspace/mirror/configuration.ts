@@ -2,13 +2,10 @@
 // upstream and a moved submodule's place ever go out.
 import { relative, resolve } from 'node:path';
 import { isInside, nameOf, nameSome, type Path, toPath } from '../files/paths.ts';
-import { runGit } from '../git/git.ts';
+import { formatSettings, parseSettings, type Settings } from '../git/settings.ts';
 import { sparsePatternOf } from './outside.ts';
 import type { Pair } from './pair.ts';
 import type { Side } from './side.ts';
-
-/** Each key's values. */
-export type Settings = Map<string, string[]>;
 
 /** The sandbox ends whatever git leaves running in the background, and has no key to sign with. */
 const FOR_COMMANDS = {
@@ -25,29 +22,11 @@ const SPARSE = {
   'sparse.expectfilesoutsideofpatterns': 'true',
 };
 
-/** Without the files that it includes. */
-export async function readSettings(side: Side): Promise<Settings> {
-  const listing = await runGit(['config', '--file', '-', '--no-includes', '--list', '--null'], {
-    input: side.text('config'),
-  });
-  const settings: Settings = new Map();
-  for (const [, key = '', value = 'true'] of listing.toString('latin1').matchAll(/([^\n\0]+)(?:\n([^\0]*))?\0/g))
-    settings.set(key, [...(settings.get(key) ?? []), value]);
-  return settings;
-}
+export const readSettings = (side: Side): Promise<Settings> => parseSettings(side.text('config'));
+export const writeSettings = (side: Side, settings: Settings): Promise<void> =>
+  side.write('config', formatSettings(settings));
 
 const isSame = (a: Settings, b: Settings, key: string): boolean => a.get(key)?.join('\0') === b.get(key)?.join('\0');
-
-const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
-
-export function writeSettings(side: Side, settings: Settings): Promise<void> {
-  const sections = [...settings].map(([key, values]) => {
-    const [, section, subsection, name] = /^([^.]+)(?:\.(.*))?\.([^.]+)$/s.exec(key) ?? [];
-    const header = subsection === undefined ? section : `${section} ${quoted(subsection)}`;
-    return `[${header}]\n${values.map((value) => `\t${name} = ${quoted(value)}\n`).join('')}`;
-  });
-  return side.write('config', sections.join(''));
-}
 
 /** Makes the copy's configuration anew from the user's, and keeps what commands have set or unset since the last time. */
 async function bringSettingsIn(pair: Pair): Promise<void> {

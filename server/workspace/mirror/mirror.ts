@@ -2,7 +2,7 @@
 // command works on it, and none can reach the user's configuration, hooks, history or worktrees. Before, during and
 // after commands, a sync carries what has changed both ways, and never anything that git would run.
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { messageOf } from '../../../shared/util/text.ts';
 import { readJson, writeJson } from '../files/json-file.ts';
 import type { Path } from '../files/paths.ts';
@@ -84,7 +84,10 @@ async function removeLocks({ copy, worktrees }: Pair): Promise<void> {
     for (const name of [...side.list(), ...side.listAll('refs/')]) if (name.endsWith('.lock')) await side.remove(name);
 }
 
-async function carry(pair: Pair): Promise<void> {
+/** Is told of the team's commits before they get a ref in one of the user's git directories. */
+type OnCommits = (directory: string, tips: string[]) => Promise<void>;
+
+async function carry(pair: Pair, onCommits: OnCommits): Promise<void> {
   await bringConfigurationIn(pair);
   // The index goes first, since it is the likeliest to be locked. The user's repository then stays as it was.
   const plans = await Promise.all([
@@ -97,6 +100,8 @@ async function carry(pair: Pair): Promise<void> {
     pair,
     plans.flatMap(({ objects }) => objects),
   );
+  const tips = plans.slice(pair.worktrees.length).flatMap(({ objects }) => objects);
+  if (tips.length > 0) await onCommits(resolve(pair.real.folder), tips);
   for (const plan of plans) await plan.apply();
   await carrySettingsOut(pair);
 }
@@ -112,6 +117,7 @@ export class Mirror {
   constructor(
     private readonly folder: string,
     subject: Subject,
+    private readonly onCommits: OnCommits,
   ) {
     this.state = readJson(stateFile(folder), { subject, generation: 0, seen: {} });
     this.update(subject);
@@ -235,7 +241,7 @@ export class Mirror {
         if (!seen.refs[headNameOf(worktree.real)]) await createCopyOfHead(pair, worktree);
       if (!(await isIntact(pair, alternates))) return 'wrecked';
       if (isIdle) await removeLocks(pair);
-      await carry(pair);
+      await carry(pair, this.onCommits);
     } catch (error) {
       pair.note(
         `Git's changes in ${real.folder} have not been carried to or from the user's repository yet: ${messageOf(error)}.`,

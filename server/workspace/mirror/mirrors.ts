@@ -5,6 +5,7 @@ import { basename, join } from 'node:path';
 import type { Host } from '../../app/feature.ts';
 import { neighboursIn } from '../../platform/data/neighbours.ts';
 import { log } from '../../platform/log.ts';
+import { openApprovedContent } from '../approved/approved-content.ts';
 import { namesIn } from '../files/paths.ts';
 import { openMirrorsIn } from '../sandbox/places.ts';
 import { Mirror, type Subject, subjectIn } from './mirror.ts';
@@ -54,6 +55,9 @@ function createRegistry({ dataFolder }: Host) {
 }
 type Registry = ReturnType<typeof createRegistry>;
 
+const openMirror = (host: Host, folder: string, subject: Subject): Mirror =>
+  new Mirror(folder, subject, host.use(openApprovedContent).noteCommits);
+
 function finish(registry: Registry, key: string, mirror: Mirror): Promise<void> {
   return registry.withLock(key, mirror, async () => {
     await mirror.sync(true);
@@ -69,7 +73,7 @@ export async function recoverMirrors(host: Host): Promise<void> {
     if (registry.neighbours.isAlive(server)) continue;
     const folder = readFileSync(join(registry.markers, name), 'utf8');
     const subject = subjectIn(folder);
-    if (subject) await finish(registry, key, new Mirror(folder, subject)).catch(log.error);
+    if (subject) await finish(registry, key, openMirror(host, folder, subject)).catch(log.error);
     rmSync(join(registry.markers, name), { force: true });
   }
 }
@@ -83,7 +87,7 @@ export function createMirrors(host: Host, root: string) {
 
   function use(subject: Subject) {
     const key = keyOf(subject.directory);
-    const entry = open.get(key) ?? { key, mirror: new Mirror(join(root, key), subject), commands: 0 };
+    const entry = open.get(key) ?? { key, mirror: openMirror(host, join(root, key), subject), commands: 0 };
     if (!open.has(key)) registry.mark(join(root, key));
     open.set(key, entry);
     entry.mirror.update(subject);

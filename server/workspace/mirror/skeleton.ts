@@ -2,7 +2,8 @@
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isInside, nameOf, toPath } from '../files/paths.ts';
-import { readSettings, type Settings, submoduleTreeIn, writeSettings } from './configuration.ts';
+import type { Settings } from '../git/settings.ts';
+import { readSettings, submoduleTreeIn, writeSettings } from './configuration.ts';
 import type { Pair, Worktree } from './pair.ts';
 import { headNameOf, headOf, isPlainRef, listRefs } from './ref-store.ts';
 import type { Side } from './side.ts';

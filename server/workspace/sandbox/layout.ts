@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Host } from '../../app/feature.ts';
 import type { Scope } from '../../team/tool.ts';
+import { openApprovedContent } from '../approved/approved-content.ts';
 import { isFolder, isInside } from '../files/paths.ts';
 import type { Subject } from '../mirror/mirror.ts';
 import { readOnlyPaths } from './read-only.ts';
@@ -125,6 +126,11 @@ export async function layoutOf(
     const nested = folder !== top && isWritable(folder) && repositoryAt(folder);
     if (nested && avoidsData(nested) && !(await memory.isTeamsRepository(commonFolderOf(nested)))) users.push(nested);
   }
+  await Promise.all(
+    users.map(
+      ({ top }) => top !== workspace && isInside(workspace, top) && host.use(openApprovedContent).guardHooksOf(top),
+    ),
+  );
   const mirrored = subjectsOf(users, workspace, host.dataFolder);
   if (writable.length > 0) noteFirstCommand(workspace, host.dataFolder);
   const isMirrored = (path: string) => mirrored.some(({ directory }) => isInside(directory, path));

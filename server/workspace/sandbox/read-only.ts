@@ -3,19 +3,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
-import { isFile, pathsIn, realPath } from '../files/paths.ts';
+import { isFile, realPath } from '../files/paths.ts';
 import { gitPaths } from '../git/git-paths.ts';
+import { mustersOwn } from '../permissions/protected.ts';
 import type { Repository } from './repositories/repository.ts';
 
 /** Its `.git` file, if that is no folder, and the files that its configuration includes. */
 async function gitFilesOf({ top }: Repository): Promise<string[]> {
-  return [join(top, '.git'), ...(await gitPaths(top))].filter(isFile);
-}
-
-/** Muster's own folders, and what the data folder's links lead to, as when the roles are kept in a repository. */
-function mustersOwn({ ownFolders, dataFolder }: Host): string[] {
-  const definitions = ['roles', 'skills', 'workflows'].flatMap((name) => pathsIn(join(dataFolder, name)));
-  return [...ownFolders, ...pathsIn(dataFolder), ...definitions];
+  return [join(top, '.git'), ...(await gitPaths(top)).configuration].filter(isFile);
 }
 
 /** Real paths that exist. */

@@ -1,5 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how mcp.json names a variable
-import { lstatSync, mkdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { lstatSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tempFolder } from '../../support/folders.ts';
@@ -55,9 +55,8 @@ test('a file that cannot be read is named, and is never overwritten', async () =
   }
 });
 
-test("the sandbox's empty placeholder is no fault, and a folder with files is", async () => {
+test('a folder in the place of a file is a fault', async () => {
   const muster = await startWith(undefined, { files: { '.vscode/mcp.json/a': '' } });
-  mkdirSync(join(muster.workspace, '.mcp.json'));
   expect((await muster.list()).refused).toEqual([
     { file: join(muster.workspace, '.vscode/mcp.json'), reason: 'it is not a regular file' },
   ]);

@@ -49,15 +49,10 @@ export function checkName(name: string): void {
     throw invalidFields({ path: ['name'], problem: 'must be 1 to 100 characters of plain text' });
 }
 
-/** While a command runs, the sandbox keeps an empty folder in the place of a file that is absent. */
-const isPlaceholder = (file: string, files: Files): boolean => files.isFolder(file) && files.list(file).length === 0;
-
 function readConfig(file: string, files: Files, isMissing: boolean): Config {
   const config: Config = { file, entries: new Map(), refused: [] };
   try {
-    for (const { name, node } of isMissing || isPlaceholder(file, files)
-      ? []
-      : parseConfig(readText(file, files)).slots) {
+    for (const { name, node } of isMissing ? [] : parseConfig(readText(file, files)).slots) {
       try {
         checkName(name);
         if (config.entries.has(name)) throw new Error('an earlier server in this file has the same name');
