@@ -1,12 +1,11 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { tempFolder } from '../support/folders.ts';
 import { assign, call, gate, hang, thenNotes } from '../support/model.ts';
 import { MUSTER, prepare } from '../support/muster.ts';
-import { needs } from '../support/programs.ts';
+import { inTerminal } from '../support/terminal.ts';
 
 const after = (producer) => ['sh', '-c', `${producer} | "$@"`, 'sh'];
 
@@ -16,20 +15,6 @@ function withOpenPipe({ folders, environment }) {
   onTestFinished(() => void child.kill('SIGKILL'));
   const ended = Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
   return { stdin: child.stdin, ended: ended.then(([[code], stdout, stderr]) => ({ code, stdout, stderr })) };
-}
-
-/** Runs `line` in a real terminal, with `"$@"` for the command. The shell then shows the next line that it reads. */
-function inTerminal(context, { folders, environment }, line = '"$@"') {
-  const program = needs(context, 'tmux');
-  const socket = `${tempFolder()}/tmux`;
-  const tmux = (...args) =>
-    execFileSync(program, ['-u', '-S', socket, ...args], { env: environment, encoding: 'utf8' });
-  const script = `${line}; echo "exit $?"; read next; echo "the shell got: $next"; read next`;
-  const command = [process.execPath, MUSTER, ...folders, 'run', 'Go'];
-  tmux('new-session', '-d', '-x', '160', '-y', '50', 'bash', '-c', script, 'bash', ...command);
-  onTestFinished(() => tmux('kill-server'));
-  const screen = () => tmux('capture-pane', '-p');
-  return { screen, type: (...keys) => tmux('send-keys', ...keys), shows: (text) => expect.poll(screen).toMatch(text) };
 }
 
 test.each([

@@ -18,7 +18,7 @@ const LINKS_STALE_MS = 5000;
 
 /** The inode alone could be reused from a deleted folder. */
 function folderIdOf(folder: string): string | undefined {
-  const stats = statSync(folder, { throwIfNoEntry: false });
+  const stats = unlessFails(() => statSync(folder));
   return stats?.birthtimeMs ? `${stats.ino} ${stats.birthtimeMs}` : undefined;
 }
 
@@ -60,12 +60,16 @@ export function createFolders({ dataFolder, settings }: Host, ledger: Ledger) {
     return paths.some((path) => isInside(tree, path) || isInside(path, tree));
   }
 
+  function earlierPlaceOf(root: string): FolderInfo | undefined {
+    const folderId = folderIdOf(root);
+    return [...ledger.folders().values()].find((other) => folderId && other.folderId === folderId);
+  }
+
   /** There is no earlier content to compare with, so the times of the files must tell what a command may have written. */
   function begin(folder: GuardedFolder, isCommandStarting: boolean): void {
     const { root } = folder;
     const others = [...ledger.folders().values()];
-    const folderId = folderIdOf(root);
-    const moved = others.find((other) => folderId && other.folderId === folderId);
+    const moved = earlierPlaceOf(root);
     if (moved) cpSync(ledger.placeOf(moved.root), ledger.placeOf(root), { recursive: true });
     const marks = ledger.marks().filter(({ tree }) => isInside(tree, root) || isInside(root, tree));
     const isBusy = marks.length > (isCommandStarting ? 1 : 0);
@@ -76,7 +80,7 @@ export function createFolders({ dataFolder, settings }: Host, ledger: Ledger) {
         return timesOf(root, name).some((time) => time > commandsSince - CLOCK_LAG_MS && time <= until);
       });
     folder.update(undefined, (name, kind) => kind === 'muster' && isSuspect(name));
-    ledger.list({ root, folderId });
+    ledger.list({ root, folderId: folderIdOf(root) });
   }
 
   /** Guards the folder from now on. A command that is only starting has a mark, but has written nothing. */
@@ -102,7 +106,7 @@ export function createFolders({ dataFolder, settings }: Host, ledger: Ledger) {
       isReachedAmong(listed).get(root) ??
       (listed.has(root) || [...listed.values()].some((info) => info.commandsSince && reaches(info.root, root)));
     isReachedAmong(listed).set(root, isReached);
-    return isReached ? open(root) : undefined;
+    return isReached || earlierPlaceOf(root) ? open(root) : undefined;
   }
 
   /** Those of the workspace, the workspaces in it and around it, and the home folder, each up to date. */

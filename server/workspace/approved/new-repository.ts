@@ -33,8 +33,8 @@ export function repositorySources({ root, isNewRepository, waiting }: FolderReco
 /** A configuration without its unusual settings. It has the same bytes if it has none. */
 async function plainConfiguration(bytes: Buffer): Promise<Buffer> {
   const settings = await parseSettings(bytes.toString('latin1'));
-  const harmless = [...settings].filter(([key]) => HARMLESS.test(key));
-  return harmless.length === settings.size ? bytes : Buffer.from(formatSettings(harmless), 'latin1');
+  const harmless = new Map([...settings].filter(([key]) => HARMLESS.test(key)));
+  return harmless.size === settings.size ? bytes : Buffer.from(formatSettings(harmless), 'latin1');
 }
 
 /** Approves the part of a new configuration that is ordinary, so that only the rest is shown. */

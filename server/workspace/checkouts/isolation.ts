@@ -48,13 +48,10 @@ export function createIsolation(host: Host): Feature {
 
     const refusal = refuseProtected(project, paths, await protectedPaths(scope, host));
     if (refusal) return { conflict: refusal };
-    const { result: reason, note } = await host
-      .use(openApprovedContent)
-      .guard(project, () =>
-        checkpoints.record(project, { conversation, epoch }, paths, (begin) =>
-          merge(checkout, project, changed, begin),
-        ),
-      );
+    const { guard } = host.use(openApprovedContent);
+    const { result: reason, note } = await checkpoints.record(project, { conversation, epoch }, paths, (begin) =>
+      guard(project, () => merge(checkout, project, changed, begin)),
+    );
     if (reason) return { conflict: reason };
 
     const merged = paths.length > 0 ? `Merged into the project: ${nameSome(paths)}.` : 'There was nothing to merge.';

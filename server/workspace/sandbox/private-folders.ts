@@ -4,6 +4,7 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { ignorePatternOf, runGit } from '../git/git.ts';
+import { type Entry, entriesIn, formatEntries } from '../git/settings.ts';
 import { writeGitTemplate } from './repositories/ownership.ts';
 import { usersToolSettings } from './toolchains/mirrors.ts';
 import { setUpPackageManagers } from './toolchains/package-managers.ts';
@@ -25,10 +26,6 @@ const GIT_KEYS = `^(${[
 
 const textOf = (file: string): Promise<string> => readFile(file, 'utf8').catch(() => '');
 
-/** A key as a configuration file has it, under its section and subsection. */
-const withSectionHeader = (key: string): string =>
-  key.replace(/^([^.]+)(?:\.(.*))?\./, (_, section, sub) => `[${section}${sub ? ` ${JSON.stringify(sub)}` : ''}]\n`);
-
 export type PrivateFolders = Awaited<ReturnType<typeof createPrivateFolders>>;
 
 /** `shownAt` is where commands find the settings, if that is not where they are. */
@@ -48,15 +45,13 @@ export async function createPrivateFolders(root: string, workspace: string, show
   const query = ['config', '--global', '--includes', '--null', '--get-regexp', GIT_KEYS];
   const stdout = await runGit(['-C', workspace, ...query], { asUser: true }).then(String, () => '');
   // An alias that runs a shell command may hold a login.
-  const usersGit = [...stdout.matchAll(/([^\n\0]+)(?:\n([^\0]*))?\0/g)]
-    .map(([, key = '', value = 'true']) => [key, value])
-    .filter(([key, value]) => !(key?.startsWith('alias.') && value?.startsWith('!')));
+  const usersGit = entriesIn(stdout).filter(([key, value]) => !(key.startsWith('alias.') && value.startsWith('!')));
   const usersPath = (wanted: string) => usersGit.findLast(([key]) => key === wanted)?.[1]?.replace(/^~/, homedir());
   const usersFile = (key: string, name: string) => textOf(usersPath(key) ?? join(homedir(), '.config/git', name));
   const gitignore = await usersFile('core.excludesfile', 'ignore');
   const gitattributes = await usersFile('core.attributesfile', 'attributes');
   const hooks = usersPath('core.hookspath');
-  const entries = [
+  const entries: Entry[] = [
     ['include.path', '/etc/gitconfig'],
     ['user.name', 'Muster'],
     ['user.email', 'muster@localhost'],
@@ -64,10 +59,10 @@ export async function createPrivateFolders(root: string, workspace: string, show
     ['init.templatedir', join(shownAt, 'git-template')],
     ['core.attributesfile', join(shownAt, 'gitattributes')],
     ['core.excludesfile', join(shownAt, 'gitignore')],
-  ].map(([key = '', value]) => `${withSectionHeader(key)} = ${JSON.stringify(value)}\n`);
+  ];
   const files = {
     gitattributes,
-    gitconfig: entries.join(''),
+    gitconfig: formatEntries(entries),
     npmrc: toolSettings.get('.npmrc') ?? '',
   };
   await Promise.all(Object.entries(files).map(([name, text]) => writeFile(join(settings, name), text)));

@@ -177,10 +177,10 @@ test('a merge carries nothing to a protected path or through a link, and runs no
       script: {
         Worker_1: [
           run(
-            `${plant}; echo {} > .mcp.json; ln -s lib .claude; rm -r lib; ln -s ${outside} lib; mkdir out; touch out/made`,
+            `${plant}; echo {} > .mcp.json; echo x > shared.gitconfig; rm -r lib; ln -s ${outside} lib; mkdir out; touch out/made`,
           ),
           'Finished.',
-          run('rm .mcp.json .claude'),
+          run('rm shared.gitconfig'),
           returned.reply,
           run('rm -r out'),
           'At last.',
@@ -188,13 +188,15 @@ test('a merge carries nothing to a protected path or through a link, and runs no
       },
     },
   );
+  sh(workspace, `git init -q; git config include.path ../shared.gitconfig; ${COMMIT}`);
   await team.begin('Please it');
   await returned.asked;
-  expect(team.all('result.returned')[0].reason).toContain('protected, and no merge changes them: .claude, .mcp.json');
-  expect(readdirSync(workspace)).toEqual(['lib']);
+  expect(team.all('result.returned')[0].reason).toContain('protected, and no merge changes them: shared.gitconfig.');
+  expect(readdirSync(workspace)).toEqual(['.git', 'lib']);
   sh(workspace, `ln -s ${outside} out`);
   returned.release();
   await resultOf(team, 'Worker_1');
+  expect(JSON.stringify(team.events)).toMatch(/wait for the user's approval[^"]*: \.mcp\.json/);
   expect(team.all('result.returned')[1].reason).toContain('out/made: out is not a folder in the project');
   expect(contents(workspace).lib).toBe(`link to ${outside}`);
   expect(readdirSync(outside)).toEqual(['secret']);
