@@ -185,7 +185,7 @@ test('text stays text in a workbook, a CSV file and the table of a Word file', a
   await script(`
     import { writeFileSync } from 'node:fs';
     const rows = ${JSON.stringify(texts)}.map((Text) => ({ Text, Number: -1, Day: '2026-03-01' }));
-    const counts = [{ Count: { formula: '=MAXIFS(A!B:B,A!A:A,"007")&" IFS("' } }];
+    const counts = [{ Count: { formula: '=MAXIFS(A!B:B,A!A:A,"007")&" IFS("' } }, { Count: { formula: 'SUM(A!B2:B4*2)' } }];
     await writeWorkbook('a.xlsx', [{ name: 'A', rows }, { name: 'B', rows: counts }]);
     writeCsv('a.csv', rows);
     writeFileSync('a.md', markdownTable(rows));`);
@@ -197,6 +197,7 @@ test('text stays text in a workbook, a CSV file and the table of a Word file', a
   expect(second.replaceAll('&quot;', '"')).toContain(
     '<f>_xlfn.MAXIFS(A!B:B,A!A:A,"007")&amp;" IFS("</f><v>-1 IFS(</v>',
   );
+  expect(second).toContain('<f t="array" ref="A3">SUM(A!B2:B4*2)</f><v>-6</v>');
   expect(`${bytesOf('a.csv')}`).toMatch(/^\ufeffText,Number,Day\r\n'=1\+1,-1,2026-03-01\r\n'@SUM/);
 
   const [command] = /^node ".*"/m.exec((await use('activate_skill', { name: 'word-documents' })).output);

@@ -37,14 +37,19 @@ const RESULTS_SHOWN = 12;
 const NEWER_FUNCTION =
   /(?<![\w.])(?=(XLOOKUP|XMATCH|IFS|IFNA|SWITCH|XOR|MAXIFS|MINIFS|CONCAT|TEXTJOIN|TEXTBEFORE|TEXTAFTER|DAYS|ISOWEEKNUM|NUMBERVALUE|UNIQUE|(?!ERROR|NETWORKDAYS|WORKDAY)[A-Z]+(\.[A-Z\d]+)+)\()/gi;
 const QUOTED = /("[^"]*"|'[^']*')/;
+/** A range beside an operator, as in SUM(B2:B9*2). Excel takes only one cell of it, unless it is in an array formula. */
+const RANGE_OPERAND = /[-+*/^&=<>]\s*([\w.]*!)?[$\w]+:|:[$\w]+\s*[-+*/^&=<>]/;
 
-function storedFormula(formula: string): string {
+function formulaCell(formula: string): Partial<Cell> {
   // The parts at odd indexes are in quotes.
   const parts = formula.replace(/^=/, '').split(QUOTED);
   const code = parts.filter((_, index) => index % 2 === 0).join('');
   // The engine forgives this, and Excel calls the whole file damaged.
   if (code.split('(').length !== code.split(')').length) throw new Error(`The brackets of ${formula} do not match.`);
-  return parts.map((part, index) => (index % 2 ? part : part.replace(NEWER_FUNCTION, '_xlfn.'))).join('');
+  return {
+    formula: parts.map((part, index) => (index % 2 ? part : part.replace(NEWER_FUNCTION, '_xlfn.'))).join(''),
+    formulaType: RANGE_OPERAND.test(code) ? 'array' : undefined,
+  };
 }
 
 function imageAt(path: string, col: number): SheetImage {
@@ -74,7 +79,7 @@ function textCell(text: string, numFmt?: string): Partial<Cell> {
 }
 
 function cellOf(given: Value | Formula, numFmt?: string): Partial<Cell> {
-  if (isFormula(given)) return { formula: storedFormula(given.formula), style: { numFmt } };
+  if (isFormula(given)) return { ...formulaCell(given.formula), style: { numFmt } };
   // Without a format, Excel shows a long number as 4.00638E+12.
   if (typeof given !== 'string')
     return { value: given, style: { numFmt: numFmt ?? (Number(given) >= 1e11 ? '0' : undefined) } };
@@ -116,7 +121,9 @@ function columnsOf({ cells }: Sheet): Sheet['columns'] {
   const widths: number[] = [];
   for (const [place, { value, formulaResult, style }] of cells) {
     const column = Number(place.split(',')[1]);
-    const shown = format(style?.numFmt ?? 'General', formulaResult ?? value, { throws: false, ignoreTimezone: true });
+    const content = formulaResult ?? value;
+    const shown =
+      typeof content === 'string' ? content : format(style?.numFmt ?? 'General', content, { throws: false });
     // Chinese and similar characters are twice as wide.
     widths[column] = Math.max(widths[column] ?? 0, shown.replace(/[\u2e80-\uffef]/g, '__').length);
   }
@@ -129,11 +136,14 @@ export async function writeWorkbook(path: string, sources: readonly SheetSource[
   const sheets = sources.map(sheetOf);
   const results = (await calculate(sheets)).map(({ sheet, row, column, value, isError, spills }) => {
     const cell = sheet.cells.get(`${row},${column}`) ?? {};
-    const name = `${sheet.name}!${colToLetter(column)}${row + 1} =${cell.formula}`;
+    const reference = `${colToLetter(column)}${row + 1}`;
+    const name = `${sheet.name}!${reference} =${cell.formula}`;
     if (isError)
-      throw new Error(`${name} gives ${value}. Write formulas in English, with commas. The header is row 1.`);
+      throw new Error(
+        `${name} gives ${value}. Use common English functions with commas, and count the header as row 1.`,
+      );
     if (spills) throw new Error(`${name} gives several values. Give each cell a formula of its own.`);
-    cell.formulaResult = value;
+    Object.assign(cell, { formulaResult: value, formulaRef: reference });
     return `  ${name} gives ${quoted([value])}`;
   });
   save(path, '.xlsx', await writeXlsx({ sheets: sheets.map((sheet) => ({ ...sheet, columns: columnsOf(sheet) })) }));
