@@ -10,6 +10,7 @@ const LARGEST_TEXT_BYTES = 1024 * 1024;
 const TOO_LARGE = 'This file is over 1 MB. Download it to read it.';
 const PAGE = /\.(html?|svg)$/i;
 const PROSE = /\.(md|markdown)$/i;
+const DOCUMENT = /\.(pdf|(doc|ppt|xls)[xm]|xls|ods)$/i;
 
 /** Whether a file looks other than its source. */
 export const hasLook = (path: string): boolean => PAGE.test(path) || PROSE.test(path);
@@ -51,7 +52,7 @@ interface Props {
 }
 
 export function FileContent({ path, source, onRedacted }: Props) {
-  const { body, error } = useFresh(`file?${new URLSearchParams({ path })}`, async (route) => {
+  const { body, error } = useFresh(`file?${new URLSearchParams({ path, as: 'preview' })}`, async (route) => {
     const response = await callApi(route);
     onRedacted(isRedacted(response.headers));
     return contentOf(response);
@@ -75,6 +76,15 @@ export function FileContent({ path, source, onRedacted }: Props) {
       <div className="column py-5">
         <Markdown text={text} />
       </div>
+    );
+  if (DOCUMENT.test(path))
+    return (
+      <>
+        <p className="border-b px-4 py-2 text-xs text-muted sm:px-6">
+          This is the text as the team reads it. Download the file for its layout and pictures.
+        </p>
+        <pre className="code whitespace-pre-wrap px-4 py-3 sm:px-6">{text}</pre>
+      </>
     );
   return (
     <pre className="code px-4 py-3 sm:px-6">

@@ -43,7 +43,7 @@ export function Knowledge({ role, workspace }: { role: string; workspace: string
         }
       >
         <ErrorText>{uploading.error}</ErrorText>
-        {body.length === 0 && <p className="text-muted">None yet. Upload text, Markdown, PDF or Word files.</p>}
+        {body.length === 0 && <p className="text-muted">None yet. Upload text, PDF or Office files.</p>}
         {body.map(({ name, bytes, passages, at }) => (
           <div key={name} className="flex items-center gap-3">
             <FileText className="text-muted" />

@@ -8,7 +8,13 @@ export const Attachment = response(() => ({
 }));
 export type Attachment = z.infer<typeof Attachment>;
 
-export const FileQuery = z.object({ path: z.string().min(1).max(4096) });
+export const FileQuery = z.object({
+  path: z.string().min(1).max(4096),
+  as: z
+    .enum(['preview'])
+    .optional()
+    .describe('Gives the first 500 KB of the text of a PDF or Office file, and text in any encoding as UTF-8.'),
+});
 
 /**
  * What a file is served as. HTML and SVG come as plain text, so that neither the response nor a blob of it can run

@@ -1,26 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { crc32, deflateSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { pngOfRows } from '../features/files/images.ts';
+import { pdfOf } from '../workspace/documents/samples.ts';
 import { openTeam } from './open-team.ts';
 
 const script = { leader: () => 'Seen.' };
 
 /** A square of noise, transparent in places, at four bytes a pixel. */
 function noisyPng(side) {
-  const number = (value) => Buffer.from(value.toString(16).padStart(8, '0'), 'hex');
-  function chunk(type, data) {
-    const body = Buffer.concat([Buffer.from(type), data]);
-    return Buffer.concat([number(data.length), body, number(crc32(body))]);
-  }
   const rows = Array.from({ length: side }, () => Buffer.concat([Buffer.of(0), randomBytes(side * 4)]));
-  return Buffer.concat([
-    Buffer.from('89504e470d0a1a0a', 'hex'),
-    chunk('IHDR', Buffer.concat([number(side), number(side), Buffer.of(8, 6, 0, 0, 0)])),
-    chunk('IDAT', deflateSync(Buffer.concat(rows))),
-    chunk('IEND', Buffer.alloc(0)),
-  ]);
+  return pngOfRows(side, side, [8, 6], Buffer.concat(rows));
 }
 
 test('the workspace gets each picture as it is, and the model sees all of them, though they exceed its limit', async (context) => {
@@ -46,6 +37,13 @@ test('a message says so when the model was not shown one of its images', async (
   const { team, tab } = await openTeam(context, { script, files: { 'poster.png': noisyPng(100).subarray(0, 999) } });
   await team.send('Look', { attachments: ['poster.png'] });
   await tab.reads('The model was not shown one image');
+});
+
+test("an attached document's preview is its text", async (context) => {
+  const { team, tab } = await openTeam(context, { script, files: { 'bill.pdf': pdfOf('Pay by June') } });
+  await team.send('Look', { attachments: ['bill.pdf'] });
+  await tab.click('bill.pdf');
+  await tab.sees('Pay by June');
 });
 
 test('a rewind gives back every attachment, and its undo takes the message out of the composer again', async (context) => {

@@ -6,7 +6,7 @@ import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
 import { parseOrRefuse } from '../../../shared/protocol/refusal.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { forOperators } from '../../platform/route.ts';
-import { previewOf } from './preview.ts';
+import { downloadOf, previewOf } from './preview.ts';
 import { saveAttachment } from './storage.ts';
 
 const upload = { query: AttachmentQuery, body: 'application/octet-stream', maxBytes: INPUT_LIMITS.attachmentBytes };
@@ -26,8 +26,9 @@ export const createAttachments = (host: Host): Feature => ({
       return c.json<Attachment>({ path: await saveAttachment(host, workspace, name, bytes) });
     })
     .get('/conversations/:id/file', DOWNLOAD, async (c) => {
-      const { path } = parseOrRefuse(FileQuery, c.req.query());
-      const { bytes, type, redacted } = previewOf(host, (await host.stateOf(c.req.param('id'))).workspace, path);
+      const { path, as } = parseOrRefuse(FileQuery, c.req.query());
+      const { workspace } = await host.stateOf(c.req.param('id'));
+      const { bytes, type, redacted } = await (as ? previewOf : downloadOf)(host, workspace, path);
       return c.body(bytes as Uint8Array<ArrayBuffer>, 200, {
         'Content-Type': type,
         'Content-Disposition': `attachment; filename*=UTF-8''${encodeFileName(basename(path))}`,

@@ -27,6 +27,8 @@ const matchesIn = (text: string, { old_text, new_text, all = false }: Args) =>
 function adviceOnMiss(text: string, { old_text }: Args): string {
   if (old_text.includes(REDACTED))
     return `${REDACTED} stands for a hidden value, so match only the text before or after it.`;
+  if (old_text.includes('\\n') && withLf(text).includes(old_text.replaceAll('\\n', '\n')))
+    return 'It has a backslash and an n where the file has a line end. Send real line ends in both texts.';
   return plainForm(withLf(text)).includes(plainForm(withLf(old_text)))
     ? 'The file has it with other quotes, dashes, spaces or accents that look the same. Copy those, or match between them.'
     : 'Read the file and copy the text exactly, with its indentation.';

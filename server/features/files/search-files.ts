@@ -4,6 +4,7 @@ import type { Tool } from '../../team/tool.ts';
 import { UNKNOWN_CHARACTER } from '../../workspace/files/encodings.ts';
 import { type Found, MAX_FOUND_BYTES, namesListed, ripgrep, TOO_MUCH } from '../../workspace/files/ripgrep.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
+import { searchDocument, unsearchedDocuments } from './document-search.ts';
 import { readPermissionOf } from './file-tool.ts';
 import { batchesByEncoding, LIST_NOT_UTF8, reachesBeyondAscii } from './legacy-search.ts';
 
@@ -13,7 +14,8 @@ const parameters = z.object({
 });
 
 // A longer line is left out whole, since a preview could end in the middle of a secret.
-const OPTIONS = ['--line-number', '--with-filename', '--heading', '--crlf', '--max-columns=2000'];
+const LINE_OPTIONS = ['--line-number', '--crlf', '--max-columns=2000'];
+const OPTIONS = [...LINE_OPTIONS, '--with-filename', '--heading'];
 
 /** Each file's name and numbered lines. An empty line ends a file, and a last line that was cut short is dropped. */
 function filesIn(output: string): [name: string, lines: string][] {
@@ -62,6 +64,8 @@ export const searchFiles = ({ dataFolder }: Host): Tool<z.infer<typeof parameter
       if (isFile && (isSensitive(path) || !isOpen(start)))
         throw new Error(`${path} is closed to searches. Try read_file.`);
 
+      const inDocument = await searchDocument(found, [...LINE_OPTIONS, '--regexp', pattern], context.signal);
+      if (inDocument) return inDocument;
       const { files, warning } = await linesByFile(found, pattern, context.signal);
       let text = '';
       for (const [name, lines] of files) {
@@ -71,8 +75,10 @@ export const searchFiles = ({ dataFolder }: Host): Tool<z.infer<typeof parameter
           text += `${text && '\n'}${name}:${line.endsWith('\r') ? line.slice(0, -1) : line}`;
         }
       }
+      if (text) return warning + text;
       // Ripgrep says in its own words that a binary file matches, when it was asked for by name.
-      return warning + (text || (isFile && output ? `${start} is binary, and matches.` : 'No matches.'));
+      if (isFile && output) return `${warning}${start} is binary, and matches.`;
+      return `${warning}No matches.${await unsearchedDocuments(found, isOpen)}`;
     },
   }),
 });

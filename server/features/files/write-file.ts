@@ -13,6 +13,10 @@ const parameters = z.object({ path: z.string(), content: z.string() });
 const OMISSION =
   /^[ \t]*(?:\/\/|#|--|\{?\/\*|<!--)(?=.*(?:\.\.\.|…))[ .…([]*(?:(?:the )?rest of|existing|unchanged|remaining|previous|same as before)\b.*/gim;
 
+/** Text under such a name would pass for the document that was asked for, until someone opens it. */
+const isFalseDocument = (path: string, content: string): boolean =>
+  /\.((doc|xls|ppt)[xm]|od[tsp])$/i.test(path) || (/\.pdf$/i.test(path) && !content.startsWith('%PDF-'));
+
 function replacing(old: string | undefined, content: string): string {
   if (old === undefined) return content;
   const omission = content.length < old.length && content.match(OMISSION)?.find((line) => !old.includes(line.trim()));
@@ -30,6 +34,8 @@ export const writeFile = (host: Host, changeFile: ChangeFile): Tool<z.infer<type
   async prepare({ path, content }, scope) {
     if (path.startsWith(OUTPUT_PREFIX)) throw new Error('Saved output cannot be written. Use another path.');
     if (path.endsWith('/')) throw new Error(`${path} names a folder. Name a file; its folders are made for you.`);
+    if (isFalseDocument(path, content))
+      throw new Error(`Text saved as ${path} would not open. Make the document with a skill or a program.`);
     const place = await locate(path, scope, host);
     const apply = (old: string | undefined): string => replacing(old, content);
     return {

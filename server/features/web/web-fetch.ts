@@ -59,7 +59,7 @@ async function textOf({ type, body }: Download, url: URL, context: ToolContext, 
   const isHtml = /^(text\/html|application\/xhtml)/i.test(type);
   const charset = /charset="?([\w:.-]+)/i.exec(type)?.[1] ?? (isHtml ? undefined : 'utf-8');
   const text = decodeBuffer(body, { transportLayerEncodingLabel: charset, defaultEncoding: 'utf-8' });
-  if (/^application\/pdf/i.test(type) || text.includes('\0'))
+  if (text.includes('\0'))
     throw new Refusal('invalid', `This is a binary file (${type}, ${body.length} bytes), which web_fetch cannot read.`);
   // Secrets are hidden first, because conversion may reshape them.
   const { hide } = policy.grantOf(context);

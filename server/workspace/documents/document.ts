@@ -28,6 +28,8 @@ export class Unreadable extends Error {}
 export const DAMAGED = 'it is damaged or incomplete. Save it again from the program that made it.';
 export const LOCKED = 'it is locked with a password. Use a copy that has none.';
 export const NO_DOCUMENT = 'it is a binary file, and not a PDF, Word, PowerPoint or Excel document.';
+export const saveAs = (format: string, extension: string): Error =>
+  new Unreadable(`it is in ${format}. Save it as ${extension} or PDF.`);
 
 const SIGNATURES = { pdf: /^(\xef\xbb\xbf)?\s*%PDF-\d/, zip: /^PK\cC\cD/, compound: /^\xd0\xcf\cQ\xe0/ };
 type Container = keyof typeof SIGNATURES;

@@ -1,10 +1,11 @@
 // Documents and images as a model is shown them.
 import { MAX_IMAGE_BYTES } from '../../../shared/protocol/image-limit.ts';
 import type { Image } from '../../../shared/protocol/records.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { holdsSecret } from '../../platform/secrets/secrets.ts';
 import type { ToolResult } from '../../team/tool.ts';
-import { imageFormatOf, MAX_SIDE, sizeOfImage } from '../files/images.ts';
+import { foreignFormatOf, imageFormatOf, MAX_SIDE, sizeOfImage } from '../files/images.ts';
 import { Unreadable } from './document.ts';
 import type { Excerpt, Selection } from './excerpt.ts';
 import { readDocument, scaleImage } from './reader.ts';
@@ -12,8 +13,10 @@ import { readDocument, scaleImage } from './reader.ts';
 /** Pictures stay in the history, and providers limit how many one request may hold. */
 const MAX_PICTURES = 4;
 
-function summaryOf({ kind, unit, count, sheets }: Excerpt): string {
-  if (!sheets) return unit ? `${kind} of ${count} ${unit}${count === 1 ? '' : 's'}.` : `${kind}.`;
+function summaryOf({ kind, unit, count, sheets, pages }: Excerpt): string {
+  if (!unit) return `${kind}.`;
+  const advice = unit === 'page' && pages.length > 1 ? ' Read a page alone to see its figures.' : '';
+  if (!sheets) return `${kind} of ${count} ${unit}${count === 1 ? '' : 's'}.${advice}`;
   const names = sheets.map(({ name, hidden }, index) => `${index + 1} "${name}"${hidden ? ' (hidden)' : ''}`);
   return `${kind} with the sheets ${clip(names.join(', '), 1500)}. A line is a row's number, then its cells from column A.`;
 }
@@ -23,6 +26,17 @@ function headingOf({ unit = 'page', sheets }: Excerpt, { number, text, picture }
   const remark = picture ? ', with its image' : text ? '' : ': no text';
   return `[${unit.charAt(0).toUpperCase()}${unit.slice(1)} ${number}${name}${remark}]\n`;
 }
+
+export const textOfPages = (excerpt: Excerpt): string =>
+  excerpt.pages
+    .map((page) => (excerpt.unit ? headingOf(excerpt, page) + page.text : page.text || '[No text.]'))
+    .join('');
+
+/** As `readDocument`, with the file's name in its refusal. */
+export const readNamed = (name: string, bytes: Buffer, selection: Selection, signal?: AbortSignal): Promise<Excerpt> =>
+  readDocument(bytes, selection, signal).catch((error) => {
+    throw error instanceof Unreadable ? new Refusal('invalid', `${name} could not be read: ${error.message}`) : error;
+  });
 
 interface Reading extends Omit<Selection, 'most'> {
   /** What errors call the file. */
@@ -36,13 +50,10 @@ interface Reading extends Omit<Selection, 'most'> {
 export async function showDocument(bytes: Buffer, reading: Reading): Promise<ToolResult> {
   const { name, pages, offset, most, signal, howToContinue } = reading;
   const selection = { pages, offset, most: { ...most, pictures: MAX_PICTURES } };
-  const excerpt = await readDocument(bytes, selection, signal).catch((error) => {
-    throw error instanceof Unreadable ? new Error(`${name} could not be read: ${error.message}`) : error;
-  });
+  const excerpt = await readNamed(name, bytes, selection, signal);
   const { unit, rest } = excerpt;
-  const body = excerpt.pages.map((page) => (unit ? headingOf(excerpt, page) + page.text : page.text || '[No text.]'));
   const more = rest ? `[More follows. ${howToContinue(unit ? rest : { offset: rest.offset })}]` : '';
-  const text = `[${summaryOf(excerpt)}]\n${body.join('')}${more}`.trimEnd();
+  const text = `[${summaryOf(excerpt)}]\n${textOfPages(excerpt)}${more}`.trimEnd();
   const images = excerpt.pages.flatMap(({ picture }) => picture ?? []);
   return images.length > 0 ? { text, images } : text;
 }
@@ -56,6 +67,8 @@ export async function showImage(
   { maxBytes = MAX_IMAGE_BYTES, signal }: { maxBytes?: number; signal?: AbortSignal } = {},
 ): Promise<ShownImage | undefined> {
   const format = imageFormatOf(bytes);
+  const foreign = foreignFormatOf(bytes);
+  if (foreign) return { fault: `models do not take ${foreign}. Convert it to PNG or JPEG.` };
   if (!format) return undefined;
   const [width, height] = sizeOfImage(bytes) ?? [];
   if (!width || !height) return { fault: 'it is damaged or incomplete.' };

@@ -60,6 +60,15 @@ export function guessEncoding(bytes: Buffer): string {
   return [...LEGACY.values()].find((name) => read(name) === read(best)) ?? best;
 }
 
+/** For bytes with a NUL among them. The detector takes some binary files for UTF-16, so half must read as ASCII. */
+export function guessUtf16(bytes: Buffer): string | undefined {
+  return ['UTF-16LE', 'UTF-16BE'].find((encoding) => {
+    const start = new TextDecoder(encoding).decode(bytes.subarray(0, 4096));
+    const hasControls = /(?!\s)\p{Cc}/u.test(start);
+    return bytes.length % 2 === 0 && !hasControls && start.replace(/\P{ASCII}/gu, '').length * 2 >= start.length;
+  });
+}
+
 /** Checks a name that a model gave. */
 export function requireEncoding(name: string): string {
   if (/^utf-?8$/i.test(name)) return 'UTF-8';

@@ -68,3 +68,14 @@ export const imageFormatOf = (bytes: Buffer) =>
 /** Width and height. Nothing if the image is damaged or cut short. */
 export const sizeOfImage = (bytes: Buffer): [number, number] | undefined =>
   unlessFails(() => imageFormatOf(bytes)?.measure(bytes));
+
+const FOREIGN_FORMATS = Object.entries({
+  HEIC: /^.{4}ftyp(hei[cx]|mif1)/s,
+  AVIF: /^.{4}ftypavif/s,
+  TIFF: /^(II\*\0|MM\0\*)/,
+  BMP: /^BM.{4}\0{4}/s,
+});
+
+/** The name of an image's format, if it is one that providers refuse. */
+export const foreignFormatOf = (bytes: Buffer): string | undefined =>
+  FOREIGN_FORMATS.find(([, start]) => start.test(bytes.toString('latin1', 0, 12)))?.[0];

@@ -35,6 +35,7 @@ async function runRipgrep(
   args: string[],
   cwd: string,
   signal: AbortSignal,
+  input?: string,
 ): Promise<Pick<Found, 'output' | 'warning'>> {
   const { rgPath } = await import('@vscode/ripgrep');
   const path = join(tmpdir(), `muster-${randomUUID()}`);
@@ -43,7 +44,12 @@ async function runRipgrep(
   let limit: Countdown | undefined;
   try {
     unlinkSync(path);
-    const child = startProcess(rgPath, args, { cwd, signal, stdio: ['ignore', file, 'pipe'] });
+    const child = startProcess(rgPath, args, {
+      cwd,
+      signal,
+      stdio: [input === undefined ? 'ignore' : 'pipe', file, 'pipe'],
+    });
+    child.stdin?.on('error', () => {}).end(input);
     limit = countDown(TIMEOUT_SECONDS * 1000, () => child.kill());
     watch = setInterval(() => fstatSync(file).size > MAX_FOUND_BYTES && child.kill(), 20);
     let stderr = '';
@@ -67,6 +73,10 @@ async function runRipgrep(
     closeSync(file);
   }
 }
+
+/** Runs ripgrep over a text in place of files. */
+export const ripgrepText = (options: string[], text: string, signal: AbortSignal) =>
+  runRipgrep(['--no-config', '--text', ...options, '-'], '/', signal, text);
 
 /** The paths in the output of a listing. What follows the last NUL is nothing, or a name cut short. */
 export const namesListed = (output: string): string[] =>

@@ -1,7 +1,7 @@
 // Bytes as text and back.
 import { isUtf8 } from 'node:buffer';
 import { readBytes } from './disk.ts';
-import { guessEncoding, iconv, LATIN_1 } from './encodings.ts';
+import { guessEncoding, guessUtf16, iconv, LATIN_1 } from './encodings.ts';
 
 export const MAX_FILE_BYTES = 10 * 1024 * 1024;
 
@@ -29,9 +29,11 @@ const MARKS = Object.entries({ efbbbf: 'UTF-8', fffe: 'UTF-16LE', feff: 'UTF-16B
 export function formatOf(bytes: Buffer, known?: string): Format | undefined {
   const [, marked] = MARKS.find(([mark]) => bytes.toString('hex', 0, 3).startsWith(mark)) ?? [];
   if (marked) return { encoding: marked, hasMark: true };
-  if (bytes.includes(0)) return known ? { encoding: known, hasMark: false } : undefined;
-  // A file may have been converted since its encoding was known.
-  return { encoding: !known || isUtf8(bytes) ? guessEncoding(bytes) : known, hasMark: false };
+  const hasNul = bytes.includes(0);
+  // This comes before `known`, since the file may have been converted meanwhile.
+  if (!hasNul && isUtf8(bytes)) return { encoding: 'UTF-8', hasMark: false };
+  const encoding = known ?? (hasNul ? guessUtf16(bytes) : guessEncoding(bytes));
+  return encoding ? { encoding, hasMark: false } : undefined;
 }
 
 export const decodeAs = (bytes: Buffer, encoding: string): string =>

@@ -84,6 +84,7 @@ test('no route, command or frame shows a viewer or an operator what was not shar
     workspace: [undefined, muster.workspace],
     kind: ['role'],
     name: ['upload.txt'],
+    as: [undefined, 'preview'],
     text: ['Read the saved output'],
     message: ['M1'],
     approval: ['A1'],

@@ -1,3 +1,4 @@
+import { createCanvas } from '@napi-rs/canvas';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../../support/folders.ts';
 import { times } from '../../support/model.ts';
@@ -50,4 +51,18 @@ test('an image that is too large or too wide is scaled, and the result says so',
   const wide = await call('read_file', { path: 'wide' });
   expect(wide.text).toBe('wide is an image of 8001 by 1 pixels, shown at 2000 by 1.');
   expect(Buffer.from(wide.images[0].data, 'base64').readUInt32BE(16)).toBe(2000);
+});
+
+test('a scaled photo is turned as its camera noted', async () => {
+  const photo = createCanvas(3000, 300).encodeSync('jpeg');
+  // An Exif segment with one entry: orientation 6, a quarter turn.
+  const exif = Buffer.from('ffe100224578696600004d4d002a00000008000101120003000000010006000000000000', 'hex');
+  const { call } = await setUp({ photo: Buffer.concat([photo.subarray(0, 2), exif, photo.subarray(2)]) });
+  expect((await call('read_file', { path: 'photo' })).text).toContain('shown at 200 by 2000');
+});
+
+test('an image in a format that models do not take is named as such', async () => {
+  const { call } = await setUp({ photo: '\0\0\0\x18ftypheic\0\0\0\0', scan: 'II*\0\x08\0\0\0' });
+  expect(await failure(call('read_file', { path: 'photo' }))).toContain('HEIC. Convert it to PNG or JPEG');
+  expect(await failure(call('read_file', { path: 'scan' }))).toContain('TIFF');
 });

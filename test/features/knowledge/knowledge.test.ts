@@ -1,30 +1,16 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Document, Packer, Paragraph } from 'docx';
+import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { KNOWLEDGE_LIMITS } from '../../../shared/api/studio.ts';
 import { ask, at, get, outputs } from '../../library/editor/support.ts';
 import { call } from '../../support/model.ts';
 import { roleFile, startMuster } from '../../support/muster.ts';
+import { longWorkbook, pdfOf } from '../../workspace/documents/samples.ts';
 
 const path = (name, role = 'worker') => `/roles/${role}/knowledge?name=${encodeURIComponent(name)}`;
 const upload = (muster, name, bytes, role) => ask(muster, 'POST', path(name, role), bytes);
-
-/** One page for each text, in a font that names a standard Chinese character map, as older PDFs do. */
-function pdfOf(...texts) {
-  const font = `<</Type/Font/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts[<</Type/Font/Subtype/CIDFontType0/BaseFont/STSong-Light/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 2>>/FontDescriptor<</FontName/STSong-Light/Flags 6>>>>]>>`;
-  const pages = texts.flatMap((text, index) => {
-    const stream = `BT /F 12 Tf 20 700 Td <${Buffer.from(text, 'utf16le').swap16().toString('hex')}> Tj ET`;
-    return [
-      `<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F ${font}>>>>/Contents ${4 + 2 * index} 0 R>>`,
-      `<</Length ${stream.length}>>\nstream\n${stream}\nendstream`,
-    ];
-  });
-  const kids = texts.map((_, index) => `${3 + 2 * index} 0 R`).join(' ');
-  const objects = ['<</Type/Catalog/Pages 2 0 R>>', `<</Type/Pages/Kids[${kids}]/Count ${texts.length}>>`, ...pages];
-  const body = objects.map((object, index) => `${index + 1} 0 obj\n${object}\nendobj\n`).join('');
-  return Buffer.from(`%PDF-1.4\n${body}trailer\n<</Root 1 0 R>>\n%%EOF`);
-}
 
 async function talkTo(muster, role) {
   const team = await muster.create({ role });
@@ -34,7 +20,7 @@ async function talkTo(muster, role) {
 }
 
 test('a role finds ranked passages in each kind of document, with their sources, after a restart', async () => {
-  const queries = ['退款', '배송', '東京', '猫', 'refunded parcels', 'zebra', '" OR * NEAR('];
+  const queries = ['退款', '배송', '東京', '猫', 'refunded parcels', 'zebra', '" OR * NEAR(', 'order', '发票'];
   const muster = await startMuster({
     script: { leader: [queries.map((query) => call('search_knowledge', { query })), 'Done.'] },
   });
@@ -44,17 +30,21 @@ test('a role finds ranked passages in each kind of document, with their sources,
   await upload(muster, 'japan.txt', Buffer.from('\uFEFF本社は東京にあり、黒猫がいます。', 'utf16le'));
   await upload(muster, 'a.md', 'Parcels leave daily.');
   await upload(muster, 'b.md', `${'Nothing of note here.\r\n'.repeat(300)}We refund a lost parcel.`);
+  await upload(muster, 'orders.xlsx', await longWorkbook(1));
+  await upload(muster, 'gbk.csv', iconv.encode('发票号码,开具日期', 'gbk'));
   await muster.restart();
 
   const team = await talkTo(muster, 'worker');
   const { calls } = team.all('round.finished')[0];
-  const [pdf, docx, text, single, ranked, none, syntax] = calls.map(
+  const [pdf, docx, text, single, ranked, none, syntax, sheet, legacy] = calls.map(
     ({ call }) => team.all('tool.finished', { call })[0].output,
   );
   expect(pdf).toBe('[政策.PDF, page 2]\n七天内可以申请退款');
   expect(docx).toBe('[korea.docx, paragraph 1]\n배송은 사흘 걸립니다');
   expect([text, single]).toEqual(Array(2).fill('[japan.txt, line 1]\n本社は東京にあり、黒猫がいます。'));
   expect(ranked.match(/^\[.*\]$/gm)).toEqual(['[b.md, line 271]', '[a.md, line 1]']);
+  expect(sheet).toBe('[orders.xlsx, sheet Orders]\n1 | Order 1 | 1 | 2 | 3 | 4 | 5');
+  expect(legacy).toBe('[gbk.csv, line 1]\n发票号码,开具日期');
   expect([none, syntax]).toEqual(Array(2).fill('No passage has these words. Try others.'));
 });
 
@@ -94,7 +84,7 @@ test('what cannot be read is refused with the cause', async () => {
     ['a.pdf', 'Not a PDF', 'not what its name says'],
     ['a.docx', 'Not Word', 'not what its name says'],
     ['scan.pdf', pdfOf(''), 'has no text'],
-    ['a.txt', Buffer.of(1, 0, 2), 'a binary file'],
+    ['a.txt', Buffer.of(1, 0, 2), 'not what its name says'],
     ['long.txt', 'x'.repeat(KNOWLEDGE_LIMITS.characters + 1), '5 million characters'],
     ['', 'x', "document's name"],
     ['big.txt', Buffer.alloc(KNOWLEDGE_LIMITS.fileBytes + 1), '20 MB'],

@@ -4,11 +4,11 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
-import JSZip from 'jszip';
 import { expect, onTestFinished, test } from 'vitest';
 import { tempFolder } from '../../support/folders.ts';
 import { call } from '../../support/model.ts';
 import { needs } from '../../support/programs.ts';
+import { zipOf } from '../../workspace/documents/samples.ts';
 import { redirect, serve, startAgent, startSite } from './support.ts';
 
 const PROSE = 'Otters hold hands while they sleep, so that the current does not part them. '.repeat(8);
@@ -32,7 +32,7 @@ test('each kind of content comes back in its own form', async () => {
     '/dot': serve('image/png', Buffer.from(PNG, 'base64')),
     '/misnamed': serve('image/jpeg', Buffer.from(PNG, 'base64')),
     '/torn': serve('image/png', Buffer.from(PNG, 'base64').subarray(0, 40)),
-    '/zip': serve('application/zip', await new JSZip().file('a.txt', 'A').generateAsync({ type: 'nodebuffer' })),
+    '/zip': serve('application/zip', await zipOf({ 'a.txt': 'A' })),
   });
   const agent = await startAgent({ create: { permissions: 'unrestricted' } });
   const get = (path) => agent.fetch(site.at('docs.test', path));

@@ -1,8 +1,9 @@
 // A workbook or a CSV file as grids of cells.
 import { readFileSync } from 'node:fs';
-import { type CellValue, EncryptedFileError, parseCsv, read, type Sheet } from 'hucre';
-import { containerOf, DAMAGED, LOCKED } from '../../../workspace/documents/document.ts';
+import { type CellValue, parseCsv, read, type Sheet } from 'hucre';
+import { containerOf, DAMAGED, Unreadable } from '../../../workspace/documents/document.ts';
 import { CODE_FORMAT, numberFormatter, textOfDate } from '../../../workspace/documents/formats/cells.ts';
+import { bareWorkbookOf } from '../../../workspace/documents/formats/compound.ts';
 import { requireEncoding } from '../../../workspace/files/encodings.ts';
 import { decode } from '../../../workspace/files/text-files.ts';
 import { calculate } from './formulas.ts';
@@ -80,8 +81,10 @@ async function fillInResults(sheets: Sheet[]): Promise<void> {
 export async function readGrids(path: string, options: FileOptions = {}): Promise<Grid[]> {
   const bytes = readFileSync(path);
   if (!containerOf(bytes)) return [csvGrid(path, bytes, options)];
-  const { sheets } = await read(bytes, { readStyles: true }).catch((error: unknown) => {
-    const cause = error instanceof EncryptedFileError ? LOCKED : `it is no workbook, or ${DAMAGED}`;
+  const open = async () =>
+    read(containerOf(bytes) === 'compound' ? bareWorkbookOf(bytes) : bytes, { readStyles: true });
+  const { sheets } = await open().catch((error: unknown) => {
+    const cause = error instanceof Unreadable ? error.message : `it is no workbook, or ${DAMAGED}`;
     throw new Error(`${path} cannot be read: ${cause}`);
   });
   await fillInResults(sheets);

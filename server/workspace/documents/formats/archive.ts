@@ -14,10 +14,18 @@ export interface Links {
   ofType(type: string): string[];
 }
 
+/** Web and mail servers add bytes after an archive's end. Office ignores them, and the ZIP library does not. */
+function withoutTrailer(bytes: Buffer): Buffer {
+  const lastRecord = bytes.lastIndexOf('PK\x05\x06');
+  if (lastRecord < 0) throw new Unreadable(DAMAGED);
+  const commentLength = bytes.readUInt16LE(lastRecord + 20);
+  return bytes.subarray(0, lastRecord + 22 + commentLength);
+}
+
 export type Archive = Awaited<ReturnType<typeof openArchive>>;
 
 export async function openArchive(bytes: Buffer) {
-  const zip = await yauzl.fromBufferPromise(bytes);
+  const zip = await yauzl.fromBufferPromise(withoutTrailer(bytes));
   const entries = new Map<string, yauzl.Entry>();
   for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
   const entryOf = (part: string | undefined) => entries.get(part?.toLowerCase() ?? '');

@@ -1,16 +1,16 @@
 // Tells a document's format from its content. Each format's libraries load only for a file of that format.
-import { containerOf, type Document, LOCKED, NO_DOCUMENT, Unreadable } from '../document.ts';
+import { containerOf, type Document, LOCKED, NO_DOCUMENT, saveAs, Unreadable } from '../document.ts';
 import { parseXml } from './xml.ts';
 
 const openOtherWorkbook = async (bytes: Buffer): Promise<Document> =>
   (await import('./other-workbooks.ts')).openOtherWorkbook(bytes);
 
-const saveAs = (format: string, extension: string): Error =>
-  new Unreadable(`it is in ${format}. Save it as ${extension} or PDF.`);
-
 async function openZip(bytes: Buffer): Promise<Document> {
   const archive = await (await import('./archive.ts')).openArchive(bytes);
-  if (archive.has('mimetype') && (await archive.text('mimetype')).includes('opendocument.spreadsheet')) {
+  const type = archive.has('mimetype') ? await archive.text('mimetype') : '';
+  if (type.includes('opendocument.text')) throw saveAs("LibreOffice Writer's format", '.docx');
+  if (type.includes('opendocument.presentation')) throw saveAs("LibreOffice Impress's format", '.pptx');
+  if (type.includes('opendocument.spreadsheet')) {
     if ((await archive.text('META-INF/manifest.xml')).includes('encryption-data')) throw new Unreadable(LOCKED);
     return openOtherWorkbook(bytes);
   }
@@ -24,24 +24,9 @@ async function openZip(bytes: Buffer): Promise<Document> {
   throw new Unreadable(NO_DOCUMENT);
 }
 
-function openCompound(bytes: Buffer): Promise<Document> {
-  // The name of each stream is in UTF-16, at the start of a directory entry of 128 bytes.
-  function has(stream: string): boolean {
-    const name = Buffer.from(`${stream}\0`, 'utf16le');
-    let at = bytes.indexOf(name);
-    while (at > 0 && at % 128 !== 0) at = bytes.indexOf(name, at + 1);
-    return at > 0;
-  }
-  if (has('EncryptedPackage')) throw new Unreadable(LOCKED);
-  if (has('PowerPoint Document')) throw saveAs('the format of PowerPoint 97 to 2003', '.pptx');
-  if (has('WordDocument')) throw saveAs('the format of Word 97 to 2003', '.docx');
-  if (has('Workbook')) return openOtherWorkbook(bytes);
-  if (has('Book') || has('BOOK') || has('WORKBOOK')) throw saveAs('an early format of Excel', '.xlsx');
-  throw new Unreadable(NO_DOCUMENT);
-}
-
 export async function openDocument(bytes: Buffer): Promise<Document> {
   const container = containerOf(bytes);
   if (container === 'pdf') return (await import('./pdf.ts')).openPdf(bytes);
-  return container === 'zip' ? openZip(bytes) : openCompound(bytes);
+  if (container === 'zip') return openZip(bytes);
+  return openOtherWorkbook((await import('./compound.ts')).bareWorkbookOf(bytes));
 }

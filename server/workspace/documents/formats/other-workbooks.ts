@@ -1,10 +1,7 @@
 // Workbooks in .xls and .ods, which are read whole.
 import { type CellValue, read } from 'hucre';
-import { type Document, LOCKED, Unreadable } from '../document.ts';
+import type { Document } from '../document.ts';
 import { closingLines, columnName, plainNumber, rowLine, textOfDate } from './cells.ts';
-
-/** An encrypted .xls has a FILEPASS record right after the record that begins it. */
-const ENCRYPTED_XLS = /\t\cH\cP\0\0\cF\cE\0.{12}(\x86\0\0\0)?\/\0/s;
 
 function textOf(value: CellValue): string {
   if (value instanceof Date) return textOfDate(value);
@@ -13,11 +10,7 @@ function textOf(value: CellValue): string {
 }
 
 export async function openOtherWorkbook(bytes: Buffer): Promise<Document> {
-  if (ENCRYPTED_XLS.test(bytes.toString('latin1'))) throw new Unreadable(LOCKED);
-  const { sheets } = await read(bytes).catch((error: Error) => {
-    const isEarly = error.message.includes('Unsupported XLS version');
-    throw isEarly ? new Unreadable('it is in an early format of Excel. Save it as .xlsx or PDF.') : error;
-  });
+  const { sheets } = await read(bytes);
   return {
     kind: 'A workbook',
     unit: 'sheet',

@@ -19,23 +19,51 @@ const PICTURE_SIDE = 1600;
 const PAINTS_IMAGE = [OPS.paintImageXObject, OPS.paintInlineImageXObject, OPS.paintImageMaskXObject];
 /** Fewer are only a frame or an underline. */
 const FIGURE_PATHS = 8;
+const MAX_COLUMN = 300;
+
+/** A page's lines. Where a wide gap makes a line a table's row, each cell stands in its column, so an empty one shows. */
+async function laidOut(page: PDFPageProxy): Promise<string[]> {
+  const viewport = page.getViewport({ scale: 1 });
+  const rows: { left: number; text: string }[][] = [[]];
+  const total = { width: 0, characters: 0 };
+  let cell: { left: number; text: string } | undefined;
+  let fontSize = 0;
+  for (const item of (await page.getTextContent()).items) {
+    if (!('str' in item)) continue;
+    if (item.str.trim()) {
+      if (!cell) {
+        cell = { left: viewport.convertToViewportPoint(item.transform[4], item.transform[5])[0], text: '' };
+        rows.at(-1)?.push(cell);
+      }
+      total.width += item.width;
+      total.characters += item.str.length;
+      fontSize = item.height;
+    } else if (item.width > fontSize) cell = undefined;
+    if (cell) cell.text += item.str;
+    if (!item.hasEOL) continue;
+    cell = undefined;
+    rows.push([]);
+  }
+  const margin = rows.reduce((least, [first]) => Math.min(least, first?.left ?? least), Infinity);
+  // A little narrower than the average character, so that a cell's text seldom reaches the next column.
+  const step = (0.8 * total.width) / total.characters;
+  const columnOf = (left: number): number => Math.min(Math.round((left - margin) / step), MAX_COLUMN);
+  return rows.map((cells) =>
+    cells.length === 1
+      ? (cells[0]?.text ?? '')
+      : cells.reduce((line, { left, text }) => (line && `${line}  `).padEnd(columnOf(left)) + text, ''),
+  );
+}
 
 async function textOf(page: PDFPageProxy): Promise<string[]> {
-  const { items } = await page.getTextContent();
-  let text = '';
-  let fontSize = 0;
-  for (const item of items) {
-    if (!('str' in item)) continue;
-    // A wide gap divides the cells of a table.
-    text += (item.str === ' ' && item.width > fontSize ? '\t' : item.str) + (item.hasEOL ? '\n' : '');
-    fontSize = item.height || fontSize;
-  }
   const notes = (await page.getAnnotations()).flatMap(({ subtype, fieldName, fieldValue, contentsObj }) => {
     if (subtype === 'Widget') return fieldValue?.length ? `[Field ${fieldName}] ${fieldValue}` : [];
     return contentsObj?.str && subtype !== 'Popup' && subtype !== 'Link' ? `[Comment] ${contentsObj.str}` : [];
   });
   // Some fonts map Chinese characters to the radicals that look the same, which no search would find.
-  const lines = text.replace(/[\u2f00-\u2fdf]/g, (radical) => radical.normalize('NFKC')).split('\n');
+  const lines = (await laidOut(page)).map((line) =>
+    line.replace(/[\u2f00-\u2fdf]/g, (radical) => radical.normalize('NFKC')),
+  );
   return [...lines.filter((line) => line.trim()), ...new Set(notes)];
 }
 
