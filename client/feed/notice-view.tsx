@@ -61,6 +61,8 @@ const LOOKS: Record<Exclude<NoticeRow['kind'], 'stage'>, [icon: LucideIcon, form
   compacted: [FoldVertical, 'prose'],
   checked: [CircleCheck, 'output', 'text-good'],
   unchecked: [CircleX, 'output', 'text-bad'],
+  'check changed': [ClipboardCheck, 'output'],
+  'check dropped': [ClipboardCheck, 'line'],
   passed: [CircleCheck, 'evidence', 'text-good'],
   rejected: [CircleX, 'evidence', 'text-warn'],
   undecided: [CircleHelp, 'evidence', 'text-warn'],

@@ -92,6 +92,8 @@ export interface Scope {
   readable?: readonly string[];
   /** The start of the mail that begins this turn. */
   occasion: string;
+  /** The topics of the news that it has been sent since it began, or since its history was last summarised. */
+  told?: readonly string[];
   /** The call is a task's `check`, which the server makes and not the agent. */
   isCheck?: boolean;
   /** It is a reviewer, and is to be shown the team's changes from this epoch on. */

@@ -1,5 +1,6 @@
 import type { TeamEvent } from '../protocol/events.ts';
 import { LEADER, SYSTEM, USER } from '../protocol/names.ts';
+import { wordsOf } from '../state/call-subject.ts';
 import type { TeamState } from '../state/team-state.ts';
 
 export interface Ending {
@@ -9,7 +10,7 @@ export interface Ending {
 
 /** What the leader said, if the event holds that. */
 export const answerIn = (event: TeamEvent): string | undefined =>
-  event.type === 'round.finished' && event.agent === LEADER && !event.discarded && event.text.trim()
+  event.type === 'round.finished' && event.agent === LEADER && !event.discarded && wordsOf(event).trim()
     ? event.text
     : undefined;
 

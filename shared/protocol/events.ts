@@ -179,6 +179,10 @@ export const TeamEvent = z.discriminatedUnion('type', [
     calls: z.array(Call),
     replay: Replay.optional(),
     warning: z.string().optional().describe('Something that the user should know of a reply that did complete.'),
+    callsInText: z
+      .boolean()
+      .optional()
+      .describe('`text` is only the markup of `calls`, so there are no words to show.'),
     interrupted: z.boolean(),
     discarded: z.boolean().optional().describe('A failed attempt, kept out of context.'),
     error: z.string().optional(),
@@ -208,6 +212,11 @@ export const TeamEvent = z.discriminatedUnion('type', [
   }),
   event('result.returned', 'A gate sent a result or a reply back.', { agent, reason: z.string() }),
   event('result.accepted', "The first agent's final reply passed. A member's passing is its `result` mail.", { agent }),
+  event('check.changed', "A task's assigner gave it another `check`, or with no `command` dropped it.", {
+    agent,
+    task: z.string(),
+    command: z.string().optional(),
+  }),
   event('check.finished', "A task's `check` command ran.", {
     agent,
     task: z.string(),

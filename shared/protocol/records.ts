@@ -70,7 +70,7 @@ export const Mail = z.object({
   remarks: z
     .array(z.string())
     .optional()
-    .describe("The server's own words beside a result, such as what was merged. `text` is the member's alone."),
+    .describe("The server's own words beside it, such as what was merged. `text` is the sender's alone."),
   after: z
     .array(z.string())
     .optional()

@@ -22,7 +22,7 @@ export function shownTo(person: Person, standing: Standing): Show {
     });
     if (isWithin(withheld, seq)) return changed(standInFor);
     if (!(seesRewound && seesFiles) && isOfType(json, 'conversation.rewound')) return changed(withoutFiles);
-    if (!seesFiles && isOfType(json, 'round.started') && json.includes('"changes":')) return changed(withoutChanges);
+    if (!seesFiles && isOfType(json, 'round.started') && /"(changes|git)":/.test(json)) return changed(withoutChanges);
     return entry;
   };
 }
@@ -33,9 +33,9 @@ export const isOfType = (json: string, type: TeamEvent['type']): boolean => json
 /** The files that a rewind put back were named by the work that it took away, or by someone beside the team. */
 const withoutFiles = (event: EventOf<'conversation.rewound'>): TeamEvent => ({ ...event, files: [] });
 
-/** A reviewer is told of all that changed in the workspace, which may be anybody's files. */
+/** A reviewer's `changes` and an agent's `git` status tell of the whole workspace, which may hold anybody's files. */
 function withoutChanges(event: EventOf<'round.started'>): TeamEvent {
-  const { changes, ...news } = event.news ?? {};
+  const { changes, git, ...news } = event.news ?? {};
   return { ...event, news };
 }
 

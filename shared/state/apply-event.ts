@@ -134,6 +134,7 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
       return;
     }
     case 'review.started':
+    case 'check.changed':
     case 'check.finished':
     case 'workflow.started':
     case 'stage.reported':

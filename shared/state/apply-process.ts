@@ -1,4 +1,4 @@
-import type { TeamEvent } from '../protocol/events.ts';
+import type { EventOf, TeamEvent } from '../protocol/events.ts';
 import { LEADER, USER } from '../protocol/names.ts';
 import type { Mail } from '../protocol/records.ts';
 import { headline } from '../util/text.ts';
@@ -29,6 +29,9 @@ export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
       if (run && mail?.from === USER && mail.to === LEADER) run.request ??= { message: mail.message, text: mail.text };
       return;
     }
+    case 'check.changed':
+      replaceCheck(state, event);
+      return;
     case 'check.finished': {
       const task = findTask(state, event.task);
       if (task) task.checks = { failed: (task.checks?.failed ?? 0) + (event.pass ? 0 : 1), passed: event.pass };
@@ -99,13 +102,23 @@ export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
   }
 }
 
-/** What the server says beside a result. */
-export const remarksOf = ({
-  kind,
-  check,
-  remarks = [],
-}: Pick<Mail, 'check' | 'remarks'> & { kind: string }): string[] =>
-  kind === 'result' && check ? [`The task's check passed: ${check}`, ...remarks] : remarks;
+function replaceCheck(state: TeamState, { task: id, command: check }: EventOf<'check.changed'>): void {
+  const task = findTask(state, id);
+  if (!task) return;
+  Object.assign(task, { check, droppedCheck: check ? undefined : task.check, checks: undefined });
+  const isTask = (mail: Mail): boolean => mail.kind === 'task' && mail.task === id;
+  Object.assign(state.requests.find(isTask) ?? {}, { check });
+  // Its owner has yet to read it, so its guardrails must see the new words.
+  Object.assign(findAgent(state, task.owner)?.inbox.find(isTask) ?? {}, { check, screened: false });
+}
+
+/** What the server says beside a task or a reply. */
+export function remarksOf({ kind, check, remarks = [] }: Pick<Mail, 'check' | 'remarks'> & { kind: string }): string[] {
+  if (!check) return remarks;
+  const opening =
+    kind === 'task' ? 'Your result is accepted only if this command then passes' : "The task's check passed";
+  return [`${opening}: ${check}`, ...remarks];
+}
 
 /** All that a reply says, as one text. */
 export const withRemarks = (reply: Pick<Mail, 'kind' | 'text' | 'check' | 'remarks'>): string =>

@@ -1,3 +1,4 @@
+import type { EventOf } from '../protocol/events.ts';
 import type { Call } from '../protocol/records.ts';
 import { tryParseJson } from '../util/unless-fails.ts';
 
@@ -13,3 +14,6 @@ export function subjectOf(call: Pick<Call, 'arguments'>): string {
   const subject = command ?? url ?? query ?? pattern ?? path ?? to ?? member ?? name ?? action;
   return typeof subject === 'string' ? subject : '';
 }
+
+/** What a round says, without the markup of any calls that its model wrote as text. */
+export const wordsOf = ({ text, callsInText }: EventOf<'round.finished'>): string => (callsInText ? '' : text);

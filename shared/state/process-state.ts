@@ -15,6 +15,8 @@ export const Task = z.object({
   state: z.enum(['pending', 'working', 'done', 'failed', 'blocked']),
   after: z.array(z.string()),
   check: z.string().optional(),
+  /** The check that it had until its assigner dropped it. */
+  droppedCheck: z.string().optional(),
   /** How often its check has failed, and whether the latest run passed. Absent until it has run. */
   checks: z.object({ failed: z.number(), passed: z.boolean() }).optional(),
   /** The start of its result, or of why it failed. */

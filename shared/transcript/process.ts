@@ -14,6 +14,15 @@ export function processNotice(
 ): Pick<NoticeRow, 'kind' | 'agent' | 'subject' | 'detail'> | undefined {
   const nodeOf = (id: string) => workflow?.nodes.find((node) => node.id === id);
   switch (event.type) {
+    case 'check.changed': {
+      const { agent, task, command } = event;
+      return {
+        kind: command ? 'check changed' : 'check dropped',
+        agent,
+        subject: task,
+        detail: command && `$ ${command}`,
+      };
+    }
     case 'check.finished': {
       const { agent, task, command, pass, output } = event;
       return { kind: pass ? 'checked' : 'unchecked', agent, subject: task, detail: `$ ${command}\n${output}` };

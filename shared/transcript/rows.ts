@@ -96,6 +96,8 @@ const NOTICE_WORDS = {
   compacted: 'condensed its history',
   checked: 'passed the check of #',
   unchecked: 'failed the check of #',
+  'check changed': 'changed the check of #',
+  'check dropped': 'dropped the check of #',
   passed: 'passed #',
   rejected: 'rejected #',
   undecided: 'gave no verdict on #',

@@ -1,6 +1,7 @@
 import type { Entry, EventOf } from '../protocol/events.ts';
 import { SYSTEM } from '../protocol/names.ts';
 import type { Workflow } from '../protocol/workflow.ts';
+import { wordsOf } from '../state/call-subject.ts';
 import { liveSpans } from '../state/rewinds.ts';
 import { clip } from '../util/text.ts';
 import { hasReported, urgentMessageDuring } from './causes.ts';
@@ -176,13 +177,13 @@ function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: En
 }
 
 function finishRound(started: RoundRow, event: EventOf<'round.finished'>, when: { seq: number; at: number }): RoundRow {
-  const { text, reasoning, error, warning, retryAt, usage } = event;
+  const { reasoning, error, warning, retryAt, usage } = event;
   const row = { ...started, end: { ...when, usage } };
   if (event.discarded) return { ...row, status: 'discarded', error, retryAt };
   const status = event.interrupted ? 'interrupted' : 'done';
   if (row.summary) return { ...row, status };
   const calls = event.calls.map((call): RoundCall => ({ ...call, status: 'pending' }));
-  return { ...row, status, text, reasoning, error, warning, calls };
+  return { ...row, status, text: wordsOf(event), reasoning, error, warning, calls };
 }
 
 function changeMail(row: Row | undefined, message: string, change: Partial<SentMail>): Row | undefined {

@@ -18,6 +18,7 @@ import { isOwner, whyNotAttend, whyNotGoTo, withheldFrom } from '../../../shared
 import { shownTo } from '../../../shared/protocol/withheld.ts';
 import { forOwners, forViewers } from '../../platform/route.ts';
 import { readingAs, readPages } from '../../team/journal/replay.ts';
+import { withoutGitStatus } from '../../team/mail/envelope.ts';
 import { readExport, writeJsonLines } from '../archive/jsonl.ts';
 import { writeMarkdown } from '../archive/markdown.ts';
 import { findVisible, refuseIf } from '../people/command-rights.ts';
@@ -56,10 +57,11 @@ export function conversationRoutes(services: Services): Hono<{ Bindings: HttpBin
     const listing = await findVisible(store, by, id);
     if (seq !== undefined) refuseIf(whyNotGoTo(by, listing, seq));
     const context = await service.contextOf(id, agent, seq);
-    const isReviewers = context.tools.some(({ name }) => name === 'verdict');
-    if (isReviewers && whyNotAttend(by, listing))
+    if (!whyNotAttend(by, listing)) return c.json<object>(context);
+    if (context.tools.some(({ name }) => name === 'verdict'))
       refuseIf("A reviewer's context holds files of the workspace, so only those who work there can see it.");
-    return c.json<object>(context);
+    const messages = context.messages.map((message) => ({ ...message, text: withoutGitStatus(message.text) }));
+    return c.json<object>({ ...context, messages });
   });
 
   // Straight from the store, so that a conversation that cannot be loaded can still be taken out.

@@ -17,10 +17,10 @@ const FOREGROUND_SECONDS = 600;
 /** Long enough for a command that fails at once to say so in its own result. */
 const DETACH_AFTER_MS = 1000;
 
-/** Models sometimes give a boolean in place of a reason. */
+/** Models sometimes give a yes or a no in place of a reason. */
 function reasonFrom(given: unknown): unknown {
-  if (typeof given !== 'boolean') return given;
-  return given ? 'yes' : '';
+  if (/^(false|no|none|null|n\/a|0|)\.?$/i.test(String(given).trim())) return '';
+  return given === true ? 'yes' : given;
 }
 
 const parameters = z.object({

@@ -26,7 +26,7 @@ const parameters = z.object({
   path: z.string(),
   offset: z.int().optional().describe('First line, from 1; negative from the end'),
   limit: z.int().min(1).optional().describe('Lines'),
-  pages: z.coerce.string().optional().describe('3, 3-5 or a sheet name'),
+  pages: z.string().optional().describe('3, 3-5 or a sheet name'),
   // A result says when either of these is needed.
   column: z.int().min(0).optional(),
   encoding: z.string().optional(),

@@ -15,7 +15,7 @@ import { routeForSecret, withSecrets } from './secrets.ts';
 const parameters = z.object({
   url: z.string(),
   headers: z.object({}).catchall(z.string()).optional(),
-  pages: z.coerce.string().optional(),
+  pages: z.string().optional(),
 });
 type Args = z.infer<typeof parameters>;
 

@@ -1,8 +1,8 @@
 import type { OfferedModels } from '../../../shared/api/models.ts';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
+import { isObject } from '../../../shared/util/is-object.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { tryParseJson } from '../../../shared/util/unless-fails.ts';
-import { isObject } from '../../platform/settings/jsonc/read.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { ADAPTERS } from '../model.ts';
 import { garbled, unreachable } from '../transport/errors.ts';

@@ -1,7 +1,7 @@
 import type { ContentBlockParam, ImageBlockParam, Tool, ToolChoice } from '@anthropic-ai/sdk/resources/messages';
 import type { Image } from '../../../shared/protocol/records.ts';
+import { isObject } from '../../../shared/util/is-object.ts';
 import { tryParseJson } from '../../../shared/util/unless-fails.ts';
-import { isObject } from '../../platform/settings/jsonc/read.ts';
 import type { Message, ModelRequest } from '../../team/ports.ts';
 import type { Adapter } from '../adapter.ts';
 import { callIdFor } from '../call-id.ts';

@@ -1,6 +1,7 @@
 // From a provider's refusal to the quirk that avoids it. No two word a refusal alike, but nearly all name the field.
+
 import type { Quirks } from '../../../shared/api/models.ts';
-import { isObject } from '../../platform/settings/jsonc/read.ts';
+import { isObject } from '../../../shared/util/is-object.ts';
 import type { ModelRequest } from '../../team/ports.ts';
 import { OPTIONAL_KEYWORDS } from '../request/schema-keywords.ts';
 

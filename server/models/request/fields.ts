@@ -1,4 +1,4 @@
-import { isObject } from '../../platform/settings/jsonc/read.ts';
+import { isObject } from '../../../shared/util/is-object.ts';
 import type { ModelRequest } from '../../team/ports.ts';
 import type { Endpoint } from '../endpoint.ts';
 

@@ -1,5 +1,5 @@
 // JSON Schema has many ways to combine schemas. Providers agree on one: an `anyOf` with nothing beside it.
-import { isObject } from '../../platform/settings/jsonc/read.ts';
+import { isObject } from '../../../shared/util/is-object.ts';
 import { isType, plainKeywords, type Schema } from './schema-keywords.ts';
 
 /** References and nested choices can multiply a schema's size, so only so many are followed. */

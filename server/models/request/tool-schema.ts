@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isObject } from '../../platform/settings/jsonc/read.ts';
+import { isObject } from '../../../shared/util/is-object.ts';
 import type { ToolSpec } from '../../team/tool.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { choicesIn, choicesOf, either, joinProperties, propertiesOf, requiredOf } from './schema-choices.ts';

@@ -1,7 +1,8 @@
 // Providers agree on neither the status nor the shape of an error, so its whole text is searched for known phrases.
+
 import type { IncomingHttpHeaders } from 'node:http';
+import { isObject } from '../../../shared/util/is-object.ts';
 import { tryParseJson } from '../../../shared/util/unless-fails.ts';
-import { isObject } from '../../platform/settings/jsonc/read.ts';
 import type { ModelError } from '../../team/ports.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { type Diagnosis, failure, TRY_AGAIN } from './errors.ts';

@@ -1,11 +1,11 @@
 import { HIDDEN, Settings } from '../../../shared/api/settings.ts';
 import { parseOrRefuse } from '../../../shared/protocol/refusal.ts';
+import { isObject } from '../../../shared/util/is-object.ts';
 import type { DataFolder } from '../data/data-folder.ts';
 import { log } from '../log.ts';
 import type { Signals } from '../signals.ts';
 import { withValue } from './jsonc/edit.ts';
 import { editJsonFile, readJsonFile } from './jsonc/file.ts';
-import { isObject } from './jsonc/read.ts';
 
 const FILE = 'settings.json';
 const VARIABLE = /^\$\{(\w+)\}$/;

@@ -16,6 +16,7 @@ export const scopeOf = (team: Team, agent: Agent): CallScope => ({
   skills: [...(team.historyOf(agent).setup.skills ?? []), ...agent.skills],
   activated: agent.activated,
   occasion: agent.inbox.findLast(({ kind }) => kind === 'user' || kind === 'task')?.text.slice(0, 2000) ?? '',
+  told: Object.keys(team.historyOf(agent).news),
   reviewsSince: team.state.reviews.find(({ reviewer, purpose }) => reviewer === agent.name && purpose !== 'approval')
     ?.since,
   knowsUrl: (url) => URL.canParse(url) && team.projections.urls.has(new URL(url).href),

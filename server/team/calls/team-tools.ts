@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { LEADER, USER } from '../../../shared/protocol/names.ts';
 import { Thinking } from '../../../shared/protocol/records.ts';
-import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { findAgent, owedBy } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { settlePlan } from '../decisions/settle.ts';
@@ -10,6 +9,7 @@ import { describeTeam, requireAgent, requireRecipient } from '../loop/roster.ts'
 import { dismiss, stopAgent, unreadUserMail } from '../loop/stop.ts';
 import { questionMeant } from '../mail/answers.ts';
 import { post, reply } from '../mail/mail.ts';
+import { changeCheck, commandIn, requireCommands } from '../process/checks.ts';
 import { requireEarlierTasks } from '../process/tasks.ts';
 import { define, type TeamTool, words } from './team-tool.ts';
 
@@ -25,7 +25,7 @@ const assign = define({
       .array(z.string())
       .optional()
       .describe('Your earlier tasks (T1, T2… in order). It starts when they finish, with their results.'),
-    check: z.string().optional().describe('A command that must pass before the task counts as done.'),
+    check: z.string().optional().describe('A command that must pass for the task to be done.'),
     skills: z.array(z.string()).optional(),
     model: z.string().optional().describe('Only if the user names one.'),
     thinking_mode: Thinking.optional(),
@@ -34,10 +34,10 @@ const assign = define({
   }),
   blocks: ({ wait }) => wait === true,
   run(args, { team, agent, call }) {
-    const { check, wait, model, thinking_mode: thinking, timeout, max_turns: maxTurns } = args;
+    const check = commandIn(args.check);
+    const { wait, model, thinking_mode: thinking, timeout, max_turns: maxTurns } = args;
     requireModel(team.world.models(team.state), model);
-    if (check && !team.historyOf(agent).setup.tools.includes('run_command'))
-      throw new Refusal('forbidden', 'A check is a command, and you may not run commands.');
+    if (check) requireCommands(team, agent);
     const after = args.after?.length ? requireEarlierTasks(team.state, agent, args.after) : undefined;
     const skills = args.skills && requireSkills(team, args.skills);
     const member = findOrStartMember(team, agent, args.to, args.isolated ?? false);
@@ -54,7 +54,7 @@ const assign = define({
       allowance,
       skills,
       after,
-      check: check || undefined,
+      check,
       call: wait ? call : undefined,
       awaitedIn: wait ? agent.lastRound : undefined,
     });
@@ -136,28 +136,36 @@ const answerOrApprove: TeamTool = {
 
 const Note = z.object({ to: z.string().describe('An agent’s name.'), text: words });
 
-const tell = define<z.infer<typeof Note> & { urgent?: boolean }>({
-  name: 'tell',
-  description: 'Send a note that needs no reply. It is read at the recipient’s next step, and wakes nobody.',
-  parameters: Note,
-  run({ to, text, urgent }, { team, agent }) {
-    const name = requireRecipient(team.state, to, agent);
-    post(team, { from: agent.name, to: name, kind: 'note', text, urgency: urgent ? 'now' : 'quiet' });
-    const asleep = !urgent && findAgent(team.state, name)?.inTurn === false;
-    return asleep ? `Sent. ${name} is idle, and will read it only when something else wakes it.` : `Sent to ${name}.`;
-  },
+const AssignersNote = Note.extend({
+  check: z.string().optional().describe('A new check for its task, or "none".'),
+  task: z.string().optional().describe('Its id, if several.'),
+});
+const LeadersNote = AssignersNote.extend({
+  urgent: z.boolean().optional().describe('Interrupt the member at once, to correct its course.'),
 });
 
-const tellUrgently: TeamTool = {
-  ...tell,
-  parameters: Note.extend({
-    urgent: z.boolean().optional().describe('Interrupt the member at once, to correct its course.'),
-  }),
-};
+const tell = define<z.infer<typeof LeadersNote>>({
+  name: 'tell',
+  description: 'Send a note that needs no reply. It wakes nobody, and is read at the next step.',
+  parameters: Note,
+  run({ to, text, urgent, check = '', task }, { team, agent }) {
+    const name = requireRecipient(team.state, to, agent);
+    // Some models fill every optional argument with an empty text, so that must not drop a check.
+    const remarks = check.trim() ? [changeCheck(team, agent, name, commandIn(check), task)] : undefined;
+    post(team, { from: agent.name, to: name, kind: 'note', text, remarks, urgency: urgent ? 'now' : 'quiet' });
+    const asleep = !urgent && findAgent(team.state, name)?.inTurn === false;
+    const sent = asleep
+      ? `Sent. ${name} is idle, and will read it only when something else wakes it.`
+      : `Sent to ${name}.`;
+    return [sent, ...(remarks ?? [])].join(' ');
+  },
+});
+const tellAsAssigner: TeamTool = { ...tell, parameters: AssignersNote };
+const tellAsLeader: TeamTool = { ...tell, parameters: LeadersNote };
 
 const teamStatus = define({
   name: 'team_status',
-  description: 'List the agents with their names, states and tasks. Not for polling: results arrive as mail.',
+  description: 'List the agents, their states and tasks. Not for polling: results arrive as mail.',
   parameters: z.object({ member: z.string().optional().describe('Show this member’s latest rounds instead.') }),
   run({ member: name }, { team }) {
     if (!name) return describeTeam(team.state);
@@ -171,6 +179,8 @@ const teamStatus = define({
 /** The tools that follow from an agent's place in the team. Only the leader may interrupt. */
 export function teamToolsOf(agent: Pick<Agent, 'name'>, leads: boolean): TeamTool[] {
   if (agent.name === LEADER)
-    return leads ? [assign, stopMember, ask, answerOrApprove, tellUrgently, teamStatus] : [ask];
-  return leads ? [assign, stopMember, ask, answerOrApprove, tell, teamStatus] : [ask, answer, tell, teamStatus];
+    return leads ? [assign, stopMember, ask, answerOrApprove, tellAsLeader, teamStatus] : [ask];
+  return leads
+    ? [assign, stopMember, ask, answerOrApprove, tellAsAssigner, teamStatus]
+    : [ask, answer, tell, teamStatus];
 }

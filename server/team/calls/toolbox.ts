@@ -26,9 +26,7 @@ export function resolveCall(
   if (!tool)
     return `You have no tool named "${clip(call.tool, 100)}". Your tools are: ${tools.map(({ name }) => name).join(', ')}.`;
   try {
-    // Models write null for an argument that they mean to leave out. A schema from elsewhere may want the null.
-    const given = Object.entries(JSON.parse(call.arguments)).filter(([, value]) => value !== null || tool.jsonSchema);
-    return { tool, args: parseOrRefuse(tool.parameters, Object.fromEntries(given)) };
+    return { tool, args: parseOrRefuse(tool.parameters, JSON.parse(call.arguments)) };
   } catch (error) {
     return `The arguments of ${tool.name} are not valid: ${messageOf(error)}`;
   }

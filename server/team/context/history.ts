@@ -1,7 +1,7 @@
 import type { EventOf } from '../../../shared/protocol/events.ts';
 import { USER } from '../../../shared/protocol/names.ts';
 import type { Call, Image, Mail, Setup } from '../../../shared/protocol/records.ts';
-import { argumentsOf } from '../../../shared/state/call-subject.ts';
+import { argumentsOf, wordsOf } from '../../../shared/state/call-subject.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { defuse, envelope, fromSystem } from '../mail/envelope.ts';
 import type { Message, ModelCall } from '../ports.ts';
@@ -89,7 +89,10 @@ export class History {
     this.partSummary = undefined;
     if (news) {
       Object.assign(this.news, news);
-      this.tell(fromSystem('news', Object.values(news).join('\n\n')), 'first');
+      // The state of git has an envelope of its own, so that it can be kept from viewers.
+      const { git, ...others } = news;
+      if (git) this.tell(fromSystem('git', git), 'first');
+      this.tell(fromSystem('news', Object.values(others).join('\n\n')), 'first');
     }
     const last = this.messages.at(-1)?.role;
     if (last === 'assistant' && this.unsent.length === 0)
@@ -102,7 +105,9 @@ export class History {
     this.sent = this.messages.length;
   }
 
-  addRound({ text, calls, interrupted, replay, usage }: EventOf<'round.finished'>): void {
+  addRound(event: EventOf<'round.finished'>): void {
+    const { calls, interrupted, replay, usage } = event;
+    const text = wordsOf(event);
     this.tokens = usage.estimated ? this.tokens + usage.output : usage.input + usage.output;
     if (!text.trim() && calls.length === 0) return;
     this.messages.push({

@@ -1,5 +1,5 @@
-import { z } from 'zod';
 import type { AgentContext } from '../../../shared/api/conversations.ts';
+import { schemaOf } from '../calls/repair.ts';
 import { scopeOf } from '../calls/scope.ts';
 import { toolsOf } from '../calls/toolbox.ts';
 import { projectAt } from '../journal/replay.ts';
@@ -20,10 +20,10 @@ export async function contextOf(team: Team, name: string, seq?: number): Promise
     team.equipment.get(agent.name) ?? (await world.equip({ ...leaders, agent: agent.name, role: agent.role, setup }));
   return {
     system: systemPrompt(agent, history),
-    tools: toolsOf(state, agent, setup, equipment).map(({ name, description, parameters, jsonSchema }) => ({
-      name,
-      description,
-      parameters: jsonSchema ?? z.toJSONSchema(parameters, { io: 'input' }),
+    tools: toolsOf(state, agent, setup, equipment).map((tool) => ({
+      name: tool.name,
+      description: tool.description,
+      parameters: schemaOf(tool),
     })),
     messages: messages.slice(0, sent),
   };

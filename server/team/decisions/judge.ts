@@ -6,6 +6,7 @@ import type { Agent } from '../../../shared/state/team-state.ts';
 import { noUsage } from '../../../shared/state/usage.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import { asMeant } from '../calls/slips.ts';
 import { estimateTokens } from '../context/history.ts';
 import { isWithinBudget } from '../loop/budget.ts';
 import { findRole } from '../loop/members.ts';
@@ -63,7 +64,9 @@ async function callJudge(
     await team.until(() => !state.paused && team.isDue(dueAt) && isWithinBudget(team, chooseModel(), []), signal);
     const model = chooseModel();
     try {
-      const { calls, usage } = await model.stream(request, () => {}, signal);
+      const written = { text: '', reasoning: '', tool: '' };
+      const reply = await model.stream(request, (channel, text) => (written[channel] += text), signal);
+      const { calls, usage } = asMeant(request, reply, written);
       const estimate = { input: estimateTokens(system + question), cached: 0, output: 50, estimated: true };
       return { calls, usage: priced(usage ?? estimate, model) };
     } catch (thrown) {
@@ -82,7 +85,7 @@ function verdictAmong(calls: readonly ModelCall[]): Verdict {
   const call = calls.find(({ tool }) => tool === verdictTool.name);
   if (!call) throw new Error('it did not call verdict');
   // The parser's own message would quote the judge.
-  const verdict = unlessFails(() => verdictIn(JSON.parse(call.arguments, (_, value) => value ?? undefined)));
+  const verdict = unlessFails(() => verdictIn(JSON.parse(call.arguments)));
   if (!verdict) throw new Error('its verdict could not be read');
   return verdict;
 }

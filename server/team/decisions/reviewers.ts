@@ -9,6 +9,7 @@ import { findRole, setupOf, startMember } from '../loop/members.ts';
 import { dismiss, stopAgent } from '../loop/stop.ts';
 import { post, reply } from '../mail/mail.ts';
 import type { Verdict } from '../ports.ts';
+import { describeCheck } from '../process/checks.ts';
 import type { Team } from '../team.ts';
 
 const READING_TOOLS = ['read_file', 'list_files', 'search_files'];
@@ -83,7 +84,9 @@ export function membersResults(team: Team, since: number): string {
   const recent = team.state.tasks.filter(({ closedSeq = 0 }) => closedSeq >= since).slice(-20);
   const results = recent.map(({ task, owner, title, state, result }) => {
     const text = team.projections.contexts.results.get(task)?.text ?? result ?? '';
-    return `- ${task} (${owner}, ${state}) ${JSON.stringify(title)}: ${JSON.stringify(clip(text, EVIDENCE_LENGTH))}`;
+    const report = `- ${task} (${owner}, ${state}) ${JSON.stringify(title)}: ${JSON.stringify(clip(text, EVIDENCE_LENGTH))}`;
+    const check = describeCheck(team.state, task);
+    return check ? `${report}\n  From Muster: ${JSON.stringify(check)}` : report;
   });
   return results.length > 0 ? `What members reported:\n${results.join('\n')}` : '';
 }

@@ -3,6 +3,7 @@ import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { owedBy, waitsOn } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import { headline } from '../../../shared/util/text.ts';
+import { describeCheck } from '../process/checks.ts';
 
 export const agentNamed = (state: TeamState, name: string): Agent | undefined =>
   state.agents.find((agent) => sameName(agent.name, name.trim()));
@@ -31,9 +32,10 @@ export const rosterNames = (state: TeamState): string => state.agents.map((agent
 /** One line for each agent: its state, its open tasks and whom it waits on. */
 export function describeTeam(state: TeamState, agents: readonly Agent[] = state.agents): string {
   const describe = (agent: Agent): string => {
-    const tasks = owedBy(state, agent.name, 'task').map(
-      ({ task, from, text }) => `task ${task} from ${from}: ${JSON.stringify(headline(text, 240))}`,
-    );
+    const tasks = owedBy(state, agent.name, 'task').flatMap(({ task, from, text }) => [
+      `task ${task} from ${from}: ${JSON.stringify(headline(text, 240))}`,
+      describeCheck(state, task),
+    ]);
     const awaited = waitsOn(state, agent).join(', ');
     const facts = [agent.state, agent.failure, ...tasks, awaited && `awaits ${awaited}`];
     return `- ${agent.name} (${agent.role}): ${facts.filter(Boolean).join('; ')}`;

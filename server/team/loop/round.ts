@@ -1,6 +1,7 @@
 import type { Channel } from '../../../shared/protocol/frames.ts';
 import { USER } from '../../../shared/protocol/names.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
+import { asMeant, type MeantReply } from '../calls/slips.ts';
 import { toolsOf } from '../calls/toolbox.ts';
 import { type Compaction, planCompaction } from '../context/compaction.ts';
 import { newsFor, systemPrompt } from '../context/prompts.ts';
@@ -18,6 +19,17 @@ import { endTurn } from './turn.ts';
 
 /** No real reply comes near this many characters, but a broken model can stream for ever. */
 const MAX_REPLY_LENGTH = 2_000_000;
+
+const CUT_OFF = {
+  error: 'The reply reached the model’s output limit.',
+  advice: 'Your reply reached the output limit, so none of its calls ran. Go on in smaller steps.',
+};
+const CALL_AS_TEXT = {
+  error:
+    'The model wrote a tool call as text, so nothing ran. If it keeps on, check that its server parses tool calls.',
+  advice:
+    'You wrote a tool call as text, so nothing ran and your reply went to nobody. If you meant it, call the tool now, with no other words. If you were quoting, reply again with the quotation in a code block, after a sentence of your own.',
+};
 
 /** Makes one attempt at a model call: the agent's next reply or, if its history is too long, a summary of that. */
 export function startRound(team: Team, agent: Agent, equipment: Equipment): void {
@@ -79,11 +91,15 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
     await team.journal.committed();
     signal.throwIfAborted();
     stream.launched = true;
-    const reply = await (equipment.driver ?? model).stream(request, onDelta, signal);
-    if (compaction) return () => acceptSummary(team, agent, reply, draft.text, compaction);
-    if (gates.length === 0 || reply.cutOff) return () => acceptReply(team, agent, reply);
+    const given = await (equipment.driver ?? model).stream(request, onDelta, signal);
+    if (compaction) return () => acceptSummary(team, agent, given, draft.text, compaction);
+    if (given.cutOff) return () => askAgain(team, agent, CUT_OFF, given);
+    const reply = asMeant(request, given, draft, round);
+    if (reply.unclear) return () => askAgain(team, agent, CALL_AS_TEXT, given);
+    if (gates.length === 0) return () => acceptReply(team, agent, reply);
 
-    const screened = await screenReply(team, agent, equipment, { text: draft.text, calls: reply.calls }, signal);
+    const text = reply.callsInText ? '' : draft.text;
+    const screened = await screenReply(team, agent, equipment, { text, calls: reply.calls }, signal);
     return () => {
       if ('blocked' in screened) {
         finishRound(team, agent, { discarded: true, usage: reply.usage });
@@ -100,23 +116,18 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
   attempt().then(conclude, (error: unknown) => conclude(() => retryOrFail(team, agent, error)));
 }
 
-function acceptReply(team: Team, agent: Agent, { calls, cutOff, usage, replay, warning }: ModelReply): void {
-  if (cutOff) {
-    const error = 'The reply reached the model’s output limit.';
-    finishRound(team, agent, { interrupted: true, error, usage });
-    if (agent.attempts >= team.world.limits().attempts)
-      fail(team, agent, `${error} That happened ${agent.attempts} times in a row.`);
-    else
-      notify(
-        team,
-        agent.name,
-        'Your reply reached the output limit, so none of its calls ran. Go on in smaller steps.',
-      );
-    return;
-  }
+/** Keeps a reply in the history, but lets it neither call a tool nor end the turn. */
+function askAgain(team: Team, agent: Agent, { error, advice }: typeof CUT_OFF, { usage }: ModelReply): void {
+  finishRound(team, agent, { interrupted: true, error, usage });
+  if (agent.attempts >= team.world.limits().attempts)
+    fail(team, agent, `${error} That happened ${agent.attempts} times in a row.`);
+  else notify(team, agent.name, advice);
+}
+
+function acceptReply(team: Team, agent: Agent, { calls, usage, replay, warning, callsInText }: MeantReply): void {
   const { owesWord } = agent;
   const numbered = calls.map((call, index) => ({ call: `C${agent.round?.number}-${index + 1}`, ...call }));
-  const round = finishRound(team, agent, { calls: numbered, usage, replay, warning });
+  const round = finishRound(team, agent, { calls: numbered, callsInText, usage, replay, warning });
   if (calls.length === 0) endTurn(team, agent, round, owesWord);
 }
 

@@ -5,6 +5,7 @@ import type { Agent } from '../../../shared/state/team-state.ts';
 import { headline } from '../../../shared/util/text.ts';
 import { finishCall, skipUnstartedCalls } from '../calls/outcomes.ts';
 import { notify, reply } from '../mail/mail.ts';
+import { describeCheck } from '../process/checks.ts';
 import type { Team } from '../team.ts';
 import { interruptStream } from './streams.ts';
 
@@ -28,8 +29,12 @@ export function stopAgent(team: Team, agent: Agent, reason: string, failed = fal
 
   for (const request of team.state.requests) {
     const { kind, from, to, message: replyTo } = request;
-    if (to === agent.name && kind === 'task') reply(team, request, 'failure', `${reason}\n\n${workSoFar(team, agent)}`);
-    else if (to === agent.name)
+    if (to === agent.name && kind === 'task') {
+      const check = describeCheck(team.state, request.task);
+      reply(team, request, 'failure', `${reason}\n\n${workSoFar(team, agent)}`, {
+        remarks: check ? [check] : undefined,
+      });
+    } else if (to === agent.name)
       notify(team, from, `${agent.name} will not answer your question. ${reason}`, { replyTo });
     else if (from === agent.name && kind === 'question')
       notify(team, to, `${agent.name} has stopped, and no longer needs an answer.`, { replyTo, urgency: 'quiet' });

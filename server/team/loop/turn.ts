@@ -4,6 +4,7 @@ import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import { settlePlan } from '../decisions/settle.ts';
 import { notify, post, reply, wakingMail } from '../mail/mail.ts';
 import { isAwaitedWithOthers } from '../mail/waits.ts';
+import { describeCheck } from '../process/checks.ts';
 import type { Team } from '../team.ts';
 import type { FinishedRound } from './streams.ts';
 
@@ -69,7 +70,10 @@ export function giveResult(team: Team, agent: Agent, text: string, round?: numbe
   const isStage = task?.message === team.state.workflow?.awaits;
   const passedOn = isStage || team.state.requests.some(({ after }) => task?.task && after?.includes(task.task));
   const isQuiet = passedOn || (task && isAwaitedWithOthers(team.state, task));
-  const remarks = [...(remark ? [remark] : []), ...team.projections.contexts.redirects.remarksOn(task?.task)];
+  // A check that passed is in the result's own field.
+  const dropped = task?.check ? undefined : describeCheck(team.state, task?.task);
+  const redirects = team.projections.contexts.redirects.remarksOn(task?.task);
+  const remarks = [dropped, remark, ...redirects].flatMap((words) => words || []);
   if (task)
     reply(team, task, 'result', text, {
       round,

@@ -25,3 +25,7 @@ export function envelope(mail: Enveloped): string {
 }
 
 export const fromSystem = (kind: string, text: string): string => envelope({ from: SYSTEM, kind, text });
+
+/** `text` without the envelope that lists the workspace's uncommitted files. */
+export const withoutGitStatus = (text: string): string =>
+  text.replace(/<muster-mail from="system" kind="git">.*?<\/muster-mail>\n?/gs, '');

@@ -1,7 +1,7 @@
 import type { EventOf } from '../../../shared/protocol/events.ts';
 import { LEADER, SYSTEM, USER } from '../../../shared/protocol/names.ts';
 import type { Call, Mail } from '../../../shared/protocol/records.ts';
-import { subjectOf } from '../../../shared/state/call-subject.ts';
+import { subjectOf, wordsOf } from '../../../shared/state/call-subject.ts';
 import { headline } from '../../../shared/util/text.ts';
 import { fromSystem } from './envelope.ts';
 
@@ -45,7 +45,9 @@ export class Progress {
     if (this.queued.delete(mail.message)) this.addMail(mail);
   }
 
-  addRound({ agent, round, text, calls, interrupted }: EventOf<'round.finished'>): void {
+  addRound(event: EventOf<'round.finished'>): void {
+    const { agent, round, calls, interrupted } = event;
+    const text = wordsOf(event);
     if (!text && calls.length === 0) return;
     const used =
       calls.length > 0 &&

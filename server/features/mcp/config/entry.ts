@@ -1,8 +1,9 @@
 // One server's entry in a configuration file, in any tool's dialect.
+
 import { McpEntry } from '../../../../shared/api/mcp.ts';
 import { invalidFields, parseOrRefuse, Refusal } from '../../../../shared/protocol/refusal.ts';
+import { isObject } from '../../../../shared/util/is-object.ts';
 import { fold } from '../../../library/loader/fields.ts';
-import { isObject } from '../../../platform/settings/jsonc/read.ts';
 
 type Field = keyof McpEntry;
 export const FIELDS = Object.keys(McpEntry.shape) as Field[];

@@ -1,8 +1,10 @@
 // Changes values in a JSON text, and leaves its comments and layout as they are.
 // The library's own `modify` deletes the comments beside what it removes, and moves those beside what it adds.
+
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, createScanner, findNodeAtOffset, type Node } from 'jsonc-parser';
-import { isObject, propertiesOf, treeOf, valueIn } from './read.ts';
+import { isObject } from '../../../../shared/util/is-object.ts';
+import { propertiesOf, treeOf, valueIn } from './read.ts';
 
 const endOf = ({ offset, length }: Node): number => offset + length;
 const lineStart = (text: string, offset: number): number => text.slice(0, offset).lastIndexOf('\n') + 1;

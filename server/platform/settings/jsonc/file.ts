@@ -4,9 +4,10 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import type { z } from 'zod';
 import { describeFaults, pathName, validate } from '../../../../shared/protocol/field-faults.ts';
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
+import { isObject } from '../../../../shared/util/is-object.ts';
 import { writePrivately } from '../../data/write-privately.ts';
 import { explain } from '../../system-errors.ts';
-import { isObject, parseJsonc, withPlainSpaces } from './read.ts';
+import { parseJsonc, withPlainSpaces } from './read.ts';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 const textIn = (file: string): string => (existsSync(file) ? utf8.decode(readFileSync(file)) : '');

@@ -48,6 +48,3 @@ export const propertiesOf = (node?: Node): [string, Node][] =>
   node?.type === 'object'
     ? (node.children ?? []).map(({ children = [] }) => [children[0]?.value, children[1] as Node])
     : [];
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -1,0 +1,59 @@
+// The branch and the uncommitted changes of the user's repository.
+import { mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { timeoutSignal } from '../../../shared/util/clock.ts';
+import { repositoryOf } from '../sandbox/repositories/repository.ts';
+import { type GitError, runGit } from './git.ts';
+
+/** An agent's first request waits for this. */
+const TIMEOUT_MS = 3000;
+/** The settings that decide what counts as a change. None of them names a program. */
+const SETTINGS = '^core\\.(autocrlf|eol|excludesfile|filemode|ignorecase|precomposeunicode|symlinks)$';
+
+interface GitStatus {
+  /** Empty for a detached head. */
+  branch: string;
+  /** Empty before the first commit. */
+  commit: string;
+  /** The lines of `git status --short` for the folder, unless git failed or took too long. */
+  changes?: string[];
+}
+
+/** Undefined if `folder` is in no repository. */
+export async function gitStatus(folder: string): Promise<GitStatus | undefined> {
+  const repository = repositoryOf(folder);
+  if (!repository) return undefined;
+  const [own = '', common = own] = repository.folders;
+  const signal = timeoutSignal(TIMEOUT_MS);
+  const ask = (...args: string[]): Promise<string> =>
+    runGit([`--git-dir=${own}`, ...args], { asUser: true, signal }).then(
+      (output) => output.toString().trim(),
+      (error: GitError) => (error.result?.exitCode === 1 ? '' : Promise.reject(error)),
+    );
+  const [branch, commit, settings] = await Promise.all([
+    ask('symbolic-ref', '--quiet', '--short', 'HEAD'),
+    ask('rev-parse', '--quiet', '--verify', 'HEAD'),
+    ask('config', '--null', '--type=path', '--get-regexp', SETTINGS),
+  ]);
+  const usualIgnore = join(process.env.XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'git/ignore');
+  const options = [`core.excludesfile\n${usualIgnore}`, ...settings.split('\0').filter(Boolean)].flatMap((setting) => [
+    '-c',
+    setting.replace('\n', '='),
+  ]);
+
+  // `git status` runs the filters that a repository configures, so it gets a git directory with no configuration.
+  const directory = await mkdtemp(join(tmpdir(), 'muster-status-'));
+  try {
+    await Promise.all(['refs', 'info'].map((name) => mkdir(join(directory, name))));
+    await writeFile(join(directory, 'HEAD'), `${commit || 'ref: refs/heads/none'}\n`);
+    await symlink(join(own, 'index'), join(directory, 'index'));
+    for (const name of ['objects', 'info/exclude']) await symlink(join(common, name), join(directory, name));
+    const place = ['-C', folder, `--git-dir=${directory}`, `--work-tree=${repository.top}`, '--no-optional-locks'];
+    const status = ['-c', 'core.quotepath=false', 'status', '--short', '--no-renames', '--ignore-submodules', '.'];
+    const output = await runGit([...place, ...options, ...status], { signal }).catch(() => undefined);
+    return { branch, commit, changes: output?.toString().split('\n').filter(Boolean) };
+  } finally {
+    await rm(directory, { recursive: true, force: true });
+  }
+}
