@@ -4,6 +4,7 @@ import { countDown } from '../../../shared/util/clock.ts';
 import type { Host } from '../../app/feature.ts';
 import { type Confinement, runInGroup, startShell } from '../../platform/processes/processes.ts';
 import type { Scope, Tool, ToolContext } from '../../team/tool.ts';
+import { checkoutOf, environmentIn } from '../../workspace/checkouts/checkout.ts';
 import { requireWorkspace } from '../../workspace/files/paths.ts';
 import { unconfinedEnvironment } from '../../workspace/sandbox/environment.ts';
 import type { Sandbox } from '../../workspace/sandbox/sandbox.ts';
@@ -100,7 +101,10 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs, limits: Com
         ? sandbox.confine({ context, command, read, note }, start)
         : start({
             openShell: () =>
-              startShell({ folder: context.workspace, environment: unconfinedEnvironment(host.secrets()) }),
+              startShell({
+                folder: context.workspace,
+                environment: environmentIn(checkoutOf(context), unconfinedEnvironment(host.secrets())),
+              }),
           });
     const exit = await running
       .catch((error: unknown) => (signal.aborted ? ('stopped' as const) : Promise.reject(error)))

@@ -1,37 +1,53 @@
-// A checkout links to the project's installed dependencies, since a copy could take minutes.
-import { mkdirSync, readdirSync, readlinkSync, symlinkSync } from 'node:fs';
+// What package managers install in a project. A folder's path ends with a slash.
+import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
-import { statEntry } from '../files/entries.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import { readEntry, statEntry } from '../files/entries.ts';
 import { locate, type Path } from '../files/paths.ts';
-import { INSTALLED } from '../git/git.ts';
+import { CACHES, INSTALLED } from '../git/git.ts';
 
-const FOLDERS = new Set([...INSTALLED, 'venv', 'env', 'vendor', 'Pods', 'deps']);
-/** Tools write to these, so each checkout makes its own. */
-const CACHE = /^\.(cache|vite.*|tmp|package-lock\.json)$/;
+const FOLDERS = new Set([...INSTALLED, 'vendor', 'Pods', 'deps', '.bundle', '.pixi', '.yarn']);
+const MAX_MANIFEST_BYTES = 2 ** 20;
 
-/** Whether an ignored folder holds dependencies. */
-export const holdsDependencies = (path: Path): boolean => FOLDERS.has(basename(path));
+/** Whether an ignored folder holds dependencies. A Python environment may have any name. */
+export const holdsDependencies = (root: string, path: Path): boolean =>
+  FOLDERS.has(basename(path)) ||
+  /(\.egg-info|(^|\/)\.yarn\/(cache|unplugged))\/$/.test(path) ||
+  ['pyvenv.cfg', 'conda-meta'].some((name) => statEntry(root, path + name));
 
-/**
- * node_modules becomes a real folder with a link for each package, so that the member can add packages and tools can
- * keep caches there. A link is copied as it is, so a monorepo's own packages lead to the checkout's sources.
- */
-export function linkDependencies(project: string, tree: string, path: Path): void {
-  const [source, target] = [locate(project, path), locate(tree, path)];
-  const stats = statEntry(project, path);
-  if (stats?.isSymbolicLink()) symlinkSync(readlinkSync(source, 'buffer'), target);
-  else if (stats?.isDirectory() && /(^|\/)node_modules(\/(@[^/]+|\.bin))?$/.test(path)) {
-    mkdirSync(target);
-    for (const name of readdirSync(source, 'latin1'))
-      if (!CACHE.test(name)) linkDependencies(project, tree, `${path}/${name}`);
-  } else symlinkSync(source, target);
+/** Tools make these again. TypeScript's would say that output which was not copied is up to date. */
+export const isCache = (path: Path): boolean => CACHES.includes(basename(path)) || path.endsWith('.tsbuildinfo');
+
+/** What a folder holds. Nothing if it is a link, which may lead anywhere. */
+export function listFolder(root: string, folder: Path): Path[] {
+  if (!statEntry(root, folder.slice(0, -1))?.isDirectory()) return [];
+  return (unlessFails(() => readdirSync(locate(root, folder), 'latin1')) ?? []).map((name) => folder + name);
 }
 
-/** The packages in a checkout's folder of dependencies that are not links, or the folder if all of it is new. */
-export function installedIn(tree: string, path: Path): Path[] {
-  if (!statEntry(tree, path)?.isDirectory()) return [];
-  if (!/(^|\/)node_modules(\/@[^/]+)?$/.test(path)) return [path];
-  return readdirSync(locate(tree, path), 'latin1')
-    .filter((name) => !CACHE.test(name) && name !== '.bin')
-    .flatMap((name) => installedIn(tree, `${path}/${name}`));
+export const sitePackagesOf = (root: string, environment: Path): Path[] =>
+  listFolder(root, `${environment}lib/`).map((python) => `${python}/site-packages/`);
+
+const isVisible = (path: Path): boolean => !basename(path).startsWith('.');
+
+function withVersion(root: string, path: Path): string {
+  // pnpm's link to a package names its version.
+  const link = unlessFails(() => readEntry(root, path, 0));
+  const manifest = unlessFails(() => readEntry(root, `${path}/package.json`, MAX_MANIFEST_BYTES));
+  const [, linked, declared] = /@(\d[\w.-]*)|"version"\s*:\s*"([\w.+-]+)"/.exec(`${(link ?? manifest)?.bytes}`) ?? [];
+  const version = link ? linked : declared;
+  return version ? `${path}@${version}` : path;
+}
+
+/** The packages in a folder of dependencies, each as its path and, where that is known, its version. */
+export function packagesIn(root: string, folder: Path): string[] {
+  if (basename(folder) === 'node_modules')
+    return listFolder(root, folder)
+      .flatMap((path) => (basename(path).startsWith('@') ? listFolder(root, `${path}/`) : [path]))
+      .filter(isVisible)
+      .map((path) => withVersion(root, path));
+  if (statEntry(root, `${folder}pyvenv.cfg`))
+    return sitePackagesOf(root, folder)
+      .flatMap((packages) => listFolder(root, packages))
+      .flatMap((path) => (path.endsWith('.dist-info') ? [folder + basename(path, '.dist-info')] : []));
+  return folder.endsWith('.egg-info/') ? [] : listFolder(root, folder).filter(isVisible);
 }

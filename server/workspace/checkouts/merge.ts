@@ -3,15 +3,14 @@ import { accessSync, constants, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { BeginTransaction } from '../checkpoints/rewind/transactions.ts';
-import { type Entry, parentsOf, readEntry, removeEmptyParents, statEntry, writeEntry } from '../files/entries.ts';
+import { type Entry, LINK, parentsOf, readEntry, removeEmptyParents, statEntry, writeEntry } from '../files/entries.ts';
 import { isInside, locate, nameOf, nameSome, type Path, requireWorkspace } from '../files/paths.ts';
 import { isSensitive } from '../files/sensitive.ts';
 import { isSameVersion, storeEntry, type Version, versionOf, withEntries } from '../git/blobs.ts';
 import { setIndexed } from '../git/git-index.ts';
-import type { Checkout } from './checkout.ts';
+import { type Checkout, LARGE_FILES, MAX_MERGED_BYTES, prefixOf } from './checkout.ts';
 import { countMarkers, mergeFile } from './merge-file.ts';
 
-const MAX_MERGED_BYTES = 100 * 2 ** 20;
 /** The project's side of a conflict that cannot have markers goes in a file with this ending. */
 const OTHER_SIDE = '.muster-conflict';
 
@@ -40,7 +39,10 @@ function requireWritable(project: string, path: Path, removed: ReadonlySet<Path>
   else if (!removed.has(parent)) throw new Error(`${nameOf(parent)} is not a folder in the project`);
 }
 
-/** `changed` has the base version of each path. Resolves with the reason if nothing could be merged. */
+/** Stands for a base whose content was not kept. No side equals it, and it is not text, so changes on both sides conflict. */
+const UNKNOWN_BASE: Entry = { mode: 0o644, bytes: Buffer.from('\0unknown') };
+
+/** `changed` has the base version of each path in the project. Resolves with the reason if nothing could be merged. */
 export async function merge(
   checkout: Checkout,
   project: string,
@@ -48,22 +50,27 @@ export async function merge(
   begin: BeginTransaction,
 ): Promise<string | undefined> {
   requireWorkspace(project);
-  const { folder, directory, tree } = checkout;
+  const { folder, directory, workspace } = checkout;
   const writes = new Map<Path, Entry | null>();
   const conflicts = new Map<Path, { markers?: Entry; theirs: Entry | null }>();
   const found = new Map<Path, Version>();
   const problems: string[] = [];
   const addProblem = (path: Path, error: unknown): void => void problems.push(`${nameOf(path)}: ${messageOf(error)}.`);
 
-  for await (const [[path], load] of withEntries(directory, [...changed], ([, version]) => version)) {
+  for await (const [[path, version], load] of withEntries(directory, [...changed], ([, version]) => version)) {
     try {
-      const base = await load();
-      const member = readEntry(tree, path, MAX_MERGED_BYTES);
+      const member = readEntry(workspace, path, MAX_MERGED_BYTES);
       if (member && path.endsWith(OTHER_SIDE)) throw new Error('delete it once you have settled its conflict');
-      if (countMarkers(member) > countMarkers(base)) throw new Error('it still has conflict markers');
+      if (member?.mode === LINK && member.bytes.includes(LARGE_FILES))
+        throw new Error('it is a link to a large file, and no merge moves one. Put it back, and say so in your result');
       const theirs = readEntry(project, path, MAX_MERGED_BYTES);
       found.set(path, versionOf(theirs));
+      const isUnchanged = version && theirs && version.blob === found.get(path)?.blob;
+      const base = isUnchanged ? { ...theirs, mode: version.mode } : await load().catch(() => UNKNOWN_BASE);
+      if (countMarkers(member) > countMarkers(base)) throw new Error('it still has conflict markers');
       const merged = await mergeFile(folder, base, member, theirs);
+      if (!('clean' in merged) && isSensitive(nameOf(path)))
+        throw new Error("the project's version is another, which you may not see. Take back your change, and say so");
       if (!('clean' in merged)) conflicts.set(path, { ...merged, theirs });
       else if (!isSameVersion(versionOf(merged.clean), versionOf(theirs))) writes.set(path, merged.clean);
     } catch (error) {
@@ -72,13 +79,12 @@ export async function merge(
   }
 
   for (const [path, { markers, theirs }] of conflicts) {
-    const notice = `The project ${theirs ? 'has another version of' : 'has deleted'} this file.\n`;
-    const mayShowTheirs = theirs && !isSensitive(nameOf(path));
-    const shown = markers ?? (mayShowTheirs ? theirs : { mode: 0o644, bytes: Buffer.from(notice) });
+    const shown = markers ?? theirs ?? { mode: 0o644, bytes: Buffer.from('The project has deleted this file.\n') };
     try {
-      await writeEntry(tree, markers ? path : path + OTHER_SIDE, shown);
+      await writeEntry(workspace, markers ? path : path + OTHER_SIDE, shown);
       // The member has now seen the project's side, so whatever it makes of the file is a change to that.
-      await setIndexed(checkout, new Map([[path, await storeEntry(directory, theirs)]]));
+      const seen = await storeEntry(directory, theirs);
+      await setIndexed(checkout, new Map([[prefixOf(checkout) + path, seen]]));
       const advice = markers
         ? 'Settle the conflict markers in it'
         : `Its side is in ${nameOf(path)}${OTHER_SIDE}: settle on one, and delete that`;
@@ -104,7 +110,7 @@ export async function merge(
   const put = await begin(new Map([...writes].map(([path, entry]) => [path, versionOf(entry)])));
   for (const path of removed) {
     await put(path, null);
-    removeEmptyParents(project, path, (parent) => !statEntry(tree, parent));
+    removeEmptyParents(project, path, (parent) => !statEntry(workspace, parent));
   }
   for (const [path, entry] of writes) if (entry) await put(path, entry);
   return undefined;

@@ -1,6 +1,6 @@
 // Working with paths, and asking about files that may be missing, unreadable or changing.
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { codeOf } from '../../platform/system-errors.ts';
 import { spelledAsOnDisk } from './lookalikes.ts';
@@ -26,6 +26,10 @@ export function nameSome(paths: readonly Path[]): string {
 
 export const isInside = (folder: string, path: string): boolean =>
   path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+
+/** The same place in the folder `to`, if `path` is in the folder `from`. */
+export const movePath = (path: string, from: string, to: string): string =>
+  isInside(from, path) ? join(to, relative(from, path)) : path;
 
 export const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 export const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() === true;
@@ -66,16 +70,20 @@ export interface Place {
 /** Where `path` really leads. Refuses anything outside the workspace or in the real `dataFolder`. */
 export function confine(
   path: string,
-  { workspace, checkout }: { workspace: string; checkout?: string },
+  { workspace, project = workspace, checkout }: { workspace: string; project?: string; checkout?: string },
   dataFolder: string,
 ): Place {
   if (path.includes('\0')) throw new Error('A path cannot hold a NUL character. Send it again without one.');
   requireWorkspace(workspace);
-  if (path.startsWith('~/')) throw outside(path, workspace);
-  const file = realPath(spelledAsOnDisk(resolve(workspace, path)));
+  if (path.startsWith('~/')) throw outside(path, project);
+  // As for a command, the project's path leads to the agent's checkout, and so does a link to it.
+  const inCheckout = (file: string) => movePath(file, project, workspace);
+  const find = (file: string) => realPath(spelledAsOnDisk(file));
+  const wanted = resolve(workspace, path);
+  const file = workspace === project ? find(wanted) : find(inCheckout(find(inCheckout(wanted))));
   // The first test spares system calls in the usual case, where the workspace's own path has no link in it.
   const root = isInside(workspace, file) ? workspace : realPath(resolve(workspace));
-  if (!isInside(root, file)) throw outside(path, workspace);
+  if (!isInside(root, file)) throw outside(path, project);
   // The only part of the data folder that is open is a checkout there, to the members that work in it.
   const isInOwnCheckout = checkout && isInside(dataFolder, root);
   if (isInside(dataFolder, file) && !isInOwnCheckout) {

@@ -1,10 +1,8 @@
 // Git's index is what makes it cheap to ask which files of a folder have changed.
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { codeOf } from '../../platform/system-errors.ts';
-import { replaceFile } from '../files/disk.ts';
 import { LINK, parentsOf } from '../files/entries.ts';
-import { locate, type Path, toPath } from '../files/paths.ts';
+import { locate, type Path } from '../files/paths.ts';
 import { storeEntry, type Version } from './blobs.ts';
 import { git, type Repository } from './git.ts';
 
@@ -103,14 +101,9 @@ export async function setIndexed(repository: Repository, versions: ReadonlyMap<P
 
 /** Stores and indexes these files as they are now. They go in packs, which is far quicker than an object for each. */
 export async function addToIndex(repository: Repository, paths: readonly Path[]): Promise<void> {
-  const args = ['-c', 'core.bigFileThreshold=0', 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
+  // With fsync in batches, git 2.39 loses the pack if an empty file or a link comes first.
+  const settings = ['-c', 'core.bigFileThreshold=0', '-c', 'core.fsyncMethod=fsync'];
+  const args = [...settings, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
   for (let at = 0; at < paths.length; at += FILES_PER_PACK)
     await git(repository, args, `${paths.slice(at, at + FILES_PER_PACK).join('\0')}\0`);
-}
-
-/** A scan also lists how the index differs from the latest commit, so this keeps it short. The commit has no parent. */
-export async function commitIndex(repository: Repository, message: string): Promise<void> {
-  const tree = (await git(repository, ['write-tree'])).trim();
-  const commit = await git(repository, ['commit-tree', '-m', message, tree]);
-  await replaceFile(toPath(join(repository.directory, 'HEAD')), { mode: 0o600, bytes: Buffer.from(commit) });
 }

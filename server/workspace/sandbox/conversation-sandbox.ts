@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Host } from '../../app/feature.ts';
 import { type Confinement, startShell } from '../../platform/processes/processes.ts';
 import type { ToolContext } from '../../team/tool.ts';
+import { environmentIn } from '../checkouts/checkout.ts';
 import { createMirrors } from '../mirror/mirrors.ts';
 import { createAuthorships } from './authorship.ts';
 import { createBubblewrap } from './bubblewrap/bubblewrap.ts';
@@ -94,7 +95,8 @@ export function createConversationSandbox(host: Host, support: Support, root: st
       const isOneOff = Boolean(read?.size);
       if (bubblewrap)
         return await bubblewrap.confine({ ...common, relay: shared.pid as number, isOnline, isOneOff, note }, runIn);
-      return await seatbelt({ ...common, ports: connection?.ports ?? [] }, (launch) => runIn(() => startShell(launch)));
+      const own = { environment: environmentIn(layout.checkout, environment), ports: connection?.ports ?? [] };
+      return await seatbelt({ ...common, ...own }, (launch) => runIn(() => startShell(launch)));
     } finally {
       connection?.leave();
     }

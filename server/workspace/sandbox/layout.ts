@@ -4,10 +4,11 @@ import { basename, join } from 'node:path';
 import type { Host } from '../../app/feature.ts';
 import type { Scope } from '../../team/tool.ts';
 import { openApprovedContent } from '../approved/approved-content.ts';
-import { isFolder, isInside } from '../files/paths.ts';
+import { type Checkout, checkoutOf } from '../checkouts/checkout.ts';
+import { isFolder, isInside, nameOf } from '../files/paths.ts';
 import type { Subject } from '../mirror/mirror.ts';
 import { readOnlyPaths } from './read-only.ts';
-import { noteFirstCommand } from './repositories/lenders.ts';
+import { lendersOf, noteFirstCommand } from './repositories/lenders.ts';
 import { type Repository, repositoryAt, repositoryOf } from './repositories/repository.ts';
 import { commonFolderOf, subjectsOf } from './repositories/subjects.ts';
 import { type Memory, survey } from './survey.ts';
@@ -24,7 +25,12 @@ export interface Area {
 export interface Layout {
   /** Where the command starts. */
   folder: string;
+  isReadonly: boolean;
+  /** The one that the workspace is in. With mounts, it takes the project's place. */
+  checkout?: Checkout;
   areas: Area[];
+  /** What the user lets this one command read. */
+  granted: string[];
   /** Real paths in writable areas that must stay as they are. */
   readOnly: string[];
   /** Credential files, and folders that hold many of them. */
@@ -72,28 +78,26 @@ export async function layoutOf(
   signal: AbortSignal,
   { command, read = new Map(), shared, hooks }: Extras,
 ): Promise<Layout> {
-  const { workspace, project, permissions } = scope;
+  const { workspace, permissions } = scope;
   if (!existsSync(workspace)) throw new Error(`Could not start bash in ${workspace}, which is gone. Tell the user.`);
   // A `.git` file could otherwise lead to Muster's own repositories, such as that of the checkpoints.
   const avoidsData = ({ top, folders }: Repository) =>
     folders.every(
       (folder) => !isInside(host.dataFolder, folder) || (isInside(host.dataFolder, top) && isInside(top, folder)),
     );
-  const [repository, projectRepository] = [workspace, project].map((folder) => {
-    const found = repositoryOf(folder);
-    const exposesTooMuch = found && found.top !== folder && holdsUserFiles(found.top);
-    return found && !exposesTooMuch && avoidsData(found) ? found : undefined;
-  });
+  const checkout = checkoutOf(scope);
+  const enclosing = repositoryOf(workspace);
+  const exposesTooMuch = enclosing && enclosing.top !== workspace && holdsUserFiles(enclosing.top);
+  const repository = enclosing && !exposesTooMuch && avoidsData(enclosing) ? enclosing : undefined;
   const top = repository?.top ?? workspace;
-  const trees = [...new Set([top, projectRepository?.top ?? project])];
   const skillFolders = [...new Set([...(scope.readable ?? []), ...hooks])].filter(
     (path) => existsSync(path) && !holdsUserFiles(path) && !isInside(host.dataFolder, path),
   );
-  const system = systemView(trees);
-  const isShown = (path: string) => [...trees, ...system.readable].some((folder) => isInside(folder, path));
+  const system = systemView(checkout ? [top, checkout.origin] : [top]);
+  const isShown = (path: string) => [top, ...system.readable].some((folder) => isInside(folder, path));
   const granted = [...read].flatMap(([named, real]) => (named === real || isShown(named) ? [real] : [real, named]));
   const searched = [
-    ...trees,
+    top,
     ...granted.filter((path) => isFolder(path) && !isShown(path)),
     ...skillFolders.filter((path) => basename(path) !== 'node_modules'),
   ];
@@ -103,10 +107,10 @@ export async function layoutOf(
   const writable = permissions === 'readonly' || isMustersOwn ? [] : [workspace];
   const own = [...host.ownFolders, ...['roles', 'skills'].map((name) => join(host.dataFolder, name))];
   const tools = [...system.readable, ...granted, ...own, ...skillFolders].filter(
-    (path) => !trees.some((tree) => isInside(tree, path) && !holdsUserFiles(tree)),
+    (path) => !isInside(top, path) || holdsUserFiles(top),
   );
-  const gitFolders = [repository, projectRepository].flatMap((each) => (each ? commonFolderOf(each) : []));
-  const readable = [...tools, ...trees, workspace, ...gitFolders].filter((path) => !writable.includes(path));
+  const gitFolders = [...(repository ? [commonFolderOf(repository)] : []), ...(checkout?.lenders ?? [])];
+  const readable = [...tools, top, workspace, ...gitFolders].filter((path) => !writable.includes(path));
   const keys = [...new Set(found.flatMap(({ sensitive }) => sensitive))];
   const areas = [
     ...shared,
@@ -119,19 +123,25 @@ export async function layoutOf(
   }
 
   const isWritable = (path: string) => areaOf(areas, path)?.access === 'write';
-  // An isolated member's commits must not go straight to the user's repository.
-  const isProjects = workspace !== project && repository?.top === projectRepository?.top;
-  const users = repository && writable.length > 0 && !isProjects ? [repository] : [];
+  // A checkout's git finds the project's history only through a mirror, so it has one even if nothing may be written.
+  const users = repository && (checkout || writable.length > 0) ? [repository] : [];
   for (const folder of found.flatMap(({ repositories }) => repositories)) {
-    const nested = folder !== top && isWritable(folder) && repositoryAt(folder);
-    if (nested && avoidsData(nested) && !(await memory.isTeamsRepository(commonFolderOf(nested)))) users.push(nested);
+    const isCloned = checkout?.repositories.some(({ path }) => join(checkout.tree, nameOf(path), '.') === folder);
+    const nested = folder !== top && (isCloned || isWritable(folder)) && repositoryAt(folder);
+    if (!nested || !avoidsData(nested)) continue;
+    if (isCloned || !(await memory.isTeamsRepository(commonFolderOf(nested)))) users.push(nested);
   }
   await Promise.all(
     users.map(
-      ({ top }) => top !== workspace && isInside(workspace, top) && host.use(openApprovedContent).guardHooksOf(top),
+      ({ top }) =>
+        !checkout && top !== workspace && isInside(workspace, top) && host.use(openApprovedContent).guardHooksOf(top),
     ),
   );
-  const mirrored = subjectsOf(users, workspace, host.dataFolder);
+  const mirrored = subjectsOf(
+    users,
+    workspace,
+    (directory) => checkout?.lenders ?? lendersOf(directory, host.dataFolder),
+  );
   if (writable.length > 0) noteFirstCommand(workspace, host.dataFolder);
   const isMirrored = (path: string) => mirrored.some(({ directory }) => isInside(directory, path));
   const isSubmodule = ({ top, folders: [own] }: Repository) =>
@@ -141,7 +151,10 @@ export async function layoutOf(
   const exposed = (await readOnlyPaths(held, host)).filter((path) => isWritable(path) && !isMirrored(path));
   return {
     folder: workspace,
+    isReadonly: writable.length === 0,
+    checkout,
     areas,
+    granted,
     readOnly: exposed.filter((path) => !exposed.some((other) => other !== path && isInside(other, path))),
     sensitive: keys.filter((path) => !granted.includes(path) && areaOf(areas, path)?.access !== 'hidden'),
     top,

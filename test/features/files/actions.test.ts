@@ -178,7 +178,8 @@ test("an isolated member is kept to its checkout, and can still read the user's 
   const { call } = await hire({ isolated: true });
   expect(await call('search_files', { pattern: '.' })).toBe('a:1:own');
   expect(await call('read_file', { path: '.muster/attachments/a' })).toBe('attached');
-  expect(await failure(call('read_file', { path: join(workspace, 'a') }))).toContain('outside');
+  writeFiles(workspace, { a: 'changed since' });
+  expect(await call('read_file', { path: join(workspace, 'a') })).toBe('own');
   const inData = await open({ workspace: dataFolder });
   expect(await failure(inData.call('read_file', { path: 'settings.json' }))).toContain('data folder');
 });

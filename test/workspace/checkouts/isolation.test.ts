@@ -1,31 +1,22 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
-import { assign, gate, hang } from '../../support/model.ts';
+import { assign, hang } from '../../support/model.ts';
 import { needs } from '../../support/programs.ts';
 import { COMMIT, contents, edit, read, run, sh, startDoing, write } from '../checkpoints/support.ts';
+import { checkoutsIn, held, isolated, resultOf } from './support.ts';
 
 beforeEach((context) => void needs(context, 'git'));
 
-const isolated = assign('Work', { isolated: true });
+const STAGED = 'git rev-parse HEAD; git ls-files --stage';
+const filesOf = (folder) => Object.entries(contents(folder)).filter(([path]) => !path.startsWith('.git/'));
 const LINES = 'one\n2\n3\n4\n5\n6\nseven\n';
-const checkoutIn = ({ text }) => [...text.matchAll(/isolated checkout, (\S+):/g)].at(-1)[1];
-const resultOf = (team, from) => team.event('message.queued', { kind: 'result', from });
-/** A reply that waits, and says when it has been asked for. */
-function held(text) {
-  const [asked, until] = [gate(), gate()];
-  const reply = () => {
-    asked.open();
-    return { text, until };
-  };
-  return { asked, reply, release: until.open };
-}
 
 test('two members work apart on the uncommitted tree, both are merged with no commit, and a rewind covers it', async (context) => {
   needs(context, 'bwrap', 'sandbox-exec');
   const [first, second] = [held('First.'), held('Second.')];
-  const { team, model, workspace } = await startDoing(
+  const { muster, team, model, workspace } = await startDoing(
     { it: [isolated, isolated] },
     {
       permissions: 'workspace',
@@ -63,12 +54,12 @@ test('two members work apart on the uncommitted tree, both are merged with no co
   );
   sh(workspace, `ln -s ../own node_modules/own; git init -q; git add -f dist; ${COMMIT}`);
   writeFiles(workspace, { 'a.txt': LINES, untracked: 'untracked ', 'site.key': 'private' });
-  const [before, repository] = [contents(workspace), contents(workspace, '.git')];
+  const [before, staged] = [filesOf(workspace), sh(workspace, STAGED)];
 
   const seq = await team.begin('Please it');
   await Promise.all([first.asked, second.asked]);
   expect(team.all('tool.finished').filter(({ outcome }) => outcome !== 'ok')).toEqual([]);
-  expect(contents(workspace)).toEqual(before);
+  expect(filesOf(workspace)).toEqual(before);
   const { last } = model.requestsOf('Worker_1')[1];
   expect(last).toContain('untracked forcedinstallednew\n M a.txt\n M own/index.js\ndiff');
   expect(last).toContain('+ONE');
@@ -84,17 +75,16 @@ test('two members work apart on the uncommitted tree, both are merged with no co
   expect(read(/kept in (\S+):/.exec(remarks[0])[1], 'dist/report')).toBe('kept');
   expect(read(workspace, 'a.txt')).toBe(LINES.toUpperCase());
   expect(sh(workspace, 'test -x tool; test ! -e gone; echo yes')).toBe('yes\n');
-  expect(contents(workspace, '.git')).toEqual(repository);
-  for (const member of ['Worker_1', 'Worker_2'])
-    expect(existsSync(checkoutIn(model.requestsOf(member)[0]))).toBe(false);
+  expect(sh(workspace, STAGED)).toBe(staged);
+  expect(checkoutsIn(muster)).toEqual([]);
 
   await team.rewind(seq);
-  expect(contents(workspace)).toEqual(before);
+  expect(filesOf(workspace)).toEqual(before);
 });
 
 test('a conflict changes nothing in the project, and comes back with markers until it is settled', async () => {
   const [first, second, settled] = [held('First.'), held('Second.'), held('Still second.')];
-  const { team, model, workspace } = await startDoing(
+  const { muster, team, model, workspace } = await startDoing(
     { it: [isolated, isolated] },
     {
       files: { 'a.txt': LINES, binary: '\0base', doomed: 'base\n' },
@@ -122,7 +112,7 @@ test('a conflict changes nothing in the project, and comes back with markers unt
   second.release();
   await settled.asked;
 
-  const checkout = checkoutIn(model.requestsOf('Worker_2')[0]);
+  const [checkout] = checkoutsIn(muster);
   expect(contents(workspace)).toEqual(before);
   expect(model.requestsOf('Worker_2')[2].last).toContain('a.txt: the project has changed it meanwhile');
   expect(read(checkout, 'a.txt')).toMatch(/^<{7} your checkout\nsecond\n={7}\nfirst\n>{7} the project\n2\n/);
@@ -140,7 +130,7 @@ test('a conflict changes nothing in the project, and comes back with markers unt
 });
 
 test('a checkout outlasts a crash and a stop, a merge that a crash cut short is completed, and deleting removes it', async () => {
-  const { muster, team, model, workspace } = await startDoing(
+  const { muster, team, workspace } = await startDoing(
     { it: [isolated, isolated] },
     {
       files: { 'a.txt': LINES },
@@ -159,7 +149,7 @@ test('a checkout outlasts a crash and a stop, a merge that a crash cut short is 
   await resultOf(team, 'Worker_1');
   expect([read(workspace, 'a.txt'), read(workspace, 'b')]).toEqual([LINES.toUpperCase(), 'b']);
 
-  const checkout = checkoutIn(model.requestsOf('Worker_2')[0]);
+  const [checkout] = checkoutsIn(muster);
   expect(read(checkout, 'unmerged')).toBe('x');
   await team.request('delete');
   expect(readdirSync(join(muster.environment.HOME, '.local/state/muster/checkouts'))).toEqual([]);

@@ -4,8 +4,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
 import { API_KEY, TOKEN } from '../../support/muster.ts';
-import { needs } from '../../support/programs.ts';
-import { failure, setUp } from '../../support/tools.ts';
 import { commitAll, git, startSandbox } from './support.ts';
 
 const read = (...path) => readFileSync(join(...path), 'utf8');
@@ -141,18 +139,6 @@ test('a write or command that redaction altered is refused', async (context) => 
   expect((await use('write_file', { path: 'a', content: `key: ${API_KEY}` })).output).toContain('Nothing was written');
   expect(await run(`echo ${API_KEY} > a`)).toContain('Nothing was run');
   expect(readdirSync(workspace)).toEqual([]);
-});
-
-test('an isolated member reads the project and writes only its checkout', async (context) => {
-  needs(context, 'bwrap');
-  const { hire, workspace: project } = await setUp({ a: 'a\n' }, { create: { permissions: 'workspace' } });
-  commitAll(project);
-  const [one, other] = [await hire({ isolated: true }), await hire({ isolated: true })];
-  const [elsewhere] = (await other.call('run_command', { command: 'pwd' })).split('\n');
-  const run = (command) => one.call('run_command', { command });
-  expect(await run(`cp ${project}/a b; cat b`)).toBe(`a\n${NONE}`);
-  expect(await run(attempts(`touch ${project}/b`, `touch ${project}/.git/b`, `ls ${elsewhere}/a`))).toBe(NONE);
-  expect(await failure(run('exit 3'))).toBe('[Exit code 3.]');
 });
 
 test.for(['.env', 'shared.gitconfig'])(

@@ -3,8 +3,9 @@ import { lstatSync, mkdirSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { FIRST_DESCRIPTOR } from '../../../platform/processes/start.ts';
-import { parentsOf } from '../../files/entries.ts';
-import { isFolder, isInside } from '../../files/paths.ts';
+import { type Checkout, LARGE_FILES } from '../../checkouts/checkout.ts';
+import { parentsOf, statEntry } from '../../files/entries.ts';
+import { isFolder, isInside, movePath, nameOf } from '../../files/paths.ts';
 import type { Mount } from '../../mirror/side.ts';
 import { type Area, areaOf, byDepth, type Layout } from '../layout.ts';
 import type { PrivateFolders } from '../private-folders.ts';
@@ -20,10 +21,23 @@ interface Mounted extends Area {
   isOpened?: boolean;
 }
 
+/** Shows the checkout in the project's place too, so that absolute paths, as in an editable install, lead to it. */
+function withCheckout(mounts: Mounted[], { tree, origin, large }: Checkout, granted: string[]): Mounted[] {
+  const repeated = mounts
+    .filter(({ path }) => isInside(tree, path))
+    .map((mount) => ({ ...mount, path: movePath(mount.path, tree, origin), source: mount.source ?? mount.path }));
+  const largeFiles = large
+    .filter((path) => statEntry(origin, path)?.isFile())
+    .map(nameOf)
+    .map((name): Mounted => ({ path: LARGE_FILES + name, source: join(origin, name), access: 'read', isOpened: true }));
+  const isGranted = (path: string) => granted.some((each) => isInside(each, path));
+  return [...mounts.filter(({ path }) => !isInside(origin, path) || isGranted(path)), ...repeated, ...largeFiles];
+}
+
 /** Everything that a command's file system is made of, outer mounts first. `mirrors` take the place of git directories. */
 export function mountsOf(layout: Layout, folders: PrivateFolders, mirrors: readonly Mount[]): Mounted[] {
   const copies = mirrors.map(
-    ({ path, source, writable }): Area => ({ path, source, access: writable ? 'write' : 'read' }),
+    ({ path, source, writable }): Area => ({ path, source, access: writable && !layout.isReadonly ? 'write' : 'read' }),
   );
   const guarded = [...copies, ...layout.readOnly.map((path): Area => ({ path, access: 'read' }))];
   // What is hidden in a git directory, such as a socket, is hidden in the view of its objects too.
@@ -33,16 +47,19 @@ export function mountsOf(layout: Layout, folders: PrivateFolders, mirrors: reado
       .filter(({ path, access }) => access === 'hidden' && isInside(view.source, path))
       .map(({ path, access }) => ({ path: join(view.path, relative(view.source, path)), access, source: path })),
   );
-  return byDepth([
+  const own: Area[] = [
     ...hiddenInViews,
     { path: '/tmp', access: 'write', source: folders.tmp },
     { path: '/var/tmp', access: 'write', source: folders.tmp },
     { path: SETTINGS_FOLDER, access: 'read', source: folders.settings },
     ...(homedir() === '/' ? [] : [{ path: homedir(), access: 'write', source: folders.home } as const]),
+  ];
+  const shown = [
     ...layout.areas.filter(({ path }) => !copies.some((copy) => copy.path === path)),
     ...guarded.map((area) => ({ ...area, isOpened: true })),
     ...layout.sensitive.map((path): Area => ({ path, access: 'hidden' })),
-  ]);
+  ];
+  return byDepth([...own, ...(layout.checkout ? withCheckout(shown, layout.checkout, layout.granted) : shown)]);
 }
 
 /** The writable mount that this one lies in, if there is one. */
@@ -85,6 +102,7 @@ function pinsFor(mounts: Area[]): string[] {
 
 /** Bubblewrap's options, apart from the network and the user, and the paths that it expects as open files. */
 export function bubblewrapOptions(mounts: Mounted[], layout: Layout): { options: string[]; opened: string[] } {
+  const { checkout, folder } = layout;
   const opened: string[] = [];
   function mount({ path, access, source = path, isOpened }: Mounted): string[] {
     // A device on an ordinary mount cannot be opened, so a reader gets an error and not an empty file.
@@ -99,7 +117,12 @@ export function bubblewrapOptions(mounts: Mounted[], layout: Layout): { options:
   const afterRoot = mounts.findIndex(({ path }) => path !== '/');
   const options = [
     ...ISOLATE,
-    ...['--as-pid-1', '--die-with-parent', '--chdir', layout.folder],
+    ...[
+      '--as-pid-1',
+      '--die-with-parent',
+      '--chdir',
+      checkout ? movePath(folder, checkout.tree, checkout.origin) : folder,
+    ],
     ...mounts.slice(0, afterRoot).flatMap(mount),
     ...['--proc', '/proc', '--dev', '/dev'],
     ...mounts.slice(afterRoot).flatMap(mount),

@@ -2,19 +2,22 @@
 import { join, relative } from 'node:path';
 import { isInside, toPath } from '../../files/paths.ts';
 import type { Subject } from '../../mirror/mirror.ts';
-import { lendersOf } from './lenders.ts';
 import type { Repository } from './repository.ts';
 
 export const commonFolderOf = ({ folders }: Repository): string => folders.at(-1) as string;
 
 /** A submodule's git directory lies in another, whose mirror covers it. Linked worktrees share one mirror. */
-export function subjectsOf(repositories: readonly Repository[], workspace: string, dataFolder: string): Subject[] {
+export function subjectsOf(
+  repositories: readonly Repository[],
+  workspace: string,
+  lendersOf: (directory: string) => string[],
+): Subject[] {
   const directories = [...new Set(repositories.map(commonFolderOf))];
   const outermost = directories.filter((one) => !directories.some((other) => other !== one && isInside(other, one)));
   return outermost.map((directory) => {
     const worktrees = repositories.filter((repository) => commonFolderOf(repository) === directory);
     const pathOf = (own: string) => (own === directory ? '' : toPath(join(relative(directory, own), '/')));
     const trees = Object.fromEntries(worktrees.map(({ top, folders: [own] }) => [pathOf(own), top]));
-    return { directory, workspace, trees, lenders: lendersOf(directory, dataFolder) };
+    return { directory, workspace, trees, lenders: lendersOf(directory) };
   });
 }

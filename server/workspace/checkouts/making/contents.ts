@@ -1,0 +1,74 @@
+// Decides what a checkout gets of a project.
+import { appendFileSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { unlessFails } from '../../../../shared/util/unless-fails.ts';
+import { statEntry } from '../../files/entries.ts';
+import { nameOf, type Path } from '../../files/paths.ts';
+import { isSensitive } from '../../files/sensitive.ts';
+import { MAX_STORED_BYTES } from '../../git/blobs.ts';
+import { ignore, ignoredPathOf, runGit } from '../../git/git.ts';
+import { isIndexable, scan } from '../../git/git-index.ts';
+import { MAX_MERGED_BYTES } from '../checkout.ts';
+import { holdsDependencies, isCache } from '../dependencies.ts';
+import { type Parent, readParent } from './parent.ts';
+
+export interface Contents {
+  /** Files and links. */
+  files: Set<Path>;
+  /** Those of them that no ignore rule matches. */
+  unignored: ReadonlyMap<Path, unknown>;
+  dependencies: Path[];
+  leftOut: Path[];
+  /** Untracked files that are too large to copy. */
+  large: Path[];
+  /** The repositories, the outermost first. */
+  parents: Parent[];
+}
+
+/** What the user has git ignore everywhere. */
+async function globalIgnores(): Promise<Buffer> {
+  const query = ['config', '--global', '--includes', '--path', 'core.excludesFile'];
+  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore');
+  const file = await runGit(query, { asUser: true }).then(String, () => usual);
+  return unlessFails(() => readFileSync(file.trimEnd())) ?? Buffer.alloc(0);
+}
+
+/** `directory` is a new git directory, which gets the user's ignore rules. Nothing in `dataFolder` is listed. */
+export async function listContents(directory: string, origin: string, dataFolder: string): Promise<Contents> {
+  const hidden = ignoredPathOf(origin, dataFolder);
+  const [outermost, ignores] = await Promise.all([readParent(origin, '', dataFolder), globalIgnores()]);
+  for (const rules of [ignores, outermost?.files.get('info/exclude') ?? ''])
+    appendFileSync(join(directory, 'info/exclude'), `${rules}\n`);
+  if (hidden) ignore(directory, [hidden]);
+  const { changed, ignored, nested } = await scan({ directory, tree: origin });
+  const parents = outermost ? [outermost] : [];
+  for (const path of nested.toSorted()) {
+    const parent = await readParent(origin, path, dataFolder);
+    if (parent) parents.push(parent);
+  }
+
+  const isShown = (path: Path): boolean => !hidden || !path.startsWith(hidden);
+  const files = new Set<Path>();
+  for (const { path: folder, tracked } of parents)
+    for (const { path, mode } of tracked)
+      if (isShown(folder + path) && isIndexable(path, Number.parseInt(mode, 8))) files.add(folder + path);
+
+  const [dependencies, leftOut, large]: [Path[], Path[], Path[]] = [[], [], []];
+  function takeUntracked(path: Path): void {
+    const stats = statEntry(origin, path);
+    // In the checkout's repository a secret could be read with git, and nobody would be asked.
+    if (isSensitive(nameOf(path))) leftOut.push(path);
+    else if (stats && stats.size > MAX_MERGED_BYTES) large.push(path);
+    else if (stats && isIndexable(path, stats.mode & 0o170000)) files.add(path);
+  }
+  for (const path of changed.keys()) if (!files.has(path) && isShown(path)) takeUntracked(path);
+  for (const path of ignored) {
+    if (files.has(path) || !isShown(path) || isCache(path)) continue;
+    const isFolder = path.endsWith('/');
+    if (isFolder && holdsDependencies(origin, path)) dependencies.push(path);
+    else if (!isFolder && (statEntry(origin, path)?.size ?? 0) <= MAX_STORED_BYTES) takeUntracked(path);
+    else leftOut.push(path);
+  }
+  return { files, unignored: changed, dependencies, leftOut, large, parents };
+}

@@ -1,0 +1,107 @@
+// Makes a checkout. Its files are real copies, so that every program finds them, and nothing that the user does later
+// shows through.
+import { mkdirSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { nameOf, type Path } from '../../files/paths.ts';
+import { removeFolder } from '../../files/remove-folder.ts';
+import { MAX_STORED_BYTES } from '../../git/blobs.ts';
+import { createGitDirectory, ignore, type Repository, runGit } from '../../git/git.ts';
+import { addToIndex } from '../../git/git-index.ts';
+import { repositoryOf } from '../../sandbox/repositories/repository.ts';
+import { holdsUserFiles } from '../../sandbox/system.ts';
+import { type Checkout, type Clone, placesIn, readFacts, writeFacts } from '../checkout.ts';
+import { packagesIn } from '../dependencies.ts';
+import { linkLargeFiles } from '../large-files.ts';
+import { type Contents, listContents } from './contents.ts';
+import { copyFiles, copyWhole } from './copy.ts';
+import { type IndexEntry, writeIndex } from './index-entry.ts';
+import { borrowObjects, entriesIn, makeRepository } from './repository.ts';
+
+/** A project needs the rest of its repository, unless that ignores it or is something like the user's home folder. */
+export async function originOf(project: string): Promise<string> {
+  const top = repositoryOf(project)?.top ?? project;
+  if (top === project || holdsUserFiles(top)) return project;
+  const question = ['-C', top, 'check-ignore', '--quiet', '--', `./${relative(top, project)}`];
+  return runGit(question, { asUser: true }).then(
+    () => project,
+    () => top,
+  );
+}
+
+/** Only what the user's git lacks is stored. A merge can do without the old content of a large file. */
+async function makeBase(base: Repository, contents: Contents, entries: readonly IndexEntry[]): Promise<void> {
+  const lenders = contents.parents.filter(({ isSha1 }) => isSha1);
+  const lent = new Set<string>();
+  for (const { tracked } of lenders) for (const { blob } of tracked) lent.add(blob);
+  const toStore = entries.flatMap(({ path, blob, size }) => (lent.has(blob) || size > MAX_STORED_BYTES ? [] : [path]));
+  await addToIndex(base, toStore);
+  await writeIndex(base.directory, entries);
+  // A `.env` that the member writes for want of the user's must not replace that.
+  ignore(base.directory, [...contents.dependencies, ...contents.large, ...contents.leftOut]);
+  borrowObjects(base.directory, lenders);
+}
+
+/** One for the whole checkout, even if the project has none, and one for each repository within the project. */
+async function makeRepositories(base: Repository, branch: string, contents: Contents, entries: readonly IndexEntry[]) {
+  const { parents, unignored, large } = contents;
+  const outermost = parents.find(({ path }) => path === '');
+  const nested = parents.filter((parent) => parent !== outermost);
+  const tracked = new Set(outermost?.tracked.map(({ path }) => path));
+  const isNested = (path: Path): boolean => nested.some((parent) => path.startsWith(parent.path));
+  const untracked = entries.filter(({ path }) => unignored.has(path) && !tracked.has(path) && !isNested(path));
+  if (!outermost) await cp(join(base.directory, 'objects'), join(base.tree, '.git/objects'), { recursive: true });
+
+  // A large file stays out of git, or each commit of everything would store it again.
+  const excluded = [...large, ...untracked.flatMap(({ path, size }) => (size > MAX_STORED_BYTES ? [path] : []))];
+  const repositories: Clone[] = [];
+  for (const parent of [outermost, ...nested]) {
+    const path = parent?.path ?? '';
+    const start = await makeRepository({
+      tree: join(base.tree, nameOf(path)),
+      branch,
+      parent,
+      copied: entriesIn(entries, path),
+      untracked: parent === outermost ? untracked.filter(({ size }) => size <= MAX_STORED_BYTES) : undefined,
+      excluded: excluded.flatMap((file) => (file.startsWith(path) ? [file.slice(path.length)] : [])),
+    });
+    const heads = parent?.refs.flatMap(({ name, id }) => (name.startsWith('refs/heads/') ? [id] : [])) ?? [];
+    repositories.push({ path, parent: parent?.directory, inherited: [...new Set(start ? [start, ...heads] : heads)] });
+  }
+  return repositories;
+}
+
+interface Request {
+  folder: string;
+  project: string;
+  origin: string;
+  branch: string;
+  dataFolder: string;
+}
+
+/** Makes all but the dependencies. */
+export async function makeCheckout({ folder, project, origin, branch, dataFolder }: Request): Promise<void> {
+  const places = placesIn(folder, origin, project);
+  const { directory, tree, workspace } = places;
+  await removeFolder(folder);
+  createGitDirectory(directory);
+  const contents = await listContents(directory, origin, dataFolder);
+  const { dependencies, leftOut, large } = contents;
+
+  mkdirSync(workspace, { recursive: true });
+  const entries = await copyFiles(origin, tree, [...contents.files]);
+  await linkLargeFiles(tree, large);
+  await makeBase(places, contents, entries);
+  const repositories = await makeRepositories(places, branch, contents, entries);
+  const at = new Date().toISOString();
+  const lenders = contents.parents.flatMap(({ objects }) => objects);
+  await writeFacts(folder, { at, origin, branch, repositories, lenders, leftOut, large, dependencies });
+}
+
+/** Completes the checkout in `folder`. It is safe to repeat until the first call is made there. */
+export async function copyDependencies({ folder, tree }: Checkout): Promise<void> {
+  const facts = readFacts(folder);
+  if (!facts || facts.packages) return;
+  await copyWhole(facts.origin, tree, facts.dependencies);
+  await writeFacts(folder, { ...facts, packages: facts.dependencies.flatMap((path) => packagesIn(tree, path)) });
+}

@@ -1,0 +1,129 @@
+// Gives a checkout an ordinary repository of its own, on a new branch. It borrows the user's objects and copies none.
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { statEntry } from '../../files/entries.ts';
+import { locate, type Path } from '../../files/paths.ts';
+import { ALWAYS_IGNORED, git, ignore, type Repository } from '../../git/git.ts';
+import { type IndexEntry, writeIndex } from './index-entry.ts';
+import type { Parent } from './parent.ts';
+
+const GITLINK = '160000';
+const IDENTITY = '[user]\nname = Muster\nemail = muster@localhost\n';
+/** The settings that say where and how the user's repository is stored, which is not so for this one. */
+const STORAGE_SETTINGS = /^\s*(worktree|bare|refstorage|splitindex|fsmonitor)\s*=.*$/gim;
+
+export interface Plan {
+  tree: string;
+  branch: string;
+  /** Missing if the project is in no repository. */
+  parent?: Parent;
+  /** The files that were copied into `tree`. */
+  copied: ReadonlyMap<Path, IndexEntry>;
+  /** With these, all that the user has not committed becomes a commit, so that the work starts from a clean status. */
+  untracked?: IndexEntry[];
+  /** The files that git is to ignore. */
+  excluded: Path[];
+}
+
+const withNuls = (lines: readonly string[]): string => lines.map((line) => `${line}\0`).join('');
+
+function write(directory: string, name: Path, content: string | Buffer): void {
+  mkdirSync(locate(directory, dirname(name)), { recursive: true });
+  writeFileSync(locate(directory, name), content, 'latin1');
+}
+
+export function borrowObjects(directory: string, parents: readonly Parent[]): void {
+  const folders = parents.flatMap(({ objects }) => objects).map((folder) => `${folder}\n`);
+  write(directory, 'objects/info/alternates', Buffer.from(folders.join('')));
+}
+
+function writeHistory(directory: string, { branch, parent }: Plan): void {
+  for (const folder of ['objects/pack', 'refs/heads', 'refs/tags', 'hooks', 'info'])
+    mkdirSync(join(directory, folder), { recursive: true });
+  if (parent) borrowObjects(directory, [parent]);
+  for (const [name, bytes] of parent?.files ?? []) write(directory, name, bytes);
+  // The user's configuration comes last, once Muster has run its own commands here.
+  const format = parent?.isSha1 === false ? '1\n[extensions]\nobjectformat = sha256' : '0';
+  write(directory, 'config', `[core]\nrepositoryformatversion = ${format}\n${IDENTITY}`);
+  appendFileSync(join(directory, 'info/exclude'), `\n${ALWAYS_IGNORED.join('\n')}\n`);
+  const refs = parent?.refs ?? [];
+  write(directory, 'packed-refs', refs.map(({ id, name, target }) => (target ? '' : `${id} ${name}\n`)).join(''));
+  for (const { name, target } of refs) if (target) write(directory, name, `ref: ${target}\n`);
+  write(directory, 'HEAD', `ref: refs/heads/${branch}\n`);
+}
+
+/** Gives the index what the user's has. Resolves with the paths whose copies are, or may be, different. */
+async function copyIndex(own: Repository, { tracked, isSha1 }: Parent, copied: Plan['copied']): Promise<Path[]> {
+  const same: IndexEntry[] = [];
+  const others = tracked.filter(({ path, mode, blob, isSkipped }) => {
+    const copy = copied.get(path);
+    const isSame = copy?.blob === blob && copy.mode === mode;
+    if (isSame) same.push(copy);
+    return !isSame || isSkipped;
+  });
+  if (isSha1) await writeIndex(own.directory, same);
+  if (others.length === 0) return [];
+  const lines = others.map(({ path, mode, blob }) => `${mode} ${blob}\t${path}`);
+  await git(own, ['update-index', '-z', '--index-info'], withNuls(lines));
+  const skipped = others.flatMap(({ path, isSkipped }) => (isSkipped ? [path] : []));
+  if (skipped.length > 0) await git(own, ['update-index', '--skip-worktree', '-z', '--stdin'], withNuls(skipped));
+  // Without its folder, a submodule that was never fetched would count as deleted.
+  const isVacant = (path: Path): boolean =>
+    !statEntry(own.tree, path) && !path.split('/').some((_, at, names) => copied.has(names.slice(0, at).join('/')));
+  for (const { path, mode, isSkipped } of others)
+    if (mode === GITLINK && !isSkipped && isVacant(path)) mkdirSync(locate(own.tree, path), { recursive: true });
+  return others.flatMap(({ path, mode, isSkipped }) => (isSkipped || mode === GITLINK ? [] : [path]));
+}
+
+/** A file that needs a filter, such as LFS or git-crypt, is not staged: it would be stored as it is. */
+async function stage(own: Repository, { conversions }: Parent, paths: Path[]): Promise<void> {
+  if (paths.length === 0) return;
+  const attributes = await git(own, [...conversions, 'check-attr', '-z', '--stdin', 'filter'], withNuls(paths));
+  const plain = [...attributes.matchAll(/([^\0]+)\0filter\0([^\0]*)\0/g)].flatMap(([, path = '', filter]) =>
+    filter === 'unspecified' || filter === 'unset' ? [path] : [],
+  );
+  await git(own, [...conversions, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'], withNuls(plain));
+}
+
+async function commitIfChanged(own: Repository, head: string | undefined): Promise<string> {
+  const tree = (await git(own, ['write-tree', '--missing-ok'])).trim();
+  if (head && tree === (await git(own, ['rev-parse', `${head}^{tree}`])).trim()) return head;
+  const message = head ? 'Changes that were not committed when this branch was made' : 'The project as it was';
+  return (await git(own, ['commit-tree', '-m', message, ...(head ? ['-p', head] : []), tree])).trim();
+}
+
+/** Resolves with the commit that the branch starts on. */
+export async function makeRepository(plan: Plan): Promise<string | undefined> {
+  const { tree, branch, parent, copied, untracked, excluded } = plan;
+  const own = { directory: join(tree, '.git'), tree };
+  writeHistory(own.directory, plan);
+  ignore(own.directory, excluded);
+
+  if (parent) {
+    const different = await copyIndex(own, parent, copied);
+    if (untracked) await stage(own, parent, [...different, ...untracked.map(({ path }) => path)]);
+  } else await writeIndex(own.directory, untracked ?? []);
+  const start = untracked ? await commitIfChanged(own, parent?.head) : parent?.head;
+  if (start) write(own.directory, `refs/heads/${branch}`, `${start}\n`);
+  if (!parent) return start;
+
+  write(own.directory, 'config', parent.files.get('config')?.toString('latin1').replace(STORAGE_SETTINGS, '') ?? '');
+  const hooks = join(parent.directory, 'hooks');
+  if (statEntry(parent.directory, 'hooks')?.isDirectory())
+    await cp(hooks, join(own.directory, 'hooks'), { recursive: true, verbatimSymlinks: true });
+  return start;
+}
+
+/** The entries below `folder`, as a repository there names them. */
+export function entriesIn(entries: readonly IndexEntry[], folder: Path): Map<Path, IndexEntry> {
+  const inside = new Map<Path, IndexEntry>();
+  for (const entry of entries) {
+    if (!folder) inside.set(entry.path, entry);
+    else if (entry.path.startsWith(folder)) {
+      const path = entry.path.slice(folder.length);
+      inside.set(path, { ...entry, path });
+    }
+  }
+  return inside;
+}
