@@ -74,6 +74,10 @@ export function openApprovedContent(host: Host) {
       return all.flatMap((folder) => [...folder.record().reach.tops.keys()].map((name) => join(folder.root, name)));
     },
 
+    /** Muster follows the home folder's links wherever they lead, but can guard only what is inside it. */
+    linkedOutOfHome: (): string[] =>
+      folders.destinationsOf(folders.home).filter((path) => !isInside(folders.home, path)),
+
     guard,
     guardHooksOf,
 

@@ -46,10 +46,8 @@ export function createFolders({ dataFolder, settings }: Host, ledger: Ledger) {
   const destinations = new LRUCache<string, string[]>({ max: 256, ttl: LINKS_STALE_MS });
   const isReachedAmong = oncePer((_: ReadonlyMap<string, FolderInfo>) => new Map<string, boolean>());
 
-  /** Whether a command in `tree` can write to files of `root`: as a part of it, or through links, as to a user's dotfiles. */
-  function reaches(tree: string, root: string): boolean {
-    if (isInside(tree, root)) return true;
-    if (!isInside(root, tree)) return false;
+  /** Where a folder's guarded paths and the links in them lead. */
+  function destinationsOf(root: string): string[] {
     const paths =
       destinations.get(root) ??
       SOURCES.map(({ path }) => join(root, path))
@@ -57,8 +55,13 @@ export function createFolders({ dataFolder, settings }: Host, ledger: Ledger) {
         .flatMap((path) => [path, ...linksIn(path, 2)])
         .map((path) => unlessFails(() => realPath(path)) ?? path);
     destinations.set(root, paths, { noUpdateTTL: true });
-    return paths.some((path) => isInside(tree, path) || isInside(path, tree));
+    return paths;
   }
+
+  /** Whether a command in `tree` can write to files of `root`: as a part of it, or through links, as to a user's dotfiles. */
+  const reaches = (tree: string, root: string): boolean =>
+    isInside(tree, root) ||
+    (isInside(root, tree) && destinationsOf(root).some((path) => isInside(tree, path) || isInside(path, tree)));
 
   function earlierPlaceOf(root: string): FolderInfo | undefined {
     const folderId = folderIdOf(root);
@@ -116,5 +119,5 @@ export function createFolders({ dataFolder, settings }: Host, ledger: Ledger) {
     return all;
   }
 
-  return { home, open, find, rootsAround, guardedAround };
+  return { home, open, find, destinationsOf, rootsAround, guardedAround };
 }

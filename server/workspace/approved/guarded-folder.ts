@@ -7,10 +7,9 @@ import { repositoriesAbove } from '../git/git-paths.ts';
 import { approvedFiles, type Files } from './files.ts';
 import { type Exposure, judge } from './judge.ts';
 import type { Ledger } from './ledger.ts';
-import { repositorySources } from './new-repository.ts';
 import { type FolderRecord, newRecord, readRecord, recordText } from './record.ts';
 import { type Scan, scan } from './scan.ts';
-import { SOURCES, sourcesOf } from './sources.ts';
+import { repositorySources, SOURCES, sourcesOf } from './sources.ts';
 import { contentsIn, type Version } from './versions.ts';
 
 /** A quick look checks the folders, and up to this many files. More files are checked once in `STALE_MS`. */

@@ -1,13 +1,8 @@
 // The command that runs `git init` writes to the real git directory, since there was none to keep from it.
 // So that repository's history is not the user's, and its hooks and unusual settings wait.
-import { join } from 'node:path';
-import { isFolder } from '../files/paths.ts';
 import { formatSettings, parseSettings } from '../git/settings.ts';
-import { linkOnDisk } from './files.ts';
 import type { GuardedFolder } from './guarded-folder.ts';
 import { isUnapproved } from './judge.ts';
-import type { FolderRecord } from './record.ts';
-import { type Source, sourcesOf } from './sources.ts';
 
 const CONFIG = '.git/config';
 
@@ -22,13 +17,6 @@ const HARMLESS = new RegExp(
     'submodule\\.(.+\\.)?(url|active)',
   ].join('|')})$`,
 );
-
-export function repositorySources({ root, isNewRepository, waiting }: FolderRecord): Source[] {
-  if (!isNewRepository && ![...waiting.keys()].some((name) => /^\.git(\/|$)/.test(name))) return [];
-  const own = join(root, '.git');
-  const isPointer = linkOnDisk(own) !== undefined || !isFolder(own);
-  return sourcesOf('program', isPointer ? ['.git'] : [CONFIG, '.git/config.worktree', '.git/commondir', '.git/hooks']);
-}
 
 /** A configuration without its unusual settings. It has the same bytes if it has none. */
 async function plainConfiguration(bytes: Buffer): Promise<Buffer> {

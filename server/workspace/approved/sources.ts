@@ -1,5 +1,9 @@
 // The files in a folder that make something happen unasked. To guard one more, add it here.
+import { join } from 'node:path';
 import type { ContentKind } from '../../../shared/api/approved.ts';
+import { isFolder } from '../files/paths.ts';
+import { linkOnDisk } from './files.ts';
+import type { FolderRecord } from './record.ts';
 
 /** What Muster's loaders read, in a workspace or in the home folder. */
 const OBEYED = [
@@ -21,8 +25,9 @@ const OBEYED = [
 /** A loader's list of places has this type, so that it cannot name one that is not guarded. */
 export type ObeyedPath = `${(typeof OBEYED)[number]}${'' | `/${string}`}`;
 
-/** Whether Muster would load this file, were a folder above it opened as a workspace. */
-export const isObeyedAnywhere = (name: string): boolean => OBEYED.some((path) => `/${name}/`.includes(`/${path}/`));
+/** Whether the file would count in some folder above it, which may become a workspace or hold a repository of its own. */
+export const countsAtAnyDepth = (name: string): boolean =>
+  [...OBEYED, '.husky'].some((path) => `/${name}/`.includes(`/${path}/`));
 
 /** What editors, other agents and hook managers run. `.envrc` is not here, because direnv asks for itself. */
 const RUN_BY_OTHERS = [
@@ -62,3 +67,14 @@ export const isPassedOver = (name: string, kind: ContentKind): boolean =>
   /(^|\/)(\.git|node_modules|__pycache__|\.venv|\.DS_Store|\.muster-[^/]*\.tmp)$|^\.git\/.*\.sample$/.test(name) ||
   name === ATTACHMENTS ||
   (name === '.husky/_' && kind !== 'hook');
+
+/** A new repository's settings and hooks are guarded for as long as they are the team's. */
+export function repositorySources({ root, isNewRepository, waiting }: FolderRecord): Source[] {
+  if (!isNewRepository && ![...waiting.keys()].some((name) => /^\.git(\/|$)/.test(name))) return [];
+  const own = join(root, '.git');
+  const isPointer = linkOnDisk(own) !== undefined || !isFolder(own);
+  return sourcesOf(
+    'program',
+    isPointer ? ['.git'] : ['.git/config', '.git/config.worktree', '.git/commondir', '.git/hooks'],
+  );
+}

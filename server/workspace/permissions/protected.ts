@@ -4,7 +4,7 @@ import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import type { Scope } from '../../team/tool.ts';
 import { openApprovedContent } from '../approved/approved-content.ts';
-import { isObeyedAnywhere } from '../approved/sources.ts';
+import { countsAtAnyDepth } from '../approved/sources.ts';
 import { isInside, type Place, pathsIn, realPath } from '../files/paths.ts';
 import { gitPaths } from '../git/git-paths.ts';
 
@@ -12,10 +12,14 @@ type Folders = Pick<Scope, 'project' | 'workspace'>;
 
 const realPathOf = (path: string): string => unlessFails(() => realPath(path)) ?? path;
 
-/** The real paths of Muster's own folders, and of what the data folder's links lead to, as when roles are kept in a repository. */
-export function mustersOwn({ ownFolders, dataFolder }: Host): string[] {
+/** The real paths of Muster's own folders, and of what the user's links lead to, as when roles are kept in a repository. */
+export function mustersOwn({ ownFolders, dataFolder, use }: Host): string[] {
   const entries = ['', 'roles', 'skills', 'workflows'].flatMap((name) => pathsIn(join(dataFolder, name)));
-  return [...ownFolders.map(realPathOf), ...entries.map(realPathOf).filter((path) => !isInside(dataFolder, path))];
+  return [
+    ...ownFolders.map(realPathOf),
+    ...entries.map(realPathOf).filter((path) => !isInside(dataFolder, path)),
+    ...use(openApprovedContent).linkedOutOfHome(),
+  ];
 }
 
 /** The real paths where a change would take effect at once, without waiting for approval. They need not exist. */
@@ -33,7 +37,7 @@ export async function isProtected({ file, name }: Place, scope: Folders, host: H
   if (foldCase(name).split('/').includes('.git')) return true;
   // What a member writes in its checkout waits for approval once it is merged.
   if (workspace !== project) return false;
-  if (isObeyedAnywhere(foldCase(name))) return true;
+  if (countsAtAnyDepth(foldCase(name))) return true;
   const paths = [
     ...(await host.use(openApprovedContent).guardedPaths(project)),
     ...(await protectedPaths(scope, host)),

@@ -94,7 +94,16 @@ test('what Muster or git obeys needs a person, in any letter case and through an
   const { unguarded, cautionOf } = await setUpJudge({}, { create: { ...ASKING, workspace }, args });
   const obeyed = ['.git', '.git/index', 'lib/.GIT/config', '.Muster/roles/a.md', '.mcp.json', '.vscode/MCP.json'];
   expect(
-    await unguarded([...obeyed, '.claude/agents/a.md', 'team/a.md', 'alias/mcp.json', 'kept/a', 'linked.md']),
+    await unguarded([
+      ...obeyed,
+      '.claude/agents/a.md',
+      'team/a.md',
+      'alias/mcp.json',
+      'kept/a',
+      'sub/.muster/roles/a.md',
+      'sub/.husky/pre-push',
+      'linked.md',
+    ]),
   ).toEqual([]);
   const ordinary = ['.gitignore', '.github/workflows/ci.yml', '.vscode/extensions.json', '.mustered', 'teams/a.md'];
   expect(await unguarded(ordinary)).toEqual(ordinary);

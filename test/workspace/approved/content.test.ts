@@ -165,3 +165,11 @@ test("the user's roles in the home folder are guarded when they lie in the works
   expect((await get('roles')).roles.find(({ id }) => id === 'scout').description).toBe('Works.');
   expect(await waiting(join(HOME, 'dotfiles'))).toEqual(['agents/scout.md']);
 });
+
+test('a role that the home folder links to, in a workspace outside it, is read-only', async (context) => {
+  const [HOME, workspace] = [tempFolder({ '.claude/readme': '' }), tempFolder({ 'agents/scout.md': role('Scout') })];
+  symlinkSync(join(workspace, 'agents'), join(HOME, '.claude/agents'));
+  const { run, get } = await startGuarded(context, { env: { HOME }, create: { workspace } });
+  expect(await run(writing({ 'agents/scout.md': role('Scout', 'Changed.') }))).toContain('Read-only');
+  expect((await get('roles')).roles.find(({ id }) => id === 'scout').description).toBe('Works.');
+});
