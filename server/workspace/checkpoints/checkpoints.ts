@@ -14,7 +14,7 @@ import { ignoredPathOf } from '../git/git.ts';
 import { createOverlaps, treeOf } from './authorship/overlaps.ts';
 import { changeRoutes } from './changes/routes.ts';
 import { type Author, conversationsIn } from './log.ts';
-import { Recorder } from './recorder.ts';
+import type { Recorder } from './recorder.ts';
 import { restore } from './rewind/restore.ts';
 import { type BeginTransaction, hasTransactions } from './rewind/transactions.ts';
 import { repositoryAround } from './user-repository.ts';
@@ -31,7 +31,7 @@ export interface FileCheckpoints extends Feature, Checkpoints {
 
 export function createCheckpoints(host: Host): FileCheckpoints {
   const folder = join(host.dataFolder, 'checkpoints');
-  const recorders = new Map<string, Recorder>();
+  const recorders = new Map<string, Promise<Recorder>>();
   const neighbours = neighboursIn(host.dataFolder);
   const overlapsSince = createOverlaps(folder, neighbours);
 
@@ -46,11 +46,10 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     return false;
   }
 
-  function recorderOf(tree: string): Recorder {
-    const known = recorders.get(tree);
-    if (known) return known;
+  async function createRecorder(tree: string): Promise<Recorder> {
+    const { Recorder } = await import('./recorder.ts');
     const directory = join(folder, createHash('sha256').update(tree).digest('hex').slice(0, 32));
-    const recorder = new Recorder(
+    return new Recorder(
       { directory, tree },
       {
         hidden: ignoredPathOf(tree, host.dataFolder),
@@ -60,6 +59,10 @@ export function createCheckpoints(host: Host): FileCheckpoints {
         wasRewound,
       },
     );
+  }
+
+  function recorderOf(tree: string): Promise<Recorder> {
+    const recorder = recorders.get(tree) ?? createRecorder(tree);
     recorders.set(tree, recorder);
     return recorder;
   }
@@ -80,7 +83,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     if (action?.kind === 'write') {
       const path = pathIn(context, action.target);
       if (!path) return next();
-      return recorderOf(project).write({ conversation, epoch }, [path], () => next());
+      return (await recorderOf(project)).write({ conversation, epoch }, [path], () => next());
     }
 
     // What a command does in a checkout is recorded when that is merged. An MCP server knows only the project.
@@ -90,7 +93,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
 
     const isSandboxed = action.kind === 'command' && context.permissions !== 'unrestricted';
     const traits = { background: detaches, hasOwnGit: isSandboxed && process.platform === 'linux' };
-    const opening = recorderOf(project).watch({ conversation, epoch }, traits, () => context.epoch);
+    const opening = (await recorderOf(project)).watch({ conversation, epoch }, traits, () => context.epoch);
     // A first snapshot can take seconds, and a stop does not wait for it.
     const close = await unlessAborted(opening, signal).catch(() => {
       void opening.then((closeLate) => closeLate());
@@ -107,35 +110,36 @@ export function createCheckpoints(host: Host): FileCheckpoints {
 
   return {
     routes: changeRoutes(host, recorderOf),
-    record: (project, author, paths, write) => recorderOf(project).transact(author, paths, { isRewind: false }, write),
+    record: async (project, author, paths, write) => (await recorderOf(project)).transact(author, paths, { isRewind: false }, write),
 
     aroundCall,
 
     /** Outside a repository a first snapshot copies every file, so there it waits until a command needs it. */
     equip({ conversation, project, setup, permissions }) {
       const mayRunCommands = setup.tools.includes('run_command') && permissions !== 'readonly';
-      if (mayRunCommands && repositoryAround(project)) recorderOf(project).prepareFor(conversation);
+      if (mayRunCommands && repositoryAround(project))
+ recorderOf(project).then((recorder) => recorder.prepareFor(conversation), log.error);
       return {};
     },
 
     async rewind({ conversation, project, from, epoch, overwrite, commit }) {
       requireWorkspace(project);
-      return restore(recorderOf(project), { conversation, epoch }, from, new Set(overwrite), commit);
+      return restore(await recorderOf(project), { conversation, epoch }, from, new Set(overwrite), commit);
     },
 
     /** Rolls back the rewinds and merges that a crash cut short. */
     async recover() {
       for (const directory of pathsIn(folder).filter(hasTransactions))
-        await recorderOf(treeOf(directory)).recover().catch(log.error);
+        await (await recorderOf(treeOf(directory))).recover().catch(log.error);
     },
 
     async erase(conversation) {
       for (const directory of pathsIn(folder))
-        if (conversationsIn(directory).includes(conversation)) await recorderOf(treeOf(directory)).erase(conversation);
+        if (conversationsIn(directory).includes(conversation)) await (await recorderOf(treeOf(directory))).erase(conversation);
     },
 
     async close() {
-      for (const recorder of recorders.values()) recorder.close();
+      for (const recorder of recorders.values()) (await recorder).close();
     },
   };
 }

@@ -2,6 +2,7 @@
 // Every method but `markEnded` and `forget` needs the directory's lock.
 import { nanoid } from 'nanoid';
 import type { Neighbours } from '../../platform/data/neighbours.ts';
+import { CLOCK_LAG_MS } from '../files/entries.ts';
 import { nameSome, type Path } from '../files/paths.ts';
 import { GitError, type Repository } from '../git/git.ts';
 import { attribute } from './authorship/attribute.ts';
@@ -11,9 +12,6 @@ import type { Found } from './snapshot/compare.ts';
 import type { Findings, Snapshots } from './snapshot/snapshot.ts';
 import { type CommandTraits, loadWindows, saveWindows, type Window } from './windows.ts';
 import { claimedPaths } from './writes.ts';
-
-/** How far a file's times may lag the clock. */
-const CLOCK_LAG_MS = 10;
 
 /** What one workspace's checkpoints need to know about the rest of Muster. */
 export interface Environment {

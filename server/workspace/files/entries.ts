@@ -23,15 +23,15 @@ export const isFileOrLink = (stats?: fs.Stats): stats is fs.Stats =>
   Boolean(stats?.isFile() || stats?.isSymbolicLink());
 
 /**
- * Like `lstat`, but undefined if any folder on the way is a link or a file.
+ * Like `lstat`, but undefined if any folder on the way is a link or a file, or if macOS finds it under another spelling.
  * `checked` remembers the folders that passed, for a caller that looks at many paths and reads none.
  */
 export function statEntry(root: string, path: Path, checked?: Set<Path>): fs.Stats | undefined {
   try {
     const stats = fs.lstatSync(locate(root, path), { throwIfNoEntry: false });
     if (!stats || checked?.has(dirname(path))) return stats;
-    const folder = locate(root, dirname(path));
-    if (!fs.realpathSync.native(folder, 'buffer').equals(folder)) return undefined;
+    const location = locate(root, stats.isFile() && stats.nlink === 1 ? path : dirname(path));
+    if (!fs.realpathSync.native(location, 'buffer').equals(location)) return undefined;
     checked?.add(dirname(path));
     return stats;
   } catch (error) {
@@ -89,6 +89,9 @@ export function removeEmptyParents(
   }
 }
 
-/** Whether the file certainly existed at `time`. A file system's clock lags a little, and some record no birth time. */
+/** How far a file's times may lag the clock. */
+export const CLOCK_LAG_MS = 20;
+
+/** Whether the file certainly existed at `time`. Some file systems record no birth time. */
 export const isOlderThan = ({ birthtimeMs }: fs.Stats, time: number): boolean =>
-  birthtimeMs > 0 && birthtimeMs < time - 20;
+  birthtimeMs > 0 && birthtimeMs < time - CLOCK_LAG_MS;

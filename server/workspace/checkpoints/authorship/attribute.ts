@@ -1,14 +1,14 @@
 // Decides whose a change is. The system does not record who wrote a file, so a change during a command is the team's
 // unless there is a sign of someone else.
-import { statfsSync } from 'node:fs';
+import { type Stats, statfsSync } from 'node:fs';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
-import { isOlderThan } from '../../files/entries.ts';
+import { CLOCK_LAG_MS, isOlderThan } from '../../files/entries.ts';
 import { nameOf, nameSome, type Path } from '../../files/paths.ts';
 import type { Line } from '../log.ts';
 import type { Found } from '../snapshot/compare.ts';
 import type { Window } from '../windows.ts';
 import type { Reflog, Switches } from './reflog.ts';
-import { readWriteCounters, SAMPLE_MS, type WroteBetween } from './write-counters.ts';
+import { COUNTED_WITHIN_MS, readWriteCounters, type WroteBetween } from './write-counters.ts';
 
 /** Where there are no counters, a file that is written during a longer command may well have been saved by a person. */
 const BRIEF_MS = 3000;
@@ -34,22 +34,38 @@ const isJob = ({ server, background, finished }: Window): boolean =>
   server !== undefined && (!background || !!finished);
 
 function countersFor({ tree, windows, server }: Circumstances): WroteBetween {
-  const isOurs = windows.every((window) => window.server === server);
-  if (!isOurs || windows.every((window) => lengthOf(window) < SAMPLE_MS / 2)) return () => undefined;
+  if (windows.some((window) => window.server !== server)) return () => undefined;
   const wrote = readWriteCounters();
   const countsPages = COUNTS_PAGES.includes(unlessFails(() => statfsSync(tree).type) ?? 0);
   return (counter, from, to) => wrote(countsPages ? counter : 'anywhere', from, to);
 }
 
+/** Whether the commands were writing to a file when this one got its bytes. */
+function wereWriting(change: Found, stats: Stats, since: number, wrote: WroteBetween): boolean | undefined {
+  const { mtimeMs, birthtimeMs } = stats;
+  const dirtiedPage = wrote('disk', mtimeMs);
+  if (dirtiedPage !== false) return dirtiedPage;
+  // A page that is dirty already is not counted again, so a write to it shows only among all writes.
+  const isNew = !change.before || birthtimeMs >= since;
+  const mayHaveDirtyPage = isNew ? wrote('disk', Math.max(birthtimeMs, since), mtimeMs) : change.isAppended;
+  return mayHaveDirtyPage && wrote('anywhere', mtimeMs);
+}
+
 /** Whether the file got new bytes that the commands may not have written. */
-function isWrittenByOthers({ before, after, stats, isAppended }: Found, jobs: Window[], wrote: WroteBetween): boolean {
+function isWrittenByOthers(change: Found, jobs: Window[], wrote: WroteBetween): boolean {
+  const { before, after, stats } = change;
   const since = Math.min(...jobs.map(({ opened }) => opened));
   // To take back a removal, a move or a chmod loses nobody's text.
   if (!stats?.isFile() || stats.size === 0 || stats.mtimeMs < since || before?.blob === after?.blob) return false;
-  // A page that is dirty already is not counted again, so an append may show only among all writes.
-  const byTeam = isAppended ? wrote('anywhere', stats.mtimeMs) : undefined;
-  const verdict = byTeam ? wrote('disk', since, stats.mtimeMs) : wrote('disk', stats.mtimeMs);
-  return !(verdict ?? jobs.some((job) => lengthOf(job) < BRIEF_MS));
+  // The counters cannot tell one moment of so short a time from another.
+  if (jobs.every((job) => lengthOf(job) < COUNTED_WITHIN_MS)) return false;
+  return !(wereWriting(change, stats, since, wrote) ?? jobs.some((job) => lengthOf(job) < BRIEF_MS));
+}
+
+/** Whether the commands made the switches that the user's repository has logged. Undefined if that is not known. */
+function haveSwitched(windows: readonly Window[], { writtenAt }: Switches, wrote: WroteBetween): boolean | undefined {
+  if (windows.every(({ hasOwnGit }) => hasOwnGit)) return false;
+  return wrote('anywhere', writtenAt) && wrote('disk', writtenAt - COUNTED_WITHIN_MS, writtenAt);
 }
 
 function describeLost(paths: readonly Path[]): string[] {
@@ -67,20 +83,23 @@ function describeLost(paths: readonly Path[]): string[] {
 export async function attribute(found: Found[], lost: Path[], at: Circumstances): Promise<Map<string, Line[]>> {
   const { windows, switches } = at;
   const wrote = countersFor(at);
-  const isUsersGit =
-    switches && (windows.every(({ hasOwnGit }) => hasOwnGit) || wrote('anywhere', switches.writtenAt) === false);
-  const checkedOut = isUsersGit ? await at.reflog.filesOf(switches) : undefined;
-  const changes = found.filter(({ path, after }) => !checkedOut?.get(path)?.includes(after?.blob));
+  const isTeamsGit = switches && haveSwitched(windows, switches, wrote);
+  const checkedOut = switches && !isTeamsGit ? await at.reflog.filesOf(switches) : undefined;
+  const isByUsersGit = ({ path, after }: Found): boolean =>
+    isTeamsGit === false && checkedOut?.get(path)?.includes(after?.blob) === true;
+  const changes = found.filter((change) => !isByUsersGit(change));
 
   const latest = new Map(windows.map((window) => [window.conversation, window]));
   const jobs = at.isAlone && latest.size === 1 ? windows.filter(isJob) : [];
   const since = Math.min(...windows.map(({ opened }) => opened));
   const oldBlobs = new Set(found.map(({ before }) => before?.blob));
-  /** It is older than the command and has no checkpoint from its old place, so it may be the only copy of something. */
-  const isMovedIn = ({ before, after, stats }: Found): boolean =>
-    !before && stats !== null && isOlderThan(stats, since) && !oldBlobs.has(after?.blob);
+  /** It may be the only copy of something that was moved in, or a change that a network reported late. */
+  function predatesCommands({ before, after, stats }: Found): boolean {
+    if (!stats || oldBlobs.has(after?.blob)) return false;
+    return stats.ctimeMs < since - CLOCK_LAG_MS || (!before && isOlderThan(stats, since));
+  }
   const isUncertain = (change: Found): boolean =>
-    jobs.length === 0 || checkedOut?.has(change.path) || isMovedIn(change) || isWrittenByOthers(change, jobs, wrote);
+    jobs.length === 0 || checkedOut?.has(change.path) || predatesCommands(change) || isWrittenByOthers(change, jobs, wrote);
   const judged = changes.map((change) => {
     const { path, before, after } = change;
     return { path, before, after, uncertain: isUncertain(change) };

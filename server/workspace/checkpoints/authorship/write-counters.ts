@@ -3,13 +3,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 
-export const SAMPLE_MS = 100;
 /** A sample takes about a millisecond, so they come more and more rarely as the latest command grows old. */
 const MIN_PAUSE_MS = 25;
 const MAX_PAUSE_MS = 1000;
 const PAUSE_PER_AGE = 1 / 1000;
 /** A file's time is rounded down, and is set before the bytes are counted. */
-const COUNTED_WITHIN_MS = 40;
+export const COUNTED_WITHIN_MS = 40;
 const MAX_SPANS = 20_000;
 
 /** `anywhere` includes pipes and sockets. `disk` counts each page of a file when it first becomes dirty. */
@@ -25,14 +24,15 @@ interface Span {
 
 const readProc = (path: string): string | undefined => unlessFails(() => readFileSync(`/proc/${path}`, 'latin1'));
 
-function countsOf(task: string): Counts {
-  const [, anywhere, disk] = /^wchar: (\d+).*^write_bytes: (\d+)/ms.exec(readProc(`${task}/io`) ?? '') ?? [];
-  return { anywhere: Number(anywhere), disk: Number(disk) };
+/** Undefined for a process that has ended or hides its counts. */
+function countsOf(task: string): Counts | undefined {
+  const match = /^wchar: (\d+).*^write_bytes: (\d+)/ms.exec(readProc(`${task}/io`) ?? '');
+  return match ? { anywhere: Number(match[1]), disk: Number(match[2]) } : undefined;
 }
 
-const sum = (all: Counts[]): Counts => ({
-  anywhere: all.reduce((total, { anywhere }) => total + anywhere, 0),
-  disk: all.reduce((total, { disk }) => total + disk, 0),
+const sum = (all: (Counts | undefined)[]): Counts => ({
+  anywhere: all.reduce((total, counts) => total + (counts?.anywhere ?? 0), 0),
+  disk: all.reduce((total, counts) => total + (counts?.disk ?? 0), 0),
 });
 
 /** By process id, whether it descends from this server. */
@@ -54,13 +54,14 @@ function descendants(): string[] {
   return ids.filter(check);
 }
 
-/** The server's own count includes its ended children, so its threads' are taken off. They may write meanwhile. */
-function countsOfEndedChildren(attempts = 3): Counts {
+/** The server's own count includes its ended children, so its threads' are taken off. Undefined if they keep writing. */
+function countsOfEndedChildren(attempts = 10): Counts | undefined {
   const whole = countsOf('self');
+  if (!whole || attempts === 0) return undefined;
   const threads = sum(readdirSync('/proc/self/task').map((id) => countsOf(`self/task/${id}`)));
   const again = countsOf('self');
-  const isSteady = again.anywhere === whole.anywhere && again.disk === whole.disk;
-  if (!isSteady) return attempts > 1 ? countsOfEndedChildren(attempts - 1) : { anywhere: Number.NaN, disk: Number.NaN };
+  const isSteady = again?.anywhere === whole.anywhere && again.disk === whole.disk;
+  if (!isSteady) return countsOfEndedChildren(attempts - 1);
   return { anywhere: whole.anywhere - threads.anywhere, disk: whole.disk - threads.disk };
 }
 
@@ -70,17 +71,13 @@ let latest: { time: number; counts: Counts } | undefined;
 /** Does nothing where there are no counters. */
 function sample(): void {
   const time = Date.now();
-  const counts = unlessFails(() => sum([countsOfEndedChildren(), ...descendants().map(countsOf)]));
-  // A process that has just ended, or hides its counts, gives NaN.
-  if (!counts || Number.isNaN(counts.anywhere)) {
-    if (latest && time - latest.time > 2 * MAX_PAUSE_MS) latest = undefined;
-    return;
-  }
+  const ended = process.platform === 'linux' ? countsOfEndedChildren() : undefined;
+  if (!ended) return;
+  const counts = sum([ended, ...descendants().map(countsOf)]);
   if (latest) {
     const moved = { anywhere: counts.anywhere !== latest.counts.anywhere, disk: counts.disk !== latest.counts.disk };
     const last = spans.at(-1);
-    const isMoreOfSame = last?.moved.anywhere === moved.anywhere && last.moved.disk === moved.disk;
-    if (isMoreOfSame && last.to >= latest.time) last.to = Date.now();
+    if (last?.moved.anywhere === moved.anywhere && last.moved.disk === moved.disk) last.to = Date.now();
     else spans.push({ from: latest.time, to: Date.now(), moved });
     if (spans.length > MAX_SPANS) spans.splice(0, MAX_SPANS / 2);
   }
@@ -102,7 +99,7 @@ function keepSampling(began: number): void {
 
 /** Call it before a command starts, and call its result when the command has ended. */
 export function countWrites(): () => void {
-  if (!latest || Date.now() - latest.time > SAMPLE_MS) sample();
+  if (!latest || Date.now() - latest.time > 4 * MIN_PAUSE_MS) sample();
   commands++;
   keepSampling(Date.now());
   return () => void commands--;
@@ -111,12 +108,15 @@ export function countWrites(): () => void {
 /** Whether anything that this server started wrote between two times. Undefined if that is not known. */
 export type WroteBetween = (counter: Counter, from: number, to?: number) => boolean | undefined;
 
-/** Its answers cover the time up to this call. */
+/** Its answers cover the time up to the first question. */
 export function readWriteCounters(): WroteBetween {
-  const now = Date.now();
-  sample();
+  let readAt: number | undefined;
   return (counter, from, to = from) => {
-    const end = Math.min(to + COUNTED_WITHIN_MS, now);
+    if (readAt === undefined) {
+      readAt = Date.now();
+      sample();
+    }
+    const end = Math.min(to + COUNTED_WITHIN_MS, readAt);
     const near = spans.filter((span) => span.from <= end && span.to >= from);
     if (near.some(({ moved }) => moved[counter])) return true;
     const isCovered = near.some((span) => span.from <= from) && near.some((span) => span.to >= end);

@@ -20,11 +20,11 @@ import { planShown } from './shown.ts';
 /** The files that remain after this long are listed without their line counts. */
 const COUNTING_MS = 5000;
 
-export function changeRoutes(host: Host, recorderOf: (project: string) => Recorder): Hono {
+export function changeRoutes(host: Host, recorderOf: (project: string) => Promise<Recorder>): Hono {
   async function planOf(conversation: string, from: number, person?: Person) {
     const state = await host.stateOf(conversation);
     requireWorkspace(state.workspace);
-    const recorder = recorderOf(state.workspace);
+    const recorder = await recorderOf(state.workspace);
     const plan = await planShown(host, recorder, { conversation, state, from, person });
     // A person who may see only the team's work gets no unchanged lines around it.
     const context = person && whyNotAttend(person, state) ? 0 : 3;

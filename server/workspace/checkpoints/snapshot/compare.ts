@@ -21,7 +21,7 @@ export interface Found {
   after: Version;
   /** Null if the file is gone. */
   stats: Stats | null;
-  /** It is new, or its old content is the start of its new. */
+  /** Its old content is the start of its new. */
   isAppended: boolean;
 }
 
@@ -128,7 +128,8 @@ export class Comparison {
     const entry = readWithRetry(repository.tree, path);
     if (entry === undefined) return void this.giveUp(path);
     if (isSameVersion(before, versionOf(entry))) {
-      if (stamp && stamp !== oldStamp) this.recent.set(path, [before, entry?.bytes.length, stamp]);
+      const knowsMore = entry && (entry.bytes.length !== size || (stamp && stamp !== oldStamp));
+      if (knowsMore) this.recent.set(path, [before, entry.bytes.length, stamp]);
       return undefined;
     }
     const after = await storeEntry(repository.directory, entry, { durably: false });
@@ -137,7 +138,7 @@ export class Comparison {
     const wasSkipped = state.has(path) ? state.skipped.has(path) : isUnder(state.skipped, path);
     if (!before && wasSkipped) return undefined;
     const hasGrown = entry !== null && entry.bytes.length > size;
-    const isAppended = !before || (hasGrown && blobIdOf(entry.bytes.subarray(0, size)) === before.blob);
+    const isAppended = hasGrown && blobIdOf(entry.bytes.subarray(0, size)) === before?.blob;
     return { path, before, after, stats: entry && stats, isAppended };
   }
 

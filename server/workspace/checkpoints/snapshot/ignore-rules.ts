@@ -22,6 +22,7 @@ type Layer = { rules: Ignore; skip: number };
 export class IgnoreRules {
   /** By folder: the outermost ignored folder around it, or else the rules for what it holds, strongest first. */
   private readonly folders = new Map<Path, Path | Layer[]>();
+  private readonly texts = new Map<Path, string>();
   private readonly defaults: Layer = { rules: parse(DEFAULT_RULES.join('\n')), skip: 0 };
 
   constructor(
@@ -42,6 +43,16 @@ export class IgnoreRules {
       if (ignored || unignored) return ignored ? name : undefined;
     }
     return undefined;
+  }
+
+  /** Whether a file that it has read has been rewritten. */
+  isStale(): boolean {
+    return [...this.texts].some(([file, text]) => this.read(file) !== text);
+  }
+
+  private read(file: Path): string {
+    const entry = unlessFails(() => readEntry(this.root, file, MAX_STORED_BYTES));
+    return entry && entry.mode !== LINK ? entry.bytes.toString('latin1') : '';
   }
 
   private rulesIn(folder: Path): Path | Layer[] {
@@ -67,8 +78,9 @@ export class IgnoreRules {
       };
     });
     const file = `${prefix}.gitignore`;
-    const entry = this.tree.kindOf(file) && unlessFails(() => readEntry(this.root, file, MAX_STORED_BYTES));
-    if (!entry || entry.mode === LINK) return inherited;
-    return [{ rules: parse(entry.bytes.toString('latin1')), skip: prefix.length }, ...inherited];
+    if (!this.tree.kindOf(file)) return inherited;
+    const text = this.read(file);
+    this.texts.set(file, text);
+    return [{ rules: parse(text), skip: prefix.length }, ...inherited];
   }
 }

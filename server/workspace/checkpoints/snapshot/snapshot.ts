@@ -152,7 +152,8 @@ export class Snapshots {
     this.tree = tree;
     for (const path of paths) this.todo.events.add(path);
     if (isFirst) this.indexStamps.clear();
-    if (isFirst || [...paths].some(isIgnoreFile)) this.forgetRules();
+    const mayHaveNewRules = [...paths].some(isIgnoreFile) || (!isComplete && this.rules?.isStale());
+    if (isFirst || mayHaveNewRules) this.forgetRules();
     this.todo.allFiles ||= !isComplete;
     return tree;
   }
