@@ -22,77 +22,85 @@ const MODES = new Map([
 /** An entry of versions 2 and 3 ends with up to eight zeros. */
 const padded = (length: number): number => (length + 8) & ~7;
 
-/** Yields the path and the offset of each ordinary file or link. */
-function* entriesIn(bytes: Buffer): Generator<[Path, number]> {
-  const version = bytes.readUInt32BE(4);
-  if (bytes.toString('latin1', 0, 4) !== 'DIRC' || version > 4) throw new Error("git's index cannot be read");
-  let [path, next] = ['', HEADER_BYTES];
-  for (let left = bytes.readUInt32BE(8); left > 0; left--) {
-    const offset = next;
-    const flags = bytes.readUInt16BE(offset + AT.flags);
-    let start = offset + AT.path + (flags & EXTENDED ? 2 : 0);
-    let shared = '';
-    if (version === 4) {
-      // It gives how much to cut from the path before, in seven bits to a byte.
-      let cut = bytes.readUInt8(start) & 0x7f;
-      while (bytes.readUInt8(start++) & 0x80) cut = ((cut + 1) << 7) | (bytes.readUInt8(start) & 0x7f);
-      shared = path.slice(0, path.length - cut);
-    }
-    const end = bytes.indexOf(0, start);
-    if (end < 0) throw new Error("git's index is cut short");
-    path = shared + bytes.toString('latin1', start, end);
-    next = version === 4 ? end + 1 : offset + padded(end - offset);
-    if (!(flags & UNUSUAL) && MODES.has(bytes.readUInt32BE(offset + AT.mode))) yield [path, offset];
-  }
-}
-
-/** An entry is known by its offset. */
+/** The ordinary files and links of an index. An entry is known by its position among them. */
 export class IndexFile {
-  readonly entries = new Map<Path, number>();
+  readonly paths: Path[] = [];
+  private readonly offsets: number[] = [];
+  private readonly view: DataView;
 
   constructor(
-    private readonly bytes = Buffer.alloc(0),
+    private readonly bytes: Buffer = Buffer.alloc(0),
     readonly writtenAt = 0,
-  ) {}
+  ) {
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
 
   static async read(file: string): Promise<IndexFile> {
     const handle = await open(file);
     const [{ mtimeMs }, bytes] = await Promise.all([handle.stat(), handle.readFile()]).finally(() => handle.close());
     const index = new IndexFile(bytes, mtimeMs);
-    await inSlices(entriesIn(bytes), ([path, offset]) => index.entries.set(path, offset));
+    const { view, paths, offsets } = index;
+    // Slicing one string is far quicker than decoding each path.
+    const text = bytes.toString('latin1');
+    const version = view.getUint32(4);
+    if (!text.startsWith('DIRC') || version > 4) throw new Error("git's index cannot be read");
+    let [path, offset] = ['', HEADER_BYTES];
+    await inSlices(Array(view.getUint32(8)).keys(), () => {
+      const flags = view.getUint16(offset + AT.flags);
+      let start = offset + AT.path + (flags & EXTENDED ? 2 : 0);
+      let shared = '';
+      if (version === 4) {
+        // It gives how much to cut from the path before, in seven bits to a byte.
+        let cut = view.getUint8(start) & 0x7f;
+        while (view.getUint8(start++) & 0x80) cut = ((cut + 1) << 7) | (view.getUint8(start) & 0x7f);
+        shared = path.slice(0, path.length - cut);
+      }
+      const end = text.indexOf('\0', start);
+      if (end < 0) throw new Error("git's index is cut short");
+      path = shared + text.slice(start, end);
+      if (!(flags & UNUSUAL) && MODES.has(view.getUint32(offset + AT.mode))) {
+        paths.push(path);
+        offsets.push(offset);
+      }
+      offset = version === 4 ? end + 1 : offset + padded(end - offset);
+    });
     return index;
   }
 
-  blobOf = (entry: number): string => this.bytes.toString('hex', entry + AT.blob, entry + AT.flags);
+  pathOf = (entry: number): Path => this.paths[entry] as Path;
+  blobOf = (entry: number): string => this.bytes.toString('hex', this.at(entry, AT.blob), this.at(entry, AT.flags));
   /** Only 644, 755 or a link's. */
-  modeOf = (entry: number): number => MODES.get(this.numberAt(entry + AT.mode)) ?? 0o644;
+  modeOf = (entry: number): number => MODES.get(this.numberAt(entry, AT.mode)) ?? 0o644;
   /** Of the file, which differs from its blob if git converted it. */
-  sizeOf = (entry: number): number => this.numberAt(entry + AT.size);
+  sizeOf = (entry: number): number => this.numberAt(entry, AT.size);
 
   /** Whether the file has the times, size and inode that it had when git read it. */
   matches(entry: number, { ctimeMs, mtimeMs, size, ino }: Stats): boolean {
-    const isSameFile = size === this.sizeOf(entry) && ino % 2 ** 32 === this.numberAt(entry + AT.inode);
-    return isSameFile && ctimeMs === this.timeAt(entry + AT.ctime) && mtimeMs === this.timeAt(entry + AT.mtime);
+    const isSameFile = size === this.sizeOf(entry) && ino % 2 ** 32 === this.numberAt(entry, AT.inode);
+    return isSameFile && ctimeMs === this.timeAt(entry, AT.ctime) && mtimeMs === this.timeAt(entry, AT.mtime);
   }
 
-  /** The bytes of a new index with only these entries, in this order, under the paths given. */
-  async encode(entries: ReadonlyMap<Path, number>): Promise<Buffer> {
-    let length = HEADER_BYTES;
-    for (const path of entries.keys()) length += padded(AT.path + path.length);
-    const bytes = Buffer.alloc(length);
+  /** The bytes of a new index with only these entries, whose paths lose their first `cut` characters. */
+  async encode(entries: readonly number[], cut: number): Promise<Buffer> {
+    const lengthOf = (entry: number): number => padded(AT.path + this.pathOf(entry).length - cut);
+    const bytes = Buffer.alloc(entries.reduce((length, entry) => length + lengthOf(entry), HEADER_BYTES));
+    const view = new DataView(bytes.buffer);
     bytes.write('DIRC');
-    bytes.writeUInt32BE(2, 4);
-    bytes.writeUInt32BE(entries.size, 8);
+    view.setUint32(4, 2);
+    view.setUint32(8, entries.length);
     let offset = HEADER_BYTES;
-    await inSlices(entries, ([path, entry]) => {
-      this.bytes.copy(bytes, offset, entry, entry + AT.flags);
-      bytes.writeUInt16BE(Math.min(path.length, MAX_NAME_LENGTH), offset + AT.flags);
+    await inSlices(entries, (entry) => {
+      const path = this.pathOf(entry).slice(cut);
+      for (let field = 0; field < AT.flags; field += 4) view.setUint32(offset + field, this.numberAt(entry, field));
+      view.setUint16(offset + AT.flags, Math.min(path.length, MAX_NAME_LENGTH));
       bytes.write(path, offset + AT.path, 'latin1');
-      offset += padded(AT.path + path.length);
+      offset += lengthOf(entry);
     });
     return Buffer.concat([bytes, createHash('sha1').update(bytes).digest()]);
   }
 
-  private numberAt = (offset: number): number => this.bytes.readUInt32BE(offset);
-  private timeAt = (offset: number): number => this.numberAt(offset) * 1000 + this.numberAt(offset + 4) / 1e6;
+  private at = (entry: number, field: number): number => (this.offsets[entry] as number) + field;
+  private numberAt = (entry: number, field: number): number => this.view.getUint32(this.at(entry, field));
+  private timeAt = (entry: number, field: number): number =>
+    this.numberAt(entry, field) * 1000 + this.numberAt(entry, field + 4) / 1e6;
 }

@@ -42,44 +42,40 @@ async function convertedAmong({ tree }: Repository, paths: Path[]): Promise<Set<
   return converted;
 }
 
-/** `isWanted` must refuse a path that leads through a link. Rejects if the packs are on another disk. */
-export async function borrow(repository: Repository, isWanted: (path: Path) => boolean): Promise<Borrowed | undefined> {
+/** Node takes a string more quickly than bytes. */
+const statOf = (path: Path) => unlessFails(() => lstatSync(/[\x80-\xff]/.test(path) ? bytesOf(path) : path));
+
+/** Rejects if the packs are on another disk. */
+export async function borrow(repository: Repository): Promise<Borrowed | undefined> {
   const user = repositoryAround(repository.tree);
   if (!user || statSync(join(user.directory, 'index')).size < MIN_INDEX_BYTES) return undefined;
   linkPacks(packFolderOf(user), join(repository.directory, 'objects/pack'));
   const index = await IndexFile.read(join(user.directory, 'index'));
-  const entries = new Map<Path, number>();
-  const blobs: string[] = [];
-  await inSlices(index.entries, ([fullPath, entry]) => {
-    const path = fullPath.slice(user.prefix.length);
-    if (!fullPath.startsWith(user.prefix) || index.sizeOf(entry) > MAX_STORED_BYTES || !isWanted(path)) return;
-    entries.set(path, entry);
-    blobs.push(index.blobOf(entry));
-  });
-  if (entries.size === 0) return undefined;
+  const { prefix } = user;
+  const pathOf = (entry: number): Path => index.pathOf(entry).slice(prefix.length);
+  const entries = [...index.paths.keys()].filter(
+    (entry) => index.pathOf(entry).startsWith(prefix) && index.sizeOf(entry) <= MAX_STORED_BYTES,
+  );
+  if (entries.length === 0) return undefined;
 
   const root = `${toPath(repository.tree)}/`;
   const modes = new Map<Path, number>();
-  const changed = new Set<Path>();
-  function compare([path, entry]: [Path, number]): void {
-    const stats = unlessFails(() => lstatSync(bytesOf(root + path)));
+  const changed = new Set<number>();
+  function compare(entry: number): void {
+    const stats = statOf(root + pathOf(entry));
     // A file that is as young as the index may have changed again within the same tick of the clock.
-    if (!stats || !index.matches(entry, stats) || stats.mtimeMs >= index.writtenAt) changed.add(path);
-    else if (modeOf(stats) !== index.modeOf(entry)) modes.set(path, modeOf(stats));
+    if (!stats || !index.matches(entry, stats) || stats.mtimeMs >= index.writtenAt) changed.add(entry);
+    else if (modeOf(stats) !== index.modeOf(entry)) modes.set(pathOf(entry), modeOf(stats));
   }
   const [sizes, converted] = await Promise.all([
-    sizesOf(repository, blobs),
-    convertedAmong(repository, [...entries.keys()]),
+    sizesOf(repository, entries.map(index.blobOf)),
+    convertedAmong(repository, entries.map(pathOf)),
     inSlices(entries, compare),
   ]);
 
-  let position = 0;
-  for (const [path, entry] of entries) {
-    // Any change of line endings shows in the size, even if the setting that caused it has gone.
-    const isExact = sizes[position++] === index.sizeOf(entry) && !converted.has(path) && !changed.has(path);
-    if (isExact) continue;
-    entries.delete(path);
-    modes.delete(path);
-  }
-  return { index: await index.encode(entries), modes };
+  // Any change of line endings shows in the size, even if the setting that caused it has gone.
+  const exact = entries.filter(
+    (entry, at) => sizes[at] === index.sizeOf(entry) && !changed.has(entry) && !converted.has(pathOf(entry)),
+  );
+  return { index: await index.encode(exact, prefix.length), modes };
 }

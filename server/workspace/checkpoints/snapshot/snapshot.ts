@@ -95,7 +95,7 @@ export class Snapshots {
     const state = await this.loadState();
     const tree = await this.readEvents();
     const isFirst = !state.exists || (state.isOutdated && !areCommandsRunning);
-    if (isFirst) await this.begin(tree);
+    if (isFirst) await this.begin();
     this.rules ??= new IgnoreRules(this.repository.tree, tree, state.oversized);
 
     const paths = await this.suspects(tree, this.rules, isFirst);
@@ -163,14 +163,13 @@ export class Snapshots {
     this.todo.allNames = true;
   }
 
-  private async begin(tree: FolderTree): Promise<void> {
+  private async begin(): Promise<void> {
     await this.state.forget();
     this.indexStamps.clear();
     this.forgetRules();
     const checked = new Date();
-    const isWanted = (path: Path): boolean => tree.kindOf(path) !== undefined && !this.isExcluded(path);
     // What cannot be borrowed is copied.
-    const borrowed = await borrow(this.repository, isWanted).catch(() => undefined);
+    const borrowed = await borrow(this.repository).catch(() => undefined);
     if (borrowed) await this.state.adopt(borrowed, checked);
   }
 
@@ -191,7 +190,7 @@ export class Snapshots {
 
   private async possiblyRewritten(): Promise<Path[]> {
     const { index, recent, skipped } = this.state;
-    const indexed = index.entries.size > 0 ? await git(this.repository, ['diff-files', '--name-only', '-z']) : '';
+    const indexed = index.paths.length > 0 ? await git(this.repository, ['diff-files', '--name-only', '-z']) : '';
     const notStored = [...skipped.keys()].slice(0, MAX_SKIPPED_CHECKED).map((path) => path.replace(/\/$/, ''));
     return [...indexed.split('\0').slice(0, -1), ...recent.keys(), ...notStored];
   }

@@ -3,6 +3,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
+import { inSlices } from '../../../platform/time-slices.ts';
 import { replaceFile } from '../../files/disk.ts';
 import { LINK } from '../../files/entries.ts';
 import { readJson, writeJson } from '../../files/json-file.ts';
@@ -48,6 +49,8 @@ export class SnapshotState {
   exists = false;
   /** It is from a release that did not notice every chmod, and left out all but 100,000 files. */
   isOutdated = false;
+  /** Where each path is in the index. */
+  private entries = new Map<Path, number>();
   /** The permissions of indexed files, where they are not the 644 or 755 that git would say. */
   private modes = new Map<Path, number>();
   private readonly file: string;
@@ -69,6 +72,8 @@ export class SnapshotState {
     const isReplaced = identity !== this.loaded.identity || indexIdentity !== this.indexIdentity;
     if (indexIdentity !== this.indexIdentity) {
       this.index = indexStats ? await IndexFile.read(this.indexFile) : new IndexFile();
+      this.entries = new Map();
+      await inSlices(this.index.paths, (path) => this.entries.set(path, this.entries.size));
       this.modes = new Map(readJson<[Path, number][]>(this.modesFile, []));
       this.indexIdentity = indexIdentity;
     }
@@ -82,11 +87,11 @@ export class SnapshotState {
     return isReplaced;
   }
 
-  has = (path: Path): boolean => this.recent.has(path) || this.index.entries.has(path);
+  has = (path: Path): boolean => this.recent.has(path) || this.entries.has(path);
 
   get(path: Path): Seen | undefined {
     const { index, recent, modes } = this;
-    const entry = index.entries.get(path);
+    const entry = this.entries.get(path);
     if (recent.has(path) || entry === undefined) return recent.get(path);
     return [{ mode: modes.get(path) ?? index.modeOf(entry), blob: index.blobOf(entry) }, index.sizeOf(entry)];
   }
@@ -95,12 +100,12 @@ export class SnapshotState {
   isUnchanged(path: Path, stats: fs.Stats): boolean {
     const seen = this.recent.get(path);
     if (seen) return Boolean(seen[2]) && seen[2] === stampOf(stats);
-    const entry = this.index.entries.get(path);
+    const entry = this.entries.get(path);
     return entry !== undefined && stats.ctimeMs < this.index.writtenAt - TICK_MS && this.index.matches(entry, stats);
   }
 
   blobs(): string[] {
-    return [...this.index.entries.keys(), ...this.recent.keys()].flatMap((path) => this.get(path)?.[0]?.blob ?? []);
+    return [...this.index.paths, ...this.recent.keys()].flatMap((path) => this.get(path)?.[0]?.blob ?? []);
   }
 
   async save(update: Update): Promise<void> {
