@@ -110,7 +110,8 @@ export function createCheckpoints(host: Host): FileCheckpoints {
 
   return {
     routes: changeRoutes(host, recorderOf),
-    record: async (project, author, paths, write) => (await recorderOf(project)).transact(author, paths, { isRewind: false }, write),
+    record: async (project, author, paths, write) =>
+      (await recorderOf(project)).transact(author, paths, { isRewind: false }, write),
 
     aroundCall,
 
@@ -118,7 +119,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     equip({ conversation, project, setup, permissions }) {
       const mayRunCommands = setup.tools.includes('run_command') && permissions !== 'readonly';
       if (mayRunCommands && repositoryAround(project))
- recorderOf(project).then((recorder) => recorder.prepareFor(conversation), log.error);
+        recorderOf(project).then((recorder) => recorder.prepareFor(conversation), log.error);
       return {};
     },
 
@@ -135,7 +136,8 @@ export function createCheckpoints(host: Host): FileCheckpoints {
 
     async erase(conversation) {
       for (const directory of pathsIn(folder))
-        if (conversationsIn(directory).includes(conversation)) await (await recorderOf(treeOf(directory))).erase(conversation);
+        if (conversationsIn(directory).includes(conversation))
+          await (await recorderOf(treeOf(directory))).erase(conversation);
     },
 
     async close() {

@@ -7,7 +7,7 @@ import { nameOf, nameSome, type Path } from '../../files/paths.ts';
 import type { Line } from '../log.ts';
 import type { Found } from '../snapshot/compare.ts';
 import type { Window } from '../windows.ts';
-import type { Reflog, Switches } from './reflog.ts';
+import type { CheckedOut, Reflog, Switches } from './reflog.ts';
 import { COUNTED_WITHIN_MS, readWriteCounters, type WroteBetween } from './write-counters.ts';
 
 /** Where there are no counters, a file that is written during a longer command may well have been saved by a person. */
@@ -84,7 +84,7 @@ export async function attribute(found: Found[], lost: Path[], at: Circumstances)
   const { windows, switches } = at;
   const wrote = countersFor(at);
   const isTeamsGit = switches && haveSwitched(windows, switches, wrote);
-  const checkedOut = switches && !isTeamsGit ? await at.reflog.filesOf(switches) : undefined;
+  const checkedOut = switches && !isTeamsGit ? await at.reflog.filesOf(switches) : (new Map() as CheckedOut);
   const isByUsersGit = ({ path, after }: Found): boolean =>
     isTeamsGit === false && checkedOut?.get(path)?.includes(after?.blob) === true;
   const changes = found.filter((change) => !isByUsersGit(change));
@@ -99,7 +99,11 @@ export async function attribute(found: Found[], lost: Path[], at: Circumstances)
     return stats.ctimeMs < since - CLOCK_LAG_MS || (!before && isOlderThan(stats, since));
   }
   const isUncertain = (change: Found): boolean =>
-    jobs.length === 0 || checkedOut?.has(change.path) || predatesCommands(change) || isWrittenByOthers(change, jobs, wrote);
+    jobs.length === 0 ||
+    !checkedOut ||
+    checkedOut.has(change.path) ||
+    predatesCommands(change) ||
+    isWrittenByOthers(change, jobs, wrote);
   const judged = changes.map((change) => {
     const { path, before, after } = change;
     return { path, before, after, uncertain: isUncertain(change) };

@@ -66,12 +66,14 @@ export class Reflog {
     return moves.length > 0 ? { writtenAt: stats.mtimeMs, moves } : undefined;
   }
 
-  async filesOf({ moves }: Switches): Promise<CheckedOut> {
+  /** Undefined if git cannot say. */
+  async filesOf({ moves }: Switches): Promise<CheckedOut | undefined> {
     const files: CheckedOut = new Map();
     // Each line names a commit and the one to compare it with.
     const input = moves.map(([from, to]) => `${to} ${from}\n`).join('');
-    const args = ['-C', this.tree, 'diff-tree', '--stdin', '--no-commit-id', '-rz', '--relative', '--no-renames'];
-    const output = await runGit(args, { input }).catch(() => Buffer.alloc(0));
+    const args = ['-C', this.tree, 'diff-tree', '--stdin', '--no-commit-id', '-r', '-z', '--relative', '--no-renames'];
+    const output = await runGit(args, { input }).catch(() => undefined);
+    if (!output) return undefined;
     for (const [, blob = '', path = ''] of output.toString('latin1').matchAll(/:\d+ \d+ \w+ (\w+) \w\0([^\0]+)\0/g))
       files.set(path, [...(files.get(path) ?? []), /^0+$/.test(blob) ? undefined : blob]);
     return files;
