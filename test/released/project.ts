@@ -45,3 +45,8 @@ export function repliesFrom(cases) {
     return cases[name]?.[side]?.[counts[key]++] ?? 'Noted.';
   };
 }
+
+/** The workspace of the checkpoints' fixture before its team worked. It has enough files for git to pack them. */
+export const CHECKPOINTED = Object.fromEntries(
+  ['edited', 'private', ...Array.from({ length: 40 }, (_, index) => `src/${index}`)].map((path) => [path, `old ${path}\n`]),
+);

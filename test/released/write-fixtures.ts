@@ -5,14 +5,12 @@
 //   npx vitest run --project all test/released/write.test.ts
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { userInfo } from 'node:os';
-import { join } from 'node:path';
-import Database from 'libsql';
 import { test } from 'vitest';
 import { assign, call, hang } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';
 import { freshDatabase, postgresProgram } from '../support/postgres.ts';
-import { caseOf, files, repliesFrom, roles, WORKSPACE } from './project.ts';
+import { dumpSqlite, portable } from './dump.ts';
+import { caseOf, files, repliesFrom, roles } from './project.ts';
 
 const HANG = hang();
 const FAIL = { status: 400 };
@@ -86,31 +84,13 @@ async function writeConversations(env) {
   return muster;
 }
 
-function save(database, sql, { workspace }) {
-  const portable = sql
-    .replaceAll(workspace, WORKSPACE)
-    .replaceAll(`"user":"${userInfo().username}"`, '"user":"someone"');
-  writeFileSync(`test/fixtures/stores/f39a096-${database}.sql`, portable);
-}
+const save = (database, sql, muster) =>
+  writeFileSync(`test/fixtures/stores/f39a096-${database}.sql`, portable(sql, muster));
 
 // Snapshots are left out of both, since only the build that took them reads them.
 test('SQLite', { timeout: 300_000 }, async () => {
   const muster = await writeConversations();
-  const db = new Database(join(muster.data, 'muster.db'));
-  const rows = (sql) => db.prepare(sql).raw().all();
-  const literal = (value) => (typeof value === 'string' ? `'${value.replaceAll("'", "''")}'` : value);
-  const inserts = (table, columns = '*') =>
-    rows(`SELECT ${columns} FROM ${table}`).map(
-      (row) => `INSERT INTO ${table}${columns === '*' ? '' : ` (${columns})`} VALUES (${row.map(literal).join(', ')})`,
-    );
-  const statements = [
-    `PRAGMA user_version = ${rows('PRAGMA user_version')}`,
-    ...rows("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL AND name NOT GLOB 'texts_*'").flat(),
-    "INSERT INTO texts (texts, rank) VALUES ('secure-delete', 1)",
-    ...['conversations', 'events', 'records', 'indexed'].flatMap((table) => inserts(table)),
-    ...inserts('texts', 'rowid, conversation, seq, text'),
-  ];
-  save('sqlite', `${statements.join(';\n')};\n`, muster);
+  save('sqlite', dumpSqlite(muster), muster);
 });
 
 test('PostgreSQL', { timeout: 300_000 }, async (context) => {
