@@ -16,7 +16,8 @@ async function restoreFixture() {
   const [data, workspace] = [tempFolder(), tempFolder(files)];
   const directory = join(data, 'checkpoints', createHash('sha256').update(workspace).digest('hex').slice(0, 32));
   mkdirSync(join(directory, 'refs'), { recursive: true });
-  for (const [path, text] of Object.entries(checkpoints)) writeFiles(directory, { [path]: Buffer.from(text, 'base64') });
+  for (const [path, text] of Object.entries(checkpoints))
+    writeFiles(directory, { [path]: Buffer.from(text, 'base64') });
   writeFiles(directory, { 'workspace.json': JSON.stringify(workspace) });
   await editDatabase({ data, environment: {} }, `BEGIN; ${sql.replaceAll(WORKSPACE, workspace)} COMMIT`);
   return { data, workspace };

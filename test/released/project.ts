@@ -48,5 +48,8 @@ export function repliesFrom(cases) {
 
 /** The workspace of the checkpoints' fixture before its team worked. It has enough files for git to pack them. */
 export const CHECKPOINTED = Object.fromEntries(
-  ['edited', 'private', ...Array.from({ length: 40 }, (_, index) => `src/${index}`)].map((path) => [path, `old ${path}\n`]),
+  ['edited', 'private', ...Array.from({ length: 40 }, (_, index) => `src/${index}`)].map((path) => [
+    path,
+    `old ${path}\n`,
+  ]),
 );

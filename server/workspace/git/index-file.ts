@@ -22,6 +22,29 @@ const MODES = new Map([
 /** An entry of versions 2 and 3 ends with up to eight zeros. */
 const padded = (length: number): number => (length + 8) & ~7;
 
+/** The bytes of an index. `entries` are in the order of their paths, and `writeHead` writes all that precedes the flags. */
+export async function encodeIndex<Entry>(
+  entries: readonly Entry[],
+  pathOf: (entry: Entry) => Path,
+  writeHead: (entry: Entry, bytes: Buffer, offset: number) => void,
+): Promise<Buffer> {
+  const bytes = Buffer.alloc(
+    entries.reduce((sum, entry) => sum + padded(AT.path + pathOf(entry).length), HEADER_BYTES),
+  );
+  bytes.write('DIRC');
+  bytes.writeUInt32BE(2, 4);
+  bytes.writeUInt32BE(entries.length, 8);
+  let offset = HEADER_BYTES;
+  await inSlices(entries, (entry) => {
+    const path = pathOf(entry);
+    writeHead(entry, bytes, offset);
+    bytes.writeUInt16BE(Math.min(path.length, MAX_NAME_LENGTH), offset + AT.flags);
+    bytes.write(path, offset + AT.path, 'latin1');
+    offset += padded(AT.path + path.length);
+  });
+  return Buffer.concat([bytes, createHash('sha1').update(bytes).digest()]);
+}
+
 /** The ordinary files and links of an index. An entry is known by its position among them. */
 export class IndexFile {
   readonly paths: Path[] = [];
@@ -81,22 +104,12 @@ export class IndexFile {
   }
 
   /** The bytes of a new index with only these entries, whose paths lose their first `cut` characters. */
-  async encode(entries: readonly number[], cut: number): Promise<Buffer> {
-    const lengthOf = (entry: number): number => padded(AT.path + this.pathOf(entry).length - cut);
-    const bytes = Buffer.alloc(entries.reduce((length, entry) => length + lengthOf(entry), HEADER_BYTES));
-    const view = new DataView(bytes.buffer);
-    bytes.write('DIRC');
-    view.setUint32(4, 2);
-    view.setUint32(8, entries.length);
-    let offset = HEADER_BYTES;
-    await inSlices(entries, (entry) => {
-      const path = this.pathOf(entry).slice(cut);
-      for (let field = 0; field < AT.flags; field += 4) view.setUint32(offset + field, this.numberAt(entry, field));
-      view.setUint16(offset + AT.flags, Math.min(path.length, MAX_NAME_LENGTH));
-      bytes.write(path, offset + AT.path, 'latin1');
-      offset += lengthOf(entry);
-    });
-    return Buffer.concat([bytes, createHash('sha1').update(bytes).digest()]);
+  encode(entries: readonly number[], cut: number): Promise<Buffer> {
+    return encodeIndex(
+      entries,
+      (entry) => this.pathOf(entry).slice(cut),
+      (entry, bytes, offset) => bytes.set(this.bytes.subarray(this.at(entry, 0), this.at(entry, AT.flags)), offset),
+    );
   }
 
   private at = (entry: number, field: number): number => (this.offsets[entry] as number) + field;

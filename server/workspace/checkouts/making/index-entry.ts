@@ -3,10 +3,10 @@ import type { BigIntStats } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Path } from '../../files/paths.ts';
-import { IndexFile } from '../../git/index-file.ts';
+import { encodeIndex } from '../../git/index-file.ts';
 
 /** An entry begins with ten numbers that git compares to see whether the file has changed, and then the content's id. */
-const [STAT_BYTES, HEAD_BYTES] = [40, 60];
+const STAT_BYTES = 40;
 
 export interface IndexEntry {
   path: Path;
@@ -40,13 +40,10 @@ export function indexEntryOf(path: Path, blob: string, stats: BigIntStats): Inde
 }
 
 export async function writeIndex(directory: string, entries: readonly IndexEntry[]): Promise<void> {
-  const heads = Buffer.alloc(entries.length * HEAD_BYTES);
-  const offsets = new Map<Path, number>();
-  for (const { path, stat, blob } of entries.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
-    const offset = offsets.size * HEAD_BYTES;
-    heads.write(stat, offset, 'latin1');
-    heads.write(blob, offset + STAT_BYTES, 'hex');
-    offsets.set(path, offset);
+  function writeHead({ stat, blob }: IndexEntry, bytes: Buffer, offset: number): void {
+    bytes.write(stat, offset, 'latin1');
+    bytes.write(blob, offset + STAT_BYTES, 'hex');
   }
-  await writeFile(join(directory, 'index'), await new IndexFile(heads).encode(offsets));
+  const sorted = entries.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+  await writeFile(join(directory, 'index'), await encodeIndex(sorted, ({ path }) => path, writeHead));
 }
