@@ -2,9 +2,11 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Host } from '../../app/feature.ts';
+import { unlessAborted } from '../../platform/unless-aborted.ts';
 import type { Scope } from '../../team/tool.ts';
 import { openApprovedContent } from '../approved/approved-content.ts';
 import { type Checkout, checkoutOf } from '../checkouts/checkout.ts';
+import { createHardLinkSeparator } from '../copying/hard-links.ts';
 import { isFolder, isInside, nameOf } from '../files/paths.ts';
 import type { Subject } from '../mirror/mirror.ts';
 import { readOnlyPaths } from './read-only.ts';
@@ -101,10 +103,14 @@ export async function layoutOf(
     ...granted.filter((path) => isFolder(path) && !isShown(path)),
     ...skillFolders.filter((path) => basename(path) !== 'node_modules'),
   ];
-  const found = await Promise.all(searched.map((tree) => survey(tree, memory, signal)));
 
   const isMustersOwn = host.ownFolders.some((own) => isInside(own, workspace) && !isInside(own, host.dataFolder));
   const writable = permissions === 'readonly' || isMustersOwn ? [] : [workspace];
+  const [found, hardLinked] = await Promise.all([
+    Promise.all(searched.map((tree) => survey(tree, memory, signal))),
+    // A checkout's files are all copies.
+    writable.length > 0 && !checkout ? unlessAborted(host.use(createHardLinkSeparator)(workspace), signal) : [],
+  ]);
   const own = [...host.ownFolders, ...['roles', 'skills'].map((name) => join(host.dataFolder, name))];
   const tools = [...system.readable, ...granted, ...own, ...skillFolders].filter(
     (path) => !isInside(top, path) || holdsUserFiles(top),
@@ -148,7 +154,9 @@ export async function layoutOf(
     top !== workspace &&
     mirrored.some(({ directory }) => isInside(directory, own) && own.includes('/modules/', directory.length));
   const held = MOVES_SUBMODULES.test(command) ? users.filter((each) => !isSubmodule(each)) : users;
-  const exposed = (await readOnlyPaths(held, host)).filter((path) => isWritable(path) && !isMirrored(path));
+  const exposed = [...(await readOnlyPaths(held, host)), ...hardLinked].filter(
+    (path) => isWritable(path) && !isMirrored(path),
+  );
   return {
     folder: workspace,
     isReadonly: writable.length === 0,

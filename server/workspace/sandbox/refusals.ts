@@ -5,7 +5,7 @@ import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Confinement } from '../../platform/processes/processes.ts';
-import { isInside, realPath } from '../files/paths.ts';
+import { isInside, movePath, realPath } from '../files/paths.ts';
 import { withheldVariables } from './environment.ts';
 import { areaOf, type Layout } from './layout.ts';
 import { listeningPorts } from './network/forwarding.ts';
@@ -29,7 +29,7 @@ const ERRORS = [MISSING, UNREADABLE, READ_ONLY, CROSS_DEVICE, BUSY, NO_NETWORK, 
 
 /** The sandbox that a command ran in. */
 export interface Surroundings {
-  layout: Pick<Layout, 'areas' | 'sensitive'>;
+  layout: Pick<Layout, 'areas' | 'sensitive' | 'readOnly' | 'checkout'>;
   folders: { home: string; tmp: string };
   workspace: string;
   dataFolder: string;
@@ -62,11 +62,15 @@ function isLeftOut(path: string, { layout, folders, dataFolder }: Surroundings):
 
 function hintForPath(given: string, line: string, around: Surroundings): string | undefined {
   const { layout, workspace, isReadonly } = around;
-  const path = resolve(workspace, given);
+  const named = resolve(workspace, given);
+  const path = layout.checkout ? movePath(named, layout.checkout.origin, layout.checkout.tree) : named;
   // The command may have changed to another folder. A hidden file is there, so it is never reported as missing.
   const isNamed = (file: string) => isInside(file, path) || file.endsWith(`/${given.replace(/^(\.\.?\/)+/, '')}`);
   const key = MISSING.test(line) ? undefined : layout.sensitive.find(isNamed);
   if (key) return readHint(key, around, ', which may hold credentials');
+  const held = READ_ONLY.test(line) && layout.readOnly.find((each) => isInside(each, path));
+  if (held)
+    return `The sandbox keeps ${relative(workspace, held)} read-only, since a change would reach outside it. That needs escalate.`;
   const isWrite = READ_ONLY.test(line) || CREATING.test(line);
   const access = areaOf(layout.areas, path)?.access;
   if (isWrite && !isReadonly && isAbsolute(given) && access !== 'write') {
