@@ -36,6 +36,7 @@ async function muster() {
     env,
     stdio: ['ignore', 'pipe', 'inherit'],
   });
+  process.on('exit', () => server.kill());
   const [line] = await once(createInterface(server.stdout), 'line');
   const origin = new URL(/http\S+/.exec(line)[0]).origin;
   const connection = await connect({ url: origin, token: key });
