@@ -10,6 +10,8 @@ import type { Window } from '../windows.ts';
 import type { CheckedOut, Reflog, Switches } from './reflog.ts';
 import { COUNTED_WITHIN_MS, readWriteCounters, type WroteBetween } from './write-counters.ts';
 
+/** The counters hardly tell one moment of so short a command from another, and reading them would slow it down. */
+const INSTANT_MS = 150;
 /** Where there are no counters, a file that is written during a longer command may well have been saved by a person. */
 const BRIEF_MS = 3000;
 /** Ext, XFS, Btrfs and overlays, whose writes all show in the `disk` counter. */
@@ -57,8 +59,7 @@ function isWrittenByOthers(change: Found, jobs: Window[], wrote: WroteBetween): 
   const since = Math.min(...jobs.map(({ opened }) => opened));
   // To take back a removal, a move or a chmod loses nobody's text.
   if (!stats?.isFile() || stats.size === 0 || stats.mtimeMs < since || before?.blob === after?.blob) return false;
-  // The counters cannot tell one moment of so short a time from another.
-  if (jobs.every((job) => lengthOf(job) < COUNTED_WITHIN_MS)) return false;
+  if (jobs.every((job) => lengthOf(job) < INSTANT_MS)) return false;
   return !(wereWriting(change, stats, since, wrote) ?? jobs.some((job) => lengthOf(job) < BRIEF_MS));
 }
 
