@@ -55,7 +55,8 @@ export function inboundFilesOf({ real, worktrees }: Pair): Path[] {
     ...real.list(`${folder}info/`),
     ...(inUse.has(folder) ? [] : [`${folder}HEAD`]),
   ]);
-  const hooks = real.listAll('hooks/').filter((name) => !name.endsWith('.sample'));
+  const isLinked = real.stat('hooks')?.isSymbolicLink();
+  const hooks = isLinked ? ['hooks'] : real.listAll('hooks/').filter((name) => !name.endsWith('.sample'));
   return [...hooks, ...ofWorktrees, 'shallow'].filter((name) => !name.endsWith('/') && real.stat(name));
 }
 
@@ -66,13 +67,16 @@ export async function bringConfigurationIn(pair: Pair): Promise<void> {
     const stamp = real.stamp(name);
     if (stamp === seen.files[`in ${name}`]?.real) continue;
     const entry = real.read(name);
+    // A link to the user's hooks takes the place of the copy's folder.
+    if (name === 'hooks') await copy.remove(name);
     if (name === 'config') await bringSettingsIn(pair);
     else await (entry ? copy.write(name, entry) : copy.remove(name));
     if (/^worktrees\/[^/]+\/gitdir$/.test(name)) {
       const folder = name.slice(0, -'gitdir'.length);
       await (entry ? copy.write(`${folder}locked`, 'It is outside the sandbox.') : copy.remove(folder));
     }
-    seen.files[`in ${name}`] = { real: stamp, copy: '' };
+    if (entry) seen.files[`in ${name}`] = { real: stamp, copy: '' };
+    else delete seen.files[`in ${name}`];
   }
   for (const worktree of pair.worktrees) {
     const pattern = sparsePatternOf(pair, worktree);
@@ -102,7 +106,8 @@ export async function carrySettingsOut(pair: Pair): Promise<void> {
     const [remote = ''] = teams.get(`branch.${branch}.remote`) ?? [];
     const isNew =
       branch && seen.refs[`refs/heads/${branch}`] && !users.has(key) && !users.has(`branch.${branch}.remote`);
-    if (!isNew || !/^refs\/heads\/\S+$/.test(merge) || (remote !== '.' && !users.has(`remote.${remote}.url`))) continue;
+    if (!isNew || !/^refs\/heads\/[^ \n]+$/.test(merge) || (remote !== '.' && !users.has(`remote.${remote}.url`)))
+      continue;
     await real.git(['config', nameOf(`branch.${branch}.remote`), nameOf(remote)]);
     await real.git(['config', nameOf(key), nameOf(merge)]);
   }

@@ -11,6 +11,11 @@ import type { Side } from './side.ts';
 /** An editor or another command may have the index locked for a moment. */
 const LOCK_WAIT = { tries: 40, ms: 25 };
 
+/** The ids of an empty file, with each of git's two hash functions. */
+const EMPTY_BLOB =
+  / (e69de29bb2d1d6434b8b29ae775ad8c2e48c5391|473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813) /;
+const INTENT_TO_ADD = 1 << 29;
+
 export interface IndexFile {
   stamp: string;
   bytes: Buffer;
@@ -24,6 +29,8 @@ export interface Staged {
   lines: string[];
   skipsWorktree: boolean;
   isAssumedUnchanged: boolean;
+  /** Set by `git add -N`, which stages no content. Only `listWithIntents` tells of it. */
+  isIntentToAdd: boolean;
 }
 export type Entries = Map<Path, Staged>;
 
@@ -61,6 +68,19 @@ export const listIndex = (side: Side, index?: string): Promise<string> =>
 
 const pathOf = (record: string): Path => record.slice(record.indexOf('\t') + 1);
 
+/** Git lists an intent to add as if an empty file were staged. This listing gives it the tag `N`. */
+export function listWithIntents(side: Side, scratch: string, bytes: Buffer): Promise<string> {
+  return withDraft(scratch, bytes, async (index) => {
+    const listing = await listIndex(side, index);
+    // Version 2 of the format, which is the usual one, has no room for the flag.
+    if (bytes.readUInt32BE(4) === 2 || !EMPTY_BLOB.test(listing)) return listing;
+    const details = await side.git(['ls-files', '--debug', '-z'], { index });
+    const flags = [...details.matchAll(/([^\0]+)\0[^\0]*?flags: (\w+)\n/g)];
+    const intents = new Set(flags.flatMap(([, path, hex]) => (Number(`0x${hex}`) & INTENT_TO_ADD ? [path] : [])));
+    return listing.replace(/[^\0]+/g, (record) => (intents.has(pathOf(record)) ? `N${record.slice(1)}` : record));
+  });
+}
+
 /** An index may have a million entries, so only those that are `wanted` are parsed. */
 export function parseEntries(listing: string, wanted: (path: Path) => boolean = () => true): Entries {
   const entries: Entries = new Map();
@@ -68,7 +88,12 @@ export function parseEntries(listing: string, wanted: (path: Path) => boolean = 
     const [tag, path] = [record.charAt(0), pathOf(record)];
     if (!record || !wanted(path)) continue;
     const lines = [...(entries.get(path)?.lines ?? []), record.slice(2, record.indexOf('\t'))];
-    entries.set(path, { lines, skipsWorktree: tag === 'S' || tag === 's', isAssumedUnchanged: tag >= 'a' });
+    entries.set(path, {
+      lines,
+      skipsWorktree: tag === 'S' || tag === 's',
+      isAssumedUnchanged: tag >= 'a',
+      isIntentToAdd: tag === 'N',
+    });
   }
   return entries;
 }
@@ -87,16 +112,23 @@ export function differingPaths(before: string, after: string): Set<Path> {
   return paths;
 }
 
-/** An option of `git update-index`, and the paths or lines that it is given. */
+/** An option of `git update-index`, or `--intent-to-add`, and the paths or lines that it is given. */
 export type Edit = [option: string, records: readonly string[]];
+
+async function commandFor(side: Side, option: string): Promise<string[]> {
+  if (option === '--index-info') return ['update-index', '-z', option];
+  if (option !== '--intent-to-add') return ['update-index', '-z', option, '--stdin'];
+  // `git add -N` needs the files. A reset to the empty tree does the same without them.
+  const [emptyTree = ''] = await side.lines(['hash-object', '-t', 'tree', '--stdin']);
+  return ['--literal-pathspecs', 'reset', '-q', option, '--pathspec-from-file=-', '--pathspec-file-nul', emptyTree];
+}
 
 /** The index with those edits. Git checks each path, so none can lead into `.git` or out of the tree. */
 export function editIndex(side: Side, scratch: string, bytes: Buffer | undefined, edits: Edit[]): Promise<Buffer> {
   return withDraft(scratch, bytes, async (index) => {
     for (const [option, records] of edits.filter(([, some]) => some.length > 0)) {
-      const options = option === '--index-info' ? [option] : [option, '--stdin'];
       const input = records.map((record) => `${record}\0`).join('');
-      await side.git(['-c', 'core.splitIndex=false', 'update-index', '-z', ...options], { index, input });
+      await side.git(['-c', 'core.splitIndex=false', ...(await commandFor(side, option))], { index, input });
     }
     return readFile(join(scratch, index));
   });

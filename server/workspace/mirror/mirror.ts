@@ -9,9 +9,9 @@ import type { Path } from '../files/paths.ts';
 import { treeNamedBy } from '../sandbox/repositories/repository.ts';
 import { bringConfigurationIn, carrySettingsOut, inboundFilesOf } from './configuration.ts';
 import { parkExposed, unparkSafe } from './gitlinks.ts';
-import { sendObjects } from './objects.ts';
+import { sendObjects, withWholeHistory } from './objects.ts';
 import { filesOf, OPERATIONS, planOperations } from './operations.ts';
-import { type Both, nothingSeen, type Pair, type Seen, type Worktree } from './pair.ts';
+import { type Both, nothingSeen, type Pair, type Plan, type Seen, type Worktree } from './pair.ts';
 import { headNameOf } from './ref-store.ts';
 import { planRefs } from './refs.ts';
 import { type Mount, SCRATCH, Side } from './side.ts';
@@ -96,13 +96,12 @@ async function carry(pair: Pair, onCommits: OnCommits): Promise<void> {
     planStash(pair),
     ...pair.worktrees.map((worktree) => planOperations(pair, worktree)),
   ]);
-  await sendObjects(
-    pair,
-    plans.flatMap(({ objects }) => objects),
-  );
-  const tips = plans.slice(pair.worktrees.length).flatMap(({ objects }) => objects);
+  const objectsOf = (some: Plan[]): string[] => [...new Set(some.flatMap(({ objects }) => objects))];
+  await sendObjects(pair, objectsOf(plans));
+  // An index needs only files, which have no history.
+  const tips = await withWholeHistory(pair, objectsOf(plans.slice(pair.worktrees.length)));
   if (tips.length > 0) await onCommits(resolve(pair.real.folder), tips);
-  for (const plan of plans) await plan.apply();
+  for (const plan of plans) await plan.apply(new Set(tips));
   await carrySettingsOut(pair);
 }
 
@@ -110,6 +109,10 @@ async function carry(pair: Pair, onCommits: OnCommits): Promise<void> {
 export class Mirror {
   private readonly state: State;
   private notes = new Set<string>();
+  /** What the latest sync could not get past. */
+  private obstacles = new Set<string>();
+  /** Whether the latest sync ran beside a command, and so left alone the locks that it saw. */
+  private mayHaveLocks = false;
   private watchers: (() => boolean)[] = [() => true];
   private pairs: Pair[] = [];
 
@@ -147,16 +150,26 @@ export class Mirror {
 
   /** What the agent has yet to be told. */
   takeNotes(): string[] {
-    const notes = [...this.notes];
+    const delays = [...this.obstacles].map(
+      (obstacle) =>
+        `Git's changes in ${this.subject.directory} have not been carried to or from the user's repository yet: ${obstacle}.`,
+    );
+    const notes = [...this.notes, ...delays];
     this.notes.clear();
     return notes;
   }
 
   /** `isIdle` says that no command has the copy mounted. A failure leaves both sides usable, and is told as a note. */
   async sync(isIdle: boolean): Promise<void> {
+    if (isIdle && this.mayHaveLocks) this.watchers = [() => true];
     for (let attempt = 1; this.watchers.some((hasChanged) => hasChanged()); attempt++) {
       let isSettled = true;
-      this.pairs = this.findPairs(() => (isSettled = false));
+      this.obstacles.clear();
+      this.mayHaveLocks = !isIdle;
+      this.pairs = this.findPairs((obstacle) => {
+        isSettled = false;
+        if (obstacle) this.obstacles.add(obstacle);
+      });
       this.watchers = await Promise.all(this.pairs.flatMap(watchPair));
       const outcomes = await Promise.all(this.pairs.map((pair) => this.syncPair(pair, isIdle)));
       if (outcomes.includes('wrecked')) this.startAgain();
@@ -164,6 +177,12 @@ export class Mirror {
       if ((isSettled && !outcomes.includes('wrecked')) || attempt === MAX_ATTEMPTS) return;
       this.watchers = [() => true];
     }
+  }
+
+  /** A sync that also tries again what has failed, since an obstacle such as a full disk can go unseen. */
+  lastSync(isIdle: boolean): Promise<void> {
+    if (this.obstacles.size > 0) this.watchers = [() => true];
+    return this.sync(isIdle);
   }
 
   /** For before and during a command. `covered` are the folders whose `.git` it cannot change. */
@@ -195,7 +214,7 @@ export class Mirror {
       this.state.seen[path] = { ...nothingSeen(), teams, parked };
   }
 
-  private findPairs(retry: () => void): Pair[] {
+  private findPairs(retry: Pair['retry']): Pair[] {
     const { directory, workspace, trees, lenders } = this.subject;
     const scratch = join(this.folder, `scratch-${this.state.generation}`);
     for (const folder of [scratch, join(this.folder, 'empty'), this.mounts[0].source])
@@ -243,9 +262,7 @@ export class Mirror {
       if (isIdle) await removeLocks(pair);
       await carry(pair, this.onCommits);
     } catch (error) {
-      pair.note(
-        `Git's changes in ${real.folder} have not been carried to or from the user's repository yet: ${messageOf(error)}.`,
-      );
+      this.obstacles.add(messageOf(error));
     }
     return undefined;
   }

@@ -1,7 +1,8 @@
 // One conversation's mirrors, and when they are synced: before each command, every second while it runs, and after it.
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import { neighboursIn } from '../../platform/data/neighbours.ts';
 import { log } from '../../platform/log.ts';
@@ -19,6 +20,11 @@ const hashOf = (text: string): string => createHash('sha256').update(text).diges
 function keyOf(directory: string): string {
   const stats = statSync(directory, { throwIfNoEntry: false });
   return hashOf(`${directory} ${stats?.ino} ${stats?.birthtimeMs}`);
+}
+
+/** In a container's image, a folder is made anew when it is first changed. That must not happen while it is in use. */
+function copyUp(directory: string): void {
+  unlessFails(() => chmodSync(directory, statSync(directory).mode));
 }
 
 /** What all conversations share. While a mirror is in use, a marker file lets the next server finish its work. */
@@ -58,9 +64,9 @@ type Registry = ReturnType<typeof createRegistry>;
 const openMirror = (host: Host, folder: string, subject: Subject): Mirror =>
   new Mirror(folder, subject, host.use(openApprovedContent).noteCommits);
 
-function finish(registry: Registry, key: string, mirror: Mirror): Promise<void> {
+function finish(registry: Registry, key: string, mirror: Mirror, isIdle = () => true): Promise<void> {
   return registry.withLock(key, mirror, async () => {
-    await mirror.sync(true);
+    await mirror.lastSync(isIdle());
     if (registry.isQuiet(key)) await mirror.unparkGitlinks(true);
   });
 }
@@ -86,6 +92,7 @@ export function createMirrors(host: Host, root: string) {
   const open = new Map<string, { key: string; mirror: Mirror; commands: number }>();
 
   function use(subject: Subject) {
+    if (!open.has(keyOf(subject.directory))) copyUp(subject.directory);
     const key = keyOf(subject.directory);
     const entry = open.get(key) ?? { key, mirror: openMirror(host, join(root, key), subject), commands: 0 };
     if (!open.has(key)) registry.mark(join(root, key));
@@ -147,7 +154,7 @@ export function createMirrors(host: Host, root: string) {
     async close(): Promise<void> {
       const closing = [...open.values()].filter(({ commands }) => commands === 0);
       for (const entry of closing) {
-        await finish(registry, entry.key, entry.mirror).catch(log.error);
+        await finish(registry, entry.key, entry.mirror, () => entry.commands === 0).catch(log.error);
         if (entry.commands === 0 && open.delete(entry.key)) registry.unmark(join(root, entry.key));
       }
     },

@@ -8,7 +8,7 @@ const words = (text: string): string[] => text.trim().split(/\s+/);
 
 export const OPERATIONS = words(`
   ORIG_HEAD MERGE_HEAD MERGE_MSG MERGE_MODE MERGE_AUTOSTASH SQUASH_MSG AUTO_MERGE CHERRY_PICK_HEAD REVERT_HEAD
-  REBASE_HEAD BISECT_START BISECT_LOG rebase-merge/ rebase-apply/ sequencer/`);
+  REBASE_HEAD BISECT_START BISECT_LOG BISECT_NAMES BISECT_TERMS rebase-merge/ rebase-apply/ sequencer/`);
 
 /** The files in those folders that hold only names, ids, messages, patches or marks. */
 const PLAIN = new Set(
@@ -39,6 +39,8 @@ function contentsOf(side: Side, operation: Path): Map<Path, string> {
 
 /** What may go out of a file. Whatever the user's side has in it already may stay. */
 function plainPartOf(name: Path, text: string, users?: string): string | undefined {
+  // Older versions of git give these paths to a shell.
+  if (name === 'BISECT_NAMES' && text !== users) return '\n';
   const [, inFolder] = name.split('/');
   if (!inFolder || text === users || PLAIN.has(inFolder) || /^\d+$/.test(inFolder)) return text;
   if (inFolder !== 'git-rebase-todo' && inFolder !== 'todo') return undefined;

@@ -9,11 +9,11 @@ export interface Both<Value> {
   copy: Value;
 }
 
-/** How the last sync left one repository. Whichever side differs from this has changed since. */
+/** How the last sync left one repository: the base of a three-way merge. A side that differs from it has changed since. */
 export interface Seen {
   refs: Record<string, string>;
   stash: Both<string[]>;
-  /** Stamps, by path. */
+  /** The stamps of the index, of operations' files and, as `in NAME`, of the files that only go in. */
   files: Record<Path, Both<string>>;
   /** The copy's configuration as Muster last made it from the user's. */
   settings: [string, string[]][];
@@ -52,15 +52,16 @@ export interface Pair extends Both<Side> {
   scratch: string;
   /** Tells the agent. */
   note(text: string): void;
-  /** Asks for another sync, because a side has changed in the middle of this one. */
-  retry(): void;
+  /** Asks for another sync, because a side has changed in the middle of this one. The agent is told of an `obstacle` that stays. */
+  retry(obstacle?: string): void;
 }
 
 /** What one part has found to do. */
 export interface Plan {
   /** The objects that the user's repository must have before `apply`. */
   objects: string[];
-  apply(): Promise<void>;
+  /** `whole` are those commits among them that have arrived with all of their history. */
+  apply(whole: ReadonlySet<string>): Promise<void>;
 }
 
 const MAX_TEAMS = 2000;

@@ -2,7 +2,7 @@
 // lost either way: one that would be left on no ref gets a ref of its own.
 import { nameOf, nameSome } from '../files/paths.ts';
 import { isObjectId, type Pair, type Plan, rememberAsTeams } from './pair.ts';
-import { headOf, type Refs, readRefs, type Update, updateRefs } from './ref-store.ts';
+import { branchIn, headOf, type Refs, readRefs, type Update, updateRefs } from './ref-store.ts';
 
 const KEPT = 'refs/muster/kept/';
 /** The first would change what the user's history looks like, and the second holds what the team took from it. */
@@ -32,12 +32,16 @@ export async function planRefs(pair: Pair): Promise<Plan> {
   const seen = new Map(Object.entries(pair.seen.refs));
   const byTeam = differences(seen, copy).filter(({ name, to }) => to !== real.get(name));
 
-  async function apply(): Promise<void> {
-    const complete = await withWholeHistory(pair, byTeam);
-    const { carried, unsettled } = await carryOut(pair, real, complete);
-    const waiting = new Set(
-      [...byTeam.filter((update) => !complete.includes(update)), ...unsettled].map(({ name }) => name),
-    );
+  async function apply(whole: ReadonlySet<string>): Promise<void> {
+    const gapped = byTeam.filter(({ to = '' }) => isObjectId(to) && !whole.has(to)).map(({ name }) => name);
+    if (gapped.length > 0)
+      pair.note(`These lack part of their history, so they stay in the sandbox: ${nameSome(gapped)}. Tell the user.`);
+    const waiting = new Set(gapped);
+    // The user's HEAD cannot follow to a branch that is not there.
+    for (const { name, to = '' } of byTeam) if (waiting.has(branchIn(to)) && !real.has(branchIn(to))) waiting.add(name);
+    const ready = byTeam.filter(({ name }) => !waiting.has(name));
+    const { carried, unsettled } = await carryOut(pair, real, ready);
+    for (const { name } of unsettled) waiting.add(name);
     const result = applied(real, carried);
     const incoming = differences(copy, result).filter(({ name }) => !waiting.has(name));
     const copied = applied(copy, await updateRefs(pair, 'copy', deletionsFirst(incoming)));
@@ -45,30 +49,16 @@ export async function planRefs(pair: Pair): Promise<Plan> {
     // A ref that still differs keeps its old base, so that the next sync takes it up again.
     const agreed = differences(seen, result).filter(({ name, to }) => copied.get(name) === to);
     pair.seen.refs = Object.fromEntries(applied(seen, [...agreed, ...carried]));
-    if (unsettled.length > 0) pair.retry();
+    if (unsettled.length > 0)
+      pair.retry(
+        `git cannot update ${nameSome(unsettled.map(({ name }) => name))} there, perhaps because of a .lock file`,
+      );
   }
   return { objects: idsAmong(byTeam.map(({ to }) => to)), apply };
 }
 
 const deletionsFirst = (updates: readonly Update[]): Update[] =>
   updates.toSorted((a, b) => Number(Boolean(a.to)) - Number(Boolean(b.to)));
-
-/** Leaves out an update whose history has gaps, as after a shallow fetch. It also notes which commits are new. */
-async function withWholeHistory(pair: Pair, updates: Update[]): Promise<Update[]> {
-  const tips = idsAmong(updates.map(({ to }) => to));
-  if (tips.length === 0) return updates;
-  try {
-    const listing = ['rev-list', '--objects', '--missing=allow-promisor', '--stdin', '--not', '--all'];
-    rememberAsTeams(pair, idsAmong(await pair.real.lines(listing, tips)));
-    return updates;
-  } catch {
-    const whole: Update[] = [];
-    if (updates.length > 1) for (const update of updates) whole.push(...(await withWholeHistory(pair, [update])));
-    else
-      pair.note(`${nameSome(updates.map(({ name }) => name))} lacks part of its history, so it stays in the sandbox.`);
-    return whole;
-  }
-}
 
 /** The branches that the user has checked out in worktrees where no command works. */
 async function branchesInUseElsewhere({ real, worktrees }: Pair): Promise<Set<string | undefined>> {

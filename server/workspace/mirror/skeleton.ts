@@ -5,7 +5,7 @@ import { isInside, nameOf, toPath } from '../files/paths.ts';
 import type { Settings } from '../git/settings.ts';
 import { readSettings, submoduleTreeIn, writeSettings } from './configuration.ts';
 import type { Pair, Worktree } from './pair.ts';
-import { headNameOf, headOf, isPlainRef, listRefs } from './ref-store.ts';
+import { headNameOf, headOf, isAnotherWorktrees, isPlainRef, listRefs } from './ref-store.ts';
 import type { Side } from './side.ts';
 
 const ALTERNATES = 'objects/info/alternates';
@@ -35,9 +35,10 @@ async function makeFolders(side: Side, names: string[]): Promise<void> {
   for (const name of names) await side.hold(name, (folder) => mkdirSync(folder, { recursive: true }));
 }
 
-export async function createCopy({ real, copy, seen }: Pair, alternates: string): Promise<void> {
+export async function createCopy(pair: Pair, alternates: string): Promise<void> {
+  const { real, copy, seen } = pair;
   await makeFolders(copy, ['refs/heads', 'refs/tags', 'objects/pack', 'hooks', 'info']);
-  const refs = await listRefs(real);
+  const refs = (await listRefs(real)).filter((ref) => !isAnotherWorktrees(pair, ref));
   await copy.write('packed-refs', refs.flatMap(({ id, name, target }) => (target ? [] : `${id} ${name}\n`)).join(''));
   for (const { name, target } of refs) if (target) await copy.write(name, `ref: ${target}\n`);
   const stashLog = real.read('logs/refs/stash');

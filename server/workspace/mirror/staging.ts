@@ -1,6 +1,6 @@
 // Carries the index both ways. The team's changes go out entry by entry, so that they combine with the user's, and
 // so that the user's git never reads an index that a command wrote.
-import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { nameOf, type Path } from '../files/paths.ts';
@@ -15,6 +15,7 @@ import {
   type IndexFile,
   isGitlink,
   listIndex,
+  listWithIntents,
   parseEntries,
   readIndex,
   replaceIndex,
@@ -23,10 +24,8 @@ import {
 import { isOutside, updateOutside } from './outside.ts';
 import type { Pair, Plan, Worktree } from './pair.ts';
 
-/** The ids of an empty file, with each of git's two hash functions. */
-const EMPTY_BLOB =
-  / (e69de29bb2d1d6434b8b29ae775ad8c2e48c5391|473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813) /;
-const INTENT_TO_ADD = 1 << 29;
+/** A stamp that no file has, so that the user's index is brought in again. */
+const OUT_OF_DATE = 'out of date';
 
 /** The entries of each base, since `git status` rewrites an index without changing any. */
 const listings = new LRUCache<string, string>({ maxSize: 2 ** 27, sizeCalculation: ({ length }) => length + 1 });
@@ -45,8 +44,8 @@ async function changesSinceBase(pair: Pair, worktree: Worktree, { bytes }: Index
   const { copy } = worktree;
   const base = join(pair.scratch, baseOf(worktree));
   const [before, listing] = await Promise.all([
-    listings.get(base) ?? (existsSync(base) ? listIndex(copy, baseOf(worktree)) : ''),
-    withDraft(pair.scratch, bytes, (index) => listIndex(copy, index)),
+    listings.get(base) ?? (existsSync(base) ? listWithIntents(copy, pair.scratch, readFileSync(base)) : ''),
+    listWithIntents(copy, pair.scratch, bytes),
   ]);
   if (before === listing) return { listing, changes: [] };
 
@@ -54,22 +53,14 @@ async function changesSinceBase(pair: Pair, worktree: Worktree, { bytes }: Index
   const isDiffering = (path: Path) => paths.has(path);
   const [old, now] = [parseEntries(before, isDiffering), parseEntries(listing, isDiffering)];
   const differs = ({ from, to }: Change) =>
-    contentOf(from) !== contentOf(to) || from?.skipsWorktree !== to?.skipsWorktree;
+    contentOf(from) !== contentOf(to) ||
+    from?.skipsWorktree !== to?.skipsWorktree ||
+    from?.isIntentToAdd !== to?.isIntentToAdd;
   const changes = [...paths]
     .sort()
     .map((path): Change => ({ path, from: old.get(path), to: now.get(path) }))
     .filter(differs);
   return { listing, changes };
-}
-
-/** `git add -N` stages no content, though it lists the file as empty. */
-async function withoutIntentsToAdd({ copy }: Worktree, changes: Change[]): Promise<Change[]> {
-  if (!changes.some(({ to }) => EMPTY_BLOB.test(contentOf(to)))) return changes;
-  const records = (await copy.git(['ls-files', '--debug', '-z'])).matchAll(/([^\0]+)\0[^\0]*?flags: (\w+)\n/g);
-  const intents = new Set(
-    [...records].flatMap(([, path, flags]) => (Number(`0x${flags}`) & INTENT_TO_ADD ? [path] : [])),
-  );
-  return changes.filter(({ path }) => !intents.has(path));
 }
 
 function editsFor(pair: Pair, worktree: Worktree, changes: Change[], real: Entries): Edit[] {
@@ -86,12 +77,16 @@ function editsFor(pair: Pair, worktree: Worktree, changes: Change[], real: Entri
   return [
     ['--force-remove', pathsOf(safe.filter(({ path, to }) => real.has(path) && !/^\S+ \S+ 0$/.test(contentOf(to))))],
     ['--index-info', safe.flatMap(({ path, to }) => to?.lines.map((line) => `${line}\t${path}`) ?? [])],
+    ['--intent-to-add', pathsOf(safe.filter(({ to }) => to?.isIntentToAdd))],
     ['--skip-worktree', pathsOf(safe.filter(skips))],
     ['--assume-unchanged', parked],
   ];
 }
 
-/** Makes the team's changes in the user's index, but not to a path that the user has staged something else for. */
+/**
+ * Makes the team's changes in the user's index, but not to a path that the user has staged something else for.
+ * Returns the index's stamps before and after.
+ */
 async function carryOut(pair: Pair, worktree: Worktree, changes: Change[]): Promise<{ from: string; to: string }> {
   const { real } = worktree;
   const paths = new Set(changes.map(({ path }) => path));
@@ -102,7 +97,7 @@ async function carryOut(pair: Pair, worktree: Worktree, changes: Change[]): Prom
     const made = changes.filter(({ path, from }) => contentOf(entries.get(path)) === contentOf(from));
     const edits = editsFor(pair, worktree, made, entries);
     const from = index?.stamp ?? '';
-    if (edits.every(([, records]) => records.length === 0)) return { from: 'unlike the copy', to: from };
+    if (edits.every(([, records]) => records.length === 0)) return { from: OUT_OF_DATE, to: from };
 
     const bytes = await editIndex(real, pair.scratch, index?.bytes, edits);
     const to = await replaceIndex(real, from, { mode: 0o644, time: new Date(), ...index, bytes });
@@ -112,7 +107,7 @@ async function carryOut(pair: Pair, worktree: Worktree, changes: Change[]): Prom
       worktree,
       made.filter(({ path }) => !entries.get(path)?.skipsWorktree),
     );
-    return { from: made.length === changes.length ? from : 'unlike the copy', to };
+    return { from: made.length === changes.length ? from : OUT_OF_DATE, to };
   }
 }
 
@@ -139,14 +134,14 @@ export async function planStaging(pair: Pair, worktree: Worktree): Promise<Plan>
   const stamp = copy.stamp('index');
   const index = stamp === seen.copy ? undefined : readIndex(copy);
   const found = index && (await changesSinceBase(pair, worktree, index).catch(() => undefined));
-  const changes = await withoutIntentsToAdd(worktree, found?.changes ?? []);
+  const changes = found?.changes ?? [];
   const isDamaged = stamp !== seen.copy && !found;
 
   async function apply(): Promise<void> {
     if (changes.length > 0) {
       const { from, to } = await carryOut(pair, worktree, changes);
       // If only the team's changes are new on the user's side, the two are alike, and nothing need come back.
-      seen.real = from === seen.real ? to : 'unlike the copy';
+      seen.real = from === seen.real ? to : OUT_OF_DATE;
     }
     if (index && found) saveBase(pair, worktree, index.bytes, found.listing);
     seen.copy = stamp;

@@ -38,9 +38,23 @@ async function drop(side: Side, id: string): Promise<void> {
   if (dropped && dropped !== id) await store(side, dropped);
 }
 
+/**
+ * The user may have dropped an entry and pruned its commit, and git cannot work with a stash that has such an entry.
+ * The copy's is then emptied, so that the sync fills it again from the user's.
+ */
+async function clearIfPruned({ copy, seen }: Pair, users: Stash): Promise<void> {
+  const gone = seen.stash.copy.filter((id) => !users.has(id));
+  const answers = gone.length > 0 ? await copy.lines(['cat-file', '--batch-check'], gone) : [];
+  if (!answers.some((answer) => answer.endsWith(' missing'))) return;
+  await copy.git(['update-ref', '-d', 'refs/stash']);
+  seen.stash = { real: [], copy: [] };
+}
+
 export async function planStash(pair: Pair): Promise<Plan> {
   const { seen, note } = pair;
-  const [real, copy] = await Promise.all([readStash(pair.real), readStash(pair.copy)]);
+  const real = await readStash(pair.real);
+  await clearIfPruned(pair, real);
+  const copy = await readStash(pair.copy);
   const added = (now: Stash, last: string[], other: Stash): string[] =>
     [...now.keys()].filter((id) => !last.includes(id) && !other.has(id)).reverse();
   const dropped = (now: Stash, last: string[], other: Stash): string[] =>

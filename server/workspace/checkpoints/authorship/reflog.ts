@@ -12,7 +12,7 @@ const MAX_LOCK_AGE_MS = 3000;
 const POLL_MS = 20;
 const MAX_READ_BYTES = 2 ** 16;
 /** A commit changes no file, and Muster's own entries carry the team's git commands across. */
-const NOT_A_SWITCH = /^(commit|muster:)/;
+const NOT_A_SWITCH = /^commit|(^|\()muster:/;
 
 /** By path, the blobs that git has put there. Undefined stands for a removal. */
 export type CheckedOut = Map<Path, (string | undefined)[]>;
