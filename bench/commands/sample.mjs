@@ -39,6 +39,10 @@ async function muster() {
   process.on('exit', () => server.kill());
   const [line] = await once(createInterface(server.stdout), 'line');
   const origin = new URL(/http\S+/.exec(line)[0]).origin;
+  const headers = { authorization: `Bearer ${key}` };
+  const get = async (path) => (await fetch(`${origin}/api/${path}`, { headers })).json();
+  // A server tries its sandbox as it starts, and is done long before anyone has typed a message.
+  await get('sandbox');
   const connection = await connect({ url: origin, token: key });
   const { conversation } = await connection.request('create', { permissions: 'workspace' });
   await new Promise((resolve, reject) => {
@@ -53,8 +57,7 @@ async function muster() {
     connection.subscribe(conversation, { onFrames, onLive, onError: reject });
   });
 
-  const headers = { authorization: `Bearer ${key}` };
-  const { files } = await (await fetch(`${origin}/api/conversations/${conversation}/changes`, { headers })).json();
+  const { files } = await get(`conversations/${conversation}/changes`);
   if (files.length !== (members ?? 1)) failures.push(`The checkpoints hold ${JSON.stringify(files)}`);
   connection.close();
   server.kill();
