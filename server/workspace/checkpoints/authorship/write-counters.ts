@@ -75,7 +75,8 @@ function sample(): void {
   if (!ended) return;
   const counts = sum([ended, ...descendants().map(countsOf)]);
   if (latest) {
-    const moved = { anywhere: counts.anywhere !== latest.counts.anywhere, disk: counts.disk !== latest.counts.disk };
+    // The sum falls when a process ends whose parent has gone before it.
+    const moved = { anywhere: counts.anywhere > latest.counts.anywhere, disk: counts.disk > latest.counts.disk };
     const last = spans.at(-1);
     if (last?.moved.anywhere === moved.anywhere && last.moved.disk === moved.disk) last.to = Date.now();
     else spans.push({ from: latest.time, to: Date.now(), moved });
