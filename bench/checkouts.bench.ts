@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { tempFolder, writeFiles } from '../test/support/folders.ts';
 import { assign, times } from '../test/support/model.ts';
 import { COMMIT, run, sh, startDoing } from '../test/workspace/checkpoints/support.ts';
-import { quantile, report } from './support/measure.ts';
+import { quantile, report, time } from './support/measure.ts';
 
 const RUNS = 3;
 const TEXT = 'export const line = "of a source file";\n'.repeat(25);
@@ -10,7 +10,10 @@ const filesOf = (count, nameOf) => Object.fromEntries(times(count, (index) => [n
 const sourceFile = (index) => `src/${index % 50}/${index % 1000}/${index}.ts`;
 const packageFile = (index) => `node_modules/package-${index % 500}/lib/${index % 4}/${index}.js`;
 
-/** From the leader's reply that assigns the task, to the member's first request and to the one after its first command. */
+/**
+ * From the leader's reply that assigns the task, to the member's first request and to the one after its first command,
+ * which waits for the dependencies.
+ */
 async function measure(workspace) {
   const at = {};
   const noting = (name, reply) => () => {
@@ -30,7 +33,7 @@ async function measure(workspace) {
   await muster.kill();
   // The clean-up after a test has too little time for so many files.
   sh(muster.environment.HOME, 'rm -rf .local; sync');
-  return { ready: at.ready - at.assigned, command: at.ran - at.ready };
+  return { ready: at.ready - at.assigned, command: at.ran - at.assigned };
 }
 
 test('checkouts', async () => {
@@ -42,22 +45,19 @@ test('checkouts', async () => {
     const workspace = tempFolder({ '.gitignore': 'node_modules\n' });
     writeFiles(workspace, { ...filesOf(sources, sourceFile), ...filesOf(installed, packageFile) });
     sh(workspace, `git init -q; git config gc.auto 0; git -c core.bigFileThreshold=0 add -A; ${COMMIT}; sync`);
-    const [runs, copies] = [[], []];
-    for (let count = 0; count < RUNS; count++) {
-      runs.push(await measure(workspace));
-      const [copy, began] = [tempFolder(), performance.now()];
-      sh(workspace, `cp -a src node_modules ${copy}`);
-      copies.push(performance.now() - began);
-      sh(copy, 'rm -rf src node_modules; sync');
-    }
+    const runs = [];
+    for (let count = 0; count < RUNS; count++) runs.push(await measure(workspace));
+    const copy = tempFolder();
+    const copying = await time(() => sh(workspace, `cp -a src node_modules ${copy}`));
+    sh(copy, 'rm -rf src node_modules');
     sh(workspace, 'rm -rf src node_modules .git');
     const median = (values) => Math.round(quantile(values, 0.5));
     rows.push({
       'tracked files': sources,
       'installed files': installed,
-      'ready ms': median(runs.map(({ ready }) => ready)),
-      'first command ms': median(runs.map(({ command }) => command)),
-      'cp -a ms': median(copies),
+      'to the first request ms': median(runs.map(({ ready }) => ready)),
+      'to the end of the first command ms': median(runs.map(({ command }) => command)),
+      'cp -a ms': Math.round(copying),
     });
   }
   report('Checkouts', rows);

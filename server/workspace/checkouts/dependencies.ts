@@ -7,12 +7,15 @@ import { locate, type Path } from '../files/paths.ts';
 import { CACHES, INSTALLED } from '../git/git.ts';
 
 const FOLDERS = new Set([...INSTALLED, 'vendor', 'Pods', 'deps', '.bundle', '.pixi', '.yarn']);
+/** An install writes these too, but they hold no packages. */
+const SET_UP = /(\.egg-info|(^|\/)\.husky\/_)\/$/;
 const MAX_MANIFEST_BYTES = 2 ** 20;
 
 /** Whether an ignored folder holds dependencies. A Python environment may have any name. */
 export const holdsDependencies = (root: string, path: Path): boolean =>
   FOLDERS.has(basename(path)) ||
-  /(\.egg-info|(^|\/)\.yarn\/(cache|unplugged))\/$/.test(path) ||
+  SET_UP.test(path) ||
+  /(^|\/)\.yarn\/(cache|unplugged)\/$/.test(path) ||
   ['pyvenv.cfg', 'conda-meta'].some((name) => statEntry(root, path + name));
 
 /** Tools make these again. TypeScript's would say that output which was not copied is up to date. */
@@ -49,5 +52,5 @@ export function packagesIn(root: string, folder: Path): string[] {
     return sitePackagesOf(root, folder)
       .flatMap((packages) => listFolder(root, packages))
       .flatMap((path) => (path.endsWith('.dist-info') ? [folder + basename(path, '.dist-info')] : []));
-  return folder.endsWith('.egg-info/') ? [] : listFolder(root, folder).filter(isVisible);
+  return SET_UP.test(folder) ? [] : listFolder(root, folder).filter(isVisible);
 }

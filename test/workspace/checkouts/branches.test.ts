@@ -112,6 +112,14 @@ test('line endings, filters, a sparse checkout and SHA-256 are as in the project
   expect(sh(sha256, `git fsck 2>&1; cat a; git show ${branchIn(other.remark)}:a`)).toBe('1\n2\n1\n2\n');
 });
 
+test("the project's hooks run for a member's commits, from a folder that git ignores too", async () => {
+  const files = { '.husky/.gitignore': '_\n', '.husky/_/pre-commit': '#!/bin/sh\necho Refused by the hook; exit 1\n' };
+  const { isolate, workspace } = await startIsolating({ files });
+  sh(workspace, `${INIT}; chmod +x .husky/_/pre-commit; git config core.hooksPath .husky/_`);
+  const { outputs, remark } = await isolate({}, [run('git commit --allow-empty -m Empty')]);
+  expect([outputs[0], remark]).toEqual(['Refused by the hook\n[Exit code 1.]', 'There was nothing to merge.']);
+});
+
 test("a dismissed member's commits are in the project, and a branch that the user has taken is not moved", async () => {
   const taken = held('');
   const commit = (name) => run(`git commit -q --allow-empty -m ${name}`);
