@@ -46,7 +46,7 @@ function follow(workspace: string) {
 
   async function update(): Promise<string[]> {
     const { isFirst, paths, tree } = await subscription.take();
-    await inSlices(isFirst ? tree.paths() : paths, (path) => {
+    await inSlices(isFirst ? await tree.find(packagesAround) : paths, (path) => {
       const folder = packagesAround(path);
       if (folder) changed.add(folder);
     });

@@ -7,6 +7,7 @@ import { unlessAborted } from '../../platform/unless-aborted.ts';
 import { nameOf, type Path } from '../files/paths.ts';
 import { isSensitive } from '../files/sensitive.ts';
 import { type FolderTree, PACKAGE_FOLDERS } from '../watcher/folder-tree.ts';
+import type { Kind } from '../watcher/listing.ts';
 import { watchWorkspace } from '../watcher/watcher.ts';
 
 /** Packages bring certificates and test keys that they need, and that are nobody's secret. */
@@ -23,12 +24,10 @@ export interface WalkResult {
   closed: string[];
 }
 
-function listFor(tree: FolderTree, path: Path): keyof WalkResult | undefined {
-  const kind = path ? tree.kindOf(path) : 'folder';
-  if (!kind || SKIPPED.test(path)) return undefined;
-  if (path === '.git' || path.endsWith('/.git')) return 'gits';
+function listFor(tree: FolderTree, path: Path, kind: Kind | undefined): keyof WalkResult | undefined {
+  if (path === '.git' || path.endsWith('/.git')) return kind && 'gits';
   if (kind === 'folder') return tree.isClosed(path) ? 'closed' : undefined;
-  if (kind === 'other' || !isSensitive(path)) return undefined;
+  if (!kind || kind === 'other' || !isSensitive(path)) return undefined;
   return kind === 'file' ? 'files' : 'links';
 }
 
@@ -40,13 +39,12 @@ function createSearch(top: string) {
   async function update(): Promise<WalkResult> {
     const { isFirst, paths, tree } = await subscription.take();
     if (isFirst) found.clear();
-    function classify(path: Path): void {
-      const list = listFor(tree, path);
-      if (list) found.set(path, list);
+    const suspects = isFirst ? await tree.find((path, kind) => listFor(tree, path, kind)) : paths;
+    await inSlices(['', ...suspects], (path) => {
+      const list = listFor(tree, path, path ? tree.kindOf(path) : 'folder');
+      if (list && !SKIPPED.test(path)) found.set(path, list);
       else found.delete(path);
-    }
-    classify('');
-    await inSlices(isFirst ? tree.paths() : paths, classify);
+    });
     const result: WalkResult = { files: [], links: [], gits: [], closed: [] };
     for (const [path, list] of found) result[list].push(join(top, nameOf(path)));
     return result;

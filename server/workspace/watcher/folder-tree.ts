@@ -44,15 +44,16 @@ export class FolderTree {
   kindOf = (path: Path): Kind | undefined => this.folders.get(folderOf(path))?.entries.get(lastPartOf(path));
   isClosed = (path: Path): boolean => this.folders.get(path)?.isClosed === true;
 
-  /** Everything below `folder`. */
-  *paths(folder: Path = ''): Generator<Path> {
-    const waiting = [folder];
-    for (const parent of waiting)
-      for (const [name, kind] of this.folders.get(parent)?.entries ?? []) {
-        const path = pathIn(parent, name);
-        if (kind === 'folder') waiting.push(path);
-        yield path;
-      }
+  /** Everything in the workspace that passes `test`. */
+  async find(test: (path: Path, kind: Kind) => unknown): Promise<Path[]> {
+    const found: Path[] = [];
+    await inSlices(this.folders, ([folder, { entries }]) => {
+      entries.forEach((kind, name) => {
+        const path = pathIn(folder, name);
+        if (test(path, kind)) found.push(path);
+      });
+    });
+    return found;
   }
 
   /** Covers `path` from the next update on, though it lies deep in a folder of packages. */

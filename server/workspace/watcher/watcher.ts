@@ -9,7 +9,7 @@ export const IDLE_MS = 30 * 60_000;
 
 /** Paths are relative to the workspace. Of `.git` and folders of packages, only the first level is covered. */
 interface Changes {
-  /** There is nothing to compare with, so `paths` is empty. Start from `tree.paths()`. */
+  /** There is nothing to compare with, so `paths` is empty. Start from `tree.find`. */
   isFirst: boolean;
   /** What was added, removed or written since the subscriber last asked. A folder comes with all that it holds. */
   paths: Set<Path>;

@@ -47,7 +47,7 @@ test('whatever is written, moved or replaced is reported at once, and with no do
       const changed = Object.keys({ ...before, ...after }).filter((name) => before[name] !== after[name]);
       expect(paths).toEqual(expect.arrayContaining(changed));
       expect(isComplete).toBe(true);
-      expect([...tree.paths()].sort()).toEqual(Object.keys(after).sort());
+      expect((await tree.find(() => true)).sort()).toEqual(Object.keys(after).sort());
     }
   }
   const rounds = fc.array(fc.array(step, { maxLength: 6 }), { minLength: 4, maxLength: 8 });

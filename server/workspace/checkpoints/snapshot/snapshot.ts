@@ -178,7 +178,7 @@ export class Snapshots {
     const { state, todo } = this;
     const paths = new Set([...todo.events, ...todo.audited]);
     if (todo.allFiles && !isFirst) for (const path of await this.possiblyRewritten()) paths.add(path);
-    if (todo.allNames) await inSlices(tree.paths(), (path) => void (state.has(path) || paths.add(path)));
+    if (todo.allNames) for (const path of await tree.find((path) => !state.has(path))) paths.add(path);
     for (const path of paths) {
       const folder = path.endsWith('/.git') && path.slice(0, -'.git'.length);
       if (folder && !rules.ignoredPartOf(path)) this.repositories.add(folder);
