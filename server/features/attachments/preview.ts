@@ -12,7 +12,7 @@ import { readNamed, textOfPages } from '../../workspace/documents/show.ts';
 import { readBytes } from '../../workspace/files/disk.ts';
 import { imageFormatOf } from '../../workspace/files/images.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
-import { decode, encode } from '../../workspace/files/text-files.ts';
+import { decode, encode } from '../../workspace/files/text/text-files.ts';
 import { locate, noSuchFile } from './locate.ts';
 
 const TEXT = 'text/plain; charset=utf-8';

@@ -13,7 +13,7 @@ import { MAX_DOCUMENT_BYTES } from '../../workspace/documents/reader.ts';
 import { showImage } from '../../workspace/documents/show.ts';
 import { inFolder, readBytes } from '../../workspace/files/disk.ts';
 import { imageFormatOf } from '../../workspace/files/images.ts';
-import { readStart } from '../../workspace/files/large-files.ts';
+import { readStart } from '../../workspace/files/text/large-files.ts';
 import { locate, noSuchFile } from './locate.ts';
 
 /** A name that is plain in a shell and neither hidden nor too long for a disk. */

@@ -4,8 +4,8 @@ import { containerOf } from '../../workspace/documents/document.ts';
 import { MAX_DOCUMENT_BYTES } from '../../workspace/documents/reader.ts';
 import { readNamed } from '../../workspace/documents/show.ts';
 import { readBytes } from '../../workspace/files/disk.ts';
-import { readStart } from '../../workspace/files/large-files.ts';
 import { type Found, MAX_FOUND_BYTES, namesListed, ripgrepText } from '../../workspace/files/ripgrep.ts';
+import { readStart } from '../../workspace/files/text/large-files.ts';
 
 const LIST_DOCUMENTS = ['--files', '--type-add=document:*.{pdf,docx,pptx,xlsx,xls,ods}', '--type=document'];
 const MOST = { bytes: MAX_FOUND_BYTES, lines: Infinity, pictures: 0 };

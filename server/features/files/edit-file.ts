@@ -2,10 +2,10 @@ import { z } from 'zod';
 import type { Host } from '../../app/feature.ts';
 import { REDACTED } from '../../platform/secrets/secrets.ts';
 import type { Tool } from '../../team/tool.ts';
-import { splice, withLf } from '../../workspace/files/line-ends.ts';
 import { plainForm } from '../../workspace/files/lookalikes.ts';
-import { findMatches } from '../../workspace/files/matches.ts';
-import { MAX_FILE_BYTES, tooLarge } from '../../workspace/files/text-files.ts';
+import { splice, withLf } from '../../workspace/files/text/line-ends.ts';
+import { findMatches } from '../../workspace/files/text/matches.ts';
+import { MAX_FILE_BYTES, tooLarge } from '../../workspace/files/text/text-files.ts';
 import { type ChangeFile, writeAction } from './file-tool.ts';
 import { locate } from './locate.ts';
 

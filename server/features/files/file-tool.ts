@@ -7,7 +7,7 @@ import type { Action, Scope } from '../../team/tool.ts';
 import type { Place } from '../../workspace/files/paths.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
 import type { createFileChanger } from '../../workspace/files/shared-files.ts';
-import { readText } from '../../workspace/files/text-files.ts';
+import { readText } from '../../workspace/files/text/text-files.ts';
 import { unifiedDiff } from '../../workspace/files/unified-diff.ts';
 import { permit } from '../../workspace/permissions/permit.ts';
 import { isProtected } from '../../workspace/permissions/protected.ts';

@@ -1,7 +1,7 @@
 // Ripgrep takes a file as UTF-8 unless it is told otherwise, so files in other encodings are searched again.
 import { join } from 'node:path';
-import { guessEncoding } from '../../workspace/files/encodings.ts';
-import { readStart } from '../../workspace/files/large-files.ts';
+import { guessEncoding } from '../../workspace/files/text/encodings.ts';
+import { readStart } from '../../workspace/files/text/large-files.ts';
 
 /** A dot matches any valid character, so these options list the files with a line that is not UTF-8. */
 export const LIST_NOT_UTF8 = ['--files-with-matches', '--invert-match', '--regexp', '^.*$'];

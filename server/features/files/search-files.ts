@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Host } from '../../app/feature.ts';
 import type { Tool } from '../../team/tool.ts';
-import { UNKNOWN_CHARACTER } from '../../workspace/files/encodings.ts';
 import { type Found, MAX_FOUND_BYTES, namesListed, ripgrep, TOO_MUCH } from '../../workspace/files/ripgrep.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
+import { UNKNOWN_CHARACTER } from '../../workspace/files/text/encodings.ts';
 import { searchDocument, unsearchedDocuments } from './document-search.ts';
 import { readPermissionOf } from './file-tool.ts';
 import { batchesByEncoding, LIST_NOT_UTF8, reachesBeyondAscii } from './legacy-search.ts';

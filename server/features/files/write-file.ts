@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { clip } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
 import type { Tool } from '../../team/tool.ts';
-import { withLineEndsOf } from '../../workspace/files/line-ends.ts';
+import { withLineEndsOf } from '../../workspace/files/text/line-ends.ts';
 import { OUTPUT_PREFIX } from '../output/saved-output.ts';
 import { type ChangeFile, writeAction } from './file-tool.ts';
 import { locate } from './locate.ts';

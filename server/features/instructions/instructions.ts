@@ -8,7 +8,7 @@ import { redact } from '../../platform/secrets/secrets.ts';
 import type { Scope } from '../../team/tool.ts';
 import { confine } from '../../workspace/files/paths.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
-import { readText } from '../../workspace/files/text-files.ts';
+import { readText } from '../../workspace/files/text/text-files.ts';
 
 const NAME = 'AGENTS.md';
 const MAX_LENGTH = 32_000;

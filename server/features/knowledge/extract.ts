@@ -4,7 +4,7 @@ import { KNOWLEDGE_EXTENSIONS, KNOWLEDGE_LIMITS } from '../../../shared/api/stud
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { containerOf } from '../../workspace/documents/document.ts';
 import { readNamed } from '../../workspace/documents/show.ts';
-import { decode } from '../../workspace/files/text-files.ts';
+import { decode } from '../../workspace/files/text/text-files.ts';
 import type { Text } from './passages.ts';
 
 const PLAIN_TEXT = ['.txt', '.md', '.markdown', '.csv'];

@@ -10,7 +10,7 @@ import type { Scope } from '../../team/tool.ts';
 import type { Files } from '../../workspace/approved/files.ts';
 import { isInside } from '../../workspace/files/paths.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
-import { decode, isBinary, MAX_FILE_BYTES } from '../../workspace/files/text-files.ts';
+import { decode, isBinary, MAX_FILE_BYTES } from '../../workspace/files/text/text-files.ts';
 import { causeOf } from '../loader/files.ts';
 import type { RoleCatalog } from '../roles/catalog.ts';
 import type { LoadedSkill } from './collection.ts';

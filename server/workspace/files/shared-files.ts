@@ -8,7 +8,7 @@ import { writeBytes } from './disk.ts';
 import { type Author, type FileMemory, isSameAuthor } from './file-memory.ts';
 import { type Place, requireWorkspace } from './paths.ts';
 import { isSensitive } from './sensitive.ts';
-import { BOM, decode, encode, MAX_FILE_BYTES, readText, tooLarge } from './text-files.ts';
+import { BOM, decode, encode, MAX_FILE_BYTES, readText, tooLarge } from './text/text-files.ts';
 import { jsdiff } from './unified-diff.ts';
 
 const DIFF_LINES = 40;

@@ -4,8 +4,8 @@ import { type CellValue, parseCsv, read, type Sheet } from 'hucre';
 import { containerOf, DAMAGED, Unreadable } from '../../../workspace/documents/document.ts';
 import { CODE_FORMAT, numberFormatter, textOfDate } from '../../../workspace/documents/formats/cells.ts';
 import { bareWorkbookOf } from '../../../workspace/documents/formats/compound.ts';
-import { requireEncoding } from '../../../workspace/files/encodings.ts';
-import { decode } from '../../../workspace/files/text-files.ts';
+import { requireEncoding } from '../../../workspace/files/text/encodings.ts';
+import { decode } from '../../../workspace/files/text/text-files.ts';
 import { calculate } from './formulas.ts';
 import type { Value } from './rows.ts';
 

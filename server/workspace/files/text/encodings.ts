@@ -1,6 +1,6 @@
 // Tells which encoding text is in, when no byte order mark says so.
 import { isUtf8 } from 'node:buffer';
-import { lazyPackage } from '../../platform/lazy-package.ts';
+import { lazyPackage } from '../../../platform/lazy-package.ts';
 
 export const iconv = lazyPackage<typeof import('iconv-lite')>('iconv-lite');
 const jschardet = lazyPackage<typeof import('jschardet')>('jschardet');

@@ -1,6 +1,6 @@
 // Bytes as text and back.
 import { isUtf8 } from 'node:buffer';
-import { readBytes } from './disk.ts';
+import { readBytes } from '../disk.ts';
 import { guessEncoding, guessUtf16, iconv, LATIN_1 } from './encodings.ts';
 
 export const MAX_FILE_BYTES = 10 * 1024 * 1024;

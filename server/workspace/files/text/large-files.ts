@@ -1,8 +1,8 @@
 // Reads a part of a file that is too large to hold.
 import { closeSync, fstatSync, read } from 'node:fs';
 import { promisify } from 'node:util';
-import { openReal } from './disk.ts';
-import { toPath } from './paths.ts';
+import { openReal } from '../disk.ts';
+import { toPath } from '../paths.ts';
 import { BOM, decodeAs, encodeAs, formatOf } from './text-files.ts';
 
 const START_BYTES = 64 * 1024;
