@@ -5,7 +5,7 @@ import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { messageOf } from '../../../shared/util/text.ts';
 import { readJson, writeJson } from '../files/json-file.ts';
-import type { Path } from '../files/paths.ts';
+import { nameOf, type Path } from '../files/paths.ts';
 import { treeNamedBy } from '../sandbox/repositories/repository.ts';
 import { bringConfigurationIn, carrySettingsOut, inboundFilesOf } from './configuration.ts';
 import { parkExposed, unparkSafe } from './gitlinks.ts';
@@ -172,7 +172,7 @@ export class Mirror {
       });
       this.watchers = await Promise.all(this.pairs.flatMap(watchPair));
       const outcomes = await Promise.all(this.pairs.map((pair) => this.syncPair(pair, isIdle)));
-      if (outcomes.includes('wrecked')) this.startAgain();
+      for (const pair of this.pairs.filter((_, index) => outcomes[index] === 'wrecked')) await this.startAgain(pair);
       await this.save();
       if ((isSettled && !outcomes.includes('wrecked')) || attempt === MAX_ATTEMPTS) return;
       this.watchers = [() => true];
@@ -205,13 +205,15 @@ export class Mirror {
     return writeJson(stateFile(this.folder), this.state);
   }
 
-  private startAgain(): void {
+  /** A submodule's copy is replaced where it is, so that running commands keep the rest. */
+  private async startAgain({ copy }: Pair): Promise<void> {
     this.notes.add(
-      "The sandbox's .git was damaged, and is now a fresh copy of the user's. To remove the user's repository, use escalate.",
+      `The sandbox's ${join('.git', nameOf(copy.path), '.')} was damaged, and is now a fresh copy of the user's. To remove the user's repository, use escalate.`,
     );
-    this.state.generation++;
+    if (copy.path) await copy.at('').remove(copy.path);
+    else this.state.generation++;
     for (const [path, { teams, parked }] of Object.entries(this.state.seen))
-      this.state.seen[path] = { ...nothingSeen(), teams, parked };
+      if (path.startsWith(copy.path)) this.state.seen[path] = { ...nothingSeen(), teams, parked };
   }
 
   private findPairs(retry: Pair['retry']): Pair[] {

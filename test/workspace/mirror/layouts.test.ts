@@ -94,6 +94,21 @@ test('the team adds, commits in, moves and removes submodules', async (context) 
   expect(await team('git -C three status -s')).toBe('');
 });
 
+test("a command that removes a submodule's git directory still delivers its later commits", async (context) => {
+  const { run, team, user, workspace } = await startInRepository(context, {
+    '.gitignore': 'source',
+    'source/a': 'a\n',
+  });
+  commitAll(join(workspace, 'source'));
+  user('git submodule -q add file://$PWD/source lib && git commit -qm Lib');
+  const untilRestored = 'timeout 10 sh -c "until [ -e .git/modules/lib/HEAD ]; do sleep 0.05; done"';
+  await run(`git rm -q lib && rm -rf .git/modules/lib; ${untilRestored}; git commit -qm Gone`);
+  expect(
+    user('git log -1 --format=%s; git status -s; git --git-dir .git/modules/lib --work-tree . log --format=%s'),
+  ).toBe('Gone\nFirst\n');
+  expect(await team('git status -s')).toBe('');
+});
+
 test('large files go through Git LFS', async (context) => {
   needs(context, 'git-lfs');
   const { team, user } = await startInRepository(context);

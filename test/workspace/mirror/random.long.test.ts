@@ -117,6 +117,6 @@ test.for(SEEDS)(
 
     const view = 'git for-each-ref refs/heads refs/tags; git symbolic-ref -q HEAD; git ls-files --stage; true';
     expect(await conversation.run(view), story.join('\n')).toBe(`${shell(workspace, view)}[Exit code 0.]`);
-    expect(Math.min(usersCommits.size, teamsCommits.size)).toBeGreaterThan(0);
+    expect(Math.min(usersCommits.size, teamsCommits.size), story.join('\n')).toBeGreaterThan(0);
   },
 );
