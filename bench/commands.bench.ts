@@ -11,6 +11,8 @@ const SIZES = (process.env.BENCH_FILES ?? '5000,50000,500000').split(',').map(Nu
 const SAMPLES = Number(process.env.BENCH_SAMPLES ?? 3);
 /** How long a quick model takes over its first reply. */
 const THINKING_MS = 1000;
+/** Quicker than any real model, yet long enough for Muster to make the next command's sandbox meanwhile. */
+const PAUSE_MS = 100;
 const MEMBERS = 5;
 const run = promisify(execFile);
 const median = (values) => quantile(values, 0.5);
@@ -40,16 +42,19 @@ test('commands', async (context) => {
   for (const files of SIZES) {
     const cwd = projectOf(files);
     const status = await medianTime(5, () => run('git', ['status'], { cwd }));
-    const { muster, thinking, team, codex } = await compare(files, {
+    const { muster, paced, thinking, team, pacedTeam, codex } = await compare(files, {
       muster: {},
       ...(hasCodex && { codex: { agent: 'codex' } }),
+      paced: { thinkingMs: PAUSE_MS, commands: 15 },
       thinking: { thinkingMs: THINKING_MS, commands: 1 },
       team: { members: MEMBERS },
+      pacedTeam: { members: MEMBERS, thinkingMs: PAUSE_MS, commands: 15 },
     });
     tables.later.push({
       files,
       'Muster ms': muster.later,
       'Muster p95 ms': muster.slow,
+      'Muster, model thinks for 0.1 s ms': paced.later,
       ...(codex && {
         'Codex ms': codex.later,
         'Codex p95 ms': codex.slow,
@@ -69,6 +74,7 @@ test('commands', async (context) => {
       'one ms': muster.later,
       'five at once ms': team.later,
       'five / one': team.later / muster.later,
+      'five / one, model thinks for 0.1 s': pacedTeam.later / paced.later,
       'five / cores': Math.max(1, MEMBERS / availableParallelism()),
     });
   }

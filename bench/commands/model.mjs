@@ -59,7 +59,7 @@ export async function startModel({ commands, members = 0, thinkingMs = 0 }) {
       calledAt.delete(agent);
       if (!/code 0/.test(results.at(-1))) failures.push(results.at(-1));
     }
-    if (results?.length === 0) await sleep(thinkingMs);
+    if (results && thinkingMs > 0) await sleep(thinkingMs);
     const calls = results ? callsFor(format, agent, results.length) : [];
     const events = format.events(calls, `call_${++replies}`).map((event) => `data: ${JSON.stringify(event)}\n\n`);
     if (calls.length > 0 && calls[0].name !== 'assign') calledAt.set(agent, performance.now());
