@@ -20,6 +20,9 @@ export interface Download {
 const LIMITS = { text: 5, file: 50 };
 const FILE_TYPE = /^image\/(?!svg)|pdf|officedocument|opendocument|ms-excel|octet-stream/i;
 const SECONDS = 30;
+/** As in Chromium. Node's own limit is less than some sites send in cookies and policies. */
+const MAX_HEADER_BYTES = 256 * 1024;
+const MAX_REFRESH_PAGE_BYTES = 4096;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const DECODERS = new Map<string, () => Transform>([
   ['gzip', createUnzip],
@@ -34,7 +37,7 @@ const HEADERS = {
 
 export async function download(
   url: URL,
-  { connection }: Route,
+  { connection, maySelfSign }: Route,
   headers: Record<string, string>,
   stop: AbortSignal,
 ): Promise<Download> {
@@ -46,16 +49,28 @@ export async function download(
       hostname: connection.host,
       headers: { ...HEADERS, ...headers, host: url.host },
       agent: false,
+      maxHeaderSize: MAX_HEADER_BYTES,
+      // Browsers take headers that break the standard. That can confuse no later response, as the connection has none.
+      insecureHTTPParser: true,
+      ...(maySelfSign && { rejectUnauthorized: false }),
       signal,
     });
     // Once there is a response, its own stream reports what goes wrong.
     request.on('error', () => {});
     const [response] = (await once(request, 'response')) as [IncomingMessage];
     const { statusCode: status = 0, headers: given } = response;
-    const location = REDIRECTS.includes(status) ? given.location : undefined;
+    const type = given['content-type'] ?? '';
+    // Node reads headers as Latin-1, but servers write an address in UTF-8.
+    const location = REDIRECTS.includes(status) && Buffer.from(given.location ?? '', 'latin1').toString();
     try {
-      const body = location ? Buffer.alloc(0) : await readBody(addAbortSignal(signal, response));
-      return { status, location, type: given['content-type'] ?? '', body };
+      if (location) return { status, location, type, body: Buffer.alloc(0) };
+      const body = await readBody(addAbortSignal(signal, response));
+      return {
+        status,
+        location: status === 200 && /html/i.test(type) ? refreshTarget(body, url) : undefined,
+        type,
+        body,
+      };
     } finally {
       request.destroy();
     }
@@ -63,6 +78,16 @@ export async function download(
     const cause = late.aborted ? `it took over ${SECONDS} seconds` : messageOf(error);
     throw new Error(`Could not fetch from ${url.host}: ${cause}.`);
   }
+}
+
+/** Static sites redirect with a small page that refreshes to the new address at once. */
+function refreshTarget(body: Buffer, from: URL): string | undefined {
+  if (body.length > MAX_REFRESH_PAGE_BYTES) return undefined;
+  const html = body.toString().replace(/<noscript.*?<\/noscript>|<!--.*?-->/gis, '');
+  const tag = /<meta\b[^>]*http-equiv=["']?refresh[^>]*>/i.exec(html)?.[0] ?? '';
+  const target = /content=["']?\s*0\s*;\s*url\s*=\s*["']?([^"'>\s]+)/i.exec(tag)?.[1]?.replaceAll('&amp;', '&');
+  const next = target && URL.canParse(target, from.href) ? new URL(target, from) : undefined;
+  return next && /^https?:$/.test(next.protocol) && next.href !== from.href ? next.href : undefined;
 }
 
 async function readBody(response: IncomingMessage): Promise<Buffer> {

@@ -7,6 +7,7 @@ import { formsOf } from './secret-forms.ts';
 
 export interface Grant {
   covers(endpoint: Endpoint): boolean;
+  hasSecretsFor(endpoint: Endpoint): boolean;
   /** `text` with the value of each secret that it names as `{{NAME}}`. Other braces stay as they are. */
   fill(text: string, encode?: (value: string) => string): string;
   /** The reverse of `fill`, for encoded values too. */
@@ -30,8 +31,10 @@ export function grantOf({ grants }: Settings, { role, setup }: Scope): Grant {
   const names = [...values.keys()].map((name) => `{{${name}}}`);
   const patterns = [...values.values()].map(formsOf);
   const secretNews = ` For those hosts only, write ${names.join(', ')} in a header, URL or typed text, and the secret is filled in.`;
+  const covers = (endpoint: Endpoint): boolean => hosts.some((host) => matchesHost(host, targetOf(endpoint)));
   return {
-    covers: (endpoint) => hosts.some((host) => matchesHost(host, targetOf(endpoint))),
+    covers,
+    hasSecretsFor: (endpoint) => values.size > 0 && covers(endpoint),
     fill: (text, encode = String) =>
       text.replace(PLACEHOLDER, (written, name: string) => {
         const value = values.get(name);

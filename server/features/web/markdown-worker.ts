@@ -1,5 +1,6 @@
 // A large page takes seconds to convert, so this runs on a thread of its own. Import it dynamically, to keep it a file of its own.
 import { parentPort } from 'node:worker_threads';
+import { revealPanels } from './hidden-panels.ts';
 
 export const file = new URL(import.meta.url);
 
@@ -7,6 +8,7 @@ async function convert(html: string, url: string): Promise<string> {
   const [{ Defuddle }, { parseHTML }] = await Promise.all([import('defuddle/node'), import('linkedom')]);
   // linkedom does not supply the elements that HTML lets a page leave out.
   const { document } = parseHTML(/<body[\s>]/i.test(html) ? html : `<html><body>${html}</body></html>`);
+  revealPanels(document);
   // Defuddle asks for styles, which linkedom does not compute.
   Object.assign(document, { styleSheets: [] });
   Object.assign(document.defaultView ?? {}, { getComputedStyle: () => ({ display: '' }) });

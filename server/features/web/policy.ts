@@ -16,6 +16,8 @@ export interface Route {
   /** `own` is a server that the conversation's commands run. */
   zone: 'public' | 'private' | 'own';
   connection: Pick<TcpNetConnectOpts, 'host' | 'port' | 'lookup'>;
+  /** Its certificate is not checked, since a server on the user's own machine or network seldom has a public one. */
+  maySelfSign: boolean;
 }
 
 export type WebPolicy = ReturnType<typeof createWebPolicy>;
@@ -54,11 +56,14 @@ export function createWebPolicy(host: Host, sandbox: Sandbox) {
     }
 
     const port = isLoopback(endpoint.hostname) && (await sandbox.forwardedPort(scope.conversation, endpoint.port));
-    if (port) return { zone: 'own', connection: { host: '127.0.0.1', port } };
+    if (port) return { zone: 'own', connection: { host: '127.0.0.1', port }, maySelfSign: true };
     if (!looksPrivate(endpoint.hostname)) await check('host');
     const { isPrivate, connection } = await resolveHost(endpoint.hostname);
     if (isPrivate) await check('private-host');
-    return { zone: isPrivate ? 'private' : 'public', connection: { ...connection, port: endpoint.port } };
+    // A secret must not cross a network to a server that cannot prove its name.
+    const maySelfSign =
+      isLoopback(endpoint.hostname) || (isPrivate && !grantOf(host.settings(), scope).hasSecretsFor(endpoint));
+    return { zone: isPrivate ? 'private' : 'public', connection: { ...connection, port: endpoint.port }, maySelfSign };
   }
 
   /** False if the call was stopped before the user decided. */

@@ -1,7 +1,9 @@
+import { unescape as percentDecoded } from 'node:querystring';
 import { z } from 'zod';
 import type { Settings } from '../../../shared/api/settings.ts';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { headline, messageOf } from '../../../shared/util/text.ts';
+import { tryParseJson } from '../../../shared/util/unless-fails.ts';
 import type { PreparedCall, Tool } from '../../team/tool.ts';
 import { markEchoedUrls } from './known-urls.ts';
 
@@ -11,15 +13,24 @@ const COUNT = 8;
 const SECONDS = 20;
 const SAY_SO = 'Tell the user that you could not search the web, and do not present what you recall as found.';
 
-const Results = z.array(
-  z.object({
-    url: z.string(),
-    title: z.string().nullish(),
-    content: z.string().nullish(),
-    description: z.string().nullish(),
-  }),
-);
-const Listed = z.object({ results: Results });
+const Result = z.object({
+  url: z.string().nullish(),
+  title: z.string().nullish(),
+  content: z.string().nullish(),
+  description: z.string().nullish(),
+});
+const Listed = z.object({ results: z.array(Result) });
+
+/** SearXNG asks other engines. It answers 200 even if all of them fail, and lists what encyclopedias say apart. */
+const Gathered = Listed.extend({
+  infoboxes: z
+    .array(z.object({ infobox: z.string(), id: z.string().nullish(), content: z.string().nullish() }))
+    .catch([]),
+  unresponsive_engines: z.array(z.array(z.unknown())).catch([]),
+}).transform(({ results, infoboxes, unresponsive_engines: engines }) => ({
+  results: [...infoboxes.map(({ infobox, id, content }) => ({ title: infobox, url: id, content })), ...results],
+  silent: headline(engines.map(([engine, cause]) => `${engine} (${cause})`).join(', '), 500),
+}));
 
 interface Provider {
   name: string;
@@ -30,7 +41,8 @@ interface Provider {
     query: string,
     apiKey: string,
   ): { search?: Record<string, string>; headers?: Record<string, string>; body?: object };
-  answer: z.ZodType<z.infer<typeof Listed>>;
+  /** `silent` names the engines behind it that did not answer. */
+  answer: z.ZodType<z.infer<typeof Listed> & { silent?: string }>;
   hints?: Record<number, string>;
 }
 
@@ -39,8 +51,8 @@ const PROVIDERS: Record<NonNullable<Settings['search']>['provider'], Provider> =
     name: 'SearXNG',
     path: '/search',
     request: (q) => ({ search: { q, format: 'json' } }),
-    answer: Listed,
-    hints: { 403: 'its settings.yml must list json under search.formats' },
+    answer: Gathered,
+    hints: { 403: 'its settings.yml must list json under search.formats', 429: 'its limiter refuses this address' },
   },
   brave: {
     name: 'Brave',
@@ -69,9 +81,10 @@ async function ask(provider: Provider, url: URL, apiKey: string, query: string, 
   const { search = {}, headers, body } = provider.request(query, apiKey);
   if (!/\/search\/?$/.test(url.pathname)) url.pathname = url.pathname.replace(/\/$/, '') + provider.path;
   for (const [name, value] of Object.entries(search)) url.searchParams.set(name, value);
+  const login = takeLogin(url);
   const response = await fetch(url, {
     method: body ? 'POST' : 'GET',
-    headers: { accept: 'application/json', ...headers },
+    headers: { accept: 'application/json', ...login, ...headers },
     body: body && JSON.stringify(body),
     // A redirect would take the key along, and SearXNG answers a query such as `!!g words` with one to another site.
     redirect: 'manual',
@@ -80,11 +93,19 @@ async function ask(provider: Provider, url: URL, apiKey: string, query: string, 
   const text = await response.text();
   if (!response.ok)
     throw new Error(`it answered ${response.status} (${provider.hints?.[response.status] ?? headline(text, 300)})`);
-  try {
-    return provider.answer.parse(JSON.parse(text)).results.slice(0, COUNT);
-  } catch {
-    throw new Error('its answer is not a list of results');
-  }
+  const { data } = provider.answer.safeParse(tryParseJson(text));
+  if (!data) throw new Error('its answer is not a list of results');
+  const results = data.results.filter((result) => result.url).slice(0, COUNT);
+  if (results.length === 0 && data.silent) throw new Error(`these engines did not answer: ${data.silent}`);
+  return { results, silent: data.silent };
+}
+
+/** Moves a name and password from `url` to a header. Left there, `fetch` would refuse them and quote them in its error. */
+function takeLogin(url: URL): { authorization?: string } {
+  if (!url.username && !url.password) return {};
+  const login = percentDecoded(`${url.username}:${url.password}`);
+  url.username = url.password = '';
+  return { authorization: `Basic ${Buffer.from(login).toString('base64')}` };
 }
 
 /** A call that fails, with a trait by which the page offers the set-up. */
@@ -108,12 +129,13 @@ export const webSearch = (settings: () => Settings): Tool<z.infer<typeof paramet
     return {
       traits: ['finds-urls'],
       async run({ signal }) {
-        const results = await ask(provider, new URL(url), apiKey, query, signal).catch((error: Error) => {
+        const { results, silent } = await ask(provider, new URL(url), apiKey, query, signal).catch((error: Error) => {
           throw new Error(`The search with ${provider.name} failed: ${messageOf(error.cause ?? error)}. ${SAY_SO}`);
         });
         const entries = results.map(({ url, title, content, description }, index) =>
           `${index + 1}. ${headline(title ?? '', 200)}\n${url}\n${headline(content ?? description ?? '', 500)}`.trim(),
         );
+        if (silent) entries.push(`[Results may be missing, since these engines did not answer: ${silent}]`);
         return markEchoedUrls(entries.join('\n\n'), query) || 'Nothing was found. Try other words.';
       },
     };

@@ -1,13 +1,6 @@
-import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { createServer } from 'node:https';
-import { join } from 'node:path';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
-import { expect, onTestFinished, test } from 'vitest';
-import { tempFolder } from '../../support/folders.ts';
+import { expect, test } from 'vitest';
 import { call } from '../../support/model.ts';
-import { needs } from '../../support/programs.ts';
 import { zipOf } from '../../workspace/documents/samples.ts';
 import { redirect, serve, startAgent, startSite } from './support.ts';
 
@@ -176,22 +169,6 @@ test('the connection goes to the address that was checked', async () => {
   expect((await agent.fetch(site.at('fickle.test'))).asked).toEqual([`private-host fickle.test:${site.port}`]);
 });
 
-test('a certificate is checked against the name, not the address', async (context) => {
-  const folder = tempFolder();
-  const [key, cert] = ['key', 'cert'].map((name) => join(folder, name));
-  const request = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=docs.test -addext subjectAltName=DNS:docs.test';
-  execFileSync(needs(context, 'openssl'), [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' });
-  const server = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (_, response) =>
-    response.end('Safe'),
-  );
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
-  const agent = await startAgent({ create: { permissions: 'unrestricted' }, env: { NODE_EXTRA_CA_CERTS: cert } });
-  const { port } = server.address();
-  expect((await agent.fetch(`https://docs.test:${port}/`)).output).toBe('Safe');
-  expect((await agent.fetch(`https://other.test:${port}/`)).output).toContain('does not match');
-});
-
 test('what ran unasked under unrestricted is asked for once the mode is stricter', async () => {
   const site = await startSite({ '/': 'Hello' });
   const agent = await startAgent({ create: { permissions: 'unrestricted' } });
@@ -206,4 +183,50 @@ test('a role’s own denial holds even for a URL from the user', async () => {
   const url = site.at('docs.test');
   expect(await agent.fetch(url, { say: url })).toMatchObject({ outcome: 'denied', asked: [] });
   expect(site.connections()).toBe(0);
+});
+
+test('responses that a browser takes are read: large or odd headers, and every kind of redirect', async () => {
+  const site = await startSite({
+    '/large': serve('text/plain', 'Read', { 'content-security-policy': 'a'.repeat(34_000) }),
+    '/odd': (_hit, { socket }) => void socket.end('HTTP/1.1 200 OK\nSet-Cookie: a=\x01\nContent-Length: 4\n\nRead'),
+    '/accent': redirect(Buffer.from('/né').toString('latin1')),
+    '/n%C3%A9': 'Read',
+    '/moved': '<meta content="0; URL=large?a=1&amp;b=2" http-equiv=refresh><p>Redirecting</p>',
+    '/stays': '<noscript><meta http-equiv="refresh" content="0; url=/enable"></noscript><p>Read</p>',
+    '/inward': () => `<meta http-equiv="refresh" content="0;url=${site.at('intranet.test', '/large')}">`,
+  });
+  const agent = await startAgent();
+  const get = (path) => agent.fetch(site.at('docs.test', path), { say: site.at('docs.test', path) });
+  for (const path of ['/large', '/odd', '/accent', '/moved', '/stays'])
+    expect(await get(path), path).toMatchObject({ outcome: 'ok', output: expect.stringMatching(/(^|\n)Read$/) });
+  expect(site.hits.map(({ url }) => url)).toContain('/large?a=1&b=2');
+  expect(await get('/inward')).toMatchObject({ outcome: 'denied', asked: [`private-host intranet.test:${site.port}`] });
+});
+
+test('tabs and folded sections are read under their names, and other hidden text is not', async () => {
+  const code = (name) => `<pre><code>${name} add otter</code></pre>`;
+  const groups = {
+    labelled: `<div role="tablist"><button role="tab" id="a">npm</button><button role="tab" id="b">Yarn</button></div>
+      <div role="tabpanel" aria-labelledby="a">${code('npm')}</div>
+      <div role="tabpanel" aria-labelledby="b" aria-hidden="true" class="hidden" style="display: none">${code('yarn')}</div>`,
+    ordered: `<div class="tabs-container"><ul role="tablist" class="tabs"><li role="tab">npm</li><li role="tab">Yarn</li></ul>
+      <div><div role="tabpanel">${code('npm')}</div><div role="tabpanel" hidden>${code('yarn')}</div></div></div>`,
+    bootstrap: `<div><ul class="nav nav-tabs"><li><a data-bs-toggle="tab">npm</a></li><li><a data-bs-toggle="tab">Yarn</a></li></ul>
+      <div class="tab-content"><div class="tab-pane">${code('npm')}</div><div class="tab-pane" hidden>${code('yarn')}</div></div></div>`,
+    mkdocs: `<div class="tabbed-set"><div class="tabbed-labels"><label>npm</label><label>Yarn</label></div><div class="tabbed-content">
+      <div class="tabbed-block">${code('npm')}</div><div class="tabbed-block">${code('yarn')}</div></div></div>`,
+    vitepress: `<div class="vp-code-group"><div class="tabs"><label>npm</label><label>Yarn</label></div>
+      <div class="blocks"><div class="language-sh">${code('npm')}</div><div class="language-sh">${code('yarn')}</div></div></div>`,
+    accordion: `${code('npm')}<button aria-expanded="false" aria-controls="c">Yarn</button><div id="c" hidden>${code('yarn')}</div>`,
+    details: `${code('npm')}<details><summary>Yarn</summary>${code('yarn')}</details>`,
+  };
+  const site = await startSite({
+    '/': ({ url }) => article(`${groups[url.slice(2)]}<p hidden>Unseen</p><p>${PROSE}</p>`),
+  });
+  const agent = await startAgent({ create: { permissions: 'unrestricted' } });
+  for (const name of Object.keys(groups)) {
+    const { output } = await agent.fetch(site.at('docs.test', `/?${name}`));
+    expect.soft(output, name).toMatch(/npm add otter.*Yarn:?\s+```\w*\nyarn add otter/s);
+    expect(output).not.toContain('Unseen');
+  }
 });

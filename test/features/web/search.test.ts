@@ -71,3 +71,27 @@ test('a provider’s failure is explained, without its key', async () => {
   });
   expect(agent.record()).not.toContain(KEY);
 });
+
+test('SearXNG’s silent engines are a failure or a warning, and its address may hold a login', async () => {
+  const unresponsive_engines = [
+    ['duckduckgo', 'CAPTCHA'],
+    ['brave', 'timeout'],
+  ];
+  const infoboxes = [{ infobox: 'Otter', id: 'https://docs.test/otter', content: 'A mammal.' }];
+  const answers = [
+    { results: [], unresponsive_engines },
+    { results: [{ title: 'No address', url: null }], infoboxes, unresponsive_engines },
+    { results: [], unresponsive_engines: [] },
+  ];
+  const site = await startSite({ '/search': json(() => answers.shift()) });
+  const url = site.at('ada:open%20sesame@127.0.0.1');
+  const agent = await startAgent({ settings: { search: { provider: 'searxng', url } } });
+  expect(await agent.search('a')).toMatchObject({
+    outcome: 'error',
+    output: expect.stringContaining('did not answer: duckduckgo (CAPTCHA), brave (timeout)'),
+  });
+  expect((await agent.search('b')).output).toMatch(/^1\. Otter\n\S+\nA mammal\.\n\n\[Results may be missing.*CAPTCHA/);
+  expect((await agent.search('c')).output).toContain('Nothing was found');
+  expect(site.hits[0].headers.authorization).toBe(`Basic ${btoa('ada:open sesame')}`);
+  expect(agent.record()).not.toContain('sesame');
+});

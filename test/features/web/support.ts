@@ -1,17 +1,29 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { tempFolder } from '../../support/folders.ts';
 import { call } from '../../support/model.ts';
 import { roleFile, startMuster } from '../../support/muster.ts';
+import { needs } from '../../support/programs.ts';
+
+/** A key and a certificate for docs.test that nobody has signed, and the certificate's `file`. */
+export function selfSigned(context) {
+  const folder = tempFolder();
+  const [key, file] = ['key', 'cert'].map((name) => join(folder, name));
+  const request = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=docs.test -addext subjectAltName=DNS:docs.test';
+  execFileSync(needs(context, 'openssl'), [...request.split(' '), '-keyout', key, '-out', file], { stdio: 'ignore' });
+  return { key: readFileSync(key), cert: readFileSync(file), file };
+}
 
 /** A loopback server. A page is HTML, or a function of the request and response. `hits` records what arrives. */
-export async function startSite(pages = {}) {
+export async function startSite(pages = {}, tls = undefined) {
   const hits = [];
-  const server = createServer(async (request, response) => {
+  const server = (tls ? createSecureServer(tls) : createServer()).on('request', async (request, response) => {
     const hit = { url: request.url, method: request.method, headers: request.headers, body: await readText(request) };
     hits.push(hit);
     const page = pages[request.url.split('?')[0]];
@@ -29,7 +41,7 @@ export async function startSite(pages = {}) {
     port,
     hits,
     connections: () => connections,
-    at: (host, path = '/') => `http://${host}:${port}${path}`,
+    at: (host, path = '/') => `${tls ? 'https' : 'http'}://${host}:${port}${path}`,
   };
 }
 

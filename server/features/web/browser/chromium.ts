@@ -5,6 +5,8 @@ import { isAbsolute, join } from 'node:path';
 import type { Browser, BrowserContext } from 'playwright-core';
 import { headline, messageOf } from '../../../../shared/util/text.ts';
 import { pathFolders } from '../../../platform/processes/programs.ts';
+import { judgeCertificates } from './certificates.ts';
+import type { Firewall } from './firewall.ts';
 
 const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'];
 const MAC_APPS = ['Chromium', 'Google Chrome', 'Microsoft Edge'];
@@ -40,10 +42,13 @@ export function findChromium(): string {
   );
 }
 
+/** Those of the open profiles. */
+const firewalls = new Set<Firewall>();
+
 async function launch(): Promise<Browser> {
   const executablePath = findChromium();
   const { chromium } = await import('playwright-core');
-  return chromium
+  const browser = await chromium
     .launch({
       executablePath,
       args: FLAGS,
@@ -58,26 +63,31 @@ async function launch(): Promise<Browser> {
     .catch((error: unknown) => {
       throw new Error(`${executablePath} did not start. Tell the user. ${headline(messageOf(error), 600)}`);
     });
+  // If this fails, Chromium refuses every bad certificate, as it does by itself.
+  await judgeCertificates(browser, firewalls).catch(() => {});
+  return browser;
 }
 
 let shared: { browser: Promise<Browser>; users: number } | undefined;
 
-/** Cookies, storage and pages of its own, with all their traffic sent to the SOCKS proxy on `proxyPort`. */
-export async function openProfile(proxyPort: number): Promise<{ profile: BrowserContext; close(): Promise<void> }> {
+/** Cookies, storage and pages of its own, with all their traffic sent through `firewall`. */
+export async function openProfile(firewall: Firewall): Promise<{ profile: BrowserContext; close(): Promise<void> }> {
   shared ??= { browser: launch(), users: 0 };
   const mine = shared;
   const retire = (): void => {
     if (shared === mine) shared = undefined;
   };
   async function leave(profile?: BrowserContext): Promise<void> {
+    firewalls.delete(firewall);
     if (--mine.users > 0) return profile?.close();
     retire();
     await (await mine.browser).close();
   }
+  firewalls.add(firewall);
   if (mine.users++ === 0) mine.browser.then((browser) => browser.on('disconnected', retire), retire);
   try {
     const profile = await (await mine.browser).newContext({
-      proxy: { server: `socks5://127.0.0.1:${proxyPort}`, bypass: '<-loopback>' },
+      proxy: { server: `socks5://127.0.0.1:${firewall.port}`, bypass: '<-loopback>' },
       viewport: { width: 1280, height: 800 },
       acceptDownloads: false,
     });

@@ -21,6 +21,7 @@ export async function createFirewall(scope: Scope, policy: WebPolicy) {
   let reach: Reach = 'public';
   let loadsComposedUrl = false;
   const failures = new LRUCache<string, Error>({ max: MAX_FAILURES });
+  const maySelfSign = new Map<string, boolean>();
   const isGranted = (endpoint: Endpoint): boolean => policy.grantOf(scope).covers(endpoint);
   const trustsPages = (): boolean => reach === 'public' && !loadsComposedUrl;
 
@@ -30,6 +31,7 @@ export async function createFirewall(scope: Scope, policy: WebPolicy) {
     const route = await policy.admit(endpoint, scope, trustsPages());
     if (reach !== 'approved' && (route.zone === 'own' || (route.zone === 'private' && !isGranted(endpoint))))
       throw new Refusal('forbidden', 'This page may not reach a private address.');
+    maySelfSign.set(targetOf(endpoint), route.maySelfSign);
     return route;
   }
   const proxy = await startProxy(admit, (endpoint, error) => failures.set(targetOf(endpoint), error));
@@ -39,6 +41,8 @@ export async function createFirewall(scope: Scope, policy: WebPolicy) {
     close: proxy.close,
     /** Why connections failed, by host. */
     failures,
+    /** By host, whether the latest connection may do with a certificate that cannot be checked. */
+    maySelfSign,
     reach: (): Reach => reach,
     trustsPages,
     /** A profile's reach never widens, since its pages and workers live on. */

@@ -5,7 +5,9 @@ import { timeoutSignal } from '../../../../shared/util/clock.ts';
 import { clip } from '../../../../shared/util/text.ts';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import type { Scope } from '../../../team/tool.ts';
+import { endpointOf, targetOf } from '../endpoints.ts';
 import type { WebPolicy } from '../policy.ts';
+import { UntrustedCertificate } from './certificates.ts';
 import { openProfile } from './chromium.ts';
 import { createFirewall, type Firewall } from './firewall.ts';
 
@@ -18,7 +20,7 @@ export interface Session {
   unseen: number;
   /** Dialogs and downloads since the agent was last told. */
   notes: string[];
-  /** The URL of the navigation that left the tab on an error page. */
+  /** The URL of the navigation that the firewall stopped. */
   failed?: string;
   /** The tree that the agent last saw. */
   shown?: string;
@@ -39,7 +41,7 @@ const opensTab = (request: Request): boolean => request.isNavigationRequest() &&
 
 export async function startSession(scope: Scope, policy: WebPolicy): Promise<Session> {
   const firewall = await createFirewall(scope, policy);
-  const { profile, close } = await openProfile(firewall.port).catch((error: unknown) => {
+  const { profile, close } = await openProfile(firewall).catch((error: unknown) => {
     firewall.close();
     throw error;
   });
@@ -82,7 +84,11 @@ export async function startSession(scope: Scope, policy: WebPolicy): Promise<Ses
   profile.on('requestfinished', (request) => loading.delete(request));
   profile.on('requestfailed', (request) => {
     loading.delete(request);
-    if (!opensTab(request) || !request.failure()?.errorText.includes('SOCKS')) return;
+    if (!opensTab(request)) return;
+    const failure = firewall.failures.get(targetOf(endpointOf(new URL(request.url()))));
+    // Chromium gives such a navigation up, and shows no error page.
+    if (failure instanceof UntrustedCertificate) session.failed = request.url();
+    if (!request.failure()?.errorText.includes('SOCKS')) return;
     session.failed = request.url();
     // The tab cannot be reloaded until its error page has arrived.
     const frame = frameOf(request);
