@@ -15,7 +15,10 @@ const LONG = [
   'test/team/journal/recovery.test.ts',
   'test/workspace/checkpoints/{crash,random}.test.ts',
 ];
-const BROWSER = ['test/browser/*.test.ts', 'test/features/web/{browser,certificates,grants,own-server,whole-job}.test.ts'];
+const BROWSER = [
+  'test/browser/*.test.ts',
+  'test/features/web/{browser,certificates,grants,own-server,whole-job}.test.ts',
+];
 const ON_BOTH_DATABASES = [
   'test/team/{context,journal,loop,mail}/*.test.ts',
   'test/team/**/{approvals,teamwork}.test.ts',

@@ -9,7 +9,7 @@ import { findRole, setupOf, startMember } from '../loop/members.ts';
 import { dismiss, stopAgent } from '../loop/stop.ts';
 import { post, reply } from '../mail/mail.ts';
 import type { Verdict } from '../ports.ts';
-import { describeCheck } from '../process/checks.ts';
+import { describeCheck } from '../process/describe-check.ts';
 import type { Team } from '../team.ts';
 
 const READING_TOOLS = ['read_file', 'list_files', 'search_files'];

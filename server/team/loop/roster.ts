@@ -3,7 +3,7 @@ import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { owedBy, waitsOn } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import { headline } from '../../../shared/util/text.ts';
-import { describeCheck } from '../process/checks.ts';
+import { describeCheck } from '../process/describe-check.ts';
 
 export const agentNamed = (state: TeamState, name: string): Agent | undefined =>
   state.agents.find((agent) => sameName(agent.name, name.trim()));

@@ -5,7 +5,7 @@ import type { Agent } from '../../../shared/state/team-state.ts';
 import { headline } from '../../../shared/util/text.ts';
 import { finishCall, skipUnstartedCalls } from '../calls/outcomes.ts';
 import { notify, reply } from '../mail/mail.ts';
-import { describeCheck } from '../process/checks.ts';
+import { describeCheck } from '../process/describe-check.ts';
 import type { Team } from '../team.ts';
 import { interruptStream } from './streams.ts';
 

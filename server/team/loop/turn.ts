@@ -4,7 +4,7 @@ import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import { settlePlan } from '../decisions/settle.ts';
 import { notify, post, reply, wakingMail } from '../mail/mail.ts';
 import { isAwaitedWithOthers } from '../mail/waits.ts';
-import { describeCheck } from '../process/checks.ts';
+import { describeCheck } from '../process/describe-check.ts';
 import type { Team } from '../team.ts';
 import type { FinishedRound } from './streams.ts';
 

@@ -1,9 +1,8 @@
-// A task's `check`, as its assigner changes it and as models are told of it. `decisions/results.ts` runs it.
+// A task's `check`, as its assigner sets and changes it. `decisions/results.ts` runs it.
 import { sameName } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
-import { findTask } from '../../../shared/state/apply-process.ts';
 import { currentTask, findAgent, owedBy } from '../../../shared/state/team-queries.ts';
-import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
+import type { Agent } from '../../../shared/state/team-state.ts';
 import type { Team } from '../team.ts';
 
 /** The command in a model's `check` argument, unless that says there is none. */
@@ -38,13 +37,4 @@ export function changeCheck(team: Team, assigner: Agent, owner: string, command?
   if (findAgent(team.state, owner)?.offer && currentTask(team.state, owner)?.task === task)
     team.agentJobs.get(owner)?.abort();
   return command ? `The check of ${task} is now: ${command}` : `${task} no longer has a check.`;
-}
-
-/** How a task's check stands, if it has or had one. */
-export function describeCheck(state: TeamState, id?: string): string | undefined {
-  const { check, checks, droppedCheck } = findTask(state, id) ?? {};
-  if (!check) return droppedCheck && `The task's check was dropped by its assigner: ${droppedCheck}`;
-  if (!checks) return `The task's check has not run: ${check}`;
-  if (checks.passed) return `The task's check passed: ${check}`;
-  return `The task's check failed ${checks.failed === 1 ? 'once' : `${checks.failed} times`}: ${check}`;
 }
