@@ -3,7 +3,7 @@ import { machine, type } from 'node:os';
 import { clip } from '../../../shared/util/text.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
-import { gitStatus } from '../../workspace/git/status.ts';
+import { gitStatus } from './git-status.ts';
 
 const MAX_FILES = 20;
 const MAX_LINE_LENGTH = 200;

@@ -3,8 +3,8 @@ import { mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
-import { repositoryOf } from '../sandbox/repositories/repository.ts';
-import { type GitError, runGit } from './git.ts';
+import { type GitError, runGit } from '../../workspace/git/git.ts';
+import { repositoryOf } from '../../workspace/sandbox/repositories/repository.ts';
 
 /** An agent's first request waits for this. */
 const TIMEOUT_MS = 3000;
