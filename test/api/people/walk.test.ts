@@ -112,6 +112,10 @@ test('every route answers each kind of token as it should, and with what its sch
   await walk('POST /api/conversations/:id/attachments', LOCALS, { query: { name: 'b.txt' }, body: 'b' });
   await walk('GET /api/conversations/:id/servers', LOCALS);
 
+  await walk('GET /api/waiting', OWNERS, here);
+  for (const action of ['approve', 'discard'])
+    await walk(`POST /api/waiting/${action}`, OWNERS.with(-1, 409), { ...here, body: { ids: ['no longer waiting'] } });
+
   const role = 'team-leader';
   await walk('GET /api/roles', LOCALS, here);
   await walk('GET /api/skills', LOCALS, here);
