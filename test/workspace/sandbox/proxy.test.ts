@@ -34,3 +34,15 @@ test.for([
   const lookups = readFileSync(LOOKUP_LOG, 'utf8').split('\n');
   expect(lookups.filter((name) => name === 'intranet.test')).toHaveLength(expected.join() === 'host' ? 0 : 1);
 });
+
+test('many connections to one host share a lookup', async (context) => {
+  needs(context, 'bwrap');
+  needs(context, 'curl');
+  const { port, requests } = await hostServer();
+  const LOOKUP_LOG = join(tempFolder({ lookups: '' }), 'lookups');
+  const settings = { permissions: 'workspace', hosts: [`intranet.test:${port}`] };
+  const { call } = await setUp({}, { settings, env: { NODE_OPTIONS, LOOKUP_LOG } });
+  await call('run_command', { command: `for each in 1 2 3; do curl -s intranet.test:${port}; done` });
+  expect(requests).toHaveLength(3);
+  expect(readFileSync(LOOKUP_LOG, 'utf8').match(/intranet\.test/g)).toHaveLength(1);
+});

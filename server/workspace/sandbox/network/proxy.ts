@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
 import { connect, type Socket } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
+import { LRUCache } from 'lru-cache';
 import { messageOf } from '../../../../shared/util/text.ts';
 import type { ToolContext } from '../../../team/tool.ts';
 import { looksPrivate, resolveHost } from '../../permissions/addresses.ts';
@@ -17,12 +18,23 @@ export interface Client extends Pick<ToolContext, 'consent'> {
 
 const CHALLENGE = 'Basic realm="Muster"';
 
+/** Through a proxy, pnpm connects anew for each package. A name server may drop so many queries, and each then waits seconds. */
+function cachedLookups(): typeof resolveHost {
+  const cache = new LRUCache({ max: 1000, ttl: 30_000, fetchMethod: resolveHost });
+  return (hostname) => cache.forceFetch(hostname);
+}
+
 /** How to connect to `url`, if the command may. A name is looked up only once it is allowed, as a query can carry data. */
-async function admit({ hostname, port }: URL, hosts: readonly string[], { consent }: Client) {
+async function admit(
+  { hostname, port }: URL,
+  hosts: readonly string[],
+  { consent }: Client,
+  lookUp: typeof resolveHost,
+) {
   const target = ['', '80', '443'].includes(port) ? hostname : `${hostname}:${port}`;
   const entries = hosts.filter((entry) => matchesHost(entry, target));
   if (entries.length === 0 && !looksPrivate(hostname)) await consent({ kind: 'host', target });
-  const { isPrivate, connection } = await resolveHost(hostname);
+  const { isPrivate, connection } = await lookUp(hostname);
   // Whoever lists a name in full knows where it leads, such as to a company's mirror.
   const isListedInFull = entries.some((entry) => !entry.startsWith('*'));
   if (!isListedInFull && isPrivate) await consent({ kind: 'private-host', target });
@@ -31,6 +43,7 @@ async function admit({ hostname, port }: URL, hosts: readonly string[], { consen
 
 /** `loginOf` finds the login for a connection that bears none. */
 export function createProxy(hosts: () => readonly string[], loginOf?: (socket: Socket) => string | undefined) {
+  const lookUp = cachedLookups();
   const clients = new Map<string, Client & { sockets: Set<Socket> }>();
 
   function clientOf({ headers, socket }: IncomingMessage) {
@@ -42,7 +55,7 @@ export function createProxy(hosts: () => readonly string[], loginOf?: (socket: S
     const client = clientOf(incoming);
     const url = new URL(address);
     try {
-      const connection = await admit(url, hosts(), client as Client);
+      const connection = await admit(url, hosts(), client as Client, lookUp);
       if (!client || clientOf(incoming) !== client) throw new Error('The command has ended.');
       const socket = connect({ ...connection, port: Number(url.port || usualPort) });
       client.sockets.add(socket.on('close', () => client.sockets.delete(socket)));
