@@ -69,6 +69,7 @@ test.for([
   'Your input exceeds the context window of this model',
   "This model's maximum context length is 8192 tokens",
   'prompt is too long: 210000 tokens',
+  'input length and `max_tokens` exceed context limit: 188240 + 32000 > 200000',
   'request_too_large',
   'The input token count (1200000) exceeds the maximum number of tokens allowed',
   'Range of input length should be [1, 30720]',

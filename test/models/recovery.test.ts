@@ -143,6 +143,25 @@ test.for([
   expect(requests.map(({ text }) => text.includes('stale'))).toEqual([true, false, false]);
 });
 
+test('one role’s wrong value of a field does not take the field from other roles', async () => {
+  const message = "Unsupported value: 'verbosity' does not support 'max'. Supported values are: 'low' and 'high'.";
+  const { model, requests } = await refusing((text) => text.includes('"max"') && { message });
+  expect((await failureOf(model, { ...HELLO, sampling: { verbosity: 'max' } })).message).toContain(message);
+  await ask(model, { ...HELLO, sampling: { verbosity: 'low' } });
+  expect(requests.at(-1).body.verbosity).toBe('low');
+});
+
+test('images stay in the history if leaving them out did not end the refusal', async () => {
+  let error = { message: 'model "llama-vision" not found, try pulling it first' };
+  const { model, requests } = await refusing(() => error);
+  const images = [{ mediaType: 'image/png', data: 'AAAA' }];
+  const request = { ...HELLO, messages: [{ role: 'user', text: 'What is this?', images }] };
+  await failureOf(model, request);
+  error = undefined;
+  await ask(model, request);
+  expect(requests.at(-1).text).toContain('base64,AAAA');
+});
+
 test('what a model refused is shown, outlasts a restart, and can be forgotten', async () => {
   const leader = ({ body }) =>
     body.stream_options ? { status: 400, error: 'Unknown field: stream_options' } : 'Fine.';

@@ -1,5 +1,5 @@
 // A history is sent again with every request, so one message that a provider refuses would end the agent's work for good.
-import type { Message, Model } from '../../team/ports.ts';
+import type { Message, Model, ModelReply } from '../../team/ports.ts';
 import { ProviderError } from '../transport/errors.ts';
 
 interface Repair {
@@ -14,7 +14,7 @@ const NOTE = '[An image is left out here, because this model does not accept it.
 
 /** Few providers say which of their models take images. */
 const IMAGES: Repair = {
-  complaint: /image|vision|multi-?modal|content.{0,20}must be a string/i,
+  complaint: /image|(?<!pro|re|di)vision|multi-?modal|content.{0,20}must be a string/i,
   mend: (message) =>
     message.role !== 'assistant' && message.images?.length
       ? { ...message, images: undefined, text: `${message.text}\n${NOTE}` }
@@ -29,37 +29,45 @@ const REASONING: Repair = {
   warning: 'The model was not sent its earlier reasoning.',
 };
 
-/** Sends a request again without the parts of its history that were refused, and leaves those out from then on. */
+/** By message, what is sent in its place. */
+type Mends = Map<Message, Message>;
+
+/** Sends a request again without the parts of its history that were refused. If that works, they stay out from then on. */
 export function withHistoryRepairs(stream: Model['stream'], acceptsImages: boolean): Model['stream'] {
   const mended = new WeakMap<Message, Message>();
 
-  /** Whether there was anything to mend. */
-  function apply({ mend }: Repair, messages: readonly Message[]): boolean {
-    let changed = false;
+  /** What `repair` makes of those messages that have not been mended. */
+  function mendsOf({ mend }: Repair, messages: readonly Message[]): Mends {
+    const mends: Mends = new Map();
     for (const message of messages) {
       const better = mended.has(message) ? undefined : mend(message);
-      if (better) mended.set(message, better);
-      changed ||= Boolean(better);
+      if (better) mends.set(message, better);
     }
-    return changed;
+    return mends;
   }
 
-  const repairing: Model['stream'] = async (request, onDelta, signal) => {
-    if (!acceptsImages) apply(IMAGES, request.messages);
-    const messages = request.messages.map((message) => mended.get(message) ?? message);
+  /** `trial` holds the mends that have yet to work. An error can match a repair by chance, as in a model's name. */
+  async function send(trial: Mends, ...[request, onDelta, signal]: Parameters<Model['stream']>): Promise<ModelReply> {
+    const messages = request.messages.map((message) => trial.get(message) ?? mended.get(message) ?? message);
     try {
-      return await stream({ ...request, messages }, onDelta, signal);
+      const reply = await stream({ ...request, messages }, onDelta, signal);
+      for (const [message, better] of trial) mended.set(message, better);
+      return reply;
     } catch (error) {
       if (!(error instanceof ProviderError) || !error.details.refused) throw error;
       const isAboutHistory = error.kind !== 'overflow' && !error.details.busy;
       const repair = isAboutHistory && [IMAGES, REASONING].find(({ complaint }) => complaint.test(error.quote));
-      if (!repair || !apply(repair, request.messages)) throw error;
-      const reply = await repairing(request, onDelta, signal);
+      if (!repair) throw error;
+      const more = new Map([...trial, ...mendsOf(repair, request.messages)]);
+      if (more.size === trial.size) throw error;
+      const reply = await send(more, request, onDelta, signal);
       return {
         ...reply,
         warning: [`${repair.warning} It had said: "${error.quote}"`, reply.warning].filter(Boolean).join(' '),
       };
     }
-  };
-  return repairing;
+  }
+
+  return (request, onDelta, signal) =>
+    send(acceptsImages ? new Map() : mendsOf(IMAGES, request.messages), request, onDelta, signal);
 }

@@ -64,7 +64,9 @@ function* optionalParts(
   if (quirks.cache !== 'automatic')
     yield without(quirks.cache === 'key' ? 'prompt_cache_key' : 'cache_control', { cache: 'automatic' });
 
-  for (const field of Object.keys(sampling)) {
+  // The model takes other values of the field, which other roles may be giving.
+  const isWrongValue = /supported values/i.test(complaint);
+  for (const field of isWrongValue ? [] : Object.keys(sampling)) {
     const name = Object.hasOwn(quirks.rename, field) ? quirks.rename[field] : field;
     if (!name) continue;
     // A limit on the reply bounds its cost, so it is given its other name and never left out.

@@ -16,6 +16,7 @@ const OVERFLOW = anyOf(
   'context_length_exceeded',
   'context_window_exceeded',
   'exceeds the context window',
+  'exceed context limit',
   'maximum context length',
   'prompt (is )?too long',
   'request_too_large',
