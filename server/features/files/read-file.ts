@@ -59,7 +59,9 @@ export function readFile(host: Host, memory: FileMemory): Tool<Args> {
       name: path,
       pages,
       offset,
-      most: { ...DOCUMENT_ROOM, lines: Math.min(limit, DOCUMENT_ROOM.lines) },
+      limit,
+      most: DOCUMENT_ROOM,
+      secrets: host.secrets(),
       signal,
       howToContinue: (rest) =>
         `Continue with read_file, path ${path}, ${rest.pages ? `pages ${rest.pages}, ` : ''}offset ${rest.offset}.`,
@@ -90,7 +92,7 @@ export function readFile(host: Host, memory: FileMemory): Tool<Args> {
 
   async function read(file: string, args: Args, context: ToolContext): Promise<ToolResult> {
     const { path } = args;
-    const known = args.encoding ? requireEncoding(args.encoding) : memory.viewOf(file, context)?.encoding;
+    const known = args.encoding ? requireEncoding(args.encoding) : memory.viewOf(file, context)?.assumedEncoding;
     if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_FILE_BYTES) {
       const start = await readStart(file);
       if (!containerOf(start) && !imageFormatOf(start)) return readLargeText(file, args, known, context);

@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
-import type { Tool, ToolContext, ToolResult } from '../../team/tool.ts';
+import type { Tool, ToolContext } from '../../team/tool.ts';
 import { containerOf } from '../../workspace/documents/document.ts';
 import { showDocument, showImage } from '../../workspace/documents/show.ts';
 import { type Download, download } from './download.ts';
@@ -67,10 +67,10 @@ async function textOf({ type, body }: Download, url: URL, context: ToolContext, 
 }
 
 /** A document is known by its content, since servers often call it a stream of bytes. */
-function documentOf(body: Buffer, { pages }: Args, { signal }: ToolContext): Promise<ToolResult> {
+function documentOf(body: Buffer, { pages }: Args, { signal }: ToolContext, secrets: readonly string[]) {
   const howToContinue = (rest: { pages?: string }): string =>
     `To read on, ${rest.pages ? `fetch later pages (${rest.pages} are left), or ` : ''}download the file and use read_file.`;
-  return showDocument(body, { name: 'The file', pages, most: DOCUMENT_ROOM, signal, howToContinue });
+  return showDocument(body, { name: 'The file', pages, most: DOCUMENT_ROOM, secrets, signal, howToContinue });
 }
 
 export const webFetch = (policy: WebPolicy, secrets: () => readonly string[]): Tool<Args> => ({
@@ -90,7 +90,9 @@ export const webFetch = (policy: WebPolicy, secrets: () => readonly string[]): T
       const found = await showImage(body, secrets(), { signal: context.signal });
       if (found && 'fault' in found) throw new Error(`The image cannot be shown: ${found.fault}`);
       if (found) return { text: `An image of ${found.size}.`, images: [found.image] };
-      const read = await (containerOf(body) ? documentOf(body, args, context) : textOf(response, url, context, policy));
+      const read = await (containerOf(body)
+        ? documentOf(body, args, context, secrets())
+        : textOf(response, url, context, policy));
       const { text: given, images } = typeof read === 'string' ? { text: read, images: undefined } : read;
       const content = policy.grantOf(context).hide(given) || '[The response is empty.]';
       const text = redirects > 0 ? `[Redirected to ${url.href} ]\n\n${content}` : content;

@@ -4,6 +4,12 @@ import type { Image } from '../../../shared/protocol/records.ts';
 /** A line with its number, which in a sheet is the row's. */
 export type Line = [number: number, text: string];
 
+/** A page as an image, with all the text that it is known to show. */
+export interface Picture {
+  image: Image;
+  text: string;
+}
+
 export interface Outline {
   /** Such as "A PDF". */
   kind: string;
@@ -18,7 +24,7 @@ export interface Document extends Outline {
   /** The lines of a page, from the line numbered `from`. */
   lines(page: number, from: number): AsyncIterable<Line>;
   /** The page as an image, if its text leaves out too much. `isAlone` says that no other page was asked for. */
-  picture?(page: number, isAlone: boolean): Promise<Image | undefined>;
+  picture?(page: number, isAlone: boolean): Promise<Picture | undefined>;
   close?(): Promise<void>;
 }
 

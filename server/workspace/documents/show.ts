@@ -7,7 +7,7 @@ import { holdsSecret } from '../../platform/secrets/secrets.ts';
 import type { ToolResult } from '../../team/tool.ts';
 import { foreignFormatOf, imageFormatOf, MAX_SIDE, sizeOfImage } from '../files/images.ts';
 import { Unreadable } from './document.ts';
-import type { Excerpt, Selection } from './excerpt.ts';
+import type { Excerpt, Page, Selection } from './excerpt.ts';
 import { readDocument, scaleImage } from './reader.ts';
 
 /** Pictures stay in the history, and providers limit how many one request may hold. */
@@ -15,22 +15,26 @@ const MAX_PICTURES = 4;
 
 function summaryOf({ kind, unit, count, sheets, pages }: Excerpt): string {
   if (!unit) return `${kind}.`;
-  const advice = unit === 'page' && pages.length > 1 ? ' Read a page alone to see its figures.' : '';
+  const advice =
+    unit === 'page' && pages.length > 1
+      ? ' To get an image of a page with charts or pictures, read only that page.'
+      : '';
   if (!sheets) return `${kind} of ${count} ${unit}${count === 1 ? '' : 's'}.${advice}`;
   const names = sheets.map(({ name, hidden }, index) => `${index + 1} "${name}"${hidden ? ' (hidden)' : ''}`);
-  return `${kind} with the sheets ${clip(names.join(', '), 1500)}. A line is a row's number, then its cells from column A.`;
+  return `${kind} with the sheets ${clip(names.join(', '), 1500)}. A line is a row's number, then its cells from column A. Braces hold a formula or an unrounded value.`;
 }
 
-function headingOf({ unit = 'page', sheets }: Excerpt, { number, text, picture }: Excerpt['pages'][number]): string {
+function headingOf({ unit = 'page', sheets }: Excerpt, { number, text, picture }: Page): string {
   const name = sheets ? ` "${sheets[number - 1]?.name}"` : '';
   const remark = picture ? ', with its image' : text ? '' : ': no text';
   return `[${unit.charAt(0).toUpperCase()}${unit.slice(1)} ${number}${name}${remark}]\n`;
 }
 
+const textOfPage = (excerpt: Excerpt, page: Page): string =>
+  excerpt.unit ? headingOf(excerpt, page) + page.text : page.text || '[No text.]';
+
 export const textOfPages = (excerpt: Excerpt): string =>
-  excerpt.pages
-    .map((page) => (excerpt.unit ? headingOf(excerpt, page) + page.text : page.text || '[No text.]'))
-    .join('');
+  excerpt.pages.map((page) => textOfPage(excerpt, page)).join('');
 
 /** As `readDocument`, with the file's name in its refusal. */
 export const readNamed = (name: string, bytes: Buffer, selection: Selection, signal?: AbortSignal): Promise<Excerpt> =>
@@ -42,19 +46,24 @@ interface Reading extends Omit<Selection, 'most'> {
   /** What errors call the file. */
   name: string;
   most: { bytes: number; lines: number };
+  secrets: readonly string[];
   signal: AbortSignal;
   /** The sentence that says how to read the rest. */
   howToContinue(rest: { pages?: string; offset: number }): string;
 }
 
 export async function showDocument(bytes: Buffer, reading: Reading): Promise<ToolResult> {
-  const { name, pages, offset, most, signal, howToContinue } = reading;
-  const selection = { pages, offset, most: { ...most, pictures: MAX_PICTURES } };
-  const excerpt = await readNamed(name, bytes, selection, signal);
-  const { unit, rest } = excerpt;
-  const more = rest ? `[More follows. ${howToContinue(unit ? rest : { offset: rest.offset })}]` : '';
-  const text = `[${summaryOf(excerpt)}]\n${textOfPages(excerpt)}${more}`.trimEnd();
-  const images = excerpt.pages.flatMap(({ picture }) => picture ?? []);
+  const { name, most, secrets, signal, howToContinue, ...selection } = reading;
+  const excerpt = await readNamed(name, bytes, { ...selection, most: { ...most, pictures: MAX_PICTURES } }, signal);
+  // A secret cannot be redacted in an image.
+  for (const page of excerpt.pages) if (holdsSecret(page.picture?.text ?? '', secrets)) page.picture = undefined;
+
+  const { unit, pages, rest } = excerpt;
+  const more = (pages: string, offset?: number): string =>
+    offset ? `[More follows. ${howToContinue({ pages: unit && pages, offset })}]\n` : '';
+  const parts = pages.map((page) => textOfPage(excerpt, page) + more(`${page.number}`, page.nextRow));
+  const text = `[${summaryOf(excerpt)}]\n${parts.join('')}${rest ? more(rest.pages, rest.offset) : ''}`.trimEnd();
+  const images = pages.flatMap(({ picture }) => picture?.image ?? []);
   return images.length > 0 ? { text, images } : text;
 }
 

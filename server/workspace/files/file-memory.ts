@@ -13,8 +13,11 @@ export interface Author {
 
 interface Seen {
   text: string;
-  /** It is kept, because a new guess after an edit could differ, and the agent may have named it. */
-  encoding: string;
+  /**
+   * It is kept, because a new guess after an edit could differ, and the agent may have named it. An encoding that the
+   * bytes proved is not kept: once they no longer do, the file has been converted.
+   */
+  assumedEncoding?: string;
 }
 
 interface View extends Author, Seen {
@@ -54,10 +57,22 @@ export function createFileMemory() {
     viewOf,
 
     /** Notes that an agent was shown the part of `text` between `from` and `to`. */
-    read(file: string, { conversation, agent }: Author, { text, encoding }: Seen, from: number, to: number): void {
+    read(
+      file: string,
+      { conversation, agent }: Author,
+      { text, assumedEncoding }: Seen,
+      from: number,
+      to: number,
+    ): void {
       const view = viewOf(file, { conversation, agent });
       const known = view?.text === text ? view.known : 0;
-      remember(file, { conversation, agent, text, encoding, known: from <= known ? Math.max(known, to) : known });
+      remember(file, {
+        conversation,
+        agent,
+        text,
+        assumedEncoding,
+        known: from <= known ? Math.max(known, to) : known,
+      });
     },
 
     /** Notes that an agent left `text` in the file. What it has `seen` lacks any changes of others that it has not read. */

@@ -86,7 +86,7 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
     // It may have gone while the call waited for approval or for the lock.
     requireWorkspace(author.workspace);
     const view = memory.viewOf(file, author);
-    const old = readText(file, name, view?.encoding);
+    const old = readText(file, name, view?.assumedEncoding);
     const knowsAll = !old || view?.known === Infinity;
     const isStale = view && view.text !== old?.text;
     const news = isStale ? passOrConflict(change, view.text, old?.text) : undefined;
@@ -101,7 +101,7 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
     const bytes = encode(replaces && old?.hasMark && given.startsWith(BOM) ? given.slice(1) : given, old);
     if (bytes.length > MAX_FILE_BYTES) throw tooLarge(`The new ${name}`);
     const encoding = old?.encoding ?? 'UTF-8';
-    const text = decode(bytes, encoding)?.text ?? given;
+    const { text = given, assumedEncoding } = decode(bytes, encoding) ?? {};
     if (markersIn(text) > markersIn(old?.text ?? '')) {
       throw new Error(
         `Nothing was written: ${REDACTED} stands for a real secret, and ${name} would get the marker in its place. Leave it out, or use edit_file on the text around it.`,
@@ -116,7 +116,7 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
     onWritten(file, old?.bytes, bytes);
     // The agent's next call may have been written before it saw the news, so it is still judged by the older text.
     const seen = isStale ? (unlessFails(() => change.apply(view.text)) ?? view.text) : text;
-    memory.wrote(file, author, text, { text: seen, encoding }, knowsAll);
+    memory.wrote(file, author, text, { text: seen, assumedEncoding }, knowsAll);
     return { old: old?.text, news };
   }
 

@@ -1,5 +1,5 @@
 // Files in legacy encodings, very large files, and names that only look like what is typed.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
@@ -38,6 +38,16 @@ test('an encoding that the agent names holds for its later edits', async () => {
   await call('edit_file', { path: 'dos', old_text: '═', new_text: '═╦═' });
   expect(readFileSync(join(workspace, 'dos'))).toEqual(iconv.encode('╔═╦═╗ Größe', 'cp437'));
   expect(await failure(call('read_file', { path: 'dos', encoding: 'runic' }))).toContain('not a known encoding');
+});
+
+test('a file that was converted from UTF-8 since it was last seen is read and edited in its new encoding', async () => {
+  const { call, workspace } = await setUp();
+  const [path, content] = ['total.c', sourceWith('计算两个数的总和')];
+  await call('write_file', { path, content });
+  writeFileSync(join(workspace, path), iconv.encode(content, 'gbk'));
+  await call('edit_file', { path, old_text: '#include', new_text: '// 返回\n#include' });
+  expect(readFileSync(join(workspace, path))).toEqual(iconv.encode(`// 返回\r\n${content}`, 'gbk'));
+  expect(await call('read_file', { path })).toContain(content);
 });
 
 test('UTF-16 needs no byte order mark, and a stray byte in UTF-8 spoils neither the text nor itself', async () => {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createCanvas, loadImage } from '@napi-rs/canvas';
 import CFB from 'cfb';
 import * as docx from 'docx';
-import { writeOds } from 'hucre';
+import { writeOds, writeXlsx } from 'hucre';
 import PptxGenJS from 'pptxgenjs';
 import { expect, test } from 'vitest';
 import { image } from '../../features/files/images.ts';
@@ -19,7 +19,7 @@ const body = (text) => text.split('\n').slice(1);
 test('a PDF is known by its content, and read by page', async () => {
   const read = await readerOf({ download: pdfOf('Terms', '七天内可以申请退款', 'Annex') });
   expect(await read('download')).toBe(
-    '[A PDF of 3 pages. Read a page alone to see its figures.]\n[Page 1]\nTerms\n[Page 2]\n七天内可以申请退款\n[Page 3]\nAnnex',
+    '[A PDF of 3 pages. To get an image of a page with charts or pictures, read only that page.]\n[Page 1]\nTerms\n[Page 2]\n七天内可以申请退款\n[Page 3]\nAnnex',
   );
   expect(body(await read('download', { pages: 3 }))).toEqual(['[Page 3]', 'Annex']);
   expect(body(await read('download', { pages: '2-99' }))).toHaveLength(4);
@@ -75,6 +75,7 @@ test('a Word file keeps its headings, numbering, tables, tracked changes and not
         new docx.FootnoteReferenceRun(1),
       ],
     }),
+    new Paragraph({ children: [new TextRun('5 '), new docx.SymbolRun({ char: 'F06D', symbolfont: 'Symbol' })] }),
     new docx.Table({
       rows: [
         new TableRow({ children: [cell('Costs', { columnSpan: 2 })] }),
@@ -102,6 +103,7 @@ test('a Word file keeps its headings, numbering, tables, tracked changes and not
     '  1(a) Monthly',
     '  1(b) In advance',
     'Due in {--30--}{++14++} days for 80 m^(2)[footnote 1]',
+    '5 [character F06D of the font Symbol]',
     '| Costs | ← |',
     '|  | a\\|b |',
     '[Rules](https://example.com/)',
@@ -135,8 +137,10 @@ test("a presentation gives each slide's text, tables, charts and speaker notes",
 });
 
 test("a workbook's cells mean what they show, and a sheet is chosen by name or number", async () => {
-  const formats = ['dd/mm/yy', '0%', '00000', '#,##0 [$€-407]', '[h]:mm'];
-  const values = [45352, 0.125, 501, 1234.567, 1.5].map((value, at) => `<c s="${at + 1}"><v>${value}</v></c>`);
+  const formats = ['dd/mm/yy', '0%', '00000', '#,##0 [$€-407]', '[h]:mm', '#,##0.00'];
+  const values = [45352, 0.125, 501, 1234.567, 1.5, 5926.25999999998].map(
+    (value, at) => `<c s="${at + 1}"><v>${value}</v></c>`,
+  );
   const data = `<sheetData>
     <row r="1"><c t="s"><v>0</v></c><c r="C1" t="inlineStr"><is><t>two\nlines</t></is></c><c r="AA1" t="b"><v>1</v></c></row>
     <row r="4">${values.join('')}</row>
@@ -150,13 +154,30 @@ test("a workbook's cells mean what they show, and a sheet is chosen by name or n
   expect(body(await read('a.xlsx', { pages: 'sales 2024' }))).toEqual([
     '[Sheet 2 "Sales 2024"]',
     '1 | R&D | | two<br>lines | AA: TRUE',
-    '4 | 2024-03-01 | 12.5% | 00501 | 1234.567 € | 36:00:00',
+    '4 | 2024-03-01 | 13% {12.5%} | 00501 | 1235 € {1234.567 €} | 36:00:00 | 5926.26',
     '5 (hidden) | 0.3 {=0.1+0.2} | #DIV/0! {=1/0}',
     '[Merged cells: A1:B1]',
   ]);
   expect(body(await read('a.xlsx', { pages: '1' }))).toEqual(['[Sheet 1 "Empty": no text]']);
   expect(await failure(read('a.xlsx', { pages: 'Costs' }))).toContain('Empty, Sales 2024');
   expect(await read('mac.xlsx')).toContain('1 | 1904-01-01');
+});
+
+test('a first look at a workbook shows the top of every sheet, however long the first is', async () => {
+  const sheets = ['North', 'South', 'West'].map((name) => ({
+    name,
+    rows: times(1200, (row) => [`${name} ${row + 1}`]),
+  }));
+  const read = await readerOf({ 'a.xlsx': await writeXlsx({ sheets }) });
+  expect(body(await read('a.xlsx', { limit: 1 }))).toEqual(
+    sheets.flatMap(({ name }, index) => [
+      `[Sheet ${index + 1} "${name}"]`,
+      `1 | ${name} 1`,
+      `[More follows. Continue with read_file, path a.xlsx, pages ${index + 1}, offset 2.]`,
+    ]),
+  );
+  expect(await read('a.xlsx')).toMatch(/North 333\n.*pages 1, offset 334.*South 300\n.*West 300\n/s);
+  expect(await read('a.xlsx', { pages: '1', offset: 334 })).toMatch(/\n334 \| North 334\n.*North 1200$/s);
 });
 
 test('following the notes gives every line of a long document once', async () => {

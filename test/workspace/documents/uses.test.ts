@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { serve, startAgent, startSite } from '../../features/web/support.ts';
 import { call } from '../../support/model.ts';
 import { failure, SECRET, setUp } from '../../support/tools.ts';
-import { longWorkbook, pdfOf, pdfOfDrawings, SCAN } from './samples.ts';
+import { longWorkbook, pdfOf, pdfOfDrawings, SCAN, textAt } from './samples.ts';
 
 test('an attached document is read by the path in its message', async () => {
   const { muster, team, call } = await setUp();
@@ -71,4 +71,11 @@ test("a preview gives text in UTF-8, and neither it nor a tool shows a document'
   expect((await (await preview('torn.pdf')).json()).error.message).toContain('damaged');
   expect(await call('read_file', { path: 'a.pdf' })).toContain('Key [redacted secret]');
   expect(await call('search_files', { pattern: 'Key', path: 'a.pdf' })).toContain('Key [redacted secret]');
+});
+
+test('a page whose text holds a secret is not shown as an image', async () => {
+  const pages = [SECRET, 'none'].map((key) => SCAN + textAt('Account') + textAt(`Key ${key}`, 20, 680));
+  const { call } = await setUp({ 'a.pdf': pdfOfDrawings(pages) });
+  expect((await call('read_file', { path: 'a.pdf', pages: '1', limit: 1 })).images).toBeUndefined();
+  expect((await call('read_file', { path: 'a.pdf', pages: '2', limit: 1 })).images).toHaveLength(1);
 });

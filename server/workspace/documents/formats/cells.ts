@@ -19,11 +19,21 @@ export const columnOf = (reference: string): number =>
 /** Excel itself keeps 15 digits, so 0.1 + 0.2 is 0.3. */
 export const plainNumber = (value: number): string => String(Number(value.toPrecision(15)));
 
-/** How to show numbers that have a format. No digit is rounded away, and dates are ISO 8601 in every locale. */
+/** Sums of binary fractions are off by less than this share, as 5926.25999999998 is. */
+const NOISE = 1e-13;
+
+/** A number with the decimals that its cell shows, then in braces with all of them if that hides some. */
+function rounded(value: number, decimals: number, unit: string): string {
+  const shown = format(decimals > 0 ? `0.${'0'.repeat(decimals)}` : '0', value);
+  const isExact = Math.abs(Number(shown) - value) <= Math.abs(value) * NOISE;
+  return isExact ? shown + unit : `${shown}${unit} {${plainNumber(value)}${unit}}`;
+}
+
+/** How to show numbers that have a format. Numbers have no separators, and dates are ISO 8601, in every locale. */
 export function numberFormatter(pattern: string, is1904: boolean): (value: number) => string {
-  const { type, isDate, isPercent } = getFormatInfo(pattern);
+  const { type, isDate, isPercent, maxDecimals, scale } = getFormatInfo(pattern);
   const formatted = (as: string, value: number): string => format(as, value, { throws: false }).trim();
-  if (isPercent) return (value) => `${plainNumber(value * 100)}%`;
+  if (isPercent) return (value) => rounded(value * 100, maxDecimals, '%');
   if (/\[(h+|m+|s+)\]/i.test(pattern)) return (value) => formatted('[h]:mm:ss', value);
   if (isDate) {
     return (value) => {
@@ -36,7 +46,9 @@ export function numberFormatter(pattern: string, is1904: boolean): (value: numbe
   if (CODE_FORMAT.test(pattern))
     return (value) => (Number.isInteger(value) ? formatted(pattern, value) : plainNumber(value));
   const currency = /[A-Z]*\p{Sc}|\b[A-Z]{3}\b/u.exec(formatted(pattern, 1))?.[0];
-  return currency ? (value) => `${plainNumber(value)} ${currency}` : plainNumber;
+  const unit = currency ? ` ${currency}` : '';
+  const hasFixedDecimals = ['number', 'grouped', 'currency'].includes(type) && scale === 1;
+  return (value) => (hasFixedDecimals ? rounded(value, maxDecimals, unit) : plainNumber(value) + unit);
 }
 
 /** hucre gives a time of day or a duration as a moment shortly after Excel's day 0. */

@@ -112,7 +112,8 @@ export async function openPdf(bytes: Buffer): Promise<Document> {
     },
     async picture(number, isAlone) {
       const page = await pdf.getPage(number);
-      return (await needsPicture(page, (await textAt(number)).join(''), isAlone)) ? pictureOf(page) : undefined;
+      const text = (await textAt(number)).join('');
+      return (await needsPicture(page, text, isAlone)) ? { image: await pictureOf(page), text } : undefined;
     },
     close: () => pdf.destroy(),
   };

@@ -49,6 +49,8 @@ async function createLineReader(archive: Archive, part: string, labelOf: (paragr
   function textOf(element: Element): string {
     const { name, attributes, children } = element;
     if (name === 't' || name === 'delText') return element.text;
+    // Only its font says what it looks like. Left out, 5 µg would read as 5 g, and a ticked box as an empty one.
+    if (name === 'sym') return `[character ${attributes.char} of the font ${attributes.font}]`;
     // Properties, which hold tab stops and the earlier formatting.
     if (name.endsWith('Pr')) return '';
     if (name === 'drawing' || name === 'pict' || name === 'object') return textOfDrawing(element);

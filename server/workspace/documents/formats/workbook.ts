@@ -3,7 +3,7 @@ import { getFormatFromId } from 'numfmt';
 import type { Document, Line } from '../document.ts';
 import type { Archive } from './archive.ts';
 import { closingLines, columnOf, numberFormatter, plainNumber, rowLine } from './cells.ts';
-import { asCell, loadGraphics, paragraphsIn } from './drawings.ts';
+import { asCell, loadGraphics, paragraphsIn, pictureNote } from './drawings.ts';
 import { child, type Element, findAll, isTrue, parseXml, sourcesOf } from './xml.ts';
 
 /** Leaves out phonetic guides, and restores the characters that XML cannot hold, such as _x000D_. */
@@ -47,14 +47,15 @@ function formulaNote({ text, attributes: { t: type, ref } }: Element): string {
   return ref?.includes(':') ? `{=${text}, filled over ${ref}}` : `{=${text}}`;
 }
 
-/** A sheet's comments, text boxes and charts. */
+/** A sheet's comments, text boxes, pictures and charts. */
 async function notesOf(archive: Archive, sheet: string): Promise<string[]> {
   const links = await archive.linksOf(sheet);
   const comments = findAll(await archive.optionalXml(links.ofType('comments')[0]), 'comment');
   const notes = comments.map((comment) => `[Comment on ${comment.attributes.ref}] ${asCell(textOfString(comment))}`);
   for (const part of links.ofType('drawing')) {
     const drawing = await archive.optionalXml(part);
-    if (drawing) notes.push(...paragraphsIn(drawing), ...(await loadGraphics(archive, part))(drawing));
+    const pictures = findAll(drawing, 'pic').map((picture) => pictureNote(child(picture, 'nvPicPr', 'cNvPr')));
+    if (drawing) notes.push(...paragraphsIn(drawing), ...pictures, ...(await loadGraphics(archive, part))(drawing));
   }
   return notes;
 }

@@ -13,6 +13,8 @@ export interface Format {
   encoding: string;
   /** The file starts with a byte order mark. */
   hasMark: boolean;
+  /** The same as `encoding`, if that was guessed or given. Absent if the bytes leave no doubt. */
+  assumedEncoding?: string;
 }
 
 export interface TextFile extends Format {
@@ -33,7 +35,7 @@ export function formatOf(bytes: Buffer, known?: string): Format | undefined {
   // This comes before `known`, since the file may have been converted meanwhile.
   if (!hasNul && isUtf8(bytes)) return { encoding: 'UTF-8', hasMark: false };
   const encoding = known ?? (hasNul ? guessUtf16(bytes) : guessEncoding(bytes));
-  return encoding ? { encoding, hasMark: false } : undefined;
+  return encoding ? { encoding, hasMark: false, assumedEncoding: encoding } : undefined;
 }
 
 export const decodeAs = (bytes: Buffer, encoding: string): string =>
