@@ -7,6 +7,9 @@ const ACCENT = '1F3A5F';
 // Lengths are in twentieths of a point, of which a pixel has 15. Font sizes are in half points.
 const PAGE = process.argv.includes('--letter') ? { width: 12240, height: 15840 } : { width: 11906, height: 16838 };
 const WIDTH = PAGE.width - 2 * 1440;
+const HEIGHT = PAGE.height - 2 * 1440;
+/** The title's, then those of Heading 1 and so on. */
+const HEADING_SIZES = [52, 32, 26, 23, 22, 22, 22];
 const indentAt = (level) => 480 * (level + 1);
 
 const heading = (size, before) => ({
@@ -17,9 +20,9 @@ const style = (id, run, paragraph) => ({ id, name: id, basedOn: 'Normal', run, p
 const STYLES = {
   default: {
     document: { run: { font: 'Arial', size: 21 } },
-    title: heading(52, 0),
+    title: heading(HEADING_SIZES[0], 0),
     ...Object.fromEntries(
-      [32, 26, 23, 22, 22, 22].map((size, index) => [`heading${index + 1}`, heading(size, index ? 240 : 360)]),
+      HEADING_SIZES.slice(1).map((size, index) => [`heading${index + 1}`, heading(size, index ? 240 : 360)]),
     ),
   },
   paragraphStyles: [
@@ -68,17 +71,52 @@ function table({ rows, align, shares }) {
   });
 }
 
+const scaleOf = ({ width, height }) => Math.min(1, WIDTH / 15 / width, 600 / height);
+
 function figure({ data, type, width, height, alt }) {
-  const scale = Math.min(1, WIDTH / 15 / width, 600 / height);
+  const scale = scaleOf({ width, height });
   const transformation = { width: width * scale, height: height * scale };
   const image = new docx.ImageRun({ data, type, transformation, altText: { name: alt, description: alt } });
   const caption = alt ? [new Paragraph({ style: 'Caption', text: alt })] : [];
   return [new Paragraph({ style: 'Normal', alignment: 'center', keepNext: alt !== '', children: [image] }), ...caption];
 }
 
+/** With these styles, an average character is 0.48 of the font's size wide, and a line is 1.3 of it high. */
+function heightOfText(runs, size, width = WIDTH) {
+  // Chinese and similar characters are twice as wide.
+  const { length } = plainText(runs).replace(/[\u2e80-\uffef]/g, '__');
+  return Math.max(Math.ceil((length * size * 4.8) / width), 1) * size * 13;
+}
+
+/** The heights of those parts of a block that a page's end does not divide. */
+function heightsOf(block, title) {
+  const { kind, runs, level, depth } = block;
+  if (kind === 'heading') return [heightOfText(runs, HEADING_SIZES[depth - (title ? 1 : 0)]) + 300];
+  if (kind === 'text') return [heightOfText(runs, 21, WIDTH - indentAt(level ?? -1)) + (block.list ? 70 : 140)];
+  if (kind === 'code') return block.lines.map((text) => heightOfText([{ text }], 19));
+  if (kind === 'image') return [block.height * scaleOf(block) * 15 * 1.13 + (block.alt ? 530 : 140)];
+  if (kind !== 'table') return [];
+  const heightOfCell = (cell, column) => heightOfText(cell, 20, block.shares[column] * WIDTH - 220) + 130;
+  return [...block.rows.map((row) => Math.max(...row.map(heightOfCell))), 260];
+}
+
+/** Only a word processor knows the true count. The last page counts by how full it is. */
+function estimatePages(blocks, title) {
+  let [full, used] = [0, 0];
+  for (const block of blocks) {
+    if (block.kind === 'break') [full, used] = [full + 1, 0];
+    for (const height of heightsOf(block, title)) {
+      if (used > 0 && used + height > HEIGHT) [full, used] = [full + 1, 0];
+      used += height;
+    }
+  }
+  return Math.max(full + used / HEIGHT, 0.1).toFixed(1);
+}
+
 await convert('.docx', (blocks) => {
   const tops = blocks.filter(({ depth }) => depth === 1);
   const title = tops.length === 1 && blocks[0] === tops[0] ? tops[0] : undefined;
+  console.log(`It fills about ${estimatePages(blocks, title)} pages.`);
   // Each list counts by itself.
   const lists = [...new Set(blocks.flatMap(({ list }) => list ?? []))];
   const config = lists.map(({ ordered, start }, index) => ({

@@ -12,7 +12,7 @@ const report = readFileSync(new URL('report.md', import.meta.url), 'utf8');
 /** Activates a skill, and runs the command from its instructions in the sandbox. */
 async function follow(context, name, source) {
   needs(context, 'bwrap');
-  const { muster, use, run } = await startSkills({ files: { 'outputs/chart.png': chart() } });
+  const { muster, use, run } = await startSkills({ files: { 'outputs/sources/chart.png': chart() } });
   const [command, input, output] = /^node ".*" (\S+) (\S+)$/m.exec((await use('activate_skill', { name })).output);
   async function make(content) {
     writeFiles(muster.workspace, { [input]: content });
@@ -31,6 +31,10 @@ test('the Word skill makes a document with headings, a table and an image', asyn
     'Title,Heading1,Heading1,Heading1,Heading1,Heading2',
   );
   expect(xml).toMatch(/&lt;1% of trips.*<w:tbl>.*Île Verte.*<\/w:tbl>.*<w:drawing>/s);
+  // LibreOffice lays this out on 6 pages.
+  expect(await make(`${'Ferries left the harbour on time. '.repeat(20)}\n\n`.repeat(36))).toMatch(
+    /about [56]\.\d pages/,
+  );
   expect(await make('![Gone](gone.png)')).toMatch(/no such file.*gone\.png/);
 });
 

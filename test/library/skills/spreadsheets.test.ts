@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createCanvas, loadImage } from '@napi-rs/canvas';
-import { writeXlsx } from 'hucre';
+import { read, writeXlsx } from 'hucre';
 import iconv from 'iconv-lite';
 import JSZip from 'jszip';
 import { expect, test } from 'vitest';
@@ -59,7 +59,7 @@ test("the skill's own example turns a workbook into a chart and a workbook, and 
   ];
   const { instructions, script, use, run, team, bytesOf } = await startSpreadsheets(context, {
     'sales.xlsx': await writeXlsx({ sheets }),
-    'outputs/report.md': '# Sales\n\n## March\n\n![Revenue](revenue.png)\n',
+    'outputs/sources/report.md': '# Sales\n\n## March\n\n![Revenue](revenue.png)\n',
   });
 
   const printed = await script(/```js\n(.*?)```/s.exec(instructions)[1], 'TZ=Pacific/Auckland ');
@@ -67,16 +67,18 @@ test("the skill's own example turns a workbook into a chart and a workbook, and 
   expect(printed).toContain('| 2026-01 | 1,000 |\n| 2026-03 | 3,000 |');
   // The document reader parses xlsx by itself, and not with the library that wrote it.
   const { output } = await use('read_file', { path: 'outputs/summary.xlsx' });
-  expect(output).toContain('2 | 2026-01 | 1000\n3 | 2026-03 | 3000.3\n4 | Total | 4000.3 {=SUM(B2:B3)}');
+  expect(output).toContain(
+    '2 | 2026-01 | 1000.00\n3 | 2026-03 | 3000.30\n4 | Total | 4000.30 {=SUM(B2:B3)}\n[Picture]',
+  );
 
-  const chart = bytesOf('outputs/revenue.png');
+  const chart = bytesOf('outputs/sources/revenue.png');
   const isBar = (red, green, blue) => red === 0x2b && green === 0x5c && blue === 0x9e;
   const [upper, lower] = [await countPixels(chart, isBar, [0.4, 0.45]), await countPixels(chart, isBar, [0.75, 0.8])];
   expect(lower / upper).toBeCloseTo(2, 1);
 
   for (const [name, extension] of Object.entries({ 'word-documents': 'docx', 'slide-decks': 'pptx' })) {
     const [command] = /^node ".*"/m.exec((await use('activate_skill', { name })).output);
-    await run(`${command} outputs/report.md outputs/report.${extension}`);
+    await run(`${command} outputs/sources/report.md outputs/report.${extension}`);
   }
   for (const file of ['summary.xlsx', 'report.docx', 'report.pptx']) {
     const zip = await JSZip.loadAsync(bytesOf(`outputs/${file}`));
@@ -144,6 +146,7 @@ test('what is ambiguous, damaged or misspelt stops the script with its cause', a
     [sheet(`{ formula: 'SUMME(A2)' }`), /A!B2 =SUMME\(A2\) gives #NAME\?/],
     [sheet(`{ formula: 'SUM(A2' }`), /brackets/],
     [sheet(`{ formula: 'A1:A2' }`), /several values/],
+    [sheet(`{ value: 1, colour: 'red' }`), /colour: 'red' } in the column Y/],
     [bars('[1, undefined]'), /undefined at index 1/],
     [bars('[1]'), /1 values, and there are 2 labels/],
   ];
@@ -206,6 +209,28 @@ test('text stays text in a workbook, a CSV file and the table of a Word file', a
     const { output } = await use('read_file', { path });
     for (const text of texts) expect(output.replaceAll('\\|', '|'), path).toContain(`| ${text} | -1 |`);
   }
+});
+
+test('one cell can be formatted, a total is bold, and the results of every sheet are printed', async (context) => {
+  const { script, use, bytesOf } = await startSpreadsheets(context);
+  const printed = await script(`
+    const share = { Key: 'Share', Value: { value: 0.25, format: '0.0%', bold: true } };
+    const summary = [share, { Key: 'Third', Value: { formula: 'Days!A32/3', format: '0' } }];
+    const days = Array.from({ length: 30 }, (_, index) => ({ Day: { formula: index + '+1' } }));
+    await writeWorkbook('a.xlsx', [
+      { name: 'Summary', rows: summary, formats: { Value: '0.00' } },
+      { name: 'Days', rows: days, total: { Day: { formula: 'SUM(A2:A31)' } } },
+    ]);
+    console.log(markdownTable([share]));`);
+  expect(printed).toMatch(/Summary!B3 .* gives 155\n.*Days has 11 formulas before.*Days!A32 .* gives 465/s);
+  expect(printed).toContain('| Share | **25.0%** |');
+  expect((await use('read_file', { path: 'a.xlsx' })).output).toContain('2 | Share | 25.0%\n3 | Third | 155 {=');
+  const { sheets } = await read(bytesOf('a.xlsx'), { readStyles: true });
+  const bold = sheets.map(({ cells }) => [...cells].filter(([, { style }]) => style?.font?.bold).map(([at]) => at));
+  expect(bold).toEqual([
+    ['0,0', '0,1', '1,1'],
+    ['0,0', '31,0'],
+  ]);
 });
 
 test('a chart has text on a computer without fonts, and never boxes in place of letters', async (context) => {

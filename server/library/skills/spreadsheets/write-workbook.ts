@@ -4,12 +4,14 @@ import { type Cell, type CellStyle, colToLetter, type SheetImage, type WriteShee
 import { imageSize } from 'image-size';
 import { format } from 'numfmt';
 import { calculate } from './formulas.ts';
-import { type Formats, type Formula, gridOf, isFormula, type Rows, save } from './output.ts';
-import { ISO_DATE, isoDate, quoted, type Value } from './rows.ts';
+import { type Formats, type GivenCell, type GivenRow, gridOf, type Rows, save } from './output.ts';
+import { ISO_DATE, isoDate, quoted } from './rows.ts';
 
 interface SheetSource {
   name: string;
   rows: Rows;
+  /** A last row, in bold, which sorting and filtering leave in its place. */
+  total?: GivenRow;
   formats?: Formats;
   /** The path of a PNG file to show beside the rows. */
   image?: string;
@@ -17,8 +19,9 @@ interface SheetSource {
 
 type Sheet = WriteSheet & Required<Pick<WriteSheet, 'rows' | 'cells'>>;
 
+const BOLD = { name: 'Calibri', size: 11, bold: true };
 const HEADER: CellStyle = {
-  font: { name: 'Calibri', size: 11, bold: true, color: { rgb: 'FFFFFF' } },
+  font: { ...BOLD, color: { rgb: 'FFFFFF' } },
   fill: { type: 'pattern', pattern: 'solid', fgColor: { rgb: '1F3A5F' } },
 };
 /** In characters. The margin leaves room for the filter's button. */
@@ -32,7 +35,8 @@ const MAX_LINES = 27;
 /** The indent keeps text away from the numbers to its left. */
 const LEFT = { horizontal: 'left', indent: 1 } as const;
 const MAX_TEXT = 32_767;
-const RESULTS_SHOWN = 12;
+/** Of each sheet. */
+const RESULTS_SHOWN = 20;
 /** Excel knows the functions that it gained after 2007 only by a prefix. */
 const NEWER_FUNCTION =
   /(?<![\w.])(?=(XLOOKUP|XMATCH|IFS|IFNA|SWITCH|XOR|MAXIFS|MINIFS|CONCAT|TEXTJOIN|TEXTBEFORE|TEXTAFTER|DAYS|ISOWEEKNUM|NUMBERVALUE|UNIQUE|(?!ERROR|NETWORKDAYS|WORKDAY)[A-Z]+(\.[A-Z\d]+)+)\()/gi;
@@ -78,8 +82,8 @@ function textCell(text: string, numFmt?: string): Partial<Cell> {
   };
 }
 
-function cellOf(given: Value | Formula, numFmt?: string): Partial<Cell> {
-  if (isFormula(given)) return { ...formulaCell(given.formula), style: { numFmt } };
+function cellOf({ value: given, formula, format: numFmt }: GivenCell): Partial<Cell> {
+  if (formula) return { ...formulaCell(formula), style: { numFmt } };
   // Without a format, Excel shows a long number as 4.00638E+12.
   if (typeof given !== 'string')
     return { value: given, style: { numFmt: numFmt ?? (Number(given) >= 1e11 ? '0' : undefined) } };
@@ -89,19 +93,24 @@ function cellOf(given: Value | Formula, numFmt?: string): Partial<Cell> {
   return { value: date, style: { numFmt: numFmt ?? iso, alignment: LEFT } };
 }
 
+const inBold = (cell: Partial<Cell>): Partial<Cell> => ({ ...cell, style: { ...cell.style, font: BOLD } });
+
 /** Not every program makes a row as tall as its wrapped text. */
 function linesOf({ value }: Partial<Cell>): number {
   const lines = typeof value === 'string' ? value.split('\n') : [''];
   return lines.reduce((count, { length }) => count + (Math.ceil(length / WIDTH.most) || 1), 0);
 }
 
-function sheetOf({ name, rows, formats = {}, image }: SheetSource): Sheet {
-  const { columns, body } = gridOf(rows, formats);
+function sheetOf({ name, rows, total, formats, image }: SheetSource): Sheet {
+  const { columns, body } = gridOf(total ? [...rows, total] : rows, formats);
   const header = columns.map((title, column): Partial<Cell> => {
-    const isNumeric = body.some((row) => typeof row[column] === 'number' || isFormula(row[column]));
+    const isNumeric = body.some((row) => typeof row[column]?.value === 'number' || row[column]?.formula);
     return { ...textCell(title), style: { ...HEADER, alignment: isNumeric ? { horizontal: 'right' } : LEFT } };
   });
-  const grid = [header, ...body.map((row) => row.map((given, column) => cellOf(given, formats[`${columns[column]}`])))];
+  const below = body.map((row, index) =>
+    row.map((given) => (given.bold || index === rows.length ? inBold(cellOf(given)) : cellOf(given))),
+  );
+  const grid = [header, ...below];
   return {
     name,
     rows: grid.map((cells) => cells.map(({ value = null }) => value)),
@@ -110,7 +119,7 @@ function sheetOf({ name, rows, formats = {}, image }: SheetSource): Sheet {
       grid.map((cells, row) => [row, { height: LINE_POINTS * Math.min(Math.max(...cells.map(linesOf)), MAX_LINES) }]),
     ),
     freezePane: { rows: 1 },
-    autoFilter: { range: `A1:${colToLetter(columns.length - 1)}${grid.length}` },
+    autoFilter: { range: `A1:${colToLetter(columns.length - 1)}${1 + rows.length}` },
     pageSetup: { fitToPage: true, fitToWidth: 1, fitToHeight: 0 },
     images: image ? [imageAt(image, columns.length + 1)] : undefined,
   };
@@ -144,10 +153,14 @@ export async function writeWorkbook(path: string, sources: readonly SheetSource[
       );
     if (spills) throw new Error(`${name} gives several values. Give each cell a formula of its own.`);
     Object.assign(cell, { formulaResult: value, formulaRef: reference });
-    return `  ${name} gives ${quoted([value])}`;
+    return { sheet, line: `  ${name} gives ${quoted([value])}` };
   });
   save(path, '.xlsx', await writeXlsx({ sheets: sheets.map((sheet) => ({ ...sheet, columns: columnsOf(sheet) })) }));
-  // Totals come last.
-  if (results.length > 0) console.log(`${results.length} formulas were calculated, ending with:`);
-  for (const result of results.slice(-RESULTS_SHOWN)) console.log(result);
+  for (const sheet of sheets) {
+    const lines = results.filter((result) => result.sheet === sheet).map(({ line }) => line);
+    const earlier = lines.length - RESULTS_SHOWN;
+    if (earlier > 0) console.log(`  ${sheet.name} has ${earlier} formulas before these. read_file shows them all.`);
+    // Totals come last.
+    for (const line of lines.slice(-RESULTS_SHOWN)) console.log(line);
+  }
 }
