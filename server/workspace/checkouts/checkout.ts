@@ -31,7 +31,7 @@ export interface Facts {
   origin: string;
   branch: string;
   repositories: Clone[];
-  /** The user's folders of git objects, which those read. */
+  /** The user's folders of git's and LFS's objects, which those read. */
   lenders: string[];
   /** The ignored or sensitive parts of the project that it does not have. */
   leftOut: Path[];

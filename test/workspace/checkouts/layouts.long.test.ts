@@ -78,3 +78,18 @@ test('line endings, filters, a sparse checkout and SHA-256 are as in the project
   const other = await isolate({ workspace: sha256 }, [run('echo 2 >> a; git commit -qam Two')]);
   expect(sh(sha256, `git fsck 2>&1; cat a; git show ${branchIn(other.remark)}:a`)).toBe('1\n2\n1\n2\n');
 });
+
+test("a member reads the project's older LFS files, and its own reach the project's repository", async (context) => {
+  needs(context, 'git-lfs');
+  const { isolate, workspace } = await startIsolating({ files: { 'a.bin': 'one\n' } });
+  sh(
+    workspace,
+    `git init -qb main; git lfs install --local; git lfs track '*.bin'; ${COMMIT}; echo two > a.bin; ${COMMIT}`,
+  );
+  const { outputs, remark } = await isolate({}, [
+    run('git status -s; git cat-file --filters HEAD~:a.bin; echo three > a.bin; git commit -qam Three'),
+  ]);
+  expect(outputs[0]).toBe('one\n[Exit code 0.]');
+  const stored = `${branchIn(remark)}:a.bin`;
+  expect(sh(workspace, `git cat-file --filters ${stored}; git cat-file blob ${stored}`)).toMatch(/^three\nversion /);
+});

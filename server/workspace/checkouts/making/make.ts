@@ -3,6 +3,7 @@
 import { mkdirSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import { statEntry } from '../../files/entries.ts';
 import { nameOf, type Path } from '../../files/paths.ts';
 import { removeFolder } from '../../files/remove-folder.ts';
 import { MAX_STORED_BYTES } from '../../git/blobs.ts';
@@ -94,7 +95,10 @@ export async function makeCheckout({ folder, project, origin, branch, dataFolder
   await makeBase(places, contents, entries);
   const repositories = await makeRepositories(places, branch, contents, entries);
   const at = new Date().toISOString();
-  const lenders = contents.parents.flatMap(({ objects }) => objects);
+  // Git LFS looks for its files beside each folder of borrowed objects.
+  const lenders = contents.parents.flatMap(({ directory, objects }) =>
+    statEntry(directory, 'lfs/objects')?.isDirectory() ? [...objects, join(directory, 'lfs/objects')] : objects,
+  );
   await writeFacts(folder, { at, origin, branch, repositories, lenders, leftOut, large, dependencies });
 }
 
