@@ -4,7 +4,7 @@ import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { type GitError, runGit } from '../../workspace/git/git.ts';
-import { repositoryOf } from '../../workspace/sandbox/repositories/repository.ts';
+import { repositoryOf } from '../../workspace/git/repository.ts';
 
 /** An agent's first request waits for this. */
 const TIMEOUT_MS = 3000;

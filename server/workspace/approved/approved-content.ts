@@ -6,7 +6,7 @@ import type { Host } from '../../app/feature.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { log } from '../../platform/log.ts';
 import { isFolder, isInside } from '../files/paths.ts';
-import { repositoryOf } from '../sandbox/repositories/repository.ts';
+import { repositoryOf } from '../git/repository.ts';
 import { disk, type Files } from './files.ts';
 import { createFolders } from './folders.ts';
 import { createGuard } from './guard.ts';

@@ -5,7 +5,7 @@ import { log } from '../../platform/log.ts';
 import { nameOf, toPath } from '../files/paths.ts';
 import { type Stamp, stampOf } from '../files/stamps.ts';
 import { git } from '../git/git.ts';
-import { type Repository, repositoryOf } from '../sandbox/repositories/repository.ts';
+import { type Repository, repositoryOf } from '../git/repository.ts';
 import type { GuardedFolder } from './guarded-folder.ts';
 import { approve, type Change, isUnapproved } from './judge.ts';
 import { kindOf } from './reach.ts';

@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path';
 import { messageOf } from '../../../shared/util/text.ts';
 import { readJson, writeJson } from '../files/json-file.ts';
 import { nameOf, type Path } from '../files/paths.ts';
-import { treeNamedBy } from '../sandbox/repositories/repository.ts';
+import { treeNamedBy } from '../git/repository.ts';
 import { bringConfigurationIn, carrySettingsOut, inboundFilesOf } from './configuration.ts';
 import { parkExposed, unparkSafe } from './gitlinks.ts';
 import { sendObjects, withWholeHistory } from './objects.ts';

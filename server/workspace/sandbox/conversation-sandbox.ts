@@ -62,21 +62,27 @@ export function createConversationSandbox(host: Host, support: Support, root: st
     return started;
   }
 
-  async function confine<Result>(
-    { context, command, read, note }: SandboxedCommand,
-    run: Run<Result>,
-  ): Promise<Result> {
-    const { workspace, permissions, signal, consent } = context;
-    const isOnline = permissions !== 'readonly';
+  /** What all of the conversation's commands share. */
+  async function open(workspace: string): Promise<{ folders: PrivateFolders; starting: Promise<Network> }> {
     creatingFolders ??= createPrivateFolders(root, workspace, linux && SETTINGS_FOLDER).catch((error: unknown) => {
       creatingFolders = undefined;
       throw error;
     });
     const folders = await creatingFolders;
     network ??= openNetwork(folders);
+    return { folders, starting: network };
+  }
+
+  async function confine<Result>(
+    { context, command, read, note }: SandboxedCommand,
+    run: Run<Result>,
+  ): Promise<Result> {
+    const { workspace, permissions, signal, consent } = context;
+    const isOnline = permissions !== 'readonly';
+    const { folders, starting } = await open(workspace);
     const [layout, shared] = await Promise.all([
       layoutOf(context, host, memory, signal, { ...folders, command, read }),
-      network,
+      starting,
     ]);
     folders.ignore(layout.top, layout.sensitive);
     const secrets = host.secrets();
@@ -102,15 +108,18 @@ export function createConversationSandbox(host: Host, support: Support, root: st
     }
   }
 
+  function keepUpFor<Result>(work: () => Promise<Result>): Promise<Result> {
+    clearTimeout(idle);
+    commands++;
+    return work().finally(() => {
+      if (--commands === 0) idle = setTimeout(stop, IDLE_MS).unref();
+    });
+  }
+
   return {
     stop,
+    warmUp: (workspace: string) => keepUpFor(async () => (await open(workspace)).starting),
     servers: async () => (await (await network?.catch(() => undefined))?.servers()) ?? [],
-    confine<Result>(command: SandboxedCommand, run: Run<Result>): Promise<Result> {
-      clearTimeout(idle);
-      commands++;
-      return confine(command, run).finally(() => {
-        if (--commands === 0) idle = setTimeout(stop, IDLE_MS).unref();
-      });
-    },
+    confine: <Result>(command: SandboxedCommand, run: Run<Result>) => keepUpFor(() => confine(command, run)),
   };
 }

@@ -4,15 +4,13 @@ import { basename, join } from 'node:path';
 import type { Host } from '../../app/feature.ts';
 import { unlessAborted } from '../../platform/unless-aborted.ts';
 import type { Scope } from '../../team/tool.ts';
-import { openApprovedContent } from '../approved/approved-content.ts';
 import { type Checkout, checkoutOf } from '../checkouts/checkout.ts';
 import { createHardLinkSeparator } from '../copying/hard-links.ts';
-import { isFolder, isInside, nameOf } from '../files/paths.ts';
+import { isFolder, isInside } from '../files/paths.ts';
 import type { Subject } from '../mirror/mirror.ts';
 import { readOnlyPaths } from './read-only.ts';
-import { lendersOf, noteFirstCommand } from './repositories/lenders.ts';
-import { type Repository, repositoryAt, repositoryOf } from './repositories/repository.ts';
-import { commonFolderOf, subjectsOf } from './repositories/subjects.ts';
+import { commonFolderOf } from './repositories/subjects.ts';
+import { repositoryAround, usersRepositories } from './repositories/users.ts';
 import { type Memory, survey } from './survey.ts';
 import { holdsUserFiles, systemView } from './system.ts';
 
@@ -56,12 +54,6 @@ export const areaOf = (areas: Area[], path: string): Area | undefined =>
 const areasWith = (access: Area['access'], paths: string[]): Area[] =>
   [...new Set(paths)].filter((path) => existsSync(path)).map((path) => ({ path, access }));
 
-/**
- * Git removes or rewrites a submodule's `.git` file in these. The user's git is then kept out of the submodule while
- * the command runs, which is as safe as holding the file in place, but slower.
- */
-const MOVES_SUBMODULES = /\bgit\b.*\b(rm|mv|submodules?)\b/s;
-
 /** What a command is shown besides the system and its workspace. */
 interface Extras {
   command: string;
@@ -82,15 +74,8 @@ export async function layoutOf(
 ): Promise<Layout> {
   const { workspace, permissions } = scope;
   if (!existsSync(workspace)) throw new Error(`Could not start bash in ${workspace}, which is gone. Tell the user.`);
-  // A `.git` file could otherwise lead to Muster's own repositories, such as that of the checkpoints.
-  const avoidsData = ({ top, folders }: Repository) =>
-    folders.every(
-      (folder) => !isInside(host.dataFolder, folder) || (isInside(host.dataFolder, top) && isInside(top, folder)),
-    );
   const checkout = checkoutOf(scope);
-  const enclosing = repositoryOf(workspace);
-  const exposesTooMuch = enclosing && enclosing.top !== workspace && holdsUserFiles(enclosing.top);
-  const repository = enclosing && !exposesTooMuch && avoidsData(enclosing) ? enclosing : undefined;
+  const repository = repositoryAround(workspace, host);
   const top = repository?.top ?? workspace;
   const skillFolders = [...new Set([...(scope.readable ?? []), ...hooks])].filter(
     (path) => existsSync(path) && !holdsUserFiles(path) && !isInside(host.dataFolder, path),
@@ -129,31 +114,10 @@ export async function layoutOf(
   }
 
   const isWritable = (path: string) => areaOf(areas, path)?.access === 'write';
-  // A checkout's git finds the project's history only through a mirror, so it has one even if nothing may be written.
-  const users = repository && (checkout || writable.length > 0) ? [repository] : [];
-  for (const folder of found.flatMap(({ repositories }) => repositories)) {
-    const isCloned = checkout?.repositories.some(({ path }) => join(checkout.tree, nameOf(path), '.') === folder);
-    const nested = folder !== top && (isCloned || isWritable(folder)) && repositoryAt(folder);
-    if (!nested || !avoidsData(nested)) continue;
-    if (isCloned || !(await memory.isTeamsRepository(commonFolderOf(nested)))) users.push(nested);
-  }
-  await Promise.all(
-    users.map(
-      ({ top }) =>
-        !checkout && top !== workspace && isInside(workspace, top) && host.use(openApprovedContent).guardHooksOf(top),
-    ),
-  );
-  const mirrored = subjectsOf(
-    users,
-    workspace,
-    (directory) => checkout?.lenders ?? lendersOf(directory, host.dataFolder),
-  );
-  if (writable.length > 0) noteFirstCommand(workspace, host.dataFolder);
+  const nested = found.flatMap(({ repositories }) => repositories).filter((folder) => folder !== top);
+  const view = { workspace, checkout, repository, nested, isWritable };
+  const { mirrored, held, gitDirectories } = await usersRepositories(view, command, host, memory);
   const isMirrored = (path: string) => mirrored.some(({ directory }) => isInside(directory, path));
-  const isSubmodule = ({ top, folders: [own] }: Repository) =>
-    top !== workspace &&
-    mirrored.some(({ directory }) => isInside(directory, own) && own.includes('/modules/', directory.length));
-  const held = MOVES_SUBMODULES.test(command) ? users.filter((each) => !isSubmodule(each)) : users;
   const exposed = [...(await readOnlyPaths(held, host)), ...hardLinked].filter(
     (path) => isWritable(path) && !isMirrored(path),
   );
@@ -166,7 +130,7 @@ export async function layoutOf(
     readOnly: exposed.filter((path) => !exposed.some((other) => other !== path && isInside(other, path))),
     sensitive: keys.filter((path) => !granted.includes(path) && areaOf(areas, path)?.access !== 'hidden'),
     top,
-    gitDirectories: [...new Set(users.flatMap(({ folders }) => folders))],
+    gitDirectories,
     mirrored,
     covered: new Set(held.map(({ top }) => top)),
   };

@@ -5,8 +5,8 @@ import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import { isFile, realPath } from '../files/paths.ts';
 import { gitPaths } from '../git/git-paths.ts';
+import type { Repository } from '../git/repository.ts';
 import { mustersOwn } from '../permissions/protected.ts';
-import type { Repository } from './repositories/repository.ts';
 
 /** Its `.git` file, if that is no folder, and the files that its configuration includes. */
 async function gitFilesOf({ top }: Repository): Promise<string[]> {

@@ -4,6 +4,7 @@ import type { Feature, Host } from '../../app/feature.ts';
 import { log } from '../../platform/log.ts';
 import type { Confinement } from '../../platform/processes/processes.ts';
 import { forOperators } from '../../platform/route.ts';
+import type { Scope } from '../../team/tool.ts';
 import { namesIn } from '../files/paths.ts';
 import { removeFolder } from '../files/remove-folder.ts';
 import { createAuthorships } from './authorship.ts';
@@ -14,6 +15,8 @@ import type { OpenSandbox, Verdict } from './probe/probe.ts';
 import { createVerdicts } from './probe/verdicts.ts';
 
 export interface Sandbox extends Feature {
+  /** Starts what a command will need, so that this overlaps with the checkpoint before it. */
+  warmUp(scope: Scope): void;
   /** Waits until the sandbox has been proved, or has failed to be. */
   status(): Promise<SandboxStatus>;
   /** Prepares the sandbox for a command, and clears up once `run` has ended. */
@@ -62,6 +65,14 @@ export function createSandbox(host: Host): Sandbox {
     if (sandbox) await track(sandbox.stop());
   }
 
+  async function sandboxOf(conversation: string): Promise<ConversationSandbox> {
+    const [{ support, obstacle }, open] = await Promise.all([verdicts.current(), opener()]);
+    if (!support) throw new Error(`Nothing was run, because there is no sandbox any more. ${obstacle.reason}`);
+    const sandbox = sandboxes.get(conversation) ?? open(support, rootOf(conversation));
+    sandboxes.set(conversation, sandbox);
+    return sandbox;
+  }
+
   const routes = new Hono();
   routes.get('/sandbox', forOperators('Whether commands have a sandbox', SandboxStatus), async (c) =>
     c.json(await status()),
@@ -77,16 +88,12 @@ export function createSandbox(host: Host): Sandbox {
 
   return {
     status,
+    // The command itself will meet any failure, and report it.
+    warmUp: ({ conversation, workspace }) =>
+      void track(sandboxOf(conversation).then((sandbox) => sandbox.warmUp(workspace))).catch(() => {}),
     servers,
     release,
-    async confine(command, run) {
-      const { conversation } = command.context;
-      const [{ support, obstacle }, open] = await Promise.all([verdicts.current(), opener()]);
-      if (!support) throw new Error(`Nothing was run, because there is no sandbox any more. ${obstacle.reason}`);
-      const sandbox = sandboxes.get(conversation) ?? open(support, rootOf(conversation));
-      sandboxes.set(conversation, sandbox);
-      return track(sandbox.confine(command, run));
-    },
+    confine: async (command, run) => track((await sandboxOf(command.context.conversation)).confine(command, run)),
     async forwardedPort(conversation, port) {
       const all = await servers(conversation);
       // An agent may also use the address that it gave the user.

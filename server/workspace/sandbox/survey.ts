@@ -6,7 +6,7 @@ import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { isFile, isInside, nameOf } from '../files/paths.ts';
 import { blobIdOf } from '../git/blobs.ts';
 import { trackedFiles } from '../git/git.ts';
-import { repositoryOf } from './repositories/repository.ts';
+import { repositoryOf } from '../git/repository.ts';
 import { walk } from './walk.ts';
 
 // Decides which files in a tree are hidden from commands as credentials.

@@ -9,7 +9,7 @@ import { removeFolder } from '../../files/remove-folder.ts';
 import { MAX_STORED_BYTES } from '../../git/blobs.ts';
 import { createGitDirectory, ignore, type Repository, runGit } from '../../git/git.ts';
 import { addToIndex } from '../../git/git-index.ts';
-import { repositoryOf } from '../../sandbox/repositories/repository.ts';
+import { repositoryOf } from '../../git/repository.ts';
 import { holdsUserFiles } from '../../sandbox/system.ts';
 import { type Checkout, type Clone, placesIn, readFacts, writeFacts } from '../checkout.ts';
 import { packagesIn } from '../dependencies.ts';

@@ -5,8 +5,8 @@ import { LINK, readEntry, statEntry } from '../../files/entries.ts';
 import { nameOf, type Path } from '../../files/paths.ts';
 import { MAX_STORED_BYTES } from '../../git/blobs.ts';
 import { runGit } from '../../git/git.ts';
+import { repositoryOf } from '../../git/repository.ts';
 import { lendersOf } from '../../sandbox/repositories/lenders.ts';
-import { repositoryOf } from '../../sandbox/repositories/repository.ts';
 
 const COPIED = ['config', 'shallow', 'info/exclude', 'info/attributes', 'info/sparse-checkout'];
 /** These say how git turns a file into what it stores. */

@@ -1,8 +1,8 @@
 // Turns the user's repositories in a workspace into the list of git directories that need a mirror.
 import { join, relative } from 'node:path';
 import { isInside, toPath } from '../../files/paths.ts';
+import type { Repository } from '../../git/repository.ts';
 import type { Subject } from '../../mirror/mirror.ts';
-import type { Repository } from './repository.ts';
 
 export const commonFolderOf = ({ folders }: Repository): string => folders.at(-1) as string;
 

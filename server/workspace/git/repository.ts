@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isFile, isInside, realPath } from '../../files/paths.ts';
+import { isFile, isInside, realPath } from '../files/paths.ts';
 
 const MADE_TOGETHER_MS = 60_000;
 
