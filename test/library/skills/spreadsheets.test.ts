@@ -207,7 +207,7 @@ test('text stays text in a workbook, a CSV file and the table of a Word file', a
   await run(`${command} a.md a.docx`);
   for (const path of ['a.xlsx', 'a.docx']) {
     const { output } = await use('read_file', { path });
-    for (const text of texts) expect(output.replaceAll('\\|', '|'), path).toContain(`| ${text} | -1 |`);
+    for (const text of texts) expect(output, path).toContain(`| ${text} | -1 |`);
   }
 });
 

@@ -79,7 +79,7 @@ test('a Word file keeps its headings, numbering, tables, tracked changes and not
     new docx.Table({
       rows: [
         new TableRow({ children: [cell('Costs', { columnSpan: 2 })] }),
-        new TableRow({ children: [cell(''), cell('a|b')] }),
+        new TableRow({ children: [cell(''), cell('a | b|c')] }),
       ],
     }),
     new Paragraph({
@@ -105,7 +105,7 @@ test('a Word file keeps its headings, numbering, tables, tracked changes and not
     'Due in {--30--}{++14++} days for 80 m^(2)[footnote 1]',
     '5 [character F06D of the font Symbol]',
     '| Costs | ← |',
-    '|  | a\\|b |',
+    '|  | a \\| b|c |',
     '[Rules](https://example.com/)',
     '[footnote 1]: Net of tax',
     '[header]: Draft',

@@ -2,8 +2,11 @@
 import type { Archive } from './archive.ts';
 import { child, type Element, findAll } from './xml.ts';
 
-/** A cell's text on one line, so that a row stays a line. */
-export const asCell = (text: string): string => text.replaceAll('|', '\\|').replace(/\r\n?|\n/g, '<br>');
+/**
+ * A cell's text on one line, so that a row stays a line. Only a bar between spaces looks like a cell's end. To escape one
+ * inside a word would hide that word from searches, and from redaction if it is a secret.
+ */
+export const asCell = (text: string): string => text.replace(/(?<!\S)\|(?!\S)/g, '\\|').replace(/\r\n?|\n/g, '<br>');
 export const asRow = (cells: string[]): string => `| ${cells.map(asCell).join(' | ')} |`;
 
 /** What stands in a table's cell that is merged with its neighbour. */
