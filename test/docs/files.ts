@@ -37,9 +37,9 @@ export async function checkJson({ language, text }) {
   }
   if (has('models', 'aliases', 'default')) return load('models.json', text);
   if (has('type')) return Command.parse(value);
-  if (has('task')) {
-    const assign = teamToolsOf({}, true).find(({ name }) => name === 'assign');
-    return assign.parameters.strict().parse(value);
+  if (has('to', 'task')) {
+    const tool = teamToolsOf({}, true).find(({ name }) => name === (has('text') ? 'tell' : 'assign'));
+    return tool.parameters.strict().parse(value);
   }
   if (has('model')) return load('models.json', JSON.stringify({ models: { example: value } }));
   if (has(...Object.keys(Settings.shape))) return load('settings.json', text);
