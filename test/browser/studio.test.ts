@@ -102,7 +102,7 @@ test('a draft outlives a change to its file, and a role takes documents and is t
   await tab.isAccessible();
   await tab.click('Remove 规则 & more.md');
   await tab.click('Remove');
-  await tab.sees('Upload text, Markdown');
+  await tab.sees('Upload text, PDF');
 
   await tab.click('Try alone');
   await tab.field('Job').fill('Say how you are.');
