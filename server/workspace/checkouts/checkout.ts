@@ -20,7 +20,7 @@ export interface Clone {
   path: Path;
   /** The git directory of the user's repository that it comes from, if there is one. */
   parent?: string;
-  /** The commits that its branches began on. */
+  /** The commits that its branches began on, starting with the checkout's own branch. */
   inherited: string[];
 }
 
@@ -31,10 +31,14 @@ export interface Facts {
   origin: string;
   branch: string;
   repositories: Clone[];
+  /** The commit that the base of the merge stands for, if the base can read the project's history. */
+  baseCommit?: string;
   /** The user's folders of git's and LFS's objects, which those read. */
   lenders: string[];
   /** The ignored or sensitive parts of the project that it does not have. */
   leftOut: Path[];
+  /** The ignored files that it has copies of. */
+  ignoredCopies: Path[];
   /** The untracked files that were too large to copy. */
   large: Path[];
   /** The folders of installed packages. */

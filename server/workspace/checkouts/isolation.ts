@@ -13,6 +13,7 @@ import { type Checkout, checkoutOf, prefixOf } from './checkout.ts';
 import { createCheckouts } from './checkouts.ts';
 import { describeKept, droppedPackages, keepCommits, setAside, worthKeeping } from './leftovers.ts';
 import { merge, refuseProtected } from './merge.ts';
+import { updateMergeBase } from './merge-base.ts';
 
 /** The latest merge of a member's work. It outlasts the checkout, in case a crash comes before the result is stored. */
 interface Merged {
@@ -22,12 +23,15 @@ interface Merged {
 
 /** What was done in a checkout. `changed` is relative to the workspace, and the rest to the whole checkout. */
 async function workIn(checkout: Checkout) {
+  await updateMergeBase(checkout);
   const found = await scan(checkout);
   const inner = prefixOf(checkout);
   const changed = new Map<Path, Version>();
   const unmerged = [...found.ignored];
+  // Tests and builds change these, and one may be the user's own database.
+  const ignoredCopies = new Set(checkout.ignoredCopies);
   for (const [path, version] of found.changed) {
-    if (path.startsWith(inner)) changed.set(path.slice(inner.length), version);
+    if (path.startsWith(inner) && !ignoredCopies.has(path)) changed.set(path.slice(inner.length), version);
     else unmerged.push(path);
   }
   const isNew = (folder: Path): boolean => !checkout.repositories.some(({ path }) => path === folder);

@@ -44,10 +44,17 @@ export function droppedPackages({ tree, origin, packages = [] }: Checkout, ignor
   return [`Packages installed in the checkout were dropped, so install them in the project: ${nameSome(added)}.`];
 }
 
+/** Cargo and other tools put this file in a folder of their output, which can be gigabytes. */
+const CACHE_TAG = 'CACHEDIR.TAG';
+
+const canBeMadeAgain = (tree: string, path: Path): boolean =>
+  isCache(path) ||
+  (path.endsWith('/') && (holdsDependencies(tree, path) || Boolean(statEntry(tree, path + CACHE_TAG))));
+
 /** What is not merged may be work all the same, unless a tool can make it again. */
 export const worthKeeping = (checkout: Checkout, unmerged: readonly Path[]): Path[] =>
   unmerged
-    .filter((path) => !isCache(path) && !(path.endsWith('/') && holdsDependencies(checkout.tree, path)))
+    .filter((path) => !canBeMadeAgain(checkout.tree, path))
     .map((path) => path.replace(/\/$/, ''))
     .filter((path) => statEntry(checkout.tree, path) && !isUntouchedLargeFile(checkout, path));
 

@@ -8,7 +8,7 @@ import { git, type Repository } from './git.ts';
 
 /** Git looks inside a nested repository only if the index has an entry there, so each gets this dummy entry. */
 const DUMMY_ENTRY = '.muster-opener';
-const GITLINK_MODE = '160000';
+export const GITLINK_MODE = '160000';
 const NO_BLOB = '0'.repeat(40);
 /** Git's time for one pack grows with the square of its files. */
 const FILES_PER_PACK = 4000;
@@ -27,7 +27,7 @@ interface Scan {
 export const isIndexable = (path: Path, mode: number): boolean =>
   !/(^|\/)\.git(\/|$)/i.test(path) && !(mode === LINK && /(^|\/)\.gitmodules(\/|$)/i.test(path));
 
-function indexedAs(octalMode: string, blob: string): Version {
+export function indexedAs(octalMode: string, blob: string): Version {
   const mode = Number.parseInt(octalMode, 8);
   return { mode: mode === LINK ? LINK : mode & 0o777, blob };
 }

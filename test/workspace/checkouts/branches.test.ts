@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from 'vitest';
 import { hang } from '../../support/model.ts';
 import { needs } from '../../support/programs.ts';
-import { COMMIT, run, sh, startDoing } from '../checkpoints/support.ts';
+import { COMMIT, read, run, sh, startDoing } from '../checkpoints/support.ts';
 import { branchIn, held, INIT, isolated, startIsolating } from './support.ts';
 
 beforeEach((context) => void [needs(context, 'git'), needs(context, 'bwrap')]);
@@ -36,7 +36,30 @@ test("a member has the project's history, and its commits are on a branch that t
   expect(reviewer.all('tool.finished')[0].output).toContain('+feature');
 
   const idle = await isolate({}, [run('git switch -q main')]);
-  expect(idle.remark).not.toContain('branch');
+  expect(idle.remark).toBe('There was nothing to merge.');
+  expect(sh(workspace, 'git status -sb')).toBe(status);
+});
+
+test("a member that starts again from another branch takes none of the user's work away", async () => {
+  const { isolate, workspace } = await startIsolating({ files: { a: '1\n2\n3\n', b: 'b\n' } });
+  sh(workspace, `${INIT}; git switch -qc mine; echo c > c; ${COMMIT}; echo 4 >> a; echo mine > b; echo new > new`);
+  const { remark, team } = await isolate({}, [
+    run('git switch -qc fix main; sed -i s/1/one/ a; echo theirs > b'),
+    'Done.',
+    run('echo both > b'),
+  ]);
+  expect(team.all('result.returned').map(({ reason }) => reason)).toEqual([expect.stringContaining('b: the project')]);
+  expect(remark).toBe('Merged into the project: a, b.');
+  expect(['a', 'b', 'c', 'new'].map((name) => read(workspace, name)).join('')).toBe('one\n2\n3\n4\nboth\nc\nnew\n');
+});
+
+test("the user's changes to a tracked key file, and those hidden from git, reach no branch", async () => {
+  const { isolate, workspace } = await startIsolating({ files: { '.env': 'PIN=\n', local: 'pin:\n' } });
+  sh(workspace, `${INIT}; echo PIN=4711 > .env; echo pin: 4711 > local; git update-index --assume-unchanged local`);
+  const { outputs, remark } = await isolate({}, [run('cat .env; touch a; git add -A; git commit -qm All; git log -p')]);
+  expect(outputs[0]).not.toContain('4711');
+  expect(remark).toContain('Merged into the project: a.');
+  expect(sh(workspace, `git diff --name-only main ${branchIn(remark)}`)).toBe('a\n');
 });
 
 test("the project's hooks run for a member's commits, from a folder that git ignores too", async () => {

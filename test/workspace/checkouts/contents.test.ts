@@ -48,6 +48,17 @@ test('an untracked file of some size is stored once, and only packages that were
   expect(read(workspace, manifest)).toContain('1.0.0');
 });
 
+test("what a member does to its copies of ignored files leaves the user's alone", async () => {
+  const files = { '.gitignore': '*.db\ntarget\n', 'changed.db': 'mine\n', 'removed.db': 'mine\n', 'read.db': 'mine\n' };
+  const { isolate, workspace } = await startIsolating({ files });
+  sh(workspace, INIT);
+  const { remark } = await isolate({}, [
+    run('cat read.db >> changed.db; rm removed.db; mkdir target; touch target/CACHEDIR.TAG'),
+  ]);
+  expect(remark).toMatch(/^There was nothing to merge\. Ignored.* kept in \S+: changed\.db\.$/);
+  expect(sh(workspace, 'cat changed.db removed.db')).toBe('mine\nmine\n');
+});
+
 test('a file that is too large to merge takes no room, and commands can read it but not change it', async () => {
   const { isolate, workspace, muster } = await startIsolating({ files: { a: '' } });
   sh(workspace, `${INIT}; echo start > data; truncate -s 191M data`);

@@ -18,6 +18,8 @@ export interface Contents {
   files: Set<Path>;
   /** Those of them that no ignore rule matches. */
   unignored: ReadonlyMap<Path, unknown>;
+  /** Those of them that are ignored, and that git does not track. */
+  ignoredCopies: Path[];
   dependencies: Path[];
   leftOut: Path[];
   /** Untracked files that are too large to copy. */
@@ -63,12 +65,13 @@ export async function listContents(directory: string, origin: string, dataFolder
     else if (stats && isIndexable(path, stats.mode & 0o170000)) files.add(path);
   }
   for (const path of changed.keys()) if (!files.has(path) && isShown(path)) takeUntracked(path);
-  for (const path of ignored) {
-    if (files.has(path) || !isShown(path) || isCache(path)) continue;
+  const wanted = ignored.filter((path) => !files.has(path) && isShown(path) && !isCache(path));
+  for (const path of wanted) {
     const isFolder = path.endsWith('/');
     if (isFolder && holdsDependencies(origin, path)) dependencies.push(path);
     else if (!isFolder && (statEntry(origin, path)?.size ?? 0) <= MAX_STORED_BYTES) takeUntracked(path);
     else leftOut.push(path);
   }
-  return { files, unignored: changed, dependencies, leftOut, large, parents };
+  const ignoredCopies = wanted.filter((path) => files.has(path));
+  return { files, unignored: changed, ignoredCopies, dependencies, leftOut, large, parents };
 }

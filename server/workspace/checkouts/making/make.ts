@@ -87,19 +87,32 @@ export async function makeCheckout({ folder, project, origin, branch, dataFolder
   await removeFolder(folder);
   createGitDirectory(directory);
   const contents = await listContents(directory, origin, dataFolder);
-  const { dependencies, leftOut, large } = contents;
+  const { dependencies, leftOut, ignoredCopies, large } = contents;
 
   mkdirSync(workspace, { recursive: true });
   const entries = await copyFiles(origin, tree, [...contents.files]);
   await linkLargeFiles(tree, large);
   await makeBase(places, contents, entries);
   const repositories = await makeRepositories(places, branch, contents, entries);
+  const hasHistory = contents.parents.some(({ path, head, isSha1 }) => path === '' && head && isSha1);
+  const baseCommit = hasHistory ? repositories[0]?.inherited[0] : undefined;
   const at = new Date().toISOString();
   // Git LFS looks for its files beside each folder of borrowed objects.
   const lenders = contents.parents.flatMap(({ directory, objects }) =>
     statEntry(directory, 'lfs/objects')?.isDirectory() ? [...objects, join(directory, 'lfs/objects')] : objects,
   );
-  await writeFacts(folder, { at, origin, branch, repositories, lenders, leftOut, large, dependencies });
+  await writeFacts(folder, {
+    at,
+    origin,
+    branch,
+    repositories,
+    baseCommit,
+    lenders,
+    leftOut,
+    ignoredCopies,
+    large,
+    dependencies,
+  });
 }
 
 /** Completes the checkout in `folder`. It is safe to repeat until the first call is made there. */

@@ -11,6 +11,8 @@ import { lendersOf } from '../../sandbox/repositories/lenders.ts';
 const COPIED = ['config', 'shallow', 'info/exclude', 'info/attributes', 'info/sparse-checkout'];
 /** These say how git turns a file into what it stores. */
 const CONVERSIONS = '^core\\.(autocrlf|eol|filemode|symlinks|ignorecase|precomposeunicode|attributesfile)$';
+/** How `git ls-files -v` marks a file as skipped, or as assumed unchanged. */
+const SKIPPED_TAG = /[Sa-z]/;
 
 interface Tracked {
   path: Path;
@@ -57,14 +59,14 @@ export async function readParent(origin: string, path: Path, dataFolder: string)
     ask('rev-parse', '--show-object-format').catch(() => undefined),
     ask('rev-parse', '--quiet', '--verify', 'HEAD').catch(() => undefined),
     ask('for-each-ref', '--format=%(objectname) %(refname) %(symref)').catch(() => ''),
-    ask('ls-files', '--stage', '-t', '-z').catch(() => undefined),
+    ask('ls-files', '--stage', '-v', '-z').catch(() => undefined),
     ask('config', '--get-regexp', CONVERSIONS).catch(() => ''),
   ]);
   if (format === undefined || index === undefined) return undefined;
   // A file in conflict is listed once for each side.
   const tracked = new Map<Path, Tracked>();
-  for (const [, tag, mode = '', blob = '', name = ''] of index.matchAll(/(.) (\d+) (\w+) \d\t([^\0]+)\0/g))
-    tracked.set(name, { path: name, mode, blob, isSkipped: tag === 'S' });
+  for (const [, tag = '', mode = '', blob = '', name = ''] of index.matchAll(/(.) (\d+) (\w+) \d\t([^\0]+)\0/g))
+    tracked.set(name, { path: name, mode, blob, isSkipped: SKIPPED_TAG.test(tag) });
   return {
     path,
     directory,

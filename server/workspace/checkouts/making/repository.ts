@@ -3,12 +3,13 @@ import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { statEntry } from '../../files/entries.ts';
-import { locate, type Path } from '../../files/paths.ts';
+import { locate, nameOf, type Path } from '../../files/paths.ts';
+import { isSensitive } from '../../files/sensitive.ts';
 import { ALWAYS_IGNORED, git, ignore, type Repository } from '../../git/git.ts';
+import { GITLINK_MODE } from '../../git/git-index.ts';
 import { type IndexEntry, writeIndex } from './index-entry.ts';
 import type { Parent } from './parent.ts';
 
-const GITLINK = '160000';
 const IDENTITY = '[user]\nname = Muster\nemail = muster@localhost\n';
 /** The settings that say where and how the user's repository is stored, which is not so for this one. */
 const STORAGE_SETTINGS = /^\s*(worktree|bare|refstorage|splitindex|fsmonitor)\s*=.*$/gim;
@@ -66,14 +67,16 @@ async function copyIndex(own: Repository, { tracked, isSha1 }: Parent, copied: P
   if (others.length === 0) return [];
   const lines = others.map(({ path, mode, blob }) => `${mode} ${blob}\t${path}`);
   await git(own, ['update-index', '-z', '--index-info'], withNuls(lines));
-  const skipped = others.flatMap(({ path, isSkipped }) => (isSkipped ? [path] : []));
+  // What the user has put in a tracked `.env` or key file must reach no commit, where any command could read it.
+  const skipped = others.flatMap(({ path, isSkipped }) => (isSkipped || isSensitive(nameOf(path)) ? [path] : []));
   if (skipped.length > 0) await git(own, ['update-index', '--skip-worktree', '-z', '--stdin'], withNuls(skipped));
   // Without its folder, a submodule that was never fetched would count as deleted.
   const isVacant = (path: Path): boolean =>
     !statEntry(own.tree, path) && !path.split('/').some((_, at, names) => copied.has(names.slice(0, at).join('/')));
   for (const { path, mode, isSkipped } of others)
-    if (mode === GITLINK && !isSkipped && isVacant(path)) mkdirSync(locate(own.tree, path), { recursive: true });
-  return others.flatMap(({ path, mode, isSkipped }) => (isSkipped || mode === GITLINK ? [] : [path]));
+    if (mode === GITLINK_MODE && !isSkipped && isVacant(path)) mkdirSync(locate(own.tree, path), { recursive: true });
+  const unstaged = new Set(skipped);
+  return others.flatMap(({ path, mode }) => (unstaged.has(path) || mode === GITLINK_MODE ? [] : [path]));
 }
 
 /** A file that needs a filter, such as LFS or git-crypt, is not staged: it would be stored as it is. */

@@ -35,6 +35,7 @@ export async function upgradeCheckout(folder: string, project: string, { at, lef
     repositories,
     dependencies,
     lenders: [],
+    ignoredCopies: [],
     large: [],
     packages: [],
   });
