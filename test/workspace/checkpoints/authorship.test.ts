@@ -38,6 +38,7 @@ test.for(MODES)(
   async (permissions, context) => {
     const steps = [
       'echo 3 >> edited; echo new > made; sed -i s/1/2/ replaced; rm removed; mv moved there',
+      'echo old > old.log; touch -d 2020-01-01 old.log; cp -p old.log unpacked',
       WAIT,
       // Each of these writes to a page that is not yet on the disk, and nothing else is written at that time.
       'echo 2 >> appended; sleep 0.3; echo more >> made; sleep 0.3; echo 4 >> edited; sleep 2.5; echo 2 > last',
@@ -52,11 +53,12 @@ test.for(MODES)(
     const seq = await during(started, () => {
       writeFiles(workspace, { saved: 'mine\n', written: 'mine\n' });
       appendFileSync(join(workspace, 'extended'), 'mine\n');
+      sh(workspace, 'cp -p old.log copied');
     });
 
     const { restored, kept } = await team.rewind(seq);
-    expect(restored).toEqual([...ofTeam, 'made', 'there'].sort());
-    expect(kept).toEqual(['extended', 'saved', 'written']);
+    expect(restored).toEqual([...ofTeam, 'made', 'there', 'unpacked'].sort());
+    expect(kept).toEqual(['copied', 'extended', 'saved', 'written']);
     expect(ofTeam.map((name) => read(workspace, name))).toEqual(ofTeam.map(() => '1\n'));
   },
 );

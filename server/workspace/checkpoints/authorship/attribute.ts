@@ -44,21 +44,29 @@ function countersFor({ tree, windows, server }: Circumstances): WroteBetween {
 
 /** Whether the commands were writing to a file when this one got its bytes. */
 function wereWriting(change: Found, stats: Stats, since: number, wrote: WroteBetween): boolean | undefined {
-  const { mtimeMs, birthtimeMs } = stats;
-  const dirtiedPage = wrote('disk', mtimeMs);
+  const { mtimeMs, birthtimeMs, ctimeMs } = stats;
+  // A file that is copied or unpacked may keep the time of its original.
+  const writtenAt = [mtimeMs, birthtimeMs].find((time) => time >= since) ?? ctimeMs;
+  const dirtiedPage = wrote('disk', writtenAt);
   if (dirtiedPage !== false) return dirtiedPage;
   // A page that is dirty already is not counted again, so a write to it shows only among all writes.
   const isNew = !change.before || birthtimeMs >= since;
-  const mayHaveDirtyPage = isNew ? wrote('disk', Math.max(birthtimeMs, since), mtimeMs) : change.isAppended;
-  return mayHaveDirtyPage && wrote('anywhere', mtimeMs);
+  const mayHaveDirtyPage = isNew ? wrote('disk', Math.max(birthtimeMs, since), writtenAt) : change.isAppended;
+  return mayHaveDirtyPage && wrote('anywhere', writtenAt);
 }
 
 /** Whether the file got new bytes that the commands may not have written. */
-function isWrittenByOthers(change: Found, jobs: Window[], wrote: WroteBetween): boolean {
+function isWrittenByOthers(
+  change: Found,
+  oldBlobs: Set<string | undefined>,
+  jobs: Window[],
+  wrote: WroteBetween,
+): boolean {
   const { before, after, stats } = change;
   const since = Math.min(...jobs.map(({ opened }) => opened));
   // To take back a removal, a move or a chmod loses nobody's text.
-  if (!stats?.isFile() || stats.size === 0 || stats.mtimeMs < since || before?.blob === after?.blob) return false;
+  if (!stats?.isFile() || stats.size === 0 || before?.blob === after?.blob) return false;
+  if (stats.mtimeMs < since && oldBlobs.has(after?.blob)) return false;
   if (jobs.every((job) => lengthOf(job) < INSTANT_MS)) return false;
   return !(wereWriting(change, stats, since, wrote) ?? jobs.some((job) => lengthOf(job) < BRIEF_MS));
 }
@@ -104,7 +112,7 @@ export async function attribute(found: Found[], lost: Path[], at: Circumstances)
     !checkedOut ||
     checkedOut.has(change.path) ||
     predatesCommands(change) ||
-    isWrittenByOthers(change, jobs, wrote);
+    isWrittenByOthers(change, oldBlobs, jobs, wrote);
   const judged = changes.map((change) => {
     const { path, before, after } = change;
     return { path, before, after, uncertain: isUncertain(change) };
