@@ -6,14 +6,12 @@ import { LRUCache } from 'lru-cache';
 import { oncePer } from '../../../shared/util/once.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
-import { parentsOf } from '../files/entries.ts';
+import { CLOCK_LAG_MS, parentsOf } from '../files/entries.ts';
 import { isFolder, isInside, realPath } from '../files/paths.ts';
 import { type GuardedFolder, guardFolder } from './guarded-folder.ts';
 import type { FolderInfo, Ledger } from './ledger.ts';
 import { SOURCES } from './sources.ts';
 
-/** A file system's clock lags a little. */
-const CLOCK_LAG_MS = 20;
 const LINKS_STALE_MS = 5000;
 
 /** The inode alone could be reused from a deleted folder. */

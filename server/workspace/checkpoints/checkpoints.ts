@@ -11,13 +11,13 @@ import type { Checkpoints } from '../../team/ports.ts';
 import type { AllowedCall, ToolContext, ToolResult } from '../../team/tool.ts';
 import { isInside, type Path, pathsIn, realPath, requireWorkspace, toPath } from '../files/paths.ts';
 import { ignoredPathOf } from '../git/git.ts';
+import { repositoryOf } from '../git/repository.ts';
 import { createOverlaps, treeOf } from './authorship/overlaps.ts';
 import { changeRoutes } from './changes/routes.ts';
 import { type Author, conversationsIn } from './log.ts';
 import type { Recorder } from './recorder.ts';
 import { restore } from './rewind/restore.ts';
 import { type BeginTransaction, hasTransactions } from './rewind/transactions.ts';
-import { repositoryAround } from './user-repository.ts';
 
 export interface FileCheckpoints extends Feature, Checkpoints {
   /** Records what `write` does to `paths` of the project, as one transaction. Nothing else in Muster writes them meanwhile. */
@@ -118,7 +118,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     /** Outside a repository a first snapshot copies every file, so there it waits until a command needs it. */
     equip({ conversation, project, setup, permissions }) {
       const mayRunCommands = setup.tools.includes('run_command') && permissions !== 'readonly';
-      if (mayRunCommands && repositoryAround(project))
+      if (mayRunCommands && repositoryOf(project))
         recorderOf(project).then((recorder) => recorder.prepareFor(conversation), log.error);
       return {};
     },

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import type { Path } from '../../files/paths.ts';
 import { runGit } from '../../git/git.ts';
-import { repositoryAround } from '../user-repository.ts';
+import { repositoryOf } from '../../git/repository.ts';
 
 /** An older lock is left from a crash, or waits for an editor. */
 const MAX_LOCK_AGE_MS = 3000;
@@ -40,9 +40,9 @@ export class Reflog {
 
   /** Git writes a switch's files first and its entry last, and holds the index's lock in between. */
   async untilGitIsDone(): Promise<void> {
-    const repository = repositoryAround(this.tree);
+    const repository = repositoryOf(this.tree);
     if (!repository) return;
-    const [lock, began] = [join(repository.directory, 'index.lock'), Date.now()];
+    const [lock, began] = [join(repository.folders[0], 'index.lock'), Date.now()];
     const lockedSince = () => unlessFails(() => statSync(lock, { throwIfNoEntry: false })?.mtimeMs) ?? 0;
     const isLocked = (): boolean => Date.now() - Math.min(lockedSince(), began) < MAX_LOCK_AGE_MS;
     if (!isLocked()) return;
@@ -52,8 +52,8 @@ export class Reflog {
 
   /** The switches since the last call, if there were any. */
   readNew(): Switches | undefined {
-    const repository = repositoryAround(this.tree);
-    const file = repository ? join(repository.directory, 'logs/HEAD') : '';
+    const repository = repositoryOf(this.tree);
+    const file = repository ? join(repository.folders[0], 'logs/HEAD') : '';
     const stats = file ? unlessFails(() => statSync(file, { throwIfNoEntry: false })) : undefined;
     const last = this.last;
     this.last = { file, ino: stats?.ino, size: stats?.size ?? 0 };

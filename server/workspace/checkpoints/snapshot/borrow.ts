@@ -1,7 +1,7 @@
 // A first snapshot need not copy what the user's repository holds already. It takes the entries of the user's index that
 // are sure to have a file's exact bytes, and hard links to the packs, which outlive a `git gc` or the repository itself.
 import { existsSync, linkSync, lstatSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import { inSlices } from '../../../platform/time-slices.ts';
 import { modeOf } from '../../files/entries.ts';
@@ -9,7 +9,7 @@ import { bytesOf, type Path, toPath } from '../../files/paths.ts';
 import { MAX_STORED_BYTES } from '../../git/blobs.ts';
 import { type Repository, runGit } from '../../git/git.ts';
 import { IndexFile } from '../../git/index-file.ts';
-import { packFolderOf, repositoryAround } from '../user-repository.ts';
+import { repositoryOf } from '../../git/repository.ts';
 
 /** An index of about two hundred files. Fewer are quicker to copy. */
 const MIN_INDEX_BYTES = 16_000;
@@ -47,11 +47,13 @@ const statOf = (path: Path) => unlessFails(() => lstatSync(/[\x80-\xff]/.test(pa
 
 /** Rejects if the packs are on another disk. */
 export async function borrow(repository: Repository): Promise<Borrowed | undefined> {
-  const user = repositoryAround(repository.tree);
-  if (!user || statSync(join(user.directory, 'index')).size < MIN_INDEX_BYTES) return undefined;
-  linkPacks(packFolderOf(user), join(repository.directory, 'objects/pack'));
-  const index = await IndexFile.read(join(user.directory, 'index'));
-  const { prefix } = user;
+  const user = repositoryOf(repository.tree);
+  if (!user) return undefined;
+  const [own, common = own] = user.folders;
+  if (statSync(join(own, 'index')).size < MIN_INDEX_BYTES) return undefined;
+  linkPacks(join(common, 'objects/pack'), join(repository.directory, 'objects/pack'));
+  const index = await IndexFile.read(join(own, 'index'));
+  const prefix = user.top === repository.tree ? '' : `${toPath(relative(user.top, repository.tree))}/`;
   const pathOf = (entry: number): Path => index.pathOf(entry).slice(prefix.length);
   const entries = [...index.paths.keys()].filter(
     (entry) => index.pathOf(entry).startsWith(prefix) && index.sizeOf(entry) <= MAX_STORED_BYTES,

@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import { nameOf, type Path } from '../../files/paths.ts';
 import { trackedFiles } from '../../git/git.ts';
-import { repositoryAround } from '../user-repository.ts';
+import { repositoryOf } from '../../git/repository.ts';
 import { DEFAULT_RULES } from './ignore-rules.ts';
 
 const IGNORED = ['--cached', '--ignored', '--exclude-standard', ...DEFAULT_RULES.map((rule) => `--exclude=${rule}`)];
 
 function indexStamp(folder: string): string | undefined {
-  const repository = repositoryAround(folder);
-  const stats = repository && unlessFails(() => statSync(join(repository.directory, 'index')));
+  const repository = repositoryOf(folder);
+  const stats = repository && unlessFails(() => statSync(join(repository.folders[0], 'index')));
   return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
 }
 
