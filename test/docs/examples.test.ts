@@ -16,8 +16,11 @@ const CHECKS = {
 /** Why the blocks of a page and language are not checked here. */
 const UNCHECKED = {
   'docs/architecture.md ts': 'They are parts of the server’s source, and no programs of their own.',
+  'docs/changes-that-wait.md text': 'It is a transcript.',
+  'docs/documents.md text': 'It is a tool’s result.',
   'docs/people.md nginx': 'test/api/people/proxy.test.ts runs it in a real nginx.',
   'docs/protocol.md text': 'It is a shortened transcript.',
+  'docs/rewind.md text': 'It is a part of a task’s result.',
 };
 
 const keyOf = ({ page, language }) => `${page} ${language}`;
