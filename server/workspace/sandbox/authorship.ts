@@ -17,6 +17,8 @@ interface Work {
   names: string[];
   /** It was a short command, so all that appeared meanwhile counts as its own. */
   makesAny?: boolean;
+  /** The user's key files that became new files meanwhile, as when an editor saves one. */
+  replaced?: string[];
 }
 
 const statOf = (path: string) => unlessFails(() => lstatSync(path, { throwIfNoEntry: false }));
@@ -28,13 +30,15 @@ function createAuthorship(file: string) {
   const lines = (unlessFails(() => readFileSync(file, 'utf8')) ?? '').split('\n');
   const record: Work[] = lines.flatMap((line) => unlessFails(() => JSON.parse(line)) ?? []);
 
-  function begin(paths: string[], notBefore: number, isCommand: boolean): () => void {
+  function begin(paths: string[], usersFiles: string[], isCommand: boolean): () => void {
+    const notBefore = Math.max(0, ...usersFiles.map((path) => statOf(path)?.ctimeMs ?? 0));
     const names = [...new Set(paths.filter(isSensitive).map((path) => basename(path)))];
     const work: Work = { from: Math.max(Date.now() - TICK_MS, notBefore), to: Infinity, names };
     record.push(work);
     return () => {
       work.to = Date.now() + 1;
       work.makesAny = isCommand && work.to - work.from <= SHORT_MS;
+      work.replaced = usersFiles.filter((path) => (statOf(path)?.birthtimeMs ?? 0) > work.from);
       // On a full disk, the record only ends with the server.
       unlessFails(() => {
         mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
@@ -50,7 +54,7 @@ function createAuthorship(file: string) {
     const during = (time: number): Work[] => record.filter(({ from, to }) => from < time && time <= to);
     const namesIt = ({ names }: Work): boolean => names.includes(basename(path));
     const makers = during(stats.birthtimeMs).filter((work) => work.makesAny || namesIt(work));
-    if (makers.length === 0) return false;
+    if (makers.length === 0 || makers.some(({ replaced }) => replaced?.includes(path))) return false;
     return stats.isDirectory() || during(stats.mtimeMs).some((work) => makers.includes(work) || namesIt(work));
   }
 
@@ -58,13 +62,11 @@ function createAuthorship(file: string) {
     isTeams,
     /** Whether something of the team's, which has ended since, was running at this time. */
     wasWorking: (time: number): boolean => record.some(({ from, to }) => from < time && time <= to && to < Infinity),
-    /** Each of these returns the function to call at the end. `hidden` are the files that the command cannot write. */
-    beginCommand(command: string, hidden: string[]): () => void {
-      const newest = Math.max(0, ...hidden.map((path) => statOf(path)?.ctimeMs ?? 0));
-      return begin(command.split(/[\s"'`;&|<>()=]+/), newest, true);
-    },
+    /** Each of these returns the function to call at the end. `usersFiles` are the key files that the command cannot write. */
+    beginCommand: (command: string, usersFiles: string[]): (() => void) =>
+      begin(command.split(/[\s"'`;&|<>()=]+/), usersFiles, true),
     /** To edit the user's file, even with their approval, does not make it the team's. */
-    beginWrite: (path: string): (() => void) => (!statOf(path) || isTeams(path) ? begin([path], 0, false) : () => {}),
+    beginWrite: (path: string): (() => void) => (!statOf(path) || isTeams(path) ? begin([path], [], false) : () => {}),
   };
 }
 

@@ -93,7 +93,7 @@ export function createConversationSandbox(host: Host, support: Support, root: st
     const surroundings = { layout, folders, workspace, dataFolder: host.dataFolder, isReadonly: !isOnline, secrets };
 
     function runIn(openShell: Confinement['openShell']): Promise<Result> {
-      const endWork = authorship.beginCommand(command, layout.sensitive);
+      const endWork = authorship.beginCommand(command, [...memory.hidden]);
       return withHints(run, note, surroundings)({ openShell, variables }).finally(endWork);
     }
     try {

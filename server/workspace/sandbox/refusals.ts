@@ -104,8 +104,8 @@ function hintForVariable(line: string, around: Surroundings): string | undefined
 
 /** These errors name nothing that can be checked, so they count only if the command failed. */
 function hintForFailure(line: string, around: Surroundings): string | undefined {
-  if (UNSET.test(line)) return hintForVariable(line, around);
-  if (around.isReadonly) return undefined;
+  const aboutVariable = UNSET.test(line) ? hintForVariable(line, around) : undefined;
+  if (aboutVariable || around.isReadonly) return aboutVariable;
   if (READ_ONLY.test(line)) return 'The sandbox can write only to the workspace and /tmp. Other places need escalate.';
   if (BUSY.test(line))
     return "The sandbox holds the user's .git folders and key files in place, with the folders around them. To move or remove one, use escalate.";

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
 import { needs } from '../../support/programs.ts';
+import { isWaiting, sh } from '../checkpoints/support.ts';
 import { hostServer, startSandbox } from './support.ts';
 
 const OK = '[Exit code 0.]';
@@ -95,5 +96,15 @@ test("the user's .env stays hidden after an approved edit", async (context) => {
   const edited = use('edit_file', { path: '.env', old_text: 'A=1', new_text: 'A=2' });
   await answer(true);
   expect(await edited).toMatchObject({ outcome: 'ok' });
+  expect(await run('cat .env')).toContain('hides .env');
+});
+
+test("the user's .env stays hidden after a restart, though their editor replaced it during a command", async (context) => {
+  const { run, muster, team, workspace } = await startSandbox(context, { files: { '.env': 'A=1\n' } });
+  const running = run('echo begun; until [ -e go ]; do sleep 0.05; done');
+  await isWaiting(team);
+  sh(workspace, 'echo A=private > saved; mv saved .env; touch go');
+  await running;
+  await muster.restart();
   expect(await run('cat .env')).toContain('hides .env');
 });
