@@ -136,7 +136,6 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs, limits: Com
       requireWorkspace(scope.workspace);
       const kind = await kindOf(args, scope, sandbox);
       const read = pathsToRead(args.read ?? [], scope, host.dataFolder);
-      if (kind === 'command' && scope.permissions !== 'unrestricted') sandbox.warmUp(scope);
       return {
         action: { kind, target: args.command },
         detaches: args.background,

@@ -118,7 +118,6 @@ export function createConversationSandbox(host: Host, support: Support, root: st
 
   return {
     stop,
-    warmUp: (workspace: string) => keepUpFor(async () => (await open(workspace)).starting),
     servers: async () => (await (await network?.catch(() => undefined))?.servers()) ?? [],
     confine: <Result>(command: SandboxedCommand, run: Run<Result>) => keepUpFor(() => confine(command, run)),
   };

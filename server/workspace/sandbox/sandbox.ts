@@ -4,7 +4,6 @@ import type { Feature, Host } from '../../app/feature.ts';
 import { log } from '../../platform/log.ts';
 import type { Confinement } from '../../platform/processes/processes.ts';
 import { forOperators } from '../../platform/route.ts';
-import type { Scope } from '../../team/tool.ts';
 import { namesIn } from '../files/paths.ts';
 import { removeFolder } from '../files/remove-folder.ts';
 import { createAuthorships } from './authorship.ts';
@@ -15,8 +14,6 @@ import type { OpenSandbox, Verdict } from './probe/probe.ts';
 import { createVerdicts } from './probe/verdicts.ts';
 
 export interface Sandbox extends Feature {
-  /** Starts what a command will need, so that this overlaps with the checkpoint before it. */
-  warmUp(scope: Scope): void;
   /** Waits until the sandbox has been proved, or has failed to be. */
   status(): Promise<SandboxStatus>;
   /** Prepares the sandbox for a command, and clears up once `run` has ended. */
@@ -88,9 +85,6 @@ export function createSandbox(host: Host): Sandbox {
 
   return {
     status,
-    // The command itself will meet any failure, and report it.
-    warmUp: ({ conversation, workspace }) =>
-      void track(sandboxOf(conversation).then((sandbox) => sandbox.warmUp(workspace))).catch(() => {}),
     servers,
     release,
     confine: async (command, run) => track((await sandboxOf(command.context.conversation)).confine(command, run)),
