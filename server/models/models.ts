@@ -4,6 +4,7 @@ import type { ServerStatus } from '../../shared/api/conversations.ts';
 import type { ModelEntry, ModelTest } from '../../shared/api/models.ts';
 import { type Model, ModelError, type ModelLibrary } from '../team/ports.ts';
 import type { ToolSpec } from '../team/tool.ts';
+import { OutsideAgent } from './agents/outside-agent.ts';
 import { Learned } from './library/learned.ts';
 import { Library } from './library/library.ts';
 import type { LibraryModel } from './library/library-model.ts';
@@ -20,6 +21,8 @@ export interface Models extends ModelLibrary {
   /** Tests the model of that name, or else the default, with real requests. Undefined if there is no such model. */
   test(name: string | undefined, options: TestOptions): Promise<ModelTest | undefined>;
   endpointOf(name: string): LibraryModel['endpoint'] | undefined;
+  /** The outside agent of that name, if it is one. */
+  agentNamed(name: string): OutsideAgent | undefined;
   /** Every key known since the start, in use or not. */
   secrets(): string[];
 }
@@ -51,15 +54,18 @@ export function createModels({
   const learned = new Learned(join(dataFolder, 'models-learned.json'));
   const library = new Library(join(dataFolder, 'models.json'), new Environment(env), learned, secrets);
 
-  function usable(name: string | undefined): LibraryModel | undefined {
-    const model = name ? library.find(name) : undefined;
-    return model?.problem ? undefined : model;
+  const find = (name: string | undefined): LibraryModel | OutsideAgent | undefined =>
+    name ? (library.findAgent(name) ?? library.find(name)) : undefined;
+
+  /** An agent counts even with a problem. Whoever names one does not mean a model to be paid for in its place. */
+  function usable(name: string | undefined): LibraryModel | OutsideAgent | undefined {
+    const model = find(name);
+    return model?.problem && !(model instanceof OutsideAgent) ? undefined : model;
   }
 
   /** A default that cannot be called is still chosen, so that its error says why. */
-  function defaultFor(place: 'leader' | 'member'): LibraryModel | undefined {
-    const name = (place === 'member' && library.content.memberDefault) || library.defaultName;
-    return name ? library.find(name) : undefined;
+  function defaultFor(place: 'leader' | 'member'): LibraryModel | OutsideAgent | undefined {
+    return find((place === 'member' && library.content.memberDefault) || library.defaultName);
   }
 
   async function testEntry(name: string, entry: ModelEntry, options: TestOptions): Promise<ModelTest> {
@@ -74,13 +80,14 @@ export function createModels({
 
     async test(name, options) {
       const model = name ? library.find(name) : defaultFor('leader');
-      return model && testEntry(model.name, model.entry, options);
+      return model && !(model instanceof OutsideAgent) ? testEntry(model.name, model.entry, options) : undefined;
     },
 
     choose(wanted, place) {
       library.refresh();
       const model = usable(wanted.find(usable)) ?? defaultFor(place);
       if (!model) return NO_MODEL;
+      if (model instanceof OutsideAgent) return model;
       return (model.outage.active && library.fallbackFor(model)) || model;
     },
 
@@ -93,6 +100,8 @@ export function createModels({
 
     endpointOf: (name) => library.find(name)?.endpoint,
 
+    agentNamed: (name) => library.findAgent(name),
+
     secrets() {
       library.refresh();
       return library.keys;
@@ -100,10 +109,11 @@ export function createModels({
 
     describe() {
       library.refresh();
-      const endpoint = defaultFor('leader')?.endpoint;
-      if (!endpoint) return null;
+      const model = defaultFor('leader');
+      if (!model) return null;
       const source = library.environment.settings.MUSTER_MODEL ? 'environment' : 'file';
-      return { baseUrl: shownUrl(endpoint.baseUrl), model: endpoint.model, source };
+      if (model instanceof OutsideAgent) return { baseUrl: '', model: model.name, source };
+      return { baseUrl: shownUrl(model.endpoint.baseUrl), model: model.endpoint.model, source };
     },
   };
 }

@@ -97,6 +97,25 @@ export const ModelEntry = Connection.extend({
 });
 export type ModelEntry = z.infer<typeof ModelEntry>;
 
+/** An agent that speaks the Agent Client Protocol on its standard input and output. */
+export const AgentEntry = z.object({
+  agent: z.strictObject({
+    command: z.string().trim().min(1),
+    args: z.array(z.string()).optional(),
+    env: z
+      .record(z.string().regex(/^[A-Za-z_]\w*$/), z.string())
+      .optional()
+      .describe('Each value is text, or names a variable as `apiKey` can.'),
+    hosts: z
+      .array(z.string())
+      .optional()
+      .describe("Those that it needs, such as its model's. Any URL in `env` counts too."),
+    read: z.array(z.string()).optional().describe('Files and folders that it needs to read, besides its own package.'),
+  }),
+  prices: Prices.optional(),
+});
+export type AgentEntry = z.infer<typeof AgentEntry>;
+
 /** Each value is the name of an entry, an alias, or `provider/model`. */
 export const ModelChoices = z.object({
   default: Name.optional(),

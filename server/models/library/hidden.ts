@@ -1,7 +1,7 @@
 // The parts of a saved entry that the page is never shown, and so cannot send back.
 import { type Connection, ModelEntry, type ModelInfo } from '../../../shared/api/models.ts';
 import { addressOf, sameOrigin } from './address.ts';
-import { own } from './file.ts';
+import { own, servedIn } from './file.ts';
 import type { Library } from './library.ts';
 import { variableIn } from './variables.ts';
 
@@ -10,7 +10,7 @@ const PRIVATE_PARTS = ['username', 'password', 'search'] as const;
 /** A `provider/model` has no entry of its own, and may borrow the key of one. */
 function savedAs(library: Library, name: string): ModelEntry | undefined {
   const known = name ? library.find(name) : undefined;
-  return own(library.content.models, name) ?? (known?.name === name ? known.entry : undefined);
+  return own(servedIn(library.content), name) ?? (known?.name === name ? known.entry : undefined);
 }
 
 export function hiddenIn(library: Library, name: string): ModelInfo['hidden'] {

@@ -2,8 +2,10 @@ import { statSync } from 'node:fs';
 import { type Connection, type ModelEntry, PROVIDERS } from '../../../shared/api/models.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { log } from '../../platform/log.ts';
+import { OutsideAgent } from '../agents/outside-agent.ts';
+import { AGENT_PRESETS } from '../agents/presets.ts';
 import { providerAt } from './address.ts';
-import { type ModelsFile, own, readContent, splitName, writeContent } from './file.ts';
+import { isAgent, type ModelsFile, own, readContent, servedIn, splitName, writeContent } from './file.ts';
 import type { Learned } from './learned.ts';
 import { LibraryModel } from './library-model.ts';
 import { PRESETS } from './presets.ts';
@@ -20,6 +22,7 @@ export class Library {
   /** Every key known since the start, in use or not. */
   keys: string[];
   private known = new Map<string, LibraryModel | undefined>();
+  private agents = new Map<string, OutsideAgent | undefined>();
   private readonly throttles = new Map<string, Throttle>();
   private version: string;
   private checkedAt = Date.now();
@@ -63,11 +66,22 @@ export class Library {
 
   find(given: string): LibraryModel | undefined {
     const name = own(this.content.aliases, given) ?? given;
+    if (this.findAgent(given)) return undefined;
     if (!this.known.has(name)) {
       const entry = this.entryOf(name);
       this.known.set(name, entry ? this.connect(name, entry) : this.savedAs(name));
     }
     return this.known.get(name);
+  }
+
+  findAgent(given: string): OutsideAgent | undefined {
+    const name = own(this.content.aliases, given) ?? given;
+    if (!this.agents.has(name)) {
+      const preset = own(AGENT_PRESETS, name);
+      const entry = own(this.content.models, name) ?? (preset && { agent: { command: preset.command } });
+      this.agents.set(name, isAgent(entry) ? new OutsideAgent(name, entry, this.environment) : undefined);
+    }
+    return this.agents.get(name);
   }
 
   /** The first of a model's fallbacks that is working. */
@@ -101,14 +115,15 @@ export class Library {
 
   /** The saved model that its provider calls `model`. */
   private savedAs(model: string): LibraryModel | undefined {
-    const { models, aliases } = this.content;
+    const { aliases } = this.content;
+    const models = servedIn(this.content);
     const name = Object.keys(models).find((key) => models[key]?.model === model && !own(aliases, key));
     return name === undefined ? undefined : this.find(name);
   }
 
   private entryOf(name: string): ModelEntry | undefined {
     const { MUSTER_MODEL, OPENAI_BASE_URL } = this.environment.settings;
-    const saved = own(this.content.models, name);
+    const saved = own(servedIn(this.content), name);
     // At an address of the user's own, a name such as `openai/gpt-oss-120b` is the model's whole name.
     if (name === MUSTER_MODEL && (OPENAI_BASE_URL || !(saved || splitName(name))))
       return { ...saved, provider: 'openai', baseUrl: undefined, apiKey: undefined, model: name };
@@ -121,19 +136,20 @@ export class Library {
   private savedConnection({ provider }: Required<Pick<Connection, 'provider'>>): Connection {
     const { environment } = this;
     if (environment.urlOf(provider) || (environment.keysOf(provider)[0] && PRESETS[provider].baseUrl)) return {};
-    const entries = Object.values(this.content.models);
+    const entries = Object.values(servedIn(this.content));
     const { baseUrl, apiKey } =
       entries.find((entry) => (entry.provider ?? providerAt(entry.baseUrl)) === provider) ?? {};
     return { baseUrl, apiKey };
   }
 
   private adopt(content: ModelsFile): ModelsFile {
-    const keys = Object.values(content.models).flatMap(({ apiKey }) => {
+    const keys = Object.values(servedIn(content)).flatMap(({ apiKey }) => {
       const variable = variableIn(apiKey);
       return (variable ? this.environment.get(variable) : apiKey) || [];
     });
     this.keys = [...new Set([...this.keys, ...keys])];
     this.known = new Map();
+    this.agents = new Map();
     this.problem = undefined;
     return content;
   }

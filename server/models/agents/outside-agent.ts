@@ -1,0 +1,53 @@
+import { basename } from 'node:path';
+import type { AgentEntry } from '../../../shared/api/models.ts';
+import { type Model, ModelError } from '../../team/ports.ts';
+import { costOf } from '../library/prices.ts';
+import { type Environment, variableIn } from '../library/variables.ts';
+import { AGENT_PRESETS, type Preset } from './presets.ts';
+
+/** An agent keeps its own context, so this is only for show. */
+const ASSUMED_WINDOW = 200_000;
+
+/** An agent that runs as a program of its own, as the model library knows it. `features/agents` drives it. */
+export class OutsideAgent implements Model {
+  readonly contextWindow = ASSUMED_WINDOW;
+  /** Its entry, on top of the preset with the same name or command. `env` has every variable that it is given, filled in. */
+  readonly spec: Preset & { read?: string[] };
+  /** Why it cannot be started. */
+  readonly problem?: string;
+
+  constructor(
+    readonly name: string,
+    readonly entry: AgentEntry,
+    environment: Environment,
+  ) {
+    const { command, args, env, hosts = [], read } = entry.agent;
+    const preset = Object.hasOwn(AGENT_PRESETS, name)
+      ? AGENT_PRESETS[name]
+      : Object.values(AGENT_PRESETS).find((each) => each.command === basename(command));
+    const inherited = (preset?.variables ?? []).map((variable) => [variable, environment.get(variable)]);
+    const given = Object.entries({ ...preset?.env, ...env }).map(([key, value]) => {
+      const variable = variableIn(value);
+      return [key, variable ? environment.get(variable) : value];
+    });
+    const [unset] = given.find(([, value]) => value === undefined) ?? [];
+    if (unset) this.problem = `Its ${unset} is ${env?.[unset]}, and that variable is not set.`;
+    this.spec = {
+      title: name,
+      ...preset,
+      command,
+      args: args ?? preset?.args,
+      env: Object.fromEntries([...inherited, ...given].filter(([, value]) => value !== undefined)),
+      hosts: [...(preset?.hosts ?? []), ...hosts],
+      read,
+    };
+  }
+
+  price: Model['price'] = (usage) => costOf(undefined, { model: this.name, prices: this.entry.prices }, usage);
+
+  /** Only a single request, such as a judge's, comes here. */
+  stream: Model['stream'] = async () => {
+    const message = `${this.name} is an outside agent, which can be a member but not a judge. Give the judge's role a model.`;
+    throw new ModelError('fatal', message, { refused: true });
+  };
+}
