@@ -94,7 +94,16 @@ test('what Muster or git obeys needs a person, in any letter case and through an
   const { unguarded, cautionOf } = await setUpJudge({}, { create: { ...ASKING, workspace }, args });
   const obeyed = ['.git', '.git/index', 'lib/.GIT/config', '.Muster/roles/a.md', '.mcp.json', '.vscode/MCP.json'];
   expect(
-    await unguarded([...obeyed, '.claude/agents/a.md', 'team/a.md', 'alias/mcp.json', 'kept/a', 'linked.md']),
+    await unguarded([
+      ...obeyed,
+      '.claude/agents/a.md',
+      'team/a.md',
+      'alias/mcp.json',
+      'kept/a',
+      'sub/.muster/roles/a.md',
+      'sub/.husky/pre-push',
+      'linked.md',
+    ]),
   ).toEqual([]);
   const ordinary = ['.gitignore', '.github/workflows/ci.yml', '.vscode/extensions.json', '.mustered', 'teams/a.md'];
   expect(await unguarded(ordinary)).toEqual(ordinary);
@@ -178,7 +187,8 @@ test("an isolated member is kept to its checkout, and can still read the user's 
   const { call } = await hire({ isolated: true });
   expect(await call('search_files', { pattern: '.' })).toBe('a:1:own');
   expect(await call('read_file', { path: '.muster/attachments/a' })).toBe('attached');
-  expect(await failure(call('read_file', { path: join(workspace, 'a') }))).toContain('outside');
+  writeFiles(workspace, { a: 'changed since' });
+  expect(await call('read_file', { path: join(workspace, 'a') })).toBe('own');
   const inData = await open({ workspace: dataFolder });
   expect(await failure(inData.call('read_file', { path: 'settings.json' }))).toContain('data folder');
 });
