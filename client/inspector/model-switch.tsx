@@ -3,6 +3,7 @@ import type { LibraryView } from '../../shared/api/models.ts';
 import type { Thinking } from '../../shared/protocol/records.ts';
 import type { Agent } from '../../shared/state/team-state.ts';
 import { useCommand } from '../conversation/context.ts';
+import { choosableIn } from '../session/model-names.ts';
 import { useApi } from '../session/use-api.ts';
 import { Picker } from '../ui/picker.tsx';
 
@@ -15,7 +16,7 @@ export function ModelSwitch({ agent }: { agent: Agent }) {
   const model = agent.model ?? agent.context?.model ?? '';
   const names = new Set([
     model,
-    ...(library?.models.map(({ name }) => name) ?? []),
+    ...choosableIn(library).map(({ name }) => name),
     ...Object.keys(library?.aliases ?? {}),
   ]);
   const unset: Options = agent.thinking ? [] : [['', 'Default thinking']];

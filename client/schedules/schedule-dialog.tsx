@@ -4,6 +4,7 @@ import type { LibraryView } from '../../shared/api/models.ts';
 import type { Schedule } from '../../shared/api/schedules.ts';
 import { LEADER_ROLE, PERMISSION_MODES, type PermissionMode } from '../../shared/protocol/names.ts';
 import { inWorkspace } from '../session/api.ts';
+import { choosableIn } from '../session/model-names.ts';
 import { session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { MODES } from '../start/modes.ts';
@@ -29,7 +30,7 @@ export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose()
   const [mode, setMode] = useState(saved?.permissions ?? usual);
   const roles = useApi<RoleList>(inWorkspace('roles', workspace)).body?.roles ?? [];
   const { workflows } = useWorkflows(workspace);
-  const models = useApi<LibraryView>('models').body?.models ?? [];
+  const models = choosableIn(useApi<LibraryView>('models').body);
   const save = (form: FormData) =>
     saved ? changeSchedules(`/${saved.id}`, 'PUT', fieldsIn(form)) : changeSchedules('', 'POST', fieldsIn(form));
   return (

@@ -1,5 +1,6 @@
 import type { LibraryView, SaveChoices } from '../../shared/api/models.ts';
 import { readApi } from '../session/api.ts';
+import { choosableIn } from '../session/model-names.ts';
 import { type Options, Select } from '../ui/field.tsx';
 import { Group } from '../ui/group.tsx';
 import { askFirst } from './ask-first.tsx';
@@ -16,10 +17,18 @@ const libraryNow = () => readApi<LibraryView>('models');
 export function ModelChoices({ library, save }: { library: LibraryView; save(choices: SaveChoices): Promise<void> }) {
   const { aliases, fallbacks, defaultFromEnvironment } = library;
   const models: Options = library.models.map(({ name }) => [name, name]);
-  const named: Options = [...models, ...Object.keys(aliases).map((name) => [name, name] as const)];
+  const modelsAndAgents: Options = choosableIn(library).map(({ name }) => [name, name]);
+  // A default stays on show although its agent is not installed.
+  const names = [
+    ...modelsAndAgents.map(([name]) => name),
+    ...Object.keys(aliases),
+    library.default,
+    library.memberDefault,
+  ];
+  const named: Options = [...new Set(names)].flatMap((name) => (name ? [[name, name]] : []));
   async function addAlias(alias: string, model: string): Promise<void> {
     const now = await libraryNow();
-    if (now.models.some(({ name }) => name === alias))
+    if ([...now.models, ...now.agents].some(({ name }) => name === alias))
       throw new Error(`“Alias” must not be the name of a model, which it would hide. Choose another than ${alias}.`);
     if (Object.hasOwn(now.aliases, alias) && now.aliases[alias] !== model) {
       const text = `It names ${now.aliases[alias]} now. Whatever uses it will get ${model}.`;
@@ -68,7 +77,7 @@ export function ModelChoices({ library, save }: { library: LibraryView; save(cho
             name="model"
             aria-label="Model that it names"
             required
-            options={[['', 'For which model'], ...models]}
+            options={[['', 'For which model'], ...modelsAndAgents]}
           />
         </List>
       </Group>

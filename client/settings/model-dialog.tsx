@@ -57,7 +57,8 @@ function ModelForm({ model, providers, write, onClose }: Props & { providers: Pr
     setTesting(form.has('test'));
     if (form.has('test')) return setTest(await readApi('models/test', 'POST', { name: model?.name, entry, keepKey }));
     const name = model?.name ?? textIn(form, 'name') ?? entry.model;
-    if (!model && (await readApi<LibraryView>('models')).models.some((other) => other.name === name))
+    const { models, agents } = await readApi<LibraryView>('models');
+    if (!model && [...models, ...agents].some((other) => other.name === name))
       throw new Error(`The library already has ${name}. Give this one another name, under More.`);
     const hidden = model?.hidden;
     if (leavesHost(hidden, entry.baseUrl ?? provider?.baseUrl) && !keepKey && !entry.apiKey) {

@@ -2,6 +2,7 @@ import { Cpu, Pencil, Plus, Trash2, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import type { LibraryView, ModelInfo, ModelTest } from '../../shared/api/models.ts';
 import { readApi } from '../session/api.ts';
+import { choosableIn } from '../session/model-names.ts';
 import { formatCount } from '../team/spend.tsx';
 import { Banner } from '../ui/banner.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -12,6 +13,7 @@ import { formatTime } from '../ui/format.ts';
 import { Group } from '../ui/group.tsx';
 import { Spinner, Tag } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { Agents } from './agents.tsx';
 import { ModelChoices } from './model-choices.tsx';
 import { ModelDialog } from './model-dialog.tsx';
 import { Resource, type Write } from './resource.tsx';
@@ -46,7 +48,8 @@ export function Models() {
               <Model key={model.name} model={model} isDefault={model.name === library.default} write={write} />
             ))}
           </Group>
-          {library.models.length > 0 && (
+          <Agents library={library} />
+          {(library.default || choosableIn(library).length > 0) && (
             <ModelChoices library={library} save={(choices) => write('models/choices', 'PUT', choices)} />
           )}
           {adding && <ModelDialog write={write} onClose={() => setAdding(false)} />}

@@ -1,6 +1,12 @@
-import { Cpu, type LucideIcon, Play } from 'lucide-react';
+import { Bot, Cpu, type LucideIcon, Play } from 'lucide-react';
+import { Fragment, useEffect } from 'react';
+import type { LibraryView } from '../../shared/api/models.ts';
 import { openDialog } from '../app/layout.ts';
 import { youAreAtLeast } from '../people/you.ts';
+import { callApi } from '../session/api.ts';
+import { refreshStatus } from '../session/session.ts';
+import { useApi } from '../session/use-api.ts';
+import { InstallCommand } from '../settings/agents.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { startDemo } from './start.ts';
 
@@ -25,7 +31,47 @@ export function FirstRun() {
         <Choice icon={Play} title="Watch the demo" onClick={() => attempt(startDemo())}>
           A scripted model fixes a sample project with real tools. It needs no key.
         </Choice>
+        {youAreAtLeast('owner') && <AgentChoices />}
       </div>
+    </>
+  );
+}
+
+const makeDefault = (name: string) => callApi('models/choices', 'PUT', { default: name }).then(refreshStatus);
+
+function AgentChoices() {
+  const { body, reload } = useApi<LibraryView>('models');
+  useEffect(() => {
+    // The user may come back from installing one.
+    addEventListener('focus', reload);
+    return () => removeEventListener('focus', reload);
+  }, [reload]);
+  const installed = body?.agents.filter((agent) => agent.installed) ?? [];
+  const missing = body?.agents.filter((agent) => !agent.installed && agent.install) ?? [];
+  return (
+    <>
+      {installed.map(({ name, title }) => (
+        <Choice key={name} icon={Bot} title={`Use ${title}`} onClick={() => attempt(makeDefault(name))}>
+          It is installed here, and works with its own login. Muster needs no key.
+        </Choice>
+      ))}
+      {missing.length > 0 && (
+        <details className="col-span-full px-1 text-sm text-muted">
+          <summary className="cursor-pointer">
+            Use {installed.length > 0 ? 'another' : 'a'} coding agent that you have a login for
+          </summary>
+          <dl className="mt-2 grid grid-cols-[auto_1fr] gap-x-3 gap-y-1">
+            {missing.map((agent) => (
+              <Fragment key={agent.name}>
+                <dt>{agent.title}</dt>
+                <dd>
+                  <InstallCommand agent={agent} />
+                </dd>
+              </Fragment>
+            ))}
+          </dl>
+        </details>
+      )}
     </>
   );
 }

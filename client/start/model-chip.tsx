@@ -2,6 +2,7 @@ import { Cpu, Settings } from 'lucide-react';
 import type { LibraryView } from '../../shared/api/models.ts';
 import { goToPage } from '../app/route.ts';
 import { youAreAtLeast } from '../people/you.ts';
+import { choosableIn } from '../session/model-names.ts';
 import { useApi } from '../session/use-api.ts';
 import { MenuItem } from '../ui/button.tsx';
 import { Chip, Option } from '../ui/chip.tsx';
@@ -18,7 +19,7 @@ interface Props {
 export function ModelChip({ value, none, onClear, onChange }: Props) {
   const { body: library, error } = useApi<LibraryView>('models');
   const models = [
-    ...(library?.models ?? []).map(({ name, problem, baseUrl }) => [name, problem ?? baseUrl] as const),
+    ...choosableIn(library).map(({ name, hint }) => [name, hint] as const),
     ...Object.entries(library?.aliases ?? {}),
   ];
   const members = library?.memberDefault ? `, and ${library.memberDefault} for members` : '';

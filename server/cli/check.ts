@@ -13,6 +13,7 @@ import { createMcp } from '../features/mcp/mcp.ts';
 import { createRegistry } from '../features/mcp/registry.ts';
 import { findChromium } from '../features/web/browser/chromium.ts';
 import { definitionKinds, openLibrary } from '../library/library.ts';
+import { AGENT_PRESETS } from '../models/agents/presets.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { findProgram, pathFolders } from '../platform/processes/programs.ts';
 import { createSandbox } from '../workspace/sandbox/sandbox.ts';
@@ -61,13 +62,25 @@ function* checkMcp(host: Host, workspace: string): Generator<Finding> {
   }
 }
 
+/** None is started. A preset that is not installed is worth a word only if it is the default. */
+function* checkAgents({ models }: Host): Generator<Finding> {
+  for (const { name, spec, isInstalled, obstacle } of models.agents()) {
+    if (!obstacle) yield ['ok', `The agent ${name} (${spec.command})`];
+    else if (isInstalled || !Object.hasOwn(AGENT_PRESETS, name) || name === models.describe()?.model)
+      yield ['missing', `The agent ${name} cannot be started. ${obstacle}`];
+  }
+}
+
 async function* checkMachine(host: Host): AsyncGenerator<Finding> {
   const { models } = host;
   const model = models.describe();
   const problem = models.defaultProblem();
   if (!model) yield ['missing', 'A model. Connect one on Muster’s page, or set MUSTER_MODEL and OPENAI_API_KEY.'];
-  else if (problem) yield ['missing', `The model ${model.model} cannot be called. ${problem}`];
-  else yield ['ok', `The model ${model.model}`];
+  else if (!models.agentNamed(model.model))
+    yield problem
+      ? ['missing', `The model ${model.model} cannot be called. ${problem}`]
+      : ['ok', `The model ${model.model}`];
+  yield* checkAgents(host);
   const status = await host.use(createSandbox).status();
   yield status.available
     ? ['ok', `The sandbox (${status.kind})`]
@@ -81,6 +94,9 @@ async function* checkMachine(host: Host): AsyncGenerator<Finding> {
 }
 
 async function* checkLive(host: Host, name?: string): AsyncGenerator<Finding> {
+  const agent = host.models.agentNamed(name ?? host.models.describe()?.model ?? '');
+  if (agent)
+    return yield ['fault', `${agent.name} is an outside agent, and --live tests only models. Try it with muster run.`];
   // A step can take minutes, so each is reported as it ends.
   const onStep = (step: TestStep): void => report([LEVELS[step.status], `${step.name}: ${step.message}`]);
   const test = await host.models.test(name, { onStep }).finally(() => host.use(createMcp).close?.());

@@ -23,6 +23,8 @@ export interface Models extends ModelLibrary {
   endpointOf(name: string): LibraryModel['endpoint'] | undefined;
   /** The outside agent of that name, if it is one. */
   agentNamed(name: string): OutsideAgent | undefined;
+  /** The presets, installed or not, and the entries. */
+  agents(): OutsideAgent[];
   /** Every key known since the start, in use or not. */
   secrets(): string[];
 }
@@ -101,6 +103,8 @@ export function createModels({
     endpointOf: (name) => library.find(name)?.endpoint,
 
     agentNamed: (name) => library.findAgent(name),
+
+    agents: () => library.allAgents(),
 
     secrets() {
       library.refresh();

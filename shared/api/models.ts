@@ -158,9 +158,21 @@ const ModelInfo = response(() => ({
 }));
 export type ModelInfo = z.infer<typeof ModelInfo>;
 
+const AgentInfo = response(() => ({
+  name: z.string(),
+  title: z.string().describe('What people call it.'),
+  source: z.enum(['file', 'preset']),
+  command: z.string(),
+  installed: z.boolean(),
+  install: z.string().optional().describe('The command that installs it.'),
+  problem: z.string().optional().describe('Why it cannot be started although it is installed.'),
+}));
+export type AgentInfo = z.infer<typeof AgentInfo>;
+
 export const LibraryView = response(() => ({
   ...ModelChoices.shape,
   models: z.array(ModelInfo),
+  agents: z.array(AgentInfo).describe('Outside agents, which are chosen by name as models are.'),
   defaultFromEnvironment: z.boolean().describe('MUSTER_MODEL sets `default`, which cannot be changed here.'),
   problem: z
     .string()

@@ -1,5 +1,7 @@
-import { basename } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
 import type { AgentEntry } from '../../../shared/api/models.ts';
+import { pathFolders } from '../../platform/processes/programs.ts';
 import { type Model, ModelError } from '../../team/ports.ts';
 import { costOf } from '../library/prices.ts';
 import { type Environment, variableIn } from '../library/variables.ts';
@@ -41,6 +43,23 @@ export class OutsideAgent implements Model {
       hosts: [...(preset?.hosts ?? []), ...hosts],
       read,
     };
+  }
+
+  /** Looked up each time, since it can be installed while Muster runs. */
+  get isInstalled(): boolean {
+    return pathFolders().some((folder) => existsSync(resolve(folder, this.spec.command)));
+  }
+
+  /** The command that installs it. */
+  get install(): string | undefined {
+    return this.spec.package && `npm install -g ${this.spec.package}`;
+  }
+
+  /** What stands in the way of starting it now, with the remedy. */
+  get obstacle(): string | undefined {
+    if (this.isInstalled) return this.problem;
+    const { title, command } = this.spec;
+    return `${title} is not installed: ${command} was not found.${this.install ? ` Install it with \`${this.install}\`.` : ''}`;
   }
 
   price: Model['price'] = (usage) => costOf(undefined, { model: this.name, prices: this.entry.prices }, usage);

@@ -5,6 +5,12 @@ export interface Preset {
   /** What people call it. */
   title: string;
   command: string;
+  /** Its package on npm. */
+  package?: string;
+  /** The oldest Node that runs it, where Muster runs on an older one. */
+  node?: number;
+  /** The command with which a person logs it in. */
+  logIn?: string;
   args?: string[];
   env?: Record<string, string>;
   /** Variables that it gets from Muster's environment, although a command would not. The host of any URL in them is allowed. */
@@ -15,6 +21,8 @@ export interface Preset {
   login?: string[];
   /** Files and folders below the home folder that it may only read, such as its settings. */
   settings?: string[];
+  /** Settings that it takes only from a file, by their paths in its private home folder. */
+  files?: Record<string, string>;
   /** The mode of its own in which it asks before it changes anything. */
   mode?: string;
   /** The `_meta` of `session/new` and `session/load`. */
@@ -23,5 +31,128 @@ export interface Preset {
   isTeamCall?(call: ToolCallUpdate): boolean;
 }
 
+// Each runs without a sandbox of its own, which could not start inside Muster's. Its own web tools and its account's
+// connectors are off, since they run at the vendor, where no permission mode reaches.
+
+const claude: Preset = {
+  title: 'Claude',
+  command: 'claude-agent-acp',
+  package: '@agentclientprotocol/claude-agent-acp',
+  node: 22,
+  logIn: 'claude-agent-acp --cli auth login',
+  env: {
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    // These would outlast the turn.
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+    ENABLE_CLAUDEAI_MCP_SERVERS: 'false',
+    // Otherwise it has to search for the team's tools.
+    ENABLE_TOOL_SEARCH: 'false',
+  },
+  variables: [
+    'ANTHROPIC_API_KEY',
+    'ANTHROPIC_AUTH_TOKEN',
+    'ANTHROPIC_BASE_URL',
+    'ANTHROPIC_MODEL',
+    'CLAUDE_CODE_OAUTH_TOKEN',
+  ],
+  hosts: ['api.anthropic.com', 'platform.claude.com'],
+  login: ['.claude/.credentials.json'],
+  settings: ['.claude/settings.json', '.claude/CLAUDE.md', '.claude/skills'],
+  mode: 'default',
+  meta: {
+    claudeCode: {
+      options: {
+        tools: ['Bash', 'Read', 'Edit', 'Write', 'NotebookEdit', 'Glob', 'Grep', 'Skill', 'TodoWrite'],
+        // A teammate could write a hook in the project's settings.
+        settingSources: ['user'],
+        // `ask` outranks what the user's own settings allow.
+        settings: { sandbox: { enabled: false }, permissions: { ask: ['Bash', 'Edit', 'Write', 'NotebookEdit'] } },
+      },
+    },
+  },
+};
+
+const codex: Preset = {
+  title: 'Codex',
+  command: 'codex-acp',
+  package: '@agentclientprotocol/codex-acp',
+  logIn: 'codex-acp cli login',
+  env: {
+    // Its only mode without a sandbox. It never asks in it.
+    INITIAL_AGENT_MODE: 'agent-full-access',
+    CODEX_CONFIG: JSON.stringify({ web_search: 'disabled', features: { apps: false, plugins: false, goals: false } }),
+    // It saves a renewed login by a rename, which fails on a mounted file. The old token would be spent by then.
+    CODEX_REFRESH_TOKEN_URL_OVERRIDE: 'none',
+  },
+  hosts: ['chatgpt.com', 'api.openai.com'],
+  settings: ['.codex/auth.json', '.codex/config.toml', '.codex/AGENTS.md'],
+};
+
+const gemini: Preset = {
+  title: 'Gemini',
+  command: 'gemini',
+  args: ['--acp'],
+  package: '@google/gemini-cli',
+  logIn: 'gemini',
+  env: {
+    GEMINI_SANDBOX: 'false',
+    // It connects to no MCP server in a folder that it does not trust.
+    GEMINI_CLI_TRUST_WORKSPACE: 'true',
+    // One process, not two.
+    GEMINI_CLI_NO_RELAUNCH: 'true',
+    NO_BROWSER: 'true',
+  },
+  variables: ['GEMINI_API_KEY', 'GEMINI_MODEL', 'GOOGLE_GEMINI_BASE_URL', 'GOOGLE_CLOUD_PROJECT'],
+  hosts: ['generativelanguage', 'cloudcode-pa', 'oauth2', 'play'].map((name) => `${name}.googleapis.com`),
+  login: ['.gemini/oauth_creds.json', '.gemini/gemini-credentials.json'],
+  settings: ['.gemini/settings.json', '.gemini/google_accounts.json', '.gemini/GEMINI.md'],
+  files: {
+    '.gemini/policies/muster.toml': `[[rule]]
+toolName = ["google_web_search", "web_fetch", "enter_plan_mode"]
+decision = "deny"
+priority = 999
+
+[[rule]]
+toolName = ["run_shell_command", "replace", "write_file"]
+decision = "ask_user"
+priority = 999
+`,
+  },
+  mode: 'default',
+};
+
+const opencode: Preset = {
+  title: 'opencode',
+  command: 'opencode',
+  args: ['acp'],
+  package: 'opencode-ai',
+  logIn: 'opencode auth login',
+  env: {
+    OPENCODE_PERMISSION: JSON.stringify({ edit: 'ask', bash: 'ask', webfetch: 'deny', websearch: 'deny' }),
+    // A teammate could write a plugin there.
+    OPENCODE_DISABLE_PROJECT_CONFIG: '1',
+    OPENCODE_DISABLE_AUTOUPDATE: '1',
+    OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+  },
+  variables: ['OPENCODE_API_KEY', 'OPENCODE_CONFIG_CONTENT'],
+  hosts: ['opencode.ai', 'models.opencode.ai'],
+  login: ['.local/share/opencode/auth.json'],
+  settings: [
+    '.config/opencode/opencode.json',
+    '.config/opencode/opencode.jsonc',
+    '.config/opencode/AGENTS.md',
+    // The model that the user chose last.
+    '.local/state/opencode/model.json',
+  ],
+  files: {
+    '.config/opencode/config.json': JSON.stringify({ snapshot: false, experimental: { continue_loop_on_deny: true } }),
+  },
+};
+
 /** By their names in the model library. */
-export const AGENT_PRESETS: Record<string, Preset> = {};
+export const AGENT_PRESETS: Record<string, Preset> = {
+  'agent/claude': claude,
+  'agent/codex': codex,
+  'agent/gemini': gemini,
+  'agent/opencode': opencode,
+};

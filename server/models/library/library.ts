@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { type Connection, type ModelEntry, PROVIDERS } from '../../../shared/api/models.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { log } from '../../platform/log.ts';
+import { CREDENTIAL_NAME } from '../../platform/secrets/secrets.ts';
 import { OutsideAgent } from '../agents/outside-agent.ts';
 import { AGENT_PRESETS } from '../agents/presets.ts';
 import { providerAt } from './address.ts';
@@ -13,6 +14,9 @@ import type { Throttle } from './throttle.ts';
 import { type Environment, variableIn } from './variables.ts';
 
 const RECHECK_MS = 500;
+
+const credentialsIn = (env: Record<string, string> = {}): string[] =>
+  Object.entries(env).flatMap(([name, value]) => (CREDENTIAL_NAME.test(name) ? value : []));
 
 /** Turns names into models, by the environment and by models.json as it is now. */
 export class Library {
@@ -34,7 +38,11 @@ export class Library {
     private readonly learned: Learned,
     private readonly otherSecrets: () => readonly string[],
   ) {
-    this.keys = PROVIDERS.flatMap((provider) => environment.keysOf(provider));
+    const agentsVariables = Object.values(AGENT_PRESETS).flatMap(({ variables = [] }) => variables);
+    this.keys = [
+      ...PROVIDERS.flatMap((provider) => environment.keysOf(provider)),
+      ...agentsVariables.flatMap((name) => (CREDENTIAL_NAME.test(name) && environment.get(name)) || []),
+    ];
     this.version = this.fileVersion();
     this.content = this.adopt(readContent(file));
   }
@@ -82,6 +90,12 @@ export class Library {
       this.agents.set(name, isAgent(entry) ? new OutsideAgent(name, entry, this.environment) : undefined);
     }
     return this.agents.get(name);
+  }
+
+  /** The presets, installed or not, and the entries. */
+  allAgents(): OutsideAgent[] {
+    const names = Object.keys({ ...AGENT_PRESETS, ...this.content.models });
+    return [...new Set(names.flatMap((name) => this.findAgent(name) ?? []))];
   }
 
   /** The first of a model's fallbacks that is working. */
@@ -143,10 +157,12 @@ export class Library {
   }
 
   private adopt(content: ModelsFile): ModelsFile {
-    const keys = Object.values(servedIn(content)).flatMap(({ apiKey }) => {
-      const variable = variableIn(apiKey);
-      return (variable ? this.environment.get(variable) : apiKey) || [];
-    });
+    const keys = Object.values(content.models)
+      .flatMap((entry) => (isAgent(entry) ? credentialsIn(entry.agent.env) : [entry.apiKey]))
+      .flatMap((key) => {
+        const variable = variableIn(key);
+        return (variable ? this.environment.get(variable) : key) || [];
+      });
     this.keys = [...new Set([...this.keys, ...keys])];
     this.known = new Map();
     this.agents = new Map();

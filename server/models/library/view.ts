@@ -1,5 +1,12 @@
 // The model library as the page shows it, without keys.
-import { type LibraryView, type ModelInfo, PROVIDERS, type ProviderInfo } from '../../../shared/api/models.ts';
+import {
+  type AgentInfo,
+  type LibraryView,
+  type ModelInfo,
+  PROVIDERS,
+  type ProviderInfo,
+} from '../../../shared/api/models.ts';
+import type { OutsideAgent } from '../agents/outside-agent.ts';
 import { publicUrl } from '../endpoint.ts';
 import { own } from './file.ts';
 import { hiddenIn } from './hidden.ts';
@@ -39,6 +46,12 @@ function infoOf(model: LibraryModel, source: ModelInfo['source']): ModelInfo {
   };
 }
 
+/** Without its arguments and environment, which can hold a key. */
+function agentInfoOf({ name, spec, isInstalled, install, problem }: OutsideAgent, library: Library): AgentInfo {
+  const source = own(library.content.models, name) ? 'file' : 'preset';
+  return { name, title: spec.title, source, command: spec.command, installed: isInstalled, install, problem };
+}
+
 export function viewOf(library: Library): LibraryView {
   const { models, memberDefault, aliases, fallbacks } = library.content;
   const { MUSTER_MODEL } = library.environment.settings;
@@ -54,6 +67,7 @@ export function viewOf(library: Library): LibraryView {
     aliases,
     fallbacks,
     models: [...all].map((model) => ({ ...infoOf(model, sourceOf(model)), hidden: hiddenIn(library, model.name) })),
+    agents: library.allAgents().map((agent) => agentInfoOf(agent, library)),
     defaultFromEnvironment: MUSTER_MODEL !== undefined,
     problem: library.problem,
   };

@@ -4,7 +4,7 @@ import { writeFiles } from '../../support/folders.ts';
 import { startMuster } from '../../support/muster.ts';
 import { agentOf, serveProvider } from '../../support/provider-server.ts';
 import { REFUSALS } from './refusals.ts';
-import { HOLD, STREAMS } from './streams.ts';
+import { encode, HOLD, STREAMS } from './streams.ts';
 
 const MODELS = {
   openai: 'gpt-6-astra',
@@ -63,9 +63,7 @@ export async function startFake(provider, script, { mayRefuse = false } = {}) {
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const event of STREAMS[provider]({ text: '', calls: [], tokens, ...reply }, body)) {
       if (event === HOLD && reply.hangs) return;
-      if (typeof event === 'string') response.write(event);
-      else if (event !== HOLD)
-        response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
+      if (event !== HOLD) response.write(encode(event));
     }
     response.end();
   }

@@ -44,26 +44,29 @@ const chat = ({
 
 function* responses({ reasoning, text, calls, tokens }, body) {
   const event = (type, fields) => ({ type: `response.${type}`, ...fields });
-  yield event('created', { response: {} });
+  const response = { id: `resp_${++count}` };
+  yield event('created', { response });
   if (reasoning) {
     const id = `rs_${++count}`;
     const sealed = body.include?.includes('reasoning.encrypted_content') ? `sealed:${id}` : null;
     yield event('output_item.added', { item: { type: 'reasoning', id, summary: [] } });
     if (body.reasoning?.summary)
-      for (const delta of halves(reasoning)) yield event('reasoning_summary_text.delta', { delta });
+      for (const delta of halves(reasoning))
+        yield event('reasoning_summary_text.delta', { item_id: id, summary_index: 0, delta });
     yield event('output_item.done', {
       item: { type: 'reasoning', id, summary: [{ type: 'summary_text', text: reasoning }], encrypted_content: sealed },
     });
   }
   if (text) {
-    for (const delta of halves(text)) yield event('output_text.delta', { delta });
-    yield event('output_item.done', {
-      item: { type: 'message', id: `msg_${++count}`, phase: 'commentary', content: [{ type: 'output_text', text }] },
-    });
+    const item = { type: 'message', id: `msg_${++count}`, role: 'assistant', phase: 'commentary', content: [] };
+    yield event('output_item.added', { item });
+    for (const delta of halves(text)) yield event('output_text.delta', { item_id: item.id, delta });
+    yield event('output_item.done', { item: { ...item, content: [{ type: 'output_text', text }] } });
   }
-  for (const { tool, args } of calls) {
+  for (const { tool, args, namespace } of calls) {
     const item = {
       type: 'function_call',
+      namespace,
       id: `fc_${++count}`,
       call_id: usual(),
       name: tool,
@@ -79,8 +82,9 @@ function* responses({ reasoning, text, calls, tokens }, body) {
     input_tokens: tokens.input,
     input_tokens_details: { cached_tokens: tokens.cached },
     output_tokens: tokens.output,
+    total_tokens: tokens.input + tokens.output,
   };
-  yield event('completed', { response: { usage } });
+  yield event('completed', { response: { ...response, usage } });
 }
 
 function* messages({ reasoning, text, calls, tokens }, body) {
@@ -93,7 +97,8 @@ function* messages({ reasoning, text, calls, tokens }, body) {
   // Nothing is cached unless the request asks.
   const cached = body.messages.at(-1).content.at(-1).cache_control ? tokens.cached : 0;
   const usage = { input_tokens: tokens.input - cached, cache_read_input_tokens: cached, output_tokens: 1 };
-  yield { type: 'message_start', message: { usage } };
+  const message = { id: `msg_${++count}`, type: 'message', role: 'assistant', model: body.model, content: [], usage };
+  yield { type: 'message_start', message };
   yield { type: 'ping' };
   const shown = body.thinking?.display === 'summarized' ? reasoning : '';
   if (reasoning)
@@ -119,6 +124,26 @@ function* messages({ reasoning, text, calls, tokens }, body) {
   };
   yield { type: 'message_stop' };
 }
+
+/** Gemini's own API, which Gemini CLI speaks. */
+export function* generateContent({ reasoning, text, calls, tokens }) {
+  const chunk = (parts, finishReason) => ({ candidates: [{ content: { role: 'model', parts }, finishReason }] });
+  if (reasoning) yield chunk([{ text: reasoning, thought: true }]);
+  if (text) yield* halves(text).map((piece) => chunk([{ text: piece }]));
+  yield HOLD;
+  const parts = calls.map(({ tool, args }) => ({ functionCall: { name: tool, args }, thoughtSignature: 'signed' }));
+  const usageMetadata = {
+    promptTokenCount: tokens.input,
+    cachedContentTokenCount: tokens.cached,
+    candidatesTokenCount: tokens.output,
+    totalTokenCount: tokens.input + tokens.output,
+  };
+  yield { ...chunk(parts, 'STOP'), usageMetadata };
+}
+
+/** An event as it is sent. */
+export const encode = (event) =>
+  typeof event === 'string' ? event : `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;
 
 const inReasoning = (text) => halves(text).map((reasoning) => ({ reasoning }));
 const inTags = (tag) => (text) =>
