@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 const KEY = 'made-up-key';
 const TASK = 'Read note.txt.';
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-const installed = (file) => path(`node_modules/${file}`);
+const installed = (file) => path(`../agents/node_modules/${file}`);
 
 export const AGENTS = {
   claude: {
@@ -12,7 +12,7 @@ export const AGENTS = {
     model: 'claude-sonnet-5-5',
     call: (file) => ({ name: 'Read', args: { file_path: file } }),
     launch: (origin, model) => ({
-      command: [installed(`@anthropic-ai/claude-code-linux-${process.arch}/claude`), '--model', model, '-p', TASK],
+      command: [installed(`@anthropic-ai/claude-agent-sdk-linux-${process.arch}/claude`), '--model', model, '-p', TASK],
       env: { ANTHROPIC_BASE_URL: origin, ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
     }),
   },

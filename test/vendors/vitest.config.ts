@@ -1,0 +1,6 @@
+import { defineConfig } from 'vitest/config';
+
+// These need the agents that bench/agents installs, and no network, so `npm test` leaves them out.
+export default defineConfig({
+  test: { include: ['test/vendors/*.check.ts'], testTimeout: 180_000, expect: { poll: { timeout: 60_000 } } },
+});
