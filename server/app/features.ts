@@ -18,6 +18,7 @@ export const listFeatures = async (embedded: FeatureFactory = () => []): Promise
   (await import('../workspace/sandbox/sandbox.ts')).createSandbox,
   (await import('../features/files/files.ts')).createFiles,
   (await import('../features/commands/commands.ts')).createCommands,
+  serverOnly((await import('../features/agents/agents.ts')).createAgents),
   (await import('../features/web/web.ts')).createWeb,
   (await import('../features/mcp/mcp.ts')).createMcp,
   (await import('../library/library.ts')).definitionKinds,

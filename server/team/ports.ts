@@ -64,19 +64,29 @@ export class ModelError extends Error {
 }
 
 /**
- * What takes an agent's turn, one round at a time: a model, or an agent that runs outside Muster. Mail, steering, limits,
- * calls and the journal work the same for either.
+ * Takes an agent's turn in place of its model, as an agent that runs outside Muster does. It goes one round at a time,
+ * each up to its next calls, so mail, steering, limits, calls and the journal work as they do for a model.
  */
-interface Driver {
+export interface Driver {
+  /** As a model's. `rewinds` counts those of the conversation. */
+  stream(
+    request: ModelRequest & { epoch: number; rewinds: number },
+    onDelta: (channel: Channel, text: string) => void,
+    signal: AbortSignal,
+  ): Promise<ModelReply>;
+  /** For a call that the agent carries out itself, the tool that follows it to its end. */
+  ownTool?(call: ModelCall): Tool | undefined;
+  /** It has gone on from its own call, and would have to be interrupted to be told anything. */
+  isDeaf?(): boolean;
+}
+
+export interface Model {
   /** Makes one attempt. Rejects with a `ModelError` in plain words unless the provider finished its reply. */
   stream(
     request: ModelRequest,
     onDelta: (channel: Channel, text: string) => void,
     signal: AbortSignal,
   ): Promise<ModelReply>;
-}
-
-export interface Model extends Driver {
   readonly name: string;
   /** What `usage` costs in dollars, if the prices are known. */
   price(usage: Usage): number | undefined;

@@ -25,6 +25,7 @@ export interface Stream {
 export interface Run {
   agent: string;
   access: Tool['access'];
+  endsOnInterrupt?: boolean;
   /** It meant to go on in the background. */
   detaches?: boolean;
   abort: AbortController;

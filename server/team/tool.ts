@@ -16,6 +16,8 @@ export interface ToolSpec<Args = unknown> {
 export interface Tool<Args = unknown> extends ToolSpec<Args> {
   /** Reads run side by side and may be repeated. A command moves to the background when its agent is interrupted. */
   access: 'read' | 'write' | 'command';
+  /** A command that cannot move to the background, so an interrupt ends it. */
+  endsOnInterrupt?: boolean;
   /** People read its arguments, so the role's output guardrails check them as they do mail. */
   carriesWords?: boolean;
   /** Works out what a call will do, and does nothing yet. A throw becomes an error result. */
@@ -75,6 +77,8 @@ export interface Scope {
   agent: string;
   role: string;
   setup: Setup;
+  /** The name in the library of the model or outside agent that takes its turn. */
+  model?: string;
   /** The conversation's workspace. */
   project: string;
   /** The folder that this agent works in: the project, or its checkout of it. */

@@ -9,7 +9,7 @@ import { runCommand } from './run-command.ts';
 export function createCommands(host: Host): Feature {
   const sandbox = host.use(createSandbox);
   const jobs: Jobs = new Set();
-  const limits = createCommandLimits(host);
+  const limits = host.use(createCommandLimits);
   const tools: Tool[] = [runCommand(host, sandbox, jobs, limits), manageCommands(sandbox, jobs)];
   return {
     equip: ({ setup }) => (setup.tools.includes('run_command') ? { tools } : {}),

@@ -10,11 +10,17 @@ import { AGENT_PRESETS, type Preset } from './presets.ts';
 /** An agent keeps its own context, so this is only for show. */
 const ASSUMED_WINDOW = 200_000;
 
+/** An agent says nothing while one of its commands runs, which may take ten minutes. */
+const SILENCE_SECONDS = 900;
+const IDLE_SECONDS = 120;
+
 /** An agent that runs as a program of its own, as the model library knows it. `features/agents` drives it. */
 export class OutsideAgent implements Model {
   readonly contextWindow = ASSUMED_WINDOW;
   /** Its entry, on top of the preset with the same name or command. `env` has every variable that it is given, filled in. */
   readonly spec: Preset & { read?: string[] };
+  /** In seconds: until it counts as hung, and until its process ends for lack of work. */
+  readonly timeouts: { silence: number; idle: number };
   /** Why it cannot be started. */
   readonly problem?: string;
 
@@ -34,6 +40,11 @@ export class OutsideAgent implements Model {
     });
     const [unset] = given.find(([, value]) => value === undefined) ?? [];
     if (unset) this.problem = `Its ${unset} is ${env?.[unset]}, and that variable is not set.`;
+    const { MUSTER_SILENCE_TIMEOUT, MUSTER_AGENT_IDLE_TIMEOUT } = environment.settings;
+    this.timeouts = {
+      silence: MUSTER_SILENCE_TIMEOUT ?? SILENCE_SECONDS,
+      idle: MUSTER_AGENT_IDLE_TIMEOUT ?? IDLE_SECONDS,
+    };
     this.spec = {
       title: name,
       ...preset,

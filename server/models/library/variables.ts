@@ -11,6 +11,7 @@ const Variables = z.object({
   OPENAI_BASE_URL: BaseUrl.optional(),
   MUSTER_MODEL: z.string().optional(),
   MUSTER_CONTEXT_WINDOW: z.coerce.number(TOKENS).int(TOKENS).positive(TOKENS).optional(),
+  MUSTER_AGENT_IDLE_TIMEOUT: z.coerce.number(SECONDS).positive(SECONDS).max(86_400, SECONDS).optional(),
   MUSTER_SILENCE_TIMEOUT: z.coerce.number(SECONDS).positive(SECONDS).max(86_400, SECONDS).optional(),
 });
 

@@ -54,6 +54,13 @@ const SERVER_SUPERVISOR = `
 exec 3<&-
 exec -- "$@"`;
 
+/** The same as process 1 of a namespace, which must stay to collect the orphans. */
+const NAMESPACE_SERVER_SUPERVISOR = `
+(trap '' HUP INT TERM; read -u 3; kill -TERM -1; sleep 1; kill -KILL -1) >/dev/null 2>&1 &
+exec 3<&- 4<&-
+"$@"
+exit`;
+
 /** With -p, bash ignores BASH_ENV. */
 const BASH_OPTIONS = ['--norc', '-p', '-c'];
 
@@ -72,6 +79,8 @@ export interface Launch {
   /** Open files for the wrapper. They may be closed as soon as `startShell` has returned its promise. */
   descriptors?: number[];
   hasPidNamespace?: boolean;
+  /** A server to run in that namespace, with streams of its own, in place of waiting for a command. */
+  words?: string[];
 }
 
 /** A supervisor that waits for one command. */
@@ -109,10 +118,11 @@ export const startServer = (words: string[], cwd: string, env: NodeJS.ProcessEnv
   });
 
 export async function startShell(launch: Launch): Promise<Shell> {
-  const { folder, environment, wrapper = [], descriptors = [] } = launch;
+  const { folder, environment, wrapper = [], descriptors = [], words } = launch;
   const bash = wrapper.length > 0 ? [...wrapper, 'bash'] : [program('bash')];
   const supervisor = launch.hasPidNamespace ? NAMESPACE_SUPERVISOR : GROUP_SUPERVISOR;
-  const [file = '', ...args] = [...bash, ...BASH_OPTIONS, supervisor];
+  const script = words ? [NAMESPACE_SERVER_SUPERVISOR, 'muster', ...words] : [supervisor];
+  const [file = '', ...args] = [...bash, ...BASH_OPTIONS, ...script];
   const stdio = [...Array<'pipe'>(FIRST_DESCRIPTOR).fill('pipe'), ...descriptors];
   const shell = startProcess(file, args, { cwd: folder, env: environment, detached: true, stdio });
   await once(shell, 'spawn').catch((error: NodeJS.ErrnoException) => {

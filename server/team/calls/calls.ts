@@ -15,7 +15,8 @@ export function startCalls(team: Team, agent: Agent, equipment: Equipment): void
   const work: WorkCall[] = [];
   let group: string | undefined;
   for (const call of agent.calls) {
-    const resolved = resolveCall(tools, call);
+    const own = equipment.driver?.ownTool?.(call);
+    const resolved = resolveCall(own ? [own] : tools, call);
     if (typeof resolved === 'string') {
       finishCall(team, agent.name, call, 'error', resolved);
       continue;
@@ -42,7 +43,7 @@ export function interruptCalls(team: Team, agent: Agent): void {
   for (const call of agent.calls) {
     const run = team.runs.get(call.call);
     if (!run || run.abort.signal.aborted) continue;
-    if (!run.launched || run.access === 'read') run.abort.abort();
+    if (!run.launched || run.access === 'read' || run.endsOnInterrupt) run.abort.abort();
     else if (run.access === 'command') {
       const output = team.feed.outputOf(call.call);
       const moved = `An urgent message arrived, so this command runs on in the background as ${call.call}. Its end will arrive as mail.`;

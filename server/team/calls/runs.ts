@@ -66,11 +66,18 @@ async function runWorkTool(
   team: Team,
   agent: Agent,
   call: OpenCall,
-  { access }: Tool,
+  { access, endsOnInterrupt }: Tool,
   prepared: PreparedCall,
 ): Promise<void> {
   const { detaches } = prepared;
-  const run: Run = { agent: agent.name, access, detaches, abort: new AbortController(), launched: false };
+  const run: Run = {
+    agent: agent.name,
+    access,
+    endsOnInterrupt,
+    detaches,
+    abort: new AbortController(),
+    launched: false,
+  };
   const { signal } = run.abort;
   team.runs.set(call.call, run);
   const context = contextFor(team, agent, call, signal);

@@ -31,9 +31,9 @@ export function runAgentJob<Result>(
 export function equipmentOf(team: Team, agent: Agent): Equipment | undefined {
   const held = team.equipment.get(agent.name);
   if (!held && !agent.inTurn && !agent.offer && !agent.reviews) followRoleChanges(team, agent);
-  const scope = scopeOf(team, agent);
+  const scope = { ...scopeOf(team, agent), model: team.modelOf(agent).name };
   // Within a turn, only these change what it is given.
-  const key = `${scope.role} ${scope.permissions} ${scope.skills}`;
+  const key = `${scope.role} ${scope.permissions} ${scope.skills} ${scope.model}`;
   if (held?.key === key) return held;
   runAgentJob(
     team,

@@ -35,7 +35,8 @@ export function advance(team: Team): void {
 /** The agent loop, the same for leader and members: one move, chosen from the journal's state alone. */
 function step(team: Team, agent: Agent): void {
   endWaits(team, agent);
-  if (wakingMail(agent).others.some((mail) => mail.urgency === 'now')) {
+  const hasUrgentMail = wakingMail(agent).others.some((mail) => mail.urgency === 'now');
+  if (hasUrgentMail) {
     interruptStream(team, agent);
     interruptCalls(team, agent);
   }
@@ -52,8 +53,10 @@ function step(team: Team, agent: Agent): void {
   // A reviewer that has given its verdict is about to be dismissed.
   else if (agent.verdict) return;
   else if (agent.offer) checkOffer(team, agent, agent.offer, equipment);
-  else if (!screenMail(team, agent, equipment)) {
-    deliverMail(team, agent);
+  else {
+    const isListening = hasUrgentMail || !equipment.driver?.isDeaf?.();
+    if (isListening && screenMail(team, agent, equipment)) return;
+    if (isListening) deliverMail(team, agent);
     if (mayCallModel(team, agent)) startRound(team, agent, equipment);
   }
 }

@@ -35,11 +35,12 @@ const CALL_AS_TEXT = {
 export function startRound(team: Team, agent: Agent, equipment: Equipment): void {
   const model = team.modelOf(agent);
   const history = team.historyOf(agent);
-  const compaction = equipment.driver ? undefined : planCompaction(history, model.contextWindow, agent.attempts);
+  const { driver } = equipment;
+  const compaction = driver ? undefined : planCompaction(history, model.contextWindow, agent.attempts);
   const round = team.state.counts.rounds + 1;
   const opening = compaction
     ? { summary: true }
-    : { news: newsFor(team, agent, equipment), warning: repeatWarning(team, agent) };
+    : { news: driver?.isDeaf?.() ? undefined : newsFor(team, agent, equipment), warning: repeatWarning(team, agent) };
   team.record({
     type: 'round.started',
     agent: agent.name,
@@ -91,10 +92,13 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
     await team.journal.committed();
     signal.throwIfAborted();
     stream.launched = true;
-    const given = await (equipment.driver ?? model).stream(request, onDelta, signal);
+    const { epoch, rewinds } = team.state;
+    const given = await (driver
+      ? driver.stream({ ...request, epoch, rewinds: rewinds.length }, onDelta, signal)
+      : model.stream(request, onDelta, signal));
     if (compaction) return () => acceptSummary(team, agent, given, draft.text, compaction);
     if (given.cutOff) return () => askAgain(team, agent, CUT_OFF, given);
-    const reply = asMeant(request, given, draft, round);
+    const reply: MeantReply = driver ? given : asMeant(request, given, draft, round);
     if (reply.unclear) return () => askAgain(team, agent, CALL_AS_TEXT, given);
     if (gates.length === 0) return () => acceptReply(team, agent, reply);
 

@@ -14,6 +14,7 @@ import { type Network, startNetwork } from './network/network.ts';
 import { createPrivateFolders, type PrivateFolders } from './private-folders.ts';
 import { withHints } from './refusals.ts';
 import { createOwnership } from './repositories/ownership.ts';
+import { type Residence, type Resident, reside } from './resident.ts';
 import { createSeatbelt } from './seatbelt/seatbelt.ts';
 import type { Support } from './support.ts';
 import { withMirrors } from './toolchains/mirrors.ts';
@@ -102,15 +103,21 @@ export function createConversationSandbox(host: Host, support: Support, root: st
     }
   }
 
+  function keepUpFor<Result>(work: () => Promise<Result>): Promise<Result> {
+    clearTimeout(idle);
+    commands++;
+    return work().finally(() => {
+      if (--commands === 0) idle = setTimeout(stop, IDLE_MS).unref();
+    });
+  }
+
   return {
     stop,
     servers: async () => (await (await network?.catch(() => undefined))?.servers()) ?? [],
-    confine<Result>(command: SandboxedCommand, run: Run<Result>): Promise<Result> {
-      clearTimeout(idle);
-      commands++;
-      return confine(command, run).finally(() => {
-        if (--commands === 0) idle = setTimeout(stop, IDLE_MS).unref();
-      });
+    confine: <Result>(command: SandboxedCommand, run: Run<Result>) => keepUpFor(() => confine(command, run)),
+    async reside<Result>(resident: Resident, run: (residence: Residence) => Promise<Result>): Promise<Result> {
+      if (!linux || !bubblewrap) throw new Error('Only the sandbox on Linux can hold an outside agent.');
+      return keepUpFor(() => reside({ host, bwrap: linux.bwrap, bubblewrap, memory, root }, resident, run));
     },
   };
 }

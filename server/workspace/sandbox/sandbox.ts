@@ -12,12 +12,15 @@ import { permissionNews } from './news.ts';
 import { openMirrorsIn, privateFoldersOf } from './places.ts';
 import type { OpenSandbox, Verdict } from './probe/probe.ts';
 import { createVerdicts } from './probe/verdicts.ts';
+import type { Residence, Resident } from './resident.ts';
 
 export interface Sandbox extends Feature {
   /** Waits until the sandbox has been proved, or has failed to be. */
   status(): Promise<SandboxStatus>;
   /** Prepares the sandbox for a command, and clears up once `run` has ended. */
   confine<Result>(command: SandboxedCommand, run: (confinement: Confinement) => Promise<Result>): Promise<Result>;
+  /** The same for a program that stays. It may write only while a command of the same scope is being confined. */
+  reside<Result>(resident: Resident, run: (residence: Residence) => Promise<Result>): Promise<Result>;
   servers(conversation: string): Promise<ServerList['servers']>;
   /** The host's loopback port that leads to a server which the conversation's commands run on `port`, if they run one. */
   forwardedPort(conversation: string, port: number): Promise<number | undefined>;
@@ -62,6 +65,14 @@ export function createSandbox(host: Host): Sandbox {
     if (sandbox) await track(sandbox.stop());
   }
 
+  async function sandboxOf(conversation: string): Promise<ConversationSandbox> {
+    const [{ support, obstacle }, open] = await Promise.all([verdicts.current(), opener()]);
+    if (!support) throw new Error(`Nothing was run, because there is no sandbox any more. ${obstacle.reason}`);
+    const sandbox = sandboxes.get(conversation) ?? open(support, rootOf(conversation));
+    sandboxes.set(conversation, sandbox);
+    return sandbox;
+  }
+
   const routes = new Hono();
   routes.get('/sandbox', forOperators('Whether commands have a sandbox', SandboxStatus), async (c) =>
     c.json(await status()),
@@ -79,14 +90,8 @@ export function createSandbox(host: Host): Sandbox {
     status,
     servers,
     release,
-    async confine(command, run) {
-      const { conversation } = command.context;
-      const [{ support, obstacle }, open] = await Promise.all([verdicts.current(), opener()]);
-      if (!support) throw new Error(`Nothing was run, because there is no sandbox any more. ${obstacle.reason}`);
-      const sandbox = sandboxes.get(conversation) ?? open(support, rootOf(conversation));
-      sandboxes.set(conversation, sandbox);
-      return track(sandbox.confine(command, run));
-    },
+    confine: async (command, run) => track((await sandboxOf(command.context.conversation)).confine(command, run)),
+    reside: async (resident, run) => track((await sandboxOf(resident.scope.conversation)).reside(resident, run)),
     async forwardedPort(conversation, port) {
       const all = await servers(conversation);
       // An agent may also use the address that it gave the user.

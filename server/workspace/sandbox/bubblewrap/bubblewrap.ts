@@ -2,13 +2,14 @@
 import { messageOf } from '../../../../shared/util/text.ts';
 import { killShell, type Shell, startShell } from '../../../platform/processes/processes.ts';
 import { withDescriptors } from '../../files/descriptors.ts';
+import { isInside } from '../../files/paths.ts';
 import type { Mirrors } from '../../mirror/mirrors.ts';
 import type { Mount } from '../../mirror/side.ts';
 import type { Area, Layout } from '../layout.ts';
 import type { PrivateFolders } from '../private-folders.ts';
 import type { Bubblewrap } from '../support.ts';
 import { bubblewrapOptions, mountsOf, writableAround } from './options.ts';
-import { coverAgain, identityOf, watchReplacements } from './replacements.ts';
+import { coverAgain, identityOf, remount, watchReplacements } from './replacements.ts';
 import { createSpareShells } from './spare-shells.ts';
 
 interface Command {
@@ -21,10 +22,19 @@ interface Command {
   isOneOff: boolean;
   /** What all of the conversation's commands get. */
   environment: NodeJS.ProcessEnv;
+  /** A program to run in place of a shell. It starts with the workspace read-only. */
+  words?: string[];
   note(text: string): void;
 }
 
 type Run<Result> = (openShell: () => Promise<Shell>) => Promise<Result>;
+
+/** The mounts through which a command changes the workspace or its git directories. */
+function writableIn(mounts: Area[], { folder, checkout }: Layout, copies: Mount[]): string[] {
+  const places = [folder, checkout?.origin ?? folder, ...copies.map(({ path }) => path)];
+  const isInPlace = (path: string) => places.some((place) => isInside(place, path));
+  return mounts.filter(({ path, access }) => access === 'write' && isInPlace(path)).map(({ path }) => path);
+}
 
 /** Changes when any of the host's files that the mounts are made of or lie on is replaced. */
 const identitiesOf = (mounts: Area[]): string => mounts.map(({ path, source = path }) => identityOf(source)).join();
@@ -42,12 +52,14 @@ export function createBubblewrap({ bwrap, nsenter, canForbidNamespaces }: Bubble
   ];
 
   async function confine<Result>(command: Command, copies: Mount[], run: Run<Result>): Promise<Result> {
-    const { layout, folders, relay, environment, note } = command;
+    const { layout, folders, relay, environment, words, note } = command;
     const mounts = mountsOf(layout, folders, copies);
     const { options, opened } = bubblewrapOptions(mounts, layout);
+    if (words) options.push(...writableIn(mounts, layout, copies).flatMap((path) => ['--remount-ro', path]));
     const launch = {
       folder: layout.folder,
       environment,
+      words,
       wrapper: [...launcherFor(command), ...options],
       hasPidNamespace: true,
     };
@@ -90,6 +102,28 @@ export function createBubblewrap({ bwrap, nsenter, canForbidNamespaces }: Bubble
     confine<Result>(command: Command, run: Run<Result>): Promise<Result> {
       const { layout, note } = command;
       return mirrors.around(layout.mirrored, layout.covered, note, (copies) => confine(command, copies, run));
+    },
+    /** For a program that stays. The mirrors are synced only around commands, so it must write only during one. */
+    async reside<Result>(
+      command: Command,
+      run: (residence: {
+        shell: Shell;
+        setWritable(isWritable: boolean): Promise<void>;
+        isCurrent(): boolean;
+      }) => Promise<Result>,
+    ): Promise<Result> {
+      const { layout, folders, relay, note } = command;
+      const copies = await mirrors.around(layout.mirrored, layout.covered, note, async (mounts) => mounts);
+      const paths = writableIn(mountsOf(layout, folders, copies), layout, copies);
+      const identities = () => copies.map(({ source }) => identityOf(source)).join();
+      const mounted = identities();
+      return confine(command, copies, async (openShell) => {
+        const shell = await openShell();
+        async function setWritable(isWritable: boolean): Promise<void> {
+          await Promise.all(paths.map((path) => remount(path, isWritable, { nsenter, bubblewrap: shell.pid, relay })));
+        }
+        return run({ shell, setWritable, isCurrent: () => identities() === mounted });
+      });
     },
     stop(): Promise<void> {
       spares.stop();

@@ -43,12 +43,19 @@ interface Running {
 }
 
 /** Hides the path from a running command, or makes it read-only. Rejects if that fails. */
-export async function coverAgain({ path, access }: Area, { nsenter, bubblewrap, relay }: Running): Promise<void> {
+export function coverAgain({ path, access }: Area, running: Running): Promise<void> {
+  const hiding = isFolder(path) ? ['--types', 'tmpfs', 'tmpfs'] : ['--bind', '/dev/null'];
+  return mountIn(running, 'ro', [...(access === 'hidden' ? hiding : ['--bind', path]), path]);
+}
+
+/** Makes one of a running sandbox's mounts writable or read-only. */
+export const remount = (path: string, isWritable: boolean, running: Running): Promise<void> =>
+  mountIn(running, `remount,bind,${isWritable ? 'rw' : 'ro'}`, [path, path]);
+
+async function mountIn({ nsenter, bubblewrap, relay }: Running, options: string, what: string[]): Promise<void> {
   const [inside] = readFileSync(`/proc/${bubblewrap}/task/${bubblewrap}/children`, 'utf8').split(' ');
   const enter = [`--user=/proc/${relay}/ns/user`, `--mount=/proc/${inside}/ns/mnt`, '--preserve-credentials'];
-  const hiding = isFolder(path) ? ['--types', 'tmpfs', 'tmpfs'] : ['--bind', '/dev/null'];
-  const what = access === 'hidden' ? hiding : ['--bind', path];
-  const mount = [program('mount'), '--no-mtab', '--no-canonicalize', '--options', 'ro,nodev,nosuid', ...what, path];
+  const mount = [program('mount'), '--no-mtab', '--no-canonicalize', '--options', `${options},nodev,nosuid`, ...what];
   const { exitCode, stderr } = await runProgram(nsenter, [...enter, ...mount], { env: {}, timeoutMs: 5000 });
   if (exitCode !== 0) throw new Error(stderr.trim());
 }

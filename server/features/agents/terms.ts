@@ -1,0 +1,47 @@
+// What an outside agent may do. Muster cannot count on it to ask first, so each limit must be one that the sandbox holds.
+import type { Setup } from '../../../shared/protocol/records.ts';
+import type { Host } from '../../app/feature.ts';
+import type { OutsideAgent } from '../../models/agents/outside-agent.ts';
+import type { Scope } from '../../team/tool.ts';
+import { createSandbox } from '../../workspace/sandbox/sandbox.ts';
+
+export interface Terms {
+  agent: OutsideAgent;
+  scope: Scope;
+  isSandboxed: boolean;
+  /** When the workspace is writable for it. */
+  writes: 'in-turn' | 'when-allowed' | 'never';
+  /** Whether it reaches the hosts that commands do, besides its vendor's. */
+  isOnline: boolean;
+}
+
+/** The first of a role's limits that only Muster's own tools can keep. */
+function unenforceableIn({ tools, rules = [] }: Setup): string | undefined {
+  if (!tools.includes('read_file')) return 'the role may not read files';
+  const rule = rules.find(({ kind, effect }) => effect !== 'allow' && ['read', 'write', 'command'].includes(kind));
+  return rule && `the role has a rule to ${rule.effect} for ${rule.kind} "${rule.pattern}"`;
+}
+
+/** Throws with the cause if the agent cannot be held to the role and the permission mode. */
+export async function termsFor(host: Host, agent: OutsideAgent, scope: Scope): Promise<Terms> {
+  const { setup, permissions, role } = scope;
+  if (agent.problem) throw new Error(`${agent.name} cannot be started. ${agent.problem}`);
+  const limit = unenforceableIn(setup);
+  if (limit)
+    throw new Error(
+      `${agent.name} cannot take the role ${role}: ${limit}, which cannot be enforced on an outside agent. Give the role a model.`,
+    );
+
+  const runsCommands = setup.tools.includes('run_command');
+  const isSandboxed = permissions !== 'unrestricted' || !runsCommands;
+  const status = isSandboxed ? await host.use(createSandbox).status() : undefined;
+  if (status && !(status.available && status.kind === 'bubblewrap')) {
+    const cause = status.available ? 'Only the one on Linux can hold an outside agent.' : status.reason;
+    throw new Error(
+      `${agent.name} needs Muster's sandbox, unless the mode is unrestricted and its role may run commands. ${cause}`,
+    );
+  }
+  const whenFree = permissions === 'ask' || !runsCommands ? 'when-allowed' : 'in-turn';
+  const writes = permissions === 'readonly' ? 'never' : whenFree;
+  return { agent, scope, isSandboxed, writes, isOnline: runsCommands && writes !== 'never' };
+}

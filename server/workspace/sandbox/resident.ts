@@ -1,0 +1,83 @@
+// The sandbox of a program that stays for many calls, as an outside agent does. It has a home folder and a network of its
+// own, so that no command reaches its login or its ports. It can write in the workspace only while that is switched on.
+import { join } from 'node:path';
+import type { Host } from '../../app/feature.ts';
+import type { Shell } from '../../platform/processes/processes.ts';
+import type { Scope } from '../../team/tool.ts';
+import type { createBubblewrap } from './bubblewrap/bubblewrap.ts';
+import { SETTINGS_FOLDER } from './bubblewrap/options.ts';
+import { identityOf } from './bubblewrap/replacements.ts';
+import { mergeEnvironments, sandboxEnvironment } from './environment.ts';
+import { type Area, type Layout, layoutOf } from './layout.ts';
+import { startNetwork } from './network/network.ts';
+import type { Client } from './network/proxy.ts';
+import { createPrivateFolders } from './private-folders.ts';
+import type { Memory } from './survey.ts';
+import { withMirrors } from './toolchains/mirrors.ts';
+
+export interface Resident extends Client {
+  scope: Scope;
+  /** Its command line. */
+  words: string[];
+  variables: NodeJS.ProcessEnv;
+  /** Where its home folder is kept. */
+  folder: string;
+  /** What it gets of the user's files, such as its login. */
+  areas: Area[];
+  hosts: string[];
+  /** Whether it also reaches the hosts that commands do. */
+  isOnline: boolean;
+}
+
+export interface Residence {
+  shell: Shell;
+  /** Rejects if the program or a child of it has a file open for writing, which Linux does not take away. */
+  setWritable(isWritable: boolean): Promise<void>;
+  /** False if its mounts no longer fit the workspace, as when the user has added a key file. */
+  isCurrent(): Promise<boolean>;
+}
+
+interface Surroundings {
+  host: Host;
+  bwrap: string;
+  bubblewrap: ReturnType<typeof createBubblewrap>;
+  memory: Memory;
+  /** The conversation's sandbox folder. */
+  root: string;
+}
+
+const essentialsOf = ({ folder, sensitive, readOnly, gitDirectories }: Layout): string =>
+  JSON.stringify([sensitive.toSorted(), readOnly, [folder, ...gitDirectories].map(identityOf)]);
+
+/** Starts the program, and clears up once `run` has ended. */
+export async function reside<Result>(
+  { host, bwrap, bubblewrap, memory, root }: Surroundings,
+  { scope, words, variables, folder, areas, hosts, isOnline, consent, note }: Resident,
+  run: (residence: Residence) => Promise<Result>,
+): Promise<Result> {
+  const own = await createPrivateFolders(folder, scope.workspace, SETTINGS_FOLDER);
+  const folders = { ...own, tmp: join(root, 'tmp') };
+  async function survey(): Promise<Layout> {
+    const extras = { command: '', hooks: own.hooks, shared: [...own.shared, ...areas] };
+    const layout = await layoutOf(scope, host, memory, new AbortController().signal, extras);
+    own.ignore(layout.top, layout.sensitive);
+    return layout;
+  }
+  const layout = await survey();
+  const essentials = essentialsOf(layout);
+  const allowed = () => [...hosts, ...(isOnline ? withMirrors(host.settings().hosts, own.toolSettings) : [])];
+  const network = await startNetwork(bwrap, allowed, () => {});
+  try {
+    const connection = await network.join({ consent, note });
+    const inherited = sandboxEnvironment(host.secrets());
+    const environment = mergeEnvironments(inherited, own.environment, connection.environment, variables);
+    const command = { layout, folders, environment, words, note, relay: network.pid as number };
+    return await bubblewrap
+      .reside({ ...command, isOnline: true, isOneOff: true }, ({ isCurrent, ...residence }) =>
+        run({ ...residence, isCurrent: async () => isCurrent() && essentialsOf(await survey()) === essentials }),
+      )
+      .finally(connection.leave);
+  } finally {
+    network.stop();
+  }
+}
