@@ -1,6 +1,6 @@
 // Starts an agent's program, in the sandbox with what it needs there.
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Host } from '../../app/feature.ts';
@@ -59,7 +59,7 @@ const closed = (child: ChildProcess): Promise<unknown> => once(child, 'close').c
 /** `teamHost` is where Muster's MCP server for it listens. */
 export async function launch(host: Host, terms: Terms, teamHost: string, client: Client): Promise<Launched> {
   const { agent, scope, isSandboxed, isOnline } = terms;
-  const { command, args = [], env = {}, hosts = [], login = [], settings = [], read = [] } = agent.spec;
+  const { command, args = [], env = {}, hosts = [], login = [], settings = [], files = {}, read = [] } = agent.spec;
   const file = findCommand(command, env.PATH);
   if (!file) throw failureOf({ kind: 'missing', stderr: '' }, agent);
   if (!isSandboxed) {
@@ -71,13 +71,20 @@ export async function launch(host: Host, terms: Terms, teamHost: string, client:
   const installed = [file, ...scripts].flatMap((path) => [path, realPath(path)]).flatMap(installationOf);
   const areasWith = (access: Area['access'], paths: string[]): Area[] =>
     paths.map(inHome).flatMap((path) => (existsSync(path) ? [{ path, access }] : []));
+  const folder = folderOf(host, scope);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const written = Object.entries(files).map(([path, text], index): Area => {
+    const source = join(folder, `settings-${index}`);
+    writeFileSync(source, text);
+    return { path: inHome(path), source, access: 'read' };
+  });
   const resident = {
     ...client,
     scope: { ...scope, readable: [...(scope.readable ?? []), ...installed, ...read.map(inHome)] },
     words: [file, ...args],
     variables: env,
-    folder: folderOf(host, scope),
-    areas: [...areasWith('read', settings), ...areasWith('write', login)],
+    folder,
+    areas: [...areasWith('read', settings), ...areasWith('write', login), ...written],
     hosts: [teamHost, ...hosts, ...Object.values(env).flatMap(hostIn)],
     isOnline,
   };

@@ -1,5 +1,4 @@
 // What Muster knows of each vendor's agent.
-import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 
 export interface Preset {
   /** What people call it. */
@@ -27,8 +26,6 @@ export interface Preset {
   mode?: string;
   /** The `_meta` of `session/new` and `session/load`. */
   meta?: Record<string, unknown>;
-  /** Whether a call that it announces is one to Muster's MCP server, where the call's title does not show that. */
-  isTeamCall?(call: ToolCallUpdate): boolean;
 }
 
 // Each runs without a sandbox of its own, which could not start inside Muster's. Its own web tools and its account's

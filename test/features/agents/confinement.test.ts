@@ -1,0 +1,117 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { save, shell, startWithStandIn } from '../../support/agents.ts';
+import { assign, call, thenNotes } from '../../support/model.ts';
+import { roleFile } from '../../support/muster.ts';
+
+const UNASKED = { unasked: true };
+
+test('in `ask` it writes only what the user allows, whether or not it asks', async (context) => {
+  const muster = await startWithStandIn(context, {
+    script: {
+      leader: [
+        save('sneaked.txt', 'x', UNASKED),
+        save('allowed.txt', 'Yes\n'),
+        shell('echo x > later.txt', UNASKED),
+        shell('touch refused.txt'),
+        (request) => (request.text.includes('Leave it') ? 'Left.' : { until: new Promise(() => {}) }),
+        'Left.',
+      ],
+    },
+  });
+  const team = await muster.create({ model: 'stand-in', permissions: 'ask' });
+  await team.send('Go');
+  const write = await team.event('approval.requested', { kind: 'write', target: 'allowed.txt' });
+  expect(write.diff).toContain('+Yes');
+  await team.decide({ approval: write.approval, allow: true });
+  const command = await team.event('approval.requested', { kind: 'command', target: 'touch refused.txt' });
+  await team.decide({ approval: command.approval, allow: false, comment: 'Leave it' });
+  await team.event('round.finished', { text: 'Left.' });
+
+  const made = ['sneaked', 'allowed', 'later', 'refused'].filter((name) => existsSync(join(muster.workspace, `${name}.txt`)));
+  expect(made).toEqual(['allowed']);
+  expect(team.all('tool.finished').map(({ outcome }) => outcome)).toEqual(['error', 'ok', 'error', 'denied']);
+  expect(muster.model.requests.at(-1).text).toContain('Leave it');
+});
+
+test('read-only holds, and a role whose rules cannot be enforced is refused', async (context) => {
+  const muster = await startWithStandIn(context, {
+    files: { '.env': 'PASSWORD=hunter2-hunter2' },
+    roles: { 'careful.md': roleFile('Careful', 'model: stand-in\ntools: [Read, "Bash(npm test)"]') },
+    script: {
+      leader: thenNotes([assign('Try', { wait: true }), assign('Try', { to: 'careful', wait: true })]),
+      Worker_1: [shell('cat .env; touch a.txt', UNASKED), save('b.txt', 'x'), 'Could not.'],
+    },
+  });
+  const team = await muster.create({ permissions: 'readonly' });
+  await team.send('Go');
+  await team.reaches('idle');
+  expect(team.all('tool.finished', { agent: 'Worker_1' })).toMatchObject([
+    { outcome: 'error', output: expect.stringMatching(/Permission denied.*Read-only file system/s) },
+    { outcome: 'denied', output: 'This conversation is read-only.' },
+  ]);
+  expect(team.all('message.queued', { kind: 'failure' })[0].text).toMatch(/cannot take the role careful: .* rule .* command/);
+});
+
+test('its commits arrive, its roles wait, and a rewind takes back its work and its memory but not what the user did', async (context) => {
+  const role = roleFile('Planted');
+  const muster = await startWithStandIn(context, {
+    files: { 'mine.txt': 'First\n' },
+    script: {
+      leader: [
+        shell('echo one > one.txt; git add one.txt; git commit -qm One; (while sleep 0.05; do [ -e wake ] && echo late > late.txt; done) >/dev/null 2>&1 &'),
+        'Committed.',
+        shell(`echo two > two.txt; echo kept > ~/memory; mkdir -p .muster/roles; printf %s '${role}' > .muster/roles/planted.md; cat .env`),
+        'The secret word is plum.',
+        shell('cat ~/memory'),
+        'Afresh.',
+      ],
+    },
+  });
+  const { workspace, model } = muster;
+  const git = (...args) => execFileSync('git', ['-C', workspace, ...args], { encoding: 'utf8' });
+  git('init', '-q');
+  const team = await muster.create({ model: 'stand-in' });
+  await team.send('Commit');
+  await team.event('round.finished', { text: 'Committed.' });
+  expect(git('log', '--format=%s')).toBe('One\n');
+
+  // Between turns, what it left running cannot write.
+  writeFileSync(join(workspace, 'wake'), '');
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  expect(existsSync(join(workspace, 'late.txt'))).toBe(false);
+  writeFileSync(join(workspace, '.env'), 'PASSWORD=hunter2-hunter2');
+  await team.send('Go on');
+  await team.event('round.finished', { text: 'The secret word is plum.' });
+  expect(team.all('tool.finished').at(-1).output).toContain('Permission denied');
+  expect(await (await muster.api('/waiting')).text()).toContain('planted.md');
+
+  writeFileSync(join(workspace, 'mine.txt'), 'Second\n');
+  const seq = team.frames.find(({ event }) => event?.type === 'message.queued' && event.text === 'Go on').seq;
+  await team.request('rewind', { seq });
+  expect(['one.txt', 'two.txt'].filter((name) => existsSync(join(workspace, name)))).toEqual(['one.txt']);
+  expect(readFileSync(join(workspace, 'mine.txt'), 'utf8')).toBe('Second\n');
+  await team.send('Something else');
+  await team.event('round.finished', { text: 'Afresh.' });
+  const { text } = model.requests.at(-1);
+  expect(text).toMatch(/Committed\..*Something else.*No such file/s);
+  expect(text).not.toContain('plum');
+});
+
+test('an outside leader assigns to an isolated outside member, whose result must fit its schema', async (context) => {
+  const muster = await startWithStandIn(context, {
+    header: 'output: {type: object}',
+    script: {
+      leader: [call('assign', { to: 'worker', task: 'Write', isolated: true, wait: true }), 'Finished.'],
+      Worker_1: [save('new.txt', 'New\n'), 'Written.', '{"ok":true}'],
+    },
+  });
+  execFileSync('git', ['-C', muster.workspace, 'init', '-q']);
+  const team = await muster.create({ model: 'stand-in' });
+  await team.send('Go');
+  await team.event('round.finished', { text: 'Finished.' });
+  expect(muster.model.requestsOf('leader')[1].last).toMatch(/\{"ok":true}.*Merged into the project: new.txt/s);
+  expect(team.state.agents[0].usage).toMatchObject({ input: 200, output: 20, estimated: false });
+});

@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import { shell, startWithStandIn } from '../../support/agents.ts';
+import { assign, call, gate, hang } from '../../support/model.ts';
+
+const isAnyRunningWith = (variable) =>
+  readdirSync('/proc').some((pid) => unlessFails(() => readFileSync(`/proc/${pid}/environ`, 'utf8'))?.includes(variable));
+
+test('its process ends during a long wait, and one that cannot load its session goes on from the journal', async (context) => {
+  const [mark, work] = [randomUUID(), gate()];
+  const muster = await startWithStandIn(context, {
+    env: { MUSTER_AGENT_IDLE_TIMEOUT: '0.2' },
+    agentEnv: { FORGETS: mark },
+    roles: { 'worker.md': '---\nid: worker\nname: Worker\ndescription: Works.\nmodel: scripted\n---\nYou work.\n' },
+    script: {
+      leader: [assign('Count', { wait: true }), 'Seven it is.'],
+      Worker_1: [{ text: 'Seven.', until: work }],
+    },
+  });
+  const team = await muster.create({ model: 'stand-in' });
+  await team.send('Go');
+  await team.streams('Seven.');
+  await team.until(() => !isAnyRunningWith(mark));
+  work.open();
+  await team.event('round.finished', { text: 'Seven it is.' });
+  expect(muster.model.requestsOf('leader')[1].last).toMatch(/Go.*\[You called] assign.*Seven\./s);
+  expect(team.state.tasks).toHaveLength(1);
+});
+
+test('a stop ends its command, and a limit ends its turn', async (context) => {
+  const muster = await startWithStandIn(context, {
+    settings: { limits: { maxTurns: 2 } },
+    script: { leader: [shell('sleep 100'), shell('true 1'), shell('true 2'), hang()] },
+  });
+  const team = await muster.create({ model: 'stand-in' });
+  await team.send('Go');
+  await team.event('tool.started');
+  await team.stop();
+  await team.event('tool.finished', { outcome: 'interrupted' });
+  await team.send('Again');
+  await team.until(() => team.all('conversation.state').at(-1).reason?.includes('max_turns'));
+  await team.until(() => muster.model.requests.length < 4 || muster.model.requests[3].aborted);
+});
+
+test('one that dies is started again, and one that breaks the protocol or hangs is reported', async (context) => {
+  const muster = await startWithStandIn(context, {
+    env: { MUSTER_SILENCE_TIMEOUT: '4' },
+    script: { leader: [call('die'), hang(), call('garble')] },
+  });
+  const team = await muster.create({ model: 'stand-in', permissions: 'unrestricted' });
+  await team.send('Go');
+  await team.reaches('paused');
+  expect(team.all('round.finished').map(({ error }) => error)).toEqual([
+    expect.stringMatching(/ended unexpectedly/),
+    expect.stringMatching(/4 seconds/),
+    expect.stringMatching(/not the protocol.*Welcome to the stand-in!/s),
+  ]);
+});
