@@ -102,6 +102,7 @@ const callTeam = (name, args, signal) =>
 async function prompt({ params }) {
   abort = new AbortController();
   const { signal } = abort;
+  if (session.messages.at(-1).role === 'user') remember({ role: 'assistant', content: '…' });
   remember({ role: 'user', content: params.prompt.map(({ text }) => text).join('') });
   for (let requests = 1; ; requests++) {
     const { text, calls } = await callModel(signal).catch(() => ({ calls: [] }));
@@ -120,10 +121,9 @@ async function prompt({ params }) {
 
 const { client } = agent({ name: 'stand-in' })
   .onRequest('initialize', () => ({ protocolVersion: PROTOCOL_VERSION, agentCapabilities: { loadSession: !process.env.FORGETS } }))
-  .onRequest('session/new', ({ params }) => open(randomUUID(), [], params))
+  .onRequest('session/new', ({ params }) => open(randomUUID(), [{ role: 'system', content: 'You stand in.' }], params))
   .onRequest('session/load', async ({ params }) => {
     const messages = JSON.parse(readFileSync(fileOf(params.sessionId), 'utf8'));
-    if (messages.at(-1).role === 'user') messages.push({ role: 'assistant', content: '…' });
     await open(params.sessionId, messages, params);
     await say('agent_message_chunk', 'Replayed history.');
     return {};
