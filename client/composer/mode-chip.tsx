@@ -1,9 +1,9 @@
 import { Shield, ShieldAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { MODES } from '../../shared/api/modes.ts';
 import type { PermissionMode } from '../../shared/protocol/names.ts';
 import { modesFor } from '../../shared/protocol/rights.ts';
 import { you } from '../people/you.ts';
-import { MODES } from '../start/modes.ts';
 import { Chip, Option } from '../ui/chip.tsx';
 import { PopoverHeading } from '../ui/popover.tsx';
 

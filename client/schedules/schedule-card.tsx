@@ -1,7 +1,7 @@
 import { CheckCheck, Pause, Pencil, Play, Trash2, Zap } from 'lucide-react';
 import { useState } from 'react';
+import { MODES } from '../../shared/api/modes.ts';
 import type { Run, Schedule } from '../../shared/api/schedules.ts';
-import { MODES } from '../start/modes.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { ErrorText } from '../ui/field.tsx';
 import { Confirm } from '../ui/form-dialog.tsx';

@@ -1,13 +1,13 @@
 import { useState } from 'react';
 import type { RoleList } from '../../shared/api/conversations.ts';
 import type { LibraryView } from '../../shared/api/models.ts';
+import { MODES } from '../../shared/api/modes.ts';
 import type { Schedule } from '../../shared/api/schedules.ts';
 import { LEADER_ROLE, PERMISSION_MODES, type PermissionMode } from '../../shared/protocol/names.ts';
 import { inWorkspace } from '../session/api.ts';
 import { choosableIn } from '../session/model-names.ts';
 import { session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
-import { MODES } from '../start/modes.ts';
 import { soloRoles } from '../start/solo-roles.ts';
 import { Field, LinesField, More, numberIn, type Options, SelectField, textIn } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';

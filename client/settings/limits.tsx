@@ -1,7 +1,7 @@
+import { MODES } from '../../shared/api/modes.ts';
 import type { Settings } from '../../shared/api/settings.ts';
 import { PERMISSION_MODES } from '../../shared/protocol/names.ts';
 import { session } from '../session/session.ts';
-import { MODES } from '../start/modes.ts';
 import { Group } from '../ui/group.tsx';
 import { WithSettings } from './resource.tsx';
 import { Retention } from './retention.tsx';

@@ -1,6 +1,7 @@
 import { ArrowUp, TriangleAlert } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { RoleList, ServerStatus } from '../../shared/api/conversations.ts';
+import { MODES } from '../../shared/api/modes.ts';
 import type { WorkflowList } from '../../shared/api/workflows.ts';
 import { goTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
@@ -28,7 +29,6 @@ import { useWorkflows } from '../workflow/use-workflows.ts';
 import { BudgetChip, RoleChip, WorkflowChip, WorkspaceChip } from './chips.tsx';
 import { FirstRun } from './first-run.tsx';
 import { ModelChip } from './model-chip.tsx';
-import { MODES } from './modes.ts';
 import { RefusedFiles } from './notices.tsx';
 import { type Choices, startConversation } from './start.ts';
 import { TrustOffer } from './trust-offer.tsx';

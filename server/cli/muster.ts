@@ -115,6 +115,13 @@ program
   .option('--role <id>', 'the first agent’s role')
   .action(lazy(async () => (await import('./mcp.ts')).mcp));
 
+program
+  .command('acp')
+  .description('offer the team to an editor as one agent, over stdio')
+  .option('--model <name>', 'the model of every agent whose role names none')
+  .option('--role <id>', 'the first agent’s role')
+  .action(lazy(async () => (await import('./acp/acp.ts')).acp));
+
 const roles = program.command('roles').description('work with role files');
 
 roles

@@ -17,6 +17,8 @@ export type Send = (text: string, to?: string) => Promise<void>;
 export interface RunOptions extends Attendance, Omit<CommandOf<'create'>, 'type' | 'id'> {
   /** Continues this one. The fields of `create` then do not apply. */
   conversation?: string;
+  /** Further fields of the `send` that carries the text. */
+  message?: Pick<CommandOf<'send'>, 'to' | 'answers' | 'attachments'>;
   /** Stops the team. */
   signal?: AbortSignal;
   /** Is called once the team has the task. The run also waits for the work that further messages cause. */
@@ -49,6 +51,7 @@ export class RunError extends Error {
 
 const OPTIONS: Record<keyof RunOptions, true> = {
   conversation: true,
+  message: true,
   signal: true,
   onStart: true,
   onFrame: true,
@@ -74,7 +77,7 @@ function refuseUnknown(given: object, known: object, of: string): void {
 export async function run(connection: Connection, text: string, options: RunOptions): Promise<RunResult> {
   refuseUnknown(options, OPTIONS, 'A run');
   refuseUnknown(options.budget ?? {}, { tokens: true, usd: true }, 'A budget');
-  const { conversation: given, signal, onStart, onFrame, onApproval, onQuestion, ...fields } = options;
+  const { conversation: given, message: first, signal, onStart, onFrame, onApproval, onQuestion, ...fields } = options;
   signal?.throwIfAborted();
   const conversation = given ?? (await connection.request('create', fields)).conversation;
   const state = emptyState();
@@ -89,7 +92,7 @@ export async function run(connection: Connection, text: string, options: RunOpti
     else if (progress.hasBegun) attendant.check();
   }
 
-  async function send(message: Pick<CommandOf<'send'>, 'text' | 'to' | 'answers'>): Promise<void> {
+  async function send(message: Pick<CommandOf<'send'>, 'text' | 'to' | 'answers' | 'attachments'>): Promise<void> {
     if (isOver) throw new Refusal('conflict', 'The run has ended.');
     await progress.follow(connection.request('send', { conversation, ...message })).finally(proceed);
   }
@@ -125,7 +128,7 @@ export async function run(connection: Connection, text: string, options: RunOpti
     await Promise.race([live.promise, ended]);
     signal?.throwIfAborted();
     signal?.addEventListener('abort', stop);
-    send({ text })
+    send({ ...first, text })
       .then(() => onStart?.((more, to) => send({ text: more, to, answers: null })))
       .catch(reject);
     const { answer, fault } = await ended;

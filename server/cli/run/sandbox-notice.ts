@@ -2,13 +2,13 @@
 import { describeObstacle, SandboxStatus } from '../../../shared/api/sandbox.ts';
 import type { FeedFrame } from '../../../shared/protocol/frames.ts';
 import type { Address } from '../../platform/data/data-folder.ts';
+import { fetchJson } from '../fetch-json.ts';
 
-export function createSandboxNotice({ url, token }: Address, log: (text: string) => void) {
+export function createSandboxNotice(address: Address, log: (text: string) => void) {
   let showing: Promise<void> | undefined;
 
   async function show(): Promise<void> {
-    const response = await fetch(`${url}/api/sandbox`, { headers: { authorization: `Bearer ${token}` } });
-    const status = SandboxStatus.parse(await response.json());
+    const status = SandboxStatus.parse(await fetchJson(address, '/sandbox'));
     if (!status.available) log(`No sandbox works here, so every command asks first.\n${describeObstacle(status)}`);
   }
 

@@ -1,4 +1,4 @@
-import type { PermissionMode } from '../../shared/protocol/names.ts';
+import type { PermissionMode } from '../protocol/names.ts';
 
 export const MODES: Record<PermissionMode, { label: string; meaning: string }> = {
   readonly: { label: 'Read only', meaning: 'The team reads files and changes nothing.' },

@@ -1,0 +1,10 @@
+import type { Address } from '../platform/data/data-folder.ts';
+
+/** Calls a route of the server's HTTP API. With a `body`, it is a POST. */
+export async function fetchJson<Reply>({ url, token }: Address, path: string, body?: BodyInit): Promise<Reply> {
+  const headers = { authorization: `Bearer ${token}` };
+  const response = await fetch(`${url}/api${path}`, { method: body ? 'POST' : 'GET', headers, body });
+  const reply = await response.json();
+  if (!response.ok) throw new Error(reply.error.message);
+  return reply;
+}
