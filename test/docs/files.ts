@@ -35,6 +35,7 @@ export async function checkJson({ language, text }) {
       if (command === 'muster') await checkArguments(args);
     return load('mcp.json', text);
   }
+  if (has('agent_servers')) return checkArguments(value.agent_servers.Muster.args);
   if (has('models', 'aliases', 'default')) return load('models.json', text);
   if (has('type')) return Command.parse(value);
   if (has('task')) {

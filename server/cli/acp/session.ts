@@ -37,10 +37,10 @@ export class Session {
     this.feed = new Feed(cwd, (update) => editor.notify('session/update', { sessionId: id, update }).catch(() => {}));
   }
 
-  /** Shows the conversation so far. */
+  /** Shows the conversation so far, and follows a team that is at work. */
   async open(mcpServers: string[]): Promise<SessionModeState> {
     this.unusedServers = mcpServers;
-    await this.withClient((client) => this.catchUp(client));
+    await this.withClient((client) => this.catchUp(client).then(() => this.linger()));
     return {
       currentModeId: this.feed.state.permissions,
       availableModes: PERMISSION_MODES.map((id) => ({ id, name: MODES[id].label, description: MODES[id].meaning })),
@@ -131,7 +131,7 @@ export class Session {
     this.feed.take(frames);
   }
 
-  /** While a question is open or a background command runs, keeps the server up and the editor informed. */
+  /** Between turns, as while a question is open or a background command runs, keeps the server up and the editor informed. */
   private linger(): void {
     const { feed } = this;
     const isAtRest = (): boolean =>
