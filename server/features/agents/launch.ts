@@ -68,7 +68,7 @@ export async function launch(host: Host, terms: Terms, teamHost: string, client:
   }
 
   const scripts = args.filter((arg) => isAbsolute(arg) && existsSync(arg) && !isFolder(arg));
-  const installed = [file, ...scripts].flatMap((path) => [path, realPath(path)]).flatMap(installationOf);
+  const installed = [file, ...scripts].map((path) => realPath(path)).flatMap(installationOf);
   const areasWith = (access: Area['access'], paths: string[]): Area[] =>
     paths.map(inHome).flatMap((path) => (existsSync(path) ? [{ path, access }] : []));
   const folder = folderOf(host, scope);
@@ -81,7 +81,7 @@ export async function launch(host: Host, terms: Terms, teamHost: string, client:
   const resident = {
     ...client,
     scope: { ...scope, readable: [...(scope.readable ?? []), ...installed, ...read.map(inHome)] },
-    words: [file, ...args],
+    words: [realPath(file), ...args],
     variables: env,
     folder,
     areas: [...areasWith('read', settings), ...areasWith('write', login), ...written],

@@ -1,6 +1,7 @@
 // The sandbox of a program that stays for many calls, as an outside agent does. It has a home folder and a network of its
 // own, so that no command reaches its login or its ports. It can write in the workspace only while that is switched on.
-import { join } from 'node:path';
+import { lstatSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Host } from '../../app/feature.ts';
 import type { Shell } from '../../platform/processes/processes.ts';
 import type { Scope } from '../../team/tool.ts';
@@ -8,7 +9,7 @@ import type { createBubblewrap } from './bubblewrap/bubblewrap.ts';
 import { SETTINGS_FOLDER } from './bubblewrap/options.ts';
 import { identityOf } from './bubblewrap/replacements.ts';
 import { mergeEnvironments, sandboxEnvironment } from './environment.ts';
-import { type Area, type Layout, layoutOf } from './layout.ts';
+import { type Area, areaOf, type Layout, layoutOf } from './layout.ts';
 import { startNetwork } from './network/network.ts';
 import type { Client } from './network/proxy.ts';
 import { createPrivateFolders } from './private-folders.ts';
@@ -61,7 +62,10 @@ export async function reside<Result>(
     const extras = { command: '', hooks: own.hooks, shared: [...own.shared, ...areas] };
     const layout = await layoutOf(scope, host, memory, new AbortController().signal, extras);
     own.ignore(layout.top, layout.sensitive);
-    return layout;
+    // Nothing can be mounted on a link, as the program's folder may hold for its packages.
+    const isShownLink = ({ path }: Area): boolean =>
+      areaOf(layout.areas, dirname(path))?.access === 'read' && Boolean(lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink());
+    return { ...layout, areas: layout.areas.filter((area) => !isShownLink(area)) };
   }
   const layout = await survey();
   const essentials = essentialsOf(layout);
