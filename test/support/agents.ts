@@ -16,7 +16,10 @@ export const save = (path, content, more) => call('save', { path, content, ...mo
  */
 export async function startWithStandIn(context, { agentEnv, header = '', roles, ...options }) {
   needs(context, 'bwrap', 'git');
-  const muster = await startMuster({ ...options, roles: { 'worker.md': roleFile('Worker', `model: stand-in\n${header}`), ...roles } });
+  const muster = await startMuster({
+    ...options,
+    roles: { 'worker.md': roleFile('Worker', `model: stand-in\n${header}`), ...roles },
+  });
   const agent = { command: process.execPath, args: [STAND_IN], env: { MODEL_URL: muster.model.url, ...agentEnv } };
   writeFileSync(join(muster.data, 'models.json'), JSON.stringify({ models: { 'stand-in': { agent } } }));
   await muster.api('/models');

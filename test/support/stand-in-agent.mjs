@@ -43,7 +43,11 @@ async function callModel(signal) {
   signal.addEventListener('abort', () => lines.close());
   for await (const line of lines) {
     if (!line.startsWith('data: {')) continue;
-    const { content, reasoning_content: thought, tool_calls: [part] = [] } = JSON.parse(line.slice(6)).choices[0]?.delta ?? {};
+    const {
+      content,
+      reasoning_content: thought,
+      tool_calls: [part] = [],
+    } = JSON.parse(line.slice(6)).choices[0]?.delta ?? {};
     if (thought) await say('agent_thought_chunk', thought);
     if (content) await say('agent_message_chunk', content);
     reply.text += content ?? '';
@@ -58,7 +62,8 @@ async function perform(call, unasked, run) {
   const toolCallId = randomUUID();
   await update({ sessionUpdate: 'tool_call', toolCallId, status: unasked ? 'in_progress' : 'pending', ...call });
   const options = ['allow_always', 'allow_once', 'reject_once'].map((kind) => ({ kind, name: kind, optionId: kind }));
-  const ask = () => client.request('session/request_permission', { sessionId: session.id, toolCall: { toolCallId }, options });
+  const ask = () =>
+    client.request('session/request_permission', { sessionId: session.id, toolCall: { toolCallId }, options });
   const isAllowed = unasked || (await ask()).outcome.optionId === 'allow_once';
   const [status, text] = await (isAllowed ? run() : Promise.reject(new Error('Not allowed.'))).then(
     (output) => ['completed', output],
@@ -70,23 +75,34 @@ async function perform(call, unasked, run) {
 
 const TOOLS = {
   shell: ({ command, unasked }, signal) =>
-    perform({ kind: 'execute', title: command, rawInput: { command } }, unasked, () =>
-      new Promise((done, fail) => {
-        execFile('bash', ['-c', command], { cwd: session.cwd, signal }, (error, out, err) =>
-          error ? fail(new Error(out + err)) : done(out + err),
-        );
-      }),
+    perform(
+      { kind: 'execute', title: command, rawInput: { command } },
+      unasked,
+      () =>
+        new Promise((done, fail) => {
+          execFile('bash', ['-c', command], { cwd: session.cwd, signal }, (error, out, err) =>
+            error ? fail(new Error(out + err)) : done(out + err),
+          );
+        }),
     ),
   save({ path: given, content, unasked }) {
     const path = resolve(session.cwd, given);
-    const diff = { type: 'diff', path, oldText: existsSync(path) ? readFileSync(path, 'utf8') : null, newText: content };
+    const diff = {
+      type: 'diff',
+      path,
+      oldText: existsSync(path) ? readFileSync(path, 'utf8') : null,
+      newText: content,
+    };
     return perform({ kind: 'edit', title: 'Save', content: [diff] }, unasked, async () => {
       writeFileSync(path, content);
       return 'Saved.';
     });
   },
   async plan({ steps }) {
-    await update({ sessionUpdate: 'plan', entries: steps.map((content) => ({ content, priority: 'high', status: 'pending' })) });
+    await update({
+      sessionUpdate: 'plan',
+      entries: steps.map((content) => ({ content, priority: 'high', status: 'pending' })),
+    });
     return 'Planned.';
   },
   die: () => process.exit(3),
@@ -112,7 +128,10 @@ async function prompt({ params }) {
     const usage = { inputTokens: requests * 100, outputTokens: requests * 10, totalTokens: requests * 110 };
     if (calls.length === 0) return { stopReason: 'end_turn', usage };
     const results = await Promise.all(
-      calls.map(({ name, arguments: args }) => TOOLS[name]?.(JSON.parse(args), signal) ?? callTeam(name, JSON.parse(args), signal)),
+      calls.map(
+        ({ name, arguments: args }) =>
+          TOOLS[name]?.(JSON.parse(args), signal) ?? callTeam(name, JSON.parse(args), signal),
+      ),
     );
     if (signal.aborted) return { stopReason: 'cancelled' };
     remember({ role: 'user', content: results.join('\n') || 'Done.' });
@@ -120,7 +139,10 @@ async function prompt({ params }) {
 }
 
 const { client } = agent({ name: 'stand-in' })
-  .onRequest('initialize', () => ({ protocolVersion: PROTOCOL_VERSION, agentCapabilities: { loadSession: !process.env.FORGETS } }))
+  .onRequest('initialize', () => ({
+    protocolVersion: PROTOCOL_VERSION,
+    agentCapabilities: { loadSession: !process.env.FORGETS },
+  }))
   .onRequest('session/new', ({ params }) => open(randomUUID(), [{ role: 'system', content: 'You stand in.' }], params))
   .onRequest('session/load', async ({ params }) => {
     const messages = JSON.parse(readFileSync(fileOf(params.sessionId), 'utf8'));

@@ -113,7 +113,10 @@ export async function startSession(
     const loading =
       earlier && can.loadSession && connection.agent.request('session/load', { ...params, sessionId: earlier });
     const isLoaded = Boolean(loading && (await loading.then(() => true).catch(() => false)));
-    const id = isLoaded && earlier ? earlier : (await connection.agent.request<acp.NewSessionResponse>('session/new', params)).sessionId;
+    const id =
+      isLoaded && earlier
+        ? earlier
+        : (await connection.agent.request<acp.NewSessionResponse>('session/new', params)).sessionId;
     if (agent.spec.mode) await connection.agent.request('session/set_mode', { sessionId: id, modeId: agent.spec.mode });
     sessionId = id;
     return { id, isLoaded, takesImages: Boolean(can.promptCapabilities?.image) };

@@ -4,12 +4,13 @@ import type { Usage } from '../../../shared/protocol/records.ts';
 
 /** Counts the size of the agent's context for each round, and for a prompt's last round what then remains of its report. */
 export class Meter {
-  /** The agent's running total in dollars, if it keeps one. */
-  cost?: number;
   private unreportedCost = 0;
   /** The size of its latest request, if no round has counted that. */
   private used = 0;
   private counted = 0;
+
+  /** `cost` is the agent's running total in dollars, if it keeps one. */
+  constructor(public cost?: number) {}
 
   /** From a `usage_update`. A total that has fallen has begun again. */
   update(used: number, cost: number | undefined): void {

@@ -64,10 +64,13 @@ function resumeAsker(team: Team, { approval, agent, call: id = '' }: Approval, r
   team.approvalWaiters.get(approval)?.(refusal);
 }
 
+/** Comes before the user's own words in a refusal. */
+export const COMMENT = 'Their comment: ';
+
 /** What the asker is told. */
 function refusalOf({ kind }: Approval, reason: string, { by, comment }: Judge): string {
   if (by === 'system') return reason;
   if (by === 'reviewer') return `A reviewer refused this call: ${reason}`;
-  const advice = comment ? `Their comment: ${comment}` : 'Do not try to reach the same effect another way.';
+  const advice = comment ? COMMENT + comment : 'Do not try to reach the same effect another way.';
   return `The user refused ${kind === 'review' ? 'it' : 'this call'}. ${advice}`;
 }

@@ -64,7 +64,8 @@ export async function reside<Result>(
     own.ignore(layout.top, layout.sensitive);
     // Nothing can be mounted on a link, as the program's folder may hold for its packages.
     const isShownLink = ({ path }: Area): boolean =>
-      areaOf(layout.areas, dirname(path))?.access === 'read' && Boolean(lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink());
+      areaOf(layout.areas, dirname(path))?.access === 'read' &&
+      Boolean(lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink());
     return { ...layout, areas: layout.areas.filter((area) => !isShownLink(area)) };
   }
   const layout = await survey();

@@ -1,10 +1,13 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { save, shell, startWithStandIn } from '../../support/agents.ts';
 import { assign, call, thenNotes } from '../../support/model.ts';
 import { roleFile } from '../../support/muster.ts';
+import { needs } from '../../support/programs.ts';
 
 const UNASKED = { unasked: true };
 
@@ -30,7 +33,9 @@ test('in `ask` it writes only what the user allows, whether or not it asks', asy
   await team.decide({ approval: command.approval, allow: false, comment: 'Leave it' });
   await team.event('round.finished', { text: 'Left.' });
 
-  const made = ['sneaked', 'allowed', 'later', 'refused'].filter((name) => existsSync(join(muster.workspace, `${name}.txt`)));
+  const made = ['sneaked', 'allowed', 'later', 'refused'].filter((name) =>
+    existsSync(join(muster.workspace, `${name}.txt`)),
+  );
   expect(made).toEqual(['allowed']);
   expect(team.all('tool.finished').map(({ outcome }) => outcome)).toEqual(['error', 'ok', 'error', 'denied']);
   expect(muster.model.requests.at(-1).text).toContain('Leave it');
@@ -52,7 +57,9 @@ test('read-only holds, and a role whose rules cannot be enforced is refused', as
     { outcome: 'error', output: expect.stringMatching(/Permission denied.*Read-only file system/s) },
     { outcome: 'denied', output: 'This conversation is read-only.' },
   ]);
-  expect(team.all('message.queued', { kind: 'failure' })[0].text).toMatch(/cannot take the role careful: .* rule .* command/);
+  expect(team.all('message.queued', { kind: 'failure' })[0].text).toMatch(
+    /cannot take the role careful: .* rule .* command/,
+  );
 });
 
 test('its commits arrive, its roles wait, and a rewind takes back its work and its memory but not what the user did', async (context) => {
@@ -61,9 +68,13 @@ test('its commits arrive, its roles wait, and a rewind takes back its work and i
     files: { 'mine.txt': 'First\n' },
     script: {
       leader: [
-        shell('echo one > one.txt; git add one.txt; git commit -qm One; (while sleep 0.05; do [ -e wake ] && echo late > late.txt; done) >/dev/null 2>&1 &'),
+        shell(
+          'echo one > one.txt; git add one.txt; git commit -qm One; (while sleep 0.05; do [ -e wake ] && echo late > late.txt; done) >/dev/null 2>&1 &',
+        ),
         'Committed.',
-        shell(`echo two > two.txt; echo kept > ~/memory; mkdir -p .muster/roles; printf %s '${role}' > .muster/roles/planted.md; cat .env`),
+        shell(
+          `echo two > two.txt; echo kept > ~/memory; mkdir -p .muster/roles; printf %s '${role}' > .muster/roles/planted.md; cat .env`,
+        ),
         'The secret word is plum.',
         shell('cat ~/memory'),
         'Afresh.',
@@ -114,4 +125,24 @@ test('an outside leader assigns to an isolated outside member, whose result must
   await team.event('round.finished', { text: 'Finished.' });
   expect(muster.model.requestsOf('leader')[1].last).toMatch(/\{"ok":true}.*Merged into the project: new.txt/s);
   expect(team.state.agents[0].usage).toMatchObject({ input: 200, output: 20, estimated: false });
+});
+
+test('its command reaches a host only once the user allows it, and an agent is no judge', async (context) => {
+  needs(context, 'curl');
+  const site = createServer((_, response) => response.end('Reached.')).listen(0, '127.0.0.1');
+  onTestFinished(() => void site.close());
+  await once(site, 'listening');
+  const muster = await startWithStandIn(context, {
+    header: 'guardrails: [{on: input, role: judge}]',
+    roles: { 'judge.md': roleFile('Judge', 'model: stand-in') },
+    script: {
+      leader: thenNotes(shell(`curl -s --noproxy '' http://127.0.0.1:${site.address().port}`, UNASKED), assign('Work')),
+    },
+  });
+  const team = await muster.create({ model: 'stand-in' });
+  await team.send('Go');
+  const { approval } = await team.event('approval.requested', { kind: 'private-host' });
+  await team.decide({ approval, allow: true });
+  await team.event('tool.finished', { output: 'Reached.' });
+  expect((await team.event('approval.requested', { kind: 'review' })).reason).toContain('not a judge');
 });

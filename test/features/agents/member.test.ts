@@ -12,7 +12,7 @@ test('an outside member edits, asks, is interrupted, fixes its check, stays insi
     script: {
       leader: ({ step, last }) => {
         if (step === 0) return assign('Greet in Dutch', { check: 'grep -q Hoi greeting.txt' });
-        return last.includes('kind="question"') ? call('answer', { text: 'Informal.' }) : 'Noted.';
+        return last.includes('kind="question"') ? call('answer', { to: 'Worker_1', text: 'Informal.' }) : 'Noted.';
       },
       Worker_1: [
         [{ reasoning: 'First the file.', text: 'Editing.' }, call('plan', { steps: ['Translate'] })],
@@ -52,7 +52,10 @@ test('an outside member edits, asks, is interrupted, fixes its check, stays insi
   expect(team.all('approval.requested')).toEqual([]);
 
   const rounds = team.all('round.finished', { agent: 'Worker_1' });
-  expect(rounds[0]).toMatchObject({ text: 'Editing.', reasoning: expect.stringMatching(/First the file.*\[ ] Translate/s) });
+  expect(rounds[0]).toMatchObject({
+    text: 'Editing.',
+    reasoning: expect.stringMatching(/First the file.*\[ ] Translate/s),
+  });
   const calls = rounds.flatMap((round) => round.calls);
   expect(calls.map(({ tool }) => tool)).toEqual(['edit_file', 'ask', 'run_command', 'edit_file']);
   expect(JSON.parse(calls[0].arguments)).toEqual({ path: 'greeting.txt', old_text: 'Hello\n', new_text: 'Hallo\n' });

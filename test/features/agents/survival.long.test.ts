@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { shell, startWithStandIn } from '../../support/agents.ts';
 import { assign, call, gate, hang } from '../../support/model.ts';
 
 const isAnyRunningWith = (variable) =>
-  readdirSync('/proc').some((pid) => unlessFails(() => readFileSync(`/proc/${pid}/environ`, 'utf8'))?.includes(variable));
+  readdirSync('/proc').some((pid) =>
+    unlessFails(() => readFileSync(`/proc/${pid}/environ`, 'utf8'))?.includes(variable),
+  );
 
 test('its process ends during a long wait, and one that cannot load its session goes on from the journal', async (context) => {
   const [mark, work] = [randomUUID(), gate()];
@@ -32,22 +33,25 @@ test('its process ends during a long wait, and one that cannot load its session 
 
 test('a stop ends its command, and a limit ends its turn', async (context) => {
   const muster = await startWithStandIn(context, {
-    settings: { limits: { maxTurns: 2 } },
-    script: { leader: [shell('sleep 100'), shell('true 1'), shell('true 2'), hang()] },
+    script: {
+      leader: ({ step, last }) => (step === 0 || last.includes('Again') ? assign('Work', { max_turns: 2 }) : 'Noted.'),
+      Worker_1: [shell('sleep 100'), 'It was stopped.'],
+      Worker_2: [shell('true 1'), shell('true 2'), hang()],
+    },
   });
-  const team = await muster.create({ model: 'stand-in' });
+  const team = await muster.create();
   await team.send('Go');
-  await team.event('tool.started');
+  await team.event('tool.started', { agent: 'Worker_1' });
   await team.stop();
   await team.event('tool.finished', { outcome: 'interrupted' });
   await team.send('Again');
-  await team.until(() => team.all('conversation.state').at(-1).reason?.includes('max_turns'));
-  await team.until(() => muster.model.requests.length < 4 || muster.model.requests[3].aborted);
+  expect((await team.event('agent.stopped', { agent: 'Worker_2' })).reason).toContain('max_turns');
+  await team.until(() => muster.model.requestsOf('Worker_2')[2]?.aborted !== false);
 });
 
 test('one that dies is started again, and one that breaks the protocol or hangs is reported', async (context) => {
   const muster = await startWithStandIn(context, {
-    env: { MUSTER_SILENCE_TIMEOUT: '4' },
+    env: { MUSTER_SILENCE_TIMEOUT: '8' },
     script: { leader: [call('die'), hang(), call('garble')] },
   });
   const team = await muster.create({ model: 'stand-in', permissions: 'unrestricted' });
@@ -55,7 +59,7 @@ test('one that dies is started again, and one that breaks the protocol or hangs 
   await team.reaches('paused');
   expect(team.all('round.finished').map(({ error }) => error)).toEqual([
     expect.stringMatching(/ended unexpectedly/),
-    expect.stringMatching(/4 seconds/),
+    expect.stringMatching(/8 seconds/),
     expect.stringMatching(/not the protocol.*Welcome to the stand-in!/s),
   ]);
 });
