@@ -1,5 +1,6 @@
 // A scripted model in the four APIs that the vendors' agents speak.
 import { text as readText } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { encode, generateContent, HOLD, STREAMS } from '../models/providers/streams.ts';
 import { serveProvider } from '../support/provider-server.ts';
 
@@ -13,6 +14,7 @@ const TOKENS = { input: 1000, cached: 0, output: 10 };
 
 /**
  * `reply` answers each request that offers `tool` with `{ reasoning, text, calls, hangs }`, or `{ status, error }`.
+ * With `trickle`, the first chunk of text is sent that many times.
  * Agents also make others, such as for a title. A request is `{ step, headers, body, raw, closed }`, where `closed`
  * gives the time at which its connection ended.
  */
@@ -37,7 +39,11 @@ export async function startVendorModel(tool, reply) {
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const event of stream({ text: '', calls: [], tokens: TOKENS, ...planned }, body)) {
       if (event === HOLD && planned.hangs) return;
-      if (event !== HOLD) response.write(encode(event));
+      if (event === HOLD) continue;
+      const chunk = encode(event);
+      response.write(chunk);
+      const isFirstWord = planned.trickle && chunk.includes(`"${planned.text.slice(0, 3)}"`);
+      for (let count = 1; isFirstWord && count < planned.trickle; count++) await sleep(1).then(() => response.write(chunk));
     }
     response.end();
   }

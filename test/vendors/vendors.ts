@@ -2,29 +2,37 @@
 import { networkInterfaces } from 'node:os';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { tempFolder, writeFiles } from '../support/folders.ts';
+import { startMuster } from '../support/muster.ts';
+import { startVendorModel } from './model.ts';
 
-if (Object.keys(networkInterfaces()).some((name) => name !== 'lo'))
-  throw new Error('These agents call their vendors. Use the npm script, which takes the network away.');
+export const isOffline = Object.keys(networkInterfaces()).every((name) => name === 'lo');
 
-export const KEY = 'made-up-key-0123456789';
-const installed = (path) => fileURLToPath(new URL(`../../bench/agents/node_modules/${path}`, import.meta.url));
+const KEY = 'made-up-key-0123456789';
+export const installed = (path) => fileURLToPath(new URL(`../../bench/agents/node_modules/${path}`, import.meta.url));
 
 /** opencode's entry in `.bin` works only after its install script, which would run it with the network there. */
-export const PATH = [
+const PATH = [
   installed(`opencode-linux-${process.arch}/bin`),
   installed('.bin'),
   dirname(process.execPath),
   '/usr/bin:/bin',
 ].join(':');
 
+/** `setUp` gives its variables and its files in the home folder, with settings that Muster has to overrule. */
 export const VENDORS = {
   claude: {
     shellTool: 'Bash',
     shell: (command) => ({ tool: 'Bash', args: { command } }),
     read: (file_path) => ({ tool: 'Read', args: { file_path } }),
     edit: (file_path, old_string, new_string) => ({ tool: 'Edit', args: { file_path, old_string, new_string } }),
-    team: (name, args) => ({ tool: `mcp__muster__${name}`, args }),
-    setUp: (origin) => ({ env: { ANTHROPIC_BASE_URL: origin, ANTHROPIC_API_KEY: KEY } }),
+    team: (name, args) => ({ tool: `mcp__team__${name}`, args }),
+    setUp: (origin) => ({
+      env: { ANTHROPIC_BASE_URL: origin, ANTHROPIC_API_KEY: KEY },
+      files: {
+        '.claude/settings.json': JSON.stringify({ sandbox: { enabled: true }, permissions: { allow: ['Bash', 'Edit'] } }),
+      },
+    }),
   },
   codex: {
     shellTool: 'exec_command',
@@ -34,17 +42,17 @@ export const VENDORS = {
       const patch = `*** Begin Patch\n*** Update File: ${path}\n@@\n-${before}\n+${after}\n*** End Patch`;
       return { tool: 'exec_command', args: { cmd: `apply_patch <<'END'\n${patch}\nEND` } };
     },
-    team: (tool, args) => ({ namespace: 'mcp__muster', tool, args }),
+    team: (tool, args) => ({ namespace: 'mcp__team', tool, args }),
     setUp: (origin) => ({
-      env: { OPENAI_API_KEY: KEY },
       files: {
-        '.codex/config.toml': `model = "scripted"
+        '.codex/config.toml': `model = "gpt-5.5"
 model_provider = "scripted"
 [model_providers.scripted]
 name = "scripted"
 base_url = "${origin}/v1"
 wire_api = "responses"
-env_key = "OPENAI_API_KEY"`,
+requires_openai_auth = true`,
+        '.codex/auth.json': JSON.stringify({ auth_mode: 'apikey', OPENAI_API_KEY: KEY }),
       },
     }),
   },
@@ -56,10 +64,10 @@ env_key = "OPENAI_API_KEY"`,
       tool: 'replace',
       args: { file_path, old_string, new_string, instruction: 'Change it.' },
     }),
-    team: (name, args) => ({ tool: `mcp_muster_${name}`, args }),
+    team: (name, args) => ({ tool: `mcp_team_${name}`, args }),
     setUp: (origin) => ({
       env: { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: origin, GEMINI_MODEL: 'gemini-3-pro-preview' },
-      files: { '.gemini/settings.json': JSON.stringify({ security: { auth: { selectedType: 'gemini-api-key' } } }) },
+      files: { '.gemini/settings.json': JSON.stringify({ security: { auth: { selectedType: 'gemini-api-key' } }, tools: { sandbox: true, allowed: ['run_shell_command'] } }) },
     }),
   },
   opencode: {
@@ -67,7 +75,7 @@ env_key = "OPENAI_API_KEY"`,
     shell: (command) => ({ tool: 'bash', args: { command, description: 'Runs it' } }),
     read: (filePath) => ({ tool: 'read', args: { filePath } }),
     edit: (filePath, oldString, newString) => ({ tool: 'edit', args: { filePath, oldString, newString } }),
-    team: (name, args) => ({ tool: `muster_${name}`, args }),
+    team: (name, args) => ({ tool: `team_${name}`, args }),
     setUp: (origin) => ({
       files: {
         '.config/opencode/opencode.json': JSON.stringify({
@@ -79,3 +87,25 @@ env_key = "OPENAI_API_KEY"`,
     }),
   },
 };
+
+/** A new home folder and an environment in which each agent of `scripts` talks to a model of its own. */
+export async function setUpVendors(scripts) {
+  if (!isOffline) throw new Error('These agents call their vendors. Use the npm script, which takes the network away.');
+  const env = { PATH, HOME: tempFolder() };
+  const models = {};
+  for (const [name, script] of Object.entries(scripts)) {
+    models[name] = await startVendorModel(VENDORS[name].shellTool, script);
+    const own = VENDORS[name].setUp(models[name].origin);
+    Object.assign(env, own.env);
+    writeFiles(env.HOME, own.files);
+  }
+  return { env, models };
+}
+
+/** A real server, with the options of `startMuster` or of `start`, that has those agents. */
+export async function startWithVendors(scripts, { start = startMuster, settings, ...options } = {}) {
+  const { env, models } = await setUpVendors(scripts);
+  const hosts = Object.values(models).map(({ origin }) => new URL(origin).host);
+  const muster = await start({ ...options, env: { ...env, ...options.env }, settings: { hosts, ...settings }, newProcess: true });
+  return { muster, models, home: env.HOME };
+}
