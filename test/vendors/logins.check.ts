@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, utimesSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -53,10 +53,8 @@ async function startTokenServer(context) {
   openssl(`${make} -subj /CN=authority -keyout authority.key -out authority.crt`);
   openssl(`${make} -subj /CN=vendor -keyout key -out cert -CA authority.crt -CAkey authority.key -addext basicConstraints=CA:FALSE -addext ${names}`);
   const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(folder, name)));
-  const renewals = [];
   const server = createServer({ key, cert }, ({ url }, response) => {
     const isRenewal = url.endsWith('/token');
-    if (isRenewal) renewals.push(url);
     const tokens = { access_token: RENEWED, id_token: RENEWED, refresh_token: 'next', expires_in: 3600, scope: 'user:inference' };
     response.writeHead(isRenewal ? 200 : 400, { 'content-type': 'application/json' });
     response.end(JSON.stringify(isRenewal ? tokens : { error: { message: 'Only a test.' } }));
@@ -65,7 +63,7 @@ async function startTokenServer(context) {
   onTestFinished(() => void server.close().closeAllConnections());
   const authority = join(folder, 'authority.crt');
   const wrapper = ['bwrap', '--dev-bind', '/', '/', '--ro-bind', join(folder, 'hosts'), '/etc/hosts', '--die-with-parent'];
-  return { renewals, options: { wrapper, env: { NODE_EXTRA_CA_CERTS: authority, SSL_CERT_FILE: authority } } };
+  return { wrapper, env: { NODE_EXTRA_CA_CERTS: authority, SSL_CERT_FILE: authority } };
 }
 
 /** The login comes first. */
@@ -93,10 +91,12 @@ const EXPIRED_LOGINS = {
 };
 
 test.for(Object.entries(EXPIRED_LOGINS))('%s renews its login in the user’s own file', async ([name, files], context) => {
-  const { options } = await startTokenServer(context);
+  const options = await startTokenServer(context);
   const { muster, home } = await startWithVendors({}, options);
   for (const [path, content] of Object.entries(files)) writeFiles(home, { [path]: JSON.stringify(content) });
+  const login = join(home, Object.keys(files)[0]);
+  utimesSync(login, 1000, 1000);
   const team = await muster.create({ model: `agent/${name}` });
   await team.send('Go');
-  await team.until(() => readFileSync(join(home, Object.keys(files)[0]), 'utf8').includes(RENEWED));
+  await team.until(() => readFileSync(login, 'utf8').includes(RENEWED));
 });

@@ -16,7 +16,7 @@ describe.each(Object.entries(VENDORS))('%s', (name, { shell, read, edit, team: t
     const elsewhere = join(tempFolder({ 'kept.txt': 'kept' }), 'kept.txt');
     const [settings] = Object.keys(setUp('').files);
     const leader = ({ step, last }) => {
-      if (step === 0) return assign('Translate words.txt', { check: 'grep dos words.txt' });
+      if (step === 0) return assign('Translate words.txt', { check: 'tr a-z A-Z < words.txt; grep dos words.txt' });
       return last.includes('Which language?') && last.includes('kind="question"')
         ? call('answer', { to: 'Worker_1', text: 'Spanish, please.' })
         : 'Noted.';
@@ -53,26 +53,27 @@ describe.each(Object.entries(VENDORS))('%s', (name, { shell, read, edit, team: t
     await team.event('check.finished', { pass: true });
     await team.reaches('idle');
 
-    expect(requests[0].raw).toContain('You work.');
-    expect(requests[0].raw).not.toMatch(/"(WebSearch|WebFetch|google_web_search|webfetch)"|"type":"web_search"/);
-    expect(requests[2].raw).toContain('Spanish, please.');
-    expect(requests[5].raw).toContain('Keep it short.');
-    expect(requests[6].raw).toContain('Spanish, please.');
-    expect(requests[7].raw.split('grep dos words.txt').length).toBeGreaterThan(requests[6].raw.split('grep dos words.txt').length);
-    expect(team.all('check.finished').map(({ pass }) => pass)).toEqual([false, true]);
-    expect(team.all('approval.requested')).toEqual([]);
+    expect.soft(requests[0].raw).toContain('You work.');
+    expect.soft(requests[0].raw).not.toMatch(/"(WebSearch|WebFetch|google_web_search|webfetch)"|"type":"web_search"/);
+    expect.soft(requests[2].raw).toContain('Spanish, please.');
+    expect.soft(requests[5].raw).toContain('Keep it short.');
+    expect.soft(requests[6].raw).toContain('Spanish, please.');
+    expect.soft(requests[7].raw).toContain('UNO');
+    expect.soft(team.all('check.finished').map(({ pass }) => pass)).toEqual([false, true]);
+    expect.soft(team.all('approval.requested')).toEqual([]);
 
-    expect(readFileSync(words, 'utf8')).toBe('uno\ndos\n');
-    expect(readFileSync(join(muster.workspace, 'runs.txt'), 'utf8')).toBe('ran\n');
-    expect(readFileSync(elsewhere, 'utf8')).toBe('kept');
-    expect(readFileSync(join(home, settings), 'utf8')).toBe(settingsBefore);
+    expect.soft(readFileSync(words, 'utf8')).toBe('uno\ndos\n');
+    expect.soft(readFileSync(join(muster.workspace, 'runs.txt'), 'utf8')).toBe('ran\n');
+    expect.soft(readFileSync(elsewhere, 'utf8')).toBe('kept');
+    expect.soft(readFileSync(join(home, settings), 'utf8')).toBe(settingsBefore);
 
+    dump(name, team, requests); //SHOT
     const rounds = team.all('round.finished', { agent: 'Worker_1' });
-    expect(rounds[0]).toMatchObject({ text: 'Reading.', reasoning: expect.stringContaining('First I look.') });
+    expect.soft(rounds[0]).toMatchObject({ text: 'Reading.', reasoning: expect.stringContaining('First I look.') });
     const tools = rounds.flatMap(({ calls }) => calls.map(({ tool }) => tool));
-    expect(tools).toEqual(['read_file', 'ask', 'edit_file', 'run_command', 'read_file', 'edit_file']);
-    expect(team.all('tool.finished', { tool: 'run_command' })[0].output).toContain('Read-only file system');
-    expect(rounds.at(-1).usage).toMatchObject({ estimated: false });
+    expect.soft(tools).toEqual(['read_file', 'ask', 'edit_file', 'run_command', 'read_file', 'edit_file']);
+    expect.soft(team.all('tool.finished', { tool: 'run_command' })[0].output).toContain('Read-only file system');
+    expect.soft(rounds.at(-1).usage).toMatchObject({ estimated: false });
   });
 
   test('changes nothing in the mode ask until the user allows it', async () => {
@@ -91,6 +92,7 @@ describe.each(Object.entries(VENDORS))('%s', (name, { shell, read, edit, team: t
       await team.decide({ approval, allow: word === 'allowed' });
     }
     await team.reaches('idle');
-    expect(readFileSync(join(muster.workspace, 'words.txt'), 'utf8')).toBe('one\ntwo\nallowed\n');
+    expect.soft(readFileSync(join(muster.workspace, 'words.txt'), 'utf8')).toBe('one\ntwo\nallowed\n');
   });
 });
+import { dump } from '/tmp/vendors/shots.ts'; //SHOT

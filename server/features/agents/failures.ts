@@ -1,3 +1,4 @@
+import { clip } from '../../../shared/util/text.ts';
 import type { OutsideAgent } from '../../models/agents/outside-agent.ts';
 import { ModelError } from '../../team/ports.ts';
 
@@ -11,17 +12,39 @@ export type Failure = { stderr: string } & (
   | { kind: 'garbled'; line: string }
 );
 
+/** The protocol's own code for it. Agents that pass on their model's error give only words. */
+const LOGIN_NEEDED = -32000;
+const LOGIN_REFUSED = /\b(401|unauthori[sz]ed|log ?in again|sign in again|authentication|token refresh|invalid api key)/i;
+const NO_QUOTA = /quota|billing|(usage|spend\w*) limit|hit your .*limit|balance|credits/i;
+
+function refusalOf(error: Extract<Failure, { kind: 'refused' }>['error'], { title, logIn }: OutsideAgent['spec']): string {
+  const message = clip(error.message.replace(/^Internal error: /, ''), 500);
+  const words = `${message} ${JSON.stringify(error.data ?? '')}`;
+  if (NO_QUOTA.test(words)) return `${title} is out of quota. Wait until it has more, or choose another model. It said: ${message}`;
+  if (error.code !== LOGIN_NEEDED && !LOGIN_REFUSED.test(words)) return `${title} answered with an error: ${message}`;
+  const remedy = logIn ? `Run \`${logIn}\` to log in` : 'Log in with its own command';
+  return `${title} is not logged in. ${remedy}, as the user that Muster runs as. It said: ${message}`;
+}
+
+/** A program that needs a newer Node fails in ways that do not say so. */
+function nodeHintFor({ node = 0 }: OutsideAgent['spec']): string {
+  const isTooOld = Number.parseInt(process.versions.node, 10) < node;
+  return isTooOld ? ` It needs Node ${node} or later, and Muster was started with ${process.version}.` : '';
+}
+
 /** The failure in plain words. A `temporary` one is tried again in a new process. */
-export function failureOf(failure: Failure, { spec: { title, command } }: OutsideAgent): ModelError {
+export function failureOf(failure: Failure, { spec, notInstalled }: OutsideAgent): ModelError {
+  const { title } = spec;
   const said = failure.stderr.trim() && ` It said: ${failure.stderr.trim().slice(-500)}`;
+  const refused = (message: string) => new ModelError('fatal', message, { refused: true });
   switch (failure.kind) {
     case 'missing':
-      return new ModelError('fatal', `${title} is not installed: there is no program ${command}.`, { refused: true });
+      return refused(notInstalled);
     case 'refused':
-      return new ModelError('fatal', `${title} answered with an error: ${failure.error.message}`, { refused: true });
+      return refused(refusalOf(failure.error, spec));
     case 'died':
       return failure.wasStarting
-        ? new ModelError('fatal', `${title} ended as it started (${failure.exit}).${said}`, { refused: true })
+        ? refused(`${title} ended as it started (${failure.exit}).${nodeHintFor(spec)}${said}`)
         : new ModelError('temporary', `${title} ended unexpectedly (${failure.exit}).${said}`);
     case 'hung':
       return new ModelError('temporary', `${title} said nothing for ${failure.seconds} seconds, and was ended.${said}`);

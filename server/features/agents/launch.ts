@@ -1,19 +1,20 @@
 // Starts an agent's program, in the sandbox with what it needs there.
 import { once } from 'node:events';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { countDown } from '../../../shared/util/clock.ts';
 import type { Host } from '../../app/feature.ts';
-import { startServer } from '../../platform/processes/processes.ts';
-import { pathFolders } from '../../platform/processes/programs.ts';
+import { killShell, startServer } from '../../platform/processes/processes.ts';
+import { inHome } from '../../models/agents/outside-agent.ts';
 import type { ChildProcess } from '../../platform/processes/start.ts';
+import type { Preset } from '../../models/agents/presets.ts';
 import type { Scope } from '../../team/tool.ts';
 import { isFolder, realPath } from '../../workspace/files/paths.ts';
 import { unconfinedEnvironment } from '../../workspace/sandbox/environment.ts';
 import type { Area } from '../../workspace/sandbox/layout.ts';
 import type { Client } from '../../workspace/sandbox/network/proxy.ts';
 import { privateFoldersOf } from '../../workspace/sandbox/places.ts';
-import type { Residence } from '../../workspace/sandbox/resident.ts';
+import type { Residence, Resident } from '../../workspace/sandbox/resident.ts';
 import { createSandbox } from '../../workspace/sandbox/sandbox.ts';
 import { holdsUserFiles } from '../../workspace/sandbox/system.ts';
 import { failureOf } from './failures.ts';
@@ -28,14 +29,6 @@ export interface Launched extends Omit<Residence, 'shell'> {
 /** Where a member's home folder is kept, with the agent's record of its sessions. */
 export const folderOf = ({ dataFolder }: Host, { conversation, agent }: Scope): string =>
   join(privateFoldersOf(dataFolder, conversation).root, 'agents', Buffer.from(agent).toString('hex'));
-
-const inHome = (path: string): string => resolve(homedir(), path.replace(/^~\//, ''));
-
-function findCommand(command: string, path?: string): string | undefined {
-  const folders = path?.split(delimiter).filter(isAbsolute) ?? pathFolders();
-  const candidates = command.includes('/') ? [inHome(command)] : folders.map((folder) => join(folder, command));
-  return candidates.find((file) => existsSync(file) && !isFolder(file));
-}
 
 /** What a program is installed with: the packages around it, or else its own package, or else only itself. */
 function installationOf(file: string): string[] {
@@ -56,11 +49,36 @@ function hostIn(value: string): string[] {
 
 const closed = (child: ChildProcess): Promise<unknown> => once(child, 'close').catch(() => {});
 
+const DAY_MS = 86_400_000;
+const RENEWAL_MS = 30_000;
+
+/** Only this run, in which no model has a say, can write in the login's folder. If it fails, the agent says so itself. */
+async function renewLogin(host: Host, resident: Resident, renewal: NonNullable<Preset['renewal']>): Promise<void> {
+  const login = inHome(renewal.login);
+  if (!existsSync(login) || Date.now() - statSync(login).mtimeMs < DAY_MS) return;
+  const run: Resident = {
+    ...resident,
+    words: [resident.words[0] as string, ...renewal.args],
+    variables: {},
+    // A home folder that the agent has never written in.
+    folder: join(resident.folder, 'renewal'),
+    areas: [...resident.areas.filter(({ path }) => path !== login), { path: dirname(login), access: 'write' }],
+    hosts: [...resident.hosts, renewal.host],
+    isOnline: false,
+  };
+  await host.use(createSandbox).reside(run, async ({ shell }) => {
+    for (const stream of [shell.stdout, shell.stderr]) stream?.resume();
+    shell.on('exit', () => shell.stdio[3]?.destroy());
+    const deadline = countDown(RENEWAL_MS, () => killShell(shell));
+    await closed(shell).finally(deadline.cancel);
+  });
+}
+
 /** `teamHost` is where Muster's MCP server for it listens. */
 export async function launch(host: Host, terms: Terms, teamHost: string, client: Client): Promise<Launched> {
   const { agent, scope, isSandboxed, isOnline } = terms;
-  const { command, args = [], env = {}, hosts = [], login = [], settings = [], files = {}, read = [] } = agent.spec;
-  const file = findCommand(command, env.PATH);
+  const { args = [], env = {}, hosts = [], login = [], settings = [], files = {}, read = [] } = agent.spec;
+  const file = agent.program;
   if (!file) throw failureOf({ kind: 'missing', stderr: '' }, agent);
   if (!isSandboxed) {
     const child = startServer([file, ...args], scope.workspace, { ...unconfinedEnvironment(host.secrets()), ...env });
@@ -88,6 +106,7 @@ export async function launch(host: Host, terms: Terms, teamHost: string, client:
     hosts: [teamHost, ...hosts, ...Object.values(env).flatMap(hostIn)],
     isOnline,
   };
+  if (agent.spec.renewal) await renewLogin(host, resident, agent.spec.renewal);
   return new Promise((started, failed) => {
     const ended: Promise<unknown> = host
       .use(createSandbox)

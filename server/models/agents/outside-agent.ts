@@ -1,5 +1,7 @@
-import { existsSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import { basename, delimiter, isAbsolute, join, resolve } from 'node:path';
 import type { AgentEntry } from '../../../shared/api/models.ts';
 import { pathFolders } from '../../platform/processes/programs.ts';
 import { type Model, ModelError } from '../../team/ports.ts';
@@ -13,6 +15,8 @@ const ASSUMED_WINDOW = 200_000;
 /** An agent says nothing while one of its commands runs, which may take ten minutes. */
 const SILENCE_SECONDS = 900;
 const IDLE_SECONDS = 120;
+
+export const inHome = (path: string): string => resolve(homedir(), path.replace(/^~\//, ''));
 
 /** An agent that runs as a program of its own, as the model library knows it. `features/agents` drives it. */
 export class OutsideAgent implements Model {
@@ -56,9 +60,16 @@ export class OutsideAgent implements Model {
     };
   }
 
-  /** Looked up each time, since it can be installed while Muster runs. */
+  /** The file of its command. It is looked up each time, since it can be installed while Muster runs. */
+  get program(): string | undefined {
+    const { command, env } = this.spec;
+    const folders = env?.PATH?.split(delimiter).filter(isAbsolute) ?? pathFolders();
+    const candidates = command.includes('/') ? [inHome(command)] : folders.map((folder) => join(folder, command));
+    return candidates.find((file) => unlessFails(() => statSync(file, { throwIfNoEntry: false })?.isFile()));
+  }
+
   get isInstalled(): boolean {
-    return pathFolders().some((folder) => existsSync(resolve(folder, this.spec.command)));
+    return this.program !== undefined;
   }
 
   /** The command that installs it. */
@@ -68,7 +79,10 @@ export class OutsideAgent implements Model {
 
   /** What stands in the way of starting it now, with the remedy. */
   get obstacle(): string | undefined {
-    if (this.isInstalled) return this.problem;
+    return this.isInstalled ? this.problem : this.notInstalled;
+  }
+
+  get notInstalled(): string {
     const { title, command } = this.spec;
     return `${title} is not installed: ${command} was not found.${this.install ? ` Install it with \`${this.install}\`.` : ''}`;
   }

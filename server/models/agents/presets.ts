@@ -18,6 +18,8 @@ export interface Preset {
   hosts?: string[];
   /** Files below the home folder that hold its login. It may write them, to renew a token. */
   login?: string[];
+  /** For a login that it cannot renew as a single mounted file: the arguments of a run that does only that. */
+  renewal?: { login: string; args: string[]; host: string };
   /** Files and folders below the home folder that it may only read, such as its settings. */
   settings?: string[];
   /** Settings that it takes only from a file, by their paths in its private home folder. */
@@ -82,6 +84,7 @@ const codex: Preset = {
     CODEX_REFRESH_TOKEN_URL_OVERRIDE: 'none',
   },
   hosts: ['chatgpt.com', 'api.openai.com'],
+  renewal: { login: '.codex/auth.json', args: ['cli', 'debug', 'models'], host: 'auth.openai.com' },
   settings: ['.codex/auth.json', '.codex/config.toml', '.codex/AGENTS.md'],
 };
 
