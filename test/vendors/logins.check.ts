@@ -36,6 +36,13 @@ test.each([
   expect(await whyItPauses(muster, name)).toContain('is out of quota');
 });
 
+test('a host that an agent was kept from is named', async () => {
+  const { muster, home } = await startWithVendors({ opencode: () => ({}) });
+  const provider = { deepseek: { options: { baseURL: 'https://models.test/v1' } } };
+  writeFiles(home, { '.config/opencode/opencode.json': JSON.stringify({ model: 'deepseek/deepseek-v4-pro', provider }) });
+  expect(await whyItPauses(muster, 'opencode')).toContain('No connection to models.test');
+});
+
 const VENDOR_HOSTS = ['platform.claude.com', 'api.anthropic.com', 'auth.openai.com', 'chatgpt.com', 'oauth2.googleapis.com', 'cloudcode-pa.googleapis.com'];
 const tokenUntil = (exp) => {
   const claims = { exp, 'https://api.openai.com/auth': { chatgpt_account_id: 'account' } };

@@ -22,7 +22,8 @@ describe.each(Object.entries(VENDORS))('%s', (name, { shell, read, edit, team: t
         : 'Noted.';
     };
     const { muster, models, home } = await startWithVendors(
-      { [name]: ({ step }) => replies[step] },
+      // opencode reports its own calls late, so an instant call to the team could overtake the read.
+      { [name]: ({ step }) => (step === 1 ? before.event('tool.finished', { tool: 'read_file' }).then(() => replies[1]) : replies[step]) },
       { script: { leader }, roles, files },
     );
     const words = join(muster.workspace, 'words.txt');
@@ -33,6 +34,7 @@ describe.each(Object.entries(VENDORS))('%s', (name, { shell, read, edit, team: t
       calling(shell(`echo ran >> runs.txt; echo changed > ${elsewhere}; echo changed > ${join(home, settings)}`)),
       { text: 'A first long thought', hangs: true },
       { text: 'A second long thought', hangs: true },
+      { text: 'I will.' },
       { text: 'Done.' },
       calling(read(words)),
       calling(edit(words, 'two', 'dos')),
@@ -57,8 +59,9 @@ describe.each(Object.entries(VENDORS))('%s', (name, { shell, read, edit, team: t
     expect.soft(requests[0].raw).not.toMatch(/"(WebSearch|WebFetch|google_web_search|webfetch)"|"type":"web_search"/);
     expect.soft(requests[2].raw).toContain('Spanish, please.');
     expect.soft(requests[5].raw).toContain('Keep it short.');
+    for (const known of ['You work.', 'Spanish, please.']) expect.soft(requests[5].raw).toContain(known);
     expect.soft(requests[6].raw).toContain('Spanish, please.');
-    expect.soft(requests[7].raw).toContain('UNO');
+    expect.soft(requests[8].raw).toContain('UNO');
     expect.soft(team.all('check.finished').map(({ pass }) => pass)).toEqual([false, true]);
     expect.soft(team.all('approval.requested')).toEqual([]);
 

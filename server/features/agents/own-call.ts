@@ -89,6 +89,10 @@ export function describe(call: CallUpdate, workspace: string): { tool: string; a
   }
   if (kind === 'execute') return { tool: 'run_command', args: { command: commandOf(call) } };
   if (kind === 'read') return { tool: 'read_file', args: { ...rawInput, path: path ?? title } };
+  // opencode begins a change before it sends the diff.
+  const { oldString: old_text, newString: new_text, content } = rawInput;
+  if (kind === 'edit' && content !== undefined) return { tool: 'write_file', args: { path: path ?? title, content } };
+  if (kind === 'edit' && old_text) return { tool: 'edit_file', args: { path: path ?? title, old_text, new_text } };
   if (kind === 'edit') return { tool: 'edit_file', args: { path: path ?? title } };
   if (kind === 'search') return { tool: 'search_files', args: { pattern: title, ...rawInput } };
   if (kind === 'fetch') return { tool: 'web_fetch', args: { url: title, ...rawInput } };

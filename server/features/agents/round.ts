@@ -4,7 +4,7 @@ import type { Channel } from '../../../shared/protocol/frames.ts';
 import { StreamRedactor } from '../../models/reply/redactor.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import type { ModelCall } from '../../team/ports.ts';
-import { changesIn, describe } from './own-call.ts';
+import { describe } from './own-call.ts';
 import type { Call, Prompt } from './prompt.ts';
 
 /** Calls that an agent makes side by side arrive one by one. In one round, their waits overlap. */
@@ -21,7 +21,7 @@ function recordOf(call: Call, { secrets, workspace }: Audience): ModelCall {
   if (call.type === 'team')
     return { providerId: call.id, tool: redact(call.tool, secrets), arguments: redact(call.arguments, secrets) };
   const { tool, args } = describe(call.known, workspace);
-  call.shownChanges = Math.min(changesIn(call.known).length, 1);
+  call.shownChanges = 'new_text' in args || 'content' in args ? 1 : 0;
   return { providerId: call.id, tool, arguments: redact(JSON.stringify(args), secrets) };
 }
 

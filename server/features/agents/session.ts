@@ -49,7 +49,9 @@ export async function startSession(
 ) {
   const { agent, scope } = terms;
   const server = await startTeamServer(tools, listener.onTeamCall);
-  const { child, ended, ...residence } = await launch(host, terms, server.host, listener).catch((error: unknown) => {
+  let note: string | undefined;
+  const client: Client = { consent: listener.consent, note: (text) => { note = text; listener.note(text); } };
+  const { child, ended, ...residence } = await launch(host, terms, server.host, client).catch((error: unknown) => {
     server.close();
     throw error;
   });
@@ -60,7 +62,7 @@ export async function startSession(
 
   const clean = (text: string): string => redact(text, host.secrets());
   function errorOf(cause: Cause): Error {
-    const error = failureOf({ ...cause, stderr: clean(stderr) }, agent);
+    const error = failureOf({ ...cause, stderr: clean(stderr), note }, agent);
     error.message = clean(error.message);
     return error;
   }

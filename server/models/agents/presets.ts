@@ -26,6 +26,8 @@ export interface Preset {
   files?: Record<string, string>;
   /** The mode of its own in which it asks before it changes anything. */
   mode?: string;
+  /** It drops a cancelled prompt from its history, with all that it did for it. */
+  forgetsCancelled?: boolean;
   /** The `_meta` of `session/new` and `session/load`. */
   meta?: Record<string, unknown>;
 }
@@ -46,6 +48,7 @@ const claude: Preset = {
     ENABLE_CLAUDEAI_MCP_SERVERS: 'false',
     // Otherwise it has to search for the team's tools.
     ENABLE_TOOL_SEARCH: 'false',
+    CLAUDE_CODE_THINKING_DISPLAY: 'summarized',
   },
   variables: [
     'ANTHROPIC_API_KEY',
@@ -61,7 +64,7 @@ const claude: Preset = {
   meta: {
     claudeCode: {
       options: {
-        tools: ['Bash', 'Read', 'Edit', 'Write', 'NotebookEdit', 'Glob', 'Grep', 'Skill', 'TodoWrite'],
+        tools: ['Bash', 'Read', 'Edit', 'Write', 'NotebookEdit', 'Glob', 'Grep', 'Skill', 'TaskCreate', 'TaskUpdate'],
         // A teammate could write a hook in the project's settings.
         settingSources: ['user'],
         // `ask` outranks what the user's own settings allow.
@@ -100,6 +103,8 @@ const gemini: Preset = {
     GEMINI_CLI_TRUST_WORKSPACE: 'true',
     // One process, not two.
     GEMINI_CLI_NO_RELAUNCH: 'true',
+    // A terminal would wrap the output of its commands.
+    GEMINI_PTY_INFO: 'child_process',
     NO_BROWSER: 'true',
   },
   variables: ['GEMINI_API_KEY', 'GEMINI_MODEL', 'GOOGLE_GEMINI_BASE_URL', 'GOOGLE_CLOUD_PROJECT'],
@@ -119,6 +124,7 @@ priority = 999
 `,
   },
   mode: 'default',
+  forgetsCancelled: true,
 };
 
 const opencode: Preset = {
@@ -135,7 +141,19 @@ const opencode: Preset = {
     OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
   },
   variables: ['OPENCODE_API_KEY', 'OPENCODE_CONFIG_CONTENT'],
-  hosts: ['opencode.ai', 'models.opencode.ai'],
+  // It works with many providers. These are its own, and those that people most often log it in to.
+  hosts: [
+    'opencode.ai',
+    'models.opencode.ai',
+    'api.anthropic.com',
+    'api.openai.com',
+    'auth.openai.com',
+    'chatgpt.com',
+    'api.githubcopilot.com',
+    'generativelanguage.googleapis.com',
+    'openrouter.ai',
+    'api.deepseek.com',
+  ],
   login: ['.local/share/opencode/auth.json'],
   settings: [
     '.config/opencode/opencode.json',
