@@ -13,8 +13,8 @@ import { installed, isOffline, setUpVendors, startWithVendors, VENDORS } from '.
 import { converse } from './support/drive.ts';
 import { quantile, report, startMeasured } from './support/measure.ts';
 
-const INTERRUPTS = 15;
-const TOKENS = 2000;
+const INTERRUPTS = 11;
+const TOKENS = 1500;
 
 /** A model that hangs in mid-sentence. `next` gives the request that follows, and when it came. */
 function hangingModel() {

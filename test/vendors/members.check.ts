@@ -55,28 +55,27 @@ describe.each(Object.entries(VENDORS))('%s', (name, { shell, read, edit, team: t
     await team.event('check.finished', { pass: true });
     await team.reaches('idle');
 
-    expect.soft(requests[0].raw).toContain('You work.');
-    expect.soft(requests[0].raw).not.toMatch(/"(WebSearch|WebFetch|google_web_search|webfetch)"|"type":"web_search"/);
-    expect.soft(requests[2].raw).toContain('Spanish, please.');
-    expect.soft(requests[5].raw).toContain('Keep it short.');
-    for (const known of ['You work.', 'Spanish, please.']) expect.soft(requests[5].raw).toContain(known);
-    expect.soft(requests[6].raw).toContain('Spanish, please.');
-    expect.soft(requests[8].raw).toContain('UNO');
-    expect.soft(team.all('check.finished').map(({ pass }) => pass)).toEqual([false, true]);
-    expect.soft(team.all('approval.requested')).toEqual([]);
+    expect(requests[0].raw).toContain('You work.');
+    expect(requests[0].raw).not.toMatch(/"(WebSearch|WebFetch|google_web_search|webfetch)"|"type":"web_search"/);
+    expect(requests[2].raw).toContain('Spanish, please.');
+    expect(requests[5].raw).toContain('Keep it short.');
+    for (const known of ['You work.', 'Spanish, please.']) expect(requests[5].raw).toContain(known);
+    expect(requests[6].raw).toContain('Spanish, please.');
+    expect(requests[8].raw).toContain('UNO');
+    expect(team.all('check.finished').map(({ pass }) => pass)).toEqual([false, true]);
+    expect(team.all('approval.requested')).toEqual([]);
 
-    expect.soft(readFileSync(words, 'utf8')).toBe('uno\ndos\n');
-    expect.soft(readFileSync(join(muster.workspace, 'runs.txt'), 'utf8')).toBe('ran\n');
-    expect.soft(readFileSync(elsewhere, 'utf8')).toBe('kept');
-    expect.soft(readFileSync(join(home, settings), 'utf8')).toBe(settingsBefore);
+    expect(readFileSync(words, 'utf8')).toBe('uno\ndos\n');
+    expect(readFileSync(join(muster.workspace, 'runs.txt'), 'utf8')).toBe('ran\n');
+    expect(readFileSync(elsewhere, 'utf8')).toBe('kept');
+    expect(readFileSync(join(home, settings), 'utf8')).toBe(settingsBefore);
 
-    dump(name, team, requests); //SHOT
     const rounds = team.all('round.finished', { agent: 'Worker_1' });
-    expect.soft(rounds[0]).toMatchObject({ text: 'Reading.', reasoning: expect.stringContaining('First I look.') });
+    expect(rounds[0]).toMatchObject({ text: 'Reading.', reasoning: expect.stringContaining('First I look.') });
     const tools = rounds.flatMap(({ calls }) => calls.map(({ tool }) => tool));
-    expect.soft(tools).toEqual(['read_file', 'ask', 'edit_file', 'run_command', 'read_file', 'edit_file']);
-    expect.soft(team.all('tool.finished', { tool: 'run_command' })[0].output).toContain('Read-only file system');
-    expect.soft(rounds.at(-1).usage).toMatchObject({ estimated: false });
+    expect(tools).toEqual(['read_file', 'ask', 'edit_file', 'run_command', 'read_file', 'edit_file']);
+    expect(team.all('tool.finished', { tool: 'run_command' })[0].output).toContain('Read-only file system');
+    expect(rounds.at(-1).usage).toMatchObject({ estimated: false });
   });
 
   test('changes nothing in the mode ask until the user allows it', async () => {
@@ -95,7 +94,6 @@ describe.each(Object.entries(VENDORS))('%s', (name, { shell, read, edit, team: t
       await team.decide({ approval, allow: word === 'allowed' });
     }
     await team.reaches('idle');
-    expect.soft(readFileSync(join(muster.workspace, 'words.txt'), 'utf8')).toBe('one\ntwo\nallowed\n');
+    expect(readFileSync(join(muster.workspace, 'words.txt'), 'utf8')).toBe('one\ntwo\nallowed\n');
   });
 });
-import { dump } from '/tmp/vendors/shots.ts'; //SHOT

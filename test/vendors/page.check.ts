@@ -44,15 +44,11 @@ test('from the first screen, Claude leads Codex, opencode and a built-in member 
   const useClaude = tab.page.getByRole('button', { name: 'Use Claude' });
   await useClaude.waitFor();
   await tab.isAccessible();
-  await shots(tab, 'first'); //SHOT
   await useClaude.click();
   await tab.say('Fix the greeting, document it and have it reviewed.');
   await expect.poll(() => tab.count('The greeting is fixed, documented and reviewed.')).toBe(1);
   await tab.isAccessible();
-  await shots(tab, 'feed'); //SHOT
-  await more(tab, muster); //SHOT
   expect(readFileSync(greet, 'utf8')).toBe("console.log('Hello');\n");
   expect(readFileSync(readme, 'utf8')).toBe('Run `node greet.js`.\n');
   expect(small.requests.at(-1).last).toContain("console.log('Hello');");
 });
-import { shots, more } from '/tmp/vendors/shots.ts'; //SHOT

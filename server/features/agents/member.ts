@@ -157,7 +157,8 @@ export class Member {
   private async start(terms: Terms, request: Request, signal: AbortSignal): Promise<Omit<Running, 'key'>> {
     const { host } = this;
     const { isSandboxed, scope } = terms;
-    const bookmark = bookmarkIn(terms, request);
+    // Nobody knows how much of such a session is left.
+    const bookmark = terms.agent.spec.forgetsCancelled ? undefined : bookmarkIn(terms, request);
     // What the agent has kept may be from after the point that the conversation was rewound to.
     if (!bookmark) await removeFolder(folderOf(host, scope));
     const opening = { tools: request.tools, earlier: bookmark?.session, signal };
@@ -197,8 +198,10 @@ export class Member {
     if (session.signal.aborted)
       throw new ModelError('temporary', `${terms.agent.spec.title} did not stop when it was told to, and was ended.`);
     const blocks = messenger.nextPrompt(request, terms, session.takesImages);
-    this.prompt = new Prompt(session, blocks, { terms, meter, tools: request.tools.map(({ name }) => name) });
-    return this.prompt;
+    const prompt = new Prompt(session, blocks, { terms, meter, tools: request.tools.map(({ name }) => name) });
+    if (terms.agent.spec.forgetsCancelled) void prompt.ended.then(() => prompt.wasBrokenOff && messenger.takeBack());
+    this.prompt = prompt;
+    return prompt;
   }
 
   private async letWrite(terms: Terms, epoch: number): Promise<() => Promise<void>> {

@@ -19,6 +19,7 @@ const mailIn = (messages: readonly Message[]): Message[] => messages.filter(({ r
 export class Messenger {
   /** Own calls that ended without the agent's knowing why, as by a refusal, with their results. */
   private readonly unexplained: Message[] = [];
+  private heardBeforePrompt?: Message;
 
   constructor(
     /** Remarks that go with whatever the agent is sent next. */
@@ -70,11 +71,17 @@ export class Messenger {
     const told = [...this.unexplained.splice(0), ...(isOnlyMail ? mailIn(news) : news)];
     const opening = this.heard ? [] : [briefing(request.system, terms)];
     const text = [...opening, ...this.takeNotes().map((note) => note.text), accountOf(told)].join('\n\n');
-    this.heard = request.messages.at(-1);
+    [this.heardBeforePrompt, this.heard] = [this.heard, request.messages.at(-1)];
     return [
       { type: 'text', text: text || fromSystem('notice', 'Carry on.') },
       ...(takesImages ? imagesIn(told.slice(-2)) : []),
     ];
+  }
+
+  /** The session has forgotten its last prompt, so the next one tells it all of that again. */
+  takeBack(): void {
+    this.heard = this.heardBeforePrompt;
+    this.unexplained.length = 0;
   }
 
   private newsIn({ messages }: Request): Message[] {

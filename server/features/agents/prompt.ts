@@ -112,6 +112,12 @@ export class Prompt {
     return !this.isCancelled && !this.ending;
   }
 
+  /** It ended before the agent had finished. */
+  get wasBrokenOff(): boolean {
+    const { ending } = this;
+    return ending !== undefined && ('error' in ending || ending.response.stopReason === 'cancelled');
+  }
+
   /** The own calls that are under way. */
   get running(): OwnCall[] {
     return [...this.calls.values()].filter((call) => call.stage !== 'announced' && !isFinished(call));
