@@ -50,7 +50,12 @@ async function interruptDirectly(name) {
   const { env } = await setUpVendors({ [name]: model.reply });
   writeFiles(env.HOME, files);
   const cwd = tempFolder();
-  const child = spawn(command, args, { cwd, env: { ...env, ...own }, stdio: ['pipe', 'pipe', 'ignore'], detached: true });
+  const child = spawn(command, args, {
+    cwd,
+    env: { ...env, ...own },
+    stdio: ['pipe', 'pipe', 'ignore'],
+    detached: true,
+  });
   const stream = acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout));
   const { agent } = acp.client({ name: 'bench' }).connect(stream);
   try {

@@ -24,7 +24,10 @@ test.each([
   expect(await whyItPauses(muster, name)).toContain(`is not logged in. Run \`${command}\``);
 });
 
-const DAILY_LIMIT = { '@type': 'type.googleapis.com/google.rpc.QuotaFailure', violations: [{ quotaId: 'RequestsPerDay' }] };
+const DAILY_LIMIT = {
+  '@type': 'type.googleapis.com/google.rpc.QuotaFailure',
+  violations: [{ quotaId: 'RequestsPerDay' }],
+};
 
 test.each([
   ['claude', 400, { type: 'invalid_request_error', message: 'Your credit balance is too low.' }],
@@ -39,11 +42,20 @@ test.each([
 test('a host that an agent was kept from is named', async () => {
   const { muster, home } = await startWithVendors({ opencode: () => ({}) });
   const provider = { deepseek: { options: { baseURL: 'https://models.test/v1' } } };
-  writeFiles(home, { '.config/opencode/opencode.json': JSON.stringify({ model: 'deepseek/deepseek-v4-pro', provider }) });
+  writeFiles(home, {
+    '.config/opencode/opencode.json': JSON.stringify({ model: 'deepseek/deepseek-v4-pro', provider }),
+  });
   expect(await whyItPauses(muster, 'opencode')).toContain('No connection to models.test');
 });
 
-const VENDOR_HOSTS = ['platform.claude.com', 'api.anthropic.com', 'auth.openai.com', 'chatgpt.com', 'oauth2.googleapis.com', 'cloudcode-pa.googleapis.com'];
+const VENDOR_HOSTS = [
+  'platform.claude.com',
+  'api.anthropic.com',
+  'auth.openai.com',
+  'chatgpt.com',
+  'oauth2.googleapis.com',
+  'cloudcode-pa.googleapis.com',
+];
 const tokenUntil = (exp) => {
   const claims = { exp, 'https://api.openai.com/auth': { chatgpt_account_id: 'account' } };
   return `e30.${Buffer.from(JSON.stringify(claims)).toString('base64url')}.signed`;
@@ -54,22 +66,40 @@ const [EXPIRED, RENEWED] = [tokenUntil(1000), tokenUntil(4e9)];
 async function startTokenServer(context) {
   if (process.getuid() !== 0) context.skip('Only root can listen on port 443.');
   const folder = tempFolder({ hosts: `127.0.0.1 localhost ${VENDOR_HOSTS.join(' ')}\n` });
-  const openssl = (words) => execFileSync(needs(context, 'openssl'), words.split(' '), { cwd: folder, stdio: 'ignore' });
+  const openssl = (words) =>
+    execFileSync(needs(context, 'openssl'), words.split(' '), { cwd: folder, stdio: 'ignore' });
   const make = 'req -x509 -newkey rsa:2048 -nodes -days 1';
   const names = `subjectAltName=${VENDOR_HOSTS.map((host) => `DNS:${host}`)}`;
   openssl(`${make} -subj /CN=authority -keyout authority.key -out authority.crt`);
-  openssl(`${make} -subj /CN=vendor -keyout key -out cert -CA authority.crt -CAkey authority.key -addext basicConstraints=CA:FALSE -addext ${names}`);
+  openssl(
+    `${make} -subj /CN=vendor -keyout key -out cert -CA authority.crt -CAkey authority.key -addext basicConstraints=CA:FALSE -addext ${names}`,
+  );
   const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(folder, name)));
   const server = createServer({ key, cert }, ({ url }, response) => {
     const isRenewal = url.endsWith('/token');
-    const tokens = { access_token: RENEWED, id_token: RENEWED, refresh_token: 'next', expires_in: 3600, scope: 'user:inference' };
+    const tokens = {
+      access_token: RENEWED,
+      id_token: RENEWED,
+      refresh_token: 'next',
+      expires_in: 3600,
+      scope: 'user:inference',
+    };
     response.writeHead(isRenewal ? 200 : 400, { 'content-type': 'application/json' });
     response.end(JSON.stringify(isRenewal ? tokens : { error: { message: 'Only a test.' } }));
   });
   await once(server.listen(443, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
   const authority = join(folder, 'authority.crt');
-  const wrapper = ['bwrap', '--dev-bind', '/', '/', '--ro-bind', join(folder, 'hosts'), '/etc/hosts', '--die-with-parent'];
+  const wrapper = [
+    'bwrap',
+    '--dev-bind',
+    '/',
+    '/',
+    '--ro-bind',
+    join(folder, 'hosts'),
+    '/etc/hosts',
+    '--die-with-parent',
+  ];
   return { wrapper, env: { NODE_EXTRA_CA_CERTS: authority, SSL_CERT_FILE: authority } };
 }
 
@@ -97,13 +127,16 @@ const EXPIRED_LOGINS = {
   },
 };
 
-test.for(Object.entries(EXPIRED_LOGINS))('%s renews its login in the user’s own file', async ([name, files], context) => {
-  const options = await startTokenServer(context);
-  const { muster, home } = await startWithVendors({}, options);
-  for (const [path, content] of Object.entries(files)) writeFiles(home, { [path]: JSON.stringify(content) });
-  const login = join(home, Object.keys(files)[0]);
-  utimesSync(login, 1000, 1000);
-  const team = await muster.create({ model: `agent/${name}` });
-  await team.send('Go');
-  await team.until(() => readFileSync(login, 'utf8').includes(RENEWED));
-});
+test.for(Object.entries(EXPIRED_LOGINS))(
+  '%s renews its login in the user’s own file',
+  async ([name, files], context) => {
+    const options = await startTokenServer(context);
+    const { muster, home } = await startWithVendors({}, options);
+    for (const [path, content] of Object.entries(files)) writeFiles(home, { [path]: JSON.stringify(content) });
+    const login = join(home, Object.keys(files)[0]);
+    utimesSync(login, 1000, 1000);
+    const team = await muster.create({ model: `agent/${name}` });
+    await team.send('Go');
+    await team.until(() => readFileSync(login, 'utf8').includes(RENEWED));
+  },
+);

@@ -23,7 +23,10 @@ describe.each(Object.entries(VENDORS))('%s', (name, { shell, read, edit, team: t
     };
     const { muster, models, home } = await startWithVendors(
       // opencode reports its own calls late, so an instant call to the team could overtake the read.
-      { [name]: ({ step }) => (step === 1 ? before.event('tool.finished', { tool: 'read_file' }).then(() => replies[1]) : replies[step]) },
+      {
+        [name]: ({ step }) =>
+          step === 1 ? before.event('tool.finished', { tool: 'read_file' }).then(() => replies[1]) : replies[step],
+      },
       { script: { leader }, roles, files },
     );
     const words = join(muster.workspace, 'words.txt');

@@ -43,7 +43,8 @@ export async function startVendorModel(tool, reply) {
       const chunk = encode(event);
       response.write(chunk);
       const isFirstWord = planned.trickle && chunk.includes(`"${planned.text.slice(0, 3)}"`);
-      for (let count = 1; isFirstWord && count < planned.trickle; count++) await sleep(1).then(() => response.write(chunk));
+      for (let count = 1; isFirstWord && count < planned.trickle; count++)
+        await sleep(1).then(() => response.write(chunk));
     }
     response.end();
   }

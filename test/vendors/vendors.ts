@@ -30,7 +30,10 @@ export const VENDORS = {
     setUp: (origin) => ({
       env: { ANTHROPIC_BASE_URL: origin, ANTHROPIC_API_KEY: KEY },
       files: {
-        '.claude/settings.json': JSON.stringify({ sandbox: { enabled: true }, permissions: { allow: ['Bash', 'Edit'] } }),
+        '.claude/settings.json': JSON.stringify({
+          sandbox: { enabled: true },
+          permissions: { allow: ['Bash', 'Edit'] },
+        }),
       },
     }),
   },
@@ -67,7 +70,12 @@ requires_openai_auth = true`,
     team: (name, args) => ({ tool: `mcp_team_${name}`, args }),
     setUp: (origin) => ({
       env: { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: origin, GEMINI_MODEL: 'gemini-3-pro-preview' },
-      files: { '.gemini/settings.json': JSON.stringify({ security: { auth: { selectedType: 'gemini-api-key' } }, tools: { sandbox: true, allowed: ['run_shell_command'] } }) },
+      files: {
+        '.gemini/settings.json': JSON.stringify({
+          security: { auth: { selectedType: 'gemini-api-key' } },
+          tools: { sandbox: true, allowed: ['run_shell_command'] },
+        }),
+      },
     }),
   },
   opencode: {
@@ -106,6 +114,11 @@ export async function setUpVendors(scripts) {
 export async function startWithVendors(scripts, { start = startMuster, settings, ...options } = {}) {
   const { env, models } = await setUpVendors(scripts);
   const hosts = Object.values(models).map(({ origin }) => new URL(origin).host);
-  const muster = await start({ ...options, env: { ...env, ...options.env }, settings: { hosts, ...settings }, newProcess: true });
+  const muster = await start({
+    ...options,
+    env: { ...env, ...options.env },
+    settings: { hosts, ...settings },
+    newProcess: true,
+  });
   return { muster, models, home: env.HOME };
 }

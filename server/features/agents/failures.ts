@@ -14,13 +14,18 @@ export type Failure = { stderr: string; note?: string } & (
 
 /** The protocol's own code for it. Agents that pass on their model's error give only words. */
 const LOGIN_NEEDED = -32000;
-const LOGIN_REFUSED = /\b(401|unauthori[sz]ed|log ?in again|sign in again|authentication|token refresh|invalid api key)/i;
+const LOGIN_REFUSED =
+  /\b(401|unauthori[sz]ed|log ?in again|sign in again|authentication|token refresh|invalid api key)/i;
 const NO_QUOTA = /quota|billing|(usage|spend\w*) limit|hit your .*limit|balance|credits/i;
 
-function refusalOf(error: Extract<Failure, { kind: 'refused' }>['error'], { title, logIn }: OutsideAgent['spec']): string {
+function refusalOf(
+  error: Extract<Failure, { kind: 'refused' }>['error'],
+  { title, logIn }: OutsideAgent['spec'],
+): string {
   const message = clip(error.message.replace(/^Internal error: /, ''), 500);
   const words = `${message} ${JSON.stringify(error.data ?? '')}`;
-  if (NO_QUOTA.test(words)) return `${title} is out of quota. Wait until it has more, or choose another model. It said: ${message}`;
+  if (NO_QUOTA.test(words))
+    return `${title} is out of quota. Wait until it has more, or choose another model. It said: ${message}`;
   if (error.code !== LOGIN_NEEDED && !LOGIN_REFUSED.test(words)) return `${title} answered with an error: ${message}`;
   const remedy = logIn ? `Run \`${logIn}\` to log in` : 'Log in with its own command';
   return `${title} is not logged in. ${remedy}, as the user that Muster runs as. It said: ${message}`;

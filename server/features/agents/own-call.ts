@@ -88,7 +88,8 @@ export function describe(call: CallUpdate, workspace: string): { tool: string; a
     return { tool: 'edit_file', args: { path, old_text, new_text } };
   }
   if (kind === 'execute') return { tool: 'run_command', args: { command: commandOf(call) } };
-  if (kind === 'read') return { tool: 'read_file', args: { ...rawInput, path: path ?? title } };
+  if (kind === 'read')
+    return { tool: 'read_file', args: { path: path ?? title, offset: rawInput.offset, limit: rawInput.limit } };
   // opencode begins a change before it sends the diff.
   const { oldString: old_text, newString: new_text, content } = rawInput;
   if (kind === 'edit' && content !== undefined) return { tool: 'write_file', args: { path: path ?? title, content } };

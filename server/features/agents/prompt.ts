@@ -16,7 +16,7 @@ import type { Meter } from './usage.ts';
 export const OWN = 'own_';
 const CANCEL_MS = 5000;
 
-const Plan = z.object({ entries: z.array(z.object({ content: z.string(), status: z.string() })) });
+const Plan = z.array(z.object({ content: z.string(), status: z.string() }));
 const UsageUpdate = z.object({
   used: z.int().nonnegative(),
   cost: z
@@ -148,12 +148,14 @@ export class Prompt {
     } else if (kind === 'tool_call' || kind === 'tool_call_update') {
       const call = this.merge(update);
       const hasBegun = call && (call.known.status === 'in_progress' || isFinished(call));
-      if (hasBegun && call.stage === 'announced') this.queue(call);
+      if (hasBegun && call.stage === 'announced') {
+        // opencode gives its plan as a call.
+        if (call.known.kind === 'other' && this.showPlan(call.known.rawInput?.todos)) call.stage = 'over';
+        else this.queue(call);
+      }
       this.events.emit('change');
     } else if (kind === 'plan') {
-      const { entries = [] } = Plan.safeParse(update).data ?? {};
-      const lines = entries.map(({ content, status }) => `- [${status === 'completed' ? 'x' : ' '}] ${content}\n`);
-      if (lines.length > 0) this.say({ type: 'reasoning', text: `\n\nPlan:\n${lines.join('')}\n` });
+      this.showPlan(update.entries);
     } else if (kind === 'usage_update') {
       const { data } = UsageUpdate.safeParse(update);
       if (data) this.given.meter.update(data.used, data.cost?.amount);
@@ -191,6 +193,14 @@ export class Prompt {
   /** For a change that Muster made to a call. */
   touch(): void {
     this.events.emit('change');
+  }
+
+  /** False if `given` is no plan. */
+  private showPlan(given: unknown): boolean {
+    const entries = Plan.safeParse(given).data ?? [];
+    const lines = entries.map(({ content, status }) => `- [${status === 'completed' ? 'x' : ' '}] ${content}\n`);
+    if (lines.length > 0) this.say({ type: 'reasoning', text: `\n\nPlan:\n${lines.join('')}\n` });
+    return lines.length > 0;
   }
 
   private say(words: Words): void {

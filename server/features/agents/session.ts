@@ -50,7 +50,13 @@ export async function startSession(
   const { agent, scope } = terms;
   const server = await startTeamServer(tools, listener.onTeamCall);
   let note: string | undefined;
-  const client: Client = { consent: listener.consent, note: (text) => { note = text; listener.note(text); } };
+  const client: Client = {
+    consent: listener.consent,
+    note: (text) => {
+      note = text;
+      listener.note(text);
+    },
+  };
   const { child, ended, ...residence } = await launch(host, terms, server.host, client).catch((error: unknown) => {
     server.close();
     throw error;

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { basename, delimiter, isAbsolute, join, resolve } from 'node:path';
 import type { AgentEntry } from '../../../shared/api/models.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { pathFolders } from '../../platform/processes/programs.ts';
 import { type Model, ModelError } from '../../team/ports.ts';
 import { costOf } from '../library/prices.ts';
