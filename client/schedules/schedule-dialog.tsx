@@ -1,12 +1,13 @@
 import { useState } from 'react';
 import type { RoleList } from '../../shared/api/conversations.ts';
 import type { LibraryView } from '../../shared/api/models.ts';
+import { MODES } from '../../shared/api/modes.ts';
 import type { Schedule } from '../../shared/api/schedules.ts';
 import { LEADER_ROLE, PERMISSION_MODES, type PermissionMode } from '../../shared/protocol/names.ts';
 import { inWorkspace } from '../session/api.ts';
+import { choosableIn } from '../session/model-names.ts';
 import { session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
-import { MODES } from '../start/modes.ts';
 import { soloRoles } from '../start/solo-roles.ts';
 import { Field, LinesField, More, numberIn, type Options, SelectField, textIn } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
@@ -29,7 +30,7 @@ export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose()
   const [mode, setMode] = useState(saved?.permissions ?? usual);
   const roles = useApi<RoleList>(inWorkspace('roles', workspace)).body?.roles ?? [];
   const { workflows } = useWorkflows(workspace);
-  const models = useApi<LibraryView>('models').body?.models ?? [];
+  const models = choosableIn(useApi<LibraryView>('models').body);
   const save = (form: FormData) =>
     saved ? changeSchedules(`/${saved.id}`, 'PUT', fieldsIn(form)) : changeSchedules('', 'POST', fieldsIn(form));
   return (
