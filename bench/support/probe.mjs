@@ -14,3 +14,6 @@ if (isMainThread) {
     );
   });
 }
+
+// The programs that the server starts are not measured, and in a sandbox they could not load this file.
+delete process.env.NODE_OPTIONS;

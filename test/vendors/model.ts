@@ -14,7 +14,7 @@ const TOKENS = { input: 1000, cached: 0, output: 10 };
 
 /**
  * `reply` answers each request that offers `tool` with `{ reasoning, text, calls, hangs }`, or `{ status, error }`.
- * With `trickle`, the first chunk of text is sent that many times.
+ * With `trickle`, the text begins with that many chunks of one word.
  * Agents also make others, such as for a title. A request is `{ step, headers, body, raw, closed }`, where `closed`
  * gives the time at which its connection ended.
  */
@@ -42,9 +42,12 @@ export async function startVendorModel(tool, reply) {
       if (event === HOLD) continue;
       const chunk = encode(event);
       response.write(chunk);
-      const isFirstWord = planned.trickle && chunk.includes(`"${planned.text.slice(0, 3)}"`);
-      for (let count = 1; isFirstWord && count < planned.trickle; count++)
-        await sleep(1).then(() => response.write(chunk));
+      const firstWord = planned.trickle && `"${planned.text.slice(0, 3)}"`;
+      // Each differs, since Gemini stops a reply that repeats itself.
+      for (let count = 1; firstWord && chunk.includes(firstWord) && count < planned.trickle; count++) {
+        await sleep(1);
+        response.write(chunk.replace(firstWord, `" ${count}"`));
+      }
     }
     response.end();
   }
