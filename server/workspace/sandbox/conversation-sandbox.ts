@@ -94,7 +94,7 @@ export function createConversationSandbox(host: Host, support: Support, root: st
     const surroundings = { layout, folders, workspace, dataFolder: host.dataFolder, isReadonly: !isOnline, secrets };
 
     function runIn(openShell: Confinement['openShell']): Promise<Result> {
-      const endWork = authorship.beginCommand(command, layout.sensitive);
+      const endWork = authorship.beginCommand(command, [...memory.hidden]);
       return withHints(run, note, surroundings)({ openShell, variables }).finally(endWork);
     }
     try {
@@ -119,7 +119,6 @@ export function createConversationSandbox(host: Host, support: Support, root: st
 
   return {
     stop,
-    warmUp: (workspace: string) => keepUpFor(async () => (await open(workspace)).starting),
     servers: async () => (await (await network?.catch(() => undefined))?.servers()) ?? [],
     confine: <Result>(command: SandboxedCommand, run: Run<Result>) => keepUpFor(() => confine(command, run)),
     async reside<Result>(resident: Resident, run: (residence: Residence) => Promise<Result>): Promise<Result> {
