@@ -2,8 +2,8 @@ import { clip } from '../../../shared/util/text.ts';
 import type { OutsideAgent } from '../../models/agents/outside-agent.ts';
 import { ModelError } from '../../team/ports.ts';
 
-/** What went wrong with an agent's program. `stderr` is the end of what it wrote there, and `note` the sandbox's last word. */
-export type Failure = { stderr: string; note?: string } & (
+/** What went wrong with an agent's program. `stderr` is the end of what it wrote there, and `notes` name the hosts it missed. */
+export type Failure = { stderr: string; notes?: string[] } & (
   | { kind: 'missing' }
   /** It answered a request with an error. */
   | { kind: 'refused'; error: { code: number; message: string; data?: unknown } }
@@ -46,7 +46,7 @@ export function failureOf(failure: Failure, { spec, notInstalled }: OutsideAgent
     case 'missing':
       return refused(notInstalled);
     case 'refused':
-      return refused(`${refusalOf(failure.error, spec)}${failure.note ? `\n${failure.note}` : ''}`);
+      return refused([refusalOf(failure.error, spec), ...(failure.notes ?? [])].join('\n'));
     case 'died':
       return failure.wasStarting
         ? refused(`${title} ended as it started (${failure.exit}).${nodeHintFor(spec)}${said}`)

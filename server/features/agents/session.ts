@@ -18,6 +18,7 @@ import { wireTo } from './wire.ts';
 
 const START_SECONDS = 120;
 const KEPT_OF_STDERR = 4000;
+const KEPT_NOTES = 5;
 /** The supervisor kills what is left after one second, unless the agent has stopped it. */
 const KILL_AFTER_MS = 2000;
 
@@ -28,7 +29,7 @@ export interface Listener extends Client {
   onTeamCall: CallTool;
 }
 
-type Cause = Failure extends infer Each ? (Each extends Failure ? Omit<Each, 'stderr'> : never) : never;
+type Cause = Failure extends infer Each ? (Each extends Failure ? Omit<Each, 'stderr' | 'notes'> : never) : never;
 
 export type Session = Awaited<ReturnType<typeof startSession>>;
 
@@ -49,11 +50,11 @@ export async function startSession(
 ) {
   const { agent, scope } = terms;
   const server = await startTeamServer(tools, listener.onTeamCall);
-  let note: string | undefined;
+  let notes: string[] = [];
   const client: Client = {
     consent: listener.consent,
     note: (text) => {
-      note = text;
+      notes = [...new Set([...notes, text])].slice(-KEPT_NOTES);
       listener.note(text);
     },
   };
@@ -68,7 +69,7 @@ export async function startSession(
 
   const clean = (text: string): string => redact(text, host.secrets());
   function errorOf(cause: Cause): Error {
-    const error = failureOf({ ...cause, stderr: clean(stderr), note }, agent);
+    const error = failureOf({ ...cause, stderr: clean(stderr), notes }, agent);
     error.message = clean(error.message);
     return error;
   }
