@@ -1,15 +1,16 @@
 // Linux counts the bytes that each process writes, and adds a child's count to its parent's when it ends. The sum over
 // everything that this server has started tells whether any of it wrote at the moment that a file changed.
-import { readdirSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 
-/** A sample takes about a millisecond, so they come more and more rarely as the latest command grows old. */
+/** Samples come more and more rarely as the latest command grows old. */
 const MIN_PAUSE_MS = 25;
 const MAX_PAUSE_MS = 1000;
 const PAUSE_PER_AGE = 1 / 1000;
 /** A file's time is rounded down, and is set before the bytes are counted. */
 export const COUNTED_WITHIN_MS = 40;
 const MAX_SPANS = 20_000;
+const MAX_OPEN_FILES = 200;
 
 /** `anywhere` includes pipes and sockets. `disk` counts each page of a file when it first becomes dirty. */
 type Counter = 'anywhere' | 'disk';
@@ -22,7 +23,33 @@ interface Span {
   moved: Record<Counter, boolean>;
 }
 
-const readProc = (path: string): string | undefined => unlessFails(() => readFileSync(`/proc/${path}`, 'latin1'));
+const buffer = Buffer.alloc(1024);
+/** By path. To open a file in /proc costs several times as much as to read it again. */
+const openFiles = new Map<string, number>();
+
+function closeFiles(): void {
+  for (const descriptor of openFiles.values()) closeSync(descriptor);
+  openFiles.clear();
+}
+
+function readProc(path: string): string | undefined {
+  if (openFiles.size >= MAX_OPEN_FILES) closeFiles();
+  return unlessFails(() => {
+    const descriptor = openFiles.get(path) ?? openSync(`/proc/${path}`, 'r');
+    openFiles.set(path, descriptor);
+    return buffer.toString('latin1', 0, readSync(descriptor, buffer, 0, buffer.length, 0));
+  });
+}
+
+/** Runs `compute` again only when `versionOf` gives something new, or nothing. */
+function remembered<Value>(versionOf: () => string | undefined, compute: () => Value): () => Value {
+  let last: { version: string | undefined; value: Value } | undefined;
+  return () => {
+    const version = versionOf();
+    if (version === undefined || version !== last?.version || !last.value) last = { version, value: compute() };
+    return last.value;
+  };
+}
 
 /** Undefined for a process that has ended or hides its counts. */
 function countsOf(task: string): Counts | undefined {
@@ -45,13 +72,17 @@ function descendants(): string[] {
   function check(id: string): boolean {
     let answer = isDescendant.get(id) ?? known.get(id);
     if (answer === undefined) {
-      const parent = /.*\) . (\d+)/s.exec(readProc(`${id}/stat`) ?? '')?.[1];
+      const stat = unlessFails(() => readFileSync(`/proc/${id}/stat`, 'latin1'));
+      const parent = /.*\) . (\d+)/s.exec(stat ?? '')?.[1];
       answer = parent !== undefined && (parent === self || check(parent));
     }
     isDescendant.set(id, answer);
     return answer;
   }
-  return ids.filter(check);
+  const found = ids.filter(check);
+  // An open file stays with its process, whose id may since have been given to another.
+  if (found.some((id) => !known.has(id))) closeFiles();
+  return found;
 }
 
 /** The server's own count includes its ended children, so its threads' are taken off. Undefined if they keep writing. */
@@ -65,15 +96,29 @@ function countsOfEndedChildren(attempts = 10): Counts | undefined {
   return { anywhere: whole.anywhere - threads.anywhere, disk: whole.disk - threads.disk };
 }
 
+/** A process gets its id a moment before it is listed, so each new id leads to two listings. */
+let lastId: string | undefined;
+const currentDescendants = remembered(() => {
+  const before = lastId;
+  lastId = readProc('sys/kernel/ns_last_pid');
+  return lastId && `${before} ${lastId}`;
+}, descendants);
+
+/** The page faults of ended children are added up in the same way, and take a single read. */
+const currentCountsOfEnded = remembered(
+  () => /.*\) (?:\S+ ){8}(\d+)/s.exec(readProc('self/stat') ?? '')?.[1],
+  countsOfEndedChildren,
+);
+
 const spans: Span[] = [];
 let latest: { time: number; counts: Counts } | undefined;
 
 /** Does nothing where there are no counters. */
 function sample(): void {
   const time = Date.now();
-  const ended = process.platform === 'linux' ? countsOfEndedChildren() : undefined;
+  const ended = process.platform === 'linux' ? currentCountsOfEnded() : undefined;
   if (!ended) return;
-  const counts = sum([ended, ...descendants().map(countsOf)]);
+  const counts = sum([ended, ...currentDescendants().map(countsOf)]);
   if (latest) {
     // The sum falls when a process ends whose parent has gone before it.
     const moved = { anywhere: counts.anywhere > latest.counts.anywhere, disk: counts.disk > latest.counts.disk };
@@ -92,7 +137,7 @@ function keepSampling(began: number): void {
   clearTimeout(timer);
   const pause = Math.min(MIN_PAUSE_MS + (Date.now() - began) * PAUSE_PER_AGE, MAX_PAUSE_MS);
   timer = setTimeout(() => {
-    if (commands === 0) return;
+    if (commands === 0) return closeFiles();
     sample();
     keepSampling(began);
   }, pause).unref();
