@@ -71,7 +71,8 @@ export async function reside<Result>(
   const layout = await survey();
   const essentials = essentialsOf(layout);
   const allowed = () => [...hosts, ...(isOnline ? withMirrors(host.settings().hosts, own.toolSettings) : [])];
-  const network = await startNetwork(bwrap, allowed, () => {});
+  // An agent may listen for orders on a port with no password, as opencode does.
+  const network = await startNetwork(bwrap, allowed, () => {}, { forwards: false });
   try {
     const connection = await network.join({ consent, note });
     const inherited = sandboxEnvironment(host.secrets());

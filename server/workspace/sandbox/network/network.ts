@@ -17,8 +17,11 @@ function loopbackHosts(hosts: readonly string[]): Map<number, string> {
 
 export type Network = Awaited<ReturnType<typeof startNetwork>>;
 
-/** With `bwrap` it is a private network, and otherwise only a proxy on the host's loopback. `onEnd` runs if it dies. */
-export async function startNetwork(bwrap: string | undefined, hosts: () => readonly string[], onEnd: () => void) {
+/**
+ * With `bwrap` it is a private network, and otherwise only a proxy on the host's loopback. `onEnd` runs if it dies.
+ * With `forwards`, the host can reach the servers in it.
+ */
+export async function startNetwork(bwrap: string | undefined, hosts: () => readonly string[], onEnd: () => void, { forwards = true } = {}) {
   const relay = bwrap ? await startRelay(bwrap, onEnd) : undefined;
   const proxy = createProxy(
     hosts,
@@ -27,7 +30,8 @@ export async function startNetwork(bwrap: string | undefined, hosts: () => reado
   const proxyListener = (await (relay?.listen ?? listenOnHost)(0)).on('connection', proxy.accept);
   const proxyPort = portOf(proxyListener);
   const bridges = new Map<number, Promise<Server | undefined>>();
-  const refresh = relay && createForwarding(relay, (port) => port === proxyPort || bridges.has(port));
+  const isMustersPort = (port: number): boolean => port === proxyPort || bridges.has(port);
+  const refresh = relay && forwards ? createForwarding(relay, isMustersPort) : undefined;
   let commands = 0;
   let scan: NodeJS.Timeout | undefined;
   const servers = async () => (await refresh?.(() => commands > 0)) ?? [];
