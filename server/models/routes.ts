@@ -14,7 +14,7 @@ import {
 } from '../../shared/api/models.ts';
 import { parseOrRefuse, Refusal } from '../../shared/protocol/refusal.ts';
 import { bodyOf, forOperators, forOwners } from '../platform/route.ts';
-import { type ModelsFile, own } from './library/file.ts';
+import { type ModelsFile, own, servedIn } from './library/file.ts';
 import { otherFieldsOf, withHiddenParts } from './library/hidden.ts';
 import type { Library } from './library/library.ts';
 import { listModels } from './library/offered.ts';
@@ -51,7 +51,7 @@ export function modelRoutes(library: Library, test: Test): Hono {
               'conflict',
               `"${name}" is already an alias. Give the model another name, or remove the alias.`,
             );
-          const whole = { ...entry, ...otherFieldsOf(own(content.models, name)) };
+          const whole = { ...entry, ...otherFieldsOf(own(servedIn(content), name)) };
           return { ...content, default: content.default ?? name, models: { ...content.models, [name]: whole } };
         });
       },

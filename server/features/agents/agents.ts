@@ -2,6 +2,7 @@
 import { findAgent } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import type { Feature, Host } from '../../app/feature.ts';
+import { createLogins } from '../../models/agents/logins.ts';
 import type { Member } from './member.ts';
 
 /** It is at work, or will go on with its turn once a call of its has returned. */
@@ -10,6 +11,7 @@ const isInTurn = ({ state, calls }: Agent): boolean => state === 'working' || (s
 export function createAgents(host: Host): Feature {
   /** By conversation, and then by name. */
   const teams = new Map<string, Map<string, Member>>();
+  const logins = createLogins();
 
   async function endAll(conversation: string): Promise<void> {
     const members = [...(teams.get(conversation)?.values() ?? [])];
@@ -18,6 +20,8 @@ export function createAgents(host: Host): Feature {
   }
 
   return {
+    secrets: logins.tokens,
+
     async equip(scope) {
       const { conversation, agent: name, model = '' } = scope;
       const agent = host.models.agentNamed(model);
@@ -25,6 +29,7 @@ export function createAgents(host: Host): Feature {
         await teams.get(conversation)?.get(name)?.end();
         return {};
       }
+      logins.add(agent);
       const [{ Member }, { termsFor }] = await Promise.all([import('./member.ts'), import('./terms.ts')]);
       const terms = await termsFor(host, agent, scope);
       const members = teams.get(conversation) ?? new Map<string, Member>();
@@ -38,10 +43,12 @@ export function createAgents(host: Host): Feature {
       const members = teams.get(conversation);
       if (!members) return;
       const isRewound = entries.some(({ event }) => event.type === 'conversation.rewound');
+      const isConfigured = entries.some(({ event }) => event.type === 'conversation.configured');
       for (const [name, member] of members) {
         const agent = findAgent(state, name);
         if (isRewound) void member.forget();
         else if (!agent || agent.state === 'dismissed') void member.end();
+        else if (isConfigured && member.exceeds(state.permissions)) void member.end();
         else if (isInTurn(agent)) member.follow(state.epoch);
         else member.halt();
       }

@@ -1,5 +1,6 @@
 // Drives one member's agent. A prompt lasts for many rounds: each ends at the agent's next call, and the next goes on from there.
 import type { PromptResponse } from '@agentclientprotocol/sdk/unstable';
+import { PERMISSION_MODES, type PermissionMode } from '../../../shared/protocol/names.ts';
 import type { Usage } from '../../../shared/protocol/records.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
@@ -37,6 +38,8 @@ export class Member {
   private readonly notes = new Set<string>();
   private readonly inOrder = keyedMutex();
   private readonly access: ReturnType<typeof createWriteAccess>;
+  /** The process is to end after the round that is under way, which so must not give it a prompt. */
+  private isEnding = false;
   private timer?: NodeJS.Timeout;
 
   constructor(private readonly host: Host) {
@@ -70,6 +73,13 @@ export class Member {
     this.access.follow(epoch).catch(log.error);
   }
 
+  /** Whether its sandbox allows more than `mode` does. An agent that never asks would use that for its next call. */
+  exceeds(mode: PermissionMode): boolean {
+    const given = this.terms?.scope.permissions;
+    if (!given || (given === 'auto' && mode === 'workspace')) return false;
+    return PERMISSION_MODES.indexOf(given) > PERMISSION_MODES.indexOf(mode);
+  }
+
   /** Ends the agent's work on its prompt, if it has one. */
   halt(): void {
     const { prompt } = this;
@@ -81,7 +91,11 @@ export class Member {
   /** Ends the process. Its session can be loaded again. */
   end(): Promise<void> {
     this.prompt?.cancel();
-    return this.inOrder(() => this.endProcess()).catch(log.error);
+    this.isEnding = true;
+    return this.inOrder(() => {
+      this.isEnding = false;
+      return this.endProcess();
+    }).catch(log.error);
   }
 
   /** Also removes all that the agent has kept in its home folder. */
@@ -195,6 +209,7 @@ export class Member {
     this.prompt?.cancel();
     await this.prompt?.ended;
     signal.throwIfAborted();
+    if (this.isEnding) throw new ModelError('temporary', `${terms.agent.spec.title} has to be started again.`);
     if (session.signal.aborted)
       throw new ModelError('temporary', `${terms.agent.spec.title} did not stop when it was told to, and was ended.`);
     const blocks = messenger.nextPrompt(request, terms, session.takesImages);

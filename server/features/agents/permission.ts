@@ -1,6 +1,7 @@
 // An agent's request for permission, as the actions that Muster's own tools would have judged.
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
+import { redact } from '../../platform/secrets/secrets.ts';
 import type { Action, Scope } from '../../team/tool.ts';
 import { locate } from '../files/locate.ts';
 import { type CallUpdate, changesIn, commandOf, diffOf, pathsOf } from './own-call.ts';
@@ -26,7 +27,7 @@ export async function actionsOf(call: CallUpdate, scope: Scope, host: Host): Pro
   const paths = WRITING_KINDS.includes(kind) ? pathsOf(call) : [];
   if (paths.length === 0) {
     requireTool('run commands', 'run_command');
-    return [{ kind: 'command', target: commandOf(call) }];
+    return [{ kind: 'command', target: redact(commandOf(call), host.secrets()) }];
   }
   requireTool('change files', 'write_file', 'edit_file');
   const changes = changesIn(call);

@@ -21,7 +21,12 @@ export type Network = Awaited<ReturnType<typeof startNetwork>>;
  * With `bwrap` it is a private network, and otherwise only a proxy on the host's loopback. `onEnd` runs if it dies.
  * With `forwards`, the host can reach the servers in it.
  */
-export async function startNetwork(bwrap: string | undefined, hosts: () => readonly string[], onEnd: () => void, { forwards = true } = {}) {
+export async function startNetwork(
+  bwrap: string | undefined,
+  hosts: () => readonly string[],
+  onEnd: () => void,
+  { forwards = true } = {},
+) {
   const relay = bwrap ? await startRelay(bwrap, onEnd) : undefined;
   const proxy = createProxy(
     hosts,
