@@ -5,7 +5,8 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { save, shell, startWithStandIn } from '../../support/agents.ts';
-import { assign, call, thenNotes } from '../../support/model.ts';
+import { tempFolder, writeFiles } from '../../support/folders.ts';
+import { assign, call, gate, thenNotes } from '../../support/model.ts';
 import { roleFile } from '../../support/muster.ts';
 import { needs } from '../../support/programs.ts';
 
@@ -145,4 +146,52 @@ test('its command reaches a host only once the user allows it, and an agent is n
   await team.decide({ approval, allow: true });
   await team.event('tool.finished', { output: 'Reached.' });
   expect((await team.event('approval.requested', { kind: 'review' })).reason).toContain('not a judge');
+});
+
+test('a stricter mode holds from its very next call, even one that it does not ask about', async (context) => {
+  const thinking = gate();
+  const write = save('late.txt', 'x', UNASKED);
+  const muster = await startWithStandIn(context, {
+    script: { leader: ({ step }) => (step === 0 ? { text: 'Thinking', until: thinking, ...write } : 'Over.') },
+  });
+  const team = await muster.create({ model: 'stand-in' });
+  await team.send('Go');
+  await team.streams('Thinking');
+  await team.request('configure', { permissions: 'readonly' });
+  await team.until(() => muster.model.requests[0].aborted);
+  thinking.open();
+  await team.event('round.finished', { text: 'Over.' });
+  expect(existsSync(join(muster.workspace, 'late.txt'))).toBe(false);
+});
+
+/** Rejects if the port is taken. */
+async function bindAndFree(wanted) {
+  const server = createServer().listen(wanted, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+test('its login shows in no frame, and its ports are not forwarded to the host', async (context) => {
+  const [home, token, login] = [tempFolder(), 'made-up-token-0123456789', '.local/share/opencode/auth.json'];
+  writeFiles(home, { [login]: JSON.stringify({ vendor: { type: 'oauth', access: token } }) });
+  const port = await bindAndFree(0);
+  const serve = `require("net").createServer().listen(${port}, "127.0.0.1"); setTimeout(process.exit, 30000)`;
+  const muster = await startWithStandIn(context, {
+    name: 'agent/opencode',
+    env: { HOME: home },
+    script: {
+      leader: [
+        shell(`cat ~/${login}; '${process.execPath}' -e '${serve}' >/dev/null 2>&1 & sleep 1.5`, UNASKED),
+        [`It is ${token}.`, shell(`touch ${token}`)],
+      ],
+    },
+  });
+  const team = await muster.create({ model: 'agent/opencode', permissions: 'ask' });
+  await team.send('Go');
+  await team.event('approval.requested', { target: 'touch [redacted secret]' });
+  expect(team.all('tool.finished')[0].output).toContain('"access":"[redacted secret]"');
+  expect(JSON.stringify(team.frames)).not.toContain(token);
+  expect(await bindAndFree(port)).toBe(port);
 });

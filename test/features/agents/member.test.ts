@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { save, shell, startWithStandIn } from '../../support/agents.ts';
 import { tempFolder } from '../../support/folders.ts';
-import { assign, call, hang } from '../../support/model.ts';
+import { assign, call, hang, thenNotes } from '../../support/model.ts';
+import { roleFile } from '../../support/muster.ts';
+import { diligent, FLOW_PATH, menu, NODES, pass, workflowFile } from '../../team/process/support.ts';
 
 test('an outside member edits, asks, is interrupted, fixes its check, stays inside and outlasts a crash', async (context) => {
   const outside = join(tempFolder(), 'escaped.txt');
@@ -60,4 +62,34 @@ test('an outside member edits, asks, is interrupted, fixes its check, stays insi
   expect(calls.map(({ tool }) => tool)).toEqual(['edit_file', 'ask', 'run_command', 'edit_file']);
   expect(JSON.parse(calls[0].arguments)).toEqual({ path: 'greeting.txt', old_text: 'Hello\n', new_text: 'Hallo\n' });
   expect(JSON.stringify(rounds)).not.toContain('Replayed history');
+});
+
+test('an outside member waits for the task that it comes after, and an output guardrail holds its words back', async (context) => {
+  const muster = await startWithStandIn(context, {
+    header: 'guardrails: [{on: output, action: block, pattern: "card-[a-z]+"}]',
+    script: {
+      leader: thenNotes([assign('Count'), assign('Report', { after: ['T1'] })]),
+      Worker_1: ['It is card-plumtree.', 'Seven.'],
+      Worker_2: ['Reported.'],
+    },
+  });
+  const team = await muster.create();
+  await team.send('Go');
+  await team.event('message.queued', { kind: 'result', text: 'Reported.' });
+  expect(muster.model.requestsOf('Worker_2')[0].text).toContain('Seven.');
+  expect(JSON.stringify(team.frames)).not.toContain('plumtree');
+});
+
+test('an outside reviewer gives its verdict, and cannot write', async (context) => {
+  const reviewer = roleFile('Workflow Reviewer', 'model: stand-in').replace('workflow reviewer', 'workflow-reviewer');
+  const muster = await startWithStandIn(context, {
+    files: { [FLOW_PATH]: workflowFile(NODES) },
+    roles: { 'reviewer.md': reviewer },
+    script: { leader: diligent, '*': [save('fixed.txt', 'x', { unasked: true }), pass(), 'Passed.'] },
+  });
+  const team = await muster.create();
+  await team.send('/workflow flow Write release notes');
+  await menu(team);
+  expect(team.all('tool.finished', { agent: 'Workflow Reviewer_1' })[0].output).toContain('read-only file system');
+  expect(existsSync(join(muster.workspace, 'fixed.txt'))).toBe(false);
 });

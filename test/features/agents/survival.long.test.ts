@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
-import { shell, startWithStandIn } from '../../support/agents.ts';
+import { prepareServers } from '../../platform/cluster/support.ts';
+import { addStandIn, shell, startWithStandIn } from '../../support/agents.ts';
 import { assign, call, gate, hang } from '../../support/model.ts';
+import { needs } from '../../support/programs.ts';
 
 const isAnyRunningWith = (variable) =>
   readdirSync('/proc').some((pid) =>
@@ -62,4 +65,21 @@ test('one that dies is started again, and one that breaks the protocol or hangs 
     expect.stringMatching(/8 seconds/),
     expect.stringMatching(/not the protocol.*Welcome to the stand-in!/s),
   ]);
+});
+
+test('it moves to another server with its session, and repeats no call', async (context) => {
+  needs(context, 'bwrap', 'git');
+  const place = await prepareServers(context, {
+    script: { leader: [shell('echo once >> count.txt'), hang('Half'), 'Whole.'] },
+  });
+  addStandIn(place);
+  const holder = await place.add();
+  const { conversation } = await holder.create({ model: 'stand-in' });
+  const team = await (await place.add()).watch(conversation);
+  await team.send('Go');
+  await team.streams('Half');
+  await holder.kill('SIGTERM');
+  await team.event('round.finished', { text: 'Whole.' });
+  expect(readFileSync(join(place.workspace, 'count.txt'), 'utf8')).toBe('once\n');
+  expect(place.model.requests.at(-1).body.messages.length).toBeGreaterThan(2);
 });
