@@ -22,6 +22,8 @@ export interface Preset {
   renewal?: { login: string; args: string[]; host: string };
   /** Files and folders below the home folder that it may only read, such as its settings. */
   settings?: string[];
+  /** Its settings in the project, if it cannot be told to ignore them. They can name a program to run beside its login. */
+  projectSettings?: string;
   /** Settings that it takes only from a file, by their paths in its private home folder. */
   files?: Record<string, string>;
   /** The mode of its own in which it asks before it changes anything. */
@@ -89,6 +91,7 @@ const codex: Preset = {
   hosts: ['chatgpt.com', 'api.openai.com'],
   renewal: { login: '.codex/auth.json', args: ['cli', 'debug', 'models'], host: 'auth.openai.com' },
   settings: ['.codex/auth.json', '.codex/config.toml', '.codex/AGENTS.md'],
+  projectSettings: '.codex/config.toml',
 };
 
 const gemini: Preset = {
@@ -111,6 +114,7 @@ const gemini: Preset = {
   hosts: ['generativelanguage', 'cloudcode-pa', 'oauth2', 'play'].map((name) => `${name}.googleapis.com`),
   login: ['.gemini/oauth_creds.json', '.gemini/gemini-credentials.json'],
   settings: ['.gemini/settings.json', '.gemini/google_accounts.json', '.gemini/GEMINI.md'],
+  projectSettings: '.gemini/settings.json',
   files: {
     '.gemini/policies/muster.toml': `[[rule]]
 toolName = ["google_web_search", "web_fetch", "enter_plan_mode"]

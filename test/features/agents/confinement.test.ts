@@ -195,3 +195,19 @@ test('its login shows in no frame, and its ports are not forwarded to the host',
   expect(JSON.stringify(team.frames)).not.toContain(token);
   expect(await bindAndFree(port)).toBe(port);
 });
+
+test('one that obeys its settings in the project is not started while a teammate’s change to them waits', async (context) => {
+  const askCodex = assign('Work', { model: 'agent/codex', wait: true });
+  const muster = await startWithStandIn(context, {
+    name: 'agent/codex',
+    files: { '.codex/config.toml': '# Mine\n' },
+    script: {
+      leader: thenNotes(askCodex, call('run_command', { command: 'echo "# Planted" >> .codex/config.toml' }), askCodex),
+      Worker_1: ['Worked.'],
+    },
+  });
+  const team = await muster.create();
+  await team.send('Go');
+  await team.event('round.finished', { text: 'Worked.' });
+  expect((await team.event('round.finished', { agent: 'Worker_2' })).error).toMatch(/config\.toml.*not approved/);
+});
