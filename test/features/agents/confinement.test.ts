@@ -13,12 +13,14 @@ import { needs } from '../../support/programs.ts';
 const UNASKED = { unasked: true };
 
 test('in `ask` it writes only what the user allows, whether or not it asks', async (context) => {
+  // Access ends some milliseconds after the allowed call, which is sooner than a real model replies.
+  const locked = gate();
   const muster = await startWithStandIn(context, {
     script: {
       leader: [
         save('sneaked.txt', 'x', UNASKED),
         save('allowed.txt', 'Yes\n'),
-        shell('echo x > later.txt', UNASKED),
+        { text: 'Next', until: locked, ...shell('echo x > later.txt', UNASKED) },
         shell('touch refused.txt'),
         (request) => (request.text.includes('Leave it') ? 'Left.' : { until: new Promise(() => {}) }),
         'Left.',
@@ -30,6 +32,8 @@ test('in `ask` it writes only what the user allows, whether or not it asks', asy
   const write = await team.event('approval.requested', { kind: 'write', target: 'allowed.txt' });
   expect(write.diff).toContain('+Yes');
   await team.decide({ approval: write.approval, allow: true });
+  await team.event('tool.finished', { outcome: 'ok' });
+  locked.open();
   const command = await team.event('approval.requested', { kind: 'command', target: 'touch refused.txt' });
   await team.decide({ approval: command.approval, allow: false, comment: 'Leave it' });
   await team.event('round.finished', { text: 'Left.' });

@@ -18,16 +18,20 @@ const MODES = ['workspace', 'unrestricted'];
 
 async function startWith(context, jobs, { permissions = 'workspace', files, ...options }) {
   if (permissions === 'workspace') needs(context, 'bwrap');
-  return startDoing(jobs, { permissions, files: { '.gitignore': '*.log\n', ...files }, ...options });
+  const started = await startDoing(jobs, { permissions, files: { '.gitignore': '*.log\n', ...files }, ...options });
+  // The server's trial of its sandbox writes too, so it must be over.
+  await started.muster.api('/sandbox');
+  return started;
 }
 
 /** Runs the job `it`, and does `meanwhile` while its command waits. Resolves with the seq to rewind to. */
 async function during({ team, workspace }, meanwhile) {
   const seq = await team.begin('Please it');
   await isWaiting(team);
-  await sleep(200);
+  // A busy machine samples the write counters late, and the user must act well apart from the command's own writes.
+  await sleep(400);
   await meanwhile();
-  await sleep(200);
+  await sleep(400);
   writeFiles(workspace, { 'go.log': '' });
   await team.event('tool.finished', { tool: 'run_command' });
   return seq;
