@@ -1,10 +1,10 @@
 // Finds the guarded files of a folder as they are on disk. A link is content, and what it leads to is guarded too.
-import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import { readdirSync, type Stats } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { codeOf } from '../../platform/system-errors.ts';
 import { isFileOrLink, LINK, readEntry } from '../files/entries.ts';
-import { isInside, toPath } from '../files/paths.ts';
+import { isInside, toPath, tryLstat } from '../files/paths.ts';
 import { ownStampOf, type Stamp } from '../files/stamps.ts';
 import { linkOnDisk, unguardedLink } from './files.ts';
 import { follow, nameIn, type Reach } from './reach.ts';
@@ -80,7 +80,7 @@ export function scan({ root, approved }: FolderRecord, { sources, contents, data
     const path = join(root, name);
     if (found.has(name) || entered.has(name)) return [];
     const [stamp, readAt] = [ownStampOf(path), performance.now()];
-    const stats = unlessFails(() => lstatSync(path, { throwIfNoEntry: false }));
+    const stats = tryLstat(path);
     const note = (version?: Version) =>
       version ? found.set(name, { version, stamp, readAt }) : folders.set(path, stamp);
     if (!stats || !(enter || stats.isSymbolicLink())) note();

@@ -1,7 +1,8 @@
 // Working with paths, and asking about files that may be missing, unreadable or changing.
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { codeOf } from '../../platform/system-errors.ts';
 import { spelledAsOnDisk } from './lookalikes.ts';
 
@@ -30,6 +31,13 @@ export const isInside = (folder: string, path: string): boolean =>
 /** The same place in the folder `to`, if `path` is in the folder `from`. */
 export const movePath = (path: string, from: string, to: string): string =>
   isInside(from, path) ? join(to, relative(from, path)) : path;
+
+/** Undefined if the path is missing or cannot be reached. */
+export const tryStat = (path: string | Buffer): Stats | undefined =>
+  unlessFails(() => statSync(path, { throwIfNoEntry: false }));
+/** The same for the path itself, even if it is a link. */
+export const tryLstat = (path: string | Buffer): Stats | undefined =>
+  unlessFails(() => lstatSync(path, { throwIfNoEntry: false }));
 
 export const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 export const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() === true;

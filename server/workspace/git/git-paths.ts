@@ -1,11 +1,9 @@
 // Where a repository's hooks and configuration are. Whoever writes there has code run by the user's next git command.
-import { lstatSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
-import { unlessFails } from '../../../shared/util/unless-fails.ts';
-import { pathsIn } from '../files/paths.ts';
+import { pathsIn, tryLstat, tryStat } from '../files/paths.ts';
 import { type GitError, runGit } from './git.ts';
 
 const TIMEOUT_MS = 5000;
@@ -25,9 +23,8 @@ interface GitPaths {
   hooks: string[];
 }
 
-const statOf = (path: string) => unlessFails(() => statSync(path, { throwIfNoEntry: false }));
-const isLink = (path: string): boolean => unlessFails(() => lstatSync(path).isSymbolicLink()) ?? false;
-const entriesOf = (folder: string): string[] => (statOf(folder)?.isDirectory() ? pathsIn(folder) : []);
+const isLink = (path: string): boolean => tryLstat(path)?.isSymbolicLink() ?? false;
+const entriesOf = (folder: string): string[] => (tryStat(folder)?.isDirectory() ? pathsIn(folder) : []);
 
 /** Whatever git printed, even if it failed. */
 function ask(folder: string, ...args: string[]): Promise<string> {
@@ -71,10 +68,10 @@ async function find(folder: string): Promise<{ paths: GitPaths; sources: string[
 
 /** Changes when a repository begins or ends at `folder` or above it. */
 export const repositoriesAbove = (folder: string): string =>
-  `${statOf(join(folder, '.git'))?.ino} ${folder === dirname(folder) ? '' : repositoriesAbove(dirname(folder))}`;
+  `${tryStat(join(folder, '.git'))?.ino} ${folder === dirname(folder) ? '' : repositoriesAbove(dirname(folder))}`;
 
 const stampOf = (folder: string, sources: string[]): string =>
-  repositoriesAbove(folder) + sources.map((path) => statOf(path)?.ctimeMs).join();
+  repositoriesAbove(folder) + sources.map((path) => tryStat(path)?.ctimeMs).join();
 
 const cache = new LRUCache<string, { paths: GitPaths; sources: string[]; stamp: string }>({ max: 256 });
 

@@ -1,5 +1,6 @@
 // Reads and changes the refs of one side. A value is an object's id or, for a HEAD that is on a branch, `ref: NAME`.
 import { nameOf, type Path } from '../files/paths.ts';
+import type { Ref } from '../git/ref-files.ts';
 import { isObjectId, type Pair } from './pair.ts';
 import type { Side } from './side.ts';
 import { foldersIn, untilChanged } from './stamps.ts';
@@ -17,24 +18,17 @@ export interface Update {
   to?: string;
 }
 
-interface Listed {
-  name: string;
-  id: string;
-  /** The ref that it stands for, if it is symbolic. */
-  target: string;
-}
-
 /** The stash is a list, so it is carried apart. */
-export const isPlainRef = ({ name, target }: Listed): boolean => !target && name !== 'refs/stash';
+export const isPlainRef = ({ name, target }: Ref): boolean => !target && name !== 'refs/stash';
 
 /** Each worktree has its own of these, and those that are listed are the main worktree's. */
-export const isAnotherWorktrees = ({ real, worktrees }: Pair, { name }: Listed): boolean =>
+export const isAnotherWorktrees = ({ real, worktrees }: Pair, { name }: Ref): boolean =>
   worktrees[0].real.path !== real.path && /^refs\/(bisect|rewritten|worktree)\//.test(name);
 
 /** The full name of the branch that a HEAD with this value is on. Empty if it is detached. */
 export const branchIn = (head: string): Path => /^ref: (.*)/.exec(head)?.[1] ?? '';
 
-export const listRefs = (side: Side): Promise<Listed[]> =>
+export const listRefs = (side: Side): Promise<Ref[]> =>
   untilChanged(
     side,
     'refs',

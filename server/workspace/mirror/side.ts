@@ -1,14 +1,14 @@
 // One side of a mirror: the user's git directory, or the sandbox's copy of it. A command may have planted links, hooks
 // or settings in the copy, and may even have made the "user's" one. So git runs on either only in a jail that holds
 // nothing else, and files are read and written without following links.
-import { existsSync, lstatSync, readdirSync, realpathSync, rmdirSync, unlinkSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, rmdirSync, unlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { program } from '../../platform/processes/programs.ts';
 import { FIRST_DESCRIPTOR } from '../../platform/processes/start.ts';
 import { holdFolder } from '../files/disk.ts';
 import { type Entry, readEntry, statEntry, writeEntry } from '../files/entries.ts';
-import { bytesOf, locate, nameOf, type Path, toPath } from '../files/paths.ts';
+import { bytesOf, locate, nameOf, type Path, toPath, tryLstat } from '../files/paths.ts';
 import { type Jail, runGit } from '../git/git.ts';
 import { holdsUserFiles } from '../sandbox/system.ts';
 
@@ -98,7 +98,7 @@ export class Side {
 
   /** Changes whenever the file or folder does. */
   stamp(name: Path): string {
-    const stats = unlessFails(() => lstatSync(locate(this.root, this.path + name), { throwIfNoEntry: false }));
+    const stats = tryLstat(locate(this.root, this.path + name));
     return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : '';
   }
 

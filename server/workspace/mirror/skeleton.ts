@@ -2,6 +2,7 @@
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isInside, nameOf, toPath } from '../files/paths.ts';
+import { refFilesOf } from '../git/ref-files.ts';
 import type { Settings } from '../git/settings.ts';
 import { readSettings, submoduleTreeIn, writeSettings } from './configuration.ts';
 import type { Pair, Worktree } from './pair.ts';
@@ -39,8 +40,7 @@ export async function createCopy(pair: Pair, alternates: string): Promise<void> 
   const { real, copy, seen } = pair;
   await makeFolders(copy, ['refs/heads', 'refs/tags', 'objects/pack', 'hooks', 'info']);
   const refs = (await listRefs(real)).filter((ref) => !isAnotherWorktrees(pair, ref));
-  await copy.write('packed-refs', refs.flatMap(({ id, name, target }) => (target ? [] : `${id} ${name}\n`)).join(''));
-  for (const { name, target } of refs) if (target) await copy.write(name, `ref: ${target}\n`);
+  for (const [name, text] of refFilesOf(refs)) await copy.write(name, text);
   const stashLog = real.read('logs/refs/stash');
   if (stashLog) await copy.write('logs/refs/stash', stashLog);
   await copy.write(ALTERNATES, alternates);

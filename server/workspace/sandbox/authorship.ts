@@ -1,7 +1,8 @@
 // Tells the team's own key files from the user's. The system does not record who wrote a file, so this goes by when.
-import { appendFileSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import { tryLstat } from '../files/paths.ts';
 import { isSensitive } from '../files/sensitive.ts';
 
 /** What appears while a server or a long build runs may well be the user's, unless the command names it. */
@@ -21,8 +22,6 @@ interface Work {
   replaced?: string[];
 }
 
-const statOf = (path: string) => unlessFails(() => lstatSync(path, { throwIfNoEntry: false }));
-
 export type Authorship = ReturnType<typeof createAuthorship>;
 
 /** The record is kept in `file`, so that it outlasts the server. */
@@ -31,14 +30,14 @@ function createAuthorship(file: string) {
   const record: Work[] = lines.flatMap((line) => unlessFails(() => JSON.parse(line)) ?? []);
 
   function begin(paths: string[], usersFiles: string[], isCommand: boolean): () => void {
-    const notBefore = Math.max(0, ...usersFiles.map((path) => statOf(path)?.ctimeMs ?? 0));
+    const notBefore = Math.max(0, ...usersFiles.map((path) => tryLstat(path)?.ctimeMs ?? 0));
     const names = [...new Set(paths.filter(isSensitive).map((path) => basename(path)))];
     const work: Work = { from: Math.max(Date.now() - TICK_MS, notBefore), to: Infinity, names };
     record.push(work);
     return () => {
       work.to = Date.now() + 1;
       work.makesAny = isCommand && work.to - work.from <= SHORT_MS;
-      work.replaced = usersFiles.filter((path) => (statOf(path)?.birthtimeMs ?? 0) > work.from);
+      work.replaced = usersFiles.filter((path) => (tryLstat(path)?.birthtimeMs ?? 0) > work.from);
       // On a full disk, the record only ends with the server.
       unlessFails(() => {
         mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
@@ -49,7 +48,7 @@ function createAuthorship(file: string) {
 
   /** Whether the team made it and, if it is a file, was also the last to write to it. */
   function isTeams(path: string): boolean {
-    const stats = statOf(path);
+    const stats = tryLstat(path);
     if (!stats) return false;
     const during = (time: number): Work[] => record.filter(({ from, to }) => from < time && time <= to);
     const namesIt = ({ names }: Work): boolean => names.includes(basename(path));
@@ -66,7 +65,8 @@ function createAuthorship(file: string) {
     beginCommand: (command: string, usersFiles: string[]): (() => void) =>
       begin(command.split(/[\s"'`;&|<>()=]+/), usersFiles, true),
     /** To edit the user's file, even with their approval, does not make it the team's. */
-    beginWrite: (path: string): (() => void) => (!statOf(path) || isTeams(path) ? begin([path], [], false) : () => {}),
+    beginWrite: (path: string): (() => void) =>
+      !tryLstat(path) || isTeams(path) ? begin([path], [], false) : () => {},
   };
 }
 

@@ -63,27 +63,21 @@ export function createConversationSandbox(host: Host, support: Support, root: st
     return started;
   }
 
-  /** What all of the conversation's commands share. */
-  async function open(workspace: string): Promise<{ folders: PrivateFolders; starting: Promise<Network> }> {
-    creatingFolders ??= createPrivateFolders(root, workspace, linux && SETTINGS_FOLDER).catch((error: unknown) => {
-      creatingFolders = undefined;
-      throw error;
-    });
-    const folders = await creatingFolders;
-    network ??= openNetwork(folders);
-    return { folders, starting: network };
-  }
-
   async function confine<Result>(
     { context, command, read, note }: SandboxedCommand,
     run: Run<Result>,
   ): Promise<Result> {
     const { workspace, permissions, signal, consent } = context;
     const isOnline = permissions !== 'readonly';
-    const { folders, starting } = await open(workspace);
+    creatingFolders ??= createPrivateFolders(root, workspace, linux && SETTINGS_FOLDER).catch((error: unknown) => {
+      creatingFolders = undefined;
+      throw error;
+    });
+    const folders = await creatingFolders;
+    network ??= openNetwork(folders);
     const [layout, shared] = await Promise.all([
       layoutOf(context, host, memory, signal, { ...folders, command, read }),
-      starting,
+      network,
     ]);
     folders.ignore(layout.top, layout.sensitive);
     const secrets = host.secrets();

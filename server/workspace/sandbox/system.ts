@@ -4,8 +4,8 @@ import { homedir, tmpdir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { pathFolders } from '../../platform/processes/programs.ts';
-import { isInside, namesIn, realPath } from '../files/paths.ts';
-import { findInstallations, type Places, routeOf, statOf } from './toolchains/installations.ts';
+import { isInside, namesIn, realPath, tryStat } from '../files/paths.ts';
+import { findInstallations, type Places, routeOf } from './toolchains/installations.ts';
 import { versionFolders } from './toolchains/version-managers.ts';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
@@ -62,7 +62,7 @@ function findToolchains(trees: readonly string[]) {
 /** Changes when a program is installed or removed, or a link is pointed at another version. */
 const stampOf = (paths: string[]): string =>
   paths
-    .map(statOf)
+    .map(tryStat)
     .map((stats) => `${stats?.ino} ${stats?.mtimeMs}`)
     .join();
 

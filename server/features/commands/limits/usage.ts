@@ -1,14 +1,13 @@
 // What a command and all that it started are using. Only Linux says, so elsewhere it is nothing.
-import { readdirSync, readFileSync, statfsSync, statSync } from 'node:fs';
+import { readdirSync, statfsSync, statSync } from 'node:fs';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
-
-/** A process may end at any moment. */
-const textOf = (id: string, file: string): string =>
-  unlessFails(() => readFileSync(`/proc/${id}/${file}`, 'latin1')) ?? '';
+import { readProcessFile } from '../../../platform/processes/proc.ts';
 
 /** The sum of the numbers that `fields` finds in one file of each process. */
 const total = (ids: string[], file: string, fields: RegExp): number =>
-  ids.flatMap((id) => [...textOf(id, file).matchAll(fields)]).reduce((sum, [, number]) => sum + Number(number), 0);
+  ids
+    .flatMap((id) => [...readProcessFile(id, file).matchAll(fields)])
+    .reduce((sum, [, number]) => sum + Number(number), 0);
 
 /** The process `pid` and those below it. `tasks` counts their threads too, and stops once it has passed `most`. */
 export function processTree(pid: number, most: number): { ids: string[]; tasks: number } {
@@ -19,7 +18,7 @@ export function processTree(pid: number, most: number): { ids: string[]; tasks: 
     const tasks = unlessFails(() => readdirSync(`/proc/${id}/task`)) ?? [id];
     threads += tasks.length - 1;
     for (const task of tasks)
-      for (const child of textOf(id, `task/${task}/children`).match(/\d+/g) ?? []) ids.push(child);
+      for (const child of readProcessFile(id, `task/${task}/children`).match(/\d+/g) ?? []) ids.push(child);
   }
   return { ids, tasks: ids.length + threads };
 }

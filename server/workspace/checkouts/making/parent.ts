@@ -5,6 +5,7 @@ import { LINK, readEntry, statEntry } from '../../files/entries.ts';
 import { nameOf, type Path } from '../../files/paths.ts';
 import { MAX_STORED_BYTES } from '../../git/blobs.ts';
 import { runGit } from '../../git/git.ts';
+import type { Ref } from '../../git/ref-files.ts';
 import { repositoryOf } from '../../git/repository.ts';
 import { lendersOf } from '../../sandbox/repositories/lenders.ts';
 
@@ -32,7 +33,7 @@ export interface Parent {
   /** Missing before the first commit. */
   head?: string;
   isSha1: boolean;
-  refs: { name: string; id: string; target?: string }[];
+  refs: Ref[];
   tracked: Tracked[];
   /** Files of the git directory that a branch of it needs. */
   files: Map<Path, Buffer>;

@@ -7,6 +7,7 @@ import { locate, nameOf, type Path } from '../../files/paths.ts';
 import { isSensitive } from '../../files/sensitive.ts';
 import { ALWAYS_IGNORED, git, ignore, type Repository } from '../../git/git.ts';
 import { GITLINK_MODE } from '../../git/git-index.ts';
+import { refFilesOf } from '../../git/ref-files.ts';
 import { type IndexEntry, writeIndex } from './index-entry.ts';
 import type { Parent } from './parent.ts';
 
@@ -48,9 +49,7 @@ function writeHistory(directory: string, { branch, parent }: Plan): void {
   const format = parent?.isSha1 === false ? '1\n[extensions]\nobjectformat = sha256' : '0';
   write(directory, 'config', `[core]\nrepositoryformatversion = ${format}\n${IDENTITY}`);
   appendFileSync(join(directory, 'info/exclude'), `\n${ALWAYS_IGNORED.join('\n')}\n`);
-  const refs = parent?.refs ?? [];
-  write(directory, 'packed-refs', refs.map(({ id, name, target }) => (target ? '' : `${id} ${name}\n`)).join(''));
-  for (const { name, target } of refs) if (target) write(directory, name, `ref: ${target}\n`);
+  for (const [name, text] of refFilesOf(parent?.refs ?? [])) write(directory, name, text);
   write(directory, 'HEAD', `ref: refs/heads/${branch}\n`);
 }
 

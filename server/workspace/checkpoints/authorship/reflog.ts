@@ -1,9 +1,9 @@
 // The user's reflog is a record of their switches, pulls and resets, and so of the files that git changed for them.
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
-import type { Path } from '../../files/paths.ts';
+import { type Path, tryStat } from '../../files/paths.ts';
 import { runGit } from '../../git/git.ts';
 import { repositoryOf } from '../../git/repository.ts';
 
@@ -43,7 +43,7 @@ export class Reflog {
     const repository = repositoryOf(this.tree);
     if (!repository) return;
     const [lock, began] = [join(repository.folders[0], 'index.lock'), Date.now()];
-    const lockedSince = () => unlessFails(() => statSync(lock, { throwIfNoEntry: false })?.mtimeMs) ?? 0;
+    const lockedSince = () => tryStat(lock)?.mtimeMs ?? 0;
     const isLocked = (): boolean => Date.now() - Math.min(lockedSince(), began) < MAX_LOCK_AGE_MS;
     if (!isLocked()) return;
     while (isLocked()) await sleep(POLL_MS);
@@ -54,7 +54,7 @@ export class Reflog {
   readNew(): Switches | undefined {
     const repository = repositoryOf(this.tree);
     const file = repository ? join(repository.folders[0], 'logs/HEAD') : '';
-    const stats = file ? unlessFails(() => statSync(file, { throwIfNoEntry: false })) : undefined;
+    const stats = file ? tryStat(file) : undefined;
     const last = this.last;
     this.last = { file, ino: stats?.ino, size: stats?.size ?? 0 };
     if (!stats?.isFile() || last?.file !== file || (last.ino ?? stats.ino) !== stats.ino) return undefined;

@@ -1,9 +1,9 @@
 // Compares some paths of a workspace with the latest snapshot, and stores both versions of what has changed.
-import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
+import { accessSync, constants, type Stats } from 'node:fs';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import { inSlices } from '../../../platform/time-slices.ts';
 import { type Entry, isFileOrLink, modeOf, parentsOf, readEntry, statEntry } from '../../files/entries.ts';
-import { locate, type Path } from '../../files/paths.ts';
+import { locate, type Path, tryLstat } from '../../files/paths.ts';
 import { blobIdOf, isSameVersion, MAX_STORED_BYTES, storeEntry, type Version, versionOf } from '../../git/blobs.ts';
 import type { Repository } from '../../git/git.ts';
 import { isIndexable } from '../../git/git-index.ts';
@@ -29,7 +29,7 @@ const isUnder = (paths: { has(path: Path): boolean }, path: Path): boolean =>
   paths.has(path) || parentsOf(path).some((folder) => paths.has(`${folder}/`));
 
 function skipStampAt(root: string, path: Path): string {
-  const stats = unlessFails(() => lstatSync(locate(root, path.replace(/\/$/, '')), { throwIfNoEntry: false }));
+  const stats = tryLstat(locate(root, path.replace(/\/$/, '')));
   return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : MISSING;
 }
 

@@ -1,8 +1,6 @@
 // What the user's own repositories track is kept even where it is ignored, such as a committed build in `dist/`.
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { unlessFails } from '../../../../shared/util/unless-fails.ts';
-import { nameOf, type Path } from '../../files/paths.ts';
+import { nameOf, type Path, tryStat } from '../../files/paths.ts';
 import { trackedFiles } from '../../git/git.ts';
 import { repositoryOf } from '../../git/repository.ts';
 import { DEFAULT_RULES } from './ignore-rules.ts';
@@ -11,7 +9,7 @@ const IGNORED = ['--cached', '--ignored', '--exclude-standard', ...DEFAULT_RULES
 
 function indexStamp(folder: string): string | undefined {
   const repository = repositoryOf(folder);
-  const stats = repository && unlessFails(() => statSync(join(repository.folders[0], 'index')));
+  const stats = repository && tryStat(join(repository.folders[0], 'index'));
   return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
 }
 

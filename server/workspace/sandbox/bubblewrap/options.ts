@@ -45,7 +45,7 @@ export function mountsOf(layout: Layout, folders: PrivateFolders, mirrors: reado
   const hiddenInViews = views.flatMap((view) =>
     layout.areas
       .filter(({ path, access }) => access === 'hidden' && isInside(view.source, path))
-      .map(({ path, access }) => ({ path: join(view.path, relative(view.source, path)), access, source: path })),
+      .map(({ path, access }) => ({ path: movePath(path, view.source, view.path), access, source: path })),
   );
   const own: Area[] = [
     ...hiddenInViews,

@@ -1,10 +1,10 @@
 // A mount is lost when something outside the sandbox replaces its file, as editors do to save one. It is then made again.
-import { lstatSync, readFileSync, watch } from 'node:fs';
+import { readFileSync, watch } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import { program } from '../../../platform/processes/programs.ts';
 import { runProgram } from '../../../platform/processes/start.ts';
-import { isFolder } from '../../files/paths.ts';
+import { isFolder, tryLstat } from '../../files/paths.ts';
 import type { Area } from '../layout.ts';
 
 /** A network volume sends no events for changes that other computers make, so the paths are also polled. */
@@ -12,7 +12,7 @@ const RECHECK_MS = 1000;
 
 /** Tells a file or folder from one that takes its name. */
 export function identityOf(path: string): string | undefined {
-  const stats = unlessFails(() => lstatSync(path, { throwIfNoEntry: false }));
+  const stats = tryLstat(path);
   return stats && `${stats.ino} ${stats.birthtimeMs}`;
 }
 

@@ -1,7 +1,8 @@
 // Finds where the programs on PATH are installed, since few of them run without the files around them.
-import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
+import { tryStat } from '../../files/paths.ts';
 import { isSensitive } from '../../files/sensitive.ts';
 
 /** What programs load. A folder that has none of these beside its `bin` holds settings and logins, as `~/.cargo` does. */
@@ -20,12 +21,11 @@ export interface Places {
   isPersonal(folder: string): boolean;
 }
 
-export const statOf = (path: string): Stats | undefined => unlessFails(() => statSync(path, { throwIfNoEntry: false }));
 const realPathOf = (path: string): string | undefined => unlessFails(() => realpathSync.native(path));
 const entriesOf = (folder: string) => unlessFails(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 
 function isProgram(path: string): boolean {
-  const stats = statOf(path);
+  const stats = tryStat(path);
   return stats?.isFile() === true && (stats.mode & 0o111) !== 0 && !isSensitive(path);
 }
 
@@ -50,7 +50,7 @@ function secretsIn(folder: string, isShared: boolean, depth = 2): string[] {
   return entriesOf(folder).flatMap((entry) => {
     const [{ name }, path] = [entry, join(folder, entry.name)];
     if (entry.isSymbolicLink()) return [];
-    const isClosed = isShared && ((statOf(path)?.mode ?? 0) & 0o004) === 0;
+    const isClosed = isShared && ((tryStat(path)?.mode ?? 0) & 0o004) === 0;
     if (isClosed || name === '.git') return [path];
     if (entry.isDirectory()) return depth > 1 && !INSTALLED.test(name) ? secretsIn(path, isShared, depth - 1) : [];
     const holdsLogin = name.endsWith('rc') && LOGIN.test(unlessFails(() => readFileSync(path, 'utf8')) ?? '');
@@ -71,14 +71,14 @@ export function findInstallations(folders: string[], places: Places) {
   function showInstallation(folder: string): boolean {
     const packages = /^.*?\/node_modules(?=\/)/.exec(folder)?.[0];
     const root = packages ?? (PROGRAMS.test(basename(folder)) ? dirname(folder) : folder);
-    const libraries = LIBRARIES.map((name) => join(root, name)).filter(statOf);
+    const libraries = LIBRARIES.map((name) => join(root, name)).filter(tryStat);
     // A version manager keeps its versions beside its shims.
     if (!packages && libraries.length === 0 && basename(folder) !== 'shims') return false;
     if (places.isPersonal(root) || places.isWritable(root)) {
       for (const path of libraries) if (!places.isWritable(path) && root !== folder) shown.add(path);
       return false;
     }
-    if (!shown.has(root) && !packages) secrets.set(root, secretsIn(root, ((statOf(folder)?.mode ?? 0) & 0o004) !== 0));
+    if (!shown.has(root) && !packages) secrets.set(root, secretsIn(root, ((tryStat(folder)?.mode ?? 0) & 0o004) !== 0));
     shown.add(root);
     // A virtual environment's `python` is a link to another installation.
     if (PROGRAMS.test(basename(folder))) searched.add(folder);
