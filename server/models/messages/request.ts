@@ -37,7 +37,7 @@ export const messagesEncoder: Adapter['encoder'] = (endpoint) => {
           input: tryParseJson(call.arguments) ?? {},
         }),
       );
-      return interleave(replay ?? words, calls);
+      return interleave<ContentBlockParam>(replay ?? words, calls);
     }
     const content = [...(message.images ?? []).map(imageOf), ...words];
     if (message.role === 'user') return content;
