@@ -12,6 +12,7 @@ import type { Models } from '../models/models.ts';
 import type { SettingsFile } from '../platform/settings/settings.ts';
 import type { Signals } from '../platform/signals.ts';
 import type { Equipment, Records, Store } from '../team/ports.ts';
+import type { SlashCommand } from '../team/slash-command.ts';
 import type { Middleware, Scope } from '../team/tool.ts';
 
 /** Every hook is optional. `Middleware` adds the two that wrap tool calls. */
@@ -26,6 +27,11 @@ export interface Feature extends Middleware {
   workspaceOf?(scope: Scope): Promise<string>;
   /** Whether `equip` gives this role an input gate that the role's file does not show. */
   screensMailOf?(role: string): boolean;
+  /**
+   * What people can start with `/NAME` in this workspace. It runs when a message starts with a slash, and when a client
+   * lists them. Of two with one name, the first feature's counts.
+   */
+  slashCommands?(workspace: string): readonly SlashCommand[] | Promise<readonly SlashCommand[]>;
   /** Mounted under `/api`. A route that declares no rights is the owner's alone. A thrown `Refusal` is the response. */
   routes?: Hono;
   /** Secrets of its own, which `Host.secrets` then includes. */
