@@ -1,6 +1,7 @@
 // What a feature is, and what it is given. `features.ts` lists them all.
 import type { Hono } from 'hono';
 import type { Listing } from '../../shared/api/conversations.ts';
+import type { SetUpItem } from '../../shared/api/set-up.ts';
 import type { Settings } from '../../shared/api/settings.ts';
 import type { Entry } from '../../shared/protocol/events.ts';
 import type { PermissionMode } from '../../shared/protocol/names.ts';
@@ -32,6 +33,8 @@ export interface Feature extends Middleware {
    * lists them. Of two with one name, the first feature's counts.
    */
   slashCommands?(workspace: string): readonly SlashCommand[] | Promise<readonly SlashCommand[]>;
+  /** What it has found of a workspace's set-up, for `muster check` and the page. It starts nothing. */
+  setUp?(workspace: string): SetUpItem[] | Promise<SetUpItem[]>;
   /** Mounted under `/api`. A route that declares no rights is the owner's alone. A thrown `Refusal` is the response. */
   routes?: Hono;
   /** Secrets of its own, which `Host.secrets` then includes. */
@@ -79,6 +82,8 @@ export interface Host extends Backend {
   foldersOf(kind: 'roles' | 'skills' | 'workflows'): DefinitionFolders;
   /** The real path of a workspace that a request names, or of the default one. Refuses what is no folder. */
   workspaceAt(path?: string): string;
+  /** Whether the owner lets the workspace's own files run programs and widen permissions. It takes a real path. */
+  trusts(workspace: string): boolean;
   /** With each `${VARIABLE}` in a secret filled in. */
   settings(): Settings;
   settingsFile: SettingsFile;

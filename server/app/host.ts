@@ -63,6 +63,7 @@ export function createHost(
       filesOf: host.use(openApprovedContent).filesOf,
     }),
     workspaceAt: (path = '') => realFolder(resolve(options.workspace, path)),
+    trusts: (workspace) => settingsFile.current.trusted.includes(workspace),
     settings: () => settingsFile.current,
     settingsFile,
     defaultPermissions: () => options.permissions ?? settingsFile.current.permissions,

@@ -6,8 +6,7 @@ import { createSkills } from './skills/skills.ts';
 import { createWorkflows } from './workflows/workflows.ts';
 
 export function openLibrary(host: Host) {
-  const { foldersOf, settings, models } = host;
-  const trusts = (workspace: string): boolean => settings().trusted.includes(workspace);
+  const { foldersOf, trusts, models } = host;
   const catalog = createCatalog(foldersOf('roles'), {
     trusts,
     knowsModel: models.knows,

@@ -166,6 +166,14 @@ export interface Role extends Omit<Setup, 'prompt' | 'tools' | 'delegates' | 'al
   readonly maxTurns?: number;
   /** In seconds. */
   readonly timeout?: number;
+  /** Each of its members works in a checkout of its own. */
+  readonly isolated?: boolean;
+  /** Whether what it remembers holds in every workspace (`user`) or in this one. */
+  readonly memory?: 'user' | 'project' | 'local';
+  /** This and the next are as its file has them. They may hold secrets, so they are no part of the journal's `Setup`. */
+  readonly hooks?: Readonly<Record<string, unknown>>;
+  /** Names of servers that are configured elsewhere, and maps from names to entries. */
+  readonly mcpServers?: readonly (string | Readonly<Record<string, unknown>>)[];
 }
 
 export interface Catalog {

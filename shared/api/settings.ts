@@ -77,7 +77,7 @@ export const Settings = z.strictObject({
     .prefault({}),
   /** A conversation with no event for this many days is deleted, unless it is working. */
   retentionDays: z.number().int().positive().optional(),
-  /** Workspaces whose own MCP servers, and whose overrides of the leader, take effect. */
+  /** Workspaces whose own hooks, `allow` rules, MCP servers and overrides of the leader take effect. */
   trusted: z.array(z.string()).default([]),
 });
 export type Settings = z.infer<typeof Settings>;

@@ -130,6 +130,10 @@ export const Setup = z.object({
   delegates: z.array(z.string()).describe('Ids of the roles that it may assign work to; `*` is any.'),
   allowance: Allowance,
   rules: z.array(Rule).optional().describe('Narrows what its tools may do. The last rule that matches counts.'),
+  permissionMode: z
+    .enum([...PERMISSION_MODES, 'dontAsk'])
+    .optional()
+    .describe("Counts where it is stricter than the conversation's mode. `dontAsk` denies what would be asked."),
   mcp: z
     .array(z.string())
     .optional()

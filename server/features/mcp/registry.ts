@@ -74,10 +74,10 @@ export function createRegistry(host: Host) {
   function refresh(project: string): boolean {
     const known = workspaces.get(project) ?? { files: filesOf(project), inputs: [] };
     workspaces.set(project, known);
-    const { trusted, mcp } = host.settings();
+    const { mcp } = host.settings();
     const files = approved.filesOf(project);
     const configs = [...known.files.map((current) => current(files)), userConfig()];
-    const isTrusted = trusted.includes(project);
+    const isTrusted = host.trusts(project);
     const inputs = [...configs, isTrusted, mcp.enabled];
     if (sameItems(inputs, known.inputs)) return false;
     // Another server may have begun the workspace's first command while the disk was read.

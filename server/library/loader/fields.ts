@@ -1,6 +1,7 @@
 // The header fields that Muster reads, in every dialect's spelling, and the values that each may hold.
 import { z } from 'zod';
 import { describeFaults, validate } from '../../../shared/protocol/field-faults.ts';
+import { PERMISSION_MODES, type PermissionMode } from '../../../shared/protocol/names.ts';
 import { Thinking } from '../../../shared/protocol/records.ts';
 import { guardrails, outputSchema } from '../roles/checks.ts';
 import { extraFields, flag, SAMPLING } from '../roles/sampling.ts';
@@ -53,6 +54,17 @@ const permissions = z
   ])
   .describe('a map from tool names to allow, ask or deny, or a list of {action, resource, effect}');
 
+/** Muster's modes, and the nearest to each of Claude Code's. Its `default` is what a role without the field has. */
+const MODES = new Map<string, PermissionMode | 'inherit' | 'dontAsk'>([
+  ...PERMISSION_MODES.map((mode) => [mode, mode] as const),
+  ['plan', 'readonly'],
+  ['default', 'inherit'],
+  ['manual', 'ask'],
+  ['acceptedits', 'workspace'],
+  ['dontask', 'dontAsk'],
+  ['bypasspermissions', 'unrestricted'],
+]);
+
 const FIELDS = {
   id: label,
   name: label,
@@ -93,6 +105,22 @@ const FIELDS = {
   skills: names.describe('a list of skill names'),
   commandTimeout: duration('seconds', 1),
   knowledge: z.union([flag, names]).describe('true, false or a list of names'),
+  permissionMode: z
+    .string()
+    .transform((mode) => MODES.get(fold(mode)))
+    .refine((mode) => mode !== undefined)
+    .describe(`${PERMISSION_MODES.join(', ')}, or one of Claude Code's modes`),
+  isolation: word.pipe(z.enum(['worktree', 'none'])).describe('worktree or none'),
+  memory: word.pipe(z.enum(['user', 'project', 'local', 'none'])).describe('user, project, local or none'),
+  hooks: z.record(z.string(), z.unknown()).describe('a map from events to their hooks'),
+  // An item is the name of a server that is configured elsewhere, or a map from names to entries.
+  mcpServers: z
+    .union([
+      z.array(z.union([z.string(), z.record(z.string(), z.unknown())])),
+      z.record(z.string(), z.unknown()).transform((entries) => [entries]),
+      z.string().transform((list) => splitNames(list)),
+    ])
+    .describe("a list of servers' names, or of maps from a name to a server"),
 };
 type Field = keyof typeof FIELDS;
 export type Fields = { [F in Field]?: z.output<(typeof FIELDS)[F]> };
@@ -123,7 +151,7 @@ export function readFields(values: object, typedValue: (key: string) => unknown)
     const setting = field === 'timeoutMins' ? 'timeout' : field;
     if (keys.has(setting)) throw new Error(`keys must be unique, and ${keys.get(setting)} means the same as ${key}`);
     keys.set(setting, key);
-    const holdsJson = field === 'extraBody' || field === 'output';
+    const holdsJson = ['extraBody', 'output', 'hooks', 'mcpServers'].includes(field);
     const { data, faults } = validate(FIELDS[field], holdsJson ? typedValue(key) : value);
     if (!faults) fields[field] = data;
     else if (value !== null && value !== '') {

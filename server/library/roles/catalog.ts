@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import type { RoleList } from '../../../shared/api/conversations.ts';
 import { oncePer } from '../../../shared/util/once.ts';
 import type { Role } from '../../team/ports.ts';
+import type { Scope } from '../../team/tool.ts';
 import type { DefinitionFolders } from '../definitions.ts';
 import { cleanText } from '../loader/files.ts';
 import { createLibrary, type Ranked } from '../loader/library.ts';
@@ -96,6 +97,11 @@ export function createCatalog(
 
   return {
     roles,
+    /** The roles in effect, each with its file. It is the same array until a file or the workspace's trust changes. */
+    loaded: (workspace: string): readonly LoadedRole[] => current(workspace).loaded,
+    /** An agent's role as its file is now, for what its `Setup` leaves out. */
+    roleOf: ({ project, role }: Pick<Scope, 'project' | 'role'>): Role | undefined =>
+      current(project).byName.get(role.toLowerCase()),
     /** The workspace's role files and the global ones, shadowed or not. */
     files,
     identities: createIdentities(dirname(folders.user), { roles, files }),

@@ -85,6 +85,11 @@ export function toRole(file: string, source: Source): LoadedRole {
     handoffs: listOf(fields.handoffs),
     plans: fields.execution === 'plan' || undefined,
     skills: listOf(fields.skills),
+    permissionMode: fields.permissionMode === 'inherit' ? undefined : fields.permissionMode,
+    isolated: fields.isolation === 'worktree' || undefined,
+    memory: fields.memory === 'none' ? undefined : fields.memory,
+    hooks: fields.hooks,
+    mcpServers: fields.mcpServers,
   };
   const note = (code: string, message: string) => notices.push({ code, message });
   if (source.repaired) note('repaired', 'The header is not valid YAML, so its description or * was taken literally');

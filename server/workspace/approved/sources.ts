@@ -12,6 +12,10 @@ const OBEYED = [
   '.vscode/mcp.json',
   '.claude/agents',
   '.claude/skills',
+  '.claude/settings.json',
+  '.claude/settings.local.json',
+  '.claude/hooks',
+  '.claude/commands',
   '.opencode',
   '.github/agents',
   '.gemini/agents',
@@ -31,10 +35,6 @@ export const countsAtAnyDepth = (name: string): boolean =>
 
 /** What editors, other agents and hook managers run. `.envrc` is not here, because direnv asks for itself. */
 const RUN_BY_OTHERS = [
-  '.claude/settings.json',
-  '.claude/settings.local.json',
-  '.claude/hooks',
-  '.claude/commands',
   '.codex/config.toml',
   '.cursor/hooks.json',
   '.cursor/mcp.json',
