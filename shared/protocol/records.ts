@@ -173,9 +173,11 @@ export const Approval = z.object({
   harmless: z.boolean().optional(),
   review: z.boolean().optional().describe('A reviewer has it for now, and the user need not.'),
   verdictOn: z
-    .enum(['goal', 'workflow'])
+    .enum(['goal', 'workflow', 'plan'])
     .optional()
-    .describe("It stands in for a reviewer who gave no verdict on the goal, or on the workflow's node `target`."),
+    .describe(
+      "It stands in for a judge who gave no verdict on the goal, on the workflow's node `target`, or on the plan in the message `target`.",
+    ),
   reason: z.string().describe('Why it needs a person.'),
   diff: z.string().optional().describe('The change as a unified diff, for a write.'),
   remember: z

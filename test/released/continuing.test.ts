@@ -66,7 +66,7 @@ const CASES = {
     },
   },
   'member-plan': {
-    leader: [call('answer', { to: 'Planner_1', text: 'Good.', approve: true })],
+    leader: [call('verdict', { member: 'Planner_1', reason: 'Good.', pass: true })],
     others: [write('member-plan.txt'), 'Built.'],
     end: (team, { has }) => expect([results(team), has('member-plan.txt')]).toEqual([['Built.'], true]),
   },
@@ -178,7 +178,7 @@ const REFUSED = {
     end: (team, { has }) => expect([team.state.tasks[0].state, has('check.txt')]).toEqual(['failed', false]),
   },
   'member-plan': {
-    leader: [call('answer', { to: 'Planner_1', text: 'Not today.', approve: false })],
+    leader: [call('verdict', { member: 'Planner_1', reason: 'Not today.', pass: false })],
     others: [write('member-plan.txt'), 'I may not.'],
     end(team, { has, heard }) {
       expect([outcomes(team, 'write_file'), has('member-plan.txt')]).toEqual([['denied'], false]);

@@ -11,7 +11,7 @@ import { resolveCall, toolsOf } from './toolbox.ts';
 
 /** Starts the agent's next call, or its next run of reads, or of waits, side by side. */
 export function startCalls(team: Team, agent: Agent, equipment: Equipment): void {
-  const tools = toolsOf(team.state, agent, team.historyOf(agent).setup, equipment);
+  const tools = toolsOf(team, agent, team.historyOf(agent).setup, equipment);
   const work: WorkCall[] = [];
   let group: string | undefined;
   for (const call of agent.calls) {

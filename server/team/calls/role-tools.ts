@@ -20,8 +20,8 @@ const submitPlan = define({
       return 'Approved.';
     }
     const to = owedBy(team.state, agent.name, 'task')[0]?.from ?? agent.parent;
-    const text = `${plan}\n\n(This is a plan. Use answer with approve: true to let it go ahead, or say what must change.)`;
-    post(team, { from: agent.name, to, kind: 'question', text, urgency: 'wake', plan: true, call });
+    const remarks = ['This is a plan. Decide on it with verdict.'];
+    post(team, { from: agent.name, to, kind: 'question', text: plan, remarks, urgency: 'wake', plan: true, call });
     return '';
   },
 });

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { LEADER, USER } from '../../../shared/protocol/names.ts';
 import { Thinking } from '../../../shared/protocol/records.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { findAgent, owedBy } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
-import { settlePlan } from '../decisions/settle.ts';
 import { findOrStartMember, requireModel, requireOwnMember, requireSkills } from '../loop/members.ts';
 import { describeTeam, requireAgent, requireRecipient } from '../loop/roster.ts';
 import { dismiss, stopAgent, unreadUserMail } from '../loop/stop.ts';
@@ -104,35 +104,26 @@ const ask = define({
   },
 });
 
-const Answer = z.object({
-  to: z.string().describe('Who asked.'),
-  text: words,
-  id: z.string().optional().describe('Of the question, if several.'),
-});
-
-const answer = define<z.infer<typeof Answer> & { approve?: boolean }>({
+const answer = define({
   name: 'answer',
   description: 'Answer a question that you were asked, and carry on with your turn.',
-  parameters: Answer,
-  run({ to, text, id, approve }, { team, agent }) {
+  parameters: z.object({
+    to: z.string().describe('Who asked.'),
+    text: words,
+    id: z.string().optional().describe('Of the question, if several.'),
+  }),
+  run({ to, text, id }, { team, agent }) {
     const asker = requireRecipient(team.state, to, agent);
     if (asker === USER) {
       post(team, { from: agent.name, to: USER, kind: 'answer', text, urgency: 'quiet' });
       return 'Sent to the user.';
     }
     const question = questionMeant(team.state, agent, asker, id);
-    if (question.plan) settlePlan(team, question, { pass: approve === true, reason: text });
-    else reply(team, question, 'answer', text);
+    if (question.plan) throw new Refusal('invalid', `Nothing was sent. ${asker} asks about a plan, so use verdict.`);
+    reply(team, question, 'answer', text);
     return `Answered ${asker}.`;
   },
 });
-
-const answerOrApprove: TeamTool = {
-  ...answer,
-  parameters: Answer.extend({
-    approve: z.boolean().optional().describe('Only for a plan: true lets the member carry it out.'),
-  }),
-};
 
 const Note = z.object({ to: z.string().describe('An agent’s name.'), text: words });
 
@@ -178,9 +169,6 @@ const teamStatus = define({
 
 /** The tools that follow from an agent's place in the team. Only the leader may interrupt. */
 export function teamToolsOf(agent: Pick<Agent, 'name'>, leads: boolean): TeamTool[] {
-  if (agent.name === LEADER)
-    return leads ? [assign, stopMember, ask, answerOrApprove, tellAsLeader, teamStatus] : [ask];
-  return leads
-    ? [assign, stopMember, ask, answerOrApprove, tellAsAssigner, teamStatus]
-    : [ask, answer, tell, teamStatus];
+  if (agent.name === LEADER) return leads ? [assign, stopMember, ask, answer, tellAsLeader, teamStatus] : [ask];
+  return leads ? [assign, stopMember, ask, answer, tellAsAssigner, teamStatus] : [ask, answer, tell, teamStatus];
 }

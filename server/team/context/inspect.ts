@@ -20,7 +20,7 @@ export async function contextOf(team: Team, name: string, seq?: number): Promise
     team.equipment.get(agent.name) ?? (await world.equip({ ...leaders, agent: agent.name, role: agent.role, setup }));
   return {
     system: systemPrompt(agent, history),
-    tools: toolsOf(state, agent, setup, equipment).map((tool) => ({
+    tools: toolsOf({ state, world }, agent, setup, equipment).map((tool) => ({
       name: tool.name,
       description: tool.description,
       parameters: schemaOf(tool),

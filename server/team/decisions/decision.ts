@@ -11,8 +11,8 @@ export type Subject =
   | { type: 'workflow'; id: string }
   /** The work on a goal. `id` is the epoch at which the goal was set. */
   | { type: 'goal'; id: string }
-  /** A member's plan, which its assigner has as this question. */
-  | { type: 'plan'; question: Request };
+  /** A member's plan. Its judge is the member's assigner, who is asked in the message `id`. */
+  | { type: 'plan'; id: string };
 
 export interface Decision {
   subject: Subject;
@@ -28,6 +28,14 @@ export function decisionOf({ reviews }: TeamState, approval: Approval): Decision
   const review = reviews.find(({ purpose, subject }) => purpose === 'approval' && subject === id);
   return { subject: { type: 'approval', id }, approval, review };
 }
+
+/** The question that carries a plan, while its member still waits for the verdict. */
+export const openPlan = ({ requests }: TeamState, id: string): Request | undefined =>
+  requests.find(({ message, plan }) => plan && message === id);
+
+/** Whether the assigner who was asked about this plan has left it to the user. */
+export const isLeftToUser = ({ approvals }: TeamState, { message }: Request): boolean =>
+  approvals.some(({ verdictOn, target }) => verdictOn === 'plan' && target === message);
 
 /** The decisions that are with the user or a reviewer. */
 export function openDecisions(state: TeamState): Decision[] {

@@ -3,7 +3,6 @@
 import { LEADER } from '../../../shared/protocol/names.ts';
 import type { Approval } from '../../../shared/protocol/records.ts';
 import { findCall } from '../../../shared/state/team-queries.ts';
-import type { Request } from '../../../shared/state/team-state.ts';
 import { finishCall } from '../calls/outcomes.ts';
 import { reply } from '../mail/mail.ts';
 import type { Verdict } from '../ports.ts';
@@ -11,7 +10,7 @@ import { judgeGoal } from '../process/goal.ts';
 import { judgeStage } from '../process/workflow.ts';
 import type { Team } from '../team.ts';
 import { askUser } from './approvals.ts';
-import type { Decision, Subject } from './decision.ts';
+import { type Decision, openPlan, type Subject } from './decision.ts';
 import { closeReview } from './reviewers.ts';
 
 /** Who gave a verdict, as `approval.decided` records it. */
@@ -37,24 +36,26 @@ export function settle(team: Team, decision: Decision, { pass, reason }: Verdict
     resumeAsker(team, approval, pass ? undefined : refusalOf(approval, reason, judge));
   if (subject.type === 'workflow') judgeStage(team, pass, reason);
   if (subject.type === 'goal') judgeGoal(team, pass ? 'met' : 'active', reason);
-  if (subject.type === 'plan') {
-    if (pass) team.record({ type: 'plan.approved', agent: subject.question.from });
-    reply(team, subject.question, 'answer', `${pass ? 'Approved' : 'Not approved'}. ${reason}`);
-  }
+  if (subject.type === 'plan') judgePlan(team, subject.id, pass, reason);
 }
 
-/** A member's plan is judged by its assigner, who has it as a question. */
-export const settlePlan = (team: Team, question: Request, verdict: Required<Verdict>): void =>
-  settle(team, { subject: { type: 'plan', question } }, verdict, { by: 'reviewer' });
+function judgePlan(team: Team, id: string, pass: boolean, reason: string): void {
+  const plan = openPlan(team.state, id);
+  if (!plan) return;
+  if (pass) team.record({ type: 'plan.approved', agent: plan.from });
+  reply(team, plan, 'answer', `${pass ? 'Approved' : 'Not approved'}. ${reason}`);
+}
 
 /** An approval needs nothing here: it is the user's as soon as its review has ended. */
-function passToUser(team: Team, subject: Subject, reason: string): void {
-  if (subject.type !== 'goal' && subject.type !== 'workflow') return;
-  const text =
-    subject.type === 'goal'
-      ? `Is this goal met? ${team.state.goal?.text}`
-      : `Does the work pass the review "${subject.id}"?`;
-  askUser(team, { agent: LEADER, text, reason, verdictOn: subject.type, target: subject.id });
+function passToUser(team: Team, { type, id }: Subject, reason: string): void {
+  if (type === 'approval') return;
+  const plan = openPlan(team.state, id);
+  const texts = {
+    goal: `Is this goal met? ${team.state.goal?.text}`,
+    workflow: `Does the work pass the review "${id}"?`,
+    plan: `May ${plan?.from} carry out this plan?\n\n${plan?.text}`,
+  };
+  askUser(team, { agent: LEADER, text: texts[type], reason, verdictOn: type, target: id });
 }
 
 /** A call that has not started waits in the journal. A running call, a check or a gate waits in memory. */

@@ -6,7 +6,7 @@ import { withdrawApproval } from '../calls/outcomes.ts';
 import { judgeGoal } from '../process/goal.ts';
 import type { Team } from '../team.ts';
 import { rulingOn } from './approvals.ts';
-import { type Decision, decisionOf, openDecisions, type Subject } from './decision.ts';
+import { type Decision, decisionOf, openDecisions, openPlan, type Subject } from './decision.ts';
 import { closeReview, reviewApproval } from './reviewers.ts';
 import { settle } from './settle.ts';
 
@@ -21,7 +21,8 @@ export function stepDecisions(team: Team): void {
 }
 
 /** Whether what was to be decided has gone, or has been replaced. */
-function isMoot({ approvals, goal, workflow }: TeamState, subject: Subject): boolean {
+function isMoot(state: TeamState, subject: Subject): boolean {
+  const { approvals, goal, workflow } = state;
   switch (subject.type) {
     case 'approval':
       return !approvals.some(({ approval }) => approval === subject.id);
@@ -30,7 +31,7 @@ function isMoot({ approvals, goal, workflow }: TeamState, subject: Subject): boo
     case 'workflow':
       return workflow?.status !== 'running' || workflow.node !== subject.id;
     case 'plan':
-      return false;
+      return !openPlan(state, subject.id);
   }
 }
 

@@ -53,7 +53,7 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
   const request: ModelRequest = compaction?.request ?? {
     system: systemPrompt(agent, history),
     messages,
-    tools: toolsOf(team.state, agent, setup, equipment),
+    tools: toolsOf(team, agent, setup, equipment),
     thinking: agent.thinking ?? setup.thinking,
     sampling: setup.sampling,
     cacheKey: `${team.journal.conversation} ${agent.name}`,

@@ -1,7 +1,8 @@
 import { LEADER, USER } from '../../../shared/protocol/names.ts';
 import { currentTask, owedBy, owedTo } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
-import { settlePlan } from '../decisions/settle.ts';
+import { isLeftToUser } from '../decisions/decision.ts';
+import { settle } from '../decisions/settle.ts';
 import { notify, post, reply, wakingMail } from '../mail/mail.ts';
 import { isAwaitedWithOthers } from '../mail/waits.ts';
 import { describeCheck } from '../process/describe-check.ts';
@@ -24,9 +25,11 @@ export function endTurn(team: Team, agent: Agent, { text, round }: FinishedRound
   const isOffer = currentTask(state, agent.name)?.check || onAccepted || gates.some(({ on }) => on === 'result');
   team.equipment.delete(agent.name);
 
-  const questions = owed('question');
+  const questions = owed('question').filter((question) => !isLeftToUser(state, question));
   for (const question of questions) {
-    if (question.plan) settlePlan(team, question, { pass: false, reason: words });
+    // Only the verdict tool approves a plan. Words alone are taken as what must change.
+    const subject = { type: 'plan', id: question.message } as const;
+    if (question.plan) settle(team, { subject }, { pass: false, reason: words }, { by: 'reviewer' });
     else reply(team, question, 'answer', words, { round });
   }
   // All that the leader says is for the user, so only a member's words need sending.

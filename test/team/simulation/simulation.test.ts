@@ -69,11 +69,7 @@ function randomReply(pick, request) {
         ['read_file', '{"broken'],
         ['no_such_tool', {}],
       ),
-      one(
-        ['submit_plan', { plan: words() }],
-        ['handoff', { to: 'worker' }],
-        ['answer', { to: 'guarded_1', text: words(), approve: true }],
-      ),
+      one(['submit_plan', { plan: words() }], ['handoff', { to: 'worker' }]),
       ['read_file', { what: words() }],
       ['write_file', { what: words() }],
       ['run_command', { what: words(), background: one(true, false, false) }],
@@ -87,7 +83,10 @@ function randomReply(pick, request) {
   if (offered('report_stage') && pick(3) === 0)
     calls.push(['report_stage', { summary: words(), next: one('end', 'draft') }]);
   if (offered('verdict') && pick(2) === 0)
-    calls.push(['verdict', { pass: one(true, false), reason: words(), needs_user: one(true, false, false) }]);
+    calls.push([
+      'verdict',
+      { member: 'guarded_1', pass: one(true, false), reason: words(), needs_user: one(true, false, false) },
+    ]);
   const mishap =
     pick(8) === 0 &&
     one(
@@ -105,7 +104,10 @@ function randomReply(pick, request) {
 function calmReply({ tools, messages }) {
   if (tools.length === 0) return { text: summarise({ messages }) };
   const hasJustCalled = messages.findLast(({ role }) => role === 'assistant')?.calls.length > 0;
-  const due = tools.find(({ name }) => name === 'verdict' || (name === 'report_stage' && !hasJustCalled));
+  const isReviewer = !tools.some(({ name }) => name === 'ask');
+  const due = tools.find(
+    ({ name }) => (name === 'verdict' && isReviewer) || (name === 'report_stage' && !hasJustCalled),
+  );
   return {
     text: 'Done.',
     calls: due ? [[due.name, { pass: true, reason: 'Good.', summary: 'Done.', next: 'end' }]] : [],
@@ -134,7 +136,10 @@ const action = fc.oneof(
     }),
   },
   { weight: 3, arbitrary: fc.record({ type: fc.constant('decide'), allow: fc.boolean(), length }) },
-  { weight: 3, arbitrary: fc.record({ type: fc.constantFrom('resume', 'wait', 'wait') }) },
+  {
+    weight: 3,
+    arbitrary: fc.record({ type: fc.constantFrom('resume', 'resume', 'wait', 'wait', 'wait', 'sendAndDismiss') }),
+  },
   {
     weight: 2,
     arbitrary: fc.record({
@@ -162,6 +167,12 @@ const DECISIONS = {
     send(team, id, { answers, text: `Answer to ${answers}. ${words}` });
   },
   stop: (team, { agent, dismiss }) => stop(team, { agent, dismiss: dismiss && agent !== undefined }),
+  // By chance alone, a dismissal would hardly ever meet an unread message.
+  sendAndDismiss(team, _, id) {
+    const to = team.state.agents.findLast(({ parent, reviews }) => parent && !reviews)?.name ?? 'nobody';
+    DECISIONS.send(team, { to, when: 'after' }, id, 'Later.');
+    stop(team, { agent: to, dismiss: true });
+  },
   command: (team, { text }, id) => send(team, id, { text }),
   resume: (team) => resume(team),
   decide: (team, { allow }, _, comment) =>
@@ -185,7 +196,9 @@ function* situationsIn(events) {
     if (kind === 'user' && asked.length > 0 && text.includes(' after '))
       yield 'a queued message beside an open question';
     if (kind === 'user' && asked.length > 0 && text.includes(' all ')) yield 'a broadcast beside an open question';
-    if (text.includes('was dismissed before it read')) yield 'a message to a member that was then dismissed';
+    const addressee = text.match(/^(\w+) was \w+ before it read/)?.[1];
+    if (addressee && events.some(({ agent, state }) => agent === addressee && state === 'dismissed'))
+      yield 'a message to a member that was then dismissed';
     open = open.filter(({ message }) => message !== replyTo);
     if (kind === 'question' && to === 'user') open.push(event);
   }
@@ -260,7 +273,7 @@ test('random teams, faults, steering and crashes keep every guarantee', { timeou
     'verdict.given',
     'conversation.recovered',
   ];
-  expect([...seen]).toEqual(expect.arrayContaining(reached));
+  expect(reached.filter((situation) => !seen.has(situation))).toEqual([]);
 });
 
 test('a team run ends the same when the server restarts at any one of its events', async () => {
