@@ -23,6 +23,7 @@ const ON_BOTH_DATABASES = [
   'test/team/{context,journal,loop,mail}/*.test.ts',
   'test/team/**/{approvals,teamwork}.test.ts',
   'test/api/socket/viewers.test.ts',
+  'test/features/memory/recall.test.ts',
 ];
 const FROM_SOURCE = readdirSync('test', { recursive: true })
   .map((file) => `test/${file}`)

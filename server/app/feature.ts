@@ -46,7 +46,7 @@ export interface Feature extends Middleware {
   /** Begins background work, once the conversations have been recovered. The server of a `muster run` never does. */
   start?(): void;
   /** A conversation's files have been rewound, or a rewind has failed. */
-  rewound?(conversation: string): void;
+  rewound?(conversation: string): void | Promise<void>;
   /** A conversation has left memory, with nothing running. */
   release?(conversation: string): void;
   /** A conversation was deleted. `listing` is how it last stood. */
@@ -60,7 +60,7 @@ export interface Backend {
   /** False in `muster check` and `muster roles`. The store is then empty, and records and commands are refused. */
   isServer: boolean;
   /** For reading journals. Only a conversation's own journal appends. */
-  store: Pick<Store, 'list' | 'find' | 'read'>;
+  store: Pick<Store, 'list' | 'find' | 'read' | 'passages'>;
   records: Records;
   signals: Signals;
   alarms: Alarms;

@@ -23,7 +23,7 @@ const needsServer = (): Promise<never> => Promise.reject(new Refusal('invalid', 
 
 export const NO_SERVER: Backend = {
   isServer: false,
-  store: { list: async () => [], find: async () => undefined, read: async () => [] },
+  store: { list: async () => [], find: async () => undefined, read: async () => [], passages: async () => [] },
   records: { records: needsServer, record: needsServer, putRecord: needsServer, removeRecord: needsServer },
   signals: localSignals(),
   alarms: localAlarms(),

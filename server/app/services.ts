@@ -25,7 +25,7 @@ export function servicesOf({ host, features }: App, defaultWorkspace: string): O
         try {
           return await host.use(createCheckpoints).rewind(request);
         } finally {
-          for (const feature of features) feature.rewound?.(request.conversation);
+          for (const feature of features) await feature.rewound?.(request.conversation);
         }
       },
     },

@@ -191,6 +191,21 @@ export interface StoredEntry {
 /** Another server has written to the conversation, or has deleted it. */
 export class StaleJournal extends Error {}
 
+/** The conversations of one workspace that are shared or, with a `creator`, that person's. */
+export interface Circle {
+  workspace: string;
+  creator?: string;
+  /** The id of one to leave out. */
+  except: string;
+}
+
+/** A text of an event, or the part of it that a search was about. */
+export interface Passage {
+  listing: Listing;
+  seq: number;
+  text: string;
+}
+
 export interface Store {
   /** Atomic and durable. Rejects with `StaleJournal` unless the conversation ends at `expectedSeq`; 0 creates it. */
   append(listing: Listing, expectedSeq: number, entries: StoredEntry[]): Promise<void>;
@@ -205,6 +220,8 @@ export interface Store {
   relist(from: Listing, to: Listing): Promise<void>;
   /** With `among`, only in those conversations. `except` has, by conversation, the events to leave out. */
   search(words: string, among?: readonly string[], except?: Record<string, Span[]>): Promise<SearchHit[]>;
+  /** The newest texts that hold all of the case-folded `words`, and those that hold any. With no words, the newest of all. */
+  passages(words: readonly string[], circle: Circle): Promise<Passage[]>;
   /** Leaves no trace of it in the data folder. False if there was none. */
   delete(conversation: string): Promise<boolean>;
 }

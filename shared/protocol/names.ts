@@ -30,6 +30,8 @@ export const TEAM_TOOLS: readonly string[] = [
   'report_stage',
   'verdict',
 ];
+export const RECORD_FINDING = 'record_finding';
+export const RECALL = 'recall';
 export type WorkToolName = (typeof WORK_TOOLS)[number];
 
 export const PERMISSION_MODES = ['readonly', 'ask', 'workspace', 'auto', 'unrestricted'] as const;

@@ -27,7 +27,7 @@ export const isSandboxed = (mode: PermissionMode): boolean => SANDBOXED_MODES.in
 export const modesFor = (person: Person): readonly PermissionMode[] =>
   isOwner(person) ? PERMISSION_MODES : SANDBOXED_MODES;
 
-const isCreatorOrOwner = (person: Person, { creator }: Standing): boolean =>
+export const isCreatorOrOwner = (person: Person, { creator }: Standing): boolean =>
   isOwner(person) || (person.access === 'operator' && isNamed(person, creator));
 
 export const maySee = (person: Person, standing: Standing): boolean =>

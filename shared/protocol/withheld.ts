@@ -3,17 +3,23 @@
 
 import { isWithin } from '../state/rewinds.ts';
 import type { EventOf, TeamEvent } from './events.ts';
-import { USER } from './names.ts';
+import { RECALL, USER } from './names.ts';
 import type { Person } from './people.ts';
-import { type Standing, whyNotAttend, whyNotSeeRewound, withheldFrom } from './rights.ts';
+import { isCreatorOrOwner, type Standing, whyNotAttend, whyNotSeeRewound, withheldFrom } from './rights.ts';
 
 /** Gives an entry, whose event is JSON, as one person may see it. An entry that needs no change comes back itself. */
 export type Show = <Stored extends { seq: number; json: string }>(entry: Stored) => Stored;
+
+/** Memory and `recall` draw on the creator's other conversations, which sharing this one does not share. */
+export const RECALL_WITHHELD = "Only the conversation's creator and the owners see what was recalled.";
 
 export function shownTo(person: Person, standing: Standing): Show {
   const withheld = withheldFrom(person, standing);
   const seesRewound = !whyNotSeeRewound(person, standing);
   const seesFiles = !whyNotAttend(person, standing);
+  const seesMemory = isCreatorOrOwner(person, standing);
+  // A reviewer's `changes` and an agent's `git` status tell of the whole workspace, which may hold anybody's files.
+  const hiddenNews = [...(seesFiles ? [] : ['changes', 'git']), ...(seesMemory ? [] : ['memory'])];
   return (entry) => {
     const { seq, json } = entry;
     const changed = <Event>(change: (event: Event) => TeamEvent) => ({
@@ -22,7 +28,10 @@ export function shownTo(person: Person, standing: Standing): Show {
     });
     if (isWithin(withheld, seq)) return changed(standInFor);
     if (!(seesRewound && seesFiles) && isOfType(json, 'conversation.rewound')) return changed(withoutFiles);
-    if (!seesFiles && isOfType(json, 'round.started') && /"(changes|git)":/.test(json)) return changed(withoutChanges);
+    if (isOfType(json, 'round.started') && hiddenNews.some((topic) => json.includes(`"${topic}":`)))
+      return changed((event: EventOf<'round.started'>) => withoutNews(event, hiddenNews));
+    if (!seesMemory && isOfType(json, 'tool.finished') && json.includes(`"tool":"${RECALL}"`))
+      return changed((event: EventOf<'tool.finished'>) => ({ ...event, output: RECALL_WITHHELD }));
     return entry;
   };
 }
@@ -33,10 +42,9 @@ export const isOfType = (json: string, type: TeamEvent['type']): boolean => json
 /** The files that a rewind put back were named by the work that it took away, or by someone beside the team. */
 const withoutFiles = (event: EventOf<'conversation.rewound'>): TeamEvent => ({ ...event, files: [] });
 
-/** A reviewer's `changes` and an agent's `git` status tell of the whole workspace, which may hold anybody's files. */
-function withoutChanges(event: EventOf<'round.started'>): TeamEvent {
-  const { changes, git, ...news } = event.news ?? {};
-  return { ...event, news };
+function withoutNews(event: EventOf<'round.started'>, topics: string[]): TeamEvent {
+  const kept = Object.entries(event.news ?? {}).filter(([topic]) => !topics.includes(topic));
+  return { ...event, news: Object.fromEntries(kept) };
 }
 
 /** All that is left of a rewound event: whatever the state after the rewind still depends on. */

@@ -222,6 +222,8 @@ test('a role’s tools are enforced, and a bad call gets an error that the model
     'read_file',
     'activate_skill',
     'record_finding',
+    'remember',
+    'recall',
   ]);
   expect(existsSync(join(muster.workspace, 'b.txt'))).toBe(false);
   expect(team.all('tool.finished', { agent: 'Reader_1' }).map(({ outcome }) => outcome)).toEqual([

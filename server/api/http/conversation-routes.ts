@@ -14,11 +14,12 @@ import {
 } from '../../../shared/api/conversations.ts';
 import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
-import { isOwner, whyNotAttend, whyNotGoTo, withheldFrom } from '../../../shared/protocol/rights.ts';
+import { isCreatorOrOwner, isOwner, whyNotAttend, whyNotGoTo, withheldFrom } from '../../../shared/protocol/rights.ts';
 import { shownTo } from '../../../shared/protocol/withheld.ts';
 import { forOwners, forViewers } from '../../platform/route.ts';
+import { withoutMemory } from '../../team/context/without-memory.ts';
 import { readingAs, readPages } from '../../team/journal/replay.ts';
-import { withoutGitStatus } from '../../team/mail/envelope.ts';
+import { withoutEnvelopes } from '../../team/mail/envelope.ts';
 import { readExport, writeJsonLines } from '../archive/jsonl.ts';
 import { writeMarkdown } from '../archive/markdown.ts';
 import { findVisible, refuseIf } from '../people/command-rights.ts';
@@ -56,11 +57,12 @@ export function conversationRoutes(services: Services): Hono<{ Bindings: HttpBin
     const by = c.get('person');
     const listing = await findVisible(store, by, id);
     if (seq !== undefined) refuseIf(whyNotGoTo(by, listing, seq));
-    const context = await service.contextOf(id, agent, seq);
+    const whole = await service.contextOf(id, agent, seq);
+    const context = isCreatorOrOwner(by, listing) ? whole : { ...whole, messages: withoutMemory(whole.messages) };
     if (!whyNotAttend(by, listing)) return c.json<object>(context);
     if (context.tools.some(({ name }) => name === 'verdict'))
       refuseIf("A reviewer's context holds files of the workspace, so only those who work there can see it.");
-    const messages = context.messages.map((message) => ({ ...message, text: withoutGitStatus(message.text) }));
+    const messages = context.messages.map((message) => ({ ...message, text: withoutEnvelopes(message.text, 'git') }));
     return c.json<object>({ ...context, messages });
   });
 

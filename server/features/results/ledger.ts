@@ -2,14 +2,13 @@
 import type { Listing } from '../../../shared/api/conversations.ts';
 import { type Finding, FindingFields } from '../../../shared/api/studio.ts';
 import type { Entry } from '../../../shared/protocol/events.ts';
+import { RECORD_FINDING } from '../../../shared/protocol/names.ts';
 import { isWithin, liveSpans, type Rewind } from '../../../shared/state/rewinds.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import type { RoleUsed } from '../../library/roles/identities.ts';
 import { parseEntry, readPages } from '../../team/journal/replay.ts';
 import { Runs } from './runs.ts';
-
-export const RECORD_FINDING = 'record_finding';
 
 /** An imported journal may hold anything. */
 const fieldsIn = (written: string) =>

@@ -2,7 +2,7 @@ import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import { InWorkspace, type Listing } from '../../../shared/api/conversations.ts';
 import { Finding, FindingFields, FindingsQuery, RoleDashboard, RoleFindingsQuery } from '../../../shared/api/studio.ts';
-import { sameName } from '../../../shared/protocol/names.ts';
+import { RECORD_FINDING, sameName } from '../../../shared/protocol/names.ts';
 import type { Person } from '../../../shared/protocol/people.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { maySee, withheldFrom } from '../../../shared/protocol/rights.ts';
@@ -12,7 +12,7 @@ import { openLibrary } from '../../library/library.ts';
 import { forViewers } from '../../platform/route.ts';
 import { readingAs } from '../../team/journal/replay.ts';
 import type { Tool } from '../../team/tool.ts';
-import { Ledger, RECORD_FINDING } from './ledger.ts';
+import { Ledger } from './ledger.ts';
 import { dashboardOf, findingsAsMarkdown, findingsOf, type IsRole } from './reports.ts';
 
 /** The call in the journal is the record, so running it has nothing left to do. */

@@ -1,5 +1,7 @@
-// Finds skills by the words of their names and descriptions. The index makes it cheap enough to run for every turn.
+// Finds skills, and the like, by the words of their names and descriptions. The index makes it cheap enough to run for every turn.
 import type { Skill } from './skill.ts';
+
+type Described = Pick<Skill, 'name' | 'description'>;
 
 const FILLERS = new Set(
   'a an and any are as at be by can do for from how i if in into is it me my of on or please that the this to use used we when with you your'.split(
@@ -9,7 +11,7 @@ const FILLERS = new Set(
 /** Scripts without spaces are matched by overlapping pairs of characters. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]+/gu;
 
-function wordsOf(text: string): Set<string> {
+export function wordsOf(text: string): Set<string> {
   const spaced = text
     .normalize('NFKC')
     .toLowerCase()
@@ -19,37 +21,39 @@ function wordsOf(text: string): Set<string> {
 }
 
 /** Gives the best first. `least` is the weight that a match needs: 2 for each word in a name, and 1 in a description. */
-export type Search = (query: string, limit: number, least?: number) => Skill[];
+export type Search<Item = Skill> = (query: string, limit: number, least?: number) => Item[];
 
-function indexOf(skills: readonly Skill[]): Map<string, { skill: Skill; weight: number }[]> {
-  const index: ReturnType<typeof indexOf> = new Map();
-  for (const skill of skills) {
-    const inName = wordsOf(skill.name);
-    for (const word of wordsOf(`${skill.name} ${skill.description}`)) {
+type Index<Item> = Map<string, { item: Item; weight: number }[]>;
+
+function indexOf<Item extends Described>(items: readonly Item[]): Index<Item> {
+  const index: Index<Item> = new Map();
+  for (const item of items) {
+    const inName = wordsOf(item.name);
+    for (const word of wordsOf(`${item.name} ${item.description}`)) {
       if (!index.has(word)) index.set(word, []);
-      index.get(word)?.push({ skill, weight: inName.has(word) ? 2 : 1 });
+      index.get(word)?.push({ item, weight: inName.has(word) ? 2 : 1 });
     }
   }
   return index;
 }
 
-export function createSearch(skills: readonly Skill[]): Search {
-  let index: ReturnType<typeof indexOf> | undefined;
+export function createSearch<Item extends Described>(items: readonly Item[]): Search<Item> {
+  let index: Index<Item> | undefined;
   return (query, limit, least = 1) => {
-    index ??= indexOf(skills);
-    const matches = new Map<Skill, { weight: number; score: number }>();
+    index ??= indexOf(items);
+    const matches = new Map<Item, { weight: number; score: number }>();
     for (const word of wordsOf(query)) {
       const hits = index.get(word) ?? [];
-      const rarity = Math.log(1 + skills.length / hits.length);
-      for (const { skill, weight } of hits) {
-        const before = matches.get(skill) ?? { weight: 0, score: 0 };
-        matches.set(skill, { weight: before.weight + weight, score: before.score + weight * rarity });
+      const rarity = Math.log(1 + items.length / hits.length);
+      for (const { item, weight } of hits) {
+        const before = matches.get(item) ?? { weight: 0, score: 0 };
+        matches.set(item, { weight: before.weight + weight, score: before.score + weight * rarity });
       }
     }
     return [...matches]
       .filter(([, { weight }]) => weight >= least)
       .sort(([, a], [, b]) => b.score - a.score)
       .slice(0, limit)
-      .map(([skill]) => skill);
+      .map(([item]) => item);
   };
 }

@@ -33,7 +33,7 @@ const APPEND_ALL = `
 const bindable = (value: Value): Value => (typeof value === 'string' ? value.replaceAll('\0', '\uFFFD') : value);
 
 const fourColumns = (rows: Value[][]): unknown[][] => [0, 1, 2, 3].map((index) => rows.map((row) => row[index]));
-const longest = (words: string[]): string => words.reduce((a, b) => (b.length > a.length ? b : a));
+const longest = (words: string[]): string => words.reduce((a, b) => (b.length > a.length ? b : a), '');
 
 export function openPostgres(url: string): Database {
   const { run, ready, close } = openPool(url);

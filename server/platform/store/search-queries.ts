@@ -1,13 +1,37 @@
 import type { Listing, SearchHit } from '../../../shared/api/conversations.ts';
 import type { Span } from '../../../shared/state/rewinds.ts';
+import type { Circle, Passage } from '../../team/ports.ts';
 import type { Database } from './database.ts';
 import { excerpt, foldCase, likePattern, searchableText } from './search-text.ts';
 
 const STEP_EVENTS = 1000;
 const STEP_CONVERSATIONS = 100;
 const MAX_HITS = 50;
+const PASSAGE_LENGTH = 800;
 
 const asJson = (pairs: Iterable<[string | number, unknown]>): string => JSON.stringify(Object.fromEntries(pairs));
+
+/** A field as it is written in a listing. The databases share no way to parse one, and no title can imitate this. */
+const fieldOf = (field: Partial<Listing>): string => JSON.stringify(field).slice(1, -1);
+const listingHas = (field: string): string => `replace(c.listing, ${field}, '') <> c.listing`;
+
+/** The newest texts that hold every one of `words`, and meet a `condition` whose `values` are `$3` and on. */
+async function newest(db: Database, words: string[], condition: string, values: string[]): Promise<Passage[]> {
+  const [isCandidate, value] = db.indexFilter(words);
+  const hits = await db.rows<[string, number, string]>(
+    `SELECT c.listing, e.seq, e.json FROM (
+       SELECT rowid AS position, conversation, seq FROM texts WHERE ${isCandidate}
+       AND NOT EXISTS (SELECT 1 FROM json_each($2) j WHERE texts.text NOT LIKE j.key ESCAPE '\\')
+       AND ${condition}
+       ORDER BY rowid DESC LIMIT ${MAX_HITS}
+     ) t CROSS JOIN events e CROSS JOIN conversations c
+     WHERE e.conversation = t.conversation AND e.seq = t.seq AND c.id = t.conversation ORDER BY t.position DESC`,
+    value,
+    asJson(words.map((word) => [likePattern(word), 0])),
+    ...values,
+  );
+  return hits.map(([listing, seq, json]) => ({ listing: JSON.parse(listing), seq, text: searchableText(json) ?? '' }));
+}
 
 /** Events are indexed by the first search that comes after them, so that running teams never pay for it. */
 export const searchQueries = (db: Database) => ({
@@ -62,28 +86,35 @@ export const searchQueries = (db: Database) => ({
   /** The newest texts that hold every one of the case-folded `words`. */
   async search(words: string[], among?: readonly string[], except: Record<string, Span[]> = {}): Promise<SearchHit[]> {
     const leftOut = Object.entries(except).flatMap(([id, spans]) => spans.map((span) => [id, ...span]));
-    const [condition, value] = db.indexFilter(words);
-    const hits = await db.rows<[string, number, string]>(
-      `SELECT c.listing, e.seq, e.json FROM (
-         SELECT rowid AS position, conversation, seq FROM texts WHERE ${condition}
-         AND NOT EXISTS (SELECT 1 FROM json_each($2) j WHERE texts.text NOT LIKE j.key ESCAPE '\\')
-         AND ($3 = '' OR conversation IN (SELECT j.key FROM json_each($4) j))
-         AND NOT EXISTS (
-           SELECT 1 FROM json_each($5) j WHERE j.value ->> 0 = texts.conversation
-           AND texts.seq > CAST(j.value ->> 1 AS bigint) AND texts.seq <= CAST(j.value ->> 2 AS bigint)
-         )
-         ORDER BY rowid DESC LIMIT ${MAX_HITS}
-       ) t CROSS JOIN events e CROSS JOIN conversations c
-       WHERE e.conversation = t.conversation AND e.seq = t.seq AND c.id = t.conversation ORDER BY t.position DESC`,
-      value,
-      asJson(words.map((word) => [likePattern(word), 0])),
-      among ? 'some' : '',
-      asJson((among ?? []).map((id) => [id, 0])),
-      asJson(leftOut.entries()),
+    const hits = await newest(
+      db,
+      words,
+      `($3 = '' OR conversation IN (SELECT j.key FROM json_each($4) j))
+       AND NOT EXISTS (
+         SELECT 1 FROM json_each($5) j WHERE j.value ->> 0 = texts.conversation
+         AND texts.seq > CAST(j.value ->> 1 AS bigint) AND texts.seq <= CAST(j.value ->> 2 AS bigint)
+       )`,
+      [among ? 'some' : '', asJson((among ?? []).map((id) => [id, 0])), asJson(leftOut.entries())],
     );
-    return hits.map(([listing, seq, json]) => {
-      const { id, title }: Listing = JSON.parse(listing);
-      return { conversation: id, title, seq, excerpt: excerpt(searchableText(json) ?? '', words) };
-    });
+    return hits.map(({ listing: { id, title }, seq, text }) => ({
+      conversation: id,
+      title,
+      seq,
+      excerpt: excerpt(text, words),
+    }));
+  },
+
+  /** The same within a circle, which the database picks out, since thousands of listings are slow to fetch. */
+  async passages(words: string[], { workspace, creator, except }: Circle): Promise<Passage[]> {
+    const hits = await newest(
+      db,
+      words,
+      `conversation <> $3 AND EXISTS (
+         SELECT 1 FROM conversations c WHERE c.id = texts.conversation AND ${listingHas('$4')}
+         AND (${listingHas('$5')} OR ${listingHas('$6')} OR $7 = 'owner' AND NOT ${listingHas(`'"creator":'`)})
+       )`,
+      [except, fieldOf({ workspace }), fieldOf({ shared: true }), fieldOf({ creator }), creator ?? ''],
+    );
+    return hits.map((hit) => ({ ...hit, text: excerpt(hit.text, words, PASSAGE_LENGTH) }));
   },
 });

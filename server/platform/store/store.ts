@@ -33,6 +33,12 @@ export async function openStore({ url, file, workerScript, build }: StoreOptions
   const { read, recordKinds, records, record, putRecord, removeRecord } = queries;
   let upgraded: Promise<void> | undefined;
 
+  /** The index catches up in steps, so that commits go on between them. */
+  async function updateIndex(): Promise<void> {
+    let from: string | undefined = '';
+    while (from !== undefined) from = await queries.indexSome(from);
+  }
+
   return {
     read,
     recordKinds,
@@ -65,10 +71,14 @@ export async function openStore({ url, file, workerScript, build }: StoreOptions
     async search(text, among, except) {
       const words = foldCase(text).match(/[^\s\0]+/g);
       if (!words) return [];
-      // The index catches up in steps, so that commits go on between them.
-      let from: string | undefined = '';
-      while (from !== undefined) from = await queries.indexSome(from);
+      await updateIndex();
       return queries.search(words, among, except);
+    },
+    async passages(words, circle) {
+      await updateIndex();
+      const searches = words.length > 1 ? [words, ...words.map((word) => [word])] : [words];
+      const found = await Promise.all(searches.map((some) => queries.passages(some.map(foldCase), circle)));
+      return found.flat();
     },
     async delete(id) {
       while (await queries.unindexSome(id));

@@ -67,6 +67,7 @@ export class Contexts {
         if (event.summary) return;
         if (agent.name === LEADER && this.progress.hasNews) history.tell(this.progress.take(), 'first');
         if (event.warning) history.tell(fromSystem('notice', event.warning));
+        history.followSharing(state.shared);
         history.seal(event.news);
         return;
       case 'round.finished':

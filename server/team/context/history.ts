@@ -5,6 +5,7 @@ import { argumentsOf, wordsOf } from '../../../shared/state/call-subject.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { defuse, envelope, fromSystem } from '../mail/envelope.ts';
 import type { Message, ModelCall } from '../ports.ts';
+import { withoutMemory } from './without-memory.ts';
 
 export const INTERRUPTED = '[interrupted]';
 /** The server's part of the system prompt, and the tools, until a provider reports the true size. */
@@ -35,7 +36,7 @@ export function latestWithin<Item extends { text: string }>(mail: readonly Item[
   return mail.slice(Math.min(firstLeftOut + 1, mail.length - 1));
 }
 
-/** What one agent's model is sent. `messages` only grows until a compaction, and is valid for every provider. */
+/** What one agent's model is sent. `messages` only grows until it is compacted or shared, and is valid for every provider. */
 export class History {
   messages: Message[] = [];
   /** The likely size of the next request. */
@@ -53,6 +54,8 @@ export class History {
   /** The tool results that hold an awaited reply or a refusal. Those are somebody's words, not a tool's output. */
   readonly resultsWithMail = new Set<Message>();
 
+  /** Whether the conversation was shared at its latest request. */
+  private wasShared = false;
   /** Envelopes that the next round will send as one user message. */
   private unsent: string[] = [];
   private unsentImages: Image[] = [];
@@ -83,16 +86,23 @@ export class History {
     if (call && images.length > 0) this.tell(fromSystem('notice', 'These images came with the answer.'));
   }
 
+  /** Once a conversation is shared, others can ask its agents for what they know of its creator's memory. */
+  followSharing(shared = false): void {
+    if (shared && !this.wasShared) this.messages = withoutMemory(this.messages);
+    this.wasShared = shared;
+  }
+
   /** Closes the user's side for a request. Chat templates want the sides to alternate, and no side empty. */
   seal(news: Record<string, string> | undefined): void {
     this.fit = 'fits';
     this.partSummary = undefined;
     if (news) {
       Object.assign(this.news, news);
-      // The state of git has an envelope of its own, so that it can be kept from viewers.
-      const { git, ...others } = news;
+      // The state of git and the memory have envelopes of their own, so that they can be kept from viewers.
+      const { git, memory, ...others } = news;
       if (git) this.tell(fromSystem('git', git), 'first');
-      this.tell(fromSystem('news', Object.values(others).join('\n\n')), 'first');
+      if (memory) this.tell(fromSystem('memory', memory), 'first');
+      if (Object.keys(others).length > 0) this.tell(fromSystem('news', Object.values(others).join('\n\n')), 'first');
     }
     const last = this.messages.at(-1)?.role;
     if (last === 'assistant' && this.unsent.length === 0)

@@ -26,6 +26,6 @@ export function envelope(mail: Enveloped): string {
 
 export const fromSystem = (kind: string, text: string): string => envelope({ from: SYSTEM, kind, text });
 
-/** `text` without the envelope that lists the workspace's uncommitted files. */
-export const withoutGitStatus = (text: string): string =>
-  text.replace(/<muster-mail from="system" kind="git">.*?<\/muster-mail>\n?/gs, '');
+/** `text` without the server's envelopes of one kind. */
+export const withoutEnvelopes = (text: string, kind: 'git' | 'memory'): string =>
+  text.replace(new RegExp(`<muster-mail from="system" kind="${kind}">.*?</muster-mail>\n?`, 'gs'), '');

@@ -83,6 +83,7 @@ test('no route, command or frame shows a viewer or an operator what was not shar
     role: ['team-leader', 'worker'],
     workspace: [undefined, muster.workspace],
     kind: ['role'],
+    scope: ['workspace'],
     name: ['upload.txt'],
     as: [undefined, 'preview'],
     text: ['Read the saved output'],

@@ -159,6 +159,12 @@ test('every route answers each kind of token as it should, and with what its sch
   await walk('GET /api/mcp', OWNERS);
   await walk('DELETE /api/mcp/:name', OWNERS, { name: 'small' });
 
+  const [notes] = await walk('GET /api/memory', LOCALS);
+  await walk('PUT /api/memory', LOCALS, {
+    query: { scope: 'workspace' },
+    body: { text: '- Tabs.', version: notes.version },
+  });
+
   const timing = { when: '0 9 1 1 *', timeZone: 'UTC' };
   const fields = { ...timing, name: 'Yearly', task: 'Look.' };
   await walk('POST /api/schedules/preview', OWNERS, { body: timing });
