@@ -2,9 +2,9 @@ import type { CommandOf, ReplyTo } from '../../shared/protocol/commands.ts';
 import { PAGE_SIZE } from '../../shared/protocol/limits.ts';
 import { LEADER_ROLE } from '../../shared/protocol/names.ts';
 import type { Person } from '../../shared/protocol/people.ts';
-import type { Image } from '../../shared/protocol/records.ts';
 import { Refusal } from '../../shared/protocol/refusal.ts';
 import { isOwner, maySee, whyNotAttend, whyNotManage } from '../../shared/protocol/rights.ts';
+import { typedCommand } from '../../shared/protocol/slash.ts';
 import { shownTo } from '../../shared/protocol/withheld.ts';
 import { termsOf } from '../../shared/state/apply-event.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
@@ -13,7 +13,18 @@ import { contextOf } from '../team/context/inspect.ts';
 import { noSuchConversation } from '../team/journal/conversation.ts';
 import { readEntries, readingAs } from '../team/journal/replay.ts';
 import { rewind } from '../team/journal/rewind.ts';
-import { configure, decide, decline, kill, resume, revise, send, stop, switchModel } from '../team/loop/steering.ts';
+import {
+  configure,
+  decide,
+  decline,
+  kill,
+  type LookedUp,
+  resume,
+  revise,
+  send,
+  stop,
+  switchModel,
+} from '../team/loop/steering.ts';
 import type { Team } from '../team/team.ts';
 import type { ConversationService, TeamCommand } from './conversation-service.ts';
 import { Audience } from './people/audience.ts';
@@ -66,17 +77,22 @@ export function localService(services: Omit<Services, 'service'>): ConversationS
     async send(command, by) {
       settings.tryReload(); // A typo there must not stop the user from steering a running team.
       const { id, text, attachments } = command;
-      const post = (team: Team, images?: Image[]) => ({
-        message: send(team, id, { ...command, text: redact(text), person: by.name }, images),
+      const post = (team: Team, found?: LookedUp) => ({
+        message: send(team, id, { ...command, text: redact(text), person: by.name }, found),
       });
-      if (!attachments) return ifAllowed(command, by, post);
-      // Scaling an image takes a moment, in which a later command must not overtake this one.
+      const typed = command.answers ? undefined : typedCommand(text);
+      if (!attachments && !typed) return ifAllowed(command, by, post);
+      // Scaling an image or finding a slash command takes a moment, in which a later command must not overtake this one.
       const conversation = conversations.get(command.conversation);
       return conversation.hold(async (team) => {
         checkCommand(by, command, team.state);
-        const repeated = team.projections.sends.has(id);
-        const images = repeated ? undefined : await services.readAttachments(team.state.workspace, attachments);
-        return conversation.commit(team, () => post(team, images));
+        const { workspace } = team.state;
+        const isNew = !team.projections.sends.has(id);
+        const found = {
+          images: isNew && attachments ? await services.readAttachments(workspace, attachments) : undefined,
+          command: isNew && typed ? await team.world.findCommand?.(workspace, typed.name) : undefined,
+        };
+        return conversation.commit(team, () => post(team, found));
       });
     },
     async history(command, by) {

@@ -79,7 +79,7 @@ export interface Host extends Backend {
   dataFolder: string;
   /** The folders outside any workspace that Muster takes roles from, and the one that it runs from. */
   ownFolders: readonly string[];
-  foldersOf(kind: 'roles' | 'skills' | 'workflows'): DefinitionFolders;
+  foldersOf(kind: 'roles' | 'skills' | 'commands' | 'workflows'): DefinitionFolders;
   /** The real path of a workspace that a request names, or of the default one. Refuses what is no folder. */
   workspaceAt(path?: string): string;
   /** Whether the owner lets the workspace's own files run programs and widen permissions. It takes a real path. */

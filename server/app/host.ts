@@ -6,6 +6,7 @@ import { Refusal } from '../../shared/protocol/refusal.ts';
 import { oncePer } from '../../shared/util/once.ts';
 import { clip } from '../../shared/util/text.ts';
 import { localAlarms } from '../features/schedules/alarms.ts';
+import { installedPlugins } from '../library/plugins/installed.ts';
 import { createModels } from '../models/models.ts';
 import type { DataFolder } from '../platform/data/data-folder.ts';
 import { environmentSecrets } from '../platform/secrets/environment-secrets.ts';
@@ -59,7 +60,8 @@ export function createHost(
     foldersOf: (kind) => ({
       builtIn: built(`../${kind}`),
       user: join(data.path, kind),
-      trusted: options[kind],
+      trusted: kind === 'commands' ? [] : options[kind],
+      plugins: host.use(installedPlugins),
       filesOf: host.use(openApprovedContent).filesOf,
     }),
     workspaceAt: (path = '') => realFolder(resolve(options.workspace, path)),

@@ -6,6 +6,7 @@ import { openLibrary } from '../library/library.ts';
 import { redact } from '../platform/secrets/secrets.ts';
 import { createCheckpoints } from '../workspace/checkpoints/checkpoints.ts';
 import type { App } from './host.ts';
+import { slashCommandRoutes } from './slash-commands.ts';
 
 type FromServer = 'service' | 'conversations' | 'store' | 'checkReady';
 
@@ -15,7 +16,9 @@ export function servicesOf({ host, features }: App, defaultWorkspace: string): O
     signals: host.signals,
     dataFolder: host.dataFolder,
     settings: settingsFile,
-    routes: [models, ...features].flatMap(({ routes }) => routes ?? []),
+    routes: [models, { routes: slashCommandRoutes({ host, features }) }, ...features].flatMap(
+      ({ routes }) => routes ?? [],
+    ),
     status: () => ({ workspace: defaultWorkspace, permissions: host.defaultPermissions(), model: models.describe() }),
     roles: (workspace) => host.use(openLibrary).catalog.list(host.workspaceAt(workspace)),
     readAttachments: (workspace, paths) => readAttachments(host, workspace, paths),

@@ -9,6 +9,7 @@ import type { World } from '../team/world.ts';
 import { permit } from '../workspace/permissions/permit.ts';
 import type { Feature } from './feature.ts';
 import type { App } from './host.ts';
+import { findCommand } from './slash-commands.ts';
 
 const demoModels: ModelLibrary = { choose: () => demoModel, knows: () => false };
 
@@ -47,6 +48,7 @@ export function createWorld({ host, features }: App, store: Store): World {
     screensMailOf: (role) => features.some((feature) => feature.screensMailOf?.(role)),
     models: ({ demo }) => (demo ? demoModels : host.models),
     skillNamed: skills.named,
+    findCommand: (workspace, name) => findCommand({ host, features }, workspace, name),
     workflow: workflows.require,
     workflowNames: (workspace) => workflows.list(workspace).items.map(({ name }) => name),
     user: userInfo().username,

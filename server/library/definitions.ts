@@ -1,4 +1,5 @@
 import type { Files } from '../workspace/approved/files.ts';
+import type { Plugin } from './plugins/installed.ts';
 
 /** A kind of Markdown file that users write: roles, skills or workflows. One editor and one proposing tool serve all. */
 export interface DefinitionKind {
@@ -20,6 +21,7 @@ export interface DefinitionFolders {
   user: string;
   /** From the command line. These shadow all others. */
   trusted: string[];
+  plugins?(): readonly Plugin[];
   /** What to read the files in a workspace, or in the home folder, through. Without it, the disk as it is. */
   filesOf?(root: string, thorough?: boolean): Files;
 }

@@ -9,6 +9,8 @@ export interface SlashCommand {
   hint?: string;
   /** Where it comes from, in a word or two, such as `workspace` or `MCP server github`. */
   from: string;
+  /** The skill that it makes active. */
+  skill?: string;
   /** Gives the words that the recipient reads. `args` is all that follows the name. What it throws is shown to the sender. */
   fill(args: string, context: FillContext): Promise<string>;
 }
@@ -17,6 +19,6 @@ export interface FillContext {
   /** The recipient's. */
   scope: Scope;
   signal: AbortSignal;
-  /** Calls one of the recipient's work tools, under the conversation's permissions. Rejects if it is refused or fails. */
-  call(tool: string, args: object): Promise<string>;
+  /** Calls one of the recipient's work tools, under the conversation's permissions. Rejects if it is refused. */
+  call(tool: string, args: object): Promise<{ ok: boolean; output: string }>;
 }

@@ -98,7 +98,7 @@ export interface Scope {
   occasion: string;
   /** The topics of the news that it has been sent since it began, or since its history was last summarised. */
   told?: readonly string[];
-  /** The call is a task's `check`, which the server makes and not the agent. */
+  /** The call is a task's `check` or a slash command's, which the server makes and not the agent. */
   isCheck?: boolean;
   /** It is a reviewer, and is to be shown the team's changes from this epoch on. */
   reviewsSince?: number;

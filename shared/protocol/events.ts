@@ -151,6 +151,13 @@ export const TeamEvent = z.discriminatedUnion('type', [
     agent,
     text: z.string().optional(),
   }),
+  event('message.filled', 'The message is a slash command, and its recipient will read `text` in its place.', {
+    message: z.string(),
+    agent,
+    text: z.string(),
+    skill: z.string().optional().describe('The skill that it makes active.'),
+    calls: z.array(z.string()).optional().describe('The ids under which the output of its commands is saved.'),
+  }),
 
   event(
     'round.started',

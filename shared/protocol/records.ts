@@ -55,6 +55,7 @@ export const Mail = z.object({
   person,
   kind: z.enum(['user', 'task', 'note', 'question', 'answer', 'result', 'failure', 'notice']),
   text: z.string(),
+  filled: z.string().optional().describe('What the recipient reads in place of `text`, after `message.filled`.'),
   urgency: z
     .enum(['now', 'wake', 'after', 'quiet'])
     .describe(

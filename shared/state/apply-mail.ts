@@ -6,7 +6,7 @@ import { findTask } from './apply-process.ts';
 import { findAgent } from './team-queries.ts';
 import type { Agent, TeamState } from './team-state.ts';
 
-type MailEvent = EventOf<`message.${'queued' | 'delivered' | 'screened' | 'edited' | 'withdrawn'}`>;
+type MailEvent = EventOf<`message.${'queued' | 'delivered' | 'screened' | 'filled' | 'edited' | 'withdrawn'}`>;
 
 /** The part of `applyEvent` that keeps inboxes and open requests. It replaces each list that changes, for `oncePer`. */
 export function applyMailEvent(state: TeamState, event: MailEvent): void {
@@ -19,8 +19,15 @@ export function applyMailEvent(state: TeamState, event: MailEvent): void {
   const mail = agent?.inbox.find((pending) => pending.message === event.message);
   if (!agent || !mail) return;
   if (event.type === 'message.edited' || event.type === 'message.screened')
-    Object.assign(mail, { text: event.text ?? mail.text, screened: event.type === 'message.screened' });
-  else agent.inbox = agent.inbox.toSpliced(agent.inbox.indexOf(mail), 1);
+    Object.assign(mail, {
+      text: event.text ?? mail.text,
+      screened: event.type === 'message.screened',
+      filled: undefined,
+    });
+  else if (event.type === 'message.filled') {
+    mail.filled = event.text;
+    if (event.skill) agent.activated = [...new Set([...agent.activated, event.skill])];
+  } else agent.inbox = agent.inbox.toSpliced(agent.inbox.indexOf(mail), 1);
   if (event.type === 'message.delivered') read(state, agent, mail);
 }
 

@@ -122,6 +122,8 @@ function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: En
     case 'message.screened':
       if (event.text === undefined) return undefined;
       return changeMail(find(`message ${event.message}`), event.message, { text: event.text, screened: true });
+    case 'message.filled':
+      return changeMail(find(`message ${event.message}`), event.message, { filled: event.text });
     case 'tool.started':
       return withCall(event.call, { status: 'running', traits: event.traits });
     case 'tool.finished':

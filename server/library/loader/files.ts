@@ -4,7 +4,11 @@ import { disk, type Files } from '../../workspace/approved/files.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
+/** By the first two bytes. Windows PowerShell and Notepad write UTF-16 with such a mark. */
+const ENCODINGS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
+const decode = (bytes: Buffer): string =>
+  new TextDecoder(ENCODINGS[bytes.toString('hex', 0, 2)] ?? 'utf-8', { fatal: true }).decode(bytes);
 
 const CAUSES: Record<string, string> = {
   EACCES: 'permission to read it is denied',
@@ -25,4 +29,4 @@ export function cleanText(text: string): string {
 }
 
 export const readText = (path: string, files: Files = disk): string =>
-  utf8.decode(files.read(path, MAX_FILE_BYTES)).replace(/\r\n?/g, '\n');
+  decode(files.read(path, MAX_FILE_BYTES)).replace(/\r\n?/g, '\n');

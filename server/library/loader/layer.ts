@@ -12,7 +12,7 @@ const STALE_MS = 2000;
 
 export interface Format<Item> extends Layout {
   /** What it throws becomes the reason of a refusal. `companion` is that file's text, for an item that is a folder. */
-  read(file: string, text: string, companion?: string): Item;
+  read(file: string, text: string, found: { root: string; companion?: string }): Item;
 }
 
 /** Gives the same array, and the same object for a file, for as long as they read the same. */
@@ -43,13 +43,16 @@ export function createLayer<Item extends { file: string }>(
   let outcomes: readonly (Item | RefusedFile)[] = [];
   let filesSeenAt = 0;
 
-  function load({ file, companion }: Found, source: Files): Item | RefusedFile {
+  function load({ file, companion, root }: Found, source: Files): Item | RefusedFile {
     try {
       const leavesWorkspace = (path: string): boolean =>
         source.stampOf(path) !== 'missing' && !isInside(within, source.realPath(path));
       if (within && [file, companion ?? file].some(leavesWorkspace))
         throw new Error('it is a link that leads outside the workspace');
-      return format.read(file, readText(file, source), companion && readCompanion(companion, source));
+      return format.read(file, readText(file, source), {
+        root,
+        companion: companion && readCompanion(companion, source),
+      });
     } catch (error) {
       return { file, reason: causeOf(error) };
     }

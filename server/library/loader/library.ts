@@ -3,10 +3,12 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
+import { oncePer } from '../../../shared/util/once.ts';
 import { disk, type Files } from '../../workspace/approved/files.ts';
 import type { ObeyedPath } from '../../workspace/approved/sources.ts';
 import { realPath } from '../../workspace/files/paths.ts';
 import type { DefinitionFolders } from '../definitions.ts';
+import type { Plugin } from '../plugins/installed.ts';
 import { createLayer, type Format, type Layer, sameItems } from './layer.ts';
 import { type Replaced, sortRefusals } from './replaced.ts';
 import type { RefusedFile } from './walk.ts';
@@ -14,8 +16,23 @@ import type { RefusedFile } from './walk.ts';
 const MAX_WORKSPACES = 256;
 
 export interface Ranked<Item> {
-  origin: 'trusted' | 'workspace' | 'user' | 'builtIn';
+  origin: 'trusted' | 'workspace' | 'user' | 'plugin' | 'builtIn';
   items: readonly Item[];
+}
+
+export interface InPlugin<Item> {
+  kind: keyof Plugin['paths'];
+  /** Makes an item the plugin's, with a name such as `PLUGIN:NAME`. */
+  adopt(item: Item, plugin: Plugin): Item;
+}
+
+export function readFromPlugin<Item extends { file: string }>(
+  plugin: Plugin,
+  format: Format<Item>,
+  { kind, adopt }: InPlugin<Item>,
+): ReturnType<Layer<Item>> {
+  const read: Format<Item>['read'] = (...found) => adopt(format.read(...found), plugin);
+  return createLayer(plugin.paths[kind], { ...format, read })(disk);
 }
 
 interface Sources<Item, Merged> {
@@ -23,6 +40,7 @@ interface Sources<Item, Merged> {
   /** Folders below the workspace, and below the user's home. Each shadows those after it. */
   inWorkspace: readonly ObeyedPath[];
   inHome?: readonly ObeyedPath[];
+  inPlugin?: InPlugin<Item>;
   format: Format<Item>;
   /** Gets the strongest layer first. It is called again only when a file has changed. */
   merge(layers: (Ranked<Item> & { files: Files })[], refused: RefusedFile[], replaced: Replaced[]): Merged;
@@ -39,6 +57,7 @@ export function createLibrary<Item extends { file: string }, Merged>({
   folders,
   inWorkspace,
   inHome = [],
+  inPlugin,
   format,
   merge,
 }: Sources<Item, Merged>): (workspace: string, thorough?: boolean) => Merged {
@@ -47,6 +66,12 @@ export function createLibrary<Item extends { file: string }, Merged>({
   const usersFolders = [resolve(folders.user), ...inHome.map((folder) => resolve(homedir(), folder))];
   const user = usersFolders.map((folder) => createLayer([folder], format));
   const builtIn = createLayer([folders.builtIn], format);
+  // An installed plugin never changes, so its files are read once and not watched.
+  const itemsOf = oncePer((plugins: readonly Plugin[]) =>
+    inPlugin ? plugins.flatMap((plugin) => readFromPlugin(plugin, format, inPlugin)) : [],
+  );
+  const { plugins } = folders;
+  const ofPlugins = plugins && inPlugin ? [{ origin: 'plugin' as const, read: () => itemsOf(plugins()) }] : [];
   const views = new LRUCache<string, View<Item, Merged>>({ max: MAX_WORKSPACES });
 
   function open(workspace: string): View<Item, Merged> {
@@ -61,6 +86,7 @@ export function createLibrary<Item extends { file: string }, Merged>({
         })),
         ...user.map((read) => ({ origin: 'user' as const, read })),
         { origin: 'builtIn', read: builtIn },
+        ...ofPlugins,
       ],
     };
     views.set(workspace, view);

@@ -1,5 +1,5 @@
 // Finds the files of one kind under some folders.
-import { resolve, sep } from 'node:path';
+import { basename, resolve, sep } from 'node:path';
 import type { RoleList } from '../../../shared/api/conversations.ts';
 import type { Files } from '../../workspace/approved/files.ts';
 import type { Stamp } from '../../workspace/files/stamps.ts';
@@ -24,6 +24,8 @@ export interface Layout {
 export interface Found {
   file: string;
   companion?: string;
+  /** The folder, of those walked, that it was found under. */
+  root: string;
 }
 
 /** With every path that the result depends on, stamped before it was read. */
@@ -57,14 +59,18 @@ export function walk(roots: readonly string[], layout: Layout, dotFolders: boole
     }
   }
 
-  function enter(folder: string, real: string): void {
+  function enter(folder: string, real: string, root: string): void {
     folders.set(folder, stampOf(folder));
     const entries = list(folder).sort((a, b) => (a.name < b.name ? -1 : 1));
     const mains = MAIN_FILES.filter((main) => entries.some(({ name }) => name === main));
     if (mains.length > 0) {
       const stampBeside = (name: string): string => stamp(folder + sep + name);
       if (mains.includes(layout.main))
-        found.push({ file: stampBeside(layout.main), companion: layout.companion && stampBeside(layout.companion) });
+        found.push({
+          file: stampBeside(layout.main),
+          companion: layout.companion && stampBeside(layout.companion),
+          root,
+        });
       else mains.forEach(stampBeside);
       if (!roots.includes(folder)) folders.delete(folder);
       return;
@@ -77,8 +83,8 @@ export function walk(roots: readonly string[], layout: Layout, dotFolders: boole
       const path = folder + sep + name;
       if (isLink) stamp(path);
       const known = isLink ? undefined : real + sep + name;
-      if (isLink ? isFolder(path) : entry.isFolder) visitOnce(path, known, (inner) => enter(path, inner));
-      else if (layout.isItem?.(name)) visitOnce(path, known, () => found.push({ file: stamp(path) }));
+      if (isLink ? isFolder(path) : entry.isFolder) visitOnce(path, known, (inner) => enter(path, inner, root));
+      else if (layout.isItem?.(name)) visitOnce(path, known, () => found.push({ file: stamp(path), root }));
     }
   }
 
@@ -86,7 +92,9 @@ export function walk(roots: readonly string[], layout: Layout, dotFolders: boole
     folders.set(root, stampOf(root));
     if (folders.get(root) === 'missing') continue;
     pathsLeft = MAX_PATHS;
-    visitOnce(root, undefined, (real) => enter(root, real));
+    // A plugin's manifest may name single files.
+    const isItem = layout.isItem?.(basename(root)) && !isFolder(root);
+    visitOnce(root, undefined, (real) => (isItem ? found.push({ file: stamp(root), root }) : enter(root, real, root)));
     if (pathsLeft < 0) found.push({ file: root, reason: `only its first ${MAX_PATHS} files and folders were read` });
   }
   return { found, folders, files };

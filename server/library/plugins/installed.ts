@@ -2,7 +2,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
-import type { Host } from '../../app/feature.ts';
 import { disk } from '../../workspace/approved/files.ts';
 import type { Stamp } from '../../workspace/files/stamps.ts';
 import { type PluginParts, readObject, readPlugin } from './plugin.ts';
@@ -37,11 +36,14 @@ export const variablesOf = ({ folder, dataFolder }: Plugin): Record<string, stri
   CLAUDE_PLUGIN_DATA: dataFolder,
 });
 
+export const withVariables = (text: string, variables: Record<string, string>): string =>
+  text.replace(/\$\{(CLAUDE_\w+)\}/g, (written, name) => variables[name] ?? written);
+
 /**
  * `host.use(installedPlugins)()` gives them by name. Nothing is read before the first call. Later calls cost one `stat`,
  * and give the same array until a plugin is added or removed.
  */
-export function installedPlugins({ dataFolder }: Pick<Host, 'dataFolder'>): () => readonly Plugin[] {
+export function installedPlugins({ dataFolder }: { dataFolder: string }): () => readonly Plugin[] {
   const folder = pluginsFolder(dataFolder);
   let last: { stamp: Stamp; plugins: Plugin[] } | undefined;
   return () => {

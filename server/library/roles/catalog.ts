@@ -9,7 +9,7 @@ import { cleanText } from '../loader/files.ts';
 import { createLibrary, type Ranked } from '../loader/library.ts';
 import { type Replaced, sortRefusals } from '../loader/replaced.ts';
 import type { RefusedFile } from '../loader/walk.ts';
-import { IN_HOME, IN_WORKSPACE, ROLE_FORMAT } from './dialects.ts';
+import { IN_HOME, IN_WORKSPACE, ROLE_FORMAT, ROLES_IN_PLUGIN } from './dialects.ts';
 import { createIdentities } from './identities.ts';
 import { inheritAll, inheritFrom } from './inherit.ts';
 import { digestOf, type RoleFile } from './key-log.ts';
@@ -74,6 +74,7 @@ export function createCatalog(
     folders,
     inWorkspace: IN_WORKSPACE,
     inHome: IN_HOME,
+    inPlugin: ROLES_IN_PLUGIN,
     format: ROLE_FORMAT,
     merge: (layers, refused, replaced) => ({ layers, refused, replaced, byTrust: new Map<boolean, Merged>() }),
   });

@@ -4,8 +4,10 @@ import type { ListedSkill, SkillList } from '../../../shared/api/skills.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import type { Files } from '../../workspace/approved/files.ts';
 import type { DefinitionFolders } from '../definitions.ts';
-import { createLibrary, type Ranked } from '../loader/library.ts';
-import { readSkill, type Skill, slugOf } from './skill.ts';
+import type { Format } from '../loader/layer.ts';
+import { createLibrary, type InPlugin, type Ranked } from '../loader/library.ts';
+import { isMarkdownItem } from '../roles/dialects.ts';
+import { readCommand, readSkill, type Skill, slugOf } from './skill.ts';
 
 const OTHER_TOOLS = ['.claude/skills', '.agents/skills', '.astrion/skills'] as const;
 
@@ -17,7 +19,7 @@ export interface LoadedSkill extends Skill, Pick<ListedSkill, 'source'> {
 export interface Collection extends Omit<SkillList, 'skills'> {
   /** The strongest first. */
   skills: LoadedSkill[];
-  /** By its name in any letter case, or else by that name's slug. */
+  /** By its name in any letter case, or else by that name's slug. A plugin's is also found without `PLUGIN:`. */
   find(name: string): LoadedSkill | undefined;
 }
 
@@ -40,17 +42,48 @@ function merge(
     }
   }
   const skills = [...byName.values()];
-  const bySlug = new Map(skills.toReversed().map((skill) => [slugOf(skill.name), skill]));
+  const bySlug = new Map([
+    ...skills.flatMap((skill) => (skill.plugin ? [[slugOf(skill.name.replace(/^.*?:/, '')), skill] as const] : [])),
+    ...skills.toReversed().map((skill) => [slugOf(skill.name), skill] as const),
+  ]);
   return { skills, shadowed, refused, find: (name) => byName.get(name.toLowerCase()) ?? bySlug.get(slugOf(name)) };
 }
 
-export const createCollections = (
-  folders: DefinitionFolders,
-): ((workspace: string, thorough?: boolean) => Collection) =>
+export const SKILL_FORMAT: Format<Skill> = { main: 'SKILL.md', read: readSkill };
+
+export const COMMAND_FORMAT: Format<Skill> = {
+  main: 'SKILL.md',
+  isItem: isMarkdownItem,
+  read: (file, text, { root }) => readCommand(file, text, root),
+};
+
+export const skillsInPlugin = (kind: 'skills' | 'commands'): InPlugin<Skill> => ({
+  kind,
+  adopt: (skill, plugin) => ({
+    ...skill,
+    name: skill.name.startsWith(`${plugin.name}:`) ? skill.name : `${plugin.name}:${skill.name}`,
+    plugin,
+  }),
+});
+
+type Collections = (workspace: string, thorough?: boolean) => Collection;
+
+export const createCollections = (folders: DefinitionFolders): Collections =>
   createLibrary({
     folders,
     inWorkspace: ['.muster/skills', ...OTHER_TOOLS],
     inHome: OTHER_TOOLS,
-    format: { main: 'SKILL.md', read: readSkill },
+    inPlugin: skillsInPlugin('skills'),
+    format: SKILL_FORMAT,
+    merge,
+  });
+
+export const createCommandCollections = (folders: DefinitionFolders): Collections =>
+  createLibrary({
+    folders,
+    inWorkspace: ['.muster/commands', '.claude/commands', '.opencode/commands', '.opencode/command'],
+    inHome: ['.claude/commands', '.config/opencode/commands', '.config/opencode/command'],
+    inPlugin: skillsInPlugin('commands'),
+    format: COMMAND_FORMAT,
     merge,
   });

@@ -12,6 +12,7 @@ import { isInside } from '../../workspace/files/paths.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { decode, isBinary, MAX_FILE_BYTES } from '../../workspace/files/text/text-files.ts';
 import { causeOf } from '../loader/files.ts';
+import { variablesOf, withVariables } from '../plugins/installed.ts';
 import type { RoleCatalog } from '../roles/catalog.ts';
 import type { LoadedSkill } from './collection.ts';
 
@@ -28,22 +29,39 @@ const runsNode = ({ body }: LoadedSkill): boolean => body.search(NODE_SCRIPT) >=
 const realPathIn = (files: Files, path: string): string => unlessFails(() => files.realPath(path)) ?? path;
 const folderOf = ({ file, files }: { file: string; files: Files }): string => realPathIn(files, dirname(file));
 
-export function instructionsOf(skill: LoadedSkill): string {
+/** Its text, with the folders that it refers to filled in. */
+export function bodyOf(skill: LoadedSkill, { workspace, conversation }: Scope): string {
   const folder = folderOf(skill);
   const body = skill.body
     .replace(NODE_SCRIPT, () => `node "--import=${PACKAGES_HOOK}" `)
-    .replace(/\{baseDir\}|\$\{CLAUDE_SKILL_DIR\}/g, () => folder);
-  const caveat = skill.source === 'workspace' ? ' It comes from the workspace, not from Muster or the user.' : '';
-  const rest = body.length > MAX_BODY_LENGTH ? '\n[More follows. Read its file SKILL.md for the rest.]' : '';
-  return `The skill ${skill.name} is active.${caveat} Its files are in ${folder}: read them with activate_skill, or use them in commands.\n\n${clip(body, MAX_BODY_LENGTH)}${rest}`;
+    .replaceAll('{baseDir}', () => folder);
+  const variables = { CLAUDE_SKILL_DIR: folder, CLAUDE_PROJECT_DIR: workspace, CLAUDE_SESSION_ID: conversation };
+  const rest =
+    body.length > MAX_BODY_LENGTH ? `\n[More follows. Read its file ${basename(skill.file)} for the rest.]` : '';
+  return (
+    withVariables(clip(body, MAX_BODY_LENGTH), { ...variables, ...(skill.plugin && variablesOf(skill.plugin)) }) + rest
+  );
 }
 
-/** The real path of one of a skill's files. Within the data folder, only `skills/` may be read. */
+/** What an agent needs to know before it reads the text. A command is just the person's message, so it seldom has any. */
+export function introductionOf(skill: LoadedSkill): string {
+  if (skill.isCommand)
+    return skill.plugin && skill.body.includes('CLAUDE_PLUGIN_ROOT')
+      ? `Only commands can read the files in ${skill.plugin.folder}.`
+      : '';
+  const caveat = skill.source === 'workspace' ? ' It comes from the workspace, not from Muster or the user.' : '';
+  return `The skill ${skill.name} is active.${caveat} Its files are in ${folderOf(skill)}: read them with activate_skill, or use them in commands.`;
+}
+
+export const instructionsOf = (skill: LoadedSkill, scope: Scope): string =>
+  `${introductionOf(skill)}\n\n${bodyOf(skill, scope)}`;
+
+/** The real path of one of a skill's files, or of its plugin's. Else within the data folder, only `skills/` may be read. */
 export function locate(skill: LoadedSkill, path: string, dataFolder: string): string {
-  const folder = folderOf(skill);
-  const file = realPathIn(skill.files, resolve(folder, path));
-  if (!isInside(folder, file) || (isInside(dataFolder, file) && !isInside(join(dataFolder, 'skills'), file)))
-    throw new Error(`${clip(path, 200)} leads outside the skill's folder.`);
+  const folder = skill.plugin?.folder ?? folderOf(skill);
+  const file = realPathIn(skill.files, resolve(folderOf(skill), path));
+  const isPrivate = !skill.plugin && isInside(dataFolder, file) && !isInside(join(dataFolder, 'skills'), file);
+  if (!isInside(folder, file) || isPrivate) throw new Error(`${clip(path, 200)} leads outside the skill's folder.`);
   if (isSensitive(path) || isSensitive(relative(folder, file)))
     throw new Error(`${path} may hold credentials, so it is not shown.`);
   return file;

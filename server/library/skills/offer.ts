@@ -12,6 +12,7 @@ const NEED_PROPOSE = ['building-agents', 'creating-skills', 'authoring-workflows
 
 export interface Offer {
   find(name: string): LoadedSkill | undefined;
+  enabled: LoadedSkill[];
   search: Search;
   news: { leader: string; member: string };
   isEmpty: boolean;
@@ -40,6 +41,7 @@ export function offerOf({ skills, find }: Collection, disabled: readonly string[
       const skill = find(name);
       return off.has(skill) ? undefined : skill;
     },
+    enabled,
     search: createSearch(listed),
     news: { leader: newsWith(builtIn), member: newsWith(builtIn.filter(({ name }) => !NEED_PROPOSE.includes(name))) },
     isEmpty: enabled.length === 0,

@@ -16,7 +16,7 @@ import { openApprovedContent } from '../../workspace/approved/approved-content.t
 import type { DefinitionKind } from '../definitions.ts';
 import { cleanText } from '../loader/files.ts';
 import type { RoleCatalog } from '../roles/catalog.ts';
-import { type Collection, createCollections } from './collection.ts';
+import { type Collection, createCollections, type LoadedSkill } from './collection.ts';
 import { instructionsOf, roleFolders, skillFolders } from './contents.ts';
 import { linesOf, type Offer, offerOf } from './offer.ts';
 import { readSkill, slugOf } from './skill.ts';
@@ -25,6 +25,7 @@ import { activateSkill, activeIn, checkGuards, findSkills } from './tools.ts';
 interface Skills extends DefinitionKind, Feature {
   /** The name, as the skill itself spells it, of an enabled skill. */
   named(workspace: string, name: string): string | undefined;
+  enabledIn(workspace: string): readonly LoadedSkill[];
 }
 
 export function createSkills({ foldersOf, settings, secrets, workspaceAt, use }: Host, catalog: RoleCatalog): Skills {
@@ -46,7 +47,14 @@ export function createSkills({ foldersOf, settings, secrets, workspaceAt, use }:
     const collection = collectionIn(workspace, true);
     const offer = offerIn(workspace, collection);
     const skills = collection.skills
-      .map(({ body, unlisted, files, ...skill }) => ({ ...skill, enabled: offer.find(skill.name) !== undefined }))
+      .map(({ name, description, file, source, notices }) => ({
+        name,
+        description,
+        file,
+        notices,
+        source,
+        enabled: offer.find(name) !== undefined,
+      }))
       .sort((a, b) => (a.name.toLowerCase() < b.name.toLowerCase() ? -1 : 1));
     return { skills, shadowed: collection.shadowed, refused: collection.refused };
   }
@@ -56,7 +64,7 @@ export function createSkills({ foldersOf, settings, secrets, workspaceAt, use }:
     for (const name of scope.skills) {
       const skill = offer.find(name);
       news[`skill ${skill?.name ?? name}`] = skill
-        ? instructionsOf(skill)
+        ? instructionsOf(skill, scope)
         : `The skill ${clip(name, 100)} is missing or disabled. Work without it.`;
     }
     if (settings().skills.suggest) {
@@ -92,6 +100,7 @@ export function createSkills({ foldersOf, settings, secrets, workspaceAt, use }:
       c.json(describe(workspaceAt(c.req.query('workspace')))),
     ),
     named: (workspace, name) => offerIn(workspace).find(name)?.name,
+    enabledIn: (workspace) => offerIn(workspace, collectionIn(workspace, true)).enabled,
     equip(scope) {
       if (scope.setup.reviews) return {};
       const offer = offerIn(scope.project);

@@ -30,7 +30,7 @@ export function activateSkill(
       const { project } = scope;
       const offer = offerIn(project);
       const skill = require(name, offer);
-      if (!file) return { traits: ['activates-skill'], run: async () => instructionsOf(skill) };
+      if (!file) return { traits: ['activates-skill'], run: async () => instructionsOf(skill, scope) };
       const path = locate(skill, file, realPath(dataFolder));
       return {
         // A role's limits on reading the workspace hold for the skills in it too.
@@ -39,7 +39,7 @@ export function activateSkill(
         async run() {
           const text = show(require(name, offerIn(project)), path, file);
           // Any call makes it active, so the first must bring the instructions.
-          return activeIn(offer, scope).includes(skill) ? text : `${instructionsOf(skill)}\n\n${file}:\n${text}`;
+          return activeIn(offer, scope).includes(skill) ? text : `${instructionsOf(skill, scope)}\n\n${file}:\n${text}`;
         },
       };
     },

@@ -35,6 +35,7 @@ export class Contexts {
       this.keepResult(state, event, event.task);
     if (event.type === 'agent.spawned') this.histories.set(event.agent, new History(event.setup, event.variables));
     if (event.type === 'tool.started') this.calls.add(event.call);
+    if (event.type === 'message.filled') for (const call of event.calls ?? []) this.calls.add(call);
     // Version 0.1.0 gave a check's id only in the note that says where the rest of its output is.
     if (event.type === 'check.finished')
       this.calls.add(event.call ?? /output:(check-\d+)/.exec(event.output)?.[1] ?? '');

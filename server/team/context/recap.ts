@@ -26,9 +26,9 @@ export function recap(
   // What it owes has first claim on half of the room, and each keeps at least its start. The summariser saw the rest.
   let room = quoteLimit;
   const repeat = (mail: Mail, limit: number): string => {
-    const text = clip(mail.text, Math.max(limit, 200));
+    const text = clip(mail.filled ?? mail.text, Math.max(limit, 200));
     room -= text.length;
-    return envelope({ ...mail, text });
+    return envelope({ ...mail, text, filled: undefined });
   };
   const requests = owed.map((request) => repeat(request, room / 2));
   const userMail = latestWithin(history.userMail.filter(isLost), room).map((mail) => repeat(mail, room));

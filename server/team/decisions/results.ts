@@ -2,16 +2,14 @@
 import { currentTask, findAgent } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import { oncePerAction, prepareWithConsent } from '../calls/call-path.ts';
-import { withdrawApprovalsOf } from '../calls/outcomes.ts';
 import { scopeOf } from '../calls/scope.ts';
+import { makeServerCall } from '../calls/server-call.ts';
 import { runAgentJob } from '../loop/equipment.ts';
 import { fail } from '../loop/stop.ts';
 import { giveResult } from '../loop/turn.ts';
 import { notify } from '../mail/mail.ts';
 import type { Equipment, Gate } from '../ports.ts';
 import type { Team } from '../team.ts';
-import { obtainConsent } from './approvals.ts';
 import { gatesOn, type Passage, runGates } from './gates.ts';
 
 const MAX_RETURNS = 3;
@@ -68,24 +66,12 @@ function checkGates(team: Team, agent: Agent): Gate[] {
     const tool = tools.find(({ name }) => name === 'run_command');
     if (!tool) throw new Error(fault ?? `${from} may not run commands.`);
 
-    const asShown = { call, tool: tool.name, arguments: JSON.stringify({ command }) };
-    const consent = oncePerAction((action) => obtainConsent(team, agent, asShown, action, signal, scope));
-    const request = { tool, args: { command }, scope };
-    const prepared = await prepareWithConsent(team.world.middleware, request, consent).catch((error: unknown) => {
+    const made = makeServerCall(team, agent, { tool, args: { command }, scope, call, epoch, signal });
+    const { ok: pass, output } = await made.catch((error: unknown) => {
       // The member cannot put a refusal right, so the task fails at once, and the user is not asked again and again.
       throw new Error(`The task's check (${command}) was not run, so its result is unchecked. ${messageOf(error)}`);
     });
-    const { pass, output } = await prepared
-      .run({ ...scope, call, epoch, signal, consent, onOutput() {}, detach() {} })
-      .then(
-        (result) => ({ pass: true, output: typeof result === 'string' ? result : result.text }),
-        (error: unknown) => ({ pass: false, output: messageOf(error) }),
-      );
-    signal.throwIfAborted();
-    team.decide(() => {
-      withdrawApprovalsOf(team, call);
-      team.record({ type: 'check.finished', agent: agent.name, task, command, call, pass, output });
-    });
+    team.decide(() => team.record({ type: 'check.finished', agent: agent.name, task, command, call, pass, output }));
     return pass ? { pass } : { pass, reason: `The task's check failed: ${command}\n${output}` };
   };
   return [{ on: 'result', check }];

@@ -5,6 +5,7 @@ import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import { interruptCalls, startCalls } from '../calls/calls.ts';
 import { checkOffer } from '../decisions/results.ts';
 import { screenMail } from '../decisions/screen-mail.ts';
+import { fillCommand } from '../mail/fill-command.ts';
 import { deliverMail, isWokenByMail, wakingMail } from '../mail/mail.ts';
 import { endWaits } from '../mail/waits.ts';
 import type { Equipment } from '../ports.ts';
@@ -55,16 +56,20 @@ function step(team: Team, agent: Agent): void {
   else if (agent.offer) checkOffer(team, agent, agent.offer, equipment);
   else {
     const isListening = hasUrgentMail || !equipment.driver?.isDeaf?.();
-    if (isListening && screenMail(team, agent, equipment)) return;
+    if (isListening && prepareMail(team, agent, equipment)) return;
     if (isListening) deliverMail(team, agent);
     if (mayCallModel(team, agent)) startRound(team, agent, equipment);
   }
 }
 
+/** Starts on mail that is not ready to be read. The gates come first, so that a blocked command runs nothing. */
+const prepareMail = (team: Team, agent: Agent, equipment: Equipment): boolean =>
+  screenMail(team, agent, equipment) || fillCommand(team, agent, equipment);
+
 function failTurn(team: Team, agent: Agent, equipment: Equipment, fault: string): void {
   // Unread, the mail that started this turn would only start it again.
   if (agent.calls.length === 0 && !agent.offer) {
-    if (screenMail(team, agent, equipment)) return;
+    if (prepareMail(team, agent, equipment)) return;
     deliverMail(team, agent);
   }
   team.equipment.delete(agent.name);

@@ -12,6 +12,7 @@ import { reconsiderApprovals } from '../decisions/step.ts';
 import { questionFor, urgencyOfAnswer } from '../mail/answers.ts';
 import { notify, post, reply } from '../mail/mail.ts';
 import { runSlashCommand } from '../process/slash.ts';
+import type { SlashCommand } from '../slash-command.ts';
 import type { Team } from '../team.ts';
 import { requireModel } from './members.ts';
 import { requireAgent } from './roster.ts';
@@ -20,8 +21,14 @@ import { abortWork, dismiss, stopAgent } from './stop.ts';
 /** `person` is the name of whoever sent the command. */
 type Fields<Type extends Command['type']> = Omit<CommandOf<Type>, 'type' | 'conversation' | 'id'> & { person?: string };
 
+/** What had to be looked up for a message: its attached images, and what its `/NAME` stands for. */
+export interface LookedUp {
+  images?: Image[];
+  command?: SlashCommand | Refusal;
+}
+
 /** Returns the id of the message, or of the first when it goes to all. */
-export function send(team: Team, id: string, fields: Fields<'send'>, images?: Image[]): string {
+export function send(team: Team, id: string, fields: Fields<'send'>, { images, command }: LookedUp = {}): string {
   const { text, to = LEADER, when = 'now', answers, attachments, person } = fields;
   const content = [to.toLowerCase(), when, text, attachments, ...(answers ? [answers] : [])];
   const digest = hash('sha256', JSON.stringify(content), 'base64url');
@@ -36,7 +43,10 @@ export function send(team: Team, id: string, fields: Fields<'send'>, images?: Im
   // A command with nothing to say still leaves a message, by which a repeat of it is known.
   if (commandWords === '') return post(team, { from: USER, to: SYSTEM, kind: 'user', text, urgency: 'quiet', ...sent });
 
-  const question = commandWords === undefined ? questionFor(state, fields) : undefined;
+  const isCommand = commandWords !== undefined || (command && !(command instanceof Refusal));
+  const question = isCommand ? undefined : questionFor(state, fields);
+  // An answer may well be a word such as `/health`.
+  if (command instanceof Refusal && !question) throw command;
   const more = { ...sent, skills: skillsNamedIn(team, text), attachments, images };
   if (state.paused && !fields.keepPaused) resume(team, {}, person);
   if (question)

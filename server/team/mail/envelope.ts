@@ -7,14 +7,15 @@ export const defuse = (text: string): string => text.replace(/<(?=[\s/]{0,8}must
 
 const attribute = (value: string): string => value.replace(/["<>]/g, "'");
 
-type Enveloped = Pick<Mail, 'from' | 'task' | 'text' | 'attachments' | 'check' | 'remarks'> & {
+type Enveloped = Pick<Mail, 'from' | 'task' | 'text' | 'filled' | 'attachments' | 'check' | 'remarks'> & {
   kind: string;
   message?: string;
 };
 
 /** Mail as a model reads it. Remarks follow in an envelope of their own, since they are not the sender's words. */
 export function envelope(mail: Enveloped): string {
-  const { message, from, kind, task, text, attachments } = mail;
+  const { message, from, kind, task, attachments } = mail;
+  const text = mail.filled ?? mail.text;
   const remarks = remarksOf(mail).join('\n');
   const files = attachments ? `\n\nAttached files:\n${attachments.join('\n')}` : '';
   const stamp = Object.entries({ from, kind, task, id: kind === 'question' && message })

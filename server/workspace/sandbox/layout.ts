@@ -96,7 +96,7 @@ export async function layoutOf(
     // A checkout's files are all copies.
     writable.length > 0 && !checkout ? unlessAborted(host.use(createHardLinkSeparator)(workspace), signal) : [],
   ]);
-  const own = [...host.ownFolders, ...['roles', 'skills'].map((name) => join(host.dataFolder, name))];
+  const own = [...host.ownFolders, ...['roles', 'skills', 'plugins'].map((name) => join(host.dataFolder, name))];
   const tools = [...system.readable, ...granted, ...own, ...skillFolders].filter(
     (path) => !isInside(top, path) || holdsUserFiles(top),
   );

@@ -1,0 +1,35 @@
+// A work tool's call that the server makes between an agent's rounds: a task's check, or one that a slash command holds.
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import type { Agent } from '../../../shared/state/team-state.ts';
+import { messageOf } from '../../../shared/util/text.ts';
+import { obtainConsent } from '../decisions/approvals.ts';
+import type { Team } from '../team.ts';
+import type { CallScope, Tool, ToolContext } from '../tool.ts';
+import { oncePerAction, prepareWithConsent } from './call-path.ts';
+import { withdrawApprovalsOf } from './outcomes.ts';
+
+interface ServerCall extends Pick<ToolContext, 'call' | 'epoch' | 'signal'> {
+  tool: Tool;
+  args: object;
+  scope: CallScope;
+}
+
+/** Rejects with a `Refusal` if the call may not run. A call that ran and failed gives `ok: false`. */
+export async function makeServerCall(
+  team: Team,
+  agent: Agent,
+  { tool, args, scope, call, epoch, signal }: ServerCall,
+): Promise<{ ok: boolean; output: string }> {
+  const asShown = { call, tool: tool.name, arguments: JSON.stringify(args) };
+  const consent = oncePerAction((action) => obtainConsent(team, agent, asShown, action, signal, scope));
+  const prepared = await prepareWithConsent(team.world.middleware, { tool, args, scope }, consent).catch(
+    (error: unknown) => Promise.reject(new Refusal('forbidden', messageOf(error))),
+  );
+  const outcome = await prepared.run({ ...scope, call, epoch, signal, consent, onOutput() {}, detach() {} }).then(
+    (result) => ({ ok: true, output: typeof result === 'string' ? result : result.text }),
+    (error: unknown) => ({ ok: false, output: messageOf(error) }),
+  );
+  signal.throwIfAborted();
+  team.decide(() => withdrawApprovalsOf(team, call));
+  return outcome;
+}
