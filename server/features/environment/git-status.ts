@@ -1,9 +1,10 @@
 // The branch and the uncommitted changes of the user's repository.
 import { mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
-import { homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { type GitError, runGit } from '../../workspace/git/git.ts';
+import { globalGitFile } from '../../workspace/git/global-files.ts';
 import { repositoryOf } from '../../workspace/git/repository.ts';
 
 /** An agent's first request waits for this. */
@@ -31,13 +32,13 @@ export async function gitStatus(folder: string): Promise<GitStatus | undefined> 
       (output) => output.toString().trim(),
       (error: GitError) => (error.result?.exitCode === 1 ? '' : Promise.reject(error)),
     );
-  const [branch, commit, settings] = await Promise.all([
+  const [branch, commit, settings, globalIgnore] = await Promise.all([
     ask('symbolic-ref', '--quiet', '--short', 'HEAD'),
     ask('rev-parse', '--quiet', '--verify', 'HEAD'),
     ask('config', '--null', '--type=path', '--get-regexp', SETTINGS),
+    globalGitFile('ignore', folder),
   ]);
-  const usualIgnore = join(process.env.XDG_CONFIG_HOME ?? join(homedir(), '.config'), 'git/ignore');
-  const options = [`core.excludesfile\n${usualIgnore}`, ...settings.split('\0').filter(Boolean)].flatMap((setting) => [
+  const options = [`core.excludesfile\n${globalIgnore}`, ...settings.split('\0').filter(Boolean)].flatMap((setting) => [
     '-c',
     setting.replace('\n', '='),
   ]);

@@ -1,9 +1,11 @@
 // A conversation's own home and temporary folders, with the harmless part of the user's settings for their tools.
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { bytesOf, toPath } from '../files/paths.ts';
 import { ignorePatternOf, runGit } from '../git/git.ts';
+import { readGlobalGitFile } from '../git/global-files.ts';
 import { type Entry, entriesIn, formatEntries } from '../git/settings.ts';
 import { writeGitTemplate } from './repositories/ownership.ts';
 import { usersToolSettings } from './toolchains/mirrors.ts';
@@ -16,15 +18,13 @@ import { setUpPackageManagers } from './toolchains/package-managers.ts';
 const GIT_KEYS = `^(${[
   'user\\.(name|email)',
   'init\\.defaultbranch',
-  'core\\.(autocrlf|eol|hookspath|(excludes|attributes)file)',
+  'core\\.(autocrlf|eol|hookspath)',
   '(filter|alias)\\..*',
   'merge\\.(ff|.*\\.driver)',
   'pull\\.(ff|rebase)',
   'rebase\\.auto.*',
   'safe\\.directory',
 ].join('|')})$`;
-
-const textOf = (file: string): Promise<string> => readFile(file, 'utf8').catch(() => '');
 
 export type PrivateFolders = Awaited<ReturnType<typeof createPrivateFolders>>;
 
@@ -43,14 +43,14 @@ export async function createPrivateFolders(root: string, workspace: string, show
   }
 
   const query = ['config', '--global', '--includes', '--null', '--get-regexp', GIT_KEYS];
-  const stdout = await runGit(['-C', workspace, ...query], { asUser: true }).then(String, () => '');
+  const [stdout, gitignore, gitattributes] = await Promise.all([
+    runGit(['-C', workspace, ...query], { asUser: true }).then(String, () => ''),
+    readGlobalGitFile('ignore', workspace),
+    readGlobalGitFile('attributes', workspace),
+  ]);
   // An alias that runs a shell command may hold a login.
   const usersGit = entriesIn(stdout).filter(([key, value]) => !(key.startsWith('alias.') && value.startsWith('!')));
-  const usersPath = (wanted: string) => usersGit.findLast(([key]) => key === wanted)?.[1]?.replace(/^~/, homedir());
-  const usersFile = (key: string, name: string) => textOf(usersPath(key) ?? join(homedir(), '.config/git', name));
-  const gitignore = await usersFile('core.excludesfile', 'ignore');
-  const gitattributes = await usersFile('core.attributesfile', 'attributes');
-  const hooks = usersPath('core.hookspath');
+  const hooks = usersGit.findLast(([key]) => key === 'core.hookspath')?.[1].replace(/^~/, homedir());
   const entries: Entry[] = [
     ['include.path', '/etc/gitconfig'],
     ['user.name', 'Muster'],
@@ -61,7 +61,7 @@ export async function createPrivateFolders(root: string, workspace: string, show
     ['core.excludesfile', join(shownAt, 'gitignore')],
   ];
   const files = {
-    gitattributes,
+    gitattributes: bytesOf(gitattributes),
     gitconfig: formatEntries(entries),
     npmrc: toolSettings.get('.npmrc') ?? '',
   };
@@ -91,11 +91,11 @@ export async function createPrivateFolders(root: string, workspace: string, show
     },
     /** Keeps `git add` from files that it cannot read, and `git clean` from folders that it cannot remove. */
     ignore(top: string, paths: string[]): void {
-      const patterns = paths.map((path) => ignorePatternOf(relative(top, path)));
+      const patterns = paths.map((path) => ignorePatternOf(toPath(relative(top, path))));
       const lines = patterns.sort().join('');
       if (ignored.get(top) === lines) return;
       ignored.set(top, lines);
-      writeFileSync(join(settings, 'draft'), [gitignore, ...ignored.values()].join('\n'));
+      writeFileSync(join(settings, 'draft'), [gitignore, ...ignored.values()].join('\n'), 'latin1');
       renameSync(join(settings, 'draft'), join(settings, 'gitignore'));
     },
   };
