@@ -93,7 +93,7 @@ function describe({ ownsCheckout, project }: Scope, { at, branch, leftOut, large
   const when = ownsCheckout ? 'you give your result' : 'the member that it was made for gives its result';
   return [
     `You work in an isolated checkout on the branch ${branch}: a copy of ${project} as it was at ${at}, with dependencies of its own.`,
-    `Its files are merged into the project when ${when}, with no need to commit. Ignored files are not. Commits are kept on the branch.`,
+    `Its files are merged into the project when ${when}, with no need to commit. Ignored files are not. Commits are kept on the branch. They leave out the files that the project's git does not track yet, unless you \`git add -f\` one.`,
     ...(leftOut.length > 0
       ? [`Ignored or sensitive, so a command gets these only through \`read\`: ${nameSome(leftOut)}.`]
       : []),

@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from 'vitest';
-import { hang } from '../../support/model.ts';
+import { call, hang } from '../../support/model.ts';
 import { needs } from '../../support/programs.ts';
 import { COMMIT, read, run, sh, startDoing } from '../checkpoints/support.ts';
 import { branchIn, held, INIT, isolated, startIsolating } from './support.ts';
@@ -90,4 +90,24 @@ test("a dismissed member's commits are in the project, and a branch that the use
   await team.stop({ agent: 'Worker_1', dismiss: true });
   await team.request('delete');
   expect(sh(workspace, 'git branch --format="%(HEAD)%(subject)"')).toBe(' Commit\n*One\n Two\n');
+});
+
+test("the user's untracked files can be used and found, but reach no branch", async () => {
+  const { isolate, workspace } = await startIsolating({ files: { a: 'a\n', 'lib/b': 'b\n' } });
+  sh(workspace, `(cd lib; ${INIT}); ${INIT}; mkdir notes dump; touch dump/{1..1001}`);
+  sh(workspace, 'for name in .npmrc notes/plan lib/.npmrc; do echo token=4711 > $name; done');
+  const { outputs, remark } = await isolate({}, [
+    run('git status -s; cat .npmrc'),
+    call('search_files', { pattern: 'token=' }),
+    run(
+      'echo more >> notes/plan; touch notes/new lib/new; for at in lib notes; do git -C $at add -A; git -C $at commit -qm All; done',
+    ),
+    run('touch stashed; git stash -qu'),
+  ]);
+  expect(outputs[0]).toBe('token=4711\n[Exit code 0.]');
+  expect(outputs[1]).toContain('notes/plan');
+  expect(remark).toContain('Merged into the project: notes/plan, lib/new, notes/new.');
+  expect(sh(workspace, `git diff --name-only main ${branchIn(remark)}`)).toBe('lib\nnotes/new\n');
+  for (const folder of ['.', 'lib'])
+    expect(sh(workspace, `git -C ${folder} cat-file --batch-all-objects --batch`)).not.toContain('token=');
 });

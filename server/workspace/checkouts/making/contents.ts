@@ -1,14 +1,13 @@
 // Decides what a checkout gets of a project.
-import { appendFileSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import { statEntry } from '../../files/entries.ts';
 import { nameOf, type Path } from '../../files/paths.ts';
 import { isSensitive } from '../../files/sensitive.ts';
 import { MAX_STORED_BYTES } from '../../git/blobs.ts';
-import { ignore, ignoredPathOf, runGit } from '../../git/git.ts';
+import { ignore, ignoredPathOf } from '../../git/git.ts';
 import { isIndexable, scan } from '../../git/git-index.ts';
+import { readGlobalGitFile } from '../../git/global-files.ts';
 import { MAX_MERGED_BYTES } from '../checkout.ts';
 import { holdsDependencies, isCache } from '../dependencies.ts';
 import { type Parent, readParent } from './parent.ts';
@@ -24,24 +23,21 @@ export interface Contents {
   leftOut: Path[];
   /** Untracked files that are too large to copy. */
   large: Path[];
+  /** What the user has git ignore in every repository. */
+  globalIgnores: string;
   /** The repositories, the outermost first. */
   parents: Parent[];
-}
-
-/** What the user has git ignore everywhere. */
-async function globalIgnores(): Promise<Buffer> {
-  const query = ['config', '--global', '--includes', '--path', 'core.excludesFile'];
-  const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/ignore');
-  const file = await runGit(query, { asUser: true }).then(String, () => usual);
-  return unlessFails(() => readFileSync(file.trimEnd())) ?? Buffer.alloc(0);
 }
 
 /** `directory` is a new git directory, which gets the user's ignore rules. Nothing in `dataFolder` is listed. */
 export async function listContents(directory: string, origin: string, dataFolder: string): Promise<Contents> {
   const hidden = ignoredPathOf(origin, dataFolder);
-  const [outermost, ignores] = await Promise.all([readParent(origin, '', dataFolder), globalIgnores()]);
-  for (const rules of [ignores, outermost?.files.get('info/exclude') ?? ''])
-    appendFileSync(join(directory, 'info/exclude'), `${rules}\n`);
+  const [outermost, globalIgnores] = await Promise.all([
+    readParent(origin, '', dataFolder),
+    readGlobalGitFile('ignore', origin),
+  ]);
+  for (const rules of [globalIgnores, outermost?.files.get('info/exclude')?.toString('latin1') ?? ''])
+    appendFileSync(join(directory, 'info/exclude'), `${rules}\n`, 'latin1');
   if (hidden) ignore(directory, [hidden]);
   const { changed, ignored, nested } = await scan({ directory, tree: origin });
   const parents = outermost ? [outermost] : [];
@@ -73,5 +69,5 @@ export async function listContents(directory: string, origin: string, dataFolder
     else leftOut.push(path);
   }
   const ignoredCopies = wanted.filter((path) => files.has(path));
-  return { files, unignored: changed, ignoredCopies, dependencies, leftOut, large, parents };
+  return { files, unignored: changed, ignoredCopies, dependencies, leftOut, large, globalIgnores, parents };
 }

@@ -45,26 +45,24 @@ async function makeBase(base: Repository, contents: Contents, entries: readonly 
 
 /** One for the whole checkout, even if the project has none, and one for each repository within the project. */
 async function makeRepositories(base: Repository, branch: string, contents: Contents, entries: readonly IndexEntry[]) {
-  const { parents, unignored, large } = contents;
+  const { parents, unignored, globalIgnores } = contents;
   const outermost = parents.find(({ path }) => path === '');
   const nested = parents.filter((parent) => parent !== outermost);
-  const tracked = new Set(outermost?.tracked.map(({ path }) => path));
-  const isNested = (path: Path): boolean => nested.some((parent) => path.startsWith(parent.path));
-  const untracked = entries.filter(({ path }) => unignored.has(path) && !tracked.has(path) && !isNested(path));
+  const ownerOf = (path: Path) => parents.findLast((parent) => path.startsWith(parent.path));
   if (!outermost) await cp(join(base.directory, 'objects'), join(base.tree, '.git/objects'), { recursive: true });
 
-  // A large file stays out of git, or each commit of everything would store it again.
-  const excluded = [...large, ...untracked.flatMap(({ path, size }) => (size > MAX_STORED_BYTES ? [path] : []))];
   const repositories: Clone[] = [];
   for (const parent of [outermost, ...nested]) {
     const path = parent?.path ?? '';
+    const tracked = new Set(parent?.tracked.map((file) => path + file.path));
+    const untracked = [...unignored.keys()].filter((file) => !tracked.has(file) && ownerOf(file) === parent);
     const start = await makeRepository({
       tree: join(base.tree, nameOf(path)),
       branch,
       parent,
       copied: entriesIn(entries, path),
-      untracked: parent === outermost ? untracked.filter(({ size }) => size <= MAX_STORED_BYTES) : undefined,
-      excluded: excluded.flatMap((file) => (file.startsWith(path) ? [file.slice(path.length)] : [])),
+      untracked: untracked.map((file) => file.slice(path.length)),
+      globalIgnores,
     });
     const heads = parent?.refs.flatMap(({ name, id }) => (name.startsWith('refs/heads/') ? [id] : [])) ?? [];
     repositories.push({ path, parent: parent?.directory, inherited: [...new Set(start ? [start, ...heads] : heads)] });

@@ -2,10 +2,11 @@
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { statEntry } from '../../files/entries.ts';
+import { parentsOf, statEntry } from '../../files/entries.ts';
 import { locate, nameOf, type Path } from '../../files/paths.ts';
 import { isSensitive } from '../../files/sensitive.ts';
-import { ALWAYS_IGNORED, git, ignore, type Repository } from '../../git/git.ts';
+import { MAX_STORED_BYTES } from '../../git/blobs.ts';
+import { ALWAYS_IGNORED, git, ignore, ignorePatternOf, type Repository } from '../../git/git.ts';
 import { GITLINK_MODE } from '../../git/git-index.ts';
 import { refFilesOf } from '../../git/ref-files.ts';
 import { type IndexEntry, writeIndex } from './index-entry.ts';
@@ -15,6 +16,11 @@ const IDENTITY = '[user]\nname = Muster\nemail = muster@localhost\n';
 /** The settings that say where and how the user's repository is stored, which is not so for this one. */
 const STORAGE_SETTINGS = /^\s*(worktree|bare|refstorage|splitindex|fsmonitor)\s*=.*$/gim;
 
+/** Git obeys this list, whereas ripgrep and other tools, which obey `info/exclude`, still find the files. */
+const UNTRACKED_LIST = 'info/untracked';
+/** Git tries every pattern on every file, so a new folder with more files than this gets a single one. */
+const MAX_LISTED_SINGLY = 1000;
+
 export interface Plan {
   tree: string;
   branch: string;
@@ -22,10 +28,9 @@ export interface Plan {
   parent?: Parent;
   /** The files that were copied into `tree`. */
   copied: ReadonlyMap<Path, IndexEntry>;
-  /** With these, all that the user has not committed becomes a commit, so that the work starts from a clean status. */
-  untracked?: IndexEntry[];
-  /** The files that git is to ignore. */
-  excluded: Path[];
+  /** The files in it that git neither tracks nor ignores. */
+  untracked: Path[];
+  globalIgnores: string;
 }
 
 const withNuls = (lines: readonly string[]): string => lines.map((line) => `${line}\0`).join('');
@@ -95,22 +100,50 @@ async function commitIfChanged(own: Repository, head: string | undefined): Promi
   return (await git(own, ['commit-tree', '-m', message, ...(head ? ['-p', head] : []), tree])).trim();
 }
 
-/** Resolves with the commit that the branch starts on. */
+/** The user has not chosen to put these files in git, and one may hold a token. So no commit takes them unasked. */
+function ignoreUntracked(directory: string, { tracked }: Parent, { untracked, globalIgnores }: Plan): void {
+  const counts = new Map<Path, number>();
+  for (const folder of untracked.flatMap(parentsOf)) counts.set(folder, (counts.get(folder) ?? 0) + 1);
+  const isNew = (folder: Path): boolean => !tracked.some(({ path }) => path.startsWith(`${folder}/`));
+  const crowded = [...counts].flatMap(([folder, count]) =>
+    count > MAX_LISTED_SINGLY && isNew(folder) ? [folder] : [],
+  );
+  const listed = new Set(untracked.map((path) => crowded.find((folder) => path.startsWith(`${folder}/`)) ?? path));
+  // The setting takes the place of the user's own.
+  write(directory, UNTRACKED_LIST, `${globalIgnores}\n${[...listed].map(ignorePatternOf).join('')}`);
+  appendFileSync(join(directory, 'config'), `\n[core]\nexcludesFile = .git/${UNTRACKED_LIST}\n`);
+}
+
+/** For a project that is in no repository, so that its commits reach none. Each would store a large file again. */
+async function stageEverything({ directory }: Repository, { untracked, copied }: Plan): Promise<void> {
+  const isSmall = (path: Path): boolean => (copied.get(path)?.size ?? Infinity) <= MAX_STORED_BYTES;
+  ignore(
+    directory,
+    untracked.filter((path) => !isSmall(path)),
+  );
+  await writeIndex(
+    directory,
+    untracked.filter(isSmall).flatMap((path) => copied.get(path) ?? []),
+  );
+}
+
+/** Resolves with the commit that the branch starts on. Uncommitted changes become one, so that the status is clean. */
 export async function makeRepository(plan: Plan): Promise<string | undefined> {
-  const { tree, branch, parent, copied, untracked, excluded } = plan;
+  const { tree, branch, parent, copied } = plan;
   const own = { directory: join(tree, '.git'), tree };
   writeHistory(own.directory, plan);
-  ignore(own.directory, excluded);
 
+  const isOutermost = !parent?.path;
   if (parent) {
     const different = await copyIndex(own, parent, copied);
-    if (untracked) await stage(own, parent, [...different, ...untracked.map(({ path }) => path)]);
-  } else await writeIndex(own.directory, untracked ?? []);
-  const start = untracked ? await commitIfChanged(own, parent?.head) : parent?.head;
+    if (isOutermost) await stage(own, parent, different);
+  } else await stageEverything(own, plan);
+  const start = isOutermost ? await commitIfChanged(own, parent?.head) : parent?.head;
   if (start) write(own.directory, `refs/heads/${branch}`, `${start}\n`);
   if (!parent) return start;
 
   write(own.directory, 'config', parent.files.get('config')?.toString('latin1').replace(STORAGE_SETTINGS, '') ?? '');
+  if (plan.untracked.length > 0) ignoreUntracked(own.directory, parent, plan);
   const hooks = join(parent.directory, 'hooks');
   if (statEntry(parent.directory, 'hooks')?.isDirectory())
     await cp(hooks, join(own.directory, 'hooks'), { recursive: true, verbatimSymlinks: true });
