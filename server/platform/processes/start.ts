@@ -18,6 +18,9 @@ export const startProcess = (file: string, args: string[], options: SpawnOptions
 export interface RunOptions {
   env?: NodeJS.ProcessEnv;
   input?: Buffer;
+  /** Open files that take the place of `input` and of the collected output. */
+  stdin?: number;
+  stdout?: number;
   signal?: AbortSignal;
   timeoutMs?: number;
   /** Open files for it to inherit. They may be closed as soon as `runProgram` has returned its promise. */
@@ -32,10 +35,10 @@ export interface RunResult {
   stderr: string;
 }
 
-async function collect(stream: Readable): Promise<Buffer> {
+async function collect(stream: Readable | null): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of stream) {
+  for await (const chunk of stream ?? []) {
     chunks.push(chunk);
     size += chunk.length;
     if (size > MAX_OUTPUT_BYTES) throw new Error('it printed over 512 MB');
@@ -53,10 +56,10 @@ export async function runProgram(file: string, args: string[], options: RunOptio
     cwd: '/',
     env,
     signal,
-    stdio: ['pipe', 'pipe', 'pipe', 'ignore', 'ignore', ...descriptors],
+    stdio: [options.stdin ?? 'pipe', options.stdout ?? 'pipe', 'pipe', 'ignore', 'ignore', ...descriptors],
   });
   child.stdin?.on('error', () => {}).end(input);
-  const outputs = [child.stdout, child.stderr].map((stream) => collect(stream as Readable));
+  const outputs = [child.stdout, child.stderr].map(collect);
   const limit = timeoutMs ? countDown(timeoutMs, () => child.kill()) : undefined;
   try {
     const [, stdout, stderr] = await Promise.all([once(child, 'exit'), ...outputs]);

@@ -6,6 +6,7 @@ import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { statEntry } from '../files/entries.ts';
 import { nameOf } from '../files/paths.ts';
 import { runGit } from '../git/git.ts';
+import { sendPack } from '../git/packs.ts';
 import type { Checkout, Clone } from './checkout.ts';
 
 /** The start of Muster's entries in a ref's log. */
@@ -63,14 +64,15 @@ export async function tipsOf(checkout: Checkout, repository: Clone, all: boolean
   return [...moved].flatMap(([id, ref]) => (made.has(id) ? [{ id, ref }] : []));
 }
 
-/** The receiving git works out each id again, so none can be forged. `git fetch` would obey the user's remotes and hooks. */
-async function sendObjects(own: string, parent: string, id: string): Promise<void> {
+async function sendObjects(own: string, parent: string, id: string, scratch: string): Promise<void> {
   const present = await gitIn(parent, ['for-each-ref', '--format=%(objectname)']);
   if (present.includes(id)) return;
-  const input = [id, ...excluding(present)].map((line) => `${line}\n`).join('');
-  const packing = ['pack-objects', '--revs', '--local', '--missing=allow-any', '--stdout', '-q'];
-  const pack = await runGit([`--git-dir=${own}`, ...packing], { input });
-  await runGit([`--git-dir=${parent}`, 'unpack-objects', '-q'], { input: pack.toString('latin1') });
+  await sendPack({
+    from: (args, how) => runGit([`--git-dir=${own}`, ...args], how),
+    to: (args, how) => runGit([`--git-dir=${parent}`, ...args], how),
+    revisions: [id, ...excluding(present)],
+    scratch,
+  });
 
   const large = 'lfs/objects';
   if (!statEntry(own, large)?.isDirectory()) return;
@@ -101,7 +103,7 @@ async function setBranch(parent: string, name: string, id: string): Promise<bool
 export async function publish(checkout: Checkout, repository: Clone, tip: Tip, note: NoteCommits): Promise<string> {
   const { parent } = repository;
   if (!parent || !existsSync(parent)) throw new Error('it has no repository to put them in');
-  await sendObjects(directoryOf(checkout, repository), parent, tip.id);
+  await sendObjects(directoryOf(checkout, repository), parent, tip.id, checkout.folder);
   await note(parent, [tip.id]);
   const own = tip.ref === 'HEAD' ? 'detached' : tip.ref.replace(/^refs\/(heads\/)?/, '').replaceAll('/', '-');
   const name = own === checkout.branch ? own : `${checkout.branch}-${own}`;

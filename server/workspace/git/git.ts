@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { program } from '../../platform/processes/programs.ts';
-import { type RunResult, runProgram } from '../../platform/processes/start.ts';
+import { type RunOptions, type RunResult, runProgram } from '../../platform/processes/start.ts';
 import { withDescriptors } from '../files/descriptors.ts';
 import { bytesOf, isInside, type Path, toPath } from '../files/paths.ts';
 
@@ -85,23 +85,21 @@ export interface Jail {
   folders: string[];
 }
 
-interface GitOptions {
+export interface GitOptions extends Omit<RunOptions, 'input' | 'descriptors'> {
   /** One character for each byte, as in a `Path`. */
   input?: string;
-  signal?: AbortSignal;
   /** Lets git see the user's environment and configuration. Only for questions, which run no hook or filter. */
   asUser?: boolean;
-  env?: NodeJS.ProcessEnv;
   jail?: Jail;
 }
 
 /** The one way to run git. A repository's configuration cannot make it start a file system monitor or a hook. */
 export async function runGit(args: string[], how: GitOptions = {}): Promise<Buffer> {
-  const { input = '', signal, asUser, jail: { words, folders } = { words: [program('git')], folders: [] } } = how;
+  const { input = '', asUser, jail: { words, folders } = { words: [program('git')], folders: [] } } = how;
   const [file = '', ...start] = words;
   const safeguards = ['-c', 'core.fsmonitor=false', ...(asUser ? [] : ['-c', 'core.hooksPath=/dev/null'])];
   const env = { ...(asUser ? process.env : { PATH: process.env.PATH, ...ENVIRONMENT }), ...how.env };
-  const options = { env, input: bytesOf(input), signal, timeoutMs: TIMEOUT_MS };
+  const options = { timeoutMs: TIMEOUT_MS, ...how, env, input: bytesOf(input) };
   const run = (descriptors: number[]) =>
     runProgram(file, [...start, ...safeguards, ...args], { ...options, descriptors });
   const result = await withDescriptors(folders, run).catch((error) => {

@@ -6,12 +6,11 @@ import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { tempNameOf } from '../files/disk.ts';
 import type { Path } from '../files/paths.ts';
+import { sendPack } from '../git/packs.ts';
 import { isObjectId, type Pair, rememberAsTeams } from './pair.ts';
 import { listRefs } from './ref-store.ts';
 import type { Side } from './side.ts';
 
-/** As in git, a pack with fewer objects than this is stored loose. */
-const UNPACK_LIMIT = 100;
 const LFS_FILE = /^lfs\/objects\/(\w\w)\/(\w\w)\/\1\2[\da-f]{60}$/;
 
 /** The commits at which a shallow clone's history stops. */
@@ -20,7 +19,7 @@ const boundaryOf = (side: Side): string[] => (side.text('shallow') ?? '').split(
 /** In a partial clone, such a pack came from a remote that promises the objects which it leaves out. */
 const hasPromisorPack = (side: Side): boolean => side.list('objects/pack/').some((name) => name.endsWith('.promisor'));
 
-/** Sends these objects and all that they refer to. The receiving git works out each id again, so none can be forged. */
+/** Sends these objects and all that they refer to. */
 export async function sendObjects(pair: Pair, ids: readonly string[]): Promise<void> {
   const { real, copy } = pair;
   if (ids.length === 0) return;
@@ -31,14 +30,13 @@ export async function sendObjects(pair: Pair, ids: readonly string[]): Promise<v
   const [users, teams] = [boundaryOf(real), boundaryOf(copy)];
   // Once the team has deepened a shallow clone, the user no longer has all that their refs lead to in the copy.
   const excluded = users.every((id) => teams.includes(id)) ? [...known] : [];
-  const input = [...wanted, ...excluded.map((id) => `^${id}`)].map((line) => `${line}\n`).join('');
-  const pack = await copy.git(['pack-objects', '--revs', '--local', '--missing=allow-any', '--stdout', '-q'], {
-    input,
+  await sendPack({
+    from: (args, how) => copy.git(args, how),
+    to: (args, how) => real.git(args, how),
+    revisions: [...wanted, ...excluded.map((id) => `^${id}`)],
+    scratch: pair.scratch,
+    isPromised: hasPromisorPack(real) && hasPromisorPack(copy),
   });
-  const count = Buffer.from(pack.slice(8, 12), 'latin1').readUInt32BE();
-  const receiver = count < UNPACK_LIMIT ? ['unpack-objects', '-q'] : ['index-pack', '--stdin'];
-  const isPromised = hasPromisorPack(real) && hasPromisorPack(copy);
-  if (count > 0) await real.git(isPromised ? ['index-pack', '--stdin', '--promisor'] : receiver, { input: pack });
   if (users.length > 0) await extendBoundary(pair, users, teams);
 
   for (const name of copy.listAll('lfs/objects/'))

@@ -9,7 +9,7 @@ import { FIRST_DESCRIPTOR } from '../../platform/processes/start.ts';
 import { holdFolder } from '../files/disk.ts';
 import { type Entry, readEntry, statEntry, writeEntry } from '../files/entries.ts';
 import { bytesOf, locate, nameOf, type Path, toPath, tryLstat } from '../files/paths.ts';
-import { type Jail, runGit } from '../git/git.ts';
+import { type GitOptions, type Jail, runGit } from '../git/git.ts';
 import { holdsUserFiles } from '../sandbox/system.ts';
 
 const MAX_FILE_BYTES = 2 ** 29;
@@ -77,14 +77,14 @@ export class Side {
   }
 
   /** Its output has one character for each byte. `index` names a file in the scratch folder to use as the index. */
-  async git(args: string[], { input, index }: { input?: string; index?: string } = {}): Promise<string> {
+  async git(args: string[], { index, ...how }: GitOptions & { index?: string } = {}): Promise<string> {
     const [{ source, path }] = this.mounts;
     // Killed in the user's directory, git would leave its locks there.
     const jail = jailOf(this.mounts, source !== path);
     const place = [`--git-dir=${join(path, nameOf(this.path))}`, '--work-tree=/empty'];
     const env = index ? { GIT_INDEX_FILE: join(SCRATCH, index) } : undefined;
     const settings = SETTINGS.flatMap((setting) => ['-c', setting]);
-    return (await runGit([...place, ...settings, ...args], { input, env, jail })).toString('latin1');
+    return (await runGit([...place, ...settings, ...args], { ...how, env, jail })).toString('latin1');
   }
 
   async lines(args: string[], input: readonly string[] = []): Promise<string[]> {
