@@ -6,8 +6,9 @@ import { LRUCache } from 'lru-cache';
 import { oncePer } from '../../../shared/util/once.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
-import { CLOCK_LAG_MS, parentsOf } from '../files/entries.ts';
+import { parentsOf } from '../files/entries.ts';
 import { isFolder, isInside, realPath } from '../files/paths.ts';
+import { TICK_MS } from '../files/stamps.ts';
 import { type GuardedFolder, guardFolder } from './guarded-folder.ts';
 import type { FolderInfo, Ledger } from './ledger.ts';
 import { SOURCES } from './sources.ts';
@@ -78,7 +79,7 @@ export function createFolders({ dataFolder, settings }: Host, ledger: Ledger) {
       others.some(({ root: tree, commandsSince = Infinity }) => {
         if (!isInside(tree, join(root, name))) return false;
         const until = isBusy && marks.some((mark) => mark.tree === tree) ? Infinity : ledger.lastCommandEnd(tree);
-        return timesOf(root, name).some((time) => time > commandsSince - CLOCK_LAG_MS && time <= until);
+        return timesOf(root, name).some((time) => time > commandsSince - TICK_MS && time <= until);
       });
     folder.update(undefined, (name, kind) => kind === 'muster' && isSuspect(name));
     ledger.list({ root, folderId: folderIdOf(root) });

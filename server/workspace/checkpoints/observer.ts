@@ -2,8 +2,8 @@
 // Every method but `markEnded` and `forget` needs the directory's lock.
 import { nanoid } from 'nanoid';
 import type { Neighbours } from '../../platform/data/neighbours.ts';
-import { CLOCK_LAG_MS } from '../files/entries.ts';
 import { nameSome, type Path } from '../files/paths.ts';
+import { TICK_MS } from '../files/stamps.ts';
 import { GitError, type Repository } from '../git/git.ts';
 import { attribute } from './authorship/attribute.ts';
 import { Reflog, type Switches } from './authorship/reflog.ts';
@@ -144,7 +144,7 @@ export class Observer {
   private windowsAround({ stats }: Found): Window[] {
     const time = stats?.ctimeMs ?? 0;
     return [...this.unaudited, ...this.windows].filter(
-      ({ began = Infinity, ended = Infinity }) => began - CLOCK_LAG_MS <= time && time <= ended,
+      ({ began = Infinity, ended = Infinity }) => began - TICK_MS <= time && time <= ended,
     );
   }
 

@@ -5,6 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../../platform/system-errors.ts';
 import { holdFolder, readRegularFile, replaceFile } from './disk.ts';
 import { locate, nameOf, type Path, toPath } from './paths.ts';
+import { TICK_MS } from './stamps.ts';
 
 /** The folders that lead to `path`, outermost first. */
 export const parentsOf = (path: Path): Path[] =>
@@ -89,9 +90,6 @@ export function removeEmptyParents(
   }
 }
 
-/** How far a file's times may lag the clock. */
-export const CLOCK_LAG_MS = 20;
-
 /** Whether the file certainly existed at `time`. Some file systems record no birth time. */
 export const isOlderThan = ({ birthtimeMs }: fs.Stats, time: number): boolean =>
-  birthtimeMs > 0 && birthtimeMs < time - CLOCK_LAG_MS;
+  birthtimeMs > 0 && birthtimeMs < time - TICK_MS;

@@ -3,11 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import type { Path } from '../files/paths.ts';
+import { settlesAt, TICK_MS } from '../files/stamps.ts';
 import type { Side } from './side.ts';
-
-/** A second change within one tick of a disk's clock leaves the same time. Some disks count whole seconds. */
-const TICK_MS = 12;
-const tickOf = (time: number): number => (time % 1000 === 0 ? 2000 : TICK_MS);
 
 /**
  * Returns a function that says whether any of these files and folders may have changed since it was returned.
@@ -17,8 +14,8 @@ export async function watchForChange(side: Side, names: readonly Path[]): Promis
   const stampsNow = (): string[] => names.map((name) => side.stamp(name));
   const stamps = stampsNow();
   const times = stamps.filter(Boolean).map((stamp) => Number(stamp.split(' ')[2]));
-  const wait = times.reduce((longest, time) => Math.max(longest, time + tickOf(time) - Date.now()), 0);
-  if (wait > TICK_MS) return () => true;
+  const wait = times.reduce((longest, time) => Math.max(longest, settlesAt(time) - Date.now()), 0);
+  if (wait > TICK_MS + 1) return () => true;
   if (wait > 0) await sleep(wait);
   return () => stampsNow().some((stamp, index) => stamp !== stamps[index]);
 }

@@ -4,11 +4,10 @@ import { basename, dirname, join } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { tryLstat } from '../files/paths.ts';
 import { isSensitive } from '../files/sensitive.ts';
+import { TICK_MS } from '../files/stamps.ts';
 
 /** What appears while a server or a long build runs may well be the user's, unless the command names it. */
 const SHORT_MS = 30_000;
-/** A file's times come from a clock that is up to one tick behind. */
-const TICK_MS = 10;
 
 /** A command or a file tool's write. */
 interface Work {

@@ -1,8 +1,9 @@
 // The names of everything in a workspace, with a watch on each folder where that is possible.
 import { inSlices } from '../../platform/time-slices.ts';
 import { bytesOf, type Path, toPath } from '../files/paths.ts';
+import { settledStamp } from '../files/stamps.ts';
 import { canWatch, type Watch, watchFolder } from './inotify.ts';
-import { isClosed, type Kind, kindAt, listFolder, stampOf, statFolder } from './listing.ts';
+import { isClosed, type Kind, kindAt, listFolder, statFolder } from './listing.ts';
 
 /** Installed packages are most of a workspace's folders, and nobody's work. */
 export const PACKAGE_FOLDERS = ['node_modules', 'site-packages'];
@@ -69,7 +70,7 @@ export class FolderTree {
     return inSlices(this.folders, ([path, { stamp, watch }]) => {
       const stats = statFolder(this.locate(path), { followLink: !path });
       const hasLostWatch = this.isWatched && watch?.isOpen === false;
-      if (!stats || !stamp || stamp !== stampOf(stats) || hasLostWatch) this.toList.add(path);
+      if (!stats || !stamp || stamp !== settledStamp(stats) || hasLostWatch) this.toList.add(path);
     });
   }
 
@@ -143,7 +144,12 @@ export class FolderTree {
 
     const old = this.folders.get(path);
     old?.watch?.close();
-    const folder: Folder = { entries: listed ?? new Map(), stamp: stampOf(stats), isClosed: isClosed(stats), watch };
+    const folder: Folder = {
+      entries: listed ?? new Map(),
+      stamp: settledStamp(stats),
+      isClosed: isClosed(stats),
+      watch,
+    };
     this.folders.set(path, folder);
     if (folder.isClosed !== (old?.isClosed ?? false)) this.report(path);
     for (const [name, kind] of old?.entries ?? [])

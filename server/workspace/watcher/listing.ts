@@ -3,8 +3,6 @@ import { closeSync, constants, type Dirent, fstatSync, lstatSync, openSync, read
 import { codeOf } from '../../platform/system-errors.ts';
 import { bytesOf, type Path } from '../files/paths.ts';
 
-/** A change within one tick of a disk's clock would not show in a file's times. */
-export const TICK_MS = 2000;
 const OUT_OF_REACH = ['ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES', 'EPERM', 'ENAMETOOLONG'];
 
 export type Kind = 'file' | 'link' | 'folder' | 'other';
@@ -45,10 +43,6 @@ export function statFolder(path: Buffer, { followLink }: { followLink: boolean }
     }
   });
 }
-
-/** Differs after any change. Undefined if the latest is too recent for that to be sure. */
-export const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string | undefined =>
-  Date.now() - ctimeMs > TICK_MS ? `${ino} ${size} ${mtimeMs} ${ctimeMs}` : undefined;
 
 /** Its owner may not search it, but could open it with chmod. */
 export const isClosed = ({ uid, mode }: Stats): boolean => uid === process.getuid?.() && (mode & 0o500) !== 0o500;

@@ -2,8 +2,9 @@
 // unless there is a sign of someone else.
 import { type Stats, statfsSync } from 'node:fs';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
-import { CLOCK_LAG_MS, isOlderThan } from '../../files/entries.ts';
+import { isOlderThan } from '../../files/entries.ts';
 import { nameOf, nameSome, type Path } from '../../files/paths.ts';
+import { TICK_MS } from '../../files/stamps.ts';
 import type { Line } from '../log.ts';
 import type { Found } from '../snapshot/compare.ts';
 import type { Window } from '../windows.ts';
@@ -105,7 +106,7 @@ export async function attribute(found: Found[], lost: Path[], at: Circumstances)
   /** It may be the only copy of something that was moved in, or a change that a network reported late. */
   function predatesCommands({ before, after, stats }: Found): boolean {
     if (!stats || oldBlobs.has(after?.blob)) return false;
-    return stats.ctimeMs < since - CLOCK_LAG_MS || (!before && isOlderThan(stats, since));
+    return stats.ctimeMs < since - TICK_MS || (!before && isOlderThan(stats, since));
   }
   const isUncertain = (change: Found): boolean =>
     jobs.length === 0 ||

@@ -4,10 +4,10 @@ import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import { inSlices } from '../../../platform/time-slices.ts';
 import { type Entry, isFileOrLink, modeOf, parentsOf, readEntry, statEntry } from '../../files/entries.ts';
 import { locate, type Path, tryLstat } from '../../files/paths.ts';
+import { settledStamp } from '../../files/stamps.ts';
 import { blobIdOf, isSameVersion, MAX_STORED_BYTES, storeEntry, type Version, versionOf } from '../../git/blobs.ts';
 import type { Repository } from '../../git/git.ts';
 import { isIndexable } from '../../git/git-index.ts';
-import { stampOf } from '../../watcher/listing.ts';
 import type { IgnoreRules } from './ignore-rules.ts';
 import { overLimits, type SizeLimits } from './size-limits.ts';
 import type { Seen, SnapshotState } from './state.ts';
@@ -124,7 +124,7 @@ export class Comparison {
     const { state, repository } = this;
     const [before = null, size = 0, oldStamp] = state.get(path) ?? [];
     // The stamp is from before the reading, so it cannot vouch for a later write.
-    const stamp = stats ? stampOf(stats) : undefined;
+    const stamp = stats ? settledStamp(stats) : undefined;
     const entry = readWithRetry(repository.tree, path);
     if (entry === undefined) return void this.giveUp(path);
     if (isSameVersion(before, versionOf(entry))) {

@@ -8,12 +8,12 @@ import { replaceFile } from '../../files/disk.ts';
 import { LINK } from '../../files/entries.ts';
 import { readJson, writeJson } from '../../files/json-file.ts';
 import { type Path, toPath } from '../../files/paths.ts';
+import { settledStamp, settlesAt } from '../../files/stamps.ts';
 import { syncSoon } from '../../files/sync-soon.ts';
 import type { Version } from '../../git/blobs.ts';
 import type { Repository } from '../../git/git.ts';
 import { addToIndex, setIndexed } from '../../git/git-index.ts';
 import { IndexFile } from '../../git/index-file.ts';
-import { stampOf, TICK_MS } from '../../watcher/listing.ts';
 import type { Borrowed } from './borrow.ts';
 
 const FORMAT = 2;
@@ -99,9 +99,9 @@ export class SnapshotState {
   /** Whether the file's times prove that it is as it was seen. */
   isUnchanged(path: Path, stats: fs.Stats): boolean {
     const seen = this.recent.get(path);
-    if (seen) return Boolean(seen[2]) && seen[2] === stampOf(stats);
+    if (seen) return Boolean(seen[2]) && seen[2] === settledStamp(stats);
     const entry = this.entries.get(path);
-    return entry !== undefined && stats.ctimeMs < this.index.writtenAt - TICK_MS && this.index.matches(entry, stats);
+    return entry !== undefined && settlesAt(stats.ctimeMs) < this.index.writtenAt && this.index.matches(entry, stats);
   }
 
   blobs(): string[] {
