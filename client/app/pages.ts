@@ -38,7 +38,7 @@ const PAGES: Page[] = [
     title: 'Studio',
     icon: Shapes,
     place: 'top',
-    access: 'owner',
+    access: 'operator',
     View: lazy(async () => ({ default: (await import('../studio/studio-page.tsx')).StudioPage })),
   },
   {

@@ -4,7 +4,7 @@ import { ownKey } from '../session/own-key.ts';
 import { createStore } from '../ui/store.ts';
 
 export interface Draft {
-  kind: DefinitionKindName;
+  kind: DefinitionKindName | 'memory';
   workspace: string;
   text: string;
   /** Of the file that the text began from, if there was one. */

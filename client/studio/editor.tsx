@@ -1,15 +1,13 @@
-import { Folder, TriangleAlert } from 'lucide-react';
+import { Folder } from 'lucide-react';
 import { useState } from 'react';
 import type { DefinitionFile, Place } from '../../shared/api/studio.ts';
 import { readApi } from '../session/api.ts';
-import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { ErrorText } from '../ui/field.tsx';
-import { Fold } from '../ui/fold.tsx';
-import { Confirm } from '../ui/form-dialog.tsx';
 import { Picker } from '../ui/picker.tsx';
 import { useAction } from '../ui/use-action.ts';
 import type { Definitions } from './definitions.ts';
+import { Discard, Outdated } from './draft-controls.tsx';
 import { drafts, keepDraft } from './drafts.ts';
 import { PLACES } from './kinds.ts';
 import { SourceField } from './source-field.tsx';
@@ -31,7 +29,6 @@ export function Editor({ definitions: { kind, workspace, route, reload }, file, 
   const text = draft?.text ?? saved?.text ?? '';
   const checked = useChecked(route('/check'), text, saved);
   const [place, setPlace] = useState<Place>('user');
-  const [discarding, setDiscarding] = useState(false);
   const { busy, error, run } = useAction();
   const version = draft?.version ?? saved?.version;
   // While it is being saved, the change that is seen in the file is this draft's own.
@@ -57,20 +54,10 @@ export function Editor({ definitions: { kind, workspace, route, reload }, file, 
   return (
     <>
       {outdated && (
-        <div className="shrink-0 border-b p-3">
-          <Banner icon={TriangleAlert} tone="warn">
-            <p>This file has changed since you began to edit it.</p>
-            <Fold title="Show it as it is now">
-              <textarea readOnly aria-label="The file as it is now" value={saved.text} className="field code h-40" />
-            </Fold>
-            <Button
-              className="mt-1.5"
-              onClick={() => keepDraft(file, { kind, workspace, text, version: saved.version })}
-            >
-              Keep my text
-            </Button>
-          </Banner>
-        </div>
+        <Outdated
+          current={saved.text}
+          onKeep={() => keepDraft(file, { kind, workspace, text, version: saved.version })}
+        />
       )}
       <div className="flex min-h-0 flex-1 max-xl:flex-col">
         <SourceField text={text} isNew={!saved} onChange={edit} onSave={() => savable && run(save)} />
@@ -99,26 +86,12 @@ export function Editor({ definitions: { kind, workspace, route, reload }, file, 
               onChange={(next) => setPlace(next as Place)}
             />
           )}
-          {draft && (
-            <Button look="quiet" onClick={() => setDiscarding(true)}>
-              Discard
-            </Button>
-          )}
+          {draft && <Discard file={file} />}
           <Button look="primary" disabled={!savable} onClick={() => run(save)}>
             Save
           </Button>
         </div>
       </footer>
-      {discarding && (
-        <Confirm
-          title="Discard your text?"
-          verb="Discard for good"
-          onConfirm={async () => keepDraft(file)}
-          onClose={() => setDiscarding(false)}
-        >
-          <p>What you have not saved is erased.</p>
-        </Confirm>
-      )}
     </>
   );
 }

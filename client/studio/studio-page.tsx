@@ -3,6 +3,7 @@ import { useState } from 'react';
 import type { DefinitionKindName } from '../../shared/api/studio.ts';
 import { goToPage } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
+import { youAreAtLeast } from '../people/you.ts';
 import { ownKey } from '../session/own-key.ts';
 import { useWorkspace } from '../session/session.ts';
 import { WorkspaceChip } from '../start/chips.tsx';
@@ -15,6 +16,7 @@ import { useDefinitions } from './definitions.ts';
 import { keepDraft } from './drafts.ts';
 import { FilePage } from './file-page.tsx';
 import { KINDS } from './kinds.ts';
+import { MemoryView } from './memory-view.tsx';
 import { SkillSettings } from './skill-settings.tsx';
 
 const ORDER = Object.keys(KINDS) as DefinitionKindName[];
@@ -30,9 +32,12 @@ function useRemembered(name: string) {
   return [value, remember] as const;
 }
 
-/** Its routes are `#/studio/roles`, `#/studio/skills` and `#/studio/workflows`. */
+/** Its routes are `#/studio/roles`, `#/studio/skills`, `#/studio/workflows` and `#/studio/memory`. */
 export function StudioPage({ section }: { section?: string }) {
-  const kind = ORDER.find((one) => `${one}s` === section) ?? 'role';
+  // An operator has a memory, and the rest is for owners.
+  const isOwner = youAreAtLeast('owner');
+  const kind = section === 'memory' || !isOwner ? 'memory' : (ORDER.find((one) => `${one}s` === section) ?? 'role');
+  const kinds = isOwner ? ORDER.map((one): [string, string] => [one, KINDS[one].title]) : [];
   const usual = useWorkspace();
   const [chosen, choose] = useRemembered('workspace');
   const workspace = chosen || usual;
@@ -40,18 +45,22 @@ export function StudioPage({ section }: { section?: string }) {
     <main className="flex min-w-0 flex-1 flex-col">
       <TopBar>
         <h1 className="mr-1 text-sm font-medium max-sm:sr-only sm:border-r sm:pr-4">Studio</h1>
-        <Tabs
+        <Tabs<string>
           label="Kind"
           value={kind}
-          tabs={ORDER.map((one) => [one, KINDS[one].title])}
-          onChange={(next) => goToPage('studio', `${next}s`)}
+          tabs={[...kinds, ['memory', 'Memory']]}
+          onChange={(next) => goToPage('studio', next === 'memory' ? next : `${next}s`)}
         />
         <div className="flex min-w-0 flex-1 justify-end">
           <WorkspaceChip value={workspace} onChange={choose} />
         </div>
       </TopBar>
-      <WaitingChanges workspace={workspace} className="m-3 max-h-[60dvh] shrink-0 overflow-y-auto" />
-      <DefinitionsView key={kind + workspace} kind={kind} workspace={workspace} />
+      {isOwner && <WaitingChanges workspace={workspace} className="m-3 max-h-[60dvh] shrink-0 overflow-y-auto" />}
+      {kind === 'memory' ? (
+        <MemoryView key={workspace} workspace={workspace} />
+      ) : (
+        <DefinitionsView key={kind + workspace} kind={kind} workspace={workspace} />
+      )}
     </main>
   );
 }

@@ -29,6 +29,7 @@ export const listFeatures = async (embedded: FeatureFactory = () => []): Promise
   (await import('../features/attachments/attachments.ts')).createAttachments,
   serverOnly((await import('../features/results/results.ts')).createResults),
   serverOnly((await import('../features/memory/memory.ts')).createMemory),
+  (await import('../features/memory/claude-memory.ts')).createClaudeMemory,
   serverOnly((await import('../features/studio/studio.ts')).createStudio),
   serverOnly((await import('../features/schedules/schedules.ts')).createSchedules),
   serverOnly((await import('../features/evidence/evidence.ts')).createEvidence),

@@ -7,6 +7,8 @@ import { messageOf } from '../../../shared/util/text.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { log } from '../../platform/log.ts';
 import type { Action, Scope, Tool } from '../../team/tool.ts';
+import { switchOf } from './claude-memory.ts';
+import { withoutCredentials } from './credentials.ts';
 import { HEADINGS, indexOf, type Section } from './index-news.ts';
 import { createNotes, linesOf } from './notes.ts';
 import { createPlaces, type Place, personOf } from './places.ts';
@@ -86,11 +88,10 @@ export function createMemory(host: Host): Feature {
       async run(context) {
         const creator = await personIn(context);
         const circle = { workspace: context.project, creator, except: context.conversation };
-        return recall(host.store, query, memoryOf(creator, context), circle);
+        return withoutCredentials(await recall(host.store, query, memoryOf(creator, context), circle));
       },
     }),
   };
-  const tools = [rememberTool, recallTool];
 
   /** A server may have died between storing a rewind and changing the notes. */
   async function finishRewinds(): Promise<void> {
@@ -113,7 +114,9 @@ export function createMemory(host: Host): Feature {
       if (scope.setup.reviews || state.demo) return {};
       const person = personOf(state);
       const emptied = scope.told?.includes('memory') ? 'Memory: no notes are in force now.' : '';
-      const duty = person && places.roleIn(scope.project, scope.role)?.memory ? ROLE_DUTY : '';
+      const mayWrite = switchOf(host, scope.project)?.values.autoMemoryEnabled !== false;
+      const tools = mayWrite ? [rememberTool, recallTool] : [recallTool];
+      const duty = mayWrite && person && places.roleIn(scope.project, scope.role)?.memory ? ROLE_DUTY : '';
       const index = indexOf(memoryOf(person, scope));
       // Sharing takes the index out of the history. With another text, it is told anew.
       const memory = index && !person ? `${index}\n${SHARED}` : index || emptied;

@@ -12,6 +12,7 @@ import { redact } from '../../platform/secrets/secrets.ts';
 import { readJson } from '../../workspace/files/json-file.ts';
 import { namesIn } from '../../workspace/files/paths.ts';
 import { readText } from '../../workspace/files/text/text-files.ts';
+import { withoutCredentials } from './credentials.ts';
 
 interface Write {
   epoch: number;
@@ -33,7 +34,7 @@ export function createNotes(host: Host, root: string) {
   const logs = join(root, 'writes');
   const neighbours = neighboursIn(host.dataFolder);
   const alone = (change: () => void): Promise<void> => neighbours.alone('memory', change);
-  const clean = (text: string): string => redact(text, host.secrets());
+  const clean = (text: string): string => withoutCredentials(redact(text, host.secrets()));
   const writesOf = (conversation: string): Write[] => readJson(join(logs, conversation), []);
   const logWrites = (conversation: string, writes: Write[]): void =>
     writePrivately(join(logs, conversation), JSON.stringify(writes));

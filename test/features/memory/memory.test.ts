@@ -83,6 +83,32 @@ test('no secret is kept, whether an agent or a person writes it', async () => {
     expect(readFileSync((await fileOf(scope)).file, 'utf8')).toContain('key is [redacted secret].');
 });
 
+test('what looks like another service’s credential is neither kept nor recalled', async () => {
+  const { owner, say, fileOf, recalled } = await startRemembering();
+  const value = 'x1'.repeat(18);
+  const secret = [
+    `ghp_${value}`,
+    `sk-proj-${value}`,
+    `postgres://app:${value}@db/app`,
+    `DB_PASSWORD="${value}"`,
+    `The password is ${value}`,
+  ];
+  const plain = [
+    'Set API_KEY=$KEY_2024 first',
+    'The token is refreshToken',
+    'Use task-runner-version-2-for-all-builds',
+  ];
+  await say(
+    await owner.create(),
+    `Deploy with ${secret[0]}`,
+    [...secret, ...plain].map((text) => remember(text)),
+  );
+  const text = readFileSync((await fileOf('workspace')).file, 'utf8');
+  expect(text).not.toContain('x1x1');
+  for (const note of plain) expect(text).toContain(`- ${note}\n`);
+  expect(await recalled('deploy')).toContain('Deploy with [redacted secret]');
+});
+
 test('the index stays short, and recall finds what it leaves out', async () => {
   const { save, told, recalled } = await startRemembering();
   await save('workspace', ['- Deploy on Tuesdays.', ...times(500, (n) => `- Note number ${n}.`)].join('\n'));
