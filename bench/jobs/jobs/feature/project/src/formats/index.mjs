@@ -1,0 +1,3 @@
+import { json } from './json.mjs';
+
+export const FORMATS = { json };

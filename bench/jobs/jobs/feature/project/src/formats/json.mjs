@@ -1,0 +1,1 @@
+export const json = (todos) => `${JSON.stringify(todos, null, 2)}\n`;
