@@ -2,67 +2,18 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { asServerEvent, messagesEvents, responsesEvents } from './replies.mjs';
 
 const THOUGHT = 'I will read it.';
 const ANSWER = 'It is read.';
 const CALL_ID = 'call_recorded';
 
-function* messages(call, { model }) {
-  const usage = { input_tokens: 10, output_tokens: 5 };
-  yield {
-    type: 'message_start',
-    message: { id: 'msg_1', type: 'message', role: 'assistant', model, content: [], usage },
-  };
-  const blocks = call
-    ? [
-        [
-          { type: 'thinking', thinking: '', signature: '' },
-          { type: 'thinking_delta', thinking: THOUGHT },
-          { type: 'signature_delta', signature: 'signed' },
-        ],
-        [
-          { type: 'tool_use', id: CALL_ID, name: call.name, input: {} },
-          { type: 'input_json_delta', partial_json: JSON.stringify(call.args) },
-        ],
-      ]
-    : [
-        [
-          { type: 'text', text: '' },
-          { type: 'text_delta', text: ANSWER },
-        ],
-      ];
-  for (const [index, [block, ...deltas]] of blocks.entries()) {
-    yield { type: 'content_block_start', index, content_block: block };
-    for (const delta of deltas) yield { type: 'content_block_delta', index, delta };
-    yield { type: 'content_block_stop', index };
-  }
-  yield { type: 'message_delta', delta: { stop_reason: call ? 'tool_use' : 'end_turn' }, usage };
-  yield { type: 'message_stop' };
-}
-
-function* responses(call) {
-  const items = call
-    ? [
-        {
-          type: 'reasoning',
-          id: 'rs_1',
-          summary: [{ type: 'summary_text', text: THOUGHT }],
-          encrypted_content: 'signed',
-        },
-        { type: 'function_call', id: 'fc_1', call_id: CALL_ID, name: call.name, arguments: JSON.stringify(call.args) },
-      ]
-    : [{ type: 'message', id: 'msg_1', role: 'assistant', content: [{ type: 'output_text', text: ANSWER }] }];
-  yield { type: 'response.created', response: { id: 'resp_1' } };
-  for (const item of items) {
-    yield { type: 'response.output_item.added', item: call ? { ...item, arguments: '' } : item };
-    if (!call) yield { type: 'response.output_text.delta', item_id: item.id, delta: ANSWER };
-    if (item.arguments)
-      yield { type: 'response.function_call_arguments.delta', item_id: item.id, delta: item.arguments };
-    yield { type: 'response.output_item.done', item };
-  }
-  const usage = { input_tokens: 10, output_tokens: 5, total_tokens: 15 };
-  yield { type: 'response.completed', response: { id: 'resp_1', usage } };
-}
+const replyOf = (call) => ({
+  ...(call ? { thought: THOUGHT, calls: [{ id: CALL_ID, ...call }] } : { text: ANSWER }),
+  usage: { input: 10, output: 5 },
+});
+const messages = (call, { model }) => messagesEvents(replyOf(call), model);
+const responses = (call) => responsesEvents(replyOf(call));
 
 function* chat(call, { model }) {
   const chunk = (delta, reason) => ({ id: 'chat_1', choices: [{ index: 0, delta, finish_reason: reason }] });
@@ -96,7 +47,7 @@ export async function startRecorder(call) {
     if (offersTool) requests.push({ url, headers, body });
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const event of reply(offersTool && requests.length === 1 ? call : undefined, body))
-      response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
+      response.write(asServerEvent(event));
     response.end(reply === chat ? 'data: [DONE]\n\n' : '');
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

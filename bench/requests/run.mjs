@@ -1,10 +1,7 @@
 // Has each agent, and Muster, read a file, and prints every header and field in which their requests differ.
-import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { networkInterfaces, tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
+import { join } from 'node:path';
 import { AGENTS, musterLike } from './agents.mjs';
+import { inNewHome, runAgent } from './launch.mjs';
 import { startRecorder } from './recorder.mjs';
 
 /** Prompts, and what the tools are called and given, differ by design. */
@@ -12,28 +9,17 @@ const PROSE = /^(text|description|content|output|instructions|system|name|argume
 const SCHEMA = /^(input_schema|parameters|parametersJsonSchema)$/;
 const ARGUMENTS = /^(input|args)$/;
 
-/** The requests of one run, in a new home folder and with none of this process's environment. */
-async function record({ model, call, launch }) {
-  const home = mkdtempSync(join(tmpdir(), 'muster-requests-'));
-  const cwd = join(home, 'project');
-  const recorder = await startRecorder(call(join(cwd, 'note.txt')));
-  const { command, env, files } = launch(recorder.origin, model);
-  try {
-    for (const [name, text] of Object.entries({ 'project/note.txt': 'Hello.\n', ...files })) {
-      mkdirSync(dirname(join(home, name)), { recursive: true });
-      writeFileSync(join(home, name), text);
-    }
-    const options = { cwd, env: { HOME: home, PATH: '/usr/bin:/bin', ...env }, timeout: 120_000 };
-    const run = promisify(execFile)(command[0], command.slice(1), options);
-    run.child.stdin.end();
-    const { stderr } = await run;
-    if (recorder.requests.length < 2) throw new Error(`${command.join(' ')} did not send a result back.\n${stderr}`);
+/** The requests of one run. */
+const record = ({ provider, model, call, launch }) =>
+  inNewHome(async (home) => {
+    const recorder = await startRecorder(call(join(home, 'project/note.txt')));
+    const how = launch({ origin: recorder.origin, provider, model, task: 'Read note.txt.' });
+    const files = { 'project/note.txt': 'Hello.\n', ...how.files };
+    const { stderr } = await runAgent(home, { ...how, files }).finally(recorder.close);
+    if (recorder.requests.length < 2)
+      throw new Error(`${how.command.join(' ')} did not send a result back.\n${stderr}`);
     return recorder.requests;
-  } finally {
-    recorder.close();
-    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
-  }
-}
+  });
 
 function* keywordsOf(schema) {
   if (typeof schema !== 'object') return;
@@ -62,9 +48,6 @@ const linesIn = (requests) =>
       ...linesOf(body, 'body'),
     ]),
   );
-
-if (Object.keys(networkInterfaces()).some((name) => name !== 'lo'))
-  throw new Error('These agents call their vendors. Use `npm run bench:requests`, which takes the network away.');
 
 const named = process.argv.slice(2);
 for (const name of named.length > 0 ? named : Object.keys(AGENTS)) {
