@@ -23,6 +23,7 @@ export const listFeatures = async (embedded: FeatureFactory = () => []): Promise
   (await import('../features/mcp/mcp.ts')).createMcp,
   (await import('../library/library.ts')).definitionKinds,
   (await import('../library/skills/slash-commands.ts')).createSlashCommands,
+  (await import('../library/plugins/plugins.ts')).createPlugins,
   (await import('../features/knowledge/knowledge.ts')).createKnowledge,
   (await import('../features/environment/environment.ts')).createEnvironment,
   (await import('../features/instructions/instructions.ts')).createInstructions,

@@ -164,6 +164,29 @@ program
   .option('--json', 'print JSON')
   .action(lazy(async () => (await import('./library.ts')).listSkills));
 
+const plugins = program.command('plugins').description('work with plugins in Claude Code’s form');
+
+plugins
+  .command('add')
+  .description('show what a plugin would add and run, and install or update it')
+  .argument('<source>', 'a folder, a git URL or OWNER/REPO, with #REF for a branch, tag or commit')
+  .argument('[name]', 'the plugin to take, if the source is a marketplace')
+  .option('-y, --yes', 'do not ask, even on a terminal')
+  .option('--dry-run', 'only show it')
+  .action(lazy(async () => (await import('./plugins.ts')).add));
+
+plugins
+  .command('list')
+  .description('list the installed plugins')
+  .option('--json', 'print JSON')
+  .action(lazy(async () => (await import('./plugins.ts')).list));
+
+plugins
+  .command('remove')
+  .description('remove a plugin and its data')
+  .argument('<name>', 'the plugin')
+  .action(lazy(async () => (await import('./plugins.ts')).remove));
+
 const tokens = program.command('tokens').description('give other people access');
 
 tokens

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { disk } from '../../workspace/approved/files.ts';
 import type { Stamp } from '../../workspace/files/stamps.ts';
+import type { RefusedFile } from '../loader/walk.ts';
 import { type PluginParts, readObject, readPlugin } from './plugin.ts';
 
 export interface Origin {
@@ -12,10 +13,12 @@ export interface Origin {
   commit?: string;
   /** What its marketplace says of it. */
   entry?: Record<string, unknown>;
+  /** What was not copied, by its path within the plugin. */
+  leftOut?: RefusedFile[];
 }
 
 /** The owner has seen what it runs and installed it, so it is trusted in every workspace. */
-export interface Plugin extends PluginParts, Omit<Origin, 'entry'> {
+export interface Plugin extends PluginParts, Origin {
   name: string;
   /** What `${CLAUDE_PLUGIN_DATA}` stands for. It outlasts an update, and whoever needs it makes it. */
   dataFolder: string;
@@ -25,8 +28,8 @@ export const pluginsFolder = (dataFolder: string): string => join(dataFolder, 'p
 
 /** The plugin whose `files` and `origin.json` are in `place`. */
 export function pluginAt(place: string, name: string, dataFolder: string): Plugin {
-  const { entry, ...origin }: Origin = unlessFails(() => readObject(join(place, 'origin.json'))) ?? {};
-  const parts = readPlugin(join(place, 'files'), entry);
+  const origin: Origin = unlessFails(() => readObject(join(place, 'origin.json'))) ?? {};
+  const parts = readPlugin(join(place, 'files'), origin.entry);
   return { ...parts, ...origin, name, dataFolder: join(dataFolder, 'plugin-data', name) };
 }
 
