@@ -24,6 +24,7 @@ import {
   Square,
   Target,
   UserMinus,
+  Webhook,
   Workflow,
 } from 'lucide-react';
 import { use } from 'react';
@@ -68,6 +69,14 @@ const LOOKS: Record<Exclude<NoticeRow['kind'], 'stage'>, [icon: LucideIcon, form
   undecided: [CircleHelp, 'evidence', 'text-warn'],
   cleared: [ShieldCheck, 'prose'],
   caught: [ShieldAlert, 'evidence', 'text-warn'],
+  'hook blocked': [Webhook, 'output', 'text-warn'],
+  'hook asked': [Webhook, 'output'],
+  'hook allowed': [Webhook, 'output'],
+  'hook changed': [Webhook, 'output'],
+  'hook informed': [Webhook, 'output'],
+  'hook said': [Webhook, 'output', 'text-accent'],
+  'hook stopped': [Webhook, 'output', 'text-warn'],
+  'hook failed': [Webhook, 'output', 'text-bad'],
   planned: [ClipboardCheck, 'line'],
   handoff: [ArrowRightLeft, 'line'],
   reported: [ClipboardList, 'evidence'],
@@ -80,6 +89,8 @@ const LOOKS: Record<Exclude<NoticeRow['kind'], 'stage'>, [icon: LucideIcon, form
   'goal blocked': [Target, 'evidence', 'text-warn'],
   'goal dropped': [Target, 'line'],
 };
+
+const SHOWN_OPEN: NoticeRow['kind'][] = ['unchecked', 'hook blocked', 'hook said', 'hook failed'];
 
 export function NoticeView({ row }: { row: NoticeRow }) {
   const displayName = useDisplayName();
@@ -131,7 +142,7 @@ export function NoticeView({ row }: { row: NoticeRow }) {
           </Fold>
         )}
         {form === 'output' && (
-          <Fold title={title} startsOpen={found || kind === 'unchecked'}>
+          <Fold title={title} startsOpen={found || SHOWN_OPEN.includes(kind)}>
             <div className="code rounded-lg border bg-panel px-3 py-1.5 text-muted">
               <Clamp>{screenText(detail)}</Clamp>
             </div>

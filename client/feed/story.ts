@@ -31,7 +31,7 @@ export const KINDS = {
     callsOf(row).some(({ status }) => status === 'error' || status === 'denied' || status === 'unknown') ||
     (row.type === 'round'
       ? Boolean(row.error ?? row.warning)
-      : tells(row, 'failed', 'workflow failed', 'goal blocked', ...SETBACKS)),
+      : tells(row, 'failed', 'workflow failed', 'goal blocked', 'hook blocked', 'hook failed', ...SETBACKS)),
 };
 
 export interface Filter {

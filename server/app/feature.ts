@@ -20,8 +20,8 @@ import type { Middleware, Scope } from '../team/tool.ts';
 export interface Feature extends Middleware {
   /**
    * The tools, news and gates that it adds to one turn of an agent. It runs before every turn, so keep it cheap. A throw
-   * fails the turn and loses this feature's gates, so input gates belong in a feature that cannot throw. Of `driver` and
-   * `onAccepted`, the first feature's counts.
+   * fails the turn and loses this feature's gates, so input gates belong in a feature that cannot throw. Of `driver`,
+   * `onAccepted` and `onMilestone`, the first feature's counts.
    */
   equip?(scope: Scope): Partial<Equipment> | Promise<Partial<Equipment>>;
   /** The folder that the agent works in, in place of the project. */

@@ -30,6 +30,7 @@ export async function equipFrom(features: readonly Feature[], given: Scope): Pro
     gates: additions.flatMap((addition) => addition?.gates ?? []),
     news: Object.assign({}, ...additions.map((addition) => addition?.news)),
     onAccepted: additions.find((addition) => addition?.onAccepted)?.onAccepted,
+    onMilestone: additions.find((addition) => addition?.onMilestone)?.onMilestone,
     driver: additions.find((addition) => addition?.driver)?.driver,
     fault,
   };

@@ -7,7 +7,7 @@ import type { WorkToolName } from '../../shared/protocol/names.ts';
 import type { Call, Image, Replay, Setup, Thinking, Usage } from '../../shared/protocol/records.ts';
 import type { Rule } from '../../shared/protocol/rules.ts';
 import type { Span } from '../../shared/state/rewinds.ts';
-import type { Action, Scope, Tool, ToolSpec } from './tool.ts';
+import type { Action, Moment, Scope, Tool, ToolSpec } from './tool.ts';
 
 export type ModelCall = Omit<Call, 'call'>;
 
@@ -112,11 +112,16 @@ export interface Equipment {
    * and a `remark` goes with it to its reader. After a crash it is called again, with the same `round`.
    */
   onAccepted?(result: AcceptedResult): Promise<{ conflict?: string; remark?: string }>;
+  /** The agent waits for it. After a crash it may be called again. */
+  onMilestone?(milestone: Milestone, moment: Moment): Promise<void>;
   /** Takes the turn in place of the agent's model. It keeps its own context, so Muster does not compact its history. */
   driver?: Driver;
   /** Why the agent cannot take this turn. Its mail still passes its gates first. */
   fault?: string;
 }
+
+/** An agent is about to read its first mail, or to have its history summarised, or to go on from the summary. */
+export type Milestone = 'starting' | 'compacting' | 'compacted';
 
 export interface AcceptedResult {
   /** The round whose reply it is. No other in the conversation has that number. */
@@ -128,12 +133,16 @@ export interface AcceptedResult {
 /** A check on an agent's mail, on all that it says, or on its result. After a crash it runs again, so it must be safe to repeat. */
 export interface Gate {
   on: 'input' | 'output' | 'result';
+  /** How often it may send one result back before the agent fails, if not three times. */
+  maxReturns?: number;
   check(text: string, context: GateContext): Promise<GateOutcome>;
 }
 
-export interface GateContext {
-  epoch: number;
-  signal: AbortSignal;
+export interface GateContext extends Moment {
+  /** The text is a message from a person. */
+  isFromUser: boolean;
+  /** How often the agent's reply or result has been sent back since it was given this work. */
+  returns: number;
   /** Has a role judge `question` in a fresh context. */
   review(role: string, question: string): Promise<Verdict>;
 }

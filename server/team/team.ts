@@ -48,6 +48,8 @@ export class Team {
   readonly equipment = new Map<string, Equipment & { key: string }>();
   /** By agent: slow work between its rounds, such as fetching its equipment or running its gates. */
   readonly agentJobs = new Map<string, AbortController>();
+  /** By agent: the latest milestone that its features have heard of. */
+  readonly milestones = new Map<string, string>();
   /** By approval: resumes the running call or gate that asked, with the refusal if there is one. */
   readonly approvalWaiters = new Map<string, (refusal?: string) => void>();
   readonly projections: Projections;

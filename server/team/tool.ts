@@ -1,7 +1,7 @@
 // What a work tool is, and how a feature steps into the calls of all tools.
 import type { z } from 'zod';
 import type { PermissionMode } from '../../shared/protocol/names.ts';
-import type { Image, Setup, Trait } from '../../shared/protocol/records.ts';
+import type { HookAct, Image, Setup, Trait } from '../../shared/protocol/records.ts';
 import type { ActionKind } from '../../shared/protocol/rules.ts';
 
 /** A tool as a model sees it. Each tool has one such object for good, so this too can be cached by identity. */
@@ -18,6 +18,8 @@ export interface Tool<Args = unknown> extends ToolSpec<Args> {
   access: 'read' | 'write' | 'command';
   /** A command that cannot move to the background, so an interrupt ends it. */
   endsOnInterrupt?: boolean;
+  /** An outside agent carries the call out itself, so changing its arguments would change nothing. */
+  isOutside?: boolean;
   /** People read its arguments, so the role's output guardrails check them as they do mail. */
   carriesWords?: boolean;
   /** Works out what a call will do, and does nothing yet. A throw becomes an error result. */
@@ -31,6 +33,8 @@ export interface PreparedCall {
   /** The call means to go on in the background, so an interrupt does not make its agent wait for it. */
   detaches?: boolean;
   traits?: Trait[];
+  /** The arguments, if middleware has changed them. */
+  changedArgs?: unknown;
   /** Returns what the model is told. A throw becomes an error result with the error's message. */
   run(context: ToolContext): Promise<ToolResult>;
 }
@@ -39,6 +43,24 @@ export interface CallRequest {
   tool: Tool;
   args: unknown;
   scope: CallScope;
+  moment: CallMoment;
+}
+
+/** A point in an agent's work at which a feature may do something slow. */
+export interface Moment {
+  /** The `seq` of the latest user's message, task or rewind. */
+  epoch: number;
+  /** Aborts when the work is no longer wanted. */
+  signal: AbortSignal;
+  /** Records what a hook did. `informed` also tells the agent, and `stopped` ends its turn. */
+  report(act: HookAct): void;
+}
+
+export interface CallMoment extends Moment {
+  /** A call that has waited for approval is prepared again, under the same id. */
+  call: string;
+  /** Whether permissions would put this action to a person or a reviewer. */
+  wouldAsk(action: Action): boolean;
 }
 
 /** A call that permissions have allowed. */
@@ -50,8 +72,8 @@ export interface AllowedCall extends Omit<PreparedCall, 'run'> {
 
 /** Wraps the calls of every work tool, as middleware does in Hono. `next` is the rest of the list, and then the tool. */
 export interface Middleware {
-  /** Comes before permissions, so it can refuse a call before anyone is asked, or change what they are shown. */
-  aroundPrepare?(request: CallRequest, next: () => Promise<PreparedCall>): Promise<PreparedCall>;
+  /** Comes before permissions, so it can refuse a call before anyone is asked, or change its arguments or its action. */
+  aroundPrepare?(request: CallRequest, next: (args?: unknown) => Promise<PreparedCall>): Promise<PreparedCall>;
   /** Comes after them. It may give `next` a changed context, and change the result or the error. */
   aroundCall?(call: AllowedCall, next: (context?: ToolContext) => Promise<ToolResult>): Promise<ToolResult>;
 }
@@ -67,6 +89,10 @@ export interface Action {
   harmless?: boolean;
   /** It changes Muster's own setup. Only the user allows it, for this call alone, and the agent is then equipped anew. */
   configures?: boolean;
+  /** A hook has allowed it, so the mode does not ask. Rules and cautions still hold. */
+  vouched?: boolean;
+  /** Why a hook wants the user to decide, in every mode and whatever was allowed before. */
+  question?: string;
   /** The change as a unified diff. It is asked for only when a person is. */
   diff?(): string | undefined;
 }

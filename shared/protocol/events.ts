@@ -6,6 +6,7 @@ import {
   Approval,
   Call,
   count,
+  HookAct,
   Image,
   Mail,
   Outcome,
@@ -279,6 +280,8 @@ export const TeamEvent = z.discriminatedUnion('type', [
       ),
     person: person.describe('Who ended it with `kill`.'),
   }),
+
+  event('hook.acted', "A hook stepped into the agent's work.", { agent, ...HookAct.shape }),
 
   event('approval.requested', 'A call, a gate or a review needs a decision.', Approval.shape),
   event('approval.decided', '`by: system` settles a request that no longer needs a person.', {

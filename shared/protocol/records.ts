@@ -111,6 +111,18 @@ export const Trait = z
   );
 export type Trait = z.infer<typeof Trait>;
 
+/** Something that a hook did. One that runs and has nothing to say leaves no record. */
+export const HookAct = z.object({
+  event: z.string().describe("By Claude Code's name, such as `PreToolUse`."),
+  hook: z.string().describe('Its command or function, and where it is configured.'),
+  call: z.string().optional(),
+  effect: z
+    .enum(['blocked', 'asked', 'allowed', 'changed', 'informed', 'said', 'stopped', 'failed'])
+    .describe("With `informed`, `text` joins the agent's context. With `said`, it is for people alone."),
+  text: z.string(),
+});
+export type HookAct = z.infer<typeof HookAct>;
+
 /** A check on what an agent reads or says: a regular expression, or the judgement of another role. */
 export const Guardrail = z.object({
   on: z.enum(['input', 'output']),

@@ -134,6 +134,7 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
       if (agent && event.usage) spend(state, agent, event.usage);
       return;
     }
+    case 'hook.acted':
     case 'review.started':
     case 'check.changed':
     case 'check.finished':

@@ -9,6 +9,8 @@ export function logLine(event: TeamEvent, live: boolean): string | undefined {
   if (event.type === 'round.finished' && event.retryAt)
     return `${event.agent} will try again in ${secondsUntil(event.retryAt)} s: ${headline(event.error ?? '', 300)}`;
   if (event.type === 'round.finished' && event.warning) return `${event.agent}: ${headline(event.warning, 300)}`;
+  if (event.type === 'hook.acted' && ['blocked', 'said', 'stopped', 'failed'].includes(event.effect))
+    return `${event.agent}: ${event.event} hook ${event.effect}: ${headline(event.text, 300)}`;
   if (live) return undefined;
   if (event.type === 'agent.state') return `${event.agent} is ${event.state}`;
   return event.type === 'tool.finished' ? `${event.agent}: ${headline(event.tool, 60)} ${event.outcome}` : undefined;

@@ -163,6 +163,10 @@ function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: En
       return notice('switched', event.agent, [event.model, event.thinking].filter(Boolean).join(', '));
     case 'result.returned':
       return notice('returned', event.agent, event.reason);
+    case 'hook.acted': {
+      const detail = `${event.text}\n\nHook: ${event.hook}`.trim();
+      return { ...notice(`hook ${event.effect}`, event.agent, detail), subject: event.event };
+    }
     case 'agent.stopped':
       if (hasJudged(event.agent)) return undefined;
       if (!event.failed) return notice('stopped', event.agent, event.reason);

@@ -105,6 +105,7 @@ export function ownTool(name: string, following: Following | undefined): Tool {
     parameters: z.unknown(),
     access: 'command',
     endsOnInterrupt: true,
+    isOutside: true,
     prepare: () => ({ run }),
   };
 }

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Host } from '../../app/feature.ts';
 import { definitionKinds } from '../../library/library.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
-import { prepareCall } from '../../team/calls/call-path.ts';
+import { prepareCall, unattended } from '../../team/calls/call-path.ts';
 import type { Middleware, Tool, ToolContext } from '../../team/tool.ts';
 import { createApprovedContent } from '../../workspace/approved/feature.ts';
 import { createCheckpoints } from '../../workspace/checkpoints/checkpoints.ts';
@@ -60,7 +60,7 @@ function openWindow(host: Host, terms: Terms, epoch: number, note: (text: string
       access: 'command',
       prepare: () => ({ action, run }),
     };
-    const ended: Promise<void> = prepareCall(middleware as Middleware[], { tool, args: {}, scope: context })
+    const ended: Promise<void> = prepareCall(middleware as Middleware[], { tool, args: {}, scope: context, moment: unattended(context) })
       .then((call) => call.run(context))
       .then((remark) => void (remark && note(String(remark).trim())), failed);
   });

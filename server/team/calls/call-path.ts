@@ -1,15 +1,18 @@
 // The one path of a work tool's call: prepare it once, judge its action, and run it through the features' middleware.
 // Agents, a task's check and `muster roles debug` all take it.
-import type { CallRequest, Middleware, PreparedCall, ToolContext, ToolResult } from '../tool.ts';
+import type { CallMoment, CallRequest, Middleware, PreparedCall, ToolContext, ToolResult } from '../tool.ts';
 
 /** The call with all middleware applied, the first in the list outermost. A rejection refuses the call. */
 export async function prepareCall(middleware: readonly Middleware[], request: CallRequest): Promise<PreparedCall> {
-  const { tool, args, scope } = request;
+  const { tool, scope } = request;
+  let { args } = request;
 
-  async function prepareFrom(index: number): Promise<PreparedCall> {
+  async function prepareFrom(index: number, changed = args): Promise<PreparedCall> {
+    args = changed;
     const layer = middleware[index];
     if (!layer) return tool.prepare(args, scope);
-    return layer.aroundPrepare?.(request, () => prepareFrom(index + 1)) ?? prepareFrom(index + 1);
+    const next = (given?: unknown): Promise<PreparedCall> => prepareFrom(index + 1, given);
+    return layer.aroundPrepare?.({ ...request, args }, next) ?? next();
   }
   const { run, ...prepared } = await prepareFrom(0);
 
@@ -19,8 +22,17 @@ export async function prepareCall(middleware: readonly Middleware[], request: Ca
     const next = (changed = context): Promise<ToolResult> => runFrom(index + 1, changed);
     return layer.aroundCall ? layer.aroundCall({ ...prepared, tool, args, context }, next) : next();
   }
-  return { ...prepared, run: (context) => runFrom(0, context) };
+  return { ...prepared, changedArgs: args === request.args ? undefined : args, run: (context) => runFrom(0, context) };
 }
+
+/** For a call that is no part of a conversation's journal, so that nobody hears of it or is asked. */
+export const unattended = ({ call, epoch, signal }: Pick<ToolContext, 'call' | 'epoch' | 'signal'>): CallMoment => ({
+  call,
+  epoch,
+  signal,
+  report() {},
+  wouldAsk: () => false,
+});
 
 /**
  * Prepares a call and waits for consent to its action, for a caller that can wait in memory. An agent's own call waits

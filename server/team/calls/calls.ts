@@ -39,6 +39,8 @@ function kindOf(tool: Tool | TeamTool, args: unknown): Tool['access'] | 'wait' |
 
 /** Frees the agent for urgent mail, and destroys nothing: a command runs on, and a write completes. */
 export function interruptCalls(team: Team, agent: Agent): void {
+  // To prepare a call can take as long as a hook does.
+  if (agent.calls.some((call) => call.startedAt === undefined)) team.agentJobs.get(agent.name)?.abort();
   skipUnstartedCalls(team, agent, 'Not run, because an urgent message arrived first.');
   for (const call of agent.calls) {
     const run = team.runs.get(call.call);

@@ -8,6 +8,7 @@ import { runAgentJob } from '../loop/equipment.ts';
 import type { Run, Team } from '../team.ts';
 import type { PreparedCall, Tool, ToolContext, ToolResult } from '../tool.ts';
 import { oncePerAction, prepareCall } from './call-path.ts';
+import { callMomentOf } from './moment.ts';
 import { finishCall, finishJob, withdrawApprovalsOf } from './outcomes.ts';
 import { scopeOf } from './scope.ts';
 
@@ -20,19 +21,21 @@ export interface WorkCall {
 /** Prepares calls that may run side by side, and then starts them in order. */
 export function startWorkCalls(team: Team, agent: Agent, calls: WorkCall[]): void {
   const scope = scopeOf(team, agent);
-  const preparing = calls.map(async ({ call, tool, args }) => {
-    const prepared = await prepareCall(team.world.middleware, { tool, args, scope }).catch(messageOf);
+  async function prepare({ call, tool, args }: WorkCall, signal: AbortSignal) {
+    const request = { tool, args, scope, moment: callMomentOf(team, agent, call.call, scope, signal) };
+    const prepared = await prepareCall(team.world.middleware, request).catch((error: unknown) => ({ error }));
     return { call, tool, prepared };
-  });
+  }
   runAgentJob(
     team,
     agent,
-    () => Promise.all(preparing),
+    (signal) => Promise.all(calls.map((call) => prepare(call, signal))),
     (ready) => {
       for (const { call, tool, prepared } of ready) {
         // Meanwhile, an interrupt may have skipped the call.
         if (team.state.paused || !agent.calls.includes(call)) return;
-        if (typeof prepared === 'string') finishCall(team, agent.name, call, 'error', prepared);
+        if ('error' in prepared)
+          finishCall(team, agent.name, call, outcomeOfError(prepared.error), messageOf(prepared.error));
         else judgeAndRun(team, agent, call, tool, prepared);
         // Behind a call that awaits approval, the rest wait too.
         if (team.state.approvals.some((approval) => approval.call === call.call)) return;
@@ -43,11 +46,12 @@ export function startWorkCalls(team: Team, agent: Agent, calls: WorkCall[]): voi
 
 /** Runs a call, refuses it, or asks the user. */
 function judgeAndRun(team: Team, agent: Agent, call: OpenCall, tool: Tool, prepared: PreparedCall): void {
-  const { action, traits } = prepared;
+  const { action, traits, changedArgs } = prepared;
+  const asItRuns = changedArgs === undefined ? call : { ...call, arguments: JSON.stringify(changedArgs) };
   const ruling = action && rulingOn(team, agent, action);
   if (ruling?.effect === 'deny') finishCall(team, agent.name, call, 'denied', ruling.reason);
   else if (action && ruling?.effect === 'ask' && call.approved !== keyOf(action))
-    requestApproval(team, agent, call, action, ruling);
+    requestApproval(team, agent, asItRuns, action, ruling);
   else {
     team.record({
       type: 'tool.started',
@@ -113,8 +117,11 @@ async function runWorkTool(
 function outcomeOfFailure({ launched, abort }: Run, error: unknown): Outcome {
   if (!launched) return 'skipped';
   if (abort.signal.aborted) return 'interrupted';
-  return error instanceof Refusal && error.code === 'forbidden' ? 'denied' : 'error';
+  return outcomeOfError(error);
 }
+
+const outcomeOfError = (error: unknown): Outcome =>
+  error instanceof Refusal && error.code === 'forbidden' ? 'denied' : 'error';
 
 export const KILLED = 'The user ended this command.';
 

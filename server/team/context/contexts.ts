@@ -80,6 +80,9 @@ export class Contexts {
       case 'tool.finished':
         history.addResult(event);
         return;
+      case 'hook.acted':
+        if (event.effect === 'informed') history.tell(fromSystem('hook', event.text));
+        return;
       case 'context.summarised':
         history.partSummary = { summary: event.summary, through: event.through };
         return;

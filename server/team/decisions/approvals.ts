@@ -26,10 +26,10 @@ export function requestApproval(
   team: Team,
   agent: Agent,
   { call, tool, arguments: args }: CallToApprove,
-  { kind, target, caution, harmless, configures, diff }: Action,
+  { kind, target, caution, harmless, configures, question, diff }: Action,
   { reason, remember }: Extract<Ruling, { effect: 'ask' }>,
 ): string {
-  const onlyUserDecides = kind === 'review' || configures || agent.reviews;
+  const onlyUserDecides = kind === 'review' || configures || question || agent.reviews;
   const review = (team.state.permissions === 'auto' && !onlyUserDecides) || undefined;
   const action = { kind, target, caution, harmless, diff: diff?.() };
   return request(team, { agent: agent.name, call, tool, arguments: args, review, ...action, reason, remember });

@@ -15,10 +15,10 @@ import { gatesOn, type Passage, runGates } from './gates.ts';
 const MAX_RETURNS = 3;
 
 /** Returns a result or a reply to the agent with the reason, up to a limit. */
-export function sendBack(team: Team, agent: Agent, what: 'result' | 'reply', reason: string): void {
-  const exhausted = agent.returns >= MAX_RETURNS;
+export function sendBack(team: Team, agent: Agent, what: 'result' | 'reply', reason: string, limit = MAX_RETURNS): void {
+  const exhausted = agent.returns >= limit;
   team.record({ type: 'result.returned', agent: agent.name, reason });
-  const failure = `The ${what} of ${agent.name} was sent back ${MAX_RETURNS} times, and still does not pass: ${reason}`;
+  const failure = `The ${what} of ${agent.name} was sent back ${limit} times, and still does not pass: ${reason}`;
   const advice = `Your ${what} was not accepted. ${reason}\nPut that right, then give your full ${what} again.`;
   if (exhausted) fail(team, agent, failure);
   else notify(team, agent.name, advice);
@@ -46,7 +46,7 @@ export function checkOffer(
   }
   runAgentJob(team, agent, accept, (passage) => {
     team.equipment.delete(agent.name);
-    if (!passage.pass) sendBack(team, agent, 'result', passage.reason);
+    if (!passage.pass) sendBack(team, agent, 'result', passage.reason, passage.maxReturns);
     else if (agent.parent)
       giveResult(team, agent, passage.text, passage.text === text ? round : undefined, passage.remark);
     else team.record({ type: 'result.accepted', agent: agent.name });

@@ -36,7 +36,7 @@ export function screenMail(team: Team, agent: Agent, equipment: Equipment): bool
     }
     if (remarks && !(await passesUnchanged(remarks, signal)))
       return { pass: false, reason: 'What the server remarked on the result does not pass.' };
-    return runGates(team, agent, gates, text, signal);
+    return runGates(team, agent, gates, text, signal, mail.kind === 'user');
   }
   // Left in the inbox, it would wake the agent to the same fault for ever.
   const refuse = (error: unknown): Passage => ({ pass: false, reason: messageOf(error) });

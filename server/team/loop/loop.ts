@@ -13,6 +13,7 @@ import { prodIdleTeam, stepProcess } from '../process/process.ts';
 import type { Team } from '../team.ts';
 import { equipmentOf } from './equipment.ts';
 import { enforceTimeout, mayCallModel } from './limits.ts';
+import { announceMilestone } from './milestones.ts';
 import { startRound } from './round.ts';
 import { fail } from './stop.ts';
 import { interruptStream } from './streams.ts';
@@ -55,9 +56,12 @@ function step(team: Team, agent: Agent): void {
   else if (agent.verdict) return;
   else if (agent.offer) checkOffer(team, agent, agent.offer, equipment);
   else {
+    if (announceMilestone(team, agent, equipment)) return;
     const isListening = hasUrgentMail || !equipment.driver?.isDeaf?.();
     if (isListening && prepareMail(team, agent, equipment)) return;
     if (isListening) deliverMail(team, agent);
+    // The mail may be what fills its window.
+    if (announceMilestone(team, agent, equipment)) return;
     if (mayCallModel(team, agent)) startRound(team, agent, equipment);
   }
 }

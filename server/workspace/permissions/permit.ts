@@ -23,9 +23,11 @@ const changesThings = ({ kind, harmless }: Action): boolean =>
   kind === 'write' || kind === 'escalate' || (kind === 'mcp' && !harmless);
 
 /** Why the mode asks a person about this action, if it does. */
-function reasonToAsk({ kind, caution, harmless }: Action, mode: PermissionMode): string | undefined {
+function reasonToAsk({ kind, caution, harmless, vouched }: Action, mode: PermissionMode): string | undefined {
   if (mode === 'unrestricted') return undefined;
   if (caution) return caution;
+  // A hook runs in the sandbox, so it cannot let anything out of it.
+  if (vouched && !MILDER_KIND[kind]) return undefined;
   if (kind === 'write' || kind === 'command') return mode === 'ask' && !harmless ? REASONS_TO_ASK[kind] : undefined;
   return kind === 'mcp' && harmless ? undefined : REASONS_TO_ASK[kind];
 }
