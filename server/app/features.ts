@@ -11,6 +11,8 @@ const serverOnly =
  * `embedded` adds those of a program that embeds Muster.
  */
 export const listFeatures = async (embedded: FeatureFactory = () => []): Promise<FeatureFactory[]> => [
+  // A hook is a command of its own, which must not run within the record of another call.
+  (await import('../features/hooks/hooks.ts')).createHooks,
   // Checkpoints must see all that a call does, and output must redact all that the features after it say.
   serverOnly((await import('../workspace/checkpoints/checkpoints.ts')).createCheckpoints),
   (await import('../features/output/output.ts')).createOutput,

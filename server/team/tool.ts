@@ -64,7 +64,7 @@ export interface CallMoment extends Moment {
 }
 
 /** A call that permissions have allowed. */
-export interface AllowedCall extends Omit<PreparedCall, 'run'> {
+export interface AllowedCall extends Omit<PreparedCall, 'run'>, Pick<Moment, 'report'> {
   tool: Tool;
   args: unknown;
   context: ToolContext;

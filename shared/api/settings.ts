@@ -75,6 +75,10 @@ export const Settings = z.strictObject({
       guards: z.record(z.string(), z.string()).default({}),
     })
     .prefault({}),
+  /** In Claude Code's form. Each is checked apart, so that a broken one harms no other. */
+  hooks: z.record(z.string(), z.unknown()).optional(),
+  /** Hooks that run outside the sandbox, each by its command and its file, which is this one by default. */
+  unsandboxedHooks: z.array(z.strictObject({ command: z.string(), file: z.string().optional() })).optional(),
   /** A conversation with no event for this many days is deleted, unless it is working. */
   retentionDays: z.number().int().positive().optional(),
   /** Workspaces whose own hooks, `allow` rules, MCP servers and overrides of the leader take effect. */

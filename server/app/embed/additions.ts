@@ -4,12 +4,15 @@ import { z } from 'zod';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { countDown } from '../../../shared/util/clock.ts';
 import { messageOf } from '../../../shared/util/text.ts';
+import { HOOK_EVENTS, type HookEvent } from '../../../shared/api/hooks.ts';
+import { type FunctionHook, matcherOf } from '../../features/hooks/config.ts';
+import { createHooks } from '../../features/hooks/hooks.ts';
 import { grantsTool } from '../../features/mcp/names.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import type { Equipment, Gate } from '../../team/ports.ts';
 import type { Scope, Tool } from '../../team/tool.ts';
 import type { Feature, Host } from '../feature.ts';
-import type { Additions, Caller, CustomGuardrail, CustomTool } from './api.ts';
+import type { Additions, Caller, CustomGuardrail, CustomTool, HookGroup } from './api.ts';
 
 /** Roles grant and deny a program's tools as they would those of an MCP server of this name. */
 const SERVER = 'app';
@@ -21,7 +24,7 @@ const Verdict = z.union([
 
 export function createAdditions(
   host: Host,
-  { tools = [], guardrails = [], instructions, timeout = 60 }: Additions,
+  { tools = [], guardrails = [], hooks = {}, instructions, timeout = 60 }: Additions,
 ): Feature[] {
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
@@ -96,6 +99,16 @@ export function createAdditions(
       throw new Error(`The instructions function failed: ${clean(messageOf(error))}`);
     }
   }
+
+  const hooksOf = (event: HookEvent, group: HookGroup): FunctionHook[] =>
+    group.hooks.map((hook) => ({
+      event,
+      label: `${hook.name || 'a function'} (the application)`,
+      matches: matcherOf(event, group.matcher),
+      call: (input, scope, signal) => call((caller) => hook(input, caller), scope, signal, group.timeout),
+    }));
+  for (const event of HOOK_EVENTS)
+    host.use(createHooks).add(hooks[event]?.flatMap((group) => hooksOf(event, group)) ?? []);
 
   const offered = tools.map((custom) => ({ tool: toolOf(custom), remote: { name: custom.name, inputSchema: {} } }));
   const guardrailsOf = (role: string): CustomGuardrail[] =>

@@ -1,5 +1,6 @@
 // The declarations of `muster-team` are made from this file, so it rests on `shared/` alone. `index.ts` implements it.
 import type { z } from 'zod';
+import type { HookEvent, HookInput, HookOutput } from '../../../shared/api/hooks.ts';
 import type { Client } from '../../../shared/client/client.ts';
 import type { PermissionMode } from '../../../shared/protocol/names.ts';
 
@@ -40,7 +41,21 @@ export interface CustomGuardrail {
   check(text: string, caller: Caller): GuardrailVerdict | Promise<GuardrailVerdict>;
 }
 
+export type { HookInput, HookOutput };
+
+/** It takes what a hook's command reads, and may return what one prints. A throw is a failure. */
+export type HookFunction = (input: HookInput, caller: Caller) => HookOutput | undefined | Promise<HookOutput | undefined>;
+
+export interface HookGroup {
+  /** Such as `Edit|Write`. By default, all. */
+  matcher?: string;
+  hooks: readonly HookFunction[];
+  /** Seconds, in place of the common `timeout`. */
+  timeout?: number;
+}
+
 export interface Additions {
+  hooks?: { [Event in HookEvent]?: readonly HookGroup[] };
   tools?: readonly CustomTool[];
   guardrails?: readonly CustomGuardrail[];
   /** Called at the start of each turn. The agent is told the text whenever it has changed. */

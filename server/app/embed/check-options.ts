@@ -4,6 +4,8 @@ import { sameName } from '../../../shared/protocol/names.ts';
 import { Permissions } from '../../../shared/protocol/records.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import { HOOK_EVENTS } from '../../../shared/api/hooks.ts';
+import { matcherOf } from '../../features/hooks/config.ts';
 import { openLibrary } from '../../library/library.ts';
 import { DataFolder } from '../../platform/data/data-folder.ts';
 import { isFolder } from '../../workspace/files/paths.ts';
@@ -32,6 +34,14 @@ const Tool = z.strictObject({
   readOnly: z.boolean().optional(),
   timeout: Seconds,
   run: Callback,
+});
+
+const isMatcher = (matcher: string): boolean => Boolean(unlessFails(() => matcherOf('PreToolUse', matcher)));
+
+const HookGroup = z.strictObject({
+  matcher: z.string().refine(isMatcher, "must be the names of Muster's tools, or a regular expression").optional(),
+  hooks: z.array(Callback),
+  timeout: Seconds,
 });
 
 // Strict, because a misspelt `guardrails` must not pass for none.
@@ -65,13 +75,14 @@ const Options = z.strictObject({
       }),
     )
     .optional(),
+  hooks: z.partialRecord(z.enum(HOOK_EVENTS), z.array(HookGroup)).optional(),
   instructions: Callback.optional(),
   timeout: Seconds,
 });
 
 /** Refuses a wrong option by name, and gives those that the server itself takes. */
 export function checkOptions(options: MusterOptions) {
-  const { tools, guardrails, instructions, timeout, env, ...server } = parseOrRefuse(Options, options);
+  const { tools, guardrails, hooks, instructions, timeout, env, ...server } = parseOrRefuse(Options, options);
   const checked = { ...server, env: { ...process.env, ...env } };
   // Nor must a misspelt role leave a guardrail that binds nobody.
   const bound = guardrails?.flatMap(({ roles }) => roles ?? []) ?? [];

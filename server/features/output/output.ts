@@ -57,6 +57,7 @@ export function createOutput({ dataFolder, secrets }: Host) {
 
   return {
     page,
+    finish,
     readSaved: store.read,
     erase: store.erase,
 

@@ -5,6 +5,7 @@ import type { CallMoment, CallRequest, Middleware, PreparedCall, ToolContext, To
 /** The call with all middleware applied, the first in the list outermost. A rejection refuses the call. */
 export async function prepareCall(middleware: readonly Middleware[], request: CallRequest): Promise<PreparedCall> {
   const { tool, scope } = request;
+  const { report } = request.moment;
   let { args } = request;
 
   async function prepareFrom(index: number, changed = args): Promise<PreparedCall> {
@@ -20,7 +21,7 @@ export async function prepareCall(middleware: readonly Middleware[], request: Ca
     const layer = middleware[index];
     if (!layer) return run(context);
     const next = (changed = context): Promise<ToolResult> => runFrom(index + 1, changed);
-    return layer.aroundCall ? layer.aroundCall({ ...prepared, tool, args, context }, next) : next();
+    return layer.aroundCall ? layer.aroundCall({ ...prepared, tool, args, context, report }, next) : next();
   }
   return { ...prepared, changedArgs: args === request.args ? undefined : args, run: (context) => runFrom(0, context) };
 }

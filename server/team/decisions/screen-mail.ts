@@ -21,7 +21,7 @@ export function screenMail(team: Team, agent: Agent, equipment: Equipment): bool
   const mail =
     gates.length > 0 && agent.inbox.find((mail) => mail.from !== SYSTEM && !mail.screened && isComplete(team, mail));
   if (!mail) return false;
-  const { message, text, from, after = [] } = mail;
+  const { message, text, from, kind, after = [] } = mail;
   const remarks = remarksOf(mail).join('\n');
   async function passesUnchanged(words: string, signal: AbortSignal): Promise<boolean> {
     const passage = await runGates(team, agent, gates, words, signal);
@@ -36,7 +36,7 @@ export function screenMail(team: Team, agent: Agent, equipment: Equipment): bool
     }
     if (remarks && !(await passesUnchanged(remarks, signal)))
       return { pass: false, reason: 'What the server remarked on the result does not pass.' };
-    return runGates(team, agent, gates, text, signal, mail.kind === 'user');
+    return runGates(team, agent, gates, text, signal, kind === 'user');
   }
   // Left in the inbox, it would wake the agent to the same fault for ever.
   const refuse = (error: unknown): Passage => ({ pass: false, reason: messageOf(error) });

@@ -52,12 +52,13 @@ export const permit: Permit = (action, { permissions: mode, setup: { rules = [] 
   if (kind === 'review') return { effect: 'ask', reason: caution ?? 'Only you can decide this.', remember: [] };
   if (mode === 'readonly' && changesThings(action))
     return { effect: 'deny', reason: 'This conversation is read-only.' };
-  const question = reasonToAsk(action, mode);
+  const question = action.question ?? reasonToAsk(action, mode);
   if (!question && !rules.some((rule) => rule.kind === kind || rule.kind === MILDER_KIND[kind])) return ALLOW;
 
   const judged = subjectsOf(action).map((subject) => ({ subject, by: decidingRules(rules, kind, subject) }));
   const denying = judged.flatMap(({ by }) => by).find(({ effect }) => effect === 'deny');
   if (denying) return denial(denying, rules);
+  if (action.question) return { effect: 'ask', reason: action.question, remember: [] };
   if (mode === 'unrestricted') return ALLOW;
   if (action.configures && question) return { effect: 'ask', reason: question, remember: [] };
 

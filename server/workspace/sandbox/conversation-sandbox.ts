@@ -9,7 +9,7 @@ import { createAuthorships } from './authorship.ts';
 import { createBubblewrap } from './bubblewrap/bubblewrap.ts';
 import { SETTINGS_FOLDER } from './bubblewrap/options.ts';
 import { mergeEnvironments, sandboxEnvironment } from './environment.ts';
-import { layoutOf } from './layout.ts';
+import { type Area, layoutOf } from './layout.ts';
 import { type Network, startNetwork } from './network/network.ts';
 import { createPrivateFolders, type PrivateFolders } from './private-folders.ts';
 import { withHints } from './refusals.ts';
@@ -27,6 +27,8 @@ export interface SandboxedCommand {
   command: string;
   /** Hidden paths that the user lets this command read, each as it was named and as it really is. */
   read?: Map<string, string>;
+  /** Folders that Muster itself shows to this command. */
+  areas?: Area[];
   /** Adds a remark for the agent to the command's output. */
   note(text: string): void;
 }
@@ -64,7 +66,7 @@ export function createConversationSandbox(host: Host, support: Support, root: st
   }
 
   async function confine<Result>(
-    { context, command, read, note }: SandboxedCommand,
+    { context, command, read, areas = [], note }: SandboxedCommand,
     run: Run<Result>,
   ): Promise<Result> {
     const { workspace, permissions, signal, consent } = context;
@@ -76,7 +78,7 @@ export function createConversationSandbox(host: Host, support: Support, root: st
     const folders = await creatingFolders;
     network ??= openNetwork(folders);
     const [layout, shared] = await Promise.all([
-      layoutOf(context, host, memory, signal, { ...folders, command, read }),
+      layoutOf(context, host, memory, signal, { ...folders, shared: [...folders.shared, ...areas], command, read }),
       network,
     ]);
     folders.ignore(layout.top, layout.sensitive);

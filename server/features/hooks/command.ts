@@ -1,0 +1,141 @@
+// Runs a hook's command as an agent's is run: in the sandbox, with what it writes recorded for a rewind and for approval.
+import { existsSync, mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { z } from 'zod';
+import type { HookInput } from '../../../shared/api/hooks.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import type { Host } from '../../app/feature.ts';
+import { variablesOf } from '../../library/plugins/installed.ts';
+import { type Confinement, runInGroup, startShell } from '../../platform/processes/processes.ts';
+import { prepareCall, unattended } from '../../team/calls/call-path.ts';
+import type { Moment, Scope, Tool, ToolContext } from '../../team/tool.ts';
+import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
+import { createApprovedContent } from '../../workspace/approved/feature.ts';
+import { createCheckpoints } from '../../workspace/checkpoints/checkpoints.ts';
+import { isInside, realPath, tryStat } from '../../workspace/files/paths.ts';
+import { quote } from '../../workspace/permissions/command-line.ts';
+import { unconfinedEnvironment } from '../../workspace/sandbox/environment.ts';
+import type { Area } from '../../workspace/sandbox/layout.ts';
+import { createSandbox } from '../../workspace/sandbox/sandbox.ts';
+import type { Exit } from './answer.ts';
+import type { CommandHook } from './config.ts';
+import { commandLineOf, isUnsandboxed } from './sources.ts';
+
+const SCRIPTS = '.claude/hooks';
+const MAX_OUTPUT_LENGTH = 4 * 2 ** 20;
+
+/** A supervisor has one output, so the errors follow it after a NUL. `cat` gives the hook a /dev/stdin that it can open. */
+const WRAPPER = `{ errors=$(cat 2>/dev/null | bash --norc -c "$MUSTER_HOOK" 2>&1 >&3 3>&-); code=$?; } 3>&1
+printf '\\0%s' "$errors"; exit $code`;
+
+function scriptOf({ command, args }: CommandHook, variables: Record<string, string>): string {
+  if (!args) return command;
+  const fill = (word: string): string => word.replace(/\$\{(\w+)\}/g, (written, name) => variables[name] ?? written);
+  return [command, ...args].map((word) => quote(fill(word))).join(' ');
+}
+
+/** The sandbox hides the user's files, among them the scripts that a hook names. */
+function usersScripts(hook: CommandHook, { project }: Scope, dataFolder: string): string[] {
+  const line = commandLineOf(hook).replace(/(~|\$HOME|\$\{HOME\})["']?(?=\/)/g, homedir());
+  const named = [...line.matchAll(/"(\/[^"]+)"|'(\/[^']+)'|(?<=^|\s)(\/[^\s;&|]+)/g)].map((match) => match.slice(1).join(''));
+  function isScript(path: string): boolean {
+    const stats = tryStat(path);
+    return Boolean(stats?.isFile() && (stats.mode & 0o111 || /\.((ba|z)?sh|py|[cm]?[jt]s|rb|pl|jq)$/.test(path)));
+  }
+  const isHidden = (path: string): boolean =>
+    isInside(homedir(), path) && ![project, dataFolder].some((folder) => isInside(folder, realPath(path)));
+  const scripts = named.filter((path) => isScript(path) && isHidden(path));
+  const folder = join(homedir(), SCRIPTS);
+  return existsSync(folder) && isHidden(folder) ? [folder, ...scripts.filter((path) => !isInside(folder, path))] : scripts;
+}
+
+/** Else an agent could rewrite the guard that stands in its way. */
+function refuseIfChanged(host: Host, hook: CommandHook, { project }: Scope): void {
+  const line = commandLineOf(hook);
+  const isItsFolder = (name: string): boolean => line.includes(name.split('/').slice(0, 2).join('/'));
+  const changed = host.use(openApprovedContent).waitingIn(project).find(({ name }) => isItsFolder(name));
+  if (changed && !hook.plugin)
+    throw new Error(`It was not run, because the team's change to ${changed.name} waits for the user's approval.`);
+}
+
+export async function runHookCommand(
+  host: Host,
+  hook: CommandHook,
+  input: HookInput,
+  scope: Scope,
+  { epoch, signal }: Pick<Moment, 'epoch' | 'signal'>,
+): Promise<Exit> {
+  const { plugin } = hook;
+  const sandbox = host.use(createSandbox);
+  const isSandboxed = scope.permissions !== 'unrestricted' && !isUnsandboxed(host, hook);
+  const entry = JSON.stringify({ command: commandLineOf(hook), file: hook.file });
+  const remedy = `The owner can run it outside the sandbox by adding ${entry} to unsandboxedHooks in Muster's settings.`;
+  if (isSandboxed && !(await sandbox.status()).available)
+    throw new Error(`It was not run, because this computer has no sandbox. ${remedy}`);
+  refuseIfChanged(host, hook, scope);
+  if (plugin) mkdirSync(plugin.dataFolder, { recursive: true });
+  const variables = { CLAUDE_PROJECT_DIR: scope.project, ...(plugin && variablesOf(plugin)) };
+
+  let output = '';
+  let code: number | string = '';
+  const notes = new Set<string>();
+  const start = async (confinement: Confinement) =>
+    (code = await runInGroup({
+      ...confinement,
+      command: WRAPPER,
+      variables: { ...confinement.variables, ...variables, MUSTER_HOOK: scriptOf(hook, variables) },
+      signal,
+      onInput: (stream) => stream.end(`${JSON.stringify(input)}\n`),
+      onText(text) {
+        if (output.length <= MAX_OUTPUT_LENGTH) output += text;
+      },
+    }));
+
+  function confine(context: ToolContext): Promise<unknown> {
+    const readable = [dirname(input.transcript_path), ...usersScripts(hook, scope, host.dataFolder)];
+    const areas = [...readable, ...(plugin ? [plugin.folder] : [])].map((path): Area => ({ path, access: 'read' }));
+    if (plugin) areas.push({ path: plugin.dataFolder, access: 'write' });
+    // A checkout takes the project's place, and its own copy of the scripts is the member's to change.
+    const scripts = join(scope.project, SCRIPTS);
+    const isOwnFolder = scope.checkout && existsSync(scripts) && realPath(scripts) === scripts;
+    const read = new Map(isOwnFolder ? [[scripts, scripts]] : []);
+    // A note's first sentence is the cause. The rest is advice for an agent.
+    const note = (text: string): void => void notes.add(text.replace(/(?<=\.) .*/s, ''));
+    return sandbox.confine({ context, command: commandLineOf(hook), areas, read, note }, start);
+  }
+  const openShell = () => startShell({ folder: scope.workspace, environment: unconfinedEnvironment(host.secrets()) });
+
+  const context: ToolContext = {
+    ...scope,
+    call: '',
+    epoch,
+    signal,
+    knowsUrl: () => false,
+    knowsCall: () => false,
+    onOutput() {},
+    detach() {},
+    async consent({ target }) {
+      notes.add(`The sandbox keeps it from ${target}, which is not an allowed host.`);
+      throw new Refusal('forbidden', 'A hook reaches only the allowed hosts.');
+    },
+  };
+  const tool: Tool = {
+    name: '',
+    description: '',
+    parameters: z.unknown(),
+    access: 'command',
+    prepare: () => ({
+      action: { kind: isSandboxed ? 'command' : 'escalate', target: commandLineOf(hook) },
+      run: (given) => (isSandboxed ? confine(given) : start({ openShell })).then(() => ''),
+    }),
+  };
+  const middleware = [...(host.isServer ? [host.use(createCheckpoints)] : []), host.use(createApprovedContent)];
+  const call = await prepareCall(middleware, { tool, args: {}, scope: context, moment: unattended(context) });
+  await call.run(context);
+
+  if (typeof code !== 'number') throw new Error('It was killed by a signal.');
+  if (output.length > MAX_OUTPUT_LENGTH) throw new Error('It printed over 4 MB.');
+  const [stdout = '', errors = ''] = output.split(/\0(?=[^\0]*$)/);
+  return { code, stdout, stderr: code === 0 || notes.size === 0 ? errors : [errors, ...notes, remedy].join('\n') };
+}

@@ -1,0 +1,127 @@
+// Reads the value of a `hooks` field. A hook that Muster cannot run is kept with the cause, and harms no other.
+import { z } from 'zod';
+import { HOOK_EVENTS, type HookEvent, type HookInput } from '../../../shared/api/hooks.ts';
+import { describeFaults, validate } from '../../../shared/protocol/field-faults.ts';
+import { isObject } from '../../../shared/util/is-object.ts';
+import { messageOf } from '../../../shared/util/text.ts';
+import type { Plugin } from '../../library/plugins/installed.ts';
+import type { Scope } from '../../team/tool.ts';
+import { CLAUDE_ONLY_TOOLS } from './tool-names.ts';
+
+const DEFAULT_SECONDS = 600;
+/** The user is waiting for the first word. */
+const PROMPT_SECONDS = 30;
+
+const TOOL_EVENTS: HookEvent[] = ['PreToolUse', 'PermissionRequest', 'PostToolUse', 'PostToolUseFailure'];
+const WITHOUT_MATCHER: HookEvent[] = ['UserPromptSubmit', 'Stop'];
+
+const Group = z.object({ matcher: z.string().nullish(), hooks: z.array(z.unknown()) });
+const Handler = z.object({
+  command: z.string().trim().min(1),
+  args: z.array(z.string()).optional(),
+  if: z.string().optional(),
+  timeout: z.number().positive().optional(),
+  async: z.boolean().optional(),
+  asyncRewake: z.boolean().optional(),
+});
+
+export interface Origin {
+  file: string;
+  plugin?: Plugin;
+}
+
+interface Common {
+  event: HookEvent;
+  /** For people: what it runs, and where it is configured. */
+  label: string;
+  /** Takes the names of what the event is about, Claude Code's first. */
+  matches(names: readonly string[]): boolean;
+  /** A permission rule that a call must match as well. */
+  condition?: string;
+  /** Nothing waits for it, so it decides nothing. */
+  isAsync?: boolean;
+}
+
+export interface CommandHook extends Common, Origin {
+  command: string;
+  /** With these, `command` is a program and no shell reads it. */
+  args?: string[];
+  seconds: number;
+}
+
+export interface FunctionHook extends Common {
+  call(input: HookInput, scope: Scope, signal: AbortSignal): Promise<unknown>;
+}
+
+export type Hook = CommandHook | FunctionHook;
+
+/** One hook as a file has it. */
+export type Written = { name: string; file: string } & (
+  | { hook: CommandHook }
+  | { hook?: undefined; state: 'unsupported' | 'broken'; cause: string }
+);
+
+class Unsupported extends Error {}
+
+function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const { data, faults } = validate(schema, value);
+  if (faults) throw new Error(describeFaults(faults));
+  return data;
+}
+
+/** A matcher is a list of exact names, or else a regular expression. Throws if it is neither. */
+export function matcherOf(event: HookEvent, matcher?: string | null): Common['matches'] {
+  if (!matcher?.trim() || matcher === '*' || WITHOUT_MATCHER.includes(event)) return () => true;
+  if (!/^[\w\s,|-]+$/.test(matcher)) {
+    const pattern = new RegExp(matcher);
+    return ([name = '']) => pattern.test(name);
+  }
+  const listed = matcher.split(/[|,]/).map((name) => name.trim());
+  if (TOOL_EVENTS.includes(event) && listed.every((name) => CLAUDE_ONLY_TOOLS.includes(name)))
+    throw new Unsupported(`Muster has no tool that hooks know as ${listed.join(' or ')}.`);
+  return (names) => names.some((name) => listed.includes(name));
+}
+
+function hookOf(name: string, matcher: string | null | undefined, written: unknown, origin: Origin): CommandHook {
+  const event = HOOK_EVENTS.find((each) => each === name);
+  if (!event) throw new Unsupported(`Muster has no ${name} event.`);
+  if (!isObject(written)) throw new Error('A hook must have the form {"type": "command", "command": "..."}.');
+  const { type = 'command', shell = 'bash' } = written;
+  if (type !== 'command') throw new Unsupported(`Muster runs hooks of the type command, and not ${type}.`);
+  if (shell !== 'bash') throw new Unsupported(`Muster runs hooks with bash, and not ${shell}.`);
+  const { command, args, timeout, ...handler } = parse(Handler, written);
+  if (handler.if && !TOOL_EVENTS.includes(event)) throw new Error('Only a hook on a tool call can have "if".');
+  return {
+    ...origin,
+    event,
+    command,
+    args,
+    label: `${[command, ...(args ?? [])].join(' ')} (${origin.plugin ? `plugin ${origin.plugin.name}` : origin.file})`,
+    matches: matcherOf(event, matcher),
+    condition: handler.if,
+    seconds: timeout ?? (event === 'UserPromptSubmit' ? PROMPT_SECONDS : DEFAULT_SECONDS),
+    isAsync: handler.async || handler.asyncRewake,
+  };
+}
+
+export function readHooks(value: unknown, origin: Origin): Written[] {
+  const { file } = origin;
+  function attempt(name: string, read: () => Written[]): Written[] {
+    try {
+      return read();
+    } catch (error) {
+      return [{ name, file, state: error instanceof Unsupported ? 'unsupported' : 'broken', cause: messageOf(error) }];
+    }
+  }
+  function readGroup(event: string, group: unknown): Written[] {
+    const { matcher, hooks } = parse(Group, group);
+    const name = `${event} ${matcher ?? ''}`.trim();
+    return hooks.flatMap((each) => attempt(name, () => [{ name, file, hook: hookOf(event, matcher, each, origin) }]));
+  }
+  return attempt('hooks', () => {
+    if (!isObject(value)) throw new Error('It must have the form {"EVENT": [...]}.');
+    return Object.entries(value).flatMap(([event, groups]) =>
+      [groups ?? []].flat().flatMap((group) => attempt(event, () => readGroup(event, group))),
+    );
+  });
+}

@@ -1,0 +1,50 @@
+// Hooks in Claude Code's form: commands, or an embedding program's functions, that step into agents' work.
+import { setMaxListeners } from 'node:events';
+import type { Feature, Host } from '../../app/feature.ts';
+import type { Scope } from '../../team/tool.ts';
+import { createOutput } from '../output/output.ts';
+import { callHooks } from './calls.ts';
+import type { FunctionHook, Hook } from './config.ts';
+import { createFire } from './fire.ts';
+import { openSources } from './sources.ts';
+import { openTranscripts } from './transcript.ts';
+import { turnHooks } from './turns.ts';
+
+export interface Hooks extends Feature {
+  add(hooks: readonly FunctionHook[]): void;
+}
+
+export function createHooks(host: Host): Hooks {
+  const sources = openSources(host);
+  const functions: FunctionHook[] = [];
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  /** By conversation and agent. They are found once for a turn, so that a call touches no file to learn that it has none. */
+  const found = new Map<string, Map<string, Hook[]>>();
+
+  function find(scope: Scope): Hook[] {
+    const hooks = [...functions, ...sources.hooksOf(scope)];
+    found.set(scope.conversation, (found.get(scope.conversation) ?? new Map()).set(scope.agent, hooks));
+    return hooks;
+  }
+
+  function fireOf(scope: Scope) {
+    const hooks = found.get(scope.conversation)?.get(scope.agent) ?? find(scope);
+    return hooks.length > 0 ? createFire(host, hooks, scope, closing.signal) : undefined;
+  }
+
+  return {
+    ...callHooks(fireOf, host.use(createOutput).finish),
+    add: (hooks) => void functions.push(...hooks),
+    equip(scope) {
+      const hooks = find(scope);
+      return hooks.length > 0 ? turnHooks(hooks, scope, createFire(host, hooks, scope, closing.signal)) : {};
+    },
+    setUp: sources.setUp,
+    release(conversation) {
+      found.delete(conversation);
+      host.use(openTranscripts).forget(conversation);
+    },
+    close: async () => closing.abort(),
+  };
+}
