@@ -11,7 +11,7 @@ import type { Options } from '../app/options.ts';
 import { equipFrom } from '../app/world.ts';
 import { openLibrary } from '../library/library.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
-import { oncePerAction, prepareWithConsent } from '../team/calls/call-path.ts';
+import { oncePerAction, prepareWithConsent, unattended } from '../team/calls/call-path.ts';
 import { setupOf } from '../team/loop/members.ts';
 import type { Action, CallRequest, CallScope, Middleware, Tool } from '../team/tool.ts';
 import { permit } from '../workspace/permissions/permit.ts';
@@ -39,12 +39,13 @@ function argumentsFor(tool: Tool, params: object): unknown {
   }
 }
 
-async function runTool(features: readonly Middleware[], request: CallRequest): Promise<void> {
+async function runTool(features: readonly Middleware[], request: Omit<CallRequest, 'moment'>): Promise<void> {
   const abort = new AbortController();
   const { signal } = abort;
   void stopRequest().then(() => abort.abort());
   const consent = oncePerAction((action) => obtainConsent(action, request.scope, signal));
-  const prepared = await prepareWithConsent(features, request, consent);
+  const moment = unattended({ call: 'C1', epoch: 1, signal });
+  const prepared = await prepareWithConsent(features, { ...request, moment }, consent);
   const detach = (text: string): void => console.error(printable(text));
   const result = await prepared.run({ ...request.scope, call: 'C1', epoch: 1, signal, onOutput() {}, detach, consent });
   const text = typeof result === 'string' ? result : `${result.text}\n(Images: ${result.images.length})`;

@@ -1,10 +1,10 @@
 // A program's own functions, as features.
 import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
+import { HOOK_EVENTS, type HookEvent } from '../../../shared/api/hooks.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { countDown } from '../../../shared/util/clock.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import { HOOK_EVENTS, type HookEvent } from '../../../shared/api/hooks.ts';
 import { type FunctionHook, matcherOf } from '../../features/hooks/config.ts';
 import { createHooks } from '../../features/hooks/hooks.ts';
 import { grantsTool } from '../../features/mcp/names.ts';

@@ -44,7 +44,10 @@ export interface CustomGuardrail {
 export type { HookInput, HookOutput };
 
 /** It takes what a hook's command reads, and may return what one prints. A throw is a failure. */
-export type HookFunction = (input: HookInput, caller: Caller) => HookOutput | undefined | Promise<HookOutput | undefined>;
+export type HookFunction = (
+  input: HookInput,
+  caller: Caller,
+) => HookOutput | undefined | Promise<HookOutput | undefined>;
 
 export interface HookGroup {
   /** Such as `Edit|Write`. By default, all. */

@@ -1,10 +1,10 @@
 import { realpathSync } from 'node:fs';
 import { z } from 'zod';
+import { HOOK_EVENTS } from '../../../shared/api/hooks.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { Permissions } from '../../../shared/protocol/records.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
-import { HOOK_EVENTS } from '../../../shared/api/hooks.ts';
 import { matcherOf } from '../../features/hooks/config.ts';
 import { openLibrary } from '../../library/library.ts';
 import { DataFolder } from '../../platform/data/data-folder.ts';

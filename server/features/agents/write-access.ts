@@ -60,7 +60,12 @@ function openWindow(host: Host, terms: Terms, epoch: number, note: (text: string
       access: 'command',
       prepare: () => ({ action, run }),
     };
-    const ended: Promise<void> = prepareCall(middleware as Middleware[], { tool, args: {}, scope: context, moment: unattended(context) })
+    const ended: Promise<void> = prepareCall(middleware as Middleware[], {
+      tool,
+      args: {},
+      scope: context,
+      moment: unattended(context),
+    })
       .then((call) => call.run(context))
       .then((remark) => void (remark && note(String(remark).trim())), failed);
   });

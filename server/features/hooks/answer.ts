@@ -7,7 +7,14 @@ import { unlessFails } from '../../../shared/util/unless-fails.ts';
 const BLOCKING_EXIT = 2;
 /** For these, what a hook prints is context, unless it is JSON. */
 const TAKE_PLAIN_TEXT: HookEvent[] = ['SessionStart', 'UserPromptSubmit'];
-const DECISIONS = { allow: 'allow', approve: 'allow', ask: 'ask', defer: 'ask', deny: 'block', block: 'block' } as const;
+const DECISIONS = {
+  allow: 'allow',
+  approve: 'allow',
+  ask: 'ask',
+  defer: 'ask',
+  deny: 'block',
+  block: 'block',
+} as const;
 
 export interface Exit {
   code: number;

@@ -1,9 +1,19 @@
 // The hooks of a tool call, as middleware.
+import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { HookEvent, HookInput } from '../../../shared/api/hooks.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import type { Action, CallRequest, Middleware, PreparedCall, Scope, Tool, ToolContext, ToolResult } from '../../team/tool.ts';
+import type {
+  Action,
+  CallRequest,
+  Middleware,
+  PreparedCall,
+  Scope,
+  Tool,
+  ToolContext,
+  ToolResult,
+} from '../../team/tool.ts';
 import type { Answer } from './answer.ts';
 import type { Fire, Occurrence } from './fire.ts';
 import { argumentsOf, claudeNameOf, textOfResponse, toolInputOf, toolResponseOf } from './tool-names.ts';
@@ -51,9 +61,12 @@ export function callHooks(
   async function prepare(fire: Fire, request: CallRequest, next: (args?: unknown) => Promise<PreparedCall>) {
     const { tool, scope, moment } = request;
     let { args } = request;
+    const digest = createHash('sha256')
+      .update(JSON.stringify([tool.name, args]))
+      .digest('hex');
     const asked = new Map<string, Answer>();
     async function consult(event: HookEvent): Promise<Answer> {
-      const key = `${scope.conversation} ${scope.agent} ${moment.call} ${event}`;
+      const key = `${scope.conversation} ${moment.call} ${event} ${digest}`;
       const answer =
         answers.get(key) ?? (await fire(occurrenceOf(event, { tool, args, scope, call: moment.call }), moment));
       if (answer.decision === 'block') throw new Refusal('forbidden', `A hook blocked this call. ${answer.reason}`);

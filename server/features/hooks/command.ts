@@ -38,7 +38,9 @@ function scriptOf({ command, args }: CommandHook, variables: Record<string, stri
 /** The sandbox hides the user's files, among them the scripts that a hook names. */
 function usersScripts(hook: CommandHook, { project }: Scope, dataFolder: string): string[] {
   const line = commandLineOf(hook).replace(/(~|\$HOME|\$\{HOME\})["']?(?=\/)/g, homedir());
-  const named = [...line.matchAll(/"(\/[^"]+)"|'(\/[^']+)'|(?<=^|\s)(\/[^\s;&|]+)/g)].map((match) => match.slice(1).join(''));
+  const named = [...line.matchAll(/"(\/[^"]+)"|'(\/[^']+)'|(?<=^|\s)(\/[^\s;&|]+)/g)].map((match) =>
+    match.slice(1).join(''),
+  );
   function isScript(path: string): boolean {
     const stats = tryStat(path);
     return Boolean(stats?.isFile() && (stats.mode & 0o111 || /\.((ba|z)?sh|py|[cm]?[jt]s|rb|pl|jq)$/.test(path)));
@@ -47,14 +49,19 @@ function usersScripts(hook: CommandHook, { project }: Scope, dataFolder: string)
     isInside(homedir(), path) && ![project, dataFolder].some((folder) => isInside(folder, realPath(path)));
   const scripts = named.filter((path) => isScript(path) && isHidden(path));
   const folder = join(homedir(), SCRIPTS);
-  return existsSync(folder) && isHidden(folder) ? [folder, ...scripts.filter((path) => !isInside(folder, path))] : scripts;
+  return existsSync(folder) && isHidden(folder)
+    ? [folder, ...scripts.filter((path) => !isInside(folder, path))]
+    : scripts;
 }
 
 /** Else an agent could rewrite the guard that stands in its way. */
 function refuseIfChanged(host: Host, hook: CommandHook, { project }: Scope): void {
   const line = commandLineOf(hook);
   const isItsFolder = (name: string): boolean => line.includes(name.split('/').slice(0, 2).join('/'));
-  const changed = host.use(openApprovedContent).waitingIn(project).find(({ name }) => isItsFolder(name));
+  const changed = host
+    .use(openApprovedContent)
+    .waitingIn(project)
+    .find(({ name }) => isItsFolder(name));
   if (changed && !hook.plugin)
     throw new Error(`It was not run, because the team's change to ${changed.name} waits for the user's approval.`);
 }

@@ -91,7 +91,11 @@ export function createFire(host: Host, hooks: readonly Hook[], scope: Scope, clo
   async function inputOf({ event, fields }: Occurrence): Promise<HookInput> {
     const { conversation, agent, role, workspace, permissions } = scope;
     const { summaries } = await transcripts.update(scope);
-    const ofMember = { agent_id: agent, agent_type: role, agent_transcript_path: transcripts.pathOf(conversation, agent) };
+    const ofMember = {
+      agent_id: agent,
+      agent_type: role,
+      agent_transcript_path: transcripts.pathOf(conversation, agent),
+    };
     return {
       session_id: conversation,
       transcript_path: transcripts.pathOf(conversation, LEADER),
@@ -119,7 +123,9 @@ export function createFire(host: Host, hooks: readonly Hook[], scope: Scope, clo
     const { event, names = [], fields } = occurrence;
     const applies = ({ condition }: Hook): boolean =>
       !condition || mayMatch(condition, fields.tool_name ?? '', fields.tool_input ?? {}, scope);
-    const matching = withoutRepeats(hooks.filter((hook) => hook.event === event && hook.matches(names) && applies(hook)));
+    const matching = withoutRepeats(
+      hooks.filter((hook) => hook.event === event && hook.matches(names) && applies(hook)),
+    );
     if (matching.length === 0) return {};
     const input = inputOf(occurrence);
 

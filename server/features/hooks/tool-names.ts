@@ -78,6 +78,10 @@ export function mayMatch(rule: string, name: string, input: Fields, { workspace 
     return subjectsOf({ kind: 'command', target: command }).some(({ mayBe }) => mayBe(pattern.replace(/:\*$/, ' *')));
   if (typeof file !== 'string') return true;
   const isAbsolute = /^(\/\/|~\/)/.test(pattern);
-  const glob = isAbsolute ? pattern.replace(/^(~|\/)/, (start) => (start === '~' ? homedir() : '')) : pattern.replace(/^\//, './');
-  return subjectsOf({ kind: 'read', target: isAbsolute ? file : relative(workspace, file) }).some(({ mayBe }) => mayBe(glob));
+  const glob = isAbsolute
+    ? pattern.replace(/^(~|\/)/, (start) => (start === '~' ? homedir() : ''))
+    : pattern.replace(/^\//, './');
+  return subjectsOf({ kind: 'read', target: isAbsolute ? file : relative(workspace, file) }).some(({ mayBe }) =>
+    mayBe(glob),
+  );
 }

@@ -40,7 +40,11 @@ function messageOf({ event }: Entry, { queued, summaries }: Progress, scope: Sco
         type: 'tool_use',
         id: call,
         name: claudeNameOf(tool),
-        input: toolInputOf(tool, unlessFails(() => JSON.parse(json)), scope),
+        input: toolInputOf(
+          tool,
+          unlessFails(() => JSON.parse(json)),
+          scope,
+        ),
       }));
       const content = [...(event.text ? [{ type: 'text', text: event.text }] : []), ...uses];
       return event.discarded ? undefined : [event.agent, 'assistant', content];
@@ -103,7 +107,7 @@ export function openTranscripts({ dataFolder, store }: Host) {
   return {
     pathOf,
     /** Brings the conversation's files up to date with what its journal has committed. */
-    update: (scope: Scope): Promise<Progress> => alone(() => update(scope), scope.conversation),
+    update: (scope: Scope): Promise<Progress> => alone(() => update(scope), [scope.conversation]),
     forget: (conversation: string): void => void written.delete(conversation),
   };
 }

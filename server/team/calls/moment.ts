@@ -1,8 +1,8 @@
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { rulingOn } from '../decisions/approvals.ts';
+import { stopAgent } from '../loop/stop.ts';
 import type { Team } from '../team.ts';
 import type { CallMoment, Moment, Scope } from '../tool.ts';
-import { stopAgent } from '../loop/stop.ts';
 
 export const momentOf = (team: Team, agent: Agent, signal: AbortSignal): Moment => ({
   epoch: team.state.epoch,
@@ -16,7 +16,13 @@ export const momentOf = (team: Team, agent: Agent, signal: AbortSignal): Moment 
     }),
 });
 
-export const callMomentOf = (team: Team, agent: Agent, call: string, scope: Scope, signal: AbortSignal): CallMoment => ({
+export const callMomentOf = (
+  team: Team,
+  agent: Agent,
+  call: string,
+  scope: Scope,
+  signal: AbortSignal,
+): CallMoment => ({
   ...momentOf(team, agent, signal),
   call,
   wouldAsk: (action) => rulingOn(team, agent, action, scope).effect === 'ask',

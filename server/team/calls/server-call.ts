@@ -6,6 +6,7 @@ import { obtainConsent } from '../decisions/approvals.ts';
 import type { Team } from '../team.ts';
 import type { CallScope, Tool, ToolContext } from '../tool.ts';
 import { oncePerAction, prepareWithConsent } from './call-path.ts';
+import { callMomentOf } from './moment.ts';
 import { withdrawApprovalsOf } from './outcomes.ts';
 
 interface ServerCall extends Pick<ToolContext, 'call' | 'epoch' | 'signal'> {
@@ -22,7 +23,8 @@ export async function makeServerCall(
 ): Promise<{ ok: boolean; output: string }> {
   const asShown = { call, tool: tool.name, arguments: JSON.stringify(args) };
   const consent = oncePerAction((action) => obtainConsent(team, agent, asShown, action, signal, scope));
-  const prepared = await prepareWithConsent(team.world.middleware, { tool, args, scope }, consent).catch(
+  const moment = callMomentOf(team, agent, call, scope, signal);
+  const prepared = await prepareWithConsent(team.world.middleware, { tool, args, scope, moment }, consent).catch(
     (error: unknown) => Promise.reject(new Refusal('forbidden', messageOf(error))),
   );
   const outcome = await prepared.run({ ...scope, call, epoch, signal, consent, onOutput() {}, detach() {} }).then(

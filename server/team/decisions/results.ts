@@ -15,7 +15,13 @@ import { gatesOn, type Passage, runGates } from './gates.ts';
 const MAX_RETURNS = 3;
 
 /** Returns a result or a reply to the agent with the reason, up to a limit. */
-export function sendBack(team: Team, agent: Agent, what: 'result' | 'reply', reason: string, limit = MAX_RETURNS): void {
+export function sendBack(
+  team: Team,
+  agent: Agent,
+  what: 'result' | 'reply',
+  reason: string,
+  limit = MAX_RETURNS,
+): void {
   const exhausted = agent.returns >= limit;
   team.record({ type: 'result.returned', agent: agent.name, reason });
   const failure = `The ${what} of ${agent.name} was sent back ${limit} times, and still does not pass: ${reason}`;

@@ -11,7 +11,7 @@ function guarded({ action, run }) {
   const output = createOutput({ dataFolder: tempFolder(), secrets: () => [SECRET] });
   const tool = { name: 'other', prepare: () => ({ action: action?.(), run }) };
   const scope = { conversation: 'one', call: 'x1', onOutput() {}, knowsCall: () => true };
-  const prepare = () => prepareCall([output], { tool, args: {}, scope });
+  const prepare = () => prepareCall([output], { tool, args: {}, scope, moment: {} });
   return {
     run: async (context) => (await prepare()).run({ ...scope, ...context }),
     action: async () => (await prepare()).action,
