@@ -3,6 +3,7 @@ import { App } from './app/app.tsx';
 import { applyPreferences } from './app/preferences.ts';
 import { openSession } from './session/session.ts';
 import { followToken, takeLink } from './session/token.ts';
+import { finishSignIn } from './settings/mcp-sign-in.ts';
 import { keepFocus } from './ui/focus.ts';
 import { ignoreRepeatedPresses } from './ui/press-once.ts';
 import './styles.css';
@@ -16,6 +17,7 @@ takeLink();
 addEventListener('hashchange', () => takeLink() && location.reload());
 ignoreRepeatedPresses();
 keepFocus();
+finishSignIn();
 void openSession();
 
 createRoot(document.getElementById('root') as HTMLElement).render(<App />);

@@ -74,7 +74,9 @@ export function McpDialog({ server, save, onClose }: Props) {
         onChange={(event) => setTarget(event.target.value)}
         placeholder="npx -y some-server, or https://example.com/mcp"
         hint={
-          remote ? 'Muster connects over streamable HTTP.' : 'A command runs outside the sandbox, with all your rights.'
+          remote
+            ? 'If it needs a sign-in, Muster offers that once you connect.'
+            : 'A command runs outside the sandbox, with all your rights.'
         }
       />
       {remote ? (
@@ -107,6 +109,12 @@ export function McpDialog({ server, save, onClose }: Props) {
             defaultValue={entry.timeoutSeconds}
             placeholder="25"
           />
+          {remote && (
+            <>
+              <Field label="OAuth client ID" name="clientId" defaultValue={entry.oauth?.clientId} />
+              <Field label="OAuth client secret" name="clientSecret" defaultValue={entry.oauth?.clientSecret} />
+            </>
+          )}
           {!remote && <Field label="Working folder" name="cwd" defaultValue={entry.cwd} />}
         </div>
       </More>

@@ -39,9 +39,12 @@ export function entryIn(form: FormData, remote: boolean, saved: McpEntry): McpEn
     env: pairs('env'),
     cwd: textIn(form, 'cwd'),
   });
+  const oauth = { ...saved.oauth, clientId: textIn(form, 'clientId'), clientSecret: textIn(form, 'clientSecret') };
   return {
     ...(remote === (saved.url !== undefined) && saved),
-    ...(remote ? { url: target, headers: pairs('headers') } : local()),
+    ...(remote
+      ? { url: target, headers: pairs('headers'), oauth: Object.values(oauth).some(Boolean) ? oauth : undefined }
+      : local()),
     enabled: form.has('enabled') && undefined,
     timeoutSeconds: numberIn(form, 'timeoutSeconds'),
     includeTools: names('includeTools'),

@@ -7,7 +7,7 @@ import { useWorkspace } from '../session/session.ts';
 import { RefusedFiles } from '../start/notices.tsx';
 import { TrustOffer } from '../start/trust-offer.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
-import { Empty } from '../ui/empty.tsx';
+import { Empty, Loading } from '../ui/empty.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { ErrorText } from '../ui/field.tsx';
 import { Fold } from '../ui/fold.tsx';
@@ -18,6 +18,7 @@ import { Tag, type Tone } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { WaitingChanges } from '../waiting/waiting-changes.tsx';
 import { McpDialog } from './mcp-dialog.tsx';
+import { beginSignIn, lastSignIn } from './mcp-sign-in.ts';
 import { Resource } from './resource.tsx';
 import { SwitchRow } from './rows.tsx';
 
@@ -28,11 +29,14 @@ export function McpServers() {
   const workspace = useWorkspace();
   const list = inWorkspace('mcp', workspace);
   const [adding, setAdding] = useState(false);
+  const signInFault = lastSignIn.use('fault');
+  if (lastSignIn.use('isFinishing')) return <Loading />;
   return (
     <Resource<McpList> path={list}>
       {({ enabled, servers, refused }, write, show) => {
-        const routeOf = (name: string, below = '') => inWorkspace(`mcp/${encodeURIComponent(name)}${below}`, workspace);
-        const ask: Ask = (name, method, body) => write(routeOf(name), method, body);
+        const routeOf = ({ name, role = '' }: Pick<McpServer, 'name' | 'role'>, below = '') =>
+          `mcp/${encodeURIComponent(name)}${below}?${new URLSearchParams({ workspace, role })}`;
+        const ask: Ask = (name, method, body) => write(routeOf({ name }), method, body);
         return (
           <>
             <Group title="Tools from other programs">
@@ -47,13 +51,14 @@ export function McpServers() {
             <TrustOffer key={String(enabled)} workspace={workspace} onTrusted={() => attempt(show(list))} />
             <Group
               title="Servers"
-              about={`Yours, and those that come with the folder “${folderName(workspace)}”.`}
+              about={`Yours, and those that come with plugins, roles and the folder “${folderName(workspace)}”.`}
               action={
                 <Button onClick={() => setAdding(true)}>
                   <Plus className="size-3.5" /> Add a server
                 </Button>
               }
             >
+              <ErrorText>{signInFault}</ErrorText>
               {servers.length === 0 && (
                 <Empty icon={Plug} title="No server yet">
                   Add a command or an address. Roles that are granted its tools get them at once.
@@ -61,10 +66,12 @@ export function McpServers() {
               )}
               {servers.map((server) => (
                 <Server
-                  key={`${server.file} ${server.name}`}
+                  key={`${server.file} ${server.role} ${server.name}`}
                   server={server}
                   ask={ask}
-                  connect={() => show(routeOf(server.name, '/connect'), 'POST')}
+                  connect={() => show(routeOf(server, '/connect'), 'POST')}
+                  signIn={() => beginSignIn(routeOf(server, '/sign-in'))}
+                  signOut={() => show(routeOf(server, '/sign-in'), 'DELETE')}
                 />
               ))}
             </Group>
@@ -102,13 +109,20 @@ const STATES: Record<McpServer['state'], [Tone, string]> = {
   connecting: ['accent', 'Connecting'],
   connected: ['good', 'Connected'],
   failed: ['bad', 'Failed'],
+  'needs-sign-in': ['warn', 'Needs a sign-in'],
   'needs-trust': ['warn', 'Needs trust'],
   disabled: ['muted', 'Off'],
   shadowed: ['muted', 'Replaced by another'],
 };
 
-function Server({ server, ask, connect }: { server: McpServer; ask: Ask; connect(): Promise<void> }) {
-  const { name, source, file, state, runs, tools } = server;
+interface ServerProps extends Record<'connect' | 'signIn' | 'signOut', () => Promise<void>> {
+  server: McpServer;
+  ask: Ask;
+}
+
+function Server({ server, ask, connect, signIn, signOut }: ServerProps) {
+  const { name, source, role, file, state, signedIn, runs, tools } = server;
+  const needsSignIn = state === 'needs-sign-in';
   const [dialog, setDialog] = useState<'edit' | 'remove'>();
   const { busy, error, run } = useAction();
   const close = () => setDialog(undefined);
@@ -124,6 +138,16 @@ function Server({ server, ask, connect }: { server: McpServer; ask: Ask; connect
             {state === 'connected' ? 'Restart' : 'Connect'}
           </Button>
         )}
+        {needsSignIn && (
+          <Button small disabled={busy} onClick={() => run(signIn)}>
+            Sign in
+          </Button>
+        )}
+        {signedIn && !needsSignIn && (
+          <Button look="quiet" small disabled={busy} onClick={() => run(signOut)}>
+            Sign out
+          </Button>
+        )}
         {source === 'user' && (
           <>
             <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => setDialog('edit')} />
@@ -134,8 +158,13 @@ function Server({ server, ask, connect }: { server: McpServer; ask: Ask; connect
       <p className="code text-muted">
         <Exact text={runs} />
       </p>
-      {source === 'workspace' && <p className="text-xs text-muted">From {file}</p>}
-      <ErrorText>{error ?? server.error}</ErrorText>
+      {source !== 'user' && (
+        <p className="text-xs text-muted">
+          From {file}
+          {role && `, only for the role ${role}`}
+        </p>
+      )}
+      <ErrorText>{error ?? (needsSignIn ? undefined : server.error)}</ErrorText>
       {tools.length > 0 && (
         <Fold title={counted(tools.length, 'tool')}>
           <ul className="space-y-2">

@@ -25,5 +25,8 @@ export async function sampleTools(host: Host): Promise<ToolSpec[]> {
   };
   const features = [createFiles, createCommands, createWeb, createMcp].map((create) => host.use(create));
   const additions = await Promise.all(features.map((feature) => feature.equip?.(scope)));
-  return [...teamToolsOf({ name: LEADER }, true), ...additions.flatMap((addition) => addition?.tools ?? [])];
+  return [
+    ...teamToolsOf({ name: LEADER }, true),
+    ...additions.flatMap((addition) => addition?.tools ?? []).filter(({ hidden }) => !hidden),
+  ];
 }

@@ -52,6 +52,8 @@ export class Team {
   readonly milestones = new Map<string, string>();
   /** By approval: resumes the running call or gate that asked, with the refusal if there is one. */
   readonly approvalWaiters = new Map<string, (refusal?: string) => void>();
+  /** By question: resumes the running call that asked. */
+  readonly answerWaiters = new Map<string, (answer?: string) => void>();
   readonly projections: Projections;
   readonly state: TeamState;
   private closed = false;

@@ -1,7 +1,7 @@
 // What a work tool is, and how a feature steps into the calls of all tools.
 import type { z } from 'zod';
 import type { PermissionMode } from '../../shared/protocol/names.ts';
-import type { HookAct, Image, Setup, Trait } from '../../shared/protocol/records.ts';
+import type { HookAct, Image, Mail, Setup, Trait } from '../../shared/protocol/records.ts';
 import type { ActionKind } from '../../shared/protocol/rules.ts';
 
 /** A tool as a model sees it. Each tool has one such object for good, so this too can be cached by identity. */
@@ -22,6 +22,10 @@ export interface Tool<Args = unknown> extends ToolSpec<Args> {
   isOutside?: boolean;
   /** People read its arguments, so the role's output guardrails check them as they do mail. */
   carriesWords?: boolean;
+  /** It is left out of requests, and the model calls it through a tool that `forwards`. */
+  hidden?: boolean;
+  /** A call with the `name` and `arguments` of a hidden tool is a call of that tool. Only any other comes to `prepare`. */
+  forwards?: boolean;
   /** Works out what a call will do, and does nothing yet. A throw becomes an error result. */
   prepare(args: Args, scope: CallScope): PreparedCall | Promise<PreparedCall>;
 }
@@ -150,6 +154,10 @@ export interface ToolContext extends CallScope {
   detach(text: string): void;
   /** For what a running call finds that it needs. Asks the user if the mode says so, and rejects with any refusal. */
   consent(action: Action): Promise<void>;
+  /** Asks the user, and gives nothing if they skip it or `signal` withdraws it. Only an agent's own call can ask. */
+  ask?(question: Question, signal: AbortSignal): Promise<string | undefined>;
 }
+
+export type Question = Pick<Mail, 'text' | 'choices'>;
 
 export type ToolResult = string | { text: string; images: Image[] };

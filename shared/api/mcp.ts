@@ -1,5 +1,6 @@
 // MCP servers. The master switch (`mcp.enabled`) and trust (`trusted`) are in the settings.
 import { z } from 'zod';
+import { InWorkspace } from './conversations.ts';
 import { response } from './response.ts';
 
 const texts = z.record(z.string().min(1), z.string());
@@ -15,8 +16,22 @@ export const McpEntry = z.strictObject({
   cwd: z.string().optional(),
   url: z.string().trim().min(1).optional(),
   headers: texts.optional(),
+  oauth: z
+    .strictObject({ clientId: z.string(), clientSecret: z.string(), scope: z.string() })
+    .partial()
+    .optional()
+    .describe('For a server that does not let Muster register itself, or that needs certain scopes.'),
+  roots: z
+    .boolean()
+    .optional()
+    .describe('Whether it is told to work in the workspace. Unless given, it is if `args` name no folder.'),
   enabled: z.boolean().optional(),
-  timeoutSeconds: z.number().positive().max(86_400).optional().describe('For one call. 25 unless given.'),
+  timeoutSeconds: z
+    .number()
+    .positive()
+    .max(86_400)
+    .optional()
+    .describe('How long a call may go without an answer or a report of progress. 25 unless given.'),
   includeTools: z.array(z.string()).optional(),
   excludeTools: z.array(z.string()).optional(),
 });
@@ -24,14 +39,18 @@ export type McpEntry = z.infer<typeof McpEntry>;
 
 const McpServer = response(() => ({
   name: z.string(),
-  source: z.enum(['user', 'workspace']).describe("Only the user's servers can be changed through the API."),
+  source: z
+    .enum(['user', 'workspace', 'plugin', 'role'])
+    .describe("Only the user's servers can be changed through the API."),
+  role: z.string().optional().describe('The role whose file declares it, and whose agents alone have it.'),
   file: z.string(),
   state: z
-    .enum(['idle', 'connecting', 'connected', 'failed', 'needs-trust', 'disabled', 'shadowed'])
+    .enum(['idle', 'connecting', 'connected', 'failed', 'needs-sign-in', 'needs-trust', 'disabled', 'shadowed'])
     .describe(
       '`idle` starts when it is needed. `needs-trust` is held back only because the workspace is not trusted, `disabled` by its entry or the master switch, and `shadowed` by a server of the same name in a stronger file.',
     ),
   error: z.string().optional().describe('Why it failed.'),
+  signedIn: z.boolean().optional().describe('Muster holds an OAuth token for its address.'),
   runs: z
     .string()
     .describe(
@@ -54,3 +73,13 @@ export const McpList = response(() => ({
     .describe('Files that cannot be read, and entries (with a `name`) that cannot be used.'),
 }));
 export type McpList = z.infer<typeof McpList>;
+
+export const WhichServer = InWorkspace.extend({ role: z.string().optional().describe("For a role's own server.") });
+
+export const SignInStart = z.strictObject({
+  redirectUrl: z.url({ protocol: /^https?$/ }).describe('Where the browser returns to afterwards.'),
+});
+export const SignInPage = response(() => ({ url: z.string().describe('Where to send the browser.') }));
+export type SignInPage = z.infer<typeof SignInPage>;
+
+export const SignInEnd = z.strictObject({ query: z.string().describe('The query that the browser returned with.') });

@@ -90,6 +90,7 @@ export const Mail = z.object({
   replyTo: z.string().optional().describe('The task or question, by message id, that this closes.'),
   call: z.string().optional().describe("The sender's call that blocks until the reply comes."),
   awaitedIn: count.optional().describe('The round of that call, if this is a task.'),
+  during: z.string().optional().describe('The running call that asks this question. The answer goes to it alone.'),
   round: count.optional().describe("The sender's round whose text this repeats."),
   job: z.string().optional().describe('The background command whose end this reports.'),
   send: z
@@ -100,7 +101,16 @@ export const Mail = z.object({
 export type Mail = z.infer<typeof Mail>;
 
 /** `call` is unique in the conversation. Providers reuse their own ids, so those are only echoed back. */
-export const Call = z.object({ call: z.string(), providerId: z.string(), tool: z.string(), arguments: z.string() });
+export const Call = z.object({
+  call: z.string(),
+  providerId: z.string(),
+  tool: z.string(),
+  arguments: z.string(),
+  via: z
+    .string()
+    .optional()
+    .describe('The tool through which the model called this one, which its request did not list.'),
+});
 export type Call = z.infer<typeof Call>;
 
 /** What the team's own bookkeeping, or the page, needs to know of a call. Its tool declares them. */

@@ -1,8 +1,9 @@
 // What a server's tools are called, and which of them a role's patterns grant.
 import { createHash } from 'node:crypto';
 import { matchesName } from '../../workspace/permissions/patterns.ts';
+import type { RemoteTool } from './connection/offer.ts';
 import type { Server } from './registry.ts';
-import type { RemoteTool } from './tool-cache.ts';
+import { RESOURCE_TOOLS } from './tools/resources.ts';
 
 const MAX_NAME_LENGTH = 64;
 
@@ -13,10 +14,12 @@ export interface NamedTool {
   remote: RemoteTool;
 }
 
-const plain = (name: string): string => name.replace(/[^\w-]/gu, '_');
+export const plain = (name: string): string => name.replace(/[^\w-]/gu, '_');
 
 function toolsOf({ connection, entry: { includeTools = [], excludeTools = [] } }: Server): RemoteTool[] {
-  const unique = new Map(connection?.tools?.map((tool) => [tool.name, tool]));
+  const { tools = [], hasResources } = connection?.offer ?? {};
+  // A server's own tool replaces one of ours with its name.
+  const unique = new Map([...(hasResources ? RESOURCE_TOOLS : []), ...tools].map((tool) => [tool.name, tool]));
   const isIn = (patterns: string[], name: string) => patterns.some((pattern) => matchesName(pattern, name));
   return [...unique.values()].filter(
     ({ name }) => (includeTools.length === 0 || isIn(includeTools, name)) && !isIn(excludeTools, name),

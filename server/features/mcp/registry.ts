@@ -1,24 +1,25 @@
 // The servers of each workspace, as the files and settings are now.
 import { hash } from 'node:crypto';
+import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { McpList, McpServer } from '../../../shared/api/mcp.ts';
+import type { McpEntry, McpList, McpServer } from '../../../shared/api/mcp.ts';
+import { sameName } from '../../../shared/protocol/names.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import { sameItems } from '../../library/loader/layer.ts';
-import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
-import type { Files } from '../../workspace/approved/files.ts';
-import type { ObeyedPath } from '../../workspace/approved/sources.ts';
-import { type Config, followConfig } from './config/config.ts';
+import { type ClaudeSettings, openClaudeSettings } from '../../library/set-up/claude-settings.ts';
+import { credentialsIn } from './config/credentials.ts';
+import { followSources, type Source } from './config/sources.ts';
 import { fillVariables } from './config/variables.ts';
-import { Connection } from './connection.ts';
+import { Connection } from './connection/connection.ts';
+import { Account } from './sign-in/account.ts';
 
-/** The strongest first. The user's file comes after them all. */
-const WORKSPACE_FILES: ObeyedPath[] = ['.muster/mcp.json', '.mcp.json', '.vscode/mcp.json'];
 /** While a server runs, how soon it stops once its entry or its permission is gone. */
 const CHECK_MS = 2000;
 
 /** It has either a `connection`, or in `inactive` the reason why not. */
-export interface Server extends Pick<McpServer, 'name' | 'source' | 'file' | 'entry' | 'error'> {
+export interface Server extends Pick<McpServer, 'name' | 'source' | 'role' | 'file' | 'entry' | 'error'> {
   connection?: Connection;
   inactive?: McpServer['state'];
 }
@@ -29,75 +30,91 @@ export interface View extends Omit<McpList, 'servers'> {
 
 export type Registry = ReturnType<typeof createRegistry>;
 
+/** The servers that the agents of a role could have. Its own take the place of any others of their names. */
+export function serversOf({ servers }: View, role = ''): Server[] {
+  const own = servers.filter((server) => server.role && sameName(server.role, role));
+  const isReplaced = (shared: Server) => own.some(({ name, connection }) => connection && name === shared.name);
+  return [...own, ...servers.filter((server) => !server.role && !isReplaced(server))];
+}
+
+/** A server such as the official one for files lets its roots replace the folders that the user gave it. */
+function takesRoots({ roots, args = [], cwd = '' }: McpEntry): boolean {
+  const isFolder = (word: string) => word !== '' && unlessFails(() => statSync(resolve(cwd, word)).isDirectory());
+  return roots ?? !args.some(isFolder);
+}
+
+/** With a key of its own, a refusal means that the key is wrong. */
+const maySignIn = (entry: McpEntry): boolean => Boolean(entry.oauth) || credentialsIn(entry).length === 0;
+
+const turnedOffIn = (settings: readonly ClaudeSettings[]): unknown[] =>
+  settings.flatMap(({ values }) => values.disabledMcpjsonServers);
+
 export function createRegistry(host: Host) {
   const userFile = join(host.dataFolder, 'mcp.json');
-  const approved = host.use(openApprovedContent);
-  const userConfig = followConfig(userFile);
-  const workspaces = new Map<string, { files: ((files: Files) => Config)[]; inputs: unknown[]; view?: View }>();
+  const sourcesOf = followSources(host, userFile);
+  const workspaces = new Map<string, { inputs: unknown[]; view: View }>();
   const connections = new Map<string, Connection>();
   /** It only grows, because a secret that was removed may still be in a file or an error. */
   const secrets = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
 
-  function connectionFor({ name, source, file, entry: written }: Server, project: string): Partial<Server> {
+  function connectionFor(name: string, written: McpEntry, from: Source, project: string): Partial<Server> {
     const isMusterSecret = (value: string) => !secrets.has(value) && host.secrets().includes(value);
-    const filled = fillVariables(written, project, isMusterSecret);
+    const folders = { workspaceFolder: project, CLAUDE_PROJECT_DIR: project, ...from.variables };
+    const filled = fillVariables(written, folders, isMusterSecret);
     for (const secret of filled.secrets) secrets.add(secret);
     if (filled.fault) return { inactive: 'failed', error: filled.fault };
-    // The user's servers are shared by all workspaces, so they run in the home folder.
-    const entry = { ...filled.entry, cwd: resolve(source === 'user' ? homedir() : project, filled.entry.cwd ?? '') };
-    const key = hash('sha256', JSON.stringify([file, name, entry])).slice(0, 32);
-    const connection = connections.get(key) ?? new Connection(host, key, entry);
+    // What a workspace holds, such as `node_modules`, must not change which program the user's or a plugin's entry runs.
+    const isTheWorkspaces = from.source === 'workspace' || (from.source === 'role' && host.trusts(project));
+    const cwd = resolve(isTheWorkspaces ? project : homedir(), filled.entry.cwd ?? '');
+    const entry = { ...filled.entry, cwd, ...(from.variables && { env: { ...from.variables, ...filled.entry.env } }) };
+    const digest = hash('sha256', JSON.stringify([from.file, name, entry])).slice(0, 32);
+    const root = takesRoots(entry) ? project : undefined;
+    const key = `${digest} ${root}`;
+    const account = () =>
+      entry.url && maySignIn(entry) ? new Account(host.dataFolder, entry.url, entry.oauth, secrets) : undefined;
+    const connection = connections.get(key) ?? new Connection(host, digest, { entry, root, account: account() });
     connections.set(key, connection);
     return { connection };
   }
 
-  function assemble(workspace: string, configs: Config[], trusted: boolean, enabled: boolean): View {
+  function assemble(workspace: string, sources: Source[], turnedOff: unknown[]): View {
+    const [trusted, { enabled }] = [host.trusts(workspace), host.settings().mcp];
     const taken = new Set<string>();
-    const servers = configs.flatMap(({ file, entries }) =>
-      [...entries].map(([name, entry]): Server => {
-        const server: Server = { name, source: file === userFile ? 'user' : 'workspace', file, entry };
-        const isOn = enabled && entry.enabled !== false;
+    const servers = sources.flatMap((from) =>
+      [...from.entries].map(([name, entry]): Server => {
+        const { source, role, file } = from;
+        const server: Server = { name, source, role, file, entry };
+        const isTurnedOff = file === join(workspace, '.mcp.json') && turnedOff.includes(name);
+        const isOn = enabled && entry.enabled !== false && !isTurnedOff;
         // An untrusted workspace's file may neither read the environment nor shadow one of the user's servers.
-        if (server.source === 'workspace' && !trusted)
+        if (from.untrusted || (source === 'workspace' && !trusted))
           return { ...server, inactive: isOn ? 'needs-trust' : 'disabled' };
-        const connected = connectionFor(server, workspace);
-        if (taken.has(name)) return { ...server, inactive: 'shadowed' };
-        taken.add(name);
+        const connected = connectionFor(name, entry, from, workspace);
+        const place = JSON.stringify([role, name]);
+        if (taken.has(place)) return { ...server, inactive: 'shadowed' };
+        taken.add(place);
         return isOn ? { ...server, ...connected } : { ...server, inactive: 'disabled' };
       }),
     );
-    return { workspace, trusted, enabled, servers, refused: configs.flatMap(({ refused }) => refused) };
+    return { workspace, trusted, enabled, servers, refused: sources.flatMap(({ refused }) => refused) };
   }
 
   /** Reads a workspace's files and the settings again. Returns whether anything has changed. */
   function refresh(project: string): boolean {
-    const known = workspaces.get(project) ?? { files: filesOf(project), inputs: [] };
-    workspaces.set(project, known);
-    const { mcp } = host.settings();
-    const files = approved.filesOf(project);
-    const configs = [...known.files.map((current) => current(files)), userConfig()];
-    const isTrusted = host.trusts(project);
-    const inputs = [...configs, isTrusted, mcp.enabled];
-    if (sameItems(inputs, known.inputs)) return false;
-    // Another server may have begun the workspace's first command while the disk was read.
-    if (files !== approved.filesOf(project)) return refresh(project);
-    Object.assign(known, { inputs, view: assemble(project, configs, isTrusted, mcp.enabled) });
+    const sources = sourcesOf(project);
+    const hasOwn = sources.some(({ source, entries }) => source === 'workspace' && entries.size > 0);
+    const turnedOff = hasOwn ? turnedOffIn(host.use(openClaudeSettings)(project)) : [];
+    const inputs = [...sources, ...turnedOff, host.trusts(project), host.settings().mcp.enabled];
+    if (sameItems(inputs, workspaces.get(project)?.inputs ?? [])) return false;
+    workspaces.set(project, { inputs, view: assemble(project, sources, turnedOff) });
     return true;
-  }
-
-  function filesOf(project: string): ((files: Files) => Config)[] {
-    // In the home folder, the workspace's first file is the user's own.
-    const own = WORKSPACE_FILES.map((name) => join(project, name)).filter((file) => file !== userFile);
-    return own.map(followConfig);
   }
 
   /** Stops the servers that no workspace may use any longer. */
   function sweep(): void {
     for (const project of workspaces.keys()) refresh(project);
-    const wanted = new Set(
-      [...workspaces.values()].flatMap(({ view }) => view?.servers.map(({ connection }) => connection) ?? []),
-    );
+    const wanted = new Set([...workspaces.values()].flatMap(({ view }) => view.servers.map((one) => one.connection)));
     for (const [key, connection] of connections) {
       if (wanted.has(connection)) continue;
       connection.stop();
@@ -110,6 +127,8 @@ export function createRegistry(host: Host) {
   return {
     userFile,
     secrets: (): string[] => [...secrets],
+    /** Those of every workspace that has been looked at. */
+    connections: (): Connection[] => [...connections.values()],
 
     /** The same object for as long as nothing has changed. */
     viewOf(project: string): View {

@@ -7,11 +7,11 @@ import type { Tool } from '../tool.ts';
 import { finishCall, skipUnstartedCalls } from './outcomes.ts';
 import { startWorkCalls, type WorkCall } from './runs.ts';
 import type { TeamTool } from './team-tool.ts';
-import { resolveCall, toolsOf } from './toolbox.ts';
+import { callableToolsOf, resolveCall } from './toolbox.ts';
 
 /** Starts the agent's next call, or its next run of reads, or of waits, side by side. */
 export function startCalls(team: Team, agent: Agent, equipment: Equipment): void {
-  const tools = toolsOf(team, agent, team.historyOf(agent).setup, equipment);
+  const tools = callableToolsOf(team, agent, team.historyOf(agent).setup, equipment);
   const work: WorkCall[] = [];
   let group: string | undefined;
   for (const call of agent.calls) {

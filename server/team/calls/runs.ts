@@ -5,6 +5,7 @@ import type { Agent, OpenCall } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { obtainConsent, requestApproval, rulingOn } from '../decisions/approvals.ts';
 import { runAgentJob } from '../loop/equipment.ts';
+import { askDuringCall, withdrawQuestions } from '../mail/call-questions.ts';
 import type { Run, Team } from '../team.ts';
 import type { PreparedCall, Tool, ToolContext, ToolResult } from '../tool.ts';
 import { oncePerAction, prepareCall } from './call-path.ts';
@@ -108,6 +109,7 @@ async function runWorkTool(
   const output = signal.reason === KILLED ? `${text}\n${KILLED}` : text;
   team.decide(() => {
     withdrawApprovalsOf(team, call.call);
+    withdrawQuestions(team, ({ during }) => during === call.call);
     const job = jobOf(agent, call);
     if (job) finishJob(team, agent, job, output, outcome === 'interrupted', run.killedBy);
     else finishCall(team, agent.name, call, outcome, output, { images, person: run.killedBy });
@@ -142,6 +144,7 @@ function contextFor(team: Team, agent: Agent, call: OpenCall, signal: AbortSigna
       if (!jobOf(agent, call) && !signal.aborted)
         team.decide(() => finishCall(team, agent.name, call, 'ok', text, { job: 'background' }));
     },
+    ask: (question, withdrawn) => askDuringCall(team, { agent: agent.name, call: call.call }, question, withdrawn),
     consent: oncePerAction(async (action) => {
       if (call.approved !== keyOf(action)) await obtainConsent(team, agent, call, action, signal);
     }),

@@ -13,7 +13,13 @@ import { roleToolsOf } from './role-tools.ts';
 import type { TeamTool } from './team-tool.ts';
 import { teamToolsOf } from './team-tools.ts';
 
-export function toolsOf(
+const isShown = (tool: Tool | TeamTool): boolean => !('hidden' in tool && tool.hidden);
+
+/** The tools that the agent's requests list. */
+export const toolsOf = (...given: Parameters<typeof callableToolsOf>): (Tool | TeamTool)[] =>
+  callableToolsOf(...given).filter(isShown);
+
+export function callableToolsOf(
   { state, world }: Pick<Team, 'state' | 'world'>,
   agent: Agent,
   setup: Setup,
@@ -36,7 +42,10 @@ export function resolveCall(
 ): { tool: Tool | TeamTool; args: unknown } | string {
   const tool = tools.find(({ name }) => name === call.tool);
   if (!tool)
-    return `You have no tool named "${clip(call.tool, 100)}". Your tools are: ${tools.map(({ name }) => name).join(', ')}.`;
+    return `You have no tool named "${clip(call.tool, 100)}". Your tools are: ${tools
+      .filter(isShown)
+      .map(({ name }) => name)
+      .join(', ')}.`;
   try {
     return { tool, args: parseOrRefuse(tool.parameters, JSON.parse(call.arguments)) };
   } catch (error) {

@@ -3,6 +3,7 @@ import { USER } from '../../../shared/protocol/names.ts';
 import type { Call, Image, Mail, Setup } from '../../../shared/protocol/records.ts';
 import { argumentsOf, wordsOf } from '../../../shared/state/call-subject.ts';
 import { clip } from '../../../shared/util/text.ts';
+import { wrapCall } from '../calls/hidden-tools.ts';
 import { defuse, envelope, fromSystem } from '../mail/envelope.ts';
 import type { Message, ModelCall } from '../ports.ts';
 import { withoutMemory } from './without-memory.ts';
@@ -181,5 +182,5 @@ export class History {
 
 /** Providers refuse a history whose arguments are not a JSON object. The call's result says what was wrong with them. */
 function replayable(call: Call): ModelCall {
-  return { providerId: call.providerId, tool: call.tool, arguments: argumentsOf(call) ? call.arguments : '{}' };
+  return wrapCall({ ...call, arguments: argumentsOf(call) ? call.arguments : '{}' });
 }

@@ -1,6 +1,7 @@
 import { findCall } from '../../../shared/state/team-queries.ts';
 import { finishCall, finishJob, withdrawApproval } from '../calls/outcomes.ts';
 import { finishRound } from '../loop/streams.ts';
+import { withdrawQuestions } from '../mail/call-questions.ts';
 import type { Team } from '../team.ts';
 
 /** After a longer gap nobody expects the team to be spending, and the files may have moved on. */
@@ -70,6 +71,7 @@ export function closeLooseEnds(team: Team, cause: keyof typeof CAUSES): void {
     const waitsInJournal = approval.verdictOn || (call && call.startedAt === undefined);
     if (!waitsInJournal) withdrawApproval(team, approval);
   }
+  withdrawQuestions(team);
   for (const agent of state.agents) {
     if (agent.round) finishRound(team, agent, { discarded: true });
     for (const call of agent.calls) {

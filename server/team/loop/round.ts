@@ -1,6 +1,7 @@
 import type { Channel } from '../../../shared/protocol/frames.ts';
 import { USER } from '../../../shared/protocol/names.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
+import { unwrapCall } from '../calls/hidden-tools.ts';
 import { asMeant, type MeantReply } from '../calls/slips.ts';
 import { toolsOf } from '../calls/toolbox.ts';
 import { type Compaction, planCompaction } from '../context/compaction.ts';
@@ -98,7 +99,8 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
       : model.stream(request, onDelta, signal));
     if (compaction) return () => acceptSummary(team, agent, given, draft.text, compaction);
     if (given.cutOff) return () => askAgain(team, agent, CUT_OFF, given);
-    const reply: MeantReply = driver ? given : asMeant(request, given, draft, round);
+    const meant: MeantReply = driver ? given : asMeant(request, given, draft, round);
+    const reply = { ...meant, calls: meant.calls.map((call) => unwrapCall(equipment, call)) };
     if (reply.unclear) return () => askAgain(team, agent, CALL_AS_TEXT, given);
     if (gates.length === 0) return () => acceptReply(team, agent, reply);
 

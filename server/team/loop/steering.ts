@@ -10,6 +10,7 @@ import { decisionOf } from '../decisions/decision.ts';
 import { settle } from '../decisions/settle.ts';
 import { reconsiderApprovals } from '../decisions/step.ts';
 import { questionFor, urgencyOfAnswer } from '../mail/answers.ts';
+import { answerCall } from '../mail/call-questions.ts';
 import { notify, post, reply } from '../mail/mail.ts';
 import { runSlashCommand } from '../process/slash.ts';
 import type { SlashCommand } from '../slash-command.ts';
@@ -49,6 +50,7 @@ export function send(team: Team, id: string, fields: Fields<'send'>, { images, c
   if (command instanceof Refusal && !question) throw command;
   const more = { ...sent, skills: skillsNamedIn(team, text), attachments, images };
   if (state.paused && !fields.keepPaused) resume(team, {}, person);
+  if (question?.during) return answerCall(team, question, text, sent);
   if (question)
     return reply(team, question, 'answer', text, { ...more, urgency: urgencyOfAnswer(state, question, text) });
   const mail = { from: USER, kind: 'user', text: commandWords ?? text, urgency: when, ...more } as const;
@@ -141,10 +143,12 @@ export function kill(team: Team, { call, person }: Fields<'kill'>): void {
 export function decline(team: Team, { message, person }: Fields<'decline'>): void {
   const question = team.state.requests.find((request) => request.message === message && request.to === USER);
   if (!question) throw new Refusal('not_found', `${message} is not an open question to you.`);
-  notify(
-    team,
-    question.from,
-    'No answer will come from the user. Go on without one if you can, and say what you assumed.',
-    { replyTo: message, person },
-  );
+  if (question.during) answerCall(team, question, undefined, { person });
+  else
+    notify(
+      team,
+      question.from,
+      'No answer will come from the user. Go on without one if you can, and say what you assumed.',
+      { replyTo: message, person },
+    );
 }

@@ -1,7 +1,7 @@
 // Every route and command, with each kind of token and with none. The expectations here are not taken from the routes' declarations.
 import { expect, test } from 'vitest';
 import { Command } from '../../../shared/protocol/commands.ts';
-import { smallServer } from '../../features/mcp/support.ts';
+import { consentAt, hostedServer } from '../../features/mcp/hosted-server.ts';
 import { call } from '../../support/model.ts';
 import { roleFile, startMuster, TOKEN } from '../../support/muster.ts';
 import { rawSocket } from '../../support/raw-socket.ts';
@@ -154,10 +154,16 @@ test('every route answers each kind of token as it should, and with what its sch
   await walk('DELETE /api/models/learned', OWNERS, { query: { name: 'other' } });
   await walk('DELETE /api/models/entry', OWNERS, { query: { name: 'other' } });
 
-  await walk('PUT /api/mcp/:name', OWNERS, { name: 'small', body: smallServer().entry });
-  await walk('POST /api/mcp/:name/connect', OWNERS, { name: 'small' });
+  await walk('PUT /api/mcp/:name', OWNERS, { name: 'hosted', body: { url: (await hostedServer()).url } });
+  await walk('POST /api/mcp/:name/connect', OWNERS, { name: 'hosted' });
   await walk('GET /api/mcp', OWNERS);
-  await walk('DELETE /api/mcp/:name', OWNERS, { name: 'small' });
+  const { url } = await walk('POST /api/mcp/:name/sign-in', OWNERS, {
+    name: 'hosted',
+    body: { redirectUrl: muster.url },
+  });
+  await walk('POST /api/mcp/sign-in', OWNERS, { body: { query: await consentAt(url) } });
+  await walk('DELETE /api/mcp/:name/sign-in', OWNERS, { name: 'hosted' });
+  await walk('DELETE /api/mcp/:name', OWNERS, { name: 'hosted' });
 
   const [notes] = await walk('GET /api/memory', LOCALS);
   await walk('PUT /api/memory', LOCALS, {

@@ -85,15 +85,13 @@ test('the master switch ends the servers, and refuses a call that was waiting fo
   await expect.poll(() => shed.pids().map(isRunning)).toEqual([false]);
 });
 
-test('names are made valid and unique, each reaches its own tool, and there are at most 100', async () => {
+test('names are made valid and unique, and each reaches its own tool', async () => {
   const odd = ['a.b', 'a b', 'a_b', '数', '量', `${'long'.repeat(20)}1`, `${'long'.repeat(20)}2`];
   const shed = smallServer({ more: [...odd, ...Array.from({ length: 120 }, (_, n) => `t${n}`)] });
   const muster = await startWith({ 'my shed': shed.entry });
   const names = (await muster.connectTo('my shed')).servers[0].tools.map(({ name }) => name);
   expect(names[0]).toBe('mcp__my_shed__count');
   expect(new Set(names.filter((name) => /^[\w-]{1,64}$/.test(name))).size).toBe(134);
-  const { results, tools, text } = await muster.run([names.slice(7, 14).map((name) => call(name))]);
+  const { results } = await muster.run([names.slice(7, 14).map((name) => call(name))]);
   expect(results).toEqual(odd.map((name) => `This is ${name}.`));
-  expect(tools).toEqual(names.slice(0, 100));
-  expect(text).toContain('the first 100 of 134');
 });

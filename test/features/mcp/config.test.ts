@@ -29,6 +29,7 @@ test("every tool's form is read from every file, and a bad entry is named", asyn
   expect(entries(list)).toEqual({
     c: { url: 'https://c.example', enabled: false, timeoutSeconds: 9, includeTools: ['x'] },
     a: { command: 'a', args: ['1'], enabled: false },
+    old: { url: 'https://o.example' },
     v: { url: 'https://v.example//a' },
     u: { command: 'u', env: { A: 'b' } },
   });
@@ -36,7 +37,6 @@ test("every tool's form is read from every file, and a bad entry is named", asyn
     expect.stringMatching(/^: name must be/),
     expect.stringMatching(/^c: an earlier server/),
     expect.stringMatching(/^b: args must be a list/),
-    expect.stringMatching(/^old: the SSE transport/),
     'none: it needs a command or a url',
   ]);
 });

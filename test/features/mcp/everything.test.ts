@@ -9,6 +9,7 @@ const echo = call('mcp__all__echo', { message: 'héllo' });
 test.each([
   ['stdio', everything],
   ['streamable HTTP', async () => ({ url: (await everythingOverHttp()).url })],
+  ['the older SSE', async () => ({ type: 'sse', url: (await everythingOverHttp(0, 'sse')).url })],
 ])('an agent uses server-everything over %s', async (_, entry) => {
   const muster = await startWith({ all: await entry() });
   expect((await muster.connectTo('all')).servers).toMatchObject([{ state: 'connected', source: 'user' }]);
@@ -92,4 +93,25 @@ test('a call ends when its HTTP server dies, without waiting for the timeout', a
   await team.event('tool.finished', { outcome: 'ok' });
   await server.stop();
   await team.event('tool.finished', { outcome: 'error' });
+});
+
+test("an agent lists and reads a server's resources, and those of a template", async () => {
+  const muster = await startWith({ all: everything() });
+  await muster.connectTo('all');
+  const read = (uri) => call('mcp__all__read_resource', { uri });
+  const { results } = await muster.run(
+    [
+      call('mcp__all__list_resources'),
+      read('demo://resource/static/document/features.md'),
+      read('demo://resource/dynamic/text/7'),
+      read('demo://nothing'),
+    ],
+    { permissions: 'readonly' },
+  );
+  expect(results).toEqual([
+    expect.stringMatching(/document\/features\.md.*dynamic\/text\/\{resourceId\}/s),
+    expect.stringContaining('# Everything Server'),
+    expect.stringContaining('Resource 7'),
+    expect.stringContaining('not found'),
+  ]);
 });

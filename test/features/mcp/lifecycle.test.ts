@@ -25,7 +25,7 @@ test('once its tools are known, a server starts only at its first call, and is s
   expect(shed.pids()).toHaveLength(1);
   const both = await muster.run([[shedCall('count'), shedCall('count')]]);
   expect(both.results).toEqual(['Counted by nobody', 'Counted by nobody']);
-  await muster.run([shedCall('count')], { workspace: tempFolder() });
+  await muster.run([shedCall('count')]);
   expect(shed.pids()).toHaveLength(2);
 });
 

@@ -9,11 +9,15 @@ import { startMuster } from '../../support/muster.ts';
 
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 const EVERYTHING = beside('../../../node_modules/@modelcontextprotocol/server-everything/dist/index.js');
+const FILESYSTEM = beside('../../../node_modules/@modelcontextprotocol/server-filesystem/dist/index.js');
 
 export const everything = (more) => ({ command: process.execPath, args: [EVERYTHING, 'stdio'], ...more });
 
-export async function everythingOverHttp(port = 0) {
-  const args = ['--import', beside('on-loopback.mjs'), EVERYTHING, 'streamableHttp'];
+export const filesystem = (...folders) => ({ command: process.execPath, args: [FILESYSTEM, ...folders] });
+
+/** `transport` is `streamableHttp`, or the older `sse`. */
+export async function everythingOverHttp(port = 0, transport = 'streamableHttp') {
+  const args = ['--import', beside('on-loopback.mjs'), EVERYTHING, transport];
   const child = spawn(process.execPath, args, {
     env: { PORT: String(port) },
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
@@ -22,7 +26,7 @@ export async function everythingOverHttp(port = 0) {
   const stop = () => child.kill('SIGKILL') && ended;
   onTestFinished(stop);
   const [bound] = await once(child, 'message');
-  return { port: bound, url: `http://127.0.0.1:${bound}/mcp`, stop };
+  return { port: bound, url: `http://127.0.0.1:${bound}/${transport === 'sse' ? 'sse' : 'mcp'}`, stop };
 }
 
 /** The entry of a small-server.mjs, and what it has logged. */
@@ -40,6 +44,20 @@ export function smallServer(options = {}, env = {}) {
     stopBeingReadOnly: () => writeFileSync(`${LOG}.harmful`, ''),
   };
 }
+
+/** The entry of a given-server.mjs. Each of `tools` is listed as it is, and a call of it does what its other fields say. */
+export const givenServer = (tools, more = {}) => ({
+  command: process.execPath,
+  args: [beside('given-server.mjs')],
+  env: { GIVEN: JSON.stringify({ tools, ...more }) },
+});
+
+export const readOnly = (name, more) => ({
+  name,
+  inputSchema: { type: 'object' },
+  annotations: { readOnlyHint: true },
+  ...more,
+});
 
 /** A server whose user has these MCP servers. In each conversation that `run` starts, the model makes the given calls. */
 export async function startWith(servers, options = {}) {

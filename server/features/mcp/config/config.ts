@@ -49,22 +49,29 @@ export function checkName(name: string): void {
     throw invalidFields({ path: ['name'], problem: 'must be 1 to 100 characters of plain text' });
 }
 
-function readConfig(file: string, files: Files, isMissing: boolean): Config {
+/** `written` has each server's name and entry. A bad one is refused, and the others load. */
+export function configOf(file: string, written: [name: string, entry: unknown][]): Config {
   const config: Config = { file, entries: new Map(), refused: [] };
-  try {
-    for (const { name, node } of isMissing ? [] : parseConfig(readText(file, files)).slots) {
-      try {
-        checkName(name);
-        if (config.entries.has(name)) throw new Error('an earlier server in this file has the same name');
-        config.entries.set(name, readEntry(getNodeValue(node)));
-      } catch (error) {
-        config.refused.push({ file, name: clip(name, 100), reason: messageOf(error) });
-      }
+  for (const [name, entry] of written) {
+    try {
+      checkName(name);
+      if (config.entries.has(name)) throw new Error('an earlier server in this file has the same name');
+      config.entries.set(name, readEntry(entry));
+    } catch (error) {
+      config.refused.push({ file, name: clip(name, 100), reason: messageOf(error) });
     }
-  } catch (error) {
-    config.refused.push({ file, reason: causeOf(error) });
   }
   return config;
+}
+
+function readConfig(file: string, files: Files, isMissing: boolean): Config {
+  try {
+    const slots = isMissing ? [] : parseConfig(readText(file, files)).slots;
+    const written = slots.map(({ name, node }): [string, unknown] => [name, getNodeValue(node)]);
+    return configOf(file, written);
+  } catch (error) {
+    return { file, entries: new Map(), refused: [{ file, reason: causeOf(error) }] };
+  }
 }
 
 /** Gives the same object for as long as the file is unchanged, at the cost of one `stat`. */

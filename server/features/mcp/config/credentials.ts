@@ -15,7 +15,7 @@ export const isPath = (value: string): boolean => value.startsWith('/') && exist
 
 /** Changes each value of an entry. `label` is the name of its variable or header, or the flag before an argument. */
 export function mapValues(entry: McpEntry, change: (value: string, label: string) => string): McpEntry {
-  const { command, args, env, cwd, url, headers } = entry;
+  const { command, args, env, cwd, url, headers, oauth } = entry;
   const inMap = (map?: Record<string, string>) =>
     map && Object.fromEntries(Object.entries(map).map(([name, value]) => [name, change(value, name)]));
   const flagBefore = (index: number, value: string) =>
@@ -28,6 +28,7 @@ export function mapValues(entry: McpEntry, change: (value: string, label: string
     cwd: cwd && change(cwd, ''),
     url: url && change(url, ''),
     headers: inMap(headers),
+    oauth: inMap(oauth),
   };
 }
 

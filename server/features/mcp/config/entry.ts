@@ -21,7 +21,18 @@ export const fieldOf = (key: string): Field | undefined => SPELLINGS.get(fold(ke
 const asText = (value: unknown): unknown =>
   typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
 
+/** Other tools keep more here, or only a switch. */
+function oauthIn(written: unknown): unknown {
+  if (!isObject(written)) return undefined;
+  const given = new Map(Object.entries(written).map(([key, value]) => [fold(key), asText(value) ?? undefined]));
+  const scope = [given.get('scope') ?? given.get('scopes') ?? []].flat().join(' ') || undefined;
+  const fields = Object.entries({ clientId: given.get('clientid'), clientSecret: given.get('clientsecret'), scope });
+  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+}
+
 function normalise(key: string, value: unknown): unknown {
+  if (fieldOf(key) === 'oauth') return oauthIn(value);
+  if (fieldOf(key) === 'roots') return typeof value === 'boolean' ? value : undefined;
   if (fold(key) === 'disabled') return typeof value === 'boolean' ? !value : value;
   if (fieldOf(key) === 'timeoutSeconds' && /^\d+$/.test(String(value))) return Number(value);
   if (Array.isArray(value)) return value.map(asText);
@@ -31,7 +42,7 @@ function normalise(key: string, value: unknown): unknown {
   );
 }
 
-function checkTransport(transport: string, { command, url, headers = {} }: McpEntry): void {
+function checkTransport({ command, url, headers = {} }: McpEntry): void {
   const refuse = (reason: string): never => {
     throw new Refusal('invalid', reason);
   };
@@ -47,7 +58,6 @@ function checkTransport(transport: string, { command, url, headers = {} }: McpEn
     if (/[^\t -\xff]/.test(value.trim()))
       throw invalidFields({ path: ['headers', name], problem: 'holds a character that no header has. Copy it again' });
   }
-  if (transport === 'sse') refuse("the SSE transport is not supported: use the server's streamable HTTP address");
 }
 
 /** Refuses with the cause. Keys that belong to other tools are passed over. */
@@ -61,6 +71,6 @@ export function readEntry(written: unknown): McpEntry {
   const transport = fold(String(written.type ?? written.transport ?? ''));
   // A file that a form wrote may keep the other transport's field.
   if (entry.command && entry.url && transport) delete entry[transport === 'stdio' ? 'url' : 'command'];
-  checkTransport(transport, entry);
+  checkTransport(entry);
   return entry;
 }

@@ -6,6 +6,8 @@ import { credentialsIn, isPath, mapValues } from './credentials.ts';
 
 /** `${NAME}`, `${NAME:-default}`, and VS Code's `${env:NAME}` and `${input:NAME}`. */
 const VARIABLE = /\$\{(?:(env|input):)?([\w-]+?)(?::-([^{}]*))?\}/g;
+/** No shell runs a server, but people write `~/notes` and `--folder=~/notes` as if one did. */
+const TILDE = /(?<=^|^--?[\w-]+=)~(?=\/|$)/;
 
 interface Filled {
   entry: McpEntry;
@@ -14,11 +16,13 @@ interface Filled {
   fault?: string;
 }
 
-export function fillVariables(written: McpEntry, project: string, isMusterSecret: (value: string) => boolean): Filled {
-  const folders = new Map([
-    ['workspaceFolder', project],
-    ['userHome', homedir()],
-  ]);
+/** `given` has the variables that stand for folders, beside the user's home. */
+export function fillVariables(
+  written: McpEntry,
+  given: Record<string, string>,
+  isMusterSecret: (value: string) => boolean,
+): Filled {
+  const folders = new Map(Object.entries({ ...given, userHome: homedir() }));
   const secrets: string[] = [];
   const faults: string[] = [];
 
@@ -39,6 +43,6 @@ export function fillVariables(written: McpEntry, project: string, isMusterSecret
     return value;
   }
 
-  const entry = mapValues(written, (value) => value.replace(VARIABLE, fill));
+  const entry = mapValues(written, (value) => value.replace(TILDE, homedir).replace(VARIABLE, fill));
   return { entry, secrets: [...secrets, ...credentialsIn(entry)], fault: faults[0] };
 }

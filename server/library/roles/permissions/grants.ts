@@ -81,8 +81,8 @@ interface Grant {
 /** Cached, because the many roles of a library share a few lists of tools. */
 const grants = new LRUCache<string, Grant>({ max: 1000 });
 
-export function grantTools({ tools, allowedTools, disallowedTools, permissions }: Fields): Grant {
-  const fields = { tools, allowedTools, disallowedTools, permissions };
+export function grantTools({ tools, allowedTools, disallowedTools, permissions, mcpServers }: Fields): Grant {
+  const fields = { tools, allowedTools, disallowedTools, permissions, mcpServers };
   const key = JSON.stringify(fields);
   const grant = grants.get(key) ?? grantOf(fields);
   grants.set(key, grant);

@@ -44,10 +44,20 @@ const fromPermission = (permission: Statement): Statement[] =>
     opencode: true,
   }));
 
-export function limitsOf({ tools, allowedTools, disallowedTools, permissions }: Fields): Statement[][] {
+/** A list of tools also grants the role's own MCP servers, unless it picks among their tools. */
+function withServers(list: Statement[], servers: Fields['mcpServers'] = []): Statement[] {
+  const names = servers.flatMap((item) => (typeof item === 'string' ? item : Object.keys(item)));
+  const prefixes = names.map((name) => `mcp__${name.replace(/[^\w-]/gu, '_')}__`.toLowerCase());
+  const isPickedFrom = (prefix: string): boolean =>
+    list.some(({ action, effect }) => effect === 'allow' && mcpPattern(action)?.toLowerCase().startsWith(prefix));
+  const whole = prefixes.filter((prefix) => !isPickedFrom(prefix));
+  return [...whole.map((prefix) => toStatement(`${prefix}*`, 'allow')), ...list];
+}
+
+export function limitsOf({ tools, allowedTools, disallowedTools, permissions, mcpServers }: Fields): Statement[][] {
   const lists = [tools, allowedTools].filter((list) => list !== undefined);
   return [
-    ...lists.map((list) => (typeof list === 'string' ? fromList(list, 'allow') : fromMap(list))),
+    ...lists.map((list) => withServers(typeof list === 'string' ? fromList(list, 'allow') : fromMap(list), mcpServers)),
     [ALLOW_ALL, ...(permissions ?? []).flatMap(fromPermission)],
     [ALLOW_ALL, ...fromList(disallowedTools ?? '', 'deny')],
   ];

@@ -1,7 +1,7 @@
 // Why a server could not be started or called, in words for a person.
 import { SdkHttpError } from '@modelcontextprotocol/client';
-import { headline, messageOf } from '../../../shared/util/text.ts';
-import { explain } from '../../platform/system-errors.ts';
+import { headline, messageOf } from '../../../../shared/util/text.ts';
+import { explain } from '../../../platform/system-errors.ts';
 
 const CHECK_ADDRESS = 'Check the address, which often ends in /mcp';
 

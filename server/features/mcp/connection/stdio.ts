@@ -4,10 +4,10 @@ import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
-import type { McpEntry } from '../../../shared/api/mcp.ts';
-import { startServer } from '../../platform/processes/processes.ts';
-import type { ChildProcess } from '../../platform/processes/start.ts';
-import { commandEnvironment, redact } from '../../platform/secrets/secrets.ts';
+import type { McpEntry } from '../../../../shared/api/mcp.ts';
+import { startServer } from '../../../platform/processes/processes.ts';
+import type { ChildProcess } from '../../../platform/processes/start.ts';
+import { commandEnvironment, redact } from '../../../platform/secrets/secrets.ts';
 
 const KEPT_LENGTH = 20_000;
 const SHOWN_LENGTH = 600;

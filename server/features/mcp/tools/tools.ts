@@ -1,0 +1,86 @@
+// Turns the tools of MCP servers into Muster's tools.
+import { z } from 'zod';
+import { oncePer } from '../../../../shared/util/once.ts';
+import { clip, messageOf } from '../../../../shared/util/text.ts';
+import type { Host } from '../../../app/feature.ts';
+import { withOwnNames } from '../../../models/request/tool-schema.ts';
+import type { Tool, ToolContext } from '../../../team/tool.ts';
+import type { RemoteTool } from '../connection/offer.ts';
+import type { Caller } from '../connection/requests.ts';
+import { type NamedTool, nameTools } from '../names.ts';
+import { type Registry, serversOf } from '../registry.ts';
+import { callResourceTool, RESOURCE_TOOLS, type Send } from './resources.ts';
+import { toResult } from './result.ts';
+
+/** The most that every provider takes. A longer one reaches the agent as news. */
+export const MAX_DESCRIPTION_LENGTH = 1024;
+/** The server checks them against its own schema. */
+const ANY_ARGUMENTS = z.record(z.string(), z.unknown());
+
+export const isReadOnly = ({ annotations }: RemoteTool): boolean => annotations?.readOnlyHint === true;
+
+function callerOf(server: string, { conversation, signal, onOutput, ask }: ToolContext): Caller {
+  return {
+    signal,
+    onProgress: (text) => onOutput(`${clip(text, 500)}\n`),
+    user: ask && {
+      conversation,
+      async elicit(params, withdrawn) {
+        const { elicit } = await import('./elicitation.ts');
+        const result = await elicit(server, params, (question) => ask(question, withdrawn));
+        // A form that a stop cut short was not sent by the user, however much of it was filled in.
+        return signal.aborted ? { action: 'cancel' } : result;
+      },
+    },
+  };
+}
+
+/** The function that it returns gives the same object for as long as a tool is unchanged. */
+export function createTools(host: Host, registry: Registry): (named: NamedTool, hidden: boolean) => Tool {
+  const madeFor = oncePer((_: RemoteTool) => new Map<string, Tool>());
+
+  function make({ name, server, remote }: NamedTool, hidden: boolean): Tool<Record<string, unknown>> {
+    const harmless = isReadOnly(remote);
+    return {
+      name,
+      description: clip(remote.description || remote.name, MAX_DESCRIPTION_LENGTH),
+      parameters: ANY_ARGUMENTS,
+      jsonSchema: remote.inputSchema,
+      access: harmless ? 'read' : 'command',
+      hidden,
+      prepare: (args) => ({
+        action: { kind: 'mcp', target: name, harmless },
+        async run(context) {
+          // A turn can outlast the entry, the trust or the list of tools that it began with.
+          const current = serversOf(registry.viewOf(context.project), context.role).find(
+            (one) => one.name === server && one.connection,
+          );
+          const connection = current?.connection;
+          if (!connection) throw new Error(`The MCP server ${server} has been turned off or removed.`);
+          const check = (): void => {
+            const now = nameTools([current]).find((tool) => tool.remote.name === remote.name);
+            if (!now) throw new Error('It no longer offers this tool');
+            if (harmless && !isReadOnly(now.remote))
+              throw new Error('This tool is no longer read-only, so it was not run');
+          };
+          const send: Send = (method, params) => connection.request(method, params, callerOf(server, context), check);
+          const answer = RESOURCE_TOOLS.includes(remote)
+            ? callResourceTool(remote, args, send)
+            : send('tools/call', { name: remote.name, arguments: withOwnNames(remote.inputSchema, args) });
+          const result = await answer.catch((error: unknown) => {
+            context.signal.throwIfAborted();
+            throw new Error(`The call to the MCP server ${server} failed. ${messageOf(error)}`);
+          });
+          return toResult(result, host.secrets());
+        },
+      }),
+    };
+  }
+
+  return (named, hidden) => {
+    const key = JSON.stringify([named.name, named.server, hidden]);
+    const tool = madeFor(named.remote).get(key) ?? make(named, hidden);
+    madeFor(named.remote).set(key, tool);
+    return tool;
+  };
+}

@@ -1,0 +1,74 @@
+import { expect, test } from 'vitest';
+import { call, times } from '../../support/model.ts';
+import { roleFile } from '../../support/muster.ts';
+import { givenServer, readOnly, startWith } from './support.ts';
+
+const inputSchema = { type: 'object', properties: { count: { type: 'integer' } } };
+const TOOLS = [
+  ...times(150, (index) => readOnly(`report_${index}`, { description: `Gives the figures of shop ${index}.` })),
+  readOnly('listOpenIssues', { description: 'Shows the tickets that are not closed.', inputSchema }),
+  { name: 'close_issue', description: 'Closes a ticket.', inputSchema },
+];
+const search = (query) => call('search_mcp_tools', { query });
+const use = (name, args) => call('call_mcp_tool', { name: `mcp__desk__${name}`, arguments: args });
+
+async function startDesk(options) {
+  const muster = await startWith({ desk: givenServer(TOOLS) }, options);
+  await muster.connectTo('desk');
+  return muster;
+}
+
+test('past a few tools an agent finds and calls one, and every request extends the one before', async () => {
+  const muster = await startDesk();
+  const { results, tools, team } = await muster.run([
+    search('list the open issues'),
+    use('listOpenIssues', { count: '3' }),
+    use('report_149'),
+    use('list_issues'),
+  ]);
+  expect(tools).toEqual([]);
+  expect(results).toEqual([
+    expect.stringMatching(/^## mcp__desk__listOpenIssues\nShows the tickets.*\nArguments: .*"count"/),
+    expect.stringContaining('{"count":3}'),
+    expect.stringContaining('"given":{}'),
+    expect.stringContaining('The closest are: mcp__desk__listOpenIssues'),
+  ]);
+  expect(team.all('round.finished')[1].calls).toMatchObject([{ tool: 'mcp__desk__listOpenIssues' }]);
+
+  const bodies = muster.model.requests.map(({ body }) => body);
+  expect(JSON.stringify(bodies[0])).not.toContain('Gives the figures');
+  for (const [index, before] of bodies.slice(0, -1).entries()) {
+    const { tools, messages } = bodies[index + 1];
+    expect(tools).toEqual(before.tools);
+    expect(messages.slice(0, before.messages.length)).toEqual(before.messages);
+  }
+  const replayed = bodies.at(-1).messages.flatMap(({ tool_calls = [] }) => tool_calls.map((one) => one.function.name));
+  expect(new Set(replayed)).toEqual(new Set(['search_mcp_tools', 'call_mcp_tool']));
+});
+
+test('another server leaves the list of tools as it was', async () => {
+  const muster = await startDesk();
+  const before = await muster.run();
+  muster.configure({ desk: givenServer(TOOLS), more: givenServer([readOnly('weigh')]) });
+  await muster.connectTo('more');
+  const after = await muster.run([search('weigh')]);
+  expect(after.body.tools).toEqual(before.body.tools);
+  expect(after.results[0]).toContain('mcp__more__weigh');
+});
+
+test('permissions and roles judge the tool that is meant', async () => {
+  const roles = { 'wary.md': roleFile('Wary', 'disallowedTools: mcp__desk__close_issue') };
+  const muster = await startDesk({ roles });
+  const team = await muster.begin([use('close_issue')]);
+  expect(JSON.stringify(await team.event('approval.requested'))).toContain('mcp__desk__close_issue');
+
+  const calls = [search('close a ticket'), use('close_issue'), call('mcp__desk__close_issue')];
+  const { results } = await muster.run(calls, { role: 'wary', permissions: 'unrestricted' });
+  expect(results[0]).not.toContain('close_issue');
+  expect(results.slice(1)).toEqual(Array(2).fill(expect.stringMatching(/You have no (MCP )?tool named/)));
+});
+
+test('with no server, a request says nothing of MCP tools', async () => {
+  const muster = await startWith();
+  expect(JSON.stringify((await muster.run()).body)).not.toMatch(/mcp_|MCP (tool|server)/);
+});
