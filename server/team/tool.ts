@@ -150,6 +150,8 @@ export interface ToolContext extends CallScope {
   signal: AbortSignal;
   /** Shows output to viewers while the tool runs. */
   onOutput(text: string): void;
+  /** Is told when a command itself starts and exits, as against the work on its sandbox. */
+  onProcess?(moment: 'started' | 'exited'): void;
   /** Ends the call with `text` while the tool runs on. What it then returns or throws reaches the agent as mail. */
   detach(text: string): void;
   /** For what a running call finds that it needs. Asks the user if the mode says so, and rejects with any refusal. */

@@ -77,6 +77,7 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs, limits: Com
     };
     let stopWatching: ReturnType<CommandLimits['watch']> | undefined;
     const onStart = (pid: number): void => {
+      context.onProcess?.('started');
       stopWatching = limits.watch(pid, kind === 'command' ? conversation : undefined, (reason) => ending.abort(reason));
     };
     const start = (confinement: Confinement) =>
@@ -87,7 +88,7 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs, limits: Com
         onStart,
         onText: captured.write,
         onInput: background ? onInput : undefined,
-      });
+      }).finally(() => context.onProcess?.('exited'));
     const noted = new Set<string>();
     function note(text: string): void {
       if (!noted.has(text)) captured.write(`[${text}]\n`);

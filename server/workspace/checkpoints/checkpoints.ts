@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { join, relative, resolve } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import { PAGE_SIZE } from '../../../shared/protocol/limits.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Feature, Host } from '../../app/feature.ts';
@@ -18,6 +18,7 @@ import { type Author, conversationsIn } from './log.ts';
 import type { Recorder } from './recorder.ts';
 import { restore } from './rewind/restore.ts';
 import { type BeginTransaction, hasTransactions } from './rewind/transactions.ts';
+import type { CommandTraits } from './windows.ts';
 
 export interface FileCheckpoints extends Feature, Checkpoints {
   /** Records what `write` does to `paths` of the project, as one transaction. Nothing else in Muster writes them meanwhile. */
@@ -77,7 +78,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
   /** Records the changes that a call makes. */
   async function aroundCall(
     { action, detaches = false, context }: AllowedCall,
-    next: () => Promise<ToolResult>,
+    next: (context?: ToolContext) => Promise<ToolResult>,
   ): Promise<ToolResult> {
     const { conversation, epoch, project, workspace, signal } = context;
     if (action?.kind === 'write') {
@@ -92,7 +93,14 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     if (!mayWrite || action.harmless) return next();
 
     const isSandboxed = action.kind === 'command' && context.permissions !== 'unrestricted';
-    const traits = { background: detaches, hasOwnGit: isSandboxed && process.platform === 'linux' };
+    const words = new Set(toPath(action.target).split(/[\s/"'`;&|<>()=]+/));
+    const ran: CommandTraits['ran'] = {};
+    const traits = {
+      ran,
+      background: detaches,
+      hasOwnGit: isSandboxed && process.platform === 'linux',
+      names: (path: Path) => words.has(basename(path)),
+    };
     const opening = (await recorderOf(project)).watch({ conversation, epoch }, traits, () => context.epoch);
     // A first snapshot can take seconds, and a stop does not wait for it.
     const close = await unlessAborted(opening, signal).catch(() => {
@@ -101,7 +109,13 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     });
     let result: ToolResult | undefined;
     try {
-      result = await next();
+      result = await next({
+        ...context,
+        get epoch() {
+          return context.epoch;
+        },
+        onProcess: (moment) => Object.assign(ran, { [moment]: Date.now() }),
+      });
       return result;
     } finally {
       await close(result !== undefined);

@@ -26,7 +26,7 @@ export interface Environment {
   wasRewound(conversation: string, seq: number): Promise<boolean>;
 }
 
-type Run = Pick<Window, 'began' | 'ended' | 'finished'> & { latestEpoch(): number };
+type Run = Pick<Window, 'began' | 'ended' | 'finished' | 'names' | 'ran'> & { latestEpoch(): number };
 
 export class Observer {
   /** This server's windows that have closed since the last audit, which may yet find changes of theirs. */
@@ -57,7 +57,7 @@ export class Observer {
     const { neighbours } = this.environment;
     this.windows = loadWindows(this.repository.directory).map(({ server, ...window }) => {
       const run = this.runs.get(window.id);
-      if (run) return { ...window, server, began: run.began, ended: run.ended, finished: run.finished };
+      if (run) return { ...window, server, ...run };
       const runsElsewhere = server && server !== neighbours.self() && neighbours.isAlive(server);
       return runsElsewhere ? { ...window, server } : window;
     });
@@ -76,7 +76,7 @@ export class Observer {
     }
     const [id, server, began] = [nanoid(), this.environment.neighbours.self(), Date.now()];
     this.save([...this.windows, { conversation, epoch, opened, server, id, ...traits, began }]);
-    this.runs.set(id, { began, latestEpoch });
+    this.runs.set(id, { began, names: traits.names, ran: traits.ran, latestEpoch });
     return id;
   }
 

@@ -4,12 +4,17 @@ import { closeSync, constants, fstatSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { readJson } from '../files/json-file.ts';
+import type { Path } from '../files/paths.ts';
 import { syncSoon } from '../files/sync-soon.ts';
 
 export interface CommandTraits {
   background?: boolean;
   /** It has a git directory of its own, so whatever happens in the user's is someone else's doing. */
   hasOwnGit?: boolean;
+  /** Whether its text has the last part of this path as a word. */
+  names?(path: Path): boolean;
+  /** The times of its own process, filled in as they come. */
+  ran?: { started?: number; exited?: number };
 }
 
 export interface Window extends CommandTraits {

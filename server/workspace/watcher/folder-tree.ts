@@ -26,8 +26,8 @@ export class FolderTree {
   isWatched = true;
   /** The top is the empty path. */
   private readonly folders = new Map<Path, Folder>();
-  /** What events have named since the last update. */
-  private touched = new Set<Path>();
+  /** What events have named since the last update, and when. */
+  private touched = new Map<Path, number>();
   private readonly toList = new Set<Path>();
   private readonly included = new Set<Path>();
   private readonly localDevices = new Set<number>();
@@ -61,7 +61,7 @@ export class FolderTree {
   include(path: Path): void {
     for (let folder = folderOf(path); SHALLOW.test(folder) && !this.included.has(folder); folder = folderOf(folder)) {
       this.included.add(folder);
-      this.touched.add(folder);
+      this.touched.set(folder, 0);
     }
   }
 
@@ -74,9 +74,10 @@ export class FolderTree {
     });
   }
 
-  async update(): Promise<void> {
+  /** Resolves with the times of the events that it went by. */
+  async update(): Promise<Map<Path, number>> {
     const touched = this.touched;
-    this.touched = new Set();
+    this.touched = new Map();
     // No event tells that a folder above the top was moved.
     const top = statFolder(this.locate(''), { followLink: true });
     const identity = `${top?.dev} ${top?.ino} ${top?.birthtimeMs}`;
@@ -85,11 +86,12 @@ export class FolderTree {
       this.toList.add('');
     }
     this.topIdentity = identity;
-    await inSlices(touched, (path) => this.setEntry(path, kindAt(this.locate(path))));
+    await inSlices(touched.keys(), (path) => this.setEntry(path, kindAt(this.locate(path))));
     await inSlices(this.toList, (path) => {
       this.list(path);
       this.toList.delete(path);
     });
+    return touched;
   }
 
   unwatch(): void {
@@ -137,7 +139,7 @@ export class FolderTree {
       else this.unwatch();
     }
     // The watch comes first, so that whatever the listing misses has an event.
-    const onEvent = (name: Path): void => void this.touched.add(name === '.' ? path : pathIn(path, name));
+    const onEvent = (name: Path): void => void this.touched.set(name === '.' ? path : pathIn(path, name), Date.now());
     const watch = this.isWatched ? watchFolder(location, onEvent) : undefined;
     const listed = isClosed(stats) ? undefined : listFolder(location);
     if (this.isWatched && listed && !watch) this.unwatch();

@@ -13,6 +13,8 @@ interface Changes {
   isFirst: boolean;
   /** What was added, removed or written since the subscriber last asked. A folder comes with all that it holds. */
   paths: Set<Path>;
+  /** When each path that an event named had its latest. */
+  times: Map<Path, number>;
   /**
    * If false, events were lost or this system has none. `paths` then has every name that was added or removed, but may
    * lack files that were rewritten. Even if true, it lacks a write through `mmap` or through another hard link.
@@ -29,7 +31,7 @@ export interface Subscription {
 }
 
 /** What each subscriber has yet to be told. One that has never asked is not here. */
-type Backlogs = Map<Subscription, Pick<Changes, 'paths' | 'isComplete'>>;
+type Backlogs = Map<Subscription, Pick<Changes, 'paths' | 'times' | 'isComplete'>>;
 
 class Watcher {
   readonly backlogs: Backlogs = new Map();
@@ -61,7 +63,8 @@ class Watcher {
       for (const backlog of this.backlogs.values()) backlog.isComplete = false;
       await this.tree.findStaleFolders();
     }
-    await this.tree.update();
+    for (const [path, time] of await this.tree.update())
+      for (const { times } of this.backlogs.values()) times.set(path, time);
     this.overflows = overflows;
   }
 }
@@ -77,8 +80,15 @@ export function watchWorkspace(top: string): Subscription {
       return watcher.alone(async () => {
         await watcher.update();
         const backlog = watcher.backlogs.get(subscription);
-        watcher.backlogs.set(subscription, { paths: new Set(), isComplete: true });
-        return { isFirst: !backlog, paths: new Set(), isComplete: false, ...backlog, tree: watcher.tree };
+        watcher.backlogs.set(subscription, { paths: new Set(), times: new Map(), isComplete: true });
+        return {
+          isFirst: !backlog,
+          paths: new Set(),
+          times: new Map(),
+          isComplete: false,
+          ...backlog,
+          tree: watcher.tree,
+        };
       });
     },
     close: () => void watchers.get(top)?.backlogs.delete(subscription),

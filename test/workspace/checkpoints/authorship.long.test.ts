@@ -1,11 +1,11 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeEach, expect, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
 import { needs } from '../../support/programs.ts';
 import { onPlatform } from '../sandbox/machines.ts';
-import { COMMIT, edit, isWaiting, read, run, sh, startDoing } from './support.ts';
+import { COMMIT, edit, isWaiting, read, recorderFor, run, sh, startDoing } from './support.ts';
 
 beforeEach((context) => {
   needs(context, 'git');
@@ -75,6 +75,50 @@ test('what the user saves while a command prints is asked about', async (context
   );
   const seq = await during(started, () => writeFiles(started.workspace, { saved: 'mine', written: 'mine' }));
   expect(await started.team.rewind(seq)).toMatchObject({ restored: ['a'], kept: ['saved', 'written'] });
+});
+
+test('what the user removes, renames or empties during a command is asked about', async (context) => {
+  const files = ['a.tmp', 'named', 'tests/removed', 'renamed', 'folder/inner', 'emptied'];
+  const started = await startWith(
+    context,
+    { it: run(`ls tests; echo begun; until [ -e go.log ]; do sleep 0.05; done; rm named; sleep 0.5; rm *.tmp`) },
+    { files: Object.fromEntries(files.map((name) => [name, name])) },
+  );
+  const seq = await during(started, () =>
+    sh(started.workspace, 'rm tests/removed; mv renamed moved; mv folder other; : > emptied'),
+  );
+  expect(await started.team.rewind(seq)).toMatchObject({
+    restored: ['a.tmp', 'named'],
+    kept: ['emptied', 'folder/inner', 'moved', 'other/inner', 'renamed', 'tests/removed'],
+  });
+});
+
+test('what the user saves or removes while a build keeps writing is asked about', async (context) => {
+  const build = 'echo begun; until [ -e go.log ]; do cat saved > $((++i)).log; sleep 0.01; done';
+  const started = await startWith(
+    context,
+    { it: run(`${build}; echo 2 > a`) },
+    { files: { a: '1', saved: 'old', removed: 'old' } },
+  );
+  const seq = await during(started, () => sh(started.workspace, 'echo mine > saved; rm removed'));
+  expect(await started.team.rewind(seq)).toMatchObject({ restored: ['a'], kept: ['removed', 'saved'] });
+});
+
+test('the files that a long command writes one after another all go back', async (context) => {
+  const { team } = await startWith(context, { it: run('for i in {1..40}; do echo $i > $i; sleep 0.08; done') }, {});
+  const { restored, kept } = await team.rewind(await team.say('Please it'));
+  expect([restored.length, kept]).toEqual([40, []]);
+});
+
+test('what the user saves during a command that is over at once is asked about', async () => {
+  const tree = tempFolder({ saved: 'old' });
+  const recorder = recorderFor(tree);
+  onTestFinished(() => recorder.close());
+  const close = await recorder.watch({ conversation: 'c', epoch: 1 }, {}, () => 1);
+  await sleep(60);
+  writeFiles(tree, { saved: 'mine' });
+  await close(true);
+  expect((await recorder.plan('c', 0)).steps).toMatchObject([{ path: 'saved', contested: true }]);
 });
 
 const BRANCHES = `git init -qb main; ${COMMIT}; git switch -qc other

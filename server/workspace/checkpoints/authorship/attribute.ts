@@ -1,6 +1,6 @@
 // Decides whose a change is. The system does not record who wrote a file, so a change during a command is the team's
 // unless there is a sign of someone else.
-import { type Stats, statfsSync } from 'node:fs';
+import { statfsSync } from 'node:fs';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import { isOlderThan } from '../../files/entries.ts';
 import { nameOf, nameSome, type Path } from '../../files/paths.ts';
@@ -9,12 +9,9 @@ import type { Line } from '../log.ts';
 import type { Found } from '../snapshot/compare.ts';
 import type { Window } from '../windows.ts';
 import type { CheckedOut, Reflog, Switches } from './reflog.ts';
+import { signsOfOthers } from './signs.ts';
 import { COUNTED_WITHIN_MS, readWriteCounters, type WroteBetween } from './write-counters.ts';
 
-/** The counters hardly tell one moment of so short a command from another, and reading them would slow it down. */
-const INSTANT_MS = 150;
-/** Where there are no counters, a file that is written during a longer command may well have been saved by a person. */
-const BRIEF_MS = 3000;
 /** Ext, XFS, Btrfs and overlays, whose writes all show in the `disk` counter. */
 const COUNTS_PAGES = [0xef53, 0x58465342, 0x9123683e, 0x794c7630];
 
@@ -30,8 +27,6 @@ export interface Circumstances {
   switches?: Switches;
 }
 
-const lengthOf = ({ began = 0, ended = Date.now() }: Window): number => ended - began;
-
 /** A server or a watcher writes because someone saved a file, so its writes say nothing about who did that. */
 const isJob = ({ server, background, finished }: Window): boolean =>
   server !== undefined && (!background || !!finished);
@@ -41,35 +36,6 @@ function countersFor({ tree, windows, server }: Circumstances): WroteBetween {
   const wrote = readWriteCounters();
   const countsPages = COUNTS_PAGES.includes(unlessFails(() => statfsSync(tree).type) ?? 0);
   return (counter, from, to) => wrote(countsPages ? counter : 'anywhere', from, to);
-}
-
-/** Whether the commands were writing to a file when this one got its bytes. */
-function wereWriting(change: Found, stats: Stats, since: number, wrote: WroteBetween): boolean | undefined {
-  const { mtimeMs, birthtimeMs, ctimeMs } = stats;
-  // A file that is copied or unpacked may keep the time of its original.
-  const writtenAt = [mtimeMs, birthtimeMs].find((time) => time >= since) ?? ctimeMs;
-  const dirtiedPage = wrote('disk', writtenAt);
-  if (dirtiedPage !== false) return dirtiedPage;
-  // A page that is dirty already is not counted again, so a write to it shows only among all writes.
-  const isNew = !change.before || birthtimeMs >= since;
-  const mayHaveDirtyPage = isNew ? wrote('disk', Math.max(birthtimeMs, since), writtenAt) : change.isAppended;
-  return mayHaveDirtyPage && wrote('anywhere', writtenAt);
-}
-
-/** Whether the file got new bytes that the commands may not have written. */
-function isWrittenByOthers(
-  change: Found,
-  oldBlobs: Set<string | undefined>,
-  jobs: Window[],
-  wrote: WroteBetween,
-): boolean {
-  const { before, after, stats } = change;
-  const since = Math.min(...jobs.map(({ opened }) => opened));
-  // To take back a removal, a move or a chmod loses nobody's text.
-  if (!stats?.isFile() || stats.size === 0 || before?.blob === after?.blob) return false;
-  if (stats.mtimeMs < since && oldBlobs.has(after?.blob)) return false;
-  if (jobs.every((job) => lengthOf(job) < INSTANT_MS)) return false;
-  return !(wereWriting(change, stats, since, wrote) ?? jobs.some((job) => lengthOf(job) < BRIEF_MS));
 }
 
 /** Whether the commands made the switches that the user's repository has logged. Undefined if that is not known. */
@@ -108,12 +74,9 @@ export async function attribute(found: Found[], lost: Path[], at: Circumstances)
     if (!stats || oldBlobs.has(after?.blob)) return false;
     return stats.ctimeMs < since - TICK_MS || (!before && isOlderThan(stats, since));
   }
+  const mayBeOthers = signsOfOthers(found, jobs, wrote);
   const isUncertain = (change: Found): boolean =>
-    jobs.length === 0 ||
-    !checkedOut ||
-    checkedOut.has(change.path) ||
-    predatesCommands(change) ||
-    isWrittenByOthers(change, oldBlobs, jobs, wrote);
+    jobs.length === 0 || !checkedOut || checkedOut.has(change.path) || predatesCommands(change) || mayBeOthers(change);
   const judged = changes.map((change) => {
     const { path, before, after } = change;
     return { path, before, after, uncertain: isUncertain(change) };

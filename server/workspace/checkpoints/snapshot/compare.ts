@@ -23,10 +23,18 @@ export interface Found {
   stats: Stats | null;
   /** Its old content is the start of its new. */
   isAppended: boolean;
+  /** The watcher's latest event about it, or about a folder that holds it. */
+  event?: { path: Path; time: number };
 }
 
 const isUnder = (paths: { has(path: Path): boolean }, path: Path): boolean =>
   paths.has(path) || parentsOf(path).some((folder) => paths.has(`${folder}/`));
+
+const latestEvent = (times: ReadonlyMap<Path, number>, file: Path): Found['event'] =>
+  [...parentsOf(file), file]
+    .map((path) => ({ path, time: times.get(path) ?? 0 }))
+    .sort((a, b) => b.time - a.time)
+    .find(({ time }) => time > 0);
 
 function skipStampAt(root: string, path: Path): string {
   const stats = tryLstat(locate(root, path.replace(/\/$/, '')));
@@ -97,11 +105,11 @@ export class Comparison {
   }
 
   /** Reads and stores the candidates. */
-  async findChanges(): Promise<Found[]> {
+  async findChanges(eventTimes: ReadonlyMap<Path, number>): Promise<Found[]> {
     const changes: Found[] = [];
     await inSlices(this.candidates, async ([path, stats]) => {
       const change = await this.read(path, stats);
-      if (change) changes.push(change);
+      if (change) changes.push({ ...change, event: latestEvent(eventTimes, path) });
     });
     return changes;
   }

@@ -41,6 +41,7 @@ interface Options {
 const nothingToDo = () => ({
   /** What the watcher has reported. */
   events: new Set<Path>(),
+  eventTimes: new Map<Path, number>(),
   /** What an audit found possibly changed. */
   audited: new Set<Path>(),
   /** What is to be kept though it is ignored. */
@@ -115,7 +116,7 @@ export class Snapshots {
       const modes = [...candidates].map(([path, stats]) => [path, stats && modeOf(stats)] as const);
       await state.flushToIndex(new Map([...gone, ...modes]));
     } else {
-      const found = await comparison.findChanges();
+      const found = await comparison.findChanges(todo.eventTimes);
       const [changes, late] = [found.filter(({ path }) => !isLate(path)), found.filter(({ path }) => isLate(path))];
       if (!isFirst) await note({ changes, late, lost: [...comparison.lost] });
     }
@@ -148,9 +149,10 @@ export class Snapshots {
     OWN_FILE.test(path) || (this.hidden !== undefined && `${path}/`.startsWith(this.hidden));
 
   private async readEvents(): Promise<FolderTree> {
-    const { isFirst, isComplete, paths, tree } = await this.subscription.take();
+    const { isFirst, isComplete, paths, times, tree } = await this.subscription.take();
     this.tree = tree;
     for (const path of paths) this.todo.events.add(path);
+    for (const [path, time] of times) this.todo.eventTimes.set(path, time);
     if (isFirst) this.indexStamps.clear();
     const mayHaveNewRules = [...paths].some(isIgnoreFile) || (!isComplete && this.rules?.isStale());
     if (isFirst || mayHaveNewRules) this.forgetRules();
