@@ -8,7 +8,7 @@ import { type Checkout, checkoutOf } from '../checkouts/checkout.ts';
 import { createHardLinkSeparator } from '../copying/hard-links.ts';
 import { isFolder, isInside } from '../files/paths.ts';
 import type { Subject } from '../mirror/mirror.ts';
-import { readOnlyPaths } from './read-only.ts';
+import { linksTo, readOnlyPaths } from './read-only.ts';
 import { commonFolderOf } from './repositories/subjects.ts';
 import { repositoryAround, usersRepositories } from './repositories/users.ts';
 import { type Memory, survey } from './survey.ts';
@@ -33,6 +33,8 @@ export interface Layout {
   granted: string[];
   /** Real paths in writable areas that must stay as they are. */
   readOnly: string[];
+  /** Links in writable areas that must stay as they are. */
+  links: string[];
   /** Credential files, and folders that hold many of them. */
   sensitive: string[];
   /** The top of the workspace's repository, or else the workspace. */
@@ -118,9 +120,8 @@ export async function layoutOf(
   const view = { workspace, checkout, repository, nested, isWritable };
   const { mirrored, held, gitDirectories } = await usersRepositories(view, command, host, memory);
   const isMirrored = (path: string) => mirrored.some(({ directory }) => isInside(directory, path));
-  const exposed = [...(await readOnlyPaths(held, host)), ...hardLinked].filter(
-    (path) => isWritable(path) && !isMirrored(path),
-  );
+  const isExposed = (path: string) => isWritable(path) && !isMirrored(path);
+  const exposed = [...(await readOnlyPaths(held, host)), ...hardLinked].filter(isExposed);
   return {
     folder: workspace,
     isReadonly: writable.length === 0,
@@ -128,6 +129,7 @@ export async function layoutOf(
     areas,
     granted,
     readOnly: exposed.filter((path) => !exposed.some((other) => other !== path && isInside(other, path))),
+    links: linksTo(held).filter(isExposed),
     sensitive: keys.filter((path) => !granted.includes(path) && areaOf(areas, path)?.access !== 'hidden'),
     top,
     gitDirectories,

@@ -47,8 +47,8 @@ interface Surroundings {
   root: string;
 }
 
-const essentialsOf = ({ folder, sensitive, readOnly, gitDirectories }: Layout): string =>
-  JSON.stringify([sensitive.toSorted(), readOnly, [folder, ...gitDirectories].map(identityOf)]);
+const essentialsOf = ({ folder, sensitive, readOnly, links, gitDirectories }: Layout): string =>
+  JSON.stringify([sensitive.toSorted(), readOnly, [folder, ...links, ...gitDirectories].map(identityOf)]);
 
 /** Starts the program, and clears up once `run` has ended. */
 export async function reside<Result>(

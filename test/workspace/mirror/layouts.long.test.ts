@@ -63,6 +63,19 @@ test.for(Object.keys(LAYOUTS))('the team commits and switches branch: %s', async
   expect(conversation.team.all('approval.requested')).toEqual([]);
 });
 
+test('a .git that is a link cannot be replaced, and neither can the way to it', async (context) => {
+  const top = tempFolder();
+  shell(top, LAYOUTS['linked .git'][0]);
+  const workspace = join(top, 'tree');
+  shell(workspace, 'git init -q deep/lib && mv deep/lib/.git kept && ln -s kept via && ln -s ../../via deep/lib/.git');
+  const { team, user } = actorsIn(await (await startSandbox(context)).open({ workspace }), workspace);
+  const attempts = ['rm .git', 'mv .git x', 'ln -sfn /tmp .git', 'rm deep/lib/.git', 'rm via', 'mv deep moved'];
+  // The second command runs in a sandbox that was made ahead of it.
+  for (const _ of [1, 2]) await team(attempts.map((attempt) => `! ${attempt}`).join(' && '));
+  await team('git commit -q --allow-empty -m Second');
+  expect(user('readlink .git deep/lib/.git via; git log -1 --format=%s')).toBe('../store\n../../via\nkept\nSecond\n');
+});
+
 test("from a subfolder, a switch updates the other files too, but only to the user's own versions", async (context) => {
   const top = tempFolder({ 'sub/a': 'a\n', other: 'old\n', '.env': 'private', '.gitignore': '.env' });
   commitAll(top);

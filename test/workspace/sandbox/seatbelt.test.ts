@@ -23,6 +23,7 @@ function onMac(name = 'project') {
       { path: data, access: 'hidden' },
     ],
     readOnly: [],
+    links: [],
     sensitive: [join(workspace, 'api/.env')],
     gitDirectories: [git],
   };

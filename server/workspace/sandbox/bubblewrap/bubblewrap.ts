@@ -9,7 +9,7 @@ import type { Area, Layout } from '../layout.ts';
 import type { PrivateFolders } from '../private-folders.ts';
 import type { Bubblewrap } from '../support.ts';
 import { bubblewrapOptions, mountsOf, writableAround } from './options.ts';
-import { coverAgain, identityOf, remount, watchReplacements } from './replacements.ts';
+import { coverAgain, holdLinks, identityOf, remount, watchReplacements } from './replacements.ts';
 import { createSpareShells } from './spare-shells.ts';
 
 interface Command {
@@ -63,13 +63,22 @@ export function createBubblewrap({ bwrap, nsenter, canForbidNamespaces }: Bubble
       wrapper: [...launcherFor(command), ...options],
       hasPidNamespace: true,
     };
-    const start = async (): Promise<Shell> =>
-      withDescriptors(opened, (descriptors) => startShell({ ...launch, descriptors }));
+    async function start(): Promise<Shell> {
+      const shell = await withDescriptors(opened, (descriptors) => startShell({ ...launch, descriptors }));
+      await holdLinks(layout.links, { nsenter, bubblewrap: shell.pid, relay }).catch((error: unknown) => {
+        killShell(shell);
+        throw new Error(
+          `Nothing was run, because the link to a git directory could not be protected: ${messageOf(error)}`,
+        );
+      });
+      return shell;
+    }
 
     // These cover files of the user's, who may replace them at any time.
     const covers = mounts.filter((mount) => layout.areas.includes(writableAround(mounts, mount) as Area));
     const covered = covers.map(({ path, access }): Area => ({ path, access: access === 'hidden' ? access : 'read' }));
-    const identities = identitiesOf([...mounts, ...covered]);
+    const identitiesNow = () => identitiesOf([...mounts, ...covered]) + layout.links.map(identityOf).join();
+    const identities = identitiesNow();
     const key = JSON.stringify([launch, opened, identities]);
     const watched = new Map(covered.map(({ path }) => [path, identityOf(path)]));
     const ended = new AbortController();
@@ -93,8 +102,7 @@ export function createBubblewrap({ bwrap, nsenter, canForbidNamespaces }: Bubble
       return await run(openShell);
     } finally {
       ended.abort();
-      if (!command.isOneOff)
-        spares.prepare(key, () => (identitiesOf([...mounts, ...covered]) === identities ? start() : undefined));
+      if (!command.isOneOff) spares.prepare(key, () => (identitiesNow() === identities ? start() : undefined));
     }
   }
 

@@ -111,7 +111,7 @@ export function bubblewrapOptions(mounts: Mounted[], layout: Layout): { options:
     return isOpened ? [`${bind}-fd`, `${FIRST_DESCRIPTOR + opened.push(source) - 1}`, path] : [bind, source, path];
   }
 
-  const pins = pinsFor(mounts);
+  const pins = pinsFor([...mounts, ...layout.links.map((path): Area => ({ path, access: 'read' }))]);
   const emptied = mounts.filter(({ path, access, source = path }) => access === 'hidden' && isFolder(source));
   // /proc and /dev go over any mount at the root, and under all others.
   const afterRoot = mounts.findIndex(({ path }) => path !== '/');

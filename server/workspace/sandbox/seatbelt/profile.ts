@@ -41,7 +41,7 @@ function areasOf(layout: Layout, folders: Folders): Area[] {
 
 function fileRules(layout: Layout, folders: Folders, shared: Shared): string[] {
   const areas = areasOf(layout, folders);
-  const readOnly = [...layout.readOnly, ...shared.stashes];
+  const readOnly = [...layout.readOnly, ...layout.links, ...shared.stashes];
   // A rule follows a path and not a file, so no folder on the way to that path may be moved, or replaced by a link.
   const ruled = [...areas.map(({ path }) => path), ...readOnly, ...layout.gitDirectories];
   const writable = areas.filter(({ access }) => access === 'write').map(({ path }) => path);
