@@ -37,7 +37,7 @@ export function WaitingChanges({ workspace, className = '', onDecided }: Props) 
           <p className="font-medium">{title}</p>
           <p className={`text-muted ${isOpen ? '' : 'truncate'}`}>
             {isOpen
-              ? 'These files make things run unasked. The team changed them, or you did while a command ran. Work goes on meanwhile.'
+              ? 'These files make things run unasked. The team changed them, or you did while a command ran. Work goes on meanwhile. Discard keeps a copy in the data folder, under “discarded”.'
               : `${named.join(', ')}${changes.length > MAX_NAMED ? ', …' : ''}`}
           </p>
         </div>

@@ -1,4 +1,5 @@
 // `muster approve`: the changes that wait, for someone who has no page open.
+import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { printable } from '../../shared/util/printable.ts';
 import type { Host } from '../app/feature.ts';
@@ -39,7 +40,10 @@ export async function approve(options: Options): Promise<void> {
       if (!terminal) continue;
       const answer = await terminal.question(`[a]pprove${canDiscard ? ', [d]iscard' : ''} or [s]kip? `);
       if (/^a(pprove)?$/i.test(answer.trim())) await approved.approve(workspace, [id]);
-      if (/^d(iscard)?$/i.test(answer.trim())) await approved.discard(workspace, [id]);
+      if (/^d(iscard)?$/i.test(answer.trim())) {
+        const keptIn = await approved.discard(workspace, [id]);
+        if (existsSync(keptIn)) console.log(printable(`A copy is in ${keptIn}.`));
+      }
     }
   } finally {
     if (terminal) terminal.close();

@@ -18,7 +18,7 @@ const WaitingChange = response(() => ({
   diff: z.string().optional().describe('From the approved content.'),
   remark: z.string().optional().describe('What the diff does not show.'),
   isPutBack: z.boolean().describe('The file has its approved content again. Approval writes the new content.'),
-  canDiscard: z.boolean().describe('False if Muster never saw what the file held before.'),
+  canDiscard: z.boolean().describe('False if Muster could not keep what the file held before, or holds now.'),
 }));
 export type WaitingChange = z.infer<typeof WaitingChange>;
 

@@ -37,7 +37,7 @@ export function openApprovedContent(host: Host) {
 
   const waitingIn = (workspace: string): Pending[] => folders.guardedAround(workspace).flatMap(pendingIn);
 
-  const decideWith = (decide: typeof approveAll) => (workspace: string, ids: readonly string[]) =>
+  const decideWith = (decide: typeof approveAll, workspace: string, ids: readonly string[]) =>
     alone(async () => {
       const chosen = waitingIn(workspace).filter(({ id }) => ids.includes(id));
       if (chosen.length < new Set(ids).size)
@@ -112,8 +112,14 @@ export function openApprovedContent(host: Host) {
 
     waitingIn,
     reconsider,
-    approve: decideWith(approveAll),
-    discard: decideWith(discardAll),
+    approve: (workspace: string, ids: readonly string[]): Promise<void> => decideWith(approveAll, workspace, ids),
+
+    /** Resolves with the folder that has copies of the discarded files. */
+    async discard(workspace: string, ids: readonly string[]): Promise<string> {
+      const keptIn = join(host.dataFolder, 'discarded', new Date().toISOString().replaceAll(':', '-'));
+      await decideWith((folder, changes) => discardAll(folder, changes, keptIn), workspace, ids);
+      return keptIn;
+    },
 
     async start(): Promise<void> {
       await sweep();

@@ -40,7 +40,7 @@ export function createApprovedContent(host: Host): Feature {
     return c.json({ changes } satisfies WaitingList);
   }
 
-  const decideWith = (decide: typeof approved.approve) => async (c: Context) => {
+  const decideWith = (decide: (workspace: string, ids: string[]) => Promise<unknown>) => async (c: Context) => {
     await decide(workspaceOf(c), (await bodyOf(c, WaitingIds)).ids);
     return list(c);
   };

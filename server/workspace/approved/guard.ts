@@ -1,5 +1,6 @@
 // Runs a command between two looks at the guarded files, so that what it changed is known to be its own.
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
 import { neighboursIn } from '../../platform/data/neighbours.ts';
@@ -8,13 +9,15 @@ import { isInside } from '../files/paths.ts';
 import type { Folders } from './folders.ts';
 import type { GuardedFolder } from './guarded-folder.ts';
 import { consultHistory, noteCommits } from './history.ts';
-import { hookPaths, openHookFolders, putBackHooks, setHookPaths } from './hooks.ts';
+import { hasLiveHook, hookPaths, openHookFolders, putBackHooks, setHookPaths } from './hooks.ts';
 import type { Ledger, Mark } from './ledger.ts';
 import { approvePlainSettings } from './new-repository.ts';
 import { noteOf } from './review.ts';
 
 /** How often a running command's files are checked. Commands outlive a killed server by less than this. */
 const SWEEP_MS = 2500;
+/** How often its hooks are. It has as long again to finish with one that it is writing, as with `chmod` or `git add`. */
+const HOOK_MS = 150;
 
 /** Approves what waits although no person needs to see it. */
 async function approveHarmless(folder: GuardedFolder): Promise<void> {
@@ -80,6 +83,12 @@ export function createGuard(
     timer ??= setTimeout(() => sweep().catch(log.error), SWEEP_MS).unref();
   }
 
+  /** Puts hooks back for as long as the command with this mark runs. */
+  async function watchHooks({ name, tree }: Mark): Promise<void> {
+    const isStillRunning = () => sleep(HOOK_MS, undefined, { ref: false }).then(() => running.has(name));
+    while (await isStillRunning()) if (around(tree).some(hasLiveHook) && (await isStillRunning())) await check(tree);
+  }
+
   /** Guards each folder that a command in `tree` could write to, with the hooks that it has now. */
   async function guardAround(tree: string): Promise<GuardedFolder[]> {
     const all = around(tree);
@@ -110,6 +119,7 @@ export function createGuard(
     async guard<Result>(tree: string, job: () => Promise<Result>): Promise<{ result: Result; note?: string }> {
       const { mark, began, before } = await begin(tree);
       sweepLater();
+      watchHooks(mark).catch(log.error);
       const end = (): Promise<string | undefined> =>
         finish(mark, began)
           .then((all) =>

@@ -7,12 +7,13 @@ import { repositoriesAbove } from '../git/git-paths.ts';
 import { approvedFiles, type Files } from './files.ts';
 import { type Exposure, judge } from './judge.ts';
 import type { Ledger } from './ledger.ts';
+import { kindOf } from './reach.ts';
 import { type FolderRecord, newRecord, readRecord, recordText } from './record.ts';
 import { type Scan, scan } from './scan.ts';
 import { repositorySources, SOURCES, sourcesOf } from './sources.ts';
 import { contentsIn, type Version } from './versions.ts';
 
-/** A quick look checks the folders, and up to this many files. More files are checked once in `STALE_MS`. */
+/** A quick look checks the folders, the hooks, and up to this many files. More files are checked once in `STALE_MS`. */
 const FEW_FILES = 100;
 const STALE_MS = 2000;
 
@@ -26,7 +27,7 @@ export function guardFolder(root: string, ledger: Ledger, dataFolder: string) {
   const contents = contentsIn(join(ledger.placeOf(root), 'contents'));
   let stored: { stamp: Stamp; record: FolderRecord; text: string } | undefined;
   /** The scan that the record with this text agrees with. */
-  let last: { scan: Scan; text: string } | undefined;
+  let last: { scan: Scan; text: string; hooks: Scan['found'] } | undefined;
   let view: { key: string; files: Files } | undefined;
   let viewed: FolderRecord | undefined;
   let filesSeenAt = 0;
@@ -47,9 +48,9 @@ export function guardFolder(root: string, ledger: Ledger, dataFolder: string) {
     if (!last || last.text !== stored?.text || repositoryStamp !== repositoriesAbove(root)) return false;
     const { folders, found } = last.scan;
     for (const [path, stamp] of folders) if (ownStampOf(path) !== stamp) return false;
-    if (!thorough && found.size > FEW_FILES && performance.now() - filesSeenAt < STALE_MS) return true;
-    filesSeenAt = performance.now();
-    for (const [name, { stamp, readAt }] of found)
+    const isQuick = !thorough && found.size > FEW_FILES && performance.now() - filesSeenAt < STALE_MS;
+    if (!isQuick) filesSeenAt = performance.now();
+    for (const [name, { stamp, readAt }] of isQuick ? last.hooks : found)
       if (readAt > since || ownStampOf(`${root}/${name}`) !== stamp) return false;
     return true;
   }
@@ -78,7 +79,7 @@ export function guardFolder(root: string, ledger: Ledger, dataFolder: string) {
         writePrivately(file, text);
         contents.keepOnly([...next.approved.values(), ...[...next.waiting.values()].map(({ version }) => version)]);
       }
-      last = { scan: now, text };
+      last = { scan: now, text, hooks: new Map([...now.found].filter(([name]) => kindOf(now.reach, name) === 'hook')) };
     });
   }
 

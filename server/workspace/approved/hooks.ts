@@ -6,7 +6,7 @@ import { isUnapproved } from './judge.ts';
 import { openWay, put } from './put.ts';
 import { kindOf } from './reach.ts';
 import type { Waiting } from './record.ts';
-import { isSame } from './versions.ts';
+import { idOf, isSame } from './versions.ts';
 
 /** An included file counts as a hook, since a setting can name a program. */
 export async function hookPaths(root: string): Promise<string[]> {
@@ -36,6 +36,17 @@ function liveHooks(folder: GuardedFolder): [string, Waiting][] {
   );
 }
 
+const EMPTY = idOf('');
+/** A deleted or empty hook runs nothing, and may be part of a switch or a write that is still under way. */
+const canRun = ([, { version }]: [string, Waiting]): boolean => version !== undefined && version.id !== EMPTY;
+
+/** Whether git could now run something that a command wrote. It looks at the disk only if the folder has hooks. */
+export function hasLiveHook(folder: GuardedFolder): boolean {
+  if (![...folder.record().reach.tops.values()].includes('hook')) return false;
+  folder.settle(false);
+  return liveHooks(folder).some(canRun);
+}
+
 /** Git can run a hook in a folder that its owner may not list, so such a folder is opened to be looked into. */
 export function openHookFolders(folder: GuardedFolder): void {
   const closed = liveHooks(folder).filter(([, { version }]) => version?.fault);
@@ -48,8 +59,7 @@ export async function putBackHooks(folder: GuardedFolder): Promise<void> {
   const hooks = liveHooks(folder).filter(
     ([name, { version }]) => !version || isUnapproved(folder.record(), folder.contents, { name, version }),
   );
-  // A deletion alone runs nothing, and may be part of a switch that is still under way.
-  if (!hooks.some(([, { version }]) => version)) return;
+  if (!hooks.some(canRun)) return;
   folder.update(({ waiting }) => {
     for (const [name, held] of hooks) waiting.set(name, { ...held, putBackAt: Date.now() });
   });

@@ -3,6 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { join, relative } from 'node:path';
 import type { WaitingChange } from '../../../shared/api/approved.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { writePrivately } from '../../platform/data/write-privately.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import { LINK } from '../files/entries.ts';
 import { nameSome, toPath } from '../files/paths.ts';
@@ -34,8 +35,8 @@ export function pendingIn(folder: GuardedFolder): Pending[] {
   });
 }
 
-const canDiscard = ({ origin, before, putBackAt }: Pending): boolean =>
-  putBackAt !== undefined || (origin !== 'unknown' && !before?.fault);
+const canDiscard = ({ origin, before, version, putBackAt }: Pending): boolean =>
+  putBackAt !== undefined || (origin !== 'unknown' && !before?.fault && !version?.fault);
 
 function compare(
   { folder, name, before, version: after }: Pending,
@@ -128,13 +129,17 @@ export async function approveAll(folder: GuardedFolder, changes: Pending[]): Pro
   });
 }
 
-export async function discardAll(folder: GuardedFolder, changes: Pending[]): Promise<void> {
+/** What waits may hold an edit of the user's, who can save at any time. So it is first copied to `keptIn`. */
+export async function discardAll(folder: GuardedFolder, changes: Pending[], keptIn: string): Promise<void> {
   const kept = changes.find((change) => !canDiscard(change));
   if (kept)
     throw new Refusal(
       'conflict',
-      `Muster has no earlier content of ${kept.name}, so it stays. Change or delete it yourself.`,
+      `Muster lacks the earlier or the present content of ${kept.name}, so it stays. Change or delete it yourself.`,
     );
+  for (const { name, version } of changes)
+    if (version && !version.fault && version.mode !== LINK)
+      writePrivately(join(keptIn, folder.root, name), folder.contents.read(version));
   const onDisk = changes.filter(({ putBackAt }) => !putBackAt);
   await write(
     folder,

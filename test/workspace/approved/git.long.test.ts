@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../../support/folders.ts';
@@ -132,4 +133,28 @@ test("a repository that the team makes has no history of the user's, and its hoo
   expect(git(workspace, 'config', '--local', 'user.name')).toBe('Bo\n');
   await run('git switch -q team');
   expect([await roles(), await waiting()]).toEqual([{}, ['.muster/roles/planted.md']]);
+});
+
+test('a hook is put back early in a long command, though not while it is still empty', async (context) => {
+  const { run, changes } = await startProject(context);
+  const output = await run('(sleep 0.6; echo planted) > .husky/pre-commit; sleep 1.5; cat .husky/pre-commit');
+  expect(output).toContain(script('main'));
+  expect(await changes()).toMatchObject([{ isPutBack: true, diff: expect.stringContaining('+planted') }]);
+});
+
+test("Discard keeps a copy of the user's edits, whether on top of the team's or during a command", async (context) => {
+  const { muster, workspace, run, text, changes, decide, inBackground } = await startProject(context);
+  const [scout, hook] = ['.muster/roles/scout.md', '.husky/pre-commit'];
+  await run(writing({ [scout]: role('Scout', 'Changed.') }));
+  const mine = { [scout]: `${role('Scout', 'Changed.')}My line\n`, [hook]: script('mine') };
+  writeFiles(workspace, { [scout]: mine[scout] });
+  await inBackground('true');
+  writeFiles(workspace, { [hook]: mine[hook] });
+  await expect.poll(async () => (await changes()).some(({ isPutBack }) => isPutBack)).toBe(true);
+
+  await decide('discard');
+  expect([text(scout), text(hook)]).toEqual([role('Scout'), script('main')]);
+  const discarded = join(muster.data, 'discarded');
+  const copies = join(discarded, readdirSync(discarded)[0], workspace);
+  for (const name of [scout, hook]) expect(readFileSync(join(copies, name), 'utf8')).toBe(mine[name]);
 });
