@@ -114,7 +114,7 @@ function MemoryEditor({ saved, workspace, onSave, onBack }: EditorProps) {
       <SourceField text={text} isNew={!saved.text} onChange={(next) => keep(next, version)} onSave={save} />
       <footer className="flex shrink-0 items-center gap-1.5 border-t px-3 py-2 lg:px-5">
         <div className="min-w-0 flex-1">
-          <p className="text-sm text-muted">One note on each line, the newest last.</p>
+          <p className="text-sm text-muted">Each line is a note.</p>
           <ErrorText>{saved.error ?? (draft && !outdated ? error : undefined)}</ErrorText>
         </div>
         {draft && <Discard file={file} />}

@@ -21,8 +21,8 @@ const ROLE_DUTY =
 const SHARED = 'This conversation is shared, so it has no private notes.';
 
 const Note = z.object({
-  text: z.string().describe('One fact, clear by itself. No secrets.'),
-  scope: z.enum(['workspace', 'role', 'user']).optional().describe('Default workspace; user holds in all workspaces'),
+  text: z.string().describe('One fact, clear by itself'),
+  scope: z.enum(['workspace', 'role', 'user']).optional().describe('Default workspace'),
 });
 
 function lineFor(text: string): string {
@@ -52,7 +52,7 @@ export function createMemory(host: Host): Feature {
   const rememberTool: Tool<z.infer<typeof Note>> = {
     name: 'remember',
     description:
-      'Keep a note that later conversations are told. Call it at once, unasked, when the user states a lasting convention, preference or decision, or a point is left open for later. Not for what the files show.',
+      'Keep a note for later conversations. Call it at once, unasked, when the user states a lasting convention, preference or decision, or a point is left open.',
     parameters: Note,
     access: 'write',
     carriesWords: true,
@@ -81,7 +81,7 @@ export function createMemory(host: Host): Feature {
   const recallTool: Tool<{ query: string }> = {
     name: RECALL,
     description:
-      "Search memory, findings and this workspace's earlier conversations by keywords. Use it first when the user refers to earlier work, decisions or open points.",
+      'Search memory, findings and earlier conversations by keywords. Use it first when the user refers to earlier work or open points.',
     parameters: z.object({ query: z.string() }),
     access: 'read',
     prepare: ({ query }) => ({

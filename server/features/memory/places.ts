@@ -1,4 +1,5 @@
 // Which files hold whose memory. A note comes from a conversation, so it is as private as that conversation was.
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { MemoryScope } from '../../../shared/api/memory.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
@@ -70,13 +71,10 @@ export function createPlaces(host: Host) {
 
     /** All that one person may edit in a workspace. */
     ofPerson(person: string, workspace: string): Place[] {
-      const roles = catalog.roles(workspace).filter(({ reviews }) => !reviews);
-      return [
-        ofWorkspace(person, workspace),
-        ofUser(person),
-        ofShared(workspace),
-        ...roles.flatMap(({ id }) => ofRole(person, workspace, id)),
-      ];
+      const ofRoles = catalog
+        .roles(workspace)
+        .flatMap(({ id, memory }) => ofRole(person, workspace, id).filter(({ file }) => memory || existsSync(file)));
+      return [ofWorkspace(person, workspace), ofUser(person), ofShared(workspace), ...ofRoles];
     },
   };
 }

@@ -1,4 +1,5 @@
 import type { Listing, SearchHit } from '../../../shared/api/conversations.ts';
+import { OWNER } from '../../../shared/protocol/people.ts';
 import type { Span } from '../../../shared/state/rewinds.ts';
 import type { Circle, Passage } from '../../team/ports.ts';
 import type { Database } from './database.ts';
@@ -8,12 +9,14 @@ const STEP_EVENTS = 1000;
 const STEP_CONVERSATIONS = 100;
 const MAX_HITS = 50;
 const PASSAGE_LENGTH = 800;
+/** In conversations. */
+const SMALL_CIRCLE = 300;
 
 const asJson = (pairs: Iterable<[string | number, unknown]>): string => JSON.stringify(Object.fromEntries(pairs));
 
 /** A field as it is written in a listing. The databases share no way to parse one, and no title can imitate this. */
 const fieldOf = (field: Partial<Listing>): string => JSON.stringify(field).slice(1, -1);
-const listingHas = (field: string): string => `replace(c.listing, ${field}, '') <> c.listing`;
+const listingHas = (field = ''): string => `replace(c.listing, ${field}, '') <> c.listing`;
 
 /** The newest texts that hold every one of `words`, and meet a `condition` whose `values` are `$3` and on. */
 async function newest(db: Database, words: string[], condition: string, values: string[]): Promise<Passage[]> {
@@ -31,6 +34,29 @@ async function newest(db: Database, words: string[], condition: string, values: 
     ...values,
   );
   return hits.map(([listing, seq, json]) => ({ listing: JSON.parse(listing), seq, text: searchableText(json) ?? '' }));
+}
+
+/** A condition for `newest`. The database picks out the circle, since thousands of listings are slow to fetch. */
+async function conditionFor(db: Database, { workspace, creator, except }: Circle): Promise<[string, string[]]> {
+  const values = [except, fieldOf({ workspace }), fieldOf({ shared: true }), fieldOf({ creator }), creator ?? ''];
+  const isInCircle = (first: number): string => {
+    const [leftOut, ofWorkspace, shared, ofCreator, name] = values.map((_, index) => `$${first + index}`);
+    // A conversation that is older than named people is the owner's.
+    return `c.id <> ${leftOut} AND ${listingHas(ofWorkspace)} AND (${listingHas(shared)} OR ${listingHas(ofCreator)}
+      OR ${name} = '${OWNER.name}' AND NOT ${listingHas(`'"creator":'`)})`;
+  };
+  const some = await db.rows<[string, number]>(
+    `SELECT c.id, 0 FROM conversations c WHERE ${isInCircle(1)} LIMIT ${SMALL_CIRCLE}`,
+    ...values,
+  );
+  // A search soon has its hits in a large circle. In a small one it would read the texts of all other conversations.
+  if (some.length === SMALL_CIRCLE)
+    return [`EXISTS (SELECT 1 FROM conversations c WHERE c.id = texts.conversation AND ${isInCircle(3)})`, values];
+  return [
+    `+rowid IN (SELECT e.id FROM json_each($3) j CROSS JOIN events e WHERE e.conversation = j.key)
+     AND conversation IN (SELECT j.key FROM json_each($3) j)`,
+    [asJson(some)],
+  ];
 }
 
 /** Events are indexed by the first search that comes after them, so that running teams never pay for it. */
@@ -104,17 +130,14 @@ export const searchQueries = (db: Database) => ({
     }));
   },
 
-  /** The same within a circle, which the database picks out, since thousands of listings are slow to fetch. */
-  async passages(words: string[], { workspace, creator, except }: Circle): Promise<Passage[]> {
-    const hits = await newest(
-      db,
-      words,
-      `conversation <> $3 AND EXISTS (
-         SELECT 1 FROM conversations c WHERE c.id = texts.conversation AND ${listingHas('$4')}
-         AND (${listingHas('$5')} OR ${listingHas('$6')} OR $7 = 'owner' AND NOT ${listingHas(`'"creator":'`)})
-       )`,
-      [except, fieldOf({ workspace }), fieldOf({ shared: true }), fieldOf({ creator }), creator ?? ''],
-    );
-    return hits.map((hit) => ({ ...hit, text: excerpt(hit.text, words, PASSAGE_LENGTH) }));
+  /** The same within a circle, for each of several `searches`. */
+  async passages(searches: string[][], circle: Circle): Promise<Passage[]> {
+    const [condition, values] = await conditionFor(db, circle);
+    const find = async (words: string[]): Promise<Passage[]> =>
+      (await newest(db, words, condition, values)).map((hit) => ({
+        ...hit,
+        text: excerpt(hit.text, words, PASSAGE_LENGTH),
+      }));
+    return (await Promise.all(searches.map(find))).flat();
   },
 });

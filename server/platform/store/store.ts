@@ -76,9 +76,8 @@ export async function openStore({ url, file, workerScript, build }: StoreOptions
     },
     async passages(words, circle) {
       await updateIndex();
-      const searches = words.length > 1 ? [words, ...words.map((word) => [word])] : [words];
-      const found = await Promise.all(searches.map((some) => queries.passages(some.map(foldCase), circle)));
-      return found.flat();
+      const all = words.map(foldCase);
+      return queries.passages(all.length > 1 ? [all, ...all.map((word) => [word])] : [all], circle);
     },
     async delete(id) {
       while (await queries.unindexSome(id));

@@ -1,4 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { tempFolder } from '../../support/folders.ts';
 import { assign, call, times } from '../../support/model.ts';
@@ -144,4 +145,33 @@ test('an edit of an outdated text, and an empty or long note, are refused with t
   expect(last).toMatch(/is empty.*1000 characters at most/s);
   expect((await save('workspace', 'Mine', version)).status).toBe(409);
   expect((await fileOf('workspace')).text).toBe('- Kept.\n');
+});
+
+test('the tools and an index of one note cost at most 220 tokens', async () => {
+  const { owner, say, save } = await startRemembering();
+  await save('workspace', '- Use tabs.');
+  const { text, body } = await say(await owner.create(), 'Hello');
+  const tools = body.tools.filter((tool) => ['remember', 'recall'].includes(tool.function.name));
+  const [index] = /<muster-mail[^>]*kind="memory">.*?<\/muster-mail>/s.exec(text);
+  const sizes = [JSON.stringify(tools), index].map((part) => countTokens(part));
+  console.info(`tools: ${sizes[0]}, index: ${sizes[1]}`);
+  expect(tools).toHaveLength(2);
+  expect(sizes[0] + sizes[1]).toBeLessThanOrEqual(220);
+});
+
+test('no tool reads or changes the files of the memory', async () => {
+  const { owner, say, save, fileOf } = await startRemembering();
+  await save('workspace', '- The private_note.\n');
+  const { file } = await fileOf('workspace');
+  const team = await owner.create({ workspace: tempFolder() });
+  const tries = [call('read_file', { path: file }), call('write_file', { path: file, content: 'Changed' })];
+  expect((await say(team, 'Look', tries)).text).not.toContain('private_note');
+  expect((await fileOf('workspace')).text).toBe('- The private_note.\n');
+});
+
+test('`autoMemoryEnabled: false` takes `remember` away', async () => {
+  const files = { '.claude/settings.json': '{"autoMemoryEnabled": false}' };
+  const { owner, say } = await startRemembering({ files });
+  const { tools } = await say(await owner.create(), 'Hello');
+  expect(tools.filter((name) => /^(remember|recall)$/.test(name))).toEqual(['recall']);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { invite } from '../../api/people/support.ts';
 import { tempFolder } from '../../support/folders.ts';
-import { call } from '../../support/model.ts';
+import { call, times } from '../../support/model.ts';
 import { recall, remember, startRemembering } from './support.ts';
 
 test('recall finds notes, findings and what was said in this workspace, the best match first', async () => {
@@ -91,4 +91,14 @@ test('sharing a conversation shares neither its creator’s notes nor what it re
     expect(text, way).toContain('Look');
     expect(text, way).not.toContain('private_');
   }
+});
+
+test('among hundreds of conversations, a person still recalls only their own', async () => {
+  const { muster, owner, say, recalled } = await startRemembering();
+  const olga = await invite(muster, 'Olga', 'operator');
+  await say(await olga.create(), 'Said plum_olga');
+  await say(await owner.create({ workspace: tempFolder() }), 'Said plum_elsewhere');
+  await say(await owner.create(), 'Said plum_owner');
+  await Promise.all(times(300, () => owner.request('create')));
+  expect((await recalled('plum')).match(/plum_\w+/g)).toEqual(['plum_owner']);
 });
