@@ -9,6 +9,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Readable, Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { agent, ndJsonStream, PROTOCOL_VERSION } from '@agentclientprotocol/sdk';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -65,7 +66,7 @@ async function perform(call, unasked, run) {
   const ask = () =>
     client.request('session/request_permission', { sessionId: session.id, toolCall: { toolCallId }, options });
   const isAllowed = unasked || (await ask()).outcome.optionId === 'allow_once';
-  const [status, text] = await (isAllowed ? run() : Promise.reject(new Error('Not allowed.'))).then(
+  const [status, text] = await (isAllowed ? run(toolCallId) : Promise.reject(new Error('Not allowed.'))).then(
     (output) => ['completed', output],
     (error) => ['failed', error.message],
   );
@@ -85,6 +86,16 @@ const TOOLS = {
           );
         }),
     ),
+  /** Sends its output in pieces, as Codex does. */
+  print: ({ pieces }) =>
+    perform({ kind: 'execute', title: 'print' }, true, async (toolCallId) => {
+      for (const data of pieces) {
+        await sleep(100);
+        await update({ sessionUpdate: 'tool_call_update', toolCallId, _meta: { terminal_output_delta: { data } } });
+      }
+      await sleep(100);
+      return '';
+    }),
   save({ path: given, content, unasked }) {
     const path = resolve(session.cwd, given);
     const diff = {

@@ -10,9 +10,11 @@ const ACCOUNT_LENGTH = 200_000;
 const CALL_LENGTH = 2000;
 
 const TOOLS = `The team's tools, such as ask and assign, come from the MCP server "${SERVER_NAME}". Only they reach your teammates and the user: subagents and question tools of your own do not. For files and commands, use your own tools.`;
+export const EDIT_THROUGH_TEAM = `The user approves each change, so write files only with edit_file and write_file of "${SERVER_NAME}".`;
 const WRITES: Record<Terms['writes'], string> = {
   'in-turn': `To run a server, or a command with escalate, use run_command of "${SERVER_NAME}".`,
   'when-allowed': `The workspace is read-only for them unless they ask for permission first. If they cannot, make changes with the tools of "${SERVER_NAME}".`,
+  'in-commands': `${EDIT_THROUGH_TEAM} The workspace is read-only for your commands unless they ask for permission first. If they cannot, use its run_command.`,
   never: '',
 };
 

@@ -18,10 +18,10 @@ const digest = (parts: unknown[]): string =>
 const stampOf = ({ agent, scope }: Terms, { system, rewinds }: Request): string =>
   `acp ${digest([agent.name, scope.conversation, scope.agent, system, rewinds])}`;
 
-/** Stands for all that a process is started with. */
+/** Stands for all that a process is started with. That includes its tools, since not every agent lists them again when told. */
 export function processKey(terms: Terms, request: Request): string {
   const { agent, scope, ...rights } = terms;
-  const tools = request.tools.map(({ name }) => name);
+  const tools = request.tools.map(({ name, description, jsonSchema }) => [name, description, jsonSchema]);
   return digest([stampOf(terms, request), agent.spec, scope.workspace, scope.skills, rights, tools]);
 }
 

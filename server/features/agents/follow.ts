@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { countDown } from '../../../shared/util/clock.ts';
 import type { Host } from '../../app/feature.ts';
+import { splitBeforeSecret } from '../../platform/secrets/secrets.ts';
 import type { Tool, ToolContext } from '../../team/tool.ts';
 import { diffOf, outputOf } from './own-call.ts';
 import { actionsOf } from './permission.ts';
@@ -27,6 +28,14 @@ async function follow({ host, prompt, call, letWrite }: Following, context: Tool
   const limit = seconds ? countDown(seconds * 1000, () => timedOut.abort()) : undefined;
   let grace: NodeJS.Timeout | undefined;
   let stopWriting: (() => Promise<void>) | undefined;
+  let shown = 0;
+
+  /** Output is redacted piece by piece, so a piece must not end inside a secret. */
+  function showOutput(): void {
+    const [ready] = splitBeforeSecret(call.printed.slice(shown), host.secrets());
+    shown += ready.length;
+    if (ready) context.onOutput(ready);
+  }
 
   async function judge(permit: (isAllowed: boolean) => void): Promise<void> {
     call.permit = undefined;
@@ -53,6 +62,7 @@ async function follow({ host, prompt, call, letWrite }: Following, context: Tool
 
   try {
     while (!isFinished(call) && !prompt.ending && !prompt.isCancelled && !signal.aborted) {
+      showOutput();
       if (call.permit) await judge(call.permit);
       else {
         if (isOvertaken()) grace ??= setTimeout(() => overtaken.abort(), OVERTAKEN_MS);

@@ -3,16 +3,12 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { countDown } from '../../../shared/util/clock.ts';
-import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import { inHome } from '../../models/agents/outside-agent.ts';
 import type { Preset } from '../../models/agents/presets.ts';
 import { killShell, startServer } from '../../platform/processes/processes.ts';
 import type { ChildProcess } from '../../platform/processes/start.ts';
-import { ModelError } from '../../team/ports.ts';
 import type { Scope } from '../../team/tool.ts';
-import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
-import { disk } from '../../workspace/approved/files.ts';
 import { isFolder, realPath } from '../../workspace/files/paths.ts';
 import { unconfinedEnvironment } from '../../workspace/sandbox/environment.ts';
 import type { Area } from '../../workspace/sandbox/layout.ts';
@@ -22,7 +18,7 @@ import type { Residence, Resident } from '../../workspace/sandbox/resident.ts';
 import { createSandbox } from '../../workspace/sandbox/sandbox.ts';
 import { holdsUserFiles } from '../../workspace/sandbox/system.ts';
 import { failureOf } from './failures.ts';
-import type { Terms } from './terms.ts';
+import { specOf, type Terms } from './terms.ts';
 
 export interface Launched extends Omit<Residence, 'shell'> {
   child: ChildProcess;
@@ -78,27 +74,10 @@ async function renewLogin(host: Host, resident: Resident, renewal: NonNullable<P
   });
 }
 
-const MAX_SETTINGS_BYTES = 2 ** 20;
-
-/** A teammate's command may have written the settings that the agent is about to obey, in the project or in a checkout. */
-function requireApprovedSettings(host: Host, { agent, scope }: Terms): void {
-  const { title, projectSettings: name } = agent.spec;
-  if (!name || !existsSync(join(scope.workspace, name))) return;
-  const approved = host.use(openApprovedContent).filesOf(scope.project, true);
-  const isApproved = unlessFails(() =>
-    approved
-      .read(join(scope.project, name), MAX_SETTINGS_BYTES)
-      .equals(disk.read(join(scope.workspace, name), MAX_SETTINGS_BYTES)),
-  );
-  if (isApproved) return;
-  const message = `${title} was not started, since it would obey ${name}, which has a change that the user has not approved. \`muster approve\` shows it.`;
-  throw new ModelError('fatal', message, { refused: true });
-}
-
 /** `teamHost` is where Muster's MCP server for it listens. */
 export async function launch(host: Host, terms: Terms, teamHost: string, client: Client): Promise<Launched> {
   const { agent, scope, isSandboxed, isOnline } = terms;
-  const { args = [], env = {}, hosts = [], login = [], settings = [], files = {}, read = [] } = agent.spec;
+  const { args = [], env = {}, hosts = [], login = [], settings = [], files = {}, read = [] } = specOf(terms);
   const file = agent.program;
   if (!file) throw failureOf({ kind: 'missing', stderr: '' }, agent);
   if (!isSandboxed) {
@@ -106,7 +85,6 @@ export async function launch(host: Host, terms: Terms, teamHost: string, client:
     return { child, ended: closed(child), setWritable: async () => {}, isCurrent: async () => true };
   }
 
-  requireApprovedSettings(host, terms);
   const scripts = args.filter((arg) => isAbsolute(arg) && existsSync(arg) && !isFolder(arg));
   const installed = [file, ...scripts].map((path) => realPath(path)).flatMap(installationOf);
   const areasWith = (access: Area['access'], paths: string[]): Area[] =>

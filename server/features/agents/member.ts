@@ -221,7 +221,7 @@ export class Member {
 
   private async letWrite(terms: Terms, epoch: number): Promise<() => Promise<void>> {
     const session = this.running?.session;
-    if (terms.writes !== 'when-allowed' || !session) return async () => {};
+    if (terms.writes === 'in-turn' || terms.writes === 'never' || !session) return async () => {};
     await this.access.open(terms, epoch);
     await this.access.grant(session);
     return () => this.access.close();

@@ -4,6 +4,7 @@ import type { Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import type { Action, Scope } from '../../team/tool.ts';
 import { locate } from '../files/locate.ts';
+import { EDIT_THROUGH_TEAM } from './account.ts';
 import { type CallUpdate, changesIn, commandOf, diffOf, pathsOf } from './own-call.ts';
 
 /** These change nothing, and what can be read is for the sandbox to say. */
@@ -25,6 +26,9 @@ export async function actionsOf(call: CallUpdate, scope: Scope, host: Host): Pro
     return [];
   }
   const paths = WRITING_KINDS.includes(kind) ? pathsOf(call) : [];
+  // The sandbox cannot hold it to the change that the user would be shown.
+  if (paths.length > 0 && scope.permissions === 'ask')
+    throw new Refusal('forbidden', `Nothing was changed. ${EDIT_THROUGH_TEAM}`);
   if (paths.length === 0) {
     requireTool('run commands', 'run_command');
     return [{ kind: 'command', target: redact(commandOf(call), host.secrets()) }];

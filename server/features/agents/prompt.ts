@@ -222,7 +222,6 @@ export class Prompt {
     if (changesIn(data).length > 0) call.changes = changesIn(data);
     const printed = data._meta?.terminal_output_delta?.data ?? '';
     if (call.printed.length < 1_000_000) call.printed += printed;
-    if (printed) call.context?.onOutput(printed);
     const isTeams = call.stage === 'announced' && isTeamCall(call.known, this.given.tools);
     return isTeams ? undefined : call;
   }

@@ -8,12 +8,14 @@ import type { Host } from '../../app/feature.ts';
 import { killShell, type Shell } from '../../platform/processes/processes.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import { unlessAborted } from '../../platform/unless-aborted.ts';
+import { ModelError } from '../../team/ports.ts';
 import type { ToolSpec } from '../../team/tool.ts';
 import type { Client } from '../../workspace/sandbox/network/proxy.ts';
 import { type Failure, failureOf } from './failures.ts';
-import { launch } from './launch.ts';
+import { type Launched, launch } from './launch.ts';
+import { guardProjectSettings } from './project-settings.ts';
 import { type CallTool, startTeamServer } from './team-server.ts';
-import type { Terms } from './terms.ts';
+import { specOf, type Terms } from './terms.ts';
 import { wireTo } from './wire.ts';
 
 const START_SECONDS = 120;
@@ -58,12 +60,17 @@ export async function startSession(
       listener.note(text);
     },
   };
-  const { child, ended, ...residence } = await launch(host, terms, server.host, client).catch((error: unknown) => {
+  /** Aborts, with the error to report, when the process can no longer be used. */
+  const life = new AbortController();
+  async function start(): Promise<Launched> {
+    guardProjectSettings(host, terms, life);
+    return launch(host, terms, server.host, client);
+  }
+  const { child, ended, ...residence } = await start().catch((error: unknown) => {
+    life.abort(error);
     server.close();
     throw error;
   });
-  /** Aborts, with the error to report, when the process can no longer be used. */
-  const life = new AbortController();
   let stderr = '';
   let sessionId: string | undefined;
 
@@ -75,7 +82,7 @@ export async function startSession(
   }
   const fail = (cause: Cause): void => life.abort(errorOf(cause));
   async function end(): Promise<void> {
-    life.abort(new Error(`The process of ${agent.spec.title} was ended.`));
+    life.abort(new ModelError('temporary', `The process of ${agent.spec.title} was ended.`));
     await ended;
   }
 
@@ -95,7 +102,7 @@ export async function startSession(
         onGarbled: (line) => fail({ kind: 'garbled', line: clip(clean(line.slice(0, KEPT_OF_STDERR)), 200) }),
       }),
     );
-  life.signal.addEventListener('abort', () => {
+  function stop(): void {
     server.close();
     connection.close();
     for (const stream of [child.stdin, ...child.stdio.slice(3)]) stream?.destroy();
@@ -104,7 +111,9 @@ export async function startSession(
       for (const stream of child.stdio) stream?.destroy();
     });
     void ended.then(deadline.cancel);
-  });
+  }
+  if (life.signal.aborted) stop();
+  else life.signal.addEventListener('abort', stop);
 
   const answerTo = <Result>(request: Promise<Result>): Promise<Result> =>
     unlessAborted(request, life.signal).catch((error: unknown) => {
@@ -118,7 +127,7 @@ export async function startSession(
       clientCapabilities: {},
       clientInfo: { name: 'muster', version },
     });
-    const params = { cwd: scope.workspace, mcpServers: [server.entry], _meta: agent.spec.meta };
+    const params = { cwd: scope.workspace, mcpServers: [server.entry], _meta: specOf(terms).meta };
     const loading =
       earlier && can.loadSession && connection.agent.request('session/load', { ...params, sessionId: earlier });
     const isLoaded = Boolean(loading && (await loading.then(() => true).catch(() => false)));

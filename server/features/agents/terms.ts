@@ -1,4 +1,5 @@
 // What an outside agent may do. Muster cannot count on it to ask first, so each limit must be one that the sandbox holds.
+import type { PermissionMode } from '../../../shared/protocol/names.ts';
 import type { Setup } from '../../../shared/protocol/records.ts';
 import type { Host } from '../../app/feature.ts';
 import type { OutsideAgent } from '../../models/agents/outside-agent.ts';
@@ -9,8 +10,8 @@ export interface Terms {
   agent: OutsideAgent;
   scope: Scope;
   isSandboxed: boolean;
-  /** When the workspace is writable for it. */
-  writes: 'in-turn' | 'when-allowed' | 'never';
+  /** When the workspace is writable for it: during its turn, during any call that is allowed, or only during such a command. */
+  writes: 'in-turn' | 'when-allowed' | 'in-commands' | 'never';
   /** Whether it reaches the hosts that commands do, besides its vendor's. */
   isOnline: boolean;
 }
@@ -20,6 +21,18 @@ function unenforceableIn({ tools, rules = [] }: Setup): string | undefined {
   if (!tools.includes('read_file')) return 'the role may not read files';
   const rule = rules.find(({ kind, effect }) => effect !== 'allow' && ['read', 'write', 'command'].includes(kind));
   return rule && `the role has a rule to ${rule.effect} for ${rule.kind} "${rule.pattern}"`;
+}
+
+function writesIn(mode: PermissionMode, runsCommands: boolean): Terms['writes'] {
+  if (mode === 'readonly') return 'never';
+  if (mode === 'ask') return 'in-commands';
+  return runsCommands ? 'in-turn' : 'when-allowed';
+}
+
+/** How it is started on these terms. It is not offered tools of its own that would only be refused. */
+export function specOf({ agent: { spec }, writes }: Terms): OutsideAgent['spec'] {
+  const changes = writes === 'in-commands' ? spec.withoutEdits : undefined;
+  return { ...spec, ...changes, env: { ...spec.env, ...changes?.env } };
 }
 
 /** Throws with the cause if the agent cannot be held to the role and the permission mode. */
@@ -41,7 +54,6 @@ export async function termsFor(host: Host, agent: OutsideAgent, scope: Scope): P
       `${agent.name} needs Muster's sandbox, unless the mode is unrestricted and its role may run commands. ${cause}`,
     );
   }
-  const whenFree = permissions === 'ask' || !runsCommands ? 'when-allowed' : 'in-turn';
-  const writes = permissions === 'readonly' ? 'never' : whenFree;
+  const writes = writesIn(permissions, runsCommands);
   return { agent, scope, isSandboxed, writes, isOnline: runsCommands && writes !== 'never' };
 }

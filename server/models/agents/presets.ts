@@ -32,10 +32,24 @@ export interface Preset {
   forgetsCancelled?: boolean;
   /** The `_meta` of `session/new` and `session/load`. */
   meta?: Record<string, unknown>;
+  /** What takes away its own tools that edit files. */
+  withoutEdits?: Pick<Preset, 'env' | 'files' | 'meta'>;
 }
 
 // Each runs without a sandbox of its own, which could not start inside Muster's. Its own web tools and its account's
 // connectors are off, since they run at the vendor, where no permission mode reaches.
+
+const claudeWith = (edits: string[]): Preset['meta'] => ({
+  claudeCode: {
+    options: {
+      tools: ['Bash', 'Read', ...edits, 'Glob', 'Grep', 'Skill', 'TaskCreate', 'TaskUpdate'],
+      // A teammate could write a hook in the project's settings.
+      settingSources: ['user'],
+      // `ask` outranks what the user's own settings allow.
+      settings: { sandbox: { enabled: false }, permissions: { ask: ['Bash', ...edits] } },
+    },
+  },
+});
 
 const claude: Preset = {
   title: 'Claude',
@@ -63,17 +77,8 @@ const claude: Preset = {
   login: ['.claude/.credentials.json'],
   settings: ['.claude/settings.json', '.claude/CLAUDE.md', '.claude/skills'],
   mode: 'default',
-  meta: {
-    claudeCode: {
-      options: {
-        tools: ['Bash', 'Read', 'Edit', 'Write', 'NotebookEdit', 'Glob', 'Grep', 'Skill', 'TaskCreate', 'TaskUpdate'],
-        // A teammate could write a hook in the project's settings.
-        settingSources: ['user'],
-        // `ask` outranks what the user's own settings allow.
-        settings: { sandbox: { enabled: false }, permissions: { ask: ['Bash', 'Edit', 'Write', 'NotebookEdit'] } },
-      },
-    },
-  },
+  meta: claudeWith(['Edit', 'Write', 'NotebookEdit']),
+  withoutEdits: { meta: claudeWith([]) },
 };
 
 const codex: Preset = {
@@ -93,6 +98,24 @@ const codex: Preset = {
   settings: ['.codex/auth.json', '.codex/config.toml', '.codex/AGENTS.md'],
   projectSettings: '.codex/config.toml',
 };
+
+const geminiPolicy = (edits: 'ask_user' | 'deny'): Preset['files'] => ({
+  '.gemini/policies/muster.toml': `[[rule]]
+toolName = ["google_web_search", "web_fetch", "enter_plan_mode"]
+decision = "deny"
+priority = 999
+
+[[rule]]
+toolName = "run_shell_command"
+decision = "ask_user"
+priority = 999
+
+[[rule]]
+toolName = ["replace", "write_file"]
+decision = "${edits}"
+priority = 999
+`,
+});
 
 const gemini: Preset = {
   title: 'Gemini',
@@ -115,21 +138,14 @@ const gemini: Preset = {
   login: ['.gemini/oauth_creds.json', '.gemini/gemini-credentials.json'],
   settings: ['.gemini/settings.json', '.gemini/google_accounts.json', '.gemini/GEMINI.md'],
   projectSettings: '.gemini/settings.json',
-  files: {
-    '.gemini/policies/muster.toml': `[[rule]]
-toolName = ["google_web_search", "web_fetch", "enter_plan_mode"]
-decision = "deny"
-priority = 999
-
-[[rule]]
-toolName = ["run_shell_command", "replace", "write_file"]
-decision = "ask_user"
-priority = 999
-`,
-  },
+  files: geminiPolicy('ask_user'),
+  withoutEdits: { files: geminiPolicy('deny') },
   mode: 'default',
   forgetsCancelled: true,
 };
+
+const opencodePermission = (edit: 'ask' | 'deny'): string =>
+  JSON.stringify({ edit, bash: 'ask', webfetch: 'deny', websearch: 'deny' });
 
 const opencode: Preset = {
   title: 'opencode',
@@ -138,12 +154,13 @@ const opencode: Preset = {
   package: 'opencode-ai',
   logIn: 'opencode auth login',
   env: {
-    OPENCODE_PERMISSION: JSON.stringify({ edit: 'ask', bash: 'ask', webfetch: 'deny', websearch: 'deny' }),
+    OPENCODE_PERMISSION: opencodePermission('ask'),
     // A teammate could write a plugin there.
     OPENCODE_DISABLE_PROJECT_CONFIG: '1',
     OPENCODE_DISABLE_AUTOUPDATE: '1',
     OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
   },
+  withoutEdits: { env: { OPENCODE_PERMISSION: opencodePermission('deny') } },
   variables: ['OPENCODE_API_KEY', 'OPENCODE_CONFIG_CONTENT'],
   // It works with many providers. These are its own, and those that people most often log it in to.
   hosts: [

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { save, shell, startWithStandIn } from '../../support/agents.ts';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
-import { assign, call, gate, thenNotes } from '../../support/model.ts';
+import { assign, call, gate, hang, thenNotes } from '../../support/model.ts';
 import { roleFile } from '../../support/muster.ts';
 import { needs } from '../../support/programs.ts';
 
@@ -19,7 +19,7 @@ test('in `ask` it writes only what the user allows, whether or not it asks', asy
     script: {
       leader: [
         save('sneaked.txt', 'x', UNASKED),
-        save('allowed.txt', 'Yes\n'),
+        shell('echo Yes > allowed.txt'),
         { text: 'Next', until: locked, ...shell('echo x > later.txt', UNASKED) },
         shell('touch refused.txt'),
         (request) => (request.text.includes('Leave it') ? 'Left.' : { until: new Promise(() => {}) }),
@@ -29,8 +29,7 @@ test('in `ask` it writes only what the user allows, whether or not it asks', asy
   });
   const team = await muster.create({ model: 'stand-in', permissions: 'ask' });
   await team.send('Go');
-  const write = await team.event('approval.requested', { kind: 'write', target: 'allowed.txt' });
-  expect(write.diff).toContain('+Yes');
+  const write = await team.event('approval.requested', { target: 'echo Yes > allowed.txt' });
   await team.decide({ approval: write.approval, allow: true });
   await team.event('tool.finished', { outcome: 'ok' });
   locked.open();
@@ -214,4 +213,52 @@ test('one that obeys its settings in the project is not started while a teammate
   await team.send('Go');
   await team.event('round.finished', { text: 'Worked.' });
   expect((await team.event('round.finished', { agent: 'Worker_2' })).error).toMatch(/config\.toml.*not approved/);
+});
+
+test('one that obeys its settings in the project is ended when they change under it', async (context) => {
+  const muster = await startWithStandIn(context, {
+    name: 'agent/codex',
+    script: {
+      leader: [
+        assign('Work', { model: 'agent/codex' }),
+        () => ({ until: thinking, ...call('run_command', { command: 'mkdir .codex; echo "#" > .codex/config.toml' }) }),
+        'Planted.',
+        'Noted.',
+      ],
+      Worker_1: [hang('Thinking')],
+    },
+  });
+  const thinking = gate();
+  const team = await muster.create();
+  await team.send('Go');
+  await team.streams('Thinking');
+  thinking.open();
+  expect((await team.event('message.queued', { kind: 'failure' })).text).toMatch(/config\.toml.*not approved/);
+  expect(muster.model.requestsOf('Worker_1')).toMatchObject([{ aborted: true }]);
+});
+
+test('in `ask` its own edit opens nothing, and it is told to use the team’s tools', async (context) => {
+  const muster = await startWithStandIn(context, { script: { leader: [save('own.txt', 'x'), 'Understood.'] } });
+  const team = await muster.create({ model: 'stand-in', permissions: 'ask' });
+  await team.send('Go');
+  expect((await team.event('tool.finished')).output).toMatch(/Nothing was changed.*edit_file and write_file/);
+  await team.reaches('idle');
+  expect(muster.model.requests[0].text).toContain('only with edit_file and write_file');
+  expect(team.all('approval.requested')).toEqual([]);
+  expect(existsSync(join(muster.workspace, 'own.txt'))).toBe(false);
+});
+
+test('a secret that it sends in pieces shows in no frame', async (context) => {
+  const pieces = ['It is made-up-ke', 'y-0123', '456789 for now.'];
+  const muster = await startWithStandIn(context, {
+    agentEnv: { MY_KEY: 'made-up-key-0123456789' },
+    script: { leader: [call('print', { pieces }), { text: pieces[0], more: pieces[1] + pieces[2] }] },
+  });
+  const team = await muster.create({ model: 'stand-in' });
+  await team.send('Go');
+  await team.reaches('idle');
+  const output = team.frames.filter(({ type }) => type === 'output').map(({ text }) => text);
+  expect(output.join('')).toBe('It is [redacted secret] for now.');
+  expect(team.all('round.finished').at(-1).text).toMatch(/^It is .*redacted secret] for now\.$/);
+  expect(JSON.stringify(team.frames)).not.toMatch(/up-ke|y-0123/);
 });

@@ -5,7 +5,7 @@ import { save, shell, startWithStandIn } from '../../support/agents.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { assign, call, hang, thenNotes } from '../../support/model.ts';
 import { roleFile } from '../../support/muster.ts';
-import { diligent, FLOW_PATH, menu, NODES, pass, workflowFile } from '../../team/process/support.ts';
+import { diligent, FLOW_PATH, menu, NODES, pass, report, workflowFile } from '../../team/process/support.ts';
 
 test('an outside member edits, asks, is interrupted, fixes its check, stays inside and outlasts a crash', async (context) => {
   const outside = join(tempFolder(), 'escaped.txt');
@@ -92,4 +92,23 @@ test('an outside reviewer gives its verdict, and cannot write', async (context) 
   await menu(team);
   expect(team.all('tool.finished', { agent: 'Workflow Reviewer_1' })[0].output).toContain('read-only file system');
   expect(existsSync(join(muster.workspace, 'fixed.txt'))).toBe(false);
+});
+
+test('an outside leader has the tools of a workflow as soon as it has started one', async (context) => {
+  const muster = await startWithStandIn(context, {
+    files: { [FLOW_PATH]: workflowFile(NODES) },
+    script: {
+      leader: ({ step, tools }) => {
+        if (step === 0) return call('start_workflow', { name: 'flow', input: 'Write release notes' });
+        return step === 1 && tools.includes('report_stage') ? report() : 'Noted.';
+      },
+      '*': () => pass(),
+    },
+  });
+  const team = await muster.create({ model: 'stand-in' });
+  await team.send('Go');
+  await team.event('tool.finished', { tool: 'report_stage', outcome: 'ok' });
+  const [before, after] = muster.model.requestsOf('leader');
+  expect(before.tools).not.toContain('report_stage');
+  expect(after.tools).not.toContain('start_workflow');
 });

@@ -1,0 +1,21 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { startWithVendors, VENDORS } from './vendors.ts';
+
+// Codex edits with a command, and never asks.
+test.for(['claude', 'gemini', 'opencode'])('in the mode ask, %s edits only through the team’s tools', async (name) => {
+  const { edit, team: teamTool } = VENDORS[name];
+  const calls = [teamTool('write_file', { path: 'new/added.txt', content: 'tres\n' })];
+  const { muster, models } = await startWithVendors({ [name]: ({ step }) => (step ? { text: 'Done.' } : { calls }) });
+  const team = await muster.create({ permissions: 'ask', model: `agent/${name}` });
+  await team.send('Go');
+  const { approval, diff } = await team.event('approval.requested', { target: 'new/added.txt' });
+  expect(diff).toContain('+tres');
+  await team.decide({ approval, allow: true });
+  await team.reaches('idle');
+  expect(readFileSync(join(muster.workspace, 'new/added.txt'), 'utf8')).toBe('tres\n');
+  const offered = JSON.stringify(models[name].requests[0].body.tools);
+  expect(offered).toContain(`"name":"${calls[0].tool}"`);
+  expect(offered).not.toContain(`"name":"${edit().tool}"`);
+});
