@@ -20,30 +20,42 @@ export const linesOf = (entry: McpEntry, field: keyof typeof PAIRS): string =>
     .map((pair) => pair.join(PAIRS[field].sign))
     .join('\n');
 
-/** Text cannot hold every entry exactly, so a field whose text is unchanged keeps its `saved` value. */
+/**
+ * Text cannot hold every entry exactly, so a field whose text is unchanged keeps its saved value. A control drops or
+ * rewrites the line breaks in its text.
+ */
+const shows = (form: FormData, field: string, text = ''): boolean =>
+  String(form.get(field)).replace(/[\r\n]/g, '') === text.replace(/[\r\n]/g, '');
+
+const pairsOrSaved = (form: FormData, field: keyof typeof PAIRS, saved: McpEntry) =>
+  shows(form, field, linesOf(saved, field)) ? saved[field] : pairsIn(form, field);
+
+/** From the fields `target`, which has that `label`, and `env`. */
+export function programIn(form: FormData, label: string, saved: McpEntry): Pick<McpEntry, 'command' | 'args' | 'env'> {
+  const { command, args } = shows(form, 'target', targetOf(saved))
+    ? saved
+    : commandIn(textIn(form, 'target') ?? '', label);
+  return { command, args, env: pairsOrSaved(form, 'env', saved) };
+}
+
 export function entryIn(form: FormData, remote: boolean, saved: McpEntry): McpEntry {
   const target = textIn(form, 'target') ?? '';
-  // A control drops or rewrites the line breaks in its text.
-  const shows = (field: string, text = ''): boolean =>
-    String(form.get(field)).replace(/[\r\n]/g, '') === text.replace(/[\r\n]/g, '');
   const names = (field: 'includeTools' | 'excludeTools') =>
-    shows(field, saved[field]?.join(', '))
+    shows(form, field, saved[field]?.join(', '))
       ? saved[field]
       : textIn(form, field)
           ?.split(/[\s,]+/)
           .filter(Boolean);
-  const pairs = (field: keyof typeof PAIRS) =>
-    shows(field, linesOf(saved, field)) ? saved[field] : pairsIn(form, field);
-  const local = (): McpEntry => ({
-    ...(shows('target', targetOf(saved)) ? {} : commandIn(target)),
-    env: pairs('env'),
-    cwd: textIn(form, 'cwd'),
-  });
+  const local = (): McpEntry => ({ ...programIn(form, 'Command or address', saved), cwd: textIn(form, 'cwd') });
   const oauth = { ...saved.oauth, clientId: textIn(form, 'clientId'), clientSecret: textIn(form, 'clientSecret') };
   return {
     ...(remote === (saved.url !== undefined) && saved),
     ...(remote
-      ? { url: target, headers: pairs('headers'), oauth: Object.values(oauth).some(Boolean) ? oauth : undefined }
+      ? {
+          url: target,
+          headers: pairsOrSaved(form, 'headers', saved),
+          oauth: Object.values(oauth).some(Boolean) ? oauth : undefined,
+        }
       : local()),
     enabled: form.has('enabled') && undefined,
     timeoutSeconds: numberIn(form, 'timeoutSeconds'),
@@ -52,9 +64,9 @@ export function entryIn(form: FormData, remote: boolean, saved: McpEntry): McpEn
   };
 }
 
-function commandIn(line: string): Pick<McpEntry, 'command' | 'args'> {
+function commandIn(line: string, label: string): Pick<McpEntry, 'command' | 'args'> {
   if (line.replace(WORD, '').trim())
-    throw new Error('“Command or address” has a quotation mark that is not closed. Close or remove it.');
+    throw new Error(`“${label}” has a quotation mark that is not closed. Close or remove it.`);
   const [command, ...args] = (line.match(WORD) ?? []).map((word) => word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'));
   return { command, args };
 }

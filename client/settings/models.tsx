@@ -48,7 +48,7 @@ export function Models() {
               <Model key={model.name} model={model} isDefault={model.name === library.default} write={write} />
             ))}
           </Group>
-          <Agents library={library} />
+          <Agents library={library} write={write} />
           {(library.default || choosableIn(library).length > 0) && (
             <ModelChoices library={library} save={(choices) => write('models/choices', 'PUT', choices)} />
           )}

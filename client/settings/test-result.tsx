@@ -10,15 +10,17 @@ const MARKS = {
 
 const reveal = (report: HTMLElement | null): void => void report?.scrollIntoView({ block: 'nearest' });
 
+interface Props {
+  test?: ModelTest;
+  testing: boolean;
+  how?: string;
+}
+
 /** What a model's test found, step by step. */
-export function TestResult({ test, testing }: { test?: ModelTest; testing: boolean }) {
+export function TestResult({ test, testing, how = 'about a dozen short requests' }: Props) {
   return (
     <div role="status" className="text-sm empty:hidden">
-      {testing ? (
-        <p className="text-muted">Testing with about a dozen short requests…</p>
-      ) : (
-        test && <Report {...test} />
-      )}
+      {testing ? <p className="text-muted">Testing with {how}…</p> : test && <Report {...test} />}
     </div>
   );
 }

@@ -7,7 +7,7 @@ import { oncePer } from '../../shared/util/once.ts';
 import { clip } from '../../shared/util/text.ts';
 import { localAlarms } from '../features/schedules/alarms.ts';
 import { installedPlugins } from '../library/plugins/installed.ts';
-import { createModels } from '../models/models.ts';
+import { createModels, type TestAgent } from '../models/models.ts';
 import type { DataFolder } from '../platform/data/data-folder.ts';
 import { environmentSecrets } from '../platform/secrets/environment-secrets.ts';
 import { SettingsFile } from '../platform/settings/settings.ts';
@@ -50,7 +50,9 @@ export function createHost(
   const secrets = (): string[] => [...otherSecrets(), ...settingsFile.secrets, ...models.secrets()];
   const settingsFile = new SettingsFile(data);
   const tools = async () => (await import('./sample-tools.ts')).sampleTools(host);
-  const models = createModels({ dataFolder: data.path, env: options.env ?? process.env, secrets, tools });
+  const testAgent: TestAgent = async (...given) =>
+    (await import('../features/agents/live-test.ts')).testAgent(host, ...given);
+  const models = createModels({ dataFolder: data.path, env: options.env ?? process.env, secrets, tools, testAgent });
   const builtIn = ['../roles', '../skills', '../workflows', '.'].map(built);
   const host: Host = {
     ...backend,

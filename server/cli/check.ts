@@ -94,9 +94,6 @@ async function* checkMachine(host: Host): AsyncGenerator<Finding> {
 }
 
 async function* checkLive(host: Host, name?: string): AsyncGenerator<Finding> {
-  const agent = host.models.agentNamed(name ?? host.models.describe()?.model ?? '');
-  if (agent)
-    return yield ['fault', `${agent.name} is an outside agent, and --live tests only models. Try it with muster run.`];
   // A step can take minutes, so each is reported as it ends.
   const onStep = (step: TestStep): void => report([LEVELS[step.status], `${step.name}: ${step.message}`]);
   const test = await host.models.test(name, { onStep }).finally(() => host.use(createMcp).close?.());

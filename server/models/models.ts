@@ -1,30 +1,36 @@
 import { join } from 'node:path';
 import type { Hono } from 'hono';
 import type { ServerStatus } from '../../shared/api/conversations.ts';
-import type { ModelEntry, ModelTest } from '../../shared/api/models.ts';
+import type { AgentEntry, LibraryView, ModelEntry, ModelTest } from '../../shared/api/models.ts';
+import { Refusal } from '../../shared/protocol/refusal.ts';
 import { type Model, ModelError, type ModelLibrary } from '../team/ports.ts';
 import type { ToolSpec } from '../team/tool.ts';
 import { OutsideAgent } from './agents/outside-agent.ts';
+import { isAgent, own } from './library/file.ts';
 import { Learned } from './library/learned.ts';
 import { Library } from './library/library.ts';
 import type { LibraryModel } from './library/library-model.ts';
 import { Environment } from './library/variables.ts';
-import { shownUrl } from './library/view.ts';
+import { shownUrl, viewOf } from './library/view.ts';
 import type { TestOptions } from './live-test/live-test.ts';
-import { modelRoutes } from './routes.ts';
+import { modelRoutes, withEntry } from './routes.ts';
+
+export type TestAgent = (agent: OutsideAgent, options: TestOptions) => Promise<ModelTest>;
 
 export interface Models extends ModelLibrary {
   routes: Hono;
   describe(): ServerStatus['model'];
   /** Why the default model cannot be called, such as a missing key. */
   defaultProblem(): string | undefined;
-  /** Tests the model of that name, or else the default, with real requests. Undefined if there is no such model. */
+  /** Tests the model or agent of that name, or else the default, with real requests. Undefined if there is none. */
   test(name: string | undefined, options: TestOptions): Promise<ModelTest | undefined>;
   endpointOf(name: string): LibraryModel['endpoint'] | undefined;
   /** The outside agent of that name, if it is one. */
   agentNamed(name: string): OutsideAgent | undefined;
   /** The presets, installed or not, and the entries. */
   agents(): OutsideAgent[];
+  /** Adds an agent, or replaces how it is started. The rest of its entry is kept. */
+  saveAgent(name: string, agent: AgentEntry['agent']): LibraryView;
   /** Every key known since the start, in use or not. */
   secrets(): string[];
 }
@@ -46,12 +52,14 @@ export function createModels({
   env,
   secrets = () => [],
   tools = async () => [],
+  testAgent,
 }: {
   dataFolder: string;
   env: NodeJS.ProcessEnv;
   secrets?: () => readonly string[];
   /** Those that a model is tested with. */
   tools?: () => Promise<ToolSpec[]>;
+  testAgent?: TestAgent;
 }): Models {
   const learned = new Learned(join(dataFolder, 'models-learned.json'));
   const library = new Library(join(dataFolder, 'models.json'), new Environment(env), learned, secrets);
@@ -77,13 +85,15 @@ export function createModels({
     return testModel(entry, connect, await tools(), options);
   }
 
-  return {
-    routes: modelRoutes(library, testEntry),
+  const test: Models['test'] = async (name, options) => {
+    const model = name ? find(name) : defaultFor('leader');
+    if (model instanceof OutsideAgent) return testAgent?.(model, options);
+    return model && testEntry(model.name, model.entry, options);
+  };
 
-    async test(name, options) {
-      const model = name ? library.find(name) : defaultFor('leader');
-      return model && !(model instanceof OutsideAgent) ? testEntry(model.name, model.entry, options) : undefined;
-    },
+  return {
+    routes: modelRoutes(library, test, testEntry),
+    test,
 
     choose(wanted, place) {
       library.refresh();
@@ -105,6 +115,16 @@ export function createModels({
     agentNamed: (name) => library.findAgent(name),
 
     agents: () => library.allAgents(),
+
+    saveAgent(name, agent) {
+      library.change((content) => {
+        const saved = own(content.models, name);
+        if (saved && !isAgent(saved))
+          throw new Refusal('conflict', `"${name}" is a model. Give the agent another name.`);
+        return withEntry(content, name, { ...saved, agent });
+      });
+      return viewOf(library);
+    },
 
     secrets() {
       library.refresh();

@@ -20,13 +20,14 @@ import type { Library } from './library/library.ts';
 import { listModels } from './library/offered.ts';
 import { providersOf, viewOf } from './library/view.ts';
 
-type Test = (name: string, entry: ModelEntry, options: { signal: AbortSignal }) => Promise<ModelTest>;
+type Test = (name: string, options: { signal: AbortSignal }) => Promise<ModelTest | undefined>;
+type TestEntry = (name: string, entry: ModelEntry, options: { signal: AbortSignal }) => Promise<ModelTest>;
 
 const ProviderList = z.object({ providers: z.array(ProviderInfo) });
 
 const unknown = (name: string): Refusal => new Refusal('not_found', `The library has no model named "${name}".`);
 
-export function modelRoutes(library: Library, test: Test): Hono {
+export function modelRoutes(library: Library, test: Test, testEntry: TestEntry): Hono {
   function respond(c: Context, edit?: (content: ModelsFile) => ModelsFile): Response {
     if (edit) library.change(edit);
     else library.refresh(true);
@@ -45,15 +46,9 @@ export function modelRoutes(library: Library, test: Test): Hono {
         const body = await bodyOf(c, SaveEntry);
         const { name } = body;
         const entry = withHiddenParts(library, body);
-        return respond(c, (content) => {
-          if (own(content.aliases, name))
-            throw new Refusal(
-              'conflict',
-              `"${name}" is already an alias. Give the model another name, or remove the alias.`,
-            );
-          const whole = { ...entry, ...otherFieldsOf(own(servedIn(content), name)) };
-          return { ...content, default: content.default ?? name, models: { ...content.models, [name]: whole } };
-        });
+        return respond(c, (content) =>
+          withEntry(content, name, { ...entry, ...otherFieldsOf(own(servedIn(content), name)) }),
+        );
       },
     )
     .delete(
@@ -96,15 +91,27 @@ export function modelRoutes(library: Library, test: Test): Hono {
     )
     .post(
       '/models/test',
-      forOwners('Play a short scenario with `entry`, or else the model `name`', ModelTest, { body: TestModel }),
+      forOwners('Play a short scenario with `entry`, or else the model or agent `name`', ModelTest, {
+        body: TestModel,
+      }),
       async (c) => {
         const { name = '', entry, keepKey } = await bodyOf(c, TestModel);
         library.refresh(true);
-        const tried = entry ? withHiddenParts(library, { name, entry, keepKey }) : library.find(name)?.entry;
-        if (!tried) throw unknown(name);
-        return c.json(await test(name || tried.model, tried, { signal: c.req.raw.signal }));
+        const options = { signal: c.req.raw.signal };
+        const result = entry
+          ? await testEntry(name || entry.model, withHiddenParts(library, { name, entry, keepKey }), options)
+          : name && (await test(name, options));
+        if (!result) throw unknown(name);
+        return c.json(result);
       },
     );
+}
+
+/** The first entry becomes the default. */
+export function withEntry(content: ModelsFile, name: string, entry: ModelsFile['models'][string]): ModelsFile {
+  if (own(content.aliases, name))
+    throw new Refusal('conflict', `"${name}" is already an alias. Give the model another name, or remove the alias.`);
+  return { ...content, default: content.default ?? name, models: { ...content.models, [name]: entry } };
 }
 
 /** Removes an entry and every choice that names it. If it was the default, the first remaining entry becomes that. */

@@ -37,6 +37,10 @@ export const McpEntry = z.strictObject({
 });
 export type McpEntry = z.infer<typeof McpEntry>;
 
+/** A client's own servers, such as an editor's, by name. Their values are taken as they are. */
+export const LentServers = z.object({ servers: z.record(z.string(), McpEntry) });
+export type LentServers = z.infer<typeof LentServers>;
+
 const McpServer = response(() => ({
   name: z.string(),
   source: z

@@ -198,6 +198,8 @@ export const EntryQuery = z.object({ name: z.string() });
 export const SaveEntry = z.object({ name: Name, entry: ModelEntry, keepKey });
 export type SaveEntry = z.infer<typeof SaveEntry>;
 
+export const SaveAgent = z.object({ name: Name, agent: AgentEntry.shape.agent });
+
 export const SaveChoices = z
   .strictObject({
     default: Name.nullable(),

@@ -4,7 +4,7 @@ import { call } from './model.ts';
 import { roleFile, startMuster } from './muster.ts';
 import { needs } from './programs.ts';
 
-const STAND_IN = join(import.meta.dirname, 'stand-in-agent.mjs');
+export const STAND_IN = join(import.meta.dirname, 'stand-in-agent.mjs');
 
 /** Calls of the stand-in's own tools. With `unasked: true` it asks for no permission. */
 export const shell = (command, more) => call('shell', { command, ...more });

@@ -2,7 +2,14 @@
 import { realpathSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { Readable, Writable } from 'node:stream';
-import { type AgentContext, agent, ndJsonStream, PROTOCOL_VERSION, RequestError } from '@agentclientprotocol/sdk';
+import {
+  type AgentContext,
+  agent,
+  type McpServer,
+  ndJsonStream,
+  PROTOCOL_VERSION,
+  RequestError,
+} from '@agentclientprotocol/sdk';
 import { version } from '../../../package.json';
 import type { Listing } from '../../../shared/api/conversations.ts';
 import { messageOf } from '../../../shared/util/text.ts';
@@ -11,6 +18,7 @@ import { fetchJson } from '../fetch-json.ts';
 import { onDemandServer } from '../on-demand-server.ts';
 import { withProtocolOutput } from '../protocol-output.ts';
 import { stopRequest } from '../stop-request.ts';
+import { lentServersOf } from './mcp-servers.ts';
 import { Session, type WithClient } from './session.ts';
 
 type AcpOptions = Options & { role?: string; model?: string };
@@ -56,10 +64,10 @@ function createAgent({ role, model, permissions }: AcpOptions, withClient: WithC
     sessions.delete(id);
   }
 
-  async function open(id: string, editor: AgentContext, asked: { cwd: string; mcpServers: { name: string }[] }) {
+  async function open(id: string, editor: AgentContext, asked: { cwd: string; mcpServers: McpServer[] }) {
     await close(id);
-    const session = new Session(id, asked.cwd, editor, withClient);
-    const modes = await session.open(asked.mcpServers.map(({ name }) => name));
+    const session = new Session(id, asked.cwd, lentServersOf(asked.mcpServers), editor, withClient);
+    const modes = await session.open();
     sessions.set(id, session);
     return { modes };
   }
@@ -78,6 +86,7 @@ function createAgent({ role, model, permissions }: AcpOptions, withClient: WithC
       agentInfo: { name: 'muster', title: 'Muster', version },
       agentCapabilities: {
         loadSession: true,
+        mcpCapabilities: { http: true },
         promptCapabilities: { image: true, embeddedContext: true },
         sessionCapabilities: { list: {}, close: {} },
       },

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { AgentContext, ContentBlock, SessionModeState, StopReason } from '@agentclientprotocol/sdk';
 import WebSocket from 'ws';
+import type { LentServers } from '../../../shared/api/mcp.ts';
 import { MODES } from '../../../shared/api/modes.ts';
 import type { Client } from '../../../shared/client/client.ts';
 import { Connection } from '../../../shared/client/connection.ts';
@@ -12,6 +13,7 @@ import type { Address } from '../../platform/data/data-folder.ts';
 import { log } from '../../platform/log.ts';
 import type { onDemandServer } from '../on-demand-server.ts';
 import { Feed } from './feed.ts';
+import { lendServers } from './mcp-servers.ts';
 import { messageFrom } from './prompt.ts';
 import { permissionRequest } from './tool-calls.ts';
 
@@ -25,11 +27,11 @@ export class Session {
   private readonly feed: Feed;
   private turn?: { abort: AbortController; ended: Promise<unknown> };
   private lingering?: AbortController;
-  private unusedServers: string[] = [];
 
   constructor(
     private readonly id: string,
     private readonly cwd: string,
+    private readonly lent: LentServers,
     private readonly editor: AgentContext,
     private readonly withClient: WithClient,
   ) {
@@ -38,8 +40,7 @@ export class Session {
   }
 
   /** Shows the conversation so far, and follows a team that is at work. */
-  async open(mcpServers: string[]): Promise<SessionModeState> {
-    this.unusedServers = mcpServers;
+  async open(): Promise<SessionModeState> {
     await this.withClient((client) => this.catchUp(client).then(() => this.linger()));
     return {
       currentModeId: this.feed.state.permissions,
@@ -81,9 +82,7 @@ export class Session {
     const { feed, id: conversation } = this;
     const { text, attachments } = await messageFrom(blocks, this.cwd, conversation, address);
     await this.catchUp(client);
-    // An editor drops what it is told of a new session before it has the reply, so this waits for the first prompt.
-    const unused = this.unusedServers.splice(0).join(', ');
-    if (unused) feed.say(`Muster does not use the editor’s MCP servers (${unused}). Add them in Muster’s settings.`);
+    await lendServers(address, conversation, this.lent);
 
     const [open] = owedBy(feed.state, USER, 'question');
     feed.awaitsPrompt = true;

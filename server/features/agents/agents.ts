@@ -3,12 +3,15 @@ import { findAgent } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { createLogins } from '../../models/agents/logins.ts';
+import type { OutsideAgent } from '../../models/agents/outside-agent.ts';
 import type { Member } from './member.ts';
+import { agentRoutes } from './routes.ts';
 
 /** It is at work, or will go on with its turn once a call of its has returned. */
 const isInTurn = ({ state, calls }: Agent): boolean => state === 'working' || (state === 'waiting' && calls.length > 0);
 
-export function createAgents(host: Host): Feature {
+/** `keepSecret` adds the tokens of an agent's login to Muster's secrets. */
+export function createAgents(host: Host): Feature & { keepSecret(agent: OutsideAgent): void } {
   /** By conversation, and then by name. */
   const teams = new Map<string, Map<string, Member>>();
   const logins = createLogins();
@@ -21,6 +24,8 @@ export function createAgents(host: Host): Feature {
 
   return {
     secrets: logins.tokens,
+    keepSecret: logins.add,
+    routes: agentRoutes(host),
 
     async equip(scope) {
       const { conversation, agent: name, model = '' } = scope;

@@ -18,7 +18,7 @@ export function createMcp(host: Host): Feature & { secrets(): readonly string[];
   const registry = createRegistry(host);
   const toolFor = createTools(host, registry);
   const searchTools = createSearchTools((scope) =>
-    grantedOf(serversOf(registry.viewOf(scope.project), scope.role), scope),
+    grantedOf(serversOf(registry.viewOf(scope.project, scope.conversation), scope.role), scope),
   );
 
   async function equipFrom(view: View, scope: Scope): Promise<Partial<Equipment>> {
@@ -47,7 +47,7 @@ export function createMcp(host: Host): Feature & { secrets(): readonly string[];
   return {
     equip(scope) {
       // Even for a role with no grant, since this finds the secrets that its other tools must not show.
-      const view = registry.viewOf(scope.project);
+      const view = registry.viewOf(scope.project, scope.conversation);
       const isEmpty = view.servers.length + view.refused.length === 0;
       return isEmpty || !view.enabled || !scope.setup.mcp?.length ? {} : equipFrom(view, scope);
     },
@@ -56,6 +56,7 @@ export function createMcp(host: Host): Feature & { secrets(): readonly string[];
     routes: mcpRoutes(host, registry),
     editor: serverEditor(registry.userFile, host.secrets),
     secrets: registry.secrets,
+    release: registry.endLoan,
     close: async () => registry.close(),
   };
 }

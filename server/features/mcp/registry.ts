@@ -5,11 +5,14 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { McpEntry, McpList, McpServer } from '../../../shared/api/mcp.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
+import { messageOf } from '../../../shared/util/text.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import { sameItems } from '../../library/loader/layer.ts';
 import { type ClaudeSettings, openClaudeSettings } from '../../library/set-up/claude-settings.ts';
+import { checkName } from './config/config.ts';
 import { credentialsIn } from './config/credentials.ts';
+import { readEntry } from './config/entry.ts';
 import { followSources, type Source } from './config/sources.ts';
 import { fillVariables } from './config/variables.ts';
 import { Connection } from './connection/connection.ts';
@@ -54,6 +57,8 @@ export function createRegistry(host: Host) {
   const sourcesOf = followSources(host, userFile);
   const workspaces = new Map<string, { inputs: unknown[]; view: View }>();
   const connections = new Map<string, Connection>();
+  /** By conversation, the servers that its client has lent it. */
+  const lent = new Map<string, Server[]>();
   /** It only grows, because a secret that was removed may still be in a file or an error. */
   const secrets = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
@@ -68,14 +73,34 @@ export function createRegistry(host: Host) {
     const isTheWorkspaces = from.source === 'workspace' || (from.source === 'role' && host.trusts(project));
     const cwd = resolve(isTheWorkspaces ? project : homedir(), filled.entry.cwd ?? '');
     const entry = { ...filled.entry, cwd, ...(from.variables && { env: { ...from.variables, ...filled.entry.env } }) };
-    const digest = hash('sha256', JSON.stringify([from.file, name, entry])).slice(0, 32);
+    return { connection: connectionTo(from.file, name, entry, project) };
+  }
+
+  function connectionTo(file: string, name: string, entry: McpEntry, project: string): Connection {
+    const digest = hash('sha256', JSON.stringify([file, name, entry])).slice(0, 32);
     const root = takesRoots(entry) ? project : undefined;
     const key = `${digest} ${root}`;
     const account = () =>
       entry.url && maySignIn(entry) ? new Account(host.dataFolder, entry.url, entry.oauth, secrets) : undefined;
     const connection = connections.get(key) ?? new Connection(host, digest, { entry, root, account: account() });
     connections.set(key, connection);
-    return { connection };
+    return connection;
+  }
+
+  /** Its client has filled in any variables. A fault is the agents' to hear of, as with a server that does not start. */
+  function lentServer(name: string, given: McpEntry, project: string): Server {
+    const server: Server = { name, source: 'user', file: '', entry: given };
+    for (const secret of credentialsIn(given)) secrets.add(secret);
+    try {
+      checkName(name);
+      const entry = readEntry(given);
+      return {
+        ...server,
+        connection: connectionTo('', name, { ...entry, cwd: resolve(project, entry.cwd ?? '') }, project),
+      };
+    } catch (error) {
+      return { ...server, inactive: 'failed', error: messageOf(error) };
+    }
   }
 
   function assemble(workspace: string, sources: Source[], turnedOff: unknown[]): View {
@@ -114,7 +139,9 @@ export function createRegistry(host: Host) {
   /** Stops the servers that no workspace may use any longer. */
   function sweep(): void {
     for (const project of workspaces.keys()) refresh(project);
-    const wanted = new Set([...workspaces.values()].flatMap(({ view }) => view.servers.map((one) => one.connection)));
+    if (!host.settings().mcp.enabled) lent.clear();
+    const servers = [...[...workspaces.values()].map(({ view }) => view.servers), ...lent.values()].flat();
+    const wanted = new Set(servers.map(({ connection }) => connection));
     for (const [key, connection] of connections) {
       if (wanted.has(connection)) continue;
       connection.stop();
@@ -124,19 +151,36 @@ export function createRegistry(host: Host) {
   const sweepIfRunning = () =>
     [...connections.values()].some(({ state }) => state === 'connecting' || state === 'connected') && sweep();
 
+  function keepSwept(): void {
+    sweep();
+    timer ??= setInterval(sweepIfRunning, CHECK_MS).unref();
+  }
+
   return {
     userFile,
     secrets: (): string[] => [...secrets],
     /** Those of every workspace that has been looked at. */
     connections: (): Connection[] => [...connections.values()],
 
-    /** The same object for as long as nothing has changed. */
-    viewOf(project: string): View {
-      if (refresh(project) && connections.size > 0) {
-        sweep();
-        timer ??= setInterval(sweepIfRunning, CHECK_MS).unref();
-      }
-      return workspaces.get(project)?.view as View;
+    /** With `conversation`, it includes the servers lent to that, unless a file names one of them. */
+    viewOf(project: string, conversation = ''): View {
+      if (refresh(project) && connections.size > 0) keepSwept();
+      const view = workspaces.get(project)?.view as View;
+      const isNew = ({ name }: Server) =>
+        !view.servers.some((own) => own.name === name && !own.role && own.inactive !== 'needs-trust');
+      const more = view.enabled ? lent.get(conversation)?.filter(isNew) : undefined;
+      return more ? { ...view, servers: [...view.servers, ...more] } : view;
+    },
+
+    /** Replaces the servers that are lent to a conversation. They are kept only in memory. */
+    lend(conversation: string, project: string, entries: Record<string, McpEntry>): void {
+      const servers = Object.entries(entries).map(([name, entry]) => lentServer(name, entry, project));
+      lent.set(conversation, servers);
+      keepSwept();
+    },
+
+    endLoan(conversation: string): void {
+      if (lent.delete(conversation)) sweep();
     },
 
     close(): void {

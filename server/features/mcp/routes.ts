@@ -1,6 +1,8 @@
 import { type Context, Hono } from 'hono';
+import { z } from 'zod';
 import { InWorkspace } from '../../../shared/api/conversations.ts';
 import {
+  LentServers,
   McpEntry,
   McpList,
   type McpServer,
@@ -115,6 +117,16 @@ export function mcpRoutes(host: Host, registry: Registry): Hono {
     account.forget();
     endSessionsOf(account);
     return list(c);
+  });
+
+  const lending = forOwners('Lend a conversation more servers, until it has come to rest', z.object({}), {
+    body: LentServers,
+  });
+  routes.post('/conversations/:id/mcp', lending, async (c) => {
+    const { servers } = await bodyOf(c, LentServers);
+    const conversation = c.req.param('id');
+    registry.lend(conversation, (await host.stateOf(conversation)).workspace, servers);
+    return c.json({});
   });
 
   return routes;

@@ -26,16 +26,14 @@ test('an editor sees the team work in its folder, and another loads and continue
   const path = join(place.workspace, 'a.txt');
   const editor = await startEditor(place);
   await editor.open();
-  const { sessionId } = await editor.open({ mcpServers: [{ name: 'tracker', command: 'x', args: [], env: [] }] });
+  const { sessionId } = await editor.open();
   expect(editor.updates).toEqual([]);
 
   const turn = editor.prompt('Fix a.txt');
   await eventually(editor.text).toMatch(/I will $/);
   rest.open();
   expect(await turn).toBe('end_turn');
-  expect(editor.text()).toMatch(
-    /^Muster does not use the editor’s MCP servers \(tracker\).*I will delegate\.Fixed\.$/s,
-  );
+  expect(editor.text()).toMatch(/^I will delegate\.Fixed\.$/);
   expect(editor.text('agent_thought_chunk')).toBe('Who can?');
   expect(editor.text('user_message_chunk')).toBe('');
   expect(readFileSync(path, 'utf8')).toBe('new\n');

@@ -52,7 +52,7 @@ export function createTools(host: Host, registry: Registry): (named: NamedTool, 
         action: { kind: 'mcp', target: name, harmless },
         async run(context) {
           // A turn can outlast the entry, the trust or the list of tools that it began with.
-          const current = serversOf(registry.viewOf(context.project), context.role).find(
+          const current = serversOf(registry.viewOf(context.project, context.conversation), context.role).find(
             (one) => one.name === server && one.connection,
           );
           const connection = current?.connection;
