@@ -1,4 +1,4 @@
-// The Test button and `muster check --live` for an agent. It is started as a read-only member is, in an empty folder.
+// The Test button and `muster check --live` for an agent. It is started as a member is, in an empty folder that it cannot write.
 import { randomUUID } from 'node:crypto';
 import { mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -7,11 +7,13 @@ import { z } from 'zod';
 import type { ModelTest, TestStep } from '../../../shared/api/models.ts';
 import { LEADER, WORK_TOOLS } from '../../../shared/protocol/names.ts';
 import { addUsage, noUsage } from '../../../shared/state/usage.ts';
+import { countDown } from '../../../shared/util/clock.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
 import type { OutsideAgent } from '../../models/agents/outside-agent.ts';
 import type { TestOptions } from '../../models/live-test/live-test.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
+import { unlessAborted } from '../../platform/unless-aborted.ts';
 import type { Scope, ToolSpec } from '../../team/tool.ts';
 import { removeFolder } from '../../workspace/files/remove-folder.ts';
 import { createSandbox } from '../../workspace/sandbox/sandbox.ts';
@@ -22,6 +24,7 @@ import { SERVER_NAME } from './team-server.ts';
 import { type Terms, termsFor } from './terms.ts';
 import { Meter } from './usage.ts';
 
+const REPLY_SECONDS = 90;
 const TOOL: ToolSpec = { name: 'get_word', description: 'Gives the word of this test.', parameters: z.object({}) };
 const TASK = `This tests your connection. Call ${TOOL.name} of the MCP server "${SERVER_NAME}", and reply with only the word that it gives.`;
 
@@ -47,7 +50,7 @@ export async function testAgent(host: Host, agent: OutsideAgent, options: TestOp
   const isUnconfined =
     !(status.available && status.kind === 'bubblewrap') && host.defaultPermissions() === 'unrestricted';
   const folder = await realpath(await mkdtemp(join(tmpdir(), 'muster-agent-')));
-  const scope = scopeIn(folder, isUnconfined ? 'unrestricted' : 'readonly');
+  const scope = scopeIn(folder, isUnconfined ? 'unrestricted' : 'workspace');
   const word = `word-${randomUUID().slice(0, 8)}`;
   const steps: TestStep[] = [];
   let usage = noUsage();
@@ -96,8 +99,11 @@ export async function testAgent(host: Host, agent: OutsideAgent, options: TestOp
   async function ask(started: Session, terms: Terms): Promise<[string, string]> {
     const meter = new Meter();
     prompt = new Prompt(started, [{ type: 'text', text: TASK }], { terms, meter, tools: [TOOL.name] });
-    while (!prompt.ending) await prompt.changed(signal);
-    if ('error' in prompt.ending) throw prompt.ending.error;
+    // Some agents retry for good when they cannot reach their model.
+    const late = new Error(`It did not finish in ${REPLY_SECONDS} s. Check that its model's host is among its hosts.`);
+    const deadline = countDown(REPLY_SECONDS * 1000, () => started.abort(late));
+    await unlessAborted(prompt.ended, signal).finally(deadline.cancel);
+    if (!prompt.ending || 'error' in prompt.ending) throw prompt.ending?.error;
     usage = addUsage(usage, meter.takeLast(prompt.ending.response.usage) ?? noUsage());
     return ['It answered a prompt.', prompt.steps.map((each) => (each.type === 'text' ? each.text : '')).join('')];
   }

@@ -99,22 +99,27 @@ const codex: Preset = {
   projectSettings: '.codex/config.toml',
 };
 
-const geminiPolicy = (edits: 'ask_user' | 'deny'): Preset['files'] => ({
-  '.gemini/policies/muster.toml': `[[rule]]
-toolName = ["google_web_search", "web_fetch", "enter_plan_mode"]
+/** A tool that is denied outright takes the team's tool of the same name with it. With a pattern, both are still offered. */
+const geminiDenyOwn = (tool: string): string => `[[rule]]
+toolName = "${tool}"
+argsPattern = "."
 decision = "deny"
 priority = 999
+`;
 
-[[rule]]
-toolName = "run_shell_command"
-decision = "ask_user"
+const geminiRule = (decision: string, ...tools: string[]): string => `[[rule]]
+toolName = ${JSON.stringify(tools)}
+decision = "${decision}"
 priority = 999
+`;
 
-[[rule]]
-toolName = ["replace", "write_file"]
-decision = "${edits}"
-priority = 999
-`,
+const geminiPolicy = (...edits: string[]): Preset['files'] => ({
+  '.gemini/policies/muster.toml': [
+    geminiRule('deny', 'google_web_search', 'enter_plan_mode'),
+    geminiDenyOwn('web_fetch'),
+    geminiRule('ask_user', 'run_shell_command'),
+    ...edits,
+  ].join('\n'),
 });
 
 const gemini: Preset = {
@@ -138,8 +143,8 @@ const gemini: Preset = {
   login: ['.gemini/oauth_creds.json', '.gemini/gemini-credentials.json'],
   settings: ['.gemini/settings.json', '.gemini/google_accounts.json', '.gemini/GEMINI.md'],
   projectSettings: '.gemini/settings.json',
-  files: geminiPolicy('ask_user'),
-  withoutEdits: { files: geminiPolicy('deny') },
+  files: geminiPolicy(geminiRule('ask_user', 'replace', 'write_file')),
+  withoutEdits: { files: geminiPolicy(geminiRule('deny', 'replace'), geminiDenyOwn('write_file')) },
   mode: 'default',
   forgetsCancelled: true,
 };

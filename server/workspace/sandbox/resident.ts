@@ -1,6 +1,6 @@
 // The sandbox of a program that stays for many calls, as an outside agent does. It has a home folder and a network of its
 // own, so that no command reaches its login or its ports. It can write in the workspace only while that is switched on.
-import { lstatSync } from 'node:fs';
+import { lstatSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Host } from '../../app/feature.ts';
 import type { Shell } from '../../platform/processes/processes.ts';
@@ -58,6 +58,7 @@ export async function reside<Result>(
 ): Promise<Result> {
   const own = await createPrivateFolders(folder, scope.workspace, SETTINGS_FOLDER);
   const folders = { ...own, tmp: join(root, 'tmp') };
+  mkdirSync(folders.tmp, { recursive: true, mode: 0o700 });
   async function survey(): Promise<Layout> {
     const extras = { command: '', hooks: own.hooks, shared: [...own.shared, ...areas] };
     const layout = await layoutOf(scope, host, memory, new AbortController().signal, extras);

@@ -19,3 +19,14 @@ test.for(['claude', 'gemini', 'opencode'])('in the mode ask, %s edits only throu
   expect(offered).toContain(`"name":"${calls[0].tool}"`);
   expect(offered).not.toContain(`"name":"${edit().tool}"`);
 });
+
+test('Gemini is denied its own web_fetch and keeps the team’s, which has the same name', async () => {
+  const calls = [{ tool: 'web_fetch', args: { prompt: 'Read http://localhost/' } }];
+  const { muster, models } = await startWithVendors({ gemini: ({ step }) => (step ? { text: 'Done.' } : { calls }) });
+  const team = await muster.create({ model: 'agent/gemini' });
+  await team.send('Go');
+  await team.event('round.finished', { text: 'Done.' });
+  const [first, second] = models.gemini.requests;
+  expect(JSON.stringify(first.body.tools)).toContain('"name":"mcp_team_web_fetch"');
+  expect(second.raw).toContain('denied by policy');
+});
