@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { ModelTest, TestStep } from '../../../shared/api/models.ts';
 import { LEADER, WORK_TOOLS } from '../../../shared/protocol/names.ts';
-import { addUsage, noUsage } from '../../../shared/state/usage.ts';
+import { noUsage } from '../../../shared/state/usage.ts';
 import { countDown } from '../../../shared/util/clock.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
@@ -14,6 +14,7 @@ import type { OutsideAgent } from '../../models/agents/outside-agent.ts';
 import type { TestOptions } from '../../models/live-test/live-test.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import { unlessAborted } from '../../platform/unless-aborted.ts';
+import { priced } from '../../team/loop/streams.ts';
 import type { Scope, ToolSpec } from '../../team/tool.ts';
 import { removeFolder } from '../../workspace/files/remove-folder.ts';
 import { createSandbox } from '../../workspace/sandbox/sandbox.ts';
@@ -104,7 +105,7 @@ export async function testAgent(host: Host, agent: OutsideAgent, options: TestOp
     const deadline = countDown(REPLY_SECONDS * 1000, () => started.abort(late));
     await unlessAborted(prompt.ended, signal).finally(deadline.cancel);
     if (!prompt.ending || 'error' in prompt.ending) throw prompt.ending?.error;
-    usage = addUsage(usage, meter.takeLast(prompt.ending.response.usage) ?? noUsage());
+    usage = priced(meter.takeLast(prompt.ending.response.usage) ?? usage, agent);
     return ['It answered a prompt.', prompt.steps.map((each) => (each.type === 'text' ? each.text : '')).join('')];
   }
 

@@ -15,7 +15,9 @@ test('muster check --live starts an agent, refuses its own calls, and sees it us
   });
   addStandIn(place);
   const { stdout, code } = await place.launch(['check', '--live', 'stand-in']).ended;
-  expect(stdout).toMatch(/ok +Start: .* in the sandbox\.\nok +Reply: .*\nok +Team tools: .*\nok +The test used/);
+  expect(stdout).toMatch(
+    /ok +Start: .* in the sandbox\.\nok +Reply: .*\nok +Team tools: .*\nok +The test used .*cost unknown/,
+  );
   expect(code).toBe(0);
   expect(place.model.requests[1].last).toBe('Not allowed.');
   expect(readdirSync(TMPDIR).filter((name) => name.startsWith('muster-agent-'))).toEqual([]);
