@@ -89,7 +89,10 @@ export function localService(services: Omit<Services, 'service'>): ConversationS
         const { workspace } = team.state;
         const isNew = !team.projections.sends.has(id);
         const found = {
-          images: isNew && attachments ? await services.readAttachments(workspace, attachments) : undefined,
+          images:
+            isNew && attachments
+              ? await services.readAttachments(command.conversation, team.state, attachments)
+              : undefined,
           command: isNew && typed ? await team.world.findCommand?.(workspace, typed.name) : undefined,
         };
         return conversation.commit(team, () => post(team, found));

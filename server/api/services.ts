@@ -3,6 +3,7 @@ import type { Listing, RoleList, ServerStatus } from '../../shared/api/conversat
 import type { CommandOf } from '../../shared/protocol/commands.ts';
 import type { Terms } from '../../shared/protocol/events.ts';
 import type { Image } from '../../shared/protocol/records.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import type { SettingsFile } from '../platform/settings/settings.ts';
 import type { Signals } from '../platform/signals.ts';
 import type { Conversations } from '../team/journal/conversations.ts';
@@ -29,7 +30,7 @@ export interface Services {
   /** Removes what is kept for a deleted conversation outside the store. */
   erase(conversation: string, listing?: Listing): Promise<void>;
   /** Checks the paths that a user attached, and gives the content of those that are images. */
-  readAttachments(workspace: string, paths: string[]): Promise<Image[]>;
+  readAttachments(conversation: string, state: TeamState, paths: string[]): Promise<Image[]>;
   roles(workspace?: string): RoleList;
   redact(text: string): string;
 }

@@ -33,6 +33,7 @@ export const listFeatures = async (embedded: FeatureFactory = () => []): Promise
   serverOnly((await import('../features/results/results.ts')).createResults),
   serverOnly((await import('../features/memory/memory.ts')).createMemory),
   (await import('../features/memory/claude-memory.ts')).createClaudeMemory,
+  serverOnly((await import('../features/ship/ship.ts')).createShip),
   serverOnly((await import('../features/studio/studio.ts')).createStudio),
   serverOnly((await import('../features/schedules/schedules.ts')).createSchedules),
   serverOnly((await import('../features/evidence/evidence.ts')).createEvidence),

@@ -4,6 +4,7 @@ import { readAttachments } from '../features/attachments/storage.ts';
 import { createDemoWorkspace } from '../features/demo/demo-workspace.ts';
 import { openLibrary } from '../library/library.ts';
 import { redact } from '../platform/secrets/secrets.ts';
+import { createCheckouts } from '../workspace/checkouts/checkouts.ts';
 import { createCheckpoints } from '../workspace/checkpoints/checkpoints.ts';
 import type { App } from './host.ts';
 import { slashCommandRoutes } from './slash-commands.ts';
@@ -12,6 +13,7 @@ type FromServer = 'service' | 'conversations' | 'store' | 'checkReady';
 
 export function servicesOf({ host, features }: App, defaultWorkspace: string): Omit<Services, FromServer> {
   const { models, settingsFile } = host;
+  const checkouts = host.use(createCheckouts);
   return {
     signals: host.signals,
     dataFolder: host.dataFolder,
@@ -21,7 +23,8 @@ export function servicesOf({ host, features }: App, defaultWorkspace: string): O
     ),
     status: () => ({ workspace: defaultWorkspace, permissions: host.defaultPermissions(), model: models.describe() }),
     roles: (workspace) => host.use(openLibrary).catalog.list(host.workspaceAt(workspace)),
-    readAttachments: (workspace, paths) => readAttachments(host, workspace, paths),
+    readAttachments: async (conversation, state, paths) =>
+      readAttachments(host, await checkouts.teamFolder(conversation, state), paths),
     redact: (text) => redact(text, host.secrets()),
     checkpoints: {
       async rewind(request) {
@@ -38,7 +41,7 @@ export function servicesOf({ host, features }: App, defaultWorkspace: string): O
       await Promise.allSettled(erasures);
       await Promise.all(erasures);
     },
-    async terms({ workspace, permissions, supervision, budget, model, demo }) {
+    async terms({ workspace, permissions, supervision, budget, model, branch, demo }) {
       settingsFile.reload();
       return {
         workspace: demo ? await createDemoWorkspace() : host.workspaceAt(workspace),
@@ -47,6 +50,7 @@ export function servicesOf({ host, features }: App, defaultWorkspace: string): O
         budget: budget?.tokens,
         budgetUsd: budget?.usd,
         model,
+        branch: branch || undefined,
         demo,
       };
     },

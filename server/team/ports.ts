@@ -7,6 +7,7 @@ import type { WorkToolName } from '../../shared/protocol/names.ts';
 import type { Call, Image, Replay, Setup, Thinking, Usage } from '../../shared/protocol/records.ts';
 import type { Rule } from '../../shared/protocol/rules.ts';
 import type { Span } from '../../shared/state/rewinds.ts';
+import type { TeamState } from '../../shared/state/team-state.ts';
 import type { Action, Moment, Scope, Tool, ToolSpec } from './tool.ts';
 
 export type ModelCall = Omit<Call, 'call'>;
@@ -256,7 +257,7 @@ export interface Checkpoints {
   /** Takes back this conversation's changes from epoch `from` on. What that writes is itself a change, of `epoch`. */
   rewind(request: {
     conversation: string;
-    project: string;
+    state: Pick<TeamState, 'workspace' | 'branch' | 'title'>;
     from: number;
     epoch: number;
     overwrite: readonly string[];

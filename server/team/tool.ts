@@ -101,6 +101,9 @@ export interface Action {
   diff?(): string | undefined;
 }
 
+/** The checkout of a conversation with a branch of its own. An isolated member's is named by a number. */
+export const TEAM_CHECKOUT = 'team';
+
 /** Who is working, and where. */
 export interface Scope {
   conversation: string;
@@ -113,6 +116,8 @@ export interface Scope {
   project: string;
   /** The folder that this agent works in: the project, or its checkout of it. */
   workspace: string;
+  /** The conversation has a branch of its own, so the whole team works in a checkout. */
+  branch?: boolean;
   /** Names that checkout within the conversation. Members that an isolated member starts share it. */
   checkout?: string;
   /** Its work is merged from that checkout, because it is the member that the checkout was made for. */

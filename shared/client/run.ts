@@ -64,6 +64,7 @@ const OPTIONS: Record<keyof RunOptions, true> = {
   budget: true,
   model: true,
   workflow: true,
+  branch: true,
   demo: true,
 };
 

@@ -26,6 +26,10 @@ export const Command = z.discriminatedUnion('type', [
     budget: Budget.optional(),
     model: name.optional().describe('For every agent whose role names none.'),
     workflow: name.optional(),
+    branch: z
+      .boolean()
+      .optional()
+      .describe('The team works in a checkout of its own, on a new branch, and leaves the workspace as it is.'),
     demo: z.boolean().optional().describe('Run the scripted demo model in a workspace of its own.'),
   }),
   command('subscribe', 'Follows a conversation. The reply comes when you have caught up.', {

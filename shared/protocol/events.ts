@@ -34,6 +34,7 @@ const Terms = {
   budgetUsd: z.number().optional(),
   model: z.string().optional().describe('The model of every agent whose role names none.'),
   demo: z.boolean().optional().describe('The scripted demo model plays every agent.'),
+  branch: z.boolean().optional().describe('The team works in a checkout of its own, on a new branch.'),
   creator: z.string().optional().describe('Who started, forked or imported it.'),
 };
 

@@ -34,8 +34,8 @@ export const emptyState = (): TeamState => ({
 
 /** The terms alone, out of an event or a state. */
 export function termsOf(holder: Terms): Terms {
-  const { workspace, permissions, supervision, budget, budgetUsd, model, creator, demo = false } = holder;
-  return { workspace, permissions, supervision, budget, budgetUsd, model, creator, demo };
+  const { workspace, permissions, supervision, budget, budgetUsd, model, branch, creator, demo = false } = holder;
+  return { workspace, permissions, supervision, budget, budgetUsd, model, branch, creator, demo };
 }
 
 /** Moves `state` past one entry, in place. It depends on nothing else, so a replay always gives the live state. */

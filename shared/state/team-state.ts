@@ -107,6 +107,8 @@ export const TeamState = TeamPart.extend({
   permissions: Permissions,
   supervision: Supervision,
   demo: z.boolean(),
+  /** The team works in a checkout of its own, on a new branch. */
+  branch: z.boolean().optional(),
   /** The role that its first agent began with, which a handoff leaves as it is. */
   role: z.string().optional(),
   /** Who started, forked or imported it. With none, it is the owner's. */

@@ -21,12 +21,21 @@ interface GitStatus {
   changes?: string[];
 }
 
+interface Options {
+  /** For a program to read: each line has one file, as a `Path` from the top of the repository. */
+  everyFile?: boolean;
+  timeoutMs?: number;
+}
+
 /** Undefined if `folder` is in no repository. */
-export async function gitStatus(folder: string): Promise<GitStatus | undefined> {
+export async function gitStatus(
+  folder: string,
+  { everyFile, timeoutMs = TIMEOUT_MS }: Options = {},
+): Promise<GitStatus | undefined> {
   const repository = repositoryOf(folder);
   if (!repository) return undefined;
   const [own = '', common = own] = repository.folders;
-  const signal = timeoutSignal(TIMEOUT_MS);
+  const signal = timeoutSignal(timeoutMs);
   const ask = (...args: string[]): Promise<string> =>
     runGit([`--git-dir=${own}`, ...args], { asUser: true, signal }).then(
       (output) => output.toString().trim(),
@@ -51,9 +60,11 @@ export async function gitStatus(folder: string): Promise<GitStatus | undefined> 
     await symlink(join(own, 'index'), join(directory, 'index'));
     for (const name of ['objects', 'info/exclude']) await symlink(join(common, name), join(directory, name));
     const place = ['-C', folder, `--git-dir=${directory}`, `--work-tree=${repository.top}`, '--no-optional-locks'];
-    const status = ['-c', 'core.quotepath=false', 'status', '--short', '--no-renames', '--ignore-submodules', '.'];
+    const format = everyFile ? ['--porcelain', '-z', '--untracked-files=all'] : ['--short'];
+    const status = ['-c', 'core.quotepath=false', 'status', ...format, '--no-renames', '--ignore-submodules', '.'];
     const output = await runGit([...place, ...options, ...status], { signal }).catch(() => undefined);
-    return { branch, commit, changes: output?.toString().split('\n').filter(Boolean) };
+    const lines = everyFile ? output?.toString('latin1').split('\0') : output?.toString().split('\n');
+    return { branch, commit, changes: lines?.filter(Boolean) };
   } finally {
     await rm(directory, { recursive: true, force: true });
   }

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { Host } from '../../app/feature.ts';
 import type { Tool, ToolContext, ToolResult } from '../../team/tool.ts';
 import { ATTACHMENTS } from '../../workspace/approved/sources.ts';
+import { teamFolderOf } from '../../workspace/checkouts/checkout.ts';
 import { containerOf } from '../../workspace/documents/document.ts';
 import { MAX_DOCUMENT_BYTES } from '../../workspace/documents/reader.ts';
 import { showDocument, showImage } from '../../workspace/documents/show.ts';
@@ -123,10 +124,10 @@ export function readFile(host: Host, memory: FileMemory): Tool<Args> {
         const isLive = scope.isRunning?.(path.slice(OUTPUT_PREFIX.length));
         return { traits: isLive ? ['polls'] : undefined, run: (context) => readSaved(args, context) };
       }
-      // Git ignores attachments, so a checkout has none of its own.
+      // Git ignores attachments, so a member's checkout has none of its own.
       const isAttached = scope.checkout && normalize(path).startsWith(`${ATTACHMENTS}/`);
       const place = isAttached
-        ? confine(path, { workspace: scope.project }, host.dataFolder)
+        ? confine(path, { workspace: teamFolderOf(scope) }, host.dataFolder)
         : await locate(path, scope, host);
       return {
         action: { kind: 'read', target: place.name, caution: credentialCaution(path, place) },

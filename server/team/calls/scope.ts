@@ -1,7 +1,7 @@
 import { findAgent } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import type { Team } from '../team.ts';
-import type { CallScope } from '../tool.ts';
+import { type CallScope, TEAM_CHECKOUT } from '../tool.ts';
 
 export const scopeOf = (team: Team, agent: Agent): CallScope => ({
   conversation: team.journal.conversation,
@@ -10,7 +10,8 @@ export const scopeOf = (team: Team, agent: Agent): CallScope => ({
   setup: team.historyOf(agent).setup,
   project: team.state.workspace,
   workspace: team.equipment.get(agent.name)?.workspace ?? team.state.workspace,
-  checkout: agent.checkout,
+  branch: team.state.branch,
+  checkout: agent.checkout ?? (team.state.branch ? TEAM_CHECKOUT : undefined),
   ownsCheckout: agent.checkout !== undefined && !findAgent(team.state, agent.parent ?? '')?.checkout,
   permissions: agent.reviews || isPlanning(team.state, agent) ? 'readonly' : team.state.permissions,
   skills: [...(team.historyOf(agent).setup.skills ?? []), ...agent.skills],

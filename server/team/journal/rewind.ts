@@ -39,7 +39,7 @@ export async function rewind(
     const past = await projectAt(world.store, conversation, state.rewinds, seq - 1);
     const report = await checkpoints.rewind({
       conversation,
-      project: state.workspace,
+      state,
       // A rewind's own changes are under the seq that it expected to get, and a timer may have come between.
       from: event.type === 'conversation.rewound' ? past.state.epoch + 1 : seq,
       epoch: state.seq + 1,

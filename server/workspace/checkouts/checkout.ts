@@ -3,7 +3,7 @@
 //   base.git     how each file was when it was copied. Only Muster uses it, for the merge.
 //   facts.json   the `Facts`. A folder without it is one that a crash left half made.
 import { basename, join, relative } from 'node:path';
-import type { Scope } from '../../team/tool.ts';
+import { type Scope, TEAM_CHECKOUT } from '../../team/tool.ts';
 import { readJson, writeJson } from '../files/json-file.ts';
 import { movePath, type Path, toPath } from '../files/paths.ts';
 import { stateFolder } from '../files/state-folder.ts';
@@ -29,6 +29,8 @@ export interface Facts {
   at: string;
   /** The folder that was copied: the top of the project's repository, or else the project. */
   origin: string;
+  /** The conversation's checkout, if that was copied in the place of `origin`. */
+  source?: string;
   branch: string;
   repositories: Clone[];
   /** The commit that the base of the merge stands for, if the base can read the project's history. */
@@ -60,7 +62,7 @@ export function placesIn(folder: string, origin: string, project: string) {
 }
 
 /** Where the workspace is in the tree, with a closing slash. Empty if it is the whole tree. */
-export const prefixOf = ({ tree, workspace }: Checkout): Path =>
+export const prefixOf = ({ tree, workspace }: Pick<Checkout, 'tree' | 'workspace'>): Path =>
   tree === workspace ? '' : `${toPath(relative(tree, workspace))}/`;
 
 /** For a command that has no mounts. A variable such as `PATH` may name the project's own Python environment. */
@@ -75,7 +77,7 @@ export function environmentIn(checkout: Checkout | undefined, environment: NodeJ
 export const readFacts = (folder: string): Facts | undefined => readJson(join(folder, 'facts.json'), undefined);
 export const writeFacts = (folder: string, facts: Facts): Promise<void> => writeJson(join(folder, 'facts.json'), facts);
 
-type Whose = Pick<Scope, 'conversation' | 'checkout' | 'project'>;
+export type Whose = Pick<Scope, 'conversation' | 'checkout' | 'project'>;
 
 export const checkoutsOf = (conversation: string): string => join(stateFolder('checkouts'), conversation);
 export const folderOf = ({ conversation, checkout = '' }: Whose): string => join(checkoutsOf(conversation), checkout);
@@ -84,4 +86,15 @@ export const folderOf = ({ conversation, checkout = '' }: Whose): string => join
 export function checkoutOf(scope: Whose): Checkout | undefined {
   const facts = scope.checkout === undefined ? undefined : readFacts(folderOf(scope));
   return facts?.origin ? { ...facts, ...placesIn(folderOf(scope), facts.origin, scope.project) } : undefined;
+}
+
+/** The checkout of a conversation with a branch of its own, once it has been made. */
+export const teamCheckoutOf = (conversation: string, project: string): Checkout | undefined =>
+  checkoutOf({ conversation, project, checkout: TEAM_CHECKOUT });
+
+/** Where the team's work comes together: the project, or the conversation's checkout of it. */
+export function teamFolderOf({ conversation, project, branch }: Whose & Pick<Scope, 'branch'>): string {
+  const folder = branch ? teamCheckoutOf(conversation, project)?.workspace : project;
+  if (!folder) throw new Error("The checkout of this conversation's branch is gone.");
+  return folder;
 }

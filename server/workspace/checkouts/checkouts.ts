@@ -1,45 +1,61 @@
-// Makes each agent's checkout when it is first needed, and keeps its commands to it. Merging it is `isolation.ts`'s job.
+// Makes the checkout of a conversation or a member when it is first needed, and keeps its commands to it.
+// Merging a member's is `isolation.ts`'s job.
 import { randomBytes } from 'node:crypto';
 import { renameSync } from 'node:fs';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import type { TeamState } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { log } from '../../platform/log.ts';
-import type { Action, Scope } from '../../team/tool.ts';
+import { type Action, type Scope, TEAM_CHECKOUT } from '../../team/tool.ts';
 import { openApprovedContent } from '../approved/approved-content.ts';
 import { isInside, pathsIn, requireWorkspace } from '../files/paths.ts';
 import { removeFolder } from '../files/remove-folder.ts';
 import { createSandbox } from '../sandbox/sandbox.ts';
 import { type NoteCommits, publishBranches, stampOf } from './branches.ts';
-import { type Checkout, checkoutOf, checkoutsOf, folderOf, readFacts } from './checkout.ts';
+import { type Checkout, checkoutOf, checkoutsOf, folderOf, readFacts, teamCheckoutOf, type Whose } from './checkout.ts';
 import { copyLargeFiles } from './large-files.ts';
 import { pathPattern, relocate } from './relocate.ts';
 
 interface Checkouts extends Feature {
+  /** Where the team's work comes together: the workspace, or the conversation's checkout, which is made if need be. */
+  teamFolder(conversation: string, state: Pick<TeamState, 'workspace' | 'branch' | 'title'>): Promise<string>;
   /** While `job` runs, no checkout of the conversation is made or merged. */
-  alone<Result>(scope: Scope, job: () => Promise<Result>): Promise<Result>;
-  noteCommitsIn(scope: Scope): NoteCommits;
+  alone<Result>(scope: Whose, job: () => Promise<Result>): Promise<Result>;
+  noteCommitsIn(scope: Pick<Scope, 'project'>): NoteCommits;
   /** The agent's next turn gets a new one. */
   remove(checkout: Checkout): void;
 }
 
 const isCommand = (action?: Action): action is Action => action?.kind === 'command' || action?.kind === 'escalate';
-const branchFor = ({ agent }: Scope): string =>
-  `muster-${agent.toLowerCase().replace(/[^a-z0-9]+/g, '-')}-${randomBytes(3).toString('hex')}`;
 
-async function make(scope: Scope, dataFolder: string): Promise<Checkout> {
-  const { project } = scope;
-  const folder = folderOf(scope);
+/** Such as `muster-fix-the-failing-test-3f9a1c`. */
+function branchFor(subject: string): string {
+  const words =
+    subject
+      .normalize('NFD')
+      .toLowerCase()
+      .replace(/\p{M}/gu, '')
+      .match(/[a-z0-9]{1,20}/g) ?? [];
+  return ['muster', ...words.slice(0, 5), randomBytes(3).toString('hex')].join('-');
+}
+
+/** The branch is named after `subject`. `source` is copied in the place of the project. */
+async function make(whose: Whose, subject: string, dataFolder: string, source?: Checkout): Promise<Checkout> {
+  const { project } = whose;
+  const folder = folderOf(whose);
   requireWorkspace(project);
   const facts = readFacts(folder);
   if (!facts) {
     const { makeCheckout, originOf } = await import('./making/make.ts');
-    const origin = await originOf(project);
+    const origin = source?.origin ?? (await originOf(project));
     const enclosing = [origin, dataFolder].find((other) => isInside(other, folder));
     if (enclosing) throw new Error(`it would lie inside ${enclosing}. Set XDG_STATE_HOME to a folder outside that`);
-    await makeCheckout({ folder, project, origin, branch: branchFor(scope), dataFolder });
+    const fromLastCommit = whose.checkout === TEAM_CHECKOUT;
+    await makeCheckout({ folder, project, origin, source, branch: branchFor(subject), fromLastCommit, dataFolder });
   } else if (!facts.origin) await (await import('./making/upgrade.ts')).upgradeCheckout(folder, project, facts);
-  return checkoutOf(scope) as Checkout;
+  return checkoutOf(whose) as Checkout;
 }
 
 export function createCheckouts(host: Host): Checkouts {
@@ -72,14 +88,28 @@ export function createCheckouts(host: Host): Checkouts {
     });
   }
 
+  async function open(whose: Whose, subject: string, source?: Checkout): Promise<Checkout> {
+    const making = () => make(whose, subject, host.dataFolder, source);
+    return (
+      checkoutOf(whose) ??
+      withLock(making, [whose.conversation]).catch((error: unknown) => {
+        throw new Refusal('conflict', `No isolated checkout could be made: ${messageOf(error)}.`);
+      })
+    );
+  }
+
+  const openTeams = (conversation: string, project: string, subject: string): Promise<Checkout> =>
+    open({ conversation, project, checkout: TEAM_CHECKOUT }, subject);
+
   return {
+    teamFolder: async (conversation, { workspace, branch, title }) =>
+      branch ? (await openTeams(conversation, workspace, title)).workspace : workspace,
+
     async workspaceOf(scope) {
       if (scope.checkout === undefined) return scope.project;
-      const checkout =
-        checkoutOf(scope) ??
-        (await withLock(() => make(scope, host.dataFolder), [scope.conversation]).catch((error: unknown) => {
-          throw new Error(`No isolated checkout could be made: ${messageOf(error)}.`);
-        }));
+      const teams = scope.branch ? await openTeams(scope.conversation, scope.project, scope.occasion) : undefined;
+      if (teams && scope.checkout !== TEAM_CHECKOUT) await complete(teams);
+      const checkout = await open(scope, scope.agent, teams);
       // The agent's model can think about its task meanwhile. Its first call waits.
       complete(checkout).catch(log.error);
       return checkout.workspace;
@@ -140,9 +170,13 @@ export function createCheckouts(host: Host): Checkouts {
       for (const folder of latest.keys()) if (isInside(checkoutsOf(conversation), folder)) latest.delete(folder);
     },
 
-    erase(conversation) {
+    erase(conversation, listing) {
       const folder = checkoutsOf(conversation);
-      return withLock(() => removeFolder(folder), [conversation, ...pathsIn(folder)]);
+      return withLock(async () => {
+        const teams = listing && teamCheckoutOf(conversation, listing.workspace);
+        if (teams) await (await import('./unsaved.ts')).keepWork(teams, noteCommitsIn({ project: listing.workspace }));
+        await removeFolder(folder);
+      }, [conversation, ...pathsIn(folder)]);
     },
   };
 }

@@ -36,9 +36,12 @@ export async function keepCommits(
 }
 
 /** A package counts if the checkout did not start with it, and the project does not have it either. */
-export function droppedPackages({ tree, origin, packages = [] }: Checkout, ignored: readonly Path[]): string[] {
+export function droppedPackages(
+  { tree, origin, source = origin, packages = [] }: Checkout,
+  ignored: readonly Path[],
+): string[] {
   const folders = ignored.filter((path) => path.endsWith('/') && holdsDependencies(tree, path));
-  const known = new Set([...packages, ...folders.flatMap((path) => packagesIn(origin, path))]);
+  const known = new Set([...packages, ...folders.flatMap((path) => packagesIn(source, path))]);
   const added = folders.flatMap((path) => packagesIn(tree, path)).filter((name) => !known.has(name));
   if (added.length === 0) return [];
   return [`Packages installed in the checkout were dropped, so install them in the project: ${nameSome(added)}.`];

@@ -18,14 +18,14 @@ export function pathPattern(...folders: string[]): RegExp {
 
 /** Makes those files name `place`, which is where the next command finds the checkout: its `origin` or its `tree`. */
 export async function relocate(checkout: Checkout, place: string): Promise<void> {
-  const { tree, origin, workspace, dependencies } = checkout;
+  const { tree, origin, source = origin, workspace, dependencies } = checkout;
   // The member may have made an environment of its own.
   const newer = listFolder(workspace, './').map((path) => `${prefixOf(checkout)}${path.slice(2)}/`);
   const folders = new Set([...dependencies, ...newer.filter((path) => holdsDependencies(tree, path))]);
   const candidates: Path[] = [...folders]
     .flatMap((folder) => [folder, `${folder}bin/`, `${folder}.bin/`, ...sitePackagesOf(tree, folder)])
     .flatMap((folder) => listFolder(tree, folder));
-  const either = pathPattern(toPath(tree), toPath(origin));
+  const either = pathPattern(...[tree, origin, source].map(toPath));
   for (const path of candidates.filter((path) => HOLDS_PATHS.test(path))) {
     const entry = unlessFails(() => readEntry(tree, path, MAX_SCRIPT_BYTES));
     if (!entry || entry.bytes.includes(0)) continue;

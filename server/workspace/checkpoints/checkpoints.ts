@@ -9,11 +9,13 @@ import { unlessAborted } from '../../platform/unless-aborted.ts';
 import { parseEntry, readPages } from '../../team/journal/replay.ts';
 import type { Checkpoints } from '../../team/ports.ts';
 import type { AllowedCall, ToolContext, ToolResult } from '../../team/tool.ts';
+import { checkoutsOf, teamFolderOf } from '../checkouts/checkout.ts';
+import { createCheckouts } from '../checkouts/checkouts.ts';
 import { isInside, type Path, pathsIn, realPath, requireWorkspace, toPath } from '../files/paths.ts';
 import { ignoredPathOf } from '../git/git.ts';
 import { repositoryOf } from '../git/repository.ts';
 import { createOverlaps, treeOf } from './authorship/overlaps.ts';
-import { changeRoutes } from './changes/routes.ts';
+import { changeRoutes, type RecorderFor } from './changes/routes.ts';
 import { type Author, conversationsIn } from './log.ts';
 import type { Recorder } from './recorder.ts';
 import { restore } from './rewind/restore.ts';
@@ -21,6 +23,7 @@ import { type BeginTransaction, hasTransactions } from './rewind/transactions.ts
 import type { CommandTraits } from './windows.ts';
 
 export interface FileCheckpoints extends Feature, Checkpoints {
+  recorderFor: RecorderFor;
   /** Records what `write` does to `paths` of the project, as one transaction. Nothing else in Muster writes them meanwhile. */
   record<Result>(
     project: string,
@@ -68,8 +71,14 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     return recorder;
   }
 
+  const recorderFor: RecorderFor = async (conversation, state) => {
+    const tree = await host.use(createCheckouts).teamFolder(conversation, state);
+    requireWorkspace(tree);
+    return recorderOf(tree);
+  };
+
   /** The path in the project that a write to `target` lands on. The tool itself says what is wrong with a bad one. */
-  function pathIn({ project, workspace }: ToolContext, target: string): Path | undefined {
+  function pathIn(project: string, { workspace }: ToolContext, target: string): Path | undefined {
     const file = unlessFails(() => realPath(resolve(workspace, target)));
     const isRecorded = file && file !== project && isInside(project, file) && !isInside(host.dataFolder, file);
     return isRecorded ? toPath(relative(project, file)) : undefined;
@@ -80,16 +89,19 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     { action, detaches = false, context }: AllowedCall,
     next: (context?: ToolContext) => Promise<ToolResult>,
   ): Promise<ToolResult> {
-    const { conversation, epoch, project, workspace, signal } = context;
-    if (action?.kind === 'write') {
-      const path = pathIn(context, action.target);
+    if (!action || action.kind === 'read') return next();
+    const { conversation, epoch, agent, workspace, signal } = context;
+    const author = { conversation, epoch, agent };
+    const project = teamFolderOf(context);
+    if (action.kind === 'write') {
+      const path = pathIn(project, context, action.target);
       if (!path) return next();
-      return (await recorderOf(project)).write({ conversation, epoch }, [path], () => next());
+      return (await recorderOf(project)).write(author, [path], () => next());
     }
 
-    // What a command does in a checkout is recorded when that is merged. An MCP server knows only the project.
-    const isCommand = action?.kind === 'command' || action?.kind === 'escalate';
-    const mayWrite = action?.kind === 'mcp' || (isCommand && workspace === project);
+    // What a command does in a member's checkout is recorded when that is merged. An MCP server knows no such checkout.
+    const isCommand = action.kind === 'command' || action.kind === 'escalate';
+    const mayWrite = action.kind === 'mcp' || (isCommand && workspace === project);
     if (!mayWrite || action.harmless) return next();
 
     const isSandboxed = action.kind === 'command' && context.permissions !== 'unrestricted';
@@ -101,7 +113,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
       hasOwnGit: isSandboxed && process.platform === 'linux',
       names: (path: Path) => words.has(basename(path)),
     };
-    const opening = (await recorderOf(project)).watch({ conversation, epoch }, traits, () => context.epoch);
+    const opening = (await recorderOf(project)).watch(author, traits, () => context.epoch);
     // A first snapshot can take seconds, and a stop does not wait for it.
     const close = await unlessAborted(opening, signal).catch(() => {
       void opening.then((closeLate) => closeLate());
@@ -123,23 +135,25 @@ export function createCheckpoints(host: Host): FileCheckpoints {
   }
 
   return {
-    routes: changeRoutes(host, recorderOf),
+    recorderFor,
+    routes: changeRoutes(host, recorderFor),
     record: async (project, author, paths, write) =>
       (await recorderOf(project)).transact(author, paths, { isRewind: false }, write),
 
     aroundCall,
 
     /** Outside a repository a first snapshot copies every file, so there it waits until a command needs it. */
-    equip({ conversation, project, setup, permissions }) {
+    equip(scope) {
+      const { conversation, setup, permissions } = scope;
+      const project = teamFolderOf(scope);
       const mayRunCommands = setup.tools.includes('run_command') && permissions !== 'readonly';
       if (mayRunCommands && repositoryOf(project))
         recorderOf(project).then((recorder) => recorder.prepareFor(conversation), log.error);
       return {};
     },
 
-    async rewind({ conversation, project, from, epoch, overwrite, commit }) {
-      requireWorkspace(project);
-      return restore(await recorderOf(project), { conversation, epoch }, from, new Set(overwrite), commit);
+    async rewind({ conversation, state, from, epoch, overwrite, commit }) {
+      return restore(await recorderFor(conversation, state), { conversation, epoch }, from, new Set(overwrite), commit);
     },
 
     /** Rolls back the rewinds and merges that a crash cut short. */
@@ -152,6 +166,8 @@ export function createCheckpoints(host: Host): FileCheckpoints {
       for (const directory of pathsIn(folder))
         if (conversationsIn(directory).includes(conversation))
           await (await recorderOf(treeOf(directory))).erase(conversation);
+      for (const [tree, recorder] of recorders)
+        if (isInside(checkoutsOf(conversation), tree) && recorders.delete(tree)) (await recorder).close();
     },
 
     async close() {

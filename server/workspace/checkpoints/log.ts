@@ -11,6 +11,8 @@ import type { Version } from '../git/blobs.ts';
 export interface Author {
   conversation: string;
   epoch: number;
+  /** Missing for a rewind, and for what a person does. */
+  agent?: string;
 }
 
 /** It happened in `epoch`, or at any time from then up to the epoch `until`. */
@@ -21,6 +23,8 @@ interface When {
 
 export interface Change extends When {
   path: Path;
+  /** Who made it, if that is known. */
+  agent?: string;
   before: Version;
   /** Missing in the line that precedes a write. Unless the server dies, the next line for that path has it. */
   after?: Version;

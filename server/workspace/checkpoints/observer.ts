@@ -64,7 +64,11 @@ export class Observer {
   }
 
   /** Takes a snapshot, opens a window and gives its id. */
-  async open({ conversation, epoch }: Author, traits: CommandTraits, latestEpoch: () => number): Promise<string> {
+  async open(
+    { conversation, epoch, agent }: Author,
+    traits: CommandTraits,
+    latestEpoch: () => number,
+  ): Promise<string> {
     const { logs } = this;
     await logs.append(conversation, [{ epoch, ranCommand: true }], { durably: false });
     const opened = Date.now();
@@ -75,7 +79,7 @@ export class Observer {
       await logs.append(conversation, [{ epoch, lost }], { durably: false });
     }
     const [id, server, began] = [nanoid(), this.environment.neighbours.self(), Date.now()];
-    this.save([...this.windows, { conversation, epoch, opened, server, id, ...traits, began }]);
+    this.save([...this.windows, { conversation, epoch, agent, opened, server, id, ...traits, began }]);
     this.runs.set(id, { began, names: traits.names, ran: traits.ran, latestEpoch });
     return id;
   }

@@ -27,14 +27,14 @@ async function withVersion(
 }
 
 /** Logs the old versions and claims the paths. Undefined if another server is writing one of them. */
-async function tryToStart(store: CheckpointDirectory, { conversation, epoch }: Author, paths: readonly Path[]) {
+async function tryToStart(store: CheckpointDirectory, { conversation, epoch, agent }: Author, paths: readonly Path[]) {
   const { repository, environment } = store;
   const taken = claimedPaths(repository.directory, environment.neighbours);
   if (paths.some((path) => taken.has(path))) return undefined;
   await store.observer.catchUp();
   const at = Date.now();
   const lines: Line[] = [];
-  for (const path of paths) lines.push(await withVersion(store, { epoch, path, before: null, at }, 'before'));
+  for (const path of paths) lines.push(await withVersion(store, { epoch, agent, path, before: null, at }, 'before'));
   await store.logs.append(conversation, lines);
   return { changes: changesIn(lines), release: claimPaths(repository.directory, environment.neighbours, paths) };
 }

@@ -20,6 +20,7 @@ export interface CommandTraits {
 export interface Window extends CommandTraits {
   conversation: string;
   epoch: number;
+  agent?: string;
   /** When the snapshot before it began. */
   opened: number;
   /** The latest epoch that its command is known to have run in. */

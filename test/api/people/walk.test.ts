@@ -111,6 +111,13 @@ test('every route answers each kind of token as it should, and with what its sch
   await walk('GET /api/conversations/:id/file', LOCALS, { query: { path: 'a.txt' } });
   await walk('POST /api/conversations/:id/attachments', LOCALS, { query: { name: 'b.txt' }, body: 'b' });
   await walk('GET /api/conversations/:id/servers', LOCALS);
+  await walk('GET /api/conversations/:id/branch', WATCHERS);
+  await walk('GET /api/conversations/:id/shipping', LOCALS);
+  const failing = (statuses, status) => statuses.map((each) => (each === 200 ? status : each));
+  await walk('POST /api/conversations/:id/revert', failing(LOCALS, 404), { body: { path: 'unchanged.txt' } });
+  await walk('POST /api/conversations/:id/apply', failing(LOCALS, 409), { body: {} });
+  for (const step of ['commit', 'push', 'pull-request'])
+    await walk(`POST /api/conversations/:id/${step}`, failing(OWNERS, 409), { body: { message: 'No', title: 'No' } });
 
   await walk('GET /api/waiting', OWNERS, here);
   for (const action of ['approve', 'discard'])

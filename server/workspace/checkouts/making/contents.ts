@@ -29,8 +29,16 @@ export interface Contents {
   parents: Parent[];
 }
 
-/** `directory` is a new git directory, which gets the user's ignore rules. Nothing in `dataFolder` is listed. */
-export async function listContents(directory: string, origin: string, dataFolder: string): Promise<Contents> {
+/**
+ * `directory` is a new git directory, which gets the user's ignore rules. Nothing in `dataFolder` is listed.
+ * If `origin` is itself a checkout, `lacking` says what of the project it has no copy of.
+ */
+export async function listContents(
+  directory: string,
+  origin: string,
+  dataFolder: string,
+  lacking?: Pick<Contents, 'leftOut' | 'large'>,
+): Promise<Contents> {
   const hidden = ignoredPathOf(origin, dataFolder);
   const [outermost, globalIgnores] = await Promise.all([
     readParent(origin, '', dataFolder),
@@ -52,8 +60,13 @@ export async function listContents(directory: string, origin: string, dataFolder
     for (const { path, mode } of tracked)
       if (isShown(folder + path) && isIndexable(path, Number.parseInt(mode, 8))) files.add(folder + path);
 
-  const [dependencies, leftOut, large]: [Path[], Path[], Path[]] = [[], [], []];
+  const [dependencies, leftOut, large]: [Path[], Path[], Path[]] = [
+    [],
+    [...(lacking?.leftOut ?? [])],
+    [...(lacking?.large ?? [])],
+  ];
   function takeUntracked(path: Path): void {
+    if (lacking?.large.includes(path)) return;
     const stats = statEntry(origin, path);
     // In the checkout's repository a secret could be read with git, and nobody would be asked.
     if (isSensitive(nameOf(path))) leftOut.push(path);

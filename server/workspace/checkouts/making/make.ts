@@ -8,10 +8,10 @@ import { nameOf, type Path } from '../../files/paths.ts';
 import { removeFolder } from '../../files/remove-folder.ts';
 import { MAX_STORED_BYTES } from '../../git/blobs.ts';
 import { createGitDirectory, ignore, type Repository, runGit } from '../../git/git.ts';
-import { addToIndex } from '../../git/git-index.ts';
+import { addToIndex, scan } from '../../git/git-index.ts';
 import { repositoryOf } from '../../git/repository.ts';
 import { holdsUserFiles } from '../../sandbox/system.ts';
-import { type Checkout, type Clone, placesIn, readFacts, writeFacts } from '../checkout.ts';
+import { type Checkout, type Clone, placesIn, prefixOf, readFacts, writeFacts } from '../checkout.ts';
 import { packagesIn } from '../dependencies.ts';
 import { linkLargeFiles } from '../large-files.ts';
 import { type Contents, listContents } from './contents.ts';
@@ -43,8 +43,34 @@ async function makeBase(base: Repository, contents: Contents, entries: readonly 
   borrowObjects(base.directory, lenders);
 }
 
+interface Start {
+  branch: string;
+  /** It lacks what the user has not committed, so that a push holds none of that. */
+  fromLastCommit: boolean;
+}
+
+/** Whether the last commit can have anything of the project, which is at `prefix` in its repository. */
+const isCommitted = ({ parents }: Contents, prefix: Path): boolean =>
+  parents.some(
+    ({ path, head, tracked }) => path === '' && head && tracked.some((file) => file.path.startsWith(prefix)),
+  );
+
+function withoutUntracked(contents: Contents): Contents {
+  const tracked = new Set(contents.parents.flatMap(({ path, tracked }) => tracked.map((file) => path + file.path)));
+  const isWanted = (path: Path): boolean => tracked.has(path) || !contents.unignored.has(path);
+  const unignored = new Map(
+    [...contents.unignored].filter(([path]) => isWanted(path) || contents.large.includes(path)),
+  );
+  return { ...contents, files: new Set([...contents.files].filter(isWanted)), unignored };
+}
+
 /** One for the whole checkout, even if the project has none, and one for each repository within the project. */
-async function makeRepositories(base: Repository, branch: string, contents: Contents, entries: readonly IndexEntry[]) {
+async function makeRepositories(
+  base: Repository,
+  { branch, fromLastCommit }: Start,
+  contents: Contents,
+  entries: readonly IndexEntry[],
+) {
   const { parents, unignored, globalIgnores } = contents;
   const outermost = parents.find(({ path }) => path === '');
   const nested = parents.filter((parent) => parent !== outermost);
@@ -63,6 +89,7 @@ async function makeRepositories(base: Repository, branch: string, contents: Cont
       copied: entriesIn(entries, path),
       untracked: untracked.map((file) => file.slice(path.length)),
       globalIgnores,
+      fromLastCommit,
     });
     const heads = parent?.refs.flatMap(({ name, id }) => (name.startsWith('refs/heads/') ? [id] : [])) ?? [];
     repositories.push({ path, parent: parent?.directory, inherited: [...new Set(start ? [start, ...heads] : heads)] });
@@ -70,28 +97,33 @@ async function makeRepositories(base: Repository, branch: string, contents: Cont
   return repositories;
 }
 
-interface Request {
+interface Request extends Start {
   folder: string;
   project: string;
   origin: string;
-  branch: string;
+  /** The checkout that is copied in the place of `origin`. */
+  source?: Checkout;
   dataFolder: string;
 }
 
 /** Makes all but the dependencies. */
-export async function makeCheckout({ folder, project, origin, branch, dataFolder }: Request): Promise<void> {
+export async function makeCheckout(request: Request): Promise<void> {
+  const { folder, project, origin, source, branch, dataFolder } = request;
   const places = placesIn(folder, origin, project);
   const { directory, tree, workspace } = places;
   await removeFolder(folder);
   createGitDirectory(directory);
-  const contents = await listContents(directory, origin, dataFolder);
+  const all = await listContents(directory, source?.tree ?? origin, dataFolder, source);
+  const fromLastCommit = request.fromLastCommit && isCommitted(all, prefixOf(places));
+  const contents = fromLastCommit ? withoutUntracked(all) : all;
   const { dependencies, leftOut, ignoredCopies, large } = contents;
 
   mkdirSync(workspace, { recursive: true });
-  const entries = await copyFiles(origin, tree, [...contents.files]);
+  const entries = await copyFiles(source?.tree ?? origin, tree, [...contents.files]);
   await linkLargeFiles(tree, large);
   await makeBase(places, contents, entries);
-  const repositories = await makeRepositories(places, branch, contents, entries);
+  const repositories = await makeRepositories(places, { branch, fromLastCommit }, contents, entries);
+  if (fromLastCommit) await addToIndex(places, [...(await scan(places)).changed.keys()]);
   const hasHistory = contents.parents.some(({ path, head, isSha1 }) => path === '' && head && isSha1);
   const baseCommit = hasHistory ? repositories[0]?.inherited[0] : undefined;
   const at = new Date().toISOString();
@@ -102,10 +134,11 @@ export async function makeCheckout({ folder, project, origin, branch, dataFolder
   await writeFacts(folder, {
     at,
     origin,
+    source: source?.tree,
     branch,
     repositories,
     baseCommit,
-    lenders,
+    lenders: [...new Set([...lenders, ...(source?.lenders ?? [])])],
     leftOut,
     ignoredCopies,
     large,
@@ -117,6 +150,6 @@ export async function makeCheckout({ folder, project, origin, branch, dataFolder
 export async function copyDependencies({ folder, tree }: Checkout): Promise<void> {
   const facts = readFacts(folder);
   if (!facts || facts.packages) return;
-  await copyWhole(facts.origin, tree, facts.dependencies);
+  await copyWhole(facts.source ?? facts.origin, tree, facts.dependencies);
   await writeFacts(folder, { ...facts, packages: facts.dependencies.flatMap((path) => packagesIn(tree, path)) });
 }

@@ -31,6 +31,8 @@ export interface Plan {
   /** The files in it that git neither tracks nor ignores. */
   untracked: Path[];
   globalIgnores: string;
+  /** The changes that the user has not committed are taken back in the copy. */
+  fromLastCommit: boolean;
 }
 
 const withNuls = (lines: readonly string[]): string => lines.map((line) => `${line}\0`).join('');
@@ -138,7 +140,11 @@ export async function makeRepository(plan: Plan): Promise<string | undefined> {
     const different = await copyIndex(own, parent, copied);
     if (isOutermost) await stage(own, parent, different);
   } else await stageEverything(own, plan);
-  const start = isOutermost ? await commitIfChanged(own, parent?.head) : parent?.head;
+  let start = isOutermost ? await commitIfChanged(own, parent?.head) : parent?.head;
+  if (plan.fromLastCommit && parent?.head && start !== parent.head) {
+    await git(own, [...parent.conversions, 'read-tree', '--reset', '-u', `${start}`, parent.head]);
+    start = parent.head;
+  }
   if (start) write(own.directory, `refs/heads/${branch}`, `${start}\n`);
   if (!parent) return start;
 

@@ -55,6 +55,13 @@ function describeLost(paths: readonly Path[]): string[] {
   ];
 }
 
+/** The agent whose command made a change, unless those of several were running. A server seldom writes source files. */
+function agentAmong(windows: readonly Window[]): string | undefined {
+  const jobs = windows.filter(isJob);
+  const agents = new Set((jobs.length > 0 ? jobs : windows).map(({ agent }) => agent));
+  return agents.size === 1 ? [...agents][0] : undefined;
+}
+
 /** The lines for each conversation's log. */
 export async function attribute(found: Found[], lost: Path[], at: Circumstances): Promise<Map<string, Line[]>> {
   const { windows, switches } = at;
@@ -83,10 +90,12 @@ export async function attribute(found: Found[], lost: Path[], at: Circumstances)
   });
 
   const logs = new Map<string, Line[]>();
-  for (const [conversation, { epoch, opened, until }] of latest)
+  for (const [conversation, { epoch, opened, until }] of latest) {
+    const agent = agentAmong(windows.filter((window) => window.conversation === conversation));
     logs.set(conversation, [
-      ...judged.map((change) => ({ epoch, until, ...change, at: opened })),
+      ...judged.map((change) => ({ epoch, until, agent, ...change, at: opened })),
       ...describeLost(lost).map((sentence) => ({ epoch, until, lost: sentence })),
     ]);
+  }
   return logs;
 }

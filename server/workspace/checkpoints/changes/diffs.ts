@@ -7,22 +7,28 @@ import { redact } from '../../../platform/secrets/secrets.ts';
 import { type Entry, readEntry } from '../../files/entries.ts';
 import { nameOf } from '../../files/paths.ts';
 import { isSensitive } from '../../files/sensitive.ts';
-import { formatPatch, jsdiff } from '../../files/unified-diff.ts';
+import { formatPatch } from '../../files/unified-diff.ts';
 import { isSameVersion, MAX_STORED_BYTES, type Version, versionOf } from '../../git/blobs.ts';
 import type { Step } from '../rewind/plan.ts';
+import { hunksOf } from './hunks.ts';
 
-const MAX_COMPARED_BYTES = 2 ** 20;
-const MAX_EDITED_LINES = 2000;
+const MAX_COMPARED_BYTES = 2 * 2 ** 20;
 const MAX_DIFF_LENGTH = 200_000;
 
 type Comparison = StructuredPatch | NonNullable<FileDiff['withheld']>;
+
+interface View {
+  secrets: readonly string[];
+  /** Unchanged lines around each change. */
+  context: number;
+}
 
 /** Compares a file's original with what `tree` has now. */
 export async function compare(
   tree: string,
   { path, current, certain }: Step,
   loadOriginal: () => Promise<Entry | null>,
-  { secrets, context }: { secrets: readonly string[] /** Unchanged lines around each change. */; context: number },
+  { secrets, context }: View,
 ): Promise<Comparison> {
   const name = nameOf(path);
   if (isSensitive(name)) return 'sensitive';
@@ -37,17 +43,18 @@ export async function compare(
   if (sides.some((bytes) => bytes && bytes.length > MAX_COMPARED_BYTES)) return 'too_large';
   const [before = '', after = ''] = sides.map((bytes) => bytes && redact(bytes.toString(), secrets));
   const names = [original ? `a/${name}` : '/dev/null', present ? `b/${name}` : '/dev/null'] as const;
-  const options = { context, maxEditLength: before && after ? MAX_EDITED_LINES : Infinity };
-  return jsdiff().structuredPatch(...names, before, after, undefined, undefined, options) ?? 'too_large';
+  const hunks = await hunksOf(before, after, context);
+  return { oldFileName: names[0], newFileName: names[1], oldHeader: undefined, newHeader: undefined, hunks };
 }
 
 const octalMode = (version: Version): string | null => version?.mode.toString(8) ?? null;
 
-export function diffOf({ original, current }: Step, patch: Comparison): FileDiff {
+export function diffOf({ original, current }: Step, patch: Comparison, isWhole = false): FileDiff {
   if (typeof patch === 'string') return { diff: '', withheld: patch, cut: false };
   if (patch.hunks.length === 0)
     return { diff: '', modes: { before: octalMode(original), after: octalMode(current) }, cut: false };
   const diff = formatPatch(patch);
+  if (isWhole) return { diff, cut: false };
   return { diff: clip(diff, MAX_DIFF_LENGTH), cut: diff.length > MAX_DIFF_LENGTH };
 }
 

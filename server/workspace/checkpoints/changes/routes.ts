@@ -11,21 +11,27 @@ import type { Host } from '../../../app/feature.ts';
 import { forViewers } from '../../../platform/route.ts';
 import { projectAt } from '../../../team/journal/replay.ts';
 import { whatStays } from '../../../team/journal/rewind.ts';
-import { nameOf, requireWorkspace } from '../../files/paths.ts';
+import { nameOf } from '../../files/paths.ts';
 import { withEntries } from '../../git/blobs.ts';
 import type { Recorder } from '../recorder.ts';
+import { agentsOf, blame } from './blame.ts';
 import { compare, countLines, diffOf } from './diffs.ts';
 import { planShown } from './shown.ts';
 
 /** The files that remain after this long are listed without their line counts. */
 const COUNTING_MS = 5000;
 
-export function changeRoutes(host: Host, recorderOf: (project: string) => Promise<Recorder>): Hono {
-  async function planOf(conversation: string, from: number, person?: Person) {
+/** The recorder of the folder where a conversation's work comes together. */
+export type RecorderFor = (
+  conversation: string,
+  state: Pick<TeamState, 'workspace' | 'branch' | 'title'>,
+) => Promise<Recorder>;
+
+export function changeRoutes(host: Host, recorderFor: RecorderFor): Hono {
+  async function planOf(conversation: string, from: number, person?: Person, only?: string) {
     const state = await host.stateOf(conversation);
-    requireWorkspace(state.workspace);
-    const recorder = await recorderOf(state.workspace);
-    const plan = await planShown(host, recorder, { conversation, state, from, person });
+    const recorder = await recorderFor(conversation, state);
+    const plan = await planShown(host, recorder, { conversation, state, from, person, only });
     // A person who may see only the team's work gets no unchanged lines around it.
     const context = person && whyNotAttend(person, state) ? 0 : 3;
     return { ...recorder.repository, ...plan, state, view: { secrets: host.secrets(), context } };
@@ -44,7 +50,7 @@ export function changeRoutes(host: Host, recorderOf: (project: string) => Promis
   const app = new Hono();
   const changesRoute = forViewers('The files that the team has changed', Changes, { query: ChangesQuery });
   app.get('/conversations/:id/changes', changesRoute, async (c) => {
-    const { seq } = parseOrRefuse(ChangesQuery, c.req.query());
+    const { seq, review } = parseOrRefuse(ChangesQuery, c.req.query());
     const [id, person] = [c.req.param('id'), c.get('person')];
     const { directory, tree, state, steps, unrestorable, unlisted, view } = await planOf(id, seq, person);
     unrestorable.push(...(await staysAfterRewind(id, state, seq, person)));
@@ -57,6 +63,7 @@ export function changeRoutes(host: Host, recorderOf: (project: string) => Promis
         kind: !step.original ? 'added' : step.current ? 'changed' : 'deleted',
         lines: typeof patch === 'object' ? countLines(patch) : undefined,
         contested: step.contested,
+        agents: review ? agentsOf(step) : undefined,
       });
       await yieldToEventLoop();
     }
@@ -65,11 +72,13 @@ export function changeRoutes(host: Host, recorderOf: (project: string) => Promis
 
   const diffRoute = forViewers("One of them, from before the team's changes to now", FileDiff, { query: DiffQuery });
   app.get('/conversations/:id/diff', diffRoute, async (c) => {
-    const { seq, path } = parseOrRefuse(DiffQuery, c.req.query());
-    const { directory, tree, steps, view } = await planOf(c.req.param('id'), seq, c.get('person'));
-    const named = steps.filter((step) => nameOf(step.path) === path);
-    for await (const [step, original] of withEntries(directory, named, (step) => step.original))
-      return c.json(diffOf(step, await compare(tree, step, original, view)));
+    const { seq, path, review } = parseOrRefuse(DiffQuery, c.req.query());
+    const { directory, tree, steps, view } = await planOf(c.req.param('id'), seq, c.get('person'), path);
+    for await (const [step, original] of withEntries(directory, steps, (step) => step.original)) {
+      const diff = diffOf(step, await compare(tree, step, original, view), review);
+      const authors = review && diff.diff ? await blame({ directory, tree }, step).catch(() => undefined) : undefined;
+      return c.json({ ...diff, agents: review ? agentsOf(step) : undefined, authors } satisfies FileDiff);
+    }
     throw new Refusal('not_found', `The team has no change to ${clip(path, 300)}.`);
   });
   return app;

@@ -17,6 +17,8 @@ export interface Step {
   certain: boolean;
   /** When its changes began. */
   since: number;
+  /** Those that led from the original to the latest version, oldest first. */
+  changes: Change[];
 }
 
 export interface Plan {
@@ -24,6 +26,8 @@ export interface Plan {
   /** Sentences about changes that have no step. */
   unlisted: string[];
   ranCommands: boolean;
+  /** Every path that was written, also where the changes cancel out. */
+  touched: Path[];
 }
 
 const OTHER_EFFECTS =
@@ -62,7 +66,8 @@ function stepFor(lines: Change[], from: number, current: Version): Step | undefi
   if (isSameVersion(original, latest) || isSameVersion(original, current)) return undefined;
   contested ||= !isSameVersion(latest, current);
   const certain = !contested && changes.every(({ uncertain }) => uncertain === undefined);
-  return { path: first.path, original, current, contested, certain, since: first.at };
+  const inEffect = changes.slice(changes.findLastIndex(({ before }) => isSameVersion(before, original)));
+  return { path: first.path, original, current, contested, certain, since: first.at, changes: inEffect };
 }
 
 /** How to undo the changes in `lines` from epoch `from` on, given the files in `root` as they are now. */
@@ -88,5 +93,5 @@ export async function planRewind(root: string, lines: readonly Line[], from: num
     }
     await yieldToEventLoop();
   }
-  return { steps, unlisted: [...unlisted], ranCommands };
+  return { steps, unlisted: [...unlisted], ranCommands, touched: [...byPath.keys()] };
 }

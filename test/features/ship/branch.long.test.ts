@@ -1,0 +1,155 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeEach, expect, test } from 'vitest';
+import { writeFiles } from '../../support/folders.ts';
+import { assign } from '../../support/model.ts';
+import { needs } from '../../support/programs.ts';
+import { contents, edit, read, run, sh, startDoing, write } from '../../workspace/checkpoints/support.ts';
+import { PULL_REQUEST, routesOf, userWithGh, withRemote } from './support.ts';
+
+beforeEach((context) => {
+  needs(context, 'git');
+  needs(context, 'bwrap', 'sandbox-exec');
+});
+
+const LINES = 'one\n2\n3\n4\n5\n6\nseven\n';
+const filesOf = (folder) => Object.entries(contents(folder)).filter(([path]) => !path.startsWith('.git/'));
+const lastOutput = (team) => team.all('tool.finished').at(-1).output;
+
+async function onBranch(jobs, { files = { 'a.txt': LINES }, inGit = true, ...options } = {}) {
+  const user = userWithGh();
+  const started = await startDoing(jobs, { permissions: 'workspace', files, env: user.env, ...options });
+  const remote = inGit && withRemote(started.workspace);
+  const team = await started.create({ branch: true });
+  return { ...started, ...user, ...routesOf(started.muster, team), team, remote };
+}
+
+test('a branch starts from the last commit, and its pull request holds nothing that the user had not committed', async () => {
+  const { team, workspace, remote, get, post, ghCall } = await onBranch(
+    {
+      look: run('cat a.txt gone.txt node_modules/dep.js; git status -s; ls'),
+      work: [edit('a.txt', 'seven', 'SEVEN'), run('echo new > "-é [1].txt"; rm gone.txt; echo PIN=1 > prod.env.key')],
+    },
+    { files: { 'a.txt': LINES, 'gone.txt': 'here\n', '.gitignore': 'node_modules\n', 'node_modules/dep.js': 'dep\n' } },
+  );
+  writeFiles(workspace, { 'a.txt': LINES.replace('one', 'mine'), 'notes.txt': 'private', 'staged.txt': 'private' });
+  sh(workspace, 'git add staged.txt; rm gone.txt');
+  const before = [filesOf(workspace), sh(workspace, 'git status -sb')];
+
+  await team.say('Please look');
+  expect(lastOutput(team)).toContain(`${LINES}here\ndep\na.txt\ngone.txt\nnode_modules`);
+  expect(await get('shipping')).toMatchObject({ unapplied: 0, git: { uncommitted: [], unpushed: 0 } });
+  await team.say('Please work');
+  const { name } = await get('branch');
+  expect(name).toMatch(/^muster-please-look-\w{6}$/);
+  expect((await get('shipping')).git).toMatchObject({ message: 'Please look', base: 'main', remote: 'origin' });
+
+  const { git } = await post('commit', { message: 'Shout $(seven)' });
+  expect(git).toMatchObject({ uncommitted: [{ path: 'prod.env.key', sensitive: true }], unpushed: 1, pushed: false });
+  expect(sh(workspace, `git log --format='%an: %s' main..${name}`)).toBe('The User: Shout $(seven)\n');
+  const opened = await post('pull-request', { title: '--web', body: 'Why.', base: 'main' });
+  expect(opened.git).toMatchObject({ unpushed: 0, pushed: true, pullRequest: PULL_REQUEST });
+  expect(ghCall()).toBe(
+    `pr\ncreate\n--repo=${remote}\n--head=${name}\n--title=--web\n--body-file=-\n--base=main\nWhy.`,
+  );
+  expect((await post('pull-request', { title: 'Again' })).git.pullRequest).toBe(PULL_REQUEST);
+  const pushed = sh(remote, `git -c core.quotepath=false diff --name-status main ${name}; git show ${name}:a.txt`);
+  expect(pushed).toBe(`A\t-é [1].txt\nM\ta.txt\nD\tgone.txt\n${LINES.replace('seven', 'SEVEN')}`);
+  expect([filesOf(workspace), sh(workspace, 'git status -sb')]).toEqual(before);
+});
+
+test('applying keeps what the user changed, and a second time brings only what is new', async () => {
+  const { team, workspace, get, post } = await onBranch({
+    work: [edit('a.txt', 'seven', 'SEVEN'), write('b.txt', 'b\n')],
+    more: edit('a.txt', '4', 'four'),
+  });
+  await team.say('Please work');
+  writeFiles(workspace, { 'a.txt': LINES.replace('one', 'mine') });
+  expect(await post('apply')).toEqual({ written: ['a.txt', 'b.txt'], conflicts: [], problems: [], notes: [] });
+  expect(read(workspace, 'a.txt')).toBe('mine\n2\n3\n4\n5\n6\nSEVEN\n');
+  expect((await get('shipping')).unapplied).toBe(0);
+
+  writeFiles(workspace, { 'a.txt': 'mine\n2\n3\n4\n5\n6\nmine too\n' });
+  await team.say('Please more');
+  await post('revert', { path: 'b.txt' });
+  await post('apply');
+  expect([read(workspace, 'a.txt'), read(workspace, 'b.txt')]).toEqual(['mine\n2\n3\nfour\n5\n6\nmine too\n', null]);
+});
+
+test('a conflict changes nothing until it is handed over, and markers reach neither a commit nor the workspace', async () => {
+  const { team, workspace, post } = await onBranch({
+    work: [edit('a.txt', 'one', 'theirs'), write('b.txt', 'b\n')],
+    look: run('cat a.txt'),
+    settle: run(`sed -i '/^[<=>]/d' a.txt`),
+  });
+  await team.say('Please work');
+  writeFiles(workspace, { 'a.txt': LINES.replace('one', 'mine') });
+  const before = filesOf(workspace);
+  expect(await post('apply')).toMatchObject({ written: [], conflicts: ['a.txt'] });
+  await team.say('Please look');
+  expect(lastOutput(team)).toContain(LINES.replace('one', 'theirs'));
+
+  await post('apply', { handOver: true });
+  await team.event('message.delivered', { message: 'M3' });
+  expect(team.all('message.queued').at(-1).text).toContain('a.txt: the project has changed it meanwhile');
+  expect((await post('apply')).problems).toEqual(['a.txt: it still has conflict markers.']);
+  expect((await post('commit', { message: 'Too soon' })).error.message).toBe('There are conflict markers in a.txt.');
+  expect(filesOf(workspace)).toEqual(before);
+
+  await team.say('Please settle');
+  expect((await post('apply')).written).toEqual(['a.txt', 'b.txt']);
+  expect(read(workspace, 'a.txt')).toBe(LINES.replace('one', 'theirs\nmine'));
+});
+
+test("an isolated member starts from the branch's work and is merged into it, and a rewind stays on the branch", async () => {
+  const { team, workspace, get, model } = await onBranch(
+    { work: [edit('a.txt', 'one', 'ONE'), write('b.txt', 'b\n')], apart: assign('Work', { isolated: true }) },
+    { script: { Worker_1: [run('cat b.txt; git log --format=%s main; sed -i s/seven/SEVEN/ a.txt'), 'Done.'] } },
+  );
+  await team.say('Please work');
+  const seq = await team.say('Please apart');
+  expect(model.requestsOf('Worker_1')[1].last).toContain('b\nCommit');
+  expect((await get('diff?path=a.txt&review=true')).authors).toEqual([
+    { agent: 'leader', from: 1, to: 1 },
+    { agent: 'Worker_1', from: 7, to: 7 },
+  ]);
+  expect(await team.rewind(seq)).toMatchObject({ restored: ['a.txt'] });
+  expect((await team.diff('a.txt')).diff).not.toContain('SEVEN');
+  expect(read(workspace, 'a.txt')).toBe(LINES);
+});
+
+test('a folder that is in no repository can have a branch, which can only be applied', async () => {
+  const { team, workspace, get, post } = await onBranch({ work: edit('a.txt', 'one', 'ONE') }, { inGit: false });
+  await team.say('Please work');
+  expect(await get('shipping')).toEqual({ unapplied: 1 });
+  expect((await post('commit', { message: 'No' })).error.message).toContain('is not in a git repository');
+  await post('apply');
+  expect(read(workspace, 'a.txt')).toContain('ONE');
+});
+
+test('deleting a conversation keeps its checkout only if that has work which is nowhere else', async () => {
+  const { team, create, muster, env, post, get, workspace } = await onBranch({ work: write('b.txt', 'b\n') });
+  const other = await create({ branch: true });
+  await Promise.all([team.say('Please work'), other.say('Please work')]);
+  const [saved, unsaved] = [(await get('branch')).name, (await routesOf(muster, other).get('branch')).name];
+  await post('commit', { message: 'Add b' });
+  for (const each of [team, other]) await each.request('delete');
+  const kept = join(env.HOME, '.local/state/muster/kept');
+  expect(read(join(kept, unsaved), 'b.txt')).toBe('b\n');
+  expect(existsSync(join(kept, saved))).toBe(false);
+  expect(sh(workspace, `git show ${saved}:b.txt`)).toBe('b\n');
+});
+
+test('a push carries the files of Git LFS, although no hook runs', async (context) => {
+  needs(context, 'git-lfs');
+  const { team, workspace, remote, post, env } = await onBranch(
+    { work: write('big.bin', 'large\n') },
+    { files: { '.gitattributes': '*.bin filter=lfs -text\n' } },
+  );
+  sh(workspace, `HOME=${env.HOME} git lfs install --skip-repo; git remote set-url origin file://${remote}`);
+  await team.say('Please work');
+  await post('commit', { message: 'Add it' });
+  const { git } = await post('push');
+  expect(sh(remote, `git show ${git.branch}:big.bin`)).toContain('oid sha256:');
+  expect(sh(remote, 'cat lfs/objects/*/*/*')).toBe('large\n');
+});
