@@ -1,13 +1,13 @@
 import { Exact } from './exact.tsx';
 
-const LOOKS = {
+export const LOOKS = {
   ' ': ['div', ''],
   '-': ['del', "bg-bad/10 *:last:before:text-bad *:last:before:content-['−']"],
   '+': ['ins', "bg-good/10 *:last:before:text-good *:last:before:content-['+']"],
   '@': ['div', 'bg-wash py-1 text-muted'],
 } as const;
 
-interface Line {
+export interface Line {
   sign: keyof typeof LOOKS;
   text: string;
   before?: number;
@@ -58,7 +58,7 @@ function Lines({ lines, numbered }: { lines: Line[]; numbered?: boolean }) {
 }
 
 /** The lines of a unified diff's hunks, each with its numbers on both sides. */
-function linesOf(diff: string): Line[] {
+export function linesOf(diff: string): Line[] {
   let [before, after] = [0, 0];
   // The names of the two sides are no content, also where no hunk follows them.
   const start = diff.search(/^@@/m);

@@ -1,56 +1,45 @@
-import { Users } from 'lucide-react';
-import { use } from 'react';
-import { VList } from 'virtua';
+import { GitPullRequestArrow } from 'lucide-react';
+import { use, useState } from 'react';
 import type { Changes } from '../../shared/api/changes.ts';
 import { ConversationContext } from '../conversation/context.ts';
 import { useFresh } from '../conversation/use-fresh.ts';
+import { Button } from '../ui/button.tsx';
 import { Blank } from '../ui/empty.tsx';
-import { counted } from '../ui/format.ts';
-import { FileLine, LineCounts } from './file-line.tsx';
+import { FileList } from './file-list.tsx';
+import { Review } from './review.tsx';
 
-const CONTESTED = 'Someone else may have changed it';
 const BEFORE_COPY = 'Whatever changed before this conversation was forked or imported.';
 
 export default function ChangesPane() {
   const live = use(ConversationContext);
-  const { body, error } = useFresh<Changes>('changes');
-  if (!body) return <Blank error={error} />;
-  const { files } = body;
-  const unlisted = [...(live.state?.copiedAt ? [BEFORE_COPY] : []), ...(body.unlisted ?? [])];
-  if (files.length === 0 && unlisted.length > 0) return <Unlisted sentences={unlisted} />;
-  if (files.length === 0)
-    return (
-      <Blank>
-        No file has changed. What the team adds, edits or deletes appears here, except what commands do inside ignored
-        folders.
-      </Blank>
-    );
-  const total = (side: 'added' | 'removed') => files.reduce((sum, { lines }) => sum + (lines?.[side] ?? 0), 0);
+  const { body, error, reload } = useFresh<Changes>('changes?review=true');
+  const [reviewing, setReviewing] = useState(false);
+  const files = body?.files ?? [];
+  const unlisted = [...(live.state?.copiedAt ? [BEFORE_COPY] : []), ...(body?.unlisted ?? [])];
   return (
-    <section aria-label="Changed files" className="flex h-full flex-col">
-      <p className="flex h-8 shrink-0 items-center justify-between px-2.5 text-xs text-muted">
-        {counted(files.length, 'file')}
-        <LineCounts added={total('added')} removed={total('removed')} />
-      </p>
-      <VList data={files} className="flex-1">
-        {(file) => (
-          <button
-            key={file.path}
-            type="button"
-            onClick={() => live.change({ previewed: { path: file.path, kind: file.kind } })}
-            className="flex h-8 w-full items-center gap-2 rounded-md px-2.5 text-sm hover:bg-wash"
-          >
-            <FileLine file={file} />
-            {file.contested && (
-              <span title={CONTESTED}>
-                <Users role="img" aria-label={CONTESTED} className="size-3.5 text-warn" />
-              </span>
-            )}
-          </button>
-        )}
-      </VList>
-      {unlisted.length > 0 && <Unlisted sentences={unlisted} />}
-    </section>
+    <div className="flex h-full flex-col">
+      {!body && <Blank error={error} />}
+      {body && (files.length > 0 || live.state?.branch) && (
+        <Button className="m-1" onClick={() => setReviewing(true)}>
+          <GitPullRequestArrow /> Review and ship
+        </Button>
+      )}
+      {files.length > 0 && (
+        <FileList
+          label="Changed files"
+          files={files}
+          onChoose={({ path, kind }) => live.change({ previewed: { path, kind } })}
+        />
+      )}
+      {body && files.length + unlisted.length === 0 && (
+        <Blank>
+          No file has changed. What the team adds, edits or deletes appears here, except what commands do inside ignored
+          folders.
+        </Blank>
+      )}
+      {body && unlisted.length > 0 && <Unlisted sentences={unlisted} />}
+      {reviewing && <Review files={files} onChanged={reload} onClose={() => setReviewing(false)} />}
+    </div>
   );
 }
 

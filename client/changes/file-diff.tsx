@@ -9,7 +9,7 @@ const WITHHELD = {
   too_large: 'This file is too large to compare.',
 };
 
-function whyNoLines({ withheld, modes }: FileDiff): string {
+export function whyNoLines({ withheld, modes }: FileDiff): string {
   if (withheld) return WITHHELD[withheld];
   if (!modes || modes.before === modes.after) return 'No line differs.';
   if (modes.before === null) return 'This is a new, empty file.';
@@ -17,7 +17,7 @@ function whyNoLines({ withheld, modes }: FileDiff): string {
   return `Only its permissions changed, from ${modes.before} to ${modes.after}.`;
 }
 
-/** What the team did to a file: in all, or since entry `seq`. */
+/** What the team did to a file since entry `seq`. */
 export function FileDiffView({ path, seq }: { path: string; seq?: number }) {
   const { body, error } = useFresh<FileDiff>(`diff?${new URLSearchParams({ path, ...(seq && { seq: String(seq) }) })}`);
   if (!body) return <Blank error={error} />;

@@ -3,6 +3,7 @@ import { use } from 'react';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { layout } from '../app/layout.ts';
 import { TopBar } from '../app/top-bar.tsx';
+import { BranchName } from '../changes/branch-name.tsx';
 import { ConversationMenu } from '../conversations/conversation-menu.tsx';
 import { titleOf } from '../conversations/title.ts';
 import { Presence } from '../people/presence.tsx';
@@ -27,7 +28,9 @@ export function ConversationBar({ state }: { state: TeamState }) {
           <Tag>Shared</Tag>
         </span>
       )}
-      <span className="flex-1" />
+      <span className="flex min-w-4 flex-1">
+        <BranchName />
+      </span>
       <Presence />
       <IconButton
         icon={TextSearch}

@@ -1,7 +1,7 @@
 import { use } from 'react';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { readApi } from '../session/api.ts';
-import { type Answer, useAnswer } from '../session/use-api.ts';
+import { useAnswer } from '../session/use-api.ts';
 import { ConversationContext } from './context.ts';
 
 const PAUSE_MS = 1500;
@@ -12,7 +12,7 @@ const isRunningSomething = (state?: TeamState): boolean =>
   Boolean(state?.agents.some(({ jobs, calls }) => jobs.length > 0 || calls.some((call) => call.startedAt)));
 
 /** What a route of the open conversation gives, kept up to date while the page is in sight. */
-export function useFresh<Body>(route: string, read: (path: string) => Promise<Body> = readApi): Answer<Body> {
+export function useFresh<Body>(route: string, read: (path: string) => Promise<Body> = readApi) {
   const live = use(ConversationContext);
   const path = `conversations/${live.id}/${route}`;
 

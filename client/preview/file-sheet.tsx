@@ -2,7 +2,8 @@ import { Download } from 'lucide-react';
 import { use, useState } from 'react';
 import type { FileChange } from '../../shared/api/changes.ts';
 import { whyNotAttend } from '../../shared/protocol/rights.ts';
-import { FileDiffView } from '../changes/file-diff.tsx';
+import { ReviewDiff } from '../changes/review-diff.tsx';
+import { SendComments } from '../changes/send-comments.tsx';
 import { ConversationContext, useMay } from '../conversation/context.ts';
 import { download, fileRoute } from '../session/api.ts';
 import { IconButton } from '../ui/button.tsx';
@@ -42,11 +43,12 @@ export default function FileSheet({ path, kind }: { path: string; kind?: FileCha
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it */}
       <section aria-label="Content" tabIndex={0} className="min-h-0 flex-1 overflow-y-auto outline-none">
         {view === 'diff' ? (
-          <FileDiffView path={path} />
+          <ReviewDiff path={path} />
         ) : (
           <FileContent path={path} source={view === 'source'} onRedacted={setRedacted} />
         )}
       </section>
+      <footer className="shrink-0 border-t p-3 empty:hidden">{kind && <SendComments />}</footer>
     </Sheet>
   );
 }

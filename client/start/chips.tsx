@@ -1,4 +1,4 @@
-import { Folder, Gauge, User, Users, Workflow } from 'lucide-react';
+import { Folder, Gauge, GitBranch, User, Users, Workflow } from 'lucide-react';
 import type { SubmitEvent } from 'react';
 import type { RoleList } from '../../shared/api/conversations.ts';
 import type { WorkflowList } from '../../shared/api/workflows.ts';
@@ -73,6 +73,22 @@ export function WorkspaceChip({ value, onChange }: Choice<string>) {
     </Chip>
   );
 }
+
+export const BranchSwitch = ({ value, onChange }: Choice<boolean>) => (
+  <button
+    type="button"
+    role="switch"
+    aria-checked={value}
+    title="The team works in a checkout of its own, and your folder stays as it is"
+    onClick={() => onChange(!value)}
+    className="flex h-7 items-center gap-1.5 rounded-md px-1.5 text-sm font-medium text-muted hover:bg-wash aria-checked:bg-accent/12 aria-checked:text-accent"
+  >
+    <GitBranch className="size-3.5" /> Own branch
+    <span className={`flex h-3 w-5 rounded-full p-0.5 ${value ? 'justify-end bg-accent' : 'bg-muted/50'}`}>
+      <span className="size-2 rounded-full bg-page" />
+    </span>
+  </button>
+);
 
 function Workspaces({ value, onChange }: Choice<string>) {
   const { error, submit } = useAction();

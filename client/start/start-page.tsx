@@ -26,7 +26,7 @@ import { IconButton } from '../ui/button.tsx';
 import { Spinner } from '../ui/marks.tsx';
 import { WaitingChanges } from '../waiting/waiting-changes.tsx';
 import { useWorkflows } from '../workflow/use-workflows.ts';
-import { BudgetChip, RoleChip, WorkflowChip, WorkspaceChip } from './chips.tsx';
+import { BranchSwitch, BudgetChip, RoleChip, WorkflowChip, WorkspaceChip } from './chips.tsx';
 import { FirstRun } from './first-run.tsx';
 import { ModelChip } from './model-chip.tsx';
 import { RefusedFiles } from './notices.tsx';
@@ -96,7 +96,7 @@ interface Props {
 }
 
 function NewConversation({ choices, choose, roles, workflows }: Props) {
-  const { role, workspace, permissions, model, budget, workflow } = choices;
+  const { role, workspace, permissions, model, budget, workflow, branch = false } = choices;
   const draft = useDraft('new');
   const attachments = useAttachments('new');
   const completions = useCompletions(draft.text, [
@@ -146,6 +146,7 @@ function NewConversation({ choices, choose, roles, workflows }: Props) {
         </ComposerFrame>
         <div className="mx-2.5 flex flex-wrap items-center gap-x-1 rounded-b-lg border border-t-0 bg-panel p-1">
           <WorkspaceChip value={workspace} onChange={(workspace) => choose({ workspace })} />
+          <BranchSwitch value={branch} onChange={(branch) => choose({ branch })} />
           <ModelChip
             value={model}
             none="Default model"
@@ -159,7 +160,7 @@ function NewConversation({ choices, choose, roles, workflows }: Props) {
       <p className="pt-1 pb-3 text-center text-xs leading-5 text-balance text-muted">
         {MODES[permissions].meaning}
         <br />
-        The workspace is {workspace}
+        {branch ? `The team gets a new branch from the last commit of ${workspace}` : `The workspace is ${workspace}`}
       </p>
     </>
   );

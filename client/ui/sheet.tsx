@@ -6,6 +6,8 @@ import { borrowFocus } from './focus.ts';
 interface Props {
   label: string;
   heading: ReactNode;
+  /** It takes the whole window. */
+  wide?: boolean;
   onClose(): void;
   children: ReactNode;
 }
@@ -18,7 +20,7 @@ function show(dialog: HTMLDialogElement): () => void {
 }
 
 /** A modal as tall as the window, for what needs more room than the dock has. It is open while it is rendered. */
-export function Sheet({ label, heading, onClose, children }: Props) {
+export function Sheet({ label, heading, wide, onClose, children }: Props) {
   return (
     <dialog
       ref={show}
@@ -26,7 +28,7 @@ export function Sheet({ label, heading, onClose, children }: Props) {
       closedby="any"
       tabIndex={-1}
       onClose={(event) => event.target === event.currentTarget && onClose()}
-      className="ml-auto h-dvh max-h-none w-[52rem] max-w-full flex-col bg-page text-ink shadow-2xl outline-none backdrop:bg-[#0006] open:flex sm:border-l"
+      className={`ml-auto h-dvh max-h-none ${wide ? 'w-screen' : 'w-[52rem] sm:border-l'} max-w-full flex-col bg-page text-ink shadow-2xl outline-none backdrop:bg-[#0006] open:flex`}
     >
       <header className="flex h-12 shrink-0 items-center gap-2 border-b pr-3 pl-4 text-sm sm:pl-6">
         {heading}

@@ -1,0 +1,93 @@
+import { use } from 'react';
+import type { Shipping } from '../../../shared/api/changes.ts';
+import { ConversationContext } from '../../conversation/context.ts';
+import { Field, LinesField, textIn } from '../../ui/field.tsx';
+import { Confirm, FormDialog } from '../../ui/form-dialog.tsx';
+import { counted } from '../../ui/format.ts';
+import { Tag } from '../../ui/marks.tsx';
+
+export type Git = NonNullable<Shipping['git']>;
+
+interface Props {
+  git: Git;
+  onSubmit(request: object): Promise<void>;
+  onClose(): void;
+}
+
+export function CommitDialog({ git, onSubmit, onClose }: Props) {
+  async function commit(form: FormData): Promise<void> {
+    if (!form.has('paths')) throw new Error('Tick at least one file.');
+    await onSubmit({ message: form.get('message'), paths: form.getAll('paths') });
+  }
+  return (
+    <FormDialog title="Commit" verb="Commit" onSubmit={commit} onClose={onClose}>
+      <LinesField
+        prose
+        required
+        label="Commit message"
+        name="message"
+        defaultValue={git.message}
+        hint={`It goes on ${git.branch || 'a detached head'}, under your name. Git’s hooks do not run.`}
+      />
+      <fieldset aria-label="Files" className="max-h-56 min-w-0 overflow-y-auto rounded-md border p-1 text-sm">
+        {git.uncommitted.map(({ path, sensitive }) => (
+          <label key={path} className="flex h-7 items-center gap-2 px-1.5">
+            <input type="checkbox" name="paths" value={path} defaultChecked={!sensitive} />
+            <bdi title={path} className="truncate">
+              {path}
+            </bdi>
+            {sensitive && <Tag tone="warn">May hold secrets</Tag>}
+          </label>
+        ))}
+      </fieldset>
+    </FormDialog>
+  );
+}
+
+const LeftBehind = ({ git: { uncommitted } }: Pick<Props, 'git'>) =>
+  uncommitted.length > 0 && (
+    <p className="text-sm text-warn">
+      This leaves out the changes to {counted(uncommitted.length, 'file')} that you have not committed.
+    </p>
+  );
+
+export const PushDialog = ({ git, onSubmit, onClose }: Props) => (
+  <Confirm title="Push" verb="Push" look="primary" onConfirm={() => onSubmit({})} onClose={onClose}>
+    <p>
+      Sends {counted(git.unpushed, 'commit')} to{' '}
+      <b className="font-medium text-ink">
+        {git.remote}/{git.branch}
+      </b>
+      .
+    </p>
+    <LeftBehind git={git} />
+  </Confirm>
+);
+
+export function PullRequestDialog({ git, onSubmit, onClose }: Props) {
+  const { state } = use(ConversationContext);
+  const open = (form: FormData) =>
+    onSubmit({
+      title: form.get('title'),
+      body: form.get('body'),
+      base: textIn(form, 'base'),
+      draft: form.has('draft'),
+    });
+  return (
+    <FormDialog title="Open a pull request" verb="Push and open" onSubmit={open} onClose={onClose}>
+      <Field label="Title" name="title" required defaultValue={state?.title} />
+      <LinesField prose label="Description" name="body" />
+      <Field
+        label="Into branch"
+        name="base"
+        defaultValue={git.base}
+        placeholder="The default branch"
+        hint={`From ${git.branch}, with ${counted(git.unpushed, 'commit')} still to push. Your own gh opens it.`}
+      />
+      <label className="flex w-fit items-center gap-2 text-sm">
+        <input type="checkbox" name="draft" /> As a draft
+      </label>
+      <LeftBehind git={git} />
+    </FormDialog>
+  );
+}
