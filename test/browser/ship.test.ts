@@ -46,7 +46,7 @@ test('two branches change one repository at once, and are reviewed, committed, p
     const tab = await open(muster.link);
     await tab.page.getByRole('switch', { name: 'Own branch' }).click();
     await tab.say(job);
-    const branch = await tab.page.getByText(/^muster-/).innerText();
+    const branch = await tab.page.getByText(/^muster-(add|round)/).innerText();
     const dialog = (name) => tab.page.getByRole('dialog', { name, exact: true });
     const press = (name, button) => dialog(name).getByRole('button', { name: button, exact: true }).click();
     const review = async () => {

@@ -116,8 +116,9 @@ test('every route answers each kind of token as it should, and with what its sch
   const failing = (statuses, status) => statuses.map((each) => (each === 200 ? status : each));
   await walk('POST /api/conversations/:id/revert', failing(LOCALS, 404), { body: { path: 'unchanged.txt' } });
   await walk('POST /api/conversations/:id/apply', failing(LOCALS, 409), { body: {} });
-  for (const step of ['commit', 'push', 'pull-request'])
-    await walk(`POST /api/conversations/:id/${step}`, failing(OWNERS, 409), { body: { message: 'No', title: 'No' } });
+  await walk('POST /api/conversations/:id/commit', failing(OWNERS, 409), { body: { message: 'No repository' } });
+  await walk('POST /api/conversations/:id/push', failing(OWNERS, 409));
+  await walk('POST /api/conversations/:id/pull-request', failing(OWNERS, 409), { body: { title: 'No repository' } });
 
   await walk('GET /api/waiting', OWNERS, here);
   for (const action of ['approve', 'discard'])
