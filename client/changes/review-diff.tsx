@@ -88,27 +88,24 @@ interface CellProps {
 function Cell({ line: { sign, text, before, after }, numbers, tokens = [{ text }], onComment }: CellProps) {
   const [Element, look] = LOOKS[sign];
   if (sign === '@') return <div className={`px-3 ${look}`}>{text}</div>;
-  const gutter = 'flex shrink-0 items-start text-muted select-none';
-  const shown = numbers.map((number, place) => (
-    <span key={place} className="w-9 text-right sm:w-11">
-      {number}
-    </span>
-  ));
   return (
     <Element className={`group/line flex min-h-5 no-underline ${look}`}>
-      {onComment ? (
-        <button
-          type="button"
-          title="Comment on this line"
-          aria-label={sign === '-' ? `Comment on removed line ${before}` : `Comment on line ${after}`}
-          onClick={onComment}
-          className={`${gutter} min-h-0! pr-1 group-hover/line:bg-accent/15 group-hover/line:text-accent`}
-        >
-          {shown}
-        </button>
-      ) : (
-        <span className={`${gutter} pr-1`}>{shown}</span>
-      )}
+      <span className="relative flex shrink-0 pr-1 text-muted select-none">
+        {numbers.map((number, place) => (
+          <span key={place} className="w-9 text-right sm:w-11">
+            {number}
+          </span>
+        ))}
+        {onComment && (
+          <button
+            type="button"
+            title="Comment on this line"
+            aria-label={sign === '-' ? `Comment on removed line ${before}` : `Comment on line ${after}`}
+            onClick={onComment}
+            className="absolute inset-0 min-h-0! group-hover/line:bg-accent/15"
+          />
+        )}
+      </span>
       <span className="relative min-w-0 pr-2 pl-5 before:absolute before:left-1.5">
         <bdo dir="ltr">
           {tokens.map((token, place) => (
