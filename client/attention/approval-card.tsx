@@ -1,12 +1,12 @@
 import { KeyRound, TriangleAlert } from 'lucide-react';
-import type { MouseEvent } from 'react';
+import { type MouseEvent, useState } from 'react';
 import type { Approval } from '../../shared/protocol/records.ts';
 import { liftsSandbox, whyNotAllow, whyNotSteer } from '../../shared/protocol/rights.ts';
 import type { ActionKind } from '../../shared/protocol/rules.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { useCardDraft } from '../composer/card-words.ts';
 import { countAsPending } from '../composer/draft.ts';
-import { hasCompany, isInYourCare, you } from '../people/you.ts';
+import { hasCompany, isInYourCare, you, youAreAtLeast } from '../people/you.ts';
 import { connection } from '../session/session.ts';
 import { useDisplayName } from '../team/naming.tsx';
 import { Button } from '../ui/button.tsx';
@@ -15,6 +15,7 @@ import { Spinner } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { ApprovalSubject, ReviewSubject } from './approval-subject.tsx';
 import { Card } from './card.tsx';
+import { KeepDialog } from './keep-dialog.tsx';
 import { RuleList } from './rule-list.tsx';
 import { SandboxNotice } from './sandbox-notice.tsx';
 
@@ -72,11 +73,12 @@ export function ApprovalCard(props: Props) {
 function Decision({ conversation, state, approval }: Props) {
   const { busy, error, run } = useAction();
   const draft = useCardDraft(conversation, approval.approval, approval.agent);
+  const [keeping, setKeeping] = useState(false);
   const judging = approval.kind === 'review';
   const whyNot = whyNotAllow(you(), state, approval);
   const rules = whyNot ? [] : approval.remember;
   const comment = draft.text.trim() || undefined;
-  async function decide(decision: { allow: boolean; remember?: boolean }): Promise<void> {
+  async function decide(decision: { allow: boolean; remember?: boolean; keep?: string[] }): Promise<void> {
     await connection.request('decide', { conversation, approval: approval.approval, comment, ...decision });
     draft.change({ text: '' });
   }
@@ -96,6 +98,15 @@ function Decision({ conversation, state, approval }: Props) {
         <div className="flex flex-wrap gap-x-1.5">
           <p className="text-xs leading-5 text-muted">If allowed for this conversation, any agent may:</p>
           <RuleList rules={rules} />
+          {youAreAtLeast('owner') && (
+            <button
+              type="button"
+              className="self-start text-xs leading-5 text-muted underline hover:text-ink"
+              onClick={() => setKeeping(true)}
+            >
+              Keep for this workspace
+            </button>
+          )}
           {liftsSandbox(approval) && hasCompany(state) && (
             <p className="w-full text-xs leading-5 text-muted">From then on, only an owner could steer it.</p>
           )}
@@ -131,6 +142,16 @@ function Decision({ conversation, state, approval }: Props) {
         )}
       </div>
       <ErrorText>{error}</ErrorText>
+      {keeping && (
+        <KeepDialog
+          title="Keep this approval?"
+          verb="Allow and keep"
+          workspace={state.workspace}
+          rules={rules}
+          onKeep={(keep) => countAsPending(decide({ allow: true, keep }))}
+          onClose={() => setKeeping(false)}
+        />
+      )}
     </>
   );
 }

@@ -1,7 +1,7 @@
 import type { ActionKind, Rule } from '../../shared/protocol/rules.ts';
 import { Exact } from '../calls/exact.tsx';
 
-const VERBS: Record<ActionKind, string> = {
+export const VERBS: Record<ActionKind, string> = {
   read: 'Read',
   write: 'Change',
   command: 'Run',
@@ -15,8 +15,8 @@ const VERBS: Record<ActionKind, string> = {
 /** How a command's pattern ends when it covers more than the one line. */
 const ANY_ARGUMENTS = / \*$/;
 
-/** Exactly what an approval for the whole conversation covers. */
-export function RuleList({ rules }: { rules: Rule[] }) {
+/** Exactly what a lasting approval covers. */
+export function RuleList({ rules }: { rules: Pick<Rule, 'kind' | 'pattern'>[] }) {
   return (
     <ul className="min-w-0 space-y-1 text-xs leading-5 text-muted">
       {rules.map(({ kind, pattern }, place) => (

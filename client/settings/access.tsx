@@ -10,6 +10,7 @@ import { Select } from '../ui/field.tsx';
 import { Group } from '../ui/group.tsx';
 import { askFirst } from './ask-first.tsx';
 import { HostList } from './hosts.tsx';
+import { KeptApprovals } from './kept-approvals.tsx';
 import { isVariable } from './key-field.tsx';
 import { List, ListInput } from './list.tsx';
 import { type Patch, WithSettings } from './resource.tsx';
@@ -18,11 +19,11 @@ export function Access() {
   const roles = useApi<RoleList>(inWorkspace('roles', useWorkspace())).body?.roles ?? [];
   return (
     <WithSettings>
-      {({ trusted, grants }, change) => (
+      {({ trusted, grants, approvals }, change) => (
         <>
           <Group
             title="Trusted workspaces"
-            about="Their own MCP servers run with all your rights, and their leader and reviewers replace yours."
+            about="Their own MCP servers run with all your rights, their hooks and rules apply, and their leader and reviewers replace yours."
           >
             <List
               noun="workspace"
@@ -37,6 +38,7 @@ export function Access() {
               <ListInput name="path" label="Folder to trust" pattern=".*\S.*" />
             </List>
           </Group>
+          <KeptApprovals approvals={approvals} change={change} />
           <Group
             title="Role grants"
             about="For unattended jobs: hosts that a role’s web tools reach unasked, and secrets that they may send there. No model sees a secret’s value."

@@ -1,8 +1,9 @@
-import { Check, Cpu, Gauge, Globe, KeyRound, Plug, Search, SunMoon, Users } from 'lucide-react';
+import { Check, Cpu, Gauge, Globe, KeyRound, ListChecks, Plug, Search, SunMoon, Users } from 'lucide-react';
 import { useEffect } from 'react';
 import { linkToPage } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { youAreAtLeast } from '../people/you.ts';
+import { SetUpReport } from '../set-up/set-up-report.tsx';
 import { Access } from './access.tsx';
 import { Appearance } from './appearance.tsx';
 import { OpenQuestion } from './ask-first.tsx';
@@ -23,6 +24,7 @@ const SECTIONS = [
   { id: 'limits', title: 'Limits and defaults', icon: Gauge, View: Limits },
   { id: 'hosts', title: 'Allowed hosts', icon: Globe, View: Hosts },
   { id: 'search', title: 'Web search', icon: Search, View: WebSearch },
+  { id: 'set-up', title: 'Workspace set-up', icon: ListChecks, View: SetUpReport },
   { id: 'access', title: 'Trust and grants', icon: KeyRound, View: Access },
   { id: 'people', title: 'People', icon: Users, View: People },
   BROWSER,

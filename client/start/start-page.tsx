@@ -1,5 +1,5 @@
 import { ArrowUp, TriangleAlert } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { Fragment, useEffect, useState } from 'react';
 import type { RoleList, ServerStatus } from '../../shared/api/conversations.ts';
 import { MODES } from '../../shared/api/modes.ts';
 import type { WorkflowList } from '../../shared/api/workflows.ts';
@@ -21,6 +21,8 @@ import { inWorkspace } from '../session/api.ts';
 import { ownKey } from '../session/own-key.ts';
 import { refreshStatus, session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
+import { SetUpSummary } from '../set-up/set-up-summary.tsx';
+import { TrustOffer } from '../set-up/trust-offer.tsx';
 import { Banner } from '../ui/banner.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { Spinner } from '../ui/marks.tsx';
@@ -31,7 +33,6 @@ import { FirstRun } from './first-run.tsx';
 import { ModelChip } from './model-chip.tsx';
 import { RefusedFiles } from './notices.tsx';
 import { type Choices, startConversation } from './start.ts';
-import { TrustOffer } from './trust-offer.tsx';
 
 /** Choices last as long as the draft that they go with: a reload must not turn a read-only job into another kind. */
 const choicesKey = (): string => ownKey('choices');
@@ -49,6 +50,13 @@ export function StartPage() {
     addEventListener('focus', refresh);
     return () => removeEventListener('focus', refresh);
   }, []);
+  // Trust and approval change what is in effect.
+  const [decisions, setDecisions] = useState(0);
+  function onDecided(): void {
+    roles.reload();
+    reload();
+    setDecisions((count) => count + 1);
+  }
   function choose(change: Choices): void {
     sessionStorage.setItem(choicesKey(), JSON.stringify({ ...chosen, ...change }));
     setChosen({ ...chosen, ...change });
@@ -69,16 +77,12 @@ export function StartPage() {
             </Banner>
           )}
           <SandboxNotice />
-          <WaitingChanges workspace={roles.body?.workspace} onDecided={roles.reload} />
+          <WaitingChanges workspace={roles.body?.workspace} onDecided={onDecided} />
           {roles.body && youAreAtLeast('owner') && (
-            <TrustOffer
-              key={roles.body.workspace}
-              workspace={roles.body.workspace}
-              onTrusted={() => {
-                roles.reload();
-                reload();
-              }}
-            />
+            <Fragment key={`${roles.body.workspace} ${decisions}`}>
+              <TrustOffer workspace={roles.body.workspace} onTrusted={onDecided} />
+              <SetUpSummary workspace={roles.body.workspace} />
+            </Fragment>
           )}
           <RefusedFiles title="These role files were not loaded" refused={roles.body?.refused} />
           <RefusedFiles title="These workflows were not loaded" refused={refused} />

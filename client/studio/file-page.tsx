@@ -1,7 +1,7 @@
 import { ChevronLeft, Layers, ShieldQuestionMark, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import type { DefinitionFile, DefinitionKindName } from '../../shared/api/studio.ts';
-import { TrustOffer } from '../start/trust-offer.tsx';
+import { TrustOffer } from '../set-up/trust-offer.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';
 import { Tabs } from '../ui/tabs.tsx';

@@ -19,6 +19,7 @@ import {
   decline,
   kill,
   type LookedUp,
+  requireApproval,
   resume,
   revise,
   send,
@@ -63,6 +64,15 @@ export function localService(services: Omit<Services, 'service'>): ConversationS
   /** The events that follow `after`, up to and including `last`, as `by` is shown them in this state. */
   const entriesFor = (by: Person, id: string, state: TeamState, after: number, last: number) =>
     readEntries(readingAs(shownTo(by, state), store), id, after, last);
+
+  function keepApproval(team: Team, approval: string, patterns: string[], by: string): void {
+    const { kind } = requireApproval(team, approval, true);
+    const { workspace } = team.state;
+    const earlier = settings.describe().approvals[workspace] ?? [];
+    const others = earlier.filter((rule) => rule.kind !== kind || !patterns.includes(rule.pattern));
+    const added = [...new Set(patterns)].map((pattern) => ({ kind, pattern, by }));
+    settings.change({ approvals: { [workspace]: [...others, ...added] } });
+  }
 
   const handlers: Handlers = {
     async create(command, by) {
@@ -135,9 +145,10 @@ export function localService(services: Omit<Services, 'service'>): ConversationS
       settings.reload();
       resume(team, budget, person);
     }),
-    decide: deciding((team, command) =>
-      decide(team, { ...command, comment: command.comment && redact(command.comment) }),
-    ),
+    decide: deciding((team, command) => {
+      if (command.allow && command.keep) keepApproval(team, command.approval, command.keep, command.person);
+      decide(team, { ...command, comment: command.comment && redact(command.comment) });
+    }),
     decline: deciding<CommandOf<'decline'>>(decline),
     edit: deciding((team, { message, text, person }) => revise(team, message, redact(text), person)),
     withdraw: deciding((team, { message, person }) => revise(team, message, undefined, person)),

@@ -7,18 +7,20 @@ import { redact } from '../platform/secrets/secrets.ts';
 import { createCheckouts } from '../workspace/checkouts/checkouts.ts';
 import { createCheckpoints } from '../workspace/checkpoints/checkpoints.ts';
 import type { App } from './host.ts';
+import { setUpRoutes } from './set-up.ts';
 import { slashCommandRoutes } from './slash-commands.ts';
 
 type FromServer = 'service' | 'conversations' | 'store' | 'checkReady';
 
-export function servicesOf({ host, features }: App, defaultWorkspace: string): Omit<Services, FromServer> {
+export function servicesOf(app: App, defaultWorkspace: string): Omit<Services, FromServer> {
+  const { host, features } = app;
   const { models, settingsFile } = host;
   const checkouts = host.use(createCheckouts);
   return {
     signals: host.signals,
     dataFolder: host.dataFolder,
     settings: settingsFile,
-    routes: [models, { routes: slashCommandRoutes({ host, features }) }, ...features].flatMap(
+    routes: [models, { routes: slashCommandRoutes(app) }, { routes: setUpRoutes(app) }, ...features].flatMap(
       ({ routes }) => routes ?? [],
     ),
     status: () => ({ workspace: defaultWorkspace, permissions: host.defaultPermissions(), model: models.describe() }),

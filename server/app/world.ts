@@ -3,10 +3,10 @@ import { userInfo } from 'node:os';
 import { messageOf } from '../../shared/util/text.ts';
 import { demoModel } from '../features/demo/demo-model.ts';
 import { openLibrary } from '../library/library.ts';
+import { openPermissions } from '../library/set-up/permissions.ts';
 import type { Equipment, ModelLibrary, Store } from '../team/ports.ts';
 import type { Scope } from '../team/tool.ts';
 import type { World } from '../team/world.ts';
-import { permit } from '../workspace/permissions/permit.ts';
 import type { Feature } from './feature.ts';
 import type { App } from './host.ts';
 import { findCommand } from './slash-commands.ts';
@@ -43,7 +43,7 @@ export function createWorld({ host, features }: App, store: Store): World {
   return {
     store,
     catalog,
-    permit,
+    permit: host.use(openPermissions).permit,
     middleware: features.filter((feature) => feature.aroundPrepare || feature.aroundCall),
     equip: (scope) => equipFrom(equippers, scope),
     screensMailOf: (role) => features.some((feature) => feature.screensMailOf?.(role)),

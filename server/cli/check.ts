@@ -3,16 +3,20 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TestStep } from '../../shared/api/models.ts';
 import { describeObstacle } from '../../shared/api/sandbox.ts';
+import type { SetUpItem } from '../../shared/api/set-up.ts';
+import { SET_UP_NOUNS } from '../../shared/protocol/names.ts';
 import { describeUsage } from '../../shared/state/usage.ts';
 import { printable } from '../../shared/util/printable.ts';
 import { messageOf } from '../../shared/util/text.ts';
 import type { Host } from '../app/feature.ts';
-import { createApp } from '../app/host.ts';
+import { type App, createApp } from '../app/host.ts';
 import type { Options } from '../app/options.ts';
+import { setUpOf } from '../app/set-up.ts';
 import { createMcp } from '../features/mcp/mcp.ts';
 import { createRegistry } from '../features/mcp/registry.ts';
 import { findChromium } from '../features/web/browser/chromium.ts';
 import { definitionKinds, openLibrary } from '../library/library.ts';
+import { LOSSES } from '../library/set-up/report.ts';
 import { AGENT_PRESETS } from '../models/agents/presets.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { findProgram, pathFolders } from '../platform/processes/programs.ts';
@@ -25,6 +29,7 @@ type Finding = [level: 'ok' | 'notice' | 'missing' | 'fault', text: string];
 /** `live` is the model to test, or true for the default. */
 type CheckOptions = Options & { live?: string | true };
 
+const MAX_NAMED = 12;
 const LEVELS = { ok: 'ok', warning: 'notice', failed: 'fault' } as const;
 
 function report([level, text]: Finding): void {
@@ -34,17 +39,38 @@ function report([level, text]: Finding): void {
 
 function* checkDefinitions(host: Host, workspace: string): Generator<Finding> {
   for (const { kind, list } of definitionKinds(host)) {
-    const { items, refused } = list(workspace);
+    const { items } = list(workspace);
     yield ['ok', `${items.length} ${kind}${items.length === 1 ? '' : 's'}`];
-    for (const { file, reason } of refused) yield ['fault', `${file}: ${reason}`];
   }
   const { catalog, skills } = host.use(openLibrary);
   const known = new Set(skills.list(workspace).items.map(({ name }) => name.toLowerCase()));
   for (const { file, notices } of catalog.list(workspace).roles)
-    for (const { message } of notices) yield ['notice', `${file}: ${message}`];
+    for (const { code, message } of notices) if (!LOSSES.includes(code)) yield ['notice', `${file}: ${message}`];
   for (const role of catalog.roles(workspace))
     for (const skill of role.skills ?? [])
       if (!known.has(skill.toLowerCase())) yield ['missing', `The skill ${skill}, which the role ${role.id} names`];
+}
+
+/** Many of one kind that are in effect take one line, since a settings file may hold a hundred rules. */
+async function* checkSetUp(app: App, folder: string): AsyncGenerator<Finding> {
+  const { workspace, items } = await setUpOf(app, app.host.workspaceAt(folder));
+  // The servers have a check of their own, which also looks for their programs.
+  const others = items.filter(({ kind, state }) => kind !== 'mcp' || state === 'unsupported');
+  const having = (wanted: SetUpItem['state']) => others.filter(({ state }) => state === wanted);
+  for (const [kind, title] of Object.entries(SET_UP_NOUNS)) {
+    const namesOf = (state: SetUpItem['state']) =>
+      having(state).flatMap((item) => (item.kind === kind ? item.name : []));
+    const [inEffect, waiting] = [namesOf('in-effect'), namesOf('needs-trust')];
+    const more = inEffect.length > MAX_NAMED ? ` and ${inEffect.length - MAX_NAMED} more` : '';
+    if (inEffect.length > 0) yield ['ok', `In effect, ${title}: ${inEffect.slice(0, MAX_NAMED).join(', ')}${more}`];
+    if (waiting.length > 0) yield ['notice', `Waiting for trust, ${title}: ${waiting.join(', ')}`];
+  }
+  if (items.some(({ state }) => state === 'needs-trust'))
+    yield ['notice', `To trust it, choose Review on Muster’s page, or add "${workspace}" to trusted in settings.json`];
+  const describe = ({ file, name, cause }: SetUpItem): string =>
+    [file, !file.endsWith(name.replace(/^[.~/]+/, '')) && name, cause].filter(Boolean).join(': ');
+  for (const item of having('unsupported')) yield ['notice', `Not supported: ${describe(item)}`];
+  for (const item of having('broken')) yield ['fault', describe(item)];
 }
 
 /** No server is started. */
@@ -103,16 +129,18 @@ async function* checkLive(host: Host, name?: string): AsyncGenerator<Finding> {
 }
 
 async function* checkAll(options: CheckOptions): AsyncGenerator<Finding> {
-  let host: Host;
+  let app: App;
   try {
-    ({ host } = await createApp(new DataFolder(options.data), options));
+    app = await createApp(new DataFolder(options.data), options);
   } catch (error) {
     yield ['fault', messageOf(error)];
     yield ['notice', 'The other checks depend on this. Mend it and check again.'];
     return;
   }
+  const { host } = app;
   yield ['ok', 'Settings and the model library'];
   yield* checkDefinitions(host, options.workspace);
+  yield* checkSetUp(app, options.workspace);
   yield* checkMcp(host, options.workspace);
   const waiting = waitingNotice(host);
   if (waiting) yield ['notice', waiting];

@@ -158,7 +158,10 @@ export interface Verdict {
 export type GateOutcome = { pass: true; text?: string } | { pass?: false; reason: string };
 
 export type Ruling =
-  { effect: 'allow' } | { effect: 'deny'; reason: string } | { effect: 'ask'; reason: string; remember: Rule[] };
+  | { effect: 'allow' }
+  | { effect: 'deny'; reason: string }
+  /** With `needsUser`, no reviewer decides in their place. */
+  | { effect: 'ask'; reason: string; remember: Rule[]; needsUser?: boolean };
 
 /** `remembered` is what the user has allowed for the conversation. The role's own rules are in the scope's setup. */
 export type Permit = (action: Action, scope: Scope, remembered: readonly Rule[]) => Ruling;

@@ -122,8 +122,12 @@ export interface Scope {
   checkout?: string;
   /** Its work is merged from that checkout, because it is the member that the checkout was made for. */
   ownsCheckout: boolean;
-  /** The conversation's mode, or `readonly` while a plan awaits approval. */
+  /** The conversation's mode, or `roleMode` if that is stricter, or `readonly` while a plan awaits approval. */
   permissions: PermissionMode;
+  /** The strictest mode that its role, or that of an agent above it, names. */
+  roleMode?: PermissionMode;
+  /** Who started the conversation, for as long as it is not shared. */
+  privateTo?: string;
   /** The skills of its role and its mail, and those that it has activated itself. */
   skills: readonly string[];
   activated: readonly string[];
@@ -157,6 +161,8 @@ export interface ToolContext extends CallScope {
   onOutput(text: string): void;
   /** Is told when a command itself starts and exits, as against the work on its sandbox. */
   onProcess?(moment: 'started' | 'exited'): void;
+  /** Tells the agent a fact before its next round, as `Equipment.news` does, unless it has been told already. */
+  addNews?(topic: string, text: string): void;
   /** Ends the call with `text` while the tool runs on. What it then returns or throws reaches the agent as mail. */
   detach(text: string): void;
   /** For what a running call finds that it needs. Asks the user if the mode says so, and rejects with any refusal. */

@@ -28,3 +28,6 @@ export const SetUpItem = response(() => ({
     .describe('What it runs or contacts, or when it applies. Show it when asking for trust.'),
 }));
 export type SetUpItem = z.infer<typeof SetUpItem>;
+
+export const SetUp = response(() => ({ workspace: z.string(), trusted: z.boolean(), items: z.array(SetUpItem) }));
+export type SetUp = z.infer<typeof SetUp>;

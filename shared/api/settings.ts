@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Permissions, Supervision } from '../protocol/records.ts';
+import { ActionKind, RulePattern } from '../protocol/rules.ts';
 import { clip } from '../util/text.ts';
 import { PACKAGE_REGISTRIES } from './package-registries.ts';
 
@@ -83,6 +84,10 @@ export const Settings = z.strictObject({
   retentionDays: z.number().int().positive().optional(),
   /** Workspaces whose own hooks, `allow` rules, MCP servers and overrides of the leader take effect. */
   trusted: z.array(z.string()).default([]),
+  /** By workspace: what is allowed there without asking. `by` is who kept it. */
+  approvals: z
+    .record(z.string(), z.array(z.strictObject({ kind: ActionKind, pattern: RulePattern, by: z.string().optional() })))
+    .default({}),
 });
 export type Settings = z.infer<typeof Settings>;
 

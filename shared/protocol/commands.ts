@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Entry } from './events.ts';
 import { INPUT_LIMITS } from './limits.ts';
 import { Permissions, Supervision, Thinking } from './records.ts';
+import { RulePattern } from './rules.ts';
 
 const name = z.string().min(1).max(4096);
 const words = (limit: number) =>
@@ -77,6 +78,14 @@ export const Command = z.discriminatedUnion('type', [
     allow: z.boolean(),
     comment: text.optional().describe('Goes to the agent that asked.'),
     remember: z.boolean().optional().describe('Allow it for the rest of the conversation.'),
+    keep: z
+      .array(RulePattern)
+      .min(1)
+      .max(100)
+      .optional()
+      .describe(
+        "For an owner: patterns to allow in this workspace from now on, such as those of the approval's `remember`.",
+      ),
   }),
   command(
     'decline',

@@ -37,5 +37,23 @@ export type WorkToolName = (typeof WORK_TOOLS)[number];
 export const PERMISSION_MODES = ['readonly', 'ask', 'workspace', 'auto', 'unrestricted'] as const;
 export type PermissionMode = (typeof PERMISSION_MODES)[number];
 
+export const stricterMode = (mode: PermissionMode, other = mode): PermissionMode =>
+  PERMISSION_MODES.indexOf(other) < PERMISSION_MODES.indexOf(mode) ? other : mode;
+
 export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 export const isAgentName = (name: string): boolean => name !== USER && name !== SYSTEM;
+
+/** The kinds of thing in a workspace's set-up, as people are told of them. */
+export const SET_UP_NOUNS = {
+  instructions: 'instructions',
+  permission: 'permission rules',
+  hook: 'hooks',
+  command: 'commands',
+  plugin: 'plugins',
+  role: 'roles',
+  skill: 'skills',
+  workflow: 'workflows',
+  mcp: 'MCP servers',
+  memory: 'memory',
+  setting: 'settings',
+};

@@ -87,7 +87,12 @@ export const whyNotRevise = (person: Person, state: TeamState, mail: Pick<Mail, 
   (isOwner(person) || isNamed(person, mail.person) ? undefined : 'This is the message of someone else.');
 
 /** Whether it reaches past the sandbox, or changes what Muster or git obeys. */
-export function liftsSandbox({ kind, tool, caution, harmless }: Approval): boolean {
+export function liftsSandbox({
+  kind,
+  tool,
+  caution,
+  harmless,
+}: Pick<Approval, 'kind' | 'tool' | 'caution' | 'harmless'>): boolean {
   switch (kind) {
     case 'read':
     case 'write':

@@ -11,3 +11,6 @@ export type ActionKind = z.infer<typeof ActionKind>;
 /** What a role's scoped grant, or a remembered approval, says of the actions that match `pattern`. */
 export const Rule = z.object({ kind: ActionKind, pattern: z.string(), effect: z.enum(['allow', 'ask', 'deny']) });
 export type Rule = z.infer<typeof Rule>;
+
+/** A pattern as a person may type it. */
+export const RulePattern = z.string().trim().min(1).max(4000);

@@ -75,6 +75,7 @@ function whyNot(by: Person, command: ConversationCommand, state: TeamState): str
       return mail ? whyNotRevise(by, state, mail) : whyNotSteer(by, state);
     }
     case 'decide': {
+      if (command.keep) return 'Only an owner can keep an approval for the workspace.';
       const approval = state.approvals.find((open) => open.approval === command.approval);
       if (approval && command.allow) return whyNotAllow(by, state, approval);
       // The agent reads a comment as it would a message.

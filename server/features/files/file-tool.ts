@@ -2,14 +2,12 @@
 import { existsSync } from 'node:fs';
 import type { Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
-import type { Ruling } from '../../team/ports.ts';
 import type { Action, Scope } from '../../team/tool.ts';
 import type { Place } from '../../workspace/files/paths.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
 import type { createFileChanger } from '../../workspace/files/shared-files.ts';
 import { readText } from '../../workspace/files/text/text-files.ts';
 import { unifiedDiff } from '../../workspace/files/unified-diff.ts';
-import { permit } from '../../workspace/permissions/permit.ts';
 import { isProtected } from '../../workspace/permissions/protected.ts';
 
 export type ChangeFile = ReturnType<typeof createFileChanger>;
@@ -45,10 +43,4 @@ export async function writeAction(
     }
   }
   return { kind: 'write', target: name, caution: obeyed ?? credentials, diff };
-}
-
-/** What the role's rules say to reading each file. */
-export function readPermissionOf(scope: Scope): (name: string) => Ruling['effect'] {
-  if (!scope.setup.rules?.some(({ kind }) => kind === 'read')) return () => 'allow';
-  return (target) => permit({ kind: 'read', target }, scope, []).effect;
 }

@@ -2,11 +2,11 @@ import { basename } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import { z } from 'zod';
 import type { Host } from '../../app/feature.ts';
+import { openPermissions } from '../../library/set-up/permissions.ts';
 import { lazyPackage } from '../../platform/lazy-package.ts';
 import type { Tool } from '../../team/tool.ts';
 import { plainForm } from '../../workspace/files/lookalikes.ts';
 import { namesListed, ripgrep } from '../../workspace/files/ripgrep.ts';
-import { readPermissionOf } from './file-tool.ts';
 
 const picomatch = lazyPackage<typeof import('picomatch')>('picomatch');
 
@@ -38,7 +38,7 @@ function typeOptions(pattern: string): string[] {
   return name && !name.includes('**') ? [`--type-add=wanted:${name.replace(/\**-[-*]*/g, '*')}`, '--type=wanted'] : [];
 }
 
-export const listFiles = ({ dataFolder }: Host): Tool<z.infer<typeof parameters>> => ({
+export const listFiles = ({ dataFolder, use }: Host): Tool<z.infer<typeof parameters>> => ({
   name: 'list_files',
   description: 'List the files that match a glob. Skips what .gitignore ignores.',
   parameters,
@@ -47,7 +47,7 @@ export const listFiles = ({ dataFolder }: Host): Tool<z.infer<typeof parameters>
     async run(context) {
       if (/^(\/|\.\.\/)/.test(pattern)) throw new Error('Give the folder as path, and a pattern relative to it.');
       const { output, start, warning } = await ripgrep(['--files', ...typeOptions(pattern)], path, context, dataFolder);
-      const permissionFor = readPermissionOf(context);
+      const permissionFor = use(openPermissions).readPermissionOf(context);
       const files = matching(namesListed(output), start, pattern || '*').filter(
         (file) => permissionFor(file) !== 'deny',
       );

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Host } from '../../app/feature.ts';
+import { openPermissions } from '../../library/set-up/permissions.ts';
 import type { Tool } from '../../team/tool.ts';
 import { type Found, MAX_FOUND_BYTES, namesListed, ripgrep, TOO_MUCH } from '../../workspace/files/ripgrep.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { UNKNOWN_CHARACTER } from '../../workspace/files/text/encodings.ts';
 import { searchDocument, unsearchedDocuments } from './document-search.ts';
-import { readPermissionOf } from './file-tool.ts';
 import { batchesByEncoding, LIST_NOT_UTF8, reachesBeyondAscii } from './legacy-search.ts';
 
 const parameters = z.object({
@@ -50,7 +50,7 @@ async function linesByFile(found: Found, pattern: string, signal: AbortSignal) {
   return { files: [...files].sort(([a], [b]) => (a < b ? -1 : 1)), warning };
 }
 
-export const searchFiles = ({ dataFolder }: Host): Tool<z.infer<typeof parameters>> => ({
+export const searchFiles = ({ dataFolder, use }: Host): Tool<z.infer<typeof parameters>> => ({
   name: 'search_files',
   description: 'Find lines that match a regular expression, as path:line:text. Skips ignored and credential files.',
   parameters,
@@ -59,7 +59,7 @@ export const searchFiles = ({ dataFolder }: Host): Tool<z.infer<typeof parameter
     async run(context) {
       const found = await ripgrep([...OPTIONS, '--regexp', pattern], path, context, dataFolder);
       const { output, start, isFile } = found;
-      const permissionFor = readPermissionOf(context);
+      const permissionFor = use(openPermissions).readPermissionOf(context);
       const isOpen = (name: string) => !isSensitive(name) && permissionFor(name) === 'allow';
       if (isFile && (isSensitive(path) || !isOpen(start)))
         throw new Error(`${path} is closed to searches. Try read_file.`);

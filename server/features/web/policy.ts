@@ -2,12 +2,13 @@
 import { once } from 'node:events';
 import type { TcpNetConnectOpts } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
+import { stricterMode } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
 import type { Host } from '../../app/feature.ts';
+import { openPermissions } from '../../library/set-up/permissions.ts';
 import type { Action, Scope, ToolContext } from '../../team/tool.ts';
 import { isLoopback, looksPrivate, resolveHost } from '../../workspace/permissions/addresses.ts';
-import { permit } from '../../workspace/permissions/permit.ts';
 import type { Sandbox } from '../../workspace/sandbox/sandbox.ts';
 import { type Endpoint, targetOf } from './endpoints.ts';
 import { type Grant, grantOf } from './grants.ts';
@@ -47,12 +48,13 @@ export function createWebPolicy(host: Host, sandbox: Sandbox) {
     async function check(kind: HostAction['kind']): Promise<void> {
       const action = { kind, target: targetOf(endpoint) };
       // A page outlives the call that opened it, so the mode is read afresh.
-      const { permissions, rules: remembered } = await host.stateOf(scope.conversation);
-      const ruling = permit(action, { ...scope, permissions }, remembered);
+      const state = await host.stateOf(scope.conversation);
+      const permissions = stricterMode(state.permissions, scope.roleMode);
+      const ruling = host.use(openPermissions).permitWebTool(action, { ...scope, permissions }, state.rules);
       if (ruling.effect === 'deny') throw new Refusal('forbidden', ruling.reason);
-      if (ruling.effect === 'allow' || (known && kind === 'host')) return;
-      if (approved.get(scope.conversation)?.has(keyOf(action))) return;
-      if (!grantOf(host.settings(), scope).covers(endpoint)) await ask(action);
+      if (ruling.effect === 'allow' || approved.get(scope.conversation)?.has(keyOf(action))) return;
+      const isExpected = (known && kind === 'host') || grantOf(host.settings(), scope).covers(endpoint);
+      if (ruling.needsUser || !isExpected) await ask(action);
     }
 
     const port = isLoopback(endpoint.hostname) && (await sandbox.forwardedPort(scope.conversation, endpoint.port));

@@ -14,7 +14,7 @@ export type Stamps = Map<string, Stamp>;
 
 export interface Layout {
   /** The file that makes its folder one item. */
-  main: (typeof MAIN_FILES)[number];
+  main?: (typeof MAIN_FILES)[number];
   /** A file beside it that is read with it. */
   companion?: string;
   /** Whether a file of this name is an item by itself. */
@@ -63,7 +63,7 @@ export function walk(roots: readonly string[], layout: Layout, dotFolders: boole
     folders.set(folder, stampOf(folder));
     const entries = list(folder).sort((a, b) => (a.name < b.name ? -1 : 1));
     const mains = MAIN_FILES.filter((main) => entries.some(({ name }) => name === main));
-    if (mains.length > 0) {
+    if (layout.main && mains.length > 0) {
       const stampBeside = (name: string): string => stamp(folder + sep + name);
       if (mains.includes(layout.main))
         found.push({

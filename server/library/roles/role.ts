@@ -2,7 +2,7 @@
 import { basename, dirname } from 'node:path';
 import { LEADER_ROLE, sameName } from '../../../shared/protocol/names.ts';
 import type { Role } from '../../team/ports.ts';
-import { type Fields, MAX_NAME_LENGTH, readFields, splitNames } from '../loader/fields.ts';
+import { type Fields, fieldOf, MAX_NAME_LENGTH, readFields, splitNames } from '../loader/fields.ts';
 import { type Header, readDocument, readHeader, typedValue } from '../loader/header.ts';
 import { digestOf } from './key-log.ts';
 import { grantTools, type Notice } from './permissions/grants.ts';
@@ -13,6 +13,8 @@ interface Source {
   fields: Fields;
   body: string;
   repaired: boolean;
+  /** The header's keys that are no field of Muster's. */
+  unread: string[];
 }
 
 export interface LoadedRole {
@@ -102,6 +104,7 @@ const sourceOf = (header: Header, body: string, defaults: Fields = {}): Source =
   fields: { ...defaults, ...readFields(header.values, (key) => typedValue(header, key)) },
   body: body.trim(),
   repaired: header.repaired,
+  unread: Object.keys(header.values).filter((key) => !fieldOf(key)),
 });
 
 export function markdownRole(file: string, text: string): LoadedRole {

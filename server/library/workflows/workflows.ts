@@ -20,6 +20,8 @@ const MAX_FAULTS = 10;
 const UNTRUSTED = 'This workflow comes from the workspace, not from Muster or the user.';
 
 export interface Workflows extends DefinitionKind, Feature {
+  /** Those that would replace another once the workspace is trusted. */
+  heldBackIn(workspace: string): WorkflowList['needsTrust'];
   /** Refuses, with the cause, a name that is no valid workflow. */
   require(workspace: string, name: string): Workflow;
 }
@@ -73,6 +75,13 @@ export function createWorkflows(
     merge,
   });
 
+  function heldBackIn(workspace: string): WorkflowList['needsTrust'] {
+    const { ofWorkspace, shadowing } = libraryOf(workspace, true);
+    return [...shadowing]
+      .filter((one) => ofWorkspace.has(one) && !trusts(workspace))
+      .map(({ file, workflow }) => ({ name: workflow.name, file }));
+  }
+
   return {
     kind: 'workflow',
     pathFor: (name) => `workflows/${name}/WORKFLOW.md`,
@@ -110,18 +119,17 @@ export function createWorkflows(
       throw new Refusal('not_found', `${lack}. The workflows are: ${names}.`);
     },
 
+    heldBackIn,
+
     equip: ({ agent, project }) =>
       agent === LEADER ? { news: { workflows: `Workflows: ${libraryOf(project).names}.` } } : {},
 
     routes: new Hono()
       .get('/workflows', forOperators("A workspace's workflows", WorkflowList, { query: WorkflowsQuery }), (c) => {
         const { workspace } = parseOrRefuse(WorkflowsQuery, c.req.query());
-        const { loaded, refused, ofWorkspace, shadowing } = libraryOf(workspace, true);
+        const { loaded, refused } = libraryOf(workspace, true);
         const workflows = loaded.map(({ file, workflow }) => ({ ...workflow, file }));
-        const needsTrust = [...shadowing]
-          .filter((one) => ofWorkspace.has(one) && !trusts(workspace))
-          .map(({ file, workflow }) => ({ name: workflow.name, file }));
-        return c.json({ workflows, refused, needsTrust } satisfies WorkflowList);
+        return c.json({ workflows, refused, needsTrust: heldBackIn(workspace) } satisfies WorkflowList);
       })
       .post(
         '/workflows/parse',

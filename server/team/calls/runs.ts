@@ -140,6 +140,10 @@ function contextFor(team: Team, agent: Agent, call: OpenCall, signal: AbortSigna
     },
     signal,
     onOutput: (text) => team.feed.output(call.call, text),
+    addNews(topic, text) {
+      const equipment = team.equipment.get(agent.name);
+      if (equipment) team.equipment.set(agent.name, { ...equipment, news: { ...equipment.news, [topic]: text } });
+    },
     detach(text) {
       if (!jobOf(agent, call) && !signal.aborted)
         team.decide(() => finishCall(team, agent.name, call, 'ok', text, { job: 'background' }));

@@ -3,14 +3,14 @@ import type { Approval, Call } from '../../../shared/protocol/records.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { withdrawApproval } from '../calls/outcomes.ts';
-import { scopeOf } from '../calls/scope.ts';
+import { modeOf, scopeOf } from '../calls/scope.ts';
 import type { Ruling } from '../ports.ts';
 import type { Team } from '../team.ts';
 import type { Action, Scope } from '../tool.ts';
 
 type CallToApprove = Pick<Call, 'call' | 'tool' | 'arguments'>;
 
-/** What the permission mode, the role's rules and the user's earlier approvals say to an action. */
+/** What the permission mode, the rules and the user's earlier approvals say to an action. */
 export const rulingOn = (team: Team, agent: Agent, action: Action, scope: Scope = scopeOf(team, agent)): Ruling =>
   team.world.permit(action, scope, team.state.rules);
 
@@ -26,11 +26,11 @@ export function requestApproval(
   team: Team,
   agent: Agent,
   { call, tool, arguments: args }: CallToApprove,
-  { kind, target, caution, harmless, configures, question, diff }: Action,
-  { reason, remember }: Extract<Ruling, { effect: 'ask' }>,
+  { kind, target, caution, harmless, configures, diff }: Action,
+  { reason, remember, needsUser }: Extract<Ruling, { effect: 'ask' }>,
 ): string {
-  const onlyUserDecides = kind === 'review' || configures || question || agent.reviews;
-  const review = (team.state.permissions === 'auto' && !onlyUserDecides) || undefined;
+  const onlyUserDecides = kind === 'review' || configures || agent.reviews || needsUser;
+  const review = (modeOf(team, agent) === 'auto' && !onlyUserDecides) || undefined;
   const action = { kind, target, caution, harmless, diff: diff?.() };
   return request(team, { agent: agent.name, call, tool, arguments: args, review, ...action, reason, remember });
 }

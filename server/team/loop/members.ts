@@ -85,7 +85,7 @@ export function findOrStartMember(team: Team, assigner: Agent, to: string, isola
       `Delegation is limited to ${depth} levels, and you are at the last. Do this work yourself.`,
     );
 
-  const checkout = assigner.checkout ?? (isolated ? String(state.seq + 1) : undefined);
+  const checkout = assigner.checkout ?? (isolated || role.isolated ? String(state.seq + 1) : undefined);
   return startMember(team, role, { parent: assigner.name, checkout });
 }
 

@@ -3,7 +3,7 @@
 import { hash } from 'node:crypto';
 import type { Budget, Command, CommandOf } from '../../../shared/protocol/commands.ts';
 import { LEADER, SYSTEM, sameName, USER } from '../../../shared/protocol/names.ts';
-import type { Image, Mail } from '../../../shared/protocol/records.ts';
+import type { Approval, Image, Mail } from '../../../shared/protocol/records.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { KILLED } from '../calls/runs.ts';
 import { decisionOf } from '../decisions/decision.ts';
@@ -102,18 +102,22 @@ export function resume(team: Team, { tokens, usd }: Budget = {}, person?: string
     team.record({ type: 'conversation.resumed', budget: tokens, budgetUsd: usd, person });
 }
 
-export function decide(team: Team, { approval, allow, comment, remember, person }: Fields<'decide'>): void {
-  const pending = team.state.approvals.find((open) => open.approval === approval);
-  if (!pending)
-    throw new Refusal('not_found', `The approval ${approval} is not pending. It may already have been decided.`);
-  if (allow && remember && pending.remember.length === 0)
-    throw new Refusal('invalid', 'This can only be allowed once.');
+/** With `lasting`, one that can be allowed for more than this once. */
+export function requireApproval({ state }: Team, id: string, lasting: boolean): Approval {
+  const pending = state.approvals.find(({ approval }) => approval === id);
+  if (!pending) throw new Refusal('not_found', `The approval ${id} is not pending. It may already have been decided.`);
+  if (lasting && pending.remember.length === 0) throw new Refusal('invalid', 'This can only be allowed once.');
+  return pending;
+}
+
+export function decide(team: Team, { approval, allow, comment, remember, keep, person }: Fields<'decide'>): void {
+  const pending = requireApproval(team, approval, allow && Boolean(remember || keep));
   // A refusal carries the comment itself. This mail must not interrupt, or it would cancel the call that was allowed.
   if (allow && comment)
     post(team, { from: USER, to: pending.agent, person, kind: 'user', text: comment, urgency: 'wake' });
   const verdict = { pass: allow, reason: comment ?? 'The user decided.' };
   settle(team, decisionOf(team.state, pending), verdict, { by: 'user', person, comment, remember });
-  if (allow && remember) reconsiderApprovals(team);
+  if (allow && (remember || keep)) reconsiderApprovals(team);
 }
 
 export function configure(team: Team, { permissions, forget, person }: Fields<'configure'>): void {

@@ -18,7 +18,8 @@ const SIDE_EFFECTS = new Set('For ArithmeticFor Select Case Function Coproc Test
 
 const SHELL = /^((ba|da|z|k|c|tc|fi|a)?sh|source|\.)$/;
 const INTERPRETER = /^(node|deno|bun|tsx|python[\d.]*|ruby|perl|php|lua|pwsh|[gm]?awk|osascript)$/;
-const WRAPPER = /^(env|sudo|doas|command|builtin|exec|nohup|nice|setsid|stdbuf|time|timeout|xargs|watch|find|busybox)$/;
+export const WRAPPER =
+  /^(env|sudo|doas|command|builtin|exec|nohup|nice|setsid|stdbuf|time|timeout|xargs|watch|find|busybox)$/;
 
 export const quote = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`;
@@ -35,7 +36,7 @@ function isLiteral({ text, parts = [] }: Word): boolean {
 }
 
 /** Joining or dropping output, as `2>&1` and `>/dev/null` do, changes nothing. */
-function isHarmlessRedirect(redirect: Redirection): boolean {
+export function isHarmlessRedirect(redirect: Redirection): boolean {
   if (redirect.type !== 'Redirect' || redirect.descriptor?.type === 'FileDescriptorVariable') return false;
   return (
     redirect.target?.text === '/dev/null' || (redirect.operator === '>&' && /^[12]$/.test(redirect.target?.text ?? ''))
@@ -51,22 +52,31 @@ function simplify({ name, args, prefix, redirects }: Command): SimpleCommand {
   return { words, open: unknown >= 0, plain };
 }
 
-/** Every simple command in a line, those in substitutions included. Never empty. */
-export function commandsIn(line: string): SimpleCommand[] {
-  const found: SimpleCommand[] = [];
+/** Visits all of a line's syntax, in order. False if it could not be parsed. */
+export function visitNodes(line: string, visit: (node: SyntaxNode) => void): boolean {
   try {
     // The tree fills in lazily, and serialising it is the library's way to visit all of it.
     JSON.stringify(parse(line), function (this: Record<string, SyntaxNode | undefined>, key, serialised) {
       const node = this[key];
-      if (node?.type === 'Command') found.push(simplify(node));
-      else if (node?.type === 'Script' && node.errors?.length) found.push(ANYTHING);
-      else if (node?.type === 'Redirected' && !node.redirects.every(isHarmlessRedirect)) found.push(SIDE_EFFECT);
-      else if (SIDE_EFFECTS.has(node?.type ?? '')) found.push(SIDE_EFFECT);
+      if (node?.type) visit(node);
       return serialised;
     });
+    return true;
   } catch {
-    return [ANYTHING];
+    return false;
   }
+}
+
+/** Every simple command in a line, those in substitutions included. Never empty. */
+export function commandsIn(line: string): SimpleCommand[] {
+  const found: SimpleCommand[] = [];
+  const isParsed = visitNodes(line, (node) => {
+    if (node.type === 'Command') found.push(simplify(node));
+    else if (node.type === 'Script' && node.errors?.length) found.push(ANYTHING);
+    else if (node.type === 'Redirected' && !node.redirects.every(isHarmlessRedirect)) found.push(SIDE_EFFECT);
+    else if (SIDE_EFFECTS.has(node.type)) found.push(SIDE_EFFECT);
+  });
+  if (!isParsed) return [ANYTHING];
   return found.length > 0 ? found : [SIDE_EFFECT];
 }
 

@@ -1,11 +1,22 @@
-// The mode says what may happen unasked. A role can only narrow that, and only the user can widen it.
+// The mode says what may happen unasked. A role or a workspace's rules can narrow that, and only the user can widen it.
 import type { PermissionMode } from '../../../shared/protocol/names.ts';
 import type { ActionKind, Rule } from '../../../shared/protocol/rules.ts';
-import type { Permit, Ruling } from '../../team/ports.ts';
-import type { Action } from '../../team/tool.ts';
+import type { Ruling } from '../../team/ports.ts';
+import type { Action, Scope } from '../../team/tool.ts';
+import { filesNamedIn } from './named-files.ts';
+import { matchesName } from './patterns.ts';
 import { type Subject, subjectsOf } from './subjects.ts';
 
+/** One of a settings file. Whatever their order, one that denies outranks one that asks, and that one that allows. */
+export interface WorkspaceRule extends Rule {
+  /** As the file has it. */
+  written: string;
+}
+
+type Terms = Pick<Scope, 'permissions' | 'project'> & { setup: Pick<Scope['setup'], 'rules' | 'permissionMode'> };
+
 const ALLOW: Ruling = { effect: 'allow' };
+const WRITE_PLAINLY = ' Write commands plainly: no variables, globs, redirections or inner shells.';
 
 /** A role's rules for commands also apply outside the sandbox, and its rules for hosts also apply to private ones. */
 const MILDER_KIND: Partial<Record<ActionKind, ActionKind>> = { escalate: 'command', 'private-host': 'host' };
@@ -43,35 +54,73 @@ function decidingRules(rules: readonly Rule[], kind: ActionKind, subject: Subjec
 function denial({ kind, pattern }: Rule, rules: readonly Rule[]): Ruling {
   const allowed = rules.filter((rule) => rule.kind === kind && rule.effect !== 'deny').map((rule) => rule.pattern);
   const what = /^\*+$/.test(pattern) ? `allows only: ${allowed.join(', ') || 'none'}` : `denies: ${pattern}`;
-  const hint = kind === 'command' ? ' Write commands plainly: no variables, globs, redirections or inner shells.' : '';
+  const hint = kind === 'command' ? WRITE_PLAINLY : '';
   return { effect: 'deny', reason: `Your role forbids this. For ${kind}, it ${what}.${hint}` };
 }
 
-export const permit: Permit = (action, { permissions: mode, setup: { rules = [] } }, remembered) => {
+/** The strictest of the workspace's rules that may cover the action, or a file that its command names. */
+function restrictionOn(action: Action, project: string, rules: readonly WorkspaceRule[]): WorkspaceRule | undefined {
+  const limits = rules.filter(({ effect }) => effect !== 'allow');
+  function covering(judged: Action): WorkspaceRule[] {
+    const relevant = limits.filter(({ kind }) => kind === judged.kind || kind === MILDER_KIND[judged.kind]);
+    const subjects = relevant.length > 0 ? subjectsOf(judged, project) : [];
+    // A rule such as `curl * | sh` is about a whole line.
+    const coversLine = ({ kind, pattern }: Rule) => kind === 'command' && matchesName(pattern, judged.target.trim());
+    return relevant.filter((rule) => coversLine(rule) || subjects.some(({ mayBe }) => mayBe(rule.pattern)));
+  }
+  const isCommand = action.kind === 'command' || action.kind === 'escalate';
+  const hasFileRules = limits.some(({ kind }) => kind === 'read' || kind === 'write');
+  const files = isCommand && hasFileRules ? filesNamedIn(action.target, project) : [];
+  // A rule for all files is about the file tools, and one with a relative path is about the workspace.
+  const ofFiles = files.flatMap((file) =>
+    covering(file).filter(
+      ({ pattern }) => pattern !== '*' && (pattern.startsWith('/') || !file.target.startsWith('/')),
+    ),
+  );
+  const found = [...covering(action), ...ofFiles];
+  return found.find(({ effect }) => effect === 'deny') ?? found[0];
+}
+
+function judge(action: Action, scope: Terms, remembered: readonly Rule[], standing: readonly WorkspaceRule[]): Ruling {
   const { kind, caution } = action;
-  if (kind === 'review') return { effect: 'ask', reason: caution ?? 'Only you can decide this.', remember: [] };
+  const { permissions: mode, project } = scope;
+  const { rules = [] } = scope.setup;
   if (mode === 'readonly' && changesThings(action))
     return { effect: 'deny', reason: 'This conversation is read-only.' };
-  const question = action.question ?? reasonToAsk(action, mode);
-  if (!question && !rules.some((rule) => rule.kind === kind || rule.kind === MILDER_KIND[kind])) return ALLOW;
+  const restriction = restrictionOn(action, project, standing);
+  if (restriction?.effect === 'deny') {
+    const hint = restriction.kind === 'command' ? WRITE_PLAINLY : '';
+    return { effect: 'deny', reason: `The user's settings deny ${restriction.written}. Do not work around it.${hint}` };
+  }
+  const question = reasonToAsk(action, mode);
+  const insistence = action.question ?? (restriction && `Your settings ask before ${restriction.written}.`);
+  const hasRules = rules.some((rule) => rule.kind === kind || rule.kind === MILDER_KIND[kind]);
+  if (!question && !hasRules && !insistence) return ALLOW;
 
-  const judged = subjectsOf(action).map((subject) => ({ subject, by: decidingRules(rules, kind, subject) }));
+  const judged = subjectsOf(action, project).map((subject) => ({ subject, by: decidingRules(rules, kind, subject) }));
   const denying = judged.flatMap(({ by }) => by).find(({ effect }) => effect === 'deny');
   if (denying) return denial(denying, rules);
-  if (action.question) return { effect: 'ask', reason: action.question, remember: [] };
+  if (insistence) {
+    // That it leaves the sandbox, or may hold credentials, must still be said.
+    const reason = [insistence, (caution || kind === 'escalate') && question].filter(Boolean).join(' ');
+    return { effect: 'ask', reason, remember: [], needsUser: true };
+  }
   if (mode === 'unrestricted') return ALLOW;
   if (action.configures && question) return { effect: 'ask', reason: question, remember: [] };
 
   // A caution is about one target, so only a rule for exactly that target allows it.
-  const isRemembered = (subject: Subject) =>
-    remembered.some(
+  const isAllowedBy = (allowing: readonly Rule[], subject: Subject) =>
+    allowing.some(
       (rule) =>
         rule.kind === kind &&
         rule.effect === 'allow' &&
         (caution ? rule.pattern === subject.pattern : subject.is(rule.pattern)),
     );
   const patterns = judged
-    .filter(({ subject, by }) => (question || by.some(({ effect }) => effect === 'ask')) && !isRemembered(subject))
+    .filter(
+      ({ subject, by }) => by.some(({ effect }) => effect === 'ask') || (question && !isAllowedBy(standing, subject)),
+    )
+    .filter(({ subject }) => !isAllowedBy(remembered, subject))
     .map(({ subject }) => subject.pattern);
   if (patterns.length === 0) return ALLOW;
   const offered = patterns.every((pattern) => pattern !== undefined) ? [...new Set(patterns)] : [];
@@ -80,4 +129,19 @@ export const permit: Permit = (action, { permissions: mode, setup: { rules = [] 
     reason: question ?? "The agent's role asks before this.",
     remember: offered.map((pattern) => ({ kind, pattern, effect: 'allow' })),
   };
-};
+}
+
+/** `remembered` is what the user has approved before, and `standing` the rules of the workspace. */
+export function permit(
+  action: Action,
+  scope: Terms,
+  remembered: readonly Rule[],
+  standing: readonly WorkspaceRule[] = [],
+): Ruling {
+  if (action.kind === 'review')
+    return { effect: 'ask', reason: action.caution ?? 'Only you can decide this.', remember: [] };
+  const ruling = judge(action, scope, remembered, standing);
+  return ruling.effect === 'ask' && scope.setup.permissionMode === 'dontAsk'
+    ? { effect: 'deny', reason: `This needs approval, and your role never asks for it. ${ruling.reason}` }
+    : ruling;
+}

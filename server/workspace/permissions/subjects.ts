@@ -1,4 +1,5 @@
 // An action as rules see it: one subject, or one for each program in a command line.
+import { resolve } from 'node:path';
 import type { Action } from '../../team/tool.ts';
 import { commandsIn, interpretationsOf, quote, runsAnything, type SimpleCommand } from './command-line.ts';
 import { globOf, matchesCommand, matchesHost, matchesName, matchesPath } from './patterns.ts';
@@ -26,7 +27,8 @@ function commandSubject(command: SimpleCommand, exact: boolean): Subject {
   };
 }
 
-export function subjectsOf({ kind, target, caution }: Action): Subject[] {
+/** A path's pattern that starts with a slash is absolute, and `project` is what a relative target then starts from. */
+export function subjectsOf({ kind, target, caution }: Action, project = '/'): Subject[] {
   switch (kind) {
     case 'review':
       return [];
@@ -35,9 +37,10 @@ export function subjectsOf({ kind, target, caution }: Action): Subject[] {
       return commandsIn(target).map((command) => commandSubject(command, kind === 'escalate' || !!caution));
     case 'read':
     case 'write': {
-      const is = (pattern: string) => matchesPath(pattern, target);
+      const pathFor = (pattern: string) => (pattern.startsWith('/') ? resolve(project, target) : target);
+      const is = (pattern: string) => matchesPath(pattern, pathFor(pattern));
       // Some disks take no notice of letter case.
-      const mayBe = (pattern: string) => matchesPath(pattern.toLowerCase(), target.toLowerCase());
+      const mayBe = (pattern: string) => matchesPath(pattern.toLowerCase(), pathFor(pattern).toLowerCase());
       return [{ is, mayBe, pattern: `${target.includes('/') ? '' : './'}${globOf(target)}` }];
     }
     case 'host':
