@@ -39,7 +39,7 @@ function leaderOf(lengths, wait) {
         call('assign', { to: 'full-stack-engineer', task: `Part ${index}. ${prose(12)}`, wait }),
       );
     const askers = [...last.matchAll(/from="([^"]+)" kind="question"/g)];
-    if (askers.length > 0) return askers.map(([, to]) => call('answer', { to, text: prose(2) }));
+    if (askers.length > 0) return askers.map(([, to]) => call('answer', { to, text: prose(2), wait: true }));
     if (text.split('kind="result"').length <= lengths.length)
       return 'The members are at work. I will wait for the rest.';
     if (checked) return prose(15);

@@ -7,6 +7,7 @@ import { withUniqueIds } from './reply/calls.ts';
 import { Output } from './reply/output.ts';
 import { stagger } from './reply/stagger.ts';
 import { truncationCheck } from './reply/truncation.ts';
+import { createCacheWarming } from './request/cache-warming.ts';
 import { garbled } from './transport/errors.ts';
 import { streamEvents } from './transport/event-stream.ts';
 
@@ -20,8 +21,10 @@ const CUT_OFF = /length|max_tokens|max_output_tokens/i;
 
 /** The `stream` of a model, whichever API it is behind. Its adapter is loaded on first use. */
 export function streamFrom(endpoint: Endpoint): Model['stream'] {
-  const { api, replay, maxTools } = endpoint.quirks;
+  const { api, replay, maxTools, cache } = endpoint.quirks;
   const truncation = truncationCheck();
+  const paysForWrites = api === 'messages' || cache === 'marks';
+  const warmCache = paysForWrites ? createCacheWarming() : undefined;
   const load = async () => {
     const { adapter } = await ADAPTERS[api]();
     return { adapter, send: adapter.sender(endpoint, adapter.path), encode: adapter.encoder(endpoint) };
@@ -42,9 +45,12 @@ export function streamFrom(endpoint: Endpoint): Model['stream'] {
       if (!signal.aborted) onDelta(channel, text);
     });
     const reader = adapter.reader(output, endpoint);
+    const onBegun = await warmCache?.(request, signal);
+    const sendAndRelease: typeof send = (...given) => send(...given).finally(onBegun);
     try {
-      await streamEvents(endpoint, send, body, reader, output, signal);
+      await streamEvents(endpoint, sendAndRelease, body, reader, output, signal);
     } catch (error) {
+      onBegun?.();
       if (error instanceof ModelError) error.details.refused = !output.began;
       throw error;
     }

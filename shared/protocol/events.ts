@@ -153,13 +153,17 @@ export const TeamEvent = z.discriminatedUnion('type', [
     agent,
     text: z.string().optional(),
   }),
-  event('message.filled', 'The message is a slash command, and its recipient will read `text` in its place.', {
-    message: z.string(),
-    agent,
-    text: z.string(),
-    skill: z.string().optional().describe('The skill that it makes active.'),
-    calls: z.array(z.string()).optional().describe('The ids under which the output of its commands is saved.'),
-  }),
+  event(
+    'message.filled',
+    'The message is a slash command or a task with files, and its recipient will read `text` in its place.',
+    {
+      message: z.string(),
+      agent,
+      text: z.string(),
+      skill: z.string().optional().describe('The skill that it makes active.'),
+      calls: z.array(z.string()).optional().describe('The ids under which the output of its commands is saved.'),
+    },
+  ),
 
   event(
     'round.started',
@@ -174,6 +178,10 @@ export const TeamEvent = z.discriminatedUnion('type', [
         .optional()
         .describe('Facts that changed since the agent was last told them, such as the date and the roles on offer.'),
       warning: z.string().optional().describe('The agent is about to be stopped for repeating itself.'),
+      clears: z
+        .boolean()
+        .optional()
+        .describe('Old output of calls that the agent has since repeated leaves its history.'),
       summary: z
         .boolean()
         .optional()

@@ -68,6 +68,7 @@ export const Mail = z.object({
       'Workspace paths of the files that the user attached. `images` has the content of those that are images.',
     ),
   images: z.array(Image).optional(),
+  files: z.array(z.string()).optional().describe('Files that the member reads with this task.'),
   remarks: z
     .array(z.string())
     .optional()
@@ -88,7 +89,10 @@ export const Mail = z.object({
   allowance: Allowance.optional(),
   usage: Usage.optional().describe('What the member spent on the task that this closes.'),
   replyTo: z.string().optional().describe('The task or question, by message id, that this closes.'),
-  call: z.string().optional().describe("The sender's call that blocks until the reply comes."),
+  call: z
+    .string()
+    .optional()
+    .describe("The sender's call that blocks until the reply comes or, after an answer, other mail."),
   awaitedIn: count.optional().describe('The round of that call, if this is a task.'),
   during: z.string().optional().describe('The running call that asks this question. The answer goes to it alone.'),
   round: count.optional().describe("The sender's round whose text this repeats."),

@@ -3,10 +3,12 @@
 const TERMINAL_CODES = /\u001b(?:\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001b\n]*\u0007?|[ -/]*[0-~])/g;
 
 /** Output as a terminal would leave it: no codes, and of a line that was redrawn, such as a progress bar, the last form. */
-export const screenText = (output: string): string =>
+export const withoutTerminalCodes = (output: string): string =>
   output
     .replace(TERMINAL_CODES, '')
     .split('\n')
     .map((line) => line.split('\r').findLast(Boolean) ?? '')
-    .join('\n')
-    .trimEnd();
+    .join('\n');
+
+/** The same for a viewer, who needs no blank end. */
+export const screenText = (output: string): string => withoutTerminalCodes(output).trimEnd();

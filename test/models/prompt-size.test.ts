@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { call, thenNotes } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';
 
-test('the fixed prompt and tools stay under 3,300 tokens for the leader and 2,200 for each built-in member', async () => {
+test('the fixed prompt and tools stay under 3,300 tokens for the leader and 2,300 for each built-in member', async () => {
   let members;
   const assignAll = () => members.map((to) => call('assign', { to, task: 'Say done' }));
   const muster = await startMuster({ script: { leader: thenNotes(assignAll), '*': () => 'Done.' } });
@@ -21,5 +21,5 @@ test('the fixed prompt and tools stay under 3,300 tokens for the leader and 2,20
     .map(({ agent, text, body }) => [agent, countTokens(text) + countTokens(JSON.stringify(body.tools))]);
   console.info(sizes.map((size) => size.join(': ')).join('\n'));
   expect(sizes).toHaveLength(members.length + 1);
-  expect(sizes.filter(([agent, tokens]) => tokens >= (agent === 'leader' ? 3300 : 2200))).toEqual([]);
+  expect(sizes.filter(([agent, tokens]) => tokens >= (agent === 'leader' ? 3300 : 2300))).toEqual([]);
 });

@@ -18,6 +18,8 @@ export async function serveProvider(answer, faults) {
   return `http://127.0.0.1:${server.address().port}/v1`;
 }
 
-/** Whose request this is. Only a summary has no tools. */
+/** Whose request this is. A summary either has no tools, or is asked for at the end. */
 export const agentOf = (body, text) =>
-  body.tools ? (/Your name is (.+?)\. Today/.exec(text)?.[1] ?? 'unnamed') : 'summary';
+  body.tools && !text.includes('Summarise your history')
+    ? (/Your name is (.+?)\. Today/.exec(text)?.[1] ?? 'unnamed')
+    : 'summary';

@@ -57,7 +57,7 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs, limits: Com
     const advice =
       timeout === cap ? 'Your role allows no longer.' : 'If it needs longer, raise timeout or use background.';
     const { conversation } = context;
-    const captured = output.capture(context);
+    const captured = output.capture(context, command);
     const ending = new AbortController();
     const signal = AbortSignal.any([context.signal, ending.signal]);
     let ended = false;

@@ -79,7 +79,8 @@ function sparesUnseen(seen: string, now: string, args: Args): boolean {
 
 export const editFile = (host: Host, changeFile: ChangeFile): Tool<Args> => ({
   name: 'edit_file',
-  description: 'Replace old_text with new_text in a file. old_text must match only once, unless all is set.',
+  description:
+    'Replace old_text with new_text in a file. old_text must match only once, unless all is set. Send all your edits in one reply.',
   parameters,
   access: 'write',
   async prepare(args, scope) {

@@ -11,11 +11,12 @@ import { batchesByEncoding, LIST_NOT_UTF8, reachesBeyondAscii } from './legacy-s
 const parameters = z.object({
   pattern: z.string().describe('Ripgrep syntax; start with (?i) to ignore case'),
   path: z.string().optional().describe('Folder or file to search'),
+  context: z.number().int().min(0).optional().describe('Lines around each match'),
 });
 
 // A longer line is left out whole, since a preview could end in the middle of a secret.
 const LINE_OPTIONS = ['--line-number', '--crlf', '--max-columns=2000'];
-const OPTIONS = [...LINE_OPTIONS, '--with-filename', '--heading'];
+const FILE_OPTIONS = ['--with-filename', '--heading'];
 
 /** Each file's name and numbered lines. An empty line ends a file, and a last line that was cut short is dropped. */
 function filesIn(output: string): [name: string, lines: string][] {
@@ -31,7 +32,7 @@ function filesIn(output: string): [name: string, lines: string][] {
 }
 
 /** The lines of each file that matches, by name, with those of files in legacy encodings as they really read. */
-async function linesByFile(found: Found, pattern: string, signal: AbortSignal) {
+async function linesByFile(found: Found, pattern: string, query: string[], signal: AbortSignal) {
   const files = new Map(filesIn(found.output));
   let { warning } = found;
   // A pattern of ASCII has matched in those files already, and only the lines that it found are garbled.
@@ -40,7 +41,7 @@ async function linesByFile(found: Found, pattern: string, signal: AbortSignal) {
     : [...files].filter(([, lines]) => lines.includes(UNKNOWN_CHARACTER)).map(([name]) => name);
   let room = MAX_FOUND_BYTES;
   for (const { encoding, names } of await batchesByEncoding(found.root, suspects, signal)) {
-    const more = await found.again([...OPTIONS, `--encoding=${encoding}`, '--regexp', pattern], names);
+    const more = await found.again([...FILE_OPTIONS, `--encoding=${encoding}`, ...query], names);
     for (const name of names) files.delete(name);
     for (const [name, lines] of filesIn(more.output)) files.set(name, lines);
     room -= more.output.length;
@@ -55,18 +56,19 @@ export const searchFiles = ({ dataFolder, use }: Host): Tool<z.infer<typeof para
   description: 'Find lines that match a regular expression, as path:line:text. Skips ignored and credential files.',
   parameters,
   access: 'read',
-  prepare: ({ pattern, path = '.' }) => ({
+  prepare: ({ pattern, path = '.', context: around = 0 }) => ({
     async run(context) {
-      const found = await ripgrep([...OPTIONS, '--regexp', pattern], path, context, dataFolder);
+      const query = [...LINE_OPTIONS, `--context=${around}`, '--no-context-separator', '--regexp', pattern];
+      const found = await ripgrep([...FILE_OPTIONS, ...query], path, context, dataFolder);
       const { output, start, isFile } = found;
       const permissionFor = use(openPermissions).readPermissionOf(context);
       const isOpen = (name: string) => !isSensitive(name) && permissionFor(name) === 'allow';
       if (isFile && (isSensitive(path) || !isOpen(start)))
         throw new Error(`${path} is closed to searches. Try read_file.`);
 
-      const inDocument = await searchDocument(found, [...LINE_OPTIONS, '--regexp', pattern], context.signal);
+      const inDocument = await searchDocument(found, query, context.signal);
       if (inDocument) return inDocument;
-      const { files, warning } = await linesByFile(found, pattern, context.signal);
+      const { files, warning } = await linesByFile(found, pattern, query, context.signal);
       let text = '';
       for (const [name, lines] of files) {
         if (!isOpen(name)) continue;

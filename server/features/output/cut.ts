@@ -77,9 +77,10 @@ export function pageOf(text: string, path: string, { offset, limit, column, star
   return { shown: withNote(part, note), from, to };
 }
 
-/** All of a text if it fits, or else its start and end. `head` and `tail` hold more than `MAX_BYTES` of it, if they can. */
+export const isOnePage = (text: string): boolean => startOf(text, MAX_LINES, MAX_BYTES) === text;
+
+/** The start and end of a text that is too long, of which `head` and `tail` are enough. */
 export function endsOf(head: string, tail: string, howToRead: (offset: number) => string): string {
-  if (startOf(head, MAX_LINES, MAX_BYTES) === head) return head;
   // A failure is usually explained last.
   const start = startOf(head, MAX_LINES * 0.2, MAX_BYTES * 0.2);
   const end = endOf(tail, MAX_LINES * 0.8 - 2, MAX_BYTES * 0.8);

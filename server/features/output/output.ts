@@ -1,17 +1,19 @@
 // Everything that a tool says passes through here. Text is redacted before it is cut, so no cut leaves half a secret.
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { withoutTerminalCodes } from '../../../shared/transcript/screen-text.ts';
 import { clip } from '../../../shared/util/text.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { redact, splitBeforeSecret } from '../../platform/secrets/secrets.ts';
-import type { Action, ToolContext } from '../../team/tool.ts';
+import type { Action, CallScope, ToolContext } from '../../team/tool.ts';
 import { withAdvice } from './advice.ts';
-import { endsOf, fits, MAX_BYTES, type Page, pageOf, type Window, withNote } from './cut.ts';
+import { endsOf, fits, isOnePage, MAX_BYTES, type Page, pageOf, type Window, withNote } from './cut.ts';
 import { createLiveOutput } from './live-output.ts';
+import { printsLog, shortenLog } from './logs.ts';
 import { createSavedOutput, OUTPUT_PREFIX } from './saved-output.ts';
 
 const MAX_SAVED_BYTES = 8 * 1024 * 1024;
-/** Enough of a stream to cut its start or end from. */
-const KEPT_LENGTH = MAX_BYTES + 1000;
+/** Enough of a stream's start to hold most logs whole, and enough of its end to cut a page from. */
+const KEPT = { start: 1024 * 1024, end: MAX_BYTES + 1000 };
 const MAX_REFUSAL_LENGTH = 2000;
 const NOT_SAVED = 'The rest could not be saved to disk.';
 
@@ -58,24 +60,27 @@ export function createOutput({ dataFolder, secrets }: Host) {
   return {
     page,
     finish,
-    readSaved: store.read,
+    readSaved: async (scope: CallScope, path: string): Promise<string> =>
+      withoutTerminalCodes(await store.read(scope, path)),
     erase: store.erase,
 
     /** Takes a command's output as it comes: shows it to viewers, saves it, and keeps both ends for the model. */
-    capture(context: ToolContext) {
+    capture(context: ToolContext, command: string) {
       const path = OUTPUT_PREFIX + context.call;
       const saved = store.open(context.conversation, context.call);
       const live = createLiveOutput(context);
       let head = '';
       let tail = '';
+      let isWhole = true;
       let held = '';
       let bytes = 0;
       let unsavedLength = 0;
 
       function take(text: string): void {
         live.show(text);
-        if (head.length < KEPT_LENGTH) head += text;
-        tail = (tail + text).slice(-KEPT_LENGTH);
+        if (head.length < KEPT.start) head += text;
+        else isWhole = false;
+        tail = (tail + text).slice(-KEPT.end);
         if (bytes < MAX_SAVED_BYTES) {
           saved.append(text);
           bytes += Buffer.byteLength(text);
@@ -98,10 +103,16 @@ export function createOutput({ dataFolder, secrets }: Host) {
           saved.close();
           live.flush();
         },
-        text: (): string =>
-          endsOf(head, tail, (offset) =>
-            saved.failed ? NOT_SAVED : `Read it with read_file, path ${path}, offset ${offset}.`,
-          ),
+        text(): string {
+          const howToRead = (offset: number): string =>
+            saved.failed ? NOT_SAVED : `Read it with read_file, path ${path}, offset ${offset}.`;
+          // A code in the middle of a secret hid it from the first cleaning.
+          const start = clean(withoutTerminalCodes(head));
+          if (!isWhole) return endsOf(start, clean(withoutTerminalCodes(tail)), howToRead);
+          const short = !saved.failed && printsLog(command) && shortenLog(start, path);
+          if (short && fits(short)) return short;
+          return isOnePage(start) ? start : endsOf(start, start, howToRead);
+        },
       };
     },
 

@@ -19,6 +19,7 @@ const assign = define({
   parameters: z.strictObject({
     to: z.string().describe('A role id starts a new member; a member’s name gives it more work.'),
     task: words,
+    files: z.array(z.string()).max(20).optional().describe('Paths that it gets to read with the task.'),
     wait: z.boolean().optional().describe('Block for the result. Several in one reply run side by side.'),
     isolated: z.boolean().optional().describe('Work in a copy of the workspace, merged back at the end.'),
     after: z
@@ -51,6 +52,7 @@ const assign = define({
       text: args.task,
       urgency: 'wake',
       task,
+      files: args.files?.length ? args.files : undefined,
       allowance,
       skills,
       after,
@@ -104,15 +106,19 @@ const ask = define({
   },
 });
 
-const answer = define({
+const Answer = z.object({
+  to: z.string().describe('Who asked.'),
+  text: words,
+  id: z.string().optional().describe('Of the question, if several.'),
+});
+const AssignersAnswer = Answer.extend({ wait: z.boolean().optional().describe('Then wait for mail.') });
+
+const answer = define<z.infer<typeof AssignersAnswer>>({
   name: 'answer',
   description: 'Answer a question that you were asked, and carry on with your turn.',
-  parameters: z.object({
-    to: z.string().describe('Who asked.'),
-    text: words,
-    id: z.string().optional().describe('Of the question, if several.'),
-  }),
-  run({ to, text, id }, { team, agent }) {
+  parameters: Answer,
+  blocks: ({ wait }) => wait === true,
+  run({ to, text, id, wait }, { team, agent, call }) {
     const asker = requireRecipient(team.state, to, agent);
     if (asker === USER) {
       post(team, { from: agent.name, to: USER, kind: 'answer', text, urgency: 'quiet' });
@@ -120,10 +126,11 @@ const answer = define({
     }
     const question = questionMeant(team.state, agent, asker, id);
     if (question.plan) throw new Refusal('invalid', `Nothing was sent. ${asker} asks about a plan, so use verdict.`);
-    reply(team, question, 'answer', text);
+    reply(team, question, 'answer', text, { call: wait ? call : undefined });
     return `Answered ${asker}.`;
   },
 });
+const answerAsAssigner: TeamTool = { ...answer, parameters: AssignersAnswer };
 
 const Note = z.object({ to: z.string().describe('An agent’s name.'), text: words });
 
@@ -169,6 +176,9 @@ const teamStatus = define({
 
 /** The tools that follow from an agent's place in the team. Only the leader may interrupt. */
 export function teamToolsOf(agent: Pick<Agent, 'name'>, leads: boolean): TeamTool[] {
-  if (agent.name === LEADER) return leads ? [assign, stopMember, ask, answer, tellAsLeader, teamStatus] : [ask];
-  return leads ? [assign, stopMember, ask, answer, tellAsAssigner, teamStatus] : [ask, answer, tell, teamStatus];
+  if (agent.name === LEADER)
+    return leads ? [assign, stopMember, ask, answerAsAssigner, tellAsLeader, teamStatus] : [ask];
+  return leads
+    ? [assign, stopMember, ask, answerAsAssigner, tellAsAssigner, teamStatus]
+    : [ask, answer, tell, teamStatus];
 }

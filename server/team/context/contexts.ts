@@ -69,6 +69,7 @@ export class Contexts {
         if (agent.name === LEADER && this.progress.hasNews) history.tell(this.progress.take(), 'first');
         if (event.warning) history.tell(fromSystem('notice', event.warning));
         history.followSharing(state.shared);
+        if (event.clears) history.clearStaleOutput();
         history.seal(event.news);
         return;
       case 'round.finished':

@@ -6,6 +6,7 @@ import { clip } from '../../../shared/util/text.ts';
 import { wrapCall } from '../calls/hidden-tools.ts';
 import { defuse, envelope, fromSystem } from '../mail/envelope.ts';
 import type { Message, ModelCall } from '../ports.ts';
+import { CLEARED, staleOutputIn } from './stale-output.ts';
 import { withoutMemory } from './without-memory.ts';
 
 export const INTERRUPTED = '[interrupted]';
@@ -13,6 +14,8 @@ export const INTERRUPTED = '[interrupted]';
 const FIXED_TOKENS = 1500;
 const IMAGE_TOKENS = 1500;
 const ENVELOPE_LENGTH = 60;
+const CLEAR_FROM_TOKENS = 20_000;
+const STALE_SHARE = 0.4;
 /** In characters. */
 export const USER_MAIL_KEPT = 80_000;
 
@@ -21,6 +24,8 @@ export const estimateTokens = (text: string): number => Math.ceil(Buffer.byteLen
 /** A message's size in characters, with each image counted as the text that costs as much. */
 export const lengthOf = (message: Message): number =>
   textOf(message).length + (message.role === 'assistant' ? 0 : (message.images?.length ?? 0) * IMAGE_TOKENS * 4);
+
+const totalLength = (messages: readonly Message[]): number => messages.reduce((sum, one) => sum + one.text.length, 0);
 
 const textOf = (message: Message): string =>
   message.role === 'assistant'
@@ -37,7 +42,7 @@ export function latestWithin<Item extends { text: string }>(mail: readonly Item[
   return mail.slice(Math.min(firstLeftOut + 1, mail.length - 1));
 }
 
-/** What one agent's model is sent. `messages` only grows until it is compacted or shared, and is valid for every provider. */
+/** What one agent's model is sent. `messages` only grows until it is cleared, compacted or shared, and is valid for every provider. */
 export class History {
   messages: Message[] = [];
   /** The likely size of the next request. */
@@ -50,6 +55,8 @@ export class History {
   userMail: Mail[] = [];
   /** `overflowed`: the provider refused its size. `compacted`: it has not been sent since it was summarised. */
   fit: 'fits' | 'overflowed' | 'compacted' = 'fits';
+  /** Whether the provider read some of its latest request from a cache. */
+  isCached = false;
   /** While it is summarised in parts: the notes so far, and how many characters of its transcript they cover. */
   partSummary?: { summary: string; through: number };
   /** The tool results that hold an awaited reply or a refusal. Those are somebody's words, not a tool's output. */
@@ -120,6 +127,7 @@ export class History {
     const { calls, interrupted, replay, usage } = event;
     const text = wordsOf(event);
     this.tokens = usage.estimated ? this.tokens + usage.output : usage.input + usage.output;
+    this.isCached = usage.cached > 0;
     if (!text.trim() && calls.length === 0) return;
     this.messages.push({
       role: 'assistant',
@@ -161,6 +169,25 @@ export class History {
         .slice(this.messages.length - kept)
         .some((message) => message.role !== 'assistant' && message.text.includes(text))
     );
+  }
+
+  private staleOutput(): Message[] {
+    return staleOutputIn(this.messages).filter((message) => !this.resultsWithMail.has(message));
+  }
+
+  /** Clearing loses the provider's cache, which pays only once much of a long history is stale. */
+  isWorthClearing(): boolean {
+    if (this.tokens < CLEAR_FROM_TOKENS) return false;
+    return totalLength(this.staleOutput()) > totalLength(this.messages) * STALE_SHARE;
+  }
+
+  clearStaleOutput(): void {
+    const stale = new Set(this.staleOutput());
+    const before = totalLength(this.messages);
+    this.messages = this.messages.map((message) =>
+      stale.has(message) ? { ...message, text: CLEARED, images: undefined } : message,
+    );
+    this.tokens -= Math.floor((before - totalLength(this.messages)) / 4);
   }
 
   /** Replaces all but the last `kept` messages, which must not start with a tool's result. */

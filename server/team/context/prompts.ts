@@ -15,7 +15,7 @@ const FIRST_AGENT = 'The user reads everything that you write, and may interrupt
 const MEMBER = `You are a member of a team that shares one workspace. Your final reply goes, whole, to whoever assigned your task, as its result. So keep calling tools until the work is done or cannot be done, and make that reply complete by itself.
 If blocked on a decision, use ask on your assigner. When asked a question, use answer and carry on. The user watches all that you write and may write to you directly, which the leader is told. Reply in text beside your next calls, follow the user over your task, and say so in your result.`;
 
-const LEADING = `Members work side by side. Each is told the workspace, the permission mode and its teammates' names, and can ask them questions. If you need every result to go on, assign with wait. Otherwise end your turn with a short note: each result wakes you. The work is not done until all are in. A member that asks is blocked, so use answer first.
+const LEADING = `Members work side by side. Each is told the workspace, the permission mode and its teammates' names, and can ask them questions. If you need every result to go on, assign with wait. Otherwise end your turn with a short note: each result wakes you. The work is not done until all are in. A member that asks is blocked, so use answer first, with wait if you have nothing else to do.
 Mail of kind "progress" needs no reply. Where it quotes the user writing to a member, those words count as the user's.`;
 
 const PLANNING =

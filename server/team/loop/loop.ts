@@ -6,6 +6,7 @@ import { interruptCalls, startCalls } from '../calls/calls.ts';
 import { checkOffer } from '../decisions/results.ts';
 import { screenMail } from '../decisions/screen-mail.ts';
 import { fillCommand } from '../mail/fill-command.ts';
+import { handOverFiles } from '../mail/hand-over.ts';
 import { deliverMail, isWokenByMail, wakingMail } from '../mail/mail.ts';
 import { endWaits } from '../mail/waits.ts';
 import type { Equipment } from '../ports.ts';
@@ -68,7 +69,7 @@ function step(team: Team, agent: Agent): void {
 
 /** Starts on mail that is not ready to be read. The gates come first, so that a blocked command runs nothing. */
 const prepareMail = (team: Team, agent: Agent, equipment: Equipment): boolean =>
-  screenMail(team, agent, equipment) || fillCommand(team, agent, equipment);
+  screenMail(team, agent, equipment) || fillCommand(team, agent, equipment) || handOverFiles(team, agent, equipment);
 
 function failTurn(team: Team, agent: Agent, equipment: Equipment, fault: string): void {
   // Unread, the mail that started this turn would only start it again.

@@ -37,11 +37,16 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
   const model = team.modelOf(agent);
   const history = team.historyOf(agent);
   const { driver } = equipment;
-  const compaction = driver ? undefined : planCompaction(history, model.contextWindow, agent.attempts);
+  const clears = (!driver && history.isWorthClearing()) || undefined;
+  const compaction = driver || clears ? undefined : planCompaction(history, model.contextWindow, agent.attempts);
   const round = team.state.counts.rounds + 1;
   const opening = compaction
     ? { summary: true }
-    : { news: driver?.isDeaf?.() ? undefined : newsFor(team, agent, equipment), warning: repeatWarning(team, agent) };
+    : {
+        news: driver?.isDeaf?.() ? undefined : newsFor(team, agent, equipment),
+        warning: repeatWarning(team, agent),
+        clears,
+      };
   team.record({
     type: 'round.started',
     agent: agent.name,
@@ -51,7 +56,7 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
     ...opening,
   });
   const { setup, messages } = history;
-  const request: ModelRequest = compaction?.request ?? {
+  const usual: ModelRequest = {
     system: systemPrompt(agent, history),
     messages,
     tools: toolsOf(team, agent, setup, equipment),
@@ -60,6 +65,7 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
     cacheKey: `${team.journal.conversation} ${agent.name}`,
     urgent: agent.owesWord === USER && agent.retryAt === undefined,
   };
+  const request = compaction?.request(usual) ?? usual;
 
   const draft = { agent: agent.name, round, text: '', reasoning: '', tool: '' };
   const gates = compaction ? [] : gatesOn(equipment, 'output');
@@ -137,8 +143,14 @@ function acceptReply(team: Team, agent: Agent, { calls, usage, replay, warning, 
   if (calls.length === 0) endTurn(team, agent, round, owesWord);
 }
 
-function acceptSummary(team: Team, agent: Agent, { usage, cutOff }: ModelReply, text: string, plan: Compaction): void {
-  if (cutOff || !text.trim() || text.length > plan.longestSummary) {
+function acceptSummary(
+  team: Team,
+  agent: Agent,
+  { usage, cutOff, calls }: ModelReply,
+  text: string,
+  plan: Compaction,
+): void {
+  if (cutOff || calls.length > 0 || !text.trim() || text.length > plan.longestSummary) {
     retryOrFail(
       team,
       agent,

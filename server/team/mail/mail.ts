@@ -69,5 +69,5 @@ const nextAmong = oncePer((tasks: readonly Request[], state: TeamState) => {
 });
 
 /** A member takes one task at a time, so that a result is never taken for another's, and none before those it comes after. */
-const nextTask = (state: TeamState, { name }: Agent): Request | undefined =>
+export const nextTask = (state: TeamState, { name }: Agent): Request | undefined =>
   nextAmong(owedBy(state, name, 'task'), state).next;

@@ -60,7 +60,7 @@ export class Progress {
 
   private addMail({ from, to, kind, text, round }: Mail): void {
     // A round that became mail is reported as that mail.
-    if (round !== undefined && this.lines.at(-1)?.round === round) this.lines.pop();
+    if (round !== undefined) this.lines = this.lines.filter((line) => line.round !== round);
     if (from === LEADER || to === LEADER || from === SYSTEM || to === SYSTEM) return;
     this.add({ text: `${from} to ${to} (${kind}): ${quote(text, from === USER ? 2000 : 300)}` });
   }

@@ -1,11 +1,11 @@
 import { USER } from '../../../shared/protocol/names.ts';
 import type { Mail } from '../../../shared/protocol/records.ts';
-import { findAgent, owedTo, waitsOn } from '../../../shared/state/team-queries.ts';
+import { findAgent, owedBy, owedTo, waitsOn } from '../../../shared/state/team-queries.ts';
 import type { Agent, OpenCall, Request, TeamState } from '../../../shared/state/team-state.ts';
 import { finishCall } from '../calls/outcomes.ts';
 import { isScreened } from '../calls/scope.ts';
 import type { Team } from '../team.ts';
-import { wakingMail } from './mail.ts';
+import { isWokenByMail, wakingMail } from './mail.ts';
 
 /**
  * Gives each of the agent's blocked calls its reply, or frees it if blocking any longer could deadlock, ignore the user
@@ -20,7 +20,16 @@ export function endWaits(team: Team, agent: Agent): void {
       kind === 'failure' &&
       (blocked.some(({ waitsFor }) => waitsFor === replyTo) || findAgent(team.state, from)?.failure),
   );
-  for (const call of blocked) endWait(team, agent, call, failure);
+  for (const call of blocked)
+    if (call.tool === 'answer') endRest(team, agent, call);
+    else endWait(team, agent, call, failure);
+}
+
+/** An answer with `wait` awaits no reply. It lasts as the end of a turn would, but without the round that ends one. */
+function endRest(team: Team, agent: Agent, call: OpenCall): void {
+  const owesAnswer = owedBy(team.state, agent.name, 'question').length > 0;
+  if (owesAnswer || isWokenByMail(team, agent) || owedTo(team.state, agent.name).length === 0)
+    finishCall(team, agent.name, call, 'ok', 'Answered.');
 }
 
 function endWait(team: Team, agent: Agent, call: OpenCall, failure?: Mail): void {

@@ -61,6 +61,13 @@ test('patterns and paths are never options, and the ripgrep configuration is not
   expect(await call('search_files', { pattern: 'NEEDLE' })).toBe('No matches.');
 });
 
+test('context gives the lines around each match, each line once', async () => {
+  const { call } = await setUp({ a: 'one\n\nneedle\nneedle\nfive\nsix\nseven\nneedle\n', b: 'needle\nend\n' });
+  expect(await call('search_files', { pattern: 'needle', context: 1 })).toBe(
+    'a:2-\na:3:needle\na:4:needle\na:5-five\na:7-seven\na:8:needle\nb:1:needle\nb:2-end',
+  );
+});
+
 test('a bad pattern, a missing folder and a stop are errors', async () => {
   const { call, workspace, dataFolder } = await setUp({ ['a'.repeat(200)]: '' });
   expect(await failure(call('search_files', { pattern: 'f(' }))).toContain('unclosed group');

@@ -15,7 +15,7 @@ function guarded({ action, run }) {
   return {
     run: async (context) => (await prepare()).run({ ...scope, ...context }),
     action: async () => (await prepare()).action,
-    capture: () => output.capture(scope),
+    capture: () => output.capture(scope, 'echo'),
     saved: (path) => output.readSaved(scope, path),
   };
 }

@@ -1,0 +1,24 @@
+// Output that later calls have outdated, such as the old text of a file that has been read again.
+import type { Message } from '../ports.ts';
+
+/** Of any other tool, the same call may give something new and as lasting, such as the next page. */
+const REPEATABLE = ['read_file', 'run_command'];
+/** The one before the latest is kept too, so that the two can be compared. */
+const LATEST_KEPT = 2;
+const SHORTEST_CLEARED = 500;
+export const CLEARED = '[Cleared, because you made the same call again later.]';
+
+/** The results of calls that have since been repeated. */
+export function staleOutputIn(messages: readonly Message[]): Message[] {
+  const byCall = new Map<string, Message[]>();
+  let calls: (Message & { role: 'assistant' })['calls'] = [];
+  for (const message of messages) {
+    if (message.role === 'assistant') calls = message.calls;
+    const call = message.role === 'tool' && calls.find(({ providerId }) => providerId === message.providerId);
+    if (!call || !REPEATABLE.includes(call.tool) || message.text.length < SHORTEST_CLEARED) continue;
+    const results = byCall.get(call.tool + call.arguments) ?? [];
+    results.push(message);
+    byCall.set(call.tool + call.arguments, results);
+  }
+  return [...byCall.values()].flatMap((results) => results.slice(0, -LATEST_KEPT));
+}

@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { printsLog } from '../../../server/features/output/logs.ts';
+import { call, times } from '../../support/model.ts';
+import { API_KEY, startTeam } from '../../support/muster.ts';
+import { needs } from '../../support/programs.ts';
+
+/** What the model is told after each of the calls. */
+async function resultsOf(files, ...calls) {
+  const { team, model } = await startTeam({
+    files,
+    create: { permissions: 'unrestricted' },
+    script: { leader: [...calls, 'Done.'] },
+  });
+  await team.reaches('idle');
+  return model.requests.slice(1).map(({ last }) => last);
+}
+const run = (command) => call('run_command', { command });
+const passes = (from, count) => times(count, (index) => `\x1b[32m✓\x1b[0m handles error ${from + index}\n`).join('');
+const printedByMake = (log) => ({ log, Makefile: 'test:\n\t@cat log\n' });
+
+test('colours and the redrawing of a progress bar do not reach the model, nor does a key that a colour splits', async () => {
+  const key = `${API_KEY.slice(0, 9)}\x1b[31m${API_KEY.slice(9)}`;
+  const [told] = await resultsOf({ log: `10%\r55%\r100%\n\x1b[1;31mred\x1b[0m\r\n${key}\n` }, run('cat log'));
+  expect(told).toBe('100%\nred\n[redacted secret]\n[Exit code 0.]');
+});
+
+test('a long log comes as its start, its failures and its end, and the rest is a read away', async (context) => {
+  needs(context, 'make');
+  const log = `${passes(1, 3000)}FAIL adds dates\n  expected 3, got 4\n${passes(3003, 3000)}6000 passed\n`;
+  const [told, middle, printed] = await resultsOf(
+    printedByMake(log),
+    run('cd . && make test 2>&1'),
+    call('read_file', { path: 'output:C1-1', offset: 16, limit: 1 }),
+    run('head -n 900 log'),
+  );
+  expect(told).toContain('✓ handles error 15\n[Lines 16 to 2998 are left out.]\n✓ handles error 2999\n');
+  expect(told).toMatch(/FAIL adds dates\n {2}expected 3, got 4\n.*6000 passed\n\[Read any part .* output:C1-1\.\]/s);
+  expect(told.split('\n').length).toBeLessThan(100);
+  expect(middle).toMatch(/^✓ handles error 16\n/);
+  expect(printed.split('\n')).toHaveLength(901);
+});
+
+test('a log with more failures than are shown says where the others begin', async (context) => {
+  needs(context, 'make');
+  const [told] = await resultsOf(printedByMake(times(900, (index) => `error ${index + 1}\n`).join('')), run('make'));
+  expect(told).toMatch(/error 165\n\[Lines 166 to .*begin at line 166\./s);
+});
+
+test.each([
+  ['CI=1 npm run test:unit', true],
+  ['cd api && python3 -m pytest -v', true],
+  ['./gradlew build', true],
+  ['npm test; cat report.txt', false],
+  ['npm run dump-users', false],
+  ['cat test/build.log', false],
+  ['echo "$LIST"', false],
+])('whether `%s` prints only a log is %s', (command, expected) => expect(printsLog(command)).toBe(expected));
