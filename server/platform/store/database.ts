@@ -16,6 +16,8 @@ export interface Append {
 export interface Database {
   /** Runs one statement, whose parameters are `$1`, `$2` and so on. */
   rows<Row extends unknown[]>(sql: string, ...values: Value[]): Promise<Row[]>;
+  /** The same, but planned for these values each time, since rare and common words need different plans. */
+  searchRows: Database['rows'];
   /** Runs one statement, and says whether it changed a row. */
   change(sql: string, values: Value[], wasApplied?: () => Promise<boolean>): Promise<boolean>;
   /** Appends to several conversations in one commit. The result for each is false if its `expectedSeq` was stale. */
@@ -26,6 +28,8 @@ export interface Database {
   onTextConflict: string;
   /** A condition on `texts` with the parameter `$1`, by which the index finds candidates for case-folded `words`. */
   indexFilter(words: string[]): [condition: string, value: string];
+  /** A condition on `texts`: they are of a few conversations, whose ids are the keys of the JSON parameter `ids`. */
+  textsAmong(ids: string): string;
   /** Takes some of a conversation's texts out of the index, which is the slow part of a delete. True if more are left. */
   unindexSome(conversation: string): Promise<boolean>;
   /** Overwrites what is left of deleted rows, as far as the database allows. */

@@ -40,6 +40,8 @@ export function openPostgres(url: string): Database {
   return {
     rows: async <Row extends unknown[]>(sql: string, ...values: Value[]) =>
       (await run<Row>(sql, values.map(bindable))).rows,
+    searchRows: async <Row extends unknown[]>(sql: string, ...values: Value[]) =>
+      (await run<Row>(sql, values.map(bindable), false)).rows,
 
     async change(sql, values, wasApplied) {
       const { changed, inDoubt } = await run(sql, values.map(bindable));
@@ -63,6 +65,7 @@ export function openPostgres(url: string): Database {
 
     batch: (work) => work(),
     onTextConflict: 'ON CONFLICT DO NOTHING',
+    textsAmong: (ids) => `conversation IN (SELECT j.key FROM json_each(${ids}) j)`,
     indexFilter: (words) => ['text LIKE $1', likePattern(longest(words))],
     // A delete holds up no other conversation here, and only the database's own vacuum reclaims its rows.
     unindexSome: async () => false,

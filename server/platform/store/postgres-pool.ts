@@ -69,7 +69,7 @@ export function openPool(url: string) {
   const names = new Map<string, string>();
 
   return {
-    async run<Row extends unknown[]>(text: string, values: unknown[]): Promise<Outcome<Row>> {
+    async run<Row extends unknown[]>(text: string, values: unknown[], keepsPlan = true): Promise<Outcome<Row>> {
       await migrated;
       const name = names.get(text) ?? `muster${names.size}`;
       names.set(text, name);
@@ -80,7 +80,13 @@ export function openPool(url: string) {
         try {
           const { rows, rowCount } = await withClient((client) => {
             sent = true;
-            const statement = { name, text, values, rowMode: 'array', query_timeout: QUERY_TIMEOUT_MS };
+            const statement = {
+              name: keepsPlan ? name : undefined,
+              text,
+              values,
+              rowMode: 'array',
+              query_timeout: QUERY_TIMEOUT_MS,
+            };
             return client.query<Row>(statement);
           });
           return { rows, changed: Boolean(rowCount), inDoubt };

@@ -21,7 +21,7 @@ const listingHas = (field = ''): string => `replace(c.listing, ${field}, '') <> 
 /** The newest texts that hold every one of `words`, and meet a `condition` whose `values` are `$3` and on. */
 async function newest(db: Database, words: string[], condition: string, values: string[]): Promise<Passage[]> {
   const [isCandidate, value] = db.indexFilter(words);
-  const hits = await db.rows<[string, number, string]>(
+  const hits = await db.searchRows<[string, number, string]>(
     `SELECT c.listing, e.seq, e.json FROM (
        SELECT rowid AS position, conversation, seq FROM texts WHERE ${isCandidate}
        AND NOT EXISTS (SELECT 1 FROM json_each($2) j WHERE texts.text NOT LIKE j.key ESCAPE '\\')
@@ -45,18 +45,14 @@ async function conditionFor(db: Database, { workspace, creator, except }: Circle
     return `c.id <> ${leftOut} AND ${listingHas(ofWorkspace)} AND (${listingHas(shared)} OR ${listingHas(ofCreator)}
       OR ${name} = '${OWNER.name}' AND NOT ${listingHas(`'"creator":'`)})`;
   };
-  const some = await db.rows<[string, number]>(
+  const some = await db.searchRows<[string, number]>(
     `SELECT c.id, 0 FROM conversations c WHERE ${isInCircle(1)} LIMIT ${SMALL_CIRCLE}`,
     ...values,
   );
   // A search soon has its hits in a large circle. In a small one it would read the texts of all other conversations.
   if (some.length === SMALL_CIRCLE)
     return [`EXISTS (SELECT 1 FROM conversations c WHERE c.id = texts.conversation AND ${isInCircle(3)})`, values];
-  return [
-    `+rowid IN (SELECT e.id FROM json_each($3) j CROSS JOIN events e WHERE e.conversation = j.key)
-     AND conversation IN (SELECT j.key FROM json_each($3) j)`,
-    [asJson(some)],
-  ];
+  return [db.textsAmong('$3'), [asJson(some)]];
 }
 
 /** Events are indexed by the first search that comes after them, so that running teams never pay for it. */

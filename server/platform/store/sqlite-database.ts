@@ -62,6 +62,7 @@ export function openSqlite(file: string): Database {
 
   return {
     rows: async (sql, ...values) => rows(sql, ...values),
+    searchRows: async (sql, ...values) => rows(sql, ...values),
     change: async (sql, values) =>
       change(
         sql,
@@ -70,6 +71,9 @@ export function openSqlite(file: string): Database {
     appendAll: (appends) => batch(() => appends.map(append)),
     batch,
     onTextConflict: '',
+    // By rowid, so that no other text is read. The plus keeps the index of words in charge of the search.
+    textsAmong: (ids) =>
+      `+rowid IN (SELECT e.id FROM json_each(${ids}) j CROSS JOIN events e WHERE e.conversation = j.key)`,
 
     indexFilter(words) {
       // The index holds runs of three characters, so it knows nothing of a shorter word.
