@@ -14,6 +14,7 @@ import type { Options } from '../app/options.ts';
 import { setUpOf } from '../app/set-up.ts';
 import { createMcp } from '../features/mcp/mcp.ts';
 import { createRegistry } from '../features/mcp/registry.ts';
+import { unknownToRoles } from '../features/mcp/set-up.ts';
 import { findChromium } from '../features/web/browser/chromium.ts';
 import { definitionKinds, openLibrary } from '../library/library.ts';
 import { LOSSES } from '../library/set-up/report.ts';
@@ -75,9 +76,12 @@ async function* checkSetUp(app: App, folder: string): AsyncGenerator<Finding> {
 
 /** No server is started. */
 function* checkMcp(host: Host, workspace: string): Generator<Finding> {
-  const { servers, refused } = createRegistry(host).viewOf(workspace);
+  const view = createRegistry(host).viewOf(workspace);
+  const { servers, refused } = view;
   yield ['ok', `${servers.length} MCP server${servers.length === 1 ? '' : 's'}`];
   for (const { file, name, reason } of refused) yield ['fault', [file, name, reason].filter(Boolean).join(': ')];
+  for (const { name, file } of unknownToRoles(host, view))
+    yield ['missing', `The MCP server ${name}, which ${file} names`];
   const isAbsent = (program: string): boolean =>
     /^[\w.-]+$/.test(program) && !pathFolders().some((folder) => existsSync(join(folder, program)));
   for (const { name, entry, inactive, error, connection } of servers) {

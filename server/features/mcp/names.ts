@@ -14,7 +14,7 @@ export interface NamedTool {
   remote: RemoteTool;
 }
 
-export const plain = (name: string): string => name.replace(/[^\w-]/gu, '_');
+const plain = (name: string): string => name.replace(/[^\w-]/gu, '_');
 
 function toolsOf({ connection, entry: { includeTools = [], excludeTools = [] } }: Server): RemoteTool[] {
   const { tools = [], hasResources } = connection?.offer ?? {};

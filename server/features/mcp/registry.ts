@@ -69,20 +69,21 @@ export function createRegistry(host: Host) {
     const filled = fillVariables(written, folders, isMusterSecret);
     for (const secret of filled.secrets) secrets.add(secret);
     if (filled.fault) return { inactive: 'failed', error: filled.fault };
-    // What a workspace holds, such as `node_modules`, must not change which program the user's or a plugin's entry runs.
-    const isTheWorkspaces = from.source === 'workspace' || (from.source === 'role' && host.trusts(project));
-    const cwd = resolve(isTheWorkspaces ? project : homedir(), filled.entry.cwd ?? '');
+    // A folder's `node_modules` or `.npmrc` can change which program an entry runs, so only a trusted one is used.
+    const runsInWorkspace = from.source !== 'user' && host.trusts(project);
+    const cwd = resolve(runsInWorkspace ? project : homedir(), filled.entry.cwd ?? '');
     const entry = { ...filled.entry, cwd, ...(from.variables && { env: { ...from.variables, ...filled.entry.env } }) };
-    return { connection: connectionTo(from.file, name, entry, project) };
+    return { connection: connectionTo(from.file, name, entry, project, from.variables?.CLAUDE_PLUGIN_DATA) };
   }
 
-  function connectionTo(file: string, name: string, entry: McpEntry, project: string): Connection {
+  function connectionTo(file: string, name: string, entry: McpEntry, project: string, ownFolder?: string): Connection {
     const digest = hash('sha256', JSON.stringify([file, name, entry])).slice(0, 32);
     const root = takesRoots(entry) ? project : undefined;
     const key = `${digest} ${root}`;
     const account = () =>
       entry.url && maySignIn(entry) ? new Account(host.dataFolder, entry.url, entry.oauth, secrets) : undefined;
-    const connection = connections.get(key) ?? new Connection(host, digest, { entry, root, account: account() });
+    const connection =
+      connections.get(key) ?? new Connection(host, digest, { entry, root, ownFolder, account: account() });
     connections.set(key, connection);
     return connection;
   }

@@ -21,7 +21,7 @@ function itemOf({ name, role, file, state, error, runs }: McpServer): SetUpItem[
 }
 
 /** Servers that a role names, and no file declares. */
-const unknownToRoles = (host: Host, { workspace, servers }: View): SetUpItem[] =>
+export const unknownToRoles = (host: Host, { workspace, servers }: View): SetUpItem[] =>
   host
     .use(openLibrary)
     .catalog.loaded(workspace)

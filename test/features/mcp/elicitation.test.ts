@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { call } from '../../support/model.ts';
+import { API_KEY } from '../../support/muster.ts';
 import { everything, givenServer, readOnly, startWith } from './support.ts';
 
 const properties = {
@@ -55,6 +56,11 @@ test('to skip a required field declines', async () => {
   const { team, sent } = await startAsking();
   await answer(team, [null]);
   expect(await sent()).toEqual({ action: 'decline' });
+});
+
+test('a secret in a question is redacted', async () => {
+  const { team } = await startAsking({ ...FORM, message: `Is ${API_KEY} yours?` });
+  expect((await questionOf(team, 0)).text).toContain('Is [redacted secret] yours?');
 });
 
 test('a page to visit is shown, and not opened', async () => {

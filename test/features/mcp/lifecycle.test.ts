@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how mcp.json names a variable
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -117,6 +117,16 @@ test('an edited entry replaces its process, a removed one ends it, and the other
   muster.configure({ barn: barn.entry });
   await expect.poll(() => shed.pids().map(isRunning)).toEqual([false, false]);
   expect(barn.pids().map(isRunning)).toEqual([true]);
+});
+
+test('a workspace that is removed does not stop the others', async () => {
+  const { shed, muster } = await startShed();
+  const workspace = tempFolder();
+  await muster.run([shedCall('count')], { workspace });
+  rmSync(workspace, { recursive: true });
+  muster.configure({});
+  await expect.poll(() => shed.pids().map(isRunning), { timeout: 15_000 }).toEqual([false, false]);
+  expect((await muster.list()).servers).toEqual([]);
 });
 
 test('a server can announce new tools', async () => {

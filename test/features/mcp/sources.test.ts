@@ -1,4 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how a plugin names its folder
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../../support/folders.ts';
@@ -53,6 +54,7 @@ test("a plugin's server runs with its folder, under the name that Claude Code gi
   expect(refused).toMatchObject([{ name: 'plugin:shop:bad' }]);
   const { results } = await muster.run([call('mcp__plugin_shop_till__words')]);
   expect(JSON.parse(results[0]).words).toEqual([join(muster.data, 'plugins/shop/files/prices.json')]);
+  expect(existsSync(join(muster.data, 'plugin-data/shop'))).toBe(true);
 });
 
 test("a server that Claude Code's settings turn off stays off", async () => {
@@ -63,4 +65,30 @@ test("a server that Claude Code's settings turn off stays off", async () => {
   const muster = await startWith(undefined, { files });
   await muster.json('PATCH', '/settings', { trusted: [muster.workspace] });
   expect((await muster.list()).servers.map(({ state }) => state)).toEqual(['idle', 'disabled']);
+});
+
+test('the set-up report and `muster check` say what became of each server, and start none', async () => {
+  const shed = smallServer();
+  const files = {
+    '.mcp.json': JSON.stringify({ mcpServers: { theirs: { command: 'theirs', args: ['--key=a-key-in-a-file'] } } }),
+    '.claude/settings.json': JSON.stringify({ enableAllProjectMcpServers: true }),
+  };
+  const roles = { 'guest.md': withServers('Guest', ['shed', 'gone']) };
+  const muster = await startWith({ shed: shed.entry, unset: { url: '${NO_ADDRESS}' }, bad: {} }, { files, roles });
+  writeFiles(muster.environment.HOME, { '.claude.json': JSON.stringify({ mcpServers: { shed: {}, elsewhere: {} } }) });
+  const { items } = await muster.json('GET', '/set-up');
+  const found = items.filter(({ kind }) => kind === 'mcp' || kind === 'setting');
+  expect(Object.fromEntries(found.map(({ name, state }) => [name, state]))).toEqual({
+    shed: 'in-effect',
+    theirs: 'needs-trust',
+    unset: 'broken',
+    bad: 'broken',
+    gone: 'broken',
+    elsewhere: 'unsupported',
+    enableAllProjectMcpServers: 'unsupported',
+  });
+  expect(JSON.stringify(items)).not.toContain('a-key-in-a-file');
+  const { stdout } = await muster.launch(['check']).ended;
+  for (const name of ['theirs', 'unset', 'bad', 'gone', 'elsewhere']) expect(stdout).toContain(name);
+  expect(shed.pids()).toEqual([]);
 });

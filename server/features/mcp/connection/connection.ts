@@ -6,7 +6,7 @@ import type { Host } from '../../../app/feature.ts';
 import { redact } from '../../../platform/secrets/secrets.ts';
 import { unlessAborted } from '../../../platform/unless-aborted.ts';
 import { NEEDS_SIGN_IN } from '../sign-in/account.ts';
-import { cacheOffer, type GivenOffer, type Offer, parseOffer, readCachedOffer } from './offer.ts';
+import { cacheOffer, type GivenOffer, Offer, readCachedOffer, redactIn } from './offer.ts';
 import type { Answer, Caller } from './requests.ts';
 import type { Session, Target } from './session.ts';
 
@@ -91,8 +91,7 @@ export class Connection {
   }
 
   private learn(given: GivenOffer): void {
-    const secrets = this.host.secrets();
-    const offer = parseOffer(JSON.stringify(given), (text) => redact(text, secrets));
+    const offer = Offer.parse(redactIn(given, this.host.secrets()));
     if (isDeepStrictEqual(offer, this.offer)) return;
     this.offer = offer;
     cacheOffer(this.host.dataFolder, this.key, offer);

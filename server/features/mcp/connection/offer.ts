@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import { writePrivately } from '../../../platform/data/write-privately.ts';
+import { redact } from '../../../platform/secrets/secrets.ts';
 
 const optionalText = z.string().optional().catch(undefined);
 
@@ -29,7 +30,7 @@ const RemotePrompt = z.object({
 });
 export type RemotePrompt = z.infer<typeof RemotePrompt>;
 
-const Offer = z.object({
+export const Offer = z.object({
   instructions: optionalText,
   tools: usable(RemoteTool),
   prompts: usable(RemotePrompt),
@@ -41,11 +42,12 @@ export type GivenOffer = Record<keyof Offer, unknown>;
 
 const fileOf = (dataFolder: string, key: string): string => join(dataFolder, 'mcp-tools', `${key}.json`);
 
-export const parseOffer = (json: string, change: (text: string) => string = String): Offer =>
-  Offer.parse(JSON.parse(json, (_, value) => (typeof value === 'string' ? change(value) : value)));
+/** A copy of what a server said, without the secrets in any of its texts. */
+export const redactIn = <Said>(said: Said, secrets: readonly string[]): Said =>
+  JSON.parse(JSON.stringify(said), (_, value) => (typeof value === 'string' ? redact(value, secrets) : value));
 
 export const readCachedOffer = (dataFolder: string, key: string): Offer | undefined =>
-  unlessFails(() => parseOffer(readFileSync(fileOf(dataFolder, key), 'utf8')));
+  unlessFails(() => Offer.parse(JSON.parse(readFileSync(fileOf(dataFolder, key), 'utf8'))));
 
 /** If this fails, the server is asked again at the next start. */
 export const cacheOffer = (dataFolder: string, key: string, offer: Offer): void =>

@@ -1,4 +1,5 @@
 // One connection to a server. This file is imported on first use, and the SDK with it.
+import { mkdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
@@ -37,6 +38,8 @@ export interface Target {
   entry: McpEntry;
   /** The folder that it is told to work in. */
   root?: string;
+  /** Where a plugin's server keeps its data. */
+  ownFolder?: string;
   account?: Account;
 }
 
@@ -53,8 +56,9 @@ type Link = Transport & { fault?: string };
 
 /** Tries streamable HTTP first, and then the older SSE transport, as the specification advises. */
 export async function openSession(target: Target, options: Options): Promise<Session> {
-  const { entry, account } = target;
+  const { entry, ownFolder, account } = target;
   options.signal.throwIfAborted();
+  if (ownFolder) mkdirSync(ownFolder, { recursive: true });
   if (!entry.url) return openOver(processTransport(entry, options.secrets), target, options);
   if (!URL.canParse(entry.url))
     throw new Error('Its address is not valid once its variables are filled in. Check their values');

@@ -6,6 +6,7 @@ import type { Host } from '../../../app/feature.ts';
 import { withOwnNames } from '../../../models/request/tool-schema.ts';
 import type { Tool, ToolContext } from '../../../team/tool.ts';
 import type { RemoteTool } from '../connection/offer.ts';
+import { redactIn } from '../connection/offer.ts';
 import type { Caller } from '../connection/requests.ts';
 import { type NamedTool, nameTools } from '../names.ts';
 import { type Registry, serversOf } from '../registry.ts';
@@ -19,7 +20,7 @@ const ANY_ARGUMENTS = z.record(z.string(), z.unknown());
 
 export const isReadOnly = ({ annotations }: RemoteTool): boolean => annotations?.readOnlyHint === true;
 
-function callerOf(server: string, { conversation, signal, onOutput, ask }: ToolContext): Caller {
+function callerOf(host: Host, server: string, { conversation, signal, onOutput, ask }: ToolContext): Caller {
   return {
     signal,
     onProgress: (text) => onOutput(`${clip(text, 500)}\n`),
@@ -27,7 +28,7 @@ function callerOf(server: string, { conversation, signal, onOutput, ask }: ToolC
       conversation,
       async elicit(params, withdrawn) {
         const { elicit } = await import('./elicitation.ts');
-        const result = await elicit(server, params, (question) => ask(question, withdrawn));
+        const result = await elicit(server, redactIn(params, host.secrets()), (question) => ask(question, withdrawn));
         // A form that a stop cut short was not sent by the user, however much of it was filled in.
         return signal.aborted ? { action: 'cancel' } : result;
       },
@@ -63,7 +64,8 @@ export function createTools(host: Host, registry: Registry): (named: NamedTool, 
             if (harmless && !isReadOnly(now.remote))
               throw new Error('This tool is no longer read-only, so it was not run');
           };
-          const send: Send = (method, params) => connection.request(method, params, callerOf(server, context), check);
+          const send: Send = (method, params) =>
+            connection.request(method, params, callerOf(host, server, context), check);
           const answer = RESOURCE_TOOLS.includes(remote)
             ? callResourceTool(remote, args, send)
             : send('tools/call', { name: remote.name, arguments: withOwnNames(remote.inputSchema, args) });
