@@ -171,8 +171,9 @@ export class Snapshots {
     this.forgetRules();
     const checked = new Date();
     // What cannot be borrowed is copied.
-    const borrowed = await borrow(this.repository).catch(() => undefined);
+    const [borrowed, tracked] = await Promise.all([borrow(this.repository).catch(() => undefined), this.newlyTracked()]);
     if (borrowed) await this.state.adopt(borrowed, checked);
+    this.keepTracked(tracked);
   }
 
   /** The paths that may differ from the latest snapshot. */
