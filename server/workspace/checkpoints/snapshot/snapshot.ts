@@ -171,7 +171,10 @@ export class Snapshots {
     this.forgetRules();
     const checked = new Date();
     // What cannot be borrowed is copied.
-    const [borrowed, tracked] = await Promise.all([borrow(this.repository).catch(() => undefined), this.newlyTracked()]);
+    const [borrowed, tracked] = await Promise.all([
+      borrow(this.repository).catch(() => undefined),
+      this.newlyTracked(),
+    ]);
     if (borrowed) await this.state.adopt(borrowed, checked);
     this.keepTracked(tracked);
   }
