@@ -11,7 +11,14 @@ import { AttachButton } from './attachment-list.tsx';
 import { canSend, useAttachments } from './attachments.ts';
 import { useWordsOfClosedCards } from './card-words.ts';
 import { ChoicePanel } from './choice.tsx';
-import { commandCompletions, commandsOf, runCommand, useWorkflowCompletions } from './commands.tsx';
+import {
+  commandCompletions,
+  commandsOf,
+  runCommand,
+  useOfferedCommands,
+  useWorkflowCompletions,
+  withOffered,
+} from './commands.tsx';
 import { useCompletions } from './completions.tsx';
 import { ComposerFrame } from './composer-frame.tsx';
 import type { Draft } from './draft.ts';
@@ -29,11 +36,18 @@ const hasMouse = matchMedia('(pointer: fine)').matches;
 
 export function Composer({ conversation, state, draft }: { conversation: string; state: TeamState; draft: Draft }) {
   const command = useCommand();
-  const commands = commandsOf(use(ConversationContext));
+  const commands = withOffered(commandsOf(use(ConversationContext)), useOfferedCommands(draft, state.workspace));
   const attachments = useAttachments(conversation, draft);
   const recipients = useRecipients(state, draft);
   const queue = useQueue(conversation, state, draft, attachments);
-  const { send, question, answering, choice } = useSend({ conversation, state, draft, attachments, recipients });
+  const { send, question, answering, choice } = useSend({
+    conversation,
+    state,
+    draft,
+    attachments,
+    recipients,
+    commands,
+  });
   useDraftRequests(state, draft);
   useWordsOfClosedCards(conversation, state, draft);
 

@@ -1,5 +1,5 @@
 import { BookOpen } from 'lucide-react';
-import type { SkillList } from '../../shared/api/skills.ts';
+import type { SkillList } from '../../shared/api/library/skills.ts';
 import { whyNotWorkIn } from '../../shared/protocol/rights.ts';
 import { you } from '../people/you.ts';
 import { inWorkspace } from '../session/api.ts';

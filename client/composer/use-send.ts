@@ -7,7 +7,7 @@ import { useDisplayName } from '../team/naming.tsx';
 import { gistOf } from '../ui/format.ts';
 import { type Attachments, withFiles } from './attachments.ts';
 import type { Choice } from './choice.tsx';
-import { isServerCommand } from './commands.tsx';
+import { isServerCommand, type SlashCommand } from './commands.tsx';
 import type { Draft } from './draft.ts';
 import { hasMention } from './mentions.ts';
 import type { Addressed, useRecipients } from './recipients.tsx';
@@ -21,14 +21,15 @@ interface Parts {
   draft: Draft;
   attachments: Attachments;
   recipients: ReturnType<typeof useRecipients>;
+  commands: SlashCommand[];
 }
 
 /** Sends the draft, once it is clear whom it is for and which question it answers, if any. */
-export function useSend({ conversation, state, draft, attachments, recipients }: Parts) {
+export function useSend({ conversation, state, draft, attachments, recipients, commands }: Parts) {
   const live = use(ConversationContext);
   const displayName = useDisplayName();
   const [held, setHeld] = useState<{ draft: string; when: When; words?: Addressed }>();
-  const canAnswer = !draft.editing && !isServerCommand(draft.text);
+  const canAnswer = !draft.editing && !isServerCommand(commands, draft.text);
 
   /** Whether to ask what these words answer: a guess could use up a question that they were not meant for. */
   function isInDoubt({ text, to }: Addressed): boolean {

@@ -96,6 +96,13 @@ function UserMessage({ row }: { row: MessageRow }) {
       >
         {mail.text}
       </p>
+      {mail.filled !== undefined && mail.filled !== mail.text && (
+        <div className="max-w-full px-1 [&_button]:ml-auto">
+          <Fold title="As it was filled in">
+            <p className="rounded-xl bg-wash px-3.5 py-2 text-sm whitespace-pre-wrap">{screenText(mail.filled)}</p>
+          </Fold>
+        </div>
+      )}
       <footer className="flex max-w-full flex-wrap items-center justify-end gap-1.5 text-xs text-muted [&_svg]:size-3">
         <span className="flex opacity-0 transition-opacity group-hover/row:opacity-100 focus-within:opacity-100 pointer-coarse:opacity-100 [&_svg]:size-3.5!">
           {rewinds && (

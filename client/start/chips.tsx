@@ -1,7 +1,7 @@
 import { Folder, Gauge, GitBranch, User, Users, Workflow } from 'lucide-react';
 import type { SubmitEvent } from 'react';
 import type { RoleList } from '../../shared/api/conversations.ts';
-import type { WorkflowList } from '../../shared/api/workflows.ts';
+import type { WorkflowList } from '../../shared/api/library/workflows.ts';
 import type { Budget } from '../../shared/protocol/commands.ts';
 import { you } from '../people/you.ts';
 import { realWorkspace } from '../session/api.ts';

@@ -1,14 +1,21 @@
 import { ArrowUp, TriangleAlert } from 'lucide-react';
 import { Fragment, useEffect, useState } from 'react';
 import type { RoleList, ServerStatus } from '../../shared/api/conversations.ts';
+import type { WorkflowList } from '../../shared/api/library/workflows.ts';
 import { MODES } from '../../shared/api/modes.ts';
-import type { WorkflowList } from '../../shared/api/workflows.ts';
 import { goTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { SandboxNotice } from '../attention/sandbox-notice.tsx';
 import { AttachButton } from '../composer/attachment-list.tsx';
 import { canSend, useAttachments } from '../composer/attachments.ts';
-import { commandCompletions, commandsOf, generalCommands, runCommand } from '../composer/commands.tsx';
+import {
+  commandCompletions,
+  commandsOf,
+  generalCommands,
+  runCommand,
+  useOfferedCommands,
+  withOffered,
+} from '../composer/commands.tsx';
 import { useCompletions } from '../composer/completions.tsx';
 import { ComposerFrame } from '../composer/composer-frame.tsx';
 import { useDraft } from '../composer/draft.ts';
@@ -103,15 +110,16 @@ function NewConversation({ choices, choose, roles, workflows }: Props) {
   const { role, workspace, permissions, model, budget, workflow, branch = false } = choices;
   const draft = useDraft('new');
   const attachments = useAttachments('new');
+  const offered = useOfferedCommands(draft, workspace);
   const completions = useCompletions(draft.text, [
-    ...commandCompletions(generalCommands(), draft),
+    ...commandCompletions(withOffered(generalCommands(), offered), draft),
     ...useSkillCompletions(draft, workspace),
   ]);
   const sendable = canSend(draft, attachments);
   const solo = roles.find(({ id }) => id === role)?.name;
   const mention = useStartMention(draft, start, solo);
   function send(): void {
-    if (sendable && !runCommand(commandsOf(), draft)) mention.check();
+    if (sendable && !runCommand(withOffered(commandsOf(), offered), draft)) mention.check();
   }
   function start(): void {
     draft.submit(async ({ text }) => {

@@ -17,9 +17,15 @@ import { keepDraft } from './drafts.ts';
 import { FilePage } from './file-page.tsx';
 import { KINDS } from './kinds.ts';
 import { MemoryView } from './memory-view.tsx';
+import { PluginsView } from './plugins-view.tsx';
 import { SkillSettings } from './skill-settings.tsx';
 
 const ORDER = Object.keys(KINDS) as DefinitionKindName[];
+const SECTIONS: [section: string, title: string][] = [
+  ...ORDER.map((kind): [string, string] => [`${kind}s`, KINDS[kind].title]),
+  ['memory', 'Memory'],
+  ['plugins', 'Plugins'],
+];
 
 /** A choice that outlasts a reload of this tab. */
 function useRemembered(name: string) {
@@ -32,12 +38,13 @@ function useRemembered(name: string) {
   return [value, remember] as const;
 }
 
-/** Its routes are `#/studio/roles`, `#/studio/skills`, `#/studio/workflows` and `#/studio/memory`. */
+/** Its routes are `#/studio/SECTION`. */
 export function StudioPage({ section }: { section?: string }) {
   // An operator has a memory, and the rest is for owners.
   const isOwner = youAreAtLeast('owner');
-  const kind = section === 'memory' || !isOwner ? 'memory' : (ORDER.find((one) => `${one}s` === section) ?? 'role');
-  const kinds = isOwner ? ORDER.map((one): [string, string] => [one, KINDS[one].title]) : [];
+  const tabs = SECTIONS.filter(([one]) => isOwner || one === 'memory');
+  const [current = ''] = tabs.find(([one]) => one === section) ?? tabs[0] ?? [];
+  const kind = ORDER.find((one) => `${one}s` === current);
   const usual = useWorkspace();
   const [chosen, choose] = useRemembered('workspace');
   const workspace = chosen || usual;
@@ -45,22 +52,17 @@ export function StudioPage({ section }: { section?: string }) {
     <main className="flex min-w-0 flex-1 flex-col">
       <TopBar>
         <h1 className="mr-1 text-sm font-medium max-sm:sr-only sm:border-r sm:pr-4">Studio</h1>
-        <Tabs<string>
-          label="Kind"
-          value={kind}
-          tabs={[...kinds, ['memory', 'Memory']]}
-          onChange={(next) => goToPage('studio', next === 'memory' ? next : `${next}s`)}
-        />
-        <div className="flex min-w-0 flex-1 justify-end">
+        <div className="min-w-0 overflow-x-auto p-0.5">
+          <Tabs label="Kind" value={current} tabs={tabs} onChange={(next) => goToPage('studio', next)} />
+        </div>
+        <div className="flex min-w-9 flex-1 justify-end">
           <WorkspaceChip value={workspace} onChange={choose} />
         </div>
       </TopBar>
       {isOwner && <WaitingChanges workspace={workspace} className="m-3 max-h-[60dvh] shrink-0 overflow-y-auto" />}
-      {kind === 'memory' ? (
-        <MemoryView key={workspace} workspace={workspace} />
-      ) : (
-        <DefinitionsView key={kind + workspace} kind={kind} workspace={workspace} />
-      )}
+      {kind && <DefinitionsView key={kind + workspace} kind={kind} workspace={workspace} />}
+      {current === 'memory' && <MemoryView key={workspace} workspace={workspace} />}
+      {current === 'plugins' && <PluginsView />}
     </main>
   );
 }

@@ -1,4 +1,4 @@
-import type { ParsedWorkflow } from '../../shared/api/workflows.ts';
+import type { ParsedWorkflow } from '../../shared/api/library/workflows.ts';
 import { useAnswerTo } from '../session/use-api.ts';
 import { Blank } from '../ui/empty.tsx';
 import WorkflowGraph from '../workflow/graph.tsx';

@@ -1,4 +1,4 @@
-import type { WorkflowList } from '../../shared/api/workflows.ts';
+import type { WorkflowList } from '../../shared/api/library/workflows.ts';
 import { whyNotWorkIn } from '../../shared/protocol/rights.ts';
 import { you } from '../people/you.ts';
 import { inWorkspace } from '../session/api.ts';

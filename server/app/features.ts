@@ -26,7 +26,7 @@ export const listFeatures = async (embedded: FeatureFactory = () => []): Promise
   (await import('../features/mcp/mcp.ts')).createMcp,
   (await import('../library/library.ts')).definitionKinds,
   (await import('../library/skills/slash-commands.ts')).createSlashCommands,
-  (await import('../library/plugins/plugins.ts')).createPlugins,
+  (await import('../features/plugins/plugins.ts')).createPlugins,
   (await import('../library/set-up/report.ts')).createSetUpReport,
   (await import('../features/knowledge/knowledge.ts')).createKnowledge,
   (await import('../features/environment/environment.ts')).createEnvironment,

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { Hono } from 'hono';
 import { InWorkspace } from '../../shared/api/conversations.ts';
-import { SlashCommandList } from '../../shared/api/skills.ts';
+import { SlashCommandList } from '../../shared/api/library/skills.ts';
 import { Refusal } from '../../shared/protocol/refusal.ts';
 import { commandsNamed, OWN_COMMANDS } from '../../shared/protocol/slash.ts';
 import { log } from '../platform/log.ts';

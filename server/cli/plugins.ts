@@ -1,11 +1,12 @@
 // `muster plugins`. It changes the data folder itself, and a running server sees that at its next turn.
 import { createInterface } from 'node:readline/promises';
-import { originOf, PLUGIN_PARTS, type PluginDetails, shortfallsOf } from '../../shared/api/plugins.ts';
+import { originOf, PLUGIN_PARTS, shortfallsOf } from '../../shared/api/library/plugin-summary.ts';
+import type { PluginDetails } from '../../shared/api/library/plugins.ts';
 import { printable } from '../../shared/util/printable.ts';
 import { headline } from '../../shared/util/text.ts';
 import type { Options } from '../app/options.ts';
-import * as installer from '../library/plugins/install.ts';
-import { listPlugins } from '../library/plugins/plugins.ts';
+import * as installer from '../features/plugins/install.ts';
+import { listPlugins } from '../features/plugins/plugins.ts';
 import { hostOf } from './approve.ts';
 import { WrongUsage } from './usage.ts';
 
@@ -19,7 +20,7 @@ function describe(plugin: PluginDetails): string {
   const section = (title: string, lines: string[]) => (lines[0] ? `${title}\n${indented(lines.join('\n'))}` : []);
   const parts = PLUGIN_PARTS.flatMap((part) =>
     section(
-      'note' in part ? `${part.title}. ${part.note}` : part.title,
+      part.note ? `${part.title}. ${part.note}` : part.title,
       plugin.items
         .filter(({ kind, state }) => kind === part.kind && state === 'in-effect')
         .map(({ name, detail }) => (detail ? `${name}\n${indented(detail)}` : name)),

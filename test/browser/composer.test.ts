@@ -13,7 +13,7 @@ async function attach(tab, files) {
   await chooser.setFiles(files);
 }
 
-test('slash commands complete and run, and other text with a slash is a message', async (context) => {
+test('slash commands complete and run, and a path is a message', async (context) => {
   const { open } = await startBrowser(context);
   const muster = await startMuster({ script: { leader: () => 'Noted.' } });
   const tab = await open(muster.link);
@@ -35,8 +35,12 @@ test('slash commands complete and run, and other text with a slash is a message'
   await tab.page.getByRole('heading', { name: '果樹園 notes' }).waitFor();
   expect(muster.model.requests).toHaveLength(1);
 
-  await tab.say('/new is a 404');
-  await expect.poll(() => muster.model.requests.at(-1).last).toContain('/new is a 404');
+  await tab.composer.fill('/new is a 404');
+  await tab.composer.press('Enter');
+  await tab.sees('To send it as words, put it in quotes.');
+  expect(await tab.composer.inputValue()).toBe('/new is a 404');
+  await tab.say('/api/new is a 404');
+  await expect.poll(() => muster.model.requests.at(-1).last).toContain('/api/new is a 404');
 });
 
 test('@all reaches everyone, and the queue above the composer edits and withdraws', async (context) => {

@@ -1,6 +1,6 @@
 // The skills of a workspace, from all its folders: a stronger one shadows a weaker one of the same name.
 import { basename, dirname } from 'node:path';
-import type { ListedSkill, SkillList } from '../../../shared/api/skills.ts';
+import type { ListedSkill, SkillList } from '../../../shared/api/library/skills.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import type { Files } from '../../workspace/approved/files.ts';
 import type { DefinitionFolders } from '../definitions.ts';

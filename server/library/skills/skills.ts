@@ -3,7 +3,7 @@
 import { dirname } from 'node:path';
 import { Hono } from 'hono';
 import { InWorkspace } from '../../../shared/api/conversations.ts';
-import { SkillList } from '../../../shared/api/skills.ts';
+import { SkillList } from '../../../shared/api/library/skills.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { oncePer } from '../../../shared/util/once.ts';

@@ -1,6 +1,6 @@
 // What must hold of a workflow's nodes taken together, so that every run can move and can end.
 
-import type { WorkflowFault } from '../../../shared/api/workflows.ts';
+import type { WorkflowFault } from '../../../shared/api/library/workflows.ts';
 import type { Workflow, WorkflowNode } from '../../../shared/protocol/workflow.ts';
 import { findRole } from '../../team/loop/members.ts';
 import type { Role } from '../../team/ports.ts';

@@ -1,6 +1,6 @@
 // Reads the text of a WORKFLOW.md into a graph, or into all that is wrong with it.
 import { z } from 'zod';
-import type { ParsedWorkflow, WorkflowFault } from '../../../shared/api/workflows.ts';
+import type { ParsedWorkflow, WorkflowFault } from '../../../shared/api/library/workflows.ts';
 import type { WorkflowNode } from '../../../shared/protocol/workflow.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
 import { fold } from '../loader/fields.ts';

@@ -1,7 +1,7 @@
 // The workflows of each workspace, as their files are now.
 import { basename, dirname } from 'node:path';
 import { Hono } from 'hono';
-import { ParsedWorkflow, WorkflowList, WorkflowsQuery, WorkflowText } from '../../../shared/api/workflows.ts';
+import { ParsedWorkflow, WorkflowList, WorkflowsQuery, WorkflowText } from '../../../shared/api/library/workflows.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Workflow } from '../../../shared/protocol/workflow.ts';

@@ -1,7 +1,7 @@
 // Plugins in Claude Code's form. One is first fetched as a preview, and that preview is what gets installed.
 import { z } from 'zod';
-import { response } from './response.ts';
-import { SetUpItem } from './set-up.ts';
+import { response } from '../response.ts';
+import { SetUpItem } from '../set-up.ts';
 
 export const PluginDetails = response(() => ({
   name: z.string(),
@@ -36,26 +36,3 @@ export const PluginPreview = z.lazy(() =>
   ]),
 );
 export type PluginPreview = z.infer<typeof PluginPreview>;
-
-/** Its version and where it came from, in one line. */
-export const originOf = ({ version, source, commit }: PluginDetails): string =>
-  [version, source && `from ${source}`, commit && `at ${commit.slice(0, 12)}`].filter(Boolean).join(' ');
-
-/** The kinds of item that a plugin adds, and what the owner should know of each. */
-export const PLUGIN_PARTS = [
-  { kind: 'mcp', title: 'MCP servers', note: 'They run outside the sandbox, with all your rights.' },
-  { kind: 'hook', title: 'Hooks', note: 'They run in the sandbox, in every workspace.' },
-  { kind: 'command', title: 'Commands' },
-  { kind: 'skill', title: 'Skills' },
-  { kind: 'role', title: 'Roles' },
-] as const;
-
-/** What has no effect or is broken, with the names of all the items that share a cause. */
-export function shortfallsOf({ items }: PluginDetails): { names: string; cause: string; isBroken: boolean }[] {
-  const causes = new Set(items.flatMap(({ cause }) => cause ?? []));
-  return [...causes].map((cause) => {
-    const affected = items.filter((item) => item.cause === cause);
-    const names = affected.map(({ kind, name, file }) => (kind === 'plugin' ? file : name));
-    return { names: [...new Set(names)].join(', '), cause, isBroken: affected[0]?.state === 'broken' };
-  });
-}

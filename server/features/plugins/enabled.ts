@@ -7,10 +7,10 @@ import { sameName } from '../../../shared/protocol/names.ts';
 import { isObject } from '../../../shared/util/is-object.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
+import { installedPlugins } from '../../library/plugins/installed.ts';
+import { readObject } from '../../library/plugins/plugin.ts';
+import { openClaudeSettings } from '../../library/set-up/claude-settings.ts';
 import { quote } from '../../workspace/permissions/command-line.ts';
-import { openClaudeSettings } from '../set-up/claude-settings.ts';
-import { installedPlugins } from './installed.ts';
-import { readObject } from './plugin.ts';
 import { withoutPassword } from './source.ts';
 
 const BUILT_IN = { 'claude-plugins-official': { source: { repo: 'anthropics/claude-plugins-official' } } };

@@ -1,19 +1,21 @@
 // All that a plugin adds and runs, as the owner sees it before installing.
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import type { PluginDetails } from '../../../shared/api/plugins.ts';
+import type { PluginDetails } from '../../../shared/api/library/plugins.ts';
 import type { SetUpItem } from '../../../shared/api/set-up.ts';
 import { isObject } from '../../../shared/util/is-object.ts';
-import type { Format } from '../loader/layer.ts';
-import { type InPlugin, readFromPlugin } from '../loader/library.ts';
-import type { RefusedFile } from '../loader/walk.ts';
-import { ROLE_FORMAT, ROLES_IN_PLUGIN } from '../roles/dialects.ts';
-import { COMMAND_FORMAT, SKILL_FORMAT, skillsInPlugin } from '../skills/collection.ts';
-import { scriptsOf } from '../skills/fill.ts';
-import { itemsOfCommand } from '../skills/slash-commands.ts';
-import type { Plugin } from './installed.ts';
-import { MANIFEST } from './manifest.ts';
-import type { PluginConfig } from './plugin.ts';
+import type { Format } from '../../library/loader/layer.ts';
+import { type InPlugin, readFromPlugin } from '../../library/loader/library.ts';
+import type { RefusedFile } from '../../library/loader/walk.ts';
+import type { Plugin } from '../../library/plugins/installed.ts';
+import { MANIFEST } from '../../library/plugins/manifest.ts';
+import type { PluginConfig } from '../../library/plugins/plugin.ts';
+import { ROLE_FORMAT, ROLES_IN_PLUGIN } from '../../library/roles/dialects.ts';
+import { COMMAND_FORMAT, SKILL_FORMAT, skillsInPlugin } from '../../library/skills/collection.ts';
+import { scriptsOf } from '../../library/skills/fill.ts';
+import { itemsOfCommand } from '../../library/skills/slash-commands.ts';
+import { readHooks } from '../hooks/config.ts';
+import { commandLineOf } from '../hooks/sources.ts';
 
 /** What Claude Code also takes from a plugin: by a field of the manifest, or by a path. */
 const UNSUPPORTED = [
@@ -65,8 +67,10 @@ const serversIn = ({ file, value }: PluginConfig): SetUpItem[] =>
   });
 
 const hooksIn = ({ file, value }: PluginConfig): SetUpItem[] =>
-  Object.entries(value).map(([name, hooks]) => {
-    return { kind: 'hook', name, file, state: 'in-effect', detail: JSON.stringify(hooks) };
+  readHooks(value, { file }).map(({ name, ...written }) => {
+    const item = { kind: 'hook', name, file } as const;
+    if (!written.hook) return { ...item, state: written.state, cause: written.cause };
+    return { ...item, state: 'in-effect', detail: commandLineOf(written.hook) };
   });
 
 export function detailsOf(plugin: Plugin): PluginDetails {

@@ -1,6 +1,6 @@
 // A workspace's skills. Enabling, suggestions and guards are `skills` in the settings.
 import { z } from 'zod';
-import { RefusedFile, response } from './response.ts';
+import { RefusedFile, response } from '../response.ts';
 
 const ListedSkill = z.object({
   name: z.string(),

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { startSkills } from '../../library/skills/support.ts';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
 import { prepare } from '../../support/muster.ts';
 import { inTerminal } from '../../support/terminal.ts';
-import { startSkills } from '../skills/support.ts';
 import { pluginFiles } from './support.ts';
 
 const post = async (muster, path, body) =>
@@ -26,12 +26,15 @@ test('a plugin that is added while a team runs works from its next turn, until i
   expect(last).toContain('Brewing green');
   expect(text).toContain('tea:steep');
   expect((await use('activate_skill', { name: 'tea:steep' })).output).toContain('Steps of steep.');
+  const writeCoffee = () => use('write_file', { path: 'cup.txt', content: 'coffee' });
+  expect((await writeCoffee()).output).toContain('Only tea here');
   await use('assign', { to: 'tea:taster', task: 'Taste it', wait: true });
   expect(muster.model.requests.filter(({ text }) => text.includes('You taste.'))).toHaveLength(1);
 
   expect((await muster.launch(['plugins', 'remove', 'tea']).ended).code).toBe(0);
   await expect(team.send('/brew green')).rejects.toThrow('There is no command /brew');
-  expect(await run('echo still here')).toContain('still here');
+  await writeCoffee();
+  expect(await run('cat cup.txt')).toContain('coffee');
 });
 
 test('nothing counts before it is installed, and what is installed is what was shown', async () => {
@@ -107,6 +110,21 @@ test('the copy holds no credentials, and nothing from outside its source', async
   const isCopied = (path) => existsSync(join(muster.data, 'plugins/tea/files', path));
   expect(['.env', 'commands/diary.md', 'scripts/up/commands/pour.txt'].map(isCopied)).toEqual([false, false, true]);
   expect((await say('/brew black')).last).toContain('Brewing black');
+});
+
+test("the set-up report says how to add a plugin that Claude Code's settings switch on", async () => {
+  const settings = {
+    enabledPlugins: { 'tea@shop': true, 'cake@shop': true, 'pie@shop': false },
+    extraKnownMarketplaces: { shop: { source: { source: 'github', repo: 'kits/shop' } } },
+  };
+  const { muster } = await startSkills({ files: { '.claude/settings.json': JSON.stringify(settings) } });
+  await install(muster, tempFolder(pluginFiles('tea')));
+  const { items } = await (await muster.api('/set-up')).json();
+  expect(items.filter(({ kind }) => kind === 'plugin' || kind === 'command')).toMatchObject([
+    { name: '/tea:brew', state: 'in-effect' },
+    { name: 'tea', state: 'in-effect' },
+    { name: 'cake@shop', cause: expect.stringContaining('muster plugins add kits/shop cake') },
+  ]);
 });
 
 test('only an owner sees or changes the plugins', async () => {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseSource } from '../../../server/library/plugins/source.ts';
+import { parseSource } from '../../../server/features/plugins/source.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { prepare, startMuster } from '../../support/muster.ts';
 import { marketplaceFile, pluginFiles, startGitServer } from './support.ts';

@@ -3,9 +3,9 @@ import { chmod, copyFile, mkdir, readdir, symlink } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import type { RefusedFile } from '../../library/loader/walk.ts';
 import { isInside, realPath, tryStat } from '../../workspace/files/paths.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
-import type { RefusedFile } from '../loader/walk.ts';
 import type { Fetched } from './source.ts';
 
 const MAX_FILES = 20_000;

@@ -1,7 +1,7 @@
 // A workspace's workflows as graphs. Their files are saved through the same editor as roles and skills.
 import { z } from 'zod';
-import { Workflow } from '../protocol/workflow.ts';
-import { RefusedFile, response } from './response.ts';
+import { Workflow } from '../../protocol/workflow.ts';
+import { RefusedFile, response } from '../response.ts';
 
 export const WorkflowsQuery = z.object({
   workspace: z

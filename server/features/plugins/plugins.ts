@@ -1,10 +1,16 @@
 // The owner's routes for plugins, and their part in the set-up report. Each kind's loader reads its own part of a plugin.
 import { Hono } from 'hono';
-import { PluginDetails, PluginList, PluginPreview, PluginSource, PreviewId } from '../../../shared/api/plugins.ts';
+import {
+  PluginDetails,
+  PluginList,
+  PluginPreview,
+  PluginSource,
+  PreviewId,
+} from '../../../shared/api/library/plugins.ts';
 import type { SetUpItem } from '../../../shared/api/set-up.ts';
 import type { Feature, Host } from '../../app/feature.ts';
+import { installedPlugins } from '../../library/plugins/installed.ts';
 import { bodyOf, forOwners } from '../../platform/route.ts';
-import { installedPlugins } from './installed.ts';
 
 const installer = () => import('./install.ts');
 

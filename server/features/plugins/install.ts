@@ -3,17 +3,23 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import type { PluginDetails, PluginPreview, PluginSource } from '../../../shared/api/plugins.ts';
+import type { PluginDetails, PluginPreview, PluginSource } from '../../../shared/api/library/plugins.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
+import {
+  installedPlugins,
+  type Origin,
+  type Plugin,
+  pluginAt,
+  pluginsFolder,
+} from '../../library/plugins/installed.ts';
+import { MANIFEST } from '../../library/plugins/manifest.ts';
+import { readPlugin } from '../../library/plugins/plugin.ts';
 import { namesIn, pathsIn, tryStat } from '../../workspace/files/paths.ts';
 import { copyPlugin } from './copy.ts';
 import { detailsOf } from './details.ts';
-import { installedPlugins, type Origin, type Plugin, pluginAt, pluginsFolder } from './installed.ts';
-import { MANIFEST } from './manifest.ts';
 import { type Entry, fetchEntry, readMarketplace } from './marketplace.ts';
-import { readPlugin } from './plugin.ts';
 import { type Fetched, fetchSource, parseSource } from './source.ts';
 
 const PREVIEW_MS = 60 * 60_000;

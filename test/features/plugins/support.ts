@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { skillFile } from '../../library/skills/support.ts';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
 import { needs } from '../../support/programs.ts';
-import { skillFile } from '../skills/support.ts';
 
 const GUARD = { type: 'command', command: 'sh "$CLAUDE_PLUGIN_ROOT/scripts/guard.sh"' };
 

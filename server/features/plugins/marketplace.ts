@@ -4,9 +4,9 @@ import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { isObject } from '../../../shared/util/is-object.ts';
+import { causeOf } from '../../library/loader/files.ts';
+import { readObject } from '../../library/plugins/plugin.ts';
 import { isInside, realPath, tryStat } from '../../workspace/files/paths.ts';
-import { causeOf } from '../loader/files.ts';
-import { readObject } from './plugin.ts';
 import { type Fetched, fetchSource, isRemote, urlOf } from './source.ts';
 
 const MARKETPLACE = '.claude-plugin/marketplace.json';
