@@ -138,7 +138,7 @@ function Server({ server, ask, connect, signIn, signOut }: ServerProps) {
             {state === 'connected' ? 'Restart' : 'Connect'}
           </Button>
         )}
-        {needsSignIn && (
+        {(needsSignIn || (state === 'failed' && signedIn === false)) && (
           <Button small disabled={busy} onClick={() => run(signIn)}>
             Sign in
           </Button>

@@ -54,7 +54,10 @@ const McpServer = response(() => ({
       '`idle` starts when it is needed. `needs-trust` is held back only because the workspace is not trusted, `disabled` by its entry or the master switch, and `shadowed` by a server of the same name in a stronger file.',
     ),
   error: z.string().optional().describe('Why it failed.'),
-  signedIn: z.boolean().optional().describe('Muster holds an OAuth token for its address.'),
+  signedIn: z
+    .boolean()
+    .optional()
+    .describe('Whether Muster holds an OAuth token for it. Absent if it has not asked for one.'),
   runs: z
     .string()
     .describe(

@@ -24,7 +24,8 @@ export function describe(view: View, secrets: readonly string[]): McpList {
       .filter(({ server }) => server === name)
       .map(({ name, remote }) => ({ name, description: remote.description ?? '', readOnly: isReadOnly(remote) }));
     const state = inactive ?? connection?.state ?? 'idle';
-    const signedIn = connection?.target.account?.read().grant ? true : undefined;
+    const { account } = connection?.target ?? {};
+    const signedIn = account?.read().grant ? true : account?.challenge && false;
     const runs = whatRuns(entry);
     return { name, source, role, file, state, error: error ?? connection?.error, signedIn, runs, entry, tools };
   }

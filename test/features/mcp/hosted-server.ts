@@ -54,7 +54,8 @@ async function serve(request, response) {
   await transport.handleRequest(request, response);
 }
 
-export async function hostedServer() {
+/** With `isBare`, a refusal does not say where to sign in. */
+export async function hostedServer({ isBare } = {}) {
   const app = express();
   const listener = app.listen(0, '127.0.0.1');
   await once(listener, 'listening');
@@ -65,6 +66,9 @@ export async function hostedServer() {
   app.use((request, _, next) => paths.push(request.path) && next());
   app.use(mcpAuthRouter({ provider, issuerUrl: new URL(url.origin), resourceServerUrl: url }));
   const resourceMetadataUrl = getOAuthProtectedResourceMetadataUrl(url);
+  app.post('/mcp', (request, response, next) =>
+    isBare && !request.headers.authorization ? response.sendStatus(401) : next(),
+  );
   app.post('/mcp', requireBearerAuth({ verifier: provider, resourceMetadataUrl }), serve);
   app.all('/mcp', (_, response) => response.sendStatus(405));
   return { url: url.href, provider, paths, expireTokens: () => provider.tokens.clear() };

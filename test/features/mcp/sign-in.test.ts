@@ -7,8 +7,8 @@ import { startWith } from './support.ts';
 
 const greet = call('mcp__hosted__greet');
 
-async function startHosted(more) {
-  const hosted = await hostedServer();
+async function startHosted(more, options) {
+  const hosted = await hostedServer(options);
   const muster = await startWith({ hosted: { url: hosted.url, ...more } });
   const begin = async () => (await muster.json('POST', '/mcp/hosted/sign-in', { redirectUrl: `${muster.url}/` })).url;
   const finish = (query) => muster.json('POST', '/mcp/sign-in', { query });
@@ -87,4 +87,10 @@ test('a wrong key is not taken for a missing sign-in', async () => {
   const { muster } = await startHosted({ headers: { Authorization: 'Bearer a-key-that-is-wrong' } });
   const { servers } = await muster.connectTo('hosted');
   expect(servers).toMatchObject([{ state: 'failed', error: expect.stringContaining('Check the key') }]);
+});
+
+test('a server that refuses without saying why can still be signed in to', async () => {
+  const { muster, signIn } = await startHosted({}, { isBare: true });
+  expect((await muster.connectTo('hosted')).servers).toMatchObject([{ state: 'failed', signedIn: false }]);
+  expect((await signIn()).servers).toMatchObject([{ state: 'connected', signedIn: true }]);
 });

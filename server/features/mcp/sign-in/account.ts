@@ -34,7 +34,7 @@ interface Saved {
 
 export class Account {
   /** What the server's last refusal said of where to sign in, and for what. */
-  challenge: { resourceMetadataUrl?: URL; scope?: string } = {};
+  challenge?: { resourceMetadataUrl?: URL; scope?: string };
   readonly file: string;
 
   /** Every secret that it reads or writes is added to `secrets`. */

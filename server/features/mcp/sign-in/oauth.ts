@@ -48,7 +48,7 @@ export async function beginSignIn(account: Account, redirectUrl: string): Promis
   const provider = providerFor(attempt, ({ href }) => {
     address = href;
   });
-  await auth(provider, { serverUrl, ...challenge, scope: scope ?? challenge.scope, fetchFn });
+  await auth(provider, { serverUrl, ...challenge, scope: scope ?? challenge?.scope, fetchFn });
   if (!/^https?:/.test(address)) throw new Error('Its sign-in page has no web address');
   account.change({ attempt });
   return address;
@@ -120,7 +120,8 @@ export function fetchAs(account: Account, onRefused: () => void): FetchLike {
       const granted = account.read().grant?.tokens?.scope;
       const scopes = new Set([granted, scope].flatMap((each) => each?.split(' ') ?? []));
       account.challenge = { resourceMetadataUrl, scope: [...scopes].join(' ') || undefined };
-      onRefused();
+      // A bare refusal more often means that a key is missing.
+      if (token || account.settings || response.headers.has('WWW-Authenticate')) onRefused();
     }
     return response;
   };
