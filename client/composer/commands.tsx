@@ -18,6 +18,7 @@ import {
   Workflow,
 } from 'lucide-react';
 import type { SlashCommandList } from '../../shared/api/library/skills.ts';
+import { matching } from '../../shared/client/mentions.ts';
 import { sameName } from '../../shared/protocol/names.ts';
 import { whyNotWorkIn } from '../../shared/protocol/rights.ts';
 import { commandsNamed, OWN_COMMANDS } from '../../shared/protocol/slash.ts';
@@ -36,7 +37,6 @@ import { attempt } from '../ui/failure.tsx';
 import { useWorkflows } from '../workflow/use-workflows.ts';
 import type { Completion } from './completions.tsx';
 import type { Draft } from './draft.ts';
-import { matching } from './mentions.ts';
 
 const MOST = 100;
 

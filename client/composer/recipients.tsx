@@ -1,4 +1,5 @@
 import { AtSign, Users } from 'lucide-react';
+import { isUnfinishedMention, matching, openingMention, readMention } from '../../shared/client/mentions.ts';
 import { LEADER, sameName } from '../../shared/protocol/names.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { isBusy } from '../team/activity.ts';
@@ -9,7 +10,6 @@ import type { Choice } from './choice.tsx';
 import type { Completion } from './completions.tsx';
 import type { Draft } from './draft.ts';
 import type { Words } from './kept-words.ts';
-import { isUnfinishedMention, matching, openingMention, readMention } from './mentions.ts';
 
 export type Addressed = Pick<Words, 'text' | 'to'>;
 

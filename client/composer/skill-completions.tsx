@@ -1,12 +1,12 @@
 import { BookOpen } from 'lucide-react';
 import type { SkillList } from '../../shared/api/library/skills.ts';
+import { matching } from '../../shared/client/mentions.ts';
 import { whyNotWorkIn } from '../../shared/protocol/rights.ts';
 import { you } from '../people/you.ts';
 import { inWorkspace } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
 import type { Completion } from './completions.tsx';
 import type { Draft } from './draft.ts';
-import { matching } from './mentions.ts';
 
 const MOST = 50;
 

@@ -1,8 +1,8 @@
 import { useState } from 'react';
+import { openingMention, readMention } from '../../shared/client/mentions.ts';
 import { LEADER } from '../../shared/protocol/names.ts';
 import { ChoicePanel } from './choice.tsx';
 import type { Draft } from './draft.ts';
-import { openingMention, readMention } from './mentions.ts';
 
 /** A new conversation has one agent, so a first message that mentions anyone else is asked about before it goes. */
 export function useStartMention(draft: Draft, send: () => void, agent = 'Leader') {

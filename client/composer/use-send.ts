@@ -1,4 +1,5 @@
 import { use, useState } from 'react';
+import { hasMention } from '../../shared/client/mentions.ts';
 import { questionAnsweredBy, questionsFrom } from '../../shared/state/team-queries.ts';
 import type { Request, TeamState } from '../../shared/state/team-state.ts';
 import { ConversationContext } from '../conversation/context.ts';
@@ -9,7 +10,6 @@ import { type Attachments, withFiles } from './attachments.ts';
 import type { Choice } from './choice.tsx';
 import { isServerCommand, type SlashCommand } from './commands.tsx';
 import type { Draft } from './draft.ts';
-import { hasMention } from './mentions.ts';
 import type { Addressed, useRecipients } from './recipients.tsx';
 import { putBack } from './use-queue.ts';
 

@@ -1,13 +1,14 @@
 import { ArrowDown } from 'lucide-react';
 import { memo, use, useEffect, useLayoutEffect, useRef } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
+import { storyOf } from '../../shared/transcript/story.ts';
 import { ConversationContext, useLive } from '../conversation/context.ts';
 import { Button } from '../ui/button.tsx';
 import { Blank } from '../ui/empty.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { RowView } from './row-view.tsx';
 import { Stage } from './stage.tsx';
-import { type Filter, matching, narrows, storyOf, wordsOf } from './story.ts';
+import { type Filter, matching, narrows, wordsOf } from './story.ts';
 import { useFoundWords } from './use-found-words.ts';
 import { useStickyBottom } from './use-sticky-bottom.ts';
 

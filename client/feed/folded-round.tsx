@@ -1,6 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
 import type { RoundRow } from '../../shared/transcript/rows.ts';
+import { ownCalls } from '../../shared/transcript/story.ts';
 import { headline } from '../../shared/util/text.ts';
 import { CallSights, CallTags, CallTitle } from '../calls/call-view.tsx';
 import { Avatar, Name } from '../team/identity.tsx';
@@ -9,7 +10,6 @@ import { unmarked } from '../ui/format.ts';
 import { Tag } from '../ui/marks.tsx';
 import { RoundBody, Warning } from './round-view.tsx';
 import { RowTools } from './row-tools.tsx';
-import { ownCalls } from './story.ts';
 
 /** A member's finished round as one line, which opens to show all of it. */
 export function FoldedRound({ row, startsOpen }: { row: RoundRow; startsOpen: boolean }) {

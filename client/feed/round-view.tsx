@@ -1,6 +1,7 @@
 import { Brain, RotateCw, TriangleAlert } from 'lucide-react';
 import { LEADER, USER } from '../../shared/protocol/names.ts';
 import type { RoundRow } from '../../shared/transcript/rows.ts';
+import { ownCalls } from '../../shared/transcript/story.ts';
 import { secondsUntil } from '../../shared/util/clock.ts';
 import { CallView } from '../calls/call-view.tsx';
 import { useIsFound, useLive } from '../conversation/context.ts';
@@ -11,7 +12,6 @@ import { Clamp } from '../ui/clamp.tsx';
 import { Fold } from '../ui/fold.tsx';
 import { Spinner, Tag } from '../ui/marks.tsx';
 import { Speech } from './speech.tsx';
-import { ownCalls } from './story.ts';
 
 const LINE = 'flex items-center gap-1.5 py-0.5 text-sm text-muted';
 

@@ -1,12 +1,12 @@
 import { memo } from 'react';
 import { USER } from '../../shared/protocol/names.ts';
 import type { Row } from '../../shared/transcript/rows.ts';
+import { isMemberRound } from '../../shared/transcript/story.ts';
 import { FoldedRound } from './folded-round.tsx';
 import { MessageView } from './message-view.tsx';
 import { NoticeView } from './notice-view.tsx';
 import { RoundView } from './round-view.tsx';
 import { RowTools } from './row-tools.tsx';
-import { isMemberRound } from './story.ts';
 
 interface Props {
   row: Row;

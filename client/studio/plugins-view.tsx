@@ -2,7 +2,7 @@ import { Puzzle, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { originOf } from '../../shared/api/library/plugin-summary.ts';
 import type { PluginDetails, PluginList, PluginPreview, PluginSource } from '../../shared/api/library/plugins.ts';
-import { matching } from '../composer/mentions.ts';
+import { matching } from '../../shared/client/mentions.ts';
 import { callApi, readApi } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
 import { Button, IconButton } from '../ui/button.tsx';

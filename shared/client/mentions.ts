@@ -1,4 +1,4 @@
-import { sameName } from '../../shared/protocol/names.ts';
+import { sameName } from '../protocol/names.ts';
 
 /** Someone whom a message can go to, and the other names that people would call them by. */
 export interface Recipient {
