@@ -128,7 +128,7 @@ export type Trait = z.infer<typeof Trait>;
 /** Something that a hook did. One that runs and has nothing to say leaves no record. */
 export const HookAct = z.object({
   event: z.string().describe("By Claude Code's name, such as `PreToolUse`."),
-  hook: z.string().describe('Its command or function, and where it is configured.'),
+  hook: z.string().describe('The name of its script or function, and where it is configured.'),
   call: z.string().optional(),
   effect: z
     .enum(['blocked', 'asked', 'allowed', 'changed', 'informed', 'said', 'stopped', 'failed'])

@@ -19,10 +19,11 @@ import { unconfinedEnvironment } from '../../workspace/sandbox/environment.ts';
 import type { Area } from '../../workspace/sandbox/layout.ts';
 import { createSandbox } from '../../workspace/sandbox/sandbox.ts';
 import type { Exit } from './answer.ts';
-import type { CommandHook } from './config.ts';
+import { type CommandHook, SCRIPT_NAME } from './config.ts';
 import { commandLineOf, isUnsandboxed } from './sources.ts';
 
 const SCRIPTS = '.claude/hooks';
+const REMEDY = "To run it outside the sandbox, the owner lists it under unsandboxedHooks in Muster's settings.json.";
 const MAX_OUTPUT_LENGTH = 4 * 2 ** 20;
 
 /** A supervisor has one output, so the errors follow it after a NUL. `cat` gives the hook a /dev/stdin that it can open. */
@@ -43,7 +44,7 @@ function usersScripts(hook: CommandHook, { project }: Scope, dataFolder: string)
   );
   function isScript(path: string): boolean {
     const stats = tryStat(path);
-    return Boolean(stats?.isFile() && (stats.mode & 0o111 || /\.((ba|z)?sh|py|[cm]?[jt]s|rb|pl|jq)$/.test(path)));
+    return Boolean(stats?.isFile() && (stats.mode & 0o111 || SCRIPT_NAME.test(path)));
   }
   const isHidden = (path: string): boolean =>
     isInside(homedir(), path) && ![project, dataFolder].some((folder) => isInside(folder, realPath(path)));
@@ -76,10 +77,8 @@ export async function runHookCommand(
   const { plugin } = hook;
   const sandbox = host.use(createSandbox);
   const isSandboxed = scope.permissions !== 'unrestricted' && !isUnsandboxed(host, hook);
-  const entry = JSON.stringify({ command: commandLineOf(hook), file: hook.file });
-  const remedy = `The owner can run it outside the sandbox by adding ${entry} to unsandboxedHooks in Muster's settings.`;
   if (isSandboxed && !(await sandbox.status()).available)
-    throw new Error(`It was not run, because this computer has no sandbox. ${remedy}`);
+    throw new Error(`It was not run, because this computer has no sandbox. ${REMEDY}`);
   refuseIfChanged(host, hook, scope);
   if (plugin) mkdirSync(plugin.dataFolder, { recursive: true });
   const variables = { CLAUDE_PROJECT_DIR: scope.project, ...(plugin && variablesOf(plugin)) };
@@ -144,5 +143,5 @@ export async function runHookCommand(
   if (typeof code !== 'number') throw new Error('It was killed by a signal.');
   if (output.length > MAX_OUTPUT_LENGTH) throw new Error('It printed over 4 MB.');
   const [stdout = '', errors = ''] = output.split(/\0(?=[^\0]*$)/);
-  return { code, stdout, stderr: code === 0 || notes.size === 0 ? errors : [errors, ...notes, remedy].join('\n') };
+  return { code, stdout, stderr: code === 0 || notes.size === 0 ? errors : [errors, ...notes, REMEDY].join('\n') };
 }

@@ -1,4 +1,5 @@
 // Reads the value of a `hooks` field. A hook that Muster cannot run is kept with the cause, and harms no other.
+import { basename } from 'node:path';
 import { z } from 'zod';
 import { HOOK_EVENTS, type HookEvent, type HookInput } from '../../../shared/api/hooks.ts';
 import { describeFaults, validate } from '../../../shared/protocol/field-faults.ts';
@@ -11,6 +12,8 @@ import { CLAUDE_ONLY_TOOLS } from './tool-names.ts';
 const DEFAULT_SECONDS = 600;
 /** The user is waiting for the first word. */
 const PROMPT_SECONDS = 30;
+
+export const SCRIPT_NAME = /\.((ba|z)?sh|py|[cm]?[jt]s|rb|pl|jq)$/;
 
 const TOOL_EVENTS: HookEvent[] = ['PreToolUse', 'PermissionRequest', 'PostToolUse', 'PostToolUseFailure'];
 const WITHOUT_MATCHER: HookEvent[] = ['UserPromptSubmit', 'Stop'];
@@ -82,6 +85,13 @@ export function matcherOf(event: HookEvent, matcher?: string | null): Common['ma
   return (names) => names.some((name) => listed.includes(name));
 }
 
+/** A command line may hold a token, and every viewer reads this. So it names only the script, or else the program. */
+function labelOf(line: string, { file, plugin }: Origin): string {
+  const words = line.split(/[\s"';&|]+/).filter((word) => /^[^=:]+$/.test(word));
+  const script = words.findLast((word) => SCRIPT_NAME.test(word)) ?? /^[\w./~-]+(?=\s|$)/.exec(line)?.[0];
+  return `${basename(script ?? 'a command')} (${plugin ? `plugin ${plugin.name}` : file})`;
+}
+
 function hookOf(name: string, matcher: string | null | undefined, written: unknown, origin: Origin): CommandHook {
   const event = HOOK_EVENTS.find((each) => each === name);
   if (!event) throw new Unsupported(`Muster has no ${name} event.`);
@@ -96,7 +106,7 @@ function hookOf(name: string, matcher: string | null | undefined, written: unkno
     event,
     command,
     args,
-    label: `${[command, ...(args ?? [])].join(' ')} (${origin.plugin ? `plugin ${origin.plugin.name}` : origin.file})`,
+    label: labelOf([command, ...(args ?? [])].join(' '), origin),
     matches: matcherOf(event, matcher),
     condition: handler.if,
     seconds: timeout ?? (event === 'UserPromptSubmit' ? PROMPT_SECONDS : DEFAULT_SECONDS),
