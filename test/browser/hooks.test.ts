@@ -26,5 +26,4 @@ test('the feed shows each hook that acts, with its words as text, and none that 
   await tab.reads('Sprint 12 ends on Friday.');
   expect(await tab.count('UserPromptSubmit')).toBe(0);
   await tab.isAccessible();
-  for (const [width, colorScheme] of [[1440,'light'],[1440,'dark'],[390,'light'],[390,'dark']]) { await tab.page.setViewportSize({width, height: 800}); await tab.page.emulateMedia({colorScheme}); await tab.page.waitForTimeout(500); await tab.page.screenshot({path: `/tmp/hooks-${width}-${colorScheme}.png`}); } // SHOT
 });

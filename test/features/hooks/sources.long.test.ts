@@ -131,7 +131,7 @@ test('what a hook writes is rewound with the rest', async () => {
   });
   await team.reaches('idle');
   expect(readFileSync(join(muster.workspace, 'a.txt'), 'utf8')).toBe('NewFormatted\n');
-  await team.request('rewind', { message: team.all('message.queued')[0].message });
+  await team.request('rewind', { seq: team.frames.find(({ event }) => event?.type === 'message.queued').seq });
   expect(readFileSync(join(muster.workspace, 'a.txt'), 'utf8')).toBe('Old');
   expect(existsSync(join(muster.workspace, 'b.txt'))).toBe(false);
 });
