@@ -30,6 +30,14 @@ const MAX_OUTPUT_LENGTH = 4 * 2 ** 20;
 const WRAPPER = `{ errors=$(cat 2>/dev/null | bash --norc -c "$MUSTER_HOOK" 2>&1 >&3 3>&-); code=$?; } 3>&1
 printf '\\0%s' "$errors"; exit $code`;
 
+/** A script that begins its output with this line goes on in the background. */
+const ASYNC_LINE = /^\{\s*"async"\s*:\s*true\b.*\n/;
+
+export interface Running extends Pick<Moment, 'epoch' | 'signal'> {
+  /** Says that nothing is to wait for the hook. */
+  detach(): void;
+}
+
 function scriptOf({ command, args }: CommandHook, variables: Record<string, string>): string {
   if (!args) return command;
   const fill = (word: string): string => word.replace(/\$\{(\w+)\}/g, (written, name) => variables[name] ?? written);
@@ -72,7 +80,7 @@ export async function runHookCommand(
   hook: CommandHook,
   input: HookInput,
   scope: Scope,
-  { epoch, signal }: Pick<Moment, 'epoch' | 'signal'>,
+  { epoch, signal, detach }: Running,
 ): Promise<Exit> {
   const { plugin } = hook;
   const sandbox = host.use(createSandbox);
@@ -95,6 +103,7 @@ export async function runHookCommand(
       onInput: (stream) => stream.end(`${JSON.stringify(input)}\n`),
       onText(text) {
         if (output.length <= MAX_OUTPUT_LENGTH) output += text;
+        if (ASYNC_LINE.test(output.slice(0, 200))) detach();
       },
     }));
 
@@ -142,6 +151,6 @@ export async function runHookCommand(
 
   if (typeof code !== 'number') throw new Error('It was killed by a signal.');
   if (output.length > MAX_OUTPUT_LENGTH) throw new Error('It printed over 4 MB.');
-  const [stdout = '', errors = ''] = output.split(/\0(?=[^\0]*$)/);
+  const [stdout = '', errors = ''] = output.replace(ASYNC_LINE, '').split(/\0(?=[^\0]*$)/);
   return { code, stdout, stderr: code === 0 || notes.size === 0 ? errors : [errors, ...notes, REMEDY].join('\n') };
 }

@@ -6,6 +6,7 @@ import { describeFaults, validate } from '../../../shared/protocol/field-faults.
 import { isObject } from '../../../shared/util/is-object.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Plugin } from '../../library/plugins/installed.ts';
+import { Unsupported } from '../../library/set-up/claude-rules.ts';
 import type { Scope } from '../../team/tool.ts';
 import { CLAUDE_ONLY_TOOLS } from './tool-names.ts';
 
@@ -63,8 +64,6 @@ export type Written = { name: string; file: string } & (
   | { hook: CommandHook }
   | { hook?: undefined; state: 'unsupported' | 'broken'; cause: string }
 );
-
-class Unsupported extends Error {}
 
 function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const { data, faults } = validate(schema, value);

@@ -1,11 +1,12 @@
 // Runs the hooks of one event side by side, records what each did, and gives the answer that they make together.
+import { setMaxListeners } from 'node:events';
+import type { Running } from './command.ts';
 import type { HookEvent, HookInput } from '../../../shared/api/hooks.ts';
 import { LEADER, type PermissionMode } from '../../../shared/protocol/names.ts';
 import type { HookAct } from '../../../shared/protocol/records.ts';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
-import { log } from '../../platform/log.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import type { Moment, Scope } from '../../team/tool.ts';
 import { type Answer, answerOfExit, answerOfOutput } from './answer.ts';
@@ -41,7 +42,7 @@ export interface Occurrence {
 export type Fire = (occurrence: Occurrence, moment: Moment) => Promise<Answer>;
 
 /** What an answer means for this event. */
-function narrow({ event, isAsync }: Hook, answer: Answer): Answer {
+function narrow(event: HookEvent, answer: Answer, isAsync: boolean): Answer {
   const { decision, reason, context, message, stop, input, response } = answer;
   const objection = decision === 'block' ? reason || 'It gave no reason.' : undefined;
   const feedback = [objection, context].filter(Boolean).join('\n') || undefined;
@@ -108,15 +109,52 @@ export function createFire(host: Host, hooks: readonly Hook[], scope: Scope, clo
     };
   }
 
-  async function run(hook: Hook, input: HookInput, { epoch, signal: unwanted }: Moment): Promise<Answer> {
+  async function run(hook: Hook, input: HookInput, { epoch, signal: unwanted, detach }: Running): Promise<Answer> {
     if ('call' in hook) return answerOfOutput(await hook.call(structuredClone(input), scope, unwanted));
     const { runHookCommand } = await import('./command.ts');
     const limit = timeoutSignal(hook.seconds * 1000);
-    const signal = AbortSignal.any([hook.isAsync ? closing : unwanted, limit]);
-    const exit = await runHookCommand(host, hook, input, scope, { epoch, signal }).catch((error: unknown) => {
+    const signal = AbortSignal.any([unwanted, limit]);
+    const exit = await runHookCommand(host, hook, input, scope, { epoch, signal, detach }).catch((error: unknown) => {
       throw limit.aborted ? new Error(`It timed out after ${hook.seconds} s.`) : error;
     });
     return answerOfExit(hook.event, exit);
+  }
+
+  /** Resolves with the hook's answer, or with none once the hook has moved to the background. */
+  function consult(hook: Hook, input: Promise<HookInput>, moment: Moment, call?: string): Promise<Answer> {
+    const { event } = hook;
+    const report = (effect: HookAct['effect'], text: string): void =>
+      moment.report({ event, hook: clean(hook.label), call, effect, text: clean(text) });
+    const abandoned = new AbortController();
+    const signal = AbortSignal.any([abandoned.signal, closing]);
+    const abandon = (): void => abandoned.abort();
+    let isAsync = false;
+
+    async function listen(detach: () => void): Promise<Answer> {
+      try {
+        const given = await run(hook, await input, { epoch: moment.epoch, signal, detach });
+        signal.throwIfAborted();
+        const answer = narrow(event, given, isAsync);
+        for (const { effect, text } of actsOf(answer)) report(effect, text);
+        return answer;
+      } catch (error) {
+        if (!signal.aborted) report('failed', messageOf(error));
+        const isGuard = event === 'PreToolUse';
+        return isGuard ? { decision: 'block', reason: `The hook failed, so tell the user. ${messageOf(error)}` } : {};
+      } finally {
+        moment.signal.removeEventListener('abort', abandon);
+      }
+    }
+    return new Promise((resolve, reject) => {
+      function detach(): void {
+        isAsync = true;
+        moment.signal.removeEventListener('abort', abandon);
+        resolve({});
+      }
+      moment.signal.addEventListener('abort', abandon);
+      if (hook.isAsync) detach();
+      listen(detach).then(resolve, reject);
+    });
   }
 
   return async (occurrence, moment) => {
@@ -127,25 +165,10 @@ export function createFire(host: Host, hooks: readonly Hook[], scope: Scope, clo
       hooks.filter((hook) => hook.event === event && hook.matches(names) && applies(hook)),
     );
     if (matching.length === 0) return {};
+    moment.signal.throwIfAborted();
+    setMaxListeners(0, moment.signal);
     const input = inputOf(occurrence);
-
-    async function consult(hook: Hook): Promise<Answer> {
-      const report = (effect: HookAct['effect'], text: string): void =>
-        moment.report({ event, hook: clean(hook.label), call: fields.tool_use_id, effect, text: clean(text) });
-      try {
-        const answer = narrow(hook, await run(hook, await input, moment));
-        if (!hook.isAsync) moment.signal.throwIfAborted();
-        for (const { effect, text } of actsOf(answer)) report(effect, text);
-        return answer;
-      } catch (error) {
-        if ((hook.isAsync ? closing : moment.signal).aborted) return {};
-        report('failed', messageOf(error));
-        const isGuard = event === 'PreToolUse';
-        return isGuard ? { decision: 'block', reason: `The hook failed, so tell the user. ${messageOf(error)}` } : {};
-      }
-    }
-    for (const hook of matching.filter(({ isAsync }) => isAsync)) consult(hook).catch(log.error);
-    const answer = combine(await Promise.all(matching.filter(({ isAsync }) => !isAsync).map(consult)));
+    const answer = combine(await Promise.all(matching.map((hook) => consult(hook, input, moment, fields.tool_use_id))));
     moment.signal.throwIfAborted();
     return { ...answer, reason: clean(answer.reason ?? '') };
   };

@@ -92,10 +92,11 @@ test('hooks hear of a compaction, and can restore context after it', async () =>
   expect(model.requestsOf('leader')[1].text).toContain('Use bun.');
 });
 
-test('nothing waits for an async hook, which reports when it ends', async () => {
-  const command = `until [ -e go ]; do sleep 0.05; done; ${prints({ systemMessage: 'Built.' })}`;
+test.for(['its settings', 'its first line'])('nothing waits for a hook that is async by %s', async (by) => {
+  const first = by === 'its first line' ? prints({ async: true }) : ':';
+  const command = `${first}; until [ -e go ]; do sleep 0.05; done; ${prints({ systemMessage: 'Built.' })}`;
   const { team } = await startTeam({
-    settings: { hooks: on('PreToolUse', 'Write', { command, async: true }) },
+    settings: { hooks: on('PreToolUse', 'Write', { command, async: by === 'its settings' }) },
     script: { leader: [call('write_file', { path: 'go', content: 'A' }), 'Done.'] },
   });
   await team.event('hook.acted', { text: 'Built.' });
