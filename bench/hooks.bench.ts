@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { NO_SERVER, createHost } from '../server/app/host.ts';
+import { createHost, NO_SERVER } from '../server/app/host.ts';
 import { createHooks } from '../server/features/hooks/hooks.ts';
 import { DataFolder } from '../server/platform/data/data-folder.ts';
 import { prepareCall, unattended } from '../server/team/calls/call-path.ts';

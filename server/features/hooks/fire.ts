@@ -1,6 +1,5 @@
 // Runs the hooks of one event side by side, records what each did, and gives the answer that they make together.
 import { setMaxListeners } from 'node:events';
-import type { Running } from './command.ts';
 import type { HookEvent, HookInput } from '../../../shared/api/hooks.ts';
 import { LEADER, type PermissionMode } from '../../../shared/protocol/names.ts';
 import type { HookAct } from '../../../shared/protocol/records.ts';
@@ -10,6 +9,7 @@ import type { Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import type { Moment, Scope } from '../../team/tool.ts';
 import { type Answer, answerOfExit, answerOfOutput } from './answer.ts';
+import type { Running } from './command.ts';
 import type { Hook } from './config.ts';
 import { commandLineOf } from './sources.ts';
 import { mayMatch, textOfResponse } from './tool-names.ts';

@@ -84,7 +84,9 @@ test('a hook is sandboxed until the owner lifts that for it, and its command lin
   });
   await team.event('result.accepted');
   expect(['lifted', 'other'].map((name) => existsSync(join(outside, name)))).toEqual([true, false]);
-  expect(team.all('hook.acted')).toMatchObject([{ effect: 'failed', text: expect.stringContaining('unsandboxedHooks') }]);
+  expect(team.all('hook.acted')).toMatchObject([
+    { effect: 'failed', text: expect.stringContaining('unsandboxedHooks') },
+  ]);
   expect(JSON.stringify(team.frames)).not.toContain('hunter2');
 });
 
