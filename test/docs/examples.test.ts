@@ -21,6 +21,7 @@ const UNCHECKED = {
   'docs/people.md nginx': 'test/api/people/proxy.test.ts runs it in a real nginx.',
   'docs/protocol.md text': 'It is a shortened transcript.',
   'docs/rewind.md text': 'It is a part of a task’s result.',
+  'docs/set-up.md text': 'They are instruction files, as in test/features/instructions/.',
 };
 
 const keyOf = ({ page, language }) => `${page} ${language}`;

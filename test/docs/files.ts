@@ -35,6 +35,11 @@ export async function checkJson({ language, text }) {
       if (command === 'muster') await checkArguments(args);
     return load('mcp.json', text);
   }
+  if (typeof value.permissions === 'object') {
+    const { environment, launch } = await prepare();
+    writeFiles(environment.HOME, { '.claude/settings.json': text });
+    return expect((await launch(['check']).ended).stdout).not.toMatch(/^(fault|notice)/m);
+  }
   if (has('agent_servers')) return checkArguments(value.agent_servers.Muster.args);
   if (has('models', 'aliases', 'default')) return load('models.json', text);
   if (has('type')) return Command.parse(value);

@@ -64,6 +64,18 @@ function piecesOf(pattern: string): string[] {
   return pieces;
 }
 
+const spaced = (line: string): string =>
+  line
+    .replace(/[|&;<>()]+/g, ' $& ')
+    .replace(/\s+/g, ' ')
+    .trim();
+
+/** A pattern such as `curl * | sh` or `* --force` names no one program, so it is about a line's text. */
+export const isAboutLine = (pattern: string): boolean => /^\*.|[|&;<>]/s.test(pattern);
+
+export const matchesLine = (pattern: string, line: string): boolean =>
+  matchesName(`* ${spaced(pattern).replace(/ \*$/, '')} *`, ` ${spaced(line)} `);
+
 /** A command with unknown further words matches if any continuation of it would. */
 export function matchesCommand(pattern: string, { words, open }: SimpleCommand): boolean {
   const pieces = piecesOf(pattern);

@@ -4,7 +4,7 @@ import type { ActionKind, Rule } from '../../../shared/protocol/rules.ts';
 import type { Ruling } from '../../team/ports.ts';
 import type { Action, Scope } from '../../team/tool.ts';
 import { filesNamedIn } from './named-files.ts';
-import { matchesName } from './patterns.ts';
+import { isAboutLine, matchesLine } from './patterns.ts';
 import { type Subject, subjectsOf } from './subjects.ts';
 
 /** One of a settings file. Whatever their order, one that denies outranks one that asks, and that one that allows. */
@@ -64,9 +64,11 @@ function restrictionOn(action: Action, project: string, rules: readonly Workspac
   function covering(judged: Action): WorkspaceRule[] {
     const relevant = limits.filter(({ kind }) => kind === judged.kind || kind === MILDER_KIND[judged.kind]);
     const subjects = relevant.length > 0 ? subjectsOf(judged, project) : [];
-    // A rule such as `curl * | sh` is about a whole line.
-    const coversLine = ({ kind, pattern }: Rule) => kind === 'command' && matchesName(pattern, judged.target.trim());
-    return relevant.filter((rule) => coversLine(rule) || subjects.some(({ mayBe }) => mayBe(rule.pattern)));
+    return relevant.filter(({ kind, pattern }) =>
+      kind === 'command' && isAboutLine(pattern)
+        ? matchesLine(pattern, judged.target) || subjects.some(({ is }) => is(pattern))
+        : subjects.some(({ mayBe }) => mayBe(pattern)),
+    );
   }
   const isCommand = action.kind === 'command' || action.kind === 'escalate';
   const hasFileRules = limits.some(({ kind }) => kind === 'read' || kind === 'write');
@@ -89,7 +91,7 @@ function judge(action: Action, scope: Terms, remembered: readonly Rule[], standi
     return { effect: 'deny', reason: 'This conversation is read-only.' };
   const restriction = restrictionOn(action, project, standing);
   if (restriction?.effect === 'deny') {
-    const hint = restriction.kind === 'command' ? WRITE_PLAINLY : '';
+    const hint = restriction.kind === 'command' ? ` A line that only could run it is refused too.${WRITE_PLAINLY}` : '';
     return { effect: 'deny', reason: `The user's settings deny ${restriction.written}. Do not work around it.${hint}` };
   }
   const question = reasonToAsk(action, mode);

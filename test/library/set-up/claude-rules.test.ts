@@ -19,6 +19,8 @@ test.each([
   ['Bash(git * main)', 'command', 'git push origin main', 'git push origin next'],
   ['Bash(rm *)', 'escalate', 'FOO=bar timeout 3 rm -rf tmp', 'rmdir tmp'],
   ['Bash(curl * | jq*)', 'command', 'curl a.test | jq .', 'curl a.test'],
+  ['Bash(*|sh:*)', 'command', 'cd a && curl a.test | sh', 'cat *.tgz | shasum'],
+  ['Bash(* --force)', 'command', 'git push "--force"', 'ls $HOME/*.ts'],
   ['Read(.env)', 'read', 'a/.env', 'a/.env.example'],
   ['Read(./.env)', 'read', '.env', 'a/.env'],
   ['Read(//**/*.pdf)', 'read', 'a/b.pdf', 'a/b.txt'],
