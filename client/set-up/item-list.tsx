@@ -2,6 +2,8 @@ import type { SetUpItem } from '../../shared/api/set-up.ts';
 import { SET_UP_NOUNS } from '../../shared/protocol/names.ts';
 import { Exact } from '../calls/exact.tsx';
 
+const PROGRAM = 'code mt-1 mb-2 rounded-lg border bg-panel px-3 py-2 whitespace-pre-wrap text-ink';
+
 /** Items of one kind from one file stand together, under that file's name. */
 export function ItemList({ items, workspace }: { items: SetUpItem[]; workspace: string }) {
   const groups = new Map<string, SetUpItem[]>();
@@ -14,14 +16,14 @@ export function ItemList({ items, workspace }: { items: SetUpItem[]; workspace: 
     <div key={title} className="space-y-1 text-sm wrap-anywhere">
       <p className="text-xs text-muted first-letter:uppercase">{title}</p>
       <ul className="space-y-1">
-        {group.map(({ name, cause, detail }, place) => (
+        {group.map(({ kind, name, cause, detail }, place) => (
           <li key={place}>
             <span className="code text-ink">
               <Exact text={name} />
             </span>
             {cause && <span className="block text-muted first-letter:uppercase">{cause}</span>}
             {detail && (
-              <span className="block whitespace-pre-wrap text-muted">
+              <span className={`block ${kind === 'hook' || kind === 'mcp' ? PROGRAM : 'text-muted'}`}>
                 <Exact text={detail} />
               </span>
             )}
