@@ -16,7 +16,7 @@ interface Source {
   trusted: boolean;
 }
 
-export const ownSettingsFile = ({ dataFolder }: Host): string => join(dataFolder, 'settings.json');
+const ownSettingsFile = ({ dataFolder }: Host): string => join(dataFolder, 'settings.json');
 
 /** Whether the owner has let this hook out of the sandbox. */
 export const isUnsandboxed = (host: Host, hook: CommandHook): boolean =>
