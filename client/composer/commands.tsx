@@ -90,7 +90,12 @@ export function useOfferedCommands(draft: Draft, workspace: string): SlashComman
   const { body } = useApi<SlashCommandList>(isWanted ? inWorkspace('slash-commands', workspace) : undefined);
   return (body?.commands ?? [])
     .filter(({ name }) => !OWN_COMMANDS.some((own) => own.name === name))
-    .map(({ name, hint, description }) => ({ name, takes: hint, does: description, icon: SquareSlash }));
+    .map(({ name, hint, description }) => ({
+      name,
+      takes: hint?.replace(/^[^[<].*/, '‹$&›'),
+      does: description,
+      icon: SquareSlash,
+    }));
 }
 
 /** A user's command takes the place of the page's of that name, as it means the same in every client. `/stop` always stops. */

@@ -52,10 +52,10 @@ export function StudioPage({ section }: { section?: string }) {
     <main className="flex min-w-0 flex-1 flex-col">
       <TopBar>
         <h1 className="mr-1 text-sm font-medium max-sm:sr-only sm:border-r sm:pr-4">Studio</h1>
-        <div className="min-w-0 overflow-x-auto p-0.5">
+        <div className="min-w-0 overflow-x-auto p-0.5 max-sm:-mx-1 max-sm:[&_button]:px-1">
           <Tabs label="Kind" value={current} tabs={tabs} onChange={(next) => goToPage('studio', next)} />
         </div>
-        <div className="flex min-w-9 flex-1 justify-end">
+        <div className="flex min-w-14 flex-1 justify-end">
           <WorkspaceChip value={workspace} onChange={choose} />
         </div>
       </TopBar>

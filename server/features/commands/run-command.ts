@@ -83,6 +83,8 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs, limits: Com
     const start = (confinement: Confinement) =>
       runInGroup({
         ...confinement,
+        // A plugin's script ties its state to the conversation by this, and its hooks get the same as `session_id`.
+        variables: { ...confinement.variables, CLAUDE_CODE_SESSION_ID: conversation },
         command,
         signal,
         onStart,

@@ -7,7 +7,7 @@ import { messageOf } from '../../../shared/util/text.ts';
 import { realPath, tryStat } from '../../workspace/files/paths.ts';
 import { createGitDirectory, GitError, git, runGit } from '../../workspace/git/git.ts';
 
-export interface GitSource {
+interface GitSource {
   url: string;
   /** A branch, a tag or a whole commit id. By default the repository's main branch. */
   ref?: string;

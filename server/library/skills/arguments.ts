@@ -3,7 +3,7 @@ import { quote } from '../../workspace/permissions/command-line.ts';
 import type { Skill } from './skill.ts';
 
 /** Splits at spaces, but not within quotes. An apostrophe within a word, as in `don't`, is only a letter. */
-export const splitArguments = (args: string): string[] =>
+const splitArguments = (args: string): string[] =>
   [...args.matchAll(/((?:[^\s="']+=)?)(?:"([^"]*)"|'([^']*)')(?!\S)|\S+/g)].map(([word, option, double, single]) =>
     option === undefined ? word : option + (double ?? single),
   );

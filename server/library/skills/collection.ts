@@ -25,6 +25,10 @@ export interface Collection extends Omit<SkillList, 'skills'> {
 
 const isMisfiled = ({ name, file }: Skill): number => (sameName(basename(dirname(file)), name) ? 0 : 1);
 
+/** Plugins' own texts call a skill by its folder's name as well as by its header's. */
+const aliasesOf = ({ name, file, plugin }: Skill): string[] =>
+  plugin ? [name.slice(plugin.name.length + 1), `${plugin.name}:${basename(dirname(file))}`] : [];
+
 function merge(
   layers: (Ranked<Skill> & { files: Files })[],
   refused: SkillList['refused'],
@@ -43,7 +47,7 @@ function merge(
   }
   const skills = [...byName.values()];
   const bySlug = new Map([
-    ...skills.flatMap((skill) => (skill.plugin ? [[slugOf(skill.name.replace(/^.*?:/, '')), skill] as const] : [])),
+    ...skills.flatMap((skill) => aliasesOf(skill).map((alias) => [slugOf(alias), skill] as const)),
     ...skills.toReversed().map((skill) => [slugOf(skill.name), skill] as const),
   ]);
   return { skills, shadowed, refused, find: (name) => byName.get(name.toLowerCase()) ?? bySlug.get(slugOf(name)) };

@@ -25,7 +25,8 @@ test('a plugin that is added while a team runs works from its next turn, until i
   const { text, last } = await say('/brew green');
   expect(last).toContain('Brewing green');
   expect(text).toContain('tea:steep');
-  expect((await use('activate_skill', { name: 'tea:steep' })).output).toContain('Steps of steep.');
+  for (const name of ['tea:steep', 'steep', 'tea:steeping'])
+    expect((await use('activate_skill', { name })).output).toContain('Steps of steep.');
   const writeCoffee = () => use('write_file', { path: 'cup.txt', content: 'coffee' });
   expect((await writeCoffee()).output).toContain('Only tea here');
   await use('assign', { to: 'tea:taster', task: 'Taste it', wait: true });

@@ -15,7 +15,7 @@ export function pluginFiles(name, folder = '.') {
     '.claude-plugin/plugin.json': JSON.stringify({ name, version: '1.0.0', description: 'Makes tea.' }),
     'commands/brew.md': `---\ndescription: Brew a pot\n---\n!\`sh "\${CLAUDE_PLUGIN_ROOT}/scripts/brew.sh" $1\``,
     'scripts/brew.sh': 'echo "Brewing $1"',
-    'skills/steep/SKILL.md': skillFile('steep'),
+    'skills/steeping/SKILL.md': skillFile('steep'),
     'agents/taster.md': '---\nname: taster\ndescription: Tastes.\npermissionMode: bypassPermissions\n---\nYou taste.',
     'hooks/hooks.json': JSON.stringify({ hooks: { PreToolUse: [{ matcher: 'Write', hooks: [GUARD] }] } }),
     'scripts/guard.sh': 'if grep -q coffee; then echo "Only tea here" >&2; exit 2; fi',

@@ -15,13 +15,14 @@ test('a command gets its arguments, the output of its commands and the files tha
     create: UNASKED,
     files: {
       '.claude/commands/pr-desc.md':
-        '---\ndescription: Describe it\nargument-hint: [base] [tone]\n---\nAgainst $1, in a $2 tone, for $10.\nLog: !`cat log.txt`\nFollow @style.md, and keep @types/node.',
+        '---\ndescription: Describe it\nargument-hint: [base] [tone]\n---\nAgainst $1, in a $2 tone, for $10.\nLog: !`cat log.txt`\nIn !`echo $CLAUDE_CODE_SESSION_ID`\nFollow @style.md, and keep @types/node.',
       'log.txt': 'Fix the parser',
       'style.md': 'No jargon',
     },
   });
   const { last } = await say('/pr-desc main "very calm"');
   expect(last).toContain('Against main, in a very calm tone, for $10.\nLog: Fix the parser\n');
+  expect(last).toContain(`In ${team.conversation}\n`);
   expect(last).toMatch(/The file style\.md:\n.*No jargon/s);
   expect(last).not.toMatch(/pr-desc|ARGUMENTS|The file types/);
   expect(team.all('message.queued')).toMatchObject([{ text: '/pr-desc main "very calm"' }]);
