@@ -86,7 +86,7 @@ function createAgent({ role, model, permissions }: AcpOptions, withClient: WithC
       agentInfo: { name: 'muster', title: 'Muster', version },
       agentCapabilities: {
         loadSession: true,
-        mcpCapabilities: { http: true },
+        mcpCapabilities: { http: true, sse: true },
         promptCapabilities: { image: true, embeddedContext: true },
         sessionCapabilities: { list: {}, close: {} },
       },

@@ -6,11 +6,9 @@ import { fetchJson } from '../fetch-json.ts';
 const byName = (pairs: { name: string; value: string }[]): Record<string, string> =>
   Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
 
-/** Muster tells the editor that it takes only these two transports. */
 function entryOf(server: McpServer): McpEntry {
   if ('command' in server) return { command: server.command, args: server.args, env: byName(server.env) };
-  if (server.type === 'http') return { url: server.url, headers: byName(server.headers) };
-  throw new Error(`The editor’s MCP server ${server.name} uses ${server.type}. Muster takes only stdio and HTTP.`);
+  return { url: server.url, headers: byName(server.headers) };
 }
 
 export const lentServersOf = (servers: McpServer[]): LentServers => ({

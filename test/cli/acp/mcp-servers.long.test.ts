@@ -16,18 +16,20 @@ function editorsServer(name, env) {
 test('the team has the editor’s MCP servers in every turn, also on a server that ends between them', async () => {
   const shed = editorsServer('shed', { LABEL: `\${AS_IT_IS} ${KEY}`, SHED_KEY: KEY });
   const web = { type: 'http', name: 'web', url: (await everythingOverHttp()).url, headers: [] };
+  const old = { type: 'sse', name: 'old', url: (await everythingOverHttp(0, 'sse')).url, headers: [] };
+  const echoes = ['web', 'old'].map((name) => call(`mcp__${name}__echo`, { message: name }));
   const broken = { type: 'http', name: 'broken', url: 'nowhere', headers: [] };
   const place = await prepare({
-    script: { leader: [call('mcp__shed__count'), 'One.', call('mcp__web__echo', { message: 'Hi' }), 'Two.'] },
+    script: { leader: [call('mcp__shed__count'), 'One.', echoes, 'Two.'] },
   });
   const editor = await startEditor(place);
-  await editor.open({ mcpServers: [shed.given, web, broken] });
+  await editor.open({ mcpServers: [shed.given, web, old, broken] });
   await editor.prompt('Count');
   await editor.prompt('Echo');
   const { requests } = place.model;
   expect(requests[0].text).toMatch(/broken cannot be used.*must start with http/);
   expect(requests[1].last).toContain(`Counted by \${AS_IT_IS} [redacted secret]`);
-  expect(requests[3].last).toContain('Echo: Hi');
+  expect(requests[3].last).toContain('Echo: web\nEcho: old');
 });
 
 test('on a running server no other conversation has them, and they end when theirs is at rest', async () => {

@@ -1,15 +1,17 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { tempFolder } from '../../support/folders.ts';
 import { startMuster } from '../../support/muster.ts';
 
+const require = createRequire(import.meta.url);
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 const EVERYTHING = beside('../../../node_modules/@modelcontextprotocol/server-everything/dist/index.js');
-const FILESYSTEM = beside('../../../node_modules/@modelcontextprotocol/server-filesystem/dist/index.js');
+const FILESYSTEM = require.resolve('@modelcontextprotocol/server-filesystem/dist/index.js');
 
 export const everything = (more) => ({ command: process.execPath, args: [EVERYTHING, 'stdio'], ...more });
 

@@ -14,7 +14,7 @@ import { writePrivately } from '../../../platform/data/write-privately.ts';
 export const NEEDS_SIGN_IN = 'It needs a sign-in. An owner can give that in Muster’s settings, under MCP servers';
 
 /** What an authorisation server has given Muster, and where that server is. */
-export interface Grant {
+interface Grant {
   discovery?: OAuthDiscoveryState;
   client?: StoredOAuthClientInformation;
   tokens?: StoredOAuthTokens;
