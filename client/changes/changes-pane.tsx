@@ -1,5 +1,6 @@
 import { GitPullRequestArrow } from 'lucide-react';
 import { use, useState } from 'react';
+import { createPortal } from 'react-dom';
 import type { Changes } from '../../shared/api/changes.ts';
 import { ConversationContext } from '../conversation/context.ts';
 import { useFresh } from '../conversation/use-fresh.ts';
@@ -38,7 +39,8 @@ export default function ChangesPane() {
         </Blank>
       )}
       {body && unlisted.length > 0 && <Unlisted sentences={unlisted} />}
-      {reviewing && <Review files={files} onChanged={reload} onClose={() => setReviewing(false)} />}
+      {/* A narrow window hides the dock, and would hide a dialog inside it. */}
+      {reviewing && createPortal(<Review files={files} onChanged={reload} onClose={() => setReviewing(false)} />, document.body)}
     </div>
   );
 }

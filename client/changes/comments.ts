@@ -62,7 +62,7 @@ export function messageTo(recipient: string, comments: Comment[]): string {
   const parts = comments.map((comment) => {
     const { author, code, text } = comment;
     const by = author && author !== recipient ? `, by ${author}` : '';
-    return `${placeOf(comment)}${by}:\n\n    ${clip(code.trim(), LONGEST_QUOTE)}\n\n${text.trim()}`;
+    return `${placeOf(comment)}${by}:\n> ${clip(code.trim(), LONGEST_QUOTE)}\n${text.trim()}`;
   });
   return ['Please address these review comments.', ...parts].join('\n\n');
 }

@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronUp, Undo2 } from 'lucide-react';
-import { use, useState } from 'react';
+import { use, useState, useSyncExternalStore } from 'react';
 import type { FileChange } from '../../shared/api/changes.ts';
 import { whyNotAttend, whyNotRewind } from '../../shared/protocol/rights.ts';
 import { ConversationContext, useMay } from '../conversation/context.ts';
@@ -22,7 +22,12 @@ import { ShipButtons } from './ship/ship-buttons.tsx';
 type Layout = 'unified' | 'split';
 
 /** Below this, Tailwind's `md`, there is no room for two sides. */
-const WIDE = '(min-width: 48rem)';
+const wide = matchMedia('(min-width: 48rem)');
+
+function watchWidth(listener: () => void): () => void {
+  wide.addEventListener('change', listener);
+  return () => wide.removeEventListener('change', listener);
+}
 
 interface Props {
   files: FileChange[];
@@ -36,6 +41,7 @@ export function Review({ files: all, onChanged, onClose }: Props) {
   const [agent, setAgent] = useState('');
   const [chosen, setChosen] = useState<string>();
   const [layout, setLayout] = useState<Layout>(localStorage.getItem(ownKey('diff')) === 'split' ? 'split' : 'unified');
+  const isWide = useSyncExternalStore(watchWidth, () => wide.matches);
   const authors = [...new Set([...all.flatMap(({ agents = [] }) => agents), agent])].filter(Boolean);
   const files = agent ? all.filter(({ agents }) => agents?.includes(agent)) : all;
   const place = Math.max(
@@ -92,7 +98,7 @@ export function Review({ files: all, onChanged, onClose }: Props) {
             <>
               <FileBar files={files} place={place} onChoose={setChosen} onChanged={onChanged} />
               <section aria-label="Diff" className="min-h-0 flex-1">
-                <ReviewDiff key={file.path} path={file.path} split={layout === 'split' && matchMedia(WIDE).matches} />
+                <ReviewDiff key={file.path} path={file.path} split={layout === 'split' && isWide} />
               </section>
             </>
           ) : (

@@ -73,6 +73,9 @@ test('two branches change one repository at once, and are reviewed, committed, p
   await tax.click('Comment on line 3');
   await tax.page.keyboard.type('The rate is 21%.');
   await tax.isAccessible();
+  await tax.page.setViewportSize({ width: 390, height: 800 });
+  await tax.field('File').waitFor();
+  await tax.page.setViewportSize({ width: 1440, height: 900 });
   await tax.page.reload();
   await tax.review();
   await tax.click('Next file');
@@ -84,7 +87,7 @@ test('two branches change one repository at once, and are reviewed, committed, p
   await tax.press('Send comments', 'Send');
   await diff.locator('ins').getByText('1.21').waitFor();
   const told = muster.model.requestsOf('Worker_1').find(({ last }) => last.includes('The rate is 21%.')).last;
-  expect(told).toMatch(/src\/price\.ts, line 3:\s+return net \* 1\.2;/);
+  expect(told).toMatch(/src\/price\.ts, line 3:\n> return net \* 1\.2;/);
 
   await tax.click('Previous file');
   await tax.click('Revert file');

@@ -1,5 +1,7 @@
 import { use } from 'react';
 import type { Shipping } from '../../../shared/api/changes.ts';
+import { LEADER } from '../../../shared/protocol/names.ts';
+import type { RoundRow } from '../../../shared/transcript/rows.ts';
 import { ConversationContext } from '../../conversation/context.ts';
 import { Field, LinesField, textIn } from '../../ui/field.tsx';
 import { Confirm, FormDialog } from '../../ui/form-dialog.tsx';
@@ -65,7 +67,8 @@ export const PushDialog = ({ git, onSubmit, onClose }: Props) => (
 );
 
 export function PullRequestDialog({ git, onSubmit, onClose }: Props) {
-  const { state } = use(ConversationContext);
+  const { state, transcript } = use(ConversationContext);
+  const answer = transcript.rows.findLast((row): row is RoundRow => row.type === 'round' && row.agent === LEADER && row.calls.length === 0);
   const open = (form: FormData) =>
     onSubmit({
       title: form.get('title'),
@@ -76,13 +79,13 @@ export function PullRequestDialog({ git, onSubmit, onClose }: Props) {
   return (
     <FormDialog title="Open a pull request" verb="Push and open" onSubmit={open} onClose={onClose}>
       <Field label="Title" name="title" required defaultValue={state?.title} />
-      <LinesField prose label="Description" name="body" />
+      <LinesField prose label="Description" name="body" defaultValue={answer?.text} />
       <Field
         label="Into branch"
         name="base"
         defaultValue={git.base}
         placeholder="The default branch"
-        hint={`From ${git.branch}, with ${counted(git.unpushed, 'commit')} still to push. Your own gh opens it.`}
+        hint={`Your own gh opens it, from ${git.branch}.`}
       />
       <label className="flex w-fit items-center gap-2 text-sm">
         <input type="checkbox" name="draft" /> As a draft

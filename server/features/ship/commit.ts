@@ -50,6 +50,10 @@ export async function commit(job: Job, { message, paths: wanted }: z.infer<typeo
   const options = ['--quiet', '--only', '--pathspec-from-file=-', '--pathspec-file-nul', `--message=${message}`];
   await aloneIn(job, async () => {
     await gitIn(job, folder, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], listing);
+    // With nothing to commit git would print a status, and for that obey the settings of any repository in the folder.
+    const staged = await gitIn(job, folder, ['diff', '--cached', '--name-only', '--no-renames', '--relative', '-z']);
+    const names = new Set(staged.split('\0'));
+    if (!paths.some((path) => names.has(nameOf(path)))) throw new Refusal('conflict', 'There is nothing to commit.');
     await gitIn(job, folder, [...(await identityOf(job)), 'commit', ...options], listing);
     await publishCommit(job, await gitIn(job, folder, ['rev-parse', 'HEAD']));
   });

@@ -32,7 +32,7 @@ export async function gitIn(job: Job, folder: string, args: string[], input?: st
       throw failureOf(job, (!result?.timedOut && (result?.stderr || result?.stdout.toString())) || message);
     },
   );
-  return output.toString().trim();
+  return output.toString().trimEnd();
 }
 
 /** Empty where git has no answer. */

@@ -1,6 +1,6 @@
 // The contents of files, as git objects. A loose object is written and read without starting git.
 import { createHash, randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -66,15 +66,17 @@ export async function* withEntries<Item>(
   directory: string,
   items: readonly Item[],
   versionIn: (item: Item) => Version,
+  atOnce = READ_AT_ONCE,
 ): AsyncGenerator<[Item, () => Promise<Entry | null>]> {
-  for (let at = 0; at < items.length; at += READ_AT_ONCE) {
-    const batch = items.slice(at, at + READ_AT_ONCE);
+  for (let at = 0; at < items.length; at += atOnce) {
+    const batch = items.slice(at, at + atOnce);
     const blobs = batch.flatMap((item) => versionIn(item)?.blob ?? []);
     let packed: Promise<Map<string, Buffer>> | undefined;
 
     async function bytesOf(blob: string): Promise<Buffer> {
       // Pruning may move it into a pack at any moment.
-      const loose = await readFile(fileOf(directory, blob)).catch(() => undefined);
+      const file = fileOf(directory, blob);
+      const loose = existsSync(file) ? await readFile(file).catch(() => undefined) : undefined;
       if (loose?.length) {
         const object = await promisify(inflate)(loose);
         return object.subarray(object.indexOf(0) + 1);

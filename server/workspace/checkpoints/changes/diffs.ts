@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { StructuredPatch } from 'diff';
-import type { FileChange, FileDiff } from '../../../../shared/api/changes.ts';
+import type { FileDiff } from '../../../../shared/api/changes.ts';
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
 import { clip } from '../../../../shared/util/text.ts';
 import { redact } from '../../../platform/secrets/secrets.ts';
@@ -56,9 +56,4 @@ export function diffOf({ original, current }: Step, patch: Comparison, isWhole =
   const diff = formatPatch(patch);
   if (isWhole) return { diff, cut: false };
   return { diff: clip(diff, MAX_DIFF_LENGTH), cut: diff.length > MAX_DIFF_LENGTH };
-}
-
-export function countLines({ hunks }: StructuredPatch): FileChange['lines'] {
-  const signs = hunks.flatMap(({ lines }) => lines.map((line) => line[0]));
-  return { added: signs.filter((sign) => sign === '+').length, removed: signs.filter((sign) => sign === '-').length };
 }

@@ -1,11 +1,9 @@
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { Hono } from 'hono';
 import { Changes, ChangesQuery, DiffQuery, type FileChange, FileDiff } from '../../../../shared/api/changes.ts';
 import type { Person } from '../../../../shared/protocol/people.ts';
 import { parseOrRefuse, Refusal } from '../../../../shared/protocol/refusal.ts';
 import { whyNotAttend, whyNotGoTo, whyNotRewind } from '../../../../shared/protocol/rights.ts';
 import type { TeamState } from '../../../../shared/state/team-state.ts';
-import { timeoutSignal } from '../../../../shared/util/clock.ts';
 import { clip } from '../../../../shared/util/text.ts';
 import type { Host } from '../../../app/feature.ts';
 import { forViewers } from '../../../platform/route.ts';
@@ -15,11 +13,8 @@ import { nameOf } from '../../files/paths.ts';
 import { withEntries } from '../../git/blobs.ts';
 import type { Recorder } from '../recorder.ts';
 import { agentsOf, blame } from './blame.ts';
-import { compare, countLines, diffOf } from './diffs.ts';
+import { compare, diffOf } from './diffs.ts';
 import { planShown } from './shown.ts';
-
-/** The files that remain after this long are listed without their line counts. */
-const COUNTING_MS = 5000;
 
 /** The recorder of the folder where a conversation's work comes together. */
 export type RecorderFor = (
@@ -54,19 +49,16 @@ export function changeRoutes(host: Host, recorderFor: RecorderFor): Hono {
     const [id, person] = [c.req.param('id'), c.get('person')];
     const { directory, tree, state, steps, unrestorable, unlisted, view } = await planOf(id, seq, person);
     unrestorable.push(...(await staysAfterRewind(id, state, seq, person)));
-    const late = timeoutSignal(COUNTING_MS);
-    const files: FileChange[] = [];
-    for await (const [step, original] of withEntries(directory, steps, (step) => step.original)) {
-      const patch = !late.aborted && (await compare(tree, step, original, view).catch(() => false));
-      files.push({
+    const counts = await (await import('./counts.ts')).countsOf({ directory, tree }, steps, view.secrets);
+    const files = steps.map(
+      (step, place): FileChange => ({
         path: nameOf(step.path),
         kind: !step.original ? 'added' : step.current ? 'changed' : 'deleted',
-        lines: typeof patch === 'object' ? countLines(patch) : undefined,
+        lines: counts[place],
         contested: step.contested,
         agents: review ? agentsOf(step) : undefined,
-      });
-      await yieldToEventLoop();
-    }
+      }),
+    );
     return c.json({ files, unrestorable, unlisted: unlisted.length > 0 ? unlisted : undefined } satisfies Changes);
   });
 
