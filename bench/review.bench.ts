@@ -47,6 +47,7 @@ test.for(Object.keys(CASES))('opening a review of %s', async (name, context) => 
     await tab.sees('to commit');
     await tab.click('Close');
     await tab.click('Tasks');
+    await tab.button('Review and ship').waitFor({ state: 'detached' });
   }
   const [first, ...later] = timings;
   const median = (part) =>

@@ -3,7 +3,8 @@ import { use, useState } from 'react';
 import { createPortal } from 'react-dom';
 import type { Changes } from '../../shared/api/changes.ts';
 import { ConversationContext } from '../conversation/context.ts';
-import { useFresh } from '../conversation/use-fresh.ts';
+import { AFTER_FIRST_MS, useFresh } from '../conversation/use-fresh.ts';
+import { readApi } from '../session/api.ts';
 import { Button } from '../ui/button.tsx';
 import { Blank } from '../ui/empty.tsx';
 import { FileList } from './file-list.tsx';
@@ -13,7 +14,10 @@ const BEFORE_COPY = 'Whatever changed before this conversation was forked or imp
 
 export default function ChangesPane() {
   const live = use(ConversationContext);
-  const { body, error, reload } = useFresh<Changes>('changes?review=true');
+  // Counting the lines of many files takes a while, so their names come first.
+  const [isListed, setListed] = useState(false);
+  const { body, error, reload } = useFresh<Changes>(`changes?review=true&counts=${isListed}`, readApi, isListed ? AFTER_FIRST_MS : 0);
+  if (body && !isListed) setListed(true);
   const [reviewing, setReviewing] = useState(false);
   const files = body?.files ?? [];
   const unlisted = [...(live.state?.copiedAt ? [BEFORE_COPY] : []), ...(body?.unlisted ?? [])];

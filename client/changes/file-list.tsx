@@ -22,7 +22,7 @@ export function FileList({ label, files, current, onChoose }: Props) {
         {counted(files.length, 'file')}
         <LineCounts added={total('added')} removed={total('removed')} />
       </p>
-      <VList data={files} className="flex-1">
+      <VList data={files} itemSize={32} className="flex-1">
         {(file) => (
           <button
             key={file.path}

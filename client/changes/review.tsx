@@ -29,6 +29,8 @@ function watchWidth(listener: () => void): () => void {
   return () => wide.removeEventListener('change', listener);
 }
 
+const useIsWide = (): boolean => useSyncExternalStore(watchWidth, () => wide.matches);
+
 interface Props {
   files: FileChange[];
   onChanged(): void;
@@ -41,7 +43,7 @@ export function Review({ files: all, onChanged, onClose }: Props) {
   const [agent, setAgent] = useState('');
   const [chosen, setChosen] = useState<string>();
   const [layout, setLayout] = useState<Layout>(localStorage.getItem(ownKey('diff')) === 'split' ? 'split' : 'unified');
-  const isWide = useSyncExternalStore(watchWidth, () => wide.matches);
+  const isWide = useIsWide();
   const authors = [...new Set([...all.flatMap(({ agents = [] }) => agents), agent])].filter(Boolean);
   const files = agent ? all.filter(({ agents }) => agents?.includes(agent)) : all;
   const place = Math.max(
@@ -132,14 +134,13 @@ function FileBar({ files, place, onChoose, onChanged }: BarProps) {
   }
   return (
     <div className="flex h-11 shrink-0 items-center gap-1 border-b px-3 text-sm">
-      <h3 className="truncate font-medium max-md:hidden">{file.path}</h3>
-      <Select
+      {useIsWide() ? <h3 className="truncate font-medium">{file.path}</h3> : (      <Select
         aria-label="File"
-        className="min-w-0 md:hidden"
+        className="min-w-0"
         value={file.path}
         onChange={(event) => onChoose(event.target.value)}
         options={files.map(({ path }) => [path, path])}
-      />
+      />)}
       <span className="ml-2 flex flex-1 gap-2 text-xs max-md:hidden">
         {file.agents?.map((name) => (
           <Name key={name} name={name} />

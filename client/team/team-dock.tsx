@@ -1,5 +1,5 @@
 import { FileDiff, Folder, Gauge, Lightbulb, ListChecks, Square, SquareTerminal, Users, Workflow } from 'lucide-react';
-import { lazy, use } from 'react';
+import { use } from 'react';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { formatCost } from '../../shared/state/usage.ts';
 import { closeOverlays, layout } from '../app/layout.ts';
@@ -7,18 +7,18 @@ import { ConversationContext, useCommand } from '../conversation/context.ts';
 import { isInYourCare } from '../people/you.ts';
 import { IconButton } from '../ui/button.tsx';
 import { folderName } from '../ui/format.ts';
-import { Late } from '../ui/late.tsx';
+import { Late, loadOnUse } from '../ui/late.tsx';
 import { SidePanel } from '../ui/side-panel.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { isRunning } from './activity.ts';
 import { AgentTree } from './agent-tree.tsx';
 import { formatCount, Spend } from './spend.tsx';
 
-const CommandsPane = lazy(() => import('./commands-pane.tsx'));
-const ResultsPane = lazy(() => import('../results/results-pane.tsx'));
-const BoardPane = lazy(() => import('../board/board-pane.tsx'));
-const WorkflowPane = lazy(() => import('../workflow/workflow-pane.tsx'));
-const ChangesPane = lazy(() => import('../changes/changes-pane.tsx'));
+const CommandsPane = loadOnUse(() => import('./commands-pane.tsx'));
+const ResultsPane = loadOnUse(() => import('../results/results-pane.tsx'));
+const BoardPane = loadOnUse(() => import('../board/board-pane.tsx'));
+const WorkflowPane = loadOnUse(() => import('../workflow/workflow-pane.tsx'));
+const ChangesPane = loadOnUse(() => import('../changes/changes-pane.tsx'));
 
 export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(agent: string): void }) {
   const live = use(ConversationContext);

@@ -1,4 +1,4 @@
-import { Component, type ReactNode, Suspense } from 'react';
+import { Component, type ComponentType, type ReactNode, Suspense, useEffect, useState } from 'react';
 import { messageOf } from '../../shared/util/text.ts';
 import { attempt } from './failure.tsx';
 
@@ -15,4 +15,23 @@ export class Late extends Component<{ children: ReactNode }, { failed?: boolean 
   override render() {
     return !this.state.failed && <Suspense>{this.props.children}</Suspense>;
   }
+}
+
+/** Like React's `lazy`, for use in `Late`. That holds back what has loaded until 300 ms after it suspended. */
+export function loadOnUse<Props extends object>(load: () => Promise<{ default: ComponentType<Props> }>) {
+  let loaded: ComponentType<Props> | undefined;
+  return function LoadedOnUse(props: Props) {
+    const [{ Part, error }, setOutcome] = useState<{ Part?: ComponentType<Props>; error?: unknown }>({ Part: loaded });
+    useEffect(() => {
+      load().then(
+        (module) => {
+          loaded = module.default;
+          setOutcome({ Part: loaded });
+        },
+        (error) => setOutcome({ error }),
+      );
+    }, []);
+    if (error) throw error;
+    return Part && <Part {...props} />;
+  };
 }

@@ -28,7 +28,7 @@ export function Sheet({ label, heading, wide, onClose, children }: Props) {
       closedby="any"
       tabIndex={-1}
       onClose={(event) => event.target === event.currentTarget && onClose()}
-      className={`ml-auto h-dvh max-h-none ${wide ? 'w-screen' : 'w-[52rem] sm:border-l'} max-w-full flex-col bg-page text-ink shadow-2xl outline-none backdrop:bg-[#0006] open:flex`}
+      className={`ml-auto h-dvh max-h-none ${wide ? 'w-screen backdrop:hidden' : 'w-[52rem] shadow-2xl backdrop:bg-[#0006] sm:border-l'} max-w-full flex-col bg-page text-ink outline-none open:flex`}
     >
       <header className="flex h-12 shrink-0 items-center gap-2 border-b pr-3 pl-4 text-sm sm:pl-6">
         {heading}

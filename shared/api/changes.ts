@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { response } from './response.ts';
 
-export const ChangesQuery = z.object({
+const Since = z.object({
   seq: z.coerce
     .number()
     .int()
@@ -11,7 +11,10 @@ export const ChangesQuery = z.object({
     .describe('Only since this event: the preview of a rewind to it.'),
   review: z.stringbool().default(false).describe('Also says who wrote what, and gives a long diff whole.'),
 });
-export const DiffQuery = ChangesQuery.extend({ path: z.string() });
+export const ChangesQuery = Since.extend({
+  counts: z.stringbool().default(true).describe('Without them, `lines` is given only where it is already known.'),
+});
+export const DiffQuery = Since.extend({ path: z.string() });
 
 const FileChange = response(() => ({
   path: z.string(),

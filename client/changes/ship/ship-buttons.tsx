@@ -3,7 +3,7 @@ import { use, useState } from 'react';
 import type { Shipping } from '../../../shared/api/changes.ts';
 import { whyNotRewind } from '../../../shared/protocol/rights.ts';
 import { ConversationContext, useMay } from '../../conversation/context.ts';
-import { useFresh } from '../../conversation/use-fresh.ts';
+import { AFTER_FIRST_MS, useFresh } from '../../conversation/use-fresh.ts';
 import { youAreAtLeast } from '../../people/you.ts';
 import { readApi } from '../../session/api.ts';
 import { Button } from '../../ui/button.tsx';
@@ -25,12 +25,11 @@ function summaryOf({ unapplied, git }: Shipping): string {
   return parts.filter(Boolean).join(' · ');
 }
 
-/** A branch of the team's that has no commit of its own would be an empty one there. */
 const canPush = ({ remote, branch, unpushed }: Git): boolean => Boolean(remote && branch) && unpushed > 0;
 
 export function ShipButtons() {
   const live = use(ConversationContext);
-  const { body, error, reload, replace } = useFresh<Shipping>('shipping');
+  const { body, error, reload, replace } = useFresh<Shipping>('shipping', readApi, AFTER_FIRST_MS);
   const [step, setStep] = useState<Step>();
   const mayApply = useMay(whyNotRewind);
   if (!body) return <ErrorText>{error}</ErrorText>;

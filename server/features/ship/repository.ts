@@ -62,7 +62,7 @@ export async function standingOf(job: Job): Promise<Standing | undefined> {
   const prefix = top === folder ? '' : `${toPath(relative(top, folder))}/`;
   const changed = status.changes.map((line) => line.slice('XY '.length + prefix.length));
   // In the user's own folder, the rest is theirs.
-  const touched = checkout ? undefined : new Set((await recorder.plan(conversation, 0)).touched);
+  const touched = checkout ? undefined : await recorder.pathsWrittenBy(conversation);
   const isWork = (path: Path): boolean => !path.endsWith('/') && !path.endsWith(OTHER_SIDE);
   const uncommitted = [...new Set(changed)].filter((path) => isWork(path) && (!touched || touched.has(path)));
   return { top, branch: checkout?.branch ?? status.branch, commit: status.commit, uncommitted };

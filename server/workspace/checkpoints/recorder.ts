@@ -4,7 +4,7 @@ import type { Path } from '../files/paths.ts';
 import type { Repository } from '../git/git.ts';
 import { countWrites } from './authorship/write-counters.ts';
 import { CheckpointDirectory } from './directory.ts';
-import { type Author, conversationsIn, type Line } from './log.ts';
+import { type Author, changesIn, conversationsIn, type Line } from './log.ts';
 import type { Environment } from './observer.ts';
 import { recordWrite } from './record-write.ts';
 import { type Plan, planRewind } from './rewind/plan.ts';
@@ -105,12 +105,20 @@ export class Recorder {
 
   /** How to undo the conversation's changes from epoch `from` on. Only log lines that pass `filter` count. */
   async plan(conversation: string, from: number, filter: (line: Line) => boolean = () => true): Promise<Plan> {
+    return planRewind(this.repository.tree, (await this.logOf(conversation)).filter(filter), from);
+  }
+
+  /** Every path that the conversation has written, also where its changes cancel out. */
+  async pathsWrittenBy(conversation: string): Promise<Set<Path>> {
+    return new Set(changesIn(await this.logOf(conversation)).map(({ path }) => path));
+  }
+
+  private async logOf(conversation: string): Promise<Line[]> {
     const { store, repository } = this;
     const read = () => store.logs.read(conversation);
-    const hasLog = conversationsIn(repository.directory).includes(conversation);
-    if (hasLog) await this.audit();
-    const lines = await (hasLog ? store.withLock(() => store.observer.catchUp().then(read)) : read());
-    return planRewind(repository.tree, lines.filter(filter), from);
+    if (!conversationsIn(repository.directory).includes(conversation)) return read();
+    await this.audit();
+    return store.withLock(() => store.observer.catchUp().then(read));
   }
 
   erase(conversation: string): Promise<void> {

@@ -25,6 +25,9 @@ function countLines({ hunks }: StructuredPatch): Counts {
 }
 
 /** In the order of `steps`. */
+export const knownCountsOf = (steps: Step[]): Counts[] => steps.map((step) => known.get(keyOf(step))?.lines);
+
+/** The same, once the rest have been counted. */
 export async function countsOf({ directory, tree }: Repository, steps: Step[], secrets: readonly string[]) {
   const counts = new Map(steps.map((step) => [step, known.get(keyOf(step))]));
   const unknown = steps.filter((step) => !counts.get(step));

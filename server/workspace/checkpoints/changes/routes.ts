@@ -45,16 +45,17 @@ export function changeRoutes(host: Host, recorderFor: RecorderFor): Hono {
   const app = new Hono();
   const changesRoute = forViewers('The files that the team has changed', Changes, { query: ChangesQuery });
   app.get('/conversations/:id/changes', changesRoute, async (c) => {
-    const { seq, review } = parseOrRefuse(ChangesQuery, c.req.query());
+    const { seq, review, counts } = parseOrRefuse(ChangesQuery, c.req.query());
     const [id, person] = [c.req.param('id'), c.get('person')];
     const { directory, tree, state, steps, unrestorable, unlisted, view } = await planOf(id, seq, person);
     unrestorable.push(...(await staysAfterRewind(id, state, seq, person)));
-    const counts = await (await import('./counts.ts')).countsOf({ directory, tree }, steps, view.secrets);
+    const { countsOf, knownCountsOf } = await import('./counts.ts');
+    const lines = counts ? await countsOf({ directory, tree }, steps, view.secrets) : knownCountsOf(steps);
     const files = steps.map(
       (step, place): FileChange => ({
         path: nameOf(step.path),
         kind: !step.original ? 'added' : step.current ? 'changed' : 'deleted',
-        lines: counts[place],
+        lines: lines[place],
         contested: step.contested,
         agents: review ? agentsOf(step) : undefined,
       }),

@@ -26,8 +26,6 @@ export interface Plan {
   /** Sentences about changes that have no step. */
   unlisted: string[];
   ranCommands: boolean;
-  /** Every path that was written, also where the changes cancel out. */
-  touched: Path[];
 }
 
 const OTHER_EFFECTS =
@@ -93,5 +91,5 @@ export async function planRewind(root: string, lines: readonly Line[], from: num
     }
     await yieldToEventLoop();
   }
-  return { steps, unlisted: [...unlisted], ranCommands, touched: [...byPath.keys()] };
+  return { steps, unlisted: [...unlisted], ranCommands };
 }

@@ -8,7 +8,6 @@ import { putVersions } from './put-versions.ts';
 
 const unreadable = (error: unknown): Plan => ({
   steps: [],
-  touched: [],
   ranCommands: false,
   unlisted: [`The checkpoints cannot be read, so no file was restored: ${messageOf(error)}.`],
 });
