@@ -16,7 +16,11 @@ export default function ChangesPane() {
   const live = use(ConversationContext);
   // Counting the lines of many files takes a while, so their names come first.
   const [isListed, setListed] = useState(false);
-  const { body, error, reload } = useFresh<Changes>(`changes?review=true&counts=${isListed}`, readApi, isListed ? AFTER_FIRST_MS : 0);
+  const { body, error, reload } = useFresh<Changes>(
+    `changes?review=true&counts=${isListed}`,
+    readApi,
+    isListed ? AFTER_FIRST_MS : 0,
+  );
   if (body && !isListed) setListed(true);
   const [reviewing, setReviewing] = useState(false);
   const files = body?.files ?? [];
@@ -44,7 +48,8 @@ export default function ChangesPane() {
       )}
       {body && unlisted.length > 0 && <Unlisted sentences={unlisted} />}
       {/* A narrow window hides the dock, and would hide a dialog inside it. */}
-      {reviewing && createPortal(<Review files={files} onChanged={reload} onClose={() => setReviewing(false)} />, document.body)}
+      {reviewing &&
+        createPortal(<Review files={files} onChanged={reload} onClose={() => setReviewing(false)} />, document.body)}
     </div>
   );
 }

@@ -134,13 +134,17 @@ function FileBar({ files, place, onChoose, onChanged }: BarProps) {
   }
   return (
     <div className="flex h-11 shrink-0 items-center gap-1 border-b px-3 text-sm">
-      {useIsWide() ? <h3 className="truncate font-medium">{file.path}</h3> : (      <Select
-        aria-label="File"
-        className="min-w-0"
-        value={file.path}
-        onChange={(event) => onChoose(event.target.value)}
-        options={files.map(({ path }) => [path, path])}
-      />)}
+      {useIsWide() ? (
+        <h3 className="truncate font-medium">{file.path}</h3>
+      ) : (
+        <Select
+          aria-label="File"
+          className="min-w-0"
+          value={file.path}
+          onChange={(event) => onChoose(event.target.value)}
+          options={files.map(({ path }) => [path, path])}
+        />
+      )}
       <span className="ml-2 flex flex-1 gap-2 text-xs max-md:hidden">
         {file.agents?.map((name) => (
           <Name key={name} name={name} />

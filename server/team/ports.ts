@@ -260,7 +260,7 @@ export interface Checkpoints {
   /** Takes back this conversation's changes from epoch `from` on. What that writes is itself a change, of `epoch`. */
   rewind(request: {
     conversation: string;
-    state: Pick<TeamState, 'workspace' | 'branch' | 'title'>;
+    state: Pick<TeamState, 'workspace' | 'branch'>;
     from: number;
     epoch: number;
     overwrite: readonly string[];

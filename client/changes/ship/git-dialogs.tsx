@@ -68,7 +68,9 @@ export const PushDialog = ({ git, onSubmit, onClose }: Props) => (
 
 export function PullRequestDialog({ git, onSubmit, onClose }: Props) {
   const { state, transcript } = use(ConversationContext);
-  const answer = transcript.rows.findLast((row): row is RoundRow => row.type === 'round' && row.agent === LEADER && row.calls.length === 0);
+  const answer = transcript.rows.findLast(
+    (row): row is RoundRow => row.type === 'round' && row.agent === LEADER && row.calls.length === 0,
+  );
   const open = (form: FormData) =>
     onSubmit({
       title: form.get('title'),

@@ -24,6 +24,7 @@ export interface Job {
 
 export async function openJob(host: Host, conversation: string, person: Person): Promise<Job> {
   const state = await host.stateOf(conversation);
+  await host.use(createCheckouts).teamFolder(conversation, state);
   const recorder = await host.use(createCheckpoints).recorderFor(conversation, state);
   return { host, conversation, state, person, recorder, checkout: teamCheckoutOf(conversation, state.workspace) };
 }

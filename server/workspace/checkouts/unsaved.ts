@@ -14,10 +14,10 @@ import { type Checkout, MAX_MERGED_BYTES, prefixOf } from './checkout.ts';
 import { keepCommits } from './leftovers.ts';
 import { workIn } from './work.ts';
 
-export const keptFolderOf = ({ branch }: Checkout): string => join(stateFolder('kept'), branch);
+const keptFolderOf = ({ branch }: Checkout): string => join(stateFolder('kept'), branch);
 
 /** The files whose changes are neither applied to the project nor in a commit that its repository can have. */
-export async function unsavedIn(checkout: Checkout): Promise<Path[]> {
+async function unsavedIn(checkout: Checkout): Promise<Path[]> {
   const { tree, workspace, repositories } = checkout;
   const changed = [...(await workIn(checkout)).changed.keys()];
   if (!repositories[0]?.parent) return changed;

@@ -9,8 +9,7 @@ import { unlessAborted } from '../../platform/unless-aborted.ts';
 import { parseEntry, readPages } from '../../team/journal/replay.ts';
 import type { Checkpoints } from '../../team/ports.ts';
 import type { AllowedCall, ToolContext, ToolResult } from '../../team/tool.ts';
-import { checkoutsOf, teamFolderOf } from '../checkouts/checkout.ts';
-import { createCheckouts } from '../checkouts/checkouts.ts';
+import { checkoutsOf, teamCheckoutOf, teamFolderOf } from '../checkouts/checkout.ts';
 import { isInside, type Path, pathsIn, realPath, requireWorkspace, toPath } from '../files/paths.ts';
 import { ignoredPathOf } from '../git/git.ts';
 import { repositoryOf } from '../git/repository.ts';
@@ -71,10 +70,11 @@ export function createCheckpoints(host: Host): FileCheckpoints {
     return recorder;
   }
 
-  const recorderFor: RecorderFor = async (conversation, state) => {
-    const tree = await host.use(createCheckouts).teamFolder(conversation, state);
-    requireWorkspace(tree);
-    return recorderOf(tree);
+  const recorderFor: RecorderFor = async (conversation, { workspace, branch }) => {
+    const tree = branch ? teamCheckoutOf(conversation, workspace)?.workspace : workspace;
+    requireWorkspace(tree ?? workspace);
+    // A branch that has not been made yet has no changes, and neither has the folder that will hold it.
+    return recorderOf(tree ?? checkoutsOf(conversation));
   };
 
   /** The path in the project that a write to `target` lands on. The tool itself says what is wrong with a bad one. */

@@ -36,6 +36,7 @@ test('a branch starts from the last commit, and its pull request holds nothing t
   sh(workspace, 'git add staged.txt; rm gone.txt');
   const before = [filesOf(workspace), sh(workspace, 'git status -sb')];
 
+  expect([await get('branch'), (await team.changes()).files]).toEqual([{}, []]);
   await team.say('Please look');
   expect(lastOutput(team)).toContain(`${LINES}here\ndep\na.txt\ngone.txt\nnode_modules`);
   expect(await get('shipping')).toMatchObject({ unapplied: 0, git: { uncommitted: [], unpushed: 0 } });

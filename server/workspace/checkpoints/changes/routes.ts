@@ -19,7 +19,7 @@ import { planShown } from './shown.ts';
 /** The recorder of the folder where a conversation's work comes together. */
 export type RecorderFor = (
   conversation: string,
-  state: Pick<TeamState, 'workspace' | 'branch' | 'title'>,
+  state: Pick<TeamState, 'workspace' | 'branch'>,
 ) => Promise<Recorder>;
 
 export function changeRoutes(host: Host, recorderFor: RecorderFor): Hono {
