@@ -17,10 +17,7 @@ import { compare, diffOf } from './diffs.ts';
 import { planShown } from './shown.ts';
 
 /** The recorder of the folder where a conversation's work comes together. */
-export type RecorderFor = (
-  conversation: string,
-  state: Pick<TeamState, 'workspace' | 'branch'>,
-) => Promise<Recorder>;
+export type RecorderFor = (conversation: string, state: Pick<TeamState, 'workspace' | 'branch'>) => Promise<Recorder>;
 
 export function changeRoutes(host: Host, recorderFor: RecorderFor): Hono {
   async function planOf(conversation: string, from: number, person?: Person, only?: string) {
