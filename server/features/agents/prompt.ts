@@ -8,7 +8,7 @@ import { type Countdown, countDown } from '../../../shared/util/clock.ts';
 import { isObject } from '../../../shared/util/is-object.ts';
 import type { ToolContext } from '../../team/tool.ts';
 import { CallUpdate, type Change, changesIn, isTeamCall } from './own-call.ts';
-import type { Session } from './session.ts';
+import type { Session } from './process/session.ts';
 import type { Terms } from './terms.ts';
 import type { Meter } from './usage.ts';
 

@@ -9,7 +9,7 @@ import type { Middleware, Tool, ToolContext } from '../../team/tool.ts';
 import { createApprovedContent } from '../../workspace/approved/feature.ts';
 import { createCheckpoints } from '../../workspace/checkpoints/checkpoints.ts';
 import { createSandbox } from '../../workspace/sandbox/sandbox.ts';
-import type { Session } from './session.ts';
+import type { Session } from './process/session.ts';
 import type { Terms } from './terms.ts';
 
 interface Window {

@@ -1,21 +1,21 @@
 // One process of an agent, with one session in it.
 import type { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk/unstable';
-import { version } from '../../../package.json';
-import { countDown } from '../../../shared/util/clock.ts';
-import { clip } from '../../../shared/util/text.ts';
-import type { Host } from '../../app/feature.ts';
-import { killShell, type Shell } from '../../platform/processes/processes.ts';
-import { redact } from '../../platform/secrets/secrets.ts';
-import { unlessAborted } from '../../platform/unless-aborted.ts';
-import { ModelError } from '../../team/ports.ts';
-import type { ToolSpec } from '../../team/tool.ts';
-import type { Client } from '../../workspace/sandbox/network/proxy.ts';
+import { version } from '../../../../package.json';
+import { countDown } from '../../../../shared/util/clock.ts';
+import { clip } from '../../../../shared/util/text.ts';
+import type { Host } from '../../../app/feature.ts';
+import { killShell, type Shell } from '../../../platform/processes/processes.ts';
+import { redact } from '../../../platform/secrets/secrets.ts';
+import { unlessAborted } from '../../../platform/unless-aborted.ts';
+import { ModelError } from '../../../team/ports.ts';
+import type { ToolSpec } from '../../../team/tool.ts';
+import type { Client } from '../../../workspace/sandbox/network/proxy.ts';
+import { type CallTool, startTeamServer } from '../team-server.ts';
+import { specOf, type Terms } from '../terms.ts';
 import { type Failure, failureOf } from './failures.ts';
 import { type Launched, launch } from './launch.ts';
 import { guardProjectSettings } from './project-settings.ts';
-import { type CallTool, startTeamServer } from './team-server.ts';
-import { specOf, type Terms } from './terms.ts';
 import { wireTo } from './wire.ts';
 
 const START_SECONDS = 120;

@@ -1,8 +1,8 @@
 // An agent's standard streams as JSON-RPC messages.
 import type { Readable, Writable } from 'node:stream';
 import type { AnyMessage, Stream } from '@agentclientprotocol/sdk';
-import { isObject } from '../../../shared/util/is-object.ts';
-import { tryParseJson } from '../../../shared/util/unless-fails.ts';
+import { isObject } from '../../../../shared/util/is-object.ts';
+import { tryParseJson } from '../../../../shared/util/unless-fails.ts';
 
 const MAX_LINE_LENGTH = 64 * 1024 * 1024;
 

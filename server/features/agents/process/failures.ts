@@ -1,6 +1,6 @@
-import { clip } from '../../../shared/util/text.ts';
-import type { OutsideAgent } from '../../models/agents/outside-agent.ts';
-import { ModelError } from '../../team/ports.ts';
+import { clip } from '../../../../shared/util/text.ts';
+import type { OutsideAgent } from '../../../models/agents/outside-agent.ts';
+import { ModelError } from '../../../team/ports.ts';
 
 /** What went wrong with an agent's program. `stderr` is the end of what it wrote there, and `notes` name the hosts it missed. */
 export type Failure = { stderr: string; notes?: string[] } & (

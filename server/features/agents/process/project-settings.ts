@@ -1,13 +1,13 @@
 // Some agents obey settings in the project, which a teammate's command can write. They may read them again at any time.
 import { existsSync, watch } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { unlessFails } from '../../../shared/util/unless-fails.ts';
-import type { Host } from '../../app/feature.ts';
-import { ModelError } from '../../team/ports.ts';
-import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
-import { disk } from '../../workspace/approved/files.ts';
-import { isFolder, realPath } from '../../workspace/files/paths.ts';
-import type { Terms } from './terms.ts';
+import { unlessFails } from '../../../../shared/util/unless-fails.ts';
+import type { Host } from '../../../app/feature.ts';
+import { ModelError } from '../../../team/ports.ts';
+import { openApprovedContent } from '../../../workspace/approved/approved-content.ts';
+import { disk } from '../../../workspace/approved/files.ts';
+import { isFolder, realPath } from '../../../workspace/files/paths.ts';
+import type { Terms } from '../terms.ts';
 
 const MAX_SETTINGS_BYTES = 2 ** 20;
 
