@@ -1,6 +1,6 @@
 import { GitFork, History, Info } from 'lucide-react';
 import { use } from 'react';
-import { SYSTEM, USER } from '../../shared/protocol/names.ts';
+import { OUTSIDE, SYSTEM, USER } from '../../shared/protocol/names.ts';
 import { whyNotAttend, whyNotRewind } from '../../shared/protocol/rights.ts';
 import type { MessageRow } from '../../shared/transcript/rows.ts';
 import { screenText } from '../../shared/transcript/screen-text.ts';
@@ -24,6 +24,7 @@ import { Delivery, Speech, Time } from './speech.tsx';
 export function MessageView({ row }: { row: MessageRow }) {
   const { mail, at } = row;
   if (mail.from === USER) return <UserMessage row={row} />;
+  if (mail.from === OUTSIDE) return <OutsideData row={row} />;
   if (mail.job) return <CommandEnd row={row} />;
   if (mail.from === SYSTEM && mail.to !== USER) return <Briefing row={row} />;
   // The server's notices quote commands and their output, which are not Markdown.
@@ -39,6 +40,15 @@ export function MessageView({ row }: { row: MessageRow }) {
     </Speech>
   );
 }
+
+/** Anyone may have written it, so it is shown as it is, with no link or image. */
+const OutsideData = ({ row: { mail, at } }: { row: MessageRow }) => (
+  <Speech from={mail.from} at={at} mail={[mail]}>
+    <div className="code rounded-lg border bg-panel px-3 py-1.5 text-muted">
+      <Clamp height={112}>{mail.text}</Clamp>
+    </div>
+  </Speech>
+);
 
 /** The first line names a background command, and the rest is its output, which closes with how it ended. */
 function CommandEnd({ row: { mail, at } }: { row: MessageRow }) {

@@ -1,8 +1,9 @@
-import { CheckCheck, Pause, Pencil, Play, Trash2, Zap } from 'lucide-react';
+import { CheckCheck, KeyRound, Pause, Pencil, Play, Trash2, Zap } from 'lucide-react';
 import { useState } from 'react';
 import { MODES } from '../../shared/api/modes.ts';
 import type { Run, Schedule } from '../../shared/api/schedules.ts';
 import { Button, IconButton } from '../ui/button.tsx';
+import { CopyButton } from '../ui/copy-button.tsx';
 import { ErrorText } from '../ui/field.tsx';
 import { Confirm } from '../ui/form-dialog.tsx';
 import { folderName } from '../ui/format.ts';
@@ -17,11 +18,39 @@ const HOLDS: Partial<Record<Run['state'], string>> = {
   paused: 'The last run is paused. Unless you resume it, the next run takes its place.',
 };
 
-function describeNext({ paused, nextAt, timeZone }: Schedule, waits: boolean): string | undefined {
-  if (paused) return undefined;
+function describeNext({ paused, when, nextAt, timeZone }: Schedule, waits: boolean): string | undefined {
+  if (paused || !when) return undefined;
   if (nextAt === undefined) return 'No more runs are due';
   const moment = formatInZone(nextAt, timeZone);
   return waits && nextAt < Date.now() ? `Due since ${moment}, after the last run` : `Next on ${moment}`;
+}
+
+function WebhookLine({ schedule: { id, name, url = '', waiting = 0 } }: { schedule: Schedule }) {
+  const [renewing, setRenewing] = useState(false);
+  return (
+    <div className="flex items-center gap-1">
+      <p title={url}>
+        On its webhook{waiting > 0 && `, with ${waiting} ${waiting === 1 ? 'delivery' : 'deliveries'} waiting`}
+      </p>
+      <CopyButton label={`Copy the address of ${name}`} text={url} />
+      <IconButton
+        icon={KeyRound}
+        label={`New secret for ${name}`}
+        className="[&_svg]:size-3.5"
+        onClick={() => setRenewing(true)}
+      />
+      {renewing && (
+        <Confirm
+          title={`Replace the secret of ${name}?`}
+          verb="Replace"
+          onConfirm={() => changeSchedules(`/${id}/secret`)}
+          onClose={() => setRenewing(false)}
+        >
+          <p>Deliveries are refused until their sender has the new one.</p>
+        </Confirm>
+      )}
+    </div>
+  );
 }
 
 export function ScheduleCard({ schedule, onEdit }: { schedule: Schedule; onEdit(): void }) {
@@ -51,9 +80,12 @@ export function ScheduleCard({ schedule, onEdit }: { schedule: Schedule; onEdit(
         <p className="line-clamp-2">{task}</p>
         <div className="flex flex-wrap items-end gap-2">
           <div className="min-w-0 flex-1 basis-72 text-muted">
-            <p>
-              {describeWhen(when)} ({timeZone})
-            </p>
+            {when && (
+              <p>
+                {describeWhen(when)} ({timeZone})
+              </p>
+            )}
+            {schedule.webhook && <WebhookLine schedule={schedule} />}
             <p>{describeNext(schedule, waits)}</p>
             <p title={workspace}>{terms}</p>
           </div>

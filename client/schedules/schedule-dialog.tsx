@@ -15,10 +15,25 @@ import { useWorkflows } from '../workflow/use-workflows.ts';
 import { TimingFields } from './timing-fields.tsx';
 import { changeSchedules } from './use-schedules.ts';
 
-const TEXTS = ['name', 'task', 'when', 'timeZone', 'role', 'workflow', 'model', 'workspace', 'permissions'];
+const TEXTS = ['name', 'task', 'when', 'role', 'workflow', 'model', 'workspace', 'permissions'];
 
-const fieldsIn = (form: FormData): object => ({
+type Trigger = 'time' | 'webhook' | 'both';
+const TRIGGERS: Options<Trigger> = [
+  ['time', 'The time'],
+  ['webhook', 'A webhook'],
+  ['both', 'The time or a webhook'],
+];
+
+function triggerOf(saved?: Schedule): Trigger {
+  if (!saved?.webhook) return 'time';
+  return saved.when ? 'both' : 'webhook';
+}
+
+const fieldsIn = (form: FormData, trigger: Trigger): object => ({
+  webhook: trigger !== 'time' || undefined,
   ...Object.fromEntries(TEXTS.map((name) => [name, textIn(form, name)])),
+  // The history shows its times in this zone, so a schedule with no time has one too.
+  timeZone: textIn(form, 'timeZone') ?? new Intl.DateTimeFormat().resolvedOptions().timeZone,
   budget: { tokens: numberIn(form, 'tokens'), usd: numberIn(form, 'usd') },
 });
 
@@ -28,11 +43,14 @@ export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose()
   const usual = session.use('status')?.permissions ?? 'workspace';
   const [workspace, setWorkspace] = useState(saved?.workspace ?? here);
   const [mode, setMode] = useState(saved?.permissions ?? usual);
+  const [trigger, setTrigger] = useState(triggerOf(saved));
   const roles = useApi<RoleList>(inWorkspace('roles', workspace)).body?.roles ?? [];
   const { workflows } = useWorkflows(workspace);
   const models = choosableIn(useApi<LibraryView>('models').body);
   const save = (form: FormData) =>
-    saved ? changeSchedules(`/${saved.id}`, 'PUT', fieldsIn(form)) : changeSchedules('', 'POST', fieldsIn(form));
+    saved
+      ? changeSchedules(`/${saved.id}`, 'PUT', fieldsIn(form, trigger))
+      : changeSchedules('', 'POST', fieldsIn(form, trigger));
   return (
     <FormDialog title={saved ? `Edit ${saved.name}` : 'New schedule'} onSubmit={save} onClose={onClose}>
       <Field label="Name" name="name" required maxLength={100} defaultValue={saved?.name} />
@@ -44,7 +62,18 @@ export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose()
         defaultValue={saved?.task}
         placeholder="Say all that it needs: nobody will answer its questions."
       />
-      <TimingFields saved={saved} />
+      <SelectField
+        label="Started by"
+        options={TRIGGERS}
+        value={trigger}
+        onChange={({ target }) => setTrigger(target.value as Trigger)}
+        hint={
+          trigger === 'time'
+            ? undefined
+            : 'Each delivery starts a run. The team reads its payload as data, never as your words.'
+        }
+      />
+      {trigger !== 'webhook' && <TimingFields saved={saved} />}
       <div className="grid grid-cols-2 gap-3">
         <Choice
           label="Run by"

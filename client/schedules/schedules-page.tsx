@@ -7,11 +7,13 @@ import { Empty, Loading } from '../ui/empty.tsx';
 import { ErrorText } from '../ui/field.tsx';
 import { ScheduleCard } from './schedule-card.tsx';
 import { ScheduleDialog } from './schedule-dialog.tsx';
-import { useSchedules } from './use-schedules.ts';
+import { newSecrets, useSchedules } from './use-schedules.ts';
+import { WebhookDialog } from './webhook-dialog.tsx';
 
 export function SchedulesPage() {
   const { body, error } = useSchedules<{ schedules: Schedule[] }>();
   const [editing, setEditing] = useState<{ saved?: Schedule }>();
+  const withSecret = newSecrets.use('schedule');
   return (
     <main className="flex min-w-0 flex-1 flex-col">
       <TopBar>
@@ -26,8 +28,8 @@ export function SchedulesPage() {
           <ErrorText>{error}</ErrorText>
           {body?.schedules.length === 0 && (
             <Empty icon={CalendarClock} title="No schedule yet">
-              Have the team, one role or a workflow run by itself, once or regularly. You can also ask for that in a
-              conversation.
+              Have the team, one role or a workflow run by itself, once, regularly or on a webhook. You can also ask for
+              that in a conversation.
             </Empty>
           )}
           {body?.schedules.map((saved) => (
@@ -36,6 +38,9 @@ export function SchedulesPage() {
         </div>
       </div>
       {editing && <ScheduleDialog saved={editing.saved} onClose={() => setEditing(undefined)} />}
+      {withSecret && !editing && (
+        <WebhookDialog schedule={withSecret} onClose={() => newSecrets.set({ schedule: undefined })} />
+      )}
     </main>
   );
 }

@@ -12,7 +12,7 @@ const DAYS: Options = [
 ];
 
 /** Gives its form the fields `when` and `timeZone`. */
-export function TimingFields({ saved }: { saved?: Timing }) {
+export function TimingFields({ saved }: { saved?: Partial<Timing> }) {
   const [rule, setRule] = useState(() => ruleOf(saved?.when ?? '0 9 * * *'));
   const [timeZone, setTimeZone] = useState(saved?.timeZone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone);
   const zones = useId();

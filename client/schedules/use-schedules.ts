@@ -1,5 +1,6 @@
 import { useEffect } from 'react';
-import { callApi } from '../session/api.ts';
+import type { Schedule } from '../../shared/api/schedules.ts';
+import { readApi } from '../session/api.ts';
 import { session } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { createStore } from '../ui/store.ts';
@@ -10,9 +11,15 @@ const SETTLE_MS = 50;
 
 const edits = createStore({ count: 0 });
 
+/** A schedule whose webhook has just got its secret, which the server never gives again. */
+export const newSecrets = createStore<{ schedule?: Schedule }>({});
+
 /** Makes a change at `/api/schedules` or below, and has everything that shows schedules follow. */
 export async function changeSchedules(below: string, method = 'POST', body?: object): Promise<void> {
-  await callApi(`schedules${below}`, method, body).finally(() => edits.set({ count: edits.get().count + 1 }));
+  const schedule = await readApi<Schedule>(`schedules${below}`, method, body).finally(() =>
+    edits.set({ count: edits.get().count + 1 }),
+  );
+  if (schedule.secret) newSecrets.set({ schedule });
 }
 
 /** What a GET there gives. A run is a conversation, so it is asked again whenever one of those changes its state. */

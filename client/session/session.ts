@@ -38,6 +38,10 @@ export async function openSession(): Promise<void> {
     const status = await readApi<ServerStatus>('status');
     await adoptUnnamedDrafts(status.you);
     connection = new Connection({ url: location.origin, token, WebSocket, onOnline, onList, onRefused });
+    // A forgotten tab must not hold back notifications.
+    const followVisibility = (): void => connection.setAway(document.hidden);
+    document.addEventListener('visibilitychange', followVisibility);
+    followVisibility();
     session.set({ status });
   } catch (error) {
     const refused = error instanceof Refusal && error.code === 'unauthorized';

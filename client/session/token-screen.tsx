@@ -4,7 +4,10 @@ import { saveToken, takeLink } from './token.ts';
 function enter(form: FormData): void {
   const text = String(form.get('token')).trim();
   const hash = text.match(/#token=.*/)?.[0];
+  // A notification's link brings a new phone here, and must still lead to its conversation.
+  const wanted = location.href;
   if (!hash || !takeLink(hash)) saveToken(text);
+  history.replaceState(null, '', wanted);
   location.reload();
 }
 

@@ -5,7 +5,7 @@ import { ACCESS } from '../people/you.ts';
 import { readApi } from '../session/api.ts';
 import { useWorkspace } from '../session/session.ts';
 import { Button } from '../ui/button.tsx';
-import { CopyButton } from '../ui/copy-button.tsx';
+import { CopyField, LoopbackNote } from '../ui/copy-field.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Field, LinesField, SelectField, textIn } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
@@ -47,30 +47,14 @@ export function PersonDialog({ onIssued, onClose }: { onIssued(token: IssuedToke
   );
 }
 
-const LOOPBACK = /^\w+:\/\/(localhost|127\.[\d.]+|\[::1\])[:/]/;
-
 /** The one time that a token is shown. */
 export function LinkDialog({ issued: { name, link }, onClose }: { issued: IssuedToken; onClose(): void }) {
   return (
     <Dialog precious title={`The link for ${name}`} onClose={onClose}>
       <div className="space-y-3 text-sm text-muted">
         <p>It is shown only this once. Whoever has it can act as {name}, so send it privately.</p>
-        <div className="flex items-center gap-2">
-          <input
-            readOnly
-            aria-label="Link"
-            value={link}
-            onFocus={({ target }) => target.select()}
-            className="field code h-8 text-ink"
-          />
-          <CopyButton label="Copy link" text={link} />
-        </div>
-        {LOOPBACK.test(link) && (
-          <p>
-            This address works only on Muster’s own machine. For others, start Muster behind a proxy with{' '}
-            <code className="code whitespace-nowrap">--public-url</code>.
-          </p>
-        )}
+        <CopyField label="Link" value={link} />
+        <LoopbackNote url={link} />
         <p>To try it yourself, use a private window: in this browser it would replace your own token.</p>
         <div className="flex justify-end">
           <Button look="primary" onClick={onClose}>

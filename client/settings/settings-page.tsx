@@ -1,4 +1,4 @@
-import { Check, Cpu, Gauge, Globe, KeyRound, ListChecks, Plug, Search, SunMoon, Users } from 'lucide-react';
+import { Bell, Check, Cpu, Gauge, Globe, KeyRound, ListChecks, Plug, Search, SunMoon, Users } from 'lucide-react';
 import { useEffect } from 'react';
 import { linkToPage } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
@@ -11,6 +11,7 @@ import { Hosts } from './hosts.tsx';
 import { Limits } from './limits.tsx';
 import { McpServers } from './mcp-servers.tsx';
 import { Models } from './models.tsx';
+import { Notifications } from './notifications.tsx';
 import { People } from './people.tsx';
 import { forgetSave, saves } from './resource.tsx';
 import { WebSearch } from './web-search.tsx';
@@ -26,6 +27,7 @@ const SECTIONS = [
   { id: 'search', title: 'Web search', icon: Search, View: WebSearch },
   { id: 'set-up', title: 'Workspace set-up', icon: ListChecks, View: SetUpReport },
   { id: 'access', title: 'Trust and grants', icon: KeyRound, View: Access },
+  { id: 'notifications', title: 'Notifications', icon: Bell, View: Notifications },
   { id: 'people', title: 'People', icon: Users, View: People },
   BROWSER,
 ] as const;

@@ -1,5 +1,5 @@
 import { createContext, type ReactNode, use, useMemo } from 'react';
-import { LEADER, LEADER_ROLE, SYSTEM, USER } from '../../shared/protocol/names.ts';
+import { LEADER, LEADER_ROLE, OUTSIDE, SYSTEM, USER } from '../../shared/protocol/names.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { hasCompany } from '../people/you.ts';
 
@@ -12,6 +12,7 @@ function namesWith(role: string, company: boolean): (name: string) => string {
     [LEADER, role === LEADER_ROLE ? 'Leader' : titleCase(role)],
     [USER, company ? 'People' : 'You'],
     [SYSTEM, 'Muster'],
+    [OUTSIDE, 'Outside data'],
     ['all', 'Everyone'],
   ]);
   return (name) => names.get(name) ?? name;

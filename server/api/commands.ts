@@ -86,10 +86,9 @@ export function localService(services: Omit<Services, 'service'>): ConversationS
     },
     async send(command, by) {
       settings.tryReload(); // A typo there must not stop the user from steering a running team.
-      const { id, text, attachments } = command;
-      const post = (team: Team, found?: LookedUp) => ({
-        message: send(team, id, { ...command, text: redact(text), person: by.name }, found),
-      });
+      const { id, text, data, attachments } = command;
+      const fields = { ...command, text: redact(text), data: data && redact(data), person: by.name };
+      const post = (team: Team, found?: LookedUp) => ({ message: send(team, id, fields, found) });
       const typed = command.answers ? undefined : typedCommand(text);
       if (!attachments && !typed) return ifAllowed(command, by, post);
       // Scaling an image or finding a slash command takes a moment, in which a later command must not overtake this one.

@@ -33,5 +33,7 @@ export async function describeError(
   return { code: 'internal', message: redact(explain(error)) };
 }
 
-export const tooLarge = (what: string, limit: number): Refusal =>
-  new Refusal('too_large', `${what} is larger than the limit of ${limit / 1024 / 1024} MB.`);
+export function tooLarge(what: string, limit: number): Refusal {
+  const size = limit < 2 ** 20 ? `${limit / 2 ** 10} kB` : `${limit / 2 ** 20} MB`;
+  return new Refusal('too_large', `${what} is larger than the limit of ${size}.`);
+}

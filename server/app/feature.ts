@@ -68,6 +68,10 @@ export interface Backend {
   perform: ConversationService['perform'];
   /** Refuses an unknown conversation. */
   stateOf(conversation: string): Promise<TeamState>;
+  /** Whether any client follows a conversation that this server holds. */
+  isWatched(conversation: string): boolean;
+  /** The origin at which people open the page, once the server listens. */
+  pageUrl(): string;
   /** Wraps `answer` so that it runs on the server that holds the conversation. It must return plain data. `name` is unique. */
   onConversationServer<Result>(name: string, answer: (id: string) => Promise<Result>): (id: string) => Promise<Result>;
 }

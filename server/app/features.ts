@@ -38,6 +38,7 @@ export const listFeatures = async (embedded: FeatureFactory = () => []): Promise
   serverOnly((await import('../features/ship/ship.ts')).createShip),
   serverOnly((await import('../features/studio/studio.ts')).createStudio),
   serverOnly((await import('../features/schedules/schedules.ts')).createSchedules),
+  serverOnly((await import('../features/notify/notify.ts')).createNotify),
   serverOnly((await import('../features/evidence/evidence.ts')).createEvidence),
   serverOnly((await import('../features/demo/demo-workspace.ts')).createDemoCleanup),
   serverOnly((await import('../features/retention/retention.ts')).createRetention),

@@ -30,6 +30,8 @@ export const NO_SERVER: Backend = {
   alarms: localAlarms(),
   perform: needsServer,
   stateOf: needsServer,
+  isWatched: () => false,
+  pageUrl: () => '',
   onConversationServer: (_, answer) => answer,
 };
 

@@ -58,6 +58,8 @@ export async function startServer(data: DataFolder, options: Options): Promise<S
       alarms: cluster?.alarms ?? localAlarms(),
       perform: (command, by) => service.perform(command, by),
       stateOf: (conversation) => service.stateOf(conversation),
+      isWatched: (conversation) => conversations.isWatched(conversation),
+      pageUrl: () => listener?.publicUrl ?? listener?.url ?? '',
       onConversationServer: cluster?.onConversationServer ?? NO_SERVER.onConversationServer,
     });
     const sockets = (): number => listener?.clients() ?? 0;

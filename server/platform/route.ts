@@ -15,6 +15,8 @@ interface Input {
   body?: Content;
   /** For a body that may be larger than a command. */
   maxBytes?: number;
+  /** That of a success, if it is not 200. */
+  status?: number;
 }
 
 export interface Route extends Input {

@@ -5,6 +5,9 @@ import { response } from './response.ts';
 
 export const SCHEDULE_LIMITS = { schedules: 200, history: 50, taskLength: 20_000, unanswered: 10 } as const;
 
+/** For one webhook: a body's size, the deliveries in an hour, those that wait for their runs, and those known as repeats. */
+export const WEBHOOK_LIMITS = { bytes: 256 * 1024, perHour: 60, waiting: 20, remembered: 1000 } as const;
+
 const words = (limit: number) =>
   z.string().trim().min(1, 'is empty').max(limit, `is longer than the limit of ${limit} characters`);
 
@@ -15,7 +18,11 @@ export const Timing = z.object({
 export type Timing = z.infer<typeof Timing>;
 
 export const ScheduleFields = z.strictObject({
-  ...Timing.shape,
+  ...Timing.partial().shape,
+  webhook: z
+    .boolean()
+    .optional()
+    .describe('A signed delivery starts a run. Without it, `when` and `timeZone` are needed.'),
   name: words(100),
   task: words(SCHEDULE_LIMITS.taskLength).describe('The first message of each run.'),
   role: words(200).optional().describe("The first agent's role. Without one, the Team Leader leads the team."),
@@ -34,7 +41,7 @@ export type ScheduleFields = z.infer<typeof ScheduleFields>;
 
 export const Run = z.object({
   id: z.string(),
-  dueAt: z.number().optional().describe('When it was due. Absent if the user started it.'),
+  dueAt: z.number().optional().describe('When it was due, or delivered. Absent if the user started it.'),
   startedAt: z.number(),
   endedAt: z.number().optional().describe('Until it has ended or paused, no other run of its schedule starts.'),
   conversation: z.string().optional(),
@@ -50,16 +57,26 @@ export const Run = z.object({
 });
 export type Run = z.infer<typeof Run>;
 
-export const Schedule = ScheduleFields.required({ workspace: true, permissions: true }).extend({
+export const Schedule = ScheduleFields.required({ timeZone: true, workspace: true, permissions: true }).extend({
   id: z.string(),
   paused: z.boolean(),
   nextAt: z
     .number()
     .optional()
     .describe('In the past while a due run waits for the one before it. Absent when no time is left.'),
+  waiting: z.number().optional().describe('How many deliveries wait for their runs.'),
+  url: z.string().optional().describe("Its webhook's address."),
+  secret: z.string().optional().describe("Its webhook's secret, only in the answer to the request that made it."),
   runs: z.array(Run).describe('The newest first.'),
 });
 export type Schedule = z.infer<typeof Schedule>;
+
+export const Delivered = z.object({
+  outcome: z
+    .enum(['queued', 'repeated', 'ignored'])
+    .describe("Only `queued` starts a run. GitHub's ping is `ignored`."),
+});
+export type Delivered = z.infer<typeof Delivered>;
 
 /** Without `run`, it marks all of them. */
 export const ReadMark = z.object({ run: z.string().optional() });

@@ -47,6 +47,28 @@ const hosts = z.array(
 /** A value, or `${VARIABLE}`. */
 const secret = z.string().min(1);
 
+export const NotifyFormat = z.enum(['json', 'ntfy', 'slack', 'discord']);
+export type NotifyFormat = z.infer<typeof NotifyFormat>;
+
+/** Stands for a stored secret in what the API returns. */
+export const HIDDEN = '(hidden)';
+export const VARIABLE = /^\$\{(\w+)\}$/;
+
+/** Where notifications go. Whoever has the address can post to it, so it is a secret. */
+const Receiver = z.strictObject({
+  url: secret.refine((url) => VARIABLE.test(url) || (/^https?:\/\//i.test(url) && URL.canParse(url)), {
+    error: 'must begin with http:// or https://, or name a variable',
+  }),
+  format: NotifyFormat.optional(),
+});
+export type Receiver = z.infer<typeof Receiver>;
+
+export const NotifyTest = z.object({
+  link: z.string().describe('Where the test leads.'),
+  results: z.array(z.object({ problem: z.string().optional() })).describe('One for each receiver, in order.'),
+});
+export type NotifyTest = z.infer<typeof NotifyTest>;
+
 /** settings.json. It is strict, because a misspelt limit that is silently ignored is a limit that does not hold. */
 export const Settings = z.strictObject({
   permissions: Permissions.default('workspace'),
@@ -80,6 +102,7 @@ export const Settings = z.strictObject({
   hooks: z.record(z.string(), z.unknown()).optional(),
   /** Hooks that run outside the sandbox, each by its command and its file, which is this one by default. */
   unsandboxedHooks: z.array(z.strictObject({ command: z.string(), file: z.string().optional() })).optional(),
+  notify: z.array(Receiver).default([]),
   /** A conversation with no event for this many days is deleted, unless it is working. */
   retentionDays: z.number().int().positive().optional(),
   /** Workspaces whose own hooks, `allow` rules, MCP servers and overrides of the leader take effect. */
@@ -90,6 +113,3 @@ export const Settings = z.strictObject({
     .default({}),
 });
 export type Settings = z.infer<typeof Settings>;
-
-/** Stands for a stored secret in what the API returns. */
-export const HIDDEN = '(hidden)';

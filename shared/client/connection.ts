@@ -61,6 +61,7 @@ async function refusalOf(url: string, token: string): Promise<Refusal | undefine
 export class Connection {
   private socket?: WebSocket;
   private online = false;
+  private away = false;
   private failures = 0;
   protected closed?: Refusal;
   private timer?: ReturnType<typeof setTimeout>;
@@ -108,6 +109,16 @@ export class Connection {
       this.subscriptions.delete(conversation);
       if (this.online) this.leave(conversation);
     };
+  }
+
+  /** While away, it follows no conversation, so the server knows that nobody watches. It catches up on its return. */
+  setAway(away: boolean): void {
+    if (away === this.away) return;
+    this.away = away;
+    if (!this.online) return;
+    for (const conversation of this.subscriptions.keys())
+      if (away) this.leave(conversation);
+      else this.resubscribe(conversation);
   }
 
   /** Requests fail from now on. Subscribers are told only if there is a `reason`. */
@@ -192,7 +203,7 @@ export class Connection {
 
   private resubscribe(conversation: string): void {
     const subscription = this.subscriptions.get(conversation);
-    if (!subscription) return;
+    if (!subscription || this.away) return;
     const { subscriber, after } = subscription;
     subscriber.onReset?.();
     const isCurrent = (): boolean => this.subscriptions.get(conversation) === subscription;

@@ -18,21 +18,34 @@ const command = <Type extends string, Shape extends z.ZodRawShape>(type: Type, d
   z.object({ type: z.literal(type), id: CommandId, ...shape }).register(z.globalRegistry, { description });
 const conversation = name;
 
+export const CreateFields = {
+  role: name.optional().describe('That of the first agent; by default `team-leader`.'),
+  workspace: name.optional().describe("By default the server's. An operator names one of theirs exactly."),
+  permissions: Permissions.optional(),
+  supervision: Supervision.optional(),
+  budget: Budget.optional(),
+  model: name.optional().describe('For every agent whose role names none.'),
+  workflow: name.optional(),
+  branch: z
+    .boolean()
+    .optional()
+    .describe('The team works in a checkout of its own, on a new branch, and leaves the workspace as it is.'),
+  demo: z.boolean().optional().describe('Run the scripted demo model in a workspace of its own.'),
+};
+
+export const MessageFields = {
+  text,
+  data: z
+    .string()
+    .max(INPUT_LIMITS.dataLength, `is longer than the limit of ${INPUT_LIMITS.dataLength} characters`)
+    .optional()
+    .describe(
+      "Text that others wrote, such as an issue. It follows as mail from `outside`, without the user's authority.",
+    ),
+};
+
 export const Command = z.discriminatedUnion('type', [
-  command('create', 'Starts a conversation, which waits for its first message.', {
-    role: name.optional().describe('That of the first agent; by default `team-leader`.'),
-    workspace: name.optional().describe("By default the server's. An operator names one of theirs exactly."),
-    permissions: Permissions.optional(),
-    supervision: Supervision.optional(),
-    budget: Budget.optional(),
-    model: name.optional().describe('For every agent whose role names none.'),
-    workflow: name.optional(),
-    branch: z
-      .boolean()
-      .optional()
-      .describe('The team works in a checkout of its own, on a new branch, and leaves the workspace as it is.'),
-    demo: z.boolean().optional().describe('Run the scripted demo model in a workspace of its own.'),
-  }),
+  command('create', 'Starts a conversation, which waits for its first message.', CreateFields),
   command('subscribe', 'Follows a conversation. The reply comes when you have caught up.', {
     conversation,
     after: seq.optional().describe('The last event that you have. Without it, you start from a snapshot.'),
@@ -41,7 +54,7 @@ export const Command = z.discriminatedUnion('type', [
   command('history', 'Gives the 500 events that end just before `before`.', { conversation, before: seq }),
   command('send', 'Sends a message, or answers a question. It resumes a paused team.', {
     conversation,
-    text,
+    ...MessageFields,
     to: name.optional().describe('An agent, or `all`; by default `leader`.'),
     when: z
       .enum(['now', 'after'])

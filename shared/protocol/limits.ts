@@ -2,6 +2,8 @@
 export const INPUT_LIMITS = {
   /** One message from a user, in UTF-16 units. */
   textLength: 200_000,
+  /** The outside data that goes with one. */
+  dataLength: 300_000,
   titleLength: 200,
   /** Files with one message, and the size of each. */
   attachments: 10,

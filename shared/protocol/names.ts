@@ -2,6 +2,8 @@
 export const LEADER = 'leader';
 export const USER = 'user';
 export const SYSTEM = 'system';
+/** The sender of data that nobody in the conversation wrote, such as a webhook's payload. */
+export const OUTSIDE = 'outside';
 
 export const LEADER_ROLE = 'team-leader';
 
@@ -41,7 +43,7 @@ export const stricterMode = (mode: PermissionMode, other = mode): PermissionMode
   PERMISSION_MODES.indexOf(other) < PERMISSION_MODES.indexOf(mode) ? other : mode;
 
 export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
-export const isAgentName = (name: string): boolean => name !== USER && name !== SYSTEM;
+export const isAgentName = (name: string): boolean => ![USER, SYSTEM, OUTSIDE].includes(name);
 
 /** The kinds of thing in a workspace's set-up, as people are told of them. */
 export const SET_UP_NOUNS = {

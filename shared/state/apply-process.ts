@@ -1,5 +1,5 @@
 import type { EventOf, TeamEvent } from '../protocol/events.ts';
-import { LEADER, USER } from '../protocol/names.ts';
+import { LEADER, OUTSIDE, USER } from '../protocol/names.ts';
 import type { Mail } from '../protocol/records.ts';
 import { headline } from '../util/text.ts';
 import type { Task } from './process-state.ts';
@@ -27,6 +27,7 @@ export function applyProcessEvent(state: TeamState, event: TeamEvent): void {
       const task = mail?.kind === 'task' ? findTask(state, mail.task) : undefined;
       if (task?.state === 'pending') task.state = 'working';
       if (run && mail?.from === USER && mail.to === LEADER) run.request ??= { message: mail.message, text: mail.text };
+      if (run && mail?.from === OUTSIDE && mail.to === LEADER) run.data ??= mail.text;
       return;
     }
     case 'check.changed':

@@ -44,6 +44,8 @@ export const WorkflowRun = z.object({
   node: z.string().optional(),
   /** The user's first message in this run, which later ones must not crowd out. */
   request: z.object({ message: z.string(), text: z.string() }).optional(),
+  /** The outside data that came with it. */
+  data: z.string().optional(),
   /** The nodes that it has entered, each once. */
   visited: z.array(z.string()),
   /** The leader's model calls in this node. */

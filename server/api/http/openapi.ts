@@ -25,6 +25,7 @@ const TOPICS: Record<string, string[]> = {
   Conversations: ['conversations', 'search'],
   'Roles, skills and workflows': ['roles', 'skills', 'workflows'],
   'MCP servers': ['mcp'],
+  Schedules: ['schedules', 'webhooks'],
 };
 
 function topicOf(path: string): string {
@@ -55,7 +56,7 @@ const contentOf = (given: Content | Content[]): object =>
       .map((one) => (typeof one === 'string' ? [one, {}] : ['application/json', { schema: jsonSchema(one, refer) }])),
   );
 
-function operationOf(path: string, { who, summary, query, body, response }: Route): object {
+function operationOf(path: string, { who, summary, query, body, response, status = 200 }: Route): object {
   const { properties = {}, required = [] } = query ? jsonSchema(query) : {};
   const inPath = [...path.matchAll(/:(\w+)/g)].map(([, name]) => ({
     name,
@@ -76,7 +77,7 @@ function operationOf(path: string, { who, summary, query, body, response }: Rout
     parameters: [...inPath, ...inQuery],
     requestBody: body && { required: true, content: contentOf(body) },
     responses: {
-      200: { description: 'Done.', content: contentOf(response) },
+      [status]: { description: 'Done.', content: contentOf(response) },
       default: who === 'anyone' ? undefined : { $ref: '#/components/responses/Failure' },
     },
   };

@@ -20,6 +20,7 @@ import { type Tokens, tokenIn } from '../people/tokens.ts';
 import type { Services } from '../services.ts';
 import { conversationRoutes } from './conversation-routes.ts';
 import type { Site } from './site.ts';
+import { startRoute } from './start-route.ts';
 
 declare module 'hono' {
   interface ContextVariableMap {
@@ -47,6 +48,8 @@ const SettingsPatch = z
 const limitBody: MiddlewareHandler = (c, next) => {
   const maxSize = routeOf(c).maxBytes ?? INPUT_LIMITS.commandBytes;
   const onError = (): never => {
+    // The rest of the body is never read, so the client must not send another request after it.
+    c.header('Connection', 'close');
     throw tooLarge('The request', maxSize);
   };
   return bodyLimit({ maxSize, onError })(c, next);
@@ -81,6 +84,7 @@ export function createRoutes(
     },
   );
   app.use('/api/*', async (c, next) => {
+    if (routeOf(c).who === 'anyone') return next();
     const { incoming, outgoing } = c.env;
     const ended = new AbortController();
     const closed = new Promise((resolve) => outgoing.on('close', resolve)).then(() => ended.abort());
@@ -128,6 +132,7 @@ export function createRoutes(
     c.json(services.settings.change(parseJson(await c.req.text()))),
   );
   app.route('/api', conversationRoutes(services));
+  app.route('/api', startRoute(services));
   app.route('/api', tokenRoutes(tokens, site.publicUrl));
   for (const routes of services.routes) app.route('/api', routes);
 

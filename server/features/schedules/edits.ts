@@ -1,7 +1,7 @@
 // What a user, or an agent with their approval, can do to the schedules.
 
 import { nanoid } from 'nanoid';
-import { ScheduleFields } from '../../../shared/api/schedules.ts';
+import { ScheduleFields, Timing } from '../../../shared/api/schedules.ts';
 import { LEADER_ROLE } from '../../../shared/protocol/names.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
@@ -10,6 +10,7 @@ import { redact } from '../../platform/secrets/secrets.ts';
 import { findRole, requireModel } from '../../team/loop/members.ts';
 import type { Repository, StoredSchedule } from './repository.ts';
 import { comingTimes, nextTime } from './timing.ts';
+import { newSecret } from './webhook.ts';
 
 export type Edits = ReturnType<typeof createEdits>;
 
@@ -19,6 +20,8 @@ export function createEdits(host: Host, repository: Repository) {
   /** Refuses a workspace, role, workflow or model that does not exist, and fills in the server's defaults. */
   function checked(given: unknown) {
     const fields = parseOrRefuse(ScheduleFields, given);
+    // Only a webhook can do without a time, and a time never without its zone.
+    if (fields.when || !fields.webhook) parseOrRefuse(Timing, fields);
     const secrets = host.secrets();
     const clean = { ...fields, name: redact(fields.name, secrets), task: redact(fields.task, secrets) };
     // Hiding a secret can make a text longer.
@@ -28,24 +31,33 @@ export function createEdits(host: Host, repository: Repository) {
     if (!findRole(catalog.roles(workspace), role)) throw new Refusal('not_found', `There is no role "${role}".`);
     requireModel(host.models, model);
     if (workflow) workflows.require(workspace, workflow);
-    return { ...valid, workspace, permissions };
+    return { ...valid, workspace, permissions, timeZone: valid.timeZone ?? 'UTC' };
   }
 
   /** A new schedule that is valid, and not yet saved. */
   function draft(given: unknown): StoredSchedule {
     const fields = checked(given);
-    return { ...fields, id: nanoid(), paused: false, nextAt: comingTimes(fields, 1)[0], runs: [] };
+    const secret = fields.webhook ? newSecret() : undefined;
+    return { ...fields, id: nanoid(), paused: false, nextAt: comingTimes(fields, 1)[0], runs: [], secret };
   }
 
   return {
     draft,
     create: (given: unknown) => repository.add(draft(given)),
 
-    replace: (id: string, given: unknown) =>
-      repository.change(id, ({ when, timeZone, paused, nextAt, runs }) => {
+    /** `secretIfNew` is for a webhook that this adds. One that it removes takes its deliveries with it. */
+    replace: (id: string, given: unknown, secretIfNew: string) =>
+      repository.change(id, ({ when, timeZone, paused, nextAt, runs, secret = secretIfNew, waiting, received }) => {
         const fields = checked(given);
         const retimed = fields.when !== when || fields.timeZone !== timeZone;
-        return { ...fields, id, paused, nextAt: retimed ? comingTimes(fields, 1)[0] : nextAt, runs };
+        const ofWebhook = fields.webhook ? { secret, waiting, received } : {};
+        return { ...fields, id, paused, nextAt: retimed ? comingTimes(fields, 1)[0] : nextAt, runs, ...ofWebhook };
+      }),
+
+    renewSecret: (id: string) =>
+      repository.change(id, (schedule) => {
+        if (!schedule.webhook) throw new Refusal('conflict', 'This schedule has no webhook.');
+        return { ...schedule, secret: newSecret() };
       }),
 
     pause: (id: string) => repository.change(id, (schedule) => ({ ...schedule, paused: true })),

@@ -9,9 +9,15 @@ import { coalesce } from './coalesce.ts';
 
 export const RECORD_KIND = 'schedule';
 
-/** A run keeps its `task` until that is sent, so that a repeat after a crash is the same message even after an edit. */
-export type StoredRun = Run & { task?: string };
-export type StoredSchedule = Omit<Schedule, 'runs'> & { runs: StoredRun[] };
+/** A run keeps its `task` and `data` until they are sent, so that a repeat after a crash is the same message even after an edit. */
+export type StoredRun = Run & { task?: string; data?: string };
+
+export interface StoredSchedule extends Omit<Schedule, 'runs' | 'waiting' | 'url'> {
+  runs: StoredRun[];
+  /** Its webhook's deliveries, the oldest first: those that have yet to run, and all the latest. */
+  waiting?: { at: number; data: string }[];
+  received?: { at: number; digest: string }[];
+}
 
 interface ScheduleRecord {
   /** The order of creation, in which schedules are listed. */
@@ -36,10 +42,15 @@ const noSuchSchedule = (id: string): Refusal => new Refusal('not_found', `There 
 export function createRepository({ records, signals }: Host) {
   const mutex = keyedMutex();
 
+  /** Those of every webhook that this server has read. */
+  const secrets = new Set<string>();
+
   const read = coalesce(async () => {
-    return (await records.records(RECORD_KIND))
+    const all = (await records.records(RECORD_KIND))
       .map(({ version, json }) => ({ version, ...(JSON.parse(json) as ScheduleRecord) }))
       .sort((a, b) => a.rank - b.rank);
+    for (const { schedule } of all) if (schedule.secret) secrets.add(schedule.secret);
+    return all;
   });
 
   async function find(id: string) {
@@ -72,6 +83,7 @@ export function createRepository({ records, signals }: Host) {
   }
 
   return {
+    secrets: (): string[] => [...secrets],
     all: async (): Promise<StoredSchedule[]> => (await read()).map(({ schedule }) => schedule),
     get: async (id: string): Promise<StoredSchedule> => (await find(id)).schedule,
 

@@ -12,13 +12,13 @@ import { openRun, type StoredRun, type StoredSchedule } from './repository.ts';
 export type Runner = ReturnType<typeof createRunner>;
 
 /** Adds a run. A paused run becomes `stopped`, and its conversation stays as it is. */
-export function withNewRun(schedule: StoredSchedule, dueAt?: number): StoredSchedule {
+export function withNewRun(schedule: StoredSchedule, dueAt?: number, data?: string): StoredSchedule {
   const { task } = schedule;
   const paused = openRun(schedule);
   const runs = schedule.runs.map(
     (run): StoredRun => (run === paused ? { ...run, state: 'stopped', endedAt: Date.now() } : run),
   );
-  const run: StoredRun = { id: nanoid(), dueAt, startedAt: Date.now(), state: 'starting', unread: false, task };
+  const run: StoredRun = { id: nanoid(), dueAt, startedAt: Date.now(), state: 'starting', unread: false, task, data };
   return { ...schedule, runs: [run, ...runs].slice(0, SCHEDULE_LIMITS.history) };
 }
 
@@ -49,14 +49,14 @@ export function createRunner(host: Host, repository: Repository) {
     async launch(schedule: StoredSchedule): Promise<void> {
       const run = openRun(schedule);
       if (run?.state !== 'starting') return;
-      const { id, task: text = '' } = run;
+      const { id, task: text = '', data } = run;
       let outcome: Partial<StoredRun> = { state: 'working' };
       try {
         const conversation = run.conversation ?? (await conversationFor(schedule, run));
         if (!conversation) return;
         await host.perform({ type: 'rename', id, conversation, title: schedule.name }, OWNER);
         // The run's id makes a repeat the same message.
-        await host.perform({ type: 'send', id, conversation, text }, OWNER);
+        await host.perform({ type: 'send', id, conversation, text, data }, OWNER);
       } catch (error) {
         // Anything else, such as a full disk or a shutdown, is tried again.
         if (!(error instanceof Refusal && ['invalid', 'not_found', 'conflict'].includes(error.code))) throw error;
@@ -65,7 +65,7 @@ export function createRunner(host: Host, repository: Repository) {
       await repository.changeRun(
         schedule.id,
         run,
-        (now) => now.state === 'starting' && { ...outcome, task: undefined },
+        (now) => now.state === 'starting' && { ...outcome, task: undefined, data: undefined },
       );
     },
 

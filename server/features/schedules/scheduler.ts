@@ -16,13 +16,20 @@ const RELAUNCH_AFTER_MS = 5000;
 /** Timers and the clocks of servers differ by less than this. */
 const CLOCK_SKEW_MS = 1000;
 
-const dueTime = (schedule: StoredSchedule): number =>
-  schedule.paused || activeRun(schedule) ? Infinity : (schedule.nextAt ?? Infinity);
+function dueTime(schedule: StoredSchedule): number {
+  if (schedule.paused || activeRun(schedule)) return Infinity;
+  return Math.min(schedule.nextAt ?? Infinity, schedule.waiting?.[0]?.at ?? Infinity);
+}
 
-/** One write both records the run and moves the schedule on. However many times have passed, they make one run. */
+/**
+ * One write both records the run and moves the schedule on. However many times have passed, they make one run,
+ * while each delivery has its own.
+ */
 function withDueRun(schedule: StoredSchedule): StoredSchedule {
   const due = dueTime(schedule);
   if (due > Date.now() + CLOCK_SKEW_MS) return schedule;
+  const [delivery, ...waiting] = schedule.waiting ?? [];
+  if (delivery?.at === due) return withNewRun({ ...schedule, waiting }, due, delivery.data);
   return withNewRun({ ...schedule, nextAt: nextTime(schedule, Math.max(due, Date.now())) }, due);
 }
 

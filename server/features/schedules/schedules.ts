@@ -16,7 +16,8 @@ export function createSchedules(host: Host): Feature {
   const forLeader = { tools: [scheduleTool(host, edits)] };
   return {
     equip: ({ agent }) => (agent === LEADER ? forLeader : {}),
-    routes: scheduleRoutes(repository, edits, scheduler),
+    routes: scheduleRoutes(host, repository, edits, scheduler),
+    secrets: repository.secrets,
     start: scheduler.start,
     // If this fails, the conversation is gone all the same.
     erase: (conversation) => runner.forget(conversation).catch((error) => log.error(error)),

@@ -4,14 +4,17 @@ import { lazyPackage } from '../../platform/lazy-package.ts';
 
 const croner = lazyPackage<typeof import('croner')>('croner');
 
-/** Up to `count` times that follow `after`. */
-function timesAfter({ when, timeZone }: Timing, after: number, count: number): number[] {
-  const { Cron } = croner();
+function requireZone(timeZone: string): void {
   try {
     new Intl.DateTimeFormat('en', { timeZone });
   } catch {
     throw new Refusal('invalid', `"${timeZone}" is not a time zone. Use a name such as Europe/Berlin or UTC.`);
   }
+}
+
+/** Up to `count` times that follow `after`. */
+function timesAfter({ when, timeZone }: Timing, after: number, count: number): number[] {
+  const { Cron } = croner();
   try {
     const rule = new Cron(when.replace(/^(\d{4}-\d\d-\d\d) /, '$1T'), { timezone: timeZone, mode: '5-part' });
     const times: number[] = [];
@@ -29,11 +32,17 @@ function timesAfter({ when, timeZone }: Timing, after: number, count: number): n
   }
 }
 
-export const nextTime = (timing: Timing, after = Date.now()): number | undefined => timesAfter(timing, after, 1)[0];
+/** A schedule that only its webhook starts has no `when`. */
+type MaybeTimed = { when?: string; timeZone: string };
+
+export const nextTime = ({ when, timeZone }: MaybeTimed, after = Date.now()): number | undefined =>
+  when ? timesAfter({ when, timeZone }, after, 1)[0] : undefined;
 
 /** Refuses a timing that will never come. */
-export function comingTimes(timing: Timing, count: number): number[] {
-  const times = timesAfter(timing, Date.now(), count);
+export function comingTimes({ when, timeZone }: MaybeTimed, count: number): number[] {
+  requireZone(timeZone);
+  if (!when) return [];
+  const times = timesAfter({ when, timeZone }, Date.now(), count);
   if (times.length > 0) return times;
-  throw new Refusal('invalid', `"${timing.when}" names no time in the future in ${timing.timeZone}.`);
+  throw new Refusal('invalid', `"${when}" names no time in the future in ${timeZone}.`);
 }

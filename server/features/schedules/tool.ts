@@ -3,6 +3,7 @@ import type { ScheduleFields } from '../../../shared/api/schedules.ts';
 import type { Host } from '../../app/feature.ts';
 import type { Scope, Tool } from '../../team/tool.ts';
 import type { Edits } from './edits.ts';
+import type { StoredSchedule } from './repository.ts';
 import { comingTimes } from './timing.ts';
 
 const parameters = z.object({
@@ -25,7 +26,7 @@ const fieldsOf = (args: Args, scope: Scope): ScheduleFields => ({
   permissions: scope.permissions,
 });
 
-function describeTimes(fields: ScheduleFields): string {
+function describeTimes(fields: StoredSchedule): string {
   const { timeZone } = fields;
   const clock = new Intl.DateTimeFormat('en-GB', { timeZone, dateStyle: 'full', timeStyle: 'short' });
   const times = comingTimes(fields, 3).map((time) => clock.format(time));

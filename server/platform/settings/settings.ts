@@ -1,14 +1,14 @@
-import { HIDDEN, Settings } from '../../../shared/api/settings.ts';
+import { HIDDEN, Settings, VARIABLE } from '../../../shared/api/settings.ts';
 import { parseOrRefuse } from '../../../shared/protocol/refusal.ts';
 import { isObject } from '../../../shared/util/is-object.ts';
 import type { DataFolder } from '../data/data-folder.ts';
 import { log } from '../log.ts';
 import type { Signals } from '../signals.ts';
+import { hideAddress, revealAddresses } from './hidden-receivers.ts';
 import { withValue } from './jsonc/edit.ts';
 import { editJsonFile, readJsonFile } from './jsonc/file.ts';
 
 const FILE = 'settings.json';
-const VARIABLE = /^\$\{(\w+)\}$/;
 
 /** settings.json, as it was when it was last read without a fault. */
 export class SettingsFile {
@@ -51,13 +51,17 @@ export class SettingsFile {
   /** For showing: secrets are hidden, though not the names of variables. */
   describe(): Settings {
     this.reload();
-    return mapSecrets(this.read().checked, (written) => (VARIABLE.test(written) ? written : HIDDEN));
+    const { checked } = this.read();
+    const notify = checked.notify.map((receiver) => ({ ...receiver, url: hideAddress(receiver.url) }));
+    return { ...mapSecrets(checked, (written) => (VARIABLE.test(written) ? written : HIDDEN)), notify };
   }
 
   /** Applies a JSON merge patch, in which null restores a default and a hidden secret stays as it is. */
   change(patch: unknown): Settings {
-    const written = merge(this.read().written, patch);
-    parseOrRefuse(Settings, written);
+    const saved = this.read();
+    const written = merge(saved.written, patch);
+    const { notify } = parseOrRefuse(Settings, written);
+    if (isObject(written) && written.notify) written.notify = revealAddresses(notify, saved.checked.notify);
     editJsonFile(this.data.file(FILE), (text) => withValue(text, written));
     this.signals?.emit('records', { kind: FILE });
     return this.describe();
@@ -69,10 +73,11 @@ export class SettingsFile {
 }
 
 function mapSecrets(settings: Settings, change: (secret: string) => string): Settings {
-  const { search, grants } = settings;
+  const { search, grants, notify } = settings;
   if (search?.apiKey) search.apiKey = change(search.apiKey);
   for (const { secrets } of Object.values(grants))
     for (const [name, value] of Object.entries(secrets)) secrets[name] = change(value);
+  for (const receiver of notify) receiver.url = change(receiver.url);
   return settings;
 }
 

@@ -1,5 +1,5 @@
 import { LEADER, SYSTEM, USER } from '../../../shared/protocol/names.ts';
-import type { Approval } from '../../../shared/protocol/records.ts';
+import type { Approval, Mail } from '../../../shared/protocol/records.ts';
 import type { Review } from '../../../shared/state/process-state.ts';
 import { currentTask, findAgent, owedBy } from '../../../shared/state/team-queries.ts';
 import { clip } from '../../../shared/util/text.ts';
@@ -63,16 +63,19 @@ export function closeReview(team: Team, { reviewer, purpose, subject }: Review, 
   dismiss(team, agent);
 }
 
+/** An agent's unread mail from one sender, without what its input gates have yet to pass. */
+export function unreadFrom(team: Team, sender: string, agent = LEADER): Mail[] {
+  const isGuarded = isScreened(team, agent);
+  const { inbox = [] } = findAgent(team.state, agent) ?? {};
+  return inbox.filter(({ from, screened }) => from === sender && (screened || !isGuarded));
+}
+
 /** What the user has said to an agent, as evidence of what they want. No message is cut, since any line may be a rule. */
 export function usersWords(team: Team, agent = LEADER): string {
   const { state, projections } = team;
   const { userMail } = projections.contexts.of(agent);
-  const isGuarded = isScreened(team, agent);
   // A workflow's first stage begins before the leader has read what it is for.
-  const unread = findAgent(state, agent)?.inbox.filter(
-    ({ from, screened }) => from === USER && (screened || !isGuarded),
-  );
-  const latest = latestWithin([...userMail, ...(unread ?? [])], USERS_WORDS_LENGTH);
+  const latest = latestWithin([...userMail, ...unreadFrom(team, USER, agent)], USERS_WORDS_LENGTH);
   const request = agent === LEADER && state.workflow?.status === 'running' && state.workflow.request;
   const words = request && !latest.some(({ message }) => message === request.message) ? [request, ...latest] : latest;
   if (words.length === 0) return '';

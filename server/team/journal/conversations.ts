@@ -97,6 +97,10 @@ export class Conversations {
     return this.get(id).use(decision);
   }
 
+  isWatched(id: string): boolean {
+    return this.loaded.get(id)?.feed.isWatched ?? false;
+  }
+
   has(id: string): boolean {
     return this.loaded.has(id);
   }

@@ -12,6 +12,7 @@ import { reconsiderApprovals } from '../decisions/step.ts';
 import { questionFor, urgencyOfAnswer } from '../mail/answers.ts';
 import { answerCall } from '../mail/call-questions.ts';
 import { notify, post, reply } from '../mail/mail.ts';
+import { postOutsideData } from '../mail/outside-data.ts';
 import { runSlashCommand } from '../process/slash.ts';
 import type { SlashCommand } from '../slash-command.ts';
 import type { Team } from '../team.ts';
@@ -30,8 +31,15 @@ export interface LookedUp {
 
 /** Returns the id of the message, or of the first when it goes to all. */
 export function send(team: Team, id: string, fields: Fields<'send'>, { images, command }: LookedUp = {}): string {
-  const { text, to = LEADER, when = 'now', answers, attachments, person } = fields;
-  const content = [to.toLowerCase(), when, text, attachments, ...(answers ? [answers] : [])];
+  const { text, to = LEADER, when = 'now', answers, attachments, data, person } = fields;
+  const content = [
+    to.toLowerCase(),
+    when,
+    text,
+    attachments,
+    ...(answers ? [answers] : []),
+    ...(data ? [{ data }] : []),
+  ];
   const digest = hash('sha256', JSON.stringify(content), 'base64url');
   const earlier = team.projections.sends.get(id);
   if (earlier?.digest === digest) return earlier.message;
@@ -49,12 +57,14 @@ export function send(team: Team, id: string, fields: Fields<'send'>, { images, c
   // An answer may well be a word such as `/health`.
   if (command instanceof Refusal && !question) throw command;
   const more = { ...sent, skills: skillsNamedIn(team, text), attachments, images };
+  if (data && question) throw new Refusal('invalid', 'An answer takes no data. Send it with "answers": null.');
   if (state.paused && !fields.keepPaused) resume(team, {}, person);
   if (question?.during) return answerCall(team, question, text, sent);
   if (question)
     return reply(team, question, 'answer', text, { ...more, urgency: urgencyOfAnswer(state, question, text) });
   const mail = { from: USER, kind: 'user', text: commandWords ?? text, urgency: when, ...more } as const;
   const [first = ''] = recipients.map(({ name }) => post(team, { ...mail, to: name }));
+  if (data) for (const { name } of recipients) postOutsideData(team, name, data);
   return first;
 }
 

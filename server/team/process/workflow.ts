@@ -1,12 +1,13 @@
-import { LEADER, sameName, USER } from '../../../shared/protocol/names.ts';
+import { LEADER, OUTSIDE, sameName, USER } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { WorkflowNode } from '../../../shared/protocol/workflow.ts';
 import type { WorkflowRun } from '../../../shared/state/process-state.ts';
 import { findAgent } from '../../../shared/state/team-queries.ts';
 import { clip } from '../../../shared/util/text.ts';
-import { membersResults, startReview, usersWords } from '../decisions/reviewers.ts';
+import { membersResults, startReview, unreadFrom, usersWords } from '../decisions/reviewers.ts';
 import { findRole, rolesOnOffer, startMember } from '../loop/members.ts';
 import { notify, post } from '../mail/mail.ts';
+import { postOutsideData } from '../mail/outside-data.ts';
 import type { Team } from '../team.ts';
 
 type Node<Kind extends WorkflowNode['kind']> = Extract<WorkflowNode, { kind: Kind }>;
@@ -120,6 +121,8 @@ function beginStage(team: Team, run: WorkflowRun, node: Node<'stage'>, feedback:
   const text = [brief, usersWords(team), reportsOf(run)].filter(Boolean).join('\n\n');
   const task = `T${team.state.counts.tasks + 1}`;
   post(team, { from: LEADER, to: member, kind: 'task', text, urgency: 'wake', task, stage: true });
+  const data = run.data ?? unreadFrom(team, OUTSIDE)[0]?.text;
+  if (data && !earlier) postOutsideData(team, member, data);
   notify(
     team,
     LEADER,

@@ -19,7 +19,7 @@ export const routesIn = ({ paths }) =>
           required: inQuery.filter(({ required }) => required).map(({ name }) => name),
         },
         body: requestBody?.content['application/json']?.schema,
-        responses: responses[200].content,
+        responses: Object.values(responses)[0].content,
       };
     }),
   );

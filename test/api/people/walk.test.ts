@@ -100,6 +100,7 @@ test('every route answers each kind of token as it should, and with what its sch
   await walk('GET /api/tokens', OWNERS);
   await walk('DELETE /api/tokens/:name', OWNERS, { name: 'Nina' });
 
+  await walk('POST /api/settings/notify/test', OWNERS);
   await walk('GET /api/conversations', WATCHERS);
   expect((await walk('GET /api/search', WATCHERS, { query: { q: 'Done' } })).hits).toHaveLength(1);
   const exported = await walk('GET /api/conversations/:id/export', WATCHERS, { query: { format: 'jsonl' } });
@@ -179,12 +180,20 @@ test('every route answers each kind of token as it should, and with what its sch
     body: { text: '- Tabs.', version: notes.version },
   });
 
+  await walk('POST /api/conversations', [401, 403, 403, 201, 201], {
+    query: { wait: 'true' },
+    body: { text: 'Look', workspace: muster.workspace, permissions: 'ask' },
+  });
+
   const timing = { when: '0 9 1 1 *', timeZone: 'UTC' };
-  const fields = { ...timing, name: 'Yearly', task: 'Look.' };
+  const fields = { ...timing, name: 'Yearly', task: 'Look.', webhook: true };
   await walk('POST /api/schedules/preview', OWNERS, { body: timing });
   const { id } = await walk('POST /api/schedules', OWNERS, { body: fields });
   await walk('PUT /api/schedules/:id', OWNERS, { id, body: fields });
   for (const action of ['pause', 'resume', 'run']) await walk(`POST /api/schedules/:id/${action}`, OWNERS, { id });
+  await walk('POST /api/schedules/:id/secret', OWNERS, { id });
+  // No token stands in for a signature.
+  await walk('POST /api/webhooks/:id', failing(OPEN, 401), { id, body: '{}' });
   await walk('GET /api/schedules', OWNERS);
   await walk('GET /api/schedules/unread', OWNERS);
   await walk('POST /api/schedules/:id/read', OWNERS, { id, body: {} });

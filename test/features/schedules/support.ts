@@ -1,9 +1,24 @@
+import { createHmac } from 'node:crypto';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { vi } from 'vitest';
 import { startMuster } from '../../support/muster.ts';
 
 export const YEARLY = { name: 'Digest', task: 'Write the digest', when: '0 9 1 1 *', timeZone: 'UTC' };
+
+export const ON_WEBHOOK = { name: 'Triage', task: 'Label the issue', webhook: true };
+
+/** Delivers `body` to a schedule's webhook as GitHub would, and gives the status and the outcome or the error's words. */
+export async function deliver({ url, secret }, body, headers) {
+  const signature = `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`;
+  const response = await fetch(url, {
+    method: 'POST',
+    body,
+    headers: { 'X-Hub-Signature-256': signature, 'X-GitHub-Delivery': crypto.randomUUID(), ...headers },
+  });
+  const { outcome, error } = await response.json();
+  return `${response.status} ${outcome ?? error.message}`;
+}
 
 export async function startSchedules(options) {
   const muster = await startMuster(options);

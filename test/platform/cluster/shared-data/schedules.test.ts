@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { expect, test, vi } from 'vitest';
-import { YEARLY } from '../../../features/schedules/support.ts';
+import { deliver, ON_WEBHOOK, YEARLY } from '../../../features/schedules/support.ts';
 import { ask, get } from '../../../library/editor/support.ts';
 import { tempFolder } from '../../../support/folders.ts';
 import { times } from '../../../support/model.ts';
@@ -42,5 +42,22 @@ test('a run whose server dies in mid-launch is started by another, once', async 
   await doomed.kill();
   await obstacle.end();
   expect(await allAre(await add(), 'done')).toMatchObject([{ runs: [{ summary: 'Written.' }] }]);
+  expect(model.requests).toHaveLength(1);
+});
+
+test('a delivery that reaches two servers at once, and a third after both have died, runs once', async (context) => {
+  const { add, model } = await prepareServers(context, { script: { leader: () => 'Labelled.' } });
+  const servers = await Promise.all([add(), add()]);
+  const post = { method: 'POST', body: JSON.stringify(ON_WEBHOOK) };
+  const { id, secret } = await (await servers[0].api('/schedules', post)).json();
+  const deliverTo = ({ url }) => deliver({ url: `${url}/api/webhooks/${id}`, secret }, '{"issue": 1}\0');
+  const outcomes = await Promise.all(times(6, (index) => deliverTo(servers[index % 2])));
+  expect(outcomes.sort()).toEqual(['200 queued', ...times(5, () => '200 repeated')]);
+  await allAre(servers[1], 'done');
+
+  await Promise.all(servers.map((server) => server.kill()));
+  const third = await add();
+  expect(await deliverTo(third)).toBe('200 repeated');
+  expect(await allAre(third, 'done')).toMatchObject([{ waiting: 0, runs: [{ summary: 'Labelled.' }] }]);
   expect(model.requests).toHaveLength(1);
 });
