@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import { printable } from '../../shared/util/printable.ts';
+import { unlessFails } from '../../shared/util/unless-fails.ts';
 import type { Host } from '../app/feature.ts';
 import { createHost } from '../app/host.ts';
 import type { Options } from '../app/options.ts';
@@ -21,6 +22,12 @@ export function waitingNotice(host: Host): string | undefined {
   return printable(
     `Changes to these files wait for your approval: ${names}. See them with "muster approve", or on Muster’s page.`,
   );
+}
+
+/** For the end of a command in which the team worked. */
+export function mentionWaiting(options: Options): void {
+  const waiting = unlessFails(() => waitingNotice(hostOf(options)));
+  if (waiting) console.error(waiting);
 }
 
 /** Without a terminal it only shows them. */

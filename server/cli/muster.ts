@@ -92,20 +92,42 @@ const program = new Command('muster')
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
 
+const SETS_UP = ['model', 'workflow', 'role'];
+
+/** A command that holds a conversation, new or old. */
+const converse = (command: Command, resume: Option): Command =>
+  command
+    .addOption(new Option('-c, --continue', 'return to this workspace’s latest conversation').conflicts(SETS_UP))
+    .addOption(resume.conflicts(['continue', ...SETS_UP]))
+    .option('--model <name>', 'the model of every agent whose role names none')
+    .option('--workflow <name>', 'a workflow to follow')
+    .option('--role <id>', 'the first agent’s role');
+
+/** As the default command, the session is also given every word that names no other. */
+function requireTerminal({ args: [word] }: Command): void {
+  if (word) program.error(`error: unknown command '${word}'. See "muster --help", or give a task to "muster run".`);
+  if (!process.stdin.isTTY || !process.stderr.isTTY) program.help({ error: true });
+}
+
+converse(
+  program.command('session', { isDefault: true }),
+  new Option('-r, --resume [id]', 'return to that conversation, or pick one from a list'),
+)
+  .description('talk to the team in this terminal; the default command')
+  .allowExcessArguments()
+  .hook('preAction', requireTerminal)
+  .action(lazy(async () => (await import('./session/interactive.ts')).interactive));
+
 program
   .command('serve')
   .description('start the server and print its link')
   .hook('preAction', startServerLog)
   .action(lazy(async () => (await import('./serve.ts')).serve));
 
-program
-  .command('run')
+converse(program.command('run'), new Option('-r, --resume <id>', 'return to that conversation'))
   .description('run one conversation in the terminal')
   .argument('<task>', 'what to do', task)
   .option('--json', 'print each event frame, one a line')
-  .option('--model <name>', 'the model of every agent whose role names none')
-  .option('--workflow <name>', 'a workflow to follow')
-  .option('--role <id>', 'the first agent’s role')
   .action(lazy(async () => (await import('./run/run.ts')).run));
 
 program

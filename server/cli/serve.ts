@@ -18,7 +18,7 @@ function keepHeapSmall(): void {
 export async function serve(options: Options): Promise<void> {
   const stopped = stopRequest();
   let { address, own } = await startOrJoin(options);
-  if (address.passing) console.error('Waiting for the "muster run" that holds the data folder to end.');
+  if (address.passing) console.error('Waiting for the "muster" command that holds the data folder to end.');
   while (address.passing) {
     if (await Promise.race([stopped, sleep(200)])) return;
     ({ address, own } = await startOrJoin(options));

@@ -23,7 +23,7 @@ export function reportProgress({
   const repeat = setInterval(send, REPEAT_MS);
   return {
     onEvent(event) {
-      const line = logLine(event, false);
+      const line = logLine(event);
       if (!line) return;
       message = line;
       send();

@@ -2,29 +2,29 @@ import { describeRefused } from '../../../shared/client/attendant.ts';
 import type { Client } from '../../../shared/client/client.ts';
 import { RunError, type RunResult, type Send } from '../../../shared/client/run.ts';
 import type { FeedFrame } from '../../../shared/protocol/frames.ts';
-import { Refusal } from '../../../shared/protocol/refusal.ts';
-import type { TeamState } from '../../../shared/state/team-state.ts';
 import { printable } from '../../../shared/util/printable.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Options } from '../../app/options.ts';
 import type { Address } from '../../platform/data/data-folder.ts';
-import { hostOf, waitingNotice } from '../approve.ts';
+import { mentionWaiting } from '../approve.ts';
 import { onDemandServer } from '../on-demand-server.ts';
 import { stopRequest } from '../stop-request.ts';
-import { WrongUsage } from '../usage.ts';
-import { AgentTree } from './agent-tree.ts';
-import { attendTerminal } from './attendant.ts';
-import { Keyboard, terminalInput } from './keyboard.ts';
+import { asWrongUsage } from '../usage.ts';
+import { type Choice, chosenConversation } from '../terminal/conversations.ts';
+import { attendance } from '../terminal/input/attendance.ts';
+import { openTerminal } from '../terminal/open-terminal.ts';
+import { warning } from '../terminal/output/blocks.ts';
+import { createSandboxNotice } from '../terminal/sandbox-notice.ts';
+import { isInBackground, terminalInput } from './keyboard-access.ts';
 import { PipedInput } from './piped-input.ts';
-import { createSandboxNotice } from './sandbox-notice.ts';
+import { ProgressLog } from './progress-log.ts';
 
-interface RunOptions extends Options {
+interface RunOptions extends Options, Choice {
   json?: boolean;
-  role?: string;
-  model?: string;
-  workflow?: string;
 }
+
+/** While the keyboard is taken, Ctrl-C is only a key. */
+const interrupt = (): boolean => process.kill(process.pid, 'SIGINT');
 
 /** `muster run` is an ordinary client, of the running server or else of one that it starts for itself. */
 export async function run(task: string, options: RunOptions): Promise<void> {
@@ -35,47 +35,57 @@ export async function run(task: string, options: RunOptions): Promise<void> {
   const stop = new AbortController();
   const stopped = stopRequest().then(() => stop.abort(new Error('Stopped before the team began.')));
   const { withClient, finished } = onDemandServer(options, stopped);
-  const tree = new AgentTree();
-  const terminal = terminalInput();
-  const keyboard = terminal && new Keyboard(terminal, tree, sendTyped);
   let send: Send | undefined;
   let lostInput: unknown;
+  const input = terminalInput();
+  const controls = { send: async (words: string, to?: string) => send?.(words, to), stop: interrupt, interrupt };
+  const terminal = process.stderr.isTTY ? await openTerminal(options, input, controls) : undefined;
+  const view = terminal ?? new ProgressLog();
+  const warn = (words: string): void => view.print(warning(words));
 
-  function sendTyped(line: string): void {
-    const [, to, words = line] = /^@([\p{L}\p{N}_-]+)[,:]?\s+(.+)/u.exec(line) ?? [];
-    send?.(words, to).catch((error: unknown) => tree.log(`Not sent: ${line}\n${messageOf(error)}`));
-  }
   function onStart(given: Send): void {
     send = given;
     piped?.follow(send, (error) => {
       lostInput ??= error;
     });
+    if (input) void listen();
+  }
+  async function listen(): Promise<void> {
     // The program that writes to the pipe may need the keyboard, as for a password.
-    void Promise.resolve(piped?.ended()).then(() => keyboard?.listen());
+    await piped?.ended();
+    if (!(await isInBackground())) terminal?.listen();
   }
   function finish(): void {
-    const unsent = keyboard?.close();
-    if (unsent) tree.log(`Not sent, because the run ended first: ${unsent}`);
+    const unsent = terminal?.composer.editor.text;
+    if (unsent) warn(`Not sent, because the run ended first: ${unsent}`);
     if (piped && !piped.isDelivered)
-      tree.log(
+      warn(
         'The run ended before its input did, so the team has not seen the rest. Give slow input as a file, or no input with < /dev/null.',
       );
-    tree.finish();
+    view.close();
   }
   function print(answer: string | undefined): void {
-    if (!json && answer !== undefined) console.log(process.stdout.isTTY ? printable(answer) : answer);
+    const isOnScreen = terminal && process.stdout.isTTY;
+    if (!json && !isOnScreen && answer !== undefined) console.log(process.stdout.isTTY ? printable(answer) : answer);
+  }
+  function printFrame(frame: FeedFrame): void {
+    // While the terminal is open, `console` prints above its live rows.
+    if (process.stdout.isTTY) console.log(JSON.stringify(frame));
+    else process.stdout.write(`${JSON.stringify(frame)}\n`);
   }
 
-  function runOn(client: Client, address: Address): Promise<RunResult> {
-    const notice = createSandboxNotice(address, (line) => tree.log(line));
-    const attendance = keyboard && process.stderr.isTTY ? attendTerminal(keyboard, notice.shown) : {};
-    function onFrame(frame: FeedFrame, state: TeamState): void {
-      tree.onFrame(frame, state);
+  async function runOn(client: Client, address: Address): Promise<RunResult> {
+    const conversation = await chosenConversation(address, options);
+    if (conversation && permissions) await client.request('configure', { conversation, permissions });
+    const notice = createSandboxNotice(address, warn);
+    function onFrame(frame: FeedFrame): void {
+      view.onFrame(frame);
       notice.onFrame(frame);
-      if (json && frame.type === 'event') console.log(JSON.stringify(frame));
+      if (json && frame.type === 'event') printFrame(frame);
     }
-    const fields = { role, workspace, permissions, model, workflow, onStart, onFrame, signal: stop.signal };
-    return client.run(text, { ...fields, ...attendance }).finally(notice.shown);
+    const fields = { conversation, role, workspace, permissions, model, workflow, onStart, onFrame };
+    const attending = terminal && input ? attendance(terminal, notice.shown) : {};
+    return client.run(text, { ...fields, ...attending, signal: stop.signal }).finally(notice.shown);
   }
 
   try {
@@ -88,10 +98,9 @@ export async function run(task: string, options: RunOptions): Promise<void> {
     if (lostInput) throw new Error(`Some piped input did not reach the team. ${messageOf(lostInput)}`);
   } catch (error) {
     if (error instanceof RunError) print(error.answer);
-    throw error instanceof Refusal && error.code === 'not_found' ? new WrongUsage(error.message) : error;
+    throw asWrongUsage(error);
   } finally {
     await finished();
-    const waiting = unlessFails(() => waitingNotice(hostOf(options)));
-    if (waiting) console.error(waiting);
+    mentionWaiting(options);
   }
 }

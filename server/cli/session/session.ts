@@ -1,0 +1,135 @@
+// Bare `muster`: conversations with the team, on a terminal.
+import { homedir } from 'node:os';
+import { version } from '../../../package.json';
+import type { ServerStatus } from '../../../shared/api/conversations.ts';
+import { Attendant } from '../../../shared/client/attendant.ts';
+import type { Client } from '../../../shared/client/client.ts';
+import type { FeedFrame } from '../../../shared/protocol/frames.ts';
+import type { PermissionMode } from '../../../shared/protocol/names.ts';
+import { linkTo } from '../../../shared/protocol/socket-auth.ts';
+import { messageOf } from '../../../shared/util/text.ts';
+import type { Options } from '../../app/options.ts';
+import type { Address } from '../../platform/data/data-folder.ts';
+import { fetchJson } from '../fetch-json.ts';
+import type { Choice } from '../terminal/conversations.ts';
+import { attendance } from '../terminal/input/attendance.ts';
+import { note, warning } from '../terminal/output/blocks.ts';
+import { Feed } from '../terminal/output/feed.ts';
+import { dim, paint, safe } from '../terminal/output/style.ts';
+import { createSandboxNotice } from '../terminal/sandbox-notice.ts';
+import type { Terminal } from '../terminal/terminal.ts';
+
+const NO_MODEL =
+  'No model is connected yet. Open the link above to connect one, or start Muster with MUSTER_MODEL set to ' +
+  'provider/model and that provider’s key.';
+
+/** The conversation that the terminal shows. A new one is created by its first message. */
+export class Session {
+  conversation?: string;
+  private server?: ServerStatus;
+  private creating?: Promise<string>;
+  private leave?: () => void;
+  /** What the next new conversation starts with. */
+  readonly terms: { role?: string; model?: string; workflow?: string; permissions?: PermissionMode };
+
+  constructor(
+    readonly terminal: Terminal,
+    readonly client: Client,
+    readonly address: Address,
+    private readonly options: Options & Choice,
+  ) {
+    const { role, model, workflow, permissions } = options;
+    this.terms = { role, model, workflow, permissions };
+  }
+
+  get workspace(): string {
+    return this.conversation ? this.terminal.state.workspace : this.options.workspace;
+  }
+
+  async greet(): Promise<void> {
+    const folder = safe(this.workspace.replace(`${homedir()}/`, '~/'));
+    await this.readServer();
+    this.terminal.print({ mark: '◆', lines: [`${paint('bold', 'Muster')} ${dim(version)}  ${folder}`] });
+    this.printLink();
+    if (!this.server?.model && !this.terms.model) this.terminal.print(warning(NO_MODEL));
+  }
+
+  printLink(): void {
+    const { publicUrl, url, token } = this.address;
+    const [name, value] = this.conversation ? ['conversation', this.conversation] : ['workspace', this.workspace];
+    this.terminal.printWhole(`  ${dim(`${linkTo(publicUrl ?? url, token)}&${name}=${encodeURIComponent(value)}`)}`);
+  }
+
+  status(): string[] {
+    const { state } = this.terminal;
+    const [leader] = state.agents;
+    const model = leader?.model ?? leader?.context?.model ?? this.terms.model ?? this.server?.model?.model;
+    const mode = this.conversation ? state.permissions : (this.terms.permissions ?? this.server?.permissions);
+    return this.server ? [model ?? 'no model', `${mode} mode`] : [];
+  }
+
+  /** It never counts as the answer to a question, because the composer takes those. */
+  async send(text: string, to?: string): Promise<void> {
+    const conversation = await (this.creating ?? this.conversation ?? this.create());
+    await this.client.request('send', { conversation, text, to, answers: null });
+  }
+
+  /** Shows a conversation's latest part, and follows it from there. */
+  async open(conversation: string): Promise<void> {
+    if (conversation === this.conversation) return;
+    const { terminal, client } = this;
+    const feed = new Feed();
+    const onError = (error: unknown): void => terminal.print(warning(messageOf(error)));
+    const notice = createSandboxNotice(this.address, (text) => terminal.print(warning(text)));
+    let attendant: Attendant | undefined;
+
+    function onFrames(frames: FeedFrame[]): void {
+      for (const frame of frames) feed.apply(frame);
+      if (!attendant) return;
+      for (const frame of frames) notice.onFrame(frame);
+      attendant.check();
+      terminal.drawSoon();
+    }
+
+    const unsubscribe = await new Promise<() => void>((resolve, reject) => {
+      const leave = client.subscribe(conversation, {
+        onFrames,
+        onLive: () => resolve(leave),
+        onError: (error) => (attendant ? onError(error) : reject(error)),
+      });
+    });
+    this.close();
+    this.conversation = conversation;
+    if (feed.state.title) terminal.print(note(`${feed.state.title}${feed.isPartial ? ' (its start is on the page)' : ''}`));
+    terminal.show(feed);
+    attendant = new Attendant(client, conversation, feed.state, attendance(terminal, notice.shown), onError);
+    attendant.check();
+    this.leave = () => {
+      attendant?.leave();
+      unsubscribe();
+    };
+  }
+
+  /** Leaves the conversation as it is, at work or not. */
+  close(): void {
+    this.leave?.();
+    this.conversation = undefined;
+    this.terminal.show(new Feed());
+  }
+
+  private create(): Promise<string> {
+    const create = async (): Promise<string> => {
+      const { conversation } = await this.client.request('create', { ...this.terms, workspace: this.workspace });
+      await this.open(conversation);
+      return conversation;
+    };
+    this.creating = create().finally(() => {
+      this.creating = undefined;
+    });
+    return this.creating;
+  }
+
+  private async readServer(): Promise<void> {
+    this.server = await fetchJson<ServerStatus>(this.address, '/status');
+  }
+}

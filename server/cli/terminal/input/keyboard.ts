@@ -1,0 +1,49 @@
+// The person's keys and pastes. Node's parser is used because Ink's knows no pastes, and takes Backspace for Delete.
+import { emitKeypressEvents, type Interface, type Key } from 'node:readline';
+import type { ReadStream } from 'node:tty';
+
+export interface Listener {
+  /** A key by name, such as `left`, `ctrl-w` or `alt-return`. */
+  onKey(name: string): void;
+  /** Characters that were typed or pasted. */
+  onText(text: string): void;
+}
+
+const BRACKETED_PASTE = { on: '\x1b[?2004h', off: '\x1b[?2004l' };
+/** What terminals that tell Shift-Enter from Enter send for it. */
+const SHIFT_RETURN = '\x1b[13;2u';
+/** How long Escape waits to see whether it begins another key's code. */
+const ESCAPE_MS = 50;
+
+function nameOf({ name = '', sequence, ctrl, meta, shift }: Key): string {
+  if (sequence === SHIFT_RETURN) return 'shift-return';
+  if (name === 'escape') return name;
+  return `${ctrl ? 'ctrl-' : ''}${meta ? 'alt-' : ''}${shift ? 'shift-' : ''}${name}`;
+}
+
+/** Takes the keyboard, until the returned function is called. */
+export function takeKeyboard(input: ReadStream, listener: Listener): () => void {
+  let pasted: string | undefined;
+
+  function onKeypress(text: string | undefined, key: Key): void {
+    if (key.name === 'paste-start') pasted = '';
+    else if (key.name === 'paste-end') {
+      listener.onText((pasted ?? '').replace(/\r\n?/g, '\n'));
+      pasted = undefined;
+    } else if (pasted !== undefined) pasted += key.sequence;
+    else if (text && !/\p{Cc}/u.test(text)) listener.onText(text);
+    else listener.onKey(nameOf(key));
+  }
+
+  function release(): void {
+    process.off('exit', release);
+    process.stderr.write(BRACKETED_PASTE.off);
+    input.off('keypress', onKeypress).setRawMode(false).pause();
+  }
+
+  emitKeypressEvents(input, { escapeCodeTimeout: ESCAPE_MS } as unknown as Interface);
+  input.on('keypress', onKeypress).setRawMode(true).resume();
+  process.stderr.write(BRACKETED_PASTE.on);
+  process.on('exit', release);
+  return release;
+}
