@@ -1,3 +1,5 @@
+import { linkTo } from '../app/route.ts';
+
 // Storage is per origin, port included. A cookie would also go to every other local server.
 const TOKEN = 'muster.token';
 const WORKSPACE = 'muster.workspace';
@@ -31,6 +33,7 @@ export function takeLink(hash = location.hash): boolean {
   if (!token) return false;
   saveToken(token);
   sessionStorage.setItem(WORKSPACE, link.get('workspace') ?? '');
-  history.replaceState(null, '', location.pathname);
+  const conversation = link.get('conversation');
+  history.replaceState(null, '', location.pathname + (conversation ? linkTo(encodeURIComponent(conversation)) : ''));
   return true;
 }

@@ -43,11 +43,14 @@ export function onDemandServer(options: Options, stopped: Promise<unknown>) {
 
   return {
     /** Gives `work` a client of the running server, or else of one that is started for it. */
-    withClient<Result>(work: (client: Client, address: Address) => Promise<Result>): Promise<Result> {
+    withClient<Result>(
+      work: (client: Client, address: Address) => Promise<Result>,
+      onOnline?: (online: boolean) => void,
+    ): Promise<Result> {
       users++;
       server ??= acquire();
       const result = server.then(({ address }) => {
-        const client = new Client({ ...address, WebSocket });
+        const client = new Client({ ...address, WebSocket, onOnline });
         return work(client, address).finally(() => client.close());
       });
       const released: Promise<void> = result.then(release, release).then(() => void unfinished.delete(released));

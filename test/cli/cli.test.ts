@@ -1,11 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Frame } from '../../shared/protocol/frames.ts';
 import { tempFolder } from '../support/folders.ts';
 import { assign, call, gate, hang } from '../support/model.ts';
-import { MUSTER, prepare, startMuster, startTeam } from '../support/muster.ts';
-import { needs } from '../support/programs.ts';
+import { prepare, startMuster, startTeam } from '../support/muster.ts';
+import { inTerminal } from '../support/terminal.ts';
 
 const script = { leader: [assign('Dig', { wait: true }), 'The answer.'], Worker_1: ['Dug.\x1b[2J'] };
 
@@ -13,7 +12,7 @@ test('run prints progress on stderr and the answer alone on stdout', async () =>
   const { launch } = await prepare({ script });
   const { code, stdout, stderr } = await launch(['run', 'Go']).ended;
   expect({ code, stdout }).toEqual({ code: 0, stdout: 'The answer.\n' });
-  expect(stderr).toMatch(/leader → Worker_1 \(task\): Dig.*Worker_1 is working.*Dug\.\\u\{1b\}/s);
+  expect(stderr).toMatch(/leader → Worker_1 \(task\)\n {2}Dig.*Worker_1 → leader \(result\)\n {2}Dug\.\\u\{1b\}/s);
 });
 
 test('run --json prints each event frame on a line', async () => {
@@ -54,6 +53,9 @@ test('run exits with 1 when the conversation pauses or is interrupted, and 2 for
   expect(await interrupted.ended).toMatchObject({ code: 1, stderr: expect.stringContaining('You stopped the team') });
   for (const args of [
     [],
+    ['sevre'],
+    ['run', 'Go', '--continue', '--role', 'worker'],
+    ['run', 'Go', '--resume', 'no-such-id'],
     ['run'],
     ['run', ' '],
     ['run', 'Go', '--role', 'wizard'],
@@ -129,9 +131,8 @@ test('roles list gives the roles and the refused files, and exits with 0', async
 });
 
 test('on a terminal, run shows the live tree and takes an approval and an answer', async (context) => {
-  const program = needs(context, 'tmux');
   const finish = gate();
-  const { folders, environment, workspace, model } = await prepare({
+  const place = await prepare({
     script: {
       leader: [assign('Dig', { wait: true }), 'The answer.'],
       Worker_1: [
@@ -144,34 +145,39 @@ test('on a terminal, run shows the live tree and takes an approval and an answer
       ],
     },
   });
-  const socket = `${tempFolder()}/tmux`;
-  const tmux = (...args) =>
-    execFileSync(program, ['-u', '-S', socket, ...args], { env: environment, encoding: 'utf8' });
-  const screen = () => tmux('capture-pane', '-p');
-  tmux(
-    'new-session',
-    '-d',
-    'sh',
-    '-c',
-    '"$@"; echo "exit $?"; read line',
-    'sh',
-    process.execPath,
-    MUSTER,
-    ...folders,
-    'run',
-    'Go',
-  );
-  onTestFinished(() => tmux('kill-server'));
+  const { shows, type, screen } = inTerminal(context, place);
 
-  await expect.poll(screen).toMatch(/leader waiting on Worker_1\n└─ Worker_1 working Digging deep/);
+  await shows(/leader waiting on Worker_1\n└─ . Worker_1 working.* Digging deep/);
   finish.open();
-  await expect.poll(screen).toMatch(/command: touch ran\n.*Allow\?/s);
-  tmux('send-keys', 'y', 'Enter');
-  await expect.poll(screen).toMatch(/Worker_1 asks: Deeper\?\n>/);
-  tmux('send-keys', 'No deeper', 'Enter');
-  await expect.poll(screen).toMatch(/leader idle\n└─ Worker_1 idle\nThe answer\.\nexit 0/);
-  expect(readdirSync(workspace)).toEqual(['ran']);
-  expect(model.requestsOf('Worker_1')[1].last).toContain('No deeper');
+  await shows(/command: touch ran\n.*Allow Worker_1 to use run_command\?/s);
+  type('y', 'Enter');
+  await shows(/Worker_1 asks: Deeper\?\n>/);
+  type('No deeper', 'Enter');
+  await shows(/✓ Worker_1 Run touch ran.*● The answer\.\nexit 0/s);
+  expect(screen().match(/The answer/g)).toHaveLength(1);
+  expect(readdirSync(place.workspace)).toEqual(['ran']);
+  expect(place.model.requestsOf('Worker_1')[1].last).toContain('No deeper');
+});
+
+test('run shows edits and commands, and returns to a conversation with --continue or --resume', async () => {
+  const edit = call('edit_file', { path: 'a.txt', old_text: 'old', new_text: 'new' });
+  const { launch, model } = await prepare({
+    files: { 'a.txt': 'old\n' },
+    script: {
+      leader: ['Other.', ['Editing.', edit, call('run_command', { command: 'cat a.txt' })], 'One.', 'Two.', 'Three.'],
+    },
+  });
+  const none = await launch(['run', 'Go', '--continue']).ended;
+  expect(none).toMatchObject({ code: 2, stderr: expect.stringContaining('no conversation to continue') });
+  const { conversation } = JSON.parse((await launch(['run', 'Older job', '--json']).ended).stdout.split('\n')[0]);
+  expect((await launch(['run', 'Newer job']).ended).stderr).toMatch(
+    /^> Newer job\n● Editing\.\n✓ Edit a\.txt\n {4}-old\n {4}\+new\n✓ Run cat a\.txt\n {4}new\n/,
+  );
+
+  expect(await launch(['run', 'More', '--continue']).ended).toEqual({ code: 0, stdout: 'Two.\n', stderr: '> More\n' });
+  expect(model.requests.at(-1).text).toContain('Newer job');
+  expect((await launch(['run', 'Again', '--resume', conversation]).ended).stdout).toBe('Three.\n');
+  expect(model.requests.at(-1).text).toContain('Older job');
 });
 
 test('serve waits for a lone run to end rather than print a link that would die', async () => {

@@ -61,9 +61,9 @@ test.for([
 ])('a line typed while it runs %s goes to the team and not to the shell', async ([, line], context) => {
   const place = await prepare({ script: { leader: [hang('Using tabs'), 'Spaces it is.'] } });
   const { type, shows } = inTerminal(context, place, line);
-  await shows('Using tabs');
+  await shows(/Using tabs.*Type to redirect/s);
   type('Use spaces', 'Enter');
-  await shows(/leader idle\nSpaces it is\.\nexit 0/);
+  await shows(/● Spaces it is\.\nexit 0/);
   expect(place.model.requests[1].last).toContain('Use spaces');
   type('next', 'Enter');
   await shows('the shell got: next');
@@ -74,10 +74,10 @@ test('a typed line can name a member, a wrong name is refused, and Ctrl-C stops 
     script: { leader: thenNotes(assign('Dig', { wait: true })), Worker_1: [hang('Digging'), hang('Going left')] },
   });
   const { type, shows } = inTerminal(context, place);
-  await shows('Digging');
+  await shows(/Digging.*Type to redirect/s);
   type('@Nobody go right', 'Enter');
-  await shows('Not sent: @Nobody go right');
-  type('@Worker_1 go left', 'Enter');
+  await shows(/Not sent\. Nobody on the team is called “Nobody”.*> @Nobody go right/s);
+  type('C-u', '@Worker_1 go left', 'Enter');
   await shows('Going left');
   expect(place.model.requestsOf('Worker_1')[1].last).toContain('go left');
   type('half a thou', 'C-c');
@@ -94,12 +94,12 @@ test('a line that was begun before a question is not its answer, and each answer
     },
   });
   const { type, shows, screen } = inTerminal(context, place, `"$@" --json > ${place.workspace}/events`);
-  await shows('Thinking');
+  await shows(/Thinking.*Type to redirect/s);
   type('yes');
-  await shows('Message: yes');
+  await shows('> yes');
   asking.open();
-  await shows(/The team needs you.*: yes/);
-  expect(screen()).not.toContain('Drop the database?');
+  await shows(/The team needs you.*\n> yes/);
+  expect(screen()).not.toContain('asks: Drop the database?');
   type('Enter');
   await shows(/asks: Drop the database\?\n>/);
   type('Never', 'Enter');

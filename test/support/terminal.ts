@@ -5,15 +5,24 @@ import { tempFolder } from './folders.ts';
 import { needs } from './programs.ts';
 
 /** Runs `line` in a real terminal, with `"$@"` for the command. The shell then shows the next line that it reads. */
-export function inTerminal(context, { folders, environment }, line = '"$@"', args = ['run', 'Go']) {
+export function inTerminal(context, { folders, environment }, line = '"$@"', args = ['run', 'Go'], size = [160, 50]) {
   const program = needs(context, 'tmux');
   const socket = `${tempFolder()}/tmux`;
   const tmux = (...args) =>
     execFileSync(program, ['-u', '-S', socket, ...args], { env: environment, encoding: 'utf8' });
   const script = `${line}; echo "exit $?"; read next; echo "the shell got: $next"; read next`;
   const command = [process.execPath, MUSTER, ...folders, ...args];
-  tmux('new-session', '-d', '-x', '160', '-y', '50', 'bash', '-c', script, 'bash', ...command);
+  tmux('new-session', '-d', '-x', `${size[0]}`, '-y', `${size[1]}`, 'bash', '-c', script, 'bash', ...command);
   onTestFinished(() => tmux('kill-server'));
   const screen = () => tmux('capture-pane', '-p');
-  return { screen, type: (...keys) => tmux('send-keys', ...keys), shows: (text) => expect.poll(screen).toMatch(text) };
+  return {
+    tmux,
+    screen,
+    /** The screen and all that has scrolled out of it, with the lines that the terminal wrapped made whole. */
+    scrollback: () => tmux('capture-pane', '-p', '-J', '-S', '-'),
+    shows: (text) => expect.poll(screen).toMatch(text),
+    type: (...keys) => tmux('send-keys', ...keys),
+    paste: (text) => tmux('set-buffer', text, ';', 'paste-buffer', '-p'),
+    resize: (width, height) => tmux('resize-window', '-x', `${width}`, '-y', `${height}`),
+  };
 }

@@ -9,12 +9,12 @@ import type { Address } from '../../platform/data/data-folder.ts';
 import { mentionWaiting } from '../approve.ts';
 import { onDemandServer } from '../on-demand-server.ts';
 import { stopRequest } from '../stop-request.ts';
-import { asWrongUsage } from '../usage.ts';
-import { type Choice, chosenConversation } from '../terminal/conversations.ts';
+import { type Choice, returnTo } from '../terminal/conversations.ts';
 import { attendance } from '../terminal/input/attendance.ts';
 import { openTerminal } from '../terminal/open-terminal.ts';
 import { warning } from '../terminal/output/blocks.ts';
 import { createSandboxNotice } from '../terminal/sandbox-notice.ts';
+import { asWrongUsage } from '../usage.ts';
 import { isInBackground, terminalInput } from './keyboard-access.ts';
 import { PipedInput } from './piped-input.ts';
 import { ProgressLog } from './progress-log.ts';
@@ -75,8 +75,7 @@ export async function run(task: string, options: RunOptions): Promise<void> {
   }
 
   async function runOn(client: Client, address: Address): Promise<RunResult> {
-    const conversation = await chosenConversation(address, options);
-    if (conversation && permissions) await client.request('configure', { conversation, permissions });
+    const conversation = await returnTo(client, address, options);
     const notice = createSandboxNotice(address, warn);
     function onFrame(frame: FeedFrame): void {
       view.onFrame(frame);

@@ -154,7 +154,11 @@ export class Commands {
     const [, name, argument] = /^\/(\S+) (.*)$/.exec(typed) ?? [];
     if (name) {
       const offers = matching(`/${argument}`, '/', this.offered?.get(name) ?? []);
-      return offers.map((offer) => ({ label: offer.name, hint: offer.hint, text: `/${name} ${offer.value ?? offer.name}` }));
+      return offers.map((offer) => ({
+        label: offer.name,
+        hint: offer.hint,
+        text: `/${name} ${offer.value ?? offer.name}`,
+      }));
     }
     const whole = this.all().filter((command) => sameName(`/${command.name}`, typed));
     return [...new Set([...whole, ...matching(typed, '/', this.all())])].map((command) => ({

@@ -1,11 +1,12 @@
 // Bare `muster`: an ordinary client, of the running server or else of one that it starts for itself.
-import { once } from 'node:events';
+import type { Client } from '../../../shared/client/client.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Options } from '../../app/options.ts';
+import type { Address } from '../../platform/data/data-folder.ts';
 import { mentionWaiting } from '../approve.ts';
 import { onDemandServer } from '../on-demand-server.ts';
 import { stopRequest } from '../stop-request.ts';
-import { type Choice, chosenConversation } from '../terminal/conversations.ts';
+import { type Choice, returnTo } from '../terminal/conversations.ts';
 import { openTerminal } from '../terminal/open-terminal.ts';
 import { note, warning } from '../terminal/output/blocks.ts';
 import { asWrongUsage } from '../usage.ts';
@@ -16,34 +17,44 @@ import { Session } from './session.ts';
 const AGAIN_MS = 2000;
 
 export async function interactive(options: Options & Choice): Promise<void> {
-  const leaving = new AbortController();
-  const quit = (): void => leaving.abort();
-  const left = once(leaving.signal, 'abort');
-  const stopped = stopRequest();
-  void stopped.then(quit);
   let session: Session | undefined;
   let commands: Commands | undefined;
   let interruptedAt = 0;
+  let isOnline = true;
+  let isOver = false;
+  /** Ends the use of the present server. */
+  let disconnect = (): void => {};
 
+  const stopped = stopRequest();
+  void stopped.then(quit);
+  const { withClient, finished } = onDemandServer(options, stopped);
   const terminal = await openTerminal(options, process.stdin, {
     send: async (text, to) => session?.send(text, to),
     command: (typed) => commands?.find(typed),
     completions: (typed) => commands?.completions(typed) ?? [],
-    status: () => (isLeaving() ? ['Ctrl-C again leaves'] : (session?.status() ?? [])),
+    status,
     stop,
     interrupt,
   });
 
-  function isLeaving(): boolean {
-    return Date.now() - interruptedAt < AGAIN_MS;
+  function quit(): void {
+    isOver = true;
+    disconnect();
   }
+
+  function status(): string[] {
+    if (Date.now() - interruptedAt < AGAIN_MS) return ['Ctrl-C again leaves'];
+    return isOnline ? (session?.status() ?? []) : ['The server is away. Reconnecting'];
+  }
+
   function stop(): void {
     const conversation = terminal.isAtWork && session?.conversation;
     if (conversation)
       session?.client.request('stop', { conversation }).catch((error) => terminal.print(warning(messageOf(error))));
   }
+
   function interrupt(key: string): void {
-    if (key === 'ctrl-d' || isLeaving()) quit();
+    if (key === 'ctrl-d' || Date.now() - interruptedAt < AGAIN_MS) quit();
     else if (terminal.composer.editor.text) terminal.composer.set('');
     else {
       stop();
@@ -52,25 +63,39 @@ export async function interactive(options: Options & Choice): Promise<void> {
     }
   }
 
-  const { withClient, finished } = onDemandServer(options, stopped);
+  function onOnline(online: boolean): void {
+    isOnline = online;
+    terminal.drawSoon();
+    // The server of another terminal's command does not come back, so this one finds or starts the next.
+    if (!online && session?.address.passing) disconnect();
+  }
+
+  async function converse(client: Client, address: Address): Promise<void> {
+    const disconnected = new Promise<void>((resolve) => {
+      disconnect = resolve;
+    });
+    const before = session;
+    const conversation = before ? before.conversation : await returnTo(client, address, options);
+    before?.close();
+    session = new Session(terminal, client, address, { ...options, ...before?.terms });
+    commands = new Commands(session, quit);
+    await session.greet();
+    if (conversation) await session.open(conversation);
+    if (options.resume === true && !before) terminal.composer.set('/open ');
+    terminal.listen();
+    if (!isOver) await disconnected;
+    if (!isOver) return;
+    const goesOn = terminal.isAtWork && !address.passing ? 'The team goes on working. ' : '';
+    if (session.conversation) terminal.print(note(`${goesOn}To return: muster --resume ${session.conversation}`));
+    terminal.close();
+  }
+
   try {
-    await withClient(async (client, address) => {
-      session = new Session(terminal, client, address, options);
-      commands = new Commands(session, quit);
-      const chosen = await chosenConversation(address, options);
-      await session.greet();
-      if (chosen && options.permissions)
-        await client.request('configure', { conversation: chosen, permissions: options.permissions });
-      if (chosen) await session.open(chosen);
-      if (options.resume === true) terminal.composer.set('/open ');
-      terminal.listen();
-      await left;
-      const goesOn = terminal.isAtWork && !address.passing ? 'The team goes on working. ' : '';
-      if (session.conversation) terminal.print(note(`${goesOn}To return: muster --resume ${session.conversation}`));
-    }).finally(() => terminal.close());
+    while (!isOver) await withClient(converse, onOnline).then(finished);
   } catch (error) {
     throw asWrongUsage(error);
   } finally {
+    terminal.close();
     await finished();
     mentionWaiting(options);
   }

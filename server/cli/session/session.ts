@@ -100,7 +100,8 @@ export class Session {
     });
     this.close();
     this.conversation = conversation;
-    if (feed.state.title) terminal.print(note(`${feed.state.title}${feed.isPartial ? ' (its start is on the page)' : ''}`));
+    if (feed.state.title)
+      terminal.print(note(`${feed.state.title}${feed.isPartial ? ' (its start is on the page)' : ''}`));
     terminal.show(feed);
     attendant = new Attendant(client, conversation, feed.state, attendance(terminal, notice.shown), onError);
     attendant.check();

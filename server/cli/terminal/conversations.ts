@@ -1,4 +1,6 @@
 import type { Listing } from '../../../shared/api/conversations.ts';
+import type { Client } from '../../../shared/client/client.ts';
+import type { PermissionMode } from '../../../shared/protocol/names.ts';
 import type { Address } from '../../platform/data/data-folder.ts';
 import { fetchJson } from '../fetch-json.ts';
 import { WrongUsage } from '../usage.ts';
@@ -9,6 +11,7 @@ export interface Choice {
   continue?: boolean;
   /** True if it names none. */
   resume?: string | true;
+  permissions?: PermissionMode;
   role?: string;
   model?: string;
   workflow?: string;
@@ -20,10 +23,17 @@ export async function conversationsIn(address: Address, workspace: string): Prom
   return conversations.filter((listing) => listing.workspace === workspace);
 }
 
-/** The conversation that `--continue` or `--resume ID` asks for, if either does. */
-export async function chosenConversation(address: Address, choice: Choice): Promise<string | undefined> {
-  if (!choice.continue) return choice.resume === true ? undefined : choice.resume;
-  const [latest] = await conversationsIn(address, choice.workspace);
-  if (!latest) throw new WrongUsage(`There is no conversation to continue in ${choice.workspace}.`);
+async function latestIn(address: Address, workspace: string): Promise<string> {
+  const [latest] = await conversationsIn(address, workspace);
+  if (!latest) throw new WrongUsage(`There is no conversation to continue in ${workspace}.`);
   return latest.id;
+}
+
+/** The conversation that `--continue` or `--resume ID` asks for, if either does. It takes the mode that is given. */
+export async function returnTo(client: Client, address: Address, choice: Choice): Promise<string | undefined> {
+  const { workspace, resume, permissions } = choice;
+  const conversation = choice.continue ? await latestIn(address, workspace) : resume;
+  if (typeof conversation !== 'string') return undefined;
+  if (permissions) await client.request('configure', { conversation, permissions });
+  return conversation;
 }

@@ -12,9 +12,9 @@ interface Asker {
 function decisionsOn({ remember }: Approval): Option[] {
   const patterns = remember.map(({ pattern }) => pattern).join(', ');
   return [
-    { text: 'y', label: 'y  Allow' },
-    ...(remember.length > 0 ? [{ text: 'a', label: 'a  Allow for this conversation', hint: patterns }] : []),
-    { text: 'n', label: 'n  Refuse' },
+    { text: 'y', label: 'Allow (y)' },
+    ...(remember.length > 0 ? [{ text: 'a', label: 'Allow for this conversation (a)', hint: patterns }] : []),
+    { text: 'n', label: 'Refuse (n)' },
   ];
 }
 

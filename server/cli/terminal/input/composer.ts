@@ -51,6 +51,10 @@ export class Composer {
     this.changed();
   }
 
+  get isCompleting(): boolean {
+    return this.editor.text !== '' && this.menu().options.length > 0;
+  }
+
   set(text: string): void {
     this.editor.set(text);
     this.changed();
@@ -65,7 +69,8 @@ export class Composer {
     const { options, selected } = this.menu();
     const option = options[selected ?? -1];
     const by = key === 'up' ? -1 : key === 'down' ? 1 : 0;
-    if (by && options.length > 0) this.selected = ((selected ?? Math.min(-by, 0)) + by + options.length) % options.length;
+    if (by && options.length > 0)
+      this.selected = ((selected ?? Math.min(-by, 0)) + by + options.length) % options.length;
     else if (option && key === 'tab') this.set(option.text);
     else if (option && key === 'return') {
       this.editor.set(option.text);

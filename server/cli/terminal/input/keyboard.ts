@@ -42,6 +42,8 @@ export function takeKeyboard(input: ReadStream, listener: Listener): () => void 
   }
 
   emitKeypressEvents(input, { escapeCodeTimeout: ESCAPE_MS } as unknown as Interface);
+  // A window that was closed cannot be read or set any more.
+  input.on('error', () => {});
   input.on('keypress', onKeypress).setRawMode(true).resume();
   process.stderr.write(BRACKETED_PASTE.on);
   process.on('exit', release);

@@ -51,14 +51,16 @@ function activityOf({ state, drafts, outputs }: Feed, agent: Agent): string {
   if (awaited) return `on ${safeLine(awaited)}`;
   const [call] = agent.calls;
   if (call) {
-    const lastLine = screenText(outputs.get(call.call) ?? '').split('\n').at(-1);
+    const lastLine = screenText(outputs.get(call.call) ?? '')
+      .split('\n')
+      .at(-1);
     return `${callTitle(call)} ${dim(safeLine(lastLine ?? ''))}`;
   }
   if (agent.round?.summary) return 'condensing its history';
   const { text, reasoning, tool } = drafts.get(agent.round?.number ?? -1) ?? {};
   // The leader's words are shown whole, above the team.
-  if (text && !tool && agent.name === LEADER) return '';
-  return endOf(agent.failure ?? tool ?? text ?? reasoning ?? '');
+  const words = text && agent.name === LEADER ? '' : (agent.failure ?? text ?? reasoning ?? '');
+  return `${endOf(words)} ${tool ? dim(`(writing a call, ${tool.length} characters)`) : ''}`.trim();
 }
 
 function agentRow(feed: Feed, agent: Agent): string {

@@ -1,4 +1,5 @@
 // The terminal's two parts: what has been printed, which scrolls as any output does, and the live rows below it.
+import { clearScreenDown, cursorTo, moveCursor } from 'node:readline';
 import { Writable } from 'node:stream';
 import { Box, type Instance, render, Text, useCursor, useStdout } from 'ink';
 import type { ReactNode } from 'react';
@@ -10,7 +11,8 @@ export interface Picture {
   cursor?: { x: number; y: number };
 }
 
-const { stderr } = process;
+// A window that was closed takes no more output. The hang-up signal then ends the command in good order.
+const stderr = process.stderr.on('error', () => {});
 
 export const windowSize = (): { width: number; height: number } => ({
   width: stderr.columns || 80,
@@ -33,20 +35,20 @@ class Canvas extends Writable {
 
 export class Screen {
   private readonly ink: Instance;
-  private shown: Picture & { width: number } = { rows: [], width: 0 };
+  private shown: Picture & { width: number; height: number } = { rows: [], ...windowSize() };
   private write?: (text: string) => void;
 
   constructor() {
     const stdout = new Canvas() as unknown as NodeJS.WriteStream;
     // The caller paces the frames.
-    this.ink = render(<this.Live rows={[]} />, { stdout, maxFps: 1000 });
+    this.ink = render(<this.Live rows={[]} />, { stdout, maxFps: 0 });
   }
 
   /** Prints `settled` for good, and replaces the live rows. */
   draw(settled: string[], picture: Picture): void {
-    const { width } = windowSize();
-    if (width < this.shown.width) this.eraseReflowed(width);
-    this.shown = { ...picture, width };
+    const { width, height } = windowSize();
+    if (width < this.shown.width || height < this.shown.height) this.blankLiveRows(width);
+    this.shown = { ...picture, width, height };
     this.ink.rerender(<this.Live {...picture} />);
     if (settled.length > 0) this.write?.(`${settled.join('\n')}\n`);
   }
@@ -56,13 +58,19 @@ export class Screen {
     this.ink.unmount();
   }
 
-  /** A window that gets narrower breaks the live rows into more rows than Ink will erase. */
-  private eraseReflowed(width: number): void {
+  /**
+   * A resized window breaks the live rows anew, and may drop those below the cursor. Ink would then erase the wrong
+   * ones, so they are replaced with as many blank rows as it remembers.
+   */
+  private blankLiveRows(width: number): void {
     const { rows, cursor = { x: 0, y: rows.length } } = this.shown;
-    const addedTo = (row: string): number =>
-      Math.max(Math.ceil(Math.min(stringWidth(row), this.shown.width) / width) - 1, 0);
-    const added = rows.slice(0, cursor.y).reduce((sum, row) => sum + addedTo(row), Math.floor(cursor.x / width));
-    stderr.write(`${added > 0 ? `\x1b[${added}A` : ''}\r\x1b[J`);
+    const heightOf = (row: string): number => Math.ceil(Math.min(stringWidth(row), this.shown.width) / width) || 1;
+    const above = rows.slice(0, cursor.y).reduce((sum, row) => sum + heightOf(row), Math.floor(cursor.x / width));
+    moveCursor(stderr, 0, -above);
+    cursorTo(stderr, 0);
+    clearScreenDown(stderr);
+    stderr.write('\n'.repeat(rows.length));
+    moveCursor(stderr, 0, cursor.y - rows.length);
   }
 
   private readonly Live = ({ rows, cursor }: Picture): ReactNode => {
@@ -71,7 +79,6 @@ export class Screen {
     return (
       <Box flexDirection="column">
         {rows.map((row, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: a row is known only by its place
           <Text key={index} wrap="truncate">
             {row || ' '}
           </Text>

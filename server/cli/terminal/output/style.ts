@@ -2,7 +2,9 @@ import { styleText } from 'node:util';
 import { printable } from '../../../../shared/util/printable.ts';
 import { headline } from '../../../../shared/util/text.ts';
 
-export type Style = Parameters<typeof styleText>[0];
+type Style = Parameters<typeof styleText>[0];
+
+const hasColours = process.stderr.isTTY && process.stderr.hasColors();
 
 /** Text from a person, a model or a tool. All of it passes through here, so that it cannot drive the terminal. */
 export const safe = (text: string): string => printable(text).replaceAll('\r\n', '\n').replaceAll('\t', '    ');
@@ -12,7 +14,7 @@ export const safeLine = (text: string, length = 200): string => safe(headline(te
 
 /** Each line is styled by itself, so that lines can be indented or left out. Without a terminal nothing is styled. */
 export const paint = (style: Style, text: string): string =>
-  text.replace(/.+/g, (line) => styleText(style, line, { stream: process.stderr }));
+  hasColours ? text.replace(/.+/g, (line) => styleText(style, line, { validateStream: false })) : text;
 
 export const dim = (text: string): string => paint('dim', text);
 
