@@ -27,6 +27,8 @@ const WISHES: Record<ActionKind, string> = {
   host: 'wants to reach a host',
   'private-host': 'wants to reach a private address',
   mcp: 'wants to use an MCP tool',
+  role: 'wants to give work to a role',
+  skill: 'wants to activate a skill',
   review: 'needs your decision',
 };
 

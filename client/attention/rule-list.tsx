@@ -9,6 +9,8 @@ export const VERBS: Record<ActionKind, string> = {
   host: 'Reach',
   'private-host': 'Reach the private address',
   mcp: 'Use',
+  role: 'Give work to',
+  skill: 'Activate',
   review: 'Approve',
 };
 

@@ -31,6 +31,7 @@ export async function equipFrom(features: readonly Feature[], given: Scope): Pro
     news: Object.assign({}, ...additions.map((addition) => addition?.news)),
     onAccepted: additions.find((addition) => addition?.onAccepted)?.onAccepted,
     onMilestone: additions.find((addition) => addition?.onMilestone)?.onMilestone,
+    aroundAssign: additions.find((addition) => addition?.aroundAssign)?.aroundAssign,
     driver: additions.find((addition) => addition?.driver)?.driver,
     fault,
   };

@@ -8,7 +8,7 @@ import type { Call, Image, Replay, Setup, Thinking, Usage } from '../../shared/p
 import type { Rule } from '../../shared/protocol/rules.ts';
 import type { Span } from '../../shared/state/rewinds.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
-import type { Action, Moment, Scope, Tool, ToolSpec } from './tool.ts';
+import type { Action, Middleware, Moment, Scope, Tool, ToolSpec } from './tool.ts';
 
 export type ModelCall = Omit<Call, 'call'>;
 
@@ -115,6 +115,8 @@ export interface Equipment {
   onAccepted?(result: AcceptedResult): Promise<{ conflict?: string; remark?: string }>;
   /** The agent waits for it. After a crash it may be called again. */
   onMilestone?(milestone: Milestone, moment: Moment): Promise<void>;
+  /** Team tools pass no middleware, so that they take effect at once. Only for this does `assign` wait. */
+  aroundAssign?: Middleware['aroundPrepare'];
   /** Takes the turn in place of the agent's model. It keeps its own context, so Muster does not compact its history. */
   driver?: Driver;
   /** Why the agent cannot take this turn. Its mail still passes its gates first. */

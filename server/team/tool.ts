@@ -85,7 +85,7 @@ export interface Middleware {
 /** Something that a call does, as permissions judge it. */
 export interface Action {
   kind: ActionKind;
-  /** A path relative to the workspace, a command line, a host with any port that is not the usual one, or a tool's name. */
+  /** A path relative to the workspace, a command line, a host with any port that is not the usual one, or a name. */
   target: string;
   /** Why it needs a person in every mode but `unrestricted`, unless a rule has allowed it. */
   caution?: string;
@@ -95,7 +95,7 @@ export interface Action {
   configures?: boolean;
   /** A hook has allowed it, so the mode does not ask. Rules and cautions still hold. */
   vouched?: boolean;
-  /** Why a hook wants the user to decide, in every mode and whatever was allowed before. */
+  /** Why the user must decide, as a hook can ask, in every mode and whatever was allowed before. */
   question?: string;
   /** The change as a unified diff. It is asked for only when a person is. */
   diff?(): string | undefined;

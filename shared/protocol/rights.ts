@@ -99,6 +99,8 @@ export function liftsSandbox({
     case 'command':
       return caution !== undefined;
     case 'host':
+    case 'role':
+    case 'skill':
       return false;
     case 'mcp':
       return !harmless;

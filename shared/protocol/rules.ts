@@ -2,10 +2,21 @@ import { z } from 'zod';
 
 /**
  * `command` runs in the sandbox and `escalate` outside it. `host` is a public host, and `private-host` a loopback or
- * private address. `mcp` is a tool by its full name. `review` is text that a gate puts to the user, which no mode or
- * rule decides.
+ * private address. `mcp` is a tool by its full name. `role` is giving work to a role, and `skill` activating one.
+ * `review` is text that a gate puts to the user, which no mode or rule decides.
  */
-export const ActionKind = z.enum(['read', 'write', 'command', 'escalate', 'host', 'private-host', 'mcp', 'review']);
+export const ActionKind = z.enum([
+  'read',
+  'write',
+  'command',
+  'escalate',
+  'host',
+  'private-host',
+  'mcp',
+  'role',
+  'skill',
+  'review',
+]);
 export type ActionKind = z.infer<typeof ActionKind>;
 
 /** What a role's scoped grant, or a remembered approval, says of the actions that match `pattern`. */

@@ -13,13 +13,17 @@ export type Show = <Stored extends { seq: number; json: string }>(entry: Stored)
 /** Memory and `recall` draw on the creator's other conversations, which sharing this one does not share. */
 export const RECALL_WITHHELD = "Only the conversation's creator and the owners see what was recalled.";
 
+/** News from the creator's memory or home folder. A topic may go on after its first word, as with a file's name. */
+export const isPersonalNews = (topic: string): boolean => /^(memory|preferences)( |$)/.test(topic);
+
 export function shownTo(person: Person, standing: Standing): Show {
   const withheld = withheldFrom(person, standing);
   const seesRewound = !whyNotSeeRewound(person, standing);
   const seesFiles = !whyNotAttend(person, standing);
   const seesMemory = isCreatorOrOwner(person, standing);
   // A reviewer's `changes` and an agent's `git` status tell of the whole workspace, which may hold anybody's files.
-  const hiddenNews = [...(seesFiles ? [] : ['changes', 'git']), ...(seesMemory ? [] : ['memory'])];
+  const isHidden = (topic: string): boolean =>
+    (!seesFiles && ['changes', 'git'].includes(topic)) || (!seesMemory && isPersonalNews(topic));
   return (entry) => {
     const { seq, json } = entry;
     const changed = <Event>(change: (event: Event) => TeamEvent) => ({
@@ -28,8 +32,8 @@ export function shownTo(person: Person, standing: Standing): Show {
     });
     if (isWithin(withheld, seq)) return changed(standInFor);
     if (!(seesRewound && seesFiles) && isOfType(json, 'conversation.rewound')) return changed(withoutFiles);
-    if (isOfType(json, 'round.started') && hiddenNews.some((topic) => json.includes(`"${topic}":`)))
-      return changed((event: EventOf<'round.started'>) => withoutNews(event, hiddenNews));
+    if (!(seesFiles && seesMemory) && isOfType(json, 'round.started') && json.includes('"news":'))
+      return changed((event: EventOf<'round.started'>) => withoutNews(event, isHidden));
     if (!seesMemory && isOfType(json, 'tool.finished') && json.includes(`"tool":"${RECALL}"`))
       return changed((event: EventOf<'tool.finished'>) => ({ ...event, output: RECALL_WITHHELD }));
     return entry;
@@ -42,8 +46,8 @@ export const isOfType = (json: string, type: TeamEvent['type']): boolean => json
 /** The files that a rewind put back were named by the work that it took away, or by someone beside the team. */
 const withoutFiles = (event: EventOf<'conversation.rewound'>): TeamEvent => ({ ...event, files: [] });
 
-function withoutNews(event: EventOf<'round.started'>, topics: string[]): TeamEvent {
-  const kept = Object.entries(event.news ?? {}).filter(([topic]) => !topics.includes(topic));
+function withoutNews(event: EventOf<'round.started'>, isHidden: (topic: string) => boolean): TeamEvent {
+  const kept = Object.entries(event.news ?? {}).filter(([topic]) => !isHidden(topic));
   return { ...event, news: Object.fromEntries(kept) };
 }
 

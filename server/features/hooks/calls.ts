@@ -16,7 +16,7 @@ import type {
 } from '../../team/tool.ts';
 import type { Answer } from './answer.ts';
 import type { Fire, Occurrence } from './fire.ts';
-import { argumentsOf, claudeNameOf, textOfResponse, toolInputOf, toolResponseOf } from './tool-names.ts';
+import { actionsOf, argumentsOf, namesOf, textOfResponse, toolInputOf, toolResponseOf } from './tool-names.ts';
 
 const MAX_REMEMBERED_ANSWERS = 1000;
 
@@ -28,9 +28,9 @@ interface Call {
 }
 
 function occurrenceOf(event: HookEvent, { tool, args, scope, call }: Call, more?: Partial<HookInput>): Occurrence {
-  const name = claudeNameOf(tool.name);
-  const fields = { tool_name: name, tool_input: toolInputOf(tool.name, args, scope), tool_use_id: call, ...more };
-  return { event, names: [name, tool.name], fields };
+  const names = namesOf(tool.name);
+  const fields = { tool_name: names[0], tool_input: toolInputOf(tool.name, args, scope), tool_use_id: call, ...more };
+  return { event, names, fields, actions: actionsOf(tool.name, args, scope) };
 }
 
 function changedArguments(tool: Tool, input: Record<string, unknown>): unknown {

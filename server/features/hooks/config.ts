@@ -1,14 +1,17 @@
 // Reads the value of a `hooks` field. A hook that Muster cannot run is kept with the cause, and harms no other.
+import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import { z } from 'zod';
 import { HOOK_EVENTS, type HookEvent, type HookInput } from '../../../shared/api/hooks.ts';
 import { describeFaults, validate } from '../../../shared/protocol/field-faults.ts';
+import type { Rule } from '../../../shared/protocol/rules.ts';
 import { isObject } from '../../../shared/util/is-object.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Plugin } from '../../library/plugins/installed.ts';
-import { Unsupported } from '../../library/set-up/claude-rules.ts';
+import { type RuleOrigin, translateRule, Unsupported } from '../../library/set-up/claude-rules.ts';
 import type { Scope } from '../../team/tool.ts';
-import { CLAUDE_ONLY_TOOLS } from './tool-names.ts';
+import { realPath } from '../../workspace/files/paths.ts';
+import { CLAUDE_ONLY_TOOLS, namesOf } from './tool-names.ts';
 
 const DEFAULT_SECONDS = 600;
 /** The user is waiting for the first word. */
@@ -16,7 +19,9 @@ const PROMPT_SECONDS = 30;
 
 export const SCRIPT_NAME = /\.((ba|z)?sh|py|[cm]?[jt]s|rb|pl|jq)$/;
 
-const TOOL_EVENTS: HookEvent[] = ['PreToolUse', 'PermissionRequest', 'PostToolUse', 'PostToolUseFailure'];
+export const BEFORE_CALLS: HookEvent[] = ['PreToolUse', 'PermissionRequest'];
+export const AFTER_CALLS: HookEvent[] = ['PostToolUse', 'PostToolUseFailure'];
+const TOOL_EVENTS = [...BEFORE_CALLS, ...AFTER_CALLS];
 const WITHOUT_MATCHER: HookEvent[] = ['UserPromptSubmit', 'Stop'];
 
 const Group = z.object({ matcher: z.string().nullish(), hooks: z.array(z.unknown()) });
@@ -31,6 +36,7 @@ const Handler = z.object({
 
 export interface Origin {
   file: string;
+  scope?: RuleOrigin['scope'];
   plugin?: Plugin;
 }
 
@@ -40,8 +46,8 @@ interface Common {
   label: string;
   /** Takes the names of what the event is about, Claude Code's first. */
   matches(names: readonly string[]): boolean;
-  /** A permission rule that a call must match as well. */
-  condition?: string;
+  /** Its `if`. A call must match one of these as well. */
+  condition?: Rule[];
   /** Nothing waits for it, so it decides nothing. */
   isAsync?: boolean;
 }
@@ -81,6 +87,8 @@ export function matcherOf(event: HookEvent, matcher?: string | null): Common['ma
   const listed = matcher.split(/[|,]/).map((name) => name.trim());
   if (TOOL_EVENTS.includes(event) && listed.every((name) => CLAUDE_ONLY_TOOLS.includes(name)))
     throw new Unsupported(`Muster has no tool that hooks know as ${listed.join(' or ')}.`);
+  if (AFTER_CALLS.includes(event) && listed.every((name) => namesOf('assign').includes(name)))
+    throw new Unsupported('A task outlasts its call, so use SubagentStop.');
   return (names) => names.some((name) => listed.includes(name));
 }
 
@@ -89,6 +97,16 @@ function labelOf(line: string, { file, plugin }: Origin): string {
   const words = line.split(/[\s"';&|]+/).filter((word) => /^[^=:]+$/.test(word));
   const script = words.findLast((word) => SCRIPT_NAME.test(word)) ?? /^[\w./~-]+(?=\s|$)/.exec(line)?.[0];
   return `${basename(script ?? 'a command')} (${plugin ? `plugin ${plugin.name}` : file})`;
+}
+
+/** None if Muster cannot tell which calls the rule means, so that a guard gets to look at all. */
+function conditionOf(rule: string, { file, scope = 'project' }: Origin): Rule[] | undefined {
+  try {
+    return translateRule(rule, 'ask', { file, scope, home: realPath(homedir()) });
+  } catch (error) {
+    if (error instanceof Unsupported && !CLAUDE_ONLY_TOOLS.includes(rule.replace(/\(.*/s, ''))) return undefined;
+    throw error;
+  }
 }
 
 function hookOf(name: string, matcher: string | null | undefined, written: unknown, origin: Origin): CommandHook {
@@ -107,7 +125,7 @@ function hookOf(name: string, matcher: string | null | undefined, written: unkno
     args,
     label: labelOf([command, ...(args ?? [])].join(' '), origin),
     matches: matcherOf(event, matcher),
-    condition: handler.if,
+    condition: handler.if ? conditionOf(handler.if, origin) : undefined,
     seconds: timeout ?? (event === 'UserPromptSubmit' ? PROMPT_SECONDS : DEFAULT_SECONDS),
     isAsync: handler.async || handler.asyncRewake,
   };

@@ -7,12 +7,13 @@ import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
-import type { Moment, Scope } from '../../team/tool.ts';
+import type { Action, Moment, Scope } from '../../team/tool.ts';
+import { rulesCovering } from '../../workspace/permissions/permit.ts';
 import { type Answer, answerOfExit, answerOfOutput } from './answer.ts';
 import type { Running } from './command.ts';
-import type { Hook } from './config.ts';
+import { AFTER_CALLS, BEFORE_CALLS, type Hook } from './config.ts';
 import { commandLineOf } from './sources.ts';
-import { mayMatch, textOfResponse } from './tool-names.ts';
+import { textOfResponse } from './tool-names.ts';
 import { openTranscripts } from './transcript.ts';
 
 const MAX_TEXT_LENGTH = 10_000;
@@ -25,16 +26,16 @@ const MODES: Record<PermissionMode, string> = {
   unrestricted: 'bypassPermissions',
 };
 
-const DECIDE_ON_CALLS: HookEvent[] = ['PreToolUse', 'PermissionRequest'];
-const FOLLOW_CALLS: HookEvent[] = ['PostToolUse', 'PostToolUseFailure'];
 const STOPS: HookEvent[] = ['Stop', 'SubagentStop'];
-const CAN_BLOCK: HookEvent[] = [...DECIDE_ON_CALLS, ...STOPS, 'UserPromptSubmit'];
+const CAN_BLOCK: HookEvent[] = [...BEFORE_CALLS, ...STOPS, 'UserPromptSubmit'];
 const EFFECTS = { block: 'blocked', ask: 'asked', allow: 'allowed' } as const;
 
 export interface Occurrence {
   event: HookEvent;
   /** What matchers are tested against. */
   names?: string[];
+  /** What an `if` is tested against. */
+  actions?: Action[];
   fields: Partial<HookInput>;
 }
 
@@ -43,13 +44,15 @@ export type Fire = (occurrence: Occurrence, moment: Moment) => Promise<Answer>;
 
 /** What an answer means for this event. */
 function narrow(event: HookEvent, answer: Answer, isAsync: boolean): Answer {
-  const { decision, reason, context, message, stop, input, response } = answer;
-  const objection = decision === 'block' ? reason || 'It gave no reason.' : undefined;
+  const { decision, reason, context, stop, input, response } = answer;
+  const objection = decision === 'block' ? reason || answer.message || 'It gave no reason.' : undefined;
+  // Some hooks give their reason only as a message for people, who need not read it twice.
+  const message = answer.message === objection ? undefined : answer.message;
   const feedback = [objection, context].filter(Boolean).join('\n') || undefined;
   if (isAsync) return { context: feedback, message };
-  if (FOLLOW_CALLS.includes(event)) return { context: feedback, message, stop, response };
+  if (AFTER_CALLS.includes(event)) return { context: feedback, message, stop, response };
   if (STOPS.includes(event)) return { decision: feedback ? 'block' : undefined, reason: feedback, message, stop };
-  if (DECIDE_ON_CALLS.includes(event)) return { decision, reason: objection ?? reason, context, message, stop, input };
+  if (BEFORE_CALLS.includes(event)) return { decision, reason: objection ?? reason, context, message, stop, input };
   if (objection && !CAN_BLOCK.includes(event)) throw new Error(`A ${event} hook cannot block. It said: ${objection}`);
   return { decision: objection ? 'block' : undefined, reason: objection, context, message, stop };
 }
@@ -158,9 +161,9 @@ export function createFire(host: Host, hooks: readonly Hook[], scope: Scope, clo
   }
 
   return async (occurrence, moment) => {
-    const { event, names = [], fields } = occurrence;
+    const { event, names = [], actions = [], fields } = occurrence;
     const applies = ({ condition }: Hook): boolean =>
-      !condition || mayMatch(condition, fields.tool_name ?? '', fields.tool_input ?? {}, scope);
+      !condition || actions.some((action) => rulesCovering(action, scope.project, condition).length > 0);
     const matching = withoutRepeats(
       hooks.filter((hook) => hook.event === event && hook.matches(names) && applies(hook)),
     );

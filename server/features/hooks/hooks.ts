@@ -4,9 +4,10 @@ import type { Feature, Host } from '../../app/feature.ts';
 import type { Scope } from '../../team/tool.ts';
 import { createOutput } from '../output/output.ts';
 import { callHooks } from './calls.ts';
-import type { FunctionHook, Hook } from './config.ts';
+import { BEFORE_CALLS, type FunctionHook, type Hook } from './config.ts';
 import { createFire } from './fire.ts';
 import { openSources } from './sources.ts';
+import { namesOf } from './tool-names.ts';
 import { openTranscripts } from './transcript.ts';
 import { turnHooks } from './turns.ts';
 
@@ -33,12 +34,19 @@ export function createHooks(host: Host): Hooks {
     return hooks.length > 0 ? createFire(host, hooks, scope, closing.signal) : undefined;
   }
 
+  const middleware = callHooks(fireOf, host.use(createOutput).finish);
+
   return {
-    ...callHooks(fireOf, host.use(createOutput).finish),
+    ...middleware,
     add: (hooks) => void functions.push(...hooks),
     equip(scope) {
       const hooks = find(scope);
-      return hooks.length > 0 ? turnHooks(hooks, scope, createFire(host, hooks, scope, closing.signal)) : {};
+      if (hooks.length === 0) return {};
+      const seesTasks = hooks.some(({ event, matches }) => BEFORE_CALLS.includes(event) && matches(namesOf('assign')));
+      return {
+        ...turnHooks(hooks, scope, createFire(host, hooks, scope, closing.signal)),
+        aroundAssign: seesTasks ? middleware.aroundPrepare : undefined,
+      };
     },
     setUp: sources.setUp,
     release(conversation) {

@@ -29,8 +29,8 @@ export const isUnsandboxed = (host: Host, hook: CommandHook): boolean =>
 export const commandLineOf = ({ command, args = [] }: CommandHook): string => [command, ...args].join(' ');
 
 const ofSettings = oncePer(
-  ({ file, values, trusted }: ClaudeSettings): Source => ({
-    written: readHooks(values.hooks ?? {}, { file }),
+  ({ file, scope, values, trusted }: ClaudeSettings): Source => ({
+    written: readHooks(values.hooks ?? {}, { file, scope }),
     trusted,
   }),
 );

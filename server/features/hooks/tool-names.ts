@@ -2,9 +2,8 @@
 import { homedir } from 'node:os';
 import { relative, resolve } from 'node:path';
 import { isObject } from '../../../shared/util/is-object.ts';
-import type { Scope } from '../../team/tool.ts';
+import type { Action, Scope } from '../../team/tool.ts';
 import { isInside, movePath } from '../../workspace/files/paths.ts';
-import { subjectsOf } from '../../workspace/permissions/subjects.ts';
 
 type Fields = Record<string, unknown>;
 type Place = Pick<Scope, 'project' | 'workspace'>;
@@ -20,12 +19,18 @@ const TOOLS = new Map<string, [name: string, renamed?: Record<string, string>]>(
   ['web_fetch', ['WebFetch']],
   ['web_search', ['WebSearch']],
   ['activate_skill', ['Skill', { name: 'skill' }]],
+  ['assign', ['Agent', { to: 'subagent_type', task: 'prompt' }]],
 ]);
 
 export const CLAUDE_ONLY_TOOLS =
-  'Agent Task TodoWrite MultiEdit NotebookEdit AskUserQuestion EnterPlanMode ExitPlanMode PowerShell'.split(' ');
+  'TodoWrite MultiEdit NotebookEdit AskUserQuestion EnterPlanMode ExitPlanMode PowerShell'.split(' ');
 
-export const claudeNameOf = (tool: string): string => TOOLS.get(tool)?.[0] ?? tool;
+/** What a matcher may call a tool, Claude Code's present name first. */
+export const namesOf = (tool: string): string[] => [
+  TOOLS.get(tool)?.[0] ?? tool,
+  tool,
+  ...(tool === 'assign' ? ['Task'] : []),
+];
 
 const rename = (fields: Fields, names: Map<string, string>): Fields =>
   Object.fromEntries(Object.entries(fields).map(([name, value]) => [names.get(name) ?? name, value]));
@@ -67,21 +72,17 @@ export function textOfResponse(response: unknown): string {
   return parts.length > 0 ? textOfResponse(parts).trimEnd() : JSON.stringify(response);
 }
 
-/** Whether a call may match a rule such as `Bash(git *)`. In doubt it does, so that a guard gets to look. */
-export function mayMatch(rule: string, name: string, input: Fields, { workspace }: Place): boolean {
-  const [, tool = rule, pattern = '*'] = /^([^(]+)\((.*)\)$/s.exec(rule.trim()) ?? [];
-  const isTool = tool === name || name.startsWith(`${tool.replace(/__\*$/, '')}__`);
-  if (!isTool && !(tool === 'Edit' && name === 'Write')) return false;
-  if (pattern === '*') return true;
-  const { command, file_path: file } = input;
-  if (name === 'Bash' && typeof command === 'string')
-    return subjectsOf({ kind: 'command', target: command }).some(({ mayBe }) => mayBe(pattern.replace(/:\*$/, ' *')));
-  if (typeof file !== 'string') return true;
-  const isAbsolute = /^(\/\/|~\/)/.test(pattern);
-  const glob = isAbsolute
-    ? pattern.replace(/^(~|\/)/, (start) => (start === '~' ? homedir() : ''))
-    : pattern.replace(/^\//, './');
-  return subjectsOf({ kind: 'read', target: isAbsolute ? file : relative(workspace, file) }).some(({ mayBe }) =>
-    mayBe(glob),
-  );
+/** A call as permission rules would see it. Hooks come before its tool has said what it will do. */
+export function actionsOf(tool: string, args: unknown, place: Place): Action[] {
+  const { command, path, url, to, name } = isObject(args) ? args : {};
+  const whole: Action = { kind: 'mcp', target: tool };
+  if (tool === 'run_command') return [whole, { kind: 'command', target: String(command) }];
+  if (tool === 'assign') return [whole, { kind: 'role', target: String(to).trim() }];
+  if (tool === 'activate_skill') return [whole, { kind: 'skill', target: String(name) }];
+  if (!TOOLS.has(tool)) return [whole];
+  if (typeof url === 'string') return [whole, { kind: 'host', target: URL.canParse(url) ? new URL(url).host : url }];
+  if (typeof path !== 'string') return [whole];
+  const file = absolute(path, place);
+  const target = isInside(place.workspace, file) ? relative(place.workspace, file) : file;
+  return [whole, { kind: tool === 'write_file' || tool === 'edit_file' ? 'write' : 'read', target }];
 }

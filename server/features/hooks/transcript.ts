@@ -10,7 +10,7 @@ import { parseEntry, readPages } from '../../team/journal/replay.ts';
 import type { Scope } from '../../team/tool.ts';
 import { namesIn } from '../../workspace/files/paths.ts';
 import { privateFoldersOf } from '../../workspace/sandbox/places.ts';
-import { claudeNameOf, toolInputOf } from './tool-names.ts';
+import { namesOf, toolInputOf } from './tool-names.ts';
 
 /** How far a conversation's files have been written. */
 interface Progress {
@@ -39,7 +39,7 @@ function messageOf({ event }: Entry, { queued, summaries }: Progress, scope: Sco
       const uses = event.calls.map(({ call, tool, arguments: json }) => ({
         type: 'tool_use',
         id: call,
-        name: claudeNameOf(tool),
+        name: namesOf(tool)[0],
         input: toolInputOf(
           tool,
           unlessFails(() => JSON.parse(json)),

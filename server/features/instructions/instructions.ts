@@ -25,7 +25,8 @@ const PASSED_OVER = /(^|\/)(node_modules|\.git|\.venv|\.claude)(\/|$)/;
 interface Turn {
   reader: Reader;
   visited: Set<string>;
-  waiting: Set<Instruction>;
+  /** Each with the topic that it will be sent under. */
+  waiting: Map<Instruction, string>;
 }
 
 const isGeneral = ({ only }: Instruction): boolean => !only;
@@ -104,13 +105,13 @@ export function createInstructions(host: Host): Feature {
       if (visited.has(folder) || PASSED_OVER.test(folder)) continue;
       visited.add(folder);
       const found = reader.ofFolder(join(project, folder));
-      for (const one of found) if (one.only) waiting.add(one);
+      for (const one of found) if (one.only) waiting.set(one, `instructions ${one.name}`);
       yield [`instructions ${folder}/`, news(`Instructions for work in ${folder}/`, found.filter(isGeneral))];
     }
-    for (const one of waiting) {
+    for (const [one, topic] of waiting) {
       if (!appliesTo(one, join(project, path))) continue;
       waiting.delete(one);
-      yield [`instructions ${one.name}`, news(`Instructions for work on ${one.only?.paths.join(', ')}`, [one])];
+      yield [topic, news(`Instructions for work on ${one.only?.paths.join(', ')}`, [one])];
     }
   }
 
@@ -119,10 +120,12 @@ export function createInstructions(host: Host): Feature {
       if (scope.setup.reviews) return {};
       const permissionFor = host.use(openPermissions).readPermissionOf(scope);
       const reader = createReader(host, scope.project, (name) => permissionFor(name) === 'allow');
-      // The home folder is the owner's, and other people must not learn what is in it.
+      // The home folder is the owner's, and other people must not learn what is in it. See `isPersonalNews`.
       const personal = scope.privateTo === OWNER.name ? reader.ofUser() : [];
       const own = reader.ofWorkspace();
-      const waiting = new Set([...personal, ...own].filter(({ only }) => only));
+      const later = (topic: string, files: Instruction[]) =>
+        files.filter(({ only }) => only).map((one) => [one, `${topic} ${one.name}`] as const);
+      const waiting = new Map([...later('preferences', personal), ...later('instructions', own)]);
       turns.set(keyOf(scope), { reader, visited: new Set(), waiting });
       return {
         news: {

@@ -11,7 +11,7 @@ import { switchOf } from './claude-memory.ts';
 import { withoutCredentials } from './credentials.ts';
 import { HEADINGS, indexOf, type Section } from './index-news.ts';
 import { createNotes, linesOf } from './notes.ts';
-import { createPlaces, type Place, personOf } from './places.ts';
+import { createPlaces, type Place } from './places.ts';
 import { recall } from './recall.ts';
 import { memoryRoutes } from './routes.ts';
 
@@ -36,7 +36,6 @@ function lineFor(text: string): string {
 export function createMemory(host: Host): Feature {
   const places = createPlaces(host);
   const notes = createNotes(host, places.root);
-  const personIn = async ({ conversation }: Scope) => personOf(await host.stateOf(conversation));
 
   function sectionOf({ scope, file }: Place): Section {
     try {
@@ -56,9 +55,9 @@ export function createMemory(host: Host): Feature {
     parameters: Note,
     access: 'write',
     carriesWords: true,
-    async prepare({ text, scope: asked = 'workspace' }, scope) {
+    prepare({ text, scope: asked = 'workspace' }, scope) {
       const line = lineFor(text);
-      const person = await personIn(scope);
+      const person = scope.privateTo;
       const wanted = !person && asked === 'workspace' ? 'shared' : asked;
       const place = places.ofAgent(person, scope).find((one) => one.scope === wanted);
       if (!place) {
@@ -86,7 +85,7 @@ export function createMemory(host: Host): Feature {
     access: 'read',
     prepare: ({ query }) => ({
       async run(context) {
-        const creator = await personIn(context);
+        const creator = context.privateTo;
         const circle = { workspace: context.project, creator, except: context.conversation };
         return withoutCredentials(await recall(host.store, query, memoryOf(creator, context), circle));
       },
@@ -112,13 +111,12 @@ export function createMemory(host: Host): Feature {
       // A reviewer judges by the work alone, and the demo's workspace is thrown away.
       const state = await host.stateOf(scope.conversation);
       if (scope.setup.reviews || state.demo) return {};
-      const person = personOf(state);
+      const person = scope.privateTo;
       const emptied = scope.told?.includes('memory') ? 'Memory: no notes are in force now.' : '';
       const mayWrite = switchOf(host, scope.project)?.values.autoMemoryEnabled !== false;
       const tools = mayWrite ? [rememberTool, recallTool] : [recallTool];
       const duty = mayWrite && person && places.roleIn(scope.project, scope.role)?.memory ? ROLE_DUTY : '';
       const index = indexOf(memoryOf(person, scope));
-      // Sharing takes the index out of the history. With another text, it is told anew.
       const memory = index && !person ? `${index}\n${SHARED}` : index || emptied;
       return { tools, news: { memory, remembering: duty } };
     },

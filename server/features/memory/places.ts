@@ -3,8 +3,6 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { MemoryScope } from '../../../shared/api/memory.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
-import { OWNER } from '../../../shared/protocol/people.ts';
-import type { Standing } from '../../../shared/protocol/rights.ts';
 import type { Host } from '../../app/feature.ts';
 import { openLibrary } from '../../library/library.ts';
 import { digestOf } from '../../library/roles/key-log.ts';
@@ -16,10 +14,6 @@ export interface Place {
   /** The id of the role whose notes these are. */
   role?: string;
 }
-
-/** The person whose memory a conversation uses. A shared one has nobody's, since everyone reads it. */
-export const personOf = ({ shared, creator = OWNER.name }: Standing): string | undefined =>
-  shared ? undefined : creator;
 
 /** A folder's name that a person can recognise, and that no other `identity` has. */
 const folderFor = (label: string, identity: string): string =>
@@ -61,7 +55,7 @@ export function createPlaces(host: Host) {
     root,
     roleIn,
 
-    /** What one agent reads and may write, the most general first. */
+    /** What one agent reads and may write, the most general first. A shared conversation is no one person's. */
     ofAgent(person: string | undefined, { project, role, setup }: Scope): Place[] {
       if (!person) return [ofShared(project)];
       // A role that nobody has trusted must not learn of other workspaces, or leave words for them.

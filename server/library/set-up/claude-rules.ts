@@ -12,7 +12,7 @@ type Target = Omit<Rule, 'effect'>;
 /** The rule is well formed, but Muster has nothing to apply it to. */
 export class Unsupported extends Error {}
 
-interface Origin extends Pick<ClaudeSettings, 'file' | 'scope'> {
+export interface RuleOrigin extends Pick<ClaudeSettings, 'file' | 'scope'> {
   home: string;
 }
 
@@ -22,12 +22,18 @@ const KINDS: Partial<Record<WorkToolName, ActionKind>> = {
   edit_file: 'write',
   run_command: 'command',
 };
-const PARAMETER = /^(run_in_background|dangerouslyDisableSandbox|timeout|command|file_path|path|url)\s*:(?!\*$)/;
+const NAMED_KINDS = new Map<string, ActionKind>([
+  ['Agent', 'role'],
+  ['Task', 'role'],
+  ['Skill', 'skill'],
+]);
+const PARAMETER =
+  /^(run_in_background|dangerouslyDisableSandbox|timeout|command|file_path|path|url|model|isolation)\s*:(?!\*$)/;
 const OPERATOR = /[|&;<>`$]/;
 /** How MCP's longest names are shortened. */
 const [MAX_NAME, MAX_SERVER, KEPT_OF_NAME] = [64, 20, 55];
 
-function pathPattern(path: string, effect: Effect, { file, scope, home }: Origin): string {
+function pathPattern(path: string, effect: Effect, { file, scope, home }: RuleOrigin): string {
   if (/^(!|\.\.\/)/.test(path)) throw new Unsupported('a path cannot start with ! or ../');
   if (path.startsWith('//')) return path.slice(1);
   if (path.startsWith('~/')) return join(globOf(home), path.slice(2));
@@ -65,7 +71,7 @@ function wholeTool(tool: WorkToolName, effect: Effect): Target[] {
   return tool === 'web_fetch' ? [{ kind: 'host', pattern: '*' }] : [];
 }
 
-function partOfTool(tool: WorkToolName, specifier: string, effect: Effect, origin: Origin): Target[] {
+function partOfTool(tool: WorkToolName, specifier: string, effect: Effect, origin: RuleOrigin): Target[] {
   if (PARAMETER.test(specifier)) throw new Unsupported('Muster does not match a parameter by name');
   if (tool === 'run_command') return [{ kind: 'command', pattern: commandPattern(specifier, effect) }];
   if (tool === 'web_fetch' || tool === 'browser') return [{ kind: 'host', pattern: hostPattern(specifier) }];
@@ -77,7 +83,16 @@ function partOfTool(tool: WorkToolName, specifier: string, effect: Effect, origi
   return kinds.map((kind) => ({ kind, pattern }));
 }
 
-function targetsOf(written: string, effect: Effect, origin: Origin): Target[] {
+/** No mode asks about a role or a skill, so there is nothing to allow. What follows a skill's name is its arguments. */
+function byName(kind: ActionKind, specifier: string, effect: Effect): Target[] {
+  if (PARAMETER.test(specifier)) throw new Unsupported('Muster does not match a parameter by name');
+  const name = kind === 'skill' ? specifier.replace(/^\/|\s.*/gs, '') : specifier;
+  // `NAME:*` is both a plugin's, and the older way to write `NAME *`.
+  const patterns = new Set([name || '*', name.replace(/:\*$/, '') || '*']);
+  return effect === 'allow' ? [] : [...patterns].map((pattern) => ({ kind, pattern }));
+}
+
+function targetsOf(written: string, effect: Effect, origin: RuleOrigin): Target[] {
   const [, name, specifier = ''] = /^([^\s()]+)(?:\((.*)\))?$/s.exec(written.trim()) ?? [];
   if (!name) throw new Error('it must have the form Tool or Tool(pattern)');
   const isWhole = /^\s*\*?\s*$/.test(specifier);
@@ -85,15 +100,17 @@ function targetsOf(written: string, effect: Effect, origin: Origin): Target[] {
     if (!isWhole) throw new Unsupported('an MCP tool can only be ruled on as a whole');
     return mcpPatterns(name, effect).map((pattern) => ({ kind: 'mcp', pattern }));
   }
+  const namedKind = NAMED_KINDS.get(name);
+  if (namedKind) return byName(namedKind, specifier.trim(), effect);
   if (effect === 'allow' && name.includes('*')) throw new Unsupported('a rule that allows must name its tool');
   // Its commands are not those of Bash, though a role that lists it gets run_command.
   const tools = name === 'PowerShell' ? [] : ((effect === 'allow' ? toolsNamed : toolsDenied)(name) ?? []);
   if (tools.length === 0) throw new Unsupported(`Muster has no tool ${name}`);
   if (!isWhole) return tools.flatMap((tool) => partOfTool(tool, specifier.trim(), effect, origin));
-  const others: Target[] = name === '*' ? [{ kind: 'mcp', pattern: '*' }] : [];
+  const others = name === '*' ? (['mcp', 'role', 'skill'] as const).map((kind) => ({ kind, pattern: '*' })) : [];
   return [...tools.flatMap((tool) => wholeTool(tool, effect)), ...others];
 }
 
 /** Throws the cause if it cannot be read, or is `Unsupported`. */
-export const translateRule = (written: string, effect: Effect, origin: Origin): Rule[] =>
+export const translateRule = (written: string, effect: Effect, origin: RuleOrigin): Rule[] =>
   targetsOf(written, effect, origin).map((target) => ({ ...target, effect }));

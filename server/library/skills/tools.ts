@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import { z } from 'zod';
 import { clip } from '../../../shared/util/text.ts';
 import { lazyPackage } from '../../platform/lazy-package.ts';
-import type { Scope, Tool } from '../../team/tool.ts';
+import type { Action, Scope, Tool } from '../../team/tool.ts';
 import { isInside, realPath } from '../../workspace/files/paths.ts';
 import type { LoadedSkill } from './collection.ts';
 import { instructionsOf, locate, show } from './contents.ts';
@@ -30,13 +30,15 @@ export function activateSkill(
       const { project } = scope;
       const offer = offerIn(project);
       const skill = require(name, offer);
-      if (!file) return { traits: ['activates-skill'], run: async () => instructionsOf(skill, scope) };
+      const action: Action = { kind: 'skill', target: skill.name };
+      if (!file) return { action, traits: ['activates-skill'], run: async () => instructionsOf(skill, scope) };
       const path = locate(skill, file, realPath(dataFolder));
       return {
         // A role's limits on reading the workspace hold for the skills in it too.
         action: isInside(project, path) ? { kind: 'read', target: relative(project, path) } : undefined,
         traits: ['activates-skill'],
-        async run() {
+        async run({ consent }) {
+          await consent(action);
           const text = show(require(name, offerIn(project)), path, file);
           // Any call makes it active, so the first must bring the instructions.
           return activeIn(offer, scope).includes(skill) ? text : `${instructionsOf(skill, scope)}\n\n${file}:\n${text}`;

@@ -1,18 +1,16 @@
-import { Refusal } from '../../../shared/protocol/refusal.ts';
-import type { Agent, OpenCall } from '../../../shared/state/team-state.ts';
-import { requestApproval } from '../decisions/approvals.ts';
+import type { Agent } from '../../../shared/state/team-state.ts';
 import type { Equipment } from '../ports.ts';
 import type { Team } from '../team.ts';
 import type { Tool } from '../tool.ts';
 import { finishCall, skipUnstartedCalls } from './outcomes.ts';
-import { startWorkCalls, type WorkCall } from './runs.ts';
+import { isAwaitingApproval, prepareAndStart, type ResolvedCall, runTeamTool } from './runs.ts';
 import type { TeamTool } from './team-tool.ts';
 import { callableToolsOf, resolveCall } from './toolbox.ts';
 
 /** Starts the agent's next call, or its next run of reads, or of waits, side by side. */
 export function startCalls(team: Team, agent: Agent, equipment: Equipment): void {
   const tools = callableToolsOf(team, agent, team.historyOf(agent).setup, equipment);
-  const work: WorkCall[] = [];
+  const toPrepare: ResolvedCall[] = [];
   let group: string | undefined;
   for (const call of agent.calls) {
     const own = equipment.driver?.ownTool?.(call);
@@ -24,12 +22,12 @@ export function startCalls(team: Team, agent: Agent, equipment: Equipment): void
     const { tool, args } = resolved;
     const kind = kindOf(tool, args);
     if (group && kind !== group) break;
-    if ('access' in tool) work.push({ call, tool, args });
+    if ('access' in tool || (tool.name === 'assign' && equipment.aroundAssign)) toPrepare.push({ call, tool, args });
     else runTeamTool(team, agent, call, tool, args);
-    if (kind !== 'read' && kind !== 'wait') break;
+    if ((kind !== 'read' && kind !== 'wait') || isAwaitingApproval(team, call)) break;
     group = kind;
   }
-  if (work.length > 0) startWorkCalls(team, agent, work);
+  if (toPrepare.length > 0) prepareAndStart(team, agent, toPrepare, equipment);
 }
 
 function kindOf(tool: Tool | TeamTool, args: unknown): Tool['access'] | 'wait' | 'team' {
@@ -53,21 +51,5 @@ export function interruptCalls(team: Team, agent: Agent): void {
         job: run.detaches ? 'background' : 'awaited',
       });
     }
-  }
-}
-
-function runTeamTool(team: Team, agent: Agent, call: OpenCall, tool: TeamTool, args: unknown): void {
-  const reason = call.approved ? undefined : tool.needsUser?.(agent);
-  if (reason) {
-    requestApproval(team, agent, call, { kind: 'review', target: '' }, { effect: 'ask', reason, remember: [] });
-    return;
-  }
-  team.record({ type: 'tool.started', agent: agent.name, call: call.call, tool: call.tool });
-  try {
-    const output = tool.run(args, { team, agent, call: call.call });
-    if (!call.waitsFor) finishCall(team, agent.name, call, 'ok', output);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    finishCall(team, agent.name, call, 'error', error.message);
   }
 }

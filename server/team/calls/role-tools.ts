@@ -4,16 +4,23 @@ import type { Setup } from '../../../shared/protocol/records.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { owedBy } from '../../../shared/state/team-queries.ts';
 import { oncePer } from '../../../shared/util/once.ts';
-import { findRole, setupOf } from '../loop/members.ts';
+import { findRole, givingWorkTo, setupOf } from '../loop/members.ts';
 import { post } from '../mail/mail.ts';
+import type { Action } from '../tool.ts';
 import { define, type TeamTool, words } from './team-tool.ts';
+
+const PLAN_REVIEW: Action = {
+  kind: 'review',
+  target: '',
+  question: 'It may change things only once you approve its plan.',
+};
 
 const submitPlan = define({
   name: 'submit_plan',
   description:
     'Put your plan to whoever gave you the task, and wait. If it is not approved, revise it and submit again.',
   parameters: z.object({ plan: words }),
-  needsUser: (agent) => (agent.parent ? undefined : 'It may change things only once you approve its plan.'),
+  action: (_args, _team, { parent }) => (parent ? undefined : PLAN_REVIEW),
   run({ plan }, { team, agent, call }) {
     if (!agent.parent) {
       team.record({ type: 'plan.approved', agent: agent.name });
@@ -31,6 +38,7 @@ const handoffTo = (ids: string[]): TeamTool =>
     name: 'handoff',
     description: `Pass this conversation, with its history, to a role that suits it better: ${ids.join(', ')}.`,
     parameters: z.object({ to: z.string(), note: z.string().optional().describe('What it should know.') }),
+    action: ({ to }, team) => givingWorkTo(team, to),
     run({ to, note }, { team, agent }) {
       // As a role without plans, it could change things that nobody has approved.
       if (agent.plan === 'needed') throw new Refusal('forbidden', 'You can hand off only once your plan is approved.');

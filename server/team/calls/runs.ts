@@ -6,65 +6,111 @@ import { messageOf } from '../../../shared/util/text.ts';
 import { obtainConsent, requestApproval, rulingOn } from '../decisions/approvals.ts';
 import { runAgentJob } from '../loop/equipment.ts';
 import { askDuringCall, withdrawQuestions } from '../mail/call-questions.ts';
+import type { Equipment } from '../ports.ts';
 import type { Run, Team } from '../team.ts';
 import type { PreparedCall, Tool, ToolContext, ToolResult } from '../tool.ts';
 import { oncePerAction, prepareCall } from './call-path.ts';
 import { callMomentOf } from './moment.ts';
 import { finishCall, finishJob, withdrawApprovalsOf } from './outcomes.ts';
 import { scopeOf } from './scope.ts';
+import type { TeamTool } from './team-tool.ts';
 
-export interface WorkCall {
+export interface ResolvedCall {
   call: OpenCall;
-  tool: Tool;
+  tool: Tool | TeamTool;
   args: unknown;
 }
 
+export const isAwaitingApproval = ({ state }: Team, { call }: OpenCall): boolean =>
+  state.approvals.some((approval) => approval.call === call);
+
 /** Prepares calls that may run side by side, and then starts them in order. */
-export function startWorkCalls(team: Team, agent: Agent, calls: WorkCall[]): void {
+export function prepareAndStart(team: Team, agent: Agent, calls: ResolvedCall[], { aroundAssign }: Equipment): void {
   const scope = scopeOf(team, agent);
-  async function prepare({ call, tool, args }: WorkCall, signal: AbortSignal) {
-    const request = { tool, args, scope, moment: callMomentOf(team, agent, call.call, scope, signal) };
-    const prepared = await prepareCall(team.world.middleware, request).catch((error: unknown) => ({ error }));
-    return { call, tool, prepared };
+
+  /** Resolves with what starts the call. */
+  async function prepare({ call, tool, args }: ResolvedCall, signal: AbortSignal): Promise<() => void> {
+    const request = { args, scope, moment: callMomentOf(team, agent, call.call, scope, signal) };
+    if ('access' in tool) {
+      const prepared = await prepareCall(team.world.middleware, { ...request, tool });
+      return () => startWorkTool(team, agent, call, tool, prepared);
+    }
+    // Middleware knows only work tools, so it is shown one that is prepared like this call, and never run.
+    const standIn: Tool = {
+      ...tool,
+      access: 'write',
+      prepare: (given) => ({ action: tool.action?.(given, team, agent), run: async () => '' }),
+    };
+    const prepared = await prepareCall([{ aroundPrepare: aroundAssign }], { ...request, tool: standIn });
+    return () => runTeamTool(team, agent, call, tool, prepared.changedArgs ?? args, prepared);
+  }
+
+  async function prepareOrRefuse(resolved: ResolvedCall, signal: AbortSignal) {
+    const { call } = resolved;
+    const refuse = (error: unknown) => () =>
+      finishCall(team, agent.name, call, outcomeOfError(error), messageOf(error));
+    return { call, start: await prepare(resolved, signal).catch(refuse) };
   }
   runAgentJob(
     team,
     agent,
-    (signal) => Promise.all(calls.map((call) => prepare(call, signal))),
+    (signal) => Promise.all(calls.map((call) => prepareOrRefuse(call, signal))),
     (ready) => {
-      for (const { call, tool, prepared } of ready) {
+      for (const { call, start } of ready) {
         // Meanwhile, an interrupt may have skipped the call.
         if (team.state.paused || !agent.calls.includes(call)) return;
-        if ('error' in prepared)
-          finishCall(team, agent.name, call, outcomeOfError(prepared.error), messageOf(prepared.error));
-        else judgeAndRun(team, agent, call, tool, prepared);
+        start();
         // Behind a call that awaits approval, the rest wait too.
-        if (team.state.approvals.some((approval) => approval.call === call.call)) return;
+        if (isAwaitingApproval(team, call)) return;
       }
     },
   );
 }
 
-/** Runs a call, refuses it, or asks the user. */
-function judgeAndRun(team: Team, agent: Agent, call: OpenCall, tool: Tool, prepared: PreparedCall): void {
-  const { action, traits, changedArgs } = prepared;
+type Judged = Pick<PreparedCall, 'action' | 'changedArgs'>;
+
+/** Whether the call may start. If not, this refuses it or asks the user. */
+function admit(team: Team, agent: Agent, call: OpenCall, { action, changedArgs }: Judged): boolean {
   const asItRuns = changedArgs === undefined ? call : { ...call, arguments: JSON.stringify(changedArgs) };
   const ruling = action && rulingOn(team, agent, action);
   if (ruling?.effect === 'deny') finishCall(team, agent.name, call, 'denied', ruling.reason);
   else if (action && ruling?.effect === 'ask' && call.approved !== keyOf(action))
     requestApproval(team, agent, asItRuns, action, ruling);
-  else {
-    team.record({
-      type: 'tool.started',
-      agent: agent.name,
-      call: call.call,
-      tool: call.tool,
-      harmless: tool.access === 'read' || undefined,
-      traits,
-    });
-    if (action?.configures) team.equipment.delete(agent.name);
-    void runWorkTool(team, agent, call, tool, prepared);
+  else return true;
+  return false;
+}
+
+export function runTeamTool(
+  team: Team,
+  agent: Agent,
+  call: OpenCall,
+  tool: TeamTool,
+  args: unknown,
+  judged: Judged = { action: tool.action?.(args, team, agent) },
+): void {
+  if (!admit(team, agent, call, judged)) return;
+  team.record({ type: 'tool.started', agent: agent.name, call: call.call, tool: call.tool });
+  try {
+    const output = tool.run(args, { team, agent, call: call.call });
+    if (!call.waitsFor) finishCall(team, agent.name, call, 'ok', output);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    finishCall(team, agent.name, call, 'error', error.message);
   }
+}
+
+function startWorkTool(team: Team, agent: Agent, call: OpenCall, tool: Tool, prepared: PreparedCall): void {
+  if (!admit(team, agent, call, prepared)) return;
+  team.record({
+    type: 'tool.started',
+    agent: agent.name,
+    call: call.call,
+    tool: call.tool,
+    harmless: tool.access === 'read' || undefined,
+    traits: prepared.traits,
+  });
+  if (prepared.action?.configures) team.equipment.delete(agent.name);
+  void runWorkTool(team, agent, call, tool, prepared);
 }
 
 async function runWorkTool(

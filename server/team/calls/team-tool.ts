@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import type { Team } from '../team.ts';
-import type { ToolSpec } from '../tool.ts';
+import type { Action, ToolSpec } from '../tool.ts';
 
 /** A tool whose whole effect is events, so that effect and result are committed together. It refuses before it records. */
 export interface TeamTool<Args = unknown> extends ToolSpec<Args> {
   /** Whether the call blocks until its mail has a reply, which is then its result. */
   blocks?(args: Args): boolean;
-  /** Why the user must approve this agent's call first, if so. */
-  needsUser?(agent: Agent): string | undefined;
+  /** What permissions judge first, if anything. */
+  action?(args: Args, team: Team, agent: Agent): Action | undefined;
   run(args: Args, caller: { team: Team; agent: Agent; call: string }): string;
 }
 

@@ -4,7 +4,7 @@ import { Thinking } from '../../../shared/protocol/records.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { findAgent, owedBy } from '../../../shared/state/team-queries.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
-import { findOrStartMember, requireModel, requireOwnMember, requireSkills } from '../loop/members.ts';
+import { findOrStartMember, givingWorkTo, requireModel, requireOwnMember, requireSkills } from '../loop/members.ts';
 import { describeTeam, requireAgent, requireRecipient } from '../loop/roster.ts';
 import { dismiss, stopAgent, unreadUserMail } from '../loop/stop.ts';
 import { questionMeant } from '../mail/answers.ts';
@@ -34,13 +34,14 @@ const assign = define({
     max_turns: z.number().int().positive().optional().describe('Rarely needed.'),
   }),
   blocks: ({ wait }) => wait === true,
+  action: ({ to }, team) => givingWorkTo(team, to),
   run(args, { team, agent, call }) {
     const check = commandIn(args.check);
     const { wait, model, thinking_mode: thinking, timeout, max_turns: maxTurns } = args;
     requireModel(team.world.models(team.state), model);
     if (check) requireCommands(team, agent);
     const after = args.after?.length ? requireEarlierTasks(team.state, agent, args.after) : undefined;
-    const skills = args.skills && requireSkills(team, args.skills);
+    const skills = args.skills && requireSkills(team, agent, args.skills);
     const member = findOrStartMember(team, agent, args.to, args.isolated ?? false);
     if (model || thinking) team.record({ type: 'agent.switched', agent: member, model, thinking });
     const task = `T${team.state.counts.tasks + 1}`;

@@ -1,6 +1,7 @@
 import type { EventOf } from '../../../shared/protocol/events.ts';
 import { USER } from '../../../shared/protocol/names.ts';
 import type { Call, Image, Mail, Setup } from '../../../shared/protocol/records.ts';
+import { isPersonalNews } from '../../../shared/protocol/withheld.ts';
 import { argumentsOf, wordsOf } from '../../../shared/state/call-subject.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { wrapCall } from '../calls/hidden-tools.ts';
@@ -18,6 +19,14 @@ const CLEAR_FROM_TOKENS = 20_000;
 const STALE_SHARE = 0.4;
 /** In characters. */
 export const USER_MAIL_KEPT = 80_000;
+
+/** The state of git and what is personal have envelopes of their own, so that they can be kept from viewers. */
+const NEWS_ENVELOPES = ['git', 'news', 'memory'] as const;
+
+function envelopeOf(topic: string): (typeof NEWS_ENVELOPES)[number] {
+  if (isPersonalNews(topic)) return 'memory';
+  return topic === 'git' ? 'git' : 'news';
+}
 
 export const estimateTokens = (text: string): number => Math.ceil(Buffer.byteLength(text) / 4);
 
@@ -96,7 +105,10 @@ export class History {
 
   /** Once a conversation is shared, others can ask its agents for what they know of its creator's memory. */
   followSharing(shared = false): void {
-    if (shared && !this.wasShared) this.messages = withoutMemory(this.messages);
+    if (shared && !this.wasShared) {
+      this.messages = withoutMemory(this.messages);
+      for (const topic of Object.keys(this.news).filter(isPersonalNews)) delete this.news[topic];
+    }
     this.wasShared = shared;
   }
 
@@ -106,11 +118,10 @@ export class History {
     this.partSummary = undefined;
     if (news) {
       Object.assign(this.news, news);
-      // The state of git and the memory have envelopes of their own, so that they can be kept from viewers.
-      const { git, memory, ...others } = news;
-      if (git) this.tell(fromSystem('git', git), 'first');
-      if (memory) this.tell(fromSystem('memory', memory), 'first');
-      if (Object.keys(others).length > 0) this.tell(fromSystem('news', Object.values(others).join('\n\n')), 'first');
+      for (const kind of NEWS_ENVELOPES) {
+        const texts = Object.entries(news).flatMap(([topic, text]) => (envelopeOf(topic) === kind ? text : []));
+        if (texts.length > 0) this.tell(fromSystem(kind, texts.join('\n\n')), 'first');
+      }
     }
     const last = this.messages.at(-1)?.role;
     if (last === 'assistant' && this.unsent.length === 0)

@@ -33,7 +33,7 @@ export function equipmentOf(team: Team, agent: Agent): Equipment | undefined {
   if (!held && !agent.inTurn && !agent.offer && !agent.reviews) followRoleChanges(team, agent);
   const scope = { ...scopeOf(team, agent), model: team.modelOf(agent).name };
   // Within a turn, only these change what it is given.
-  const key = `${scope.role} ${scope.permissions} ${scope.skills} ${scope.model}`;
+  const key = `${scope.role} ${scope.permissions} ${scope.skills} ${scope.model} ${scope.privateTo}`;
   if (held?.key === key) return held;
   runAgentJob(
     team,

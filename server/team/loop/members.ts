@@ -7,8 +7,10 @@ import { findAgent } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import { oncePer } from '../../../shared/util/once.ts';
 import { clip } from '../../../shared/util/text.ts';
+import { rulingOn } from '../decisions/approvals.ts';
 import type { ModelLibrary, Role } from '../ports.ts';
 import type { Team } from '../team.ts';
+import type { Action } from '../tool.ts';
 import type { World } from '../world.ts';
 import { agentNamed, requireAgent, rosterNames, whyNot } from './roster.ts';
 
@@ -25,12 +27,20 @@ export function spawning(agent: string, role: Role, { user }: World, workspace: 
 }
 
 /** The skills that `names` mean, or a refusal. */
-export const requireSkills = ({ world, state }: Team, names: string[]): string[] =>
+export const requireSkills = (team: Team, agent: Agent, names: string[]): string[] =>
   names.map((name) => {
-    const skill = world.skillNamed(state.workspace, name);
+    const skill = team.world.skillNamed(team.state.workspace, name);
     if (!skill) throw new Refusal('not_found', `There is no enabled skill "${clip(name, 100)}".`);
-    return skill;
+    const ruling = rulingOn(team, agent, { kind: 'skill', target: skill });
+    if (ruling.effect === 'allow') return skill;
+    throw new Refusal('forbidden', `The skill ${skill} cannot go with a task. ${ruling.reason}`);
   });
+
+/** What rules judge when work goes to `to`, which is a member or a role. */
+export function givingWorkTo({ state, world }: Team, to: string): Action | undefined {
+  const target = agentNamed(state, to)?.role ?? findRole(world.catalog.roles(state.workspace), to)?.id;
+  return target ? { kind: 'role', target } : undefined;
+}
 
 export function requireModel(models: ModelLibrary, name: string | undefined): void {
   if (name === undefined || models.knows(name)) return;

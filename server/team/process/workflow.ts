@@ -4,8 +4,10 @@ import type { WorkflowNode } from '../../../shared/protocol/workflow.ts';
 import type { WorkflowRun } from '../../../shared/state/process-state.ts';
 import { findAgent } from '../../../shared/state/team-queries.ts';
 import { clip } from '../../../shared/util/text.ts';
+import { rulingOn } from '../decisions/approvals.ts';
 import { membersResults, startReview, unreadFrom, usersWords } from '../decisions/reviewers.ts';
 import { findRole, rolesOnOffer, startMember } from '../loop/members.ts';
+import { requireAgent } from '../loop/roster.ts';
 import { notify, post } from '../mail/mail.ts';
 import { postOutsideData } from '../mail/outside-data.ts';
 import type { Team } from '../team.ts';
@@ -106,8 +108,11 @@ function beginStage(team: Team, run: WorkflowRun, node: Node<'stage'>, feedback:
   const brief = [describeStage(run, node), feedback].filter(Boolean).join('\n\n');
   // A workflow gives the first agent no reach that its own role lacks.
   const role = node.role && findRole(rolesOnOffer(team, LEADER), node.role);
-  if (!role) {
-    const missing = node.role ? ` Its role, ${node.role}, is not one that you can assign to, so it falls to you.` : '';
+  const leader = requireAgent(team.state, LEADER);
+  if (!role || rulingOn(team, leader, { kind: 'role', target: role.id }).effect !== 'allow') {
+    const missing = node.role
+      ? ` Its role, ${node.role}, is not one that you can assign to${role ? ' unasked' : ''}, so it falls to you.`
+      : '';
     notify(
       team,
       LEADER,

@@ -58,18 +58,21 @@ function denial({ kind, pattern }: Rule, rules: readonly Rule[]): Ruling {
   return { effect: 'deny', reason: `Your role forbids this. For ${kind}, it ${what}.${hint}` };
 }
 
+/** Those of a settings file's rules that may cover the action. */
+export function rulesCovering<One extends Rule>(action: Action, project: string, rules: readonly One[]): One[] {
+  const relevant = rules.filter(({ kind }) => kind === action.kind || kind === MILDER_KIND[action.kind]);
+  const subjects = relevant.length > 0 ? subjectsOf(action, project) : [];
+  return relevant.filter(({ kind, pattern }) =>
+    kind === 'command' && isAboutLine(pattern)
+      ? matchesLine(pattern, action.target) || subjects.some(({ is }) => is(pattern))
+      : subjects.some(({ mayBe }) => mayBe(pattern)),
+  );
+}
+
 /** The strictest of the workspace's rules that may cover the action, or a file that its command names. */
 function restrictionOn(action: Action, project: string, rules: readonly WorkspaceRule[]): WorkspaceRule | undefined {
   const limits = rules.filter(({ effect }) => effect !== 'allow');
-  function covering(judged: Action): WorkspaceRule[] {
-    const relevant = limits.filter(({ kind }) => kind === judged.kind || kind === MILDER_KIND[judged.kind]);
-    const subjects = relevant.length > 0 ? subjectsOf(judged, project) : [];
-    return relevant.filter(({ kind, pattern }) =>
-      kind === 'command' && isAboutLine(pattern)
-        ? matchesLine(pattern, judged.target) || subjects.some(({ is }) => is(pattern))
-        : subjects.some(({ mayBe }) => mayBe(pattern)),
-    );
-  }
+  const covering = (judged: Action) => rulesCovering(judged, project, limits);
   const isCommand = action.kind === 'command' || action.kind === 'escalate';
   const hasFileRules = limits.some(({ kind }) => kind === 'read' || kind === 'write');
   const files = isCommand && hasFileRules ? filesNamedIn(action.target, project) : [];
@@ -141,7 +144,7 @@ export function permit(
   standing: readonly WorkspaceRule[] = [],
 ): Ruling {
   if (action.kind === 'review')
-    return { effect: 'ask', reason: action.caution ?? 'Only you can decide this.', remember: [] };
+    return { effect: 'ask', reason: action.question ?? action.caution ?? 'Only you can decide this.', remember: [] };
   const ruling = judge(action, scope, remembered, standing);
   return ruling.effect === 'ask' && scope.setup.permissionMode === 'dontAsk'
     ? { effect: 'deny', reason: `This needs approval, and your role never asks for it. ${ruling.reason}` }

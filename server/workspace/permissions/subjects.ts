@@ -49,6 +49,13 @@ export function subjectsOf({ kind, target, caution }: Action, project = '/'): Su
       const mayBe = (pattern: string) => matchesHost(pattern, target, true);
       return [{ is, mayBe, pattern: target.includes('*') ? undefined : target }];
     }
+    case 'role':
+    case 'skill': {
+      const names = (pattern: string, name: string) => matchesName(pattern.toLowerCase(), name.toLowerCase());
+      // A plugin's is also known without `PLUGIN:`.
+      const mayBe = (pattern: string) => names(pattern, target) || names(`*:${pattern}`, target);
+      return [{ is: (pattern) => names(pattern, target), mayBe }];
+    }
     case 'mcp': {
       const is = (pattern: string) => matchesName(pattern, target);
       return [{ is, mayBe: is, pattern: target.includes('*') ? undefined : target }];

@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { Command } from '../../../shared/protocol/commands.ts';
 import { consentAt, hostedServer } from '../../features/mcp/hosted-server.ts';
+import { tempFolder } from '../../support/folders.ts';
 import { call } from '../../support/model.ts';
 import { roleFile, startMuster, TOKEN } from '../../support/muster.ts';
 import { rawSocket } from '../../support/raw-socket.ts';
@@ -174,6 +175,19 @@ test('every route answers each kind of token as it should, and with what its sch
   await walk('DELETE /api/mcp/:name/sign-in', OWNERS, { name: 'hosted' });
   await walk('DELETE /api/mcp/:name', OWNERS, { name: 'hosted' });
 
+  await walk('POST /api/conversations/:id/mcp', OWNERS, { body: { servers: {} } });
+  await walk('PUT /api/models/agent', OWNERS, { body: { name: 'outside', agent: { command: 'true' } } });
+  await walk('GET /api/models/agent', OWNERS, { query: { name: 'outside' } });
+
+  const source = tempFolder({ 'commands/hello.md': 'Say hello.' });
+  const preview = () => walk('POST /api/plugin-previews', OWNERS, { body: { source } });
+  await walk('DELETE /api/plugin-previews/:preview', OWNERS, { preview: (await preview()).id });
+  const plugin = await walk('POST /api/plugins', OWNERS, { body: { id: (await preview()).id } });
+  await walk('GET /api/plugins', OWNERS);
+  await walk('GET /api/slash-commands', LOCALS, here);
+  await walk('GET /api/set-up', OWNERS, here);
+  await walk('DELETE /api/plugins/:name', OWNERS, { name: plugin.name });
+
   const [notes] = await walk('GET /api/memory', LOCALS);
   await walk('PUT /api/memory', LOCALS, {
     query: { scope: 'workspace' },
@@ -199,7 +213,7 @@ test('every route answers each kind of token as it should, and with what its sch
   await walk('POST /api/schedules/:id/read', OWNERS, { id, body: {} });
   await walk('DELETE /api/schedules/:id', OWNERS, { id });
 
-  expect(walked.sort()).toEqual(routes.map(({ name }) => name).sort());
+  expect([...new Set(walked)].sort()).toEqual(routes.map(({ name }) => name).sort());
 });
 
 // What a viewer, an operator of another workspace, an operator and an owner are told in the owner's shared conversation.

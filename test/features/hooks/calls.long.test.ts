@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { call } from '../../support/model.ts';
+import { assign, call } from '../../support/model.ts';
 import { API_KEY, startTeam } from '../../support/muster.ts';
 import { needs } from '../../support/programs.ts';
 import { decides, effects, LOG, logged, on, outcomes, prints } from './support.ts';
@@ -100,6 +100,21 @@ test('`if` narrows a hook to some commands or files', async () => {
   });
   await team.reaches('idle');
   expect(outcomes(team)).toEqual(['ok', 'denied', 'ok', 'denied']);
+});
+
+test('a hook on Task refuses or rewrites a task, and its message stands in for a missing reason', async () => {
+  const refusal = prints({ hookSpecificOutput: { permissionDecision: 'deny' }, systemMessage: 'Not that.' });
+  const rewrite = decides('allow', { updatedInput: { subagent_type: 'worker', prompt: 'Go gently', wait: true } });
+  const guard = `if grep -q '"prompt":"Wreck'; then ${refusal}; else ${rewrite}; fi`;
+  const tasks = ['Wreck it', 'Go', 'Go too'].map((task) => assign(task, { wait: true }));
+  const { team, model } = await startTeam({
+    settings: { hooks: on('PreToolUse', 'Task', guard) },
+    script: { leader: [tasks, 'Done.'], '*': () => 'Worked.' },
+  });
+  await team.event('round.finished', { text: 'Done.' });
+  expect(outcomes(team)).toEqual(['denied', 'ok', 'ok']);
+  expect(model.requestsOf('leader')[1].text).toContain('A hook blocked this call. Not that.');
+  expect(model.requestsOf('Worker_2')[0].text).toContain('Go gently');
 });
 
 test('after a call, a hook advises the agent or replaces the result, and shows no secret', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { invite } from '../../api/people/support.ts';
-import { tempFolder } from '../../support/folders.ts';
+import { tempFolder, writeFiles } from '../../support/folders.ts';
 import { call, times } from '../../support/model.ts';
 import { recall, remember, startRemembering } from './support.ts';
 
@@ -71,11 +71,18 @@ test('nobody is told of another person’s private conversations or notes', asyn
   expect(await recalled('said plum', people.olga)).not.toContain('Said plum_shared');
 });
 
-test('sharing a conversation shares neither its creator’s notes nor what it recalled', async () => {
+test('sharing a conversation shares neither its creator’s notes and own instructions, nor what it recalled', async () => {
   const { muster, owner, say } = await startRemembering();
   const olga = await invite(muster, 'Olga', 'operator');
   await say(await owner.create(), 'The private_talk', remember('The private_note'));
+  writeFiles(muster.environment.HOME, {
+    '.claude/CLAUDE.md': 'The private_habit',
+    '.claude/rules/notes.md': '---\npaths: a.txt\n---\nThe private_rule',
+  });
+  writeFiles(muster.workspace, { 'a.txt': 'A' });
   const team = await owner.create();
+  const { text } = await say(team, 'Read', call('read_file', { path: 'a.txt' }));
+  expect(text).toMatch(/private_habit.*private_rule/s);
   expect((await say(team, 'Look', recall('private'))).text).toMatch(/private_note.*private_talk/s);
   await team.request('share', { shared: true });
 

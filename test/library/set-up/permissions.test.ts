@@ -127,3 +127,32 @@ test('a role with isolation works in a checkout, which is merged', async (contex
   expect(seen).toEqual([false]);
   expect(readFileSync(join(muster.workspace, 'a.txt'), 'utf8')).toBe('New.');
 });
+
+test('rules bind the roles that work goes to, and the skills that an agent takes up', async () => {
+  const calls = [
+    call('assign', { to: 'worker', task: 'Work' }),
+    call('activate_skill', { name: 'deploy' }),
+    call('activate_skill', { name: 'deploy', file: 'steps.md' }),
+    call('assign', { to: 'scout', task: 'Look', skills: ['deploy'] }),
+    call('assign', { to: 'scout', task: 'Look', wait: true }),
+  ];
+  const { team, model } = await startTeam({
+    create: { permissions: 'unrestricted' },
+    files: {
+      ...rules({ deny: ['Task(Worker)', 'Skill(deploy *)'], ask: ['Agent(scout)'] }),
+      '.claude/agents/scout.md': '---\nname: scout\ndescription: Looks\n---\nLook.',
+      '.claude/skills/deploy/SKILL.md': '---\nname: deploy\ndescription: Ships\n---\nPush the button.',
+      '.claude/skills/deploy/steps.md': 'Push the button.',
+    },
+    script: { leader: [...calls, 'Done.'], scout_1: ['Looked.'] },
+  });
+  for (const round of [4, 5]) {
+    const { approval, kind, target } = await team.event('approval.requested', { call: `C${round}-1` });
+    expect([kind, target, team.all('agent.spawned').length]).toEqual(['role', 'scout', 1]);
+    await team.request('decide', { approval, allow: true });
+  }
+  await team.event('round.finished', { text: 'Done.' });
+  const outcomes = team.all('tool.finished').map(({ outcome }) => outcome);
+  expect(outcomes).toEqual(['denied', 'denied', 'denied', 'error', 'ok']);
+  expect(model.requests.map(({ text }) => text).join()).not.toContain('Push the button');
+});

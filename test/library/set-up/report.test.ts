@@ -14,7 +14,7 @@ test('check and the route say what is in effect, waits for trust, is not support
       '.claude/agents/painter.md': roleFile('Painter', 'color: blue'),
       '.claude/settings.json': JSON.stringify({
         statusLine: {},
-        permissions: { deny: ['Read(.env)', 'Agent(Explore)', 'Bash(rm'], allow: ['Bash(ls *)'], defaultMode: 'plan' },
+        permissions: { deny: ['Read(.env)', 'TodoWrite', 'Bash(rm'], allow: ['Bash(ls *)'], defaultMode: 'plan' },
       }),
     },
   });
@@ -29,7 +29,7 @@ test('check and the route say what is in effect, waits for trust, is not support
     [
       '.cursorrules',
       'CLAUDE.md',
-      'deny Agent(Explore)',
+      'deny TodoWrite',
       'helper',
       'painter',
       'permissions.defaultMode',
