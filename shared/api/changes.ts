@@ -73,6 +73,8 @@ export const Shipping = response(() => ({
       uncommitted: z.array(z.object({ path: z.string(), sensitive: z.boolean() })),
       message: z.string().describe('A suggestion for the next commit.'),
       remote: z.string().optional().describe('Where a push goes, if there is a remote.'),
+      address: z.string().optional().describe("That remote's address."),
+      hooks: z.array(z.string()).describe("The repository's hooks that a commit or push from here does not run."),
       unpushed: z.number().describe('How many commits a push would add to the remote.'),
       pushed: z.boolean().describe("The remote's branch was last seen at the same commit."),
       base: z.string().optional().describe('A suggestion for the branch that a pull request goes into.'),

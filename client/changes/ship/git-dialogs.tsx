@@ -16,6 +16,18 @@ interface Props {
   onClose(): void;
 }
 
+/** `onPush` picks the one hook that belongs to a push, and not to a commit. */
+function SkippedHooks({ git: { hooks }, onPush = false }: Pick<Props, 'git'> & { onPush?: boolean }) {
+  const names = hooks.filter((name) => (name === 'pre-push') === onPush);
+  if (names.length === 0) return null;
+  return (
+    <p className="text-sm text-warn">
+      This skips your {names.join(' and ')} {names.length > 1 ? 'hooks' : 'hook'}, which could run the team’s code outside
+      the sandbox. {onPush ? 'To have it run, push with git yourself.' : 'Hooks do run if you ask the team to commit.'}
+    </p>
+  );
+}
+
 export function CommitDialog({ git, onSubmit, onClose }: Props) {
   async function commit(form: FormData): Promise<void> {
     if (!form.has('paths')) throw new Error('Tick at least one file.');
@@ -29,7 +41,7 @@ export function CommitDialog({ git, onSubmit, onClose }: Props) {
         label="Commit message"
         name="message"
         defaultValue={git.message}
-        hint={`It goes on ${git.branch || 'a detached head'}, under your name. Git’s hooks do not run.`}
+        hint={`It goes on ${git.branch || 'a detached head'}, under your name. Each file goes whole, with any changes of yours.`}
       />
       <fieldset aria-label="Files" className="max-h-56 min-w-0 overflow-y-auto rounded-md border p-1 text-sm">
         {git.uncommitted.map(({ path, sensitive }) => (
@@ -42,6 +54,7 @@ export function CommitDialog({ git, onSubmit, onClose }: Props) {
           </label>
         ))}
       </fieldset>
+      <SkippedHooks git={git} />
     </FormDialog>
   );
 }
@@ -60,9 +73,10 @@ export const PushDialog = ({ git, onSubmit, onClose }: Props) => (
       <b className="font-medium text-ink">
         {git.remote}/{git.branch}
       </b>
-      .
+      , at <span className="wrap-anywhere">{git.address}</span>.
     </p>
     <LeftBehind git={git} />
+    <SkippedHooks git={git} onPush />
   </Confirm>
 );
 
@@ -87,12 +101,13 @@ export function PullRequestDialog({ git, onSubmit, onClose }: Props) {
         name="base"
         defaultValue={git.base}
         placeholder="The default branch"
-        hint={`Your own gh opens it, from ${git.branch}.`}
+        hint={`Your own gh opens it, from ${git.branch} at ${git.address}.`}
       />
       <label className="flex w-fit items-center gap-2 text-sm">
         <input type="checkbox" name="draft" /> As a draft
       </label>
       <LeftBehind git={git} />
+      <SkippedHooks git={git} onPush />
     </FormDialog>
   );
 }

@@ -1,3 +1,7 @@
+import { existsSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { z } from 'zod';
 import type { CommitRequest } from '../../../shared/api/changes.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
@@ -8,10 +12,13 @@ import { MAX_MERGED_BYTES } from '../../workspace/checkouts/checkout.ts';
 import { createCheckouts } from '../../workspace/checkouts/checkouts.ts';
 import { countMarkers } from '../../workspace/checkouts/merge-file.ts';
 import { readEntry } from '../../workspace/files/entries.ts';
-import { nameOf, nameSome, type Path } from '../../workspace/files/paths.ts';
+import { nameOf, nameSome, type Path, toPath } from '../../workspace/files/paths.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { aloneIn, type Job, noteShipped } from './job.ts';
-import { askGit, gitIn, requireRepository } from './repository.ts';
+import { requireRepository } from './repository.ts';
+import { stagingOf } from './staging.ts';
+import { askGit, failureOf, objectsOf, usersGit, usersRepository } from './users-git.ts';
+import { type GitError, runGit } from '../../workspace/git/git.ts';
 
 /** Puts a commit of the conversation's checkout, if it has one, on its branch in the user's repository. */
 export async function publishCommit({ host, state, checkout }: Job, id: string): Promise<void> {
@@ -31,31 +38,55 @@ function choose(uncommitted: Path[], wanted?: string[]): Path[] {
   });
 }
 
-/** The `includeIf` rules of the user's configuration go by the folder, so their name is read in their own. */
-async function identityOf(job: Job): Promise<string[]> {
-  const pattern = '^(user\\.|author\\.|committer\\.|gpg\\.|commit\\.gpgsign$)';
-  const listing = await askGit(job, job.state.workspace, 'config', '--null', '--get-regexp', pattern);
-  return listing.split('\0').flatMap((entry) => (entry ? ['-c', entry.replace('\n', '=')] : []));
+/** The tree of `parent`, with the files that `stage` puts in an index. */
+async function treeWith(job: Job, parent: string, stage: (index: string) => Promise<unknown>): Promise<string> {
+  const scratch = await mkdtemp(join(tmpdir(), 'muster-commit-'));
+  const env = { ...objectsOf(job), GIT_INDEX_FILE: join(scratch, 'index') };
+  try {
+    await usersGit(job, ['read-tree', parent || '--empty'], { env });
+    await stage(env.GIT_INDEX_FILE);
+    return await usersGit(job, ['write-tree'], { env });
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+/** `git commit` would start the signing program among the team's files. */
+async function makeCommit(job: Job, tree: string, parent: string, message: string): Promise<string> {
+  const env = objectsOf(job);
+  if (parent && tree === (await usersGit(job, ['rev-parse', `${parent}^{tree}`], { env })))
+    throw new Refusal('conflict', 'There is nothing to commit.');
+  const isSigned = (await askGit(job, 'config', '--type=bool', 'commit.gpgSign')) === 'true';
+  const options = [...(parent ? ['-p', parent] : []), ...(isSigned ? ['-S'] : [])];
+  const input = toPath(`${message.replaceAll('\r\n', '\n')}\n`);
+  return usersGit(job, ['commit-tree', ...options, tree], { env, input });
 }
 
 /** Commits these files alone. Whatever else is staged stays so. */
 export async function commit(job: Job, { message, paths: wanted }: z.infer<typeof CommitRequest>): Promise<void> {
-  const folder = job.recorder.repository.tree;
-  const paths = choose((await requireRepository(job)).uncommitted, wanted);
+  const { host, state, checkout, recorder } = job;
+  const { uncommitted, commit: parent } = await requireRepository(job);
+  const paths = choose(uncommitted, wanted);
   if (paths.length === 0) throw new Refusal('conflict', 'There is nothing to commit.');
+  const folder = recorder.repository.tree;
   const unsettled = paths.filter((path) => unlessFails(() => countMarkers(readEntry(folder, path, MAX_MERGED_BYTES))));
   if (unsettled.length > 0) throw new Refusal('conflict', `There are conflict markers in ${nameSome(unsettled)}.`);
+  const [own, common = own] = usersRepository(job).folders;
+  const directory = checkout ? join(checkout.tree, '.git') : own;
+  if (['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].some((name) => existsSync(join(directory, name))))
+    throw new Refusal('conflict', 'Git is in the middle of a merge, a cherry-pick or a revert. Finish that first.');
 
-  const listing = paths.map((path) => `${path}\0`).join('');
-  const options = ['--quiet', '--only', '--pathspec-from-file=-', '--pathspec-file-nul', `--message=${message}`];
+  const stage = await stagingOf(job, paths);
   await aloneIn(job, async () => {
-    await gitIn(job, folder, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], listing);
-    // With nothing to commit git would print a status, and for that obey the settings of any repository in the folder.
-    const staged = await gitIn(job, folder, ['diff', '--cached', '--name-only', '--no-renames', '--relative', '-z']);
-    const names = new Set(staged.split('\0'));
-    if (!paths.some((path) => names.has(nameOf(path)))) throw new Refusal('conflict', 'There is nothing to commit.');
-    await gitIn(job, folder, [...(await identityOf(job)), 'commit', ...options], listing);
-    await publishCommit(job, await gitIn(job, folder, ['rev-parse', 'HEAD']));
+    const id = await makeCommit(job, await treeWith(job, parent, stage), parent, message);
+    // What waits for approval must not pass for the user's own by being in this commit.
+    if (!checkout) await host.use(createCheckouts).noteCommitsIn({ project: state.workspace })(common, [id]);
+    await stage(join(directory, 'index'));
+    const reason = `commit: ${message.split(/\r?\n/)[0]}`;
+    await runGit([`--git-dir=${directory}`, 'update-ref', '-m', reason, 'HEAD', id, parent]).catch((error: GitError) => {
+      throw failureOf(job, error.result?.stderr ?? error.message);
+    });
+    await publishCommit(job, id);
   });
   await noteShipped(job, { committed: true });
 }

@@ -1,16 +1,36 @@
-import { join } from 'node:path';
+import { homedir } from 'node:os';
+import { isAbsolute, join, resolve } from 'node:path';
 import type { z } from 'zod';
 import type { PullRequestRequest } from '../../../shared/api/changes.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { findProgram } from '../../platform/processes/programs.ts';
 import { runProgram } from '../../platform/processes/start.ts';
 import { isFolder } from '../../workspace/files/paths.ts';
-import { repositoryOf } from '../../workspace/git/repository.ts';
+import type { Entry } from '../../workspace/git/settings.ts';
 import { publishCommit } from './commit.ts';
 import { aloneIn, type Job, noteShipped } from './job.ts';
-import { failureOf, gitIn, NO_PROMPTS, remoteFor, requireRepository, withoutCredentials } from './repository.ts';
+import { addressesOf, remoteFor, requireRepository } from './repository.ts';
+import { environmentFor, failureOf, isInTeamsReach, usersGit, usersRepository, withoutCredentials } from './users-git.ts';
 
 const GH_TIMEOUT_MS = 60_000;
+
+/** Undefined for the address of a server, such as `https://host/path` or `host:path`. */
+function folderNamedBy(address: string): string | undefined {
+  if (address.startsWith('file://')) return decodeURIComponent(new URL(address).pathname);
+  return /^[^/]*:/.test(address) ? undefined : address.replace(/^~(?=\/)/, homedir());
+}
+
+/** A remote that is a folder runs its own hooks. A relative one needs its full path, since git runs elsewhere. */
+async function settingsForFolders(job: Job, remote: string): Promise<Entry[]> {
+  return (await addressesOf(job, remote)).flatMap((address): Entry[] => {
+    const named = folderNamedBy(address);
+    if (named === undefined) return [];
+    const folder = resolve(usersRepository(job).top, named);
+    if (isInTeamsReach(job, folder))
+      throw failureOf(job, `The remote ${remote} is ${folder}, where the team could have put hooks. Nothing was pushed.`);
+    return isAbsolute(named) ? [] : [[`url.${folder}.insteadOf`, address]];
+  });
+}
 
 /** It goes from the user's own repository, which has their remotes and learns of the push. */
 export async function push(job: Job): Promise<{ remote: string; branch: string }> {
@@ -21,11 +41,13 @@ export async function push(job: Job): Promise<{ remote: string; branch: string }
   const remote = await remoteFor(job, branch);
   if (!remote) throw new Refusal('conflict', 'This repository has no remote. Add one with `git remote add`.');
 
+  const settings = await settingsForFolders(job, remote);
   await aloneIn(job, () => publishCommit(job, commit));
   // Git LFS leaves this to a hook.
-  const usesLfs = repositoryOf(workspace)?.folders.some((folder) => isFolder(join(folder, 'lfs/objects')));
-  if (usesLfs) await gitIn(job, workspace, ['lfs', 'push', '--', remote, commit]);
-  await gitIn(job, workspace, ['push', '--quiet', '--', remote, `${commit}:refs/heads/${branch}`]);
+  const usesLfs = usersRepository(job).folders.some((folder) => isFolder(join(folder, 'lfs/objects')));
+  if (usesLfs) await usersGit(job, ['lfs', 'push', '--', remote, commit], { settings });
+  const refspec = `${commit}:refs/heads/${branch}`;
+  await usersGit(job, ['push', '--quiet', '--recurse-submodules=no', '--', remote, refspec], { settings });
   return { remote, branch };
 }
 
@@ -34,13 +56,13 @@ export async function openPullRequest(job: Job, request: z.infer<typeof PullRequ
   const gh = findProgram('gh');
   if (!gh) throw new Refusal('conflict', "A pull request needs GitHub's `gh`. Install it, and run `gh auth login`.");
   const { remote, branch } = await push(job);
-  const address = withoutCredentials(await gitIn(job, job.state.workspace, ['remote', 'get-url', '--', remote]));
+  const address = withoutCredentials(await usersGit(job, ['remote', 'get-url', '--', remote]));
 
   const options = [`--repo=${address}`, `--head=${branch}`, `--title=${title}`, '--body-file=-'];
   if (base) options.push(`--base=${base}`);
   if (draft) options.push('--draft');
   const { exitCode, stdout, stderr } = await runProgram(gh, ['pr', 'create', ...options], {
-    env: { ...process.env, ...NO_PROMPTS },
+    env: { ...process.env, ...environmentFor(job) },
     input: Buffer.from(body),
     timeoutMs: GH_TIMEOUT_MS,
   });

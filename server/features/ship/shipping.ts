@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
 import type { Shipping } from '../../../shared/api/changes.ts';
 import { headline } from '../../../shared/util/text.ts';
-import { workIn } from '../../workspace/checkouts/work.ts';
 import { nameOf } from '../../workspace/files/paths.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
-import { aloneIn, type Job, readShipped } from './job.ts';
-import { askGit, gitIn, remoteFor, type Standing, standingOf } from './repository.ts';
+import { skippedHooks } from './hooks.ts';
+import { type Job, readShipped } from './job.ts';
+import { addressesOf, remoteFor, type Standing, standingOf, unappliedIn } from './repository.ts';
+import { askGit, objectsOf, usersGit, withoutCredentials } from './users-git.ts';
 
 const SUBJECT_LENGTH = 72;
 
@@ -17,20 +18,19 @@ function suggestMessage(job: Job, paths: string[]): string {
   return headline(`Update ${names}`, SUBJECT_LENGTH);
 }
 
-async function describe(job: Job, { top, branch, commit, uncommitted }: Standing): Promise<Shipping['git']> {
-  const ask = (...args: string[]) => askGit(job, job.state.workspace, ...args);
+async function describe(job: Job, { branch, commit, uncommitted }: Standing): Promise<Shipping['git']> {
+  const ask = (...args: string[]) => askGit(job, ...args);
   const [remote, usersBranch] = await Promise.all([
     remoteFor(job, branch),
     ask('symbolic-ref', '-q', '--short', 'HEAD'),
   ]);
-  // A checkout's own idea of the remote is as old as the checkout.
   const refs = remote
     ? await ask('for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', `refs/remotes/${remote}`)
     : '';
   const tips = new Map(refs.split('\n').flatMap((line) => (line ? [line.split(' ') as [string, string]] : [])));
   const revisions = [commit, ...[...tips.values()].map((id) => `^${id}`)].join('\n');
   const unpushed = commit
-    ? await gitIn(job, top, ['rev-list', '--count', '--ignore-missing', '--stdin'], revisions)
+    ? await usersGit(job, ['rev-list', '--count', '--ignore-missing', '--stdin'], { input: revisions, env: objectsOf(job) })
     : 0;
   const paths = uncommitted.map(nameOf);
   const { pullRequest } = readShipped(job);
@@ -39,6 +39,8 @@ async function describe(job: Job, { top, branch, commit, uncommitted }: Standing
     uncommitted: paths.map((path) => ({ path, sensitive: isSensitive(path) })),
     message: suggestMessage(job, paths),
     remote,
+    address: remote && withoutCredentials((await addressesOf(job, remote)).join(', ')),
+    hooks: await skippedHooks(job.state.workspace),
     unpushed: Number(unpushed),
     pushed: tips.get(`${remote}/${branch}`) === commit,
     base: usersBranch !== branch && tips.has(`${remote}/${usersBranch}`) ? usersBranch : undefined,
@@ -47,7 +49,7 @@ async function describe(job: Job, { top, branch, commit, uncommitted }: Standing
 }
 
 export async function shippingOf(job: Job): Promise<Shipping> {
-  const { checkout } = job;
-  const [work, standing] = await Promise.all([checkout && aloneIn(job, () => workIn(checkout)), standingOf(job)]);
-  return { unapplied: work?.changed.size, git: standing && (await describe(job, standing)) };
+  const unapplied = await unappliedIn(job);
+  const standing = await standingOf(job, unapplied);
+  return { unapplied: unapplied?.length, git: standing && (await describe(job, standing)) };
 }

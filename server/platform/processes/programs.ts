@@ -10,10 +10,11 @@ function isProjectFolder(folder: string): boolean {
   return isBelowStart || /\/(node_modules|\.?v?env)\//.test(folder);
 }
 
-/** Finds a program for Muster to run outside the sandbox, so never in a project's folders. */
+/** Where to look for a program that runs outside the sandbox, so never in a project's folders. */
+export const programFolders = (): string[] => pathFolders().filter((folder) => !isProjectFolder(folder));
+
 export const findProgram = (name: string): string | undefined =>
-  pathFolders()
-    .filter((folder) => !isProjectFolder(folder))
+  programFolders()
     .map((folder) => join(folder, name))
     .find((path) => existsSync(path));
 

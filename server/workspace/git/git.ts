@@ -88,7 +88,7 @@ export interface Jail {
 export interface GitOptions extends Omit<RunOptions, 'input' | 'descriptors'> {
   /** One character for each byte, as in a `Path`. */
   input?: string;
-  /** Lets git see the user's environment and configuration. Only for questions, which run no hook or filter. */
+  /** Lets git see the user's environment and configuration. The caller sees to it that no hook or filter runs. */
   asUser?: boolean;
   jail?: Jail;
 }

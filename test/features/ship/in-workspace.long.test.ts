@@ -22,6 +22,7 @@ test("a commit takes only the team's files and runs no hook, and a push that wou
   sh(workspace, 'git add mine.txt; cd .git/hooks; for hook in pre-commit pre-push; do ln -s /bin/false $hook; done');
   await team.say('Please work');
   expect(await get('branch')).toEqual({});
+  expect((await get('shipping')).git).toMatchObject({ hooks: ['pre-commit', 'pre-push'], address: remote });
   expect((await post('commit', { message: 'No', paths: ['notes.txt'] })).error.message).toContain('notes.txt');
   expect((await post('commit', { message: 'First', paths: ['a.txt'] })).git.message).toBe('Update b.txt');
   expect((await post('push')).git).toMatchObject({ branch: 'main', pushed: true, unpushed: 0 });
