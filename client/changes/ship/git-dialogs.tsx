@@ -22,8 +22,9 @@ function SkippedHooks({ git: { hooks }, onPush = false }: Pick<Props, 'git'> & {
   if (names.length === 0) return null;
   return (
     <p className="text-sm text-warn">
-      This skips your {names.join(' and ')} {names.length > 1 ? 'hooks' : 'hook'}, which could run the team’s code outside
-      the sandbox. {onPush ? 'To have it run, push with git yourself.' : 'Hooks do run if you ask the team to commit.'}
+      This skips your {names.join(' and ')} {names.length > 1 ? 'hooks' : 'hook'}, which could run the team’s code
+      outside the sandbox.{' '}
+      {onPush ? 'To have it run, push with git yourself.' : 'Hooks do run if you ask the team to commit.'}
     </p>
   );
 }

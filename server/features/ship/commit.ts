@@ -14,11 +14,11 @@ import { countMarkers } from '../../workspace/checkouts/merge-file.ts';
 import { readEntry } from '../../workspace/files/entries.ts';
 import { nameOf, nameSome, type Path, toPath } from '../../workspace/files/paths.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
+import { type GitError, runGit } from '../../workspace/git/git.ts';
 import { aloneIn, type Job, noteShipped } from './job.ts';
 import { requireRepository } from './repository.ts';
 import { stagingOf } from './staging.ts';
 import { askGit, failureOf, objectsOf, usersGit, usersRepository } from './users-git.ts';
-import { type GitError, runGit } from '../../workspace/git/git.ts';
 
 /** Puts a commit of the conversation's checkout, if it has one, on its branch in the user's repository. */
 export async function publishCommit({ host, state, checkout }: Job, id: string): Promise<void> {
@@ -83,9 +83,11 @@ export async function commit(job: Job, { message, paths: wanted }: z.infer<typeo
     if (!checkout) await host.use(createCheckouts).noteCommitsIn({ project: state.workspace })(common, [id]);
     await stage(join(directory, 'index'));
     const reason = `commit: ${message.split(/\r?\n/)[0]}`;
-    await runGit([`--git-dir=${directory}`, 'update-ref', '-m', reason, 'HEAD', id, parent]).catch((error: GitError) => {
-      throw failureOf(job, error.result?.stderr ?? error.message);
-    });
+    await runGit([`--git-dir=${directory}`, 'update-ref', '-m', reason, 'HEAD', id, parent]).catch(
+      (error: GitError) => {
+        throw failureOf(job, error.result?.stderr ?? error.message);
+      },
+    );
     await publishCommit(job, id);
   });
   await noteShipped(job, { committed: true });

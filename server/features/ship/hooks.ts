@@ -11,6 +11,7 @@ const ONLY_LFS = /^#!.*\n(command -v git-lfs .*\n)?git lfs pre-push "\$@"\s*$/;
 /** The names of the hooks that the user's own git would run, and that ours does not. */
 export async function skippedHooks(workspace: string): Promise<string[]> {
   const { hooks: places } = await gitPaths(workspace);
-  const isCheck = (file: string): boolean => Boolean(tryStat(file)?.isFile()) && !ONLY_LFS.test(readFileSync(file, 'utf8'));
+  const isCheck = (file: string): boolean =>
+    Boolean(tryStat(file)?.isFile()) && !ONLY_LFS.test(readFileSync(file, 'utf8'));
   return CHECKS.filter((name) => places.some((place) => isCheck(basename(place) === name ? place : join(place, name))));
 }

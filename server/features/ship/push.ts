@@ -10,7 +10,14 @@ import type { Entry } from '../../workspace/git/settings.ts';
 import { publishCommit } from './commit.ts';
 import { aloneIn, type Job, noteShipped } from './job.ts';
 import { addressesOf, remoteFor, requireRepository } from './repository.ts';
-import { environmentFor, failureOf, isInTeamsReach, usersGit, usersRepository, withoutCredentials } from './users-git.ts';
+import {
+  environmentFor,
+  failureOf,
+  isInTeamsReach,
+  usersGit,
+  usersRepository,
+  withoutCredentials,
+} from './users-git.ts';
 
 const GH_TIMEOUT_MS = 60_000;
 
@@ -27,7 +34,10 @@ async function settingsForFolders(job: Job, remote: string): Promise<Entry[]> {
     if (named === undefined) return [];
     const folder = resolve(usersRepository(job).top, named);
     if (isInTeamsReach(job, folder))
-      throw failureOf(job, `The remote ${remote} is ${folder}, where the team could have put hooks. Nothing was pushed.`);
+      throw failureOf(
+        job,
+        `The remote ${remote} is ${folder}, where the team could have put hooks. Nothing was pushed.`,
+      );
     return isAbsolute(named) ? [] : [[`url.${folder}.insteadOf`, address]];
   });
 }

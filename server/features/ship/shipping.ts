@@ -30,7 +30,10 @@ async function describe(job: Job, { branch, commit, uncommitted }: Standing): Pr
   const tips = new Map(refs.split('\n').flatMap((line) => (line ? [line.split(' ') as [string, string]] : [])));
   const revisions = [commit, ...[...tips.values()].map((id) => `^${id}`)].join('\n');
   const unpushed = commit
-    ? await usersGit(job, ['rev-list', '--count', '--ignore-missing', '--stdin'], { input: revisions, env: objectsOf(job) })
+    ? await usersGit(job, ['rev-list', '--count', '--ignore-missing', '--stdin'], {
+        input: revisions,
+        env: objectsOf(job),
+      })
     : 0;
   const paths = uncommitted.map(nameOf);
   const { pullRequest } = readShipped(job);
