@@ -8,7 +8,7 @@ import { inWorkspace } from '../session/api.ts';
 import { choosableIn } from '../session/model-names.ts';
 import { session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
-import { soloRoles } from '../start/solo-roles.ts';
+import { startingRoles } from '../start/roles.ts';
 import { Field, LinesField, More, numberIn, type Options, SelectField, textIn } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { useWorkflows } from '../workflow/use-workflows.ts';
@@ -80,7 +80,7 @@ export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose()
           name="role"
           saved={saved?.role === LEADER_ROLE ? undefined : saved?.role}
           none="The whole team"
-          options={soloRoles(roles).map(({ id, name }) => [id, name])}
+          options={startingRoles(roles).map(({ id, name }) => [id, name])}
         />
         <SelectField
           label="Mode"

@@ -1,18 +1,19 @@
-import { Folder, Gauge, GitBranch, User, Users, Workflow } from 'lucide-react';
+import { Folder, Gauge, GitBranch, Plus, User, Users, Workflow } from 'lucide-react';
 import type { SubmitEvent } from 'react';
 import type { RoleList } from '../../shared/api/conversations.ts';
 import type { WorkflowList } from '../../shared/api/library/workflows.ts';
 import type { Budget } from '../../shared/protocol/commands.ts';
-import { you } from '../people/you.ts';
+import { goToPage } from '../app/route.ts';
+import { you, youAreAtLeast } from '../people/you.ts';
 import { realWorkspace } from '../session/api.ts';
 import { session } from '../session/session.ts';
-import { Button } from '../ui/button.tsx';
+import { Button, MenuItem } from '../ui/button.tsx';
 import { Chip, Option } from '../ui/chip.tsx';
 import { ErrorText, Field, numberIn, textIn } from '../ui/field.tsx';
 import { folderName } from '../ui/format.ts';
 import { PopoverHeading } from '../ui/popover.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { soloRoles } from './solo-roles.ts';
+import { leadsTeam, startingRoles } from './roles.ts';
 
 interface Choice<Value> {
   value: Value;
@@ -20,12 +21,14 @@ interface Choice<Value> {
 }
 
 export function RoleChip({ value, onChange, roles }: Choice<string | undefined> & { roles: RoleList['roles'] }) {
-  const name = roles.find(({ id }) => id === value)?.name ?? value;
+  const nameOf = (id?: string) => (id === '*' ? 'any role' : (roles.find((role) => role.id === id)?.name ?? id));
+  const teams = startingRoles(roles).filter(leadsTeam);
+  const solo = startingRoles(roles).filter((role) => !leadsTeam(role));
   return (
     <Chip
-      icon={value ? User : Users}
+      icon={solo.some(({ id }) => id === value) ? User : Users}
       label="Who works"
-      value={name ?? 'Team'}
+      value={nameOf(value) ?? 'Team'}
       marked={Boolean(value)}
       className="sm:w-96"
     >
@@ -36,8 +39,23 @@ export function RoleChip({ value, onChange, roles }: Choice<string | undefined> 
       >
         Team
       </Option>
+      {teams.map(({ id, name, delegates }) => (
+        <Option
+          key={id}
+          chosen={id === value}
+          hint={`A leader with ${delegates.map(nameOf).join(', ')}.`}
+          onClick={() => onChange(id)}
+        >
+          {name}
+        </Option>
+      ))}
+      {youAreAtLeast('owner') && (
+        <MenuItem icon={Plus} onClick={() => goToPage('studio', 'new-team')}>
+          New team
+        </MenuItem>
+      )}
       <PopoverHeading>Solo</PopoverHeading>
-      {soloRoles(roles).map(({ id, name, description }) => (
+      {solo.map(({ id, name, description }) => (
         <Option key={id} chosen={id === value} hint={description} onClick={() => onChange(id)}>
           {name}
         </Option>

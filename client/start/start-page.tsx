@@ -39,6 +39,7 @@ import { BranchSwitch, BudgetChip, RoleChip, WorkflowChip, WorkspaceChip } from 
 import { FirstRun } from './first-run.tsx';
 import { ModelChip } from './model-chip.tsx';
 import { RefusedFiles } from './notices.tsx';
+import { leadsTeam } from './roles.ts';
 import { type Choices, startConversation } from './start.ts';
 
 /** Choices last as long as the draft that they go with: a reload must not turn a read-only job into another kind. */
@@ -116,8 +117,9 @@ function NewConversation({ choices, choose, roles, workflows }: Props) {
     ...useSkillCompletions(draft, workspace),
   ]);
   const sendable = canSend(draft, attachments);
-  const solo = roles.find(({ id }) => id === role)?.name;
-  const mention = useStartMention(draft, start, solo);
+  const first = roles.find(({ id }) => id === role);
+  const isSolo = first && !leadsTeam(first);
+  const mention = useStartMention(draft, start, first?.name);
   function send(): void {
     if (sendable && !runCommand(withOffered(commandsOf(), offered), draft)) mention.check();
   }
@@ -131,7 +133,9 @@ function NewConversation({ choices, choose, roles, workflows }: Props) {
   }
   return (
     <>
-      <h1 className="mb-6 text-center text-2xl font-semibold tracking-tight">What should the {solo ?? 'team'} do?</h1>
+      <h1 className="mb-6 text-center text-2xl font-semibold tracking-tight">
+        What should the {first?.name ?? 'team'} do?
+      </h1>
       <div>
         <ComposerFrame attachments={attachments} error={draft.error}>
           {completions.list}
@@ -140,7 +144,7 @@ function NewConversation({ choices, choose, roles, workflows }: Props) {
             draft={draft}
             autoFocus
             aria-label="Message"
-            placeholder={solo ? 'Describe the job' : 'Give the leader a job'}
+            placeholder={isSolo ? 'Describe the job' : 'Give the leader a job'}
             {...completions.fieldProps}
             onKeyDown={completions.takeKey}
             onEnter={send}

@@ -5,10 +5,13 @@ import { readApi } from '../session/api.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorText } from '../ui/field.tsx';
 import { Picker } from '../ui/picker.tsx';
+import { Tabs } from '../ui/tabs.tsx';
 import { useAction } from '../ui/use-action.ts';
 import type { Definitions } from './definitions.ts';
 import { Discard, Outdated } from './draft-controls.tsx';
 import { drafts, keepDraft } from './drafts.ts';
+import { RoleForm } from './form/role-form.tsx';
+import { useRoleForm } from './form/use-role-form.ts';
 import { PLACES } from './kinds.ts';
 import { SourceField } from './source-field.tsx';
 import { useChecked, Verdict } from './verdict.tsx';
@@ -24,7 +27,8 @@ interface Props {
   onFailed(): void;
 }
 
-export function Editor({ definitions: { kind, workspace, route, reload }, file, saved, onSaved, onFailed }: Props) {
+export function Editor({ definitions, file, saved, onSaved, onFailed }: Props) {
+  const { kind, workspace, route, reload } = definitions;
   const draft = drafts.use('byFile')[file];
   const text = draft?.text ?? saved?.text ?? '';
   const checked = useChecked(route('/check'), text, saved);
@@ -33,10 +37,16 @@ export function Editor({ definitions: { kind, workspace, route, reload }, file, 
   const version = draft?.version ?? saved?.version;
   // While it is being saved, the change that is seen in the file is this draft's own.
   const outdated = saved && !busy && version !== saved.version;
-  const savable = draft && !busy && !outdated && checked?.ok !== false;
 
   const edit = (next: string) =>
     keepDraft(file, next === saved?.text ? undefined : { kind, workspace, text: next, version });
+  const isRole = kind === 'role';
+  const form = useRoleForm(isRole ? route('/form') : undefined, text, edit);
+  // A narrow screen has room for one of the two.
+  const [shown, show] = useState<'Form' | 'Text'>(isRole ? 'Form' : 'Text');
+  const hiddenUnless = (view: typeof shown): string => (view === shown ? '' : 'max-xl:hidden');
+  const savable = draft && !busy && !outdated && !form.busy && checked?.ok !== false;
+  const saveIfReady = () => savable && run(save);
 
   async function save(): Promise<void> {
     const request = saved
@@ -60,7 +70,28 @@ export function Editor({ definitions: { kind, workspace, route, reload }, file, 
         />
       )}
       <div className="flex min-h-0 flex-1 max-xl:flex-col">
-        <SourceField text={text} isNew={!saved} onChange={edit} onSave={() => savable && run(save)} />
+        {isRole && (
+          <>
+            <Tabs<typeof shown>
+              label="Edit as"
+              value={shown}
+              tabs={[
+                ['Form', 'Form'],
+                ['Text', 'Text'],
+              ]}
+              onChange={show}
+              className="grid shrink-0 grid-cols-2 border-b p-1.5 xl:hidden"
+            />
+            <RoleForm form={form} roles={definitions.roles} onSave={saveIfReady} className={hiddenUnless('Form')} />
+          </>
+        )}
+        <SourceField
+          text={text}
+          isNew={!saved && !isRole}
+          onChange={edit}
+          onSave={saveIfReady}
+          className={hiddenUnless('Text')}
+        />
         {kind === 'workflow' && (
           <section
             aria-label="Preview"

@@ -2,6 +2,7 @@ import { ChevronLeft, Layers, ShieldQuestionMark, TriangleAlert } from 'lucide-r
 import { useState } from 'react';
 import type { DefinitionFile, DefinitionKindName } from '../../shared/api/studio.ts';
 import { TrustOffer } from '../set-up/trust-offer.tsx';
+import { leadsTeam } from '../start/roles.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';
 import { Tabs } from '../ui/tabs.tsx';
@@ -58,7 +59,13 @@ export function FilePage({ definitions, entry, onOpen }: Props) {
               <bdi dir="ltr">{state === 'new' ? `A new ${definitions.kind}` : file}</bdi>
             </p>
           </div>
-          {isRole && <TryRole role={name} workspace={definitions.workspace} />}
+          {isRole && (
+            <TryRole
+              role={name}
+              isTeam={definitions.roles.some((role) => role.file === file && leadsTeam(role))}
+              workspace={definitions.workspace}
+            />
+          )}
           {definitions.kind === 'skill' && (state === 'active' || state === 'disabled') && (
             <SkillSwitch name={name} enabled={state === 'active'} onChanged={definitions.reload} />
           )}

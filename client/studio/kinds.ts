@@ -72,3 +72,13 @@ What holds in every stage.
 `,
   },
 };
+
+/** A saved team is a leader role with its `delegates`. */
+export const TEAM_TEMPLATE = `---
+name: New Team
+description: What this team is for.
+extends: team-leader
+delegatable: false
+delegates: []
+---
+`;

@@ -1,7 +1,7 @@
-import { Plus, SlidersHorizontal } from 'lucide-react';
-import { useState } from 'react';
+import { Plus, SlidersHorizontal, Users } from 'lucide-react';
+import { useEffect, useState } from 'react';
 import type { DefinitionKindName } from '../../shared/api/studio.ts';
-import { goToPage } from '../app/route.ts';
+import { goToPage, linkToPage } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { youAreAtLeast } from '../people/you.ts';
 import { ownKey } from '../session/own-key.ts';
@@ -15,7 +15,7 @@ import { DefinitionList } from './definition-list.tsx';
 import { useDefinitions } from './definitions.ts';
 import { keepDraft } from './drafts.ts';
 import { FilePage } from './file-page.tsx';
-import { KINDS } from './kinds.ts';
+import { KINDS, TEAM_TEMPLATE } from './kinds.ts';
 import { MemoryView } from './memory-view.tsx';
 import { PluginsView } from './plugins-view.tsx';
 import { SkillSettings } from './skill-settings.tsx';
@@ -38,7 +38,7 @@ function useRemembered(name: string) {
   return [value, remember] as const;
 }
 
-/** Its routes are `#/studio/SECTION`. */
+/** Its routes are `#/studio/SECTION`. `#/studio/new-team` opens the roles with a draft of a team. */
 export function StudioPage({ section }: { section?: string }) {
   // An operator has a memory, and the rest is for owners.
   const isOwner = youAreAtLeast('owner');
@@ -60,25 +60,38 @@ export function StudioPage({ section }: { section?: string }) {
         </div>
       </TopBar>
       {isOwner && <WaitingChanges workspace={workspace} className="m-3 max-h-[60dvh] shrink-0 overflow-y-auto" />}
-      {kind && <DefinitionsView key={kind + workspace} kind={kind} workspace={workspace} />}
+      {kind && (
+        <DefinitionsView key={kind + workspace} kind={kind} workspace={workspace} wantsTeam={section === 'new-team'} />
+      )}
       {current === 'memory' && <MemoryView key={workspace} workspace={workspace} />}
       {current === 'plugins' && <PluginsView />}
     </main>
   );
 }
 
-function DefinitionsView({ kind, workspace }: { kind: DefinitionKindName; workspace: string }) {
+interface ViewProps {
+  kind: DefinitionKindName;
+  workspace: string;
+  wantsTeam: boolean;
+}
+
+function DefinitionsView({ kind, workspace, wantsTeam }: ViewProps) {
   const definitions = useDefinitions(kind, workspace);
   const [file, open] = useRemembered(kind);
   const [tuning, setTuning] = useState(false);
   const entry = definitions.entries?.find((one) => one.file === file);
   const { icon, title, about, template } = KINDS[kind];
 
-  function create(): void {
+  function create(text: string): void {
     const name = `new-${Date.now()}`;
-    keepDraft(name, { kind, workspace, text: template });
+    keepDraft(name, { kind, workspace, text });
     open(name);
   }
+  useEffect(() => {
+    if (!wantsTeam) return;
+    create(TEAM_TEMPLATE);
+    location.replace(linkToPage('studio', 'roles'));
+  }, [wantsTeam]);
 
   return (
     <div className="flex min-h-0 flex-1">
@@ -87,7 +100,22 @@ function DefinitionsView({ kind, workspace }: { kind: DefinitionKindName; worksp
           {kind === 'skill' && (
             <IconButton icon={SlidersHorizontal} label="Suggestions and guards" onClick={() => setTuning(true)} />
           )}
-          <IconButton icon={Plus} look="plain" label={`New ${kind}`} className="size-8" onClick={create} />
+          {kind === 'role' && (
+            <IconButton
+              icon={Users}
+              look="plain"
+              label="New team"
+              className="size-8"
+              onClick={() => create(TEAM_TEMPLATE)}
+            />
+          )}
+          <IconButton
+            icon={Plus}
+            look="plain"
+            label={`New ${kind}`}
+            className="size-8"
+            onClick={() => create(template)}
+          />
         </DefinitionList>
       </div>
       {entry ? (
@@ -96,7 +124,7 @@ function DefinitionsView({ kind, workspace }: { kind: DefinitionKindName; worksp
         <div className="grid flex-1 place-items-center pb-24 max-lg:hidden">
           <Empty icon={icon} title={title}>
             <p>{about} Choose one to edit, or write your own.</p>
-            <Button look="primary" className="mt-4" onClick={create}>
+            <Button look="primary" className="mt-4" onClick={() => create(template)}>
               Create a {kind}
             </Button>
           </Empty>

@@ -8,7 +8,7 @@ import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { ErrorText } from '../ui/field.tsx';
 
-export function TryRole({ role, workspace }: { role: string; workspace: string }) {
+export function TryRole({ role, isTeam, workspace }: { role: string; isTeam: boolean; workspace: string }) {
   const [open, setOpen] = useState(false);
   const draft = useDraft('try');
   function start(): void {
@@ -17,13 +17,14 @@ export function TryRole({ role, workspace }: { role: string; workspace: string }
   return (
     <>
       <Button onClick={() => setOpen(true)}>
-        <Play className="size-3.5" /> Try alone
+        <Play className="size-3.5" /> {isTeam ? 'Try team' : 'Try alone'}
       </Button>
       {open && (
-        <Dialog title={`Try ${role} alone`} onClose={() => setOpen(false)}>
+        <Dialog title={isTeam ? `Try ${role}` : `Try ${role} alone`} onClose={() => setOpen(false)}>
           <div className="space-y-3">
             <p className="text-sm text-muted">
-              This starts a conversation with the role as it is saved, and no leader.
+              This starts a conversation with{' '}
+              {isTeam ? 'the team as it is saved' : 'the role as it is saved, and no leader'}.
             </p>
             <DraftField
               draft={draft}

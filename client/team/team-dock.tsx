@@ -1,4 +1,4 @@
-import { FileDiff, Folder, Gauge, Lightbulb, ListChecks, Square, SquareTerminal, Users, Workflow } from 'lucide-react';
+import { Folder, Gauge, Square } from 'lucide-react';
 import { use } from 'react';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { formatCost } from '../../shared/state/usage.ts';
@@ -27,18 +27,19 @@ export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(age
   const jobs = state.agents.flatMap((agent) => agent.jobs).length;
   return (
     <SidePanel side="right" label="Team" open={open} onClose={closeOverlays}>
-      <div className="flex min-h-12 shrink-0 flex-wrap items-center justify-between border-b px-2 [&>fieldset>*]:px-1.5">
+      <div className="flex shrink-0 items-start gap-1 border-b p-2">
         <Tabs
           label="Panes"
+          className="grid flex-1 grid-cols-[repeat(3,auto)] gap-y-0.5 *:justify-start"
           value={live.pane}
           onChange={(pane) => live.change({ pane })}
           tabs={[
-            ['agents', 'Team', state.agents.length, Users],
-            ['tasks', 'Tasks', 0, ListChecks],
-            ['workflow', 'Workflow', 0, Workflow],
-            ['commands', 'Commands', jobs, SquareTerminal],
-            ['changes', 'Changes', 0, FileDiff],
-            ['results', 'Results', 0, Lightbulb],
+            ['agents', 'Team', state.agents.length],
+            ['tasks', 'Tasks'],
+            ['workflow', 'Workflow'],
+            ['commands', 'Commands', jobs],
+            ['changes', 'Changes'],
+            ['results', 'Results'],
           ]}
         />
         {isInYourCare(state) && (

@@ -65,6 +65,8 @@ export const RoleList = response(() => ({
       rules: z.array(Rule).describe('The scopes of those tools. The last rule that matches counts.'),
       mcp: z.array(z.string()).describe('Patterns of its MCP tools: `*` is all, and a leading `!` takes away.'),
       model: z.string().nullable(),
+      delegates: z.array(z.string()).describe('Ids of the roles that it may assign work to; `*` is any.'),
+      delegatable: z.boolean().describe('Whether it may be given a task.'),
       file: z.string(),
       untrusted: z.boolean().optional().describe('It is the own role of a workspace that is not trusted.'),
       notices: z.array(z.object({ code: z.string(), message: z.string() })),

@@ -1,6 +1,7 @@
 // The routes of the editor for roles, skills and workflows, and the first agent's `propose` tool.
 import { type Context, Hono } from 'hono';
 import { InWorkspace } from '../../../shared/api/conversations.ts';
+import { ChangeRole, RoleForm } from '../../../shared/api/role-form.ts';
 import {
   Checked,
   CheckFile,
@@ -26,6 +27,10 @@ const query = InWorkspace;
 const LIST = forOwners('The files of a kind: `role`, `skill` or `workflow`', DefinitionList, { query });
 const CREATE = forOwners('Make a file; 409 if that place has its name', DefinitionFile, { query, body: CreateFile });
 const CHECK = forOwners('Check a text; 200 for a faulty one too', Checked, { query, body: CheckFile });
+const FORM = forOwners("Read a role's text as a form, and change a field; nothing is saved", RoleForm, {
+  query,
+  body: ChangeRole,
+});
 const DUPLICATE = forOwners('Copy a file under a new name', DefinitionFile, { query, body: DuplicateFile });
 const READ = forOwners('Read a file', DefinitionFile, { query: DefinitionQuery });
 const SAVE = forOwners('Save a file; 409 if it changed since it was read', DefinitionFile, {
@@ -35,7 +40,7 @@ const SAVE = forOwners('Save a file; 409 if it changed since it was read', Defin
 const DELETE = forOwners('Delete a file', DefinitionList, { query: DefinitionQuery });
 
 export function createStudio(host: Host): Feature {
-  const { roles, skills, workflows } = host.use(openLibrary);
+  const { catalog, roles, skills, workflows } = host.use(openLibrary);
 
   function editorOf(kind: string | undefined, workspace: string): Editor {
     if (kind === 'role') return openEditor(roles, host, workspace, host.use(createKnowledge).onRoleChange);
@@ -53,6 +58,12 @@ export function createStudio(host: Host): Feature {
       return c.json(await editor(c).create(text, place));
     })
     .post('/studio/:kind/check', CHECK, async (c) => c.json(editor(c).check((await bodyOf(c, CheckFile)).text)))
+    .post('/studio/role/form', FORM, async (c) => {
+      const { text, change } = await bodyOf(c, ChangeRole);
+      const workspace = host.workspaceAt(c.req.query('workspace'));
+      const { formOf } = await import('../../library/roles/form/form.ts');
+      return c.json(formOf(text, change, (one) => catalog.draft(one, workspace)));
+    })
     .post('/studio/:kind/duplicate', DUPLICATE, async (c) => {
       const { file, name, place } = await bodyOf(c, DuplicateFile);
       return c.json(await editor(c).duplicate(file, name, place));

@@ -8,7 +8,7 @@ import { explain } from '../../platform/system-errors.ts';
 import { disk, type Files } from '../../workspace/approved/files.ts';
 import { writeBytes } from '../../workspace/files/disk.ts';
 import { realPath } from '../../workspace/files/paths.ts';
-import { causeOf, readText } from '../loader/files.ts';
+import { causeOf, encodingOf, readText } from '../loader/files.ts';
 
 export const versionOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
 
@@ -24,9 +24,34 @@ export function textOf(file: string, files: Files = disk): string | undefined {
 export const changedMeanwhile = (file: string): Refusal =>
   new Refusal('conflict', `${file} has changed since it was read. Read it again, and redo your change.`);
 
+/** Each line that stays keeps its end, and a new one ends as the first does. */
+function withLineEnds(text: string, old: string): string {
+  const usual = /\r\n?|\n/.exec(old)?.[0] ?? '\n';
+  const ends = new Map<string, string[]>();
+  for (const [, line = '', end = usual] of [...old.matchAll(/([^\r\n]*)(\r\n?|\n)/gy)].reverse()) {
+    if (!ends.has(line)) ends.set(line, []);
+    ends.get(line)?.push(end);
+  }
+  const lines = text.split('\n');
+  return lines
+    .map((line, index) => (index === lines.length - 1 ? line : line + (ends.get(line)?.pop() ?? usual)))
+    .join('');
+}
+
+/** The editor works on plain `\n` text. This gives it the encoding, byte-order mark and line ends of the `old` file. */
+export function bytesLike(text: string, old: Buffer = Buffer.alloc(0)): Buffer {
+  const encoding = encodingOf(old);
+  const was = new TextDecoder(encoding, { ignoreBOM: true }).decode(old);
+  const mark = was.startsWith('\uFEFF') && !text.startsWith('\uFEFF') ? '\uFEFF' : '';
+  const written = text.includes('\r') ? mark + text : withLineEnds(mark + text, was);
+  if (encoding === 'utf-8') return Buffer.from(written);
+  const bytes = Buffer.from(written, 'utf16le');
+  return encoding === 'utf-16be' ? bytes.swap16() : bytes;
+}
+
 /** Atomic. Refuses unless the file still holds `before`. */
-export async function replaceText(file: string, before: string | undefined, after: string): Promise<void> {
-  await writeBytes(realPath(file), Buffer.from(after), () => {
+export async function replaceText(file: string, before: string | undefined, after: Buffer): Promise<void> {
+  await writeBytes(realPath(file), after, () => {
     if (textOf(file) !== before) throw changedMeanwhile(file);
   }).catch((error) => {
     throw error instanceof Refusal ? error : new Refusal('storage', `${file} was not saved. ${explain(error)}`);

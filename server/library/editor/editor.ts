@@ -14,7 +14,7 @@ import type { DefinitionKind } from '../definitions.ts';
 import { yamlPackage } from '../loader/header.ts';
 import { nameInPath } from '../loader/replaced.ts';
 import type { ChangeHook } from './change-hooks.ts';
-import { changedMeanwhile, copyCompanions, replaceText, textOf, versionOf } from './disk.ts';
+import { bytesLike, changedMeanwhile, copyCompanions, replaceText, textOf, versionOf } from './disk.ts';
 import { placesOf } from './places.ts';
 
 /** A valid change that has not been made yet. */
@@ -81,13 +81,20 @@ export function openEditor(definitions: DefinitionKind, host: Host, workspace: s
       throw new Refusal('conflict', `A change to ${waiting} waits for approval. Approve or discard it first.`);
   }
 
-  /** What the user saves needs no further approval, even while a command runs. */
-  async function write(file: string, before: string | undefined, text: string): Promise<DefinitionFile> {
+  const bytesOf = (file: string) => unlessFails(() => approved.filesFor(file, workspace).read(file, Infinity));
+
+  /** What the user saves needs no further approval, even while a command runs. A copy is written as its `original` is. */
+  async function write(
+    file: string,
+    before: string | undefined,
+    text: string,
+    original?: string,
+  ): Promise<DefinitionFile> {
     refuseWaiting(file);
-    const [real, files] = [realPath(file), approved.filesFor(file, workspace)];
-    const old = unlessFails(() => files.read(file, Infinity));
-    await replaceText(file, before, text);
-    approved.wrote(real, old, Buffer.from(text));
+    const [real, old] = [realPath(file), bytesOf(file)];
+    const bytes = bytesLike(text, original ? bytesOf(original) : old);
+    await replaceText(file, before, bytes);
+    approved.wrote(real, old, bytes);
     return read(file);
   }
 
@@ -120,7 +127,7 @@ export function openEditor(definitions: DefinitionKind, host: Host, workspace: s
         refuseWaiting(dirname(original));
         await copyCompanions(original, file);
       }
-      return write(file, undefined, text);
+      return write(file, undefined, text, original);
     }
     return { file, after: text, save };
   }

@@ -7,8 +7,9 @@ const MAX_FILE_BYTES = 1024 * 1024;
 /** By the first two bytes. Windows PowerShell and Notepad write UTF-16 with such a mark. */
 const ENCODINGS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
-const decode = (bytes: Buffer): string =>
-  new TextDecoder(ENCODINGS[bytes.toString('hex', 0, 2)] ?? 'utf-8', { fatal: true }).decode(bytes);
+export const encodingOf = (bytes: Buffer): string => ENCODINGS[bytes.toString('hex', 0, 2)] ?? 'utf-8';
+
+const decode = (bytes: Buffer): string => new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
 
 const CAUSES: Record<string, string> = {
   EACCES: 'permission to read it is denied',

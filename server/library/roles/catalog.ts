@@ -92,12 +92,19 @@ export function createCatalog(
     return [...notices, ...noticesAmong(role, { ...merged, knowsModel: known.knowsModel, knowsSkill })];
   }
 
+  /** The role that `text` would be if it were saved in this workspace. */
+  function draft(text: string, workspace: string, { layers } = current(workspace)): LoadedRole {
+    const own = markdownRole(`${UNNAMED}.md`, cleanText(text));
+    return inheritFrom([{ origin: 'workspace', items: [own] }, ...layers])(own);
+  }
+
   const roles = (workspace: string): readonly Role[] => current(workspace).roles;
   // A deletion or rename must be seen at once, or the role's documents could go to the wrong file.
   const files = (workspace: string): RoleFile[] => roleFilesIn(library(workspace, true).layers, workspace);
 
   return {
     roles,
+    draft,
     /** The roles in effect, each with its file. It is the same array until a file or the workspace's trust changes. */
     loaded: (workspace: string): readonly LoadedRole[] => current(workspace).loaded,
     /** An agent's role as its file is now, for what its `Setup` leaves out. */
@@ -113,15 +120,27 @@ export function createCatalog(
       const roles = merged.loaded.map((loaded) => {
         const { id, name, description, tools, rules = [], mcp = [], model = null, untrusted } = loaded.role;
         const notices = noticesOf(loaded, merged, workspace);
-        return { id, name, description, tools: [...tools], rules, mcp, model, file: loaded.file, untrusted, notices };
+        const team = { delegates: [...loaded.role.delegates], delegatable: loaded.role.delegatable };
+        return {
+          id,
+          name,
+          description,
+          tools: [...tools],
+          rules,
+          mcp,
+          model,
+          ...team,
+          file: loaded.file,
+          untrusted,
+          notices,
+        };
       });
       return { workspace, roles, refused: merged.refused, shadowed: merged.shadowed, needsTrust: merged.needsTrust };
     },
     /** Reads `text` as if it were saved in this workspace. `id` is empty if it will come from the file's name. */
     check(text: string, workspace: string): { id: string; notices: Notice[] } {
       const merged = current(workspace, true);
-      const draft = markdownRole(`${UNNAMED}.md`, cleanText(text));
-      const loaded = inheritFrom([{ origin: 'workspace', items: [draft] }, ...merged.layers])(draft);
+      const loaded = draft(text, workspace, merged);
       return { id: loaded.role.id === UNNAMED ? '' : loaded.role.id, notices: noticesOf(loaded, merged, workspace) };
     },
   };

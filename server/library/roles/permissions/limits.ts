@@ -14,7 +14,7 @@ function toStatement(entry: string, effect: Statement['effect']): Statement {
 }
 
 /** Spaces separate names too, but prose such as "all except Bash" must grant nothing. */
-function fromList(list: string, effect: 'allow' | 'deny'): Statement[] {
+export function fromList(list: string, effect: 'allow' | 'deny'): Statement[] {
   return splitNames(list).flatMap((entry) => {
     const words = (entry.match(/(?:\s?\([^()]*\)|\S)+/g) ?? []).map((word) => toStatement(word, effect));
     const whole = toStatement(entry, effect);

@@ -4,6 +4,8 @@ import { LEADER_ROLE } from '../../shared/protocol/names.ts';
 /** The leader stands for the team. These reviewers only give verdicts, on what the server hands them. */
 const NEVER_ALONE = [LEADER_ROLE, 'approval-reviewer', 'goal-reviewer', 'workflow-reviewer'];
 
-/** The roles to offer for a job of their own. */
-export const soloRoles = (roles: RoleList['roles']): RoleList['roles'] =>
+/** The roles to offer for a job of their own: the leaders of saved teams, and those that work alone. */
+export const startingRoles = (roles: RoleList['roles']): RoleList['roles'] =>
   roles.filter(({ id }) => !NEVER_ALONE.includes(id));
+
+export const leadsTeam = ({ delegates }: RoleList['roles'][number]): boolean => delegates.length > 0;
