@@ -1,10 +1,9 @@
-// From the command to a prompt that names its model, in tmux. Each agent has no network and a home folder of its own.
+// From the command to its prompt, in tmux. Muster shows that once its server is up. Each agent has no network and a home folder of its own.
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { tempFolder } from '../test/support/folders.ts';
 import { needs } from '../test/support/programs.ts';
 import { AGENTS, musterLike } from './requests/agents.mjs';
@@ -31,8 +30,8 @@ async function timeToReady({ home, command, ready }) {
   try {
     return await time(async () => {
       await tmux('new-window', '-c', `${home}/project`, ...command);
-      const deadline = AbortSignal.timeout(60_000);
-      while (!ready.test((await tmux('capture-pane', '-p')).stdout)) await sleep(POLL_MS, null, { signal: deadline });
+      const screen = async () => (await tmux('capture-pane', '-p')).stdout;
+      await expect.poll(screen, { interval: POLL_MS, timeout: 25_000 }).toMatch(ready);
     });
   } finally {
     await tmux('kill-server');
@@ -44,7 +43,7 @@ test('the interactive session is ready', { timeout: 300_000 }, async (context) =
   needs(context, 'bwrap');
   if (!existsSync(new URL('agents/node_modules', import.meta.url))) context.skip('Run "npm run install:agents" first.');
   const muster = contender(musterLike(AGENTS.opencode), 2, /Type a job.*deepseek/s);
-  const opencode = contender(AGENTS.opencode, 1, /Ask anything.*deepseek/is);
+  const opencode = contender(AGENTS.opencode, 1, /Ask anything/);
   for (let round = 0; round <= SAMPLES; round++)
     for (const one of [muster, opencode]) one.timings.push(await timeToReady(one));
 
