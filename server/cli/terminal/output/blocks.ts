@@ -1,6 +1,6 @@
 // The transcript's rows as blocks of text. A block is printed once and never changes.
 import { describeApproval } from '../../../../shared/client/attendant.ts';
-import { LEADER, USER } from '../../../../shared/protocol/names.ts';
+import { LEADER, SYSTEM, USER } from '../../../../shared/protocol/names.ts';
 import type { Approval, Call, Mail } from '../../../../shared/protocol/records.ts';
 import { argumentsOf } from '../../../../shared/state/call-subject.ts';
 import { callWords } from '../../../../shared/transcript/call-words.ts';
@@ -49,7 +49,7 @@ export function mailBlock(mail: Mail): Block {
   const { from, to, kind, text, remarks = [], attachments = [] } = mail;
   const extras = [...remarks, ...attachments].flatMap(linesOf).map(dim);
   if (from === USER) {
-    const said = linesOf(to === LEADER ? text : `@${to} ${text}`).map((line) => paint('bold', line));
+    const said = linesOf(to === LEADER || to === SYSTEM ? text : `@${to} ${text}`).map((line) => paint('bold', line));
     return { mark: paint('cyan', '>'), lines: [...firstLines(said, 20), ...extras] };
   }
   const mark = kind === 'failure' ? paint('red', '✗') : to === USER && kind === 'question' ? paint('yellow', '?') : '●';
