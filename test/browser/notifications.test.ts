@@ -47,14 +47,17 @@ test('a receiver is added and tested in the settings, and a hidden tab does not 
 
   const { conversation } = await startJob(muster, { text: 'Go' });
   await page.goto(linkTo(muster, conversation));
+  const [socket] = await Promise.all([page.waitForEvent('websocket'), page.reload()]);
   await reads('Half');
   const setHidden = (hidden) =>
     page.evaluate((value) => {
       Object.defineProperty(document, 'hidden', { value, configurable: true });
       document.dispatchEvent(new Event('visibilitychange'));
     }, hidden);
+  const left = socket.waitForEvent('framesent', ({ payload }) => payload.includes('"unsubscribe"'));
   await setHidden(true);
-  await muster.api('/status');
+  await left;
+  await muster.api('/status'); // The server reads the socket before it answers this.
   later.open();
   expect(JSON.parse((await receiver.post(2)).body)).toMatchObject({ conversation, state: 'idle' });
   await setHidden(false);

@@ -26,6 +26,9 @@ const requestsIn = (state: TeamState): { id: string; reason: string }[] => [
   ...owedBy(state, USER, 'question').map(({ message, from }) => ({ id: message, reason: `${from} has a question.` })),
 ];
 
+/** A pause's reason opens with Muster's own words. What it goes on to quote may be a command, or a command's output. */
+const beforeQuotation = (reason: string): string => reason.replace(/(:\s|\.?\s*\n).*/s, '.');
+
 function requestOpenedBy(event: TeamEvent): string | undefined {
   if (event.type === 'approval.requested') return event.approval;
   // A reviewer in doubt leaves the approval to a person.
@@ -80,7 +83,8 @@ export function createNotify(host: Host): Feature {
     const change = events.findLast((event) => event.type === 'conversation.state');
     // Whoever stopped the team, or rewinds it, knows.
     if (!change || isWatched || change.person || change.rewinding) return;
-    if (change.state === 'paused' || change.state === 'idle') tell(conversation, state, change.state, change.reason);
+    if (change.state === 'paused' || change.state === 'idle')
+      tell(conversation, state, change.state, change.reason && beforeQuotation(change.reason));
   }
 
   return {

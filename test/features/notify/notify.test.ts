@@ -56,6 +56,19 @@ test('a pause is posted with its reason, and nothing is posted of what somebody 
   expect(receiver.posts).toHaveLength(1);
 });
 
+test("a pause's post leaves out what its reason quotes", async () => {
+  const receiver = await startReceiver();
+  const muster = await startMuster({
+    settings: { notify: [{ url: receiver.url }] },
+    script: { leader: [{ status: 403, error: 'Refused to run echo private-words' }] },
+  });
+  const { conversation } = await startJob(muster, { text: 'Go' });
+  const { reason } = JSON.parse((await receiver.post(1)).body);
+  expect((await muster.watch(conversation)).state.paused).toContain('private-words');
+  expect(reason).toMatch(/403/);
+  expect(reason).not.toContain('private-words');
+});
+
 test('each format keeps a title as text', async () => {
   const [ntfy, slack, discord] = [await startReceiver(), await startReceiver(), await startReceiver(() => 204)];
   const notify = [
