@@ -62,7 +62,7 @@ function CallOutput({ call }: { call: RoundCall }) {
   return (
     <div className={isPage ? 'font-sans text-sm whitespace-normal' : 'text-muted'}>
       <Clamp tail={call.tool === 'run_command'}>
-        {isPage ? <Markdown text={output} /> : <Code text={output} language={isJson ? 'json' : undefined} />}
+        {isPage ? <Markdown text={output} outside /> : <Code text={output} language={isJson ? 'json' : undefined} />}
       </Clamp>
     </div>
   );

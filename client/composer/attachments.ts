@@ -12,7 +12,7 @@ export type Attachments = ReturnType<typeof useAttachments>;
 
 /**
  * The files of the draft at `place`. They stay in the browser until it is sent, so one that is removed leaves no trace.
- * A `draft` that was sent before also has files that are already in the workspace.
+ * A `draft` also has files that are already in the workspace: those picked with `@`, or sent with it before.
  */
 export function useAttachments(place: string, draft?: Draft) {
   const [files, setFiles] = useState<File[]>([]);
@@ -30,10 +30,20 @@ export function useAttachments(place: string, draft?: Draft) {
     attempt(keptFiles(place).then((kept) => (kept.length > 0 ? change([...kept, ...latest.current]) : undefined)));
   }, [place]);
 
+  function requireRoom(count: number): void {
+    if (paths.length + latest.current.length + count > INPUT_LIMITS.attachments)
+      throw new Error(`A message can have at most ${INPUT_LIMITS.attachments} files.`);
+  }
+
+  async function addPath(path: string): Promise<void> {
+    if (paths.includes(path)) return;
+    requireRoom(1);
+    draft?.change({ attached: [...paths, path] });
+  }
+
   async function add(given: File[]): Promise<void> {
-    const { attachments, attachmentBytes } = INPUT_LIMITS;
-    if (paths.length + latest.current.length + given.length > attachments)
-      throw new Error(`A message can have at most ${attachments} files.`);
+    const { attachmentBytes } = INPUT_LIMITS;
+    requireRoom(given.length);
     await change([...latest.current, ...given.filter(({ size }) => size <= attachmentBytes)]);
     const huge = given.filter(({ size }) => size > attachmentBytes).map(({ name }) => name);
     if (huge.length > 0)
@@ -46,6 +56,7 @@ export function useAttachments(place: string, draft?: Draft) {
     busy,
     error,
     add: (given: File[]): void => run(() => add(given)),
+    addPath: (path: string): void => run(() => addPath(path)),
     remove(gone: File[]): void {
       if (gone.length > 0) run(() => change(latest.current.filter((file) => !gone.includes(file))));
     },

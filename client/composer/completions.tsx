@@ -47,7 +47,7 @@ export function useCompletions(text: string, all: Completion[]) {
     >
       {offered.map(({ label, hint, icon, pick }, index) => (
         <div
-          key={label}
+          key={`${label} ${hint}`}
           ref={index === active ? reveal : undefined}
           id={`${id}-${index}`}
           role="option"

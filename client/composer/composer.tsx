@@ -25,6 +25,7 @@ import type { Draft } from './draft.ts';
 import { DraftField } from './draft-field.tsx';
 import { DraftNote } from './draft-note.tsx';
 import { useDraftRequests } from './draft-requests.ts';
+import { useFileCompletions } from './file-completions.tsx';
 import { Permissions } from './permissions.tsx';
 import { Queue } from './queue.tsx';
 import { useRecipients } from './recipients.tsx';
@@ -59,6 +60,11 @@ export function Composer({ conversation, state, draft }: { conversation: string;
     ...useWorkflowCompletions(state, draft),
     ...useSkillCompletions(draft, state.workspace),
     ...recipients.completions,
+    ...useFileCompletions(
+      draft,
+      attachments,
+      (query) => `conversations/${conversation}/files?${new URLSearchParams({ query })}`,
+    ),
   ]);
 
   function submit(when: When): void {
@@ -94,7 +100,7 @@ export function Composer({ conversation, state, draft }: { conversation: string;
           aria-label="Message"
           aria-describedby={question || draft.editing ? 'draft-note' : undefined}
           {...completions.fieldProps}
-          placeholder={`${purpose}${hasMouse ? ', @ a member, / for commands' : ''}`}
+          placeholder={`${purpose}${hasMouse ? ', @ a member or file, / for commands' : ''}`}
           onChange={({ target }) => recipients.type(target.value)}
           onKeyDown={onKeyDown}
           onEnter={(event) => submit(event.altKey ? 'after' : usually)}

@@ -90,7 +90,7 @@ function Conversation({ id, seq, state }: { id: string; seq?: number; state: Tea
       </main>
       <TeamDock state={state} onMessage={addressTo} />
       <Late>{live.inspected && <Inspector key={live.inspected.seq} state={state} {...live.inspected} />}</Late>
-      <Late>{live.previewed && <FileSheet {...live.previewed} />}</Late>
+      <Late>{live.previewed && <FileSheet key={live.previewed.path} {...live.previewed} />}</Late>
       <Late>{live.rewinding && <RewindDialog {...live.rewinding} />}</Late>
     </>
   );

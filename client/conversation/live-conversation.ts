@@ -55,7 +55,7 @@ export class LiveConversation {
   /** What lies over the page: an agent, the rewind to just before an entry, or a workspace file. */
   inspected?: { agent: string; seq?: number };
   rewinding?: { seq: number; message?: DraftRequest };
-  previewed?: { path: string; kind?: FileChange['kind'] };
+  previewed?: { path: string; kind?: FileChange['kind']; line?: number };
   /** Each member's colour. */
   readonly hues = new Map<string, number>();
   /** Words for the composer to take up, such as a rewound message. Each request is a new object. */

@@ -10,6 +10,7 @@ import { titleOf } from '../conversations/title.ts';
 import { forkConversation } from '../conversations/transfer.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { isYou, nameOrYou, personName } from '../people/you.ts';
+import { WithFileLinks } from '../preview/file-link.tsx';
 import { Name } from '../team/identity.tsx';
 import { useDisplayName } from '../team/naming.tsx';
 import { IconButton } from '../ui/button.tsx';
@@ -30,7 +31,9 @@ export function MessageView({ row }: { row: MessageRow }) {
   // The server's notices quote commands and their output, which are not Markdown.
   const text =
     mail.from === SYSTEM ? (
-      <p className="text-sm whitespace-pre-wrap text-muted">{mail.text}</p>
+      <p className="text-sm whitespace-pre-wrap text-muted">
+        <WithFileLinks text={mail.text} />
+      </p>
     ) : (
       <Markdown text={mail.text} />
     );
@@ -104,7 +107,7 @@ function UserMessage({ row }: { row: MessageRow }) {
       <p
         className={`max-w-full overflow-clip rounded-2xl rounded-br-md px-3.5 py-2 whitespace-pre-wrap ${yours ? 'bg-accent/12' : 'bg-wash'} ${mail.status === 'withdrawn' ? 'text-muted line-through' : ''}`}
       >
-        {mail.text}
+        <WithFileLinks text={mail.text} />
       </p>
       {mail.filled !== undefined && mail.filled !== mail.text && (
         <div className="max-w-full px-1 [&_button]:ml-auto">

@@ -1,21 +1,34 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 import { createElement, Fragment, memo, type ReactNode } from 'react';
+import { FileImage, FileLink, WithFileLinks } from '../preview/file-link.tsx';
+import { mentionIn, mentionInLink } from '../preview/mentions.ts';
 import { CodeBlock } from './code.tsx';
+
+const WEB_ADDRESS = /^(https?:\/\/|mailto:)/i;
+/** Any other address with a host or a scheme but `file:`. In `main.ts:12`, the colon starts a line's number. */
+const OTHER_ADDRESS = /^(\/\/|(?!file:)[a-z][\w+.-]*:(?!\d))/i;
 
 const parser = new MarkdownIt({ html: false, linkify: true, breaks: true, maxNesting: 40 });
 // A file name such as README.md is not an address.
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-parser.validateLink = (url) => /^(https?:\/\/|mailto:)/i.test(url);
+parser.validateLink = (url) => WEB_ADDRESS.test(url) || !OTHER_ADDRESS.test(url);
 
 /** Emphasis can nest without limit, and a page cannot. */
 const MAX_DEPTH = 50;
 
-/** Model output. Tokens become React elements, so no string is ever read as HTML, and an image is only a link. */
-export const Markdown = memo(({ text }: { text: string }) => (
-  <div className="markdown">{render(parser.parse(text, {}))}</div>
+interface Source {
+  /** The workspace file that the text is, if it is one. */
+  file?: string;
+  /** The text is a web page, whose paths are not the workspace's. */
+  outside?: boolean;
+}
+
+/** Model output. Tokens become React elements, so no string is ever read as HTML, and an image from the web is only a link. */
+export const Markdown = memo(({ text, ...source }: { text: string } & Source) => (
+  <div className={source.file ? 'markdown document' : 'markdown'}>{render(parser.parse(text, {}), source)}</div>
 ));
 
-function render(tokens: Token[]): ReactNode {
+function render(tokens: Token[], source: Source): ReactNode {
   const open: { token?: Token; children: ReactNode[] }[] = [{ children: [] }];
   for (const token of tokens) {
     if (token.nesting === 1) {
@@ -24,10 +37,11 @@ function render(tokens: Token[]): ReactNode {
     }
     const closed = token.nesting === -1 ? open.pop() : undefined;
     const siblings = open.at(-1)?.children ?? [];
-    if (!closed?.token) siblings.push(leaf(token));
+    const isInLink = open.slice(0, MAX_DEPTH).some((outer) => outer.token?.type === 'link_open');
+    if (!closed?.token) siblings.push(leaf(token, source, isInLink));
     else if (open.length > MAX_DEPTH)
       siblings.push(closed.children.filter((child) => typeof child === 'string').join(''));
-    else siblings.push(branch(closed.token, keyed(closed.children)));
+    else siblings.push(branch(closed.token, keyed(closed.children), source));
   }
   return keyed(open[0]?.children ?? []);
 }
@@ -35,14 +49,18 @@ function render(tokens: Token[]): ReactNode {
 const keyed = (children: ReactNode[]): ReactNode =>
   children.map((child, key) => createElement(Fragment, { key }, child));
 
-function branch(token: Token, children: ReactNode): ReactNode {
+function branch(token: Token, children: ReactNode, source: Source): ReactNode {
   if (token.hidden) return children;
   switch (token.type) {
     case 'link_open':
-      return <Link href={token.attrGet('href')}>{children}</Link>;
-    // Headings stay at the size of the text, so that no message can pose as part of the page.
+      return (
+        <Link href={String(token.attrGet('href') ?? '')} {...source}>
+          {children}
+        </Link>
+      );
+    // A message's headings stay at the size of the text, so that it cannot pose as part of the page.
     case 'heading_open':
-      return <p className="heading">{children}</p>;
+      return <p className={`heading ${token.tag}`}>{children}</p>;
     case 'ordered_list_open':
       return <ol start={Number(token.attrGet('start') ?? 1)}>{children}</ol>;
     case 'table_open':
@@ -56,18 +74,48 @@ function branch(token: Token, children: ReactNode): ReactNode {
   }
 }
 
-function leaf(token: Token): ReactNode {
+function leaf(token: Token, source: Source, isInLink: boolean): ReactNode {
+  const { content } = token;
+  const linksFiles = !source.outside && !isInLink;
   switch (token.type) {
     case 'inline':
-      return render(token.children ?? []);
+      return render(token.children ?? [], source);
+    case 'text':
+      return linksFiles ? <WithFileLinks text={content} /> : content;
     case 'code_inline':
-      return <code>{token.content}</code>;
+      return (
+        <code>
+          {linksFiles ? (
+            <FileLink mention={mentionIn(content)} otherwise={<WithFileLinks text={content} />}>
+              {content}
+            </FileLink>
+          ) : (
+            content
+          )}
+        </code>
+      );
     case 'fence':
     case 'code_block':
       return <CodeBlock text={token.content} language={token.info.trim().split(/\s/)[0]} />;
-    case 'image':
-      return <Link href={token.attrGet('src')}>Image: {token.content || token.attrGet('src')}</Link>;
+    case 'image': {
+      const href = String(token.attrGet('src') ?? '');
+      const isFile = !source.outside && !WEB_ADDRESS.test(href);
+      const image = isFile ? (
+        <FileImage mention={mentionInLink(href, source.file)} alt={content} />
+      ) : (
+        `Image: ${content || href}`
+      );
+      return isInLink ? (
+        image
+      ) : (
+        <Link href={href} {...source}>
+          {image}
+        </Link>
+      );
+    }
+    // A file's lines are wrapped for an editor, and a message's are meant.
     case 'softbreak':
+      return source.file ? ' ' : <br />;
     case 'hardbreak':
     case 'hr':
       return createElement(token.tag);
@@ -76,11 +124,11 @@ function leaf(token: Token): ReactNode {
   }
 }
 
-function Link({ href, children }: { href: unknown; children: ReactNode }) {
-  // `[text]()` has no address, and so is never validated.
-  if (!href) return children;
+function Link({ href, file, outside, children }: Source & { href: string; children: ReactNode }) {
+  if (!WEB_ADDRESS.test(href))
+    return outside ? children : <FileLink mention={mentionInLink(href, file)}>{children}</FileLink>;
   return (
-    <a href={String(href)} title={String(href)} target="_blank" rel="noreferrer">
+    <a href={href} title={href} target="_blank" rel="noreferrer">
       {children}
     </a>
   );

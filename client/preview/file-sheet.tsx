@@ -16,15 +16,24 @@ import { isRedacted, RedactionNotice } from './redaction.tsx';
 
 type View = 'diff' | 'preview' | 'source';
 
-/** A workspace file. `kind` says how the team changed it, if it did. */
-export default function FileSheet({ path, kind }: { path: string; kind?: FileChange['kind'] }) {
+interface Props {
+  path: string;
+  /** How the team changed it, if it did. */
+  kind?: FileChange['kind'];
+  /** The line to go to. */
+  line?: number;
+}
+
+/** A workspace file. */
+export default function FileSheet({ path, kind, line }: Props) {
   const live = use(ConversationContext);
   const readable = useMay(whyNotAttend) && kind !== 'deleted';
   const views: [View, string][] = [];
   if (kind) views.push(['diff', 'Diff']);
   if (readable) views.push(['preview', 'Preview']);
   if (readable && hasLook(path)) views.push(['source', 'Source']);
-  const [view, setView] = useState<View>(kind && (kind !== 'added' || !readable) ? 'diff' : 'preview');
+  const content = line && hasLook(path) ? 'source' : 'preview';
+  const [view, setView] = useState<View>(kind && (kind !== 'added' || !readable) ? 'diff' : content);
   const [redacted, setRedacted] = useState(false);
   const save = async () => setRedacted(isRedacted(await download(fileRoute(live.id, path), folderName(path))));
   const heading = (
@@ -45,7 +54,7 @@ export default function FileSheet({ path, kind }: { path: string; kind?: FileCha
         {view === 'diff' ? (
           <ReviewDiff path={path} />
         ) : (
-          <FileContent path={path} source={view === 'source'} onRedacted={setRedacted} />
+          <FileContent path={path} line={line} source={view === 'source'} onRedacted={setRedacted} />
         )}
       </section>
       <footer className="shrink-0 border-t p-3 empty:hidden">{kind && <SendComments />}</footer>

@@ -20,6 +20,7 @@ import { useCompletions } from '../composer/completions.tsx';
 import { ComposerFrame } from '../composer/composer-frame.tsx';
 import { useDraft } from '../composer/draft.ts';
 import { DraftField } from '../composer/draft-field.tsx';
+import { useFileCompletions } from '../composer/file-completions.tsx';
 import { ModeChip } from '../composer/mode-chip.tsx';
 import { useSkillCompletions } from '../composer/skill-completions.tsx';
 import { useStartMention } from '../composer/start-mention.tsx';
@@ -110,11 +111,12 @@ interface Props {
 function NewConversation({ choices, choose, roles, workflows }: Props) {
   const { role, workspace, permissions, model, budget, workflow, branch = false } = choices;
   const draft = useDraft('new');
-  const attachments = useAttachments('new');
+  const attachments = useAttachments('new', draft);
   const offered = useOfferedCommands(draft, workspace);
   const completions = useCompletions(draft.text, [
     ...commandCompletions(withOffered(generalCommands(), offered), draft),
     ...useSkillCompletions(draft, workspace),
+    ...useFileCompletions(draft, attachments, (query) => `files?${new URLSearchParams({ workspace, query })}`),
   ]);
   const sendable = canSend(draft, attachments);
   const first = roles.find(({ id }) => id === role);
@@ -124,8 +126,8 @@ function NewConversation({ choices, choose, roles, workflows }: Props) {
     if (sendable && !runCommand(withOffered(commandsOf(), offered), draft)) mention.check();
   }
   function start(): void {
-    draft.submit(async ({ text }) => {
-      const conversation = await startConversation(choices, text, attachments.files);
+    draft.submit(async ({ text, attached }) => {
+      const conversation = await startConversation(choices, text, attachments.files, attached);
       sessionStorage.removeItem(choicesKey());
       attachments.remove(attachments.files);
       goTo(conversation);

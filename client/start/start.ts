@@ -5,10 +5,15 @@ import { connection } from '../session/session.ts';
 
 export type Choices = Omit<CommandOf<'create'>, 'type' | 'id'>;
 
-export async function startConversation(choices: Choices, text: string, files: File[] = []): Promise<string> {
+export async function startConversation(
+  choices: Choices,
+  text: string,
+  files: File[] = [],
+  paths?: string[],
+): Promise<string> {
   const { conversation } = await connection.request('create', choices);
   try {
-    await connection.request('send', { conversation, ...(await withFiles(conversation, text, files)) });
+    await connection.request('send', { conversation, ...(await withFiles(conversation, text, files, paths)) });
   } catch (error) {
     // The draft stays, and trying again must not leave empty conversations behind.
     await connection.request('delete', { conversation });

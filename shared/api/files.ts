@@ -1,5 +1,7 @@
 // The files in a conversation's workspace.
 import { z } from 'zod';
+import { MENTION_LIMITS } from '../protocol/limits.ts';
+import { InWorkspace } from './conversations.ts';
 import { response } from './response.ts';
 
 export const AttachmentQuery = z.object({ name: z.string().min(1).max(1000) });
@@ -15,6 +17,28 @@ export const FileQuery = z.object({
     .optional()
     .describe('Gives the first 500 KB of the text of a PDF or Office file, and text in any encoding as UTF-8.'),
 });
+
+export const CompletionQuery = z.object({
+  query: z.string().max(200).default('').describe('Part of a path, or some of its letters in order.'),
+});
+export const WorkspaceCompletionQuery = CompletionQuery.extend(InWorkspace.shape);
+export const FileMatches = response(() => ({
+  paths: z.array(z.string()).describe('Up to 20, best first, for the `attachments` of a `send`.'),
+}));
+export type FileMatches = z.infer<typeof FileMatches>;
+
+export const FileMentions = z.object({
+  mentions: z
+    .array(z.string().max(MENTION_LIMITS.length))
+    .max(MENTION_LIMITS.count)
+    .describe('Paths, or the ends of paths, as messages have them.'),
+});
+export const FoundFile = response(() => ({
+  mention: z.string(),
+  path: z.string().describe('Relative to the workspace.'),
+  version: z.string().describe('Changes when the file does.'),
+}));
+export type FoundFile = z.infer<typeof FoundFile>;
 
 /**
  * What a file is served as. HTML and SVG come as plain text, so that neither the response nor a blob of it can run

@@ -32,3 +32,6 @@ export const PRESENCE_NAMES = 50;
 
 /** The version of the events that this Muster writes, in its store and in exports. */
 export const EVENT_FORMAT = 1;
+
+/** For one request that asks which mentions are files. */
+export const MENTION_LIMITS = { count: 500, length: 500 };

@@ -39,7 +39,7 @@ test('a message says so when the model was not shown one of its images', async (
   await tab.reads('The model was not shown one image');
 });
 
-test("an attached document's preview is its text", async (context) => {
+test('an attached document opens', async (context) => {
   const { team, tab } = await openTeam(context, { script, files: { 'bill.pdf': pdfOf('Pay by June') } });
   await team.send('Look', { attachments: ['bill.pdf'] });
   await tab.click('bill.pdf');

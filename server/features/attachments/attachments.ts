@@ -1,18 +1,38 @@
-// The files that pass between the user and a team: attachments, previews and downloads.
+// The files that pass between the user and a team: attachments and their completion, previews and downloads.
 import { basename } from 'node:path';
 import { Hono } from 'hono';
-import { Attachment, AttachmentQuery, FILE_TYPES, FileQuery } from '../../../shared/api/files.ts';
+import { z } from 'zod';
+import { DocumentQuery, DocumentView } from '../../../shared/api/documents.ts';
+import {
+  Attachment,
+  AttachmentQuery,
+  CompletionQuery,
+  FILE_TYPES,
+  FileMatches,
+  FileMentions,
+  FileQuery,
+  FoundFile,
+  WorkspaceCompletionQuery,
+} from '../../../shared/api/files.ts';
 import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
 import { parseOrRefuse } from '../../../shared/protocol/refusal.ts';
 import type { Feature, Host } from '../../app/feature.ts';
-import { forOperators } from '../../platform/route.ts';
+import { bodyOf, forOperators } from '../../platform/route.ts';
 import { createCheckouts } from '../../workspace/checkouts/checkouts.ts';
+import { documentOf } from './document-view.ts';
+import { createFileNames } from './names.ts';
 import { downloadOf, previewOf } from './preview.ts';
 import { saveAttachment } from './storage.ts';
 
 const upload = { query: AttachmentQuery, body: 'application/octet-stream', maxBytes: INPUT_LIMITS.attachmentBytes };
 const UPLOAD = forOperators('Upload a file for a message', Attachment, upload);
 const DOWNLOAD = forOperators('A file of its workspace', [...FILE_TYPES], { query: FileQuery });
+const VIEW = forOperators('A page of a PDF, Office or CSV file, for a preview', DocumentView, { query: DocumentQuery });
+const COMPLETE = forOperators("Complete a file's name in its workspace", FileMatches, { query: CompletionQuery });
+const COMPLETE_IN = forOperators("Complete a file's name", FileMatches, { query: WorkspaceCompletionQuery });
+const FIND = forOperators('Which of these mentions are files of its workspace', z.array(FoundFile), {
+  body: FileMentions,
+});
 
 /** A header's file name must also escape the marks that `encodeURIComponent` leaves. */
 const encodeFileName = (name: string): string =>
@@ -21,8 +41,9 @@ const encodeFileName = (name: string): string =>
 const folderOf = async (host: Host, conversation: string): Promise<string> =>
   host.use(createCheckouts).teamFolder(conversation, await host.stateOf(conversation));
 
-export const createAttachments = (host: Host): Feature => ({
-  routes: new Hono()
+export function createAttachments(host: Host): Feature {
+  const names = createFileNames(host);
+  const routes = new Hono()
     .post('/conversations/:id/attachments', UPLOAD, async (c) => {
       const { name } = parseOrRefuse(AttachmentQuery, c.req.query());
       const workspace = await folderOf(host, c.req.param('id'));
@@ -38,5 +59,24 @@ export const createAttachments = (host: Host): Feature => ({
         'Content-Disposition': `attachment; filename*=UTF-8''${encodeFileName(basename(path))}`,
         ...(redacted && { 'Muster-Redacted': 'true' }),
       });
-    }),
-});
+    })
+    .get('/conversations/:id/document', VIEW, async (c) => {
+      const { path, page } = parseOrRefuse(DocumentQuery, c.req.query());
+      return c.json(await documentOf(host, await folderOf(host, c.req.param('id')), path, page));
+    })
+    .get('/conversations/:id/files', COMPLETE, async (c) => {
+      const { query } = parseOrRefuse(CompletionQuery, c.req.query());
+      return c.json<FileMatches>({ paths: await names.complete(await folderOf(host, c.req.param('id')), query) });
+    })
+    .get('/files', COMPLETE_IN, async (c) => {
+      const { query, workspace } = parseOrRefuse(WorkspaceCompletionQuery, c.req.query());
+      return c.json<FileMatches>({ paths: await names.complete(host.workspaceAt(workspace), query) });
+    })
+    .post('/conversations/:id/files/find', FIND, async (c) => {
+      const { mentions } = await bodyOf(c, FileMentions);
+      const id = c.req.param('id');
+      const folder = { workspace: await folderOf(host, id), project: (await host.stateOf(id)).workspace };
+      return c.json(await names.find(folder, mentions));
+    });
+  return { routes };
+}

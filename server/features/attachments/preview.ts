@@ -25,7 +25,7 @@ interface Served {
   redacted?: boolean;
 }
 
-function contentOf(host: Host, workspace: string, path: string): Buffer {
+export function contentOf(host: Host, workspace: string, path: string): Buffer {
   const { file, name } = locate(host, workspace, path);
   if (isSensitive(name) || isSensitive(path)) {
     throw new Refusal('forbidden', `${path} may hold credentials, so Muster does not serve it.`);

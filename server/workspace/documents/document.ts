@@ -1,8 +1,11 @@
 // What a document is to the reader, whatever its format.
 import type { Image } from '../../../shared/protocol/records.ts';
 
-/** A line with its number, which in a sheet is the row's. */
-export type Line = [number: number, text: string];
+/** A line with its number, which in a sheet is the row's. A row also has its cells by column, with holes. */
+export type Line = [number: number, text: string, cells?: string[]];
+
+/** Gives what stands for an embedded picture in the text. `note` describes it, and `read` unpacks it. */
+export type NotePicture = (note: string, read: () => Promise<Buffer>) => string;
 
 /** A page as an image, with all the text that it is known to show. */
 export interface Picture {
@@ -25,6 +28,8 @@ export interface Document extends Outline {
   lines(page: number, from: number): AsyncIterable<Line>;
   /** The page as an image, if its text leaves out too much. `isAlone` says that no other page was asked for. */
   picture?(page: number, isAlone: boolean): Promise<Picture | undefined>;
+  /** The page as it is printed, in a format that has fixed pages. */
+  draw?(page: number): Promise<Picture>;
   close?(): Promise<void>;
 }
 

@@ -6,7 +6,11 @@ import { excerptOf, type Selection } from './excerpt.ts';
 
 export const file = new URL(import.meta.url);
 
-export type Request = { bytes: Buffer } & ({ selection: Selection } | { maxBytes: number });
+export type Request = { bytes: Buffer } & (
+  | { selection: Selection }
+  | { maxBytes: number }
+  | { view: { page?: number } }
+);
 
 export interface Reply {
   result?: unknown;
@@ -25,6 +29,7 @@ const WATCHDOG = `setInterval(() => {
 
 async function perform(request: Request): Promise<unknown> {
   if ('maxBytes' in request) return (await import('./formats/picture.ts')).scaled(request.bytes, request.maxBytes);
+  if ('view' in request) return (await import('./view.ts')).viewOf(request.bytes, request.view.page);
   const { openDocument } = await import('./formats/open.ts');
   const document = await openDocument(request.bytes);
   try {

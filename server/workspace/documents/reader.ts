@@ -10,6 +10,7 @@ import { unlessAborted } from '../../platform/unless-aborted.ts';
 import { DAMAGED, Unreadable } from './document.ts';
 import type { Excerpt, Selection } from './excerpt.ts';
 import type { Reply, Request } from './reader-process.ts';
+import type { View } from './view.ts';
 
 export const MAX_DOCUMENT_BYTES = 100 * 1024 * 1024;
 const SECONDS = 60;
@@ -82,13 +83,17 @@ function createReader<Result>(): (request: Request, signal?: AbortSignal) => Pro
     );
 }
 
-// There are two, so that a message with a photo never waits for a long document.
+// There are three, so that a message with a photo never waits for a long document, nor an agent for a preview.
 const documents = createReader<Excerpt>();
+const views = createReader<View>();
 const images = createReader<{ image: Image; width: number; height: number }>();
 
 /** Rejects with `Unreadable` if the file is at fault. */
 export const readDocument = (bytes: Buffer, selection: Selection, signal?: AbortSignal): Promise<Excerpt> =>
   documents({ bytes, selection }, signal);
+
+/** A page for a person to see, or without one the outline. Rejects as `readDocument` does. */
+export const viewDocument = (bytes: Buffer, page?: number): Promise<View> => views({ bytes, view: { page } });
 
 /** A copy of an image that every provider takes, of at most `maxBytes`. */
 export const scaleImage = (bytes: Buffer, maxBytes: number, signal?: AbortSignal) =>

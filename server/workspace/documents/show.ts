@@ -36,10 +36,14 @@ const textOfPage = (excerpt: Excerpt, page: Page): string =>
 export const textOfPages = (excerpt: Excerpt): string =>
   excerpt.pages.map((page) => textOfPage(excerpt, page)).join('');
 
+/** What to throw for a reader's error about the file `name`. */
+export const refusalFor = (name: string, error: unknown): unknown =>
+  error instanceof Unreadable ? new Refusal('invalid', `${name} could not be read: ${error.message}`) : error;
+
 /** As `readDocument`, with the file's name in its refusal. */
 export const readNamed = (name: string, bytes: Buffer, selection: Selection, signal?: AbortSignal): Promise<Excerpt> =>
   readDocument(bytes, selection, signal).catch((error) => {
-    throw error instanceof Unreadable ? new Refusal('invalid', `${name} could not be read: ${error.message}`) : error;
+    throw refusalFor(name, error);
   });
 
 interface Reading extends Omit<Selection, 'most'> {

@@ -1,5 +1,6 @@
 // An Office file: a ZIP archive of XML parts, which name each other through links.
 import { posix } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { crc32 } from 'node:zlib';
 import yauzl from 'yauzl';
 import { DAMAGED, LOCKED, Unreadable } from '../document.ts';
@@ -52,6 +53,12 @@ export async function openArchive(bytes: Buffer) {
     return whole;
   }
 
+  async function binary(part: string | undefined): Promise<Buffer> {
+    const entry = entryOf(part);
+    if (!entry || entry.uncompressedSize > MAX_PART_BYTES) throw new Unreadable(DAMAGED);
+    return buffer(await zip.openReadStreamPromise(entry));
+  }
+
   /** For a part that the document cannot do without. */
   const xml = async (part: string | undefined): Promise<Element | undefined> => parseXml(await text(part));
   const optionalXml = async (part: string | undefined) => (entryOf(part) ? xml(part) : undefined);
@@ -76,6 +83,7 @@ export async function openArchive(bytes: Buffer) {
     has: (part: string | undefined): boolean => Boolean(entryOf(part)),
     chunks,
     text,
+    binary,
     xml,
     optionalXml,
     linksOf,

@@ -1,5 +1,6 @@
 // A workbook's values and rows as text.
 import { format, getFormatInfo } from 'numfmt';
+import { columnName } from '../../../../shared/util/column-name.ts';
 import type { Line } from '../document.ts';
 import { asCell } from './drawings.ts';
 
@@ -8,9 +9,6 @@ const MAX_GAP = 8;
 const DAYS_FROM_1900_TO_1904 = 1462;
 /** Codes, such as postcodes, have their leading zeros only in the format. */
 export const CODE_FORMAT = /^00[0\\ -]*$/;
-
-export const columnName = (index: number): string =>
-  (index >= 26 ? columnName(Math.floor(index / 26) - 1) : '') + String.fromCharCode(65 + (index % 26));
 
 /** The column of a reference such as C7, from 0. */
 export const columnOf = (reference: string): number =>
@@ -68,7 +66,7 @@ export function rowLine(number: number, cells: string[], isHidden = false): Line
     text += `${gap > MAX_GAP ? ` | ${columnName(column)}: ` : `${' |'.repeat(gap)} | `}${asCell(cell)}`;
     next = column + 1;
   });
-  return text ? [number, `${number}${isHidden ? ' (hidden)' : ''}${text}`] : undefined;
+  return text ? [number, `${number}${isHidden ? ' (hidden)' : ''}${text}`, cells] : undefined;
 }
 
 /** What follows a sheet's rows, numbered on from the last of them. */

@@ -9,6 +9,13 @@ import { child, type Element, findAll } from './xml.ts';
 export const asCell = (text: string): string => text.replace(/(?<!\S)\|(?!\S)/g, '\\|').replace(/\r\n?|\n/g, '<br>');
 export const asRow = (cells: string[]): string => `| ${cells.map(asCell).join(' | ')} |`;
 
+/** The cells that `asRow` was given, if `line` is such a row. */
+export const cellsOfRow = (line: string): string[] | undefined =>
+  /^\| (.*) \|$/s
+    .exec(line)?.[1]
+    ?.split(' | ')
+    .map((cell) => cell.replace(/(?<!\S)\\\|(?!\S)/g, '|').replaceAll('<br>', '\n'));
+
 /** What stands in a table's cell that is merged with its neighbour. */
 export const MERGED = { left: '←', above: '↑' };
 

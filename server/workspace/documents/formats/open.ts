@@ -1,11 +1,11 @@
 // Tells a document's format from its content. Each format's libraries load only for a file of that format.
-import { containerOf, type Document, LOCKED, NO_DOCUMENT, saveAs, Unreadable } from '../document.ts';
+import { containerOf, type Document, LOCKED, NO_DOCUMENT, type NotePicture, saveAs, Unreadable } from '../document.ts';
 import { parseXml } from './xml.ts';
 
 const openOtherWorkbook = async (bytes: Buffer): Promise<Document> =>
   (await import('./other-workbooks.ts')).openOtherWorkbook(bytes);
 
-async function openZip(bytes: Buffer): Promise<Document> {
+async function openZip(bytes: Buffer, notePicture: NotePicture): Promise<Document> {
   const archive = await (await import('./archive.ts')).openArchive(bytes);
   const type = archive.has('mimetype') ? await archive.text('mimetype') : '';
   if (type.includes('opendocument.text')) throw saveAs("LibreOffice Writer's format", '.docx');
@@ -18,15 +18,15 @@ async function openZip(bytes: Buffer): Promise<Document> {
   if (!main) throw new Unreadable(NO_DOCUMENT);
   if (main.endsWith('.bin')) throw saveAs("Excel's binary format", '.xlsx');
   const root = parseXml((await archive.chunks(main).next()).value ?? '')?.name;
-  if (root === 'document') return (await import('./word.ts')).openWord(archive, main);
-  if (root === 'presentation') return (await import('./slides.ts')).openSlides(archive, main);
+  if (root === 'document') return (await import('./word.ts')).openWord(archive, main, notePicture);
+  if (root === 'presentation') return (await import('./slides.ts')).openSlides(archive, main, notePicture);
   if (root === 'workbook') return (await import('./workbook.ts')).openWorkbook(archive, main);
   throw new Unreadable(NO_DOCUMENT);
 }
 
-export async function openDocument(bytes: Buffer): Promise<Document> {
+export async function openDocument(bytes: Buffer, notePicture: NotePicture = (note) => note): Promise<Document> {
   const container = containerOf(bytes);
   if (container === 'pdf') return (await import('./pdf.ts')).openPdf(bytes);
-  if (container === 'zip') return openZip(bytes);
+  if (container === 'zip') return openZip(bytes, notePicture);
   return openOtherWorkbook((await import('./compound.ts')).bareWorkbookOf(bytes));
 }

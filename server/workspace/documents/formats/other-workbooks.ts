@@ -1,7 +1,8 @@
 // Workbooks in .xls and .ods, which are read whole.
 import { type CellValue, read } from 'hucre';
+import { columnName } from '../../../../shared/util/column-name.ts';
 import type { Document } from '../document.ts';
-import { closingLines, columnName, plainNumber, rowLine, textOfDate } from './cells.ts';
+import { closingLines, plainNumber, rowLine, textOfDate } from './cells.ts';
 
 function textOf(value: CellValue): string {
   if (value instanceof Date) return textOfDate(value);

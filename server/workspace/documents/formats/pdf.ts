@@ -115,6 +115,10 @@ export async function openPdf(bytes: Buffer): Promise<Document> {
       const text = (await textAt(number)).join('');
       return (await needsPicture(page, text, isAlone)) ? { image: await pictureOf(page), text } : undefined;
     },
+    draw: async (number) => ({
+      image: await pictureOf(await pdf.getPage(number)),
+      text: (await textAt(number)).join('\n'),
+    }),
     close: () => pdf.destroy(),
   };
 }

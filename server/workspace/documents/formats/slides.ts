@@ -1,5 +1,5 @@
 // PowerPoint files: each slide's title, text, tables and charts, then its speaker notes and comments.
-import { type Document, numbered } from '../document.ts';
+import { type Document, type NotePicture, numbered } from '../document.ts';
 import type { Archive } from './archive.ts';
 import { asRow, loadGraphics, MERGED, paragraphsIn, pictureNote, textOfParagraph } from './drawings.ts';
 import { child, type Element, findAll, isTrue } from './xml.ts';
@@ -13,7 +13,6 @@ function textOfCell(cell: Element): string {
 }
 
 function linesOfShape(shape: Element, graphicsIn: (element: Element) => string[]): string[] {
-  if (shape.name === 'pic') return [pictureNote(child(shape, 'nvPicPr', 'cNvPr'))];
   if (shape.name === 'graphicFrame')
     return [...findAll(shape, 'tr').map((row) => asRow(findAll(row, 'tc').map(textOfCell))), ...graphicsIn(shape)];
   if (placeholderOf(shape) === 'sldNum') return [];
@@ -24,10 +23,14 @@ function linesOfShape(shape: Element, graphicsIn: (element: Element) => string[]
   });
 }
 
-async function linesOfSlide(archive: Archive, part: string): Promise<string[]> {
+async function linesOfSlide(archive: Archive, part: string, notePicture: NotePicture): Promise<string[]> {
   const slide = await archive.xml(part);
   const links = await archive.linksOf(part);
   const graphicsIn = await loadGraphics(archive, part);
+  const lineOfPicture = (shape: Element): string =>
+    notePicture(pictureNote(child(shape, 'nvPicPr', 'cNvPr')), () =>
+      archive.binary(links.target(child(shape, 'blipFill', 'blip')?.attributes.embed)),
+    );
   const shapes = findAll(slide, 'sp', 'pic', 'graphicFrame').sort((a, b) => Number(isTitle(b)) - Number(isTitle(a)));
   const notes = findAll(await archive.optionalXml(links.ofType('notesSlide')[0]), 'sp')
     .filter((shape) => !placeholderOf(shape) || placeholderOf(shape) === 'body')
@@ -37,13 +40,13 @@ async function linesOfSlide(archive: Archive, part: string): Promise<string[]> {
   );
   return [
     ...(isTrue(slide?.attributes.show ?? '1') ? [] : ['[This slide is hidden.]']),
-    ...shapes.flatMap((shape) => linesOfShape(shape, graphicsIn)),
+    ...shapes.flatMap((shape) => (shape.name === 'pic' ? lineOfPicture(shape) : linesOfShape(shape, graphicsIn))),
     ...(notes.length > 0 ? ['[Speaker notes]', ...notes] : []),
     ...comments,
   ];
 }
 
-export async function openSlides(archive: Archive, main: string): Promise<Document> {
+export async function openSlides(archive: Archive, main: string, notePicture: NotePicture): Promise<Document> {
   const links = await archive.linksOf(main);
   // The parts' own names keep the order in which the slides were made, not the one in which they are shown.
   const listed = child(await archive.xml(main), 'sldIdLst')?.children ?? [];
@@ -53,7 +56,7 @@ export async function openSlides(archive: Archive, main: string): Promise<Docume
     unit: 'slide',
     count: parts.length,
     async *lines(page, from) {
-      yield* numbered(await linesOfSlide(archive, parts[page - 1] ?? ''), from);
+      yield* numbered(await linesOfSlide(archive, parts[page - 1] ?? '', notePicture), from);
     },
   };
 }

@@ -1,5 +1,5 @@
 // Word files: a line for each paragraph or table row, then the footnotes, comments, headers and footers.
-import { type Document, numbered } from '../document.ts';
+import { type Document, type NotePicture, numbered } from '../document.ts';
 import type { Archive } from './archive.ts';
 import { asRow, loadGraphics, MERGED, pictureNote } from './drawings.ts';
 import { createLabeller } from './word-labels.ts';
@@ -36,14 +36,22 @@ function effectOf(run: Element, text: string): string | undefined {
 }
 
 /** The result gives the lines of any element of `part` that holds paragraphs and tables. */
-async function createLineReader(archive: Archive, part: string, labelOf: (paragraph: Element) => string) {
+async function createLineReader(
+  archive: Archive,
+  part: string,
+  labelOf: (paragraph: Element) => string,
+  notePicture: NotePicture,
+) {
   const links = await archive.linksOf(part);
   const graphicsIn = await loadGraphics(archive, part);
 
   function textOfDrawing(drawing: Element): string {
     const lines = [...findAll(drawing, 'txbxContent').flatMap(linesIn), ...graphicsIn(drawing)];
     if (lines.length > 0) return `\n${lines.join('\n')}\n`;
-    return findAll(drawing, 'blip', 'imagedata').length > 0 ? pictureNote(findAll(drawing, 'docPr')[0]) : '';
+    const [picture] = findAll(drawing, 'blip', 'imagedata');
+    if (!picture) return '';
+    const { embed, id } = picture.attributes;
+    return notePicture(pictureNote(findAll(drawing, 'docPr')[0]), () => archive.binary(links.target(embed ?? id)));
   }
 
   function textOf(element: Element): string {
@@ -84,11 +92,11 @@ async function createLineReader(archive: Archive, part: string, labelOf: (paragr
   return linesIn;
 }
 
-export async function openWord(archive: Archive, main: string): Promise<Document> {
+export async function openWord(archive: Archive, main: string, notePicture: NotePicture): Promise<Document> {
   const links = await archive.linksOf(main);
   const linked = (type: string) => archive.optionalXml(links.ofType(type)[0]);
   const labelOf = createLabeller(await linked('styles'), await linked('numbering'));
-  const readerOf = (part: string) => createLineReader(archive, part, labelOf);
+  const readerOf = (part: string) => createLineReader(archive, part, labelOf, notePicture);
   const lines = (await readerOf(main))(await archive.xml(main));
 
   for (const kind of NOTES) {

@@ -1,0 +1,80 @@
+// The names of a folder's files: completing one, and finding those that a message mentions.
+import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import type { FoundFile } from '../../../shared/api/files.ts';
+import { bestFiles, searchKey } from '../../../shared/client/file-mentions.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import type { Host } from '../../app/feature.ts';
+import { confine, requireWorkspace, tryStat } from '../../workspace/files/paths.ts';
+import { namesListed, ripgrep } from '../../workspace/files/ripgrep.ts';
+import { isSensitive } from '../../workspace/files/sensitive.ts';
+
+/** A listing answers for so long, which covers the keys of one word. */
+const FRESH_MS = 2000;
+/** After that, a request waits this long for a new one. In a large folder the old one answers meanwhile. */
+const PATIENCE_MS = 20;
+const KEPT_MS = 30 * 60_000;
+
+/** Where the team works, and the user's folder if that is another. Agents know a checkout by the project's path. */
+export interface TeamFolder {
+  workspace: string;
+  project?: string;
+}
+
+interface Listing {
+  paths: string[];
+  keys: string[];
+  at: number;
+}
+
+export function createFileNames({ dataFolder }: Host) {
+  const listings = new LRUCache<string, Listing>({
+    max: 8,
+    ttl: KEPT_MS,
+    // It runs once for all who ask meanwhile, and the old listing stays until it ends.
+    async fetchMethod(workspace) {
+      const scope = { workspace, signal: new AbortController().signal };
+      const paths = namesListed((await ripgrep(['--files'], '.', scope, dataFolder)).output);
+      return { paths, keys: paths.map(searchKey), at: performance.now() };
+    },
+    ignoreFetchAbort: true,
+  });
+
+  async function listingOf(workspace: string): Promise<Listing> {
+    requireWorkspace(workspace);
+    const old = listings.peek(workspace, { allowStale: true });
+    if (old && performance.now() - old.at < FRESH_MS) return old;
+    const next = listings.forceFetch(workspace, { forceRefresh: true });
+    return old ? Promise.race([next, sleep(PATIENCE_MS, old)]) : next;
+  }
+
+  /** The file that `path` leads to, if it is one that may be served. */
+  function fileAt(folder: TeamFolder, path: string): Omit<FoundFile, 'mention'> | undefined {
+    const place = unlessFails(() => confine(path, folder, dataFolder));
+    const stats = place && !isSensitive(place.name) && !isSensitive(path) ? tryStat(place.file) : undefined;
+    return place && stats?.isFile() ? { path: place.name, version: `${stats.mtimeMs} ${stats.size}` } : undefined;
+  }
+
+  return {
+    async complete(workspace: string, query: string): Promise<string[]> {
+      const { paths, keys } = await listingOf(workspace);
+      return bestFiles(query, paths, keys, (path) => !isSensitive(path));
+    },
+
+    /** People and models often give only the end of a path. That counts if one file alone ends so. */
+    async find(folder: TeamFolder, mentions: string[]): Promise<FoundFile[]> {
+      const exact = new Map(mentions.map((mention) => [mention, fileAt(folder, mention)]));
+      // A plain word, such as `test`, is too likely to mean something else.
+      const partial = mentions.filter((mention) => !exact.get(mention) && /[./]/.test(mention));
+      const names = new Set(partial.map((mention) => basename(mention)));
+      const { paths = [] } = names.size > 0 ? await listingOf(folder.workspace) : {};
+      const alike = paths.filter((path) => names.has(path.slice(path.lastIndexOf('/') + 1)));
+      function byEnd(mention: string) {
+        const [only, other] = alike.filter((path) => path.endsWith(`/${mention}`));
+        return only && !other ? fileAt(folder, only) : undefined;
+      }
+      return [...exact].flatMap(([mention, file = byEnd(mention)]) => (file ? { mention, ...file } : []));
+    },
+  };
+}
