@@ -12,12 +12,15 @@ import { readApi } from '../session/api.ts';
 const GATHER_MS = 100;
 /** A file is often named before it is written, so all are asked about again once something has happened. */
 const RECHECK_MS = 2000;
+/** That goes on for so long after the last event, since the server's list of files may be a moment behind. */
+const SETTLE_MS = 4000;
 
 class FileFinder {
   /** By mention, what waits to hear of it. */
   private readonly listeners = new Map<string, Set<() => void>>();
-  /** By mention, the answer and the conversation's latest event when it was asked for. */
-  private readonly answers = new Map<string, { file?: FoundFile; seq?: number }>();
+  /** By mention, the latest answer. */
+  private readonly answers = new Map<string, { file?: FoundFile; askedAt: number }>();
+  private latest: { seq?: number; noticedAt: number } = { noticedAt: 0 };
   private timer?: ReturnType<typeof setTimeout>;
   private isGathering = false;
 
@@ -45,18 +48,21 @@ class FileFinder {
 
   private async ask(): Promise<void> {
     const { id, state } = this.live;
-    const seq = state?.seq;
-    const due = [...this.listeners.keys()].filter((mention) => this.answers.get(mention)?.seq !== seq);
-    // A long list takes several requests, and those that were never asked about go first.
-    due.sort((a, b) => (this.answers.get(a)?.seq ?? 0) - (this.answers.get(b)?.seq ?? 0));
-    const mentions = due.slice(0, MENTION_LIMITS.count);
+    const now = performance.now();
+    if (state?.seq !== this.latest.seq) this.latest = { seq: state?.seq, noticedAt: now };
+    const askedAt = (mention: string): number => this.answers.get(mention)?.askedAt ?? -RECHECK_MS;
+    // A long list takes several requests, and those that have waited longest go first.
+    const mentions = [...this.listeners.keys()]
+      .filter((mention) => askedAt(mention) <= Math.min(now - RECHECK_MS, this.latest.noticedAt + SETTLE_MS))
+      .sort((a, b) => askedAt(a) - askedAt(b))
+      .slice(0, MENTION_LIMITS.count);
     this.askIn(RECHECK_MS);
     if (mentions.length === 0 || !state || whyNotAttend(you(), state)) return;
     // Without an answer the words stay as they are, and the next event brings another try.
     const found = await readApi<FoundFile[]>(`conversations/${id}/files/find`, 'POST', { mentions }).catch(() => {});
     for (const mention of mentions) {
       const file = found ? found.find((each) => each.mention === mention) : this.fileOf(mention);
-      this.answers.set(mention, { file, seq });
+      this.answers.set(mention, { file, askedAt: now });
       for (const listener of this.listeners.get(mention) ?? []) listener();
     }
   }

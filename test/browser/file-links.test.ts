@@ -103,7 +103,7 @@ test('@ completes files beside members, at the caret, and attaches them', async 
 
   await tab.composer.fill('@lea');
   await option('lease.ts').waitFor();
-  expect(await tab.page.getByRole('option').allInnerTexts()).toEqual([
+  expect(await tab.page.getByRole('listbox').getByRole('option').allInnerTexts()).toEqual([
     expect.stringContaining('Leader'),
     expect.stringContaining('lease.ts'),
   ]);

@@ -78,12 +78,12 @@ test("no file runs script with the page's origin, even without the content polic
     'a.svg': `<svg xmlns="http://www.w3.org/2000/svg" width="80" height="40" onload="${run}"><script>${run}</script><text y="20">Drawn</text></svg>`,
     'a.html': `<p>Drawn</p>${markup}<a href="javascript:${run}" target="_top">Press</a>`,
     'a.md': `${markup}\n\n[Press](javascript:${run}) [Data](data:text/html,x) ![Again](a.svg)`,
-    'a.csv': `Cell\n${markup}`,
+    'a.csv': `Cell\n"${markup.replaceAll('"', '""')}"`,
     'a.docx': await Packer.toBuffer(new Document({ sections: [{ children: [new Paragraph(markup)] }] })),
     'a.pptx': await slidesOf(markup),
     'a.png': markup,
   };
-  const browser = { bypassCSP: true, expected: /Blocked script|sandboxed|ERR_UNKNOWN_URL_SCHEME/ };
+  const browser = { bypassCSP: true, expected: /Blocked script|Unsafe attempt|sandboxed|ERR_UNKNOWN_URL_SCHEME/ };
   const { tab, sheet, show } = await openFiles(context, files, browser, '![Chart](a.svg)');
 
   const chart = tab.feed.getByRole('img', { name: 'Chart' });

@@ -10,8 +10,8 @@ import { confine, requireWorkspace, tryStat } from '../../workspace/files/paths.
 import { namesListed, ripgrep } from '../../workspace/files/ripgrep.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
 
-/** A listing answers for so long, which covers the keys of one word. */
-const FRESH_MS = 2000;
+/** A listing answers for this many times as long as it took, so that a large folder is not listed all the time. */
+const FRESH_FACTOR = 10;
 /** After that, a request waits this long for a new one. In a large folder the old one answers meanwhile. */
 const PATIENCE_MS = 20;
 const KEPT_MS = 30 * 60_000;
@@ -25,7 +25,7 @@ export interface TeamFolder {
 interface Listing {
   paths: string[];
   keys: string[];
-  at: number;
+  freshUntil: number;
 }
 
 export function createFileNames({ dataFolder }: Host) {
@@ -34,9 +34,11 @@ export function createFileNames({ dataFolder }: Host) {
     ttl: KEPT_MS,
     // It runs once for all who ask meanwhile, and the old listing stays until it ends.
     async fetchMethod(workspace) {
+      const start = performance.now();
       const scope = { workspace, signal: new AbortController().signal };
       const paths = namesListed((await ripgrep(['--files'], '.', scope, dataFolder)).output);
-      return { paths, keys: paths.map(searchKey), at: performance.now() };
+      const keys = paths.map(searchKey);
+      return { paths, keys, freshUntil: start + (performance.now() - start) * FRESH_FACTOR };
     },
     ignoreFetchAbort: true,
   });
@@ -44,7 +46,7 @@ export function createFileNames({ dataFolder }: Host) {
   async function listingOf(workspace: string): Promise<Listing> {
     requireWorkspace(workspace);
     const old = listings.peek(workspace, { allowStale: true });
-    if (old && performance.now() - old.at < FRESH_MS) return old;
+    if (old && performance.now() < old.freshUntil) return old;
     const next = listings.forceFetch(workspace, { forceRefresh: true });
     return old ? Promise.race([next, sleep(PATIENCE_MS, old)]) : next;
   }

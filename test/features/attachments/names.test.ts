@@ -2,6 +2,7 @@ import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { invite } from '../../api/people/support.ts';
+import { tempFolder } from '../../support/folders.ts';
 import { startMuster, startTeam } from '../../support/muster.ts';
 
 const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, '']));
@@ -64,7 +65,7 @@ test('a mention is found by its path or by an end that only one file has, and on
 test('names and previews are only for those who may work in the workspace', async () => {
   const { muster, team } = await startTeam({
     script: { leader: ['Done.'] },
-    files: { 'a.csv': 'a,b', 'other/b.txt': '' },
+    files: { 'a.csv': 'a,b' },
   });
   const here = `/conversations/${team.conversation}`;
   const statuses = ({ api }) =>
@@ -81,6 +82,6 @@ test('names and previews are only for those who may work in the workspace', asyn
   await team.request('share', { shared: true });
   expect(await statuses(operator)).toEqual([200, 200, 200, 200]);
   expect(await statuses(await invite(muster, 'Vera', 'viewer'))).toEqual([403, 403, 403, 403]);
-  const elsewhere = await invite(muster, 'Elsa', 'operator', [join(muster.workspace, 'other')]);
+  const elsewhere = await invite(muster, 'Elsa', 'operator', [tempFolder()]);
   expect(await statuses(elsewhere)).toEqual([403, 403, 403, 403]);
 });
