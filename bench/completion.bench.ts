@@ -14,7 +14,10 @@ const WORDS = ['invoice', 'customer', 'payment', 'shipping', 'account', 'report'
 test(`file completion in ${FILES} files`, async () => {
   const muster = await startMeasured({ script: {} });
   for (let index = 0; index < FILES; index++) {
-    const folder = join(muster.workspace, `packages/package-${Math.floor(index / 500)}/src/part-${Math.floor(index / 25)}`);
+    const folder = join(
+      muster.workspace,
+      `packages/package-${Math.floor(index / 500)}/src/part-${Math.floor(index / 25)}`,
+    );
     if (index % 25 === 0) mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, `${WORDS[index % WORDS.length]}-service-${index}.ts`), '');
   }
@@ -30,7 +33,9 @@ test(`file completion in ${FILES} files`, async () => {
       times.push(await time(() => complete(word.slice(0, length))));
     }
   const [median, p95, slowest] = [0.5, 0.95, 1].map((share) => quantile(times, share));
-  report(`File completion in ${FILES} files, in ms`, [{ 'first listing': first, keys: times.length, median, p95, slowest }]);
+  report(`File completion in ${FILES} files, in ms`, [
+    { 'first listing': first, keys: times.length, median, p95, slowest },
+  ]);
   expect((await complete('invoice-service-49994'))[0]).toMatch(/invoice-service-49994/);
   expect(p95).toBeLessThan(LIMIT_MS);
 });
