@@ -1,7 +1,7 @@
 // What a model did in one job, kept so that it can be played again.
 //
 // A script has a list of rounds for the leader, and one for each task. A round's `after` names the tasks whose results
-// had come. Rounds in which the leader only waited are left out, since the program causes those and the model does not.
+// had come. Rounds in which an agent only waited are not played, since the program causes those and the model does not.
 import { readFileSync, writeFileSync } from 'node:fs';
 
 const WORKSPACE = '{workspace}';
@@ -29,10 +29,19 @@ export function saveScript(job, events, workspace) {
     const after = event.agent === 'leader' && results.length > 0 ? [...results] : undefined;
     script.threads[taskOf.get(event.agent) ?? 'leader'].push({ text: event.text, calls, after });
   }
-  const { leader } = script.threads;
-  script.threads.leader = leader.filter((round) => round.calls.length > 0 || round === leader.at(-1));
   writeFileSync(fileOf(job), `${JSON.stringify(script, null, 1).replaceAll(workspace, WORKSPACE)}\n`);
 }
 
-export const loadScript = (job, workspace) =>
-  JSON.parse(readFileSync(fileOf(job), 'utf8').replaceAll(WORKSPACE, workspace));
+/** What every contender can do. A browser, a skill or a server in the background is played by none. */
+const COMMON_TOOLS = ['read_file', 'write_file', 'edit_file', 'list_files', 'search_files', 'run_command', 'assign'];
+const isCommon = ({ tool, args }) =>
+  COMMON_TOOLS.includes(tool) && !args.background && !args.path?.startsWith('output:');
+
+export function loadScript(job, workspace) {
+  const script = JSON.parse(readFileSync(fileOf(job), 'utf8').replaceAll(WORKSPACE, workspace));
+  for (const [name, rounds] of Object.entries(script.threads))
+    script.threads[name] = rounds
+      .map((round) => ({ ...round, calls: round.calls.filter(isCommon) }))
+      .filter(({ calls }, index) => calls.length > 0 || index === rounds.length - 1);
+  return script;
+}

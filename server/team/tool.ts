@@ -165,6 +165,8 @@ export interface ToolContext extends CallScope {
   addNews?(topic: string, text: string): void;
   /** Ends the call with `text` while the tool runs on. What it then returns or throws reaches the agent as mail. */
   detach(text: string): void;
+  /** Aborts `signal` at the agent's own wish, so the end of the call is no news that should wake it. */
+  cancel?(): void;
   /** For what a running call finds that it needs. Asks the user if the mode says so, and rejects with any refusal. */
   consent(action: Action): Promise<void>;
   /** Asks the user, and gives nothing if they skip it or `signal` withdraws it. Only an agent's own call can ask. */

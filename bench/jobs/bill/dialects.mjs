@@ -6,7 +6,6 @@ import { resolve } from 'node:path';
 import { structuredPatch } from 'diff';
 
 const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
-const editsOf = (args) => [args, ...(args.more ?? [])];
 const described = (task) => task.split(/\s+/, 4).join(' ');
 
 const listCommand = ({ pattern = '*', path = '.' }) =>
@@ -22,9 +21,7 @@ function patchFor(changes, workspace) {
     let text = isEdit ? textOf(path) : '';
     for (const { tool, args } of calls)
       if (tool === 'write_file') text = args.content;
-      else
-        for (const edit of editsOf(args))
-          text = text[edit.all ? 'replaceAll' : 'replace'](edit.old_text, () => edit.new_text);
+      else text = text[args.all ? 'replaceAll' : 'replace'](args.old_text, () => args.new_text);
     if (!isEdit) return `*** Add File: ${path}\n${text.replace(/\n$/, '').replace(/^/gm, '+')}`;
     const { hunks } = structuredPatch(path, path, textOf(path), text, '', '', { context: 3 });
     return [`*** Update File: ${path}`, ...hunks.flatMap(({ lines }) => ['@@', ...lines])].join('\n');
@@ -32,18 +29,16 @@ function patchFor(changes, workspace) {
   return `*** Begin Patch\n${sections.join('\n')}\n*** End Patch`;
 }
 
-/** `tools` has a function for each of Muster's tools. With `patch`, it makes all writes and edits. Other calls cost nothing. */
+/** `tools` has a function for each of Muster's tools. With `patch`, it makes all writes and edits. */
 function peer(workspace, { patch, ...tools }) {
   const isChange = ({ tool }) => tool === 'write_file' || tool === 'edit_file';
-  const isKept = (call) => call.native || call.tool in tools || isChange(call);
   return {
     plan(rounds, name, script) {
       // A peer's sub-agent has to read for itself the files that Muster hands over with the task.
       const assigns = script.threads.leader.flatMap(({ calls }) => calls).filter(({ tool }) => tool === 'assign');
       const files = assigns.find(({ args }) => args.task === script.tasks[name])?.args.files ?? [];
       const reading = { text: '', calls: files.map((path) => ({ tool: 'read_file', args: { path } })) };
-      const all = [reading, ...rounds].map((round) => ({ ...round, calls: round.calls.filter(isKept) }));
-      return all.filter((round) => round.calls.length > 0 || round === all.at(-1));
+      return files.length > 0 ? [reading, ...rounds] : rounds;
     },
     translate: (calls) =>
       calls.flatMap((call) => {
@@ -64,10 +59,8 @@ function claude(workspace) {
   return peer(workspace, {
     read_file: ({ path, offset, limit }) => onFile('Read', path, { offset, limit }),
     write_file: ({ path, content }) => onFile('Write', path, { content }),
-    edit_file: (args) =>
-      editsOf(args).map((edit) =>
-        onFile('Edit', args.path, { old_string: edit.old_text, new_string: edit.new_text, replace_all: edit.all }),
-      ),
+    edit_file: (edit) =>
+      onFile('Edit', edit.path, { old_string: edit.old_text, new_string: edit.new_text, replace_all: edit.all }),
     list_files: (args) => bash(listCommand(args)),
     search_files: (args) => bash(searchCommand(args)),
     run_command: ({ command }) => bash(command),
@@ -83,10 +76,8 @@ function opencode(workspace, provider) {
   return peer(workspace, {
     read_file: ({ path, offset, limit }) => onFile('read', path, { offset, limit }),
     write_file: ({ path, content }) => onFile('write', path, { content }),
-    edit_file: (args) =>
-      editsOf(args).map((edit) =>
-        onFile('edit', args.path, { oldString: edit.old_text, newString: edit.new_text, replaceAll: edit.all }),
-      ),
+    edit_file: (edit) =>
+      onFile('edit', edit.path, { oldString: edit.old_text, newString: edit.new_text, replaceAll: edit.all }),
     patch: provider === 'openai' && ((patchText) => ({ name: 'apply_patch', args: { patchText } })),
     // Its own tools for these would first download ripgrep.
     list_files: (args) => ({ name: 'bash', args: { command: listCommand(args) } }),

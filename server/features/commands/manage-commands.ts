@@ -15,7 +15,6 @@ export interface Job {
   /** Whether it is in the sandbox or outside. */
   kind: 'command' | 'escalate';
   input?: Writable;
-  kill(): void;
 }
 export type Jobs = Set<Job>;
 
@@ -68,8 +67,8 @@ export function manageCommands(sandbox: Sandbox, jobs: Jobs): Tool<z.infer<typeo
 }
 
 function kill(job: Job): string {
-  job.kill();
-  return `${job.context.call} is being killed. Its end will reach you as a message.`;
+  job.context.cancel?.();
+  return `${job.context.call} is being killed.`;
 }
 
 /** Input can make a program do anything, so it is judged as a command. The redirection keeps allow rules from matching. */

@@ -71,7 +71,7 @@ export function runCommand(host: Host, sandbox: Sandbox, jobs: Jobs, limits: Com
       ? countDown(timeout * 1000, () => ending.abort(`Timed out after ${timeout} s. ${advice}`))
       : undefined;
 
-    const job: Job = { context, command, kind, kill: () => ending.abort('Killed at your request.') };
+    const job: Job = { context, command, kind };
     const onInput = (input: Writable): void => {
       job.input = input;
     };

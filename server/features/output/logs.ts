@@ -1,9 +1,11 @@
-// The output of a build or a test run is a log. A model needs its failures and its end, and can read the rest if it must.
+// Of a build's or a test run's output, a model needs the failures and the end. It can read the rest if it must.
 import { basename } from 'node:path';
 import { commandsIn } from '../../workspace/permissions/command-line.ts';
+import { withNote } from './cut.ts';
 
-const MOST_WHOLE = 200;
-const KEPT = { start: 15, end: 60, failures: 150, beforeFailure: 2, afterFailure: 12 };
+const LONGEST_WHOLE_LOG = 200;
+const SHORTEST_GAP = 20;
+const KEPT = { start: 5, end: 30, failures: 150, beforeFailure: 2, afterFailure: 12 };
 
 const WRITES_LOG = [
   /^(npm|pnpm|yarn|bun) (run )?(test|t|build|lint|check|install|i|ci|add)\b/,
@@ -15,37 +17,54 @@ const WRITES_LITTLE = /^(cd|export|source|echo|true|set)?( |$)/;
 const FAILURE = /error|\bfail|exception|panic|traceback|\bwarn|\bnot ok\b|[✗✘✖×●]|^E {3}/i;
 /** Such as the one that says what the sandbox refused. */
 const MUSTERS_NOTE = /^\[[A-Z].*\.\]$/;
-const SUCCESS = /^\s*(✓|✔|ok\b|PASS\b|--- PASS|=== RUN|# Subtest)|\b(ok|PASSED)( +\[ *\d+%\])?$/;
+/** A test that passed, in the forms of the common runners, or a step that went well. */
+const ROUTINE = [
+  /^\s*(✓|✔|ok\b|PASS\b|--- PASS|=== RUN|# Subtest:|Compiling \S+ v\d|Download(ing|ed) |Requirement already satisfied)/,
+  /(\.\.\. ok|PASSED( +\[ *\d+%\])?)$/,
+  /^ {2,}(---|\.\.\.|duration_ms: [\d.]+|type: '\w+')$/,
+];
 
 /** Whether all that a command line prints is such a log. With `cat`, `grep` or a script in it, any line may be the point. */
-export function printsLog(line: string): boolean {
+export function printsOnlyLog(line: string): boolean {
   const commands = commandsIn(line).map(({ words: [program = '', ...args] }) => [basename(program), ...args].join(' '));
   const loud = commands.filter((command) => !WRITES_LITTLE.test(command));
   return loud.length > 0 && loud.every((command) => WRITES_LOG.some((pattern) => pattern.test(command)));
 }
 
-/** A long log's start, failures and end. Each gap says how to read it in `path`. */
-export function shortenLog(log: string, path: string): string {
-  const lines = log.split('\n');
-  if (lines.length <= MOST_WHOLE) return log;
-  const isKept = lines.map(
-    (line, index) => index < KEPT.start || index >= lines.length - KEPT.end || MUSTERS_NOTE.test(line),
+/** Which lines a model needs. In a pure log that is few, and in other output all but the routine ones. */
+function linesNeeded(lines: string[], isPureLog: boolean): { isNeeded: boolean[]; moreFailuresAt?: number } {
+  const isRoutine = lines.map((line) => ROUTINE.some((pattern) => pattern.test(line)));
+  const isAtAnEnd = (index: number): boolean => index < KEPT.start || index >= lines.length - KEPT.end;
+  const isNeeded = lines.map(
+    (line, index) => isAtAnEnd(index) || (isPureLog ? MUSTERS_NOTE.test(line) : !isRoutine[index]),
   );
-  let room = KEPT.failures;
-  let firstHiddenFailure: number | undefined;
+  let room = isPureLog ? KEPT.failures : 0;
   for (const [index, line] of lines.entries()) {
-    if (!FAILURE.test(line) || SUCCESS.test(line)) continue;
-    if (room <= 0 && !isKept[index]) firstHiddenFailure ??= index + 1;
+    if (isRoutine[index] || !FAILURE.test(line)) continue;
+    if (room <= 0 && !isNeeded[index]) return { isNeeded, moreFailuresAt: index + 1 };
     const end = Math.min(index + KEPT.afterFailure, lines.length - 1);
     for (let near = Math.max(index - KEPT.beforeFailure, 0); near <= end && room > 0; near++) {
-      if (!isKept[near]) room--;
-      isKept[near] = true;
+      if (!isNeeded[near]) room--;
+      isNeeded[near] = true;
     }
   }
-  const shown = lines.flatMap((line, index) => {
-    if (isKept[index]) return line;
-    return isKept[index - 1] ? `[Lines ${index + 1} to ${isKept.indexOf(true, index)} are left out.]` : [];
-  });
-  const more = firstHiddenFailure ? ` More failures or warnings begin at line ${firstHiddenFailure}.` : '';
-  return `${shown.join('\n').trimEnd()}\n[Read any part with read_file, path ${path}.${more}]`;
+  return { isNeeded };
+}
+
+/** A command's output without its long stretches of routine. Each gap says how to read it in `path`. */
+export function shortenLog(output: string, command: string, path: string): string {
+  const lines = output.split('\n');
+  if (lines.length < KEPT.start + SHORTEST_GAP + KEPT.end) return output;
+  const { isNeeded, moreFailuresAt } = linesNeeded(lines, lines.length > LONGEST_WHOLE_LOG && printsOnlyLog(command));
+  const shown: string[] = [];
+  for (let from = 0; from < lines.length; ) {
+    const to = isNeeded.indexOf(true, from);
+    if (to - from >= SHORTEST_GAP) shown.push(`[Lines ${from + 1} to ${to} are left out.]`);
+    else shown.push(...lines.slice(from, to));
+    shown.push(lines[to] ?? '');
+    from = to + 1;
+  }
+  if (shown.length === lines.length) return output;
+  const more = moreFailuresAt ? ` More failures or warnings begin at line ${moreFailuresAt}.` : '';
+  return withNote(shown.join('\n'), `Read any part with read_file, path ${path}.${more}`);
 }

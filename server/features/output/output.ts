@@ -8,7 +8,7 @@ import type { Action, CallScope, ToolContext } from '../../team/tool.ts';
 import { withAdvice } from './advice.ts';
 import { endsOf, fits, isOnePage, MAX_BYTES, type Page, pageOf, type Window, withNote } from './cut.ts';
 import { createLiveOutput } from './live-output.ts';
-import { printsLog, shortenLog } from './logs.ts';
+import { shortenLog } from './logs.ts';
 import { createSavedOutput, OUTPUT_PREFIX } from './saved-output.ts';
 
 const MAX_SAVED_BYTES = 8 * 1024 * 1024;
@@ -109,9 +109,9 @@ export function createOutput({ dataFolder, secrets }: Host) {
           // A code in the middle of a secret hid it from the first cleaning.
           const start = clean(withoutTerminalCodes(head));
           if (!isWhole) return endsOf(start, clean(withoutTerminalCodes(tail)), howToRead);
-          const short = !saved.failed && printsLog(command) && shortenLog(start, path);
-          if (short && fits(short)) return short;
-          return isOnePage(start) ? start : endsOf(start, start, howToRead);
+          const short = saved.failed ? start : shortenLog(start, command, path);
+          // The offset of a cut must count the lines of the saved output, so a shortened text is not cut as well.
+          return isOnePage(short) ? short : endsOf(start, start, howToRead);
         },
       };
     },

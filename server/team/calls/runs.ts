@@ -194,6 +194,7 @@ function contextFor(team: Team, agent: Agent, call: OpenCall, signal: AbortSigna
       if (!jobOf(agent, call) && !signal.aborted)
         team.decide(() => finishCall(team, agent.name, call, 'ok', text, { job: 'background' }));
     },
+    cancel: () => team.runs.get(call.call)?.abort.abort(),
     ask: (question, withdrawn) => askDuringCall(team, { agent: agent.name, call: call.call }, question, withdrawn),
     consent: oncePerAction(async (action) => {
       if (call.approved !== keyOf(action)) await obtainConsent(team, agent, call, action, signal);

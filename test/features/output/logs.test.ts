@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { printsLog } from '../../../server/features/output/logs.ts';
+import { printsOnlyLog } from '../../../server/features/output/logs.ts';
 import { call, times } from '../../support/model.ts';
 import { API_KEY, startTeam } from '../../support/muster.ts';
 import { needs } from '../../support/programs.ts';
@@ -31,19 +31,19 @@ test('a long log comes as its start, its failures and its end, and the rest is a
     printedByMake(log),
     run('cd . && make test 2>&1'),
     call('read_file', { path: 'output:C1-1', offset: 16, limit: 1 }),
-    run('head -n 900 log'),
+    run('seq 100; head -n 900 log; seq 100'),
   );
-  expect(told).toContain('✓ handles error 15\n[Lines 16 to 2998 are left out.]\n✓ handles error 2999\n');
+  expect(told).toContain('✓ handles error 5\n[Lines 6 to 2998 are left out.]\n✓ handles error 2999\n');
   expect(told).toMatch(/FAIL adds dates\n {2}expected 3, got 4\n.*6000 passed\n\[Read any part .* output:C1-1\.\]/s);
   expect(told.split('\n').length).toBeLessThan(100);
   expect(middle).toMatch(/^✓ handles error 16\n/);
-  expect(printed.split('\n')).toHaveLength(901);
+  expect(printed).toMatch(/\n100\n\[Lines 101 to 1000 are left out\.\]\n1\n2\n/);
 });
 
 test('a log with more failures than are shown says where the others begin', async (context) => {
   needs(context, 'make');
   const [told] = await resultsOf(printedByMake(times(900, (index) => `error ${index + 1}\n`).join('')), run('make'));
-  expect(told).toMatch(/error 165\n\[Lines 166 to .*begin at line 166\./s);
+  expect(told).toMatch(/error 155\n\[Lines 156 to .*begin at line 156\./s);
 });
 
 test.each([
@@ -54,4 +54,4 @@ test.each([
   ['npm run dump-users', false],
   ['cat test/build.log', false],
   ['echo "$LIST"', false],
-])('whether `%s` prints only a log is %s', (command, expected) => expect(printsLog(command)).toBe(expected));
+])('whether `%s` prints only a log is %s', (command, expected) => expect(printsOnlyLog(command)).toBe(expected));

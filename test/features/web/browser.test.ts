@@ -12,6 +12,7 @@ import { needs } from '../../support/programs.ts';
 import { redirect, refOf, serve, startAgent, startSite } from './support.ts';
 
 const FORM = `<title>Order</title>
+  <style>@media (prefers-color-scheme: light) { i { display: none } }</style><i>Night</i>
   <form action="/done"><input name="who" aria-label="Name"><input type="password" aria-label="Password">
   <select name="size" aria-label="Size"><option>Small<option>Large</select><button>Send</button></form>
   <button onclick="missing()">Break</button><button onclick="this.textContent = confirm('Sure?')">Delete</button>
@@ -51,6 +52,8 @@ test('an agent works a page, and Chromium contacts nothing else', async (context
   await browse('select', { ...(await on('Size')), text: 'Large' });
   expect(await said('press', { ...(await on('Name')), text: 'Enter' })).toContain('Got /done?who=Zo%C3%AB&size=Large');
   expect(await said('back')).toContain('Order');
+  expect(await said('read')).not.toContain('Night');
+  expect(await said('read', { dark: true })).toContain('Night');
   const [picture] = (await browse('screenshot', { width: 400 })).images;
   expect(picture).toMatchObject({ mediaType: 'image/jpeg', data: expect.stringMatching(/^\/9j\//) });
   await browse('click', await on('Tab'));

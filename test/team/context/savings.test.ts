@@ -29,6 +29,8 @@ test('where the provider caches, a summary is asked for on the prefix that it ho
   expect(asking.body.messages.slice(0, before.body.messages.length)).toEqual(before.body.messages);
   expect(after.text).toContain('Three fruits.');
   expect(after.text).not.toContain('apple');
+  // It had yet to see the last file, so that stays although it is over the usual share.
+  expect(after.last).toContain(page('cress'));
 });
 
 test('a model that calls a tool in place of that summary is asked again with no tools, and the call does not run', async () => {
@@ -113,7 +115,7 @@ test('the user’s message ends the wait after an answer', async () => {
   });
   await team.streams('Painting');
   await team.send('Are you there?');
-  await team.streams('Here.');
+  await team.event('round.finished', { text: 'Here.' });
   held.open();
   await team.event('round.finished', { text: 'Done.' });
   expect(model.requestsOf('leader')[2].last).toContain('Are you there?');

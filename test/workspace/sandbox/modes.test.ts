@@ -58,7 +58,7 @@ test('a background command is listed, takes input and is killed', async (context
   await use('manage_commands', { action: 'input', id });
   await expect.poll(() => ['typed', 'closed'].map((name) => existsSync(join(workspace, name)))).toEqual([true, true]);
   await use('manage_commands', { action: 'kill', id });
-  expect((await team.event('message.queued', { job: id })).text).toContain('Killed at your request');
+  expect(await team.event('message.queued', { job: id })).toMatchObject({ urgency: 'quiet' });
   expect((await use('manage_commands', { action: 'list' })).output).toBe('No command is running.');
 });
 

@@ -31,6 +31,7 @@ const parameters = z.object({
   ref: z.string().optional().describe('An element, such as e5'),
   text: z.string().optional().describe('Text to type, key to press, option to select, or up or down'),
   width: z.int().min(0).max(2000).optional().describe('Of the window'),
+  dark: z.boolean().optional(),
 });
 type Args = z.infer<typeof parameters>;
 
@@ -114,12 +115,13 @@ async function act(
 }
 
 async function perform(args: Args, slot: Slot, context: ToolContext, policy: WebPolicy): Promise<ToolResult> {
-  const { action, width } = args;
+  const { action, width, dark } = args;
   if (action === 'close') return slot.close().then(() => 'The browser is closed.');
   const session = action === 'open' ? await open(need(args, 'url'), slot, context, policy) : slot.session;
   const page = session?.page();
   if (!session || !page) throw new Error('No page is open. Use the action open.');
   if (width) await withTimeLimit(page, page.setViewportSize({ width: Math.max(width, 200), height: 800 }));
+  if (dark !== undefined) await withTimeLimit(page, page.emulateMedia({ colorScheme: dark ? 'dark' : 'light' }));
   if (action === 'console') return describeErrors(session);
   if (action === 'screenshot') return screenshot(session, page, policy.grantOf(context), context.signal);
   if (action === 'read') session.shown = undefined;
