@@ -25,7 +25,7 @@ const SYSTEM = `You write the notes from which an AI agent will carry on its wor
 ${CONTENTS}`;
 
 const inPlace = (words: number): string =>
-  `All of the above is about to be removed to save room, and you will carry on from your notes. Call no tool now. Summarise your history in under ${words} words:\n${CONTENTS}`;
+  `All of the above is about to be removed to save room, and you will carry on from your notes and any steps that you have taken since. Call no tool now. Summarise your history in under ${words} words:\n${CONTENTS}`;
 
 export interface Compaction {
   /** `usual` is what the agent would be sent if its history fitted. */
