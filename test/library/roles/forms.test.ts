@@ -22,7 +22,7 @@ test.each(expected)('%s reads as expected', (name, { refused, form, thinking_mod
   const { list, roles } = open(forms);
   const file = join(forms, name);
   if (refused) return expect(list.refused).toContainEqual({ file, reason: expect.stringContaining(refused) });
-  const { rules, mcp, ...found } = list.roles.find((role) => role.file === file);
+  const { rules, mcp, delegates, delegatable, ...found } = list.roles.find((role) => role.file === file);
   expect(roles.find(({ id }) => id === role.id).thinking).toBe(thinking_mode);
   expect({ ...found, notices: found.notices.map(({ code }) => code).sort() }).toEqual({ ...role, file });
 });
