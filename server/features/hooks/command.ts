@@ -1,7 +1,6 @@
 // Runs a hook's command as an agent's is run: in the sandbox, with what it writes recorded for a rewind and for approval.
-import { existsSync, mkdirSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { z } from 'zod';
 import type { HookInput } from '../../../shared/api/hooks.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
@@ -10,19 +9,17 @@ import { variablesOf } from '../../library/plugins/installed.ts';
 import { type Confinement, runInGroup, startShell } from '../../platform/processes/processes.ts';
 import { prepareCall, unattended } from '../../team/calls/call-path.ts';
 import type { Moment, Scope, Tool, ToolContext } from '../../team/tool.ts';
-import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
 import { createApprovedContent } from '../../workspace/approved/feature.ts';
 import { createCheckpoints } from '../../workspace/checkpoints/checkpoints.ts';
-import { isInside, realPath, tryStat } from '../../workspace/files/paths.ts';
 import { quote } from '../../workspace/permissions/command-line.ts';
 import { unconfinedEnvironment } from '../../workspace/sandbox/environment.ts';
 import type { Area } from '../../workspace/sandbox/layout.ts';
 import { createSandbox } from '../../workspace/sandbox/sandbox.ts';
 import type { Exit } from './answer.ts';
-import { type CommandHook, SCRIPT_NAME } from './config.ts';
+import type { CommandHook } from './config.ts';
+import { originalScripts, refuseIfChanged, usersScripts } from './scripts.ts';
 import { commandLineOf, isUnsandboxed } from './sources.ts';
 
-const SCRIPTS = '.claude/hooks';
 const REMEDY = "To run it outside the sandbox, the owner lists it under unsandboxedHooks in Muster's settings.json.";
 const MAX_OUTPUT_LENGTH = 4 * 2 ** 20;
 
@@ -42,37 +39,6 @@ function scriptOf({ command, args }: CommandHook, variables: Record<string, stri
   if (!args) return command;
   const fill = (word: string): string => word.replace(/\$\{(\w+)\}/g, (written, name) => variables[name] ?? written);
   return [command, ...args].map((word) => quote(fill(word))).join(' ');
-}
-
-/** The sandbox hides the user's files, among them the scripts that a hook names. */
-function usersScripts(hook: CommandHook, { project }: Scope, dataFolder: string): string[] {
-  const line = commandLineOf(hook).replace(/(~|\$HOME|\$\{HOME\})["']?(?=\/)/g, homedir());
-  const named = [...line.matchAll(/"(\/[^"]+)"|'(\/[^']+)'|(?<=^|\s)(\/[^\s;&|]+)/g)].map((match) =>
-    match.slice(1).join(''),
-  );
-  function isScript(path: string): boolean {
-    const stats = tryStat(path);
-    return Boolean(stats?.isFile() && (stats.mode & 0o111 || SCRIPT_NAME.test(path)));
-  }
-  const isHidden = (path: string): boolean =>
-    isInside(homedir(), path) && ![project, dataFolder].some((folder) => isInside(folder, realPath(path)));
-  const scripts = named.filter((path) => isScript(path) && isHidden(path));
-  const folder = join(homedir(), SCRIPTS);
-  return existsSync(folder) && isHidden(folder)
-    ? [folder, ...scripts.filter((path) => !isInside(folder, path))]
-    : scripts;
-}
-
-/** Else an agent could rewrite the guard that stands in its way. */
-function refuseIfChanged(host: Host, hook: CommandHook, { project }: Scope): void {
-  const line = commandLineOf(hook);
-  const isItsFolder = (name: string): boolean => line.includes(name.split('/').slice(0, 2).join('/'));
-  const changed = host
-    .use(openApprovedContent)
-    .waitingIn(project)
-    .find(({ name }) => isItsFolder(name));
-  if (changed && !hook.plugin)
-    throw new Error(`It was not run, because the team's change to ${changed.name} waits for the user's approval.`);
 }
 
 export async function runHookCommand(
@@ -111,10 +77,8 @@ export async function runHookCommand(
     const readable = [dirname(input.transcript_path), ...usersScripts(hook, scope, host.dataFolder)];
     const areas = [...readable, ...(plugin ? [plugin.folder] : [])].map((path): Area => ({ path, access: 'read' }));
     if (plugin) areas.push({ path: plugin.dataFolder, access: 'write' });
-    // A checkout takes the project's place, and its own copy of the scripts is the member's to change.
-    const scripts = join(scope.project, SCRIPTS);
-    const isOwnFolder = scope.checkout && existsSync(scripts) && realPath(scripts) === scripts;
-    const read = new Map(isOwnFolder ? [[scripts, scripts]] : []);
+    const originals = scope.checkout ? originalScripts(hook, scope.project) : [];
+    const read = new Map(originals.map((path) => [path, path]));
     // A note's first sentence is the cause. The rest is advice for an agent.
     const note = (text: string): void => void notes.add(text.replace(/(?<=\.) .*/s, ''));
     return sandbox.confine({ context, command: commandLineOf(hook), areas, read, note }, start);

@@ -6,6 +6,8 @@ import { createOutput } from '../output/output.ts';
 import { callHooks } from './calls.ts';
 import { BEFORE_CALLS, type FunctionHook, type Hook } from './config.ts';
 import { createFire } from './fire.ts';
+import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
+import { projectsScripts } from './scripts.ts';
 import { openSources } from './sources.ts';
 import { namesOf } from './tool-names.ts';
 import { openTranscripts } from './transcript.ts';
@@ -40,6 +42,8 @@ export function createHooks(host: Host): Hooks {
     ...middleware,
     add: (hooks) => void functions.push(...hooks),
     equip(scope) {
+      const scripts = sources.allIn(scope.project).flatMap((hook) => projectsScripts(hook, scope.project));
+      host.use(openApprovedContent).guardScripts(scope.project, scripts);
       const hooks = find(scope);
       if (hooks.length === 0) return {};
       const seesTasks = hooks.some(({ event, matches }) => BEFORE_CALLS.includes(event) && matches(namesOf('assign')));

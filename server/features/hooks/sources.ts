@@ -81,6 +81,12 @@ export function openSources(host: Host) {
       return [...[...own, ...others].flatMap(inEffect), ...ofAgent];
     },
 
+    /** Every hook that could come to run there, with trust or for another role. */
+    allIn(workspace: string): CommandHook[] {
+      const { own, others, roles } = sourcesIn(workspace);
+      return [...own, ...others, ...roles.map(ofRole)].flatMap(({ written }) => written.flatMap(({ hook }) => hook ?? []));
+    },
+
     setUp(workspace: string): SetUpItem[] {
       const { own, others, roles, disabledBy } = sourcesIn(workspace);
       const itemsOf = ({ written, trusted }: Source, off?: string): SetUpItem[] =>

@@ -1,6 +1,6 @@
 // Muster obeys approved content. Commands may write a workspace's roles, hooks and the like, as `git checkout` must,
 // but what they change takes effect only once a person has seen it. Reach it with `host.use(openApprovedContent)`.
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
@@ -77,6 +77,16 @@ export function openApprovedContent(host: Host) {
     /** Muster follows the home folder's links wherever they lead, but can guard only what is inside it. */
     linkedOutOfHome: (): string[] =>
       folders.destinationsOf(folders.home).filter((path) => !isInside(folders.home, path)),
+
+    /** Guards these files of a workspace from now on, because hooks run them. */
+    guardScripts(workspace: string, paths: string[]): void {
+      const folder = paths.length > 0 ? folders.open(workspace) : folders.find(workspace);
+      if (!folder) return;
+      const { scripts: known = [], waiting } = folder.record();
+      // A change that waits would be taken for approved if its file left the list and came back.
+      const scripts = [...new Set([...(waiting.size > 0 ? known : []), ...paths.map((path) => relative(workspace, path))])].sort();
+      if (`${scripts}` !== `${known}`) folder.update((record) => Object.assign(record, { scripts }));
+    },
 
     guard,
     guardHooksOf,

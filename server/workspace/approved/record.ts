@@ -19,6 +19,8 @@ export interface FolderRecord {
   root: string;
   /** Where git would run something from. */
   hookPaths: string[];
+  /** What the hooks that Muster runs name in the folder. */
+  scripts?: string[];
   reach: Reach;
   approved: Map<string, Version>;
   waiting: Map<string, Waiting>;

@@ -21,6 +21,8 @@ const INTERPRETER = /^(node|deno|bun|tsx|python[\d.]*|ruby|perl|php|lua|pwsh|[gm
 export const WRAPPER =
   /^(env|sudo|doas|command|builtin|exec|nohup|nice|setsid|stdbuf|time|timeout|xargs|watch|find|busybox)$/;
 
+export const isInterpreter = (program: string): boolean => [SHELL, INTERPRETER].some((names) => names.test(basename(program)));
+
 export const quote = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`;
 
@@ -87,7 +89,7 @@ const namesScript = (args: string[]): boolean =>
 /** Whether it runs whatever is piped or typed into it, or hands its words to another program. */
 export function runsAnything([program = '', ...args]: string[]): boolean {
   const name = basename(program);
-  return name === 'eval' || WRAPPER.test(name) || ((SHELL.test(name) || INTERPRETER.test(name)) && !namesScript(args));
+  return name === 'eval' || WRAPPER.test(name) || (isInterpreter(name) && !namesScript(args));
 }
 
 /** Every command that this one may run, for rules that ask or deny: `env /bin/rm x` is also `rm x`, and `sh -c` is anything. */

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { save, startWithStandIn } from '../../support/agents.ts';
@@ -12,11 +12,12 @@ import { effects, on, outcomes } from './support.ts';
 beforeEach((context) => void needs(context, 'bwrap', 'sandbox-exec'));
 
 const write = (path) => call('write_file', { path, content: 'A' });
+const FREEZE = 'echo Frozen. >&2; exit 2';
 const GUARDED = {
   '.claude/settings.json': JSON.stringify({
     hooks: on('PreToolUse', 'Write', 'bash "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh'),
   }),
-  '.claude/hooks/guard.sh': 'echo Frozen. >&2; exit 2',
+  '.claude/hooks/guard.sh': FREEZE,
 };
 const disarm = call('run_command', { command: 'echo true > .claude/hooks/guard.sh' });
 
@@ -109,20 +110,46 @@ test('an agent cannot disarm a guard by rewriting its script', async () => {
   expect(team.all('hook.acted')[0].text).toContain("waits for the user's approval");
 });
 
-test('nor can an isolated member, in its checkout', async (context) => {
+test.each([
+  'sh scripts/guard',
+  '"$CLAUDE_PROJECT_DIR"/scripts/guard',
+  'cd scripts && bash -c "./guard --strict"',
+])('nor one that is kept elsewhere, and run as %s', async (command) => {
+  const rewrite = call('run_command', { command: 'echo true > scripts/guard' });
+  const muster = await startMuster({
+    files: { 'scripts/guard': 'exit 2' },
+    settings: { hooks: on('PreToolUse', 'Write', command), unsandboxedHooks: [{ command }] },
+    script: { leader: [rewrite, write('a.txt'), 'Done.', write('a.txt'), 'Again.'] },
+  });
+  chmodSync(join(muster.workspace, 'scripts/guard'), 0o755);
+  const team = await play(muster);
+  expect(team.all('hook.acted')[0].text).toContain("scripts/guard waits for the user's approval");
+  const { changes } = await (await muster.api('/waiting')).json();
+  await muster.api('/waiting/approve', { method: 'POST', body: JSON.stringify({ ids: [changes[0].id] }) });
+  await team.send('Again');
+  await team.event('round.finished', { text: 'Again.' });
+  expect(outcomes(team)).toEqual(['ok', 'denied', 'ok']);
+});
+
+test.for([
+  ['bash "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh', false, 'Frozen.'],
+  ['bash "$CLAUDE_PROJECT_DIR"/scripts/guard.sh', false, 'Frozen.'],
+  ['bash .claude/hooks/guard.sh', false, "differs from the workspace's own"],
+  ['bash scripts/guard.sh', true, "differs from the workspace's own"],
+])('nor can an isolated member, in its checkout: %s, let out: %s', async ([command, isLetOut, text], context) => {
   needs(context, 'git');
   const muster = await startMuster({
-    files: GUARDED,
+    files: { '.claude/hooks/guard.sh': FREEZE, 'scripts/guard.sh': FREEZE },
+    settings: { hooks: on('PreToolUse', 'Write', command), unsandboxedHooks: isLetOut ? [{ command }] : [] },
     script: {
       leader: thenNotes(assign('Work', { isolated: true, wait: true })),
-      Worker_1: [disarm, write('a.txt'), 'Done.'],
+      Worker_1: [call('run_command', { command: 'echo true | tee scripts/guard.sh .claude/hooks/guard.sh' }), write('a.txt'), 'Done.'],
     },
   });
   execFileSync('sh', ['-c', 'git init -q && git add . && git -c user.name=A -c user.email=a@b commit -qm A'], {
     cwd: muster.workspace,
   });
-  await trust(muster);
-  expect((await play(muster)).all('hook.acted')).toMatchObject([{ effect: 'blocked', text: 'Frozen.' }]);
+  expect((await play(muster)).all('hook.acted')).toMatchObject([{ text: expect.stringContaining(text) }]);
 });
 
 test('what a hook writes is rewound with the rest', async () => {
