@@ -1,4 +1,5 @@
 // What a person can start with `/NAME arguments`. Features offer these through `slashCommands`.
+import type { CommandTerms } from '../../shared/protocol/rules.ts';
 import type { Scope } from './tool.ts';
 
 export interface SlashCommand {
@@ -11,6 +12,7 @@ export interface SlashCommand {
   from: string;
   /** The skill that it makes active. */
   skill?: string;
+  terms?: CommandTerms;
   /** Gives the words that the recipient reads. `args` is all that follows the name. What it throws is shown to the sender. */
   fill(args: string, context: FillContext): Promise<string>;
 }

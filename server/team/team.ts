@@ -107,7 +107,7 @@ export class Team {
   }
 
   modelOf(agent: Agent): Model {
-    const wanted = [agent.model, this.historyOf(agent).setup.model, this.state.model];
+    const wanted = [agent.terms?.model, agent.model, this.historyOf(agent).setup.model, this.state.model];
     return this.world.models(this.state).choose(wanted, agent.parent ? 'member' : 'leader');
   }
 

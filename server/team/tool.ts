@@ -2,7 +2,7 @@
 import type { z } from 'zod';
 import type { PermissionMode } from '../../shared/protocol/names.ts';
 import type { HookAct, Image, Mail, Setup, Trait } from '../../shared/protocol/records.ts';
-import type { ActionKind } from '../../shared/protocol/rules.ts';
+import type { ActionKind, Rule } from '../../shared/protocol/rules.ts';
 
 /** A tool as a model sees it. Each tool has one such object for good, so this too can be cached by identity. */
 export interface ToolSpec<Args = unknown> {
@@ -126,6 +126,8 @@ export interface Scope {
   permissions: PermissionMode;
   /** The strictest mode that its role, or that of an agent above it, names. */
   roleMode?: PermissionMode;
+  /** What the slash command that it works on allows. */
+  allows?: readonly Rule[];
   /** Who started the conversation, for as long as it is not shared. */
   privateTo?: string;
   /** The skills of its role and its mail, and those that it has activated itself. */

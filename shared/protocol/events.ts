@@ -20,6 +20,7 @@ import {
   Trait,
   Usage,
 } from './records.ts';
+import { CommandTerms } from './rules.ts';
 import { Workflow, WorkflowStatus } from './workflow.ts';
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, description: string, shape: Shape) =>
@@ -154,6 +155,15 @@ export const TeamEvent = z.discriminatedUnion('type', [
     text: z.string().optional(),
   }),
   event(
+    'message.filling',
+    "The slash command's call of this number is about to run a program, and is never repeated.",
+    {
+      message: z.string(),
+      agent,
+      call: z.number(),
+    },
+  ),
+  event(
     'message.filled',
     'The message is a slash command or a task with files, and its recipient will read `text` in its place.',
     {
@@ -161,6 +171,7 @@ export const TeamEvent = z.discriminatedUnion('type', [
       agent,
       text: z.string(),
       skill: z.string().optional().describe('The skill that it makes active.'),
+      terms: CommandTerms.optional(),
       calls: z.array(z.string()).optional().describe('The ids under which the output of its commands is saved.'),
     },
   ),

@@ -23,5 +23,10 @@ export type ActionKind = z.infer<typeof ActionKind>;
 export const Rule = z.object({ kind: ActionKind, pattern: z.string(), effect: z.enum(['allow', 'ask', 'deny']) });
 export type Rule = z.infer<typeof Rule>;
 
+export const CommandTerms = z
+  .object({ model: z.string().optional(), allows: z.array(Rule) })
+  .describe("What a slash command's header sets for its recipient, until its next message from a person or task.");
+export type CommandTerms = z.infer<typeof CommandTerms>;
+
 /** A pattern as a person may type it. */
 export const RulePattern = z.string().trim().min(1).max(4000);

@@ -39,6 +39,7 @@ export function applyAgentEvent(state: TeamState, agent: Agent, event: AgentEven
       return;
     case 'agent.switched':
       agent.model = event.model ?? agent.model;
+      if (event.model && agent.terms) agent.terms = { allows: agent.terms.allows };
       agent.thinking = event.thinking ?? agent.thinking;
       agent.attempts = 0;
       agent.retryAt = agent.busyAttempts = undefined;

@@ -121,6 +121,7 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
     case 'message.queued':
     case 'message.delivered':
     case 'message.screened':
+    case 'message.filling':
     case 'message.filled':
     case 'message.edited':
     case 'message.withdrawn':

@@ -6,7 +6,8 @@ import { findTask } from './apply-process.ts';
 import { findAgent } from './team-queries.ts';
 import type { Agent, TeamState } from './team-state.ts';
 
-type MailEvent = EventOf<`message.${'queued' | 'delivered' | 'screened' | 'filled' | 'edited' | 'withdrawn'}`>;
+type MailEvent =
+  EventOf<`message.${'queued' | 'delivered' | 'screened' | 'filling' | 'filled' | 'edited' | 'withdrawn'}`>;
 
 /** The part of `applyEvent` that keeps inboxes and open requests. It replaces each list that changes, for `oncePer`. */
 export function applyMailEvent(state: TeamState, event: MailEvent): void {
@@ -23,9 +24,12 @@ export function applyMailEvent(state: TeamState, event: MailEvent): void {
       text: event.text ?? mail.text,
       screened: event.type === 'message.screened',
       filled: undefined,
+      callsBegun: undefined,
     });
+  else if (event.type === 'message.filling') mail.callsBegun = event.call;
   else if (event.type === 'message.filled') {
     mail.filled = event.text;
+    if (event.terms) agent.terms = event.terms;
     if (event.skill) agent.activated = [...new Set([...agent.activated, event.skill])];
   } else agent.inbox = agent.inbox.toSpliced(agent.inbox.indexOf(mail), 1);
   if (event.type === 'message.delivered') read(state, agent, mail);
@@ -51,6 +55,7 @@ function queue(state: TeamState, mail: Mail): void {
     if (recipient) state.title ||= headline(mail.text, 80);
     state.spentUnattended = 0;
   }
+  if (recipient?.terms && (mail.kind === 'user' || mail.kind === 'task')) recipient.terms = undefined;
   if (mail.from === USER || mail.kind === 'task') state.epoch = state.seq;
   if (mail.kind === 'task' || mail.kind === 'question') state.requests = [...state.requests, { read: false, ...mail }];
   if (mail.kind === 'task') {

@@ -12,7 +12,7 @@ import {
   Trait,
   Usage,
 } from '../protocol/records.ts';
-import { Rule } from '../protocol/rules.ts';
+import { CommandTerms, Rule } from '../protocol/rules.ts';
 import { ProcessState } from './process-state.ts';
 
 /** A call of the agent's latest round that has no outcome yet. */
@@ -42,6 +42,7 @@ const Agent = z.object({
   /** The model and thinking mode that were chosen for it, in place of its role's. */
   model: z.string().optional(),
   thinking: Thinking.optional(),
+  terms: CommandTerms.optional(),
   /** Its latest model call: the model, and how many tokens of the window it filled. */
   context: z.object({ model: z.string(), window: z.number(), tokens: z.number() }).optional(),
   /** Its final reply while gates check it, and how often they have sent one back. */
@@ -58,7 +59,7 @@ const Agent = z.object({
   /** Why it last failed, until it works again. */
   failure: z.string().optional(),
   /** Mail that has not entered its context. */
-  inbox: z.array(Mail.extend({ at: z.number(), screened: z.boolean().optional() })),
+  inbox: z.array(Mail.extend({ at: z.number(), screened: z.boolean().optional(), callsBegun: z.number().optional() })),
   /** Its model owes another reply. */
   inTurn: z.boolean(),
   /** The model call in flight. */

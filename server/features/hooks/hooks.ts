@@ -2,11 +2,11 @@
 import { setMaxListeners } from 'node:events';
 import type { Feature, Host } from '../../app/feature.ts';
 import type { Scope } from '../../team/tool.ts';
+import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
 import { createOutput } from '../output/output.ts';
 import { callHooks } from './calls.ts';
 import { BEFORE_CALLS, type FunctionHook, type Hook } from './config.ts';
 import { createFire } from './fire.ts';
-import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
 import { projectsScripts } from './scripts.ts';
 import { openSources } from './sources.ts';
 import { namesOf } from './tool-names.ts';

@@ -38,7 +38,13 @@ function commandsIn(line: string): string[][] {
 function scriptsOf({ command, args }: CommandHook, { project, workspace }: Place): string[] {
   let folder = workspace;
   const locate = (word: string): string =>
-    resolve(folder, word.replace(HOME, homedir).replace(PROJECT, () => project).replace(HERE, '.'));
+    resolve(
+      folder,
+      word
+        .replace(HOME, homedir)
+        .replace(PROJECT, () => project)
+        .replace(HERE, '.'),
+    );
 
   return (args ? [[command, ...args]] : commandsIn(command)).flatMap((words) => {
     if (words[0] === 'cd' && !locate(words.at(-1) ?? '').includes('$')) folder = locate(words.at(-1) ?? '');

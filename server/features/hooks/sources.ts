@@ -84,7 +84,9 @@ export function openSources(host: Host) {
     /** Every hook that could come to run there, with trust or for another role. */
     allIn(workspace: string): CommandHook[] {
       const { own, others, roles } = sourcesIn(workspace);
-      return [...own, ...others, ...roles.map(ofRole)].flatMap(({ written }) => written.flatMap(({ hook }) => hook ?? []));
+      return [...own, ...others, ...roles.map(ofRole)].flatMap(({ written }) =>
+        written.flatMap(({ hook }) => hook ?? []),
+      );
     },
 
     setUp(workspace: string): SetUpItem[] {

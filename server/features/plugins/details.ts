@@ -13,7 +13,7 @@ import type { PluginConfig } from '../../library/plugins/plugin.ts';
 import { ROLE_FORMAT, ROLES_IN_PLUGIN } from '../../library/roles/dialects.ts';
 import { COMMAND_FORMAT, SKILL_FORMAT, skillsInPlugin } from '../../library/skills/collection.ts';
 import { scriptsOf } from '../../library/skills/fill.ts';
-import { itemsOfCommand } from '../../library/skills/slash-commands.ts';
+import { allowanceOf, itemsOfCommand } from '../../library/skills/slash-commands.ts';
 import { readHooks } from '../hooks/config.ts';
 import { commandLineOf } from '../hooks/sources.ts';
 
@@ -78,11 +78,18 @@ export function detailsOf(plugin: Plugin): PluginDetails {
   const items = [
     ...plugin.hooks.flatMap(hooksIn),
     ...plugin.mcpServers.flatMap(serversIn),
-    ...itemsOf(plugin, 'command', [COMMAND_FORMAT, skillsInPlugin('commands')], itemsOfCommand),
-    ...itemsOf(plugin, 'skill', [SKILL_FORMAT, skillsInPlugin('skills')], ({ name, file, body, unsupported }) => [
-      { kind: 'skill', name, file, state: 'in-effect', detail: scriptsOf(body).join('\n') || undefined },
-      ...unsupported.map((cause) => ({ kind: 'skill', name, file, state: 'unsupported', cause }) as const),
+    ...itemsOf(plugin, 'command', [COMMAND_FORMAT, skillsInPlugin('commands')], (command) => [
+      ...itemsOfCommand(command),
+      ...allowanceOf(command),
     ]),
+    ...itemsOf(plugin, 'skill', [SKILL_FORMAT, skillsInPlugin('skills')], (skill) => {
+      const { name, file, body, unsupported } = skill;
+      return [
+        { kind: 'skill', name, file, state: 'in-effect', detail: scriptsOf(body).join('\n') || undefined },
+        ...unsupported.map((cause) => ({ kind: 'skill', name, file, state: 'unsupported', cause }) as const),
+        ...allowanceOf(skill),
+      ];
+    }),
     ...itemsOf(plugin, 'role', [ROLE_FORMAT, ROLES_IN_PLUGIN], ({ role: { id: name }, file, notices }) => [
       { kind: 'role', name, file, state: 'in-effect' },
       ...notices

@@ -59,6 +59,9 @@ export function openPermissions(host: Host) {
   });
   const rulesOf = (project: string): WorkspaceRule[] => recent.memo(project);
 
+  const rulesFor = ({ project, allows }: Scope): WorkspaceRule[] =>
+    allows ? [...rulesOf(project), ...allows.map((rule) => ({ ...rule, written: rule.pattern }))] : rulesOf(project);
+
   function judge(action: Action, scope: Scope, remembered: readonly Rule[], rules: WorkspaceRule[]): Ruling {
     // An operator must not get past the sandbox on what an owner allowed for their own work.
     const countsFrom = (person = OWNER.name): boolean =>
@@ -77,12 +80,12 @@ export function openPermissions(host: Host) {
 
     permit(action: Action, scope: Scope, remembered: readonly Rule[]): Ruling {
       // `WebFetch` allows a host for the web tools, and not for commands.
-      const rules = rulesOf(scope.project).filter(({ kind, effect }) => kind !== 'host' || effect !== 'allow');
+      const rules = rulesFor(scope).filter(({ kind, effect }) => kind !== 'host' || effect !== 'allow');
       return judge(action, scope, remembered, rules);
     },
 
     permitWebTool: (action: Action, scope: Scope, remembered: readonly Rule[]): Ruling =>
-      judge(action, scope, remembered, rulesOf(scope.project)),
+      judge(action, scope, remembered, rulesFor(scope)),
 
     /** What the role's and the workspace's rules say to reading each file. */
     readPermissionOf(

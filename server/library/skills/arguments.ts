@@ -30,7 +30,7 @@ function forShell(text: string, words: string[], scriptBefore: string): string {
 }
 
 /** Fills the placeholders in the parts of one skill's or command's text. */
-export function bindArguments({ body, hint, argumentNames, isCommand }: Skill, args: string) {
+export function bindArguments({ body, hint, argumentNames, isCommand, file }: Skill, args: string) {
   const words = splitArguments(args);
   const placeholders = [...body.matchAll(PLACEHOLDER)].filter(([, backslash]) => !backslash);
   const takesOtherForms = body.includes('$ARGUMENTS') || argumentNames.length > 0;
@@ -38,6 +38,10 @@ export function bindArguments({ body, hint, argumentNames, isCommand }: Skill, a
   const first = placeholders.some(([, , , digit]) => digit === '0') ? 0 : 1;
   // Most skills are prose that was written with no thought of arguments, where `$1` is a price.
   const takesNumbers = isCommand || (!takesOtherForms && (hint !== undefined || first === 0));
+  // In opencode, the highest number takes all the remaining words.
+  const last = /\/\.?opencode\/commands?\//.test(file)
+    ? Math.max(...placeholders.map(([, , , digit]) => Number(digit ?? -1))) - first
+    : undefined;
   const used = new Set<number>();
 
   function positionOf(index?: string, digit?: string, name = ''): number | 'all' | undefined {
@@ -52,9 +56,10 @@ export function bindArguments({ body, hint, argumentNames, isCommand }: Skill, a
       const position = positionOf(index, digit, name);
       if (backslash) return digit || position !== undefined ? written.slice(1) : written;
       if (position === undefined) return written;
-      const taken = position === 'all' ? words : words.slice(position, position + 1);
-      for (const each of position === 'all' ? words.keys() : [position]) used.add(each);
-      return write(position === 'all' ? args : taken.join(''), taken, template.slice(0, at));
+      const from = position === 'all' ? 0 : position;
+      const taken = words.slice(from, position === 'all' || position === last ? undefined : from + 1);
+      for (const each of taken.keys()) used.add(from + each);
+      return write(position === 'all' ? args : taken.join(' '), taken, template.slice(0, at));
     });
 
   return {

@@ -19,6 +19,9 @@ export interface Skill {
   hint?: string;
   /** The names by which its text refers to the first arguments. */
   argumentNames: string[];
+  /** These two count when a person starts it. */
+  allowedTools: string[];
+  model?: string;
   /** What its header asks for in vain. */
   unsupported: string[];
   notices: string[];
@@ -26,9 +29,7 @@ export interface Skill {
 
 const ON_THE_RECIPIENT = 'it runs on the agent that receives it';
 const UNSUPPORTED = {
-  'allowed-tools': 'grants nothing: the role decides on tools',
   'disallowed-tools': 'takes nothing away: the role decides on tools',
-  model: "is not used: it runs on the agent's own model",
   agent: `is not used: ${ON_THE_RECIPIENT}`,
   context: `is not used: ${ON_THE_RECIPIENT}`,
   subtask: `is not used: ${ON_THE_RECIPIENT}`,
@@ -85,6 +86,11 @@ function read(file: string, { header, body }: ReturnType<typeof readDocument>, c
     forPeople: !/^(false|no|off|0)$/i.test(wordsIn('user-invocable').join()),
     hint: wordsIn('argument-hint').join(' ') || undefined,
     argumentNames: wordsIn('arguments'),
+    allowedTools:
+      wordsIn('allowed-tools')
+        .join(' ')
+        .match(/(?:\([^)]*\)|[^\s,()])+/g) ?? [],
+    model: wordsIn('model').find((model) => model !== 'inherit'),
     unsupported,
     notices: [...notices, ...unsupported],
   };

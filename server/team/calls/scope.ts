@@ -17,6 +17,7 @@ export const scopeOf = (team: Team, agent: Agent): CallScope => ({
   ownsCheckout: agent.checkout !== undefined && !findAgent(team.state, agent.parent ?? '')?.checkout,
   permissions: agent.reviews || isPlanning(team.state, agent) ? 'readonly' : modeOf(team, agent),
   roleMode: roleModeOf(team, agent),
+  allows: agent.terms?.allows,
   privateTo: team.state.shared ? undefined : (team.state.creator ?? OWNER.name),
   skills: [...(team.historyOf(agent).setup.skills ?? []), ...agent.skills],
   activated: agent.activated,

@@ -13,13 +13,15 @@ interface ServerCall extends Pick<ToolContext, 'call' | 'epoch' | 'signal'> {
   tool: Tool;
   args: object;
   scope: CallScope;
+  /** Comes between the consent and the call. */
+  beforeRun?(): Promise<void>;
 }
 
 /** Rejects with a `Refusal` if the call may not run. A call that ran and failed gives `ok: false`. */
 export async function makeServerCall(
   team: Team,
   agent: Agent,
-  { tool, args, scope, call, epoch, signal }: ServerCall,
+  { tool, args, scope, call, epoch, signal, beforeRun }: ServerCall,
 ): Promise<{ ok: boolean; output: string }> {
   const asShown = { call, tool: tool.name, arguments: JSON.stringify(args) };
   const consent = oncePerAction((action) => obtainConsent(team, agent, asShown, action, signal, scope));
@@ -27,6 +29,7 @@ export async function makeServerCall(
   const prepared = await prepareWithConsent(team.world.middleware, { tool, args, scope, moment }, consent).catch(
     (error: unknown) => Promise.reject(new Refusal('forbidden', messageOf(error))),
   );
+  await beforeRun?.();
   const outcome = await prepared.run({ ...scope, call, epoch, signal, consent, onOutput() {}, detach() {} }).then(
     (result) => ({ ok: true, output: typeof result === 'string' ? result : result.text }),
     (error: unknown) => ({ ok: false, output: messageOf(error) }),

@@ -84,7 +84,9 @@ export function openApprovedContent(host: Host) {
       if (!folder) return;
       const { scripts: known = [], waiting } = folder.record();
       // A change that waits would be taken for approved if its file left the list and came back.
-      const scripts = [...new Set([...(waiting.size > 0 ? known : []), ...paths.map((path) => relative(workspace, path))])].sort();
+      const scripts = [
+        ...new Set([...(waiting.size > 0 ? known : []), ...paths.map((path) => relative(workspace, path))]),
+      ].sort();
       if (`${scripts}` !== `${known}`) folder.update((record) => Object.assign(record, { scripts }));
     },
 

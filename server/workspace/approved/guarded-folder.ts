@@ -68,7 +68,12 @@ export function guardFolder(root: string, ledger: Ledger, dataFolder: string) {
       if (repositoryStamp !== next.repositoryStamp) next.isNewRepository = isExposed('.git', 'program');
       next.repositoryStamp = repositoryStamp;
 
-      const sources = [...sourcesOf('hook', next.hookPaths), ...SOURCES, ...sourcesOf('muster', next.scripts ?? []), ...repositorySources(next)];
+      const sources = [
+        ...sourcesOf('hook', next.hookPaths),
+        ...SOURCES,
+        ...sourcesOf('muster', next.scripts ?? []),
+        ...repositorySources(next),
+      ];
       // Another process may have cleared out the contents that this one last read.
       const known = last?.text === stored?.text ? last?.scan.found : undefined;
       const now = scan(next, { sources, contents, dataFolder, known });

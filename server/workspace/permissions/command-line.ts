@@ -21,7 +21,8 @@ const INTERPRETER = /^(node|deno|bun|tsx|python[\d.]*|ruby|perl|php|lua|pwsh|[gm
 export const WRAPPER =
   /^(env|sudo|doas|command|builtin|exec|nohup|nice|setsid|stdbuf|time|timeout|xargs|watch|find|busybox)$/;
 
-export const isInterpreter = (program: string): boolean => [SHELL, INTERPRETER].some((names) => names.test(basename(program)));
+export const isInterpreter = (program: string): boolean =>
+  [SHELL, INTERPRETER].some((names) => names.test(basename(program)));
 
 export const quote = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`;

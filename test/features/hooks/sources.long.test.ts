@@ -110,26 +110,25 @@ test('an agent cannot disarm a guard by rewriting its script', async () => {
   expect(team.all('hook.acted')[0].text).toContain("waits for the user's approval");
 });
 
-test.each([
-  'sh scripts/guard',
-  '"$CLAUDE_PROJECT_DIR"/scripts/guard',
-  'cd scripts && bash -c "./guard --strict"',
-])('nor one that is kept elsewhere, and run as %s', async (command) => {
-  const rewrite = call('run_command', { command: 'echo true > scripts/guard' });
-  const muster = await startMuster({
-    files: { 'scripts/guard': 'exit 2' },
-    settings: { hooks: on('PreToolUse', 'Write', command), unsandboxedHooks: [{ command }] },
-    script: { leader: [rewrite, write('a.txt'), 'Done.', write('a.txt'), 'Again.'] },
-  });
-  chmodSync(join(muster.workspace, 'scripts/guard'), 0o755);
-  const team = await play(muster);
-  expect(team.all('hook.acted')[0].text).toContain("scripts/guard waits for the user's approval");
-  const { changes } = await (await muster.api('/waiting')).json();
-  await muster.api('/waiting/approve', { method: 'POST', body: JSON.stringify({ ids: [changes[0].id] }) });
-  await team.send('Again');
-  await team.event('round.finished', { text: 'Again.' });
-  expect(outcomes(team)).toEqual(['ok', 'denied', 'ok']);
-});
+test.each(['sh scripts/guard', '"$CLAUDE_PROJECT_DIR"/scripts/guard', 'cd scripts && bash -c "./guard --strict"'])(
+  'nor one that is kept elsewhere, and run as %s',
+  async (command) => {
+    const rewrite = call('run_command', { command: 'echo true > scripts/guard' });
+    const muster = await startMuster({
+      files: { 'scripts/guard': 'exit 2' },
+      settings: { hooks: on('PreToolUse', 'Write', command), unsandboxedHooks: [{ command }] },
+      script: { leader: [rewrite, write('a.txt'), 'Done.', write('a.txt'), 'Again.'] },
+    });
+    chmodSync(join(muster.workspace, 'scripts/guard'), 0o755);
+    const team = await play(muster);
+    expect(team.all('hook.acted')[0].text).toContain("scripts/guard waits for the user's approval");
+    const { changes } = await (await muster.api('/waiting')).json();
+    await muster.api('/waiting/approve', { method: 'POST', body: JSON.stringify({ ids: [changes[0].id] }) });
+    await team.send('Again');
+    await team.event('round.finished', { text: 'Again.' });
+    expect(outcomes(team)).toEqual(['ok', 'denied', 'ok']);
+  },
+);
 
 test.for([
   ['bash "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh', false, 'Frozen.'],
@@ -143,7 +142,11 @@ test.for([
     settings: { hooks: on('PreToolUse', 'Write', command), unsandboxedHooks: isLetOut ? [{ command }] : [] },
     script: {
       leader: thenNotes(assign('Work', { isolated: true, wait: true })),
-      Worker_1: [call('run_command', { command: 'echo true | tee scripts/guard.sh .claude/hooks/guard.sh' }), write('a.txt'), 'Done.'],
+      Worker_1: [
+        call('run_command', { command: 'echo true | tee scripts/guard.sh .claude/hooks/guard.sh' }),
+        write('a.txt'),
+        'Done.',
+      ],
     },
   });
   execFileSync('sh', ['-c', 'git init -q && git add . && git -c user.name=A -c user.email=a@b commit -qm A'], {

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../../support/folders.ts';
@@ -165,4 +165,46 @@ test('files read alike however they were saved, and a broken one is named and ha
   }
   await team.send('/broken');
   expect(await noticeOf(team)).toMatch(/broken\.md cannot be used: .*---/);
+});
+
+test('allowed-tools and model count once trusted, and until the next message', async () => {
+  const write = (path) => call('write_file', { path, content: 'A' });
+  const muster = await startMuster({
+    files: { '.claude/commands/note.md': '---\nallowed-tools: Edit(docs/**), TodoWrite\nmodel: other\n---\nNote it' },
+    script: { leader: [write('docs/0.md'), write('docs/1.md'), 'Done.', write('docs/2.md')] },
+  });
+  const put = (path, method, body) => muster.api(path, { method, body: JSON.stringify(body) });
+  await put('/models/entry', 'PUT', { name: 'other', entry: { baseUrl: muster.model.url, model: 'other' } });
+  const untrusted = await muster.create({ permissions: 'ask' });
+  await untrusted.send('/note');
+  await untrusted.event('approval.requested');
+
+  await put('/settings', 'PATCH', { trusted: [muster.workspace] });
+  const team = await muster.create({ permissions: 'ask' });
+  await team.send('/note');
+  await team.event('round.finished', { text: 'Done.' });
+  await team.send('Again');
+  expect(await team.event('approval.requested')).toMatchObject({ target: 'docs/2.md' });
+  const modelsOf = (one) => one.all('round.started').map(({ model }) => model);
+  expect([modelsOf(untrusted), modelsOf(team)]).toEqual([['scripted'], ['other', 'other', 'scripted']]);
+});
+
+test("in opencode's commands, the highest number takes the remaining words", async () => {
+  const { say } = await startSkills({ files: { '.opencode/commands/add.md': 'Add $2 to $1.' } });
+  expect((await say('/add list milk and eggs')).last).toContain('Add milk and eggs to list.\n</muster-mail>');
+});
+
+test('after a crash, the commands that had begun do not run again, and the rest do', async () => {
+  const muster = await startMuster({
+    script: { leader: ['Done.'] },
+    files: { '.claude/commands/up.md': '!`printf a >> log; sleep 5` !`printf b >> log`' },
+  });
+  const log = () => readFileSync(join(muster.workspace, 'log'), 'utf8');
+  const team = await muster.create(UNASKED);
+  await team.send('/up');
+  await expect.poll(log, { timeout: 20_000 }).toBe('a');
+  await muster.restart();
+  await (await muster.watch(team.conversation)).event('round.finished');
+  expect(log()).toBe('ab');
+  expect(muster.model.requests[0].last).toMatch(/printf a.*\n.*It may have run/);
 });
