@@ -23,6 +23,8 @@ test('the link’s token leaves the address bar and is in no URL or cookie, and 
   await tab.reads('Hello.');
   await tab.page.getByRole('complementary', { name: 'Team' }).getByTitle(workspace).waitFor();
   await (await open(muster.url)).sees(muster.workspace);
+  const conversation = tab.page.url().split('/').at(-1);
+  await (await open(`${muster.link}&conversation=${conversation}`)).reads('Hello.');
   expect(await profile.cookies()).toEqual([]);
   expect(urls.filter((url) => url.split('#')[0].includes('signs'))).toEqual([]);
 });

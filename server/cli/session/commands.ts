@@ -32,7 +32,7 @@ interface Command {
 
 const KEYS = `Enter sends. Alt-Enter, Ctrl-J, or \\ before Enter starts a new line.
 Up and Down bring back what you sent. Tab completes.
-@NAME sends to a member, and @all to everyone. / lists the commands.
+@NAME sends to a member, and @all to everyone. @ also completes files. / lists the commands.
 Esc stops the team. Ctrl-C clears the field, stops the team, or leaves.`;
 
 const MOST_FILES = 50;

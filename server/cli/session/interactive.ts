@@ -31,7 +31,7 @@ export async function interactive(options: Options & Choice): Promise<void> {
   const terminal = await openTerminal(options, process.stdin, {
     send: async (text, to) => session?.send(text, to),
     command: (typed) => commands?.find(typed),
-    completions: (typed) => commands?.completions(typed) ?? [],
+    completions: (typed) => [...(commands?.completions(typed) ?? []), ...(session?.files.options(typed) ?? [])],
     status,
     stop,
     interrupt,

@@ -1,11 +1,12 @@
-// Bare `muster`: conversations with the team, on a terminal.
 import { homedir } from 'node:os';
 import { version } from '../../../package.json';
 import type { ServerStatus } from '../../../shared/api/conversations.ts';
+import type { FileMatches } from '../../../shared/api/files.ts';
+import type { SetUp } from '../../../shared/api/set-up.ts';
 import { Attendant } from '../../../shared/client/attendant.ts';
 import type { Client } from '../../../shared/client/client.ts';
 import type { FeedFrame } from '../../../shared/protocol/frames.ts';
-import type { PermissionMode } from '../../../shared/protocol/names.ts';
+import { type PermissionMode, SET_UP_NOUNS } from '../../../shared/protocol/names.ts';
 import { linkTo } from '../../../shared/protocol/socket-auth.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Options } from '../../app/options.ts';
@@ -18,6 +19,7 @@ import { Feed } from '../terminal/output/feed.ts';
 import { dim, paint, safe } from '../terminal/output/style.ts';
 import { createSandboxNotice } from '../terminal/sandbox-notice.ts';
 import type { Terminal } from '../terminal/terminal.ts';
+import { FileCompletion } from './files.ts';
 
 const NO_MODEL =
   'No model is connected yet. Open the link above to connect one, or start Muster with MUSTER_MODEL set to ' +
@@ -26,6 +28,10 @@ const NO_MODEL =
 /** The conversation that the terminal shows. A new one is created by its first message. */
 export class Session {
   conversation?: string;
+  readonly files = new FileCompletion(
+    (query) => this.findFiles(query),
+    () => this.terminal.drawSoon(),
+  );
   private server?: ServerStatus;
   private creating?: Promise<string>;
   private leave?: () => void;
@@ -48,10 +54,12 @@ export class Session {
 
   async greet(): Promise<void> {
     const folder = safe(this.workspace.replace(`${homedir()}/`, '~/'));
-    await this.readServer();
+    this.server = await fetchJson<ServerStatus>(this.address, '/status');
     this.terminal.print({ mark: '◆', lines: [`${paint('bold', 'Muster')} ${dim(version)}  ${folder}`] });
     this.printLink();
     if (!this.server?.model && !this.terms.model) this.terminal.print(warning(NO_MODEL));
+    // Reading the set-up must not hold up the prompt, and `muster check` reports what is wrong with it.
+    this.mentionUntrusted().catch(() => {});
   }
 
   printLink(): void {
@@ -71,7 +79,7 @@ export class Session {
   /** It never counts as the answer to a question, because the composer takes those. */
   async send(text: string, to?: string): Promise<void> {
     const conversation = await (this.creating ?? this.conversation ?? this.create());
-    await this.client.request('send', { conversation, text, to, answers: null });
+    await this.client.request('send', { conversation, text, to, answers: null, attachments: this.files.takeFor(text) });
   }
 
   /** Shows a conversation's latest part, and follows it from there. */
@@ -91,6 +99,16 @@ export class Session {
       terminal.drawSoon();
     }
 
+    /** A reply that the server refuses, such as one that is too long, is asked for again. */
+    function attend(): void {
+      attendant = new Attendant(client, conversation, feed.state, attendance(terminal, notice.shown), (error) => {
+        onError(error);
+        attendant?.leave();
+        attend();
+      });
+      attendant.check();
+    }
+
     const unsubscribe = await new Promise<() => void>((resolve, reject) => {
       const leave = client.subscribe(conversation, {
         onFrames,
@@ -103,8 +121,7 @@ export class Session {
     if (feed.state.title)
       terminal.print(note(`${feed.state.title}${feed.isPartial ? ' (its start is on the page)' : ''}`));
     terminal.show(feed);
-    attendant = new Attendant(client, conversation, feed.state, attendance(terminal, notice.shown), onError);
-    attendant.check();
+    attend();
     this.leave = () => {
       attendant?.leave();
       unsubscribe();
@@ -130,7 +147,15 @@ export class Session {
     return this.creating;
   }
 
-  private async readServer(): Promise<void> {
-    this.server = await fetchJson<ServerStatus>(this.address, '/status');
+  private findFiles(query: string): Promise<FileMatches> {
+    const route = this.conversation ? `/conversations/${this.conversation}/files` : '/files';
+    return fetchJson(this.address, `${route}?${new URLSearchParams({ query, workspace: this.workspace })}`);
+  }
+
+  private async mentionUntrusted(): Promise<void> {
+    const { items } = await fetchJson<SetUp>(this.address, `/set-up?workspace=${encodeURIComponent(this.workspace)}`);
+    const held = new Set(items.filter(({ state }) => state === 'needs-trust').map(({ kind }) => SET_UP_NOUNS[kind]));
+    const kinds = new Intl.ListFormat('en').format(held);
+    if (kinds) this.terminal.print(warning(`This workspace’s ${kinds} wait until you trust it, at the link above.`));
   }
 }

@@ -153,8 +153,8 @@ export class Terminal {
   }
 
   private press(key: string): void {
-    if (key === 'escape' && this.composer.isCompleting) this.composer.set('');
-    else if (key === 'escape') this.controls.stop();
+    if (key === 'escape' && this.composer.closeMenu()) return;
+    if (key === 'escape') this.controls.stop();
     else if (key === 'ctrl-c' || (key === 'ctrl-d' && !this.composer.editor.text)) this.controls.interrupt(key);
     else if (key === 'ctrl-z') this.suspend();
     else this.composer.press(key);

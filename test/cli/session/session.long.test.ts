@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import WebSocket from 'ws';
 import { Client } from '../../../shared/client/client.ts';
@@ -221,6 +221,38 @@ test('a session outlives the terminal whose server it joined, and a closed windo
   guest.tmux('respawn-pane', '-k', 'cat');
   await expect.poll(() => existsSync(`${place.data}/server.json`)).toBe(false);
   await openSession(context, place, { args: ['--continue'], ready: /Muster was shut down.*> Paused/s });
+});
+
+test('@ completes a file and attaches it, and hooks that wait for trust are mentioned', async (context) => {
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] };
+  const place = await prepare({
+    files: { 'src/cart.js': '', '.claude/settings.json': JSON.stringify({ hooks }) },
+    script: { leader: () => 'Seen.' },
+  });
+  const { type, shows, screen } = await openSession(context, place);
+  await shows('hooks wait until you trust it');
+  type('Look at @car');
+  await shows('❯ src/cart.js');
+  type('Escape');
+  await expect.poll(screen).toMatch(/> Look at @car\n─/);
+  type('t');
+  await shows('❯ src/cart.js');
+  type('Enter', 'please', 'Enter');
+  await shows(/> Look at src\/cart\.js please\n {2}src\/cart\.js\n\n● Seen\./);
+});
+
+test('a question is asked again if its answer is too long', async (context) => {
+  const place = await prepare({ script: { leader: [call('ask', { to: 'user', question: 'Which log?' }), 'Fine.'] } });
+  const { type, shows, tmux } = await openSession(context, place);
+  type('Go', 'Enter');
+  await shows('leader asks');
+  writeFileSync(`${place.data}/log`, 'A line of a log.\n'.repeat(12_000));
+  tmux('load-buffer', `${place.data}/log`, ';', 'paste-buffer', '-p');
+  type('Enter');
+  await shows(/limit of 200000 characters.*leader asks/s);
+  type('The short one', 'Enter');
+  await shows('● Fine.');
+  expect(place.model.requests[1].last).toContain('The short one');
 });
 
 test('Ctrl-Z gives the terminal to the shell, and fg takes it back', async (context) => {

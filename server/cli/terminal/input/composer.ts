@@ -11,6 +11,7 @@ export interface Option {
   label: string;
   hint?: string;
   text: string;
+  onPick?(): void;
 }
 
 /** An approval or a question. */
@@ -38,6 +39,7 @@ export class Composer {
   private request?: Request;
   private isRequestOpen = false;
   private selected?: number;
+  private isMenuClosed = false;
 
   constructor(
     private readonly history: History,
@@ -51,8 +53,11 @@ export class Composer {
     this.changed();
   }
 
-  get isCompleting(): boolean {
-    return this.editor.text !== '' && this.menu().options.length > 0;
+  /** Hides the completions until the text changes. False if none were shown. */
+  closeMenu(): boolean {
+    const wasOpen = this.editor.text !== '' && this.menu().options.length > 0;
+    this.isMenuClosed ||= wasOpen;
+    return wasOpen;
   }
 
   set(text: string): void {
@@ -71,12 +76,8 @@ export class Composer {
     const by = key === 'up' ? -1 : key === 'down' ? 1 : 0;
     if (by && options.length > 0)
       this.selected = ((selected ?? Math.min(-by, 0)) + by + options.length) % options.length;
-    else if (option && key === 'tab') this.set(option.text);
-    else if (option && key === 'return') {
-      this.editor.set(option.text);
-      if (option.text.endsWith(' ')) this.changed();
-      else this.enter();
-    } else if (this.editor.press(key)) this.changed();
+    else if (option && (key === 'tab' || key === 'return')) this.pick(option, key === 'return');
+    else if (this.editor.press(key)) this.changed();
     else if (by) this.set(this.history.step(by === 1 ? -1 : 1, this.editor.text));
     else if (key === 'return') this.enter();
   }
@@ -100,7 +101,8 @@ export class Composer {
   private menu(): { options: Option[]; selected?: number } {
     const { text } = this.editor;
     if (this.isRequestOpen && !text) return { options: this.request?.options ?? [], selected: this.selected };
-    return { options: this.history.shows(text) ? [] : this.owner.completions(text), selected: this.selected ?? 0 };
+    const isClosed = this.isMenuClosed || this.history.shows(text);
+    return { options: isClosed ? [] : this.owner.completions(text), selected: this.selected ?? 0 };
   }
 
   private menuRows(width: number, height: number): string[] {
@@ -112,6 +114,12 @@ export class Composer {
       const name = top + index === selected ? paint(['bold', 'cyan'], `❯ ${label}`) : `  ${label}`;
       return `${name}${' '.repeat(Math.max(column - stringWidth(label), 0))}  ${dim(hint)}`.trimEnd();
     });
+  }
+
+  private pick({ text, onPick }: Option, enters: boolean): void {
+    onPick?.();
+    this.set(text);
+    if (enters && !text.endsWith(' ')) this.enter();
   }
 
   private enter(): void {
@@ -128,6 +136,7 @@ export class Composer {
 
   private changed(): void {
     this.selected = undefined;
+    this.isMenuClosed = false;
     // A message that is half typed must not become the reply to something that the person has not seen.
     if (!this.request || this.isRequestOpen || this.editor.text) return;
     this.isRequestOpen = true;
