@@ -17,11 +17,13 @@ const CHECKS = {
 const UNCHECKED = {
   'docs/architecture.md ts': 'They are parts of the server’s source, and no programs of their own.',
   'docs/changes-that-wait.md text': 'It is a transcript.',
+  'docs/concepts.md mermaid': 'It is a diagram.',
   'docs/documents.md text': 'It is a tool’s result.',
   'docs/people.md nginx': 'test/api/people/proxy.test.ts runs it in a real nginx.',
   'docs/protocol.md text': 'It is a shortened transcript.',
   'docs/rewind.md text': 'It is a part of a task’s result.',
   'docs/set-up.md text': 'They are instruction files, as in test/features/instructions/.',
+  'docs/tutorial.md text': 'test/browser/tutorial.test.ts sends them.',
 };
 
 const keyOf = ({ page, language }) => `${page} ${language}`;

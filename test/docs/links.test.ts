@@ -18,9 +18,10 @@ test('every link within the project leads to a file and heading that exist', () 
   expect(local.filter(([page, link]) => !resolves(page, link))).toEqual([]);
 });
 
-test('the README leads to every page', () => {
-  const [{ links }, ...others] = pages;
-  expect(others.map(({ page }) => page).filter((page) => page.startsWith('docs/') && !links.includes(page))).toEqual(
+test("the manual's index leads to every page", () => {
+  const index = pages.find(({ page }) => page === 'docs/README.md');
+  const listed = [index.page, ...index.links.map((link) => join('docs', link))];
+  expect(pages.map(({ page }) => page).filter((page) => page.startsWith('docs/') && !listed.includes(page))).toEqual(
     [],
   );
 });
