@@ -11,7 +11,7 @@ export interface Completion {
 const reveal = (option: HTMLElement | null): void => void option?.scrollIntoView({ block: 'nearest' });
 
 /** A list of what `text` may become. The focus stays in the field, which moves through it with the arrow keys. */
-export function useCompletions(text: string, all: Completion[]) {
+export function useCompletions(text: string, all: Completion[], side: 'above' | 'below' = 'above') {
   const id = useId();
   // The highlighted one, or -1 once Escape has closed the list. Typing starts again from the first.
   const [moved, setMoved] = useState({ text, to: 0 });
@@ -43,7 +43,7 @@ export function useCompletions(text: string, all: Completion[]) {
       role="listbox"
       aria-label="Suggestions"
       tabIndex={0}
-      className="absolute inset-x-0 bottom-full z-10 mb-1.5 max-h-[min(22rem,45dvh)] overflow-y-auto rounded-xl border bg-raised p-1 shadow-lg"
+      className={`absolute inset-x-0 ${side === 'above' ? 'bottom-full' : 'top-full'} z-10 my-1.5 max-h-[min(22rem,45dvh)] overflow-y-auto rounded-xl border bg-raised p-1 shadow-lg`}
     >
       {offered.map(({ label, hint, icon, pick }, index) => (
         <div

@@ -92,7 +92,7 @@ function Paper(props: Opened & { page: number }) {
     <article ref={watch} aria-label={label}>
       {label && <p className={NOTE}>{label}</p>}
       <div
-        className={`mx-3 space-y-2 overflow-clip rounded-lg border bg-raised sm:mx-6 ${PAPERS[unit === 'page' || unit === 'slide' ? unit : 'flowing']}`}
+        className={`relative mx-3 space-y-2 overflow-clip rounded-lg border bg-raised sm:mx-6 ${PAPERS[unit === 'page' || unit === 'slide' ? unit : 'flowing']}`}
       >
         {isNear && <Page {...props} />}
       </div>

@@ -117,7 +117,7 @@ function NewConversation({ choices, choose, roles, workflows }: Props) {
     ...commandCompletions(withOffered(generalCommands(), offered), draft),
     ...useSkillCompletions(draft, workspace),
     ...useFileCompletions(draft, attachments, (query) => `files?${new URLSearchParams({ workspace, query })}`),
-  ]);
+  ], 'below');
   const sendable = canSend(draft, attachments);
   const first = roles.find(({ id }) => id === role);
   const isSolo = first && !leadsTeam(first);

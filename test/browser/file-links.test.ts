@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { invite } from '../api/people/support.ts';
+import { times } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';
 import { needs } from '../support/programs.ts';
 import { COMMIT, sh, write } from '../workspace/checkpoints/support.ts';
@@ -86,12 +87,15 @@ test("on a branch, links and completion follow the conversation's checkout, also
 test('@ completes files beside members, at the caret, and attaches them', async (context) => {
   const { open } = await startBrowser(context);
   const muster = await startMuster({
-    files: { 'src/lease.ts': '', 'my brief.md': '', 'dot.png': DOT },
+    files: { ...Object.fromEntries(times(30, (index) => [`old/${index}.txt`, ''])), 'src/lease.ts': '', 'my brief.md': '', 'dot.png': DOT },
     script: { leader: () => 'Seen.' },
   });
   const tab = await open(muster.link);
   const option = (name) => tab.page.getByRole('option', { name });
-  await tab.composer.pressSequentially('@bri');
+  await tab.composer.pressSequentially('@');
+  // A long list starts on screen, though the start page has little room above the composer.
+  expect((await option('dot.png').boundingBox()).y).toBeGreaterThan(48);
+  await tab.composer.pressSequentially('bri');
   await option('my brief.md').waitFor();
   await tab.composer.press('Enter');
   await tab.button('Remove my brief.md').waitFor();
