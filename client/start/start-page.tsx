@@ -113,11 +113,15 @@ function NewConversation({ choices, choose, roles, workflows }: Props) {
   const draft = useDraft('new');
   const attachments = useAttachments('new', draft);
   const offered = useOfferedCommands(draft, workspace);
-  const completions = useCompletions(draft.text, [
-    ...commandCompletions(withOffered(generalCommands(), offered), draft),
-    ...useSkillCompletions(draft, workspace),
-    ...useFileCompletions(draft, attachments, (query) => `files?${new URLSearchParams({ workspace, query })}`),
-  ], 'below');
+  const completions = useCompletions(
+    draft.text,
+    [
+      ...commandCompletions(withOffered(generalCommands(), offered), draft),
+      ...useSkillCompletions(draft, workspace),
+      ...useFileCompletions(draft, attachments, (query) => `files?${new URLSearchParams({ workspace, query })}`),
+    ],
+    'below',
+  );
   const sendable = canSend(draft, attachments);
   const first = roles.find(({ id }) => id === role);
   const isSolo = first && !leadsTeam(first);

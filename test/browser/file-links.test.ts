@@ -87,7 +87,12 @@ test("on a branch, links and completion follow the conversation's checkout, also
 test('@ completes files beside members, at the caret, and attaches them', async (context) => {
   const { open } = await startBrowser(context);
   const muster = await startMuster({
-    files: { ...Object.fromEntries(times(30, (index) => [`old/${index}.txt`, ''])), 'src/lease.ts': '', 'my brief.md': '', 'dot.png': DOT },
+    files: {
+      ...Object.fromEntries(times(30, (index) => [`old/${index}.txt`, ''])),
+      'src/lease.ts': '',
+      'my brief.md': '',
+      'dot.png': DOT,
+    },
     script: { leader: () => 'Seen.' },
   });
   const tab = await open(muster.link);
