@@ -8,6 +8,7 @@ import { typedCommand } from '../../shared/protocol/slash.ts';
 import { shownTo } from '../../shared/protocol/withheld.ts';
 import { termsOf } from '../../shared/state/apply-event.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
+import { messageOf } from '../../shared/util/text.ts';
 import { FullDiskError } from '../platform/data/full-disk.ts';
 import { contextOf } from '../team/context/inspect.ts';
 import { noSuchConversation } from '../team/journal/conversation.ts';
@@ -120,7 +121,13 @@ export function localService(services: Omit<Services, 'service'>): ConversationS
       const entries = await entriesFor(by, conversation, state, 0, Math.min(seq - 1, state.seq));
       const terms = { ...termsOf(state), permissions: modeFor(by, state.permissions), creator: by.name };
       const reason = 'This conversation was forked while its team was at work.';
-      return { conversation: await conversations.copy(entries, terms, reason) };
+      const fork = await conversations.copy(entries, terms, reason);
+      await services.forkBranch(conversation, state, fork).catch(async (error: unknown) => {
+        await conversations.delete(fork);
+        await services.erase(fork);
+        throw new Refusal('conflict', `Its branch could not be copied, so nothing was forked: ${messageOf(error)}.`);
+      });
+      return { conversation: fork };
     },
     async delete({ conversation }, by) {
       // By its listing, so that even one that cannot be loaded can be deleted.

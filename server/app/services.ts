@@ -27,6 +27,7 @@ export function servicesOf(app: App, defaultWorkspace: string): Omit<Services, F
     roles: (workspace) => host.use(openLibrary).catalog.list(host.workspaceAt(workspace)),
     readAttachments: async (conversation, state, paths) =>
       readAttachments(host, await checkouts.teamFolder(conversation, state), paths),
+    forkBranch: checkouts.fork,
     redact: (text) => redact(text, host.secrets()),
     checkpoints: {
       async rewind(request) {

@@ -2,6 +2,8 @@
 import type { Feature, Host } from '../../app/feature.ts';
 import type { Equipment } from '../../team/ports.ts';
 import type { Scope } from '../../team/tool.ts';
+import { teamCheckoutOf } from '../../workspace/checkouts/checkout.ts';
+import { createCheckouts } from '../../workspace/checkouts/checkouts.ts';
 import { type ServerEditor, serverEditor } from './config/edit.ts';
 import { grantsTool, mayGrant, type NamedTool, nameTools } from './names.ts';
 import { newsOfFiles, newsOfOffer, newsOfState } from './news.ts';
@@ -24,6 +26,10 @@ export function createMcp(host: Host): Feature & { secrets(): readonly string[];
   async function equipFrom(view: View, scope: Scope): Promise<Partial<Equipment>> {
     const servers = serversOf(view, scope.role);
     const wanted = servers.filter(({ name }) => mayGrant(scope.setup.mcp ?? [], name));
+    const checkout = teamCheckoutOf(scope.conversation, scope.project);
+    // A server may be one of the project's dependencies.
+    if (checkout && wanted.some(({ connection }) => connection && !connection.offer))
+      await host.use(createCheckouts).complete(checkout);
     await Promise.all(wanted.map(({ connection }) => connection?.discover()));
     const granted = grantedOf(servers, scope);
     const areHidden = areMany(granted);
@@ -56,7 +62,7 @@ export function createMcp(host: Host): Feature & { secrets(): readonly string[];
     routes: mcpRoutes(host, registry),
     editor: serverEditor(registry.userFile, host.secrets),
     secrets: registry.secrets,
-    release: registry.endLoan,
+    release: registry.release,
     close: async () => registry.close(),
   };
 }

@@ -3,6 +3,7 @@ import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { McpEntry, McpList, McpServer } from '../../../shared/api/mcp.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { messageOf } from '../../../shared/util/text.ts';
@@ -10,9 +11,11 @@ import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import { sameItems } from '../../library/loader/layer.ts';
 import { type ClaudeSettings, openClaudeSettings } from '../../library/set-up/claude-settings.ts';
+import { type Checkout, teamCheckoutOf } from '../../workspace/checkouts/checkout.ts';
 import { checkName } from './config/config.ts';
 import { credentialsIn } from './config/credentials.ts';
 import { readEntry } from './config/entry.ts';
+import { relocateEntry } from './config/relocate.ts';
 import { followSources, type Source } from './config/sources.ts';
 import { fillVariables } from './config/variables.ts';
 import { Connection } from './connection/connection.ts';
@@ -59,6 +62,8 @@ export function createRegistry(host: Host) {
   const connections = new Map<string, Connection>();
   /** By conversation, the servers that its client has lent it. */
   const lent = new Map<string, Server[]>();
+  /** By conversation with a branch of its own: for each connection, the one that takes its place in the checkout. */
+  const relocated = new Map<string, Map<Connection, Connection>>();
   /** It only grows, because a secret that was removed may still be in a file or an error. */
   const secrets = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
@@ -86,6 +91,20 @@ export function createRegistry(host: Host) {
       connections.get(key) ?? new Connection(host, digest, { entry, root, ownFolder, account: account() });
     connections.set(key, connection);
     return connection;
+  }
+
+  function inCheckout(server: Server, conversation: string, checkout: Checkout): Server {
+    const { connection } = server;
+    if (!connection) return server;
+    const { key, target } = connection;
+    const entry = relocateEntry(target.entry, checkout);
+    if (!target.root && isDeepStrictEqual(entry, target.entry)) return server;
+    const twins = relocated.get(conversation) ?? new Map<Connection, Connection>();
+    const root = target.root && checkout.workspace;
+    const twin = twins.get(connection) ?? new Connection(host, key, { ...target, entry, root });
+    relocated.set(conversation, twins.set(connection, twin));
+    connections.set(`${key} ${target.root} ${conversation}`, twin);
+    return { ...server, connection: twin };
   }
 
   /** Its client has filled in any variables. A fault is the agents' to hear of, as with a server that does not start. */
@@ -143,6 +162,8 @@ export function createRegistry(host: Host) {
     if (!host.settings().mcp.enabled) lent.clear();
     const servers = [...[...workspaces.values()].map(({ view }) => view.servers), ...lent.values()].flat();
     const wanted = new Set(servers.map(({ connection }) => connection));
+    for (const twins of relocated.values())
+      for (const [connection, twin] of twins) if (wanted.has(connection)) wanted.add(twin);
     for (const [key, connection] of connections) {
       if (wanted.has(connection)) continue;
       connection.stop();
@@ -163,14 +184,16 @@ export function createRegistry(host: Host) {
     /** Those of every workspace that has been looked at. */
     connections: (): Connection[] => [...connections.values()],
 
-    /** With `conversation`, it includes the servers lent to that, unless a file names one of them. */
+    /** With `conversation`, it includes the servers lent to that, unless a file names one of them, and all work on its branch. */
     viewOf(project: string, conversation = ''): View {
       if (refresh(project) && connections.size > 0) keepSwept();
       const view = workspaces.get(project)?.view as View;
       const isNew = ({ name }: Server) =>
         !view.servers.some((own) => own.name === name && !own.role && own.inactive !== 'needs-trust');
       const more = view.enabled ? lent.get(conversation)?.filter(isNew) : undefined;
-      return more ? { ...view, servers: [...view.servers, ...more] } : view;
+      const servers = [...view.servers, ...(more ?? [])];
+      const checkout = conversation && servers.length > 0 ? teamCheckoutOf(conversation, project) : undefined;
+      return { ...view, servers: checkout ? servers.map((one) => inCheckout(one, conversation, checkout)) : servers };
     },
 
     /** Replaces the servers that are lent to a conversation. They are kept only in memory. */
@@ -180,8 +203,9 @@ export function createRegistry(host: Host) {
       keepSwept();
     },
 
-    endLoan(conversation: string): void {
-      if (lent.delete(conversation)) sweep();
+    /** Stops the servers that were this conversation's alone. */
+    release(conversation: string): void {
+      if ([lent.delete(conversation), relocated.delete(conversation)].includes(true)) sweep();
     },
 
     close(): void {

@@ -21,6 +21,10 @@ import { pathPattern, relocate } from './relocate.ts';
 interface Checkouts extends Feature {
   /** Where the team's work comes together: the workspace, or the conversation's checkout, which is made if need be. */
   teamFolder(conversation: string, state: Pick<TeamState, 'workspace' | 'branch' | 'title'>): Promise<string>;
+  /** Gives `fork` a copy of the conversation's checkout as it is now, if it has one. */
+  fork(conversation: string, state: Pick<TeamState, 'workspace' | 'title'>, fork: string): Promise<void>;
+  /** Waits until it has its dependencies. */
+  complete(checkout: Checkout): Promise<void>;
   /** While `job` runs, no checkout of the conversation is made or merged. */
   alone<Result>(scope: Whose, job: () => Promise<Result>): Promise<Result>;
   noteCommitsIn(scope: Pick<Scope, 'project'>): NoteCommits;
@@ -105,6 +109,15 @@ export function createCheckouts(host: Host): Checkouts {
     teamFolder: async (conversation, { workspace, branch, title }) =>
       branch ? (await openTeams(conversation, workspace, title)).workspace : workspace,
 
+    async fork(conversation, { workspace: project, title }, fork) {
+      const source = teamCheckoutOf(conversation, project);
+      if (!source) return;
+      const folder = folderOf({ conversation: fork, project, checkout: TEAM_CHECKOUT });
+      const copy = async () =>
+        (await import('./making/fork.ts')).forkCheckout(source, folder, project, branchFor(title));
+      await withLock(() => complete(source).then(() => withLock(copy, [conversation])), [fork]);
+    },
+
     async workspaceOf(scope) {
       if (scope.checkout === undefined) return scope.project;
       const teams = scope.branch ? await openTeams(scope.conversation, scope.project, scope.occasion) : undefined;
@@ -156,6 +169,7 @@ export function createCheckouts(host: Host): Checkouts {
       }
     },
 
+    complete,
     noteCommitsIn,
     alone: (scope, job) => withLock(job, [scope.conversation, folderOf(scope)]),
 

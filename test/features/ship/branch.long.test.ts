@@ -4,7 +4,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { writeFiles } from '../../support/folders.ts';
 import { assign } from '../../support/model.ts';
 import { needs } from '../../support/programs.ts';
-import { contents, edit, read, run, sh, startDoing, write } from '../../workspace/checkpoints/support.ts';
+import { contents, driving, edit, read, run, sh, startDoing, write } from '../../workspace/checkpoints/support.ts';
 import { PULL_REQUEST, routesOf, userWithGh, withRemote } from './support.ts';
 
 beforeEach((context) => {
@@ -117,6 +117,27 @@ test("an isolated member starts from the branch's work and is merged into it, an
   expect(await team.rewind(seq)).toMatchObject({ restored: ['a.txt'] });
   expect((await team.diff('a.txt')).diff).not.toContain('SEVEN');
   expect(read(workspace, 'a.txt')).toBe(LINES);
+});
+
+test("a fork has the branch's commits and files on a branch of its own, and outlasts the original", async () => {
+  const { team, muster, workspace, get, post } = await onBranch({
+    work: [edit('a.txt', 'one', 'ONE'), write('b.txt', 'b\n')],
+    look: run('git branch --show-current; git status -s; echo more >> b.txt'),
+  });
+  await team.say('Please work');
+  await post('commit', { message: 'First', paths: ['a.txt'] });
+  const fork = driving(muster, await muster.watch((await team.request('fork')).conversation));
+  const forks = routesOf(muster, fork);
+  const [{ name: original }, { name }] = [await get('branch'), await forks.get('branch')];
+  expect(name).not.toBe(original);
+  await fork.say('Please look');
+  expect(lastOutput(fork)).toContain(`${name}\n?? b.txt\n`);
+  expect((await team.diff('b.txt')).diff).not.toContain('more');
+  await team.request('delete');
+  await forks.post('commit', { message: 'Second' });
+  expect(sh(workspace, `git log --format=%s main..${name}`)).toBe('Second\nFirst\n');
+  expect((await forks.post('apply')).written).toEqual(['a.txt', 'b.txt']);
+  expect(read(workspace, 'b.txt')).toBe('b\nmore\n');
 });
 
 test('a folder that is in no repository can have a branch, which can only be applied', async () => {

@@ -28,7 +28,7 @@ export class Connection {
   /** `key` is a digest of the entry, and names its cached offer. The entry's connections in other workspaces share that. */
   constructor(
     private readonly host: Host,
-    private readonly key: string,
+    readonly key: string,
     readonly target: Target,
   ) {
     this.offer = readCachedOffer(host.dataFolder, key);

@@ -5,6 +5,8 @@ import { clip, messageOf } from '../../../../shared/util/text.ts';
 import type { Host } from '../../../app/feature.ts';
 import { withOwnNames } from '../../../models/request/tool-schema.ts';
 import type { Tool, ToolContext } from '../../../team/tool.ts';
+import { teamCheckoutOf } from '../../../workspace/checkouts/checkout.ts';
+import { relocateArguments } from '../config/relocate.ts';
 import type { RemoteTool } from '../connection/offer.ts';
 import { redactIn } from '../connection/offer.ts';
 import type { Caller } from '../connection/requests.ts';
@@ -66,9 +68,11 @@ export function createTools(host: Host, registry: Registry): (named: NamedTool, 
           };
           const send: Send = (method, params) =>
             connection.request(method, params, callerOf(host, server, context), check);
+          const checkout = connection.target.entry.command && teamCheckoutOf(context.conversation, context.project);
+          const given = checkout ? relocateArguments(args, checkout) : args;
           const answer = RESOURCE_TOOLS.includes(remote)
             ? callResourceTool(remote, args, send)
-            : send('tools/call', { name: remote.name, arguments: withOwnNames(remote.inputSchema, args) });
+            : send('tools/call', { name: remote.name, arguments: withOwnNames(remote.inputSchema, given) });
           const result = await answer.catch((error: unknown) => {
             context.signal.throwIfAborted();
             throw new Error(`The call to the MCP server ${server} failed. ${messageOf(error)}`);
