@@ -165,8 +165,10 @@ function FileBar({ files, place, onChoose, onChanged }: BarProps) {
           onClose={() => setReverting(undefined)}
         >
           <p>
-            <b className="font-medium text-ink">{reverting.path}</b>{' '}
-            {reverting.kind === 'added' ? 'is deleted.' : 'goes back to how it was before the team changed it.'}
+            <b className="font-medium wrap-anywhere text-ink">{reverting.path}</b>{' '}
+            {reverting.kind === 'added'
+              ? 'will be deleted, since the team added it.'
+              : 'will go back to how it was before the team changed it.'}
           </p>
           {reverting.contested && (
             <p className="text-warn">Someone else may have changed it too, and that goes as well.</p>

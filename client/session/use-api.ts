@@ -31,6 +31,7 @@ export function useAnswer<Body>(key: string | undefined, { read, delayMs = 0, re
   useEffect(() => {
     if (!key) return setAnswer({});
     let wanted = true;
+    let isAnswered = false;
     let timer = setTimeout(() => ask(FIRST_RETRY_MS), delayMs);
 
     async function ask(retryMs: number): Promise<void> {
@@ -41,7 +42,9 @@ export function useAnswer<Body>(key: string | undefined, { read, delayMs = 0, re
         (error) => [{ error: messageOf(error) }, !(error instanceof Refusal) || PASSING.includes(error.code)] as const,
       );
       if (!wanted) return;
-      setAnswer(next);
+      // What is kept fresh outlasts a restart of the server, and so does a form that is open on it.
+      setAnswer(({ body }) => (mayPass && refresh && isAnswered ? { body, ...next } : next));
+      isAnswered ||= 'body' in next;
       if (mayPass) timer = setTimeout(() => ask(Math.min(retryMs * 2, LONGEST_RETRY_MS)), retryMs);
       else if (isStale) askWhen(isStale);
     }

@@ -4,7 +4,7 @@ import { assign, gate } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';
 import { needs } from '../support/programs.ts';
 import { edit, read, run, sh, write } from '../workspace/checkpoints/support.ts';
-import { startBrowser } from './browser.ts';
+import { startBrowser, UNREACHABLE } from './browser.ts';
 
 const PRICE = `/** What the customer pays. */
 export function price(net: number): number {
@@ -21,7 +21,7 @@ const replying =
 test('two branches change one repository at once, and are reviewed, committed, pushed and applied past a conflict', async (context) => {
   needs(context, 'git');
   needs(context, 'bwrap', 'sandbox-exec');
-  const { open } = await startBrowser(context);
+  const { open } = await startBrowser(context, { expected: UNREACHABLE });
   const { env, ghCall } = userWithGh();
   const bothAtWork = gate();
   const muster = await startMuster({
@@ -96,12 +96,17 @@ test('two branches change one repository at once, and are reviewed, committed, p
   await tax.click('Commit');
   expect(await tax.field('Commit message').inputValue()).toBe('Add tax to prices');
   await tax.isAccessible();
+  // A failed refresh, as during a restart, keeps what was typed.
+  await tax.field('Commit message').fill('Add the tax');
+  await tax.page.route('**/shipping', (route) => route.abort('connectionrefused'), { times: 1 });
+  await tax.page.waitForEvent('requestfailed');
+  await tax.page.waitForResponse('**/shipping');
   await tax.press('Commit', 'Commit');
   await tax.sees('1 commit to push');
   await tax.click('Push');
   await tax.press('Push', 'Push');
   await tax.sees('Pushed to origin');
-  expect(sh(remote, `git log --format=%s --name-only main..${tax.branch}`)).toBe('Add tax to prices\n\nsrc/price.ts\n');
+  expect(sh(remote, `git log --format=%s --name-only main..${tax.branch}`)).toBe('Add the tax\n\nsrc/price.ts\n');
   await tax.click('Pull request');
   await tax.click('Push and open');
   expect(await tax.page.getByRole('link', { name: 'Pull request #7' }).getAttribute('href')).toBe(PULL_REQUEST);

@@ -46,11 +46,9 @@ export function CommitDialog({ git, onSubmit, onClose }: Props) {
       />
       <fieldset aria-label="Files" className="max-h-56 min-w-0 overflow-y-auto rounded-md border p-1 text-sm">
         {git.uncommitted.map(({ path, sensitive }) => (
-          <label key={path} className="flex h-7 items-center gap-2 px-1.5">
-            <input type="checkbox" name="paths" value={path} defaultChecked={!sensitive} />
-            <bdi title={path} className="truncate">
-              {path}
-            </bdi>
+          <label key={path} className="flex min-h-7 items-center gap-2 px-1.5">
+            <input type="checkbox" className="shrink-0" name="paths" value={path} defaultChecked={!sensitive} />
+            <bdi className="min-w-0 wrap-anywhere">{path}</bdi>
             {sensitive && <Tag tone="warn">May hold secrets</Tag>}
           </label>
         ))}

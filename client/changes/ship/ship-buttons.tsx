@@ -19,6 +19,7 @@ function summaryOf({ unapplied, git }: Shipping): string {
     git && git.uncommitted.length > 0 && `${counted(git.uncommitted.length, 'file')} to commit`,
     git?.remote && git.unpushed > 0 && `${counted(git.unpushed, 'commit')} to push`,
     git?.pushed && git.uncommitted.length === 0 && `Pushed to ${git.remote}`,
+    git && !git.remote && 'No remote to push to',
     unapplied && `${counted(unapplied, 'file')} to apply`,
     unapplied === 0 && 'Nothing to apply',
   ];

@@ -76,6 +76,12 @@ export async function commit(job: Job, { message, paths: wanted }: z.infer<typeo
   if (['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD'].some((name) => existsSync(join(directory, name))))
     throw new Refusal('conflict', 'Git is in the middle of a merge, a cherry-pick or a revert. Finish that first.');
 
+  if (!(await askGit(job, 'var', 'GIT_AUTHOR_IDENT')))
+    throw new Refusal(
+      'conflict',
+      'Git does not know who you are. Set user.name and user.email with `git config --global`.',
+    );
+
   const stage = await stagingOf(job, paths);
   await aloneIn(job, async () => {
     const id = await makeCommit(job, await treeWith(job, parent, stage), parent, message);

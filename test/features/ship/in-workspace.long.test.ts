@@ -57,3 +57,14 @@ test('nothing is committed under settings that the team wrote and nobody has app
   expect((await post('commit', { message: 'No' })).error.message).toContain('waits for your approval');
   expect(read(workspace, 'ran')).toBe(null);
 });
+
+test('without a name in git, or in the middle of a merge, nothing is committed or staged', async () => {
+  const { team, workspace, post } = await start(WORK, { env: {} });
+  withRemote(workspace);
+  sh(workspace, 'git config user.useConfigOnly true');
+  await team.say('Please work');
+  expect((await post('commit', { message: 'No' })).error.message).toContain('Set user.name and user.email');
+  sh(workspace, 'git rev-parse HEAD > .git/MERGE_HEAD');
+  expect((await post('commit', { message: 'No' })).error.message).toContain('in the middle of a merge');
+  expect(sh(workspace, 'git status -s')).toBe(' M a.txt\n?? src/\n');
+});
