@@ -20,7 +20,8 @@ interface Props {
 export function FormDialog({ title, verb = 'Save', look = 'primary', aside, onSubmit, onClose, children }: Props) {
   const { busy, error, submit } = useAction();
   return (
-    <Dialog title={title} onClose={onClose}>
+    // A stray click, such as the second of a double click, must not hide how the action ends.
+    <Dialog title={title} precious={busy || error !== undefined} onClose={onClose}>
       <form onSubmit={submit((form) => onSubmit(form).then(onClose))} className="space-y-3">
         {children}
         <ErrorText>{error}</ErrorText>
