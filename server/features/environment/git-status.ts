@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
+import { namesIn } from '../../workspace/files/paths.ts';
 import { type GitError, runGit } from '../../workspace/git/git.ts';
 import { globalGitFile } from '../../workspace/git/global-files.ts';
 import { repositoryOf } from '../../workspace/git/repository.ts';
@@ -57,7 +58,9 @@ export async function gitStatus(
   try {
     await Promise.all(['refs', 'info'].map((name) => mkdir(join(directory, name))));
     await writeFile(join(directory, 'HEAD'), `${commit || 'ref: refs/heads/none'}\n`);
-    await symlink(join(own, 'index'), join(directory, 'index'));
+    // A split index has its other half in a second file.
+    for (const name of ['index', ...namesIn(own).filter((name) => name.startsWith('sharedindex.'))])
+      await symlink(join(own, name), join(directory, name));
     for (const name of ['objects', 'info/exclude']) await symlink(join(common, name), join(directory, name));
     const place = ['-C', folder, `--git-dir=${directory}`, `--work-tree=${repository.top}`, '--no-optional-locks'];
     const format = everyFile ? ['--porcelain', '-z', '--untracked-files=all'] : ['--short'];

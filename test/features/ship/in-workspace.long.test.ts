@@ -19,6 +19,7 @@ test("a commit takes only the team's files and runs no hook, and a push that wou
   const { team, workspace, get, post } = await start(WORK);
   const remote = withRemote(workspace);
   writeFiles(workspace, { 'mine.txt': 'staged\n', 'notes.txt': 'mine\n' });
+  sh(workspace, 'git config core.splitIndex true');
   sh(workspace, 'git add mine.txt; cd .git/hooks; for hook in pre-commit pre-push; do ln -s /bin/false $hook; done');
   await team.say('Please work');
   expect(await get('branch')).toEqual({});
