@@ -75,6 +75,10 @@ test("a marketplace's plugin is previewed, installed, used and removed", async (
   await tab.isAccessible();
 
   const start = await open(muster.link);
+  // The list is long, and its first entry must not be cut off by the top of the page.
+  await start.page.setViewportSize({ width: 390, height: 700 });
+  await start.composer.fill('/');
+  await start.page.getByRole('option').first().click({ trial: true });
   await start.composer.fill('/bre');
   await start.page.getByRole('option', { name: '/tea:brew' }).click();
   await start.composer.pressSequentially('green');

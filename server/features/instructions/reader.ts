@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import type { SetUpItem } from '../../../shared/api/set-up.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import { causeOf } from '../../library/loader/files.ts';
 import { walk } from '../../library/loader/walk.ts';
@@ -47,7 +48,7 @@ interface Context {
   hops?: number;
 }
 
-/** Gives each file once, however often it is asked for, linked to or imported. `mayRead` judges what is imported. */
+/** Gives each file once, however often it is asked for, linked to or imported. `mayRead` judges what is imported or linked to. */
 export function createReader(host: Host, project: string, mayRead: (name: string) => boolean = () => true) {
   const home = realPath(homedir());
   const top = repositoryAround(project, host)?.top ?? project;
@@ -71,12 +72,14 @@ export function createReader(host: Host, project: string, mayRead: (name: string
   }
 
   /** Agents can write a workspace's files, so a link or an import there must not be a way to read what they may not. */
-  function obstacleTo(real: string, { isUsers, hops }: Context): Obstacle | undefined {
+  function obstacleTo(file: string, real: string, { isUsers, hops }: Context): Obstacle | undefined {
     const refuse = (cause: string): Obstacle => ({ state: 'unsupported', cause });
     if (isSensitive(real)) return refuse('it may hold credentials');
     if (isInside(host.dataFolder, real) && !(isUsers && real === ownFile)) return refuse('it is in the data folder');
     if (isUsers) return undefined;
-    if (isInside(top, real)) return hops && !mayRead(nameOf(real)) ? refuse('a rule restricts reading it') : undefined;
+    const isIndirect = Boolean(hops) || file !== real;
+    if (isInside(top, real))
+      return isIndirect && !mayRead(nameOf(real)) ? refuse('a rule restricts reading it') : undefined;
     if (dirname(real) !== join(home, '.claude') || !real.endsWith('.md'))
       return refuse('it is outside the repository, and is no Markdown file in ~/.claude');
     return host.trusts(project) ? undefined : { state: 'needs-trust' };
@@ -103,7 +106,7 @@ export function createReader(host: Host, project: string, mayRead: (name: string
       // What is imported under a condition may yet be needed without one.
       const key = context.only ? `${real} ${context.only.paths}` : real;
       if (taken.has(real) || taken.has(key)) return [];
-      const obstacle = obstacleTo(real, {
+      const obstacle = obstacleTo(file, real, {
         ...context,
         isUsers: context.isUsers && (file === ownFile || !isInside(top, file)),
       });
@@ -138,8 +141,9 @@ export function createReader(host: Host, project: string, mayRead: (name: string
 
   /** False for a copy of what was chosen, a link to it, or a file that only imports it. */
   function addsTo(chosen: Instruction[], file: string): boolean {
-    const size = tryStat(file)?.size ?? 0;
-    return size > '@../AGENTS.md\r\n'.length + 3 && !chosen.some((one) => tryStat(one.file)?.size === size);
+    const textOf = (path: string) => unlessFails(() => readText(disk.realPath(path), path)?.text.trim()) ?? '';
+    const text = textOf(file);
+    return !/^(@\S+)?$/.test(text) && !chosen.some((one) => textOf(one.file) === text);
   }
 
   function rulesIn(folder: string, context: Context): Instruction[] {

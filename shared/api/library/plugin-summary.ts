@@ -11,6 +11,7 @@ export const PLUGIN_PARTS: { kind: SetUpItem['kind']; title: string; note?: stri
   { kind: 'mcp', title: 'MCP servers', note: 'They run outside the sandbox, with all your rights.' },
   { kind: 'hook', title: 'Hooks', note: 'They run in the sandbox, in every workspace.' },
   { kind: 'command', title: 'Commands' },
+  { kind: 'permission', title: 'Permission rules', note: 'They allow calls unasked, once you start that command.' },
   { kind: 'skill', title: 'Skills' },
   { kind: 'role', title: 'Roles' },
 ];

@@ -122,7 +122,8 @@ test('a file is bounded, and no link or import is another way to read', async ()
   }
   expect(await linkedTo('long')).toMatch(/\nx{31999}…\n\[More follows/);
   const closed = ['.env', join(muster.data, 'a.md'), outside];
-  for (const target of [...closed, 'AGENTS.md', '.', 'nothing']) expect(markersIn(await linkedTo(target))).toEqual([]);
+  for (const target of [...closed, 'closed.md', 'AGENTS.md', '.', 'nothing'])
+    expect(markersIn(await linkedTo(target))).toEqual([]);
 
   rmSync(file);
   const imports = [...closed, 'closed.md', '~/diary.md', '~/.claude/shared.md'];
@@ -130,4 +131,16 @@ test('a file is bounded, and no link or import is another way to read', async ()
   expect(markersIn(await firstRequest())).toEqual([]);
   await muster.api('/settings', { method: 'PATCH', body: JSON.stringify({ trusted: [muster.workspace] }) });
   expect(markersIn(await firstRequest())).toEqual(['shared']);
+});
+
+test('a CLAUDE.md that is passed over is reported, unless it only repeats or imports AGENTS.md', async () => {
+  const { muster } = await serve({ 'AGENTS.md': 'Use tabs.' });
+  async function isReported(text) {
+    writeFiles(muster.workspace, { 'CLAUDE.md': text });
+    const { items } = await (await muster.api('/set-up')).json();
+    return items.some(({ name }) => name === 'CLAUDE.md');
+  }
+  expect(await isReported('Use pnpm.')).toBe(true);
+  expect(await isReported('Use tabs.\r\n')).toBe(false);
+  expect(await isReported('@AGENTS.md\n')).toBe(false);
 });
