@@ -1,5 +1,5 @@
 import { Download } from 'lucide-react';
-import type { Finding } from '../../shared/api/studio.ts';
+import type { Finding } from '../../shared/api/library/studio.ts';
 import { closeOverlays } from '../app/layout.ts';
 import { linkTo } from '../app/route.ts';
 import { Markdown } from '../markdown/markdown.tsx';

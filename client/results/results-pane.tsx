@@ -1,5 +1,5 @@
 import { use } from 'react';
-import type { Finding } from '../../shared/api/studio.ts';
+import type { Finding } from '../../shared/api/library/studio.ts';
 import { whyNotAttend } from '../../shared/protocol/rights.ts';
 import { ConversationContext, useMay } from '../conversation/context.ts';
 import { useFresh } from '../conversation/use-fresh.ts';

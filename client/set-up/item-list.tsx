@@ -1,4 +1,4 @@
-import type { SetUpItem } from '../../shared/api/set-up.ts';
+import type { SetUpItem } from '../../shared/api/library/set-up.ts';
 import { SET_UP_NOUNS } from '../../shared/protocol/names.ts';
 import { Exact } from '../calls/exact.tsx';
 

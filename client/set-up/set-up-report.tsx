@@ -1,5 +1,5 @@
 import { ListChecks } from 'lucide-react';
-import type { SetUp } from '../../shared/api/set-up.ts';
+import type { SetUp } from '../../shared/api/library/set-up.ts';
 import { inWorkspace } from '../session/api.ts';
 import { useWorkspace } from '../session/session.ts';
 import { Resource } from '../settings/resource.tsx';

@@ -1,6 +1,6 @@
 import { ListChecks, X } from 'lucide-react';
 import { useState } from 'react';
-import type { SetUp } from '../../shared/api/set-up.ts';
+import type { SetUp } from '../../shared/api/library/set-up.ts';
 import { linkToPage } from '../app/route.ts';
 import { inWorkspace } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';

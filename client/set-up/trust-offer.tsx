@@ -1,7 +1,7 @@
 import { ShieldQuestionMark } from 'lucide-react';
 import { useState } from 'react';
+import type { SetUp, SetUpItem } from '../../shared/api/library/set-up.ts';
 import type { McpList } from '../../shared/api/mcp.ts';
-import type { SetUp, SetUpItem } from '../../shared/api/set-up.ts';
 import type { Settings } from '../../shared/api/settings.ts';
 import { callApi, inWorkspace, readApi } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';

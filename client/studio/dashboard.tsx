@@ -1,5 +1,5 @@
 import { ChartColumn } from 'lucide-react';
-import type { RoleDashboard, RoleRun } from '../../shared/api/studio.ts';
+import type { RoleDashboard, RoleRun } from '../../shared/api/library/studio.ts';
 import { formatCost } from '../../shared/state/usage.ts';
 import { linkTo } from '../app/route.ts';
 import { inWorkspace } from '../session/api.ts';

@@ -1,8 +1,8 @@
 import { useMemo } from 'react';
 import type { RoleList } from '../../shared/api/conversations.ts';
 import type { SkillList } from '../../shared/api/library/skills.ts';
+import type { DefinitionFile, DefinitionKindName, DefinitionList } from '../../shared/api/library/studio.ts';
 import type { WorkflowList } from '../../shared/api/library/workflows.ts';
-import type { DefinitionFile, DefinitionKindName, DefinitionList } from '../../shared/api/studio.ts';
 import { inWorkspace } from '../session/api.ts';
 import { drafts } from './drafts.ts';
 import { useWatched } from './use-watched.ts';

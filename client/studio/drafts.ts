@@ -1,5 +1,5 @@
 // Unsaved text. It stays in the browser, one key a file, until it is saved or discarded.
-import type { DefinitionKindName } from '../../shared/api/studio.ts';
+import type { DefinitionKindName } from '../../shared/api/library/studio.ts';
 import { ownKey } from '../session/own-key.ts';
 import { createStore } from '../ui/store.ts';
 

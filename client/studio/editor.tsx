@@ -1,6 +1,6 @@
 import { Folder } from 'lucide-react';
 import { useState } from 'react';
-import type { DefinitionFile, Place } from '../../shared/api/studio.ts';
+import type { DefinitionFile, Place } from '../../shared/api/library/studio.ts';
 import { readApi } from '../session/api.ts';
 import { Button } from '../ui/button.tsx';
 import { ErrorText } from '../ui/field.tsx';

@@ -1,6 +1,6 @@
 import { Copy, Ellipsis, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import type { DefinitionFile } from '../../shared/api/studio.ts';
+import type { DefinitionFile } from '../../shared/api/library/studio.ts';
 import { callApi, readApi } from '../session/api.ts';
 import { IconButton, MenuItem } from '../ui/button.tsx';
 import { Field, SelectField } from '../ui/field.tsx';

@@ -1,6 +1,6 @@
 import { ChevronLeft, Layers, ShieldQuestionMark, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
-import type { DefinitionFile, DefinitionKindName } from '../../shared/api/studio.ts';
+import type { DefinitionFile, DefinitionKindName } from '../../shared/api/library/studio.ts';
 import { TrustOffer } from '../set-up/trust-offer.tsx';
 import { leadsTeam } from '../start/roles.ts';
 import { Button, IconButton } from '../ui/button.tsx';

@@ -1,5 +1,5 @@
 import { BookOpen, type LucideIcon, UserRound, Workflow } from 'lucide-react';
-import type { DefinitionKindName, Place } from '../../shared/api/studio.ts';
+import type { DefinitionKindName, Place } from '../../shared/api/library/studio.ts';
 
 export const PLACES: [Place, string][] = [
   ['user', 'Every workspace'],

@@ -1,6 +1,6 @@
 import { FileText, Trash2, Upload } from 'lucide-react';
 import { useState } from 'react';
-import type { KnowledgeDocument } from '../../shared/api/studio.ts';
+import type { KnowledgeDocument } from '../../shared/api/library/studio.ts';
 import { messageOf } from '../../shared/util/text.ts';
 import { inWorkspace, readApi } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';

@@ -1,6 +1,6 @@
 import { Brain, ChevronLeft } from 'lucide-react';
 import { useState } from 'react';
-import type { MemoryFile, MemoryScope } from '../../shared/api/memory.ts';
+import type { MemoryFile, MemoryScope } from '../../shared/api/library/memory.ts';
 import { inWorkspace, readApi } from '../session/api.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Blank, Empty } from '../ui/empty.tsx';

@@ -1,5 +1,5 @@
 import { Lightbulb } from 'lucide-react';
-import type { Finding } from '../../shared/api/studio.ts';
+import type { Finding } from '../../shared/api/library/studio.ts';
 import { ExportFindings, FindingView, newestFirst } from '../results/findings.tsx';
 import { inWorkspace } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';

@@ -1,6 +1,6 @@
 import { Plus, SlidersHorizontal, Users } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import type { DefinitionKindName } from '../../shared/api/studio.ts';
+import type { DefinitionKindName } from '../../shared/api/library/studio.ts';
 import { goToPage, linkToPage } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { youAreAtLeast } from '../people/you.ts';

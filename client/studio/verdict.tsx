@@ -1,5 +1,5 @@
 import { CircleAlert, CircleCheck, TriangleAlert } from 'lucide-react';
-import type { Checked, DefinitionFile } from '../../shared/api/studio.ts';
+import type { Checked, DefinitionFile } from '../../shared/api/library/studio.ts';
 import { useAnswerTo } from '../session/use-api.ts';
 
 export function useChecked(path: string, text: string, saved?: DefinitionFile): Checked | undefined {

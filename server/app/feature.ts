@@ -1,7 +1,7 @@
 // What a feature is, and what it is given. `features.ts` lists them all.
 import type { Hono } from 'hono';
 import type { Listing } from '../../shared/api/conversations.ts';
-import type { SetUpItem } from '../../shared/api/set-up.ts';
+import type { SetUpItem } from '../../shared/api/library/set-up.ts';
 import type { Settings } from '../../shared/api/settings.ts';
 import type { Entry } from '../../shared/protocol/events.ts';
 import type { PermissionMode } from '../../shared/protocol/names.ts';

@@ -1,7 +1,7 @@
 // Gathers what the features have found of a workspace's set-up, for `muster check` and the page.
 import { Hono } from 'hono';
 import { InWorkspace } from '../../shared/api/conversations.ts';
-import { SET_UP_KINDS, SetUp, type SetUpItem } from '../../shared/api/set-up.ts';
+import { SET_UP_KINDS, SetUp, type SetUpItem } from '../../shared/api/library/set-up.ts';
 import { messageOf } from '../../shared/util/text.ts';
 import { forOwners } from '../platform/route.ts';
 import { redact } from '../platform/secrets/secrets.ts';

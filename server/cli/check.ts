@@ -1,9 +1,9 @@
 // `muster check`: faults in the files that Muster reads, and what this machine lacks.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { SetUpItem } from '../../shared/api/library/set-up.ts';
 import type { TestStep } from '../../shared/api/models.ts';
 import { describeObstacle } from '../../shared/api/sandbox.ts';
-import type { SetUpItem } from '../../shared/api/set-up.ts';
 import { SET_UP_NOUNS } from '../../shared/protocol/names.ts';
 import { describeUsage } from '../../shared/state/usage.ts';
 import { printable } from '../../shared/util/printable.ts';

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
-import type { RoleChange, RoleForm } from '../../../shared/api/role-form.ts';
+import type { RoleChange, RoleForm } from '../../../shared/api/library/role-form.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { readApi } from '../../session/api.ts';
 import { useApi } from '../../session/use-api.ts';

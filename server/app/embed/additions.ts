@@ -1,7 +1,7 @@
 // A program's own functions, as features.
 import { setMaxListeners } from 'node:events';
 import { z } from 'zod';
-import { HOOK_EVENTS, type HookEvent } from '../../../shared/api/hooks.ts';
+import { HOOK_EVENTS, type HookEvent } from '../../../shared/api/library/hooks.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { countDown } from '../../../shared/util/clock.ts';
 import { messageOf } from '../../../shared/util/text.ts';

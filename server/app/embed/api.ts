@@ -1,6 +1,6 @@
 // The declarations of `muster-team` are made from this file, so it rests on `shared/` alone. `index.ts` implements it.
 import type { z } from 'zod';
-import type { HookEvent, HookInput, HookOutput } from '../../../shared/api/hooks.ts';
+import type { HookEvent, HookInput, HookOutput } from '../../../shared/api/library/hooks.ts';
 import type { Client } from '../../../shared/client/client.ts';
 import type { PermissionMode } from '../../../shared/protocol/names.ts';
 

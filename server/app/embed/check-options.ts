@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { z } from 'zod';
-import { HOOK_EVENTS } from '../../../shared/api/hooks.ts';
+import { HOOK_EVENTS } from '../../../shared/api/library/hooks.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { Permissions } from '../../../shared/protocol/records.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';

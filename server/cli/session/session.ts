@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { version } from '../../../package.json';
 import type { ServerStatus } from '../../../shared/api/conversations.ts';
 import type { FileMatches } from '../../../shared/api/files.ts';
-import type { SetUp } from '../../../shared/api/set-up.ts';
+import type { SetUp } from '../../../shared/api/library/set-up.ts';
 import { Attendant } from '../../../shared/client/attendant.ts';
 import type { Client } from '../../../shared/client/client.ts';
 import type { FeedFrame } from '../../../shared/protocol/frames.ts';

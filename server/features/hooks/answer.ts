@@ -1,5 +1,5 @@
 // What a hook's exit code and output mean.
-import { type HookEvent, HookOutput } from '../../../shared/api/hooks.ts';
+import { type HookEvent, HookOutput } from '../../../shared/api/library/hooks.ts';
 import { describeFaults, validate } from '../../../shared/protocol/field-faults.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';

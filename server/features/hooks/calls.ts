@@ -1,7 +1,7 @@
 // The hooks of a tool call, as middleware.
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { HookEvent, HookInput } from '../../../shared/api/hooks.ts';
+import type { HookEvent, HookInput } from '../../../shared/api/library/hooks.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import type {

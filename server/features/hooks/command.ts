@@ -2,7 +2,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
-import type { HookInput } from '../../../shared/api/hooks.ts';
+import type { HookInput } from '../../../shared/api/library/hooks.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
 import { variablesOf } from '../../library/plugins/installed.ts';

@@ -2,7 +2,7 @@
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { HOOK_EVENTS, type HookEvent, type HookInput } from '../../../shared/api/hooks.ts';
+import { HOOK_EVENTS, type HookEvent, type HookInput } from '../../../shared/api/library/hooks.ts';
 import { describeFaults, validate } from '../../../shared/protocol/field-faults.ts';
 import type { Rule } from '../../../shared/protocol/rules.ts';
 import { isObject } from '../../../shared/util/is-object.ts';

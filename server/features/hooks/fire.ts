@@ -1,6 +1,6 @@
 // Runs the hooks of one event side by side, records what each did, and gives the answer that they make together.
 import { setMaxListeners } from 'node:events';
-import type { HookEvent, HookInput } from '../../../shared/api/hooks.ts';
+import type { HookEvent, HookInput } from '../../../shared/api/library/hooks.ts';
 import { LEADER, type PermissionMode } from '../../../shared/protocol/names.ts';
 import type { HookAct } from '../../../shared/protocol/records.ts';
 import { timeoutSignal } from '../../../shared/util/clock.ts';

@@ -1,6 +1,6 @@
 // Where hooks come from: Muster's settings, Claude Code's, the installed plugins and roles.
 import { join } from 'node:path';
-import type { SetUpItem } from '../../../shared/api/set-up.ts';
+import type { SetUpItem } from '../../../shared/api/library/set-up.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { oncePer } from '../../../shared/util/once.ts';
 import type { Host } from '../../app/feature.ts';

@@ -1,5 +1,5 @@
 // The hooks of an agent's turn: a user's message and a stop are gates, and a start and a compaction are milestones.
-import type { HookEvent } from '../../../shared/api/hooks.ts';
+import type { HookEvent } from '../../../shared/api/library/hooks.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import type { Equipment, Gate, GateOutcome, Milestone } from '../../team/ports.ts';
 import type { Scope } from '../../team/tool.ts';

@@ -1,7 +1,7 @@
 // AGENTS.md and its like, as news. News joins the end of a history, so what comes late leaves the cached prefix whole.
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import type { SetUpItem } from '../../../shared/api/set-up.ts';
+import type { SetUpItem } from '../../../shared/api/library/set-up.ts';
 import { OWNER } from '../../../shared/protocol/people.ts';
 import { clip } from '../../../shared/util/text.ts';
 import type { Feature, Host } from '../../app/feature.ts';

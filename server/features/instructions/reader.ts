@@ -1,7 +1,7 @@
 // Finds the instruction files of the user and of a workspace's folders, and follows their imports.
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
-import type { SetUpItem } from '../../../shared/api/set-up.ts';
+import type { SetUpItem } from '../../../shared/api/library/set-up.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import { causeOf } from '../../library/loader/files.ts';

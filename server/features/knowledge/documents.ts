@@ -1,7 +1,7 @@
 // Changes to the documents in one role's database.
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { KNOWLEDGE_LIMITS } from '../../../shared/api/studio.ts';
+import { KNOWLEDGE_LIMITS } from '../../../shared/api/library/studio.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { extractText } from './extract.ts';
 import { inIndex } from './index-thread.ts';

@@ -1,6 +1,6 @@
 // An uploaded file as text.
 import { extname } from 'node:path';
-import { KNOWLEDGE_EXTENSIONS, KNOWLEDGE_LIMITS } from '../../../shared/api/studio.ts';
+import { KNOWLEDGE_EXTENSIONS, KNOWLEDGE_LIMITS } from '../../../shared/api/library/studio.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { containerOf } from '../../workspace/documents/document.ts';
 import { readNamed } from '../../workspace/documents/show.ts';

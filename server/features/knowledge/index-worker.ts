@@ -2,7 +2,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
 import Database from 'libsql';
-import type { KnowledgeDocument } from '../../../shared/api/studio.ts';
+import type { KnowledgeDocument } from '../../../shared/api/library/studio.ts';
 import { passagesOf, queryFor, type Text, termsOf } from './passages.ts';
 
 export const file = new URL(import.meta.url);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import { InWorkspace } from '../../../shared/api/conversations.ts';
-import { DocumentQuery, KNOWLEDGE_LIMITS, KnowledgeDocument } from '../../../shared/api/studio.ts';
+import { DocumentQuery, KNOWLEDGE_LIMITS, KnowledgeDocument } from '../../../shared/api/library/studio.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import type { Feature, Host } from '../../app/feature.ts';

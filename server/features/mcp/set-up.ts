@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import type { SetUpItem } from '../../../shared/api/library/set-up.ts';
 import type { McpServer } from '../../../shared/api/mcp.ts';
-import type { SetUpItem } from '../../../shared/api/set-up.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import { openLibrary } from '../../library/library.ts';

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { SetUpItem } from '../../../shared/api/set-up.ts';
+import type { SetUpItem } from '../../../shared/api/library/set-up.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { type ClaudeSettings, openClaudeSettings } from '../../library/set-up/claude-settings.ts';
 import { namesIn } from '../../workspace/files/paths.ts';

@@ -1,5 +1,5 @@
 // The short form of the memory that each agent is told. It is news, which only ever joins the end of a history.
-import type { MemoryScope } from '../../../shared/api/memory.ts';
+import type { MemoryScope } from '../../../shared/api/library/memory.ts';
 import { clip } from '../../../shared/util/text.ts';
 
 /** In characters. */

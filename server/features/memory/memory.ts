@@ -1,6 +1,6 @@
 // Notes that outlast a conversation: `remember` writes them, each agent is told an index, and `recall` searches.
 import { z } from 'zod';
-import { MEMORY_LIMITS } from '../../../shared/api/memory.ts';
+import { MEMORY_LIMITS } from '../../../shared/api/library/memory.ts';
 import { RECALL } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { messageOf } from '../../../shared/util/text.ts';

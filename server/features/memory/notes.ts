@@ -1,7 +1,7 @@
 // Reads and changes the files of notes. Each line is a note, and each conversation has a log of those that it wrote.
 import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { MEMORY_LIMITS } from '../../../shared/api/memory.ts';
+import { MEMORY_LIMITS } from '../../../shared/api/library/memory.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { isWithin, type Rewind, rewoundSpans } from '../../../shared/state/rewinds.ts';
 import type { Host } from '../../app/feature.ts';

@@ -1,7 +1,7 @@
 // Which files hold whose memory. A note comes from a conversation, so it is as private as that conversation was.
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { MemoryScope } from '../../../shared/api/memory.ts';
+import type { MemoryScope } from '../../../shared/api/library/memory.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import type { Host } from '../../app/feature.ts';
 import { openLibrary } from '../../library/library.ts';

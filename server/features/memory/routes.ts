@@ -1,7 +1,7 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import { InWorkspace } from '../../../shared/api/conversations.ts';
-import { MemoryEdit, MemoryFile, MemoryQuery } from '../../../shared/api/memory.ts';
+import { MemoryEdit, MemoryFile, MemoryQuery } from '../../../shared/api/library/memory.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';

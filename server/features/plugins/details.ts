@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import type { PluginDetails } from '../../../shared/api/library/plugins.ts';
-import type { SetUpItem } from '../../../shared/api/set-up.ts';
+import type { SetUpItem } from '../../../shared/api/library/set-up.ts';
 import { isObject } from '../../../shared/util/is-object.ts';
 import type { Format } from '../../library/loader/layer.ts';
 import { type InPlugin, readFromPlugin } from '../../library/loader/library.ts';

@@ -2,7 +2,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { SetUpItem } from '../../../shared/api/set-up.ts';
+import type { SetUpItem } from '../../../shared/api/library/set-up.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { isObject } from '../../../shared/util/is-object.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';

@@ -7,7 +7,7 @@ import {
   PluginSource,
   PreviewId,
 } from '../../../shared/api/library/plugins.ts';
-import type { SetUpItem } from '../../../shared/api/set-up.ts';
+import type { SetUpItem } from '../../../shared/api/library/set-up.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { installedPlugins } from '../../library/plugins/installed.ts';
 import { bodyOf, forOwners } from '../../platform/route.ts';

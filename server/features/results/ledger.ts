@@ -1,6 +1,6 @@
 // What one conversation's journal says of findings and runs. It is read only when someone asks, and each event once.
 import type { Listing } from '../../../shared/api/conversations.ts';
-import { type Finding, FindingFields } from '../../../shared/api/studio.ts';
+import { type Finding, FindingFields } from '../../../shared/api/library/studio.ts';
 import type { Entry } from '../../../shared/protocol/events.ts';
 import { RECORD_FINDING } from '../../../shared/protocol/names.ts';
 import { isWithin, liveSpans, type Rewind } from '../../../shared/state/rewinds.ts';

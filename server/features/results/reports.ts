@@ -1,5 +1,5 @@
 // Ledgers as people read them: a role's dashboard and findings, and findings as a document.
-import type { Finding, RoleDashboard } from '../../../shared/api/studio.ts';
+import type { Finding, RoleDashboard } from '../../../shared/api/library/studio.ts';
 import { addUsage, noUsage } from '../../../shared/state/usage.ts';
 import { fenced, inline } from '../../../shared/transcript/markdown-text.ts';
 import type { RoleUsed } from '../../library/roles/identities.ts';

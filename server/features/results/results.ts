@@ -1,7 +1,13 @@
 import { type Context, Hono } from 'hono';
 import { z } from 'zod';
 import { InWorkspace, type Listing } from '../../../shared/api/conversations.ts';
-import { Finding, FindingFields, FindingsQuery, RoleDashboard, RoleFindingsQuery } from '../../../shared/api/studio.ts';
+import {
+  Finding,
+  FindingFields,
+  FindingsQuery,
+  RoleDashboard,
+  RoleFindingsQuery,
+} from '../../../shared/api/library/studio.ts';
 import { RECORD_FINDING, sameName } from '../../../shared/protocol/names.ts';
 import type { Person } from '../../../shared/protocol/people.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';

@@ -1,5 +1,5 @@
 // Cuts one conversation's events into runs.
-import type { RoleRun } from '../../../shared/api/studio.ts';
+import type { RoleRun } from '../../../shared/api/library/studio.ts';
 import type { Entry, EventOf } from '../../../shared/protocol/events.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { addUsage, noUsage } from '../../../shared/state/usage.ts';

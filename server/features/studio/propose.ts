@@ -1,6 +1,6 @@
 // The tool by which an agent offers the user a role, skill, workflow or MCP server.
 import { z } from 'zod';
-import { DefinitionKindName } from '../../../shared/api/studio.ts';
+import { DefinitionKindName } from '../../../shared/api/library/studio.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { changedMeanwhile } from '../../library/editor/disk.ts';

@@ -1,7 +1,7 @@
 // The routes of the editor for roles, skills and workflows, and the first agent's `propose` tool.
 import { type Context, Hono } from 'hono';
 import { InWorkspace } from '../../../shared/api/conversations.ts';
-import { ChangeRole, RoleForm } from '../../../shared/api/role-form.ts';
+import { ChangeRole, RoleForm } from '../../../shared/api/library/role-form.ts';
 import {
   Checked,
   CheckFile,
@@ -11,7 +11,7 @@ import {
   DefinitionQuery,
   DuplicateFile,
   SaveFile,
-} from '../../../shared/api/studio.ts';
+} from '../../../shared/api/library/studio.ts';
 import { LEADER } from '../../../shared/protocol/names.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Feature, Host } from '../../app/feature.ts';

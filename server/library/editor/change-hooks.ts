@@ -1,5 +1,5 @@
 // What is kept for a role or a skill outside its file follows a rename, and goes when the file is deleted.
-import type { DefinitionFile } from '../../../shared/api/studio.ts';
+import type { DefinitionFile } from '../../../shared/api/library/studio.ts';
 import type { Host } from '../../app/feature.ts';
 import type { DefinitionKind } from '../definitions.ts';
 import { knownWorkspaces } from '../loader/known-workspaces.ts';

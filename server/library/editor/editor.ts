@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Checked, DefinitionFile, DefinitionList, Place } from '../../../shared/api/studio.ts';
+import type { Checked, DefinitionFile, DefinitionList, Place } from '../../../shared/api/library/studio.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';

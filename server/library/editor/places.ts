@@ -1,6 +1,6 @@
 // The two folders in which the studio writes the files of one kind.
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { Place } from '../../../shared/api/studio.ts';
+import { Place } from '../../../shared/api/library/studio.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';

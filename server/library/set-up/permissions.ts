@@ -1,7 +1,7 @@
 // The rules that hold for a whole workspace: those in Claude Code's settings files, and the approvals that were kept.
 import { homedir } from 'node:os';
 import { LRUCache } from 'lru-cache';
-import type { SetUpItem } from '../../../shared/api/set-up.ts';
+import type { SetUpItem } from '../../../shared/api/library/set-up.ts';
 import { OWNER } from '../../../shared/protocol/people.ts';
 import { liftsSandbox } from '../../../shared/protocol/rights.ts';
 import { Rule } from '../../../shared/protocol/rules.ts';

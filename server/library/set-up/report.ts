@@ -1,7 +1,7 @@
 // The part of a workspace's set-up that no other feature reports: its definitions, and what Muster does not read.
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import type { SetUpItem } from '../../../shared/api/set-up.ts';
+import type { SetUpItem } from '../../../shared/api/library/set-up.ts';
 import { isObject } from '../../../shared/util/is-object.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { isInside } from '../../workspace/files/paths.ts';

@@ -1,7 +1,7 @@
 // Offers command files and skills as `/NAME`. A command is a skill in a single file, which only a person starts.
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
-import type { SetUpItem } from '../../../shared/api/set-up.ts';
+import type { SetUpItem } from '../../../shared/api/library/set-up.ts';
 import type { CommandTerms, Rule } from '../../../shared/protocol/rules.ts';
 import { OWN_COMMANDS } from '../../../shared/protocol/slash.ts';
 import { headline } from '../../../shared/util/text.ts';

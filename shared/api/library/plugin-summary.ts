@@ -1,6 +1,7 @@
 // How the terminal and the page sum up a plugin. It imports only types, so that the page loads no schemas.
-import type { SetUpItem } from '../set-up.ts';
+
 import type { PluginDetails } from './plugins.ts';
+import type { SetUpItem } from './set-up.ts';
 
 /** Its version and where it came from, in one line. */
 export const originOf = ({ version, source, commit }: PluginDetails): string =>

@@ -1,7 +1,7 @@
 // Plugins in Claude Code's form. One is first fetched as a preview, and that preview is what gets installed.
 import { z } from 'zod';
 import { response } from '../response.ts';
-import { SetUpItem } from '../set-up.ts';
+import { SetUpItem } from './set-up.ts';
 
 export const PluginDetails = response(() => ({
   name: z.string(),

@@ -127,6 +127,9 @@ test('every route answers each kind of token as it should, and with what its sch
     await walk(`POST /api/waiting/${action}`, OWNERS.with(-1, 409), { ...here, body: { ids: ['no longer waiting'] } });
 
   const role = 'team-leader';
+  await walk('GET /api/files', LOCALS, { query: { workspace: muster.workspace, query: 'a' } });
+  await walk('POST /api/conversations/:id/files/find', LOCALS, { body: { mentions: ['a.txt'] } });
+  await walk('POST /api/studio/role/form', OWNERS, { body: { text: roleFile('Scribe') } });
   await walk('GET /api/roles', LOCALS, here);
   await walk('GET /api/skills', LOCALS, here);
   await walk('GET /api/workflows', LOCALS, here);

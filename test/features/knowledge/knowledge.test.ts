@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Document, Packer, Paragraph } from 'docx';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
-import { KNOWLEDGE_LIMITS } from '../../../shared/api/studio.ts';
+import { KNOWLEDGE_LIMITS } from '../../../shared/api/library/studio.ts';
 import { ask, at, get, outputs } from '../../library/editor/support.ts';
 import { call } from '../../support/model.ts';
 import { roleFile, startMuster } from '../../support/muster.ts';

@@ -1,5 +1,5 @@
 // The studio's form for a role. It is read from the text, and each change is written back into the text.
-import { FORM_TOOLS, type RoleChange, type RoleForm } from '../../../../shared/api/role-form.ts';
+import { FORM_TOOLS, type RoleChange, type RoleForm } from '../../../../shared/api/library/role-form.ts';
 import { sameName } from '../../../../shared/protocol/names.ts';
 import { messageOf } from '../../../../shared/util/text.ts';
 import { cleanText } from '../../loader/files.ts';

@@ -1,5 +1,5 @@
 // Turns one tool on or off in a role's list or map of tools, and leaves the other names and their scopes.
-import { FORM_TOOLS, type FormTool } from '../../../../shared/api/role-form.ts';
+import { FORM_TOOLS, type FormTool } from '../../../../shared/api/library/role-form.ts';
 import { type Fields, splitNames } from '../../loader/fields.ts';
 import { grantTools } from '../permissions/grants.ts';
 import { fromList } from '../permissions/limits.ts';

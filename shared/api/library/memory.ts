@@ -1,7 +1,7 @@
 // The bodies and queries of the routes for memory.
 import { z } from 'zod';
-import { InWorkspace } from './conversations.ts';
-import { response } from './response.ts';
+import { InWorkspace } from '../conversations.ts';
+import { response } from '../response.ts';
 
 /** In characters. */
 export const MEMORY_LIMITS = { note: 1000, file: 200_000 };

@@ -1,7 +1,7 @@
 // The studio's form for a role. It stores nothing: a text goes in, and the changed text comes out.
 import { z } from 'zod';
-import { WORK_TOOLS } from '../protocol/names.ts';
-import { response } from './response.ts';
+import { WORK_TOOLS } from '../../protocol/names.ts';
+import { response } from '../response.ts';
 
 export const FORM_TOOLS = [...WORK_TOOLS, 'mcp__*'] as const;
 export type FormTool = (typeof FORM_TOOLS)[number];

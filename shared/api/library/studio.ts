@@ -1,8 +1,8 @@
 // The studio: files that users write, a role's knowledge and dashboard, and findings.
 import { z } from 'zod';
-import { Usage } from '../protocol/records.ts';
-import { InWorkspace } from './conversations.ts';
-import { response } from './response.ts';
+import { Usage } from '../../protocol/records.ts';
+import { InWorkspace } from '../conversations.ts';
+import { response } from '../response.ts';
 
 export const DefinitionKindName = z.enum(['role', 'skill', 'workflow']);
 export type DefinitionKindName = z.infer<typeof DefinitionKindName>;

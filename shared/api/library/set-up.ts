@@ -1,6 +1,6 @@
 // A workspace's set-up: all that Muster found in its files and the user's, and what has become of each.
 import { z } from 'zod';
-import { response } from './response.ts';
+import { response } from '../response.ts';
 
 export const SET_UP_KINDS = [
   'instructions',
