@@ -75,6 +75,8 @@ test('the tutorial ends with a fix, a test and a README in the folder', async (c
   await tab.page.getByRole('option', { name: 'Full-Stack Engineer_1 working' }).click();
   await tab.say(redirect);
   await tab.reads('The shares add up.');
+  await tab.click('Tasks');
+  await tab.region('Task board').getByText('Check passed').waitFor();
   expect(model.requestsOf('Full-Stack Engineer_1')[0].aborted).toBe(true);
 
   await tab.click('Studio');
