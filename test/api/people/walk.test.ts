@@ -117,6 +117,8 @@ test('every route answers each kind of token as it should, and with what its sch
   await walk('GET /api/conversations/:id/shipping', LOCALS);
   const failing = (statuses, status) => statuses.map((each) => (each === 200 ? status : each));
   await walk('POST /api/conversations/:id/revert', failing(LOCALS, 404), { body: { path: 'unchanged.txt' } });
+  await walk('GET /api/conversations/:id/files', LOCALS, { query: { query: 'a' } });
+  await walk('GET /api/conversations/:id/document', failing(LOCALS, 404), { query: { path: 'missing.docx' } });
   await walk('POST /api/conversations/:id/apply', failing(LOCALS, 409), { body: {} });
   await walk('POST /api/conversations/:id/commit', failing(OWNERS, 409), { body: { message: 'No repository' } });
   await walk('POST /api/conversations/:id/push', failing(OWNERS, 409));
