@@ -9,6 +9,7 @@ import { Button } from '../ui/button.tsx';
 import { Blank } from '../ui/empty.tsx';
 import { FileList } from './file-list.tsx';
 import { Review } from './review.tsx';
+import { askAhead } from './review-diff.tsx';
 
 const BEFORE_COPY = 'Whatever changed before this conversation was forked or imported.';
 
@@ -25,11 +26,15 @@ export default function ChangesPane() {
   const [reviewing, setReviewing] = useState(false);
   const files = body?.files ?? [];
   const unlisted = [...(live.state?.copiedAt ? [BEFORE_COPY] : []), ...(body?.unlisted ?? [])];
+  function review(): void {
+    if (files[0]) askAhead(live.id, files[0].path);
+    setReviewing(true);
+  }
   return (
     <div className="flex h-full flex-col">
       {!body && <Blank error={error} />}
       {body && (files.length > 0 || live.state?.branch) && (
-        <Button className="m-1" onClick={() => setReviewing(true)}>
+        <Button className="m-1" onClick={review}>
           <GitPullRequestArrow /> Review and ship
         </Button>
       )}

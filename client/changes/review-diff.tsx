@@ -7,6 +7,7 @@ import { spelledOut } from '../calls/exact.tsx';
 import { useMay } from '../conversation/context.ts';
 import { useFresh } from '../conversation/use-fresh.ts';
 import type { Token } from '../markdown/highlighted.tsx';
+import { readApi } from '../session/api.ts';
 import { Blank } from '../ui/empty.tsx';
 import { useColours } from './colours.ts';
 import { CommentField } from './comment-field.tsx';
@@ -16,9 +17,26 @@ import { type Cells, rowsOf, sideBySide } from './rows.ts';
 
 const ROW_HEIGHT = 20;
 
+const routeOf = (path: string): string => `diff?${new URLSearchParams({ path, review: 'true' })}`;
+
+let ahead: { address: string; answer: Promise<FileDiff> } | undefined;
+
+/** Lets the server work out a diff while the page draws the review that is about to ask for it. */
+export function askAhead(conversation: string, path: string): void {
+  const address = `conversations/${conversation}/${routeOf(path)}`;
+  ahead = { address, answer: readApi(address) };
+  ahead.answer.catch(() => {});
+}
+
+function readDiff(address: string): Promise<FileDiff> {
+  const answer = ahead?.address === address ? ahead.answer : readApi<FileDiff>(address);
+  ahead = undefined;
+  return answer;
+}
+
 /** All that the team did to a file, in colour and open to comments. It fills its parent, and draws only what is in sight. */
 export function ReviewDiff({ path, split = false }: { path: string; split?: boolean }) {
-  const { body, error } = useFresh<FileDiff>(`diff?${new URLSearchParams({ path, review: 'true' })}`);
+  const { body, error } = useFresh(routeOf(path), readDiff);
   if (!body) return <Blank error={error} />;
   if (!body.diff) return <Blank>{whyNoLines(body)}</Blank>;
   return <Rows path={path} split={split} {...body} />;
