@@ -27,6 +27,7 @@ import { LiveConversation } from './live-conversation.ts';
 const Timeline = lazy(() => import('../timeline/timeline.tsx'));
 const Inspector = lazy(() => import('../inspector/inspector.tsx'));
 const FileSheet = lazy(() => import('../preview/file-sheet.tsx'));
+const CostsSheet = lazy(() => import('../costs/costs-sheet.tsx'));
 const RewindDialog = lazy(() => import('../rewind/rewind-dialog.tsx'));
 
 export function ConversationPage({ id, seq }: { id: string; seq?: number }) {
@@ -91,6 +92,7 @@ function Conversation({ id, seq, state }: { id: string; seq?: number; state: Tea
       <TeamDock state={state} onMessage={addressTo} />
       <Late>{live.inspected && <Inspector key={live.inspected.seq} state={state} {...live.inspected} />}</Late>
       <Late>{live.previewed && <FileSheet key={live.previewed.path} {...live.previewed} />}</Late>
+      <Late>{live.costs && <CostsSheet />}</Late>
       <Late>{live.rewinding && <RewindDialog {...live.rewinding} />}</Late>
     </>
   );

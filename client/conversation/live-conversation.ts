@@ -56,6 +56,8 @@ export class LiveConversation {
   inspected?: { agent: string; seq?: number };
   rewinding?: { seq: number; message?: DraftRequest };
   previewed?: { path: string; kind?: FileChange['kind']; line?: number };
+  /** Whether the sheet of costs is open. */
+  costs = false;
   /** Each member's colour. */
   readonly hues = new Map<string, number>();
   /** Words for the composer to take up, such as a rewound message. Each request is a new object. */

@@ -5,7 +5,7 @@ import { formatCost } from '../../shared/state/usage.ts';
 import { closeOverlays, layout } from '../app/layout.ts';
 import { ConversationContext, useCommand } from '../conversation/context.ts';
 import { isInYourCare } from '../people/you.ts';
-import { IconButton } from '../ui/button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
 import { folderName } from '../ui/format.ts';
 import { Late, loadOnUse } from '../ui/late.tsx';
 import { SidePanel } from '../ui/side-panel.tsx';
@@ -70,6 +70,14 @@ export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(age
         </li>
         <li aria-label="Spent in all">
           <Gauge /> <Spend usage={state.usage} />
+          <Button
+            small
+            look="quiet"
+            className="-my-1.5 -mr-2 ml-auto text-xs"
+            onClick={() => live.change({ costs: true })}
+          >
+            Costs
+          </Button>
         </li>
         {state.budget && <Budget share={state.spent / state.budget} total={`${formatCount(state.budget)} tokens`} />}
         {state.budgetUsd && (

@@ -33,6 +33,7 @@ export const listFeatures = async (embedded: FeatureFactory = () => []): Promise
   (await import('../features/instructions/instructions.ts')).createInstructions,
   (await import('../features/attachments/attachments.ts')).createAttachments,
   serverOnly((await import('../features/results/results.ts')).createResults),
+  serverOnly((await import('../features/costs/costs.ts')).createCosts),
   serverOnly((await import('../features/memory/memory.ts')).createMemory),
   (await import('../features/memory/claude-memory.ts')).createClaudeMemory,
   serverOnly((await import('../features/ship/ship.ts')).createShip),

@@ -128,6 +128,7 @@ converse(program.command('run'), new Option('-r, --resume <id>', 'return to that
   .description('run one conversation in the terminal')
   .argument('<task>', 'what to do', task)
   .option('--json', 'print each event frame, one a line')
+  .option('--costs', 'end with what each agent and task cost, on stderr')
   .action(lazy(async () => (await import('./run/run.ts')).run));
 
 program

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import type { Usage } from '../../shared/protocol/records.ts';
 import type { ModelRequest } from '../team/ports.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Output } from './reply/output.ts';
@@ -13,6 +14,8 @@ export interface Adapter {
   /** `stamp` names the requests that may be sent the reply's reasoning. */
   encoder(endpoint: Endpoint): (request: ModelRequest) => { body: Buffer[]; stamp: string };
   reader(output: Output, endpoint: Endpoint): Reader;
+  /** `ModelReply.refresh` for a request that was sent as `body`. */
+  refresh?(send: Send, body: Buffer[], signal: AbortSignal): Promise<Usage | undefined>;
 }
 
 /** Reads the events of one stream into an `Output`. */

@@ -67,6 +67,7 @@ export function streamFrom(endpoint: Endpoint): Model['stream'] {
     if (calls.length < written.length && !cutOff) throw garbled(endpoint, 'a tool call without a name');
 
     const reply: ModelReply = { calls, cutOff, usage };
+    if (usage?.written) reply.refresh = adapter.refresh?.bind(adapter, send, body);
     const data = replay === 'never' ? undefined : reader.replay();
     // Signed reasoning cannot be redacted, so it is left out whole.
     if (data && !holdsSecret(JSON.stringify(data), secrets)) reply.replay = { for: stamp, data };

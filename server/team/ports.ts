@@ -45,6 +45,8 @@ export interface ModelReply {
   usage?: Usage;
   replay?: Replay;
   warning?: string;
+  /** Renews the request's place in a cache that charges for writes. Gives what that used, or nothing if it could not. */
+  refresh?(signal: AbortSignal): Promise<Usage | undefined>;
 }
 
 export class ModelError extends Error {

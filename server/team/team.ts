@@ -6,7 +6,7 @@ import type { Draft, Feed } from './journal/feed.ts';
 import type { Journal } from './journal/journal.ts';
 import type { Projections } from './journal/projections.ts';
 import { Alarm } from './loop/alarm.ts';
-import type { Equipment, Model } from './ports.ts';
+import type { Equipment, Model, ModelReply } from './ports.ts';
 import type { Tool } from './tool.ts';
 import type { World } from './world.ts';
 
@@ -19,6 +19,16 @@ export interface Stream {
   abort: AbortController;
   /** False while its start is being committed. */
   launched: boolean;
+}
+
+/** An agent's latest request, while the provider's cache holds it. */
+export interface CachedRequest {
+  round: number;
+  model: Model;
+  /** When it was last sent. */
+  at: number;
+  refresh: NonNullable<ModelReply['refresh']>;
+  refreshes: number;
 }
 
 /** A work tool in flight, in the foreground or the background. */
@@ -48,6 +58,10 @@ export class Team {
   readonly equipment = new Map<string, Equipment & { key: string }>();
   /** By agent: slow work between its rounds, such as fetching its equipment or running its gates. */
   readonly agentJobs = new Map<string, AbortController>();
+  /** By agent. A replay loses these, which costs at most a write to the cache. */
+  readonly cachedRequests = new Map<string, CachedRequest>();
+  /** The refreshes of those that are in flight. */
+  readonly refreshes = new Set<AbortController>();
   /** By agent: the latest milestone that its features have heard of. */
   readonly milestones = new Map<string, string>();
   /** By approval: resumes the running call or gate that asked, with the refusal if there is one. */
@@ -74,7 +88,7 @@ export class Team {
 
   /** Nothing is in flight or due, so only a command can change it. */
   get isQuiet(): boolean {
-    return this.streams.size + this.runs.size + this.agentJobs.size === 0 && !this.alarm.isSet;
+    return this.streams.size + this.runs.size + this.agentJobs.size + this.refreshes.size === 0 && !this.alarm.isSet;
   }
 
   /** The only way to change the team. A decision is synchronous, so it sees one state, and it is committed with all that it causes. */
@@ -144,6 +158,6 @@ export class Team {
     this.closed = true;
     this.alarm.clear();
     for (const { abort } of [...this.streams.values(), ...this.runs.values()]) abort.abort();
-    for (const job of this.agentJobs.values()) job.abort();
+    for (const job of [...this.agentJobs.values(), ...this.refreshes]) job.abort();
   }
 }

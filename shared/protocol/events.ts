@@ -189,6 +189,11 @@ export const TeamEvent = z.discriminatedUnion('type', [
         .optional()
         .describe('Facts that changed since the agent was last told them, such as the date and the roles on offer.'),
       warning: z.string().optional().describe('The agent is about to be stopped for repeating itself.'),
+      tools: z
+        .array(z.string())
+        .optional()
+        .describe("The names of the tools that it lists, if the agent's last request did not list the same."),
+      outside: z.boolean().optional().describe('An outside agent takes it, and makes its own requests.'),
       clears: z
         .boolean()
         .optional()
@@ -222,6 +227,11 @@ export const TeamEvent = z.discriminatedUnion('type', [
     overflow: z.boolean().optional().describe('The request was too long for the model.'),
     usage: Usage,
   }),
+  event(
+    'cache.refreshed',
+    "A waiting agent's latest request was sent again, for no reply, so that the provider's cache keeps it.",
+    { agent, usage: Usage },
+  ),
   event(
     'context.summarised',
     'A history too long for one request is summarised in parts. These are the notes on its first `through` characters.',

@@ -35,3 +35,6 @@ export const EVENT_FORMAT = 1;
 
 /** For one request that asks which mentions are files. */
 export const MENTION_LIMITS = { count: 500, length: 500 };
+
+/** How long providers promise to keep a prompt in their cache, from the start of the last request that used it. */
+export const CACHE_LIFETIME_MS = 5 * 60_000;

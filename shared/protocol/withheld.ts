@@ -74,6 +74,7 @@ function standInFor(event: TeamEvent): TeamEvent {
       return withheld({ round: event.round });
     case 'round.finished':
     case 'review.finished':
+    case 'cache.refreshed':
       return withheld({ usage: event.usage });
     default:
       return withheld();

@@ -135,6 +135,12 @@ export function applyEvent(state: TeamState, { seq, at, event }: Entry): void {
       if (agent && event.usage) spend(state, agent, event.usage);
       return;
     }
+    case 'cache.refreshed': {
+      const agent = findAgent(state, event.agent);
+      if (agent) spend(state, agent, event.usage);
+      else spendInAll(state, event.usage);
+      return;
+    }
     case 'hook.acted':
     case 'review.started':
     case 'check.changed':

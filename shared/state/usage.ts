@@ -18,6 +18,9 @@ export function formatCost({ usd = 0, unpriced }: Pick<Usage, 'usd' | 'unpriced'
   return unpriced ? (usd > 0 ? `${known} + unknown` : 'cost unknown') : known;
 }
 
+/** Rounded down, so that 100% is all of it. */
+export const cachedShare = ({ input, cached }: Usage): string => `${Math.floor((100 * cached) / (input || 1))}%`;
+
 /** Tokens and their cost, in words. */
 export function describeUsage(usage: Usage): string {
   const [input, cached, output] = [usage.input, usage.cached, usage.output].map((count) => count.toLocaleString('en'));

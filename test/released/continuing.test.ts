@@ -301,3 +301,14 @@ test.for(['sqlite', 'postgres'])(
     expect((await api('/search?q=zebra')).hits).toMatchObject([{ conversation: id, title: 'The yak' }]);
   },
 );
+
+test('the costs of each conversation add up to what it has spent', async (context) => {
+  const { muster, api, listings } = await startOnFixture('sqlite', DAY_MS, context);
+  const costs = [];
+  for (const { id } of listings) {
+    const { state } = await muster.watch(id);
+    costs.push(await api(`/conversations/${id}/costs`));
+    expect(costs.at(-1).usage).toMatchObject({ input: state.usage.input, output: state.usage.output });
+  }
+  expect(costs.flatMap(({ agents }) => agents).some(({ tasks }) => tasks[0]?.usage.input > 0)).toBe(true);
+});

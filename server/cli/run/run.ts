@@ -15,12 +15,14 @@ import { openTerminal } from '../terminal/open-terminal.ts';
 import { warning } from '../terminal/output/blocks.ts';
 import { createSandboxNotice } from '../terminal/sandbox-notice.ts';
 import { asWrongUsage } from '../usage.ts';
+import { costsOf } from './cost-table.ts';
 import { isInBackground, terminalInput } from './keyboard-access.ts';
 import { PipedInput } from './piped-input.ts';
 import { ProgressLog } from './progress-log.ts';
 
 interface RunOptions extends Options, Choice {
   json?: boolean;
+  costs?: boolean;
 }
 
 /** While the keyboard is taken, Ctrl-C is only a key. */
@@ -37,6 +39,7 @@ export async function run(task: string, options: RunOptions): Promise<void> {
   const { withClient, finished } = onDemandServer(options, stopped);
   let send: Send | undefined;
   let lostInput: unknown;
+  let costs: string | undefined;
   const input = terminalInput();
   const controls = { send: async (words: string, to?: string) => send?.(words, to), stop: interrupt, interrupt };
   const terminal = process.stderr.isTTY ? await openTerminal(options, input, controls) : undefined;
@@ -63,6 +66,7 @@ export async function run(task: string, options: RunOptions): Promise<void> {
         'The run ended before its input did, so the team has not seen the rest. Give slow input as a file, or no input with < /dev/null.',
       );
     view.close();
+    if (costs) console.error(costs);
   }
   function print(answer: string | undefined): void {
     const isOnScreen = terminal && process.stdout.isTTY;
@@ -84,7 +88,11 @@ export async function run(task: string, options: RunOptions): Promise<void> {
     }
     const fields = { conversation, role, workspace, permissions, model, workflow, onStart, onFrame };
     const attending = terminal && input ? attendance(terminal, notice.shown) : {};
-    return client.run(text, { ...fields, ...attending, signal: stop.signal }).finally(notice.shown);
+    const running = client.run(text, { ...fields, ...attending, signal: stop.signal }).finally(notice.shown);
+    // Work that ended badly was paid for too.
+    const ended: Partial<RunResult> = await running.catch((error) => error);
+    if (options.costs && ended.conversation) costs = await costsOf(address, ended.conversation);
+    return running;
   }
 
   try {

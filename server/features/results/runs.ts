@@ -61,6 +61,11 @@ export class Runs {
         if (event.agent === LEADER) this.leaderErred = event.error !== undefined;
         break;
       }
+      case 'cache.refreshed': {
+        const run = this.latest.get(event.agent);
+        if (run) run.usage = addUsage(run.usage, event.usage);
+        break;
+      }
       case 'tool.finished': {
         if (event.outcome === 'skipped') break;
         const tools = this.touch(entry, event.agent)?.tools;

@@ -3,6 +3,7 @@ import type { Adapter } from '../adapter.ts';
 import { type Endpoint, splitUrl } from '../endpoint.ts';
 import { headersOf } from '../transport/headers.ts';
 import { post } from '../transport/http.ts';
+import { refreshCache } from './refresh.ts';
 import { messagesReader } from './reply.ts';
 import { messagesEncoder } from './request.ts';
 
@@ -35,4 +36,5 @@ export const adapter: Adapter = {
   },
   encoder: messagesEncoder,
   reader: messagesReader,
+  refresh: refreshCache,
 };

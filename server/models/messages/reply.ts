@@ -4,6 +4,7 @@ import type {
   RawMessageStreamEvent,
   RefusalStopDetails,
 } from '@anthropic-ai/sdk/resources/messages';
+import type { Usage } from '../../../shared/protocol/records.ts';
 import type { Reader } from '../adapter.ts';
 import type { Output } from '../reply/output.ts';
 import { usageOf } from '../reply/usage.ts';
@@ -16,6 +17,12 @@ function refusalOf(details?: RefusalStopDetails | null): object {
   return { code: 'content_filter', message: words.filter(Boolean).join(' ') || 'refusal' };
 }
 
+export function messagesUsage(counts: Partial<MessageDeltaUsage>): Usage | undefined {
+  const [cached, written] = [counts.cache_read_input_tokens ?? 0, counts.cache_creation_input_tokens ?? 0];
+  const input = (counts.input_tokens ?? 0) + cached + written;
+  return usageOf({ input, cached, written, output: counts.output_tokens });
+}
+
 export function messagesReader(output: Output): Reader {
   const blocks = new Map<number, ContentBlock>();
   const counts = { input_tokens: 0, cache_read_input_tokens: 0, cache_creation_input_tokens: 0, output_tokens: 0 };
@@ -23,9 +30,7 @@ export function messagesReader(output: Output): Reader {
   /** Each report is a running total, and may leave out what has not changed. */
   function count(usage: Partial<MessageDeltaUsage> = {}): void {
     for (const name of Object.keys(counts) as (keyof typeof counts)[]) counts[name] = usage[name] ?? counts[name];
-    const { cache_read_input_tokens: cached, cache_creation_input_tokens: written } = counts;
-    const input = counts.input_tokens + cached + written;
-    output.usage = usageOf({ input, cached, written, output: counts.output_tokens });
+    output.usage = messagesUsage(counts);
   }
 
   return {

@@ -1,5 +1,6 @@
 import { type Attributes, ROOT_CONTEXT, type Span, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api';
 import type { Entry, EventOf } from '../../../shared/protocol/events.ts';
+import type { Usage } from '../../../shared/protocol/records.ts';
 import { findAgent } from '../../../shared/state/team-queries.ts';
 import type { TeamState } from '../../../shared/state/team-state.ts';
 import type { Instruments, OperationName } from './instruments.ts';
@@ -37,6 +38,11 @@ export class Operations {
         this.countUsage(event);
         this.end(`round ${event.round}`, at, faultOf(event));
         break;
+      case 'cache.refreshed': {
+        const model = this.instruments.describeModel(findAgent(state, event.agent)?.context?.model ?? '');
+        this.addToMetrics(event.usage, { 'gen_ai.operation.name': 'chat', ...model });
+        break;
+      }
       case 'tool.started': {
         const turn = this.turnOf(event.agent, state, at);
         const labels = { 'gen_ai.tool.name': event.tool };
@@ -108,6 +114,10 @@ export class Operations {
       'gen_ai.usage.output_tokens': usage.output,
       'muster.usage.estimated': usage.estimated,
     });
+    this.addToMetrics(usage, labels);
+  }
+
+  private addToMetrics(usage: Usage, labels: Attributes): void {
     for (const type of ['input', 'output'] as const)
       this.instruments.tokens.record(usage[type], { ...labels, 'gen_ai.token.type': type });
     if (usage.usd) this.instruments.cost.add(usage.usd, labels);

@@ -65,6 +65,7 @@ export class Contexts {
         return;
       }
       case 'round.started':
+        history.tools = event.tools ?? history.tools;
         if (event.summary) return;
         if (agent.name === LEADER && this.progress.hasNews) history.tell(this.progress.take(), 'first');
         if (event.warning) history.tell(fromSystem('notice', event.warning));

@@ -58,6 +58,8 @@ export class History {
   tokens: number;
   /** The last news that it was told of each topic. */
   news: Record<string, string> = {};
+  /** The names of the tools that its latest request listed. */
+  tools?: readonly string[];
   /** How many of `messages` its latest request held. */
   sent = 0;
   /** The user's latest words to it, which outlive a compaction. */

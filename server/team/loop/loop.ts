@@ -13,6 +13,7 @@ import type { Equipment } from '../ports.ts';
 import { prodIdleTeam, stepProcess } from '../process/process.ts';
 import type { Team } from '../team.ts';
 import { equipmentOf } from './equipment.ts';
+import { keepCaches } from './keep-cache.ts';
 import { enforceTimeout, mayCallModel } from './limits.ts';
 import { announceMilestone } from './milestones.ts';
 import { startRound } from './round.ts';
@@ -28,6 +29,7 @@ export function advance(team: Team): void {
     seq = state.seq;
     stepProcess(team);
     for (const agent of state.agents) if (agent.state !== 'dismissed') step(team, agent);
+    keepCaches(team);
     if (seq === state.seq && statusOf(state).state === 'idle') prodIdleTeam(team);
   } while (seq !== state.seq);
   if (state.paused) return;

@@ -47,19 +47,23 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
         warning: repeatWarning(team, agent),
         clears,
       };
+  const tools = toolsOf(team, agent, history.setup, equipment);
+  const names = tools.map(({ name }) => name);
   team.record({
     type: 'round.started',
     agent: agent.name,
     round,
     model: model.name,
     window: model.contextWindow,
+    tools: names.join() === history.tools?.join() ? undefined : names,
+    outside: driver && true,
     ...opening,
   });
   const { setup, messages } = history;
   const usual: ModelRequest = {
     system: systemPrompt(agent, history),
     messages,
-    tools: toolsOf(team, agent, setup, equipment),
+    tools,
     thinking: agent.thinking ?? setup.thinking,
     sampling: setup.sampling,
     cacheKey: `${team.journal.conversation} ${agent.name}`,
@@ -100,10 +104,13 @@ export function startRound(team: Team, agent: Agent, equipment: Equipment): void
     signal.throwIfAborted();
     stream.launched = true;
     const { epoch, rewinds } = team.state;
+    const at = Date.now();
     const given = await (driver
       ? driver.stream({ ...request, epoch, rewinds: rewinds.length }, onDelta, signal)
       : model.stream(request, onDelta, signal));
     if (compaction) return () => acceptSummary(team, agent, given, draft.text, compaction);
+    const { refresh } = given;
+    if (refresh && !signal.aborted) team.cachedRequests.set(agent.name, { round, model, at, refresh, refreshes: 0 });
     if (given.cutOff) return () => askAgain(team, agent, CUT_OFF, given);
     const meant: MeantReply = driver ? given : asMeant(request, given, draft, round);
     const reply = { ...meant, calls: meant.calls.map((call) => unwrapCall(equipment, call)) };

@@ -54,6 +54,8 @@ test('whoever is not shown what was rewound still gets the right state and trans
     await team.until(() => team.state.seq === hers.state.seq);
     expect(plain(hers.state)).toEqual(plain(team.state));
     expect(rowsOf(hers)).toEqual(rowsOf(team));
+    const costs = await vera.get(`/conversations/${id}/costs`);
+    expect(costs.usage).toEqual(team.state.usage);
     const found = async (word) => (await vera.get(`/search?q=${word}`)).hits.length > 0;
     for (const [word, expected] of [
       [shown, true],
@@ -65,6 +67,9 @@ test('whoever is not shown what was rewound still gets the right state and trans
     }
   }
   await expectToSee('yak', 'zebra');
+  const tasksIn = ({ agents }) => agents.flatMap(({ tasks }) => tasks.map(({ task }) => task)).sort();
+  expect(tasksIn(await (await muster.api(`/conversations/${id}/costs`)).json())).toEqual(['T1', 'T2']);
+  expect(tasksIn(await vera.get(`/conversations/${id}/costs`))).toEqual(['T2']);
   await rewind(team, rewound);
   await expectToSee('zebra', 'yak');
 });

@@ -106,6 +106,7 @@ test('every route answers each kind of token as it should, and with what its sch
   expect((await walk('GET /api/search', WATCHERS, { query: { q: 'Done' } })).hits).toHaveLength(1);
   const exported = await walk('GET /api/conversations/:id/export', WATCHERS, { query: { format: 'jsonl' } });
   await walk('POST /api/conversations/import', OWNERS, { ...here, body: exported });
+  await walk('GET /api/conversations/:id/costs', WATCHERS);
   await walk('GET /api/conversations/:id/context', WATCHERS, { query: { agent: 'leader' } });
   await walk('GET /api/conversations/:id/changes', WATCHERS);
   await walk('GET /api/conversations/:id/diff', WATCHERS, { query: { path: 'a.txt' } });

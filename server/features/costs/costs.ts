@@ -1,0 +1,40 @@
+import { Hono } from 'hono';
+import { Costs } from '../../../shared/api/costs.ts';
+import { CostLedger } from '../../../shared/costs/cost-ledger.ts';
+import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { withheldFrom } from '../../../shared/protocol/rights.ts';
+import { shownTo } from '../../../shared/protocol/withheld.ts';
+import type { Feature, Host } from '../../app/feature.ts';
+import { forViewers } from '../../platform/route.ts';
+import { parseEntry, readingAs, readPages } from '../../team/journal/replay.ts';
+
+const LEDGERS_KEPT = 20;
+
+/** Says where a conversation's money went. Its journal is read only when someone asks. */
+export function createCosts({ store }: Host): Feature {
+  /** The latest asked for, by conversation, so that an open page has only the new events read. */
+  const kept = new Map<string, { withheld: string; ledger: CostLedger }>();
+
+  function ledgerOf(conversation: string, withheld: string): CostLedger {
+    const known = kept.get(conversation);
+    const ledger = known?.withheld === withheld ? known.ledger : new CostLedger();
+    kept.delete(conversation);
+    kept.set(conversation, { withheld, ledger });
+    for (const oldest of [...kept.keys()].slice(0, -LEDGERS_KEPT)) kept.delete(oldest);
+    return ledger;
+  }
+
+  const route = forViewers('What each agent and task cost, and what broke the cache', Costs);
+  const routes = new Hono().get('/conversations/:id/costs', route, async (c) => {
+    const listing = await store.find(c.req.param('id'));
+    if (!listing) throw new Refusal('not_found', 'There is no such conversation.');
+    const person = c.get('person');
+    const ledger = ledgerOf(listing.id, withheldFrom(person, listing).join());
+    // Another request may have read the same page meanwhile.
+    for await (const page of readPages(readingAs(shownTo(person, listing), store), listing.id, ledger.seq))
+      for (const entry of page) if (entry.seq > ledger.seq) ledger.apply(parseEntry(entry));
+    return c.json(ledger.report());
+  });
+
+  return { routes, erase: async (conversation) => void kept.delete(conversation) };
+}
