@@ -1,8 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Person } from '../../../shared/protocol/people.ts';
-import { Refusal } from '../../../shared/protocol/refusal.ts';
-import { whyNotAttend } from '../../../shared/protocol/rights.ts';
 import type { TeamState } from '../../../shared/state/team-state.ts';
 import type { Host } from '../../app/feature.ts';
 import { TEAM_CHECKOUT } from '../../team/tool.ts';
@@ -26,8 +24,6 @@ export interface Job {
 
 export async function openJob(host: Host, conversation: string, person: Person): Promise<Job> {
   const state = await host.stateOf(conversation);
-  const why = whyNotAttend(person, state);
-  if (why) throw new Refusal('forbidden', why);
   await host.use(createCheckouts).teamFolder(conversation, state);
   const recorder = await host.use(createCheckpoints).recorderFor(conversation, state);
   return { host, conversation, state, person, recorder, checkout: teamCheckoutOf(conversation, state.workspace) };
