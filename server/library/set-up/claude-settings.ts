@@ -1,13 +1,15 @@
 // Claude Code's settings files, as last approved. Features reach them with `host.use(openClaudeSettings)`.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { parse as parseLeniently } from 'jsonc-parser';
 import { LRUCache } from 'lru-cache';
 import { isObject } from '../../../shared/util/is-object.ts';
 import type { Host } from '../../app/feature.ts';
-import { parseJsonc } from '../../platform/settings/jsonc/read.ts';
+import { parseJsonc, withPlainSpaces } from '../../platform/settings/jsonc/read.ts';
 import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
 import type { ObeyedPath } from '../../workspace/approved/sources.ts';
 import { realPath } from '../../workspace/files/paths.ts';
+import { causeOf } from '../loader/files.ts';
 import { followFile } from '../loader/follow.ts';
 import { sameItems } from '../loader/layer.ts';
 
@@ -20,15 +22,21 @@ export interface ClaudeSettings {
   scope: 'user' | 'project' | 'local';
   /** The user's file always is. A local one is a workspace's like any other, since a repository can hold it. */
   trusted: boolean;
-  /** Empty if the file is broken. */
+  /** Of a broken file, only the `deny` and `ask` rules that can be made out. */
   values: Record<string, unknown>;
   fault?: string;
 }
 
-function parse(text: string): Record<string, unknown> {
-  const values = parseJsonc(text) ?? {};
-  if (!isObject(values)) throw new Error('it must have the form {"NAME": ...}');
-  return values;
+function parse(text: string): Pick<ClaudeSettings, 'values' | 'fault'> {
+  try {
+    const values = parseJsonc(text) ?? {};
+    if (!isObject(values)) throw new Error('it must have the form {"NAME": ...}');
+    return { values };
+  } catch (error) {
+    // A missing comma must not lift a denial.
+    const { deny, ask } = parseLeniently(withPlainSpaces(text))?.permissions ?? {};
+    return { values: { permissions: { deny, ask } }, fault: causeOf(error) };
+  }
 }
 
 export function openClaudeSettings(host: Host) {
@@ -58,7 +66,7 @@ export function openClaudeSettings(host: Host) {
       const settings = sources.flatMap(({ scope }, index) => {
         const { file = '', value, fault } = read[index] ?? {};
         return value || fault
-          ? [{ file, scope, trusted: isTrusted || scope === 'user', values: value ?? {}, fault }]
+          ? [{ file, scope, trusted: isTrusted || scope === 'user', values: {}, fault, ...value }]
           : [];
       });
       last = { inputs, settings };

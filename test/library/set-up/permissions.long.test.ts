@@ -57,6 +57,13 @@ test("a workspace's allow waits for trust, the user's does not, and neither lift
   expect(await asks('run_command', { command: 'true', escalate: 'To see' })).toBe(true);
 });
 
+test('a missing comma lifts no denial', async () => {
+  const { call } = await setUp({
+    '.claude/settings.json': '{"model": "opus" "permissions": {"deny": ["Edit(a.txt)" "Edit(b.txt)"]}',
+  });
+  expect(await failure(call(...write('b.txt')))).toContain('deny Edit(b.txt)');
+});
+
 test('a rule that is added later binds, and a broken file harms no other', async () => {
   const { workspace, call } = await setUp({ '.claude/settings.local.json': '{"permissions": ' });
   await call(...write('a.txt'));
