@@ -1,6 +1,7 @@
 // Which files hold whose memory. A note comes from a conversation, so it is as private as that conversation was.
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import type { MemoryScope } from '../../../shared/api/library/memory.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import type { Host } from '../../app/feature.ts';
@@ -15,9 +16,12 @@ export interface Place {
   role?: string;
 }
 
+/** Every turn of every agent asks for the same few. */
+const digests = new LRUCache<string, string>({ max: 1000, memoMethod: (identity) => digestOf(identity).slice(0, 16) });
+
 /** A folder's name that a person can recognise, and that no other `identity` has. */
 const folderFor = (label: string, identity: string): string =>
-  `${label.replace(/[^\w-]+/g, '_').slice(0, 40)}-${digestOf(identity).slice(0, 16)}`;
+  `${label.replace(/[^\w-]+/g, '_').slice(0, 40)}-${digests.memo(identity)}`;
 
 export type Places = ReturnType<typeof createPlaces>;
 

@@ -1,5 +1,6 @@
 // Output that later calls have outdated, such as the old text of a file that has been read again.
-import type { Message } from '../ports.ts';
+import { oncePer } from '../../../shared/util/once.ts';
+import type { Message, ModelCall } from '../ports.ts';
 
 /** Of any other tool, the same call may give something new and as lasting, such as the next page. */
 const REPEATABLE = ['read_file', 'run_command'];
@@ -7,6 +8,9 @@ const REPEATABLE = ['read_file', 'run_command'];
 const LATEST_KEPT = 2;
 const SHORTEST_CLEARED = 500;
 export const CLEARED = '[Cleared, because you made the same call again later.]';
+
+/** A long history is searched before each round, and a call's arguments may be long too. */
+const keyOf = oncePer((call: ModelCall) => call.tool + call.arguments);
 
 /** The results of calls that have since been repeated. */
 export function staleOutputIn(messages: readonly Message[]): Message[] {
@@ -16,9 +20,9 @@ export function staleOutputIn(messages: readonly Message[]): Message[] {
     if (message.role === 'assistant') calls = message.calls;
     const call = message.role === 'tool' && calls.find(({ providerId }) => providerId === message.providerId);
     if (!call || !REPEATABLE.includes(call.tool) || message.text.length < SHORTEST_CLEARED) continue;
-    const results = byCall.get(call.tool + call.arguments) ?? [];
+    const results = byCall.get(keyOf(call)) ?? [];
     results.push(message);
-    byCall.set(call.tool + call.arguments, results);
+    byCall.set(keyOf(call), results);
   }
   return [...byCall.values()].flatMap((results) => results.slice(0, -LATEST_KEPT));
 }
