@@ -22,6 +22,8 @@ export interface Tool<Args = unknown> extends ToolSpec<Args> {
   isOutside?: boolean;
   /** People read its arguments, so the role's output guardrails check them as they do mail. */
   carriesWords?: boolean;
+  /** What hooks know it as, if `name` had to be shortened or told apart from another. */
+  fullName?: string;
   /** It is left out of requests, and the model calls it through a tool that `forwards`. */
   hidden?: boolean;
   /** A call with the `name` and `arguments` of a hidden tool is a call of that tool. Only any other comes to `prepare`. */

@@ -16,6 +16,8 @@ export interface NamedTool {
 
 const plain = (name: string): string => name.replace(/[^\w-]/gu, '_');
 
+export const fullNameOf = (server: string, { name }: RemoteTool): string => plain(`mcp__${server}__${name}`);
+
 function toolsOf({ connection, entry: { includeTools = [], excludeTools = [] } }: Server): RemoteTool[] {
   const { tools = [], hasResources } = connection?.offer ?? {};
   // A server's own tool replaces one of ours with its name.
@@ -30,7 +32,7 @@ function toolsOf({ connection, entry: { includeTools = [], excludeTools = [] } }
 export function nameTools(servers: readonly Server[]): NamedTool[] {
   const all = servers.flatMap((server) =>
     toolsOf(server).map((remote) => ({
-      name: plain(`mcp__${server.name}__${remote.name}`),
+      name: fullNameOf(server.name, remote),
       server: server.name,
       remote,
     })),

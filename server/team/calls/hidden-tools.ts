@@ -7,11 +7,12 @@ import { repairCall, toolMeant } from './repair.ts';
 /** The call of a hidden tool that `call` stands for, or else `call` itself. */
 export function unwrapCall({ tools }: Equipment, call: ModelCall): ModelCall {
   if (!tools.some(({ name, forwards }) => forwards && name === call.tool)) return call;
-  const { name, arguments: args } = argumentsOf(call) ?? {};
+  // Some models put the arguments beside the name.
+  const { name, arguments: args, ...beside } = argumentsOf(call) ?? {};
   const hidden = tools.filter((tool) => tool.hidden);
   const tool = toolMeant(hidden, String(name));
   if (!tool) return call;
-  return repairCall([tool], { ...call, tool: tool.name, arguments: JSON.stringify(args ?? {}), via: call.tool });
+  return repairCall([tool], { ...call, tool: tool.name, arguments: JSON.stringify(args ?? beside), via: call.tool });
 }
 
 /** A call as its model made it. */

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { call, times } from '../../support/model.ts';
 import { roleFile } from '../../support/muster.ts';
+import { decides, on, outcomes } from '../hooks/support.ts';
 import { givenServer, readOnly, startWith } from './support.ts';
 
 const inputSchema = { type: 'object', properties: { count: { type: 'integer' } } };
@@ -44,6 +45,27 @@ test('past a few tools an agent finds and calls one, and every request extends t
   }
   const replayed = bodies.at(-1).messages.flatMap(({ tool_calls = [] }) => tool_calls.map((one) => one.function.name));
   expect(new Set(replayed)).toEqual(new Set(['search_mcp_tools', 'call_mcp_tool']));
+});
+
+test('arguments that a model puts beside the name, or under another word, reach the tool', async () => {
+  const muster = await startDesk();
+  const slips = [{ count: 3 }, { parameters: { count: 3 } }];
+  const { results } = await muster.run(
+    slips.map((slip) => call('call_mcp_tool', { name: 'mcp__desk__listOpenIssues', ...slip })),
+  );
+  expect(results).toEqual(Array(2).fill(expect.stringContaining('"given":{"count":3}')));
+});
+
+test('hooks judge the tool that is meant, by its full name where that was shortened', async () => {
+  const [server, long] = ['the_help_desk_of_the_company', 'close_every_issue_that_is_still_open'];
+  const hooks = on('PreToolUse', `mcp__${server}__close.*`, decides('deny'));
+  const muster = await startWith({ [server]: givenServer([...TOOLS, readOnly(long)]) }, { settings: { hooks } });
+  const { servers } = await muster.connectTo(server);
+  const names = servers[0].tools.slice(-3).map(({ name }) => name);
+  expect(names[2]).not.toContain(server);
+  const calls = names.map((name) => call('call_mcp_tool', { name }));
+  const { team } = await muster.run(calls, { permissions: 'unrestricted' });
+  expect(outcomes(team)).toEqual(['ok', 'denied', 'denied']);
 });
 
 test('another server leaves the list of tools as it was', async () => {

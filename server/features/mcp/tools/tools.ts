@@ -10,7 +10,7 @@ import { relocateArguments } from '../config/relocate.ts';
 import type { RemoteTool } from '../connection/offer.ts';
 import { redactIn } from '../connection/offer.ts';
 import type { Caller } from '../connection/requests.ts';
-import { type NamedTool, nameTools } from '../names.ts';
+import { fullNameOf, type NamedTool, nameTools } from '../names.ts';
 import { type Registry, serversOf } from '../registry.ts';
 import { callResourceTool, RESOURCE_TOOLS, type Send } from './resources.ts';
 import { toResult } from './result.ts';
@@ -46,6 +46,7 @@ export function createTools(host: Host, registry: Registry): (named: NamedTool, 
     const harmless = isReadOnly(remote);
     return {
       name,
+      fullName: fullNameOf(server, remote),
       description: clip(remote.description || remote.name, MAX_DESCRIPTION_LENGTH),
       parameters: ANY_ARGUMENTS,
       jsonSchema: remote.inputSchema,
