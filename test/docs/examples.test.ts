@@ -23,6 +23,7 @@ const UNCHECKED = {
   'docs/protocol.md text': 'It is a shortened transcript.',
   'docs/rewind.md text': 'It is a part of a task’s result.',
   'docs/set-up.md text': 'They are instruction files, as in test/features/instructions/.',
+  'docs/studio.md diff': 'It shows what the form changes in a role.',
   'docs/tutorial.md text': 'test/browser/tutorial.test.ts sends them.',
 };
 

@@ -54,7 +54,7 @@ export async function runShell(text, context) {
   for (let line of lines) {
     if (line.includes('MUSTER_DATABASE_URL=')) line = line.replace(/postgres:\S+/, await freshDatabase(context));
     if (line.includes('OTEL_')) line = line.replace(/http:\S+/, await startCollector());
-    if (line.includes('muster migrate')) await runLine('muster run "Something to copy"', options);
+    if (/muster (migrate|backup)/.test(line)) await runLine('muster run "Something to copy"', options);
     await runLine(line, options);
   }
 }
