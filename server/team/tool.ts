@@ -143,6 +143,8 @@ export interface Scope {
   told?: readonly string[];
   /** The call is a task's `check` or a slash command's, which the server makes and not the agent. */
   isCheck?: boolean;
+  /** A longer result, in characters, will not be passed on to the agent. */
+  room?: number;
   /** It is a reviewer, and is to be shown the team's changes from this epoch on. */
   reviewsSince?: number;
 }

@@ -109,8 +109,9 @@ export function readFile(host: Host, memory: FileMemory): Tool<Args> {
     const found = decode(bytes, known);
     if (!found) return readImage(bytes, args, context);
     const { shown, from, to } = output.page(found.text, path, args);
-    memory.read(file, context, found, from, to);
-    return withEncodingNote(shown || '[The file is empty.]', found.encoding, args);
+    const result = withEncodingNote(shown || '[The file is empty.]', found.encoding, args);
+    if (result.length <= (context.room ?? Infinity)) memory.read(file, context, found, from, to);
+    return result;
   }
 
   return {

@@ -5,7 +5,15 @@ import { withNote } from './cut.ts';
 
 const LONGEST_WHOLE_LOG = 200;
 const SHORTEST_GAP = 20;
-const KEPT = { start: 5, end: 30, failures: 150, beforeFailure: 2, afterFailure: 12 };
+/** In lines. */
+const KEPT = {
+  start: 5,
+  end: 30,
+  before: 2,
+  startsOfFailures: { after: 12, room: 150 },
+  restOfFailures: { after: 200, room: 200 },
+  warnings: { after: 3, room: 40 },
+};
 
 const WRITES_LOG = [
   /^(npm|pnpm|yarn|bun) (run )?(test|t|build|lint|check|install|i|ci|add)\b/,
@@ -14,13 +22,16 @@ const WRITES_LOG = [
   /^(make|ninja|cmake|ctest|mvnw?|gradlew?|rspec|phpunit|node --test|uv sync)( |$)/,
 ];
 const WRITES_LITTLE = /^(cd|export|source|echo|true|set)?( |$)/;
-const FAILURE = /error|\bfail|exception|panic|traceback|\bwarn|\bnot ok\b|[✗✘✖×●]|^E {3}/i;
+const FAILURE = /(?<!-W)error|\bfail|exception|panic|traceback|undefined reference|\bnot ok\b|[✗✘✖×●]|^E {3}/i;
+const WARNING = /\bwarn/i;
 /** Such as the one that says what the sandbox refused. */
 const MUSTERS_NOTE = /^\[[A-Z].*\.\]$/;
-/** A test that passed, in the forms of the common runners, or a step that went well. */
+/** A test that passed, in the forms of the common runners. It ends the report of a failure. */
+const PASSED = /^\s*(✓|✔|ok\b|PASS\b|--- PASS)|(\.\.\. ok|PASSED( +\[ *\d+%\])?)$/;
+/** That, or a step that went well. */
 const ROUTINE = [
-  /^\s*(✓|✔|ok\b|PASS\b|--- PASS|=== RUN|# Subtest:|Compiling \S+ v\d|Download(ing|ed) |Requirement already satisfied)/,
-  /(\.\.\. ok|PASSED( +\[ *\d+%\])?)$/,
+  PASSED,
+  /^\s*(=== RUN|# Subtest:|Compiling \S+ v\d|Download(ing|ed) |Requirement already satisfied)/,
   /^ {2,}(---|\.\.\.|duration_ms: [\d.]+|type: '\w+')$/,
 ];
 
@@ -32,30 +43,40 @@ export function printsOnlyLog(line: string): boolean {
 }
 
 /** Which lines a model needs. In a pure log that is few, and in other output all but the routine ones. */
-function linesNeeded(lines: string[], isPureLog: boolean): { isNeeded: boolean[]; moreFailuresAt?: number } {
+function linesNeeded(lines: string[], isPureLog: boolean): { isNeeded: boolean[]; moreAt?: number } {
   const isRoutine = lines.map((line) => ROUTINE.some((pattern) => pattern.test(line)));
   const isAtAnEnd = (index: number): boolean => index < KEPT.start || index >= lines.length - KEPT.end;
   const isNeeded = lines.map(
     (line, index) => isAtAnEnd(index) || (isPureLog ? MUSTERS_NOTE.test(line) : !isRoutine[index]),
   );
-  let room = isPureLog ? KEPT.failures : 0;
-  for (const [index, line] of lines.entries()) {
-    if (isRoutine[index] || !FAILURE.test(line)) continue;
-    if (room <= 0 && !isNeeded[index]) return { isNeeded, moreFailuresAt: index + 1 };
-    const end = Math.min(index + KEPT.afterFailure, lines.length - 1);
-    for (let near = Math.max(index - KEPT.beforeFailure, 0); near <= end && room > 0; near++) {
-      if (!isNeeded[near]) room--;
-      isNeeded[near] = true;
+  if (!isPureLog) return { isNeeded };
+  const indexesOf = (pattern: RegExp): number[] =>
+    lines.flatMap((line, index) => (!isRoutine[index] && pattern.test(line) ? index : []));
+  const [failures, warnings] = [indexesOf(FAILURE), indexesOf(WARNING)];
+
+  function keepAround(indexes: number[], { after, room }: { after: number; room: number }): void {
+    for (const index of indexes) {
+      const end = Math.min(index + after, lines.length - 1);
+      for (let near = Math.max(index - KEPT.before, 0); near <= end && room > 0; near++) {
+        if (near > index && PASSED.test(lines[near] ?? '')) break;
+        if (!isNeeded[near]) room--;
+        isNeeded[near] = true;
+      }
     }
   }
-  return { isNeeded };
+  // Each has a room of its own, so that neither one long diff nor many warnings crowd out a failure.
+  keepAround(failures, KEPT.startsOfFailures);
+  keepAround(failures, KEPT.restOfFailures);
+  keepAround(warnings, KEPT.warnings);
+  const firstLeftOut = [...failures, ...warnings].find((index) => !isNeeded[index]);
+  return { isNeeded, moreAt: firstLeftOut && firstLeftOut + 1 };
 }
 
 /** A command's output without its long stretches of routine. Each gap says how to read it in `path`. */
 export function shortenLog(output: string, command: string, path: string): string {
   const lines = output.split('\n');
   if (lines.length < KEPT.start + SHORTEST_GAP + KEPT.end) return output;
-  const { isNeeded, moreFailuresAt } = linesNeeded(lines, lines.length > LONGEST_WHOLE_LOG && printsOnlyLog(command));
+  const { isNeeded, moreAt } = linesNeeded(lines, lines.length > LONGEST_WHOLE_LOG && printsOnlyLog(command));
   const shown: string[] = [];
   for (let from = 0; from < lines.length; ) {
     const to = isNeeded.indexOf(true, from);
@@ -65,6 +86,6 @@ export function shortenLog(output: string, command: string, path: string): strin
     from = to + 1;
   }
   if (shown.length === lines.length) return output;
-  const more = moreFailuresAt ? ` More failures or warnings begin at line ${moreFailuresAt}.` : '';
+  const more = moreAt ? ` More failures or warnings begin at line ${moreAt}.` : '';
   return withNote(shown.join('\n'), `Read any part with read_file, path ${path}.${more}`);
 }

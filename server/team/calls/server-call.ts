@@ -22,7 +22,7 @@ export async function makeServerCall(
   team: Team,
   agent: Agent,
   { tool, args, scope, call, epoch, signal, beforeRun }: ServerCall,
-): Promise<{ ok: boolean; output: string }> {
+): Promise<{ ok: boolean; output: string; hasImages?: boolean }> {
   const asShown = { call, tool: tool.name, arguments: JSON.stringify(args) };
   const consent = oncePerAction((action) => obtainConsent(team, agent, asShown, action, signal, scope));
   const moment = callMomentOf(team, agent, call, scope, signal);
@@ -31,7 +31,7 @@ export async function makeServerCall(
   );
   await beforeRun?.();
   const outcome = await prepared.run({ ...scope, call, epoch, signal, consent, onOutput() {}, detach() {} }).then(
-    (result) => ({ ok: true, output: typeof result === 'string' ? result : result.text }),
+    (result) => typeof result === 'string' ? { ok: true, output: result } : { ok: true, output: result.text, hasImages: Boolean(result.images?.length) },
     (error: unknown) => ({ ok: false, output: messageOf(error) }),
   );
   signal.throwIfAborted();

@@ -7,7 +7,7 @@ import { clip } from '../../../shared/util/text.ts';
 import { wrapCall } from '../calls/hidden-tools.ts';
 import { defuse, envelope, fromSystem } from '../mail/envelope.ts';
 import type { Message, ModelCall } from '../ports.ts';
-import { CLEARED, staleOutputIn } from './stale-output.ts';
+import { clearedNote, staleOutputIn } from './stale-output.ts';
 import { withoutMemory } from './without-memory.ts';
 
 export const INTERRUPTED = '[interrupted]';
@@ -73,6 +73,8 @@ export class History {
   /** The tool results that hold an awaited reply or a refusal. Those are somebody's words, not a tool's output. */
   readonly resultsWithMail = new Set<Message>();
 
+  /** By tool result, what would stand for it once it is stale. */
+  private readonly clearedNotes = new WeakMap<Message, string>();
   /** Whether the conversation was shared at its latest request. */
   private wasShared = false;
   /** Envelopes that the next round will send as one user message. */
@@ -160,9 +162,11 @@ export class History {
     call.refused = outcome === 'denied';
     this.tokens += estimateTokens(call.result) + (images?.length ?? 0) * IMAGE_TOKENS;
     if (this.calls.some((open) => open.result === undefined)) return;
-    for (const { providerId, result = '', images, reply, refused } of this.calls.splice(0)) {
+    for (const finished of this.calls.splice(0)) {
+      const { providerId, result = '', images, reply, refused } = finished;
       const message: Message = { role: 'tool', providerId, text: result, images };
       this.messages.push(message);
+      this.clearedNotes.set(message, clearedNote(finished));
       if (reply || refused) this.resultsWithMail.add(message);
     }
   }
@@ -197,9 +201,10 @@ export class History {
   clearStaleOutput(): void {
     const stale = new Set(this.staleOutput());
     const before = totalLength(this.messages);
-    this.messages = this.messages.map((message) =>
-      stale.has(message) ? { ...message, text: CLEARED, images: undefined } : message,
-    );
+    this.messages = this.messages.map((message) => {
+      const text = stale.has(message) && this.clearedNotes.get(message);
+      return text ? { ...message, text, images: undefined } : message;
+    });
     this.tokens -= Math.floor((before - totalLength(this.messages)) / 4);
   }
 

@@ -7,17 +7,19 @@ export const defuse = (text: string): string => text.replace(/<(?=[\s/]{0,8}must
 
 const attribute = (value: string): string => value.replace(/["<>]/g, "'");
 
-type Enveloped = Pick<Mail, 'from' | 'task' | 'text' | 'filled' | 'attachments' | 'check' | 'remarks'> & {
+type Enveloped = Pick<Mail, 'from' | 'task' | 'text' | 'filled' | 'files' | 'attachments' | 'check' | 'remarks'> & {
   kind: string;
   message?: string;
 };
 
 /** Mail as a model reads it. Remarks follow in an envelope of their own, since they are not the sender's words. */
 export function envelope(mail: Enveloped): string {
-  const { message, from, kind, task, attachments } = mail;
+  const { message, from, kind, task } = mail;
   const text = mail.filled ?? mail.text;
   const remarks = remarksOf(mail).join('\n');
-  const files = attachments ? `\n\nAttached files:\n${attachments.join('\n')}` : '';
+  // A task's files are in its filled text, unless it was stopped first or is repeated after a compaction.
+  const paths = mail.attachments ?? (mail.filled === undefined ? mail.files : undefined);
+  const files = paths ? `\n\nAttached files:\n${paths.join('\n')}` : '';
   const stamp = Object.entries({ from, kind, task, id: kind === 'question' && message })
     .flatMap(([name, value]) => (value ? `${name}="${attribute(value)}"` : []))
     .join(' ');

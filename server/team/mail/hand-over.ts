@@ -21,11 +21,13 @@ export function handOverFiles(team: Team, agent: Agent, { tools }: Equipment): b
   const { seq, epoch } = team.state;
   const calls: string[] = [];
 
-  async function read(path: string, call: string, signal: AbortSignal): Promise<string> {
+  async function read(path: string, call: string, room: number, signal: AbortSignal): Promise<string> {
     const tool = tools.find(({ name }) => name === 'read_file');
     if (!tool) throw new Error('You do not have read_file.');
-    const scope = { ...scopeOf(team, agent), isCheck: true };
-    return (await makeServerCall(team, agent, { tool, args: { path }, scope, call, epoch, signal })).output;
+    const scope = { ...scopeOf(team, agent), isCheck: true, room };
+    const request = { tool, args: { path }, scope, call, epoch, signal };
+    const { output, hasImages } = await makeServerCall(team, agent, request);
+    return hasImages ? `${output}\n[Images do not come with a task. Use read_file to see them.]` : output;
   }
 
   async function fill(signal: AbortSignal): Promise<string> {
@@ -38,7 +40,7 @@ export function handOverFiles(team: Team, agent: Agent, { tools }: Equipment): b
     for (const [index, path] of files.entries()) {
       const call = `fill-${seq}-${message}-${index + 1}`;
       calls.push(call);
-      const output = await read(path, call, signal).catch((error: unknown) => `[It was not read. ${messageOf(error)}]`);
+      const output = await read(path, call, room, signal).catch((error: unknown) => `[It was not read. ${messageOf(error)}]`);
       const fits = output.length <= room;
       if (fits) room -= output.length;
       sections.push(

@@ -28,7 +28,9 @@ export function endWaits(team: Team, agent: Agent): void {
 /** An answer with `wait` awaits no reply. It lasts as the end of a turn would, but without the round that ends one. */
 function endRest(team: Team, agent: Agent, call: OpenCall): void {
   const owesAnswer = owedBy(team.state, agent.name, 'question').length > 0;
-  if (owesAnswer || isWokenByMail(team, agent) || owedTo(team.state, agent.name).length === 0)
+  // The reply's other calls must neither start late nor have their results held back.
+  const isAlone = agent.calls.length === 1;
+  if (!isAlone || owesAnswer || isWokenByMail(team, agent) || owedTo(team.state, agent.name).length === 0)
     finishCall(team, agent.name, call, 'ok', 'Answered.');
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { printsOnlyLog } from '../../../server/features/output/logs.ts';
+import { printsOnlyLog, shortenLog } from '../../../server/features/output/logs.ts';
 import { call, times } from '../../support/model.ts';
 import { API_KEY, startTeam } from '../../support/muster.ts';
 import { needs } from '../../support/programs.ts';
@@ -43,7 +43,20 @@ test('a long log comes as its start, its failures and its end, and the rest is a
 test('a log with more failures than are shown says where the others begin', async (context) => {
   needs(context, 'make');
   const [told] = await resultsOf(printedByMake(times(900, (index) => `error ${index + 1}\n`).join('')), run('make'));
-  expect(told).toMatch(/error 155\n\[Lines 156 to .*begin at line 156\./s);
+  expect(told).toMatch(/error 355\n\[Lines 356 to .*begin at line 356\./s);
+});
+
+test('warnings do not crowd out the one error among them', () => {
+  const warnings = times(200, (index) => `cc -Werror=format a.c\na.c:${index}: warning: unused variable\n`).join('');
+  const told = shortenLog(`${warnings}b.c:7: error: nope undeclared\n${warnings}`, 'make -k', 'output:C1-1');
+  expect(told).toContain('b.c:7: error: nope undeclared');
+  expect(told).toContain('a.c:5: warning');
+});
+
+test('the report of a failure comes whole, up to the next test that passed', () => {
+  const passed = times(150, (index) => `ok ${index}\n`).join('');
+  const report = `not ok 151\n${times(80, (index) => `  + row ${index}\n`).join('')}  at a.test.js:3\n`;
+  expect(shortenLog(passed + report + passed, 'node --test', 'output:C1-1')).toContain(`${report}[Lines `);
 });
 
 test.each([

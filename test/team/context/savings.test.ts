@@ -84,6 +84,66 @@ test('a task’s files are read when it starts, with the member’s rights, and 
   expect(team.all('tool.finished', { agent: 'Worker_2' })).toMatchObject([{ outcome: 'ok' }]);
 });
 
+test('the cleared output of a command is a read away', async () => {
+  const run = call('run_command', { command: 'echo . >> runs; echo "run $(wc -l < runs)"; cat a' });
+  const { team, model } = await startTeam({
+    files: { a: page('apple') },
+    create: { permissions: 'unrestricted' },
+    script: { leader: [...times(5, () => run), read('output:C1-1'), 'Done.'] },
+  });
+  await team.reaches('idle');
+  expect(model.requests.at(-2).text).toMatch(/\[Cleared, .* path output:C1-1\.\]/);
+  expect(model.requests.at(-1).last).toMatch(/^run +1\n/);
+});
+
+test('a task’s file that finds no room does not count as read, and an image says how to see it', async () => {
+  const pixel = 'R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7';
+  const { team, model } = await startTeam({
+    env: { MUSTER_CONTEXT_WINDOW: '16000' },
+    files: { big: page('apple'), 'dot.gif': Buffer.from(pixel, 'base64') },
+    script: {
+      leader: [assign('Polish', { files: ['big', 'dot.gif'], wait: true }), 'Done.'],
+      Worker_1: [call('write_file', { path: 'big', content: 'Gone' }), 'Polished.'],
+    },
+  });
+  await team.reaches('idle');
+  expect(model.requestsOf('Worker_1')[0].text).toMatch(/no room for it.*Use read_file to see them/s);
+  expect(team.all('tool.finished', { agent: 'Worker_1' })).toMatchObject([{ outcome: 'error' }]);
+});
+
+test('a task that is repeated after a compaction still names its files', async () => {
+  const { team, model } = await startTeam({
+    env: { MUSTER_CONTEXT_WINDOW: '20000' },
+    files: { 'plan.md': 'A plan', a: page('apple'), b: page('berry'), c: page('cress') },
+    script: {
+      leader: [assign('Review these', { files: ['plan.md'], wait: true }), 'Done.'],
+      Worker_1: [[read('a'), cached(3000)], [read('b'), cached(8000)], [read('c'), cached(12_000)], 'Reviewed.'],
+      summary: ['Three fruits.'],
+    },
+  });
+  await team.reaches('idle');
+  expect(model.requestsOf('Worker_1').at(-1).text).toMatch(/Three fruits.*Review these\n\nAttached files:\nplan\.md/s);
+});
+
+test('an answer with wait does not hold up the calls after it', async () => {
+  const held = gate();
+  const { team } = await startTeam({
+    script: {
+      leader: [
+        assign('One', { wait: true }),
+        [call('answer', { to: 'Worker_1', text: 'Blue', wait: true }), assign('Two')],
+        ...times(3, () => 'Noted.'),
+      ],
+      Worker_1: [call('ask', { to: 'leader', question: 'Which colour?' }), { text: 'Painting', until: held }],
+      Worker_2: ['Two is done.'],
+    },
+  });
+  await team.event('message.queued', { kind: 'result', task: 'T2' });
+  held.open();
+  await team.reaches('idle');
+  expect(team.all('message.queued', { kind: 'result' }).map(({ task }) => task)).toEqual(['T2', 'T1']);
+});
+
 test('a leader that answers with wait makes no further round until its results are in', async () => {
   const { team, model } = await startTeam({
     script: {
