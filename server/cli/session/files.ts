@@ -27,11 +27,15 @@ export class FileCompletion {
     }));
   }
 
-  /** The picked files that a message still names. They go with one message only. */
-  takeFor(text: string): string[] | undefined {
+  /** The picked files that a message still names. */
+  namedIn(text: string): string[] | undefined {
     const named = [...this.picked].filter((path) => text.includes(path)).slice(0, INPUT_LIMITS.attachments);
-    this.picked.clear();
     return named.length > 0 ? named : undefined;
+  }
+
+  /** They go with one message only, but stay for a refused one, which returns to the field. */
+  onSent(paths: string[] = []): void {
+    for (const path of paths) this.picked.delete(path);
   }
 
   private async ask(query: string | undefined): Promise<void> {

@@ -29,7 +29,7 @@ export async function interactive(options: Options & Choice): Promise<void> {
   void stopped.then(quit);
   const { withClient, finished } = onDemandServer(options, stopped);
   const terminal = await openTerminal(options, process.stdin, {
-    send: async (text, to) => session?.send(text, to),
+    send,
     command: (typed) => commands?.find(typed),
     completions: (typed) => [...(commands?.completions(typed) ?? []), ...(session?.files.options(typed) ?? [])],
     status,
@@ -40,6 +40,12 @@ export async function interactive(options: Options & Choice): Promise<void> {
   function quit(): void {
     isOver = true;
     disconnect();
+  }
+
+  /** A message that waited for the server would be out of sight, and lost on leaving. A refused one stays in the field. */
+  async function send(text: string, to?: string): Promise<void> {
+    if (!isOnline) throw new Error('The server is away. Send it again when it is back, or leave and run muster again.');
+    await session?.send(text, to);
   }
 
   function status(): string[] {

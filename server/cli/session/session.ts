@@ -79,7 +79,9 @@ export class Session {
   /** It never counts as the answer to a question, because the composer takes those. */
   async send(text: string, to?: string): Promise<void> {
     const conversation = await (this.creating ?? this.conversation ?? this.create());
-    await this.client.request('send', { conversation, text, to, answers: null, attachments: this.files.takeFor(text) });
+    const attachments = this.files.namedIn(text);
+    await this.client.request('send', { conversation, text, to, answers: null, attachments });
+    this.files.onSent(attachments);
   }
 
   /** Shows a conversation's latest part, and follows it from there. */

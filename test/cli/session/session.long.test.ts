@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import WebSocket from 'ws';
 import { Client } from '../../../shared/client/client.ts';
@@ -239,6 +239,26 @@ test('@ completes a file and attaches it, and hooks that wait for trust are ment
   await shows('❯ src/cart.js');
   type('Enter', 'please', 'Enter');
   await shows(/> Look at src\/cart\.js please\n {2}src\/cart\.js\n\n● Seen\./);
+});
+
+test('a refused message keeps its files, and one that is sent while the server is away stays in the field', async (context) => {
+  const muster = await startMuster({ files: { 'cart.js': '' }, script: { leader: () => 'Seen.' } });
+  const { type, shows } = await openSession(context, muster);
+  type('Look at @car');
+  await shows('❯ cart.js');
+  rmSync(`${muster.workspace}/cart.js`);
+  type('Enter', 'Enter');
+  await shows(/Not sent\. There is no file cart\.js.*> Look at cart\.js/s);
+  writeFileSync(`${muster.workspace}/cart.js`, '');
+  type('Enter');
+  await shows(/> Look at cart\.js\n {2}cart\.js\n\n● Seen\./);
+
+  await muster.kill();
+  await shows('The server is away');
+  type('/changes', 'Enter');
+  await shows('Muster does not answer at http');
+  type('C-u', 'Still there?', 'Enter');
+  await shows(/Not sent\. The server is away.*> Still there\?\n─/s);
 });
 
 test('a question is asked again if its answer is too long', async (context) => {
