@@ -99,10 +99,7 @@ export function localService(services: Omit<Services, 'service'>): ConversationS
         const { workspace } = team.state;
         const isNew = !team.projections.sends.has(id);
         const found = {
-          images:
-            isNew && attachments
-              ? await services.readAttachments(command.conversation, team.state, attachments)
-              : undefined,
+          ...(isNew && attachments && (await services.readAttachments(command.conversation, team.state, attachments))),
           command: isNew && typed ? await team.world.findCommand?.(workspace, typed.name) : undefined,
         };
         return conversation.commit(team, () => post(team, found));

@@ -31,8 +31,12 @@ export interface Services {
   forkBranch(conversation: string, state: TeamState, fork: string): Promise<void>;
   /** Removes what is kept for a deleted conversation outside the store. */
   erase(conversation: string, listing?: Listing): Promise<void>;
-  /** Checks the paths that a user attached, and gives the content of those that are images. */
-  readAttachments(conversation: string, state: TeamState, paths: string[]): Promise<Image[]>;
+  /** Checks the paths that a user attached, and gives where the team finds them, with the content of those that are images. */
+  readAttachments(
+    conversation: string,
+    state: TeamState,
+    paths: string[],
+  ): Promise<{ attachments: string[]; images: Image[] }>;
   roles(workspace?: string): RoleList;
   redact(text: string): string;
 }

@@ -1,5 +1,5 @@
 // The files that a user gives to a team.
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join, parse } from 'node:path';
 import { MAX_IMAGE_BYTES } from '../../../shared/protocol/image-limit.ts';
@@ -15,6 +15,7 @@ import { inFolder, readBytes } from '../../workspace/files/disk.ts';
 import { imageFormatOf } from '../../workspace/files/images.ts';
 import { readStart } from '../../workspace/files/text/large-files.ts';
 import { locate, noSuchFile } from './locate.ts';
+import { contentOf } from './preview.ts';
 
 /** A name that is plain in a shell and neither hidden nor too long for a disk. */
 function safeName(given: string): { stem: string; ext: string } {
@@ -51,6 +52,12 @@ export function saveAttachment(host: Host, workspace: string, given: string, byt
       if (await create(join(folder, name), bytes)) return `${ATTACHMENTS}/${name}`;
     }
   });
+}
+
+/** The team's path to a file of the `project`. A branch of its own lacks a file that was never committed, so it gets a copy. */
+export async function bringToTeam(host: Host, project: string, teamFolder: string, path: string): Promise<string> {
+  if (existsSync(locate(host, teamFolder, path).file)) return path;
+  return saveAttachment(host, teamFolder, path, contentOf(host, project, path));
 }
 
 /** The images among `paths`, scaled to share a message's room. One that is broken goes like any other file: by its path. */

@@ -31,7 +31,10 @@ export async function makeServerCall(
   );
   await beforeRun?.();
   const outcome = await prepared.run({ ...scope, call, epoch, signal, consent, onOutput() {}, detach() {} }).then(
-    (result) => typeof result === 'string' ? { ok: true, output: result } : { ok: true, output: result.text, hasImages: Boolean(result.images?.length) },
+    (result) =>
+      typeof result === 'string'
+        ? { ok: true, output: result }
+        : { ok: true, output: result.text, hasImages: Boolean(result.images?.length) },
     (error: unknown) => ({ ok: false, output: messageOf(error) }),
   );
   signal.throwIfAborted();

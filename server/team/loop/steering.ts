@@ -23,14 +23,16 @@ import { abortWork, dismiss, stopAgent } from './stop.ts';
 /** `person` is the name of whoever sent the command. */
 type Fields<Type extends Command['type']> = Omit<CommandOf<Type>, 'type' | 'conversation' | 'id'> & { person?: string };
 
-/** What had to be looked up for a message: its attached images, and what its `/NAME` stands for. */
+/** What had to be looked up for a message: where its files are, its images, and what its `/NAME` stands for. */
 export interface LookedUp {
+  attachments?: string[];
   images?: Image[];
   command?: SlashCommand | Refusal;
 }
 
 /** Returns the id of the message, or of the first when it goes to all. */
-export function send(team: Team, id: string, fields: Fields<'send'>, { images, command }: LookedUp = {}): string {
+export function send(team: Team, id: string, fields: Fields<'send'>, found: LookedUp = {}): string {
+  const { images, command } = found;
   const { text, to = LEADER, when = 'now', answers, attachments, data, person } = fields;
   const content = [
     to.toLowerCase(),
@@ -56,7 +58,7 @@ export function send(team: Team, id: string, fields: Fields<'send'>, { images, c
   const question = isCommand ? undefined : questionFor(state, fields);
   // An answer may well be a word such as `/health`.
   if (command instanceof Refusal && !question) throw command;
-  const more = { ...sent, skills: skillsNamedIn(team, text), attachments, images };
+  const more = { ...sent, skills: skillsNamedIn(team, text), attachments: found.attachments ?? attachments, images };
   if (data && question) throw new Refusal('invalid', 'An answer takes no data. Send it with "answers": null.');
   if (state.paused && !fields.keepPaused) resume(team, {}, person);
   if (question?.during) return answerCall(team, question, text, sent);

@@ -40,7 +40,9 @@ export function handOverFiles(team: Team, agent: Agent, { tools }: Equipment): b
     for (const [index, path] of files.entries()) {
       const call = `fill-${seq}-${message}-${index + 1}`;
       calls.push(call);
-      const output = await read(path, call, room, signal).catch((error: unknown) => `[It was not read. ${messageOf(error)}]`);
+      const output = await read(path, call, room, signal).catch(
+        (error: unknown) => `[It was not read. ${messageOf(error)}]`,
+      );
       const fits = output.length <= room;
       if (fits) room -= output.length;
       sections.push(

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { writeFiles } from '../../support/folders.ts';
-import { assign } from '../../support/model.ts';
+import { assign, call } from '../../support/model.ts';
 import { needs } from '../../support/programs.ts';
 import { contents, driving, edit, read, run, sh, startDoing, write } from '../../workspace/checkpoints/support.ts';
 import { PULL_REQUEST, routesOf, userWithGh, withRemote } from './support.ts';
@@ -23,6 +23,19 @@ async function onBranch(jobs, { files = { 'a.txt': LINES }, inGit = true, ...opt
   const team = await started.create({ branch: true });
   return { ...started, ...user, ...routesOf(started.muster, team), team, remote };
 }
+
+test('an attached file that was never committed reaches the branch as a copy, which is no change', async () => {
+  const copy = '.muster/attachments/spec.md';
+  const { team, workspace } = await onBranch({ look: call('read_file', { path: copy }) });
+  writeFiles(workspace, { 'docs/spec.md': 'Add tax', '.env': 'PIN=1' });
+  const send = (...attachments) => team.request('send', { text: 'Please look', attachments });
+  await expect(send('.env')).rejects.toThrow('may hold credentials');
+  await expect(send('none.md')).rejects.toThrow('There is no file none.md');
+  await send('a.txt', 'docs/spec.md');
+  expect(await team.event('tool.finished')).toMatchObject({ output: 'Add tax' });
+  expect(team.all('message.queued', { kind: 'user' })).toMatchObject([{ attachments: ['a.txt', copy] }]);
+  expect((await team.changes()).files).toEqual([]);
+});
 
 test('a branch starts from the last commit, and its pull request holds nothing that the user had not committed', async () => {
   const { team, workspace, remote, get, post, ghCall } = await onBranch(
