@@ -164,7 +164,7 @@ export type GateOutcome = { pass: true; text?: string } | { pass?: false; reason
 export type Ruling =
   | { effect: 'allow' }
   | { effect: 'deny'; reason: string }
-  /** With `needsUser`, no reviewer decides in their place. */
+  /** With `needsUser`, no reviewer or change of mode decides in their place. */
   | { effect: 'ask'; reason: string; remember: Rule[]; needsUser?: boolean };
 
 /** `remembered` is what the user has allowed for the conversation. The role's own rules are in the scope's setup. */

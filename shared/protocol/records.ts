@@ -198,6 +198,7 @@ export const Approval = z.object({
   target: z.string(),
   caution: z.string().optional(),
   harmless: z.boolean().optional(),
+  needsUser: z.boolean().optional().describe('A hook or a rule of the settings asks, so no change of mode allows it.'),
   review: z.boolean().optional().describe('A reviewer has it for now, and the user need not.'),
   verdictOn: z
     .enum(['goal', 'workflow', 'plan'])

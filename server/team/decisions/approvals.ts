@@ -32,7 +32,8 @@ export function requestApproval(
   const onlyUserDecides = kind === 'review' || configures || agent.reviews || needsUser;
   const review = (modeOf(team, agent) === 'auto' && !onlyUserDecides) || undefined;
   const action = { kind, target, caution, harmless, diff: diff?.() };
-  return request(team, { agent: agent.name, call, tool, arguments: args, review, ...action, reason, remember });
+  const terms = { review, needsUser, reason, remember };
+  return request(team, { agent: agent.name, call, tool, arguments: args, ...action, ...terms });
 }
 
 /** Asks for a verdict on a text or on the team's work. Clients show `text`, which they find in `arguments`. */

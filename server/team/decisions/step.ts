@@ -59,7 +59,7 @@ export function reconsiderApprovals(team: Team): void {
     const agent = findAgent(team.state, approval.agent);
     if (!agent || approval.kind === 'review') continue;
     const ruling = rulingOn(team, agent, { ...approval, diff: undefined });
-    if (ruling.effect === 'ask') continue;
+    if (ruling.effect === 'ask' || (ruling.effect === 'allow' && approval.needsUser)) continue;
     const verdict = { pass: ruling.effect === 'allow', reason: ruling.effect === 'deny' ? ruling.reason : '' };
     settle(team, decisionOf(team.state, approval), verdict, { by: 'system' });
   }

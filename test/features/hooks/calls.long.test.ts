@@ -80,6 +80,18 @@ test('a hook puts a call to the user in any mode, with its changed input, and ru
   expect(effects(team)).toEqual(['changed', 'asked']);
 });
 
+test('a change of mode does not answer the question of a hook', async () => {
+  const { team } = await startTeam({
+    settings: { hooks: on('PreToolUse', 'Write', decides('ask')) },
+    script: { leader: [write('a.txt'), 'Done.'] },
+  });
+  const { approval } = await team.event('approval.requested');
+  await team.request('configure', { permissions: 'unrestricted' });
+  await team.decide({ approval, allow: false });
+  await team.reaches('idle');
+  expect(outcomes(team)).toEqual(['denied']);
+});
+
 test('a hook spares the user a question, but lets nothing out of the sandbox', async () => {
   const allows = prints({ hookSpecificOutput: { decision: { behavior: 'allow' } } });
   const { team } = await startTeam({
