@@ -30,7 +30,7 @@ interface Call {
 function occurrenceOf(event: HookEvent, { tool, args, scope, call }: Call, more?: Partial<HookInput>): Occurrence {
   const names = tool.fullName ? [tool.fullName, tool.name] : namesOf(tool.name);
   const fields = { tool_name: names[0], tool_input: toolInputOf(tool.name, args, scope), tool_use_id: call, ...more };
-  return { event, names, fields, actions: actionsOf(tool.name, args, scope) };
+  return { event, names, fields, actions: actionsOf(tool.fullName ?? tool.name, args, scope) };
 }
 
 function changedArguments(tool: Tool, input: Record<string, unknown>): unknown {

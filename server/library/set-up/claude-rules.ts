@@ -30,8 +30,6 @@ const NAMED_KINDS = new Map<string, ActionKind>([
 const PARAMETER =
   /^(run_in_background|dangerouslyDisableSandbox|timeout|command|file_path|path|url|model|isolation)\s*:(?!\*$)/;
 const OPERATOR = /[|&;<>`$]/;
-/** How MCP's longest names are shortened. */
-const [MAX_NAME, MAX_SERVER, KEPT_OF_NAME] = [64, 20, 55];
 
 function pathPattern(path: string, effect: Effect, { file, scope, home }: RuleOrigin): string {
   if (/^(!|\.\.\/)/.test(path)) throw new Unsupported('a path cannot start with ! or ../');
@@ -54,14 +52,10 @@ function hostPattern(specifier: string): string {
   return host;
 }
 
-function mcpPatterns(written: string, effect: Effect): string[] {
+function mcpPattern(written: string, effect: Effect): string {
   const [, server = '', ...rest] = written.replace(/[^\w*-]/gu, '_').split('__');
-  const tool = rest.join('__') || '*';
-  const name = `mcp__${server}__${tool}`;
   if (effect === 'allow' && server.includes('*')) throw new Unsupported('a rule that allows must name its server');
-  const mayBeShortened = name.length > MAX_NAME || (tool.includes('*') && server.length > MAX_SERVER);
-  const short = `mcp__${server.slice(0, MAX_SERVER)}__${tool}`.slice(0, KEPT_OF_NAME);
-  return effect !== 'allow' && mayBeShortened ? [name, `${short}_*`] : [name];
+  return `mcp__${server}__${rest.join('__') || '*'}`;
 }
 
 function wholeTool(tool: WorkToolName, effect: Effect): Target[] {
@@ -98,7 +92,7 @@ function targetsOf(written: string, effect: Effect, origin: RuleOrigin): Target[
   const isWhole = /^\s*\*?\s*$/.test(specifier);
   if (name.startsWith('mcp__')) {
     if (!isWhole) throw new Unsupported('an MCP tool can only be ruled on as a whole');
-    return mcpPatterns(name, effect).map((pattern) => ({ kind: 'mcp', pattern }));
+    return [{ kind: 'mcp', pattern: mcpPattern(name, effect) }];
   }
   const namedKind = NAMED_KINDS.get(name);
   if (namedKind) return byName(namedKind, specifier.trim(), effect);

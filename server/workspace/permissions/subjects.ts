@@ -28,7 +28,7 @@ function commandSubject(command: SimpleCommand, exact: boolean): Subject {
 }
 
 /** A path's pattern that starts with a slash is absolute, and `project` is what a relative target then starts from. */
-export function subjectsOf({ kind, target, caution }: Action, project = '/'): Subject[] {
+export function subjectsOf({ kind, target, fullName = target, caution }: Action, project = '/'): Subject[] {
   switch (kind) {
     case 'review':
       return [];
@@ -58,7 +58,8 @@ export function subjectsOf({ kind, target, caution }: Action, project = '/'): Su
     }
     case 'mcp': {
       const is = (pattern: string) => matchesName(pattern, target);
-      return [{ is, mayBe: is, pattern: target.includes('*') ? undefined : target }];
+      const mayBe = (pattern: string) => is(pattern) || matchesName(pattern, fullName);
+      return [{ is, mayBe, pattern: target.includes('*') ? undefined : target }];
     }
   }
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { writeFiles } from '../../support/folders.ts';
 import { call, times } from '../../support/model.ts';
 import { roleFile } from '../../support/muster.ts';
 import { decides, on, outcomes } from '../hooks/support.ts';
@@ -66,6 +67,17 @@ test('hooks judge the tool that is meant, by its full name where that was shorte
   const calls = names.map((name) => call('call_mcp_tool', { name }));
   const { team } = await muster.run(calls, { permissions: 'unrestricted' });
   expect(outcomes(team)).toEqual(['ok', 'denied', 'denied']);
+});
+
+test('a denial in the settings covers a tool whose name was shortened, or told apart from another', async () => {
+  const [server, long] = ['the_help_desk_of_the_company', 'close_every_issue_that_is_still_open'];
+  const permissions = { deny: [`mcp__*__${long}`, `mcp__${server}__close_issue`] };
+  const muster = await startWith({ [server]: givenServer([...TOOLS, readOnly('close.issue'), readOnly(long)]) });
+  writeFiles(muster.workspace, { '.claude/settings.json': JSON.stringify({ permissions }) });
+  const { servers } = await muster.connectTo(server);
+  const calls = servers[0].tools.slice(-4).map(({ name }) => call('call_mcp_tool', { name }));
+  const { team } = await muster.run(calls, { permissions: 'unrestricted' });
+  expect(outcomes(team)).toEqual(['ok', 'denied', 'denied', 'denied']);
 });
 
 test('another server leaves the list of tools as it was', async () => {

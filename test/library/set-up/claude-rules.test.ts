@@ -34,7 +34,6 @@ test.each([
   ['Write(*.lock)', 'command', 'cp a yarn.lock', 'cp yarn.lock a'],
   ['WebFetch(domain:*.example.com)', 'host', 'a.b.example.com', 'example.com'],
   ['mcp__git.hub', 'mcp', 'mcp__git_hub__merge', 'mcp__git_hubby__merge'],
-  ['mcp__a-server-with-a-very-long-name', 'mcp', 'mcp__a-server-with-a-very__merge_0123abcd', 'mcp__a__merge'],
 ])('deny %s', (written, kind, covered, spared) => {
   expect(effectOf('deny', written, kind, covered)).toBe('deny');
   expect(effectOf('deny', written, kind, spared)).not.toBe('deny');

@@ -44,16 +44,17 @@ export function createTools(host: Host, registry: Registry): (named: NamedTool, 
 
   function make({ name, server, remote }: NamedTool, hidden: boolean): Tool<Record<string, unknown>> {
     const harmless = isReadOnly(remote);
+    const fullName = fullNameOf(server, remote);
     return {
       name,
-      fullName: fullNameOf(server, remote),
+      fullName,
       description: clip(remote.description || remote.name, MAX_DESCRIPTION_LENGTH),
       parameters: ANY_ARGUMENTS,
       jsonSchema: remote.inputSchema,
       access: harmless ? 'read' : 'command',
       hidden,
       prepare: (args) => ({
-        action: { kind: 'mcp', target: name, harmless },
+        action: { kind: 'mcp', target: name, fullName, harmless },
         async run(context) {
           // A turn can outlast the entry, the trust or the list of tools that it began with.
           const current = serversOf(registry.viewOf(context.project, context.conversation), context.role).find(
