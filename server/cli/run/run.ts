@@ -42,7 +42,7 @@ export async function run(task: string, options: RunOptions): Promise<void> {
   let costs: string | undefined;
   const input = terminalInput();
   const controls = { send: async (words: string, to?: string) => send?.(words, to), stop: interrupt, interrupt };
-  const terminal = process.stderr.isTTY ? await openTerminal(options, input, controls) : undefined;
+  const terminal = process.stderr.isTTY ? await openTerminal(input, controls) : undefined;
   const view = terminal ?? new ProgressLog();
   const warn = (words: string): void => view.print(warning(words));
 

@@ -28,7 +28,7 @@ export async function interactive(options: Options & Choice): Promise<void> {
   const stopped = stopRequest();
   void stopped.then(quit);
   const { withClient, finished } = onDemandServer(options, stopped);
-  const terminal = await openTerminal(options, process.stdin, {
+  const terminal = await openTerminal(process.stdin, {
     send,
     command: (typed) => commands?.find(typed),
     completions: (typed) => [...(commands?.completions(typed) ?? []), ...(session?.files.options(typed) ?? [])],

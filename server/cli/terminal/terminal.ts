@@ -6,7 +6,7 @@ import { formatCost } from '../../../shared/state/usage.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { addressed, mentionOptions, namesAgent } from './input/addressing.ts';
 import { Composer, type Option, type Request } from './input/composer.ts';
-import type { History } from './input/history.ts';
+import { History } from './input/history.ts';
 import { takeKeyboard } from './input/keyboard.ts';
 import { type Block, warning } from './output/blocks.ts';
 import { Feed } from './output/feed.ts';
@@ -38,6 +38,7 @@ const tokens = ({ usage }: TeamState): string => {
 
 export class Terminal {
   readonly composer: Composer;
+  private readonly history = new History();
   private feed = new Feed();
   private screen? = new Screen();
   /** Rows that wait for the next frame. */
@@ -49,10 +50,9 @@ export class Terminal {
 
   constructor(
     private readonly input: ReadStream | undefined,
-    history: History,
     private readonly controls: Controls,
   ) {
-    this.composer = new Composer(history, {
+    this.composer = new Composer(this.history, {
       completions: (typed) => [...mentionOptions(typed, this.state), ...(controls.completions?.(typed) ?? [])],
       isDirected: (typed) => namesAgent(typed, this.state) || controls.command?.(typed) !== undefined,
       submit: (typed) => void this.submit(typed),
@@ -72,6 +72,7 @@ export class Terminal {
   show(feed: Feed): void {
     this.takeNews();
     this.feed = feed;
+    for (const text of feed.sentByUser()) this.history.add(text);
     this.drawSoon();
   }
 

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import WebSocket from 'ws';
 import { Client } from '../../../shared/client/client.ts';
@@ -86,7 +86,7 @@ test('Escape stops the team, /resume goes on, and a question takes its answer', 
   expect(place.model.requests[2].last).toContain('8080');
 });
 
-test('a paste is one message, wide characters are edited whole, and history outlives the session', async (context) => {
+test('a paste is one message, wide characters are edited whole, and history comes from the conversation', async (context) => {
   const place = await prepare({ script: { leader: () => 'Got it.' } });
   const { type, paste, shows, tmux } = await openSession(context, place, { size: [30, 20] });
   paste('one\n\ttwo\n日本語👩‍👩‍👧');
@@ -99,9 +99,10 @@ test('a paste is one message, wide characters are edited whole, and history outl
   type('C-c', 'C-c');
   await shows('exit 0');
 
-  const again = await openSession(context, place);
+  expect(readdirSync(place.data)).not.toContain('history.jsonl');
+  const again = await openSession(context, place, { args: ['--continue'] });
   again.type('unsent', 'Up');
-  await again.shows('> one\n      two\n');
+  await again.shows('─\n> one\n      two\n');
   again.type('Down');
   await again.shows('> unsent');
 });

@@ -1,32 +1,13 @@
-// What was typed before in a workspace, for the Up and Down keys.
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
-import { tryParseJson, unlessFails } from '../../../../shared/util/unless-fails.ts';
-
-const MOST = 500;
-
+// What was sent before, for the Up and Down keys. It is never saved, so that deleting a conversation deletes its words.
 export class History {
-  private readonly texts: string[];
+  private readonly texts: string[] = [];
   /** How far back the Up key has gone, and what was being typed before that. */
   private steps = 0;
   private unsent = '';
 
-  /** A file that cannot be read or written, as on a full disk, must not keep a message from being sent. */
-  constructor(
-    private readonly file: string,
-    private readonly workspace: string,
-  ) {
-    const lines = unlessFails(() => readFileSync(file, 'utf8').split('\n')) ?? [];
-    if (lines.length > 2 * MOST) unlessFails(() => writeFileSync(file, lines.slice(-MOST).join('\n')));
-    const entries = lines.map((line) => Object(tryParseJson(line)));
-    this.texts = entries.filter((entry) => entry.workspace === workspace).map(({ text }) => String(text));
-  }
-
   add(text: string): void {
     this.steps = 0;
-    if (text === this.texts.at(-1)) return;
-    this.texts.push(text);
-    const line = `${JSON.stringify({ workspace: this.workspace, text })}\n`;
-    unlessFails(() => appendFileSync(this.file, line, { mode: 0o600 }));
+    if (text !== this.texts.at(-1)) this.texts.push(text);
   }
 
   /** The text one step back (1) or forward (-1) from `current`. */

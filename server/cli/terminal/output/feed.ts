@@ -46,6 +46,13 @@ export class Feed {
     return (this.transcript.entries[0]?.seq ?? 1) > 1;
   }
 
+  /** The user's messages among the events that are here. */
+  sentByUser(): string[] {
+    return this.transcript.rows.flatMap((row) =>
+      row.type === 'message' && row.mail.kind === 'user' ? row.mail.text : [],
+    );
+  }
+
   private append(entry: Entry): void {
     const { seq, event } = entry;
     extendTranscript(this.transcript, entry);
