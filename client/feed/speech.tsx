@@ -61,7 +61,7 @@ function Address({ mail }: { mail: SentMail }) {
         <ArrowRight role="img" aria-label="to" className="size-3 text-muted" />
         <Name name={mail.to} />
       </span>
-      {kind && <Tag tone={kind[0]}>{[kind[1], mail.task].join(' ').trim()}</Tag>}
+      {kind && <Tag tone={kind[0]}>{[mail.plan ? 'Plan' : kind[1], mail.task].join(' ').trim()}</Tag>}
       {(mail.to !== USER || mail.status === 'answered') && <Delivery mail={mail} />}
       {mail.usage && <Spend usage={mail.usage} className="ml-1 text-xs text-muted max-sm:hidden" />}
     </>

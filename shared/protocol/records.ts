@@ -73,6 +73,12 @@ export const Mail = z.object({
     .array(z.string())
     .optional()
     .describe("The server's own words beside it, such as what was merged. `text` is the sender's alone."),
+  guidance: z
+    .array(z.string())
+    .optional()
+    .describe(
+      'Further words of the server, such as how to reply. They are for the model, so a client need not show them.',
+    ),
   after: z
     .array(z.string())
     .optional()

@@ -113,16 +113,19 @@ function replaceCheck(state: TeamState, { task: id, command: check }: EventOf<'c
   Object.assign(findAgent(state, task.owner)?.inbox.find(isTask) ?? {}, { check, screened: false });
 }
 
-/** What the server says beside a task or a reply. */
-export function remarksOf({ kind, check, remarks = [] }: Pick<Mail, 'check' | 'remarks'> & { kind: string }): string[] {
-  if (!check) return remarks;
+/** The fields of mail that hold the server's words. */
+export type Remarked = Pick<Mail, 'check' | 'remarks' | 'guidance'>;
+
+/** What the server tells a model beside a task or a reply. */
+export function remarksOf({ kind, check, remarks = [], guidance = [] }: Remarked & { kind: string }): string[] {
+  if (!check) return [...remarks, ...guidance];
   const opening =
     kind === 'task' ? 'Your result is accepted only if this command then passes' : "The task's check passed";
-  return [`${opening}: ${check}`, ...remarks];
+  return [`${opening}: ${check}`, ...remarks, ...guidance];
 }
 
 /** All that a reply says, as one text. */
-export const withRemarks = (reply: Pick<Mail, 'kind' | 'text' | 'check' | 'remarks'>): string =>
+export const withRemarks = (reply: Pick<Mail, 'kind' | 'text'> & Remarked): string =>
   [reply.text, ...remarksOf(reply)].join('\n\n');
 
 export function findTask({ tasks, counts }: TeamState, id = ''): Task | undefined {

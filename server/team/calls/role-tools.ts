@@ -27,8 +27,8 @@ const submitPlan = define({
       return 'Approved.';
     }
     const to = owedBy(team.state, agent.name, 'task')[0]?.from ?? agent.parent;
-    const remarks = ['This is a plan. Decide on it with verdict.'];
-    post(team, { from: agent.name, to, kind: 'question', text: plan, remarks, urgency: 'wake', plan: true, call });
+    const guidance = ['This is a plan. Decide on it with verdict.'];
+    post(team, { from: agent.name, to, kind: 'question', text: plan, guidance, urgency: 'wake', plan: true, call });
     return '';
   },
 });

@@ -18,7 +18,10 @@ export class Contexts {
   readonly calls = new Set<string>();
 
   /** The whole results of the tasks on the board, for those that come after them. */
-  readonly results = new Map<string, Pick<Mail, 'from' | 'kind' | 'task' | 'text' | 'check' | 'remarks'>>();
+  readonly results = new Map<
+    string,
+    Pick<Mail, 'from' | 'kind' | 'task' | 'text' | 'check' | 'remarks' | 'guidance'>
+  >();
 
   of(agent: string): History {
     const history = this.histories.get(agent);
@@ -94,8 +97,8 @@ export class Contexts {
     }
   }
 
-  private keepResult({ tasks }: TeamState, { from, kind, text, check, remarks }: Mail, task: string): void {
-    this.results.set(task, { from, kind, task, text, check, remarks });
+  private keepResult({ tasks }: TeamState, { from, kind, text, check, remarks, guidance }: Mail, task: string): void {
+    this.results.set(task, { from, kind, task, text, check, remarks, guidance });
     if (this.results.size <= tasks.length) return;
     const onBoard = new Set(tasks.map((listed) => listed.task));
     for (const id of this.results.keys()) if (!onBoard.has(id)) this.results.delete(id);

@@ -75,13 +75,13 @@ export function giveResult(team: Team, agent: Agent, text: string, round?: numbe
   const isQuiet = passedOn || (task && isAwaitedWithOthers(team.state, task));
   // A check that passed is in the result's own field.
   const dropped = task?.check ? undefined : describeCheck(team.state, task?.task);
-  const redirects = team.projections.contexts.redirects.remarksOn(task?.task);
-  const remarks = [dropped, remark, ...redirects].flatMap((words) => words || []);
+  const remarks = [dropped, remark].flatMap((words) => words || []);
   if (task)
     reply(team, task, 'result', text, {
       round,
       check: task.check,
       remarks: remarks.length > 0 ? remarks : undefined,
+      guidance: team.projections.contexts.redirects.guidanceOn(task.task),
       urgency: isQuiet ? 'quiet' : 'wake',
     });
   // Tasks that were reopened together have all been read, so no mail would start the next.

@@ -1,16 +1,17 @@
 import { SYSTEM } from '../../../shared/protocol/names.ts';
 import type { Mail } from '../../../shared/protocol/records.ts';
-import { remarksOf } from '../../../shared/state/apply-process.ts';
+import { type Remarked, remarksOf } from '../../../shared/state/apply-process.ts';
 
 /** Escapes any imitation of an envelope, so that every one a model sees was written by the server. */
 export const defuse = (text: string): string => text.replace(/<(?=[\s/]{0,8}muster-mail)/gi, '&lt;');
 
 const attribute = (value: string): string => value.replace(/["<>]/g, "'");
 
-type Enveloped = Pick<Mail, 'from' | 'task' | 'text' | 'filled' | 'files' | 'attachments' | 'check' | 'remarks'> & {
-  kind: string;
-  message?: string;
-};
+type Enveloped = Pick<Mail, 'from' | 'task' | 'text' | 'filled' | 'files' | 'attachments'> &
+  Remarked & {
+    kind: string;
+    message?: string;
+  };
 
 /** Mail as a model reads it. Remarks follow in an envelope of their own, since they are not the sender's words. */
 export function envelope(mail: Enveloped): string {

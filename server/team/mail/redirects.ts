@@ -35,9 +35,9 @@ export class Redirects {
       this.addWords(state, agent, mail);
   }
 
-  remarksOn(task = ''): string[] {
+  guidanceOn(task = ''): string[] | undefined {
     const redirects = this.byTask.get(task);
-    if (!redirects) return [];
+    if (!redirects) return undefined;
     return ['These words came during the work, and count over any task that was written before them.', ...redirects];
   }
 

@@ -23,6 +23,8 @@ test('a redirect reaches every task that comes after the one that was redirected
       /from="system"[^>]*>\n.*\nThe user to Worker_1: "Call it readDate instead"/,
     );
   expect(team.all('message.queued', { kind: 'result', task: 'T1' })).toMatchObject([{ text: 'Written.' }]);
+  // People are shown the remarks, and have seen their own words already.
+  expect(team.all('message.queued').flatMap(({ remarks = [] }) => remarks)).toEqual([]);
 });
 
 test("an isolated member's JSON result stays JSON, and its assigner hears of the merge and the check", async (context) => {
