@@ -5,13 +5,13 @@ import { tempFolder } from '../support/folders.ts';
 import { call } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';
 import { needs } from '../support/programs.ts';
-import { machine } from '../workspace/sandbox/machines.ts';
+import { machine, programs } from '../workspace/sandbox/machines.ts';
 import { startBrowser } from './browser.ts';
 
 test('the start page and the approval give the remedy, and check again once it is applied', async (context) => {
   const bwrap = needs(context, 'bwrap');
   const { open } = await startBrowser(context);
-  const [PATH, outside] = [tempFolder(), tempFolder()];
+  const [PATH, outside] = [programs({ sudo: '' }), tempFolder()];
   for (const name of ['bash', 'cat', 'git', 'ls', 'nsenter', 'sleep'])
     symlinkSync(needs(context, name), join(PATH, name));
   const muster = await startMuster({

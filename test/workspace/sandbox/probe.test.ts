@@ -85,7 +85,7 @@ test('muster run gives the cause and the remedy once, when a command asks', asyn
   const { code, stderr } = await launch(['run', 'Go'], wrapper).ended;
   expect(code).toBe(1);
   expect(
-    stderr.split('bwrap is not on PATH.\n  Install the package bubblewrap.\n    sudo dnf install bubblewrap'),
+    stderr.split('bwrap is not on PATH.\n  Install the package bubblewrap as root.\n    dnf install bubblewrap'),
   ).toHaveLength(2);
 });
 

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { tempFolder } from '../../support/folders.ts';
 import { prepare } from '../../support/muster.ts';
 import { needs } from '../../support/programs.ts';
-import { checkSandbox, firstOnPath, machine, onPlatform } from './machines.ts';
+import { checkSandbox, firstOnPath, machine, onPlatform, programs } from './machines.ts';
 
 /** For a failure that takes another kernel: bubblewrap's own words for it. */
 const saying = (error) => firstOnPath({ bwrap: `echo "bwrap: ${error}" >&2; exit 1` });
@@ -14,12 +14,15 @@ const DOCKER_OPTIONS = /seccomp=unconfined.*apparmor=unconfined.*systempaths=unc
 
 test('without bubblewrap, the remedy is the distribution’s own command', async (context) => {
   const bwrap = needs(context, 'bwrap');
-  const on = (fields) => checkSandbox({ env: { PATH: tempFolder() }, wrapper: machine(bwrap, fields) });
+  const on = (fields, PATH = programs({ sudo: '' })) =>
+    checkSandbox({ env: { PATH }, wrapper: machine(bwrap, fields) });
   expect(await on({ release: 'VERSION_ID="22"\nID=linuxmint\nID_LIKE="ubuntu debian"\n' })).toMatch(
     /^missing.*bwrap is not on PATH.*\n {2}sudo apt-get install bubblewrap$/s,
   );
-  expect(await on({ release: 'ID="opensuse-leap"\nID_LIKE="suse opensuse"\n', container: true })).toMatch(
-    /container’s image.\n {2}zypper install bubblewrap$/,
+  const container = { release: 'ID="opensuse-leap"\nID_LIKE="suse opensuse"\n', container: true };
+  expect(await on(container)).toMatch(/container’s image.\n {2}sudo zypper install bubblewrap$/);
+  expect(await on(container, tempFolder())).toMatch(
+    /as root.*docker exec -it -u root.*container’s image.\n {2}zypper install bubblewrap$/,
   );
 });
 

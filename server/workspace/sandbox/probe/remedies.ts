@@ -56,10 +56,15 @@ export function whatIsMissing(): Obstacle {
   const commands = installer
     ? [...(installer.startsWith('apt') ? ['apt-get update'] : []), `${installer} ${name}`]
     : [];
-  const reason = `${program} is not on PATH.`;
-  return inContainer()
-    ? { reason, remedy: `Add the package ${name} to the container’s image.`, commands }
-    : { reason, remedy: `Install the package ${name}.`, commands: commands.map((command) => `sudo ${command}`) };
+  const hasSudo = findProgram('sudo');
+  const rootShell = inContainer() ? ', such as in the shell of “docker exec -it -u root CONTAINER sh”' : '';
+  const asRoot = hasSudo ? '' : ` as root${rootShell}`;
+  const toKeep = inContainer() ? ' To keep it, add it to the container’s image.' : '';
+  return {
+    reason: `${program} is not on PATH.`,
+    remedy: `Install the package ${name}${asRoot}.${toKeep}`,
+    commands: hasSudo ? commands.map((command) => `sudo ${command}`) : commands,
+  };
 }
 
 function namespacesOff(name: string, value: number): Obstacle {
