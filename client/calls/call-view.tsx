@@ -21,7 +21,7 @@ const OUTCOMES: Partial<Record<RoundCall['status'], [Tone, string]>> = {
   unknown: ['warn', 'Outcome unknown'],
 };
 
-const isChange = ({ tool }: RoundCall) => tool === 'edit_file' || tool === 'write_file';
+export const isChange = ({ tool }: RoundCall) => tool === 'edit_file' || tool === 'write_file';
 
 export const CallView = memo(({ call }: { call: RoundCall }) => {
   const isCommand = call.tool === 'run_command';

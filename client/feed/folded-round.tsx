@@ -3,7 +3,7 @@ import { useState } from 'react';
 import type { RoundRow } from '../../shared/transcript/rows.ts';
 import { ownCalls } from '../../shared/transcript/story.ts';
 import { headline } from '../../shared/util/text.ts';
-import { CallSights, CallTags, CallTitle } from '../calls/call-view.tsx';
+import { CallSights, CallTags, CallTitle, isChange } from '../calls/call-view.tsx';
 import { Avatar, Name } from '../team/identity.tsx';
 import { useDisplayName } from '../team/naming.tsx';
 import { unmarked } from '../ui/format.ts';
@@ -50,8 +50,12 @@ export function FoldedRound({ row, startsOpen }: { row: RoundRow; startsOpen: bo
 
 function Gist({ row }: { row: RoundRow }) {
   const calls = ownCalls(row);
-  // A call that needs attention speaks for the round.
-  const call = calls.find(({ status }) => status !== 'ok') ?? calls[0];
+  // The call that matters most speaks for the round: one that needs attention, a change, or a command.
+  const call =
+    calls.find(({ status }) => status !== 'ok') ??
+    calls.find(isChange) ??
+    calls.find(({ tool }) => tool === 'run_command') ??
+    calls[0];
   if (call)
     return (
       <>

@@ -48,6 +48,18 @@ test('members stream side by side without moving the page, and fold to a line', 
   await tiles.first().waitFor({ state: 'detached' });
 });
 
+test('a folded step is named for what it changed, not for what it read first', async (context) => {
+  const write = (path) => call('write_file', { path, content: 'Text.' });
+  const { tab } = await openTeam(context, {
+    script: {
+      leader: thenNotes(assign('Write')),
+      Worker_1: [[call('list_files', { pattern: '*' }), write('a.txt'), write('b.txt')], 'Written.'],
+    },
+  });
+  await tab.reads('Written.');
+  expect(await tab.from('Worker_1').first().innerText()).toMatch(/Write a\.txt\s+\+2 more/);
+});
+
 test('a busy team has distinct colours, highlighted code and no accessibility fault in either theme', async (context) => {
   const { open } = await startBrowser(context);
   const tab = await open((await startMuster(busyTeam)).link);
