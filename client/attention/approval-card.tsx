@@ -97,13 +97,13 @@ function Decision({ conversation, state, approval }: Props) {
         </p>
       )}
       {rules.length > 0 && (
-        <div className="flex flex-wrap gap-x-1.5">
+        <div className="flex flex-wrap items-baseline gap-x-1.5">
           <p className="text-xs leading-5 text-muted">If allowed for this conversation, any agent may:</p>
           <RuleList rules={rules} />
           {youAreAtLeast('owner') && (
             <button
               type="button"
-              className="self-start text-xs leading-5 text-muted underline hover:text-ink"
+              className="text-xs leading-5 text-muted underline hover:text-ink"
               onClick={() => setKeeping(true)}
             >
               Keep for this workspace

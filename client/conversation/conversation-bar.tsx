@@ -28,10 +28,13 @@ export function ConversationBar({ state }: { state: TeamState }) {
           <Tag>Shared</Tag>
         </span>
       )}
-      <span className="flex min-w-4 flex-1">
+      {/* A long title gives way to the branch and the watchers, where there is room for them. */}
+      <span className="flex min-w-4 flex-1 lg:not-empty:min-w-36">
         <BranchName />
       </span>
-      <Presence />
+      <span className="flex empty:hidden sm:min-w-0 lg:shrink-0">
+        <Presence />
+      </span>
       <IconButton
         icon={TextSearch}
         label="Search and filter"
@@ -39,13 +42,16 @@ export function ConversationBar({ state }: { state: TeamState }) {
         className="aria-pressed:bg-wash aria-pressed:text-ink"
         onClick={() => live.change({ filter: live.filter ? undefined : {} })}
       />
-      <IconButton
-        icon={ChartGantt}
-        label="Timeline"
+      <Button
+        small
+        look="quiet"
+        title="Timeline"
         aria-pressed={live.timeline}
-        className="aria-pressed:bg-wash aria-pressed:text-ink"
+        className="px-1.5! aria-pressed:bg-wash aria-pressed:text-ink"
         onClick={() => live.change({ timeline: !live.timeline })}
-      />
+      >
+        <ChartGantt /> <span className="max-lg:sr-only">Timeline</span>
+      </Button>
       <Button
         look="quiet"
         aria-label={`Show team of ${state.agents.length}`}

@@ -48,17 +48,18 @@ export function StudioPage({ section }: { section?: string }) {
   const usual = useWorkspace();
   const [chosen, choose] = useRemembered('workspace');
   const workspace = chosen || usual;
+  const sections = <Tabs label="Kind" value={current} tabs={tabs} onChange={(next) => goToPage('studio', next)} />;
   return (
     <main className="flex min-w-0 flex-1 flex-col">
       <TopBar>
-        <h1 className="mr-1 text-sm font-medium max-sm:sr-only sm:border-r sm:pr-4">Studio</h1>
-        <div className="min-w-0 overflow-x-auto p-0.5 max-sm:-mx-1 max-sm:[&_button]:px-1">
-          <Tabs label="Kind" value={current} tabs={tabs} onChange={(next) => goToPage('studio', next)} />
-        </div>
+        <h1 className="mr-1 text-sm font-medium sm:border-r sm:pr-4">Studio</h1>
+        <div className="min-w-0 overflow-x-auto p-0.5 max-sm:hidden">{sections}</div>
         <div className="flex min-w-14 flex-1 justify-end">
           <WorkspaceChip value={workspace} onChange={choose} />
         </div>
       </TopBar>
+      {/* A phone's bar has no room for both the tabs and the workspace. */}
+      <div className="shrink-0 overflow-x-auto px-2 py-1 sm:hidden">{sections}</div>
       {isOwner && <WaitingChanges workspace={workspace} className="m-3 max-h-[60dvh] shrink-0 overflow-y-auto" />}
       {kind && (
         <DefinitionsView key={kind + workspace} kind={kind} workspace={workspace} wantsTeam={section === 'new-team'} />

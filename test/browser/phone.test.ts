@@ -54,6 +54,8 @@ test('on a phone the recipient and Queue can be read, and every control fits a f
     await tab.page.getByRole('main').getByText(words).first().waitFor();
     expect(await smallTargets(tab)).toEqual([]);
   }
+  const tabs = tab.page.getByRole('group', { name: 'Kind' });
+  expect(await tabs.evaluate(({ parentElement: row }) => row.scrollWidth - row.clientWidth)).toBe(0);
 });
 
 test('on a phone long questions are read to their end when choosing one, and an error comes into view', async (context) => {
