@@ -1,4 +1,5 @@
 // The programs that confine a command on this system. Whether they work is for the probe to say.
+import { existsSync } from 'node:fs';
 import { findProgram } from '../../platform/processes/programs.ts';
 
 export interface Bubblewrap {
@@ -17,3 +18,7 @@ export function candidates(): Support[] {
   if (process.platform !== 'linux' || !bwrap || !nsenter) return [];
   return [true, false].map((canForbidNamespaces) => ({ kind: 'bubblewrap', bwrap, nsenter, canForbidNamespaces }));
 }
+
+/** A program can be uninstalled while the server runs. */
+export const isInstalled = (support: Support): boolean =>
+  support.kind === 'seatbelt' || [support.bwrap, support.nsenter].every(existsSync);

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { tempFolder } from '../../support/folders.ts';
@@ -76,6 +76,18 @@ test('after a remedy, checking again gives a sandbox without a restart', async (
   expect(await statusOf(muster, '/check', 'POST')).toEqual({ available: true, kind: 'bubblewrap' });
   expect(await run(`ls ${folder}`)).toContain('No such file');
   expect(team.all('approval.requested')).toEqual([]);
+});
+
+test('once bubblewrap is uninstalled, the server says so and a command asks', async (context) => {
+  const PATH = tempFolder();
+  for (const name of ['bash', 'bwrap', 'cat', 'git', 'ls', 'nsenter', 'sleep'])
+    symlinkSync(needs(context, name), join(PATH, name));
+  const { muster, run, answer } = await startSandbox(context, { env: { PATH } });
+  expect(await statusOf(muster)).toMatchObject({ available: true });
+  rmSync(join(PATH, 'bwrap'));
+  const [output, approval] = await Promise.all([run('echo ran'), answer(true)]);
+  expect([output, approval.kind]).toEqual([expect.stringContaining('ran'), 'escalate']);
+  expect(await statusOf(muster)).toMatchObject({ available: false, reason: 'bwrap is not on PATH.' });
 });
 
 test('muster run gives the cause and the remedy once, when a command asks', async (context) => {

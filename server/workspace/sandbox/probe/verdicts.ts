@@ -1,4 +1,5 @@
 // Runs the probe as seldom as it can, and keeps what it found.
+import { isInstalled } from '../support.ts';
 import type { Verdict } from './probe.ts';
 
 /** A failure may pass, or be mended by someone who then tells only another server. */
@@ -28,7 +29,7 @@ export function createVerdicts(probe: (closing: AbortSignal) => Promise<Verdict>
     latest: (): Verdict | undefined => latest,
     /** Probes if that is due. */
     async current(): Promise<Verdict> {
-      const holds = latest?.support || performance.now() - probedAt < FAILURE_LASTS_MS;
+      const holds = latest?.support ? isInstalled(latest.support) : performance.now() - probedAt < FAILURE_LASTS_MS;
       return probing ?? (latest && holds ? latest : renew());
     },
     async close(): Promise<void> {
