@@ -18,8 +18,8 @@ const HOLDS: Partial<Record<Run['state'], string>> = {
   paused: 'The last run is paused. Unless you resume it, the next run takes its place.',
 };
 
-function describeNext({ paused, when, nextAt, timeZone }: Schedule, waits: boolean): string | undefined {
-  if (paused || !when) return undefined;
+function describeNext({ paused, when, nextAt, timeZone, problem }: Schedule, waits: boolean): string | undefined {
+  if (paused || problem || !when) return undefined;
   if (nextAt === undefined) return 'No more runs are due';
   const moment = formatInZone(nextAt, timeZone);
   return waits && nextAt < Date.now() ? `Due since ${moment}, after the last run` : `Next on ${moment}`;
@@ -98,6 +98,7 @@ export function ScheduleCard({ schedule, onEdit }: { schedule: Schedule; onEdit(
             </Button>
           )}
         </div>
+        {schedule.problem && <p className="text-warn">No run can start. {schedule.problem}</p>}
         {hold && <p className="text-warn">{hold}</p>}
         <ErrorText>{error}</ErrorText>
       </div>

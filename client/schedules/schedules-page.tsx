@@ -7,11 +7,12 @@ import { Empty, Loading } from '../ui/empty.tsx';
 import { ErrorText } from '../ui/field.tsx';
 import { ScheduleCard } from './schedule-card.tsx';
 import { ScheduleDialog } from './schedule-dialog.tsx';
-import { newSecrets, useSchedules } from './use-schedules.ts';
+import { newSecrets, useCloseWatch, useSchedules } from './use-schedules.ts';
 import { WebhookDialog } from './webhook-dialog.tsx';
 
 export function SchedulesPage() {
   const { body, error } = useSchedules<{ schedules: Schedule[] }>();
+  useCloseWatch();
   const [editing, setEditing] = useState<{ saved?: Schedule }>();
   const withSecret = newSecrets.use('schedule');
   return (

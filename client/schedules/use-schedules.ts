@@ -7,18 +7,18 @@ import { createStore } from '../ui/store.ts';
 
 /** A run that cannot start has no conversation to tell of it. */
 const POLL_MS = 60_000;
+const POLL_IN_VIEW_MS = 3000;
 const SETTLE_MS = 50;
 
 const edits = createStore({ count: 0 });
+const reloadAll = (): void => edits.set({ count: edits.get().count + 1 });
 
 /** A schedule whose webhook has just got its secret, which the server never gives again. */
 export const newSecrets = createStore<{ schedule?: Schedule }>({});
 
 /** Makes a change at `/api/schedules` or below, and has everything that shows schedules follow. */
 export async function changeSchedules(below: string, method = 'POST', body?: object): Promise<void> {
-  const schedule = await readApi<Schedule>(`schedules${below}`, method, body).finally(() =>
-    edits.set({ count: edits.get().count + 1 }),
-  );
+  const schedule = await readApi<Schedule>(`schedules${below}`, method, body).finally(reloadAll);
   if (schedule.secret) newSecrets.set({ schedule });
 }
 
@@ -33,4 +33,12 @@ export function useSchedules<Body>(below = '') {
     return () => clearInterval(timer);
   }, [reload, conversations, count]);
   return { body, error };
+}
+
+/** For the page of schedules, on which someone may be waiting for a delivery to show. */
+export function useCloseWatch(): void {
+  useEffect(() => {
+    const timer = setInterval(() => document.hidden || session.get().offline || reloadAll(), POLL_IN_VIEW_MS);
+    return () => clearInterval(timer);
+  }, []);
 }

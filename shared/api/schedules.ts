@@ -64,6 +64,7 @@ export const Schedule = ScheduleFields.required({ timeZone: true, workspace: tru
     .number()
     .optional()
     .describe('In the past while a due run waits for the one before it. Absent when no time is left.'),
+  problem: z.string().optional().describe('Why no run can start now, such as that its role is gone.'),
   waiting: z.number().optional().describe('How many deliveries wait for their runs.'),
   url: z.string().optional().describe("Its webhook's address."),
   secret: z.string().optional().describe("Its webhook's secret, only in the answer to the request that made it."),

@@ -1,6 +1,10 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { startSchedules } from '../features/schedules/support.ts';
+import { deliver, ON_WEBHOOK, startSchedules } from '../features/schedules/support.ts';
+import { writeFiles } from '../support/folders.ts';
 import { call } from '../support/model.ts';
+import { roleFile } from '../support/muster.ts';
 import { startBrowser } from './browser.ts';
 
 test('a schedule is made, run, read, edited, paused and deleted', async (context) => {
@@ -58,4 +62,25 @@ test('a schedule is made, run, read, edited, paused and deleted', async (context
   await click('Delete Digest');
   await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click();
   await sees('No schedule yet');
+});
+
+test('an open page shows that a role is gone and a delivery failed, and that delivery can be sent again', async (context) => {
+  const roles = { 'triager.md': roleFile('Triager') };
+  const { muster, request } = await startSchedules({ roles, script: { leader: ['Labelled.'] } });
+  const hook = await request('POST', '', { ...ON_WEBHOOK, role: 'triager' });
+  const { page, click, sees, button } = await (await startBrowser(context)).open(muster.link);
+  await click('Schedules');
+  await sees('On its webhook');
+
+  rmSync(join(muster.roleFolder, 'triager.md'));
+  await sees('No run can start. There is no role "triager".');
+  expect(await deliver(hook, '{"issue":1}')).toBe('200 queued');
+  await sees('Failed');
+  await button('Schedules 1 unread').waitFor();
+
+  writeFiles(muster.roleFolder, roles);
+  await page.getByText('No run can start').waitFor({ state: 'detached' });
+  expect(await deliver(hook, '{"issue":1}')).toBe('200 queued');
+  await sees('Labelled.');
+  expect(await deliver(hook, '{"issue":1}')).toBe('200 repeated');
 });

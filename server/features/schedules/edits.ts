@@ -4,6 +4,7 @@ import { nanoid } from 'nanoid';
 import { ScheduleFields, Timing } from '../../../shared/api/schedules.ts';
 import { LEADER_ROLE } from '../../../shared/protocol/names.ts';
 import { parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
+import { messageOf } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
 import { openLibrary } from '../../library/library.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
@@ -12,12 +13,22 @@ import type { Repository, StoredSchedule } from './repository.ts';
 import { comingTimes, nextTime } from './timing.ts';
 import { newSecret } from './webhook.ts';
 
+type Terms = Partial<Pick<StoredSchedule, 'workspace' | 'role' | 'workflow' | 'model'>>;
+
 export type Edits = ReturnType<typeof createEdits>;
 
 export function createEdits(host: Host, repository: Repository) {
   const { catalog, workflows } = host.use(openLibrary);
 
-  /** Refuses a workspace, role, workflow or model that does not exist, and fills in the server's defaults. */
+  /** Refuses a workspace, role, workflow or model that does not exist. */
+  function requireTerms({ workspace: path, role = LEADER_ROLE, workflow, model }: Terms): void {
+    const workspace = host.workspaceAt(path);
+    if (!findRole(catalog.roles(workspace), role)) throw new Refusal('not_found', `There is no role "${role}".`);
+    requireModel(host.models, model);
+    if (workflow) workflows.require(workspace, workflow);
+  }
+
+  /** Valid fields, with the server's defaults filled in. */
   function checked(given: unknown) {
     const fields = parseOrRefuse(ScheduleFields, given);
     // Only a webhook can do without a time, and a time never without its zone.
@@ -26,11 +37,9 @@ export function createEdits(host: Host, repository: Repository) {
     const clean = { ...fields, name: redact(fields.name, secrets), task: redact(fields.task, secrets) };
     // Hiding a secret can make a text longer.
     const valid = parseOrRefuse(ScheduleFields, clean);
-    const { role = LEADER_ROLE, workflow, model, permissions = host.defaultPermissions() } = valid;
+    requireTerms(valid);
+    const { permissions = host.defaultPermissions() } = valid;
     const workspace = host.workspaceAt(valid.workspace);
-    if (!findRole(catalog.roles(workspace), role)) throw new Refusal('not_found', `There is no role "${role}".`);
-    requireModel(host.models, model);
-    if (workflow) workflows.require(workspace, workflow);
     return { ...valid, workspace, permissions, timeZone: valid.timeZone ?? 'UTC' };
   }
 
@@ -43,6 +52,17 @@ export function createEdits(host: Host, repository: Repository) {
 
   return {
     draft,
+
+    /** What a schedule names can be deleted after it is saved. */
+    problemOf(schedule: Terms): string | undefined {
+      try {
+        requireTerms(schedule);
+        return undefined;
+      } catch (error) {
+        return messageOf(error);
+      }
+    },
+
     create: (given: unknown) => repository.add(draft(given)),
 
     /** `secretIfNew` is for a webhook that this adds. One that it removes takes its deliveries with it. */

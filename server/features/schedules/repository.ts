@@ -12,11 +12,11 @@ export const RECORD_KIND = 'schedule';
 /** A run keeps its `task` and `data` until they are sent, so that a repeat after a crash is the same message even after an edit. */
 export type StoredRun = Run & { task?: string; data?: string };
 
-export interface StoredSchedule extends Omit<Schedule, 'runs' | 'waiting' | 'url'> {
+export interface StoredSchedule extends Omit<Schedule, 'runs' | 'waiting' | 'url' | 'problem'> {
   runs: StoredRun[];
   /** Its webhook's deliveries, the oldest first: those that have yet to run, and all the latest. */
   waiting?: { at: number; data: string }[];
-  received?: { at: number; digest: string }[];
+  received?: { at: number; digest?: string }[];
 }
 
 interface ScheduleRecord {

@@ -33,6 +33,7 @@ export function scheduleRoutes(host: Host, repository: Repository, edits: Edits,
       ...schedule,
       url: schedule.webhook ? `${host.pageUrl()}/api/webhooks/${schedule.id}` : undefined,
       secret: isSecretNew ? secret : undefined,
+      problem: edits.problemOf(schedule),
       waiting: waiting?.length,
       runs: runs.map(({ task, data, ...run }) => run),
     };

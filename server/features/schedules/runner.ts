@@ -5,6 +5,7 @@ import type { ReplyTo } from '../../../shared/protocol/commands.ts';
 import { OWNER } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
+import { log } from '../../platform/log.ts';
 import { createFollower } from './follower.ts';
 import type { Repository } from './repository.ts';
 import { openRun, type StoredRun, type StoredSchedule } from './repository.ts';
@@ -21,6 +22,12 @@ export function withNewRun(schedule: StoredSchedule, dueAt?: number, data?: stri
   const run: StoredRun = { id: nanoid(), dueAt, startedAt: Date.now(), state: 'starting', unread: false, task, data };
   return { ...schedule, runs: [run, ...runs].slice(0, SCHEDULE_LIMITS.history) };
 }
+
+/** A delivery whose run could not start may be sent again. It still counts towards the hour's limit. */
+const withoutDigest = (schedule: StoredSchedule, at?: number): StoredSchedule => ({
+  ...schedule,
+  received: schedule.received?.map((delivery) => (delivery.at === at ? { at } : delivery)),
+});
 
 export function createRunner(host: Host, repository: Repository) {
   async function conversationFor(schedule: StoredSchedule, run: StoredRun): Promise<string | undefined> {
@@ -62,11 +69,14 @@ export function createRunner(host: Host, repository: Repository) {
         if (!(error instanceof Refusal && ['invalid', 'not_found', 'conflict'].includes(error.code))) throw error;
         outcome = { state: 'failed', summary: error.message, endedAt: Date.now(), unread: true };
       }
-      await repository.changeRun(
+      const stored = await repository.changeRun(
         schedule.id,
         run,
         (now) => now.state === 'starting' && { ...outcome, task: undefined, data: undefined },
       );
+      if (outcome.state !== 'failed' || stored?.state !== 'failed') return;
+      log.warn(`The schedule ${JSON.stringify(schedule.name)} could not start a run. ${outcome.summary}`);
+      if (data) await repository.change(schedule.id, (now) => withoutDigest(now, run.dueAt));
     },
 
     follow: createFollower(host, repository, forget),
