@@ -7,6 +7,15 @@ import { Button } from '../ui/button.tsx';
 const LISTED = 200;
 const EFFECTS = { added: 'Remove', changed: 'Revert', deleted: 'Restore' };
 
+const OPPOSITES = { added: 'deleted', changed: 'changed', deleted: 'added' } as const;
+
+/** The change that takes this one back. */
+const reversed = ({ kind, lines, ...file }: FileChange): FileChange => ({
+  ...file,
+  kind: OPPOSITES[kind],
+  lines: lines && { added: lines.removed, removed: lines.added },
+});
+
 interface FilesProps {
   title: string;
   files: FileChange[];
@@ -33,7 +42,7 @@ export function Files({ title, files, seq, overwrite, onChoose }: FilesProps) {
                 onClick={() => setOpen(open === file.path ? undefined : file.path)}
                 className="flex min-w-0 flex-1 self-stretch items-center gap-2"
               >
-                <FileLine file={file} />
+                <FileLine file={reversed(file)} />
               </button>
               {onChoose ? (
                 <label className="flex shrink-0 items-center gap-1.5 text-xs font-medium">
@@ -52,7 +61,12 @@ export function Files({ title, files, seq, overwrite, onChoose }: FilesProps) {
                 </span>
               )}
             </div>
-            {open === file.path && <FileDiffView path={file.path} seq={seq} />}
+            {open === file.path && (
+              <>
+                <p className="px-2.5 pb-1 text-xs text-muted">The change to take back:</p>
+                <FileDiffView path={file.path} seq={seq} />
+              </>
+            )}
           </li>
         ))}
       </ul>

@@ -96,6 +96,7 @@ test('a rewind is previewed, asks about contested files, and can be undone', asy
   for (const path of ['kept.txt', 'chosen.txt']) appendFileSync(join(muster.workspace, path), 'mine\n');
   await act('Rewind');
   const goesBack = tab.page.getByRole('region', { name: 'Goes back' });
+  expect(await goesBack.getByRole('listitem').filter({ hasText: 'made.txt' }).innerText()).toMatch(/−1\s+Remove/);
   await goesBack.getByText('a.txt').click();
   await goesBack.locator('ins').waitFor();
   await tab.page.getByLabel('Revert chosen.txt').check();
