@@ -79,7 +79,7 @@ export async function commit(job: Job, { message, paths: wanted }: z.infer<typeo
   if (!(await askGit(job, 'var', 'GIT_AUTHOR_IDENT')))
     throw new Refusal(
       'conflict',
-      'Git does not know who you are. Set user.name and user.email with `git config --global`.',
+      'Git does not know who you are. Set user.name and user.email with “git config --global”.',
     );
 
   const stage = await stagingOf(job, paths);

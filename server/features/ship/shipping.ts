@@ -12,8 +12,10 @@ const SUBJECT_LENGTH = 72;
 
 /** The first commit does the job that the title names. A later one follows up on it. */
 function suggestMessage(job: Job, paths: string[]): string {
-  if (job.state.title && !readShipped(job).committed)
-    return headline(job.state.title, SUBJECT_LENGTH).replace(/\.$/, '');
+  const [sentence = ''] = job.state.title.split(/(?<=\w{3})\. /);
+  const subject = headline(sentence, SUBJECT_LENGTH).replace(/\.$/, '');
+  // Half a sentence is no subject.
+  if (subject && !subject.endsWith('…') && !readShipped(job).committed) return subject;
   const names = paths.length > 3 ? `${paths.length} files` : paths.map((path) => basename(path)).join(', ');
   return headline(`Update ${names}`, SUBJECT_LENGTH);
 }

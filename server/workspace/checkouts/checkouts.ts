@@ -32,6 +32,9 @@ interface Checkouts extends Feature {
   remove(checkout: Checkout): void;
 }
 
+/** The kind of record that says that a conversation's own checkout was made. */
+const MADE = 'checkout';
+
 const isCommand = (action?: Action): action is Action => action?.kind === 'command' || action?.kind === 'escalate';
 
 /** Such as `muster-fix-the-failing-test-3f9a1c`. */
@@ -102,8 +105,23 @@ export function createCheckouts(host: Host): Checkouts {
     );
   }
 
-  const openTeams = (conversation: string, project: string, subject: string): Promise<Checkout> =>
-    open({ conversation, project, checkout: TEAM_CHECKOUT }, subject);
+  const noteMade = (conversation: string) => host.records.putRecord(MADE, conversation, '{}', 0);
+
+  /** One that is lost is not made again, since the team would go on as if its work were still there. */
+  async function openTeams(conversation: string, project: string, subject: string): Promise<Checkout> {
+    const whose = { conversation, project, checkout: TEAM_CHECKOUT };
+    const existing = checkoutOf(whose);
+    if (existing) return existing;
+    // Another call may have made it while the record was read.
+    if ((await host.records.record(MADE, conversation)) && !checkoutOf(whose))
+      throw new Refusal(
+        'conflict',
+        `This conversation's checkout, ${folderOf(whose)}, has been moved or deleted, with any work that was not applied or committed. Put it back, or start a new conversation.`,
+      );
+    const checkout = await open(whose, subject);
+    await noteMade(conversation);
+    return checkout;
+  }
 
   return {
     teamFolder: async (conversation, { workspace, branch, title }) =>
@@ -116,6 +134,7 @@ export function createCheckouts(host: Host): Checkouts {
       const copy = async () =>
         (await import('./making/fork.ts')).forkCheckout(source, folder, project, branchFor(title));
       await withLock(() => complete(source).then(() => withLock(copy, [conversation])), [fork]);
+      await noteMade(fork);
     },
 
     async workspaceOf(scope) {
@@ -135,6 +154,8 @@ export function createCheckouts(host: Host): Checkouts {
       const prepared = await next();
       const { action } = prepared;
       if (!isCommand(action)) return prepared;
+      // The checkout's git reads the project's objects.
+      requireWorkspace(scope.project);
       const { origin, tree } = checkout;
       const namesProject = action.target.match(pathPattern(tree, origin))?.includes(origin);
       if (namesProject && (await placeOf(checkout, action, scope)) !== origin)
@@ -190,6 +211,7 @@ export function createCheckouts(host: Host): Checkouts {
         const teams = listing && teamCheckoutOf(conversation, listing.workspace);
         if (teams) await (await import('./unsaved.ts')).keepWork(teams, noteCommitsIn({ project: listing.workspace }));
         await removeFolder(folder);
+        await host.records.removeRecord(MADE, conversation);
       }, [conversation, ...pathsIn(folder)]);
     },
   };

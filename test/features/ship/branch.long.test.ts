@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { writeFiles } from '../../support/folders.ts';
@@ -187,4 +187,27 @@ test('a push carries the files of Git LFS, although no hook runs', async (contex
   const { git } = await post('push');
   expect(sh(remote, `git show ${git.branch}:big.bin`)).toContain('oid sha256:');
   expect(sh(remote, 'cat lfs/objects/*/*/*')).toBe('large\n');
+});
+
+test('a checkout or a project that has gone is named, and the work goes on when it is back', async () => {
+  const { team, muster, workspace, get } = await onBranch({ work: write('new.txt', 'kept'), look: run('cat new.txt') });
+  await team.say('Please work');
+  const checkouts = join(muster.environment.HOME, '.local/state/muster/checkouts');
+  renameSync(checkouts, `${checkouts}-away`);
+  await team.send('Please look');
+  await team.until(() => JSON.stringify(team.state).includes('has been moved or deleted'));
+  expect(existsSync(checkouts)).toBe(false);
+
+  renameSync(`${checkouts}-away`, checkouts);
+  renameSync(workspace, `${workspace}-away`);
+  await team.say('Please look');
+  renameSync(`${workspace}-away`, workspace);
+  expect(lastOutput(team)).toContain(`${workspace} has been moved, renamed or deleted`);
+  await team.say('Please look');
+  expect(lastOutput(team)).toContain('kept');
+
+  await team.request('rename', { title: 'Add a file. Then have an engineer look at it.' });
+  expect((await get('shipping')).git.message).toBe('Add a file');
+  await team.request('rename', { title: 'Add a file and '.repeat(6) });
+  expect((await get('shipping')).git.message).toBe('Update new.txt');
 });
