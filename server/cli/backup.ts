@@ -1,4 +1,5 @@
 import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import Database from 'libsql';
 import type { Options } from '../app/options.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
@@ -13,6 +14,7 @@ export function backup(file: string, options: Options): void {
   const database = new DataFolder(options.data).file(SQLITE_FILE);
   if (!existsSync(database)) throw new Error(`There is no ${database}. Name its folder with --data.`);
   if (existsSync(file)) throw new Error(`${file} exists already.`);
+  if (!existsSync(dirname(file))) throw new Error(`There is no folder ${dirname(file)}. Make it first.`);
 
   // An interrupted backup must not look like a whole one.
   const partial = `${file}.partial`;
@@ -26,4 +28,5 @@ export function backup(file: string, options: Options): void {
     db.close();
     rmSync(partial, { force: true });
   }
+  console.error(`The store is backed up in ${file}.`);
 }

@@ -55,4 +55,5 @@ export async function listTokens(options: TokenOptions): Promise<void> {
 
 export async function revokeToken(name: string, options: Options): Promise<void> {
   await request(options, 'DELETE', `/${encodeURIComponent(name)}`);
+  console.error(`The token of ${name} is revoked.`);
 }

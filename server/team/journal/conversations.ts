@@ -132,7 +132,11 @@ export class Conversations {
       after = Math.max(state.seq - PAGE_SIZE, 0);
       await journal.committed();
       if (!signal.aborted) viewer.send(snapshot);
-    } else if (after > feed.seq) throw new Refusal('invalid', `after: the conversation ends at ${feed.seq}`);
+    } else if (after > feed.seq)
+      throw new Refusal(
+        'invalid',
+        `The conversation ends at ${feed.seq}, and you have seen later ones. A backup may have been restored, so open it afresh.`,
+      );
     await feed.follow(viewer, after, signal, show);
   }
 

@@ -94,7 +94,8 @@ test('a backup of a running server is private, replaces no file, and restores', 
   await team.reaches('idle');
   await muster.api('/search?q=answer');
   const file = join(tempFolder(), 'it’s a backup.db');
-  expect(await muster.launch(['backup', file]).ended).toMatchObject({ code: 0 });
+  expect((await muster.launch(['backup', join(tempFolder(), 'no/b.db')]).ended).stderr).toMatch(/no folder \S+\/no\. /);
+  expect(await muster.launch(['backup', file]).ended).toMatchObject({ code: 0, stderr: expect.stringContaining(file) });
   expect(statSync(file).mode & 0o777).toBe(0o600);
   expect(await muster.launch(['backup', file]).ended).toMatchObject({
     code: 1,
