@@ -58,7 +58,7 @@ const listed = (title: string, lines: string[] = []): string[] =>
 /** What comes with a message, beside its text. */
 const enclosures = (mail: SentMail): string[] => [
   ...listed('Attached files', mail.attachments),
-  ...listed('From Muster', remarksOf(mail)),
+  ...listed('From Muster', remarksOf({ ...mail, guidance: [] })),
 ];
 
 function blocksOf(row: Row): string[] {
