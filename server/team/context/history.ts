@@ -73,8 +73,8 @@ export class History {
   /** The tool results that hold an awaited reply or a refusal. Those are somebody's words, not a tool's output. */
   readonly resultsWithMail = new Set<Message>();
 
-  /** By tool result, what would stand for it once it is stale. */
-  private readonly clearedNotes = new WeakMap<Message, string>();
+  /** By tool result, what would stand for it once it is stale. A snapshot could not hold a WeakMap. */
+  private readonly clearedNotes = new Map<Message, string>();
   /** Whether the conversation was shared at its latest request. */
   private wasShared = false;
   /** Envelopes that the next round will send as one user message. */
@@ -205,6 +205,7 @@ export class History {
       const text = stale.has(message) && this.clearedNotes.get(message);
       return text ? { ...message, text, images: undefined } : message;
     });
+    for (const message of stale) this.clearedNotes.delete(message);
     this.tokens -= Math.floor((before - totalLength(this.messages)) / 4);
   }
 
@@ -216,6 +217,8 @@ export class History {
     if (!first) this.unsent.unshift(recap);
     if (first?.role === 'user') this.messages = [{ ...first, text: `${recap}\n${first.text}` }, ...rest];
     else this.messages = first ? [{ role: 'user', text: recap }, ...tail] : [];
+    const remaining = new Set(this.messages);
+    for (const message of this.clearedNotes.keys()) if (!remaining.has(message)) this.clearedNotes.delete(message);
     const texts = [this.setup.prompt, ...this.messages.map(textOf), ...this.unsent];
     this.tokens = FIXED_TOKENS + estimateTokens(texts.join(''));
     this.news = {};
