@@ -101,7 +101,10 @@ export function createGuard(
   async function begin(tree: string) {
     const all = await guardAround(tree);
     return ledger.locked(() => {
-      for (const folder of all) folder.settle();
+      for (const folder of all) {
+        folder.settle();
+        folder.prune();
+      }
       const info = ledger.folders().get(tree);
       if (info && !info.commandsSince) ledger.list({ ...info, commandsSince: Date.now() });
       const mark = ledger.mark(neighbours.self(), tree);

@@ -31,6 +31,7 @@ export function guardFolder(root: string, ledger: Ledger, dataFolder: string) {
   let view: { key: string; files: Files } | undefined;
   let viewed: FolderRecord | undefined;
   let filesSeenAt = 0;
+  let hasLeftovers = false;
 
   /** Never changed in place. */
   function record(): FolderRecord {
@@ -53,6 +54,14 @@ export function guardFolder(root: string, ledger: Ledger, dataFolder: string) {
     for (const [name, { stamp, readAt }] of isQuick ? last.hooks : found)
       if (readAt > since || ownStampOf(`${root}/${name}`) !== stamp) return false;
     return true;
+  }
+
+  /** Deletes the contents that the record no longer names. While a command runs, its checks may still be reading them. */
+  function prune(): void {
+    if (!hasLeftovers || ledger.marks().some(({ tree }) => isInside(tree, root) || isInside(root, tree))) return;
+    const { approved, waiting } = record();
+    contents.keepOnly([...approved.values(), ...[...waiting.values()].map(({ version }) => version)]);
+    hasLeftovers = false;
   }
 
   /** Lets `change` edit the record, and then judges the disk against it. A file that a mark covers may be a command's. */
@@ -82,8 +91,9 @@ export function guardFolder(root: string, ledger: Ledger, dataFolder: string) {
       const text = recordText(next);
       if (text !== stored?.text) {
         writePrivately(file, text);
-        contents.keepOnly([...next.approved.values(), ...[...next.waiting.values()].map(({ version }) => version)]);
+        hasLeftovers = true;
       }
+      prune();
       last = { scan: now, text, hooks: new Map([...now.found].filter(([name]) => kindOf(now.reach, name) === 'hook')) };
     });
   }
@@ -93,6 +103,8 @@ export function guardFolder(root: string, ledger: Ledger, dataFolder: string) {
     contents,
     record,
     update,
+    /** Only while the ledger is locked. */
+    prune,
 
     /** As of the last look. */
     onDisk: (name: string): Version | undefined => last?.scan.found.get(name)?.version,
