@@ -86,7 +86,9 @@ export async function startServer(data: DataFolder, options: Options): Promise<S
   const service: ConversationService = cluster?.service(local, conversations) ?? local;
   const stopRedacting = redactLog(services.redact);
 
+  let isClosing = false;
   async function close(pauseReason?: string): Promise<void> {
+    isClosing = true;
     if (!cluster) data.setAddress(undefined);
     await (cluster ? cluster.leave(pauseReason) : conversations.close(pauseReason));
     await listener?.close();
@@ -114,7 +116,8 @@ export async function startServer(data: DataFolder, options: Options): Promise<S
     clients: listener.clients,
     async recover() {
       await (cluster ? cluster.start() : conversations.recoverAll(log.error).then(() => data.keepAlive()));
-      for (const feature of features) feature.start?.();
+      // What starts after a stop has begun would never be closed.
+      if (!isClosing) for (const feature of features) feature.start?.();
     },
     close: (pauseReason) => close(pauseReason).then(() => log.info('Muster has stopped.')),
   };

@@ -18,12 +18,15 @@ const UNCHECKED = {
   'docs/architecture.md ts': 'They are parts of the server’s source, and no programs of their own.',
   'docs/changes-that-wait.md text': 'It is a transcript.',
   'docs/concepts.md mermaid': 'It is a diagram.',
+  'docs/costs.md text': 'It is a command’s output.',
   'docs/documents.md text': 'It is a tool’s result.',
+  'docs/mcp.md text': 'It is a message, as in test/features/mcp/prompts.test.ts.',
   'docs/people.md nginx': 'test/api/people/proxy.test.ts runs it in a real nginx.',
   'docs/protocol.md text': 'It is a shortened transcript.',
   'docs/rewind.md text': 'It is a part of a task’s result.',
   'docs/set-up.md text': 'They are instruction files, as in test/features/instructions/.',
   'docs/studio.md diff': 'It shows what the form changes in a role.',
+  'docs/terminal.md text': 'It is a picture of the screen.',
   'docs/tutorial.md text': 'test/browser/tutorial.test.ts sends them.',
 };
 

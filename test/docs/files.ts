@@ -17,6 +17,7 @@ async function load(path, text) {
 }
 
 export function checkMarkdown({ page, text }) {
+  if (page === 'docs/commands.md') return load('commands/example.md', text);
   const name = /^name: (.*)/m.exec(text)?.[1];
   if (/^nodes:/m.test(text)) return load(`workflows/${name}/WORKFLOW.md`, text);
   return load(page === 'docs/skills.md' ? `skills/${name}/SKILL.md` : 'roles/example.md', text);

@@ -13,6 +13,8 @@ import { freshDatabase } from '../support/postgres.ts';
 import { ROOT } from './pages.ts';
 
 const STARTS_MUSTER = /^(?:\w+=\S+ )*(?:muster|npx muster|npm start)\b/;
+/** A real provider, a plugin from GitHub, or a terminal. */
+const NEEDS_OUTSIDE = /MUSTER_MODEL=|muster plugins (add|remove)|muster( --\w+)? *(#|$)/;
 
 /** What the examples' words mean here. Every server takes a free port. */
 const PROGRAMS = `
@@ -39,9 +41,9 @@ async function runLine(line, options) {
   expect(code, `${line}\n${said}`).toBe(0);
 }
 
-/** Lines that install are left to test/package, and those that choose a real provider are not run. */
+/** Lines that install are left to test/package, and those that need something from outside are not run. */
 export async function runShell(text, context) {
-  const lines = text.split('\n').filter((line) => STARTS_MUSTER.test(line) && !line.includes('MUSTER_MODEL='));
+  const lines = text.split('\n').filter((line) => STARTS_MUSTER.test(line) && !NEEDS_OUTSIDE.test(line));
   if (lines.length === 0) return;
   const { environment } = await prepare({
     script: { leader: () => 'All done.', unnamed: ({ raw }) => playScenario(raw) },

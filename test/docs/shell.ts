@@ -16,6 +16,7 @@ async function inertProgram() {
     vi.spyOn(Command.prototype, 'action').mockImplementation(function () {
       return action.call(this, () => {});
     }),
+    vi.spyOn(Command.prototype, 'hook').mockReturnThis(), // One insists on a terminal.
     vi.spyOn(process.stdout, 'write').mockReturnValue(true), // Its last write would end the process.
   ];
   const started = vi.spyOn(Command.prototype, 'parseAsync').mockResolvedValue();
