@@ -16,7 +16,6 @@ async function inertProgram() {
     vi.spyOn(Command.prototype, 'action').mockImplementation(function () {
       return action.call(this, () => {});
     }),
-    vi.spyOn(Command.prototype, 'hook').mockReturnThis(), // One insists on a terminal.
     vi.spyOn(process.stdout, 'write').mockReturnValue(true), // Its last write would end the process.
   ];
   const started = vi.spyOn(Command.prototype, 'parseAsync').mockResolvedValue();
@@ -41,7 +40,9 @@ const source = readdirSync(join(ROOT, 'server'), { recursive: true })
 export async function checkArguments(args) {
   const words = args.map((word, index) => (FOLDER_FLAGS.includes(args[index - 1]) ? tmpdir() : word));
   await program.parseAsync(words, { from: 'user' }).catch((error) => {
-    if (error.exitCode !== 0) throw new Error(`muster ${args.join(' ')}: ${error.message}`);
+    // With no terminal, a session that parses gives the help in its place.
+    if (error.exitCode !== 0 && error.code !== 'commander.help')
+      throw new Error(`muster ${args.join(' ')}: ${error.message}`);
   });
 }
 
