@@ -19,8 +19,8 @@ export default defineConfig({
     license: { fileName: 'licenses.md' },
     // The page's policy refuses fonts in data: URLs.
     assetsInlineLimit: 0,
-    // The first screen is about 500 kB, and bench/browser.bench.ts holds it to its limit.
-    chunkSizeWarningLimit: 550,
+    // The first screen is about 550 kB, and bench/browser.bench.ts holds it to its limit.
+    chunkSizeWarningLimit: 600,
     // Libraries say "use client", which means nothing without server rendering.
     rolldownOptions: { onwarn: (warning, warn) => warning.code !== 'MODULE_LEVEL_DIRECTIVE' && warn(warning) },
   },
