@@ -58,6 +58,8 @@ async function waitingLeader({ quirks, create, refreshStatus = 200 } = {}) {
   const prices = { input: 10, cached: 1, written: 12.5, output: 50 };
   const it = { baseUrl, model: 'claude', prices, quirks: { api: 'messages', ...quirks } };
   writeFileSync(join(muster.data, 'models.json'), JSON.stringify({ default: 'it', models: { it } }));
+  // The server looks at that file only now and then.
+  await expect.poll(async () => (await muster.api('/models')).text()).toContain(baseUrl);
   const team = await muster.create(create);
   await team.send('Go');
   await expect.poll(() => held.length, { timeout: 10_000 }).toBe(1);
