@@ -22,14 +22,14 @@ const MOST_COUNTED = 100;
 type Args = z.infer<typeof parameters>;
 
 const matchesIn = (text: string, { old_text, new_text, all = false }: Args) =>
-  findMatches(withLf(text), withLf(old_text), withLf(new_text), all, all ? Infinity : MOST_COUNTED);
+  findMatches(withLf(text), withLf(old_text, text), withLf(new_text, text), all, all ? Infinity : MOST_COUNTED);
 
 function adviceOnMiss(text: string, { old_text }: Args): string {
   if (old_text.includes(REDACTED))
     return `${REDACTED} stands for a hidden value, so match only the text before or after it.`;
   if (old_text.includes('\\n') && withLf(text).includes(old_text.replaceAll('\\n', '\n')))
     return 'It has a backslash and an n where the file has a line end. Send real line ends in both texts.';
-  return plainForm(withLf(text)).includes(plainForm(withLf(old_text)))
+  return plainForm(withLf(text)).includes(plainForm(withLf(old_text, text)))
     ? 'The file has it with other quotes, dashes, spaces or accents that look the same. Copy those, or match between them.'
     : 'Read the file and copy the text exactly, with its indentation.';
 }
@@ -45,7 +45,7 @@ function edit(text: string | undefined, args: Args) {
     throw new Error(`old_text has ${count} matches in ${path}. Add the lines around it, or set all.`);
   }
   if (length * new_text.length > MAX_FILE_BYTES) throw tooLarge(`The new ${path}`);
-  const isReindented = loose || matches.some(({ replacement }) => replacement !== withLf(new_text));
+  const isReindented = loose || matches.some(({ replacement }) => replacement !== withLf(new_text, text));
   const note = isReindented
     ? " Its whitespace differed from old_text, so new_text was given the file's indentation."
     : '';

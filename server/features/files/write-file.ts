@@ -43,7 +43,7 @@ export const writeFile = (host: Host, changeFile: ChangeFile): Tool<z.infer<type
       traits: ['writes'],
       async run(author) {
         const { old } = await changeFile({ ...place, author, replaces: true, apply });
-        const note = apply(old) === content ? '' : ' It keeps its CRLF line ends.';
+        const note = apply(old) === content ? '' : ` It keeps its ${old?.includes('\n') ? 'CRLF' : 'CR'} line ends.`;
         return `${old === undefined ? 'Created' : 'Replaced'} ${path} (${Buffer.byteLength(content)} bytes).${note}`;
       },
     };

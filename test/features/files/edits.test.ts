@@ -44,6 +44,16 @@ test('a replaced file keeps its line ends', async () => {
   expect(['dos', 'mixed', 'unix'].map(onDisk)).toEqual(['a\r\nnew\r\n', 'a\nb\r\nnew\n', 'a\r\n']);
 });
 
+test('a file whose lines end in CR is edited like any other, and keeps them', async () => {
+  const { call, onDisk } = await setUp({ mac: 'a\rb\rc\r' });
+  await call('edit_file', { path: 'mac', old_text: 'a\nb', new_text: 'a\nnew\nb' });
+  await call('edit_file', { path: 'mac', old_text: 'b\rc', new_text: 'b\rC' });
+  expect(onDisk('mac')).toBe('a\rnew\rb\rC\r');
+  await call('read_file', { path: 'mac' });
+  await call('write_file', { path: 'mac', content: 'x\ny\n' });
+  expect(onDisk('mac')).toBe('x\ry\r');
+});
+
 test('a comment that stands for the rest of the code does not replace it', async () => {
   const code = 'function a() {}\nfunction b() {}\nfunction c() {}\nfunction d() {}\n';
   const { call, onDisk } = await setUp({ 'a.js': code });

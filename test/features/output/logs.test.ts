@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { printsOnlyLog, shortenLog } from '../../../server/features/output/logs.ts';
+import { withoutTerminalCodes } from '../../../shared/transcript/screen-text.ts';
 import { call, times } from '../../support/model.ts';
 import { API_KEY, startTeam } from '../../support/muster.ts';
 import { needs } from '../../support/programs.ts';
@@ -20,9 +21,33 @@ const printedByMake = (log) => ({ log, Makefile: 'test:\n\t@cat log\n' });
 
 test('colours and the redrawing of a progress bar do not reach the model, nor does a key that a colour splits', async () => {
   const key = `${API_KEY.slice(0, 9)}\x1b[31m${API_KEY.slice(9)}`;
-  const [told] = await resultsOf({ log: `10%\r55%\r100%\n\x1b[1;31mred\x1b[0m\r\n${key}\n` }, run('cat log'));
+  const files = { log: `10%\r55%\r100%\n\x1b[1;31mred\x1b[0m\r\n${key}\n`, mac: 'line 1\rline 2\r\rline 3\r' };
+  const [told, mac] = await resultsOf(files, run('cat log'), run('echo first; cat mac; echo last'));
   expect(told).toBe('100%\nred\n[redacted secret]\n[Exit code 0.]');
+  expect(mac).toBe('first\nline 1\nline 2\n\nline 3\nlast\n[Exit code 0.]');
 });
+
+test.for([
+  ['git', 'Receiving objects:  10% (1/10), 900.00 KiB\r', 'Receiving objects:  90% (9/10), 1.20 MiB'],
+  [
+    'tqdm',
+    '\r  0%|    | 0/8 [00:00<?, ?it/s]\r 50%|██  | 4/8 [00:01<00:01, 3.9it/s]\r',
+    '100%|████| 8/8 [00:02<00:00, 3.9it/s]',
+  ],
+  [
+    'curl',
+    '\r  0  0  0 --:--:-- --:--:-- --:--:--     0\r 40 9M 812k  0:00:05  0:00:02  0:00:03  406k\r',
+    '100 9M 900k  0:00:05  0:00:05 --:--:--  1M',
+  ],
+  ['a spinner', '- Reading\r\x1b[K| Linking\x1b[2K\r', 'Done'],
+])('the progress of %s comes in its last form', ([, earlier, last]) => {
+  expect(withoutTerminalCodes(`${earlier}${last}\r\n`)).toBe(`${last}\n`);
+});
+
+test.for(['1\r2\r3', '2020,12%\r2021,13%', '1/2/2020 5\r1/3/2020 6', 'Jan 12%\rFeb 13%', '12:00:01 ok\r12:00:02 ok'])(
+  'lines that end in CR are all kept: %j',
+  (text) => expect(withoutTerminalCodes(text)).toBe(text.replaceAll('\r', '\n')),
+);
 
 test('a long log comes as its start, its failures and its end, and the rest is a read away', async (context) => {
   needs(context, 'make');

@@ -1,10 +1,16 @@
 // A model writes LF, and a file keeps the line ends that it has.
 import type { Match } from './matches.ts';
 
-export const withLf = (text: string): string => text.replaceAll('\r\n', '\n');
+/** As old Macs save text. In a file with other line ends, a lone CR is content. */
+const endsLinesWithCr = (file: string): boolean => file.includes('\r') && !file.includes('\n');
+
+/** A file's text, or text that is meant for that `file`, with LF for each line end. */
+export const withLf = (text: string, file = text): string =>
+  text.replace(endsLinesWithCr(file) ? /\r\n?/g : /\r\n/g, '\n');
 
 /** `text` with the line ends of the `old` text that it replaces. A text that has a CR of its own is left as it is. */
 export function withLineEndsOf(old: string, text: string): string {
+  if (!text.includes('\r') && endsLinesWithCr(old)) return text.replaceAll('\n', '\r');
   if (text.includes('\r') || !old.includes('\r\n')) return text;
   const lines = old.split('\n').slice(0, -1);
   const usual = lines.filter((line) => line.endsWith('\r')).length * 2 >= lines.length ? '\r\n' : '\n';
@@ -20,7 +26,7 @@ export function withLineEndsOf(old: string, text: string): string {
 
 /** Makes the replacements in the text as it really is. Each takes the line ends of what it replaces. */
 export function splice(text: string, matches: Match[]): string {
-  const usualEnd = /\r?\n/.exec(text)?.[0] ?? '\n';
+  const usualEnd = /\r?\n/.exec(text)?.[0] ?? (endsLinesWithCr(text) ? '\r' : '\n');
   let [at, atWithLf] = [0, 0];
   function takeUpTo(place: number): string {
     const from = at;
