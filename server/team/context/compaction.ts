@@ -2,7 +2,7 @@ import type { TeamEvent } from '../../../shared/protocol/events.ts';
 import { fromSystem } from '../mail/envelope.ts';
 import type { Message, ModelRequest } from '../ports.ts';
 import { type History, lengthOf, USER_MAIL_KEPT } from './history.ts';
-import { firstPart, transcriptOf } from './summary-input.ts';
+import { firstPart, holdsMemory, transcriptOf } from './summary-input.ts';
 
 // Shares of the window.
 const COMPACT_AT = 0.8;
@@ -77,7 +77,8 @@ export function planCompaction(
   // The agent's own request, continued, costs a tenth where the provider has it in its cache, and nothing is shortened.
   const end = Math.max(cut, history.sent);
   const hasRoom = tokens - sum(lengths.slice(end)) / 4 + words * 2 < contextWindow;
-  if (history.isCached && hasRoom && fit === 'fits' && failedAttempts === 0 && !history.partSummary) {
+  const isFirstTry = fit === 'fits' && failedAttempts === 0 && !history.partSummary;
+  if (history.isCached && hasRoom && isFirstTry && !holdsMemory(history)) {
     const continued = withNotice(messages.slice(0, end), inPlace(words));
     return { request: (usual) => ({ ...usual, messages: continued }), longestSummary, outcome: compacted };
   }

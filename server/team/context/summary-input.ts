@@ -1,7 +1,9 @@
-// What a summariser is shown of a history. Only tool calls and their output are ever shortened.
+// What a summariser is shown of a history. Only tool calls and their output are ever shortened. Memory is left out,
+// because all who come to see the conversation see its summaries. The agent is told its notes again afterwards.
 import { clip } from '../../../shared/util/text.ts';
 import type { Message } from '../ports.ts';
 import type { History } from './history.ts';
+import { withoutMemory } from './without-memory.ts';
 
 /** Enough of a call or its output to see what it was. */
 const SHORTEST_TOOL_TEXT = 400;
@@ -10,6 +12,9 @@ interface Passage {
   text: string;
   mayShorten: boolean;
 }
+
+export const holdsMemory = ({ messages }: History): boolean =>
+  withoutMemory(messages).some((message, index) => message !== messages[index]);
 
 function passagesOf(message: Message, history: History): Passage[] {
   const mayShorten = message.role === 'tool' && !history.resultsWithMail.has(message);
@@ -25,7 +30,7 @@ function passagesOf(message: Message, history: History): Passage[] {
  * characters or they are at their shortest. So with no room at all, the text is the same each time.
  */
 export function transcriptOf(history: History, count: number, room: number): string {
-  const passages = history.messages.slice(0, count).flatMap((message) => passagesOf(message, history));
+  const passages = withoutMemory(history.messages.slice(0, count)).flatMap((message) => passagesOf(message, history));
   const lengthAt = (limit: number): number =>
     passages.reduce((sum, { text, mayShorten }) => sum + 2 + Math.min(text.length, mayShorten ? limit : Infinity), 0);
   let limit = Math.max(room, SHORTEST_TOOL_TEXT);

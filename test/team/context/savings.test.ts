@@ -8,12 +8,12 @@ const cached = (tokens) => ({
 });
 const page = (word) => `${word} `.repeat(3000);
 
-function nearlyFull(summary) {
+function nearlyFull(summary, ...first) {
   return startTeam({
     env: { MUSTER_CONTEXT_WINDOW: '20000' },
     files: { a: page('apple'), b: page('berry'), c: page('cress') },
     script: {
-      leader: [[read('a'), cached(3000)], [read('b'), cached(8000)], [read('c'), cached(12_000)], 'Done.'],
+      leader: [...first, [read('a'), cached(3000)], [read('b'), cached(8000)], [read('c'), cached(12_000)], 'Done.'],
       summary,
       '*': ['Done.'],
     },
@@ -31,6 +31,18 @@ test('where the provider caches, a summary is asked for on the prefix that it ho
   expect(after.text).not.toContain('apple');
   // It had yet to see the last file, so that stays although it is over the usual share.
   expect(after.last).toContain(page('cress'));
+});
+
+test('a summary, which others may come to see, is written without the user’s notes', async () => {
+  const noting = [call('remember', { text: 'The private_note' }), 'Noted.'];
+  const { muster, team, model } = await nearlyFull(['Three fruits.'], ...noting);
+  await team.reaches('idle');
+  const next = await muster.create();
+  await next.send('Read the pages');
+  await next.reaches('idle');
+  const [before, asking, after] = model.requests.slice(-3);
+  expect([before, asking, after].map(({ text }) => text.includes('private_note'))).toEqual([true, false, true]);
+  expect(asking.text).toContain('apple');
 });
 
 test('a model that calls a tool in place of that summary is asked again with no tools, and the call does not run', async () => {
