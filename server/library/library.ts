@@ -14,7 +14,7 @@ export function openLibrary(host: Host) {
   });
   const skills = createSkills(host, catalog);
   const workflows = createWorkflows(foldersOf('workflows'), trusts, catalog);
-  return { catalog, roles: roleDefinitions(catalog), skills, workflows };
+  return { catalog, roles: roleDefinitions(host, catalog), skills, workflows };
 }
 
 /** Each kind is also a feature, which tells agents what is on offer. */

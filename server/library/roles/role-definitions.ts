@@ -2,10 +2,11 @@ import { z } from 'zod';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { oncePer } from '../../../shared/util/once.ts';
 import { headline, messageOf } from '../../../shared/util/text.ts';
-import type { Feature } from '../../app/feature.ts';
+import type { Feature, Host } from '../../app/feature.ts';
 import type { Equipment, Role } from '../../team/ports.ts';
 import type { Tool } from '../../team/tool.ts';
 import type { DefinitionKind } from '../definitions.ts';
+import { openPermissions } from '../set-up/permissions.ts';
 import type { RoleCatalog } from './catalog.ts';
 
 const MAX_LISTED = 20;
@@ -69,7 +70,7 @@ function offerOf(roles: readonly Role[], delegates: readonly string[]): Partial<
 }
 
 /** Lets the editor work on role files, and tells agents of the roles on offer. */
-export function roleDefinitions(catalog: RoleCatalog): DefinitionKind & Feature {
+export function roleDefinitions(host: Host, catalog: RoleCatalog): DefinitionKind & Feature {
   const offersAmong = oncePer((_roles: readonly Role[]) => new Map<string, Partial<Equipment>>());
   return {
     kind: 'role',
@@ -86,13 +87,23 @@ export function roleDefinitions(catalog: RoleCatalog): DefinitionKind & Feature 
       const { roles, refused } = catalog.list(workspace);
       return { items: roles.map(({ id, description, file }) => ({ name: id, description, file })), refused };
     },
-    equip({ project, role, setup: { delegates } }) {
+    equip(scope) {
+      const { project, role } = scope;
+      const { delegates } = scope.setup;
       // Gives the role a key if it has none, so that this run is found again after a rename.
       catalog.identities.keyOf(project, role);
       if (delegates.length === 0) return {};
       const roles = catalog.prominent(project);
-      const offer = offersAmong(roles).get(`${delegates}`) ?? offerOf(roles, delegates);
-      offersAmong(roles).set(`${delegates}`, offer);
+      const ids = roles.map(({ id }) => id);
+      const denied = host.use(openPermissions).deniedAmong('role', ids, scope);
+      const key = JSON.stringify([delegates, denied]);
+      const offer =
+        offersAmong(roles).get(key) ??
+        offerOf(
+          roles.filter(({ id }) => !denied.includes(id)),
+          delegates,
+        );
+      offersAmong(roles).set(key, offer);
       return offer;
     },
   };

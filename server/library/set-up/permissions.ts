@@ -87,6 +87,12 @@ export function openPermissions(host: Host) {
     permitWebTool: (action: Action, scope: Scope, remembered: readonly Rule[]): Ruling =>
       judge(action, scope, remembered, rulesFor(scope)),
 
+    /** Those of some roles or skills that rules deny to an agent, which is then not told of them. */
+    deniedAmong(kind: 'role' | 'skill', names: readonly string[], scope: Scope): string[] {
+      const rules = rulesOf(scope.project).filter((rule) => rule.kind === kind);
+      return names.filter((target) => permit({ kind, target }, scope, [], rules).effect === 'deny');
+    },
+
     /** What the role's and the workspace's rules say to reading each file. */
     readPermissionOf(
       scope: Pick<Scope, 'project'> & { setup: Pick<Scope['setup'], 'rules'> },

@@ -23,10 +23,11 @@ export interface Offer {
 export const linesOf = (skills: readonly Skill[], length: number): string =>
   skills.map(({ name, description }) => `${name}: ${headline(description, length)}`).join('\n');
 
-export function offerOf({ skills, find }: Collection, disabled: readonly string[]): Offer {
+/** A skill that is `denied` is neither listed nor searched. It can still be found, since a person may start it. */
+export function offerOf({ skills, find }: Collection, disabled: readonly string[], denied: readonly string[]): Offer {
   const off = new Set(disabled.map(find));
   const enabled = skills.filter((skill) => !off.has(skill));
-  const listed = enabled.filter(({ unlisted }) => !unlisted);
+  const listed = enabled.filter(({ name, unlisted }) => !unlisted && !denied.includes(name));
   const added = listed.filter(({ source }) => source !== 'builtIn');
   const isPartial = added.length > FEW;
   const builtIn = listed.filter(({ source }) => source === 'builtIn');

@@ -16,6 +16,7 @@ import { openApprovedContent } from '../../workspace/approved/approved-content.t
 import type { DefinitionKind } from '../definitions.ts';
 import { cleanText } from '../loader/files.ts';
 import type { RoleCatalog } from '../roles/catalog.ts';
+import { openPermissions } from '../set-up/permissions.ts';
 import { type Collection, createCollections, type LoadedSkill } from './collection.ts';
 import { instructionsOf, roleFolders, skillFolders } from './contents.ts';
 import { linesOf, type Offer, offerOf } from './offer.ts';
@@ -31,16 +32,23 @@ interface Skills extends DefinitionKind, Feature {
 export function createSkills({ foldersOf, settings, secrets, workspaceAt, use }: Host, catalog: RoleCatalog): Skills {
   const folders = foldersOf('skills');
   const collectionIn = createCollections(folders);
-  /** By the list of disabled skills, which changes only when the user edits it. */
+  /** By the skills that are disabled or denied, which change only when the user edits them. */
   const offersOf = oncePer((_: Collection) => new Map<string, Offer>());
-  const activate: Tool = activateSkill(offerIn, dirname(folders.user));
-  const find: Tool = findSkills(offerIn);
+  const activate: Tool = activateSkill(offerTo, dirname(folders.user));
+  const find: Tool = findSkills(offerTo);
 
-  function offerIn(workspace: string, collection = collectionIn(workspace)): Offer {
+  function offerIn(workspace: string, collection = collectionIn(workspace), denied: string[] = []): Offer {
     const { disabled } = settings().skills;
-    const offer = offersOf(collection).get(`${disabled}`) ?? offerOf(collection, disabled);
-    offersOf(collection).set(`${disabled}`, offer);
+    const key = JSON.stringify([disabled, denied]);
+    const offer = offersOf(collection).get(key) ?? offerOf(collection, disabled, denied);
+    offersOf(collection).set(key, offer);
     return offer;
+  }
+
+  function offerTo(scope: Scope): Offer {
+    const collection = collectionIn(scope.project);
+    const names = collection.skills.map(({ name }) => name);
+    return offerIn(scope.project, collection, use(openPermissions).deniedAmong('skill', names, scope));
   }
 
   function describe(workspace: string): SkillList {
@@ -103,7 +111,7 @@ export function createSkills({ foldersOf, settings, secrets, workspaceAt, use }:
     enabledIn: (workspace) => offerIn(workspace, collectionIn(workspace, true)).enabled,
     equip(scope) {
       if (scope.setup.reviews) return {};
-      const offer = offerIn(scope.project);
+      const offer = offerTo(scope);
       const tools = offer.isPartial ? [activate, find] : [activate];
       return { news: newsOf(offer, scope), tools: offer.isEmpty ? [] : tools };
     },

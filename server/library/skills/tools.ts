@@ -12,7 +12,7 @@ export const activeIn = (offer: Offer, { skills, activated }: Scope): LoadedSkil
   [...skills, ...activated].flatMap((name) => offer.find(name) ?? []);
 
 export function activateSkill(
-  offerIn: (workspace: string) => Offer,
+  offerTo: (scope: Scope) => Offer,
   dataFolder: string,
 ): Tool<{ name: string; file?: string }> {
   function require(name: string, offer: Offer): LoadedSkill {
@@ -28,7 +28,7 @@ export function activateSkill(
     access: 'read',
     prepare({ name, file }, scope) {
       const { project } = scope;
-      const offer = offerIn(project);
+      const offer = offerTo(scope);
       const skill = require(name, offer);
       const action: Action = { kind: 'skill', target: skill.name };
       if (!file) return { action, traits: ['activates-skill'], run: async () => instructionsOf(skill, scope) };
@@ -39,7 +39,7 @@ export function activateSkill(
         traits: ['activates-skill'],
         async run({ consent }) {
           await consent(action);
-          const text = show(require(name, offerIn(project)), path, file);
+          const text = show(require(name, offerTo(scope)), path, file);
           // Any call makes it active, so the first must bring the instructions.
           return activeIn(offer, scope).includes(skill) ? text : `${instructionsOf(skill, scope)}\n\n${file}:\n${text}`;
         },
@@ -48,13 +48,13 @@ export function activateSkill(
   };
 }
 
-export const findSkills = (offerIn: (workspace: string) => Offer): Tool<{ query: string }> => ({
+export const findSkills = (offerTo: (scope: Scope) => Offer): Tool<{ query: string }> => ({
   name: 'find_skills',
   description: 'Search all skills by keywords.',
   parameters: z.object({ query: z.string() }),
   access: 'read',
-  prepare: ({ query }, { project }) => ({
-    run: async () => linesOf(offerIn(project).search(query, 10), 400) || 'No skill matches. Try other words.',
+  prepare: ({ query }, scope) => ({
+    run: async () => linesOf(offerTo(scope).search(query, 10), 400) || 'No skill matches. Try other words.',
   }),
 });
 

@@ -76,7 +76,11 @@ export function findOrStartMember(team: Team, assigner: Agent, to: string, isola
   const roles = rolesOnOffer(team, assigner.name);
   const role = findRole(roles, to);
   if (!role) {
-    const ids = roles.slice(0, 30).map(({ id }) => id);
+    const isOpen = (target: string) => rulingOn(team, assigner, { kind: 'role', target }).effect !== 'deny';
+    const ids = roles
+      .map(({ id }) => id)
+      .filter(isOpen)
+      .slice(0, 30);
     throw new Refusal(
       'not_found',
       `${whyNot(state, to)} Use a role id (${ids.join(', ')}) or a name from the team: ${rosterNames(state)}.`,

@@ -162,4 +162,6 @@ test('rules bind the roles that work goes to, and the skills that an agent takes
   const outcomes = team.all('tool.finished').map(({ outcome }) => outcome);
   expect(outcomes).toEqual(['denied', 'denied', 'denied', 'error', 'ok']);
   expect(model.requests.map(({ text }) => text).join()).not.toContain('Push the button');
+  expect(model.requests[0].text).toContain('- scout: Looks');
+  expect(model.requests[0].text).not.toMatch(/- worker:|deploy: Ships/);
 });

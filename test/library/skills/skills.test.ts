@@ -16,6 +16,7 @@ const shelfOf = (trusted = []) =>
     foldersOf: () => ({ builtIn: BUILT_IN, user: tempFolder(), trusted }),
     settings: () => Settings.parse({}),
     secrets: () => [],
+    use: () => ({ deniedAmong: () => [] }),
   });
 const scope = () => ({ agent: 'leader', project: tempFolder(), setup: {}, skills: [], activated: [] });
 
