@@ -89,8 +89,10 @@ export interface Action {
   kind: ActionKind;
   /** A path relative to the workspace, a command line, a host with any port that is not the usual one, or a name. */
   target: string;
-  /** An MCP tool's, which rules that ask or deny match too. Tools may share it, so it allows nothing. */
+  /** An MCP tool's name before it was shortened, which rules match too. */
   fullName?: string;
+  /** Another tool has that full name, so a rule that allows it may mean the other. */
+  hasNamesake?: boolean;
   /** Why it needs a person in every mode but `unrestricted`, unless a rule has allowed it. */
   caution?: string;
   /** It changes nothing, so even `readonly` and `ask` let it run. Reads of files and hosts always are. */

@@ -10,13 +10,15 @@ const MAX_NAME_LENGTH = 64;
 export interface NamedTool {
   /** What models call it. */
   name: string;
+  /** What it is called before any shortening, as rules and hooks write it. */
+  fullName: string;
+  /** Another tool has the same full name. */
+  hasNamesake: boolean;
   server: string;
   remote: RemoteTool;
 }
 
 const plain = (name: string): string => name.replace(/[^\w-]/gu, '_');
-
-export const fullNameOf = (server: string, { name }: RemoteTool): string => plain(`mcp__${server}__${name}`);
 
 function toolsOf({ connection, entry: { includeTools = [], excludeTools = [] } }: Server): RemoteTool[] {
   const { tools = [], hasResources } = connection?.offer ?? {};
@@ -32,18 +34,20 @@ function toolsOf({ connection, entry: { includeTools = [], excludeTools = [] } }
 export function nameTools(servers: readonly Server[]): NamedTool[] {
   const all = servers.flatMap((server) =>
     toolsOf(server).map((remote) => ({
-      name: fullNameOf(server.name, remote),
+      fullName: plain(`mcp__${server.name}__${remote.name}`),
       server: server.name,
       remote,
     })),
   );
   const uses = new Map<string, number>();
-  for (const { name } of all) uses.set(name, (uses.get(name) ?? 0) + 1);
-  return all.map(({ name, server, remote }) => {
-    if (name.length <= MAX_NAME_LENGTH && uses.get(name) === 1) return { name, server, remote };
+  for (const { fullName } of all) uses.set(fullName, (uses.get(fullName) ?? 0) + 1);
+  return all.map((tool) => {
+    const { fullName, server, remote } = tool;
+    const hasNamesake = uses.get(fullName) !== 1;
+    if (fullName.length <= MAX_NAME_LENGTH && !hasNamesake) return { ...tool, name: fullName, hasNamesake };
     const mark = createHash('sha256').update(`${server}\0${remote.name}`).digest('hex').slice(0, 8);
     const short = `mcp__${plain(server).slice(0, 20)}__${plain(remote.name)}`.slice(0, MAX_NAME_LENGTH - 9);
-    return { name: `${short}_${mark}`, server, remote };
+    return { ...tool, name: `${short}_${mark}`, hasNamesake };
   });
 }
 
@@ -56,7 +60,9 @@ function lastMatchGrants(patterns: readonly string[], matches: (pattern: string,
   return last?.startsWith('!') === false;
 }
 
-export function grantsTool(patterns: readonly string[], { name, server, remote }: NamedTool): boolean {
+type Granted = Pick<NamedTool, 'name' | 'server' | 'remote'>;
+
+export function grantsTool(patterns: readonly string[], { name, server, remote }: Granted): boolean {
   const spellings = [name, ...prefixesOf(server).map((prefix) => prefix + remote.name)];
   return lastMatchGrants(patterns, (pattern) => spellings.some((one) => matchesName(pattern, one.toLowerCase())));
 }

@@ -27,12 +27,12 @@ function commandOf(server: string, connection: Connection, prompt: RemotePrompt,
   const name = `${server}:${prompt.name}`.replace(/[^\p{L}\p{M}\p{N}_.:-]+/gu, '_');
   const hint = prompt.arguments.map((one) => (one.required ? `<${one.name}>` : `[${one.name}]`)).join(' ');
 
-  const fill: SlashCommand['fill'] = async (words, { signal }) => {
+  const fill: SlashCommand['fill'] = async (words, { signal, scope: { conversation } }) => {
     const given = argumentsIn(words, prompt);
     const missing = prompt.arguments.find((one) => one.required && !Object.hasOwn(given, one.name));
     if (missing) throw new Refusal('invalid', `/${name} needs ${missing.name}. Write it as /${name} ${hint}`);
     const { messages } = await connection
-      .request('prompts/get', { name: prompt.name, arguments: given }, { signal })
+      .request('prompts/get', { name: prompt.name, arguments: given }, { signal, conversation })
       .catch((error: unknown) => {
         const cause = redact(messageOf(error), secrets());
         throw new Refusal('conflict', `The MCP server ${server} did not give its prompt. ${cause}`);

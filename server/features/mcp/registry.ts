@@ -62,8 +62,8 @@ export function createRegistry(host: Host) {
   const connections = new Map<string, Connection>();
   /** By conversation, the servers that its client has lent it. */
   const lent = new Map<string, Server[]>();
-  /** By conversation with a branch of its own: for each connection, the one that takes its place in the checkout. */
-  const relocated = new Map<string, Map<Connection, Connection>>();
+  /** By conversation: for each connection that it cannot share, the one that takes its place. */
+  const twinsIn = new Map<string, Map<Connection, Connection>>();
   /** It only grows, because a secret that was removed may still be in a file or an error. */
   const secrets = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
@@ -93,16 +93,18 @@ export function createRegistry(host: Host) {
     return connection;
   }
 
-  function inCheckout(server: Server, conversation: string, checkout: Checkout): Server {
+  /** A conversation has a connection of its own if the server is to work in its checkout, or asks questions. */
+  function asUsedIn(conversation: string, server: Server, checkout?: Checkout): Server {
     const { connection } = server;
     if (!connection) return server;
     const { key, target } = connection;
-    const entry = relocateEntry(target.entry, checkout);
-    if (!target.root && isDeepStrictEqual(entry, target.entry)) return server;
-    const twins = relocated.get(conversation) ?? new Map<Connection, Connection>();
-    const root = target.root && checkout.workspace;
-    const twin = twins.get(connection) ?? new Connection(host, key, { ...target, entry, root });
-    relocated.set(conversation, twins.set(connection, twin));
+    const wanted = checkout
+      ? { ...target, entry: relocateEntry(target.entry, checkout), root: target.root && checkout.workspace }
+      : target;
+    if (connection.isOpenTo(conversation) && isDeepStrictEqual(wanted, target)) return server;
+    const twins = twinsIn.get(conversation) ?? new Map<Connection, Connection>();
+    const twin = twins.get(connection) ?? new Connection(host, key, wanted);
+    twinsIn.set(conversation, twins.set(connection, twin));
     connections.set(`${key} ${target.root} ${conversation}`, twin);
     return { ...server, connection: twin };
   }
@@ -162,7 +164,7 @@ export function createRegistry(host: Host) {
     if (!host.settings().mcp.enabled) lent.clear();
     const servers = [...[...workspaces.values()].map(({ view }) => view.servers), ...lent.values()].flat();
     const wanted = new Set(servers.map(({ connection }) => connection));
-    for (const twins of relocated.values())
+    for (const twins of twinsIn.values())
       for (const [connection, twin] of twins) if (wanted.has(connection)) wanted.add(twin);
     for (const [key, connection] of connections) {
       if (wanted.has(connection)) continue;
@@ -193,7 +195,7 @@ export function createRegistry(host: Host) {
       const more = view.enabled ? lent.get(conversation)?.filter(isNew) : undefined;
       const servers = [...view.servers, ...(more ?? [])];
       const checkout = conversation && servers.length > 0 ? teamCheckoutOf(conversation, project) : undefined;
-      return { ...view, servers: checkout ? servers.map((one) => inCheckout(one, conversation, checkout)) : servers };
+      return { ...view, servers: conversation ? servers.map((one) => asUsedIn(conversation, one, checkout)) : servers };
     },
 
     /** Replaces the servers that are lent to a conversation. They are kept only in memory. */
@@ -205,7 +207,8 @@ export function createRegistry(host: Host) {
 
     /** Stops the servers that were this conversation's alone. */
     release(conversation: string): void {
-      if ([lent.delete(conversation), relocated.delete(conversation)].includes(true)) sweep();
+      const hadLent = lent.delete(conversation);
+      if (twinsIn.delete(conversation) || hadLent) sweep();
     },
 
     close(): void {

@@ -28,7 +28,8 @@ function commandSubject(command: SimpleCommand, exact: boolean): Subject {
 }
 
 /** A path's pattern that starts with a slash is absolute, and `project` is what a relative target then starts from. */
-export function subjectsOf({ kind, target, fullName = target, caution }: Action, project = '/'): Subject[] {
+export function subjectsOf(action: Action, project = '/'): Subject[] {
+  const { kind, target, fullName = target, hasNamesake, caution } = action;
   switch (kind) {
     case 'review':
       return [];
@@ -57,8 +58,8 @@ export function subjectsOf({ kind, target, fullName = target, caution }: Action,
       return [{ is: (pattern) => names(pattern, target), mayBe }];
     }
     case 'mcp': {
-      const is = (pattern: string) => matchesName(pattern, target);
-      const mayBe = (pattern: string) => is(pattern) || matchesName(pattern, fullName);
+      const mayBe = (pattern: string) => matchesName(pattern, target) || matchesName(pattern, fullName);
+      const is = (pattern: string) => (hasNamesake ? matchesName(pattern, target) : mayBe(pattern));
       return [{ is, mayBe, pattern: target.includes('*') ? undefined : target }];
     }
   }

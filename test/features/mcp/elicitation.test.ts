@@ -79,6 +79,17 @@ test('two conversations are each asked their own question', async () => {
   expect((await second.event('tool.finished')).output).toContain('"seats":2');
 });
 
+test('a question that may be meant for an earlier conversation is put to nobody, and the next try is asked its own', async () => {
+  const postpones = { ...FORM, message: 'About the first conversation' };
+  const tools = [readOnly('hold', { postpones }), readOnly('look'), readOnly('book', { asks: FORM })];
+  const muster = await startWith({ inn: givenServer(tools) });
+  await muster.connectTo('inn');
+  await muster.run([call('mcp__inn__hold')]);
+  const second = await muster.begin([call('mcp__inn__look'), call('mcp__inn__book')]);
+  expect((await questionOf(second, 0)).text).toContain('Book a table');
+  expect((await second.event('tool.finished')).output).toContain('unclear whom to ask');
+});
+
 test.each([
   ['a stop', ({ team }) => team.stop()],
   ['a crash', ({ muster }) => muster.restart()],

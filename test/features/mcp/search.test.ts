@@ -80,6 +80,17 @@ test('a denial in the settings covers a tool whose name was shortened, or told a
   expect(outcomes(team)).toEqual(['ok', 'denied', 'denied', 'denied']);
 });
 
+test('a rule allows a tool whose name was shortened, but neither of two that share a name', async () => {
+  const [server, long] = ['the_help_desk_of_the_company', 'close_every_issue_that_is_still_open'];
+  const muster = await startWith({ [server]: givenServer([long, 'shut.all', 'shut_all'].map((name) => ({ name }))) });
+  const permissions = { allow: [`mcp__${server}__${long}`, `mcp__${server}__shut_all`] };
+  writeFiles(muster.environment.HOME, { '.claude/settings.json': JSON.stringify({ permissions }) });
+  const [shortened, namesake] = (await muster.connectTo(server)).servers[0].tools.map(({ name }) => name);
+  const team = await muster.begin([call(shortened), call(namesake)]);
+  expect((await team.event('approval.requested')).target).toBe(namesake);
+  expect(outcomes(team)).toEqual(['ok']);
+});
+
 test('another server leaves the list of tools as it was', async () => {
   const muster = await startDesk();
   const before = await muster.run();

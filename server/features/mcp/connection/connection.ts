@@ -13,6 +13,10 @@ import type { Session, Target } from './session.ts';
 /** How long turns wait for a server whose offer is not known yet. */
 const DISCOVERY_WAIT_MS = 4000;
 const RETRY_MS = 30_000;
+const UNCLEAR_WHOM =
+  'Several conversations have used this server, so it is unclear whom to ask. Try the call again: each now gets a connection of its own.';
+
+export type CallerIn = Caller & { conversation: string };
 
 export class Connection {
   state: 'idle' | 'connecting' | 'connected' | 'failed' | 'needs-sign-in' = 'idle';
@@ -24,6 +28,9 @@ export class Connection {
   private current?: { session: Promise<Session>; abort: AbortController };
   private firstTry?: Promise<unknown>;
   private failedAt = -Infinity;
+  /** The conversations that have sent it requests. A question from the server may be meant for any of them. */
+  private readonly served = new Set<string>();
+  private hasAsked = false;
 
   /** `key` is a digest of the entry, and names its cached offer. The entry's connections in other workspaces share that. */
   constructor(
@@ -64,8 +71,21 @@ export class Connection {
     return session;
   }
 
+  /** A server that asks questions serves one conversation on each connection, so that no other can be asked. */
+  isOpenTo(conversation: string): boolean {
+    return !this.hasAsked || [...this.served].every((other) => other === conversation);
+  }
+
   /** `check` runs once the server's present offer is known, and may refuse the request. */
-  async request(method: string, params: Answer, caller: Caller, check?: () => void): Promise<Answer> {
+  async request(method: string, params: Answer, from: CallerIn, check?: () => void): Promise<Answer> {
+    const { conversation, elicit } = from;
+    this.served.add(conversation);
+    const elicitIfAlone: Caller['elicit'] = async (question, signal) => {
+      this.hasAsked = true;
+      if (!this.isOpenTo(conversation)) throw new Error(UNCLEAR_WHOM);
+      return elicit?.(question, signal) ?? { action: 'cancel' };
+    };
+    const caller: Caller = { ...from, elicit: elicit && elicitIfAlone };
     const attempt = async () => {
       const session = await unlessAborted(this.connect(), caller.signal);
       check?.();

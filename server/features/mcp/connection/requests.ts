@@ -1,4 +1,4 @@
-// The requests that are under way in one session: how long each may take, and whose it is when the server asks a question.
+// The requests that are under way in one session: how long each may take, and which one a server's question goes to.
 import type { Client, ElicitRequestParams, ElicitResult } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { type Countdown, countDown } from '../../../../shared/util/clock.ts';
@@ -12,7 +12,7 @@ export type Answer = Record<string, unknown>;
 export interface Caller {
   signal: AbortSignal;
   /** Absent if nobody can be asked. */
-  user?: { conversation: string; elicit(params: ElicitRequestParams, signal: AbortSignal): Promise<ElicitResult> };
+  elicit?(params: ElicitRequestParams, signal: AbortSignal): Promise<ElicitResult>;
   onProgress?(text: string): void;
 }
 
@@ -35,8 +35,8 @@ export class Requests {
     const late = new AbortController();
     const listen = (): Countdown =>
       countDown(seconds * 1000, () => {
-        // While the user thinks, the server has nothing to say. Which of their calls waits is not known.
-        if (this.isWaitingFor(caller)) request.silence = listen();
+        // While the user thinks, the server has nothing to say. Which of the calls waits is not known.
+        if ([...this.open].some(({ isAsking }) => isAsking)) request.silence = listen();
         else late.abort();
       });
     const request: OpenRequest = { ...caller, silence: listen(), isAsking: false };
@@ -58,25 +58,17 @@ export class Requests {
     }
   }
 
-  /** A server does not say which call its question belongs to, and it must never reach another conversation's user. */
+  /** A server does not say which call its question belongs to, so the latest that is free takes it. */
   async elicit(params: ElicitRequestParams, signal: AbortSignal): Promise<ElicitResult> {
-    const candidates = [...this.open].filter(({ user, isAsking }) => user && !isAsking);
-    const request = candidates.at(-1);
-    if (!request?.user) return { action: 'cancel' };
-    const { conversation } = request.user;
-    if (candidates.some(({ user }) => user?.conversation !== conversation))
-      throw new Error('Several conversations are using this server, so it is unclear whom to ask. Try the call again.');
+    const request = [...this.open].findLast(({ elicit, isAsking }) => elicit && !isAsking);
+    if (!request?.elicit) return { action: 'cancel' };
     request.isAsking = true;
     try {
-      return await request.user.elicit(params, signal);
+      return await request.elicit(params, signal);
     } finally {
       request.isAsking = false;
-      for (const { silence } of candidates) silence.restart();
+      for (const { silence } of this.open) silence.restart();
     }
-  }
-
-  private isWaitingFor({ user }: Caller): boolean {
-    return [...this.open].some((other) => other.isAsking && other.user?.conversation === user?.conversation);
   }
 }
 

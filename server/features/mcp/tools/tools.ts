@@ -7,10 +7,9 @@ import { withOwnNames } from '../../../models/request/tool-schema.ts';
 import type { Tool, ToolContext } from '../../../team/tool.ts';
 import { teamCheckoutOf } from '../../../workspace/checkouts/checkout.ts';
 import { relocateArguments } from '../config/relocate.ts';
-import type { RemoteTool } from '../connection/offer.ts';
-import { redactIn } from '../connection/offer.ts';
-import type { Caller } from '../connection/requests.ts';
-import { fullNameOf, type NamedTool, nameTools } from '../names.ts';
+import type { CallerIn } from '../connection/connection.ts';
+import { type RemoteTool, redactIn } from '../connection/offer.ts';
+import { type NamedTool, nameTools } from '../names.ts';
 import { type Registry, serversOf } from '../registry.ts';
 import { callResourceTool, RESOURCE_TOOLS, type Send } from './resources.ts';
 import { toResult } from './result.ts';
@@ -22,19 +21,19 @@ const ANY_ARGUMENTS = z.record(z.string(), z.unknown());
 
 export const isReadOnly = ({ annotations }: RemoteTool): boolean => annotations?.readOnlyHint === true;
 
-function callerOf(host: Host, server: string, { conversation, signal, onOutput, ask }: ToolContext): Caller {
+function callerOf(host: Host, server: string, { conversation, signal, onOutput, ask }: ToolContext): CallerIn {
   return {
+    conversation,
     signal,
     onProgress: (text) => onOutput(`${clip(text, 500)}\n`),
-    user: ask && {
-      conversation,
-      async elicit(params, withdrawn) {
+    elicit:
+      ask &&
+      (async (params, withdrawn) => {
         const { elicit } = await import('./elicitation.ts');
         const result = await elicit(server, redactIn(params, host.secrets()), (question) => ask(question, withdrawn));
         // A form that a stop cut short was not sent by the user, however much of it was filled in.
         return signal.aborted ? { action: 'cancel' } : result;
-      },
-    },
+      }),
   };
 }
 
@@ -42,9 +41,11 @@ function callerOf(host: Host, server: string, { conversation, signal, onOutput, 
 export function createTools(host: Host, registry: Registry): (named: NamedTool, hidden: boolean) => Tool {
   const madeFor = oncePer((_: RemoteTool) => new Map<string, Tool>());
 
-  function make({ name, server, remote }: NamedTool, hidden: boolean): Tool<Record<string, unknown>> {
+  function make(
+    { name, fullName, hasNamesake, server, remote }: NamedTool,
+    hidden: boolean,
+  ): Tool<Record<string, unknown>> {
     const harmless = isReadOnly(remote);
-    const fullName = fullNameOf(server, remote);
     return {
       name,
       fullName,
@@ -54,7 +55,7 @@ export function createTools(host: Host, registry: Registry): (named: NamedTool, 
       access: harmless ? 'read' : 'command',
       hidden,
       prepare: (args) => ({
-        action: { kind: 'mcp', target: name, fullName, harmless },
+        action: { kind: 'mcp', target: name, fullName, hasNamesake, harmless },
         async run(context) {
           // A turn can outlast the entry, the trust or the list of tools that it began with.
           const current = serversOf(registry.viewOf(context.project, context.conversation), context.role).find(
@@ -86,7 +87,7 @@ export function createTools(host: Host, registry: Registry): (named: NamedTool, 
   }
 
   return (named, hidden) => {
-    const key = JSON.stringify([named.name, named.server, hidden]);
+    const key = JSON.stringify([named.name, named.server, named.hasNamesake, hidden]);
     const tool = madeFor(named.remote).get(key) ?? make(named, hidden);
     madeFor(named.remote).set(key, tool);
     return tool;
