@@ -1,26 +1,11 @@
+import { TEAM_LIMITS, type TeamLimit } from '../../shared/api/limits.ts';
 import { MODES } from '../../shared/api/modes.ts';
-import type { Settings } from '../../shared/api/settings.ts';
 import { PERMISSION_MODES } from '../../shared/protocol/names.ts';
 import { session } from '../session/session.ts';
 import { Group } from '../ui/group.tsx';
 import { WithSettings } from './resource.tsx';
 import { Retention } from './retention.tsx';
 import { NumberRow, SelectRow } from './rows.tsx';
-
-const LIMITS: Record<keyof Settings['limits'], [label: string, hint: string]> = {
-  workingMembers: ['Members at work', 'How many work at once. The rest queue.'],
-  liveMembers: ['Team size', 'Members that have not been dismissed.'],
-  depth: ['Delegation depth', 'Levels below the leader.'],
-  maxTurns: ['Model calls', 'For one task or message, unless the role or task says otherwise.'],
-  unattendedTokens: ['Unattended tokens', 'Spent since you last spoke, in a conversation with no budget.'],
-  attempts: ['Attempts', 'At a model call that keeps failing.'],
-  repeatedCalls: ['Repeated calls', 'The same call with the same result this often stops an agent.'],
-  messagesWithoutProgress: ['Messages without progress', 'This many among agents pause the conversation.'],
-  askSeconds: ['Seconds to wait for an answer', 'When one agent asks another.'],
-  commandMemoryPercent: ['Memory of a command', "In percent of the computer's."],
-  commandProcesses: ['Processes of a command', 'Threads count too.'],
-  temporaryMegabytes: ['Temporary files', "Megabytes in a conversation's own /tmp and home folder."],
-};
 
 export function Limits() {
   const inEffect = session.use('status')?.permissions;
@@ -55,12 +40,12 @@ export function Limits() {
             title="Limits"
             about="They also hold for teams that are at work. Empty a field to restore its default."
           >
-            {Object.entries(LIMITS).map(([key, [label, hint]]) => (
+            {Object.entries(TEAM_LIMITS).map(([key, { label, meaning }]) => (
               <NumberRow
                 key={key}
                 label={label}
-                hint={hint}
-                value={limits[key as keyof typeof LIMITS]}
+                hint={meaning}
+                value={limits[key as TeamLimit]}
                 save={(value) => change({ limits: { [key]: value } })}
               />
             ))}

@@ -87,7 +87,11 @@ const program = new Command('muster')
   .addOption(foldersOption('roles'))
   .addOption(foldersOption('skills'))
   .addOption(foldersOption('workflows'))
-  .addOption(new Option('--permissions <mode>', 'what agents may do without asking').choices(PERMISSION_MODES))
+  .addOption(
+    new Option('--permissions <mode>', 'what agents may do without asking; by default as in settings.json').choices(
+      PERMISSION_MODES,
+    ),
+  )
   .hook('preAction', refuseWindows)
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
@@ -120,14 +124,14 @@ converse(
 
 program
   .command('serve')
-  .description('start the server and print its link')
+  .description('start the server, or find the one that is running, and print its link')
   .hook('preAction', startServerLog)
   .action(lazy(async () => (await import('./serve.ts')).serve));
 
 converse(program.command('run'), new Option('-r, --resume <id>', 'return to that conversation'))
-  .description('run one conversation in the terminal')
+  .description('run one task, and print the answer')
   .argument('<task>', 'what to do', task)
-  .option('--json', 'print each event frame, one a line')
+  .option('--json', 'print each event frame, one a line, in place of the answer')
   .option('--costs', 'end with what each agent and task cost, on stderr')
   .action(lazy(async () => (await import('./run/run.ts')).run));
 
@@ -155,7 +159,7 @@ roles
 
 roles
   .command('show')
-  .description('show a role as it is in force, with its prompt')
+  .description('show a role as it is in force, with its prompt and the files that it shadows')
   .argument('<id>', 'the role')
   .option('--json', 'print JSON')
   .action(lazy(async () => (await import('./library.ts')).showRole));
@@ -173,7 +177,7 @@ roles
 
 roles
   .command('debug')
-  .description('run one tool as this role would, without a model')
+  .description('really run one tool as this role would, and print what a model would get')
   .argument('<id>', 'the role')
   .requiredOption('--tool <name>', 'the tool')
   .option('--params <json>', 'its arguments', jsonObject, {})

@@ -12,30 +12,32 @@ const words = (limit: number) =>
   z.string().trim().min(1, 'is empty').max(limit, `is longer than the limit of ${limit} characters`);
 
 export const Timing = z.object({
-  when: words(200).describe('A cron rule of five fields, or one date and time such as `2030-05-01T09:00`.'),
-  timeZone: words(100).describe('An IANA name such as `Europe/Berlin`.'),
+  when: words(200).describe(
+    'A cron rule of five fields such as `0 9 * * 1-5`, or one time such as `2030-05-01T09:00`.',
+  ),
+  timeZone: words(100).describe('The zone of `when`, as an IANA name such as `Europe/Berlin`.'),
 });
 export type Timing = z.infer<typeof Timing>;
 
 export const ScheduleFields = z.strictObject({
+  name: words(100).describe("The title of each run's conversation."),
+  task: words(SCHEDULE_LIMITS.taskLength).describe(
+    `The first message of each run, of up to ${SCHEDULE_LIMITS.taskLength} characters. It may begin with \`/goal\`.`,
+  ),
   ...Timing.partial().shape,
   webhook: z
     .boolean()
     .optional()
-    .describe('A signed delivery starts a run. Without it, `when` and `timeZone` are needed.'),
-  name: words(100),
-  task: words(SCHEDULE_LIMITS.taskLength).describe('The first message of each run.'),
+    .describe('With `true`, a signed delivery starts a run. Without it, `when` and `timeZone` are needed.'),
   role: words(200).optional().describe("The first agent's role. Without one, the Team Leader leads the team."),
-  workflow: words(200).optional(),
-  model: words(200).optional(),
-  workspace: words(4096)
-    .optional()
-    .describe("This and `permissions` default to the server's, as they are when the schedule is saved."),
-  permissions: Permissions.optional(),
+  workflow: words(200).optional().describe('A workflow to follow.'),
+  model: words(200).optional().describe('The model of every agent whose role names none.'),
+  workspace: words(4096).optional().describe("Where it works. By default the server's, when the schedule is saved."),
+  permissions: Permissions.optional().describe("Its mode. By default the server's, when the schedule is saved."),
   budget: z
     .strictObject({ tokens: z.int().positive().optional(), usd: z.number().positive().optional() })
     .optional()
-    .describe('For each run.'),
+    .describe('The `tokens` or `usd` that each run may spend.'),
 });
 export type ScheduleFields = z.infer<typeof ScheduleFields>;
 

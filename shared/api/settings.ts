@@ -2,35 +2,14 @@ import { z } from 'zod';
 import { Permissions, Supervision } from '../protocol/records.ts';
 import { ActionKind, RulePattern } from '../protocol/rules.ts';
 import { clip } from '../util/text.ts';
+import { TEAM_LIMITS, type TeamLimit } from './limits.ts';
 import { PACKAGE_REGISTRIES } from './package-registries.ts';
 
-const limit = (value: number) => z.number().int().positive().default(value);
-
-export const Limits = z.strictObject({
-  /** Members that work at once. The rest queue. */
-  workingMembers: limit(5),
-  liveMembers: limit(20),
-  /** Levels of delegation below the leader. */
-  depth: limit(3),
-  /** Model calls for one task or user message, unless the role or task says otherwise. */
-  maxTurns: limit(100),
-  /** Attempts at a model call that keeps failing. */
-  attempts: limit(5),
-  /** Tokens that a team may spend since the user last spoke or resumed, unless the conversation has a budget. */
-  unattendedTokens: limit(10_000_000),
-  /** The same call with the same result this many times in a row stops an agent. It gets a warning two calls before that. */
-  repeatedCalls: limit(5),
-  /** The conversation pauses after agents have woken each other this many times with no progress. */
-  messagesWithoutProgress: limit(30),
-  /** How long `ask` blocks on another agent. */
-  askSeconds: limit(600),
-  /** The share of the computer's memory that one command may use. */
-  commandMemoryPercent: limit(75),
-  /** The processes and threads of one command. */
-  commandProcesses: limit(10_000),
-  /** A conversation's own /tmp and home folder together. */
-  temporaryMegabytes: limit(50_000),
-});
+export const Limits = z.strictObject(
+  Object.fromEntries(
+    Object.entries(TEAM_LIMITS).map(([key, { byDefault }]) => [key, z.number().int().positive().default(byDefault)]),
+  ) as Record<TeamLimit, z.ZodDefault<z.ZodNumber>>,
+);
 export type Limits = z.infer<typeof Limits>;
 
 /** A host's name, `*.` and a name for its subdomains, or either with `:PORT`. */
@@ -69,47 +48,77 @@ export const NotifyTest = z.object({
 });
 export type NotifyTest = z.infer<typeof NotifyTest>;
 
+/** Like `describe`, but without the copy of the schema that would add to the start. */
+function setting<Schema extends z.ZodType>(description: string, schema: Schema): Schema {
+  z.globalRegistry.add(schema, { description });
+  return schema;
+}
+
 /** settings.json. It is strict, because a misspelt limit that is silently ignored is a limit that does not hold. */
 export const Settings = z.strictObject({
-  permissions: Permissions.default('workspace'),
-  supervision: Supervision.default('results'),
-  limits: Limits.prefault({}),
-  /** What commands in the sandbox may reach without asking. */
-  hosts: hosts.default(PACKAGE_REGISTRIES),
-  /** `url` is SearXNG's address, and replaces the usual one of the others. */
-  search: z
-    .strictObject({
-      provider: z.enum(['searxng', 'brave', 'tavily']),
-      url: z.url({ protocol: /^https?$/, error: 'must begin with http:// or https://' }).optional(),
-      apiKey: secret.optional(),
-    })
-    .optional(),
-  mcp: z.strictObject({ enabled: z.boolean().default(true) }).prefault({}),
-  /** By role id: hosts that its web tools may reach unasked, and secrets that they may send to those hosts. */
-  grants: z
-    .record(z.string(), z.strictObject({ hosts: hosts.default([]), secrets: z.record(z.string(), secret).default({}) }))
-    .default({}),
-  skills: z
-    .strictObject({
-      disabled: z.array(z.string()).default([]),
-      /** Point out to agents the skills that seem to fit their work. */
-      suggest: z.boolean().default(false),
-      /** By tool name or pattern: the skill that must be activated before it is used. */
-      guards: z.record(z.string(), z.string()).default({}),
-    })
-    .prefault({}),
-  /** In Claude Code's form. Each is checked apart, so that a broken one harms no other. */
-  hooks: z.record(z.string(), z.unknown()).optional(),
-  /** Hooks that run outside the sandbox, each by its command and its file, which is this one by default. */
-  unsandboxedHooks: z.array(z.strictObject({ command: z.string(), file: z.string().optional() })).optional(),
-  notify: z.array(Receiver).default([]),
-  /** A conversation with no event for this many days is deleted, unless it is working. */
-  retentionDays: z.number().int().positive().optional(),
-  /** Workspaces whose own hooks, `allow` rules, MCP servers and overrides of the leader take effect. */
-  trusted: z.array(z.string()).default([]),
-  /** By workspace: what is allowed there without asking. `by` is who kept it. */
-  approvals: z
-    .record(z.string(), z.array(z.strictObject({ kind: ActionKind, pattern: RulePattern, by: z.string().optional() })))
-    .default({}),
+  permissions: setting('The permission mode of new conversations.', Permissions.default('workspace')),
+  supervision: setting(
+    'Whether members wake the leader with their `results`, or after `every-round`.',
+    Supervision.default('results'),
+  ),
+  limits: setting('The limits on a team.', Limits.prefault({})),
+  hosts: setting('The hosts that sandboxed commands reach without asking.', hosts.default(PACKAGE_REGISTRIES)),
+  search: setting(
+    "The `provider` of web search and its `apiKey`. `url` is SearXNG's address, or replaces another provider's.",
+    z
+      .strictObject({
+        provider: z.enum(['searxng', 'brave', 'tavily']),
+        url: z.url({ protocol: /^https?$/, error: 'must begin with http:// or https://' }).optional(),
+        apiKey: secret.optional(),
+      })
+      .optional(),
+  ),
+  mcp: setting(
+    'Whether any MCP server is `enabled`.',
+    z.strictObject({ enabled: z.boolean().default(true) }).prefault({}),
+  ),
+  grants: setting(
+    'By role id, the `hosts` that its web tools reach without asking, and the `secrets` that they may send there.',
+    z
+      .record(
+        z.string(),
+        z.strictObject({ hosts: hosts.default([]), secrets: z.record(z.string(), secret).default({}) }),
+      )
+      .default({}),
+  ),
+  skills: setting(
+    'Which skills are `disabled`, whether to `suggest` skills to agents, and the `guards` that make a tool need a skill first.',
+    z
+      .strictObject({
+        disabled: z.array(z.string()).default([]),
+        suggest: z.boolean().default(false),
+        guards: z.record(z.string(), z.string()).default({}),
+      })
+      .prefault({}),
+  ),
+  // Each hook is checked apart, so that a broken one harms no other.
+  hooks: setting("Your hooks, in Claude Code's form.", z.record(z.string(), z.unknown()).optional()),
+  unsandboxedHooks: setting(
+    'The hooks that run outside the sandbox, each by its `command` and its `file`, which is this one by default.',
+    z.array(z.strictObject({ command: z.string(), file: z.string().optional() })).optional(),
+  ),
+  notify: setting('The receivers of notifications.', z.array(Receiver).default([])),
+  retentionDays: setting(
+    'A conversation that has been quiet for this many days is deleted, unless it is working.',
+    z.number().int().positive().optional(),
+  ),
+  trusted: setting(
+    'The paths of the workspaces whose own hooks, `allow` rules, MCP servers and leaders take effect.',
+    z.array(z.string()).default([]),
+  ),
+  approvals: setting(
+    'By workspace, what you have allowed there for good.',
+    z
+      .record(
+        z.string(),
+        z.array(z.strictObject({ kind: ActionKind, pattern: RulePattern, by: z.string().optional() })),
+      )
+      .default({}),
+  ),
 });
 export type Settings = z.infer<typeof Settings>;

@@ -2,30 +2,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Command } from 'commander';
 import { forEachChild, parse } from 'unbash';
-import { expect, vi } from 'vitest';
+import { expect } from 'vitest';
 import manifest from '../../package.json';
+import { program } from './muster-command.ts';
 import { ROOT } from './pages.ts';
 import { runShell } from './run-shell.ts';
-
-/** The `muster` command with all its parsing, and with no actions. */
-async function inertProgram() {
-  const { action } = Command.prototype;
-  const spies = [
-    vi.spyOn(Command.prototype, 'action').mockImplementation(function () {
-      return action.call(this, () => {});
-    }),
-    vi.spyOn(process.stdout, 'write').mockReturnValue(true), // Its last write would end the process.
-  ];
-  const started = vi.spyOn(Command.prototype, 'parseAsync').mockResolvedValue();
-  await import('../../server/cli/muster.ts');
-  const [program] = started.mock.contexts;
-  program.configureOutput({ writeErr() {} });
-  for (const spy of [...spies, started]) spy.mockRestore();
-  return program;
-}
-const program = await inertProgram();
 
 const optionsOf = ({ options, commands }) => [...options, ...commands.flatMap(optionsOf)];
 const FOLDER_FLAGS = optionsOf(program)

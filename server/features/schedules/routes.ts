@@ -41,7 +41,7 @@ export function scheduleRoutes(host: Host, repository: Repository, edits: Edits,
 
   // A client that was told of a conversation's change, and then reads the schedules, must find it in the run.
   routes.get('*', (_, next) => scheduler.settled().then(next));
-  routes.get('/', forOwners('The schedules', ScheduleList), async (c) =>
+  routes.get('/', forOwners('The schedules, each with `nextAt` and its `runs`', ScheduleList), async (c) =>
     c.json({ schedules: (await repository.all()).map((schedule) => shown(schedule)) }),
   );
   routes.get('/unread', forOwners('The runs that nobody has read', UnreadRuns), async (c) => {
@@ -57,11 +57,15 @@ export function scheduleRoutes(host: Host, repository: Repository, edits: Edits,
   routes.post('/', forOwners('Make a schedule', Schedule, { body: ScheduleFields }), async (c) =>
     c.json(shown(await edits.create(await bodyOf(c)), true)),
   );
-  routes.put('/:id', forOwners('Replace its fields', Schedule, { body: ScheduleFields }), async (c) => {
-    const secret = newSecret();
-    const schedule = await edits.replace(c.req.param('id'), await bodyOf(c), secret);
-    return c.json(shown(schedule, schedule.secret === secret));
-  });
+  routes.put(
+    '/:id',
+    forOwners('Replace its fields, from the next run on', Schedule, { body: ScheduleFields }),
+    async (c) => {
+      const secret = newSecret();
+      const schedule = await edits.replace(c.req.param('id'), await bodyOf(c), secret);
+      return c.json(shown(schedule, schedule.secret === secret));
+    },
+  );
   routes.post('/:id/secret', forOwners("Replace its webhook's secret", Schedule), async (c) =>
     c.json(shown(await edits.renewSecret(c.req.param('id')), true)),
   );
@@ -74,11 +78,11 @@ export function scheduleRoutes(host: Host, repository: Repository, edits: Edits,
   routes.post('/:id/read', forOwners('Mark one run as read, or all', Schedule, { body: ReadMark }), async (c) =>
     c.json(shown(await edits.markRead(c.req.param('id'), parseOrRefuse(ReadMark, await bodyOf(c)).run))),
   );
-  routes.post('/:id/run', forOwners('Run it now', Schedule), async (c) => {
+  routes.post('/:id/run', forOwners('Run it now, or answer 409 while a run is active', Schedule), async (c) => {
     await scheduler.runNow(c.req.param('id'));
     return c.json(shown(await repository.get(c.req.param('id'))));
   });
-  routes.delete('/:id', forOwners('Delete it', z.object({})), async (c) => {
+  routes.delete('/:id', forOwners('Delete it, and keep its conversations', z.object({})), async (c) => {
     await repository.remove(c.req.param('id'));
     return c.json({});
   });

@@ -55,7 +55,7 @@ function typeOf(schema) {
   }
 }
 
-function table(head, rows) {
+export function table(head, rows) {
   const line = (cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
   return rows.length > 0 ? [line(head), `|${'---|'.repeat(head.length)}`, ...rows.map(line)].join('\n') : [];
 }
