@@ -3,6 +3,8 @@ import { expect, onTestFinished } from 'vitest';
 import { Frame } from '../../shared/protocol/frames.ts';
 import { applyEvent, emptyState } from '../../shared/state/apply-event.ts';
 
+const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 30_000);
+
 const matches = (event, fields) => Object.entries(fields).every(([key, value]) => isDeepStrictEqual(event[key], value));
 
 /** Follows a conversation as a client would, and fails the test if any frame breaks the protocol. */
@@ -32,7 +34,7 @@ export async function watch(connection, conversation, after) {
     all: (type, fields = {}) => viewer.events.filter((event) => event.type === type && matches(event, fields)),
 
     async until(condition, what = String(condition)) {
-      for (let pause = 5, deadline = Date.now() + 30_000; Date.now() < deadline; pause = Math.min(pause + 1, 25)) {
+      for (let pause = 5, deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; pause = Math.min(pause + 1, 25)) {
         const found = condition();
         if (found) return found;
         await new Promise((resolve) => setTimeout(resolve, pause));

@@ -8,6 +8,10 @@ import { tempFolder, writeFiles } from '../support/folders.ts';
 import { needs } from '../support/programs.ts';
 import { startWithVendors } from './vendors.ts';
 
+function writeJson(home, files) {
+  for (const [path, content] of Object.entries(files)) writeFiles(home, { [path]: JSON.stringify(content) });
+}
+
 async function whyItPauses(muster, name) {
   const team = await muster.create({ model: `agent/${name}` });
   await team.send('Go');
@@ -22,6 +26,12 @@ test.each([
 ])('%s says how to log in', async (name, command) => {
   const { muster } = await startWithVendors({});
   expect(await whyItPauses(muster, name)).toContain(`is not logged in. Run \`${command}\``);
+});
+
+test('gemini says how to log in when its login cannot be renewed', async () => {
+  const { muster, home } = await startWithVendors({});
+  writeJson(home, EXPIRED_LOGINS.gemini);
+  expect(await whyItPauses(muster, 'gemini')).toContain('is not logged in. Run `gemini`');
 });
 
 const DAILY_LIMIT = {
@@ -76,7 +86,8 @@ async function startTokenServer(context) {
   );
   const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(folder, name)));
   const server = createServer({ key, cert }, ({ url }, response) => {
-    const isRenewal = url.endsWith('/token');
+    // Gemini checks its token before it has saved it, and asks for a new login if that fails.
+    const isRenewal = /\/token(info)?$/.test(url);
     const tokens = {
       access_token: RENEWED,
       id_token: RENEWED,
@@ -132,7 +143,7 @@ test.for(Object.entries(EXPIRED_LOGINS))(
   async ([name, files], context) => {
     const options = await startTokenServer(context);
     const { muster, home } = await startWithVendors({}, options);
-    for (const [path, content] of Object.entries(files)) writeFiles(home, { [path]: JSON.stringify(content) });
+    writeJson(home, files);
     const login = join(home, Object.keys(files)[0]);
     utimesSync(login, 1000, 1000);
     const team = await muster.create({ model: `agent/${name}` });

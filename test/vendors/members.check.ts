@@ -8,7 +8,7 @@ import { startWithVendors, VENDORS } from './vendors.ts';
 
 const calling = (...calls) => ({ calls });
 
-describe.each(Object.entries(VENDORS))('%s', (name, { shell, read, edit, team: teamTool, setUp }) => {
+describe.each(Object.entries(VENDORS))('%s', (name, { shell, read, edit, team: teamTool, setUp, filesToAsk }) => {
   const roles = { 'worker.md': roleFile('Worker', `model: agent/${name}`) };
   const files = { 'words.txt': 'one\ntwo\n' };
 
@@ -82,7 +82,10 @@ describe.each(Object.entries(VENDORS))('%s', (name, { shell, read, edit, team: t
   });
 
   test('changes nothing in the mode ask until the user allows it', async () => {
-    const { muster } = await startWithVendors({ [name]: ({ step }) => replies[step] }, { files });
+    const { muster } = await startWithVendors(
+      { [name]: ({ step }) => replies[step] },
+      { files: { ...files, ...filesToAsk } },
+    );
     // Codex never asks, so it has to use Muster's tools there.
     const run = (command) => (name === 'codex' ? teamTool('run_command', { command }) : shell(command));
     const replies = [

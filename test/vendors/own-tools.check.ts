@@ -5,9 +5,10 @@ import { startWithVendors, VENDORS } from './vendors.ts';
 
 // Codex edits with a command, and never asks.
 test.for(['claude', 'gemini', 'opencode'])('in the mode ask, %s edits only through the team’s tools', async (name) => {
-  const { edit, team: teamTool } = VENDORS[name];
+  const { edit, team: teamTool, filesToAsk } = VENDORS[name];
   const calls = [teamTool('write_file', { path: 'new/added.txt', content: 'tres\n' })];
-  const { muster, models } = await startWithVendors({ [name]: ({ step }) => (step ? { text: 'Done.' } : { calls }) });
+  const script = ({ step }) => (step ? { text: 'Done.' } : { calls });
+  const { muster, models } = await startWithVendors({ [name]: script }, { files: filesToAsk });
   const team = await muster.create({ permissions: 'ask', model: `agent/${name}` });
   await team.send('Go');
   const { approval, diff } = await team.event('approval.requested', { target: 'new/added.txt' });

@@ -36,6 +36,8 @@ export const VENDORS = {
         }),
       },
     }),
+    // Muster follows those `allow` rules too. These outrank them, and only Muster reads them.
+    filesToAsk: { '.claude/settings.json': JSON.stringify({ permissions: { ask: ['Bash', 'Edit'] } }) },
   },
   codex: {
     shellTool: 'exec_command',

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { clip } from '../../../../shared/util/text.ts';
 import type { OutsideAgent } from '../../../models/agents/outside-agent.ts';
 import { ModelError } from '../../../team/ports.ts';
@@ -15,20 +16,22 @@ export type Failure = { stderr: string; notes?: string[] } & (
 /** The protocol's own code for it. Agents that pass on their model's error give only words. */
 const LOGIN_NEEDED = -32000;
 const LOGIN_REFUSED =
-  /\b(401|unauthori[sz]ed|log ?in again|sign in again|authentication|token refresh|invalid api key)/i;
+  /\b(401|unauthori[sz]ed|log ?in again|sign in again|to authorize|authentication|token refresh|invalid api key)/i;
 const NO_QUOTA = /quota|billing|(usage|spend\w*) limit|hit your .*limit|balance|credits/i;
 
-function refusalOf(
-  error: Extract<Failure, { kind: 'refused' }>['error'],
-  { title, logIn }: OutsideAgent['spec'],
-): string {
+function notLoggedIn({ title, logIn }: OutsideAgent['spec'], said: string): string {
+  const remedy = logIn ? `Run \`${logIn}\` to log in` : 'Log in with its own command';
+  return `${title} is not logged in. ${remedy}, as the user that Muster runs as. It said: ${said}`;
+}
+
+function refusalOf(error: Extract<Failure, { kind: 'refused' }>['error'], spec: OutsideAgent['spec']): string {
+  const { title } = spec;
   const message = clip(error.message.replace(/^Internal error: /, ''), 500);
   const words = `${message} ${JSON.stringify(error.data ?? '')}`;
   if (NO_QUOTA.test(words))
     return `${title} is out of quota. Wait until it has more, or choose another model. It said: ${message}`;
   if (error.code !== LOGIN_NEEDED && !LOGIN_REFUSED.test(words)) return `${title} answered with an error: ${message}`;
-  const remedy = logIn ? `Run \`${logIn}\` to log in` : 'Log in with its own command';
-  return `${title} is not logged in. ${remedy}, as the user that Muster runs as. It said: ${message}`;
+  return notLoggedIn(spec, message);
 }
 
 /** A program that needs a newer Node fails in ways that do not say so. */
@@ -53,7 +56,12 @@ export function failureOf(failure: Failure, { spec, notInstalled }: OutsideAgent
         : new ModelError('temporary', `${title} ended unexpectedly (${failure.exit}).${said}`);
     case 'hung':
       return new ModelError('temporary', `${title} said nothing for ${failure.seconds} seconds, and was ended.${said}`);
-    case 'garbled':
-      return new ModelError('fatal', `${title} wrote something that is not the protocol: ${failure.line}`);
+    case 'garbled': {
+      // An agent whose login has lapsed may draw its login screen, as if it had a terminal.
+      const line = stripVTControlCharacters(failure.line);
+      return LOGIN_REFUSED.test(line)
+        ? refused(notLoggedIn(spec, line))
+        : new ModelError('fatal', `${title} wrote something that is not the protocol: ${line}`);
+    }
   }
 }
