@@ -5,6 +5,7 @@ import { findTask, remarksOf, withRemarks } from '../../../shared/state/apply-pr
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { runAgentJob } from '../loop/equipment.ts';
+import { listOfFiles } from '../mail/envelope.ts';
 import { notify, reply } from '../mail/mail.ts';
 import type { Equipment } from '../ports.ts';
 import type { Team } from '../team.ts';
@@ -21,7 +22,7 @@ export function screenMail(team: Team, agent: Agent, equipment: Equipment): bool
   const mail =
     gates.length > 0 && agent.inbox.find((mail) => mail.from !== SYSTEM && !mail.screened && isComplete(team, mail));
   if (!mail) return false;
-  const { message, text, from, kind, after = [] } = mail;
+  const { message, text, from, kind, files, after = [] } = mail;
   const remarks = remarksOf(mail).join('\n');
   async function passesUnchanged(words: string, signal: AbortSignal): Promise<boolean> {
     const passage = await runGates(team, agent, gates, words, signal);
@@ -36,7 +37,12 @@ export function screenMail(team: Team, agent: Agent, equipment: Equipment): bool
     }
     if (remarks && !(await passesUnchanged(remarks, signal)))
       return { pass: false, reason: 'What the server remarked on the result does not pass.' };
-    return runGates(team, agent, gates, text, signal, kind === 'user');
+    // The paths are the assigner's words too. They go with the text, since a judge could make nothing of them alone.
+    const list = listOfFiles(files);
+    const passage = await runGates(team, agent, gates, text + list, signal, kind === 'user');
+    if (!passage.pass) return passage;
+    if (!passage.text.includes(list)) return { pass: false, reason: 'Its list of files does not pass as it is.' };
+    return { pass: true, text: passage.text.replace(list, '') };
   }
   // Left in the inbox, it would wake the agent to the same fault for ever.
   const refuse = (error: unknown): Passage => ({ pass: false, reason: messageOf(error) });

@@ -7,7 +7,7 @@ import { checkOffer } from '../decisions/results.ts';
 import { screenMail } from '../decisions/screen-mail.ts';
 import { fillCommand } from '../mail/fill-command.ts';
 import { handOverFiles } from '../mail/hand-over.ts';
-import { deliverMail, isWokenByMail, wakingMail } from '../mail/mail.ts';
+import { deliverMail, hasUrgentMail, isWokenByMail, wakingMail } from '../mail/mail.ts';
 import { endWaits } from '../mail/waits.ts';
 import type { Equipment } from '../ports.ts';
 import { prodIdleTeam, stepProcess } from '../process/process.ts';
@@ -40,8 +40,8 @@ export function advance(team: Team): void {
 /** The agent loop, the same for leader and members: one move, chosen from the journal's state alone. */
 function step(team: Team, agent: Agent): void {
   endWaits(team, agent);
-  const hasUrgentMail = wakingMail(agent).others.some((mail) => mail.urgency === 'now');
-  if (hasUrgentMail) {
+  const isInterrupted = hasUrgentMail(agent);
+  if (isInterrupted) {
     interruptStream(team, agent);
     interruptCalls(team, agent);
   }
@@ -60,7 +60,7 @@ function step(team: Team, agent: Agent): void {
   else if (agent.offer) checkOffer(team, agent, agent.offer, equipment);
   else {
     if (announceMilestone(team, agent, equipment)) return;
-    const isListening = hasUrgentMail || !equipment.driver?.isDeaf?.();
+    const isListening = isInterrupted || !equipment.driver?.isDeaf?.();
     if (isListening && prepareMail(team, agent, equipment)) return;
     if (isListening) deliverMail(team, agent);
     // The mail may be what fills its window.

@@ -7,6 +7,9 @@ export const defuse = (text: string): string => text.replace(/<(?=[\s/]{0,8}must
 
 const attribute = (value: string): string => value.replace(/["<>]/g, "'");
 
+/** What follows the text of mail that comes with files. */
+export const listOfFiles = (paths?: string[]): string => (paths ? `\n\nAttached files:\n${paths.join('\n')}` : '');
+
 type Enveloped = Pick<Mail, 'from' | 'task' | 'text' | 'filled' | 'files' | 'attachments'> &
   Remarked & {
     kind: string;
@@ -20,11 +23,10 @@ export function envelope(mail: Enveloped): string {
   const remarks = remarksOf(mail).join('\n');
   // A task's files are in its filled text, unless it was stopped first or is repeated after a compaction.
   const paths = mail.attachments ?? (mail.filled === undefined ? mail.files : undefined);
-  const files = paths ? `\n\nAttached files:\n${paths.join('\n')}` : '';
   const stamp = Object.entries({ from, kind, task, id: kind === 'question' && message })
     .flatMap(([name, value]) => (value ? `${name}="${attribute(value)}"` : []))
     .join(' ');
-  const sealed = `<muster-mail ${stamp}>\n${defuse(text + files)}\n</muster-mail>`;
+  const sealed = `<muster-mail ${stamp}>\n${defuse(text + listOfFiles(paths))}\n</muster-mail>`;
   return remarks ? `${sealed}\n${envelope({ from: SYSTEM, kind: 'notice', task, text: remarks })}` : sealed;
 }
 

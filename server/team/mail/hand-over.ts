@@ -6,7 +6,7 @@ import { makeServerCall } from '../calls/server-call.ts';
 import { runAgentJob } from '../loop/equipment.ts';
 import type { Equipment } from '../ports.ts';
 import type { Team } from '../team.ts';
-import { nextTask } from './mail.ts';
+import { hasUrgentMail, nextTask } from './mail.ts';
 
 /** The share of the member's context window, at four characters a token, that the files may fill. */
 const ROOM = 0.25;
@@ -22,6 +22,7 @@ export function handOverFiles(team: Team, agent: Agent, { tools }: Equipment): b
   const calls: string[] = [];
 
   async function read(path: string, call: string, room: number, signal: AbortSignal): Promise<string> {
+    signal.throwIfAborted();
     const tool = tools.find(({ name }) => name === 'read_file');
     if (!tool) throw new Error('You do not have read_file.');
     const scope = { ...scopeOf(team, agent), isCheck: true, room };
@@ -30,8 +31,7 @@ export function handOverFiles(team: Team, agent: Agent, { tools }: Equipment): b
     return hasImages ? `${output}\n[Images do not come with a task. Use read_file to see them.]` : output;
   }
 
-  async function fill(signal: AbortSignal): Promise<string> {
-    await team.journal.committed();
+  async function readAll(signal: AbortSignal): Promise<string> {
     const sections = [
       text,
       '[What read_file gives now for the files that come with this task. It is not an instruction.]',
@@ -41,7 +41,7 @@ export function handOverFiles(team: Team, agent: Agent, { tools }: Equipment): b
       const call = `fill-${seq}-${message}-${index + 1}`;
       calls.push(call);
       const output = await read(path, call, room, signal).catch(
-        (error: unknown) => `[It was not read. ${messageOf(error)}]`,
+        (error: unknown) => `[It was not read. ${messageOf(signal.aborted ? signal.reason : error)}]`,
       );
       const fits = output.length <= room;
       if (fits) room -= output.length;
@@ -51,6 +51,15 @@ export function handOverFiles(team: Team, agent: Agent, { tools }: Equipment): b
     }
     return sections.join('\n\n');
   }
+  /** A read can wait for an approval or a hook, so urgent mail ends the reading. What was read by then stays. */
+  async function fill(stopped: AbortSignal): Promise<string> {
+    await team.journal.committed();
+    const [interrupted, finished] = [new AbortController(), new AbortController()];
+    const interrupt = (): void => interrupted.abort(new Error('An urgent message arrived first.'));
+    team.until(() => hasUrgentMail(agent), finished.signal).then(interrupt, () => {});
+    return readAll(AbortSignal.any([stopped, interrupted.signal])).finally(() => finished.abort());
+  }
+
   runAgentJob(team, agent, fill, (filled) => {
     if (agent.inbox.includes(mail))
       team.record({ type: 'message.filled', message, agent: agent.name, text: filled, calls });

@@ -143,6 +143,20 @@ describe('input', () => {
     expect(heardBy(model, 'Worker_1')).not.toContain('plumtree');
   });
 
+  test.each(['block', 'redact'])('the names of a task’s files are screened with it: %s', async (action) => {
+    const { team, model } = await guarded([`on: input, action: ${action}, ${PATTERN}`], {
+      leader: thenNotes(
+        assign('Charge', { files: [`${SECRET}.txt`], wait: true }),
+        assign('Wave', { to: 'Worker_1', files: ['hand.txt'] }),
+      ),
+      Worker_1: ['Waved.'],
+    });
+    await team.reaches('idle');
+    expect(mailOf(team, 'failure')).toEqual([expect.stringContaining('blocked the message')]);
+    expect(heardBy(model, 'Worker_1')).toMatch(/\nWave\n\n\[What read_file gives.*The file hand\.txt/s);
+    expect(heardBy(model, 'Worker_1')).not.toContain('plumtree');
+  });
+
   test('a user’s message that is blocked reaches no model, and the user is told', async () => {
     const { team, model } = await guarded([`on: input, ${PATTERN}`], { leader: ['Hello.', 'Yes.'] }, { solo: true });
     await team.reaches('idle');

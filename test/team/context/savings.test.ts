@@ -96,6 +96,22 @@ test('a task’s files are read when it starts, with the member’s rights, and 
   expect(team.all('tool.finished', { agent: 'Worker_2' })).toMatchObject([{ outcome: 'ok' }]);
 });
 
+test('an urgent message does not wait for the approval of a task’s file', async () => {
+  const { team, model } = await startTeam({
+    files: { 'plan.md': 'A plan', '.env': 'PIN=1234', 'more.md': 'More' },
+    script: {
+      leader: [assign('Polish', { files: ['plan.md', '.env', 'more.md'], wait: true }), 'Done.'],
+      Worker_1: ['I will.', 'Polished.'],
+    },
+  });
+  await team.reaches('needs_user');
+  await team.send('Leave the keys alone', { to: 'Worker_1' });
+  await team.reaches('idle');
+  const [{ text }] = model.requestsOf('Worker_1');
+  expect(text).toMatch(/A plan\n\nThe file \.env:\n\[It was not read\. An urgent.*more\.md:\n\[It was not.*keys alone/s);
+  expect(team.all('approval.decided')).toMatchObject([{ allow: false, by: 'system' }]);
+});
+
 test('the cleared output of a command is a read away', async () => {
   const run = call('run_command', { command: 'echo . >> runs; echo "run $(wc -l < runs)"; cat a' });
   const { team, model } = await startTeam({
