@@ -40,7 +40,8 @@ export async function listen(
   { host, port, publicUrl, token, clientFolder }: ListenOptions,
 ): Promise<Listener> {
   const site = createSite(host, publicUrl);
-  const tokens = new Tokens(token, services.store, services.signals);
+  const tokens = new Tokens(token, services.store, services.signals, services.dataFolder);
+  await tokens.dropRevoked();
   const quotaOf = createQuotas();
   const shares = new SocketShares();
   const routes = createRoutes(services, site, tokens, quotaOf, clientFolder);

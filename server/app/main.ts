@@ -10,7 +10,7 @@ import { shareDataFolder } from '../platform/data/neighbours.ts';
 import { log, redactLog } from '../platform/log.ts';
 import { localSignals } from '../platform/signals.ts';
 import { databaseUrlIn } from '../platform/store/postgres-url.ts';
-import { openStore, SQLITE_FILE } from '../platform/store/store.ts';
+import { BACKUP_MARK, openStore, SQLITE_FILE } from '../platform/store/store.ts';
 import { startTelemetry } from '../platform/telemetry/telemetry.ts';
 import { Conversations } from '../team/journal/conversations.ts';
 import { type App, built, createApp, NO_SERVER } from './host.ts';
@@ -62,6 +62,8 @@ export async function startServer(data: DataFolder, options: Options): Promise<S
       pageUrl: () => listener?.publicUrl ?? listener?.url ?? '',
       onConversationServer: cluster?.onConversationServer ?? NO_SERVER.onConversationServer,
     });
+    await store.opened();
+    if (await store.removeRecord(...BACKUP_MARK)) data.forgetAlive();
     const sockets = (): number => listener?.clients() ?? 0;
     app.features.push(await startTelemetry(env, { endpointOf: app.host.models.endpointOf, sockets }));
   } catch (error) {
@@ -101,7 +103,6 @@ export async function startServer(data: DataFolder, options: Options): Promise<S
   }
 
   try {
-    await store.opened();
     for (const feature of features) await feature.recover?.();
     listener = await listen({ ...services, service }, { ...options, token, clientFolder: built('client') });
   } catch (error) {

@@ -4,7 +4,7 @@ import Database from 'libsql';
 import type { Options } from '../app/options.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { databaseUrlIn } from '../platform/store/postgres-url.ts';
-import { SQLITE_FILE } from '../platform/store/store.ts';
+import { BACKUP_MARK, SQLITE_FILE } from '../platform/store/store.ts';
 import { WrongUsage } from './usage.ts';
 
 /** Reads one moment of the database, so a server may go on writing meanwhile. */
@@ -23,6 +23,8 @@ export function backup(file: string, options: Options): void {
   try {
     db.exec('PRAGMA busy_timeout = 10000; PRAGMA synchronous = FULL');
     db.prepare('VACUUM INTO ?').run([partial]);
+    db.prepare('ATTACH ? AS copy').run([partial]);
+    db.prepare(`INSERT OR IGNORE INTO copy.records VALUES (?, ?, 1, '{}')`).run([...BACKUP_MARK]);
     renameSync(partial, file);
   } finally {
     db.close();

@@ -15,6 +15,7 @@ import { OWNER, type Person } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { TOKEN_PROTOCOL_PREFIX } from '../../../shared/protocol/socket-auth.ts';
 import { clip } from '../../../shared/util/text.ts';
+import { noteRevoked, wasRevoked } from '../../platform/data/revocations.ts';
 import { log } from '../../platform/log.ts';
 import type { Signals } from '../../platform/signals.ts';
 import type { Records, Store, StoredRecord } from '../../team/ports.ts';
@@ -51,6 +52,7 @@ export class Tokens {
     own: string,
     private readonly store: Records & Pick<Store, 'list'>,
     private readonly signals: Signals,
+    private readonly dataFolder: string,
   ) {
     this.ownDigest = Buffer.from(digestOf(own));
     signals.on('records', ({ kind = KIND }) => kind === KIND && this.review());
@@ -123,10 +125,18 @@ export class Tokens {
         'invalid',
         "The server's own token changes with MUSTER_TOKEN, or with the data folder's token file.",
       );
-    if (!(await this.store.removeRecord(KIND, idOf(name))))
-      throw new Refusal('not_found', `There is no token named "${clip(name, 100)}".`);
+    const record = await this.store.record(KIND, idOf(name));
+    if (!record) throw new Refusal('not_found', `There is no token named "${clip(name, 100)}".`);
+    await this.store.removeRecord(KIND, record.id);
+    noteRevoked(this.dataFolder, parse(record).digest);
     log.info('A token was revoked.', { name, by: by.name });
     this.signals.emit('records', { kind: KIND });
+  }
+
+  /** Removes the revoked tokens that a restored backup has brought back. */
+  async dropRevoked(): Promise<void> {
+    for (const record of await this.store.records(KIND))
+      if (wasRevoked(this.dataFolder, parse(record).digest)) await this.store.removeRecord(KIND, record.id);
   }
 
   /** Calls `onRevoked` for each socket or request whose token no longer exists. */

@@ -1,9 +1,11 @@
 // Schedules as the store holds them.
+import { hash } from 'node:crypto';
 import type { Run, Schedule } from '../../../shared/api/schedules.ts';
 import { SCHEDULE_LIMITS } from '../../../shared/api/schedules.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
+import { noteRevoked, wasRevoked } from '../../platform/data/revocations.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
 import { coalesce } from './coalesce.ts';
 
@@ -39,11 +41,15 @@ export type Repository = ReturnType<typeof createRepository>;
 const noSuchSchedule = (id: string): Refusal => new Refusal('not_found', `There is no schedule "${clip(id, 100)}".`);
 
 /** Reads and writes schedules with their runs. Any server may change one at any time, so nothing is cached. */
-export function createRepository({ records, signals }: Host) {
+export function createRepository({ records, signals, dataFolder }: Host) {
   const mutex = keyedMutex();
 
   /** Those of every webhook that this server has read. */
   const secrets = new Set<string>();
+
+  function revokeSecret({ secret }: StoredSchedule): void {
+    if (secret) noteRevoked(dataFolder, hash('sha256', secret));
+  }
 
   const read = coalesce(async () => {
     const all = (await records.records(RECORD_KIND))
@@ -78,12 +84,15 @@ export function createRepository({ records, signals }: Host) {
     for (;;) {
       const { version, rank, schedule: old } = await find(id);
       const schedule = edit(old);
-      if (schedule === old || (await put({ rank, schedule }, version))) return schedule;
+      if (schedule !== old && !(await put({ rank, schedule }, version))) continue;
+      if (schedule.secret !== old.secret) revokeSecret(old);
+      return schedule;
     }
   }
 
   return {
     secrets: (): string[] => [...secrets],
+    wasRevoked: (secret: string): boolean => wasRevoked(dataFolder, hash('sha256', secret)),
     all: async (): Promise<StoredSchedule[]> => (await read()).map(({ schedule }) => schedule),
     get: async (id: string): Promise<StoredSchedule> => (await find(id)).schedule,
 
@@ -104,8 +113,9 @@ export function createRepository({ records, signals }: Host) {
     },
 
     async remove(id: string): Promise<void> {
-      await find(id);
+      const { schedule } = await find(id);
       await records.removeRecord(RECORD_KIND, id);
+      revokeSecret(schedule);
     },
   };
 }

@@ -46,6 +46,11 @@ export async function receive(repository: Repository, id: string, delivery: Deli
   await repository.change(id, (schedule) => {
     const { secret, waiting = [], received = [] } = schedule;
     if (!secret) throw new Refusal('not_found', 'This schedule has no webhook.');
+    if (repository.wasRevoked(secret))
+      throw new Refusal(
+        'unauthorized',
+        "This webhook's secret came back with a backup, and is revoked. Make a new one.",
+      );
     if (!isSignedWith(secret, delivery))
       throw new Refusal('unauthorized', "X-Hub-Signature-256 is not this body's signature with the webhook's secret.");
     // GitHub sends this when a webhook is added.

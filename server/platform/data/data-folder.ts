@@ -61,6 +61,11 @@ export class DataFolder {
     return statSync(this.file('alive'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   }
 
+  /** For a store that was restored, on which the servers that ran here did not work. */
+  forgetAlive(): void {
+    rmSync(this.file('alive'), { force: true });
+  }
+
   keepAlive(): void {
     // A disk that refuses this is reported by the journal.
     const touch = (): void => void writeFile(this.file('alive'), '').catch(() => {});

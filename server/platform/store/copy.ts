@@ -14,26 +14,38 @@ const CONCURRENCY = 16;
 
 const differs = (what: string): Error => new Error(`The database already has a different ${what}, and keeps it.`);
 
-/** Adds to `to` whatever it lacks of `from`, and reads it all back. It overwrites nothing, so it is safe to repeat. */
+/** The kind of record that notes, in the target, each thing that was copied into it. */
+const COPIED = 'copied';
+
+/**
+ * Adds to `to` whatever it lacks of `from`, and reads it all back. It is safe to repeat: it overwrites nothing, and
+ * leaves out what was copied earlier and has been deleted or revoked in `to` since.
+ */
 export async function copyStore(from: SqlStore, to: SqlStore): Promise<Copied> {
   const listings = await from.list();
-  const copied = { conversations: listings.length, events: 0, records: 0 };
+  const copied = { conversations: 0, events: 0, records: 0 };
+  const earlier = new Set((await to.records(COPIED)).map(({ id }) => id));
   const queue = listings.values();
   async function copySome(): Promise<void> {
     for (const listing of queue) {
+      if (earlier.has(listing.id) && !(await to.find(listing.id))) continue;
       const events = await copyJournal(from, to, listing);
+      await to.putRecord(COPIED, listing.id, '{}', 0);
+      copied.conversations++;
       copied.events += events;
     }
   }
   await Promise.all(Array.from({ length: CONCURRENCY }, copySome));
 
-  for (const kind of await from.recordKinds()) {
-    const records = await from.records(kind);
-    await Promise.all(records.map(({ id, json }) => to.putRecord(kind, id, json, 0)));
-    const stored = new Map((await to.records(kind)).map(({ id, json }) => [id, json]));
-    for (const { id, json } of records) if (stored.get(id) !== json) throw differs(`${kind} record ${id}`);
-    copied.records += records.length;
-  }
+  for (const kind of await from.recordKinds())
+    for (const { id, json } of await from.records(kind)) {
+      const name = `${kind} record ${id}`;
+      if (earlier.has(name) && !(await to.record(kind, id))) continue;
+      await to.putRecord(kind, id, json, 0);
+      if ((await to.record(kind, id))?.json !== json) throw differs(name);
+      await to.putRecord(COPIED, name, '{}', 0);
+      copied.records++;
+    }
   return copied;
 }
 

@@ -9,6 +9,9 @@ import { unsharedIfOutdated, upgradeListings } from './upgrade-listings.ts';
 /** The name of the SQLite database in the data folder. */
 export const SQLITE_FILE = 'muster.db';
 
+/** The kind and id of the record by which a backup says that it is one, until a server starts on it. */
+export const BACKUP_MARK = ['backup', 'mark'] as const;
+
 interface StoreOptions {
   /** The URL of a PostgreSQL database. Without it, the store is the SQLite `file`. */
   url?: string;

@@ -40,7 +40,8 @@ const wakingMailIn = oncePer((inbox: Agent['inbox']) => {
 /** The agent's unread mail that calls for action. */
 export const wakingMail = ({ inbox }: Agent): Record<'tasks' | 'others', Agent['inbox']> => wakingMailIn(inbox);
 
-export const hasUrgentMail = (agent: Agent): boolean => wakingMail(agent).others.some(({ urgency }) => urgency === 'now');
+export const hasUrgentMail = (agent: Agent): boolean =>
+  wakingMail(agent).others.some(({ urgency }) => urgency === 'now');
 
 /** Whether mail starts a turn for an agent that is between turns. */
 export function isWokenByMail(team: Team, agent: Agent): boolean {

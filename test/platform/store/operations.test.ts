@@ -3,6 +3,9 @@ import { copyFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { bearer, invite } from '../../api/people/support.ts';
+import { deliver, ON_WEBHOOK } from '../../features/schedules/support.ts';
+import { editDatabase } from '../../support/database.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { hang, times } from '../../support/model.ts';
 import { prepare, startMuster, startTeam } from '../../support/muster.ts';
@@ -57,6 +60,12 @@ test('migrate copies conversations, tokens and schedules, and pg_dump then backs
       200,
     );
   }
+
+  await first.api('/tokens/watcher', { method: 'DELETE' });
+  await first.connect().request('delete', { conversation: team.conversation });
+  expect((await migrate(muster.data, url)).stdout).toContain('Conversations: 0. Events: 0. Tokens and schedules: 1.');
+  expect((await bearer(first, token).api('/status')).status).toBe(401);
+  expect(await listed(first)).toEqual([]);
 });
 
 test('migrate completes an interrupted copy of many and large journals, and overwrites nothing', async (context) => {
@@ -106,6 +115,26 @@ test('a backup of a running server is private, replaces no file, and restores', 
   copyFileSync(file, join(data, 'muster.db'));
   const restored = await startMuster({ script, args: ['--data', data] });
   await expectWhole(restored, team.conversation, await exported(muster, team.conversation));
+});
+
+test('a restored backup brings back no revoked secret, and its team does not carry on from an old point', async () => {
+  const { muster, team } = await startTeam({ script: { leader: () => hang('Half') } });
+  await team.streams('Half');
+  const [vera, walt] = [await invite(muster, 'Vera', 'viewer'), await invite(muster, 'Walt', 'viewer')];
+  const hook = await (await muster.api('/schedules', { method: 'POST', body: JSON.stringify(ON_WEBHOOK) })).json();
+  const file = join(tempFolder(), 'backup.db');
+  await muster.launch(['backup', file]).ended;
+  await muster.api('/tokens/Vera', { method: 'DELETE' });
+  await muster.api(`/schedules/${hook.id}/secret`, { method: 'POST' });
+
+  await muster.kill('SIGTERM');
+  copyFileSync(file, join(muster.data, 'muster.db'));
+  await editDatabase(muster, 'UPDATE events SET at = at - 3600000');
+  await muster.start();
+  expect([(await vera.api('/status')).status, (await walt.api('/status')).status]).toEqual([401, 200]);
+  expect((await (await muster.api('/tokens')).json()).tokens).toMatchObject([{ name: 'Walt' }]);
+  expect(await deliver(hook, '{}')).toMatch(/^401 .* is revoked/);
+  await expect.poll(() => listed(muster)).toMatchObject([{ state: 'paused' }]);
 });
 
 test.for(['SQLite', 'PostgreSQL'])(

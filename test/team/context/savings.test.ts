@@ -108,7 +108,9 @@ test('an urgent message does not wait for the approval of a task’s file', asyn
   await team.send('Leave the keys alone', { to: 'Worker_1' });
   await team.reaches('idle');
   const [{ text }] = model.requestsOf('Worker_1');
-  expect(text).toMatch(/A plan\n\nThe file \.env:\n\[It was not read\. An urgent.*more\.md:\n\[It was not.*keys alone/s);
+  expect(text).toMatch(
+    /A plan\n\nThe file \.env:\n\[It was not read\. An urgent.*more\.md:\n\[It was not.*keys alone/s,
+  );
   expect(team.all('approval.decided')).toMatchObject([{ allow: false, by: 'system' }]);
 });
 
