@@ -38,7 +38,8 @@ function topicOf(path: string): string {
 function refer({ zodSchema, jsonSchema }: { zodSchema: unknown; jsonSchema: JsonSchema }): void {
   const name = names.get(zodSchema);
   if (!name) return;
-  schemas[name] = structuredClone(jsonSchema);
+  // A shallow copy, because zod may not have finished writing the fields' own schemas.
+  schemas[name] = { ...jsonSchema };
   for (const key of Object.keys(jsonSchema)) delete jsonSchema[key];
   jsonSchema.$ref = `#/components/schemas/${name}`;
 }

@@ -11,11 +11,17 @@ test('the generated files are current', async () => {
   await expect(reference(document)).toMatchFileSnapshot('../../../docs/protocol-reference.md');
 });
 
-test('the document is valid OpenAPI 3.1, its references resolve, and each operation has its own id', async () => {
+test('the document is valid OpenAPI 3.1, its fields have types, its references resolve, and each operation has its own id', async () => {
   const document = await documentOf(await startMuster());
   const validator = new Validator();
   expect(await validator.validate(document)).toEqual({ valid: true });
   expect(validator.version).toBe('3.1');
+  const untyped = Object.entries(document.components.schemas).flatMap(([name, { properties = {} }]) =>
+    Object.entries(properties)
+      .filter(([, field]) => !(field.type || field.$ref || field.anyOf || field.oneOf))
+      .map(([key]) => `${name}.${key}`),
+  );
+  expect(untyped).toEqual([]);
   validator.resolveRefs();
   const ids = Object.values(document.paths).flatMap((path) =>
     Object.values(path).map(({ operationId }) => operationId),
