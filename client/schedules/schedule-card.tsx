@@ -61,7 +61,9 @@ export function ScheduleCard({ schedule, onEdit }: { schedule: Schedule; onEdit(
   const open = runs.find(({ endedAt }) => endedAt === undefined);
   const waits = open !== undefined && open.state !== 'paused';
   const hold = open && HOLDS[open.state];
-  const terms = [role, workflow, MODES[permissions].label, folderName(workspace)].filter(Boolean).join(' · ');
+  const terms = [role, workflow, MODES[permissions].label, folderName(workspace), schedule.branch && 'Own branch']
+    .filter(Boolean)
+    .join(' · ');
   return (
     <section aria-label={name} className="overflow-clip rounded-xl border bg-raised text-sm">
       <div className="space-y-1.5 px-4 py-3">

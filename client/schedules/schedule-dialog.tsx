@@ -31,6 +31,7 @@ function triggerOf(saved?: Schedule): Trigger {
 
 const fieldsIn = (form: FormData, trigger: Trigger): object => ({
   webhook: trigger !== 'time' || undefined,
+  branch: form.has('branch') || undefined,
   ...Object.fromEntries(TEXTS.map((name) => [name, textIn(form, name)])),
   // The history shows its times in this zone, so a schedule with no time has one too.
   timeZone: textIn(form, 'timeZone') ?? new Intl.DateTimeFormat().resolvedOptions().timeZone,
@@ -91,6 +92,10 @@ export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose()
         />
       </div>
       <p className="-mt-2 text-xs text-muted">{MODES[mode].meaning}</p>
+      <label className="flex w-fit items-center gap-2 text-sm">
+        <input type="checkbox" name="branch" defaultChecked={saved?.branch} className="size-4 shrink-0 accent-solid" />
+        Give each run its own branch, and leave the workspace as it is
+      </label>
       <More>
         <Field
           label="Workspace"

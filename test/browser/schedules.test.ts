@@ -25,6 +25,7 @@ test('a schedule is made, run, read, edited, paused and deleted', async (context
   await field('At').fill('17:30');
   await field('Run by').selectOption('Generalist');
   await field('Mode').selectOption('Ask first');
+  await page.getByRole('checkbox', { name: 'its own branch' }).check();
   await expect.poll(() => field('Next runs').innerText()).toMatch(/Fri.*17:30/);
   await isAccessible();
   await click('Save');
@@ -57,7 +58,7 @@ test('a schedule is made, run, read, edited, paused and deleted', async (context
   await field('Cron rule').fill('0 6 1 1,7 *');
   await click('Save');
   await sees('By the rule 0 6 1 1,7 *');
-  expect(await list()).toMatchObject([{ role: 'generalist', permissions: 'ask', paused: true }]);
+  expect(await list()).toMatchObject([{ role: 'generalist', permissions: 'ask', branch: true, paused: true }]);
 
   await click('Delete Digest');
   await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click();

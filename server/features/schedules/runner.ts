@@ -31,8 +31,8 @@ const withoutDigest = (schedule: StoredSchedule, at?: number): StoredSchedule =>
 
 export function createRunner(host: Host, repository: Repository) {
   async function conversationFor(schedule: StoredSchedule, run: StoredRun): Promise<string | undefined> {
-    const { role, workflow, model, workspace, permissions, budget } = schedule;
-    const terms = { role, workflow, model, workspace, permissions, budget };
+    const { role, workflow, model, workspace, permissions, branch, budget } = schedule;
+    const terms = { role, workflow, model, workspace, permissions, branch, budget };
     const { conversation } = (await host.perform({ type: 'create', id: run.id, ...terms }, OWNER)) as ReplyTo<'create'>;
     const stored = await repository.changeRun(schedule.id, run, (now) => !now.conversation && { conversation });
     if (stored?.conversation === conversation) return conversation;

@@ -16,7 +16,7 @@ const parameters = z.object({
 });
 type Args = z.infer<typeof parameters>;
 
-/** An agent cannot choose the workspace or the mode: they are its own. */
+/** An agent cannot choose where a run works, or in which mode: those are its own. */
 const fieldsOf = (args: Args, scope: Scope): ScheduleFields => ({
   ...args,
   timeZone: args.timeZone || new Intl.DateTimeFormat().resolvedOptions().timeZone,
@@ -24,6 +24,7 @@ const fieldsOf = (args: Args, scope: Scope): ScheduleFields => ({
   workflow: args.workflow || undefined,
   workspace: scope.project,
   permissions: scope.permissions,
+  branch: scope.branch,
 });
 
 function describeTimes(fields: StoredSchedule): string {
@@ -42,7 +43,7 @@ export const scheduleTool = (host: Host, edits: Edits): Tool<Args> => ({
     const fields = fieldsOf(args, scope);
     const draft = edits.draft(fields);
     const who = `${draft.role}${draft.workflow ? ` with the workflow ${draft.workflow}` : ''}`;
-    const terms = `in ${draft.workspace}, in the mode ${draft.permissions}`;
+    const terms = `${draft.branch ? 'on a new branch of' : 'in'} ${draft.workspace}, in the mode ${draft.permissions}`;
     return {
       action: {
         kind: 'review',

@@ -7,12 +7,12 @@ test('the leader schedules on its own terms, and the user approves each time', a
   const schedule = (more) => call('schedule', { ...YEARLY, ...more });
   const leader = thenNotes(schedule({ when: 'soon' }), schedule({ permissions: 'unrestricted' }), schedule());
   const { muster, list } = await startSchedules({ script: { leader } });
-  const team = await muster.create({ permissions: 'ask', budget: { tokens: 500_000 } });
+  const team = await muster.create({ permissions: 'ask', branch: true, budget: { tokens: 500_000 } });
   await team.send('Every New Year, write the digest');
 
   const { approval, reason, remember } = await team.event('approval.requested');
   expect(muster.model.requests[1].last).toContain('neither a cron rule');
-  expect(reason).toContain(`as team-leader, in ${muster.workspace}, in the mode ask`);
+  expect(reason).toContain(`as team-leader, on a new branch of ${muster.workspace}, in the mode ask`);
   expect(reason).toMatch(/1 January \d+ at 09:00.*\(UTC\)/);
   expect(remember).toEqual([]);
   expect(await list()).toEqual([]);
@@ -21,7 +21,7 @@ test('the leader schedules on its own terms, and the user approves each time', a
   const second = await team.until(() => team.all('approval.requested')[1]);
   await team.decide({ approval: second.approval, allow: false });
   await team.reaches('idle');
-  expect(await list()).toMatchObject([{ ...YEARLY, permissions: 'ask', budget: { tokens: 500_000 } }]);
+  expect(await list()).toMatchObject([{ ...YEARLY, permissions: 'ask', branch: true, budget: { tokens: 500_000 } }]);
 
   const tool = muster.model.requests[0].body.tools.find((each) => each.function.name === 'schedule');
   expect(countTokens(JSON.stringify(tool))).toBeLessThan(120);

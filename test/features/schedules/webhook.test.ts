@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Projections } from '../../../server/team/journal/projections.ts';
 import { WEBHOOK_LIMITS } from '../../../shared/api/schedules.ts';
@@ -137,4 +138,14 @@ test('a secret is shown once, lasts through an edit, and ends when it is replace
     [{ ...ON_WEBHOOK, when: YEARLY.when }, 'timeZone'],
   ])
     expect((await request('POST', '', fields)).error.fields[0].path).toEqual([missing]);
+});
+
+test('with `branch`, what a delivery makes stays on a branch until it is applied', async () => {
+  const script = { leader: [call('write_file', { path: 'fix.txt', content: 'Fixed' }), 'Done.'] };
+  const { hook, muster, runsAre } = await startWebhook({ script }, { branch: true, permissions: 'workspace' });
+  await deliver(hook, '{"issue":1}');
+  const [{ conversation }] = await runsAre('done');
+  expect(existsSync(`${muster.workspace}/fix.txt`)).toBe(false);
+  const applied = await muster.api(`/conversations/${conversation}/apply`, { method: 'POST', body: '{}' });
+  expect(await applied.json()).toMatchObject({ written: ['fix.txt'] });
 });
