@@ -1,15 +1,15 @@
 import { useSyncExternalStore } from 'react';
 
-/** `#/c/ID` is a conversation, and `#/c/ID/SEQ` the message or round at an event in it. */
-const CONVERSATION = /^#\/c\/([^/]+)(?:\/(\d+))?$/;
+/** `#/c/ID` is a conversation. After it, `/SEQ` is the row at an event, and `/request/ID` an approval or a question. */
+const CONVERSATION = /^#\/c\/([^/]+)(?:\/(\d+)|\/request\/([^/]+))?$/;
 /** `#/PAGE` or `#/PAGE/SECTION`, such as `#/inbox` and `#/settings/models`. */
 const PAGE = /^#\/([a-z]+)(?:\/([\w-]+))?$/;
 
 /** With neither a conversation nor a page, this is the start page. */
-export function useRoute(): { conversation?: string; seq?: number; page?: string; section?: string } {
+export function useRoute(): { conversation?: string; seq?: number; request?: string; page?: string; section?: string } {
   const hash = useSyncExternalStore(onHashChange, () => location.hash);
-  const [, conversation, seq] = hash.match(CONVERSATION) ?? [];
-  if (conversation) return { conversation, seq: seq ? Number(seq) : undefined };
+  const [, conversation, seq, request] = hash.match(CONVERSATION) ?? [];
+  if (conversation) return { conversation, seq: seq ? Number(seq) : undefined, request };
   const [, page, section] = hash.match(PAGE) ?? [];
   return { page, section };
 }

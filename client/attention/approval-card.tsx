@@ -58,7 +58,12 @@ export function ApprovalCard(props: Props) {
   const { agent, kind, reason, caution } = approval;
   const yours = isInYourCare(state);
   return (
-    <Card agent={agent} wants={kind === 'review' && !yours ? 'needs a decision' : WISHES[kind]} yours={yours}>
+    <Card
+      request={approval.approval}
+      agent={agent}
+      wants={kind === 'review' && !yours ? 'needs a decision' : WISHES[kind]}
+      yours={yours}
+    >
       <p className="text-sm text-muted">{reason}</p>
       {caution && !reason.includes(caution) && (
         <p className="flex gap-1.5 text-sm text-warn">

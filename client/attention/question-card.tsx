@@ -40,13 +40,13 @@ export function QuestionCard({ conversation, state, question }: Props) {
   );
   if (whyNotSteer(you(), state))
     return (
-      <Card agent={from} wants="has a question" yours={false}>
+      <Card request={message} agent={from} wants="has a question" yours={false}>
         <Markdown text={text} />
         {isInYourCare(state) && skip}
       </Card>
     );
   return (
-    <Card agent={from} wants="has a question for you" yours>
+    <Card request={message} agent={from} wants="has a question for you" yours>
       <Markdown text={choices ? withoutChoices(text) : text} />
       {choices && (
         <fieldset

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startJob, startReceiver } from '../features/notify/support.ts';
 import { deliver, startSchedules } from '../features/schedules/support.ts';
-import { call, gate } from '../support/model.ts';
+import { assign, call, gate } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';
 import { linkTo, startBrowser } from './browser.ts';
 
@@ -29,6 +29,23 @@ test("a notification's link opens its approval on a phone, even one that has no 
   await allow.tap();
   await reads('Saved.');
   expect(readFileSync(`${muster.workspace}/a.txt`, 'utf8')).toBe('News');
+});
+
+test('a link to one of several approvals shows and marks that one', async (context) => {
+  const write = call('write_file', { path: 'a.txt', content: 'News' });
+  const muster = await startMuster({
+    script: { leader: [['A', 'B', 'C'].map((job) => assign(job)), 'Waiting.'], '*': () => write },
+  });
+  const team = await muster.create({ permissions: 'ask' });
+  await team.send('Go');
+  const { approval, agent } = await team.until(() => team.state.approvals[2]);
+
+  const { page, needsYou } = await (await startBrowser(context, PHONE)).open(muster.link);
+  await page.goto(`${linkTo(muster, team.conversation)}/request/${approval}`);
+  const marked = needsYou.locator('[aria-current]');
+  expect(await marked.getAttribute('aria-label')).toContain(agent.at(-1));
+  const [card, list] = [await marked.boundingBox(), await needsYou.boundingBox()];
+  expect([card.y >= list.y, card.y + card.height <= list.y + list.height]).toEqual([true, true]);
 });
 
 test('a receiver is added and tested in the settings, and a hidden tab does not hold its posts back', async (context) => {

@@ -17,6 +17,9 @@ const UNWATCHED_WAIT_MS = 1000;
 const WATCHED_WAIT_MS = 60_000;
 const TEXT_LENGTH = 300;
 
+/** `request` is the id of the approval or the question that it tells of. */
+type News = Pick<Notification, 'state' | 'reason'> & { request?: string };
+
 /** What waits for a person. What is asked stays out of `reason`, since it may be a command or quote a file. */
 const requestsIn = (state: TeamState): { id: string; reason: string }[] => [
   ...approvalsForUser(state).map(({ approval, agent }) => ({
@@ -37,18 +40,18 @@ function requestOpenedBy(event: TeamEvent): string | undefined {
 }
 
 export function createNotify(host: Host): Feature {
-  /** By conversation, the request of its last post. While that is open, the next ones would lead to the same place. */
+  /** By conversation, the request of its last post. Whoever follows its link sees the later requests too. */
   const posted = new Map<string, string>();
   const timers = new Set<NodeJS.Timeout>();
 
-  function tell(conversation: string, { title }: TeamState, state: Notification['state'], reason?: string): void {
+  function tell(conversation: string, { title }: TeamState, { state, reason, request }: News): void {
     const tidy = (text: string): string => headline(redact(text, host.secrets()), TEXT_LENGTH);
     const notification = {
       conversation,
       title: tidy(title) || 'Untitled',
       state,
       reason: reason && tidy(reason),
-      link: `${host.pageUrl()}/#/c/${conversation}`,
+      link: `${host.pageUrl()}/#/c/${conversation}${request ? `/request/${encodeURIComponent(request)}` : ''}`,
     };
     for (const [index, receiver] of host.settings().notify.entries())
       deliver(receiver, notification, RETRY_AFTER_MS).catch((error: unknown) =>
@@ -62,7 +65,7 @@ export function createNotify(host: Host): Feature {
     const request = open.find(({ id }) => opened.includes(id));
     if (!request || open.some(({ id }) => id === posted.get(conversation))) return;
     posted.set(conversation, request.id);
-    tell(conversation, state, 'needs_user', request.reason);
+    tell(conversation, state, { state: 'needs_user', reason: request.reason, request: request.id });
   }
 
   function observe(conversation: string, entries: readonly Entry[], state: TeamState): void {
@@ -84,7 +87,7 @@ export function createNotify(host: Host): Feature {
     // Whoever stopped the team, or rewinds it, knows.
     if (!change || isWatched || change.person || change.rewinding) return;
     if (change.state === 'paused' || change.state === 'idle')
-      tell(conversation, state, change.state, change.reason && beforeQuotation(change.reason));
+      tell(conversation, state, { state: change.state, reason: change.reason && beforeQuotation(change.reason) });
   }
 
   return {

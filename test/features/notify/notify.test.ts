@@ -23,13 +23,18 @@ test('an approval, a question and the end are each posted once, with nothing of 
     link: `https://muster.example.com/#/c/${conversation}`,
   };
   const told = async (number) => JSON.parse((await receiver.post(number)).body);
-  expect(await told(1)).toEqual({ ...about, state: 'needs_user', reason: 'leader waits for an approval.' });
-
   const connection = muster.connect();
-  const { entries } = await connection.request('history', { conversation, before: 1000 });
-  const { approval } = entries.find(({ event }) => event.type === 'approval.requested').event;
+  const latest = async (type) =>
+    (await connection.request('history', { conversation, before: 1000 })).entries.findLast(
+      ({ event }) => event.type === type,
+    ).event;
+  const needing = (id, reason) => ({ ...about, state: 'needs_user', reason, link: `${about.link}/request/${id}` });
+
+  const first = await told(1);
+  const { approval } = await latest('approval.requested');
+  expect(first).toEqual(needing(approval, 'leader waits for an approval.'));
   await connection.request('decide', { conversation, approval, allow: false });
-  expect(await told(2)).toEqual({ ...about, state: 'needs_user', reason: 'leader has a question.' });
+  expect(await told(2)).toEqual(needing((await latest('message.queued')).message, 'leader has a question.'));
   await connection.request('send', { conversation, text: 'Those' });
   expect(await told(3)).toEqual({ ...about, state: 'idle' });
   expect(receiver.posts).toHaveLength(3);
