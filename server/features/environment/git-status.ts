@@ -1,8 +1,8 @@
 // The branch and the uncommitted changes of the user's repository.
-import { mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
+import { inScratchFolder } from '../../platform/scratch-folder.ts';
 import { namesIn } from '../../workspace/files/paths.ts';
 import { type GitError, runGit } from '../../workspace/git/git.ts';
 import { globalGitFile } from '../../workspace/git/global-files.ts';
@@ -54,8 +54,7 @@ export async function gitStatus(
   ]);
 
   // `git status` runs the filters that a repository configures, so it gets a git directory with no configuration.
-  const directory = await mkdtemp(join(tmpdir(), 'muster-status-'));
-  try {
+  return inScratchFolder(async (directory) => {
     await Promise.all(['refs', 'info'].map((name) => mkdir(join(directory, name))));
     await writeFile(join(directory, 'HEAD'), `${commit || 'ref: refs/heads/none'}\n`);
     // A split index has its other half in a second file.
@@ -68,7 +67,5 @@ export async function gitStatus(
     const output = await runGit([...place, ...options, ...status], { signal }).catch(() => undefined);
     const lines = everyFile ? output?.toString('latin1').split('\0') : output?.toString().split('\n');
     return { branch, commit, changes: lines?.filter(Boolean) };
-  } finally {
-    await rm(directory, { recursive: true, force: true });
-  }
+  });
 }

@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { z } from 'zod';
 import type { CommitRequest } from '../../../shared/api/changes.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
+import { inScratchFolder } from '../../platform/scratch-folder.ts';
 import { publish } from '../../workspace/checkouts/branches.ts';
 import { MAX_MERGED_BYTES } from '../../workspace/checkouts/checkout.ts';
 import { createCheckouts } from '../../workspace/checkouts/checkouts.ts';
@@ -39,17 +38,13 @@ function choose(uncommitted: Path[], wanted?: string[]): Path[] {
 }
 
 /** The tree of `parent`, with the files that `stage` puts in an index. */
-async function treeWith(job: Job, parent: string, stage: (index: string) => Promise<unknown>): Promise<string> {
-  const scratch = await mkdtemp(join(tmpdir(), 'muster-commit-'));
-  const env = { ...objectsOf(job), GIT_INDEX_FILE: join(scratch, 'index') };
-  try {
+const treeWith = (job: Job, parent: string, stage: (index: string) => Promise<unknown>): Promise<string> =>
+  inScratchFolder(async (scratch) => {
+    const env = { ...objectsOf(job), GIT_INDEX_FILE: join(scratch, 'index') };
     await usersGit(job, ['read-tree', parent || '--empty'], { env });
     await stage(env.GIT_INDEX_FILE);
-    return await usersGit(job, ['write-tree'], { env });
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
-}
+    return usersGit(job, ['write-tree'], { env });
+  });
 
 /** `git commit` would start the signing program among the team's files. */
 async function makeCommit(job: Job, tree: string, parent: string, message: string): Promise<string> {

@@ -1,3 +1,4 @@
+import { writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import type { z } from 'zod';
@@ -5,6 +6,8 @@ import type { PullRequestRequest } from '../../../shared/api/changes.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { findProgram } from '../../platform/processes/programs.ts';
 import { runProgram } from '../../platform/processes/start.ts';
+import { inScratchFolder } from '../../platform/scratch-folder.ts';
+import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
 import { isFolder } from '../../workspace/files/paths.ts';
 import type { Entry } from '../../workspace/git/settings.ts';
 import { publishCommit } from './commit.ts';
@@ -20,6 +23,7 @@ import {
 } from './users-git.ts';
 
 const GH_TIMEOUT_MS = 60_000;
+const MAX_LFS_CONFIG_BYTES = 2 ** 20;
 
 /** Undefined for the address of a server, such as `https://host/path` or `host:path`. */
 function folderNamedBy(address: string): string | undefined {
@@ -42,6 +46,22 @@ async function settingsForFolders(job: Job, remote: string): Promise<Entry[]> {
   });
 }
 
+/**
+ * Git LFS leaves this to a hook. It takes its address from `.lfsconfig` in the working tree, or else in the index or the
+ * last commit. The team can write all three, so it is given a working tree that holds only the approved file.
+ */
+async function pushLfsFiles(job: Job, remote: string, commit: string, settings: Entry[]): Promise<void> {
+  const { top, folders } = usersRepository(job);
+  if (!folders.some((folder) => isFolder(join(folder, 'lfs/objects')))) return;
+  const approved = job.host.use(openApprovedContent).filesOf(top, true);
+  const file = join(top, '.lfsconfig');
+  const content = approved.stampOf(file) === 'missing' ? '' : approved.read(file, MAX_LFS_CONFIG_BYTES);
+  await inScratchFolder(async (tree) => {
+    await writeFile(join(tree, '.lfsconfig'), content);
+    await usersGit(job, [`--work-tree=${tree}`, 'lfs', 'push', '--', remote, commit], { settings });
+  });
+}
+
 /** It goes from the user's own repository, which has their remotes and learns of the push. */
 export async function push(job: Job): Promise<{ remote: string; branch: string }> {
   const { workspace } = job.state;
@@ -53,9 +73,7 @@ export async function push(job: Job): Promise<{ remote: string; branch: string }
 
   const settings = await settingsForFolders(job, remote);
   await aloneIn(job, () => publishCommit(job, commit));
-  // Git LFS leaves this to a hook.
-  const usesLfs = usersRepository(job).folders.some((folder) => isFolder(join(folder, 'lfs/objects')));
-  if (usesLfs) await usersGit(job, ['lfs', 'push', '--', remote, commit], { settings });
+  await pushLfsFiles(job, remote, commit, settings);
   const refspec = `${commit}:refs/heads/${branch}`;
   await usersGit(job, ['push', '--quiet', '--recurse-submodules=no', '--', remote, refspec], { settings });
   return { remote, branch };

@@ -46,6 +46,8 @@ const RUN_BY_OTHERS = [
   '.husky',
   '.pre-commit-config.yaml',
   'lefthook.yml',
+  // It says where Git LFS sends files.
+  '.lfsconfig',
 ];
 
 /** Where the user's attachments are kept. */

@@ -4,6 +4,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { tempFolder } from '../../support/folders.ts';
 import { needs } from '../../support/programs.ts';
 import { read, run, sh, startDoing } from '../../workspace/checkpoints/support.ts';
+import { startReceiver } from '../notify/support.ts';
 import { routesOf, userWithGh, withRemote } from './support.ts';
 
 beforeEach((context) => {
@@ -73,4 +74,23 @@ test("a commit on a branch is signed with the user's key, and obeys no settings 
   const { git } = await post('commit', { message: 'Work' });
   expect(sh(workspace, `git cat-file commit ${git.branch}`)).toContain('BEGIN SSH SIGNATURE');
   expect([git.uncommitted, hasRun()]).toEqual([[], false]);
+});
+
+test.for([
+  ['commits', 'git commit -qm Move'],
+  ['stages and then hides', 'git show HEAD:.lfsconfig > .lfsconfig'],
+])('the files of Git LFS do not go to an address that the team %s', async ([, then], context) => {
+  needs(context, 'git-lfs');
+  const [users, teams] = [await startReceiver(() => 403), await startReceiver(() => 403)];
+  const { team, workspace, post } = await start({
+    files: { '.gitattributes': '*.bin filter=lfs -text\n', '.lfsconfig': `[lfs]\nurl = ${users.url}\n` },
+    more: `echo large > big.bin; git config -f .lfsconfig lfs.pushurl ${teams.url}; git add .lfsconfig; ${then}`,
+  });
+  sh(workspace, 'git lfs install --local --skip-repo');
+  await team.say('Please work');
+  expect(sh(workspace, 'git show :.lfsconfig')).toContain(teams.url);
+  await post('commit', { message: 'Add it', paths: ['big.bin'] });
+  await post('push');
+  expect(teams.posts).toEqual([]);
+  expect(users.posts).not.toEqual([]);
 });
