@@ -34,7 +34,10 @@ export const ScheduleFields = z.strictObject({
   model: words(200).optional().describe('The model of every agent whose role names none.'),
   workspace: words(4096).optional().describe("Where it works. By default the server's, when the schedule is saved."),
   permissions: Permissions.optional().describe("Its mode. By default the server's, when the schedule is saved."),
-  branch: z.boolean().optional().describe('With `true`, each run works on a new branch, and leaves the workspace as it is.'),
+  branch: z
+    .boolean()
+    .optional()
+    .describe('With `true`, each run works on a new branch, and leaves the workspace as it is.'),
   budget: z
     .strictObject({ tokens: z.int().positive().optional(), usd: z.number().positive().optional() })
     .optional()
