@@ -5,7 +5,7 @@
 import { basename, join, relative } from 'node:path';
 import { type Scope, TEAM_CHECKOUT } from '../../team/tool.ts';
 import { readJson, writeJson } from '../files/json-file.ts';
-import { movePath, type Path, toPath } from '../files/paths.ts';
+import { isFolder, movePath, type Path, toPath } from '../files/paths.ts';
 import { stateFolder } from '../files/state-folder.ts';
 import type { Repository } from '../git/git.ts';
 
@@ -32,6 +32,10 @@ export interface Facts {
   /** The conversation's checkout, if that was copied in the place of `origin`. */
   source?: string;
   branch: string;
+  /** The branch began on the user's last commit, and not on a copy of their files. */
+  fromLastCommit?: boolean;
+  /** It takes the place of one that was deleted. `lacking` are the files whose changes could not be brought back. */
+  restored?: { lacking: Path[] };
   repositories: Clone[];
   /** The commit that the base of the merge stands for, if the base can read the project's history. */
   baseCommit?: string;
@@ -82,10 +86,11 @@ export type Whose = Pick<Scope, 'conversation' | 'checkout' | 'project'>;
 export const checkoutsOf = (conversation: string): string => join(stateFolder('checkouts'), conversation);
 export const folderOf = ({ conversation, checkout = '' }: Whose): string => join(checkoutsOf(conversation), checkout);
 
-/** The checkout that an agent works in, if it has one. */
+/** The checkout that an agent works in, if it has one that has not been deleted. */
 export function checkoutOf(scope: Whose): Checkout | undefined {
   const facts = scope.checkout === undefined ? undefined : readFacts(folderOf(scope));
-  return facts?.origin ? { ...facts, ...placesIn(folderOf(scope), facts.origin, scope.project) } : undefined;
+  const checkout = facts?.origin ? { ...facts, ...placesIn(folderOf(scope), facts.origin, scope.project) } : undefined;
+  return checkout && isFolder(checkout.tree) ? checkout : undefined;
 }
 
 /** The checkout of a conversation with a branch of its own, once it has been made. */

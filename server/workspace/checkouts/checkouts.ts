@@ -15,12 +15,16 @@ import { removeFolder } from '../files/remove-folder.ts';
 import { createSandbox } from '../sandbox/sandbox.ts';
 import { type NoteCommits, publishBranches, stampOf } from './branches.ts';
 import { type Checkout, checkoutOf, checkoutsOf, folderOf, readFacts, teamCheckoutOf, type Whose } from './checkout.ts';
+import { describeRestored } from './describe.ts';
 import { copyLargeFiles } from './large-files.ts';
+import type { Request } from './making/make.ts';
 import { pathPattern, relocate } from './relocate.ts';
 
 interface Checkouts extends Feature {
   /** Where the team's work comes together: the workspace, or the conversation's checkout, which is made if need be. */
   teamFolder(conversation: string, state: Pick<TeamState, 'workspace' | 'branch' | 'title'>): Promise<string>;
+  /** The conversation's checkout, if it has had one. One that was deleted is made again, with its work. */
+  reopen(conversation: string, project: string): Promise<Checkout | undefined>;
   /** Gives `fork` a copy of the conversation's checkout as it is now, if it has one. */
   fork(conversation: string, state: Pick<TeamState, 'workspace' | 'title'>, fork: string): Promise<void>;
   /** Waits until it has its dependencies. */
@@ -32,8 +36,10 @@ interface Checkouts extends Feature {
   remove(checkout: Checkout): void;
 }
 
-/** The kind of record that says that a conversation's own checkout was made. */
+/** The kind of record that says that a conversation's own checkout was made. It outlasts the checkout's folder. */
 const MADE = 'checkout';
+/** What such a record holds. It is empty unless the branch began on a commit of the user's, and so can go on from there. */
+type Made = Partial<Pick<Checkout, 'branch' | 'repositories'>>;
 
 const isCommand = (action?: Action): action is Action => action?.kind === 'command' || action?.kind === 'escalate';
 
@@ -48,20 +54,20 @@ function branchFor(subject: string): string {
   return ['muster', ...words.slice(0, 5), randomBytes(3).toString('hex')].join('-');
 }
 
-/** The branch is named after `subject`. `source` is copied in the place of the project. */
-async function make(whose: Whose, subject: string, dataFolder: string, source?: Checkout): Promise<Checkout> {
+/** `source` is copied in the place of the project. */
+async function make(whose: Whose, how: Pick<Request, 'branch' | 'source' | 'earlier' | 'restores' | 'dataFolder'>) {
   const { project } = whose;
   const folder = folderOf(whose);
   requireWorkspace(project);
   const facts = readFacts(folder);
-  if (!facts) {
+  if (facts && !facts.origin) await (await import('./making/upgrade.ts')).upgradeCheckout(folder, project, facts);
+  else {
     const { makeCheckout, originOf } = await import('./making/make.ts');
-    const origin = source?.origin ?? (await originOf(project));
-    const enclosing = [origin, dataFolder].find((other) => isInside(other, folder));
+    const origin = how.source?.origin ?? (await originOf(project));
+    const enclosing = [origin, how.dataFolder].find((other) => isInside(other, folder));
     if (enclosing) throw new Error(`it would lie inside ${enclosing}. Set XDG_STATE_HOME to a folder outside that`);
-    const fromLastCommit = whose.checkout === TEAM_CHECKOUT;
-    await makeCheckout({ folder, project, origin, source, branch: branchFor(subject), fromLastCommit, dataFolder });
-  } else if (!facts.origin) await (await import('./making/upgrade.ts')).upgradeCheckout(folder, project, facts);
+    await makeCheckout({ ...how, folder, project, origin, fromLastCommit: whose.checkout === TEAM_CHECKOUT });
+  }
   return checkoutOf(whose) as Checkout;
 }
 
@@ -95,53 +101,62 @@ export function createCheckouts(host: Host): Checkouts {
     });
   }
 
-  async function open(whose: Whose, subject: string, source?: Checkout): Promise<Checkout> {
-    const making = () => make(whose, subject, host.dataFolder, source);
+  async function noteMade(conversation: string, { fromLastCommit, branch, repositories }: Checkout): Promise<void> {
+    const made: Made = fromLastCommit ? { branch, repositories } : {};
+    const version = (await host.records.record(MADE, conversation))?.version ?? 0;
+    await host.records.putRecord(MADE, conversation, JSON.stringify(made), version);
+  }
+
+  /** Makes the checkout unless it is there. */
+  async function open(whose: Whose, how: Pick<Request, 'branch' | 'source' | 'earlier' | 'restores'>) {
+    async function making(): Promise<Checkout> {
+      latest.delete(folderOf(whose));
+      const checkout = await make(whose, { ...how, dataFolder: host.dataFolder });
+      if (whose.checkout === TEAM_CHECKOUT) await noteMade(whose.conversation, checkout);
+      return checkout;
+    }
     return (
       checkoutOf(whose) ??
-      withLock(making, [whose.conversation]).catch((error: unknown) => {
+      withLock(async () => checkoutOf(whose) ?? making(), [whose.conversation]).catch((error: unknown) => {
         throw new Refusal('conflict', `No isolated checkout could be made: ${messageOf(error)}.`);
       })
     );
   }
 
-  const noteMade = (conversation: string) => host.records.putRecord(MADE, conversation, '{}', 0);
-
-  /** One that is lost is not made again, since the team would go on as if its work were still there. */
-  async function openTeams(conversation: string, project: string, subject: string): Promise<Checkout> {
-    const whose = { conversation, project, checkout: TEAM_CHECKOUT };
-    const existing = checkoutOf(whose);
-    if (existing) return existing;
-    // Another call may have made it while the record was read.
-    if ((await host.records.record(MADE, conversation)) && !checkoutOf(whose))
-      throw new Refusal(
-        'conflict',
-        `This conversation's checkout, ${folderOf(whose)}, has been moved or deleted, with any work that was not applied or committed. Put it back, or start a new conversation.`,
-      );
-    const checkout = await open(whose, subject);
-    await noteMade(conversation);
-    return checkout;
+  async function reopen(conversation: string, project: string): Promise<Checkout | undefined> {
+    const existing = teamCheckoutOf(conversation, project);
+    const record = existing ? undefined : await host.records.record(MADE, conversation);
+    if (!record) return existing;
+    const { branch = branchFor('restored'), repositories: earlier }: Made = JSON.parse(record.json);
+    return open({ conversation, project, checkout: TEAM_CHECKOUT }, { branch, earlier, restores: conversation });
   }
 
+  /** A new branch is named after `subject`. */
+  const openTeams = async (conversation: string, project: string, subject: string): Promise<Checkout> =>
+    (await reopen(conversation, project)) ??
+    open({ conversation, project, checkout: TEAM_CHECKOUT }, { branch: branchFor(subject) });
+
   return {
+    reopen,
+
     teamFolder: async (conversation, { workspace, branch, title }) =>
       branch ? (await openTeams(conversation, workspace, title)).workspace : workspace,
 
     async fork(conversation, { workspace: project, title }, fork) {
-      const source = teamCheckoutOf(conversation, project);
+      const source = await reopen(conversation, project);
       if (!source) return;
       const folder = folderOf({ conversation: fork, project, checkout: TEAM_CHECKOUT });
       const copy = async () =>
         (await import('./making/fork.ts')).forkCheckout(source, folder, project, branchFor(title));
       await withLock(() => complete(source).then(() => withLock(copy, [conversation])), [fork]);
-      await noteMade(fork);
+      await noteMade(fork, teamCheckoutOf(fork, project) as Checkout);
     },
 
     async workspaceOf(scope) {
       if (scope.checkout === undefined) return scope.project;
       const teams = scope.branch ? await openTeams(scope.conversation, scope.project, scope.occasion) : undefined;
       if (teams && scope.checkout !== TEAM_CHECKOUT) await complete(teams);
-      const checkout = await open(scope, scope.agent, teams);
+      const checkout = await open(scope, { branch: branchFor(scope.agent), source: teams });
       // The agent's model can think about its task meanwhile. Its first call waits.
       complete(checkout).catch(log.error);
       return checkout.workspace;
@@ -149,6 +164,10 @@ export function createCheckouts(host: Host): Checkouts {
 
     async aroundPrepare({ scope }, next) {
       const checkout = checkoutOf(scope);
+      if (!checkout && scope.checkout === TEAM_CHECKOUT) {
+        const restored = await openTeams(scope.conversation, scope.project, scope.occasion);
+        throw new Error(['This call was not run.', ...describeRestored(restored)].join(' '));
+      }
       if (!checkout) return next();
       await complete(checkout);
       const prepared = await next();

@@ -1,7 +1,7 @@
 // An isolated member works in a checkout, which is merged into the project when its result has been accepted.
 import type { Feature, Host } from '../../app/feature.ts';
 import type { AcceptedResult } from '../../team/ports.ts';
-import { type Scope, TEAM_CHECKOUT } from '../../team/tool.ts';
+import type { Scope } from '../../team/tool.ts';
 import { openApprovedContent } from '../approved/approved-content.ts';
 import { createCheckpoints } from '../checkpoints/checkpoints.ts';
 import { readJson, writeJson } from '../files/json-file.ts';
@@ -9,6 +9,7 @@ import { nameSome } from '../files/paths.ts';
 import { protectedPaths } from '../permissions/protected.ts';
 import { type Checkout, checkoutOf, teamFolderOf } from './checkout.ts';
 import { createCheckouts } from './checkouts.ts';
+import { describeCheckout } from './describe.ts';
 import { describeKept, droppedPackages, keepCommits, setAside } from './leftovers.ts';
 import { merge, refuseProtected } from './merge.ts';
 import { workIn } from './work.ts';
@@ -67,32 +68,11 @@ export function createIsolation(host: Host): Feature[] {
       if (!checkout) return {};
       const onAccepted = (result: AcceptedResult) =>
         checkouts.alone(scope, async () => (checkoutOf(scope) ? mergeBack(scope, checkout, result) : {}));
-      return { news: { checkout: describe(scope, checkout) }, onAccepted: scope.ownsCheckout ? onAccepted : undefined };
+      return {
+        news: { checkout: describeCheckout(scope, checkout) },
+        onAccepted: scope.ownsCheckout ? onAccepted : undefined,
+      };
     },
   };
   return [checkouts, isolation];
-}
-
-const describeBranch = ({ project }: Scope, { branch }: Checkout): string[] => [
-  `The team works on the branch ${branch}, in a checkout of ${project} with dependencies of its own. It lacks what the user had not committed.`,
-  'The user reviews the changes, and commits, pushes or applies them. Stay on this branch, with no need to commit.',
-];
-
-function describeIsolation({ ownsCheckout, project }: Scope, { at, branch }: Checkout): string[] {
-  const when = ownsCheckout ? 'you give your result' : 'the member that it was made for gives its result';
-  return [
-    `You work in an isolated checkout on the branch ${branch}: a copy of ${project} as it was at ${at}, with dependencies of its own.`,
-    `Its files are merged into the project when ${when}, with no need to commit. Ignored files are not. Commits are kept on the branch. They leave out the files that the project's git does not track yet, unless you \`git add -f\` one.`,
-  ];
-}
-
-function describe(scope: Scope, checkout: Checkout): string {
-  const { leftOut, large } = checkout;
-  return [
-    ...(scope.checkout === TEAM_CHECKOUT ? describeBranch : describeIsolation)(scope, checkout),
-    ...(leftOut.length > 0
-      ? [`Ignored or sensitive, so a command gets these only through \`read\`: ${nameSome(leftOut)}.`]
-      : []),
-    ...(large.length > 0 ? [`Too large to copy or merge, so only commands can read them: ${nameSome(large)}.`] : []),
-  ].join(' ');
 }

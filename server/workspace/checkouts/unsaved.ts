@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { log } from '../../platform/log.ts';
 import { readEntry, statEntry } from '../files/entries.ts';
-import { isFolder, nameOf, type Path } from '../files/paths.ts';
+import { nameOf, type Path } from '../files/paths.ts';
 import { removeFolder } from '../files/remove-folder.ts';
 import { stateFolder } from '../files/state-folder.ts';
 import { blobIdOf } from '../git/blobs.ts';
@@ -32,7 +32,6 @@ async function unsavedIn(checkout: Checkout): Promise<Path[]> {
 
 /** Commits go to the user's repository. If that leaves any work behind, or cannot be told, the checkout is kept. */
 export async function keepWork(checkout: Checkout, note: NoteCommits): Promise<void> {
-  if (!isFolder(checkout.tree)) return;
   const { unpublished } = await keepCommits(checkout, note);
   const unsaved = await unsavedIn(checkout).catch(() => undefined);
   if (unpublished.length === 0 && unsaved?.length === 0) return;

@@ -1,5 +1,4 @@
-import { createHash } from 'node:crypto';
-import { basename, join, relative, resolve } from 'node:path';
+import { basename, relative, resolve } from 'node:path';
 import { PAGE_SIZE } from '../../../shared/protocol/limits.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Feature, Host } from '../../app/feature.ts';
@@ -9,13 +8,14 @@ import { unlessAborted } from '../../platform/unless-aborted.ts';
 import { parseEntry, readPages } from '../../team/journal/replay.ts';
 import type { Checkpoints } from '../../team/ports.ts';
 import type { AllowedCall, ToolContext, ToolResult } from '../../team/tool.ts';
-import { checkoutsOf, teamCheckoutOf, teamFolderOf } from '../checkouts/checkout.ts';
+import { checkoutsOf, teamFolderOf } from '../checkouts/checkout.ts';
+import { createCheckouts } from '../checkouts/checkouts.ts';
 import { isInside, type Path, pathsIn, realPath, requireWorkspace, toPath } from '../files/paths.ts';
 import { ignoredPathOf } from '../git/git.ts';
 import { repositoryOf } from '../git/repository.ts';
 import { createOverlaps, treeOf } from './authorship/overlaps.ts';
 import { changeRoutes, type RecorderFor } from './changes/routes.ts';
-import { type Author, conversationsIn } from './log.ts';
+import { type Author, checkpointsFolderIn, checkpointsOf, conversationsIn } from './log.ts';
 import type { Recorder } from './recorder.ts';
 import { restore } from './rewind/restore.ts';
 import { type BeginTransaction, hasTransactions } from './rewind/transactions.ts';
@@ -33,7 +33,7 @@ export interface FileCheckpoints extends Feature, Checkpoints {
 }
 
 export function createCheckpoints(host: Host): FileCheckpoints {
-  const folder = join(host.dataFolder, 'checkpoints');
+  const folder = checkpointsFolderIn(host.dataFolder);
   const recorders = new Map<string, Promise<Recorder>>();
   const neighbours = neighboursIn(host.dataFolder);
   const overlapsSince = createOverlaps(folder, neighbours);
@@ -51,9 +51,8 @@ export function createCheckpoints(host: Host): FileCheckpoints {
 
   async function createRecorder(tree: string): Promise<Recorder> {
     const { Recorder } = await import('./recorder.ts');
-    const directory = join(folder, createHash('sha256').update(tree).digest('hex').slice(0, 32));
     return new Recorder(
-      { directory, tree },
+      { directory: checkpointsOf(host.dataFolder, tree), tree },
       {
         hidden: ignoredPathOf(tree, host.dataFolder),
         overlapsSince: (time) => overlapsSince(tree, time),
@@ -71,7 +70,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
   }
 
   const recorderFor: RecorderFor = async (conversation, { workspace, branch }) => {
-    const tree = branch ? teamCheckoutOf(conversation, workspace)?.workspace : workspace;
+    const tree = branch ? (await host.use(createCheckouts).reopen(conversation, workspace))?.workspace : workspace;
     requireWorkspace(tree ?? workspace);
     // A branch that has not been made yet has no changes, and neither has the folder that will hold it.
     return recorderOf(tree ?? checkoutsOf(conversation));

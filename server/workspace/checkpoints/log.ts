@@ -1,4 +1,5 @@
 // What one conversation has changed, in order: a line of JSON for each change.
+import { hash } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { appendFile, readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -56,6 +57,12 @@ const upgraded = (line: Line): Line =>
     : line;
 
 export const changesIn = (lines: readonly Line[]): Change[] => lines.filter((line) => 'path' in line);
+export const checkpointsFolderIn = (dataFolder: string): string => join(dataFolder, 'checkpoints');
+
+/** The directory that has the checkpoints of the workspace `tree`. */
+export const checkpointsOf = (dataFolder: string, tree: string): string =>
+  join(checkpointsFolderIn(dataFolder), hash('sha256', tree).slice(0, 32));
+
 export const conversationsIn = (directory: string): string[] => namesIn(join(directory, 'changes'));
 
 /** The logs of the conversations that share a directory. */

@@ -1,10 +1,21 @@
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
+import { TEAM_CHECKOUT } from '../../../server/team/tool.ts';
 import { writeFiles } from '../../support/folders.ts';
-import { assign, call } from '../../support/model.ts';
+import { assign, call, gate } from '../../support/model.ts';
 import { needs } from '../../support/programs.ts';
-import { contents, driving, edit, read, run, sh, startDoing, write } from '../../workspace/checkpoints/support.ts';
+import {
+  COMMIT,
+  contents,
+  driving,
+  edit,
+  read,
+  run,
+  sh,
+  startDoing,
+  write,
+} from '../../workspace/checkpoints/support.ts';
 import { PULL_REQUEST, routesOf, userWithGh, withRemote } from './support.ts';
 
 beforeEach((context) => {
@@ -189,16 +200,65 @@ test('a push carries the files of Git LFS, although no hook runs', async (contex
   expect(sh(remote, 'cat lfs/objects/*/*/*')).toBe('large\n');
 });
 
-test('a checkout or a project that has gone is named, and the work goes on when it is back', async () => {
-  const { team, muster, workspace, get } = await onBranch({ work: write('new.txt', 'kept'), look: run('cat new.txt') });
-  await team.say('Please work');
-  const checkouts = join(muster.environment.HOME, '.local/state/muster/checkouts');
-  renameSync(checkouts, `${checkouts}-away`);
-  await team.send('Please look');
-  await team.until(() => JSON.stringify(team.state).includes('has been moved or deleted'));
-  expect(existsSync(checkouts)).toBe(false);
+const checkoutsOf = (muster) => join(muster.environment.HOME, '.local/state/muster/checkouts');
 
-  renameSync(`${checkouts}-away`, checkouts);
+test('a deleted checkout comes back with its commits and its uncommitted work, and applies only those', async () => {
+  const { team, muster, model, workspace, get, post } = await onBranch(
+    {
+      work: [edit('a.txt', 'one', 'ONE'), write('b.txt', 'b\n')],
+      more: [run('echo c > c.txt; rm gone.txt'), edit('a.txt', 'seven', 'SEVEN')],
+      look: run('git branch --show-current; git log --format=%s; git status -s; cat node_modules/dep.js'),
+    },
+    { files: { 'a.txt': LINES, 'gone.txt': 'here\n', '.gitignore': 'node_modules\n', 'node_modules/dep.js': 'dep\n' } },
+  );
+  await team.say('Please work');
+  await post('commit', { message: 'First' });
+  const seq = await team.say('Please more');
+  const { name } = await get('branch');
+  sh(workspace, `echo mine > later.txt; sed -i s/4/four/ a.txt; ${COMMIT}`);
+  rmSync(checkoutsOf(muster), { recursive: true });
+
+  await team.say('Please look');
+  expect(lastOutput(team)).toContain(`${name}\nFirst\nCommit\n M a.txt\n D gone.txt\n?? c.txt\ndep\n`);
+  expect(JSON.stringify(model.requests.at(-1))).toContain('was deleted, and was made again');
+  expect((await post('apply')).written.sort()).toEqual(['a.txt', 'b.txt', 'c.txt', 'gone.txt']);
+  expect([read(workspace, 'a.txt'), read(workspace, 'later.txt')]).toEqual([
+    'ONE\n2\n3\nfour\n5\n6\nSEVEN\n',
+    'mine\n',
+  ]);
+
+  // Only the copy goes this time, and a rewind is the first to need it.
+  rmSync(join(checkoutsOf(muster), team.conversation, TEAM_CHECKOUT, 'work'), { recursive: true });
+  expect((await team.rewind(seq)).restored).toEqual(['a.txt', 'c.txt', 'gone.txt']);
+  await team.say('Please more');
+  await post('commit', { message: 'Second' });
+  expect(sh(workspace, `git log --format=%s ${name}`)).toBe('Second\nFirst\nCommit\n');
+});
+
+test("a checkout that is deleted in mid-turn comes back too, but not over the user's newer files", async () => {
+  const deleted = gate();
+  const { team, muster, workspace, post } = await onBranch(
+    {
+      work: [edit('a.txt', 'one', 'ONE'), write('b.txt', 'b\n')],
+      look: [{ text: 'Looking.', until: deleted }, run('cat b.txt')],
+    },
+    { inGit: false },
+  );
+  await team.say('Please work');
+  await team.begin('Please look');
+  await team.until(() => JSON.stringify(team.frames).includes('Looking.'));
+  writeFiles(workspace, { 'a.txt': 'mine\n' });
+  rmSync(checkoutsOf(muster), { recursive: true });
+  deleted.open();
+  const { output } = await team.event('tool.finished', { tool: 'run_command' });
+  expect(output).toMatch(/not run.*made again.*the team's changes to a\.txt\./);
+  expect((await post('apply')).written).toEqual(['b.txt']);
+  expect(read(workspace, 'a.txt')).toBe('mine\n');
+});
+
+test('a project that has gone is named, and the work goes on when it is back', async () => {
+  const { team, workspace, get } = await onBranch({ work: write('new.txt', 'kept'), look: run('cat new.txt') });
+  await team.say('Please work');
   renameSync(workspace, `${workspace}-away`);
   await team.say('Please look');
   renameSync(`${workspace}-away`, workspace);

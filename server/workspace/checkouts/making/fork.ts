@@ -7,7 +7,7 @@ import { copyWhole } from './copy.ts';
 
 /** Copies a checkout whole, with its commits, its uncommitted work and the base of its merge, onto a new branch. */
 export async function forkCheckout(source: Checkout, folder: string, project: string, branch: string): Promise<void> {
-  const facts = { ...(readFacts(source.folder) as Facts), branch };
+  const facts = { ...(readFacts(source.folder) as Facts), branch, restored: undefined };
   const places = placesIn(folder, source.origin, project);
   await copyWhole(source.folder, folder, ['base.git/', 'work/']);
   for (const { path } of facts.repositories) {

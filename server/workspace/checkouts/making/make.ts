@@ -3,6 +3,8 @@
 import { mkdirSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import { checkpointsOf } from '../../checkpoints/log.ts';
+import { redoChanges } from '../../checkpoints/rewind/redo.ts';
 import { statEntry } from '../../files/entries.ts';
 import { nameOf, type Path } from '../../files/paths.ts';
 import { removeFolder } from '../../files/remove-folder.ts';
@@ -17,7 +19,7 @@ import { linkLargeFiles } from '../large-files.ts';
 import { type Contents, listContents } from './contents.ts';
 import { copyFiles, copyWhole } from './copy.ts';
 import { type IndexEntry, writeIndex } from './index-entry.ts';
-import { borrowObjects, entriesIn, makeRepository } from './repository.ts';
+import { borrowObjects, entriesIn, finishRepository, makeRepository, type Plan } from './repository.ts';
 
 /** A project needs the rest of its repository, unless that ignores it or is something like the user's home folder. */
 export async function originOf(project: string): Promise<string> {
@@ -47,6 +49,8 @@ interface Start {
   branch: string;
   /** It lacks what the user has not committed, so that a push holds none of that. */
   fromLastCommit: boolean;
+  /** The repositories of the checkout that the branch had before. */
+  earlier?: Clone[];
 }
 
 /** Whether the last commit can have anything of the project, which is at `prefix` in its repository. */
@@ -67,7 +71,7 @@ function withoutUntracked(contents: Contents): Contents {
 /** One for the whole checkout, even if the project has none, and one for each repository within the project. */
 async function makeRepositories(
   base: Repository,
-  { branch, fromLastCommit }: Start,
+  { branch, fromLastCommit, earlier }: Start,
   contents: Contents,
   entries: readonly IndexEntry[],
 ) {
@@ -77,12 +81,12 @@ async function makeRepositories(
   const ownerOf = (path: Path) => parents.findLast((parent) => path.startsWith(parent.path));
   if (!outermost) await cp(join(base.directory, 'objects'), join(base.tree, '.git/objects'), { recursive: true });
 
-  const repositories: Clone[] = [];
+  const starts = new Map<Plan, string | undefined>();
   for (const parent of [outermost, ...nested]) {
     const path = parent?.path ?? '';
     const tracked = new Set(parent?.tracked.map((file) => path + file.path));
     const untracked = [...unignored.keys()].filter((file) => !tracked.has(file) && ownerOf(file) === parent);
-    const start = await makeRepository({
+    const plan: Plan = {
       tree: join(base.tree, nameOf(path)),
       branch,
       parent,
@@ -90,25 +94,38 @@ async function makeRepositories(
       untracked: untracked.map((file) => file.slice(path.length)),
       globalIgnores,
       fromLastCommit,
-    });
+      earlierStart: earlier?.find((clone) => clone.path === path)?.inherited[0],
+    };
+    starts.set(plan, await makeRepository(plan));
+  }
+  // A merge starts from the files of those commits.
+  if (fromLastCommit || earlier) await addToIndex(base, [...(await scan(base)).changed.keys()]);
+
+  const repositories: Clone[] = [];
+  for (const [plan, start] of starts) {
+    await finishRepository(plan, start);
+    const { parent } = plan;
+    const path = parent?.path ?? '';
     const heads = parent?.refs.flatMap(({ name, id }) => (name.startsWith('refs/heads/') ? [id] : [])) ?? [];
     repositories.push({ path, parent: parent?.directory, inherited: [...new Set(start ? [start, ...heads] : heads)] });
   }
   return repositories;
 }
 
-interface Request extends Start {
+export interface Request extends Start {
   folder: string;
   project: string;
   origin: string;
   /** The checkout that is copied in the place of `origin`. */
   source?: Checkout;
   dataFolder: string;
+  /** The conversation whose deleted checkout it replaces. */
+  restores?: string;
 }
 
 /** Makes all but the dependencies. */
 export async function makeCheckout(request: Request): Promise<void> {
-  const { folder, project, origin, source, branch, dataFolder } = request;
+  const { folder, project, origin, source, branch, earlier, restores, dataFolder } = request;
   const places = placesIn(folder, origin, project);
   const { directory, tree, workspace } = places;
   await removeFolder(folder);
@@ -122,8 +139,9 @@ export async function makeCheckout(request: Request): Promise<void> {
   const entries = await copyFiles(source?.tree ?? origin, tree, [...contents.files]);
   await linkLargeFiles(tree, large);
   await makeBase(places, contents, entries);
-  const repositories = await makeRepositories(places, { branch, fromLastCommit }, contents, entries);
-  if (fromLastCommit) await addToIndex(places, [...(await scan(places)).changed.keys()]);
+  const repositories = await makeRepositories(places, { branch, fromLastCommit, earlier }, contents, entries);
+  const checkpoints = { directory: checkpointsOf(dataFolder, workspace), tree: workspace };
+  const restored = restores ? { lacking: await redoChanges(checkpoints, restores) } : undefined;
   const hasHistory = contents.parents.some(({ path, head, isSha1 }) => path === '' && head && isSha1);
   const baseCommit = hasHistory ? repositories[0]?.inherited[0] : undefined;
   const at = new Date().toISOString();
@@ -136,6 +154,8 @@ export async function makeCheckout(request: Request): Promise<void> {
     origin,
     source: source?.tree,
     branch,
+    fromLastCommit,
+    restored,
     repositories,
     baseCommit,
     lenders: [...new Set([...lenders, ...(source?.lenders ?? [])])],

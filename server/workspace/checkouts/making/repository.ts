@@ -33,6 +33,8 @@ export interface Plan {
   globalIgnores: string;
   /** The changes that the user has not committed are taken back in the copy. */
   fromLastCommit: boolean;
+  /** The commit that the branch began on, if it had a checkout before. */
+  earlierStart?: string;
 }
 
 const withNuls = (lines: readonly string[]): string => lines.map((line) => `${line}\0`).join('');
@@ -129,10 +131,24 @@ async function stageEverything({ directory }: Repository, { untracked, copied }:
   );
 }
 
+const repositoryIn = (tree: string): Repository => ({ directory: join(tree, '.git'), tree });
+
+async function switchFiles(own: Repository, { conversions }: Parent, from: string, to: string): Promise<void> {
+  if (from !== to) await git(own, [...conversions, 'read-tree', '--reset', '-u', from, to]);
+}
+
+/** The user's commit that the branch must start on, if it does not start on their files as they are. */
+async function wantedStart(own: Repository, { parent, earlierStart, fromLastCommit }: Plan) {
+  // The user may have amended it away since.
+  const isThere = earlierStart && (await git(own, ['cat-file', '-t', earlierStart]).catch(() => ''));
+  if (isThere) return earlierStart;
+  return fromLastCommit ? parent?.head : undefined;
+}
+
 /** Resolves with the commit that the branch starts on. Uncommitted changes become one, so that the status is clean. */
 export async function makeRepository(plan: Plan): Promise<string | undefined> {
-  const { tree, branch, parent, copied } = plan;
-  const own = { directory: join(tree, '.git'), tree };
+  const { tree, parent, copied } = plan;
+  const own = repositoryIn(tree);
   writeHistory(own.directory, plan);
 
   const isOutermost = !parent?.path;
@@ -140,20 +156,28 @@ export async function makeRepository(plan: Plan): Promise<string | undefined> {
     const different = await copyIndex(own, parent, copied);
     if (isOutermost) await stage(own, parent, different);
   } else await stageEverything(own, plan);
-  let start = isOutermost ? await commitIfChanged(own, parent?.head) : parent?.head;
-  if (plan.fromLastCommit && parent?.head && start !== parent.head) {
-    await git(own, [...parent.conversions, 'read-tree', '--reset', '-u', `${start}`, parent.head]);
-    start = parent.head;
-  }
-  if (start) write(own.directory, `refs/heads/${branch}`, `${start}\n`);
-  if (!parent) return start;
+  const present = isOutermost ? await commitIfChanged(own, parent?.head) : parent?.head;
+  if (!parent || !present) return present;
+  const start = (await wantedStart(own, plan)) ?? present;
+  await switchFiles(own, parent, present, start);
+  return start;
+}
+
+/** Puts the repository on its branch, with any commits that the user's has of it, and gives it the user's settings. */
+export async function finishRepository(plan: Plan, start: string | undefined): Promise<void> {
+  const { tree, branch, parent } = plan;
+  const own = repositoryIn(tree);
+  const ref = `refs/heads/${branch}`;
+  const tip = parent?.refs.find(({ name }) => name === ref)?.id ?? start;
+  if (tip) write(own.directory, ref, `${tip}\n`);
+  if (!parent) return;
+  if (start && tip) await switchFiles(own, parent, start, tip);
 
   write(own.directory, 'config', parent.files.get('config')?.toString('latin1').replace(STORAGE_SETTINGS, '') ?? '');
   if (plan.untracked.length > 0) ignoreUntracked(own.directory, parent, plan);
   const hooks = join(parent.directory, 'hooks');
   if (statEntry(parent.directory, 'hooks')?.isDirectory())
     await cp(hooks, join(own.directory, 'hooks'), { recursive: true, verbatimSymlinks: true });
-  return start;
 }
 
 /** The entries below `folder`, as a repository there names them. */
