@@ -1,11 +1,10 @@
 // Lets an agent write, for a while. To checkpoints, approved content and the git mirror, that while is one command.
 // At all other times the workspace is read-only for it, so that whatever changes then is known to be someone else's work.
-import { z } from 'zod';
 import type { Host } from '../../app/feature.ts';
 import { definitionKinds } from '../../library/library.ts';
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
-import { prepareCall, unattended } from '../../team/calls/call-path.ts';
-import type { Middleware, Tool, ToolContext } from '../../team/tool.ts';
+import { runAsCommand } from '../../team/calls/call-path.ts';
+import type { Middleware, ToolContext } from '../../team/tool.ts';
 import { createApprovedContent } from '../../workspace/approved/feature.ts';
 import { createCheckpoints } from '../../workspace/checkpoints/checkpoints.ts';
 import { createSandbox } from '../../workspace/sandbox/sandbox.ts';
@@ -24,17 +23,12 @@ interface Window {
 function openWindow(host: Host, terms: Terms, epoch: number, note: (text: string) => void): Promise<Window> {
   const { scope, isSandboxed } = terms;
   const middleware = [host.use(createCheckpoints), host.use(createApprovedContent), ...host.use(definitionKinds)];
-  const context: ToolContext = {
+  const context = {
     ...scope,
     // A sandbox is what keeps a role without commands from them, in any mode.
     permissions: isSandboxed && scope.permissions === 'unrestricted' ? 'workspace' : scope.permissions,
-    call: '',
     epoch,
     signal: new AbortController().signal,
-    knowsUrl: () => false,
-    knowsCall: () => false,
-    onOutput() {},
-    detach() {},
     consent: async () => {},
   };
   return new Promise((opened, failed) => {
@@ -53,21 +47,10 @@ function openWindow(host: Host, terms: Terms, epoch: number, note: (text: string
       return '';
     }
     const action = { kind: 'command', target: '', harmless: terms.writes === 'never' } as const;
-    const tool: Tool = {
-      name: '',
-      description: '',
-      parameters: z.unknown(),
-      access: 'command',
-      prepare: () => ({ action, run }),
-    };
-    const ended: Promise<void> = prepareCall(middleware as Middleware[], {
-      tool,
-      args: {},
-      scope: context,
-      moment: unattended(context),
-    })
-      .then((call) => call.run(context))
-      .then((remark) => void (remark && note(String(remark).trim())), failed);
+    const ended: Promise<void> = runAsCommand(middleware as Middleware[], context, { action, run }).then(
+      (remark) => void (remark && note(String(remark).trim())),
+      failed,
+    );
   });
 }
 

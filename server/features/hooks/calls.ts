@@ -102,12 +102,12 @@ export function callHooks(
       const call = { tool, args, scope: context, call: context.call };
       const began = performance.now();
       /** The call has had its effect, so a stop during its hooks must not hide its result. */
-      async function follow(event: HookEvent, fields: Partial<HookInput>): Promise<string | undefined> {
+      const follow = async (event: HookEvent, fields: Partial<HookInput>): Promise<string | undefined> => {
         const occurrence = occurrenceOf(event, call, { ...fields, duration_ms: Math.round(performance.now() - began) });
         const moment = { epoch: context.epoch, signal: context.signal, report };
-        const { response } = (await fire?.(occurrence, moment).catch(() => undefined)) ?? {};
+        const { response } = (await fire(occurrence, moment).catch(() => undefined)) ?? {};
         return response === undefined ? undefined : finish(textOfResponse(response), context);
-      }
+      };
 
       const result: ToolResult = await next().catch(async (error: unknown) => {
         if (!context.signal.aborted) await follow('PostToolUseFailure', { error: messageOf(error) });

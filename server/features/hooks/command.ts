@@ -1,14 +1,13 @@
 // Runs a hook's command as an agent's is run: in the sandbox, with what it writes recorded for a rewind and for approval.
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { z } from 'zod';
 import type { HookInput } from '../../../shared/api/library/hooks.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
 import { variablesOf } from '../../library/plugins/installed.ts';
 import { type Confinement, runInGroup, startShell } from '../../platform/processes/processes.ts';
-import { prepareCall, unattended } from '../../team/calls/call-path.ts';
-import type { Moment, Scope, Tool, ToolContext } from '../../team/tool.ts';
+import { runAsCommand } from '../../team/calls/call-path.ts';
+import type { Moment, PreparedCall, Scope, ToolContext } from '../../team/tool.ts';
 import { createApprovedContent } from '../../workspace/approved/feature.ts';
 import { createCheckpoints } from '../../workspace/checkpoints/checkpoints.ts';
 import { quote } from '../../workspace/permissions/command-line.ts';
@@ -85,33 +84,16 @@ export async function runHookCommand(
   }
   const openShell = () => startShell({ folder: scope.workspace, environment: unconfinedEnvironment(host.secrets()) });
 
-  const context: ToolContext = {
-    ...scope,
-    call: '',
-    epoch,
-    signal,
-    knowsUrl: () => false,
-    knowsCall: () => false,
-    onOutput() {},
-    detach() {},
-    async consent({ target }) {
-      notes.add(`The sandbox keeps it from ${target}, which is not an allowed host.`);
-      throw new Refusal('forbidden', 'A hook reaches only the allowed hosts.');
-    },
-  };
-  const tool: Tool = {
-    name: '',
-    description: '',
-    parameters: z.unknown(),
-    access: 'command',
-    prepare: () => ({
-      action: { kind: isSandboxed ? 'command' : 'escalate', target: commandLineOf(hook) },
-      run: (given) => (isSandboxed ? confine(given) : start({ openShell })).then(() => ''),
-    }),
+  const consent: ToolContext['consent'] = async ({ target }) => {
+    notes.add(`The sandbox keeps it from ${target}, which is not an allowed host.`);
+    throw new Refusal('forbidden', 'A hook reaches only the allowed hosts.');
   };
   const middleware = [...(host.isServer ? [host.use(createCheckpoints)] : []), host.use(createApprovedContent)];
-  const call = await prepareCall(middleware, { tool, args: {}, scope: context, moment: unattended(context) });
-  await call.run(context);
+  const work: PreparedCall = {
+    action: { kind: isSandboxed ? 'command' : 'escalate', target: commandLineOf(hook) },
+    run: (context) => (isSandboxed ? confine(context) : start({ openShell })).then(() => ''),
+  };
+  await runAsCommand(middleware, { ...scope, epoch, signal, consent }, work);
 
   if (typeof code !== 'number') throw new Error('It was killed by a signal.');
   if (output.length > MAX_OUTPUT_LENGTH) throw new Error('It printed over 4 MB.');

@@ -25,7 +25,9 @@ export function describe(view: View, secrets: readonly string[]): McpList {
       .map(({ name, remote }) => ({ name, description: remote.description ?? '', readOnly: isReadOnly(remote) }));
     const state = inactive ?? connection?.state ?? 'idle';
     const { account } = connection?.target ?? {};
-    const signedIn = account?.read().grant ? true : account?.challenge && false;
+    const hasGrant = Boolean(account?.read().grant);
+    // A server that has never asked for a sign-in may need none.
+    const signedIn = hasGrant || account?.challenge ? hasGrant : undefined;
     const runs = whatRuns(entry);
     return { name, source, role, file, state, error: error ?? connection?.error, signedIn, runs, entry, tools };
   }

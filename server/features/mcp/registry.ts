@@ -126,7 +126,8 @@ export function createRegistry(host: Host) {
   }
 
   function assemble(workspace: string, sources: Source[], turnedOff: unknown[]): View {
-    const [trusted, { enabled }] = [host.trusts(workspace), host.settings().mcp];
+    const trusted = host.trusts(workspace);
+    const { enabled } = host.settings().mcp;
     const taken = new Set<string>();
     const servers = sources.flatMap((from) =>
       [...from.entries].map(([name, entry]): Server => {
@@ -137,6 +138,7 @@ export function createRegistry(host: Host) {
         // An untrusted workspace's file may neither read the environment nor shadow one of the user's servers.
         if (from.untrusted || (source === 'workspace' && !trusted))
           return { ...server, inactive: isOn ? 'needs-trust' : 'disabled' };
+        // Even a server that stays off has secrets to redact, which this finds.
         const connected = connectionFor(name, entry, from, workspace);
         const place = JSON.stringify([role, name]);
         if (taken.has(place)) return { ...server, inactive: 'shadowed' };

@@ -74,9 +74,10 @@ export function mcpRoutes(host: Host, registry: Registry): Hono {
     const removed = viewOf(c).servers.find(({ source, name }) => source === 'user' && name === c.req.param('name'));
     const account = removed?.connection?.target.account;
     removeServer(registry.userFile, c.req.param('name'));
-    viewOf(c);
-    if (!registry.connections().some(({ target }) => target.account?.file === account?.file)) account?.forget();
-    return list(c);
+    const remaining = list(c);
+    const isStillUsed = registry.connections().some(({ target }) => target.account?.file === account?.file);
+    if (!isStillUsed) account?.forget();
+    return remaining;
   });
 
   const connecting = forOwners('Start or restart one, and wait until it connects or fails', McpList, ofServer);

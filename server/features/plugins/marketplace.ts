@@ -58,7 +58,10 @@ export async function fetchEntry(
     if (!tryStat(folder)?.isDirectory()) throw refusal(`has the path ${path}, which is no folder`);
     return { fetched, folder };
   }
-  if (typeof source === 'string') return within(marketplace, /^\.|\//.test(source) ? source : join(pluginRoot, source));
+  if (typeof source === 'string') {
+    const isBareName = !source.startsWith('.') && !source.includes('/');
+    return within(marketplace, isBareName ? join(pluginRoot, source) : source);
+  }
 
   const { data } = InRepository.safeParse(source);
   if (!data) throw refusal(`has the source ${JSON.stringify(source)}, and Muster installs only from folders and git`);

@@ -1,6 +1,7 @@
 // The one path of a work tool's call: prepare it once, judge its action, and run it through the features' middleware.
 // Agents, a task's check and `muster roles debug` all take it.
-import type { CallMoment, CallRequest, Middleware, PreparedCall, ToolContext, ToolResult } from '../tool.ts';
+import { z } from 'zod';
+import type { CallMoment, CallRequest, Middleware, PreparedCall, Scope, Tool, ToolContext, ToolResult } from '../tool.ts';
 
 /** The call with all middleware applied, the first in the list outermost. A rejection refuses the call. */
 export async function prepareCall(middleware: readonly Middleware[], request: CallRequest): Promise<PreparedCall> {
@@ -34,6 +35,25 @@ export const unattended = ({ call, epoch, signal }: Pick<ToolContext, 'call' | '
   report() {},
   wouldAsk: () => false,
 });
+
+/** Runs work that is no agent's call, such as a hook, so that `middleware` treats it as it would a command. */
+export async function runAsCommand(
+  middleware: readonly Middleware[],
+  given: Scope & Pick<ToolContext, 'epoch' | 'signal' | 'consent'>,
+  work: PreparedCall,
+): Promise<ToolResult> {
+  const context: ToolContext = {
+    ...given,
+    call: '',
+    knowsUrl: () => false,
+    knowsCall: () => false,
+    onOutput() {},
+    detach() {},
+  };
+  const tool: Tool = { name: '', description: '', parameters: z.unknown(), access: 'command', prepare: () => work };
+  const call = await prepareCall(middleware, { tool, args: {}, scope: context, moment: unattended(context) });
+  return call.run(context);
+}
 
 /**
  * Prepares a call and waits for consent to its action, for a caller that can wait in memory. An agent's own call waits
