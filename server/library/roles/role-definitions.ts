@@ -7,6 +7,7 @@ import type { Equipment, Role } from '../../team/ports.ts';
 import type { Tool } from '../../team/tool.ts';
 import type { DefinitionKind } from '../definitions.ts';
 import { openPermissions } from '../set-up/permissions.ts';
+import { createSearch } from '../skills/search.ts';
 import type { RoleCatalog } from './catalog.ts';
 
 const MAX_LISTED = 20;
@@ -22,37 +23,23 @@ function limitsOf({ tools }: Role): string {
 const lineOf = (role: Role, length: number): string =>
   `- ${role.id}: ${headline(role.description, length)}${limitsOf(role)}`;
 
-/** A word counts for more the fewer roles have it, and double in an id or a name. */
-function search(roles: readonly Role[], query: string): Role[] {
-  const segments = new Intl.Segmenter(undefined, { granularity: 'word' }).segment(query.normalize().toLowerCase());
-  const words = new Set([...segments].filter(({ isWordLike }) => isWordLike).map(({ segment }) => segment));
-  const entries = roles.map((role) => {
-    const title = `${role.id} ${role.name}`.toLowerCase();
-    return { role, title, text: `${title} ${role.description.toLowerCase()}`, score: 0 };
-  });
-  for (const word of words) {
-    const hits = entries.filter(({ text }) => text.includes(word));
-    for (const hit of hits) hit.score += Math.log(1 + roles.length / hits.length) * (hit.title.includes(word) ? 2 : 1);
-  }
-  return entries
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score)
-    .slice(0, MAX_FOUND)
-    .map(({ role }) => role);
+function findRoles(roles: readonly Role[]): Tool<{ query: string }> {
+  const search = createSearch(
+    roles.map((role) => ({ role, name: `${role.id} ${role.name}`, description: role.description })),
+  );
+  return {
+    name: 'find_roles',
+    description: 'Search all roles by keywords.',
+    parameters: z.object({ query: z.string().max(500) }),
+    access: 'read',
+    prepare: ({ query }) => ({
+      async run() {
+        const lines = search(query, MAX_FOUND).map(({ role }) => lineOf(role, 400));
+        return lines.join('\n') || 'No role matches. Try other words.';
+      },
+    }),
+  };
 }
-
-const findRoles = (roles: readonly Role[]): Tool<{ query: string }> => ({
-  name: 'find_roles',
-  description: 'Search all roles by keywords.',
-  parameters: z.object({ query: z.string().max(500) }),
-  access: 'read',
-  prepare: ({ query }) => ({
-    async run() {
-      const lines = search(roles, query).map((role) => lineOf(role, 400));
-      return lines.join('\n') || 'No role matches. Try other words.';
-    },
-  }),
-});
 
 /** What an agent that delegates is told: all of a few roles, or the first of many and a tool to search them. */
 function offerOf(roles: readonly Role[], delegates: readonly string[]): Partial<Equipment> {

@@ -1,4 +1,4 @@
-// Finds skills, and the like, by the words of their names and descriptions. The index makes it cheap enough to run for every turn.
+// Finds skills, roles, tools and notes by the words of their names and descriptions. The index makes it cheap enough to run for every turn.
 import type { Skill } from './skill.ts';
 
 type Described = Pick<Skill, 'name' | 'description'>;
@@ -10,6 +10,8 @@ const FILLERS = new Set(
 );
 /** Scripts without spaces are matched by overlapping pairs of characters. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]+/gu;
+/** Words are compared less this, so that `reviewer` finds `reviewing`, and `query` finds `queries`. */
+const ENDING = /(?<=.{3})(ing|ed|ers?|ies|es|e|s|(?<![aeiou])y)$/;
 
 export function wordsOf(text: string): Set<string> {
   const spaced = text
@@ -17,7 +19,7 @@ export function wordsOf(text: string): Set<string> {
     .toLowerCase()
     .replace(UNSPACED, (run) => ` ${[...run].map((first, index, all) => first + (all[index + 1] ?? '')).join(' ')} `);
   const words = (spaced.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).filter((word) => !FILLERS.has(word));
-  return new Set(words.map((word) => word.replace(/(?<=.{3})(ing|ed|es|e|s)$/, '')));
+  return new Set(words.map((word) => word.replace(ENDING, '')));
 }
 
 /** Gives the best first. `least` is the weight that a match needs: 2 for each word in a name, and 1 in a description. */

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { oncePer } from '../../../../shared/util/once.ts';
 import { clip } from '../../../../shared/util/text.ts';
+import { createSearch } from '../../../library/skills/search.ts';
 import type { Scope, Tool } from '../../../team/tool.ts';
 import type { RemoteTool } from '../connection/offer.ts';
 import type { NamedTool } from '../names.ts';
@@ -21,28 +22,19 @@ const lengthOf = oncePer((remote: RemoteTool) => JSON.stringify(remote).length);
 export const areMany = (tools: readonly NamedTool[]): boolean =>
   tools.length > MAX_LISTED_TOOLS || tools.reduce((sum, { remote }) => sum + lengthOf(remote), 0) > MAX_LISTED_LENGTH;
 
-/** Splits `listOpenIssues` too, and takes `issues` for `issue`. */
-function wordsIn(text: string): string[] {
-  const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2').toLowerCase();
-  return (spaced.match(/\p{Ideographic}|[\p{L}\p{N}]+/gu) ?? []).map((word) =>
-    word.replace(/(?<=...)(ies|e?s|e|y)$/, ''),
-  );
-}
-const wordsAbout = oncePer(
-  ({ description = '', inputSchema }: RemoteTool) =>
-    new Set(wordsIn(`${description} ${Object.keys(Object(inputSchema.properties)).join(' ')}`)),
-);
+/** Adds the words of a name such as `listOpenIssues`. */
+const withParts = (text: string): string => `${text} ${text.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')}`;
 
-/** The best first. A word counts for more in a name, and the fewer tools have it. */
+/** The best first. Among equals, a shorter name comes first. */
 function ranked(tools: readonly NamedTool[], query: string): NamedTool[] {
-  const entries = tools.map((tool) => ({ tool, name: wordsIn(`${tool.server} ${tool.remote.name}`), score: 0 }));
-  for (const word of new Set(wordsIn(query))) {
-    const having = entries.filter(({ tool, name }) => name.includes(word) || wordsAbout(tool.remote).has(word));
-    const rarity = Math.log(1 + tools.length / having.length);
-    for (const entry of having) entry.score += rarity * (entry.name.includes(word) ? 2 + 1 / entry.name.length : 1);
-  }
-  const found = entries.filter(({ score }) => score > 0);
-  return found.sort((a, b) => b.score - a.score).map(({ tool }) => tool);
+  const described = tools
+    .toSorted((a, b) => a.fullName.length - b.fullName.length)
+    .map((tool) => {
+      const { name, description = '', inputSchema } = tool.remote;
+      const fields = Object.keys(Object(inputSchema.properties)).join(' ');
+      return { tool, name: withParts(`${tool.server} ${name}`), description: `${description} ${withParts(fields)}` };
+    });
+  return createSearch(described)(withParts(query), Infinity).map(({ tool }) => tool);
 }
 
 const namesOf = (tools: readonly NamedTool[], most: number): string =>
