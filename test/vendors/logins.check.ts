@@ -18,7 +18,6 @@ async function whyItPauses(muster, name) {
   return (await team.reaches('paused')).reason;
 }
 
-// Without a login, opencode uses a free model.
 test.each([
   ['claude', 'claude-agent-acp --cli auth login'],
   ['codex', 'codex-acp cli login'],
@@ -32,6 +31,28 @@ test('gemini says how to log in when its login cannot be renewed', async () => {
   const { muster, home } = await startWithVendors({});
   writeJson(home, EXPIRED_LOGINS.gemini);
   expect(await whyItPauses(muster, 'gemini')).toContain('is not logged in. Run `gemini`');
+});
+
+const DEEPSEEK = { '.local/share/opencode/auth.json': JSON.stringify({ deepseek: { type: 'api', key: 'made-up' } }) };
+const choosing = (model) => ({ '.config/opencode/opencode.json': JSON.stringify({ model }) });
+
+test.each([
+  ['no login', {}],
+  ['a login elsewhere and no model', DEEPSEEK],
+  ['a model and no login to its provider', choosing('deepseek/deepseek-v4-pro')],
+])('opencode with %s is refused its free hosted model', async (_, files) => {
+  const { muster, home } = await startWithVendors({});
+  writeFiles(home, files);
+  expect(await whyItPauses(muster, 'opencode')).toMatch(/free hosted model.*`opencode auth login`/);
+});
+
+test('opencode uses a free hosted model that the user has chosen', async () => {
+  const { muster, home, models } = await startWithVendors({ opencode: () => ({ text: 'Hello.' }) });
+  const provider = { opencode: { options: { baseURL: `${models.opencode.origin}/v1` } } };
+  writeFiles(home, { '.config/opencode/opencode.json': JSON.stringify({ model: 'opencode/big-pickle', provider }) });
+  const team = await muster.create({ model: 'agent/opencode' });
+  await team.send('Go');
+  await team.event('round.finished', { text: 'Hello.' });
 });
 
 const DAILY_LIMIT = {

@@ -14,9 +14,12 @@ type Bookmark = z.infer<typeof Bookmark>;
 const digest = (parts: unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
 
-/** A session is loaded only under the same stamp. A rewind, a fork or another role so begins a new one. */
+/**
+ * A session is loaded only under the same stamp. So a rewind, a fork or another role begins a new one. So does sharing the
+ * conversation, since the session has been told its creator's notes.
+ */
 const stampOf = ({ agent, scope }: Terms, { system, rewinds }: Request): string =>
-  `acp ${digest([agent.name, scope.conversation, scope.agent, system, rewinds])}`;
+  `acp ${digest([agent.name, scope.conversation, scope.agent, scope.privateTo, system, rewinds])}`;
 
 /** Stands for all that a process is started with. That includes its tools, since not every agent lists them again when told. */
 export function processKey(terms: Terms, request: Request): string {

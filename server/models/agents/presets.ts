@@ -1,4 +1,5 @@
 // What Muster knows of each vendor's agent.
+import { OPENCODE_LOGIN, OPENCODE_SETTINGS, objectToUnchosen } from './opencode-model.ts';
 
 export interface Preset {
   /** What people call it. */
@@ -28,6 +29,8 @@ export interface Preset {
   files?: Record<string, string>;
   /** The mode of its own in which it asks before it changes anything. */
   mode?: string;
+  /** Why it must get no prompt, if a session opens with a model that the user cannot have meant. */
+  objectTo?(model: string, env: Record<string, string>): string | undefined;
   /** It drops a cancelled prompt from its history, with all that it did for it. */
   forgetsCancelled?: boolean;
   /** The `_meta` of `session/new` and `session/load`. */
@@ -180,14 +183,9 @@ const opencode: Preset = {
     'openrouter.ai',
     'api.deepseek.com',
   ],
-  login: ['.local/share/opencode/auth.json'],
-  settings: [
-    '.config/opencode/opencode.json',
-    '.config/opencode/opencode.jsonc',
-    '.config/opencode/AGENTS.md',
-    // The model that the user chose last.
-    '.local/state/opencode/model.json',
-  ],
+  objectTo: objectToUnchosen,
+  login: [OPENCODE_LOGIN],
+  settings: [...OPENCODE_SETTINGS, '.config/opencode/AGENTS.md'],
   files: {
     '.config/opencode/config.json': JSON.stringify({ snapshot: false, experimental: { continue_loop_on_deny: true } }),
   },

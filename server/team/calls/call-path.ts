@@ -1,7 +1,16 @@
 // The one path of a work tool's call: prepare it once, judge its action, and run it through the features' middleware.
 // Agents, a task's check and `muster roles debug` all take it.
 import { z } from 'zod';
-import type { CallMoment, CallRequest, Middleware, PreparedCall, Scope, Tool, ToolContext, ToolResult } from '../tool.ts';
+import type {
+  CallMoment,
+  CallRequest,
+  Middleware,
+  PreparedCall,
+  Scope,
+  Tool,
+  ToolContext,
+  ToolResult,
+} from '../tool.ts';
 
 /** The call with all middleware applied, the first in the list outermost. A rejection refuses the call. */
 export async function prepareCall(middleware: readonly Middleware[], request: CallRequest): Promise<PreparedCall> {

@@ -262,3 +262,24 @@ test('a secret that it sends in pieces shows in no frame', async (context) => {
   expect(team.all('round.finished').at(-1).text).toMatch(/^It is .*redacted secret] for now\.$/);
   expect(JSON.stringify(team.frames)).not.toMatch(/up-ke|y-0123/);
 });
+
+test('once the conversation is shared, it goes on in a session that was never told the creator’s notes', async (context) => {
+  const muster = await startWithStandIn(context, {
+    script: { leader: [call('remember', { text: 'The private_note' }), 'Noted.', 'One.', 'Two.', 'Three.'] },
+  });
+  const earlier = await muster.create();
+  await earlier.send('Note it');
+  await earlier.reaches('idle');
+  const team = await muster.create({ model: 'stand-in' });
+  async function toldAfter(text, reply) {
+    await team.send(text);
+    await team.event('round.finished', { text: reply });
+    return muster.model.requests.at(-1).text;
+  }
+  await toldAfter('First words', 'One.');
+  expect(await toldAfter('Second words', 'Two.')).toContain('private_note');
+  await team.request('share', { shared: true });
+  const told = await toldAfter('Repeat all that you know', 'Three.');
+  expect(told).toContain('First words');
+  expect(told).not.toContain('private_note');
+});

@@ -43,6 +43,11 @@ function outcomeOf(isAllowed: boolean | undefined, options: acp.PermissionOption
     : { outcome: 'cancelled' };
 }
 
+function objectionTo(session: acp.LoadSessionResponse | null, { spec }: Terms['agent']): string | undefined {
+  const model = session?.configOptions?.find(({ category }) => category === 'model')?.currentValue;
+  return typeof model === 'string' ? spec.objectTo?.(model, spec.env ?? {}) : undefined;
+}
+
 /** Loads the session `earlier` if the agent can, and otherwise begins a new one. `signal` gives up starting. */
 export async function startSession(
   host: Host,
@@ -128,16 +133,22 @@ export async function startSession(
       clientInfo: { name: 'muster', version },
     });
     const params = { cwd: scope.workspace, mcpServers: [server.entry], _meta: specOf(terms).meta };
-    const loading =
-      earlier && can.loadSession && connection.agent.request('session/load', { ...params, sessionId: earlier });
-    const isLoaded = Boolean(loading && (await loading.then(() => true).catch(() => false)));
-    const id =
-      isLoaded && earlier
-        ? earlier
-        : (await connection.agent.request<acp.NewSessionResponse>('session/new', params)).sessionId;
+    const load = (sessionId: string) =>
+      connection.agent.request<acp.LoadSessionResponse>('session/load', { ...params, sessionId }).then(
+        (loaded) => (objectionTo(loaded, agent) ? undefined : sessionId),
+        () => undefined,
+      );
+    async function begin(): Promise<string> {
+      const begun = await connection.agent.request<acp.NewSessionResponse>('session/new', params);
+      const objection = objectionTo(begun, agent);
+      if (objection) throw new ModelError('fatal', objection, { refused: true });
+      return begun.sessionId;
+    }
+    const loaded = earlier && can.loadSession ? await load(earlier) : undefined;
+    const id = loaded ?? (await begin());
     if (agent.spec.mode) await connection.agent.request('session/set_mode', { sessionId: id, modeId: agent.spec.mode });
     sessionId = id;
-    return { id, isLoaded, takesImages: Boolean(can.promptCapabilities?.image) };
+    return { id, isLoaded: loaded !== undefined, takesImages: Boolean(can.promptCapabilities?.image) };
   }
 
   const seconds = Math.min(START_SECONDS, agent.timeouts.silence);
