@@ -182,6 +182,42 @@ test("a workbook's merged labels, 1904 dates, postcodes and uncalculated formula
   expect(results[1]['Unit price']).toEqual([[1.25]]);
 });
 
+test('the agent is told of hidden rows in each kind of workbook, and can leave them out', async (context) => {
+  const rows = [
+    ['Item', 'Units'],
+    ['A', 1],
+    ['B', 20],
+    ['B', 20],
+    ['C', 300],
+  ];
+  const rowDefs = new Map([2, 3].map((row) => [row, { hidden: true }]));
+  const sheets = [
+    { name: 'Draft', rows: [['Old']], hidden: true },
+    { name: 'Orders', rows, rowDefs },
+  ];
+  // The same, written by xlwt and odfpy. In the second, the header is a print title and three rows are a group.
+  const fixture = (name) => readFileSync(new URL(`../../fixtures/documents/${name}`, import.meta.url));
+  const files = {
+    'a.xlsx': await writeXlsx({ sheets }),
+    'a.xls': fixture('hidden-rows.xls'),
+    'a.ods': fixture('hidden-rows.ods'),
+  };
+  const { each, use } = await startSpreadsheets(context, files);
+  for (const path of Object.keys(files)) {
+    const { printed, results } = await each([
+      `sum(await readTable('${path}'), 'Units')`,
+      `sum(await readTable('${path}', { visibleOnly: true }), 'Units')`,
+      `(await readSheets('${path}')).Orders`,
+    ]);
+    expect(results).toEqual([341, 301, rows]);
+    expect(printed).toContain('  Included, but hidden: 2 (rows 3, 4).');
+    expect(printed).toContain('  Left out, as hidden: 2 (rows 3, 4).');
+    expect(printed).toContain('"Draft": Included, but the whole sheet is hidden.');
+    expect(printed).toContain('"Orders": Included, but hidden: 2 (rows 3, 4).');
+    expect((await use('read_file', { path })).output).toContain('2 | A | 1\n3 (hidden) | B | 20');
+  }
+});
+
 test('text stays text in a workbook, a CSV file and the table of a Word file', async (context) => {
   const texts = ['=1+1', '@SUM(A1)', '007', '#N/A', '<b>a|b</b> *c* &amp; [d](e)', '_x0041_', '2026-02-30'];
   const { script, use, run, bytesOf } = await startSpreadsheets(context);

@@ -3,7 +3,7 @@ import { colToLetter } from 'hucre';
 import { messageOf } from '../../../../shared/util/text.ts';
 import { type Choices, type Column, convertColumns } from './columns.ts';
 import { ISO_DATE, quoted, type Row, requireColumns, type Value } from './rows.ts';
-import { commonest, type FileOptions, type Grid, readGrids, SAMPLE_ROWS } from './sheets.ts';
+import { commonest, countRows, type FileOptions, type Grid, readGrids, SAMPLE_ROWS } from './sheets.ts';
 
 interface Options extends FileOptions, Choices {
   sheet?: string;
@@ -11,6 +11,8 @@ interface Options extends FileOptions, Choices {
   headerRow?: number;
   /** Columns to leave as they are written. */
   text?: string[];
+  /** Leaves out the rows that are hidden. They count by default, as they do in Excel's SUM. */
+  visibleOnly?: boolean;
 }
 
 /** A row that is not empty, with its number in the sheet. */
@@ -80,7 +82,15 @@ function warningsOf(header: Line, body: readonly Line[]): string[] {
   return odd.length > 0 ? [`  Included, but perhaps a total, a note or a header (${odd.length}):`, ...examples] : [];
 }
 
-function tableOf({ cells, delimiter }: Grid, options: Options): { rows: Row[]; report: string } {
+function noteOnHidden(numbers: readonly number[], { visibleOnly }: Options): string[] {
+  if (numbers.length === 0) return [];
+  if (visibleOnly) return [`  Left out, as hidden: ${countRows(numbers)}.`];
+  return [
+    `  Included, but hidden: ${countRows(numbers)}. The user does not see them, so say whether your figures count them. { visibleOnly: true } leaves them out.`,
+  ];
+}
+
+function tableOf({ cells, delimiter, hiddenRows = [] }: Grid, options: Options): { rows: Row[]; report: string } {
   const lines = cells.map((row, index) => ({ number: index + 1, cells: row.map(trimmed) })).filter(widthOf);
   const header = options.headerRow ? lines.find(({ number }) => number === options.headerRow) : findHeader(lines);
   if (!header) throw new Error(options.headerRow ? `Row ${options.headerRow} is empty.` : 'It is empty.');
@@ -88,7 +98,9 @@ function tableOf({ cells, delimiter }: Grid, options: Options): { rows: Row[]; r
     throw new Error(
       `Row ${header.number} does not look like a header. Pass headerRow or delimiter, or use readSheets.`,
     );
-  const body = lines.filter(({ number }) => number > header.number);
+  const hidden = hiddenRows.filter((number) => number > header.number);
+  const leftOut = new Set(options.visibleOnly ? hidden : []);
+  const body = lines.filter(({ number }) => number > header.number && !leftOut.has(number));
   const tooLong = delimiter && body.find((line) => line.cells.slice(header.cells.length).some((cell) => cell !== null));
   if (tooLong)
     throw new Error(
@@ -110,10 +122,8 @@ function tableOf({ cells, delimiter }: Grid, options: Options): { rows: Row[]; r
     Object.fromEntries(columns.map(({ name, values }) => [name, values[index] ?? null])),
   );
   const heading = `${rows.length} rows under the header in row ${header.number}`;
-  return {
-    rows,
-    report: [heading, ...columns.map((column) => describe(column, body)), ...warningsOf(header, body)].join('\n'),
-  };
+  const notes = [...warningsOf(header, body), ...noteOnHidden(hidden, options)];
+  return { rows, report: [heading, ...columns.map((column) => describe(column, body)), ...notes].join('\n') };
 }
 
 export async function readTable(path: string, options: Options = {}): Promise<Row[]> {

@@ -1,13 +1,13 @@
 // A workbook or a CSV file as grids of cells.
 import { readFileSync } from 'node:fs';
-import { type CellValue, parseCsv, read, type Sheet } from 'hucre';
+import { type CellValue, parseCsv, type Sheet } from 'hucre';
 import { containerOf, DAMAGED, Unreadable } from '../../../workspace/documents/document.ts';
 import { CODE_FORMAT, numberFormatter, textOfDate } from '../../../workspace/documents/formats/cells.ts';
-import { bareWorkbookOf } from '../../../workspace/documents/formats/compound.ts';
+import { readWorkbook } from '../../../workspace/documents/formats/whole-workbook.ts';
 import { requireEncoding } from '../../../workspace/files/text/encodings.ts';
 import { decode } from '../../../workspace/files/text/text-files.ts';
 import { calculate } from './formulas.ts';
-import type { Value } from './rows.ts';
+import { quoted, type Value } from './rows.ts';
 
 export interface FileOptions {
   delimiter?: string;
@@ -19,12 +19,15 @@ export interface Grid {
   name?: string;
   delimiter?: string;
   hidden?: boolean;
+  /** The rows with content that a filter or a person has hidden. They count from 1. */
+  hiddenRows?: number[];
   cells: Value[][];
 }
 
 /** The comma is last, since it is also in numbers and prose. */
 const DELIMITERS = ['\t', ';', '|', ','];
 export const SAMPLE_ROWS = 50;
+const NAMED_ROWS = 10;
 
 /** The larger wins a tie. */
 export function commonest(numbers: readonly number[]): { value: number; count: number } {
@@ -59,7 +62,7 @@ function valueOfCell(value: CellValue, pattern = ''): Value {
   return typeof value === 'number' && CODE_FORMAT.test(pattern) ? numberFormatter(pattern, false)(value) : value;
 }
 
-function sheetGrid({ name, hidden, veryHidden, rows, cells: details, merges = [] }: Sheet): Grid {
+function sheetGrid({ name, hidden, veryHidden, rows, cells: details, merges = [], rowDefs }: Sheet): Grid {
   const cells = rows.map((values, row) =>
     values.map((value, column) => valueOfCell(value, details?.get(`${row},${column}`)?.style?.numFmt)),
   );
@@ -68,7 +71,10 @@ function sheetGrid({ name, hidden, veryHidden, rows, cells: details, merges = []
     const label = cells[startRow]?.[startCol];
     if (typeof label === 'string') for (const row of cells.slice(startRow, endRow + 1)) row[startCol] = label;
   }
-  return { name, hidden: hidden || veryHidden, cells };
+  const hiddenRows = cells.flatMap((values, row) =>
+    rowDefs?.get(row)?.hidden && values.some((value) => value !== null) ? row + 1 : [],
+  );
+  return { name, hidden: hidden || veryHidden, hiddenRows, cells };
 }
 
 /** Libraries write formulas without calculating them, and leave nothing or 0 as each result. */
@@ -81,9 +87,7 @@ async function fillInResults(sheets: Sheet[]): Promise<void> {
 export async function readGrids(path: string, options: FileOptions = {}): Promise<Grid[]> {
   const bytes = readFileSync(path);
   if (!containerOf(bytes)) return [csvGrid(path, bytes, options)];
-  const open = async () =>
-    read(containerOf(bytes) === 'compound' ? bareWorkbookOf(bytes) : bytes, { readStyles: true });
-  const { sheets } = await open().catch((error: unknown) => {
+  const sheets = await readWorkbook(bytes, { readStyles: true }).catch((error: unknown) => {
     const cause = error instanceof Unreadable ? error.message : `it is no workbook, or ${DAMAGED}`;
     throw new Error(`${path} cannot be read: ${cause}`);
   });
@@ -91,6 +95,17 @@ export async function readGrids(path: string, options: FileOptions = {}): Promis
   return sheets.map(sheetGrid);
 }
 
-/** Each sheet's rows by its name, as they are. */
-export const readSheets = async (path: string, options?: FileOptions): Promise<Record<string, Value[][]>> =>
-  Object.fromEntries((await readGrids(path, options)).map(({ name = 'Sheet1', cells }) => [name, cells]));
+/** Such as: 12 (rows 3, 4, 7, …) */
+export const countRows = (numbers: readonly number[]): string =>
+  `${numbers.length} (${numbers.length > 1 ? 'rows' : 'row'} ${numbers.slice(0, NAMED_ROWS).join(', ')}${numbers.length > NAMED_ROWS ? ', …' : ''})`;
+
+/** Each sheet's rows by its name, as they are. It prints what a person would not see. */
+export async function readSheets(path: string, options?: FileOptions): Promise<Record<string, Value[][]>> {
+  const grids = await readGrids(path, options);
+  for (const { name, hidden, hiddenRows = [] } of grids) {
+    const source = `${path}, sheet ${quoted([name])}`;
+    if (hidden) console.log(`${source}: Included, but the whole sheet is hidden.`);
+    else if (hiddenRows.length > 0) console.log(`${source}: Included, but hidden: ${countRows(hiddenRows)}.`);
+  }
+  return Object.fromEntries(grids.map(({ name = 'Sheet1', cells }) => [name, cells]));
+}

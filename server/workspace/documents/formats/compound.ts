@@ -12,8 +12,8 @@ function requireReadable(workbook: Buffer): void {
   if (workbook.readUInt16LE(at) === RECORDS.password) throw new Unreadable(LOCKED);
 }
 
-/** An .xls file without what is embedded in it. The workbook library would take an embedded workbook for the file's own. */
-export function bareWorkbookOf(bytes: Buffer): Buffer {
+/** The records of an .xls file's own workbook. */
+export function workbookStreamOf(bytes: Buffer): Buffer {
   // Some programs leave the last sector short.
   const file = CFB.parse(Buffer.concat([bytes], Math.ceil(bytes.length / 512) * 512));
   const stream = (name: string) => CFB.find(file, `/${name}`)?.content;
@@ -24,6 +24,11 @@ export function bareWorkbookOf(bytes: Buffer): Buffer {
   if (!content) throw new Unreadable(NO_DOCUMENT);
   const workbook = Buffer.from(content);
   requireReadable(workbook);
+  return workbook;
+}
+
+/** An .xls file with nothing embedded in it. The workbook library would take an embedded workbook for the file's own. */
+export function compoundOf(workbook: Buffer): Buffer {
   const bare = CFB.utils.cfb_new();
   CFB.utils.cfb_add(bare, 'Workbook', workbook);
   return CFB.write(bare, { type: 'buffer' });

@@ -28,5 +28,5 @@ export async function openDocument(bytes: Buffer, notePicture: NotePicture = (no
   const container = containerOf(bytes);
   if (container === 'pdf') return (await import('./pdf.ts')).openPdf(bytes);
   if (container === 'zip') return openZip(bytes, notePicture);
-  return openOtherWorkbook((await import('./compound.ts')).bareWorkbookOf(bytes));
+  return openOtherWorkbook(bytes);
 }
