@@ -4,6 +4,7 @@ import type { RoundRow } from '../../shared/transcript/rows.ts';
 import { ownCalls } from '../../shared/transcript/story.ts';
 import { secondsUntil } from '../../shared/util/clock.ts';
 import { CallView } from '../calls/call-view.tsx';
+import { draftCall } from '../calls/draft-call.ts';
 import { useIsFound, useLive } from '../conversation/context.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { useSilence } from '../team/silence.ts';
@@ -67,6 +68,7 @@ function Words({ row, whole }: Omit<Props, 'continues'>) {
   const { text, reasoning } = (streaming && draft) || row;
   const found = useIsFound(row.reasoning);
   const forUser = row.agent === LEADER || row.sent.some((mail) => mail.to === USER);
+  const call = draftCall(draft);
   const words = text?.trim() && <Markdown text={text} />;
   return (
     <>
@@ -83,15 +85,15 @@ function Words({ row, whole }: Omit<Props, 'continues'>) {
         </Fold>
       )}
       {words && (
-        <div aria-busy={streaming} className={streaming && !draft?.tool && !silence ? 'streaming' : ''}>
+        <div aria-busy={streaming} className={streaming && !call && !silence ? 'streaming' : ''}>
           {whole || forUser ? words : <Clamp>{words}</Clamp>}
         </div>
       )}
-      {streaming && (silence || draft?.tool || !words) && (
+      {streaming && (silence || call || !words) && (
         <p className={LINE}>
           <Spinner />
-          <span className="shrink-0">{silence ?? (draft?.tool ? 'Writing a call' : 'Thinking')}</span>
-          <span className="truncate font-mono text-xs">{draft?.tool?.slice(-60)}</span>
+          <span className="max-w-11/12 shrink-0 truncate">{silence ?? call?.title ?? 'Thinking'}</span>
+          <span className="truncate font-mono text-xs">{call?.text.slice(-60)}</span>
         </p>
       )}
       {row.status === 'interrupted' && (

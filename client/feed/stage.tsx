@@ -2,6 +2,7 @@ import { use } from 'react';
 import { LEADER } from '../../shared/protocol/names.ts';
 import type { Agent, TeamState } from '../../shared/state/team-state.ts';
 import { screenText } from '../../shared/transcript/screen-text.ts';
+import { draftCall } from '../calls/draft-call.ts';
 import { ConversationContext, useLive } from '../conversation/context.ts';
 import { runningCall, taskOf, useActivity, waitOf, writingRound } from '../team/activity.ts';
 import { Avatar, Name } from '../team/identity.tsx';
@@ -37,7 +38,8 @@ function Tile({ state, agent }: { state: TeamState; agent: Agent }) {
   const round = writingRound(agent);
   const silence = useSilence(round);
   const activity = useActivity(state, agent);
-  const doing = round ? silence : (activity ?? waitOf(state, agent, displayName));
+  const callTitle = useLive(({ drafts }) => draftCall(drafts.get(round ?? 0))?.title);
+  const doing = round ? (silence ?? callTitle) : (activity ?? waitOf(state, agent, displayName));
   return (
     <button
       type="button"
@@ -64,12 +66,15 @@ function Tail({ round, call }: { round?: number; call?: string }) {
   const output = useLive(({ outputs }) => outputs.get(call ?? ''));
   const words = draft?.text?.trim() && draft.text;
   const prose = tailOf(words || draft?.reasoning || '');
+  const writing = draftCall(draft)?.text;
   return (
     <span className="flex min-h-0 w-full flex-col justify-end overflow-clip leading-4.5 text-muted *:shrink-0">
       <span className={`whitespace-pre-wrap wrap-anywhere ${words ? 'text-ink/85' : ''}`}>
         {unmarked(prose).replace(EMPTY_LINES, '').trim()}
       </span>
-      {draft?.tool && <span className="font-mono text-[11px] break-all">{tailOf(draft.tool)}</span>}
+      {writing && (
+        <span className="font-mono text-[11px] whitespace-pre-wrap wrap-anywhere">{tailOf(writing).trimEnd()}</span>
+      )}
       {output && <span className="font-mono text-[11px] whitespace-pre">{screenText(tailOf(output))}</span>}
     </span>
   );

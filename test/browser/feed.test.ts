@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { assign, call, gate, thenNotes, times } from '../support/model.ts';
+import { assign, call, gate, hang, thenNotes, times } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';
 import { linkTo, startBrowser } from './browser.ts';
 import { AUDITOR, busyTeam } from './busy-team.ts';
@@ -46,6 +46,18 @@ test('members stream side by side without moving the page, and fold to a line', 
   done.open();
   await task.getByText('Answered').waitFor();
   await tiles.first().waitFor({ state: 'detached' });
+});
+
+test('a call that is being written shows as words, and never as JSON', async (context) => {
+  const unfinished = (tool, args) => [call(tool, args), hang()];
+  const { tab } = await openTeam(context, {
+    script: {
+      leader: [assign('Write'), unfinished('tell', '{"to": "Worker_1", "message": "Keep it sho')],
+      Worker_1: [unfinished('write_file', String.raw`{"path":"plums.md","content":"# Plums\n\"Ripe\" caf\u00e9 \u00`)],
+    },
+  });
+  await expect.poll(() => tab.region('At work').innerText()).toMatch(/Write plums\.md\s+# Plums\n"Ripe" café$/);
+  await expect.poll(() => tab.from('Leader').last().innerText()).toMatch(/Tell Worker_1\s+Keep it sho$/);
 });
 
 test('a folded step is named for what it changed, not for what it read first', async (context) => {
