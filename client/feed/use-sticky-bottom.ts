@@ -14,18 +14,19 @@ export function useStickyBottom(scroller: RefObject<HTMLElement | null>) {
   useLayoutEffect(() => {
     const view = scroller.current;
     if (!view) return;
-    const measure = () => ({
-      top: view.scrollTop,
-      height: view.clientHeight,
-      gap: view.scrollHeight - view.scrollTop - view.clientHeight,
-    });
-    let last = { top: 0, height: 0, gap: 0 };
+    const measure = () => ({ top: view.scrollTop, height: view.clientHeight, content: view.scrollHeight });
+    let last = { top: 0, height: 0, content: 0 };
     const onScroll = () => {
       const now = measure();
-      // Content that shrinks and a view that grows also lower `top`, and neither is the user scrolling up.
-      if (now.top < last.top && now.gap > last.gap + 1 && now.height === last.height) setSticks(false);
-      else if (now.top > last.top && now.gap < NEAR_PX) setSticks(true);
+      // When sizes change, the browser and the virtual list move `top` too, and that is not the user scrolling up.
+      const resized = now.height !== last.height || now.content !== last.content;
+      if (now.top < last.top - 1 && !resized) setSticks(false);
+      else if (now.top > last.top && now.content - now.top - now.height < NEAR_PX) setSticks(true);
       last = now;
+    };
+    // One notch of a wheel may fall in the very frame in which new text arrives.
+    const onWheel = ({ deltaX, deltaY }: WheelEvent) => {
+      if (-deltaY > Math.abs(deltaX) && view.scrollTop > 0) setSticks(false);
     };
     const follow = () => {
       if (sticks.current) {
@@ -38,13 +39,15 @@ export function useStickyBottom(scroller: RefObject<HTMLElement | null>) {
     };
     const observer = new ResizeObserver(follow);
     for (const element of [view, ...Array.from(view.children)]) observer.observe(element);
-    view.addEventListener('scroll', onScroll);
+    const listening = new AbortController();
+    const options = { passive: true, signal: listening.signal };
+    view.addEventListener('scroll', onScroll, options);
+    view.addEventListener('wheel', onWheel, options);
     // In mid-edit a field can be a line shorter for an instant. That pulls the view up, and no observer hears of it.
-    addEventListener('input', follow);
+    addEventListener('input', follow, options);
     return () => {
       observer.disconnect();
-      view.removeEventListener('scroll', onScroll);
-      removeEventListener('input', follow);
+      listening.abort();
     };
   }, [scroller, setSticks]);
 

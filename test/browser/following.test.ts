@@ -18,7 +18,7 @@ async function openLongConversation(context, replies) {
   return tab;
 }
 
-test('typing in the message box does not stop the feed from following', async (context) => {
+test('neither typing in the message box nor a burst of rows stops the feed from following', async (context) => {
   const more = gate();
   const tab = await openLongConversation(context, [{ text: 'Begun. ', until: more, more: paragraphs('Later') }]);
   await tab.say('Go on');
@@ -27,6 +27,12 @@ test('typing in the message box does not stop the feed from following', async (c
     await tab.composer.press(key);
     await nextFrames(tab);
   }
+  // When many rows come at once, the list corrects its offset for those that it has measured while it still grows.
+  await tab.feed.evaluate((feed) => {
+    feed.firstElementChild.style.paddingBottom = '300px';
+    feed.scrollTop -= 22;
+  });
+  await nextFrames(tab);
   expect(await tab.button('Latest').count()).toBe(0);
   more.open();
   await tab.reads('Later 40.');
@@ -37,6 +43,8 @@ test('scrolling up stops the feed from following, and sending resumes it', async
   const tab = await openLongConversation(context, [hang(paragraphs('Answer'))]);
   await tab.feed.hover();
   await tab.page.mouse.wheel(0, -1500);
+  await tab.click('Latest');
+  await tab.feed.press('PageUp');
   await tab.button('Latest').waitFor();
   await tab.say('Go on');
   await tab.reads('Answer 40.');
