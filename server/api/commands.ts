@@ -119,10 +119,11 @@ export function localService(services: Omit<Services, 'service'>): ConversationS
       const terms = { ...termsOf(state), permissions: modeFor(by, state.permissions), creator: by.name };
       const reason = 'This conversation was forked while its team was at work.';
       const fork = await conversations.copy(entries, terms, reason);
-      await services.forkBranch(conversation, state, fork).catch(async (error: unknown) => {
+      const attachments = entries.flatMap(({ event }) => (event.type === 'message.queued' && event.attachments) || []);
+      await services.forkFiles(conversation, state, fork, attachments).catch(async (error: unknown) => {
         await conversations.delete(fork);
         await services.erase(fork);
-        throw new Refusal('conflict', `Its branch could not be copied, so nothing was forked: ${messageOf(error)}.`);
+        throw new Refusal('conflict', `Its files could not be copied, so nothing was forked: ${messageOf(error)}.`);
       });
       return { conversation: fork };
     },

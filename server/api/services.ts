@@ -27,8 +27,8 @@ export interface Services {
   status(): Omit<ServerStatus, 'you'>;
   /** A new conversation's terms: those asked for, and the defaults for the rest. */
   terms(asked: Partial<CommandOf<'create'>>): Promise<Terms>;
-  /** Gives a fork its own copy of the conversation's branch, if that has one. */
-  forkBranch(conversation: string, state: TeamState, fork: string): Promise<void>;
+  /** Gives a fork its own copy of these attachments, and of the conversation's branch if that has one. */
+  forkFiles(conversation: string, state: TeamState, fork: string, attachments: string[]): Promise<void>;
   /** Removes what is kept for a deleted conversation outside the store. */
   erase(conversation: string, listing?: Listing): Promise<void>;
   /** Checks the paths that a user attached, and gives where the team finds them, with the content of those that are images. */

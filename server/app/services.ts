@@ -1,6 +1,6 @@
 // Gives `server/api` all that it needs from the features.
 import type { Services } from '../api/services.ts';
-import { bringToTeam, readAttachments } from '../features/attachments/storage.ts';
+import { bringToTeam, copyAttachments, readAttachments } from '../features/attachments/storage.ts';
 import { createDemoWorkspace } from '../features/demo/demo-workspace.ts';
 import { openLibrary } from '../library/library.ts';
 import { redact } from '../platform/secrets/secrets.ts';
@@ -26,11 +26,15 @@ export function servicesOf(app: App, defaultWorkspace: string): Omit<Services, F
     status: () => ({ workspace: defaultWorkspace, permissions: host.defaultPermissions(), model: models.describe() }),
     roles: (workspace) => host.use(openLibrary).catalog.list(host.workspaceAt(workspace)),
     async readAttachments(conversation, state, paths) {
-      const folder = await checkouts.teamFolder(conversation, state);
-      const attachments = await Promise.all(paths.map((path) => bringToTeam(host, state.workspace, folder, path)));
+      const workspace = await checkouts.teamFolder(conversation, state);
+      const folder = { conversation, workspace, project: state.workspace };
+      const attachments = await Promise.all(paths.map((path) => bringToTeam(host, folder, path)));
       return { attachments, images: await readAttachments(host, folder, attachments) };
     },
-    forkBranch: checkouts.fork,
+    async forkFiles(conversation, state, fork, attachments) {
+      await copyAttachments(host, conversation, fork, attachments);
+      await checkouts.fork(conversation, state, fork);
+    },
     redact: (text) => redact(text, host.secrets()),
     checkpoints: {
       async rewind(request) {

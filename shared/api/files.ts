@@ -6,7 +6,7 @@ import { response } from './response.ts';
 
 export const AttachmentQuery = z.object({ name: z.string().min(1).max(1000) });
 export const Attachment = response(() => ({
-  path: z.string().describe('Relative to the workspace, for the `attachments` of a `send`.'),
+  path: z.string().describe('For the `attachments` of a `send` in the same conversation.'),
 }));
 export type Attachment = z.infer<typeof Attachment>;
 
@@ -35,7 +35,7 @@ export const FileMentions = z.object({
 });
 export const FoundFile = response(() => ({
   mention: z.string(),
-  path: z.string().describe('Relative to the workspace.'),
+  path: z.string().describe('Relative to the workspace, unless it is an upload.'),
   version: z.string().describe('Changes when the file does.'),
 }));
 export type FoundFile = z.infer<typeof FoundFile>;

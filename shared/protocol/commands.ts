@@ -71,7 +71,7 @@ export const Command = z.discriminatedUnion('type', [
       .array(name)
       .max(INPUT_LIMITS.attachments)
       .optional()
-      .describe('Workspace paths, as uploading gives them.'),
+      .describe('Paths in the workspace, or as uploading gives them.'),
   }),
   command('edit', "Changes a message that still waits for its recipient's turn to end.", {
     conversation,

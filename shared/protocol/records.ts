@@ -64,9 +64,7 @@ export const Mail = z.object({
   attachments: z
     .array(z.string())
     .optional()
-    .describe(
-      'Workspace paths of the files that the user attached. `images` has the content of those that are images.',
-    ),
+    .describe('Paths of the files that the user attached. `images` has the content of those that are images.'),
   images: z.array(Image).optional(),
   files: z.array(z.string()).optional().describe('Files that the member reads with this task.'),
   remarks: z

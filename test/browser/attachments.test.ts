@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { pngOfRows } from '../features/files/images.ts';
 import { pdfOf } from '../workspace/documents/samples.ts';
@@ -28,8 +27,8 @@ test('the workspace gets each picture as it is, and the model sees all of them, 
   await tab.click('Send');
 
   const { attachments, images } = await team.event('message.queued', { text: 'Use these' });
-  expect(attachments).toEqual(pictures.map(({ name }) => `.muster/attachments/${name}`));
-  expect(readFileSync(join(muster.workspace, attachments[0])).equals(pictures[0].buffer)).toBe(true);
+  expect(attachments).toEqual(pictures.map(({ name }) => `${muster.data}/attachments/${team.conversation}/${name}`));
+  expect(readFileSync(attachments[0]).equals(pictures[0].buffer)).toBe(true);
   expect(images).toHaveLength(5);
 });
 

@@ -110,13 +110,8 @@ test('files come by button, paste and drop, outlast a reload, and large pictures
   const team = await muster.watch(tab.page.url().split('/').at(-1));
   const { text, attachments, images } = await team.event('message.queued', { from: 'user' });
   expect(text).toBe('Look at these');
-  expect(readFileSync(join(muster.workspace, attachments[0]), 'utf8')).toBe('The spec.');
-  expect(readdirSync(join(muster.workspace, attachments[0], '..')).sort()).toEqual([
-    '.gitignore',
-    'dropped.csv',
-    'shot.png',
-    '仕様.txt',
-  ]);
+  expect(readFileSync(attachments[0], 'utf8')).toBe('The spec.');
+  expect(readdirSync(join(attachments[0], '..')).sort()).toEqual(['dropped.csv', 'shot.png', '仕様.txt']);
   const png = Buffer.from(images[0].data, 'base64');
   expect([png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual([2000, 200]);
 

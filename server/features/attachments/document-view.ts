@@ -9,6 +9,7 @@ import { viewDocument } from '../../workspace/documents/reader.ts';
 import { refusalFor } from '../../workspace/documents/show.ts';
 import type { View } from '../../workspace/documents/view.ts';
 import { decode } from '../../workspace/files/text/text-files.ts';
+import type { TeamFolder } from './locate.ts';
 import { contentOf } from './preview.ts';
 
 /** Many programs export CSV under the name of an old workbook. */
@@ -50,8 +51,8 @@ function withoutSecrets(block: Block, secrets: readonly string[]): Block {
   }
 }
 
-export async function documentOf(host: Host, workspace: string, path: string, page?: number): Promise<DocumentView> {
-  const bytes = contentOf(host, workspace, path);
+export async function documentOf(host: Host, folder: TeamFolder, path: string, page?: number): Promise<DocumentView> {
+  const bytes = contentOf(host, folder, path);
   if (!containerOf(bytes) && !TABLE.test(path))
     throw refusalFor(path, new Unreadable('it is not a PDF, Word, PowerPoint, Excel or CSV file.'));
   const version = hash('sha256', bytes).slice(0, 32);

@@ -6,9 +6,10 @@ import type { FoundFile } from '../../../shared/api/files.ts';
 import { bestFiles, searchKey } from '../../../shared/client/file-mentions.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
-import { confine, requireWorkspace, tryStat } from '../../workspace/files/paths.ts';
+import { requireWorkspace, tryStat } from '../../workspace/files/paths.ts';
 import { namesListed, ripgrep } from '../../workspace/files/ripgrep.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
+import { locate, type TeamFolder } from './locate.ts';
 
 /** A listing answers for this many times as long as it took, so that a large folder is not listed all the time. */
 const FRESH_FACTOR = 10;
@@ -16,19 +17,13 @@ const FRESH_FACTOR = 10;
 const PATIENCE_MS = 20;
 const KEPT_MS = 30 * 60_000;
 
-/** Where the team works, and the user's folder if that is another. Agents know a checkout by the project's path. */
-export interface TeamFolder {
-  workspace: string;
-  project?: string;
-}
-
 interface Listing {
   paths: string[];
   keys: string[];
   freshUntil: number;
 }
 
-export function createFileNames({ dataFolder }: Host) {
+export function createFileNames(host: Host) {
   const listings = new LRUCache<string, Listing>({
     max: 8,
     ttl: KEPT_MS,
@@ -36,7 +31,7 @@ export function createFileNames({ dataFolder }: Host) {
     async fetchMethod(workspace) {
       const start = performance.now();
       const scope = { workspace, signal: new AbortController().signal };
-      const paths = namesListed((await ripgrep(['--files'], '.', scope, dataFolder)).output);
+      const paths = namesListed((await ripgrep(['--files'], '.', scope, host.dataFolder)).output);
       const keys = paths.map(searchKey);
       return { paths, keys, freshUntil: start + (performance.now() - start) * FRESH_FACTOR };
     },
@@ -53,7 +48,7 @@ export function createFileNames({ dataFolder }: Host) {
 
   /** The file that `path` leads to, if it is one that may be served. */
   function fileAt(folder: TeamFolder, path: string): Omit<FoundFile, 'mention'> | undefined {
-    const place = unlessFails(() => confine(path, folder, dataFolder));
+    const place = unlessFails(() => locate(host, folder, path));
     const stats = place && !isSensitive(place.name) && !isSensitive(path) ? tryStat(place.file) : undefined;
     return place && stats?.isFile() ? { path: place.name, version: `${stats.mtimeMs} ${stats.size}` } : undefined;
   }

@@ -13,7 +13,7 @@ import { readBytes } from '../../workspace/files/disk.ts';
 import { imageFormatOf } from '../../workspace/files/images.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { decode, encode } from '../../workspace/files/text/text-files.ts';
-import { locate, noSuchFile } from './locate.ts';
+import { locate, noSuchFile, type TeamFolder } from './locate.ts';
 
 const TEXT = 'text/plain; charset=utf-8';
 const PREVIEW_ROOM = { bytes: 500_000, lines: Infinity, pictures: 0 };
@@ -25,8 +25,8 @@ interface Served {
   redacted?: boolean;
 }
 
-export function contentOf(host: Host, workspace: string, path: string): Buffer {
-  const { file, name } = locate(host, workspace, path);
+export function contentOf(host: Host, folder: TeamFolder, path: string): Buffer {
+  const { file, name } = locate(host, folder, path);
   if (isSensitive(name) || isSensitive(path)) {
     throw new Refusal('forbidden', `${path} may hold credentials, so Muster does not serve it.`);
   }
@@ -66,12 +66,12 @@ function recentTextOf(path: string, bytes: Buffer): Promise<string> {
   return text;
 }
 
-export const downloadOf = (host: Host, workspace: string, path: string): Served =>
-  served(host, path, contentOf(host, workspace, path));
+export const downloadOf = (host: Host, folder: TeamFolder, path: string): Served =>
+  served(host, path, contentOf(host, folder, path));
 
 /** The file's text in UTF-8, if it has any. Otherwise the file itself. */
-export async function previewOf(host: Host, workspace: string, path: string): Promise<Served> {
-  const bytes = contentOf(host, workspace, path);
+export async function previewOf(host: Host, folder: TeamFolder, path: string): Promise<Served> {
+  const bytes = contentOf(host, folder, path);
   const text = containerOf(bytes) ? await recentTextOf(path, bytes) : decode(bytes)?.text;
   return served(host, path, text === undefined ? bytes : Buffer.from(text));
 }

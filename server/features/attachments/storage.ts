@@ -1,20 +1,19 @@
 // The files that a user gives to a team.
-import { existsSync, statSync } from 'node:fs';
-import { rm, writeFile } from 'node:fs/promises';
-import { join, parse } from 'node:path';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { copyFile, rm, writeFile } from 'node:fs/promises';
+import { basename, isAbsolute, join, parse } from 'node:path';
 import { MAX_IMAGE_BYTES } from '../../../shared/protocol/image-limit.ts';
 import type { Image } from '../../../shared/protocol/records.ts';
-import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import { codeOf } from '../../platform/system-errors.ts';
-import { ATTACHMENTS } from '../../workspace/approved/sources.ts';
 import { MAX_DOCUMENT_BYTES } from '../../workspace/documents/reader.ts';
 import { showImage } from '../../workspace/documents/show.ts';
-import { inFolder, readBytes } from '../../workspace/files/disk.ts';
+import { attachmentAt, attachmentsOf } from '../../workspace/files/attachments.ts';
+import { readBytes } from '../../workspace/files/disk.ts';
 import { imageFormatOf } from '../../workspace/files/images.ts';
 import { readStart } from '../../workspace/files/text/large-files.ts';
-import { locate, noSuchFile } from './locate.ts';
+import { locate, noSuchFile, type TeamFolder } from './locate.ts';
 import { contentOf } from './preview.ts';
 
 /** A name that is plain in a shell and neither hidden nor too long for a disk. */
@@ -24,8 +23,8 @@ function safeName(given: string): { stem: string; ext: string } {
   return { stem: [...name].slice(0, 48).join('') || 'file', ext: [...ext].slice(0, 12).join('') };
 }
 
-/** False if the name is taken, be it only by a link. */
-async function create(file: string, content: Uint8Array | string): Promise<boolean> {
+/** False if the name is taken. */
+async function create(file: string, content: Uint8Array): Promise<boolean> {
   try {
     await writeFile(file, content, { flag: 'wx', flush: true });
     return true;
@@ -36,35 +35,47 @@ async function create(file: string, content: Uint8Array | string): Promise<boole
   }
 }
 
-function folderOf(host: Host, workspace: string): string {
-  const place = locate(host, workspace, ATTACHMENTS);
-  if (place.name !== ATTACHMENTS) throw new Refusal('forbidden', `${ATTACHMENTS} is a link. Make it a folder.`);
-  return place.file;
+function openFolder({ dataFolder }: Host, conversation: string): string {
+  const folder = attachmentsOf(dataFolder, conversation);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return folder;
 }
 
-/** Returns the new file's path from the workspace. */
-export function saveAttachment(host: Host, workspace: string, given: string, bytes: Uint8Array): Promise<string> {
+/** Returns the new file's path. */
+export async function saveAttachment(
+  host: Host,
+  conversation: string,
+  given: string,
+  bytes: Uint8Array,
+): Promise<string> {
   const { stem, ext } = safeName(redact(given, host.secrets()));
-  return inFolder(folderOf(host, workspace), async (folder) => {
-    await create(join(folder, '.gitignore'), '*\n');
-    for (let number = 1; ; number++) {
-      const name = number === 1 ? stem + ext : `${stem}-${number}${ext}`;
-      if (await create(join(folder, name), bytes)) return `${ATTACHMENTS}/${name}`;
-    }
-  });
+  const folder = openFolder(host, conversation);
+  for (let number = 1; ; number++) {
+    const file = join(folder, number === 1 ? stem + ext : `${stem}-${number}${ext}`);
+    if (await create(file, bytes)) return file;
+  }
 }
 
-/** The team's path to a file of the `project`. A branch of its own lacks a file that was never committed, so it gets a copy. */
-export async function bringToTeam(host: Host, project: string, teamFolder: string, path: string): Promise<string> {
-  if (existsSync(locate(host, teamFolder, path).file)) return path;
-  return saveAttachment(host, teamFolder, path, contentOf(host, project, path));
+/** Gives a fork its own copy of the uploads among `paths`, so that it outlasts the conversation that it came from. */
+export async function copyAttachments(host: Host, conversation: string, fork: string, paths: string[]): Promise<void> {
+  const files = new Set(paths.flatMap((path) => attachmentAt(path, conversation, host.dataFolder)?.file ?? []));
+  for (const file of files) if (existsSync(file)) await copyFile(file, join(openFolder(host, fork), basename(file)));
+}
+
+/** The team's path to a file. A branch of its own lacks a file of the project that was never committed, so it gets a copy. */
+export async function bringToTeam(host: Host, folder: Required<TeamFolder>, path: string): Promise<string> {
+  const { conversation, project } = folder;
+  const { file, name } = locate(host, folder, path);
+  // A fork's own copy of an attachment has another path.
+  if (existsSync(file)) return isAbsolute(name) ? name : path;
+  return saveAttachment(host, conversation, path, contentOf(host, { conversation, workspace: project }, path));
 }
 
 /** The images among `paths`, scaled to share a message's room. One that is broken goes like any other file: by its path. */
-export async function readAttachments(host: Host, workspace: string, paths: string[]): Promise<Image[]> {
+export async function readAttachments(host: Host, folder: TeamFolder, paths: string[]): Promise<Image[]> {
   const pictures: { path: string; file: string; size: number; image?: Image }[] = [];
   for (const path of paths) {
-    const { file } = locate(host, workspace, path);
+    const { file } = locate(host, folder, path);
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats?.isFile()) throw noSuchFile(path);
     if (stats.size <= MAX_DOCUMENT_BYTES && imageFormatOf(await readStart(file)))

@@ -1,18 +1,15 @@
 import { statSync } from 'node:fs';
-import { normalize } from 'node:path';
 import { z } from 'zod';
 import type { Host } from '../../app/feature.ts';
 import type { Tool, ToolContext, ToolResult } from '../../team/tool.ts';
-import { ATTACHMENTS } from '../../workspace/approved/sources.ts';
-import { teamFolderOf } from '../../workspace/checkouts/checkout.ts';
 import { containerOf } from '../../workspace/documents/document.ts';
 import { MAX_DOCUMENT_BYTES } from '../../workspace/documents/reader.ts';
 import { showDocument, showImage } from '../../workspace/documents/show.ts';
+import { attachmentAt } from '../../workspace/files/attachments.ts';
 import { readBytes } from '../../workspace/files/disk.ts';
 import type { FileMemory } from '../../workspace/files/file-memory.ts';
 import { imageFormatOf } from '../../workspace/files/images.ts';
 import { similarNames } from '../../workspace/files/lookalikes.ts';
-import { confine } from '../../workspace/files/paths.ts';
 import { requireEncoding } from '../../workspace/files/text/encodings.ts';
 import { readStart, readStretch } from '../../workspace/files/text/large-files.ts';
 import { decode, isBinary, MAX_FILE_BYTES } from '../../workspace/files/text/text-files.ts';
@@ -125,11 +122,7 @@ export function readFile(host: Host, memory: FileMemory): Tool<Args> {
         const isLive = scope.isRunning?.(path.slice(OUTPUT_PREFIX.length));
         return { traits: isLive ? ['polls'] : undefined, run: (context) => readSaved(args, context) };
       }
-      // Git ignores attachments, so a member's checkout has none of its own.
-      const isAttached = scope.checkout && normalize(path).startsWith(`${ATTACHMENTS}/`);
-      const place = isAttached
-        ? confine(path, { workspace: teamFolderOf(scope) }, host.dataFolder)
-        : await locate(path, scope, host);
+      const place = attachmentAt(path, scope.conversation, host.dataFolder) ?? (await locate(path, scope, host));
       return {
         action: { kind: 'read', target: place.name, caution: credentialCaution(path, place) },
         run: (context) => read(place.file, args, context),

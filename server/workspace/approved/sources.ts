@@ -50,8 +50,8 @@ const RUN_BY_OTHERS = [
   '.lfsconfig',
 ];
 
-/** Where the user's attachments are kept. */
-export const ATTACHMENTS = '.muster/attachments';
+/** Where version 0.1.0 kept uploads. Those that are still there are no definitions. */
+const OLD_ATTACHMENTS = '.muster/attachments';
 
 /** A file or folder to guard. Its path is absolute, or relative to the guarded folder. */
 export interface Source {
@@ -67,7 +67,7 @@ export const SOURCES = [...sourcesOf('muster', OBEYED), ...sourcesOf('program', 
 /** What is made by installing or running things. Muster never loads it, and `.husky/_` matters only once git runs it. */
 export const isPassedOver = (name: string, kind: ContentKind): boolean =>
   /(^|\/)(\.git|node_modules|__pycache__|\.venv|\.DS_Store|\.muster-[^/]*\.tmp)$|^\.git\/.*\.sample$/.test(name) ||
-  name === ATTACHMENTS ||
+  name === OLD_ATTACHMENTS ||
   (name === '.husky/_' && kind !== 'hook');
 
 /** A new repository's settings and hooks are guarded for as long as they are the team's. */

@@ -71,7 +71,7 @@ export function requireWorkspace(folder: string): void {
 export interface Place {
   /** A real path. */
   file: string;
-  /** The same, relative to the workspace. */
+  /** The same, relative to the workspace. A temporary file or an attachment has an absolute one. */
   name: string;
 }
 

@@ -2,9 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, existsSync, fstatSync, openSync, readSync, statSync, unlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { type Countdown, countDown } from '../../../shared/util/clock.ts';
 import { startProcess } from '../../platform/processes/start.ts';
+import { attachmentAt } from './attachments.ts';
 import { confine, isFile, isInside, realPath } from './paths.ts';
 
 export const MAX_FOUND_BYTES = 8 * 1024 * 1024;
@@ -85,21 +86,24 @@ export const namesListed = (output: string): string[] =>
     .slice(0, -1)
     .map((file) => file.slice('./'.length));
 
-/** Runs ripgrep over `path` in a workspace. It follows no links, and skips ignored files, .git and the data folder. */
+/** Runs ripgrep over `path` in a workspace, or an attachment. It follows no links, and skips ignored files, .git and the data folder. */
 export async function ripgrep(
   options: string[],
   path: string,
-  scope: { workspace: string; checkout?: string; signal: AbortSignal },
+  scope: { workspace: string; checkout?: string; conversation?: string; signal: AbortSignal },
   dataFolder: string,
 ): Promise<Found> {
-  const { workspace, signal } = scope;
+  const { workspace, conversation, signal } = scope;
   signal.throwIfAborted();
-  const { file: target, name: start } = confine(path, scope, dataFolder);
+  const attached = conversation && attachmentAt(path, conversation, dataFolder)?.file;
+  const { file: target, name: start } = attached
+    ? { file: attached, name: basename(attached) }
+    : confine(path, scope, dataFolder);
   const stats = statSync(target, { throwIfNoEntry: false });
   if (!stats?.isDirectory() && !stats?.isFile()) {
     throw new Error(`There is no folder or regular file at ${path}. Leave out path to cover the whole workspace.`);
   }
-  const root = realPath(workspace);
+  const root = attached ? dirname(attached) : realPath(workspace);
   // Asking ripgrep to sort would leave it one thread.
   const args = ['--no-config', '--no-messages', '--no-ignore-messages', '--hidden', '--null', '--glob=!.git'];
   // This flag also lets in rules from above a repository, so it is only for a workspace that is not one.

@@ -6,6 +6,7 @@ import { unlessAborted } from '../../platform/unless-aborted.ts';
 import type { Scope } from '../../team/tool.ts';
 import { type Checkout, checkoutOf } from '../checkouts/checkout.ts';
 import { createHardLinkSeparator } from '../copying/hard-links.ts';
+import { attachmentsOf } from '../files/attachments.ts';
 import { isFolder, isInside } from '../files/paths.ts';
 import type { Subject } from '../mirror/mirror.ts';
 import { linksTo, readOnlyPaths } from './read-only.ts';
@@ -103,7 +104,8 @@ export async function layoutOf(
     (path) => !isInside(top, path) || holdsUserFiles(top),
   );
   const gitFolders = [...(repository ? [commonFolderOf(repository)] : []), ...(checkout?.lenders ?? [])];
-  const readable = [...tools, top, workspace, ...gitFolders].filter((path) => !writable.includes(path));
+  const attachments = attachmentsOf(host.dataFolder, scope.conversation);
+  const readable = [...tools, top, workspace, ...gitFolders, attachments].filter((path) => !writable.includes(path));
   const keys = [...new Set(found.flatMap(({ sensitive }) => sensitive))];
   const areas = [
     ...shared,

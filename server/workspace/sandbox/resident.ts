@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import type { Host } from '../../app/feature.ts';
 import type { Shell } from '../../platform/processes/processes.ts';
 import type { Scope } from '../../team/tool.ts';
+import { attachmentsOf } from '../files/attachments.ts';
 import type { createBubblewrap } from './bubblewrap/bubblewrap.ts';
 import { SETTINGS_FOLDER } from './bubblewrap/options.ts';
 import { identityOf } from './bubblewrap/replacements.ts';
@@ -58,7 +59,9 @@ export async function reside<Result>(
 ): Promise<Result> {
   const own = await createPrivateFolders(folder, scope.workspace, SETTINGS_FOLDER);
   const folders = { ...own, tmp: join(root, 'tmp') };
-  mkdirSync(folders.tmp, { recursive: true, mode: 0o700 });
+  // What is attached later must appear in a folder that is already mounted.
+  for (const path of [folders.tmp, attachmentsOf(host.dataFolder, scope.conversation)])
+    mkdirSync(path, { recursive: true, mode: 0o700 });
   async function survey(): Promise<Layout> {
     const extras = { command: '', hooks: own.hooks, shared: [...own.shared, ...areas] };
     const layout = await layoutOf(scope, host, memory, new AbortController().signal, extras);

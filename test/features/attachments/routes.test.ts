@@ -1,9 +1,10 @@
-import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
+import { invite } from '../../api/people/support.ts';
 import { tempFolder } from '../../support/folders.ts';
+import { call } from '../../support/model.ts';
 import { API_KEY, startMuster } from '../../support/muster.ts';
 import { needs } from '../../support/programs.ts';
 import { image, pngOf } from '../files/images.ts';
@@ -19,8 +20,8 @@ async function start(files) {
   return { muster, team, route, upload, attach, get, link };
 }
 
-test('an attachment gets a safe name, overwrites nothing and is ignored by git', async (context) => {
-  const { muster, attach, link } = await start();
+test('an attachment gets a safe name, overwrites nothing and stays out of the workspace', async () => {
+  const { muster, attach } = await start();
   const names = {
     '../../up.txt': 'up.txt',
     'C:\\My Files\\résumé 1.pdf': 'résumé_1.pdf',
@@ -29,32 +30,67 @@ test('an attachment gets a safe name, overwrites nothing and is ignored by git',
     '-rf $(x)\n\0.sh': 'rf_x_.sh',
     [`${'茶'.repeat(300)}.md`]: `${'茶'.repeat(48)}.md`,
   };
-  for (const [given, name] of Object.entries(names))
-    expect(await attach(given, 'x')).toBe(`.muster/attachments/${name}`);
+  for (const [given, name] of Object.entries(names)) expect(basename(await attach(given, 'x'))).toBe(name);
 
-  const outside = tempFolder();
-  link(join(outside, 'new'), '.muster/attachments/a.txt');
   const paths = await Promise.all(['1', '2', '3'].map((body) => attach('a.txt', body)));
-  expect(paths.map((path) => readFileSync(join(muster.workspace, path), 'utf8'))).toEqual(['1', '2', '3']);
-  expect(readdirSync(outside)).toEqual([]);
-
-  const git = (...args) =>
-    execFileSync(needs(context, 'git'), args, { cwd: muster.workspace, stdio: 'pipe' }).toString();
-  git('init');
-  expect(git('status', '--porcelain')).toBe('');
+  expect(paths.map((path) => readFileSync(path, 'utf8'))).toEqual(['1', '2', '3']);
+  expect(readdirSync(muster.workspace)).toEqual([]);
 });
 
-test('an upload is refused if it is too large, has no name, or would land elsewhere', async () => {
-  const { muster, upload, link } = await start();
+test('an upload is for its own conversation and its forks, and no other team in the workspace', async (context) => {
+  needs(context, 'bwrap');
+  let path;
+  const look = () => [
+    call('read_file', { path }),
+    call('search_files', { pattern: 'Sal', path }),
+    call('run_command', { command: `cat ${muster.data}/attachments/*/*; echo Changed > ${path}` }),
+  ];
+  const muster = await startMuster({
+    script: { leader: ({ last }) => (last.includes('Look now') ? look() : 'Seen.') },
+  });
+  async function findings(team) {
+    const before = team.all('tool.finished').length;
+    await team.send('Look now');
+    await team.until(() => team.all('tool.finished').length === before + 3);
+    await team.reaches('idle');
+    return team
+      .all('tool.finished')
+      .slice(before)
+      .map(({ output }) => output.match(/Salaries|Unsent/g)?.join());
+  }
+  const route = ({ conversation }, name, query) =>
+    `/conversations/${conversation}/${name}?${new URLSearchParams(query)}`;
+  const own = await muster.create({ permissions: 'workspace' });
+  const upload = (name, body) => muster.api(route(own, 'attachments', { name }), { method: 'POST', body });
+  ({ path } = await (await upload('pay.txt', 'Salaries')).json());
+  await own.send('Keep this', { attachments: [path] });
+  await own.event('round.finished');
+  expect(await findings(own)).toEqual(['Salaries', 'Salaries', 'Salaries']);
+  expect(readFileSync(path, 'utf8')).toBe('Salaries');
+
+  const olga = await invite(muster, 'Olga', 'operator');
+  const other = await olga.create({ permissions: 'workspace' });
+  expect(await findings(other)).toEqual([undefined, undefined, undefined]);
+  expect((await olga.api(route(other, 'file', { path }))).status).toBe(404);
+  await expect(other.send('Mine', { attachments: [path] })).rejects.toThrow('no file');
+
+  await upload('later.txt', 'Unsent');
+  const fork = await muster.watch((await own.request('fork')).conversation);
+  await own.request('delete');
+  expect(existsSync(dirname(path))).toBe(false);
+  expect(await (await muster.api(route(fork, 'file', { path }))).text()).toBe('Salaries');
+  await fork.event('conversation.copied');
+  expect(await findings(fork)).toEqual(['Salaries', 'Salaries', 'Salaries']);
+  expect(muster.model.requests.at(-1).text).toContain(`are in ${muster.data}/attachments/${fork.conversation}`);
+});
+
+test('an upload is refused if it is too large, has no name, or has no conversation', async () => {
+  const { muster, upload } = await start();
   const tooMuch = new Blob([Buffer.alloc(INPUT_LIMITS.attachmentBytes + 1)]);
   for (const body of [tooMuch.stream(), tooMuch]) expect((await upload('a', body)).status).toBe(413);
   expect((await upload('', 'x')).status).toBe(400);
   expect((await muster.api('/conversations/none/attachments?name=a', { method: 'POST', body: 'x' })).status).toBe(404);
-  expect(readdirSync(muster.workspace)).toEqual([]);
-  const outside = tempFolder();
-  link(outside, '.muster');
-  expect((await upload('a', 'x')).status).toBe(403);
-  expect(readdirSync(outside)).toEqual([]);
+  expect(readdirSync(muster.data)).not.toContain('attachments');
 });
 
 test('a message names all its attachments, and carries the sound images, scaled to fit', async () => {

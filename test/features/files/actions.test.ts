@@ -178,15 +178,22 @@ test('a diff is bounded, and shows no secret and no more of a credential file th
   );
 });
 
+test("a command reads an attachment where the workspace holds the data folder, and none of that folder's other files", async (context) => {
+  needs(context, 'bwrap');
+  const { call, dataFolder, team } = await setUp({}, { dataIn: '.muster', settings: { permissions: 'workspace' } });
+  writeFiles(join(dataFolder, 'attachments'), { [`${team.conversation}/a`]: 'attached', 'other/b': 'private' });
+  expect(await call('run_command', { command: 'find .muster -type f -exec cat {} +' })).toBe(
+    'attached\n[Exit code 0.]',
+  );
+});
+
 test("an isolated member is kept to its checkout, and can still read the user's attachments", async () => {
-  const { hire, open, workspace, dataFolder } = await setUp({
-    a: 'own',
-    '.muster/attachments/a': 'attached',
-    '.muster/attachments/.gitignore': '*',
-  });
+  const { hire, open, workspace, dataFolder, team } = await setUp({ a: 'own' });
+  const attachments = join(dataFolder, 'attachments', team.conversation);
+  writeFiles(attachments, { a: 'attached' });
   const { call } = await hire({ isolated: true });
   expect(await call('search_files', { pattern: '.' })).toBe('a:1:own');
-  expect(await call('read_file', { path: '.muster/attachments/a' })).toBe('attached');
+  expect(await call('read_file', { path: join(attachments, 'a') })).toBe('attached');
   writeFiles(workspace, { a: 'changed since' });
   expect(await call('read_file', { path: join(workspace, 'a') })).toBe('own');
   const inData = await open({ workspace: dataFolder });

@@ -18,7 +18,7 @@ async function startIn(permissions, calls) {
   return { muster, team, parent, workspace, rename };
 }
 
-test('no tool or attachment makes a renamed workspace again, and work goes on once it is back', async () => {
+test('no tool makes a renamed workspace again, and work goes on once it is back', async () => {
   const calls = [
     write,
     command,
@@ -26,15 +26,13 @@ test('no tool or attachment makes a renamed workspace again, and work goes on on
     call('read_file', { path: 'a.txt' }),
     call('list_files', { pattern: '*' }),
   ];
-  const { muster, team, parent, workspace, rename } = await startIn('workspace', calls);
+  const { team, parent, workspace, rename } = await startIn('workspace', calls);
   rename('project', 'renamed');
   await team.send('Go');
   await team.reaches('idle');
   expect(team.all('tool.finished').map(({ output }) => output)).toEqual(
     calls.map(() => expect.stringContaining(`${workspace} ${CAUSE}`)),
   );
-  const path = `/conversations/${team.conversation}/attachments?name=b.txt`;
-  expect(await (await muster.api(path, { method: 'POST', body: 'b' })).text()).toContain(CAUSE);
   expect(readdirSync(parent)).toEqual(['renamed']);
 
   rename('renamed', 'project');

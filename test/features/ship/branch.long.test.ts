@@ -36,8 +36,10 @@ async function onBranch(jobs, { files = { 'a.txt': LINES }, inGit = true, ...opt
 }
 
 test('an attached file that was never committed reaches the branch as a copy, which is no change', async () => {
-  const copy = '.muster/attachments/spec.md';
-  const { team, workspace } = await onBranch({ look: call('read_file', { path: copy }) });
+  const jobs = {};
+  const { team, workspace, muster } = await onBranch(jobs);
+  const copy = `${muster.data}/attachments/${team.conversation}/spec.md`;
+  jobs.look = call('read_file', { path: copy });
   writeFiles(workspace, { 'docs/spec.md': 'Add tax', '.env': 'PIN=1' });
   const send = (...attachments) => team.request('send', { text: 'Please look', attachments });
   await expect(send('.env')).rejects.toThrow('may hold credentials');
