@@ -1,7 +1,5 @@
 // Decides whose a change is. The system does not record who wrote a file, so a change during a command is the team's
 // unless there is a sign of someone else.
-import { statfsSync } from 'node:fs';
-import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import { isOlderThan } from '../../files/entries.ts';
 import { nameOf, nameSome, type Path } from '../../files/paths.ts';
 import { TICK_MS } from '../../files/stamps.ts';
@@ -11,9 +9,6 @@ import type { Window } from '../windows.ts';
 import type { CheckedOut, Reflog, Switches } from './reflog.ts';
 import { signsOfOthers } from './signs.ts';
 import { COUNTED_WITHIN_MS, readWriteCounters, type WroteBetween } from './write-counters.ts';
-
-/** Ext, XFS, Btrfs and overlays, whose writes all show in the `disk` counter. */
-const COUNTS_PAGES = [0xef53, 0x58465342, 0x9123683e, 0x794c7630];
 
 export interface Circumstances {
   tree: string;
@@ -31,12 +26,8 @@ export interface Circumstances {
 const isJob = ({ server, background, finished }: Window): boolean =>
   server !== undefined && (!background || !!finished);
 
-function countersFor({ tree, windows, server }: Circumstances): WroteBetween {
-  if (windows.some((window) => window.server !== server)) return () => undefined;
-  const wrote = readWriteCounters();
-  const countsPages = COUNTS_PAGES.includes(unlessFails(() => statfsSync(tree).type) ?? 0);
-  return (counter, from, to) => wrote(countsPages ? counter : 'anywhere', from, to);
-}
+const countersFor = ({ tree, windows, server }: Circumstances): WroteBetween =>
+  windows.every((window) => window.server === server) ? readWriteCounters(tree) : () => undefined;
 
 /** Whether the commands made the switches that the user's repository has logged. Undefined if that is not known. */
 function haveSwitched(windows: readonly Window[], { writtenAt }: Switches, wrote: WroteBetween): boolean | undefined {

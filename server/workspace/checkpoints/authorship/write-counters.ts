@@ -1,6 +1,6 @@
 // Linux counts the bytes that each process writes, and adds a child's count to its parent's when it ends. The sum over
 // everything that this server has started tells whether any of it wrote at the moment that a file changed.
-import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readSync, statfsSync } from 'node:fs';
 import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 
 /** Samples come more and more rarely as the latest command grows old. */
@@ -11,6 +11,8 @@ const PAUSE_PER_AGE = 1 / 1000;
 export const COUNTED_WITHIN_MS = 40;
 const MAX_SPANS = 20_000;
 const MAX_OPEN_FILES = 200;
+/** Ext, XFS, Btrfs and overlays, whose writes all show in the `disk` counter. */
+const COUNTS_PAGES = [0xef53, 0x58465342, 0x9123683e, 0x794c7630];
 
 /** `anywhere` includes pipes and sockets. `disk` counts each page of a file when it first becomes dirty. */
 type Counter = 'anywhere' | 'disk';
@@ -154,8 +156,9 @@ export function countWrites(): () => void {
 /** Whether anything that this server started wrote between two times. Undefined if that is not known. */
 export type WroteBetween = (counter: Counter, from: number, to?: number) => boolean | undefined;
 
-/** Its answers cover the time up to the first question. */
-export function readWriteCounters(): WroteBetween {
+/** For questions about files on the same disk as `path`. Its answers cover the time up to the first one. */
+export function readWriteCounters(path: string): WroteBetween {
+  const countsPages = COUNTS_PAGES.includes(unlessFails(() => statfsSync(path).type) ?? 0);
   let readAt: number | undefined;
   return (counter, from, to = from) => {
     if (readAt === undefined) {
@@ -164,7 +167,7 @@ export function readWriteCounters(): WroteBetween {
     }
     const end = Math.min(to + COUNTED_WITHIN_MS, readAt);
     const near = spans.filter((span) => span.from <= end && span.to >= from);
-    if (near.some(({ moved }) => moved[counter])) return true;
+    if (near.some(({ moved }) => moved[countsPages ? counter : 'anywhere'])) return true;
     const isCovered = near.some((span) => span.from <= from) && near.some((span) => span.to >= end);
     return isCovered ? false : undefined;
   };
