@@ -10,7 +10,7 @@ import { redact } from '../../platform/secrets/secrets.ts';
 import { isInside, realPath } from '../../workspace/files/paths.ts';
 import { stateFolder } from '../../workspace/files/state-folder.ts';
 import { type GitError, runGit } from '../../workspace/git/git.ts';
-import { type Repository, repositoryOf } from '../../workspace/git/repository.ts';
+import { repositoryOf, type WorkingTree } from '../../workspace/git/repository.ts';
 import { type Entry, entriesIn } from '../../workspace/git/settings.ts';
 import type { Job } from './job.ts';
 
@@ -24,7 +24,7 @@ export const withoutCredentials = (text: string): string => text.replace(/\b(htt
 export const failureOf = ({ host }: Job, words: string): Refusal =>
   new Refusal('conflict', clip(withoutCredentials(redact(words.trim(), host.secrets())), MAX_ERROR_LENGTH));
 
-export function usersRepository({ state: { workspace } }: Job): Repository {
+export function usersRepository({ state: { workspace } }: Job): WorkingTree {
   const repository = repositoryOf(workspace);
   if (!repository) throw new Refusal('conflict', `${workspace} is not in a git repository.`);
   return repository;

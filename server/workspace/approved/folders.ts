@@ -1,5 +1,5 @@
 // Which folders are guarded: each one that a command has run in, and each other whose files such a command could reach.
-import { cpSync, lstatSync, readdirSync, statSync } from 'node:fs';
+import { cpSync, lstatSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
@@ -7,18 +7,18 @@ import { oncePer } from '../../../shared/util/once.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import { parentsOf } from '../files/entries.ts';
-import { isFolder, isInside, realPath } from '../files/paths.ts';
-import { TICK_MS } from '../files/stamps.ts';
+import { isFolder, isInside, realPath, tryRealPath, tryStat } from '../files/paths.ts';
+import { identityOf, TICK_MS } from '../files/stamps.ts';
 import { type GuardedFolder, guardFolder } from './guarded-folder.ts';
 import type { FolderInfo, Ledger } from './ledger.ts';
 import { SOURCES } from './sources.ts';
 
 const LINKS_STALE_MS = 5000;
 
-/** The inode alone could be reused from a deleted folder. */
+/** Undefined where the disk keeps no birth time, since the inode alone could be that of a deleted folder. */
 function folderIdOf(folder: string): string | undefined {
-  const stats = unlessFails(() => statSync(folder));
-  return stats?.birthtimeMs ? `${stats.ino} ${stats.birthtimeMs}` : undefined;
+  const stats = tryStat(folder);
+  return stats?.birthtimeMs ? identityOf(stats) : undefined;
 }
 
 /** The links in a folder, down to `depth`: a role or skill is often kept elsewhere and linked in. */
@@ -52,7 +52,7 @@ export function createFolders({ dataFolder, settings }: Host, ledger: Ledger) {
       SOURCES.map(({ path }) => join(root, path))
         .filter((path) => !isInside(dataFolder, path))
         .flatMap((path) => [path, ...linksIn(path, 2)])
-        .map((path) => unlessFails(() => realPath(path)) ?? path);
+        .map(tryRealPath);
     destinations.set(root, paths, { noUpdateTTL: true });
     return paths;
   }

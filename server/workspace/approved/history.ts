@@ -5,7 +5,7 @@ import { log } from '../../platform/log.ts';
 import { nameOf, toPath } from '../files/paths.ts';
 import { type Stamp, stampOf } from '../files/stamps.ts';
 import { git } from '../git/git.ts';
-import { type Repository, repositoryOf } from '../git/repository.ts';
+import { repositoryOf, type WorkingTree } from '../git/repository.ts';
 import type { GuardedFolder } from './guarded-folder.ts';
 import { approve, type Change, isUnapproved } from './judge.ts';
 import { kindOf } from './reach.ts';
@@ -17,7 +17,7 @@ const RECENT_MOVES = 20;
 const LOG = 'log --format= --raw -c --root -z --no-abbrev --no-renames --no-show-signature --full-history'.split(' ');
 
 /** Answers are sets of "BLOB NAME". */
-function historyOf({ top, folders: [directory = ''] }: Repository, root: string) {
+function historyOf({ top, folders: [directory = ''] }: WorkingTree, root: string) {
   const ask = (args: string[], lines: string[] = []): Promise<string> =>
     git(
       { directory, tree: top },
@@ -78,7 +78,7 @@ export async function noteCommits(folder: GuardedFolder, tips?: string[]): Promi
 }
 
 /** Of these changes, those that need no approval, and those whose content is somewhere in the user's history. */
-async function sortChanges(folder: GuardedFolder, repository: Repository, changes: Change[]) {
+async function sortChanges(folder: GuardedFolder, repository: WorkingTree, changes: Change[]) {
   const { recentCommits, blobsAt, blobsWritten } = historyOf(repository, folder.root);
   const { approved, waiting, reach } = folder.record();
   const isAmong = (blobs: Set<string>, { name, version }: Change): boolean =>

@@ -5,13 +5,12 @@ import { join } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { statEntry } from '../files/entries.ts';
 import { nameOf } from '../files/paths.ts';
-import { runGit } from '../git/git.ts';
+import { asOptions, MUSTERS_IDENTITY, runGit } from '../git/git.ts';
 import { sendPack } from '../git/packs.ts';
 import type { Checkout, Clone } from './checkout.ts';
 
 /** The start of Muster's entries in a ref's log. */
 const SIGNATURE = 'muster:';
-const SETTINGS = ['user.name=Muster', 'user.email=muster@localhost'];
 
 /** Is told of commits that are about to get a ref in a git directory of the user's, so that none passes for theirs. */
 export type NoteCommits = (directory: string, tips: string[]) => Promise<void>;
@@ -23,7 +22,7 @@ interface Tip {
 }
 
 async function gitIn(directory: string, args: string[], lines: string[] = []): Promise<string[]> {
-  const options = [...SETTINGS.flatMap((setting) => ['-c', setting]), `--git-dir=${directory}`];
+  const options = [...asOptions(MUSTERS_IDENTITY), `--git-dir=${directory}`];
   const output = await runGit([...options, ...args], { input: lines.map((line) => `${line}\n`).join('') });
   return output.toString().split('\n').filter(Boolean);
 }

@@ -58,6 +58,9 @@ export function realPath(path: string, links = 0): string {
   return dangles ? realPath(resolve(folder, readlinkSync(entry)), links + 1) : entry;
 }
 
+/** The same, or the path itself if it cannot be followed. */
+export const tryRealPath = (path: string): string => unlessFails(() => realPath(path)) ?? path;
+
 /** Refuses a workspace that is gone. Making it again would hide from the user that the project has moved. */
 export function requireWorkspace(folder: string): void {
   if (isFolder(folder)) return;
@@ -78,7 +81,7 @@ export interface Place {
 /** Where `path` really leads. Refuses anything outside the workspace or in the real `dataFolder`. */
 export function confine(
   path: string,
-  { workspace, project = workspace, checkout }: { workspace: string; project?: string; checkout?: string },
+  { workspace, project = workspace }: { workspace: string; project?: string },
   dataFolder: string,
 ): Place {
   if (path.includes('\0')) throw new Error('A path cannot hold a NUL character. Send it again without one.');
@@ -92,9 +95,7 @@ export function confine(
   // The first test spares system calls in the usual case, where the workspace's own path has no link in it.
   const root = isInside(workspace, file) ? workspace : realPath(resolve(workspace));
   if (!isInside(root, file)) throw outside(path, project);
-  // The only part of the data folder that is open is a checkout there, to the members that work in it.
-  const isInOwnCheckout = checkout && isInside(dataFolder, root);
-  if (isInside(dataFolder, file) && !isInOwnCheckout) {
+  if (isInside(dataFolder, file)) {
     throw new Error(`${path} is in Muster's private data folder, which no tool may use. Work elsewhere.`);
   }
   return { file, name: file.slice(root.length).replace(/^\//, '') };

@@ -28,7 +28,7 @@ export interface Found {
 
 const asGlob = (path: string): string => path.replace(/[\\*?[\]{} ]/g, '\\$&');
 
-/** An empty `.git` does not count, because the sandbox puts one there while a command runs. */
+/** As for git, an empty `.git` does not count. */
 const isRepository = (folder: string): boolean => existsSync(join(folder, '.git/HEAD')) || isFile(join(folder, '.git'));
 
 /** Ripgrep writes once for each file that matches. From a pipe each write would wake the server, so it gets a file. */
@@ -90,7 +90,7 @@ export const namesListed = (output: string): string[] =>
 export async function ripgrep(
   options: string[],
   path: string,
-  scope: { workspace: string; checkout?: string; conversation?: string; signal: AbortSignal },
+  scope: { workspace: string; conversation?: string; signal: AbortSignal },
   dataFolder: string,
 ): Promise<Found> {
   const { workspace, conversation, signal } = scope;

@@ -20,6 +20,9 @@ export function settledStamp({ ino, size, mtimeMs, ctimeMs }: Stats): string | u
   return isSettled ? `${ino} ${size} ${mtimeMs} ${ctimeMs}` : undefined;
 }
 
+/** Tells a file or folder from one that takes its name. The inode alone could be reused. */
+export const identityOf = (stats?: Stats): string | undefined => stats && `${stats.ino} ${stats.birthtimeMs}`;
+
 function stampWith(stat: typeof statSync, path: string): Stamp {
   try {
     const stats = stat(path, { throwIfNoEntry: false });

@@ -27,7 +27,7 @@ interface Scan {
 export const isIndexable = (path: Path, mode: number): boolean =>
   !/(^|\/)\.git(\/|$)/i.test(path) && !(mode === LINK && /(^|\/)\.gitmodules(\/|$)/i.test(path));
 
-export function indexedAs(octalMode: string, blob: string): Version {
+export function indexedAs(octalMode: string, blob: string): NonNullable<Version> {
   const mode = Number.parseInt(octalMode, 8);
   return { mode: mode === LINK ? LINK : mode & 0o777, blob };
 }

@@ -17,6 +17,13 @@ const ENVIRONMENT = {
   MALLOC_TOP_PAD_: String(4 * 2 ** 20),
 };
 
+/** Who commits where the user does not. */
+export const MUSTERS_IDENTITY = { 'user.name': 'Muster', 'user.email': 'muster@localhost' };
+
+/** Settings as options for git. */
+export const asOptions = (settings: Record<string, string>): string[] =>
+  Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+
 const CONFIG = `[core]
 repositoryformatversion = 0
 hooksPath = /dev/null
@@ -27,9 +34,6 @@ fsync = objects,index
 fsyncMethod = batch
 [gc]
 auto = 0
-[user]
-name = Muster
-email = muster@localhost
 `;
 
 /** It outranks every .gitattributes, so bytes are stored as they are. */

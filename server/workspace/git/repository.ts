@@ -4,12 +4,16 @@ import { isFile, isInside, realPath } from '../files/paths.ts';
 
 const MADE_TOGETHER_MS = 60_000;
 
-export interface Repository {
+/** A repository as it was found on disk. */
+export interface WorkingTree {
   /** The top of the working tree. */
   top: string;
   /** Its git directory and, for a linked worktree, the one that it shares. */
   folders: [own: string, ...common: string[]];
 }
+
+/** The git directory that has its objects, refs and configuration. */
+export const commonFolderOf = ({ folders: [own, common = own] }: WorkingTree): string => common;
 
 const textOf = (file: string): string | undefined => (isFile(file) ? readFileSync(file, 'utf8') : undefined);
 
@@ -38,7 +42,7 @@ function belongsTo(top: string, own: string): boolean {
 }
 
 /** The repository whose top is `top`. Git is not asked, because its answer depends on files that a command can change. */
-export function repositoryAt(top: string): Repository | undefined {
+export function repositoryAt(top: string): WorkingTree | undefined {
   if (!existsSync(join(top, '.git'))) return undefined;
   const own = follow(join(top, '.git')) ?? realPath(join(top, '.git'));
   const common = follow(join(own, 'commondir')) ?? own;
@@ -48,5 +52,5 @@ export function repositoryAt(top: string): Repository | undefined {
 }
 
 /** The repository that holds `folder`. */
-export const repositoryOf = (folder: string): Repository | undefined =>
+export const repositoryOf = (folder: string): WorkingTree | undefined =>
   repositoryAt(folder) ?? (folder === dirname(folder) ? undefined : repositoryOf(dirname(folder)));

@@ -1,10 +1,12 @@
 // A gitlink is an index's entry for a nested repository. `git status` goes into that repository, and runs the programs
 // that its configuration names. So wherever a command could put a repository of its own, the gitlink is "parked": it
 // is marked assume-unchanged in the user's index, which keeps git out.
+
 import { join, relative, resolve } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import { readEntry, statEntry } from '../files/entries.ts';
 import { isInside, nameOf, nameSome, type Path } from '../files/paths.ts';
+import { GITLINK_MODE } from '../git/git-index.ts';
 import { type Edit, editIndex, listIndex, parseEntries, readIndex, replaceIndex } from './index-file.ts';
 import type { Pair, Worktree } from './pair.ts';
 import type { Side } from './side.ts';
@@ -23,7 +25,7 @@ export const gitlinksOf = (side: Side): Promise<Map<Path, boolean>> =>
       const bytes = readIndex(side)?.bytes;
       // Most repositories have none, and that can be seen without starting git.
       if (!SIGNS.some((sign) => bytes?.includes(sign))) return new Map();
-      const records = (await listIndex(side)).split('\0').filter((record) => record.startsWith('160000', 2));
+      const records = (await listIndex(side)).split('\0').filter((record) => record.startsWith(GITLINK_MODE, 2));
       const gitlinks = [...parseEntries(records.join('\0'))];
       return new Map(gitlinks.map(([path, { isAssumedUnchanged }]) => [path, isAssumedUnchanged]));
     },

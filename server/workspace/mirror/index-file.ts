@@ -1,4 +1,5 @@
 // Reads and changes an index, which is git's list of the files that the next commit will have.
+
 import { randomUUID } from 'node:crypto';
 import { closeSync, fchmodSync, futimesSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
@@ -6,6 +7,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../platform/system-errors.ts';
 import type { Path } from '../files/paths.ts';
+import { GITLINK_MODE } from '../git/git-index.ts';
 import type { Side } from './side.ts';
 
 /** An editor or another command may have the index locked for a moment. */
@@ -40,7 +42,8 @@ export interface Change {
   to?: Staged;
 }
 
-export const isGitlink = (staged?: Staged): boolean => staged?.lines.some((line) => line.startsWith('160000')) === true;
+export const isGitlink = (staged?: Staged): boolean =>
+  staged?.lines.some((line) => line.startsWith(GITLINK_MODE)) === true;
 export const contentOf = (staged?: Staged): string => staged?.lines.join() ?? '';
 
 export function readIndex(side: Side): IndexFile | undefined {

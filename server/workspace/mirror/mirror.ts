@@ -195,10 +195,10 @@ export class Mirror {
     return Object.values(this.state.seen).some(({ parked }) => Object.values(parked).flat().length > 0);
   }
 
-  /** For when no command runs in the repository. An empty folder can wait `forGood`, since git has nothing to show there. */
-  async unparkGitlinks(forGood: boolean): Promise<void> {
+  /** For when no command runs in the repository. Git has nothing to show in an empty folder, so only `evenEmpty` frees one. */
+  async unparkGitlinks(evenEmpty: boolean): Promise<void> {
     for (const pair of this.pairs)
-      for (const worktree of pair.worktrees) if (await unparkSafe(pair, worktree, forGood)) await this.save();
+      for (const worktree of pair.worktrees) if (await unparkSafe(pair, worktree, evenEmpty)) await this.save();
   }
 
   private save(): Promise<void> {

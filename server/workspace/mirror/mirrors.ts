@@ -1,4 +1,5 @@
 // One conversation's mirrors, and when they are synced: before each command, every second while it runs, and after it.
+
 import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
@@ -7,7 +8,8 @@ import type { Host } from '../../app/feature.ts';
 import { neighboursIn } from '../../platform/data/neighbours.ts';
 import { log } from '../../platform/log.ts';
 import { openApprovedContent } from '../approved/approved-content.ts';
-import { namesIn } from '../files/paths.ts';
+import { namesIn, tryStat } from '../files/paths.ts';
+import { identityOf } from '../files/stamps.ts';
 import { openMirrorsIn } from '../sandbox/places.ts';
 import { Mirror, type Subject, subjectIn } from './mirror.ts';
 import type { Mount } from './side.ts';
@@ -17,10 +19,7 @@ const SYNC_EVERY_MS = 1000;
 const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 24);
 
 /** Names a git directory. One that the user has made anew in the same place is another. */
-function keyOf(directory: string): string {
-  const stats = statSync(directory, { throwIfNoEntry: false });
-  return hashOf(`${directory} ${stats?.ino} ${stats?.birthtimeMs}`);
-}
+const keyOf = (directory: string): string => hashOf(`${directory} ${identityOf(tryStat(directory))}`);
 
 /** In a container's image, a folder is made anew when it is first changed. That must not happen while it is in use. */
 function copyUp(directory: string): void {

@@ -1,15 +1,15 @@
 // A workspace may be a subfolder of its repository. Commands cannot write the other files, so their git skips them, as
 // in a sparse checkout. When it switches to a commit in which they differ, Muster brings them up to date.
+
 import { join, relative } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
-import { LINK, readEntry, removeEmptyParents, statEntry, writeEntry } from '../files/entries.ts';
+import { readEntry, removeEmptyParents, statEntry, writeEntry } from '../files/entries.ts';
 import { bytesOf, isInside, nameOf, nameSome, type Path, toPath } from '../files/paths.ts';
 import { blobIdOf, MAX_STORED_BYTES } from '../git/blobs.ts';
 import { ignorePatternOf } from '../git/git.ts';
+import { indexedAs } from '../git/git-index.ts';
 import { type Change, contentOf, isGitlink, type Staged } from './index-file.ts';
 import type { Pair, Worktree } from './pair.ts';
-
-const MODES: Record<string, number> = { '100644': 0o644, '100755': 0o755, '120000': LINK };
 
 export const isOutside = ({ workspace }: Pair, { tree }: Worktree, path: Path): boolean =>
   tree !== undefined && workspace.startsWith(`${tree}/`) && !isInside(workspace, join(tree, nameOf(path)));
@@ -61,7 +61,7 @@ export async function updateOutside(pair: Pair, worktree: Worktree, changes: rea
     else if (to) {
       const [mode = '', id = ''] = contentOf(to).split(' ');
       await writeEntry(tree, path, {
-        mode: MODES[mode] ?? 0o644,
+        mode: indexedAs(mode, id).mode,
         bytes: bytesOf(await real.git(['cat-file', 'blob', id])),
       });
     } else {

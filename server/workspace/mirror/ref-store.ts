@@ -82,7 +82,11 @@ async function moveHead(worktree: Side, { from = '', to = '' }: Update, reason: 
 
 /** Makes each update only if the ref still has its old value. Returns the updates that were made. */
 export async function updateRefs(pair: Pair, side: 'real' | 'copy', updates: readonly Update[]): Promise<Update[]> {
-  const worked = (attempt: Promise<unknown>): Promise<boolean> => attempt.then(Boolean, () => false);
+  const worked = (attempt: Promise<unknown>): Promise<boolean> =>
+    attempt.then(
+      () => true,
+      () => false,
+    );
   // Input that a crash cuts short has no `commit`, and so changes nothing.
   const transact = (some: readonly Update[]) =>
     pair.worktrees[0][side].lines(
@@ -91,14 +95,14 @@ export async function updateRefs(pair: Pair, side: 'real' | 'copy', updates: rea
     );
 
   const ofRefs = updates.filter(({ name }) => name.startsWith('refs/'));
-  const made = ofRefs.length === 0 || (await worked(transact(ofRefs))) ? ofRefs : [];
+  const isWhole = ofRefs.length === 0 || (await worked(transact(ofRefs)));
+  const made = isWhole ? [...ofRefs] : [];
   // One ref may have moved meanwhile, or need the name of another, as `a/b` needs that of `a`.
-  if (made !== ofRefs && ofRefs.length > 1)
+  if (!isWhole && ofRefs.length > 1)
     for (const update of ofRefs) if (await worked(transact([update]))) made.push(update);
-
   for (const worktree of pair.worktrees) {
     const update = updates.find(({ name }) => name === headNameOf(worktree[side]));
-    if (update && (await worked(moveHead(worktree[side], update, REASONS[side]).then(() => true)))) made.push(update);
+    if (update && (await worked(moveHead(worktree[side], update, REASONS[side])))) made.push(update);
   }
   return made;
 }

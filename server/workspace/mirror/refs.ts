@@ -108,9 +108,9 @@ async function carryOut(
     .filter(({ to = '' }) => stranded.has(to))
     .map(({ name, to = '' }) => ({ name: `refs/heads/muster-${labelOf(name, to)}`, to }));
 
-  const nets = [...keepers, ...rescues].filter(({ name, to }) => real.get(name) !== to);
-  const madeNets = await updateRefs(pair, 'real', nets);
-  if (madeNets.length < nets.length) return { carried: madeNets, unsettled: updates };
+  const safetyRefs = [...keepers, ...rescues].filter(({ name, to }) => real.get(name) !== to);
+  const madeSafetyRefs = await updateRefs(pair, 'real', safetyRefs);
+  if (madeSafetyRefs.length < safetyRefs.length) return { carried: madeSafetyRefs, unsettled: updates };
   const made = await updateRefs(pair, 'real', deletionsFirst(allowed));
   rememberAsTeams(
     pair,
@@ -126,5 +126,5 @@ async function carryOut(
       `Someone else has changed or needs ${names}, so their version stands.${saved} Look at git status before you go on.`,
     );
   }
-  return { carried: [...madeNets, ...made], unsettled: allowed.filter((update) => !made.includes(update)) };
+  return { carried: [...madeSafetyRefs, ...made], unsettled: allowed.filter((update) => !made.includes(update)) };
 }

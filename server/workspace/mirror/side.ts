@@ -9,12 +9,12 @@ import { FIRST_DESCRIPTOR } from '../../platform/processes/start.ts';
 import { holdFolder } from '../files/disk.ts';
 import { type Entry, readEntry, statEntry, writeEntry } from '../files/entries.ts';
 import { bytesOf, locate, nameOf, type Path, toPath, tryLstat } from '../files/paths.ts';
-import { type GitOptions, type Jail, runGit } from '../git/git.ts';
+import { asOptions, type GitOptions, type Jail, MUSTERS_IDENTITY, runGit } from '../git/git.ts';
 import { holdsUserFiles } from '../sandbox/system.ts';
 
 const MAX_FILE_BYTES = 2 ** 29;
 const SYSTEM = ['/usr', '/bin', '/lib', '/lib64', '/nix/store', '/gnu/store', '/home/linuxbrew/.linuxbrew'];
-const SETTINGS = ['user.name=Muster', 'user.email=muster@localhost', 'core.filesRefLockTimeout=1000'];
+const SETTINGS = asOptions({ ...MUSTERS_IDENTITY, 'core.filesRefLockTimeout': '1000' });
 
 /** Where git finds the mirror's own files, such as a draft of an index. */
 export const SCRATCH = '/scratch';
@@ -83,8 +83,7 @@ export class Side {
     const jail = jailOf(this.mounts, source !== path);
     const place = [`--git-dir=${join(path, nameOf(this.path))}`, '--work-tree=/empty'];
     const env = index ? { GIT_INDEX_FILE: join(SCRATCH, index) } : undefined;
-    const settings = SETTINGS.flatMap((setting) => ['-c', setting]);
-    return (await runGit([...place, ...settings, ...args], { ...how, env, jail })).toString('latin1');
+    return (await runGit([...place, ...SETTINGS, ...args], { ...how, env, jail })).toString('latin1');
   }
 
   async lines(args: string[], input: readonly string[] = []): Promise<string[]> {

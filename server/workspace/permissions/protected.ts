@@ -1,23 +1,20 @@
 // The files that git, Muster or another program takes commands or settings from. Writing one needs a person's approval.
 import { join } from 'node:path';
-import { unlessFails } from '../../../shared/util/unless-fails.ts';
 import type { Host } from '../../app/feature.ts';
 import type { Scope } from '../../team/tool.ts';
 import { openApprovedContent } from '../approved/approved-content.ts';
 import { countsAtAnyDepth } from '../approved/sources.ts';
-import { isInside, type Place, pathsIn, realPath } from '../files/paths.ts';
+import { isInside, type Place, pathsIn, tryRealPath } from '../files/paths.ts';
 import { gitPaths } from '../git/git-paths.ts';
 
 type Folders = Pick<Scope, 'project' | 'workspace'>;
-
-const realPathOf = (path: string): string => unlessFails(() => realPath(path)) ?? path;
 
 /** The real paths of Muster's own folders, and of what the user's links lead to, as when roles are kept in a repository. */
 export function mustersOwn({ ownFolders, dataFolder, use }: Host): string[] {
   const entries = ['', 'roles', 'skills', 'workflows'].flatMap((name) => pathsIn(join(dataFolder, name)));
   return [
-    ...ownFolders.map(realPathOf),
-    ...entries.map(realPathOf).filter((path) => !isInside(dataFolder, path)),
+    ...ownFolders.map(tryRealPath),
+    ...entries.map(tryRealPath).filter((path) => !isInside(dataFolder, path)),
     ...use(openApprovedContent).linkedOutOfHome(),
   ];
 }
@@ -25,7 +22,7 @@ export function mustersOwn({ ownFolders, dataFolder, use }: Host): string[] {
 /** The real paths where a change would take effect at once, without waiting for approval. They need not exist. */
 export async function protectedPaths({ project }: Folders, host: Host): Promise<string[]> {
   const { directory, configuration } = await gitPaths(project);
-  return [...[directory, ...configuration].map(realPathOf), ...mustersOwn(host)];
+  return [...[directory, ...configuration].map(tryRealPath), ...mustersOwn(host)];
 }
 
 /** A disk may ignore letter case and how accents are composed. */

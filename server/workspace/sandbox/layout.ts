@@ -1,4 +1,5 @@
 // Which files a command may read and write, whatever enforces it.
+
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Host } from '../../app/feature.ts';
@@ -7,10 +8,10 @@ import type { Scope } from '../../team/tool.ts';
 import { type Checkout, checkoutOf } from '../checkouts/checkout.ts';
 import { createHardLinkSeparator } from '../copying/hard-links.ts';
 import { attachmentsOf } from '../files/attachments.ts';
-import { isFolder, isInside } from '../files/paths.ts';
+import { isFolder, isInside, requireWorkspace } from '../files/paths.ts';
+import { commonFolderOf } from '../git/repository.ts';
 import type { Subject } from '../mirror/mirror.ts';
 import { linksTo, readOnlyPaths } from './read-only.ts';
-import { commonFolderOf } from './repositories/subjects.ts';
 import { repositoryAround, usersRepositories } from './repositories/users.ts';
 import { type Memory, survey } from './survey.ts';
 import { holdsUserFiles, systemView } from './system.ts';
@@ -76,7 +77,7 @@ export async function layoutOf(
   { command, read = new Map(), shared, hooks }: Extras,
 ): Promise<Layout> {
   const { workspace, permissions } = scope;
-  if (!existsSync(workspace)) throw new Error(`Could not start bash in ${workspace}, which is gone. Tell the user.`);
+  requireWorkspace(workspace);
   const checkout = checkoutOf(scope);
   const repository = repositoryAround(workspace, host);
   const top = repository?.top ?? workspace;

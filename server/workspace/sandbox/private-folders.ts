@@ -4,7 +4,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { bytesOf, toPath } from '../files/paths.ts';
-import { ignorePatternOf, runGit } from '../git/git.ts';
+import { ignorePatternOf, MUSTERS_IDENTITY, runGit } from '../git/git.ts';
 import { readGlobalGitFile } from '../git/global-files.ts';
 import { type Entry, entriesIn, formatEntries } from '../git/settings.ts';
 import { writeGitTemplate } from './repositories/ownership.ts';
@@ -53,8 +53,7 @@ export async function createPrivateFolders(root: string, workspace: string, show
   const hooks = usersGit.findLast(([key]) => key === 'core.hookspath')?.[1].replace(/^~/, homedir());
   const entries: Entry[] = [
     ['include.path', '/etc/gitconfig'],
-    ['user.name', 'Muster'],
-    ['user.email', 'muster@localhost'],
+    ...Object.entries(MUSTERS_IDENTITY),
     ...usersGit,
     ['init.templatedir', join(shownAt, 'git-template')],
     ['core.attributesfile', join(shownAt, 'gitattributes')],

@@ -7,16 +7,16 @@ import { linkOnDisk } from '../approved/files.ts';
 import { follow } from '../approved/reach.ts';
 import { isFile, realPath } from '../files/paths.ts';
 import { gitPaths } from '../git/git-paths.ts';
-import type { Repository } from '../git/repository.ts';
+import type { WorkingTree } from '../git/repository.ts';
 import { mustersOwn } from '../permissions/protected.ts';
 
 /** Its `.git` file, if that is no folder, and the files that its configuration includes. */
-async function gitFilesOf({ top }: Repository): Promise<string[]> {
+async function gitFilesOf({ top }: WorkingTree): Promise<string[]> {
   return [join(top, '.git'), ...(await gitPaths(top)).configuration].filter(isFile);
 }
 
 /** The links through which git finds these repositories, such as a `.git` that is one. */
-export function linksTo(repositories: readonly Repository[]): string[] {
+export function linksTo(repositories: readonly WorkingTree[]): string[] {
   const links = new Set<string>();
   for (const { top } of repositories)
     follow(join(top, '.git'), (step) => {
@@ -28,7 +28,7 @@ export function linksTo(repositories: readonly Repository[]): string[] {
 }
 
 /** Real paths that exist. */
-export async function readOnlyPaths(repositories: readonly Repository[], host: Host): Promise<string[]> {
+export async function readOnlyPaths(repositories: readonly WorkingTree[], host: Host): Promise<string[]> {
   const paths = [...(await Promise.all(repositories.map(gitFilesOf))).flat(), ...mustersOwn(host)];
   return [...new Set(paths.flatMap((path) => unlessFails(() => realPath(path)) ?? []))].filter(existsSync);
 }

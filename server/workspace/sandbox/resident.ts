@@ -8,7 +8,7 @@ import type { Scope } from '../../team/tool.ts';
 import { attachmentsOf } from '../files/attachments.ts';
 import type { createBubblewrap } from './bubblewrap/bubblewrap.ts';
 import { SETTINGS_FOLDER } from './bubblewrap/options.ts';
-import { identityOf } from './bubblewrap/replacements.ts';
+import { identityAt } from './bubblewrap/replacements.ts';
 import { mergeEnvironments, sandboxEnvironment } from './environment.ts';
 import { type Area, areaOf, type Layout, layoutOf } from './layout.ts';
 import { startNetwork } from './network/network.ts';
@@ -49,7 +49,7 @@ interface Surroundings {
 }
 
 const essentialsOf = ({ folder, sensitive, readOnly, links, gitDirectories }: Layout): string =>
-  JSON.stringify([sensitive.toSorted(), readOnly, [folder, ...links, ...gitDirectories].map(identityOf)]);
+  JSON.stringify([sensitive.toSorted(), readOnly, [folder, ...links, ...gitDirectories].map(identityAt)]);
 
 /** Starts the program, and clears up once `run` has ended. */
 export async function reside<Result>(

@@ -1,3 +1,4 @@
+// Decides which files in a tree are hidden from commands as credentials.
 import { realpathSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
@@ -8,8 +9,6 @@ import { blobIdOf } from '../git/blobs.ts';
 import { trackedFiles } from '../git/git.ts';
 import { repositoryOf } from '../git/repository.ts';
 import { walk } from './walk.ts';
-
-// Decides which files in a tree are hidden from commands as credentials.
 
 /** Each is a mount, and bubblewrap's time grows with the square of their number. */
 const MAX_MASKS = 500;

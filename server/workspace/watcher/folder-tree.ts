@@ -1,7 +1,7 @@
 // The names of everything in a workspace, with a watch on each folder where that is possible.
 import { inSlices } from '../../platform/time-slices.ts';
 import { bytesOf, type Path, toPath } from '../files/paths.ts';
-import { settledStamp } from '../files/stamps.ts';
+import { identityOf, settledStamp } from '../files/stamps.ts';
 import { canWatch, type Watch, watchFolder } from './inotify.ts';
 import { isClosed, type Kind, kindAt, listFolder, statFolder } from './listing.ts';
 
@@ -80,7 +80,7 @@ export class FolderTree {
     this.touched = new Map();
     // No event tells that a folder above the top was moved.
     const top = statFolder(this.locate(''), { followLink: true });
-    const identity = `${top?.dev} ${top?.ino} ${top?.birthtimeMs}`;
+    const identity = `${top?.dev} ${identityOf(top)}`;
     if (touched.delete('') || identity !== this.topIdentity) {
       this.drop('');
       this.toList.add('');

@@ -41,7 +41,7 @@ test('a workspace that its parent repository ignores is still listed', async () 
   expect(await call('list_files', { pattern: '*' })).toBe('src/a.ts');
 });
 
-test("in a repository's subfolder, the sandbox's empty .git brings no ignored file back", async () => {
+test("in a repository's subfolder, an empty .git brings no ignored file back", async () => {
   const { open, workspace } = await setUp({
     '.git/HEAD': '',
     '.gitignore': 'dist\n',

@@ -6,7 +6,7 @@ import { nameOf, type Path } from '../../files/paths.ts';
 import { MAX_STORED_BYTES } from '../../git/blobs.ts';
 import { runGit } from '../../git/git.ts';
 import type { Ref } from '../../git/ref-files.ts';
-import { repositoryOf } from '../../git/repository.ts';
+import { commonFolderOf, repositoryOf } from '../../git/repository.ts';
 import { lendersOf } from '../../sandbox/repositories/lenders.ts';
 
 const COPIED = ['config', 'shallow', 'info/exclude', 'info/attributes', 'info/sparse-checkout'];
@@ -45,7 +45,7 @@ export interface Parent {
 export async function readParent(origin: string, path: Path, dataFolder: string): Promise<Parent | undefined> {
   const top = path ? join(origin, nameOf(path.slice(0, -1))) : origin;
   const found = unlessFails(() => repositoryOf(top));
-  const [own, directory] = [found?.folders[0], found?.folders.at(-1)];
+  const [own, directory] = [found?.folders[0], found && commonFolderOf(found)];
   // A command may have made it, with links that lead to someone else's files.
   if (found?.top !== top || !directory || !statEntry(directory, 'objects')?.isDirectory()) return undefined;
   const files = new Map<Path, Buffer>();

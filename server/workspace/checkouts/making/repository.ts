@@ -6,13 +6,13 @@ import { parentsOf, statEntry } from '../../files/entries.ts';
 import { locate, nameOf, type Path } from '../../files/paths.ts';
 import { isSensitive } from '../../files/sensitive.ts';
 import { MAX_STORED_BYTES } from '../../git/blobs.ts';
-import { ALWAYS_IGNORED, git, ignore, ignorePatternOf, type Repository } from '../../git/git.ts';
+import { ALWAYS_IGNORED, git, ignore, ignorePatternOf, MUSTERS_IDENTITY, type Repository } from '../../git/git.ts';
 import { GITLINK_MODE } from '../../git/git-index.ts';
 import { refFilesOf } from '../../git/ref-files.ts';
+import { formatEntries } from '../../git/settings.ts';
 import { type IndexEntry, writeIndex } from './index-entry.ts';
 import type { Parent } from './parent.ts';
 
-const IDENTITY = '[user]\nname = Muster\nemail = muster@localhost\n';
 /** The settings that say where and how the user's repository is stored, which is not so for this one. */
 const STORAGE_SETTINGS = /^\s*(worktree|bare|refstorage|splitindex|fsmonitor)\s*=.*$/gim;
 
@@ -56,7 +56,8 @@ function writeHistory(directory: string, { branch, parent }: Plan): void {
   for (const [name, bytes] of parent?.files ?? []) write(directory, name, bytes);
   // The user's configuration comes last, once Muster has run its own commands here.
   const format = parent?.isSha1 === false ? '1\n[extensions]\nobjectformat = sha256' : '0';
-  write(directory, 'config', `[core]\nrepositoryformatversion = ${format}\n${IDENTITY}`);
+  const identity = formatEntries(Object.entries(MUSTERS_IDENTITY));
+  write(directory, 'config', `[core]\nrepositoryformatversion = ${format}\n${identity}`);
   appendFileSync(join(directory, 'info/exclude'), `\n${ALWAYS_IGNORED.join('\n')}\n`);
   for (const [name, text] of refFilesOf(parent?.refs ?? [])) write(directory, name, text);
   write(directory, 'HEAD', `ref: refs/heads/${branch}\n`);

@@ -1,16 +1,15 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { StructuredPatchHunk } from 'diff';
+import { inScratchFolder } from '../../../platform/scratch-folder.ts';
 import { jsdiff } from '../../files/unified-diff.ts';
 import { type GitError, runGit } from '../../git/git.ts';
 
 /** The time that jsdiff takes grows with the square of this. Beyond it, starting git is quicker. */
 const MAX_EDITED_LINES = 200;
 
-async function hunksByGit(before: string, after: string, context: number): Promise<StructuredPatchHunk[]> {
-  const folder = await mkdtemp(join(tmpdir(), 'muster-diff-'));
-  try {
+function hunksByGit(before: string, after: string, context: number): Promise<StructuredPatchHunk[]> {
+  return inScratchFolder(async (folder) => {
     await Promise.all([writeFile(join(folder, 'a'), before), writeFile(join(folder, 'b'), after)]);
     const options = ['--no-index', '--text', '--no-ext-diff', '--no-textconv', '--no-color', `--unified=${context}`];
     // Exit code 1 says that they differ.
@@ -18,9 +17,7 @@ async function hunksByGit(before: string, after: string, context: number): Promi
       (error: GitError) => (error.result?.exitCode === 1 ? error.result.stdout : Promise.reject(error)),
     );
     return jsdiff().parsePatch(output.toString())[0]?.hunks ?? [];
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 /** How two texts differ, with `context` unchanged lines around each change. */

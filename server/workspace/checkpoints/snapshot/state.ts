@@ -8,7 +8,7 @@ import { replaceFile } from '../../files/disk.ts';
 import { LINK } from '../../files/entries.ts';
 import { readJson, writeJson } from '../../files/json-file.ts';
 import { type Path, toPath } from '../../files/paths.ts';
-import { settledStamp, settlesAt } from '../../files/stamps.ts';
+import { identityOf, settledStamp, settlesAt } from '../../files/stamps.ts';
 import { syncSoon } from '../../files/sync-soon.ts';
 import type { Version } from '../../git/blobs.ts';
 import type { Repository } from '../../git/git.ts';
@@ -34,8 +34,6 @@ type StoredLine = [[Path, ...Seen][], [Path, string | null][], Path[], format?: 
 
 const encode = ({ recent, skipped, oversized = [] }: Update): string =>
   JSON.stringify([[...recent].map(([path, seen]) => [path, ...seen]), [...skipped], [...oversized], FORMAT]);
-
-const identityOf = (stats?: fs.Stats): string => `${stats?.ino} ${stats?.birthtimeMs}`;
 
 export class SnapshotState {
   /** What is newer than the index. */
@@ -68,7 +66,7 @@ export class SnapshotState {
   /** Catches up with the disk. True if everything had to be read again. */
   async load(): Promise<boolean> {
     const [stats, indexStats] = [this.file, this.indexFile].map((file) => fs.statSync(file, { throwIfNoEntry: false }));
-    const [identity, indexIdentity] = [identityOf(stats), `${identityOf(indexStats)} ${indexStats?.mtimeMs}`];
+    const [identity, indexIdentity] = [identityOf(stats) ?? 'none', `${identityOf(indexStats)} ${indexStats?.mtimeMs}`];
     const isReplaced = identity !== this.loaded.identity || indexIdentity !== this.indexIdentity;
     if (indexIdentity !== this.indexIdentity) {
       this.index = indexStats ? await IndexFile.read(this.indexFile) : new IndexFile();

@@ -9,7 +9,7 @@ import type { Area, Layout } from '../layout.ts';
 import type { PrivateFolders } from '../private-folders.ts';
 import type { Bubblewrap } from '../support.ts';
 import { bubblewrapOptions, mountsOf, writableAround } from './options.ts';
-import { coverAgain, holdLinks, identityOf, remount, watchReplacements } from './replacements.ts';
+import { coverAgain, holdLinks, identityAt, remount, watchReplacements } from './replacements.ts';
 import { createSpareShells } from './spare-shells.ts';
 
 interface Command {
@@ -37,7 +37,7 @@ function writableIn(mounts: Area[], { folder, checkout }: Layout, copies: Mount[
 }
 
 /** Changes when any of the host's files that the mounts are made of or lie on is replaced. */
-const identitiesOf = (mounts: Area[]): string => mounts.map(({ path, source = path }) => identityOf(source)).join();
+const identitiesOf = (mounts: Area[]): string => mounts.map(({ path, source = path }) => identityAt(source)).join();
 
 export function createBubblewrap({ bwrap, nsenter, canForbidNamespaces }: Bubblewrap, mirrors: Mirrors) {
   const spares = createSpareShells();
@@ -77,10 +77,10 @@ export function createBubblewrap({ bwrap, nsenter, canForbidNamespaces }: Bubble
     // These cover files of the user's, who may replace them at any time.
     const covers = mounts.filter((mount) => layout.areas.includes(writableAround(mounts, mount) as Area));
     const covered = covers.map(({ path, access }): Area => ({ path, access: access === 'hidden' ? access : 'read' }));
-    const identitiesNow = () => identitiesOf([...mounts, ...covered]) + layout.links.map(identityOf).join();
+    const identitiesNow = () => identitiesOf([...mounts, ...covered]) + layout.links.map(identityAt).join();
     const identities = identitiesNow();
     const key = JSON.stringify([launch, opened, identities]);
-    const watched = new Map(covered.map(({ path }) => [path, identityOf(path)]));
+    const watched = new Map(covered.map(({ path }) => [path, identityAt(path)]));
     const ended = new AbortController();
 
     async function openShell(): Promise<Shell> {
@@ -89,7 +89,7 @@ export function createBubblewrap({ bwrap, nsenter, canForbidNamespaces }: Bubble
         const area = covered.findLast((each) => each.path === path) as Area;
         coverAgain(area, { nsenter, bubblewrap: shell.pid, relay }).catch((error: unknown) => {
           // It may have been replaced once more, or the command may have ended.
-          if (identityOf(path) !== watched.get(path) || !killShell(shell)) return;
+          if (identityAt(path) !== watched.get(path) || !killShell(shell)) return;
           note(
             `Ended because ${path} was replaced outside the sandbox, and could not be protected again: ${messageOf(error)}`,
           );
@@ -123,7 +123,7 @@ export function createBubblewrap({ bwrap, nsenter, canForbidNamespaces }: Bubble
       const { layout, folders, relay, note } = command;
       const copies = await mirrors.around(layout.mirrored, layout.covered, note, async (mounts) => mounts);
       const paths = writableIn(mountsOf(layout, folders, copies), layout, copies);
-      const identities = () => copies.map(({ source }) => identityOf(source)).join();
+      const identities = () => copies.map(({ source }) => identityAt(source)).join();
       const mounted = identities();
       return confine(command, copies, async (openShell) => {
         const shell = await openShell();

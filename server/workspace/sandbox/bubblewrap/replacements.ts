@@ -1,4 +1,5 @@
 // A mount is lost when something outside the sandbox replaces its file, as editors do to save one. It is then made again.
+
 import { closeSync, constants, openSync, readFileSync, watch } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -6,6 +7,7 @@ import { unlessFails } from '../../../../shared/util/unless-fails.ts';
 import { program } from '../../../platform/processes/programs.ts';
 import { FIRST_DESCRIPTOR, runProgram } from '../../../platform/processes/start.ts';
 import { isFolder, tryLstat } from '../../files/paths.ts';
+import { identityOf } from '../../files/stamps.ts';
 import type { Area } from '../layout.ts';
 
 /** A network volume sends no events for changes that other computers make, so the paths are also polled. */
@@ -13,11 +15,7 @@ const RECHECK_MS = 1000;
 /** Opens a name without reading it. Node has no constant for it. */
 const O_PATH = 0o10000000;
 
-/** Tells a file or folder from one that takes its name. */
-export function identityOf(path: string): string | undefined {
-  const stats = tryLstat(path);
-  return stats && `${stats.ino} ${stats.birthtimeMs}`;
-}
+export const identityAt = (path: string): string | undefined => identityOf(tryLstat(path));
 
 /** Reports each path that comes to have another identity than the one given, until `signal` ends the watch. */
 export function watchReplacements(
@@ -26,7 +24,7 @@ export function watchReplacements(
   onReplaced: (path: string) => void,
 ): void {
   function check(path: string): void {
-    const identity = identities.has(path) ? identityOf(path) : undefined;
+    const identity = identities.has(path) ? identityAt(path) : undefined;
     if (!identity || identity === identities.get(path)) return;
     identities.set(path, identity);
     onReplaced(path);

@@ -23,7 +23,7 @@ export async function listeningPorts(pid: number): Promise<number[]> {
   return [...(await Promise.all(tables)).join('').matchAll(LISTENING)].map(([, port]) => Number(`0x${port}`));
 }
 
-/** `isOwn` tells the ports that Muster itself listens on in there. */
+/** `isMustersPort` tells the ports that Muster itself listens on in there. */
 export function createForwarding(relay: Relay, isMustersPort: (port: number) => boolean) {
   const forwards = new Map<number, Server>();
   const withLock = keyedMutex();

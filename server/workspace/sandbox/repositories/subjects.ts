@@ -1,14 +1,12 @@
 // Turns the user's repositories in a workspace into the list of git directories that need a mirror.
 import { join, relative } from 'node:path';
 import { isInside, toPath } from '../../files/paths.ts';
-import type { Repository } from '../../git/repository.ts';
+import { commonFolderOf, type WorkingTree } from '../../git/repository.ts';
 import type { Subject } from '../../mirror/mirror.ts';
-
-export const commonFolderOf = ({ folders }: Repository): string => folders.at(-1) as string;
 
 /** A submodule's git directory lies in another, whose mirror covers it. Linked worktrees share one mirror. */
 export function subjectsOf(
-  repositories: readonly Repository[],
+  repositories: readonly WorkingTree[],
   workspace: string,
   lendersOf: (directory: string) => string[],
 ): Subject[] {

@@ -4,12 +4,12 @@ import type { Host } from '../../../app/feature.ts';
 import { openApprovedContent } from '../../approved/approved-content.ts';
 import type { Checkout } from '../../checkouts/checkout.ts';
 import { isInside, nameOf } from '../../files/paths.ts';
-import { type Repository, repositoryAt, repositoryOf } from '../../git/repository.ts';
+import { commonFolderOf, repositoryAt, repositoryOf, type WorkingTree } from '../../git/repository.ts';
 import type { Subject } from '../../mirror/mirror.ts';
 import type { Memory } from '../survey.ts';
 import { holdsUserFiles } from '../system.ts';
 import { lendersOf, noteFirstCommand } from './lenders.ts';
-import { commonFolderOf, subjectsOf } from './subjects.ts';
+import { subjectsOf } from './subjects.ts';
 
 /**
  * Git removes or rewrites a submodule's `.git` file in these. The user's git is then kept out of the submodule while
@@ -22,7 +22,7 @@ interface View {
   workspace: string;
   checkout?: Checkout;
   /** The one that holds the workspace. */
-  repository?: Repository;
+  repository?: WorkingTree;
   /** The other folders that have a `.git`. */
   nested: string[];
   isWritable(path: string): boolean;
@@ -32,22 +32,22 @@ interface UsersRepositories {
   mirrored: Subject[];
   gitDirectories: string[];
   /** Those whose `.git` the command must not replace. */
-  held: Repository[];
+  held: WorkingTree[];
 }
 
 /** A `.git` file could otherwise lead to Muster's own repositories, such as that of the checkpoints. */
-const avoidsData = ({ top, folders }: Repository, { dataFolder }: Host): boolean =>
-  folders.every((folder) => !isInside(dataFolder, folder) || (isInside(dataFolder, top) && isInside(top, folder)));
+const avoidsData = ({ folders }: WorkingTree, { dataFolder }: Host): boolean =>
+  !folders.some((folder) => isInside(dataFolder, folder));
 
 /** The repository that holds the workspace, unless showing it would show too much. */
-export function repositoryAround(workspace: string, host: Host): Repository | undefined {
+export function repositoryAround(workspace: string, host: Host): WorkingTree | undefined {
   const repository = repositoryOf(workspace);
   if (!repository || !avoidsData(repository, host)) return undefined;
   return repository.top !== workspace && holdsUserFiles(repository.top) ? undefined : repository;
 }
 
-async function nestedAmong({ checkout, nested, isWritable }: View, host: Host, memory: Memory): Promise<Repository[]> {
-  const users: Repository[] = [];
+async function nestedAmong({ checkout, nested, isWritable }: View, host: Host, memory: Memory): Promise<WorkingTree[]> {
+  const users: WorkingTree[] = [];
   for (const folder of nested) {
     const isCloned = checkout?.repositories.some(({ path }) => join(checkout.tree, nameOf(path), '.') === folder);
     const repository = (isCloned || isWritable(folder)) && repositoryAt(folder);
@@ -75,7 +75,7 @@ export async function usersRepositories(
   );
   if (isWritable(workspace)) noteFirstCommand(workspace, host.dataFolder);
 
-  const isSubmodule = ({ top, folders: [own] }: Repository) =>
+  const isSubmodule = ({ top, folders: [own] }: WorkingTree) =>
     top !== workspace &&
     mirrored.some(({ directory }) => isInside(directory, own) && own.includes('/modules/', directory.length));
   return {
