@@ -122,9 +122,9 @@ test('when both move a branch at once, the user has the branch and the team’s 
 
 test('a commit that was made just before Muster was killed arrives when it starts again', async (context) => {
   const { run, user, workspace, muster } = await startInRepository(context);
-  await run('until [ -e go ]; do sleep 0.02; done; git commit -q --allow-empty -m Late; touch made; sleep 300', {
-    background: true,
-  });
+  const commit = 'git commit -q --allow-empty -m Late; touch made';
+  await run(`touch up; until [ -e go ]; do sleep 0.02; done; ${commit}; sleep 300`, { background: true });
+  await expect.poll(() => readdirSync(workspace)).toContain('up');
   muster.process.child.kill('SIGSTOP');
   writeFiles(workspace, { go: '' });
   await expect.poll(() => readdirSync(workspace)).toContain('made');
