@@ -51,7 +51,9 @@ export class Requests {
         },
       });
     } catch (error) {
-      throw late.signal.aborted ? new Error(`It gave no answer within ${seconds} s`) : error;
+      throw late.signal.aborted
+        ? new Error(`It gave no answer within ${seconds} s. If it needs longer, raise timeout_seconds in its entry`)
+        : error;
     } finally {
       request.silence.cancel();
       this.open.delete(request);
