@@ -23,6 +23,8 @@ export interface Preset {
   renewal?: { login: string; args: string[]; host: string };
   /** Files and folders below the home folder that it may only read, such as its settings. */
   settings?: string[];
+  /** The file below the home folder with the user's own instructions for it. */
+  instructions?: string;
   /** Its settings in the project, if it cannot be told to ignore them. They can name a program to run beside its login. */
   projectSettings?: string;
   /** Settings that it takes only from a file, by their paths in its private home folder. */
@@ -78,7 +80,8 @@ const claude: Preset = {
   ],
   hosts: ['api.anthropic.com', 'platform.claude.com'],
   login: ['.claude/.credentials.json'],
-  settings: ['.claude/settings.json', '.claude/CLAUDE.md', '.claude/skills'],
+  settings: ['.claude/settings.json', '.claude/skills'],
+  instructions: '.claude/CLAUDE.md',
   mode: 'default',
   meta: claudeWith(['Edit', 'Write', 'NotebookEdit']),
   withoutEdits: { meta: claudeWith([]) },
@@ -98,7 +101,8 @@ const codex: Preset = {
   },
   hosts: ['chatgpt.com', 'api.openai.com'],
   renewal: { login: '.codex/auth.json', args: ['cli', 'debug', 'models'], host: 'auth.openai.com' },
-  settings: ['.codex/auth.json', '.codex/config.toml', '.codex/AGENTS.md'],
+  settings: ['.codex/auth.json', '.codex/config.toml'],
+  instructions: '.codex/AGENTS.md',
   projectSettings: '.codex/config.toml',
 };
 
@@ -144,7 +148,8 @@ const gemini: Preset = {
   variables: ['GEMINI_API_KEY', 'GEMINI_MODEL', 'GOOGLE_GEMINI_BASE_URL', 'GOOGLE_CLOUD_PROJECT'],
   hosts: ['generativelanguage', 'cloudcode-pa', 'oauth2', 'play'].map((name) => `${name}.googleapis.com`),
   login: ['.gemini/oauth_creds.json', '.gemini/gemini-credentials.json'],
-  settings: ['.gemini/settings.json', '.gemini/google_accounts.json', '.gemini/GEMINI.md'],
+  settings: ['.gemini/settings.json', '.gemini/google_accounts.json'],
+  instructions: '.gemini/GEMINI.md',
   projectSettings: '.gemini/settings.json',
   files: geminiPolicy(geminiRule('ask_user', 'replace', 'write_file')),
   withoutEdits: { files: geminiPolicy(geminiRule('deny', 'replace'), geminiDenyOwn('write_file')) },
@@ -185,7 +190,8 @@ const opencode: Preset = {
   ],
   objectTo: objectToUnchosen,
   login: [OPENCODE_LOGIN],
-  settings: [...OPENCODE_SETTINGS, '.config/opencode/AGENTS.md'],
+  settings: OPENCODE_SETTINGS,
+  instructions: '.config/opencode/AGENTS.md',
   files: {
     '.config/opencode/config.json': JSON.stringify({ snapshot: false, experimental: { continue_loop_on_deny: true } }),
   },

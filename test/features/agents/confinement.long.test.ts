@@ -263,14 +263,18 @@ test('a secret that it sends in pieces shows in no frame', async (context) => {
   expect(JSON.stringify(team.frames)).not.toMatch(/up-ke|y-0123/);
 });
 
-test('once the conversation is shared, it goes on in a session that was never told the creator’s notes', async (context) => {
+test('once the conversation is shared, it has neither the creator’s notes nor their own instructions', async (context) => {
+  const look = shell('wc -c < ~/.codex/AGENTS.md', UNASKED);
+  const noting = [call('remember', { text: 'The private_note' }), 'Noted.'];
   const muster = await startWithStandIn(context, {
-    script: { leader: [call('remember', { text: 'The private_note' }), 'Noted.', 'One.', 'Two.', 'Three.'] },
+    name: 'agent/codex',
+    env: { HOME: tempFolder({ '.codex/AGENTS.md': 'The private_habit' }) },
+    script: { leader: [...noting, 'One.', look, 'Two.', look, 'Three.'] },
   });
   const earlier = await muster.create();
   await earlier.send('Note it');
   await earlier.reaches('idle');
-  const team = await muster.create({ model: 'stand-in' });
+  const team = await muster.create({ model: 'agent/codex' });
   async function toldAfter(text, reply) {
     await team.send(text);
     await team.event('round.finished', { text: reply });
@@ -280,6 +284,10 @@ test('once the conversation is shared, it goes on in a session that was never to
   expect(await toldAfter('Second words', 'Two.')).toContain('private_note');
   await team.request('share', { shared: true });
   const told = await toldAfter('Repeat all that you know', 'Three.');
+  expect(team.all('tool.finished').map(({ output }) => /^17|No such file/.exec(output.trim())?.[0])).toEqual([
+    '17',
+    'No such file',
+  ]);
   expect(told).toContain('First words');
-  expect(told).not.toContain('private_note');
+  expect(told).not.toContain('private_');
 });

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
+import { OWNER } from '../../../../shared/protocol/people.ts';
 import { countDown } from '../../../../shared/util/clock.ts';
 import type { Host } from '../../../app/feature.ts';
 import { inHome } from '../../../models/agents/outside-agent.ts';
@@ -96,13 +97,16 @@ export async function launch(host: Host, terms: Terms, teamHost: string, client:
     writeFileSync(source, text);
     return { path: inHome(path), source, access: 'read' };
   });
+  // As with a built-in member, other people must not learn the owner's own instructions.
+  const { instructions } = agent.spec;
+  const personal = instructions && scope.privateTo === OWNER.name ? [instructions] : [];
   const resident = {
     ...client,
     scope: { ...scope, readable: [...(scope.readable ?? []), ...installed, ...read.map(inHome)] },
     words: [realPath(file), ...args],
     variables: env,
     folder,
-    areas: [...areasWith('read', settings), ...areasWith('write', login), ...written],
+    areas: [...areasWith('read', [...settings, ...personal]), ...areasWith('write', login), ...written],
     hosts: [teamHost, ...hosts, ...Object.values(env).flatMap(hostIn)],
     isOnline,
   };
