@@ -43,6 +43,10 @@ export class Operations {
         this.addToMetrics(event.usage, { 'gen_ai.operation.name': 'chat', ...model });
         break;
       }
+      case 'review.finished':
+        // A guardrail's judge has no rounds, and the event does not name its model.
+        if (event.usage) this.addToMetrics(event.usage, { 'gen_ai.operation.name': 'chat' });
+        break;
       case 'tool.started': {
         const turn = this.turnOf(event.agent, state, at);
         const labels = { 'gen_ai.tool.name': event.tool };

@@ -5,7 +5,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { log } from '../../../server/platform/log.ts';
 import { embed } from '../../app/embed/support.ts';
 import { assign, call, hang, thenNotes } from '../../support/model.ts';
-import { API_KEY, prepare, startMuster, startTeam, TOKEN } from '../../support/muster.ts';
+import { API_KEY, prepare, roleFile, startMuster, startTeam, TOKEN } from '../../support/muster.ts';
+import { startWith } from '../../support/roles.ts';
 
 const HEADER_SECRET = 'collector-key-31415926';
 
@@ -42,7 +43,11 @@ const script = {
 test('a team run becomes one trace and metrics, by the GenAI conventions, with none of its words', async () => {
   const collector = await startCollector();
   const env = { ...collector.env, OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json', OTEL_SERVICE_NAME: 'our-team' };
-  const { muster, team } = await startTeam({ script, env });
+  const { muster, team } = await startWith(
+    'guardrails: [{on: input, role: judge, rule: Be kind}]',
+    { ...script, unnamed: () => call('verdict', { pass: true, reason: 'Fine.' }) },
+    { env, roles: { 'judge.md': roleFile('Judge') } },
+  );
   await team.reaches('idle');
   await muster.kill('SIGTERM');
 
@@ -72,9 +77,9 @@ test('a team run becomes one trace and metrics, by the GenAI conventions, with n
   const points = (name) => metrics.find((metric) => metric.name === name).histogram.dataPoints.map(plain);
   const total = (values) => values.reduce((sum, value) => sum + value, 0);
   const rounds = team.all('round.finished');
-  expect(points('gen_ai.client.token.usage').find((point) => point['gen_ai.token.type'] === 'input').sum).toBe(
-    total(rounds.map(({ usage }) => usage.input)),
-  );
+  const inputs = points('gen_ai.client.token.usage').filter((point) => point['gen_ai.token.type'] === 'input');
+  const judged = await team.event('review.finished');
+  expect(total(inputs.map(({ sum }) => sum))).toBe(total([...rounds, judged].map(({ usage }) => usage.input)));
   expect(total(points('gen_ai.client.operation.duration').map(({ count }) => count))).toBe(rounds.length);
 
   expect(collector.posts[0].headers['x-key']).toBe(HEADER_SECRET);
