@@ -1,4 +1,5 @@
 import { Hono } from 'hono';
+import { LRUCache } from 'lru-cache';
 import { Costs } from '../../../shared/api/costs.ts';
 import { CostLedger } from '../../../shared/costs/cost-ledger.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
@@ -6,21 +7,19 @@ import { withheldFrom } from '../../../shared/protocol/rights.ts';
 import { shownTo } from '../../../shared/protocol/withheld.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { forViewers } from '../../platform/route.ts';
-import { parseEntry, readingAs, readPages } from '../../team/journal/replay.ts';
+import { catchUp, readingAs } from '../../team/journal/replay.ts';
 
 const LEDGERS_KEPT = 20;
 
 /** Says where a conversation's money went. Its journal is read only when someone asks. */
 export function createCosts({ store }: Host): Feature {
   /** The latest asked for, by conversation, so that an open page has only the new events read. */
-  const kept = new Map<string, { withheld: string; ledger: CostLedger }>();
+  const kept = new LRUCache<string, { withheld: string; ledger: CostLedger }>({ max: LEDGERS_KEPT });
 
   function ledgerOf(conversation: string, withheld: string): CostLedger {
     const known = kept.get(conversation);
     const ledger = known?.withheld === withheld ? known.ledger : new CostLedger();
-    kept.delete(conversation);
     kept.set(conversation, { withheld, ledger });
-    for (const oldest of [...kept.keys()].slice(0, -LEDGERS_KEPT)) kept.delete(oldest);
     return ledger;
   }
 
@@ -30,9 +29,7 @@ export function createCosts({ store }: Host): Feature {
     if (!listing) throw new Refusal('not_found', 'There is no such conversation.');
     const person = c.get('person');
     const ledger = ledgerOf(listing.id, withheldFrom(person, listing).join());
-    // Another request may have read the same page meanwhile.
-    for await (const page of readPages(readingAs(shownTo(person, listing), store), listing.id, ledger.seq))
-      for (const entry of page) if (entry.seq > ledger.seq) ledger.apply(parseEntry(entry));
+    await catchUp(ledger, readingAs(shownTo(person, listing), store), listing.id);
     return c.json(ledger.report());
   });
 

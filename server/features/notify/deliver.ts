@@ -1,8 +1,8 @@
-import { unescape as percentDecoded } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Receiver } from '../../../shared/api/settings.ts';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { messageOf } from '../../../shared/util/text.ts';
+import { takeLogin } from '../../platform/take-login.ts';
 import { FORMATS, formatFor, type Notification } from './formats.ts';
 
 const TIMEOUT_MS = 10_000;
@@ -23,10 +23,7 @@ async function post(receiver: Receiver, notification: Notification): Promise<voi
     throw new PostFailure('Its variable is not set to an address that begins with http:// or https://.');
   const url = new URL(receiver.url);
   const { headers, body } = FORMATS[receiver.format ?? formatFor(url)](notification);
-  if (url.username || url.password) {
-    headers.authorization = `Basic ${Buffer.from(percentDecoded(`${url.username}:${url.password}`)).toString('base64')}`;
-    url.username = url.password = '';
-  }
+  Object.assign(headers, takeLogin(url));
   const request = { method: 'POST', headers, body, redirect: 'manual', signal: timeoutSignal(TIMEOUT_MS) } as const;
   const response = await fetch(url, request).catch((error: Error) => {
     // One that is silent may have taken the post, so it is not sent again.

@@ -5,9 +5,7 @@ import type { Entry } from '../../../shared/protocol/events.ts';
 import { RECORD_FINDING } from '../../../shared/protocol/names.ts';
 import { isWithin, liveSpans, type Rewind } from '../../../shared/state/rewinds.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
-import type { Host } from '../../app/feature.ts';
 import type { RoleUsed } from '../../library/roles/identities.ts';
-import { parseEntry, readPages } from '../../team/journal/replay.ts';
 import { Runs } from './runs.ts';
 
 /** An imported journal may hold anything. */
@@ -16,19 +14,13 @@ const fieldsIn = (written: string) =>
 
 export class Ledger {
   readonly runs = new Runs();
-  private seq = 0;
+  seq = 0;
   private readonly rewinds: Rewind[] = [];
   /** The arguments of each call of the tool. A rewind can reopen one. */
   private readonly calls = new Map<string, string>();
   private readonly recorded: (Omit<Finding, 'conversation' | 'conversationTitle' | 'role'> & { role: RoleUsed })[] = [];
 
   constructor(public listing: Listing) {}
-
-  async catchUp(store: Pick<Host['store'], 'read'>): Promise<void> {
-    // Another request may have read the same page meanwhile.
-    for await (const page of readPages(store, this.listing.id, this.seq))
-      for (const entry of page) if (entry.seq > this.seq) this.apply(parseEntry(entry));
-  }
 
   get link() {
     return { conversation: this.listing.id, conversationTitle: this.listing.title };
@@ -43,7 +35,7 @@ export class Ledger {
       .map((finding) => ({ ...finding, role: finding.role.id, ...this.link }));
   }
 
-  private apply(entry: Entry): void {
+  apply(entry: Entry): void {
     const { seq, at, event } = entry;
     this.seq = seq;
     this.runs.apply(entry);

@@ -16,7 +16,7 @@ import { shownTo } from '../../../shared/protocol/withheld.ts';
 import type { Feature, Host } from '../../app/feature.ts';
 import { openLibrary } from '../../library/library.ts';
 import { forViewers } from '../../platform/route.ts';
-import { readingAs } from '../../team/journal/replay.ts';
+import { catchUp, readingAs } from '../../team/journal/replay.ts';
 import type { Tool } from '../../team/tool.ts';
 import { Ledger } from './ledger.ts';
 import { dashboardOf, findingsAsMarkdown, findingsOf, type IsRole } from './reports.ts';
@@ -57,7 +57,7 @@ export function createResults(host: Host): Feature {
     const ledger = views.get(withheld) ?? new Ledger(listing);
     ledgers.set(listing.id, views.set(withheld, ledger));
     ledger.listing = listing;
-    await ledger.catchUp(readingAs(shownTo(person, listing), store));
+    await catchUp(ledger, readingAs(shownTo(person, listing), store), listing.id);
     return ledger;
   }
 

@@ -11,7 +11,7 @@ import {
 } from '../../../shared/api/schedules.ts';
 import { parseJson, parseOrRefuse } from '../../../shared/protocol/refusal.ts';
 import type { Host } from '../../app/feature.ts';
-import { forAnyone, forOwners } from '../../platform/route.ts';
+import { bodyOf, forAnyone, forOwners } from '../../platform/route.ts';
 import type { Edits } from './edits.ts';
 import type { Repository, StoredSchedule } from './repository.ts';
 import type { Scheduler } from './scheduler.ts';
@@ -22,7 +22,8 @@ const PREVIEW_TIMES = 5;
 const ScheduleList = z.object({ schedules: z.array(Schedule) });
 const Preview = z.object({ next: z.array(z.number()) });
 
-const bodyOf = async (c: Context): Promise<unknown> => parseJson((await c.req.text()) || '{}');
+/** For fields that `edits` checks, and for a body that may be empty. */
+const jsonOf = async (c: Context): Promise<unknown> => parseJson((await c.req.text()) || '{}');
 
 export function scheduleRoutes(host: Host, repository: Repository, edits: Edits, scheduler: Scheduler): Hono {
   const routes = new Hono().basePath('/schedules');
@@ -52,17 +53,17 @@ export function scheduleRoutes(host: Host, repository: Repository, edits: Edits,
   });
 
   routes.post('/preview', forOwners('The next five times of a rule, at most', Preview, { body: Timing }), async (c) =>
-    c.json({ next: comingTimes(parseOrRefuse(Timing, await bodyOf(c)), PREVIEW_TIMES) }),
+    c.json({ next: comingTimes(await bodyOf(c, Timing), PREVIEW_TIMES) }),
   );
   routes.post('/', forOwners('Make a schedule', Schedule, { body: ScheduleFields }), async (c) =>
-    c.json(shown(await edits.create(await bodyOf(c)), true)),
+    c.json(shown(await edits.create(await jsonOf(c)), true)),
   );
   routes.put(
     '/:id',
     forOwners('Replace its fields, from the next run on', Schedule, { body: ScheduleFields }),
     async (c) => {
       const secret = newSecret();
-      const schedule = await edits.replace(c.req.param('id'), await bodyOf(c), secret);
+      const schedule = await edits.replace(c.req.param('id'), await jsonOf(c), secret);
       return c.json(shown(schedule, schedule.secret === secret));
     },
   );
@@ -76,7 +77,7 @@ export function scheduleRoutes(host: Host, repository: Repository, edits: Edits,
     c.json(shown(await edits.resume(c.req.param('id')))),
   );
   routes.post('/:id/read', forOwners('Mark one run as read, or all', Schedule, { body: ReadMark }), async (c) =>
-    c.json(shown(await edits.markRead(c.req.param('id'), parseOrRefuse(ReadMark, await bodyOf(c)).run))),
+    c.json(shown(await edits.markRead(c.req.param('id'), parseOrRefuse(ReadMark, await jsonOf(c)).run))),
   );
   routes.post('/:id/run', forOwners('Run it now, or answer 409 while a run is active', Schedule), async (c) => {
     await scheduler.runNow(c.req.param('id'));

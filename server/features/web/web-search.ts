@@ -1,9 +1,9 @@
-import { unescape as percentDecoded } from 'node:querystring';
 import { z } from 'zod';
 import type { Settings } from '../../../shared/api/settings.ts';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { headline, messageOf } from '../../../shared/util/text.ts';
 import { tryParseJson } from '../../../shared/util/unless-fails.ts';
+import { takeLogin } from '../../platform/take-login.ts';
 import type { PreparedCall, Tool } from '../../team/tool.ts';
 import { markEchoedUrls } from './known-urls.ts';
 
@@ -98,14 +98,6 @@ async function ask(provider: Provider, url: URL, apiKey: string, query: string, 
   const results = data.results.filter((result) => result.url).slice(0, COUNT);
   if (results.length === 0 && data.silent) throw new Error(`these engines did not answer: ${data.silent}`);
   return { results, silent: data.silent };
-}
-
-/** Moves a name and password from `url` to a header. Left there, `fetch` would refuse them and quote them in its error. */
-function takeLogin(url: URL): { authorization?: string } {
-  if (!url.username && !url.password) return {};
-  const login = percentDecoded(`${url.username}:${url.password}`);
-  url.username = url.password = '';
-  return { authorization: `Basic ${Buffer.from(login).toString('base64')}` };
 }
 
 /** A call that fails, with a trait by which the page offers the set-up. */

@@ -15,6 +15,16 @@ export const readingAs = (show: Show, store: Reader): Reader => ({
 
 export const parseEntry = ({ seq, at, json }: StoredEntry): Entry => ({ seq, at, event: JSON.parse(json) });
 
+/** Gives a projection the entries that it has not had. Several callers may do so at once. */
+export async function catchUp(
+  projection: { seq: number; apply(entry: Entry): void },
+  store: Reader,
+  conversation: string,
+): Promise<void> {
+  for await (const page of readPages(store, conversation, projection.seq))
+    for (const entry of page) if (entry.seq > projection.seq) projection.apply(parseEntry(entry));
+}
+
 /** The entries that follow `after`, up to and including `last`. */
 export async function* readPages(
   store: Reader,

@@ -1,3 +1,4 @@
+import { keyedMutex } from '../../../platform/keyed-mutex.ts';
 import type { ToolContext } from '../../../team/tool.ts';
 import type { WebPolicy } from '../policy.ts';
 import { type Session, startSession } from './session.ts';
@@ -15,7 +16,9 @@ export type Sessions = ReturnType<typeof createSessions>;
 const IDLE_MS = 10 * 60_000;
 
 export function createSessions(policy: WebPolicy) {
-  const slots = new Map<string, { conversation: string; slot: Slot; turn: Promise<unknown>; idle?: NodeJS.Timeout }>();
+  const slots = new Map<string, { conversation: string; slot: Slot; idle?: NodeJS.Timeout }>();
+  /** An agent's calls take turns, even when an interrupt has moved one to the background. */
+  const inTurn = keyedMutex();
 
   function slotFor(context: ToolContext): Slot {
     const slot: Slot = {
@@ -36,26 +39,26 @@ export function createSessions(policy: WebPolicy) {
   }
 
   return {
-    /** An agent's calls take turns, even when an interrupt has moved one to the background. */
     use<Result>(context: ToolContext, work: (slot: Slot) => Promise<Result>): Promise<Result> {
       const { conversation, agent, signal } = context;
       const key = `${conversation} ${agent}`;
-      const entry = slots.get(key) ?? { conversation, slot: slotFor(context), turn: Promise.resolve() };
+      const entry = slots.get(key) ?? { conversation, slot: slotFor(context) };
       slots.set(key, entry);
-      const result = entry.turn.then(() => {
-        clearTimeout(entry.idle);
+      return inTurn(async () => {
         signal.throwIfAborted();
-        return work(entry.slot);
-      });
-      entry.turn = Promise.allSettled([result]).then(() => {
-        entry.idle = setTimeout(entry.slot.close, IDLE_MS).unref();
-      });
-      return result;
+        clearTimeout(entry.idle);
+        try {
+          return await work(entry.slot);
+        } finally {
+          entry.idle = setTimeout(entry.slot.close, IDLE_MS).unref();
+        }
+      }, [key]);
     },
     async closeAll(conversation?: string): Promise<void> {
       const ending = [...slots].filter(([, entry]) => !conversation || entry.conversation === conversation);
       for (const [key] of ending) slots.delete(key);
-      await Promise.all(ending.map(([, { slot, turn }]) => Promise.all([slot.close(), turn.then(slot.close)])));
+      // Closing ends a call that is under way, but that call may be starting another session.
+      await Promise.all(ending.flatMap(([key, { slot }]) => [slot.close(), inTurn(slot.close, [key])]));
     },
   };
 }
