@@ -28,7 +28,8 @@ export default defineConfig({
     emptyOutDir: false,
     rolldownOptions: {
       input: {
-        muster: 'server/cli/muster.ts',
+        muster: 'server/cli/start.ts',
+        cli: 'server/cli/muster.ts',
         embed: 'server/app/embed/index.ts',
         spreadsheets: 'server/library/skills/spreadsheets/index.ts',
         'sqlite-worker': 'server/platform/store/sqlite-worker.ts',

@@ -1,5 +1,6 @@
 // Starts and stops a server: the store, the features, the conversations and the listener, in that order.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { describeMissing } from '../../shared/util/missing-package.ts';
 import { localService } from '../api/commands.ts';
 import type { ConversationService } from '../api/conversation-service.ts';
 import { type Listener, listen } from '../api/listen.ts';
@@ -7,6 +8,7 @@ import { localAlarms } from '../features/schedules/alarms.ts';
 import type { Cluster } from '../platform/cluster/cluster.ts';
 import type { Address, DataFolder } from '../platform/data/data-folder.ts';
 import { shareDataFolder } from '../platform/data/neighbours.ts';
+import { missingPackages } from '../platform/lazy-package.ts';
 import { log, redactLog } from '../platform/log.ts';
 import { localSignals } from '../platform/signals.ts';
 import { databaseUrlIn } from '../platform/store/postgres-url.ts';
@@ -37,6 +39,7 @@ export const storeOf = (data: DataFolder, url?: string) =>
 
 /** On SQLite, the caller holds the data folder's lock. A start that fails leaves nothing open. */
 export async function startServer(data: DataFolder, options: Options): Promise<Server> {
+  for (const name of missingPackages()) log.warn(describeMissing(name));
   const { env = process.env } = options;
   const databaseUrl = databaseUrlIn(env);
   const store = await storeOf(data, databaseUrl);

@@ -6,6 +6,7 @@ import type { TestStep } from '../../shared/api/models.ts';
 import { describeObstacle } from '../../shared/api/sandbox.ts';
 import { SET_UP_NOUNS } from '../../shared/protocol/names.ts';
 import { describeUsage } from '../../shared/state/usage.ts';
+import { describeMissing } from '../../shared/util/missing-package.ts';
 import { printable } from '../../shared/util/printable.ts';
 import { messageOf } from '../../shared/util/text.ts';
 import type { Host } from '../app/feature.ts';
@@ -20,6 +21,7 @@ import { definitionKinds, openLibrary } from '../library/library.ts';
 import { LOSSES } from '../library/set-up/report.ts';
 import { AGENT_PRESETS } from '../models/agents/presets.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
+import { missingPackages } from '../platform/lazy-package.ts';
 import { findProgram, pathFolders } from '../platform/processes/programs.ts';
 import { createSandbox } from '../workspace/sandbox/sandbox.ts';
 import { waitingNotice } from './approve.ts';
@@ -133,6 +135,7 @@ async function* checkLive(host: Host, name?: string): AsyncGenerator<Finding> {
 }
 
 async function* checkAll(options: CheckOptions): AsyncGenerator<Finding> {
+  for (const name of missingPackages()) yield ['fault', describeMissing(name)];
   let app: App;
   try {
     app = await createApp(new DataFolder(options.data), options);

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';

@@ -1,3 +1,5 @@
+import { explainMissing } from './missing-package.ts';
+
 /** The first `length` units of `text`, with an ellipsis where it was cut, and never half a character. */
 export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
@@ -7,6 +9,6 @@ export function clip(text: string, length: number): string {
 export const headline = (text: string, length: number): string =>
   clip(text.trimStart(), length).replace(/\s+/g, ' ').trimEnd();
 
-/** Some errors have only a code, such as that of a host whose several addresses all failed. */
+/** An error in words. Some have only a code, such as that of a host whose several addresses all failed. */
 export const messageOf = (error: unknown): string =>
-  error instanceof Error ? error.message || (Object(error).code ?? '') : String(error);
+  error instanceof Error ? explainMissing(error) || error.message || (Object(error).code ?? '') : String(error);

@@ -42,7 +42,10 @@ export const canReuseProcess = (env) =>
   process.env.TEST_REUSE_PROCESSES === '1' && !Object.keys(env).some((name) => READ_ONCE.test(name));
 
 function startHost(env) {
-  const host = spawn(process.execPath, [HOST, BUILT.href], { env, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
+  const host = spawn(process.execPath, [HOST, new URL('cli.js', BUILT).href], {
+    env,
+    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+  });
   // A message to a host that has just ended is no fault: `closed` reports the end.
   host.on('error', () => {});
   return { host, closed: new Promise((resolve) => host.on('close', (code) => resolve([code]))) };

@@ -1,3 +1,4 @@
+import { messageOf } from '../../../shared/util/text.ts';
 import { codeOf } from '../../platform/system-errors.ts';
 
 const ADVICE: Record<string, string> = {
@@ -11,5 +12,5 @@ const ADVICE: Record<string, string> = {
 /** The system's error in words that a model can act on. */
 export function withAdvice(error: Error): string {
   const advice = ADVICE[codeOf(error) ?? ''];
-  return advice ? `${error.message}. ${advice}` : error.message;
+  return advice ? `${error.message}. ${advice}` : messageOf(error);
 }

@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { messageOf } from '../../../shared/util/text.ts';
 import { explainFullDisk } from '../data/full-disk.ts';
 import type { Queries } from './queries.ts';
 
@@ -20,7 +21,7 @@ export function sqliteThread(file: string, workerScript: string): Queries {
     else explainFullDisk(new Error(error), dirname(file)).then(waiter?.reject, waiter?.reject);
   });
   worker.on('error', (error: Error) => {
-    fault = new Error(`The database ${file} cannot be used: ${error.message}`);
+    fault = new Error(`The database ${file} cannot be used: ${messageOf(error)}`);
     for (const waiter of pending.splice(0)) waiter.reject(fault);
   });
 

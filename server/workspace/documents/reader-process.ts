@@ -1,6 +1,7 @@
 // The program of the reader's process. Import it dynamically, to keep it a file of its own.
 import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
+import { explainMissing } from '../../../shared/util/missing-package.ts';
 import { DAMAGED, Unreadable } from './document.ts';
 import { excerptOf, type Selection } from './excerpt.ts';
 
@@ -46,7 +47,7 @@ if (process.argv[1] === fileURLToPath(file)) {
   process.on('message', async (request: Request) => {
     const reply: Reply = await perform(request).then(
       (result) => ({ result }),
-      (error) => ({ fault: error instanceof Unreadable ? error.message : DAMAGED }),
+      (error) => ({ fault: error instanceof Unreadable ? error.message : (explainMissing(error) ?? DAMAGED) }),
     );
     process.send?.({ ...reply, isBloated: process.memoryUsage.rss() > MAX_MEMORY / 3 });
   });
