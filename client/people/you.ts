@@ -2,6 +2,7 @@ import type { ServerStatus } from '../../shared/api/conversations.ts';
 import { sameName } from '../../shared/protocol/names.ts';
 import type { Access, Person } from '../../shared/protocol/people.ts';
 import { type Standing, whyNotAs, whyNotAttend } from '../../shared/protocol/rights.ts';
+import { withActor } from '../../shared/transcript/rows.ts';
 import { session } from '../session/session.ts';
 
 /** Whoever holds this browser's token. It stays the same for as long as the page is loaded. */
@@ -21,11 +22,9 @@ export const nameOrYou = (name?: string): string => (isYou(name) ? 'You' : perso
 /** Whether anyone but you may be at work in a conversation. */
 export const hasCompany = ({ creator, shared }: Standing): boolean => Boolean(shared) || !isYou(creator);
 
-/** The journal says "You" of whoever acted, which is true only for that person. */
+/** Words of the journal, as they are true for you. */
 export const retold = (words: string, conversation?: Standing, person?: string): string =>
-  words.replace(/^You(?= (stopped|left) the )/, () =>
-    person ? nameOrYou(person) : conversation && hasCompany(conversation) ? 'Someone' : 'You',
-  );
+  withActor(words, person ? nameOrYou(person) : conversation && hasCompany(conversation) ? 'Someone' : 'You');
 
 /** Whether its approvals and questions are for you too. */
 export const isInYourCare = (conversation: Standing): boolean => !whyNotAttend(you(), conversation);

@@ -1,3 +1,4 @@
+import { DEMO_JOB } from '../../shared/client/demo.ts';
 import type { CommandOf } from '../../shared/protocol/commands.ts';
 import { goTo } from '../app/route.ts';
 import { withFiles } from '../composer/attachments.ts';
@@ -21,7 +22,5 @@ export async function startConversation(
   }
   return conversation;
 }
-
-const DEMO_JOB = 'The tests in this project fail. Find out why, fix it and have the fix reviewed.';
 
 export const startDemo = async (): Promise<void> => goTo(await startConversation({ demo: true }, DEMO_JOB));

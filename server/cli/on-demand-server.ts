@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import WebSocket from 'ws';
 import { Client } from '../../shared/client/client.ts';
+import type { ConnectionOptions } from '../../shared/client/connection.ts';
 import type { Options } from '../app/options.ts';
 import { startOrJoin } from '../app/start-or-join.ts';
 import type { Address } from '../platform/data/data-folder.ts';
@@ -45,12 +46,12 @@ export function onDemandServer(options: Options, stopped: Promise<unknown>) {
     /** Gives `work` a client of the running server, or else of one that is started for it. */
     withClient<Result>(
       work: (client: Client, address: Address) => Promise<Result>,
-      onOnline?: (online: boolean) => void,
+      listeners?: Pick<ConnectionOptions, 'onOnline' | 'onRefused' | 'onList'>,
     ): Promise<Result> {
       users++;
       server ??= acquire();
       const result = server.then(({ address }) => {
-        const client = new Client({ ...address, WebSocket, onOnline });
+        const client = new Client({ ...address, WebSocket, ...listeners });
         return work(client, address).finally(() => client.close());
       });
       const released: Promise<void> = result.then(release, release).then(() => void unfinished.delete(released));

@@ -125,6 +125,10 @@ const NOTICE_WORDS = {
   'goal dropped': 'The goal was dropped',
 };
 
+/** The journal says "You" of whoever stopped the team or left a workflow. This names them, for anyone else. */
+export const withActor = (words: string, actor: string): string =>
+  words.replace(/^You(?= (stopped|left) the )/, () => actor);
+
 /** A notice in words, without its detail. */
 export const noticeTitle = ({ agent, kind, subject = '' }: NoticeRow): string =>
   `${agent ? `${agent} ` : ''}${NOTICE_WORDS[kind].replace('#', () => subject)}`;

@@ -80,7 +80,7 @@ function ownCommands(session: Session, quit: () => void): Command[] {
       description: 'Return to a conversation in this workspace',
       offers: async () =>
         (await conversationsIn(address, session.workspace)).map(({ id, title, state, updatedAt }) => ({
-          name: title || id,
+          name: title,
           value: id,
           hint: `${state.replace('_', ' ')}, ${new Date(updatedAt).toLocaleString()}`,
         })),
@@ -90,7 +90,10 @@ function ownCommands(session: Session, quit: () => void): Command[] {
       name: 'model',
       hint: 'NAME',
       description: 'Change the model',
-      offers: async () => (await fetchJson<LibraryView>(address, '/models')).models.map(({ name }) => ({ name })),
+      async offers() {
+        const { models, agents } = await fetchJson<LibraryView>(address, '/models');
+        return [...models, ...agents.filter(({ installed }) => installed)].map(({ name }) => ({ name }));
+      },
       async run(model) {
         if (session.conversation) await client.request('switch', { ...here(), agent: LEADER, model, everywhere: true });
         terms.model = model;
@@ -117,7 +120,9 @@ function ownCommands(session: Session, quit: () => void): Command[] {
       description: 'Rename this conversation',
       run: (title) => client.request('rename', { ...here(), title }),
     },
+    { name: 'demo', description: 'Watch a scripted team fix a sample project', run: () => session.startDemo() },
     { name: 'exit', description: 'Leave', run: quit },
+    { name: 'quit', description: 'The same as /exit', run: quit },
   ];
 }
 
@@ -168,7 +173,10 @@ export class Commands {
     }));
   }
 
-  /** A user's command takes the place of the terminal's of that name, as it means the same in every client. */
+  /**
+   * A user's command takes the place of the terminal's of that name, as it means the same in every client. `/stop` is
+   * the exception, so that no file can take it away.
+   */
   private all(): Command[] {
     const served = this.served.filter(({ name }) => !sameName(name, 'stop'));
     return [...this.own.filter(({ name }) => !served.some((other) => sameName(other.name, name))), ...served];

@@ -1,8 +1,9 @@
 // Bare `muster`: an ordinary client, of the running server or else of one that it starts for itself.
 import type { Client } from '../../../shared/client/client.ts';
+import type { ListFrame } from '../../../shared/protocol/frames.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Options } from '../../app/options.ts';
-import type { Address } from '../../platform/data/data-folder.ts';
+import { type Address, DataFolder } from '../../platform/data/data-folder.ts';
 import { mentionWaiting } from '../approve.ts';
 import { onDemandServer } from '../on-demand-server.ts';
 import { stopRequest } from '../stop-request.ts';
@@ -13,7 +14,7 @@ import { asWrongUsage } from '../usage.ts';
 import { Commands } from './commands.ts';
 import { Session } from './session.ts';
 
-/** A second Ctrl-C within this time leaves. */
+/** A second Ctrl-C in an empty field leaves within this time. */
 const AGAIN_MS = 2000;
 
 export async function interactive(options: Options & Choice): Promise<void> {
@@ -60,8 +61,8 @@ export async function interactive(options: Options & Choice): Promise<void> {
   }
 
   function interrupt(key: string): void {
-    if (key === 'ctrl-d' || Date.now() - interruptedAt < AGAIN_MS) quit();
-    else if (terminal.composer.editor.text) terminal.composer.set('');
+    if (terminal.composer.editor.text) terminal.composer.set('');
+    else if (key === 'ctrl-d' || Date.now() - interruptedAt < AGAIN_MS) quit();
     else {
       stop();
       interruptedAt = Date.now();
@@ -72,8 +73,18 @@ export async function interactive(options: Options & Choice): Promise<void> {
   function onOnline(online: boolean): void {
     isOnline = online;
     terminal.drawSoon();
-    // The server of another terminal's command does not come back, so this one finds or starts the next.
-    if (!online && session?.address.passing) disconnect();
+    if (!online && session && isGoneForGood(session.address)) disconnect();
+  }
+
+  /** The server of another terminal's command does not come back, and `muster serve` may do so on another port. */
+  function isGoneForGood({ url, passing }: Address): boolean {
+    const next = new DataFolder(options.data).address();
+    return passing || (next !== undefined && next.url !== url);
+  }
+
+  function onList(frame: ListFrame): void {
+    // The conversation's own frame, which says so, may be next in the same batch.
+    if (frame.type === 'deleted' && frame.conversation === session?.conversation) setImmediate(() => session?.close());
   }
 
   async function converse(client: Client, address: Address): Promise<void> {
@@ -97,7 +108,8 @@ export async function interactive(options: Options & Choice): Promise<void> {
   }
 
   try {
-    while (!isOver) await withClient(converse, onOnline).then(finished);
+    // Each pass finds or starts a server. One that refuses the token has started again with a new one.
+    while (!isOver) await withClient(converse, { onOnline, onList, onRefused: () => disconnect() }).then(finished);
   } catch (error) {
     throw asWrongUsage(error);
   } finally {

@@ -1,10 +1,13 @@
 import { homedir } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { version } from '../../../package.json';
 import type { ServerStatus } from '../../../shared/api/conversations.ts';
 import type { FileMatches } from '../../../shared/api/files.ts';
 import type { SetUp } from '../../../shared/api/library/set-up.ts';
 import { Attendant } from '../../../shared/client/attendant.ts';
 import type { Client } from '../../../shared/client/client.ts';
+import { DEMO_JOB } from '../../../shared/client/demo.ts';
+import type { CommandOf } from '../../../shared/protocol/commands.ts';
 import type { FeedFrame } from '../../../shared/protocol/frames.ts';
 import { type PermissionMode, SET_UP_NOUNS } from '../../../shared/protocol/names.ts';
 import { linkTo } from '../../../shared/protocol/socket-auth.ts';
@@ -23,7 +26,8 @@ import { FileCompletion } from './files.ts';
 
 const NO_MODEL =
   'No model is connected yet. Open the link above to connect one, or start Muster with MUSTER_MODEL set to ' +
-  'provider/model and that provider’s key.';
+  'provider/model and that provider’s key. /demo needs no model.';
+const MODEL_POLL_MS = 1000;
 
 /** The conversation that the terminal shows. A new one is created by its first message. */
 export class Session {
@@ -57,7 +61,8 @@ export class Session {
     this.server = await fetchJson<ServerStatus>(this.address, '/status');
     this.terminal.print({ mark: '◆', lines: [`${paint('bold', 'Muster')} ${dim(version)}  ${folder}`] });
     this.printLink();
-    if (!this.server?.model && !this.terms.model) this.terminal.print(warning(NO_MODEL));
+    // The status row reports a server that has gone away.
+    if (!this.server.model && !this.terms.model) this.awaitModel().catch(() => {});
     // Reading the set-up must not hold up the prompt, and `muster check` reports what is wrong with it.
     this.mentionUntrusted().catch(() => {});
   }
@@ -78,10 +83,17 @@ export class Session {
 
   /** It never counts as the answer to a question, because the composer takes those. */
   async send(text: string, to?: string): Promise<void> {
-    const conversation = await (this.creating ?? this.conversation ?? this.create());
+    const conversation = await (this.creating ??
+      this.conversation ??
+      this.create({ ...this.terms, workspace: this.workspace }));
     const attachments = this.files.namedIn(text);
     await this.client.request('send', { conversation, text, to, answers: null, attachments });
     this.files.onSent(attachments);
+  }
+
+  async startDemo(): Promise<void> {
+    await this.create({ demo: true });
+    await this.send(DEMO_JOB);
   }
 
   /** Shows a conversation's latest part, and follows it from there. */
@@ -137,9 +149,9 @@ export class Session {
     this.terminal.show(new Feed());
   }
 
-  private create(): Promise<string> {
+  private create(fields: Omit<CommandOf<'create'>, 'type' | 'id'>): Promise<string> {
     const create = async (): Promise<string> => {
-      const { conversation } = await this.client.request('create', { ...this.terms, workspace: this.workspace });
+      const { conversation } = await this.client.request('create', fields);
       await this.open(conversation);
       return conversation;
     };
@@ -147,6 +159,15 @@ export class Session {
       this.creating = undefined;
     });
     return this.creating;
+  }
+
+  private async awaitModel(): Promise<void> {
+    this.terminal.print(warning(NO_MODEL));
+    while (!this.server?.model) {
+      await sleep(MODEL_POLL_MS);
+      this.server = await fetchJson<ServerStatus>(this.address, '/status');
+    }
+    this.terminal.print(note(`${this.server.model.model} is connected.`));
   }
 
   private findFiles(query: string): Promise<FileMatches> {

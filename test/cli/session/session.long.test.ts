@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'no
 import { expect, test } from 'vitest';
 import WebSocket from 'ws';
 import { Client } from '../../../shared/client/client.ts';
-import { assign, call, gate, hang, times } from '../../support/model.ts';
+import { assign, call, gate, hang, thenNotes, times } from '../../support/model.ts';
 import { prepare, startMuster, TOKEN } from '../../support/muster.ts';
 import { inTerminal } from '../../support/terminal.ts';
 
@@ -157,7 +157,7 @@ test('a reply taller than the window is printed once and whole, and a long conve
   ).toBe(tall);
 });
 
-test('with no model it says how to connect one, and its link opens the page', async (context) => {
+test('with no model it says how to connect one, plays the demo, and sees a model arrive', async (context) => {
   const { type, shows, scrollback } = await openSession(context, await prepare());
   await shows(/No model is connected yet.*no model · workspace mode/s);
   const link = new URL(/http:\S+/.exec(scrollback())[0]);
@@ -165,6 +165,14 @@ test('with no model it says how to connect one, and its link opens the page', as
   expect((await fetch(`${link.origin}/api/status`, { headers: { authorization } })).status).toBe(200);
   type('Go', 'Enter');
   await shows(/The team paused\n {2}.*No model is connected/);
+
+  type('/demo', 'Enter');
+  await shows(/Welcome! In this demo.*Scripted demo · /s);
+  const body = JSON.stringify({ name: 'mine', entry: { baseUrl: link.origin, model: 'small' } });
+  await fetch(`${link.origin}/api/models/entry`, { method: 'PUT', headers: { authorization }, body });
+  await expect.poll(scrollback).toContain('small is connected.');
+  type('/quit', 'Enter');
+  await shows('exit 0');
 });
 
 test('/ offers the workspace’s commands, an unknown one keeps its text, and --resume alone lists', async (context) => {
@@ -260,10 +268,40 @@ test('a refused message keeps its files, and one that is sent while the server i
   await shows('Muster does not answer at http');
   type('C-u', 'Still there?', 'Enter');
   await shows(/Not sent\. The server is away.*> Still there\?\n─/s);
+
+  // It comes back on another port.
+  muster.url = undefined;
+  await muster.start();
+  await shows(/◆ Muster.*◆ Muster.*> Still there\?\n─+\n {2}scripted/s);
+  type('Enter');
+  await shows(/> Still there\?\n\n● Seen\./);
 });
 
-test('a question is asked again if its answer is too long', async (context) => {
-  const place = await prepare({ script: { leader: [call('ask', { to: 'user', question: 'Which log?' }), 'Fine.'] } });
+test('another person’s words and stop carry their name, and a conversation that they delete is left', async (context) => {
+  const muster = await startMuster({ script: { leader: ['Mine.', hang('Hers'), 'Anew.'] } });
+  const { type, shows } = await openSession(context, muster);
+  type('@lea', 'Enter', 'Enter');
+  await shows('Write your message after @leader.');
+  type(' go', 'Enter');
+  await shows('● Mine.');
+
+  const body = JSON.stringify({ name: 'Olga', access: 'owner' });
+  const olga = muster.connect({ token: (await (await muster.api('/tokens', { method: 'POST', body })).json()).token });
+  const [{ id: conversation }] = (await (await muster.api('/conversations')).json()).conversations;
+  await olga.request('send', { conversation, text: 'Use tabs' });
+  await shows(/> Olga\n {2}Use tabs.*Hers/s);
+  await olga.request('stop', { conversation });
+  await shows('Olga stopped the team.');
+  await olga.request('delete', { conversation });
+  await shows(/The conversation was deleted.*Type a job/s);
+
+  // A Ctrl-C that clears the field is not the second one.
+  type('C-c', 'a slip', 'C-c', 'Again', 'Enter');
+  await shows('● Anew.');
+});
+
+test('a question is asked again if its answer is too long, and takes only one of two quick lines', async (context) => {
+  const place = await prepare({ script: { leader: thenNotes(call('ask', { to: 'user', question: 'Which log?' })) } });
   const { type, shows, tmux } = await openSession(context, place);
   type('Go', 'Enter');
   await shows('leader asks');
@@ -271,9 +309,11 @@ test('a question is asked again if its answer is too long', async (context) => {
   tmux('load-buffer', `${place.data}/log`, ';', 'paste-buffer', '-p');
   type('Enter');
   await shows(/limit of 200000 characters.*leader asks/s);
-  type('The short one', 'Enter');
-  await shows('● Fine.');
-  expect(place.model.requests[1].last).toContain('The short one');
+  type('Up');
+  await shows('  A line of a log.\n─');
+  type('C-c', 'The short one', 'Enter', 'And be quick', 'Enter');
+  for (const line of ['The short one', 'And be quick'])
+    await expect.poll(() => place.model.requests.at(-1).text).toContain(line);
 });
 
 test('Ctrl-Z gives the terminal to the shell, and fg takes it back', async (context) => {

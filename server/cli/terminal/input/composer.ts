@@ -126,12 +126,17 @@ export class Composer {
     const text = this.editor.text.trim();
     if (!text) return;
     this.editor.set('');
-    if (this.isRequestOpen && !this.owner.isDirected(text)) this.request?.reply(text);
-    else {
-      this.history.add(text);
+    const request = this.isRequestOpen && !this.owner.isDirected(text) ? this.request : undefined;
+    // A reply too, so that Up brings back one that the server refused.
+    if (!request?.options.some((option) => option.text === text)) this.history.add(text);
+    if (request) {
+      request.reply(text);
+      // It takes one reply, and the next line may have come in the same read of the keyboard.
+      this.ask(undefined);
+    } else {
       this.owner.submit(text);
+      this.changed();
     }
-    this.changed();
   }
 
   private changed(): void {

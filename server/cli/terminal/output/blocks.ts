@@ -1,10 +1,17 @@
 // The transcript's rows as blocks of text. A block is printed once and never changes.
 import { describeApproval } from '../../../../shared/client/attendant.ts';
 import { LEADER, SYSTEM, USER } from '../../../../shared/protocol/names.ts';
+import { OWNER } from '../../../../shared/protocol/people.ts';
 import type { Approval, Call, Mail } from '../../../../shared/protocol/records.ts';
 import { argumentsOf } from '../../../../shared/state/call-subject.ts';
 import { callWords } from '../../../../shared/transcript/call-words.ts';
-import { type NoticeRow, noticeTitle, type RoundCall, type RoundRow } from '../../../../shared/transcript/rows.ts';
+import {
+  type NoticeRow,
+  noticeTitle,
+  type RoundCall,
+  type RoundRow,
+  withActor,
+} from '../../../../shared/transcript/rows.ts';
 import { screenText } from '../../../../shared/transcript/screen-text.ts';
 import { secondsUntil } from '../../../../shared/util/clock.ts';
 import { clip } from '../../../../shared/util/text.ts';
@@ -43,6 +50,10 @@ export function callTitle(call: Pick<Call, 'tool' | 'arguments'>): string {
   return `${paint('bold', safe(verb))} ${safe(subject)}`.trimEnd();
 }
 
+/** A terminal holds the first owner's token, so any other person is somebody else. */
+export const otherPerson = ({ person }: { person?: string }): string | undefined =>
+  person === OWNER.name ? undefined : person;
+
 const addressOf = ({ from, to, kind }: Mail): string => `${nameOf(from)} → ${nameOf(to)} ${dim(`(${kind})`)}`;
 
 export function mailBlock(mail: Mail): Block {
@@ -50,7 +61,11 @@ export function mailBlock(mail: Mail): Block {
   const extras = [...remarks, ...attachments].flatMap(linesOf).map(dim);
   if (from === USER) {
     const said = linesOf(to === LEADER || to === SYSTEM ? text : `@${to} ${text}`).map((line) => paint('bold', line));
-    return { mark: paint('cyan', '>'), lines: [...firstLines(said, 20), ...extras] };
+    const sender = otherPerson(mail);
+    return {
+      mark: paint('cyan', '>'),
+      lines: [...(sender ? [nameOf(sender)] : []), ...firstLines(said, 20), ...extras],
+    };
   }
   const mark = kind === 'failure' ? paint('red', '✗') : to === USER && kind === 'question' ? paint('yellow', '?') : '●';
   return { mark, lines: [addressOf(mail), ...extras], markdown: text, most: to === USER ? undefined : ASIDE_ROWS };
@@ -100,10 +115,14 @@ export function callBlock(agent: string, call: RoundCall): Block {
 
 export function noticeBlock(row: NoticeRow): Block {
   const isPause = row.kind === 'paused';
-  const detail = linesOf(row.kind === 'compacted' ? '' : row.detail);
+  const actor = otherPerson(row) ?? 'You';
+  const detail = linesOf(row.kind === 'compacted' ? '' : withActor(row.detail ?? '', actor));
   return {
     mark: isPause ? paint('yellow', '!') : dim('·'),
-    lines: [safeLine(noticeTitle(row)), ...(isPause ? detail : firstLines(detail, ASIDE_ROWS).map(dim))],
+    lines: [
+      safeLine(withActor(noticeTitle(row), actor)),
+      ...(isPause ? detail : firstLines(detail, ASIDE_ROWS).map(dim)),
+    ],
   };
 }
 

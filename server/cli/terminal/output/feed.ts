@@ -4,7 +4,7 @@ import { applyEvent, emptyState } from '../../../../shared/state/apply-event.ts'
 import type { Row } from '../../../../shared/transcript/rows.ts';
 import { ownCalls, storyOf } from '../../../../shared/transcript/story.ts';
 import { extendTranscript, transcriptOf } from '../../../../shared/transcript/transcript.ts';
-import { type Block, callBlock, mailBlock, note, noticeBlock, roundBlocks, warning } from './blocks.ts';
+import { type Block, callBlock, mailBlock, note, noticeBlock, otherPerson, roundBlocks, warning } from './blocks.ts';
 
 /** How much of a running command's output is kept. */
 const OUTPUT_TAIL = 1000;
@@ -46,10 +46,10 @@ export class Feed {
     return (this.transcript.entries[0]?.seq ?? 1) > 1;
   }
 
-  /** The user's messages among the events that are here. */
+  /** This person's messages among the events that are here. */
   sentByUser(): string[] {
     return this.transcript.rows.flatMap((row) =>
-      row.type === 'message' && row.mail.kind === 'user' ? row.mail.text : [],
+      row.type === 'message' && row.mail.kind === 'user' && !otherPerson(row.mail) ? row.mail.text : [],
     );
   }
 
