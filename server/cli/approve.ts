@@ -1,6 +1,5 @@
 // `muster approve`: the changes that wait, for someone who has no page open.
 import { existsSync } from 'node:fs';
-import { createInterface } from 'node:readline/promises';
 import { printable } from '../../shared/util/printable.ts';
 import { unlessFails } from '../../shared/util/unless-fails.ts';
 import type { Host } from '../app/feature.ts';
@@ -10,6 +9,7 @@ import { DataFolder } from '../platform/data/data-folder.ts';
 import { openApprovedContent } from '../workspace/approved/approved-content.ts';
 import { describe, summaryOf } from '../workspace/approved/review.ts';
 import { nameSome, toPath } from '../workspace/files/paths.ts';
+import { askLine } from './terminal/ask-line.ts';
 
 export const hostOf = (options: Options): Host => createHost(new DataFolder(options.data), options);
 
@@ -30,31 +30,38 @@ export function mentionWaiting(options: Options): void {
   if (waiting) console.error(waiting);
 }
 
+/** Asks until the answer is one of `choices`, or its start. Nothing if the person leaves. */
+async function choose(choices: string[]): Promise<string | undefined> {
+  const offered = choices.map((choice) => choice.replace(/./, '[$&]'));
+  for (;;) {
+    const typed = await askLine(`${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(offered)}? `);
+    if (typed === undefined) return undefined;
+    const choice = typed && choices.find((each) => each.startsWith(typed.toLowerCase()));
+    if (choice) return choice;
+  }
+}
+
 /** Without a terminal it only shows them. */
 export async function approve(options: Options): Promise<void> {
   const host = hostOf(options);
   const [approved, workspace] = [host.use(openApprovedContent), host.workspaceAt()];
   await approved.reconsider(workspace);
-  const terminal = process.stdin.isTTY && createInterface({ input: process.stdin, output: process.stderr });
-  const answered = new Set<string>();
+  const { isTTY } = process.stdin;
+  const shown = new Set<string>();
   // An answer can settle other changes too, as when a link is discarded.
-  const next = () => approved.waitingIn(workspace).find(({ id }) => !answered.has(id));
-  try {
-    for (let pending = next(); pending; pending = next()) {
-      const { id, path, change, diff, remark, canDiscard } = describe(pending, workspace, host.secrets());
-      answered.add(id);
-      console.log(printable([`${path} was ${change}.`, remark, diff].filter(Boolean).join('\n')));
-      if (!terminal) continue;
-      const answer = await terminal.question(`[a]pprove${canDiscard ? ', [d]iscard' : ''} or [s]kip? `);
-      if (/^a(pprove)?$/i.test(answer.trim())) await approved.approve(workspace, [id]);
-      if (/^d(iscard)?$/i.test(answer.trim())) {
-        const keptIn = await approved.discard(workspace, [id]);
-        if (existsSync(keptIn)) console.log(printable(`A copy is in ${keptIn}.`));
-      }
+  const next = () => approved.waitingIn(workspace).find(({ id }) => !shown.has(id));
+  for (let pending = next(); pending; pending = next()) {
+    const { id, path, change, diff, remark, canDiscard } = describe(pending, workspace, host.secrets());
+    shown.add(id);
+    console.log(printable([`${path} was ${change}.`, remark, diff].filter(Boolean).join('\n')));
+    const choice = isTTY ? await choose(['approve', ...(canDiscard ? ['discard'] : []), 'skip']) : 'skip';
+    if (!choice) throw new Error('Stopped. The remaining changes still wait.');
+    if (choice === 'approve') await approved.approve(workspace, [id]);
+    if (choice === 'discard') {
+      const keptIn = await approved.discard(workspace, [id]);
+      if (existsSync(keptIn)) console.log(printable(`A copy is in ${keptIn}.`));
     }
-  } finally {
-    if (terminal) terminal.close();
   }
-  if (answered.size === 0) console.log('No change waits for approval.');
-  else if (!terminal) console.error('Run this on a terminal to approve or discard them.');
+  if (shown.size === 0) console.log('No change waits for approval.');
+  else if (!isTTY) console.error('Run this on a terminal to approve or discard them.');
 }

@@ -8,7 +8,6 @@ import { SET_UP_NOUNS } from '../../shared/protocol/names.ts';
 import { describeUsage } from '../../shared/state/usage.ts';
 import { describeMissing } from '../../shared/util/missing-package.ts';
 import { printable } from '../../shared/util/printable.ts';
-import { messageOf } from '../../shared/util/text.ts';
 import type { Host } from '../app/feature.ts';
 import { type App, createApp } from '../app/host.ts';
 import type { Options } from '../app/options.ts';
@@ -23,6 +22,7 @@ import { AGENT_PRESETS } from '../models/agents/presets.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { missingPackages } from '../platform/lazy-package.ts';
 import { findProgram, pathFolders } from '../platform/processes/programs.ts';
+import { explain } from '../platform/system-errors.ts';
 import { createSandbox } from '../workspace/sandbox/sandbox.ts';
 import { waitingNotice } from './approve.ts';
 
@@ -140,7 +140,7 @@ async function* checkAll(options: CheckOptions): AsyncGenerator<Finding> {
   try {
     app = await createApp(new DataFolder(options.data), options);
   } catch (error) {
-    yield ['fault', messageOf(error)];
+    yield ['fault', explain(error)];
     yield ['notice', 'The other checks depend on this. Mend it and check again.'];
     return;
   }

@@ -1,6 +1,5 @@
 // Runs one real tool as an agent of a role would: with its grants and scopes, under the permission mode.
 import { randomUUID } from 'node:crypto';
-import { createInterface } from 'node:readline/promises';
 import { LEADER, stricterMode } from '../../shared/protocol/names.ts';
 import { OWNER } from '../../shared/protocol/people.ts';
 import { parseOrRefuse, Refusal } from '../../shared/protocol/refusal.ts';
@@ -19,6 +18,7 @@ import type { Ruling } from '../team/ports.ts';
 import type { Action, CallRequest, CallScope, Tool } from '../team/tool.ts';
 import { requireRole } from './library.ts';
 import { stopRequest } from './stop-request.ts';
+import { confirm } from './terminal/ask-line.ts';
 import { WrongUsage } from './usage.ts';
 
 async function obtainConsent(action: Action, ruling: Ruling, signal: AbortSignal): Promise<void> {
@@ -26,10 +26,7 @@ async function obtainConsent(action: Action, ruling: Ruling, signal: AbortSignal
   if (ruling.effect === 'deny') throw new Refusal('forbidden', ruling.reason);
   const question = `${action.kind} ${action.target}: ${ruling.reason}`;
   if (!process.stdin.isTTY) throw new Refusal('forbidden', `${question} There is no terminal to ask you on.`);
-  const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
-  const answer = await terminal.question(`${printable(question)} Allow? [y/N] `, { signal });
-  terminal.close();
-  if (!/^y(es)?$/i.test(answer.trim())) throw new Refusal('forbidden', 'You refused it.');
+  if (!(await confirm(`${printable(question)} Allow?`, signal))) throw new Refusal('forbidden', 'You refused it.');
 }
 
 function argumentsFor(tool: Tool, params: object): unknown {

@@ -7,7 +7,7 @@ import { PERMISSION_MODES } from '../../shared/protocol/names.ts';
 import { Access } from '../../shared/protocol/people.ts';
 import { printable } from '../../shared/util/printable.ts';
 import { messageOf } from '../../shared/util/text.ts';
-import { tryParseJson } from '../../shared/util/unless-fails.ts';
+import { tryParseJson, unlessFails } from '../../shared/util/unless-fails.ts';
 import { originOf } from '../api/http/site.ts';
 import { startServerLog } from '../platform/log.ts';
 import { explain } from '../platform/system-errors.ts';
@@ -33,8 +33,9 @@ function publicUrl(text: string): string {
   }
 }
 
-function task(text: string): string {
-  if (!text.trim()) throw new InvalidArgumentError('The task is empty.');
+/** An empty word is mostly a variable that was not set. As `--host`, it would mean every address. */
+function filled(text: string): string {
+  if (!text.trim()) throw new InvalidArgumentError('It is empty.');
   return text;
 }
 
@@ -44,7 +45,10 @@ function jsonObject(text: string): object {
   throw new InvalidArgumentError('It must be a JSON object, such as \'{"path": "README.md"}\'.');
 }
 
-async function refuseWindows(): Promise<void> {
+const currentFolder = unlessFails(() => process.cwd());
+
+async function refuseUnusablePlace(): Promise<void> {
+  if (!currentFolder) throw new Error('The current folder has been deleted. Change to another one.');
   if (process.platform !== 'win32') return;
   const { describeObstacle, NEEDS_WSL_2 } = await import('../../shared/api/sandbox.ts');
   throw new Error(describeObstacle(NEEDS_WSL_2));
@@ -66,7 +70,7 @@ const program = new Command('muster')
   .description(description)
   .version(version)
   .option('--port <number>', 'port to listen on; 0 takes a free one', port, 4870)
-  .option('--host <address>', 'address to listen on', '127.0.0.1')
+  .option('--host <address>', 'address to listen on', filled, '127.0.0.1')
   .addOption(
     new Option('--public-url <url>', 'where a reverse proxy serves Muster')
       .env('MUSTER_PUBLIC_URL')
@@ -75,13 +79,12 @@ const program = new Command('muster')
   .addOption(
     new Option('--workspace <dir>', 'folder that the team works in')
       .argParser(folder)
-      .default(process.cwd(), 'the current folder'),
+      .default(currentFolder, 'the current folder'),
   )
   .addOption(
-    new Option('--data <dir>', 'folder for conversations and settings').default(
-      join(homedir(), '.muster'),
-      '~/.muster',
-    ),
+    new Option('--data <dir>', 'folder for conversations and settings')
+      .argParser(filled)
+      .default(join(homedir(), '.muster'), '~/.muster'),
   )
   .addOption(foldersOption('roles'))
   .addOption(foldersOption('skills'))
@@ -91,20 +94,23 @@ const program = new Command('muster')
       PERMISSION_MODES,
     ),
   )
-  .hook('preAction', refuseWindows)
+  .hook('preAction', refuseUnusablePlace)
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
 
 const SETS_UP = ['model', 'workflow', 'role'];
 
+const startsTeam = (command: Command): Command =>
+  command
+    .option('--model <name>', 'the model of every agent whose role names none', filled)
+    .option('--role <id>', 'the first agent’s role', filled);
+
 /** A command that holds a conversation, new or old. */
 const converse = (command: Command, resume: Option): Command =>
-  command
+  startsTeam(command)
     .addOption(new Option('-c, --continue', 'return to this workspace’s latest conversation').conflicts(SETS_UP))
-    .addOption(resume.conflicts(['continue', ...SETS_UP]))
-    .option('--model <name>', 'the model of every agent whose role names none')
-    .option('--workflow <name>', 'a workflow to follow')
-    .option('--role <id>', 'the first agent’s role');
+    .addOption(resume.argParser(filled).conflicts(['continue', ...SETS_UP]))
+    .option('--workflow <name>', 'a workflow to follow', filled);
 
 /** As the default command, the session is also given every word that names no other. */
 function requireTerminal({ args: [word] }: Command): void {
@@ -129,23 +135,17 @@ program
 
 converse(program.command('run'), new Option('-r, --resume <id>', 'return to that conversation'))
   .description('run one task, and print the answer')
-  .argument('<task>', 'what to do', task)
+  .argument('<task...>', 'what to do', (word, earlier?: string) => (earlier ? `${earlier} ${word}` : filled(word)))
   .option('--json', 'print each event frame, one a line, in place of the answer')
   .option('--costs', 'end with what each agent and task cost, on stderr')
   .action(lazy(async () => (await import('./run/run.ts')).run));
 
-program
-  .command('mcp')
+startsTeam(program.command('mcp'))
   .description('offer the team as an MCP server over stdio')
-  .option('--model <name>', 'the model of every agent whose role names none')
-  .option('--role <id>', 'the first agent’s role')
   .action(lazy(async () => (await import('./mcp.ts')).mcp));
 
-program
-  .command('acp')
+startsTeam(program.command('acp'))
   .description('offer the team to an editor as one agent, over stdio')
-  .option('--model <name>', 'the model of every agent whose role names none')
-  .option('--role <id>', 'the first agent’s role')
   .action(lazy(async () => (await import('./acp/acp.ts')).acp));
 
 const roles = program.command('roles').description('work with role files');
@@ -195,7 +195,7 @@ const plugins = program.command('plugins').description('work with plugins in Cla
 plugins
   .command('add')
   .description('show what a plugin would add and run, and install or update it')
-  .argument('<source>', 'a folder, a git URL or OWNER/REPO, with #REF for a branch, tag or commit')
+  .argument('<source>', 'a folder, a git URL or OWNER/REPO, with #REF for a branch, tag or commit', filled)
   .argument('[name]', 'the plugin to take, if the source is a marketplace')
   .option('-y, --yes', 'do not ask, even on a terminal')
   .option('--dry-run', 'only show it')
@@ -218,7 +218,7 @@ const tokens = program.command('tokens').description('give other people access')
 tokens
   .command('create')
   .description('make a token, and print it this once')
-  .argument('<name>', 'whose it is')
+  .argument('<name>', 'whose it is', filled)
   .addOption(new Option('--access <kind>', 'what they may do').choices(Access.options).makeOptionMandatory())
   .option('--in <dir>', 'a workspace for an operator; repeatable', (path, earlier: string[] = []) => [
     ...earlier,
@@ -237,7 +237,7 @@ tokens
 tokens
   .command('revoke')
   .description('revoke a token, and close its sockets')
-  .argument('<name>', 'whose it is')
+  .argument('<name>', 'whose it is', filled)
   .action(lazy(async () => (await import('./tokens.ts')).revokeToken));
 
 program
@@ -254,7 +254,7 @@ program
 program
   .command('backup')
   .description('write a consistent copy of the SQLite store, also while a server runs')
-  .argument('<file>', 'a new file')
+  .argument('<file>', 'a new file', filled)
   .action(lazy(async () => (await import('./backup.ts')).backup));
 
 program
@@ -262,8 +262,14 @@ program
   .description('copy the SQLite store into MUSTER_DATABASE_URL, and verify the copy')
   .action(lazy(async () => (await import('./migrate.ts')).migrate));
 
-// A reader such as `head` may leave early.
-process.stdout.on('error', () => process.exit(1));
+let isOutputLost = false;
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // A reader such as `head` may leave early, and that needs no words.
+  if (!isOutputLost && error.code !== 'EPIPE')
+    console.error(`muster: The output could not be written. ${explain(error)}`);
+  isOutputLost = true;
+  process.exitCode = 1;
+});
 
 try {
   await program.parseAsync();
@@ -274,5 +280,5 @@ try {
     process.exitCode = error instanceof WrongUsage ? 2 : 1;
   }
 }
-// Commands that still run are killed by this process's end, not waited for.
-process.stdout.write('', () => process.exit());
+// Commands that still run are killed by this process's end, not waited for. A failed write is reported a moment later.
+process.stdout.write('', () => setImmediate(process.exit));

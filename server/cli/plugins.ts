@@ -1,5 +1,4 @@
 // `muster plugins`. It changes the data folder itself, and a running server sees that at its next turn.
-import { createInterface } from 'node:readline/promises';
 import { originOf, PLUGIN_PARTS, shortfallsOf } from '../../shared/api/library/plugin-summary.ts';
 import type { PluginDetails } from '../../shared/api/library/plugins.ts';
 import { printable } from '../../shared/util/printable.ts';
@@ -8,6 +7,7 @@ import type { Options } from '../app/options.ts';
 import * as installer from '../features/plugins/install.ts';
 import { listPlugins } from '../features/plugins/plugins.ts';
 import { hostOf } from './approve.ts';
+import { confirm } from './terminal/ask-line.ts';
 import { WrongUsage } from './usage.ts';
 
 const indented = (text: string): string => text.replace(/^/gm, '  ');
@@ -30,13 +30,6 @@ function describe(plugin: PluginDetails): string {
   return [titleOf(plugin), parts, section('Not in effect', shortfalls)].flat().join('\n\n');
 }
 
-async function confirm(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`\n${question} [y/N] `).catch(() => '');
-  terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
-}
-
 /** Like `npx`, it asks only on a terminal. */
 export async function add(
   source: string,
@@ -53,7 +46,7 @@ export async function add(
   const { id, plugin, replaces } = preview;
   console.log(printable(describe(plugin)));
   if (replaces) console.log(printable(`\nIt replaces ${replaces.name} ${originOf(replaces)}.`));
-  const isAgreed = !options.dryRun && (options.yes || !process.stdin.isTTY || (await confirm('Install it?')));
+  const isAgreed = !options.dryRun && (options.yes || !process.stdin.isTTY || (await confirm('\nInstall it?')));
   await (isAgreed ? installer.installPlugin : installer.discardPreview)(host, id);
   console.log(isAgreed ? `\nInstalled ${plugin.name}.` : '\nNothing was installed.');
 }

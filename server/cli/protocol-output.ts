@@ -5,6 +5,7 @@ export async function withProtocolOutput(work: (output: Writable) => Promise<voi
   const { stdout, stderr } = process;
   const write = stdout.write.bind(stdout);
   stdout.write = stderr.write.bind(stderr);
-  await work(new Writable({ write: (chunk, _, done) => write(chunk, done) }));
+  // A write that fails ends the command through `stopRequest`.
+  await work(new Writable({ write: (chunk, _, done) => write(chunk, () => done()) }));
   stdout.write = write;
 }

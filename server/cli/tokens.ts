@@ -1,9 +1,9 @@
 import type { IssuedToken, NewToken, TokenList } from '../../shared/api/tokens.ts';
-import type { ErrorCode } from '../../shared/protocol/refusal.ts';
 import { printable } from '../../shared/util/printable.ts';
 import type { Options } from '../app/options.ts';
 import { startOrJoin } from '../app/start-or-join.ts';
-import { WrongUsage } from './usage.ts';
+import { fetchJson } from './fetch-json.ts';
+import { asWrongUsage } from './usage.ts';
 
 interface TokenOptions extends Options {
   json?: boolean;
@@ -13,11 +13,10 @@ interface TokenOptions extends Options {
 async function request<Body>(options: Options, method: string, path: string, body?: NewToken) {
   const { address, own } = await startOrJoin({ ...options, host: '127.0.0.1', port: 0, passing: true });
   try {
-    const headers = { authorization: `Bearer ${address.token}` };
-    const response = await fetch(`${address.url}/api/tokens${path}`, { method, headers, body: JSON.stringify(body) });
-    const answer = (await response.json()) as Body & { error?: { code: ErrorCode; message: string } };
-    if (answer.error) throw new (answer.error.code === 'invalid' ? WrongUsage : Error)(answer.error.message);
+    const answer = await fetchJson<Body>(address, `/tokens${path}`, JSON.stringify(body), method);
     return { answer, passing: address.passing };
+  } catch (error) {
+    throw asWrongUsage(error, 'invalid');
   } finally {
     await own?.close();
   }

@@ -60,6 +60,7 @@ test('run exits with 1 when the conversation pauses or is interrupted, and 2 for
     ['run', ' '],
     ['run', 'Go', '--role', 'wizard'],
     ['serve', '--port', 'x'],
+    ['serve', '--host', ''],
     ['serve', '--permissions', 'all'],
     ['serve', '--workspace', '/no/such'],
   ])
@@ -174,7 +175,10 @@ test('run shows edits and commands, and returns to a conversation with --continu
     /^> Newer job\n● Editing\.\n✓ Edit a\.txt\n {4}-old\n {4}\+new\n✓ Run cat a\.txt\n {4}new\n/,
   );
 
-  expect(await launch(['run', 'More', '--continue']).ended).toEqual({ code: 0, stdout: 'Two.\n', stderr: '> More\n' });
+  // A first message that is refused leaves an empty conversation, which is not the one to continue.
+  expect((await launch(['run', '/typo']).ended).code).toBe(2);
+  const more = await launch(['run', 'And', 'more', '--continue']).ended;
+  expect(more).toEqual({ code: 0, stdout: 'Two.\n', stderr: '> And more\n' });
   expect(model.requests.at(-1).text).toContain('Newer job');
   expect((await launch(['run', 'Again', '--resume', conversation]).ended).stdout).toBe('Three.\n');
   expect(model.requests.at(-1).text).toContain('Older job');
@@ -200,4 +204,27 @@ test('run ends when its conversation is deleted', async () => {
   const [{ id }] = (await (await muster.api('/conversations')).json()).conversations;
   await muster.connect().request('delete', { conversation: id });
   expect(await running.ended).toMatchObject({ code: 1, stderr: expect.stringContaining('was deleted') });
+});
+
+test('output that cannot be written stops the team, and fails the command', async () => {
+  const finish = gate();
+  const muster = await startMuster({ script: { leader: [[call('list_files'), { until: finish }], hang()] } });
+  const running = muster.launch(['run', 'Go', '--json']);
+  await expect.poll(() => muster.model.requests.length).toBe(1);
+  running.child.stdout.destroy();
+  finish.open();
+  expect((await running.ended).code).toBe(1);
+  expect((await (await muster.api('/conversations')).json()).conversations).toMatchObject([{ state: 'paused' }]);
+  expect(await muster.launch(['roles', 'list'], ['sh', '-c', '"$@" 1</dev/null', 'sh']).ended).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('The output could not be written'),
+  });
+});
+
+test('a current folder that has been deleted is named', async () => {
+  const { launch } = await prepare();
+  const inDeletedFolder = ['sh', '-c', 'cd "$0" && rmdir "$0" && exec "$@"', tempFolder()];
+  expect((await launch(['check'], inDeletedFolder).ended).stderr).toMatch(
+    /^muster: The current folder has been deleted/,
+  );
 });

@@ -19,6 +19,8 @@ function withOpenPipe({ folders, environment }) {
 
 test.each([
   ['at once', 'echo "+ café"'],
+  ['as UTF-16', String.raw`printf '\377\376+\0 \0c\0a\0f\0\351\0'`],
+  ['as Windows-1252', String.raw`printf '+ caf\351 cr\350me, d\351j\340 pr\352t pour le gar\347on fran\347ais\n'`],
   ['after a wait', '(sleep 2; echo "+ café")'],
 ])('input that is piped in %s joins the task', async (_, producer) => {
   const { launch, model } = await prepare({ script: { leader: ['Fine.'] } });

@@ -11,13 +11,12 @@ import {
   RequestError,
 } from '@agentclientprotocol/sdk';
 import { version } from '../../../package.json';
-import type { Listing } from '../../../shared/api/conversations.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Options } from '../../app/options.ts';
-import { fetchJson } from '../fetch-json.ts';
 import { onDemandServer } from '../on-demand-server.ts';
 import { withProtocolOutput } from '../protocol-output.ts';
 import { stopRequest } from '../stop-request.ts';
+import { conversationsIn, listingsIn } from '../terminal/conversations.ts';
 import { lentServersOf } from './mcp-servers.ts';
 import { Session, type WithClient } from './session.ts';
 
@@ -72,14 +71,6 @@ function createAgent({ role, model, permissions }: AcpOptions, withClient: WithC
     return { modes };
   }
 
-  async function list(cwd?: string | null): Promise<Listing[]> {
-    const workspace = cwd && workspaceAt(cwd);
-    const { conversations } = await withClient((_, address) =>
-      fetchJson<{ conversations: Listing[] }>(address, '/conversations'),
-    );
-    return conversations.filter((listing) => !workspace || listing.workspace === workspace);
-  }
-
   return agent({ name: 'muster' })
     .onRequest('initialize', () => ({
       protocolVersion: PROTOCOL_VERSION,
@@ -104,8 +95,9 @@ function createAgent({ role, model, permissions }: AcpOptions, withClient: WithC
     .onRequest(
       'session/load',
       withCause(({ params, client: editor }) =>
-        withClient(async () => {
-          if (!(await list(params.cwd)).some(({ id }) => id === params.sessionId))
+        withClient(async (_, address) => {
+          const listings = await listingsIn(address, workspaceAt(params.cwd));
+          if (!listings.some(({ id }) => id === params.sessionId))
             throw new Error(`There is no conversation ${params.sessionId} in ${params.cwd}.`);
           return open(params.sessionId, editor, params);
         }),
@@ -113,17 +105,17 @@ function createAgent({ role, model, permissions }: AcpOptions, withClient: WithC
     )
     .onRequest(
       'session/list',
-      withCause(async ({ params }) => ({
-        // Editors open a session before the user has typed anything. It has no title until then.
-        sessions: (await list(params.cwd))
-          .filter(({ title }) => title)
-          .map(({ id, workspace, title, updatedAt }) => ({
-            sessionId: id,
-            cwd: params.cwd ?? workspace,
-            title,
-            updatedAt: new Date(updatedAt).toISOString(),
-          })),
-      })),
+      withCause(async ({ params: { cwd } }) => {
+        const only = cwd ? workspaceAt(cwd) : undefined;
+        const listings = await withClient((_, address) => conversationsIn(address, only));
+        const sessions = listings.map(({ id, workspace, title, updatedAt }) => ({
+          sessionId: id,
+          cwd: cwd ?? workspace,
+          title,
+          updatedAt: new Date(updatedAt).toISOString(),
+        }));
+        return { sessions };
+      }),
     )
     .onRequest(
       'session/prompt',

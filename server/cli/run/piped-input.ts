@@ -3,6 +3,8 @@
 import { once } from 'node:events';
 import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
 import { countDown } from '../../../shared/util/clock.ts';
+import { iconv } from '../../workspace/files/text/encodings.ts';
+import { formatOf } from '../../workspace/files/text/text-files.ts';
 import { WrongUsage } from '../usage.ts';
 
 /** How long the task waits for input to begin. */
@@ -14,9 +16,14 @@ const GATHER_MS = 200;
 
 const LATE_HEADING = 'More of the input that was piped in with the task:';
 
+/** Judged by whole lines, since a piece of a stream may end inside a character. */
+const encodingOf = (start: Buffer): string =>
+  formatOf(start.subarray(0, start.lastIndexOf('\n') + 1 || undefined))?.encoding ?? 'UTF-8';
+
 export class PipedInput {
   private unsent = '';
-  private readonly stream = process.stdin.setEncoding('utf8');
+  private readonly stream = process.stdin;
+  private decoder?: { write(bytes: Buffer): string };
 
   /** The task, followed by the input so far. */
   async joinedTo(task: string): Promise<string> {
@@ -29,7 +36,7 @@ export class PipedInput {
     const onData = (): void => {
       if (this.unsent.length > INPUT_LIMITS.textLength) enough.abort();
     };
-    this.stream.on('data', (text: string) => this.keep(text)).on('data', onData);
+    this.stream.on('data', (bytes: Buffer) => this.keep(bytes)).on('data', onData);
     await once(this.stream, 'end', enough).catch((error: unknown) => {
       if (!enough.signal.aborted) throw error;
     });
@@ -66,8 +73,9 @@ export class PipedInput {
     return this.stream.readableEnded && this.unsent === '';
   }
 
-  private keep(text: string): void {
-    this.unsent += text;
+  private keep(bytes: Buffer): void {
+    this.decoder ??= iconv().getDecoder(encodingOf(bytes));
+    this.unsent += this.decoder.write(bytes);
     // No message can hold more, and an endless writer must not fill the memory.
     if (this.unsent.length > INPUT_LIMITS.textLength) this.stream.pause();
   }

@@ -17,11 +17,15 @@ export interface Choice {
   workflow?: string;
 }
 
-/** The most recently active first. */
-export async function conversationsIn(address: Address, workspace: string): Promise<Listing[]> {
+/** Of one workspace or of all, the most recently active first. */
+export async function listingsIn(address: Address, workspace?: string): Promise<Listing[]> {
   const { conversations } = await fetchJson<{ conversations: Listing[] }>(address, '/conversations');
-  return conversations.filter((listing) => listing.workspace === workspace);
+  return conversations.filter((listing) => !workspace || listing.workspace === workspace);
 }
+
+/** Those that have had a message, and so a title. An editor, or a first message that was refused, leaves empty ones. */
+export const conversationsIn = async (address: Address, workspace?: string): Promise<Listing[]> =>
+  (await listingsIn(address, workspace)).filter(({ title }) => title);
 
 async function latestIn(address: Address, workspace: string): Promise<string> {
   const [latest] = await conversationsIn(address, workspace);

@@ -17,6 +17,9 @@ test('muster run names what waits, and muster approve shows each diff and asks o
   const { shows, type, screen } = inTerminal(context, place, '"$@"', ['approve']);
   for (const [name, key] of Object.entries({ A: 'a', B: 'd', C: 's' })) {
     await shows(new RegExp(`\\+name: ${name}\\n.*kip\\?\\s*$`, 's'));
+    // What is no choice is asked again.
+    type('y', 'Enter');
+    await shows(/kip\? y\n.*kip\?\s*$/);
     type(key, 'Enter');
   }
   await shows(/exit 0/);
