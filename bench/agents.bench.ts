@@ -11,7 +11,7 @@ import { tempFolder, writeFiles } from '../test/support/folders.ts';
 import { startVendorModel } from '../test/vendors/model.ts';
 import { installed, isOffline, setUpVendors, startWithVendors, VENDORS } from '../test/vendors/vendors.ts';
 import { converse } from './support/drive.ts';
-import { quantile, report, startMeasured } from './support/measure.ts';
+import { median, report, startMeasured } from './support/measure.ts';
 
 const INTERRUPTS = 11;
 const TOKENS = 1500;
@@ -40,7 +40,7 @@ async function timeInterrupts(model, say) {
     heard.push(following.at - began);
     request = following;
   }
-  return { closed: quantile(closed, 0.5), heard: quantile(heard, 0.5) };
+  return { closed: median(closed), heard: median(heard) };
 }
 
 /** With the SDK's client and no sandbox, and otherwise as Muster starts it. */
@@ -92,7 +92,7 @@ async function cpuPerToken(muster, model) {
     figures.push((1000 * (long.cpuMs - short.cpuMs)) / (TOKENS - 1));
   }
   await muster.kill();
-  return quantile(figures.slice(1), 0.5);
+  return median(figures.slice(1));
 }
 
 test.runIf(!isOffline)('the vendors’ agents', ({ skip }) => {

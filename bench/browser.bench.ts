@@ -8,7 +8,7 @@ import { linkTo, startBrowser } from '../test/browser/browser.ts';
 import { exchanges, importEvents } from '../test/browser/journals.ts';
 import { times } from '../test/support/model.ts';
 import { startMuster } from '../test/support/muster.ts';
-import { quantile, report } from './support/measure.ts';
+import { median, quantile, report } from './support/measure.ts';
 
 test('the JavaScript of the first screen', async (context) => {
   const { open, profile } = await startBrowser(context);
@@ -56,14 +56,14 @@ test('opening a long conversation', async (context) => {
       await page.getByRole('region', { name: 'Feed' }).waitFor({ state: 'detached' });
       await composer.waitFor();
     }
-  const median = ({ timings }) => quantile(timings.slice(1), 0.5);
+  const later = ({ timings }) => median(timings.slice(1));
   report(
     'Opening a conversation',
     cases.map((one) => ({
       events: one.events,
       'first ms': one.timings[0],
-      'median of 15 more, ms': median(one),
-      ratio: median(one) / median(cases[0]),
+      'median of 15 more, ms': later(one),
+      ratio: later(one) / later(cases[0]),
     })),
   );
 });
@@ -158,7 +158,7 @@ test('eight streams at 100 tokens a second', async (context) => {
       '% under 17 ms': (100 * gaps.filter((gap) => gap < 17).length) / gaps.length,
       'page CPU ms a frame': ((await cpuMs()) - cpu) / gaps.length,
       'due to painted p95 ms': quantile(work, 0.95),
-      'key to paint p50 ms': quantile(keys, 0.5),
+      'key to paint p50 ms': median(keys),
       'key to paint p95 ms': quantile(keys, 0.95),
     });
   }

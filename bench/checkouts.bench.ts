@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { tempFolder, writeFiles } from '../test/support/folders.ts';
 import { assign, times } from '../test/support/model.ts';
 import { COMMIT, run, sh, startDoing } from '../test/workspace/checkpoints/support.ts';
-import { quantile, report, time } from './support/measure.ts';
+import { mediansOf, report, time } from './support/measure.ts';
 
 const RUNS = 3;
 const TEXT = 'export const line = "of a source file";\n'.repeat(25);
@@ -51,12 +51,12 @@ test('checkouts', async () => {
     const copying = await time(() => sh(workspace, `cp -a src node_modules ${copy}`));
     sh(copy, 'rm -rf src node_modules');
     sh(workspace, 'rm -rf src node_modules .git');
-    const median = (values) => Math.round(quantile(values, 0.5));
+    const { ready, command } = mediansOf(runs);
     rows.push({
       'tracked files': sources,
       'installed files': installed,
-      'to the first request ms': median(runs.map(({ ready }) => ready)),
-      'to the end of the first command ms': median(runs.map(({ command }) => command)),
+      'to the first request ms': Math.round(ready),
+      'to the end of the first command ms': Math.round(command),
       'cp -a ms': Math.round(copying),
     });
   }

@@ -7,11 +7,10 @@ import { expect, onTestFinished, test } from 'vitest';
 import { prepareServers } from '../test/platform/cluster/support.ts';
 import { hang, times } from '../test/support/model.ts';
 import { query, startPostgres } from '../test/support/postgres.ts';
-import { report, runTurn, time } from './support/measure.ts';
+import { NODE_OPTIONS, probeOf, report, runTurn, time } from './support/measure.ts';
 
 const [TEAMS, MEMBERS, ROUNDS, TOKENS, TOKEN_MS] = [20, 3, 2, 50, 20];
 const CALLS = MEMBERS * (ROUNDS + 1) + 2;
-const NODE_OPTIONS = `--expose-gc --import=${new URL('support/probe.mjs', import.meta.url)}`;
 const files = Object.fromEntries(times(ROUNDS, (index) => [`${index}.txt`, `Line of file ${index}.\n`.repeat(120)]));
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
@@ -43,11 +42,6 @@ async function startPacedModel() {
   onTestFinished(() => server.close().closeAllConnections());
   const url = `http://127.0.0.1:${server.address().port}/v1`;
   return { env: { OPENAI_BASE_URL: url, OPENAI_API_KEY: 'sk-bench', MUSTER_MODEL: 'paced' } };
-}
-
-async function probe({ child }) {
-  child.kill('SIGUSR2');
-  return JSON.parse((await once(child.stdout, 'data'))[0]);
 }
 
 /** Totals so far. The CPU time is that of all of PostgreSQL's processes, from Linux's /proc. */
@@ -102,11 +96,11 @@ test('CPU for a team run', async (context) => {
       [teams, `${1000 / TOKEN_MS} a second`, 'Go paced'],
     ]);
     for (const [teams, tokens, text] of cases) {
-      const before = await Promise.all(servers.map(probe));
+      const before = await Promise.all(servers.map(probeOf));
       const from = postgres && (await databaseTotals(postgres));
       const wallMs = await time(() => runTeams(teams, text));
       const to = postgres && (await databaseTotals(postgres));
-      const after = await Promise.all(servers.map(probe));
+      const after = await Promise.all(servers.map(probeOf));
       const cpuMs = sum(after.map(({ cpuBefore }, index) => cpuBefore - before[index].cpuAfter));
       const row = { store, servers: count, tokens, teams };
       serverRows.push({ ...row, 'wall s': wallMs / 1000, 'servers’ CPU ms a run': cpuMs / teams });
@@ -141,7 +135,7 @@ async function startWaitingTeams(context, teams) {
   const env = { NODE_OPTIONS, MUSTER_LOG_LEVEL: 'info' };
   const { add } = await prepareServers(context, { url: postgres.url, script: { leader }, record: false, env });
   let holder = await add();
-  const empty = await probe(holder);
+  const empty = await probeOf(holder);
   const connection = holder.connect();
   for (let started = 0; started < teams; started += 50)
     await Promise.all(
@@ -159,11 +153,11 @@ async function startWaitingTeams(context, teams) {
     const next = await add();
     await sleep(1000);
     const expected = requests + teams;
-    const [before, from] = [await probe(next), await databaseTotals(postgres)];
+    const [before, from] = [await probeOf(next), await databaseTotals(postgres)];
     holder.child.kill(signal);
     holder = next;
     const seconds = (await time(() => untilRequests(expected))) / 1000;
-    const [after, to] = [await probe(next), await databaseTotals(postgres)];
+    const [after, to] = [await probeOf(next), await databaseTotals(postgres)];
     return {
       signal,
       teams,
@@ -186,9 +180,9 @@ test('a thousand teams', async (context) => {
   const [teams, seconds] = [1000, 5];
   const { postgres, server, empty, takeOver } = await startWaitingTeams(context, teams);
   await sleep(2000);
-  const [before, from] = [await probe(server), await databaseTotals(postgres)];
+  const [before, from] = [await probeOf(server), await databaseTotals(postgres)];
   await sleep(seconds * 1000);
-  const [after, to] = [await probe(server), await databaseTotals(postgres)];
+  const [after, to] = [await probeOf(server), await databaseTotals(postgres)];
   report('What it costs to hold teams, each with one model call open', [
     {
       teams,

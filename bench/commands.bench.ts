@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { test } from 'vitest';
 import { CODEX, sample } from './commands/once.mjs';
 import { projectOf } from './commands/projects.mjs';
-import { medianTime, quantile, report } from './support/measure.ts';
+import { median, medianTime, quantile, report } from './support/measure.ts';
 
 const SIZES = (process.env.BENCH_FILES ?? '5000,50000,500000').split(',').map(Number);
 const SAMPLES = Number(process.env.BENCH_SAMPLES ?? 3);
@@ -15,7 +15,6 @@ const THINKING_MS = 1000;
 const PAUSE_MS = 100;
 const MEMBERS = 5;
 const run = promisify(execFile);
-const median = (values) => quantile(values, 0.5);
 
 /** The contenders take turns, so that a change in the machine's load meets them all. Gives each one's medians. */
 async function compare(files, contenders) {

@@ -2,7 +2,7 @@ import { test } from 'vitest';
 import { startEditor } from '../test/cli/acp/editor.ts';
 import { call } from '../test/support/model.ts';
 import { converse, startCaller } from './support/drive.ts';
-import { medianTime, quantile, report, time } from './support/measure.ts';
+import { median, medianTime, report, time } from './support/measure.ts';
 
 const RUNS = 5;
 
@@ -40,7 +40,7 @@ test('an editor', async () => {
       starts.push(ms);
       tokens.push(await firstToken(editor));
     }
-    const row = { server, 'start to first session': quantile(starts, 0.5), 'first token': quantile(tokens, 0.5) };
+    const row = { server, 'start to first session': median(starts), 'first token': median(tokens) };
     for (const { conversation, seq } of conversations)
       row[`load ${seq} events`] = await medianTime(RUNS, () => editor.load(conversation));
     await editor.leave();

@@ -8,7 +8,7 @@ import { withMuster } from './load/server.ts';
 import { prompt, stamp, tokensPerTeam } from './peers/script.mjs';
 import { launch } from './peers/stage.mjs';
 import { cpuMs } from './peers/usage.mjs';
-import { quantile, report } from './support/measure.ts';
+import { median, report } from './support/measure.ts';
 
 const VIEWERS = 500;
 const TEAM = { members: 2, rounds: 0, tokens: 100, pace: 25 };
@@ -75,7 +75,7 @@ test('many viewers', () =>
       costs.muster.push(await throughMuster(server));
       costs.bare.push(await throughBareWs(bare));
     }
-    const [muster, ws] = Object.values(costs).map((values) => quantile(values, 0.5));
+    const [muster, ws] = Object.values(costs).map((values) => median(values));
     report(`CPU µs for each token delivered to each of ${VIEWERS} viewers of one team, medians of three`, [
       { Muster: muster, 'bare `ws` broadcast': ws, ratio: muster / ws },
     ]);

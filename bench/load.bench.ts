@@ -8,7 +8,7 @@ import { withMuster } from './load/server.ts';
 import { measure } from './peers/measure.mjs';
 import { nowUs, STAMP, tokensPerTeam } from './peers/script.mjs';
 import { workloads } from './peers/workloads.mjs';
-import { quantile, report } from './support/measure.ts';
+import { median, mediansOf, quantile, report } from './support/measure.ts';
 
 /** Interrupts a leader in mid-stream for as long as `goesOn` says. The model stamps each reply with when it was asked. */
 async function interrupt({ connection }, goesOn) {
@@ -46,7 +46,7 @@ test('an interrupt among working teams', () =>
       Object.entries({ 0: idle, 40: busy }).map(([teams, timings]) => ({
         'teams working': teams,
         sends: timings.length,
-        'median ms': quantile(timings, 0.5),
+        'median ms': median(timings),
         'p99 ms': quantile(timings, 0.99),
         'p99 against idle': quantile(timings, 0.99) / quantile(idle, 0.99),
       })),
@@ -84,18 +84,14 @@ test('a slow disk', async (context) => {
         if (env.LD_PRELOAD) expect(performance.now() - began, 'a commit on the slow disk').toBeGreaterThan(5);
         samples.push({ disk, ...(await measure(server, { teams: 8, members: 5, rounds: 3, tokens: 50, pace: 10 })) });
       }, env);
-  const median = (disk, key) =>
-    quantile(
-      samples.filter((sample) => sample.disk === disk).map((sample) => sample[key]),
-      0.5,
-    );
+  const usual = (disk) => mediansOf(samples.filter((sample) => sample.disk === disk));
   report(
     'Token delay with 8 teams working, medians of three',
     Object.keys(disks).map((disk) => ({
       disk,
-      'p50 ms': median(disk, 'p50Ms'),
-      'p99 ms': median(disk, 'p99Ms'),
-      'p99 against fast': median(disk, 'p99Ms') / median('fast', 'p99Ms'),
+      'p50 ms': usual(disk).p50Ms,
+      'p99 ms': usual(disk).p99Ms,
+      'p99 against fast': usual(disk).p99Ms / usual('fast').p99Ms,
     })),
   );
 });

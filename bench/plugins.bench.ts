@@ -3,7 +3,7 @@ import { pluginFiles } from '../test/features/plugins/support.ts';
 import { writeFiles } from '../test/support/folders.ts';
 import { times } from '../test/support/model.ts';
 import { converse, fetchText, startCaller } from './support/drive.ts';
-import { quantile, report, time } from './support/measure.ts';
+import { mediansOf, report, time } from './support/measure.ts';
 
 const STARTS = 7;
 
@@ -32,16 +32,8 @@ test('100 plugins do not delay the start', async () => {
       await muster.kill('SIGTERM');
     }
 
-  const mediansOf = (samples) =>
-    Object.keys(samples[0]).map((key) => [
-      key,
-      quantile(
-        samples.map((sample) => sample[key]),
-        0.5,
-      ),
-    ]);
   report(
     `Plugins with a command, a skill, a role and a hook each: medians of ${STARTS} starts`,
-    servers.map(({ plugins, samples }) => ({ plugins, ...Object.fromEntries(mediansOf(samples)) })),
+    servers.map(({ plugins, samples }) => ({ plugins, ...mediansOf(samples) })),
   );
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { linkTo, startBrowser } from '../test/browser/browser.ts';
 import { times } from '../test/support/model.ts';
 import { COMMIT, run, sh, startDoing } from '../test/workspace/checkpoints/support.ts';
-import { quantile, report } from './support/measure.ts';
+import { mediansOf, report } from './support/measure.ts';
 
 const code = (lines, name) =>
   times(lines, (line) => `export const ${name}_${line} = old(${line}, 'text'); // A note\n`).join('');
@@ -50,14 +50,10 @@ test.for(Object.keys(CASES))('opening a review of %s', async (name, context) => 
     await tab.button('Review and ship').waitFor({ state: 'detached' });
   }
   const [first, ...later] = timings;
-  const median = (part) =>
-    quantile(
-      later.map((timing) => timing[part]),
-      0.5,
-    );
+  const usual = mediansOf(later);
   report(`Opening a review of ${name}`, [
     { opening: 'first', 'list ms': first.list, 'diff ms': first.diff, 'both ms': first.both },
-    { opening: 'median of 9 more', 'list ms': median('list'), 'diff ms': median('diff'), 'both ms': median('both') },
+    { opening: 'median of 9 more', 'list ms': usual.list, 'diff ms': usual.diff, 'both ms': usual.both },
   ]);
-  expect(median('both')).toBeLessThan(300);
+  expect(usual.both).toBeLessThan(300);
 });

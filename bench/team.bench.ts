@@ -1,7 +1,7 @@
 import { test } from 'vitest';
 import { assign, call, hang, times } from '../test/support/model.ts';
 import { prepare } from '../test/support/muster.ts';
-import { medianTime, quantile, report, runTurn, startMeasured } from './support/measure.ts';
+import { median, medianTime, quantile, report, runTurn, startMeasured } from './support/measure.ts';
 
 const words = 'a few words that a model might say '.repeat(25);
 const files = Object.fromEntries(
@@ -74,7 +74,7 @@ test('an interrupt', async () => {
     await team.streams('Some words');
   }
   report('An interrupt: from `send` in mid-stream to the model’s next request', [
-    { 'median ms': quantile(timings, 0.5), 'p99 ms': quantile(timings, 0.99) },
+    { 'median ms': median(timings), 'p99 ms': quantile(timings, 0.99) },
   ]);
 });
 

@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { tempFolder } from '../test/support/folders.ts';
 import { needs } from '../test/support/programs.ts';
 import { AGENTS, musterLike } from './requests/agents.mjs';
-import { quantile, report, time } from './support/measure.ts';
+import { median, report, time } from './support/measure.ts';
 
 const SAMPLES = 5;
 const POLL_MS = 20;
@@ -53,6 +53,6 @@ test('the interactive session is ready', { timeout: 300_000 }, async (context) =
   };
   report('From the command to the prompt', [
     row('The first in a new home folder', ([first]) => first),
-    row(`Later ones, median of ${SAMPLES}`, ([, ...later]) => quantile(later, 0.5)),
+    row(`Later ones, median of ${SAMPLES}`, ([, ...later]) => median(later)),
   ]);
 });

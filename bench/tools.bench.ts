@@ -104,7 +104,7 @@ test('the team tools', () =>
       settings: { limits: { liveMembers: members + 10 } },
       roles: {
         'planner.md': roleFile('Planner', 'execution: plan'),
-        'desk.md': roleFile('ConversationService', 'handoffs: [worker]'),
+        'desk.md': roleFile('Desk', 'handoffs: [worker]'),
       },
       script: {
         '*'({ last, step }) {
@@ -134,6 +134,6 @@ test('the team tools', () =>
     ])
       note(action, 'WebSocket', await muster.callCost(tool, args, { team }));
     note('assign and handoff', 'WebSocket', await playing(3, waited('Pass it on', 'desk')));
-    const approve = call('answer', { to: 'Planner_1', text: 'Go ahead.', approve: true });
-    note('assign, submit_plan and answer', 'WebSocket', await playing(1, waited('Plan it', 'planner'), approve));
+    const approve = call('verdict', { member: 'Planner_1', reason: 'Go ahead.', pass: true });
+    note('assign, submit_plan and verdict', 'WebSocket', await playing(1, waited('Plan it', 'planner'), approve));
   }));

@@ -1,20 +1,24 @@
 import { once } from 'node:events';
 import { startMuster } from '../../test/support/muster.ts';
 
-/** A real server with its defaults, which also answers `probe()` with its CPU time and its memory after a collection. */
-export async function startMeasured({ env, ...options }) {
-  const NODE_OPTIONS = `--expose-gc --import=${new URL('probe.mjs', import.meta.url)}`;
-  const muster = await startMuster({ record: false, env: { NODE_OPTIONS, ...env }, ...options });
+/** In a server's environment, this lets it answer `probeOf`. */
+export const NODE_OPTIONS = `--expose-gc --import=${new URL('probe.mjs', import.meta.url)}`;
 
-  async function ask(signal) {
-    const { child } = muster.process;
-    child.kill(signal);
-    return JSON.parse((await once(child.stdout, 'data'))[0]);
-  }
-  const probe = () => ask('SIGUSR2');
+async function ask({ child }, signal) {
+  child.kill(signal);
+  return JSON.parse((await once(child.stdout, 'data'))[0]);
+}
+
+/** A server's CPU time, and its memory after a collection. */
+export const probeOf = (server) => ask(server, 'SIGUSR2');
+
+/** A real server with its defaults, which also says what it costs. */
+export async function startMeasured({ env, ...options }) {
+  const muster = await startMuster({ record: false, env: { NODE_OPTIONS, ...env }, ...options });
+  const probe = () => probeOf(muster.process);
 
   /** The server's CPU milliseconds so far, in all its threads but without the programs that it starts. */
-  const cpuMs = () => ask('SIGWINCH');
+  const cpuMs = () => ask(muster.process, 'SIGWINCH');
 
   /** The median wall and server CPU milliseconds of `count` runs of `work`. It forces no collection. */
   const cost = (work, count = 1) =>
@@ -42,23 +46,24 @@ export async function time(work) {
 
 export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))];
 
+export const median = (values) => quantile(values, 0.5);
+
+/** The median of each figure of these samples. */
+export const mediansOf = (samples) =>
+  Object.fromEntries(Object.keys(samples[0]).map((key) => [key, median(samples.map((sample) => sample[key]))]));
+
 /** The median of `count` timings of `work`. */
 export async function medianTime(count, work) {
   const timings = [];
   for (let index = 0; index < count; index++) timings.push(await time(() => work(index)));
-  return quantile(timings, 0.5);
+  return median(timings);
 }
 
 /** The median of each figure of `count` costs. */
 export async function medianCost(count, costOf) {
   const costs = [];
   for (let index = 0; index < count; index++) costs.push(await costOf(index));
-  const median = (key) =>
-    quantile(
-      costs.map((cost) => cost[key]),
-      0.5,
-    );
-  return { wallMs: median('wallMs'), cpuMs: median('cpuMs') };
+  return mediansOf(costs);
 }
 
 /** Sends `text` and resolves when the conversation is idle again. It keeps no frames, so it suits long runs. */
