@@ -30,6 +30,15 @@ export function sendBack(
   else notify(team, agent.name, advice);
 }
 
+/** A check can take minutes, and an urgent message may change the task. So a member's result waits until that is read. */
+export function interruptOffer(team: Team, agent: Agent): void {
+  if (!agent.offer || !agent.parent) return;
+  team.agentJobs.get(agent.name)?.abort();
+  const reason = 'An urgent message arrived before it was accepted.';
+  team.record({ type: 'result.returned', agent: agent.name, reason });
+  notify(team, agent.name, `Your result was not passed on. ${reason}`);
+}
+
 export function checkOffer(
   team: Team,
   agent: Agent,

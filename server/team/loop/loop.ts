@@ -3,7 +3,7 @@ import type { AgentStatus, Status } from '../../../shared/protocol/records.ts';
 import { approvalsForUser, owedBy } from '../../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../../shared/state/team-state.ts';
 import { interruptCalls, startCalls } from '../calls/calls.ts';
-import { checkOffer } from '../decisions/results.ts';
+import { checkOffer, interruptOffer } from '../decisions/results.ts';
 import { screenMail } from '../decisions/screen-mail.ts';
 import { fillCommand } from '../mail/fill-command.ts';
 import { handOverFiles } from '../mail/hand-over.ts';
@@ -44,6 +44,7 @@ function step(team: Team, agent: Agent): void {
   if (isInterrupted) {
     interruptStream(team, agent);
     interruptCalls(team, agent);
+    interruptOffer(team, agent);
   }
   enforceTimeout(team, agent);
 

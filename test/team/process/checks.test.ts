@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { assign, call, hang, thenNotes } from '../../support/model.ts';
 import { roleFile, startTeam } from '../../support/muster.ts';
@@ -43,6 +45,24 @@ test('a check that is replaced while it waits for approval is withdrawn, and the
   await team.reaches('idle');
   expect(runs(team)).toEqual([['exit 0', true]]);
   expect(team.state.approvals).toEqual([]);
+});
+
+test.each([
+  ['runs', 'unrestricted', (team) => expect.poll(() => existsSync(join(team.state.workspace, 'begun'))).toBe(true)],
+  ['waits for approval', 'ask', (team) => team.reaches('needs_user')],
+])('an urgent message is read while the check %s, and the task stays open for it', async (_, permissions, begun) => {
+  const { team, model } = await startTeam({
+    create: { permissions },
+    script: {
+      leader: thenNotes(assign('Work', { check: 'touch begun; sleep 600' })),
+      Worker_1: ['Done in red.', hang('Blue, then')],
+    },
+  });
+  await begun(team);
+  await team.send('Make it blue', { to: 'Worker_1' });
+  await team.streams('Blue, then');
+  expect(model.requestsOf('Worker_1')[1].last).toMatch(/Make it blue.*Your result was not passed on/s);
+  expect([runs(team), team.state.approvals, team.state.tasks[0].state]).toEqual([[], [], 'working']);
 });
 
 test("a dropped check is told with the result, outlasts a restart, and leaves the role's schema in force", async () => {
