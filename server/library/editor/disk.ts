@@ -4,11 +4,12 @@ import { lstatSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
+import { encodingOf } from '../../platform/marked-text.ts';
 import { explain } from '../../platform/system-errors.ts';
 import { disk, type Files } from '../../workspace/approved/files.ts';
 import { writeBytes } from '../../workspace/files/disk.ts';
 import { realPath } from '../../workspace/files/paths.ts';
-import { causeOf, encodingOf, readText } from '../loader/files.ts';
+import { causeOf, readText } from '../loader/files.ts';
 
 export const versionOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
 

@@ -1,15 +1,9 @@
 // Reads files that may be huge, special or missing.
+import { decodeText } from '../../platform/marked-text.ts';
 import { explain } from '../../platform/system-errors.ts';
 import { disk, type Files } from '../../workspace/approved/files.ts';
 
 const MAX_FILE_BYTES = 1024 * 1024;
-
-/** By the first two bytes. Windows PowerShell and Notepad write UTF-16 with such a mark. */
-const ENCODINGS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
-
-export const encodingOf = (bytes: Buffer): string => ENCODINGS[bytes.toString('hex', 0, 2)] ?? 'utf-8';
-
-const decode = (bytes: Buffer): string => new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
 
 const CAUSES: Record<string, string> = {
   EACCES: 'permission to read it is denied',
@@ -30,4 +24,4 @@ export function cleanText(text: string): string {
 }
 
 export const readText = (path: string, files: Files = disk): string =>
-  decode(files.read(path, MAX_FILE_BYTES)).replace(/\r\n?/g, '\n');
+  decodeText(files.read(path, MAX_FILE_BYTES)).replace(/\r\n?/g, '\n');

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSy
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { nanoid } from 'nanoid';
+import { decodeText } from '../marked-text.ts';
 import { unlock } from './lock.ts';
 import { writePrivately } from './write-privately.ts';
 
@@ -80,6 +81,6 @@ export class DataFolder {
   }
 
   private read(name: string): string | undefined {
-    return existsSync(this.file(name)) ? new TextDecoder().decode(readFileSync(this.file(name))) : undefined;
+    return existsSync(this.file(name)) ? decodeText(readFileSync(this.file(name))) : undefined;
   }
 }

@@ -100,6 +100,17 @@ test('a file of only comments is empty, and of a repeated name the last counts',
   expect((await json('PATCH', '/settings', { retentionDays: null })).retentionDays).toBeUndefined();
 });
 
+test('a file in UTF-16, as PowerShell writes it, is read and can be changed', async () => {
+  const { file, json, text } = await startWith('settings.json', '');
+  const little = Buffer.from('\uFEFF{"retentionDays": 9} // café', 'utf16le');
+  for (const bytes of [little, Buffer.from(little).swap16()]) {
+    writeFileSync(file, bytes);
+    expect((await json('GET', '/settings')).retentionDays).toBe(9);
+    await json('PATCH', '/settings', { retentionDays: 7 });
+    expect(text()).toBe('{"retentionDays": 7} // café');
+  }
+});
+
 test('a broken file is refused with its line and cause, is not quoted, and is not overwritten', async () => {
   const { file, json } = await startWith('settings.json', '');
   for (const [written, cause] of [

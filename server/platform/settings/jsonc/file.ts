@@ -6,11 +6,11 @@ import { describeFaults, pathName, validate } from '../../../../shared/protocol/
 import { Refusal } from '../../../../shared/protocol/refusal.ts';
 import { isObject } from '../../../../shared/util/is-object.ts';
 import { writePrivately } from '../../data/write-privately.ts';
+import { decodeText } from '../../marked-text.ts';
 import { explain } from '../../system-errors.ts';
 import { parseJsonc, withPlainSpaces } from './read.ts';
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
-const textIn = (file: string): string => (existsSync(file) ? utf8.decode(readFileSync(file)) : '');
+const textIn = (file: string): string => (existsSync(file) ? decodeText(readFileSync(file)) : '');
 
 /** The file's value as it is written and as `schema` gives it. A file that is missing or empty holds `{}`. */
 export function readJsonFile<Schema extends z.ZodType>(
