@@ -1,4 +1,4 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, openSync, statSync } from 'node:fs';
 import Sqlite from 'libsql';
 import { EVENT_FORMAT } from '../../../shared/protocol/limits.ts';
 import type { Append, Database, Value } from './database.ts';
@@ -18,6 +18,13 @@ export function openSqlite(file: string): Database {
     'PRAGMA busy_timeout = 2000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON',
   );
   prepareSchema(db);
+  const { ino } = statSync(file);
+
+  /** SQLite would go on writing to a file that has lost its name, and all of that would be lost with this process. */
+  function requireFile(): void {
+    if (statSync(file, { throwIfNoEntry: false })?.ino !== ino)
+      throw new Error(`${file} was deleted, moved or replaced while Muster ran. Put it back, or restart Muster.`);
+  }
 
   const statements = new Map<string, Sqlite.Statement>();
   /** A statement that failed cannot be run again, so only one that worked is kept. */
@@ -63,12 +70,17 @@ export function openSqlite(file: string): Database {
   return {
     rows: async (sql, ...values) => rows(sql, ...values),
     searchRows: async (sql, ...values) => rows(sql, ...values),
-    change: async (sql, values) =>
-      change(
+    async change(sql, values) {
+      requireFile();
+      return change(
         sql,
         values.map((value) => (value instanceof Uint8Array ? Buffer.from(value) : value)),
-      ),
-    appendAll: (appends) => batch(() => appends.map(append)),
+      );
+    },
+    async appendAll(appends) {
+      requireFile();
+      return batch(() => appends.map(append));
+    },
     batch,
     onTextConflict: '',
     // By rowid, so that no other text is read. The plus keeps the index of words in charge of the search.
@@ -103,7 +115,7 @@ export function openSqlite(file: string): Database {
 
     // The write-ahead log still holds the old pages.
     scrub: checkpoint,
-    async ready() {},
+    ready: async () => requireFile(),
     async close() {
       await checkpoint();
       db.close();

@@ -1,9 +1,10 @@
-// What is particular to a store in the data folder. test/cluster has the counterparts for PostgreSQL.
+// What is particular to a store in the data folder. test/platform/cluster has the counterparts for PostgreSQL.
 import { execFileSync } from 'node:child_process';
-import { utimesSync } from 'node:fs';
+import { renameSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { editDatabase } from '../../support/database.ts';
+import { tempFolder } from '../../support/folders.ts';
 import { hang } from '../../support/model.ts';
 import { startMuster, startTeam } from '../../support/muster.ts';
 import { needs } from '../../support/programs.ts';
@@ -21,6 +22,20 @@ test.for([
   await muster.start();
   expect((await team.reaches(state)).state).toBe(state);
   expect(team.all('conversation.recovered')).toEqual([{ type: 'conversation.recovered' }]);
+});
+
+test('while its database is gone, a server accepts nothing and says why', async () => {
+  const { muster, team } = await startTeam({ script: { leader: () => 'Yes.' } });
+  await team.reaches('idle');
+  const away = join(tempFolder(), 'data');
+  renameSync(muster.data, away);
+  await expect(team.send('Lost?')).rejects.toThrow(`${muster.data}/muster.db was deleted, moved or replaced`);
+  expect((await fetch(`${muster.url}/readyz`)).status).toBe(503);
+  renameSync(away, muster.data);
+  await team.reaches('paused');
+  await team.send('Back');
+  await team.reaches('idle');
+  expect(team.all('message.queued', { from: 'user' }).map(({ text }) => text)).toEqual(['Go', 'Back']);
 });
 
 test('a full disk acknowledges nothing it did not store, says why, and the conversation resumes once there is room', async (context) => {
