@@ -1,6 +1,7 @@
 // Gives `server/team`, which does no I/O, all that it needs from the features and the rest of the server.
 import { userInfo } from 'node:os';
 import { messageOf } from '../../shared/util/text.ts';
+import { unlessFails } from '../../shared/util/unless-fails.ts';
 import { demoModel } from '../features/demo/demo-model.ts';
 import { openLibrary } from '../library/library.ts';
 import { openPermissions } from '../library/set-up/permissions.ts';
@@ -53,7 +54,8 @@ export function createWorld({ host, features }: App, store: Store): World {
     findCommand: (workspace, name) => findCommand({ host, features }, workspace, name),
     workflow: workflows.require,
     workflowNames: (workspace) => workflows.list(workspace).items.map(({ name }) => name),
-    user: userInfo().username,
+    // A container may run under a user id that has no name.
+    user: unlessFails(() => userInfo().username) ?? 'user',
     limits: () => host.settings().limits,
     observe(conversation, entries, state) {
       for (const feature of observers) feature.observe?.(conversation, entries, state);

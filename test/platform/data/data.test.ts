@@ -4,6 +4,7 @@ import Database from 'libsql';
 import { expect, test } from 'vitest';
 import { assign, call, hang, thenNotes, times } from '../../support/model.ts';
 import { prepare, startMuster, startTeam } from '../../support/muster.ts';
+import { needs } from '../../support/programs.ts';
 
 const json = async (response) => (await response).json();
 const search = async (muster, words) => (await json(muster.api(`/search?q=${encodeURIComponent(words)}`))).hits;
@@ -195,4 +196,19 @@ test.for([
     stderr: expect.stringContaining(`format ${format}, ${cause}`),
   });
   expect(readFileSync(join(data, 'muster.db'))).toEqual(before);
+});
+
+test('a server starts under a user id that has no name, as in a container', async (context) => {
+  const wrapper = [
+    needs(context, 'bwrap'),
+    '--dev-bind',
+    '/',
+    '/',
+    '--unshare-user',
+    '--uid',
+    '54321',
+    '--die-with-parent',
+  ];
+  const muster = await startMuster({ wrapper });
+  expect((await muster.api('/status')).status).toBe(200);
 });
