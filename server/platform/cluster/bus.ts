@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { customAlphabet } from 'nanoid';
 import pg from 'pg';
+import type { Records } from '../../team/ports.ts';
 import { log } from '../log.ts';
 import { beforeRetry, connectionTo, reportFault } from './database.ts';
 
@@ -15,7 +16,17 @@ const NOTIFY = {
   name: 'notify',
   text: 'SELECT count(pg_notify(channel, payload)) FROM unnest($1::text[], string_to_array($2, chr(1))) AS t(channel, payload)',
 };
-const channelOf = (server: string): string => `muster_${server}`;
+const newName = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 12);
+
+/**
+ * What the names of the channels start with. PostgreSQL has no privileges for notifications, so it is a secret, known
+ * only to whoever can read Muster's tables. The first server makes it.
+ */
+export async function channelPrefixIn(records: Records): Promise<string> {
+  await records.putRecord('bus', 'prefix', JSON.stringify(`muster_${newName(26)}`), 0);
+  const stored = await records.record('bus', 'prefix');
+  return JSON.parse(stored?.json ?? '');
+}
 
 /** One JSON message. A frame also has the ids of the streams that it is for. */
 interface Line {
@@ -35,7 +46,7 @@ interface BusEvents {
 
 /** Lines of JSON between servers, in order, by LISTEN and NOTIFY. So a server needs a route to the database alone. */
 export class Bus extends EventEmitter<BusEvents> {
-  readonly self = customAlphabet('0123456789abcdefghijklmnopqrstuvwxyz', 12)();
+  readonly self = newName();
   /** The length of what has yet to leave. */
   backlog = 0;
   private client?: pg.Client;
@@ -47,7 +58,10 @@ export class Bus extends EventEmitter<BusEvents> {
   private urgent = false;
   private closed = false;
 
-  constructor(private readonly url: string) {
+  constructor(
+    private readonly url: string,
+    private readonly prefix: string,
+  ) {
     super();
   }
 
@@ -61,7 +75,7 @@ export class Bus extends EventEmitter<BusEvents> {
     client.on('notification', ({ channel, payload = '' }) => client === this.client && this.receive(channel, payload));
     try {
       await client.connect();
-      await client.query(`LISTEN ${channelOf(EVERYONE)}; LISTEN ${channelOf(this.self)}`);
+      await client.query(`LISTEN ${this.channelOf(EVERYONE)}; LISTEN ${this.channelOf(this.self)}`);
     } catch (error) {
       void client.end();
       throw error;
@@ -89,6 +103,10 @@ export class Bus extends EventEmitter<BusEvents> {
     const { client } = this;
     this.client = undefined;
     await client?.end();
+  }
+
+  private channelOf(server: string): string {
+    return `${this.prefix}_${server}`;
   }
 
   private enqueue(to: string, line: Line, urgent: boolean): void {
@@ -121,7 +139,7 @@ export class Bus extends EventEmitter<BusEvents> {
     for (const [to, lines] of [...queued].sort(([a], [b]) => Number(a === EVERYONE) - Number(b === EVERYONE))) {
       const parts = split(lines.map(({ streams, json }) => `${streams} ${json}`).join('\n'));
       for (const [index, part] of parts.entries()) {
-        channels.push(channelOf(to));
+        channels.push(this.channelOf(to));
         // The count of parts to come also keeps PostgreSQL from dropping one that equals another.
         payloads.push(`${this.self} ${parts.length - index - 1} ${part}`);
       }
@@ -156,7 +174,7 @@ export class Bus extends EventEmitter<BusEvents> {
     const space = line.indexOf(' ');
     const json = line.slice(space + 1);
     if (space > 0) for (const stream of line.slice(0, space).split(',')) this.emit('frame', from, Number(stream), json);
-    else this.emit(channel === channelOf(EVERYONE) ? 'broadcast' : 'message', from, JSON.parse(json));
+    else this.emit(channel === this.channelOf(EVERYONE) ? 'broadcast' : 'message', from, JSON.parse(json));
   }
 
   private fail(client: pg.Client, error: unknown): void {

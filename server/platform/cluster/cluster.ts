@@ -10,7 +10,7 @@ import { keyedMutex } from '../keyed-mutex.ts';
 import type { Signals } from '../signals.ts';
 import { queuedAlarms } from './alarms.ts';
 import { Broadcasts, sharedSignals } from './broadcasts.ts';
-import { Bus } from './bus.ts';
+import { Bus, channelPrefixIn } from './bus.ts';
 import { openQueuePool } from './database.ts';
 import { Directory } from './directory.ts';
 import { Exchanges } from './exchanges.ts';
@@ -36,8 +36,8 @@ export interface Cluster {
 
 /** A `passing` server holds the conversations that it creates, and no others. */
 export async function joinCluster(url: string, store: Store & Records, passing = false): Promise<Cluster> {
+  const bus = new Bus(url, await channelPrefixIn(store));
   const pool = await openQueuePool(url, passing ? 1 : 5);
-  const bus = new Bus(url);
   const jobs = new Jobs(pool, passing);
   await Promise.all([bus.connect(), jobs.opened()]);
   const broadcasts = new Broadcasts(bus);

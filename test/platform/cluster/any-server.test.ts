@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import pg from 'pg';
+import { expect, onTestFinished, test } from 'vitest';
 import { call, gate, hang, thenNotes, times } from '../../support/model.ts';
 import { query } from '../../support/postgres.ts';
 import { needs } from '../../support/programs.ts';
@@ -8,6 +10,19 @@ import { prepareServers, startRemoteTeam } from './support.ts';
 
 const jobsIn = async (url) =>
   (await query(url, "SELECT id FROM bullmq.job WHERE queue = 'conversations'")).map(({ id }) => id);
+
+test('the servers talk on channels whose names only a reader of their tables knows', async (context) => {
+  const { url, team } = await startRemoteTeam(context, { script: { leader: ['Hello.'] } });
+  await team.event('round.finished');
+  const [{ json }] = await query(url, "SELECT json FROM muster.records WHERE kind = 'bus'");
+  const listener = new pg.Client(url);
+  await listener.connect();
+  onTestFinished(() => listener.end());
+  await listener.query(`LISTEN muster_all; LISTEN ${JSON.parse(json)}_all`);
+  const heard = once(listener, 'notification');
+  await team.request('rename', { title: 'Private' });
+  expect((await heard)[0].channel).toMatch(/^muster_\w{26}_all$/);
+});
 
 test('a server that does not hold a team shows it live, steers it and reads its context', async (context) => {
   // Far more than one notification holds, in parts that are alike and in characters of every width.
@@ -96,7 +111,7 @@ test('servers agree on the owner’s token, which the database never holds', asy
   expect(servers.map(({ token }) => token)).toEqual(times(3, () => readFileSync(join(data, 'token'), 'utf8').trim()));
   for (const server of servers) expect((await server.api('/conversations')).status).toBe(200);
   expect(existsSync(join(data, 'muster.db'))).toBe(false);
-  expect(await query(url, 'SELECT * FROM muster.records')).toEqual([]);
+  expect(await query(url, 'SELECT kind FROM muster.records')).toEqual([{ kind: 'bus' }]);
 });
 
 test('muster run holds its own conversation, where servers can show it, and takes on no other', async (context) => {
