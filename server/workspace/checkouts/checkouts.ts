@@ -66,7 +66,9 @@ async function make(whose: Whose, how: Pick<Request, 'branch' | 'source' | 'earl
     const origin = how.source?.origin ?? (await originOf(project));
     const enclosing = [origin, how.dataFolder].find((other) => isInside(other, folder));
     if (enclosing) throw new Error(`it would lie inside ${enclosing}. Set XDG_STATE_HOME to a folder outside that`);
-    await makeCheckout({ ...how, folder, project, origin, fromLastCommit: whose.checkout === TEAM_CHECKOUT });
+    // Facts without their copy are those of a checkout that was deleted.
+    const restores = how.restores ?? (facts && whose.conversation);
+    await makeCheckout({ ...how, restores, folder, project, origin, fromLastCommit: whose.checkout === TEAM_CHECKOUT });
   }
   return checkoutOf(whose) as Checkout;
 }

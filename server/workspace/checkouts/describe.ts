@@ -16,6 +16,10 @@ function describeIsolation({ ownsCheckout, project }: Scope, { at, branch }: Che
   ];
 }
 
+/** A member's work has no checkpoints until it is merged. */
+export const describeReplaced = ({ restored }: Checkout): string[] =>
+  restored ? ['The first checkout for this task was deleted, with all the work in it that was not committed.'] : [];
+
 export function describeRestored({ restored, at }: Checkout): string[] {
   if (!restored) return [];
   const lost = restored.lacking.length > 0 ? `, and so are the team's changes to ${nameSome(restored.lacking)}` : '';
@@ -28,8 +32,9 @@ export function describeRestored({ restored, at }: Checkout): string[] {
 export function describeCheckout(scope: Scope, checkout: Checkout): string {
   const { leftOut, large } = checkout;
   return [
-    ...(scope.checkout === TEAM_CHECKOUT ? describeBranch : describeIsolation)(scope, checkout),
-    ...describeRestored(checkout),
+    ...(scope.checkout === TEAM_CHECKOUT
+      ? [...describeBranch(scope, checkout), ...describeRestored(checkout)]
+      : [...describeIsolation(scope, checkout), ...describeReplaced(checkout)]),
     ...(leftOut.length > 0
       ? [`Ignored or sensitive, so a command gets these only through \`read\`: ${nameSome(leftOut)}.`]
       : []),

@@ -9,7 +9,7 @@ import { nameSome } from '../files/paths.ts';
 import { protectedPaths } from '../permissions/protected.ts';
 import { type Checkout, checkoutOf, teamFolderOf } from './checkout.ts';
 import { createCheckouts } from './checkouts.ts';
-import { describeCheckout } from './describe.ts';
+import { describeCheckout, describeReplaced } from './describe.ts';
 import { describeKept, droppedPackages, keepCommits, setAside } from './leftovers.ts';
 import { merge, refuseProtected } from './merge.ts';
 import { workIn } from './work.ts';
@@ -49,6 +49,7 @@ export function createIsolation(host: Host): Feature[] {
 
       const sentences = [
         paths.length > 0 ? `Merged into the project: ${nameSome(paths)}.` : 'There was nothing to merge.',
+        ...describeReplaced(checkout),
         ...(note ? [note] : []),
         ...commits.sentences,
         ...droppedPackages(checkout, ignored),

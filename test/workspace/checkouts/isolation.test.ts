@@ -192,13 +192,14 @@ test('a merge carries nothing to a protected path or through a link, and runs no
   expect(readdirSync(outside)).toEqual(['secret']);
 });
 
-test('a second task gets a fresh checkout, with nested repositories in it', async () => {
+test('a second task gets a fresh checkout, with nested repositories in it, and a deleted one is named', async () => {
+  const deleting = [run('echo 5 >> nested/a; rm -r "$PWD"'), 'Thrice.'];
   const again = assign('More', { to: 'Worker_1', wait: true });
   const { team, workspace } = await startDoing(
     { it: isolated, again },
     {
       files: { 'nested/a': '1\n' },
-      script: { Worker_1: [run('echo 2 >> nested/a'), 'Once.', run('echo 4 >> nested/a'), 'Twice.'] },
+      script: { Worker_1: [run('echo 2 >> nested/a'), 'Once.', run('echo 4 >> nested/a'), 'Twice.', ...deleting] },
     },
   );
   sh(workspace, `cd nested; git init -q; ${COMMIT}`);
@@ -206,6 +207,8 @@ test('a second task gets a fresh checkout, with nested repositories in it', asyn
   sh(workspace, 'echo 3 >> nested/a');
   await team.say('Please again');
   expect(read(workspace, 'nested/a')).toBe('1\n2\n3\n4\n');
+  await team.say('Please again');
+  expect(team.all('message.queued', { kind: 'result' }).at(-1).remarks).toEqual([expect.stringContaining('deleted')]);
 });
 
 test('a checkout that would lie inside the project is refused, with the remedy', async () => {
