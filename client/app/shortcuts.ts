@@ -3,19 +3,24 @@ import { session } from '../session/session.ts';
 import { closeOverlays, layout, openDialog } from './layout.ts';
 import { goTo, goToPage, linkTo } from './route.ts';
 
-/** `Mod` is ⌘ on Apple's keyboards and Ctrl on others. One that `works` is not for viewers. */
+/** `Mod` is ⌘ on Apple's keyboards and Ctrl on others. */
 const SHORTCUTS = [
   { keys: 'Mod+K', does: 'Search', run: () => openDialog('search') },
-  { keys: 'Mod+Shift+O', does: 'New conversation', works: true, run: () => goTo() },
-  { keys: 'Mod+I', does: 'Inbox', works: true, run: () => goToPage('inbox') },
+  { keys: 'Mod+Shift+O', does: 'New conversation', forOperators: true, run: () => goTo() },
+  { keys: 'Mod+I', does: 'Inbox', forOperators: true, run: () => goToPage('inbox') },
   { keys: 'Mod+,', does: 'Settings', run: () => goToPage('settings') },
-  { keys: 'Mod+J', does: 'Go to the message box', works: true, run: () => document.getElementById('message')?.focus() },
+  {
+    keys: 'Mod+J',
+    does: 'Go to the message box',
+    forOperators: true,
+    run: () => document.getElementById('message')?.focus(),
+  },
   { keys: 'Alt+ArrowUp', does: 'Previous conversation', run: () => step(-1) },
   { keys: 'Alt+ArrowDown', does: 'Next conversation', run: () => step(1) },
   { keys: 'Mod+/', does: 'Keyboard shortcuts', run: () => openDialog('shortcuts') },
 ];
 
-export const yourShortcuts = () => SHORTCUTS.filter(({ works }) => !works || youAreAtLeast('operator'));
+export const yourShortcuts = () => SHORTCUTS.filter(({ forOperators }) => !forOperators || youAreAtLeast('operator'));
 
 const APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
 const SIGNS: Record<string, string> = {

@@ -1,5 +1,5 @@
 import { KeyRound, TriangleAlert } from 'lucide-react';
-import { type MouseEvent, useState } from 'react';
+import { useState } from 'react';
 import type { Approval } from '../../shared/protocol/records.ts';
 import { liftsSandbox, whyNotAllow, whyNotSteer } from '../../shared/protocol/rights.ts';
 import type { ActionKind } from '../../shared/protocol/rules.ts';
@@ -91,8 +91,7 @@ function Decision({ conversation, state, approval }: Props) {
   }
   const deciding = (decision: Parameters<typeof decide>[0]) => ({
     disabled: busy,
-    // The second half of a double click would land on the next approval, which takes this one's place.
-    onClick: (event: MouseEvent) => event.detail <= 1 && run(() => countAsPending(decide(decision))),
+    onClick: () => run(() => countAsPending(decide(decision))),
   });
   return (
     <>

@@ -1,6 +1,6 @@
 import type { Approval } from '../../shared/protocol/records.ts';
 import { CallInput } from '../calls/call-input.tsx';
-import { argumentsOf } from '../calls/describe.ts';
+import { shownArguments } from '../calls/describe.ts';
 import { Patch } from '../calls/diff.tsx';
 import { Exact } from '../calls/exact.tsx';
 import { Markdown } from '../markdown/markdown.tsx';
@@ -32,7 +32,7 @@ export function ApprovalSubject({ approval: { kind, target, diff, tool, argument
 /** A plan is there to be read. A text passes on just as it is, so it is shown just as it is, and so is any other call. */
 export function ReviewSubject({ approval }: { approval: Approval }) {
   if (approval.tool !== 'submit_plan' && approval.tool !== 'review') return <ApprovalSubject approval={approval} />;
-  const { plan, text = '' } = argumentsOf(approval);
+  const { plan, text = '' } = shownArguments(approval);
   return (
     <div className="overflow-clip rounded-lg border bg-panel px-3 py-2 text-sm">
       {typeof plan === 'string' ? (

@@ -29,7 +29,6 @@ export function QuestionCard({ conversation, state, question }: Props) {
   const reply = (text: string, id?: string) =>
     connection.request('send', { id, conversation, text, to: from, answers: message });
   const answer = () => draft.sendable && draft.submit(({ id, text }) => reply(text, id));
-  const choose = (value: string) => run(() => reply(value));
   const skip = (
     <Button
       title="Let it go on without an answer"
@@ -59,8 +58,7 @@ export function QuestionCard({ conversation, state, question }: Props) {
               key={place}
               type="button"
               disabled={busy}
-              // The second half of a double click would land on the next menu.
-              onClick={(event) => event.detail <= 1 && choose(value)}
+              onClick={() => run(() => reply(value))}
               className="flex w-full items-center gap-3 px-3 py-2 text-left text-sm -outline-offset-2 hover:bg-wash"
             >
               <span className="min-w-0 flex-1">

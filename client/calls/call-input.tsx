@@ -1,11 +1,11 @@
 import { memo, type ReactNode } from 'react';
-import { type AnyCall, argumentsOf } from './describe.ts';
+import { type AnyCall, shownArguments } from './describe.ts';
 import { Diff } from './diff.tsx';
 import { Exact } from './exact.tsx';
 
 /** All of a call's arguments: a command as a prompt line, a change as a diff, and the rest by name. With `titled`, a title has already named the file. */
 export const CallInput = memo(({ titled, ...call }: AnyCall & { titled?: boolean }) => {
-  const { main, rest } = split(call.tool, argumentsOf(call));
+  const { main, rest } = split(call.tool, shownArguments(call));
   return (
     <>
       {Object.entries(rest)

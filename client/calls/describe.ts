@@ -27,6 +27,7 @@ import {
   Workflow,
   Wrench,
 } from 'lucide-react';
+import { argumentsOf } from '../../shared/state/call-subject.ts';
 import { callWords } from '../../shared/transcript/call-words.ts';
 
 export interface AnyCall {
@@ -68,13 +69,8 @@ const ICONS = new Map<string, LucideIcon>([
 ]);
 
 /** A model may write anything as its arguments. What is no JSON object is shown as it was written. */
-export function argumentsOf(call: AnyCall): Record<string, unknown> {
-  try {
-    const value = JSON.parse(call.arguments);
-    if (value && typeof value === 'object' && !Array.isArray(value)) return value;
-  } catch {}
-  return call.arguments ? { arguments: call.arguments } : {};
-}
+export const shownArguments = (call: AnyCall): Record<string, unknown> =>
+  argumentsOf(call) ?? (call.arguments ? { arguments: call.arguments } : {});
 
 export function describeCall(call: AnyCall): { icon: LucideIcon; verb: string; subject: string } {
   return { icon: ICONS.get(call.tool) ?? (call.tool.startsWith('mcp__') ? Plug : Wrench), ...callWords(call) };

@@ -1,6 +1,7 @@
 import { ArrowUp, ListEnd, Square } from 'lucide-react';
 import { type KeyboardEvent, use } from 'react';
-import { LEADER } from '../../shared/protocol/names.ts';
+import { LEADER, USER } from '../../shared/protocol/names.ts';
+import { owedBy } from '../../shared/state/team-queries.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { ConversationContext, useCommand } from '../conversation/context.ts';
 import { isYou } from '../people/you.ts';
@@ -21,7 +22,7 @@ import {
 } from './commands.tsx';
 import { useCompletions } from './completions.tsx';
 import { ComposerFrame } from './composer-frame.tsx';
-import type { Draft } from './draft.ts';
+import { useDraft } from './draft.ts';
 import { DraftField } from './draft-field.tsx';
 import { DraftNote } from './draft-note.tsx';
 import { useDraftRequests } from './draft-requests.ts';
@@ -35,7 +36,10 @@ import { useSend, type When } from './use-send.ts';
 
 const hasMouse = matchMedia('(pointer: fine)').matches;
 
-export function Composer({ conversation, state, draft }: { conversation: string; state: TeamState; draft: Draft }) {
+export function Composer({ conversation, state }: { conversation: string; state: TeamState }) {
+  const draft = useDraft(conversation, () => ({
+    questions: owedBy(state, USER, 'question').map(({ message, from }) => ({ message, from })),
+  }));
   const command = useCommand();
   const commands = withOffered(commandsOf(use(ConversationContext)), useOfferedCommands(draft, state.workspace));
   const attachments = useAttachments(conversation, draft);

@@ -1,7 +1,7 @@
-import { useEffect, useEffectEvent } from 'react';
+import { use, useEffect, useEffectEvent } from 'react';
 import { liveSpans } from '../../shared/state/rewinds.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
-import { useLive } from '../conversation/context.ts';
+import { ConversationContext, useLive } from '../conversation/context.ts';
 import type { DraftRequest } from '../conversation/live-conversation.ts';
 import type { Draft } from './draft.ts';
 
@@ -9,7 +9,8 @@ const GAP = '\n\n';
 
 /** Takes up words that the page hands over, such as a rewound message, ahead of any that are already there. */
 export function useDraftRequests(state: TeamState, draft: Draft): void {
-  const request = useLive((live) => live.draftRequest);
+  const live = use(ConversationContext);
+  const request = useLive(({ draftRequest }) => draftRequest);
   const take = useEffectEvent(({ text, to, attachments = [], rewound: seq }: DraftRequest) => {
     draft.change({
       to,
@@ -20,6 +21,7 @@ export function useDraftRequests(state: TeamState, draft: Draft): void {
       ...(seq && { rewound: { seq, text, attachments, formerTo: draft.to, rewinds: state.rewinds.length } }),
     });
     draft.field.current?.focus();
+    live.change({ draftRequest: undefined });
   });
   useEffect(() => request && take(request), [request]);
 

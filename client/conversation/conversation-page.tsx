@@ -1,15 +1,11 @@
 import { CircleSlash } from 'lucide-react';
 import { lazy, use, useEffect, useState, useSyncExternalStore } from 'react';
-import { USER } from '../../shared/protocol/names.ts';
 import { whyNotSteer } from '../../shared/protocol/rights.ts';
-import { owedBy } from '../../shared/state/team-queries.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
-import { closeOverlays } from '../app/layout.ts';
 import { goTo } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { Attention } from '../attention/attention.tsx';
 import { Composer } from '../composer/composer.tsx';
-import { useDraft } from '../composer/draft.ts';
 import { Feed } from '../feed/feed.tsx';
 import { FilterBar } from '../feed/filter-bar.tsx';
 import { OnlyWatching } from '../people/only-watching.tsx';
@@ -67,17 +63,8 @@ function Following({ id, seq, listed }: { id: string; seq?: number; listed: bool
 
 function Conversation({ id, seq, state }: { id: string; seq?: number; state: TeamState }) {
   const live = use(ConversationContext);
-  const draft = useDraft(id, () => ({
-    questions: owedBy(state, USER, 'question').map(({ message, from }) => ({ message, from })),
-  }));
   useEffect(() => live.change({ mark: seq ? { seq } : undefined, filter: undefined }), [live, seq]);
   const whyNotWrite = whyNotSteer(you(), state);
-
-  function addressTo(to: string): void {
-    closeOverlays();
-    draft.change({ to });
-    draft.field.current?.focus();
-  }
 
   return (
     <>
@@ -87,9 +74,9 @@ function Conversation({ id, seq, state }: { id: string; seq?: number; state: Tea
         {live.filter && <FilterBar filter={live.filter} />}
         <Feed filter={live.filter} />
         <Attention state={state} />
-        {whyNotWrite ? <OnlyWatching why={whyNotWrite} /> : <Composer conversation={id} state={state} draft={draft} />}
+        {whyNotWrite ? <OnlyWatching why={whyNotWrite} /> : <Composer conversation={id} state={state} />}
       </main>
-      <TeamDock state={state} onMessage={addressTo} />
+      <TeamDock state={state} />
       <Late>{live.inspected && <Inspector key={live.inspected.seq} state={state} {...live.inspected} />}</Late>
       <Late>{live.previewed && <FileSheet key={live.previewed.path} {...live.previewed} />}</Late>
       <Late>{live.costs && <CostsSheet />}</Late>

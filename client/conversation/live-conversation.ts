@@ -6,7 +6,7 @@ import type { Mail } from '../../shared/protocol/records.ts';
 import { applyEvent } from '../../shared/state/apply-event.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { extendTranscript, liveEntries, transcriptOf } from '../../shared/transcript/transcript.ts';
-import { layout } from '../app/layout.ts';
+import { closeOverlays, layout } from '../app/layout.ts';
 import { goTo } from '../app/route.ts';
 import type { Filter } from '../feed/story.ts';
 import { connection } from '../session/session.ts';
@@ -60,7 +60,7 @@ export class LiveConversation {
   costs = false;
   /** Each member's colour. */
   readonly hues = new Map<string, number>();
-  /** Words for the composer to take up, such as a rewound message. Each request is a new object. */
+  /** Words for the composer to take up, such as a rewound message. */
   draftRequest?: DraftRequest;
   /** Counts every change but tokens and output, because `state` and `transcript` change in place. */
   revision = 0;
@@ -119,6 +119,12 @@ export class LiveConversation {
   /** Takes the feed to its end, where it follows what comes. */
   showLatest(): void {
     this.change({ mark: { seq: Number.POSITIVE_INFINITY } });
+  }
+
+  /** Clears the way to the composer, and addresses its draft to an agent. */
+  writeTo(agent: string): void {
+    closeOverlays();
+    this.change({ inspected: undefined, draftRequest: { text: '', to: agent } });
   }
 
   /** Doubles the history, so that rebuilding the transcript each time costs no more in all than twice the last. */

@@ -31,7 +31,7 @@ export function Sidebar({ current, page }: { current?: string; page?: string }) 
   const listed = session.use('listed');
   const open = layout.use('drawer') === 'conversations';
   const needs = useNeeds();
-  const works = youAreAtLeast('operator');
+  const mayWork = youAreAtLeast('operator');
   const pagesAt = (where: string) =>
     yourPages()
       .filter(({ place }) => place === where)
@@ -58,7 +58,7 @@ export function Sidebar({ current, page }: { current?: string; page?: string }) 
         />
       </div>
       <div className="px-2">
-        {works && (
+        {mayWork && (
           <MenuItem icon={SquarePen} onClick={leavingDrawer(goTo)}>
             New conversation
           </MenuItem>
@@ -75,11 +75,11 @@ export function Sidebar({ current, page }: { current?: string; page?: string }) 
             {(listing) => <Line key={listing.id} listing={listing} current={listing.id === current} />}
           </VList>
         ) : (
-          listed && <p className="px-4 py-1 text-sm text-muted">{works ? 'None yet.' : 'None is shared yet.'}</p>
+          listed && <p className="px-4 py-1 text-sm text-muted">{mayWork ? 'None yet.' : 'None is shared yet.'}</p>
         )}
       </nav>
       <div className="p-2">
-        {works && (
+        {mayWork && (
           <MenuItem icon={Play} onClick={leavingDrawer(() => attempt(startDemo()))}>
             Watch the demo
           </MenuItem>

@@ -3,7 +3,6 @@ import { use, useMemo, useState } from 'react';
 import { whyNotSteer } from '../../shared/protocol/rights.ts';
 import { findAgent, owedBy } from '../../shared/state/team-queries.ts';
 import type { Agent, TeamState } from '../../shared/state/team-state.ts';
-import { closeOverlays } from '../app/layout.ts';
 import { ConversationContext, useCommand, useMay } from '../conversation/context.ts';
 import { Feed } from '../feed/feed.tsx';
 import { isInYourCare, you } from '../people/you.ts';
@@ -89,17 +88,13 @@ function Steering({ agent }: { agent: Agent }) {
   const live = use(ConversationContext);
   const command = useCommand();
   const steers = useMay(whyNotSteer);
-  function write(): void {
-    closeOverlays();
-    live.change({ inspected: undefined, draftRequest: { text: '', to: agent.name } });
-  }
   return (
-    <footer className="flex shrink-0 justify-end gap-2 border-t px-4 py-2 sm:px-6">
+    <footer className="mt-auto flex shrink-0 justify-end gap-2 border-t px-4 py-2 sm:px-6">
       <Button disabled={!isBusy(agent)} onClick={() => command('stop', { agent: agent.name })}>
         <CircleStop /> Stop
       </Button>
       {steers && (
-        <Button look="primary" onClick={write}>
+        <Button look="primary" onClick={() => live.writeTo(agent.name)}>
           <MessageSquare /> Message
         </Button>
       )}

@@ -15,12 +15,11 @@ import { ContextUse, Spend } from './spend.tsx';
 interface Props {
   state: TeamState;
   agent: Agent;
-  onMessage(agent: string): void;
   onDismiss(agent: string): void;
 }
 
 /** Its height never changes, so that a button stays under the pointer. */
-export function AgentCard({ state, agent, onMessage, onDismiss }: Props) {
+export function AgentCard({ state, agent, onDismiss }: Props) {
   const displayName = useDisplayName();
   const live = use(ConversationContext);
   const command = useCommand();
@@ -57,7 +56,7 @@ export function AgentCard({ state, agent, onMessage, onDismiss }: Props) {
           <div className="flex [&_svg]:size-3.5 pointer-coarse:relative pointer-coarse:-mb-1 pointer-coarse:-ml-2 pointer-coarse:w-fit not-pointer-coarse:absolute not-pointer-coarse:top-1 not-pointer-coarse:right-1 not-pointer-coarse:rounded-lg not-pointer-coarse:border not-pointer-coarse:bg-raised not-pointer-coarse:opacity-0 not-pointer-coarse:shadow-xs not-pointer-coarse:group-hover/agent:opacity-100 not-pointer-coarse:has-focus-visible:opacity-100">
             {steers && (
               <>
-                <IconButton icon={MessageSquare} label={`Message ${name}`} onClick={() => onMessage(agent.name)} />
+                <IconButton icon={MessageSquare} label={`Message ${name}`} onClick={() => live.writeTo(agent.name)} />
                 <IconButton icon={Cpu} label={`Switch the model of ${name}`} onClick={inspect} />
               </>
             )}

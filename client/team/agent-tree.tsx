@@ -10,14 +10,14 @@ import { Name } from './identity.tsx';
 import { useDisplayName } from './naming.tsx';
 
 /** Each agent under the one that started it. */
-export function AgentTree({ state, onMessage }: { state: TeamState; onMessage(agent: string): void }) {
+export function AgentTree({ state }: { state: TeamState }) {
   const displayName = useDisplayName();
   const live = use(ConversationContext);
   const [leaving, setLeaving] = useState<string>();
 
   const branch = (agent: Agent) => (
     <li key={agent.name} aria-label={displayName(agent.name)}>
-      <AgentCard state={state} agent={agent} onMessage={onMessage} onDismiss={setLeaving} />
+      <AgentCard state={state} agent={agent} onDismiss={setLeaving} />
       <ul className="ml-2 border-l pl-0.5 empty:hidden">{childrenOf(state, agent).map(branch)}</ul>
     </li>
   );

@@ -5,7 +5,7 @@ import type { TeamState } from '../../shared/state/team-state.ts';
 const LEADER_HUE = 278;
 const MEMBER_HUES = [150, 55, 240, 350, 110, 195, 22, 318];
 
-/** Its constants give each built-in role a colour of its own. */
+/** The two constants are chosen so that each built-in role gets a colour of its own. */
 const hash = (text: string): number =>
   Array.from(text).reduce((sum, letter) => (sum * 5 + letter.charCodeAt(0)) % 1009, 0);
 

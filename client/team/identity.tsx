@@ -6,6 +6,12 @@ import type { LiveConversation } from '../conversation/live-conversation.ts';
 import { ownHue } from './hues.ts';
 import { useDisplayName } from './naming.tsx';
 
+const ICONS = new Map([
+  [LEADER, Flag],
+  [USER, User],
+  [SYSTEM, Info],
+]);
+
 /** The class and style that give an element an agent's colour. Outside a conversation it follows from the name. */
 export function useColour(name: string): { className: string; style?: CSSProperties } {
   const live: LiveConversation | undefined = use(ConversationContext);
@@ -16,8 +22,9 @@ export function useColour(name: string): { className: string; style?: CSSPropert
 export function Avatar({ name }: { name: string }) {
   const displayName = useDisplayName();
   const { className, style } = useColour(name);
-  const Icon =
-    name === LEADER && displayName(name) === 'Leader' ? Flag : name === USER ? User : name === SYSTEM && Info;
+  // A role that works alone has its initial, as a member does.
+  const isSolo = name === LEADER && displayName(name) !== 'Leader';
+  const Icon = isSolo ? undefined : ICONS.get(name);
   return (
     <span
       aria-hidden

@@ -20,7 +20,7 @@ const BoardPane = loadOnUse(() => import('../board/board-pane.tsx'));
 const WorkflowPane = loadOnUse(() => import('../workflow/workflow-pane.tsx'));
 const ChangesPane = loadOnUse(() => import('../changes/changes-pane.tsx'));
 
-export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(agent: string): void }) {
+export function TeamDock({ state }: { state: TeamState }) {
   const live = use(ConversationContext);
   const command = useCommand();
   const open = layout.use('drawer') === 'team';
@@ -56,7 +56,7 @@ export function TeamDock({ state, onMessage }: { state: TeamState; onMessage(age
       </div>
       <div className="min-h-0 flex-1 overflow-y-auto p-1.5">
         <Late key={live.pane}>
-          {live.pane === 'agents' && <AgentTree state={state} onMessage={onMessage} />}
+          {live.pane === 'agents' && <AgentTree state={state} />}
           {live.pane === 'tasks' && <BoardPane state={state} />}
           {live.pane === 'workflow' && <WorkflowPane state={state} />}
           {live.pane === 'commands' && <CommandsPane state={state} />}

@@ -41,7 +41,7 @@ export function Lanes({ chart, zoom }: { chart: Chart; zoom: number }) {
         {[...chart.lanes].map(([name, spans]) => (
           <Lane key={name} name={name} spans={spans} share={share} />
         ))}
-        <div role="toolbar" aria-label="Messages" onKeyDown={moveFocus}>
+        <div role="toolbar" aria-label="Messages" onKeyDown={moveAlongLane}>
           {chart.arrows.map((arrow, index) => (
             <Arrow key={arrow.seq} {...arrow} left={share(arrow.place)} names={names} first={index === 0} />
           ))}
@@ -68,7 +68,7 @@ function Lane({ name, spans, share }: { name: string; spans: Span[]; share(place
     <div
       role="toolbar"
       aria-label={displayName(name)}
-      onKeyDown={moveFocus}
+      onKeyDown={moveAlongLane}
       style={style}
       className={`relative flex h-5.5 items-center before:w-full before:border-t before:border-line/60 ${className}`}
     >
@@ -115,7 +115,7 @@ function Arrow({
 }
 
 /** A lane is one stop for Tab, and the arrow keys move along it. */
-function moveFocus(event: KeyboardEvent): void {
+function moveAlongLane(event: KeyboardEvent): void {
   const { previousElementSibling, nextElementSibling } = event.target as Element;
   const next = { ArrowLeft: previousElementSibling, ArrowRight: nextElementSibling }[event.key];
   if (!(next instanceof HTMLElement)) return;

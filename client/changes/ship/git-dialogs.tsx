@@ -16,7 +16,7 @@ interface Props {
   onClose(): void;
 }
 
-/** `onPush` picks the one hook that belongs to a push, and not to a commit. */
+/** Warns of the hooks that a commit skips or, with `onPush`, the one that a push skips. */
 function SkippedHooks({ git: { hooks }, onPush = false }: Pick<Props, 'git'> & { onPush?: boolean }) {
   const names = hooks.filter((name) => (name === 'pre-push') === onPush);
   if (names.length === 0) return null;
