@@ -35,6 +35,8 @@ function Shell() {
     addEventListener('keydown', onShortcut);
     return () => removeEventListener('keydown', onShortcut);
   }, []);
+  // The browser's Back button also leaves a page, and its drawer must not cover the next.
+  useEffect(() => layout.set({ drawer: undefined }), [conversation, id]);
 
   return (
     <div className="flex h-dvh overflow-clip">

@@ -34,7 +34,8 @@ const SIGNS: Record<string, string> = {
 export const keyCaps = (keys: string): string[] => keys.split('+').map((key) => SIGNS[key] ?? key);
 
 export function onShortcut(event: KeyboardEvent): void {
-  if (event.key === 'Escape' && layout.get().drawer) closeOverlays();
+  // A dialog that was opened from a drawer takes the first Escape.
+  if (event.key === 'Escape' && layout.get().drawer && !document.querySelector(':modal')) closeOverlays();
   const mod = APPLE ? event.metaKey : event.ctrlKey;
   if (!mod && !event.altKey) return;
   // Some layouts need Shift to type a sign.

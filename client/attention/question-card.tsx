@@ -13,8 +13,8 @@ import { moveFocus } from '../ui/keys.ts';
 import { useAction } from '../ui/use-action.ts';
 import { Card } from './card.tsx';
 
-/** The text lists the choices too, for clients that have no menu. */
-const withoutChoices = (text: string): string => text.replace(/(\n\d+\. .*)+/, '');
+/** A workflow's question also lists its routes in its text, for clients that have no menu. */
+const withoutRoutes = (text: string): string => text.replace(/(\n\d+\. .*)+/, '');
 
 interface Props {
   conversation: string;
@@ -46,7 +46,7 @@ export function QuestionCard({ conversation, state, question }: Props) {
     );
   return (
     <Card request={message} agent={from} wants="has a question for you" yours>
-      <Markdown text={choices ? withoutChoices(text) : text} />
+      <Markdown text={question.stage && choices ? withoutRoutes(text) : text} />
       {choices && (
         <fieldset
           aria-label="Choices"

@@ -54,7 +54,10 @@ export default function ChangesPane() {
       {body && unlisted.length > 0 && <Unlisted sentences={unlisted} />}
       {/* A narrow window hides the dock, and would hide a dialog inside it. */}
       {reviewing &&
-        createPortal(<Review files={files} onChanged={reload} onClose={() => setReviewing(false)} />, document.body)}
+        createPortal(
+          <Review files={files} error={error} onChanged={reload} onClose={() => setReviewing(false)} />,
+          document.body,
+        )}
     </div>
   );
 }

@@ -24,6 +24,7 @@ export interface Comment {
   text: string;
 }
 
+const keyOf = (conversation: string): string => ownKey(`comments:${conversation}`);
 const stores = new Map<string, ReturnType<typeof createStore<{ comments: Comment[] }>>>();
 const savedAt = (key: string): Comment[] | undefined =>
   unlessFails(() => JSON.parse(localStorage.getItem(key) ?? '[]'));
@@ -31,7 +32,7 @@ const savedAt = (key: string): Comment[] | undefined =>
 addEventListener('storage', ({ key }) => key && stores.get(key)?.set({ comments: savedAt(key) ?? [] }));
 
 export function useComments() {
-  const key = ownKey(`comments:${use(ConversationContext).id}`);
+  const key = keyOf(use(ConversationContext).id);
   const store = stores.get(key) ?? createStore({ comments: savedAt(key) ?? [] });
   stores.set(key, store);
   function update(change: (comments: Comment[]) => Comment[]): void {
@@ -48,6 +49,8 @@ export function useComments() {
     remove: (...ids: string[]) => update((all) => all.filter(({ id }) => !ids.includes(id))),
   };
 }
+
+export const forgetComments = (conversation: string): void => localStorage.removeItem(keyOf(conversation));
 
 /** The leader stands in for a member that has left, and for an isolated one, whose work is merged only for a task. */
 export function recipientOf(state: TeamState, { author }: Comment): string {

@@ -33,12 +33,14 @@ const useIsWide = (): boolean => useSyncExternalStore(watchWidth, () => wide.mat
 
 interface Props {
   files: FileChange[];
+  /** Why the files cannot be listed. */
+  error?: string;
   onChanged(): void;
   onClose(): void;
 }
 
 /** Every changed file beside the diff of one, and below them what can be done with the work. */
-export function Review({ files: all, onChanged, onClose }: Props) {
+export function Review({ files: all, error, onChanged, onClose }: Props) {
   const displayName = useDisplayName();
   const [agent, setAgent] = useState('');
   const [chosen, setChosen] = useState<string>();
@@ -104,7 +106,7 @@ export function Review({ files: all, onChanged, onClose }: Props) {
               </section>
             </>
           ) : (
-            <Blank>No file has changed.</Blank>
+            <Blank error={error}>No file has changed.</Blank>
           )}
         </div>
       </div>

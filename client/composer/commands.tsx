@@ -144,10 +144,13 @@ export function useWorkflowCompletions({ workspace, workflow }: TeamState, draft
   }));
 }
 
-/** Runs the draft if it is one of the page's commands. Anything else, such as `/new is a 404`, is for the server. */
+/** Runs the draft if it is one of the page's commands. Anything else is for the server. */
 export function runCommand(commands: SlashCommand[], draft: Draft): boolean {
   const [, name = '', argument = ''] = draft.text.match(/^\/(\S+)\s*(.*)$/s) ?? [];
-  const command = commands.find((other) => other.run && sameName(other.name, name) && (other.takes || !argument));
-  if (command) perform(command, argument.trim(), draft);
-  return Boolean(command);
+  const command = commands.find((other) => other.run && sameName(other.name, name));
+  if (!command) return false;
+  const tooMuch = `/${command.name} takes nothing after it. To send it as words, put it in quotes.`;
+  if (argument && !command.takes) draft.submit(() => Promise.reject(new Error(tooMuch)));
+  else perform(command, argument.trim(), draft);
+  return true;
 }

@@ -5,6 +5,7 @@ import { INPUT_LIMITS } from '../../shared/protocol/limits.ts';
 import { whyNotManage, whyNotSteer } from '../../shared/protocol/rights.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { goTo, linkTo } from '../app/route.ts';
+import { forgetComments } from '../changes/comments.ts';
 import { forgetFiles } from '../composer/kept-files.ts';
 import { forgetWords } from '../composer/kept-words.ts';
 import { isInYourCare, you, youAreAtLeast } from '../people/you.ts';
@@ -49,6 +50,7 @@ export function ConversationMenu({ conversation, about, label = 'Conversation ac
   async function remove(): Promise<void> {
     await connection.request('delete', { conversation });
     forgetWords(conversation);
+    forgetComments(conversation);
     if (location.hash.startsWith(linkTo(conversation))) goTo();
     await forgetFiles(conversation);
   }
@@ -92,6 +94,11 @@ export function ConversationMenu({ conversation, about, label = 'Conversation ac
             The team stops and <span className="text-ink">{title}</span> is erased for good. The files in its workspace
             stay as they are.
           </p>
+          {'agents' in about && about.branch && (
+            <p>
+              Its branch stays too, and so does its checkout if that has work that is neither committed nor applied.
+            </p>
+          )}
         </Confirm>
       )}
     </>

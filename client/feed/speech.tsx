@@ -5,7 +5,7 @@ import type { SentMail } from '../../shared/transcript/rows.ts';
 import { Avatar, Name } from '../team/identity.tsx';
 import { useDisplayName } from '../team/naming.tsx';
 import { Spend } from '../team/spend.tsx';
-import { formatTime } from '../ui/format.ts';
+import { formatMoment, formatTime } from '../ui/format.ts';
 import { Tag, type Tone } from '../ui/marks.tsx';
 import { Remarks } from './remarks.tsx';
 
@@ -84,12 +84,13 @@ export function Delivery({ mail: { status, urgency, to, screened } }: { mail: Se
 }
 
 export function Time({ at }: { at: number }) {
+  const isToday = new Date(at).toDateString() === new Date().toDateString();
   return (
     <time
       title={new Date(at).toLocaleString()}
       className="ml-auto shrink-0 text-xs text-muted tabular-nums max-sm:hidden"
     >
-      {formatTime(at)}
+      {isToday ? formatTime(at) : formatMoment(at)}
     </time>
   );
 }

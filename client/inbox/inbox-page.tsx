@@ -33,7 +33,8 @@ export function InboxPage() {
           </Button>
         )}
       </TopBar>
-      <div className="flex-1 overflow-y-auto">
+      {/* It takes the focus when a card that had it closes, so that Tab goes on to the next. */}
+      <div tabIndex={-1} className="flex-1 overflow-y-auto outline-none">
         <div className="column space-y-8 py-6">
           {!listed && <Loading />}
           {listed && waiting.length === 0 && (

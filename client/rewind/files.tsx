@@ -51,7 +51,6 @@ export function Files({ title, files, seq, overwrite, onChoose }: FilesProps) {
                     aria-label={`${EFFECTS[file.kind]} ${file.path}`}
                     checked={overwrite?.includes(file.path)}
                     onChange={(event) => onChoose(file.path, event.target.checked)}
-                    className="accent-solid"
                   />
                   {EFFECTS[file.kind]}
                 </label>

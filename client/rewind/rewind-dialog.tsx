@@ -3,6 +3,7 @@ import { use, useState } from 'react';
 import type { Changes } from '../../shared/api/changes.ts';
 import type { ReplyTo } from '../../shared/protocol/commands.ts';
 import { whyNotRewind, whyNotSeeRewound } from '../../shared/protocol/rights.ts';
+import { isWithin, rewoundSpans } from '../../shared/state/rewinds.ts';
 import { headline } from '../../shared/util/text.ts';
 import { ConversationContext, useMay } from '../conversation/context.ts';
 import type { LiveConversation } from '../conversation/live-conversation.ts';
@@ -28,7 +29,9 @@ export default function RewindDialog({ seq, message }: NonNullable<LiveConversat
   const close = () => live.change({ rewinding: undefined });
   const { files = [], unrestorable = [] } = preview.body ?? {};
   const contested = files.filter((file) => file.contested);
-  const error = failure ?? preview.error;
+  const rewinds = live.state?.rewinds ?? [];
+  const isTooLate = !busy && isWithin(rewoundSpans(rewinds), seq);
+  const error = isTooLate ? 'The conversation has just been rewound to before this.' : (failure ?? preview.error);
   const mayOverwrite = useMay((person, state) =>
     whyNotRewind(
       person,
@@ -37,7 +40,7 @@ export default function RewindDialog({ seq, message }: NonNullable<LiveConversat
     ),
   );
   const mayUndo = useMay(whyNotSeeRewound);
-  const reversal = isUndo(live.state?.rewinds ?? [], seq) ? 'Redo' : 'Undo';
+  const reversal = isUndo(rewinds, seq) ? 'Redo' : 'Undo';
   const running = live.state?.agents.flatMap(({ jobs }) => jobs).length ?? 0;
   const choose = (path: string, chosen: boolean) =>
     setOverwrite(chosen ? [...overwrite, path] : overwrite.filter((other) => other !== path));
@@ -101,7 +104,7 @@ export default function RewindDialog({ seq, message }: NonNullable<LiveConversat
       <div className="mt-4 flex items-center justify-end gap-2">
         {(busy || (!preview.body && !error)) && <Spinner />}
         <Button onClick={close}>Cancel</Button>
-        <Button look="primary" disabled={busy || !preview.body} onClick={rewind}>
+        <Button look="primary" disabled={busy || isTooLate || !preview.body} onClick={rewind}>
           {message ? 'Rewind' : `${reversal} rewind`}
         </Button>
       </div>

@@ -28,6 +28,7 @@ export const session = createStore<Session>({ offline: false, conversations: [],
 /** Open before the app is shown. */
 export let connection: Connection;
 
+const RETRY_MS = 1000;
 const WRONG_TOKEN = 'This server did not accept the access token. It may have been revoked.';
 const REVOKED = 'Your access has ended: this token was revoked or replaced.';
 
@@ -42,10 +43,11 @@ export async function openSession(): Promise<void> {
     const followVisibility = (): void => connection.setAway(document.hidden);
     document.addEventListener('visibilitychange', followVisibility);
     followVisibility();
-    session.set({ status });
+    session.set({ status, barrier: undefined });
   } catch (error) {
-    const refused = error instanceof Refusal && error.code === 'unauthorized';
-    session.set({ barrier: refused ? WRONG_TOKEN : messageOf(error) });
+    const code = error instanceof Refusal && error.code;
+    session.set({ barrier: code === 'unauthorized' ? WRONG_TOKEN : messageOf(error) });
+    if (code === 'disconnected') setTimeout(openSession, RETRY_MS);
   }
 }
 

@@ -1,5 +1,6 @@
 import { useLive } from '../conversation/context.ts';
 import type { LiveConversation } from '../conversation/live-conversation.ts';
+import { session } from '../session/session.ts';
 import { formatDuration, useNow } from './time.tsx';
 
 /** A model that is writing leaves shorter gaps than this. */
@@ -12,8 +13,12 @@ function silenceOf({ drafts, transcript }: LiveConversation, round: number, now:
   return draft ? undefined : 'Waiting for the model';
 }
 
-/** Words for a round in progress whose model has sent nothing yet, or nothing for a while. */
+/** Words for a round in progress of which nothing has arrived yet, or nothing for a while. */
 export function useSilence(round: number | undefined): string | undefined {
   const now = useNow(round !== undefined);
-  return useLive((live) => (round === undefined ? undefined : silenceOf(live, round, now)));
+  const offline = session.use('offline');
+  return useLive((live) => {
+    if (round === undefined) return undefined;
+    return offline ? 'Waiting for the connection' : silenceOf(live, round, now);
+  });
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { smallServer, startWith } from '../features/mcp/support.ts';
+import { givenServer, readOnly, smallServer, startWith } from '../features/mcp/support.ts';
 import { startAgent, startSite } from '../features/web/support.ts';
 import { call } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';
@@ -25,12 +25,17 @@ test('a host is reached only once it is allowed, and then for the whole conversa
   expect(team.all('approval.requested')).toHaveLength(1);
 });
 
-test('an MCP tool shows its arguments, and runs only when it is allowed', async (context) => {
+test('an MCP tool shows its arguments, runs only when it is allowed, and has its question shown whole', async (context) => {
   const { open } = await startBrowser(context);
   const shed = smallServer();
-  const muster = await startWith({ shed: shed.entry });
-  await muster.connectTo('shed');
-  const team = await muster.begin(['letters', 'leaves'].map((what) => call('mcp__shed__burn', { what })));
+  const asks = {
+    message: 'Sweep these too?\n1. Ashes\n2. Embers',
+    requestedSchema: { type: 'object', properties: { sure: { type: 'boolean' } } },
+  };
+  const muster = await startWith({ shed: shed.entry, yard: givenServer([readOnly('sweep', { asks })]) });
+  for (const server of ['shed', 'yard']) await muster.connectTo(server);
+  const burning = ['letters', 'leaves'].map((what) => call('mcp__shed__burn', { what }));
+  const team = await muster.begin([...burning, call('mcp__yard__sweep')]);
   const tab = await open(muster.link);
   await tab.page.goto(linkTo(muster, team.conversation));
   const burnt = () => shed.log().filter((line) => line === 'tools/call burn');
@@ -38,10 +43,12 @@ test('an MCP tool shows its arguments, and runs only when it is allowed', async 
   const card = tab.region('Worker wants to use an MCP tool');
   await card.getByText('letters').waitFor();
   await tab.isAccessible();
-  await tab.click('Refuse');
+  await tab.button('Refuse').dblclick({ delay: 150 });
   await card.getByText('leaves').waitFor();
   expect(burnt()).toEqual([]);
   await tab.click('Allow');
+  await tab.needsYou.getByRole('listitem').getByText('Embers').waitFor();
+  await tab.needsYou.getByRole('button', { name: 'Yes' }).click();
   await tab.reads('Done.');
   expect(burnt()).toHaveLength(1);
   await tab.click(/^shed burn Allowed/);

@@ -93,6 +93,8 @@ test('the inbox answers for every conversation, counts in the title and notifies
   await expect.poll(() => existsSync(join(muster.workspace, 'built'))).toBe(true);
   await tab.region('Paint').getByLabel('Your answer').fill('Teal');
   await tab.page.keyboard.press('Enter');
+  await tab.region('Paint').waitFor({ state: 'detached' });
+  await tab.page.getByRole('main').locator('div:focus').waitFor();
   await teams.Paint.event('message.queued', { kind: 'answer', text: 'Teal' });
   await expect.poll(() => tab.page.title()).toBe('(1) Inbox · Muster');
 

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../support/folders.ts';
 import { API_KEY } from '../support/muster.ts';
@@ -42,7 +42,7 @@ test("an open diff, preview and list follow the team's changes and other people'
   const { team, tab, listed, dialog, workspace } = await watching(
     context,
     { first: edit('a.txt', 'zero', 'one'), second: edit('a.txt', 'one', 'two') },
-    { files: { 'a.txt': 'zero\n' } },
+    { files: { 'a.txt': 'zero\n' }, expected: /status of 40[09]/ },
   );
   await team.say('Please first');
   await tab.click('Changes');
@@ -57,6 +57,12 @@ test("an open diff, preview and list follow the team's changes and other people'
   await dialog.locator('pre').getByText('mine').waitFor();
   await tab.click('Close');
   await listed.getByRole('img', { name: 'Someone else may have changed it' }).waitFor();
+
+  await tab.click('Review and ship');
+  await tab.region('Diff').waitFor();
+  rmSync(workspace, { recursive: true });
+  await tab.region('Diff').waitFor({ state: 'detached' });
+  expect(await dialog.innerText()).not.toContain('No file has changed');
 });
 
 test('a pane whose request fails asks again', async (context) => {

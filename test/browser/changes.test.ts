@@ -88,11 +88,20 @@ async function afterTwoMessages(context) {
   await tab.say('Change things');
   await tab.reads('Changed.');
   const act = (name) => tab.from('You').last().getByRole('button', { name }).click();
-  return { muster, tab, act, contents: () => paths.map((path) => readFileSync(join(muster.workspace, path), 'utf8')) };
+  return {
+    muster,
+    tab,
+    open,
+    act,
+    contents: () => paths.map((path) => readFileSync(join(muster.workspace, path), 'utf8')),
+  };
 }
 
 test('a rewind is previewed, asks about contested files, and can be undone', async (context) => {
-  const { muster, tab, act, contents } = await afterTwoMessages(context);
+  const { muster, tab, open, act, contents } = await afterTwoMessages(context);
+  const late = await open(tab.page.url());
+  await late.from('You').last().getByRole('button', { name: 'Rewind' }).click();
+  await tab.page.bringToFront();
   for (const path of ['kept.txt', 'chosen.txt']) appendFileSync(join(muster.workspace, path), 'mine\n');
   await act('Rewind');
   const goesBack = tab.page.getByRole('region', { name: 'Goes back' });
@@ -106,6 +115,9 @@ test('a rewind is previewed, asks about contested files, and can be undone', asy
   expect(contents()).toEqual(['old\n', 'new\nmine\n', 'old\n']);
   expect(existsSync(join(muster.workspace, 'made.txt'))).toBe(false);
   await expect.poll(() => tab.composer.inputValue()).toBe('Change things');
+  await late.sees('has just been rewound');
+  expect(await late.button('Rewind').isDisabled()).toBe(true);
+  await late.page.close();
   await tab.page.reload();
   await tab.reads('Hello.');
   expect(await tab.count('Changed.')).toBe(0);

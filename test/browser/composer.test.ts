@@ -37,7 +37,7 @@ test('slash commands complete and run, and a path is a message', async (context)
 
   await tab.composer.fill('/new is a 404');
   await tab.composer.press('Enter');
-  await tab.sees('To send it as words, put it in quotes.');
+  await tab.sees('/new takes nothing after it. To send it as words, put it in quotes.');
   expect(await tab.composer.inputValue()).toBe('/new is a 404');
   await tab.say('/api/new is a 404');
   await expect.poll(() => muster.model.requests.at(-1).last).toContain('/api/new is a 404');

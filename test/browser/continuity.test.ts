@@ -40,6 +40,7 @@ test('a server restart in mid-stream loses and repeats nothing', async (context)
 
   await muster.kill();
   await tab.sees('Offline');
+  await tab.reads('Waiting for the connection');
   await muster.start();
   await tab.reads('Muster restarted');
   await team.event('round.started', { round: 3 });
@@ -54,6 +55,13 @@ test('a server restart in mid-stream loses and repeats nothing', async (context)
   for (const words of ['Begin', 'Settled words.', 'Typed while offline', 'Got your message.'])
     expect(await tab.count(words)).toBe(1);
   expect(await tab.page.getByText('Offline.').count()).toBe(0);
+
+  // A page that loads just as the server goes down opens once it is back.
+  await tab.page.route('**/api/status', (route) => route.abort('connectionrefused'));
+  await tab.page.reload();
+  await tab.sees('Muster cannot be reached.');
+  await tab.page.unrouteAll();
+  await tab.reads('Got your message.');
 });
 
 test('a long feed opens at its end, stays where the user scrolled, and reaches back to its start', async (context) => {

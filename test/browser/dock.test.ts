@@ -29,7 +29,7 @@ test('the dock is a tree with what each agent does, spends and waits on', async 
   for (const words of ['Waits on Worker_1', '3K + 30K cached · cost unknown', '33%'])
     await manager.getByText(words).waitFor();
   await tab.click('Message Worker_1');
-  expect(await tab.page.getByLabel('Recipient').inputValue()).toBe('Worker_1');
+  await expect.poll(() => tab.page.getByLabel('Recipient').inputValue()).toBe('Worker_1');
 
   await tab.click('Inspect Manager_1');
   await tab.click('Message');

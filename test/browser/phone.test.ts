@@ -45,6 +45,17 @@ test('on a phone the recipient and Queue can be read, and every control fits a f
   expect((await tab.button('Queue').boundingBox()).width).toBeGreaterThan(50);
   expect(await smallTargets(tab)).toEqual([]);
 
+  // Escape closes only the sheet that was opened from a drawer, and leaving the page closes the drawer.
+  await tab.click('Show team of 3');
+  await tab.click('Costs');
+  await tab.page.getByRole('dialog', { name: 'Costs' }).press('Escape');
+  await tab.button('Inspect Leader').waitFor();
+  await tab.page.goBack();
+  await tab.sees('What should the team do?');
+  await tab.page.goForward();
+  await tab.feed.waitFor();
+  expect(await tab.button('Inspect Leader').count()).toBe(0);
+
   for (const [address, words] of [
     ['', 'What should the team do?'],
     ['settings/models', 'scripted'],
