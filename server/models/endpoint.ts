@@ -15,11 +15,16 @@ export interface Endpoint {
   secrets(): string[];
 }
 
-/** A base URL without the password or query that it may carry. */
-export function publicUrl(baseUrl: string): string {
+/** A base URL without the password or query that it may carry. Empty if it is none. */
+export function shownUrl(baseUrl = ''): string {
+  if (!URL.canParse(baseUrl)) return '';
   const { origin, pathname } = new URL(baseUrl);
   return origin + pathname.replace(/\/$/, '');
 }
+
+/** Names the model itself, whichever entry leads to it. It is stored with reasoning and with what was learned. */
+export const modelIdOf = ({ quirks, baseUrl, model }: Endpoint): string =>
+  `${quirks.api} ${shownUrl(baseUrl)} ${model}`;
 
 /** What paths are added to, and the query that follows them. People often paste the whole address of an API. */
 export function splitUrl(baseUrl: string): { root: string; query: Record<string, string> } {

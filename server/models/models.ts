@@ -6,12 +6,13 @@ import { Refusal } from '../../shared/protocol/refusal.ts';
 import { type Model, ModelError, type ModelLibrary } from '../team/ports.ts';
 import type { ToolSpec } from '../team/tool.ts';
 import { OutsideAgent } from './agents/outside-agent.ts';
+import { shownUrl } from './endpoint.ts';
 import { isAgent, own } from './library/file.ts';
 import { Learned } from './library/learned.ts';
 import { Library } from './library/library.ts';
 import type { LibraryModel } from './library/library-model.ts';
 import { Environment } from './library/variables.ts';
-import { shownUrl, viewOf } from './library/view.ts';
+import { viewOf } from './library/view.ts';
 import type { TestOptions } from './live-test/live-test.ts';
 import { modelRoutes, withEntry } from './routes.ts';
 

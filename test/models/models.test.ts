@@ -215,6 +215,18 @@ test.for([
   expect(createModels({ dataFolder: folder, env: {} }).choose([], 'leader').contextWindow).toBe(1_000_000);
 });
 
+test.for([
+  ['ollama', '/api/ps', { models: [{ name: 'qwen3:latest', model: 'qwen3:latest', context_length: 8192 }] }],
+  ['lmstudio', '/api/v0/models', { data: [{ id: 'qwen3', max_context_length: 40_960, loaded_context_length: 8192 }] }],
+])('the window is the one with which %s has loaded the model', async ([provider, path, list]) => {
+  const { baseUrl } = await startProvider((response, { url, body }) =>
+    body ? streaming(finish())(response) : response.end(JSON.stringify(url === path ? list : {})),
+  );
+  const model = modelOf({ provider, baseUrl, model: 'qwen3' });
+  await ask(model);
+  await expect.poll(() => model.contextWindow).toBe(8192);
+});
+
 test('an entry with every quirk of release f39a096 opens as it was written', () => {
   const quirks = {
     api: 'chat',

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ModelEntry } from '../../../shared/api/models.ts';
 import type { Usage } from '../../../shared/protocol/records.ts';
 import { type Model, ModelError } from '../../team/ports.ts';
-import { type Endpoint, publicUrl } from '../endpoint.ts';
+import { type Endpoint, modelIdOf } from '../endpoint.ts';
 import { withRemedies } from '../recovery/adapt.ts';
 import { withHistoryRepairs } from '../recovery/history.ts';
 import type { Remedy } from '../recovery/remedies.ts';
@@ -10,7 +10,6 @@ import { addressOf } from './address.ts';
 import type { Learned } from './learned.ts';
 import { statedWindow } from './offered.ts';
 import { Outage } from './outage.ts';
-import { PRESETS } from './presets.ts';
 import { costOf, listedWindow } from './prices.ts';
 import { quirksOf } from './quirks.ts';
 import { Throttle } from './throttle.ts';
@@ -19,6 +18,8 @@ import type { Environment } from './variables.ts';
 const ASSUMED_WINDOW = 128_000;
 /** A local server may say nothing while it loads a model, reads a long prompt or writes a whole call. */
 const SILENCE_SECONDS = { hosted: 180, local: 1800 };
+/** A local server can be started again with another window. */
+const LOCAL_WINDOW_LASTS_MS = 60_000;
 const NO_REMEDIES: readonly Remedy[] = [];
 
 /** What a model needs of its library. */
@@ -39,11 +40,10 @@ export class LibraryModel implements Model {
   readonly problem?: string;
   readonly outage = new Outage();
   private readonly throttle: Throttle;
-  /** Names the model itself, whichever entry leads to it. */
   private readonly id: string;
   private readonly send: Model['stream'];
   private listed?: number;
-  private hasAskedForWindow = false;
+  private askForWindowAt = 0;
 
   constructor(
     readonly name: string,
@@ -62,7 +62,7 @@ export class LibraryModel implements Model {
     });
     this.problem = problem;
     this.endpoint = endpointWith([]);
-    this.id = `${this.endpoint.quirks.api} ${address.baseUrl && publicUrl(address.baseUrl)} ${entry.model}`;
+    this.id = modelIdOf(this.endpoint);
 
     const account = `${this.id} ${address.apiKey}`;
     this.throttle = throttles.get(account) ?? new Throttle();
@@ -122,11 +122,10 @@ export class LibraryModel implements Model {
     return this.listed;
   }
 
-  /** Asked anew after each start, since a local server may have been given another. */
+  /** After a reply, because a local server knows a model's window only once it has loaded that. */
   private async askForWindow(): Promise<void> {
-    const { provider } = this.endpoint;
-    if (this.hasAskedForWindow || !provider || !PRESETS[provider].listsWindows || this.givenWindow) return;
-    this.hasAskedForWindow = true;
+    if (this.givenWindow || performance.now() < this.askForWindowAt) return;
+    this.askForWindowAt = this.endpoint.local ? performance.now() + LOCAL_WINDOW_LASTS_MS : Number.POSITIVE_INFINITY;
     const contextWindow = await statedWindow(this.endpoint);
     if (contextWindow && contextWindow !== this.knownWindow) this.library.learned.update(this.id, { contextWindow });
   }

@@ -12,8 +12,8 @@ export interface Preset {
   /** The hosts by which a base URL is known to be this provider's. */
   hosts?: RegExp;
   local?: boolean;
-  /** Its list of models gives their context windows. */
-  listsWindows?: boolean;
+  /** The path, from the base URL, of a list of models that gives their context windows. */
+  windowsAt?: string;
   /** Its name in the price list. */
   listedAs?: string;
   quirks?: Quirks;
@@ -126,7 +126,7 @@ export const PRESETS: Record<Provider, Preset> = {
     prefix: 'ANTHROPIC',
     hosts: /^api\.anthropic\.com$/,
     listedAs: 'anthropic',
-    listsWindows: true,
+    windowsAt: '/models',
     quirks: {
       api: 'messages',
       // Otherwise a long argument, such as a file's text, comes in one piece after minutes of silence.
@@ -189,7 +189,7 @@ export const PRESETS: Record<Provider, Preset> = {
     prefix: 'MOONSHOT',
     hosts: /^api\.moonshot\.(ai|cn)$/,
     listedAs: 'moonshotai',
-    listsWindows: true,
+    windowsAt: '/models',
     quirks: {
       ...TYPE_SWITCH,
       ...KIMI_SCHEMAS,
@@ -220,7 +220,7 @@ export const PRESETS: Record<Provider, Preset> = {
     prefix: 'OPENROUTER',
     hosts: /(^|\.)openrouter\.ai$/,
     listedAs: 'openrouter',
-    listsWindows: true,
+    windowsAt: '/models',
     quirks: {
       thinking: { reasoning: { effort: 'high' } },
       // Models that always reason refuse "none".
@@ -241,7 +241,7 @@ export const PRESETS: Record<Provider, Preset> = {
     prefix: 'GROQ',
     hosts: /^api\.groq\.com$/,
     listedAs: 'groq',
-    listsWindows: true,
+    windowsAt: '/models',
     quirks: { replay: 'never', rename: without('logprobs', 'logit_bias', 'top_k'), maxTools: 128 },
     models: [
       [/gpt-oss/, efforts('high', 'low')],
@@ -254,7 +254,7 @@ export const PRESETS: Record<Provider, Preset> = {
     prefix: 'MISTRAL',
     hosts: /\.mistral\.ai$/,
     listedAs: 'mistral',
-    listsWindows: true,
+    windowsAt: '/models',
     quirks: {
       // It reports usage unasked, and refuses fields that it does not know.
       extra: { stream_options: null },
@@ -271,16 +271,23 @@ export const PRESETS: Record<Provider, Preset> = {
     prefix: 'OLLAMA',
     hosts: /:11434$/,
     local: true,
+    windowsAt: '/../api/ps',
     // A model that can think does so unasked, and one that cannot refuses to be asked.
     quirks: { fast: { reasoning_effort: 'none' } },
   },
-  lmstudio: { name: 'LM Studio', baseUrl: 'http://localhost:1234/v1', prefix: 'LMSTUDIO', local: true },
+  lmstudio: {
+    name: 'LM Studio',
+    baseUrl: 'http://localhost:1234/v1',
+    prefix: 'LMSTUDIO',
+    local: true,
+    windowsAt: '/../api/v0/models',
+  },
   vllm: {
     name: 'vLLM',
     baseUrl: 'http://localhost:8000/v1',
     prefix: 'VLLM',
     local: true,
-    listsWindows: true,
+    windowsAt: '/models',
     quirks: TEMPLATE_SWITCH,
   },
   llamacpp: {
@@ -288,7 +295,7 @@ export const PRESETS: Record<Provider, Preset> = {
     baseUrl: 'http://127.0.0.1:8080/v1',
     prefix: 'LLAMA',
     local: true,
-    listsWindows: true,
+    windowsAt: '/models',
     quirks: TEMPLATE_SWITCH,
   },
 };

@@ -7,7 +7,7 @@ import {
   type ProviderInfo,
 } from '../../../shared/api/models.ts';
 import type { OutsideAgent } from '../agents/outside-agent.ts';
-import { publicUrl } from '../endpoint.ts';
+import { shownUrl } from '../endpoint.ts';
 import { own } from './file.ts';
 import { hiddenIn } from './hidden.ts';
 import type { Library } from './library.ts';
@@ -15,8 +15,6 @@ import type { LibraryModel } from './library-model.ts';
 import { PRESETS } from './presets.ts';
 import { listedPrices } from './prices.ts';
 import { type Environment, variableIn } from './variables.ts';
-
-export const shownUrl = (baseUrl = ''): string => (URL.canParse(baseUrl) ? publicUrl(baseUrl) : '');
 
 function infoOf(model: LibraryModel, source: ModelInfo['source']): ModelInfo {
   const { name, entry, endpoint, problem, outage, remedies } = model;

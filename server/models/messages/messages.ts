@@ -1,8 +1,7 @@
 import { BaseAnthropic, type ClientOptions } from '@anthropic-ai/sdk/client';
 import type { Adapter } from '../adapter.ts';
 import { type Endpoint, splitUrl } from '../endpoint.ts';
-import { headersOf } from '../transport/headers.ts';
-import { post } from '../transport/http.ts';
+import { headersOf, senderOf } from '../transport/sender.ts';
 import { refreshCache } from './refresh.ts';
 import { messagesReader } from './reply.ts';
 import { messagesEncoder } from './request.ts';
@@ -23,17 +22,10 @@ class Client extends BaseAnthropic {
   }
 }
 
-/** Anthropic's Messages API. Its package addresses and signs a request, which then takes the shared transport. */
+/** Anthropic's Messages API. */
 export const adapter: Adapter = {
   path: '/messages',
-  sender(endpoint, path) {
-    let built: ReturnType<Client['buildRequest']> | undefined;
-    return async (body, signal) => {
-      built ??= new Client(endpoint).buildRequest({ method: 'post', path: `/v1${path}` });
-      const { url, req } = await built;
-      return post({ url, headers: Object.fromEntries(req.headers), body, signal });
-    };
-  },
+  sender: (endpoint, path) => senderOf(() => new Client(endpoint).buildRequest({ method: 'post', path: `/v1${path}` })),
   encoder: messagesEncoder,
   reader: messagesReader,
   refresh: refreshCache,

@@ -1,5 +1,6 @@
 import { json } from 'node:stream/consumers';
 import type { Message, MessageCreateParams } from '@anthropic-ai/sdk/resources/messages';
+import { timeoutSignal } from '../../../shared/util/clock.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import { log } from '../../platform/log.ts';
 import type { Adapter } from '../adapter.ts';
@@ -20,7 +21,7 @@ export const refreshCache: Adapter['refresh'] = async (send, body, signal) => {
     const { stream, ...request }: MessageCreateParams = JSON.parse(Buffer.concat(body).toString());
     if (needsReply(request) || lastsAnHour(request)) return undefined;
     const again = Buffer.from(JSON.stringify({ ...request, max_tokens: 0 }));
-    const response = await send([again], AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]));
+    const response = await send([again], AbortSignal.any([signal, timeoutSignal(PATIENCE_MS)]));
     if (response.statusCode === 200) return messagesUsage(((await json(response)) as Message).usage);
     response.destroy();
     throw new Error(`The provider answered with status ${response.statusCode}.`);

@@ -39,7 +39,7 @@ export function truncationCheck(): (request: ModelRequest, input: number) => str
     if (!stalled && characters < input * CHARACTERS_PER_TOKEN) return undefined;
     return (
       `The server counted only ${input.toLocaleString('en-US')} tokens, so it seems to have dropped part of the request. ` +
-      'Raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama), and set the same window in the model library.'
+      'Raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama), or correct the window in the model library.'
     );
   };
 }

@@ -7,7 +7,7 @@ import type { Image } from '../../../shared/protocol/records.ts';
 import { oncePer } from '../../../shared/util/once.ts';
 import type { Message, ModelRequest } from '../../team/ports.ts';
 import type { ToolSpec } from '../../team/tool.ts';
-import { type Endpoint, publicUrl } from '../endpoint.ts';
+import { type Endpoint, modelIdOf } from '../endpoint.ts';
 
 const LONE_SURROGATE = /(?<!\\)((?:\\\\)*)\\ud[89a-f][0-9a-f]{2}/g;
 
@@ -51,7 +51,7 @@ const digestOnce = oncePer((bytes: Buffer) => createHash('sha1').update(bytes).d
 
 /** Encodes tools and messages, giving reasoning back only to the model that made it. */
 export function historyEncoder(endpoint: Endpoint, wire: Wire): (request: ModelRequest) => Encoded {
-  const owner = `${endpoint.quirks.api} ${publicUrl(endpoint.baseUrl)} ${endpoint.model}`;
+  const owner = modelIdOf(endpoint);
   const { replay } = endpoint.quirks;
   const tool = oncePer((spec: ToolSpec) => items(wire.tool(spec)));
   const plain = oncePer((message: Message) => unpooled(items(...wire.message(message, undefined as never))));

@@ -2,7 +2,7 @@
 import { headline, messageOf } from '../../../shared/util/text.ts';
 import { redact } from '../../platform/secrets/secrets.ts';
 import { ModelError } from '../../team/ports.ts';
-import { type Endpoint, publicUrl } from '../endpoint.ts';
+import { type Endpoint, shownUrl } from '../endpoint.ts';
 
 export interface Diagnosis {
   kind: ModelError['kind'];
@@ -34,7 +34,7 @@ export function failure(endpoint: Endpoint, diagnosis: Diagnosis, quote = ''): P
   const secrets = endpoint.secrets();
   // Redacted before it is cut, which could leave half a key.
   const said = headline(redact(quote, secrets), QUOTE_LENGTH);
-  const message = `The model at ${publicUrl(endpoint.baseUrl)} ${what}${said ? `: "${said}"` : ''}. ${advice}`;
+  const message = `The model at ${shownUrl(endpoint.baseUrl)} ${what}${said ? `: "${said}"` : ''}. ${advice}`;
   return Object.assign(new ProviderError(kind, redact(message, secrets), { busy }), { noCredit, quote: said });
 }
 

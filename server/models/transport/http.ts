@@ -3,7 +3,7 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { getProxyForUrl } from 'proxy-from-env';
 
-export interface Post {
+interface Post {
   url: string;
   headers: Record<string, string>;
   /** Joined only to be written, so that no copy of a history outlasts the write. Without one, the request is a GET. */
