@@ -1,4 +1,4 @@
-// What a team needs from the world. The rest of the server implements these, and `main.ts` wires them together.
+// What a team needs from the world. The rest of the server implements these, and `app/world.ts` wires them together.
 
 import type { Listing, SearchHit } from '../../shared/api/conversations.ts';
 import type { ReplyTo } from '../../shared/protocol/commands.ts';

@@ -145,8 +145,8 @@ export interface Scope {
   occasion: string;
   /** The topics of the news that it has been sent since it began, or since its history was last summarised. */
   told?: readonly string[];
-  /** The call is a task's `check` or a slash command's, which the server makes and not the agent. */
-  isCheck?: boolean;
+  /** The server makes the call and not the agent: for a task's `check` or `files`, or for a slash command. */
+  isServerCall?: boolean;
   /** A longer result, in characters, will not be passed on to the agent. */
   room?: number;
   /** It is a reviewer, and is to be shown the team's changes from this epoch on. */

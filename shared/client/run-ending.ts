@@ -47,7 +47,7 @@ export function endingDetector(
 }
 
 /** Follows a run's messages and events, and says when the work that all of those messages asked for has ended. */
-export class Progress {
+export class RunTracker {
   /** Events not yet examined. A message's events can come before the reply that names it. */
   private readonly events: TeamEvent[] = [];
   private awaitedReplies = 0;

@@ -9,7 +9,7 @@ import { messageOf } from '../util/text.ts';
 import { type Attendance, Attendant } from './attendant.ts';
 import type { Connection } from './connection.ts';
 import type { Ending } from './run-ending.ts';
-import { Progress } from './run-ending.ts';
+import { RunTracker } from './run-ending.ts';
 
 /** Sends a further message to the leader, or to the agent named. It never counts as the answer to a question. */
 export type Send = (text: string, to?: string) => Promise<void>;
@@ -82,20 +82,20 @@ export async function run(connection: Connection, text: string, options: RunOpti
   signal?.throwIfAborted();
   const conversation = given ?? (await connection.request('create', fields)).conversation;
   const state = emptyState();
-  const progress = new Progress(state);
+  const tracker = new RunTracker(state);
   const { promise: ended, resolve, reject } = withResolvers<Ending>();
   const attendant = new Attendant(connection, conversation, state, options, reject);
   let isOver = false;
 
   function proceed(): void {
-    const ending = progress.ending();
+    const ending = tracker.ending();
     if (ending) resolve(ending);
-    else if (progress.hasBegun) attendant.check();
+    else if (tracker.hasBegun) attendant.check();
   }
 
   async function send(message: Pick<CommandOf<'send'>, 'text' | 'to' | 'answers' | 'attachments'>): Promise<void> {
     if (isOver) throw new Refusal('conflict', 'The run has ended.');
-    await progress.follow(connection.request('send', { conversation, ...message })).finally(proceed);
+    await tracker.follow(connection.request('send', { conversation, ...message })).finally(proceed);
   }
 
   function take(frame: FeedFrame): void {
@@ -104,7 +104,7 @@ export async function run(connection: Connection, text: string, options: RunOpti
     if (frame.type === 'event') {
       if (frame.seq <= state.seq) return;
       applyEvent(state, structuredClone(frame));
-      progress.hear(frame.event);
+      tracker.hear(frame.event);
     }
     onFrame?.(frame, state);
   }

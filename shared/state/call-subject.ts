@@ -1,11 +1,12 @@
 import type { EventOf } from '../protocol/events.ts';
 import type { Call } from '../protocol/records.ts';
+import { isObject } from '../util/is-object.ts';
 import { tryParseJson } from '../util/unless-fails.ts';
 
 /** Undefined unless the model wrote a JSON object. */
 export function argumentsOf(call: Pick<Call, 'arguments'>): Record<string, unknown> | undefined {
   const args = tryParseJson(call.arguments);
-  return args && typeof args === 'object' && !Array.isArray(args) ? (args as Record<string, unknown>) : undefined;
+  return isObject(args) ? args : undefined;
 }
 
 /** What a call is about, such as its command, path or recipient. Empty if its arguments do not say. */

@@ -32,14 +32,14 @@ export async function* writeJsonLines(pages: AsyncIterable<StoredEntry[]>): Asyn
 export async function readExport(body: ReadableStream | null, redact: (text: string) => string): Promise<Entry[]> {
   const pieces = (body ?? new Blob([]).stream()).pipeThrough(new TextDecoderStream());
   try {
-    return await readEntries(pieces.values({ preventCancel: true }), redact);
+    return await parseExport(pieces.values({ preventCancel: true }), redact);
   } finally {
     // A browser hears no answer until it has sent the whole file.
     await pieces.pipeTo(new WritableStream()).catch(() => {});
   }
 }
 
-async function readEntries(pieces: AsyncIterable<string>, redact: (text: string) => string): Promise<Entry[]> {
+async function parseExport(pieces: AsyncIterable<string>, redact: (text: string) => string): Promise<Entry[]> {
   const entries: Entry[] = [];
   let begun = false;
   for await (const { number, text } of linesOf(pieces, () => (begun ? MAX_LINE_LENGTH : MAX_HEADER_LENGTH))) {

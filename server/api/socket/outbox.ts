@@ -7,7 +7,7 @@ const due = new Set<Outbox>();
 /** The viewers of one conversation are flushed in a row with the same frames, and so share one encoding. */
 let latest: { frames: string[]; message: Buffer } | undefined;
 
-function messageOf(frames: string[]): Buffer {
+function encode(frames: string[]): Buffer {
   if (latest?.frames.length !== frames.length || latest.frames.some((frame, index) => frame !== frames[index]))
     latest = { frames, message: Buffer.from(`[${frames.join(',')}]`) };
   return latest.message;
@@ -46,7 +46,7 @@ export class Outbox implements Viewer {
     const { socket, frames } = this;
     this.frames = [];
     if (socket.bufferedAmount > INPUT_LIMITS.backlogBytes) this.drop();
-    if (frames.length > 0 && socket.readyState === socket.OPEN) socket.send(messageOf(frames), AS_TEXT, onWritten);
+    if (frames.length > 0 && socket.readyState === socket.OPEN) socket.send(encode(frames), AS_TEXT, onWritten);
     else onWritten?.();
   }
 }

@@ -31,7 +31,7 @@ export function serveSocket(socket: WebSocket, services: Services, by: Person, q
     inOrder(() => screenCommand(store, by, command).then(refuseIfClosed));
 
   /** Runs a large read within the quota. Its slot is held until the reply is written, so unread replies cannot pile up. */
-  async function inTurn<Result>(read: () => Promise<Result>): Promise<Result> {
+  async function withinQuota<Result>(read: () => Promise<Result>): Promise<Result> {
     const endTurn = await quota.takeTurn();
     try {
       refuseIfClosed();
@@ -46,7 +46,7 @@ export function serveSocket(socket: WebSocket, services: Services, by: Person, q
       case 'ping':
         return;
       case 'history':
-        return inTurn(() => service.perform(command, by));
+        return withinQuota(() => service.perform(command, by));
       case 'watch':
         watching?.abort();
         watching = new AbortController();
@@ -60,7 +60,7 @@ export function serveSocket(socket: WebSocket, services: Services, by: Person, q
         if (command.type === 'unsubscribe') return;
         const subscription = new AbortController();
         subscriptions.set(conversation, subscription);
-        await inTurn(() => service.subscribe(conversation, outbox, command.after, subscription.signal, by)).catch(
+        await withinQuota(() => service.subscribe(conversation, outbox, command.after, subscription.signal, by)).catch(
           (error) => {
             subscription.abort();
             if (subscriptions.get(conversation) === subscription) subscriptions.delete(conversation);

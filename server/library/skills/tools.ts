@@ -65,7 +65,7 @@ const EXEMPT = ['activate_skill', 'find_skills'];
 
 /** A guard is the owner's rule that a skill is to be read before a tool is used. Throws what the agent must do first, if anything. */
 export function checkGuards(tool: string, scope: Scope, guards: Record<string, string>, offer: () => Offer): void {
-  if (scope.setup.reviews || scope.isCheck || EXEMPT.includes(tool)) return;
+  if (scope.setup.reviews || scope.isServerCall || EXEMPT.includes(tool)) return;
   for (const [pattern, name] of Object.entries(guards)) {
     if (!pattern || !picomatch().isMatch(tool, pattern, { nocase: true })) continue;
     const skill = offer().find(name);

@@ -120,6 +120,12 @@ export class Bus extends EventEmitter<BusEvents> {
     this.schedule();
   }
 
+  private clearQueue(): void {
+    this.queued = new Map();
+    this.backlog = 0;
+    this.urgent = false;
+  }
+
   private schedule(): void {
     if (this.timer || this.sending || this.urgent) return;
     this.timer = setTimeout(() => this.flush(), Math.max(this.sentAt + GATHER_MS - performance.now(), 0));
@@ -131,7 +137,8 @@ export class Bus extends EventEmitter<BusEvents> {
     clearTimeout(this.timer);
     this.timer = undefined;
     if (!client || this.sending || queued.size === 0) return;
-    Object.assign(this, { queued: new Map(), backlog: 0, urgent: false, sentAt: performance.now() });
+    this.clearQueue();
+    this.sentAt = performance.now();
 
     const channels: string[] = [];
     const payloads: string[] = [];
@@ -180,7 +187,8 @@ export class Bus extends EventEmitter<BusEvents> {
   private fail(client: pg.Client, error: unknown): void {
     if (client !== this.client) return;
     reportFault(error);
-    Object.assign(this, { client: undefined, queued: new Map(), backlog: 0, urgent: false });
+    this.client = undefined;
+    this.clearQueue();
     this.unfinished.clear();
     void client.end();
     this.emit('down');

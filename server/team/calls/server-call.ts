@@ -1,4 +1,4 @@
-// A work tool's call that the server makes between an agent's rounds: a task's check, or one that a slash command holds.
+// A work tool's call that the server makes between an agent's rounds: for a task's check or files, or for a slash command.
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import type { Agent } from '../../../shared/state/team-state.ts';
 import { messageOf } from '../../../shared/util/text.ts';

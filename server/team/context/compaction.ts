@@ -2,7 +2,7 @@ import type { TeamEvent } from '../../../shared/protocol/events.ts';
 import { fromSystem } from '../mail/envelope.ts';
 import type { Message, ModelRequest } from '../ports.ts';
 import { type History, lengthOf, USER_MAIL_KEPT } from './history.ts';
-import { firstPart, holdsMemory, transcriptOf } from './summary-input.ts';
+import { firstPart, holdsMemory, textToSummarise } from './summary-input.ts';
 
 // Shares of the window.
 const COMPACT_AT = 0.8;
@@ -86,7 +86,7 @@ export function planCompaction(
   const room = Math.floor(Math.max((window * SUMMARISED) / 2 ** Math.max(failedAttempts - 1, 0), 1000));
   const { summary: notes = '', through: done = 0 } = history.partSummary ?? {};
   // Parts are counted in characters, so every part must be cut from the same text: the shortest.
-  const unread = transcriptOf(history, cut, done > 0 ? 0 : room).slice(done);
+  const unread = textToSummarise(history, cut, done > 0 ? 0 : room).slice(done);
   const part = firstPart(unread, Math.max(room - notes.length, Math.floor(room / 2)));
   const text = [
     notes && `[your notes on the history before this part]\n${notes}`,

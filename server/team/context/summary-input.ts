@@ -8,7 +8,7 @@ import { withoutMemory } from './without-memory.ts';
 /** Enough of a call or its output to see what it was. */
 const SHORTEST_TOOL_TEXT = 400;
 
-interface Passage {
+interface Section {
   text: string;
   mayShorten: boolean;
 }
@@ -16,7 +16,7 @@ interface Passage {
 export const holdsMemory = ({ messages }: History): boolean =>
   withoutMemory(messages).some((message, index) => message !== messages[index]);
 
-function passagesOf(message: Message, history: History): Passage[] {
+function sectionsOf(message: Message, history: History): Section[] {
   const mayShorten = message.role === 'tool' && !history.resultsWithMail.has(message);
   const calls = message.role === 'assistant' ? message.calls : [];
   return [
@@ -29,14 +29,14 @@ function passagesOf(message: Message, history: History): Passage[] {
  * The first `count` messages as text. The longest tool texts are cut, all to one length, until it fits in `room`
  * characters or they are at their shortest. So with no room at all, the text is the same each time.
  */
-export function transcriptOf(history: History, count: number, room: number): string {
-  const passages = withoutMemory(history.messages.slice(0, count)).flatMap((message) => passagesOf(message, history));
+export function textToSummarise(history: History, count: number, room: number): string {
+  const sections = withoutMemory(history.messages.slice(0, count)).flatMap((message) => sectionsOf(message, history));
   const lengthAt = (limit: number): number =>
-    passages.reduce((sum, { text, mayShorten }) => sum + 2 + Math.min(text.length, mayShorten ? limit : Infinity), 0);
+    sections.reduce((sum, { text, mayShorten }) => sum + 2 + Math.min(text.length, mayShorten ? limit : Infinity), 0);
   let limit = Math.max(room, SHORTEST_TOOL_TEXT);
   while (limit > SHORTEST_TOOL_TEXT && lengthAt(limit) > room)
     limit = Math.max(Math.floor(limit * 0.8), SHORTEST_TOOL_TEXT);
-  return passages.map(({ text, mayShorten }) => (mayShorten ? clip(text, limit) : text)).join('\n\n');
+  return sections.map(({ text, mayShorten }) => (mayShorten ? clip(text, limit) : text)).join('\n\n');
 }
 
 /** The start of `text`, of at most `room` characters. It ends after a paragraph, a line or a word if one is near. */

@@ -7,7 +7,7 @@ import { judgeText } from './judge.ts';
 
 const SUBJECTS = { input: 'A message to', output: 'A reply of', result: 'The result of' };
 
-export type Passage = { pass: true; text: string } | { pass: false; reason: string; maxReturns?: number };
+export type GateResult = { pass: true; text: string } | { pass: false; reason: string; maxReturns?: number };
 
 export const gatesOn = ({ gates }: Pick<Equipment, 'gates'>, on: Gate['on']): Gate[] =>
   gates.filter((gate) => gate.on === on);
@@ -20,7 +20,7 @@ export async function runGates(
   text: string,
   signal: AbortSignal,
   isFromUser = false,
-): Promise<Passage> {
+): Promise<GateResult> {
   const context = { ...momentOf(team, agent, signal), isFromUser, returns: agent.returns };
   await team.journal.committed();
   for (const gate of gates) {

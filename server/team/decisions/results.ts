@@ -10,7 +10,7 @@ import { giveResult } from '../loop/turn.ts';
 import { notify } from '../mail/mail.ts';
 import type { Equipment, Gate } from '../ports.ts';
 import type { Team } from '../team.ts';
-import { gatesOn, type Passage, runGates } from './gates.ts';
+import { type GateResult, gatesOn, runGates } from './gates.ts';
 
 const MAX_RETURNS = 3;
 
@@ -45,25 +45,25 @@ export function checkOffer(
   { text, round }: NonNullable<Agent['offer']>,
   equipment: Equipment,
 ): void {
-  async function accept(signal: AbortSignal): Promise<Passage & { remark?: string }> {
+  async function accept(signal: AbortSignal): Promise<GateResult & { remark?: string }> {
     const { epoch } = team.state;
-    const passage = await runGates(
+    const checked = await runGates(
       team,
       agent,
       [...checkGates(team, agent), ...gatesOn(equipment, 'result')],
       text,
       signal,
     );
-    if (!passage.pass) return passage;
+    if (!checked.pass) return checked;
     signal.throwIfAborted();
     const { conflict, remark } = (await equipment.onAccepted?.({ round, epoch, signal })) ?? {};
-    return conflict === undefined ? { ...passage, remark } : { pass: false, reason: conflict };
+    return conflict === undefined ? { ...checked, remark } : { pass: false, reason: conflict };
   }
-  runAgentJob(team, agent, accept, (passage) => {
+  runAgentJob(team, agent, accept, (checked) => {
     team.equipment.delete(agent.name);
-    if (!passage.pass) sendBack(team, agent, 'result', passage.reason, passage.maxReturns);
+    if (!checked.pass) sendBack(team, agent, 'result', checked.reason, checked.maxReturns);
     else if (agent.parent)
-      giveResult(team, agent, passage.text, passage.text === text ? round : undefined, passage.remark);
+      giveResult(team, agent, checked.text, checked.text === text ? round : undefined, checked.remark);
     else team.record({ type: 'result.accepted', agent: agent.name });
   });
 }
@@ -76,7 +76,7 @@ function checkGates(team: Team, agent: Agent): Gate[] {
 
   const check: Gate['check'] = async (_, { epoch, signal }) => {
     const call = `check-${team.state.seq}`;
-    const scope = { ...scopeOf(team, agent), setup: team.historyOf(assigner).setup, isCheck: true };
+    const scope = { ...scopeOf(team, agent), setup: team.historyOf(assigner).setup, isServerCall: true };
     const { tools, fault } = await team.world.equip(scope);
     const tool = tools.find(({ name }) => name === 'run_command');
     if (!tool) throw new Error(fault ?? `${from} may not run commands.`);

@@ -9,7 +9,7 @@ import { listOfFiles } from '../mail/envelope.ts';
 import { notify, reply } from '../mail/mail.ts';
 import type { Equipment } from '../ports.ts';
 import type { Team } from '../team.ts';
-import { gatesOn, type Passage, runGates } from './gates.ts';
+import { type GateResult, gatesOn, runGates } from './gates.ts';
 
 /** A task is read with the results of those that it comes after, so it is screened once they are in, or it is closed. */
 const isComplete = ({ state }: Team, { message, after = [] }: Mail): boolean =>
@@ -25,10 +25,10 @@ export function screenMail(team: Team, agent: Agent, equipment: Equipment): bool
   const { message, text, from, kind, files, after = [] } = mail;
   const remarks = remarksOf(mail).join('\n');
   async function passesUnchanged(words: string, signal: AbortSignal): Promise<boolean> {
-    const passage = await runGates(team, agent, gates, words, signal);
-    return passage.pass && passage.text === words;
+    const checked = await runGates(team, agent, gates, words, signal);
+    return checked.pass && checked.text === words;
   }
-  async function check(signal: AbortSignal): Promise<Passage> {
+  async function check(signal: AbortSignal): Promise<GateResult> {
     for (const task of after) {
       const earlier = team.projections.contexts.results.get(task);
       // Other tasks are given the same result, so it cannot be changed for this one.
@@ -39,33 +39,33 @@ export function screenMail(team: Team, agent: Agent, equipment: Equipment): bool
       return { pass: false, reason: 'What the server remarked on the result does not pass.' };
     // The paths are the assigner's words too. They go with the text, since a judge could make nothing of them alone.
     const list = listOfFiles(files);
-    const passage = await runGates(team, agent, gates, text + list, signal, kind === 'user');
-    if (!passage.pass) return passage;
-    if (!passage.text.includes(list)) return { pass: false, reason: 'Its list of files does not pass as it is.' };
-    return { pass: true, text: passage.text.replace(list, '') };
+    const checked = await runGates(team, agent, gates, text + list, signal, kind === 'user');
+    if (!checked.pass) return checked;
+    if (!checked.text.includes(list)) return { pass: false, reason: 'Its list of files does not pass as it is.' };
+    return { pass: true, text: checked.text.replace(list, '') };
   }
   // Left in the inbox, it would wake the agent to the same fault for ever.
-  const refuse = (error: unknown): Passage => ({ pass: false, reason: messageOf(error) });
-  const screen = (signal: AbortSignal): Promise<Passage> => check(signal).catch(refuse);
-  runAgentJob(team, agent, screen, (passage) => {
+  const refuse = (error: unknown): GateResult => ({ pass: false, reason: messageOf(error) });
+  const screen = (signal: AbortSignal): Promise<GateResult> => check(signal).catch(refuse);
+  runAgentJob(team, agent, screen, (checked) => {
     if (!agent.inbox.includes(mail) || mail.text !== text) return; // The user withdrew or edited it meanwhile.
-    if (passage.pass) {
+    if (checked.pass) {
       team.record({
         type: 'message.screened',
         message,
         agent: agent.name,
-        text: passage.text === text ? undefined : passage.text,
+        text: checked.text === text ? undefined : checked.text,
       });
       return;
     }
     team.record({ type: 'message.withdrawn', message, agent: agent.name });
-    const blocked = `A guardrail of ${agent.name} blocked the message. ${passage.reason}`;
+    const blocked = `A guardrail of ${agent.name} blocked the message. ${checked.reason}`;
     const request = team.state.requests.find((open) => open.message === message);
     if (request?.kind === 'task') reply(team, request, 'failure', blocked);
     else notify(team, from, blocked, request ? { replyTo: message } : { urgency: 'quiet' });
     // The agent must not be left waiting for a reply that will not come.
     if (mail.replyTo)
-      notify(team, agent.name, `A guardrail blocked the reply from ${from}. ${passage.reason}`, {
+      notify(team, agent.name, `A guardrail blocked the reply from ${from}. ${checked.reason}`, {
         replyTo: mail.replyTo,
       });
   });

@@ -22,9 +22,9 @@ export async function screenReply(
   let blocked: string | undefined;
   async function screen(text: string): Promise<string> {
     if (blocked !== undefined || !text.trim()) return text;
-    const passage = await runGates(team, agent, gates, text, signal);
-    if (!passage.pass) blocked = passage.reason;
-    return passage.pass ? passage.text : '';
+    const checked = await runGates(team, agent, gates, text, signal);
+    if (!checked.pass) blocked = checked.reason;
+    return checked.pass ? checked.text : '';
   }
 
   const text = await screen(reply.text);

@@ -116,8 +116,14 @@ export class Conversation {
   /** Takes back a `close`. The team is recovered, and its viewers stay. */
   reopen(): void {
     this.closed = false;
-    if (this.team) Object.assign(this, { team: undefined, loading: undefined });
+    if (this.team) this.forgetTeam();
     this.open().catch(() => {}); // Whoever uses it is told.
+  }
+
+  /** The next use loads it again. */
+  private forgetTeam(): void {
+    this.team = undefined;
+    this.loading = undefined;
   }
 
   private async load(): Promise<Team> {
@@ -167,7 +173,9 @@ export class Conversation {
       onCommit: (entries, listing) => {
         this.feed.publish(entries);
         this.world.observe?.(this.id, entries, team.state);
-        Object.assign(this, { failure: undefined, failures: 0, usedAt: performance.now() });
+        this.failure = undefined;
+        this.failures = 0;
+        this.usedAt = performance.now();
         const headline = `${listing.state} ${listing.needs} ${listing.reason} ${listing.shared} ${listing.title}`;
         if (headline !== this.announced) this.host.onListing(listing);
         this.announced = headline;
@@ -176,7 +184,8 @@ export class Conversation {
         team.close();
         // Another server has written, or the database is away. Neither is a reason to pause.
         if (lease && code === 'storage') return lease.giveUp(message);
-        Object.assign(this, { failure: message, loading: undefined, team: undefined });
+        this.failure = message;
+        this.forgetTeam();
         this.feed.report(message);
         this.reloadSoon();
       },

@@ -40,7 +40,7 @@ export function fillCommand(team: Team, agent: Agent, { tools, fault }: Equipmen
       ...scopeOf(team, agent),
       activated: agent.activated.concat(skill ?? []),
       allows: terms?.allows,
-      isCheck: true,
+      isServerCall: true,
     };
     const calls: string[] = [];
     const call: FillContext['call'] = async (toolName, toolArgs) => {

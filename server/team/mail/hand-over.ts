@@ -25,7 +25,7 @@ export function handOverFiles(team: Team, agent: Agent, { tools }: Equipment): b
     signal.throwIfAborted();
     const tool = tools.find(({ name }) => name === 'read_file');
     if (!tool) throw new Error('You do not have read_file.');
-    const scope = { ...scopeOf(team, agent), isCheck: true, room };
+    const scope = { ...scopeOf(team, agent), isServerCall: true, room };
     const request = { tool, args: { path }, scope, call, epoch, signal };
     const { output, hasImages } = await makeServerCall(team, agent, request);
     return hasImages ? `${output}\n[Images do not come with a task. Use read_file to see them.]` : output;

@@ -21,12 +21,12 @@ export function endWaits(team: Team, agent: Agent): void {
       (blocked.some(({ waitsFor }) => waitsFor === replyTo) || findAgent(team.state, from)?.failure),
   );
   for (const call of blocked)
-    if (call.tool === 'answer') endRest(team, agent, call);
+    if (call.tool === 'answer') endWaitForMail(team, agent, call);
     else endWait(team, agent, call, failure);
 }
 
 /** An answer with `wait` awaits no reply. It lasts as the end of a turn would, but without the round that ends one. */
-function endRest(team: Team, agent: Agent, call: OpenCall): void {
+function endWaitForMail(team: Team, agent: Agent, call: OpenCall): void {
   const owesAnswer = owedBy(team.state, agent.name, 'question').length > 0;
   // The reply's other calls must neither start late nor have their results held back.
   const isAlone = agent.calls.length === 1;

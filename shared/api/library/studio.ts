@@ -10,7 +10,7 @@ export type DefinitionKindName = z.infer<typeof DefinitionKindName>;
 export const Place = z.enum(['user', 'workspace']).describe("The data folder, or the workspace's `.muster`.");
 export type Place = z.infer<typeof Place>;
 
-const shelfEntry = () => ({
+const whereabouts = () => ({
   file: z.string(),
   place: Place.optional().describe(
     'Absent for a file that lies elsewhere, such as a built-in one. That cannot be deleted, and saving it makes a copy that shadows it, so the answer names another `file`.',
@@ -18,8 +18,8 @@ const shelfEntry = () => ({
 });
 
 export const DefinitionList = response(() => ({
-  items: z.array(z.object({ ...shelfEntry(), name: z.string(), description: z.string() })),
-  refused: z.array(z.object({ ...shelfEntry(), reason: z.string() })),
+  items: z.array(z.object({ ...whereabouts(), name: z.string(), description: z.string() })),
+  refused: z.array(z.object({ ...whereabouts(), reason: z.string() })),
 }));
 export type DefinitionList = z.infer<typeof DefinitionList>;
 
@@ -32,7 +32,7 @@ export const Checked = z.lazy(() =>
 export type Checked = z.infer<typeof Checked>;
 
 export const DefinitionFile = response(() => ({
-  ...shelfEntry(),
+  ...whereabouts(),
   text: z.string(),
   version: z.string().describe('Send it back with a save.'),
   checked: Checked,

@@ -51,7 +51,9 @@ test.each([0, 300])('a deleted conversation is in no data file, and others are u
   await search(muster, 'index');
   const holders = () =>
     readdirSync(muster.data, { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile() && /zqx|jkv/.test(readFileSync(join(entry.parentPath, entry.name), 'latin1')))
+      // The sandbox's trial makes and removes files of its own meanwhile.
+      .filter((entry) => entry.isFile() && !entry.parentPath.includes('.muster-probe-'))
+      .filter((entry) => /zqx|jkv/.test(readFileSync(join(entry.parentPath, entry.name), 'latin1')))
       .map(({ name }) => name);
   expect(holders().length).toBeGreaterThan(1);
 
