@@ -2,7 +2,7 @@ import { useEffect } from 'react';
 import type { Schedule } from '../../shared/api/schedules.ts';
 import { readApi } from '../session/api.ts';
 import { session } from '../session/session.ts';
-import { useApi } from '../session/use-api.ts';
+import { useAnswer, whileInView } from '../session/use-api.ts';
 import { createStore } from '../ui/store.ts';
 
 /** A run that cannot start has no conversation to tell of it. */
@@ -24,14 +24,15 @@ export async function changeSchedules(below: string, method = 'POST', body?: obj
 
 /** What a GET there gives. A run is a conversation, so it is asked again whenever one of those changes its state. */
 export function useSchedules<Body>(below = '') {
-  const { body, error, reload } = useApi<Body>(`schedules${below}`, SETTLE_MS);
+  const route = `schedules${below}`;
+  const { body, error, reload } = useAnswer(route, {
+    read: () => readApi<Body>(route),
+    delayMs: SETTLE_MS,
+    refresh: whileInView(POLL_MS),
+  });
   const conversations = session.use('conversations');
   const count = edits.use('count');
-  useEffect(() => {
-    reload();
-    const timer = setInterval(() => session.get().offline || reload(), POLL_MS);
-    return () => clearInterval(timer);
-  }, [reload, conversations, count]);
+  useEffect(() => void reload(), [reload, conversations, count]);
   return { body, error };
 }
 

@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useState } from 'react';
+import { useCallback, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { type ErrorCode, Refusal } from '../../shared/protocol/refusal.ts';
 import { messageOf } from '../../shared/util/text.ts';
 import { readApi } from './api.ts';
@@ -20,44 +20,64 @@ interface Asking<Body> {
   refresh?: { everyMs: number; staleness(): () => boolean };
 }
 
-/**
- * What `read` gives, asked whenever `key` changes, and again after a failure that may pass.
- * The last answer stays until the next one comes.
- */
-export function useAnswer<Body>(key: string | undefined, { read, delayMs = 0, refresh }: Asking<Body>) {
+/** Asks, and goes on asking while a failure may pass or the answer goes stale. Only its latest request counts. */
+function keepAsking<Body>({ read, delayMs = 0, refresh }: Asking<Body>, show: (answer: Answer<Body>) => void) {
+  let latest = 0;
+  let timer: number | undefined;
+  let body: Body | undefined;
+
+  function stop(): number {
+    clearTimeout(timer);
+    return ++latest;
+  }
+
+  async function ask(waitMs = delayMs, retryMs = FIRST_RETRY_MS): Promise<void> {
+    const request = stop();
+    await new Promise((resolve) => setTimeout(resolve, waitMs));
+    if (request !== latest) return;
+    const isStale = refresh?.staleness();
+    try {
+      const answer = await read();
+      if (request === latest) take(answer, isStale);
+    } catch (error) {
+      if (request !== latest) return;
+      // A body that breaks off halfway is no refusal.
+      const mayPass = !(error instanceof Refusal) || PASSING.includes(error.code);
+      // The body outlasts a restart of the server, and so does a form that is open on it.
+      if (!mayPass) body = undefined;
+      show({ body, error: messageOf(error) });
+      if (mayPass) void ask(retryMs, Math.min(retryMs * 2, LONGEST_RETRY_MS));
+      else askWhen(isStale);
+    }
+  }
+  function take(answer: Body, isStale = refresh?.staleness()): void {
+    stop();
+    body = answer;
+    show({ body });
+    askWhen(isStale);
+  }
+  function askWhen(isStale?: () => boolean): void {
+    if (isStale) timer = window.setTimeout(() => (isStale() ? ask(0) : askWhen(isStale)), refresh?.everyMs);
+  }
+  return { ask, take, stop };
+}
+
+/** What `read` gives, asked whenever `key` changes. The last answer stays until the next one comes. */
+export function useAnswer<Body>(key: string | undefined, asking: Asking<Body>) {
   const [answer, setAnswer] = useState<Answer<Body>>({});
-  // Each change of this asks again.
-  const [asked, setAsked] = useState(0);
+  const asker = useRef<ReturnType<typeof keepAsking<Body>>>(undefined);
   useEffect(() => {
     if (!key) return setAnswer({});
-    let wanted = true;
-    let isAnswered = false;
-    let timer = setTimeout(() => ask(FIRST_RETRY_MS), delayMs);
-
-    async function ask(retryMs: number): Promise<void> {
-      const isStale = refresh?.staleness();
-      const [next, mayPass] = await read().then(
-        (body) => [{ body }, false] as const,
-        // A body that breaks off halfway is no refusal.
-        (error) => [{ error: messageOf(error) }, !(error instanceof Refusal) || PASSING.includes(error.code)] as const,
-      );
-      if (!wanted) return;
-      // What is kept fresh outlasts a restart of the server, and so does a form that is open on it.
-      setAnswer(({ body }) => (mayPass && refresh && isAnswered ? { body, ...next } : next));
-      isAnswered ||= 'body' in next;
-      if (mayPass) timer = setTimeout(() => ask(Math.min(retryMs * 2, LONGEST_RETRY_MS)), retryMs);
-      else if (isStale) askWhen(isStale);
-    }
-    function askWhen(isStale: () => boolean): void {
-      timer = setTimeout(() => (isStale() ? ask(FIRST_RETRY_MS) : askWhen(isStale)), refresh?.everyMs);
-    }
+    const started = keepAsking(asking, setAnswer);
+    asker.current = started;
+    void started.ask();
     return () => {
-      wanted = false;
-      clearTimeout(timer);
+      started.stop();
+      asker.current = undefined;
     };
-  }, [key, delayMs, asked]);
-  const reload = useCallback(() => setAsked((count) => count + 1), []);
-  return { ...answer, reload, replace: (body: Body) => setAnswer({ body }) };
+  }, [key, asking.delayMs]);
+  const reload = useCallback(async (): Promise<void> => asker.current?.ask(), []);
+  return { ...answer, reload, replace: (body: Body): void => asker.current?.take(body) };
 }
 
 /** What a GET of `path` gives, or with `question` a POST that changes nothing. */
@@ -70,3 +90,21 @@ export const useApi = <Body>(path: string | undefined, delayMs = 0, question?: o
 /** What a route says of something that is being typed, asked whenever the typing pauses. */
 export const useAnswerTo = <Body>(path: string | undefined, question: object): Answer<Body> =>
   useApi(path, 250, question);
+
+const WATCH_MS = 2000;
+
+export const whileInView = (everyMs: number) => ({ everyMs, staleness: () => () => !document.hidden });
+
+/** What a GET of `path` gives, read again while the page is in view, because other people and programs change it too. */
+export const useWatched = <Body>(path: string | undefined) =>
+  useAnswer(path, { read: () => readApi<Body>(path ?? ''), refresh: whileInView(WATCH_MS) });
+
+/** For what is not worth watching, but that the user may have changed in another window. */
+export function useOnReturn(look: () => unknown): void {
+  const onFocus = useEffectEvent(look);
+  useEffect(() => {
+    const listener = () => onFocus();
+    addEventListener('focus', listener);
+    return () => removeEventListener('focus', listener);
+  }, []);
+}

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { Settings } from '../../shared/api/settings.ts';
 import { readApi } from '../session/api.ts';
 import { refreshStatus } from '../session/session.ts';
-import { useApi } from '../session/use-api.ts';
+import { useWatched } from '../session/use-api.ts';
 import { Button } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';
 import { createStore } from '../ui/store.ts';
@@ -23,9 +23,9 @@ interface Props<Body> {
   children(body: Body, write: Write, show: Write): ReactNode;
 }
 
-/** Shows what a GET of `path` gives, once it has come. */
+/** Shows what a GET of `path` gives, and follows it. */
 export function Resource<Body>({ path, children }: Props<Body>) {
-  const { body, error, replace, reload } = useApi<Body>(path);
+  const { body, error, replace, reload } = useWatched<Body>(path);
   const show: Write = async (...request) => {
     forgetSave();
     replace(await readApi<Body>(...request));

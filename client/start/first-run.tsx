@@ -1,11 +1,11 @@
 import { Bot, Cpu, type LucideIcon, Play } from 'lucide-react';
-import { Fragment, useEffect } from 'react';
+import { Fragment } from 'react';
 import type { LibraryView } from '../../shared/api/models.ts';
 import { openDialog } from '../app/layout.ts';
 import { youAreAtLeast } from '../people/you.ts';
 import { callApi } from '../session/api.ts';
 import { refreshStatus } from '../session/session.ts';
-import { useApi } from '../session/use-api.ts';
+import { useWatched } from '../session/use-api.ts';
 import { InstallCommand } from '../settings/agents.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { startDemo } from './start.ts';
@@ -40,12 +40,8 @@ export function FirstRun() {
 const makeDefault = (name: string) => callApi('models/choices', 'PUT', { default: name }).then(refreshStatus);
 
 function AgentChoices() {
-  const { body, reload } = useApi<LibraryView>('models');
-  useEffect(() => {
-    // The user may come back from installing one.
-    addEventListener('focus', reload);
-    return () => removeEventListener('focus', reload);
-  }, [reload]);
+  // The user may be installing one.
+  const { body } = useWatched<LibraryView>('models');
   const installed = body?.agents.filter((agent) => agent.installed) ?? [];
   const missing = body?.agents.filter((agent) => !agent.installed && agent.install) ?? [];
   return (

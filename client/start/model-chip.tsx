@@ -3,7 +3,7 @@ import type { LibraryView } from '../../shared/api/models.ts';
 import { goToPage } from '../app/route.ts';
 import { youAreAtLeast } from '../people/you.ts';
 import { choosableIn } from '../session/model-names.ts';
-import { useApi } from '../session/use-api.ts';
+import { useApi, useOnReturn } from '../session/use-api.ts';
 import { MenuItem } from '../ui/button.tsx';
 import { Chip, Option } from '../ui/chip.tsx';
 
@@ -17,7 +17,8 @@ interface Props {
 }
 
 export function ModelChip({ value, none, onClear, onChange }: Props) {
-  const { body: library, error } = useApi<LibraryView>('models');
+  const { body: library, error, reload } = useApi<LibraryView>('models');
+  useOnReturn(reload);
   const models = [
     ...choosableIn(library).map(({ name, hint }) => [name, hint] as const),
     ...Object.entries(library?.aliases ?? {}),

@@ -28,7 +28,7 @@ import { youAreAtLeast } from '../people/you.ts';
 import { inWorkspace } from '../session/api.ts';
 import { ownKey } from '../session/own-key.ts';
 import { refreshStatus, session, useWorkspace } from '../session/session.ts';
-import { useApi } from '../session/use-api.ts';
+import { useApi, useOnReturn } from '../session/use-api.ts';
 import { SetUpSummary } from '../set-up/set-up-summary.tsx';
 import { TrustOffer } from '../set-up/trust-offer.tsx';
 import { Banner } from '../ui/banner.tsx';
@@ -46,19 +46,19 @@ import { type Choices, startConversation } from './start.ts';
 /** Choices last as long as the draft that they go with: a reload must not turn a read-only job into another kind. */
 const choicesKey = (): string => ownKey('choices');
 
+/** The model and the default mode also change in other tabs, and in files. The top bar says if the server is away. */
+const lookAtStatus = (): void => void refreshStatus().catch(() => {});
+
 export function StartPage() {
   const status = session.use('status') as ServerStatus;
   const [chosen, setChosen] = useState<Choices>(() => JSON.parse(sessionStorage.getItem(choicesKey()) ?? '{}'));
   const choices = { workspace: useWorkspace(), permissions: status.permissions, ...chosen };
   const roles = useApi<RoleList>(inWorkspace('roles', choices.workspace));
   const { workflows, refused, reload } = useWorkflows(choices.workspace);
-  useEffect(() => {
-    // The model and the default mode also change in other tabs, and in files. The top bar says if the server is away.
-    const refresh = () => void refreshStatus().catch(() => {});
-    refresh();
-    addEventListener('focus', refresh);
-    return () => removeEventListener('focus', refresh);
-  }, []);
+  useEffect(lookAtStatus, []);
+  useOnReturn(lookAtStatus);
+  useOnReturn(roles.reload);
+  useOnReturn(reload);
   // Trust and approval change what is in effect.
   const [decisions, setDecisions] = useState(0);
   function onDecided(): void {

@@ -2,6 +2,7 @@ import { Search } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { VList } from 'virtua';
 import { Blank } from '../ui/empty.tsx';
+import { ErrorText } from '../ui/field.tsx';
 import type { Definitions, Entry } from './definitions.ts';
 import { drafts } from './drafts.ts';
 
@@ -43,6 +44,9 @@ export function DefinitionList({ definitions: { kind, entries, error }, current,
         </div>
         {children}
       </div>
+      <div className="px-4 pb-2 wrap-anywhere empty:hidden">
+        <ErrorText>{error}</ErrorText>
+      </div>
       <nav aria-label="Files" className="min-h-0 flex-1">
         {found?.length ? (
           <VList key={query} data={found} className="px-2 pb-2">
@@ -67,7 +71,7 @@ export function DefinitionList({ definitions: { kind, entries, error }, current,
             )}
           </VList>
         ) : (
-          <Blank error={error}>{found && `No ${kind} matches.`}</Blank>
+          !error && <Blank>{found && `No ${kind} matches.`}</Blank>
         )}
       </nav>
     </>

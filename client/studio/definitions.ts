@@ -4,8 +4,8 @@ import type { SkillList } from '../../shared/api/library/skills.ts';
 import type { DefinitionFile, DefinitionKindName, DefinitionList } from '../../shared/api/library/studio.ts';
 import type { WorkflowList } from '../../shared/api/library/workflows.ts';
 import { inWorkspace } from '../session/api.ts';
+import { useWatched } from '../session/use-api.ts';
 import { drafts } from './drafts.ts';
-import { useWatched } from './use-watched.ts';
 
 export interface Entry extends Pick<DefinitionFile, 'file' | 'place'> {
   name: string;
@@ -33,7 +33,7 @@ export function useDefinitions(kind: DefinitionKindName, workspace: string) {
   const list = useWatched<DefinitionList>(route());
   const details = useWatched<Details>(inWorkspace(`${kind}s`, workspace));
   const files = useMemo(() => list.body && entriesOf(list.body, details.body), [list.body, details.body]);
-  const isListed = files && (details.body || details.error);
+  const isKnown = (files && (details.body || details.error)) || list.error;
   const unfiled = Object.entries(drafts.use('byFile'))
     .filter(([, draft]) => draft.kind === kind && draft.workspace === workspace)
     .filter(([file]) => !files?.some((entry) => entry.file === file))
@@ -42,9 +42,9 @@ export function useDefinitions(kind: DefinitionKindName, workspace: string) {
     kind,
     workspace,
     route,
-    entries: isListed ? [...unfiled, ...files] : undefined,
+    entries: isKnown ? [...unfiled, ...(files ?? [])] : undefined,
     roles: details.body && 'roles' in details.body ? details.body.roles : [],
-    error: list.error,
+    error: files ? undefined : list.error,
     reload: () => Promise.all([list.reload(), details.reload()]),
   };
 }

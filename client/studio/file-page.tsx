@@ -1,6 +1,7 @@
 import { ChevronLeft, Layers, ShieldQuestionMark, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import type { DefinitionFile, DefinitionKindName } from '../../shared/api/library/studio.ts';
+import { useWatched } from '../session/use-api.ts';
 import { TrustOffer } from '../set-up/trust-offer.tsx';
 import { leadsTeam } from '../start/roles.ts';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -15,7 +16,6 @@ import { Knowledge } from './knowledge.tsx';
 import { RoleFindings } from './role-findings.tsx';
 import { SkillSwitch } from './skill-settings.tsx';
 import { TryRole } from './try-role.tsx';
-import { useWatched } from './use-watched.ts';
 
 const ROLE_VIEWS = { Dashboard, Findings: RoleFindings, Knowledge };
 

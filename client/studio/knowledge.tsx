@@ -3,7 +3,7 @@ import { useState } from 'react';
 import type { KnowledgeDocument } from '../../shared/api/library/studio.ts';
 import { messageOf } from '../../shared/util/text.ts';
 import { inWorkspace, readApi } from '../session/api.ts';
-import { useApi } from '../session/use-api.ts';
+import { useWatched } from '../session/use-api.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { chooseFiles } from '../ui/choose-files.ts';
 import { Blank } from '../ui/empty.tsx';
@@ -16,7 +16,7 @@ import { useAction } from '../ui/use-action.ts';
 
 export function Knowledge({ role, workspace }: { role: string; workspace: string }) {
   const route = inWorkspace(`roles/${encodeURIComponent(role)}/knowledge`, workspace);
-  const { body, error, replace } = useApi<KnowledgeDocument[]>(route);
+  const { body, error, replace } = useWatched<KnowledgeDocument[]>(route);
   const uploading = useAction();
   const [removing, setRemoving] = useState<string>();
   const change = async (method: string, name: string, file?: File) =>

@@ -2,6 +2,7 @@ import { Brain, ChevronLeft } from 'lucide-react';
 import { useState } from 'react';
 import type { MemoryFile, MemoryScope } from '../../shared/api/library/memory.ts';
 import { inWorkspace, readApi } from '../session/api.ts';
+import { useWatched } from '../session/use-api.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Blank, Empty } from '../ui/empty.tsx';
 import { ErrorText } from '../ui/field.tsx';
@@ -10,7 +11,6 @@ import { useAction } from '../ui/use-action.ts';
 import { Discard, Outdated } from './draft-controls.tsx';
 import { drafts, keepDraft } from './drafts.ts';
 import { SourceField } from './source-field.tsx';
-import { useWatched } from './use-watched.ts';
 
 const SCOPES: Record<MemoryScope, { title: string; about: string }> = {
   workspace: { title: 'This workspace', about: 'For your conversations here' },

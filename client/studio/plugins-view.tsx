@@ -4,7 +4,7 @@ import { originOf } from '../../shared/api/library/plugin-summary.ts';
 import type { PluginDetails, PluginList, PluginPreview, PluginSource } from '../../shared/api/library/plugins.ts';
 import { matching } from '../../shared/client/mentions.ts';
 import { callApi, readApi } from '../session/api.ts';
-import { useApi } from '../session/use-api.ts';
+import { useWatched } from '../session/use-api.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Blank, Empty } from '../ui/empty.tsx';
 import { attempt } from '../ui/failure.tsx';
@@ -20,7 +20,7 @@ type Choices = Extract<PluginPreview, { choices: unknown }>['choices'];
 type Preview = Extract<PluginPreview, { id: string }>;
 
 export function PluginsView() {
-  const { body, error, reload, replace } = useApi<PluginList>('plugins');
+  const { body, error, reload, replace } = useWatched<PluginList>('plugins');
   const [removing, setRemoving] = useState<string>();
   const remove = async (name: string) => replace(await readApi(`plugins/${encodeURIComponent(name)}`, 'DELETE'));
 

@@ -3,7 +3,7 @@ import { useState } from 'react';
 import type { WaitingList } from '../../shared/api/approved.ts';
 import { youAreAtLeast } from '../people/you.ts';
 import { inWorkspace } from '../session/api.ts';
-import { useWatched } from '../studio/use-watched.ts';
+import { useWatched } from '../session/use-api.ts';
 import { Button } from '../ui/button.tsx';
 import { Review } from './review.tsx';
 

@@ -61,7 +61,7 @@ test('secrets and hosts are erased only after a question that names them', async
   await expect.poll(saved).toEqual({ ...settings, hosts: undefined });
 });
 
-test('a change to a list keeps what was added elsewhere since the page showed it', async (context) => {
+test('a list follows what is changed elsewhere, and a change to it keeps that', async (context) => {
   const { tab, saved, write, enter } = await openSettings(context, 'Allowed hosts', {
     'settings.json': { hosts: ['a.example'] },
   });
@@ -70,6 +70,8 @@ test('a change to a list keeps what was added elsewhere since the page showed it
   await enter('Host', 'b.example');
   await tab.button('Remove b.example').waitFor();
   expect(saved().hosts).toEqual(['a.example', 'by-hand.example', 'b.example']);
+  write('settings.json', { hosts: ['later.example'] });
+  await tab.button('Remove later.example').waitFor();
 });
 
 test('a model’s key goes to a new host, or is erased, only on the person’s word', async (context) => {
