@@ -1,4 +1,5 @@
 // Makes the `Host` and its features, for a server and for commands such as `muster check` alike.
+
 import { realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -13,6 +14,7 @@ import { environmentSecrets } from '../platform/secrets/environment-secrets.ts';
 import { SettingsFile } from '../platform/settings/settings.ts';
 import { localSignals } from '../platform/signals.ts';
 import { openApprovedContent } from '../workspace/approved/approved-content.ts';
+import { expandHome } from '../workspace/files/paths.ts';
 import type { Backend, Feature, Host } from './feature.ts';
 import { listFeatures } from './features.ts';
 import type { Options } from './options.ts';
@@ -68,7 +70,7 @@ export function createHost(
       plugins: host.use(installedPlugins),
       filesOf: host.use(openApprovedContent).filesOf,
     }),
-    workspaceAt: (path = '') => realFolder(resolve(options.workspace, path)),
+    workspaceAt: (path = '') => realFolder(resolve(options.workspace, expandHome(path))),
     trusts: (workspace) => settingsFile.current.trusted.includes(workspace),
     settings: () => settingsFile.current,
     settingsFile,

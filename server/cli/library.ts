@@ -4,9 +4,9 @@ import { printable } from '../../shared/util/printable.ts';
 import { headline, messageOf } from '../../shared/util/text.ts';
 import type { Options } from '../app/options.ts';
 import { openLibrary } from '../library/library.ts';
+import { slugOf } from '../library/loader/fields.ts';
 import { yamlPackage } from '../library/loader/header.ts';
 import type { RoleCatalog } from '../library/roles/catalog.ts';
-import { slug } from '../library/roles/role.ts';
 import { findRole } from '../team/loop/members.ts';
 import type { Role } from '../team/ports.ts';
 import { openApprovedContent } from '../workspace/approved/approved-content.ts';
@@ -65,7 +65,7 @@ interface NewRole {
 
 export function createRole(name: string, options: Options & NewRole): void {
   const { description, extends: base, prompt = `You are ${name}. ${description}`, workspace } = options;
-  const id = slug(name.normalize());
+  const id = slugOf(name);
   if (!id) throw new WrongUsage('The name needs a letter or a digit.');
   const tools = options.tools ?? (base ? undefined : 'read_file, list_files, search_files');
   const text = `---\n${yamlPackage().stringify({ id, name, description, extends: base, tools }, { lineWidth: 0 })}---\n${prompt}\n`;

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { Usage } from '../protocol/records.ts';
 import { response } from './response.ts';
+import { Hosts } from './settings.ts';
 
 export const PROVIDERS = [
   'openai',
@@ -187,7 +188,7 @@ export const ProviderInfo = response(() => ({
   baseUrl: z.string().nullable().describe('Null where each account has its own, as on Azure.'),
   keyVariable: z.string(),
   hasKey: z.boolean().describe('That variable is set, so no key need be typed.'),
-  local: z.boolean().describe("It runs on the user's own machine, and needs no key."),
+  local: z.boolean().describe("It runs on the user's own machine or network, and may need no key."),
 }));
 export type ProviderInfo = z.infer<typeof ProviderInfo>;
 
@@ -198,7 +199,7 @@ export const EntryQuery = z.object({ name: z.string() });
 export const SaveEntry = z.object({ name: Name, entry: ModelEntry, keepKey });
 export type SaveEntry = z.infer<typeof SaveEntry>;
 
-export const SaveAgent = z.object({ name: Name, agent: AgentEntry.shape.agent });
+export const SaveAgent = z.object({ name: Name, agent: AgentEntry.shape.agent.extend({ hosts: Hosts.optional() }) });
 
 export const SaveChoices = z
   .strictObject({

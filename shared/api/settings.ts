@@ -13,7 +13,7 @@ export const Limits = z.strictObject(
 export type Limits = z.infer<typeof Limits>;
 
 /** A host's name, `*.` and a name for its subdomains, or either with `:PORT`. */
-const hosts = z.array(
+export const Hosts = z.array(
   z
     .string()
     .trim()
@@ -62,7 +62,7 @@ export const Settings = z.strictObject({
     Supervision.default('results'),
   ),
   limits: setting('The limits on a team.', Limits.prefault({})),
-  hosts: setting('The hosts that sandboxed commands reach without asking.', hosts.default(PACKAGE_REGISTRIES)),
+  hosts: setting('The hosts that sandboxed commands reach without asking.', Hosts.default(PACKAGE_REGISTRIES)),
   search: setting(
     "The `provider` of web search and its `apiKey`. `url` is SearXNG's address, or replaces another provider's.",
     z
@@ -82,7 +82,7 @@ export const Settings = z.strictObject({
     z
       .record(
         z.string(),
-        z.strictObject({ hosts: hosts.default([]), secrets: z.record(z.string(), secret).default({}) }),
+        z.strictObject({ hosts: Hosts.default([]), secrets: z.record(z.string(), secret).default({}) }),
       )
       .default({}),
   ),

@@ -7,6 +7,9 @@ export const OUTSIDE = 'outside';
 
 export const LEADER_ROLE = 'team-leader';
 
+/** The server itself starts these, and obeys their verdicts. Any other reviewer is an ordinary member. */
+export const GATE_REVIEWERS = ['approval-reviewer', 'goal-reviewer', 'workflow-reviewer'];
+
 /** The tools that a role's `tools` can grant. The team's own tools follow from an agent's place in it. */
 export const WORK_TOOLS = [
   'read_file',

@@ -19,7 +19,7 @@ import { noteRevoked, wasRevoked } from '../../platform/data/revocations.ts';
 import { log } from '../../platform/log.ts';
 import type { Signals } from '../../platform/signals.ts';
 import type { Records, Store, StoredRecord } from '../../team/ports.ts';
-import { isInside } from '../../workspace/files/paths.ts';
+import { expandHome, isInside } from '../../workspace/files/paths.ts';
 
 const KIND = 'token';
 
@@ -96,7 +96,7 @@ export class Tokens {
     const others = await this.list();
     if (others.some((other) => sameName(other.name, name))) throw taken(name);
     if (others.length >= MAX_TOKENS) throw new Refusal('too_large', `Muster is at its limit of ${MAX_TOKENS} tokens.`);
-    const folders = [...new Set(workspaces.map(realFolder))];
+    const folders = [...new Set(workspaces.map(expandHome).map(realFolder))];
     refuseNesting(
       folders,
       others.flatMap((other) => other.workspaces ?? []),

@@ -1,10 +1,9 @@
 // The `read` argument: files and folders that the sandbox hides, and shows to one command if the user agrees.
 import { existsSync, lstatSync, rmdirSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Scope, ToolContext } from '../../team/tool.ts';
 import { inFolder } from '../../workspace/files/disk.ts';
-import { isFile, isFolder, isInside, movePath, realPath } from '../../workspace/files/paths.ts';
+import { expandHome, isFile, isFolder, isInside, movePath, realPath } from '../../workspace/files/paths.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { privateFoldersOf, privatePathOf } from '../../workspace/sandbox/places.ts';
 import { holdsUserFiles } from '../../workspace/sandbox/system.ts';
@@ -23,7 +22,7 @@ function check(given: string, path: string, { project, workspace }: Scope, dataF
 /** Each path as it was given and as it really is, since the command may use either. */
 export function pathsToRead(given: string[], scope: Scope, dataFolder: string): Map<string, string> {
   const paths = given.map((each): [string, string] => {
-    const wanted = resolve(scope.project, each.replace(/^~(?=\/|$)/, homedir()));
+    const wanted = resolve(scope.project, expandHome(each));
     // What a checkout lacks is read from the project.
     const named = [movePath(wanted, scope.project, scope.workspace), wanted].find((path) => existsSync(path));
     if (!named) throw new Error(`${each} does not exist, so leave it out of read.`);

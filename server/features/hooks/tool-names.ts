@@ -1,9 +1,8 @@
 // Muster's calls as Claude Code's hooks know them, and back.
-import { homedir } from 'node:os';
 import { relative, resolve } from 'node:path';
 import { isObject } from '../../../shared/util/is-object.ts';
 import type { Action, Scope } from '../../team/tool.ts';
-import { isInside, movePath } from '../../workspace/files/paths.ts';
+import { expandHome, isInside, movePath } from '../../workspace/files/paths.ts';
 
 type Fields = Record<string, unknown>;
 type Place = Pick<Scope, 'project' | 'workspace'>;
@@ -38,7 +37,7 @@ const rename = (fields: Fields, names: Map<string, string>): Fields =>
 const renamedIn = (tool: string): [ours: string, theirs: string][] => Object.entries(TOOLS.get(tool)?.[1] ?? {});
 
 function absolute(path: string, { project, workspace }: Place): string {
-  const named = resolve(workspace, path.replace(/^~(?=\/|$)/, homedir()));
+  const named = resolve(workspace, expandHome(path));
   return isInside(project, named) && !isInside(workspace, named) ? movePath(named, project, workspace) : named;
 }
 

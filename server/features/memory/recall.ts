@@ -2,7 +2,7 @@
 import { isWithin, rewoundSpans } from '../../../shared/state/rewinds.ts';
 import { clip } from '../../../shared/util/text.ts';
 import type { Host } from '../../app/feature.ts';
-import { createSearch, wordsOf } from '../../library/skills/search.ts';
+import { createSearch, wordsOf } from '../../library/search.ts';
 import { parseEntry } from '../../team/journal/replay.ts';
 import type { Circle, Passage } from '../../team/ports.ts';
 import type { Section } from './index-news.ts';

@@ -1,10 +1,9 @@
 // Where a plugin or a marketplace comes from: a folder, or one commit of a git repository.
 import { mkdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { messageOf } from '../../../shared/util/text.ts';
-import { realPath, tryStat } from '../../workspace/files/paths.ts';
+import { expandHome, realPath, tryStat } from '../../workspace/files/paths.ts';
 import { createGitDirectory, GitError, git, runGit } from '../../workspace/git/git.ts';
 
 interface GitSource {
@@ -37,7 +36,7 @@ export const withoutPassword = (text: string): string => text.replace(/(https?:\
 
 /** Reads a folder's path, relative to `base`, or else `URL#REF`. */
 export function parseSource(text: string, base: string): Source {
-  const folder = resolve(base, text.replace(/^~(?=\/|$)/, homedir()));
+  const folder = resolve(base, expandHome(text));
   if (tryStat(folder)?.isDirectory()) return { folder };
   const [written = '', ref] = text.split('#');
   const url = urlOf(written);

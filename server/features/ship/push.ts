@@ -1,5 +1,4 @@
 import { writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import type { z } from 'zod';
 import type { PullRequestRequest } from '../../../shared/api/changes.ts';
@@ -8,7 +7,7 @@ import { findProgram } from '../../platform/processes/programs.ts';
 import { runProgram } from '../../platform/processes/start.ts';
 import { inScratchFolder } from '../../platform/scratch-folder.ts';
 import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
-import { isFolder } from '../../workspace/files/paths.ts';
+import { expandHome, isFolder } from '../../workspace/files/paths.ts';
 import type { Entry } from '../../workspace/git/settings.ts';
 import { publishCommit } from './commit.ts';
 import { aloneIn, type Job, noteShipped } from './job.ts';
@@ -28,7 +27,7 @@ const MAX_LFS_CONFIG_BYTES = 2 ** 20;
 /** Undefined for the address of a server, such as `https://host/path` or `host:path`. */
 function folderNamedBy(address: string): string | undefined {
   if (address.startsWith('file://')) return decodeURIComponent(new URL(address).pathname);
-  return /^[^/]*:/.test(address) ? undefined : address.replace(/^~(?=\/)/, homedir());
+  return /^[^/]*:/.test(address) ? undefined : expandHome(address);
 }
 
 /** A remote that is a folder runs its own hooks. A relative one needs its full path, since git runs elsewhere. */

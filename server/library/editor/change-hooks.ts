@@ -2,8 +2,8 @@
 import type { DefinitionFile } from '../../../shared/api/library/studio.ts';
 import type { Host } from '../../app/feature.ts';
 import type { DefinitionKind } from '../definitions.ts';
+import { slugOf } from '../loader/fields.ts';
 import { knownWorkspaces } from '../loader/known-workspaces.ts';
-import { slugOf } from '../skills/skill.ts';
 
 /** Called before a file changes. What it gives is called afterwards, with the saved file or, after a deletion, nothing. */
 export type ChangeHook = (workspace: string, file: string) => Promise<(saved?: DefinitionFile) => Promise<void>>;

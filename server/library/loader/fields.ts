@@ -16,6 +16,10 @@ export const fold = (word: string): string =>
     .toLowerCase()
     .replace(/[\s\p{Cf}_-]/gu, '');
 
+/** A name in the form that an id, `//name` and a folder can hold. */
+export const slugOf = (name: string): string =>
+  (name.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? []).join('-').normalize();
+
 const label = z
   .string()
   .transform((text) => text.normalize().replace(/\s+/g, ' ').trim())
@@ -104,7 +108,6 @@ const FIELDS = {
   execution: word.pipe(z.enum(['plan', 'direct'])).describe('plan or direct'),
   skills: names.describe('a list of skill names'),
   commandTimeout: duration('seconds', 1),
-  knowledge: z.union([flag, names]).describe('true, false or a list of names'),
   permissionMode: z
     .string()
     .transform((mode) => MODES.get(fold(mode)))

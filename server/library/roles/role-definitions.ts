@@ -6,8 +6,8 @@ import type { Feature, Host } from '../../app/feature.ts';
 import type { Equipment, Role } from '../../team/ports.ts';
 import type { Tool } from '../../team/tool.ts';
 import type { DefinitionKind } from '../definitions.ts';
+import { createSearch } from '../search.ts';
 import { openPermissions } from '../set-up/permissions.ts';
-import { createSearch } from '../skills/search.ts';
 import type { RoleCatalog } from './catalog.ts';
 
 const MAX_LISTED = 20;

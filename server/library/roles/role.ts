@@ -1,9 +1,9 @@
 // Turns the text of a role's files into a role. Throws, with the cause, when it cannot.
-import { basename, dirname } from 'node:path';
 import { LEADER_ROLE, sameName } from '../../../shared/protocol/names.ts';
 import type { Role } from '../../team/ports.ts';
-import { type Fields, fieldOf, MAX_NAME_LENGTH, readFields, splitNames } from '../loader/fields.ts';
+import { type Fields, fieldOf, MAX_NAME_LENGTH, readFields, slugOf, splitNames } from '../loader/fields.ts';
 import { type Header, readDocument, readHeader, typedValue } from '../loader/header.ts';
+import { nameInPath } from '../loader/replaced.ts';
 import { digestOf } from './key-log.ts';
 import { grantTools, type Notice } from './permissions/grants.ts';
 import { SAMPLING } from './sampling.ts';
@@ -24,11 +24,8 @@ export interface LoadedRole {
   notices: Notice[];
 }
 
-export const slug = (name: string): string =>
-  (name.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? []).join('-');
-
 export const fileStem = (file: string): string =>
-  (/\.md$/i.test(file) ? basename(file).replace(/(\.agent)?\.md$/i, '') : basename(dirname(file)))
+  nameInPath(file)
     .normalize()
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .slice(0, MAX_NAME_LENGTH)
@@ -59,7 +56,7 @@ function promptOf({ body, fields: { language, tone } }: Source): string {
 
 export function toRole(file: string, source: Source): LoadedRole {
   const { fields } = source;
-  const written = fields.id || slug(fields.name ?? '') || fileStem(file);
+  const written = fields.id || slugOf(fields.name ?? '') || fileStem(file);
   if (!written) throw new Error('the role has no id or name');
   const isLeader = sameName(written, LEADER_ROLE);
   const id = isLeader ? LEADER_ROLE : written;

@@ -4,10 +4,11 @@ import type { ListedSkill, SkillList } from '../../../shared/api/library/skills.
 import { sameName } from '../../../shared/protocol/names.ts';
 import type { Files } from '../../workspace/approved/files.ts';
 import type { DefinitionFolders } from '../definitions.ts';
+import { slugOf } from '../loader/fields.ts';
 import type { Format } from '../loader/layer.ts';
 import { createLibrary, type InPlugin, type Ranked } from '../loader/library.ts';
 import { isMarkdownItem } from '../roles/dialects.ts';
-import { readCommand, readSkill, type Skill, slugOf } from './skill.ts';
+import { readCommand, readSkill, type Skill } from './skill.ts';
 
 const OTHER_TOOLS = ['.claude/skills', '.agents/skills', '.astrion/skills'] as const;
 

@@ -1,9 +1,8 @@
 // Makes a message of a skill or a command: its arguments, the output of each !`command`, and each `@file`.
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { FillContext } from '../../team/slash-command.ts';
-import { isInside, tryStat } from '../../workspace/files/paths.ts';
+import { expandHome, isInside, tryStat } from '../../workspace/files/paths.ts';
 import { bindArguments } from './arguments.ts';
 import type { LoadedSkill } from './collection.ts';
 import { bodyOf, introductionOf, locate, show } from './contents.ts';
@@ -63,7 +62,7 @@ export async function fill(
   const sections = [introductionOf(skill), text, bound.areLeftOver() && `ARGUMENTS: ${args}`];
   // What names no file, such as `@types/node`, is only a word.
   const files = [...new Set(mentioned)]
-    .map((path) => path.replace(/^~(?=\/)/, homedir()))
+    .map(expandHome)
     .filter((path) => tryStat(resolve(scope.workspace, path))?.isFile());
   for (const path of files.slice(0, MAX_FILES))
     sections.push(`The file ${path}:\n${await contentOf(path, skill, dataFolder, context)}`);

@@ -1,7 +1,7 @@
 // The enabled skills of a workspace, and what agents are told of them: all of a few, or some of many.
 import { headline } from '../../../shared/util/text.ts';
+import { createSearch, type Search } from '../search.ts';
 import type { Collection, LoadedSkill } from './collection.ts';
-import { createSearch, type Search } from './search.ts';
 import type { Skill } from './skill.ts';
 
 /** Up to this many skills are all listed. The built-in ones are not counted, and are always listed. */
@@ -13,7 +13,7 @@ const NEED_PROPOSE = ['building-agents', 'creating-skills', 'authoring-workflows
 export interface Offer {
   find(name: string): LoadedSkill | undefined;
   enabled: LoadedSkill[];
-  search: Search;
+  search: Search<Skill>;
   news: { leader: string; member: string };
   isEmpty: boolean;
   /** Some can be found only by searching. */

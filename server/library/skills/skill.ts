@@ -1,6 +1,6 @@
 // One SKILL.md, as the Agent Skills standard describes it, or one command file.
 import { basename, dirname, relative, sep } from 'node:path';
-import { fold, MAX_NAME_LENGTH } from '../loader/fields.ts';
+import { fold, MAX_NAME_LENGTH, slugOf } from '../loader/fields.ts';
 import { readDocument } from '../loader/header.ts';
 import type { Plugin } from '../plugins/installed.ts';
 
@@ -36,10 +36,6 @@ const UNSUPPORTED = {
   subagent: `is not used: ${ON_THE_RECIPIENT}`,
   hooks: 'are not run: put them in the settings or in a role',
 };
-
-/** A name in the form that `//name` and a folder can hold. */
-export const slugOf = (name: string): string =>
-  (name.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join('-').normalize();
 
 /** Claude Code's own example, `argument-hint: [file] [format]`, is not valid YAML. */
 const quoteHint = (text: string): string =>

@@ -14,13 +14,14 @@ import { redact } from '../../platform/secrets/secrets.ts';
 import type { Scope, Tool } from '../../team/tool.ts';
 import { openApprovedContent } from '../../workspace/approved/approved-content.ts';
 import type { DefinitionKind } from '../definitions.ts';
+import { slugOf } from '../loader/fields.ts';
 import { cleanText } from '../loader/files.ts';
 import type { RoleCatalog } from '../roles/catalog.ts';
 import { openPermissions } from '../set-up/permissions.ts';
 import { type Collection, createCollections, type LoadedSkill } from './collection.ts';
 import { instructionsOf, roleFolders, skillFolders } from './contents.ts';
 import { linesOf, type Offer, offerOf } from './offer.ts';
-import { readSkill, slugOf } from './skill.ts';
+import { readSkill } from './skill.ts';
 import { activateSkill, activeIn, checkGuards, findSkills } from './tools.ts';
 
 interface Skills extends DefinitionKind, Feature {

@@ -4,6 +4,7 @@ import { clip } from '../../../shared/util/text.ts';
 import { lazyPackage } from '../../platform/lazy-package.ts';
 import type { Action, Scope, Tool } from '../../team/tool.ts';
 import { isInside, realPath } from '../../workspace/files/paths.ts';
+import { toolsNamed } from '../roles/permissions/tool-names.ts';
 import type { LoadedSkill } from './collection.ts';
 import { instructionsOf, locate, show } from './contents.ts';
 import { linesOf, type Offer } from './offer.ts';
@@ -63,11 +64,17 @@ const picomatch = lazyPackage<typeof import('picomatch')>('picomatch');
 /** An agent needs these to satisfy a guard. */
 const EXEMPT = ['activate_skill', 'find_skills'];
 
+/** A guard names tools by a glob, or as a role's list can, such as `Bash`. */
+function covers(pattern: string, tool: string): boolean {
+  if (toolsNamed(pattern)?.some((named) => named === tool)) return true;
+  return pattern !== '' && picomatch().isMatch(tool, pattern, { nocase: true });
+}
+
 /** A guard is the owner's rule that a skill is to be read before a tool is used. Throws what the agent must do first, if anything. */
 export function checkGuards(tool: string, scope: Scope, guards: Record<string, string>, offer: () => Offer): void {
   if (scope.setup.reviews || scope.isServerCall || EXEMPT.includes(tool)) return;
   for (const [pattern, name] of Object.entries(guards)) {
-    if (!pattern || !picomatch().isMatch(tool, pattern, { nocase: true })) continue;
+    if (!covers(pattern, tool)) continue;
     const skill = offer().find(name);
     if (!skill)
       throw new Error(

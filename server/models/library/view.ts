@@ -8,6 +8,7 @@ import {
 } from '../../../shared/api/models.ts';
 import type { OutsideAgent } from '../agents/outside-agent.ts';
 import { shownUrl } from '../endpoint.ts';
+import { isPrivateHost } from './base-url.ts';
 import { own } from './file.ts';
 import { hiddenIn } from './hidden.ts';
 import type { Library } from './library.ts';
@@ -72,11 +73,14 @@ export function viewOf(library: Library): LibraryView {
 }
 
 export const providersOf = (environment: Environment): ProviderInfo[] =>
-  PROVIDERS.map((id) => ({
-    id,
-    name: PRESETS[id].name,
-    baseUrl: shownUrl(environment.baseUrlOf(id)) || null,
-    keyVariable: `${PRESETS[id].prefix}_API_KEY`,
-    hasKey: environment.keysOf(id).length > 0 && environment.baseUrlOf(id) !== undefined,
-    local: PRESETS[id].local ?? false,
-  }));
+  PROVIDERS.map((id) => {
+    const baseUrl = environment.baseUrlOf(id);
+    return {
+      id,
+      name: PRESETS[id].name,
+      baseUrl: shownUrl(baseUrl) || null,
+      keyVariable: `${PRESETS[id].prefix}_API_KEY`,
+      hasKey: environment.keysOf(id).length > 0 && baseUrl !== undefined,
+      local: PRESETS[id].local ?? (baseUrl !== undefined && URL.canParse(baseUrl) && isPrivateHost(baseUrl)),
+    };
+  });

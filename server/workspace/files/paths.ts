@@ -1,5 +1,6 @@
 // Working with paths, and asking about files that may be missing, unreadable or changing.
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
@@ -24,6 +25,9 @@ export function nameSome(paths: readonly Path[]): string {
   const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : '';
   return paths.slice(0, MAX_NAMED).map(nameOf).join(', ') + more;
 }
+
+/** A leading `~` stands for the home folder, as in a shell. */
+export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir);
 
 export const isInside = (folder: string, path: string): boolean =>
   path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);

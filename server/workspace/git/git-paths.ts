@@ -1,9 +1,8 @@
 // Where a repository's hooks and configuration are. Whoever writes there has code run by the user's next git command.
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { timeoutSignal } from '../../../shared/util/clock.ts';
-import { pathsIn, tryLstat, tryStat } from '../files/paths.ts';
+import { expandHome, pathsIn, tryLstat, tryStat } from '../files/paths.ts';
 import { type GitError, runGit } from './git.ts';
 
 const TIMEOUT_MS = 5000;
@@ -40,7 +39,7 @@ async function configurationOf(top: string): Promise<string[]> {
   return [...listing.matchAll(/file:([^\0]+)\0([^\0]*)\0/g)].flatMap(([, origin = '', entry = '']) => {
     const file = resolve(top, origin);
     const included = /^include(?:if\..*)?\.path\n(.+)/.exec(entry)?.[1];
-    return included ? [file, resolve(dirname(file), included.replace(/^~(?=\/)/, homedir()))] : [file];
+    return included ? [file, resolve(dirname(file), expandHome(included))] : [file];
   });
 }
 

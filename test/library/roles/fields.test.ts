@@ -4,8 +4,7 @@ import { roleDefinitions } from '../../../server/library/roles/role-definitions.
 import { catalogOf, readHeader, roleFile } from './support.ts';
 
 test('the fields reach the role, in any letter case', () => {
-  const header =
-    'Execution: Plan\nskills: a, b\nCommand-Timeout: 90\nknowledge: true\nguardrails: [{On: Input, Pattern: x}]';
+  const header = 'Execution: Plan\nskills: a, b\nCommand-Timeout: 90\nguardrails: [{On: Input, Pattern: x}]';
   expect(readHeader(header)).toMatchObject({
     plans: true,
     skills: ['a', 'b'],

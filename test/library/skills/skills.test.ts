@@ -111,7 +111,7 @@ test('//name, a role and a task each give a skill whole, without secrets', async
 
 test('a guarded tool is refused until its skill is active', async () => {
   const { muster, use } = await startSkills({
-    settings: { skills: { guards: { 'write_*': 'style', list_files: 'gone' } } },
+    settings: { skills: { guards: { 'write_*': 'style', Glob: 'gone' } } },
     files: { '.muster/skills/style/SKILL.md': skillFile('style') },
   });
   const write = () => use('write_file', { path: 'a.txt', content: 'A' });

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { oncePer } from '../../../../shared/util/once.ts';
 import { clip } from '../../../../shared/util/text.ts';
-import { createSearch } from '../../../library/skills/search.ts';
+import { createSearch } from '../../../library/search.ts';
 import type { Scope, Tool } from '../../../team/tool.ts';
 import type { RemoteTool } from '../connection/offer.ts';
 import type { NamedTool } from '../names.ts';

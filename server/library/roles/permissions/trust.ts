@@ -1,12 +1,9 @@
 // Until the user trusts a workspace, its roles may not replace the leader, a reviewer or a role that others rely on.
 import type { RoleList } from '../../../../shared/api/conversations.ts';
-import { LEADER_ROLE } from '../../../../shared/protocol/names.ts';
+import { GATE_REVIEWERS, LEADER_ROLE } from '../../../../shared/protocol/names.ts';
 import type { Ranked } from '../../loader/library.ts';
 import { keyOf } from '../merge.ts';
 import type { LoadedRole } from '../role.ts';
-
-/** The server itself starts these, and obeys their verdicts. Any other reviewer is an ordinary member. */
-const GATE_REVIEWERS = ['approval-reviewer', 'goal-reviewer', 'workflow-reviewer'];
 
 export function withoutTrust(
   all: Ranked<LoadedRole>[],

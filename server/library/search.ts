@@ -1,7 +1,9 @@
 // Finds skills, roles, tools and notes by the words of their names and descriptions. The index makes it cheap enough to run for every turn.
-import type { Skill } from './skill.ts';
 
-type Described = Pick<Skill, 'name' | 'description'>;
+interface Described {
+  name: string;
+  description: string;
+}
 
 const FILLERS = new Set(
   'a an and any are as at be by can do for from how i if in into is it me my of on or please that the this to use used we when with you your'.split(
@@ -23,7 +25,7 @@ export function wordsOf(text: string): Set<string> {
 }
 
 /** Gives the best first. `least` is the weight that a match needs: 2 for each word in a name, and 1 in a description. */
-export type Search<Item = Skill> = (query: string, limit: number, least?: number) => Item[];
+export type Search<Item> = (query: string, limit: number, least?: number) => Item[];
 
 type Index<Item> = Map<string, { item: Item; weight: number }[]>;
 
