@@ -8,6 +8,7 @@ import { youAreAtLeast } from '../people/you.ts';
 import { session } from '../session/session.ts';
 import { TokenScreen } from '../session/token-screen.tsx';
 import { StartPage } from '../start/start-page.tsx';
+import { OpenQuestion } from '../ui/ask-first.tsx';
 import { Loading } from '../ui/empty.tsx';
 import { FailureToast } from '../ui/failure.tsx';
 import { Late } from '../ui/late.tsx';
@@ -52,6 +53,7 @@ function Shell() {
         ) : (
           <ViewerHome />
         )}
+        <OpenQuestion />
       </Boundary>
       <Dialogs />
       <FailureToast />

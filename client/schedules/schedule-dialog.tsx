@@ -4,11 +4,12 @@ import type { LibraryView } from '../../shared/api/models.ts';
 import { MODES } from '../../shared/api/modes.ts';
 import type { Schedule } from '../../shared/api/schedules.ts';
 import { LEADER_ROLE, PERMISSION_MODES, type PermissionMode } from '../../shared/protocol/names.ts';
-import { inWorkspace } from '../session/api.ts';
+import { inWorkspace, readApi } from '../session/api.ts';
 import { choosableIn } from '../session/model-names.ts';
 import { session, useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
 import { startingRoles } from '../start/roles.ts';
+import { askIfChanged } from '../ui/ask-first.tsx';
 import { Field, LinesField, More, numberIn, type Options, SelectField, textIn } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { useWorkflows } from '../workflow/use-workflows.ts';
@@ -38,6 +39,9 @@ const fieldsIn = (form: FormData, trigger: Trigger): object => ({
   budget: { tokens: numberIn(form, 'tokens'), usd: numberIn(form, 'usd') },
 });
 
+/** What the form sets, and not what runs change. */
+const termsOf = ({ paused, nextAt, problem, waiting, url, runs, ...terms }: Schedule): object => terms;
+
 /** Without `saved`, it makes a new one. */
 export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose(): void }) {
   const here = useWorkspace();
@@ -48,10 +52,13 @@ export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose()
   const roles = useApi<RoleList>(inWorkspace('roles', workspace)).body?.roles ?? [];
   const { workflows } = useWorkflows(workspace);
   const models = choosableIn(useApi<LibraryView>('models').body);
-  const save = (form: FormData) =>
-    saved
-      ? changeSchedules(`/${saved.id}`, 'PUT', fieldsIn(form, trigger))
-      : changeSchedules('', 'POST', fieldsIn(form, trigger));
+  async function save(form: FormData): Promise<void> {
+    if (!saved) return changeSchedules('', 'POST', fieldsIn(form, trigger));
+    const now = (await readApi<{ schedules: Schedule[] }>('schedules')).schedules.find(({ id }) => id === saved.id);
+    if (!now) throw new Error('This schedule has been deleted. Copy what you need from here, and make a new one.');
+    await askIfChanged(saved.name, termsOf(saved), termsOf(now));
+    await changeSchedules(`/${saved.id}`, 'PUT', fieldsIn(form, trigger));
+  }
   return (
     <FormDialog title={saved ? `Edit ${saved.name}` : 'New schedule'} onSubmit={save} onClose={onClose}>
       <Field label="Name" name="name" required maxLength={100} defaultValue={saved?.name} />

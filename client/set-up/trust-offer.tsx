@@ -2,9 +2,9 @@ import { ShieldQuestionMark } from 'lucide-react';
 import { useState } from 'react';
 import type { SetUp, SetUpItem } from '../../shared/api/library/set-up.ts';
 import type { McpList } from '../../shared/api/mcp.ts';
-import type { Settings } from '../../shared/api/settings.ts';
-import { callApi, inWorkspace, readApi } from '../session/api.ts';
+import { inWorkspace } from '../session/api.ts';
 import { useApi } from '../session/use-api.ts';
+import { changeSettings } from '../settings/resource.tsx';
 import { Banner } from '../ui/banner.tsx';
 import { Button } from '../ui/button.tsx';
 import { Confirm } from '../ui/form-dialog.tsx';
@@ -33,8 +33,7 @@ export function TrustOffer({ workspace, need, onTrusted }: Props) {
     .map(({ name, file, runs }): SetUpItem => ({ kind: 'mcp', name, file, state: 'needs-trust', detail: runs }));
 
   async function trust(): Promise<void> {
-    const { trusted } = await readApi<Settings>('settings');
-    await callApi('settings', 'PATCH', { trusted: [...new Set([...trusted, path])] });
+    await changeSettings(({ trusted }) => ({ trusted: [...new Set([...trusted, path])] }));
     setUp.reload();
     mcp.reload();
     onTrusted();

@@ -4,11 +4,11 @@ import type { Settings } from '../../shared/api/settings.ts';
 import { inWorkspace, realWorkspace } from '../session/api.ts';
 import { useWorkspace } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
+import { askFirst } from '../ui/ask-first.tsx';
 import { IconButton } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { Select } from '../ui/field.tsx';
 import { Group } from '../ui/group.tsx';
-import { askFirst } from './ask-first.tsx';
 import { HostList } from './hosts.tsx';
 import { KeptApprovals } from './kept-approvals.tsx';
 import { isVariable } from './key-field.tsx';
@@ -35,7 +35,7 @@ export function Access() {
               }}
               remove={(gone) => change((now) => ({ trusted: now.trusted.filter((path) => path !== gone) }))}
             >
-              <ListInput name="path" label="Folder to trust" pattern=".*\S.*" />
+              <ListInput name="path" label="Folder to trust" />
             </List>
           </Group>
           <KeptApprovals approvals={approvals} change={change} />
@@ -116,7 +116,7 @@ function Grant({ name, grant: { hosts, secrets }, change }: GrantProps) {
         remove={(key) => setSecret(key, null)}
       >
         <ListInput name="name" label="Secret’s name" pattern="\s*\w+\s*" title="Letters, digits and underscores" />
-        <ListInput name="value" label="Its value" type="password" pattern=".*\S.*" />
+        <ListInput name="value" label="Its value" type="password" />
       </List>
     </section>
   );

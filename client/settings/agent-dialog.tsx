@@ -1,7 +1,9 @@
 import type { AgentEntry, LibraryView } from '../../shared/api/models.ts';
 import { readApi } from '../session/api.ts';
-import { Field, LinesField, More, textIn } from '../ui/field.tsx';
+import { askIfChanged } from '../ui/ask-first.tsx';
+import { Field, LinesField, More, NOT_BLANK, textIn } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
+import { hostsIn } from './host-names.ts';
 import { linesOf, programIn, targetOf } from './mcp-form.ts';
 import type { Write } from './resource.tsx';
 
@@ -12,24 +14,34 @@ interface Props {
   onClose(): void;
 }
 
-const listIn = (form: FormData, field: string, separator: RegExp): string[] | undefined =>
-  textIn(form, field)?.split(separator).filter(Boolean);
-
 export function AgentDialog({ saved, write, onClose }: Props) {
   async function save(form: FormData): Promise<void> {
     const name = saved?.name ?? textIn(form, 'name');
     const { models, agents } = await readApi<LibraryView>('models');
     if (!saved && [...models, ...agents].some((other) => other.name === name))
       throw new Error(`The library already has ${name}. Give this one another name.`);
+    if (saved) {
+      const now = await readApi<AgentEntry>(`models/agent?${new URLSearchParams({ name: saved.name })}`);
+      await askIfChanged(saved.name, saved.agent, now.agent);
+    }
     const { command, args, env } = programIn(form, 'Command', saved?.agent ?? {});
-    const [hosts, read] = [listIn(form, 'hosts', /[\s,]+/), listIn(form, 'read', /\s*\n\s*/)];
+    const hosts = hostsIn(textIn(form, 'hosts') ?? '');
+    const read = textIn(form, 'read')?.split(/\s*\n\s*/);
     // Without arguments, a vendor's command gets those that Muster knows it needs.
-    const agent = { command, args: args?.length ? args : undefined, env, hosts, read };
+    const agent = {
+      command,
+      args: args?.length ? args : undefined,
+      env,
+      hosts: hosts.length ? hosts : undefined,
+      read,
+    };
     await write('models/agent', 'PUT', { name, agent });
   }
   return (
     <FormDialog title={saved ? `Edit ${saved.name}` : 'Add an agent'} onSubmit={save} onClose={onClose}>
-      {!saved && <Field label="Name" name="name" required pattern=".*\S.*" hint="Roles and tasks choose it by this." />}
+      {!saved && (
+        <Field label="Name" name="name" required pattern={NOT_BLANK} hint="Roles and tasks choose it by this." />
+      )}
       <Field
         label="Command"
         name="target"

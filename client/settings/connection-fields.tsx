@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import type { ModelInfo, ProviderInfo } from '../../shared/api/models.ts';
 import { Field } from '../ui/field.tsx';
+import { Tick } from '../ui/tick.tsx';
 import { KeyField } from './key-field.tsx';
 
 interface Props {
@@ -22,6 +23,8 @@ export function ConnectionFields({ provider, saved, hidden }: Props) {
   const [baseUrl, setBaseUrl] = useState(saved?.baseUrl ?? '');
   const [keepKey, setKeepKey] = useState(false);
   const moves = leavesHost(hidden, baseUrl.trim() || provider?.baseUrl);
+  const hasKey = hidden?.key && (!moves || keepKey);
+  const needsKey = provider && !saved && !provider.local && !provider.hasKey && !baseUrl.trim();
   return (
     <>
       <Field
@@ -33,18 +36,16 @@ export function ConnectionFields({ provider, saved, hidden }: Props) {
         onChange={({ target }) => setBaseUrl(target.value)}
         placeholder={provider?.baseUrl ?? 'https://…/v1'}
       />
-      <KeyField saved={hidden?.key && (!moves || keepKey)} variable={saved?.apiKey} placeholder={keyAdvice(provider)} />
+      <KeyField
+        required={needsKey && !hasKey}
+        saved={hasKey}
+        variable={saved?.apiKey}
+        placeholder={keyAdvice(provider)}
+      />
       {moves && (
-        <label className="flex items-center gap-2 text-sm">
-          <input
-            type="checkbox"
-            name="keepKey"
-            checked={keepKey}
-            onChange={({ target }) => setKeepKey(target.checked)}
-            className="size-4 shrink-0 accent-solid"
-          />
+        <Tick name="keepKey" checked={keepKey} onChange={setKeepKey}>
           Send the {hiddenName(hidden)} saved for {hidden?.origin} to the new host
-        </label>
+        </Tick>
       )}
     </>
   );

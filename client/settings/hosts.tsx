@@ -1,10 +1,11 @@
 import { PACKAGE_REGISTRIES } from '../../shared/api/package-registries.ts';
 import type { Settings } from '../../shared/api/settings.ts';
 import { SandboxNotice } from '../attention/sandbox-notice.tsx';
+import { askFirst } from '../ui/ask-first.tsx';
 import { Button } from '../ui/button.tsx';
 import { attempt } from '../ui/failure.tsx';
 import { Group } from '../ui/group.tsx';
-import { askFirst } from './ask-first.tsx';
+import { hostsIn } from './host-names.ts';
 import { List, ListInput } from './list.tsx';
 import { type Patch, WithSettings } from './resource.tsx';
 
@@ -37,13 +38,6 @@ export const Hosts = () => (
   </WithSettings>
 );
 
-/** People paste whole addresses, of which only the host counts. */
-const hostOf = (text: string): string =>
-  text
-    .replace(/^\w+:\/\//, '')
-    .replace(/\/.*/, '')
-    .toLowerCase();
-
 interface HostListProps {
   hosts: string[];
   save(edit: (hosts: string[]) => string[]): Promise<unknown>;
@@ -54,17 +48,7 @@ export function HostList({ hosts, save }: HostListProps) {
     <List
       noun="host"
       items={hosts.map((key) => ({ key }))}
-      add={(read) =>
-        save((now) => [
-          ...new Set([
-            ...now,
-            ...read('hosts')
-              .split(/[\s,]+/)
-              .filter(Boolean)
-              .map(hostOf),
-          ]),
-        ])
-      }
+      add={(read) => save((now) => [...new Set([...now, ...hostsIn(read('hosts'))])])}
       remove={(gone) => save((now) => now.filter((host) => host !== gone))}
     >
       <ListInput name="hosts" label="Host" placeholder="example.com, *.example.com or example.com:8443" />

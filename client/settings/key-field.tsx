@@ -1,5 +1,5 @@
 import type { ComponentProps } from 'react';
-import { Field } from '../ui/field.tsx';
+import { Field, NOT_BLANK } from '../ui/field.tsx';
 
 /** The server never gives a secret back, only the name of a variable that holds one. */
 export const isVariable = (secret: string): boolean => secret.startsWith('$');
@@ -14,6 +14,7 @@ export function KeyField({
     <Field
       label="API key"
       name="apiKey"
+      pattern={NOT_BLANK}
       type={variable ? 'text' : 'password'}
       defaultValue={variable}
       placeholder={saved ? 'Saved. Type another to replace it.' : placeholder}

@@ -1,7 +1,7 @@
 import { Plus, X } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { Button, IconButton } from '../ui/button.tsx';
-import { ErrorText, textIn } from '../ui/field.tsx';
+import { ErrorText, NOT_BLANK, textIn } from '../ui/field.tsx';
 import { useAction } from '../ui/use-action.ts';
 
 interface ListProps {
@@ -58,6 +58,7 @@ export const ListInput = ({ label, ...input }: ComponentProps<'input'> & { label
     aria-label={label}
     placeholder={label}
     required
+    pattern={NOT_BLANK}
     autoComplete="off"
     spellCheck={false}
     className="field h-8"

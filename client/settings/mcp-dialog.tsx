@@ -1,8 +1,11 @@
 import { useState } from 'react';
-import type { McpEntry, McpServer } from '../../shared/api/mcp.ts';
-import { Field, LinesField, More, textIn } from '../ui/field.tsx';
+import type { McpEntry, McpList, McpServer } from '../../shared/api/mcp.ts';
+import { inWorkspace, readApi } from '../session/api.ts';
+import { useWorkspace } from '../session/session.ts';
+import { askFirst, askIfChanged } from '../ui/ask-first.tsx';
+import { Field, LinesField, More, NOT_BLANK, textIn } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
-import { askFirst } from './ask-first.tsx';
+import { Tick } from '../ui/tick.tsx';
 import { entryIn, isAddress, linesOf, targetOf } from './mcp-form.ts';
 
 interface Props {
@@ -36,34 +39,35 @@ async function askAboutSecrets(before: McpEntry, after: McpEntry): Promise<void>
 }
 
 export function McpDialog({ server, save, onClose }: Props) {
-  const entry = server?.entry ?? {};
+  const list = inWorkspace('mcp', useWorkspace());
+  const [entry] = useState(server?.entry ?? {});
   const [target, setTarget] = useState(targetOf(entry));
   // A saved address may begin with a variable.
   const remote = isAddress(target) || (entry.url !== undefined && target.startsWith('$'));
   async function submit(form: FormData): Promise<void> {
     const edited = entryIn(form, remote, entry);
+    const name = server?.name ?? textIn(form, 'name') ?? '';
+    const { servers, refused } = await readApi<McpList>(list);
+    const own = servers.find((other) => other.source === 'user' && other.name === name);
+    const taken = own ?? refused.find((other) => other.name === name);
+    if (server) await askIfChanged(name, entry, own?.entry);
+    else if (taken) throw new Error(`${taken.file} already has a server named ${name}. Choose another “Name”.`);
     await askAboutSecrets(entry, edited);
-    await save(textIn(form, 'name') ?? '', edited);
+    await save(name, edited);
   }
   return (
     <FormDialog
       title={server ? `Edit ${server.name}` : 'Add an MCP server'}
       aside={
-        <label className="flex items-center gap-2 text-sm">
-          <input
-            type="checkbox"
-            name="enabled"
-            defaultChecked={entry.enabled !== false}
-            className="size-4 accent-solid"
-          />
+        <Tick name="enabled" defaultChecked={entry.enabled !== false}>
           Enabled
-        </label>
+        </Tick>
       }
       onSubmit={submit}
       onClose={onClose}
     >
       {!server && (
-        <Field label="Name" name="name" required pattern=".*\S.*" hint="Its tools are called mcp__NAME__TOOL." />
+        <Field label="Name" name="name" required pattern={NOT_BLANK} hint="Its tools are called mcp__NAME__TOOL." />
       )}
       <Field
         label="Command or address"

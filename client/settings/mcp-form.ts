@@ -32,10 +32,11 @@ const pairsOrSaved = (form: FormData, field: keyof typeof PAIRS, saved: McpEntry
 
 /** From the fields `target`, which has that `label`, and `env`. */
 export function programIn(form: FormData, label: string, saved: McpEntry): Pick<McpEntry, 'command' | 'args' | 'env'> {
-  const { command, args } = shows(form, 'target', targetOf(saved))
-    ? saved
+  const { command, args, variables } = shows(form, 'target', targetOf(saved))
+    ? { ...saved, variables: undefined }
     : commandIn(textIn(form, 'target') ?? '', label);
-  return { command, args, env: pairsOrSaved(form, 'env', saved) };
+  const env = pairsOrSaved(form, 'env', saved);
+  return { command, args, env: variables ? { ...env, ...variables } : env };
 }
 
 export function entryIn(form: FormData, remote: boolean, saved: McpEntry): McpEntry {
@@ -64,11 +65,20 @@ export function entryIn(form: FormData, remote: boolean, saved: McpEntry): McpEn
   };
 }
 
-function commandIn(line: string, label: string): Pick<McpEntry, 'command' | 'args'> {
+/** As in a shell, words such as `NAME=value` before the command are its variables. */
+function commandIn(line: string, label: string) {
+  if (/^(\{|"[^"]*"\s*:)/.test(line))
+    throw new Error(`“${label}” takes a command line, not JSON. Write its "command", and then its "args".`);
   if (line.replace(WORD, '').trim())
     throw new Error(`“${label}” has a quotation mark that is not closed. Close or remove it.`);
-  const [command, ...args] = (line.match(WORD) ?? []).map((word) => word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'));
-  return { command, args };
+  const words = (line.match(WORD) ?? []).map((word) => word.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'));
+  const start = Math.max(
+    0,
+    words.findIndex((word) => !/^\w+=/.test(word)),
+  );
+  const [command, ...args] = words.slice(start);
+  const pairs = words.slice(0, start).map((word) => word.split(/=(.*)/s));
+  return { command, args, variables: start > 0 ? (Object.fromEntries(pairs) as McpEntry['env']) : undefined };
 }
 
 function pairsIn(form: FormData, field: keyof typeof PAIRS): Record<string, string> | undefined {
@@ -80,7 +90,10 @@ function pairsIn(form: FormData, field: keyof typeof PAIRS): Record<string, stri
     const at = line.indexOf(sign.trim());
     if (at < 1) throw new Error(`Each line of “${label}” must have the form NAME${sign}value.`);
     return [
-      line.slice(0, at).trim(),
+      line
+        .slice(0, at)
+        .replace(/^\s*export /, '')
+        .trim(),
       line
         .slice(at + 1)
         .trim()

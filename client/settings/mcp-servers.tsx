@@ -2,7 +2,7 @@ import { Pencil, Plug, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { McpList, McpServer } from '../../shared/api/mcp.ts';
 import { Exact } from '../calls/exact.tsx';
-import { callApi, inWorkspace, readApi } from '../session/api.ts';
+import { inWorkspace } from '../session/api.ts';
 import { useWorkspace } from '../session/session.ts';
 import { TrustOffer } from '../set-up/trust-offer.tsx';
 import { RefusedFiles } from '../start/notices.tsx';
@@ -19,7 +19,7 @@ import { useAction } from '../ui/use-action.ts';
 import { WaitingChanges } from '../waiting/waiting-changes.tsx';
 import { McpDialog } from './mcp-dialog.tsx';
 import { beginSignIn, lastSignIn } from './mcp-sign-in.ts';
-import { Resource } from './resource.tsx';
+import { changeSettings, Resource } from './resource.tsx';
 import { SwitchRow } from './rows.tsx';
 
 /** A change to the server `name`. */
@@ -44,7 +44,7 @@ export function McpServers() {
                 label="Use MCP servers"
                 hint="While this is off, none runs and no agent has their tools."
                 value={enabled}
-                save={(enabled) => callApi('settings', 'PATCH', { mcp: { enabled } }).then(() => write(list))}
+                save={(enabled) => changeSettings({ mcp: { enabled } }).then(() => write(list))}
               />
             </Group>
             <WaitingChanges workspace={workspace} onDecided={() => attempt(show(list))} />
@@ -82,21 +82,7 @@ export function McpServers() {
                 reason: name ? `${name}: ${reason}` : reason,
               }))}
             />
-            {adding && (
-              <McpDialog
-                save={async (name, entry) => {
-                  // Saving under a name that is taken would replace that entry.
-                  const now = await readApi<McpList>(list);
-                  const taken = [...now.servers.filter(({ source }) => source === 'user'), ...now.refused].find(
-                    (other) => other.name === name,
-                  );
-                  if (taken)
-                    throw new Error(`${taken.file} already has a server named ${name}. Choose another “Name”.`);
-                  await ask(name, 'PUT', entry);
-                }}
-                onClose={() => setAdding(false)}
-              />
-            )}
+            {adding && <McpDialog save={(name, entry) => ask(name, 'PUT', entry)} onClose={() => setAdding(false)} />}
           </>
         );
       }}
@@ -177,7 +163,9 @@ function Server({ server, ask, connect, signIn, signOut }: ServerProps) {
           </ul>
         </Fold>
       )}
-      {dialog === 'edit' && <McpDialog server={server} save={(_, entry) => ask(name, 'PUT', entry)} onClose={close} />}
+      {dialog === 'edit' && (
+        <McpDialog server={server} save={(name, entry) => ask(name, 'PUT', entry)} onClose={close} />
+      )}
       {dialog === 'remove' && (
         <Confirm title={`Remove ${name}?`} verb="Remove" onConfirm={() => ask(name, 'DELETE')} onClose={close}>
           <p>It stops, and agents lose its tools. Its entry is erased, with any keys in it.</p>

@@ -1,9 +1,9 @@
 import type { LibraryView, SaveChoices } from '../../shared/api/models.ts';
 import { readApi } from '../session/api.ts';
 import { choosableIn } from '../session/model-names.ts';
+import { askFirst } from '../ui/ask-first.tsx';
 import { type Options, Select } from '../ui/field.tsx';
 import { Group } from '../ui/group.tsx';
-import { askFirst } from './ask-first.tsx';
 import { List, ListInput } from './list.tsx';
 import { SelectRow } from './rows.tsx';
 
@@ -72,7 +72,7 @@ export function ModelChoices({ library, save }: { library: LibraryView; save(cho
           add={(read) => addAlias(read('alias'), read('model'))}
           remove={removeAlias}
         >
-          <ListInput name="alias" label="Alias" data-fields="aliases" pattern=".*\S.*" maxLength={200} />
+          <ListInput name="alias" label="Alias" data-fields="aliases" maxLength={200} />
           <Select
             name="model"
             aria-label="Model that it names"

@@ -3,12 +3,12 @@ import type { LibraryView, ModelInfo, ModelTest, Prices, ProviderInfo } from '..
 import { callApi, readApi } from '../session/api.ts';
 import { refreshStatus } from '../session/session.ts';
 import { useApi } from '../session/use-api.ts';
+import { askFirst, askIfChanged } from '../ui/ask-first.tsx';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { ErrorText, Field, LinesField, More, SelectField, textIn } from '../ui/field.tsx';
 import { Spinner } from '../ui/marks.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { askFirst } from './ask-first.tsx';
 import { ConnectionFields, hiddenName, leavesHost } from './connection-fields.tsx';
 import { ModelField } from './model-field.tsx';
 import { entryIn, PRICE_LABELS } from './model-form.ts';
@@ -25,7 +25,9 @@ interface Props {
 const writeAlone: Write = (...request) => callApi(...request).then(refreshStatus);
 
 /** Adds a model to the library or edits one, in the settings and on the first run. */
-export function ModelDialog({ model, write = writeAlone, onClose }: Props) {
+export function ModelDialog({ write = writeAlone, onClose, ...opened }: Props) {
+  // The form stays on the entry as it was opened.
+  const [model] = useState(opened.model);
   const { body, error } = useApi<{ providers: ProviderInfo[] }>('models/providers');
   if (!body && !error) return null;
   return (
@@ -60,6 +62,7 @@ function ModelForm({ model, providers, write, onClose }: Props & { providers: Pr
     const { models, agents } = await readApi<LibraryView>('models');
     if (!model && [...models, ...agents].some((other) => other.name === name))
       throw new Error(`The library already has ${name}. Give this one another name, under More.`);
+    if (model) await askIfChanged(name, model.entry, models.find((other) => other.name === name)?.entry);
     const hidden = model?.hidden;
     if (leavesHost(hidden, entry.baseUrl ?? provider?.baseUrl) && !keepKey && !entry.apiKey) {
       const text = `It was saved for ${hidden?.origin}, and does not go to another host unless you say so.`;

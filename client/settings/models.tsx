@@ -66,6 +66,10 @@ function Model({ model, isDefault, write }: { model: ModelInfo; isDefault: boole
   const { busy, error, run } = useAction();
   const forgetting = useAction();
   const close = () => setDialog(undefined);
+  function edit(): void {
+    setDialog('edit');
+    setTest(undefined);
+  }
   const facts = [
     baseUrl.replace(/^\w+:\/\/|\/.*/g, ''),
     `${formatCount(contextWindow)} window${windowKnown ? '' : ' (assumed)'}`,
@@ -92,7 +96,7 @@ function Model({ model, isDefault, write }: { model: ModelInfo; isDefault: boole
         >
           Test
         </Button>
-        <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => setDialog('edit')} />
+        <IconButton icon={Pencil} label={`Edit ${name}`} onClick={edit} />
         {source === 'file' && <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => setDialog('remove')} />}
       </div>
       {learned && (

@@ -18,15 +18,16 @@ const FORMATS: Options<NotifyFormat | ''> = [
 ];
 
 export const Notifications = () => (
-  <WithSettings>
-    {({ notify }, change) => <Receivers key={JSON.stringify(notify)} receivers={notify} change={change} />}
-  </WithSettings>
+  <WithSettings>{({ notify }, change) => <Receivers receivers={notify} change={change} />}</WithSettings>
 );
 
 function Receivers({ receivers, change }: { receivers: Receiver[]; change: Change }) {
-  const [test, setTest] = useState<NotifyTest>();
+  // A test's results go by place in the list, so they hold only for the list that was tested.
+  const list = JSON.stringify(receivers);
+  const [tested, setTested] = useState<{ list: string; test: NotifyTest }>();
+  const test = tested?.list === list ? tested.test : undefined;
   const { busy, error, run } = useAction();
-  const sendTest = () => run(async () => setTest(await readApi<NotifyTest>('settings/notify/test', 'POST')));
+  const sendTest = () => run(async () => setTested({ list, test: await readApi('settings/notify/test', 'POST') }));
   const others = (now: Receiver[], url: string): Receiver[] => now.filter((receiver) => receiver.url !== url);
   return (
     <Group

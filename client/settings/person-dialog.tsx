@@ -4,11 +4,11 @@ import type { Access } from '../../shared/protocol/people.ts';
 import { ACCESS } from '../people/you.ts';
 import { readApi } from '../session/api.ts';
 import { useWorkspace } from '../session/session.ts';
-import { Button } from '../ui/button.tsx';
 import { CopyField, LoopbackNote } from '../ui/copy-field.tsx';
-import { Dialog } from '../ui/dialog.tsx';
 import { Field, LinesField, SelectField, textIn } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
+import { SecretDialog } from '../ui/secret-dialog.tsx';
+import { Tick } from '../ui/tick.tsx';
 
 export function PersonDialog({ onIssued, onClose }: { onIssued(token: IssuedToken): void; onClose(): void }) {
   const [access, setAccess] = useState<Access>('viewer');
@@ -37,12 +37,7 @@ export function PersonDialog({ onIssued, onClose }: { onIssued(token: IssuedToke
           hint="Folders on Muster’s machine, one to a line."
         />
       )}
-      {access === 'operator' && (
-        <label className="flex items-center gap-2 text-sm">
-          <input type="checkbox" name="inherit" className="size-4 accent-solid" />
-          Inherit the conversations of an earlier token of this name
-        </label>
-      )}
+      {access === 'operator' && <Tick name="inherit">Inherit the conversations of an earlier token of this name</Tick>}
     </FormDialog>
   );
 }
@@ -50,18 +45,11 @@ export function PersonDialog({ onIssued, onClose }: { onIssued(token: IssuedToke
 /** The one time that a token is shown. */
 export function LinkDialog({ issued: { name, link }, onClose }: { issued: IssuedToken; onClose(): void }) {
   return (
-    <Dialog precious title={`The link for ${name}`} onClose={onClose}>
-      <div className="space-y-3 text-sm text-muted">
-        <p>It is shown only this once. Whoever has it can act as {name}, so send it privately.</p>
-        <CopyField label="Link" value={link} />
-        <LoopbackNote url={link} />
-        <p>To try it yourself, use a private window: in this browser it would replace your own token.</p>
-        <div className="flex justify-end">
-          <Button look="primary" onClick={onClose}>
-            Done
-          </Button>
-        </div>
-      </div>
-    </Dialog>
+    <SecretDialog title={`The link for ${name}`} onClose={onClose}>
+      <p>It is shown only this once. Whoever has it can act as {name}, so send it privately.</p>
+      <CopyField label="Link" value={link} />
+      <LoopbackNote url={link} />
+      <p>To try it yourself, use a private window: in this browser it would replace your own token.</p>
+    </SecretDialog>
   );
 }

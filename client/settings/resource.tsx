@@ -54,12 +54,17 @@ export function Resource<Body>({ path, children }: Props<Body>) {
 export type Change = (patch: Patch | ((now: Settings) => Patch | Promise<Patch>)) => Promise<void>;
 export type Patch = Record<string, unknown>;
 
+const requestFor = async (patch: Parameters<Change>[0]): Promise<Parameters<Write>> => [
+  'settings',
+  'PATCH',
+  typeof patch === 'function' ? await patch(await readApi('settings')) : patch,
+];
+
+/** For a screen that does not show the settings. */
+export const changeSettings: Change = async (patch) => readApi(...(await requestFor(patch)));
+
 export const WithSettings = ({ children }: { children(settings: Settings, change: Change): ReactNode }) => (
   <Resource<Settings> path="settings">
-    {(settings, write) =>
-      children(settings, async (patch) =>
-        write('settings', 'PATCH', typeof patch === 'function' ? await patch(await readApi('settings')) : patch),
-      )
-    }
+    {(settings, write) => children(settings, async (patch) => write(...(await requestFor(patch))))}
   </Resource>
 );

@@ -91,7 +91,8 @@ export const NumberRow = (setting: Setting<number | null>) => (
 function NumberInput({ saved, onSave, ...ids }: { saved: number | null; onSave(value: number | null): void }) {
   const [typed, setTyped] = useState<string>();
   function commit(input: HTMLInputElement): void {
-    if (typed === undefined || !input.reportValidity()) return;
+    // Text that is no number reads as empty. Of any other fault, the server tells.
+    if (typed === undefined || input.validity.badInput) return;
     setTyped(undefined);
     onSave(typed === '' ? null : Number(typed));
   }
@@ -102,7 +103,7 @@ function NumberInput({ saved, onSave, ...ids }: { saved: number | null; onSave(v
       min={1}
       value={typed ?? saved ?? ''}
       onChange={({ target }) => setTyped(target.value)}
-      onBlur={({ target }) => target.validity.valid && commit(target)}
+      onBlur={({ target }) => commit(target)}
       onKeyDown={({ key, currentTarget }) => key === 'Enter' && commit(currentTarget)}
       className="field h-8 w-28 tabular-nums invalid:border-bad"
     />

@@ -6,7 +6,6 @@ import { youAreAtLeast } from '../people/you.ts';
 import { SetUpReport } from '../set-up/set-up-report.tsx';
 import { Access } from './access.tsx';
 import { Appearance } from './appearance.tsx';
-import { OpenQuestion } from './ask-first.tsx';
 import { Hosts } from './hosts.tsx';
 import { Limits } from './limits.tsx';
 import { McpServers } from './mcp-servers.tsx';
@@ -69,7 +68,6 @@ export function SettingsPage({ section }: { section?: string }) {
           </div>
         </div>
       </div>
-      <OpenQuestion />
     </main>
   );
 }

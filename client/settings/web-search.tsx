@@ -1,10 +1,10 @@
 import { useState } from 'react';
 import type { Settings } from '../../shared/api/settings.ts';
+import { askFirst } from '../ui/ask-first.tsx';
 import { Button } from '../ui/button.tsx';
 import { ErrorText, Field, SelectField, textIn } from '../ui/field.tsx';
 import { Group } from '../ui/group.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { askFirst } from './ask-first.tsx';
 import { isVariable, KeyField } from './key-field.tsx';
 import { type Change, WithSettings } from './resource.tsx';
 

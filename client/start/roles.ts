@@ -1,8 +1,8 @@
 import type { RoleList } from '../../shared/api/conversations.ts';
-import { LEADER_ROLE } from '../../shared/protocol/names.ts';
+import { GATE_REVIEWERS, LEADER_ROLE } from '../../shared/protocol/names.ts';
 
-/** The leader stands for the team. These reviewers only give verdicts, on what the server hands them. */
-const NEVER_ALONE = [LEADER_ROLE, 'approval-reviewer', 'goal-reviewer', 'workflow-reviewer'];
+/** The leader stands for the team. The reviewers only give verdicts. */
+const NEVER_ALONE = [LEADER_ROLE, ...GATE_REVIEWERS];
 
 /** The roles to offer for a job of their own: the leaders of saved teams, and those that work alone. */
 export const startingRoles = (roles: RoleList['roles']): RoleList['roles'] =>

@@ -39,7 +39,7 @@ import { useWorkflows } from '../workflow/use-workflows.ts';
 import { BranchSwitch, BudgetChip, RoleChip, WorkflowChip, WorkspaceChip } from './chips.tsx';
 import { FirstRun } from './first-run.tsx';
 import { ModelChip } from './model-chip.tsx';
-import { RefusedFiles } from './notices.tsx';
+import { ModelProblem, RefusedFiles } from './notices.tsx';
 import { leadsTeam } from './roles.ts';
 import { type Choices, startConversation } from './start.ts';
 
@@ -80,6 +80,7 @@ export function StartPage() {
           ) : (
             <FirstRun />
           )}
+          {status.model && <ModelProblem chosen={choices.model} />}
           {roles.error && (
             <Banner icon={TriangleAlert} tone="bad">
               {roles.error}

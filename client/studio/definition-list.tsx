@@ -4,7 +4,7 @@ import { VList } from 'virtua';
 import { Blank } from '../ui/empty.tsx';
 import { ErrorText } from '../ui/field.tsx';
 import type { Definitions, Entry } from './definitions.ts';
-import { drafts } from './drafts.ts';
+import { FileRow } from './file-parts.tsx';
 
 const SOURCES = { user: 'Yours', workspace: 'Workspace' };
 
@@ -20,7 +20,6 @@ interface Props {
 
 export function DefinitionList({ definitions: { kind, entries, error }, current, onOpen, children }: Props) {
   const [query, setQuery] = useState('');
-  const unsaved = drafts.use('byFile');
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   const found = entries?.filter((entry) =>
     words.every((word) =>
@@ -51,23 +50,16 @@ export function DefinitionList({ definitions: { kind, entries, error }, current,
         {found?.length ? (
           <VList key={query} data={found} className="px-2 pb-2">
             {(entry) => (
-              <button
+              <FileRow
                 key={entry.file}
-                type="button"
-                aria-current={entry.file === current || undefined}
-                onClick={() => onOpen(entry.file)}
-                className="mb-px block w-full rounded-lg px-2.5 py-2 text-left hover:bg-wash aria-[current]:bg-wash"
+                file={entry.file}
+                name={entry.name}
+                about={entry.about}
+                isOpen={entry.file === current}
+                onOpen={onOpen}
               >
-                <span className="flex h-5 items-center gap-2">
-                  <span className="flex-1 truncate text-sm font-medium">{entry.name}</span>
-                  {entry.file in unsaved ? (
-                    <span className="text-xs font-medium text-accent">Unsaved</span>
-                  ) : (
-                    <Standing entry={entry} />
-                  )}
-                </span>
-                <span className="mt-0.5 block truncate text-xs text-muted">{entry.about}</span>
-              </button>
+                <Standing entry={entry} />
+              </FileRow>
             )}
           </VList>
         ) : (

@@ -31,3 +31,18 @@ export function keepDraft(file: string, draft?: Draft): void {
   if (draft) localStorage.setItem(PREFIX + file, JSON.stringify(draft));
   else localStorage.removeItem(PREFIX + file);
 }
+
+/** Gives the name of a draft for a new file. One that is still the same as `draft` serves again. */
+export function newDraft(draft: Draft): string {
+  const isSame = ([, other]: [string, Draft]): boolean => JSON.stringify(other) === JSON.stringify(draft);
+  const [name = `new-${Date.now()}`] = Object.entries(drafts.get().byFile).find(isSame) ?? [];
+  keepDraft(name, draft);
+  return name;
+}
+
+/** Once `text` is saved, its draft goes. Whatever was typed in the meantime stays, as a draft of the saved file. */
+export function settleDraft(file: string, text: string, saved: { file: string; version: string }): void {
+  const latest = drafts.get().byFile[file];
+  keepDraft(file);
+  if (latest && latest.text !== text) keepDraft(saved.file, { ...latest, version: saved.version });
+}

@@ -1,5 +1,5 @@
 import { Folder } from 'lucide-react';
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import type { DefinitionFile, Place } from '../../shared/api/library/studio.ts';
 import { readApi } from '../session/api.ts';
 import { Button } from '../ui/button.tsx';
@@ -9,7 +9,7 @@ import { Tabs } from '../ui/tabs.tsx';
 import { useAction } from '../ui/use-action.ts';
 import type { Definitions } from './definitions.ts';
 import { Discard, Outdated } from './draft-controls.tsx';
-import { drafts, keepDraft } from './drafts.ts';
+import { drafts, keepDraft, settleDraft } from './drafts.ts';
 import { RoleForm } from './form/role-form.tsx';
 import { useRoleForm } from './form/use-role-form.ts';
 import { PLACES } from './kinds.ts';
@@ -46,7 +46,14 @@ export function Editor({ definitions, file, saved, onSaved, onFailed }: Props) {
   const [shown, show] = useState<'Form' | 'Text'>(isRole ? 'Form' : 'Text');
   const hiddenUnless = (view: typeof shown): string => (view === shown ? '' : 'max-xl:hidden');
   const savable = draft && !busy && !outdated && !form.busy && checked?.ok !== false;
-  const saveIfReady = () => savable && run(save);
+  // Ctrl+S waits for a change in the form that has yet to reach the text.
+  const [isSaveDue, setSaveDue] = useState(false);
+  const saveIfReady = () => setSaveDue(true);
+  useEffect(() => {
+    if (!isSaveDue || form.busy) return;
+    setSaveDue(false);
+    if (savable) run(save);
+  });
 
   async function save(): Promise<void> {
     const request = saved
@@ -54,10 +61,7 @@ export function Editor({ definitions, file, saved, onSaved, onFailed }: Props) {
       : readApi<DefinitionFile>(route(), 'POST', { text, place });
     request.catch(onFailed);
     const next = await request.finally(reload);
-    // Whatever was typed in the meantime stays.
-    const latest = drafts.get().byFile[file];
-    keepDraft(file);
-    if (latest && latest.text !== text) keepDraft(next.file, { ...latest, version: next.version });
+    settleDraft(file, text, next);
     onSaved(next);
   }
 

@@ -1,10 +1,10 @@
-import { ChevronLeft, Layers, ShieldQuestionMark, TriangleAlert } from 'lucide-react';
+import { Layers, ShieldQuestionMark, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import type { DefinitionFile, DefinitionKindName } from '../../shared/api/library/studio.ts';
 import { useWatched } from '../session/use-api.ts';
 import { TrustOffer } from '../set-up/trust-offer.tsx';
 import { leadsTeam } from '../start/roles.ts';
-import { Button, IconButton } from '../ui/button.tsx';
+import { Button } from '../ui/button.tsx';
 import { Empty, Loading } from '../ui/empty.tsx';
 import { Tabs } from '../ui/tabs.tsx';
 import { Dashboard } from './dashboard.tsx';
@@ -12,6 +12,7 @@ import type { Definitions, Entry } from './definitions.ts';
 import { drafts } from './drafts.ts';
 import { Editor } from './editor.tsx';
 import { FileMenu } from './file-menu.tsx';
+import { FileHeading } from './file-parts.tsx';
 import { Knowledge } from './knowledge.tsx';
 import { RoleFindings } from './role-findings.tsx';
 import { SkillSwitch } from './skill-settings.tsx';
@@ -51,14 +52,11 @@ export function FilePage({ definitions, entry, onOpen }: Props) {
     <section aria-label={name} className="flex min-w-0 flex-1 flex-col">
       <header className="shrink-0 border-b px-3 lg:px-5">
         <div className="flex items-center gap-2 py-3">
-          <IconButton icon={ChevronLeft} label="Back to the list" className="lg:hidden" onClick={() => onOpen('')} />
-          <div className="min-w-0 flex-1">
-            <h2 className="truncate text-lg leading-6 font-semibold tracking-tight">{name}</h2>
-            {/* The end of a path says the most, so its start is what gets cut. */}
-            <p dir="rtl" title={state === 'new' ? undefined : file} className="truncate text-left text-xs text-muted">
-              <bdi dir="ltr">{state === 'new' ? `A new ${definitions.kind}` : file}</bdi>
-            </p>
-          </div>
+          <FileHeading
+            name={name}
+            path={state === 'new' ? `A new ${definitions.kind}` : file}
+            onBack={() => onOpen('')}
+          />
           {isRole && (
             <TryRole
               role={name}

@@ -4,6 +4,7 @@ import type { KnowledgeDocument } from '../../shared/api/library/studio.ts';
 import { messageOf } from '../../shared/util/text.ts';
 import { inWorkspace, readApi } from '../session/api.ts';
 import { useWatched } from '../session/use-api.ts';
+import { askFirst } from '../ui/ask-first.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { chooseFiles } from '../ui/choose-files.ts';
 import { Blank } from '../ui/empty.tsx';
@@ -24,6 +25,11 @@ export function Knowledge({ role, workspace }: { role: string; workspace: string
 
   /** One bad file does not hold up the others. */
   async function upload(files: File[]): Promise<void> {
+    const replaced = files.map(({ name }) => name).filter((name) => body?.some((saved) => saved.name === name));
+    if (replaced.length > 0) {
+      const text = `This erases the ${replaced.join(', ')} that the role has now.`;
+      await askFirst({ title: `Replace ${counted(replaced.length, 'document')}?`, verb: 'Replace', text });
+    }
     const faults: string[] = [];
     for (const file of files) await change('POST', file.name, file).catch((failure) => faults.push(messageOf(failure)));
     if (faults.length > 0) throw new Error(faults.join(' '));

@@ -1,16 +1,17 @@
-import { Brain, ChevronLeft } from 'lucide-react';
-import { useState } from 'react';
+import { Brain } from 'lucide-react';
 import type { MemoryFile, MemoryScope } from '../../shared/api/library/memory.ts';
 import { inWorkspace, readApi } from '../session/api.ts';
 import { useWatched } from '../session/use-api.ts';
-import { Button, IconButton } from '../ui/button.tsx';
+import { Button } from '../ui/button.tsx';
 import { Blank, Empty } from '../ui/empty.tsx';
-import { ErrorText } from '../ui/field.tsx';
+import { ErrorText, renamed } from '../ui/field.tsx';
 import { counted } from '../ui/format.ts';
 import { useAction } from '../ui/use-action.ts';
 import { Discard, Outdated } from './draft-controls.tsx';
-import { drafts, keepDraft } from './drafts.ts';
+import { drafts, keepDraft, settleDraft } from './drafts.ts';
+import { FileHeading, FileRow } from './file-parts.tsx';
 import { SourceField } from './source-field.tsx';
+import { useRemembered } from './use-remembered.ts';
 
 const SCOPES: Record<MemoryScope, { title: string; about: string }> = {
   workspace: { title: 'This workspace', about: 'For your conversations here' },
@@ -26,19 +27,15 @@ const sizeOf = ({ text }: MemoryFile): string =>
 export function MemoryView({ workspace }: { workspace: string }) {
   const route = inWorkspace('memory', workspace);
   const { body: files, error, reload, replace } = useWatched<MemoryFile[]>(route);
-  const unsaved = drafts.use('byFile');
-  const [opened, open] = useState('');
+  const [opened, open] = useRemembered('memory');
   const current = files?.find(({ file }) => file === opened);
 
   async function save({ scope, role = '', file }: MemoryFile, text: string, version: string): Promise<void> {
     const request = readApi<MemoryFile[]>(`${route}&${new URLSearchParams({ scope, role })}`, 'PUT', { text, version });
     request.catch(reload);
-    const saved = await request;
+    const saved = await request.catch((failure) => Promise.reject(renamed(failure, () => 'The text')));
     replace(saved);
-    // Whatever was typed in the meantime stays.
-    const latest = drafts.get().byFile[file];
-    const isNewer = latest && latest.text !== text;
-    keepDraft(file, isNewer ? { ...latest, version: saved.find((one) => one.file === file)?.version } : undefined);
+    settleDraft(file, text, saved.find((one) => one.file === file) ?? { file, version });
   }
 
   if (!files) return <Blank error={error} />;
@@ -49,23 +46,16 @@ export function MemoryView({ workspace }: { workspace: string }) {
         className={`min-w-0 shrink-0 overflow-y-auto p-2 max-lg:flex-1 lg:w-72 lg:border-r ${current ? 'max-lg:hidden' : ''}`}
       >
         {files.map((one) => (
-          <button
+          <FileRow
             key={one.file}
-            type="button"
-            aria-current={one === current || undefined}
-            onClick={() => open(one.file)}
-            className="mb-px block w-full rounded-lg px-2.5 py-2 text-left hover:bg-wash aria-[current]:bg-wash"
+            file={one.file}
+            name={titleOf(one)}
+            about={SCOPES[one.scope].about}
+            isOpen={one === current}
+            onOpen={open}
           >
-            <span className="flex h-5 items-center gap-2">
-              <span className="flex-1 truncate text-sm font-medium">{titleOf(one)}</span>
-              {one.file in unsaved ? (
-                <span className="text-xs font-medium text-accent">Unsaved</span>
-              ) : (
-                <span className="text-xs text-muted">{one.error ? 'Unreadable' : sizeOf(one)}</span>
-              )}
-            </span>
-            <span className="mt-0.5 block truncate text-xs text-muted">{SCOPES[one.scope].about}</span>
-          </button>
+            <span className="text-xs text-muted">{one.error ? 'Unreadable' : sizeOf(one)}</span>
+          </FileRow>
         ))}
       </nav>
       {current ? (
@@ -102,13 +92,7 @@ function MemoryEditor({ saved, workspace, onSave, onBack }: EditorProps) {
   return (
     <section aria-label={titleOf(saved)} className="flex min-w-0 flex-1 flex-col">
       <header className="flex shrink-0 items-center gap-2 border-b p-3 lg:px-5">
-        <IconButton icon={ChevronLeft} label="Back to the list" className="lg:hidden" onClick={onBack} />
-        <div className="min-w-0 flex-1">
-          <h2 className="truncate text-lg leading-6 font-semibold tracking-tight">{titleOf(saved)}</h2>
-          <p dir="rtl" title={file} className="truncate text-left text-xs text-muted">
-            <bdi dir="ltr">{file}</bdi>
-          </p>
-        </div>
+        <FileHeading name={titleOf(saved)} path={file} onBack={onBack} />
       </header>
       {outdated && <Outdated current={saved.text} onKeep={() => keep(text, saved.version)} />}
       <SourceField text={text} isNew={!saved.text} onChange={(next) => keep(next, version)} onSave={save} />

@@ -1,8 +1,6 @@
-import type { Settings } from '../../shared/api/settings.ts';
 import { sameName } from '../../shared/protocol/names.ts';
-import { callApi, readApi } from '../session/api.ts';
 import { List, ListInput } from '../settings/list.tsx';
-import { WithSettings } from '../settings/resource.tsx';
+import { changeSettings, WithSettings } from '../settings/resource.tsx';
 import { SwitchRow } from '../settings/rows.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Select } from '../ui/field.tsx';
@@ -19,8 +17,10 @@ export function SkillSwitch({
   onChanged(): Promise<unknown>;
 }) {
   async function save(on: boolean): Promise<void> {
-    const others = (await readApi<Settings>('settings')).skills.disabled.filter((other) => !sameName(other, name));
-    await callApi('settings', 'PATCH', { skills: { disabled: on ? others : [...others, name] } });
+    await changeSettings(({ skills }) => {
+      const others = skills.disabled.filter((other) => !sameName(other, name));
+      return { skills: { disabled: on ? others : [...others, name] } };
+    });
     await onChanged();
   }
   return (
@@ -53,7 +53,12 @@ export function SkillSettings({ definitions, onClose }: { definitions: Definitio
                 remove={(tool) => change({ skills: { guards: { [tool]: null } } })}
               >
                 <ListInput name="tool" label="Tool or pattern" placeholder="Tool" />
-                <Select name="skill" aria-label="Skill" required options={active.map(({ name }) => [name, name])} />
+                <Select
+                  name="skill"
+                  aria-label="Skill"
+                  required
+                  options={[['', 'Choose a skill'], ...active.map(({ name }) => [name, name] as const)]}
+                />
               </List>
             </Group>
           </div>

@@ -4,7 +4,6 @@ import type { DefinitionKindName } from '../../shared/api/library/studio.ts';
 import { goToPage, linkToPage } from '../app/route.ts';
 import { TopBar } from '../app/top-bar.tsx';
 import { youAreAtLeast } from '../people/you.ts';
-import { ownKey } from '../session/own-key.ts';
 import { useWorkspace } from '../session/session.ts';
 import { WorkspaceChip } from '../start/chips.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -13,12 +12,13 @@ import { Tabs } from '../ui/tabs.tsx';
 import { WaitingChanges } from '../waiting/waiting-changes.tsx';
 import { DefinitionList } from './definition-list.tsx';
 import { useDefinitions } from './definitions.ts';
-import { keepDraft } from './drafts.ts';
+import { newDraft } from './drafts.ts';
 import { FilePage } from './file-page.tsx';
 import { KINDS, TEAM_TEMPLATE } from './kinds.ts';
 import { MemoryView } from './memory-view.tsx';
 import { PluginsView } from './plugins-view.tsx';
 import { SkillSettings } from './skill-settings.tsx';
+import { useRemembered } from './use-remembered.ts';
 
 const ORDER = Object.keys(KINDS) as DefinitionKindName[];
 const SECTIONS: [section: string, title: string][] = [
@@ -26,17 +26,6 @@ const SECTIONS: [section: string, title: string][] = [
   ['memory', 'Memory'],
   ['plugins', 'Plugins'],
 ];
-
-/** A choice that outlasts a reload of this tab. */
-function useRemembered(name: string) {
-  const key = ownKey(`studio.${name}`);
-  const [value, setValue] = useState(() => sessionStorage.getItem(key) ?? '');
-  function remember(next: string): void {
-    sessionStorage.setItem(key, next);
-    setValue(next);
-  }
-  return [value, remember] as const;
-}
 
 /** Its routes are `#/studio/SECTION`. `#/studio/new-team` opens the roles with a draft of a team. */
 export function StudioPage({ section }: { section?: string }) {
@@ -83,11 +72,7 @@ function DefinitionsView({ kind, workspace, wantsTeam }: ViewProps) {
   const entry = definitions.entries?.find((one) => one.file === file);
   const { icon, title, about, template } = KINDS[kind];
 
-  function create(text: string): void {
-    const name = `new-${Date.now()}`;
-    keepDraft(name, { kind, workspace, text });
-    open(name);
-  }
+  const create = (text: string): void => open(newDraft({ kind, workspace, text }));
   useEffect(() => {
     if (!wantsTeam) return;
     create(TEAM_TEMPLATE);

@@ -3,6 +3,9 @@ import { type ComponentProps, type ReactNode, useId } from 'react';
 import { describeFaults, type FieldFault, pathName } from '../../shared/protocol/field-faults.ts';
 import { Refusal } from '../../shared/protocol/refusal.ts';
 
+/** As a `pattern`, because `required` takes spaces for a value. */
+export const NOT_BLANK = '.*\\S.*';
+
 interface Words {
   label: string;
   hint?: ReactNode;
@@ -68,9 +71,13 @@ export const SelectField = ({ label, hint, ...select }: ComponentProps<typeof Se
   <Labelled label={label} hint={hint} control={(ids) => <Select {...ids} {...select} />} />
 );
 
-/** Fields that most people leave alone. They are part of the form even while it is closed. */
+/** Fields that most people leave alone. They are part of the form even while it is closed, so a wrong one opens it. */
 export const More = ({ startsOpen, children }: { startsOpen?: boolean; children: ReactNode }) => (
-  <details open={startsOpen} className="group">
+  <details
+    open={startsOpen}
+    onInvalid={({ currentTarget }) => currentTarget.toggleAttribute('open', true)}
+    className="group"
+  >
     <summary className="flex w-fit list-none items-center gap-1 rounded text-sm text-muted hover:text-ink">
       More <ChevronRight className="size-3.5 transition-transform group-open:rotate-90" />
     </summary>
@@ -80,10 +87,10 @@ export const More = ({ startsOpen, children }: { startsOpen?: boolean; children:
 
 const reveal = (error: HTMLElement | null): void => void error?.scrollIntoView({ block: 'nearest' });
 
-/** Each new error scrolls into view. */
+/** Each new error scrolls into view, with room for the buttons below it. */
 export const ErrorText = ({ children }: { children?: string }) =>
   children ? (
-    <p key={children} ref={reveal} role="alert" className="scroll-my-3 text-sm text-bad">
+    <p key={children} ref={reveal} role="alert" className="scroll-mt-3 scroll-mb-16 text-sm text-bad">
       {children}
     </p>
   ) : null;

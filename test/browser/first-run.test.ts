@@ -42,6 +42,7 @@ test('a model that was connected elsewhere is there when you come back to the ta
   const other = await open(`${muster.url}/#/settings/models`);
   await other.page.getByRole('button', { name: 'Add a model' }).first().click();
   await other.field('Provider').selectOption('ollama');
+  await other.field('API key').fill(`\${UNSET_KEY}`);
   await other.field('Model').fill('small-one');
   await other.click('Save');
   await other.region('Defaults').getByLabel('Default model').waitFor();
@@ -50,6 +51,7 @@ test('a model that was connected elsewhere is there when you come back to the ta
   // Every tab that Playwright drives believes that it always has the focus.
   await waiting.page.evaluate(() => dispatchEvent(new Event('focus')));
   await waiting.sees('What should the team do?');
+  await waiting.sees('Its key is the variable UNSET_KEY, which is not set.');
 });
 
 test('the demo is labelled and runs to its end on a phone', async (context) => {

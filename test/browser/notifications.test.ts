@@ -58,6 +58,10 @@ test('a receiver is added and tested in the settings, and a hidden tab does not 
   await field('Address').fill(receiver.url);
   await click('Add receiver');
   await sees('(hidden)');
+  await field('Address').fill(receiver.url);
+  await click('Add receiver');
+  await expect.poll(() => field('Address').inputValue()).toBe('');
+  expect(await page.getByText('(hidden)').count()).toBe(1);
   await click('Send a test');
   await sees('Receiver 1 took the test.');
   await isAccessible();

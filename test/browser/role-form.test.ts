@@ -16,12 +16,13 @@ async function openAuditor(context, browser) {
   await tab.page.getByRole('heading', { level: 1 }).waitFor();
   await tab.page.goto(`${muster.url}/#/studio`);
   await tab.click(/^auditor/);
+  const saved = () => readFileSync(join(muster.workspace, '.muster/roles/auditor.md'), 'utf8');
   async function save() {
     await tab.click('Save');
     await tab.button('Discard').waitFor({ state: 'detached' });
-    return readFileSync(join(muster.workspace, '.muster/roles/auditor.md'), 'utf8');
+    return saved();
   }
-  return { tab, save, text: tab.field('File text') };
+  return { tab, save, saved, text: tab.field('File text') };
 }
 
 test('the form changes only its own fields of the file, and follows the text', async (context) => {
@@ -47,7 +48,7 @@ test('the form changes only its own fields of the file, and follows the text', a
 });
 
 test('while the server is slow, nothing that is typed in the form or the text is lost', async (context) => {
-  const { tab, save, text } = await openAuditor(context);
+  const { tab, saved, text } = await openAuditor(context);
   await tab.field('Name').click();
   let release;
   const held = new Promise((resolve) => (release = resolve));
@@ -56,8 +57,10 @@ test('while the server is slow, nothing that is typed in the form or the text is
   await tab.field('Name').fill('Later');
   await text.fill(`${auditor()}And more.`);
   expect(await tab.button('Save').isDisabled()).toBe(true);
+  await text.press('ControlOrMeta+s');
   release();
-  expect(await save()).toBe(crlf(`${auditor({ name: 'Later', tools: 'Read, Grep, Edit' })}And more.`));
+  await tab.button('Discard').waitFor({ state: 'detached' });
+  expect(saved()).toBe(crlf(`${auditor({ name: 'Later', tools: 'Read, Grep, Edit' })}And more.`));
 });
 
 test('a phone shows the form or the text', async (context) => {

@@ -9,7 +9,7 @@ import { startBrowser } from './browser.ts';
 
 test('a schedule is made, run, read, edited, paused and deleted', async (context) => {
   const write = call('write_file', { path: 'digest.md', content: 'News' });
-  const { muster, list, runsAre } = await startSchedules({
+  const { muster, list, request, runsAre } = await startSchedules({
     script: { leader: ['Three <b>issues</b> are new, and none is urgent.', write, 'Saved the digest.'] },
   });
   const browser = await startBrowser(context, { timezoneId: 'Europe/Berlin', locale: 'en-GB' });
@@ -56,7 +56,11 @@ test('a schedule is made, run, read, edited, paused and deleted', async (context
   await field('Repeat').selectOption('By a cron rule');
   expect(await field('Cron rule').inputValue()).toBe('30 17 * * 5');
   await field('Cron rule').fill('0 6 1 1,7 *');
+  const [{ id }] = await list();
+  await request('PUT', `/${id}`, { name: 'Digest', task: 'Theirs.', when: '0 9 1 1 *', timeZone: 'UTC' });
   await click('Save');
+  await sees('Replace the newer Digest?');
+  await click('Replace');
   await sees('By the rule 0 6 1 1,7 *');
   expect(await list()).toMatchObject([{ role: 'generalist', permissions: 'ask', branch: true, paused: true }]);
 

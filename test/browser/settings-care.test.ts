@@ -105,7 +105,7 @@ test('an edit of an MCP server changes only what was edited, and asks before its
     includeTools: [],
   };
   const remote = { url: 'http://127.0.0.1:1/mcp', headers: { Authorization: 'Bearer t-0123456789' } };
-  const { tab, saved, answer, enter } = await openSettings(context, 'MCP servers', {
+  const { tab, saved, write, answer, enter } = await openSettings(context, 'MCP servers', {
     'mcp.json': { mcpServers: { local, remote } },
   });
   const servers = () => saved('mcp.json').mcpServers;
@@ -119,6 +119,18 @@ test('an edit of an MCP server changes only what was edited, and asks before its
   await tab.field('Enabled').uncheck();
   await tab.click('Save');
   await expect.poll(servers).toEqual({ local: { ...local, enabled: false }, remote });
+
+  await tab.click('Edit local');
+  write('mcp.json', { mcpServers: { local: { command: 'theirs' } } });
+  await tab.field('Environment').fill('export A=1');
+  await enter('Command or address', 'B="2=3" mine --now');
+  await answer('Replace the newer local?', 'Cancel');
+  expect(servers().local.command).toBe('theirs');
+  await tab.click('Save');
+  await answer('Replace the newer local?', 'Replace');
+  await expect
+    .poll(() => servers().local)
+    .toMatchObject({ command: 'mine', args: ['--now'], env: { A: '1', B: '2=3' } });
 });
 
 test('a failed Connect does not say "Saved"', async (context) => {
@@ -140,6 +152,10 @@ test('wrong input is refused with the field’s label, the cause and what to do'
   await enter('Team size', '100000000000000000000');
   await says('“Team size” must be at most 9,007,199,254,740,991.');
 
+  await tab.field('Team size').fill('0');
+  await tab.field('Team size').blur();
+  await says('“Team size” must be more than 0.');
+
   await go('Web search');
   await tab.field('Search provider').selectOption('searxng');
   await enter('Address', 'localhost:8080');
@@ -156,19 +172,35 @@ test('wrong input is refused with the field’s label, the cause and what to do'
   await tab.field('Name').fill('a');
   await enter('Command or address', 'https://');
   await says('“Command or address” must be a whole address, such as https://example.com/mcp.');
+  await enter('Command or address', '{"command": "npx"}');
+  await says('“Command or address” takes a command line, not JSON. Write its "command", and then its "args".');
+  await tab.field('Command or address').fill('http://127.0.0.1:1/mcp');
   await tab.field('Headers').fill('My key: 1');
   await enter('Command or address', 'http://127.0.0.1:1/mcp');
   await says('“Headers” must have names of one word, such as X-Api-Key.');
   await tab.click('Cancel');
 
   await go('Models');
+  await tab.click('Add an agent');
+  await tab.field('Name').fill('a');
+  await tab.field('Command').fill('a');
+  await enter('Hosts', 'https://a.example/v1, not!a!host');
+  await says('“Hosts” must be a name such as example.com, *.example.com or example.com:8443, not "not!a!host".');
+  await tab.click('Cancel');
   await tab.click('Add a model');
   await tab.field('Base URL').fill('localhost:8000');
   await tab.click('List models');
   await says('“Base URL” must be a URL that begins with http:// or https://.');
   await tab.click('Close');
   await tab.click('Add a model');
-  await tab.page.getByText('More', { exact: true }).click();
+  await enter('Model', 'a');
+  await tab.field('API key').and(tab.page.locator(':focus:invalid')).fill('sk-0123456789');
+  const more = tab.page.getByText('More', { exact: true });
+  await more.click();
+  await tab.field('Context window').fill('0');
+  await more.click();
+  await tab.click('Save');
+  await tab.field('Context window').fill('');
   await tab.field('Quirks, as JSON').fill('{"images": "no"}');
   await enter('Model', 'a');
   await says('images in “Quirks, as JSON” must be true or false, not text.');

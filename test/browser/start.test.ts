@@ -12,9 +12,9 @@ test('the role, workspace, mode, model and budget outlast a reload and start the
   const tab = await open(muster.link);
 
   await tab.page.getByRole('button', { name: 'Workspace: ' }).click();
-  await tab.field('Another folder').fill(`${workspace}/missing`);
+  await tab.field('Another folder').fill('~/missing');
   await tab.click('Use');
-  await tab.sees('is not a folder');
+  await tab.sees(`${muster.environment.HOME}/missing is not a folder`);
   await tab.isAccessible();
   await tab.field('Another folder').fill(workspace);
   await tab.click('Use');

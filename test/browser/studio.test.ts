@@ -36,7 +36,9 @@ test('a role is created, used by the leader, edited and deleted', async (context
     },
   });
   const file = join(muster.data, 'roles/auditor.md');
-  await tab.click('New role');
+  await tab.button('New role').dblclick();
+  await entry('New Role').first().waitFor();
+  expect(await entry('New Role').count()).toBe(1);
   await text.fill('---\nname: [\n---\nYou work.');
   await expect.poll(() => tab.button('Save').isDisabled()).toBe(true);
   await tab.isAccessible();
@@ -99,6 +101,10 @@ test('a draft outlives a change to its file, and a role takes documents and is t
   const [chooser] = await Promise.all([tab.page.waitForEvent('filechooser'), tab.click('Upload')]);
   await chooser.setFiles({ name: '规则 & more.md', mimeType: 'text/markdown', buffer: Buffer.from('Count twice.') });
   await tab.sees('1 passage');
+  const [again] = await Promise.all([tab.page.waitForEvent('filechooser'), tab.click('Upload')]);
+  await again.setFiles({ name: '规则 & more.md', mimeType: 'text/markdown', buffer: Buffer.from('Count once.') });
+  await tab.sees('This erases the 规则 & more.md that the role has now.');
+  await tab.click('Cancel');
   await tab.isAccessible();
   await tab.click('Remove 规则 & more.md');
   await tab.click('Remove');

@@ -2,7 +2,7 @@ import { useState } from 'react';
 import type { RoleList } from '../../../shared/api/conversations.ts';
 import { sameName } from '../../../shared/protocol/names.ts';
 import { startingRoles } from '../../start/roles.ts';
-import { Tick, Ticks } from './tick.tsx';
+import { Tick, Ticks } from '../../ui/tick.tsx';
 
 /** With more roles than this, the rest are found by a search. */
 const MAX_SHOWN = 12;

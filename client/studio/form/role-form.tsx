@@ -6,9 +6,9 @@ import { choosableIn } from '../../session/model-names.ts';
 import { useApi } from '../../session/use-api.ts';
 import { Banner } from '../../ui/banner.tsx';
 import { Field, LinesField, SelectField } from '../../ui/field.tsx';
+import { Tick, Ticks } from '../../ui/tick.tsx';
 import { onSaveKey } from '../source-field.tsx';
 import { Members } from './members.tsx';
-import { Tick, Ticks } from './tick.tsx';
 import type { Form, Values } from './use-role-form.ts';
 
 const TOOLS: Record<FormTool, string> = {

@@ -1,6 +1,6 @@
 import { useEffect } from 'react';
-import { Confirm } from '../ui/form-dialog.tsx';
-import { createStore } from '../ui/store.ts';
+import { Confirm } from './form-dialog.tsx';
+import { createStore } from './store.ts';
 
 interface Question {
   title: string;
@@ -19,9 +19,16 @@ export async function askFirst(question: Question): Promise<void> {
   if (!agreed) throw new Error();
 }
 
+/** A form saves all of its fields, so it would undo what someone else has saved since it was opened. */
+export async function askIfChanged(name: string, opened: unknown, now: unknown): Promise<void> {
+  if (JSON.stringify(opened) === JSON.stringify(now)) return;
+  const text = 'It was changed after you opened this form. To see how, cancel and open it again.';
+  await askFirst({ title: `Replace the newer ${name}?`, verb: 'Replace', text });
+}
+
 export function OpenQuestion() {
   const open = asking.use('open');
-  // Leaving the settings is a Cancel.
+  // Leaving the page is a Cancel.
   useEffect(() => () => asking.get().open?.answer(false), []);
   if (!open) return null;
   const { title, verb, text, answer } = open;

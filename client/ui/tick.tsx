@@ -1,22 +1,16 @@
-import type { ReactNode } from 'react';
+import type { ComponentProps, ReactNode } from 'react';
 
-interface Props {
-  checked: boolean;
-  disabled?: boolean;
-  title?: string;
-  onChange(on: boolean): void;
-  children: ReactNode;
-}
+type Props = Omit<ComponentProps<'input'>, 'onChange'> & { onChange?(on: boolean): void };
 
 export const Tick = ({ title, onChange, children, ...input }: Props) => (
-  <label title={title} className="flex h-7 min-w-0 items-center gap-2 has-disabled:text-muted">
+  <label title={title} className="flex min-h-7 min-w-0 items-center gap-2 text-sm has-disabled:text-muted">
     <input
       type="checkbox"
       className="size-4 shrink-0 accent-solid"
-      onChange={({ target }) => onChange(target.checked)}
+      onChange={({ target }) => onChange?.(target.checked)}
       {...input}
     />
-    <span className="truncate">{children}</span>
+    <span className="min-w-0 wrap-anywhere">{children}</span>
   </label>
 );
 
