@@ -95,9 +95,9 @@ test('every dialect is found in its folder, and shadowing is listed', () => {
   expect(list()).toMatchObject({ roles: [{ file: by }], shadowed: others.map((file) => ({ id: 'a', file, by })) });
 });
 
-test('the shelf checks a text as if it were saved', () => {
+test('a text is checked as if it were saved', () => {
   const { root, catalog } = catalogOf({ 'user/base.md': roleFile('description: Helps.') });
-  const check = (text) => roleDefinitions(catalog).check(text, join(root, 'workspace'));
+  const check = (text) => roleDefinitions({}, catalog).check(text, join(root, 'workspace'));
   expect(check(`\uFEFF${roleFile('name: My Heir\nextends: base\ndelegates: lost').replaceAll('\n', '\r\n')}`)).toEqual({
     name: 'my-heir',
     notices: ['There is no such role: lost'],
