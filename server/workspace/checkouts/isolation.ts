@@ -24,6 +24,7 @@ export function createIsolation(host: Host): Feature[] {
   const checkpoints = host.use(createCheckpoints);
   const approved = host.use(openApprovedContent);
   const checkouts = host.use(createCheckouts);
+  checkpoints.openCheckoutsWith(checkouts.reopen);
 
   async function mergeBack(scope: Scope, checkout: Checkout, { round, epoch, signal }: AcceptedResult) {
     const { conversation, agent, project } = scope;

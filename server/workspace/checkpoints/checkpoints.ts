@@ -8,8 +8,7 @@ import { unlessAborted } from '../../platform/unless-aborted.ts';
 import { parseEntry, readPages } from '../../team/journal/replay.ts';
 import type { Checkpoints } from '../../team/ports.ts';
 import type { AllowedCall, ToolContext, ToolResult } from '../../team/tool.ts';
-import { checkoutsOf, teamFolderOf } from '../checkouts/checkout.ts';
-import { createCheckouts } from '../checkouts/checkouts.ts';
+import { type Checkout, checkoutsOf, teamFolderOf } from '../checkouts/checkout.ts';
 import { isInside, type Path, pathsIn, realPath, requireWorkspace, toPath } from '../files/paths.ts';
 import { ignoredPathOf } from '../git/git.ts';
 import { repositoryOf } from '../git/repository.ts';
@@ -21,7 +20,11 @@ import { restore } from './rewind/restore.ts';
 import { type BeginTransaction, hasTransactions } from './rewind/transactions.ts';
 import type { CommandTraits } from './windows.ts';
 
+type OpenCheckout = (conversation: string, project: string) => Promise<Checkout | undefined>;
+
 export interface FileCheckpoints extends Feature, Checkpoints {
+  /** Checkouts are built on checkpoints, so they say here how to reach that of a conversation with its own branch. */
+  openCheckoutsWith(open: OpenCheckout): void;
   recorderFor: RecorderFor;
   /** Records what `write` does to `paths` of the project, as one transaction. Nothing else in Muster writes them meanwhile. */
   record<Result>(
@@ -37,6 +40,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
   const recorders = new Map<string, Promise<Recorder>>();
   const neighbours = neighboursIn(host.dataFolder);
   const overlapsSince = createOverlaps(folder, neighbours);
+  let openCheckout: OpenCheckout | undefined;
 
   async function lastSeq(conversation: string, known: number): Promise<number> {
     const last = (await host.store.read(conversation, known, PAGE_SIZE)).at(-1);
@@ -70,7 +74,7 @@ export function createCheckpoints(host: Host): FileCheckpoints {
   }
 
   const recorderFor: RecorderFor = async (conversation, { workspace, branch }) => {
-    const tree = branch ? (await host.use(createCheckouts).reopen(conversation, workspace))?.workspace : workspace;
+    const tree = branch ? (await openCheckout?.(conversation, workspace))?.workspace : workspace;
     requireWorkspace(tree ?? workspace);
     // A branch that has not been made yet has no changes, and neither has the folder that will hold it.
     return recorderOf(tree ?? checkoutsOf(conversation));
@@ -134,6 +138,9 @@ export function createCheckpoints(host: Host): FileCheckpoints {
   }
 
   return {
+    openCheckoutsWith(open) {
+      openCheckout = open;
+    },
     recorderFor,
     routes: changeRoutes(host, recorderFor),
     record: async (project, author, paths, write) =>

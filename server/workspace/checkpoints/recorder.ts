@@ -1,8 +1,8 @@
 // What can be done with the checkpoints of one workspace.
 import { keyedMutex } from '../../platform/keyed-mutex.ts';
+import { countWrites } from '../../platform/processes/write-counters.ts';
 import type { Path } from '../files/paths.ts';
 import type { Repository } from '../git/git.ts';
-import { countWrites } from './authorship/write-counters.ts';
 import { CheckpointDirectory } from './directory.ts';
 import { type Author, changesIn, conversationsIn, type Line } from './log.ts';
 import type { Environment } from './observer.ts';

@@ -3,7 +3,7 @@
 import { appendFileSync, mkdirSync, readFileSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { unlessFails } from '../../../shared/util/unless-fails.ts';
-import { readWriteCounters } from '../checkpoints/authorship/write-counters.ts';
+import { readWriteCounters } from '../../platform/processes/write-counters.ts';
 import { tryLstat } from '../files/paths.ts';
 import { isSensitive } from '../files/sensitive.ts';
 import { TICK_MS } from '../files/stamps.ts';

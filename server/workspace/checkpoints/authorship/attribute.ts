@@ -1,5 +1,7 @@
 // Decides whose a change is. The system does not record who wrote a file, so a change during a command is the team's
 // unless there is a sign of someone else.
+
+import { COUNTED_WITHIN_MS, readWriteCounters, type WroteBetween } from '../../../platform/processes/write-counters.ts';
 import { isOlderThan } from '../../files/entries.ts';
 import { nameOf, nameSome, type Path } from '../../files/paths.ts';
 import { TICK_MS } from '../../files/stamps.ts';
@@ -8,7 +10,6 @@ import type { Found } from '../snapshot/compare.ts';
 import type { Window } from '../windows.ts';
 import type { CheckedOut, Reflog, Switches } from './reflog.ts';
 import { signsOfOthers } from './signs.ts';
-import { COUNTED_WITHIN_MS, readWriteCounters, type WroteBetween } from './write-counters.ts';
 
 export interface Circumstances {
   tree: string;

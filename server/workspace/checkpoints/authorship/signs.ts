@@ -1,9 +1,9 @@
 // The signs that a change during a command may be a person's. A person changes a few files at a time, at any moment,
 // whereas a command changes them while it writes, or as it starts or ends.
 import type { Stats } from 'node:fs';
+import type { WroteBetween } from '../../../platform/processes/write-counters.ts';
 import type { Found } from '../snapshot/compare.ts';
 import type { Window } from '../windows.ts';
-import type { WroteBetween } from './write-counters.ts';
 
 /** So short a command made the changes that it names. Reading the counters would slow it down. */
 const INSTANT_MS = 150;

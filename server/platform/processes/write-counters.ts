@@ -1,7 +1,7 @@
 // Linux counts the bytes that each process writes, and adds a child's count to its parent's when it ends. The sum over
 // everything that this server has started tells whether any of it wrote at the moment that a file changed.
 import { closeSync, openSync, readdirSync, readFileSync, readSync, statfsSync } from 'node:fs';
-import { unlessFails } from '../../../../shared/util/unless-fails.ts';
+import { unlessFails } from '../../../shared/util/unless-fails.ts';
 
 /** Samples come more and more rarely as the latest command grows old. */
 const MIN_PAUSE_MS = 25;
