@@ -11,8 +11,8 @@ import {
   RequestError,
 } from '@agentclientprotocol/sdk';
 import { version } from '../../../package.json';
-import { messageOf } from '../../../shared/util/text.ts';
 import type { Options } from '../../app/options.ts';
+import { explain } from '../../platform/system-errors.ts';
 import { onDemandServer } from '../on-demand-server.ts';
 import { withProtocolOutput } from '../protocol-output.ts';
 import { stopRequest } from '../stop-request.ts';
@@ -43,7 +43,7 @@ const withCause =
   <Context, Reply>(handle: (context: Context) => Promise<Reply>) =>
   (context: Context): Promise<Reply> =>
     handle(context).catch((error: unknown) => {
-      throw new RequestError(INTERNAL_ERROR, messageOf(error));
+      throw new RequestError(INTERNAL_ERROR, explain(error));
     });
 
 function workspaceAt(cwd: string): string {

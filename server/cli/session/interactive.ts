@@ -76,10 +76,13 @@ export async function interactive(options: Options & Choice): Promise<void> {
     if (!online && session && isGoneForGood(session.address)) disconnect();
   }
 
-  /** The server of another terminal's command does not come back, and `muster serve` may do so on another port. */
+  /**
+   * The server of another terminal's command does not come back, and `muster serve` may do so on another port. A
+   * `muster run` that starts meanwhile is left alone, since it would have to stay up for this session.
+   */
   function isGoneForGood({ url, passing }: Address): boolean {
     const next = new DataFolder(options.data).address();
-    return passing || (next !== undefined && next.url !== url);
+    return passing || (next !== undefined && !next.passing && next.url !== url);
   }
 
   function onList(frame: ListFrame): void {

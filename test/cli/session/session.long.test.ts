@@ -89,6 +89,10 @@ test('Escape stops the team, /resume goes on, and a question takes its answer', 
 test('a paste is one message, wide characters are edited whole, and history comes from the conversation', async (context) => {
   const place = await prepare({ script: { leader: () => 'Got it.' } });
   const { type, paste, shows, tmux } = await openSession(context, place, { size: [30, 20] });
+  // A log that was cut in the middle of a colour code.
+  paste('cut\x1b[3');
+  await shows('> cut\\u{1b}[3\n');
+  type('C-c');
   paste('one\n\ttwo\n日本語👩‍👩‍👧');
   type('BSpace', 'Left', 'x');
   await shows('> one\n      two\n  日本x語\n');
@@ -268,6 +272,8 @@ test('a refused message keeps its files, and one that is sent while the server i
   await shows('Muster does not answer at http');
   type('C-u', 'Still there?', 'Enter');
   await shows(/Not sent\. The server is away.*> Still there\?\n─/s);
+
+  expect((await muster.launch(['run', 'Meanwhile']).ended).code).toBe(0);
 
   // It comes back on another port.
   muster.url = undefined;

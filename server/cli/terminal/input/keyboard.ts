@@ -10,6 +10,7 @@ export interface Listener {
 }
 
 const BRACKETED_PASTE = { on: '\x1b[?2004h', off: '\x1b[?2004l' };
+const PASTE_END = '\x1b[201~';
 /** What terminals that tell Shift-Enter from Enter send for it. */
 const SHIFT_RETURN = '\x1b[13;2u';
 /** How long Escape waits to see whether it begins another key's code. */
@@ -23,14 +24,19 @@ function nameOf({ name = '', sequence, ctrl, meta, shift }: Key): string {
 
 /** Takes the keyboard, until the returned function is called. */
 export function takeKeyboard(input: ReadStream, listener: Listener): () => void {
-  let pasted: string | undefined;
+  let pasted: string[] | undefined;
+
+  /** A paste that ends in half a terminal code makes the parser miss the end, so that is looked for in the text. */
+  function addToPaste(pieces: string[], { sequence = '' }: Key): void {
+    pieces.push(sequence);
+    if (!pieces.slice(-PASTE_END.length).join('').endsWith(PASTE_END)) return;
+    pasted = undefined;
+    listener.onText(pieces.join('').slice(0, -PASTE_END.length).replace(/\r\n?/g, '\n'));
+  }
 
   function onKeypress(text: string | undefined, key: Key): void {
-    if (key.name === 'paste-start') pasted = '';
-    else if (key.name === 'paste-end') {
-      listener.onText((pasted ?? '').replace(/\r\n?/g, '\n'));
-      pasted = undefined;
-    } else if (pasted !== undefined) pasted += key.sequence;
+    if (pasted) addToPaste(pasted, key);
+    else if (key.name === 'paste-start') pasted = [];
     else if (text && !/\p{Cc}/u.test(text)) listener.onText(text);
     else listener.onKey(nameOf(key));
   }
