@@ -14,6 +14,23 @@ export function enforceTimeout(team: Team, agent: Agent): void {
   fail(team, agent, `${agent.name} reached its timeout of ${timeout} seconds.`);
 }
 
+/**
+ * Pauses the team if the model that was chosen for the agent has left the library. The default must not stand in, since
+ * it may be in the cloud where the chosen one was local. Only a role's model is a mere wish.
+ */
+export function hasChosenModel(team: Team, agent: Agent): boolean {
+  const models = team.world.models(team.state);
+  const chosen = agent.model ?? team.state.model;
+  if (chosen === undefined || models.knows(chosen)) return true;
+  // A role's model ranks below the agent's own, and above the conversation's.
+  const { model: ofRole } = team.historyOf(agent).setup;
+  if (!agent.model && ofRole && models.knows(ofRole)) return true;
+  team.pause(
+    `The model "${chosen}" of ${agent.name} is no longer in the library. Add it again or choose another, then resume.`,
+  );
+  return false;
+}
+
 /** Checks every limit that stands before a model call, and acts on the first that is reached. */
 export function mayCallModel(team: Team, agent: Agent): boolean {
   const limits = team.world.limits();

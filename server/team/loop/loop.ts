@@ -14,7 +14,7 @@ import { prodIdleTeam, stepProcess } from '../process/process.ts';
 import type { Team } from '../team.ts';
 import { equipmentOf } from './equipment.ts';
 import { keepCaches } from './keep-cache.ts';
-import { enforceTimeout, mayCallModel } from './limits.ts';
+import { enforceTimeout, hasChosenModel, mayCallModel } from './limits.ts';
 import { announceMilestone } from './milestones.ts';
 import { startRound } from './round.ts';
 import { fail } from './stop.ts';
@@ -52,6 +52,7 @@ function step(team: Team, agent: Agent): void {
   if (status !== agent.state) team.record({ type: 'agent.state', agent: agent.name, state: status });
   if (status !== 'working' || isBusy(agent) || team.agentJobs.has(agent.name)) return;
 
+  if (!hasChosenModel(team, agent)) return;
   const equipment = equipmentOf(team, agent);
   if (!equipment) return;
   if (equipment.fault !== undefined) failTurn(team, agent, equipment, equipment.fault);

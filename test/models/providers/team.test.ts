@@ -126,6 +126,24 @@ test('a history stays valid through a switch to each provider in turn, and no mo
   }
 });
 
+test.each(['create', 'switch'])(
+  'the default does not stand in for a deleted model that was chosen by %s',
+  async (way) => {
+    const script = { leader: () => ({ text: 'Hello.' }) };
+    const [cloud, local] = await Promise.all([startFake('kimi', script), startFake('vllm', script)]);
+    const { muster } = await startTeamWith({ models: { cloud: cloud.entry, local: local.entry }, default: 'cloud' });
+    const team = await muster.create(way === 'create' ? { model: 'local' } : {});
+    if (way === 'switch') await team.request('switch', { agent: 'leader', model: 'local' });
+    await muster.api('/models/entry?name=local', { method: 'DELETE' });
+    await team.send('Private words');
+    expect((await team.reaches('paused')).reason).toContain('The model "local" of leader is no longer in the library');
+    expect(cloud.requests.map(({ raw }) => raw).join()).not.toContain('Private words');
+    await team.request('switch', { agent: 'leader', model: 'cloud' });
+    await team.resume();
+    await team.event('round.finished', { text: 'Hello.' });
+  },
+);
+
 test('costs add up by round, member, task and conversation, and an unknown price stays unknown', async () => {
   const tokens = { input: 1000, cached: 600, output: 100 };
   const leader = await startFake('anthropic', {
