@@ -91,17 +91,13 @@ async function afterTwoMessages(context) {
   return {
     muster,
     tab,
-    open,
     act,
     contents: () => paths.map((path) => readFileSync(join(muster.workspace, path), 'utf8')),
   };
 }
 
 test('a rewind is previewed, asks about contested files, and can be undone', async (context) => {
-  const { muster, tab, open, act, contents } = await afterTwoMessages(context);
-  const late = await open(tab.page.url());
-  await late.from('You').last().getByRole('button', { name: 'Rewind' }).click();
-  await tab.page.bringToFront();
+  const { muster, tab, act, contents } = await afterTwoMessages(context);
   for (const path of ['kept.txt', 'chosen.txt']) appendFileSync(join(muster.workspace, path), 'mine\n');
   await act('Rewind');
   const goesBack = tab.page.getByRole('region', { name: 'Goes back' });
@@ -115,9 +111,6 @@ test('a rewind is previewed, asks about contested files, and can be undone', asy
   expect(contents()).toEqual(['old\n', 'new\nmine\n', 'old\n']);
   expect(existsSync(join(muster.workspace, 'made.txt'))).toBe(false);
   await expect.poll(() => tab.composer.inputValue()).toBe('Change things');
-  await late.sees('has just been rewound');
-  expect(await late.button('Rewind').isDisabled()).toBe(true);
-  await late.page.close();
   await tab.page.reload();
   await tab.reads('Hello.');
   expect(await tab.count('Changed.')).toBe(0);
@@ -127,6 +120,13 @@ test('a rewind is previewed, asks about contested files, and can be undone', asy
   await tab.reads('The rewind was undone');
   await tab.reads('Changed.');
   expect(contents()).toEqual(['new\n', 'new\nmine\n', 'new\nmine\n']);
+
+  // Someone else is quicker.
+  const other = await muster.watch(tab.page.url().split('/').at(-1));
+  await act('Rewind');
+  await other.request('rewind', { seq: other.frames.find(({ event }) => event?.text === 'Change things').seq });
+  await tab.sees('has just been rewound');
+  expect(await tab.button('Rewind').isDisabled()).toBe(true);
 });
 
 test('a fork opens a copy up to the message, and leaves files alone', async (context) => {
