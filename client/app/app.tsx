@@ -11,7 +11,7 @@ import { StartPage } from '../start/start-page.tsx';
 import { OpenQuestion } from '../ui/ask-first.tsx';
 import { Loading } from '../ui/empty.tsx';
 import { FailureToast } from '../ui/failure.tsx';
-import { Late } from '../ui/late.tsx';
+import { Late, loadOnUse } from '../ui/late.tsx';
 import { Boundary } from './boundary.tsx';
 import { closeOverlays, layout } from './layout.ts';
 import { yourPages } from './pages.ts';
@@ -19,8 +19,8 @@ import { useRoute } from './route.ts';
 import { onShortcut } from './shortcuts.ts';
 
 const ViewerHome = lazy(() => import('../start/viewer-home.tsx'));
-const ShortcutsDialog = lazy(() => import('./shortcuts-dialog.tsx'));
-const ModelDialog = lazy(async () => ({ default: (await import('../settings/model-dialog.tsx')).ModelDialog }));
+const ShortcutsDialog = loadOnUse(() => import('./shortcuts-dialog.tsx'));
+const ModelDialog = loadOnUse(async () => ({ default: (await import('../settings/model-dialog.tsx')).ModelDialog }));
 
 export function App() {
   const connected = Boolean(session.use('status'));

@@ -27,6 +27,7 @@ export function KeepDialog({ workspace, rules, onKeep, ...dialog }: Props) {
             defaultValue={pattern}
             required
             pattern=".*\S.*"
+            title="It cannot be only spaces."
             autoComplete="off"
             spellCheck={false}
             className="field font-mono"

@@ -11,6 +11,9 @@ import { Button } from '../ui/button.tsx';
 import { ErrorText, numberIn } from '../ui/field.tsx';
 import { useAction } from '../ui/use-action.ts';
 
+/** A multiple of the budget that leaves at least half of it to spend. */
+const raised = (budget: number, spent: number): number => Number((budget * Math.round(spent / budget + 1)).toFixed(4));
+
 /** Why the team has stopped, and whatever would let it go on. */
 export function PauseCard({ conversation, state }: { conversation: string; state: TeamState }) {
   const { paused = '', budget, budgetUsd, spent, usage, agents, demo, unpriced } = state;
@@ -44,19 +47,14 @@ export function PauseCard({ conversation, state }: { conversation: string; state
   const owns = youAreAtLeast('owner');
   return (
     <Banner icon={CirclePause} tone="warn">
-      <form onSubmit={submit(resume)} className="flex flex-wrap items-center justify-end gap-x-2 gap-y-4">
+      <form onSubmit={submit(resume)} className="flex flex-wrap items-center justify-end gap-x-2 gap-y-4 not-last:mb-3">
         {reason}
         <div className="-my-1.5 flex min-w-0 flex-wrap items-center justify-end gap-2">
           {budget !== undefined && spent >= budget && (
-            <NewTotal name="tokens" unit="tokens" min={spent + 1} value={budget * (1 + Math.floor(spent / budget))} />
+            <NewTotal name="tokens" unit="tokens" min={spent + 1} value={raised(budget, spent)} />
           )}
           {budgetUsd !== undefined && spentUsd >= budgetUsd && (
-            <NewTotal
-              name="usd"
-              unit="dollars"
-              min={spentUsd}
-              value={Number((budgetUsd * (1 + Math.floor(spentUsd / budgetUsd))).toFixed(4))}
-            />
+            <NewTotal name="usd" unit="dollars" min={spentUsd} value={raised(budgetUsd, spentUsd)} />
           )}
           {unconnected && owns && <Button onClick={() => openDialog('model')}>Connect a model</Button>}
           {failing && !unconnected && (

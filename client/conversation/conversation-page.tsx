@@ -1,5 +1,5 @@
 import { CircleSlash } from 'lucide-react';
-import { lazy, use, useEffect, useState, useSyncExternalStore } from 'react';
+import { use, useEffect, useState, useSyncExternalStore } from 'react';
 import { whyNotSteer } from '../../shared/protocol/rights.ts';
 import type { TeamState } from '../../shared/state/team-state.ts';
 import { goTo } from '../app/route.ts';
@@ -14,17 +14,17 @@ import { session } from '../session/session.ts';
 import { Naming } from '../team/naming.tsx';
 import { TeamDock } from '../team/team-dock.tsx';
 import { Button } from '../ui/button.tsx';
-import { Late } from '../ui/late.tsx';
+import { Late, loadOnUse } from '../ui/late.tsx';
 import { Spinner } from '../ui/marks.tsx';
 import { ConversationContext } from './context.ts';
 import { ConversationBar } from './conversation-bar.tsx';
 import { LiveConversation } from './live-conversation.ts';
 
-const Timeline = lazy(() => import('../timeline/timeline.tsx'));
-const Inspector = lazy(() => import('../inspector/inspector.tsx'));
-const FileSheet = lazy(() => import('../preview/file-sheet.tsx'));
-const CostsSheet = lazy(() => import('../costs/costs-sheet.tsx'));
-const RewindDialog = lazy(() => import('../rewind/rewind-dialog.tsx'));
+const Timeline = loadOnUse(() => import('../timeline/timeline.tsx'));
+const Inspector = loadOnUse(() => import('../inspector/inspector.tsx'));
+const FileSheet = loadOnUse(() => import('../preview/file-sheet.tsx'));
+const CostsSheet = loadOnUse(() => import('../costs/costs-sheet.tsx'));
+const RewindDialog = loadOnUse(() => import('../rewind/rewind-dialog.tsx'));
 
 export function ConversationPage({ id, seq }: { id: string; seq?: number }) {
   const listed = session.use('conversations').some((listing) => listing.id === id);

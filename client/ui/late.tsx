@@ -17,7 +17,7 @@ export class Late extends Component<{ children: ReactNode }, { failed?: boolean 
   }
 }
 
-/** Like React's `lazy`, for use in `Late`. That holds back what has loaded until 300 ms after it suspended. */
+/** For a part inside `Late`. React's `lazy` would hold back what has loaded until 300 ms after it suspended. */
 export function loadOnUse<Props extends object>(load: () => Promise<{ default: ComponentType<Props> }>) {
   let loaded: ComponentType<Props> | undefined;
   return function LoadedOnUse(props: Props) {

@@ -88,7 +88,7 @@ const NOTICE_WORDS = {
   unshared: 'The conversation is no longer shared',
   approved: 'The decision was to approve',
   refused: 'The decision was to reject',
-  switched: 'switched model',
+  switched: 'switched to #',
   returned: 'had its result sent back',
   stopped: 'was stopped',
   failed: 'failed',

@@ -160,7 +160,7 @@ function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: En
     case 'conversation.copied':
       return notice('copied');
     case 'agent.switched':
-      return notice('switched', event.agent, [event.model, event.thinking].filter(Boolean).join(', '));
+      return { ...notice('switched', event.agent), subject: [event.model, event.thinking].filter(Boolean).join(', ') };
     case 'result.returned':
       return notice('returned', event.agent, event.reason);
     case 'hook.acted': {

@@ -69,7 +69,7 @@ test('an agent opens to its transcript and exact context, and its model can be s
   await tab.isAccessible();
 
   await sheet.getByLabel('Model', { exact: true }).selectOption('big');
-  await sheet.getByText('switched model').waitFor();
+  await sheet.getByText('switched to big').waitFor();
   turn.open();
   await sheet.getByText('$0.10').first().waitFor();
   const { body } = muster.model.requestsOf('Worker_1')[1];

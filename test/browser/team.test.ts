@@ -131,7 +131,7 @@ test('a failed attempt shows its error and the coming retry, but not its text', 
 
 test('a spent budget can be raised', async (context) => {
   const { open } = await startBrowser(context);
-  const usage = { prompt_tokens: 60_000, completion_tokens: 10 };
+  const usage = { prompt_tokens: 99_000, completion_tokens: 10 };
   const muster = await startMuster({
     script: { leader: [[call('list_files', { pattern: '*' }), { usage }], 'All done.'] },
   });
@@ -139,7 +139,8 @@ test('a spent budget can be raised', async (context) => {
   const team = await muster.create({ budget: { tokens: 50_000 } });
   await tab.page.goto(linkTo(muster, team.conversation));
   await tab.say('Go');
-  await tab.page.getByLabel('New total in tokens').fill('200000');
+  expect(await tab.field('New total in tokens').inputValue()).toBe('150000');
+  await tab.field('New total in tokens').fill('200000');
   await tab.click('Resume');
   await tab.reads('All done.');
   expect(team.state.budget).toBe(200_000);
