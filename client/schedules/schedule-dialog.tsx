@@ -12,6 +12,7 @@ import { startingRoles } from '../start/roles.ts';
 import { askIfChanged } from '../ui/ask-first.tsx';
 import { Field, LinesField, More, numberIn, type Options, SelectField, textIn } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
+import { Tick } from '../ui/tick.tsx';
 import { useWorkflows } from '../workflow/use-workflows.ts';
 import { TimingFields } from './timing-fields.tsx';
 import { changeSchedules } from './use-schedules.ts';
@@ -99,10 +100,9 @@ export function ScheduleDialog({ saved, onClose }: { saved?: Schedule; onClose()
         />
       </div>
       <p className="-mt-2 text-xs text-muted">{MODES[mode].meaning}</p>
-      <label className="flex w-fit items-center gap-2 text-sm">
-        <input type="checkbox" name="branch" defaultChecked={saved?.branch} className="size-4 shrink-0 accent-solid" />
+      <Tick name="branch" defaultChecked={saved?.branch}>
         Give each run its own branch, and leave the workspace as it is
-      </label>
+      </Tick>
       <More>
         <Field
           label="Workspace"

@@ -3,6 +3,7 @@ import { readApi } from '../session/api.ts';
 import { askIfChanged } from '../ui/ask-first.tsx';
 import { Field, LinesField, More, NOT_BLANK, textIn } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
+import { Tick } from '../ui/tick.tsx';
 import { hostsIn } from './host-names.ts';
 import { linesOf, programIn, targetOf } from './mcp-form.ts';
 import type { Write } from './resource.tsx';
@@ -34,6 +35,7 @@ export function AgentDialog({ saved, write, onClose }: Props) {
       env,
       hosts: hosts.length ? hosts : undefined,
       read,
+      operators: form.has('operators') || undefined,
     };
     await write('models/agent', 'PUT', { name, agent });
   }
@@ -64,6 +66,9 @@ export function AgentDialog({ saved, write, onClose }: Props) {
         defaultValue={linesOf(saved?.agent ?? {}, 'env')}
         placeholder="NAME=value, one to a line"
       />
+      <Tick name="operators" defaultChecked={saved?.agent.operators}>
+        Let operators give it work. They can then read its login.
+      </Tick>
       <More startsOpen={Boolean(saved?.agent.read)}>
         <LinesField
           label="Files and folders that it reads"

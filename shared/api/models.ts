@@ -112,6 +112,7 @@ export const AgentEntry = z.object({
       .optional()
       .describe("Those that it needs, such as its model's. Any URL in `env` counts too."),
     read: z.array(z.string()).optional().describe('Files and folders that it needs to read, besides its own package.'),
+    operators: z.boolean().optional().describe('Operators may give it work, although they can then read its login.'),
   }),
   prices: Prices.optional(),
 });

@@ -11,8 +11,8 @@ export const shell = (command, more) => call('shell', { command, ...more });
 export const save = (path, content, more) => call('save', { path, content, ...more });
 
 /** Puts the stand-in into the library of a data folder, with the scripted model as its own. */
-export function addStandIn({ data, model }, { name = 'stand-in', env } = {}) {
-  const agent = { command: process.execPath, args: [STAND_IN], env: { MODEL_URL: model.url, ...env } };
+export function addStandIn({ data, model }, { name = 'stand-in', env, operators } = {}) {
+  const agent = { command: process.execPath, args: [STAND_IN], env: { MODEL_URL: model.url, ...env }, operators };
   writeFileSync(join(data, 'models.json'), JSON.stringify({ models: { [name]: { agent } } }));
 }
 

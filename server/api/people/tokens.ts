@@ -17,11 +17,10 @@ import { TOKEN_PROTOCOL_PREFIX } from '../../../shared/protocol/socket-auth.ts';
 import { clip } from '../../../shared/util/text.ts';
 import { noteRevoked, wasRevoked } from '../../platform/data/revocations.ts';
 import { log } from '../../platform/log.ts';
+import { parseToken, type StoredToken, TOKEN_KIND, tokensIn } from '../../platform/secrets/stored-tokens.ts';
 import type { Signals } from '../../platform/signals.ts';
-import type { Records, Store, StoredRecord } from '../../team/ports.ts';
+import type { Records, Store } from '../../team/ports.ts';
 import { expandHome, isInside } from '../../workspace/files/paths.ts';
-
-const KIND = 'token';
 
 /** A token is 256 random bits, so a fast hash of it cannot be guessed back. */
 const digestOf = (token: string): string => hash('sha256', token, 'hex');
@@ -36,13 +35,6 @@ export function tokenIn({ authorization = '', 'sec-websocket-protocol': protocol
   return /^Bearer +(.*)$/i.exec(authorization)?.[1] ?? '';
 }
 
-interface StoredToken {
-  digest: string;
-  info: TokenInfo;
-}
-
-const parse = ({ json }: StoredRecord): StoredToken => JSON.parse(json);
-
 /** The server's own token and the named ones. Named ones are read from the store at each use, so they are never stale. */
 export class Tokens {
   private readonly ownDigest: Buffer;
@@ -55,7 +47,7 @@ export class Tokens {
     private readonly dataFolder: string,
   ) {
     this.ownDigest = Buffer.from(digestOf(own));
-    signals.on('records', ({ kind = KIND }) => kind === KIND && this.review());
+    signals.on('records', ({ kind = TOKEN_KIND }) => kind === TOKEN_KIND && this.review());
   }
 
   /** For a socket or a long request, `use.onRevoked` is called if the token is revoked before `use.until` aborts. */
@@ -68,8 +60,8 @@ export class Tokens {
       this.inUse.add(entry);
       use.until.addEventListener('abort', () => this.inUse.delete(entry));
     }
-    const record = namedTokensIn(token)[0] === token ? await this.store.record(KIND, idIn(token)) : undefined;
-    const stored = record && parse(record);
+    const record = namedTokensIn(token)[0] === token ? await this.store.record(TOKEN_KIND, idIn(token)) : undefined;
+    const stored = record && parseToken(record);
     if (stored?.digest !== digest)
       throw new Refusal(
         'unauthorized',
@@ -80,7 +72,7 @@ export class Tokens {
   }
 
   async list(): Promise<TokenInfo[]> {
-    return (await this.read()).map(({ info }) => info).sort((a, b) => a.name.localeCompare(b.name));
+    return (await tokensIn(this.store)).map(({ info }) => info).sort((a, b) => a.name.localeCompare(b.name));
   }
 
   async create(
@@ -114,7 +106,7 @@ export class Tokens {
       createdBy: by.name,
     };
     const stored: StoredToken = { digest: digestOf(token), info };
-    if (!(await this.store.putRecord(KIND, id, JSON.stringify(stored), 0))) throw taken(name);
+    if (!(await this.store.putRecord(TOKEN_KIND, id, JSON.stringify(stored), 0))) throw taken(name);
     log.info('A token was made.', { name, access, by: by.name });
     return { ...info, token };
   }
@@ -125,18 +117,18 @@ export class Tokens {
         'invalid',
         "The server's own token changes with MUSTER_TOKEN, or with the data folder's token file.",
       );
-    const record = await this.store.record(KIND, idOf(name));
+    const record = await this.store.record(TOKEN_KIND, idOf(name));
     if (!record) throw new Refusal('not_found', `There is no token named "${clip(name, 100)}".`);
-    await this.store.removeRecord(KIND, record.id);
-    noteRevoked(this.dataFolder, parse(record).digest);
+    await this.store.removeRecord(TOKEN_KIND, record.id);
+    noteRevoked(this.dataFolder, parseToken(record).digest);
     log.info('A token was revoked.', { name, by: by.name });
-    this.signals.emit('records', { kind: KIND });
+    this.signals.emit('records', { kind: TOKEN_KIND });
   }
 
   /** Removes the revoked tokens that a restored backup has brought back. */
   async dropRevoked(): Promise<void> {
-    for (const record of await this.store.records(KIND))
-      if (wasRevoked(this.dataFolder, parse(record).digest)) await this.store.removeRecord(KIND, record.id);
+    for (const record of await this.store.records(TOKEN_KIND))
+      if (wasRevoked(this.dataFolder, parseToken(record).digest)) await this.store.removeRecord(TOKEN_KIND, record.id);
   }
 
   /** Calls `onRevoked` for each socket or request whose token no longer exists. */
@@ -144,15 +136,11 @@ export class Tokens {
     const uses = [...this.inUse];
     if (uses.length === 0) return;
     try {
-      const valid = new Set((await this.read()).map(({ digest }) => digest));
+      const valid = new Set((await tokensIn(this.store)).map(({ digest }) => digest));
       for (const { digest, onRevoked } of uses) if (!valid.has(digest)) onRevoked();
     } catch (error) {
       log.error(error);
     }
-  }
-
-  private async read(): Promise<StoredToken[]> {
-    return (await this.store.records(KIND)).map(parse);
   }
 }
 

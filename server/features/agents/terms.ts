@@ -1,8 +1,10 @@
 // What an outside agent may do. Muster cannot count on it to ask first, so each limit must be one that the sandbox holds.
-import type { PermissionMode } from '../../../shared/protocol/names.ts';
+import { type PermissionMode, sameName } from '../../../shared/protocol/names.ts';
+import { OWNER, type Person } from '../../../shared/protocol/people.ts';
 import type { Setup } from '../../../shared/protocol/records.ts';
 import type { Host } from '../../app/feature.ts';
 import type { OutsideAgent } from '../../models/agents/outside-agent.ts';
+import { tokensIn } from '../../platform/secrets/stored-tokens.ts';
 import type { Scope } from '../../team/tool.ts';
 import { createSandbox } from '../../workspace/sandbox/sandbox.ts';
 
@@ -21,6 +23,13 @@ function unenforceableIn({ tools, rules = [] }: Setup): string | undefined {
   if (!tools.includes('read_file')) return 'the role may not read files';
   const rule = rules.find(({ kind, effect }) => effect !== 'allow' && ['read', 'write', 'command'].includes(kind));
   return rule && `the role has a rule to ${rule.effect} for ${rule.kind} "${rule.pattern}"`;
+}
+
+/** An operator who started the conversation, or with whom it is shared. */
+async function operatorIn({ records }: Host, { privateTo }: Scope): Promise<Person | undefined> {
+  if (privateTo === OWNER.name) return undefined;
+  const people = (await tokensIn(records)).map(({ info }) => info);
+  return people.find(({ access, name }) => access === 'operator' && (!privateTo || sameName(name, privateTo)));
 }
 
 function writesIn(mode: PermissionMode, runsCommands: boolean): Terms['writes'] {
@@ -43,6 +52,13 @@ export async function termsFor(host: Host, agent: OutsideAgent, scope: Scope): P
   if (limit)
     throw new Error(
       `${agent.name} cannot take the role ${role}: ${limit}, which cannot be enforced on an outside agent. Give the role a model.`,
+    );
+
+  // Its commands run beside its login, so whoever gives it work can have that read out.
+  const operator = agent.entry.agent.operators ? undefined : await operatorIn(host, scope);
+  if (operator)
+    throw new Error(
+      `${agent.name} does not work here, because the operator ${operator.name} could read its login through it. Choose a model, or have an owner let operators use it under Settings → Models.`,
     );
 
   const runsCommands = setup.tools.includes('run_command');

@@ -4,7 +4,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { save, shell, startWithStandIn } from '../../support/agents.ts';
+import { invite } from '../../api/people/support.ts';
+import { addStandIn, save, shell, startWithStandIn } from '../../support/agents.ts';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
 import { assign, call, gate, hang, thenNotes } from '../../support/model.ts';
 import { roleFile } from '../../support/muster.ts';
@@ -290,4 +291,27 @@ test('once the conversation is shared, it has neither the creator’s notes nor 
   ]);
   expect(told).toContain('First words');
   expect(told).not.toContain('private_');
+});
+
+test('it works where an operator can see only if its entry says so, since they could read its login', async (context) => {
+  const muster = await startWithStandIn(context, { script: { leader: () => 'Done.' } });
+  await invite(muster, 'Vera', 'viewer');
+  async function outcomeFor(person, { shared } = {}) {
+    const team = await person.create({ model: 'stand-in' });
+    if (shared) await team.request('share', { shared });
+    await team.send('Go');
+    return team.until(() => team.all('round.finished')[0]?.text ?? team.all('conversation.state').at(-1)?.reason);
+  }
+  expect(await outcomeFor(muster, { shared: true })).toBe('Done.');
+
+  const olga = await invite(muster, 'Olga', 'operator');
+  const refusal = 'the operator Olga could read its login';
+  expect(await outcomeFor(olga)).toContain(refusal);
+  expect(await outcomeFor(muster, { shared: true })).toContain(refusal);
+  expect(muster.model.requests).toHaveLength(1);
+  expect(await outcomeFor(muster)).toBe('Done.');
+
+  addStandIn(muster, { operators: true });
+  await muster.api('/models');
+  expect(await outcomeFor(olga)).toBe('Done.');
 });
