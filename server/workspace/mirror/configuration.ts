@@ -101,13 +101,18 @@ export async function carrySettingsOut(pair: Pair): Promise<void> {
   const stamp = copy.stamp('config');
   if (stamp === seen.files.config?.copy) return;
   const [users, teams] = [new Map(seen.settings), await readSettings(copy)];
+  let awaitsBranch = false;
   for (const [key, [merge = '']] of teams) {
     const branch = /^branch\.(.+)\.merge$/.exec(key)?.[1];
     const [remote = ''] = teams.get(`branch.${branch}.remote`) ?? [];
-    const isNew =
-      branch && seen.refs[`refs/heads/${branch}`] && !users.has(key) && !users.has(`branch.${branch}.remote`);
+    const isNew = branch && !users.has(key) && !users.has(`branch.${branch}.remote`);
     if (!isNew || !/^refs\/heads\/[^ \n]+$/.test(merge) || (remote !== '.' && !users.has(`remote.${remote}.url`)))
       continue;
+    // A running command may have made the branch since this sync read the refs.
+    if (!seen.refs[`refs/heads/${branch}`]) {
+      awaitsBranch = true;
+      continue;
+    }
     await real.git(['config', nameOf(`branch.${branch}.remote`), nameOf(remote)]);
     await real.git(['config', nameOf(key), nameOf(merge)]);
   }
@@ -118,5 +123,5 @@ export async function carrySettingsOut(pair: Pair): Promise<void> {
   if (untold.length > 0 && !real.path)
     note(`${nameSome(untold)}: set for this sandbox only. To set it for the user too, use escalate.`);
   seen.told = own;
-  seen.files.config = { real: '', copy: stamp };
+  if (!awaitsBranch) seen.files.config = { real: '', copy: stamp };
 }

@@ -60,6 +60,10 @@ test("a branch keeps its upstream, and the user's git ends no command", async (c
   user('git push -qu origin main && git config a.b c && touch new && git stash -qu && git stash pop -q');
   await team('git switch -qc x origin/main && git switch -q main && git switch -q -');
   expect(user('git rev-parse --abbrev-ref x@{upstream}')).toBe('origin/main\n');
+  // A sync can find a branch's settings before it has seen the branch.
+  await team('git config branch.y.remote origin && git config branch.y.merge refs/heads/main');
+  await team('git branch y');
+  expect(user('git rev-parse --abbrev-ref y@{upstream}')).toBe('origin/main\n');
   expect(await team('git config a.b; rm /tmp/alive; until [ -e /tmp/alive ]; do sleep 0.05; done')).toBe('c\n');
   expect(existsSync(join(workspace, 'new'))).toBe(true);
 });
