@@ -46,15 +46,18 @@ function blockOfText(line: string): Block {
   return marks && text ? { type: 'text', text, heading: marks.length } : { type: 'text', text: line };
 }
 
-/** A Word file or a slide. `pictures` fills as its lines are read. */
+/** A line's texts and pictures, which take turns. `pictures` fills as the lines are read. */
+const partsOf = (line: string, pictures: Picture[]): (string | Picture)[] =>
+  line.split(MARKED).map((part, index) => (index % 2 ? (pictures[Number(part)] ?? '') : part));
+
+/** A Word file or a slide. */
 async function proseOf(document: Document, page: number, pictures: Picture[]): Promise<Content> {
   const blocks: Block[] = [];
   const room = { ...MOST };
   for await (const [, line] of document.lines(page, 1)) {
     room.characters -= line.length;
     if (room.characters < 0) return { blocks, isCut: true };
-    // Texts and the numbers of pictures take turns.
-    const parts = line.split(MARKED).map((part, index) => (index % 2 ? (pictures[Number(part)] ?? '') : part));
+    const parts = partsOf(line, pictures);
     const cells = cellsOfRow(parts.map((part) => (typeof part === 'string' ? part : part.note)).join(''));
     const last = blocks.at(-1);
     if (cells && last?.type === 'table') last.rows.push(cells);
@@ -69,17 +72,21 @@ async function proseOf(document: Document, page: number, pictures: Picture[]): P
   return { blocks, isCut: false };
 }
 
-async function sheetOf(document: Document, page: number): Promise<Content> {
+async function sheetOf(document: Document, page: number, pictures: Picture[]): Promise<Content> {
   const rows: { number: number; cells: string[] }[] = [];
   const blocks: Block[] = [{ type: 'sheet', rows }];
-  let [characters, width] = [0, 0];
+  let [characters, width, drawn] = [0, 0, 0];
   for await (const [number, text, cells] of document.lines(page, 1)) {
     characters += text.length;
     width = Math.max(width, cells?.length ?? 0);
     const size = rows.length * Math.min(width, MOST.columns);
     if (characters > MOST.characters || rows.length === MOST.rows || size > MOST.cells) return { blocks, isCut: true };
     if (cells) rows.push({ number, cells: Array.from(cells.slice(0, MOST.columns), (cell) => cell ?? '') });
-    else blocks.push({ type: 'text', text });
+    else
+      for (const part of partsOf(text, pictures).filter(Boolean)) {
+        if (typeof part === 'string') blocks.push({ type: 'text', text: part });
+        else blocks.push(drawn++ < MOST.pictures ? await blockOfPicture(part) : blockOfText(part.note));
+      }
   }
   return { blocks, isCut: width > MOST.columns };
 }
@@ -87,7 +94,7 @@ async function sheetOf(document: Document, page: number): Promise<Content> {
 async function contentOf(document: Document, page: number, pictures: Picture[]): Promise<Content> {
   if (page > document.count) throw new Unreadable(`it has no ${document.unit ?? 'page'} ${page}.`);
   if (document.draw) return { blocks: [{ type: 'page', ...(await document.draw(page)) }], isCut: false };
-  return document.sheets ? sheetOf(document, page) : proseOf(document, page, pictures);
+  return document.sheets ? sheetOf(document, page, pictures) : proseOf(document, page, pictures);
 }
 
 /** Without a `page`, only the outline. Bytes that are no PDF or Office file are taken as CSV in UTF-8. */

@@ -1,4 +1,5 @@
 import { Document, HeadingLevel, ImageRun, Packer, Paragraph, Table, TableCell, TableRow } from 'docx';
+import { writeXlsx } from 'hucre';
 import { expect, test } from 'vitest';
 import { PIXEL } from '../../browser/journals.ts';
 import { SECRET, setUp } from '../../support/tools.ts';
@@ -36,6 +37,17 @@ test('a Word file keeps its headings, tables and pictures in order', async () =>
     },
     { type: 'picture', text: '[Picture]', image: PIXEL },
     { type: 'text', text: 'The end' },
+  ]);
+});
+
+test('a sheet’s pictures follow its grid', async () => {
+  const image = { type: 'png', data: Buffer.from(PIXEL.data, 'base64'), anchor: { from: { row: 2, col: 0 } } };
+  const view = await viewing({
+    'a.xlsx': await writeXlsx({ sheets: [{ name: 'A', rows: [['a']], images: [image] }] }),
+  });
+  expect((await view('a.xlsx')).blocks).toEqual([
+    { type: 'sheet', rows: [{ number: 1, cells: ['a'] }] },
+    { type: 'picture', text: '[Picture]', image: PIXEL },
   ]);
 });
 

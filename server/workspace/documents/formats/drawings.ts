@@ -1,4 +1,5 @@
 // What Word, PowerPoint and Excel files share: tables, charts, diagrams and pictures, as text.
+import type { NotePicture } from '../document.ts';
 import type { Archive } from './archive.ts';
 import { child, type Element, findAll } from './xml.ts';
 
@@ -33,6 +34,19 @@ export const paragraphsIn = (element: Element | undefined): string[] =>
 export function pictureNote(properties: Element | undefined): string {
   const description = properties?.attributes.descr?.replace(/\s+/g, ' ').trim();
   return description ? `[Picture: ${description}]` : '[Picture]';
+}
+
+/** The result gives the line that stands for a picture of `part`, a slide or a sheet's drawing. */
+export async function loadPictures(
+  archive: Archive,
+  part: string,
+  notePicture: NotePicture,
+): Promise<(picture: Element) => string> {
+  const links = await archive.linksOf(part);
+  return (picture) =>
+    notePicture(pictureNote(child(picture, 'nvPicPr', 'cNvPr')), () =>
+      archive.binary(links.target(child(picture, 'blipFill', 'blip')?.attributes.embed)),
+    );
 }
 
 /** A chart keeps a copy of its data, which is given as a table with a row for each series. */

@@ -20,7 +20,7 @@ async function openZip(bytes: Buffer, notePicture: NotePicture): Promise<Documen
   const root = parseXml((await archive.chunks(main).next()).value ?? '')?.name;
   if (root === 'document') return (await import('./word.ts')).openWord(archive, main, notePicture);
   if (root === 'presentation') return (await import('./slides.ts')).openSlides(archive, main, notePicture);
-  if (root === 'workbook') return (await import('./workbook.ts')).openWorkbook(archive, main);
+  if (root === 'workbook') return (await import('./workbook.ts')).openWorkbook(archive, main, notePicture);
   throw new Unreadable(NO_DOCUMENT);
 }
 

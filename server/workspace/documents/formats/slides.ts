@@ -1,7 +1,7 @@
 // PowerPoint files: each slide's title, text, tables and charts, then its speaker notes and comments.
 import { type Document, type NotePicture, numbered } from '../document.ts';
 import type { Archive } from './archive.ts';
-import { asRow, loadGraphics, MERGED, paragraphsIn, pictureNote, textOfParagraph } from './drawings.ts';
+import { asRow, loadGraphics, loadPictures, MERGED, paragraphsIn, textOfParagraph } from './drawings.ts';
 import { child, type Element, findAll, isTrue } from './xml.ts';
 
 const placeholderOf = (shape: Element): string | undefined => child(shape, 'nvSpPr', 'nvPr', 'ph')?.attributes.type;
@@ -27,10 +27,7 @@ async function linesOfSlide(archive: Archive, part: string, notePicture: NotePic
   const slide = await archive.xml(part);
   const links = await archive.linksOf(part);
   const graphicsIn = await loadGraphics(archive, part);
-  const lineOfPicture = (shape: Element): string =>
-    notePicture(pictureNote(child(shape, 'nvPicPr', 'cNvPr')), () =>
-      archive.binary(links.target(child(shape, 'blipFill', 'blip')?.attributes.embed)),
-    );
+  const lineOfPicture = await loadPictures(archive, part, notePicture);
   const shapes = findAll(slide, 'sp', 'pic', 'graphicFrame').sort((a, b) => Number(isTitle(b)) - Number(isTitle(a)));
   const notes = findAll(await archive.optionalXml(links.ofType('notesSlide')[0]), 'sp')
     .filter((shape) => !placeholderOf(shape) || placeholderOf(shape) === 'body')

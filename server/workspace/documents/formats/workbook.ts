@@ -1,9 +1,9 @@
 // Excel files. A sheet and the table of its strings are unpacked only as far as the rows that are asked for.
 import { getFormatFromId } from 'numfmt';
-import type { Document, Line } from '../document.ts';
+import type { Document, Line, NotePicture } from '../document.ts';
 import type { Archive } from './archive.ts';
 import { closingLines, columnOf, numberFormatter, plainNumber, rowLine } from './cells.ts';
-import { asCell, loadGraphics, paragraphsIn, pictureNote } from './drawings.ts';
+import { asCell, loadGraphics, loadPictures, paragraphsIn } from './drawings.ts';
 import { child, type Element, findAll, isTrue, parseXml, sourcesOf } from './xml.ts';
 
 /** Leaves out phonetic guides, and restores the characters that XML cannot hold, such as _x000D_. */
@@ -48,19 +48,19 @@ function formulaNote({ text, attributes: { t: type, ref } }: Element): string {
 }
 
 /** A sheet's comments, text boxes, pictures and charts. */
-async function notesOf(archive: Archive, sheet: string): Promise<string[]> {
+async function notesOf(archive: Archive, sheet: string, notePicture: NotePicture): Promise<string[]> {
   const links = await archive.linksOf(sheet);
   const comments = findAll(await archive.optionalXml(links.ofType('comments')[0]), 'comment');
   const notes = comments.map((comment) => `[Comment on ${comment.attributes.ref}] ${asCell(textOfString(comment))}`);
   for (const part of links.ofType('drawing')) {
     const drawing = await archive.optionalXml(part);
-    const pictures = findAll(drawing, 'pic').map((picture) => pictureNote(child(picture, 'nvPicPr', 'cNvPr')));
+    const pictures = findAll(drawing, 'pic').map(await loadPictures(archive, part, notePicture));
     if (drawing) notes.push(...paragraphsIn(drawing), ...pictures, ...(await loadGraphics(archive, part))(drawing));
   }
   return notes;
 }
 
-export async function openWorkbook(archive: Archive, main: string): Promise<Document> {
+export async function openWorkbook(archive: Archive, main: string, notePicture: NotePicture): Promise<Document> {
   const workbook = await archive.xml(main);
   const links = await archive.linksOf(main);
   const sheets = findAll(child(workbook, 'sheets'), 'sheet').map(({ attributes }) => attributes);
@@ -103,7 +103,7 @@ export async function openWorkbook(archive: Archive, main: string): Promise<Docu
         if (line) yield line;
       }
     }
-    yield* closingLines(number, merged, await notesOf(archive, part), from);
+    yield* closingLines(number, merged, await notesOf(archive, part, notePicture), from);
   }
 
   return {
