@@ -8,9 +8,11 @@ import { inTerminal } from '../support/terminal.ts';
 
 const script = { leader: [assign('Dig', { wait: true }), 'The answer.'], Worker_1: ['Dug.\x1b[2J'] };
 
-test('run prints progress on stderr and the answer alone on stdout', async () => {
-  const { launch } = await prepare({ script });
+test('run prints progress and what waits for trust on stderr, and the answer alone on stdout', async () => {
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'true' }] }] };
+  const { launch } = await prepare({ script, files: { '.claude/settings.json': JSON.stringify({ hooks }) } });
   const { code, stdout, stderr } = await launch(['run', 'Go']).ended;
+  expect(stderr).toContain('hooks wait until you trust it');
   expect({ code, stdout }).toEqual({ code: 0, stdout: 'The answer.\n' });
   expect(stderr).toMatch(/leader → Worker_1 \(task\)\n {2}Dig.*Worker_1 → leader \(result\)\n {2}Dug\.\\u\{1b\}/s);
 });

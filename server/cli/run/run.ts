@@ -14,6 +14,7 @@ import { attendance } from '../terminal/input/attendance.ts';
 import { openTerminal } from '../terminal/open-terminal.ts';
 import { warning } from '../terminal/output/blocks.ts';
 import { createSandboxNotice } from '../terminal/sandbox-notice.ts';
+import { trustNotice } from '../terminal/trust-notice.ts';
 import { asWrongUsage } from '../usage.ts';
 import { costsOf } from './cost-table.ts';
 import { isInBackground, terminalInput } from './keyboard-access.ts';
@@ -78,8 +79,15 @@ export async function run(task: string, options: RunOptions): Promise<void> {
     else process.stdout.write(`${JSON.stringify(frame)}\n`);
   }
 
+  async function mentionUntrusted(address: Address): Promise<void> {
+    const notice = await trustNotice(address, workspace, 'as "muster check" explains');
+    if (notice) warn(notice);
+  }
+
   async function runOn(client: Client, address: Address): Promise<RunResult> {
     const conversation = await returnTo(client, address, options);
+    // The run itself reports a server or a workspace that is gone.
+    const mentioning = conversation ? undefined : mentionUntrusted(address).catch(() => {});
     const notice = createSandboxNotice(address, warn);
     function onFrame(frame: FeedFrame): void {
       view.onFrame(frame);
@@ -91,6 +99,7 @@ export async function run(task: string, options: RunOptions): Promise<void> {
     const running = client.run(text, { ...fields, ...attending, signal: stop.signal }).finally(notice.shown);
     // Work that ended badly was paid for too.
     const ended: Partial<RunResult> = await running.catch((error) => error);
+    await mentioning;
     if (options.costs && ended.conversation) costs = await costsOf(address, ended.conversation);
     return running;
   }

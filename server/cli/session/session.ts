@@ -3,13 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { version } from '../../../package.json';
 import type { ServerStatus } from '../../../shared/api/conversations.ts';
 import type { FileMatches } from '../../../shared/api/files.ts';
-import type { SetUp } from '../../../shared/api/library/set-up.ts';
 import { Attendant } from '../../../shared/client/attendant.ts';
 import type { Client } from '../../../shared/client/client.ts';
 import { DEMO_JOB } from '../../../shared/client/demo.ts';
 import type { CommandOf } from '../../../shared/protocol/commands.ts';
 import type { FeedFrame } from '../../../shared/protocol/frames.ts';
-import { type PermissionMode, SET_UP_NOUNS } from '../../../shared/protocol/names.ts';
+import type { PermissionMode } from '../../../shared/protocol/names.ts';
 import { linkTo } from '../../../shared/protocol/socket-auth.ts';
 import { messageOf } from '../../../shared/util/text.ts';
 import type { Options } from '../../app/options.ts';
@@ -22,6 +21,7 @@ import { Feed } from '../terminal/output/feed.ts';
 import { dim, paint, safe } from '../terminal/output/style.ts';
 import { createSandboxNotice } from '../terminal/sandbox-notice.ts';
 import type { Terminal } from '../terminal/terminal.ts';
+import { trustNotice } from '../terminal/trust-notice.ts';
 import { FileCompletion } from './files.ts';
 
 const NO_MODEL =
@@ -176,9 +176,7 @@ export class Session {
   }
 
   private async mentionUntrusted(): Promise<void> {
-    const { items } = await fetchJson<SetUp>(this.address, `/set-up?workspace=${encodeURIComponent(this.workspace)}`);
-    const held = new Set(items.filter(({ state }) => state === 'needs-trust').map(({ kind }) => SET_UP_NOUNS[kind]));
-    const kinds = new Intl.ListFormat('en').format(held);
-    if (kinds) this.terminal.print(warning(`This workspace’s ${kinds} wait until you trust it, at the link above.`));
+    const notice = await trustNotice(this.address, this.workspace, 'at the link above');
+    if (notice) this.terminal.print(warning(notice));
   }
 }

@@ -1,6 +1,6 @@
 import { beforeEach, expect, test } from 'vitest';
 import { assign, call, thenNotes } from '../../support/model.ts';
-import { roleFile, startTeam } from '../../support/muster.ts';
+import { prepare, roleFile, startTeam } from '../../support/muster.ts';
 import { needs } from '../../support/programs.ts';
 import { effects, LOG, logged, on, outcomes, prints } from './support.ts';
 
@@ -40,6 +40,16 @@ test('a stop hook sends the leader back to work, and can read the transcript', a
     { stop_hook_active: false, last_assistant_message: 'Done.' },
     { stop_hook_active: true, last_assistant_message: 'Tested.' },
   ]);
+});
+
+test('a terminal gives the reason of a stop hook once', async () => {
+  const { launch } = await prepare({
+    settings: { hooks: on('Stop', '', 'grep -q Tested || { echo Two tests fail. >&2; exit 2; }') },
+    script: { leader: ['Done.', 'Tested.'] },
+  });
+  const { stderr } = await launch(['run', 'Go']).ended;
+  expect(stderr).toMatch(/blocked by a Stop hook\n {2}Hook: grep/);
+  expect(stderr.match(/Two tests fail/g)).toHaveLength(1);
 });
 
 test('a stop hook that is never content pauses the conversation', async () => {

@@ -113,10 +113,18 @@ export function callBlock(agent: string, call: RoundCall): Block {
   };
 }
 
+/** A terminal cannot fold text away. So a summary is left out, and so is a reason that the next mail gives again. */
+function shownDetail({ kind, subject, detail = '' }: NoticeRow): string {
+  if (kind === 'compacted' || kind === 'returned') return '';
+  const sendsBack = kind === 'hook blocked' && subject?.endsWith('Stop');
+  // The last line names the hook.
+  return sendsBack ? detail.slice(detail.lastIndexOf('\n') + 1) : detail;
+}
+
 export function noticeBlock(row: NoticeRow): Block {
   const isPause = row.kind === 'paused';
   const actor = otherPerson(row) ?? 'You';
-  const detail = linesOf(row.kind === 'compacted' ? '' : withActor(row.detail ?? '', actor));
+  const detail = linesOf(withActor(shownDetail(row), actor));
   return {
     mark: isPause ? paint('yellow', '!') : dim('·'),
     lines: [
