@@ -13,7 +13,7 @@ export function backup(file: string, options: Options): void {
     throw new WrongUsage('MUSTER_DATABASE_URL is set, so the store is PostgreSQL. Back it up with pg_dump.');
   const database = new DataFolder(options.data).file(SQLITE_FILE);
   if (!existsSync(database)) throw new Error(`There is no ${database}. Name its folder with --data.`);
-  if (existsSync(file)) throw new Error(`${file} exists already.`);
+  if (existsSync(file)) throw new Error(`${file} exists already. Choose another name, or remove it first.`);
   if (!existsSync(dirname(file))) throw new Error(`There is no folder ${dirname(file)}. Make it first.`);
 
   // An interrupted backup must not look like a whole one.

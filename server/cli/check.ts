@@ -69,7 +69,10 @@ async function* checkSetUp(app: App, folder: string): AsyncGenerator<Finding> {
     if (waiting.length > 0) yield ['notice', `Waiting for trust, ${title}: ${waiting.join(', ')}`];
   }
   if (items.some(({ state }) => state === 'needs-trust'))
-    yield ['notice', `To trust it, choose Review on Muster’s page, or add "${workspace}" to trusted in settings.json`];
+    yield [
+      'notice',
+      `To trust the workspace, press Review on Muster’s start page, or add "${workspace}" to the list "trusted" in ${join(app.host.dataFolder, 'settings.json')}`,
+    ];
   const describe = ({ file, name, cause }: SetUpItem): string =>
     [file, !file.endsWith(name.replace(/^[.~/]+/, '')) && name, cause].filter(Boolean).join(': ');
   for (const item of having('unsupported')) yield ['notice', `Not supported: ${describe(item)}`];

@@ -80,7 +80,7 @@ function diagnose({ provider }: Endpoint, status: number | undefined, body: stri
   if (status === 407) return fatal('is behind a proxy that wants a login', 'Put it in the proxy’s URL.');
   if (status === 403) return fatal('denied access', 'Check that the API key may use this model.');
   if (status === 404 || status === 405)
-    return fatal('was not found', 'Check the model’s name and the base URL, which usually ends in /v1.');
+    return fatal('was not found', 'Check the base URL, which usually ends in /v1, and then the model’s name.');
   const isTemporary = status ? status >= 500 || status === 408 || status === 409 : !body.includes('invalid_request');
   if (status === 503 || status === 529 || (isTemporary && OVERLOADED.test(body))) return busy('is overloaded');
   if (isTemporary) return temporary('failed');

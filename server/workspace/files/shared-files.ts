@@ -92,7 +92,7 @@ export function createFileChanger(memory: FileMemory, secrets: () => readonly st
     const news = isStale ? passOrConflict(change, view.text, old?.text) : undefined;
     if (replaces && !knowsAll) {
       throw new Error(
-        `Nothing was written: ${name} already exists. Read all of it with read_file before you replace it, or use edit_file.`,
+        `Nothing was written: ${name} already exists. Read all of it with read_file before you replace it, even if you did in an earlier turn, or use edit_file.`,
       );
     }
 
