@@ -85,7 +85,6 @@ test('the tutorial ends with a fix, a test and a README in the folder', async (c
   await tab.click('Save');
   await tab.button('Discard').waitFor({ state: 'detached' });
   await tab.page.getByText('split.mjs loses cents').first().click();
-  await tab.composer.press('Backspace');
   await tab.say(askForReadme);
   await tab.reads('All is done.');
   expect(model.requestsOf('Doc Writer_1')[0].tools).not.toContain('run_command');

@@ -34,6 +34,10 @@ test('the CI step prints the review, and fails if the team does not finish', asy
     code: 1,
     stdout: expect.stringContaining('No credit.'),
   });
+  await expect(runExample('docs/ci.md', { ...variables, MUSTER_TOKEN: 'stale' }, ON_A_BRANCH)).rejects.toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('wrong or revoked'),
+  });
 });
 
 test("openssl's signature starts a webhook's run", async (context) => {

@@ -168,7 +168,7 @@ test.for([
 
 test('installed globally from a tarball, it serves the page and runs a team, on SQLite and on PostgreSQL', async (context) => {
   const prefix = tempFolder();
-  await npm(prefix, 'install', '--global', '--prefix', prefix, await tarball());
+  await npm(prefix, 'install', '--global', '--ignore-scripts', '--prefix', prefix, await tarball());
   const command = join(prefix, 'bin/muster');
   await checkCommand(context, command, tempFolder());
   const url = await freshDatabase(context);
