@@ -40,7 +40,7 @@ export function List({ items, noun, children, add, remove }: ListProps) {
           const form = event.currentTarget;
           submit((fields) => add((name) => textIn(fields, name) ?? '').then(() => form.reset()))(event);
         }}
-        className="flex gap-2"
+        className="flex gap-2 max-sm:flex-wrap max-sm:[&>.field]:flex-[1_1_11rem]"
       >
         {children}
         <Button type="submit" aria-label={`Add ${noun}`} disabled={busy}>

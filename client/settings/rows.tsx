@@ -55,8 +55,11 @@ export const SwitchRow = ({ disabled, ...setting }: Setting<boolean> & { disable
         aria-checked={on}
         disabled={disabled}
         onClick={() => change(!on)}
-        className="h-5 w-9 shrink-0 rounded-full bg-muted/45 p-0.5 outline-offset-2 transition-colors after:block after:size-4 after:rounded-full after:bg-on-solid after:shadow-xs after:transition-transform disabled:opacity-45 aria-checked:bg-solid aria-checked:after:translate-x-4"
-      />
+        className="group grid shrink-0 place-items-center rounded-full outline-offset-2 disabled:opacity-45"
+      >
+        {/* Under a finger the button is larger than its track. */}
+        <span className="h-5 w-9 rounded-full bg-muted/45 p-0.5 transition-colors group-aria-checked:bg-solid after:block after:size-4 after:rounded-full after:bg-on-solid after:shadow-xs after:transition-transform group-aria-checked:after:translate-x-4" />
+      </button>
     )}
   />
 );

@@ -3,7 +3,7 @@ import type { ComponentProps, ReactNode } from 'react';
 type Props = Omit<ComponentProps<'input'>, 'onChange'> & { onChange?(on: boolean): void };
 
 export const Tick = ({ title, onChange, children, ...input }: Props) => (
-  <label title={title} className="flex min-h-7 min-w-0 items-center gap-2 text-sm has-disabled:text-muted">
+  <label title={title} className="flex min-w-0 items-center gap-2 py-1 text-sm has-disabled:text-muted">
     <input
       type="checkbox"
       className="size-4 shrink-0 accent-solid"
