@@ -25,7 +25,7 @@ export type Definitions = ReturnType<typeof useDefinitions>;
 
 /** A skill's or a workflow's file goes by its folder. */
 const nameOfFile = (file: string): string => file.match(/([^\\/]+?)([\\/](SKILL|WORKFLOW)\.md)?$/i)?.[1] ?? file;
-const nameInText = (text: string): string => text.match(/^name: *(["']?)(\S.*)\1$/im)?.[2] ?? 'Untitled';
+const nameInText = (text: string): string => text.match(/^name: *(["']?)(\S.*|)\1$/im)?.[2] || 'Untitled';
 
 /** Every file of one kind that a workspace sees, and the drafts of files that do not exist. */
 export function useDefinitions(kind: DefinitionKindName, workspace: string) {

@@ -17,7 +17,7 @@ const buttonsOf = (place) =>
   place.getByRole('button').evaluateAll((all) => all.map((one) => one.ariaLabel ?? one.textContent.trim()));
 
 test('the owner makes a link, which is shown once and works until it is revoked', async (context) => {
-  const { open } = await startBrowser(context, { permissions: ['clipboard-read', 'clipboard-write'] });
+  const { open, profile } = await startBrowser(context, { permissions: ['clipboard-read', 'clipboard-write'] });
   const guests = await startBrowser(context, { expected: new RegExp(`status of 401|${UNREACHABLE.source}`) });
   const muster = await startMuster({ script: {} });
   const other = realpathSync(tempFolder());
@@ -35,6 +35,10 @@ test('the owner makes a link, which is shown once and works until it is revoked'
   const link = await owner.field('Link').inputValue();
   await expect.poll(() => owner.page.evaluate(() => navigator.clipboard.readText())).toBe(link);
   await owner.isAccessible();
+  // An error must be within reach while a dialog is open.
+  await profile.clearPermissions();
+  await owner.click('Copy link');
+  await owner.click('Close error');
   await owner.click('Done');
   await owner.region('Zoë Okafor').getByText(other).waitFor();
   expect(await owner.page.content()).not.toContain(link.split('=')[1]);

@@ -117,11 +117,11 @@ test('a draft outlives a change to its file, and a role takes documents and is t
   expect((await (await muster.api('/roles/auditor/dashboard')).json()).runs).toBe(1);
 });
 
-test('unsaved text stays while the server is down, and when its file is deleted elsewhere', async (context) => {
+test('unsaved text stays while the server is down, and when its file or workspace is deleted', async (context) => {
   const { muster, tab, entry, save, text } = await openStudio(
     context,
     { files: { '.muster/roles/auditor.md': AUDITOR } },
-    { expected: new RegExp(`404|${UNREACHABLE.source}`) },
+    { expected: new RegExp(`40[04]|${UNREACHABLE.source}`) },
   );
   await entry('auditor').click();
   await text.fill(`${AUDITOR}Mine.`);
@@ -133,6 +133,12 @@ test('unsaved text stays while the server is down, and when its file is deleted 
   await tab.field('Available in').waitFor();
   await save();
   expect(readFileSync(join(muster.data, 'roles/auditor.md'), 'utf8')).toBe(`${AUDITOR}Mine.`);
+
+  await text.fill(`${AUDITOR}More.`);
+  rmSync(muster.workspace, { recursive: true });
+  await tab.page.reload();
+  await tab.sees('is not a folder that Muster can open');
+  expect(await text.inputValue()).toBe(`${AUDITOR}More.`);
 });
 
 test('a library of 2,000 is searched, and shows what is refused or shadowed', async (context) => {
