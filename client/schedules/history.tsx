@@ -52,8 +52,8 @@ function RunLine({ run, timeZone }: { run: Run; timeZone: string }) {
           {formatInZone(run.startedAt, timeZone)}
         </span>
         <Tag tone={tone}>{words}</Tag>
-        {run.dueAt === undefined && <span className="text-xs text-muted">Started by hand</span>}
         {run.unread && <Tag tone="accent">Unread</Tag>}
+        {run.dueAt === undefined && <span className="text-xs text-muted">By hand</span>}
       </span>
       <span className="line-clamp-2 text-muted">{run.state === 'done' ? plainText(summary) : summary}</span>
       {unanswered.map(({ message, text }) => (
