@@ -169,7 +169,8 @@ function rowAfter({ rows, places, workflow }: Transcript, { seq, at, event }: En
     }
     case 'agent.stopped':
       if (hasJudged(event.agent)) return undefined;
-      if (!event.failed) return notice('stopped', event.agent, event.reason);
+      // The notice's title says that it was stopped.
+      if (!event.failed) return notice('stopped', event.agent, event.reason.replace(/^Stopped by /, 'By '));
       return notice('failed', event.agent, hasReported(rows, event) ? undefined : event.reason);
     case 'agent.state':
       return event.state === 'dismissed' && !hasJudged(event.agent) ? notice('dismissed', event.agent) : undefined;

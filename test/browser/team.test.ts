@@ -114,6 +114,7 @@ test('the user answers a question, and stops and dismisses a member', async (con
 
   await tab.click('Stop Worker_1');
   await tab.reads('Worker_1 was stopped');
+  await tab.reads('By the user.');
   await tab.click('Dismiss Worker_1');
   await tab.click('Dismiss');
   await tab.agent('Worker_1').waitFor({ state: 'detached' });
