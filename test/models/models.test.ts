@@ -153,6 +153,12 @@ test.for(['/test', '/offered'])('a failed %s does not show the key that was trie
   expect(outcome).toMatchObject({ ok: false, message: expect.stringContaining('"Bearer [redacted secret]"') });
 });
 
+test('a list that is not found blames the base URL, since no model was named', async () => {
+  const { baseUrl } = await startProvider((response) => response.writeHead(404).end());
+  const { message } = await create().api('POST', '/offered', { entry: { baseUrl } });
+  expect(message).toContain('Check the base URL, which usually ends in /v1.');
+});
+
 test.for([
   ['gemini', '/v1/models'],
   ['anthropic', '/v1/models?limit=1000'],

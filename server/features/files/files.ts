@@ -32,8 +32,7 @@ export function createFiles(host: Host): Feature {
   ];
   return {
     equip: ({ setup }) => ({ tools: tools.filter(({ name }) => setup.tools.includes(name)) }),
-    rewound: memory.release,
-    release: memory.release,
-    erase: async (conversation) => memory.release(conversation),
+    rewound: memory.forgetAll,
+    erase: async (conversation) => memory.forgetAll(conversation),
   };
 }

@@ -59,7 +59,12 @@ const busy = (what: string): Diagnosis => ({
 });
 const fatal = (what: string, advice: string): Diagnosis => ({ kind: 'fatal', what, advice });
 
-function diagnose({ provider }: Endpoint, status: number | undefined, body: string, mayRetry: boolean): Diagnosis {
+function diagnose(
+  { provider, model }: Endpoint,
+  status: number | undefined,
+  body: string,
+  mayRetry: boolean,
+): Diagnosis {
   if (BAD_CALL.test(body)) return temporary('wrote a tool call that could not be read');
   // Qwen reports an ordinary rate limit as `insufficient_quota`.
   const onlyLimited = status === 429 && (provider === 'qwen' || /aliyun|alibabacloud/.test(body));
@@ -80,7 +85,7 @@ function diagnose({ provider }: Endpoint, status: number | undefined, body: stri
   if (status === 407) return fatal('is behind a proxy that wants a login', 'Put it in the proxy’s URL.');
   if (status === 403) return fatal('denied access', 'Check that the API key may use this model.');
   if (status === 404 || status === 405)
-    return fatal('was not found', 'Check the base URL, which usually ends in /v1, and then the model’s name.');
+    return fatal('was not found', `Check the base URL, which usually ends in /v1${model && ', and the model’s name'}.`);
   const isTemporary = status ? status >= 500 || status === 408 || status === 409 : !body.includes('invalid_request');
   if (status === 503 || status === 529 || (isTemporary && OVERLOADED.test(body))) return busy('is overloaded');
   if (isTemporary) return temporary('failed');

@@ -5,6 +5,8 @@ import { LRUCache } from 'lru-cache';
 /** In UTF-16 units, for all conversations together. */
 const CAPACITY = 32 * 1024 * 1024;
 const VIEW_OVERHEAD = 1024;
+/** It outlasts an idle conversation's stay in memory, since a person often takes minutes to write again. */
+const KEPT_MS = 60 * 60_000;
 
 export interface Author {
   conversation: string;
@@ -37,7 +39,12 @@ const sizeOf = ({ views }: Remembered): number => views.reduce((sum, { text }) =
 export type FileMemory = ReturnType<typeof createFileMemory>;
 
 export function createFileMemory() {
-  const files = new LRUCache<string, Remembered>({ maxSize: CAPACITY, sizeCalculation: sizeOf });
+  const files = new LRUCache<string, Remembered>({
+    maxSize: CAPACITY,
+    sizeCalculation: sizeOf,
+    ttl: KEPT_MS,
+    ttlAutopurge: true,
+  });
 
   function drop(file: string, isUnwanted: (view: View) => boolean): void {
     const { views = [], lastWrite } = files.peek(file) ?? {};
@@ -89,7 +96,7 @@ export function createFileMemory() {
 
     forget: (file: string, who: Author): void => drop(file, (view) => isSameAuthor(view, who)),
 
-    release(conversation: string): void {
+    forgetAll(conversation: string): void {
       for (const file of [...files.keys()]) drop(file, (view) => view.conversation === conversation);
     },
   };
