@@ -129,14 +129,9 @@ export class Composer {
     const request = this.isRequestOpen && !this.owner.isDirected(text) ? this.request : undefined;
     // A reply too, so that Up brings back one that the server refused.
     if (!request?.options.some((option) => option.text === text)) this.history.add(text);
-    if (request) {
-      request.reply(text);
-      // It takes one reply, and the next line may have come in the same read of the keyboard.
-      this.ask(undefined);
-    } else {
-      this.owner.submit(text);
-      this.changed();
-    }
+    if (request) request.reply(text);
+    else this.owner.submit(text);
+    this.changed();
   }
 
   private changed(): void {

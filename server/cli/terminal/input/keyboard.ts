@@ -25,23 +25,30 @@ function nameOf({ name = '', sequence, ctrl, meta, shift }: Key): string {
 /** Takes the keyboard, until the returned function is called. */
 export function takeKeyboard(input: ReadStream, listener: Listener): () => void {
   let pasted: string[] | undefined;
+  let isReleased = false;
+
+  /** One read can hold many keys. Each gets a turn of the event loop, so that what it sends goes out before the next. */
+  function inTurn(deliver: () => void): void {
+    setImmediate(() => isReleased || deliver());
+  }
 
   /** A paste that ends in half a terminal code makes the parser miss the end, so that is looked for in the text. */
   function addToPaste(pieces: string[], { sequence = '' }: Key): void {
     pieces.push(sequence);
     if (!pieces.slice(-PASTE_END.length).join('').endsWith(PASTE_END)) return;
     pasted = undefined;
-    listener.onText(pieces.join('').slice(0, -PASTE_END.length).replace(/\r\n?/g, '\n'));
+    inTurn(() => listener.onText(pieces.join('').slice(0, -PASTE_END.length).replace(/\r\n?/g, '\n')));
   }
 
   function onKeypress(text: string | undefined, key: Key): void {
     if (pasted) addToPaste(pasted, key);
     else if (key.name === 'paste-start') pasted = [];
-    else if (text && !/\p{Cc}/u.test(text)) listener.onText(text);
-    else listener.onKey(nameOf(key));
+    else if (text && !/\p{Cc}/u.test(text)) inTurn(() => listener.onText(text));
+    else inTurn(() => listener.onKey(nameOf(key)));
   }
 
   function release(): void {
+    isReleased = true;
     process.off('exit', release);
     process.stderr.write(BRACKETED_PASTE.off);
     input.off('keypress', onKeypress).setRawMode(false).pause();
