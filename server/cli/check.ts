@@ -1,4 +1,5 @@
 // `muster check`: faults in the files that Muster reads, and what this machine lacks.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SetUpItem } from '../../shared/api/library/set-up.ts';
@@ -8,6 +9,7 @@ import { SET_UP_NOUNS } from '../../shared/protocol/names.ts';
 import { describeUsage } from '../../shared/state/usage.ts';
 import { describeMissing } from '../../shared/util/missing-package.ts';
 import { printable } from '../../shared/util/printable.ts';
+import { messageOf } from '../../shared/util/text.ts';
 import type { Host } from '../app/feature.ts';
 import { type App, createApp } from '../app/host.ts';
 import type { Options } from '../app/options.ts';
@@ -21,8 +23,9 @@ import { LOSSES } from '../library/set-up/report.ts';
 import { AGENT_PRESETS } from '../models/agents/presets.ts';
 import { DataFolder } from '../platform/data/data-folder.ts';
 import { missingPackages } from '../platform/lazy-package.ts';
-import { findProgram, pathFolders } from '../platform/processes/programs.ts';
+import { pathFolders } from '../platform/processes/programs.ts';
 import { explain } from '../platform/system-errors.ts';
+import { runGit } from '../workspace/git/git.ts';
 import { createSandbox } from '../workspace/sandbox/sandbox.ts';
 import { waitingNotice } from './approve.ts';
 
@@ -120,7 +123,10 @@ async function* checkMachine(host: Host): AsyncGenerator<Finding> {
   yield status.available
     ? ['ok', `The sandbox (${status.kind})`]
     : ['missing', `A sandbox, so every command asks first: ${describeObstacle(status)}`];
-  yield findProgram('git') ? ['ok', 'git'] : ['missing', 'git, which rewinding and isolated members need'];
+  yield await runGit(['--version']).then(
+    (): Finding => ['ok', 'git'],
+    (error): Finding => ['missing', `A working git, which rewinding and isolated members need: ${messageOf(error)}`],
+  );
   try {
     yield ['ok', `The browser ${findChromium()}`];
   } catch {

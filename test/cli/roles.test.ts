@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeFiles } from '../support/folders.ts';
+import { tempFolder, writeFiles } from '../support/folders.ts';
 import { API_KEY, prepare, roleFile, startMuster } from '../support/muster.ts';
 
 const debug = (tool, params, ...more) => [
@@ -92,13 +92,23 @@ test('skills list gives the skills and the refused files', async () => {
 });
 
 test('check names what is missing, and fails only on a fault', async () => {
-  const { launch, data } = await prepare({ roles: { 'tea.md': roleFile('Tea', 'skills: oolong\nhandoffs: nobody') } });
+  const { launch, data, environment } = await prepare({
+    roles: { 'tea.md': roleFile('Tea', 'skills: oolong\nhandoffs: nobody') },
+  });
   writeFiles(data, { 'mcp.json': JSON.stringify({ mcpServers: { pot: { command: 'no-such-pot' } } }) });
   const sound = await launch(['check']).ended;
   expect(sound.code).toBe(0);
   expect(sound.stdout).toMatch(
     /no such role: nobody.*missing The skill oolong.*missing The program no-such-pot.*missing A model/s,
   );
+
+  // Muster finds the system's git even off PATH, and so must the check.
+  const { PATH } = environment;
+  environment.PATH = tempFolder();
+  expect((await launch(['check']).ended).stdout).toMatch(existsSync('/usr/bin/git') ? /^ok +git$/m : /A working git/);
+  writeFileSync(`${environment.PATH}/git`, '#!/bin/sh\necho it is broken >&2; exit 1\n', { mode: 0o755 });
+  expect((await launch(['check']).ended).stdout).toMatch(/missing A working git.*: it is broken/);
+  environment.PATH = PATH;
 
   const keyless = { provider: 'openai', model: 'big', apiKey: `$\{NO_SUCH_KEY}` };
   writeFiles(data, { 'models.json': JSON.stringify({ default: 'big', models: { big: keyless } }) });

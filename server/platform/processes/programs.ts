@@ -18,5 +18,5 @@ export const findProgram = (name: string): string | undefined =>
     .map((folder) => join(folder, name))
     .find((path) => existsSync(path));
 
-/** The same, or else a path that fails as a missing program does. */
+/** The same, or else where the system keeps it. If it is not there either, starting it fails with ENOENT. */
 export const program = (name: string): string => findProgram(name) ?? join('/usr/bin', name);
