@@ -1,6 +1,5 @@
 // A page of a workspace's document for the user to see, with no secret in it.
 import { hash } from 'node:crypto';
-import { LRUCache } from 'lru-cache';
 import type { Block, DocumentView } from '../../../shared/api/documents.ts';
 import type { Host } from '../../app/feature.ts';
 import { holdsSecret, redact } from '../../platform/secrets/secrets.ts';
@@ -11,24 +10,18 @@ import type { View } from '../../workspace/documents/view.ts';
 import { decode } from '../../workspace/files/text/text-files.ts';
 import type { TeamFolder } from './locate.ts';
 import { contentOf } from './preview.ts';
+import { recentReads } from './recent-reads.ts';
 
 /** Many programs export CSV under the name of an old workbook. */
 const TABLE = /\.(csv|tsv|xls)$/i;
 
-/** An open preview asks for the outline again every few seconds, to learn of a change. */
-const outlines = new LRUCache<string, Promise<View>>({ max: 32 });
+const recentOutline = recentReads<View>(32);
 
 async function read(bytes: Buffer, page?: number): Promise<View> {
   if (containerOf(bytes)) return viewDocument(bytes, page);
   const text = decode(bytes)?.text;
   if (text === undefined) throw new Unreadable(NO_DOCUMENT);
   return viewDocument(Buffer.from(text), page);
-}
-
-function outlineOf(bytes: Buffer, version: string): Promise<View> {
-  const outline = outlines.get(version) ?? read(bytes);
-  outlines.set(version, outline);
-  return outline;
 }
 
 function withoutSecrets(block: Block, secrets: readonly string[]): Block {
@@ -56,7 +49,7 @@ export async function documentOf(host: Host, folder: TeamFolder, path: string, p
   if (!containerOf(bytes) && !TABLE.test(path))
     throw refusalFor(path, new Unreadable('it is not a PDF, Word, PowerPoint, Excel or CSV file.'));
   const version = hash('sha256', bytes).slice(0, 32);
-  const view = await (page ? read(bytes, page) : outlineOf(bytes, version)).catch((error) => {
+  const view = await (page ? read(bytes, page) : recentOutline(version, () => read(bytes))).catch((error) => {
     throw refusalFor(path, error);
   });
   const secrets = host.secrets();

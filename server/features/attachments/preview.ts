@@ -1,7 +1,6 @@
 // A workspace's file for the user to see or keep.
 import { isUtf8 } from 'node:buffer';
 import { hash } from 'node:crypto';
-import { LRUCache } from 'lru-cache';
 import type { FileType } from '../../../shared/api/files.ts';
 import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
@@ -14,6 +13,7 @@ import { imageFormatOf } from '../../workspace/files/images.ts';
 import { isSensitive } from '../../workspace/files/sensitive.ts';
 import { decode, encode } from '../../workspace/files/text/text-files.ts';
 import { locate, noSuchFile, type TeamFolder } from './locate.ts';
+import { recentReads } from './recent-reads.ts';
 
 const TEXT = 'text/plain; charset=utf-8';
 const PREVIEW_ROOM = { bytes: 500_000, lines: Infinity, pictures: 0 };
@@ -56,15 +56,10 @@ async function textOfDocument(path: string, bytes: Buffer): Promise<string> {
   );
 }
 
-/** An open preview asks again every few seconds, and must not keep the reader from the team. */
-const recentTexts = new LRUCache<string, Promise<string>>({ max: 8 });
+const recentText = recentReads<string>(8);
 
-function recentTextOf(path: string, bytes: Buffer): Promise<string> {
-  const key = `${hash('sha256', bytes)} ${path}`;
-  const text = recentTexts.get(key) ?? textOfDocument(path, bytes);
-  recentTexts.set(key, text);
-  return text;
-}
+const recentTextOf = (path: string, bytes: Buffer): Promise<string> =>
+  recentText(`${hash('sha256', bytes)} ${path}`, () => textOfDocument(path, bytes));
 
 export const downloadOf = (host: Host, folder: TeamFolder, path: string): Served =>
   served(host, path, contentOf(host, folder, path));

@@ -1,6 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import { Document, HeadingLevel, ImageRun, Packer, Paragraph, Table, TableCell, TableRow } from 'docx';
 import { writeXlsx } from 'hucre';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { PIXEL } from '../../browser/journals.ts';
 import { SECRET, setUp } from '../../support/tools.ts';
 import { longWorkbook, pdfOf, workbookOf } from '../../workspace/documents/samples.ts';
@@ -107,4 +108,19 @@ test('no preview shows a secret, and a page that holds one comes as text', async
   }
   expect((await view('a.pdf')).blocks).toEqual([{ type: 'text', text: 'Key [redacted secret]' }]);
   expect(await view('a.pdf', 2)).toMatchObject({ redacted: false, blocks: [{ type: 'page', text: 'Harmless' }] });
+});
+
+test('a preview whose reader was killed works later, with no change to the file', async () => {
+  const { muster, team } = await setUp({ 'killed.pdf': pdfOf('Still here') });
+  const search = ['-P', `${muster.process.child.pid}`, '-f', 'reader-process'];
+  const readers = () => `${spawnSync('pgrep', search).stdout}`.match(/\d+/g) ?? [];
+  for (const route of ['document?path=killed.pdf', 'file?path=killed.pdf&as=preview']) {
+    const ask = async () => (await muster.api(`/conversations/${team.conversation}/${route}`)).status;
+    const earlier = readers();
+    const started = () => readers().find((id) => !earlier.includes(id));
+    const first = ask();
+    process.kill(Number(await vi.waitUntil(started, { interval: 5, timeout: 30_000 })), 'SIGKILL');
+    expect(await first).toBe(400);
+    await expect.poll(ask).toBe(200);
+  }
 });
