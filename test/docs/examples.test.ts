@@ -22,7 +22,7 @@ const UNCHECKED = {
   'docs/documents.md text': 'It is a tool’s result.',
   'docs/mcp.md text': 'It is a message, as in test/features/mcp/prompts.test.ts.',
   'docs/people.md nginx': 'test/api/people/proxy.test.ts runs it in a real nginx.',
-  'docs/protocol.md text': 'It is a shortened transcript.',
+  'docs/protocol.md text': 'test/docs/starting.test.ts plays it on a socket.',
   'docs/rewind.md text': 'It is a part of a task’s result.',
   'docs/set-up.md text': 'They are instruction files, as in test/features/instructions/.',
   'docs/studio.md diff': 'It shows what the form changes in a role.',
