@@ -32,12 +32,14 @@ interface Checkouts extends Feature {
   /** While `job` runs, no checkout of the conversation is made or merged. */
   alone<Result>(scope: Whose, job: () => Promise<Result>): Promise<Result>;
   noteCommitsIn(scope: Pick<Scope, 'project'>): NoteCommits;
-  /** The agent's next turn gets a new one. */
-  remove(checkout: Checkout): void;
+  /** A member's checkout has served its task, so the next turn gets a new one that replaces nothing. */
+  remove(whose: Whose): Promise<void>;
 }
 
-/** The kind of record that says that a conversation's own checkout was made. It outlasts the checkout's folder. */
+/** The kind of record that says that a checkout was made. It outlasts the checkout's folder, and so tells of its deletion. */
 const MADE = 'checkout';
+const recordIdOf = ({ conversation, checkout }: Whose): string =>
+  checkout === TEAM_CHECKOUT ? conversation : `${conversation}/${checkout}`;
 /** What such a record holds. It is empty unless the branch began on a commit of the user's, and so can go on from there. */
 type Made = Partial<Pick<Checkout, 'branch' | 'repositories'>>;
 
@@ -66,9 +68,7 @@ async function make(whose: Whose, how: Pick<Request, 'branch' | 'source' | 'earl
     const origin = how.source?.origin ?? (await originOf(project));
     const enclosing = [origin, how.dataFolder].find((other) => isInside(other, folder));
     if (enclosing) throw new Error(`it would lie inside ${enclosing}. Set XDG_STATE_HOME to a folder outside that`);
-    // Facts without their copy are those of a checkout that was deleted.
-    const restores = how.restores ?? (facts && whose.conversation);
-    await makeCheckout({ ...how, restores, folder, project, origin, fromLastCommit: whose.checkout === TEAM_CHECKOUT });
+    await makeCheckout({ ...how, folder, project, origin, fromLastCommit: whose.checkout === TEAM_CHECKOUT });
   }
   return checkoutOf(whose) as Checkout;
 }
@@ -103,18 +103,19 @@ export function createCheckouts(host: Host): Checkouts {
     });
   }
 
-  async function noteMade(conversation: string, { fromLastCommit, branch, repositories }: Checkout): Promise<void> {
+  async function noteMade(whose: Whose, { fromLastCommit, branch, repositories }: Checkout): Promise<void> {
     const made: Made = fromLastCommit ? { branch, repositories } : {};
-    const version = (await host.records.record(MADE, conversation))?.version ?? 0;
-    await host.records.putRecord(MADE, conversation, JSON.stringify(made), version);
+    const version = (await host.records.record(MADE, recordIdOf(whose)))?.version ?? 0;
+    await host.records.putRecord(MADE, recordIdOf(whose), JSON.stringify(made), version);
   }
 
   /** Makes the checkout unless it is there. */
-  async function open(whose: Whose, how: Pick<Request, 'branch' | 'source' | 'earlier' | 'restores'>) {
+  async function open(whose: Whose, how: Pick<Request, 'branch' | 'source' | 'earlier'>) {
     async function making(): Promise<Checkout> {
       latest.delete(folderOf(whose));
-      const checkout = await make(whose, { ...how, dataFolder: host.dataFolder });
-      if (whose.checkout === TEAM_CHECKOUT) await noteMade(whose.conversation, checkout);
+      const restores = (await host.records.record(MADE, recordIdOf(whose))) && whose.conversation;
+      const checkout = await make(whose, { ...how, restores, dataFolder: host.dataFolder });
+      await noteMade(whose, checkout);
       return checkout;
     }
     return (
@@ -130,7 +131,7 @@ export function createCheckouts(host: Host): Checkouts {
     const record = existing ? undefined : await host.records.record(MADE, conversation);
     if (!record) return existing;
     const { branch = branchFor('restored'), repositories: earlier }: Made = JSON.parse(record.json);
-    return open({ conversation, project, checkout: TEAM_CHECKOUT }, { branch, earlier, restores: conversation });
+    return open({ conversation, project, checkout: TEAM_CHECKOUT }, { branch, earlier });
   }
 
   /** A new branch is named after `subject`. */
@@ -147,11 +148,12 @@ export function createCheckouts(host: Host): Checkouts {
     async fork(conversation, { workspace: project, title }, fork) {
       const source = await reopen(conversation, project);
       if (!source) return;
-      const folder = folderOf({ conversation: fork, project, checkout: TEAM_CHECKOUT });
+      const whose = { conversation: fork, project, checkout: TEAM_CHECKOUT };
+      const folder = folderOf(whose);
       const copy = async () =>
         (await import('./making/fork.ts')).forkCheckout(source, folder, project, branchFor(title));
       await withLock(() => complete(source).then(() => withLock(copy, [conversation])), [fork]);
-      await noteMade(fork, teamCheckoutOf(fork, project) as Checkout);
+      await noteMade(whose, checkoutOf(whose) as Checkout);
     },
 
     async workspaceOf(scope) {
@@ -215,8 +217,12 @@ export function createCheckouts(host: Host): Checkouts {
     noteCommitsIn,
     alone: (scope, job) => withLock(job, [scope.conversation, folderOf(scope)]),
 
-    remove({ folder, branch }) {
-      latest.delete(folder);
+    async remove(whose) {
+      await host.records.removeRecord(MADE, recordIdOf(whose));
+      latest.delete(folderOf(whose));
+      const checkout = checkoutOf(whose);
+      if (!checkout) return;
+      const { folder, branch } = checkout;
       const trash = `${folder}-${branch}.done`;
       renameSync(folder, trash);
       removeFolder(trash).catch(log.error);
@@ -232,7 +238,8 @@ export function createCheckouts(host: Host): Checkouts {
         const teams = listing && teamCheckoutOf(conversation, listing.workspace);
         if (teams) await (await import('./unsaved.ts')).keepWork(teams, noteCommitsIn({ project: listing.workspace }));
         await removeFolder(folder);
-        await host.records.removeRecord(MADE, conversation);
+        for (const { id } of await host.records.records(MADE))
+          if (id.split('/')[0] === conversation) await host.records.removeRecord(MADE, id);
       }, [conversation, ...pathsIn(folder)]);
     },
   };

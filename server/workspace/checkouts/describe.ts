@@ -20,6 +20,9 @@ function describeIsolation({ ownsCheckout, project }: Scope, { at, branch }: Che
 export const describeReplaced = ({ restored }: Checkout): string[] =>
   restored ? ['The first checkout for this task was deleted, with all the work in it that was not committed.'] : [];
 
+export const DELETED_UNMERGED =
+  'Nothing was merged. The checkout for this task was deleted, with all the work in it that was not committed.';
+
 export function describeRestored({ restored, at }: Checkout): string[] {
   if (!restored) return [];
   const lost = restored.lacking.length > 0 ? `, and so are the team's changes to ${nameSome(restored.lacking)}` : '';

@@ -9,7 +9,7 @@ import { nameSome } from '../files/paths.ts';
 import { protectedPaths } from '../permissions/protected.ts';
 import { type Checkout, checkoutOf, teamFolderOf } from './checkout.ts';
 import { createCheckouts } from './checkouts.ts';
-import { describeCheckout, describeReplaced } from './describe.ts';
+import { DELETED_UNMERGED, describeCheckout, describeReplaced } from './describe.ts';
 import { describeKept, droppedPackages, keepCommits, setAside } from './leftovers.ts';
 import { merge, refuseProtected } from './merge.ts';
 import { workIn } from './work.ts';
@@ -60,8 +60,14 @@ export function createIsolation(host: Host): Feature[] {
       await writeJson(record, merged);
     }
     setAside(checkout, [...kept, ...commits.unpublished]);
-    checkouts.remove(checkout);
+    await checkouts.remove(scope);
     return { remark: merged.remark };
+  }
+
+  /** It was deleted during the member's last reply, so no new one has taken its place. */
+  async function giveUp(scope: Scope) {
+    await checkouts.remove(scope);
+    return { remark: DELETED_UNMERGED };
   }
 
   const isolation: Feature = {
@@ -69,7 +75,7 @@ export function createIsolation(host: Host): Feature[] {
       const checkout = checkoutOf(scope);
       if (!checkout) return {};
       const onAccepted = (result: AcceptedResult) =>
-        checkouts.alone(scope, async () => (checkoutOf(scope) ? mergeBack(scope, checkout, result) : {}));
+        checkouts.alone(scope, async () => (checkoutOf(scope) ? mergeBack(scope, checkout, result) : giveUp(scope)));
       return {
         news: { checkout: describeCheckout(scope, checkout) },
         onAccepted: scope.ownsCheckout ? onAccepted : undefined,

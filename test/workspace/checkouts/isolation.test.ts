@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
@@ -193,9 +193,14 @@ test('a merge carries nothing to a protected path or through a link, and runs no
 });
 
 test('a second task gets a fresh checkout, with nested repositories in it, and a deleted one is named', async () => {
-  const deleting = [run('echo 5 >> nested/a; rm -r "$PWD"'), 'Thrice.'];
+  const last = held('Five times.');
+  const deleting = [
+    ...[run('echo 5 >> nested/a; rm -r "$PWD"'), 'Thrice.'],
+    ...[run('echo 6 >> nested/a; cd ../..; rm -rf "$PWD"'), 'Four times.'],
+    ...[run('echo 7 >> nested/a'), last.reply, 'Six times.'],
+  ];
   const again = assign('More', { to: 'Worker_1', wait: true });
-  const { team, workspace } = await startDoing(
+  const { muster, team, workspace } = await startDoing(
     { it: isolated, again },
     {
       files: { 'nested/a': '1\n' },
@@ -207,8 +212,17 @@ test('a second task gets a fresh checkout, with nested repositories in it, and a
   sh(workspace, 'echo 3 >> nested/a');
   await team.say('Please again');
   expect(read(workspace, 'nested/a')).toBe('1\n2\n3\n4\n');
+  // First its files are deleted, then its whole folder, and then that during the member's last reply.
   await team.say('Please again');
-  expect(team.all('message.queued', { kind: 'result' }).at(-1).remarks).toEqual([expect.stringContaining('deleted')]);
+  await team.say('Please again');
+  const said = team.say('Please again');
+  await last.asked;
+  rmSync(join(muster.environment.HOME, '.local/state/muster/checkouts'), { recursive: true });
+  last.release();
+  await said;
+  await team.say('Please again');
+  const results = team.all('message.queued', { kind: 'result' });
+  expect(results.map(({ remarks }) => /was deleted/.test(remarks))).toEqual([false, false, true, true, true, false]);
 });
 
 test('a checkout that would lie inside the project is refused, with the remedy', async () => {
