@@ -17,6 +17,9 @@ export function useRoute(): { conversation?: string; seq?: number; request?: str
 export const linkTo = (conversation?: string, seq?: number): string =>
   conversation ? `#/c/${conversation}${seq ? `/${seq}` : ''}` : '#/';
 
+export const linkToRequest = (conversation: string, request: string): string =>
+  `${linkTo(conversation)}/request/${encodeURIComponent(request)}`;
+
 export const linkToPage = (page: string, section?: string): string => `#/${page}${section ? `/${section}` : ''}`;
 
 export const goTo = (conversation?: string, seq?: number): void => location.assign(linkTo(conversation, seq));

@@ -1,7 +1,7 @@
 import { useEffect, useRef } from 'react';
 import type { Listing } from '../../shared/api/conversations.ts';
 import { preferences } from '../app/preferences.ts';
-import { goTo } from '../app/route.ts';
+import { linkTo, linkToRequest } from '../app/route.ts';
 import { titleOf } from '../conversations/title.ts';
 import { isInYourCare, retold } from '../people/you.ts';
 import { session } from '../session/session.ts';
@@ -25,26 +25,25 @@ export function useNotifications(): void {
     const byId = new Map(earlier.map((listing) => [listing.id, listing]));
     for (const listing of conversations) {
       const before = byId.get(listing.id);
-      const body = before && newsOf(before, listing);
-      if (body) notify(listing, body);
+      if (before) announce(before, listing);
     }
   }, [conversations]);
 }
 
-function newsOf(before: Listing, now: Listing): string | undefined {
-  if (needsOf(now) > needsOf(before)) return 'An approval or a question waits for you.';
-  if (now.state === before.state) return undefined;
-  if (now.state === 'paused') return `Paused. ${retold(now.reason ?? '', now)}`;
-  return now.state === 'idle' && before.state === 'working' ? 'The team has finished.' : undefined;
+function announce(before: Listing, now: Listing): void {
+  const request = isInYourCare(now) && now.requests?.find((id) => !before.requests?.includes(id));
+  if (request) notify(now, 'An approval or a question waits for you.', linkToRequest(now.id, request));
+  else if (now.state === 'paused' && before.state !== 'paused') notify(now, `Paused. ${retold(now.reason ?? '', now)}`);
+  else if (now.state === 'idle' && before.state === 'working') notify(now, 'The team has finished.');
 }
 
-function notify(listing: Listing, body: string): void {
+function notify(listing: Listing, body: string, link = linkTo(listing.id)): void {
   // The tag makes one notification of those from several tabs.
   const tag = `${listing.id} ${listing.updatedAt}`;
   const notification = new Notification(titleOf(listing), { body, tag, icon: '/icon.svg' });
   notification.onclick = () => {
     focus();
-    goTo(listing.id);
+    location.assign(link);
     notification.close();
   };
 }

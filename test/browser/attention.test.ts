@@ -56,13 +56,16 @@ test('the inbox answers for every conversation, counts in the title and notifies
   // The desktop is outside the browser, and every headless tab claims the focus.
   await profile.addInitScript(() => {
     window.shown = [];
+    window.notifications = {};
     document.hasFocus = () => false;
     window.Notification = class {
       static permission = 'granted';
       static requestPermission = async () => 'granted';
       constructor(title, { body }) {
         window.shown.push(`${title}: ${body}`);
+        window.notifications[title] = this;
       }
+      close() {}
     };
   });
   const openings = { Build: run('touch built'), Paint: call('ask', { to: 'user', question: 'Which colour?' }) };
@@ -101,6 +104,11 @@ test('the inbox answers for every conversation, counts in the title and notifies
   // The conversation's page takes over the inbox's subscription.
   await tab.region('Paint again').getByRole('link').click();
   await tab.feed.waitFor();
+  // A notification leads to the very request.
+  await tab.page.evaluate(() => window.notifications['Paint again'].onclick());
+  await tab.page.locator('section[aria-current]').getByText('Which colour?').waitFor();
+  const { conversation, state } = teams['Paint again'];
+  expect(new URL(tab.page.url()).hash).toBe(`#/c/${conversation}/request/${state.requests[0].message}`);
   await tab.click('Skip');
   await tab.reads('Finished.');
   await expect.poll(() => tab.page.title()).toBe('Paint again · Muster');

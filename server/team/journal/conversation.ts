@@ -176,7 +176,7 @@ export class Conversation {
         this.failure = undefined;
         this.failures = 0;
         this.usedAt = performance.now();
-        const headline = `${listing.state} ${listing.needs} ${listing.reason} ${listing.shared} ${listing.title}`;
+        const headline = `${listing.state} ${listing.requests} ${listing.reason} ${listing.shared} ${listing.title}`;
         if (headline !== this.announced) this.host.onListing(listing);
         this.announced = headline;
       },

@@ -96,6 +96,10 @@ export class Journal {
 
 export function listingOf(id: string, team: TeamState): Listing {
   const { title, workspace, state, paused: reason, demo, creator, shared, rewinds, at: updatedAt } = team;
-  const needs = approvalsForUser(team).length + owedBy(team, USER, 'question').length;
-  return { id, title, workspace, state, reason, needs, demo, creator, shared, rewinds: [...rewinds], updatedAt };
+  const requests = [
+    ...approvalsForUser(team).map(({ approval }) => approval),
+    ...owedBy(team, USER, 'question').map(({ message }) => message),
+  ];
+  const waiting = { needs: requests.length, ...(requests.length > 0 && { requests }) };
+  return { id, title, workspace, state, reason, ...waiting, demo, creator, shared, rewinds: [...rewinds], updatedAt };
 }
