@@ -12,7 +12,7 @@ import type { ConversationService } from './conversation-service.ts';
 
 /** What the HTTP routes and the WebSocket commands call on. */
 export interface Services {
-  /** Those that this server holds. Only its own service uses them, but for storing an import. */
+  /** Those that this server holds. Only its own service uses them, but to store an import or check a start. */
   conversations: Conversations;
   service: ConversationService;
   signals: Signals;

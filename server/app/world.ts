@@ -12,7 +12,7 @@ import type { Feature } from './feature.ts';
 import type { App } from './host.ts';
 import { findCommand } from './slash-commands.ts';
 
-const demoModels: ModelLibrary = { choose: () => demoModel, knows: () => false };
+const demoModels: ModelLibrary = { choose: () => demoModel, knows: () => false, names: () => [] };
 
 /** What all the features give an agent, in their order. The first failure is the `fault`, and leaves it no tools. */
 export async function equipFrom(features: readonly Feature[], given: Scope): Promise<Equipment> {

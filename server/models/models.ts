@@ -109,6 +109,11 @@ export function createModels({
       return usable(name) !== undefined;
     },
 
+    names() {
+      const { models, agents } = viewOf(library);
+      return [...models, ...agents.filter(({ installed }) => installed)].map(({ name }) => name).filter(usable);
+    },
+
     defaultProblem: () => defaultFor('leader')?.problem,
 
     endpointOf: (name) => library.find(name)?.endpoint,

@@ -101,6 +101,8 @@ export interface ModelLibrary {
   /** The first of `wanted` that is known, or else the default for a leader or for a member; in an outage, its fallback. */
   choose(wanted: readonly (string | undefined)[], place: 'leader' | 'member'): Model;
   knows(name: string): boolean;
+  /** Those to offer in the place of a name that is not known. */
+  names(): string[];
 }
 
 /** What an agent has for one turn. */

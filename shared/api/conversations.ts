@@ -13,6 +13,7 @@ export const Listing = z.object({
   reason: z.string().optional().describe('Why it is paused.'),
   setAside: z.boolean().optional().describe('It could not be loaded. It is listed as paused until it can be.'),
   needs: z.number().describe('Approvals and questions that await a person.'),
+  requests: z.array(z.string()).optional().describe('Their ids, if there are any.'),
   demo: z.boolean(),
   creator: z.string().optional().describe("Who started it. With none, it is the owner's."),
   shared: z.boolean().optional().describe('Everyone with a token sees it.'),
@@ -29,6 +30,12 @@ export const InWorkspace = z.object({
     .string()
     .optional()
     .describe("A folder; by default the server's. An operator names one of theirs exactly."),
+});
+
+export const StartQuery = InWorkspace.extend({
+  role: z.string().optional(),
+  model: z.string().optional(),
+  workflow: z.string().optional(),
 });
 
 export const SearchQuery = z.object({ q: z.string().max(500) });

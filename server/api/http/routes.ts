@@ -4,11 +4,12 @@ import { Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { z } from 'zod';
-import { InWorkspace, RoleList, ServerStatus } from '../../../shared/api/conversations.ts';
+import { InWorkspace, RoleList, ServerStatus, StartQuery } from '../../../shared/api/conversations.ts';
 import { Settings } from '../../../shared/api/settings.ts';
 import { INPUT_LIMITS } from '../../../shared/protocol/limits.ts';
+import { LEADER_ROLE } from '../../../shared/protocol/names.ts';
 import type { Person } from '../../../shared/protocol/people.ts';
-import { parseJson, Refusal } from '../../../shared/protocol/refusal.ts';
+import { parseJson, parseOrRefuse, Refusal } from '../../../shared/protocol/refusal.ts';
 import { isOwner } from '../../../shared/protocol/rights.ts';
 import { forAnyone, forOperators, forOwners, forViewers } from '../../platform/route.ts';
 import { describeError, HTTP_STATUS, tooLarge } from '../errors.ts';
@@ -40,6 +41,7 @@ const POLICY = {
 };
 
 const Health = z.object({ ok: z.boolean() });
+const CHECK_START = forOperators('Refuses a role, model or workflow as `create` would', Health, { query: StartQuery });
 const OpenApi = z.looseObject({ openapi: z.string() });
 const SettingsPatch = z
   .looseObject({})
@@ -125,6 +127,11 @@ export function createRoutes(
   app.get('/api/roles', forOperators("A workspace's roles", RoleList, { query: InWorkspace }), (c) =>
     c.json(services.roles(c.req.query('workspace'))),
   );
+  app.get('/api/check-start', CHECK_START, async (c) => {
+    const { role = LEADER_ROLE, workflow, ...asked } = parseOrRefuse(StartQuery, c.req.query());
+    services.conversations.lookUp(role, await services.terms(asked), workflow);
+    return c.json({ ok: true });
+  });
   app.get('/api/settings', forOwners('The settings, with secrets hidden', Settings), (c) =>
     c.json(services.settings.describe()),
   );

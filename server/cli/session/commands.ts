@@ -96,6 +96,7 @@ function ownCommands(session: Session, quit: () => void): Command[] {
       },
       async run(model) {
         if (session.conversation) await client.request('switch', { ...here(), agent: LEADER, model, everywhere: true });
+        else await session.check({ model });
         terms.model = model;
       },
     },

@@ -99,6 +99,7 @@ export async function interactive(options: Options & Choice): Promise<void> {
     before?.close();
     session = new Session(terminal, client, address, { ...options, ...before?.terms });
     commands = new Commands(session, quit);
+    if (!before) await session.check();
     await session.greet();
     if (conversation) await session.open(conversation);
     if (options.resume === true && !before) terminal.composer.set('/open ');

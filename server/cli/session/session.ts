@@ -56,6 +56,14 @@ export class Session {
     return this.conversation ? this.terminal.state.workspace : this.options.workspace;
   }
 
+  /** Refuses a role, a model or a workflow that does not exist, which the first message would otherwise find out. */
+  async check({ role, model, workflow } = this.terms): Promise<void> {
+    const named = Object.entries({ role, model, workflow }).filter(([, name]) => name !== undefined);
+    if (named.length === 0) return;
+    const query = new URLSearchParams({ ...Object.fromEntries(named), workspace: this.workspace });
+    await fetchJson(this.address, `/check-start?${query}`);
+  }
+
   async greet(): Promise<void> {
     const folder = safe(this.workspace.replace(`${homedir()}/`, '~/'));
     this.server = await fetchJson<ServerStatus>(this.address, '/status');

@@ -7,8 +7,7 @@ import { LEADER } from '../../../shared/protocol/names.ts';
 import type { Person } from '../../../shared/protocol/people.ts';
 import { Refusal } from '../../../shared/protocol/refusal.ts';
 import { shownTo } from '../../../shared/protocol/withheld.ts';
-import { clip } from '../../../shared/util/text.ts';
-import { findRole, requireModel, spawning } from '../loop/members.ts';
+import { requireModel, requireRole, spawning } from '../loop/members.ts';
 import type { StoredEntry } from '../ports.ts';
 import type { Team } from '../team.ts';
 import type { World } from '../world.ts';
@@ -67,12 +66,16 @@ export class Conversations {
     private readonly host: Host,
   ) {}
 
-  async create(roleId: string, options: Terms, workflowName?: string): Promise<string> {
+  /** What a new conversation starts with. Refuses a role, a model or a workflow that does not exist. */
+  lookUp(roleId: string, options: Terms, workflowName?: string) {
     const workflow = workflowName === undefined ? undefined : this.world.workflow(options.workspace, workflowName);
-    const role = findRole(this.world.catalog.roles(options.workspace), roleId);
-    if (!role)
-      throw new Refusal('not_found', `There is no role "${clip(roleId, 100)}". Run "muster roles list" to see them.`);
+    const role = requireRole(this.world.catalog.roles(options.workspace), roleId);
     requireModel(this.world.models({ demo: Boolean(options.demo) }), options.model);
+    return { role, workflow };
+  }
+
+  async create(roleId: string, options: Terms, workflowName?: string): Promise<string> {
+    const { role, workflow } = this.lookUp(roleId, options, workflowName);
     const journal = new NewJournal();
     journal.add({ type: 'conversation.created', ...options });
     journal.add(spawning(LEADER, role, this.world, options.workspace));

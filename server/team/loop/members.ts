@@ -42,9 +42,21 @@ export function givingWorkTo({ state, world }: Team, to: string): Action | undef
   return target ? { kind: 'role', target } : undefined;
 }
 
+/** The sentence that follows the refusal of a wrong name. */
+const listed = (kind: string, names: string[]): string =>
+  names.length > 0 ? `The ${kind} are: ${clip(names.join(', '), 1000)}.` : `No ${kind} are available.`;
+
+export function requireRole(roles: readonly Role[], name: string): Role {
+  const role = findRole(roles, name);
+  if (role) return role;
+  const ids = roles.map(({ id }) => id);
+  throw new Refusal('not_found', `There is no role "${clip(name, 100)}". ${listed('roles', ids)}`);
+}
+
 export function requireModel(models: ModelLibrary, name: string | undefined): void {
   if (name === undefined || models.knows(name)) return;
-  throw new Refusal('not_found', `There is no model "${clip(name, 100)}" in the library.`);
+  const known = listed('models', models.names());
+  throw new Refusal('not_found', `There is no model "${clip(name, 100)}" in the library. ${known}`);
 }
 
 export const findRole = (roles: readonly Role[], name: string): Role | undefined =>

@@ -306,7 +306,7 @@ test('another person’s words and stop carry their name, and a conversation tha
   await shows('● Anew.');
 });
 
-test('a question is asked again if its answer is too long, and takes only one of two quick lines', async (context) => {
+test('a question is asked again if its answer is too long, and takes the first of two quick lines, in their order', async (context) => {
   const place = await prepare({ script: { leader: thenNotes(call('ask', { to: 'user', question: 'Which log?' })) } });
   const { type, shows, tmux } = await openSession(context, place);
   type('Go', 'Enter');
@@ -318,8 +318,28 @@ test('a question is asked again if its answer is too long, and takes only one of
   type('Up');
   await shows('  A line of a log.\n─');
   type('C-c', 'The short one', 'Enter', 'And be quick', 'Enter');
+  await shows(/> The short one.*> And be quick/s);
   for (const line of ['The short one', 'And be quick'])
     await expect.poll(() => place.model.requests.at(-1).text).toContain(line);
+});
+
+test('a wrong role, model or workflow is refused before anything is typed, with the names that exist', async (context) => {
+  const muster = await startMuster({ script: { leader: ['Ready.'] } });
+  for (const [flag, refusal] of [
+    ['--role', /no role "nobody"\. The roles are: .*worker.*\nexit 2/s],
+    ['--model', /no model "nobody" in the library\. The models are: scripted.*\nexit 2/s],
+    ['--workflow', /no workflow "nobody"\. The workflows are: .*\nexit 2/s],
+  ]) {
+    const { scrollback } = await openSession(context, muster, { args: [flag, 'nobody'], ready: 'exit' });
+    expect(scrollback()).toMatch(refusal);
+  }
+  const { type, shows } = await openSession(context, muster, {
+    args: ['--role', 'Team Leader', '--model', 'scripted'],
+  });
+  type('/model nobody', 'Enter');
+  await shows('The models are: scripted');
+  type('C-u', 'Go', 'Enter');
+  await shows('● Ready.');
 });
 
 test('Ctrl-Z gives the terminal to the shell, and fg takes it back', async (context) => {

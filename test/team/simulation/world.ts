@@ -210,7 +210,7 @@ export function simulate({ reply, pick, limits, contextWindow = 1_000_000, onApp
         ],
       };
     };
-    const models = () => ({ choose: () => model, knows: () => true });
+    const models = () => ({ choose: () => model, knows: () => true, names: () => [] });
     const world = {
       store,
       equip,
