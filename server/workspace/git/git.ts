@@ -97,9 +97,16 @@ export interface GitOptions extends Omit<RunOptions, 'input' | 'descriptors'> {
   jail?: Jail;
 }
 
+/** The one way to find git. */
+export function gitProgram(): string {
+  const file = program('git');
+  if (!existsSync(file)) throw new GitError('git is not installed');
+  return file;
+}
+
 /** The one way to run git. A repository's configuration cannot make it start a file system monitor or a hook. */
 export async function runGit(args: string[], how: GitOptions = {}): Promise<Buffer> {
-  const { input = '', asUser, jail: { words, folders } = { words: [program('git')], folders: [] } } = how;
+  const { input = '', asUser, jail: { words, folders } = { words: [gitProgram()], folders: [] } } = how;
   const [file = '', ...start] = words;
   const safeguards = ['-c', 'core.fsmonitor=false', ...(asUser ? [] : ['-c', 'core.hooksPath=/dev/null'])];
   const env = { ...(asUser ? process.env : { PATH: process.env.PATH, ...ENVIRONMENT }), ...how.env };
@@ -107,7 +114,7 @@ export async function runGit(args: string[], how: GitOptions = {}): Promise<Buff
   const run = (descriptors: number[]) =>
     runProgram(file, [...start, ...safeguards, ...args], { ...options, descriptors });
   const result = await withDescriptors(folders, run).catch((error) => {
-    throw new GitError(error.code === 'ENOENT' ? 'git is not installed' : error.message);
+    throw new GitError(error.message);
   });
   if (result.exitCode === 0) return result.stdout;
   if (result.timedOut) throw new GitError('git took too long over this folder', result);

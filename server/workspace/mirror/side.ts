@@ -9,7 +9,7 @@ import { FIRST_DESCRIPTOR } from '../../platform/processes/start.ts';
 import { holdFolder } from '../files/disk.ts';
 import { type Entry, readEntry, statEntry, writeEntry } from '../files/entries.ts';
 import { bytesOf, locate, nameOf, type Path, toPath, tryLstat } from '../files/paths.ts';
-import { asOptions, type GitOptions, type Jail, MUSTERS_IDENTITY, runGit } from '../git/git.ts';
+import { asOptions, type GitOptions, gitProgram, type Jail, MUSTERS_IDENTITY, runGit } from '../git/git.ts';
 import { holdsUserFiles } from '../sandbox/system.ts';
 
 const MAX_FILE_BYTES = 2 ** 29;
@@ -28,7 +28,7 @@ export interface Mount {
 
 /** `git` and the libraries that it needs. */
 function programFolders(): string[] {
-  const prefix = dirname(dirname(realpathSync(program('git'))));
+  const prefix = dirname(dirname(realpathSync(gitProgram())));
   const own = holdsUserFiles(prefix) ? ['bin', 'lib', 'libexec'].map((name) => join(prefix, name)) : [prefix];
   return [...new Set([...SYSTEM, ...own])].filter((folder) => existsSync(folder));
 }
@@ -49,7 +49,7 @@ function jailOf(mounts: readonly Mount[], diesWithMuster: boolean): Jail {
       ]),
       // With an empty working tree, git has no file to run a filter on.
       ...['--dir', '/empty', '--chdir', '/empty'],
-      realpathSync(program('git')),
+      realpathSync(gitProgram()),
     ],
   };
 }
