@@ -81,6 +81,8 @@ test('no route, command or frame shows a viewer or an operator what was not shar
     format: [undefined, 'markdown', 'jsonl', 'json'],
     agent: ['leader', 'Worker_1'],
     role: ['team-leader', 'worker'],
+    model: [undefined, 'unknown'],
+    workflow: [undefined],
     workspace: [undefined, muster.workspace],
     kind: ['role'],
     scope: ['workspace'],

@@ -134,6 +134,7 @@ test('every route answers each kind of token as it should, and with what its sch
   await walk('POST /api/conversations/:id/files/find', LOCALS, { body: { mentions: ['a.txt'] } });
   await walk('POST /api/studio/role/form', OWNERS, { body: { text: roleFile('Scribe') } });
   await walk('GET /api/roles', LOCALS, here);
+  await walk('GET /api/check-start', LOCALS, here);
   await walk('GET /api/skills', LOCALS, here);
   await walk('GET /api/workflows', LOCALS, here);
   await walk('POST /api/workflows/parse', OWNERS, { body: { text: '---\nname: empty\n---\n' } });
