@@ -18,7 +18,16 @@ function onPress(event: Event): void {
   } else latest = { event, control, acted: false };
 }
 
+/** The first click of a double click opens a dialog, and the second lands outside it. That must not close it. */
+function keepDialogs(event: MouseEvent): void {
+  if (!isRepeat(event)) return;
+  const keep = (cancel: Event): void => cancel.preventDefault();
+  addEventListener('cancel', keep, true);
+  setTimeout(() => removeEventListener('cancel', keep, true));
+}
+
 export function ignoreRepeatedPresses(): void {
+  addEventListener('mouseup', keepDialogs, true);
   addEventListener('click', onPress, true);
   addEventListener('submit', onPress, true);
   addEventListener('keydown', (event) => event.key === 'Enter' && onPress(event), true);

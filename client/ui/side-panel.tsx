@@ -24,7 +24,7 @@ function takeFocus(drawer: HTMLElement): () => void {
   };
 }
 
-/** A column on a wide screen, and a drawer on a narrow one. */
+/** A column on a wide screen, and a drawer on a narrow one. It stays while it holds a dialog, which would vanish with it. */
 export function SidePanel({ side, label, open, onClose, children }: Props) {
   const { panel, scrim } = SIDES[side];
   return (
@@ -41,7 +41,7 @@ export function SidePanel({ side, label, open, onClose, children }: Props) {
         ref={open ? takeFocus : undefined}
         tabIndex={-1}
         aria-label={label}
-        className={`fixed inset-y-0 z-30 outline-none shrink-0 flex-col bg-panel ${open ? 'flex' : 'hidden'} ${panel}`}
+        className={`fixed inset-y-0 z-30 outline-none shrink-0 flex-col bg-panel ${open ? 'flex' : 'hidden has-[:modal]:flex'} ${panel}`}
       >
         {children}
       </aside>

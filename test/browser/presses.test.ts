@@ -54,6 +54,19 @@ test('a button takes no second press while a slow server works on the first', as
   expect(await countOf(muster)).toBe(2);
 });
 
+test('a double click leaves its dialog open, and a later click outside closes it', async (context) => {
+  const { open } = await startBrowser(context);
+  const tab = await open((await startMuster({ script: {} })).link);
+  const dialog = tab.page.locator(':modal');
+  await tab.click('Keyboard shortcuts');
+  await dialog.waitFor();
+  await tab.page.mouse.down({ clickCount: 2 });
+  await tab.page.mouse.up({ clickCount: 2 });
+  expect(await dialog.count()).toBe(1);
+  await tab.page.mouse.click(5, 5);
+  await dialog.waitFor({ state: 'detached' });
+});
+
 test('a button that only changes the view takes every click', async (context) => {
   const { open } = await startBrowser(context);
   const tab = await open((await startMuster({ script: { leader: ['Done.'] } })).link);
