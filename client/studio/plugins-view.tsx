@@ -2,12 +2,10 @@ import { Puzzle, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { originOf } from '../../shared/api/library/plugin-summary.ts';
 import type { PluginDetails, PluginList, PluginPreview, PluginSource } from '../../shared/api/library/plugins.ts';
-import { matching } from '../../shared/client/mentions.ts';
 import { callApi, readApi } from '../session/api.ts';
 import { useWatched } from '../session/use-api.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Blank, Empty } from '../ui/empty.tsx';
-import { attempt } from '../ui/failure.tsx';
 import { ErrorText, Field, textIn } from '../ui/field.tsx';
 import { Fold } from '../ui/fold.tsx';
 import { Confirm, FormDialog } from '../ui/form-dialog.tsx';
@@ -83,7 +81,8 @@ function AddPlugin({ onInstalled }: { onInstalled(): void }) {
   }
   function close({ id }: Preview): void {
     setPreview(undefined);
-    attempt(callApi(`plugin-previews/${id}`, 'DELETE'));
+    // One that is not discarded expires.
+    callApi(`plugin-previews/${id}`, 'DELETE').catch(() => {});
   }
 
   return (
@@ -125,7 +124,11 @@ function AddPlugin({ onInstalled }: { onInstalled(): void }) {
 
 function Marketplace({ choices, busy, onPick }: { choices: Choices; busy: boolean; onPick(name: string): void }) {
   const [filter, setFilter] = useState('');
-  const shown = matching(`/${filter.trim()}`, '/', choices);
+  const words = filter.toLowerCase().split(' ');
+  const fits = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
+  const shown = choices
+    .filter(({ name, description }) => fits(`${name} ${description}`))
+    .sort((a, b) => Number(fits(b.name)) - Number(fits(a.name)));
   const search = (
     <input
       type="search"

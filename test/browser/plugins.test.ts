@@ -47,7 +47,11 @@ test("a marketplace's plugin is previewed, installed, used and removed", async (
   const { open } = await startBrowser(context, REFUSED);
   const muster = await startMuster({ script: { leader: ['Poured.'] } });
   const shop = tempFolder({
-    ...marketplaceFile(['tea', 'cake'].map((name) => ({ name, source: `./${name}` }))),
+    ...marketplaceFile([
+      { name: 'tea', source: './tea' },
+      { name: 'cake', description: 'Bakes a sponge' },
+      { name: 'jam', description: null },
+    ]),
     ...pluginFiles('tea', 'tea'),
     'tea/commands/empty.md': '',
   });
@@ -58,10 +62,17 @@ test("a marketplace's plugin is previewed, installed, used and removed", async (
   await tab.field('Plugin or marketplace').fill('./nowhere');
   await tab.click('Preview');
   await tab.sees('neither a folder nor a git URL');
+  await tab.field('Plugin or marketplace').fill(tempFolder(marketplaceFile([])));
+  await tab.click('Preview');
+  await tab.sees('lists no plugins');
   await tab.field('Plugin or marketplace').fill(shop);
   await tab.click('Preview');
+  await tab.click('jam');
+  await tab.sees('entry for jam has no source');
+  await tab.field('Find a plugin').fill('Sponge bake');
+  await tab.button('tea').waitFor({ state: 'detached' });
+  await tab.button('cake Bakes a sponge').waitFor();
   await tab.field('Find a plugin').fill('te');
-  await tab.button('cake').waitFor({ state: 'detached' });
 
   await tab.click('tea');
   await tab.region('Hooks').getByText('guard.sh').waitFor();

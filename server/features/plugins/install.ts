@@ -56,7 +56,13 @@ async function locate({ source, name }: PluginSource, base: string, scratch: str
   const entry = entries.find((one) => (name ? sameName(one.name, name) : entries.length === 1));
   if (entry) return { entry, ...(await fetchEntry(entry, marketplace, fetched, join(scratch, 'entry'))) };
   if (name) throw new Refusal('not_found', `${fetched.source} lists no plugin ${name}. Leave out the name to see all.`);
-  return { choices: entries.map(({ name, description = '' }) => ({ name, description: String(description) })) };
+  if (entries.length === 0) throw new Refusal('invalid', `${fetched.source} is a marketplace that lists no plugins.`);
+  return {
+    choices: entries.map(({ name, description }) => ({
+      name,
+      description: typeof description === 'string' ? description : '',
+    })),
+  };
 }
 
 async function stage(host: Host, preview: string, { fetched, folder, entry }: Located): Promise<Plugin> {

@@ -58,6 +58,7 @@ export async function fetchEntry(
     if (!tryStat(folder)?.isDirectory()) throw refusal(`has the path ${path}, which is no folder`);
     return { fetched, folder };
   }
+  if (!source) throw refusal('has no source');
   if (typeof source === 'string') {
     const isBareName = !source.startsWith('.') && !source.includes('/');
     return within(marketplace, isBareName ? join(pluginRoot, source) : source);
