@@ -1,5 +1,5 @@
 import { Pencil, Plug, Plus, Trash2 } from 'lucide-react';
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import type { McpList, McpServer } from '../../shared/api/mcp.ts';
 import { Exact } from '../calls/exact.tsx';
 import { inWorkspace } from '../session/api.ts';
@@ -29,7 +29,6 @@ export function McpServers() {
   const workspace = useWorkspace();
   const list = inWorkspace('mcp', workspace);
   const [adding, setAdding] = useState(false);
-  const signInFault = lastSignIn.use('fault');
   if (lastSignIn.use('isFinishing')) return <Loading />;
   return (
     <Resource<McpList> path={list}>
@@ -58,7 +57,7 @@ export function McpServers() {
                 </Button>
               }
             >
-              <ErrorText>{signInFault}</ErrorText>
+              <SignInFault key={servers.filter(({ signedIn }) => signedIn).length} />
               {servers.length === 0 && (
                 <Empty icon={Plug} title="No server yet">
                   Add a command or an address. Roles that are granted its tools get them at once.
@@ -88,6 +87,12 @@ export function McpServers() {
       }}
     </Resource>
   );
+}
+
+/** Why the last sign-in failed. That is forgotten when you leave the page, or when its `key` changes. */
+function SignInFault() {
+  useEffect(() => () => lastSignIn.set({ fault: undefined }), []);
+  return <ErrorText>{lastSignIn.use('fault')}</ErrorText>;
 }
 
 const STATES: Record<McpServer['state'], [Tone, string]> = {
@@ -130,7 +135,7 @@ function Server({ server, ask, connect, signIn, signOut }: ServerProps) {
           </Button>
         )}
         {signedIn && !needsSignIn && (
-          <Button look="quiet" small disabled={busy} onClick={() => run(signOut)}>
+          <Button look="quiet" small disabled={busy} onClick={() => run(() => signOut().then(connect))}>
             Sign out
           </Button>
         )}

@@ -20,6 +20,9 @@ test('the owner signs in to a server from the page, is told of a refusal, and si
   await tab.click('Sign in');
   await tab.sees('The sign-in failed. It answered "access_denied"');
   delete hosted.provider.authorize;
+  for (const name of ['Models', 'MCP servers']) await tab.page.getByRole('link', { name, exact: true }).click();
+  await tab.sees('Needs a sign-in');
+  expect(await tab.page.getByRole('alert').count()).toBe(0);
 
   await tab.click('Sign in');
   await tab.region('hosted').getByText('Connected').waitFor();
@@ -27,7 +30,6 @@ test('the owner signs in to a server from the page, is told of a refusal, and si
   expect((await muster.run([call('mcp__hosted__greet')])).results).toEqual(['Welcome back']);
 
   await tab.click('Sign out');
-  await tab.click('Connect');
   await tab.sees('Needs a sign-in');
 });
 
