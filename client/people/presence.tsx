@@ -1,13 +1,15 @@
 import { Eye } from 'lucide-react';
 import { useLive } from '../conversation/context.ts';
+import { session } from '../session/session.ts';
 import { Chip } from '../ui/chip.tsx';
 import { PopoverHeading } from '../ui/popover.tsx';
 import { isYou, nameOrYou, personName } from './you.ts';
 
-/** Who else has the conversation open. Alone, you see nothing of it. */
+/** Who else has the conversation open. Alone or offline, you see nothing of it. */
 export function Presence() {
   const { people = [], count = 0 } = useLive((live) => live.presence) ?? {};
-  if (count < 2) return null;
+  const offline = session.use('offline');
+  if (offline || count < 2) return null;
   const first = people.find((name) => !isYou(name));
   return (
     <Chip
@@ -19,7 +21,7 @@ export function Presence() {
       className="sm:w-56"
     >
       <PopoverHeading>Watching now</PopoverHeading>
-      <ul className="text-sm *:truncate *:px-2 *:py-1">
+      <ul className="text-sm wrap-anywhere *:px-2 *:py-1">
         {people.map((name) => (
           <li key={name}>{nameOrYou(name)}</li>
         ))}

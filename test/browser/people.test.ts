@@ -6,6 +6,7 @@ import { tempFolder } from '../support/folders.ts';
 import { assign, call, hang, thenNotes } from '../support/model.ts';
 import { startMuster } from '../support/muster.ts';
 import { linkTo, startBrowser, UNREACHABLE } from './browser.ts';
+import { openTeam } from './open-team.ts';
 
 /** A tab of a new person, in a browser of their own. A request that is refused is a console error there. */
 async function arrive(context, muster, ...person) {
@@ -179,13 +180,26 @@ test('an operator works in the listed workspaces, and leaves to the owner what l
   await operator.button('Permission mode: Edit workspace').waitFor();
 });
 
+test('nobody is said to be watching while the server is away', async (context) => {
+  const { muster, team, tab } = await openTeam(context, { script: { leader: ['Done.'] } }, { expected: UNREACHABLE });
+  await (await invite(muster, 'Olga', 'owner')).watch(team.conversation);
+  const watchers = tab.button('Also watching: Olga');
+  await watchers.waitFor();
+  await muster.kill();
+  await watchers.waitFor({ state: 'detached' });
+  await muster.start();
+  await watchers.waitFor();
+});
+
 test('signing out forgets the token and the drafts, in every tab', async (context) => {
   const { open } = await startBrowser(context);
   const muster = await startMuster({ script: {} });
   const [first, second] = [await open(muster.link), await open(muster.url)];
   await second.composer.fill('A private thought');
   await first.click('Signed in as Owner');
-  await first.click('Sign out');
+  // Its dialog outlasts a double click, and a window that gets too narrow for the sidebar.
+  await first.button('Sign out').dblclick({ delay: 50 });
+  await first.page.setViewportSize({ width: 390, height: 800 });
   await first.click('Sign out of Muster');
   for (const tab of [first, second]) await tab.sees('no access token yet');
   await second.field('Link or token').fill(muster.link);
