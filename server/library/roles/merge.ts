@@ -6,11 +6,14 @@ import { fileStem, type LoadedRole } from './role.ts';
 
 export const keyOf = ({ role }: LoadedRole): string => role.id.toLowerCase();
 
-/** The file that is named after the id keeps it, so a stray copy does not take over. The others get a number. */
+/** The file that is named after the id keeps it, so a stray copy does not take over. */
+const keeperOf = (duplicates: LoadedRole[]): LoadedRole =>
+  duplicates.find(({ file, role }) => sameName(fileStem(file), role.id)) ?? (duplicates[0] as LoadedRole);
+
+/** All but the keeper get a number. */
 function numberDuplicates(duplicates: LoadedRole[], taken: Set<string>): LoadedRole[] {
   if (duplicates.length === 1) return duplicates;
-  const keeper =
-    duplicates.find(({ file, role }) => sameName(fileStem(file), role.id)) ?? (duplicates[0] as LoadedRole);
+  const keeper = keeperOf(duplicates);
   const withNotice = (loaded: LoadedRole, message: string): LoadedRole => ({
     ...loaded,
     notices: [...loaded.notices, { code: 'duplicate-id', message }],
@@ -35,7 +38,7 @@ function numberDuplicates(duplicates: LoadedRole[], taken: Set<string>): LoadedR
 
 /** Takes the strongest layer first, and gives the roles in the order of their ids. */
 export function mergeLayers(layers: Ranked<LoadedRole>[]): Pick<RoleList, 'shadowed'> & { loaded: LoadedRole[] } {
-  const byId = new Map<string, { layer: Ranked<LoadedRole>; duplicates: [LoadedRole, ...LoadedRole[]] }>();
+  const byId = new Map<string, { layer: Ranked<LoadedRole>; duplicates: LoadedRole[] }>();
   const shadowed: RoleList['shadowed'] = [];
   for (const layer of layers) {
     for (const loaded of layer.items) {
@@ -44,7 +47,7 @@ export function mergeLayers(layers: Ranked<LoadedRole>[]): Pick<RoleList, 'shado
       else if (winner.layer === layer) winner.duplicates.push(loaded);
       // One folder can serve two layers.
       else if (winner.duplicates.every(({ file }) => file !== loaded.file))
-        shadowed.push({ id: loaded.role.id, file: loaded.file, by: winner.duplicates[0].file });
+        shadowed.push({ id: loaded.role.id, file: loaded.file, by: keeperOf(winner.duplicates).file });
     }
   }
   const taken = new Set(byId.keys());

@@ -69,11 +69,15 @@ test('roles of equal rank with one id are all kept and reported', () => {
     'trusted/a.md': roleFile('name: C# Expert\ndescription: Sharp.'),
     'also-trusted/c-expert.md': roleFile('name: C++ Expert\ndescription: Plus.'),
     'user/other.md': role('c-expert-2'),
+    'user/weaker.md': role('c-expert'),
   });
   expect(list().roles).toMatchObject([
     { id: 'c-expert', name: 'C++ Expert', notices: [{ code: 'duplicate-id' }] },
     { id: 'c-expert-2', file: join(root, 'user/other.md'), notices: [] },
     { id: 'c-expert-3', name: 'C# Expert', notices: [{ code: 'duplicate-id' }] },
+  ]);
+  expect(list().shadowed).toEqual([
+    { id: 'c-expert', file: join(root, 'user/weaker.md'), by: join(root, 'also-trusted/c-expert.md') },
   ]);
 });
 
