@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { needsBuild } from './test/support/needs-build.ts';
 
-/** Several servers, llama.cpp, the manual's examples, and stories of great size or with many crashes. */
+/** Several servers, llama.cpp, the manual's examples, and stories that take several seconds each. */
 const LONG = [
   'test/**/*.long.test.ts',
   'test/platform/cluster/**/*.test.ts',

@@ -10,7 +10,7 @@ afterEach(() => void vi.useRealTimers());
 
 test('the server closes a socket that stops answering pings, and keeps one that answers', async () => {
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
-  const services = { routes: [], signals: localSignals() };
+  const services = { routes: [], signals: localSignals(), store: { records: async () => [] } };
   const listener = await listen(services, { host: '127.0.0.1', port: 0, token: 'token', clientFolder: tempFolder() });
   onTestFinished(listener.close);
   const [alive, dead] = [true, false].map(

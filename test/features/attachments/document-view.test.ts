@@ -111,7 +111,8 @@ test('no preview shows a secret, and a page that holds one comes as text', async
 });
 
 test('a preview whose reader was killed works later, with no change to the file', async () => {
-  const { muster, team } = await setUp({ 'killed.pdf': pdfOf('Still here') });
+  // A process that has served an earlier test may have its readers running already.
+  const { muster, team } = await setUp({ 'killed.pdf': pdfOf('Still here') }, { newProcess: true });
   const search = ['-P', `${muster.process.child.pid}`, '-f', 'reader-process'];
   const readers = () => `${spawnSync('pgrep', search).stdout}`.match(/\d+/g) ?? [];
   for (const route of ['document?path=killed.pdf', 'file?path=killed.pdf&as=preview']) {
