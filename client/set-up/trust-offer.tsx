@@ -34,8 +34,8 @@ export function TrustOffer({ workspace, need, onTrusted }: Props) {
 
   async function trust(): Promise<void> {
     await changeSettings(({ trusted }) => ({ trusted: [...new Set([...trusted, path])] }));
-    setUp.reload();
-    mcp.reload();
+    void setUp.reload();
+    void mcp.reload();
     onTrusted();
   }
 

@@ -62,7 +62,7 @@ export function StartPage() {
   // Trust and approval change what is in effect.
   const [decisions, setDecisions] = useState(0);
   function onDecided(): void {
-    roles.reload();
+    void roles.reload();
     reload();
     setDecisions((count) => count + 1);
   }

@@ -38,7 +38,7 @@ export function ShipButtons() {
   const onClose = () => setStep(undefined);
   async function onSubmit(request: object): Promise<void> {
     replace(await readApi<Shipping>(`conversations/${live.id}/${step}`, 'POST', request));
-    reload();
+    void reload();
   }
   return (
     <>
