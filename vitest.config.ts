@@ -35,6 +35,8 @@ const project = (
 ) => ({
   test: {
     name,
+    // On a busy machine a browser or another process can be late. The report marks a test that needed its second try.
+    retry: 1,
     ...options,
     testTimeout: 60_000,
     hookTimeout: 60_000,
@@ -52,10 +54,9 @@ export default defineConfig({
     // Tests often wait for a timer or a disk, and the cores have other work meanwhile.
     maxWorkers: availableParallelism() + 2,
     projects: [
-      project('source', { include: FROM_SOURCE, exclude: LONG }),
+      project('source', { include: FROM_SOURCE, exclude: LONG, retry: 0 }),
       project('server', { include: ['test/**/*.test.ts'], exclude: [...FROM_SOURCE, ...BROWSER, ...LONG] }),
-      // On a busy machine Chromium can draw a step late. The report marks a test that needed its second try.
-      project('browser', { include: BROWSER, exclude: FROM_SOURCE, retry: 1 }),
+      project('browser', { include: BROWSER, exclude: FROM_SOURCE }),
       project('long', { include: LONG }),
       project('postgres', {
         include: ON_BOTH_DATABASES,

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished } from 'vitest';
+import { unlessFails } from '../../shared/util/unless-fails.ts';
 import { MUSTER } from './command.ts';
 import { tempFolder } from './folders.ts';
 import { needs } from './programs.ts';
@@ -13,7 +14,12 @@ export function inTerminal(context, { folders, environment }, line = '"$@"', arg
   const script = `${line}; echo "exit $?"; read next; echo "the shell got: $next"; read next`;
   const command = [process.execPath, MUSTER, ...folders, ...args];
   tmux('new-session', '-d', '-x', `${size[0]}`, '-y', `${size[1]}`, 'bash', '-c', script, 'bash', ...command);
-  onTestFinished(() => tmux('kill-server'));
+  onTestFinished(() => {
+    const group = Number.parseInt(tmux('display', '-p', '#{pane_pid}'), 10);
+    tmux('kill-server');
+    // Left to shut down by itself, Muster would write to its folders while they are being removed.
+    unlessFails(() => process.kill(-group, 'SIGKILL'));
+  });
   const screen = () => tmux('capture-pane', '-p');
   return {
     tmux,

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { ModelTest, TestStep } from '../../../shared/api/models.ts';
 import { LEADER, WORK_TOOLS } from '../../../shared/protocol/names.ts';
+import { OWNER } from '../../../shared/protocol/people.ts';
 import { noUsage } from '../../../shared/state/usage.ts';
 import { countDown } from '../../../shared/util/clock.ts';
 import { clip, messageOf } from '../../../shared/util/text.ts';
@@ -37,6 +38,7 @@ const scopeIn = (workspace: string, permissions: Scope['permissions']): Scope =>
   project: workspace,
   workspace,
   ownsCheckout: false,
+  privateTo: OWNER.name,
   permissions,
   skills: [],
   activated: [],
