@@ -60,7 +60,8 @@ export default defineConfig({
       project('long', { include: LONG }),
       project('postgres', {
         include: ON_BOTH_DATABASES,
-        exclude: ['**/data-folder-faults.test.ts'],
+        // The second moves the clock on, which a server on PostgreSQL may take for a sleep that has cost it its teams.
+        exclude: ['**/data-folder-faults.test.ts', '**/keep-cache.long.test.ts'],
         setupFiles: 'test/support/on-postgres.ts',
       }),
     ],
