@@ -194,6 +194,11 @@ const opencode: Preset = {
   instructions: '.config/opencode/AGENTS.md',
   files: {
     '.config/opencode/config.json': JSON.stringify({ snapshot: false, experimental: { continue_loop_on_deny: true } }),
+    // Unless it finds these, it installs its package for plugins in each new home, and the user is asked about a host for that.
+    '.config/opencode/node_modules/.keep': '',
+    '.config/opencode/package-lock.json': JSON.stringify({
+      packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } },
+    }),
   },
 };
 
