@@ -45,7 +45,8 @@ function edit(text: string | undefined, args: Args) {
     throw new Error(`old_text has ${count} matches in ${path}. Add the lines around it, or set all.`);
   }
   if (length * new_text.length > MAX_FILE_BYTES) throw tooLarge(`The new ${path}`);
-  const isReindented = loose || matches.some(({ replacement }) => replacement !== withLf(new_text, text));
+  const asGiven = withLf(new_text, text);
+  const isReindented = loose || matches.some(({ replacement }) => replacement !== asGiven);
   const note = isReindented
     ? " Its whitespace differed from old_text, so new_text was given the file's indentation."
     : '';

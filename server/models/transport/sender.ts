@@ -14,10 +14,9 @@ export const headersOf = (apiKey?: string): Record<string, string | null> => ({
  * they would encode the whole history each time, drop the details of some errors, and read those without a limit.
  */
 export function senderOf(build: () => Promise<{ url: string; req: { headers: Headers } }>): Send {
-  let built: ReturnType<typeof build> | undefined;
+  let built: Promise<{ url: string; headers: Record<string, string> }> | undefined;
   return async (body, signal) => {
-    built ??= build();
-    const { url, req } = await built;
-    return post({ url, headers: Object.fromEntries(req.headers), body, signal });
+    built ??= build().then(({ url, req }) => ({ url, headers: Object.fromEntries(req.headers) }));
+    return post({ ...(await built), body, signal });
   };
 }
