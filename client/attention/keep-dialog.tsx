@@ -1,4 +1,5 @@
 import type { Rule } from '../../shared/protocol/rules.ts';
+import { NOT_BLANK } from '../ui/field.tsx';
 import { FormDialog } from '../ui/form-dialog.tsx';
 import { VERBS } from './rule-list.tsx';
 
@@ -26,7 +27,7 @@ export function KeepDialog({ workspace, rules, onKeep, ...dialog }: Props) {
             name="pattern"
             defaultValue={pattern}
             required
-            pattern=".*\S.*"
+            pattern={NOT_BLANK}
             title="It cannot be only spaces."
             autoComplete="off"
             spellCheck={false}

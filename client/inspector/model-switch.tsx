@@ -1,9 +1,9 @@
 import { Brain, Cpu } from 'lucide-react';
 import type { LibraryView } from '../../shared/api/models.ts';
+import { choosableIn } from '../../shared/client/model-names.ts';
 import type { Thinking } from '../../shared/protocol/records.ts';
 import type { Agent } from '../../shared/state/team-state.ts';
 import { useCommand } from '../conversation/context.ts';
-import { choosableIn } from '../session/model-names.ts';
 import { useApi } from '../session/use-api.ts';
 import { Picker } from '../ui/picker.tsx';
 

@@ -1,6 +1,6 @@
 import type { LibraryView, SaveChoices } from '../../shared/api/models.ts';
+import { choosableIn } from '../../shared/client/model-names.ts';
 import { readApi } from '../session/api.ts';
-import { choosableIn } from '../session/model-names.ts';
 import { askFirst } from '../ui/ask-first.tsx';
 import { type Options, Select } from '../ui/field.tsx';
 import { Group } from '../ui/group.tsx';

@@ -1,8 +1,8 @@
 import { Cpu, Pencil, Plus, Trash2, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import type { LibraryView, ModelInfo, ModelTest } from '../../shared/api/models.ts';
+import { choosableIn } from '../../shared/client/model-names.ts';
 import { readApi } from '../session/api.ts';
-import { choosableIn } from '../session/model-names.ts';
 import { formatCount } from '../team/spend.tsx';
 import { Banner } from '../ui/banner.tsx';
 import { Button, IconButton } from '../ui/button.tsx';

@@ -1,8 +1,8 @@
 import { Cpu, Settings } from 'lucide-react';
 import type { LibraryView } from '../../shared/api/models.ts';
+import { choosableIn } from '../../shared/client/model-names.ts';
 import { goToPage } from '../app/route.ts';
 import { youAreAtLeast } from '../people/you.ts';
-import { choosableIn } from '../session/model-names.ts';
 import { useApi, useOnReturn } from '../session/use-api.ts';
 import { MenuItem } from '../ui/button.tsx';
 import { Chip, Option } from '../ui/chip.tsx';

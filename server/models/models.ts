@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Hono } from 'hono';
 import type { ServerStatus } from '../../shared/api/conversations.ts';
 import type { AgentEntry, LibraryView, ModelEntry, ModelTest } from '../../shared/api/models.ts';
+import { choosableIn } from '../../shared/client/model-names.ts';
 import { Refusal } from '../../shared/protocol/refusal.ts';
 import { type Model, ModelError, type ModelLibrary } from '../team/ports.ts';
 import type { ToolSpec } from '../team/tool.ts';
@@ -109,10 +110,10 @@ export function createModels({
       return usable(name) !== undefined;
     },
 
-    names() {
-      const { models, agents } = viewOf(library);
-      return [...models, ...agents.filter(({ installed }) => installed)].map(({ name }) => name).filter(usable);
-    },
+    names: () =>
+      choosableIn(viewOf(library))
+        .map(({ name }) => name)
+        .filter(usable),
 
     defaultProblem: () => defaultFor('leader')?.problem,
 

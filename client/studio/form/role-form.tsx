@@ -2,7 +2,7 @@ import { TriangleAlert } from 'lucide-react';
 import type { RoleList } from '../../../shared/api/conversations.ts';
 import type { FormTool } from '../../../shared/api/library/role-form.ts';
 import type { LibraryView } from '../../../shared/api/models.ts';
-import { choosableIn } from '../../session/model-names.ts';
+import { choosableIn } from '../../../shared/client/model-names.ts';
 import { useApi } from '../../session/use-api.ts';
 import { Banner } from '../../ui/banner.tsx';
 import { Field, LinesField, SelectField } from '../../ui/field.tsx';

@@ -1,9 +1,11 @@
 // What `/` offers in a session: the terminal's own commands, and those that the server fills in.
+
 import type { Changes, FileDiff } from '../../../shared/api/changes.ts';
 import type { SlashCommandList } from '../../../shared/api/library/skills.ts';
 import type { LibraryView } from '../../../shared/api/models.ts';
 import { MODES } from '../../../shared/api/modes.ts';
 import { matching } from '../../../shared/client/mentions.ts';
+import { choosableIn } from '../../../shared/client/model-names.ts';
 import { LEADER, PERMISSION_MODES, sameName } from '../../../shared/protocol/names.ts';
 import { commandsNamed, OWN_COMMANDS } from '../../../shared/protocol/slash.ts';
 import { fetchJson } from '../fetch-json.ts';
@@ -90,10 +92,7 @@ function ownCommands(session: Session, quit: () => void): Command[] {
       name: 'model',
       hint: 'NAME',
       description: 'Change the model',
-      async offers() {
-        const { models, agents } = await fetchJson<LibraryView>(address, '/models');
-        return [...models, ...agents.filter(({ installed }) => installed)].map(({ name }) => ({ name }));
-      },
+      offers: async () => choosableIn(await fetchJson<LibraryView>(address, '/models')).map(({ name }) => ({ name })),
       async run(model) {
         if (session.conversation) await client.request('switch', { ...here(), agent: LEADER, model, everywhere: true });
         else await session.check({ model });

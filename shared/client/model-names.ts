@@ -1,4 +1,4 @@
-import type { LibraryView } from '../../shared/api/models.ts';
+import type { LibraryView } from '../api/models.ts';
 
 /** What can be chosen wherever a model can, each with a few words about it: models, and the agents that are installed. */
 export const choosableIn = (library?: LibraryView): { name: string; hint: string }[] => [
